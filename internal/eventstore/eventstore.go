@@ -1,0 +1,65 @@
+// Package eventstore defines the append-only log that the service is built on.
+// Its subpackages implement it, and storetest holds the suite that each passes.
+package eventstore
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"pin.internal/identity/internal/id"
+)
+
+var (
+	// ErrConflict means that the stream is not at the expected revision. Nothing was written.
+	ErrConflict = errors.New("the stream has moved on")
+	// ErrEmpty means that the stream has no events.
+	ErrEmpty = errors.New("the stream is empty")
+	// ErrUnavailable means that the store did not answer. An append that fails
+	// with it may have landed, or may land yet: repeat it with the same records.
+	ErrUnavailable = errors.New("the event store is unavailable")
+)
+
+// Record is an event as stored. Metadata and Data are JSON, kept byte for byte.
+type Record struct {
+	ID       id.Event
+	Stream   string
+	Revision uint64 // from 0, without gaps
+	Type     string
+	Metadata []byte
+	Data     []byte
+	Position Position // set by the store
+}
+
+// Batch is a run of the log, in commit order.
+type Batch struct {
+	Records []Record
+	// End is where to resume. It lies beyond the last record when the store
+	// passed over events of its own, and then Records may be empty.
+	End Position
+}
+
+// Store is a log of streams. Every method returns soon after its context ends,
+// and works again by itself after an outage.
+type Store interface {
+	// Append atomically adds one or more records of one stream, at exactly the
+	// revisions that they name, or fails with ErrConflict. Repeating an append
+	// that has landed succeeds and writes nothing.
+	Append(ctx context.Context, records []Record) error
+
+	// Read yields a stream from a revision on. It sees every append that was
+	// acknowledged before the call. An unknown stream is an empty one.
+	Read(ctx context.Context, stream string, from uint64) iter.Seq2[Record, error]
+
+	// Last returns the newest record of a stream, or ErrEmpty.
+	Last(ctx context.Context, stream string) (Record, error)
+
+	// Head returns a position at or after every acknowledged append. A
+	// subscription reaches it even if nothing more is appended.
+	Head(ctx context.Context) (Position, error)
+
+	// Subscribe yields all that follows a position, skipping nothing, and then
+	// waits for more. It ends only with an error, the context's included; the
+	// caller then subscribes again from the last End.
+	Subscribe(ctx context.Context, after Position) iter.Seq2[Batch, error]
+}

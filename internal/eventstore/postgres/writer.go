@@ -1,0 +1,103 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
+)
+
+const maxGroup = 256
+
+// groupWriter commits appends in groups: those that arrive while one call is
+// in flight go together in the next, and share its lock and its flush to disk.
+type groupWriter struct {
+	db *pgxpool.Pool
+
+	mu       sync.Mutex
+	waiting  []pendingAppend
+	flushing bool
+}
+
+type pendingAppend struct {
+	records   []eventstore.Record
+	abandoned func() error
+	verdict   chan error
+}
+
+func (p pendingAppend) stream() string { return p.records[0].Stream }
+
+func (w *groupWriter) submit(ctx context.Context, records []eventstore.Record) <-chan error {
+	pending := pendingAppend{records: records, abandoned: ctx.Err, verdict: make(chan error, 1)}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.waiting = append(w.waiting, pending)
+	if !w.flushing {
+		w.flushing = true
+		go w.flush()
+	}
+	return pending.verdict
+}
+
+func (w *groupWriter) flush() {
+	for group := w.nextGroup(); len(group) > 0; group = w.nextGroup() {
+		conflicts, err := w.write(group)
+		for _, pending := range group {
+			switch {
+			case err != nil:
+				pending.verdict <- unavailable(err)
+			case slices.Contains(conflicts, pending.stream()):
+				pending.verdict <- eventstore.ErrConflict
+			default:
+				pending.verdict <- nil
+			}
+		}
+	}
+}
+
+// nextGroup takes at most one append per stream, which lets the database judge
+// a whole group in one statement. A second one waits for the next group.
+func (w *groupWriter) nextGroup() []pendingAppend {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var group, later []pendingAppend
+	taken := make(map[string]bool, len(w.waiting))
+	for _, pending := range w.waiting {
+		switch {
+		case pending.abandoned() != nil:
+		case taken[pending.stream()] || len(group) == maxGroup:
+			later = append(later, pending)
+		default:
+			taken[pending.stream()] = true
+			group = append(group, pending)
+		}
+	}
+	w.waiting, w.flushing = later, len(group) > 0
+	return group
+}
+
+func (w *groupWriter) write(group []pendingAppend) (conflicts []string, err error) {
+	var (
+		opens          []bool
+		streams, types []string
+		revisions      []uint64
+		ids            []id.Event
+		metadata, data [][]byte
+	)
+	for _, pending := range group {
+		for i, r := range pending.records {
+			opens, streams, revisions = append(opens, i == 0), append(streams, r.Stream), append(revisions, r.Revision)
+			ids, types = append(ids, r.ID), append(types, r.Type)
+			metadata, data = append(metadata, r.Metadata), append(data, r.Data)
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	defer cancel()
+	rows, _ := w.db.Query(ctx, `select append_events($1, $2, $3, $4, $5, $6, $7)`, opens, streams, revisions, ids, types, metadata, data)
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}

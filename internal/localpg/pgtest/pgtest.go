@@ -1,0 +1,103 @@
+// Package pgtest gives each test a database of its own on a real Postgres.
+package pgtest
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/localpg"
+	"pin.internal/identity/migrations"
+)
+
+var server *localpg.Server
+
+// Main runs a package's tests beside a Postgres. Call it from TestMain.
+func Main(m *testing.M) {
+	if err := run(m); err != nil {
+		fmt.Fprintln(os.Stderr, "THESE TESTS NEED POSTGRES, AND IT DID NOT START:", err)
+		os.Exit(1)
+	}
+}
+
+func run(m *testing.M) error {
+	dir, err := os.MkdirTemp("", "identity-pgtest-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	port, err := FreePort()
+	if err != nil {
+		return err
+	}
+	server, err = localpg.Start(context.Background(), localpg.Config{
+		Dir: dir, Port: port, Password: rand.Text(), Throwaway: true, Notices: os.Stderr,
+	})
+	if err != nil {
+		return err
+	}
+	defer server.Stop()
+	m.Run()
+	return nil
+}
+
+// FreePort returns a loopback port that was free a moment ago.
+func FreePort() (int, error) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return 0, err
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, nil
+}
+
+// EmptyDatabase creates a database with no tables and returns its URL.
+func EmptyDatabase(t testing.TB) string {
+	t.Helper()
+	name := "test_" + strings.ToLower(rand.Text())
+	administer(t, "create database "+name)
+	t.Cleanup(func() { administer(t, "drop database "+name+" with (force)") })
+	return server.URL(name)
+}
+
+// Connect opens a pool that closes with the test.
+func Connect(t testing.TB, url string) *pgxpool.Pool {
+	t.Helper()
+	pool, err := database.Connect(t.Context(), url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(pool.Close)
+	return pool
+}
+
+// Migrated returns a pool on a new database with the service's schema.
+func Migrated(t testing.TB) *pgxpool.Pool {
+	t.Helper()
+	pool := Connect(t, EmptyDatabase(t))
+	if err := migrations.Apply(t.Context(), pool); err != nil {
+		t.Fatal(err)
+	}
+	return pool
+}
+
+func administer(t testing.TB, statement string) {
+	t.Helper()
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, server.URL("postgres"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, statement); err != nil {
+		t.Fatal(err)
+	}
+}
