@@ -1,0 +1,49 @@
+package esdbtest
+
+import (
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+type appendFault struct{ lands bool }
+
+// TimeOutNextAppend answers the next append as the server does when it cannot
+// tell whether a write will commit.
+func (s *Server) TimeOutNextAppend(lands bool) {
+	s.update(func() { s.nextAppend = &appendFault{lands: lands} })
+}
+
+// FailNextRead answers the next read with a bare gRPC status.
+func (s *Server) FailNextRead(code codes.Code) {
+	s.update(func() { s.nextRead = status.Error(code, "the read failed") })
+}
+
+// DropSubscriptions ends the open subscriptions with a gRPC status. The server
+// uses Aborted for a subscriber that is too slow.
+func (s *Server) DropSubscriptions(code codes.Code) {
+	s.update(func() {
+		for sub := range s.subscriptions {
+			sub.dropped = status.Error(code, "the subscription was dropped")
+		}
+	})
+}
+
+// SilenceSubscriptions leaves the open subscriptions connected, but sends them nothing more.
+func (s *Server) SilenceSubscriptions() {
+	s.update(func() {
+		for sub := range s.subscriptions {
+			sub.silent = true
+		}
+	})
+}
+
+// WriteSystemEvents ends the log with events of the server's own. Some are
+// marked by their stream alone, and some by their type alone.
+func (s *Server) WriteSystemEvents() {
+	s.update(func() {
+		s.log.writeSystemEvent("$$"+statsStream, "$metadata")
+		s.log.writeSystemEvent("$persistentSubscriptionConfig", "PersistentConfig")
+		s.log.writeSystemEvent("deleted", "$streamDeleted")
+		s.log.writeSystemEvent(statsStream, "$statsCollected")
+	})
+}

@@ -1,0 +1,13 @@
+package esdb
+
+import "time"
+
+const (
+	MaxCalls = maxCalls
+	PageSize = pageSize
+)
+
+// SetTimeouts must be called before the store is used.
+func (s *Store) SetTimeouts(call, quiet time.Duration) {
+	s.clients.callTimeout, s.quietPeriod = call, quiet
+}

@@ -1,0 +1,138 @@
+// Package esdb keeps the event log in EventStoreDB.
+package esdb
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"log/slog"
+	"time"
+
+	client "github.com/EventStore/EventStore-Client-Go/v4/esdb"
+	"github.com/google/uuid"
+
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
+)
+
+const (
+	pageSize    = 1000
+	callTimeout = 5 * time.Second
+	quietPeriod = 2 * time.Second
+)
+
+// Store is an eventstore.Store.
+type Store struct {
+	clients     *pool
+	quietPeriod time.Duration
+}
+
+// Open returns the log at a connection string. It does not connect, so the
+// server may be down. What the client library has to say goes to log at debug level.
+func Open(url string, log *slog.Logger) (*Store, error) {
+	config, err := parseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{clients: newPool(config, log), quietPeriod: quietPeriod}, nil
+}
+
+// Close ends all calls and subscriptions with ErrUnavailable, and hangs up.
+func (s *Store) Close() { s.clients.close() }
+
+// Append implements eventstore.Store.
+func (s *Store) Append(ctx context.Context, records []eventstore.Record) error {
+	stream, options := records[0].Stream, client.AppendToStreamOptions{ExpectedRevision: client.NoStream{}}
+	if first := records[0].Revision; first > 0 {
+		options.ExpectedRevision = client.Revision(first - 1)
+	}
+	events := make([]client.EventData, len(records))
+	for i, r := range records {
+		events[i] = client.EventData{
+			EventID: uuid.UUID(r.ID), EventType: r.Type, ContentType: client.ContentTypeJson,
+			Metadata: r.Metadata, Data: r.Data,
+		}
+	}
+	_, err := call(ctx, s.clients, func(ctx context.Context, c *client.Client) (*client.WriteResult, error) {
+		return c.AppendToStream(ctx, stream, options, events...)
+	})
+	return err
+}
+
+// Read implements eventstore.Store. It holds no connection while the caller works.
+func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[eventstore.Record, error] {
+	return func(yield func(eventstore.Record, error) bool) {
+		for next := from; ; {
+			page, err := s.readStream(ctx, stream, client.ReadStreamOptions{From: client.Revision(next)}, pageSize)
+			if err != nil {
+				yield(eventstore.Record{}, err)
+				return
+			}
+			for _, record := range page {
+				if !yield(record, nil) {
+					return
+				}
+				next = record.Revision + 1
+			}
+			if len(page) < pageSize {
+				return
+			}
+		}
+	}
+}
+
+// Last implements eventstore.Store.
+func (s *Store) Last(ctx context.Context, stream string) (eventstore.Record, error) {
+	page, err := s.readStream(ctx, stream, client.ReadStreamOptions{Direction: client.Backwards, From: client.End{}}, 1)
+	if err != nil {
+		return eventstore.Record{}, err
+	}
+	if len(page) == 0 {
+		return eventstore.Record{}, eventstore.ErrEmpty
+	}
+	return page[0], nil
+}
+
+// Head implements eventstore.Store. The head may be an event of the server's own.
+func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
+	page, err := call(ctx, s.clients, func(ctx context.Context, c *client.Client) ([]eventstore.Record, error) {
+		return collect(c.ReadAll(ctx, client.ReadAllOptions{Direction: client.Backwards, From: client.End{}}, 1))
+	})
+	if err != nil || len(page) == 0 {
+		return eventstore.Position{}, err
+	}
+	return page[0].Position, nil
+}
+
+func (s *Store) readStream(ctx context.Context, stream string, options client.ReadStreamOptions, count uint64) ([]eventstore.Record, error) {
+	return call(ctx, s.clients, func(ctx context.Context, c *client.Client) ([]eventstore.Record, error) {
+		return collect(c.ReadStream(ctx, stream, options, count))
+	})
+}
+
+func collect(read *client.ReadStream, err error) ([]eventstore.Record, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer read.Close()
+	var page []eventstore.Record
+	for {
+		event, err := read.Recv()
+		if errors.Is(err, io.EOF) || isUnknownStream(err) {
+			return page, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		page = append(page, toRecord(event))
+	}
+}
+
+func toRecord(event *client.ResolvedEvent) eventstore.Record {
+	e := event.OriginalEvent()
+	return eventstore.Record{
+		ID: id.Event(e.EventID), Stream: e.StreamID, Revision: e.EventNumber, Type: e.EventType,
+		Metadata: e.UserMetadata, Data: e.Data, Position: eventstore.Position(e.Position),
+	}
+}
