@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/devstack"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/sms"
+)
+
+type devCommand struct {
+	DataDir     string `env:"IDENTITY_DATA_DIR" default:"~/.pin-identity" type:"path" help:"Where the data lives. It is kept between runs."`
+	Listen      string `env:"IDENTITY_LISTEN" default:"127.0.0.1:8080" help:"Address of the API. Port 0 picks a free one."`
+	OpsListen   string `env:"IDENTITY_OPS_LISTEN" default:"127.0.0.1:8081" help:"Address of /healthz, /readyz and /metrics."`
+	KafkaListen string `env:"IDENTITY_KAFKA_LISTEN" default:"127.0.0.1:9092" help:"Address of the Kafka broker."`
+
+	Rules ruleSettings `embed:""`
+}
+
+func (*devCommand) Help() string {
+	return "Example:\n\n  identity dev --data-dir /tmp/trial --listen 127.0.0.1:0"
+}
+
+func (d *devCommand) Run(ctx context.Context) error {
+	c := &check{}
+	config := d.Rules.check(c, "off")
+	if err := c.err(); err != nil {
+		return err
+	}
+	stack, err := devstack.Start(ctx, devstack.Config{
+		Dir: d.DataDir, Listen: d.Listen, OpsListen: d.OpsListen, KafkaListen: d.KafkaListen, Notices: os.Stderr,
+	})
+	if err != nil {
+		return err
+	}
+	defer stack.Stop()
+
+	config.Dev, config.SMS, config.Log = true, sms.Printer{Out: os.Stdout}, app.NewLogger(slog.NewTextHandler(os.Stderr, nil))
+	config.Tokens.Issuer, config.Kafka = "http://"+stack.API.Addr().String(), relay.Kafka{Brokers: []string{stack.KafkaAddress}}
+	err = databaseSettings{stack.DatabaseURL(), stack.MasterKey}.withStores(ctx, c, func(stores *app.Stores) error {
+		return d.serve(ctx, stack, stores, config)
+	})
+	if errors.Is(err, keyring.ErrWrongMasterKey) {
+		return fmt.Errorf("%w: if you changed it, put the new one in %s", err, stack.StatePath())
+	}
+	return err
+}
+
+func (d *devCommand) serve(ctx context.Context, stack *devstack.Stack, stores *app.Stores, config app.Config) error {
+	if err := errors.Join(
+		stores.OpenEvents(ctx, app.PostgresEventStore, config.Log),
+		config.Kafka.EnsureTopics(),
+		ensureAdminClient(ctx, stack, stores.Clients()),
+	); err != nil {
+		return err
+	}
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error { return app.New(stores, config).Serve(ctx, stack.API, stack.Ops) })
+	parts.Go(func() error {
+		if err := announce(stack, config); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-stack.Postgres.Exited():
+			return fmt.Errorf("the Postgres server stopped: see %s", stack.Postgres.LogPath())
+		}
+	})
+	return parts.Wait()
+}
+
+// ensureAdminClient makes sure that the secret in the env file works, even if someone rotated or removed it.
+func ensureAdminClient(ctx context.Context, stack *devstack.Stack, register clients.Register) error {
+	if _, err := register.Authenticate(ctx, clients.AdminSystem, secret.Text(stack.ClientSecret)); !errors.Is(err, fault.Unauthorized) {
+		return err
+	}
+	password, err := register.Add(ctx, clients.AdminSystem, []clients.Scope{clients.Admin})
+	if errors.Is(err, clients.ErrExists) {
+		password, err = register.Rotate(ctx, clients.AdminSystem)
+	}
+	if err != nil {
+		return err
+	}
+	stack.ClientSecret = password.Reveal()
+	return stack.Save()
+}
+
+const welcome = `
+PIN Identity is ready.
+
+  API      %[1]s
+  Ops      http://%[2]s  (/healthz, /readyz, /metrics)
+  Kafka    %[3]s
+  Data     %[4]s
+
+In another terminal, ask for a code. The SMS is printed here:
+
+  curl %[1]s/api/investors/auth/request-sign-in -d '{"phoneNumber":"+79123456789"}'
+
+Or go from sign-in to revocation and Kafka, in a clone of the project:
+
+  set -a; . %[5]q; set +a
+  examples/walkthrough.sh
+
+Ctrl-C stops everything and keeps the data.
+
+`
+
+func announce(stack *devstack.Stack, config app.Config) error {
+	rateLimits := "off"
+	if config.Policy.Throttle {
+		rateLimits = "on"
+	}
+	if err := stack.WriteEnv(
+		"IDENTITY_URL="+config.Tokens.Issuer,
+		"IDENTITY_OPS_URL=http://"+stack.Ops.Addr().String(),
+		"IDENTITY_ISSUER="+config.Tokens.Issuer,
+		"IDENTITY_AUDIENCE="+config.Tokens.Audience,
+		"IDENTITY_DATABASE_URL="+stack.DatabaseURL(),
+		"IDENTITY_EVENTSTORE_URL="+app.PostgresEventStore,
+		"IDENTITY_MASTER_KEY="+stack.MasterKey,
+		"IDENTITY_KAFKA_BROKERS="+stack.KafkaAddress,
+		"IDENTITY_SMS_PROVIDER=print",
+		"IDENTITY_RATE_LIMITS="+rateLimits,
+		"IDENTITY_CLIENT_ID="+clients.AdminSystem,
+		"IDENTITY_CLIENT_SECRET="+stack.ClientSecret,
+		"IDENTITY_ADMIN_USER_ID="+stack.AdminUserID.String(),
+	); err != nil {
+		return err
+	}
+	fmt.Printf(welcome, config.Tokens.Issuer, stack.Ops.Addr(), stack.KafkaAddress, stack.Dir, stack.EnvPath())
+	return nil
+}

@@ -1,0 +1,41 @@
+// Command identity runs PIN Identity and its tools.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commandLine struct {
+	Dev     devCommand     `cmd:"" help:"Run the whole system on loopback, with its own Postgres and Kafka broker."`
+	Serve   serveCommand   `cmd:"" help:"Run the service on the stores that it is given."`
+	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`
+	Clients clientsCommand `cmd:"" help:"Manage the machines that may call the service."`
+}
+
+func newParser(cli *commandLine) *kong.Kong {
+	return kong.Must(cli, kong.Name("identity"), kong.Description("PIN Identity: sign-in and sessions."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+}
+
+func main() {
+	parser, args := newParser(&commandLine{}), os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	parser.FatalIfErrorf(err)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	command.BindTo(ctx, (*context.Context)(nil))
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "identity:", err)
+		os.Exit(1)
+	}
+}

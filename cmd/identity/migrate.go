@@ -1,0 +1,23 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"pin.internal/identity/internal/app"
+)
+
+type migrateCommand struct {
+	Database databaseSettings `embed:""`
+}
+
+func (*migrateCommand) Help() string {
+	return "Every command that opens the database does this too. Example:\n\n  identity migrate"
+}
+
+func (m *migrateCommand) Run(ctx context.Context) error {
+	return m.Database.withStores(ctx, &check{}, func(*app.Stores) error {
+		fmt.Println("The schema is up to date.")
+		return nil
+	})
+}

@@ -1,0 +1,83 @@
+// Package app wires the service together. `identity serve`, `identity dev` and the tests all run this.
+package app
+
+import (
+	"log/slog"
+	"runtime"
+
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/httpapi"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/metrics"
+	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/token"
+	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/vault"
+)
+
+// hashQueuePerCore is about two seconds of Argon2id, well within a request's deadline.
+const hashQueuePerCore = 48
+
+// Config is the service's settings, checked.
+type Config struct {
+	Policy      user.Policy
+	Tokens      token.Config
+	Kafka       relay.Kafka
+	SMS         sms.Sender
+	SMSTemplate sms.Template
+	CachedUsers int
+	Log         *slog.Logger
+	// Dev adds /dev/sms and drops Secure from the cookie. No setting turns it on.
+	Dev bool
+}
+
+// App is one replica.
+type App struct {
+	stores  *Stores
+	api     *httpapi.API
+	relay   relay.Relay
+	metrics *metrics.Metrics
+	log     *slog.Logger
+}
+
+// New builds a replica on open stores.
+func New(stores *Stores, config Config) *App {
+	var inbox *sms.Inbox
+	if config.Dev {
+		inbox = sms.NewInbox(config.SMS)
+		config.SMS = inbox
+	}
+	var (
+		cores      = runtime.GOMAXPROCS(0)
+		meters     = metrics.New()
+		keys       = vault.New(stores.DB, stores.Keys)
+		tokens     = token.NewAuthority(config.Tokens, stores.Keys, stores.Now)
+		readModels = projections.New(stores.DB, stores.Events, keys, stores.Now)
+	)
+	service := &commands.Service{
+		Journal: journal.New(journal.Config{
+			Store: stores.Events, Chain: events.Chain{Key: stores.Keys.Chain}, Vault: keys,
+			Metrics: meters, Now: stores.Now, CachedUsers: config.CachedUsers,
+		}),
+		Policy: config.Policy, ReadModels: readModels, Vault: keys, Keys: stores.Keys, Tokens: tokens,
+		Hasher: secret.NewHasher(cores, cores*hashQueuePerCore), SMS: config.SMS, SMSTemplate: config.SMSTemplate,
+		Metrics: meters, Log: config.Log,
+	}
+	return &App{
+		stores: stores, metrics: meters, log: config.Log,
+		relay: relay.Relay{Store: stores.Events, Vault: keys, Kafka: config.Kafka},
+		api: &httpapi.API{
+			Commands: service, ReadModels: readModels, Tokens: tokens, Keys: stores.Keys, Clients: stores.Clients(),
+			Tracer: sdktrace.NewTracerProvider().Tracer("identity"), Log: config.Log, Now: stores.Now, DevInbox: inbox,
+		},
+	}
+}
+
+// Commands returns the use cases.
+func (a *App) Commands() *commands.Service { return a.api.Commands }

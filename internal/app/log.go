@@ -1,0 +1,24 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+
+	"go.opentelemetry.io/otel/trace"
+)
+
+// NewLogger returns a logger that adds the trace id to each line.
+func NewLogger(handler slog.Handler) *slog.Logger { return slog.New(withTraceID{handler}) }
+
+type withTraceID struct{ slog.Handler }
+
+func (h withTraceID) Handle(ctx context.Context, record slog.Record) error {
+	if span := trace.SpanContextFromContext(ctx); span.HasTraceID() {
+		record.AddAttrs(slog.String("traceId", span.TraceID().String()))
+	}
+	return h.Handler.Handle(ctx, record)
+}
+
+func (h withTraceID) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return withTraceID{h.Handler.WithAttrs(attrs)}
+}

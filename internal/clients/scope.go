@@ -1,0 +1,42 @@
+package clients
+
+import (
+	"slices"
+	"strings"
+)
+
+// Scope is a permission of a client.
+type Scope string
+
+// The scopes. Admin includes the others.
+const (
+	Admin        Scope = "admin"
+	LedgerRead   Scope = "ledger:read"
+	SessionsRead Scope = "sessions:read"
+)
+
+// Scopes lists every Scope.
+var Scopes = []Scope{Admin, LedgerRead, SessionsRead}
+
+// Grants reports whether the held scopes include the wanted one.
+func Grants(held []Scope, wanted Scope) bool {
+	return slices.Contains(Scopes, wanted) && (slices.Contains(held, wanted) || slices.Contains(held, Admin))
+}
+
+// ParseScopes reads OAuth's space-separated list.
+func ParseScopes(list string) []Scope {
+	var scopes []Scope
+	for name := range strings.FieldsSeq(list) {
+		scopes = append(scopes, Scope(name))
+	}
+	return scopes
+}
+
+// FormatScopes writes OAuth's space-separated list.
+func FormatScopes(scopes []Scope) string {
+	names := make([]string, len(scopes))
+	for i, scope := range scopes {
+		names[i] = string(scope)
+	}
+	return strings.Join(names, " ")
+}

@@ -1,0 +1,163 @@
+package commands
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/user"
+)
+
+// Admin is a person acting through a machine client.
+type Admin struct {
+	ID       id.User
+	ClientID string
+}
+
+func (a Admin) actor() events.Actor {
+	return events.Actor{Kind: events.Admin, ID: a.ID, ClientID: a.ClientID}
+}
+
+// Change is what every change by an admin comes with.
+type Change struct {
+	Admin   Admin
+	Key     id.IdempotencyKey
+	User    id.User
+	Comment string
+}
+
+func (c Change) order() user.Order { return user.Order{Admin: c.Admin.ID, Comment: c.Comment} }
+
+// Changed is the answer to a Change.
+type Changed struct {
+	events.AdminResult
+	User     id.User
+	Replayed bool
+}
+
+// operation is one kind of Change.
+type operation struct {
+	name    events.Operation
+	session id.Session
+	// variant tells apart requests that are alike in all else.
+	variant string
+	// check runs outside the user's lock, and may be nil.
+	check  func(u *user.User, now time.Time) error
+	decide func(u *user.User, now time.Time, result *events.AdminResult) ([]events.Event, error)
+}
+
+// change makes an operation idempotent and audited: its events, its answer and its audit are one append.
+func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, error) {
+	lock := &s.keyLocks[c.Key[len(c.Key)-1]]
+	lock.Lock()
+	changed, err := s.changeOnce(ctx, c, op)
+	lock.Unlock()
+	if err != nil {
+		return Changed{}, s.audit(ctx, c.Admin, events.AdminAccessed{Operation: op.name, UserID: c.User, SessionID: op.session}, err)
+	}
+	if !changed.Replayed {
+		s.Metrics.AdminOperations.WithLabelValues(string(op.name)).Inc()
+	}
+	return changed, nil
+}
+
+func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Changed, error) {
+	fingerprint := s.Keys.Fingerprints.Sum([]byte(op.name), c.User[:], op.session[:], []byte(op.variant), []byte(c.Comment))
+	if err := s.checkChange(ctx, c, op, fingerprint); err != nil {
+		return Changed{}, err
+	}
+	outcome, err := s.Journal.Update(ctx, c.User, c.Admin.actor(), func(u *user.User, now time.Time) ([]events.Event, error) {
+		if mark, used := u.Mark(c.Key); used {
+			if !bytes.Equal(mark.Fingerprint, fingerprint) {
+				return nil, fault.IdempotencyKeyReused
+			}
+			return nil, nil
+		}
+		acted := &events.AdminActed{
+			Operation: op.name, SessionID: op.session, Key: c.Key, Fingerprint: fingerprint, Comment: events.Private(c.Comment),
+		}
+		decided, err := op.decide(u, now, &acted.Result)
+		if err != nil {
+			return nil, err
+		}
+		summarise(&acted.Result, u, decided, now)
+		return append(decided, acted), nil
+	})
+	if err != nil {
+		return Changed{}, err
+	}
+	mark, _ := outcome.User.Mark(c.Key)
+	return Changed{AdminResult: mark.Result, User: c.User, Replayed: len(outcome.Events) == 0}, nil
+}
+
+// checkChange does the look-ups that a decision cannot. A replay needs none.
+func (s *Service) checkChange(ctx context.Context, c Change, op operation, fingerprint []byte) error {
+	u, now, err := s.Journal.Read(ctx, c.User)
+	if err != nil {
+		return err
+	}
+	if _, used := u.Mark(c.Key); used {
+		return nil
+	}
+	switch reused, err := s.ReadModels.KeyUsedOtherwise(ctx, c.Key, fingerprint); {
+	case err != nil:
+		return err
+	case reused:
+		return fault.IdempotencyKeyReused
+	case !u.Exists():
+		return fault.UserNotFound
+	case op.check != nil:
+		return op.check(u, now)
+	}
+	return nil
+}
+
+func summarise(result *events.AdminResult, before *user.User, decided []events.Event, now time.Time) {
+	after := before.Clone()
+	for _, event := range decided {
+		after.Apply(event, now)
+		if revoked, ok := event.(*events.SessionRevoked); ok {
+			result.RevokedSessionIDs = append(result.RevokedSessionIDs, revoked.SessionID)
+		}
+	}
+	result.Status = after.Profile().Status
+}
+
+// Audited runs an admin's read, and refuses it if it cannot be audited.
+// read may fill in whom the access turned out to concern.
+func (s *Service) Audited(ctx context.Context, admin Admin, access events.AdminAccessed, read func(*events.AdminAccessed) error) error {
+	readErr := read(&access)
+	if err := s.audit(ctx, admin, access, readErr); err != nil {
+		return err
+	}
+	s.Metrics.AdminOperations.WithLabelValues(string(access.Operation)).Inc()
+	return nil
+}
+
+// audit records an access that changed no user, and returns how it went.
+func (s *Service) audit(ctx context.Context, admin Admin, access events.AdminAccessed, result error) error {
+	if result != nil {
+		access.Refusal = CodeOf(result)
+		if access.Refusal == fault.Unavailable || access.Refusal == fault.Internal {
+			return result // nothing was disclosed, and the store may be what failed
+		}
+	}
+	return cmp.Or(s.Journal.Audit(ctx, admin.actor(), &access), result)
+}
+
+// User returns any user's profile. Call it inside Audited.
+func (s *Service) User(ctx context.Context, userID id.User) (user.Profile, error) {
+	u, _, err := s.Journal.Read(ctx, userID)
+	if err != nil {
+		return user.Profile{}, err
+	}
+	if !u.Exists() {
+		return user.Profile{}, fault.UserNotFound
+	}
+	return u.Profile(), nil
+}

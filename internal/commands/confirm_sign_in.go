@@ -1,0 +1,86 @@
+package commands
+
+import (
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/user"
+)
+
+// SignIn is a claim to a number, with one proof.
+type SignIn struct {
+	Phone     phone.Number
+	Method    events.Method
+	Proof     secret.Text    // the code, PIN or password
+	RequestID id.CodeRequest // of a code
+	Attempt   user.Attempt
+}
+
+// ConfirmSignIn starts a session if the proof holds.
+func (s *Service) ConfirmSignIn(ctx context.Context, in SignIn) (grant Grant, err error) {
+	defer func() { s.reportSignIn(ctx, in, err) }()
+	userID, err := s.Vault.Find(ctx, in.Phone)
+	if err != nil {
+		return Grant{}, err
+	}
+	in.Attempt.Family = id.NewFamily()
+	decide, err := s.signInDecision(ctx, userID, in)
+	if err != nil {
+		return Grant{}, err
+	}
+	if userID.IsZero() {
+		return Grant{}, fault.SignInFailed
+	}
+	outcome, err := s.Journal.Update(ctx, userID, anonymous, decide)
+	if err != nil {
+		return Grant{}, err
+	}
+	return s.grant(outcome, id.SessionOf(in.Attempt.Family, 0))
+}
+
+func (s *Service) signInDecision(ctx context.Context, userID id.User, in SignIn) (journal.Decision, error) {
+	if in.Method == events.SMS {
+		guess := s.hashCode(in.RequestID, in.Proof)
+		return func(u *user.User, now time.Time) ([]events.Event, error) {
+			return u.SignInByCode(guess, in.Attempt, s.Policy, now)
+		}, nil
+	}
+	comparison, err := s.compare(ctx, userID, in, (*user.User).Challenge)
+	return func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.SignInBySecret(comparison, in.Attempt, s.Policy, now)
+	}, err
+}
+
+type challenge func(*user.User, events.Method, time.Time) (secret.Hash, error)
+
+// compare hashes the guess outside the user's lock. It does so for an unknown
+// number and an unset secret too, so that timing does not tell them from a wrong guess.
+func (s *Service) compare(ctx context.Context, userID id.User, in SignIn, challenge challenge) (c user.Comparison, err error) {
+	c.Method = in.Method
+	if !userID.IsZero() {
+		u, now, err := s.Journal.Read(ctx, userID)
+		if err != nil {
+			return c, err
+		}
+		if c.Against, err = challenge(u, in.Method, now); err != nil {
+			return c, err
+		}
+	}
+	c.Matched, err = s.Hasher.Matches(ctx, c.Against, in.Proof)
+	return c, err
+}
+
+func (s *Service) reportSignIn(ctx context.Context, in SignIn, err error) {
+	result := "success"
+	if err != nil {
+		result = string(CodeOf(err))
+	}
+	s.Metrics.SignIns.WithLabelValues(string(in.Method), result).Inc()
+	s.Log.InfoContext(ctx, "sign-in", "method", in.Method, "phoneNumber", in.Phone, "result", result)
+}

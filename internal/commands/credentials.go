@@ -1,0 +1,39 @@
+package commands
+
+import (
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/token"
+	"pin.internal/identity/internal/user"
+)
+
+// SetCredential sets the bearer's PIN or password.
+func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text) error {
+	// Checked before hashing too, so that a revoked token cannot keep the hasher busy.
+	u, now, err := s.Journal.Read(ctx, bearer.User)
+	if err != nil {
+		return err
+	}
+	if err := u.AuthorizeSensitive(bearer.Session, now); err != nil {
+		return err
+	}
+	hash, err := s.Hasher.Hash(ctx, text)
+	if err != nil {
+		return err
+	}
+	_, err = s.Journal.Update(ctx, bearer.User, owner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.SetCredential(bearer.Session, method, hash, now)
+	})
+	return err
+}
+
+// SetTwoFactor turns the bearer's two-factor sign-in on or off.
+func (s *Service) SetTwoFactor(ctx context.Context, bearer token.Bearer, enabled bool) error {
+	_, err := s.Journal.Update(ctx, bearer.User, owner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.SetTwoFactor(bearer.Session, enabled, now)
+	})
+	return err
+}

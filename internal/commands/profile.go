@@ -1,0 +1,34 @@
+package commands
+
+import (
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/token"
+	"pin.internal/identity/internal/user"
+)
+
+// Profile returns the bearer's own profile, even if their session was revoked.
+func (s *Service) Profile(ctx context.Context, bearer token.Bearer) (user.Profile, error) {
+	u, _, err := s.Journal.Read(ctx, bearer.User)
+	if err != nil {
+		return user.Profile{}, err
+	}
+	if !u.Exists() || u.Profile().Erased {
+		return user.Profile{}, fault.Unauthorized
+	}
+	return u.Profile(), nil
+}
+
+// UpdateProfile changes the name and the email. An empty one stays as it is.
+func (s *Service) UpdateProfile(ctx context.Context, bearer token.Bearer, firstName, email string) (user.Profile, error) {
+	outcome, err := s.Journal.Update(ctx, bearer.User, owner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.UpdateProfile(bearer.Session, firstName, email, now)
+	})
+	if err != nil {
+		return user.Profile{}, err
+	}
+	return outcome.User.Profile(), nil
+}

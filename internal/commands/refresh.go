@@ -1,0 +1,57 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/token"
+	"pin.internal/identity/internal/user"
+)
+
+// Refresh rotates a session. A browser may present several tokens, some of them stale.
+func (s *Service) Refresh(ctx context.Context, presented []secret.Text, from events.Device) (Grant, error) {
+	bearer, err := s.pickRefreshToken(ctx, presented)
+	if err != nil {
+		return Grant{}, err
+	}
+	outcome, err := s.Journal.Update(ctx, bearer.User, anonymous, func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.Refresh(bearer.Session, from, s.Policy, now)
+	})
+	if err != nil {
+		if len(outcome.Events) > 0 {
+			s.Log.WarnContext(ctx, "refresh-token-reused", "userId", bearer.User, "sessionId", bearer.Session)
+		}
+		return Grant{}, err
+	}
+	return s.grant(outcome, bearer.Session)
+}
+
+// pickRefreshToken prefers a token that is still good, so that a stale cookie beside it raises no alarm.
+func (s *Service) pickRefreshToken(ctx context.Context, presented []secret.Text) (token.Bearer, error) {
+	var genuine []token.Bearer
+	for _, text := range presented {
+		if bearer, ok := token.ParseRefresh(s.Keys.RefreshTokens, text); ok {
+			genuine = append(genuine, bearer)
+		}
+	}
+	if len(genuine) == 0 {
+		return token.Bearer{}, fault.RefreshInvalid
+	}
+	if len(genuine) > 1 {
+		slices.SortStableFunc(genuine, func(a, b token.Bearer) int {
+			return cmp.Compare(id.Generation(b.Session), id.Generation(a.Session))
+		})
+		for _, bearer := range genuine {
+			if u, now, err := s.Journal.Read(ctx, bearer.User); err != nil || u.AcceptsRefresh(bearer.Session, s.Policy, now) {
+				return bearer, err
+			}
+		}
+	}
+	return genuine[0], nil
+}

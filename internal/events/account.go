@@ -1,0 +1,78 @@
+package events
+
+import (
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/secret"
+)
+
+// Status is the standing of an account.
+type Status string
+
+// The statuses of an account.
+const (
+	Invited  Status = "Invited"
+	Active   Status = "Active"
+	Blocked  Status = "Blocked"
+	Archived Status = "Archived"
+)
+
+// Card is what other services know of a person. Each event that they hear of
+// carries all of it, so that the relay needs no state.
+type Card struct {
+	FirstName   string `json:"firstName,omitempty"`
+	ReferrerURL string `json:"referrerUrl,omitempty"`
+}
+
+// UserRegistered opens a user's stream, as Invited.
+type UserRegistered struct {
+	Phone Personal[phone.Number] `json:"phone,omitzero"`
+}
+
+// UserRenamed fills or changes the first name.
+type UserRenamed struct {
+	Status Status         `json:"status"`
+	Card   Personal[Card] `json:"card,omitzero"`
+}
+
+// EmailChanged sets the email address.
+type EmailChanged struct {
+	Email Personal[string] `json:"email,omitzero"`
+}
+
+// UserStatusChanged is an admin's block, unblock or archive.
+type UserStatusChanged struct {
+	Status Status         `json:"status"`
+	Card   Personal[Card] `json:"card,omitzero"`
+}
+
+// UserErased orders the person's key to be deleted.
+type UserErased struct{}
+
+// CredentialSet sets or replaces the PIN or the password.
+type CredentialSet struct {
+	Method Method                `json:"method"`
+	Hash   Personal[secret.Hash] `json:"hash,omitzero"`
+}
+
+// TwoFactorSet turns two-factor sign-in on or off.
+type TwoFactorSet struct {
+	Enabled bool `json:"enabled"`
+}
+
+// SecurityReset clears the PIN, the password, 2FA, the lockout and pending codes.
+type SecurityReset struct{}
+
+func (*UserRegistered) Type() string    { return "UserRegisteredEvent" }
+func (*UserRenamed) Type() string       { return "UserRenamedEvent" }
+func (*EmailChanged) Type() string      { return "EmailChangedEvent" }
+func (*UserStatusChanged) Type() string { return "UserStatusChangedEvent" }
+func (*UserErased) Type() string        { return "UserErasedEvent" }
+func (*CredentialSet) Type() string     { return "CredentialSetEvent" }
+func (*TwoFactorSet) Type() string      { return "TwoFactorSetEvent" }
+func (*SecurityReset) Type() string     { return "SecurityResetEvent" }
+
+func (e *UserRegistered) personal() []sealable    { return []sealable{&e.Phone} }
+func (e *UserRenamed) personal() []sealable       { return []sealable{&e.Card} }
+func (e *EmailChanged) personal() []sealable      { return []sealable{&e.Email} }
+func (e *UserStatusChanged) personal() []sealable { return []sealable{&e.Card} }
+func (e *CredentialSet) personal() []sealable     { return []sealable{&e.Hash} }

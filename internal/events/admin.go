@@ -1,0 +1,46 @@
+package events
+
+import (
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+// Operation names what an admin asked for, in the audit and in metrics.
+type Operation string
+
+// The admin operations.
+const (
+	RevokeSessions Operation = "revoke-sessions"
+	ListSessions   Operation = "list-sessions"
+)
+
+// AdminResult is the answer to an admin's change, kept for replays.
+type AdminResult struct {
+	Status            Status       `json:"status"`
+	RevokedSessionIDs []id.Session `json:"revokedSessionIds,omitempty"`
+	ActiveSuccessorID id.Session   `json:"activeSuccessorId,omitzero"`
+}
+
+// AdminActed is both the audit of a change and its idempotency mark. It is
+// appended to the user's stream together with the change.
+type AdminActed struct {
+	Operation   Operation         `json:"operation"`
+	SessionID   id.Session        `json:"sessionId,omitzero"`
+	Key         id.IdempotencyKey `json:"idempotencyKey"`
+	Fingerprint []byte            `json:"fingerprint"`
+	Result      AdminResult       `json:"result"`
+	Comment     Personal[string]  `json:"comment,omitzero"`
+}
+
+// AdminAccessed audits, in the admin's own stream, a read or a refused change.
+type AdminAccessed struct {
+	Operation Operation  `json:"operation"`
+	UserID    id.User    `json:"userId,omitzero"`
+	SessionID id.Session `json:"sessionId,omitzero"`
+	Refusal   fault.Code `json:"refusal,omitempty"`
+}
+
+func (*AdminActed) Type() string    { return "AdminActedEvent" }
+func (*AdminAccessed) Type() string { return "AdminAccessedEvent" }
+
+func (e *AdminActed) personal() []sealable { return []sealable{&e.Comment} }

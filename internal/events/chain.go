@@ -1,0 +1,84 @@
+package events
+
+import (
+	"crypto/hmac"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/seal"
+)
+
+// ErrBrokenChain means that a stream was changed by someone without the chain key.
+var ErrBrokenChain = errors.New("the hash chain is broken")
+
+// Tip is the end of a stream's hash chain. With only Stream set, it is an empty stream's.
+type Tip struct {
+	Stream string `json:"stream"`
+	Length uint64 `json:"length"`
+	Hash   []byte `json:"hash"`
+}
+
+// TipAt returns the tip that a record claims to be, unchecked.
+func TipAt(record eventstore.Record) (Tip, error) {
+	var meta metadata
+	if err := json.Unmarshal(record.Metadata, &meta); err != nil {
+		return Tip{}, fmt.Errorf("%w: event %d of %s has unreadable metadata", ErrBrokenChain, record.Revision, record.Stream)
+	}
+	return Tip{record.Stream, record.Revision + 1, meta.Hash}, nil
+}
+
+// Chain links each event to the one before it with a keyed hash.
+type Chain struct{ Key seal.MAC }
+
+// Extend turns events into the records that follow tip. Personal fields are
+// sealed with userKey, or left out if that is nil.
+func (c Chain) Extend(tip Tip, envelope Envelope, userKey *seal.Box, events []Event) ([]eventstore.Record, Tip, error) {
+	envelope.Version = schemaVersion
+	rawEnvelope, err := json.Marshal(envelope)
+	if err != nil {
+		return nil, tip, err
+	}
+	records := make([]eventstore.Record, len(events))
+	for i, event := range events {
+		for _, field := range personalFields(event) {
+			if err := field.seal(userKey); err != nil {
+				return nil, tip, err
+			}
+		}
+		record := eventstore.Record{ID: id.NewEvent(), Stream: tip.Stream, Revision: tip.Length, Type: event.Type()}
+		if record.Data, err = json.Marshal(event); err != nil {
+			return nil, tip, err
+		}
+		tip = c.after(tip, record, rawEnvelope)
+		if record.Metadata, err = json.Marshal(metadata{rawEnvelope, tip.Hash}); err != nil {
+			return nil, tip, err
+		}
+		records[i] = record
+	}
+	return records, tip, nil
+}
+
+// Follow checks that record is the event that was written after tip.
+func (c Chain) Follow(tip Tip, record eventstore.Record) (Tip, error) {
+	if record.Revision != tip.Length {
+		return tip, fmt.Errorf("%w: event %d of %s is missing", ErrBrokenChain, tip.Length, tip.Stream)
+	}
+	var meta metadata
+	err := json.Unmarshal(record.Metadata, &meta)
+	next := c.after(tip, record, meta.Envelope)
+	if err != nil || !hmac.Equal(next.Hash, meta.Hash) {
+		return tip, fmt.Errorf("%w: event %d of %s is not the one that was written there", ErrBrokenChain, record.Revision, tip.Stream)
+	}
+	return next, nil
+}
+
+func (c Chain) after(tip Tip, record eventstore.Record, envelope []byte) Tip {
+	return Tip{tip.Stream, tip.Length + 1, c.Key.Sum(
+		[]byte(tip.Stream), binary.BigEndian.AppendUint64(nil, tip.Length),
+		record.ID[:], []byte(record.Type), envelope, record.Data, tip.Hash,
+	)}
+}

@@ -1,0 +1,73 @@
+package events
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"pin.internal/identity/internal/seal"
+)
+
+const personalLabel = "personal"
+
+// Personal is a field that can be erased. Only Sealed is ever stored, so Value
+// is blank until it is opened with the person's key, and for ever without one.
+type Personal[T comparable] struct {
+	Value  T
+	Sealed []byte
+}
+
+// Private marks a value as personal.
+func Private[T comparable](value T) Personal[T] { return Personal[T]{Value: value} }
+
+// IsZero reports whether there is nothing to store.
+func (p Personal[T]) IsZero() bool { return len(p.Sealed) == 0 }
+
+// MarshalJSON writes the sealed form.
+func (p Personal[T]) MarshalJSON() ([]byte, error) { return json.Marshal(p.Sealed) }
+
+// UnmarshalJSON reads the sealed form.
+func (p *Personal[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &p.Sealed) }
+
+// Open fills Value. A nil key leaves it blank.
+func (p *Personal[T]) Open(key *seal.Box) error {
+	if key == nil || p.IsZero() {
+		return nil
+	}
+	plain, err := key.Open(p.Sealed, personalLabel)
+	if err != nil {
+		return fmt.Errorf("open a personal field: %w", err)
+	}
+	return json.Unmarshal(plain, &p.Value)
+}
+
+func (p *Personal[T]) seal(key *seal.Box) error {
+	var blank T
+	if key == nil || p.Value == blank {
+		return nil
+	}
+	plain, err := json.Marshal(p.Value)
+	p.Sealed = key.Seal(plain, personalLabel)
+	return err
+}
+
+type sealable interface {
+	Open(key *seal.Box) error
+	seal(key *seal.Box) error
+}
+
+func personalFields(event Event) []sealable {
+	if holder, ok := event.(interface{ personal() []sealable }); ok {
+		return holder.personal()
+	}
+	return nil
+}
+
+// Open fills every personal field of an event.
+func Open(event Event, key *seal.Box) error {
+	for _, field := range personalFields(event) {
+		if err := field.Open(key); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package events
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/id"
+)
+
+// Reason says why a session was revoked.
+type Reason string
+
+// The reasons for a revocation.
+const (
+	UserLogout         Reason = "UserLogout"
+	UserRevokedAll     Reason = "UserRevokedAll"
+	AdminBlock         Reason = "AdminBlock"
+	TokenReuse         Reason = "TokenReuse"
+	CredentialsChanged Reason = "CredentialsChanged"
+	SecurityWasReset   Reason = "SecurityReset"
+	UserDeleted        Reason = "UserDeleted"
+	SessionLimit       Reason = "SessionLimit"
+)
+
+// Reasons lists every Reason.
+var Reasons = []Reason{
+	UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityWasReset, UserDeleted, SessionLimit,
+}
+
+// SessionRotated replaces a family's session by SessionID, its successor.
+type SessionRotated struct {
+	SessionID id.Session `json:"sessionId"`
+	ExpiresAt time.Time  `json:"expiresAt"`
+	// Device is there only if it changed.
+	Device Personal[Device] `json:"device,omitzero"`
+}
+
+// SessionRevoked ends an active session, and with it the family.
+type SessionRevoked struct {
+	SessionID id.Session `json:"sessionId"`
+	UserID    id.User    `json:"userId"`
+	Reason    Reason     `json:"revokedReason"`
+	// By is zero when a rule of the service revoked it.
+	By      id.User          `json:"revokedByUserId,omitzero"`
+	Comment Personal[string] `json:"comment,omitzero"`
+	// Presenter is, on TokenReuse, the device that showed the old token.
+	Presenter Personal[Device] `json:"presenter,omitzero"`
+}
+
+func (*SessionRotated) Type() string { return "SessionRotatedEvent" }
+func (*SessionRevoked) Type() string { return "SessionRevokedEvent" }
+
+func (e *SessionRotated) personal() []sealable { return []sealable{&e.Device} }
+func (e *SessionRevoked) personal() []sealable { return []sealable{&e.Comment, &e.Presenter} }

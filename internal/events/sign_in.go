@@ -1,0 +1,91 @@
+package events
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/id"
+)
+
+// Method is a way to sign in.
+type Method string
+
+// The ways to sign in.
+const (
+	SMS      Method = "Sms"
+	Password Method = "Password"
+	PinCode  Method = "PinCode"
+)
+
+// Platform is the kind of client.
+type Platform string
+
+// The platforms.
+const (
+	Web             Platform = "web"
+	IOS             Platform = "ios"
+	Android         Platform = "android"
+	UnknownPlatform Platform = "unknown"
+)
+
+// Device is where a request came from.
+type Device struct {
+	ID        string `json:"id,omitempty"`
+	IPAddress string `json:"ipAddress,omitempty"`
+	UserAgent string `json:"userAgent,omitempty"`
+}
+
+// Attribution ties a sign-in to what the person did before it.
+type Attribution struct {
+	AnonymousID string `json:"anonymousId,omitempty"`
+	ReferrerURL string `json:"referrerUrl,omitempty"`
+}
+
+// CodeHash is the keyed hash of an SMS code and its request, in hex.
+type CodeHash string
+
+// CodeRequested counts against the number's budgets. Without a hash no SMS was due.
+type CodeRequested struct {
+	RequestID id.CodeRequest     `json:"requestId"`
+	ExpiresAt time.Time          `json:"expiresAt"`
+	Hash      Personal[CodeHash] `json:"hash,omitzero"`
+	Device    Personal[Device]   `json:"device,omitzero"`
+}
+
+// CodeNotSent withdraws a request whose SMS the provider did not take.
+type CodeNotSent struct {
+	RequestID id.CodeRequest `json:"requestId"`
+}
+
+// SignInFailed counts a wrong code, PIN or password.
+type SignInFailed struct {
+	Method    Method           `json:"method"`
+	RequestID id.CodeRequest   `json:"requestId,omitzero"`
+	Platform  Platform         `json:"platform"`
+	Device    Personal[Device] `json:"device,omitzero"`
+}
+
+// UserLockedOut suspends every way of signing in.
+type UserLockedOut struct {
+	Until time.Time `json:"until"`
+}
+
+// UserSignedIn starts a family of sessions.
+type UserSignedIn struct {
+	SessionID   id.Session            `json:"sessionId"`
+	Method      Method                `json:"method"`
+	RequestID   id.CodeRequest        `json:"requestId,omitzero"`
+	ExpiresAt   time.Time             `json:"expiresAt"`
+	Platform    Platform              `json:"platform"`
+	Device      Personal[Device]      `json:"device,omitzero"`
+	Attribution Personal[Attribution] `json:"attribution,omitzero"`
+}
+
+func (*CodeRequested) Type() string { return "SignInCodeRequestedEvent" }
+func (*CodeNotSent) Type() string   { return "SignInCodeNotSentEvent" }
+func (*SignInFailed) Type() string  { return "SignInFailedEvent" }
+func (*UserLockedOut) Type() string { return "UserLockedOutEvent" }
+func (*UserSignedIn) Type() string  { return "UserSignedInEvent" }
+
+func (e *CodeRequested) personal() []sealable { return []sealable{&e.Hash, &e.Device} }
+func (e *SignInFailed) personal() []sealable  { return []sealable{&e.Device} }
+func (e *UserSignedIn) personal() []sealable  { return []sealable{&e.Device, &e.Attribution} }

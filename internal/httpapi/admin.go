@@ -1,0 +1,66 @@
+package httpapi
+
+import (
+	"net/http"
+
+	"github.com/gorilla/mux"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+)
+
+const maxComment = 512
+
+// page is one page of a list.
+type page[Item any] struct {
+	Items      []Item  `json:"items"`
+	NextCursor *string `json:"nextCursor"`
+}
+
+// pageOf takes rows that were fetched with one more than the limit, to tell whether there is a next page.
+func pageOf[Row, Item any](rows []Row, limit int, item func(Row) Item, cursor func(Row) string) page[Item] {
+	p := page[Item]{Items: []Item{}}
+	if len(rows) > limit {
+		rows = rows[:limit]
+		p.NextCursor = new(cursor(rows[limit-1]))
+	}
+	for _, row := range rows {
+		p.Items = append(p.Items, item(row))
+	}
+	return p
+}
+
+func (f findings) pathUser(r *http.Request) (userID id.User) {
+	f.requiredGUID("userId", mux.Vars(r)["userId"], &userID)
+	return userID
+}
+
+// change reads what every change by an admin comes with, but for its user.
+func (f findings) change(r *http.Request, admin commands.Admin, reason string) commands.Change {
+	c := commands.Change{Admin: admin, Comment: reason}
+	f.requiredGUID("Idempotency-Key", r.Header.Get("Idempotency-Key"), &c.Key)
+	f.maxLength("reason", reason, maxComment)
+	return c
+}
+
+type changedBody struct {
+	UserID               id.User       `json:"userId"`
+	Status               events.Status `json:"status"`
+	RevokedSessionsCount int           `json:"revokedSessionsCount"`
+	RevokedSessionIDs    []id.Session  `json:"revokedSessionIds"`
+	ActiveSuccessorID    id.Session    `json:"activeSuccessorId,omitzero"`
+}
+
+func writeChanged(w http.ResponseWriter, changed commands.Changed, err error) error {
+	if err != nil {
+		return err
+	}
+	if changed.Replayed {
+		w.Header().Set("Idempotent-Replayed", "true")
+	}
+	return ok(w, changedBody{
+		UserID: changed.User, Status: changed.Status, RevokedSessionsCount: len(changed.RevokedSessionIDs),
+		RevokedSessionIDs: append([]id.Session{}, changed.RevokedSessionIDs...), ActiveSuccessorID: changed.ActiveSuccessorID,
+	})
+}

@@ -1,0 +1,92 @@
+package httpapi
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/projections"
+)
+
+func (a *API) revokeSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	var form struct {
+		SessionID      *string      `json:"sessionId"`
+		Reason         string       `json:"reason"`
+		FollowRotation optionalBool `json:"followRotation"`
+	}
+	_, queryErr := query(r)
+	if err := cmp.Or(queryErr, decodeStrictly(r, &form, "sessionId", "reason", "followRotation")); err != nil {
+		return err
+	}
+	f := findings{}
+	change := f.change(r, admin, form.Reason)
+	change.User = f.pathUser(r)
+	var session *id.Session
+	if form.SessionID != nil {
+		session = new(id.Session)
+		f.guid("sessionId", *form.SessionID, session)
+	}
+	if err := f.err(); err != nil {
+		return err
+	}
+	changed, err := a.Commands.RevokeSessions(r.Context(), change, session, bool(form.FollowRotation))
+	return writeChanged(w, changed, err)
+}
+
+type deviceBody struct {
+	Platform events.Platform `json:"platform"`
+	events.Device
+}
+
+type sessionBody struct {
+	ID              id.Session                `json:"id"`
+	FamilyID        id.Family                 `json:"familyId"`
+	ParentSessionID *id.Session               `json:"parentSessionId"`
+	Status          projections.SessionStatus `json:"status"`
+	CreatedAt       time.Time                 `json:"createdAt"`
+	ExpiresAt       time.Time                 `json:"expiresAt"`
+	RevokedAt       *time.Time                `json:"revokedAt"`
+	RevokedReason   *events.Reason            `json:"revokedReason"`
+	RevokedByUserID *id.User                  `json:"revokedByUserId"`
+	Device          deviceBody                `json:"device"`
+}
+
+func sessionOf(s projections.Session) sessionBody {
+	return sessionBody{
+		ID: s.ID, FamilyID: id.FamilyOf(s.ID), ParentSessionID: orNull(id.Parent(s.ID)), Status: s.Status,
+		CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
+		RevokedAt: s.RevokedAt, RevokedReason: s.RevokedReason, RevokedByUserID: orNull(s.RevokedBy),
+		Device: deviceBody{s.Platform, s.Device},
+	}
+}
+
+func (a *API) listSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	parameters, err := query(r, "status", "limit", "cursor")
+	if err != nil {
+		return err
+	}
+	f := findings{}
+	limit := f.limit(parameters["limit"])
+	q := projections.SessionQuery{
+		User: f.pathUser(r), Status: oneOf(f, "status", parameters["status"], projections.SessionStatuses), Limit: limit + 1,
+	}
+	f.optionalGUID("cursor", parameters["cursor"], &q.After)
+	if err := f.err(); err != nil {
+		return err
+	}
+
+	var sessions []projections.Session
+	access := events.AdminAccessed{Operation: events.ListSessions, UserID: q.User}
+	if err := a.Commands.Audited(r.Context(), admin, access, func(*events.AdminAccessed) (err error) {
+		if _, err = a.Commands.User(r.Context(), q.User); err == nil {
+			sessions, err = a.ReadModels.Sessions(r.Context(), q)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	return ok(w, pageOf(sessions, limit, sessionOf, func(s projections.Session) string { return s.ID.String() }))
+}

@@ -1,0 +1,82 @@
+// Package httpapi is the HTTP face of the service: routes, decoding,
+// authentication and the one mapping of errors.
+package httpapi
+
+import (
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/gorilla/mux"
+	"go.opentelemetry.io/otel/trace"
+
+	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/token"
+)
+
+// API holds what the routes work with.
+type API struct {
+	Commands   *commands.Service
+	ReadModels *projections.ReadModels
+	Tokens     *token.Authority
+	Keys       *keyring.Keyring
+	Clients    clients.Register
+	Tracer     trace.Tracer
+	Log        *slog.Logger
+	Now        func() time.Time
+	// DevInbox is set under `identity dev` only. It adds /dev/sms, and lets the cookie travel without TLS.
+	DevInbox *sms.Inbox
+}
+
+// Handler returns the public listener's handler.
+func (a *API) Handler() http.Handler {
+	router := mux.NewRouter().SkipClean(true)
+	route := func(method, path string, h handler) { router.Handle(path, a.serve(path, h)).Methods(method) }
+	const get, post, put, patch = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch
+
+	route(post, "/api/v1/auth/refresh", a.refresh)
+	route(post, "/api/v1/auth/sign-out", a.signOut)
+	route(post, "/api/investors/auth/request-sign-in", a.requestSignIn)
+	route(post, "/api/investors/auth/confirm-sign-in", a.confirmSignIn)
+
+	route(get, "/api/investors/me", a.asUser(a.getProfile))
+	route(patch, "/api/investors/me", a.asUser(a.updateProfile))
+	route(put, "/api/investors/me/pin-code", a.asUser(a.setPinCode))
+	route(put, "/api/investors/me/password", a.asUser(a.setPassword))
+	route(put, "/api/investors/me/two-factor", a.asUser(a.setTwoFactor))
+
+	route(post, "/api/admin/v1/users/{userId}/sessions/revoke", a.asAdmin(clients.Admin, a.revokeSessions))
+	route(get, "/api/admin/v1/users/{userId}/sessions", a.asAdmin(clients.Admin, a.listSessions))
+
+	route(post, tokenPath, a.oauth(a.issueMachineToken))
+	route(get, jwksPath, a.publishKeys)
+	route(get, "/.well-known/oauth-authorization-server", a.describeServer)
+
+	if a.DevInbox != nil {
+		route(get, "/dev/sms", a.latestSMS)
+	}
+	router.NotFoundHandler = a.serve("unmatched", refuse(fault.NotFound))
+	router.MethodNotAllowedHandler = a.serve("unmatched", func(w http.ResponseWriter, r *http.Request) error {
+		allowMethods(w, r, router)
+		return fault.MethodNotAllowed
+	})
+	return router
+}
+
+func refuse(code fault.Code) handler {
+	return func(http.ResponseWriter, *http.Request) error { return code }
+}
+
+func allowMethods(w http.ResponseWriter, r *http.Request, router *mux.Router) {
+	probe := *r
+	for _, probe.Method = range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		if match := new(mux.RouteMatch); router.Match(&probe, match) && match.MatchErr == nil {
+			w.Header().Add("Allow", probe.Method)
+		}
+	}
+}

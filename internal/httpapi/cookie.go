@@ -1,0 +1,39 @@
+package httpapi
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/secret"
+)
+
+// net/http drops a cookie with a colon in its name, though browsers take it.
+// So this file reads and writes the header itself.
+const (
+	cookieName        = "pin:refresh"
+	maxRefreshCookies = 8
+)
+
+func (a *API) setRefreshCookie(w http.ResponseWriter, token secret.Text, life time.Duration) {
+	cookie := fmt.Sprintf("%s=%s; Max-Age=%d; Path=/api/v1/auth; HttpOnly; SameSite=Strict", cookieName, token.Reveal(), wholeSeconds(life))
+	if a.DevInbox == nil {
+		cookie += "; Secure"
+	}
+	w.Header().Set("Set-Cookie", cookie)
+}
+
+func (a *API) clearRefreshCookie(w http.ResponseWriter) { a.setRefreshCookie(w, "", 0) }
+
+func refreshCookies(header http.Header) []secret.Text {
+	var tokens []secret.Text
+	for _, line := range header.Values("Cookie") {
+		for pair := range strings.SplitSeq(line, ";") {
+			if value, found := strings.CutPrefix(strings.TrimSpace(pair), cookieName+"="); found && len(tokens) < maxRefreshCookies {
+				tokens = append(tokens, secret.Text(strings.Trim(value, `"`)))
+			}
+		}
+	}
+	return tokens
+}

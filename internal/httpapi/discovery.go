@@ -1,0 +1,43 @@
+package httpapi
+
+import (
+	"net/http"
+	"strings"
+
+	"pin.internal/identity/internal/accesstoken"
+	"pin.internal/identity/internal/clients"
+)
+
+const jwksPath = "/.well-known/jwks.json"
+
+func (a *API) publishKeys(w http.ResponseWriter, r *http.Request) error {
+	// A verifier that met a new kid on another replica must find it here too.
+	a.Keys.ReloadSoon(r.Context())
+	var set accesstoken.KeySet
+	for _, key := range a.Keys.Published() {
+		jwk, err := accesstoken.NewJWK(key.ID, &key.Private.PublicKey)
+		if err != nil {
+			return err
+		}
+		set.Keys = append(set.Keys, jwk)
+	}
+	w.Header().Set("Cache-Control", "max-age=60")
+	return ok(w, set)
+}
+
+// describeServer is RFC 8414's metadata.
+func (a *API) describeServer(w http.ResponseWriter, _ *http.Request) error {
+	base := strings.TrimSuffix(a.Tokens.Issuer, "/")
+	return ok(w, struct {
+		Issuer        string          `json:"issuer"`
+		Token         string          `json:"token_endpoint"`
+		Keys          string          `json:"jwks_uri"`
+		Scopes        []clients.Scope `json:"scopes_supported"`
+		Grants        []string        `json:"grant_types_supported"`
+		ResponseTypes []string        `json:"response_types_supported"`
+		AuthMethods   []string        `json:"token_endpoint_auth_methods_supported"`
+	}{
+		Issuer: a.Tokens.Issuer, Token: base + tokenPath, Keys: base + jwksPath, Scopes: clients.Scopes,
+		Grants: []string{clientCredentials}, ResponseTypes: []string{}, AuthMethods: []string{"client_secret_basic", "client_secret_post"},
+	})
+}

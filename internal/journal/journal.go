@@ -1,0 +1,176 @@
+// Package journal runs decisions against streams: load, decide, append, and
+// decide again if another replica got in first.
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"go.opentelemetry.io/otel/propagation"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/metrics"
+	"pin.internal/identity/internal/seal"
+	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/vault"
+)
+
+const (
+	// cacheLifetime also bounds how long an erased person's key stays in a replica's memory.
+	cacheLifetime = 30 * time.Minute
+	cachedAdmins  = 1000
+	// adminAttempts is how often an admin's change may lose a race before it answers 409.
+	adminAttempts = 16
+	repeatPause   = 100 * time.Millisecond
+)
+
+// Config holds what a Journal works with.
+type Config struct {
+	Store       eventstore.Store
+	Chain       events.Chain
+	Vault       *vault.Vault
+	Metrics     *metrics.Metrics
+	Now         func() time.Time
+	CachedUsers int
+}
+
+// Journal is the only writer of events.
+type Journal struct {
+	Config
+	users  *otter.Cache[id.User, *slot[loaded]]
+	admins *otter.Cache[id.User, *slot[events.Tip]]
+}
+
+// New returns a Journal with empty caches.
+func New(config Config) *Journal {
+	return &Journal{Config: config, users: newSlots[loaded](config.CachedUsers), admins: newSlots[events.Tip](cachedAdmins)}
+}
+
+// Decision is a rule of the aggregate. It may run several times.
+type Decision func(u *user.User, now time.Time) ([]events.Event, error)
+
+// Outcome is what came of a decision.
+type Outcome struct {
+	User   *user.User // with Events applied; shared, so never to be changed
+	Events []events.Event
+	At     time.Time
+}
+
+// Update runs a decision on a user's current state and appends its events. If
+// the decision refused, the error is its refusal and the events are appended all the same.
+func (j *Journal) Update(ctx context.Context, userID id.User, actor events.Actor, decide Decision) (Outcome, error) {
+	slot, err := acquire(ctx, j.users, userID)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer slot.release()
+
+	// The expected revision guards a decision made on cached state only if it
+	// appends. One that does not is made again on state that was just read.
+	mustRead := slot.value.user == nil
+	for attempt := 1; ; attempt++ {
+		if mustRead {
+			if slot.value, err = j.catchUp(ctx, userID, slot.value); err != nil {
+				return Outcome{}, err
+			}
+		}
+		current, now := slot.value, j.now()
+		decided, refusal := decide(current.user, now)
+		if len(decided) == 0 {
+			if mustRead {
+				return Outcome{User: current.user, At: now}, refusal
+			}
+			mustRead = true
+			continue
+		}
+
+		tip, err := j.append(ctx, current.tip, events.Envelope{At: now, Actor: actor}, current.key, decided)
+		switch {
+		case err == nil:
+			slot.value = current.with(decided, now, tip)
+			return Outcome{User: slot.value.user, Events: decided, At: now}, refusal
+		case !errors.Is(err, eventstore.ErrConflict):
+			return Outcome{}, err
+		case actor.Kind == events.Admin && attempt >= adminAttempts:
+			return Outcome{}, fault.ConcurrencyConflict
+		}
+		mustRead = true
+	}
+}
+
+// Read returns a user's state as of the call or later.
+func (j *Journal) Read(ctx context.Context, userID id.User) (*user.User, time.Time, error) {
+	outcome, err := j.Update(ctx, userID, events.Actor{}, func(*user.User, time.Time) ([]events.Event, error) { return nil, nil })
+	return outcome.User, outcome.At, err
+}
+
+// Audit appends to an admin's own stream.
+func (j *Journal) Audit(ctx context.Context, admin events.Actor, access *events.AdminAccessed) error {
+	slot, err := acquire(ctx, j.admins, admin.ID)
+	if err != nil {
+		return err
+	}
+	defer slot.release()
+	for {
+		if slot.value.Stream == "" {
+			if slot.value, err = j.readTip(ctx, events.AdminStream(admin.ID)); err != nil {
+				return err
+			}
+		}
+		slot.value, err = j.append(ctx, slot.value, events.Envelope{At: j.now(), Actor: admin}, nil, []events.Event{access})
+		if !errors.Is(err, eventstore.ErrConflict) {
+			return err
+		}
+	}
+}
+
+func (j *Journal) readTip(ctx context.Context, stream string) (events.Tip, error) {
+	last, err := j.Store.Last(ctx, stream)
+	if errors.Is(err, eventstore.ErrEmpty) {
+		return events.Tip{Stream: stream}, nil
+	}
+	if err != nil {
+		return events.Tip{}, err
+	}
+	return events.TipAt(last)
+}
+
+// append writes events after tip. While the outcome is unknown it repeats the
+// same records: deciding again could do twice what has already landed.
+func (j *Journal) append(ctx context.Context, tip events.Tip, envelope events.Envelope, key *seal.Box, decided []events.Event) (events.Tip, error) {
+	trace := propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(ctx, trace)
+	envelope.Traceparent = trace["traceparent"]
+
+	records, tip, err := j.Chain.Extend(tip, envelope, key, decided)
+	if err != nil {
+		return events.Tip{}, err
+	}
+	for {
+		switch err := j.Store.Append(ctx, records); {
+		case err == nil:
+			j.Metrics.Appended(decided)
+			return tip, nil
+		case errors.Is(err, eventstore.ErrConflict):
+			j.Metrics.AppendConflicts.Inc()
+			return events.Tip{}, err
+		case !errors.Is(err, eventstore.ErrUnavailable):
+			return events.Tip{}, fmt.Errorf("append to %s: %w", tip.Stream, err)
+		default:
+			select {
+			case <-time.After(repeatPause):
+			case <-ctx.Done():
+				return events.Tip{}, fmt.Errorf("append to %s: %w", tip.Stream, err)
+			}
+		}
+	}
+}
+
+// now is cut to what Postgres can hold, so read models and replays agree to the digit.
+func (j *Journal) now() time.Time { return j.Now().UTC().Truncate(time.Microsecond) }

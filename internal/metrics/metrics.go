@@ -1,0 +1,61 @@
+// Package metrics declares every Prometheus metric of the service. Each label
+// takes its values from a fixed set.
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"pin.internal/identity/internal/events"
+)
+
+const namespace = "identity"
+
+// Metrics belongs to one running service.
+type Metrics struct {
+	Registry *prometheus.Registry
+
+	SignIns         *prometheus.CounterVec
+	SignOuts        *prometheus.CounterVec
+	AdminOperations *prometheus.CounterVec
+	AppendConflicts prometheus.Counter
+
+	lockouts        prometheus.Counter
+	sessionsRevoked *prometheus.CounterVec
+}
+
+// New registers the metrics.
+func New() *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)
+	}
+	m := &Metrics{
+		Registry:        registry,
+		SignIns:         counter("sign_in_total", "Sign-in attempts. The result is success or an error code.", "method", "result"),
+		SignOuts:        counter("sign_out_total", "Sign-outs.", "all_devices"),
+		AdminOperations: counter("admin_operations_total", "Admin operations carried out, replays apart.", "operation"),
+		AppendConflicts: counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
+		lockouts:        counter("lockouts_total", "Lockouts after wrong PINs or passwords.").WithLabelValues(),
+		sessionsRevoked: counter("sessions_revoked_total", "Sessions revoked.", "reason"),
+	}
+	// A series that appears at its first increase hides that increase from rate().
+	for _, reason := range events.Reasons {
+		m.sessionsRevoked.WithLabelValues(string(reason))
+	}
+	return m
+}
+
+// Appended counts what stored events say, whichever command wrote them.
+func (m *Metrics) Appended(stored []events.Event) {
+	for _, event := range stored {
+		switch e := event.(type) {
+		case *events.UserLockedOut:
+			m.lockouts.Inc()
+		case *events.SessionRevoked:
+			m.sessionsRevoked.WithLabelValues(string(e.Reason)).Inc()
+		}
+	}
+}

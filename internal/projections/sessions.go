@@ -1,0 +1,106 @@
+package projections
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+)
+
+// SessionStatus is the state of a session.
+type SessionStatus string
+
+// The states of a session.
+const (
+	Active  SessionStatus = "Active"
+	Rotated SessionStatus = "Rotated"
+	Revoked SessionStatus = "Revoked"
+	Expired SessionStatus = "Expired"
+)
+
+// SessionStatuses lists every SessionStatus.
+var SessionStatuses = []SessionStatus{Active, Rotated, Revoked, Expired}
+
+// Session is one generation of a family.
+type Session struct {
+	ID            id.Session
+	Status        SessionStatus
+	CreatedAt     time.Time
+	ExpiresAt     time.Time
+	RevokedAt     *time.Time
+	RevokedReason *events.Reason
+	RevokedBy     id.User
+	Platform      events.Platform
+	Device        events.Device
+}
+
+// SessionQuery picks a page of one user's sessions.
+type SessionQuery struct {
+	User   id.User
+	Status SessionStatus // or any
+	After  id.Session    // the last of the page before
+	Limit  int
+}
+
+// Sessions lists the newest sign-in first, and within a family the newest session first.
+func (m *ReadModels) Sessions(ctx context.Context, q SessionQuery) ([]Session, error) {
+	if err := m.barrier(ctx); err != nil {
+		return nil, err
+	}
+	key, err := m.vault.Key(ctx, q.User)
+	if err != nil {
+		return nil, err
+	}
+	rows, _ := m.db.Query(ctx, `
+		select f.id, s.generation, s.status, s.created_at, s.expires_at, r.occurred_at, r.reason, r.revoked_by, f.platform,
+			(select d.device from sessions d where d.family_id = f.id and d.generation <= s.generation and d.device is not null
+				order by d.generation desc limit 1)
+		from families f
+		cross join lateral (
+			select generation, case
+				when exists (select from revocations where family_id = f.id) then 'Revoked'
+				when expires_at <= $6 then 'Expired'
+				else 'Active' end as status
+			from sessions where family_id = f.id order by generation desc limit 1
+		) newest
+		cross join lateral (
+			select generation, created_at, expires_at,
+				case when generation = newest.generation then newest.status else 'Rotated' end as status
+			from sessions
+			where family_id = f.id and $2 in ('', 'Rotated', newest.status)
+				and generation >= case when $2 in ('', 'Rotated') then 0 else newest.generation end
+				and generation <= least(newest.generation - ($2 = 'Rotated')::int, case when f.id = $3 then $4::bigint - 1 end)
+			order by generation desc limit $5
+		) s
+		left join revocations r on r.family_id = f.id and s.status = 'Revoked'
+		where f.user_id = $1 and ($3::uuid is null or f.position <= (select position from families where id = $3))
+		order by f.position desc, s.generation desc limit $5`,
+		q.User, q.Status, id.FamilyOf(q.After), id.Generation(q.After), q.Limit, m.now())
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (s Session, err error) {
+		var (
+			family     id.Family
+			generation uint32
+			device     events.Personal[events.Device]
+		)
+		if err := row.Scan(&family, &generation, &s.Status, &s.CreatedAt, &s.ExpiresAt,
+			&s.RevokedAt, &s.RevokedReason, &s.RevokedBy, &s.Platform, &device.Sealed); err != nil {
+			return s, err
+		}
+		err = device.Open(key)
+		s.ID, s.Device = id.SessionOf(family, generation), device.Value
+		return s, err
+	})
+}
+
+// SessionBelongsTo reports whether a session, in any state, is a user's.
+func (m *ReadModels) SessionBelongsTo(ctx context.Context, session id.Session, owner id.User) (belongs bool, err error) {
+	if err := m.barrier(ctx); err != nil {
+		return false, err
+	}
+	err = m.db.QueryRow(ctx, `select exists (select from families f join sessions s on s.family_id = f.id
+		where f.id = $1 and s.generation = $2 and f.user_id = $3)`, id.FamilyOf(session), id.Generation(session), owner).Scan(&belongs)
+	return belongs, err
+}

@@ -1,0 +1,81 @@
+// Package reader runs a subscriber of the log on one replica at a time.
+//
+// The turn is a lease in Postgres, timed by the database's clock. A session
+// lock would not do: a frozen process keeps its session. Safety does not rest
+// on the lease, though. A checkpoint moves only by compare-and-swap.
+package reader
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"pin.internal/identity/internal/eventstore"
+)
+
+// Name is a subscriber's row in the readers table.
+type Name string
+
+// The subscribers.
+const (
+	Projector Name = "projector"
+	Relay     Name = "relay"
+)
+
+const (
+	leaseLength = 4 * time.Second
+	renewEvery  = time.Second
+	claimEvery  = 500 * time.Millisecond
+	maxBackoff  = 4 * time.Second
+)
+
+// Checkpoint returns how far a subscriber has come.
+func Checkpoint(ctx context.Context, db *pgxpool.Pool, name Name) (at eventstore.Position, err error) {
+	err = db.QueryRow(ctx, `select position from readers where name = $1`, name).Scan(&at)
+	return at, err
+}
+
+// Run calls work whenever this replica has the turn, until ctx ends. When work
+// fails, the turn is given up for a while so that another replica can try.
+func Run(ctx context.Context, db *pgxpool.Pool, name Name, log *slog.Logger, work func(context.Context, *Turn) error) {
+	for pause := time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		turn, err := claim(ctx, db, name)
+		if errors.Is(err, pgx.ErrNoRows) {
+			pause = claimEvery
+			continue
+		}
+		if err == nil {
+			start := turn.At()
+			if err = turn.hold(ctx, work); turn.At() != start {
+				pause = 0
+			}
+		}
+		pause = min(max(2*pause, 2*claimEvery), maxBackoff)
+		if ctx.Err() == nil {
+			log.ErrorContext(ctx, "a reader of the log has stopped and will try again", "reader", name, "error", err)
+		}
+	}
+}
+
+// claim takes a lease that is free, has run out, or dates from before Postgres restarted.
+func claim(ctx context.Context, db *pgxpool.Pool, name Name) (*Turn, error) {
+	turn, asked := &Turn{db: db, name: name, holder: rand.Text()}, time.Now()
+	turn.renewed.Store(&asked)
+	turn.at.Store(new(eventstore.Position))
+	ctx, cancel := context.WithTimeout(ctx, leaseLength)
+	defer cancel()
+	err := db.QueryRow(ctx, `update readers set holder = $2, renewed_at = now()
+		where name = $1 and (holder is null or renewed_at < greatest(now() - $3::interval, pg_postmaster_start_time()))
+		returning position`, name, turn.holder, leaseLength).Scan(turn.at.Load())
+	return turn, err
+}

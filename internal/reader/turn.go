@@ -1,0 +1,94 @@
+package reader
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/eventstore"
+)
+
+// ErrTurnLost means that another replica may be running the subscriber now.
+var ErrTurnLost = errors.New("the turn has passed to another replica")
+
+// Turn is one replica's spell as a subscriber.
+type Turn struct {
+	db      *pgxpool.Pool
+	name    Name
+	holder  string
+	at      atomic.Pointer[eventstore.Position]
+	renewed atomic.Pointer[time.Time]
+}
+
+// At returns the checkpoint.
+func (t *Turn) At() eventstore.Position { return *t.at.Load() }
+
+// Check fails once the lease may have run out, as after a freeze. Call it
+// before an effect that the checkpoint's compare-and-swap cannot undo.
+func (t *Turn) Check() error {
+	if time.Since(*t.renewed.Load()) >= leaseLength {
+		return ErrTurnLost
+	}
+	return nil
+}
+
+// Advance moves the checkpoint. alongside is more common table expressions,
+// with parameters from $5, that select from "moved" to take effect only with it.
+// All is one statement, so a replica that freezes holds no lock.
+func (t *Turn) Advance(ctx context.Context, to eventstore.Position, alongside string, args ...any) error {
+	var moved bool
+	err := t.db.QueryRow(ctx, `with moved as (
+			update readers set position = $4 where name = $1 and holder = $2 and position = $3 returning name
+		)`+alongside+` select exists (select from moved)`, append([]any{t.name, t.holder, t.At(), to}, args...)...).Scan(&moved)
+	if err != nil {
+		return err
+	}
+	if !moved {
+		return ErrTurnLost
+	}
+	t.at.Store(&to)
+	return nil
+}
+
+// hold renews the lease while work runs, and then frees it.
+func (t *Turn) hold(ctx context.Context, work func(context.Context, *Turn) error) error {
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), renewEvery)
+		defer cancel()
+		_, _ = t.db.Exec(ctx, `update readers set holder = null where name = $1 and holder = $2`, t.name, t.holder) // else it runs out
+	}()
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return work(running, t) })
+	group.Go(func() error {
+		for {
+			select {
+			case <-running.Done():
+				return running.Err()
+			case <-time.After(renewEvery):
+			}
+			if err := t.renew(running); err != nil {
+				return err
+			}
+		}
+	})
+	return group.Wait()
+}
+
+func (t *Turn) renew(ctx context.Context) error {
+	asked := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, leaseLength)
+	defer cancel()
+	renewed, err := t.db.Exec(ctx, `update readers set renewed_at = now() where name = $1 and holder = $2`, t.name, t.holder)
+	if err != nil {
+		return err
+	}
+	if renewed.RowsAffected() == 0 {
+		return ErrTurnLost
+	}
+	t.renewed.Store(&asked)
+	return nil
+}

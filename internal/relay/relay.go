@@ -1,0 +1,114 @@
+// Package relay publishes integration events to Kafka through Watermill: at
+// least once, in order per user, and only what the log has stored.
+package relay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/vault"
+)
+
+// Watermill sends one message at a time, so users are spread over lanes that send side by side.
+const lanes = 32
+
+// Relay forwards the log to Kafka.
+type Relay struct {
+	Store eventstore.Store
+	Vault *vault.Vault
+	Kafka Kafka
+}
+
+// Forward relays for one turn.
+func (r Relay) Forward(ctx context.Context, turn *reader.Turn) error {
+	// Kafka calls ignore contexts. One that is stuck is left to its own time-out,
+	// so that it delays neither a shutdown nor another replica's turn.
+	finished := make(chan error, 1)
+	go func() { finished <- r.forward(ctx, turn) }()
+	select {
+	case err := <-finished:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (r Relay) forward(ctx context.Context, turn *reader.Turn) error {
+	publisher, err := r.Kafka.connect()
+	if err != nil {
+		return err
+	}
+	defer publisher.Close()
+	for batch, err := range r.Store.Subscribe(ctx, turn.At()) {
+		if err != nil {
+			return err
+		}
+		messages, err := r.messagesFor(ctx, batch)
+		if err != nil {
+			return err
+		}
+		if err := publish(ctx, publisher, turn, messages); err != nil {
+			return err
+		}
+		if err := turn.Advance(ctx, batch.End, ""); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (r Relay) messagesFor(ctx context.Context, batch eventstore.Batch) ([]outgoing, error) {
+	stored, err := events.DecodeAll(batch.Records)
+	if err != nil {
+		return nil, err
+	}
+	stored = slices.DeleteFunc(stored, func(s events.Stored) bool { return !isPublished(s) })
+	users := make([]id.User, len(stored))
+	for i, s := range stored {
+		users[i] = s.Owner
+	}
+	keys, err := r.Vault.Keys(ctx, users)
+	if err != nil {
+		return nil, err
+	}
+	messages := make([]outgoing, len(stored))
+	for i, s := range stored {
+		if messages[i], err = translate(s, keys[s.Owner]); err != nil {
+			return nil, fmt.Errorf("event %s: %w", s.ID, err)
+		}
+	}
+	return messages, nil
+}
+
+// publish returns nil once Kafka has acknowledged every message.
+func publish(ctx context.Context, publisher message.Publisher, turn *reader.Turn, messages []outgoing) error {
+	byLane := map[byte][]outgoing{}
+	for _, m := range messages {
+		lane := m.user[0] % lanes
+		byLane[lane] = append(byLane[lane], m)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, lane := range byLane {
+		group.Go(func() error {
+			for _, m := range lane {
+				if err := cmp.Or(ctx.Err(), turn.Check()); err != nil {
+					return err
+				}
+				if err := publisher.Publish(m.topic, m.message); err != nil {
+					return fmt.Errorf("publish to %s: %w", m.topic, err)
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

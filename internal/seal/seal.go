@@ -1,0 +1,61 @@
+// Package seal wraps the standard library's AES-256-GCM and HMAC-SHA256 in the
+// two shapes that the service uses.
+package seal
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+)
+
+// KeySize is the length of every key.
+const KeySize = 32
+
+// NewKey returns random key material.
+func NewKey() []byte {
+	key := make([]byte, KeySize)
+	rand.Read(key)
+	return key
+}
+
+// Box encrypts and authenticates. The label binds a value to its place, so
+// that it cannot be moved to another.
+type Box struct{ aead cipher.AEAD }
+
+// NewBox returns the Box of a key.
+func NewBox(key []byte) (*Box, error) {
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	return &Box{aead}, err
+}
+
+// Seal encrypts.
+func (b *Box) Seal(plain []byte, label string) []byte {
+	return b.aead.Seal(nil, nil, plain, []byte(label))
+}
+
+// Open decrypts, or fails if the key, the label or any byte is another.
+func (b *Box) Open(sealed []byte, label string) ([]byte, error) {
+	return b.aead.Open(nil, nil, sealed, []byte(label))
+}
+
+// MAC is a key for keyed hashes.
+type MAC []byte
+
+// Sum hashes a list of parts. Each goes in with its length, so no two lists collide.
+func (m MAC) Sum(parts ...[]byte) []byte {
+	mac := hmac.New(sha256.New, m)
+	length := make([]byte, 8)
+	for _, part := range parts {
+		binary.BigEndian.PutUint64(length, uint64(len(part)))
+		mac.Write(length)
+		mac.Write(part)
+	}
+	return mac.Sum(nil)
+}

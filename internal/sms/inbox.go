@@ -1,0 +1,29 @@
+package sms
+
+import (
+	"context"
+
+	"github.com/maypok86/otter/v2"
+
+	"pin.internal/identity/internal/phone"
+)
+
+// Inbox remembers each number's latest message, for development and tests.
+type Inbox struct {
+	next   Sender
+	latest *otter.Cache[phone.Number, Message]
+}
+
+// NewInbox returns an Inbox that passes messages on to next.
+func NewInbox(next Sender) *Inbox {
+	return &Inbox{next, otter.Must(&otter.Options[phone.Number, Message]{MaximumSize: 100_000})}
+}
+
+// Send implements Sender.
+func (i *Inbox) Send(ctx context.Context, m Message) error {
+	i.latest.Set(m.To, m)
+	return i.next.Send(ctx, m)
+}
+
+// Latest returns the last message to a number.
+func (i *Inbox) Latest(number phone.Number) (Message, bool) { return i.latest.GetIfPresent(number) }

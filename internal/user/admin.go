@@ -1,0 +1,66 @@
+package user
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+)
+
+// MarkLifetime is how long an idempotency key is remembered, at least.
+const MarkLifetime = day
+
+// Mark is the stored answer to an admin's change.
+type Mark struct {
+	Key         id.IdempotencyKey
+	Fingerprint []byte
+	Result      events.AdminResult
+	At          time.Time
+}
+
+// Mark returns the answer that was given under an idempotency key.
+func (u *User) Mark(key id.IdempotencyKey) (Mark, bool) {
+	for _, mark := range u.marks {
+		if mark.Key == key {
+			return mark, true
+		}
+	}
+	return Mark{}, false
+}
+
+// Order says which admin wants a change, and why.
+type Order struct {
+	Admin   id.User
+	Comment string
+}
+
+// RevokeAll ends every session, whatever the account's status, which it leaves alone.
+func (u *User) RevokeAll(order Order, now time.Time) []events.Event {
+	return u.revoke(u.ActiveSessions(now), order.cause(events.AdminBlock))
+}
+
+// RevokeOne ends a session if it is active. For a rotated one it ends the
+// device's active session under followRotation, and otherwise only names it.
+func (u *User) RevokeOne(target id.Session, followRotation bool, order Order, now time.Time) (revoked []events.Event, successor id.Session) {
+	session, active := u.ActiveSession(target, now)
+	if active && (session.ID == target || followRotation) {
+		return u.revoke([]Session{session}, order.cause(events.AdminBlock)), id.Session{}
+	}
+	return nil, session.ID
+}
+
+// Block bars the user from signing in and ends every session.
+func (u *User) Block(order Order, now time.Time) []events.Event {
+	if u.IsBarred() {
+		return u.RevokeAll(order, now)
+	}
+	return append(u.changeStatus(events.Blocked), u.RevokeAll(order, now)...)
+}
+
+func (u *User) changeStatus(status events.Status) []events.Event {
+	return []events.Event{&events.UserStatusChanged{Status: status, Card: events.Private(u.profile.Card)}}
+}
+
+func (o Order) cause(reason events.Reason) cause {
+	return cause{reason: reason, by: o.Admin, comment: o.Comment}
+}

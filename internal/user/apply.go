@@ -1,0 +1,101 @@
+package user
+
+import (
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/secret"
+)
+
+// Apply folds in an event that happened at a time.
+func (u *User) Apply(event events.Event, at time.Time) {
+	switch e := event.(type) {
+	case *events.UserRegistered:
+		u.profile.Status, u.profile.Phone, u.profile.RegisteredAt = events.Invited, e.Phone.Value, at
+	case *events.UserRenamed:
+		u.profile.Card = e.Card.Value
+	case *events.EmailChanged:
+		u.profile.Email = e.Email.Value
+	case *events.UserStatusChanged:
+		u.unblocked, u.profile.Status = u.profile.Status, e.Status
+	case *events.UserErased:
+		*u = User{marks: u.marks, profile: Profile{
+			ID: u.profile.ID, Status: events.Archived, Erased: true, RegisteredAt: u.profile.RegisteredAt,
+		}}
+
+	case *events.CredentialSet:
+		u.setCredential(e.Method, e.Hash.Value, true)
+	case *events.TwoFactorSet:
+		u.profile.TwoFactor = e.Enabled
+	case *events.SecurityReset:
+		u.applySecurityReset()
+
+	case *events.CodeRequested:
+		u.forgetOldCodes(at)
+		u.codes = append(u.codes, codeRequest{ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt})
+		u.cooldownWaived = false
+	case *events.CodeNotSent:
+		u.codes = slices.DeleteFunc(u.codes, func(c codeRequest) bool { return c.ID == e.RequestID })
+		u.cooldownWaived = true
+	case *events.SignInFailed:
+		if e.Method != events.SMS {
+			u.failures++
+		} else if code := u.code(e.RequestID); code != nil {
+			code.Failures++
+		}
+	case *events.UserLockedOut:
+		u.profile.LockedUntil = e.Until
+	case *events.UserSignedIn:
+		u.applySignIn(e, at)
+
+	case *events.SessionRotated:
+		if session := u.family(id.FamilyOf(e.SessionID)); session != nil {
+			session.rotate(e, at)
+		}
+	case *events.SessionRevoked:
+		u.sessions = slices.DeleteFunc(u.sessions, func(s Session) bool { return s.ID == e.SessionID })
+
+	case *events.AdminActed:
+		for len(u.marks) > 0 && at.Sub(u.marks[0].At) > MarkLifetime {
+			u.marks = u.marks[1:]
+		}
+		u.marks = append(u.marks, Mark{Key: e.Key, Fingerprint: e.Fingerprint, Result: e.Result, At: at})
+	}
+}
+
+func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
+	u.failures, u.cooldownWaived = 0, true
+	u.profile.Status, u.profile.LastSignInAt = events.Active, at
+	if referrer := e.Attribution.Value.ReferrerURL; referrer != "" {
+		u.profile.Card.ReferrerURL = referrer
+	}
+	if code := u.code(e.RequestID); code != nil {
+		code.Spent = true
+	}
+	if e.Method == events.SMS && u.profile.PhoneConfirmedAt.IsZero() {
+		u.profile.PhoneConfirmedAt = at
+	}
+	u.sessions = append(slices.DeleteFunc(u.sessions, func(s Session) bool { return !s.activeAt(at) }), Session{
+		ID: e.SessionID, Platform: e.Platform, Device: e.Device.Value, SignedInAt: at, CreatedAt: at, ExpiresAt: e.ExpiresAt,
+	})
+}
+
+func (u *User) applySecurityReset() {
+	u.setCredential(events.PinCode, "", false)
+	u.setCredential(events.Password, "", false)
+	u.profile.TwoFactor, u.profile.LockedUntil, u.failures = false, time.Time{}, 0
+	for i := range u.codes {
+		u.codes[i].Spent = true // but still counted in the budgets
+	}
+}
+
+// setCredential takes isSet apart from the hash, which is blank once the person is erased.
+func (u *User) setCredential(method events.Method, hash secret.Hash, isSet bool) {
+	if method == events.PinCode {
+		u.pinHash, u.profile.HasPinCode = hash, isSet
+	} else {
+		u.passwordHash, u.profile.HasPassword = hash, isSet
+	}
+}

@@ -1,0 +1,116 @@
+package user
+
+import (
+	"crypto/subtle"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
+)
+
+const (
+	codeAttempts = 5
+	codeCooldown = time.Minute
+	codesPerHour = 5
+	codesPerDay  = 10
+	day          = 24 * time.Hour
+)
+
+type codeRequest struct {
+	ID          id.CodeRequest
+	Hash        events.CodeHash
+	RequestedAt time.Time
+	ExpiresAt   time.Time
+	Failures    int
+	Spent       bool
+}
+
+// Code is an SMS code, or a guess at one.
+type Code struct {
+	RequestID id.CodeRequest
+	Hash      events.CodeHash
+}
+
+// RequestCode registers a new number and issues a code, within the number's
+// budgets. A blocked user's request is counted alike, but no code can confirm it.
+func (u *User) RequestCode(number phone.Number, code Code, from events.Device, p Policy, now time.Time) ([]events.Event, error) {
+	if next := u.nextCodeAt(); p.Throttle && now.Before(next) {
+		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
+	}
+	if u.IsBarred() {
+		code.Hash = ""
+	}
+	return append(u.register(number), &events.CodeRequested{
+		RequestID: code.RequestID, ExpiresAt: now.Add(p.CodeTTL), Hash: events.Private(code.Hash), Device: events.Private(from),
+	}), nil
+}
+
+// ResendAt is when the app may offer another code, given one was just requested.
+func (u *User) ResendAt(p Policy, now time.Time) time.Time {
+	if !p.Throttle {
+		return now.Add(codeCooldown)
+	}
+	return u.nextCodeAt()
+}
+
+// SignInByCode signs in with an SMS code, which works once.
+func (u *User) SignInByCode(guess Code, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
+	if err := u.maySignIn(now); err != nil {
+		return nil, err
+	}
+	code := u.code(guess.RequestID)
+	switch {
+	case code == nil || code.Spent:
+		return nil, fault.ConfirmationInvalid
+	case code.Failures >= codeAttempts:
+		return nil, fault.ConfirmationExhausted
+	case !now.Before(code.ExpiresAt):
+		return nil, fault.ConfirmationExpired
+	case subtle.ConstantTimeCompare([]byte(code.Hash), []byte(guess.Hash)) == 1:
+		return u.signIn(events.SMS, code.ID, attempt, p, now), nil
+	case code.Failures+1 == codeAttempts:
+		return attempt.failed(events.SMS, code.ID), fault.ConfirmationExhausted
+	default:
+		return attempt.failed(events.SMS, code.ID), fault.ConfirmationInvalid
+	}
+}
+
+func (u *User) register(number phone.Number) []events.Event {
+	if u.Exists() {
+		return nil
+	}
+	return []events.Event{&events.UserRegistered{Phone: events.Private(number)}}
+}
+
+func (u *User) nextCodeAt() time.Time {
+	freeAt := func(limit int, window time.Duration) time.Time {
+		if len(u.codes) < limit {
+			return time.Time{}
+		}
+		return u.codes[len(u.codes)-limit].RequestedAt.Add(window)
+	}
+	waits := []time.Time{freeAt(codesPerHour, time.Hour), freeAt(codesPerDay, day)}
+	if !u.cooldownWaived {
+		waits = append(waits, freeAt(1, codeCooldown))
+	}
+	return slices.MaxFunc(waits, time.Time.Compare)
+}
+
+func (u *User) code(request id.CodeRequest) *codeRequest {
+	if i := slices.IndexFunc(u.codes, func(c codeRequest) bool { return c.ID == request }); i >= 0 {
+		return &u.codes[i]
+	}
+	return nil
+}
+
+// forgetOldCodes keeps as many as the budgets count, and any that are still live.
+func (u *User) forgetOldCodes(now time.Time) {
+	older := len(u.codes) - codesPerDay
+	u.codes = slices.DeleteFunc(u.codes, func(c codeRequest) bool {
+		older--
+		return older >= 0 && (c.Spent || !now.Before(c.ExpiresAt))
+	})
+}

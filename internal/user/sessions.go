@@ -1,0 +1,94 @@
+package user
+
+import (
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+)
+
+// graceGenerations is how far back a just-rotated token is forgiven.
+const graceGenerations = 5
+
+// Session is the newest session of a family.
+type Session struct {
+	ID         id.Session
+	Platform   events.Platform
+	Device     events.Device
+	SignedInAt time.Time
+	CreatedAt  time.Time
+	ExpiresAt  time.Time
+	// RotatedAt holds when the parent was rotated, then the grandparent, and so on.
+	RotatedAt [graceGenerations]time.Time
+}
+
+func (s *Session) activeAt(now time.Time) bool { return now.Before(s.ExpiresAt) }
+
+func (s *Session) rotate(e *events.SessionRotated, at time.Time) {
+	s.ID, s.CreatedAt, s.ExpiresAt = e.SessionID, at, e.ExpiresAt
+	if e.Device.Value != (events.Device{}) {
+		s.Device = e.Device.Value
+	}
+	copy(s.RotatedAt[1:], s.RotatedAt[:])
+	s.RotatedAt[0] = at
+}
+
+// ActiveSessions returns one session per signed-in device, oldest sign-in first.
+func (u *User) ActiveSessions(now time.Time) []Session {
+	return slices.DeleteFunc(slices.Clone(u.sessions), func(s Session) bool { return !s.activeAt(now) })
+}
+
+// ActiveSession returns sid's own session, or the one that it was rotated
+// into, if that device is still signed in.
+func (u *User) ActiveSession(sid id.Session, now time.Time) (Session, bool) {
+	session := u.family(id.FamilyOf(sid))
+	if session == nil || !session.activeAt(now) || id.Generation(sid) > id.Generation(session.ID) {
+		return Session{}, false
+	}
+	return *session, true
+}
+
+// SignOut ends the current device's session, or all of them. It cannot fail:
+// a session that is already gone is the outcome that the caller wanted.
+func (u *User) SignOut(current id.Session, allDevices bool, now time.Time) []events.Event {
+	if allDevices {
+		return u.revoke(u.ActiveSessions(now), cause{reason: events.UserRevokedAll, by: u.profile.ID})
+	}
+	if session, active := u.ActiveSession(current, now); active {
+		return u.revoke([]Session{session}, cause{reason: events.UserLogout, by: u.profile.ID})
+	}
+	return nil
+}
+
+type cause struct {
+	reason    events.Reason
+	by        id.User
+	comment   string
+	presenter events.Device
+}
+
+// revoke is the only way that a session ends early, so none ends without its event.
+func (u *User) revoke(sessions []Session, why cause) []events.Event {
+	var revocations []events.Event
+	for _, session := range sessions {
+		revocations = append(revocations, &events.SessionRevoked{
+			SessionID: session.ID, UserID: u.profile.ID, Reason: why.reason, By: why.by,
+			Comment: events.Private(why.comment), Presenter: events.Private(why.presenter),
+		})
+	}
+	return revocations
+}
+
+func (u *User) family(family id.Family) *Session {
+	for i := range u.sessions {
+		if id.FamilyOf(u.sessions[i].ID) == family {
+			return &u.sessions[i]
+		}
+	}
+	return nil
+}
+
+func (p Policy) sessionEnd(signedInAt, now time.Time) time.Time {
+	return now.Add(min(p.SessionIdleTTL, p.SessionMaxTTL-now.Sub(signedInAt)))
+}

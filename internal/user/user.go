@@ -1,0 +1,95 @@
+// Package user is the aggregate: one person's state, and the rules that decide
+// which events may follow. It does no I/O; time and ids are passed in.
+//
+// A decision never changes the User. It returns events, and perhaps a refusal
+// as well: a wrong PIN is refused and counted.
+package user
+
+import (
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/secret"
+)
+
+// Policy holds the rules' settings.
+type Policy struct {
+	CodeTTL        time.Duration
+	Lockout        time.Duration
+	RefreshGrace   time.Duration
+	SessionIdleTTL time.Duration
+	SessionMaxTTL  time.Duration
+	// Throttle turns on the per-number budgets for codes.
+	Throttle bool
+}
+
+// User is the fold of one stream. Its size does not grow with history.
+type User struct {
+	profile Profile
+	// unblocked is the status that an unblock restores.
+	unblocked events.Status
+
+	pinHash      secret.Hash
+	passwordHash secret.Hash
+	// failures counts wrong PINs and passwords since the last sign-in.
+	failures int
+
+	codes          []codeRequest // oldest first
+	cooldownWaived bool
+	sessions       []Session // one per family
+	marks          []Mark    // oldest first
+}
+
+// Profile is what may be shown of a user.
+type Profile struct {
+	ID               id.User
+	Status           events.Status // empty if the user does not exist
+	Erased           bool
+	Phone            phone.Number
+	Card             events.Card
+	Email            string
+	TwoFactor        bool
+	HasPinCode       bool
+	HasPassword      bool
+	RegisteredAt     time.Time
+	PhoneConfirmedAt time.Time
+	LastSignInAt     time.Time
+	LockedUntil      time.Time
+}
+
+// New returns the user of an empty stream.
+func New(userID id.User) *User { return &User{profile: Profile{ID: userID}} }
+
+// Clone returns a copy that Apply can change without touching u.
+func (u *User) Clone() *User {
+	clone := *u
+	clone.codes, clone.sessions, clone.marks = slices.Clone(u.codes), slices.Clone(u.sessions), slices.Clip(u.marks)
+	return &clone
+}
+
+// Exists reports whether the user was ever registered.
+func (u *User) Exists() bool { return u.profile.Status != "" }
+
+// Profile returns what may be shown of the user.
+func (u *User) Profile() Profile { return u.profile }
+
+// NextAction hints at what the app should ask for next.
+type NextAction string
+
+// NextAction returns the first gap in the profile, or nothing.
+func (p Profile) NextAction() NextAction {
+	switch {
+	case p.Card.FirstName == "":
+		return "FillName"
+	case !p.HasPinCode:
+		return "FillPinCode"
+	case p.Email == "":
+		return "FillEmail"
+	case !p.HasPassword:
+		return "FillPassword"
+	}
+	return ""
+}

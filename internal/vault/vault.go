@@ -1,0 +1,94 @@
+// Package vault keeps one key per person, and finds people by phone. All that
+// is personal elsewhere is sealed with that key, so deleting it forgets them.
+package vault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/seal"
+)
+
+// Vault is the table of keys.
+type Vault struct {
+	db   *pgxpool.Pool
+	keys *keyring.Keyring
+}
+
+// New returns the vault in a migrated database.
+func New(db *pgxpool.Pool, keys *keyring.Keyring) *Vault { return &Vault{db, keys} }
+
+// Find returns the owner of a number, or the zero id.
+func (v *Vault) Find(ctx context.Context, number phone.Number) (id.User, error) {
+	var owner id.User
+	err := v.db.QueryRow(ctx, `select user_id from vault where phone_index = $1`, v.index(number)).Scan(&owner)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return owner, fmt.Errorf("look up a phone number: %w", err)
+	}
+	return owner, nil
+}
+
+// Enrol returns the owner of a number, giving it an id and a key if it has none.
+// Callers that race get the same id.
+func (v *Vault) Enrol(ctx context.Context, number phone.Number) (id.User, error) {
+	for {
+		if owner, err := v.Find(ctx, number); err != nil || !owner.IsZero() {
+			return owner, err
+		}
+		owner := id.NewUser()
+		inserted, err := v.db.Exec(ctx, `insert into vault values ($1, $2, $3) on conflict do nothing`,
+			owner, v.index(number), v.keys.Vault.Seal(seal.NewKey(), owner.String()))
+		if err != nil {
+			return id.User{}, fmt.Errorf("enrol a phone number: %w", err)
+		}
+		if inserted.RowsAffected() == 1 {
+			return owner, nil
+		}
+	}
+}
+
+// Key returns a person's key, or nil if there is none.
+func (v *Vault) Key(ctx context.Context, user id.User) (*seal.Box, error) {
+	keys, err := v.collect(ctx, `select user_id, wrapped_key from vault where user_id = $1`, user)
+	return keys[user], err
+}
+
+// Keys returns the keys of those of the users who have one.
+func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Box, error) {
+	if len(users) == 0 {
+		return map[id.User]*seal.Box{}, nil
+	}
+	return v.collect(ctx, `select user_id, wrapped_key from vault where user_id = any($1)`, users)
+}
+
+func (v *Vault) collect(ctx context.Context, query string, args ...any) (map[id.User]*seal.Box, error) {
+	var (
+		keys    = map[id.User]*seal.Box{}
+		user    id.User
+		wrapped []byte
+	)
+	rows, _ := v.db.Query(ctx, query, args...)
+	_, err := pgx.ForEachRow(rows, []any{&user, &wrapped}, func() error {
+		material, err := v.keys.Vault.Open(wrapped, user.String())
+		if err != nil {
+			return nil // a damaged key is a missing one: it must stop that user alone
+		}
+		keys[user], err = seal.NewBox(material)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the vault: %w", err)
+	}
+	return keys, nil
+}
+
+func (v *Vault) index(number phone.Number) []byte {
+	return v.keys.PhoneIndex.Sum([]byte(number.E164()))
+}
