@@ -12,10 +12,11 @@ import (
 )
 
 type commandLine struct {
-	Dev     devCommand     `cmd:"" help:"Run the whole system on loopback, with its own Postgres and Kafka broker."`
-	Serve   serveCommand   `cmd:"" help:"Run the service on the stores that it is given."`
-	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`
-	Clients clientsCommand `cmd:"" help:"Manage the machines that may call the service."`
+	Dev         devCommand         `cmd:"" help:"Run the whole system on loopback, with its own Postgres and Kafka broker."`
+	Serve       serveCommand       `cmd:"" help:"Run the service on the stores that it is given."`
+	Migrate     migrateCommand     `cmd:"" help:"Bring the database's schema up to date."`
+	Clients     clientsCommand     `cmd:"" help:"Manage the machines that may call the service."`
+	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
 }
 
 func newParser(cli *commandLine) *kong.Kong {

@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/accesstoken"
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/eventstore/esdb"
 	"pin.internal/identity/internal/keyring"
 	"pin.internal/identity/internal/seal"
 	"pin.internal/identity/internal/secret"
@@ -61,7 +62,7 @@ type eventStoreSettings struct {
 
 func (s eventStoreSettings) check(c *check) {
 	if c.given("EVENTSTORE_URL", s.EventstoreURL, "want esdb://host:2113, or the word postgres") && s.EventstoreURL != app.PostgresEventStore {
-		c.that("EVENTSTORE_URL", errors.New("want the word postgres"))
+		c.that("EVENTSTORE_URL", esdb.CheckURL(s.EventstoreURL))
 	}
 }
 

@@ -18,7 +18,6 @@ import (
 	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
-	"pin.internal/identity/internal/vault"
 )
 
 // hashQueuePerCore is about two seconds of Argon2id, well within a request's deadline.
@@ -56,7 +55,7 @@ func New(stores *Stores, config Config) *App {
 	var (
 		cores      = runtime.GOMAXPROCS(0)
 		meters     = metrics.New()
-		keys       = vault.New(stores.DB, stores.Keys)
+		keys       = stores.Vault()
 		tokens     = token.NewAuthority(config.Tokens, stores.Keys, stores.Now)
 		readModels = projections.New(stores.DB, stores.Events, keys, stores.Now)
 	)
@@ -78,6 +77,3 @@ func New(stores *Stores, config Config) *App {
 		},
 	}
 }
-
-// Commands returns the use cases.
-func (a *App) Commands() *commands.Service { return a.api.Commands }

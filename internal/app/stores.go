@@ -11,9 +11,11 @@ import (
 	"pin.internal/identity/internal/clients"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/eventstore/esdb"
 	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/keyring"
 	"pin.internal/identity/internal/seal"
+	"pin.internal/identity/internal/vault"
 	"pin.internal/identity/migrations"
 )
 
@@ -49,7 +51,10 @@ func OpenStores(ctx context.Context, databaseURL string, masterKey *seal.Box, no
 
 // OpenEvents opens the log. It refuses another kind than the database was first used with.
 func (s *Stores) OpenEvents(ctx context.Context, url string, log *slog.Logger) error {
-	kind := PostgresEventStore
+	kind := "esdb"
+	if url == PostgresEventStore {
+		kind = PostgresEventStore
+	}
 	var recorded string
 	if err := s.DB.QueryRow(ctx, `insert into deployment (event_store) values ($1)
 		on conflict (singleton) do update set singleton = true returning event_store`, kind).Scan(&recorded); err != nil {
@@ -58,7 +63,15 @@ func (s *Stores) OpenEvents(ctx context.Context, url string, log *slog.Logger) e
 	if recorded != kind {
 		return fmt.Errorf("IDENTITY_EVENTSTORE_URL names %s, but this database belongs to an event log in %s", kind, recorded)
 	}
-	s.Events = postgres.New(s.DB)
+	if kind == PostgresEventStore {
+		s.Events = postgres.New(s.DB)
+		return nil
+	}
+	store, err := esdb.Open(url, log)
+	if err != nil {
+		return err
+	}
+	s.Events, s.closeEvents = store, store.Close
 	return nil
 }
 
@@ -66,6 +79,9 @@ func (s *Stores) OpenEvents(ctx context.Context, url string, log *slog.Logger) e
 func (s *Stores) Clients() clients.Register {
 	return clients.Register{DB: s.DB, Key: s.Keys.ClientSecrets}
 }
+
+// Vault returns the table of people's keys.
+func (s *Stores) Vault() *vault.Vault { return vault.New(s.DB, s.Keys) }
 
 // Close ends every connection.
 func (s *Stores) Close() {

@@ -109,7 +109,7 @@ func (s *Service) checkChange(ctx context.Context, c Change, op operation, finge
 		return err
 	case reused:
 		return fault.IdempotencyKeyReused
-	case !u.Exists():
+	case !u.Exists() && op.name != events.InviteUser:
 		return fault.UserNotFound
 	case op.check != nil:
 		return op.check(u, now)

@@ -12,6 +12,14 @@ type Operation string
 const (
 	RevokeSessions Operation = "revoke-sessions"
 	ListSessions   Operation = "list-sessions"
+	InviteUser     Operation = "invite-user"
+	ReadUser       Operation = "read-user"
+	SearchUsers    Operation = "search-users"
+	BlockUser      Operation = "block-user"
+	UnblockUser    Operation = "unblock-user"
+	ResetSecurity  Operation = "reset-security"
+	ArchiveUser    Operation = "archive-user"
+	EraseUser      Operation = "erase-user"
 )
 
 // AdminResult is the answer to an admin's change, kept for replays.

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"cmp"
 	"net/http"
 	"time"
 
@@ -17,11 +16,11 @@ func (a *API) revokeSessions(w http.ResponseWriter, r *http.Request, admin comma
 		Reason         string       `json:"reason"`
 		FollowRotation optionalBool `json:"followRotation"`
 	}
-	_, queryErr := query(r)
-	if err := cmp.Or(queryErr, decodeStrictly(r, &form, "sessionId", "reason", "followRotation")); err != nil {
+	if err := decodeStrictly(r, &form, "sessionId", "reason", "followRotation"); err != nil {
 		return err
 	}
 	f := findings{}
+	f.parameters(r)
 	change := f.change(r, admin, form.Reason)
 	change.User = f.pathUser(r)
 	var session *id.Session
@@ -64,11 +63,8 @@ func sessionOf(s projections.Session) sessionBody {
 }
 
 func (a *API) listSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
-	parameters, err := query(r, "status", "limit", "cursor")
-	if err != nil {
-		return err
-	}
 	f := findings{}
+	parameters := f.parameters(r, "status", "limit", "cursor")
 	limit := f.limit(parameters["limit"])
 	q := projections.SessionQuery{
 		User: f.pathUser(r), Status: oneOf(f, "status", parameters["status"], projections.SessionStatuses), Limit: limit + 1,

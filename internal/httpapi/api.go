@@ -33,11 +33,12 @@ type API struct {
 	DevInbox *sms.Inbox
 }
 
+const get, post, put, patch, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete
+
 // Handler returns the public listener's handler.
 func (a *API) Handler() http.Handler {
 	router := mux.NewRouter().SkipClean(true)
 	route := func(method, path string, h handler) { router.Handle(path, a.serve(path, h)).Methods(method) }
-	const get, post, put, patch = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch
 
 	route(post, "/api/v1/auth/refresh", a.refresh)
 	route(post, "/api/v1/auth/sign-out", a.signOut)
@@ -52,6 +53,13 @@ func (a *API) Handler() http.Handler {
 
 	route(post, "/api/admin/v1/users/{userId}/sessions/revoke", a.asAdmin(clients.Admin, a.revokeSessions))
 	route(get, "/api/admin/v1/users/{userId}/sessions", a.asAdmin(clients.Admin, a.listSessions))
+	route(post, "/api/admin/v1/users", a.asAdmin(clients.Admin, a.inviteUser))
+	route(post, "/api/admin/v1/users/search", a.asAdmin(clients.LedgerRead, a.searchUsers))
+	route(get, "/api/admin/v1/users/{userId}", a.asAdmin(clients.LedgerRead, a.readUser))
+	route(del, "/api/admin/v1/users/{userId}", a.asAdmin(clients.Admin, a.deleteUser))
+	route(post, "/api/admin/v1/users/{userId}/block", a.asAdmin(clients.Admin, changeAccount(a.Commands.Block)))
+	route(post, "/api/admin/v1/users/{userId}/unblock", a.asAdmin(clients.Admin, changeAccount(a.Commands.Unblock)))
+	route(post, "/api/admin/v1/users/{userId}/security/reset", a.asAdmin(clients.Admin, changeAccount(a.Commands.ResetSecurity)))
 
 	route(post, tokenPath, a.oauth(a.issueMachineToken))
 	route(get, jwksPath, a.publishKeys)
@@ -74,7 +82,7 @@ func refuse(code fault.Code) handler {
 
 func allowMethods(w http.ResponseWriter, r *http.Request, router *mux.Router) {
 	probe := *r
-	for _, probe.Method = range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+	for _, probe.Method = range []string{get, post, put, patch, del} {
 		if match := new(mux.RouteMatch); router.Match(&probe, match) && match.MatchErr == nil {
 			w.Header().Add("Allow", probe.Method)
 		}

@@ -30,8 +30,10 @@ func (a *API) asUser(h func(http.ResponseWriter, *http.Request, token.Bearer) er
 	}
 }
 
+type adminHandler func(http.ResponseWriter, *http.Request, commands.Admin) error
+
 // asAdmin needs a client with the scope, acting for a named person.
-func (a *API) asAdmin(scope clients.Scope, h func(http.ResponseWriter, *http.Request, commands.Admin) error) handler {
+func (a *API) asAdmin(scope clients.Scope, h adminHandler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		clientID, err := a.authorizeMachine(r, scope)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -51,25 +52,24 @@ func decodeStrictly[Form any](r *http.Request, form *Form, known ...string) erro
 		name, _ := key.(string)
 		names = append(names, name)
 	}
-	return checkNames(names, known)
+	return checkNames(names, known).err()
 }
 
-// query returns the URL's parameters under their known spellings, and refuses any others.
-func query(r *http.Request, known ...string) (map[string]string, error) {
+// parameters returns the URL's parameters under their known spellings, and refuses any others.
+func (f findings) parameters(r *http.Request, known ...string) map[string]string {
 	given, err := url.ParseQuery(r.URL.RawQuery)
-	if err != nil {
-		return nil, findings{"query": wrongFormat}
-	}
+	f.check(err == nil, "query", wrongFormat)
 	var names []string
 	parameters := map[string]string{}
 	for name, values := range given {
 		names = append(names, slices.Repeat([]string{name}, len(values))...)
 		parameters[spelling(name, known)] = values[0]
 	}
-	return parameters, checkNames(names, known)
+	maps.Copy(f, checkNames(names, known))
+	return parameters
 }
 
-func checkNames(names, known []string) error {
+func checkNames(names, known []string) findings {
 	seen := map[string]bool{}
 	for _, name := range names {
 		switch spelt := spelling(name, known); {

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/user"
 )
 
 // Project keeps the read models up to date for one turn.
@@ -17,7 +20,11 @@ func (m *ReadModels) Project(ctx context.Context, turn *reader.Turn) error {
 		if err != nil {
 			return err
 		}
-		inserts, args, err := insertsFor(batch, "", 5)
+		added, err := project(batch)
+		if err != nil {
+			return err
+		}
+		inserts, args, err := added.inserts("", reader.FirstFreeParameter)
 		if err != nil {
 			return err
 		}
@@ -25,27 +32,33 @@ func (m *ReadModels) Project(ctx context.Context, turn *reader.Turn) error {
 			return err
 		}
 		m.progress.advance(batch.End)
+		if len(added[markRow{}.table()]) > 0 {
+			if err := pruneMarks(ctx, m.db); err != nil {
+				return err
+			}
+		}
 	}
 	return ctx.Err()
 }
 
-// insertsFor returns a common table expression per table that a batch adds to.
-// Each takes effect if "moved" has a row, and reads its rows from one JSON parameter.
-func insertsFor(batch eventstore.Batch, schemaPrefix string, firstParameter int) (sql string, args []any, err error) {
+func project(batch eventstore.Batch) (rowsByTable, error) {
 	stored, err := events.DecodeAll(batch.Records)
-	if err != nil {
-		return "", nil, err
-	}
 	added := rowsByTable{}
 	for _, event := range stored {
 		added.project(event)
 	}
+	return added, err
+}
+
+// inserts returns a common table expression per table. Each takes effect if
+// "moved" has a row, and reads its rows from one JSON parameter.
+func (r rowsByTable) inserts(schemaPrefix string, firstParameter int) (sql string, args []any, err error) {
 	var inserts strings.Builder
 	for _, name := range tables {
-		if len(added[name]) == 0 {
+		if len(r[name]) == 0 {
 			continue
 		}
-		rows, err := json.Marshal(added[name])
+		rows, err := json.Marshal(r[name])
 		if err != nil {
 			return "", nil, err
 		}
@@ -54,4 +67,15 @@ func insertsFor(batch eventstore.Batch, schemaPrefix string, firstParameter int)
 		args = append(args, rows)
 	}
 	return inserts.String(), args, nil
+}
+
+type executor interface {
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+}
+
+// pruneMarks goes by the newest mark, not the clock, so that a rebuild keeps the same rows.
+func pruneMarks(ctx context.Context, db executor) error {
+	_, err := db.Exec(ctx, `delete from idempotency_marks where created_at < (select max(created_at) from idempotency_marks) - $1::interval`,
+		user.MarkLifetime)
+	return err
 }

@@ -60,6 +60,11 @@ func Run(ctx context.Context, db *pgxpool.Pool, name Name, log *slog.Logger, wor
 				pause = 0
 			}
 		}
+		if errors.Is(err, ErrTurnLost) {
+			log.InfoContext(ctx, "a reader of the log has lost its turn", "reader", name)
+			pause = 0
+			continue
+		}
 		pause = min(max(2*pause, 2*claimEvery), maxBackoff)
 		if ctx.Err() == nil {
 			log.ErrorContext(ctx, "a reader of the log has stopped and will try again", "reader", name, "error", err)

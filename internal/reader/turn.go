@@ -36,8 +36,11 @@ func (t *Turn) Check() error {
 	return nil
 }
 
+// FirstFreeParameter is the number of the first SQL parameter that is left to Advance's caller.
+const FirstFreeParameter = 5
+
 // Advance moves the checkpoint. alongside is more common table expressions,
-// with parameters from $5, that select from "moved" to take effect only with it.
+// which select from "moved" to take effect only with it.
 // All is one statement, so a replica that freezes holds no lock.
 func (t *Turn) Advance(ctx context.Context, to eventstore.Position, alongside string, args ...any) error {
 	var moved bool

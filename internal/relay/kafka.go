@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"strings"
@@ -21,6 +22,8 @@ const (
 // Kafka says how to reach the cluster.
 type Kafka struct {
 	Brokers []string
+	TLS     *tls.Config // nil for plain text
+	SASL    SASL
 }
 
 // connect makes sure of the topics and returns a publisher.
@@ -68,6 +71,8 @@ func (k Kafka) saramaConfig() *sarama.Config {
 	config := sarama.NewConfig()
 	config.ClientID, config.Version = "pin-identity", sarama.V2_8_0_0
 	config.Net.DialTimeout, config.Net.ReadTimeout, config.Net.WriteTimeout = 3*time.Second, 15*time.Second, 5*time.Second
+	config.Net.TLS.Enable, config.Net.TLS.Config = k.TLS != nil, k.TLS
+	k.SASL.configure(config)
 	config.Metadata.Full, config.Metadata.AllowAutoTopicCreation = false, false
 
 	// Together these keep a retry from losing, doubling or reordering messages.

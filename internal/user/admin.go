@@ -4,7 +4,9 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
 )
 
 // MarkLifetime is how long an idempotency key is remembered, at least.
@@ -55,6 +57,46 @@ func (u *User) Block(order Order, now time.Time) []events.Event {
 		return u.RevokeAll(order, now)
 	}
 	return append(u.changeStatus(events.Blocked), u.RevokeAll(order, now)...)
+}
+
+// Unblock restores the status from before the block. It does not undo an archive.
+func (u *User) Unblock(Order, time.Time) []events.Event {
+	if u.profile.Status != events.Blocked {
+		return nil
+	}
+	return u.changeStatus(u.unblocked)
+}
+
+// ResetSecurity clears every way in but a new SMS code, and ends every session.
+func (u *User) ResetSecurity(order Order, now time.Time) []events.Event {
+	if u.profile.Erased {
+		return nil
+	}
+	return append([]events.Event{&events.SecurityReset{}}, u.revoke(u.ActiveSessions(now), order.cause(events.SecurityWasReset))...)
+}
+
+// Archive closes the account for good, and keeps its data and its number.
+func (u *User) Archive(order Order, now time.Time) []events.Event {
+	if u.profile.Status == events.Archived {
+		return nil
+	}
+	return append(u.changeStatus(events.Archived), u.revoke(u.ActiveSessions(now), order.cause(events.UserDeleted))...)
+}
+
+// Erase ends every session and orders the person to be forgotten.
+func (u *User) Erase(order Order, now time.Time) []events.Event {
+	if u.profile.Erased {
+		return nil
+	}
+	return append(u.revoke(u.ActiveSessions(now), order.cause(events.UserDeleted)), &events.UserErased{})
+}
+
+// Invite registers a number that has no account yet.
+func (u *User) Invite(number phone.Number) ([]events.Event, error) {
+	if u.Exists() {
+		return nil, fault.PhoneTaken
+	}
+	return u.register(number), nil
 }
 
 func (u *User) changeStatus(status events.Status) []events.Event {

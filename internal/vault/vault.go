@@ -54,6 +54,14 @@ func (v *Vault) Enrol(ctx context.Context, number phone.Number) (id.User, error)
 	}
 }
 
+// Forget deletes a person's key and frees their number.
+func (v *Vault) Forget(ctx context.Context, user id.User) error {
+	if _, err := v.db.Exec(ctx, `delete from vault where user_id = $1`, user); err != nil {
+		return fmt.Errorf("delete the key of %s: %w", user, err)
+	}
+	return nil
+}
+
 // Key returns a person's key, or nil if there is none.
 func (v *Vault) Key(ctx context.Context, user id.User) (*seal.Box, error) {
 	keys, err := v.collect(ctx, `select user_id, wrapped_key from vault where user_id = $1`, user)

@@ -1,0 +1,690 @@
+openapi: 3.0.3
+info:
+  title: PIN Identity
+  version: "1"
+  description: |
+    Sign-in and sessions. JSON keys are matched in any letter case, and lengths count characters.
+    For an optional field, null, an empty string and absence mean the same unless it says otherwise.
+    Public routes ignore unknown fields; admin routes refuse unknown fields and parameters.
+    Later releases may add fields to any answer.
+servers:
+  - url: /
+tags:
+  - name: Sign-in
+  - name: Account
+  - name: Admin
+  - name: Machines
+
+paths:
+  /api/investors/auth/request-sign-in:
+    post:
+      operationId: requestSignIn
+      tags: [Sign-in]
+      summary: Send an SMS code
+      description: Registers an unknown number. A number gets one code a minute, 5 an hour and 10 a day.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PhoneForm"}
+      responses:
+        "200":
+          description: The same for new, known and blocked numbers.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CodeTicket"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/auth/confirm-sign-in:
+    post:
+      operationId: confirmSignIn
+      tags: [Sign-in]
+      summary: Sign in by SMS code, PIN or password
+      parameters:
+        - $ref: "#/components/parameters/Platform"
+        - $ref: "#/components/parameters/DeviceId"
+        - $ref: "#/components/parameters/AnonymousId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Give exactly one of pinCode, password, or signInConfirmationRequestId with confirmationCode.
+              required: [phoneNumber]
+              properties:
+                phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
+                pinCode: {type: string, nullable: true, maxLength: 16}
+                password: {type: string, nullable: true, maxLength: 128}
+                signInConfirmationRequestId: {type: string, nullable: true, format: uuid}
+                confirmationCode: {type: string, nullable: true, maxLength: 16}
+                firstName: {type: string, nullable: true, maxLength: 128, description: Used only if the user has no name.}
+                referrerUrl: {type: string, nullable: true, maxLength: 64, description: Used only if the user has no name.}
+      responses:
+        "200": {$ref: "#/components/responses/Tokens"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/auth/refresh:
+    post:
+      operationId: refresh
+      tags: [Sign-in]
+      summary: Rotate the session
+      description: |
+        Takes the refresh token from the body, or else from the pin:refresh cookie, and answers the same way.
+        A retry within the grace period gets the same successor. Any other reuse ends the device's session.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                refreshToken: {type: string, nullable: true}
+      responses:
+        "200": {$ref: "#/components/responses/Tokens"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/auth/sign-out:
+    post:
+      operationId: signOut
+      tags: [Sign-in]
+      summary: End this device's session, or every device's
+      description: Without a valid access token it answers 401, but still ends the session of the cookie and clears it.
+      security: [{user: []}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                allDevices: {type: boolean, nullable: true}
+      responses:
+        "204": {description: "Signed out, now or before. The cookie is cleared."}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "500": {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me:
+    get:
+      operationId: getProfile
+      tags: [Account]
+      summary: Read one's own profile
+      description: The one account route that does not check revocation.
+      security: [{user: []}]
+      responses:
+        "200": {$ref: "#/components/responses/Profile"}
+        "401": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: updateProfile
+      tags: [Account]
+      summary: Change the name or the email
+      security: [{user: []}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                firstName: {type: string, nullable: true, maxLength: 128}
+                email: {type: string, nullable: true, maxLength: 254}
+      responses:
+        "200": {$ref: "#/components/responses/Profile"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/pin-code:
+    put:
+      operationId: setPinCode
+      tags: [Account]
+      summary: Set the PIN
+      description: Needs a sign-in within the last 15 minutes. Replacing a PIN signs out the other devices.
+      security: [{user: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [pinCode]
+              properties:
+                pinCode: {type: string, pattern: "^[0-9]{4,16}$"}
+      responses: &sensitiveChange
+        "204": {description: Set.}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/password:
+    put:
+      operationId: setPassword
+      tags: [Account]
+      summary: Set the password
+      description: Needs a sign-in within the last 15 minutes. Replacing a password signs out the other devices.
+      security: [{user: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password]
+              properties:
+                password: {type: string, minLength: 8, maxLength: 128, description: "Normalised to NFC, and never trimmed."}
+      responses: *sensitiveChange
+
+  /api/investors/me/two-factor:
+    put:
+      operationId: setTwoFactor
+      tags: [Account]
+      summary: Turn two-factor sign-in on or off
+      description: Needs a sign-in within the last 15 minutes.
+      security: [{user: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [enabled]
+              properties:
+                enabled: {type: boolean}
+      responses: *sensitiveChange
+
+  /api/admin/v1/users/{userId}/sessions/revoke:
+    post:
+      operationId: revokeSessions
+      tags: [Admin]
+      summary: Revoke one of a user's sessions, or all of them
+      security: [{machine: [admin]}]
+      parameters: &changeParameters
+        - $ref: "#/components/parameters/UserId"
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                sessionId: {type: string, nullable: true, format: uuid, description: Null or absent means all. An empty string is refused.}
+                reason: {$ref: "#/components/schemas/Comment"}
+                followRotation: {type: boolean, nullable: true, description: Makes a Rotated id revoke its device's active session.}
+      responses: &changeResponses
+        "200":
+          description: Done, now or before.
+          headers:
+            Idempotent-Replayed:
+              description: Present on a stored answer.
+              schema: {type: boolean}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AdminResult"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "422": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/users/{userId}/sessions:
+    get:
+      operationId: listUserSessions
+      tags: [Admin]
+      summary: List a user's sessions, the newest sign-in first
+      security: [{machine: [admin]}]
+      parameters:
+        - $ref: "#/components/parameters/UserId"
+        - $ref: "#/components/parameters/AdminUserId"
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/SessionStatus"}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Session"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/users:
+    post:
+      operationId: inviteUser
+      tags: [Admin]
+      summary: Register a number as Invited
+      description: Sends no SMS. A number that has an account gets 409 IDENTITY_PHONE_TAKEN.
+      security: [{machine: [admin]}]
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [phoneNumber]
+              additionalProperties: false
+              properties:
+                phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
+                reason: {$ref: "#/components/schemas/Comment"}
+      responses: *changeResponses
+
+  /api/admin/v1/users/search:
+    post:
+      operationId: searchUsers
+      tags: [Admin]
+      summary: Find a user by phone
+      security: [{machine: ["ledger:read"]}]
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PhoneForm"}
+      responses:
+        "200":
+          description: One user or none.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/User"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/users/{userId}:
+    get:
+      operationId: readUser
+      tags: [Admin]
+      summary: Read a user
+      security: [{machine: ["ledger:read"]}]
+      parameters:
+        - $ref: "#/components/parameters/UserId"
+        - $ref: "#/components/parameters/AdminUserId"
+      responses:
+        "200":
+          description: The user. An erased one has no personal fields.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/User"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteUser
+      tags: [Admin]
+      summary: Archive a user, or erase the person and free the number
+      security: [{machine: [admin]}]
+      parameters:
+        - $ref: "#/components/parameters/UserId"
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - {name: mode, in: query, schema: {type: string, enum: [archive, erase], default: archive}}
+      responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/block:
+    post:
+      operationId: blockUser
+      tags: [Admin]
+      summary: Block a user and revoke every session
+      security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody: &reasonBody
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                reason: {$ref: "#/components/schemas/Comment"}
+      responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/unblock:
+    post:
+      operationId: unblockUser
+      tags: [Admin]
+      summary: Restore the status from before a block
+      description: Does not undo an archive.
+      security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody: *reasonBody
+      responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/security/reset:
+    post:
+      operationId: resetSecurity
+      tags: [Admin]
+      summary: Clear the PIN, password, 2FA, lockout and pending codes, and revoke every session
+      security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody: *reasonBody
+      responses: *changeResponses
+
+  /oauth/token:
+    post:
+      operationId: issueMachineToken
+      tags: [Machines]
+      summary: Get a machine token by client credentials
+      security: [{clientSecret: []}, {}]
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [grant_type]
+              properties:
+                grant_type: {type: string, enum: [client_credentials]}
+                scope: {type: string, description: Space-separated. By default all that the client holds.}
+                client_id: {type: string}
+                client_secret: {type: string}
+      responses:
+        "200":
+          description: The token.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [access_token, token_type, expires_in, scope]
+                properties:
+                  access_token: {type: string}
+                  token_type: {type: string, enum: [Bearer]}
+                  expires_in: {type: integer}
+                  scope: {type: string}
+        4XX: {$ref: "#/components/responses/OAuthError"}
+        5XX: {$ref: "#/components/responses/OAuthError"}
+
+  /.well-known/jwks.json:
+    get:
+      operationId: getKeys
+      tags: [Machines]
+      summary: The public keys of access tokens
+      responses:
+        "200":
+          description: A JWK set, which may be cached for a minute.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keys]
+                properties:
+                  keys:
+                    type: array
+                    items:
+                      type: object
+                      required: [kid, kty, crv, alg, use, x, "y"]
+                      properties:
+                        kid: {type: string}
+                        kty: {type: string, enum: [EC]}
+                        crv: {type: string, enum: [P-256]}
+                        alg: {type: string, enum: [ES256]}
+                        use: {type: string, enum: [sig]}
+                        x: {type: string}
+                        "y": {type: string}
+
+  /.well-known/oauth-authorization-server:
+    get:
+      operationId: getServerMetadata
+      tags: [Machines]
+      summary: RFC 8414 metadata
+      responses:
+        "200":
+          description: The metadata.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [issuer, token_endpoint, jwks_uri]
+                additionalProperties: true
+                properties:
+                  issuer: {type: string}
+                  token_endpoint: {type: string}
+                  jwks_uri: {type: string}
+
+components:
+  securitySchemes:
+    user: {type: http, scheme: bearer, bearerFormat: JWT, description: A user's access token.}
+    clientSecret: {type: http, scheme: basic, description: A client's id and secret.}
+    machine:
+      type: oauth2
+      flows:
+        clientCredentials:
+          tokenUrl: /oauth/token
+          scopes:
+            admin: Everything. Only pin-admin-system may hold it.
+            ledger:read: Read users and the ledger.
+            sessions:read: Follow the feeds and introspect tokens.
+
+  parameters:
+    Platform:
+      name: X-Client-Platform
+      in: header
+      description: web, ios or android. Only ios and android get the refresh token in the body.
+      schema: {type: string}
+    DeviceId: {name: X-Device-Id, in: header, schema: {type: string, maxLength: 128}}
+    AnonymousId: {name: X-Anonymous-Id, in: header, schema: {type: string, maxLength: 128}}
+    UserId: {name: userId, in: path, required: true, schema: {type: string, format: uuid}}
+    AdminUserId:
+      name: X-Admin-User-Id
+      in: header
+      required: true
+      description: The person who acts. It goes into the audit.
+      schema: {type: string, format: uuid}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      required: true
+      description: The same key and request get the stored answer for at least 24 hours.
+      schema: {type: string, format: uuid}
+    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    Cursor: {name: cursor, in: query, description: From the answer before., schema: {type: string}}
+
+  responses:
+    Tokens:
+      description: The session's tokens.
+      headers:
+        Set-Cookie:
+          description: The refresh token as pin:refresh, on every sign-in and on a refresh by cookie.
+          schema: {type: string}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Tokens"}
+    Profile:
+      description: The profile.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Profile"}
+    Problem:
+      description: A refusal. IDENTITY_USER_LOCKED_OUT and UNAVAILABLE come with Retry-After.
+      headers:
+        Retry-After: {schema: {type: integer, minimum: 1}}
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    TryLater:
+      description: A limit was reached.
+      headers:
+        Retry-After: {required: true, schema: {type: integer, minimum: 1}}
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    OAuthError:
+      description: A refusal, as RFC 6749 has it.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error]
+            properties:
+              error: {type: string}
+              error_description: {type: string}
+
+  schemas:
+    Problem:
+      type: object
+      description: RFC 9457.
+      required: [status, code, detail, traceId]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        code:
+          type: string
+          enum:
+            - ValidationError
+            - IDENTITY_SIGN_IN_FAILED
+            - IDENTITY_CONFIRMATION_INVALID
+            - IDENTITY_CONFIRMATION_EXPIRED
+            - IDENTITY_CONFIRMATION_EXHAUSTED
+            - IDENTITY_TWO_FACTOR_REQUIRED
+            - IDENTITY_USER_BLOCKED
+            - IDENTITY_USER_LOCKED_OUT
+            - IDENTITY_REFRESH_INVALID
+            - IDENTITY_REAUTHENTICATION_REQUIRED
+            - IDENTITY_USER_NOT_FOUND
+            - IDENTITY_SESSION_NOT_FOUND
+            - IDENTITY_PHONE_TAKEN
+            - CONCURRENCY_CONFLICT
+            - IDEMPOTENCY_KEY_REUSED
+            - UNAUTHORIZED
+            - FORBIDDEN
+            - NOT_FOUND
+            - METHOD_NOT_ALLOWED
+            - PAYLOAD_TOO_LARGE
+            - RATE_LIMITED
+            - UNAVAILABLE
+            - INTERNAL
+        detail: {type: string, description: "In Russian, or in English by Accept-Language."}
+        traceId: {type: string, pattern: "^[0-9a-f]{32}$"}
+        errors:
+          type: object
+          description: For ValidationError, the messages by field.
+          additionalProperties: {type: array, items: {type: string}}
+    PhoneNumber:
+      type: string
+      minLength: 1
+      maxLength: 32
+      description: As people type it. Without a country code it is Russian.
+      example: "+79123456789"
+    PhoneForm:
+      type: object
+      required: [phoneNumber]
+      properties:
+        phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
+    CodeTicket:
+      type: object
+      required: [signInConfirmationRequestId, expiresAt, resendAt]
+      properties:
+        signInConfirmationRequestId: {type: string, format: uuid}
+        expiresAt: {type: string, format: date-time}
+        resendAt: {type: string, format: date-time}
+    Tokens:
+      type: object
+      required: [accessToken]
+      properties:
+        accessToken:
+          type: object
+          required: [token, type, notBefore, expirationDate]
+          properties:
+            token: {type: string}
+            type: {type: string, description: JwtToken. Treat an unknown value as that.}
+            notBefore: {type: string, format: date-time}
+            expirationDate: {type: string, format: date-time}
+        nextAction: {$ref: "#/components/schemas/NextAction"}
+        refreshToken: {type: string}
+    NextAction:
+      type: string
+      description: A hint for the app. It blocks nothing.
+      enum: [FillName, FillPinCode, FillEmail, FillPassword]
+    UserStatus: {type: string, enum: [Invited, Active, Blocked, Archived]}
+    Profile:
+      type: object
+      required: [id, phoneNumber, firstName, email, status, phoneNumberConfirmedAt, lastSignInAt, twoFactorEnabled, hasPinCode, hasPassword]
+      properties: &profileProperties
+        id: {type: string, format: uuid}
+        phoneNumber: {type: string, nullable: true}
+        firstName: {type: string, nullable: true}
+        email: {type: string, nullable: true}
+        status: {$ref: "#/components/schemas/UserStatus"}
+        phoneNumberConfirmedAt: {type: string, format: date-time, nullable: true}
+        lastSignInAt: {type: string, format: date-time, nullable: true}
+        twoFactorEnabled: {type: boolean}
+        hasPinCode: {type: boolean}
+        hasPassword: {type: boolean}
+        nextAction: {$ref: "#/components/schemas/NextAction"}
+    User:
+      type: object
+      required: [id, phoneNumber, firstName, email, status, registeredAt, lockoutUntil, erased]
+      properties:
+        <<: *profileProperties
+        registeredAt: {type: string, format: date-time}
+        lockoutUntil: {type: string, format: date-time, nullable: true}
+        erased: {type: boolean}
+    Comment: {type: string, nullable: true, maxLength: 512, description: Free text for the audit.}
+    NextCursor: {type: string, nullable: true, description: Null on the last page.}
+    AdminResult:
+      type: object
+      required: [userId, status, revokedSessionsCount, revokedSessionIds]
+      properties:
+        userId: {type: string, format: uuid}
+        status: {$ref: "#/components/schemas/UserStatus"}
+        revokedSessionsCount: {type: integer}
+        revokedSessionIds: {type: array, items: {type: string, format: uuid}}
+        activeSuccessorId:
+          type: string
+          format: uuid
+          description: The named session was Rotated, so nothing was revoked, and its device is still signed in as this one.
+    SessionStatus: {type: string, enum: [Active, Rotated, Revoked, Expired]}
+    RevokedReason:
+      type: string
+      nullable: true
+      enum: [UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityReset, UserDeleted, SessionLimit, null]
+    Device:
+      type: object
+      properties:
+        platform: {type: string, enum: [web, ios, android, unknown]}
+        id: {type: string}
+        ipAddress: {type: string}
+        userAgent: {type: string}
+    Session:
+      type: object
+      required: [id, familyId, parentSessionId, status, createdAt, expiresAt, revokedAt, revokedReason, revokedByUserId, device]
+      properties:
+        id: {type: string, format: uuid}
+        familyId: {type: string, format: uuid, description: The id of the device's first session.}
+        parentSessionId: {type: string, format: uuid, nullable: true}
+        status: {$ref: "#/components/schemas/SessionStatus"}
+        createdAt: {type: string, format: date-time}
+        expiresAt: {type: string, format: date-time}
+        revokedAt: {type: string, format: date-time, nullable: true}
+        revokedReason: {$ref: "#/components/schemas/RevokedReason"}
+        revokedByUserId: {type: string, format: uuid, nullable: true}
+        device: {$ref: "#/components/schemas/Device"}

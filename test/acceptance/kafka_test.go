@@ -1,0 +1,164 @@
+package acceptance
+
+import (
+	"bytes"
+	"crypto/tls"
+	"encoding/json"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/relay"
+	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/kafkatest"
+)
+
+// TestRelay shares one broker among its parts, since Apache Kafka is slow to start.
+func TestRelay(t *testing.T) {
+	for name, start := range map[string]func(testing.TB) *kafkatest.Broker{"kfake": kafkatest.SecuredFake, "apache": kafkatest.Apache} {
+		t.Run(name, func(t *testing.T) {
+			broker := start(t)
+			on := func(w *world) { w.broker = broker }
+			t.Run("names the topics that it may not create", func(t *testing.T) { namesForbiddenTopics(t, broker) })
+			t.Run("refuses a wrong password or certificate", func(t *testing.T) { refusesWrongCredentials(t, broker) })
+			for _, mechanism := range []string{relay.Plain, relay.ScramSHA256, relay.ScramSHA512} {
+				t.Run("publishes what the schemas say under "+mechanism, func(t *testing.T) {
+					publishesTheContract(t, newWorld(t, on, func(w *world) {
+						w.config.Kafka = broker.Kafka
+						w.config.Kafka.SASL.Mechanism = mechanism
+					}))
+				})
+			}
+			t.Run("loses nothing while the broker is down", func(t *testing.T) { survivesAnOutage(t, newWorld(t, on)) })
+			if name == "apache" {
+				t.Run("partitions as the Java client does", func(t *testing.T) { partitionsAsJava(t, newWorld(t, on)) })
+			}
+		})
+	}
+}
+
+func namesForbiddenTopics(t *testing.T, broker *kafkatest.Broker) {
+	guest := broker.Kafka
+	guest.SASL.Username = kafkatest.Guest
+	err := guest.EnsureTopics()
+	if err == nil || !strings.Contains(err.Error(), relay.SignInsTopic) || !strings.Contains(err.Error(), relay.UsersTopic) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func refusesWrongCredentials(t *testing.T, broker *kafkatest.Broker) {
+	impostor, distrustful := broker.Kafka, broker.Kafka
+	impostor.SASL.Password, distrustful.TLS = "hunter2", &tls.Config{}
+	for _, kafka := range []relay.Kafka{impostor, distrustful} {
+		if err := kafka.EnsureTopics(); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func publishesTheContract(t *testing.T, w *world) {
+	code, traceID := w.RequestCode(NewPhone()), "0af7651916cd43dd8448eb211c80319c"
+	d := w.Confirm(code.Form("firstName", "Анна", "referrerUrl", "friend"),
+		Header{Name: "X-Client-Platform", Value: "android"}, Header{Name: "X-Device-Id", Value: "pixel"},
+		Header{Name: "X-Anonymous-Id", Value: "visitor"}, Header{Name: "Traceparent", Value: "00-" + traceID + "-b7ad6b7169203331-01"},
+	).Device(code.Phone)
+
+	want := kafkaEvent{UserID: d.UserID, SessionID: d.SessionID, SignInMethod: "Sms", AnonymousID: "visitor"}
+	want.Device.Platform, want.Device.ID = "android", "pixel"
+	Equal(t, "sign-ins", w.kafkaEvents(relay.SignInsTopic, d.UserID), []kafkaEvent{want})
+
+	for topic, file := range map[string]string{relay.SignInsTopic: "user-signed-in", relay.UsersTopic: "user-upserted"} {
+		compiler := jsonschema.NewCompiler()
+		compiler.AssertFormat()
+		schema, message := compiler.MustCompile("../../api/"+file+".schema.json"), w.published(topic, d.UserID)[0]
+		schema.AdditionalProperties = false
+		value, err := jsonschema.UnmarshalJSON(bytes.NewReader(message.Value))
+		NoError(t, err)
+		NoError(t, schema.Validate(value))
+		Equal(t, "headers", []string{message.Headers["event-id"], message.Headers["event-type"], message.Headers["traceparent"][3:35]},
+			[]string{identify(t, message).EventID, schema.Title, traceID})
+	}
+}
+
+type identifiers struct{ EventID, SessionID string }
+
+func identify(t *testing.T, message kafkatest.Message) (ids identifiers) {
+	NoError(t, json.Unmarshal(message.Value, &ids))
+	return ids
+}
+
+func survivesAnOutage(t *testing.T, w *world) {
+	histories := AtOnce(8, func(int) []Device { return []Device{w.NewUser()} })
+	signInUntil := func(done <-chan struct{}) {
+		AtOnce(len(histories), func(i int) bool {
+			for round := 0; round < 3 || round < 200 && !isClosed(done); round++ {
+				histories[i] = append(histories[i], w.SignIn(histories[i][0].Phone))
+			}
+			return true
+		})
+	}
+	w.awaitReader(reader.Relay)
+	stopped := make(chan struct{})
+	go func() {
+		w.broker.Stop()
+		close(stopped)
+	}()
+	signInUntil(stopped)
+	<-stopped
+	w.restart() // the service starts with Kafka down
+	signInUntil(stopped)
+	status, _ := w.ops("/readyz")
+	Equal(t, "/readyz without Kafka", status, 200)
+	w.broker.Start()
+
+	for _, history := range histories {
+		var firstDeliveries []identifiers
+		for _, message := range w.published(relay.SignInsTopic, history[0].UserID) {
+			if ids := identify(t, message); !slices.Contains(firstDeliveries, ids) {
+				firstDeliveries = append(firstDeliveries, ids)
+			}
+		}
+		var sessions []string
+		for _, ids := range firstDeliveries {
+			sessions = append(sessions, ids.SessionID)
+		}
+		Equal(t, "sessions in Kafka", sessions, sessionIDs(history...))
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+func partitionsAsJava(t *testing.T, w *world) {
+	var lines strings.Builder
+	users := AtOnce(24, func(int) Device { return w.NewUser() })
+	for _, d := range users {
+		lines.WriteString(d.UserID + "\tfrom Java\n")
+	}
+	w.awaitReader(reader.Relay)
+	producer := exec.Command(kafkatest.Script, "java", "org.apache.kafka.tools.ConsoleProducer",
+		"--bootstrap-server", w.broker.PlainAddress, "--topic", relay.SignInsTopic, "--property", "parse.key=true")
+	producer.Stdin = strings.NewReader(lines.String())
+	if output, err := producer.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	partitions := map[string][]int32{}
+	for _, message := range w.broker.Read(t, relay.SignInsTopic) {
+		partitions[message.Key] = append(partitions[message.Key], message.Partition)
+	}
+	for _, d := range users {
+		if p := partitions[d.UserID]; len(p) != 2 || p[0] != p[1] {
+			t.Errorf("key %s is in partitions %v", d.UserID, p)
+		}
+	}
+}

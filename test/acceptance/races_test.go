@@ -1,0 +1,91 @@
+package acceptance
+
+import (
+	"testing"
+
+	"github.com/google/uuid"
+
+	"pin.internal/identity/internal/events"
+	. "pin.internal/identity/test/apitest"
+)
+
+// raceOnTwoReplicas sends n requests at once, half to each.
+func (w *world) raceOnTwoReplicas(n int, send func(*replica) *Response) []*Response {
+	replicas := []*replica{w.replica, w.addReplica()}
+	return AtOnce(n, func(i int) *Response { return send(replicas[i%2]) })
+}
+
+func TestParallelWrongPinsGetTenVerdicts(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		d := w.userWithSecrets()
+		answers := w.raceOnTwoReplicas(20, func(r *replica) *Response { return r.TryPin(d.Phone, "000001") })
+		Equal(t, "answers", Tally(answers), map[string]int{"IDENTITY_SIGN_IN_FAILED": 10, "IDENTITY_USER_LOCKED_OUT": 10})
+	})
+}
+
+func TestParallelWrongCodesGetFiveVerdicts(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		d := w.NewUser()
+		wrong := w.RequestCode(d.Phone).Wrong()
+		answers := w.raceOnTwoReplicas(30, func(r *replica) *Response { return r.Confirm(wrong.Form()) })
+		Equal(t, "answers", Tally(answers), map[string]int{"IDENTITY_CONFIRMATION_INVALID": 4, "IDENTITY_CONFIRMATION_EXHAUSTED": 26})
+		Equal(t, "attempts", len(eventsOf[*events.SignInFailed](w, "user-"+d.UserID)), 5)
+	})
+}
+
+func TestParallelSignInsWithTheRightPinAllSucceed(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		d := w.userWithSecrets()
+		Equal(t, "answers", Tally(w.raceOnTwoReplicas(12, func(r *replica) *Response { return r.TryPin(d.Phone, pin) })), map[string]int{"200": 12})
+		Equal(t, "active", len(w.Sessions(d.UserID, "status=Active")), 13)
+	})
+}
+
+func TestParallelFirstRequestsMakeOneAccountAndOneCode(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		phone := NewPhone()
+		answers := w.raceOnTwoReplicas(10, func(r *replica) *Response { return r.AskForCode(phone) })
+		Equal(t, "answers", Tally(answers), map[string]int{"200": 1, "RATE_LIMITED": 9})
+	}, throttled)
+}
+
+func TestTabsThatRefreshAtOnceGetTheSameSuccessor(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		d := w.NewUser()
+		answers := w.raceOnTwoReplicas(20, func(r *replica) *Response { return r.TryRefresh(d) })
+		for _, answer := range answers {
+			Equal(t, "successor", answer.Device(d.Phone).Refresh, answers[0].Device(d.Phone).Refresh)
+		}
+		Equal(t, "rotations", len(eventsOf[*events.SessionRotated](w, "user-"+d.UserID)), 1)
+	})
+}
+
+func TestOneIdempotencyKeySentManyTimesActsOnce(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		devices, key := w.devices(2), Key(uuid.NewString())
+		userID := devices[0].UserID
+		for _, answer := range w.raceOnTwoReplicas(10, func(r *replica) *Response { return r.Revoke(userID, "", key) }) {
+			Equal(t, "revoked", answer.Result().RevokedSessionIDs, sessionIDs(devices...))
+		}
+		Equal(t, "audits", len(eventsOf[*events.AdminActed](w, "user-"+userID)), 1)
+	})
+}
+
+func TestNoReplicaAnswersFromAStaleCache(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		other, old := w.addReplica(), w.NewUser()
+
+		// The cache says that a retry is within its grace.
+		w.Refresh(old)
+		other.SignOut(old, "").Want(204)
+		w.WantSignedOut(old)
+
+		// The cache says that there is nothing to revoke.
+		unseen := other.SignIn(old.Phone)
+		w.SignOut(unseen, "").Want(204)
+		Equal(t, "revocations", len(w.revocations(old.UserID)), 2)
+
+		// The cache says that there is no such session.
+		w.Refresh(other.SignIn(old.Phone))
+	})
+}

@@ -1,0 +1,85 @@
+package acceptance
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/relay"
+	. "pin.internal/identity/test/apitest"
+)
+
+func (w *world) rebuild(ctx context.Context, report func(float64)) error {
+	return projections.New(w.stores.DB, w.stores.Events, w.stores.Vault(), w.now).Rebuild(ctx, report)
+}
+
+func (w *world) readModels() string {
+	w.awaitReader(reader.Projector)
+	dump, err := DumpReadModels(w.t.Context(), w.stores.DB)
+	NoError(w.t, err)
+	return dump
+}
+
+func TestARebuildMendsTheReadModelsRowForRowAndPublishesNothing(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		devices := w.devices(3)
+		userID := devices[0].UserID
+		w.Revoke(userID, only(devices[0])).Want(200)
+		w.advance(2 * day)
+		w.SignOut(w.Refresh(devices[1], Header{Name: "User-Agent", Value: "new"}), "").Want(204)
+		w.Revoke(userID, Object("reason", "because")).Want(200)
+		w.Sessions(userID, "")
+		w.NewUser() // the projector prunes old marks before it takes this
+		want := w.readModels()
+
+		w.exec(`delete from revocations; update sessions set expires_at = now()`)
+		for range 2 {
+			NoError(t, w.rebuild(t.Context(), func(float64) {}))
+			Equal(t, "read models", w.readModels(), want)
+		}
+		Equal(t, "sign-ins in Kafka", len(w.published(relay.SignInsTopic, userID)), 3)
+	})
+}
+
+func TestWritesAndQueriesGoOnDuringRebuilds(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		done := make(chan struct{})
+		AtOnce(4, func(i int) bool {
+			if i == 0 {
+				defer close(done)
+				for range 3 {
+					NoError(t, w.rebuild(t.Context(), func(float64) {}))
+				}
+				return true
+			}
+			for d := w.NewUser(); !isClosed(done); {
+				d = w.Refresh(d)
+				Equal(t, "active session", w.Sessions(d.UserID, "status=Active")[0].ID, d.SessionID)
+			}
+			return true
+		})
+		live := w.readModels()
+		NoError(t, w.rebuild(t.Context(), func(float64) {}))
+		Equal(t, "read models", w.readModels(), live)
+	})
+}
+
+func TestAnInterruptedRebuildHarmsNothingAndTwoCannotRun(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		w.NewUser()
+		want := w.readModels()
+		ctx, interrupt := context.WithCancel(t.Context())
+		defer interrupt()
+		err := w.rebuild(ctx, func(float64) {
+			if err := w.rebuild(t.Context(), nil); !errors.Is(err, projections.ErrRebuilding) {
+				t.Errorf("a second rebuild: %v", err)
+			}
+			interrupt()
+		})
+		Equal(t, "interrupted", errors.Is(err, context.Canceled), true)
+		Equal(t, "read models", w.readModels(), want)
+		Eventually(t, "the next rebuild works", func() bool { return w.rebuild(t.Context(), func(float64) {}) == nil })
+	})
+}

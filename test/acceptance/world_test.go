@@ -1,0 +1,192 @@
+// Package acceptance tests the whole service in process: real HTTP, real
+// Postgres, each event store, a Kafka-protocol broker, and a clock that tests move.
+package acceptance
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/eventstore/esdb/esdbtest"
+	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/localpg/pgtest"
+	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/token"
+	"pin.internal/identity/internal/user"
+	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/kafkatest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+const (
+	issuer   = "https://identity.test"
+	pin      = "739184"
+	password = "correct horse battery"
+	day      = 24 * time.Hour
+)
+
+// world is one deployment. It embeds its first replica.
+type world struct {
+	*replica
+	t             *testing.T
+	databaseURL   string
+	eventStoreURL string
+	masterKey     secret.Text
+	broker        *kafkatest.Broker
+	config        app.Config
+	wrapStore     func(eventstore.Store) eventstore.Store
+	logs          Buffer
+	clock         atomic.Pointer[time.Time]
+}
+
+type replica struct {
+	*Client
+	app    *app.App
+	stores *app.Stores
+	opsURL string
+	stop   func()
+}
+
+type option func(*world)
+
+func throttled(w *world) { w.config.Policy.Throttle = true }
+
+// onEachStore runs a test on the Postgres log and on EventStoreDB.
+func onEachStore(t *testing.T, test func(*testing.T, *world), options ...option) {
+	t.Parallel()
+	t.Run("postgres", func(t *testing.T) { test(t, newWorld(t, options...)) })
+	t.Run("esdb", func(t *testing.T) {
+		test(t, newWorld(t, append(options, func(w *world) { w.eventStoreURL = esdbtest.URL(t) })...))
+	})
+}
+
+func newWorld(t *testing.T, options ...option) *world {
+	w := &world{
+		t: t, databaseURL: pgtest.EmptyDatabase(t), eventStoreURL: app.PostgresEventStore, masterKey: keyring.NewMasterKey(),
+		config: app.Config{
+			Policy: user.Policy{
+				CodeTTL: 5 * time.Minute, Lockout: 15 * time.Minute, RefreshGrace: 10 * time.Second,
+				SessionIdleTTL: 30 * day, SessionMaxTTL: 90 * day,
+			},
+			Tokens: token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
+			SMS:    sms.Printer{Out: io.Discard}, SMSTemplate: "Code {code}", CachedUsers: 1000, Dev: true,
+		},
+	}
+	w.clock.Store(new(time.Now().UTC().Truncate(time.Second)))
+	w.config.Log = app.NewLogger(slog.NewJSONHandler(&w.logs, nil))
+	for _, apply := range options {
+		apply(w)
+	}
+	if w.broker == nil {
+		w.broker = kafkatest.Fake(t)
+	}
+	if w.config.Kafka.Brokers == nil {
+		w.config.Kafka = w.broker.Kafka
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			logs := w.logs.String()
+			t.Log("the end of the service's log:\n" + logs[max(0, len(logs)-3000):])
+		}
+	})
+	w.replica = w.addReplica()
+	if w.AdminSecret == "" {
+		w.AdminSecret, w.AdminID = w.addClient(clients.AdminSystem, clients.Admin), uuid.NewString()
+	}
+	return w
+}
+
+func (w *world) now() time.Time { return *w.clock.Load() }
+
+func (w *world) advance(d time.Duration) { w.clock.Store(new(w.now().Add(d))) }
+
+func (w *world) openStores() (*app.Stores, error) {
+	master, err := keyring.ParseMasterKey(w.masterKey)
+	NoError(w.t, err)
+	stores, err := app.OpenStores(w.t.Context(), w.databaseURL, master, w.now)
+	if err != nil {
+		return nil, err
+	}
+	w.t.Cleanup(stores.Close)
+	return stores, stores.OpenEvents(w.t.Context(), w.eventStoreURL, w.config.Log)
+}
+
+func (w *world) addReplica() *replica {
+	stores, err := w.openStores()
+	NoError(w.t, err)
+	if w.wrapStore != nil {
+		stores.Events = w.wrapStore(stores.Events)
+	}
+	api, ops := w.listen(), w.listen()
+	r := &replica{
+		Client: &Client{T: w.t}, app: app.New(stores, w.config), stores: stores, opsURL: "http://" + ops.Addr().String(),
+	}
+	if w.replica != nil {
+		*r.Client = *w.Client
+	}
+	r.URL = "http://" + api.Addr().String()
+
+	ctx, cancel := context.WithCancel(context.Background())
+	stopped := make(chan error)
+	go func() { stopped <- r.app.Serve(ctx, api, ops) }()
+	r.stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-stopped; err != nil {
+			w.t.Error(err)
+		}
+	})
+	w.t.Cleanup(r.stop)
+	return r
+}
+
+// restart replaces the first replica by one with empty caches.
+func (w *world) restart() {
+	w.stop()
+	w.replica = w.addReplica()
+}
+
+func (w *world) listen() net.Listener {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	NoError(w.t, err)
+	return listener
+}
+
+func (w *world) addClient(name string, scopes ...clients.Scope) (clientSecret string) {
+	created, err := w.stores.Clients().Add(w.t.Context(), name, scopes)
+	NoError(w.t, err)
+	return created.Reveal()
+}
+
+func (w *world) tokenWith(scope clients.Scope) string {
+	name := "client-" + uuid.NewString()
+	return w.MachineToken(name, w.addClient(name, scope))
+}
+
+// userWithSecrets has both a PIN and a password.
+func (w *world) userWithSecrets() Device {
+	d := w.NewUser()
+	w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
+	w.Set(d, "password", Object("password", password)).Want(204)
+	return d
+}
+
+// devices signs one new user in so many times.
+func (w *world) devices(n int) []Device {
+	all, phone := make([]Device, n), NewPhone()
+	for i := range all {
+		all[i] = w.SignIn(phone)
+	}
+	return all
+}

@@ -1,0 +1,87 @@
+// Package kafkatest starts Kafka brokers for tests, and reads them with
+// franz-go, a client that shares no code with the service's.
+package kafkatest
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+
+	"pin.internal/identity/internal/localpg/pgtest"
+	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/test/apitest"
+)
+
+// The accounts of a secured broker. Guest may do nothing.
+const (
+	Admin    = "admin"
+	Guest    = "guest"
+	Password = "kafka-test-password"
+)
+
+// Broker is one running broker, which keeps its data over a Stop and a Start.
+type Broker struct {
+	// Kafka reaches it with every right.
+	Kafka       relay.Kafka
+	Start, Stop func()
+	// PlainAddress needs no TLS or SASL. Only Apache has one.
+	PlainAddress string
+}
+
+// Fake starts kfake, which speaks Kafka's protocol, without TLS or SASL.
+func Fake(t testing.TB) *Broker { return fake(t) }
+
+// SecuredFake starts kfake with TLS and SASL.
+func SecuredFake(t testing.TB) *Broker {
+	certificate := loopbackCertificate()
+	broker := fake(t, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{certificate}}), kfake.EnableSASL(), kfake.EnableACLs(),
+		kfake.Superuser(relay.Plain, Admin, Password), kfake.Superuser(relay.ScramSHA256, Admin, Password),
+		kfake.Superuser(relay.ScramSHA512, Admin, Password), kfake.User(relay.Plain, Guest, Password))
+	broker.secure(certificate)
+	return broker
+}
+
+func fake(t testing.TB, options ...kfake.Opt) *Broker {
+	port := freePort(t)
+	options = append(options, kfake.Ports(port), kfake.DataDir(t.TempDir()))
+	var cluster *kfake.Cluster
+	broker := &Broker{
+		Kafka: relay.Kafka{Brokers: []string{loopback(port)}},
+		Start: func() {
+			var err error
+			cluster, err = kfake.NewCluster(options...)
+			apitest.NoError(t, err)
+		},
+		Stop: func() { cluster.Close() },
+	}
+	broker.Start()
+	t.Cleanup(broker.Stop)
+	return broker
+}
+
+func (b *Broker) secure(certificate tls.Certificate) {
+	b.Kafka.TLS = &tls.Config{RootCAs: x509.NewCertPool()}
+	b.Kafka.TLS.RootCAs.AddCert(certificate.Leaf)
+	b.Kafka.SASL = relay.SASL{Mechanism: relay.Plain, Username: Admin, Password: Password}
+}
+
+// loopbackCertificate borrows the standard library's test certificate for 127.0.0.1.
+func loopbackCertificate() tls.Certificate {
+	server := httptest.NewTLSServer(nil)
+	defer server.Close()
+	certificate := server.TLS.Certificates[0]
+	certificate.Leaf = server.Certificate()
+	return certificate
+}
+
+func freePort(t testing.TB) int {
+	port, err := pgtest.FreePort()
+	apitest.NoError(t, err)
+	return port
+}
+
+func loopback(port int) string { return fmt.Sprint("127.0.0.1:", port) }
