@@ -70,6 +70,39 @@ paths:
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
 
+  /api/investors/auth/verify-sign-in-password:
+    post:
+      operationId: verifySignInPassword
+      tags: [Sign-in]
+      summary: Sign in by password, or start the second factor
+      parameters:
+        - $ref: "#/components/parameters/Platform"
+        - $ref: "#/components/parameters/DeviceId"
+        - $ref: "#/components/parameters/AnonymousId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [phoneNumber, password]
+              properties:
+                phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
+                password: {type: string, minLength: 1, maxLength: 128}
+      responses:
+        "200":
+          description: The tokens or, with two-factor on, a code's ticket for confirm-sign-in.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - $ref: "#/components/schemas/Tokens"
+                  - $ref: "#/components/schemas/SecondFactor"
+        "400": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
   /api/v1/auth/refresh:
     post:
       operationId: refresh
@@ -159,7 +192,7 @@ paths:
               type: object
               required: [pinCode]
               properties:
-                pinCode: {type: string, pattern: "^[0-9]{4,16}$"}
+                pinCode: {type: string, pattern: "^[0-9]{4,16}$", description: "A repeat (1111, 1212) or a run (1234, 9876) is refused."}
       responses: &sensitiveChange
         "204": {description: Set.}
         "400": {$ref: "#/components/responses/Problem"}
@@ -203,6 +236,53 @@ paths:
               properties:
                 enabled: {type: boolean}
       responses: *sensitiveChange
+
+  /api/investors/me/sessions:
+    get:
+      operationId: listDevices
+      tags: [Account]
+      summary: List one's signed-in devices
+      security: [{user: []}]
+      responses:
+        "200":
+          description: The active sessions, the oldest sign-in first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, familyId, signedInAt, createdAt, expiresAt, device, current]
+                      properties:
+                        id: {type: string, format: uuid}
+                        familyId: {type: string, format: uuid}
+                        signedInAt: {type: string, format: date-time}
+                        createdAt: {type: string, format: date-time, description: The last refresh.}
+                        expiresAt: {type: string, format: date-time}
+                        device: {$ref: "#/components/schemas/Device"}
+                        current: {type: boolean}
+        "401": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/sessions/{sessionId}:
+    delete:
+      operationId: endDevice
+      tags: [Account]
+      summary: Sign out one of one's devices
+      description: Any session of the device names it, even one that has been rotated since.
+      security: [{user: []}]
+      parameters:
+        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid}}
+      responses:
+        "204": {description: "Ended, now or before."}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
 
   /api/admin/v1/users/{userId}/sessions/revoke:
     post:
@@ -388,6 +468,126 @@ paths:
       parameters: *changeParameters
       requestBody: *reasonBody
       responses: *changeResponses
+
+  /api/internal/v1/sessions/revoked:
+    get:
+      operationId: followRevokedSessions
+      tags: [Machines]
+      summary: Follow the sids whose tokens must be refused
+      description: Without a cursor it starts with all that still matter.
+      security: [{machine: ["sessions:read"]}]
+      parameters: &feedParameters
+        - $ref: "#/components/parameters/Cursor"
+        - {name: wait, in: query, description: Seconds to wait for news., schema: {type: integer, minimum: 0, maximum: 60, default: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
+      responses:
+        "200":
+          description: A page, perhaps empty.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, cursor, hasMore]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [sessionId, expiresAt]
+                      properties:
+                        sessionId: {type: string, format: uuid}
+                        expiresAt: {type: string, format: date-time, description: When the entry may be forgotten.}
+                  cursor: {type: string}
+                  hasMore: {type: boolean}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/internal/v1/sessions/events:
+    get:
+      operationId: followSessionEvents
+      tags: [Machines]
+      summary: Follow sessions as they start, rotate and are revoked
+      description: Without a cursor it starts at the beginning of the log. Expiry has no event; go by expiresAt.
+      security: [{machine: ["sessions:read"]}]
+      parameters: *feedParameters
+      responses:
+        "200":
+          description: A page, perhaps empty.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, cursor, hasMore]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [eventId, type, occurredAt, userId, sessionId, familyId]
+                      properties:
+                        eventId: {type: string, format: uuid}
+                        type: {type: string, enum: [started, rotated, revoked]}
+                        occurredAt: {type: string, format: date-time}
+                        userId: {type: string, format: uuid}
+                        sessionId: {type: string, format: uuid}
+                        familyId: {type: string, format: uuid}
+                        parentSessionId: {type: string, format: uuid}
+                        expiresAt: {type: string, format: date-time}
+                        signInMethod: {$ref: "#/components/schemas/SignInMethod"}
+                        device: {$ref: "#/components/schemas/Device"}
+                        revokedReason: {$ref: "#/components/schemas/RevokedReason"}
+                  cursor: {type: string}
+                  hasMore: {type: boolean}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/internal/v1/forward-auth:
+    get:
+      operationId: forwardAuth
+      tags: [Machines]
+      summary: Check a user's token for a reverse proxy
+      description: Every method works alike, and so does any path below this one.
+      security: [{user: []}]
+      responses:
+        "200":
+          description: The token's device is signed in.
+          headers:
+            X-User-Id: {required: true, schema: {type: string, format: uuid}}
+            X-Session-Id: {required: true, schema: {type: string, format: uuid}}
+        "401": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /oauth/introspect:
+    post:
+      operationId: introspect
+      tags: [Machines]
+      summary: Ask whether a user's access token is live (RFC 7662)
+      security: [{machine: ["sessions:read"]}, {clientSecret: []}]
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [token]
+              properties:
+                token: {type: string}
+      responses:
+        "200":
+          description: With the token's claims if it is active.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [active]
+                additionalProperties: true
+                properties:
+                  active: {type: boolean}
+                  sub: {type: string}
+                  sid: {type: string}
+                  exp: {type: integer}
+        4XX: {$ref: "#/components/responses/OAuthError"}
+        5XX: {$ref: "#/components/responses/OAuthError"}
 
   /oauth/token:
     post:
@@ -602,10 +802,17 @@ components:
     CodeTicket:
       type: object
       required: [signInConfirmationRequestId, expiresAt, resendAt]
-      properties:
+      properties: &ticketProperties
         signInConfirmationRequestId: {type: string, format: uuid}
         expiresAt: {type: string, format: date-time}
         resendAt: {type: string, format: date-time}
+    SecondFactor:
+      type: object
+      required: [twoFactorRequired, signInConfirmationRequestId, expiresAt, resendAt]
+      properties:
+        <<: *ticketProperties
+        twoFactorRequired: {type: boolean, enum: [true]}
+    SignInMethod: {type: string, enum: [Sms, Password, PinCode]}
     Tokens:
       type: object
       required: [accessToken]

@@ -41,3 +41,10 @@ create table readers (
     renewed_at timestamptz
 );
 insert into readers (name) values ('projector'), ('relay');
+
+-- How many messages all replicas have sent in the current window.
+create table sms_budget (
+    window_start timestamptz not null,
+    sent         bigint not null
+);
+insert into sms_budget values ('-infinity', 0);

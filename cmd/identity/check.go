@@ -59,6 +59,19 @@ func (c *check) err() error {
 	return errors.New("these settings are missing or wrong:\n" + strings.Join(c.faults, "\n"))
 }
 
+func parsed[T any](c *check, name, value string, parse func(string) (T, error)) T {
+	result, err := parse(value)
+	c.that(name, err)
+	return result
+}
+
+func parsedList[T any](c *check, name, list string, parse func(string) (T, error)) (results []T) {
+	for _, value := range splitList(list) {
+		results = append(results, parsed(c, name, value, parse))
+	}
+	return results
+}
+
 func splitList(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 }

@@ -16,6 +16,8 @@ type commandLine struct {
 	Serve       serveCommand       `cmd:"" help:"Run the service on the stores that it is given."`
 	Migrate     migrateCommand     `cmd:"" help:"Bring the database's schema up to date."`
 	Clients     clientsCommand     `cmd:"" help:"Manage the machines that may call the service."`
+	Keys        keysCommand        `cmd:"" help:"Manage the signing keys and the master key."`
+	Sessions    sessionsCommand    `cmd:"" help:"Revoke sessions in bulk, through the API."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
 }
 

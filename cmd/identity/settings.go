@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,15 +74,16 @@ type ruleSettings struct {
 	SessionMaxTTL  string `env:"IDENTITY_SESSION_MAX_TTL" default:"2160h" help:"A session ends this long after its sign-in."`
 	CodeTTL        string `env:"IDENTITY_CODE_TTL" default:"5m" help:"Life of an SMS code."`
 	Lockout        string `env:"IDENTITY_LOCKOUT" default:"15m" help:"How long ten wrong PINs or passwords lock sign-in."`
-	RateLimits     string `env:"IDENTITY_RATE_LIMITS" placeholder:"on|off" help:"Throttles: on under serve, off under dev. Attempt limits and lockout always hold."`
 	SMSTemplate    string `env:"IDENTITY_SMS_TEMPLATE" default:"Код для входа в PIN: {code}. Никому его не сообщайте." help:"Text of the SMS."`
 	CachedUsers    string `env:"IDENTITY_CACHED_USERS" default:"20000" help:"How many users' state a replica keeps in memory."`
+
+	Access accessSettings `embed:""`
 }
 
 func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
 	c.given("AUDIENCE", s.Audience, "want a name such as pin")
 	c.that("SMS_TEMPLATE", sms.Template(s.SMSTemplate).Validate())
-	return app.Config{
+	config := app.Config{
 		Tokens: token.Config{Audience: s.Audience, AccessTTL: c.duration("ACCESS_TTL", s.AccessTTL, time.Second, accesstoken.MaxLifetime)},
 		Policy: user.Policy{
 			CodeTTL:        c.duration("CODE_TTL", s.CodeTTL, time.Second, time.Hour),
@@ -91,11 +91,12 @@ func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
 			RefreshGrace:   c.duration("REFRESH_GRACE", s.RefreshGrace, 0, accesstoken.MaxLifetime),
 			SessionIdleTTL: c.duration("SESSION_IDLE_TTL", s.SessionIdleTTL, time.Second, tenYears),
 			SessionMaxTTL:  c.duration("SESSION_MAX_TTL", s.SessionMaxTTL, time.Second, tenYears),
-			Throttle:       c.oneOf("RATE_LIMITS", cmp.Or(s.RateLimits, defaultRateLimits), "on", "off") == "on",
 		},
 		SMSTemplate: sms.Template(s.SMSTemplate),
 		CachedUsers: c.count("CACHED_USERS", s.CachedUsers),
 	}
+	s.Access.check(c, &config, defaultRateLimits)
+	return config
 }
 
 func checkHTTPURL(value string) error {

@@ -3,6 +3,7 @@ package app
 
 import (
 	"log/slog"
+	"net/netip"
 	"runtime"
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
@@ -10,12 +11,15 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/httpapi"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/metrics"
+	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/throttle"
 	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 )
@@ -25,15 +29,24 @@ const hashQueuePerCore = 48
 
 // Config is the service's settings, checked.
 type Config struct {
-	Policy      user.Policy
-	Tokens      token.Config
-	Kafka       relay.Kafka
-	SMS         sms.Sender
-	SMSTemplate sms.Template
-	CachedUsers int
-	Log         *slog.Logger
+	Policy         user.Policy
+	Tokens         token.Config
+	Kafka          relay.Kafka
+	SMS            sms.Sender
+	SMSTemplate    sms.Template
+	Countries      []phone.Country
+	Limits         Limits
+	TrustedProxies []netip.Prefix
+	CORSOrigins    []string
+	CachedUsers    int
+	Log            *slog.Logger
 	// Dev adds /dev/sms and drops Secure from the cookie. No setting turns it on.
 	Dev bool
+}
+
+// Limits are the throttles beside the per-number budgets. A zero one is off.
+type Limits struct {
+	Address, AddressSMS, Refresh, SMS throttle.Rate
 }
 
 // App is one replica.
@@ -65,7 +78,13 @@ func New(stores *Stores, config Config) *App {
 			Metrics: meters, Now: stores.Now, CachedUsers: config.CachedUsers,
 		}),
 		Policy: config.Policy, ReadModels: readModels, Vault: keys, Keys: stores.Keys, Tokens: tokens,
-		Hasher: secret.NewHasher(cores, cores*hashQueuePerCore), SMS: config.SMS, SMSTemplate: config.SMSTemplate,
+		Hasher:    secret.NewHasher(cores, cores*hashQueuePerCore),
+		PerFamily: throttle.NewLimiter[id.Family](config.Limits.Refresh, stores.Now),
+		Courier: sms.Courier{
+			Sender: config.SMS, Template: config.SMSTemplate, Countries: config.Countries, Results: meters.SMS,
+			PerAddress: throttle.NewLimiter[netip.Prefix](config.Limits.AddressSMS, stores.Now),
+			Budget:     throttle.SMSBudget{DB: stores.DB, Rate: config.Limits.SMS, Now: stores.Now},
+		},
 		Metrics: meters, Log: config.Log,
 	}
 	return &App{
@@ -74,6 +93,8 @@ func New(stores *Stores, config Config) *App {
 		api: &httpapi.API{
 			Commands: service, ReadModels: readModels, Tokens: tokens, Keys: stores.Keys, Clients: stores.Clients(),
 			Tracer: sdktrace.NewTracerProvider().Tracer("identity"), Log: config.Log, Now: stores.Now, DevInbox: inbox,
+			PerAddress:     throttle.NewLimiter[httpapi.Visitor](config.Limits.Address, stores.Now),
+			TrustedProxies: config.TrustedProxies, CORSOrigins: config.CORSOrigins,
 		},
 	}
 }

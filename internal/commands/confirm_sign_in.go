@@ -25,17 +25,14 @@ type SignIn struct {
 // ConfirmSignIn starts a session if the proof holds.
 func (s *Service) ConfirmSignIn(ctx context.Context, in SignIn) (grant Grant, err error) {
 	defer func() { s.reportSignIn(ctx, in, err) }()
-	userID, err := s.Vault.Find(ctx, in.Phone)
-	if err != nil {
-		return Grant{}, err
-	}
 	in.Attempt.Family = id.NewFamily()
-	decide, err := s.signInDecision(ctx, userID, in)
+	prepare := s.prepareSecret
+	if in.Method == events.SMS {
+		prepare = s.prepareCode
+	}
+	userID, decide, err := prepare(ctx, in)
 	if err != nil {
 		return Grant{}, err
-	}
-	if userID.IsZero() {
-		return Grant{}, fault.SignInFailed
 	}
 	outcome, err := s.Journal.Update(ctx, userID, anonymous, decide)
 	if err != nil {
@@ -44,15 +41,20 @@ func (s *Service) ConfirmSignIn(ctx context.Context, in SignIn) (grant Grant, er
 	return s.grant(outcome, id.SessionOf(in.Attempt.Family, 0))
 }
 
-func (s *Service) signInDecision(ctx context.Context, userID id.User, in SignIn) (journal.Decision, error) {
-	if in.Method == events.SMS {
-		guess := s.hashCode(in.RequestID, in.Proof)
-		return func(u *user.User, now time.Time) ([]events.Event, error) {
-			return u.SignInByCode(guess, in.Attempt, s.Policy, now)
-		}, nil
+func (s *Service) prepareCode(ctx context.Context, in SignIn) (id.User, journal.Decision, error) {
+	userID, err := s.Vault.Find(ctx, in.Phone)
+	if err == nil && userID.IsZero() {
+		err = fault.SignInFailed
 	}
-	comparison, err := s.compare(ctx, userID, in, (*user.User).Challenge)
-	return func(u *user.User, now time.Time) ([]events.Event, error) {
+	guess := s.hashCode(in.RequestID, in.Proof)
+	return userID, func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.SignInByCode(guess, in.Attempt, s.Policy, now)
+	}, err
+}
+
+func (s *Service) prepareSecret(ctx context.Context, in SignIn) (id.User, journal.Decision, error) {
+	userID, comparison, err := s.compare(ctx, in, (*user.User).Challenge)
+	return userID, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SignInBySecret(comparison, in.Attempt, s.Policy, now)
 	}, err
 }
@@ -61,19 +63,24 @@ type challenge func(*user.User, events.Method, time.Time) (secret.Hash, error)
 
 // compare hashes the guess outside the user's lock. It does so for an unknown
 // number and an unset secret too, so that timing does not tell them from a wrong guess.
-func (s *Service) compare(ctx context.Context, userID id.User, in SignIn, challenge challenge) (c user.Comparison, err error) {
+func (s *Service) compare(ctx context.Context, in SignIn, challenge challenge) (userID id.User, c user.Comparison, err error) {
 	c.Method = in.Method
+	if userID, err = s.Vault.Find(ctx, in.Phone); err != nil {
+		return userID, c, err
+	}
 	if !userID.IsZero() {
 		u, now, err := s.Journal.Read(ctx, userID)
 		if err != nil {
-			return c, err
+			return userID, c, err
 		}
 		if c.Against, err = challenge(u, in.Method, now); err != nil {
-			return c, err
+			return userID, c, err
 		}
 	}
-	c.Matched, err = s.Hasher.Matches(ctx, c.Against, in.Proof)
-	return c, err
+	if c.Matched, err = s.Hasher.Matches(ctx, c.Against, in.Proof); err == nil && userID.IsZero() {
+		err = fault.SignInFailed
+	}
+	return userID, c, err
 }
 
 func (s *Service) reportSignIn(ctx context.Context, in SignIn, err error) {

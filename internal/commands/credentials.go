@@ -13,7 +13,7 @@ import (
 // SetCredential sets the bearer's PIN or password.
 func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text) error {
 	// Checked before hashing too, so that a revoked token cannot keep the hasher busy.
-	u, now, err := s.Journal.Read(ctx, bearer.User)
+	u, now, err := s.readAs(ctx, bearer)
 	if err != nil {
 		return err
 	}

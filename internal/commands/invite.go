@@ -12,12 +12,15 @@ import (
 
 // Invite registers a number as Invited. It sends no SMS.
 func (s *Service) Invite(ctx context.Context, c Change, number phone.Number) (changed Changed, err error) {
-	if c.User, err = s.enrol(ctx, number); err != nil {
-		return Changed{}, err
-	}
-	return s.change(ctx, c, operation{name: events.InviteUser, decide: func(u *user.User, _ time.Time, _ *events.AdminResult) ([]events.Event, error) {
+	invite := operation{name: events.InviteUser, decide: func(u *user.User, _ time.Time, _ *events.AdminResult) ([]events.Event, error) {
 		return u.Invite(number)
-	}})
+	}}
+	err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
+		c.User = userID
+		changed, err = s.change(ctx, c, invite)
+		return err
+	})
+	return changed, err
 }
 
 // FindUser returns the profile with a number, if there is one. Call it inside Audited.
@@ -31,19 +34,4 @@ func (s *Service) FindUser(ctx context.Context, number phone.Number) (profile us
 		return profile, false, err
 	}
 	return u.Profile(), true, nil
-}
-
-// enrol returns the id for a number, first finishing an erasure that was cut short.
-func (s *Service) enrol(ctx context.Context, number phone.Number) (id.User, error) {
-	userID, err := s.Vault.Enrol(ctx, number)
-	if err != nil {
-		return userID, err
-	}
-	if u, _, err := s.Journal.Read(ctx, userID); err != nil || !u.Profile().Erased {
-		return userID, err
-	}
-	if err := s.Vault.Forget(ctx, userID); err != nil {
-		return userID, err
-	}
-	return s.Vault.Enrol(ctx, number)
 }

@@ -20,7 +20,12 @@ func (s *Service) Refresh(ctx context.Context, presented []secret.Text, from eve
 	if err != nil {
 		return Grant{}, err
 	}
+	throttled := s.PerFamily.Take(id.FamilyOf(bearer.Session))
 	outcome, err := s.Journal.Update(ctx, bearer.User, anonymous, func(u *user.User, now time.Time) ([]events.Event, error) {
+		// Only good tokens are throttled. Else a thief could hide a reuse by using up the allowance.
+		if throttled != nil && u.AcceptsRefresh(bearer.Session, s.Policy, now) {
+			return nil, throttled
+		}
 		return u.Refresh(bearer.Session, from, s.Policy, now)
 	})
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/throttle"
 	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/vault"
@@ -22,17 +23,17 @@ import (
 
 // Service runs the use cases.
 type Service struct {
-	Policy      user.Policy
-	Journal     *journal.Journal
-	ReadModels  *projections.ReadModels
-	Vault       *vault.Vault
-	Keys        *keyring.Keyring
-	Tokens      *token.Authority
-	Hasher      *secret.Hasher
-	SMS         sms.Sender
-	SMSTemplate sms.Template
-	Metrics     *metrics.Metrics
-	Log         *slog.Logger
+	Policy     user.Policy
+	Journal    *journal.Journal
+	ReadModels *projections.ReadModels
+	Vault      *vault.Vault
+	Keys       *keyring.Keyring
+	Tokens     *token.Authority
+	Hasher     *secret.Hasher
+	Courier    sms.Courier
+	PerFamily  *throttle.Limiter[id.Family]
+	Metrics    *metrics.Metrics
+	Log        *slog.Logger
 
 	// keyLocks queues changes that share an idempotency key, even for different users.
 	keyLocks [256]sync.Mutex

@@ -20,15 +20,12 @@ type page[Item any] struct {
 
 // pageOf takes rows that were fetched with one more than the limit, to tell whether there is a next page.
 func pageOf[Row, Item any](rows []Row, limit int, item func(Row) Item, cursor func(Row) string) page[Item] {
-	p := page[Item]{Items: []Item{}}
+	var next *string
 	if len(rows) > limit {
 		rows = rows[:limit]
-		p.NextCursor = new(cursor(rows[limit-1]))
+		next = new(cursor(rows[limit-1]))
 	}
-	for _, row := range rows {
-		p.Items = append(p.Items, item(row))
-	}
-	return p
+	return page[Item]{mapAll(rows, item), next}
 }
 
 func (f findings) pathUser(r *http.Request) (userID id.User) {

@@ -36,7 +36,7 @@ func (a *API) revokeSessions(w http.ResponseWriter, r *http.Request, admin comma
 }
 
 type deviceBody struct {
-	Platform events.Platform `json:"platform"`
+	Platform events.Platform `json:"platform,omitempty"`
 	events.Device
 }
 

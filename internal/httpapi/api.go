@@ -5,6 +5,7 @@ package httpapi
 import (
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"time"
 
 	"github.com/gorilla/mux"
@@ -16,6 +17,7 @@ import (
 	"pin.internal/identity/internal/keyring"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/throttle"
 	"pin.internal/identity/internal/token"
 )
 
@@ -29,6 +31,10 @@ type API struct {
 	Tracer     trace.Tracer
 	Log        *slog.Logger
 	Now        func() time.Time
+
+	PerAddress     *throttle.Limiter[Visitor]
+	TrustedProxies []netip.Prefix
+	CORSOrigins    []string
 	// DevInbox is set under `identity dev` only. It adds /dev/sms, and lets the cookie travel without TLS.
 	DevInbox *sms.Inbox
 }
@@ -40,16 +46,25 @@ func (a *API) Handler() http.Handler {
 	router := mux.NewRouter().SkipClean(true)
 	route := func(method, path string, h handler) { router.Handle(path, a.serve(path, h)).Methods(method) }
 
-	route(post, "/api/v1/auth/refresh", a.refresh)
+	route(post, "/api/v1/auth/refresh", a.limited(a.refresh))
 	route(post, "/api/v1/auth/sign-out", a.signOut)
-	route(post, "/api/investors/auth/request-sign-in", a.requestSignIn)
-	route(post, "/api/investors/auth/confirm-sign-in", a.confirmSignIn)
+	route(post, "/api/investors/auth/request-sign-in", a.limited(a.requestSignIn))
+	route(post, "/api/investors/auth/confirm-sign-in", a.limited(a.confirmSignIn))
+	route(post, "/api/investors/auth/verify-sign-in-password", a.limited(a.verifyPassword))
+
+	const forwardAuth = "/api/internal/v1/forward-auth"
+	router.Handle(forwardAuth, a.serve(forwardAuth, a.forwardAuth))
+	router.PathPrefix(forwardAuth + "/").Handler(a.serve(forwardAuth, a.forwardAuth)) // Envoy appends the original path
+	route(get, "/api/internal/v1/sessions/revoked", longPoll(a, a.ReadModels.RevokedFeed, revokedSIDOf))
+	route(get, "/api/internal/v1/sessions/events", longPoll(a, a.ReadModels.SessionFeed, sessionEventOf))
 
 	route(get, "/api/investors/me", a.asUser(a.getProfile))
 	route(patch, "/api/investors/me", a.asUser(a.updateProfile))
 	route(put, "/api/investors/me/pin-code", a.asUser(a.setPinCode))
 	route(put, "/api/investors/me/password", a.asUser(a.setPassword))
 	route(put, "/api/investors/me/two-factor", a.asUser(a.setTwoFactor))
+	route(get, "/api/investors/me/sessions", a.asUser(a.listDevices))
+	route(del, "/api/investors/me/sessions/{sessionId}", a.asUser(a.endDevice))
 
 	route(post, "/api/admin/v1/users/{userId}/sessions/revoke", a.asAdmin(clients.Admin, a.revokeSessions))
 	route(get, "/api/admin/v1/users/{userId}/sessions", a.asAdmin(clients.Admin, a.listSessions))
@@ -61,7 +76,8 @@ func (a *API) Handler() http.Handler {
 	route(post, "/api/admin/v1/users/{userId}/unblock", a.asAdmin(clients.Admin, changeAccount(a.Commands.Unblock)))
 	route(post, "/api/admin/v1/users/{userId}/security/reset", a.asAdmin(clients.Admin, changeAccount(a.Commands.ResetSecurity)))
 
-	route(post, tokenPath, a.oauth(a.issueMachineToken))
+	route(post, tokenPath, a.oauth(a.limited(a.issueMachineToken)))
+	route(post, introspectionPath, a.oauth(a.introspect))
 	route(get, jwksPath, a.publishKeys)
 	route(get, "/.well-known/oauth-authorization-server", a.describeServer)
 
@@ -73,7 +89,7 @@ func (a *API) Handler() http.Handler {
 		allowMethods(w, r, router)
 		return fault.MethodNotAllowed
 	})
-	return router
+	return a.cors(router)
 }
 
 func refuse(code fault.Code) handler {

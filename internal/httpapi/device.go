@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"net/http"
-	"net/netip"
 	"strings"
 
 	"pin.internal/identity/internal/events"
@@ -29,9 +28,4 @@ func (a *API) device(r *http.Request) events.Device {
 		IPAddress: a.address(r).String(),
 		UserAgent: cut(r.UserAgent(), maxUserAgent),
 	}
-}
-
-func (a *API) address(r *http.Request) netip.Addr {
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-	return peer.Addr().Unmap().WithZone("")
 }

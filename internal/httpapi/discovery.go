@@ -31,13 +31,14 @@ func (a *API) describeServer(w http.ResponseWriter, _ *http.Request) error {
 	return ok(w, struct {
 		Issuer        string          `json:"issuer"`
 		Token         string          `json:"token_endpoint"`
+		Introspection string          `json:"introspection_endpoint"`
 		Keys          string          `json:"jwks_uri"`
 		Scopes        []clients.Scope `json:"scopes_supported"`
 		Grants        []string        `json:"grant_types_supported"`
 		ResponseTypes []string        `json:"response_types_supported"`
 		AuthMethods   []string        `json:"token_endpoint_auth_methods_supported"`
 	}{
-		Issuer: a.Tokens.Issuer, Token: base + tokenPath, Keys: base + jwksPath, Scopes: clients.Scopes,
+		Issuer: a.Tokens.Issuer, Token: base + tokenPath, Introspection: base + introspectionPath, Keys: base + jwksPath, Scopes: clients.Scopes,
 		Grants: []string{clientCredentials}, ResponseTypes: []string{}, AuthMethods: []string{"client_secret_basic", "client_secret_post"},
 	})
 }

@@ -20,8 +20,12 @@ var (
 	pinCodeShape = regexp.MustCompile(`^[0-9]{4,16}$`)
 
 	notAPinCode = text{"От 4 до 16 цифр", "Must be 4 to 16 digits"}
-	tooShort    = text{"Не короче %d символов", "At least %d characters"}
-	notAnEmail  = text{"Неверный адрес электронной почты", "Not a valid email address"}
+	commonPin   = text{
+		"Такой пин-код легко угадать: избегайте повторов (1111, 1212) и последовательностей (1234)",
+		"This PIN is too easy to guess: avoid repeats (1111, 1212) and runs (1234)",
+	}
+	tooShort   = text{"Не короче %d символов", "At least %d characters"}
+	notAnEmail = text{"Неверный адрес электронной почты", "Not a valid email address"}
 )
 
 type profileBody struct {
@@ -85,6 +89,7 @@ func (a *API) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Be
 	}
 	f := findings{}
 	f.check(pinCodeShape.MatchString(form.PinCode.Reveal()), "pinCode", notAPinCode)
+	f.check(!secret.IsCommonPin(form.PinCode), "pinCode", commonPin)
 	if err := f.err(); err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (a *API) serve(route string, h handler) http.Handler {
 		ctx, span := a.Tracer.Start(ctx, route, trace.WithSpanKind(trace.SpanKindServer))
 		defer span.End()
 
-		r = r.WithContext(ctx)
+		r = r.WithContext(context.WithValue(ctx, callerKey{}, r.Context()))
 		r.Body = http.MaxBytesReader(w, r.Body, maxBodySize)
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -34,6 +34,19 @@ func (a *API) serve(route string, h handler) http.Handler {
 			a.writeProblem(w, r, err)
 		}
 	})
+}
+
+type callerKey struct{}
+
+// callerContext ends when the caller hangs up or the replica drains.
+func callerContext(r *http.Request) context.Context {
+	return r.Context().Value(callerKey{}).(context.Context)
+}
+
+// extend gives a request more time than usual.
+func extend(w http.ResponseWriter, r *http.Request, by time.Duration) (context.Context, context.CancelFunc) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(by + 2*requestTimeout)) // fails only on a closed connection
+	return context.WithTimeout(context.WithoutCancel(r.Context()), by+requestTimeout)
 }
 
 func ok[T any](w http.ResponseWriter, body T) error {
@@ -56,6 +69,15 @@ func writeJSON[T any](w http.ResponseWriter, status int, contentType string, bod
 	w.WriteHeader(status)
 	_, _ = w.Write(append(encoded, '\n')) // nobody is left to tell if this fails
 	return nil
+}
+
+// mapAll never returns nil, which JSON would write as null.
+func mapAll[From, To any](all []From, convert func(From) To) []To {
+	converted := make([]To, len(all))
+	for i, one := range all {
+		converted[i] = convert(one)
+	}
+	return converted
 }
 
 // orNull makes a zero value JSON's null.

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"errors"
 	"net/http"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/user"
 )
 
@@ -44,9 +46,44 @@ func (a *API) requestSignIn(w http.ResponseWriter, r *http.Request) error {
 	}
 	ticket, err := a.Commands.RequestSignIn(r.Context(), number, a.device(r))
 	if err != nil {
-		return err
+		return explainCountry(err)
 	}
 	return ok(w, ticketBody(ticket))
+}
+
+func explainCountry(err error) error {
+	if errors.Is(err, sms.ErrCountry) {
+		return findings{"phoneNumber": text{"Мы не отправляем СМС в эту страну", "Codes are not sent to this country"}}
+	}
+	return err
+}
+
+func (a *API) verifyPassword(w http.ResponseWriter, r *http.Request) error {
+	var form struct {
+		PhoneNumber string      `json:"phoneNumber"`
+		Password    secret.Text `json:"password"`
+	}
+	if err := decode(r, &form); err != nil {
+		return err
+	}
+	f := findings{}
+	in := a.signIn(r, confirmForm{PhoneNumber: form.PhoneNumber, Password: form.Password}, f)
+	delete(f, bodyField) // there is no choice of methods here
+	f.check(form.Password != "", "password", required)
+	if err := f.err(); err != nil {
+		return err
+	}
+	grant, ticket, err := a.Commands.VerifyPassword(r.Context(), in)
+	switch {
+	case err != nil:
+		return explainCountry(err)
+	case ticket == nil:
+		return a.writeSignIn(w, r, grant)
+	}
+	return ok(w, struct {
+		TwoFactorRequired bool `json:"twoFactorRequired"`
+		ticketBody
+	}{true, ticketBody(*ticket)})
 }
 
 type confirmForm struct {

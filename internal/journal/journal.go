@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/metrics"
+	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/seal"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/vault"
@@ -43,13 +44,17 @@ type Config struct {
 // Journal is the only writer of events.
 type Journal struct {
 	Config
-	users  *otter.Cache[id.User, *slot[loaded]]
-	admins *otter.Cache[id.User, *slot[events.Tip]]
+	users     *otter.Cache[id.User, *slot[loaded]]
+	admins    *otter.Cache[id.User, *slot[events.Tip]]
+	strangers *otter.Cache[phone.Number, *user.User]
 }
 
 // New returns a Journal with empty caches.
 func New(config Config) *Journal {
-	return &Journal{Config: config, users: newSlots[loaded](config.CachedUsers), admins: newSlots[events.Tip](cachedAdmins)}
+	return &Journal{
+		Config: config, users: newSlots[loaded](config.CachedUsers), admins: newSlots[events.Tip](cachedAdmins),
+		strangers: otter.Must(&otter.Options[phone.Number, *user.User]{MaximumSize: cachedStrangers}),
+	}
 }
 
 // Decision is a rule of the aggregate. It may run several times.

@@ -64,14 +64,13 @@ func Open(ctx context.Context, db *pgxpool.Pool, master *seal.Box, now func() ti
 		} {
 			if *target = materialFor(purpose, stored); *target == nil {
 				*target = seal.NewKey()
-				if _, err := k.insert(ctx, tx, purpose, *target, now()); err != nil {
+				if err := k.insert(ctx, tx, purpose, *target, now()); err != nil {
 					return err
 				}
 			}
 		}
 		if materialFor(signing, stored) == nil {
-			_, err := k.insertSigningKey(ctx, tx, now())
-			return err
+			return k.insertSigningKey(ctx, tx, now())
 		}
 		return nil
 	})
@@ -127,11 +126,11 @@ func (k *Keyring) change(ctx context.Context, do func(pgx.Tx, []storedKey) error
 	})
 }
 
-func (k *Keyring) insert(ctx context.Context, tx pgx.Tx, p purpose, material []byte, usedFrom time.Time) (keyID string, err error) {
-	keyID = strings.ToLower(rand.Text()[:16])
+func (k *Keyring) insert(ctx context.Context, tx pgx.Tx, p purpose, material []byte, usedFrom time.Time) error {
+	keyID := strings.ToLower(rand.Text()[:16])
 	if _, err := tx.Exec(ctx, `insert into keyring (id, purpose, wrapped, created_at, used_from) values ($1, $2, $3, $4, $5)`,
 		keyID, p, k.master.Seal(material, label(p, keyID)), k.now(), usedFrom); err != nil {
-		return "", fmt.Errorf("store the %s key: %w", p, err)
+		return fmt.Errorf("store the %s key: %w", p, err)
 	}
-	return keyID, nil
+	return nil
 }

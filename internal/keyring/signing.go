@@ -84,14 +84,14 @@ func (k *Keyring) unwrapSigningKey(keyID string, wrapped []byte) (*ecdsa.Private
 	return ecdsa.ParseRawPrivateKey(elliptic.P256(), material)
 }
 
-func (k *Keyring) insertSigningKey(ctx context.Context, tx pgx.Tx, signsFrom time.Time) (keyID string, err error) {
+func (k *Keyring) insertSigningKey(ctx context.Context, tx pgx.Tx, signsFrom time.Time) error {
 	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
-		return "", err
+		return err
 	}
 	material, err := private.Bytes()
 	if err != nil {
-		return "", err
+		return err
 	}
 	return k.insert(ctx, tx, signing, material, signsFrom)
 }

@@ -40,6 +40,9 @@ type Config struct {
 
 // Server is a running Postgres.
 type Server struct {
+	// Bin is the folder of its programs.
+	Bin string
+
 	config  Config
 	process *os.Process
 	exited  chan struct{}
@@ -68,7 +71,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		}
 	}
 
-	s := &Server{config: config, exited: make(chan struct{})}
+	s := &Server{Bin: bin, config: config, exited: make(chan struct{})}
 	if err := s.launch(home.command(filepath.Join(bin, "postgres"), "-D", home.childPath(dataDir),
 		"-h", "127.0.0.1", "-p", strconv.Itoa(config.Port), "-k", "",
 		"-c", "max_connections=300", "-c", "fsync="+strconv.FormatBool(!config.Throwaway))); err != nil {
@@ -95,6 +98,9 @@ func (s *Server) LogPath() string { return filepath.Join(s.config.Dir, "postgres
 
 // Stop shuts the server down cleanly and waits for it.
 func (s *Server) Stop() { s.end(syscall.SIGINT) }
+
+// Crash ends the server without a checkpoint, so that the next start has to recover.
+func (s *Server) Crash() { s.end(syscall.SIGQUIT) }
 
 func (s *Server) end(signal syscall.Signal) {
 	_ = s.process.Signal(signal) // fails only if it has ended already

@@ -19,6 +19,7 @@ type Metrics struct {
 	SignIns         *prometheus.CounterVec
 	SignOuts        *prometheus.CounterVec
 	AdminOperations *prometheus.CounterVec
+	SMS             *prometheus.CounterVec
 	AppendConflicts prometheus.Counter
 
 	lockouts        prometheus.Counter
@@ -37,6 +38,7 @@ func New() *Metrics {
 		SignIns:         counter("sign_in_total", "Sign-in attempts. The result is success or an error code.", "method", "result"),
 		SignOuts:        counter("sign_out_total", "Sign-outs.", "all_devices"),
 		AdminOperations: counter("admin_operations_total", "Admin operations carried out, replays apart.", "operation"),
+		SMS:             counter("sms_total", "SMS codes, by what became of them.", "result"),
 		AppendConflicts: counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
 		lockouts:        counter("lockouts_total", "Lockouts after wrong PINs or passwords.").WithLabelValues(),
 		sessionsRevoked: counter("sessions_revoked_total", "Sessions revoked.", "reason"),

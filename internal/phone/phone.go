@@ -4,6 +4,7 @@ package phone
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
 	"strings"
 	"unicode"
@@ -30,6 +31,26 @@ func Parse(text string) (Number, error) {
 		return "", ErrInvalid
 	}
 	return Number(phonenumbers.Format(parsed, phonenumbers.E164)), nil
+}
+
+// Country is an ISO 3166 code, such as RU.
+type Country string
+
+// ParseCountry reads a country that has phone numbers.
+func ParseCountry(text string) (Country, error) {
+	if code := strings.ToUpper(text); phonenumbers.GetSupportedRegions()[code] {
+		return Country(code), nil
+	}
+	return "", fmt.Errorf("got %q, want a two-letter country code such as RU", text)
+}
+
+// Country tells apart even countries that share a calling code, as Russia and Kazakhstan do.
+func (n Number) Country() Country {
+	parsed, err := phonenumbers.Parse(string(n), defaultRegion)
+	if err != nil {
+		return ""
+	}
+	return Country(phonenumbers.GetRegionCodeForNumber(parsed))
 }
 
 // E164 returns the whole number.

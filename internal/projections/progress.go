@@ -11,35 +11,52 @@ import (
 	"pin.internal/identity/internal/reader"
 )
 
-const progressPollEvery = 20 * time.Millisecond
+const progressPollEvery = 15 * time.Millisecond
 
-// progress follows the projector's checkpoint, on whichever replica it runs.
-// However many wait, one goroutine polls, and none when nobody does.
+// progress follows the projector, on whichever replica it runs. However many
+// wait, one goroutine polls, and none when nobody does.
 type progress struct {
 	db *pgxpool.Pool
 
-	mu      sync.Mutex
-	at      eventstore.Position
-	moved   chan struct{} // closed and replaced on each move
+	mu         sync.Mutex
+	checkpoint watermark
+	// revoked is the newest revocation up to checkpoint. Gateways wait on it, so that refreshes do not wake them.
+	revoked watermark
 	waiters int
 	polling bool
 }
 
-// await returns the checkpoint once it satisfies enough, or false when ctx ends.
-func (p *progress) await(ctx context.Context, enough func(eventstore.Position) bool) (eventstore.Position, bool) {
+type watermark struct {
+	at    eventstore.Position
+	moved chan struct{} // closed on the next move
+}
+
+func (w *watermark) set(to eventstore.Position) {
+	if w.at != to && w.moved != nil {
+		close(w.moved)
+		w.moved = nil
+	}
+	w.at = to
+}
+
+// await returns a watermark's position once it is enough, or with false when ctx ends.
+func (p *progress) await(ctx context.Context, mark *watermark, enough func(eventstore.Position) bool) (eventstore.Position, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.waiters++
 	defer func() { p.waiters-- }()
-	for !enough(p.at) {
+	for !enough(mark.at) {
 		if ctx.Err() != nil {
-			return p.at, false
+			return mark.at, false
 		}
 		if !p.polling {
 			p.polling = true
 			go p.poll(context.WithoutCancel(ctx))
 		}
-		moved := p.moved
+		if mark.moved == nil {
+			mark.moved = make(chan struct{})
+		}
+		moved := mark.moved
 		p.mu.Unlock()
 		select {
 		case <-moved:
@@ -47,30 +64,30 @@ func (p *progress) await(ctx context.Context, enough func(eventstore.Position) b
 		}
 		p.mu.Lock()
 	}
-	return p.at, true
-}
-
-func (p *progress) advance(to eventstore.Position) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.at.Before(to) {
-		close(p.moved)
-		p.at, p.moved = to, make(chan struct{})
-	}
+	return mark.at, true
 }
 
 func (p *progress) poll(ctx context.Context) {
 	for wanted := true; wanted; {
-		once, cancel := context.WithTimeout(ctx, barrierTimeout)
-		if at, err := reader.Checkpoint(once, p.db, reader.Projector); err == nil {
-			p.advance(at)
-		}
-		cancel()
+		p.refresh(ctx)
 		time.Sleep(progressPollEvery)
-
 		p.mu.Lock()
 		p.polling = p.waiters > 0
 		wanted = p.polling
 		p.mu.Unlock()
+	}
+}
+
+// refresh leaves failures to the waiters' own deadlines.
+func (p *progress) refresh(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, barrierTimeout)
+	defer cancel()
+	var checkpoint, revoked eventstore.Position
+	if p.db.QueryRow(ctx, `select position, coalesce((select position from revocations order by position desc limit 1), $2)
+		from readers where name = $1`, reader.Projector, eventstore.Position{}).Scan(&checkpoint, &revoked) == nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.revoked.set(revoked)
+		p.checkpoint.set(checkpoint)
 	}
 }

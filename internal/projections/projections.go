@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/singleflight"
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
@@ -18,18 +19,19 @@ const barrierTimeout = 2 * time.Second
 
 // ReadModels is the read side. Its queries see every write that was acknowledged before them.
 type ReadModels struct {
-	db       *pgxpool.Pool
-	store    eventstore.Store
-	vault    *vault.Vault
-	now      func() time.Time
-	progress progress
+	db        *pgxpool.Pool
+	store     eventstore.Store
+	vault     *vault.Vault
+	now       func() time.Time
+	progress  progress
+	feedPages singleflight.Group
 	// stalled is when the barrier last timed out.
 	stalled atomic.Pointer[time.Time]
 }
 
 // New returns the read models in a migrated database.
 func New(db *pgxpool.Pool, store eventstore.Store, vault *vault.Vault, now func() time.Time) *ReadModels {
-	return &ReadModels{db: db, store: store, vault: vault, now: now, progress: progress{db: db, moved: make(chan struct{})}}
+	return &ReadModels{db: db, store: store, vault: vault, now: now, progress: progress{db: db}}
 }
 
 // barrier waits until the projector has reached the head of the log as it is now.
@@ -40,7 +42,7 @@ func (m *ReadModels) barrier(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, barrierTimeout)
 	defer cancel()
-	if at, reached := m.progress.await(ctx, func(at eventstore.Position) bool { return !at.Before(head) }); !reached {
+	if at, reached := m.progress.await(ctx, &m.progress.checkpoint, func(at eventstore.Position) bool { return !at.Before(head) }); !reached {
 		m.stalled.Store(new(time.Now()))
 		return fmt.Errorf("%w: the projector is at %s and the log at %s", fault.Unavailable, at, head)
 	}

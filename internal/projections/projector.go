@@ -20,7 +20,7 @@ func (m *ReadModels) Project(ctx context.Context, turn *reader.Turn) error {
 		if err != nil {
 			return err
 		}
-		added, err := project(batch)
+		added, err := m.project(ctx, batch)
 		if err != nil {
 			return err
 		}
@@ -31,7 +31,6 @@ func (m *ReadModels) Project(ctx context.Context, turn *reader.Turn) error {
 		if err := turn.Advance(ctx, batch.End, inserts, args...); err != nil {
 			return err
 		}
-		m.progress.advance(batch.End)
 		if len(added[markRow{}.table()]) > 0 {
 			if err := pruneMarks(ctx, m.db); err != nil {
 				return err
@@ -41,13 +40,23 @@ func (m *ReadModels) Project(ctx context.Context, turn *reader.Turn) error {
 	return ctx.Err()
 }
 
-func project(batch eventstore.Batch) (rowsByTable, error) {
+// project returns a batch's rows. It also carries out the batch's erasures
+// again, so that neither a crash nor a restored backup keeps a key.
+func (m *ReadModels) project(ctx context.Context, batch eventstore.Batch) (rowsByTable, error) {
 	stored, err := events.DecodeAll(batch.Records)
-	added := rowsByTable{}
-	for _, event := range stored {
-		added.project(event)
+	if err != nil {
+		return nil, err
 	}
-	return added, err
+	added := rowsByTable{}
+	for _, s := range stored {
+		added.project(s)
+		if _, erased := s.Event.(*events.UserErased); erased {
+			if err := m.vault.Forget(ctx, s.Owner); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return added, nil
 }
 
 // inserts returns a common table expression per table. Each takes effect if

@@ -30,7 +30,7 @@ func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) er
 	if err != nil {
 		return err
 	}
-	r := rebuild{store: m.store, conn: pooled.Hijack(), report: report}
+	r := rebuild{ReadModels: m, conn: pooled.Hijack(), report: report}
 	defer r.conn.Close(context.WithoutCancel(ctx))
 
 	var alone bool
@@ -62,7 +62,7 @@ func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) er
 }
 
 type rebuild struct {
-	store  eventstore.Store
+	*ReadModels
 	conn   *pgx.Conn
 	report func(share float64)
 	at     eventstore.Position
@@ -82,7 +82,7 @@ func (r *rebuild) copy(ctx context.Context, db executor, until eventstore.Positi
 		if err != nil {
 			return at, err
 		}
-		added, err := project(batch)
+		added, err := r.project(ctx, batch)
 		if err != nil {
 			return at, err
 		}

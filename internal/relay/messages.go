@@ -8,7 +8,6 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/seal"
 )
 
 // The topics.
@@ -64,11 +63,8 @@ func isPublished(s events.Stored) bool {
 }
 
 // translate returns the message for a published event. It keeps the event's id,
-// which is therefore the same on every delivery. key is nil for an erased person.
-func translate(s events.Stored, key *seal.Box) (outgoing, error) {
-	if err := events.Open(s.Event, key); err != nil {
-		return outgoing{}, err
-	}
+// which is therefore the same on every delivery.
+func translate(s events.Stored) (outgoing, error) {
 	upserted := func(status events.Status, card events.Card) ([]byte, error) {
 		return json.Marshal(userUpserted{
 			EventID: s.ID, UserID: s.Owner, Version: s.Revision + 1, Status: status,

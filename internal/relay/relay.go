@@ -13,7 +13,6 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/vault"
 )
@@ -72,17 +71,12 @@ func (r Relay) messagesFor(ctx context.Context, batch eventstore.Batch) ([]outgo
 		return nil, err
 	}
 	stored = slices.DeleteFunc(stored, func(s events.Stored) bool { return !isPublished(s) })
-	users := make([]id.User, len(stored))
-	for i, s := range stored {
-		users[i] = s.Owner
-	}
-	keys, err := r.Vault.Keys(ctx, users)
-	if err != nil {
+	if err := r.Vault.Open(ctx, stored); err != nil {
 		return nil, err
 	}
 	messages := make([]outgoing, len(stored))
 	for i, s := range stored {
-		if messages[i], err = translate(s, keys[s.Owner]); err != nil {
+		if messages[i], err = translate(s); err != nil {
 			return nil, fmt.Errorf("event %s: %w", s.ID, err)
 		}
 	}

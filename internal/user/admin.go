@@ -93,6 +93,9 @@ func (u *User) Erase(order Order, now time.Time) []events.Event {
 
 // Invite registers a number that has no account yet.
 func (u *User) Invite(number phone.Number) ([]events.Event, error) {
+	if u.profile.Erased {
+		return nil, ErrErased
+	}
 	if u.Exists() {
 		return nil, fault.PhoneTaken
 	}

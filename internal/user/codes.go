@@ -2,6 +2,7 @@ package user
 
 import (
 	"crypto/subtle"
+	"errors"
 	"slices"
 	"time"
 
@@ -18,6 +19,9 @@ const (
 	codesPerDay  = 10
 	day          = 24 * time.Hour
 )
+
+// ErrErased means that a number still leads to a person who was erased, and must be freed first.
+var ErrErased = errors.New("the user is erased")
 
 type codeRequest struct {
 	ID          id.CodeRequest
@@ -37,6 +41,9 @@ type Code struct {
 // RequestCode registers a new number and issues a code, within the number's
 // budgets. A blocked user's request is counted alike, but no code can confirm it.
 func (u *User) RequestCode(number phone.Number, code Code, from events.Device, p Policy, now time.Time) ([]events.Event, error) {
+	if u.profile.Erased {
+		return nil, ErrErased
+	}
 	if next := u.nextCodeAt(); p.Throttle && now.Before(next) {
 		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
 	}
@@ -46,6 +53,14 @@ func (u *User) RequestCode(number phone.Number, code Code, from events.Device, p
 	return append(u.register(number), &events.CodeRequested{
 		RequestID: code.RequestID, ExpiresAt: now.Add(p.CodeTTL), Hash: events.Private(code.Hash), Device: events.Private(from),
 	}), nil
+}
+
+// WithdrawCode takes back a code that could not be sent, so that it costs the person no wait.
+func (u *User) WithdrawCode(request id.CodeRequest) []events.Event {
+	if u.code(request) == nil {
+		return nil
+	}
+	return []events.Event{&events.CodeNotSent{RequestID: request}}
 }
 
 // ResendAt is when the app may offer another code, given one was just requested.

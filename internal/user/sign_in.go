@@ -42,7 +42,7 @@ func (u *User) IsBarred() bool {
 // Challenge returns the hash to compare a PIN or password with, or why it will
 // not be compared. The hash is empty for an unknown user or an unset secret.
 func (u *User) Challenge(method events.Method, now time.Time) (secret.Hash, error) {
-	hash, err := u.challengeFirstFactor(method, now)
+	hash, err := u.ChallengeFirstFactor(method, now)
 	if hash != "" && u.profile.TwoFactor {
 		return "", fault.TwoFactorRequired
 	}
@@ -61,7 +61,22 @@ func (u *User) SignInBySecret(c Comparison, attempt Attempt, p Policy, now time.
 	return u.signIn(c.Method, id.CodeRequest{}, attempt, p, now), nil
 }
 
-func (u *User) challengeFirstFactor(method events.Method, now time.Time) (secret.Hash, error) {
+// VerifyPassword is SignInBySecret, except that under 2FA the right password earns an SMS code.
+func (u *User) VerifyPassword(c Comparison, attempt Attempt, code Code, p Policy, now time.Time) ([]events.Event, error) {
+	if !u.profile.TwoFactor {
+		return u.SignInBySecret(c, attempt, p, now)
+	}
+	if _, err := u.ChallengeFirstFactor(c.Method, now); err != nil {
+		return nil, err
+	}
+	if failure, err := u.judge(c, attempt, p, now); err != nil {
+		return failure, err
+	}
+	return u.RequestCode(u.profile.Phone, code, attempt.Device, p, now)
+}
+
+// ChallengeFirstFactor is Challenge for a caller who will go on to the second factor.
+func (u *User) ChallengeFirstFactor(method events.Method, now time.Time) (secret.Hash, error) {
 	if u.profile.Erased || !u.Exists() {
 		return "", nil
 	}

@@ -24,6 +24,8 @@ type Policy struct {
 	SessionMaxTTL  time.Duration
 	// Throttle turns on the per-number budgets for codes.
 	Throttle bool
+	// InviteOnly keeps unknown numbers from registering themselves.
+	InviteOnly bool
 }
 
 // User is the fold of one stream. Its size does not grow with history.

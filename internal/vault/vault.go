@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keyring"
 	"pin.internal/identity/internal/phone"
@@ -74,6 +75,24 @@ func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Bo
 		return map[id.User]*seal.Box{}, nil
 	}
 	return v.collect(ctx, `select user_id, wrapped_key from vault where user_id = any($1)`, users)
+}
+
+// Open fills in the personal fields of events. Those of erased people stay blank.
+func (v *Vault) Open(ctx context.Context, stored []events.Stored) error {
+	owners := make([]id.User, len(stored))
+	for i, s := range stored {
+		owners[i] = s.Owner
+	}
+	keys, err := v.Keys(ctx, owners)
+	if err != nil {
+		return err
+	}
+	for _, s := range stored {
+		if err := events.Open(s.Event, keys[s.Owner]); err != nil {
+			return fmt.Errorf("event %s: %w", s.ID, err)
+		}
+	}
+	return nil
 }
 
 func (v *Vault) collect(ctx context.Context, query string, args ...any) (map[id.User]*seal.Box, error) {

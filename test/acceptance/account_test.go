@@ -90,3 +90,59 @@ func TestPasswordsAreNormalisedAndNeverTrimmed(t *testing.T) {
 		w.TryPassword(d.Phone, "й"+rest).Want(400)
 	})
 }
+
+const verifyPasswordPath = "/api/investors/auth/verify-sign-in-password"
+
+func TestVerifyPasswordSignsInOrStartsTheSecondFactor(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		d := w.userWithSecrets()
+		verify := func(phone, password string) *Response {
+			return w.Do("POST", verifyPasswordPath, Object("phoneNumber", phone, "password", password))
+		}
+		verify(d.Phone, "").WantInvalid("password")
+		verify(NewPhone(), password).WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
+		Equal(t, "sub", verify(d.Phone, password).Device(d.Phone).UserID, d.UserID)
+
+		w.Set(d, "two-factor", `{"enabled": true}`).Want(204)
+		ticket := verify(d.Phone, password)
+		Equal(t, "second factor", []bool{As[struct{ TwoFactorRequired bool }](ticket).TwoFactorRequired, ticket.RefreshCookie() == ""}, []bool{true, true})
+		w.Confirm(w.CodeOf(d.Phone, ticket).Form()).Want(200)
+
+		for range 10 {
+			verify(d.Phone, "a wrong one").WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
+		}
+		verify(d.Phone, password).WantProblem(400, "IDENTITY_USER_LOCKED_OUT")
+	})
+}
+
+func TestPeopleListAndEndTheirOwnDevices(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		type item struct {
+			ID      string
+			Current bool
+		}
+		devices, stranger := w.devices(2), w.NewUser()
+		d, lost := devices[0], w.Refresh(devices[1])
+		list := func(as Device) *Response { return w.Do("GET", MePath+"/sessions", "", Bearer(as.Access)) }
+		end := func(as, target Device) *Response {
+			return w.Do("DELETE", MePath+"/sessions/"+target.SessionID, "", Bearer(as.Access))
+		}
+		Equal(t, "devices", As[Page[item]](list(d).Want(200)).Items, []item{{d.SessionID, true}, {lost.SessionID, false}})
+
+		end(d, stranger).WantProblem(404, "IDENTITY_SESSION_NOT_FOUND")
+		end(d, devices[1]).Want(204) // by the id that it had before its refresh
+		end(d, lost).Want(204)
+		Equal(t, "events", w.revocations(d.UserID), revokedAs("UserLogout", d.UserID, lost))
+		list(lost).Want(401)
+		end(lost, d).Want(401)
+		w.Refresh(stranger)
+	})
+}
+
+func TestAVeryCommonPinIsRefusedWithTheReason(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	problem := w.Do("PUT", MePath+"/pin-code", Object("pinCode", "1234"), Bearer(w.NewUser().Access),
+		Header{Name: "Accept-Language", Value: "en"}).WantProblem(400, "ValidationError")
+	Equal(t, "message", problem.Errors["pinCode"], []string{"This PIN is too easy to guess: avoid repeats (1111, 1212) and runs (1234)"})
+}

@@ -63,6 +63,10 @@ func conformsToContract(request *http.Request, answer *Response) error {
 	if err != nil {
 		return err
 	}
+	const forwardAuth = "/api/internal/v1/forward-auth"
+	if strings.HasPrefix(request.URL.Path, forwardAuth) { // documented once for every method and path
+		request.Method, request.URL.Path = http.MethodGet, forwardAuth
+	}
 	route, parameters, err := router.FindRoute(request)
 	if err != nil {
 		unrouted := answer.Status == http.StatusNotFound || answer.Status == http.StatusMethodNotAllowed

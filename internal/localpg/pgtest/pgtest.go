@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -87,6 +89,30 @@ func Migrated(t testing.TB) *pgxpool.Pool {
 		t.Fatal(err)
 	}
 	return pool
+}
+
+// Dump returns pg_dump's SQL for a database.
+func Dump(t testing.TB, url string) string {
+	t.Helper()
+	dump, err := exec.CommandContext(t.Context(), Program(t, filepath.Join(server.Bin, "pg_dump")), "--no-owner", url).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(dump)
+}
+
+// Program finds a program that a test needs. Without it the test is skipped, loudly, and under CI it fails.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "NOT RUN: %s needs %s\n", t.Name(), name)
+		t.Skip("NOT RUN: install", name)
+	}
+	return path
 }
 
 func administer(t testing.TB, statement string) {

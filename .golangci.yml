@@ -1,0 +1,99 @@
+version: "2"
+
+linters:
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocritic
+    - makezero
+    - misspell
+    - modernize
+    - nolintlint
+    - revive
+    - sloglint
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    misspell:
+      locale: UK
+      mode: restricted
+    depguard:
+      # Data moves one way: httpapi, commands, journal, user, events, eventstore; then projections and relay.
+      rules:
+        rules-are-pure:
+          files: ["**/internal/user/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - cmp
+            - crypto/subtle
+            - encoding/json
+            - errors
+            - slices
+            - time
+            - pin.internal/identity/internal/events$
+            - pin.internal/identity/internal/fault
+            - pin.internal/identity/internal/id
+            - pin.internal/identity/internal/phone
+            - pin.internal/identity/internal/secret
+        stores-know-no-domain:
+          files: ["**/internal/eventstore/**"]
+          deny:
+            - pkg: pin.internal/identity/internal/events$
+            - pkg: pin.internal/identity/internal/user$
+        only-app-picks-the-store:
+          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/eventstore/**", "!$test"]
+          deny:
+            - pkg: pin.internal/identity/internal/eventstore/postgres
+            - pkg: pin.internal/identity/internal/eventstore/esdb
+        readers-never-write:
+          files: ["**/internal/projections/**", "**/internal/relay/**", "**/internal/ledger/**", "**/internal/reader/**"]
+          deny:
+            - pkg: pin.internal/identity/internal/commands
+            - pkg: pin.internal/identity/internal/journal
+        nothing-imports-upwards:
+          files: ["**/internal/**", "!**/internal/app/**", "!$test"]
+          deny:
+            - pkg: pin.internal/identity/internal/app$
+            - pkg: pin.internal/identity/internal/httpapi
+            - pkg: pin.internal/identity/test
+        routes-go-through-commands:
+          files: ["**/internal/httpapi/**"]
+          deny:
+            - pkg: pin.internal/identity/internal/journal
+            - pkg: pin.internal/identity/internal/eventstore
+            - pkg: github.com/jackc/pgx
+        gateway-stays-light:
+          files: ["${base-path}/gateway/*.go", "**/internal/accesstoken/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/golang-jwt/jwt/v5
+            - golang.org/x/oauth2
+            - pin.internal/identity/internal/accesstoken
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: internal/events/
+        text: exported method \w+\.Type should have comment
+      # The API's test vocabulary reads as part of the test.
+      - path: _test\.go
+        text: dot import
+      - path: _test\.go
+        linters: [usestdlibvars]
+      - source: Rollback\(
+        linters: [errcheck]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [pin.internal/identity]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

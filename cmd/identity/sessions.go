@@ -1,0 +1,171 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/massrevoke"
+	"pin.internal/identity/internal/usersfile"
+)
+
+const previewedUsers = 5
+
+type sessionsCommand struct {
+	Revoke revokeCommand `cmd:"" help:"Revoke every session of the users in a file."`
+}
+
+type revokeCommand struct {
+	UsersFile  string    `required:"" placeholder:"FILE" help:"One user id to a line, or a CSV file with a column of them. At most 32 MiB."`
+	Reason     string    `required:"" placeholder:"TEXT" help:"Why, for the audit. At most 512 characters."`
+	Column     string    `placeholder:"NAME|N" help:"The column of user ids, if several could be."`
+	Yes        bool      `help:"Do not ask first."`
+	DryRun     bool      `help:"Only show what the file says."`
+	Resume     uuid.UUID `placeholder:"RUN" help:"Finish an interrupted run, doing nothing twice."`
+	ResultsDir string    `default:"." placeholder:"DIR" help:"Where revocation-RUN.csv gets a result for each user."`
+	Parallel   int       `default:"64" help:"How many requests are in flight."`
+
+	API apiSettings `embed:""`
+}
+
+func (*revokeCommand) Help() string {
+	return "Exits with 1 if any row was bad, unknown or failed; the others are revoked all the same. Example:\n\n" +
+		"  identity sessions revoke --users-file leaked.csv --reason \"Phishing wave\""
+}
+
+func (r *revokeCommand) Validate() error {
+	if utf8.RuneCountInString(r.Reason) > 512 || r.Parallel < 1 || r.Parallel > 256 {
+		return errors.New("--reason takes at most 512 characters, and --parallel from 1 to 256")
+	}
+	return nil
+}
+
+func (r *revokeCommand) Run(ctx context.Context) error {
+	list, err := r.read()
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.UsersFile, err)
+	}
+	preview(list)
+	if r.DryRun {
+		fmt.Println("This was a dry run: nothing was revoked.")
+		return unfinished(len(list.Bad))
+	}
+
+	run := massrevoke.Run{ID: cmp.Or(r.Resume, uuid.New()), Reason: r.Reason, Parallel: r.Parallel}
+	path := filepath.Join(r.ResultsDir, fmt.Sprintf("revocation-%s.csv", run.ID))
+	var known []massrevoke.Result
+	if r.Resume != uuid.Nil {
+		if known, err = massrevoke.ReadRevoked(path); err != nil {
+			return fmt.Errorf("--resume needs that run's results, in --results-dir: %w", err)
+		}
+	}
+	todo := withoutRevoked(list.Users, known)
+	for _, bad := range list.Bad {
+		known = append(known, massrevoke.Result{Line: bad.Line, Outcome: massrevoke.BadRow, Detail: bad.Reason})
+	}
+	if run.Client, err = r.API.connect(ctx); err != nil {
+		return err
+	}
+	if !r.Yes && !confirm(ctx, fmt.Sprintf("Revoke every session of %d users at %s?", len(todo), r.API.URL)) {
+		return errors.New("not confirmed, so nothing was revoked (--yes skips the question)")
+	}
+	return revokeAll(ctx, run, todo, known, path)
+}
+
+func (r *revokeCommand) read() (usersfile.List, error) {
+	file, err := os.Open(r.UsersFile)
+	if err != nil {
+		return usersfile.List{}, errors.Unwrap(err)
+	}
+	defer file.Close()
+	return usersfile.Read(file, r.Column)
+}
+
+func preview(list usersfile.List) {
+	column := fmt.Sprint(list.Column)
+	if list.Header != "" {
+		column += fmt.Sprintf(" (%.40q)", list.Header)
+	}
+	fmt.Printf("Read %d users from column %s. Duplicates: %d. Bad rows: %d. Title and header rows: %d.\n",
+		len(list.Users), column, list.Duplicates, len(list.Bad), list.Skipped)
+	for _, entry := range list.Users[:min(len(list.Users), previewedUsers)] {
+		fmt.Printf("  %s\n", entry.User)
+	}
+	if rest := len(list.Users) - previewedUsers; rest > 0 {
+		fmt.Printf("  and %d more\n", rest)
+	}
+	for _, bad := range list.Bad {
+		fmt.Printf("line %d: %s\n", bad.Line, bad.Reason)
+	}
+}
+
+func withoutRevoked(users []usersfile.Entry, revoked []massrevoke.Result) []usersfile.Entry {
+	done := map[id.User]bool{}
+	for _, result := range revoked {
+		done[result.User] = true
+	}
+	return slices.DeleteFunc(users, func(entry usersfile.Entry) bool { return done[entry.User] })
+}
+
+func confirm(ctx context.Context, question string) bool {
+	fmt.Printf("%s [y/N] ", question)
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no input is a no
+		typed <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-typed:
+		return answer == "y" || answer == "yes"
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func revokeAll(ctx context.Context, run massrevoke.Run, todo []usersfile.Entry, known []massrevoke.Result, path string) error {
+	results, err := massrevoke.CreateResults(path, known)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Results go to %s. If this is interrupted, add: --resume %s\n", path, run.ID)
+	bar, total := newProgress("Revoking"), len(known)+len(todo)
+	stopped := run.Revoke(ctx, todo, func(result massrevoke.Result) error {
+		done, err := results.Add(result)
+		bar.show(float64(done) / float64(total))
+		return err
+	})
+	bar.end()
+	all, err := results.Close()
+
+	slices.SortFunc(all, func(a, b massrevoke.Result) int { return cmp.Compare(a.Line, b.Line) })
+	var users, sessions int
+	for _, result := range all {
+		if result.Outcome == massrevoke.Revoked {
+			users, sessions = users+1, sessions+result.Sessions
+		} else if result.Outcome != massrevoke.BadRow {
+			fmt.Printf("line %d: %s: %s\n", result.Line, result.User, result.Detail)
+		}
+	}
+	fmt.Printf("Revoked %d sessions of %d users.\n", sessions, users)
+	if stopped != nil {
+		return fmt.Errorf("stopped with %d users left (%w); to go on, add: --resume %s", total-len(all), stopped, run.ID)
+	}
+	return errors.Join(err, unfinished(len(all)-users))
+}
+
+func unfinished(rows int) error {
+	if rows == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d rows could not be revoked: see their lines above", rows)
+}

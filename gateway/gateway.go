@@ -1,0 +1,143 @@
+// Package gateway is net/http middleware for services that accept PIN Identity's access tokens.
+//
+// It verifies each token's signature and checks its session against the
+// revoked ones, all in memory. In the background it follows the service's keys
+// and its feed of revocations. It refuses every request until it has both, and
+// again if it loses touch for longer than MaxStaleness.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pin.internal/identity/internal/accesstoken"
+)
+
+// The reasons for a refusal. Verify's errors wrap one of them.
+var (
+	ErrInvalid = errors.New("gateway: the token is not valid")
+	ErrRevoked = errors.New("gateway: the token's session is revoked")
+	// ErrStale says nothing of the token: the gateway is out of touch with the service.
+	ErrStale = errors.New("gateway: not in sync with the identity service")
+)
+
+// Config says how to reach the service. URL, ClientID and ClientSecret are required.
+type Config struct {
+	// URL is the service's base URL.
+	URL string
+	// ClientID and ClientSecret belong to a client with the scope sessions:read.
+	ClientID, ClientSecret string
+	// Issuer is the iss to demand. The default is URL.
+	Issuer string
+	// Audience is the aud to demand. The default is "pin".
+	Audience string
+	// MaxStaleness is how long the gateway goes on without hearing from the service.
+	// The default is a minute, and the least is 4 seconds.
+	MaxStaleness time.Duration
+	// FailOpen keeps accepting tokens after MaxStaleness, revoked ones perhaps among them.
+	FailOpen bool
+	// HTTPClient calls the service. It must allow a request 30 seconds.
+	HTTPClient *http.Client
+	// Log hears of failures to reach the service. The default is slog.Default.
+	Log *slog.Logger
+	// Now is the clock. The default is time.Now.
+	Now func() time.Time
+}
+
+// Identity is who a token speaks for.
+type Identity struct {
+	UserID    string
+	SessionID string
+	// FamilyID names the device. Unlike SessionID it stays the same over refreshes.
+	FamilyID   string
+	SignedInAt time.Time
+	ExpiresAt  time.Time
+}
+
+// Gateway checks tokens. It is safe for concurrent use.
+type Gateway struct {
+	config   Config
+	verifier accesstoken.Verifier
+	keys     keySet
+	revoked  revokedSet
+	ready    chan struct{}
+	setReady func()
+}
+
+// Start returns a Gateway that keeps itself in sync until ctx ends. It does not wait for the service.
+func Start(ctx context.Context, config Config) (*Gateway, error) {
+	config.Issuer, config.URL = cmp.Or(config.Issuer, config.URL), strings.TrimSuffix(config.URL, "/")
+	config.Audience, config.MaxStaleness = cmp.Or(config.Audience, "pin"), cmp.Or(config.MaxStaleness, time.Minute)
+	config.HTTPClient, config.Log = cmp.Or(config.HTTPClient, http.DefaultClient), cmp.Or(config.Log, slog.Default())
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	switch base, err := url.Parse(config.URL); {
+	case err != nil || base.Host == "":
+		return nil, errors.New("gateway: URL must be the service's base URL, such as https://id.example.com")
+	case config.ClientID == "" || config.ClientSecret == "":
+		return nil, errors.New("gateway: ClientID and ClientSecret are required")
+	case config.MaxStaleness < pollsPerStaleness*time.Second:
+		return nil, fmt.Errorf("gateway: MaxStaleness must be at least %d seconds", pollsPerStaleness)
+	}
+
+	g := &Gateway{config: config, verifier: accesstoken.NewVerifier(config.Issuer, config.Audience, config.Now), ready: make(chan struct{})}
+	g.setReady = sync.OnceFunc(func() { close(g.ready) })
+	go g.followKeys(ctx)
+	go g.followRevocations(ctx)
+	return g, nil
+}
+
+// Ready is closed after the first sync.
+func (g *Gateway) Ready() <-chan struct{} { return g.ready }
+
+// Check returns ErrStale while the gateway would refuse every token. It suits a readiness probe.
+func (g *Gateway) Check() error {
+	now := g.config.Now()
+	for _, synced := range []*atomic.Pointer[time.Time]{&g.keys.syncedAt, &g.revoked.syncedAt} {
+		if at := synced.Load(); at == nil || !g.config.FailOpen && now.Sub(*at) >= g.config.MaxStaleness {
+			return ErrStale
+		}
+	}
+	return nil
+}
+
+// Verify returns who a user's access token speaks for. It calls the service
+// only for a key that it has not seen, and then at most once a second.
+func (g *Gateway) Verify(ctx context.Context, token string) (Identity, error) {
+	if err := g.Check(); err != nil {
+		return Identity{}, err
+	}
+	claims, err := g.verifier.Verify(token, g.keys.find)
+	if errors.Is(err, accesstoken.ErrUnknownKey) {
+		g.lookForNewKeys(ctx)
+		claims, err = g.verifier.Verify(token, g.keys.find)
+	}
+	switch {
+	case err != nil:
+		return Identity{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	case claims.SessionID == "":
+		return Identity{}, fmt.Errorf("%w: it has no sid, so it could not be revoked", ErrInvalid)
+	case g.revoked.has(claims.SessionID):
+		return Identity{}, ErrRevoked
+	}
+	return Identity{
+		UserID: claims.Subject, SessionID: claims.SessionID, FamilyID: claims.FamilyID,
+		SignedInAt: time.Unix(claims.AuthTime, 0), ExpiresAt: claims.ExpiresAt.Time,
+	}, nil
+}
+
+func (g *Gateway) markSynced(synced *atomic.Pointer[time.Time], at time.Time) {
+	if synced.Store(&at); g.keys.syncedAt.Load() != nil && g.revoked.syncedAt.Load() != nil {
+		g.setReady()
+	}
+}

@@ -1,0 +1,95 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+)
+
+const (
+	// An answer is known to be current only as of its question, so one poll
+	// after another must fit well within MaxStaleness.
+	pollsPerStaleness = 4
+	longestPoll       = 15 * time.Second
+	sweepEvery        = time.Minute
+)
+
+type revokedSet struct {
+	syncedAt atomic.Pointer[time.Time]
+
+	mu      sync.RWMutex
+	until   map[string]time.Time
+	sweptAt time.Time
+}
+
+type feedPage struct {
+	Items []struct {
+		SessionID string    `json:"sessionId"`
+		ExpiresAt time.Time `json:"expiresAt"`
+	} `json:"items"`
+	Cursor  string `json:"cursor"`
+	HasMore bool   `json:"hasMore"`
+}
+
+func (s *revokedSet) has(sid string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	_, found := s.until[sid]
+	return found
+}
+
+func (s *revokedSet) add(page feedPage, now time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.until == nil {
+		s.until = map[string]time.Time{}
+	}
+	for _, item := range page.Items {
+		s.until[item.SessionID] = item.ExpiresAt
+	}
+	if now.Sub(s.sweptAt) >= sweepEvery {
+		maps.DeleteFunc(s.until, func(_ string, until time.Time) bool { return now.After(until) })
+		s.sweptAt = now
+	}
+}
+
+// followRevocations starts afresh after any failure, with a new machine token
+// and no cursor. That is cheap, and also right after a dropped key or a restore.
+func (g *Gateway) followRevocations(ctx context.Context) {
+	g.repeat(ctx, "follow the revocations", 0, g.pollUntilFailure)
+}
+
+func (g *Gateway) pollUntilFailure(ctx context.Context) error {
+	credentials := clientcredentials.Config{
+		ClientID: g.config.ClientID, ClientSecret: g.config.ClientSecret, TokenURL: g.config.URL + "/oauth/token",
+		Scopes: []string{"sessions:read"}, AuthStyle: oauth2.AuthStyleInHeader,
+	}
+	tokenClient := *g.config.HTTPClient
+	tokenClient.Timeout = callTimeout
+	tokens := credentials.TokenSource(context.WithValue(ctx, oauth2.HTTPClient, &tokenClient))
+
+	for cursor, wait := "", time.Duration(0); ; {
+		token, err := tokens.Token()
+		if err != nil {
+			return err
+		}
+		asked := g.config.Now()
+		page, err := get[feedPage](ctx, g.config.HTTPClient, fmt.Sprintf("%s/api/internal/v1/sessions/revoked?wait=%d&cursor=%s",
+			g.config.URL, wait/time.Second, url.QueryEscape(cursor)), token.AccessToken, wait+callTimeout)
+		if err != nil {
+			return err
+		}
+		g.revoked.add(page, asked)
+		if cursor, wait = page.Cursor, 0; !page.HasMore {
+			wait = min(longestPoll, g.config.MaxStaleness/pollsPerStaleness)
+			g.markSynced(&g.revoked.syncedAt, asked)
+		}
+	}
+}

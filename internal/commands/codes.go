@@ -1,0 +1,56 @@
+package commands
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math/big"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/user"
+)
+
+// CodeTicket is what a caller needs to confirm an SMS code.
+type CodeTicket struct {
+	RequestID id.CodeRequest
+	ExpiresAt time.Time
+	ResendAt  time.Time
+}
+
+func (s *Service) ticket(code user.Code, outcome journal.Outcome, err error) (CodeTicket, error) {
+	if err != nil {
+		return CodeTicket{}, err
+	}
+	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(s.Policy, outcome.At)}, nil
+}
+
+func (s *Service) newCode() (user.Code, secret.Text, error) {
+	n, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
+	digits := secret.Text(fmt.Sprintf("%06d", n))
+	return s.hashCode(id.NewCodeRequest(), digits), digits, err
+}
+
+func (s *Service) hashCode(request id.CodeRequest, digits secret.Text) user.Code {
+	return user.Code{RequestID: request, Hash: events.CodeHash(hex.EncodeToString(s.Keys.Codes.Sum(request[:], []byte(digits))))}
+}
+
+// sendCode sends a code that the stream already holds.
+func (s *Service) sendCode(ctx context.Context, u *user.User, code user.Code, digits secret.Text) error {
+	return s.withdrawOnError(ctx, u, code, s.Courier.Send(ctx, code.RequestID, u.Profile().Phone, digits))
+}
+
+func (s *Service) withdrawOnError(ctx context.Context, u *user.User, code user.Code, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	_, err := s.Journal.Update(ctx, u.Profile().ID, anonymous, func(u *user.User, _ time.Time) ([]events.Event, error) {
+		return u.WithdrawCode(code.RequestID), nil
+	})
+	return errors.Join(cause, err)
+}

@@ -1,0 +1,98 @@
+package projections
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/accesstoken"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
+)
+
+// Poll asks a feed for what follows a cursor.
+type Poll struct {
+	After Cursor
+	Limit int
+	// Patience ends when the caller would rather have an empty page than wait.
+	Patience context.Context
+}
+
+// FeedPage is a feed's answer.
+type FeedPage[Item any] struct {
+	Items   []Item
+	Next    Cursor
+	HasMore bool
+}
+
+// RevokedSID is a sid whose tokens must be refused until they are all expired.
+type RevokedSID struct {
+	SessionID id.Session
+	ExpiresAt time.Time
+}
+
+// RevokedFeed lists, for each revocation, every sid of its family whose token could still be alive.
+func (m *ReadModels) RevokedFeed(ctx context.Context, poll Poll) (FeedPage[RevokedSID], error) {
+	if err := m.barrier(ctx); err != nil {
+		return FeedPage[RevokedSID]{}, err
+	}
+	after := poll.After
+	newest, news := m.progress.await(poll.Patience, &m.progress.revoked, func(at eventstore.Position) bool {
+		return at != after.Position || after.Within > 0
+	})
+	if !news {
+		return FeedPage[RevokedSID]{Next: after}, nil
+	}
+	if newest.Before(after.Position) {
+		after = Cursor{} // it is from before a restore
+	}
+	// One revocation wakes every gateway with the same question.
+	page, err, _ := m.feedPages.Do(fmt.Sprint(after, newest, poll.Limit), func() (any, error) {
+		return m.revokedBetween(ctx, after, newest, poll.Limit)
+	})
+	return page.(FeedPage[RevokedSID]), err
+}
+
+func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eventstore.Position, limit int) (FeedPage[RevokedSID], error) {
+	var (
+		page      = FeedPage[RevokedSID]{Next: Cursor{Position: until}}
+		at        eventstore.Position
+		session   id.Session
+		oldest    uint32
+		revokedAt time.Time
+	)
+	// A newcomer is served by time, so as not to walk the whole ledger. "offset 0" holds the planner to that.
+	source := `select * from revocations where (position > $1 or position = $1 and $2) and position >= $1 and occurred_at > $4`
+	if after == (Cursor{}) {
+		source = `select * from (select * from revocations where occurred_at > $4 offset 0) recent where position > $1 or $2`
+	}
+	// A session's tokens are issued until its successor is created. So the oldest
+	// that matters is the newest of those created too long before the revocation.
+	rows, _ := m.db.Query(ctx, `
+		select position, session_id, occurred_at, coalesce((
+			select generation from sessions s where s.family_id = r.family_id and s.created_at <= r.occurred_at - $5::interval
+			order by generation desc limit 1), 0)
+		from (select * from (`+source+`) due where position <= $3 order by position limit $6) r
+		order by position`,
+		after.Position, after.Within > 0, until, m.now().Add(-accesstoken.MaxRemembered), accesstoken.MaxRemembered, limit+2) // one may be used up, and one shows that there is more
+
+	var delivered Cursor
+	_, err := pgx.ForEachRow(rows, []any{&at, &session, &revokedAt, &oldest}, func() error {
+		if at == after.Position {
+			oldest = max(oldest, after.Within)
+		}
+		for generation := oldest; generation <= id.Generation(session); generation++ {
+			if len(page.Items) == limit {
+				page.Next, page.HasMore = delivered, true
+				return nil
+			}
+			page.Items = append(page.Items, RevokedSID{id.SessionOf(id.FamilyOf(session), generation), revokedAt.Add(accesstoken.MaxRemembered)})
+			delivered = Cursor{at, generation + 1}
+		}
+		delivered = Cursor{Position: at}
+		return nil
+	})
+	return page, err
+}

@@ -1,0 +1,64 @@
+package sms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+const (
+	attempts   = 3
+	retryPause = 200 * time.Millisecond
+	maxAnswer  = 16 << 10
+)
+
+// A redirect would carry the code and the credentials to somewhere that nobody configured.
+var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// rejection is a provider's answer other than 2xx. Its body may quote the number or the text, so Error leaves it out.
+type rejection struct {
+	status int
+	body   []byte
+}
+
+func (r rejection) Error() string { return fmt.Sprintf("the provider answered %d", r.status) }
+
+// post tries again only when the provider surely did not take the message: no
+// connection, or 429. After a time-out or a 5xx it may have, and nobody gets an SMS twice.
+func post(ctx context.Context, build func() (*http.Request, error)) error {
+	for attempt := 1; ; attempt++ {
+		err := postOnce(build)
+		refused, _ := errors.AsType[rejection](err)
+		failed, _ := errors.AsType[*net.OpError](err)
+		if notTaken := refused.status == http.StatusTooManyRequests || failed != nil && failed.Op == "dial"; !notTaken || attempt == attempts {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(time.Duration(attempt) * retryPause):
+		}
+	}
+}
+
+func postOnce(build func() (*http.Request, error)) error {
+	request, err := build()
+	if err != nil {
+		return err
+	}
+	response, err := client.Do(request)
+	if withURL, failed := errors.AsType[*url.Error](err); failed {
+		return withURL.Err // the URL may hold a secret
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswer)) // the status has said all that matters
+	if response.StatusCode/100 != 2 {
+		return rejection{response.StatusCode, body}
+	}
+	return nil
+}

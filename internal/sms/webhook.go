@@ -1,0 +1,68 @@
+package sms
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"pin.internal/identity/internal/secret"
+)
+
+const minSecretSize = 24
+
+// Webhook posts messages, signed as Standard Webhooks, to an adapter for any provider.
+type Webhook struct {
+	url    string
+	signer *standardwebhooks.Webhook
+}
+
+// NewWebhook takes a secret of the form whsec_<base64>.
+func NewWebhook(url string, signingSecret secret.Text) (*Webhook, error) {
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(signingSecret.Reveal(), "whsec_"))
+	if err != nil || len(key) < minSecretSize {
+		return nil, errors.New("want whsec_ and 24 or more random bytes in base64, as from `echo whsec_$(openssl rand -base64 32)`")
+	}
+	signer, err := standardwebhooks.NewWebhookRaw(key)
+	return &Webhook{url, signer}, err
+}
+
+type webhookBody struct {
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Data      struct {
+		PhoneNumber string `json:"phoneNumber"`
+		Text        string `json:"text"`
+		Code        string `json:"code"`
+	} `json:"data"`
+}
+
+// Send implements Sender.
+func (w *Webhook) Send(ctx context.Context, m Message) error {
+	event := webhookBody{Type: "sms.send", Timestamp: time.Now().UTC()}
+	event.Data.PhoneNumber, event.Data.Text, event.Data.Code = m.To.E164(), m.Text.Reveal(), m.Code.Reveal()
+	body, err := json.Marshal(event)
+	if err != nil {
+		return err
+	}
+	return post(ctx, func() (*http.Request, error) {
+		request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
+		if err != nil {
+			return nil, err
+		}
+		now := time.Now()
+		signature, err := w.signer.Sign(m.RequestID.String(), now, body)
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set(standardwebhooks.HeaderWebhookID, m.RequestID.String())
+		request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+		request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+		return request, err
+	})
+}

@@ -1,0 +1,44 @@
+package throttle
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/time/rate"
+
+	"pin.internal/identity/internal/fault"
+)
+
+// trackedKeys bounds a Limiter's memory. Eviction spares the busiest keys, which are those that need limiting.
+const trackedKeys = 50_000
+
+// Limiter is a token bucket per key, in one replica's memory.
+type Limiter[Key comparable] struct {
+	rate    Rate
+	now     func() time.Time
+	buckets *otter.Cache[Key, *rate.Limiter]
+}
+
+// NewLimiter returns a Limiter whose buckets start full.
+func NewLimiter[Key comparable](r Rate, now func() time.Time) *Limiter[Key] {
+	return &Limiter[Key]{r, now, otter.Must(&otter.Options[Key, *rate.Limiter]{MaximumSize: trackedKeys})}
+}
+
+// Take uses up one of a key's allowance, or fails with fault.RateLimited.
+func (l *Limiter[Key]) Take(key Key) error {
+	if l.rate == (Rate{}) {
+		return nil
+	}
+	each := l.rate.Period / time.Duration(l.rate.Count)
+	bucket, _ := l.buckets.ComputeIfAbsent(key, func() (*rate.Limiter, bool) { return rate.NewLimiter(rate.Every(each), l.rate.Count), false })
+	if now := l.now(); !bucket.AllowN(now, 1) {
+		return fault.RateLimited.RetryAfter(max(time.Second, time.Duration((1-bucket.TokensAt(now))*float64(each))))
+	}
+	return nil
+}
+
+// Network is the key for an address. One IPv6 subscriber has a whole /64.
+func Network(address netip.Addr) netip.Prefix {
+	return netip.PrefixFrom(address, min(64, address.BitLen())).Masked()
+}
