@@ -5,8 +5,6 @@
 #
 # Only the service and Kafka are published, on loopback. SMS codes go to the service's
 # output until you set a provider.
-name: pin-identity
-
 services:
   identity:
     build: .

@@ -1,0 +1,152 @@
+package events
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/seal"
+	"pin.internal/identity/internal/secret"
+)
+
+var addGolden = flag.Bool("add-golden", false, "write the golden files that do not exist; existing ones never change")
+
+var (
+	chain      = Chain{Key: seal.MAC("the chain key")}
+	userKey, _ = seal.NewBox(bytes.Repeat([]byte{7}, seal.KeySize))
+	owner      = id.User{1}
+	at         = time.Date(2026, 3, 3, 9, 30, 0, 123456000, time.UTC)
+	envelope   = Envelope{
+		Version: 1, At: at, Actor: Actor{Kind: Admin, ID: id.User{2}, ClientID: "pin-admin-system"},
+		Traceparent: "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01",
+	}
+)
+
+// samples has every field of every type set. Each personal value contains "private".
+func samples() []Event {
+	session, request := id.Session{3}, id.CodeRequest{4}
+	device, card := Private(Device{"private id", "private address", "private agent"}), Private(Card{"private name", "private referrer"})
+	return []Event{
+		&UserRegistered{Private[phone.Number]("private phone")}, &UserRenamed{Active, card}, &EmailChanged{Private("private email")},
+		&UserStatusChanged{Blocked, card}, &UserErased{},
+		&CredentialSet{PinCode, Private[secret.Hash]("private hash")}, &TwoFactorSet{true}, &SecurityReset{},
+		&CodeRequested{request, at, Private[CodeHash]("private hash"), device}, &CodeNotSent{request},
+		&SignInFailed{SMS, request, Web, device}, &UserLockedOut{at},
+		&UserSignedIn{session, Password, request, at, IOS, device, Private(Attribution{"private visitor", "private referrer"})},
+		&SessionRotated{session, at, device}, &SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device},
+		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session}, Private("private comment")},
+		&AdminAccessed{ListSessions, owner, session, "FORBIDDEN"},
+	}
+}
+
+func stream(t testing.TB, events ...Event) []eventstore.Record {
+	records, _, err := chain.Extend(Tip{Stream: UserStream(owner)}, envelope, userKey, events)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return records
+}
+
+func follow(records []eventstore.Record) (err error) {
+	tip := Tip{Stream: records[0].Stream}
+	for _, record := range records {
+		if tip, err = chain.Follow(tip, record); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type golden struct {
+	ID             id.Event
+	Metadata, Data json.RawMessage
+}
+
+func TestEveryStoredShapeStaysReadableAndIsStillWritten(t *testing.T) {
+	if len(samples()) != len(constructors) {
+		t.Fatal("every type needs a sample")
+	}
+	ignoreSealed := cmp.FilterPath(func(p cmp.Path) bool { return p.Last().String() == ".Sealed" }, cmp.Ignore())
+	for _, sample := range samples() {
+		written, path := stream(t, sample)[0], filepath.Join("testdata", sample.Type()+".v1.json")
+		if bytes.Contains(written.Data, []byte("private")) {
+			t.Errorf("%s stores personal data in the clear: %s", sample.Type(), written.Data)
+		}
+		file, err := os.ReadFile(path)
+		if err != nil && *addGolden {
+			file, _ = json.Marshal(golden{written.ID, written.Metadata, written.Data})
+			err = os.WriteFile(path, append(file, '\n'), 0o644)
+		}
+		var old golden
+		if err := errors.Join(err, json.Unmarshal(file, &old)); err != nil {
+			t.Fatal(err)
+		}
+
+		record := eventstore.Record{ID: old.ID, Stream: written.Stream, Type: sample.Type(), Metadata: old.Metadata, Data: old.Data}
+		stored, err := Decode(record)
+		if err := errors.Join(err, follow([]eventstore.Record{record}), Open(stored.Event, userKey)); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(Stored{Envelope: envelope, Event: sample, ID: old.ID, Owner: owner}, stored, ignoreSealed); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", path, diff)
+		}
+		if again, _ := json.Marshal(stored.Event); !bytes.Equal(again, old.Data) {
+			t.Errorf("%s is now written as %s", path, again)
+		}
+	}
+}
+
+func TestAnyChangeToAStreamBreaksItsChain(t *testing.T) {
+	type records = []eventstore.Record
+	if err := follow(stream(t, samples()...)); err != nil {
+		t.Fatal(err)
+	}
+	for name, tamper := range map[string]func(records) records{
+		"data": func(r records) records { r[6].Data = []byte(`{"enabled":false}`); return r },
+		"type": func(r records) records { r[4].Type = r[7].Type; return r },
+		"id":   func(r records) records { r[4].ID = id.NewEvent(); return r },
+		"actor": func(r records) records {
+			r[4].Metadata = bytes.Replace(r[4].Metadata, []byte(`"02`), []byte(`"09`), 1)
+			return r
+		},
+		"owner":    func(r records) records { r[0].Stream = UserStream(id.User{9}); return r },
+		"removal":  func(r records) records { return slices.Delete(r, 4, 5) },
+		"transfer": func(r records) records { r[4] = stream(t, samples()...)[4]; return r },
+		"order": func(r records) records {
+			r[4], r[5] = r[5], r[4]
+			r[4].Revision, r[5].Revision = 4, 5
+			return r
+		},
+	} {
+		if err := follow(tamper(stream(t, samples()...))); !errors.Is(err, ErrBrokenChain) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func FuzzStoredEvent(f *testing.F) {
+	for _, sample := range samples() {
+		record := stream(f, sample)[0]
+		f.Add(record.Type, record.Metadata, record.Data)
+	}
+	f.Fuzz(func(t *testing.T, eventType string, metadata, data []byte) {
+		record := eventstore.Record{Stream: UserStream(owner), Type: eventType, Metadata: metadata, Data: data}
+		if follow([]eventstore.Record{record}) == nil {
+			t.Error("a record with another id passes the chain")
+		}
+		if stored, err := Decode(record); err == nil && Open(stored.Event, userKey) == nil && stored.Event.Type() != eventType {
+			t.Errorf("%s was read as %s", eventType, stored.Event.Type())
+		}
+	})
+}

@@ -1,0 +1,85 @@
+package process
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/storage"
+	"github.com/chromedp/chromedp"
+
+	"pin.internal/identity/internal/localpg/pgtest"
+	. "pin.internal/identity/test/apitest"
+)
+
+type browser struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func openBrowser(t *testing.T) browser {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(pgtest.Program(t, "chromium")),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.DisableGPU)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return browser{t, ctx}
+}
+
+func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	NoError(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+func evaluate[T any](b browser, script string) T {
+	b.t.Helper()
+	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script, func(p *runtime.EvaluateParams) { p.AwaitPromise = new(true) }))
+	NoError(b.t, err)
+	return result
+}
+
+func (b browser) cookies() (described []string) {
+	jar, err := chromedp.Call(b.ctx, storage.GetCookies, storage.GetCookiesParams{})
+	NoError(b.t, err)
+	for _, c := range jar.Cookies {
+		described = append(described, fmt.Sprintf("%s %s httpOnly=%t secure=%t %s", c.Name, c.Path, c.HTTPOnly, c.Secure, c.SameSite))
+	}
+	return described
+}
+
+func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
+	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<title>App</title>") }))
+	defer app.Close()
+	b, r := openBrowser(t), newCluster(t).serve("IDENTITY_CORS_ORIGINS="+app.URL)
+	b.do(chromedp.Navigate(app.URL + "/api/v1/auth/page"))
+	type answer struct {
+		Status int    `json:"status"`
+		Token  string `json:"token"`
+	}
+	post := func(path, body, token string) answer {
+		return evaluate[answer](b, fmt.Sprintf(`fetch(%q, {method: "POST", credentials: "include", body: %q,
+			headers: {"Content-Type": "application/json", "X-Client-Platform": "web", Authorization: %q}})
+			.then(async r => ({status: r.status, token: r.status == 200 ? (await r.json()).accessToken.token : ""}))`, r.URL+path, body, "Bearer "+token))
+	}
+
+	signedIn := post(ConfirmSignInPath, r.RequestCode(NewPhone()).Form(), "")
+	Equal(t, "cookies", b.cookies(), []string{"pin:refresh /api/v1/auth httpOnly=true secure=true Strict"})
+	Equal(t, "what scripts see", evaluate[string](b, "document.cookie"), "")
+
+	post(RefreshPath, "", "")
+	refreshed := post(RefreshPath, "", "")
+	Equal(t, "sid after two refreshes", Claims(refreshed.Token).SessionID, Claims(signedIn.Token).SessionID[:35]+"2")
+
+	Equal(t, "sign-out", post(SignOutPath, "", refreshed.Token).Status, 204)
+	Equal(t, "cookies", b.cookies(), nil)
+	Equal(t, "refresh", post(RefreshPath, "", "").Status, 401)
+}

@@ -1,0 +1,117 @@
+package process
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/localpg/pgtest"
+	"pin.internal/identity/internal/reader"
+	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/kafkatest"
+)
+
+// cluster is the stores, a broker and an SMS provider that `identity serve` processes share.
+type cluster struct {
+	t      testing.TB
+	env    []string
+	db     *pgxpool.Pool
+	broker *kafkatest.Broker
+	admin  Client
+	codes  sync.Map
+	// onSMS, if set, runs while the provider holds a request.
+	onSMS atomic.Pointer[func()]
+}
+
+type replica struct {
+	*process
+	Client
+	env    []string
+	opsURL string
+}
+
+func newCluster(t testing.TB, env ...string) *cluster {
+	return newClusterOn(t, pgtest.EmptyDatabase(t), env...)
+}
+
+func newClusterOn(t testing.TB, databaseURL string, env ...string) *cluster {
+	c := &cluster{t: t, db: pgtest.Connect(t, databaseURL), broker: kafkatest.Fake(t)}
+	provider := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var message struct {
+			Data struct{ PhoneNumber, Code string }
+		}
+		if err := json.NewDecoder(r.Body).Decode(&message); err == nil {
+			c.codes.Store(message.Data.PhoneNumber, message.Data.Code)
+		}
+		if hook := c.onSMS.Load(); hook != nil {
+			(*hook)()
+		}
+	}))
+	t.Cleanup(provider.Close)
+
+	c.admin = Client{T: t, AdminID: uuid.NewString(), LatestCode: func(phone string) string {
+		code, _ := c.codes.Load(phone)
+		return code.(string)
+	}}
+	c.env = append([]string{
+		"IDENTITY_DATABASE_URL=" + databaseURL, "IDENTITY_EVENTSTORE_URL=postgres", "IDENTITY_MASTER_KEY=" + keyring.NewMasterKey().Reveal(),
+		"IDENTITY_ISSUER=https://identity.test", "IDENTITY_KAFKA_BROKERS=" + c.broker.Kafka.Brokers[0], "IDENTITY_RATE_LIMITS=off",
+		"IDENTITY_SMS_PROVIDER=webhook", "IDENTITY_SMS_WEBHOOK_URL=" + provider.URL,
+		"IDENTITY_SMS_WEBHOOK_SECRET=whsec_" + keyring.NewMasterKey().Reveal(),
+		"IDENTITY_CLIENT_ID=pin-admin-system", "IDENTITY_ADMIN_USER_ID=" + c.admin.AdminID,
+	}, env...)
+	c.admin.AdminSecret = secretOf(identity(t, c.env, "clients", "add", "pin-admin-system", "--scope", "admin"))
+	c.env = append(c.env, "IDENTITY_CLIENT_SECRET="+c.admin.AdminSecret)
+	return c
+}
+
+func secretOf(p *process) string {
+	var printed struct{ ClientSecret string }
+	NoError(p.t, json.Unmarshal([]byte(p.wantExit(0).stdout.String()), &printed))
+	return printed.ClientSecret
+}
+
+// serve starts a replica. Its env also points the other commands at it.
+func (c *cluster) serve(env ...string) *replica {
+	api, ops := freeAddress(c.t), freeAddress(c.t)
+	r := &replica{Client: c.admin, opsURL: "http://" + ops}
+	r.URL = "http://" + api
+	r.env = slices.Concat(c.env, []string{"IDENTITY_LISTEN=" + api, "IDENTITY_OPS_LISTEN=" + ops, "IDENTITY_URL=" + r.URL}, env)
+	r.restart()
+	return r
+}
+
+func (r *replica) restart() {
+	r.process = identity(r.T, r.env, "serve")
+	r.awaitOutput(`"msg":"listening"`)
+}
+
+func (r *replica) run(args ...string) *process { return identity(r.T, r.env, args...) }
+
+func (c *cluster) holder(name reader.Name) (holder string) {
+	NoError(c.t, c.db.QueryRow(c.t.Context(), `select coalesce(holder, '') from readers where name = $1`, name).Scan(&holder))
+	return holder
+}
+
+func (c *cluster) count(query string) (n int) {
+	NoError(c.t, c.db.QueryRow(c.t.Context(), query).Scan(&n))
+	return n
+}
+
+// awaitReaders returns once the projector and the relay have handled the whole Postgres log.
+func (c *cluster) awaitReaders() {
+	Eventually(c.t, "the readers have caught up", func() bool {
+		var behind bool
+		err := c.db.QueryRow(c.t.Context(), `select exists (select from readers
+			where position < int8send((select max(position) from events)) || int8send(0))`).Scan(&behind)
+		return err == nil && !behind
+	})
+}
