@@ -13,6 +13,7 @@ tags:
   - name: Sign-in
   - name: Account
   - name: Admin
+  - name: Ledger
   - name: Machines
 
 paths:
@@ -469,6 +470,264 @@ paths:
       requestBody: *reasonBody
       responses: *changeResponses
 
+  /api/admin/v1/ledger/revocations:
+    get:
+      operationId: listRevocations
+      tags: [Ledger]
+      summary: List revocations
+      security: &ledgerReader [{machine: ["ledger:read"]}]
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/ByUser"
+        - $ref: "#/components/parameters/BySession"
+        - $ref: "#/components/parameters/ByReason"
+        - $ref: "#/components/parameters/ByActor"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Order"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - {name: wait, in: query, description: Seconds to wait for any revocation after the cursor., schema: {type: integer, minimum: 0, maximum: 60}}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Revocation"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+                  followCursor: {type: string, description: "On the last page in log order, the cursor to wait with."}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/revocations/counts:
+    get:
+      operationId: countRevocations
+      tags: [Ledger]
+      summary: Count revocations by time and reason
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/ByUser"
+        - $ref: "#/components/parameters/BySession"
+        - $ref: "#/components/parameters/ByReason"
+        - $ref: "#/components/parameters/ByActor"
+        - {name: from, in: query, required: true, schema: {type: string, format: date-time}}
+        - {name: to, in: query, required: true, schema: {type: string, format: date-time}}
+        - {name: step, in: query, description: "Seconds. At most 1,000 steps may lie between from and to.", schema: {type: integer, minimum: 1, default: 3600}}
+      responses:
+        "200":
+          description: The steps that have any.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [from, revokedReason, count]
+                      properties:
+                        from: {type: string, format: date-time}
+                        revokedReason: {$ref: "#/components/schemas/RevokedReason"}
+                        count: {type: integer}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/admin-actions:
+    get:
+      operationId: listAdminActions
+      tags: [Ledger]
+      summary: List every admin change and access
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/ByUser"
+        - $ref: "#/components/parameters/ByActor"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Order"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/AdminAction"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/users/{userId}/timeline:
+    get:
+      operationId: readTimeline
+      tags: [Ledger]
+      summary: Read a user's history, oldest first
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/UserId"
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page. Each device's routine refreshes are folded into one entry.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor, chainIntact]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/TimelineEntry"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+                  chainIntact: {type: boolean, description: Whether the hash chain holds up to the end of this page.}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/users/{userId}/state:
+    get:
+      operationId: readState
+      tags: [Ledger]
+      summary: Replay an account to an instant
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/UserId"
+        - $ref: "#/components/parameters/AdminUserId"
+        - {name: at, in: query, description: By default now., schema: {type: string, format: date-time}}
+      responses:
+        "200":
+          description: The account and the sessions that were active. Before the registration there is no status.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [userId, at, hasPinCode, hasPassword, twoFactorEnabled, sessions, chainIntact]
+                properties:
+                  userId: {type: string, format: uuid}
+                  at: {type: string, format: date-time}
+                  status: {$ref: "#/components/schemas/UserStatus"}
+                  firstName: {type: string}
+                  hasPinCode: {type: boolean}
+                  hasPassword: {type: boolean}
+                  twoFactorEnabled: {type: boolean}
+                  lockoutUntil: {type: string, format: date-time}
+                  chainIntact: {type: boolean}
+                  sessions:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, familyId, status, signedInAt, createdAt, expiresAt, device]
+                      properties:
+                        id: {type: string, format: uuid}
+                        familyId: {type: string, format: uuid}
+                        status: {$ref: "#/components/schemas/SessionStatus"}
+                        signedInAt: {type: string, format: date-time}
+                        createdAt: {type: string, format: date-time}
+                        expiresAt: {type: string, format: date-time}
+                        device: {$ref: "#/components/schemas/Device"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/verify:
+    get:
+      operationId: verifyLedger
+      tags: [Ledger]
+      summary: Check the hash chains and the revocation read model, of one user or of all
+      security: *ledgerReader
+      parameters: &ledgerScope
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/ByUser"
+      responses:
+        "200":
+          description: 'JSON lines: any number of {"progress": 0.4}, and last {"report": Report}.'
+          content: &jsonLines
+            application/x-ndjson: {}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/export:
+    get:
+      operationId: exportLedger
+      tags: [Ledger]
+      summary: Write a signed case file, of one user or of all
+      security: *ledgerReader
+      parameters: *ledgerScope
+      responses:
+        "200":
+          description: JSON lines, the last of which signs the others.
+          content: *jsonLines
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/verify-tips:
+    post:
+      operationId: verifyTips
+      tags: [Ledger]
+      summary: Check that the log still passes through the tips of an earlier export
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                tips:
+                  type: array
+                  items:
+                    type: object
+                    required: [stream, length, hash]
+                    properties:
+                      stream: {type: string}
+                      length: {type: integer, minimum: 1}
+                      hash: {type: string, format: byte}
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Report"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /.well-known/ledger-key.pem:
+    get:
+      operationId: getLedgerKey
+      tags: [Ledger]
+      summary: The public key that checks case files
+      responses:
+        "200":
+          description: ECDSA P-256, in PEM.
+          content:
+            text/plain:
+              schema: {type: string}
+
+  /openapi.yaml:
+    get:
+      operationId: getContract
+      tags: [Machines]
+      summary: This document
+      responses:
+        "200":
+          description: OpenAPI 3.0.
+          content:
+            application/yaml: {}
+
   /api/internal/v1/sessions/revoked:
     get:
       operationId: followRevokedSessions
@@ -705,6 +964,17 @@ components:
       required: true
       description: The same key and request get the stored answer for at least 24 hours.
       schema: {type: string, format: uuid}
+    ByUser: {name: userId, in: query, schema: {type: string, format: uuid}}
+    BySession: {name: sessionId, in: query, description: Any session of the device., schema: {type: string, format: uuid}}
+    ByReason: {name: reason, in: query, schema: {$ref: "#/components/schemas/RevokedReason"}}
+    ByActor: {name: actorId, in: query, description: The admin or user who acted., schema: {type: string, format: uuid}}
+    From: {name: from, in: query, description: Included., schema: {type: string, format: date-time}}
+    To: {name: to, in: query, description: Excluded., schema: {type: string, format: date-time}}
+    Order:
+      name: order
+      in: query
+      description: By time, or by place in the log. Only log order is safe to follow.
+      schema: {type: string, enum: [oldest, newest, log], default: oldest}
     Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     Cursor: {name: cursor, in: query, description: From the answer before., schema: {type: string}}
 
@@ -895,3 +1165,77 @@ components:
         revokedReason: {$ref: "#/components/schemas/RevokedReason"}
         revokedByUserId: {type: string, format: uuid, nullable: true}
         device: {$ref: "#/components/schemas/Device"}
+    Revocation:
+      type: object
+      required: [eventId, occurredAt, userId, sessionId, familyId, revokedReason, revokedByUserId, clientId, comment, traceId]
+      properties:
+        eventId: {type: string, format: uuid}
+        occurredAt: {type: string, format: date-time}
+        userId: {type: string, format: uuid}
+        sessionId: {type: string, format: uuid}
+        familyId: {type: string, format: uuid}
+        revokedReason: {$ref: "#/components/schemas/RevokedReason"}
+        revokedByUserId: {type: string, format: uuid, nullable: true, description: Null when a rule of the service revoked it.}
+        clientId: {type: string, nullable: true}
+        comment: {$ref: "#/components/schemas/Comment"}
+        traceId: {type: string, nullable: true}
+    AdminAction:
+      type: object
+      required: [eventId, occurredAt, adminUserId, clientId, operation, userId, sessionId, refusal, revokedSessionsCount, comment, traceId]
+      properties:
+        eventId: {type: string, format: uuid}
+        occurredAt: {type: string, format: date-time}
+        adminUserId: {type: string, format: uuid}
+        clientId: {type: string}
+        operation: {type: string, example: revoke-sessions}
+        userId: {type: string, format: uuid, nullable: true}
+        sessionId: {type: string, format: uuid, nullable: true}
+        refusal: {type: string, nullable: true, description: "The error code, if it was refused."}
+        revokedSessionsCount: {type: integer}
+        comment: {$ref: "#/components/schemas/Comment"}
+        traceId: {type: string, nullable: true}
+    TimelineEntry:
+      type: object
+      required: [eventId, revision, occurredAt, type, summary, actor]
+      properties:
+        eventId: {type: string, format: uuid}
+        revision: {type: integer}
+        occurredAt: {type: string, format: date-time}
+        type: {type: string, example: SessionRevokedEvent}
+        summary: {type: string, description: For people. Its wording may change.}
+        actor:
+          type: object
+          required: [kind]
+          properties:
+            kind: {type: string, example: admin, description: "anonymous, user or admin."}
+            id: {type: string, format: uuid}
+            clientId: {type: string}
+        traceId: {type: string}
+        sessionId: {type: string, format: uuid}
+        familyId: {type: string, format: uuid}
+        expiresAt: {type: string, format: date-time}
+        device: {$ref: "#/components/schemas/Device"}
+        signInMethod: {$ref: "#/components/schemas/SignInMethod"}
+        revokedReason: {$ref: "#/components/schemas/RevokedReason"}
+        operation: {type: string}
+        comment: {type: string}
+        count: {type: integer, description: How many routine refreshes the entry stands for.}
+        until: {type: string, format: date-time, description: "The last of those refreshes, or the end of a lockout."}
+    Report:
+      type: object
+      required: [intact, events, streams, findings]
+      properties:
+        intact: {type: boolean}
+        events: {type: integer}
+        streams: {type: integer}
+        findings:
+          type: array
+          description: The 20 earliest in the log.
+          items:
+            type: object
+            required: [stream, problem]
+            properties:
+              stream: {type: string}
+              revision: {type: integer}
+              eventId: {type: string, format: uuid}
+              problem: {type: string}

@@ -37,6 +37,27 @@ create table revocations (
 );
 create index on revocations (family_id);
 create index on revocations (occurred_at, position);
+create index on revocations (user_id, occurred_at, position);
+create index on revocations (reason, occurred_at, position);
+create index on revocations (revoked_by, occurred_at, position);
+
+create table admin_actions (
+    position      bytea primary key,
+    event_id      uuid not null,
+    occurred_at   timestamptz not null,
+    admin_id      uuid not null,
+    client_id     text not null,
+    operation     text not null,
+    user_id       uuid,
+    session_id    uuid,
+    refusal       text,
+    revoked_count integer not null,
+    comment       bytea, -- sealed
+    trace_id      text
+);
+create index on admin_actions (occurred_at, position);
+create index on admin_actions (user_id, occurred_at, position);
+create index on admin_actions (admin_id, occurred_at, position);
 
 create table idempotency_marks (
     key         uuid not null,

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"os"
 
 	"golang.org/x/sync/errgroup"
 
+	"pin.internal/identity/internal/apiclient"
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/demo"
 	"pin.internal/identity/internal/devstack"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/keyring"
@@ -25,7 +28,11 @@ type devCommand struct {
 	OpsListen   string `env:"IDENTITY_OPS_LISTEN" default:"127.0.0.1:8081" help:"Address of /healthz, /readyz and /metrics."`
 	KafkaListen string `env:"IDENTITY_KAFKA_LISTEN" default:"127.0.0.1:9092" help:"Address of the Kafka broker."`
 
+	Demo bool `help:"Play a small story through the API, and open the investigator's console on it."`
+
 	Rules ruleSettings `embed:""`
+
+	clock demo.Clock
 }
 
 func (*devCommand) Help() string {
@@ -46,9 +53,12 @@ func (d *devCommand) Run(ctx context.Context) error {
 	}
 	defer stack.Stop()
 
-	config.Dev, config.SMS, config.Log = true, sms.Printer{Out: os.Stdout}, app.NewLogger(slog.NewTextHandler(os.Stderr, nil))
+	config.Dev, config.SMS, config.Log = true, sms.Printer{Out: d.clock.Hush(os.Stdout)}, app.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
 	config.Tokens.Issuer, config.Kafka = "http://"+stack.API.Addr().String(), relay.Kafka{Brokers: []string{stack.KafkaAddress}}
-	err = databaseSettings{stack.DatabaseURL(), stack.MasterKey}.withStores(ctx, c, func(stores *app.Stores) error {
+	if d.Demo {
+		config.TrustedProxies = append(config.TrustedProxies, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
+	}
+	err = databaseSettings{stack.DatabaseURL(), stack.MasterKey}.withStoresAt(ctx, c, d.clock.Now, func(stores *app.Stores) error {
 		return d.serve(ctx, stack, stores, config)
 	})
 	if errors.Is(err, keyring.ErrWrongMasterKey) {
@@ -68,9 +78,12 @@ func (d *devCommand) serve(ctx context.Context, stack *devstack.Stack, stores *a
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return app.New(stores, config).Serve(ctx, stack.API, stack.Ops) })
 	parts.Go(func() error {
-		if err := announce(stack, config); err != nil {
-			return err
+		if d.Demo {
+			return d.playDemo(ctx, stack, config)
 		}
+		return announce(stack, config)
+	})
+	parts.Go(func() error {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -79,6 +92,21 @@ func (d *devCommand) serve(ctx context.Context, stack *devstack.Stack, stores *a
 		}
 	})
 	return parts.Wait()
+}
+
+func (d *devCommand) playDemo(ctx context.Context, stack *devstack.Stack, config app.Config) error {
+	fmt.Println("Playing the story...")
+	client, err := apiclient.Connect(ctx, apiclient.Config{
+		URL: config.Tokens.Issuer, ClientID: clients.AdminSystem, ClientSecret: secret.Text(stack.ClientSecret), Admin: stack.AdminUserID,
+	})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(demo.Play(ctx, config.Tokens.Issuer, client, &d.clock), announce(stack, config)); err != nil {
+		return err
+	}
+	fmt.Printf("The client with the number %s says that someone else was in her account.\n", demo.Phone)
+	return serveConsole(ctx, client, 0)
 }
 
 // ensureAdminClient makes sure that the secret in the env file works, even if someone rotated or removed it.

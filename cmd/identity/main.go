@@ -18,6 +18,8 @@ type commandLine struct {
 	Clients     clientsCommand     `cmd:"" help:"Manage the machines that may call the service."`
 	Keys        keysCommand        `cmd:"" help:"Manage the signing keys and the master key."`
 	Sessions    sessionsCommand    `cmd:"" help:"Revoke sessions in bulk, through the API."`
+	Ledger      ledgerCommand      `cmd:"" help:"Investigate who ended which session, when and why."`
+	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
 }
 

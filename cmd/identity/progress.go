@@ -20,4 +20,8 @@ func newProgress(label string) progress {
 
 func (p progress) show(share float64) { _ = p.bar.Set(int(share * progressSteps)) }
 
-func (progress) end() { fmt.Fprintln(os.Stderr) }
+func (p progress) end() {
+	if p.bar.State().CurrentNum > 0 {
+		fmt.Fprintln(os.Stderr)
+	}
+}

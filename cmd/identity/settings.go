@@ -43,11 +43,15 @@ func (s databaseSettings) check(c *check) (master *seal.Box) {
 
 // withStores checks the settings, together with what c holds, and runs use on the open stores.
 func (s databaseSettings) withStores(ctx context.Context, c *check, use func(*app.Stores) error) error {
+	return s.withStoresAt(ctx, c, time.Now, use)
+}
+
+func (s databaseSettings) withStoresAt(ctx context.Context, c *check, now func() time.Time, use func(*app.Stores) error) error {
 	master := s.check(c)
 	if err := c.err(); err != nil {
 		return err
 	}
-	stores, err := app.OpenStores(ctx, s.DatabaseURL, master, time.Now)
+	stores, err := app.OpenStores(ctx, s.DatabaseURL, master, now)
 	if err != nil {
 		return err
 	}

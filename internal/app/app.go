@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/httpapi"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/metrics"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/projections"
@@ -67,6 +68,7 @@ func New(stores *Stores, config Config) *App {
 	}
 	var (
 		cores      = runtime.GOMAXPROCS(0)
+		chain      = events.Chain{Key: stores.Keys.Chain}
 		meters     = metrics.New()
 		keys       = stores.Vault()
 		tokens     = token.NewAuthority(config.Tokens, stores.Keys, stores.Now)
@@ -74,7 +76,7 @@ func New(stores *Stores, config Config) *App {
 	)
 	service := &commands.Service{
 		Journal: journal.New(journal.Config{
-			Store: stores.Events, Chain: events.Chain{Key: stores.Keys.Chain}, Vault: keys,
+			Store: stores.Events, Chain: chain, Vault: keys,
 			Metrics: meters, Now: stores.Now, CachedUsers: config.CachedUsers,
 		}),
 		Policy: config.Policy, ReadModels: readModels, Vault: keys, Keys: stores.Keys, Tokens: tokens,
@@ -92,6 +94,10 @@ func New(stores *Stores, config Config) *App {
 		relay: relay.Relay{Store: stores.Events, Vault: keys, Kafka: config.Kafka},
 		api: &httpapi.API{
 			Commands: service, ReadModels: readModels, Tokens: tokens, Keys: stores.Keys, Clients: stores.Clients(),
+			Ledger: &ledger.Ledger{
+				Store: stores.Events, Chain: chain, Vault: keys, ReadModels: readModels,
+				ExportKey: stores.Keys.Exports, Issuer: config.Tokens.Issuer, Now: stores.Now,
+			},
 			Tracer: sdktrace.NewTracerProvider().Tracer("identity"), Log: config.Log, Now: stores.Now, DevInbox: inbox,
 			PerAddress:     throttle.NewLimiter[httpapi.Visitor](config.Limits.Address, stores.Now),
 			TrustedProxies: config.TrustedProxies, CORSOrigins: config.CORSOrigins,

@@ -20,6 +20,13 @@ const (
 	ResetSecurity  Operation = "reset-security"
 	ArchiveUser    Operation = "archive-user"
 	EraseUser      Operation = "erase-user"
+
+	ReadRevocations  Operation = "read-revocations"
+	ReadAdminActions Operation = "read-admin-actions"
+	ReadTimeline     Operation = "read-timeline"
+	ReadState        Operation = "read-state"
+	VerifyLedger     Operation = "verify-ledger"
+	ExportLedger     Operation = "export-ledger"
 )
 
 // AdminResult is the answer to an admin's change, kept for replays.

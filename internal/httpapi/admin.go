@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/gorilla/mux"
@@ -39,6 +40,18 @@ func (f findings) change(r *http.Request, admin commands.Admin, reason string) c
 	f.requiredGUID("Idempotency-Key", r.Header.Get("Idempotency-Key"), &c.Key)
 	f.maxLength("reason", reason, maxComment)
 	return c
+}
+
+// audited answers with what read returns, once the access is on record.
+func audited[Body any](ctx context.Context, a *API, w http.ResponseWriter, admin commands.Admin, access events.AdminAccessed, read func() (Body, error)) error {
+	var body Body
+	if err := a.Commands.Audited(ctx, admin, access, func(*events.AdminAccessed) (err error) {
+		body, err = read()
+		return err
+	}); err != nil {
+		return err
+	}
+	return ok(w, body)
 }
 
 type changedBody struct {

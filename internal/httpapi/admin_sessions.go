@@ -74,15 +74,12 @@ func (a *API) listSessions(w http.ResponseWriter, r *http.Request, admin command
 		return err
 	}
 
-	var sessions []projections.Session
 	access := events.AdminAccessed{Operation: events.ListSessions, UserID: q.User}
-	if err := a.Commands.Audited(r.Context(), admin, access, func(*events.AdminAccessed) (err error) {
-		if _, err = a.Commands.User(r.Context(), q.User); err == nil {
-			sessions, err = a.ReadModels.Sessions(r.Context(), q)
+	return audited(r.Context(), a, w, admin, access, func() (page[sessionBody], error) {
+		if _, err := a.Commands.User(r.Context(), q.User); err != nil {
+			return page[sessionBody]{}, err
 		}
-		return err
-	}); err != nil {
-		return err
-	}
-	return ok(w, pageOf(sessions, limit, sessionOf, func(s projections.Session) string { return s.ID.String() }))
+		sessions, err := a.ReadModels.Sessions(r.Context(), q)
+		return pageOf(sessions, limit, sessionOf, func(s projections.Session) string { return s.ID.String() }), err
+	})
 }

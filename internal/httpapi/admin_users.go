@@ -50,14 +50,10 @@ func (a *API) readUser(w http.ResponseWriter, r *http.Request, admin commands.Ad
 	if err := f.err(); err != nil {
 		return err
 	}
-	var profile user.Profile
-	if err := a.Commands.Audited(r.Context(), admin, access, func(*events.AdminAccessed) (err error) {
-		profile, err = a.Commands.User(r.Context(), access.UserID)
-		return err
-	}); err != nil {
-		return err
-	}
-	return ok(w, userOf(profile, a.Now()))
+	return audited(r.Context(), a, w, admin, access, func() (userBody, error) {
+		profile, err := a.Commands.User(r.Context(), access.UserID)
+		return userOf(profile, a.Now()), err
+	})
 }
 
 func (a *API) searchUsers(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {

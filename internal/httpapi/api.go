@@ -15,6 +15,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/throttle"
@@ -25,6 +26,7 @@ import (
 type API struct {
 	Commands   *commands.Service
 	ReadModels *projections.ReadModels
+	Ledger     *ledger.Ledger
 	Tokens     *token.Authority
 	Keys       *keyring.Keyring
 	Clients    clients.Register
@@ -75,6 +77,17 @@ func (a *API) Handler() http.Handler {
 	route(post, "/api/admin/v1/users/{userId}/block", a.asAdmin(clients.Admin, changeAccount(a.Commands.Block)))
 	route(post, "/api/admin/v1/users/{userId}/unblock", a.asAdmin(clients.Admin, changeAccount(a.Commands.Unblock)))
 	route(post, "/api/admin/v1/users/{userId}/security/reset", a.asAdmin(clients.Admin, changeAccount(a.Commands.ResetSecurity)))
+
+	route(get, "/api/admin/v1/ledger/revocations", a.asAdmin(clients.LedgerRead, a.listRevocations))
+	route(get, "/api/admin/v1/ledger/revocations/counts", a.asAdmin(clients.LedgerRead, a.countRevocations))
+	route(get, "/api/admin/v1/ledger/admin-actions", a.asAdmin(clients.LedgerRead, a.listAdminActions))
+	route(get, "/api/admin/v1/ledger/users/{userId}/timeline", a.asAdmin(clients.LedgerRead, a.readTimeline))
+	route(get, "/api/admin/v1/ledger/users/{userId}/state", a.asAdmin(clients.LedgerRead, a.readState))
+	route(get, "/api/admin/v1/ledger/verify", a.asAdmin(clients.LedgerRead, a.verifyLedger))
+	route(post, "/api/admin/v1/ledger/verify-tips", a.asAdmin(clients.LedgerRead, a.checkTips))
+	route(get, "/api/admin/v1/ledger/export", a.asAdmin(clients.LedgerRead, a.exportLedger))
+	route(get, "/.well-known/ledger-key.pem", a.publishLedgerKey)
+	route(get, "/openapi.yaml", publishContract)
 
 	route(post, tokenPath, a.oauth(a.limited(a.issueMachineToken)))
 	route(post, introspectionPath, a.oauth(a.introspect))

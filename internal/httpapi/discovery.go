@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 
+	"pin.internal/identity/api"
 	"pin.internal/identity/internal/accesstoken"
 	"pin.internal/identity/internal/clients"
 )
@@ -23,6 +24,10 @@ func (a *API) publishKeys(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("Cache-Control", "max-age=60")
 	return ok(w, set)
+}
+
+func publishContract(w http.ResponseWriter, _ *http.Request) error {
+	return write(w, http.StatusOK, "application/yaml", api.OpenAPI)
 }
 
 // describeServer is RFC 8414's metadata.

@@ -22,7 +22,7 @@ type feedBody[Item any] struct {
 	HasMore bool   `json:"hasMore"`
 }
 
-// longPoll serves a feed. The wait ends early if the caller hangs up or the replica drains.
+// longPoll serves a feed.
 func longPoll[Row, Item any](a *API, feed func(context.Context, projections.Poll) (projections.FeedPage[Row], error), item func(Row) Item) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if _, err := a.authorizeMachine(r, clients.SessionsRead); err != nil {
@@ -30,13 +30,11 @@ func longPoll[Row, Item any](a *API, feed func(context.Context, projections.Poll
 		}
 		f, query := findings{}, r.URL.Query()
 		poll := projections.Poll{After: f.cursor(query.Get("cursor")), Limit: f.number("limit", query.Get("limit"), 1, maxPageSize, maxPageSize)}
-		wait := time.Duration(f.number("wait", query.Get("wait"), 0, maxWaitSeconds, 0)) * time.Second
+		wait := f.wait(query.Get("wait"))
 		if err := f.err(); err != nil {
 			return err
 		}
-		patience, giveUp := context.WithTimeout(callerContext(r), wait)
-		defer giveUp()
-		ctx, cancel := extend(w, r, wait)
+		ctx, patience, cancel := waitUpTo(w, r, wait)
 		defer cancel()
 
 		poll.Patience = patience
@@ -49,6 +47,10 @@ func longPoll[Row, Item any](a *API, feed func(context.Context, projections.Poll
 		}
 		return ok(w, feedBody[Item]{mapAll(page.Items, item), page.Next.String(), page.HasMore})
 	}
+}
+
+func (f findings) wait(value string) time.Duration {
+	return time.Duration(f.number("wait", value, 0, maxWaitSeconds, 0)) * time.Second
 }
 
 func (f findings) cursor(value string) projections.Cursor {

@@ -43,10 +43,17 @@ func callerContext(r *http.Request) context.Context {
 	return r.Context().Value(callerKey{}).(context.Context)
 }
 
-// extend gives a request more time than usual.
-func extend(w http.ResponseWriter, r *http.Request, by time.Duration) (context.Context, context.CancelFunc) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(by + 2*requestTimeout)) // fails only on a closed connection
-	return context.WithTimeout(context.WithoutCancel(r.Context()), by+requestTimeout)
+// waitUpTo gives a request more time than usual. patience ends when that time is
+// used up, the caller hangs up or the replica drains; ctx leaves time to answer after that.
+func waitUpTo(w http.ResponseWriter, r *http.Request, wait time.Duration) (ctx, patience context.Context, cancel func()) {
+	allowWriting(w, wait+2*requestTimeout)
+	ctx, cancelWork := context.WithTimeout(context.WithoutCancel(r.Context()), wait+requestTimeout)
+	patience, giveUp := context.WithTimeout(callerContext(r), wait)
+	return ctx, patience, func() { giveUp(); cancelWork() }
+}
+
+func allowWriting(w http.ResponseWriter, within time.Duration) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(within)) // fails only on a closed connection
 }
 
 func ok[T any](w http.ResponseWriter, body T) error {
@@ -65,9 +72,13 @@ func writeJSON[T any](w http.ResponseWriter, status int, contentType string, bod
 	if err != nil {
 		return err
 	}
+	return write(w, status, contentType, append(encoded, '\n'))
+}
+
+func write(w http.ResponseWriter, status int, contentType string, body []byte) error {
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(status)
-	_, _ = w.Write(append(encoded, '\n')) // nobody is left to tell if this fails
+	_, _ = w.Write(body) // nobody is left to tell if this fails
 	return nil
 }
 

@@ -3,6 +3,8 @@ package keyring
 
 import (
 	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
@@ -32,6 +34,8 @@ type Keyring struct {
 	Fingerprints  seal.MAC
 	ClientSecrets seal.MAC
 	Vault         *seal.Box
+	// Exports signs case files. It is apart from the signing keys, so that rotating those invalidates no export.
+	Exports *ecdsa.PrivateKey
 
 	db        *pgxpool.Pool
 	master    *seal.Box
@@ -56,11 +60,11 @@ func ParseMasterKey(text secret.Text) (*seal.Box, error) {
 // Open unwraps the keys, and makes those that do not exist yet.
 func Open(ctx context.Context, db *pgxpool.Pool, master *seal.Box, now func() time.Time) (*Keyring, error) {
 	k := &Keyring{db: db, master: master, now: now}
-	var vaultKey seal.MAC
+	var vaultKey, exportKey seal.MAC
 	err := k.change(ctx, func(tx pgx.Tx, stored []storedKey) error {
 		for purpose, target := range map[purpose]*seal.MAC{
 			"refresh-tokens": &k.RefreshTokens, "codes": &k.Codes, "phone-index": &k.PhoneIndex, "chain": &k.Chain,
-			"fingerprints": &k.Fingerprints, "client-secrets": &k.ClientSecrets, "vault": &vaultKey,
+			"fingerprints": &k.Fingerprints, "client-secrets": &k.ClientSecrets, "vault": &vaultKey, "exports": &exportKey,
 		} {
 			if *target = materialFor(purpose, stored); *target == nil {
 				*target = seal.NewKey()
@@ -78,6 +82,9 @@ func Open(ctx context.Context, db *pgxpool.Pool, master *seal.Box, now func() ti
 		return nil, err
 	}
 	if k.Vault, err = seal.NewBox(vaultKey); err != nil {
+		return nil, err
+	}
+	if k.Exports, err = ecdsa.ParseRawPrivateKey(elliptic.P256(), exportKey); err != nil {
 		return nil, err
 	}
 	return k, k.Reload(ctx)

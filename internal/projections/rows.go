@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
 
 type table string
 
 // tables lists every read model.
-var tables = []table{familyRow{}.table(), sessionRow{}.table(), revocationRow{}.table(), markRow{}.table()}
+var tables = []table{familyRow{}.table(), sessionRow{}.table(), revocationRow{}.table(), adminActionRow{}.table(), markRow{}.table()}
 
 // row is a row to insert. Its JSON keys are the table's columns.
 type row interface{ table() table }
@@ -37,6 +38,20 @@ func (r rowsByTable) project(s events.Stored) {
 		})
 	case *events.AdminActed:
 		r.add(markRow{e.Key, e.Fingerprint, s.At})
+		action := adminActionOf(s, e.Operation, s.Owner, e.SessionID)
+		action.RevokedCount, action.Comment = len(e.Result.RevokedSessionIDs), e.Comment.Sealed
+		r.add(action)
+	case *events.AdminAccessed:
+		action := adminActionOf(s, e.Operation, e.UserID, e.SessionID)
+		action.Refusal = e.Refusal
+		r.add(action)
+	}
+}
+
+func adminActionOf(s events.Stored, operation events.Operation, user id.User, session id.Session) adminActionRow {
+	return adminActionRow{
+		Position: s.Position.Bytes(), EventID: s.ID, OccurredAt: s.At, AdminID: s.Actor.ID, ClientID: s.Actor.ClientID,
+		Operation: operation, UserID: user, SessionID: session, TraceID: s.TraceID(),
 	}
 }
 
@@ -69,16 +84,32 @@ type revocationRow struct {
 	TraceID    string        `json:"trace_id,omitempty"`
 }
 
+type adminActionRow struct {
+	Position     bytea            `json:"position"`
+	EventID      id.Event         `json:"event_id"`
+	OccurredAt   time.Time        `json:"occurred_at"`
+	AdminID      id.User          `json:"admin_id"`
+	ClientID     string           `json:"client_id"`
+	Operation    events.Operation `json:"operation"`
+	UserID       id.User          `json:"user_id,omitzero"`
+	SessionID    id.Session       `json:"session_id,omitzero"`
+	Refusal      fault.Code       `json:"refusal,omitempty"`
+	RevokedCount int              `json:"revoked_count"`
+	Comment      bytea            `json:"comment,omitempty"`
+	TraceID      string           `json:"trace_id,omitempty"`
+}
+
 type markRow struct {
 	Key         id.IdempotencyKey `json:"key"`
 	Fingerprint bytea             `json:"fingerprint"`
 	CreatedAt   time.Time         `json:"created_at"`
 }
 
-func (familyRow) table() table     { return "families" }
-func (sessionRow) table() table    { return "sessions" }
-func (revocationRow) table() table { return "revocations" }
-func (markRow) table() table       { return "idempotency_marks" }
+func (familyRow) table() table      { return "families" }
+func (sessionRow) table() table     { return "sessions" }
+func (revocationRow) table() table  { return "revocations" }
+func (adminActionRow) table() table { return "admin_actions" }
+func (markRow) table() table        { return "idempotency_marks" }
 
 // bytea marshals as Postgres spells bytes.
 type bytea []byte

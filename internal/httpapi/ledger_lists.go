@@ -1,0 +1,103 @@
+package httpapi
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/projections"
+)
+
+const maxSteps = 1000
+
+var (
+	notATime     = text{"Ожидается время в RFC 3339", "Must be an RFC 3339 time, such as 2026-03-03T14:00:00Z"}
+	tooManySteps = text{"Нужны from и to, между которыми от 1 до %d шагов", "Needs from and to, between 1 and %d steps apart"}
+)
+
+func (f findings) time(field, value string) time.Time {
+	// A plus in a query that was not escaped arrives as a space.
+	t, err := time.Parse(time.RFC3339, strings.ReplaceAll(value, " ", "+"))
+	f.check(value == "" || err == nil, field, notATime)
+	return t
+}
+
+func (f findings) ledgerFilter(p map[string]string) projections.Filter {
+	filter := projections.Filter{
+		Reason: oneOf(f, "reason", p["reason"], events.Reasons), From: f.time("from", p["from"]), To: f.time("to", p["to"]),
+		Order: oneOf(f, "order", p["order"], projections.Orders), After: f.cursor(p["cursor"]).Position, Limit: f.limit(p["limit"]) + 1,
+	}
+	f.optionalGUID("userId", p["userId"], &filter.User)
+	f.optionalGUID("sessionId", p["sessionId"], &filter.Session)
+	f.optionalGUID("actorId", p["actorId"], &filter.Actor)
+	return filter
+}
+
+func cursorAt(position eventstore.Position) string {
+	return projections.Cursor{Position: position}.String()
+}
+
+func same[T any](value T) T { return value }
+
+type revocationsBody struct {
+	page[*projections.Revocation]
+	// FollowCursor is where to wait for more, on the last page in log order.
+	FollowCursor string `json:"followCursor,omitempty"`
+}
+
+func (a *API) listRevocations(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := findings{}
+	p := f.parameters(r, "userId", "sessionId", "reason", "actorId", "from", "to", "order", "limit", "cursor", "wait")
+	filter, wait := f.ledgerFilter(p), f.wait(p["wait"])
+	if err := f.err(); err != nil {
+		return err
+	}
+	ctx, patience, cancel := waitUpTo(w, r, wait)
+	defer cancel()
+	a.ReadModels.AwaitRevocation(patience, filter.After)
+
+	access := events.AdminAccessed{Operation: events.ReadRevocations, UserID: filter.User, SessionID: filter.Session}
+	return audited(ctx, a, w, admin, access, func() (revocationsBody, error) {
+		rows, newest, err := a.ReadModels.Revocations(ctx, filter)
+		body := revocationsBody{page: pageOf(rows, filter.Limit-1, same, func(r *projections.Revocation) string { return cursorAt(r.Position) })}
+		if filter.Order == projections.LogOrder && body.NextCursor == nil {
+			if len(rows) > 0 && newest.Before(rows[len(rows)-1].Position) {
+				newest = rows[len(rows)-1].Position
+			}
+			body.FollowCursor = cursorAt(newest)
+		}
+		return body, err
+	})
+}
+
+func (a *API) countRevocations(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := findings{}
+	p := f.parameters(r, "userId", "sessionId", "reason", "actorId", "from", "to", "step")
+	filter, step := f.ledgerFilter(p), time.Duration(f.number("step", p["step"], 1, 366*24*3600, 3600))*time.Second
+	span := filter.To.Sub(filter.From)
+	f.check(!filter.From.IsZero() && span > 0 && span/step <= maxSteps, "step", tooManySteps.with(maxSteps))
+	if err := f.err(); err != nil {
+		return err
+	}
+	access := events.AdminAccessed{Operation: events.ReadRevocations, UserID: filter.User, SessionID: filter.Session}
+	return audited(r.Context(), a, w, admin, access, func() (page[projections.RevocationCount], error) {
+		counts, err := a.ReadModels.CountRevocations(r.Context(), filter, step)
+		return page[projections.RevocationCount]{Items: mapAll(counts, same)}, err
+	})
+}
+
+func (a *API) listAdminActions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := findings{}
+	filter := f.ledgerFilter(f.parameters(r, "userId", "actorId", "from", "to", "order", "limit", "cursor"))
+	if err := f.err(); err != nil {
+		return err
+	}
+	access := events.AdminAccessed{Operation: events.ReadAdminActions, UserID: filter.User}
+	return audited(r.Context(), a, w, admin, access, func() (page[*projections.AdminAction], error) {
+		rows, err := a.ReadModels.AdminActions(r.Context(), filter)
+		return pageOf(rows, filter.Limit-1, same, func(a *projections.AdminAction) string { return cursorAt(a.Position) }), err
+	})
+}

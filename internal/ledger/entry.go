@@ -1,0 +1,105 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/user"
+)
+
+// Entry is an event as an investigator sees it: no secret, and no hash of one.
+type Entry struct {
+	EventID    id.Event     `json:"eventId"`
+	Revision   uint64       `json:"revision"`
+	OccurredAt time.Time    `json:"occurredAt"`
+	Type       string       `json:"type"`
+	Summary    string       `json:"summary"`
+	Actor      events.Actor `json:"actor"`
+	TraceID    string       `json:"traceId,omitempty"`
+
+	SessionID id.Session       `json:"sessionId,omitzero"`
+	FamilyID  id.Family        `json:"familyId,omitzero"`
+	ExpiresAt time.Time        `json:"expiresAt,omitzero"`
+	Device    Device           `json:"device,omitzero"`
+	Method    events.Method    `json:"signInMethod,omitempty"`
+	Reason    events.Reason    `json:"revokedReason,omitempty"`
+	Operation events.Operation `json:"operation,omitempty"`
+	UserID    id.User          `json:"userId,omitzero"` // whom an admin looked at
+	Comment   string           `json:"comment,omitempty"`
+
+	// Count is how many routine refreshes the entry stands for. The last was at Until, and gave SessionID.
+	Count int       `json:"count,omitempty"`
+	Until time.Time `json:"until,omitzero"`
+}
+
+var (
+	methodNames = map[events.Method]string{events.SMS: "SMS code", events.PinCode: "PIN", events.Password: "password"}
+	onOff       = map[bool]string{true: "on", false: "off"}
+)
+
+func describe(before *user.User, s events.Stored) Entry {
+	entry := Entry{EventID: s.ID, Revision: s.Revision, OccurredAt: s.At, Type: s.Event.Type(), Actor: s.Actor, TraceID: s.TraceID()}
+	deviceOf := func(sid id.Session, changed events.Device) Device {
+		session, _ := before.ActiveSession(id.SessionOf(id.FamilyOf(sid), 0), s.At)
+		return Device{session.Platform, cmp.Or(changed, session.Device)}
+	}
+	switch e := s.Event.(type) {
+	case *events.UserRegistered:
+		entry.Summary = "Registered"
+	case *events.UserRenamed:
+		entry.Summary, entry.Comment = "Name set", e.Card.Value.FirstName
+	case *events.EmailChanged:
+		entry.Summary, entry.Comment = "Email set", e.Email.Value
+	case *events.UserStatusChanged:
+		entry.Summary = "Status set to " + string(e.Status)
+	case *events.UserErased:
+		entry.Summary = "Personal data erased"
+	case *events.CredentialSet:
+		entry.Summary, entry.Method = "New "+methodNames[e.Method]+" set", e.Method
+	case *events.TwoFactorSet:
+		entry.Summary = "Two-factor turned " + onOff[e.Enabled]
+	case *events.SecurityReset:
+		entry.Summary = "PIN, password and two-factor cleared"
+	case *events.CodeRequested:
+		entry.Summary, entry.Device.Device = "SMS code requested", e.Device.Value
+	case *events.CodeNotSent:
+		entry.Summary = "SMS code not sent"
+	case *events.SignInFailed:
+		entry.Summary, entry.Method, entry.Device = "Wrong "+methodNames[e.Method], e.Method, Device{e.Platform, e.Device.Value}
+	case *events.UserLockedOut:
+		entry.Summary, entry.Until = fmt.Sprint("Locked out for ", e.Until.Sub(s.At)), e.Until
+	case *events.UserSignedIn:
+		entry.Summary, entry.Method, entry.Device = "Signed in by "+methodNames[e.Method], e.Method, Device{e.Platform, e.Device.Value}
+		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
+	case *events.SessionRotated:
+		entry.Summary, entry.Device = "Refreshed"+change(deviceOf(e.SessionID, events.Device{}).Device, e.Device.Value), deviceOf(e.SessionID, e.Device.Value)
+		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
+	case *events.SessionRevoked:
+		entry.Summary, entry.Device = "Session revoked: "+string(e.Reason), deviceOf(e.SessionID, e.Presenter.Value)
+		entry.SessionID, entry.Reason, entry.Comment = e.SessionID, e.Reason, e.Comment.Value
+	case *events.AdminActed:
+		entry.Summary = fmt.Sprintf("Admin: %s (%d revoked)", e.Operation, len(e.Result.RevokedSessionIDs))
+		entry.SessionID, entry.Operation, entry.Comment = e.SessionID, e.Operation, e.Comment.Value
+	case *events.AdminAccessed:
+		entry.Summary = "Admin: " + string(e.Operation)
+		entry.SessionID, entry.Operation, entry.UserID, entry.Comment = e.SessionID, e.Operation, e.UserID, string(e.Refusal)
+	}
+	entry.FamilyID = id.FamilyOf(entry.SessionID)
+	return entry
+}
+
+func change(was, is events.Device) string {
+	switch moved := was.IPAddress != is.IPAddress; {
+	case is == events.Device{}:
+		return ""
+	case was.ID == is.ID && was.UserAgent == is.UserAgent:
+		return " from a new address"
+	case moved:
+		return " from a new device and address"
+	default:
+		return " from a new device"
+	}
+}

@@ -1,0 +1,105 @@
+package ledger
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"io"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/seal"
+	"pin.internal/identity/internal/user"
+)
+
+const exportFormat = "pin-identity-ledger/1"
+
+// Line is one line of a case file, with one field set. The file is a header,
+// then each stream's events and its tip, then a report, and last the signature.
+type Line struct {
+	Header   *Header     `json:"header,omitempty"`
+	Event    *Entry      `json:"event,omitempty"`
+	Tip      *events.Tip `json:"tip,omitempty"`
+	Progress *float64    `json:"progress,omitempty"`
+	Report   *Report     `json:"report,omitempty"`
+	// Signature is ECDSA P-256, in ASN.1, over the SHA-256 of all the lines before it.
+	Signature []byte `json:"signature,omitempty"`
+}
+
+// Header says what a case file is of.
+type Header struct {
+	Format     string    `json:"format"`
+	Issuer     string    `json:"issuer"`
+	ExportedAt time.Time `json:"exportedAt"`
+	ExportedBy id.User   `json:"exportedBy"`
+	UserID     id.User   `json:"userId,omitzero"`
+}
+
+// Export writes a signed case file of one user or, for the zero id, of the whole
+// log. It verifies as it goes. Only one user's file has personal fields.
+func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) error {
+	key, err := l.Vault.Key(ctx, userID)
+	if err != nil {
+		return err
+	}
+	digest := sha256.New()
+	e := &exporter{lines: json.NewEncoder(io.MultiWriter(out, digest)), key: key}
+	if err := e.lines.Encode(Line{Header: &Header{exportFormat, l.Issuer, l.Now().UTC(), by, userID}}); err != nil {
+		return err
+	}
+	v := verification{Ledger: l, onRecord: e.write, progress: func(share float64) error {
+		return errors.Join(e.endStream(), e.lines.Encode(Line{Progress: &share}))
+	}}
+	report, err := v.run(ctx, userID)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(e.endStream(), e.lines.Encode(Line{Report: &report})); err != nil {
+		return err
+	}
+	signature, err := ecdsa.SignASN1(rand.Reader, l.ExportKey, digest.Sum(nil))
+	if err != nil {
+		return err
+	}
+	return e.lines.Encode(Line{Signature: signature})
+}
+
+type exporter struct {
+	lines *json.Encoder
+	key   *seal.Box
+	// user is nil between streams.
+	user *user.User
+	last eventstore.Record
+}
+
+func (e *exporter) write(record eventstore.Record) error {
+	if e.user == nil || record.Stream != e.last.Stream {
+		if err := e.endStream(); err != nil {
+			return err
+		}
+		owner, _ := events.StreamOwner(record.Stream)
+		e.user = user.New(owner)
+	}
+	e.last = record
+	entry := Entry{EventID: record.ID, Revision: record.Revision, Type: record.Type, Summary: "Unreadable"}
+	if stored, err := events.Decode(record); err == nil && events.Open(stored.Event, e.key) == nil {
+		entry = describe(e.user, stored)
+		e.user.Apply(stored.Event, stored.At)
+	}
+	return e.lines.Encode(Line{Event: &entry})
+}
+
+func (e *exporter) endStream() error {
+	if e.user == nil {
+		return nil
+	}
+	e.user = nil
+	tip, _ := events.TipAt(e.last) // the report names an unreadable one
+	tip.Stream, tip.Length = e.last.Stream, e.last.Revision+1
+	return e.lines.Encode(Line{Tip: &tip})
+}

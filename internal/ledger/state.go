@@ -1,0 +1,59 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/user"
+)
+
+// State is an account at an instant.
+type State struct {
+	UserID id.User   `json:"userId"`
+	At     time.Time `json:"at"`
+	// Status is absent before the registration.
+	Status       events.Status `json:"status,omitempty"`
+	FirstName    string        `json:"firstName,omitempty"`
+	HasPinCode   bool          `json:"hasPinCode"`
+	HasPassword  bool          `json:"hasPassword"`
+	TwoFactor    bool          `json:"twoFactorEnabled"`
+	LockoutUntil time.Time     `json:"lockoutUntil,omitzero"`
+	Sessions     []Session     `json:"sessions"`
+	ChainIntact  bool          `json:"chainIntact"`
+}
+
+// Session is a device that was signed in at the instant.
+type Session struct {
+	ID         id.Session                `json:"id"`
+	FamilyID   id.Family                 `json:"familyId"`
+	Status     projections.SessionStatus `json:"status"`
+	SignedInAt time.Time                 `json:"signedInAt"`
+	CreatedAt  time.Time                 `json:"createdAt"`
+	ExpiresAt  time.Time                 `json:"expiresAt"`
+	Device     Device                    `json:"device"`
+}
+
+// StateAt folds a user's stream up to and including an instant, with the code that commands use.
+func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (State, error) {
+	u, intact, err := l.replay(ctx, userID, func(_ *user.User, s events.Stored) bool { return !s.At.After(at) })
+	if err != nil {
+		return State{}, err
+	}
+	p := u.Profile()
+	state := State{
+		UserID: userID, At: at.UTC(), Status: p.Status, FirstName: p.Card.FirstName,
+		HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, TwoFactor: p.TwoFactor, Sessions: []Session{}, ChainIntact: intact,
+	}
+	if at.Before(p.LockedUntil) {
+		state.LockoutUntil = p.LockedUntil
+	}
+	for _, s := range u.ActiveSessions(at) {
+		state.Sessions = append(state.Sessions, Session{
+			s.ID, id.FamilyOf(s.ID), projections.Active, s.SignedInAt, s.CreatedAt, s.ExpiresAt, Device{s.Platform, s.Device},
+		})
+	}
+	return state, nil
+}

@@ -1,0 +1,64 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/user"
+)
+
+// TimelineQuery picks a page of a user's history.
+type TimelineQuery struct {
+	User         id.User
+	From, To     time.Time // To is excluded; zero means no bound
+	FromRevision uint64
+	Limit        int
+}
+
+// Timeline is a page of a user's history, oldest first.
+type Timeline struct {
+	Items []Entry `json:"items"`
+	// NextCursor is the revision that the next page starts at.
+	NextCursor *string `json:"nextCursor"`
+	// ChainIntact covers the stream up to the end of this page.
+	ChainIntact bool `json:"chainIntact"`
+}
+
+// Timeline folds each device's routine refreshes into one entry, until something else happens to the account.
+func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (page Timeline, err error) {
+	page.Items = []Entry{}
+	runs := map[id.Family]int{}
+	_, page.ChainIntact, err = l.replay(ctx, q.User, func(before *user.User, s events.Stored) bool {
+		if s.Revision < q.FromRevision || s.At.Before(q.From) || !q.To.IsZero() && !s.At.Before(q.To) {
+			return true
+		}
+		entry := describe(before, s)
+		rotated, _ := s.Event.(*events.SessionRotated)
+		routine := rotated != nil && rotated.Device.IsZero()
+		if i, running := runs[entry.FamilyID]; routine && running {
+			page.Items[i].absorb(entry)
+			return true
+		}
+		if len(page.Items) == q.Limit {
+			page.NextCursor = new(fmt.Sprint(s.Revision))
+			return false
+		}
+		if routine {
+			runs[entry.FamilyID], entry.Count, entry.Until = len(page.Items), 1, s.At
+		} else {
+			clear(runs)
+		}
+		page.Items = append(page.Items, entry)
+		return true
+	})
+	return page, err
+}
+
+func (e *Entry) absorb(refresh Entry) {
+	e.Count++
+	e.Summary = fmt.Sprintf("Refreshed %d times", e.Count)
+	e.Until, e.SessionID, e.ExpiresAt = refresh.OccurredAt, refresh.SessionID, refresh.ExpiresAt
+}

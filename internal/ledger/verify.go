@@ -1,0 +1,204 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+// Verify checks the hash chains of one user, or of the whole log for the zero
+// id, and that the revocation read model agrees with the log.
+func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share float64) error) (Report, error) {
+	v := verification{Ledger: l, progress: progress, onRecord: func(eventstore.Record) error { return nil }}
+	return v.run(ctx, userID)
+}
+
+// verification walks the log once, and each stream when it meets its first event.
+// So it holds one batch and one tip, however many streams there are.
+type verification struct {
+	*Ledger
+	progress func(share float64) error
+	onRecord func(eventstore.Record) error
+
+	report Report
+	// until is the head when the walk began. What comes later is left out.
+	until, projected eventstore.Position
+}
+
+func (v *verification) run(ctx context.Context, userID id.User) (_ Report, err error) {
+	v.report = Report{Intact: true, Findings: []Finding{}}
+	// In this order, the read model can be ahead of the walk only if the log has lost its tail.
+	if v.projected, err = v.ReadModels.Projected(ctx); err != nil {
+		return v.report, err
+	}
+	if v.until, err = v.Store.Head(ctx); err != nil {
+		return v.report, err
+	}
+	if userID.IsZero() {
+		err = v.wholeLog(ctx)
+	} else {
+		err = v.oneUser(ctx, userID)
+	}
+	if err != nil {
+		return v.report, err
+	}
+	rows, err := v.ReadModels.UnprojectedRevocations(ctx, userID)
+	v.report.addRows(rows)
+	if err == nil && v.report.Intact && v.report.Events == 0 && !userID.IsZero() {
+		err = fault.UserNotFound
+	}
+	return v.report, err
+}
+
+func (v *verification) oneUser(ctx context.Context, userID id.User) error {
+	var revocations []eventstore.Record
+	if err := v.stream(ctx, events.UserStream(userID), func(record eventstore.Record) {
+		if isRevocation(record) {
+			revocations = append(revocations, record)
+		}
+	}); err != nil {
+		return err
+	}
+	return v.compare(ctx, revocations, userID, eventstore.Position{}, v.projected)
+}
+
+func (v *verification) wholeLog(ctx context.Context) error {
+	var (
+		after eventstore.Position
+		inLog int
+	)
+	for batch, err := range eventstore.Between(ctx, v.Store, after, v.until) {
+		if err != nil {
+			return err
+		}
+		records := v.ours(batch)
+		for _, record := range records {
+			if inLog++; record.Revision == 0 {
+				if err := v.stream(ctx, record.Stream, func(eventstore.Record) {}); err != nil {
+					return err
+				}
+			}
+		}
+		if err := v.compare(ctx, records, id.User{}, after, batch.End); err != nil {
+			return err
+		}
+		after = batch.End
+		if err := v.progress(min(1, float64(after.Commit)/float64(v.until.Commit))); err != nil {
+			return err
+		}
+	}
+	if err := v.compare(ctx, nil, id.User{}, after, v.projected); err != nil || inLog == v.report.Events {
+		return err
+	}
+	return v.findHeadless(ctx)
+}
+
+func (v *verification) ours(batch eventstore.Batch) []eventstore.Record {
+	return slices.DeleteFunc(batch.Records, func(record eventstore.Record) bool {
+		_, ours := events.StreamOwner(record.Stream)
+		return !ours || v.until.Before(record.Position)
+	})
+}
+
+func (v *verification) stream(ctx context.Context, name string, visit func(eventstore.Record)) error {
+	var (
+		tip      = events.Tip{Stream: name}
+		previous eventstore.Position
+		broken   error
+	)
+	v.report.Streams++
+	for record, err := range v.Store.Read(ctx, name, 0) {
+		if err != nil {
+			return err
+		}
+		late := v.until.Before(record.Position)
+		if broken == nil {
+			if tip, broken = v.Chain.Follow(tip, record); broken == nil && !previous.Before(record.Position) {
+				broken = fmt.Errorf("event %d of %s was moved before an earlier one", record.Revision, name)
+			}
+			if previous = record.Position; broken != nil {
+				v.report.addEvent(record, broken.Error())
+			}
+		}
+		if late {
+			continue
+		}
+		v.report.Events++
+		visit(record)
+		if err := v.onRecord(record); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findHeadless names a stream that the walk never entered because its first event is gone.
+func (v *verification) findHeadless(ctx context.Context) error {
+	for batch, err := range eventstore.Between(ctx, v.Store, eventstore.Position{}, v.until) {
+		if err != nil {
+			return err
+		}
+		for _, record := range v.ours(batch) {
+			if _, found, err := v.record(ctx, record.Stream, 0); err != nil {
+				return err
+			} else if !found {
+				v.report.addEvent(record, fmt.Sprintf("%s: event 0 of %s is missing", events.ErrBrokenChain, record.Stream))
+				return nil
+			}
+		}
+	}
+	v.report.add(Finding{Problem: "the log and its streams hold different numbers of events"})
+	return nil
+}
+
+func isRevocation(record eventstore.Record) bool {
+	return record.Type == new(events.SessionRevoked).Type()
+}
+
+func (v *verification) compare(ctx context.Context, records []eventstore.Record, owner id.User, after, until eventstore.Position) error {
+	var revocations []events.Stored
+	for _, record := range records {
+		if !isRevocation(record) {
+			continue
+		}
+		if stored, err := events.Decode(record); err == nil { // else the chain has named it
+			revocations = append(revocations, stored)
+		}
+	}
+	if v.projected.Before(until) {
+		until = v.projected
+	}
+	rows, err := v.ReadModels.CompareRevocations(ctx, revocations, owner, after, until)
+	v.report.addRows(rows)
+	return err
+}
+
+// CheckTips reports the tips, from an earlier export, that the log no longer passes through.
+func (l *Ledger) CheckTips(ctx context.Context, tips []events.Tip) (Report, error) {
+	report := Report{Intact: true, Streams: len(tips), Findings: []Finding{}}
+	for _, tip := range tips {
+		record, found, err := l.record(ctx, tip.Stream, tip.Length-1)
+		if err != nil {
+			return report, err
+		}
+		if !found {
+			report.add(Finding{Stream: tip.Stream, Revision: new(tip.Length - 1), Problem: "the export has this event, but the stream was cut short or deleted"})
+		} else if now, err := events.TipAt(record); err != nil || !bytes.Equal(now.Hash, tip.Hash) {
+			report.addEvent(record, "the export has another event here: the stream was cut short and has grown again")
+		}
+	}
+	return report, nil
+}
+
+func (l *Ledger) record(ctx context.Context, stream string, revision uint64) (_ eventstore.Record, found bool, _ error) {
+	for record, err := range l.Store.Read(ctx, stream, revision) {
+		return record, err == nil && record.Revision == revision, err
+	}
+	return eventstore.Record{}, false, nil
+}

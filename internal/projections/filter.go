@@ -1,0 +1,103 @@
+package projections
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
+)
+
+// Order is the order of a ledger list.
+type Order string
+
+// The orders. Clocks differ a little between replicas, so only LogOrder is safe to follow.
+const (
+	OldestFirst Order = "oldest"
+	NewestFirst Order = "newest"
+	LogOrder    Order = "log"
+)
+
+// Orders lists every Order.
+var Orders = []Order{OldestFirst, NewestFirst, LogOrder}
+
+// Filter picks a page of the ledger. A zero field matches all.
+type Filter struct {
+	User  id.User
+	Actor id.User
+	// Session is any session of the family. It and Reason apply to revocations only.
+	Session  id.Session
+	Reason   events.Reason
+	From, To time.Time // To is excluded
+
+	Order Order
+	After eventstore.Position
+	Limit int
+}
+
+// conditions builds a where clause from fixed SQL and bound values.
+type conditions struct {
+	clauses []string
+	args    []any
+}
+
+func (c *conditions) add(wanted bool, clause string, arg any) {
+	if wanted {
+		c.args = append(c.args, arg)
+		c.clauses = append(c.clauses, strings.ReplaceAll(clause, "?", fmt.Sprint("$", len(c.args))))
+	}
+}
+
+func (c *conditions) where() string {
+	return " where " + strings.Join(append(c.clauses, "true"), " and ")
+}
+
+func (f Filter) conditions(actorColumn string) *conditions {
+	c := &conditions{}
+	c.add(!f.User.IsZero(), "user_id = ?", f.User)
+	c.add(!f.Actor.IsZero(), actorColumn+" = ?", f.Actor)
+	c.add(!f.Session.IsZero(), "family_id = ?", id.FamilyOf(f.Session))
+	c.add(f.Reason != "", "reason = ?", f.Reason)
+	c.add(!f.From.IsZero(), "occurred_at >= ?", f.From)
+	c.add(!f.To.IsZero(), "occurred_at < ?", f.To)
+	return c
+}
+
+// page returns the SQL from "from" on, for one page of a table.
+func (f Filter) page(name table, actorColumn string) (string, []any) {
+	c, cursorRow := f.conditions(actorColumn), fmt.Sprintf("(select occurred_at, position from %s where position = ?)", name)
+	after, order := "(occurred_at, position) > "+cursorRow, "occurred_at, position"
+	switch f.Order {
+	case NewestFirst:
+		after, order = "(occurred_at, position) < "+cursorRow, "occurred_at desc, position desc"
+	case LogOrder:
+		after, order = "position > ?", "position"
+	}
+	c.add(f.After != eventstore.Position{}, after, f.After)
+	return fmt.Sprintf(" from %s%s order by %s limit %d", name, c.where(), order, f.Limit), c.args
+}
+
+type commented interface {
+	sealedComment() (owner id.User, sealed []byte, into **string)
+}
+
+func openComments[Row commented](ctx context.Context, m *ReadModels, rows []Row) error {
+	var owners []id.User
+	for _, r := range rows {
+		if owner, sealed, _ := r.sealedComment(); sealed != nil {
+			owners = append(owners, owner)
+		}
+	}
+	keys, err := m.vault.Keys(ctx, owners)
+	for _, r := range rows {
+		owner, sealed, into := r.sealedComment()
+		// A comment that does not open stays blank, so that one edited row cannot hide the page. Verify names it.
+		if comment := (events.Personal[string]{Sealed: sealed}); comment.Open(keys[owner]) == nil && comment.Value != "" {
+			*into = &comment.Value
+		}
+	}
+	return err
+}

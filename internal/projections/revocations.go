@@ -1,0 +1,77 @@
+package projections
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
+)
+
+// Revocation is a line of the ledger.
+type Revocation struct {
+	EventID    id.Event      `json:"eventId"`
+	OccurredAt time.Time     `json:"occurredAt"`
+	UserID     id.User       `json:"userId"`
+	SessionID  id.Session    `json:"sessionId"`
+	FamilyID   id.Family     `json:"familyId"`
+	Reason     events.Reason `json:"revokedReason"`
+	RevokedBy  *id.User      `json:"revokedByUserId"`
+	ClientID   *string       `json:"clientId"`
+	Comment    *string       `json:"comment"`
+	TraceID    *string       `json:"traceId"`
+
+	Position eventstore.Position `json:"-"`
+	sealed   []byte
+}
+
+func (r *Revocation) sealedComment() (id.User, []byte, **string) {
+	return r.UserID, r.sealed, &r.Comment
+}
+
+// Revocations returns a page of the ledger, and the newest revocation's position as it was before.
+func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page []*Revocation, newest eventstore.Position, err error) {
+	if err := m.barrier(ctx); err != nil {
+		return nil, newest, err
+	}
+	newest, _ = m.progress.await(ctx, &m.progress.revoked, func(eventstore.Position) bool { return true })
+	from, args := f.page("revocations", "revoked_by")
+	rows, _ := m.db.Query(ctx, `select position, event_id, occurred_at, user_id, session_id, family_id, reason,
+		revoked_by, client_id, comment, trace_id`+from, args...)
+	page, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Revocation, error) {
+		r := &Revocation{}
+		return r, row.Scan(&r.Position, &r.EventID, &r.OccurredAt, &r.UserID, &r.SessionID, &r.FamilyID, &r.Reason,
+			&r.RevokedBy, &r.ClientID, &r.sealed, &r.TraceID)
+	})
+	if err != nil {
+		return nil, newest, err
+	}
+	return page, newest, openComments(ctx, m, page)
+}
+
+// AwaitRevocation returns when there is one after a position, or ctx ends.
+func (m *ReadModels) AwaitRevocation(ctx context.Context, after eventstore.Position) {
+	m.progress.await(ctx, &m.progress.revoked, after.Before)
+}
+
+// RevocationCount is how many sessions ended for one reason in one stretch of time.
+type RevocationCount struct {
+	From   time.Time     `json:"from"`
+	Reason events.Reason `json:"revokedReason"`
+	Count  int           `json:"count"`
+}
+
+// CountRevocations groups the revocations by reason and by steps from f.From.
+func (m *ReadModels) CountRevocations(ctx context.Context, f Filter, step time.Duration) ([]RevocationCount, error) {
+	if err := m.barrier(ctx); err != nil {
+		return nil, err
+	}
+	c := f.conditions("revoked_by")
+	rows, _ := m.db.Query(ctx, fmt.Sprintf(`select date_bin($%d, occurred_at, $%d), reason, count(*) from revocations%s group by 1, 2 order by 1, 2`,
+		len(c.args)+1, len(c.args)+2, c.where()), append(c.args, step, f.From)...)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[RevocationCount])
+}
