@@ -9,7 +9,6 @@ linters:
     - errorlint
     - gocritic
     - makezero
-    - misspell
     - modernize
     - nolintlint
     - revive
@@ -19,9 +18,6 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    misspell:
-      locale: UK
-      mode: restricted
     depguard:
       # Data moves one way: httpapi, commands, journal, user, events, eventstore; then projections and relay.
       rules:

@@ -122,8 +122,8 @@ func TestItForgetsASidOnlyWhenItsTokensHaveExpired(t *testing.T) {
 		t.Fatal(err)
 	}
 	set.add(page, epoch)
-	for _, minutes := range []time.Duration{16, 17} {
-		if set.add(feedPage{}, epoch.Add(minutes*time.Minute)); set.has("dead") != (minutes == 16) {
+	for _, minutes := range []int{16, 17} {
+		if set.add(feedPage{}, epoch.Add(time.Duration(minutes)*time.Minute)); set.has("dead") != (minutes == 16) {
 			t.Errorf("wrong at minute %d", minutes)
 		}
 	}

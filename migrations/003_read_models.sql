@@ -66,3 +66,9 @@ create table idempotency_marks (
 );
 create index on idempotency_marks (key);
 create index on idempotency_marks (created_at);
+
+-- A user's folded state, sealed with their key. Any row may be deleted at any time.
+create table snapshots (
+    user_id uuid primary key references vault on delete cascade,
+    sealed  bytea not null
+) with (fillfactor = 70);

@@ -9,7 +9,7 @@ import (
 
 // apiSettings are those of the commands that work through the API.
 type apiSettings struct {
-	URL          string `env:"IDENTITY_URL" placeholder:"URL" help:"The service's base URL."`
+	URL          string `env:"IDENTITY_URL" placeholder:"URL" help:"The base URL of the service, for ledger, console and sessions."`
 	ClientID     string `env:"IDENTITY_CLIENT_ID" placeholder:"NAME" help:"The client to call it as."`
 	ClientSecret string `env:"IDENTITY_CLIENT_SECRET" placeholder:"SECRET" help:"That client's secret."`
 	AdminUserID  string `env:"IDENTITY_ADMIN_USER_ID" placeholder:"GUID" help:"Your own id, for the audit."`

@@ -20,13 +20,14 @@ import (
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/telemetry"
 )
 
 type devCommand struct {
-	DataDir     string `env:"IDENTITY_DATA_DIR" default:"~/.pin-identity" type:"path" help:"Where the data lives. It is kept between runs."`
+	DataDir     string `env:"IDENTITY_DATA_DIR" default:"~/.pin-identity" type:"path" help:"Where dev keeps its data between runs."`
 	Listen      string `env:"IDENTITY_LISTEN" default:"127.0.0.1:8080" help:"Address of the API. Port 0 picks a free one."`
 	OpsListen   string `env:"IDENTITY_OPS_LISTEN" default:"127.0.0.1:8081" help:"Address of /healthz, /readyz and /metrics."`
-	KafkaListen string `env:"IDENTITY_KAFKA_LISTEN" default:"127.0.0.1:9092" help:"Address of the Kafka broker."`
+	KafkaListen string `env:"IDENTITY_KAFKA_LISTEN" default:"127.0.0.1:9092" help:"Address of the Kafka broker of dev."`
 
 	Demo bool `help:"Play a small story through the API, and open the investigator's console on it."`
 
@@ -53,7 +54,7 @@ func (d *devCommand) Run(ctx context.Context) error {
 	}
 	defer stack.Stop()
 
-	config.Dev, config.SMS, config.Log = true, sms.Printer{Out: d.clock.Hush(os.Stdout)}, app.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
+	config.Dev, config.SMS, config.Log = true, sms.Printer{Out: d.clock.Hush(os.Stdout)}, telemetry.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
 	config.Tokens.Issuer, config.Kafka = "http://"+stack.API.Addr().String(), relay.Kafka{Brokers: []string{stack.KafkaAddress}}
 	if d.Demo {
 		config.TrustedProxies = append(config.TrustedProxies, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))

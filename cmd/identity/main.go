@@ -21,6 +21,8 @@ type commandLine struct {
 	Ledger      ledgerCommand      `cmd:"" help:"Investigate who ended which session, when and why."`
 	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
+	Status      statusCommand      `cmd:"" help:"Check each dependency, both lags and the keys."`
+	Version     versionCommand     `cmd:"" help:"Print the version."`
 }
 
 func newParser(cli *commandLine) *kong.Kong {

@@ -6,8 +6,10 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime/debug"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/telemetry"
 )
 
 type serveCommand struct {
@@ -41,9 +43,12 @@ func (s *serveCommand) check(c *check) app.Config {
 func (s *serveCommand) Run(ctx context.Context) error {
 	c := &check{}
 	config := s.check(c)
-	config.Log = app.NewLogger(slog.NewJSONHandler(os.Stderr, nil))
+	config.Log = telemetry.NewLogger(slog.NewJSONHandler(os.Stderr, nil))
 	return s.Database.withStores(ctx, c, func(stores *app.Stores) error {
 		if err := stores.OpenEvents(ctx, s.EventStore.EventstoreURL, config.Log); err != nil {
+			return err
+		}
+		if err := stores.CheckCheckpoints(ctx); err != nil {
 			return err
 		}
 		api, err := net.Listen("tcp", s.Listen)
@@ -54,6 +59,7 @@ func (s *serveCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("IDENTITY_OPS_LISTEN: %w", err)
 		}
+		debug.FreeOSMemory() // start-up's garbage
 		config.Log.InfoContext(ctx, "listening", "api", api.Addr().String(), "ops", ops.Addr().String())
 		defer config.Log.InfoContext(ctx, "stopped")
 		return app.New(stores, config).Serve(ctx, api, ops)

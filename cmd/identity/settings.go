@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/seal"
 	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 )
@@ -98,6 +99,10 @@ func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
 		},
 		SMSTemplate: sms.Template(s.SMSTemplate),
 		CachedUsers: c.count("CACHED_USERS", s.CachedUsers),
+	}
+	var err error
+	if config.Traces, err = telemetry.NewTraces(context.Background()); err != nil {
+		c.faults = append(c.faults, "  "+err.Error())
 	}
 	s.Access.check(c, &config, defaultRateLimits)
 	return config

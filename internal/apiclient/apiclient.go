@@ -72,11 +72,11 @@ type Problem struct {
 }
 
 func (p Problem) Error() string {
-	text := fmt.Sprintf("%s (%d %s)", p.Detail, p.Status, p.Code)
+	parts := []string{fmt.Sprintf("%s (%d %s)", p.Detail, p.Status, p.Code)}
 	for field, messages := range p.Errors {
-		text += fmt.Sprintf("; %s: %s", field, strings.Join(messages, ", "))
+		parts = append(parts, field+": "+strings.Join(messages, ", "))
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
 
 func (p Problem) Unwrap() error { return p.Code }

@@ -20,6 +20,7 @@ import (
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/throttle"
 	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
@@ -41,6 +42,7 @@ type Config struct {
 	CORSOrigins    []string
 	CachedUsers    int
 	Log            *slog.Logger
+	Traces         *sdktrace.TracerProvider
 	// Dev adds /dev/sms and drops Secure from the cookie. No setting turns it on.
 	Dev bool
 }
@@ -56,6 +58,7 @@ type App struct {
 	api     *httpapi.API
 	relay   relay.Relay
 	metrics *metrics.Metrics
+	traces  *sdktrace.TracerProvider
 	log     *slog.Logger
 }
 
@@ -69,6 +72,7 @@ func New(stores *Stores, config Config) *App {
 	var (
 		cores      = runtime.GOMAXPROCS(0)
 		chain      = events.Chain{Key: stores.Keys.Chain}
+		tracer     = config.Traces.Tracer(telemetry.Scope)
 		meters     = metrics.New()
 		keys       = stores.Vault()
 		tokens     = token.NewAuthority(config.Tokens, stores.Keys, stores.Now)
@@ -89,18 +93,20 @@ func New(stores *Stores, config Config) *App {
 		},
 		Metrics: meters, Log: config.Log,
 	}
-	return &App{
-		stores: stores, metrics: meters, log: config.Log,
-		relay: relay.Relay{Store: stores.Events, Vault: keys, Kafka: config.Kafka},
+	a := &App{
+		stores: stores, traces: config.Traces, metrics: meters, log: config.Log,
+		relay: relay.Relay{Store: stores.Events, Vault: keys, Kafka: config.Kafka, Tracer: tracer},
 		api: &httpapi.API{
 			Commands: service, ReadModels: readModels, Tokens: tokens, Keys: stores.Keys, Clients: stores.Clients(),
 			Ledger: &ledger.Ledger{
 				Store: stores.Events, Chain: chain, Vault: keys, ReadModels: readModels,
 				ExportKey: stores.Keys.Exports, Issuer: config.Tokens.Issuer, Now: stores.Now,
 			},
-			Tracer: sdktrace.NewTracerProvider().Tracer("identity"), Log: config.Log, Now: stores.Now, DevInbox: inbox,
+			Tracer: tracer, Metrics: meters, Log: config.Log, Now: stores.Now, DevInbox: inbox,
 			PerAddress:     throttle.NewLimiter[httpapi.Visitor](config.Limits.Address, stores.Now),
 			TrustedProxies: config.TrustedProxies, CORSOrigins: config.CORSOrigins,
 		},
 	}
+	a.registerGauges()
+	return a
 }

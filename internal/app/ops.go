@@ -4,17 +4,43 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
+	"net/http/pprof"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"pin.internal/identity/internal/reader"
 )
 
 const probeTimeout = 2 * time.Second
 
+func (a *App) registerGauges() {
+	for _, name := range []reader.Name{reader.Projector, reader.Relay} {
+		a.metrics.Gauge("reader_lag_seconds", "Age of the oldest event that a reader has yet to handle. NaN while a store is away.",
+			prometheus.Labels{"reader": string(name)}, func() float64 {
+				ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+				defer cancel()
+				lag, err := reader.Lag(ctx, a.stores.DB, a.stores.Events, name, a.stores.Now())
+				if err != nil {
+					return math.NaN()
+				}
+				return lag.Seconds()
+			})
+	}
+	a.metrics.Gauge("hash_queue", "Argon2id hashes that run or wait.", nil, func() float64 { return float64(a.api.Commands.Hasher.Pending()) })
+	a.metrics.Gauge("signing_key_age_seconds", "Age of the key that signs access tokens.", nil, func() float64 {
+		return a.stores.Now().Sub(a.stores.Keys.Signer().CreatedAt).Seconds()
+	})
+}
+
 func (a *App) opsHandler() http.Handler {
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(a.metrics.Registry, promhttp.HandlerOpts{}))
+	routes.HandleFunc("GET /debug/pprof/", pprof.Index)
+	routes.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		if err := a.ready(r.Context()); err != nil {

@@ -18,6 +18,11 @@ const drainTimeout = 15 * time.Second
 
 // Serve runs the replica until ctx ends, and then lets the requests in flight finish.
 func (a *App) Serve(ctx context.Context, api, ops net.Listener) error {
+	defer func() {
+		flushing, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
+		defer cancel()
+		_ = a.traces.ForceFlush(flushing) // a collector that is away must not fail a shutdown
+	}()
 	// Readers outlast the listeners, since a draining query may wait for the projector.
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup

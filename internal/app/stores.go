@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -14,12 +15,13 @@ import (
 	"pin.internal/identity/internal/eventstore/esdb"
 	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/seal"
 	"pin.internal/identity/internal/vault"
 	"pin.internal/identity/migrations"
 )
 
-// PostgresEventStore, in place of a URL, keeps the log in the service's own database.
+// PostgresEventStore stands in place of a URL, and keeps the log in the service's own database.
 const PostgresEventStore = "postgres"
 
 // Stores is where the service keeps its data.
@@ -72,6 +74,23 @@ func (s *Stores) OpenEvents(ctx context.Context, url string, log *slog.Logger) e
 		return err
 	}
 	s.Events, s.closeEvents = store, store.Close
+	return nil
+}
+
+// CheckCheckpoints refuses a log that ends before what was already read of it.
+// The readers would skip the next events, revocations among them.
+func (s *Stores) CheckCheckpoints(ctx context.Context) error {
+	for _, name := range []reader.Name{reader.Projector, reader.Relay} {
+		at, readErr := reader.Checkpoint(ctx, s.DB, name)
+		head, headErr := s.Events.Head(ctx)
+		if err := errors.Join(readErr, headErr); err != nil {
+			return err
+		}
+		if head.Before(at) {
+			return fmt.Errorf("the event log ends at %s, but the %s has read to %s: this is another log, or it was restored "+
+				"to an earlier time; if that is meant, run `identity projections rebuild`", head, name, at)
+		}
+	}
 	return nil
 }
 

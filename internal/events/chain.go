@@ -24,11 +24,11 @@ type Tip struct {
 
 // TipAt returns the tip that a record claims to be, unchecked.
 func TipAt(record eventstore.Record) (Tip, error) {
-	var meta metadata
-	if err := json.Unmarshal(record.Metadata, &meta); err != nil {
+	_, hash, err := splitMetadata(record.Metadata)
+	if err != nil {
 		return Tip{}, fmt.Errorf("%w: event %d of %s has unreadable metadata", ErrBrokenChain, record.Revision, record.Stream)
 	}
-	return Tip{record.Stream, record.Revision + 1, meta.Hash}, nil
+	return Tip{record.Stream, record.Revision + 1, hash}, nil
 }
 
 // Chain links each event to the one before it with a keyed hash.
@@ -54,9 +54,7 @@ func (c Chain) Extend(tip Tip, envelope Envelope, userKey *seal.Box, events []Ev
 			return nil, tip, err
 		}
 		tip = c.after(tip, record, rawEnvelope)
-		if record.Metadata, err = json.Marshal(metadata{rawEnvelope, tip.Hash}); err != nil {
-			return nil, tip, err
-		}
+		record.Metadata = joinMetadata(rawEnvelope, tip.Hash)
 		records[i] = record
 	}
 	return records, tip, nil
@@ -67,10 +65,9 @@ func (c Chain) Follow(tip Tip, record eventstore.Record) (Tip, error) {
 	if record.Revision != tip.Length {
 		return tip, fmt.Errorf("%w: event %d of %s is missing", ErrBrokenChain, tip.Length, tip.Stream)
 	}
-	var meta metadata
-	err := json.Unmarshal(record.Metadata, &meta)
-	next := c.after(tip, record, meta.Envelope)
-	if err != nil || !hmac.Equal(next.Hash, meta.Hash) {
+	envelope, hash, err := splitMetadata(record.Metadata)
+	next := c.after(tip, record, envelope)
+	if err != nil || !hmac.Equal(next.Hash, hash) {
 		return tip, fmt.Errorf("%w: event %d of %s is not the one that was written there", ErrBrokenChain, record.Revision, tip.Stream)
 	}
 	return next, nil

@@ -11,12 +11,6 @@ import (
 // schemaVersion is that of every type so far.
 const schemaVersion = 1
 
-// metadata keeps the envelope as raw bytes, because the hash covers exactly those.
-type metadata struct {
-	Envelope json.RawMessage `json:"envelope"`
-	Hash     []byte          `json:"hash"`
-}
-
 // Stored is an event with its place in the log.
 type Stored struct {
 	Envelope
@@ -27,37 +21,47 @@ type Stored struct {
 	Position eventstore.Position
 }
 
+// EnvelopeOf reads the envelope of a record of any type.
+func EnvelopeOf(record eventstore.Record) (envelope Envelope, err error) {
+	raw, _, err := splitMetadata(record.Metadata)
+	if err == nil {
+		err = json.Unmarshal(raw, &envelope)
+	}
+	return envelope, err
+}
+
 // Decode reads a record, leaving its personal fields sealed. It refuses a type
 // or version that it does not know: skipping one could skip a revocation.
 func Decode(record eventstore.Record) (Stored, error) {
 	fail := func(cause error) (Stored, error) {
 		return Stored{}, fmt.Errorf("event %d of %s: %w", record.Revision, record.Stream, cause)
 	}
-	var meta struct {
-		Envelope Envelope `json:"envelope"`
+	construct, known := constructors[record.Type]
+	if !known {
+		return fail(fmt.Errorf("this release cannot read %q: upgrade it", record.Type))
 	}
-	if err := json.Unmarshal(record.Metadata, &meta); err != nil {
+	envelope, err := EnvelopeOf(record)
+	if err != nil {
 		return fail(err)
 	}
-	construct, known := constructors[record.Type]
-	if !known || meta.Envelope.Version != schemaVersion {
-		return fail(fmt.Errorf("this release cannot read %q version %d: upgrade it", record.Type, meta.Envelope.Version))
+	if envelope.Version != schemaVersion {
+		return fail(fmt.Errorf("this release cannot read %q version %d: upgrade it", record.Type, envelope.Version))
 	}
 	event := construct()
 	if err := json.Unmarshal(record.Data, event); err != nil {
 		return fail(err)
 	}
 	owner, _ := StreamOwner(record.Stream)
-	return Stored{
-		Envelope: meta.Envelope, Event: event, ID: record.ID, Owner: owner, Revision: record.Revision, Position: record.Position,
-	}, nil
+	return Stored{Envelope: envelope, Event: event, ID: record.ID, Owner: owner, Revision: record.Revision, Position: record.Position}, nil
 }
 
-// DecodeAll decodes the records of this service's streams. An EventStoreDB may hold others too.
-func DecodeAll(records []eventstore.Record) ([]Stored, error) {
-	all := make([]Stored, 0, len(records))
+// DecodeWanted decodes the records whose type is wanted, which is asked of a blank event.
+// It passes over other services' streams, which an EventStoreDB may hold, but never an unknown type.
+func DecodeWanted(records []eventstore.Record, wanted func(Event) bool) ([]Stored, error) {
+	var all []Stored
 	for _, record := range records {
-		if _, ours := StreamOwner(record.Stream); !ours {
+		construct, known := constructors[record.Type]
+		if _, ours := StreamOwner(record.Stream); !ours || known && !wanted(construct()) {
 			continue
 		}
 		stored, err := Decode(record)

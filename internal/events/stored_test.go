@@ -123,6 +123,10 @@ func TestAnyChangeToAStreamBreaksItsChain(t *testing.T) {
 		"owner":    func(r records) records { r[0].Stream = UserStream(id.User{9}); return r },
 		"removal":  func(r records) records { return slices.Delete(r, 4, 5) },
 		"transfer": func(r records) records { r[4] = stream(t, samples()...)[4]; return r },
+		"a second envelope": func(r records) records {
+			r[4].Metadata = append([]byte(`{"envelope":{"actor":{"clientId":"forged"}},`), r[4].Metadata[1:]...)
+			return r
+		},
 		"order": func(r records) records {
 			r[4], r[5] = r[5], r[4]
 			r[4].Revision, r[5].Revision = 4, 5

@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/keyring"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/metrics"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/throttle"
@@ -30,6 +31,7 @@ type API struct {
 	Tokens     *token.Authority
 	Keys       *keyring.Keyring
 	Clients    clients.Register
+	Metrics    *metrics.Metrics
 	Tracer     trace.Tracer
 	Log        *slog.Logger
 	Now        func() time.Time
@@ -46,7 +48,7 @@ const get, post, put, patch, del = http.MethodGet, http.MethodPost, http.MethodP
 // Handler returns the public listener's handler.
 func (a *API) Handler() http.Handler {
 	router := mux.NewRouter().SkipClean(true)
-	route := func(method, path string, h handler) { router.Handle(path, a.serve(path, h)).Methods(method) }
+	route := func(method, path string, h handler) { router.Handle(path, a.serve(method+" "+path, h)).Methods(method) }
 
 	route(post, "/api/v1/auth/refresh", a.limited(a.refresh))
 	route(post, "/api/v1/auth/sign-out", a.signOut)

@@ -7,7 +7,6 @@ import (
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/projections"
 )
 
@@ -36,10 +35,6 @@ func (f findings) ledgerFilter(p map[string]string) projections.Filter {
 	return filter
 }
 
-func cursorAt(position eventstore.Position) string {
-	return projections.Cursor{Position: position}.String()
-}
-
 func same[T any](value T) T { return value }
 
 type revocationsBody struct {
@@ -62,12 +57,12 @@ func (a *API) listRevocations(w http.ResponseWriter, r *http.Request, admin comm
 	access := events.AdminAccessed{Operation: events.ReadRevocations, UserID: filter.User, SessionID: filter.Session}
 	return audited(ctx, a, w, admin, access, func() (revocationsBody, error) {
 		rows, newest, err := a.ReadModels.Revocations(ctx, filter)
-		body := revocationsBody{page: pageOf(rows, filter.Limit-1, same, func(r *projections.Revocation) string { return cursorAt(r.Position) })}
+		body := revocationsBody{page: pageOf(rows, filter.Limit-1, same, func(r *projections.Revocation) string { return projections.Cursor{Position: r.Position}.String() })}
 		if filter.Order == projections.LogOrder && body.NextCursor == nil {
 			if len(rows) > 0 && newest.Before(rows[len(rows)-1].Position) {
 				newest = rows[len(rows)-1].Position
 			}
-			body.FollowCursor = cursorAt(newest)
+			body.FollowCursor = projections.Cursor{Position: newest}.String()
 		}
 		return body, err
 	})
@@ -98,6 +93,6 @@ func (a *API) listAdminActions(w http.ResponseWriter, r *http.Request, admin com
 	access := events.AdminAccessed{Operation: events.ReadAdminActions, UserID: filter.User}
 	return audited(r.Context(), a, w, admin, access, func() (page[*projections.AdminAction], error) {
 		rows, err := a.ReadModels.AdminActions(r.Context(), filter)
-		return pageOf(rows, filter.Limit-1, same, func(a *projections.AdminAction) string { return cursorAt(a.Position) }), err
+		return pageOf(rows, filter.Limit-1, same, func(a *projections.AdminAction) string { return projections.Cursor{Position: a.Position}.String() }), err
 	})
 }

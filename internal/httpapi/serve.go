@@ -2,10 +2,11 @@ package httpapi
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"time"
 
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 )
@@ -16,18 +17,26 @@ const requestTimeout = 5 * time.Second
 // handler writes a success, or returns an error for writeProblem.
 type handler func(http.ResponseWriter, *http.Request) error
 
-// serve gives a handler its trace, deadline and error mapping. The work goes on
+// serve gives a handler its trace, metrics, deadline and error mapping. The work goes on
 // if the caller hangs up: closing a tab must not cancel a sign-out.
 func (a *API) serve(route string, h handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return http.HandlerFunc(func(plain http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), requestTimeout)
 		defer cancel()
 		ctx = propagation.TraceContext{}.Extract(ctx, propagation.HeaderCarrier(r.Header))
 		ctx, span := a.Tracer.Start(ctx, route, trace.WithSpanKind(trace.SpanKindServer))
-		defer span.End()
+		w := &statusWriter{ResponseWriter: plain, status: http.StatusOK}
+		defer func(began time.Time) {
+			a.Metrics.Served(route, w.status, time.Since(began))
+			span.SetAttributes(attribute.String("http.route", route), attribute.Int("http.response.status_code", w.status))
+			if w.status >= http.StatusInternalServerError {
+				span.SetStatus(codes.Error, "")
+			}
+			span.End()
+		}(time.Now())
 
 		r = r.WithContext(context.WithValue(ctx, callerKey{}, r.Context()))
-		r.Body = http.MaxBytesReader(w, r.Body, maxBodySize)
+		r.Body = http.MaxBytesReader(plain, r.Body, maxBodySize)
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		if err := h(w, r); err != nil {
@@ -35,6 +44,19 @@ func (a *API) serve(route string, h handler) http.Handler {
 		}
 	})
 }
+
+type statusWriter struct {
+	http.ResponseWriter
+	status int
+}
+
+func (w *statusWriter) WriteHeader(status int) {
+	w.status = status
+	w.ResponseWriter.WriteHeader(status)
+}
+
+// Unwrap is for http.ResponseController.
+func (w *statusWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 type callerKey struct{}
 
@@ -54,48 +76,4 @@ func waitUpTo(w http.ResponseWriter, r *http.Request, wait time.Duration) (ctx, 
 
 func allowWriting(w http.ResponseWriter, within time.Duration) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(within)) // fails only on a closed connection
-}
-
-func ok[T any](w http.ResponseWriter, body T) error {
-	return writeJSON(w, http.StatusOK, "application/json", body)
-}
-
-func noContent(w http.ResponseWriter, err error) error {
-	if err == nil {
-		w.WriteHeader(http.StatusNoContent)
-	}
-	return err
-}
-
-func writeJSON[T any](w http.ResponseWriter, status int, contentType string, body T) error {
-	encoded, err := json.Marshal(body)
-	if err != nil {
-		return err
-	}
-	return write(w, status, contentType, append(encoded, '\n'))
-}
-
-func write(w http.ResponseWriter, status int, contentType string, body []byte) error {
-	w.Header().Set("Content-Type", contentType)
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // nobody is left to tell if this fails
-	return nil
-}
-
-// mapAll never returns nil, which JSON would write as null.
-func mapAll[From, To any](all []From, convert func(From) To) []To {
-	converted := make([]To, len(all))
-	for i, one := range all {
-		converted[i] = convert(one)
-	}
-	return converted
-}
-
-// orNull makes a zero value JSON's null.
-func orNull[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/maypok86/otter/v2"
-	"go.opentelemetry.io/otel/propagation"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -18,6 +17,7 @@ import (
 	"pin.internal/identity/internal/metrics"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/seal"
+	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/vault"
 )
@@ -44,16 +44,18 @@ type Config struct {
 // Journal is the only writer of events.
 type Journal struct {
 	Config
-	users     *otter.Cache[id.User, *slot[loaded]]
-	admins    *otter.Cache[id.User, *slot[events.Tip]]
-	strangers *otter.Cache[phone.Number, *user.User]
+	users        *otter.Cache[id.User, *slot[loaded]]
+	admins       *otter.Cache[id.User, *slot[events.Tip]]
+	strangers    *otter.Cache[phone.Number, *user.User]
+	snapshotting chan struct{}
 }
 
 // New returns a Journal with empty caches.
 func New(config Config) *Journal {
 	return &Journal{
 		Config: config, users: newSlots[loaded](config.CachedUsers), admins: newSlots[events.Tip](cachedAdmins),
-		strangers: otter.Must(&otter.Options[phone.Number, *user.User]{MaximumSize: cachedStrangers}),
+		strangers:    otter.Must(&otter.Options[phone.Number, *user.User]{MaximumSize: cachedStrangers}),
+		snapshotting: make(chan struct{}, snapshotWriters),
 	}
 }
 
@@ -70,11 +72,14 @@ type Outcome struct {
 // Update runs a decision on a user's current state and appends its events. If
 // the decision refused, the error is its refusal and the events are appended all the same.
 func (j *Journal) Update(ctx context.Context, userID id.User, actor events.Actor, decide Decision) (Outcome, error) {
+	ctx, span := telemetry.StartSpan(ctx, "command")
+	defer span.End()
 	slot, err := acquire(ctx, j.users, userID)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer slot.release()
+	defer j.snapshotIfDue(ctx, &slot.value)
 
 	// The expected revision guards a decision made on cached state only if it
 	// appends. One that does not is made again on state that was just read.
@@ -149,9 +154,9 @@ func (j *Journal) readTip(ctx context.Context, stream string) (events.Tip, error
 // append writes events after tip. While the outcome is unknown it repeats the
 // same records: deciding again could do twice what has already landed.
 func (j *Journal) append(ctx context.Context, tip events.Tip, envelope events.Envelope, key *seal.Box, decided []events.Event) (events.Tip, error) {
-	trace := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, trace)
-	envelope.Traceparent = trace["traceparent"]
+	ctx, span := telemetry.StartSpan(ctx, "append")
+	defer span.End()
+	envelope.Traceparent = telemetry.Traceparent(ctx)
 
 	records, tip, err := j.Chain.Extend(tip, envelope, key, decided)
 	if err != nil {

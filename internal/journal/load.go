@@ -26,6 +26,8 @@ type loaded struct {
 	user *user.User
 	tip  events.Tip
 	key  *seal.Box
+	// snapshotAt is the stream's length at its last snapshot, as far as this replica knows.
+	snapshotAt uint64
 }
 
 func (l loaded) with(decided []events.Event, at time.Time, tip events.Tip) loaded {
@@ -56,11 +58,15 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (l
 	}
 
 	// The key is read before the stream: if an erasure took it, the stream then says so.
-	key, err := j.Vault.Key(ctx, userID)
+	key, snapshot, err := j.Vault.KeyAndSnapshot(ctx, userID)
 	if err != nil {
 		return loaded{}, err
 	}
-	current, err := j.foldTail(ctx, loaded{user: user.New(userID), tip: events.Tip{Stream: events.UserStream(userID)}, key: key})
+	empty := loaded{user: user.New(userID), tip: events.Tip{Stream: events.UserStream(userID)}, key: key}
+	current, err := j.foldTail(ctx, fromSnapshot(empty, snapshot))
+	if errors.Is(err, errDiverged) {
+		current, err = j.foldTail(ctx, empty)
+	}
 	if err != nil {
 		return loaded{}, err
 	}

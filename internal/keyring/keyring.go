@@ -57,16 +57,23 @@ func ParseMasterKey(text secret.Text) (*seal.Box, error) {
 	return seal.NewBox(key)
 }
 
-// Open unwraps the keys, and makes those that do not exist yet.
+// Open unwraps the keys, or makes them in a new database.
 func Open(ctx context.Context, db *pgxpool.Pool, master *seal.Box, now func() time.Time) (*Keyring, error) {
 	k := &Keyring{db: db, master: master, now: now}
 	var vaultKey, exportKey seal.MAC
 	err := k.change(ctx, func(tx pgx.Tx, stored []storedKey) error {
+		var inUse bool
+		if err := tx.QueryRow(ctx, `select exists (select from vault)`).Scan(&inUse); err != nil {
+			return err
+		}
 		for purpose, target := range map[purpose]*seal.MAC{
 			"refresh-tokens": &k.RefreshTokens, "codes": &k.Codes, "phone-index": &k.PhoneIndex, "chain": &k.Chain,
 			"fingerprints": &k.Fingerprints, "client-secrets": &k.ClientSecrets, "vault": &vaultKey, "exports": &exportKey,
 		} {
 			if *target = materialFor(purpose, stored); *target == nil {
+				if inUse { // a new key would orphan every account
+					return fmt.Errorf("the keyring has lost its %s key: restore the table from a backup", purpose)
+				}
 				*target = seal.NewKey()
 				if err := k.insert(ctx, tx, purpose, *target, now()); err != nil {
 					return err

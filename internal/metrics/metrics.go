@@ -6,6 +6,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"strconv"
+	"time"
 
 	"pin.internal/identity/internal/events"
 )
@@ -22,6 +24,8 @@ type Metrics struct {
 	SMS             *prometheus.CounterVec
 	AppendConflicts prometheus.Counter
 
+	requests        *prometheus.CounterVec
+	durations       *prometheus.HistogramVec
 	lockouts        prometheus.Counter
 	sessionsRevoked *prometheus.CounterVec
 }
@@ -40,6 +44,10 @@ func New() *Metrics {
 		AdminOperations: counter("admin_operations_total", "Admin operations carried out, replays apart.", "operation"),
 		SMS:             counter("sms_total", "SMS codes, by what became of them.", "result"),
 		AppendConflicts: counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
+		requests:        counter("http_requests_total", "Requests answered.", "route", "status"),
+		durations: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
+			Namespace: namespace, Name: "http_request_duration_seconds", Help: "Time to answer, a long poll's wait included.",
+		}, []string{"route"}),
 		lockouts:        counter("lockouts_total", "Lockouts after wrong PINs or passwords.").WithLabelValues(),
 		sessionsRevoked: counter("sessions_revoked_total", "Sessions revoked.", "reason"),
 	}
@@ -48,6 +56,17 @@ func New() *Metrics {
 		m.sessionsRevoked.WithLabelValues(string(reason))
 	}
 	return m
+}
+
+// Gauge registers a value that is read at each scrape.
+func (m *Metrics) Gauge(name, help string, labels prometheus.Labels, read func() float64) {
+	promauto.With(m.Registry).NewGaugeFunc(prometheus.GaugeOpts{Namespace: namespace, Name: name, Help: help, ConstLabels: labels}, read)
+}
+
+// Served counts a request. route is a template, never a URL.
+func (m *Metrics) Served(route string, status int, took time.Duration) {
+	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	m.durations.WithLabelValues(route).Observe(took.Seconds())
 }
 
 // Appended counts what stored events say, whichever command wrote them.

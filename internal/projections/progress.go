@@ -11,7 +11,7 @@ import (
 	"pin.internal/identity/internal/reader"
 )
 
-const progressPollEvery = 15 * time.Millisecond
+const progressPollEvery = 10 * time.Millisecond
 
 // progress follows the projector, on whichever replica it runs. However many
 // wait, one goroutine polls, and none when nobody does.

@@ -43,7 +43,7 @@ func (m *ReadModels) Project(ctx context.Context, turn *reader.Turn) error {
 // project returns a batch's rows. It also carries out the batch's erasures
 // again, so that neither a crash nor a restored backup keeps a key.
 func (m *ReadModels) project(ctx context.Context, batch eventstore.Batch) (rowsByTable, error) {
-	stored, err := events.DecodeAll(batch.Records)
+	stored, err := events.DecodeWanted(batch.Records, func(events.Event) bool { return true })
 	if err != nil {
 		return nil, err
 	}

@@ -107,14 +107,15 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 	}
 	// Catching up with the live projector keeps the checkpoint from going back.
 	var live eventstore.Position
-	if err := tx.QueryRow(ctx, `select position from readers where name = $1 for update`, reader.Projector).Scan(&live); err != nil {
+	if err := tx.QueryRow(ctx, `with locked as materialized (select * from readers for update)
+		select position from locked where name = $1 order by position`, reader.Projector).Scan(&live); err != nil {
 		return err
 	}
 	head, err := r.store.Head(ctx)
 	if err != nil {
 		return err
 	}
-	if head.Before(live) { // the log was restored to an earlier time
+	if head.Before(live) { // the log was restored to an earlier time, so both checkpoints come back to it
 		live = head
 	}
 	at, err := r.copy(ctx, tx, live)
@@ -129,7 +130,8 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 	if _, err := tx.Exec(ctx, forEachTable(`drop table {live}; alter table {new} set schema `+schema)+`drop schema `+rebuildSchema); err != nil {
 		return err
 	}
-	if _, err := tx.Exec(ctx, `update readers set position = $2 where name = $1`, reader.Projector, at); err != nil {
+	if _, err := tx.Exec(ctx, `update readers set position = case when name = $1 then $2 else least(position, $3) end`,
+		reader.Projector, at, head); err != nil {
 		return err
 	}
 	return pruneMarks(ctx, tx)

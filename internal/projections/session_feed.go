@@ -36,14 +36,15 @@ func (m *ReadModels) SessionFeed(ctx context.Context, poll Poll) (FeedPage[event
 }
 
 func sessionEventsOf(batch eventstore.Batch, limit int) (picked []events.Stored, end eventstore.Position, err error) {
-	stored, err := events.DecodeAll(batch.Records)
-	for _, s := range stored {
-		switch s.Event.(type) {
+	picked, err = events.DecodeWanted(batch.Records, func(event events.Event) bool {
+		switch event.(type) {
 		case *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked:
-			if picked = append(picked, s); len(picked) == limit {
-				return picked, s.Position, nil
-			}
+			return true
 		}
+		return false
+	})
+	if len(picked) > limit {
+		return picked[:limit], picked[limit-1].Position, nil
 	}
 	return picked, batch.End, err
 }

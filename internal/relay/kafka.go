@@ -42,6 +42,26 @@ func (k Kafka) connect() (message.Publisher, error) {
 
 // EnsureTopics creates the topics that do not exist.
 func (k Kafka) EnsureTopics() error {
+	return k.forMissingTopics(func(admin sarama.ClusterAdmin, topic string) error {
+		detail := &sarama.TopicDetail{NumPartitions: topicPartitions, ReplicationFactor: brokerDefault}
+		if topic == UsersTopic {
+			detail.ConfigEntries = map[string]*string{"cleanup.policy": new("compact")} // so that a tombstone erases
+		}
+		if err := admin.CreateTopic(topic, detail, false); err != nil && !errors.Is(err, sarama.ErrTopicAlreadyExists) {
+			return fmt.Errorf("the topic %s is missing and could not be created: %w", topic, err)
+		}
+		return nil
+	})
+}
+
+// Check reaches the cluster and looks for the topics. It changes nothing.
+func (k Kafka) Check() error {
+	return k.forMissingTopics(func(_ sarama.ClusterAdmin, topic string) error {
+		return fmt.Errorf("the topic %s is missing, or this account may not see it", topic)
+	})
+}
+
+func (k Kafka) forMissingTopics(do func(admin sarama.ClusterAdmin, topic string) error) error {
 	admin, err := sarama.NewClusterAdmin(k.Brokers, k.saramaConfig())
 	if err != nil {
 		return fmt.Errorf("reach Kafka at %s: %w", strings.Join(k.Brokers, ","), err)
@@ -51,20 +71,12 @@ func (k Kafka) EnsureTopics() error {
 	if err != nil {
 		return fmt.Errorf("describe the topics %s and %s: %w", SignInsTopic, UsersTopic, err)
 	}
-	var failures []error
 	for _, topic := range topics {
-		if errors.Is(topic.Err, sarama.ErrNoError) {
-			continue
-		}
-		detail := &sarama.TopicDetail{NumPartitions: topicPartitions, ReplicationFactor: brokerDefault}
-		if topic.Name == UsersTopic {
-			detail.ConfigEntries = map[string]*string{"cleanup.policy": new("compact")} // so that a tombstone erases
-		}
-		if err := admin.CreateTopic(topic.Name, detail, false); err != nil && !errors.Is(err, sarama.ErrTopicAlreadyExists) {
-			failures = append(failures, fmt.Errorf("the topic %s is missing and could not be created: %w", topic.Name, err))
+		if !errors.Is(topic.Err, sarama.ErrNoError) {
+			err = errors.Join(err, do(admin, topic.Name))
 		}
 	}
-	return errors.Join(failures...)
+	return err
 }
 
 func (k Kafka) saramaConfig() *sarama.Config {

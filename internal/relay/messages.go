@@ -48,14 +48,15 @@ type userUpserted struct {
 }
 
 type outgoing struct {
-	topic   string
-	user    id.User
-	message *message.Message
+	topic       string
+	user        id.User
+	traceparent string
+	message     *message.Message
 }
 
 // isPublished reports whether other services hear of an event. They never hear of revocations.
-func isPublished(s events.Stored) bool {
-	switch s.Event.(type) {
+func isPublished(event events.Event) bool {
+	switch event.(type) {
 	case *events.UserSignedIn, *events.UserRenamed, *events.UserStatusChanged, *events.UserErased:
 		return true
 	}
@@ -91,8 +92,6 @@ func translate(s events.Stored) (outgoing, error) {
 		eventType = erasedType // a tombstone: no value
 	}
 	msg := message.NewMessage(s.ID.String(), value)
-	msg.Metadata = message.Metadata{
-		"event-id": s.ID.String(), "event-type": eventType, "traceparent": s.Traceparent, keyHeader: s.Owner.String(),
-	}
-	return outgoing{topic, s.Owner, msg}, err
+	msg.Metadata = message.Metadata{"event-id": s.ID.String(), "event-type": eventType, keyHeader: s.Owner.String()}
+	return outgoing{topic, s.Owner, s.Traceparent, msg}, err
 }

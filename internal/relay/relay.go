@@ -6,14 +6,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/ThreeDotsLabs/watermill/message"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/vault"
 )
 
@@ -22,9 +24,10 @@ const lanes = 32
 
 // Relay forwards the log to Kafka.
 type Relay struct {
-	Store eventstore.Store
-	Vault *vault.Vault
-	Kafka Kafka
+	Store  eventstore.Store
+	Vault  *vault.Vault
+	Kafka  Kafka
+	Tracer trace.Tracer
 }
 
 // Forward relays for one turn.
@@ -55,7 +58,7 @@ func (r Relay) forward(ctx context.Context, turn *reader.Turn) error {
 		if err != nil {
 			return err
 		}
-		if err := publish(ctx, publisher, turn, messages); err != nil {
+		if err := r.publish(ctx, publisher, turn, messages); err != nil {
 			return err
 		}
 		if err := turn.Advance(ctx, batch.End, ""); err != nil {
@@ -66,11 +69,10 @@ func (r Relay) forward(ctx context.Context, turn *reader.Turn) error {
 }
 
 func (r Relay) messagesFor(ctx context.Context, batch eventstore.Batch) ([]outgoing, error) {
-	stored, err := events.DecodeAll(batch.Records)
+	stored, err := events.DecodeWanted(batch.Records, isPublished)
 	if err != nil {
 		return nil, err
 	}
-	stored = slices.DeleteFunc(stored, func(s events.Stored) bool { return !isPublished(s) })
 	if err := r.Vault.Open(ctx, stored); err != nil {
 		return nil, err
 	}
@@ -84,7 +86,7 @@ func (r Relay) messagesFor(ctx context.Context, batch eventstore.Batch) ([]outgo
 }
 
 // publish returns nil once Kafka has acknowledged every message.
-func publish(ctx context.Context, publisher message.Publisher, turn *reader.Turn, messages []outgoing) error {
+func (r Relay) publish(ctx context.Context, publisher message.Publisher, turn *reader.Turn, messages []outgoing) error {
 	byLane := map[byte][]outgoing{}
 	for _, m := range messages {
 		lane := m.user[0] % lanes
@@ -97,12 +99,24 @@ func publish(ctx context.Context, publisher message.Publisher, turn *reader.Turn
 				if err := cmp.Or(ctx.Err(), turn.Check()); err != nil {
 					return err
 				}
-				if err := publisher.Publish(m.topic, m.message); err != nil {
-					return fmt.Errorf("publish to %s: %w", m.topic, err)
+				if err := r.publishOne(ctx, publisher, m); err != nil {
+					return err
 				}
 			}
 			return nil
 		})
 	}
 	return group.Wait()
+}
+
+// publishOne goes on with the trace of the request that appended the event.
+func (r Relay) publishOne(ctx context.Context, publisher message.Publisher, m outgoing) error {
+	ctx, span := r.Tracer.Start(telemetry.Continue(ctx, m.traceparent), "publish "+m.topic, trace.WithSpanKind(trace.SpanKindProducer))
+	defer span.End()
+	m.message.Metadata.Set("traceparent", telemetry.Traceparent(ctx))
+	if err := publisher.Publish(m.topic, m.message); err != nil {
+		span.SetStatus(codes.Error, "")
+		return fmt.Errorf("publish to %s: %w", m.topic, err)
+	}
+	return nil
 }

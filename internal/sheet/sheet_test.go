@@ -4,7 +4,7 @@ import "testing"
 
 func TestNoCellCanRunAsAFormula(t *testing.T) {
 	for cell, want := range map[string]string{
-		"=1+1": "'=1+1", "+7": "'+7", "-2": "'-2", "@SUM(1)": "'@SUM(1)", " \t=1": " \t'=1", "a;=1": "a;'=1", "a\n=1": "a\n'=1",
+		"=1+1": "'=1+1", "+7": "'+7", "-2": "'-2", "@SUM(1)": "'@SUM(1)", "\t =1": "\t '=1", "a;=1": "a;'=1", "a\n=1": "a\n'=1",
 		"a-b=c": "a-b=c", "": "",
 	} {
 		if got := Text(cell); got != want {

@@ -2,6 +2,7 @@ package user
 
 import (
 	"errors"
+	"reflect"
 	"testing"
 	"time"
 
@@ -146,4 +147,20 @@ func TestChangingACloneLeavesTheOriginal(t *testing.T) {
 	s := given(t, registered, signedIn(mobile))
 	s.user.Clone().Apply(rotated(mobile), now)
 	s.when(signOut(mobile)).then(revoked(mobile, events.UserLogout, anna))
+}
+
+func TestASnapshotHoldsEveryField(t *testing.T) {
+	u := given(t, registered, pinSet("pin"), &events.CredentialSet{Method: events.Password, Hash: events.Private[secret.Hash]("password")},
+		&events.CodeRequested{RequestID: id.NewCodeRequest()}, signedIn(mobile), rotated(mobile), wrongPin,
+		&events.UserStatusChanged{Status: events.Blocked}, &events.AdminActed{Fingerprint: []byte{1}}).user
+	for field, value := range reflect.ValueOf(*u).Fields() {
+		if value.IsZero() {
+			t.Errorf("this test does not set %s", field.Name)
+		}
+	}
+	data, err := u.Snapshot()
+	restored, readErr := FromSnapshot(data)
+	if diff := cmp.Diff(u, restored, cmp.AllowUnexported(User{})); errors.Join(err, readErr) != nil || diff != "" {
+		t.Errorf("%v, %v (-want +got):\n%s", err, readErr, diff)
+	}
 }

@@ -65,16 +65,28 @@ func (v *Vault) Forget(ctx context.Context, user id.User) error {
 
 // Key returns a person's key, or nil if there is none.
 func (v *Vault) Key(ctx context.Context, user id.User) (*seal.Box, error) {
-	keys, err := v.collect(ctx, `select user_id, wrapped_key from vault where user_id = $1`, user)
+	keys, err := v.Keys(ctx, []id.User{user})
 	return keys[user], err
 }
 
 // Keys returns the keys of those of the users who have one.
 func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Box, error) {
+	var (
+		keys    = map[id.User]*seal.Box{}
+		user    id.User
+		wrapped []byte
+	)
 	if len(users) == 0 {
-		return map[id.User]*seal.Box{}, nil
+		return keys, nil
 	}
-	return v.collect(ctx, `select user_id, wrapped_key from vault where user_id = any($1)`, users)
+	rows, _ := v.db.Query(ctx, `select user_id, wrapped_key from vault where user_id = any($1)`, users)
+	if _, err := pgx.ForEachRow(rows, []any{&user, &wrapped}, func() error {
+		keys[user] = v.unwrap(user, wrapped)
+		return nil
+	}); err != nil {
+		return nil, fmt.Errorf("read the vault: %w", err)
+	}
+	return keys, nil
 }
 
 // Open fills in the personal fields of events. Those of erased people stay blank.
@@ -95,25 +107,14 @@ func (v *Vault) Open(ctx context.Context, stored []events.Stored) error {
 	return nil
 }
 
-func (v *Vault) collect(ctx context.Context, query string, args ...any) (map[id.User]*seal.Box, error) {
-	var (
-		keys    = map[id.User]*seal.Box{}
-		user    id.User
-		wrapped []byte
-	)
-	rows, _ := v.db.Query(ctx, query, args...)
-	_, err := pgx.ForEachRow(rows, []any{&user, &wrapped}, func() error {
-		material, err := v.keys.Vault.Open(wrapped, user.String())
-		if err != nil {
-			return nil // a damaged key is a missing one: it must stop that user alone
-		}
-		keys[user], err = seal.NewBox(material)
-		return err
-	})
+// unwrap takes a damaged key for a missing one, so that it stops that user alone.
+func (v *Vault) unwrap(user id.User, wrapped []byte) *seal.Box {
+	material, err := v.keys.Vault.Open(wrapped, user.String())
 	if err != nil {
-		return nil, fmt.Errorf("read the vault: %w", err)
+		return nil
 	}
-	return keys, nil
+	key, _ := seal.NewBox(material) // nil on error
+	return key
 }
 
 func (v *Vault) index(number phone.Number) []byte {

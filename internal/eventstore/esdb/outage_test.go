@@ -89,7 +89,7 @@ func TestEveryMethodTimesOutOnAFrozenServer(t *testing.T) {
 }
 
 // startStuck calls a method of a store that can neither connect nor time out.
-func startStuck(t *testing.T, ctx context.Context, method func(context.Context, *esdb.Store) error) (*esdb.Store, <-chan error) {
+func startStuck(ctx context.Context, t *testing.T, method func(context.Context, *esdb.Store) error) (*esdb.Store, <-chan error) {
 	server := esdbtest.Start(t, esdbtest.Options{})
 	store := open(t, server.URL()+"&gossipTimeout=3600")
 	store.SetTimeouts(never, never)
@@ -104,7 +104,7 @@ func TestEveryMethodEndsWithItsContextWhileConnecting(t *testing.T) {
 	for name, method := range methods {
 		t.Run(name, func(t *testing.T) {
 			ctx, cancel := context.WithCancel(patience(t))
-			_, result := startStuck(t, ctx, method)
+			_, result := startStuck(ctx, t, method)
 			cancel()
 			if err := <-result; !errors.Is(err, context.Canceled) || !errors.Is(err, eventstore.ErrUnavailable) {
 				t.Errorf("got %v, want ErrUnavailable and context.Canceled", err)
@@ -117,7 +117,7 @@ func TestCloseEndsEveryMethod(t *testing.T) {
 	for name, method := range methods {
 		t.Run(name, func(t *testing.T) {
 			ctx := patience(t)
-			store, result := startStuck(t, ctx, method)
+			store, result := startStuck(ctx, t, method)
 			store.Close()
 			wantUnavailable(t, <-result)
 			wantUnavailable(t, method(ctx, store))

@@ -20,7 +20,7 @@ const (
 	// Subscribers poll: NOTIFY would serialise commits a second time, and LISTEN
 	// does not survive a connection pooler. The pause also fills their batches.
 	busyPause = 10 * time.Millisecond
-	idlePause = 40 * time.Millisecond
+	idlePause = 20 * time.Millisecond
 )
 
 // Store is an eventstore.Store.

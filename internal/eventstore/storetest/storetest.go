@@ -40,8 +40,8 @@ func Run(t *testing.T, open func(t *testing.T) (a, b eventstore.Store)) {
 	}
 }
 
-// NewStream returns an unused stream name.
-func NewStream() string { return "user-" + id.NewUser().String() }
+// NewStream returns an unused stream name, of a kind that the service's readers pass over.
+func NewStream() string { return "test-" + id.NewUser().String() }
 
 // Records makes count records from a revision on. Their JSON would not survive re-encoding.
 func Records(stream string, from, count uint64) []eventstore.Record {

@@ -92,14 +92,17 @@ func Migrated(t testing.TB) *pgxpool.Pool {
 }
 
 // Dump returns pg_dump's SQL for a database.
-func Dump(t testing.TB, url string) string {
+func Dump(t testing.TB, url string, flags ...string) string {
 	t.Helper()
-	dump, err := exec.CommandContext(t.Context(), Program(t, filepath.Join(server.Bin, "pg_dump")), "--no-owner", url).Output()
+	dump, err := exec.CommandContext(t.Context(), Tool(t, "pg_dump"), append(flags, "--no-owner", url)...).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(dump)
 }
+
+// Tool finds one of Postgres's client programs, which only an installed Postgres has.
+func Tool(t testing.TB, name string) string { return Program(t, filepath.Join(server.Bin, name)) }
 
 // Program finds a program that a test needs. Without it the test is skipped, loudly, and under CI it fails.
 func Program(t testing.TB, name string) string {

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/reader"
+)
+
+const (
+	worryingLag    = 10 * time.Second
+	worryingKeyAge = 180 * 24 * time.Hour
+	statusTimeout  = 15 * time.Second
+)
+
+type statusCommand struct {
+	Database   databaseSettings   `embed:""`
+	EventStore eventStoreSettings `embed:""`
+	Kafka      kafkaSettings      `embed:""`
+
+	failed bool
+}
+
+func (*statusCommand) Help() string {
+	return "Takes the same settings as serve, and exits with 1 if anything is wrong. Example:\n\n  identity status"
+}
+
+func (s *statusCommand) Run(ctx context.Context) error {
+	c := &check{}
+	s.EventStore.check(c)
+	kafka, master := s.Kafka.check(c), s.Database.check(c)
+	if err := c.err(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+
+	stores, err := app.OpenStores(ctx, s.Database.DatabaseURL, master, time.Now)
+	if errors.Is(err, keyring.ErrWrongMasterKey) {
+		s.line("Keyring", "", err, "Set the key that `identity keys rotate-master` was last given.")
+	} else if s.line("Postgres", "reachable", err, "Nobody can sign in or refresh. Check the server and IDENTITY_DATABASE_URL; replicas resume by themselves.") {
+		defer stores.Close()
+		s.checkLog(ctx, stores)
+		s.checkKeys(stores.Keys)
+	}
+	s.line("Kafka", "reachable, with both topics", kafka.Check(),
+		"Sign-ins go on, and their events wait in the log. Check the brokers and the IDENTITY_KAFKA_* settings.")
+	if s.failed {
+		return errors.New("something needs attention: see docs/runbooks.md")
+	}
+	return nil
+}
+
+func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
+	err := stores.OpenEvents(ctx, s.EventStore.EventstoreURL, slog.New(slog.DiscardHandler))
+	if err == nil {
+		_, err = stores.Events.Head(ctx)
+	}
+	if !s.line("Event log", "reachable", err, "Nobody can sign in or refresh. Check the server and IDENTITY_EVENTSTORE_URL; replicas resume by themselves.") {
+		return
+	}
+	lagOf := func(part string, name reader.Name, harm string) {
+		lag, err := reader.Lag(ctx, stores.DB, stores.Events, name, time.Now())
+		behind := fmt.Sprint(lag.Round(time.Millisecond), " behind")
+		if err == nil && lag > worryingLag {
+			err = errors.New(behind)
+		}
+		s.line(part, behind, err, fmt.Sprintf(`%s Make sure that a replica runs, and search its log for "reader":"%s".`, harm, name))
+	}
+	lagOf("Projector", reader.Projector, "Lists answer 503, and gateways will fail closed.")
+	lagOf("Relay", reader.Relay, "Kafka's consumers are behind; nothing is lost.")
+}
+
+func (s *statusCommand) checkKeys(keys *keyring.Keyring) {
+	for _, key := range keys.Published() {
+		var err error
+		age, role := time.Since(key.CreatedAt), "published"
+		if key.ID == keys.Signer().ID {
+			role = "signing"
+		}
+		summary := fmt.Sprintf("%s, %s, %d days old", key.ID, role, int(age.Hours()/24))
+		if age > worryingKeyAge && key.RetiresAt == nil {
+			err = errors.New(summary)
+		}
+		s.line("Signing key", summary, err, "Run `identity keys rotate`. No request fails.")
+	}
+}
+
+func (s *statusCommand) line(part, summary string, err error, advice string) (good bool) {
+	if err == nil {
+		fmt.Printf("ok   %-12s %s\n", part, summary)
+		return true
+	}
+	s.failed = true
+	fmt.Printf("BAD  %-12s %s\n     %-12s %s\n", part, strings.Join(strings.Fields(err.Error()), " "), "", advice)
+	return false
+}

@@ -1,0 +1,34 @@
+package events
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"slices"
+)
+
+// A record's metadata is {"envelope":{...},"hash":"..."}, to the byte. It is cut
+// rather than parsed: the hash covers the envelope's exact bytes, and a JSON
+// parser would let a repeated key carry others past it.
+var (
+	beforeEnvelope = []byte(`{"envelope":`)
+	beforeHash     = []byte(`,"hash":"`)
+	afterHash      = []byte(`"}`)
+
+	errMetadata = errors.New("its metadata is not an envelope and a hash")
+)
+
+func joinMetadata(envelope, hash []byte) []byte {
+	return slices.Concat(beforeEnvelope, envelope, beforeHash, base64.StdEncoding.AppendEncode(nil, hash), afterHash)
+}
+
+func splitMetadata(metadata []byte) (envelope, hash []byte, err error) {
+	rest, opened := bytes.CutPrefix(metadata, beforeEnvelope)
+	rest, closed := bytes.CutSuffix(rest, afterHash)
+	envelope, encoded, found := bytes.Cut(rest, beforeHash)
+	hash, err = base64.StdEncoding.Strict().AppendDecode(nil, encoded)
+	if !opened || !closed || !found || err != nil {
+		return nil, nil, errMetadata
+	}
+	return envelope, hash, nil
+}

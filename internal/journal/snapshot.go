@@ -1,0 +1,62 @@
+package journal
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/user"
+)
+
+const (
+	// snapshotEvery bounds the tail that a cold load folds.
+	snapshotEvery   = 16
+	snapshotLabel   = "snapshot/" + user.SnapshotVersion
+	snapshotTimeout = 5 * time.Second
+	snapshotWriters = 4
+
+	lengthSize = 8
+	tipSize    = lengthSize + sha256.Size
+)
+
+// snapshotIfDue saves l in the background. A snapshot that is skipped or fails costs only a longer tail.
+func (j *Journal) snapshotIfDue(ctx context.Context, l *loaded) {
+	if l.key == nil || l.tip.Length < l.snapshotAt+snapshotEvery {
+		return
+	}
+	select {
+	case j.snapshotting <- struct{}{}:
+	default:
+		return
+	}
+	l.snapshotAt = l.tip.Length
+	go func(l loaded) {
+		defer func() { <-j.snapshotting }()
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), snapshotTimeout)
+		defer cancel()
+		if state, err := l.user.Snapshot(); err == nil {
+			plain := slices.Concat(binary.BigEndian.AppendUint64(nil, l.tip.Length), l.tip.Hash, state)
+			_ = j.Vault.SaveSnapshot(ctx, l.user.Profile().ID, l.key.Seal(plain, snapshotLabel))
+		}
+	}(*l)
+}
+
+// fromSnapshot returns empty unchanged if the snapshot is missing, damaged or of another version.
+func fromSnapshot(empty loaded, sealed []byte) loaded {
+	if empty.key == nil || sealed == nil {
+		return empty
+	}
+	plain, err := empty.key.Open(sealed, snapshotLabel)
+	if err != nil || len(plain) < tipSize {
+		return empty
+	}
+	u, err := user.FromSnapshot(plain[tipSize:])
+	if err != nil {
+		return empty
+	}
+	tip := events.Tip{Stream: empty.tip.Stream, Length: binary.BigEndian.Uint64(plain), Hash: slices.Clone(plain[lengthSize:tipSize])}
+	return loaded{user: u, tip: tip, key: empty.key, snapshotAt: tip.Length}
+}

@@ -1,0 +1,36 @@
+package user
+
+import (
+	"encoding/json"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/secret"
+)
+
+// SnapshotVersion must change whenever User's fields or the meaning of Apply do. Snapshots of another version are ignored.
+const SnapshotVersion = "1"
+
+type snapshot struct {
+	Profile        *Profile
+	Unblocked      *events.Status
+	PinHash        *secret.Hash
+	PasswordHash   *secret.Hash
+	Failures       *int
+	Codes          *[]codeRequest
+	CooldownWaived *bool
+	Sessions       *[]Session
+	Marks          *[]Mark
+}
+
+func (u *User) fields() snapshot {
+	return snapshot{&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.failures, &u.codes, &u.cooldownWaived, &u.sessions, &u.marks}
+}
+
+// Snapshot returns the whole state, personal data and hashes included. Seal it before it leaves memory.
+func (u *User) Snapshot() ([]byte, error) { return json.Marshal(u.fields()) }
+
+// FromSnapshot reads what Snapshot wrote.
+func FromSnapshot(data []byte) (*User, error) {
+	u := &User{}
+	return u, json.Unmarshal(data, new(u.fields()))
+}
