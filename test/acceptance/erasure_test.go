@@ -16,8 +16,8 @@ import (
 	. "pin.internal/identity/test/apitest"
 )
 
-func (w *world) erase(userID string, headers ...Header) AdminResult {
-	return w.Admin("DELETE", "/users/"+userID+"?mode=erase", Object("reason", "Anastasia asked"), headers...).Result()
+func (w *world) erase(userID string, headers ...Header) {
+	w.Admin("DELETE", "/users/"+userID+"?mode=erase", Object("reason", "Anastasia asked"), headers...).Want(200)
 }
 
 func (w *world) hasKey(userID string) bool {

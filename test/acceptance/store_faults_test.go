@@ -127,7 +127,7 @@ func TestALostKeyRefusesThatUserAlone(t *testing.T) {
 func TestAnEventOfAnUnknownTypeStopsBothReaders(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	NoError(t, w.stores.Events.Append(t.Context(), storetest.Records(storetest.NewStream(), 0, 1)))
+	NoError(t, w.stores.Events.Append(t.Context(), storetest.Records("user-"+uuid.NewString(), 0, 1)))
 	for _, name := range []reader.Name{reader.Projector, reader.Relay} {
 		Eventually(t, string(name)+" names the type", func() bool {
 			return slices.ContainsFunc(strings.Split(w.logs.String(), "\n"), func(line string) bool {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/clients"
@@ -22,6 +23,7 @@ import (
 	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 	. "pin.internal/identity/test/apitest"
@@ -81,11 +83,11 @@ func newWorld(t *testing.T, options ...option) *world {
 				SessionIdleTTL: 30 * day, SessionMaxTTL: 90 * day,
 			},
 			Tokens: token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
-			SMS:    sms.Printer{Out: io.Discard}, SMSTemplate: "Code {code}", CachedUsers: 1000, Dev: true,
+			SMS:    sms.Printer{Out: io.Discard}, SMSTemplate: "Code {code}", CachedUsers: 1000, Dev: true, Traces: sdktrace.NewTracerProvider(),
 		},
 	}
 	w.clock.Store(new(time.Now().UTC().Truncate(time.Second)))
-	w.config.Log = app.NewLogger(slog.NewJSONHandler(&w.logs, nil))
+	w.config.Log = telemetry.NewLogger(slog.NewJSONHandler(&w.logs, nil))
 	for _, apply := range options {
 		apply(w)
 	}

@@ -82,8 +82,8 @@ func List[Item any](c *Client, path string) []Item {
 	c.T.Helper()
 	var all []Item
 	for cursor := ""; ; {
-		page := As[Page[Item]](c.Admin(http.MethodGet, path+"&cursor="+cursor, "").Want(http.StatusOK))
-		if all, cursor = append(all, page.Items...), page.NextCursor; cursor == "" {
+		page := As[Page[Item]](c.Admin(http.MethodGet, path+cursor, "").Want(http.StatusOK))
+		if all, cursor = append(all, page.Items...), "&cursor="+page.NextCursor; page.NextCursor == "" {
 			return all
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/keyring"
 	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/reader"
@@ -108,10 +109,12 @@ func (c *cluster) count(query string) (n int) {
 
 // awaitReaders returns once the projector and the relay have handled the whole Postgres log.
 func (c *cluster) awaitReaders() {
-	Eventually(c.t, "the readers have caught up", func() bool {
-		var behind bool
-		err := c.db.QueryRow(c.t.Context(), `select exists (select from readers
-			where position < int8send((select max(position) from events)) || int8send(0))`).Scan(&behind)
-		return err == nil && !behind
-	})
+	head, err := postgres.New(c.db).Head(c.t.Context())
+	NoError(c.t, err)
+	for _, name := range []reader.Name{reader.Projector, reader.Relay} {
+		Eventually(c.t, "the "+string(name)+" has caught up", func() bool {
+			at, err := reader.Checkpoint(c.t.Context(), c.db, name)
+			return err == nil && !at.Before(head)
+		})
+	}
 }

@@ -1,0 +1,46 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  ci:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    # Debian, because .ci/run installs from it. Ubuntu's chromium is a snap.
+    container:
+      image: golang:1.26-bookworm
+      options: --init
+    env:
+      GOFLAGS: -buildvcs=false
+      GOTOOLCHAIN: auto
+    steps:
+      - uses: actions/checkout@v5
+      - run: .ci/run
+
+  eventstoredb:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    services:
+      eventstore:
+        image: eventstore/eventstore:23.10.7-bookworm-slim
+        env:
+          EVENTSTORE_CLUSTER_SIZE: "1"
+          EVENTSTORE_INSECURE: "true"
+        ports:
+          - 2113:2113
+    env:
+      IDENTITY_TEST_ESDB_URL: esdb://localhost:2113?tls=false
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: curl --fail --retry 60 --retry-delay 1 --retry-all-errors http://localhost:2113/health/live
+      - run: go test ./test/acceptance -run '/esdb' -parallel 1
+      - run: go test ./internal/eventstore/esdb

@@ -1,0 +1,58 @@
+# Prometheus alert rules. They expect the replicas' ops listeners to be scraped as job "identity".
+groups:
+  - name: identity
+    rules:
+      - alert: IdentityDown
+        expr: absent(up{job="identity"} == 1)
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: No replica answers, so nobody can sign in and gateways fail closed.
+          runbook: docs/runbooks.md#first-steps
+      - alert: IdentityErrors
+        expr: sum(rate(identity_http_requests_total{status=~"5.."}[5m])) / sum(rate(identity_http_requests_total[5m])) > 0.02
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: More than 2% of requests fail.
+          runbook: docs/runbooks.md#first-steps
+      - alert: IdentityProjectorBehind
+        expr: max(identity_reader_lag_seconds{reader="projector"}) > 10
+        for: 15s
+        labels: {severity: page}
+        annotations:
+          summary: Revocations are not reaching gateways, which fail closed after a minute.
+          runbook: docs/runbooks.md#a-stuck-projector-or-relay
+      - alert: IdentityRelayBehind
+        expr: max(identity_reader_lag_seconds{reader="relay"}) > 120
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: Events are waiting for Kafka. Nothing is lost.
+          runbook: docs/runbooks.md#a-stuck-projector-or-relay
+      - alert: IdentitySMSFailing
+        expr: sum(rate(identity_sms_total{result=~"failed|over_budget"}[5m])) / sum(rate(identity_sms_total[5m])) > 0.2
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: Codes are not being sent. The provider fails, or the service's budget is used up.
+          runbook: docs/operations.md#sms
+      - alert: IdentityHashQueueLong
+        expr: avg_over_time(identity_hash_queue[5m]) > 48
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: PIN and password sign-ins are queueing. Look for guessing, or add cores.
+          runbook: docs/performance.md#sizing
+      - alert: IdentityTokenReuseWave
+        expr: sum(increase(identity_sessions_revoked_total{reason="TokenReuse"}[15m])) > 50
+        labels: {severity: page}
+        annotations:
+          summary: Many refresh tokens were replayed. They were stolen, or an app release mishandles them.
+          runbook: docs/runbooks.md#mass-revocation
+      - alert: IdentitySigningKeyOld
+        expr: max(identity_signing_key_age_seconds) > 180 * 86400
+        labels: {severity: ticket}
+        annotations:
+          summary: The signing key is more than 180 days old.
+          runbook: docs/operations.md#keys

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 512}}
+
+type answer struct {
+	SignInConfirmationRequestID string
+	RefreshToken                string
+	AccessToken                 struct{ Token string }
+}
+
+// call fails on any answer but a success, so no error is ever counted as work.
+func call(method, url, bearer, body string, into *answer) error {
+	request, err := http.NewRequest(method, url, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	if bearer != "" {
+		request.Header.Set("Authorization", "Bearer "+bearer)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode/100 != 2 {
+		return fmt.Errorf("%s: %s %s", url, response.Status, text)
+	}
+	if into == nil {
+		return nil
+	}
+	return json.Unmarshal(text, into)
+}
+
+type sample struct {
+	times   []time.Duration
+	elapsed time.Duration
+}
+
+func (s sample) rate() float64 { return float64(len(s.times)) / s.elapsed.Seconds() }
+
+func (s sample) percentile(p int) time.Duration {
+	return slices.Sorted(slices.Values(s.times))[(len(s.times)-1)*p/100].Round(10 * time.Microsecond)
+}
+
+func (s sample) latency() string {
+	return fmt.Sprintf("p50 %s, p99 %s", s.percentile(50), s.percentile(99))
+}
+
+// each does items 0 to n-1 once, on all the connections.
+func each(ctx context.Context, n int, do func(i int) error) (sample, error) {
+	return drive(ctx, connections, n, false, do)
+}
+
+// cycle goes round items 0 to n-1 for the length of a measurement.
+func (r *rig) cycle(ctx context.Context, name string, n int, do func(i int) error) (sample, error) {
+	if *profiles != "" {
+		profile := exec.CommandContext(ctx, "curl", "-so", filepath.Join(*profiles, name+".pprof"),
+			fmt.Sprintf("%s/debug/pprof/profile?seconds=%.0f", r.opsURL, duration.Seconds()))
+		if err := profile.Start(); err != nil {
+			return sample{}, err
+		}
+		defer func() { _ = profile.Wait() }()
+	}
+	return drive(ctx, connections, n, true, do)
+}
+
+// drive gives each worker its own items, so that no two use one at the same time.
+func drive(ctx context.Context, workers, n int, repeat bool, do func(i int) error) (sample, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	times, began := make([][]time.Duration, workers), time.Now()
+	for worker := range workers {
+		group.Go(func() error {
+			for i := worker; i < n && ctx.Err() == nil && (!repeat || time.Since(began) < *duration); {
+				start := time.Now()
+				if err := do(i); err != nil {
+					return err
+				}
+				times[worker] = append(times[worker], time.Since(start))
+				if i += workers; i >= n && repeat {
+					i = worker
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	err := group.Wait()
+	return sample{slices.Concat(times...), time.Since(began)}, err
+}
+
+// probe times do, one call after another, for the length of a measurement.
+func probe(ctx context.Context, pause time.Duration, do func() (time.Duration, error)) (s sample, _ error) {
+	for began := time.Now(); time.Since(began) < *duration && ctx.Err() == nil; time.Sleep(pause) {
+		took, err := do()
+		if err != nil {
+			return s, err
+		}
+		s.times = append(s.times, took)
+	}
+	return s, ctx.Err()
+}
+
+func timed(do func() error) (time.Duration, error) {
+	began := time.Now()
+	err := do()
+	return time.Since(began), err
+}
+
+func (r *rig) sayRate(what string, s sample) {
+	say(what, "%.0f/s = %.2f of pgbench, %s, peak %d MiB", s.rate(), s.rate()/r.baseline, s.latency(), r.memory("VmHWM"))
+}

@@ -1,0 +1,69 @@
+// Command bench measures a real `identity serve` over HTTP, with the projector
+// and the relay running and Postgres fully durable. All of it stays on loopback.
+//
+//	go run ./test/bench
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"regexp"
+	"time"
+)
+
+var (
+	users    = flag.Int("users", 10_000, "users to seed, with 10 events each")
+	active   = flag.Int("active", 10_000, "how many of them make requests")
+	duration = flag.Duration("duration", 10*time.Second, "length of each measurement")
+	only     = flag.String("only", "", "a regular expression for the parts to run")
+	profiles = flag.String("profiles", "", "a folder for the service's CPU profile of each rate")
+)
+
+const connections = 32
+
+func main() {
+	flag.Parse()
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	wanted, err := regexp.Compile(*only)
+	if err != nil || *active < connections || *active > *users {
+		return fmt.Errorf("-only must be a regular expression, and -active from %d to -users", connections)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	r, err := setUp(ctx)
+	defer r.tearDown()
+	if err != nil {
+		return err
+	}
+	for _, part := range []struct {
+		name string
+		run  func(context.Context) error
+	}{
+		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"password", r.password}, {"gateway", r.gateway}, {"uncached", r.uncached},
+		{"ledger", r.ledger}, {"rebuild", r.rebuild}, {"mass", r.massRevocation}, {"cold", r.coldLoad},
+	} {
+		if !wanted.MatchString(part.name) {
+			continue
+		}
+		if err := r.restart(ctx); err != nil {
+			return err
+		}
+		if err := part.run(ctx); err != nil {
+			return fmt.Errorf("%s: %w", part.name, err)
+		}
+	}
+	return nil
+}
+
+func say(what, format string, args ...any) {
+	fmt.Printf("%-34s %s\n", what, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/crypto/argon2"
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/reader"
+)
+
+func (r *rig) refreshOne(i int) error {
+	var got answer
+	err := call(http.MethodPost, r.url+"/api/v1/auth/refresh", "", `{"refreshToken":"`+r.accounts[i].refresh+`"}`, &got)
+	r.accounts[i].refresh = got.RefreshToken
+	return err
+}
+
+func (r *rig) signIn(phone string) (accessToken string, _ error) {
+	var got answer
+	if err := call(http.MethodPost, r.url+"/api/investors/auth/request-sign-in", "", `{"phoneNumber":"`+phone+`"}`, &got); err != nil {
+		return "", err
+	}
+	code, _ := r.codes.Load(phone)
+	err := call(http.MethodPost, r.url+"/api/investors/auth/confirm-sign-in", "", fmt.Sprintf(
+		`{"phoneNumber":%q,"signInConfirmationRequestId":%q,"confirmationCode":%q}`, phone, got.SignInConfirmationRequestID, code), &got)
+	return got.AccessToken.Token, err
+}
+
+func (r *rig) refresh(ctx context.Context) error {
+	if _, err := each(ctx, *active, r.refreshOne); err != nil { // fills the cache
+		return err
+	}
+	var (
+		load   sample
+		lags   [2]sample
+		group  errgroup.Group
+		before = r.storedBytes(ctx)
+	)
+	group.Go(func() (err error) {
+		load, err = r.cycle(ctx, "refresh", *active, r.refreshOne)
+		return err
+	})
+	for i, name := range []reader.Name{reader.Projector, reader.Relay} {
+		group.Go(func() (err error) {
+			lags[i], err = probe(ctx, 100*time.Millisecond, func() (time.Duration, error) {
+				return timed(func() error { return r.awaitReader(ctx, name) })
+			})
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	r.sayRate("refresh", load)
+	say("  projector behind the log", "%s", lags[0].latency())
+	say("  relay behind the log", "%s", lags[1].latency())
+	say("  stored", "%d bytes each", (r.storedBytes(ctx)-before)/int64(len(load.times)))
+	return nil
+}
+
+func (r *rig) uncached(ctx context.Context) error {
+	if err := r.restart(ctx, "--cached-users", "100"); err != nil {
+		return err
+	}
+	load, err := r.cycle(ctx, "uncached", *users, r.refreshOne)
+	if err == nil {
+		r.sayRate("refresh, users beyond the cache", load)
+	}
+	return err
+}
+
+func (r *rig) signInAndOut(ctx context.Context) error {
+	if _, err := each(ctx, *active, r.refreshOne); err != nil { // fills the cache
+		return err
+	}
+	var (
+		mu     sync.Mutex
+		tokens []string
+		before = r.storedBytes(ctx)
+	)
+	pairs, err := r.cycle(ctx, "sign-in", *active, func(i int) error {
+		token, err := r.signIn(r.accounts[i].phone)
+		mu.Lock()
+		defer mu.Unlock()
+		tokens = append(tokens, token)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	r.sayRate("SMS request and confirm", pairs)
+	say("  stored", "%d bytes each", (r.storedBytes(ctx)-before)/int64(len(tokens)))
+
+	signOuts, err := each(ctx, len(tokens), func(i int) error { return call(http.MethodPost, r.url+"/api/v1/auth/sign-out", tokens[i], "", nil) })
+	if err == nil {
+		r.sayRate("sign-out", signOuts)
+	}
+	return err
+}
+
+func (r *rig) password(ctx context.Context) error {
+	const people, password = 2 * connections, "correct horse battery"
+	if _, err := each(ctx, people, func(i int) error {
+		token, err := r.signIn(fmt.Sprintf("+7913%07d", i))
+		return errors.Join(err, call(http.MethodPut, r.url+"/api/investors/me/password", token, `{"password":"`+password+`"}`, nil))
+	}); err != nil {
+		return err
+	}
+	// Bare hashing runs before and after, to even out a machine whose speed drifts.
+	cores := runtime.GOMAXPROCS(0)
+	hashBare := func() (sample, error) {
+		return drive(ctx, cores, cores, true, func(int) error {
+			argon2.IDKey([]byte(password), make([]byte, 16), 2, 19*1024, 1, 32)
+			return nil
+		})
+	}
+	before, beforeErr := hashBare()
+	load, err := r.cycle(ctx, "password", people, func(i int) error {
+		return call(http.MethodPost, r.url+"/api/investors/auth/confirm-sign-in", "", fmt.Sprintf(`{"phoneNumber":"+7913%07d","password":%q}`, i, password), nil)
+	})
+	after, afterErr := hashBare()
+	if err := errors.Join(beforeErr, err, afterErr); err != nil {
+		return err
+	}
+	bare := (before.rate() + after.rate()) / 2
+	say("password", "%.0f/s = %.0f%% of bare Argon2id's %.0f/s, %s, peak %d MiB", load.rate(), 100*load.rate()/bare, bare, load.latency(), r.memory("VmHWM"))
+	return nil
+}

@@ -1,0 +1,206 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/devstack"
+	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/secret"
+)
+
+// rig is the service and all around it.
+type rig struct {
+	dir         string
+	stack       *devstack.Stack
+	stores      *app.Stores
+	env         []string
+	url, opsURL string
+	adminSecret secret.Text
+	serve       *exec.Cmd
+	startTook   time.Duration
+	codes       sync.Map
+	accounts    []account
+	// baseline is pgbench's transactions a second.
+	baseline float64
+	undo     []func()
+}
+
+func setUp(ctx context.Context) (r *rig, err error) {
+	r = &rig{}
+	if r.dir, err = os.MkdirTemp("", "identity-bench-"); err != nil {
+		return r, err
+	}
+	r.undo = append(r.undo, func() { os.RemoveAll(r.dir) })
+	if output, err := exec.CommandContext(ctx, "go", "build", "-o", r.dir, "pin.internal/identity/cmd/identity").CombinedOutput(); err != nil {
+		return r, fmt.Errorf("%w: %s", err, output)
+	}
+	if err := r.startStores(ctx); err != nil {
+		return r, err
+	}
+	if err := r.pgbench(ctx); err != nil {
+		return r, err
+	}
+	r.undo = append(r.undo, r.stop)
+	for range 2 { // the first start also loads the binary from disk
+		if err := r.restart(ctx); err != nil {
+			return r, err
+		}
+	}
+	time.Sleep(2 * time.Second)
+	say("start, idle memory", "%s, %d MiB", r.startTook.Round(time.Millisecond), r.memory("VmRSS"))
+	return r, r.seed(ctx)
+}
+
+func (r *rig) tearDown() {
+	for _, undo := range slices.Backward(r.undo) {
+		undo()
+	}
+}
+
+func (r *rig) startStores(ctx context.Context) (err error) {
+	const anyPort = "127.0.0.1:0"
+	if r.stack, err = devstack.Start(ctx, devstack.Config{
+		Dir: filepath.Join(r.dir, "data"), Listen: anyPort, OpsListen: anyPort, KafkaListen: anyPort, Notices: os.Stderr,
+	}); err != nil {
+		return err
+	}
+	provider := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		var message struct {
+			Data struct{ PhoneNumber, Code string }
+		}
+		if json.NewDecoder(request.Body).Decode(&message) == nil {
+			r.codes.Store(message.Data.PhoneNumber, message.Data.Code)
+		}
+	}))
+	r.undo = append(r.undo, r.stack.Stop, provider.Close)
+
+	master, err := keyring.ParseMasterKey(secret.Text(r.stack.MasterKey))
+	if err := errors.Join(err, r.stack.API.Close(), r.stack.Ops.Close()); err != nil {
+		return err
+	}
+	if r.stores, err = app.OpenStores(ctx, r.stack.DatabaseURL(), master, time.Now); err != nil {
+		return err
+	}
+	r.undo = append(r.undo, r.stores.Close)
+	r.adminSecret, err = r.stores.Clients().Add(ctx, clients.AdminSystem, []clients.Scope{clients.Admin})
+	r.url, r.opsURL = "http://"+r.stack.API.Addr().String(), "http://"+r.stack.Ops.Addr().String()
+	r.env = append(os.Environ(),
+		"IDENTITY_DATABASE_URL="+r.stack.DatabaseURL(), "IDENTITY_EVENTSTORE_URL=postgres", "IDENTITY_MASTER_KEY="+r.stack.MasterKey,
+		"IDENTITY_LISTEN="+r.stack.API.Addr().String(), "IDENTITY_OPS_LISTEN="+r.stack.Ops.Addr().String(), "IDENTITY_ISSUER="+r.url,
+		"IDENTITY_KAFKA_BROKERS="+r.stack.KafkaAddress, "IDENTITY_RATE_LIMITS=off", "IDENTITY_SMS_PROVIDER=webhook",
+		"IDENTITY_SMS_WEBHOOK_URL="+provider.URL, "IDENTITY_SMS_WEBHOOK_SECRET=whsec_"+keyring.NewMasterKey().Reveal(),
+		"IDENTITY_URL="+r.url, "IDENTITY_CLIENT_ID="+clients.AdminSystem, "IDENTITY_CLIENT_SECRET="+r.adminSecret.Reveal(),
+		"IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
+	return errors.Join(err, r.stores.OpenEvents(ctx, app.PostgresEventStore, nil))
+}
+
+func (r *rig) pgbench(ctx context.Context) error {
+	if _, err := r.stores.DB.Exec(ctx, `create database pgbench`); err != nil {
+		return err
+	}
+	var output []byte
+	for _, args := range [][]string{{"-i", "-s", "10"}, {"-N", "-c", strconv.Itoa(connections), "-j", "2", "-T", fmt.Sprint(int(duration.Seconds()))}} {
+		var err error
+		program := filepath.Join(r.stack.Postgres.Bin, "pgbench")
+		if output, err = exec.CommandContext(ctx, program, append(args, r.stack.Postgres.URL("pgbench"))...).CombinedOutput(); err != nil {
+			return fmt.Errorf("the benchmark needs an installed Postgres with pgbench: %w\n%s", err, output)
+		}
+	}
+	if tps := regexp.MustCompile(`tps = ([\d.]+)`).FindSubmatch(output); tps != nil {
+		r.baseline, _ = strconv.ParseFloat(string(tps[1]), 64)
+	}
+	say("pgbench -N", "%.0f/s", r.baseline)
+	_, err := r.stores.DB.Exec(ctx, `drop database pgbench`)
+	return err
+}
+
+func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, filepath.Join(r.dir, "identity"), args...)
+	cmd.Env, cmd.Dir = r.env, r.dir
+	return cmd
+}
+
+// restart gives each part a new process, so that its peak memory is its own.
+func (r *rig) restart(ctx context.Context, args ...string) error {
+	r.stop()
+	log, err := os.Create(filepath.Join(r.dir, "serve.log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	serve, began := r.command(ctx, append([]string{"serve"}, args...)...), time.Now()
+	serve.Stderr = log
+	if err := serve.Start(); err != nil {
+		return err
+	}
+	r.serve = serve
+	if err := until(ctx, func() bool { return call(http.MethodGet, r.opsURL+"/readyz", "", "", nil) == nil }); err != nil {
+		return err
+	}
+	r.startTook = time.Since(began)
+	return r.awaitReaders(ctx)
+}
+
+func (r *rig) stop() {
+	if r.serve != nil {
+		client.CloseIdleConnections()
+		_ = r.serve.Process.Signal(syscall.SIGTERM) // it may have ended
+		_ = r.serve.Wait()
+		r.serve = nil
+	}
+}
+
+func (r *rig) awaitReaders(ctx context.Context) error {
+	return errors.Join(r.awaitReader(ctx, reader.Projector), r.awaitReader(ctx, reader.Relay))
+}
+
+func (r *rig) awaitReader(ctx context.Context, name reader.Name) error {
+	head, err := r.stores.Events.Head(ctx)
+	return errors.Join(err, until(ctx, func() bool {
+		at, err := reader.Checkpoint(ctx, r.stores.DB, name)
+		return err == nil && !at.Before(head)
+	}))
+}
+
+func until(ctx context.Context, holds func() bool) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
+	for !holds() && ctx.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
+	return ctx.Err()
+}
+
+// memory reads a line of the service's /proc status in MiB, or 0 on a system without it.
+func (r *rig) memory(field string) int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.serve.Process.Pid))
+	var kib int
+	if line := regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status); line != nil {
+		kib, _ = strconv.Atoi(string(line[1]))
+	}
+	return kib / 1024
+}
+
+// storedBytes counts tables and indexes.
+func (r *rig) storedBytes(ctx context.Context) (size int64) {
+	_ = r.awaitReaders(ctx) // a failure shows as a figure that makes no sense
+	_ = r.stores.DB.QueryRow(ctx, `select sum(pg_total_relation_size(relid))::bigint from pg_stat_user_tables`).Scan(&size)
+	return size
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/metrics"
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/token"
+	"pin.internal/identity/internal/user"
+)
+
+type account struct {
+	id             id.User
+	phone, refresh string
+}
+
+var seedDevice = events.Device{IPAddress: "127.0.0.1", UserAgent: "Go-http-client/1.1"}
+
+func (r *rig) newJournal() *journal.Journal {
+	return journal.New(journal.Config{
+		Store: r.stores.Events, Chain: events.Chain{Key: r.stores.Keys.Chain}, Vault: r.stores.Vault(),
+		Metrics: metrics.New(), Now: time.Now, CachedUsers: 1000,
+	})
+}
+
+// seed writes history straight to the log: ten events a user, one device signed out and one signed in.
+func (r *rig) seed(ctx context.Context) error {
+	j := r.newJournal()
+	r.accounts = make([]account, *users)
+	_, err := each(ctx, *users, func(i int) error {
+		number := phone.Number(fmt.Sprintf("+7912%07d", i))
+		userID, err := r.stores.Vault().Enrol(ctx, number)
+		if err != nil {
+			return err
+		}
+		ended, endedSID := device(3)
+		current, sid := device(1)
+		revoked := &events.SessionRevoked{SessionID: endedSID, UserID: userID, Reason: events.UserLogout, By: userID}
+		r.accounts[i] = account{userID, number.E164(), token.Refresh(r.stores.Keys.RefreshTokens, token.Bearer{User: userID, Session: sid}).Reveal()}
+		return appendTo(ctx, j, userID, slices.Concat([]events.Event{&events.UserRegistered{Phone: events.Private(number)}}, ended, []events.Event{revoked}, current))
+	})
+	if err != nil {
+		return err
+	}
+	if err := r.awaitReaders(ctx); err != nil {
+		return err
+	}
+	// The active users are spread over the whole of the history.
+	rand.New(rand.NewPCG(1, 1)).Shuffle(*users, func(a, b int) { r.accounts[a], r.accounts[b] = r.accounts[b], r.accounts[a] })
+	say("seeded", "%d users, %d events, %d of them active", *users, *users*10, *active)
+	for _, statement := range []string{`vacuum analyze`, `checkpoint`} {
+		if _, err := r.stores.DB.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func device(rotations int) (history []events.Event, newest id.Session) {
+	request, expiry := id.NewCodeRequest(), time.Now().UTC().Add(24*time.Hour).Truncate(time.Microsecond)
+	newest = id.SessionOf(id.NewFamily(), 0)
+	history = []events.Event{
+		&events.CodeRequested{RequestID: request, ExpiresAt: expiry, Hash: events.Private(events.CodeHash(strings.Repeat("0", 64))), Device: events.Private(seedDevice)},
+		&events.UserSignedIn{SessionID: newest, Method: events.SMS, RequestID: request, ExpiresAt: expiry, Platform: events.IOS, Device: events.Private(seedDevice)},
+	}
+	for range rotations {
+		newest = id.Successor(newest)
+		history = append(history, &events.SessionRotated{SessionID: newest, ExpiresAt: expiry})
+	}
+	return history, newest
+}
+
+func appendTo(ctx context.Context, j *journal.Journal, userID id.User, history []events.Event) error {
+	_, err := j.Update(ctx, userID, events.Actor{Kind: events.Anonymous}, func(*user.User, time.Time) ([]events.Event, error) { return history, nil })
+	return err
+}

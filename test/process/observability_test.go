@@ -1,0 +1,211 @@
+package process
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	"google.golang.org/protobuf/proto"
+
+	"pin.internal/identity/internal/localpg/pgtest"
+	"pin.internal/identity/internal/relay"
+	. "pin.internal/identity/test/apitest"
+)
+
+// collectTraces takes OTLP over HTTP. Protobuf messages that are run together read as one.
+func collectTraces(t *testing.T) (received *Buffer, setting string) {
+	received = &Buffer{}
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if body, err := io.ReadAll(r.Body); err == nil {
+			_, _ = received.Write(body)
+		}
+	}))
+	t.Cleanup(server.Close)
+	return received, "OTEL_EXPORTER_OTLP_ENDPOINT=" + server.URL
+}
+
+func TestOneTraceRunsFromTheCallerToTheKafkaHeader(t *testing.T) {
+	const traceID, caller = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
+	received, setting := collectTraces(t)
+	c := newCluster(t)
+	r := c.serve(setting, "OTEL_SERVICE_NAME=identity-under-test")
+	r.SignIn(NewPhone(), Header{Name: "Traceparent", Value: "00-" + traceID + "-" + caller + "-01"})
+	c.awaitReaders()
+	r.stop(syscall.SIGTERM)
+	r.wantOutput(`"msg":"sign-in"`, `"traceId":"`+traceID+`"`)
+
+	var export collector.ExportTraceServiceRequest
+	NoError(t, proto.Unmarshal([]byte(received.String()), &export))
+	names, parents := map[string]string{}, map[string]string{}
+	for _, service := range export.GetResourceSpans() {
+		Equal(t, "service.name", service.GetResource().GetAttributes()[0].GetValue().GetStringValue(), "identity-under-test")
+		for _, span := range service.GetScopeSpans()[0].GetSpans() {
+			if spanID := hex.EncodeToString(span.GetSpanId()); hex.EncodeToString(span.GetTraceId()) == traceID {
+				names[spanID], parents[spanID] = span.GetName(), hex.EncodeToString(span.GetParentSpanId())
+			}
+		}
+	}
+	var chain []string
+	spanID := strings.Split(c.broker.Read(t, relay.SignInsTopic)[0].Headers["traceparent"], "-")[2]
+	for ; names[spanID] != ""; spanID = parents[spanID] {
+		chain = append(chain, names[spanID])
+	}
+	Equal(t, "from Kafka back to the caller", append(chain, spanID), []string{"publish " + relay.SignInsTopic, "append", "command", "POST " + ConfirmSignInPath, caller})
+}
+
+// tour calls every route, and returns each secret and phone number that it used.
+func tour(r *replica) (used []string) {
+	const pin, password, wrong = "7391846502857130", "correct horse battery", "a wrong password"
+	keep := func(d Device) Device {
+		used = append(used, d.Access, d.Access[strings.LastIndex(d.Access, ".")+1:], d.Refresh, d.Phone[2:])
+		return d
+	}
+	code := r.RequestCode(NewPhone())
+	r.Confirm(code.Wrong().Form()).Want(400)
+	d := keep(r.Refresh(keep(r.Confirm(code.Form("firstName", "Анна")).Device(code.Phone))))
+	r.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
+	r.Set(d, "password", Object("password", password)).Want(204)
+	r.Set(d, "two-factor", `{"enabled": false}`).Want(204)
+	r.TryPassword(d.Phone, wrong).Want(400)
+	r.Confirm(`{"pinCode": "` + pin + `", "phoneNumber": "` + d.Phone).Want(400)
+	r.SignOut(keep(r.TryPin(d.Phone, pin).Device(d.Phone)), "").Want(204)
+	other := keep(r.Do("POST", "/api/investors/auth/verify-sign-in-password", Object("phoneNumber", d.Phone, "password", password)).Device(d.Phone))
+	r.Do("GET", "/"+d.Phone+"?token="+d.Refresh, "").Want(404)
+
+	machine, invited := r.MachineToken("pin-admin-system", r.AdminSecret), NewPhone()
+	r.Do("POST", "/oauth/introspect", "token="+d.Access, FormType, Bearer(machine)).Want(200)
+	user, ledger := "/api/admin/v1/users/"+d.UserID, "/api/admin/v1/ledger/"
+	for _, call := range []struct{ token, route, body string }{
+		{d.Access, "GET " + MePath, ""}, {d.Access, "PATCH " + MePath, ""}, {d.Access, "GET " + MePath + "/sessions", ""},
+		{d.Access, "DELETE " + MePath + "/sessions/" + other.SessionID, ""}, {d.Access, "GET /api/internal/v1/forward-auth", ""},
+		{machine, "GET /api/internal/v1/sessions/revoked", ""}, {machine, "GET /api/internal/v1/sessions/events", ""},
+		{machine, "POST /api/admin/v1/users", Object("phoneNumber", invited)}, {machine, "POST /api/admin/v1/users/search", Object("phoneNumber", d.Phone)},
+		{machine, "GET " + user, ""}, {machine, "GET " + user + "/sessions", ""}, {machine, "POST " + user + "/sessions/revoke", Object("reason", "called from "+d.Phone)},
+		{machine, "POST " + user + "/block", ""}, {machine, "POST " + user + "/unblock", ""}, {machine, "POST " + user + "/security/reset", ""}, {machine, "DELETE " + user, ""},
+		{machine, "GET " + ledger + "revocations", ""}, {machine, "GET " + ledger + "revocations/counts?from=2026-01-01T00:00:00Z&to=2026-01-02T00:00:00Z", ""},
+		{machine, "GET " + ledger + "admin-actions", ""}, {machine, "GET " + ledger + "users/" + d.UserID + "/timeline", ""},
+		{machine, "GET " + ledger + "users/" + d.UserID + "/state", ""}, {machine, "GET " + ledger + "verify", ""}, {machine, "POST " + ledger + "verify-tips", ""},
+		{machine, "GET " + ledger + "export", ""}, {"", "GET /.well-known/jwks.json", ""}, {"", "GET /.well-known/oauth-authorization-server", ""},
+		{"", "GET /.well-known/ledger-key.pem", ""}, {"", "GET /openapi.yaml", ""},
+	} {
+		method, path, _ := strings.Cut(call.route, " ")
+		if answer := r.Do(method, path, call.body, Bearer(call.token), Header{Name: "X-Admin-User-Id", Value: r.AdminID}, Key(uuid.NewString())); answer.Status/100 != 2 {
+			r.T.Error(answer)
+		}
+	}
+	return append(used, pin, password, wrong, code.Digits, code.Wrong().Digits, machine, r.AdminSecret, invited[2:])
+}
+
+func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
+	traces, setting := collectTraces(t)
+	url := pgtest.EmptyDatabase(t)
+	c := newClusterOn(t, url)
+	r := c.serve(setting)
+	secrets := tour(r)
+	c.awaitReaders()
+	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
+	r.stop(syscall.SIGTERM)
+
+	contract, err := Contract()
+	NoError(t, err)
+	for path, item := range contract.Paths.Map() {
+		for method := range item.Operations() {
+			if !regexp.MustCompile(`route="(` + method + ` )?` + regexp.QuoteMeta(path) + `"`).MatchString(metrics) {
+				t.Errorf("the tour leaves out %s %s", method, path)
+			}
+		}
+	}
+	var kafka strings.Builder
+	for _, message := range append(c.broker.Read(t, relay.SignInsTopic), c.broker.Read(t, relay.UsersTopic)...) {
+		fmt.Fprintln(&kafka, message.Key, message.Headers, string(message.Value))
+	}
+	for place, text := range map[string]string{
+		"logs": r.output(), "traces": traces.String(), "metrics": metrics, "Kafka": kafka.String(), "the database": pgtest.Dump(t, url),
+	} {
+		Equal(t, place+" were captured", len(text) > 500, true)
+		for _, secret := range secrets {
+			pattern := regexp.QuoteMeta(secret) + "|" + hex.EncodeToString([]byte(secret))
+			if len(secret) == 6 { // six digits also turn up by chance, inside ids and times
+				pattern = `[^\w.]` + secret + `\W`
+			}
+			if regexp.MustCompile(pattern).MatchString(text) {
+				t.Errorf("%s hold %q", place, secret)
+			}
+		}
+	}
+}
+
+func TestTheDashboardAndAlertsAreValidAndUseOnlyExportedMetrics(t *testing.T) {
+	promtool, r := pgtest.Program(t, "promtool"), newCluster(t).serve()
+	tour(r)
+	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
+	alerts, alertsErr := os.ReadFile("../../deploy/alerts.yml")
+	file, err := os.ReadFile("../../deploy/identity-overview.json")
+	var dashboard struct {
+		Panels []struct{ Targets []struct{ Expr string } }
+	}
+	NoError(t, errors.Join(alertsErr, err, json.Unmarshal(file, &dashboard)))
+
+	// As recording rules, promtool checks the panels' queries too.
+	queries := []string{"groups:\n- name: panels\n  rules:"}
+	for _, panel := range dashboard.Panels {
+		for _, target := range panel.Targets {
+			queries = append(queries, fmt.Sprintf("  - {record: panel%d, expr: %q}", len(queries), strings.ReplaceAll(target.Expr, "$__rate_interval", "1m")))
+		}
+	}
+	start(t, exec.Command(promtool, "check", "rules", "../../deploy/alerts.yml", writeFile(t, "panels.yml", strings.Join(queries, "\n")))).wantExit(0)
+	for _, name := range regexp.MustCompile(`identity_\w+`).FindAllString(string(alerts)+string(file), -1) {
+		if !regexp.MustCompile(`\n` + name + `[{ ]`).MatchString(metrics) {
+			t.Errorf("the service does not export %s", name)
+		}
+	}
+}
+
+// It follows the runbook for a stuck reader.
+func TestStatusNamesWhatIsWrongAndWhatToDo(t *testing.T) {
+	c := newCluster(t)
+	r := c.serve()
+	r.NewUser()
+	c.awaitReaders()
+	r.run("status").wantExit(0).wantOutput("ok   Postgres", "ok   Event log", "ok   Projector    0s behind", "ok   Relay", "signing, 0 days old", "ok   Kafka")
+
+	c.broker.Stop()
+	r.NewUser()
+	r.stop(syscall.SIGTERM)
+	_, err := c.db.Exec(t.Context(), `update keyring set created_at = now() - interval '200 days'; update readers set position = default where name = 'projector';
+		update events set metadata = regexp_replace(metadata, '"at":"[^"]*"', '"at":"' || $$`+time.Now().Add(-time.Hour).Format(time.RFC3339)+`$$ || '"')`)
+	NoError(t, err)
+	r.run("status").wantExit(1).wantOutput("BAD  Projector    1h", "BAD  Relay", "BAD  Kafka", "Sign-ins go on", "200 days old", "identity keys rotate")
+	r.run("projections", "rebuild").wantExit(0)
+	r.run("status").wantExit(1).wantOutput("ok   Projector")
+	r.run("status", "--database-url", "postgres://"+freeAddress(t)+"/none").wantExit(1).wantOutput("BAD  Postgres", "Nobody can sign in")
+}
+
+// It follows the runbook for a rolling upgrade.
+func TestReplicasAreReplacedOneByOneWithNoFailedRequest(t *testing.T) {
+	c := newCluster(t)
+	replicas := []*replica{c.serve(), c.serve()}
+	d := replicas[0].NewUser()
+	replicas[0].run("migrate").wantExit(0)
+	for i, leaving := range replicas {
+		staying := replicas[1-i]
+		Equal(t, "exit code", leaving.stop(syscall.SIGTERM), 0)
+		d = staying.Refresh(d)
+		Equal(t, "a query during the handover", staying.Sessions(d.UserID, "status=Active")[0].ID, d.SessionID)
+		leaving.restart()
+		d = leaving.Refresh(d)
+	}
+}

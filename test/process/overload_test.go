@@ -1,0 +1,82 @@
+package process
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	"pin.internal/identity/internal/localpg/pgtest"
+	. "pin.internal/identity/test/apitest"
+)
+
+func TestABurstOfPasswordsIsShedWhileRefreshAndRevokeAnswer(t *testing.T) {
+	const password = "correct horse battery"
+	r := newCluster(t).serve("GOMAXPROCS=2")
+	target, d := r.NewUser(), r.NewUser()
+	r.Set(target, "password", Object("password", password)).Want(204)
+
+	burst := make(chan []*Response, 1)
+	go func() { burst <- AtOnce(500, func(int) *Response { return r.TryPassword(target.Phone, password) }) }()
+	rounds := 0
+	for ; len(burst) == 0; rounds++ {
+		r.Revoke(r.Refresh(d).UserID, "").Want(200)
+		d = r.SignIn(d.Phone)
+	}
+	tally := Tally(<-burst)
+	if tally["200"] == 0 || tally["UNAVAILABLE"] == 0 || len(tally) != 2 || rounds < 2 {
+		t.Errorf("answers %v, with %d rounds of refresh and revoke meanwhile", tally, rounds)
+	}
+
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.cmd.Process.Pid))
+	if err != nil {
+		t.Skip("PEAK MEMORY NOT CHECKED: it needs Linux's /proc")
+	}
+	peakKiB, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindSubmatch(status)[1]))
+	if t.Log(tally, "at a peak of", peakKiB>>10, "MiB"); err != nil || peakKiB >= 256<<10 {
+		t.Error("want under 256 MiB", err)
+	}
+}
+
+func TestSlowClientsAreCutOff(t *testing.T) {
+	t.Parallel()
+	r, head := newCluster(t).serve(), "POST "+RefreshPath+" HTTP/1.1\r\nHost: identity\r\n"
+	unfinished := []string{"", head, head + "Content-Length: 100\r\n\r\n{"}
+	for i, err := range AtOnce(len(unfinished), func(i int) error {
+		conn, err := net.Dial("tcp", r.URL[len("http://"):])
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		fmt.Fprint(conn, unfinished[i])
+		_ = conn.SetReadDeadline(time.Now().Add(time.Minute))
+		_, err = io.ReadAll(conn)
+		return err
+	}) {
+		if err != nil {
+			t.Errorf("after %q: %v", unfinished[i], err)
+		}
+	}
+}
+
+func TestSchemathesisFindsNoServerError(t *testing.T) {
+	schemathesis, r := pgtest.Program(t, "schemathesis"), newCluster(t).serve()
+	d := r.NewUser()
+	for paths, token := range map[string]string{"^/api/(investors|v1)/": d.Access, "^/(api/admin|api/internal|oauth|.well-known)/": r.MachineToken("pin-admin-system", r.AdminSecret)} {
+		// Long polls must not wait, and the user must exist for requests to get far.
+		config := writeFile(t, "schemathesis.toml", fmt.Sprintf("[parameters]\n\"query.wait\" = 0\n\"path.userId\" = %q\n", r.NewUser().UserID))
+		cmd := exec.Command(schemathesis, "--config-file", config, "run", r.URL+"/openapi.yaml", "--include-path-regex", paths,
+			"--header", "Authorization: Bearer "+token, "--checks", "not_a_server_error,status_code_conformance,response_schema_conformance",
+			"--phases", "fuzzing", "--max-examples", "25", "--seed", "1", "--generation-database", "none")
+		cmd.Dir = t.TempDir()
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+	}
+	Equal(t, "the log tells of a panic", regexp.MustCompile(`(?i)panic`).MatchString(r.output()), false)
+}

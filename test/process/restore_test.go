@@ -1,0 +1,105 @@
+package process
+
+import (
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"pin.internal/identity/internal/localpg/pgtest"
+	"pin.internal/identity/internal/relay"
+	. "pin.internal/identity/test/apitest"
+)
+
+func psql(t *testing.T, url, input string, args ...string) string {
+	cmd := exec.Command(pgtest.Tool(t, "psql"), append(args, "-qAt", "-v", "ON_ERROR_STOP=1", url)...)
+	cmd.Stdin = strings.NewReader(input)
+	return start(t, cmd).wantExit(0).stdout.String()
+}
+
+// restore loads a dump into a new Postgres cluster, and moves the service there.
+func (c *cluster) restore(t *testing.T, old *replica, dump string) (_ *replica, url string) {
+	old.stop(syscall.SIGTERM)
+	url = startOwnPostgres(t).URL("postgres")
+	psql(t, url, dump)
+	c.db, c.env = pgtest.Connect(t, url), append(c.env, "IDENTITY_DATABASE_URL="+url)
+	return c.serve(), url
+}
+
+func TestADumpCarriesOnInANewCluster(t *testing.T) {
+	url := pgtest.EmptyDatabase(t)
+	c := newClusterOn(t, url)
+	r := c.serve()
+	revoked := r.NewUser()
+	r.Revoke(revoked.UserID, Object("reason", "stolen")).Want(200)
+	c.awaitReaders()
+	c.broker.Stop()
+	unpublished := r.NewUser()
+
+	r, _ = c.restore(t, r, pgtest.Dump(t, url))
+	c.broker.Start()
+	r.Me(unpublished)
+	r.Refresh(unpublished)
+	r.WantSignedOut(revoked)
+	later := r.SignIn(unpublished.Phone)
+	c.awaitReaders()
+	Equal(t, "sign-ins in Kafka", c.firstDeliveries()[later.UserID], []string{unpublished.SessionID, later.SessionID})
+	r.run("ledger", "list").wantExit(0).wantOutput("stolen")
+	r.run("ledger", "verify").wantExit(0)
+}
+
+// It follows the runbook for a restore to an earlier time.
+func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
+	url := pgtest.EmptyDatabase(t)
+	c := newClusterOn(t, url)
+	r := c.serve()
+	thief, erased := r.NewUser(), r.NewUser()
+	c.awaitReaders()
+	dump := pgtest.Dump(t, url)
+	r.Revoke(thief.UserID, "").Want(200)
+	r.Admin("DELETE", "/users/"+erased.UserID+"?mode=erase", "").Want(200)
+	forgotten := r.SignIn(thief.Phone)
+	c.awaitReaders()
+
+	r, url = c.restore(t, r, dump)
+	thief = r.Refresh(thief) // the danger is real
+	Equal(t, "the erased number is back", r.Me(erased).PhoneNumber, erased.Phone)
+
+	everyone := writeFile(t, "everyone.txt", psql(t, url, "", "-c", "select user_id from vault"))
+	r.run("sessions", "revoke", "--users-file", everyone, "--reason", "Restore", "--yes").wantExit(0)
+	r.run("keys", "rotate", "--emergency").wantExit(0)
+	for _, message := range c.broker.Read(t, relay.UsersTopic) {
+		if message.Value == nil {
+			r.Admin("DELETE", "/users/"+message.Key+"?mode=erase", "").Want(200)
+		}
+	}
+
+	for _, d := range []Device{thief, erased, forgotten} {
+		r.WantSignedOut(d)
+		r.Do("GET", MePath, "", Bearer(d.Access)).Want(401)
+	}
+	Equal(t, "keys left", c.count(`select count(*) from vault`), 1)
+}
+
+func TestServeRefusesALogThatIsOlderThanItsCheckpointsOrAKeyringWithGaps(t *testing.T) {
+	c := newCluster(t)
+	r := c.serve()
+	d := r.NewUser()
+	r.SignOut(r.SignIn(d.Phone), "").Want(204)
+	c.awaitReaders()
+	r.stop(syscall.SIGTERM)
+	_, err := c.db.Exec(t.Context(), `delete from events where revision > 2`)
+	NoError(t, err)
+
+	r.run("serve").wantExit(1).wantOutput("identity projections rebuild")
+	r.run("projections", "rebuild").wantExit(0)
+	r.restart()
+	later := r.SignIn(d.Phone)
+	c.awaitReaders()
+	Equal(t, "sessions", len(r.Sessions(d.UserID, "")), 2)
+	Equal(t, "the next sign-in in Kafka", c.firstDeliveries()[d.UserID][2], later.SessionID)
+
+	_, err = c.db.Exec(t.Context(), `delete from keyring where purpose = 'phone-index'`)
+	NoError(t, err)
+	r.run("serve").wantExit(1).wantOutput("the keyring has lost its phone-index key")
+}
