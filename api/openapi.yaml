@@ -711,6 +711,7 @@ paths:
       tags: [Ledger]
       summary: The public key that checks case files
       responses:
+        "429": {$ref: "#/components/responses/TryLater"}
         "200":
           description: ECDSA P-256, in PEM.
           content:
@@ -723,6 +724,7 @@ paths:
       tags: [Machines]
       summary: This document
       responses:
+        "429": {$ref: "#/components/responses/TryLater"}
         "200":
           description: OpenAPI 3.0.
           content:
@@ -888,6 +890,7 @@ paths:
       tags: [Machines]
       summary: The public keys of access tokens
       responses:
+        "429": {$ref: "#/components/responses/TryLater"}
         "200":
           description: A JWK set, which may be cached for a minute.
           content:
@@ -916,6 +919,7 @@ paths:
       tags: [Machines]
       summary: RFC 8414 metadata
       responses:
+        "429": {$ref: "#/components/responses/TryLater"}
         "200":
           description: The metadata.
           content:

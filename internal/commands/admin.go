@@ -2,7 +2,6 @@ package commands
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 
 	"time"
@@ -53,10 +52,7 @@ type operation struct {
 
 // change makes an operation idempotent and audited: its events, its answer and its audit are one append.
 func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, error) {
-	lock := &s.keyLocks[c.Key[len(c.Key)-1]]
-	lock.Lock()
 	changed, err := s.changeOnce(ctx, c, op)
-	lock.Unlock()
 	if err != nil {
 		return Changed{}, s.audit(ctx, c.Admin, events.AdminAccessed{Operation: op.name, UserID: c.User, SessionID: op.session}, err)
 	}
@@ -67,6 +63,9 @@ func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, 
 }
 
 func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Changed, error) {
+	lock := &s.keyLocks[c.Key[len(c.Key)-1]]
+	lock.Lock()
+	defer lock.Unlock()
 	fingerprint := s.Keys.Fingerprints.Sum([]byte(op.name), c.User[:], op.session[:], []byte(op.variant), []byte(c.Comment))
 	if err := s.checkChange(ctx, c, op, fingerprint); err != nil {
 		return Changed{}, err
@@ -126,38 +125,4 @@ func summarise(result *events.AdminResult, before *user.User, decided []events.E
 		}
 	}
 	result.Status = after.Profile().Status
-}
-
-// Audited runs an admin's read, and refuses it if it cannot be audited.
-// read may fill in whom the access turned out to concern.
-func (s *Service) Audited(ctx context.Context, admin Admin, access events.AdminAccessed, read func(*events.AdminAccessed) error) error {
-	readErr := read(&access)
-	if err := s.audit(ctx, admin, access, readErr); err != nil {
-		return err
-	}
-	s.Metrics.AdminOperations.WithLabelValues(string(access.Operation)).Inc()
-	return nil
-}
-
-// audit records an access that changed no user, and returns how it went.
-func (s *Service) audit(ctx context.Context, admin Admin, access events.AdminAccessed, result error) error {
-	if result != nil {
-		access.Refusal = CodeOf(result)
-		if access.Refusal == fault.Unavailable || access.Refusal == fault.Internal {
-			return result // nothing was disclosed, and the store may be what failed
-		}
-	}
-	return cmp.Or(s.Journal.Audit(ctx, admin.actor(), &access), result)
-}
-
-// User returns any user's profile. Call it inside Audited.
-func (s *Service) User(ctx context.Context, userID id.User) (user.Profile, error) {
-	u, _, err := s.Journal.Read(ctx, userID)
-	if err != nil {
-		return user.Profile{}, err
-	}
-	if !u.Exists() {
-		return user.Profile{}, fault.UserNotFound
-	}
-	return u.Profile(), nil
 }

@@ -22,16 +22,3 @@ func (s *Service) Invite(ctx context.Context, c Change, number phone.Number) (ch
 	})
 	return changed, err
 }
-
-// FindUser returns the profile with a number, if there is one. Call it inside Audited.
-func (s *Service) FindUser(ctx context.Context, number phone.Number) (profile user.Profile, found bool, err error) {
-	userID, err := s.Vault.Find(ctx, number)
-	if err != nil || userID.IsZero() {
-		return profile, false, err
-	}
-	u, _, err := s.Journal.Read(ctx, userID)
-	if err != nil || !u.Exists() || u.Profile().Erased {
-		return profile, false, err
-	}
-	return u.Profile(), true, nil
-}

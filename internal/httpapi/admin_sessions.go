@@ -7,6 +7,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/projections"
 )
 
@@ -35,11 +36,6 @@ func (a *API) revokeSessions(w http.ResponseWriter, r *http.Request, admin comma
 	return writeChanged(w, changed, err)
 }
 
-type deviceBody struct {
-	Platform events.Platform `json:"platform,omitempty"`
-	events.Device
-}
-
 type sessionBody struct {
 	ID              id.Session                `json:"id"`
 	FamilyID        id.Family                 `json:"familyId"`
@@ -50,7 +46,7 @@ type sessionBody struct {
 	RevokedAt       *time.Time                `json:"revokedAt"`
 	RevokedReason   *events.Reason            `json:"revokedReason"`
 	RevokedByUserID *id.User                  `json:"revokedByUserId"`
-	Device          deviceBody                `json:"device"`
+	Device          ledger.Device             `json:"device"`
 }
 
 func sessionOf(s projections.Session) sessionBody {
@@ -58,7 +54,7 @@ func sessionOf(s projections.Session) sessionBody {
 		ID: s.ID, FamilyID: id.FamilyOf(s.ID), ParentSessionID: orNull(id.Parent(s.ID)), Status: s.Status,
 		CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
 		RevokedAt: s.RevokedAt, RevokedReason: s.RevokedReason, RevokedByUserID: orNull(s.RevokedBy),
-		Device: deviceBody{s.Platform, s.Device},
+		Device: ledger.Device{Platform: s.Platform, Device: s.Device},
 	}
 }
 

@@ -88,13 +88,13 @@ func (a *API) Handler() http.Handler {
 	route(get, "/api/admin/v1/ledger/verify", a.asAdmin(clients.LedgerRead, a.verifyLedger))
 	route(post, "/api/admin/v1/ledger/verify-tips", a.asAdmin(clients.LedgerRead, a.checkTips))
 	route(get, "/api/admin/v1/ledger/export", a.asAdmin(clients.LedgerRead, a.exportLedger))
-	route(get, "/.well-known/ledger-key.pem", a.publishLedgerKey)
-	route(get, "/openapi.yaml", publishContract)
+	route(get, "/.well-known/ledger-key.pem", a.limited(a.publishLedgerKey))
+	route(get, "/openapi.yaml", a.limited(publishContract))
 
 	route(post, tokenPath, a.oauth(a.limited(a.issueMachineToken)))
 	route(post, introspectionPath, a.oauth(a.introspect))
-	route(get, jwksPath, a.publishKeys)
-	route(get, "/.well-known/oauth-authorization-server", a.describeServer)
+	route(get, jwksPath, a.limited(a.publishKeys))
+	route(get, "/.well-known/oauth-authorization-server", a.limited(a.describeServer))
 
 	if a.DevInbox != nil {
 		route(get, "/dev/sms", a.latestSMS)

@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/clients"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/projections"
 )
 
@@ -76,7 +77,7 @@ type sessionEventBody struct {
 	ParentSessionID id.Session    `json:"parentSessionId,omitzero"`
 	ExpiresAt       time.Time     `json:"expiresAt,omitzero"`
 	SignInMethod    events.Method `json:"signInMethod,omitempty"`
-	Device          deviceBody    `json:"device,omitzero"`
+	Device          ledger.Device `json:"device,omitzero"`
 	RevokedReason   events.Reason `json:"revokedReason,omitempty"`
 }
 
@@ -85,7 +86,7 @@ func sessionEventOf(s events.Stored) sessionEventBody {
 	switch e := s.Event.(type) {
 	case *events.UserSignedIn:
 		body.Type, body.SessionID, body.ExpiresAt = "started", e.SessionID, e.ExpiresAt
-		body.SignInMethod, body.Device = e.Method, deviceBody{e.Platform, e.Device.Value}
+		body.SignInMethod, body.Device = e.Method, ledger.Device{Platform: e.Platform, Device: e.Device.Value}
 	case *events.SessionRotated:
 		body.Type, body.SessionID, body.ExpiresAt = "rotated", e.SessionID, e.ExpiresAt
 		body.ParentSessionID, body.Device.Device = id.Parent(e.SessionID), e.Device.Value

@@ -7,18 +7,19 @@ import (
 	"github.com/gorilla/mux"
 
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 )
 
 type activeSessionBody struct {
-	ID         id.Session `json:"id"`
-	FamilyID   id.Family  `json:"familyId"`
-	SignedInAt time.Time  `json:"signedInAt"`
-	CreatedAt  time.Time  `json:"createdAt"`
-	ExpiresAt  time.Time  `json:"expiresAt"`
-	Device     deviceBody `json:"device"`
-	Current    bool       `json:"current"`
+	ID         id.Session    `json:"id"`
+	FamilyID   id.Family     `json:"familyId"`
+	SignedInAt time.Time     `json:"signedInAt"`
+	CreatedAt  time.Time     `json:"createdAt"`
+	ExpiresAt  time.Time     `json:"expiresAt"`
+	Device     ledger.Device `json:"device"`
+	Current    bool          `json:"current"`
 }
 
 func (a *API) listDevices(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -31,7 +32,7 @@ func (a *API) listDevices(w http.ResponseWriter, r *http.Request, bearer token.B
 	}{mapAll(sessions, func(s user.Session) activeSessionBody {
 		return activeSessionBody{
 			ID: s.ID, FamilyID: id.FamilyOf(s.ID), SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
-			Device: deviceBody{s.Platform, s.Device}, Current: id.FamilyOf(s.ID) == id.FamilyOf(bearer.Session),
+			Device: ledger.Device{Platform: s.Platform, Device: s.Device}, Current: id.FamilyOf(s.ID) == id.FamilyOf(bearer.Session),
 		}
 	})})
 }

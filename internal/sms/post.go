@@ -17,8 +17,11 @@ const (
 	maxAnswer  = 16 << 10
 )
 
-// A redirect would carry the code and the credentials to somewhere that nobody configured.
-var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+var client = &http.Client{
+	Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 64, IdleConnTimeout: 30 * time.Second},
+	// A redirect would carry the code and the credentials to somewhere that nobody configured.
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
 
 // rejection is a provider's answer other than 2xx. Its body may quote the number or the text, so Error leaves it out.
 type rejection struct {

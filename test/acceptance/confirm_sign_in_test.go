@@ -169,7 +169,9 @@ func TestConfirmSignIn_AC8_ExactlyOneMethodIsRequired(t *testing.T) {
 
 func TestConfirmSignIn_AC9_OneOfParallelConfirmsWins(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
-		replicas, code := []*replica{w.replica, w.addReplica()}, w.RequestCode(NewPhone())
+		replicas, d := []*replica{w.replica, w.addReplica()}, w.NewUser()
+		code := w.RequestCode(d.Phone)
+		replicas[1].Me(d) // so that both decide on a cache in which the code is pending
 		answers := AtOnce(20, func(i int) *Response { return replicas[i%2].Confirm(code.Form()) })
 		Equal(t, "answers", Tally(answers), map[string]int{"200": 1, "IDENTITY_CONFIRMATION_INVALID": 19})
 	})

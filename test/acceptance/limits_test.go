@@ -43,10 +43,13 @@ func TestOnlyTrustedProxiesCountReadFromTheRight(t *testing.T) {
 func TestEveryAnonymousRouteIsLimitedPerAddressAndIPv6By64(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, behindAProxy, func(w *world) { w.config.Limits.Address = perMinute(2) })
-	for _, path := range []string{RequestSignInPath, ConfirmSignInPath, verifyPasswordPath, RefreshPath, "/oauth/token"} {
+	for path, method := range map[string]string{
+		RequestSignInPath: "POST", ConfirmSignInPath: "POST", verifyPasswordPath: "POST", RefreshPath: "POST", "/oauth/token": "POST",
+		"/.well-known/jwks.json": "GET", "/.well-known/oauth-authorization-server": "GET", "/.well-known/ledger-key.pem": "GET", "/openapi.yaml": "GET",
+	} {
 		var limited []bool
 		for _, from := range []string{"2001:db8:0:1::1", "2001:db8:0:1::2", "2001:db8:0:1:ffff::3", "2001:db8:0:2::1"} {
-			answer := w.Do("POST", path, "", forwardedFor(from))
+			answer := w.Do(method, path, "", forwardedFor(from))
 			limited = append(limited, answer.Status == 429 && answer.Header.Get("Retry-After") == "30")
 		}
 		Equal(t, path, limited, []bool{false, false, true, false})
