@@ -1123,7 +1123,8 @@ components:
         nextAction: {$ref: "#/components/schemas/NextAction"}
     User:
       type: object
-      required: [id, phoneNumber, firstName, email, status, registeredAt, lockoutUntil, erased]
+      description: For an account whose record is damaged, a search gives no status, and only the id and number mean anything.
+      required: [id, phoneNumber, firstName, email, registeredAt, lockoutUntil, erased]
       properties:
         <<: *profileProperties
         registeredAt: {type: string, format: date-time}

@@ -36,7 +36,7 @@ type Config struct {
 	URL string
 	// ClientID and ClientSecret belong to a client with the scope sessions:read.
 	ClientID, ClientSecret string
-	// Issuer is the iss to demand. The default is URL.
+	// Issuer is the iss to demand. The default is URL, without a trailing slash.
 	Issuer string
 	// Audience is the aud to demand. The default is "pin".
 	Audience string
@@ -75,7 +75,8 @@ type Gateway struct {
 
 // Start returns a Gateway that keeps itself in sync until ctx ends. It does not wait for the service.
 func Start(ctx context.Context, config Config) (*Gateway, error) {
-	config.Issuer, config.URL = cmp.Or(config.Issuer, config.URL), strings.TrimSuffix(config.URL, "/")
+	config.URL = strings.TrimSuffix(config.URL, "/")
+	config.Issuer = cmp.Or(config.Issuer, config.URL)
 	config.Audience, config.MaxStaleness = cmp.Or(config.Audience, "pin"), cmp.Or(config.MaxStaleness, time.Minute)
 	config.HTTPClient, config.Log = cmp.Or(config.HTTPClient, http.DefaultClient), cmp.Or(config.Log, slog.Default())
 	if config.Now == nil {

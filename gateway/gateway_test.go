@@ -30,6 +30,7 @@ type scripted struct {
 	*Gateway
 	key        *ecdsa.PrivateKey
 	pages      chan string
+	issuer     string
 	keyFetches atomic.Int64
 	elapsed    atomic.Int64
 }
@@ -59,10 +60,11 @@ func startScripted(t testing.TB, failOpen bool) *scripted {
 	})
 	service := httptest.NewServer(routes)
 	t.Cleanup(service.Close)
+	s.issuer = service.URL
 
 	var err error
 	s.Gateway, err = Start(t.Context(), Config{
-		URL: service.URL, Issuer: "iss", ClientID: "id", ClientSecret: "secret", FailOpen: failOpen, Now: s.now, Log: slog.New(slog.DiscardHandler),
+		URL: service.URL + "/", ClientID: "id", ClientSecret: "secret", FailOpen: failOpen, Now: s.now, Log: slog.New(slog.DiscardHandler),
 	})
 	if err := errors.Join(keyErr, jwkErr, err); err != nil {
 		t.Fatal(err)
@@ -78,7 +80,7 @@ func (s *scripted) sync() *scripted {
 
 func (s *scripted) token(kid, sid string) string {
 	token := jwt.NewWithClaims(jwt.SigningMethodES256, accesstoken.Claims{SessionID: sid, RegisteredClaims: jwt.RegisteredClaims{
-		Issuer: "iss", Audience: jwt.ClaimStrings{"pin"}, Subject: "anna", ExpiresAt: jwt.NewNumericDate(epoch.Add(time.Hour)),
+		Issuer: s.issuer, Audience: jwt.ClaimStrings{"pin"}, Subject: "anna", ExpiresAt: jwt.NewNumericDate(epoch.Add(time.Hour)),
 	}})
 	token.Header["typ"], token.Header["kid"] = accesstoken.Type, kid
 	signed, _ := token.SignedString(s.key)

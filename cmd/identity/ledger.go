@@ -31,8 +31,8 @@ type ledgerCommand struct {
 
 // userChoice takes the user as an argument or as a flag.
 type userChoice struct {
-	Who  string `arg:"" optional:"" name:"user" help:"A user's id or phone number."`
-	User string `placeholder:"ID|PHONE" help:"The same, as a flag."`
+	Who  *string `arg:"" optional:"" name:"user" help:"A user's id or phone number."`
+	User *string `placeholder:"ID|PHONE" help:"The same, as a flag."`
 }
 
 type period struct {
@@ -46,8 +46,10 @@ func (p period) query() url.Values {
 
 // connect returns a client and the chosen user's id, which is empty if there is none.
 func (l *ledgerCommand) connect(ctx context.Context, choice userChoice, required bool) (_ *apiclient.Client, userID string, _ error) {
-	who := cmp.Or(choice.Who, choice.User)
-	if who == "" && required || choice.Who != "" && choice.User != "" {
+	// An empty one, as from an unset variable, must not come to mean everyone.
+	named := cmp.Or(choice.Who, choice.User)
+	who := optional(named)
+	if who == "" && (required || named != nil) || choice.Who != nil && choice.User != nil {
 		return nil, "", errors.New("name one user, by id or phone number")
 	}
 	client, err := l.API.connect(ctx)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"crypto/ecdsa"
 	"encoding/json"
@@ -44,7 +43,7 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 		if err != nil {
 			return err
 		}
-		if lost, userID, err = compareWithExport(ctx, client, v.Against, key, userID); err != nil {
+		if lost, err = compareWithExport(ctx, client, v.Against, key, userID); err != nil {
 			return fmt.Errorf("%s: %w", v.Against, err)
 		}
 	}
@@ -78,16 +77,16 @@ func verifyChains(ctx context.Context, client *apiclient.Client, userID string) 
 	}
 }
 
-// compareWithExport also returns whom to verify: the export's user, unless another was asked for.
-func compareWithExport(ctx context.Context, client *apiclient.Client, path string, key *ecdsa.PublicKey, userID string) (lost []ledger.Finding, _ string, _ error) {
+// compareWithExport checks the export's tips: all of them, or one user's.
+func compareWithExport(ctx context.Context, client *apiclient.Client, path string, key *ecdsa.PublicKey, userID string) (lost []ledger.Finding, _ error) {
 	if _, err := readCaseFile(path, key, func(ledger.Line) error { return nil }); err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	var (
 		tips    []events.Tip
 		covered bool
 	)
-	summary, err := readCaseFile(path, key, func(line ledger.Line) error {
+	_, err := readCaseFile(path, key, func(line ledger.Line) error {
 		if line.Tip != nil && (userID == "" || line.Tip.Stream == "user-"+userID) {
 			tips, covered = append(tips, *line.Tip), true
 		}
@@ -104,7 +103,7 @@ func compareWithExport(ctx context.Context, client *apiclient.Client, path strin
 	if err == nil && !covered && userID != "" {
 		err = errors.New("the export does not include that user")
 	}
-	return lost, cmp.Or(userID, unlessZero(summary.UserID)), err
+	return lost, err
 }
 
 func printReport(result ledger.Report, format report.Format) (err error) {

@@ -96,13 +96,15 @@ func preview(list usersfile.List) {
 	if list.Header != "" {
 		column += fmt.Sprintf(" (%.40q)", list.Header)
 	}
-	fmt.Printf("Read %d users from column %s. Duplicates: %d. Bad rows: %d. Title and header rows: %d.\n",
-		len(list.Users), column, list.Duplicates, len(list.Bad), list.Skipped)
+	fmt.Printf("Read %d users from column %s. Duplicates: %d. Bad rows: %d.\n", len(list.Users), column, list.Duplicates, len(list.Bad))
 	for _, entry := range list.Users[:min(len(list.Users), previewedUsers)] {
 		fmt.Printf("  %s\n", entry.User)
 	}
 	if rest := len(list.Users) - previewedUsers; rest > 0 {
 		fmt.Printf("  and %d more\n", rest)
+	}
+	for _, text := range list.Skipped {
+		fmt.Printf("Taken for a title or header: %.100q\n", text)
 	}
 	for _, bad := range list.Bad {
 		fmt.Printf("line %d: %s\n", bad.Line, bad.Reason)

@@ -63,9 +63,11 @@ func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, 
 }
 
 func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Changed, error) {
-	lock := &s.keyLocks[c.Key[len(c.Key)-1]]
-	lock.Lock()
-	defer lock.Unlock()
+	release, err := s.holdKey(ctx, c.Key)
+	if err != nil {
+		return Changed{}, err
+	}
+	defer release()
 	fingerprint := s.Keys.Fingerprints.Sum([]byte(op.name), c.User[:], op.session[:], []byte(op.variant), []byte(c.Comment))
 	if err := s.checkChange(ctx, c, op, fingerprint); err != nil {
 		return Changed{}, err
@@ -94,6 +96,21 @@ func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Chang
 	return Changed{AdminResult: mark.Result, User: c.User, Replayed: len(outcome.Events) == 0}, nil
 }
 
+// holdKey queues changes that share an idempotency key, even for different users.
+func (s *Service) holdKey(ctx context.Context, key id.IdempotencyKey) (release func(), _ error) {
+	for released := make(chan struct{}); ; {
+		holder, held := s.heldKeys.LoadOrStore(key, released)
+		if !held {
+			return func() { s.heldKeys.Delete(key); close(released) }, nil
+		}
+		select {
+		case <-holder.(chan struct{}):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
 // checkChange does the look-ups that a decision cannot. A replay needs none.
 func (s *Service) checkChange(ctx context.Context, c Change, op operation, fingerprint []byte) error {
 	u, now, err := s.Journal.Read(ctx, c.User)
@@ -103,10 +120,8 @@ func (s *Service) checkChange(ctx context.Context, c Change, op operation, finge
 	if _, used := u.Mark(c.Key); used {
 		return nil
 	}
-	switch reused, err := s.ReadModels.KeyUsedOtherwise(ctx, c.Key, fingerprint); {
-	case err != nil:
-		return err
-	case reused:
+	switch {
+	case s.ReadModels.KeyUsedOtherwise(ctx, c.Key, fingerprint):
 		return fault.IdempotencyKeyReused
 	case !u.Exists() && op.name != events.InviteUser:
 		return fault.UserNotFound

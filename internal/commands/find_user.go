@@ -2,9 +2,12 @@ package commands
 
 import (
 	"context"
+	"errors"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/user"
 )
@@ -28,6 +31,9 @@ func (s *Service) FindUser(ctx context.Context, number phone.Number) (profile us
 		return profile, false, err
 	}
 	u, _, err := s.Journal.Read(ctx, userID)
+	if errors.Is(err, events.ErrBrokenChain) || errors.Is(err, journal.ErrKeyLost) {
+		return user.Profile{ID: userID, Phone: number}, true, nil // an investigator needs the id most of all now
+	}
 	if err != nil || !u.Exists() || u.Profile().Erased {
 		return profile, false, err
 	}

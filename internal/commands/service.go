@@ -35,8 +35,7 @@ type Service struct {
 	Metrics    *metrics.Metrics
 	Log        *slog.Logger
 
-	// keyLocks queues changes that share an idempotency key, even for different users.
-	keyLocks [256]sync.Mutex
+	heldKeys sync.Map // see holdKey
 }
 
 // Grant is the pair of tokens of an active session.

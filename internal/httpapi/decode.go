@@ -27,9 +27,9 @@ var (
 	givenTwice   = text{"Указано дважды", "Given twice"}
 )
 
-// decode reads a JSON object, ignoring unknown fields. An empty body is an empty object.
+// decode reads a JSON object, ignoring unknown fields. An empty body, or null, is an empty object.
 func decode[Form any](r *http.Request, form *Form) error {
-	body, err := readObject(r)
+	body, err := readObject(r, false)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func decode[Form any](r *http.Request, form *Form) error {
 
 // decodeStrictly refuses unknown and repeated fields: a misspelt sessionId must not revoke everything.
 func decodeStrictly[Form any](r *http.Request, form *Form, known ...string) error {
-	body, err := readObject(r)
+	body, err := readObject(r, true)
 	if err != nil {
 		return err
 	}
@@ -91,12 +91,12 @@ func spelling(name string, known []string) string {
 	return ""
 }
 
-func readObject(r *http.Request) ([]byte, error) {
+func readObject(r *http.Request, strict bool) ([]byte, error) {
 	body, err := io.ReadAll(r.Body)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, fault.BodyTooLarge
 	}
-	if body = bytes.TrimSpace(body); err == nil && len(body) == 0 {
+	if body = bytes.TrimSpace(body); err == nil && (len(body) == 0 || string(body) == "null" && !strict) {
 		return []byte("{}"), nil
 	}
 	// encoding/json would mend broken UTF-8, making different passwords the same.

@@ -14,7 +14,7 @@ const jwksPath = "/.well-known/jwks.json"
 func (a *API) publishKeys(w http.ResponseWriter, r *http.Request) error {
 	// A verifier that met a new kid on another replica must find it here too.
 	a.Keys.ReloadSoon(r.Context())
-	var set accesstoken.KeySet
+	set := accesstoken.KeySet{Keys: []accesstoken.JWK{}}
 	for _, key := range a.Keys.Published() {
 		jwk, err := accesstoken.NewJWK(key.ID, &key.Private.PublicKey)
 		if err != nil {

@@ -24,11 +24,18 @@ func (f findings) time(field, value string) time.Time {
 	return t
 }
 
+func (f findings) period(p map[string]string) (from, to time.Time) {
+	from, to = f.time("from", p["from"]), f.time("to", p["to"])
+	f.check(to.IsZero() || to.After(from), "to", text{"Должно быть позже from", "Must be later than from"})
+	return from, to
+}
+
 func (f findings) ledgerFilter(p map[string]string) projections.Filter {
 	filter := projections.Filter{
-		Reason: oneOf(f, "reason", p["reason"], events.Reasons), From: f.time("from", p["from"]), To: f.time("to", p["to"]),
-		Order: oneOf(f, "order", p["order"], projections.Orders), After: f.cursor(p["cursor"]).Position, Limit: f.limit(p["limit"]) + 1,
+		Reason: oneOf(f, "reason", p["reason"], events.Reasons),
+		Order:  oneOf(f, "order", p["order"], projections.Orders), After: f.cursor(p["cursor"]).Position, Limit: f.limit(p["limit"]) + 1,
 	}
+	filter.From, filter.To = f.period(p)
 	f.optionalGUID("userId", p["userId"], &filter.User)
 	f.optionalGUID("sessionId", p["sessionId"], &filter.Session)
 	f.optionalGUID("actorId", p["actorId"], &filter.Actor)

@@ -17,9 +17,10 @@ func (a *API) readTimeline(w http.ResponseWriter, r *http.Request, admin command
 	f := findings{}
 	p := f.parameters(r, "from", "to", "limit", "cursor")
 	q := ledger.TimelineQuery{
-		User: f.pathUser(r), From: f.time("from", p["from"]), To: f.time("to", p["to"]),
+		User:         f.pathUser(r),
 		FromRevision: uint64(f.number("cursor", p["cursor"], 0, math.MaxInt32, 0)), Limit: f.limit(p["limit"]),
 	}
+	q.From, q.To = f.period(p)
 	if err := f.err(); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/mail"
 	"regexp"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -33,7 +34,7 @@ type profileBody struct {
 	PhoneNumber            *string         `json:"phoneNumber"`
 	FirstName              *string         `json:"firstName"`
 	Email                  *string         `json:"email"`
-	Status                 events.Status   `json:"status"`
+	Status                 events.Status   `json:"status,omitempty"`
 	PhoneNumberConfirmedAt *time.Time      `json:"phoneNumberConfirmedAt"`
 	LastSignInAt           *time.Time      `json:"lastSignInAt"`
 	TwoFactorEnabled       bool            `json:"twoFactorEnabled"`
@@ -105,6 +106,8 @@ func (a *API) setPassword(w http.ResponseWriter, r *http.Request, bearer token.B
 	}
 	f, password := findings{}, normalised(form.Password)
 	f.check(utf8.RuneCountInString(password.Reveal()) >= minPassword, "password", tooShort.with(minPassword))
+	// JSON turns every half of a surrogate pair into this one character.
+	f.check(!strings.ContainsRune(password.Reveal(), utf8.RuneError), "password", notText)
 	f.maxLength("password", password.Reveal(), maxPassword)
 	if err := f.err(); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/secret"
@@ -36,6 +37,10 @@ func (a *API) refresh(w http.ResponseWriter, r *http.Request) error {
 		a.setRefreshCookie(w, grant.Refresh, grant.RefreshLife)
 	} else {
 		body.RefreshToken = grant.Refresh.Reveal()
+		// A native app's cookie jar keeps the sign-in's copy, which would later look like a stolen token.
+		if slices.Contains(refreshCookies(r.Header), form.RefreshToken) {
+			a.clearRefreshCookie(w)
+		}
 	}
 	return ok(w, body)
 }

@@ -55,7 +55,7 @@ func (f findings) maxLength(field, value string, limit int) {
 
 // line returns an optional one-line text, trimmed.
 func (f findings) line(field, value string, limit int) string {
-	value = strings.TrimSpace(value)
+	value = strings.TrimFunc(value, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 	f.maxLength(field, value, limit)
 	f.check(utf8.ValidString(value) && !strings.ContainsFunc(value, unicode.IsControl), field, notText)
 	return value

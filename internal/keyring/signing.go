@@ -31,41 +31,51 @@ func (k *Keyring) Published() []SigningKey {
 	})
 }
 
-// Signer returns the key to sign with now.
-func (k *Keyring) Signer() SigningKey {
-	keys, now := *k.signing.Load(), k.now()
-	for _, key := range keys {
-		if !now.Before(key.SignsFrom) {
-			return key
+// Signer returns the key to sign with now. It is the zero key on a replica that can open none.
+func (k *Keyring) Signer() (signer SigningKey) {
+	now := k.now()
+	for _, signer = range k.Published() {
+		if !now.Before(signer.SignsFrom) {
+			break
 		}
 	}
-	return keys[len(keys)-1] // made by a replica whose clock is ahead
+	return signer // or else the oldest, made by a replica whose clock is ahead
 }
 
-// Reload reads the signing keys again. If it fails, the known ones stay.
+// Reload reads the signing keys again. While the database is away, the known
+// ones stay. A key that is gone is dropped even if its successor cannot be opened.
 func (k *Keyring) Reload(ctx context.Context) error {
 	k.reloading.Lock()
 	defer k.reloading.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, reloadTimeout)
 	defer cancel()
+	var (
+		keys     []SigningKey
+		unopened error
+	)
 	rows, _ := k.db.Query(ctx, `select id, wrapped, created_at, used_from, retires_at from keyring
 		where purpose = $1 order by used_from desc`, signing)
-	keys, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (key SigningKey, err error) {
-		var wrapped []byte
-		if err := row.Scan(&key.ID, &wrapped, &key.CreatedAt, &key.SignsFrom, &key.RetiresAt); err != nil {
-			return key, err
+	defer rows.Close()
+	for rows.Next() {
+		var (
+			key     SigningKey
+			wrapped []byte
+		)
+		err := rows.Scan(&key.ID, &wrapped, &key.CreatedAt, &key.SignsFrom, &key.RetiresAt)
+		if err != nil {
+			return err
 		}
-		key.Private, err = k.unwrapSigningKey(key.ID, wrapped)
-		return key, err
-	})
-	if err != nil {
+		if key.Private, err = k.unwrapSigningKey(key.ID, wrapped); err != nil {
+			unopened = err
+			continue
+		}
+		keys = append(keys, key)
+	}
+	if err := rows.Err(); err != nil {
 		return err
 	}
-	if len(keys) == 0 {
-		return pgx.ErrNoRows
-	}
 	k.signing.Store(&keys)
-	return nil
+	return unopened
 }
 
 // unwrapSigningKey reuses a known key, so a running replica outlives a change of master key.

@@ -26,7 +26,9 @@ func Parse(text string) (Number, error) {
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsControl(r) }) {
 		return "", ErrInvalid
 	}
-	parsed, err := phonenumbers.Parse(text, defaultRegion)
+	// A number pasted from a phone's contacts comes with invisible direction marks.
+	visible := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.Is(unicode.Cf, r) || unicode.IsSpace(r) }), "")
+	parsed, err := phonenumbers.Parse(visible, defaultRegion)
 	if err != nil || !phonenumbers.IsValidNumber(parsed) || parsed.GetExtension() != "" {
 		return "", ErrInvalid
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/ecdsa"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -92,6 +93,9 @@ func (a *Authority) sign(claims accesstoken.Claims, subject, audience string, no
 		IssuedAt: from, NotBefore: from, ExpiresAt: until,
 	}
 	key, unsigned := a.keys.Signer(), jwt.NewWithClaims(jwt.SigningMethodES256, &claims)
+	if key.Private == nil {
+		return Access{}, fmt.Errorf("%w: no signing key: %w", fault.Unavailable, keyring.ErrWrongMasterKey)
+	}
 	unsigned.Header["typ"], unsigned.Header["kid"] = accesstoken.Type, key.ID
 	signed, err := unsigned.SignedString(key.Private)
 	return Access{Token: secret.Text(signed), NotBefore: from.UTC(), ExpiresAt: until.UTC()}, err

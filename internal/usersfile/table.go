@@ -3,10 +3,18 @@ package usersfile
 import (
 	"encoding/csv"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+)
+
+var (
+	// damagedID tells a mistyped first row from a header.
+	damagedID = regexp.MustCompile(`[0-9A-Fa-f]{6}-\w{3,5}-|[0-9A-Fa-f]{20}`)
+	// otherIdentifier is a number, a phone or an email where a user's id belongs.
+	otherIdentifier = regexp.MustCompile(`^(\+?[\d ()-]+|\S+@\S+)$`)
 )
 
 type row struct {
@@ -32,7 +40,7 @@ func isID(cell string) bool {
 type table struct {
 	header   row
 	rows     []row
-	preamble int
+	preamble []row
 }
 
 // parseTable takes the separator that sets the most ids apart.
@@ -59,16 +67,30 @@ func parseTable(text string) (table, error) {
 		return table{}, err
 	}
 
-	// The data starts below a header that names the user id, or else at the first row that looks like data.
-	start := 1 + slices.IndexFunc(best, func(r row) bool { return !r.hasID() && slices.ContainsFunc(r.cells, namesUserID) })
-	if start == 0 || slices.ContainsFunc(best[:start], func(r row) bool { return sharesIDColumn(r, best[start-1]) }) {
-		start = slices.IndexFunc(best, func(r row) bool { return r.hasID() || slices.ContainsFunc(r.cells, looksLikeID) })
-	}
-	t := table{rows: best[start:], preamble: start}
+	start := dataStart(best)
+	t := table{preamble: best[:start], rows: best[start:]}
 	if start > 0 {
 		t.header = best[start-1]
 	}
 	return t, nil
+}
+
+// dataStart errs towards data, where a stray row is reported, rather than title, where it is not an error.
+func dataStart(rows []row) int {
+	named := slices.IndexFunc(rows, func(r row) bool { return !r.hasID() && slices.ContainsFunc(r.cells, namesUserID) })
+	if named >= 0 && !slices.ContainsFunc(rows[:named], func(r row) bool { return sharesIDColumn(r, rows[named]) }) {
+		return named + 1
+	}
+	firstID := slices.IndexFunc(rows, func(r row) bool { return r.hasID() || slices.ContainsFunc(r.cells, startsLikeID) })
+	for i, r := range slices.Backward(rows[:firstID]) {
+		if slices.ContainsFunc(r.cells, namesAnID) {
+			return i + 1
+		}
+	}
+	if stray := slices.IndexFunc(rows[:firstID], func(r row) bool { return otherIdentifier.MatchString(r.cells[0]) }); stray >= 0 {
+		return stray
+	}
+	return firstID
 }
 
 // sharesIDColumn tells data above a repeated header from a title that quotes some id.
@@ -76,8 +98,13 @@ func sharesIDColumn(r, header row) bool {
 	return isID(r.cell(slices.IndexFunc(header.cells, namesUserID)))
 }
 
-func looksLikeID(cell string) bool {
-	return damagedID.MatchString(cell) && !strings.Contains(cell, " ")
+func startsLikeID(cell string) bool {
+	firstWord, _, _ := strings.Cut(cell, " ")
+	return damagedID.MatchString(firstWord)
+}
+
+func namesAnID(header string) bool {
+	return strings.HasSuffix(letters(header), "id") || letters(header) == "user"
 }
 
 func split(text string, separator rune) (rows []row) {

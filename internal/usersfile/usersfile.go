@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -23,9 +22,6 @@ var (
 	ErrTooLarge = errors.New("the file is larger than 32 MiB: split it")
 	// ErrNoUsers means that no cell holds an id.
 	ErrNoUsers = errors.New("the file holds no user ids: it must be text, with one GUID to a line or in a CSV column")
-
-	// damagedID tells a mistyped first row from a header.
-	damagedID = regexp.MustCompile(`[0-9A-Fa-f]{6}-\w{3,5}-|[0-9A-Fa-f]{20}`)
 )
 
 // Entry is a user and the first line that names them.
@@ -48,8 +44,8 @@ type List struct {
 	// Column counts from 1. Header is its name, if it has one.
 	Column int
 	Header string
-	// Skipped counts the rows of title and header.
-	Skipped int
+	// Skipped holds the rows that were taken for a title or header.
+	Skipped []string
 }
 
 // Read parses a file. column is a header or a number from 1; if empty, the one column of ids is found.
@@ -73,7 +69,10 @@ func Read(file io.Reader, column string) (List, error) {
 }
 
 func (t table) list(column int) List {
-	list, seen := List{Column: column + 1, Header: t.header.cell(column), Skipped: t.preamble}, map[id.User]bool{}
+	list, seen := List{Column: column + 1, Header: t.header.cell(column)}, map[id.User]bool{}
+	for _, r := range t.preamble {
+		list.Skipped = append(list.Skipped, strings.Join(r.cells, ", "))
+	}
 	for _, r := range t.rows {
 		value := r.cell(column)
 		switch user, valid := parseID(value); {

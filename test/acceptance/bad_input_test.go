@@ -34,6 +34,8 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 
 		w.Set(d, "pin-code", Object("pinCode", "12a4")).WantInvalid("pinCode")
 		w.Set(d, "password", Object("password", "пароль7")).WantInvalid("password")
+		w.Set(d, "password", `{"password": "abcdefg\ud800"}`).WantInvalid("password")
+		w.patch(d, Object("firstName", "\u200b ")).Want(200)
 		w.Set(d, "two-factor", "{}").WantInvalid("enabled")
 		w.patch(d, Object("email", "Anna <anna@example.com>")).WantInvalid("email")
 		w.SignOut(d, `{"allDevices": "yes"}`).WantInvalid("allDevices")

@@ -119,3 +119,11 @@ func TestAnErasureCutShortIsFinishedByWhateverComesNext(t *testing.T) {
 		Equal(t, "the last key", w.hasKey(left.UserID), false)
 	})
 }
+
+func TestAReplayedInviteDoesNotBringBackAnErasedNumber(t *testing.T) {
+	t.Parallel()
+	w, phone, key := newWorld(t), NewPhone(), Key(uuid.NewString())
+	w.erase(w.invite(phone, key).Result().UserID)
+	w.invite(phone, key).WantProblem(422, "IDEMPOTENCY_KEY_REUSED")
+	Equal(t, "rows in the vault", w.count(`select count(*) from vault`), 0)
+}

@@ -109,3 +109,22 @@ func TestANewMasterKeyKeepsAllDataAndRunningReplicas(t *testing.T) {
 	w.Refresh(d)
 	w.TryPin(d.Phone, pin).Want(200)
 }
+
+func TestAReplicaWithTheOldMasterKeyStillDropsALeakedSigningKey(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	d := w.NewUser()
+	w.masterKey = keyring.NewMasterKey()
+	master, err := keyring.ParseMasterKey(w.masterKey)
+	NoError(t, errors.Join(err, w.stores.Keys.Rewrap(t.Context(), master)))
+	operator, err := w.openStores()
+	NoError(t, err)
+	NoError(t, operator.Keys.RotateNow(t.Context()))
+
+	status, _ := w.ops("/readyz")
+	Equal(t, "/readyz and published keys", []int{status, len(w.jwks().Keys)}, []int{503, 0})
+	w.forwardAuth(d.Access).Want(401)
+	w.TryRefresh(d).WantProblem(503, "UNAVAILABLE")
+	w.restart()
+	w.Refresh(d)
+}

@@ -17,6 +17,7 @@ func TestRefreshAnswersByTheWayTheTokenCame(t *testing.T) {
 		Equal(t, "cookie", byBody.RefreshCookie(), "")
 		next := byBody.Device(d.Phone)
 		Equal(t, "same family, new session", []bool{next.FamilyID == d.FamilyID, next.SessionID == d.SessionID}, []bool{true, false})
+		wantCookieCleared(t, w.TryRefresh(next, Cookie(next.Refresh)).Want(200))
 	})
 }
 

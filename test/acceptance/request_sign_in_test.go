@@ -49,7 +49,7 @@ func TestASignInWaivesTheCooldownOnce(t *testing.T) {
 func TestOneNumberTypedInSeveralWaysIsOneAccount(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		code := w.RequestCode("8 (912) 345-67-89")
-		for _, typed := range []string{"+79123456789", "79123456789", "9123456789", " +7 912 345 67 89 "} {
+		for _, typed := range []string{"+79123456789", "79123456789", "9123456789", " +7 912 345 67 89 ", "\u202a+7\u00a0912\u202f345\u201167\u201189\u202c"} {
 			wantRateLimited(t, w.AskForCode(typed), "60")
 		}
 		code.Phone = "+7-912-345-67-89"

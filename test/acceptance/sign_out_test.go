@@ -77,7 +77,7 @@ func TestSignOut_AC4_RepeatIsANoOp(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		d := w.NewUser()
 		w.SignOut(d, "").Want(204)
-		w.SignOut(d, "{}").Want(204)
+		w.SignOut(d, "null").Want(204)
 		Equal(t, "events", w.revocations(d.UserID), revokedAs("UserLogout", d.UserID, d))
 		Equal(t, "log", w.logged("sign-out"), []logLine{signOutLog(d, 1, false), signOutLog(d, 0, false)})
 	})

@@ -108,6 +108,16 @@ func TestARemovedRevocationDoesNotBringTheSessionBack(t *testing.T) {
 	w.restart()
 	w.TryRefresh(d).WantProblem(500, "INTERNAL")
 	w.Refresh(other)
+	Equal(t, "an investigator still finds", w.search(d.Phone), []Profile{{ID: d.UserID, PhoneNumber: d.Phone, NextAction: "FillName"}})
+}
+
+func TestABrokenReadModelDoesNotStopARevocation(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	d := w.NewUser()
+	w.exec(`drop table idempotency_marks`)
+	w.Revoke(d.UserID, "").Want(200)
+	w.WantSignedOut(d)
 }
 
 func TestALostKeyRefusesThatUserAlone(t *testing.T) {

@@ -35,6 +35,8 @@ func TestTheLedgerCommandsServePeopleAndPrograms(t *testing.T) {
 	r.run("ledger", "timeline", d.UserID).wantExit(0).wantOutput("Signed in by SMS code", "Refreshed 2 times", "by "+r.AdminID)
 	r.run("ledger", "admin-actions", d.UserID).wantExit(0).wantOutput("revoke-sessions", "read-timeline")
 	r.run("ledger", "list", "--reason", "Whim").wantExit(1).wantOutput("Must be one of")
+	r.run("ledger", "export", "").wantExit(1).wantOutput("name one user")
+	r.run("ledger", "list", "--from", "1h", "--to", "2h").wantExit(1).wantOutput("Must be later than from")
 	r.run("ledger", "timeline", NewPhone()).wantExit(1).wantOutput("no user has the number")
 
 	follow := r.run("ledger", "list", "--follow", "--reason", "UserLogout")
