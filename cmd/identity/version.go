@@ -18,6 +18,6 @@ func (*versionCommand) Run() error {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, build.Main.Version)
 	}
-	fmt.Printf("identity %s %s/%s %s\n", version, runtime.GOOS, runtime.GOARCH, runtime.Version())
-	return nil
+	_, err := fmt.Printf("identity %s %s/%s %s\n", version, runtime.GOOS, runtime.GOARCH, runtime.Version())
+	return err
 }
