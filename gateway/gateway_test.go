@@ -78,10 +78,14 @@ func (s *scripted) sync() *scripted {
 	return s
 }
 
-func (s *scripted) token(kid, sid string) string {
-	token := jwt.NewWithClaims(jwt.SigningMethodES256, accesstoken.Claims{SessionID: sid, RegisteredClaims: jwt.RegisteredClaims{
+func (s *scripted) token(kid, sid string, changes ...func(*accesstoken.Claims)) string {
+	claims := accesstoken.Claims{SessionID: sid, RegisteredClaims: jwt.RegisteredClaims{
 		Issuer: s.issuer, Audience: jwt.ClaimStrings{"pin"}, Subject: "anna", ExpiresAt: jwt.NewNumericDate(epoch.Add(time.Hour)),
-	}})
+	}}
+	for _, change := range changes {
+		change(&claims)
+	}
+	token := jwt.NewWithClaims(jwt.SigningMethodES256, claims)
 	token.Header["typ"], token.Header["kid"] = accesstoken.Type, kid
 	signed, _ := token.SignedString(s.key)
 	return signed
@@ -178,22 +182,26 @@ func TestItImportsNoneOfTheServersDependencies(t *testing.T) {
 	}
 }
 
-// BenchmarkVerify compares a whole check with the ECDSA verification inside it.
+// BenchmarkVerify alternates a whole check with the ECDSA verification inside it, so that drift affects both alike.
 func BenchmarkVerify(b *testing.B) {
+	const guid = "5b1f3c0e-8a41-4c2d-9e77-1a2b00000000"
 	s := startScripted(b, false).sync()
-	token := s.token("k", "5b1f3c0e-8a41-4c2d-9e77-1a2b00000000")
+	token := s.token("k", guid, func(c *accesstoken.Claims) {
+		c.Subject, c.FamilyID, c.ID, c.ClientID, c.AuthTime = guid, guid, rand.Text(), "pin-investor-app", epoch.Unix()
+		c.IssuedAt, c.NotBefore = jwt.NewNumericDate(epoch), jwt.NewNumericDate(epoch)
+	})
 	dot := strings.LastIndexByte(token, '.')
 	signature, _ := jwt.NewParser().DecodeSegment(token[dot+1:])
-	for name, check := range map[string]func() error{
-		"signature": func() error { return jwt.SigningMethodES256.Verify(token[:dot], signature, &s.key.PublicKey) },
-		"gateway":   func() error { _, err := s.Verify(context.Background(), token); return err },
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if err := check(); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
+	var bare, whole time.Duration
+	for b.Loop() {
+		began := time.Now()
+		bareErr := jwt.SigningMethodES256.Verify(token[:dot], signature, &s.key.PublicKey)
+		between := time.Now()
+		_, err := s.Verify(context.Background(), token)
+		if bare, whole = bare+between.Sub(began), whole+time.Since(between); bareErr != nil || err != nil {
+			b.Fatal(bareErr, err)
+		}
 	}
+	b.ReportMetric(float64(whole)/float64(b.N), "ns/op")
+	b.ReportMetric(float64(whole)/float64(bare), "signatures/op")
 }

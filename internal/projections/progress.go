@@ -16,7 +16,8 @@ const progressPollEvery = 10 * time.Millisecond
 // progress follows the projector, on whichever replica it runs. However many
 // wait, one goroutine polls, and none when nobody does.
 type progress struct {
-	db *pgxpool.Pool
+	db    *pgxpool.Pool
+	hints chan struct{}
 
 	mu         sync.Mutex
 	checkpoint watermark
@@ -67,10 +68,21 @@ func (p *progress) await(ctx context.Context, mark *watermark, enough func(event
 	return mark.at, true
 }
 
+// hint tells the poller that this replica's own projector has just moved.
+func (p *progress) hint() {
+	select {
+	case p.hints <- struct{}{}:
+	default:
+	}
+}
+
 func (p *progress) poll(ctx context.Context) {
 	for wanted := true; wanted; {
 		p.refresh(ctx)
-		time.Sleep(progressPollEvery)
+		select {
+		case <-time.After(progressPollEvery):
+		case <-p.hints:
+		}
 		p.mu.Lock()
 		p.polling = p.waiters > 0
 		wanted = p.polling

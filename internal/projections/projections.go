@@ -31,7 +31,7 @@ type ReadModels struct {
 
 // New returns the read models in a migrated database.
 func New(db *pgxpool.Pool, store eventstore.Store, vault *vault.Vault, now func() time.Time) *ReadModels {
-	return &ReadModels{db: db, store: store, vault: vault, now: now, progress: progress{db: db}}
+	return &ReadModels{db: db, store: store, vault: vault, now: now, progress: progress{db: db, hints: make(chan struct{}, 1)}}
 }
 
 // barrier waits until the projector has reached the head of the log as it is now.

@@ -31,6 +31,7 @@ func (m *ReadModels) Project(ctx context.Context, turn *reader.Turn) error {
 		if err := turn.Advance(ctx, batch.End, inserts, args...); err != nil {
 			return err
 		}
+		m.progress.hint()
 		if len(added[markRow{}.table()]) > 0 {
 			if err := pruneMarks(ctx, m.db); err != nil {
 				return err

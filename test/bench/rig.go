@@ -64,7 +64,7 @@ func setUp(ctx context.Context) (r *rig, err error) {
 		}
 	}
 	time.Sleep(2 * time.Second)
-	say("start, idle memory", "%s, %d MiB", r.startTook.Round(time.Millisecond), r.memory("VmRSS"))
+	say("start, idle memory", "%s, %d MiB, of which %d are the binary's pages", r.startTook.Round(time.Millisecond), r.memory("VmRSS"), r.memory("RssFile"))
 	return r, r.seed(ctx)
 }
 

@@ -91,14 +91,14 @@ func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 func (s *Store) Subscribe(ctx context.Context, after eventstore.Position) iter.Seq2[eventstore.Batch, error] {
 	return func(yield func(eventstore.Batch, error) bool) {
 		for end := after; ; {
+			pause, written := idlePause, s.writer.nextWrite()
 			page, err := s.query(ctx, `where position > $1 order by position limit $2`, end.Commit, pageSize)
 			if err != nil {
 				yield(eventstore.Batch{}, err)
 				return
 			}
-			pause := idlePause
 			if len(page) > 0 {
-				end, pause = page[len(page)-1].Position, busyPause
+				end, pause, written = page[len(page)-1].Position, busyPause, nil
 				if !yield(eventstore.Batch{Records: page, End: end}, nil) {
 					return
 				}
@@ -106,6 +106,7 @@ func (s *Store) Subscribe(ctx context.Context, after eventstore.Position) iter.S
 			if len(page) < pageSize {
 				select {
 				case <-time.After(pause):
+				case <-written:
 				case <-ctx.Done():
 				}
 			}

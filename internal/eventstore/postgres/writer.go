@@ -22,6 +22,26 @@ type groupWriter struct {
 	mu       sync.Mutex
 	waiting  []pendingAppend
 	flushing bool
+	written  chan struct{} // closed after the next call
+}
+
+// nextWrite lets this replica's idle subscribers skip the rest of their pause.
+func (w *groupWriter) nextWrite() <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.written == nil {
+		w.written = make(chan struct{})
+	}
+	return w.written
+}
+
+func (w *groupWriter) wakeSubscribers() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.written != nil {
+		close(w.written)
+		w.written = nil
+	}
 }
 
 type pendingAppend struct {
@@ -47,6 +67,7 @@ func (w *groupWriter) submit(ctx context.Context, records []eventstore.Record) <
 func (w *groupWriter) flush() {
 	for group := w.nextGroup(); len(group) > 0; group = w.nextGroup() {
 		conflicts, err := w.write(group)
+		w.wakeSubscribers()
 		for _, pending := range group {
 			switch {
 			case err != nil:
