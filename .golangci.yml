@@ -8,6 +8,7 @@ linters:
     - durationcheck
     - errorlint
     - gocritic
+    - lll
     - makezero
     - modernize
     - nolintlint
@@ -18,6 +19,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    lll:
+      line-length: 140
+      tab-width: 4
     depguard:
       # Data moves one way: httpapi, commands, journal, user, events, eventstore; then projections and relay.
       rules:
@@ -83,6 +87,9 @@ linters:
         linters: [usestdlibvars]
       - source: Rollback\(
         linters: [errcheck]
+      # A struct tag cannot be wrapped.
+      - source: help:"
+        linters: [lll]
 
 formatters:
   enable: [gofmt, goimports]

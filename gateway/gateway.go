@@ -138,7 +138,8 @@ func (g *Gateway) Verify(ctx context.Context, token string) (Identity, error) {
 }
 
 func (g *Gateway) markSynced(synced *atomic.Pointer[time.Time], at time.Time) {
-	if synced.Store(&at); g.keys.syncedAt.Load() != nil && g.revoked.syncedAt.Load() != nil {
+	synced.Store(&at)
+	if g.keys.syncedAt.Load() != nil && g.revoked.syncedAt.Load() != nil {
 		g.setReady()
 	}
 }

@@ -169,7 +169,8 @@ func TestTheMiddlewareReplacesAClientsOwnHeaders(t *testing.T) {
 	if got := call(); !strings.HasPrefix(got, "503 ") {
 		t.Errorf("before the first sync: %s", got)
 	}
-	if s.sync(); call() != "200 anna map[X-Session-Id:[live] X-User-Id:[anna]]" {
+	s.sync()
+	if call() != "200 anna map[X-Session-Id:[live] X-User-Id:[anna]]" {
 		t.Errorf("got %s", call())
 	}
 }
@@ -177,7 +178,8 @@ func TestTheMiddlewareReplacesAClientsOwnHeaders(t *testing.T) {
 func TestItImportsNoneOfTheServersDependencies(t *testing.T) {
 	listed, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}").Output()
 	modules := slices.Compact(slices.Sorted(strings.FieldsSeq(string(listed))))
-	if want := []string{"github.com/golang-jwt/jwt/v5", "golang.org/x/oauth2", "pin.internal/identity"}; err != nil || !slices.Equal(modules, want) {
+	if want := []string{"github.com/golang-jwt/jwt/v5", "golang.org/x/oauth2", "pin.internal/identity"}; err != nil ||
+		!slices.Equal(modules, want) {
 		t.Errorf("got %v, %v", modules, err)
 	}
 }
@@ -198,7 +200,8 @@ func BenchmarkVerify(b *testing.B) {
 		bareErr := jwt.SigningMethodES256.Verify(token[:dot], signature, &s.key.PublicKey)
 		between := time.Now()
 		_, err := s.Verify(context.Background(), token)
-		if bare, whole = bare+between.Sub(began), whole+time.Since(between); bareErr != nil || err != nil {
+		bare, whole = bare+between.Sub(began), whole+time.Since(between)
+		if bareErr != nil || err != nil {
 			b.Fatal(bareErr, err)
 		}
 	}

@@ -45,7 +45,8 @@ func withIdentity(header http.Header, identity Identity) http.Header {
 	header = header.Clone()
 	for name := range header {
 		// CGI-style upstreams read X_User_Id as the same header.
-		if dashed := strings.ReplaceAll(name, "_", "-"); strings.EqualFold(dashed, "X-User-Id") || strings.EqualFold(dashed, "X-Session-Id") {
+		dashed := strings.ReplaceAll(name, "_", "-")
+		if strings.EqualFold(dashed, "X-User-Id") || strings.EqualFold(dashed, "X-Session-Id") {
 			delete(header, name)
 		}
 	}

@@ -87,7 +87,8 @@ func (g *Gateway) pollUntilFailure(ctx context.Context) error {
 			return err
 		}
 		g.revoked.add(page, asked)
-		if cursor, wait = page.Cursor, 0; !page.HasMore {
+		cursor, wait = page.Cursor, 0
+		if !page.HasMore {
 			wait = min(longestPoll, g.config.MaxStaleness/pollsPerStaleness)
 			g.markSynced(&g.revoked.syncedAt, asked)
 		}

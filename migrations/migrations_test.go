@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/migrations"
+	"pin.internal/identity/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -55,7 +55,8 @@ func parseNetwork(text string) (netip.Prefix, error) {
 
 func parseOrigin(text string) (string, error) {
 	origin := strings.ToLower(strings.TrimSuffix(text, "/"))
-	if u, err := url.Parse(origin); err != nil || checkHTTPURL(origin) != nil || origin != u.Scheme+"://"+u.Host || strings.Contains(origin, "*") {
+	u, err := url.Parse(origin)
+	if err != nil || checkHTTPURL(origin) != nil || origin != u.Scheme+"://"+u.Host || strings.Contains(origin, "*") {
 		return "", fmt.Errorf("got %q, want one exact origin such as https://app.example.com", text)
 	}
 	return origin, nil

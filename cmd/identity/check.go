@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +48,8 @@ func (c *check) count(name, value string) int {
 }
 
 func (c *check) oneOf(name, value string, allowed ...string) string {
-	if value = strings.ToLower(value); !slices.Contains(allowed, value) {
+	value = strings.ToLower(value)
+	if !slices.Contains(allowed, value) {
 		c.that(name, fmt.Errorf("got %q, want one of: %s", value, strings.Join(allowed, ", ")))
 	}
 	return value
@@ -74,4 +77,19 @@ func parsedList[T any](c *check, name, list string, parse func(string) (T, error
 
 func splitList(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+func checkHTTPURL(value string) error {
+	if u, err := url.Parse(value); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return errors.New("want an http:// or https:// URL")
+	}
+	return nil
+}
+
+func checkAddress(value string) error {
+	_, port, err := net.SplitHostPort(value)
+	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
+		return fmt.Errorf("got %q, want host:port", value)
+	}
+	return nil
 }

@@ -11,11 +11,11 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"pin.internal/identity/internal/keyring"
-	"pin.internal/identity/internal/localpg/pgtest"
+	"pin.internal/identity/test/machine"
 )
 
 func TestComposeIsValidAndGivesServeSettingsThatItAccepts(t *testing.T) {
-	config := exec.Command(pgtest.Program(t, "docker-compose"), "-f", "../../docker-compose.yml", "config")
+	config := exec.Command(machine.Program(t, "docker-compose"), "-f", "../../docker-compose.yml", "config")
 	config.Env = []string{"PATH=" + os.Getenv("PATH"), "IDENTITY_MASTER_KEY=" + keyring.NewMasterKey().Reveal(), "POSTGRES_PASSWORD=0a1b"}
 	config.Stderr = os.Stderr
 	resolved, err := config.Output()
@@ -50,7 +50,8 @@ func TestComposeIsValidAndGivesServeSettingsThatItAccepts(t *testing.T) {
 		}
 	}
 	cli.Serve.check(c)
-	if cli.Serve.Database.check(c); c.err() != nil {
+	cli.Serve.Database.check(c)
+	if c.err() != nil {
 		t.Error(c.err())
 	}
 }

@@ -15,7 +15,8 @@ type consoleCommand struct {
 }
 
 func (*consoleCommand) Help() string {
-	return "It needs a client with the scope ledger:read, and all that you open is audited under your id. Example:\n\n  identity console --port 8090"
+	return "It needs a client with the scope ledger:read, and all that you open is audited under your id. " +
+		"Example:\n\n  identity console --port 8090"
 }
 
 func (c *consoleCommand) Run(ctx context.Context) error {

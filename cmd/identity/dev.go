@@ -54,8 +54,11 @@ func (d *devCommand) Run(ctx context.Context) error {
 	}
 	defer stack.Stop()
 
-	config.Dev, config.SMS, config.Log = true, sms.Printer{Out: d.clock.Hush(os.Stdout)}, telemetry.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
-	config.Tokens.Issuer, config.Kafka = "http://"+stack.API.Addr().String(), relay.Kafka{Brokers: []string{stack.KafkaAddress}}
+	config.Dev = true
+	config.SMS = sms.Printer{Out: d.clock.Hush(os.Stdout)}
+	config.Log = telemetry.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
+	config.Tokens.Issuer = "http://" + stack.API.Addr().String()
+	config.Kafka = relay.Kafka{Brokers: []string{stack.KafkaAddress}}
 	if d.Demo {
 		config.TrustedProxies = append(config.TrustedProxies, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
 	}
@@ -103,7 +106,10 @@ func (d *devCommand) playDemo(ctx context.Context, stack *devstack.Stack, config
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(demo.Play(ctx, config.Tokens.Issuer, client, &d.clock), announce(stack, config)); err != nil {
+	if err := demo.Play(ctx, config.Tokens.Issuer, client, &d.clock); err != nil {
+		return err
+	}
+	if err := announce(stack, config); err != nil {
 		return err
 	}
 	fmt.Printf("The client with the number %s says that someone else was in her account.\n", demo.Phone)
@@ -124,51 +130,4 @@ func ensureAdminClient(ctx context.Context, stack *devstack.Stack, register clie
 	}
 	stack.ClientSecret = password.Reveal()
 	return stack.Save()
-}
-
-const welcome = `
-PIN Identity is ready.
-
-  API      %[1]s
-  Ops      http://%[2]s  (/healthz, /readyz, /metrics)
-  Kafka    %[3]s
-  Data     %[4]s
-
-In another terminal, ask for a code. The SMS is printed here:
-
-  curl %[1]s/api/investors/auth/request-sign-in -d '{"phoneNumber":"+79123456789"}'
-
-Or go from sign-in to revocation and Kafka, in a clone of the project:
-
-  set -a; . %[5]q; set +a
-  examples/walkthrough.sh
-
-Ctrl-C stops everything and keeps the data.
-
-`
-
-func announce(stack *devstack.Stack, config app.Config) error {
-	rateLimits := "off"
-	if config.Policy.Throttle {
-		rateLimits = "on"
-	}
-	if err := stack.WriteEnv(
-		"IDENTITY_URL="+config.Tokens.Issuer,
-		"IDENTITY_OPS_URL=http://"+stack.Ops.Addr().String(),
-		"IDENTITY_ISSUER="+config.Tokens.Issuer,
-		"IDENTITY_AUDIENCE="+config.Tokens.Audience,
-		"IDENTITY_DATABASE_URL="+stack.DatabaseURL(),
-		"IDENTITY_EVENTSTORE_URL="+app.PostgresEventStore,
-		"IDENTITY_MASTER_KEY="+stack.MasterKey,
-		"IDENTITY_KAFKA_BROKERS="+stack.KafkaAddress,
-		"IDENTITY_SMS_PROVIDER=print",
-		"IDENTITY_RATE_LIMITS="+rateLimits,
-		"IDENTITY_CLIENT_ID="+clients.AdminSystem,
-		"IDENTITY_CLIENT_SECRET="+stack.ClientSecret,
-		"IDENTITY_ADMIN_USER_ID="+stack.AdminUserID.String(),
-	); err != nil {
-		return err
-	}
-	fmt.Printf(welcome, config.Tokens.Issuer, stack.Ops.Addr(), stack.KafkaAddress, stack.Dir, stack.EnvPath())
-	return nil
 }

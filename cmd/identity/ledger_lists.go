@@ -2,28 +2,20 @@ package main
 
 import (
 	"context"
-	"os"
 	"strconv"
 
-	"github.com/golang-jwt/jwt/v5"
-
-	"pin.internal/identity/internal/accesstoken"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/report"
 )
 
-type formatChoice struct {
-	Format report.Format `default:"table" enum:"table,json,csv" help:"table, json or csv."`
-}
-
 type listRevocations struct {
-	Whose   userChoice   `embed:""`
-	When    period       `embed:""`
-	Output  formatChoice `embed:""`
-	Session string       `placeholder:"ID|TOKEN" help:"Any session id of the device, or one of its access tokens."`
-	Reason  string       `placeholder:"NAME" help:"Such as TokenReuse or AdminBlock."`
-	Actor   string       `placeholder:"ID" help:"The admin or user who revoked."`
-	Follow  bool         `help:"Keep printing new ones. JSON is then one object to a line."`
+	Whose   userChoice      `embed:""`
+	When    period          `embed:""`
+	Output  formatChoice    `embed:""`
+	Session sessionArgument `placeholder:"ID|TOKEN" help:"Any session id of the device, or one of its access tokens."`
+	Reason  nonEmpty        `placeholder:"NAME" help:"Such as TokenReuse or AdminBlock."`
+	Actor   nonEmpty        `placeholder:"ID" help:"The admin or user who revoked."`
+	Follow  bool            `help:"Keep printing new ones. JSON is then one object to a line."`
 }
 
 func (*listRevocations) Help() string {
@@ -31,23 +23,21 @@ func (*listRevocations) Help() string {
 }
 
 func (l *listRevocations) Run(ctx context.Context, parent *ledgerCommand) error {
-	client, userID, err := parent.connect(ctx, l.Whose, false)
+	client, userID, err := parent.connect(ctx, l.Whose)
 	if err != nil {
 		return err
 	}
-	var claims accesstoken.Claims
-	if _, _, err := jwt.NewParser().ParseUnverified(l.Session, &claims); err == nil && claims.SessionID != "" {
-		l.Session = claims.SessionID
-	}
-	query := l.When.query()
-	query["userId"], query["sessionId"], query["reason"], query["actorId"] = []string{userID}, []string{l.Session}, []string{l.Reason}, []string{l.Actor}
+	query, format := l.When.query(), l.Output.Format
+	query["userId"], query["sessionId"] = unlessZero(userID), unlessZero(l.Session.id)
+	query["reason"], query["actorId"] = string(l.Reason), string(l.Actor)
 	if l.Follow {
-		if query.Set("order", string(projections.LogOrder)); l.Output.Format == report.JSON {
-			l.Output.Format = report.JSONLines
+		query["order"] = string(projections.LogOrder)
+		if format == report.JSON {
+			format = report.JSONLines
 		}
 	}
 	type row = projections.Revocation
-	return printPages(ctx, client, "/ledger/revocations", query, &report.Printer[row]{Out: os.Stdout, Format: l.Output.Format, Columns: []report.Column[row]{
+	return printList(ctx, client, "/ledger/revocations", query, format, []report.Column[row]{
 		{Name: "eventId", Cell: func(r row) string { return r.EventID.String() }},
 		{Name: "occurredAt", Cell: func(r row) string { return rfc3339(r.OccurredAt) }},
 		{Title: "TIME", Cell: func(r row) string { return localTime(r.OccurredAt) }},
@@ -60,7 +50,7 @@ func (l *listRevocations) Run(ctx context.Context, parent *ledgerCommand) error 
 		{Name: "clientId", Cell: func(r row) string { return optional(r.ClientID) }},
 		{Name: "comment", Title: "COMMENT", Cell: func(r row) string { return optional(r.Comment) }},
 		{Name: "traceId", Cell: func(r row) string { return optional(r.TraceID) }},
-	}})
+	})
 }
 
 func revokedBy(r projections.Revocation) string {
@@ -78,7 +68,7 @@ type listAdminActions struct {
 	Whose  userChoice   `embed:""`
 	When   period       `embed:""`
 	Output formatChoice `embed:""`
-	Actor  string       `placeholder:"ID" help:"The admin."`
+	Actor  nonEmpty     `placeholder:"ID" help:"The admin."`
 }
 
 func (*listAdminActions) Help() string {
@@ -86,14 +76,14 @@ func (*listAdminActions) Help() string {
 }
 
 func (l *listAdminActions) Run(ctx context.Context, parent *ledgerCommand) error {
-	client, userID, err := parent.connect(ctx, l.Whose, false)
+	client, userID, err := parent.connect(ctx, l.Whose)
 	if err != nil {
 		return err
 	}
 	query := l.When.query()
-	query["userId"], query["actorId"] = []string{userID}, []string{l.Actor}
+	query["userId"], query["actorId"] = unlessZero(userID), string(l.Actor)
 	type row = projections.AdminAction
-	return printPages(ctx, client, "/ledger/admin-actions", query, &report.Printer[row]{Out: os.Stdout, Format: l.Output.Format, Columns: []report.Column[row]{
+	return printList(ctx, client, "/ledger/admin-actions", query, l.Output.Format, []report.Column[row]{
 		{Name: "eventId", Cell: func(a row) string { return a.EventID.String() }},
 		{Name: "occurredAt", Cell: func(a row) string { return rfc3339(a.OccurredAt) }},
 		{Title: "TIME", Cell: func(a row) string { return localTime(a.OccurredAt) }},
@@ -106,5 +96,5 @@ func (l *listAdminActions) Run(ctx context.Context, parent *ledgerCommand) error
 		{Name: "refusal", Title: "REFUSAL", Cell: func(a row) string { return optional(a.Refusal) }},
 		{Name: "comment", Title: "COMMENT", Cell: func(a row) string { return optional(a.Comment) }},
 		{Name: "traceId", Cell: func(a row) string { return optional(a.TraceID) }},
-	}})
+	})
 }

@@ -6,12 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"os"
 
 	"pin.internal/identity/internal/apiclient"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/report"
 )
@@ -24,16 +23,17 @@ var errNotIntact = errors.New("the record is NOT intact")
 type verifyLedger struct {
 	Whose     userChoice   `embed:""`
 	Output    formatChoice `embed:""`
-	Against   string       `placeholder:"FILE" help:"An earlier export. Also finds streams that were cut short or deleted since."`
-	PublicKey string       `placeholder:"FILE" help:"The key to check that export with. By default the service's."`
+	Against   nonEmpty     `placeholder:"FILE" help:"An earlier export. Also finds streams that were cut short or deleted since."`
+	PublicKey nonEmpty     `placeholder:"FILE" help:"The key to check that export with. By default the service's."`
 }
 
 func (*verifyLedger) Help() string {
-	return "Checks one user, or else the whole log, and exits with 1 if anything is wrong. Example:\n\n  identity ledger verify --against last-week.jsonl"
+	return "Checks one user, or else the whole log, and exits with 1 if anything is wrong. " +
+		"Example:\n\n  identity ledger verify --against last-week.jsonl"
 }
 
 func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
-	client, userID, err := parent.connect(ctx, v.Whose, false)
+	client, userID, err := parent.connect(ctx, v.Whose)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 		if err != nil {
 			return err
 		}
-		if lost, err = compareWithExport(ctx, client, v.Against, key, userID); err != nil {
+		if lost, err = compareWithExport(ctx, client, string(v.Against), key, userID); err != nil {
 			return fmt.Errorf("%s: %w", v.Against, err)
 		}
 	}
@@ -56,8 +56,8 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	return printReport(result, v.Output.Format)
 }
 
-func verifyChains(ctx context.Context, client *apiclient.Client, userID string) (ledger.Report, error) {
-	body, err := client.Open(ctx, getRequest("/ledger/verify", url.Values{"userId": {userID}}))
+func verifyChains(ctx context.Context, client *apiclient.Client, userID id.User) (ledger.Report, error) {
+	body, err := client.Stream(ctx, "/ledger/verify", apiclient.Query{"userId": unlessZero(userID)})
 	if err != nil {
 		return ledger.Report{}, err
 	}
@@ -78,7 +78,10 @@ func verifyChains(ctx context.Context, client *apiclient.Client, userID string) 
 }
 
 // compareWithExport checks the export's tips: all of them, or one user's.
-func compareWithExport(ctx context.Context, client *apiclient.Client, path string, key *ecdsa.PublicKey, userID string) (lost []ledger.Finding, _ error) {
+func compareWithExport(
+	ctx context.Context, client *apiclient.Client, path string, key *ecdsa.PublicKey, userID id.User,
+) (lost []ledger.Finding, _ error) {
+	// The first pass only checks the signature, so that no forged tip is sent.
 	if _, err := readCaseFile(path, key, func(ledger.Line) error { return nil }); err != nil {
 		return nil, err
 	}
@@ -87,20 +90,21 @@ func compareWithExport(ctx context.Context, client *apiclient.Client, path strin
 		covered bool
 	)
 	_, err := readCaseFile(path, key, func(line ledger.Line) error {
-		if line.Tip != nil && (userID == "" || line.Tip.Stream == "user-"+userID) {
+		if line.Tip != nil && (userID.IsZero() || line.Tip.Stream == events.UserStream(userID)) {
 			tips, covered = append(tips, *line.Tip), true
 		}
 		if len(tips) < tipsPerRequest && line.Report == nil {
 			return nil
 		}
-		body, _ := json.Marshal(map[string][]events.Tip{"tips": tips}) // strings and numbers always encode
-		result, err := apiclient.Call[ledger.Report](ctx, client, apiclient.Request{Method: http.MethodPost, Path: "/ledger/verify-tips", Body: body})
-		if tips = nil; len(lost) < tipsPerRequest {
+		form := map[string][]events.Tip{"tips": tips}
+		result, err := apiclient.Post[ledger.Report](ctx, client, "/ledger/verify-tips", id.IdempotencyKey{}, form)
+		tips = nil
+		if len(lost) < tipsPerRequest {
 			lost = append(lost, result.Findings...)
 		}
 		return err
 	})
-	if err == nil && !covered && userID != "" {
+	if err == nil && !covered && !userID.IsZero() {
 		err = errors.New("the export does not include that user")
 	}
 	return lost, err

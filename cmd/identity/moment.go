@@ -48,12 +48,3 @@ func (m moment) end() time.Time {
 	}
 	return m.start
 }
-
-func rfc3339(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.UTC().Format(time.RFC3339Nano)
-}
-
-func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05Z07:00") }

@@ -31,7 +31,8 @@ func (r *rebuildCommand) Run(ctx context.Context) error {
 		}
 		bar := newProgress("Rebuilding")
 		err := projections.New(stores.DB, stores.Events, stores.Vault(), stores.Now).Rebuild(ctx, bar.show)
-		if bar.end(); err != nil {
+		bar.end()
+		if err != nil {
 			return err
 		}
 		fmt.Println("The read models are rebuilt.")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -19,16 +17,14 @@ import (
 	"pin.internal/identity/internal/usersfile"
 )
 
-const previewedUsers = 5
-
 type sessionsCommand struct {
 	Revoke revokeCommand `cmd:"" help:"Revoke every session of the users in a file."`
 }
 
 type revokeCommand struct {
 	UsersFile  string    `required:"" placeholder:"FILE" help:"One user id to a line, or a CSV file with a column of them. At most 32 MiB."`
-	Reason     string    `required:"" placeholder:"TEXT" help:"Why, for the audit. At most 512 characters."`
-	Column     string    `placeholder:"NAME|N" help:"The column of user ids, if several could be."`
+	Reason     nonEmpty  `required:"" placeholder:"TEXT" help:"Why, for the audit. At most 512 characters."`
+	Column     nonEmpty  `placeholder:"NAME|N" help:"The column of user ids, if several could be."`
 	Yes        bool      `help:"Do not ask first."`
 	DryRun     bool      `help:"Only show what the file says."`
 	Resume     uuid.UUID `placeholder:"RUN" help:"Finish an interrupted run, doing nothing twice."`
@@ -44,7 +40,7 @@ func (*revokeCommand) Help() string {
 }
 
 func (r *revokeCommand) Validate() error {
-	if utf8.RuneCountInString(r.Reason) > 512 || r.Parallel < 1 || r.Parallel > 256 {
+	if utf8.RuneCountInString(string(r.Reason)) > 512 || r.Parallel < 1 || r.Parallel > 256 {
 		return errors.New("--reason takes at most 512 characters, and --parallel from 1 to 256")
 	}
 	return nil
@@ -61,7 +57,7 @@ func (r *revokeCommand) Run(ctx context.Context) error {
 		return unfinished(len(list.Bad))
 	}
 
-	run := massrevoke.Run{ID: cmp.Or(r.Resume, uuid.New()), Reason: r.Reason, Parallel: r.Parallel}
+	run := massrevoke.Run{ID: cmp.Or(r.Resume, uuid.New()), Reason: string(r.Reason), Parallel: r.Parallel}
 	path := filepath.Join(r.ResultsDir, fmt.Sprintf("revocation-%s.csv", run.ID))
 	var known []massrevoke.Result
 	if r.Resume != uuid.Nil {
@@ -88,27 +84,7 @@ func (r *revokeCommand) read() (usersfile.List, error) {
 		return usersfile.List{}, errors.Unwrap(err)
 	}
 	defer file.Close()
-	return usersfile.Read(file, r.Column)
-}
-
-func preview(list usersfile.List) {
-	column := fmt.Sprint(list.Column)
-	if list.Header != "" {
-		column += fmt.Sprintf(" (%.40q)", list.Header)
-	}
-	fmt.Printf("Read %d users from column %s. Duplicates: %d. Bad rows: %d.\n", len(list.Users), column, list.Duplicates, len(list.Bad))
-	for _, entry := range list.Users[:min(len(list.Users), previewedUsers)] {
-		fmt.Printf("  %s\n", entry.User)
-	}
-	if rest := len(list.Users) - previewedUsers; rest > 0 {
-		fmt.Printf("  and %d more\n", rest)
-	}
-	for _, text := range list.Skipped {
-		fmt.Printf("Taken for a title or header: %.100q\n", text)
-	}
-	for _, bad := range list.Bad {
-		fmt.Printf("line %d: %s\n", bad.Line, bad.Reason)
-	}
+	return usersfile.Read(file, string(r.Column))
 }
 
 func withoutRevoked(users []usersfile.Entry, revoked []massrevoke.Result) []usersfile.Entry {
@@ -117,21 +93,6 @@ func withoutRevoked(users []usersfile.Entry, revoked []massrevoke.Result) []user
 		done[result.User] = true
 	}
 	return slices.DeleteFunc(users, func(entry usersfile.Entry) bool { return done[entry.User] })
-}
-
-func confirm(ctx context.Context, question string) bool {
-	fmt.Printf("%s [y/N] ", question)
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no input is a no
-		typed <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-typed:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func revokeAll(ctx context.Context, run massrevoke.Run, todo []usersfile.Entry, known []massrevoke.Result, path string) error {
@@ -148,17 +109,7 @@ func revokeAll(ctx context.Context, run massrevoke.Run, todo []usersfile.Entry, 
 	})
 	bar.end()
 	all, err := results.Close()
-
-	slices.SortFunc(all, func(a, b massrevoke.Result) int { return cmp.Compare(a.Line, b.Line) })
-	var users, sessions int
-	for _, result := range all {
-		if result.Outcome == massrevoke.Revoked {
-			users, sessions = users+1, sessions+result.Sessions
-		} else if result.Outcome != massrevoke.BadRow {
-			fmt.Printf("line %d: %s: %s\n", result.Line, result.User, result.Detail)
-		}
-	}
-	fmt.Printf("Revoked %d sessions of %d users.\n", sessions, users)
+	users := summarise(all)
 	if stopped != nil {
 		return fmt.Errorf("stopped with %d users left (%w); to go on, add: --resume %s", total-len(all), stopped, run.ID)
 	}

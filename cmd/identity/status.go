@@ -44,7 +44,10 @@ func (s *statusCommand) Run(ctx context.Context) error {
 	stores, err := app.OpenStores(ctx, s.Database.DatabaseURL, master, time.Now)
 	if errors.Is(err, keyring.ErrWrongMasterKey) {
 		s.line("Keyring", "", err, "Set the key that `identity keys rotate-master` was last given.")
-	} else if s.line("Postgres", "reachable", err, "Nobody can sign in or refresh. Check the server and IDENTITY_DATABASE_URL; replicas resume by themselves.") {
+	} else {
+		s.line("Postgres", "reachable", err, storeAdvice("IDENTITY_DATABASE_URL"))
+	}
+	if err == nil {
 		defer stores.Close()
 		s.checkLog(ctx, stores)
 		s.checkKeys(stores.Keys)
@@ -62,7 +65,8 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
 	if err == nil {
 		_, err = stores.Events.Head(ctx)
 	}
-	if !s.line("Event log", "reachable", err, "Nobody can sign in or refresh. Check the server and IDENTITY_EVENTSTORE_URL; replicas resume by themselves.") {
+	s.line("Event log", "reachable", err, storeAdvice("IDENTITY_EVENTSTORE_URL"))
+	if err != nil {
 		return
 	}
 	lagOf := func(part string, name reader.Name, harm string) {
@@ -92,12 +96,15 @@ func (s *statusCommand) checkKeys(keys *keyring.Keyring) {
 	}
 }
 
-func (s *statusCommand) line(part, summary string, err error, advice string) (good bool) {
+func storeAdvice(setting string) string {
+	return "Nobody can sign in or refresh. Check the server and " + setting + "; replicas resume by themselves."
+}
+
+func (s *statusCommand) line(part, summary string, err error, advice string) {
 	if err == nil {
 		fmt.Printf("ok   %-12s %s\n", part, summary)
-		return true
+		return
 	}
 	s.failed = true
 	fmt.Printf("BAD  %-12s %s\n     %-12s %s\n", part, strings.Join(strings.Fields(err.Error()), " "), "", advice)
-	return false
 }

@@ -33,7 +33,9 @@ func main() {
 	config := kafka.DefaultSaramaSubscriberConfig()
 	config.Version, config.Consumer.Offsets.Initial = sarama.V2_8_0_0, sarama.OffsetOldest
 	subscriber, err := kafka.NewSubscriber(kafka.SubscriberConfig{
-		Brokers: strings.Split(os.Getenv("IDENTITY_KAFKA_BROKERS"), ","), OverwriteSaramaConfig: config, Unmarshaler: kafka.DefaultMarshaler{},
+		Brokers:               strings.Split(os.Getenv("IDENTITY_KAFKA_BROKERS"), ","),
+		OverwriteSaramaConfig: config,
+		Unmarshaler:           kafka.DefaultMarshaler{},
 	}, nil)
 	if err != nil {
 		log.Fatal(err)

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sethvargo/go-retry"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
@@ -22,8 +23,8 @@ import (
 )
 
 const (
-	attempts     = 5
-	firstBackoff = 100 * time.Millisecond
+	retries      = 4
+	firstBackoff = 200 * time.Millisecond
 	tokenTimeout = 10 * time.Second
 )
 
@@ -63,55 +64,21 @@ type Request struct {
 	Key    id.IdempotencyKey
 }
 
-// Problem is the service's refusal.
-type Problem struct {
-	Status int                 `json:"status"`
-	Code   fault.Code          `json:"code"`
-	Detail string              `json:"detail"`
-	Errors map[string][]string `json:"errors"`
-}
-
-func (p Problem) Error() string {
-	parts := []string{fmt.Sprintf("%s (%d %s)", p.Detail, p.Status, p.Code)}
-	for field, messages := range p.Errors {
-		parts = append(parts, field+": "+strings.Join(messages, ", "))
-	}
-	return strings.Join(parts, "; ")
-}
-
-func (p Problem) Unwrap() error { return p.Code }
-
-// Call sends a request and decodes the answer.
-func Call[Answer any](ctx context.Context, c *Client, request Request) (answer Answer, err error) {
-	body, err := c.Open(ctx, request)
-	if err != nil {
-		return answer, err
-	}
-	defer body.Close()
-	err = json.NewDecoder(body).Decode(&answer)
-	return answer, err
-}
-
 // Open returns the body of a successful answer. It repeats a request that may
 // yet succeed, which is safe because every change has an idempotency key.
 func (c *Client) Open(ctx context.Context, request Request) (io.ReadCloser, error) {
-	for attempt := 1; ; attempt++ {
+	backoff := retry.WithMaxRetries(retries, retry.NewExponential(firstBackoff))
+	return retry.DoValue(ctx, backoff, func(ctx context.Context) (io.ReadCloser, error) {
 		body, err := c.openOnce(ctx, request)
 		problem, answered := errors.AsType[Problem](err)
 		if problem.Code == fault.Unauthorized {
 			c.forgetToken(ctx) // its signing key may have been dropped
 		}
-		transient := !answered || problem.Code == fault.Unauthorized || problem.Code == fault.ConcurrencyConflict ||
-			problem.Status > http.StatusInternalServerError
-		if err == nil || !transient || attempt == attempts {
-			return body, err
+		if answered && !problem.mayPass() {
+			return nil, err
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(firstBackoff << attempt):
-		}
-	}
+		return body, retry.RetryableError(err)
+	})
 }
 
 func (c *Client) openOnce(ctx context.Context, r Request) (io.ReadCloser, error) {

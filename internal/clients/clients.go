@@ -51,6 +51,9 @@ func (r Register) Add(ctx context.Context, name string, scopes []Scope) (secret.
 	if !validName.MatchString(name) {
 		return "", fmt.Errorf("%q: a client's name is up to 64 letters, digits, dots, dashes and underscores", name)
 	}
+	if len(scopes) == 0 {
+		return "", fmt.Errorf("a client needs a scope: the scopes are %v", Scopes)
+	}
 	for _, scope := range scopes {
 		if !slices.Contains(Scopes, scope) {
 			return "", fmt.Errorf("unknown scope %q: the scopes are %v", scope, Scopes)

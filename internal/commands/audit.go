@@ -6,6 +6,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
 )
 
 // Audited runs an admin's read, and refuses it if it cannot be audited.
@@ -28,4 +29,14 @@ func (s *Service) audit(ctx context.Context, admin Admin, access events.AdminAcc
 		}
 	}
 	return cmp.Or(s.Journal.Audit(ctx, admin.actor(), &access), result)
+}
+
+// Admin is a person acting through a machine client.
+type Admin struct {
+	ID       id.User
+	ClientID string
+}
+
+func (a Admin) actor() events.Actor {
+	return events.Actor{Kind: events.Admin, ID: a.ID, ClientID: a.ClientID}
 }

@@ -41,11 +41,13 @@ func (s *Service) Erase(ctx context.Context, c Change) (Changed, error) {
 type accountRule func(*user.User, user.Order, time.Time) []events.Event
 
 func (s *Service) changeAccount(ctx context.Context, c Change, name events.Operation, rule accountRule) (Changed, error) {
-	changed, err := s.change(ctx, c, operation{name: name, decide: func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
+	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
 		return rule(u, c.order(), now), nil
-	}})
+	}
+	changed, err := s.change(ctx, c, operation{name: name, decide: decide})
 	if err == nil && !changed.Replayed {
-		s.Log.InfoContext(ctx, "admin-user-changed", "operation", name, "userId", c.User, "count", len(changed.RevokedSessionIDs), "adminUserId", c.Admin.ID)
+		s.Log.InfoContext(ctx, "admin-user-changed",
+			"operation", name, "userId", c.User, "count", len(changed.RevokedSessionIDs), "adminUserId", c.Admin.ID)
 	}
 	return changed, err
 }

@@ -23,11 +23,8 @@ type CodeTicket struct {
 	ResendAt  time.Time
 }
 
-func (s *Service) ticket(code user.Code, outcome journal.Outcome, err error) (CodeTicket, error) {
-	if err != nil {
-		return CodeTicket{}, err
-	}
-	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(s.Policy, outcome.At)}, nil
+func (s *Service) ticket(code user.Code, outcome journal.Outcome) CodeTicket {
+	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(s.Policy, outcome.At)}
 }
 
 func (s *Service) newCode() (user.Code, secret.Text, error) {
@@ -41,16 +38,16 @@ func (s *Service) hashCode(request id.CodeRequest, digits secret.Text) user.Code
 }
 
 // sendCode sends a code that the stream already holds.
-func (s *Service) sendCode(ctx context.Context, u *user.User, code user.Code, digits secret.Text) error {
-	return s.withdrawOnError(ctx, u, code, s.Courier.Send(ctx, code.RequestID, u.Profile().Phone, digits))
+func (s *Service) sendCode(ctx context.Context, to user.Profile, code user.Code, digits secret.Text) error {
+	if err := s.Courier.Send(ctx, code.RequestID, to.Phone, digits); err != nil {
+		return errors.Join(err, s.withdrawCode(ctx, to.ID, code))
+	}
+	return nil
 }
 
-func (s *Service) withdrawOnError(ctx context.Context, u *user.User, code user.Code, cause error) error {
-	if cause == nil {
-		return nil
-	}
-	_, err := s.Journal.Update(ctx, u.Profile().ID, anonymous, func(u *user.User, _ time.Time) ([]events.Event, error) {
+func (s *Service) withdrawCode(ctx context.Context, userID id.User, code user.Code) error {
+	_, err := s.Journal.Update(ctx, userID, anonymous, func(u *user.User, _ time.Time) ([]events.Event, error) {
 		return u.WithdrawCode(code.RequestID), nil
 	})
-	return errors.Join(cause, err)
+	return err
 }

@@ -43,13 +43,16 @@ func (s *Service) ConfirmSignIn(ctx context.Context, in SignIn) (grant Grant, er
 
 func (s *Service) prepareCode(ctx context.Context, in SignIn) (id.User, journal.Decision, error) {
 	userID, err := s.Vault.Find(ctx, in.Phone)
-	if err == nil && userID.IsZero() {
-		err = fault.SignInFailed
+	if err != nil {
+		return userID, nil, err
+	}
+	if userID.IsZero() {
+		return userID, nil, fault.SignInFailed
 	}
 	guess := s.hashCode(in.RequestID, in.Proof)
 	return userID, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SignInByCode(guess, in.Attempt, s.Policy, now)
-	}, err
+	}, nil
 }
 
 func (s *Service) prepareSecret(ctx context.Context, in SignIn) (id.User, journal.Decision, error) {
@@ -77,7 +80,8 @@ func (s *Service) compare(ctx context.Context, in SignIn, challenge challenge) (
 			return userID, c, err
 		}
 	}
-	if c.Matched, err = s.Hasher.Matches(ctx, c.Against, in.Proof); err == nil && userID.IsZero() {
+	c.Matched, err = s.Hasher.Matches(ctx, c.Against, in.Proof)
+	if err == nil && userID.IsZero() {
 		err = fault.SignInFailed
 	}
 	return userID, c, err

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -14,19 +13,29 @@ import (
 
 // Invite registers a number as Invited. It sends no SMS.
 func (s *Service) Invite(ctx context.Context, c Change, number phone.Number) (changed Changed, err error) {
-	// A key that is used up must not enrol the number first: it may be a replay for a person who was erased since.
-	if s.ReadModels.KeyUsedOtherwise(ctx, c.Key, nil) {
-		if owner, err := s.Vault.Find(ctx, number); err != nil || owner.IsZero() {
-			return Changed{}, s.audit(ctx, c.Admin, events.AdminAccessed{Operation: events.InviteUser}, cmp.Or[error](err, fault.IdempotencyKeyReused))
-		}
+	if err := s.checkInviteKey(ctx, c.Key, number); err != nil {
+		return Changed{}, s.audit(ctx, c.Admin, events.AdminAccessed{Operation: events.InviteUser}, err)
 	}
-	invite := operation{name: events.InviteUser, decide: func(u *user.User, _ time.Time, _ *events.AdminResult) ([]events.Event, error) {
+	decide := func(u *user.User, _ time.Time, _ *events.AdminResult) ([]events.Event, error) {
 		return u.Invite(number)
-	}}
+	}
 	err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
 		c.User = userID
-		changed, err = s.change(ctx, c, invite)
+		changed, err = s.change(ctx, c, operation{name: events.InviteUser, decide: decide})
 		return err
 	})
 	return changed, err
+}
+
+// checkInviteKey keeps a used key from enrolling a number: it may be a replay for a person who was erased since.
+func (s *Service) checkInviteKey(ctx context.Context, key id.IdempotencyKey, number phone.Number) error {
+	var noRequest []byte // so that any use counts
+	if !s.ReadModels.KeyUsedOtherwise(ctx, key, noRequest) {
+		return nil
+	}
+	owner, err := s.Vault.Find(ctx, number)
+	if err == nil && owner.IsZero() {
+		return fault.IdempotencyKeyReused
+	}
+	return err
 }

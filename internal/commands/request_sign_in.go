@@ -26,23 +26,38 @@ func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from e
 		return u.RequestCode(number, code, from, s.Policy, now)
 	}
 
-	if s.Policy.InviteOnly {
-		if _, invited, err := s.FindUser(ctx, number); err != nil {
-			return CodeTicket{}, err
-		} else if !invited {
-			outcome, err := s.Journal.Pretend(number, decide)
-			return s.ticket(code, outcome, err)
-		}
+	welcome, err := s.isWelcome(ctx, number)
+	if err != nil {
+		return CodeTicket{}, err
 	}
 	var outcome journal.Outcome
-	err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
-		outcome, err = s.Journal.Update(ctx, userID, anonymous, decide)
-		return err
-	})
-	if err == nil && !outcome.User.IsBarred() {
-		err = s.sendCode(ctx, outcome.User, code, digits)
+	if welcome {
+		err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
+			outcome, err = s.Journal.Update(ctx, userID, anonymous, decide)
+			return err
+		})
+	} else {
+		outcome, err = s.Journal.Pretend(number, decide)
 	}
-	return s.ticket(code, outcome, err)
+	if err != nil {
+		return CodeTicket{}, err
+	}
+
+	if welcome && !outcome.User.IsBarred() {
+		if err := s.sendCode(ctx, outcome.User.Profile(), code, digits); err != nil {
+			return CodeTicket{}, err
+		}
+	}
+	return s.ticket(code, outcome), nil
+}
+
+// isWelcome reports whether a number has an account, or may open one.
+func (s *Service) isWelcome(ctx context.Context, number phone.Number) (bool, error) {
+	if !s.Policy.InviteOnly {
+		return true, nil
+	}
+	_, invited, err := s.FindUser(ctx, number)
+	return invited, err
 }
 
 // withOwnerOf gives a number an id if it has none. If that turns out to be an

@@ -4,8 +4,6 @@ package commands
 
 import (
 	"log/slog"
-	"sync"
-	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
@@ -35,30 +33,9 @@ type Service struct {
 	Metrics    *metrics.Metrics
 	Log        *slog.Logger
 
-	heldKeys sync.Map // see holdKey
-}
-
-// Grant is the pair of tokens of an active session.
-type Grant struct {
-	Access      token.Access
-	Refresh     secret.Text
-	RefreshLife time.Duration
-	NextAction  user.NextAction
+	keysInUse keyQueue
 }
 
 var anonymous = events.Actor{Kind: events.Anonymous}
 
 func owner(b token.Bearer) events.Actor { return events.Actor{Kind: events.Owner, ID: b.User} }
-
-// grant issues the tokens of the session that sid's family has after a successful decision.
-func (s *Service) grant(outcome journal.Outcome, sid id.Session) (Grant, error) {
-	profile := outcome.User.Profile()
-	session, _ := outcome.User.ActiveSession(sid, outcome.At)
-	access, err := s.Tokens.IssueUser(profile.ID, session, outcome.At)
-	return Grant{
-		Access:      access,
-		Refresh:     token.Refresh(s.Keys.RefreshTokens, token.Bearer{User: profile.ID, Session: session.ID}),
-		RefreshLife: session.ExpiresAt.Sub(outcome.At),
-		NextAction:  profile.NextAction(),
-	}, err
-}

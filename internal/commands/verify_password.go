@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -39,12 +40,12 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn) (_ Grant, secon
 		return grant, nil, err
 	}
 
-	if err = s.withdrawOnError(ctx, outcome.User, code, s.Courier.Admit(ctx, in.Phone, in.Attempt.Device.IPAddress)); err == nil {
-		err = s.sendCode(ctx, outcome.User, code, digits)
+	// Only now is it known that an SMS is due.
+	if err := s.Courier.Admit(ctx, in.Phone, in.Attempt.Device.IPAddress); err != nil {
+		return Grant{}, nil, errors.Join(err, s.withdrawCode(ctx, userID, code))
 	}
-	ticket, err := s.ticket(code, outcome, err)
-	if err != nil {
+	if err := s.sendCode(ctx, outcome.User.Profile(), code, digits); err != nil {
 		return Grant{}, nil, err
 	}
-	return Grant{}, &ticket, nil
+	return Grant{}, new(s.ticket(code, outcome)), nil
 }

@@ -78,11 +78,10 @@ func (c *Console) Serve(ctx context.Context) error {
 
 func (c *Console) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for name, value := range map[string]string{
-			"Content-Security-Policy": policy, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer", "Cache-Control": "no-store",
-		} {
-			w.Header().Set(name, value)
-		}
+		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		w.Header().Set("Cache-Control", "no-store")
 		cookie, _ := r.Cookie(c.cookie.Name)
 		site := r.Header.Get("Sec-Fetch-Site")
 		switch {
@@ -106,7 +105,8 @@ func equal(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []by
 func (c *Console) forward(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	form, _ := io.ReadAll(io.LimitReader(r.Body, 4096)) // the service refuses a broken one
-	body, err := c.client.Open(r.Context(), apiclient.Request{Method: r.Method, Path: strings.TrimPrefix(r.URL.RequestURI(), "/api"), Body: form})
+	path := strings.TrimPrefix(r.URL.RequestURI(), "/api")
+	body, err := c.client.Open(r.Context(), apiclient.Request{Method: r.Method, Path: path, Body: form})
 	if err != nil {
 		problem, answered := errors.AsType[apiclient.Problem](err)
 		if !answered {

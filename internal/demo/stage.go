@@ -38,10 +38,9 @@ type stage struct {
 func (s *stage) wait(d time.Duration) { s.clock.behind.Add(-int64(d)) }
 
 type answer struct {
-	Items                       []answer `json:"items"`
-	ID                          string   `json:"id"`
-	Code                        string   `json:"code"`
-	SignInConfirmationRequestID string   `json:"signInConfirmationRequestId"`
+	ID                          id.User `json:"id"`
+	Code                        string  `json:"code"`
+	SignInConfirmationRequestID string  `json:"signInConfirmationRequestId"`
 	AccessToken                 struct {
 		Token string `json:"token"`
 	} `json:"accessToken"`
@@ -84,12 +83,13 @@ func (s *stage) send(d *device, method, path string, body form, wantStatus int) 
 	return got, nil
 }
 
-func (s *stage) signIn(d *device, name string) (userID string) {
+func (s *stage) signIn(d *device, name string) id.User {
 	request := s.call(d, http.MethodPost, "/api/investors/auth/request-sign-in", form{"phoneNumber": d.phone}, http.StatusOK)
 	sms := s.call(d, http.MethodGet, "/dev/sms?phoneNumber="+url.QueryEscape(d.phone), nil, http.StatusOK)
 	s.wait(25 * time.Second)
 	s.call(d, http.MethodPost, "/api/investors/auth/confirm-sign-in", form{
-		"phoneNumber": d.phone, "signInConfirmationRequestId": request.SignInConfirmationRequestID, "confirmationCode": sms.Code, "firstName": name,
+		"phoneNumber": d.phone, "firstName": name,
+		"signInConfirmationRequestId": request.SignInConfirmationRequestID, "confirmationCode": sms.Code,
 	}, http.StatusOK)
 	return s.call(d, http.MethodGet, "/api/investors/me", nil, http.StatusOK).ID
 }
@@ -103,10 +103,8 @@ func (s *stage) signOut(d *device) {
 	s.call(d, http.MethodPost, "/api/v1/auth/sign-out", nil, http.StatusNoContent)
 }
 
-func (s *stage) asAdmin(path string, body form) (got answer) {
+func (s *stage) revoke(user id.User, reason string) {
 	if s.err == nil {
-		encoded, _ := json.Marshal(body) // strings always encode
-		got, s.err = apiclient.Call[answer](s.ctx, s.admin, apiclient.Request{Method: http.MethodPost, Path: path, Body: encoded, Key: id.NewIdempotencyKey()})
+		_, s.err = s.admin.RevokeSessions(s.ctx, user, reason, id.NewIdempotencyKey())
 	}
-	return got
 }

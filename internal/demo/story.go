@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/apiclient"
+	"pin.internal/identity/internal/id"
 )
 
 // Phone is the number of the account that the story is about.
@@ -16,16 +17,19 @@ const Phone = "+79161234567"
 // loopback as a proxy. It does nothing if the story is there already.
 func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock *Clock) error {
 	s := &stage{ctx: ctx, url: serviceURL, admin: admin, clock: clock}
-	if len(s.asAdmin("/users/search", form{"phoneNumber": Phone}).Items) > 0 {
-		return nil
+	if played, err := admin.FindUser(ctx, Phone); err != nil || !played.IsZero() {
+		return err
 	}
 	clock.behind.Store(int64(6 * 24 * time.Hour))
 	defer clock.behind.Store(0)
 
 	var crowd []*device
-	var crowdIDs []string
+	var crowdIDs []id.User
 	for i := range 48 {
-		crowd = append(crowd, &device{phone: fmt.Sprintf("+791600000%02d", i), platform: "android", address: fmt.Sprint("192.0.2.", 100+i), agent: "PIN/4.2 (Android 15)"})
+		crowd = append(crowd, &device{
+			phone: fmt.Sprintf("+791600000%02d", i), address: fmt.Sprint("192.0.2.", 100+i),
+			platform: "android", agent: "PIN/4.2 (Android 15)",
+		})
 		crowdIDs = append(crowdIDs, s.signIn(crowd[i], ""))
 	}
 	leaving := crowd[26:]
@@ -53,7 +57,8 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 	intruder := &device{phone: Phone, platform: "android", address: "203.0.113.66", agent: "okhttp/4.12"}
 	for guess := range 10 {
 		s.wait(40 * time.Second)
-		s.call(intruder, http.MethodPost, "/api/investors/auth/confirm-sign-in", form{"phoneNumber": Phone, "pinCode": fmt.Sprint(1980 + guess)}, http.StatusBadRequest)
+		wrongPin := form{"phoneNumber": Phone, "pinCode": fmt.Sprint(1980 + guess)}
+		s.call(intruder, http.MethodPost, "/api/investors/auth/confirm-sign-in", wrongPin, http.StatusBadRequest)
 	}
 	hours(12, iphone, laptop)
 
@@ -76,10 +81,10 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 	s.signIn(intruder, "")
 	hours(18, iphone, intruder)
 	s.wait(50 * time.Minute)
-	s.asAdmin("/users/"+client+"/sessions/revoke", form{"reason": "Client reports trades that she did not make"})
+	s.revoke(client, "Client reports trades that she did not make")
 	s.wait(2 * time.Hour)
 	for _, userID := range crowdIDs[8:26] {
-		s.asAdmin("/users/"+userID+"/sessions/revoke", form{"reason": "On the phishing list"})
+		s.revoke(userID, "On the phishing list")
 	}
 	hours(6)
 	s.signIn(iphone, "")

@@ -45,7 +45,8 @@ func samples() []Event {
 		&SignInFailed{SMS, request, Web, device}, &UserLockedOut{at},
 		&UserSignedIn{session, Password, request, at, IOS, device, Private(Attribution{"private visitor", "private referrer"})},
 		&SessionRotated{session, at, device}, &SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device},
-		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session}, Private("private comment")},
+		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session},
+			Private("private comment")},
 		&AdminAccessed{ListSessions, owner, session, "FORBIDDEN"},
 	}
 }

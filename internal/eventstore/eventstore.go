@@ -5,6 +5,7 @@ package eventstore
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 
 	"pin.internal/identity/internal/id"
@@ -63,3 +64,6 @@ type Store interface {
 	// caller then subscribes again from the last End.
 	Subscribe(ctx context.Context, after Position) iter.Seq2[Batch, error]
 }
+
+// Unavailable marks a failure as an outage.
+func Unavailable(cause error) error { return fmt.Errorf("%w: %w", ErrUnavailable, cause) }

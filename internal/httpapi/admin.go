@@ -13,22 +13,6 @@ import (
 
 const maxComment = 512
 
-// page is one page of a list.
-type page[Item any] struct {
-	Items      []Item  `json:"items"`
-	NextCursor *string `json:"nextCursor"`
-}
-
-// pageOf takes rows that were fetched with one more than the limit, to tell whether there is a next page.
-func pageOf[Row, Item any](rows []Row, limit int, item func(Row) Item, cursor func(Row) string) page[Item] {
-	var next *string
-	if len(rows) > limit {
-		rows = rows[:limit]
-		next = new(cursor(rows[limit-1]))
-	}
-	return page[Item]{mapAll(rows, item), next}
-}
-
 func (f findings) pathUser(r *http.Request) (userID id.User) {
 	f.requiredGUID("userId", mux.Vars(r)["userId"], &userID)
 	return userID
@@ -43,7 +27,9 @@ func (f findings) change(r *http.Request, admin commands.Admin, reason string) c
 }
 
 // audited answers with what read returns, once the access is on record.
-func audited[Body any](ctx context.Context, a *API, w http.ResponseWriter, admin commands.Admin, access events.AdminAccessed, read func() (Body, error)) error {
+func audited[Body any](
+	ctx context.Context, a *API, w http.ResponseWriter, admin commands.Admin, access events.AdminAccessed, read func() (Body, error),
+) error {
 	var body Body
 	if err := a.Commands.Audited(ctx, admin, access, func(*events.AdminAccessed) (err error) {
 		body, err = read()

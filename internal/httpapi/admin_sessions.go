@@ -21,7 +21,7 @@ func (a *API) revokeSessions(w http.ResponseWriter, r *http.Request, admin comma
 		return err
 	}
 	f := findings{}
-	f.parameters(r)
+	f.noParameters(r)
 	change := f.change(r, admin, form.Reason)
 	change.User = f.pathUser(r)
 	var session *id.Session
@@ -61,9 +61,10 @@ func sessionOf(s projections.Session) sessionBody {
 func (a *API) listSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
 	f := findings{}
 	parameters := f.parameters(r, "status", "limit", "cursor")
-	limit := f.limit(parameters["limit"])
 	q := projections.SessionQuery{
-		User: f.pathUser(r), Status: oneOf(f, "status", parameters["status"], projections.SessionStatuses), Limit: limit + 1,
+		User:   f.pathUser(r),
+		Status: oneOf(f, "status", parameters["status"], projections.SessionStatuses),
+		Limit:  lookAhead(f.limit(parameters["limit"])),
 	}
 	f.optionalGUID("cursor", parameters["cursor"], &q.After)
 	if err := f.err(); err != nil {
@@ -76,6 +77,6 @@ func (a *API) listSessions(w http.ResponseWriter, r *http.Request, admin command
 			return page[sessionBody]{}, err
 		}
 		sessions, err := a.ReadModels.Sessions(r.Context(), q)
-		return pageOf(sessions, limit, sessionOf, func(s projections.Session) string { return s.ID.String() }), err
+		return pageOf(mapAll(sessions, sessionOf), q.Limit, func(s sessionBody) string { return s.ID.String() }), err
 	})
 }

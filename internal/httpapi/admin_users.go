@@ -34,7 +34,7 @@ func (a *API) inviteUser(w http.ResponseWriter, r *http.Request, admin commands.
 		return err
 	}
 	f := findings{}
-	f.parameters(r)
+	f.noParameters(r)
 	change, number := f.change(r, admin, form.Reason), f.phone(form.PhoneNumber)
 	if err := f.err(); err != nil {
 		return err
@@ -45,7 +45,7 @@ func (a *API) inviteUser(w http.ResponseWriter, r *http.Request, admin commands.
 
 func (a *API) readUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
 	f := findings{}
-	f.parameters(r)
+	f.noParameters(r)
 	access := events.AdminAccessed{Operation: events.ReadUser, UserID: f.pathUser(r)}
 	if err := f.err(); err != nil {
 		return err
@@ -64,19 +64,20 @@ func (a *API) searchUsers(w http.ResponseWriter, r *http.Request, admin commands
 		return err
 	}
 	f := findings{}
-	f.parameters(r)
+	f.noParameters(r)
 	number := f.phone(form.PhoneNumber)
 	if err := f.err(); err != nil {
 		return err
 	}
 	matches := page[userBody]{Items: []userBody{}}
-	if err := a.Commands.Audited(r.Context(), admin, events.AdminAccessed{Operation: events.SearchUsers}, func(access *events.AdminAccessed) error {
+	search := func(access *events.AdminAccessed) error {
 		profile, found, err := a.Commands.FindUser(r.Context(), number)
 		if found {
 			access.UserID, matches.Items = profile.ID, append(matches.Items, userOf(profile, a.Now()))
 		}
 		return err
-	}); err != nil {
+	}
+	if err := a.Commands.Audited(r.Context(), admin, events.AdminAccessed{Operation: events.SearchUsers}, search); err != nil {
 		return err
 	}
 	return ok(w, matches)

@@ -45,6 +45,8 @@ type API struct {
 
 const get, post, put, patch, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete
 
+var methods = []string{get, post, put, patch, del}
+
 // Handler returns the public listener's handler.
 func (a *API) Handler() http.Handler {
 	router := mux.NewRouter().SkipClean(true)
@@ -99,21 +101,17 @@ func (a *API) Handler() http.Handler {
 	if a.DevInbox != nil {
 		route(get, "/dev/sms", a.latestSMS)
 	}
-	router.NotFoundHandler = a.serve("unmatched", refuse(fault.NotFound))
+	router.NotFoundHandler = a.serve("unmatched", func(http.ResponseWriter, *http.Request) error { return fault.NotFound })
 	router.MethodNotAllowedHandler = a.serve("unmatched", func(w http.ResponseWriter, r *http.Request) error {
 		allowMethods(w, r, router)
 		return fault.MethodNotAllowed
 	})
-	return a.cors(router)
-}
-
-func refuse(code fault.Code) handler {
-	return func(http.ResponseWriter, *http.Request) error { return code }
+	return a.withCORS(router)
 }
 
 func allowMethods(w http.ResponseWriter, r *http.Request, router *mux.Router) {
 	probe := *r
-	for _, probe.Method = range []string{get, post, put, patch, del} {
+	for _, probe.Method = range methods {
 		if match := new(mux.RouteMatch); router.Match(&probe, match) && match.MatchErr == nil {
 			w.Header().Add("Allow", probe.Method)
 		}

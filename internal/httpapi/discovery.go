@@ -43,7 +43,8 @@ func (a *API) describeServer(w http.ResponseWriter, _ *http.Request) error {
 		ResponseTypes []string        `json:"response_types_supported"`
 		AuthMethods   []string        `json:"token_endpoint_auth_methods_supported"`
 	}{
-		Issuer: a.Tokens.Issuer, Token: base + tokenPath, Introspection: base + introspectionPath, Keys: base + jwksPath, Scopes: clients.Scopes,
-		Grants: []string{clientCredentials}, ResponseTypes: []string{}, AuthMethods: []string{"client_secret_basic", "client_secret_post"},
+		Issuer: a.Tokens.Issuer, Token: base + tokenPath, Introspection: base + introspectionPath, Keys: base + jwksPath,
+		Scopes: clients.Scopes, Grants: []string{clientCredentials}, ResponseTypes: []string{},
+		AuthMethods: []string{"client_secret_basic", "client_secret_post"},
 	})
 }

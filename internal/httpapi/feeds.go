@@ -13,7 +13,7 @@ import (
 	"pin.internal/identity/internal/projections"
 )
 
-const maxWaitSeconds = 60
+const longestWait = time.Minute
 
 var foreignCursor = text{"Этот курсор выдан не этим журналом; начните без курсора", "The cursor is not from this log; start without one"}
 
@@ -24,13 +24,18 @@ type feedBody[Item any] struct {
 }
 
 // longPoll serves a feed.
-func longPoll[Row, Item any](a *API, feed func(context.Context, projections.Poll) (projections.FeedPage[Row], error), item func(Row) Item) handler {
+func longPoll[Row, Item any](
+	a *API, feed func(context.Context, projections.Poll) (projections.FeedPage[Row], error), item func(Row) Item,
+) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if _, err := a.authorizeMachine(r, clients.SessionsRead); err != nil {
 			return err
 		}
 		f, query := findings{}, r.URL.Query()
-		poll := projections.Poll{After: f.cursor(query.Get("cursor")), Limit: f.number("limit", query.Get("limit"), 1, maxPageSize, maxPageSize)}
+		poll := projections.Poll{
+			After: f.cursor(query.Get("cursor")),
+			Limit: f.number("limit", query.Get("limit"), 1, maxPageSize, maxPageSize),
+		}
 		wait := f.wait(query.Get("wait"))
 		if err := f.err(); err != nil {
 			return err
@@ -51,7 +56,7 @@ func longPoll[Row, Item any](a *API, feed func(context.Context, projections.Poll
 }
 
 func (f findings) wait(value string) time.Duration {
-	return time.Duration(f.number("wait", value, 0, maxWaitSeconds, 0)) * time.Second
+	return f.seconds("wait", value, 0, longestWait, 0)
 }
 
 func (f findings) cursor(value string) projections.Cursor {

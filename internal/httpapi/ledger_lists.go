@@ -10,7 +10,10 @@ import (
 	"pin.internal/identity/internal/projections"
 )
 
-const maxSteps = 1000
+const (
+	maxSteps    = 1000
+	longestStep = 366 * 24 * time.Hour
+)
 
 var (
 	notATime     = text{"Ожидается время в RFC 3339", "Must be an RFC 3339 time, such as 2026-03-03T14:00:00Z"}
@@ -33,7 +36,9 @@ func (f findings) period(p map[string]string) (from, to time.Time) {
 func (f findings) ledgerFilter(p map[string]string) projections.Filter {
 	filter := projections.Filter{
 		Reason: oneOf(f, "reason", p["reason"], events.Reasons),
-		Order:  oneOf(f, "order", p["order"], projections.Orders), After: f.cursor(p["cursor"]).Position, Limit: f.limit(p["limit"]) + 1,
+		Order:  oneOf(f, "order", p["order"], projections.Orders),
+		After:  f.cursor(p["cursor"]).Position,
+		Limit:  lookAhead(f.limit(p["limit"])),
 	}
 	filter.From, filter.To = f.period(p)
 	f.optionalGUID("userId", p["userId"], &filter.User)
@@ -41,8 +46,6 @@ func (f findings) ledgerFilter(p map[string]string) projections.Filter {
 	f.optionalGUID("actorId", p["actorId"], &filter.Actor)
 	return filter
 }
-
-func same[T any](value T) T { return value }
 
 type revocationsBody struct {
 	page[*projections.Revocation]
@@ -63,13 +66,10 @@ func (a *API) listRevocations(w http.ResponseWriter, r *http.Request, admin comm
 
 	access := events.AdminAccessed{Operation: events.ReadRevocations, UserID: filter.User, SessionID: filter.Session}
 	return audited(ctx, a, w, admin, access, func() (revocationsBody, error) {
-		rows, newest, err := a.ReadModels.Revocations(ctx, filter)
-		body := revocationsBody{page: pageOf(rows, filter.Limit-1, same, func(r *projections.Revocation) string { return projections.Cursor{Position: r.Position}.String() })}
+		rows, searched, err := a.ReadModels.Revocations(ctx, filter)
+		body := revocationsBody{page: pageOf(rows, filter.Limit, (*projections.Revocation).Cursor)}
 		if filter.Order == projections.LogOrder && body.NextCursor == nil {
-			if len(rows) > 0 && newest.Before(rows[len(rows)-1].Position) {
-				newest = rows[len(rows)-1].Position
-			}
-			body.FollowCursor = projections.Cursor{Position: newest}.String()
+			body.FollowCursor = searched.String()
 		}
 		return body, err
 	})
@@ -78,7 +78,7 @@ func (a *API) listRevocations(w http.ResponseWriter, r *http.Request, admin comm
 func (a *API) countRevocations(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
 	f := findings{}
 	p := f.parameters(r, "userId", "sessionId", "reason", "actorId", "from", "to", "step")
-	filter, step := f.ledgerFilter(p), time.Duration(f.number("step", p["step"], 1, 366*24*3600, 3600))*time.Second
+	filter, step := f.ledgerFilter(p), f.seconds("step", p["step"], time.Second, longestStep, time.Hour)
 	span := filter.To.Sub(filter.From)
 	f.check(!filter.From.IsZero() && span > 0 && span/step <= maxSteps, "step", tooManySteps.with(maxSteps))
 	if err := f.err(); err != nil {
@@ -87,7 +87,7 @@ func (a *API) countRevocations(w http.ResponseWriter, r *http.Request, admin com
 	access := events.AdminAccessed{Operation: events.ReadRevocations, UserID: filter.User, SessionID: filter.Session}
 	return audited(r.Context(), a, w, admin, access, func() (page[projections.RevocationCount], error) {
 		counts, err := a.ReadModels.CountRevocations(r.Context(), filter, step)
-		return page[projections.RevocationCount]{Items: mapAll(counts, same)}, err
+		return page[projections.RevocationCount]{Items: counts}, err
 	})
 }
 
@@ -100,6 +100,6 @@ func (a *API) listAdminActions(w http.ResponseWriter, r *http.Request, admin com
 	access := events.AdminAccessed{Operation: events.ReadAdminActions, UserID: filter.User}
 	return audited(r.Context(), a, w, admin, access, func() (page[*projections.AdminAction], error) {
 		rows, err := a.ReadModels.AdminActions(r.Context(), filter)
-		return pageOf(rows, filter.Limit-1, same, func(a *projections.AdminAction) string { return projections.Cursor{Position: a.Position}.String() }), err
+		return pageOf(rows, filter.Limit, (*projections.AdminAction).Cursor), err
 	})
 }

@@ -83,7 +83,7 @@ func (a *API) checkTips(w http.ResponseWriter, r *http.Request, admin commands.A
 		return err
 	}
 	f := findings{}
-	f.parameters(r)
+	f.noParameters(r)
 	for _, tip := range form.Tips {
 		owner, ours := events.StreamOwner(tip.Stream)
 		canonical := ours && (tip.Stream == events.UserStream(owner) || tip.Stream == events.AdminStream(owner))

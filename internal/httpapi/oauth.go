@@ -34,12 +34,11 @@ func invalidRequest(why string) error {
 // oauth parses the form for a handler, and writes its errors OAuth's way.
 func (a *API) oauth(h handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		err := r.ParseForm()
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			err = fault.BodyTooLarge
-		} else if err != nil {
-			err = invalidRequest("The body must be an application/x-www-form-urlencoded form")
-		} else if err = h(w, r); err == nil {
+		err := parseForm(r)
+		if err == nil {
+			err = h(w, r)
+		}
+		if err == nil {
 			return nil
 		}
 		refusal, isOAuth := errors.AsType[oauthError](err)
@@ -52,6 +51,17 @@ func (a *API) oauth(h handler) handler {
 		}
 		return writeJSON(w, refusal.status, "application/json", refusal)
 	}
+}
+
+func parseForm(r *http.Request) error {
+	err := r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return fault.BodyTooLarge
+	}
+	if err != nil {
+		return invalidRequest("The body must be an application/x-www-form-urlencoded form")
+	}
+	return nil
 }
 
 func oauthErrorFor(code fault.Code) oauthError {

@@ -2,31 +2,15 @@ package httpapi
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
-	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/fault"
 )
-
-// text is a message in both of the API's languages.
-type text struct{ ru, en string }
-
-func (t text) with(n ...any) text { return text{fmt.Sprintf(t.ru, n...), fmt.Sprintf(t.en, n...)} }
-
-var languages = language.NewMatcher([]language.Tag{language.Russian, language.English})
-
-func (t text) in(english bool) string {
-	if english {
-		return t.en
-	}
-	return t.ru
-}
 
 var refusals = map[fault.Code]struct {
 	status int
@@ -51,10 +35,13 @@ var refusals = map[fault.Code]struct {
 	fault.PhoneTaken:               {409, text{"Номер телефона уже занят", "The phone number is taken"}},
 	fault.ConcurrencyConflict:      {409, text{"Повторите операцию", "Try the operation again"}},
 	fault.BodyTooLarge:             {413, text{"Тело запроса больше 64 КиБ", "The body is larger than 64 KiB"}},
-	fault.IdempotencyKeyReused:     {422, text{"Idempotency-Key уже использован для другого запроса", "The Idempotency-Key was used for another request"}},
 	fault.RateLimited:              {429, text{"Слишком много запросов, повторите позже", "Too many requests; try again later"}},
 	fault.Internal:                 {500, text{"Внутренняя ошибка", "Internal error"}},
 	fault.Unavailable:              {503, text{"Сервис временно недоступен", "The service is unavailable for now"}},
+
+	fault.IdempotencyKeyReused: {422, text{
+		"Idempotency-Key уже использован для другого запроса", "The Idempotency-Key was used for another request",
+	}},
 }
 
 // problem is an RFC 9457 body.
@@ -71,16 +58,14 @@ type problem struct {
 func (a *API) writeProblem(w http.ResponseWriter, r *http.Request, err error) {
 	code := commands.CodeOf(err)
 	refusal := refusals[code]
-	_, chosen := language.MatchStrings(languages, r.Header.Get("Accept-Language"))
-	english := chosen == 1
 	body := problem{
-		Title: http.StatusText(refusal.status), Status: refusal.status, Code: code, Detail: refusal.detail.in(english),
+		Title: http.StatusText(refusal.status), Status: refusal.status, Code: code, Detail: refusal.detail.forCaller(r),
 		TraceID: trace.SpanContextFromContext(r.Context()).TraceID().String(),
 	}
 	if fields, invalid := errors.AsType[findings](err); invalid {
 		body.Errors = map[string][]string{}
 		for field, message := range fields {
-			body.Errors[field] = []string{message.in(english)}
+			body.Errors[field] = []string{message.forCaller(r)}
 		}
 	}
 	if refusal.status == http.StatusUnauthorized {

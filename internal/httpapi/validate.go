@@ -5,16 +5,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/phone"
-)
-
-const (
-	defaultPageSize = 100
-	maxPageSize     = 1000
 )
 
 var (
@@ -33,6 +29,7 @@ var (
 type findings map[string]text
 
 func (f findings) Error() string { return string(fault.Validation) }
+
 func (f findings) Unwrap() error { return fault.Validation }
 
 func (f findings) err() error {
@@ -100,8 +97,8 @@ func (f findings) number(field, value string, least, most, otherwise int) int {
 	return n
 }
 
-func (f findings) limit(value string) int {
-	return f.number("limit", value, 1, maxPageSize, defaultPageSize)
+func (f findings) seconds(field, value string, least, most, otherwise time.Duration) time.Duration {
+	return time.Duration(f.number(field, value, wholeSeconds(least), wholeSeconds(most), wholeSeconds(otherwise))) * time.Second
 }
 
 // oneOf returns the allowed value that matches in any letter case, or none for an empty one.

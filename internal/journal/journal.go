@@ -5,7 +5,6 @@ package journal
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -16,7 +15,6 @@ import (
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/metrics"
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/seal"
 	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/vault"
@@ -28,7 +26,6 @@ const (
 	cachedAdmins  = 1000
 	// adminAttempts is how often an admin's change may lose a race before it answers 409.
 	adminAttempts = 16
-	repeatPause   = 100 * time.Millisecond
 )
 
 // Config holds what a Journal works with.
@@ -118,68 +115,6 @@ func (j *Journal) Update(ctx context.Context, userID id.User, actor events.Actor
 func (j *Journal) Read(ctx context.Context, userID id.User) (*user.User, time.Time, error) {
 	outcome, err := j.Update(ctx, userID, events.Actor{}, func(*user.User, time.Time) ([]events.Event, error) { return nil, nil })
 	return outcome.User, outcome.At, err
-}
-
-// Audit appends to an admin's own stream.
-func (j *Journal) Audit(ctx context.Context, admin events.Actor, access *events.AdminAccessed) error {
-	slot, err := acquire(ctx, j.admins, admin.ID)
-	if err != nil {
-		return err
-	}
-	defer slot.release()
-	for {
-		if slot.value.Stream == "" {
-			if slot.value, err = j.readTip(ctx, events.AdminStream(admin.ID)); err != nil {
-				return err
-			}
-		}
-		slot.value, err = j.append(ctx, slot.value, events.Envelope{At: j.now(), Actor: admin}, nil, []events.Event{access})
-		if !errors.Is(err, eventstore.ErrConflict) {
-			return err
-		}
-	}
-}
-
-func (j *Journal) readTip(ctx context.Context, stream string) (events.Tip, error) {
-	last, err := j.Store.Last(ctx, stream)
-	if errors.Is(err, eventstore.ErrEmpty) {
-		return events.Tip{Stream: stream}, nil
-	}
-	if err != nil {
-		return events.Tip{}, err
-	}
-	return events.TipAt(last)
-}
-
-// append writes events after tip. While the outcome is unknown it repeats the
-// same records: deciding again could do twice what has already landed.
-func (j *Journal) append(ctx context.Context, tip events.Tip, envelope events.Envelope, key *seal.Box, decided []events.Event) (events.Tip, error) {
-	ctx, span := telemetry.StartSpan(ctx, "append")
-	defer span.End()
-	envelope.Traceparent = telemetry.Traceparent(ctx)
-
-	records, tip, err := j.Chain.Extend(tip, envelope, key, decided)
-	if err != nil {
-		return events.Tip{}, err
-	}
-	for {
-		switch err := j.Store.Append(ctx, records); {
-		case err == nil:
-			j.Metrics.Appended(decided)
-			return tip, nil
-		case errors.Is(err, eventstore.ErrConflict):
-			j.Metrics.AppendConflicts.Inc()
-			return events.Tip{}, err
-		case !errors.Is(err, eventstore.ErrUnavailable):
-			return events.Tip{}, fmt.Errorf("append to %s: %w", tip.Stream, err)
-		default:
-			select {
-			case <-time.After(repeatPause):
-			case <-ctx.Done():
-				return events.Tip{}, fmt.Errorf("append to %s: %w", tip.Stream, err)
-			}
-		}
-	}
 }
 
 // now is cut to what Postgres can hold, so read models and replays agree to the digit.

@@ -2,6 +2,8 @@ package keyring
 
 import (
 	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
 	"log/slog"
 	"time"
 )
@@ -42,4 +44,56 @@ func (k *Keyring) ReloadSoon(ctx context.Context) (reloaded bool) {
 	case <-ctx.Done():
 		return false
 	}
+}
+
+// Reload reads the signing keys again. While the database is away, the known
+// ones stay. A key that is gone is dropped even if its successor cannot be opened.
+func (k *Keyring) Reload(ctx context.Context) error {
+	k.reloading.Lock()
+	defer k.reloading.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, reloadTimeout)
+	defer cancel()
+	var (
+		keys     []SigningKey
+		unopened error
+	)
+	rows, _ := k.db.Query(ctx, `select id, wrapped, created_at, used_from, retires_at from keyring
+		where purpose = $1 order by used_from desc`, signing)
+	defer rows.Close()
+	for rows.Next() {
+		var (
+			key     SigningKey
+			wrapped []byte
+		)
+		err := rows.Scan(&key.ID, &wrapped, &key.CreatedAt, &key.SignsFrom, &key.RetiresAt)
+		if err != nil {
+			return err
+		}
+		if key.Private, err = k.unwrapSigningKey(key.ID, wrapped); err != nil {
+			unopened = err
+			continue
+		}
+		keys = append(keys, key)
+	}
+	if err := rows.Err(); err != nil {
+		return err
+	}
+	k.signing.Store(&keys)
+	return unopened
+}
+
+// unwrapSigningKey reuses a known key, so a running replica outlives a change of master key.
+func (k *Keyring) unwrapSigningKey(keyID string, wrapped []byte) (*ecdsa.PrivateKey, error) {
+	if known := k.signing.Load(); known != nil {
+		for _, key := range *known {
+			if key.ID == keyID {
+				return key.Private, nil
+			}
+		}
+	}
+	material, err := k.master.Open(wrapped, label(signing, keyID))
+	if err != nil {
+		return nil, ErrWrongMasterKey
+	}
+	return ecdsa.ParseRawPrivateKey(elliptic.P256(), material)
 }

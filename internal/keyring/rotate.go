@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/accesstoken"
-	"pin.internal/identity/internal/seal"
 )
 
 // Rotate publishes a new signing key, which starts to sign after wait. The old
@@ -36,17 +35,4 @@ func (k *Keyring) replaceSigningKeys(ctx context.Context, signsFrom time.Time, r
 		return err
 	}
 	return k.Reload(ctx)
-}
-
-// Rewrap puts every key under a new master key. The keys themselves, and so all data and tokens, stay.
-func (k *Keyring) Rewrap(ctx context.Context, newMaster *seal.Box) error {
-	return k.change(ctx, func(tx pgx.Tx, stored []storedKey) error {
-		for _, key := range stored {
-			if _, err := tx.Exec(ctx, `update keyring set wrapped = $2 where id = $1`,
-				key.id, newMaster.Seal(key.material, label(key.purpose, key.id))); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

@@ -10,6 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
 )
 
 const maxLineSize = 1 << 20
@@ -57,9 +61,7 @@ func ReadCaseFile(file io.Reader, key *ecdsa.PublicKey, visit func(Line) error) 
 		}
 		switch {
 		case line.Signature != nil:
-			// Nothing may ride along unsigned, in this line or after it.
-			bare, _ := json.Marshal(Line{Signature: line.Signature})
-			if _, err := lines.Peek(1); err == nil || string(text) != string(bare)+"\n" || !ecdsa.VerifyASN1(key, digest.Sum(nil), line.Signature) {
+			if !isBareAndLast(line.Signature, string(text), lines) || !ecdsa.VerifyASN1(key, digest.Sum(nil), line.Signature) {
 				return summary, ErrBadSignature
 			}
 			return summary, nil
@@ -73,4 +75,34 @@ func ReadCaseFile(file io.Reader, key *ecdsa.PublicKey, visit func(Line) error) 
 			return summary, err
 		}
 	}
+}
+
+const exportFormat = "pin-identity-ledger/1"
+
+// Line is one line of a case file, with one field set. The file is a header,
+// then each stream's events and its tip, then a report, and last the signature.
+type Line struct {
+	Header   *Header     `json:"header,omitempty"`
+	Event    *Entry      `json:"event,omitempty"`
+	Tip      *events.Tip `json:"tip,omitempty"`
+	Progress *float64    `json:"progress,omitempty"`
+	Report   *Report     `json:"report,omitempty"`
+	// Signature is ECDSA P-256, in ASN.1, over the SHA-256 of all the lines before it.
+	Signature []byte `json:"signature,omitempty"`
+}
+
+// Header says what a case file is of.
+type Header struct {
+	Format     string    `json:"format"`
+	Issuer     string    `json:"issuer"`
+	ExportedAt time.Time `json:"exportedAt"`
+	ExportedBy id.User   `json:"exportedBy"`
+	UserID     id.User   `json:"userId,omitzero"`
+}
+
+// isBareAndLast reports whether nothing rides along unsigned, in the signature's line or after it.
+func isBareAndLast(signature []byte, line string, rest *bufio.Reader) bool {
+	bare, _ := json.Marshal(Line{Signature: signature}) // bytes always encode
+	after, _ := rest.Peek(1)
+	return line == string(bare)+"\n" && len(after) == 0
 }

@@ -75,7 +75,8 @@ func describe(before *user.User, s events.Stored) Entry {
 		entry.Summary, entry.Method, entry.Device = "Signed in by "+methodNames[e.Method], e.Method, Device{e.Platform, e.Device.Value}
 		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
 	case *events.SessionRotated:
-		entry.Summary, entry.Device = "Refreshed"+change(deviceOf(e.SessionID, events.Device{}).Device, e.Device.Value), deviceOf(e.SessionID, e.Device.Value)
+		was := deviceOf(e.SessionID, events.Device{}).Device
+		entry.Summary, entry.Device = "Refreshed"+change(was, e.Device.Value), deviceOf(e.SessionID, e.Device.Value)
 		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
 	case *events.SessionRevoked:
 		entry.Summary, entry.Device = "Session revoked: "+string(e.Reason), deviceOf(e.SessionID, e.Presenter.Value)
@@ -102,4 +103,10 @@ func change(was, is events.Device) string {
 	default:
 		return " from a new device"
 	}
+}
+
+// Device is where something came from.
+type Device struct {
+	Platform events.Platform `json:"platform,omitempty"`
+	events.Device
 }

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -16,29 +15,6 @@ import (
 	"pin.internal/identity/internal/seal"
 	"pin.internal/identity/internal/user"
 )
-
-const exportFormat = "pin-identity-ledger/1"
-
-// Line is one line of a case file, with one field set. The file is a header,
-// then each stream's events and its tip, then a report, and last the signature.
-type Line struct {
-	Header   *Header     `json:"header,omitempty"`
-	Event    *Entry      `json:"event,omitempty"`
-	Tip      *events.Tip `json:"tip,omitempty"`
-	Progress *float64    `json:"progress,omitempty"`
-	Report   *Report     `json:"report,omitempty"`
-	// Signature is ECDSA P-256, in ASN.1, over the SHA-256 of all the lines before it.
-	Signature []byte `json:"signature,omitempty"`
-}
-
-// Header says what a case file is of.
-type Header struct {
-	Format     string    `json:"format"`
-	Issuer     string    `json:"issuer"`
-	ExportedAt time.Time `json:"exportedAt"`
-	ExportedBy id.User   `json:"exportedBy"`
-	UserID     id.User   `json:"userId,omitzero"`
-}
 
 // Export writes a signed case file of one user or, for the zero id, of the whole
 // log. It verifies as it goes. Only one user's file has personal fields.

@@ -29,7 +29,9 @@ type Ledger struct {
 
 // replay shows visit each of a user's events, with the state before it, until visit returns false.
 // Unlike a command it goes on past a broken chain, because then most of all someone needs to look.
-func (l *Ledger) replay(ctx context.Context, userID id.User, visit func(before *user.User, s events.Stored) bool) (u *user.User, intact bool, err error) {
+func (l *Ledger) replay(
+	ctx context.Context, userID id.User, visit func(before *user.User, s events.Stored) bool,
+) (u *user.User, intact bool, err error) {
 	key, err := l.Vault.Key(ctx, userID)
 	if err != nil {
 		return nil, false, err
@@ -61,10 +63,4 @@ func (l *Ledger) replay(ctx context.Context, userID id.User, visit func(before *
 		return nil, false, fault.UserNotFound
 	}
 	return u, intact, nil
-}
-
-// Device is where something came from.
-type Device struct {
-	Platform events.Platform `json:"platform,omitempty"`
-	events.Device
 }

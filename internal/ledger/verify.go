@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -79,10 +78,12 @@ func (v *verification) wholeLog(ctx context.Context) error {
 		}
 		records := v.ours(batch)
 		for _, record := range records {
-			if inLog++; record.Revision == 0 {
-				if err := v.stream(ctx, record.Stream, func(eventstore.Record) {}); err != nil {
-					return err
-				}
+			inLog++
+			if record.Revision > 0 {
+				continue
+			}
+			if err := v.stream(ctx, record.Stream, func(eventstore.Record) {}); err != nil {
+				return err
 			}
 		}
 		if err := v.compare(ctx, records, id.User{}, after, batch.End); err != nil {
@@ -117,16 +118,17 @@ func (v *verification) stream(ctx context.Context, name string, visit func(event
 		if err != nil {
 			return err
 		}
-		late := v.until.Before(record.Position)
 		if broken == nil {
-			if tip, broken = v.Chain.Follow(tip, record); broken == nil && !previous.Before(record.Position) {
+			tip, broken = v.Chain.Follow(tip, record)
+			if broken == nil && !previous.Before(record.Position) {
 				broken = fmt.Errorf("event %d of %s was moved before an earlier one", record.Revision, name)
 			}
-			if previous = record.Position; broken != nil {
+			if broken != nil {
 				v.report.addEvent(record, broken.Error())
 			}
+			previous = record.Position
 		}
-		if late {
+		if v.until.Before(record.Position) {
 			continue
 		}
 		v.report.Events++
@@ -177,28 +179,4 @@ func (v *verification) compare(ctx context.Context, records []eventstore.Record,
 	rows, err := v.ReadModels.CompareRevocations(ctx, revocations, owner, after, until)
 	v.report.addRows(rows)
 	return err
-}
-
-// CheckTips reports the tips, from an earlier export, that the log no longer passes through.
-func (l *Ledger) CheckTips(ctx context.Context, tips []events.Tip) (Report, error) {
-	report := Report{Intact: true, Streams: len(tips), Findings: []Finding{}}
-	for _, tip := range tips {
-		record, found, err := l.record(ctx, tip.Stream, tip.Length-1)
-		if err != nil {
-			return report, err
-		}
-		if !found {
-			report.add(Finding{Stream: tip.Stream, Revision: new(tip.Length - 1), Problem: "the export has this event, but the stream was cut short or deleted"})
-		} else if now, err := events.TipAt(record); err != nil || !bytes.Equal(now.Hash, tip.Hash) {
-			report.addEvent(record, "the export has another event here: the stream was cut short and has grown again")
-		}
-	}
-	return report, nil
-}
-
-func (l *Ledger) record(ctx context.Context, stream string, revision uint64) (_ eventstore.Record, found bool, _ error) {
-	for record, err := range l.Store.Read(ctx, stream, revision) {
-		return record, err == nil && record.Revision == revision, err
-	}
-	return eventstore.Record{}, false, nil
 }

@@ -40,10 +40,12 @@ func findBinaries(h *home, wanted string, notices io.Writer) (string, error) {
 		}
 	}
 	if wanted != "" && wanted != downloadMajor {
-		return "", fmt.Errorf("the data in %s needs Postgres %s: install it, or set %s to its bin folder", h.dir.Name(), wanted, BinVariable)
+		return "", fmt.Errorf("the data in %s needs Postgres %s: install it, or set %s to its bin folder",
+			h.dir.Name(), wanted, BinVariable)
 	}
 	if chosen != "" && chosen != "download" {
-		return "", fmt.Errorf("%s: %s holds no usable Postgres %s", BinVariable, chosen, cmp.Or(wanted, fmt.Sprint(oldestMajor, " or later")))
+		return "", fmt.Errorf("%s: %s holds no usable Postgres %s",
+			BinVariable, chosen, cmp.Or(wanted, fmt.Sprint(oldestMajor, " or later")))
 	}
 	return download(notices)
 }

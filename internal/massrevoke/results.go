@@ -78,7 +78,10 @@ func CreateResults(path string, known []Result) (*Results, error) {
 		rows = append(rows, result.cells())
 	}
 	var text bytes.Buffer
-	if err := errors.Join(csv.NewWriter(&text).WriteAll(rows), renameio.WriteFile(path, text.Bytes(), 0o600)); err != nil {
+	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
+		return nil, err
+	}
+	if err := renameio.WriteFile(path, text.Bytes(), 0o600); err != nil {
 		return nil, err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)

@@ -7,9 +7,7 @@ package massrevoke
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"net/http"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
@@ -31,10 +29,6 @@ type Run struct {
 // Revoke calls record, from several goroutines, with each user's result. It
 // stops early if ctx ends or the service as a whole refuses or is away.
 func (r Run) Revoke(ctx context.Context, users []usersfile.Entry, record func(Result) error) error {
-	body, err := json.Marshal(map[string]string{"reason": r.Reason})
-	if err != nil {
-		return err
-	}
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(r.Parallel)
 	for _, entry := range users {
@@ -42,7 +36,7 @@ func (r Run) Revoke(ctx context.Context, users []usersfile.Entry, record func(Re
 			break
 		}
 		group.Go(func() error {
-			result, err := r.revokeOne(running, entry, body)
+			result, err := r.revokeOne(running, entry)
 			if err != nil {
 				return err
 			}
@@ -52,14 +46,9 @@ func (r Run) Revoke(ctx context.Context, users []usersfile.Entry, record func(Re
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
-func (r Run) revokeOne(ctx context.Context, entry usersfile.Entry, body []byte) (Result, error) {
-	answer, err := apiclient.Call[struct {
-		Count int `json:"revokedSessionsCount"`
-	}](ctx, r.Client, apiclient.Request{
-		Method: http.MethodPost, Path: "/users/" + entry.User.String() + "/sessions/revoke",
-		Body: body, Key: id.IdempotencyKey(uuid.NewSHA1(r.ID, entry.User[:])),
-	})
-	result := Result{Line: entry.Line, User: entry.User, Outcome: Revoked, Sessions: answer.Count}
+func (r Run) revokeOne(ctx context.Context, entry usersfile.Entry) (Result, error) {
+	sessions, err := r.Client.RevokeSessions(ctx, entry.User, r.Reason, id.IdempotencyKey(uuid.NewSHA1(r.ID, entry.User[:])))
+	result := Result{Line: entry.Line, User: entry.User, Outcome: Revoked, Sessions: sessions}
 	switch {
 	case errors.Is(err, fault.UserNotFound):
 		result.Outcome, result.Detail = UnknownUser, "no such user"

@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
@@ -23,18 +22,8 @@ type AdminAction struct {
 	SessionID    *id.Session      `json:"sessionId"`
 	Refusal      *fault.Code      `json:"refusal"`
 	RevokedCount int              `json:"revokedSessionsCount"`
-	Comment      *string          `json:"comment"`
 	TraceID      *string          `json:"traceId"`
-
-	Position eventstore.Position `json:"-"`
-	sealed   []byte
-}
-
-func (a *AdminAction) sealedComment() (owner id.User, sealed []byte, into **string) {
-	if a.UserID != nil {
-		owner = *a.UserID
-	}
-	return owner, a.sealed, &a.Comment
+	line
 }
 
 // AdminActions returns a page of the audit.
@@ -43,15 +32,17 @@ func (m *ReadModels) AdminActions(ctx context.Context, f Filter) ([]*AdminAction
 		return nil, err
 	}
 	from, args := f.page("admin_actions", "admin_id")
-	rows, _ := m.db.Query(ctx, `select position, event_id, occurred_at, admin_id, client_id, operation, user_id, session_id,
-		refusal, revoked_count, comment, trace_id`+from, args...)
+	rows, _ := m.db.Query(ctx, `select event_id, occurred_at, admin_id, client_id, operation, user_id, session_id,
+		refusal, revoked_count, trace_id, position, user_id, comment`+from, args...)
+	var lines []*line
 	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (*AdminAction, error) {
 		a := &AdminAction{}
-		return a, row.Scan(&a.Position, &a.EventID, &a.OccurredAt, &a.AdminID, &a.ClientID, &a.Operation, &a.UserID, &a.SessionID,
-			&a.Refusal, &a.RevokedCount, &a.sealed, &a.TraceID)
+		lines = append(lines, &a.line)
+		return a, row.Scan(&a.EventID, &a.OccurredAt, &a.AdminID, &a.ClientID, &a.Operation, &a.UserID, &a.SessionID,
+			&a.Refusal, &a.RevokedCount, &a.TraceID, &a.position, &a.commentOwner, &a.sealedComment)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return page, openComments(ctx, m, page)
+	return page, m.openComments(ctx, lines)
 }

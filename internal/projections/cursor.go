@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -36,4 +37,19 @@ func ParseCursor(text string) (c Cursor, err error) {
 	c.Within = binary.BigEndian.Uint32(raw[eventstore.PositionSize:])
 	err = c.Position.ScanBytes(raw[:eventstore.PositionSize])
 	return c, err
+}
+
+// Poll asks a feed for what follows a cursor.
+type Poll struct {
+	After Cursor
+	Limit int
+	// Patience ends when the caller would rather have an empty page than wait.
+	Patience context.Context
+}
+
+// FeedPage is a feed's answer.
+type FeedPage[Item any] struct {
+	Items   []Item
+	Next    Cursor
+	HasMore bool
 }

@@ -1,7 +1,6 @@
 package projections
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -78,26 +77,4 @@ func (f Filter) page(name table, actorColumn string) (string, []any) {
 	}
 	c.add(f.After != eventstore.Position{}, after, f.After)
 	return fmt.Sprintf(" from %s%s order by %s limit %d", name, c.where(), order, f.Limit), c.args
-}
-
-type commented interface {
-	sealedComment() (owner id.User, sealed []byte, into **string)
-}
-
-func openComments[Row commented](ctx context.Context, m *ReadModels, rows []Row) error {
-	var owners []id.User
-	for _, r := range rows {
-		if owner, sealed, _ := r.sealedComment(); sealed != nil {
-			owners = append(owners, owner)
-		}
-	}
-	keys, err := m.vault.Keys(ctx, owners)
-	for _, r := range rows {
-		owner, sealed, into := r.sealedComment()
-		// A comment that does not open stays blank, so that one edited row cannot hide the page. Verify names it.
-		if comment := (events.Personal[string]{Sealed: sealed}); comment.Open(keys[owner]) == nil && comment.Value != "" {
-			*into = &comment.Value
-		}
-	}
-	return err
 }

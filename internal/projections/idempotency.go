@@ -23,7 +23,8 @@ func (m *ReadModels) KeyUsedOtherwise(ctx context.Context, key id.IdempotencyKey
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	err := m.db.QueryRow(ctx, `select exists (select from idempotency_marks where key = $1 and fingerprint is distinct from $2 and created_at >= $3)`,
+	err := m.db.QueryRow(ctx, `select exists (select from idempotency_marks
+		where key = $1 and fingerprint is distinct from $2 and created_at >= $3)`,
 		key, fingerprint, m.now().Add(-user.MarkLifetime)).Scan(&used)
 	return err == nil && used
 }

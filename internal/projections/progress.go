@@ -68,6 +68,12 @@ func (p *progress) await(ctx context.Context, mark *watermark, enough func(event
 	return mark.at, true
 }
 
+func (p *progress) newestRevocation() eventstore.Position {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.revoked.at
+}
+
 // hint tells the poller that this replica's own projector has just moved.
 func (p *progress) hint() {
 	select {

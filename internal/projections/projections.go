@@ -42,7 +42,8 @@ func (m *ReadModels) barrier(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, barrierTimeout)
 	defer cancel()
-	if at, reached := m.progress.await(ctx, &m.progress.checkpoint, func(at eventstore.Position) bool { return !at.Before(head) }); !reached {
+	at, reached := m.progress.await(ctx, &m.progress.checkpoint, func(at eventstore.Position) bool { return !at.Before(head) })
+	if !reached {
 		m.stalled.Store(new(time.Now()))
 		return fmt.Errorf("%w: the projector is at %s and the log at %s", fault.Unavailable, at, head)
 	}

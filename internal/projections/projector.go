@@ -72,7 +72,8 @@ func (r rowsByTable) inserts(schemaPrefix string, firstParameter int) (sql strin
 		if err != nil {
 			return "", nil, err
 		}
-		fmt.Fprintf(&inserts, `, new_%[1]s as (insert into %[2]s%[1]s select r.* from moved, json_populate_recordset(null::%[2]s%[1]s, $%[3]d) r)`,
+		fmt.Fprintf(&inserts, `, new_%[1]s as (insert into %[2]s%[1]s
+			select r.* from moved, json_populate_recordset(null::%[2]s%[1]s, $%[3]d) r)`,
 			name, schemaPrefix, firstParameter+len(args))
 		args = append(args, rows)
 	}
@@ -85,7 +86,7 @@ type executor interface {
 
 // pruneMarks goes by the newest mark, not the clock, so that a rebuild keeps the same rows.
 func pruneMarks(ctx context.Context, db executor) error {
-	_, err := db.Exec(ctx, `delete from idempotency_marks where created_at < (select max(created_at) from idempotency_marks) - $1::interval`,
-		user.MarkLifetime)
+	_, err := db.Exec(ctx, `delete from idempotency_marks
+		where created_at < (select max(created_at) from idempotency_marks) - $1::interval`, user.MarkLifetime)
 	return err
 }

@@ -127,7 +127,8 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 	if err := tx.QueryRow(ctx, `select quote_ident(current_schema())`).Scan(&schema); err != nil {
 		return err
 	}
-	if _, err := tx.Exec(ctx, forEachTable(`drop table {live}; alter table {new} set schema `+schema)+`drop schema `+rebuildSchema); err != nil {
+	replace := forEachTable(`drop table {live}; alter table {new} set schema ` + schema)
+	if _, err := tx.Exec(ctx, replace+`drop schema `+rebuildSchema); err != nil {
 		return err
 	}
 	if _, err := tx.Exec(ctx, `update readers set position = case when name = $1 then $2 else least(position, $3) end`,

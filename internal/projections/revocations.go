@@ -22,35 +22,33 @@ type Revocation struct {
 	Reason     events.Reason `json:"revokedReason"`
 	RevokedBy  *id.User      `json:"revokedByUserId"`
 	ClientID   *string       `json:"clientId"`
-	Comment    *string       `json:"comment"`
 	TraceID    *string       `json:"traceId"`
-
-	Position eventstore.Position `json:"-"`
-	sealed   []byte
+	line
 }
 
-func (r *Revocation) sealedComment() (id.User, []byte, **string) {
-	return r.UserID, r.sealed, &r.Comment
-}
-
-// Revocations returns a page of the ledger, and the newest revocation's position as it was before.
-func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page []*Revocation, newest eventstore.Position, err error) {
+// Revocations returns a page of the ledger. If it is the last in LogOrder, a follower goes on from searched.
+func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page []*Revocation, searched Cursor, err error) {
 	if err := m.barrier(ctx); err != nil {
-		return nil, newest, err
+		return nil, searched, err
 	}
-	newest, _ = m.progress.await(ctx, &m.progress.revoked, func(eventstore.Position) bool { return true })
+	searched.Position = m.progress.newestRevocation()
 	from, args := f.page("revocations", "revoked_by")
-	rows, _ := m.db.Query(ctx, `select position, event_id, occurred_at, user_id, session_id, family_id, reason,
-		revoked_by, client_id, comment, trace_id`+from, args...)
+	rows, _ := m.db.Query(ctx, `select event_id, occurred_at, user_id, session_id, family_id, reason,
+		revoked_by, client_id, trace_id, position, user_id, comment`+from, args...)
+	var lines []*line
 	page, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Revocation, error) {
 		r := &Revocation{}
-		return r, row.Scan(&r.Position, &r.EventID, &r.OccurredAt, &r.UserID, &r.SessionID, &r.FamilyID, &r.Reason,
-			&r.RevokedBy, &r.ClientID, &r.sealed, &r.TraceID)
+		lines = append(lines, &r.line)
+		return r, row.Scan(&r.EventID, &r.OccurredAt, &r.UserID, &r.SessionID, &r.FamilyID, &r.Reason,
+			&r.RevokedBy, &r.ClientID, &r.TraceID, &r.position, &r.commentOwner, &r.sealedComment)
 	})
 	if err != nil {
-		return nil, newest, err
+		return nil, searched, err
 	}
-	return page, newest, openComments(ctx, m, page)
+	if len(page) > 0 && searched.Position.Before(page[len(page)-1].position) {
+		searched.Position = page[len(page)-1].position
+	}
+	return page, searched, m.openComments(ctx, lines)
 }
 
 // AwaitRevocation returns when there is one after a position, or ctx ends.
@@ -71,7 +69,7 @@ func (m *ReadModels) CountRevocations(ctx context.Context, f Filter, step time.D
 		return nil, err
 	}
 	c := f.conditions("revoked_by")
-	rows, _ := m.db.Query(ctx, fmt.Sprintf(`select date_bin($%d, occurred_at, $%d), reason, count(*) from revocations%s group by 1, 2 order by 1, 2`,
-		len(c.args)+1, len(c.args)+2, c.where()), append(c.args, step, f.From)...)
+	rows, _ := m.db.Query(ctx, fmt.Sprintf(`select date_bin($%d, occurred_at, $%d), reason, count(*)
+		from revocations%s group by 1, 2 order by 1, 2`, len(c.args)+1, len(c.args)+2, c.where()), append(c.args, step, f.From)...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[RevocationCount])
 }

@@ -12,21 +12,6 @@ import (
 	"pin.internal/identity/internal/id"
 )
 
-// Poll asks a feed for what follows a cursor.
-type Poll struct {
-	After Cursor
-	Limit int
-	// Patience ends when the caller would rather have an empty page than wait.
-	Patience context.Context
-}
-
-// FeedPage is a feed's answer.
-type FeedPage[Item any] struct {
-	Items   []Item
-	Next    Cursor
-	HasMore bool
-}
-
 // RevokedSID is a sid whose tokens must be refused until they are all expired.
 type RevokedSID struct {
 	SessionID id.Session
@@ -68,6 +53,7 @@ func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eve
 	if after == (Cursor{}) {
 		source = `select * from (select * from revocations where occurred_at > $4 offset 0) recent where position > $1 or $2`
 	}
+	revocations := limit + 2 // one may be used up, and one shows that there is more
 	// A session's tokens are issued until its successor is created. So the oldest
 	// that matters is the newest of those created too long before the revocation.
 	rows, _ := m.db.Query(ctx, `
@@ -76,7 +62,7 @@ func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eve
 			order by generation desc limit 1), 0)
 		from (select * from (`+source+`) due where position <= $3 order by position limit $6) r
 		order by position`,
-		after.Position, after.Within > 0, until, m.now().Add(-accesstoken.MaxRemembered), accesstoken.MaxRemembered, limit+2) // one may be used up, and one shows that there is more
+		after.Position, after.Within > 0, until, m.now().Add(-accesstoken.MaxRemembered), accesstoken.MaxRemembered, revocations)
 
 	var delivered Cursor
 	_, err := pgx.ForEachRow(rows, []any{&at, &session, &revokedAt, &oldest}, func() error {
@@ -88,7 +74,8 @@ func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eve
 				page.Next, page.HasMore = delivered, true
 				return nil
 			}
-			page.Items = append(page.Items, RevokedSID{id.SessionOf(id.FamilyOf(session), generation), revokedAt.Add(accesstoken.MaxRemembered)})
+			sid := id.SessionOf(id.FamilyOf(session), generation)
+			page.Items = append(page.Items, RevokedSID{sid, revokedAt.Add(accesstoken.MaxRemembered)})
 			delivered = Cursor{at, generation + 1}
 		}
 		delivered = Cursor{Position: at}

@@ -25,11 +25,13 @@ func (m *ReadModels) SessionFeed(ctx context.Context, poll Poll) (FeedPage[event
 			if page.Items, page.Next.Position, err = sessionEventsOf(batch, poll.Limit); err != nil {
 				return page, err
 			}
-			if page.HasMore = page.Next.Position.Before(head); len(page.Items) > 0 || page.HasMore {
+			page.HasMore = page.Next.Position.Before(head)
+			if len(page.Items) > 0 || page.HasMore {
 				return page, m.vault.Open(ctx, page.Items)
 			}
 		}
-		if _, news := m.progress.await(poll.Patience, &m.progress.checkpoint, page.Next.Position.Before); !news || poll.Patience.Err() != nil {
+		_, news := m.progress.await(poll.Patience, &m.progress.checkpoint, page.Next.Position.Before)
+		if !news || poll.Patience.Err() != nil {
 			return page, nil
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/localpg/pgtest"
+	"pin.internal/identity/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -36,7 +36,8 @@ func TestAReplicaThatWakesAfterLosingItsTurnCanDoNothing(t *testing.T) {
 	var writer string
 	err = heir.Advance(ctx, eventstore.Position{Commit: 3}, write, "heir")
 	at, readErr := Checkpoint(ctx, db, Projector)
-	if err := errors.Join(err, readErr, db.QueryRow(ctx, `select event_store from deployment`).Scan(&writer)); err != nil || at.Commit != 3 || writer != "heir" {
+	if err := errors.Join(err, readErr, db.QueryRow(ctx, `select event_store from deployment`).Scan(&writer)); err != nil ||
+		at.Commit != 3 || writer != "heir" {
 		t.Errorf("at %s, written by %s, %v", at, writer, err)
 	}
 }

@@ -10,5 +10,6 @@ func IsCommonPin(pin Text) bool {
 		return false
 	}
 	isRepeat := strings.Contains((digits + digits)[1:2*len(digits)-1], digits)
-	return isRepeat || strings.Contains(strings.Repeat("0123456789", 3), digits) || strings.Contains(strings.Repeat("9876543210", 3), digits)
+	runs := func(order string) bool { return strings.Contains(strings.Repeat(order, 3), digits) }
+	return isRepeat || runs("0123456789") || runs("9876543210")
 }

@@ -19,7 +19,8 @@ func TestASecretNeverPrints(t *testing.T) {
 	form := struct{ Pin Text }{"739184"}
 	fmt.Fprintf(&out, "%v %+v %#v %s %q", form, form, form, form.Pin, form.Pin)
 	slog.New(slog.NewJSONHandler(&out, nil)).Info("", "pin", form.Pin, "form", form)
-	if err := json.NewEncoder(&out).Encode(form); err != nil || strings.Contains(out.String(), `739184"`) || strings.Count(out.String(), redacted) != 8 {
+	if err := json.NewEncoder(&out).Encode(form); err != nil || strings.Contains(out.String(), `739184"`) ||
+		strings.Count(out.String(), redacted) != 8 {
 		t.Errorf("%v: %s", err, &out)
 	}
 }

@@ -1,6 +1,7 @@
 package sms
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +10,12 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/sethvargo/go-retry"
 )
 
 const (
-	attempts   = 3
+	retries    = 2
 	retryPause = 200 * time.Millisecond
 	maxAnswer  = 16 << 10
 )
@@ -33,35 +36,32 @@ func (r rejection) Error() string { return fmt.Sprintf("the provider answered %d
 
 // post tries again only when the provider surely did not take the message: no
 // connection, or 429. After a time-out or a 5xx it may have, and nobody gets an SMS twice.
-func post(ctx context.Context, build func() (*http.Request, error)) error {
-	for attempt := 1; ; attempt++ {
-		err := postOnce(build)
+func post(ctx context.Context, endpoint string, header http.Header, body []byte) error {
+	return retry.Do(ctx, retry.WithMaxRetries(retries, retry.NewExponential(retryPause)), func(ctx context.Context) error {
+		err := postOnce(ctx, endpoint, header, body)
 		refused, _ := errors.AsType[rejection](err)
 		failed, _ := errors.AsType[*net.OpError](err)
-		if notTaken := refused.status == http.StatusTooManyRequests || failed != nil && failed.Op == "dial"; !notTaken || attempt == attempts {
-			return err
+		if refused.status == http.StatusTooManyRequests || failed != nil && failed.Op == "dial" {
+			return retry.RetryableError(err)
 		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(time.Duration(attempt) * retryPause):
-		}
-	}
+		return err
+	})
 }
 
-func postOnce(build func() (*http.Request, error)) error {
-	request, err := build()
+func postOnce(ctx context.Context, endpoint string, header http.Header, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
+	request.Header = header
 	response, err := client.Do(request)
 	if withURL, failed := errors.AsType[*url.Error](err); failed {
 		return withURL.Err // the URL may hold a secret
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswer)) // the status has said all that matters
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswer)) // the status has said all that matters
 	if response.StatusCode/100 != 2 {
-		return rejection{response.StatusCode, body}
+		return rejection{response.StatusCode, answer}
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ import (
 
 const signingKey = "twenty-four or more bytes of key"
 
-var message = Message{RequestID: id.NewCodeRequest(), To: "+79123456789", Code: "042917", Text: Template("Код: {code} & всё").Render("042917")}
+var message = Message{RequestID: id.NewCodeRequest(), To: "+79123456789", Code: "042917",
+	Text: Template("Код: {code} & всё").Render("042917")}
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)
@@ -50,7 +51,8 @@ func TestTheWebhookIsSignedAsTheStandardSays(t *testing.T) {
 		mac := hmac.New(sha256.New, []byte(signingKey))
 		fmt.Fprintf(mac, "%s.%s.%s", message.RequestID, r.Header.Get("Webhook-Timestamp"), body)
 		if r.Header.Get("Webhook-Id") != message.RequestID.String() ||
-			r.Header.Get("Webhook-Signature") != "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)) || json.Unmarshal(body, &got) != nil {
+			r.Header.Get("Webhook-Signature") != "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)) ||
+			json.Unmarshal(body, &got) != nil {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 	})).Send(t.Context(), message)
@@ -60,7 +62,8 @@ func TestTheWebhookIsSignedAsTheStandardSays(t *testing.T) {
 }
 
 func TestTwilioGetsTheDocumentedRequest(t *testing.T) {
-	for from, field := range map[string]string{"+15005550006": "From", "MGbank": "From", "MG" + strings.Repeat("a", 32): "MessagingServiceSid"} {
+	for from, field := range map[string]string{"+15005550006": "From", "MGbank": "From",
+		"MG" + strings.Repeat("a", 32): "MessagingServiceSid"} {
 		var got url.Values
 		sender := Twilio{AccountSID: "AC1", AuthToken: "hunter2", From: from, URL: serve(t, func(w http.ResponseWriter, r *http.Request) {
 			name, password, _ := r.BasicAuth()
@@ -70,7 +73,8 @@ func TestTwilioGetsTheDocumentedRequest(t *testing.T) {
 			w.WriteHeader(http.StatusCreated)
 		})}
 		err := sender.Send(t.Context(), message)
-		if diff := cmp.Diff(url.Values{field: {from}, "To": {"+79123456789"}, "Body": {"Код: 042917 & всё"}}, got); err != nil || diff != "" {
+		if diff := cmp.Diff(url.Values{field: {from}, "To": {"+79123456789"}, "Body": {"Код: 042917 & всё"}}, got); err != nil ||
+			diff != "" {
 			t.Errorf("%v (-want +got):\n%s", err, diff)
 		}
 	}

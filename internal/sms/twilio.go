@@ -33,15 +33,9 @@ func (t Twilio) Send(ctx context.Context, m Message) error {
 	form := url.Values{sender: {t.From}, "To": {m.To.E164()}, "Body": {m.Text.Reveal()}}.Encode()
 	endpoint := strings.TrimSuffix(t.URL, "/") + "/2010-04-01/Accounts/" + url.PathEscape(t.AccountSID) + "/Messages.json"
 
-	err := post(ctx, func() (*http.Request, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, strings.NewReader(form))
-		if err != nil {
-			return nil, err
-		}
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		request.SetBasicAuth(t.AccountSID, t.AuthToken.Reveal())
-		return request, nil
-	})
+	request := http.Request{Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}}
+	request.SetBasicAuth(t.AccountSID, t.AuthToken.Reveal())
+	err := post(ctx, endpoint, request.Header, []byte(form))
 	var answer struct {
 		Code int `json:"code"`
 	}

@@ -1,7 +1,6 @@
 package sms
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -52,17 +51,13 @@ func (w *Webhook) Send(ctx context.Context, m Message) error {
 	if err != nil {
 		return err
 	}
-	return post(ctx, func() (*http.Request, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
-		if err != nil {
-			return nil, err
-		}
-		now := time.Now()
-		signature, err := w.signer.Sign(m.RequestID.String(), now, body)
-		request.Header.Set("Content-Type", "application/json")
-		request.Header.Set(standardwebhooks.HeaderWebhookID, m.RequestID.String())
-		request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-		request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
-		return request, err
-	})
+	signature, err := w.signer.Sign(m.RequestID.String(), event.Timestamp, body)
+	if err != nil {
+		return err
+	}
+	header := http.Header{"Content-Type": {"application/json"}}
+	header.Set(standardwebhooks.HeaderWebhookID, m.RequestID.String())
+	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(event.Timestamp.Unix(), 10))
+	header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	return post(ctx, w.url, header, body)
 }

@@ -31,7 +31,9 @@ func (l *Limiter[Key]) Take(key Key) error {
 		return nil
 	}
 	each := l.rate.Period / time.Duration(l.rate.Count)
-	bucket, _ := l.buckets.ComputeIfAbsent(key, func() (*rate.Limiter, bool) { return rate.NewLimiter(rate.Every(each), l.rate.Count), false })
+	bucket, _ := l.buckets.ComputeIfAbsent(key, func() (*rate.Limiter, bool) {
+		return rate.NewLimiter(rate.Every(each), l.rate.Count), false
+	})
 	if now := l.now(); !bucket.AllowN(now, 1) {
 		return fault.RateLimited.RetryAfter(max(time.Second, time.Duration((1-bucket.TokensAt(now))*float64(each))))
 	}

@@ -43,7 +43,9 @@ func (u *User) RevokeAll(order Order, now time.Time) []events.Event {
 
 // RevokeOne ends a session if it is active. For a rotated one it ends the
 // device's active session under followRotation, and otherwise only names it.
-func (u *User) RevokeOne(target id.Session, followRotation bool, order Order, now time.Time) (revoked []events.Event, successor id.Session) {
+func (u *User) RevokeOne(
+	target id.Session, followRotation bool, order Order, now time.Time,
+) (revoked []events.Event, successor id.Session) {
 	session, active := u.ActiveSession(target, now)
 	if active && (session.ID == target || followRotation) {
 		return u.revoke([]Session{session}, order.cause(events.AdminBlock)), id.Session{}

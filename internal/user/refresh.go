@@ -25,7 +25,8 @@ func (u *User) Refresh(presented id.Session, from events.Device, p Policy, now t
 		return nil, fault.RefreshInvalid
 	}
 	rotated := &events.SessionRotated{SessionID: id.Successor(session.ID), ExpiresAt: expiresAt}
-	if from.ID = cmp.Or(from.ID, session.Device.ID); from != session.Device {
+	from.ID = cmp.Or(from.ID, session.Device.ID)
+	if from != session.Device {
 		rotated.Device = events.Private(from)
 	}
 	return []events.Event{rotated}, nil

@@ -18,7 +18,8 @@ var (
 	anna           = id.User{1}
 	mobile, laptop = id.Session{2}, id.Session{3}
 	now            = time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
-	policy         = Policy{CodeTTL: 5 * time.Minute, Lockout: 15 * time.Minute, RefreshGrace: 10 * time.Second, SessionIdleTTL: day, SessionMaxTTL: 3 * day}
+	policy         = Policy{CodeTTL: 5 * time.Minute, Lockout: 15 * time.Minute, RefreshGrace: 10 * time.Second, SessionIdleTTL: day,
+		SessionMaxTTL: 3 * day}
 
 	registered = &events.UserRegistered{}
 	wrongPin   = &events.SignInFailed{Method: events.PinCode}

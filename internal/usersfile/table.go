@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 )
 
 var (
@@ -75,38 +73,6 @@ func parseTable(text string) (table, error) {
 	return t, nil
 }
 
-// dataStart errs towards data, where a stray row is reported, rather than title, where it is not an error.
-func dataStart(rows []row) int {
-	named := slices.IndexFunc(rows, func(r row) bool { return !r.hasID() && slices.ContainsFunc(r.cells, namesUserID) })
-	if named >= 0 && !slices.ContainsFunc(rows[:named], func(r row) bool { return sharesIDColumn(r, rows[named]) }) {
-		return named + 1
-	}
-	firstID := slices.IndexFunc(rows, func(r row) bool { return r.hasID() || slices.ContainsFunc(r.cells, startsLikeID) })
-	for i, r := range slices.Backward(rows[:firstID]) {
-		if slices.ContainsFunc(r.cells, namesAnID) {
-			return i + 1
-		}
-	}
-	if stray := slices.IndexFunc(rows[:firstID], func(r row) bool { return otherIdentifier.MatchString(r.cells[0]) }); stray >= 0 {
-		return stray
-	}
-	return firstID
-}
-
-// sharesIDColumn tells data above a repeated header from a title that quotes some id.
-func sharesIDColumn(r, header row) bool {
-	return isID(r.cell(slices.IndexFunc(header.cells, namesUserID)))
-}
-
-func startsLikeID(cell string) bool {
-	firstWord, _, _ := strings.Cut(cell, " ")
-	return damagedID.MatchString(firstWord)
-}
-
-func namesAnID(header string) bool {
-	return strings.HasSuffix(letters(header), "id") || letters(header) == "user"
-}
-
 func split(text string, separator rune) (rows []row) {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
@@ -132,66 +98,4 @@ func checkQuotes(rows []row) error {
 		}
 	}
 	return nil
-}
-
-func (t table) chooseColumn(wanted string) (int, error) {
-	var withIDs []int
-	for _, r := range t.rows {
-		for column, cell := range r.cells {
-			if !slices.Contains(withIDs, column) && isID(cell) {
-				withIDs = append(withIDs, column)
-			}
-		}
-	}
-	if slices.Sort(withIDs); len(withIDs) == 0 {
-		return 0, ErrNoUsers
-	}
-	candidates := slices.DeleteFunc(slices.Clone(withIDs), func(column int) bool {
-		if wanted != "" {
-			return wanted != strconv.Itoa(column+1) && !strings.EqualFold(strings.TrimSpace(wanted), t.header.cell(column))
-		}
-		// Beside a column that is called the user id, one that is plainly called something else does not count.
-		return slices.ContainsFunc(t.header.cells, namesUserID) && namesSomethingElse(t.header.cell(column))
-	})
-	switch {
-	case len(candidates) == 1:
-		return candidates[0], nil
-	case wanted != "":
-		return 0, fmt.Errorf("--column %q does not name one column of ids; ids are in %s", wanted, t.describe(withIDs))
-	case len(candidates) == 0:
-		return 0, fmt.Errorf("the user id column holds no ids; ids are in %s: choose with --column", t.describe(withIDs))
-	default:
-		return 0, fmt.Errorf("the user id could be in %s: choose with --column", t.describe(candidates))
-	}
-}
-
-func (t table) describe(columns []int) string {
-	var names []string
-	for _, column := range columns {
-		name := fmt.Sprint("column ", column+1)
-		if header := t.header.cell(column); header != "" {
-			name += fmt.Sprintf(" (%.40q)", header)
-		}
-		names = append(names, name)
-	}
-	return strings.Join(names, " or ")
-}
-
-func letters(header string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, header)
-}
-
-func namesUserID(header string) bool {
-	return slices.Contains([]string{"userid", "idпользователя"}, letters(header))
-}
-
-func namesSomethingElse(header string) bool {
-	name := letters(header)
-	return !namesUserID(header) && slices.ContainsFunc([]string{"session", "family", "event", "trace", "request", "device", "ticket"},
-		func(word string) bool { return strings.HasPrefix(name, word) })
 }

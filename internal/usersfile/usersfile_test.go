@@ -30,7 +30,8 @@ func summary(text, column string) string {
 }
 
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(guids.Replace("Имя\tuserId\r\nАня\t<A>\r\nБоря\t<B>\r\n"))
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().
+		String(guids.Replace("Имя\tuserId\r\nАня\t<A>\r\nБоря\t<B>\r\n"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -52,7 +52,8 @@ func TestEveryChangeOfNameIsPublishedWithTheReferrer(t *testing.T) {
 
 func TestSecretsNeedALiveAndRecentSignIn(t *testing.T) {
 	onEachStore(t, func(_ *testing.T, w *world) {
-		changes := map[string]string{"pin-code": Object("pinCode", pin), "password": Object("password", password), "two-factor": `{"enabled":true}`}
+		changes := map[string]string{"pin-code": Object("pinCode", pin), "password": Object("password", password),
+			"two-factor": `{"enabled":true}`}
 		old := w.NewUser()
 		w.advance(16 * time.Minute)
 		old, ended := w.Refresh(old), w.NewUser()
@@ -105,7 +106,8 @@ func TestVerifyPasswordSignsInOrStartsTheSecondFactor(t *testing.T) {
 
 		w.Set(d, "two-factor", `{"enabled": true}`).Want(204)
 		ticket := verify(d.Phone, password)
-		Equal(t, "second factor", []bool{As[struct{ TwoFactorRequired bool }](ticket).TwoFactorRequired, ticket.RefreshCookie() == ""}, []bool{true, true})
+		Equal(t, "second factor", []bool{As[struct{ TwoFactorRequired bool }](ticket).TwoFactorRequired, ticket.RefreshCookie() == ""},
+			[]bool{true, true})
 		w.Confirm(w.CodeOf(d.Phone, ticket).Form()).Want(200)
 
 		for range 10 {

@@ -63,14 +63,17 @@ func TestUnblockRestoresTheEarlierStatusButNoSessionAndNoArchive(t *testing.T) {
 		Equal(t, "an invited user", w.act(invited, "unblock").Status, "Invited")
 
 		d := w.NewUser()
-		Equal(t, "block", w.block(d.UserID), AdminResult{UserID: d.UserID, Status: "Blocked", RevokedSessionsCount: 1, RevokedSessionIDs: sessionIDs(d)})
+		Equal(t, "block", w.block(d.UserID),
+			AdminResult{UserID: d.UserID, Status: "Blocked", RevokedSessionsCount: 1, RevokedSessionIDs: sessionIDs(d)})
 		Equal(t, "an active user", w.act(d.UserID, "unblock").Status, "Active")
 		w.WantSignedOut(d)
 
 		later := w.SignIn(d.Phone)
 		w.archive(d.UserID)
-		Equal(t, "an archived user", []string{w.block(d.UserID).Status, w.act(d.UserID, "unblock").Status}, []string{"Archived", "Archived"})
-		Equal(t, "events", w.revocations(d.UserID), append(revokedAs("AdminBlock", w.AdminID, d), revokedAs("UserDeleted", w.AdminID, later)...))
+		Equal(t, "an archived user", []string{w.block(d.UserID).Status, w.act(d.UserID, "unblock").Status},
+			[]string{"Archived", "Archived"})
+		Equal(t, "events", w.revocations(d.UserID),
+			append(revokedAs("AdminBlock", w.AdminID, d), revokedAs("UserDeleted", w.AdminID, later)...))
 		Equal(t, "users topic", w.kafkaEvents(relay.UsersTopic, d.UserID), []kafkaEvent{
 			{UserID: d.UserID, Status: "Blocked"}, {UserID: d.UserID, Status: "Active"}, {UserID: d.UserID, Status: "Archived"},
 		})

@@ -63,7 +63,8 @@ func TestErrorsSpeakEnglishOnRequestAndCarryTheCallersTrace(t *testing.T) {
 	w, traceID := newWorld(t), "0af7651916cd43dd8448eb211c80319c"
 	Equal(t, "problem", w.AskForCode("", Header{Name: "Accept-Language", Value: "de, en-GB;q=0.8, ru;q=0.5"},
 		Header{Name: "Traceparent", Value: "00-" + traceID + "-b7ad6b7169203331-01"}).WantProblem(400, "ValidationError"),
-		Problem{Code: "ValidationError", Detail: "The request is not valid", TraceID: traceID, Errors: map[string][]string{"phoneNumber": {"Required"}}})
+		Problem{Code: "ValidationError", Detail: "The request is not valid", TraceID: traceID,
+			Errors: map[string][]string{"phoneNumber": {"Required"}}})
 
 	w.Do("GET", "/nowhere", "").WantProblem(404, "NOT_FOUND")
 	Equal(t, "Allow", w.Do("DELETE", MePath, "").Want(405).Header["Allow"], []string{"GET", "PATCH"})

@@ -131,7 +131,8 @@ func TestConfirmSignIn_AC6_WrongCodesExhaustTheRequestAndOldOnesExpire(t *testin
 		w.Confirm(stolen.Form()).WantProblem(400, "IDENTITY_CONFIRMATION_INVALID")
 
 		w.advance(5 * time.Minute)
-		Equal(t, "detail", w.Confirm(expiring.Form()).WantProblem(400, "IDENTITY_CONFIRMATION_EXPIRED").Detail, "Код истёк, запросите новый")
+		Equal(t, "detail", w.Confirm(expiring.Form()).WantProblem(400, "IDENTITY_CONFIRMATION_EXPIRED").Detail,
+			"Код истёк, запросите новый")
 		w.Confirm(exhausted.Form()).WantProblem(400, "IDENTITY_CONFIRMATION_EXHAUSTED")
 	})
 }
@@ -163,7 +164,8 @@ func TestConfirmSignIn_AC8_ExactlyOneMethodIsRequired(t *testing.T) {
 		w.Confirm(Object("phoneNumber", code.Phone, "signInConfirmationRequestId", code.RequestID)).WantInvalid("confirmationCode")
 
 		w.Confirm(`{"PHONENUMBER": "` + code.Phone + `", "pinCode": "", "password": null, "unknown": 1,
-			"SignInConfirmationRequestId": "{` + strings.ToUpper(code.RequestID) + `}", "confirmationcode": "` + code.Digits + `"}`).Want(200)
+			"SignInConfirmationRequestId": "{` + strings.ToUpper(code.RequestID) + `}",
+			"confirmationcode": "` + code.Digits + `"}`).Want(200)
 	})
 }
 

@@ -10,10 +10,10 @@ import (
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/pgtest"
 )
 
 func (w *world) erase(userID string, headers ...Header) {
@@ -61,14 +61,16 @@ func TestErasureLeavesNothingReadableAndFreesTheNumber(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		resumeRelay, other := w.stopReader(reader.Relay), w.addReplica()
 		code := w.RequestCode(NewPhone())
-		d := w.Confirm(code.Form("firstName", "Anastasia", "referrerUrl", "referrer-slug"), Header{Name: "User-Agent", Value: "Rare Browser"},
+		d := w.Confirm(code.Form("firstName", "Anastasia", "referrerUrl", "referrer-slug"),
+			Header{Name: "User-Agent", Value: "Rare Browser"},
 			Header{Name: "X-Device-Id", Value: "device-serial"}, Header{Name: "X-Anonymous-Id", Value: "visitor-cookie"}).Device(code.Phone)
 		w.patch(d, Object("email", "nastya@example.com")).Want(200)
 		w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
 		other.Me(d) // now in both replicas' caches
 
 		w.erase(d.UserID)
-		personal := []string{d.Phone[2:], "Anastasia", "referrer-slug", "Rare Browser", "device-serial", "visitor-cookie", "nastya@", "argon2id"}
+		personal := []string{d.Phone[2:], "Anastasia", "referrer-slug", "Rare Browser", "device-serial", "visitor-cookie", "nastya@",
+			"argon2id"}
 		Equal(t, "has a key", w.hasKey(d.UserID), false)
 		wantNoTrace(t, "storage", w.everythingStored(), personal...)
 		for _, r := range []*replica{w.replica, other} {

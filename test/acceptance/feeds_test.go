@@ -114,7 +114,8 @@ func TestARevocationOnOneReplicaWakesAThousandPollersOnAnother(t *testing.T) {
 	Eventually(t, "no poller holds a connection", func() bool { return other.stores.DB.Stat().AcquiredConns() == 0 })
 	w.SignOut(d, "").Want(204)
 	for range cap(answers) {
-		Equal(t, "news", As[feedPage]((<-answers).Want(200)).Items, []feedItem{{SessionID: d.SessionID, ExpiresAt: w.now().Add(16 * time.Minute)}})
+		Equal(t, "news", As[feedPage]((<-answers).Want(200)).Items,
+			[]feedItem{{SessionID: d.SessionID, ExpiresAt: w.now().Add(16 * time.Minute)}})
 	}
 }
 
@@ -162,7 +163,8 @@ func TestTheDomainFeedAloneKeepsADeviceListRight(t *testing.T) {
 				if item.Type == "revoked" || item.UserID != userID {
 					delete(list, item.FamilyID)
 				} else {
-					list[item.FamilyID] = entry{item.SessionID, cmp.Or(item.Device.UserAgent, list[item.FamilyID].UserAgent), item.ExpiresAt}
+					list[item.FamilyID] = entry{item.SessionID, cmp.Or(item.Device.UserAgent, list[item.FamilyID].UserAgent),
+						item.ExpiresAt}
 				}
 			}
 			maps.DeleteFunc(list, func(_ string, e entry) bool { return !w.now().Before(e.ExpiresAt) })

@@ -137,20 +137,23 @@ func TestForgedAndMisusedTokensAreRefusedEverywhere(t *testing.T) {
 
 	Equal(t, "the control", through(g, changed(func(*accesstoken.Claims, *jwt.Token) {})), 200)
 	for name, token := range map[string]string{
-		"alg none":          none,
-		"HS256":             hs256,
-		"another's claims":  parts[0] + "." + othersParts[1] + "." + parts[2],
-		"wrong iss":         changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.Issuer = "https://evil.test" }),
-		"wrong aud":         changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.Audience = jwt.ClaimStrings{"other"} }),
-		"wrong typ":         changed(func(_ *accesstoken.Claims, t *jwt.Token) { t.Header["typ"] = "JWT" }),
-		"unknown kid":       changed(func(_ *accesstoken.Claims, t *jwt.Token) { t.Header["kid"] = "other" }),
-		"expired":           changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.ExpiresAt = jwt.NewNumericDate(w.now()) }),
-		"no exp":            changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.ExpiresAt = nil }),
-		"not yet valid":     changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.NotBefore = jwt.NewNumericDate(w.now().Add(time.Minute)) }),
+		"alg none":         none,
+		"HS256":            hs256,
+		"another's claims": parts[0] + "." + othersParts[1] + "." + parts[2],
+		"wrong iss":        changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.Issuer = "https://evil.test" }),
+		"wrong aud":        changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.Audience = jwt.ClaimStrings{"other"} }),
+		"wrong typ":        changed(func(_ *accesstoken.Claims, t *jwt.Token) { t.Header["typ"] = "JWT" }),
+		"unknown kid":      changed(func(_ *accesstoken.Claims, t *jwt.Token) { t.Header["kid"] = "other" }),
+		"expired":          changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.ExpiresAt = jwt.NewNumericDate(w.now()) }),
+		"no exp":           changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.ExpiresAt = nil }),
+		"not yet valid": changed(func(c *accesstoken.Claims, _ *jwt.Token) {
+			c.NotBefore = jwt.NewNumericDate(w.now().Add(time.Minute))
+		}),
 		"a machine's token": w.tokenWith(clients.SessionsRead),
 		"a refresh token":   d.Refresh,
 	} {
-		Equal(t, name, []int{through(g, token), w.forwardAuth(token).Status, w.Do("GET", MePath, "", Bearer(token)).Status}, []int{401, 401, 401})
+		Equal(t, name, []int{through(g, token), w.forwardAuth(token).Status, w.Do("GET", MePath, "", Bearer(token)).Status},
+			[]int{401, 401, 401})
 		Equal(t, name+" is active", w.introspect(token), false)
 	}
 	promoted := changed(func(c *accesstoken.Claims, _ *jwt.Token) { c.Scope, c.ClientID = "admin", clients.AdminSystem })

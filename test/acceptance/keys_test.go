@@ -85,7 +85,9 @@ func TestAnEmergencyRotationDropsTokensButNotSessions(t *testing.T) {
 	next := w.Refresh(d)
 	other.Me(next)
 	other.Do("GET", MePath, "", Bearer(d.Access)).Want(401)
-	Eventually(t, "the gateway takes the new key only", func() bool { return through(g, next.Access) == 200 && through(g, d.Access) == 401 })
+	Eventually(t, "the gateway takes the new key only", func() bool {
+		return through(g, next.Access) == 200 && through(g, d.Access) == 401
+	})
 	w.SignOut(next, "").Want(204)
 	Eventually(t, "the gateway, whose own token died too, hears of it", func() bool { return through(g, next.Access) == 401 })
 }

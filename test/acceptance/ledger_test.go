@@ -35,9 +35,10 @@ func TestTheLedgerSaysWhoEndedWhichSessionWhenAndWhy(t *testing.T) {
 		w.Revoke(userID, Object("reason", "stolen"), Header{Name: "Traceparent", Value: "00-" + traceID + "-b7ad6b7169203331-01"}).Want(200)
 		all, byAdmin := sessionIDs(devices[0], rotated, devices[2]), sessionIDs(rotated, devices[2])
 
-		Equal(t, "by the sign-in's session id", List[ledgerLine](w.Client, "/ledger/revocations?sessionId="+devices[1].SessionID), []ledgerLine{{
-			userID, rotated.SessionID, rotated.FamilyID, "AdminBlock", w.AdminID, "pin-admin-system", "stolen", traceID, noon,
-		}})
+		Equal(t, "by the sign-in's session id", List[ledgerLine](w.Client, "/ledger/revocations?sessionId="+devices[1].SessionID),
+			[]ledgerLine{{
+				userID, rotated.SessionID, rotated.FamilyID, "AdminBlock", w.AdminID, "pin-admin-system", "stolen", traceID, noon,
+			}})
 		newestFirst := slices.Clone(all)
 		slices.Reverse(newestFirst)
 		for query, want := range map[string][]string{
@@ -54,7 +55,8 @@ func TestTheLedgerSaysWhoEndedWhichSessionWhenAndWhy(t *testing.T) {
 			Count         int
 		}
 		start := noon.Add(-time.Minute)
-		Equal(t, "counts", List[count](w.Client, "/ledger/revocations/counts?step=60&userId="+userID+"&from="+stamp(start)+"&to="+stamp(noon.Add(time.Hour))),
+		Equal(t, "counts", List[count](w.Client,
+			"/ledger/revocations/counts?step=60&userId="+userID+"&from="+stamp(start)+"&to="+stamp(noon.Add(time.Hour))),
 			[]count{{start, "UserLogout", 1}, {noon, "AdminBlock", 2}})
 
 		w.erase(userID)
@@ -70,7 +72,8 @@ func TestEveryReadOfTheLedgerNeedsItsScopeAndIsAudited(t *testing.T) {
 		userID := w.NewUser().UserID
 		investigator, gateway := Bearer(w.tokenWith(clients.LedgerRead)), Bearer(w.tokenWith(clients.SessionsRead))
 		for _, path := range []string{
-			"revocations?userId=%s", "admin-actions?userId=%s", "users/%s/timeline", "users/%s/state", "verify?userId=%s", "export?userId=%s",
+			"revocations?userId=%s", "admin-actions?userId=%s", "users/%s/timeline", "users/%s/state", "verify?userId=%s",
+			"export?userId=%s",
 		} {
 			path = "/ledger/" + fmt.Sprintf(path, userID)
 			w.Admin("GET", path, "", gateway).Want(403)
@@ -116,7 +119,8 @@ func TestTheTimelineFoldsRoutineRefreshesAndShowsChanges(t *testing.T) {
 		Equal(t, "timeline", got, []string{
 			"Registered ", "SMS code requested 127.0.0.1", "Signed in by SMS code 127.0.0.1", "New PIN set ", "New password set ",
 			"Signed in by PIN 127.0.0.1", "Refreshed 3 times 127.0.0.1", "Refreshed 3 times 127.0.0.1",
-			"Refreshed from a new address 203.0.113.9", "Refreshed 203.0.113.9", "Session revoked: TokenReuse 127.0.0.1", "Wrong PIN 127.0.0.1",
+			"Refreshed from a new address 203.0.113.9", "Refreshed 203.0.113.9", "Session revoked: TokenReuse 127.0.0.1",
+			"Wrong PIN 127.0.0.1",
 			"Status set to Blocked ", "Session revoked: AdminBlock 127.0.0.1", "Admin: block-user (1 revoked) ",
 		})
 		for _, path := range []string{"/ledger/users/%s/timeline", "/ledger/export?userId=%s"} {

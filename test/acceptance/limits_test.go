@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -45,7 +46,8 @@ func TestEveryAnonymousRouteIsLimitedPerAddressAndIPv6By64(t *testing.T) {
 	w := newWorld(t, behindAProxy, func(w *world) { w.config.Limits.Address = perMinute(2) })
 	for path, method := range map[string]string{
 		RequestSignInPath: "POST", ConfirmSignInPath: "POST", verifyPasswordPath: "POST", RefreshPath: "POST", "/oauth/token": "POST",
-		"/.well-known/jwks.json": "GET", "/.well-known/oauth-authorization-server": "GET", "/.well-known/ledger-key.pem": "GET", "/openapi.yaml": "GET",
+		"/.well-known/jwks.json": "GET", "/.well-known/oauth-authorization-server": "GET", "/.well-known/ledger-key.pem": "GET",
+		"/openapi.yaml": "GET",
 	} {
 		var limited []bool
 		for _, from := range []string{"2001:db8:0:1::1", "2001:db8:0:1::2", "2001:db8:0:1:ffff::3", "2001:db8:0:2::1"} {
@@ -136,8 +138,11 @@ func TestCORSIsForListedOriginsAndAppRoutesOnly(t *testing.T) {
 	const listed = "https://app.example.com"
 	w := newWorld(t, func(w *world) { w.config.CORSOrigins = []string{listed} })
 	allowed := func(method, path, origin string) []string {
-		header := w.Do(method, path, "", Header{Name: "Origin", Value: origin}).Header
-		return []string{header.Get("Access-Control-Allow-Origin"), header.Get("Access-Control-Allow-Credentials"), header.Get("Vary")}
+		header := w.Do(method, path, "", Header{Name: "Origin", Value: origin},
+			Header{Name: "Access-Control-Request-Method", Value: "POST"},
+			Header{Name: "Access-Control-Request-Headers", Value: "X-Device-Id, Content-Type"}).Header
+		variesBy, _, _ := strings.Cut(header.Get("Vary"), ",")
+		return []string{header.Get("Access-Control-Allow-Origin"), header.Get("Access-Control-Allow-Credentials"), variesBy}
 	}
 	Equal(t, "preflight", allowed("OPTIONS", RefreshPath, listed), []string{listed, "true", "Origin"})
 	Equal(t, "a refusal", allowed("POST", RefreshPath, listed), []string{listed, "true", "Origin"})

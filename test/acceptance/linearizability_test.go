@@ -125,7 +125,8 @@ func recordHistory(w *world, replicas []*replica, seed uint64) (history []porcup
 			c, d := h.choose(random, client*callsEach+i)
 			operation := porcupine.Operation{Input: c, Call: ticks.Add(1)}
 			operation.Output = h.send(replicas[random.IntN(2)], c, d)
-			if operation.Return = ticks.Add(1); operation.Output == unknown {
+			operation.Return = ticks.Add(1)
+			if operation.Output == unknown {
 				operation.Return = math.MaxInt64 // it may take effect at any later time, or never
 			}
 			operations = append(operations, operation)
@@ -152,7 +153,8 @@ func generationOf(d Device) int {
 }
 
 func (h *historian) choose(random *rand.Rand, freeSlot int) (call, Device) {
-	names := []string{"sign-in", "sign-in", "refresh", "refresh", "refresh", "check", "check", "sign-out", "sessions/revoke", "block", "unblock", "unblock"}
+	names := []string{"sign-in", "sign-in", "refresh", "refresh", "refresh", "check", "check", "sign-out", "sessions/revoke", "block",
+		"unblock", "unblock"}
 	name, slot := names[random.IntN(len(names))], int(h.latest.Load())
 	if d := h.devices[slot].Load(); d != nil && name != "sign-in" {
 		return call{name, slot, generationOf(*d)}, *d

@@ -36,7 +36,8 @@ func TestTheAdminsListShowsEverySessionAsOfTheLastWrite(t *testing.T) {
 		created := w.now().Add(-time.Minute)
 		want := Session{
 			ID: third.SessionID, FamilyID: first.FamilyID, ParentSessionID: second.SessionID, Status: "Revoked",
-			CreatedAt: created, ExpiresAt: created.Add(30 * day), RevokedAt: w.now(), RevokedReason: "AdminBlock", RevokedByUserID: w.AdminID,
+			CreatedAt: created, ExpiresAt: created.Add(30 * day), RevokedAt: w.now(), RevokedReason: "AdminBlock",
+			RevokedByUserID: w.AdminID,
 		}
 		want.Device.Platform, want.Device.ID, want.Device.IPAddress, want.Device.UserAgent = "ios", "d-1", "127.0.0.1", "App/2"
 		Equal(t, "the revoked one", all[1], want)
@@ -52,7 +53,8 @@ func TestTheAdminsListShowsEverySessionAsOfTheLastWrite(t *testing.T) {
 func TestTheAdminsListIsCheckedAndAudited(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		d, nobody := w.NewUser(), uuid.NewString()
-		for query, field := range map[string]string{"status=Gone": "status", "limit=1001": "limit", "cursor=x": "cursor", "statsu=Active": "statsu"} {
+		for query, field := range map[string]string{"status=Gone": "status", "limit=1001": "limit", "cursor=x": "cursor",
+			"statsu=Active": "statsu"} {
 			w.Admin("GET", "/users/"+d.UserID+"/sessions?"+query, "").WantInvalid(field)
 		}
 		w.Sessions(d.UserID, "")

@@ -66,7 +66,8 @@ func (m *model) confirmCode(c *modelCode, right bool, now time.Time) string {
 		c.spent, m.failures = true, 0
 		return "200"
 	}
-	if c.wrong++; c.wrong == 5 {
+	c.wrong++
+	if c.wrong == 5 {
 		return "IDENTITY_CONFIRMATION_EXHAUSTED"
 	}
 	return "IDENTITY_CONFIRMATION_INVALID"
@@ -86,7 +87,8 @@ func (m *model) trySecret(kind, guess string, allowsSecondFactor bool, now time.
 		}
 		return "200"
 	}
-	if m.failures++; m.failures%10 == 0 {
+	m.failures++
+	if m.failures%10 == 0 {
 		m.lockedUntil = now.Add(15 * time.Minute)
 	}
 	return "IDENTITY_SIGN_IN_FAILED"

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/secret"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/pgtest"
 )
 
 var addOldData = flag.String("add-old-data", "", "write testdata/NAME.{sql,json} with this version; existing ones never change")
@@ -45,7 +45,8 @@ func TestDataOfEveryReleasedVersionOpensWhole(t *testing.T) {
 			w := newWorld(t, func(w *world) {
 				_, err := pgtest.Connect(t, w.databaseURL).Exec(t.Context(), string(dump))
 				NoError(t, err)
-				w.masterKey, w.replica = secret.Text(old.MasterKey), &replica{Client: &Client{T: t, AdminSecret: old.AdminSecret, AdminID: old.AdminID}}
+				w.masterKey = secret.Text(old.MasterKey)
+				w.replica = &replica{Client: &Client{T: t, AdminSecret: old.AdminSecret, AdminID: old.AdminID}}
 				w.clock.Store(new(old.At.Add(time.Minute)))
 			})
 			useOldData(t, w, old)
@@ -57,7 +58,8 @@ func useOldData(t *testing.T, w *world, old oldData) {
 	Equal(t, "name", w.Me(old.Active).FirstName, "Анна")
 	w.Refresh(old.Active)
 	w.WantSignedOut(old.Revoked, old.Erased)
-	for _, answer := range []*Response{w.TryPin(old.Active.Phone, pin), w.TryPassword(old.Active.Phone, password), w.Confirm(w.RequestCode(old.Active.Phone).Form())} {
+	for _, answer := range []*Response{w.TryPin(old.Active.Phone, pin), w.TryPassword(old.Active.Phone, password),
+		w.Confirm(w.RequestCode(old.Active.Phone).Form())} {
 		Equal(t, "user", answer.Device("").UserID, old.Active.UserID)
 	}
 	Equal(t, "comment", List[ledgerLine](w.Client, "/ledger/revocations?sessionId="+old.Revoked.SessionID)[0].Comment, "Lost phone")
@@ -75,7 +77,8 @@ func useOldData(t *testing.T, w *world, old oldData) {
 
 func writeOldData(t *testing.T, base string) {
 	w := newWorld(t)
-	old := oldData{At: w.now(), MasterKey: w.masterKey.Reveal(), AdminSecret: w.AdminSecret, AdminID: w.AdminID, Active: w.userWithSecrets(), Erased: w.NewUser()}
+	old := oldData{At: w.now(), MasterKey: w.masterKey.Reveal(), AdminSecret: w.AdminSecret, AdminID: w.AdminID,
+		Active: w.userWithSecrets(), Erased: w.NewUser()}
 	w.patch(old.Active, Object("firstName", "Анна", "email", "anna@example.com")).Want(200)
 	w.failPin(old.Active.Phone, 1)
 	old.Revoked = w.SignIn(old.Active.Phone)
@@ -90,7 +93,8 @@ func writeOldData(t *testing.T, base string) {
 	w.stop()
 
 	// Without comments and psql's own commands, any client can load it.
-	dump := regexp.MustCompile(`(?m)^(--|\\|SET transaction_timeout).*\n|^\n`).ReplaceAllString(pgtest.Dump(t, w.databaseURL, "--inserts"), "")
+	dump := regexp.MustCompile(`(?m)^(--|\\|SET transaction_timeout).*\n|^\n`).
+		ReplaceAllString(pgtest.Dump(t, w.databaseURL, "--inserts"), "")
 	notes, err := json.MarshalIndent(old, "", "  ")
 	NoError(t, errors.Join(err, os.MkdirAll("testdata", 0o755)))
 	for path, content := range map[string]string{base + ".sql": dump, base + ".json": string(notes) + "\n"} {

@@ -128,7 +128,8 @@ func (w *world) logged(message string) []logLine {
 	var matching []logLine
 	for text := range strings.Lines(w.logs.String()) {
 		var line logLine
-		if NoError(w.t, json.Unmarshal([]byte(text), &line)); line.Msg == message {
+		NoError(w.t, json.Unmarshal([]byte(text), &line))
+		if line.Msg == message {
 			matching = append(matching, line)
 		}
 	}

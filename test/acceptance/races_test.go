@@ -36,7 +36,8 @@ func TestParallelWrongCodesGetFiveVerdicts(t *testing.T) {
 func TestParallelSignInsWithTheRightPinAllSucceed(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		d := w.userWithSecrets()
-		Equal(t, "answers", Tally(w.raceOnTwoReplicas(12, func(r *replica) *Response { return r.TryPin(d.Phone, pin) })), map[string]int{"200": 12})
+		Equal(t, "answers", Tally(w.raceOnTwoReplicas(12, func(r *replica) *Response { return r.TryPin(d.Phone, pin) })),
+			map[string]int{"200": 12})
 		Equal(t, "active", len(w.Sessions(d.UserID, "status=Active")), 13)
 	})
 }

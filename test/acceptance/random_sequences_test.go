@@ -71,7 +71,8 @@ func (s *sequence) begin(t *rapid.T) {
 }
 
 func (s *sequence) signedIn(t *rapid.T, answer *Response, want string) {
-	if expect(t, answer.Outcome(), want); want == "200" {
+	expect(t, answer.Outcome(), want)
+	if want == "200" {
 		d := answer.Device(s.phone)
 		expect(t, d.UserID, cmp.Or(s.m.userID, d.UserID))
 		s.m.userID, s.m.status = d.UserID, "Active"
@@ -89,7 +90,8 @@ func (s *sequence) codeRequested(r *replica, ticket *Response) {
 	if s.m.barred() {
 		client.LatestCode = func(string) string { return "123456" }
 	}
-	s.m.codes = append(s.m.codes, &modelCode{Code: client.CodeOf(s.phone, ticket), expires: s.w.now().Add(5 * time.Minute), sent: !s.m.barred()})
+	s.m.codes = append(s.m.codes,
+		&modelCode{Code: client.CodeOf(s.phone, ticket), expires: s.w.now().Add(5 * time.Minute), sent: !s.m.barred()})
 }
 
 func (s *sequence) signIn(t *rapid.T) {
@@ -129,7 +131,8 @@ func (s *sequence) guess(t *rapid.T) {
 func (s *sequence) refresh(t *rapid.T) {
 	d, generation := s.pickDevice(t)
 	answer, newest := s.on(t).TryRefresh(d.generations[generation]), len(d.generations)-1
-	if expect(t, answer.Outcome(), s.m.refresh(d, generation, s.w.now())); answer.Status != 200 {
+	expect(t, answer.Outcome(), s.m.refresh(d, generation, s.w.now()))
+	if answer.Status != 200 {
 		return
 	}
 	if generation == newest {
@@ -143,7 +146,8 @@ func (s *sequence) signOut(t *rapid.T) {
 	d, generation := s.pickDevice(t)
 	all, want := rapid.Bool().Draw(t, "all devices"), "UNAUTHORIZED"
 	if d.tokenValid(generation, s.w.now()) {
-		if want, d.revoked = "204", true; all {
+		want, d.revoked = "204", true
+		if all {
 			s.m.revoke(nil, s.w.now())
 		}
 	}
@@ -155,7 +159,8 @@ func (s *sequence) endDevice(t *rapid.T) {
 	target, named := s.pickDevice(t)
 	want := cmp.Or(s.m.authorize(d, generation, false, s.w.now()), "204")
 	target.revoked = target.revoked || want == "204"
-	expect(t, s.on(t).Do("DELETE", MePath+"/sessions/"+target.generations[named].SessionID, "", Bearer(d.generations[generation].Access)).Outcome(), want)
+	expect(t, s.on(t).Do("DELETE", MePath+"/sessions/"+target.generations[named].SessionID, "",
+		Bearer(d.generations[generation].Access)).Outcome(), want)
 }
 
 func (s *sequence) changeAccount(t *rapid.T) {
@@ -171,7 +176,8 @@ func (s *sequence) changeAccount(t *rapid.T) {
 	default:
 		value := rapid.SampledFrom([]string{"73918465", "83057129"}).Draw(t, "secret")
 		path := map[string]string{"pinCode": "pin-code", "password": "password"}[what]
-		if expect(t, s.on(t).Set(as, path, Object(what, value)).Outcome(), cmp.Or(refusal, "204")); refusal != "" {
+		expect(t, s.on(t).Set(as, path, Object(what, value)).Outcome(), cmp.Or(refusal, "204"))
+		if refusal != "" {
 			return
 		}
 		if s.m.secrets[what] != "" {
@@ -220,7 +226,8 @@ func (s *sequence) admin(t *rapid.T) {
 }
 
 func (s *sequence) wait(t *rapid.T) {
-	s.w.advance(rapid.SampledFrom([]time.Duration{time.Second, 9 * time.Second, 5 * time.Minute, 15 * time.Minute, 29 * day, 30 * day}).Draw(t, "jump"))
+	s.w.advance(rapid.SampledFrom([]time.Duration{time.Second, 9 * time.Second, 5 * time.Minute, 15 * time.Minute, 29 * day,
+		30 * day}).Draw(t, "jump"))
 }
 
 func (s *sequence) compare(t *rapid.T) {

@@ -17,7 +17,8 @@ func TestANumberGetsOneCodeAMinuteFiveAnHourAndTenADay(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		phone := NewPhone()
 		ticket := As[struct{ ExpiresAt, ResendAt time.Time }](w.AskForCode(phone).Want(200))
-		Equal(t, "times", []time.Time{ticket.ExpiresAt, ticket.ResendAt}, []time.Time{w.now().Add(5 * time.Minute), w.now().Add(time.Minute)})
+		Equal(t, "times", []time.Time{ticket.ExpiresAt, ticket.ResendAt},
+			[]time.Time{w.now().Add(5 * time.Minute), w.now().Add(time.Minute)})
 		wantRateLimited(t, w.AskForCode(phone), "60")
 
 		ask := func(times int) {
@@ -49,7 +50,8 @@ func TestASignInWaivesTheCooldownOnce(t *testing.T) {
 func TestOneNumberTypedInSeveralWaysIsOneAccount(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		code := w.RequestCode("8 (912) 345-67-89")
-		for _, typed := range []string{"+79123456789", "79123456789", "9123456789", " +7 912 345 67 89 ", "\u202a+7\u00a0912\u202f345\u201167\u201189\u202c"} {
+		for _, typed := range []string{"+79123456789", "79123456789", "9123456789", " +7 912 345 67 89 ",
+			"\u202a+7\u00a0912\u202f345\u201167\u201189\u202c"} {
 			wantRateLimited(t, w.AskForCode(typed), "60")
 		}
 		code.Phone = "+7-912-345-67-89"

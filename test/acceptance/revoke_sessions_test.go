@@ -33,7 +33,8 @@ func TestRevokeSessions_AC1_NullRevokesAllAndKeepsTheStatus(t *testing.T) {
 		Equal(t, "status", w.Me(devices[0]).Status, "Active")
 		Equal(t, "log", w.logged("admin-sessions-revoked"),
 			[]logLine{{Msg: "admin-sessions-revoked", UserID: userID, SessionID: "all", Count: 4, AdminUserID: w.AdminID}})
-		w.wantMetrics(`identity_admin_operations_total{operation="revoke-sessions"} 1`, `identity_sessions_revoked_total{reason="AdminBlock"} 4`)
+		w.wantMetrics(`identity_admin_operations_total{operation="revoke-sessions"} 1`,
+			`identity_sessions_revoked_total{reason="AdminBlock"} 4`)
 
 		history := w.stream("user-" + userID)
 		audit := history[len(history)-1]
@@ -126,7 +127,8 @@ func TestRevokeSessions_AC8_SameKeyGivesTheStoredAnswer(t *testing.T) {
 
 		replay := w.addReplica().Revoke(d.UserID, `{"sessionId": null}`, key).Want(200)
 		Equal(t, "answer", string(replay.Body), string(first.Body))
-		Equal(t, "replayed", []string{first.Header.Get("Idempotent-Replayed"), replay.Header.Get("Idempotent-Replayed")}, []string{"", "true"})
+		Equal(t, "replayed", []string{first.Header.Get("Idempotent-Replayed"), replay.Header.Get("Idempotent-Replayed")},
+			[]string{"", "true"})
 		w.Refresh(later)
 	})
 }
@@ -173,7 +175,8 @@ func TestRevokeRefusesBadRequestsAndChangesNothing(t *testing.T) {
 
 		w.Revoke(d.UserID, "", Bearer("")).WantProblem(401, "UNAUTHORIZED")
 		w.Revoke(d.UserID, "", Bearer(d.Access)).WantProblem(403, "FORBIDDEN")
-		Equal(t, "detail", w.Revoke(d.UserID, "", Bearer(w.tokenWith(clients.LedgerRead))).WantProblem(403, "FORBIDDEN").Detail, "Доступ запрещён")
+		Equal(t, "detail", w.Revoke(d.UserID, "", Bearer(w.tokenWith(clients.LedgerRead))).WantProblem(403, "FORBIDDEN").Detail,
+			"Доступ запрещён")
 		Equal(t, "detail", w.Revoke(uuid.NewString(), "").WantProblem(404, "IDENTITY_USER_NOT_FOUND").Detail, "Пользователь не найден")
 
 		Equal(t, "revoked", w.Revoke("{"+strings.ToUpper(d.UserID)+"}", Object("reason", strings.Repeat("я", 512)),

@@ -45,7 +45,8 @@ func TestSignOut_AC1_RevokesTheCurrentSession(t *testing.T) {
 		w.wantMetrics(`identity_sign_out_total{all_devices="false"} 1`)
 		w.WantSignedOut(d)
 		w.Refresh(other)
-		Equal(t, "Kafka hears of sign-ins only", len(w.published(relay.SignInsTopic, d.UserID))+len(w.published(relay.UsersTopic, d.UserID)), 2)
+		Equal(t, "Kafka hears of sign-ins only",
+			len(w.published(relay.SignInsTopic, d.UserID))+len(w.published(relay.UsersTopic, d.UserID)), 2)
 	})
 }
 

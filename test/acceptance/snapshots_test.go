@@ -16,7 +16,9 @@ func (w *world) userWithASnapshot() Device {
 	for range 35 {
 		d = w.Refresh(d)
 	}
-	Eventually(w.t, "the snapshot is saved", func() bool { return w.count(`select count(*) from snapshots where user_id = '`+d.UserID+`'`) == 1 })
+	Eventually(w.t, "the snapshot is saved", func() bool {
+		return w.count(`select count(*) from snapshots where user_id = '`+d.UserID+`'`) == 1
+	})
 	return d
 }
 
@@ -34,7 +36,8 @@ func TestASnapshotThatIsOldDamagedOrAnothersChangesNothing(t *testing.T) {
 		old, damaged, swapped := w.userWithASnapshot(), w.userWithASnapshot(), w.userWithASnapshot()
 		w.SignOut(old, "").Want(204)
 		w.exec(`update snapshots set sealed = set_byte(sealed, 40, get_byte(sealed, 40) # 1) where user_id = '` + damaged.UserID + `'`)
-		w.exec(`update snapshots set sealed = (select sealed from snapshots where user_id = '` + old.UserID + `') where user_id = '` + swapped.UserID + `'`)
+		w.exec(`update snapshots set sealed = (select sealed from snapshots where user_id = '` + old.UserID + `')
+			where user_id = '` + swapped.UserID + `'`)
 		w.restart()
 
 		w.WantSignedOut(old)

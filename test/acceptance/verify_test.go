@@ -49,15 +49,18 @@ func TestVerifyNamesTheFirstBadEventOrRow(t *testing.T) {
 		"an edited event":   {`update events set data = replace(data, 'AdminBlock', 'UserLogout')` + at + `4`, "4 is not the one"},
 		"an unreadable one": {`update events set data = '{', metadata = 'x'` + at + `3`, "3 is not the one"},
 		"a changed actor":   {`update events set metadata = replace(metadata, 'ADMIN', 'VICTIM')` + at + `5`, "5 is not the one"},
-		"an inserted event": {`insert into events select 1000, 6, gen_random_uuid(), stream, type, metadata, data from events` + at + `1`, "6 is not the one"},
-		"a removed event":   {`delete from events` + at + `3`, "3 is missing"},
-		"a removed first":   {`delete from events` + at + `0`, "0 is missing"},
-		"reordered events": {`update events set revision = 99` + at + `2; update events set revision = 2` + at + `3; update events set revision = 3` + at + `99`,
+		"an inserted event": {`insert into events select 1000, 6, gen_random_uuid(), stream, type, metadata, data from events` + at + `1`,
+			"6 is not the one"},
+		"a removed event": {`delete from events` + at + `3`, "3 is missing"},
+		"a removed first": {`delete from events` + at + `0`, "0 is missing"},
+		"reordered events": {`update events set revision = 99` + at + `2; update events set revision = 2` + at + `3;
+			update events set revision = 3` + at + `99`,
 			"2 is not the one"},
 		"reordered in the log": {`update events set position = 1000` + at + `1`, "2 was moved"},
 		"an edited row":        {`update revocations set revoked_by = user_id where user_id = 'VICTIM'`, "row differs"},
 		"a deleted row":        {`delete from revocations where user_id = 'VICTIM'`, "missing from the read model"},
-		"a forged row": {`insert into revocations select '\xff000000000000000000000000000000', gen_random_uuid(), now(), user_id, session_id, family_id, reason
+		"a forged row": {`insert into revocations select '\xff000000000000000000000000000000',
+			gen_random_uuid(), now(), user_id, session_id, family_id, reason
 			from revocations where user_id = 'VICTIM'`, "that the log does not"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -20,7 +20,6 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/esdb/esdbtest"
 	"pin.internal/identity/internal/keyring"
-	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/telemetry"
@@ -28,6 +27,7 @@ import (
 	"pin.internal/identity/internal/user"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
+	"pin.internal/identity/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -83,7 +83,8 @@ func newWorld(t *testing.T, options ...option) *world {
 				SessionIdleTTL: 30 * day, SessionMaxTTL: 90 * day,
 			},
 			Tokens: token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
-			SMS:    sms.Printer{Out: io.Discard}, SMSTemplate: "Code {code}", CachedUsers: 1000, Dev: true, Traces: sdktrace.NewTracerProvider(),
+			SMS:    sms.Printer{Out: io.Discard}, SMSTemplate: "Code {code}", CachedUsers: 1000, Dev: true,
+			Traces: sdktrace.NewTracerProvider(),
 		},
 	}
 	w.clock.Store(new(time.Now().UTC().Truncate(time.Second)))

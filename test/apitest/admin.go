@@ -83,7 +83,8 @@ func List[Item any](c *Client, path string) []Item {
 	var all []Item
 	for cursor := ""; ; {
 		page := As[Page[Item]](c.Admin(http.MethodGet, path+cursor, "").Want(http.StatusOK))
-		if all, cursor = append(all, page.Items...), "&cursor="+page.NextCursor; page.NextCursor == "" {
+		all, cursor = append(all, page.Items...), "&cursor="+page.NextCursor
+		if page.NextCursor == "" {
 			return all
 		}
 	}

@@ -65,7 +65,8 @@ func (c *Client) do(answer *Response, method, path, body string, headers []Heade
 	}
 	request.Header.Set("Content-Type", "application/json")
 	for _, h := range headers {
-		if request.Header.Set(h.Name, h.Value); h.Value == "" {
+		request.Header.Set(h.Name, h.Value)
+		if h.Value == "" {
 			request.Header.Del(h.Name)
 		}
 	}

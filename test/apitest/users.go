@@ -82,11 +82,13 @@ func (c *Client) AskForCode(phone string, headers ...Header) *Response {
 // CodeOf reads the SMS that an answer announced.
 func (c *Client) CodeOf(phone string, ticket *Response) Code {
 	c.T.Helper()
-	code := Code{Phone: phone, RequestID: As[struct{ SignInConfirmationRequestID string }](ticket.Want(http.StatusOK)).SignInConfirmationRequestID}
+	code := Code{Phone: phone,
+		RequestID: As[struct{ SignInConfirmationRequestID string }](ticket.Want(http.StatusOK)).SignInConfirmationRequestID}
 	if c.LatestCode != nil {
 		code.Digits = c.LatestCode(phone)
 	} else {
-		code.Digits = As[struct{ Code string }](c.Do(http.MethodGet, "/dev/sms?phoneNumber="+url.QueryEscape(phone), "").Want(http.StatusOK)).Code
+		code.Digits = As[struct{ Code string }](c.Do(http.MethodGet, "/dev/sms?phoneNumber="+url.QueryEscape(phone),
+			"").Want(http.StatusOK)).Code
 	}
 	return code
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
@@ -19,16 +18,20 @@ func (r *rig) ledger(ctx context.Context) error {
 		return err
 	}
 	var middle time.Time
-	if err := r.stores.DB.QueryRow(ctx, `select percentile_disc(0.5) within group (order by occurred_at) from revocations`).Scan(&middle); err != nil {
+	if err := r.stores.DB.QueryRow(ctx, `select percentile_disc(0.5) within group (order by occurred_at) from revocations`).
+		Scan(&middle); err != nil {
 		return err
 	}
 	var turn int
 	pages, err := probe(ctx, 0, func() (time.Duration, error) {
 		turn++
 		userID, from := r.accounts[turn%*users].id.String(), middle.Format(time.RFC3339Nano)
-		filters := []string{"userId=" + userID, "actorId=" + userID, "reason=TokenReuse", "reason=UserLogout&from=" + from, "order=newest&to=" + from}
+		filters := []apiclient.Query{
+			{"userId": userID}, {"actorId": userID}, {"reason": "TokenReuse"},
+			{"reason": "UserLogout", "from": from}, {"order": "newest", "to": from},
+		}
 		return timed(func() error {
-			_, err := apiclient.Call[struct{}](ctx, admin, apiclient.Request{Method: http.MethodGet, Path: "/ledger/revocations?" + filters[turn%len(filters)]})
+			_, err := apiclient.Get[struct{}](ctx, admin, "/ledger/revocations", filters[turn%len(filters)])
 			return err
 		})
 	})

@@ -92,7 +92,8 @@ func drive(ctx context.Context, workers, n int, repeat bool, do func(i int) erro
 					return err
 				}
 				times[worker] = append(times[worker], time.Since(start))
-				if i += workers; i >= n && repeat {
+				i += workers
+				if i >= n && repeat {
 					i = worker
 				}
 			}

@@ -98,7 +98,9 @@ func (r *rig) signInAndOut(ctx context.Context) error {
 	r.sayRate("SMS request and confirm", pairs)
 	say("  stored", "%d bytes each", (r.storedBytes(ctx)-before)/int64(len(tokens)))
 
-	signOuts, err := each(ctx, len(tokens), func(i int) error { return call(http.MethodPost, r.url+"/api/v1/auth/sign-out", tokens[i], "", nil) })
+	signOuts, err := each(ctx, len(tokens), func(i int) error {
+		return call(http.MethodPost, r.url+"/api/v1/auth/sign-out", tokens[i], "", nil)
+	})
 	if err == nil {
 		r.sayRate("sign-out", signOuts)
 	}
@@ -123,13 +125,15 @@ func (r *rig) password(ctx context.Context) error {
 	}
 	before, beforeErr := hashBare()
 	load, err := r.cycle(ctx, "password", people, func(i int) error {
-		return call(http.MethodPost, r.url+"/api/investors/auth/confirm-sign-in", "", fmt.Sprintf(`{"phoneNumber":"+7913%07d","password":%q}`, i, password), nil)
+		return call(http.MethodPost, r.url+"/api/investors/auth/confirm-sign-in", "",
+			fmt.Sprintf(`{"phoneNumber":"+7913%07d","password":%q}`, i, password), nil)
 	})
 	after, afterErr := hashBare()
 	if err := errors.Join(beforeErr, err, afterErr); err != nil {
 		return err
 	}
 	bare := (before.rate() + after.rate()) / 2
-	say("password", "%.0f/s = %.0f%% of bare Argon2id's %.0f/s, %s, peak %d MiB", load.rate(), 100*load.rate()/bare, bare, load.latency(), r.memory("VmHWM"))
+	say("password", "%.0f/s = %.0f%% of bare Argon2id's %.0f/s, %s, peak %d MiB", load.rate(), 100*load.rate()/bare, bare, load.latency(),
+		r.memory("VmHWM"))
 	return nil
 }

@@ -20,7 +20,8 @@ import (
 )
 
 func (r *rig) admin(ctx context.Context) (*apiclient.Client, error) {
-	return apiclient.Connect(ctx, apiclient.Config{URL: r.url, ClientID: clients.AdminSystem, ClientSecret: r.adminSecret, Admin: r.stack.AdminUserID})
+	return apiclient.Connect(ctx,
+		apiclient.Config{URL: r.url, ClientID: clients.AdminSystem, ClientSecret: r.adminSecret, Admin: r.stack.AdminUserID})
 }
 
 // gateway times the gap between a revoke's answer and the middleware's first refusal.
@@ -39,9 +40,7 @@ func (r *rig) gateway(ctx context.Context) error {
 	revokeOne := func() (time.Duration, error) {
 		token, signInErr := r.signIn("+79140000000")
 		who, verifyErr := guard.Verify(ctx, token)
-		_, err := apiclient.Call[struct{}](ctx, admin, apiclient.Request{
-			Method: http.MethodPost, Path: "/users/" + who.UserID + "/sessions/revoke", Key: id.NewIdempotencyKey(),
-		})
+		_, err := apiclient.Post[struct{}](ctx, admin, "/users/"+who.UserID+"/sessions/revoke", id.NewIdempotencyKey(), struct{}{})
 		if err := errors.Join(signInErr, verifyErr, err); err != nil {
 			return 0, err
 		}
@@ -50,7 +49,8 @@ func (r *rig) gateway(ctx context.Context) error {
 		return timed(func() error {
 			for range 10_000 {
 				answer := httptest.NewRecorder()
-				if guarded.ServeHTTP(answer, request); answer.Code == http.StatusUnauthorized {
+				guarded.ServeHTTP(answer, request)
+				if answer.Code == http.StatusUnauthorized {
 					return nil
 				}
 				time.Sleep(2 * time.Millisecond)

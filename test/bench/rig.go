@@ -48,7 +48,8 @@ func setUp(ctx context.Context) (r *rig, err error) {
 		return r, err
 	}
 	r.undo = append(r.undo, func() { os.RemoveAll(r.dir) })
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", r.dir, "pin.internal/identity/cmd/identity").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(ctx, "go", "build", "-o", r.dir, "pin.internal/identity/cmd/identity").
+		CombinedOutput(); err != nil {
 		return r, fmt.Errorf("%w: %s", err, output)
 	}
 	if err := r.startStores(ctx); err != nil {
@@ -64,7 +65,8 @@ func setUp(ctx context.Context) (r *rig, err error) {
 		}
 	}
 	time.Sleep(2 * time.Second)
-	say("start, idle memory", "%s, %d MiB, of which %d are the binary's pages", r.startTook.Round(time.Millisecond), r.memory("VmRSS"), r.memory("RssFile"))
+	say("start, idle memory", "%s, %d MiB, of which %d are the binary's pages", r.startTook.Round(time.Millisecond), r.memory("VmRSS"),
+		r.memory("RssFile"))
 	return r, r.seed(ctx)
 }
 
@@ -116,7 +118,8 @@ func (r *rig) pgbench(ctx context.Context) error {
 		return err
 	}
 	var output []byte
-	for _, args := range [][]string{{"-i", "-s", "10"}, {"-N", "-c", strconv.Itoa(connections), "-j", "2", "-T", fmt.Sprint(int(duration.Seconds()))}} {
+	for _, args := range [][]string{{"-i", "-s", "10"},
+		{"-N", "-c", strconv.Itoa(connections), "-j", "2", "-T", fmt.Sprint(int(duration.Seconds()))}} {
 		var err error
 		program := filepath.Join(r.stack.Postgres.Bin, "pgbench")
 		if output, err = exec.CommandContext(ctx, program, append(args, r.stack.Postgres.URL("pgbench"))...).CombinedOutput(); err != nil {

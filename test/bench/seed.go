@@ -44,8 +44,10 @@ func (r *rig) seed(ctx context.Context) error {
 		ended, endedSID := device(3)
 		current, sid := device(1)
 		revoked := &events.SessionRevoked{SessionID: endedSID, UserID: userID, Reason: events.UserLogout, By: userID}
-		r.accounts[i] = account{userID, number.E164(), token.Refresh(r.stores.Keys.RefreshTokens, token.Bearer{User: userID, Session: sid}).Reveal()}
-		return appendTo(ctx, j, userID, slices.Concat([]events.Event{&events.UserRegistered{Phone: events.Private(number)}}, ended, []events.Event{revoked}, current))
+		r.accounts[i] = account{userID, number.E164(),
+			token.Refresh(r.stores.Keys.RefreshTokens, token.Bearer{User: userID, Session: sid}).Reveal()}
+		return appendTo(ctx, j, userID,
+			slices.Concat([]events.Event{&events.UserRegistered{Phone: events.Private(number)}}, ended, []events.Event{revoked}, current))
 	})
 	if err != nil {
 		return err
@@ -68,8 +70,10 @@ func device(rotations int) (history []events.Event, newest id.Session) {
 	request, expiry := id.NewCodeRequest(), time.Now().UTC().Add(24*time.Hour).Truncate(time.Microsecond)
 	newest = id.SessionOf(id.NewFamily(), 0)
 	history = []events.Event{
-		&events.CodeRequested{RequestID: request, ExpiresAt: expiry, Hash: events.Private(events.CodeHash(strings.Repeat("0", 64))), Device: events.Private(seedDevice)},
-		&events.UserSignedIn{SessionID: newest, Method: events.SMS, RequestID: request, ExpiresAt: expiry, Platform: events.IOS, Device: events.Private(seedDevice)},
+		&events.CodeRequested{RequestID: request, ExpiresAt: expiry, Hash: events.Private(events.CodeHash(strings.Repeat("0", 64))),
+			Device: events.Private(seedDevice)},
+		&events.UserSignedIn{SessionID: newest, Method: events.SMS, RequestID: request, ExpiresAt: expiry, Platform: events.IOS,
+			Device: events.Private(seedDevice)},
 	}
 	for range rotations {
 		newest = id.Successor(newest)
@@ -79,6 +83,8 @@ func device(rotations int) (history []events.Event, newest id.Session) {
 }
 
 func appendTo(ctx context.Context, j *journal.Journal, userID id.User, history []events.Event) error {
-	_, err := j.Update(ctx, userID, events.Actor{Kind: events.Anonymous}, func(*user.User, time.Time) ([]events.Event, error) { return history, nil })
+	_, err := j.Update(ctx, userID, events.Actor{Kind: events.Anonymous}, func(*user.User, time.Time) ([]events.Event, error) {
+		return history, nil
+	})
 	return err
 }

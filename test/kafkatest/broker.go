@@ -11,9 +11,9 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 // The accounts of a secured broker. Guest may do nothing.
@@ -79,7 +79,7 @@ func loopbackCertificate() tls.Certificate {
 }
 
 func freePort(t testing.TB) int {
-	port, err := pgtest.FreePort()
+	port, err := machine.FreePort()
 	apitest.NoError(t, err)
 	return port
 }

@@ -58,7 +58,8 @@ func (b *Broker) answers(t testing.TB) bool {
 }
 
 func (b *Broker) connect(t testing.TB, options ...kgo.Opt) *kgo.Client {
-	if options = append(options, kgo.SeedBrokers(b.Kafka.Brokers...)); b.Kafka.TLS != nil {
+	options = append(options, kgo.SeedBrokers(b.Kafka.Brokers...))
+	if b.Kafka.TLS != nil {
 		options = append(options, kgo.DialTLSConfig(b.Kafka.TLS), kgo.SASL(plain.Auth{User: Admin, Pass: Password}.AsMechanism()))
 	}
 	client, err := kgo.NewClient(options...)

@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/chromedp"
 
-	"pin.internal/identity/internal/localpg/pgtest"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 type browser struct {
@@ -23,8 +23,9 @@ type browser struct {
 }
 
 func openBrowser(t *testing.T) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(pgtest.Program(t, "chromium")),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(machine.Program(t, "chromium")),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.DisableGPU)
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	t.Cleanup(cancel)
@@ -68,7 +69,8 @@ func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
 	post := func(path, body, token string) answer {
 		return evaluate[answer](b, fmt.Sprintf(`fetch(%q, {method: "POST", credentials: "include", body: %q,
 			headers: {"Content-Type": "application/json", "X-Client-Platform": "web", Authorization: %q}})
-			.then(async r => ({status: r.status, token: r.status == 200 ? (await r.json()).accessToken.token : ""}))`, r.URL+path, body, "Bearer "+token))
+			.then(async r => ({status: r.status, token: r.status == 200 ? (await r.json()).accessToken.token : ""}))`,
+			r.URL+path, body, "Bearer "+token))
 	}
 
 	signedIn := post(ConfirmSignInPath, r.RequestCode(NewPhone()).Form(), "")

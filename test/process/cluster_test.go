@@ -14,10 +14,10 @@ import (
 
 	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/keyring"
-	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/reader"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
+	"pin.internal/identity/test/pgtest"
 )
 
 // cluster is the stores, a broker and an SMS provider that `identity serve` processes share.
@@ -63,7 +63,8 @@ func newClusterOn(t testing.TB, databaseURL string, env ...string) *cluster {
 		return code.(string)
 	}}
 	c.env = append([]string{
-		"IDENTITY_DATABASE_URL=" + databaseURL, "IDENTITY_EVENTSTORE_URL=postgres", "IDENTITY_MASTER_KEY=" + keyring.NewMasterKey().Reveal(),
+		"IDENTITY_DATABASE_URL=" + databaseURL, "IDENTITY_EVENTSTORE_URL=postgres",
+		"IDENTITY_MASTER_KEY=" + keyring.NewMasterKey().Reveal(),
 		"IDENTITY_ISSUER=https://identity.test", "IDENTITY_KAFKA_BROKERS=" + c.broker.Kafka.Brokers[0], "IDENTITY_RATE_LIMITS=off",
 		"IDENTITY_SMS_PROVIDER=webhook", "IDENTITY_SMS_WEBHOOK_URL=" + provider.URL,
 		"IDENTITY_SMS_WEBHOOK_SECRET=whsec_" + keyring.NewMasterKey().Reveal(),

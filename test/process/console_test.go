@@ -69,7 +69,8 @@ func TestTheDemosCaseIsSolvedInTheConsoleByKeyboard(t *testing.T) {
 	b.press("#find input", demo.Phone+kb.Enter)
 	b.await("#state h3", "1 device signed in")
 	Equal(t, "lanes", b.texts(".lane .outcome"), []string{"AdminBlock", "TokenReuse", "AdminBlock", "Active"})
-	Equal(t, "marks", []int{len(b.texts("#lanes .failure")), len(b.texts("#lanes .lockout")), len(b.texts("#lanes .admin"))}, []int{10, 1, 1})
+	Equal(t, "marks", []int{len(b.texts("#lanes .failure")), len(b.texts("#lanes .lockout")), len(b.texts("#lanes .admin"))},
+		[]int{10, 1, 1})
 	b.await("#verdict", "Record intact")
 
 	b.press("#history tr.moved button", kb.Enter)
@@ -97,13 +98,15 @@ func TestTheConsoleShowsHostileTextAsText(t *testing.T) {
 
 	link, origin := consoleLink(r.run("console"))
 	for _, view := range []struct{ url, selector string }{
-		{link, "tbody"}, {origin + "/admin-actions", "tbody"}, {origin + "/users/" + d.UserID, "h1"}, {origin + "/users/" + d.UserID, "#lanes"},
+		{link, "tbody"}, {origin + "/admin-actions", "tbody"}, {origin + "/users/" + d.UserID, "h1"},
+		{origin + "/users/" + d.UserID, "#lanes"},
 	} {
 		b.do(chromedp.Navigate(view.url))
 		b.await(view.selector, hostile)
 		Equal(t, "injected elements", len(b.texts("main img")), 0)
 	}
-	Equal(t, "the policy lets markup be written", evaluate[bool](b, `(() => { try { document.body.innerHTML = ""; return true } catch { return false } })()`), false)
+	Equal(t, "the policy lets markup be written",
+		evaluate[bool](b, `(() => { try { document.body.innerHTML = ""; return true } catch { return false } })()`), false)
 	b.do(chromedp.Navigate(origin + "/?userId=nonsense"))
 	b.await("#error", "userId: Must be a GUID")
 }
@@ -126,7 +129,8 @@ func TestTheConsoleLetsInOneBrowserAndOnlyReads(t *testing.T) {
 		return response.StatusCode
 	}
 	user := origin + "/api/users/" + d.UserID
-	Equal(t, "a wrong ticket, the link, the link again", []int{status(jar, "GET", link+"x", nil), status(jar, "GET", link, nil), status(nil, "GET", link, nil)},
+	Equal(t, "a wrong ticket, the link, the link again",
+		[]int{status(jar, "GET", link+"x", nil), status(jar, "GET", link, nil), status(nil, "GET", link, nil)},
 		[]int{403, 200, 403})
 	Equal(t, "with and without the cookie", []int{status(jar, "GET", user, nil), status(nil, "GET", user, nil)}, []int{200, 403})
 	Equal(t, "changes", []int{status(jar, "DELETE", user, nil), status(jar, "POST", user+"/block", nil)}, []int{405, 404})

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/keyring"
-	"pin.internal/identity/internal/localpg/pgtest"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 type devStack struct {
@@ -54,7 +54,7 @@ func listens(address string) bool {
 
 func TestTheWalkthroughRunsOnDev(t *testing.T) {
 	for _, tool := range []string{"curl", "jq", "kcat"} {
-		pgtest.Program(t, tool)
+		machine.Program(t, tool)
 	}
 	dir := t.TempDir()
 	dev := startDev(t, dir, devCommand(t, dir))
@@ -124,11 +124,13 @@ func TestDevsEnvFileRunsEveryOtherCommand(t *testing.T) {
 	second.URL = "http://" + freeAddress(t)
 	run("serve", "--listen", second.URL[len("http://"):], "--ops-listen", "127.0.0.1:0").awaitOutput("listening")
 	second.Do("GET", "/dev/sms?phoneNumber="+d.Phone, "").Want(404)
-	Equal(t, "the cookie is Secure", strings.HasSuffix(second.Do("POST", RefreshPath, "", Cookie(d.Refresh)).Header.Get("Set-Cookie"), "; Secure"), true)
+	Equal(t, "the cookie is Secure",
+		strings.HasSuffix(second.Do("POST", RefreshPath, "", Cookie(d.Refresh)).Header.Get("Set-Cookie"), "; Secure"), true)
 
 	password := secretOf(run("clients", "add", "edge", "--scope", "sessions:read"))
 	dev.AskForToken("edge", password).Want(200)
 	run("clients", "add", "edge", "--scope", "sessions:read").wantExit(1).wantOutput("exists")
+	run("clients", "add", "idle", "--scope", "").wantExit(1).wantOutput("needs a scope")
 	run("clients", "list").wantExit(0).wantOutput(`"clientId": "edge"`)
 	dev.AskForToken("edge", secretOf(run("clients", "rotate", "edge"))).Want(200)
 	run("clients", "remove", "edge").wantExit(0)

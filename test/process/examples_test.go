@@ -13,9 +13,9 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 // fetch calls something that is not the service, so that the contract does not apply.
@@ -36,7 +36,7 @@ func fetch(t testing.TB, method, url string, headers ...Header) (status int, bod
 }
 
 func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
-	nginx, r := pgtest.Program(t, "nginx"), newCluster(t).serve()
+	nginx, r := machine.Program(t, "nginx"), newCluster(t).serve()
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, r.Header["X-User-Id"], r.Header["X-Session-Id"], r.Header["X_user_id"])
 	}))
@@ -95,7 +95,8 @@ func TestTheConsumerExampleDropsDuplicatesAndReportsNewDevices(t *testing.T) {
 	producer, err := kgo.NewClient(kgo.SeedBrokers(c.broker.Kafka.Brokers...))
 	NoError(t, err)
 	defer producer.Close()
-	NoError(t, producer.ProduceSync(t.Context(), &kgo.Record{Topic: relay.SignInsTopic, Key: []byte(userID), Value: original.Value}).FirstErr())
+	NoError(t, producer.ProduceSync(t.Context(),
+		&kgo.Record{Topic: relay.SignInsTopic, Key: []byte(userID), Value: original.Value}).FirstErr())
 	for _, device := range []string{"phone", "phone", "tablet"} {
 		r.SignIn(phone, Header{Name: "X-Device-Id", Value: device})
 	}

@@ -79,7 +79,8 @@ func TestTheInvariantsHoldThroughFaultsUnderLoad(t *testing.T) {
 	s.replicas = []*replica{s.serve(), s.serve()}
 	both := []*Client{&s.replicas[0].Client, &s.replicas[1].Client}
 	for i, replicas := range [][]*Client{both[:1], both[1:], both, both, both, both} {
-		s.people = append(s.people, &person{t: t, phone: NewPhone(), random: rand.New(rand.NewPCG(*faultSeed, uint64(i))), replicas: replicas, answers: &s.answers})
+		s.people = append(s.people, &person{t: t, phone: NewPhone(), random: rand.New(rand.NewPCG(*faultSeed, uint64(i))),
+			replicas: replicas, answers: &s.answers})
 	}
 
 	random, names := rand.New(rand.NewPCG(*faultSeed, 99)), slices.Sorted(maps.Keys(faults))
@@ -146,7 +147,8 @@ func (s *storm) checkInvariants() {
 		for i, d := range p.revoked {
 			sessions[i] = d.FamilyID
 		}
-		NoError(s.t, s.db.QueryRow(s.t.Context(), `select count(*) from revocations where family_id = any($1::uuid[])`, sessions).Scan(&standing))
+		NoError(s.t, s.db.QueryRow(s.t.Context(), `select count(*) from revocations where family_id = any($1::uuid[])`,
+			sessions).Scan(&standing))
 		Equal(s.t, "revocations in the ledger", standing, len(p.revoked))
 
 		// 3. Every acknowledged sign-in reaches Kafka, in order. Others may be there whose answer was lost.
@@ -155,7 +157,8 @@ func (s *storm) checkInvariants() {
 	}
 
 	// 2. A code signs in once, and attempt limits hold.
-	Equal(s.t, "codes that were overused", s.count(`select count(*) from (select from events where type in ('UserSignedInEvent', 'SignInFailedEvent')
+	Equal(s.t, "codes that were overused",
+		s.count(`select count(*) from (select from events where type in ('UserSignedInEvent', 'SignInFailedEvent')
 		group by type, data::json ->> 'requestId' having count(*) > case type when 'UserSignedInEvent' then 1 else 5 end) overused`), 0)
 
 	// 4. The read models equal a replay of the log.

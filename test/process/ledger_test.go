@@ -10,14 +10,15 @@ import (
 	"syscall"
 	"testing"
 
-	"pin.internal/identity/internal/localpg/pgtest"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 func TestTheLedgerCommandsServePeopleAndPrograms(t *testing.T) {
 	const comment = "=HYPERLINK(1)\x1b[2J"
 	r := newCluster(t).serve()
-	r.env = append(r.env, "IDENTITY_CLIENT_ID=sleuth", "IDENTITY_CLIENT_SECRET="+secretOf(r.run("clients", "add", "sleuth", "--scope", "ledger:read")))
+	r.env = append(r.env, "IDENTITY_CLIENT_ID=sleuth",
+		"IDENTITY_CLIENT_SECRET="+secretOf(r.run("clients", "add", "sleuth", "--scope", "ledger:read")))
 	old := r.NewUser()
 	d := r.Refresh(r.Refresh(old))
 	r.run("ledger", "replay", old.Phone, "--at", "now").wantExit(0).wantOutput("Active", d.SessionID)
@@ -26,7 +27,8 @@ func TestTheLedgerCommandsServePeopleAndPrograms(t *testing.T) {
 
 	r.run("ledger", "list", "--session", old.Access).wantExit(0).wantOutput(d.SessionID, "AdminBlock", `=HYPERLINK(1)\x1b[2J`)
 	var listed []struct{ Comment string }
-	NoError(t, json.Unmarshal([]byte(r.run("ledger", "list", "--user", "8"+d.Phone[2:], "--from", "24h", "--format", "json").wantExit(0).stdout.String()), &listed))
+	NoError(t, json.Unmarshal([]byte(r.run("ledger", "list", "--user", "8"+d.Phone[2:], "--from", "24h", "--format",
+		"json").wantExit(0).stdout.String()), &listed))
 	Equal(t, "JSON", listed, []struct{ Comment string }{{comment}})
 	rows, err := csv.NewReader(strings.NewReader(r.run("ledger", "list", "--format", "csv").wantExit(0).stdout.String())).ReadAll()
 	NoError(t, err)
@@ -35,7 +37,7 @@ func TestTheLedgerCommandsServePeopleAndPrograms(t *testing.T) {
 	r.run("ledger", "timeline", d.UserID).wantExit(0).wantOutput("Signed in by SMS code", "Refreshed 2 times", "by "+r.AdminID)
 	r.run("ledger", "admin-actions", d.UserID).wantExit(0).wantOutput("revoke-sessions", "read-timeline")
 	r.run("ledger", "list", "--reason", "Whim").wantExit(1).wantOutput("Must be one of")
-	r.run("ledger", "export", "").wantExit(1).wantOutput("name one user")
+	r.run("ledger", "timeline").wantExit(1).wantOutput("name one user")
 	r.run("ledger", "list", "--from", "1h", "--to", "2h").wantExit(1).wantOutput("Must be later than from")
 	r.run("ledger", "timeline", NewPhone()).wantExit(1).wantOutput("no user has the number")
 
@@ -65,7 +67,8 @@ func TestACaseFileIsCheckedOfflineAndFindsWhatTheChainCannot(t *testing.T) {
 	content, err := os.ReadFile(oneUser)
 	NoError(t, err)
 	for _, forged := range []string{
-		strings.Replace(string(content), "127.0.0.1", "127.0.0.2", 1), string(content) + "{}\n", string(content[:strings.LastIndex(string(content), "{")]),
+		strings.Replace(string(content), "127.0.0.1", "127.0.0.2", 1), string(content) + "{}\n",
+		string(content[:strings.LastIndex(string(content), "{")]),
 		strings.Replace(string(content), `{"signature"`, `{"event":{},"signature"`, 1),
 	} {
 		identity(t, nil, "ledger", "check", writeFile(t, "forged.jsonl", forged), "--public-key", key).wantExit(1).wantOutput("signature")
@@ -77,11 +80,12 @@ func TestACaseFileIsCheckedOfflineAndFindsWhatTheChainCannot(t *testing.T) {
 	r.run("projections", "rebuild").wantExit(0)
 	r.Refresh(regrown)
 	r.run("ledger", "verify").wantExit(0)
-	r.run("ledger", "verify", "--against", whole).wantExit(1).wantOutput(cut.UserID, deleted.UserID, regrown.UserID, "cut short or deleted", "grown again")
+	r.run("ledger", "verify", "--against", whole).wantExit(1).
+		wantOutput(cut.UserID, deleted.UserID, regrown.UserID, "cut short or deleted", "grown again")
 	r.run("ledger", "verify", "--against", oneUser).wantExit(1).wantOutput(deleted.UserID, "NOT intact")
 
 	openssl := exec.Command("bash", "-c", `tail -n 1 "$1" | cut -d'"' -f4 | base64 -d > signature.der
-		sed '$d' "$1" | "$3" dgst -sha256 -verify "$2" -signature signature.der`, "-", oneUser, key, pgtest.Program(t, "openssl"))
+		sed '$d' "$1" | "$3" dgst -sha256 -verify "$2" -signature signature.der`, "-", oneUser, key, machine.Program(t, "openssl"))
 	openssl.Dir = dir
 	start(t, openssl).wantExit(0).wantOutput("Verified OK")
 }

@@ -38,7 +38,8 @@ func TestMassRevocationAsksFirstAndReportsEachLine(t *testing.T) {
 	file := writeFile(t, "users.csv", "Leak of 3 March\n\nName;User ID\nAnna;"+first.UserID+"\nBoris;=cmd()\nVera;"+nobody+
 		"\nGleb;"+strings.ToUpper(second.UserID)+"\nAnna;"+first.UserID+"\n")
 	revoke := func(typed string, flags ...string) *process {
-		cmd := command(t, r.env, "identity", append([]string{"sessions", "revoke", "--users-file", file, "--reason", "leak", "--results-dir", dir}, flags...)...)
+		cmd := command(t, r.env, "identity",
+			append([]string{"sessions", "revoke", "--users-file", file, "--reason", "leak", "--results-dir", dir}, flags...)...)
 		cmd.Stdin = strings.NewReader(typed)
 		return start(t, cmd).wantExit(1)
 	}
@@ -48,7 +49,8 @@ func TestMassRevocationAsksFirstAndReportsEachLine(t *testing.T) {
 	revoke("no\n").wantOutput("not confirmed")
 	first, second = r.Refresh(first), r.Refresh(second)
 
-	revoke("y\n", "--parallel", "1").wantOutput(`line 5: "=cmd()" is not a user id`, "line 6: "+nobody+": no such user", "Revoked 2 sessions of 2 users.")
+	revoke("y\n", "--parallel", "1").
+		wantOutput(`line 5: "=cmd()" is not a user id`, "line 6: "+nobody+": no such user", "Revoked 2 sessions of 2 users.")
 	r.WantSignedOut(first, second)
 	written, err := filepath.Glob(filepath.Join(dir, "revocation-*.csv"))
 	NoError(t, err)
@@ -64,7 +66,8 @@ func TestAKilledMassRevocationResumesWithoutDoingAnythingTwice(t *testing.T) {
 	c := newCluster(t)
 	r, dir := c.serve(), t.TempDir()
 	devices := AtOnce(30, func(int) Device { return r.NewUser() })
-	args := []string{"sessions", "revoke", "--users-file", usersFile(t, devices), "--reason", "leak", "--results-dir", dir, "--yes", "--parallel", "1"}
+	args := []string{"sessions", "revoke", "--users-file", usersFile(t, devices), "--reason", "leak", "--results-dir", dir, "--yes",
+		"--parallel", "1"}
 
 	// The tenth revocation lands, and the command dies before it hears so.
 	target, err := url.Parse(r.URL)

@@ -20,9 +20,10 @@ import (
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
 
-	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
+	"pin.internal/identity/test/pgtest"
 )
 
 // collectTraces takes OTLP over HTTP. Protobuf messages that are run together read as one.
@@ -63,7 +64,8 @@ func TestOneTraceRunsFromTheCallerToTheKafkaHeader(t *testing.T) {
 	for ; names[spanID] != ""; spanID = parents[spanID] {
 		chain = append(chain, names[spanID])
 	}
-	Equal(t, "from Kafka back to the caller", append(chain, spanID), []string{"publish " + relay.SignInsTopic, "append", "command", "POST " + ConfirmSignInPath, caller})
+	Equal(t, "from Kafka back to the caller", append(chain, spanID),
+		[]string{"publish " + relay.SignInsTopic, "append", "command", "POST " + ConfirmSignInPath, caller})
 }
 
 // tour calls every route, and returns each secret and phone number that it used.
@@ -82,7 +84,8 @@ func tour(r *replica) (used []string) {
 	r.TryPassword(d.Phone, wrong).Want(400)
 	r.Confirm(`{"pinCode": "` + pin + `", "phoneNumber": "` + d.Phone).Want(400)
 	r.SignOut(keep(r.TryPin(d.Phone, pin).Device(d.Phone)), "").Want(204)
-	other := keep(r.Do("POST", "/api/investors/auth/verify-sign-in-password", Object("phoneNumber", d.Phone, "password", password)).Device(d.Phone))
+	other := keep(r.Do("POST", "/api/investors/auth/verify-sign-in-password",
+		Object("phoneNumber", d.Phone, "password", password)).Device(d.Phone))
 	r.Do("GET", "/"+d.Phone+"?token="+d.Refresh, "").Want(404)
 
 	machine, invited := r.MachineToken("pin-admin-system", r.AdminSecret), NewPhone()
@@ -92,17 +95,24 @@ func tour(r *replica) (used []string) {
 		{d.Access, "GET " + MePath, ""}, {d.Access, "PATCH " + MePath, ""}, {d.Access, "GET " + MePath + "/sessions", ""},
 		{d.Access, "DELETE " + MePath + "/sessions/" + other.SessionID, ""}, {d.Access, "GET /api/internal/v1/forward-auth", ""},
 		{machine, "GET /api/internal/v1/sessions/revoked", ""}, {machine, "GET /api/internal/v1/sessions/events", ""},
-		{machine, "POST /api/admin/v1/users", Object("phoneNumber", invited)}, {machine, "POST /api/admin/v1/users/search", Object("phoneNumber", d.Phone)},
-		{machine, "GET " + user, ""}, {machine, "GET " + user + "/sessions", ""}, {machine, "POST " + user + "/sessions/revoke", Object("reason", "called from "+d.Phone)},
-		{machine, "POST " + user + "/block", ""}, {machine, "POST " + user + "/unblock", ""}, {machine, "POST " + user + "/security/reset", ""}, {machine, "DELETE " + user, ""},
-		{machine, "GET " + ledger + "revocations", ""}, {machine, "GET " + ledger + "revocations/counts?from=2026-01-01T00:00:00Z&to=2026-01-02T00:00:00Z", ""},
+		{machine, "POST /api/admin/v1/users", Object("phoneNumber", invited)},
+		{machine, "POST /api/admin/v1/users/search", Object("phoneNumber", d.Phone)},
+		{machine, "GET " + user, ""}, {machine, "GET " + user + "/sessions", ""},
+		{machine, "POST " + user + "/sessions/revoke", Object("reason", "called from "+d.Phone)},
+		{machine, "POST " + user + "/block", ""}, {machine, "POST " + user + "/unblock", ""},
+		{machine, "POST " + user + "/security/reset", ""}, {machine, "DELETE " + user, ""},
+		{machine, "GET " + ledger + "revocations", ""},
+		{machine, "GET " + ledger + "revocations/counts?from=2026-01-01T00:00:00Z&to=2026-01-02T00:00:00Z", ""},
 		{machine, "GET " + ledger + "admin-actions", ""}, {machine, "GET " + ledger + "users/" + d.UserID + "/timeline", ""},
-		{machine, "GET " + ledger + "users/" + d.UserID + "/state", ""}, {machine, "GET " + ledger + "verify", ""}, {machine, "POST " + ledger + "verify-tips", ""},
-		{machine, "GET " + ledger + "export", ""}, {"", "GET /.well-known/jwks.json", ""}, {"", "GET /.well-known/oauth-authorization-server", ""},
+		{machine, "GET " + ledger + "users/" + d.UserID + "/state", ""}, {machine, "GET " + ledger + "verify", ""},
+		{machine, "POST " + ledger + "verify-tips", ""},
+		{machine, "GET " + ledger + "export", ""}, {"", "GET /.well-known/jwks.json", ""},
+		{"", "GET /.well-known/oauth-authorization-server", ""},
 		{"", "GET /.well-known/ledger-key.pem", ""}, {"", "GET /openapi.yaml", ""},
 	} {
 		method, path, _ := strings.Cut(call.route, " ")
-		if answer := r.Do(method, path, call.body, Bearer(call.token), Header{Name: "X-Admin-User-Id", Value: r.AdminID}, Key(uuid.NewString())); answer.Status/100 != 2 {
+		if answer := r.Do(method, path, call.body, Bearer(call.token), Header{Name: "X-Admin-User-Id", Value: r.AdminID},
+			Key(uuid.NewString())); answer.Status/100 != 2 {
 			r.T.Error(answer)
 		}
 	}
@@ -149,7 +159,7 @@ func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
 }
 
 func TestTheDashboardAndAlertsAreValidAndUseOnlyExportedMetrics(t *testing.T) {
-	promtool, r := pgtest.Program(t, "promtool"), newCluster(t).serve()
+	promtool, r := machine.Program(t, "promtool"), newCluster(t).serve()
 	tour(r)
 	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
 	alerts, alertsErr := os.ReadFile("../../deploy/alerts.yml")
@@ -163,10 +173,12 @@ func TestTheDashboardAndAlertsAreValidAndUseOnlyExportedMetrics(t *testing.T) {
 	queries := []string{"groups:\n- name: panels\n  rules:"}
 	for _, panel := range dashboard.Panels {
 		for _, target := range panel.Targets {
-			queries = append(queries, fmt.Sprintf("  - {record: panel%d, expr: %q}", len(queries), strings.ReplaceAll(target.Expr, "$__rate_interval", "1m")))
+			queries = append(queries,
+				fmt.Sprintf("  - {record: panel%d, expr: %q}", len(queries), strings.ReplaceAll(target.Expr, "$__rate_interval", "1m")))
 		}
 	}
-	start(t, exec.Command(promtool, "check", "rules", "../../deploy/alerts.yml", writeFile(t, "panels.yml", strings.Join(queries, "\n")))).wantExit(0)
+	start(t, exec.Command(promtool, "check", "rules", "../../deploy/alerts.yml", writeFile(t, "panels.yml", strings.Join(queries, "\n")))).
+		wantExit(0)
 	for _, name := range regexp.MustCompile(`identity_\w+`).FindAllString(string(alerts)+string(file), -1) {
 		if !regexp.MustCompile(`\n` + name + `[{ ]`).MatchString(metrics) {
 			t.Errorf("the service does not export %s", name)
@@ -180,15 +192,19 @@ func TestStatusNamesWhatIsWrongAndWhatToDo(t *testing.T) {
 	r := c.serve()
 	r.NewUser()
 	c.awaitReaders()
-	r.run("status").wantExit(0).wantOutput("ok   Postgres", "ok   Event log", "ok   Projector    0s behind", "ok   Relay", "signing, 0 days old", "ok   Kafka")
+	r.run("status").wantExit(0).
+		wantOutput("ok   Postgres", "ok   Event log", "ok   Projector    0s behind", "ok   Relay", "signing, 0 days old", "ok   Kafka")
 
 	c.broker.Stop()
 	r.NewUser()
 	r.stop(syscall.SIGTERM)
-	_, err := c.db.Exec(t.Context(), `update keyring set created_at = now() - interval '200 days'; update readers set position = default where name = 'projector';
-		update events set metadata = regexp_replace(metadata, '"at":"[^"]*"', '"at":"' || $$`+time.Now().Add(-time.Hour).Format(time.RFC3339)+`$$ || '"')`)
+	_, err := c.db.Exec(t.Context(),
+		`update keyring set created_at = now() - interval '200 days'; update readers set position = default where name = 'projector';
+		update events set metadata = regexp_replace(metadata, '"at":"[^"]*"',
+			'"at":"' || $$`+time.Now().Add(-time.Hour).Format(time.RFC3339)+`$$ || '"')`)
 	NoError(t, err)
-	r.run("status").wantExit(1).wantOutput("BAD  Projector    1h", "BAD  Relay", "BAD  Kafka", "Sign-ins go on", "200 days old", "identity keys rotate")
+	r.run("status").wantExit(1).
+		wantOutput("BAD  Projector    1h", "BAD  Relay", "BAD  Kafka", "Sign-ins go on", "200 days old", "identity keys rotate")
 	r.run("projections", "rebuild").wantExit(0)
 	r.run("status").wantExit(1).wantOutput("ok   Projector")
 	r.run("status", "--database-url", "postgres://"+freeAddress(t)+"/none").wantExit(1).wantOutput("BAD  Postgres", "Nobody can sign in")

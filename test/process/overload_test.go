@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"pin.internal/identity/internal/localpg/pgtest"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 func TestABurstOfPasswordsIsShedWhileRefreshAndRevokeAnswer(t *testing.T) {
@@ -38,7 +38,8 @@ func TestABurstOfPasswordsIsShedWhileRefreshAndRevokeAnswer(t *testing.T) {
 		t.Skip("PEAK MEMORY NOT CHECKED: it needs Linux's /proc")
 	}
 	peakKiB, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindSubmatch(status)[1]))
-	if t.Log(tally, "at a peak of", peakKiB>>10, "MiB"); err != nil || peakKiB >= 256<<10 {
+	t.Log(tally, "at a peak of", peakKiB>>10, "MiB")
+	if err != nil || peakKiB >= 256<<10 {
 		t.Error("want under 256 MiB", err)
 	}
 }
@@ -65,13 +66,16 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 }
 
 func TestSchemathesisFindsNoServerError(t *testing.T) {
-	schemathesis, r := pgtest.Program(t, "schemathesis"), newCluster(t).serve()
+	schemathesis, r := machine.Program(t, "schemathesis"), newCluster(t).serve()
 	d := r.NewUser()
-	for paths, token := range map[string]string{"^/api/(investors|v1)/": d.Access, "^/(api/admin|api/internal|oauth|.well-known)/": r.MachineToken("pin-admin-system", r.AdminSecret)} {
+	for paths, token := range map[string]string{"^/api/(investors|v1)/": d.Access,
+		"^/(api/admin|api/internal|oauth|.well-known)/": r.MachineToken("pin-admin-system", r.AdminSecret)} {
 		// Long polls must not wait, and the user must exist for requests to get far.
-		config := writeFile(t, "schemathesis.toml", fmt.Sprintf("[parameters]\n\"query.wait\" = 0\n\"path.userId\" = %q\n", r.NewUser().UserID))
+		config := writeFile(t, "schemathesis.toml",
+			fmt.Sprintf("[parameters]\n\"query.wait\" = 0\n\"path.userId\" = %q\n", r.NewUser().UserID))
 		cmd := exec.Command(schemathesis, "--config-file", config, "run", r.URL+"/openapi.yaml", "--include-path-regex", paths,
-			"--header", "Authorization: Bearer "+token, "--checks", "not_a_server_error,status_code_conformance,response_schema_conformance",
+			"--header", "Authorization: Bearer "+token, "--checks",
+			"not_a_server_error,status_code_conformance,response_schema_conformance",
 			"--phases", "fuzzing", "--max-examples", "25", "--seed", "1", "--generation-database", "none")
 		cmd.Dir = t.TempDir()
 		if output, err := cmd.CombinedOutput(); err != nil {

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/localpg"
-	"pin.internal/identity/internal/localpg/pgtest"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 // ownPostgres is a cluster that a test may crash.
@@ -21,7 +21,7 @@ type ownPostgres struct {
 }
 
 func startOwnPostgres(t *testing.T) *ownPostgres {
-	port, err := pgtest.FreePort()
+	port, err := machine.FreePort()
 	NoError(t, err)
 	p := &ownPostgres{t: t, config: localpg.Config{Dir: t.TempDir(), Port: port, Password: "test", Notices: os.Stderr}}
 	p.start()

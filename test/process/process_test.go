@@ -12,8 +12,9 @@ import (
 	"syscall"
 	"testing"
 
-	"pin.internal/identity/internal/localpg/pgtest"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
+	"pin.internal/identity/test/pgtest"
 )
 
 var binDir string
@@ -118,7 +119,7 @@ func identity(t testing.TB, env []string, args ...string) *process {
 }
 
 func freeAddress(t testing.TB) string {
-	port, err := pgtest.FreePort()
+	port, err := machine.FreePort()
 	NoError(t, err)
 	return fmt.Sprint("127.0.0.1:", port)
 }

@@ -6,9 +6,9 @@ import (
 	"syscall"
 	"testing"
 
-	"pin.internal/identity/internal/localpg/pgtest"
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/pgtest"
 )
 
 func psql(t *testing.T, url, input string, args ...string) string {

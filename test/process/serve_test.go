@@ -20,7 +20,8 @@ func TestServeNamesEveryMissingOrWrongSettingAndQuotesNoSecret(t *testing.T) {
 
 	wrong := []string{
 		"IDENTITY_DATABASE_URL=postgres://u:hunter2@:x", "IDENTITY_MASTER_KEY=hunter2", "IDENTITY_EVENTSTORE_URL=esdb://u:hunter2@?x",
-		"IDENTITY_ISSUER=pin", "IDENTITY_ACCESS_TTL=16m", "IDENTITY_CODE_TTL=5", "IDENTITY_REGISTRATION=closed", "IDENTITY_KAFKA_BROKERS=kafka",
+		"IDENTITY_ISSUER=pin", "IDENTITY_ACCESS_TTL=16m", "IDENTITY_CODE_TTL=5", "IDENTITY_REGISTRATION=closed",
+		"IDENTITY_KAFKA_BROKERS=kafka",
 		"IDENTITY_SMS_WEBHOOK_SECRET=hunter2", "IDENTITY_CORS_ORIGINS=*", "IDENTITY_TRUSTED_PROXIES=all", "IDENTITY_SMS_COUNTRIES=RU,XX",
 		"IDENTITY_SMS_TEMPLATE=Hello", "IDENTITY_SMS_BUDGET=100", "IDENTITY_LISTEN=8080",
 	}
@@ -79,7 +80,9 @@ func TestAnotherReplicaTakesOverFromOneThatIsKilledOrFrozen(t *testing.T) {
 			}
 			c := newCluster(t, "IDENTITY_EVENTSTORE_URL="+fault.store)
 			leader := c.serve()
-			Eventually(t, "the first replica leads", func() bool { return c.holder(reader.Projector) != "" && c.holder(reader.Relay) != "" })
+			Eventually(t, "the first replica leads", func() bool {
+				return c.holder(reader.Projector) != "" && c.holder(reader.Relay) != ""
+			})
 			projector, relayer, follower := c.holder(reader.Projector), c.holder(reader.Relay), c.serve()
 			d := follower.NewUser()
 			want := []string{d.SessionID}
@@ -93,11 +96,14 @@ func TestAnotherReplicaTakesOverFromOneThatIsKilledOrFrozen(t *testing.T) {
 			leader.signal(fault.signal)
 			struck := time.Now()
 			signIn(follower)
-			Eventually(t, "the other takes over", func() bool { return c.holder(reader.Projector) != projector && c.holder(reader.Relay) != relayer })
+			Eventually(t, "the other takes over", func() bool {
+				return c.holder(reader.Projector) != projector && c.holder(reader.Relay) != relayer
+			})
 			t.Log("the takeover took", time.Since(struck))
 			Equal(t, "sessions", len(follower.Sessions(d.UserID, "")), len(want))
 
-			if follower.Revoke(d.UserID, "").Want(200); fault.signal == syscall.SIGSTOP {
+			follower.Revoke(d.UserID, "").Want(200)
+			if fault.signal == syscall.SIGSTOP {
 				leader.signal(syscall.SIGCONT)
 				leader.WantSignedOut(d)
 				signIn(leader)

@@ -27,12 +27,8 @@ func translate(err error) error {
 	case hasCode(err, client.ErrorCodeStreamDeleted), status.Code(err) == codes.InvalidArgument:
 		return fmt.Errorf("EventStoreDB refused the request: %w", err)
 	default:
-		return unavailable(err)
+		return eventstore.Unavailable(err)
 	}
-}
-
-func unavailable(cause error) error {
-	return fmt.Errorf("%w: %w", eventstore.ErrUnavailable, cause)
 }
 
 // isUnknownStream tells the server's answer from a call that failed with the

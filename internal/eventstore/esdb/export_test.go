@@ -2,10 +2,7 @@ package esdb
 
 import "time"
 
-const (
-	MaxCalls = maxCalls
-	PageSize = pageSize
-)
+const MaxCalls = maxCalls
 
 // SetTimeouts must be called before the store is used.
 func (s *Store) SetTimeouts(call, quiet time.Duration) {

@@ -62,7 +62,7 @@ func call[T any](ctx context.Context, p *pool, do request[T]) (none T, _ error) 
 		return none, p.interrupted(ctx)
 	case <-limit.Done():
 		cancel()
-		return none, unavailable(limit.Err())
+		return none, eventstore.Unavailable(limit.Err())
 	}
 
 	var result T
@@ -88,7 +88,7 @@ func call[T any](ctx context.Context, p *pool, do request[T]) (none T, _ error) 
 	case err := <-verdict:
 		return result, err
 	default:
-		return none, unavailable(limit.Err())
+		return none, eventstore.Unavailable(limit.Err())
 	}
 }
 
@@ -108,9 +108,9 @@ func onLeader[T any](ctx context.Context, c *client.Client, do request[T]) (T, e
 func (p *pool) interrupted(ctx context.Context) error {
 	switch {
 	case ctx.Err() != nil:
-		return unavailable(ctx.Err())
+		return eventstore.Unavailable(ctx.Err())
 	case p.lifetime.Err() != nil:
-		return unavailable(errClosed)
+		return eventstore.Unavailable(errClosed)
 	default:
 		return nil
 	}

@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	pageSize    = 1000
 	callTimeout = 5 * time.Second
 	quietPeriod = 2 * time.Second
 )
@@ -60,26 +59,11 @@ func (s *Store) Append(ctx context.Context, records []eventstore.Record) error {
 	return err
 }
 
-// Read implements eventstore.Store. It holds no connection while the caller works.
+// Read implements eventstore.Store.
 func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[eventstore.Record, error] {
-	return func(yield func(eventstore.Record, error) bool) {
-		for next := from; ; {
-			page, err := s.readStream(ctx, stream, client.ReadStreamOptions{From: client.Revision(next)}, pageSize)
-			if err != nil {
-				yield(eventstore.Record{}, err)
-				return
-			}
-			for _, record := range page {
-				if !yield(record, nil) {
-					return
-				}
-				next = record.Revision + 1
-			}
-			if len(page) < pageSize {
-				return
-			}
-		}
-	}
+	return eventstore.ReadPages(from, func(from uint64) ([]eventstore.Record, error) {
+		return s.readStream(ctx, stream, client.ReadStreamOptions{From: client.Revision(from)}, eventstore.PageSize)
+	})
 }
 
 // Last implements eventstore.Store.
@@ -105,7 +89,9 @@ func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 	return page[0].Position, nil
 }
 
-func (s *Store) readStream(ctx context.Context, stream string, options client.ReadStreamOptions, count uint64) ([]eventstore.Record, error) {
+func (s *Store) readStream(
+	ctx context.Context, stream string, options client.ReadStreamOptions, count uint64,
+) ([]eventstore.Record, error) {
 	return call(ctx, s.clients, func(ctx context.Context, c *client.Client) ([]eventstore.Record, error) {
 		return collect(c.ReadStream(ctx, stream, options, count))
 	})

@@ -40,7 +40,8 @@ func TestAnAppendOfUnknownOutcomeCanBeRepeated(t *testing.T) {
 func TestAnOversizedAppendIsNotWorthRepeating(t *testing.T) {
 	store, records := open(t, esdbtest.Start(t, esdbtest.Options{}).URL()), newRecords(2)
 	records[1].Data = bytes.Repeat([]byte("1"), 1<<20)
-	if err := store.Append(t.Context(), records); err == nil || errors.Is(err, eventstore.ErrUnavailable) || errors.Is(err, eventstore.ErrConflict) {
+	if err := store.Append(t.Context(), records); err == nil || errors.Is(err, eventstore.ErrUnavailable) ||
+		errors.Is(err, eventstore.ErrConflict) {
 		t.Errorf("got %v, want a plain refusal", err)
 	}
 	storetest.WantStream(t, store, records[0].Stream, 0, nil)

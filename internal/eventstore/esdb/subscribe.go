@@ -20,7 +20,7 @@ func (s *Store) Subscribe(ctx context.Context, after eventstore.Position) iter.S
 	return func(yield func(eventstore.Batch, error) bool) {
 		receiving, stop := context.WithCancel(s.clients.lifetime)
 		defer stop()
-		f := &feed{records: make(chan eventstore.Record, pageSize)}
+		f := &feed{records: make(chan eventstore.Record, eventstore.PageSize)}
 		go func() {
 			defer close(f.records)
 			f.err = f.receive(receiving, s.clients, after)
@@ -45,12 +45,12 @@ func (s *Store) nextBatch(ctx context.Context, f *feed, end eventstore.Position)
 		select {
 		case first, open := <-f.records:
 			if !open {
-				return eventstore.Batch{}, unavailable(f.err)
+				return eventstore.Batch{}, eventstore.Unavailable(f.err)
 			}
 			return f.gather(first), nil
 		case <-time.After(s.quietPeriod):
 			if behind {
-				return eventstore.Batch{}, unavailable(errStalled)
+				return eventstore.Batch{}, eventstore.Unavailable(errStalled)
 			}
 			head, err := s.Head(ctx)
 			if err != nil {
@@ -122,7 +122,7 @@ func (f *feed) gather(first eventstore.Record) (batch eventstore.Batch) {
 		}
 	}
 	add(first)
-	for range min(len(f.records), pageSize-1) {
+	for range min(len(f.records), eventstore.PageSize-1) {
 		add(<-f.records)
 	}
 	return batch

@@ -7,7 +7,6 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/eventstore/esdb"
 	"pin.internal/identity/internal/eventstore/esdb/esdbtest"
 )
 
@@ -25,7 +24,7 @@ func TestASubscriptionPassesSystemEventsWithoutYieldingThem(t *testing.T) {
 }
 
 func TestABacklogComesInBoundedBatches(t *testing.T) {
-	const backlog = 3 * esdb.PageSize
+	const backlog = 3 * eventstore.PageSize
 	store := open(t, esdbtest.Start(t, esdbtest.Options{}).URL())
 	appendNew(t, store, backlog)
 	sub, largest := subscribe(t, store, eventstore.Position{}), 0
@@ -35,8 +34,8 @@ func TestABacklogComesInBoundedBatches(t *testing.T) {
 		seen, largest = seen+len(batch.Records), max(largest, len(batch.Records))
 		must(t, methods["Head"](t.Context(), store)) // a subscriber's work, during which more arrives
 	}
-	if largest < 2 || largest > esdb.PageSize {
-		t.Errorf("the largest batch has %d records, want 2 to %d", largest, esdb.PageSize)
+	if largest < 2 || largest > eventstore.PageSize {
+		t.Errorf("the largest batch has %d records, want 2 to %d", largest, eventstore.PageSize)
 	}
 }
 
@@ -101,7 +100,7 @@ func TestAnIdleSubscriptionIsNotTakenForDead(t *testing.T) {
 func TestLeavingASubscriptionHangsUp(t *testing.T) {
 	ctx, server := patience(t), esdbtest.Start(t, esdbtest.Options{})
 	store := open(t, server.URL())
-	appendNew(t, store, 2*esdb.PageSize) // more than the subscription buffers
+	appendNew(t, store, 2*eventstore.PageSize) // more than the subscription buffers
 	for _, err := range store.Subscribe(ctx, eventstore.Position{}) {
 		must(t, err)
 		break

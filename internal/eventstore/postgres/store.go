@@ -3,7 +3,6 @@ package postgres
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 )
 
 const (
-	pageSize    = 1000
 	callTimeout = 5 * time.Second
 
 	// Subscribers poll: NOTIFY would serialise commits a second time, and LISTEN
@@ -40,30 +38,15 @@ func (s *Store) Append(ctx context.Context, records []eventstore.Record) error {
 	case err := <-s.writer.submit(ctx, records):
 		return err
 	case <-ctx.Done():
-		return unavailable(ctx.Err())
+		return eventstore.Unavailable(ctx.Err())
 	}
 }
 
-// Read implements eventstore.Store. It holds no connection while the caller works.
+// Read implements eventstore.Store.
 func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[eventstore.Record, error] {
-	return func(yield func(eventstore.Record, error) bool) {
-		for next := from; ; {
-			page, err := s.query(ctx, `where stream = $1 and revision >= $2 order by revision limit $3`, stream, next, pageSize)
-			if err != nil {
-				yield(eventstore.Record{}, err)
-				return
-			}
-			for _, record := range page {
-				if !yield(record, nil) {
-					return
-				}
-				next = record.Revision + 1
-			}
-			if len(page) < pageSize {
-				return
-			}
-		}
-	}
+	return eventstore.ReadPages(from, func(from uint64) ([]eventstore.Record, error) {
+		return s.query(ctx, `where stream = $1 and revision >= $2 order by revision limit $3`, stream, from, eventstore.PageSize)
+	})
 }
 
 // Last implements eventstore.Store.
@@ -82,7 +65,7 @@ func (s *Store) Last(ctx context.Context, stream string) (eventstore.Record, err
 func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 	var head eventstore.Position
 	if err := s.db.QueryRow(ctx, `select coalesce(max(position), 0) from events`).Scan(&head.Commit); err != nil {
-		return head, unavailable(err)
+		return head, eventstore.Unavailable(err)
 	}
 	return head, nil
 }
@@ -92,7 +75,7 @@ func (s *Store) Subscribe(ctx context.Context, after eventstore.Position) iter.S
 	return func(yield func(eventstore.Batch, error) bool) {
 		for end := after; ; {
 			pause, written := idlePause, s.writer.nextWrite()
-			page, err := s.query(ctx, `where position > $1 order by position limit $2`, end.Commit, pageSize)
+			page, err := s.query(ctx, `where position > $1 order by position limit $2`, end.Commit, eventstore.PageSize)
 			if err != nil {
 				yield(eventstore.Batch{}, err)
 				return
@@ -103,7 +86,7 @@ func (s *Store) Subscribe(ctx context.Context, after eventstore.Position) iter.S
 					return
 				}
 			}
-			if len(page) < pageSize {
+			if len(page) < eventstore.PageSize {
 				select {
 				case <-time.After(pause):
 				case <-written:
@@ -123,11 +106,7 @@ func (s *Store) query(ctx context.Context, clauses string, args ...any) ([]event
 		return r, err
 	})
 	if err != nil {
-		return nil, unavailable(err)
+		return nil, eventstore.Unavailable(err)
 	}
 	return page, nil
-}
-
-func unavailable(cause error) error {
-	return fmt.Errorf("%w: %w", eventstore.ErrUnavailable, cause)
 }

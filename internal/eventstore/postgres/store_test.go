@@ -8,7 +8,7 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/eventstore/storetest"
-	"pin.internal/identity/internal/localpg/pgtest"
+	"pin.internal/identity/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -38,7 +38,8 @@ func TestNoAppendOvertakesATransactionThatCommitsLate(t *testing.T) {
 		if len(appended) > 0 {
 			t.Fatalf("the append did not wait: %v", <-appended)
 		}
-		if err := db.QueryRow(ctx, `select exists (select from pg_locks where locktype = 'advisory' and not granted)`).Scan(&waiting); err != nil {
+		if err := db.QueryRow(ctx, `select exists (select from pg_locks where locktype = 'advisory' and not granted)`).
+			Scan(&waiting); err != nil {
 			t.Fatal(err)
 		}
 	}

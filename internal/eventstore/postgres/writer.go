@@ -71,7 +71,7 @@ func (w *groupWriter) flush() {
 		for _, pending := range group {
 			switch {
 			case err != nil:
-				pending.verdict <- unavailable(err)
+				pending.verdict <- eventstore.Unavailable(err)
 			case slices.Contains(conflicts, pending.stream()):
 				pending.verdict <- eventstore.ErrConflict
 			default:

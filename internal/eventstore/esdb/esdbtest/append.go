@@ -71,7 +71,8 @@ func receiveProposals(call streams.Streams_AppendServer) (proposals []*proposal,
 		if p.GetMetadata()["type"] == "" || p.GetMetadata()["content-type"] == "" {
 			return nil, status.Error(codes.InvalidArgument, "an event needs a type and a content type")
 		}
-		if size += len(p.Data) + len(p.CustomMetadata); size > maxAppendSize {
+		size += len(p.Data) + len(p.CustomMetadata)
+		if size > maxAppendSize {
 			return nil, status.Error(codes.InvalidArgument, "the append is too large")
 		}
 		proposals = append(proposals, p)

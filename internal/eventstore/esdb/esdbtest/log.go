@@ -40,12 +40,15 @@ func (l *eventLog) appendAt(stream string, revision uint64, proposals []*proposa
 	held := l.streams[stream]
 	if revision != uint64(len(held)) {
 		return revision+uint64(len(proposals)) <= uint64(len(held)) &&
-			slices.EqualFunc(held[revision:][:len(proposals)], proposals, func(e *event, p *proposal) bool { return proto.Equal(e.Id, p.Id) })
+			slices.EqualFunc(held[revision:][:len(proposals)], proposals, func(e *event, p *proposal) bool {
+				return proto.Equal(e.Id, p.Id)
+			})
 	}
 	for _, p := range proposals {
 		l.write(stream, p)
 	}
-	if l.appends++; l.appends%appendsPerStats == 0 {
+	l.appends++
+	if l.appends%appendsPerStats == 0 {
 		l.writeSystemEvent(statsStream, "$statsCollected")
 	}
 	return true

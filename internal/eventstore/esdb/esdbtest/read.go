@@ -56,7 +56,8 @@ func (s streamsService) Read(request *streams.ReadReq, call streams.Streams_Read
 
 func send(call streams.Streams_ReadServer, events []*event) error {
 	for _, e := range events {
-		read := &streams.ReadResp_ReadEvent{Event: e, Position: &streams.ReadResp_ReadEvent_CommitPosition{CommitPosition: e.CommitPosition}}
+		read := &streams.ReadResp_ReadEvent{Event: e,
+			Position: &streams.ReadResp_ReadEvent_CommitPosition{CommitPosition: e.CommitPosition}}
 		if err := call.Send(&streams.ReadResp{Content: &streams.ReadResp_Event{Event: read}}); err != nil {
 			return err
 		}

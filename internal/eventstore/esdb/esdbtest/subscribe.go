@@ -41,7 +41,8 @@ func (s streamsService) subscribe(from *streams.ReadReq_Options_AllOptions, call
 		}
 		next += len(fresh)
 		if !live {
-			if err := call.Send(&streams.ReadResp{Content: &streams.ReadResp_CaughtUp_{CaughtUp: &streams.ReadResp_CaughtUp{}}}); err != nil {
+			notice := &streams.ReadResp_CaughtUp_{CaughtUp: &streams.ReadResp_CaughtUp{}}
+			if err := call.Send(&streams.ReadResp{Content: notice}); err != nil {
 				return err
 			}
 		}

@@ -12,16 +12,6 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// Admin is a person acting through a machine client.
-type Admin struct {
-	ID       id.User
-	ClientID string
-}
-
-func (a Admin) actor() events.Actor {
-	return events.Actor{Kind: events.Admin, ID: a.ID, ClientID: a.ClientID}
-}
-
 // Change is what every change by an admin comes with.
 type Change struct {
 	Admin   Admin
@@ -54,7 +44,8 @@ type operation struct {
 func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, error) {
 	changed, err := s.changeOnce(ctx, c, op)
 	if err != nil {
-		return Changed{}, s.audit(ctx, c.Admin, events.AdminAccessed{Operation: op.name, UserID: c.User, SessionID: op.session}, err)
+		attempt := events.AdminAccessed{Operation: op.name, UserID: c.User, SessionID: op.session}
+		return Changed{}, s.audit(ctx, c.Admin, attempt, err)
 	}
 	if !changed.Replayed {
 		s.Metrics.AdminOperations.WithLabelValues(string(op.name)).Inc()
@@ -63,7 +54,7 @@ func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, 
 }
 
 func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Changed, error) {
-	release, err := s.holdKey(ctx, c.Key)
+	release, err := s.keysInUse.acquire(ctx, c.Key)
 	if err != nil {
 		return Changed{}, err
 	}
@@ -73,11 +64,11 @@ func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Chang
 		return Changed{}, err
 	}
 	outcome, err := s.Journal.Update(ctx, c.User, c.Admin.actor(), func(u *user.User, now time.Time) ([]events.Event, error) {
-		if mark, used := u.Mark(c.Key); used {
-			if !bytes.Equal(mark.Fingerprint, fingerprint) {
-				return nil, fault.IdempotencyKeyReused
-			}
-			return nil, nil
+		switch mark, used := u.Mark(c.Key); {
+		case used && bytes.Equal(mark.Fingerprint, fingerprint):
+			return nil, nil // a replay
+		case used:
+			return nil, fault.IdempotencyKeyReused
 		}
 		acted := &events.AdminActed{
 			Operation: op.name, SessionID: op.session, Key: c.Key, Fingerprint: fingerprint, Comment: events.Private(c.Comment),
@@ -94,21 +85,6 @@ func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Chang
 	}
 	mark, _ := outcome.User.Mark(c.Key)
 	return Changed{AdminResult: mark.Result, User: c.User, Replayed: len(outcome.Events) == 0}, nil
-}
-
-// holdKey queues changes that share an idempotency key, even for different users.
-func (s *Service) holdKey(ctx context.Context, key id.IdempotencyKey) (release func(), _ error) {
-	for released := make(chan struct{}); ; {
-		holder, held := s.heldKeys.LoadOrStore(key, released)
-		if !held {
-			return func() { s.heldKeys.Delete(key); close(released) }, nil
-		}
-		select {
-		case <-holder.(chan struct{}):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
 }
 
 // checkChange does the look-ups that a decision cannot. A replay needs none.

@@ -36,7 +36,8 @@ func (a *API) address(r *http.Request) netip.Addr {
 		if !valid {
 			break
 		}
-		if client = hop; !a.trusts(client) {
+		client = hop
+		if !a.trusts(client) {
 			break
 		}
 	}
@@ -54,32 +55,4 @@ func parseHop(text string) (netip.Addr, bool) {
 		address, err = netip.ParseAddr(text)
 	}
 	return address.Unmap().WithZone(""), err == nil
-}
-
-// cors lets pages of the listed origins call the routes for apps, with the cookie.
-func (a *API) cors(next http.Handler) http.Handler {
-	if len(a.CORSOrigins) == 0 {
-		return next
-	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		header, origin := w.Header(), r.Header.Get("Origin")
-		header.Add("Vary", "Origin")
-		forApps := strings.HasPrefix(r.URL.Path, "/api/investors/") || strings.HasPrefix(r.URL.Path, "/api/v1/")
-		if !forApps || !slices.Contains(a.CORSOrigins, origin) {
-			next.ServeHTTP(w, r)
-			return
-		}
-		header.Set("Access-Control-Allow-Origin", origin)
-		header.Set("Access-Control-Allow-Credentials", "true")
-		header.Set("Access-Control-Expose-Headers", "Retry-After")
-		if r.Method != http.MethodOptions {
-			next.ServeHTTP(w, r)
-			return
-		}
-		header.Set("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE")
-		header.Set("Access-Control-Allow-Headers",
-			"Authorization, Content-Type, X-Client-Platform, X-Device-Id, X-Anonymous-Id, Traceparent, Tracestate")
-		header.Set("Access-Control-Max-Age", "600")
-		w.WriteHeader(http.StatusNoContent)
-	})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/localpg"
 	"pin.internal/identity/migrations"
+	"pin.internal/identity/test/machine"
 )
 
 var server *localpg.Server
@@ -36,7 +36,7 @@ func run(m *testing.M) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	port, err := FreePort()
+	port, err := machine.FreePort()
 	if err != nil {
 		return err
 	}
@@ -49,16 +49,6 @@ func run(m *testing.M) error {
 	defer server.Stop()
 	m.Run()
 	return nil
-}
-
-// FreePort returns a loopback port that was free a moment ago.
-func FreePort() (int, error) {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		return 0, err
-	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port, nil
 }
 
 // EmptyDatabase creates a database with no tables and returns its URL.
@@ -102,20 +92,8 @@ func Dump(t testing.TB, url string, flags ...string) string {
 }
 
 // Tool finds one of Postgres's client programs, which only an installed Postgres has.
-func Tool(t testing.TB, name string) string { return Program(t, filepath.Join(server.Bin, name)) }
-
-// Program finds a program that a test needs. Without it the test is skipped, loudly, and under CI it fails.
-func Program(t testing.TB, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	}
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "NOT RUN: %s needs %s\n", t.Name(), name)
-		t.Skip("NOT RUN: install", name)
-	}
-	return path
+func Tool(t testing.TB, name string) string {
+	return machine.Program(t, filepath.Join(server.Bin, name))
 }
 
 func administer(t testing.TB, statement string) {

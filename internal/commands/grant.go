@@ -1,0 +1,32 @@
+package commands
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/token"
+	"pin.internal/identity/internal/user"
+)
+
+// Grant is the pair of tokens of an active session.
+type Grant struct {
+	Access      token.Access
+	Refresh     secret.Text
+	RefreshLife time.Duration
+	NextAction  user.NextAction
+}
+
+// grant issues the tokens of the session that sid's family has after a successful decision.
+func (s *Service) grant(outcome journal.Outcome, sid id.Session) (Grant, error) {
+	profile := outcome.User.Profile()
+	session, _ := outcome.User.ActiveSession(sid, outcome.At)
+	access, err := s.Tokens.IssueUser(profile.ID, session, outcome.At)
+	return Grant{
+		Access:      access,
+		Refresh:     token.Refresh(s.Keys.RefreshTokens, token.Bearer{User: profile.ID, Session: session.ID}),
+		RefreshLife: session.ExpiresAt.Sub(outcome.At),
+		NextAction:  profile.NextAction(),
+	}, err
+}

@@ -1,0 +1,36 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+)
+
+// CheckTips reports the tips, from an earlier export, that the log no longer passes through.
+func (l *Ledger) CheckTips(ctx context.Context, tips []events.Tip) (Report, error) {
+	report := Report{Intact: true, Streams: len(tips), Findings: []Finding{}}
+	for _, tip := range tips {
+		record, found, err := l.record(ctx, tip.Stream, tip.Length-1)
+		if err != nil {
+			return report, err
+		}
+		if !found {
+			report.add(Finding{
+				Stream: tip.Stream, Revision: new(tip.Length - 1),
+				Problem: "the export has this event, but the stream was cut short or deleted",
+			})
+		} else if now, err := events.TipAt(record); err != nil || !bytes.Equal(now.Hash, tip.Hash) {
+			report.addEvent(record, "the export has another event here: the stream was cut short and has grown again")
+		}
+	}
+	return report, nil
+}
+
+func (l *Ledger) record(ctx context.Context, stream string, revision uint64) (_ eventstore.Record, found bool, _ error) {
+	for record, err := range l.Store.Read(ctx, stream, revision) {
+		return record, err == nil && record.Revision == revision, err
+	}
+	return eventstore.Record{}, false, nil
+}
