@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/settings.md")
+var update = flag.Bool("update", false, "rewrite the table in docs/settings.md, and add new names to testdata/released.txt")
 
 func commands() []*kong.Node { return newParser(&commandLine{}).Model.Leaves(false) }
 

@@ -5,6 +5,7 @@ package accesstoken
 import (
 	"crypto/ecdsa"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -24,8 +25,10 @@ const (
 )
 
 var (
-	errType    = errors.New("the token's typ is not " + Type)
-	errSubject = errors.New("the token has no subject")
+	errType     = errors.New("the token's typ is not " + Type)
+	errIssuer   = errors.New("the token is from another issuer")
+	errAudience = errors.New("the token is for another audience")
+	errSubject  = errors.New("the token has no subject")
 	// ErrUnknownKey means that no published key has the token's kid.
 	ErrUnknownKey = errors.New("the token's key is not published")
 )
@@ -43,16 +46,16 @@ type Claims struct {
 
 // Verifier checks tokens for one audience.
 type Verifier struct {
-	parser *jwt.Parser
-	now    func() time.Time
+	issuer, audience string
+	now              func() time.Time
+	parser           *jwt.Parser
 }
 
 // NewVerifier returns a Verifier that takes ES256 only.
 func NewVerifier(issuer, audience string, now func() time.Time) Verifier {
-	return Verifier{now: now, parser: jwt.NewParser(
+	return Verifier{issuer, audience, now, jwt.NewParser(
 		jwt.WithValidMethods([]string{jwt.SigningMethodES256.Alg()}), jwt.WithStrictDecoding(),
-		jwt.WithIssuer(issuer), jwt.WithAudience(audience),
-		jwt.WithExpirationRequired(), jwt.WithTimeFunc(now), jwt.WithLeeway(issuerClockLead),
+		jwt.WithoutClaimsValidation(), // see checkClaims
 	)}
 }
 
@@ -69,13 +72,28 @@ func (v Verifier) Verify(token string, key func(kid string) *ecdsa.PublicKey) (*
 		}
 		return nil, ErrUnknownKey
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case !v.now().Before(claims.ExpiresAt.Time): // the leeway is for nbf alone
-		return nil, jwt.ErrTokenExpired
-	case claims.Subject == "":
-		return nil, errSubject
+	}
+	if err := v.checkClaims(&claims); err != nil {
+		return nil, err
 	}
 	return &claims, nil
+}
+
+// checkClaims gives leeway to nbf alone, which the library's validator cannot.
+func (v Verifier) checkClaims(claims *Claims) error {
+	switch now := v.now(); {
+	case claims.Issuer != v.issuer:
+		return errIssuer
+	case !slices.Contains(claims.Audience, v.audience):
+		return errAudience
+	case claims.Subject == "":
+		return errSubject
+	case claims.ExpiresAt == nil || !now.Before(claims.ExpiresAt.Time):
+		return jwt.ErrTokenExpired
+	case claims.NotBefore != nil && now.Add(issuerClockLead).Before(claims.NotBefore.Time):
+		return jwt.ErrTokenNotValidYet
+	}
+	return nil
 }

@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -136,4 +139,36 @@ func (r *rig) password(ctx context.Context) error {
 	say("password", "%.0f/s = %.0f%% of bare Argon2id's %.0f/s, %s, peak %d MiB", load.rate(), 100*load.rate()/bare, bare, load.latency(),
 		r.memory("VmHWM"))
 	return nil
+}
+
+var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 512}}
+
+type answer struct {
+	SignInConfirmationRequestID string
+	RefreshToken                string
+	AccessToken                 struct{ Token string }
+}
+
+// call fails on any answer but a success, so no error is ever counted as work.
+func call(method, url, bearer, body string, into *answer) error {
+	request, err := http.NewRequest(method, url, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	if bearer != "" {
+		request.Header.Set("Authorization", "Bearer "+bearer)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode/100 != 2 {
+		return fmt.Errorf("%s: %s %s", url, response.Status, text)
+	}
+	if into == nil {
+		return nil
+	}
+	return json.Unmarshal(text, into)
 }

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+)
+
+func (r *rig) pgbench(ctx context.Context) error {
+	if _, err := r.stores.DB.Exec(ctx, `create database pgbench`); err != nil {
+		return err
+	}
+	var output []byte
+	for _, args := range [][]string{{"-i", "-s", "10"},
+		{"-N", "-c", strconv.Itoa(connections), "-j", "2", "-T", fmt.Sprint(int(duration.Seconds()))}} {
+		var err error
+		program := filepath.Join(r.stack.Postgres.Bin, "pgbench")
+		if output, err = exec.CommandContext(ctx, program, append(args, r.stack.Postgres.URL("pgbench"))...).CombinedOutput(); err != nil {
+			return fmt.Errorf("the benchmark needs an installed Postgres with pgbench: %w\n%s", err, output)
+		}
+	}
+	if tps := regexp.MustCompile(`tps = ([\d.]+)`).FindSubmatch(output); tps != nil {
+		r.baseline, _ = strconv.ParseFloat(string(tps[1]), 64)
+	}
+	say("pgbench -N", "%.0f/s", r.baseline)
+	_, err := r.stores.DB.Exec(ctx, `drop database pgbench`)
+	return err
+}
+
+// memory reads a line of the service's /proc status in MiB, or 0 on a system without it.
+func (r *rig) memory(field string) int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.serve.Process.Pid))
+	var kib int
+	if line := regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status); line != nil {
+		kib, _ = strconv.Atoi(string(line[1]))
+	}
+	return kib / 1024
+}
+
+// storedBytes counts tables and indexes.
+func (r *rig) storedBytes(ctx context.Context) (size int64) {
+	_ = r.awaitReaders(ctx) // a failure shows as a figure that makes no sense
+	_ = r.stores.DB.QueryRow(ctx, `select sum(pg_total_relation_size(relid))::bigint from pg_stat_user_tables`).Scan(&size)
+	return size
+}
