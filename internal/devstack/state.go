@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	mathrand "math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,6 +60,8 @@ func (s *Stack) load() error {
 			}
 		}
 		s.State = State{MasterKey: keyring.NewMasterKey().Reveal(), PostgresPassword: rand.Text(), AdminUserID: id.NewUser()}
+		// Below those that the kernel gives out, so that nothing takes it while the cluster is being made.
+		s.Ports.Postgres = 25_000 + mathrand.IntN(7_000)
 		return nil
 	}
 	if err == nil {

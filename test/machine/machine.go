@@ -3,9 +3,11 @@ package machine
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
+	"sync"
 	"testing"
 )
 
@@ -23,12 +25,34 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// FreePort returns a loopback port that was free a moment ago.
-func FreePort() (int, error) {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		return 0, err
+var (
+	claimsMu sync.Mutex
+	claims   []net.PacketConn // kept from the garbage collector, which would close them
+)
+
+// FreePort returns a loopback port for a server that starts later, or restarts. The kernel gives
+// out only higher ones, and holding its UDP twin keeps other test processes from picking it.
+func FreePort() (_ int, err error) {
+	for range 100 {
+		port := 10_000 + rand.IntN(15_000)
+		if err = claim(fmt.Sprint("127.0.0.1:", port)); err == nil {
+			return port, nil
+		}
 	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port, nil
+	return 0, err
+}
+
+func claim(address string) error {
+	twin, err := net.ListenPacket("udp", address)
+	if err != nil {
+		return err
+	}
+	claimsMu.Lock()
+	defer claimsMu.Unlock()
+	claims = append(claims, twin)
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	return listener.Close()
 }
