@@ -23,6 +23,14 @@ groups:
         annotations:
           summary: Revocations are not reaching gateways, which fail closed after a minute.
           runbook: docs/runbooks.md#a-stuck-projector-or-relay
+      - alert: IdentityLagUnknown
+        # Only NaN differs from itself, and no threshold fires on it.
+        expr: identity_reader_lag_seconds != identity_reader_lag_seconds
+        for: 30s
+        labels: {severity: page}
+        annotations:
+          summary: The lag cannot be read. A store is away, or a session blocks the readers table.
+          runbook: docs/runbooks.md#a-stuck-projector-or-relay
       - alert: IdentityRelayBehind
         expr: max(identity_reader_lag_seconds{reader="relay"}) > 120
         for: 5m

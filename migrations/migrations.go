@@ -2,8 +2,10 @@
 package migrations
 
 import (
+	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -15,21 +17,45 @@ import (
 //go:embed *.sql
 var files embed.FS
 
+// ErrNotMigrated means that a database has no schema, or an older one.
+var ErrNotMigrated = errors.New("the database lacks this release's schema: check IDENTITY_DATABASE_URL, or run `identity migrate`")
+
 // Apply brings the schema up to date. Processes that start together take turns.
 func Apply(ctx context.Context, pool *pgxpool.Pool) error {
-	const retrySeconds, retries = 1, 300
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(retrySeconds, retries))
+	provider, err := newProvider(pool)
 	if err != nil {
 		return err
 	}
-	db := stdlib.OpenDBFromPool(pool)
-	defer db.Close()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithSessionLocker(locker))
-	if err != nil {
-		return err
-	}
+	defer provider.Close()
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	return nil
+}
+
+// Check fails with ErrNotMigrated if Apply has work to do. It writes nothing.
+func Check(ctx context.Context, pool *pgxpool.Pool) error {
+	// Asking goose would create its own table.
+	var untouched bool
+	if err := pool.QueryRow(ctx, `select to_regclass($1) is null`, goose.DefaultTablename).Scan(&untouched); err != nil || untouched {
+		return cmp.Or(err, ErrNotMigrated)
+	}
+	provider, err := newProvider(pool)
+	if err != nil {
+		return err
+	}
+	defer provider.Close()
+	if pending, err := provider.HasPending(ctx); err != nil || pending {
+		return cmp.Or(err, ErrNotMigrated)
+	}
+	return nil
+}
+
+func newProvider(pool *pgxpool.Pool) (*goose.Provider, error) {
+	const retrySeconds, retries = 1, 300
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(retrySeconds, retries))
+	if err != nil {
+		return nil, err
+	}
+	return goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), files, goose.WithSessionLocker(locker))
 }

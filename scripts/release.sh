@@ -13,10 +13,8 @@ for target in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64; do
   name=identity-$version-${target/\//-}
   CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} \
     go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$stage/$name/identity" ./cmd/identity
-  cp -R README.md docs deploy "$stage/$name"
-  mkdir "$stage/$name/api" "$stage/$name/examples"
-  cp api/*.yaml api/*.json "$stage/$name/api"
-  cp examples/*.sh examples/*.conf "$stage/$name/examples"
+  # The manual, and all that it points to.
+  tar -cf - ./*.md docker-compose.yml docs deploy examples api/*.yaml api/*.json migrations/*.sql | tar -xf - -C "$stage/$name"
   tar -C "$stage" -czf "dist/$name.tar.gz" "$name"
 done
 cd dist

@@ -34,7 +34,7 @@ func (c *check) given(name, value, hint string) bool {
 func (c *check) duration(name, value string, least, most time.Duration) time.Duration {
 	d, err := time.ParseDuration(value)
 	if err != nil || d < least || d > most {
-		c.that(name, fmt.Errorf("got %q, want a duration from %s to %s", value, least, most))
+		c.that(name, fmt.Errorf("got %q, want a duration in s, m or h, from %s to %s", value, least, most))
 	}
 	return d
 }

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/clients"
@@ -20,6 +18,8 @@ type clientsCommand struct {
 	Remove removeClient `cmd:"" help:"Remove a client. Its tokens stop working at once."`
 }
 
+func (*clientsCommand) Help() string { return new(addClient).Help() }
+
 func (c *clientsCommand) withRegister(ctx context.Context, use func(clients.Register) error) error {
 	return c.Database.withStores(ctx, &check{}, func(stores *app.Stores) error { return use(stores.Clients()) })
 }
@@ -34,8 +34,8 @@ func (*addClient) Help() string {
 }
 
 func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
-	return parent.withRegister(ctx, func(register clients.Register) error {
-		password, err := register.Add(ctx, a.Name, a.Scope)
+	return parent.Database.withMigratedStores(ctx, &check{}, func(stores *app.Stores) error {
+		password, err := stores.Clients().Add(ctx, a.Name, a.Scope)
 		return printCredentials(a.Name, password, err)
 	})
 }
@@ -88,10 +88,4 @@ func printCredentials(name string, password secret.Text, err error) error {
 		return err
 	}
 	return printJSON(map[string]string{"clientId": name, "clientSecret": password.Reveal()})
-}
-
-func printJSON[T any](value T) error {
-	out := json.NewEncoder(os.Stdout)
-	out.SetIndent("", "  ")
-	return out.Encode(value)
 }

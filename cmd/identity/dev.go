@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"net/netip"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,10 +23,11 @@ import (
 	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/migrations"
 )
 
 type devCommand struct {
-	DataDir     string `env:"IDENTITY_DATA_DIR" default:"~/.pin-identity" type:"path" help:"Where dev keeps its data between runs."`
+	DataDir     string `env:"IDENTITY_DATA_DIR" default:"~/.pin-identity" help:"Where dev keeps its data between runs."`
 	Listen      string `env:"IDENTITY_LISTEN" default:"127.0.0.1:8080" help:"Address of the API. Port 0 picks a free one."`
 	OpsListen   string `env:"IDENTITY_OPS_LISTEN" default:"127.0.0.1:8081" help:"Address of /healthz, /readyz and /metrics."`
 	KafkaListen string `env:"IDENTITY_KAFKA_LISTEN" default:"127.0.0.1:9092" help:"Address of the Kafka broker of dev."`
@@ -46,8 +49,12 @@ func (d *devCommand) Run(ctx context.Context) error {
 	if err := c.err(); err != nil {
 		return err
 	}
+	dir, err := expandHome(d.DataDir)
+	if err != nil {
+		return fmt.Errorf("--data-dir: %w", err)
+	}
 	stack, err := devstack.Start(ctx, devstack.Config{
-		Dir: d.DataDir, Listen: d.Listen, OpsListen: d.OpsListen, KafkaListen: d.KafkaListen, Notices: os.Stderr,
+		Dir: dir, Listen: d.Listen, OpsListen: d.OpsListen, KafkaListen: d.KafkaListen, Notices: os.Stderr,
 	})
 	if err != nil {
 		return err
@@ -62,21 +69,31 @@ func (d *devCommand) Run(ctx context.Context) error {
 	if d.Demo {
 		config.TrustedProxies = append(config.TrustedProxies, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
 	}
-	err = databaseSettings{stack.DatabaseURL(), stack.MasterKey}.withStoresAt(ctx, c, d.clock.Now, func(stores *app.Stores) error {
-		return d.serve(ctx, stack, stores, config)
-	})
+	err = databaseSettings{stack.DatabaseURL(), stack.MasterKey}.open(ctx, c, migrations.Apply, d.clock.Now,
+		func(stores *app.Stores) error {
+			return d.serve(ctx, stack, stores, config)
+		})
 	if errors.Is(err, keyring.ErrWrongMasterKey) {
 		return fmt.Errorf("%w: if you changed it, put the new one in %s", err, stack.StatePath())
 	}
 	return err
 }
 
+// expandHome goes by $HOME, as the shell does that reads the env file. The flag parser would ask the account database.
+func expandHome(path string) (string, error) {
+	rest, inHome := strings.CutPrefix(path, "~/")
+	if !inHome {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, rest), err
+}
+
 func (d *devCommand) serve(ctx context.Context, stack *devstack.Stack, stores *app.Stores, config app.Config) error {
-	if err := errors.Join(
-		stores.OpenEvents(ctx, app.PostgresEventStore, config.Log),
-		config.Kafka.EnsureTopics(),
-		ensureAdminClient(ctx, stack, stores.Clients()),
-	); err != nil {
+	if err := stores.OpenEvents(ctx, app.PostgresEventStore, config.Log); err != nil {
+		return err
+	}
+	if err := errors.Join(stores.BindToLog(ctx), config.Kafka.EnsureTopics(), ensureAdminClient(ctx, stack, stores.Clients())); err != nil {
 		return err
 	}
 	parts, ctx := errgroup.WithContext(ctx)

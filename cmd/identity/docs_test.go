@@ -18,6 +18,9 @@ func commands() []*kong.Node { return newParser(&commandLine{}).Model.Leaves(fal
 
 func TestEveryCommandsHelpHasAnExampleThatParses(t *testing.T) {
 	for _, command := range commands() {
+		if group := command.Parent; group.Parent != nil && !strings.Contains(group.Detail, "Example:\n\n  identity "+group.Name) {
+			t.Errorf("%s has no example", group.Name)
+		}
 		_, example, found := strings.Cut(command.Detail, "Example:\n\n")
 		_, example, _ = strings.Cut(example, "identity ")
 		var args []string

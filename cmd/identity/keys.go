@@ -20,6 +20,8 @@ type keysCommand struct {
 	RotateMaster rotateMasterKey `cmd:"" help:"Wrap the keyring with a new master key."`
 }
 
+func (*keysCommand) Help() string { return new(listKeys).Help() }
+
 type listKeys struct{}
 
 func (*listKeys) Help() string { return "Example:\n\n  identity keys list" }

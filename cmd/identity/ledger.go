@@ -24,11 +24,15 @@ type ledgerCommand struct {
 	Check        checkCaseFile    `cmd:"" help:"Check a case file's signature, offline."`
 }
 
+func (*ledgerCommand) Help() string { return new(showTimeline).Help() }
+
 // userChoice takes the user as an argument or as a flag.
 type userChoice struct {
 	Who  userArgument `arg:"" optional:"" name:"user" help:"A user's id or phone number."`
 	User userArgument `placeholder:"ID|PHONE" help:"The same, as a flag."`
 }
+
+func (c userChoice) byID() bool { return !cmp.Or(c.Who, c.User).id.IsZero() }
 
 type period struct {
 	From moment `placeholder:"TIME" help:"From a date, a time, or so long ago (24h, 7d)."`

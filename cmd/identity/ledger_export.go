@@ -15,7 +15,7 @@ import (
 
 type exportLedger struct {
 	Whose  userChoice `embed:""`
-	Output nonEmpty   `short:"o" placeholder:"FILE" help:"Where to write it. By default standard output."`
+	Output nonEmpty   `short:"o" placeholder:"FILE" help:"Where to write it. By default, or for -, standard output."`
 }
 
 func (*exportLedger) Help() string {
@@ -25,6 +25,12 @@ func (*exportLedger) Help() string {
 
 func (e *exportLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	path := string(e.Output)
+	if path == "-" {
+		path = ""
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("--output: %w", err)
+	}
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and an earlier export is evidence: choose another name", path)
 	}
@@ -65,7 +71,7 @@ func (e *exportLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	if err := keep(); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Exported and signed %d events in %d streams.\n", summary.Events, summary.Streams)
+	fmt.Fprintf(os.Stderr, "Exported and signed %s in %s.\n", counted(summary.Events, "event"), counted(summary.Streams, "stream"))
 	if !summary.Intact {
 		return fmt.Errorf("%w, as the file's report says", errNotIntact)
 	}

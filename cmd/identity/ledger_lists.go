@@ -2,8 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
 	"strconv"
 
+	"pin.internal/identity/internal/apiclient"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/report"
 )
@@ -36,6 +42,9 @@ func (l *listRevocations) Run(ctx context.Context, parent *ledgerCommand) error 
 			format = report.JSONLines
 		}
 	}
+	if l.Whose.byID() {
+		warnIfUnknown(ctx, client, userID)
+	}
 	type row = projections.Revocation
 	return printList(ctx, client, "/ledger/revocations", query, format, []report.Column[row]{
 		{Name: "eventId", Cell: func(r row) string { return r.EventID.String() }},
@@ -51,6 +60,13 @@ func (l *listRevocations) Run(ctx context.Context, parent *ledgerCommand) error 
 		{Name: "comment", Title: "COMMENT", Cell: func(r row) string { return optional(r.Comment) }},
 		{Name: "traceId", Cell: func(r row) string { return optional(r.TraceID) }},
 	})
+}
+
+// warnIfUnknown keeps a mistyped id from reading as "no revocations". It only warns, since rows may outlive a deleted stream.
+func warnIfUnknown(ctx context.Context, client *apiclient.Client, userID id.User) {
+	if _, err := apiclient.Get[struct{}](ctx, client, "/users/"+userID.String(), nil); errors.Is(err, fault.UserNotFound) {
+		fmt.Fprintf(os.Stderr, "identity: no user has the id %s\n", userID)
+	}
 }
 
 func revokedBy(r projections.Revocation) string {

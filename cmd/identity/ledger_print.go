@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"pin.internal/identity/internal/apiclient"
 	"pin.internal/identity/internal/ledger"
@@ -49,30 +48,6 @@ func printList[Item any](
 		}
 	}
 }
-
-func optional[T any](value *T) string {
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprint(*value)
-}
-
-func unlessZero[T comparable](value T) string {
-	var zero T
-	if value == zero {
-		return ""
-	}
-	return fmt.Sprint(value)
-}
-
-func rfc3339(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.UTC().Format(time.RFC3339Nano)
-}
-
-func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05Z07:00") }
 
 func deviceColumns[Row any](device func(Row) ledger.Device) []report.Column[Row] {
 	return []report.Column[Row]{

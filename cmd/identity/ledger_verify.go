@@ -116,7 +116,7 @@ func printReport(result ledger.Report, format report.Format) (err error) {
 	case format == report.JSON:
 		err = printJSON(result)
 	case format == report.Table && result.Intact:
-		fmt.Printf("Intact: %d events in %d streams.\n", result.Events, result.Streams)
+		fmt.Printf("Intact: %s in %s.\n", counted(result.Events, "event"), counted(result.Streams, "stream"))
 	default:
 		err = (&report.Printer[row]{Out: os.Stdout, Format: format, Columns: []report.Column[row]{
 			{Name: "stream", Title: "STREAM", Cell: func(f row) string { return f.Stream }},

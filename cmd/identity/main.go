@@ -32,8 +32,13 @@ func newParser(cli *commandLine) *kong.Kong {
 
 func main() {
 	parser, args := newParser(&commandLine{}), os.Args[1:]
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"--help"}
+	case args[0] == "help":
+		args = append(args[1:], "--help")
+	case args[0] == "--version":
+		args[0] = "version"
 	}
 	command, err := parser.Parse(args)
 	parser.FatalIfErrorf(err)

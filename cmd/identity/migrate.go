@@ -12,11 +12,11 @@ type migrateCommand struct {
 }
 
 func (*migrateCommand) Help() string {
-	return "Every command that opens the database does this too. Example:\n\n  identity migrate"
+	return "`serve`, `dev` and `clients add` do this too. Example:\n\n  identity migrate"
 }
 
 func (m *migrateCommand) Run(ctx context.Context) error {
-	return m.Database.withStores(ctx, &check{}, func(*app.Stores) error {
+	return m.Database.withMigratedStores(ctx, &check{}, func(*app.Stores) error {
 		fmt.Println("The schema is up to date.")
 		return nil
 	})

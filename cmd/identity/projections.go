@@ -13,6 +13,8 @@ type projectionsCommand struct {
 	Rebuild rebuildCommand `cmd:"" help:"Build the read models again from the log, while the service runs."`
 }
 
+func (*projectionsCommand) Help() string { return new(rebuildCommand).Help() }
+
 type rebuildCommand struct {
 	Database   databaseSettings   `embed:""`
 	EventStore eventStoreSettings `embed:""`

@@ -44,11 +44,14 @@ func (s *serveCommand) Run(ctx context.Context) error {
 	c := &check{}
 	config := s.check(c)
 	config.Log = telemetry.NewLogger(slog.NewJSONHandler(os.Stderr, nil))
-	return s.Database.withStores(ctx, c, func(stores *app.Stores) error {
+	return s.Database.withMigratedStores(ctx, c, func(stores *app.Stores) error {
 		if err := stores.OpenEvents(ctx, s.EventStore.EventstoreURL, config.Log); err != nil {
 			return err
 		}
 		if err := stores.CheckCheckpoints(ctx); err != nil {
+			return err
+		}
+		if err := stores.BindToLog(ctx); err != nil {
 			return err
 		}
 		api, err := net.Listen("tcp", s.Listen)

@@ -21,6 +21,8 @@ type sessionsCommand struct {
 	Revoke revokeCommand `cmd:"" help:"Revoke every session of the users in a file."`
 }
 
+func (*sessionsCommand) Help() string { return new(revokeCommand).Help() }
+
 type revokeCommand struct {
 	UsersFile  string    `required:"" placeholder:"FILE" help:"One user id to a line, or a CSV file with a column of them. At most 32 MiB."`
 	Reason     nonEmpty  `required:"" placeholder:"TEXT" help:"Why, for the audit. At most 512 characters."`
@@ -28,7 +30,7 @@ type revokeCommand struct {
 	Yes        bool      `help:"Do not ask first."`
 	DryRun     bool      `help:"Only show what the file says."`
 	Resume     uuid.UUID `placeholder:"RUN" help:"Finish an interrupted run, doing nothing twice."`
-	ResultsDir string    `default:"." placeholder:"DIR" help:"Where revocation-RUN.csv gets a result for each user."`
+	ResultsDir string    `default:"." type:"existingdir" placeholder:"DIR" help:"Where revocation-RUN.csv gets a result for each user."`
 	Parallel   int       `default:"64" help:"How many requests are in flight."`
 
 	API apiSettings `embed:""`
@@ -72,7 +74,7 @@ func (r *revokeCommand) Run(ctx context.Context) error {
 	if run.Client, err = r.API.connect(ctx); err != nil {
 		return err
 	}
-	if !r.Yes && !confirm(ctx, fmt.Sprintf("Revoke every session of %d users at %s?", len(todo), r.API.URL)) {
+	if !r.Yes && !confirm(ctx, fmt.Sprintf("Revoke every session of %s at %s?", counted(len(todo), "user"), r.API.URL)) {
 		return errors.New("not confirmed, so nothing was revoked (--yes skips the question)")
 	}
 	return revokeAll(ctx, run, todo, known, path)
@@ -111,7 +113,7 @@ func revokeAll(ctx context.Context, run massrevoke.Run, todo []usersfile.Entry, 
 	all, err := results.Close()
 	users := summarise(all)
 	if stopped != nil {
-		return fmt.Errorf("stopped with %d users left (%w); to go on, add: --resume %s", total-len(all), stopped, run.ID)
+		return fmt.Errorf("stopped with %s left (%w); to go on, add: --resume %s", counted(total-len(all), "user"), stopped, run.ID)
 	}
 	return errors.Join(err, unfinished(len(all)-users))
 }
@@ -120,5 +122,5 @@ func unfinished(rows int) error {
 	if rows == 0 {
 		return nil
 	}
-	return fmt.Errorf("%d rows could not be revoked: see their lines above", rows)
+	return fmt.Errorf("%s could not be revoked: see the lines above", counted(rows, "row"))
 }

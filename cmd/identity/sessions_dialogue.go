@@ -20,7 +20,8 @@ func preview(list usersfile.List) {
 	if list.Header != "" {
 		column += fmt.Sprintf(" (%.40q)", list.Header)
 	}
-	fmt.Printf("Read %d users from column %s. Duplicates: %d. Bad rows: %d.\n", len(list.Users), column, list.Duplicates, len(list.Bad))
+	fmt.Printf("Read %s from column %s. Duplicates: %d. Bad rows: %d.\n",
+		counted(len(list.Users), "user"), column, list.Duplicates, len(list.Bad))
 	for _, entry := range list.Users[:min(len(list.Users), previewedUsers)] {
 		fmt.Printf("  %s\n", entry.User)
 	}
@@ -62,6 +63,6 @@ func summarise(results []massrevoke.Result) (users int) {
 			fmt.Printf("line %d: %s: %s\n", result.Line, result.User, result.Detail)
 		}
 	}
-	fmt.Printf("Revoked %d sessions of %d users.\n", sessions, users)
+	fmt.Printf("Revoked %s of %s.\n", counted(sessions, "session"), counted(users, "user"))
 	return users
 }

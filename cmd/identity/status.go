@@ -11,12 +11,14 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/keyring"
 	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/migrations"
 )
 
 const (
 	worryingLag    = 10 * time.Second
 	worryingKeyAge = 180 * 24 * time.Hour
-	statusTimeout  = 15 * time.Second
+	statusTimeout  = 20 * time.Second
+	readerTimeout  = 3 * time.Second
 )
 
 type statusCommand struct {
@@ -28,7 +30,7 @@ type statusCommand struct {
 }
 
 func (*statusCommand) Help() string {
-	return "Takes the same settings as serve, and exits with 1 if anything is wrong. Example:\n\n  identity status"
+	return "Takes the same settings as serve, changes nothing, and exits with 1 if anything is wrong. Example:\n\n  identity status"
 }
 
 func (s *statusCommand) Run(ctx context.Context) error {
@@ -41,10 +43,13 @@ func (s *statusCommand) Run(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
 
-	stores, err := app.OpenStores(ctx, s.Database.DatabaseURL, master, time.Now)
-	if errors.Is(err, keyring.ErrWrongMasterKey) {
+	stores, err := app.OpenStores(ctx, s.Database.DatabaseURL, migrations.Check, master, time.Now)
+	switch {
+	case errors.Is(err, migrations.ErrNotMigrated):
+		s.line("Schema", "", err, "Do not migrate a database that you are about to restore into.")
+	case errors.Is(err, keyring.ErrWrongMasterKey):
 		s.line("Keyring", "", err, "Set the key that `identity keys rotate-master` was last given.")
-	} else {
+	default:
 		s.line("Postgres", "reachable", err, storeAdvice("IDENTITY_DATABASE_URL"))
 	}
 	if err == nil {
@@ -69,16 +74,33 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
 	if err != nil {
 		return
 	}
-	lagOf := func(part string, name reader.Name, harm string) {
-		lag, err := reader.Lag(ctx, stores.DB, stores.Events, name, time.Now())
-		behind := fmt.Sprint(lag.Round(time.Millisecond), " behind")
-		if err == nil && lag > worryingLag {
-			err = errors.New(behind)
-		}
-		s.line(part, behind, err, fmt.Sprintf(`%s Make sure that a replica runs, and search its log for "reader":"%s".`, harm, name))
+	s.checkReplicas(ctx, stores)
+	s.checkLag(ctx, stores, "Projector", reader.Projector, "Lists answer 503, and gateways will fail closed.")
+	s.checkLag(ctx, stores, "Relay", reader.Relay, "Kafka's consumers are behind; nothing is lost.")
+}
+
+const blockedAdvice = "Look in pg_stat_activity for a session that blocks the readers table."
+
+// checkReplicas covers what the lags cannot: an idle log has none, even with every replica down.
+func (s *statusCommand) checkReplicas(ctx context.Context, stores *app.Stores) {
+	ctx, cancel := context.WithTimeout(ctx, readerTimeout)
+	defer cancel()
+	running, err := reader.IsRunning(ctx, stores.DB, reader.Projector)
+	if err == nil && !running {
+		err = errors.New("none runs the projector")
 	}
-	lagOf("Projector", reader.Projector, "Lists answer 503, and gateways will fail closed.")
-	lagOf("Relay", reader.Relay, "Kafka's consumers are behind; nothing is lost.")
+	s.line("Replicas", "one runs the projector", err, "Start `identity serve`. If it runs, read its log. "+blockedAdvice)
+}
+
+func (s *statusCommand) checkLag(ctx context.Context, stores *app.Stores, part string, name reader.Name, harm string) {
+	ctx, cancel := context.WithTimeout(ctx, readerTimeout)
+	defer cancel()
+	lag, err := reader.Lag(ctx, stores.DB, stores.Events, name, time.Now())
+	behind, advice := fmt.Sprint(lag.Round(time.Millisecond), " behind"), blockedAdvice
+	if err == nil && lag > worryingLag {
+		err, advice = errors.New(behind), fmt.Sprintf(`Search the replicas' logs for "reader":"%s".`, name)
+	}
+	s.line(part, behind, err, harm+" "+advice)
 }
 
 func (s *statusCommand) checkKeys(keys *keyring.Keyring) {
@@ -88,7 +110,7 @@ func (s *statusCommand) checkKeys(keys *keyring.Keyring) {
 		if key.ID == keys.Signer().ID {
 			role = "signing"
 		}
-		summary := fmt.Sprintf("%s, %s, %d days old", key.ID, role, int(age.Hours()/24))
+		summary := fmt.Sprintf("%s, %s, %s old", key.ID, role, counted(int(age.Hours()/24), "day"))
 		if age > worryingKeyAge && key.RetiresAt == nil {
 			err = errors.New(summary)
 		}

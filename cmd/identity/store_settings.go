@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"time"
 
 	"pin.internal/identity/internal/app"
@@ -10,6 +12,7 @@ import (
 	"pin.internal/identity/internal/keyring"
 	"pin.internal/identity/internal/seal"
 	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/migrations"
 )
 
 type databaseSettings struct {
@@ -31,16 +34,22 @@ func (s databaseSettings) check(c *check) (master *seal.Box) {
 }
 
 // withStores checks the settings, together with what c holds, and runs use on the open stores.
+// It leaves the schema alone: the database may be the wrong one, or about to be restored.
 func (s databaseSettings) withStores(ctx context.Context, c *check, use func(*app.Stores) error) error {
-	return s.withStoresAt(ctx, c, time.Now, use)
+	return s.open(ctx, c, migrations.Check, time.Now, use)
 }
 
-func (s databaseSettings) withStoresAt(ctx context.Context, c *check, now func() time.Time, use func(*app.Stores) error) error {
+// withMigratedStores is withStores for a command that may be the first on a database.
+func (s databaseSettings) withMigratedStores(ctx context.Context, c *check, use func(*app.Stores) error) error {
+	return s.open(ctx, c, migrations.Apply, time.Now, use)
+}
+
+func (s databaseSettings) open(ctx context.Context, c *check, schema app.Schema, now func() time.Time, use func(*app.Stores) error) error {
 	master := s.check(c)
 	if err := c.err(); err != nil {
 		return err
 	}
-	stores, err := app.OpenStores(ctx, s.DatabaseURL, master, now)
+	stores, err := app.OpenStores(ctx, s.DatabaseURL, schema, master, now)
 	if err != nil {
 		return err
 	}
@@ -53,8 +62,12 @@ type eventStoreSettings struct {
 }
 
 func (s eventStoreSettings) check(c *check) {
-	given := c.given("EVENTSTORE_URL", s.EventstoreURL, "want esdb://host:2113, or the word postgres")
-	if given && s.EventstoreURL != app.PostgresEventStore {
-		c.that("EVENTSTORE_URL", esdb.CheckURL(s.EventstoreURL))
+	const hint = "want esdb://host:2113, or the word postgres to keep the log in the service's own database"
+	switch url := s.EventstoreURL; {
+	case !c.given("EVENTSTORE_URL", url, hint), url == app.PostgresEventStore:
+	case strings.HasPrefix(url, "esdb"):
+		c.that("EVENTSTORE_URL", esdb.CheckURL(url))
+	default:
+		c.that("EVENTSTORE_URL", errors.New(hint))
 	}
 }

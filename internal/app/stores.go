@@ -18,7 +18,6 @@ import (
 	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/seal"
 	"pin.internal/identity/internal/vault"
-	"pin.internal/identity/migrations"
 )
 
 // PostgresEventStore stands in place of a URL, and keeps the log in the service's own database.
@@ -31,17 +30,21 @@ type Stores struct {
 	Events eventstore.Store // nil until OpenEvents
 	Now    func() time.Time
 
+	kind        string
 	closeEvents func()
 }
 
-// OpenStores connects to Postgres, migrates it and opens the keyring.
-func OpenStores(ctx context.Context, databaseURL string, masterKey *seal.Box, now func() time.Time) (*Stores, error) {
+// Schema is migrations.Apply for a caller that may set a database up, and otherwise migrations.Check.
+type Schema func(context.Context, *pgxpool.Pool) error
+
+// OpenStores connects to Postgres and opens the keyring.
+func OpenStores(ctx context.Context, databaseURL string, schema Schema, masterKey *seal.Box, now func() time.Time) (*Stores, error) {
 	db, err := database.Connect(ctx, databaseURL)
 	if err != nil {
 		return nil, err
 	}
 	s := &Stores{DB: db, Now: now, closeEvents: func() {}}
-	if err = migrations.Apply(ctx, db); err == nil {
+	if err = schema(ctx, db); err == nil {
 		s.Keys, err = keyring.Open(ctx, db, masterKey, now)
 	}
 	if err != nil {
@@ -51,29 +54,39 @@ func OpenStores(ctx context.Context, databaseURL string, masterKey *seal.Box, no
 	return s, nil
 }
 
-// OpenEvents opens the log. It refuses another kind than the database was first used with.
+// OpenEvents opens the log. It refuses another kind than the database is bound to.
 func (s *Stores) OpenEvents(ctx context.Context, url string, log *slog.Logger) error {
-	kind := "esdb"
 	if url == PostgresEventStore {
-		kind = PostgresEventStore
-	}
-	var recorded string
-	if err := s.DB.QueryRow(ctx, `insert into deployment (event_store) values ($1)
-		on conflict (singleton) do update set singleton = true returning event_store`, kind).Scan(&recorded); err != nil {
-		return err
-	}
-	if recorded != kind {
-		return fmt.Errorf("IDENTITY_EVENTSTORE_URL names %s, but this database belongs to an event log in %s", kind, recorded)
-	}
-	if kind == PostgresEventStore {
-		s.Events = postgres.New(s.DB)
-		return nil
+		s.Events, s.kind = postgres.New(s.DB), PostgresEventStore
+		return s.checkKind(ctx)
 	}
 	store, err := esdb.Open(url, log)
 	if err != nil {
 		return err
 	}
-	s.Events, s.closeEvents = store, store.Close
+	s.Events, s.kind, s.closeEvents = store, "esdb", store.Close
+	return s.checkKind(ctx)
+}
+
+// BindToLog ties the database to the open kind of log for good. The log must answer first, so that a mistyped URL binds nothing.
+func (s *Stores) BindToLog(ctx context.Context) error {
+	if _, err := s.Events.Head(ctx); err != nil {
+		return err
+	}
+	if _, err := s.DB.Exec(ctx, `insert into deployment (event_store) values ($1) on conflict do nothing`, s.kind); err != nil {
+		return err
+	}
+	return s.checkKind(ctx)
+}
+
+func (s *Stores) checkKind(ctx context.Context) error {
+	var bound string
+	if err := s.DB.QueryRow(ctx, `select coalesce((select event_store from deployment), $1)`, s.kind).Scan(&bound); err != nil {
+		return err
+	}
+	if bound != s.kind {
+		return fmt.Errorf("IDENTITY_EVENTSTORE_URL names %s, but this database belongs to an event log in %s", s.kind, bound)
+	}
 	return nil
 }
 

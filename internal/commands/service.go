@@ -1,5 +1,5 @@
-// Package commands holds the use cases, one to a file. Each gathers what a
-// rule of the aggregate needs, runs it through the journal, and reports.
+// Package commands holds the use cases; only close variants share a file. Each
+// gathers what a rule of the aggregate needs, runs it through the journal, and reports.
 package commands
 
 import (

@@ -29,6 +29,9 @@ func ParseMasterKey(text secret.Text) (*seal.Box, error) {
 
 // Rewrap puts every key under a new master key. The keys themselves, and so all data and tokens, stay.
 func (k *Keyring) Rewrap(ctx context.Context, newMaster *seal.Box) error {
+	if _, err := newMaster.Open(k.master.Seal(nil, "probe"), "probe"); err == nil {
+		return errors.New("the new master key is the current one")
+	}
 	return k.change(ctx, func(tx pgx.Tx, stored []storedKey) error {
 		for _, key := range stored {
 			if _, err := tx.Exec(ctx, `update keyring set wrapped = $2 where id = $1`,

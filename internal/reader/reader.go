@@ -40,6 +40,13 @@ func Checkpoint(ctx context.Context, db *pgxpool.Pool, name Name) (at eventstore
 	return at, err
 }
 
+// IsRunning reports whether some replica has a subscriber's turn.
+func IsRunning(ctx context.Context, db *pgxpool.Pool, name Name) (running bool, err error) {
+	err = db.QueryRow(ctx, `select holder is not null and renewed_at >= now() - $2::interval from readers where name = $1`,
+		name, leaseLength).Scan(&running)
+	return running, err
+}
+
 // Run calls work whenever this replica has the turn, until ctx ends. When work
 // fails, the turn is given up for a while so that another replica can try.
 func Run(ctx context.Context, db *pgxpool.Pool, name Name, log *slog.Logger, work func(context.Context, *Turn) error) {

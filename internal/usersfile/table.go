@@ -1,6 +1,7 @@
 package usersfile
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"regexp"
@@ -59,7 +60,7 @@ func parseTable(text string) (table, error) {
 		}
 	}
 	if mostIDs == 0 {
-		return table{}, ErrNoUsers
+		return table{}, cmp.Or(checkQuotes(split(text, ',')), checkQuotes(split(text, ';')), ErrNoUsers)
 	}
 	if err := checkQuotes(best); err != nil {
 		return table{}, err

@@ -70,6 +70,7 @@ func TestWhatIsWrongOrAmbiguousIsSaid(t *testing.T) {
 		{"one,two\n<A>,<B>", "TWO", "b"},
 		{"one,two\n<A>,x", "two", `--column "two" does not name one column of ids; ids are in column 1 ("one")`},
 		{"<A>,\"open\n<B>,x\n", "", "line 1: a quoted cell runs on into lines that hold ids: close the quote, or remove the cell"},
+		{"name,id\n\"Bob,<A>\nAl,<B>\n", "", "line 2: a quoted cell runs on into lines that hold ids: close the quote, or remove the cell"},
 		{"", "", ErrNoUsers.Error()},
 	} {
 		if diff := cmp.Diff(c.want, summary(c.text, c.column)); diff != "" {

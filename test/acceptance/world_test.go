@@ -25,6 +25,7 @@ import (
 	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/migrations"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
 	"pin.internal/identity/test/pgtest"
@@ -118,7 +119,7 @@ func (w *world) advance(d time.Duration) { w.clock.Store(new(w.now().Add(d))) }
 func (w *world) openStores() (*app.Stores, error) {
 	master, err := keyring.ParseMasterKey(w.masterKey)
 	NoError(w.t, err)
-	stores, err := app.OpenStores(w.t.Context(), w.databaseURL, master, w.now)
+	stores, err := app.OpenStores(w.t.Context(), w.databaseURL, migrations.Apply, master, w.now)
 	if err != nil {
 		return nil, err
 	}
@@ -129,6 +130,7 @@ func (w *world) openStores() (*app.Stores, error) {
 func (w *world) addReplica() *replica {
 	stores, err := w.openStores()
 	NoError(w.t, err)
+	NoError(w.t, stores.BindToLog(w.t.Context()))
 	if w.wrapStore != nil {
 		stores.Events = w.wrapStore(stores.Events)
 	}

@@ -21,6 +21,7 @@ import (
 	"pin.internal/identity/internal/keyring"
 	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/migrations"
 )
 
 // rig is the service and all around it.
@@ -96,7 +97,7 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 	if err := errors.Join(err, r.stack.API.Close(), r.stack.Ops.Close()); err != nil {
 		return err
 	}
-	if r.stores, err = app.OpenStores(ctx, r.stack.DatabaseURL(), master, time.Now); err != nil {
+	if r.stores, err = app.OpenStores(ctx, r.stack.DatabaseURL(), migrations.Apply, master, time.Now); err != nil {
 		return err
 	}
 	r.undo = append(r.undo, r.stores.Close)

@@ -114,6 +114,15 @@ func TestDevWorksForAnOrdinaryUser(t *testing.T) {
 	Equal(t, "status", dev.Me(dev.NewUser()).Status, "Active")
 }
 
+func TestDevKeepsItsDataWhereTheShellsTildeIs(t *testing.T) {
+	home := t.TempDir()
+	cmd := devCommand(t, "~/trial")
+	cache, err := os.UserCacheDir() // so that a downloaded Postgres is found again
+	NoError(t, err)
+	cmd.Env = append(cmd.Env, "HOME="+home, "XDG_CACHE_HOME="+cache)
+	startDev(t, filepath.Join(home, "trial"), cmd).wantOutput(home)
+}
+
 func TestDevsEnvFileRunsEveryOtherCommand(t *testing.T) {
 	dir := t.TempDir()
 	dev := startDev(t, dir, devCommand(t, dir))
@@ -141,6 +150,7 @@ func TestDevsEnvFileRunsEveryOtherCommand(t *testing.T) {
 	second.Me(d)
 	run("keys", "rotate", "--emergency").wantExit(0)
 	second.Do("GET", MePath, "", Bearer(d.Access)).Want(401)
+	run("keys", "rotate-master", "--new-master-key", dev.setting("MASTER_KEY")).wantExit(1).wantOutput("is the current one")
 	run("keys", "rotate-master", "--new-master-key", keyring.NewMasterKey().Reveal()).wantExit(0)
 	run("keys", "list").wantExit(1).wantOutput("IDENTITY_MASTER_KEY is not the key")
 }

@@ -92,6 +92,6 @@ func TestAKilledMassRevocationResumesWithoutDoingAnythingTwice(t *testing.T) {
 	back = r.Refresh(back)
 	Equal(t, "audited changes", c.count(`select count(*) from events where type = 'AdminActedEvent'`), 30)
 
-	r.run(args...).wantExit(0).wantOutput("Revoked 1 sessions of 30 users.")
+	r.run(args...).wantExit(0).wantOutput("Revoked 1 session of 30 users.")
 	r.WantSignedOut(back)
 }

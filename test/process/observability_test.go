@@ -14,7 +14,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/google/uuid"
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
@@ -179,49 +178,10 @@ func TestTheDashboardAndAlertsAreValidAndUseOnlyExportedMetrics(t *testing.T) {
 	}
 	start(t, exec.Command(promtool, "check", "rules", "../../deploy/alerts.yml", writeFile(t, "panels.yml", strings.Join(queries, "\n")))).
 		wantExit(0)
+	start(t, exec.Command(promtool, "test", "rules", "../../deploy/alerts_test.yml")).wantExit(0)
 	for _, name := range regexp.MustCompile(`identity_\w+`).FindAllString(string(alerts)+string(file), -1) {
 		if !regexp.MustCompile(`\n` + name + `[{ ]`).MatchString(metrics) {
 			t.Errorf("the service does not export %s", name)
 		}
-	}
-}
-
-// It follows the runbook for a stuck reader.
-func TestStatusNamesWhatIsWrongAndWhatToDo(t *testing.T) {
-	c := newCluster(t)
-	r := c.serve()
-	r.NewUser()
-	c.awaitReaders()
-	r.run("status").wantExit(0).
-		wantOutput("ok   Postgres", "ok   Event log", "ok   Projector    0s behind", "ok   Relay", "signing, 0 days old", "ok   Kafka")
-
-	c.broker.Stop()
-	r.NewUser()
-	r.stop(syscall.SIGTERM)
-	_, err := c.db.Exec(t.Context(),
-		`update keyring set created_at = now() - interval '200 days'; update readers set position = default where name = 'projector';
-		update events set metadata = regexp_replace(metadata, '"at":"[^"]*"',
-			'"at":"' || $$`+time.Now().Add(-time.Hour).Format(time.RFC3339)+`$$ || '"')`)
-	NoError(t, err)
-	r.run("status").wantExit(1).
-		wantOutput("BAD  Projector    1h", "BAD  Relay", "BAD  Kafka", "Sign-ins go on", "200 days old", "identity keys rotate")
-	r.run("projections", "rebuild").wantExit(0)
-	r.run("status").wantExit(1).wantOutput("ok   Projector")
-	r.run("status", "--database-url", "postgres://"+freeAddress(t)+"/none").wantExit(1).wantOutput("BAD  Postgres", "Nobody can sign in")
-}
-
-// It follows the runbook for a rolling upgrade.
-func TestReplicasAreReplacedOneByOneWithNoFailedRequest(t *testing.T) {
-	c := newCluster(t)
-	replicas := []*replica{c.serve(), c.serve()}
-	d := replicas[0].NewUser()
-	replicas[0].run("migrate").wantExit(0)
-	for i, leaving := range replicas {
-		staying := replicas[1-i]
-		Equal(t, "exit code", leaving.stop(syscall.SIGTERM), 0)
-		d = staying.Refresh(d)
-		Equal(t, "a query during the handover", staying.Sessions(d.UserID, "status=Active")[0].ID, d.SessionID)
-		leaving.restart()
-		d = leaving.Refresh(d)
 	}
 }

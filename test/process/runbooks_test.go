@@ -1,0 +1,73 @@
+package process
+
+import (
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/pgtest"
+)
+
+// It follows the runbook for a stuck reader.
+func TestStatusNamesWhatIsWrongAndWhatToDo(t *testing.T) {
+	c := newCluster(t)
+	r := c.serve()
+	r.NewUser()
+	c.awaitReaders()
+	r.run("status").wantExit(0).
+		wantOutput("ok   Postgres", "ok   Event log", "ok   Replicas", "ok   Projector    0s behind", "ok   Relay",
+			"signing, 0 days old", "ok   Kafka")
+
+	c.broker.Stop()
+	r.NewUser()
+	r.stop(syscall.SIGTERM)
+	_, err := c.db.Exec(t.Context(),
+		`update keyring set created_at = now() - interval '200 days'; update readers set position = default where name = 'projector';
+		update events set metadata = regexp_replace(metadata, '"at":"[^"]*"',
+			'"at":"' || $$`+time.Now().Add(-time.Hour).Format(time.RFC3339)+`$$ || '"')`)
+	NoError(t, err)
+	r.run("status").wantExit(1).
+		wantOutput("BAD  Projector    1h", "BAD  Relay", "BAD  Kafka", "Sign-ins go on", "200 days old", "identity keys rotate")
+	r.run("projections", "rebuild").wantExit(0)
+	r.run("status").wantExit(1).wantOutput("ok   Projector", "BAD  Replicas")
+	r.run("status", "--database-url", "postgres://"+freeAddress(t)+"/none").wantExit(1).wantOutput("BAD  Postgres", "Nobody can sign in")
+}
+
+// It follows the runbook for a rolling upgrade.
+func TestReplicasAreReplacedOneByOneWithNoFailedRequest(t *testing.T) {
+	c := newCluster(t)
+	replicas := []*replica{c.serve(), c.serve()}
+	d := replicas[0].NewUser()
+	replicas[0].run("migrate").wantExit(0)
+	for i, leaving := range replicas {
+		staying := replicas[1-i]
+		Equal(t, "exit code", leaving.stop(syscall.SIGTERM), 0)
+		d = staying.Refresh(d)
+		Equal(t, "a query during the handover", staying.Sessions(d.UserID, "status=Active")[0].ID, d.SessionID)
+		leaving.restart()
+		d = leaving.Refresh(d)
+	}
+}
+
+func TestOnlyCommandsThatSetUpTouchAnEmptyDatabase(t *testing.T) {
+	c, empty := newCluster(t), pgtest.EmptyDatabase(t)
+	env := slices.Concat(c.env, []string{"IDENTITY_DATABASE_URL=" + empty})
+	for _, command := range []string{"status", "keys list", "keys rotate", "clients list", "clients remove edge", "projections rebuild"} {
+		identity(t, env, strings.Fields(command)...).wantExit(1).wantOutput("lacks this release's schema")
+	}
+	var tables int
+	NoError(t, pgtest.Connect(t, empty).QueryRow(t.Context(), `select count(*) from pg_stat_user_tables`).Scan(&tables))
+	Equal(t, "tables", tables, 0)
+}
+
+func TestALogThatNeverAnsweredDoesNotBindTheDatabase(t *testing.T) {
+	c := newCluster(t)
+	mistyped := "--eventstore-url=esdb://" + freeAddress(t) + "?tls=false"
+	for _, command := range []string{"status", "serve", "projections rebuild"} {
+		identity(t, c.env, append(strings.Fields(command), mistyped)...).wantExit(1).wantOutput("the event store is unavailable")
+	}
+	c.serve().run("serve", mistyped).wantExit(1).wantOutput("belongs to an event log in postgres")
+}
