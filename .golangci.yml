@@ -39,7 +39,7 @@ linters:
             - pin.internal/identity/internal/fault
             - pin.internal/identity/internal/id
             - pin.internal/identity/internal/phone
-            - pin.internal/identity/internal/secret
+            - pin.internal/identity/internal/auth/secret
         stores-know-no-domain:
           files: ["**/internal/eventstore/**"]
           deny:
@@ -51,7 +51,7 @@ linters:
             - pkg: pin.internal/identity/internal/eventstore/postgres
             - pkg: pin.internal/identity/internal/eventstore/esdb
         readers-never-write:
-          files: ["**/internal/projections/**", "**/internal/relay/**", "**/internal/ledger/**", "**/internal/reader/**"]
+          files: ["**/internal/projections/**", "**/internal/relay/**", "**/internal/ledger/**", "**/internal/subscription/**"]
           deny:
             - pkg: pin.internal/identity/internal/commands
             - pkg: pin.internal/identity/internal/journal
@@ -68,13 +68,13 @@ linters:
             - pkg: pin.internal/identity/internal/eventstore
             - pkg: github.com/jackc/pgx
         gateway-stays-light:
-          files: ["${base-path}/gateway/*.go", "**/internal/accesstoken/*.go", "!$test"]
+          files: ["${base-path}/gateway/*.go", "**/internal/auth/accesstoken/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - github.com/golang-jwt/jwt/v5
             - golang.org/x/oauth2
-            - pin.internal/identity/internal/accesstoken
+            - pin.internal/identity/internal/auth/accesstoken
   exclusions:
     presets: [std-error-handling]
     rules:

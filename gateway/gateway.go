@@ -19,7 +19,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pin.internal/identity/internal/accesstoken"
+	"pin.internal/identity/internal/auth/accesstoken"
 )
 
 // The reasons for a refusal. Verify's errors wrap one of them.

@@ -21,7 +21,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"pin.internal/identity/internal/accesstoken"
+	"pin.internal/identity/internal/auth/accesstoken"
 )
 
 // scripted stands in for the service where a test must hold back its answers.

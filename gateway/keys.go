@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pin.internal/identity/internal/accesstoken"
+	"pin.internal/identity/internal/auth/accesstoken"
 )
 
 const (

@@ -12,7 +12,7 @@ mkdir -p dist
 for target in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64; do
   name=identity-$version-${target/\//-}
   CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} \
-    go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$stage/$name/identity" ./cmd/identity
+    go build -trimpath -ldflags "-s -w -X pin.internal/identity/internal/cli.version=$version" -o "$stage/$name/identity" ./cmd/identity
   # The manual, and all that it points to.
   tar -cf - ./*.md docker-compose.yml docs deploy examples api/*.yaml api/*.json migrations/*.sql | tar -xf - -C "$stage/$name"
   tar -C "$stage" -czf "dist/$name.tar.gz" "$name"

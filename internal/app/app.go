@@ -8,21 +8,20 @@ import (
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/httpapi"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/metrics"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/throttle"
-	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 )
 
@@ -57,7 +56,7 @@ type App struct {
 	stores  *Stores
 	api     *httpapi.API
 	relay   relay.Relay
-	metrics *metrics.Metrics
+	metrics *telemetry.Metrics
 	traces  *sdktrace.TracerProvider
 	log     *slog.Logger
 }
@@ -73,7 +72,7 @@ func New(stores *Stores, config Config) *App {
 		cores      = runtime.GOMAXPROCS(0)
 		chain      = events.Chain{Key: stores.Keys.Chain}
 		tracer     = config.Traces.Tracer(telemetry.Scope)
-		meters     = metrics.New()
+		meters     = telemetry.NewMetrics()
 		keys       = stores.Vault()
 		tokens     = token.NewAuthority(config.Tokens, stores.Keys, stores.Now)
 		readModels = projections.New(stores.DB, stores.Events, keys, stores.Now)

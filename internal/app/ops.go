@@ -12,18 +12,18 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 )
 
 const probeTimeout = 2 * time.Second
 
 func (a *App) registerGauges() {
-	for _, name := range []reader.Name{reader.Projector, reader.Relay} {
+	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
 		a.metrics.Gauge("reader_lag_seconds", "Age of the oldest event that a reader has yet to handle. NaN while a store is away.",
 			prometheus.Labels{"reader": string(name)}, func() float64 {
 				ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 				defer cancel()
-				lag, err := reader.Lag(ctx, a.stores.DB, a.stores.Events, name, a.stores.Now())
+				lag, err := subscription.Lag(ctx, a.stores.DB, a.stores.Events, name, a.stores.Now())
 				if err != nil {
 					return math.NaN()
 				}

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 )
 
 const drainTimeout = 15 * time.Second
@@ -28,8 +28,10 @@ func (a *App) Serve(ctx context.Context, api, ops net.Listener) error {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	defer stop()
-	workers.Go(func() { reader.Run(background, a.stores.DB, reader.Projector, a.log, a.api.ReadModels.Project) })
-	workers.Go(func() { reader.Run(background, a.stores.DB, reader.Relay, a.log, a.relay.Forward) })
+	workers.Go(func() {
+		subscription.Run(background, a.stores.DB, subscription.Projector, a.log, a.api.ReadModels.Project)
+	})
+	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Relay, a.log, a.relay.Forward) })
 	workers.Go(func() { a.stores.Keys.Watch(background, a.log) })
 
 	listeners, ctx := errgroup.WithContext(ctx)

@@ -9,15 +9,15 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/esdb"
 	"pin.internal/identity/internal/eventstore/postgres"
-	"pin.internal/identity/internal/keyring"
-	"pin.internal/identity/internal/reader"
-	"pin.internal/identity/internal/seal"
-	"pin.internal/identity/internal/vault"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/subscription"
 )
 
 // PostgresEventStore stands in place of a URL, and keeps the log in the service's own database.
@@ -93,8 +93,8 @@ func (s *Stores) checkKind(ctx context.Context) error {
 // CheckCheckpoints refuses a log that ends before what was already read of it.
 // The readers would skip the next events, revocations among them.
 func (s *Stores) CheckCheckpoints(ctx context.Context) error {
-	for _, name := range []reader.Name{reader.Projector, reader.Relay} {
-		at, readErr := reader.Checkpoint(ctx, s.DB, name)
+	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
+		at, readErr := subscription.Checkpoint(ctx, s.DB, name)
 		head, headErr := s.Events.Head(ctx)
 		if err := errors.Join(readErr, headErr); err != nil {
 			return err

@@ -20,7 +20,9 @@ type Change struct {
 	Comment string
 }
 
-func (c Change) order() user.Order { return user.Order{Admin: c.Admin.ID, Comment: c.Comment} }
+func (c Change) request() user.AdminRequest {
+	return user.AdminRequest{Admin: c.Admin.ID, Comment: c.Comment}
+}
 
 // Changed is the answer to a Change.
 type Changed struct {
@@ -64,8 +66,8 @@ func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Chang
 		return Changed{}, err
 	}
 	outcome, err := s.Journal.Update(ctx, c.User, c.Admin.actor(), func(u *user.User, now time.Time) ([]events.Event, error) {
-		switch mark, used := u.Mark(c.Key); {
-		case used && bytes.Equal(mark.Fingerprint, fingerprint):
+		switch answer, used := u.AnswerTo(c.Key); {
+		case used && bytes.Equal(answer.Fingerprint, fingerprint):
 			return nil, nil // a replay
 		case used:
 			return nil, fault.IdempotencyKeyReused
@@ -83,8 +85,8 @@ func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Chang
 	if err != nil {
 		return Changed{}, err
 	}
-	mark, _ := outcome.User.Mark(c.Key)
-	return Changed{AdminResult: mark.Result, User: c.User, Replayed: len(outcome.Events) == 0}, nil
+	answer, _ := outcome.User.AnswerTo(c.Key)
+	return Changed{AdminResult: answer.Result, User: c.User, Replayed: len(outcome.Events) == 0}, nil
 }
 
 // checkChange does the look-ups that a decision cannot. A replay needs none.
@@ -93,7 +95,7 @@ func (s *Service) checkChange(ctx context.Context, c Change, op operation, finge
 	if err != nil {
 		return err
 	}
-	if _, used := u.Mark(c.Key); used {
+	if _, used := u.AnswerTo(c.Key); used {
 		return nil
 	}
 	switch {

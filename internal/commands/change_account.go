@@ -38,11 +38,11 @@ func (s *Service) Erase(ctx context.Context, c Change) (Changed, error) {
 	return changed, s.Vault.Forget(ctx, c.User)
 }
 
-type accountRule func(*user.User, user.Order, time.Time) []events.Event
+type accountRule func(*user.User, user.AdminRequest, time.Time) []events.Event
 
 func (s *Service) changeAccount(ctx context.Context, c Change, name events.Operation, rule accountRule) (Changed, error) {
 	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
-		return rule(u, c.order(), now), nil
+		return rule(u, c.request(), now), nil
 	}
 	changed, err := s.change(ctx, c, operation{name: name, decide: decide})
 	if err == nil && !changed.Replayed {

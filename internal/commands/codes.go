@@ -9,10 +9,10 @@ import (
 	"math/big"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/user"
 )
 

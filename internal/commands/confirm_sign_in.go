@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/user"
 )
 

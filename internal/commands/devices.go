@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 )
 

@@ -3,10 +3,10 @@ package commands
 import (
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/secret"
-	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/secret"
-	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 )
 

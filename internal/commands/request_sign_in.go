@@ -37,7 +37,7 @@ func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from e
 			return err
 		})
 	} else {
-		outcome, err = s.Journal.Pretend(number, decide)
+		outcome, err = s.Journal.UpdateUninvited(number, decide)
 	}
 	if err != nil {
 		return CodeTicket{}, err

@@ -16,13 +16,13 @@ func (s *Service) RevokeSessions(ctx context.Context, c Change, session *id.Sess
 	op, target := operation{name: events.RevokeSessions}, "all"
 	if session == nil {
 		op.decide = func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
-			return u.RevokeAll(c.order(), now), nil
+			return u.RevokeAll(c.request(), now), nil
 		}
 	} else {
 		op.session, op.variant, target = *session, strconv.FormatBool(followRotation), session.String()
 		op.check = func(u *user.User, now time.Time) error { return s.checkOwnership(ctx, u, *session, now) }
 		op.decide = func(u *user.User, now time.Time, result *events.AdminResult) (revoked []events.Event, _ error) {
-			revoked, result.ActiveSuccessorID = u.RevokeOne(*session, followRotation, c.order(), now)
+			revoked, result.ActiveSuccessorID = u.RevokeOne(*session, followRotation, c.request(), now)
 			return revoked, nil
 		}
 	}

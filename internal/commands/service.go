@@ -5,18 +5,18 @@ package commands
 import (
 	"log/slog"
 
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/keyring"
-	"pin.internal/identity/internal/metrics"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/throttle"
-	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
-	"pin.internal/identity/internal/vault"
 )
 
 // Service runs the use cases.
@@ -30,7 +30,7 @@ type Service struct {
 	Hasher     *secret.Hasher
 	Courier    sms.Courier
 	PerFamily  *throttle.Limiter[id.Family]
-	Metrics    *metrics.Metrics
+	Metrics    *telemetry.Metrics
 	Log        *slog.Logger
 
 	keysInUse keyQueue

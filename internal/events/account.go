@@ -1,8 +1,8 @@
 package events
 
 import (
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/secret"
 )
 
 // Status is the standing of an account.
@@ -16,9 +16,9 @@ const (
 	Archived Status = "Archived"
 )
 
-// Card is what other services know of a person. Each event that they hear of
+// PublicProfile is what other services know of a person. Each event that they hear of
 // carries all of it, so that the relay needs no state.
-type Card struct {
+type PublicProfile struct {
 	FirstName   string `json:"firstName,omitempty"`
 	ReferrerURL string `json:"referrerUrl,omitempty"`
 }
@@ -30,8 +30,8 @@ type UserRegistered struct {
 
 // UserRenamed fills or changes the first name.
 type UserRenamed struct {
-	Status Status         `json:"status"`
-	Card   Personal[Card] `json:"card,omitzero"`
+	Status Status                  `json:"status"`
+	Public Personal[PublicProfile] `json:"card,omitzero"`
 }
 
 // EmailChanged sets the email address.
@@ -41,8 +41,8 @@ type EmailChanged struct {
 
 // UserStatusChanged is an admin's block, unblock or archive.
 type UserStatusChanged struct {
-	Status Status         `json:"status"`
-	Card   Personal[Card] `json:"card,omitzero"`
+	Status Status                  `json:"status"`
+	Public Personal[PublicProfile] `json:"card,omitzero"`
 }
 
 // UserErased orders the person's key to be deleted.
@@ -72,7 +72,7 @@ func (*TwoFactorSet) Type() string      { return "TwoFactorSetEvent" }
 func (*SecurityReset) Type() string     { return "SecurityResetEvent" }
 
 func (e *UserRegistered) personal() []sealable    { return []sealable{&e.Phone} }
-func (e *UserRenamed) personal() []sealable       { return []sealable{&e.Card} }
+func (e *UserRenamed) personal() []sealable       { return []sealable{&e.Public} }
 func (e *EmailChanged) personal() []sealable      { return []sealable{&e.Email} }
-func (e *UserStatusChanged) personal() []sealable { return []sealable{&e.Card} }
+func (e *UserStatusChanged) personal() []sealable { return []sealable{&e.Public} }
 func (e *CredentialSet) personal() []sealable     { return []sealable{&e.Hash} }

@@ -36,7 +36,7 @@ type AdminResult struct {
 	ActiveSuccessorID id.Session   `json:"activeSuccessorId,omitzero"`
 }
 
-// AdminActed is both the audit of a change and its idempotency mark. It is
+// AdminActed is both the audit of a change and the stored answer to its idempotency key. It is
 // appended to the user's stream together with the change.
 type AdminActed struct {
 	Operation   Operation         `json:"operation"`

@@ -9,7 +9,7 @@ import (
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/seal"
+	"pin.internal/identity/internal/keys/seal"
 )
 
 // ErrBrokenChain means that a stream was changed by someone without the chain key.

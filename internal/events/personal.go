@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"pin.internal/identity/internal/seal"
+	"pin.internal/identity/internal/keys/seal"
 )
 
 const personalLabel = "personal"

@@ -13,11 +13,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/seal"
-	"pin.internal/identity/internal/secret"
 )
 
 var addGolden = flag.Bool("add-golden", false, "write the golden files that do not exist; existing ones never change")
@@ -36,10 +36,10 @@ var (
 // samples has every field of every type set. Each personal value contains "private".
 func samples() []Event {
 	session, request := id.Session{3}, id.CodeRequest{4}
-	device, card := Private(Device{"private id", "private address", "private agent"}), Private(Card{"private name", "private referrer"})
+	device, public := Private(Device{"private id", "private address", "private agent"}), Private(PublicProfile{"private name", "private referrer"})
 	return []Event{
-		&UserRegistered{Private[phone.Number]("private phone")}, &UserRenamed{Active, card}, &EmailChanged{Private("private email")},
-		&UserStatusChanged{Blocked, card}, &UserErased{},
+		&UserRegistered{Private[phone.Number]("private phone")}, &UserRenamed{Active, public}, &EmailChanged{Private("private email")},
+		&UserStatusChanged{Blocked, public}, &UserErased{},
 		&CredentialSet{PinCode, Private[secret.Hash]("private hash")}, &TwoFactorSet{true}, &SecurityReset{},
 		&CodeRequested{request, at, Private[CodeHash]("private hash"), device}, &CodeNotSent{request},
 		&SignInFailed{SMS, request, Web, device}, &UserLockedOut{at},

@@ -11,16 +11,16 @@ import (
 	"github.com/gorilla/mux"
 	"go.opentelemetry.io/otel/trace"
 
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/metrics"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/throttle"
-	"pin.internal/identity/internal/token"
 )
 
 // API holds what the routes work with.
@@ -31,7 +31,7 @@ type API struct {
 	Tokens     *token.Authority
 	Keys       *keyring.Keyring
 	Clients    clients.Register
-	Metrics    *metrics.Metrics
+	Metrics    *telemetry.Metrics
 	Tracer     trace.Tracer
 	Log        *slog.Logger
 	Now        func() time.Time

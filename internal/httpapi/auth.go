@@ -4,11 +4,11 @@ import (
 	"net/http"
 	"strings"
 
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/secret"
-	"pin.internal/identity/internal/token"
 )
 
 func bearerToken(r *http.Request) secret.Text {

@@ -5,9 +5,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/secret"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/auth/secret"
 )
 
 // net/http drops a cookie with a colon in its name, though browsers take it.

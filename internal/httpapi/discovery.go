@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"pin.internal/identity/api"
-	"pin.internal/identity/internal/accesstoken"
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/clients"
 )
 
 const jwksPath = "/.well-known/jwks.json"

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/ledger"
@@ -40,10 +40,10 @@ func longPoll[Row, Item any](
 		if err := f.err(); err != nil {
 			return err
 		}
-		ctx, patience, cancel := waitUpTo(w, r, wait)
+		ctx, waiting, cancel := waitUpTo(w, r, wait)
 		defer cancel()
 
-		poll.Patience = patience
+		poll.Wait = waiting
 		page, err := feed(ctx, poll)
 		if errors.Is(err, projections.ErrBadCursor) {
 			return findings{"cursor": foreignCursor}

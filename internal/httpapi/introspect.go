@@ -5,10 +5,10 @@ import (
 	"errors"
 	"net/http"
 
-	"pin.internal/identity/internal/accesstoken"
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/secret"
 )
 
 const introspectionPath = "/oauth/introspect"

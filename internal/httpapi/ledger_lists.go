@@ -60,9 +60,9 @@ func (a *API) listRevocations(w http.ResponseWriter, r *http.Request, admin comm
 	if err := f.err(); err != nil {
 		return err
 	}
-	ctx, patience, cancel := waitUpTo(w, r, wait)
+	ctx, waiting, cancel := waitUpTo(w, r, wait)
 	defer cancel()
-	a.ReadModels.AwaitRevocation(patience, filter.After)
+	a.ReadModels.AwaitRevocation(waiting, filter.After)
 
 	access := events.AdminAccessed{Operation: events.ReadRevocations, UserID: filter.User, SessionID: filter.Session}
 	return audited(ctx, a, w, admin, access, func() (revocationsBody, error) {

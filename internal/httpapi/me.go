@@ -8,10 +8,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/secret"
-	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 )
 
@@ -45,7 +45,7 @@ type profileBody struct {
 
 func profileOf(p user.Profile) profileBody {
 	return profileBody{
-		ID: p.ID, PhoneNumber: orNull(p.Phone.E164()), FirstName: orNull(p.Card.FirstName), Email: orNull(p.Email), Status: p.Status,
+		ID: p.ID, PhoneNumber: orNull(p.Phone.E164()), FirstName: orNull(p.Public.FirstName), Email: orNull(p.Email), Status: p.Status,
 		PhoneNumberConfirmedAt: orNull(p.PhoneConfirmedAt), LastSignInAt: orNull(p.LastSignInAt),
 		TwoFactorEnabled: p.TwoFactor, HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, NextAction: p.NextAction(),
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/gorilla/mux"
 
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/token"
 	"pin.internal/identity/internal/user"
 )
 

@@ -6,11 +6,11 @@ import (
 	"net/url"
 	"slices"
 
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/secret"
-	"pin.internal/identity/internal/token"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"slices"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/secret"
 )
 
 // refresh answers by the way that the token came.

@@ -3,9 +3,9 @@ package httpapi
 import (
 	"net/http"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/secret"
 )
 
 func (a *API) verifyPassword(w http.ResponseWriter, r *http.Request) error {

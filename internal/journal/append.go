@@ -8,7 +8,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/seal"
+	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/telemetry"
 )
 

@@ -10,18 +10,18 @@ import (
 
 // Audit appends to an admin's own stream.
 func (j *Journal) Audit(ctx context.Context, admin events.Actor, access *events.AdminAccessed) error {
-	slot, err := acquire(ctx, j.admins, admin.ID)
+	entry, err := acquire(ctx, j.admins, admin.ID)
 	if err != nil {
 		return err
 	}
-	defer slot.release()
+	defer entry.release()
 	for {
-		if slot.value.Stream == "" {
-			if slot.value, err = j.readTip(ctx, events.AdminStream(admin.ID)); err != nil {
+		if entry.value.Stream == "" {
+			if entry.value, err = j.readTip(ctx, events.AdminStream(admin.ID)); err != nil {
 				return err
 			}
 		}
-		slot.value, err = j.append(ctx, slot.value, events.Envelope{At: j.now(), Actor: admin}, nil, []events.Event{access})
+		entry.value, err = j.append(ctx, entry.value, events.Envelope{At: j.now(), Actor: admin}, nil, []events.Event{access})
 		if !errors.Is(err, eventstore.ErrConflict) {
 			return err
 		}

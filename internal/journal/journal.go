@@ -13,11 +13,10 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/metrics"
+	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/user"
-	"pin.internal/identity/internal/vault"
 )
 
 const (
@@ -33,7 +32,7 @@ type Config struct {
 	Store       eventstore.Store
 	Chain       events.Chain
 	Vault       *vault.Vault
-	Metrics     *metrics.Metrics
+	Metrics     *telemetry.Metrics
 	Now         func() time.Time
 	CachedUsers int
 }
@@ -41,17 +40,17 @@ type Config struct {
 // Journal is the only writer of events.
 type Journal struct {
 	Config
-	users        *otter.Cache[id.User, *slot[loaded]]
-	admins       *otter.Cache[id.User, *slot[events.Tip]]
-	strangers    *otter.Cache[phone.Number, *user.User]
+	users        *otter.Cache[id.User, *cacheEntry[loaded]]
+	admins       *otter.Cache[id.User, *cacheEntry[events.Tip]]
+	uninvited    *otter.Cache[phone.Number, *user.User]
 	snapshotting chan struct{}
 }
 
 // New returns a Journal with empty caches.
 func New(config Config) *Journal {
 	return &Journal{
-		Config: config, users: newSlots[loaded](config.CachedUsers), admins: newSlots[events.Tip](cachedAdmins),
-		strangers:    otter.Must(&otter.Options[phone.Number, *user.User]{MaximumSize: cachedStrangers}),
+		Config: config, users: newCache[loaded](config.CachedUsers), admins: newCache[events.Tip](cachedAdmins),
+		uninvited:    otter.Must(&otter.Options[phone.Number, *user.User]{MaximumSize: cachedUninvited}),
 		snapshotting: make(chan struct{}, snapshotWriters),
 	}
 }
@@ -71,23 +70,23 @@ type Outcome struct {
 func (j *Journal) Update(ctx context.Context, userID id.User, actor events.Actor, decide Decision) (Outcome, error) {
 	ctx, span := telemetry.StartSpan(ctx, "command")
 	defer span.End()
-	slot, err := acquire(ctx, j.users, userID)
+	entry, err := acquire(ctx, j.users, userID)
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer slot.release()
-	defer j.snapshotIfDue(ctx, &slot.value)
+	defer entry.release()
+	defer j.snapshotIfDue(ctx, &entry.value)
 
 	// The expected revision guards a decision made on cached state only if it
 	// appends. One that does not is made again on state that was just read.
-	mustRead := slot.value.user == nil
+	mustRead := entry.value.user == nil
 	for attempt := 1; ; attempt++ {
 		if mustRead {
-			if slot.value, err = j.catchUp(ctx, userID, slot.value); err != nil {
+			if entry.value, err = j.catchUp(ctx, userID, entry.value); err != nil {
 				return Outcome{}, err
 			}
 		}
-		current, now := slot.value, j.now()
+		current, now := entry.value, j.now()
 		decided, refusal := decide(current.user, now)
 		if len(decided) == 0 {
 			if mustRead {
@@ -100,8 +99,8 @@ func (j *Journal) Update(ctx context.Context, userID id.User, actor events.Actor
 		tip, err := j.append(ctx, current.tip, events.Envelope{At: now, Actor: actor}, current.key, decided)
 		switch {
 		case err == nil:
-			slot.value = current.with(decided, now, tip)
-			return Outcome{User: slot.value.user, Events: decided, At: now}, refusal
+			entry.value = current.with(decided, now, tip)
+			return Outcome{User: entry.value.user, Events: decided, At: now}, refusal
 		case !errors.Is(err, eventstore.ErrConflict):
 			return Outcome{}, err
 		case actor.Kind == events.Admin && attempt >= adminAttempts:

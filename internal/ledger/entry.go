@@ -50,7 +50,7 @@ func describe(before *user.User, s events.Stored) Entry {
 	case *events.UserRegistered:
 		entry.Summary = "Registered"
 	case *events.UserRenamed:
-		entry.Summary, entry.Comment = "Name set", e.Card.Value.FirstName
+		entry.Summary, entry.Comment = "Name set", e.Public.Value.FirstName
 	case *events.EmailChanged:
 		entry.Summary, entry.Comment = "Email set", e.Email.Value
 	case *events.UserStatusChanged:

@@ -12,7 +12,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/seal"
+	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/user"
 )
 

@@ -11,9 +11,9 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
-	"pin.internal/identity/internal/vault"
 )
 
 // Ledger reads the log. It writes nothing.

@@ -44,7 +44,7 @@ func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (Sta
 	}
 	p := u.Profile()
 	state := State{
-		UserID: userID, At: at.UTC(), Status: p.Status, FirstName: p.Card.FirstName,
+		UserID: userID, At: at.UTC(), Status: p.Status, FirstName: p.Public.FirstName,
 		HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, TwoFactor: p.TwoFactor, Sessions: []Session{}, ChainIntact: intact,
 	}
 	if at.Before(p.LockedUntil) {

@@ -11,7 +11,7 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 )
 
 // Disagreement is a place where the revocations table differs from the log.
@@ -27,7 +27,7 @@ func (m *ReadModels) Projected(ctx context.Context) (eventstore.Position, error)
 	if err := m.barrier(ctx); err != nil && !errors.Is(err, fault.Unavailable) {
 		return eventstore.Position{}, err
 	}
-	return reader.Checkpoint(ctx, m.db, reader.Projector)
+	return subscription.Checkpoint(ctx, m.db, subscription.Projector)
 }
 
 // CompareRevocations checks that the rows after one position and up to another
@@ -63,7 +63,7 @@ func (m *ReadModels) CompareRevocations(
 func (m *ReadModels) UnprojectedRevocations(ctx context.Context, owner id.User) ([]Disagreement, error) {
 	return m.disagreements(ctx, `select position, event_id, user_id, 'the read model has a revocation that the log does not'
 		from revocations where position > (select position from readers where name = $1) and user_id = coalesce($2, user_id)`,
-		reader.Projector, owner)
+		subscription.Projector, owner)
 }
 
 func (m *ReadModels) disagreements(ctx context.Context, query string, args ...any) ([]Disagreement, error) {

@@ -43,8 +43,8 @@ func ParseCursor(text string) (c Cursor, err error) {
 type Poll struct {
 	After Cursor
 	Limit int
-	// Patience ends when the caller would rather have an empty page than wait.
-	Patience context.Context
+	// Wait ends when the caller would rather have an empty page than wait.
+	Wait context.Context
 }
 
 // FeedPage is a feed's answer.

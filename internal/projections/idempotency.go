@@ -25,6 +25,6 @@ func (m *ReadModels) KeyUsedOtherwise(ctx context.Context, key id.IdempotencyKey
 	defer cancel()
 	err := m.db.QueryRow(ctx, `select exists (select from idempotency_marks
 		where key = $1 and fingerprint is distinct from $2 and created_at >= $3)`,
-		key, fingerprint, m.now().Add(-user.MarkLifetime)).Scan(&used)
+		key, fingerprint, m.now().Add(-user.IdempotencyWindow)).Scan(&used)
 	return err == nil && used
 }

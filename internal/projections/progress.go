@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 )
 
 const progressPollEvery = 10 * time.Millisecond
@@ -102,7 +102,7 @@ func (p *progress) refresh(ctx context.Context) {
 	defer cancel()
 	var checkpoint, revoked eventstore.Position
 	if p.db.QueryRow(ctx, `select position, coalesce((select position from revocations order by position desc limit 1), $2)
-		from readers where name = $1`, reader.Projector, eventstore.Position{}).Scan(&checkpoint, &revoked) == nil {
+		from readers where name = $1`, subscription.Projector, eventstore.Position{}).Scan(&checkpoint, &revoked) == nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.revoked.set(revoked)

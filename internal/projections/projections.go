@@ -12,7 +12,7 @@ import (
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/vault"
+	"pin.internal/identity/internal/keys/vault"
 )
 
 const barrierTimeout = 2 * time.Second

@@ -10,13 +10,13 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/internal/user"
 )
 
-// Project keeps the read models up to date for one turn.
-func (m *ReadModels) Project(ctx context.Context, turn *reader.Turn) error {
-	for batch, err := range m.store.Subscribe(ctx, turn.At()) {
+// Project keeps the read models up to date for as long as this replica holds the lease.
+func (m *ReadModels) Project(ctx context.Context, lease *subscription.Lease) error {
+	for batch, err := range m.store.Subscribe(ctx, lease.At()) {
 		if err != nil {
 			return err
 		}
@@ -24,11 +24,11 @@ func (m *ReadModels) Project(ctx context.Context, turn *reader.Turn) error {
 		if err != nil {
 			return err
 		}
-		inserts, args, err := added.inserts("", reader.FirstFreeParameter)
+		inserts, args, err := added.inserts("", subscription.FirstFreeParameter)
 		if err != nil {
 			return err
 		}
-		if err := turn.Advance(ctx, batch.End, inserts, args...); err != nil {
+		if err := lease.Advance(ctx, batch.End, inserts, args...); err != nil {
 			return err
 		}
 		m.progress.hint()
@@ -87,6 +87,6 @@ type executor interface {
 // pruneMarks goes by the newest mark, not the clock, so that a rebuild keeps the same rows.
 func pruneMarks(ctx context.Context, db executor) error {
 	_, err := db.Exec(ctx, `delete from idempotency_marks
-		where created_at < (select max(created_at) from idempotency_marks) - $1::interval`, user.MarkLifetime)
+		where created_at < (select max(created_at) from idempotency_marks) - $1::interval`, user.IdempotencyWindow)
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 )
 
 const (
@@ -108,7 +108,7 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 	// Catching up with the live projector keeps the checkpoint from going back.
 	var live eventstore.Position
 	if err := tx.QueryRow(ctx, `with locked as materialized (select * from readers for update)
-		select position from locked where name = $1 order by position`, reader.Projector).Scan(&live); err != nil {
+		select position from locked where name = $1 order by position`, subscription.Projector).Scan(&live); err != nil {
 		return err
 	}
 	head, err := r.store.Head(ctx)
@@ -132,7 +132,7 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 		return err
 	}
 	if _, err := tx.Exec(ctx, `update readers set position = case when name = $1 then $2 else least(position, $3) end`,
-		reader.Projector, at, head); err != nil {
+		subscription.Projector, at, head); err != nil {
 		return err
 	}
 	return pruneMarks(ctx, tx)

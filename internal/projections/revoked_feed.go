@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/accesstoken"
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
 )
@@ -24,7 +24,7 @@ func (m *ReadModels) RevokedFeed(ctx context.Context, poll Poll) (FeedPage[Revok
 		return FeedPage[RevokedSID]{}, err
 	}
 	after := poll.After
-	newest, news := m.progress.await(poll.Patience, &m.progress.revoked, func(at eventstore.Position) bool {
+	newest, news := m.progress.await(poll.Wait, &m.progress.revoked, func(at eventstore.Position) bool {
 		return at != after.Position || after.Within > 0
 	})
 	if !news {

@@ -30,8 +30,8 @@ func (m *ReadModels) SessionFeed(ctx context.Context, poll Poll) (FeedPage[event
 				return page, m.vault.Open(ctx, page.Items)
 			}
 		}
-		_, news := m.progress.await(poll.Patience, &m.progress.checkpoint, page.Next.Position.Before)
-		if !news || poll.Patience.Err() != nil {
+		_, news := m.progress.await(poll.Wait, &m.progress.checkpoint, page.Next.Position.Before)
+		if !news || poll.Wait.Err() != nil {
 			return page, nil
 		}
 	}

@@ -66,10 +66,10 @@ func isPublished(event events.Event) bool {
 // translate returns the message for a published event. It keeps the event's id,
 // which is therefore the same on every delivery.
 func translate(s events.Stored) (outgoing, error) {
-	upserted := func(status events.Status, card events.Card) ([]byte, error) {
+	upserted := func(status events.Status, public events.PublicProfile) ([]byte, error) {
 		return json.Marshal(userUpserted{
 			EventID: s.ID, UserID: s.Owner, Version: s.Revision + 1, Status: status,
-			FirstName: card.FirstName, ReferrerURL: card.ReferrerURL, OccurredAt: s.At,
+			FirstName: public.FirstName, ReferrerURL: public.ReferrerURL, OccurredAt: s.At,
 		})
 	}
 	var (
@@ -85,9 +85,9 @@ func translate(s events.Stored) (outgoing, error) {
 			Device: device{e.Platform, e.Device.Value.ID}, AnonymousID: e.Attribution.Value.AnonymousID, OccurredAt: s.At,
 		})
 	case *events.UserRenamed:
-		value, err = upserted(e.Status, e.Card.Value)
+		value, err = upserted(e.Status, e.Public.Value)
 	case *events.UserStatusChanged:
-		value, err = upserted(e.Status, e.Card.Value)
+		value, err = upserted(e.Status, e.Public.Value)
 	case *events.UserErased:
 		eventType = erasedType // a tombstone: no value
 	}

@@ -14,9 +14,9 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/internal/telemetry"
-	"pin.internal/identity/internal/vault"
 )
 
 // Watermill sends one message at a time, so users are spread over lanes that send side by side.
@@ -30,12 +30,12 @@ type Relay struct {
 	Tracer trace.Tracer
 }
 
-// Forward relays for one turn.
-func (r Relay) Forward(ctx context.Context, turn *reader.Turn) error {
+// Forward relays for as long as this replica holds the lease.
+func (r Relay) Forward(ctx context.Context, lease *subscription.Lease) error {
 	// Kafka calls ignore contexts. One that is stuck is left to its own time-out,
-	// so that it delays neither a shutdown nor another replica's turn.
+	// so that it delays neither a shutdown nor another replica's lease.
 	finished := make(chan error, 1)
-	go func() { finished <- r.forward(ctx, turn) }()
+	go func() { finished <- r.forward(ctx, lease) }()
 	select {
 	case err := <-finished:
 		return err
@@ -44,13 +44,13 @@ func (r Relay) Forward(ctx context.Context, turn *reader.Turn) error {
 	}
 }
 
-func (r Relay) forward(ctx context.Context, turn *reader.Turn) error {
+func (r Relay) forward(ctx context.Context, lease *subscription.Lease) error {
 	publisher, err := r.Kafka.connect()
 	if err != nil {
 		return err
 	}
 	defer publisher.Close()
-	for batch, err := range r.Store.Subscribe(ctx, turn.At()) {
+	for batch, err := range r.Store.Subscribe(ctx, lease.At()) {
 		if err != nil {
 			return err
 		}
@@ -58,10 +58,10 @@ func (r Relay) forward(ctx context.Context, turn *reader.Turn) error {
 		if err != nil {
 			return err
 		}
-		if err := r.publish(ctx, publisher, turn, messages); err != nil {
+		if err := r.publish(ctx, publisher, lease, messages); err != nil {
 			return err
 		}
-		if err := turn.Advance(ctx, batch.End, ""); err != nil {
+		if err := lease.Advance(ctx, batch.End, ""); err != nil {
 			return err
 		}
 	}
@@ -86,7 +86,7 @@ func (r Relay) messagesFor(ctx context.Context, batch eventstore.Batch) ([]outgo
 }
 
 // publish returns nil once Kafka has acknowledged every message.
-func (r Relay) publish(ctx context.Context, publisher message.Publisher, turn *reader.Turn, messages []outgoing) error {
+func (r Relay) publish(ctx context.Context, publisher message.Publisher, lease *subscription.Lease, messages []outgoing) error {
 	byLane := map[byte][]outgoing{}
 	for _, m := range messages {
 		lane := m.user[0] % lanes
@@ -96,7 +96,7 @@ func (r Relay) publish(ctx context.Context, publisher message.Publisher, turn *r
 	for _, lane := range byLane {
 		group.Go(func() error {
 			for _, m := range lane {
-				if err := cmp.Or(ctx.Err(), turn.Check()); err != nil {
+				if err := cmp.Or(ctx.Err(), lease.Check()); err != nil {
 					return err
 				}
 				if err := r.publishOne(ctx, publisher, m); err != nil {

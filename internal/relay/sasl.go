@@ -6,7 +6,7 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/xdg-go/scram"
 
-	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/auth/secret"
 )
 
 // The SASL mechanisms.

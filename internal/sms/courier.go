@@ -9,10 +9,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/secret"
 	"pin.internal/identity/internal/throttle"
 )
 

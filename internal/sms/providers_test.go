@@ -17,8 +17,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/secret"
 )
 
 const signingKey = "twenty-four or more bytes of key"

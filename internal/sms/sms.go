@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/secret"
 )
 
 // Message is one code for one number.

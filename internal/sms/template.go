@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/auth/secret"
 )
 
 const codePlaceholder = "{code}"

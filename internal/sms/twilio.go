@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/auth/secret"
 )
 
 var messagingServiceSID = regexp.MustCompile(`^MG[0-9a-fA-F]{32}$`)

@@ -12,7 +12,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/auth/secret"
 )
 
 const minSecretSize = 24

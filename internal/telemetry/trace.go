@@ -1,4 +1,4 @@
-// Package telemetry sets up traces and ties log lines to them.
+// Package telemetry sets up metrics and traces, and ties log lines to the traces.
 package telemetry
 
 import (

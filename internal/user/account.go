@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/secret"
 )
 
 const recentSignIn = 15 * time.Minute
@@ -34,9 +34,9 @@ func (u *User) UpdateProfile(current id.Session, firstName, email string, now ti
 		return nil, err
 	}
 	var changes []events.Event
-	if card := u.profile.Card; firstName != "" && firstName != card.FirstName {
-		card.FirstName = firstName
-		changes = append(changes, &events.UserRenamed{Status: u.profile.Status, Card: events.Private(card)})
+	if public := u.profile.Public; firstName != "" && firstName != public.FirstName {
+		public.FirstName = firstName
+		changes = append(changes, &events.UserRenamed{Status: u.profile.Status, Public: events.Private(public)})
 	}
 	if email != "" && email != u.profile.Email {
 		changes = append(changes, &events.EmailChanged{Email: events.Private(email)})

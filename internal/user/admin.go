@@ -9,60 +9,60 @@ import (
 	"pin.internal/identity/internal/phone"
 )
 
-// MarkLifetime is how long an idempotency key is remembered, at least.
-const MarkLifetime = day
+// IdempotencyWindow is how long an idempotency key is remembered, at least.
+const IdempotencyWindow = day
 
-// Mark is the stored answer to an admin's change.
-type Mark struct {
+// StoredAnswer is the stored answer to an admin's change.
+type StoredAnswer struct {
 	Key         id.IdempotencyKey
 	Fingerprint []byte
 	Result      events.AdminResult
 	At          time.Time
 }
 
-// Mark returns the answer that was given under an idempotency key.
-func (u *User) Mark(key id.IdempotencyKey) (Mark, bool) {
-	for _, mark := range u.marks {
-		if mark.Key == key {
-			return mark, true
+// AnswerTo returns the answer that was given under an idempotency key.
+func (u *User) AnswerTo(key id.IdempotencyKey) (StoredAnswer, bool) {
+	for _, answer := range u.answers {
+		if answer.Key == key {
+			return answer, true
 		}
 	}
-	return Mark{}, false
+	return StoredAnswer{}, false
 }
 
-// Order says which admin wants a change, and why.
-type Order struct {
+// AdminRequest says which admin wants a change, and why.
+type AdminRequest struct {
 	Admin   id.User
 	Comment string
 }
 
 // RevokeAll ends every session, whatever the account's status, which it leaves alone.
-func (u *User) RevokeAll(order Order, now time.Time) []events.Event {
-	return u.revoke(u.ActiveSessions(now), order.cause(events.AdminBlock))
+func (u *User) RevokeAll(request AdminRequest, now time.Time) []events.Event {
+	return u.revoke(u.ActiveSessions(now), request.cause(events.AdminBlock))
 }
 
 // RevokeOne ends a session if it is active. For a rotated one it ends the
 // device's active session under followRotation, and otherwise only names it.
 func (u *User) RevokeOne(
-	target id.Session, followRotation bool, order Order, now time.Time,
+	target id.Session, followRotation bool, request AdminRequest, now time.Time,
 ) (revoked []events.Event, successor id.Session) {
 	session, active := u.ActiveSession(target, now)
 	if active && (session.ID == target || followRotation) {
-		return u.revoke([]Session{session}, order.cause(events.AdminBlock)), id.Session{}
+		return u.revoke([]Session{session}, request.cause(events.AdminBlock)), id.Session{}
 	}
 	return nil, session.ID
 }
 
 // Block bars the user from signing in and ends every session.
-func (u *User) Block(order Order, now time.Time) []events.Event {
+func (u *User) Block(request AdminRequest, now time.Time) []events.Event {
 	if u.IsBarred() {
-		return u.RevokeAll(order, now)
+		return u.RevokeAll(request, now)
 	}
-	return append(u.changeStatus(events.Blocked), u.RevokeAll(order, now)...)
+	return append(u.changeStatus(events.Blocked), u.RevokeAll(request, now)...)
 }
 
 // Unblock restores the status from before the block. It does not undo an archive.
-func (u *User) Unblock(Order, time.Time) []events.Event {
+func (u *User) Unblock(AdminRequest, time.Time) []events.Event {
 	if u.profile.Status != events.Blocked {
 		return nil
 	}
@@ -70,27 +70,27 @@ func (u *User) Unblock(Order, time.Time) []events.Event {
 }
 
 // ResetSecurity clears every way in but a new SMS code, and ends every session.
-func (u *User) ResetSecurity(order Order, now time.Time) []events.Event {
+func (u *User) ResetSecurity(request AdminRequest, now time.Time) []events.Event {
 	if u.profile.Erased {
 		return nil
 	}
-	return append([]events.Event{&events.SecurityReset{}}, u.revoke(u.ActiveSessions(now), order.cause(events.SecurityWasReset))...)
+	return append([]events.Event{&events.SecurityReset{}}, u.revoke(u.ActiveSessions(now), request.cause(events.SecurityWasReset))...)
 }
 
 // Archive closes the account for good, and keeps its data and its number.
-func (u *User) Archive(order Order, now time.Time) []events.Event {
+func (u *User) Archive(request AdminRequest, now time.Time) []events.Event {
 	if u.profile.Status == events.Archived {
 		return nil
 	}
-	return append(u.changeStatus(events.Archived), u.revoke(u.ActiveSessions(now), order.cause(events.UserDeleted))...)
+	return append(u.changeStatus(events.Archived), u.revoke(u.ActiveSessions(now), request.cause(events.UserDeleted))...)
 }
 
 // Erase ends every session and orders the person to be forgotten.
-func (u *User) Erase(order Order, now time.Time) []events.Event {
+func (u *User) Erase(request AdminRequest, now time.Time) []events.Event {
 	if u.profile.Erased {
 		return nil
 	}
-	return append(u.revoke(u.ActiveSessions(now), order.cause(events.UserDeleted)), &events.UserErased{})
+	return append(u.revoke(u.ActiveSessions(now), request.cause(events.UserDeleted)), &events.UserErased{})
 }
 
 // Invite registers a number that has no account yet.
@@ -105,9 +105,9 @@ func (u *User) Invite(number phone.Number) ([]events.Event, error) {
 }
 
 func (u *User) changeStatus(status events.Status) []events.Event {
-	return []events.Event{&events.UserStatusChanged{Status: status, Card: events.Private(u.profile.Card)}}
+	return []events.Event{&events.UserStatusChanged{Status: status, Public: events.Private(u.profile.Public)}}
 }
 
-func (o Order) cause(reason events.Reason) cause {
-	return cause{reason: reason, by: o.Admin, comment: o.Comment}
+func (r AdminRequest) cause(reason events.Reason) cause {
+	return cause{reason: reason, by: r.Admin, comment: r.Comment}
 }

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/secret"
 )
 
 // Apply folds in an event that happened at a time.
@@ -15,13 +15,13 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case *events.UserRegistered:
 		u.profile.Status, u.profile.Phone, u.profile.RegisteredAt = events.Invited, e.Phone.Value, at
 	case *events.UserRenamed:
-		u.profile.Card = e.Card.Value
+		u.profile.Public = e.Public.Value
 	case *events.EmailChanged:
 		u.profile.Email = e.Email.Value
 	case *events.UserStatusChanged:
 		u.unblocked, u.profile.Status = u.profile.Status, e.Status
 	case *events.UserErased:
-		*u = User{marks: u.marks, profile: Profile{
+		*u = User{answers: u.answers, profile: Profile{
 			ID: u.profile.ID, Status: events.Archived, Erased: true, RegisteredAt: u.profile.RegisteredAt,
 		}}
 
@@ -58,10 +58,10 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.sessions = slices.DeleteFunc(u.sessions, func(s Session) bool { return s.ID == e.SessionID })
 
 	case *events.AdminActed:
-		for len(u.marks) > 0 && at.Sub(u.marks[0].At) > MarkLifetime {
-			u.marks = u.marks[1:]
+		for len(u.answers) > 0 && at.Sub(u.answers[0].At) > IdempotencyWindow {
+			u.answers = u.answers[1:]
 		}
-		u.marks = append(u.marks, Mark{Key: e.Key, Fingerprint: e.Fingerprint, Result: e.Result, At: at})
+		u.answers = append(u.answers, StoredAnswer{Key: e.Key, Fingerprint: e.Fingerprint, Result: e.Result, At: at})
 	}
 }
 
@@ -69,7 +69,7 @@ func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
 	u.failures, u.cooldownWaived = 0, true
 	u.profile.Status, u.profile.LastSignInAt = events.Active, at
 	if referrer := e.Attribution.Value.ReferrerURL; referrer != "" {
-		u.profile.Card.ReferrerURL = referrer
+		u.profile.Public.ReferrerURL = referrer
 	}
 	if code := u.code(e.RequestID); code != nil {
 		code.Spent = true

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/secret"
 )
 
 const (
@@ -124,11 +124,11 @@ func (u *User) signIn(method events.Method, request id.CodeRequest, attempt Atte
 	}
 
 	// The referrer counts until the name is filled: that is when referral hears of the person.
-	card := u.profile.Card
-	if card.FirstName != "" {
+	public := u.profile.Public
+	if public.FirstName != "" {
 		attempt.FirstName, attempt.Attribution.ReferrerURL = "", ""
 	} else if attempt.Attribution.ReferrerURL != "" {
-		card.ReferrerURL = attempt.Attribution.ReferrerURL
+		public.ReferrerURL = attempt.Attribution.ReferrerURL
 	}
 
 	outcome = append(outcome, &events.UserSignedIn{
@@ -136,8 +136,8 @@ func (u *User) signIn(method events.Method, request id.CodeRequest, attempt Atte
 		Platform: attempt.Platform, Device: events.Private(attempt.Device), Attribution: events.Private(attempt.Attribution),
 	})
 	if attempt.FirstName != "" {
-		card.FirstName = attempt.FirstName
-		outcome = append(outcome, &events.UserRenamed{Status: events.Active, Card: events.Private(card)})
+		public.FirstName = attempt.FirstName
+		outcome = append(outcome, &events.UserRenamed{Status: events.Active, Public: events.Private(public)})
 	}
 	return outcome
 }

@@ -3,8 +3,8 @@ package user
 import (
 	"encoding/json"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/secret"
 )
 
 // SnapshotVersion must change whenever User's fields or the meaning of Apply do. Snapshots of another version are ignored.
@@ -19,11 +19,11 @@ type snapshot struct {
 	Codes          *[]codeRequest
 	CooldownWaived *bool
 	Sessions       *[]Session
-	Marks          *[]Mark
+	Answers        *[]StoredAnswer `json:"Marks"`
 }
 
 func (u *User) fields() snapshot {
-	return snapshot{&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.failures, &u.codes, &u.cooldownWaived, &u.sessions, &u.marks}
+	return snapshot{&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.failures, &u.codes, &u.cooldownWaived, &u.sessions, &u.answers}
 }
 
 // Snapshot returns the whole state, personal data and hashes included. Seal it before it leaves memory.

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/secret"
 )
 
 // Policy holds the rules' settings.
@@ -41,8 +41,8 @@ type User struct {
 
 	codes          []codeRequest // oldest first
 	cooldownWaived bool
-	sessions       []Session // one per family
-	marks          []Mark    // oldest first
+	sessions       []Session      // one per family
+	answers        []StoredAnswer // oldest first
 }
 
 // Profile is what may be shown of a user.
@@ -51,7 +51,7 @@ type Profile struct {
 	Status           events.Status // empty if the user does not exist
 	Erased           bool
 	Phone            phone.Number
-	Card             events.Card
+	Public           events.PublicProfile `json:"Card"`
 	Email            string
 	TwoFactor        bool
 	HasPinCode       bool
@@ -68,7 +68,7 @@ func New(userID id.User) *User { return &User{profile: Profile{ID: userID}} }
 // Clone returns a copy that Apply can change without touching u.
 func (u *User) Clone() *User {
 	clone := *u
-	clone.codes, clone.sessions, clone.marks = slices.Clone(u.codes), slices.Clone(u.sessions), slices.Clip(u.marks)
+	clone.codes, clone.sessions, clone.answers = slices.Clone(u.codes), slices.Clone(u.sessions), slices.Clip(u.answers)
 	return &clone
 }
 
@@ -84,7 +84,7 @@ type NextAction string
 // NextAction returns the first gap in the profile, or nothing.
 func (p Profile) NextAction() NextAction {
 	switch {
-	case p.Card.FirstName == "":
+	case p.Public.FirstName == "":
 		return "FillName"
 	case !p.HasPinCode:
 		return "FillPinCode"

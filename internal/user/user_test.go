@@ -8,10 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/secret"
 )
 
 var (
@@ -139,8 +139,8 @@ func TestStateDoesNotGrowWithHistory(t *testing.T) {
 		u.Apply(&events.UserSignedIn{SessionID: id.SessionOf(id.NewFamily(), 0), ExpiresAt: at.Add(2 * time.Hour)}, at)
 		u.Apply(&events.AdminActed{Key: id.NewIdempotencyKey()}, at)
 	}
-	if got := [3]int{len(u.codes), len(u.sessions), len(u.marks)}; got != [3]int{11, 2, 25} {
-		t.Errorf("codes, sessions and marks: %v", got)
+	if got := [3]int{len(u.codes), len(u.sessions), len(u.answers)}; got != [3]int{11, 2, 25} {
+		t.Errorf("codes, sessions and answers: %v", got)
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
@@ -59,7 +59,7 @@ func wantNoTrace(t *testing.T, where, haystack string, texts ...string) {
 
 func TestErasureLeavesNothingReadableAndFreesTheNumber(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
-		resumeRelay, other := w.stopReader(reader.Relay), w.addReplica()
+		resumeRelay, other := w.stopReader(subscription.Relay), w.addReplica()
 		code := w.RequestCode(NewPhone())
 		d := w.Confirm(code.Form("firstName", "Anastasia", "referrerUrl", "referrer-slug"),
 			Header{Name: "User-Agent", Value: "Rare Browser"},
@@ -99,7 +99,7 @@ func TestErasureLeavesNothingReadableAndFreesTheNumber(t *testing.T) {
 
 func TestAnErasureCutShortIsFinishedByWhateverComesNext(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
-		resumeProjector, key := w.stopReader(reader.Projector), Key(uuid.NewString())
+		resumeProjector, key := w.stopReader(subscription.Projector), Key(uuid.NewString())
 		// The event lands and the key stays, as after a crash between the two or a restore of the vault.
 		eraseHalfway := func(key Header) Device {
 			d := w.NewUser()
@@ -117,7 +117,7 @@ func TestAnErasureCutShortIsFinishedByWhateverComesNext(t *testing.T) {
 		Equal(t, "the same account", w.SignIn(returning.Phone).UserID == returning.UserID, false)
 		Equal(t, "keys", []bool{w.hasKey(replayed.UserID), w.hasKey(returning.UserID), w.hasKey(left.UserID)}, []bool{false, false, true})
 		resumeProjector()
-		w.awaitReader(reader.Projector)
+		w.awaitReader(subscription.Projector)
 		Equal(t, "the last key", w.hasKey(left.UserID), false)
 	})
 }

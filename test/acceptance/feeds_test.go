@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
 	. "pin.internal/identity/test/apitest"
 )
 

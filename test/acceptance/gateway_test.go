@@ -14,9 +14,9 @@ import (
 	"github.com/google/uuid"
 
 	"pin.internal/identity/gateway"
-	"pin.internal/identity/internal/accesstoken"
-	"pin.internal/identity/internal/clients"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -105,7 +105,7 @@ func TestEveryReasonReachesEveryCheckForOldTokensToo(t *testing.T) {
 
 func TestForwardAuthAndIntrospectionNeedNoProjector(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
-		w.stopReader(reader.Projector)
+		w.stopReader(subscription.Projector)
 		other, d := w.addReplica(), w.NewUser()
 		w.Do("DELETE", "/api/internal/v1/forward-auth/orders/7", "", Bearer(d.Access)).Want(200)
 		other.SignOut(d, "").Want(204)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
 )
@@ -101,7 +101,7 @@ func survivesAnOutage(t *testing.T, w *world) {
 			return true
 		})
 	}
-	w.awaitReader(reader.Relay)
+	w.awaitReader(subscription.Relay)
 	stopped := make(chan struct{})
 	go func() {
 		w.broker.Stop()
@@ -145,7 +145,7 @@ func partitionsAsJava(t *testing.T, w *world) {
 	for _, d := range users {
 		lines.WriteString(d.UserID + "\tfrom Java\n")
 	}
-	w.awaitReader(reader.Relay)
+	w.awaitReader(subscription.Relay)
 	producer := exec.Command(kafkatest.Script, "java", "org.apache.kafka.tools.ConsoleProducer",
 		"--bootstrap-server", w.broker.PlainAddress, "--topic", relay.SignInsTopic, "--property", "parse.key=true")
 	producer.Stdin = strings.NewReader(lines.String())

@@ -9,8 +9,8 @@ import (
 	josejwt "github.com/go-jose/go-jose/v4/jwt"
 	"golang.org/x/oauth2/clientcredentials"
 
-	"pin.internal/identity/internal/clients"
-	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/keys/keyring"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/eventstore"
 	. "pin.internal/identity/test/apitest"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -68,7 +68,7 @@ func TestTheAdminsListIsCheckedAndAudited(t *testing.T) {
 
 func TestWithTheProjectorStoppedQueriesRefuseAndRevocationWorks(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
-		resume := w.stopReader(reader.Projector)
+		resume := w.stopReader(subscription.Projector)
 		devices := w.devices(3)
 		userID := devices[0].UserID
 		w.Admin("GET", "/users/"+userID+"/sessions", "").WantProblem(503, "UNAVAILABLE")
@@ -79,7 +79,7 @@ func TestWithTheProjectorStoppedQueriesRefuseAndRevocationWorks(t *testing.T) {
 		w.WantSignedOut(devices...)
 
 		resume()
-		w.awaitReader(reader.Projector)
+		w.awaitReader(subscription.Projector)
 		Equal(t, "revoked", len(w.Sessions(userID, "status=Revoked")), 3)
 	})
 }

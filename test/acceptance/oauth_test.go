@@ -3,7 +3,7 @@ package acceptance
 import (
 	"testing"
 
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
 	. "pin.internal/identity/test/apitest"
 )
 

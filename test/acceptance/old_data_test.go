@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/reader"
-	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
@@ -88,8 +88,8 @@ func writeOldData(t *testing.T, base string) {
 	}
 	w.erase(old.Erased.UserID)
 	old.CaseFile = string(w.Admin("GET", "/ledger/export?userId="+old.Erased.UserID, "").Want(200).Body)
-	w.awaitReader(reader.Projector)
-	w.awaitReader(reader.Relay)
+	w.awaitReader(subscription.Projector)
+	w.awaitReader(subscription.Relay)
 	w.stop()
 
 	// Without comments and psql's own commands, any client can load it.

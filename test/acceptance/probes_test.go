@@ -10,7 +10,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
 )
@@ -76,16 +76,16 @@ func (w *world) head() eventstore.Position {
 }
 
 // awaitReader returns once a reader has handled all that is in the log.
-func (w *world) awaitReader(name reader.Name) {
+func (w *world) awaitReader(name subscription.Name) {
 	head := w.head()
 	Eventually(w.t, "the "+string(name)+" has caught up", func() bool {
-		at, err := reader.Checkpoint(w.t.Context(), w.stores.DB, name)
+		at, err := subscription.Checkpoint(w.t.Context(), w.stores.DB, name)
 		return err == nil && !at.Before(head)
 	})
 }
 
 // stopReader takes a reader's lease, as a replica that holds it and does nothing would.
-func (w *world) stopReader(name reader.Name) (resume func()) {
+func (w *world) stopReader(name subscription.Name) (resume func()) {
 	w.exec(`update readers set holder = 'test', renewed_at = 'infinity' where name = '` + string(name) + `'`)
 	return func() { w.exec(`update readers set holder = null where name = '` + string(name) + `'`) }
 }
@@ -97,7 +97,7 @@ func (w *world) exec(statement string) {
 
 // published returns all that the log so far causes a topic to hold for a user.
 func (w *world) published(topic, userID string) []kafkatest.Message {
-	w.awaitReader(reader.Relay)
+	w.awaitReader(subscription.Relay)
 	return slices.DeleteFunc(w.broker.Read(w.t, topic), func(m kafkatest.Message) bool { return m.Key != userID })
 }
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -16,7 +16,7 @@ func (w *world) rebuild(ctx context.Context, report func(float64)) error {
 }
 
 func (w *world) readModels() string {
-	w.awaitReader(reader.Projector)
+	w.awaitReader(subscription.Projector)
 	dump, err := DumpReadModels(w.t.Context(), w.stores.DB)
 	NoError(w.t, err)
 	return dump

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
 	. "pin.internal/identity/test/apitest"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"pin.internal/identity/internal/accesstoken"
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
 )

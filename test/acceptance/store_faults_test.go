@@ -13,9 +13,9 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/storetest"
-	"pin.internal/identity/internal/keyring"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -122,7 +122,7 @@ func TestABrokenReadModelDoesNotStopARevocation(t *testing.T) {
 
 func TestALostKeyRefusesThatUserAlone(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
-		resume := w.stopReader(reader.Relay)
+		resume := w.stopReader(subscription.Relay)
 		d, other := w.NewUser(), w.NewUser()
 		w.exec(`delete from vault where user_id = '` + d.UserID + `'`)
 		resume()
@@ -138,13 +138,13 @@ func TestAnEventOfAnUnknownTypeStopsBothReaders(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	NoError(t, w.stores.Events.Append(t.Context(), storetest.Records("user-"+uuid.NewString(), 0, 1)))
-	for _, name := range []reader.Name{reader.Projector, reader.Relay} {
+	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
 		Eventually(t, string(name)+" names the type", func() bool {
 			return slices.ContainsFunc(strings.Split(w.logs.String(), "\n"), func(line string) bool {
 				return strings.Contains(line, string(name)) && strings.Contains(line, `cannot read \"TestedEvent\"`)
 			})
 		})
-		at, err := reader.Checkpoint(t.Context(), w.stores.DB, name)
+		at, err := subscription.Checkpoint(t.Context(), w.stores.DB, name)
 		NoError(t, err)
 		Equal(t, "checkpoint", at, eventstore.Position{})
 	}

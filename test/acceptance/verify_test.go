@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -69,7 +69,7 @@ func TestVerifyNamesTheFirstBadEventOrRow(t *testing.T) {
 			w.Revoke(victim.UserID, "").Want(200)
 			w.SignOut(bystander, "").Want(204)
 			Equal(t, "before", w.verify(""), ledger.Report{Intact: true, Events: 11, Streams: 3})
-			w.awaitReader(reader.Projector)
+			w.awaitReader(subscription.Projector)
 
 			w.exec(strings.NewReplacer("VICTIM", victim.UserID, "ADMIN", w.AdminID).Replace(c.tamper))
 			for _, scope := range []string{"", "userId=" + victim.UserID} {

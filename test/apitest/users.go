@@ -10,7 +10,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"pin.internal/identity/internal/accesstoken"
+	"pin.internal/identity/internal/auth/accesstoken"
 )
 
 // Paths that tests call often.

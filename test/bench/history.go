@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/apiclient"
+	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/phone"
 )

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/sync/errgroup"
 
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/subscription"
 )
 
 func (r *rig) refreshOne(i int) error {
@@ -50,7 +50,7 @@ func (r *rig) refresh(ctx context.Context) error {
 		load, err = r.cycle(ctx, "refresh", *active, r.refreshOne)
 		return err
 	})
-	for i, name := range []reader.Name{reader.Projector, reader.Relay} {
+	for i, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
 		group.Go(func() (err error) {
 			lags[i], err = probe(ctx, 100*time.Millisecond, func() (time.Duration, error) {
 				return timed(func() error { return r.awaitReader(ctx, name) })

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/gateway"
-	"pin.internal/identity/internal/apiclient"
-	"pin.internal/identity/internal/clients"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/id"
 )
 

@@ -16,11 +16,11 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/clients"
-	"pin.internal/identity/internal/devstack"
-	"pin.internal/identity/internal/keyring"
-	"pin.internal/identity/internal/reader"
-	"pin.internal/identity/internal/secret"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/dev/devstack"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/migrations"
 )
 
@@ -150,13 +150,13 @@ func (r *rig) stop() {
 }
 
 func (r *rig) awaitReaders(ctx context.Context) error {
-	return errors.Join(r.awaitReader(ctx, reader.Projector), r.awaitReader(ctx, reader.Relay))
+	return errors.Join(r.awaitReader(ctx, subscription.Projector), r.awaitReader(ctx, subscription.Relay))
 }
 
-func (r *rig) awaitReader(ctx context.Context, name reader.Name) error {
+func (r *rig) awaitReader(ctx context.Context, name subscription.Name) error {
 	head, err := r.stores.Events.Head(ctx)
 	return errors.Join(err, until(ctx, func() bool {
-		at, err := reader.Checkpoint(ctx, r.stores.DB, name)
+		at, err := subscription.Checkpoint(ctx, r.stores.DB, name)
 		return err == nil && !at.Before(head)
 	}))
 }

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/metrics"
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/token"
+	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/user"
 )
 
@@ -27,7 +27,7 @@ var seedDevice = events.Device{IPAddress: "127.0.0.1", UserAgent: "Go-http-clien
 func (r *rig) newJournal() *journal.Journal {
 	return journal.New(journal.Config{
 		Store: r.stores.Events, Chain: events.Chain{Key: r.stores.Keys.Chain}, Vault: r.stores.Vault(),
-		Metrics: metrics.New(), Now: time.Now, CachedUsers: 1000,
+		Metrics: telemetry.NewMetrics(), Now: time.Now, CachedUsers: 1000,
 	})
 }
 

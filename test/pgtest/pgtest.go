@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"pin.internal/identity/internal/database"
-	"pin.internal/identity/internal/localpg"
+	"pin.internal/identity/internal/dev/localpg"
 	"pin.internal/identity/migrations"
 	"pin.internal/identity/test/machine"
 )

@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"pin.internal/identity/internal/eventstore/postgres"
-	"pin.internal/identity/internal/keyring"
-	"pin.internal/identity/internal/reader"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
 	"pin.internal/identity/test/pgtest"
@@ -98,7 +98,7 @@ func (r *replica) restart() {
 
 func (r *replica) run(args ...string) *process { return identity(r.T, r.env, args...) }
 
-func (c *cluster) holder(name reader.Name) (holder string) {
+func (c *cluster) holder(name subscription.Name) (holder string) {
 	NoError(c.t, c.db.QueryRow(c.t.Context(), `select coalesce(holder, '') from readers where name = $1`, name).Scan(&holder))
 	return holder
 }
@@ -112,9 +112,9 @@ func (c *cluster) count(query string) (n int) {
 func (c *cluster) awaitReaders() {
 	head, err := postgres.New(c.db).Head(c.t.Context())
 	NoError(c.t, err)
-	for _, name := range []reader.Name{reader.Projector, reader.Relay} {
+	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
 		Eventually(c.t, "the "+string(name)+" has caught up", func() bool {
-			at, err := reader.Checkpoint(c.t.Context(), c.db, name)
+			at, err := subscription.Checkpoint(c.t.Context(), c.db, name)
 			return err == nil && !at.Before(head)
 		})
 	}

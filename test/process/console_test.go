@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"pin.internal/identity/internal/demo"
+	"pin.internal/identity/internal/dev/demo"
 	. "pin.internal/identity/test/apitest"
 )
 

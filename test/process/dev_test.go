@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"pin.internal/identity/internal/keyring"
+	"pin.internal/identity/internal/keys/keyring"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
 )

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pin.internal/identity/internal/localpg"
+	"pin.internal/identity/internal/dev/localpg"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
 )

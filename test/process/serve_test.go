@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/eventstore/esdb/esdbtest"
-	"pin.internal/identity/internal/reader"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -50,7 +50,7 @@ func TestServeDrainsOnSIGTERM(t *testing.T) {
 	r.AskForCode(NewPhone()).Want(200)
 	r.wantExit(0)
 	<-polled
-	Equal(t, "leases left", c.holder(reader.Projector)+c.holder(reader.Relay), "")
+	Equal(t, "leases left", c.holder(subscription.Projector)+c.holder(subscription.Relay), "")
 }
 
 // firstDeliveries returns each user's sessions in the order that Kafka first has them.
@@ -81,9 +81,9 @@ func TestAnotherReplicaTakesOverFromOneThatIsKilledOrFrozen(t *testing.T) {
 			c := newCluster(t, "IDENTITY_EVENTSTORE_URL="+fault.store)
 			leader := c.serve()
 			Eventually(t, "the first replica leads", func() bool {
-				return c.holder(reader.Projector) != "" && c.holder(reader.Relay) != ""
+				return c.holder(subscription.Projector) != "" && c.holder(subscription.Relay) != ""
 			})
-			projector, relayer, follower := c.holder(reader.Projector), c.holder(reader.Relay), c.serve()
+			projector, relayer, follower := c.holder(subscription.Projector), c.holder(subscription.Relay), c.serve()
 			d := follower.NewUser()
 			want := []string{d.SessionID}
 			signIn := func(on *replica) {
@@ -97,7 +97,7 @@ func TestAnotherReplicaTakesOverFromOneThatIsKilledOrFrozen(t *testing.T) {
 			struck := time.Now()
 			signIn(follower)
 			Eventually(t, "the other takes over", func() bool {
-				return c.holder(reader.Projector) != projector && c.holder(reader.Relay) != relayer
+				return c.holder(subscription.Projector) != projector && c.holder(subscription.Relay) != relayer
 			})
 			t.Log("the takeover took", time.Since(struck))
 			Equal(t, "sessions", len(follower.Sessions(d.UserID, "")), len(want))

@@ -30,8 +30,8 @@ func open(t *testing.T, url string) *esdb.Store {
 	return store
 }
 
-// patience turns a test that would hang into one that fails.
-func patience(t *testing.T) context.Context {
+// bounded turns a test that would hang into one that fails.
+func bounded(t *testing.T) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	return ctx
@@ -106,7 +106,7 @@ type subscriber struct {
 }
 
 func subscribe(t *testing.T, store *esdb.Store, after eventstore.Position) *subscriber {
-	ctx := patience(t)
+	ctx := bounded(t)
 	next, stop := iter.Pull2(store.Subscribe(ctx, after))
 	t.Cleanup(stop)
 	return &subscriber{t: t, ctx: ctx, next: next, end: after}

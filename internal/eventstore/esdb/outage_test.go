@@ -31,7 +31,7 @@ func TestAStoreOpensDuringAnOutageAndOutlastsIt(t *testing.T) {
 func TestCrashesUnderLoadLoseNoAppendAndLeakNoConnection(t *testing.T) {
 	t.Parallel()
 	const writers, appends = esdb.MaxCalls + 16, 4
-	ctx, server := patience(t), esdbtest.Start(t, esdbtest.Options{})
+	ctx, server := bounded(t), esdbtest.Start(t, esdbtest.Options{})
 	store := open(t, server.URL())
 	var streams [][]eventstore.Record
 	var group sync.WaitGroup
@@ -62,7 +62,7 @@ func TestCrashesUnderLoadLoseNoAppendAndLeakNoConnection(t *testing.T) {
 }
 
 func TestASilentConnectionTimesOutAndIsReplaced(t *testing.T) {
-	ctx, server := patience(t), esdbtest.Start(t, esdbtest.Options{})
+	ctx, server := bounded(t), esdbtest.Start(t, esdbtest.Options{})
 	store := open(t, server.URL()+"&keepAliveInterval=-1")
 	store.SetTimeouts(brief, never)
 	must(t, repeat(ctx, store, newRecords(1)))
@@ -78,7 +78,7 @@ func TestEveryMethodTimesOutOnAFrozenServer(t *testing.T) {
 	t.Parallel()
 	for name, method := range methods {
 		t.Run(name, func(t *testing.T) {
-			ctx, server := patience(t), esdbtest.Start(t, esdbtest.Options{})
+			ctx, server := bounded(t), esdbtest.Start(t, esdbtest.Options{})
 			store := open(t, server.URL()+"&gossipTimeout=3600")
 			store.SetTimeouts(brief, brief)
 			server.Nodes[0].Freeze()
@@ -103,7 +103,7 @@ func startStuck(ctx context.Context, t *testing.T, method func(context.Context, 
 func TestEveryMethodEndsWithItsContextWhileConnecting(t *testing.T) {
 	for name, method := range methods {
 		t.Run(name, func(t *testing.T) {
-			ctx, cancel := context.WithCancel(patience(t))
+			ctx, cancel := context.WithCancel(bounded(t))
 			_, result := startStuck(ctx, t, method)
 			cancel()
 			if err := <-result; !errors.Is(err, context.Canceled) || !errors.Is(err, eventstore.ErrUnavailable) {
@@ -116,7 +116,7 @@ func TestEveryMethodEndsWithItsContextWhileConnecting(t *testing.T) {
 func TestCloseEndsEveryMethod(t *testing.T) {
 	for name, method := range methods {
 		t.Run(name, func(t *testing.T) {
-			ctx := patience(t)
+			ctx := bounded(t)
 			store, result := startStuck(ctx, t, method)
 			store.Close()
 			wantUnavailable(t, <-result)
@@ -127,7 +127,7 @@ func TestCloseEndsEveryMethod(t *testing.T) {
 }
 
 func TestACallWaitingForAConnectionEndsWithItsContext(t *testing.T) {
-	ctx, server := patience(t), esdbtest.Start(t, esdbtest.Options{})
+	ctx, server := bounded(t), esdbtest.Start(t, esdbtest.Options{})
 	store := open(t, server.URL()+"&gossipTimeout=3600")
 	store.SetTimeouts(never, never)
 	server.Nodes[0].Freeze()

@@ -60,7 +60,7 @@ func TestABrokenSubscriptionEndsAndResumesWithoutAGap(t *testing.T) {
 			sub.wantOutage()
 
 			next := newRecords(1)
-			must(t, repeat(patience(t), store, next))
+			must(t, repeat(bounded(t), store, next))
 			subscribe(t, store, sub.end).wantUpToHead(store, slices.Concat(missed, next))
 		})
 	}
@@ -78,7 +78,7 @@ func TestASubscriberDroppedAsTooSlowNoticesNothing(t *testing.T) {
 
 func TestAnIdleSubscriptionIsNotTakenForDead(t *testing.T) {
 	t.Parallel()
-	ctx, server := patience(t), esdbtest.Start(t, esdbtest.Options{})
+	ctx, server := bounded(t), esdbtest.Start(t, esdbtest.Options{})
 	store, writer := open(t, server.URL()), open(t, server.URL())
 	store.SetTimeouts(never, brief)
 	head, err := writer.Head(ctx)
@@ -98,7 +98,7 @@ func TestAnIdleSubscriptionIsNotTakenForDead(t *testing.T) {
 }
 
 func TestLeavingASubscriptionHangsUp(t *testing.T) {
-	ctx, server := patience(t), esdbtest.Start(t, esdbtest.Options{})
+	ctx, server := bounded(t), esdbtest.Start(t, esdbtest.Options{})
 	store := open(t, server.URL())
 	appendNew(t, store, 2*eventstore.PageSize) // more than the subscription buffers
 	for _, err := range store.Subscribe(ctx, eventstore.Position{}) {

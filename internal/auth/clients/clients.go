@@ -1,0 +1,130 @@
+// Package clients is the register of machines that may call the service.
+// Nothing is cached, so a change holds on every replica at once.
+package clients
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/keys/seal"
+)
+
+// AdminSystem is the only client that may hold the admin scope.
+const AdminSystem = "pin-admin-system"
+
+// Errors of the register.
+var (
+	ErrExists   = errors.New("a client of that name exists")
+	ErrNotFound = errors.New("no client has that name")
+)
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+
+// Client is a registered machine.
+type Client struct {
+	ID        string    `json:"clientId"`
+	Scopes    []Scope   `json:"scopes"`
+	CreatedAt time.Time `json:"createdAt"`
+	SecretID  string    `json:"-"`
+	secretMAC []byte
+}
+
+// Register keeps clients in Postgres. Secrets are random, so a keyed hash is enough for them.
+type Register struct {
+	DB  *pgxpool.Pool
+	Key seal.MAC
+}
+
+// Add registers a client and returns its secret, which cannot be read again.
+func (r Register) Add(ctx context.Context, name string, scopes []Scope) (secret.Text, error) {
+	if !validName.MatchString(name) {
+		return "", fmt.Errorf("%q: a client's name is up to 64 letters, digits, dots, dashes and underscores", name)
+	}
+	if len(scopes) == 0 {
+		return "", fmt.Errorf("a client needs a scope: the scopes are %v", Scopes)
+	}
+	for _, scope := range scopes {
+		if !slices.Contains(Scopes, scope) {
+			return "", fmt.Errorf("unknown scope %q: the scopes are %v", scope, Scopes)
+		}
+		if scope == Admin && name != AdminSystem {
+			return "", fmt.Errorf("only the client %s may hold the scope %s", AdminSystem, Admin)
+		}
+	}
+	password := newSecret()
+	return password, r.changeOne(ctx, name, ErrExists, `insert into clients values ($1, $2, $3, $4, now()) on conflict do nothing`,
+		scopes, r.mac(name, password), rand.Text())
+}
+
+// Rotate gives a client a new secret. The old one and its tokens stop working.
+func (r Register) Rotate(ctx context.Context, name string) (secret.Text, error) {
+	password := newSecret()
+	return password, r.changeOne(ctx, name, ErrNotFound, `update clients set secret_mac = $2, secret_id = $3 where id = $1`,
+		r.mac(name, password), rand.Text())
+}
+
+// Remove deletes a client. Its tokens stop working.
+func (r Register) Remove(ctx context.Context, name string) error {
+	return r.changeOne(ctx, name, ErrNotFound, `delete from clients where id = $1`)
+}
+
+// List returns every client, by name.
+func (r Register) List(ctx context.Context) ([]Client, error) {
+	rows, _ := r.DB.Query(ctx, selectClients+` order by id`)
+	return pgx.CollectRows(rows, scanClient)
+}
+
+// Authenticate returns the client with this secret, or fault.Unauthorized.
+func (r Register) Authenticate(ctx context.Context, name string, password secret.Text) (Client, error) {
+	return r.find(ctx, name, func(c Client) bool { return hmac.Equal(c.secretMAC, r.mac(name, password)) })
+}
+
+// StillHolds fails with fault.Unauthorized if the client was removed or given another secret.
+func (r Register) StillHolds(ctx context.Context, name, secretID string) error {
+	_, err := r.find(ctx, name, func(c Client) bool { return c.SecretID == secretID })
+	return err
+}
+
+func (r Register) find(ctx context.Context, name string, proven func(Client) bool) (Client, error) {
+	if !validName.MatchString(name) {
+		return Client{}, fault.Unauthorized
+	}
+	rows, _ := r.DB.Query(ctx, selectClients+` where id = $1`, name)
+	client, err := pgx.CollectOneRow(rows, scanClient)
+	if errors.Is(err, pgx.ErrNoRows) || err == nil && !proven(client) {
+		return Client{}, fault.Unauthorized
+	}
+	return client, err
+}
+
+func (r Register) changeOne(ctx context.Context, name string, ifNone error, statement string, args ...any) error {
+	changed, err := r.DB.Exec(ctx, statement, append([]any{name}, args...)...)
+	if err == nil && changed.RowsAffected() == 0 {
+		return fmt.Errorf("%s: %w", name, ifNone)
+	}
+	return err
+}
+
+func (r Register) mac(name string, password secret.Text) []byte {
+	return r.Key.Sum([]byte(name), []byte(password))
+}
+
+func newSecret() secret.Text { return secret.Text(rand.Text() + rand.Text()) }
+
+const selectClients = `select id, scopes, created_at, secret_id, secret_mac from clients`
+
+func scanClient(row pgx.CollectableRow) (c Client, err error) {
+	err = row.Scan(&c.ID, &c.Scopes, &c.CreatedAt, &c.SecretID, &c.secretMAC)
+	return c, err
+}

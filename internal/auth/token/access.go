@@ -1,0 +1,145 @@
+// Package token issues and reads the service's access and refresh tokens.
+package token
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/user"
+)
+
+// appClientID is the client_id of every user's token.
+const appClientID = "pin-investor-app"
+
+// Config says who issues tokens, for whom and for how long.
+type Config struct {
+	Issuer    string
+	Audience  string
+	AccessTTL time.Duration
+}
+
+// machineAudience keeps machine tokens from passing for users', and the reverse.
+func (c Config) machineAudience() string { return c.Audience + ":machines" }
+
+// Authority signs and verifies with the keyring.
+type Authority struct {
+	Config
+	keys     *keyring.Keyring
+	now      func() time.Time
+	users    accesstoken.Verifier
+	machines accesstoken.Verifier
+}
+
+// NewAuthority returns an Authority.
+func NewAuthority(config Config, keys *keyring.Keyring, now func() time.Time) *Authority {
+	return &Authority{
+		Config: config, keys: keys, now: now,
+		users:    accesstoken.NewVerifier(config.Issuer, config.Audience, now),
+		machines: accesstoken.NewVerifier(config.Issuer, config.machineAudience(), now),
+	}
+}
+
+// Access is a signed access token.
+type Access struct {
+	Token     secret.Text
+	NotBefore time.Time
+	ExpiresAt time.Time
+}
+
+// Bearer names a user and one of their sessions. An access token may lack the session.
+type Bearer struct {
+	User    id.User
+	Session id.Session
+}
+
+// Machine is what a machine token says of its client.
+type Machine struct {
+	ClientID string
+	SecretID string
+	Scope    string
+}
+
+// IssueUser signs a token that does not outlive its session. now is the time
+// of the decision, which is what bounds how long a revocation must be remembered.
+func (a *Authority) IssueUser(userID id.User, session user.Session, now time.Time) (Access, error) {
+	claims := accesstoken.Claims{
+		ClientID: appClientID, SessionID: session.ID.String(), FamilyID: id.FamilyOf(session.ID).String(),
+		AuthTime: session.SignedInAt.Unix(),
+	}
+	return a.sign(claims, userID.String(), a.Audience, now, min(a.AccessTTL, session.ExpiresAt.Sub(now)))
+}
+
+// IssueMachine signs a client's token.
+func (a *Authority) IssueMachine(m Machine) (Access, error) {
+	claims := accesstoken.Claims{ClientID: m.ClientID, SecretID: m.SecretID, Scope: m.Scope}
+	return a.sign(claims, m.ClientID, a.machineAudience(), a.now(), accesstoken.MaxLifetime)
+}
+
+func (a *Authority) sign(claims accesstoken.Claims, subject, audience string, now time.Time, ttl time.Duration) (Access, error) {
+	from, until := jwt.NewNumericDate(now), jwt.NewNumericDate(now.Add(ttl))
+	claims.RegisteredClaims = jwt.RegisteredClaims{
+		Issuer: a.Issuer, Subject: subject, Audience: jwt.ClaimStrings{audience}, ID: rand.Text(),
+		IssuedAt: from, NotBefore: from, ExpiresAt: until,
+	}
+	key, unsigned := a.keys.Signer(), jwt.NewWithClaims(jwt.SigningMethodES256, &claims)
+	if key.Private == nil {
+		return Access{}, fmt.Errorf("%w: no signing key: %w", fault.Unavailable, keyring.ErrWrongMasterKey)
+	}
+	unsigned.Header["typ"], unsigned.Header["kid"] = accesstoken.Type, key.ID
+	signed, err := unsigned.SignedString(key.Private)
+	return Access{Token: secret.Text(signed), NotBefore: from.UTC(), ExpiresAt: until.UTC()}, err
+}
+
+// VerifyUser reads a user's token, or fails with fault.Unauthorized. It does not check revocation.
+func (a *Authority) VerifyUser(ctx context.Context, token secret.Text) (Bearer, *accesstoken.Claims, error) {
+	var bearer Bearer
+	claims, err := a.verify(ctx, a.users, token)
+	if err != nil {
+		return bearer, nil, err
+	}
+	if bearer.User.UnmarshalText([]byte(claims.Subject)) != nil ||
+		claims.SessionID != "" && bearer.Session.UnmarshalText([]byte(claims.SessionID)) != nil {
+		return Bearer{}, nil, fault.Unauthorized
+	}
+	return bearer, claims, nil
+}
+
+// VerifyMachine reads a client's token, or fails with fault.Unauthorized.
+func (a *Authority) VerifyMachine(ctx context.Context, token secret.Text) (Machine, error) {
+	claims, err := a.verify(ctx, a.machines, token)
+	if err != nil {
+		return Machine{}, err
+	}
+	return Machine{ClientID: claims.ClientID, SecretID: claims.SecretID, Scope: claims.Scope}, nil
+}
+
+func (a *Authority) verify(ctx context.Context, verifier accesstoken.Verifier, token secret.Text) (*accesstoken.Claims, error) {
+	claims, err := verifier.Verify(token.Reveal(), a.publicKey)
+	if errors.Is(err, accesstoken.ErrUnknownKey) && a.keys.ReloadSoon(ctx) {
+		claims, err = verifier.Verify(token.Reveal(), a.publicKey)
+	}
+	if err != nil {
+		return nil, fault.Unauthorized
+	}
+	return claims, nil
+}
+
+func (a *Authority) publicKey(kid string) *ecdsa.PublicKey {
+	for _, key := range a.keys.Published() {
+		if key.ID == kid {
+			return &key.Private.PublicKey
+		}
+	}
+	return nil
+}

@@ -1,0 +1,36 @@
+package token
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"slices"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keys/seal"
+)
+
+const guidSize = 16
+
+var refreshEncoding = base64.RawURLEncoding.Strict()
+
+// Refresh returns a session's refresh token: its user and session under a MAC.
+// It is the same every time, so a retry gets the same successor, and a replay
+// of any age is recognised though no token is stored.
+func Refresh(key seal.MAC, b Bearer) secret.Text {
+	return secret.Text(refreshEncoding.EncodeToString(slices.Concat(b.User[:], b.Session[:], key.Sum(b.User[:], b.Session[:]))))
+}
+
+// ParseRefresh reads a token that Refresh wrote.
+func ParseRefresh(key seal.MAC, token secret.Text) (Bearer, bool) {
+	raw, err := refreshEncoding.DecodeString(token.Reveal())
+	if err != nil || len(raw) != 2*guidSize+sha256.Size {
+		return Bearer{}, false
+	}
+	b := Bearer{User: id.User(raw), Session: id.Session(raw[guidSize:])}
+	if !hmac.Equal([]byte(token), []byte(Refresh(key, b))) {
+		return Bearer{}, false
+	}
+	return b, true
+}

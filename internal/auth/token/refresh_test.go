@@ -1,0 +1,22 @@
+package token
+
+import (
+	"testing"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keys/seal"
+)
+
+func FuzzParseRefresh(f *testing.F) {
+	key, issued := seal.MAC("key"), Bearer{id.User{1}, id.Session{2}}
+	genuine := Refresh(key, issued).Reveal()
+	for _, seed := range []string{genuine, genuine + "\n", genuine[1:], Refresh(seal.MAC("other"), issued).Reveal(), ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if got, valid := ParseRefresh(key, secret.Text(text)); valid != (text == genuine) || valid && got != issued {
+			t.Errorf("got %v, %t", got, valid)
+		}
+	})
+}

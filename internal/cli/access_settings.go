@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/throttle"
+)
+
+// accessSettings say who may come in, and how often.
+type accessSettings struct {
+	Registration    string `env:"IDENTITY_REGISTRATION" default:"open" help:"open, or invite-only."`
+	SMSCountries    string `env:"IDENTITY_SMS_COUNTRIES" placeholder:"RU,KZ,..." help:"The countries that codes are sent to. By default all."`
+	RateLimits      string `env:"IDENTITY_RATE_LIMITS" placeholder:"on|off" help:"Throttles: on under serve, off under dev. Attempt limits and lockout always hold."`
+	AddressLimit    string `env:"IDENTITY_ADDRESS_LIMIT" default:"600/1m" help:"Anonymous requests per address and route, per replica."`
+	AddressSMSLimit string `env:"IDENTITY_ADDRESS_SMS_LIMIT" default:"60/1h" help:"Requests for a code per address, per replica."`
+	RefreshLimit    string `env:"IDENTITY_REFRESH_LIMIT" default:"30/1m" help:"Refreshes per device, per replica."`
+	SMSBudget       string `env:"IDENTITY_SMS_BUDGET" default:"10000/1h" help:"Messages sent by all replicas together."`
+	TrustedProxies  string `env:"IDENTITY_TRUSTED_PROXIES" placeholder:"CIDR,..." help:"Proxies whose X-Forwarded-For counts. By default none."`
+	CORSOrigins     string `env:"IDENTITY_CORS_ORIGINS" placeholder:"ORIGIN,..." help:"Origins whose pages may call the API with credentials. By default none."`
+}
+
+func (s accessSettings) check(c *check, config *app.Config, defaultRateLimits string) {
+	config.Policy.InviteOnly = c.oneOf("REGISTRATION", s.Registration, "open", "invite-only") == "invite-only"
+	config.Policy.Throttle = c.oneOf("RATE_LIMITS", cmp.Or(s.RateLimits, defaultRateLimits), "on", "off") == "on"
+	limits := app.Limits{
+		Address:    parsed(c, "ADDRESS_LIMIT", s.AddressLimit, throttle.ParseRate),
+		AddressSMS: parsed(c, "ADDRESS_SMS_LIMIT", s.AddressSMSLimit, throttle.ParseRate),
+		Refresh:    parsed(c, "REFRESH_LIMIT", s.RefreshLimit, throttle.ParseRate),
+		SMS:        parsed(c, "SMS_BUDGET", s.SMSBudget, throttle.ParseRate),
+	}
+	if config.Policy.Throttle {
+		config.Limits = limits
+	}
+	config.Countries = parsedList(c, "SMS_COUNTRIES", s.SMSCountries, phone.ParseCountry)
+	config.TrustedProxies = parsedList(c, "TRUSTED_PROXIES", s.TrustedProxies, parseNetwork)
+	config.CORSOrigins = parsedList(c, "CORS_ORIGINS", s.CORSOrigins, parseOrigin)
+}
+
+func parseNetwork(text string) (netip.Prefix, error) {
+	if address, err := netip.ParseAddr(text); err == nil {
+		return address.Unmap().Prefix(address.Unmap().BitLen())
+	}
+	network, err := netip.ParsePrefix(text)
+	if err != nil {
+		return network, fmt.Errorf("got %q, want an address or a network such as 10.0.0.0/8", text)
+	}
+	return network, nil
+}
+
+func parseOrigin(text string) (string, error) {
+	origin := strings.ToLower(strings.TrimSuffix(text, "/"))
+	u, err := url.Parse(origin)
+	if err != nil || checkHTTPURL(origin) != nil || origin != u.Scheme+"://"+u.Host || strings.Contains(origin, "*") {
+		return "", fmt.Errorf("got %q, want one exact origin such as https://app.example.com", text)
+	}
+	return origin, nil
+}

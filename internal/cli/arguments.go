@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
+)
+
+var errEmpty = errors.New("the value is empty: give one, or leave it out")
+
+// nonEmpty may be left out, but not given empty. Otherwise an unset shell
+// variable would quietly widen a filter or skip a check.
+type nonEmpty string
+
+func (n *nonEmpty) UnmarshalText(text []byte) error {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return errEmpty
+	}
+	*n = nonEmpty(text)
+	return nil
+}
+
+// userArgument is a user's id or else their number.
+type userArgument struct {
+	id    id.User
+	phone phone.Number
+}
+
+func (u *userArgument) UnmarshalText(text []byte) (err error) {
+	if u.id.UnmarshalText(text) == nil && !u.id.IsZero() {
+		return nil
+	}
+	if u.phone, err = phone.Parse(string(text)); err != nil {
+		return fmt.Errorf("%q is neither a user's id nor a phone number", text)
+	}
+	return nil
+}
+
+// sessionArgument is a session's id, or an access token that names one.
+type sessionArgument struct{ id id.Session }
+
+func (s *sessionArgument) UnmarshalText(text []byte) error {
+	var claims accesstoken.Claims
+	if _, _, err := jwt.NewParser().ParseUnverified(string(text), &claims); err == nil {
+		text = []byte(claims.SessionID)
+	}
+	if s.id.UnmarshalText(text) != nil || s.id.IsZero() {
+		return errors.New("want a session's whole id, or a user's access token") // text may be a secret
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// check collects what is wrong with the settings, so that one run names all of
+// it. That is why settings reach it as text: the flag parser stops at the first.
+type check struct{ faults []string }
+
+// that records an error, if there is one, against IDENTITY_<name>.
+func (c *check) that(name string, err error) {
+	if err != nil {
+		flag := strings.ToLower(strings.ReplaceAll(name, "_", "-"))
+		c.faults = append(c.faults, fmt.Sprintf("  IDENTITY_%s (--%s): %v", name, flag, err))
+	}
+}
+
+// given reports whether a required setting is there.
+func (c *check) given(name, value, hint string) bool {
+	if value == "" {
+		c.that(name, errors.New("missing; "+hint))
+	}
+	return value != ""
+}
+
+func (c *check) duration(name, value string, least, most time.Duration) time.Duration {
+	d, err := time.ParseDuration(value)
+	if err != nil || d < least || d > most {
+		c.that(name, fmt.Errorf("got %q, want a duration in s, m or h, from %s to %s", value, least, most))
+	}
+	return d
+}
+
+func (c *check) count(name, value string) int {
+	n, err := strconv.Atoi(value)
+	if err != nil || n < 1 {
+		c.that(name, fmt.Errorf("got %q, want a whole number above 0", value))
+	}
+	return n
+}
+
+func (c *check) oneOf(name, value string, allowed ...string) string {
+	value = strings.ToLower(value)
+	if !slices.Contains(allowed, value) {
+		c.that(name, fmt.Errorf("got %q, want one of: %s", value, strings.Join(allowed, ", ")))
+	}
+	return value
+}
+
+func (c *check) err() error {
+	if len(c.faults) == 0 {
+		return nil
+	}
+	return errors.New("these settings are missing or wrong:\n" + strings.Join(c.faults, "\n"))
+}
+
+func parsed[T any](c *check, name, value string, parse func(string) (T, error)) T {
+	result, err := parse(value)
+	c.that(name, err)
+	return result
+}
+
+func parsedList[T any](c *check, name, list string, parse func(string) (T, error)) (results []T) {
+	for _, value := range splitList(list) {
+		results = append(results, parsed(c, name, value, parse))
+	}
+	return results
+}
+
+func splitList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+func checkHTTPURL(value string) error {
+	if u, err := url.Parse(value); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return errors.New("want an http:// or https:// URL")
+	}
+	return nil
+}
+
+func checkAddress(value string) error {
+	_, port, err := net.SplitHostPort(value)
+	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
+		return fmt.Errorf("got %q, want host:port", value)
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+// Package cli is the command line: one type for each subcommand, and the settings that they share.
+// The service never imports it.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commandLine struct {
+	Dev         devCommand         `cmd:"" help:"Run the whole system on loopback, with its own Postgres and Kafka broker."`
+	Serve       serveCommand       `cmd:"" help:"Run the service on the stores that it is given."`
+	Migrate     migrateCommand     `cmd:"" help:"Bring the database's schema up to date."`
+	Clients     clientsCommand     `cmd:"" help:"Manage the machines that may call the service."`
+	Keys        keysCommand        `cmd:"" help:"Manage the signing keys and the master key."`
+	Sessions    sessionsCommand    `cmd:"" help:"Revoke sessions in bulk, through the API."`
+	Ledger      ledgerCommand      `cmd:"" help:"Investigate who ended which session, when and why."`
+	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
+	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
+	Status      statusCommand      `cmd:"" help:"Check each dependency, both lags and the keys."`
+	Version     versionCommand     `cmd:"" help:"Print the version."`
+}
+
+func newParser(cli *commandLine) *kong.Kong {
+	return kong.Must(cli, kong.Name("identity"), kong.Description("PIN Identity: sign-in and sessions."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+}
+
+// Main runs the subcommand that args name, and exits with 1 if it fails.
+func Main(args []string) {
+	parser := newParser(&commandLine{})
+	switch {
+	case len(args) == 0:
+		args = []string{"--help"}
+	case args[0] == "help":
+		args = append(args[1:], "--help")
+	case args[0] == "--version":
+		args[0] = "version"
+	}
+	command, err := parser.Parse(args)
+	parser.FatalIfErrorf(err)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	command.BindTo(ctx, (*context.Context)(nil))
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "identity:", err)
+		os.Exit(1)
+	}
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
+)
+
+type clientsCommand struct {
+	Database databaseSettings `embed:""`
+
+	Add    addClient    `cmd:"" help:"Register a client and print its secret, once."`
+	List   listClients  `cmd:"" help:"Print the clients as JSON."`
+	Rotate rotateClient `cmd:"" help:"Replace a client's secret. Its tokens stop working at once."`
+	Remove removeClient `cmd:"" help:"Remove a client. Its tokens stop working at once."`
+}
+
+func (*clientsCommand) Help() string { return new(addClient).Help() }
+
+func (c *clientsCommand) withRegister(ctx context.Context, use func(clients.Register) error) error {
+	return c.Database.withStores(ctx, &check{}, func(stores *app.Stores) error { return use(stores.Clients()) })
+}
+
+type addClient struct {
+	Name  string          `arg:"" help:"The client's id."`
+	Scope []clients.Scope `required:"" help:"admin (for pin-admin-system only), ledger:read or sessions:read. May be repeated."`
+}
+
+func (*addClient) Help() string {
+	return "Example:\n\n  identity clients add gateway --scope sessions:read"
+}
+
+func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
+	return parent.Database.withMigratedStores(ctx, &check{}, func(stores *app.Stores) error {
+		password, err := stores.Clients().Add(ctx, a.Name, a.Scope)
+		return printCredentials(a.Name, password, err)
+	})
+}
+
+type listClients struct{}
+
+func (*listClients) Help() string { return "Example:\n\n  identity clients list" }
+
+func (*listClients) Run(ctx context.Context, parent *clientsCommand) error {
+	return parent.withRegister(ctx, func(register clients.Register) error {
+		all, err := register.List(ctx)
+		if err != nil {
+			return err
+		}
+		return printJSON(all)
+	})
+}
+
+type rotateClient struct {
+	Name string `arg:"" help:"The client's id."`
+}
+
+func (*rotateClient) Help() string { return "Example:\n\n  identity clients rotate gateway" }
+
+func (r *rotateClient) Run(ctx context.Context, parent *clientsCommand) error {
+	return parent.withRegister(ctx, func(register clients.Register) error {
+		password, err := register.Rotate(ctx, r.Name)
+		return printCredentials(r.Name, password, err)
+	})
+}
+
+type removeClient struct {
+	Name string `arg:"" help:"The client's id."`
+}
+
+func (*removeClient) Help() string { return "Example:\n\n  identity clients remove gateway" }
+
+func (r *removeClient) Run(ctx context.Context, parent *clientsCommand) error {
+	return parent.withRegister(ctx, func(register clients.Register) error {
+		if err := register.Remove(ctx, r.Name); err != nil {
+			return err
+		}
+		fmt.Printf("Removed %s.\n", r.Name)
+		return nil
+	})
+}
+
+func printCredentials(name string, password secret.Text, err error) error {
+	if err != nil {
+		return err
+	}
+	return printJSON(map[string]string{"clientId": name, "clientSecret": password.Reveal()})
+}

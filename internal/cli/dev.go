@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/dev/demo"
+	"pin.internal/identity/internal/dev/devstack"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/migrations"
+)
+
+type devCommand struct {
+	DataDir     string `env:"IDENTITY_DATA_DIR" default:"~/.pin-identity" help:"Where dev keeps its data between runs."`
+	Listen      string `env:"IDENTITY_LISTEN" default:"127.0.0.1:8080" help:"Address of the API. Port 0 picks a free one."`
+	OpsListen   string `env:"IDENTITY_OPS_LISTEN" default:"127.0.0.1:8081" help:"Address of /healthz, /readyz and /metrics."`
+	KafkaListen string `env:"IDENTITY_KAFKA_LISTEN" default:"127.0.0.1:9092" help:"Address of the Kafka broker of dev."`
+
+	Demo bool `help:"Play a small story through the API, and open the investigator's console on it."`
+
+	Rules ruleSettings `embed:""`
+
+	clock demo.Clock
+}
+
+func (*devCommand) Help() string {
+	return "Example:\n\n  identity dev --data-dir /tmp/trial --listen 127.0.0.1:0"
+}
+
+func (d *devCommand) Run(ctx context.Context) error {
+	c := &check{}
+	config := d.Rules.check(c, "off")
+	if err := c.err(); err != nil {
+		return err
+	}
+	dir, err := expandHome(d.DataDir)
+	if err != nil {
+		return fmt.Errorf("--data-dir: %w", err)
+	}
+	stack, err := devstack.Start(ctx, devstack.Config{
+		Dir: dir, Listen: d.Listen, OpsListen: d.OpsListen, KafkaListen: d.KafkaListen, Notices: os.Stderr,
+	})
+	if err != nil {
+		return err
+	}
+	defer stack.Stop()
+
+	config.Dev = true
+	config.SMS = sms.Printer{Out: d.clock.Hush(os.Stdout)}
+	config.Log = telemetry.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
+	config.Tokens.Issuer = "http://" + stack.API.Addr().String()
+	config.Kafka = relay.Kafka{Brokers: []string{stack.KafkaAddress}}
+	if d.Demo {
+		config.TrustedProxies = append(config.TrustedProxies, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
+	}
+	err = databaseSettings{stack.DatabaseURL(), stack.MasterKey}.open(ctx, c, migrations.Apply, d.clock.Now,
+		func(stores *app.Stores) error {
+			return d.serve(ctx, stack, stores, config)
+		})
+	if errors.Is(err, keyring.ErrWrongMasterKey) {
+		return fmt.Errorf("%w: if you changed it, put the new one in %s", err, stack.StatePath())
+	}
+	return err
+}
+
+// expandHome goes by $HOME, as the shell does that reads the env file. The flag parser would ask the account database.
+func expandHome(path string) (string, error) {
+	rest, inHome := strings.CutPrefix(path, "~/")
+	if !inHome {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, rest), err
+}
+
+func (d *devCommand) serve(ctx context.Context, stack *devstack.Stack, stores *app.Stores, config app.Config) error {
+	if err := stores.OpenEvents(ctx, app.PostgresEventStore, config.Log); err != nil {
+		return err
+	}
+	if err := errors.Join(stores.BindToLog(ctx), config.Kafka.EnsureTopics(), ensureAdminClient(ctx, stack, stores.Clients())); err != nil {
+		return err
+	}
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error { return app.New(stores, config).Serve(ctx, stack.API, stack.Ops) })
+	parts.Go(func() error {
+		if d.Demo {
+			return d.playDemo(ctx, stack, config)
+		}
+		return announce(stack, config)
+	})
+	parts.Go(func() error {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-stack.Postgres.Exited():
+			return fmt.Errorf("the Postgres server stopped: see %s", stack.Postgres.LogPath())
+		}
+	})
+	return parts.Wait()
+}
+
+func (d *devCommand) playDemo(ctx context.Context, stack *devstack.Stack, config app.Config) error {
+	fmt.Println("Playing the story...")
+	client, err := apiclient.Connect(ctx, apiclient.Config{
+		URL: config.Tokens.Issuer, ClientID: clients.AdminSystem, ClientSecret: secret.Text(stack.ClientSecret), Admin: stack.AdminUserID,
+	})
+	if err != nil {
+		return err
+	}
+	if err := demo.Play(ctx, config.Tokens.Issuer, client, &d.clock); err != nil {
+		return err
+	}
+	if err := announce(stack, config); err != nil {
+		return err
+	}
+	fmt.Printf("The client with the number %s says that someone else was in her account.\n", demo.Phone)
+	return serveConsole(ctx, client, 0)
+}
+
+// ensureAdminClient makes sure that the secret in the env file works, even if someone rotated or removed it.
+func ensureAdminClient(ctx context.Context, stack *devstack.Stack, register clients.Register) error {
+	if _, err := register.Authenticate(ctx, clients.AdminSystem, secret.Text(stack.ClientSecret)); !errors.Is(err, fault.Unauthorized) {
+		return err
+	}
+	password, err := register.Add(ctx, clients.AdminSystem, []clients.Scope{clients.Admin})
+	if errors.Is(err, clients.ErrExists) {
+		password, err = register.Rotate(ctx, clients.AdminSystem)
+	}
+	if err != nil {
+		return err
+	}
+	stack.ClientSecret = password.Reveal()
+	return stack.Save()
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"fmt"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/dev/devstack"
+)
+
+const welcome = `
+PIN Identity is ready.
+
+  API      %[1]s
+  Ops      http://%[2]s  (/healthz, /readyz, /metrics)
+  Kafka    %[3]s
+  Data     %[4]s
+
+In another terminal, ask for a code. The SMS is printed here:
+
+  curl %[1]s/api/investors/auth/request-sign-in -d '{"phoneNumber":"+79123456789"}'
+
+Or go from sign-in to revocation and Kafka, in a clone of the project:
+
+  set -a; . %[5]q; set +a
+  examples/walkthrough.sh
+
+Ctrl-C stops everything and keeps the data.
+
+`
+
+func announce(stack *devstack.Stack, config app.Config) error {
+	rateLimits := "off"
+	if config.Policy.Throttle {
+		rateLimits = "on"
+	}
+	if err := stack.WriteEnv(
+		"IDENTITY_URL="+config.Tokens.Issuer,
+		"IDENTITY_OPS_URL=http://"+stack.Ops.Addr().String(),
+		"IDENTITY_ISSUER="+config.Tokens.Issuer,
+		"IDENTITY_AUDIENCE="+config.Tokens.Audience,
+		"IDENTITY_DATABASE_URL="+stack.DatabaseURL(),
+		"IDENTITY_EVENTSTORE_URL="+app.PostgresEventStore,
+		"IDENTITY_MASTER_KEY="+stack.MasterKey,
+		"IDENTITY_KAFKA_BROKERS="+stack.KafkaAddress,
+		"IDENTITY_SMS_PROVIDER=print",
+		"IDENTITY_RATE_LIMITS="+rateLimits,
+		"IDENTITY_CLIENT_ID="+clients.AdminSystem,
+		"IDENTITY_CLIENT_SECRET="+stack.ClientSecret,
+		"IDENTITY_ADMIN_USER_ID="+stack.AdminUserID.String(),
+	); err != nil {
+		return err
+	}
+	fmt.Printf(welcome, config.Tokens.Issuer, stack.Ops.Addr(), stack.KafkaAddress, stack.Dir, stack.EnvPath())
+	return nil
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"os"
+	"strings"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/relay"
+)
+
+type kafkaSettings struct {
+	KafkaBrokers  string `env:"IDENTITY_KAFKA_BROKERS" placeholder:"HOST:PORT,..." help:"Kafka's bootstrap brokers. Required."`
+	KafkaTLS      string `env:"IDENTITY_KAFKA_TLS" default:"off" help:"on to reach Kafka over TLS."`
+	KafkaCAFile   string `env:"IDENTITY_KAFKA_CA_FILE" placeholder:"PATH" help:"PEM certificates to trust for Kafka, in place of the system's."`
+	KafkaSASL     string `env:"IDENTITY_KAFKA_SASL" default:"off" help:"off, plain, scram-sha-256 or scram-sha-512."`
+	KafkaUsername string `env:"IDENTITY_KAFKA_USERNAME" placeholder:"NAME" help:"The SASL account."`
+	KafkaPassword string `env:"IDENTITY_KAFKA_PASSWORD" placeholder:"SECRET" help:"Its password."`
+}
+
+func (s kafkaSettings) check(c *check) relay.Kafka {
+	kafka := relay.Kafka{Brokers: splitList(s.KafkaBrokers)}
+	c.given("KAFKA_BROKERS", strings.Join(kafka.Brokers, ""), "want host:port, or several with commas")
+	for _, broker := range kafka.Brokers {
+		c.that("KAFKA_BROKERS", checkAddress(broker))
+	}
+
+	if c.oneOf("KAFKA_TLS", s.KafkaTLS, "on", "off") == "on" {
+		roots, err := readRoots(s.KafkaCAFile)
+		c.that("KAFKA_CA_FILE", err)
+		kafka.TLS = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	} else if s.KafkaCAFile != "" {
+		c.that("KAFKA_TLS", errors.New("must be on when there is a CA file"))
+	}
+
+	if mechanism := c.oneOf("KAFKA_SASL", s.KafkaSASL, "off", "plain", "scram-sha-256", "scram-sha-512"); mechanism != "off" {
+		c.given("KAFKA_USERNAME", s.KafkaUsername, "SASL needs it")
+		c.given("KAFKA_PASSWORD", s.KafkaPassword, "SASL needs it")
+		kafka.SASL = relay.SASL{Mechanism: strings.ToUpper(mechanism), Username: s.KafkaUsername, Password: secret.Text(s.KafkaPassword)}
+	} else if s.KafkaUsername != "" {
+		c.that("KAFKA_SASL", errors.New("must name a mechanism when there is a username"))
+	}
+	return kafka
+}
+
+// readRoots returns nil, which means the system's roots, for no path.
+func readRoots(path string) (roots *x509.CertPool, err error) {
+	if path != "" {
+		var pem []byte
+		roots = x509.NewCertPool()
+		if pem, err = os.ReadFile(path); err == nil && !roots.AppendCertsFromPEM(pem) {
+			err = errors.New(path + " holds no PEM certificate")
+		}
+	}
+	return roots, err
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"text/tabwriter"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/keys/keyring"
+)
+
+type keysCommand struct {
+	Database databaseSettings `embed:""`
+
+	List         listKeys        `cmd:"" help:"Show the signing keys."`
+	Rotate       rotateKeys      `cmd:"" help:"Replace the signing key, on running replicas."`
+	RotateMaster rotateMasterKey `cmd:"" help:"Wrap the keyring with a new master key."`
+}
+
+func (*keysCommand) Help() string { return new(listKeys).Help() }
+
+type listKeys struct{}
+
+func (*listKeys) Help() string { return "Example:\n\n  identity keys list" }
+
+func (*listKeys) Run(ctx context.Context, parent *keysCommand) error {
+	return parent.Database.withStores(ctx, &check{}, func(stores *app.Stores) error { return printKeys(stores.Keys) })
+}
+
+type rotateKeys struct {
+	Wait      time.Duration `default:"5m" help:"How long the new key is published before it signs. Make it longer than any verifier's JWKS cache."`
+	Emergency bool          `help:"Drop every signing key at once. Access tokens stop working, and apps recover by refreshing."`
+}
+
+func (*rotateKeys) Help() string {
+	return "Publishes a new key, lets it sign after --wait, and retires the old one when its tokens have expired. " +
+		"The replicas carry that out, so the command returns at once. Example:\n\n  identity keys rotate --wait 10m"
+}
+
+func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
+	if r.Wait < 0 {
+		return fmt.Errorf("--wait: %s is negative", r.Wait)
+	}
+	return parent.Database.withStores(ctx, &check{}, func(stores *app.Stores) (err error) {
+		if !r.Emergency {
+			err = stores.Keys.Rotate(ctx, r.Wait)
+		} else if err = stores.Keys.RotateNow(ctx); err == nil {
+			time.Sleep(2 * keyring.ReloadEvery) // so that every replica has dropped them by the time this returns
+		}
+		if err != nil {
+			return err
+		}
+		return printKeys(stores.Keys)
+	})
+}
+
+type rotateMasterKey struct {
+	NewMasterKey string `env:"IDENTITY_NEW_MASTER_KEY" placeholder:"KEY" help:"The key for rotate-master: 32 random bytes in base64. Store it safely first."`
+}
+
+func (*rotateMasterKey) Help() string {
+	return "Example:\n\n  IDENTITY_NEW_MASTER_KEY=$(cat new-master-key) identity keys rotate-master"
+}
+
+func (r *rotateMasterKey) Run(ctx context.Context, parent *keysCommand) error {
+	c := &check{}
+	master, err := keyring.ParseMasterKey(secret.Text(r.NewMasterKey))
+	c.that("NEW_MASTER_KEY", err)
+	return parent.Database.withStores(ctx, c, func(stores *app.Stores) error {
+		if err := stores.Keys.Rewrap(ctx, master); err != nil {
+			return err
+		}
+		fmt.Println("The keyring is rewrapped. Running replicas go on working: restart each with the new\n" +
+			"IDENTITY_MASTER_KEY before the next `keys rotate`. Older backups still need the old key.")
+		return nil
+	})
+}
+
+func printKeys(keys *keyring.Keyring) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "KID\tSTATE\tSIGNS FROM\tRETIRES")
+	for _, key := range keys.Published() {
+		state, retires := "published", "-"
+		if key.ID == keys.Signer().ID {
+			state = "signing"
+		}
+		if key.RetiresAt != nil {
+			retires = key.RetiresAt.Format(time.RFC3339)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", key.ID, state, key.SignsFrom.Format(time.RFC3339), retires)
+	}
+	return table.Flush()
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/id"
+)
+
+type ledgerCommand struct {
+	API apiSettings `embed:""`
+
+	List         listRevocations  `cmd:"" help:"List revocations."`
+	AdminActions listAdminActions `cmd:"" help:"List what admins changed and read."`
+	Timeline     showTimeline     `cmd:"" help:"Show a user's history."`
+	Replay       replayUser       `cmd:"" help:"Show a user's account and devices as they were at an instant."`
+	Verify       verifyLedger     `cmd:"" help:"Check that the record is unedited."`
+	Export       exportLedger     `cmd:"" help:"Write a signed case file."`
+	Key          printLedgerKey   `cmd:"" help:"Print the public key that checks case files."`
+	Check        checkCaseFile    `cmd:"" help:"Check a case file's signature, offline."`
+}
+
+func (*ledgerCommand) Help() string { return new(showTimeline).Help() }
+
+// userChoice takes the user as an argument or as a flag.
+type userChoice struct {
+	Who  userArgument `arg:"" optional:"" name:"user" help:"A user's id or phone number."`
+	User userArgument `placeholder:"ID|PHONE" help:"The same, as a flag."`
+}
+
+func (c userChoice) byID() bool { return !cmp.Or(c.Who, c.User).id.IsZero() }
+
+type period struct {
+	From moment `placeholder:"TIME" help:"From a date, a time, or so long ago (24h, 7d)."`
+	To   moment `placeholder:"TIME" help:"Until a time, or through a date."`
+}
+
+func (p period) query() apiclient.Query {
+	return apiclient.Query{"from": rfc3339(p.From.start), "to": rfc3339(p.To.end()), "limit": "1000"}
+}
+
+var errOneUser = errors.New("name one user, by id or phone number")
+
+// connect returns a client and the chosen user, or the zero id if none was chosen.
+func (l *ledgerCommand) connect(ctx context.Context, choice userChoice) (*apiclient.Client, id.User, error) {
+	if choice.Who != (userArgument{}) && choice.User != (userArgument{}) {
+		return nil, id.User{}, errOneUser
+	}
+	who := cmp.Or(choice.Who, choice.User)
+	client, err := l.API.connect(ctx)
+	if err != nil || who.phone == "" {
+		return client, who.id, err
+	}
+	found, err := client.FindUser(ctx, who.phone)
+	if err == nil && found.IsZero() {
+		err = fmt.Errorf("no user has the number %s (an erased one is found by id only)", who.phone)
+	}
+	return client, found, err
+}
+
+func (l *ledgerCommand) connectForUser(ctx context.Context, choice userChoice) (*apiclient.Client, id.User, error) {
+	if choice == (userChoice{}) {
+		return nil, id.User{}, errOneUser
+	}
+	return l.connect(ctx, choice)
+}
+
+type formatChoice struct {
+	Format report.Format `default:"table" enum:"table,json,csv" help:"table, json or csv."`
+}

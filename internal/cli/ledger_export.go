@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/ledger"
+)
+
+type exportLedger struct {
+	Whose  userChoice `embed:""`
+	Output nonEmpty   `short:"o" placeholder:"FILE" help:"Where to write it. By default, or for -, standard output."`
+}
+
+func (*exportLedger) Help() string {
+	return "Exports one user, or else the whole log without personal fields. " +
+		"Example:\n\n  identity ledger export +79161234567 -o case.jsonl"
+}
+
+func (e *exportLedger) Run(ctx context.Context, parent *ledgerCommand) error {
+	path := string(e.Output)
+	if path == "-" {
+		path = ""
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("--output: %w", err)
+	}
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists, and an earlier export is evidence: choose another name", path)
+	}
+	client, userID, err := parent.connect(ctx, e.Whose)
+	if err != nil {
+		return err
+	}
+	key, err := publicKey(ctx, "", parent.API.URL)
+	if err != nil {
+		return err
+	}
+	body, err := client.Stream(ctx, "/ledger/export", apiclient.Query{"userId": unlessZero(userID)})
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+
+	out, keep := io.Writer(os.Stdout), func() error { return nil }
+	if path != "" {
+		file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)))
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Cleanup() }()
+		out, keep = file, file.CloseAtomicallyReplace
+	}
+	bar := newProgress("Exporting")
+	summary, err := ledger.ReadCaseFile(io.TeeReader(body, out), key, func(line ledger.Line) error {
+		if line.Progress != nil {
+			bar.show(*line.Progress)
+		}
+		return nil
+	})
+	bar.end()
+	if err != nil {
+		return err
+	}
+	if err := keep(); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Exported and signed %s in %s.\n", counted(summary.Events, "event"), counted(summary.Streams, "stream"))
+	if !summary.Intact {
+		return fmt.Errorf("%w, as the file's report says", errNotIntact)
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/ledger"
+)
+
+var errChainBroken = errors.New("this user's hash chain is broken, so what is above cannot be trusted: run `identity ledger verify`")
+
+type listPage[Item any] struct {
+	Items        []Item `json:"items"`
+	NextCursor   string `json:"nextCursor"`
+	FollowCursor string `json:"followCursor"`
+	ChainIntact  *bool  `json:"chainIntact"`
+}
+
+// printList prints every page of a list. If the answers have a followCursor, it goes on until ctx ends.
+func printList[Item any](
+	ctx context.Context, client *apiclient.Client, path string, query apiclient.Query, format report.Format, columns []report.Column[Item],
+) error {
+	out := report.Printer[Item]{Out: os.Stdout, Format: format, Columns: columns}
+	for following := false; ; {
+		page, err := apiclient.Get[listPage[Item]](ctx, client, path, query)
+		if following && ctx.Err() != nil {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := out.Page(page.Items); err != nil {
+			return err
+		}
+		switch {
+		case page.NextCursor != "":
+			query["cursor"] = page.NextCursor
+		case page.FollowCursor != "":
+			query["cursor"], query["wait"], following = page.FollowCursor, "60", true
+		case page.ChainIntact != nil && !*page.ChainIntact:
+			return errors.Join(out.End(), errChainBroken)
+		default:
+			return out.End()
+		}
+	}
+}
+
+func deviceColumns[Row any](device func(Row) ledger.Device) []report.Column[Row] {
+	return []report.Column[Row]{
+		{Name: "platform", Title: "PLATFORM", Cell: func(r Row) string { return string(device(r).Platform) }},
+		{Name: "deviceId", Cell: func(r Row) string { return device(r).ID }},
+		{Name: "ipAddress", Title: "ADDRESS", Cell: func(r Row) string { return device(r).IPAddress }},
+		{Name: "userAgent", Cell: func(r Row) string { return device(r).UserAgent }},
+		{Title: "USER AGENT", Cell: func(r Row) string { return fmt.Sprintf("%.36s", device(r).UserAgent) }},
+	}
+}

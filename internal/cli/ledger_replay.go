@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/ledger"
+)
+
+type replayUser struct {
+	Whose  userChoice   `embed:""`
+	At     moment       `required:"" placeholder:"TIME" help:"A time, so long ago (24h, 7d), or a date, which means its end."`
+	Output formatChoice `embed:""`
+}
+
+func (*replayUser) Help() string {
+	return "Example:\n\n  identity ledger replay +79161234567 --at \"2026-03-03 14:30\""
+}
+
+func (r *replayUser) Run(ctx context.Context, parent *ledgerCommand) error {
+	client, userID, err := parent.connectForUser(ctx, r.Whose)
+	if err != nil {
+		return err
+	}
+	at := r.At.end()
+	if r.At.isDay {
+		at = at.Add(-time.Microsecond)
+	}
+	state, err := apiclient.Get[ledger.State](ctx, client, "/ledger/users/"+userID.String()+"/state", apiclient.Query{"at": rfc3339(at)})
+	if err != nil {
+		return err
+	}
+	if err := printState(state, r.Output.Format); err != nil || state.ChainIntact {
+		return err
+	}
+	return errChainBroken
+}
+
+func printState(state ledger.State, format report.Format) error {
+	switch format {
+	case report.JSON:
+		return printJSON(state)
+	case report.Table:
+		fmt.Printf("User %s at %s: %s. PIN: %t. Password: %t. Two-factor: %t.\n", state.UserID, localTime(state.At),
+			cmp.Or(state.Status, "not yet registered"), state.HasPinCode, state.HasPassword, state.TwoFactor)
+		if !state.LockoutUntil.IsZero() {
+			fmt.Printf("Locked out until %s.\n", localTime(state.LockoutUntil))
+		}
+		fmt.Println("\nDevices signed in:")
+	}
+	type row = ledger.Session
+	out := report.Printer[row]{Out: os.Stdout, Format: format, Columns: append([]report.Column[row]{
+		{Name: "id", Title: "SESSION", Cell: func(s row) string { return s.ID.String() }},
+		{Name: "familyId", Cell: func(s row) string { return s.FamilyID.String() }},
+		{Name: "signedInAt", Cell: func(s row) string { return rfc3339(s.SignedInAt) }},
+		{Name: "createdAt", Cell: func(s row) string { return rfc3339(s.CreatedAt) }},
+		{Title: "SIGNED IN", Cell: func(s row) string { return localTime(s.SignedInAt) }},
+		{Title: "LAST USED", Cell: func(s row) string { return localTime(s.CreatedAt) }},
+	}, deviceColumns(func(s row) ledger.Device { return s.Device })...)}
+	return errors.Join(out.Page(state.Sessions), out.End())
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
+)
+
+// tipsPerRequest keeps a request under the API's 64 KiB.
+const tipsPerRequest = 400
+
+var errNotIntact = errors.New("the record is NOT intact")
+
+type verifyLedger struct {
+	Whose     userChoice   `embed:""`
+	Output    formatChoice `embed:""`
+	Against   nonEmpty     `placeholder:"FILE" help:"An earlier export. Also finds streams that were cut short or deleted since."`
+	PublicKey nonEmpty     `placeholder:"FILE" help:"The key to check that export with. By default the service's."`
+}
+
+func (*verifyLedger) Help() string {
+	return "Checks one user, or else the whole log, and exits with 1 if anything is wrong. " +
+		"Example:\n\n  identity ledger verify --against last-week.jsonl"
+}
+
+func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
+	client, userID, err := parent.connect(ctx, v.Whose)
+	if err != nil {
+		return err
+	}
+	var lost []ledger.Finding
+	if v.Against != "" {
+		key, err := publicKey(ctx, v.PublicKey, parent.API.URL)
+		if err != nil {
+			return err
+		}
+		if lost, err = compareWithExport(ctx, client, string(v.Against), key, userID); err != nil {
+			return fmt.Errorf("%s: %w", v.Against, err)
+		}
+	}
+	result, err := verifyChains(ctx, client, userID)
+	if err != nil && len(lost) == 0 { // a deleted stream is also an unknown user
+		return err
+	}
+	result.Findings = append(result.Findings, lost...)
+	result.Intact = result.Intact && len(lost) == 0
+	return printReport(result, v.Output.Format)
+}
+
+func verifyChains(ctx context.Context, client *apiclient.Client, userID id.User) (ledger.Report, error) {
+	body, err := client.Stream(ctx, "/ledger/verify", apiclient.Query{"userId": unlessZero(userID)})
+	if err != nil {
+		return ledger.Report{}, err
+	}
+	defer body.Close()
+	bar := newProgress("Verifying")
+	defer bar.end()
+	for lines := json.NewDecoder(body); ; {
+		var line ledger.Line
+		switch err := lines.Decode(&line); {
+		case err != nil:
+			return ledger.Report{}, fmt.Errorf("the verification broke off: %w", err)
+		case line.Report != nil:
+			return *line.Report, nil
+		case line.Progress != nil:
+			bar.show(*line.Progress)
+		}
+	}
+}
+
+// compareWithExport checks the export's tips: all of them, or one user's.
+func compareWithExport(
+	ctx context.Context, client *apiclient.Client, path string, key *ecdsa.PublicKey, userID id.User,
+) (lost []ledger.Finding, _ error) {
+	// The first pass only checks the signature, so that no forged tip is sent.
+	if _, err := readCaseFile(path, key, func(ledger.Line) error { return nil }); err != nil {
+		return nil, err
+	}
+	var (
+		tips    []events.Tip
+		covered bool
+	)
+	_, err := readCaseFile(path, key, func(line ledger.Line) error {
+		if line.Tip != nil && (userID.IsZero() || line.Tip.Stream == events.UserStream(userID)) {
+			tips, covered = append(tips, *line.Tip), true
+		}
+		if len(tips) < tipsPerRequest && line.Report == nil {
+			return nil
+		}
+		form := map[string][]events.Tip{"tips": tips}
+		result, err := apiclient.Post[ledger.Report](ctx, client, "/ledger/verify-tips", id.IdempotencyKey{}, form)
+		tips = nil
+		if len(lost) < tipsPerRequest {
+			lost = append(lost, result.Findings...)
+		}
+		return err
+	})
+	if err == nil && !covered && !userID.IsZero() {
+		err = errors.New("the export does not include that user")
+	}
+	return lost, err
+}
+
+func printReport(result ledger.Report, format report.Format) (err error) {
+	type row = ledger.Finding
+	switch {
+	case format == report.JSON:
+		err = printJSON(result)
+	case format == report.Table && result.Intact:
+		fmt.Printf("Intact: %s in %s.\n", counted(result.Events, "event"), counted(result.Streams, "stream"))
+	default:
+		err = (&report.Printer[row]{Out: os.Stdout, Format: format, Columns: []report.Column[row]{
+			{Name: "stream", Title: "STREAM", Cell: func(f row) string { return f.Stream }},
+			{Name: "revision", Title: "REVISION", Cell: func(f row) string { return optional(f.Revision) }},
+			{Name: "eventId", Title: "EVENT", Cell: func(f row) string { return unlessZero(f.EventID) }},
+			{Name: "problem", Title: "PROBLEM", Cell: func(f row) string { return f.Problem }},
+		}}).Page(result.Findings)
+	}
+	if !result.Intact {
+		return errNotIntact
+	}
+	return err
+}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// moment is a time as people type it. Without an offset it is local.
+type moment struct {
+	start time.Time
+	// isDay says that only a date was given, so the moment lasts until the next midnight.
+	isDay bool
+}
+
+func (m *moment) UnmarshalText(text []byte) (err error) {
+	*m, err = parseMoment(string(text), time.Now())
+	return err
+}
+
+func parseMoment(text string, now time.Time) (moment, error) {
+	text = strings.TrimSpace(text)
+	if text == "now" {
+		return moment{start: now}, nil
+	}
+	if ago, err := time.ParseDuration(text); err == nil && ago > 0 {
+		return moment{start: now.Add(-ago)}, nil
+	}
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		return moment{start: now.AddDate(0, 0, -int(days))}, nil
+	}
+	spaced := strings.Replace(strings.ToUpper(text), "T", " ", 1)
+	for _, date := range []string{time.DateOnly, "02.01.2006"} {
+		for _, clock := range []string{"", " 15:04", " 15:04:05", " 15:04Z07:00", " 15:04:05Z07:00"} {
+			if t, err := time.ParseInLocation(date+clock, spaced, now.Location()); err == nil {
+				return moment{t, clock == ""}, nil
+			}
+		}
+	}
+	return moment{}, fmt.Errorf("%q is not a time: try 2026-03-03, \"2026-03-03 14:30\", 2026-03-03T14:30:00Z, 24h or 7d", text)
+}
+
+// end is the first instant after a day, or else the moment itself.
+func (m moment) end() time.Time {
+	if m.isDay {
+		return m.start.AddDate(0, 0, 1)
+	}
+	return m.start
+}

@@ -1,0 +1,26 @@
+package cli
+
+import (
+	"testing"
+	"time"
+)
+
+func TestTimesAreReadAsPeopleTypeThem(t *testing.T) {
+	now := time.Date(2026, 3, 10, 12, 0, 0, 0, time.FixedZone("Moscow", 3*3600))
+	for text, want := range map[string]string{
+		"2026-03-03": "2026-03-02T21:00:00Z 2026-03-03T21:00:00Z", "03.03.2026": "2026-03-02T21:00:00Z 2026-03-03T21:00:00Z",
+		"2026-03-03 14:30": "2026-03-03T11:30:00Z", "2026-03-03t14:30:15.5z": "2026-03-03T14:30:15.5Z",
+		"2026-03-03 14:30:00+05:00": "2026-03-03T09:30:00Z", "24h": "2026-03-09T09:00:00Z", "7d": "2026-03-03T09:00:00Z",
+		"now":        "2026-03-10T09:00:00Z",
+		"03/04/2026": "", "7": "", "-1h": "", "Tuesday": "",
+	} {
+		m, err := parseMoment(text, now)
+		got := rfc3339(m.start)
+		if m.isDay {
+			got += " " + rfc3339(m.end())
+		}
+		if got != want || (err != nil) != (want == "") {
+			t.Errorf("%s: got %s, %v", text, got, err)
+		}
+	}
+}

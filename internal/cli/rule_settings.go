@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/user"
+)
+
+const tenYears = 10 * 365 * 24 * time.Hour
+
+// ruleSettings are those that dev and serve share.
+type ruleSettings struct {
+	Audience       string `env:"IDENTITY_AUDIENCE" default:"pin" help:"The aud of users' access tokens."`
+	AccessTTL      string `env:"IDENTITY_ACCESS_TTL" default:"15m" help:"Life of an access token, 15m at most."`
+	RefreshGrace   string `env:"IDENTITY_REFRESH_GRACE" default:"10s" help:"How long a rotated refresh token is still answered."`
+	SessionIdleTTL string `env:"IDENTITY_SESSION_IDLE_TTL" default:"720h" help:"A session ends this long after its last refresh."`
+	SessionMaxTTL  string `env:"IDENTITY_SESSION_MAX_TTL" default:"2160h" help:"A session ends this long after its sign-in."`
+	CodeTTL        string `env:"IDENTITY_CODE_TTL" default:"5m" help:"Life of an SMS code."`
+	Lockout        string `env:"IDENTITY_LOCKOUT" default:"15m" help:"How long ten wrong PINs or passwords lock sign-in."`
+	SMSTemplate    string `env:"IDENTITY_SMS_TEMPLATE" default:"Код для входа в PIN: {code}. Никому его не сообщайте." help:"Text of the SMS."`
+	CachedUsers    string `env:"IDENTITY_CACHED_USERS" default:"20000" help:"How many users' state a replica keeps in memory."`
+
+	Access accessSettings `embed:""`
+}
+
+func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
+	c.given("AUDIENCE", s.Audience, "want a name such as pin")
+	c.that("SMS_TEMPLATE", sms.Template(s.SMSTemplate).Validate())
+	config := app.Config{
+		Tokens: token.Config{Audience: s.Audience, AccessTTL: c.duration("ACCESS_TTL", s.AccessTTL, time.Second, accesstoken.MaxLifetime)},
+		Policy: user.Policy{
+			CodeTTL:        c.duration("CODE_TTL", s.CodeTTL, time.Second, time.Hour),
+			Lockout:        c.duration("LOCKOUT", s.Lockout, time.Second, tenYears),
+			RefreshGrace:   c.duration("REFRESH_GRACE", s.RefreshGrace, 0, accesstoken.MaxLifetime),
+			SessionIdleTTL: c.duration("SESSION_IDLE_TTL", s.SessionIdleTTL, time.Second, tenYears),
+			SessionMaxTTL:  c.duration("SESSION_MAX_TTL", s.SessionMaxTTL, time.Second, tenYears),
+		},
+		SMSTemplate: sms.Template(s.SMSTemplate),
+		CachedUsers: c.count("CACHED_USERS", s.CachedUsers),
+	}
+	var err error
+	if config.Traces, err = telemetry.NewTraces(context.Background()); err != nil {
+		c.faults = append(c.faults, "  "+err.Error())
+	}
+	s.Access.check(c, &config, defaultRateLimits)
+	return config
+}

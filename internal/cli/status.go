@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/migrations"
+)
+
+const (
+	worryingLag    = 10 * time.Second
+	worryingKeyAge = 180 * 24 * time.Hour
+	statusTimeout  = 20 * time.Second
+	readerTimeout  = 3 * time.Second
+)
+
+type statusCommand struct {
+	Database   databaseSettings   `embed:""`
+	EventStore eventStoreSettings `embed:""`
+	Kafka      kafkaSettings      `embed:""`
+
+	failed bool
+}
+
+func (*statusCommand) Help() string {
+	return "Takes the same settings as serve, changes nothing, and exits with 1 if anything is wrong. Example:\n\n  identity status"
+}
+
+func (s *statusCommand) Run(ctx context.Context) error {
+	c := &check{}
+	s.EventStore.check(c)
+	kafka, master := s.Kafka.check(c), s.Database.check(c)
+	if err := c.err(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+
+	stores, err := app.OpenStores(ctx, s.Database.DatabaseURL, migrations.Check, master, time.Now)
+	switch {
+	case errors.Is(err, migrations.ErrNotMigrated):
+		s.line("Schema", "", err, "Do not migrate a database that you are about to restore into.")
+	case errors.Is(err, keyring.ErrWrongMasterKey):
+		s.line("Keyring", "", err, "Set the key that `identity keys rotate-master` was last given.")
+	default:
+		s.line("Postgres", "reachable", err, storeAdvice("IDENTITY_DATABASE_URL"))
+	}
+	if err == nil {
+		defer stores.Close()
+		s.checkLog(ctx, stores)
+		s.checkKeys(stores.Keys)
+	}
+	s.line("Kafka", "reachable, with both topics", kafka.Check(),
+		"Sign-ins go on, and their events wait in the log. Check the brokers and the IDENTITY_KAFKA_* settings.")
+	if s.failed {
+		return errors.New("something needs attention: see docs/runbooks.md")
+	}
+	return nil
+}
+
+func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
+	err := stores.OpenEvents(ctx, s.EventStore.EventstoreURL, slog.New(slog.DiscardHandler))
+	if err == nil {
+		_, err = stores.Events.Head(ctx)
+	}
+	s.line("Event log", "reachable", err, storeAdvice("IDENTITY_EVENTSTORE_URL"))
+	if err != nil {
+		return
+	}
+	s.checkReplicas(ctx, stores)
+	s.checkLag(ctx, stores, "Projector", subscription.Projector, "Lists answer 503, and gateways will fail closed.")
+	s.checkLag(ctx, stores, "Relay", subscription.Relay, "Kafka's consumers are behind; nothing is lost.")
+}
+
+const blockedAdvice = "Look in pg_stat_activity for a session that blocks the readers table."
+
+// checkReplicas covers what the lags cannot: an idle log has none, even with every replica down.
+func (s *statusCommand) checkReplicas(ctx context.Context, stores *app.Stores) {
+	ctx, cancel := context.WithTimeout(ctx, readerTimeout)
+	defer cancel()
+	running, err := subscription.IsRunning(ctx, stores.DB, subscription.Projector)
+	if err == nil && !running {
+		err = errors.New("none runs the projector")
+	}
+	s.line("Replicas", "one runs the projector", err, "Start `identity serve`. If it runs, read its log. "+blockedAdvice)
+}
+
+func (s *statusCommand) checkLag(ctx context.Context, stores *app.Stores, part string, name subscription.Name, harm string) {
+	ctx, cancel := context.WithTimeout(ctx, readerTimeout)
+	defer cancel()
+	lag, err := subscription.Lag(ctx, stores.DB, stores.Events, name, time.Now())
+	behind, advice := fmt.Sprint(lag.Round(time.Millisecond), " behind"), blockedAdvice
+	if err == nil && lag > worryingLag {
+		err, advice = errors.New(behind), fmt.Sprintf(`Search the replicas' logs for "reader":"%s".`, name)
+	}
+	s.line(part, behind, err, harm+" "+advice)
+}
+
+func (s *statusCommand) checkKeys(keys *keyring.Keyring) {
+	for _, key := range keys.Published() {
+		var err error
+		age, role := time.Since(key.CreatedAt), "published"
+		if key.ID == keys.Signer().ID {
+			role = "signing"
+		}
+		summary := fmt.Sprintf("%s, %s, %s old", key.ID, role, counted(int(age.Hours()/24), "day"))
+		if age > worryingKeyAge && key.RetiresAt == nil {
+			err = errors.New(summary)
+		}
+		s.line("Signing key", summary, err, "Run `identity keys rotate`. No request fails.")
+	}
+}
+
+func storeAdvice(setting string) string {
+	return "Nobody can sign in or refresh. Check the server and " + setting + "; replicas resume by themselves."
+}
+
+func (s *statusCommand) line(part, summary string, err error, advice string) {
+	if err == nil {
+		fmt.Printf("ok   %-12s %s\n", part, summary)
+		return
+	}
+	s.failed = true
+	fmt.Printf("BAD  %-12s %s\n     %-12s %s\n", part, strings.Join(strings.Fields(err.Error()), " "), "", advice)
+}

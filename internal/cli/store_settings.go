@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/eventstore/esdb"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/migrations"
+)
+
+type databaseSettings struct {
+	DatabaseURL string `env:"IDENTITY_DATABASE_URL" placeholder:"URL" help:"Postgres connection string. Required."`
+	MasterKey   string `env:"IDENTITY_MASTER_KEY" placeholder:"KEY" help:"32 random bytes in base64 that wrap every other key. Required."`
+}
+
+func (s databaseSettings) check(c *check) (master *seal.Box) {
+	var err error
+	if c.given("DATABASE_URL", s.DatabaseURL, "want postgres://user:password@host:5432/database") {
+		_, err = database.ParseURL(s.DatabaseURL)
+		c.that("DATABASE_URL", err)
+	}
+	if c.given("MASTER_KEY", s.MasterKey, "make one with `openssl rand -base64 32`, and keep it safe") {
+		master, err = keyring.ParseMasterKey(secret.Text(s.MasterKey))
+		c.that("MASTER_KEY", err)
+	}
+	return master
+}
+
+// withStores checks the settings, together with what c holds, and runs use on the open stores.
+// It leaves the schema alone: the database may be the wrong one, or about to be restored.
+func (s databaseSettings) withStores(ctx context.Context, c *check, use func(*app.Stores) error) error {
+	return s.open(ctx, c, migrations.Check, time.Now, use)
+}
+
+// withMigratedStores is withStores for a command that may be the first on a database.
+func (s databaseSettings) withMigratedStores(ctx context.Context, c *check, use func(*app.Stores) error) error {
+	return s.open(ctx, c, migrations.Apply, time.Now, use)
+}
+
+func (s databaseSettings) open(ctx context.Context, c *check, schema app.Schema, now func() time.Time, use func(*app.Stores) error) error {
+	master := s.check(c)
+	if err := c.err(); err != nil {
+		return err
+	}
+	stores, err := app.OpenStores(ctx, s.DatabaseURL, schema, master, now)
+	if err != nil {
+		return err
+	}
+	defer stores.Close()
+	return use(stores)
+}
+
+type eventStoreSettings struct {
+	EventstoreURL string `env:"IDENTITY_EVENTSTORE_URL" placeholder:"URL" help:"Where the event log is: esdb://..., or the word postgres. Required."`
+}
+
+func (s eventStoreSettings) check(c *check) {
+	const hint = "want esdb://host:2113, or the word postgres to keep the log in the service's own database"
+	switch url := s.EventstoreURL; {
+	case !c.given("EVENTSTORE_URL", url, hint), url == app.PostgresEventStore:
+	case strings.HasPrefix(url, "esdb"):
+		c.that("EVENTSTORE_URL", esdb.CheckURL(url))
+	default:
+		c.that("EVENTSTORE_URL", errors.New(hint))
+	}
+}

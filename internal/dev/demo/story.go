@@ -1,0 +1,93 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/id"
+)
+
+// Phone is the number of the account that the story is about.
+const Phone = "+79161234567"
+
+// Play runs the story against a dev service that reads clock and trusts
+// loopback as a proxy. It does nothing if the story is there already.
+func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock *Clock) error {
+	s := &stage{ctx: ctx, url: serviceURL, admin: admin, clock: clock}
+	if played, err := admin.FindUser(ctx, Phone); err != nil || !played.IsZero() {
+		return err
+	}
+	clock.behind.Store(int64(6 * 24 * time.Hour))
+	defer clock.behind.Store(0)
+
+	var crowd []*device
+	var crowdIDs []id.User
+	for i := range 48 {
+		crowd = append(crowd, &device{
+			phone: fmt.Sprintf("+791600000%02d", i), address: fmt.Sprint("192.0.2.", 100+i),
+			platform: "android", agent: "PIN/4.2 (Android 15)",
+		})
+		crowdIDs = append(crowdIDs, s.signIn(crowd[i], ""))
+	}
+	leaving := crowd[26:]
+	hours := func(n int, inUse ...*device) {
+		for range n / 6 {
+			s.wait(6 * time.Hour)
+			for _, d := range inUse {
+				s.refresh(d, http.StatusOK)
+			}
+			s.signOut(leaving[0])
+			leaving = leaving[1:]
+		}
+	}
+
+	// An ordinary start: a phone, a PIN, a laptop.
+	iphone := &device{phone: Phone, platform: "ios", address: "192.0.2.10", agent: "PIN/4.2 (iPhone; iOS 19)"}
+	laptop := &device{phone: Phone, platform: "web", address: "192.0.2.10", agent: "Firefox/140 (Windows)"}
+	client := s.signIn(iphone, "Анна")
+	s.call(iphone, http.MethodPut, "/api/investors/me/pin-code", form{"pinCode": "739184"}, http.StatusNoContent)
+	hours(18, iphone)
+	s.signIn(laptop, "")
+	hours(24, iphone, laptop)
+
+	// Someone guesses at the PIN until the lockout.
+	intruder := &device{phone: Phone, platform: "android", address: "203.0.113.66", agent: "okhttp/4.12"}
+	for guess := range 10 {
+		s.wait(40 * time.Second)
+		wrongPin := form{"phoneNumber": Phone, "pinCode": fmt.Sprint(1980 + guess)}
+		s.call(intruder, http.MethodPost, "/api/investors/auth/confirm-sign-in", wrongPin, http.StatusBadRequest)
+	}
+	hours(12, iphone, laptop)
+
+	// Refresh tokens are stolen from the laptop and from others. Each thief is out when the owner comes back.
+	steal := func(victim *device) *device {
+		thief := &device{platform: victim.platform, address: intruder.address, agent: "python-requests/2.32", tokens: victim.tokens}
+		s.refresh(thief, http.StatusOK)
+		return thief
+	}
+	for _, victim := range crowd[:8] {
+		steal(victim)
+	}
+	hours(12, iphone, steal(laptop))
+	for _, victim := range append(crowd[:8:8], laptop) {
+		s.refresh(victim, http.StatusUnauthorized)
+	}
+	hours(6, iphone)
+
+	// The intruder gets an SMS code out of the client. Support ends every session, and then those of others at risk.
+	s.signIn(intruder, "")
+	hours(18, iphone, intruder)
+	s.wait(50 * time.Minute)
+	s.revoke(client, "Client reports trades that she did not make")
+	s.wait(2 * time.Hour)
+	for _, userID := range crowdIDs[8:26] {
+		s.revoke(userID, "On the phishing list")
+	}
+	hours(6)
+	s.signIn(iphone, "")
+	hours(36, iphone)
+	return s.err
+}

@@ -1,0 +1,27 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+type callerKey struct{}
+
+// callerContext ends when the caller hangs up or the replica drains.
+func callerContext(r *http.Request) context.Context {
+	return r.Context().Value(callerKey{}).(context.Context)
+}
+
+// waitUpTo gives a request more time than usual. waiting ends when that time is
+// used up, the caller hangs up or the replica drains; ctx leaves time to answer after that.
+func waitUpTo(w http.ResponseWriter, r *http.Request, wait time.Duration) (ctx, waiting context.Context, cancel func()) {
+	allowWriting(w, wait+2*requestTimeout)
+	ctx, cancelWork := context.WithTimeout(context.WithoutCancel(r.Context()), wait+requestTimeout)
+	waiting, giveUp := context.WithTimeout(callerContext(r), wait)
+	return ctx, waiting, func() { giveUp(); cancelWork() }
+}
+
+func allowWriting(w http.ResponseWriter, within time.Duration) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(within)) // fails only on a closed connection
+}

@@ -1,0 +1,122 @@
+// Package vault keeps one key per person, and finds people by phone. All that
+// is personal elsewhere is sealed with that key, so deleting it forgets them.
+package vault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/phone"
+)
+
+// Vault is the table of keys.
+type Vault struct {
+	db   *pgxpool.Pool
+	keys *keyring.Keyring
+}
+
+// New returns the vault in a migrated database.
+func New(db *pgxpool.Pool, keys *keyring.Keyring) *Vault { return &Vault{db, keys} }
+
+// Find returns the owner of a number, or the zero id.
+func (v *Vault) Find(ctx context.Context, number phone.Number) (id.User, error) {
+	var owner id.User
+	err := v.db.QueryRow(ctx, `select user_id from vault where phone_index = $1`, v.index(number)).Scan(&owner)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return owner, fmt.Errorf("look up a phone number: %w", err)
+	}
+	return owner, nil
+}
+
+// Enrol returns the owner of a number, giving it an id and a key if it has none.
+// Callers that race get the same id.
+func (v *Vault) Enrol(ctx context.Context, number phone.Number) (id.User, error) {
+	for {
+		if owner, err := v.Find(ctx, number); err != nil || !owner.IsZero() {
+			return owner, err
+		}
+		owner := id.NewUser()
+		inserted, err := v.db.Exec(ctx, `insert into vault values ($1, $2, $3) on conflict do nothing`,
+			owner, v.index(number), v.keys.Vault.Seal(seal.NewKey(), owner.String()))
+		if err != nil {
+			return id.User{}, fmt.Errorf("enrol a phone number: %w", err)
+		}
+		if inserted.RowsAffected() == 1 {
+			return owner, nil
+		}
+	}
+}
+
+// Forget deletes a person's key and frees their number.
+func (v *Vault) Forget(ctx context.Context, user id.User) error {
+	if _, err := v.db.Exec(ctx, `delete from vault where user_id = $1`, user); err != nil {
+		return fmt.Errorf("delete the key of %s: %w", user, err)
+	}
+	return nil
+}
+
+// Key returns a person's key, or nil if there is none.
+func (v *Vault) Key(ctx context.Context, user id.User) (*seal.Box, error) {
+	keys, err := v.Keys(ctx, []id.User{user})
+	return keys[user], err
+}
+
+// Keys returns the keys of those of the users who have one.
+func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Box, error) {
+	var (
+		keys    = map[id.User]*seal.Box{}
+		user    id.User
+		wrapped []byte
+	)
+	if len(users) == 0 {
+		return keys, nil
+	}
+	rows, _ := v.db.Query(ctx, `select user_id, wrapped_key from vault where user_id = any($1)`, users)
+	if _, err := pgx.ForEachRow(rows, []any{&user, &wrapped}, func() error {
+		keys[user] = v.unwrap(user, wrapped)
+		return nil
+	}); err != nil {
+		return nil, fmt.Errorf("read the vault: %w", err)
+	}
+	return keys, nil
+}
+
+// Open fills in the personal fields of events. Those of erased people stay blank.
+func (v *Vault) Open(ctx context.Context, stored []events.Stored) error {
+	owners := make([]id.User, len(stored))
+	for i, s := range stored {
+		owners[i] = s.Owner
+	}
+	keys, err := v.Keys(ctx, owners)
+	if err != nil {
+		return err
+	}
+	for _, s := range stored {
+		if err := events.Open(s.Event, keys[s.Owner]); err != nil {
+			return fmt.Errorf("event %s: %w", s.ID, err)
+		}
+	}
+	return nil
+}
+
+// unwrap takes a damaged key for a missing one, so that it stops that user alone.
+func (v *Vault) unwrap(user id.User, wrapped []byte) *seal.Box {
+	material, err := v.keys.Vault.Open(wrapped, user.String())
+	if err != nil {
+		return nil
+	}
+	key, _ := seal.NewBox(material) // nil on error
+	return key
+}
+
+func (v *Vault) index(number phone.Number) []byte {
+	return v.keys.PhoneIndex.Sum([]byte(number.E164()))
+}

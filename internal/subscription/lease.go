@@ -1,0 +1,97 @@
+package subscription
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/eventstore"
+)
+
+// ErrLeaseLost means that another replica may be running the subscriber now.
+var ErrLeaseLost = errors.New("the lease has passed to another replica")
+
+// Lease is one replica's right to run a subscriber.
+type Lease struct {
+	db      *pgxpool.Pool
+	name    Name
+	holder  string
+	at      atomic.Pointer[eventstore.Position]
+	renewed atomic.Pointer[time.Time]
+}
+
+// At returns the checkpoint.
+func (l *Lease) At() eventstore.Position { return *l.at.Load() }
+
+// Check fails once the lease may have run out, as after a freeze. Call it
+// before an effect that the checkpoint's compare-and-swap cannot undo.
+func (l *Lease) Check() error {
+	if time.Since(*l.renewed.Load()) >= leaseLength {
+		return ErrLeaseLost
+	}
+	return nil
+}
+
+// FirstFreeParameter is the number of the first SQL parameter that is left to Advance's caller.
+const FirstFreeParameter = 5
+
+// Advance moves the checkpoint. alongside is more common table expressions,
+// which select from "moved" to take effect only with it.
+// All is one statement, so a replica that freezes holds no lock.
+func (l *Lease) Advance(ctx context.Context, to eventstore.Position, alongside string, args ...any) error {
+	var moved bool
+	err := l.db.QueryRow(ctx, `with moved as (
+			update readers set position = $4 where name = $1 and holder = $2 and position = $3 returning name
+		)`+alongside+` select exists (select from moved)`, append([]any{l.name, l.holder, l.At(), to}, args...)...).Scan(&moved)
+	if err != nil {
+		return err
+	}
+	if !moved {
+		return ErrLeaseLost
+	}
+	l.at.Store(&to)
+	return nil
+}
+
+// hold renews the lease while work runs, and then frees it.
+func (l *Lease) hold(ctx context.Context, work func(context.Context, *Lease) error) error {
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), renewEvery)
+		defer cancel()
+		_, _ = l.db.Exec(ctx, `update readers set holder = null where name = $1 and holder = $2`, l.name, l.holder) // else it runs out
+	}()
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return work(running, l) })
+	group.Go(func() error {
+		for {
+			select {
+			case <-running.Done():
+				return running.Err()
+			case <-time.After(renewEvery):
+			}
+			if err := l.renew(running); err != nil {
+				return err
+			}
+		}
+	})
+	return group.Wait()
+}
+
+func (l *Lease) renew(ctx context.Context) error {
+	asked := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, leaseLength)
+	defer cancel()
+	renewed, err := l.db.Exec(ctx, `update readers set renewed_at = now() where name = $1 and holder = $2`, l.name, l.holder)
+	if err != nil {
+		return err
+	}
+	if renewed.RowsAffected() == 0 {
+		return ErrLeaseLost
+	}
+	l.renewed.Store(&asked)
+	return nil
+}

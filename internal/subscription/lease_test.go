@@ -1,0 +1,43 @@
+package subscription
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/test/pgtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+func TestAReplicaThatWakesAfterLosingItsLeaseCanDoNothing(t *testing.T) {
+	ctx, db := t.Context(), pgtest.Migrated(t)
+	frozen, err := claim(ctx, db, Projector)
+	if _, second := claim(ctx, db, Projector); err != nil || frozen.Check() != nil || !errors.Is(second, pgx.ErrNoRows) {
+		t.Fatalf("the first claim: %v; the second: %v", err, second)
+	}
+
+	frozen.renewed.Store(new(time.Now().Add(-leaseLength)))
+	_, err = db.Exec(ctx, `update readers set renewed_at = renewed_at - $1::interval`, leaseLength)
+	heir, claimErr := claim(ctx, db, Projector)
+	if err := errors.Join(err, claimErr); err != nil {
+		t.Fatal(err)
+	}
+
+	const write = `, written as (insert into deployment (event_store) select $5 from moved)`
+	for _, err := range []error{frozen.Check(), frozen.renew(ctx), frozen.Advance(ctx, eventstore.Position{Commit: 9}, write, "frozen")} {
+		if !errors.Is(err, ErrLeaseLost) {
+			t.Errorf("got %v", err)
+		}
+	}
+	var writer string
+	err = heir.Advance(ctx, eventstore.Position{Commit: 3}, write, "heir")
+	at, readErr := Checkpoint(ctx, db, Projector)
+	if err := errors.Join(err, readErr, db.QueryRow(ctx, `select event_store from deployment`).Scan(&writer)); err != nil ||
+		at.Commit != 3 || writer != "heir" {
+		t.Errorf("at %s, written by %s, %v", at, writer, err)
+	}
+}

@@ -1,0 +1,81 @@
+package telemetry
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"pin.internal/identity/internal/events"
+)
+
+const namespace = "identity"
+
+// Metrics are the Prometheus metrics of one replica. Each label takes its values from a fixed set.
+type Metrics struct {
+	Registry *prometheus.Registry
+
+	SignIns         *prometheus.CounterVec
+	SignOuts        *prometheus.CounterVec
+	AdminOperations *prometheus.CounterVec
+	SMS             *prometheus.CounterVec
+	AppendConflicts prometheus.Counter
+
+	requests        *prometheus.CounterVec
+	durations       *prometheus.HistogramVec
+	lockouts        prometheus.Counter
+	sessionsRevoked *prometheus.CounterVec
+}
+
+// NewMetrics registers the metrics.
+func NewMetrics() *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)
+	}
+	m := &Metrics{
+		Registry:        registry,
+		SignIns:         counter("sign_in_total", "Sign-in attempts. The result is success or an error code.", "method", "result"),
+		SignOuts:        counter("sign_out_total", "Sign-outs.", "all_devices"),
+		AdminOperations: counter("admin_operations_total", "Admin operations carried out, replays apart.", "operation"),
+		SMS:             counter("sms_total", "SMS codes, by what became of them.", "result"),
+		AppendConflicts: counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
+		requests:        counter("http_requests_total", "Requests answered.", "route", "status"),
+		durations: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
+			Namespace: namespace, Name: "http_request_duration_seconds", Help: "Time to answer, a long poll's wait included.",
+		}, []string{"route"}),
+		lockouts:        counter("lockouts_total", "Lockouts after wrong PINs or passwords.").WithLabelValues(),
+		sessionsRevoked: counter("sessions_revoked_total", "Sessions revoked.", "reason"),
+	}
+	// A series that appears at its first increase hides that increase from rate().
+	for _, reason := range events.Reasons {
+		m.sessionsRevoked.WithLabelValues(string(reason))
+	}
+	return m
+}
+
+// Gauge registers a value that is read at each scrape.
+func (m *Metrics) Gauge(name, help string, labels prometheus.Labels, read func() float64) {
+	promauto.With(m.Registry).NewGaugeFunc(prometheus.GaugeOpts{Namespace: namespace, Name: name, Help: help, ConstLabels: labels}, read)
+}
+
+// Served counts a request. route is a template, never a URL.
+func (m *Metrics) Served(route string, status int, took time.Duration) {
+	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	m.durations.WithLabelValues(route).Observe(took.Seconds())
+}
+
+// Appended counts what stored events say, whichever command wrote them.
+func (m *Metrics) Appended(stored []events.Event) {
+	for _, event := range stored {
+		switch e := event.(type) {
+		case *events.UserLockedOut:
+			m.lockouts.Inc()
+		case *events.SessionRevoked:
+			m.sessionsRevoked.WithLabelValues(string(e.Reason)).Inc()
+		}
+	}
+}
