@@ -3,6 +3,7 @@ package app
 
 import (
 	"log/slog"
+	"net/http"
 	"net/netip"
 	"runtime"
 
@@ -12,7 +13,8 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/httpapi"
+	apihttp "pin.internal/identity/internal/http"
+	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/ledger"
@@ -54,7 +56,8 @@ type Limits struct {
 // App is one replica.
 type App struct {
 	stores  *Stores
-	api     *httpapi.API
+	server  *web.Server
+	api     http.Handler
 	relay   relay.Relay
 	metrics *telemetry.Metrics
 	traces  *sdktrace.TracerProvider
@@ -95,17 +98,18 @@ func New(stores *Stores, config Config) *App {
 	a := &App{
 		stores: stores, traces: config.Traces, metrics: meters, log: config.Log,
 		relay: relay.Relay{Store: stores.Events, Vault: keys, Kafka: config.Kafka, Tracer: tracer},
-		api: &httpapi.API{
+		server: &web.Server{
 			Commands: service, ReadModels: readModels, Tokens: tokens, Keys: stores.Keys, Clients: stores.Clients(),
 			Ledger: &ledger.Ledger{
 				Store: stores.Events, Chain: chain, Vault: keys, ReadModels: readModels,
 				ExportKey: stores.Keys.Exports, Issuer: config.Tokens.Issuer, Now: stores.Now,
 			},
-			Tracer: tracer, Metrics: meters, Log: config.Log, Now: stores.Now, DevInbox: inbox,
-			PerAddress:     throttle.NewLimiter[httpapi.Visitor](config.Limits.Address, stores.Now),
-			TrustedProxies: config.TrustedProxies, CORSOrigins: config.CORSOrigins,
+			Tracer: tracer, Metrics: meters, Log: config.Log, Now: stores.Now,
+			PerAddress:     throttle.NewLimiter[web.Visitor](config.Limits.Address, stores.Now),
+			TrustedProxies: config.TrustedProxies,
 		},
 	}
+	a.api = apihttp.Handler(a.server, config.CORSOrigins, inbox)
 	a.registerGauges()
 	return a
 }

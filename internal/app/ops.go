@@ -31,7 +31,7 @@ func (a *App) registerGauges() {
 			})
 	}
 	a.metrics.Gauge("hash_queue", "Argon2id hashes that run or wait.", nil, func() float64 {
-		return float64(a.api.Commands.Hasher.Pending())
+		return float64(a.server.Commands.Hasher.Pending())
 	})
 	a.metrics.Gauge("signing_key_age_seconds", "Age of the key that signs access tokens.", nil, func() float64 {
 		return a.stores.Now().Sub(a.stores.Keys.Signer().CreatedAt).Seconds()

@@ -29,13 +29,13 @@ func (a *App) Serve(ctx context.Context, api, ops net.Listener) error {
 	defer workers.Wait()
 	defer stop()
 	workers.Go(func() {
-		subscription.Run(background, a.stores.DB, subscription.Projector, a.log, a.api.ReadModels.Project)
+		subscription.Run(background, a.stores.DB, subscription.Projector, a.log, a.server.ReadModels.Project)
 	})
 	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Relay, a.log, a.relay.Forward) })
 	workers.Go(func() { a.stores.Keys.Watch(background, a.log) })
 
 	listeners, ctx := errgroup.WithContext(ctx)
-	listeners.Go(func() error { return a.listen(ctx, api, a.api.Handler()) })
+	listeners.Go(func() error { return a.listen(ctx, api, a.api) })
 	listeners.Go(func() error { return a.listen(ctx, ops, a.opsHandler()) })
 	return listeners.Wait()
 }

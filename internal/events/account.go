@@ -62,17 +62,11 @@ type TwoFactorSet struct {
 // SecurityReset clears the PIN, the password, 2FA, the lockout and pending codes.
 type SecurityReset struct{}
 
-func (*UserRegistered) Type() string    { return "UserRegisteredEvent" }
-func (*UserRenamed) Type() string       { return "UserRenamedEvent" }
-func (*EmailChanged) Type() string      { return "EmailChangedEvent" }
-func (*UserStatusChanged) Type() string { return "UserStatusChangedEvent" }
-func (*UserErased) Type() string        { return "UserErasedEvent" }
-func (*CredentialSet) Type() string     { return "CredentialSetEvent" }
-func (*TwoFactorSet) Type() string      { return "TwoFactorSetEvent" }
-func (*SecurityReset) Type() string     { return "SecurityResetEvent" }
-
-func (e *UserRegistered) personal() []sealable    { return []sealable{&e.Phone} }
-func (e *UserRenamed) personal() []sealable       { return []sealable{&e.Public} }
-func (e *EmailChanged) personal() []sealable      { return []sealable{&e.Email} }
-func (e *UserStatusChanged) personal() []sealable { return []sealable{&e.Public} }
-func (e *CredentialSet) personal() []sealable     { return []sealable{&e.Hash} }
+func (*UserRegistered) storedName() string    { return "UserRegisteredEvent" }
+func (*UserRenamed) storedName() string       { return "UserRenamedEvent" }
+func (*EmailChanged) storedName() string      { return "EmailChangedEvent" }
+func (*UserStatusChanged) storedName() string { return "UserStatusChangedEvent" }
+func (*UserErased) storedName() string        { return "UserErasedEvent" }
+func (*CredentialSet) storedName() string     { return "CredentialSetEvent" }
+func (*TwoFactorSet) storedName() string      { return "TwoFactorSetEvent" }
+func (*SecurityReset) storedName() string     { return "SecurityResetEvent" }

@@ -55,7 +55,5 @@ type AdminAccessed struct {
 	Refusal   fault.Code `json:"refusal,omitempty"`
 }
 
-func (*AdminActed) Type() string    { return "AdminActedEvent" }
-func (*AdminAccessed) Type() string { return "AdminAccessedEvent" }
-
-func (e *AdminActed) personal() []sealable { return []sealable{&e.Comment} }
+func (*AdminActed) storedName() string    { return "AdminActedEvent" }
+func (*AdminAccessed) storedName() string { return "AdminAccessedEvent" }

@@ -44,12 +44,15 @@ func (c Chain) Extend(tip Tip, envelope Envelope, userKey *seal.Box, events []Ev
 	}
 	records := make([]eventstore.Record, len(events))
 	for i, event := range events {
+		if !isListed(event) {
+			return nil, tip, fmt.Errorf("%T is not listed in events.types, so no reader could decode it", event)
+		}
 		for _, field := range personalFields(event) {
 			if err := field.seal(userKey); err != nil {
 				return nil, tip, err
 			}
 		}
-		record := eventstore.Record{ID: id.NewEvent(), Stream: tip.Stream, Revision: tip.Length, Type: event.Type()}
+		record := eventstore.Record{ID: id.NewEvent(), Stream: tip.Stream, Revision: tip.Length, Type: Name(event)}
 		if record.Data, err = json.Marshal(event); err != nil {
 			return nil, tip, err
 		}

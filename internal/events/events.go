@@ -4,32 +4,41 @@
 // meaning; the golden files in testdata pin them.
 package events
 
-// Event is a fact about one user, or about one admin's access.
-type Event interface {
-	// Type is the stored name.
-	Type() string
-}
+import "reflect"
 
-// constructors holds every type that can be read.
-var constructors = byType(
-	newOf[UserRegistered], newOf[UserRenamed], newOf[EmailChanged], newOf[UserStatusChanged], newOf[UserErased],
-	newOf[CredentialSet], newOf[TwoFactorSet], newOf[SecurityReset],
-	newOf[CodeRequested], newOf[CodeNotSent], newOf[SignInFailed], newOf[UserLockedOut], newOf[UserSignedIn],
-	newOf[SessionRotated], newOf[SessionRevoked],
-	newOf[AdminActed], newOf[AdminAccessed],
+// Event is a fact about one user, or about one admin's access. Only this package
+// can declare one, and the linter makes every switch over events name them all.
+//
+//sumtype:decl
+type Event interface{ storedName() string }
+
+// Name returns the type that an event is stored under.
+func Name(event Event) string { return event.storedName() }
+
+// types holds every event by its stored name. An event that is not here can be neither appended nor read.
+var types = index(
+	&UserRegistered{}, &UserRenamed{}, &EmailChanged{}, &UserStatusChanged{}, &UserErased{},
+	&CredentialSet{}, &TwoFactorSet{}, &SecurityReset{},
+	&CodeRequested{}, &CodeNotSent{}, &SignInFailed{}, &UserLockedOut{}, &UserSignedIn{},
+	&SessionRotated{}, &SessionRevoked{},
+	&AdminActed{}, &AdminAccessed{},
 )
 
-func newOf[T any, P interface {
-	*T
-	Event
-}]() Event {
-	return P(new(T))
+type eventType struct {
+	shape reflect.Type
+	// personal holds the paths to the fields of type Personal.
+	personal [][]int
 }
 
-func byType(list ...func() Event) map[string]func() Event {
-	index := map[string]func() Event{}
-	for _, construct := range list {
-		index[construct().Type()] = construct
+func (t eventType) blank() Event { return reflect.New(t.shape).Interface().(Event) }
+
+func index(all ...Event) map[string]eventType {
+	byName := map[string]eventType{}
+	for _, event := range all {
+		shape := reflect.TypeOf(event).Elem()
+		byName[Name(event)] = eventType{shape, personalPaths(shape)}
 	}
-	return index
+	return byName
 }
+
+func isListed(event Event) bool { return types[Name(event)].shape == reflect.TypeOf(event).Elem() }

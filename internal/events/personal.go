@@ -3,6 +3,9 @@ package events
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
+	"time"
 
 	"pin.internal/identity/internal/keys/seal"
 )
@@ -55,11 +58,31 @@ type sealable interface {
 	seal(key *seal.Box) error
 }
 
-func personalFields(event Event) []sealable {
-	if holder, ok := event.(interface{ personal() []sealable }); ok {
-		return holder.personal()
+// personalPaths finds the Personal fields of a struct. It panics on one that
+// could not be sealed, so that the mistake stops every test and the program's start.
+func personalPaths(shape reflect.Type) (paths [][]int) {
+	switch kind := shape.Kind(); {
+	case reflect.PointerTo(shape).Implements(reflect.TypeFor[sealable]()):
+		return [][]int{nil}
+	case kind == reflect.Struct && shape != reflect.TypeFor[time.Time]():
+		for field := range shape.Fields() {
+			for _, path := range personalPaths(field.Type) {
+				paths = append(paths, slices.Concat(field.Index, path))
+			}
+		}
+	case kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map || kind == reflect.Pointer:
+		if personalPaths(shape.Elem()) != nil {
+			panic(fmt.Sprintf("events: %s hides a Personal field: make the whole of it one Personal value", shape))
+		}
 	}
-	return nil
+	return paths
+}
+
+func personalFields(event Event) (fields []sealable) {
+	for _, path := range types[Name(event)].personal {
+		fields = append(fields, reflect.ValueOf(event).Elem().FieldByIndex(path).Addr().Interface().(sealable))
+	}
+	return fields
 }
 
 // Open fills every personal field of an event.

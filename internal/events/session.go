@@ -46,8 +46,5 @@ type SessionRevoked struct {
 	Presenter Personal[Device] `json:"presenter,omitzero"`
 }
 
-func (*SessionRotated) Type() string { return "SessionRotatedEvent" }
-func (*SessionRevoked) Type() string { return "SessionRevokedEvent" }
-
-func (e *SessionRotated) personal() []sealable { return []sealable{&e.Device} }
-func (e *SessionRevoked) personal() []sealable { return []sealable{&e.Comment, &e.Presenter} }
+func (*SessionRotated) storedName() string { return "SessionRotatedEvent" }
+func (*SessionRevoked) storedName() string { return "SessionRevokedEvent" }

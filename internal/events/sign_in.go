@@ -80,12 +80,8 @@ type UserSignedIn struct {
 	Attribution Personal[Attribution] `json:"attribution,omitzero"`
 }
 
-func (*CodeRequested) Type() string { return "SignInCodeRequestedEvent" }
-func (*CodeNotSent) Type() string   { return "SignInCodeNotSentEvent" }
-func (*SignInFailed) Type() string  { return "SignInFailedEvent" }
-func (*UserLockedOut) Type() string { return "UserLockedOutEvent" }
-func (*UserSignedIn) Type() string  { return "UserSignedInEvent" }
-
-func (e *CodeRequested) personal() []sealable { return []sealable{&e.Hash, &e.Device} }
-func (e *SignInFailed) personal() []sealable  { return []sealable{&e.Device} }
-func (e *UserSignedIn) personal() []sealable  { return []sealable{&e.Device, &e.Attribution} }
+func (*CodeRequested) storedName() string { return "SignInCodeRequestedEvent" }
+func (*CodeNotSent) storedName() string   { return "SignInCodeNotSentEvent" }
+func (*SignInFailed) storedName() string  { return "SignInFailedEvent" }
+func (*UserLockedOut) storedName() string { return "UserLockedOutEvent" }
+func (*UserSignedIn) storedName() string  { return "UserSignedInEvent" }

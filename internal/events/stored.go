@@ -36,7 +36,7 @@ func Decode(record eventstore.Record) (Stored, error) {
 	fail := func(cause error) (Stored, error) {
 		return Stored{}, fmt.Errorf("event %d of %s: %w", record.Revision, record.Stream, cause)
 	}
-	construct, known := constructors[record.Type]
+	kind, known := types[record.Type]
 	if !known {
 		return fail(fmt.Errorf("this release cannot read %q: upgrade it", record.Type))
 	}
@@ -47,7 +47,7 @@ func Decode(record eventstore.Record) (Stored, error) {
 	if envelope.Version != schemaVersion {
 		return fail(fmt.Errorf("this release cannot read %q version %d: upgrade it", record.Type, envelope.Version))
 	}
-	event := construct()
+	event := kind.blank()
 	if err := json.Unmarshal(record.Data, event); err != nil {
 		return fail(err)
 	}
@@ -60,8 +60,8 @@ func Decode(record eventstore.Record) (Stored, error) {
 func DecodeWanted(records []eventstore.Record, wanted func(Event) bool) ([]Stored, error) {
 	var all []Stored
 	for _, record := range records {
-		construct, known := constructors[record.Type]
-		if _, ours := StreamOwner(record.Stream); !ours || known && !wanted(construct()) {
+		kind, known := types[record.Type]
+		if _, ours := StreamOwner(record.Stream); !ours || known && !wanted(kind.blank()) {
 			continue
 		}
 		stored, err := Decode(record)

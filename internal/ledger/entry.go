@@ -41,7 +41,7 @@ var (
 )
 
 func describe(before *user.User, s events.Stored) Entry {
-	entry := Entry{EventID: s.ID, Revision: s.Revision, OccurredAt: s.At, Type: s.Event.Type(), Actor: s.Actor, TraceID: s.TraceID()}
+	entry := Entry{EventID: s.ID, Revision: s.Revision, OccurredAt: s.At, Type: events.Name(s.Event), Actor: s.Actor, TraceID: s.TraceID()}
 	deviceOf := func(sid id.Session, changed events.Device) Device {
 		session, _ := before.ActiveSession(id.SessionOf(id.FamilyOf(sid), 0), s.At)
 		return Device{session.Platform, cmp.Or(changed, session.Device)}

@@ -160,7 +160,7 @@ func (v *verification) findHeadless(ctx context.Context) error {
 }
 
 func isRevocation(record eventstore.Record) bool {
-	return record.Type == new(events.SessionRevoked).Type()
+	return record.Type == events.Name(&events.SessionRevoked{})
 }
 
 func (v *verification) compare(ctx context.Context, records []eventstore.Record, owner id.User, after, until eventstore.Position) error {

@@ -1,0 +1,49 @@
+package account
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/gorilla/mux"
+
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/user"
+)
+
+type activeSessionBody struct {
+	ID         id.Session    `json:"id"`
+	FamilyID   id.Family     `json:"familyId"`
+	SignedInAt time.Time     `json:"signedInAt"`
+	CreatedAt  time.Time     `json:"createdAt"`
+	ExpiresAt  time.Time     `json:"expiresAt"`
+	Device     ledger.Device `json:"device"`
+	Current    bool          `json:"current"`
+}
+
+func (a *api) listDevices(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	sessions, err := a.Commands.Devices(r.Context(), bearer)
+	if err != nil {
+		return err
+	}
+	return web.OK(w, struct {
+		Items []activeSessionBody `json:"items"`
+	}{web.MapAll(sessions, func(s user.Session) activeSessionBody {
+		return activeSessionBody{
+			ID: s.ID, FamilyID: id.FamilyOf(s.ID), SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
+			Device: ledger.Device{Platform: s.Platform, Device: s.Device}, Current: id.FamilyOf(s.ID) == id.FamilyOf(bearer.Session),
+		}
+	})})
+}
+
+func (a *api) endDevice(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	var target id.Session
+	f := web.Findings{}
+	f.GUID("sessionId", mux.Vars(r)["sessionId"], &target)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	return web.NoContent(w, a.Commands.EndDevice(r.Context(), bearer, target))
+}

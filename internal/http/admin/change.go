@@ -1,0 +1,48 @@
+package admin
+
+import (
+	"net/http"
+
+	"github.com/gorilla/mux"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
+)
+
+const maxComment = 512
+
+func pathUser(f web.Findings, r *http.Request) (userID id.User) {
+	f.RequiredGUID("userId", mux.Vars(r)["userId"], &userID)
+	return userID
+}
+
+// readChange reads what every change by an admin comes with, but for its user.
+func readChange(f web.Findings, r *http.Request, admin commands.Admin, reason string) commands.Change {
+	c := commands.Change{Admin: admin, Comment: reason}
+	f.RequiredGUID("Idempotency-Key", r.Header.Get("Idempotency-Key"), &c.Key)
+	f.MaxLength("reason", reason, maxComment)
+	return c
+}
+
+type changedBody struct {
+	UserID               id.User       `json:"userId"`
+	Status               events.Status `json:"status"`
+	RevokedSessionsCount int           `json:"revokedSessionsCount"`
+	RevokedSessionIDs    []id.Session  `json:"revokedSessionIds"`
+	ActiveSuccessorID    id.Session    `json:"activeSuccessorId,omitzero"`
+}
+
+func writeChanged(w http.ResponseWriter, changed commands.Changed, err error) error {
+	if err != nil {
+		return err
+	}
+	if changed.Replayed {
+		w.Header().Set("Idempotent-Replayed", "true")
+	}
+	return web.OK(w, changedBody{
+		UserID: changed.User, Status: changed.Status, RevokedSessionsCount: len(changed.RevokedSessionIDs),
+		RevokedSessionIDs: append([]id.Session{}, changed.RevokedSessionIDs...), ActiveSuccessorID: changed.ActiveSuccessorID,
+	})
+}

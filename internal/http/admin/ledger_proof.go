@@ -1,0 +1,101 @@
+package admin
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
+)
+
+// slowReader is how long a caller may leave a stream of lines unread.
+const slowReader = time.Minute
+
+func (a *api) verifyLedger(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	return a.streamLines(w, r, admin, events.VerifyLedger, func(ctx context.Context, out *bufio.Writer, userID id.User) error {
+		lines := json.NewEncoder(out)
+		report, err := a.Ledger.Verify(ctx, userID, func(share float64) error {
+			return errors.Join(lines.Encode(ledger.Line{Progress: &share}), out.Flush())
+		})
+		if err != nil {
+			return err
+		}
+		return lines.Encode(ledger.Line{Report: &report})
+	})
+}
+
+func (a *api) exportLedger(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	return a.streamLines(w, r, admin, events.ExportLedger, func(ctx context.Context, out *bufio.Writer, userID id.User) error {
+		return a.Ledger.Export(ctx, out, userID, admin.ID)
+	})
+}
+
+// streamLines audits first, since it discloses as it goes. It runs for as long as the caller reads.
+func (a *api) streamLines(w http.ResponseWriter, r *http.Request, admin commands.Admin, operation events.Operation,
+	produce func(context.Context, *bufio.Writer, id.User) error,
+) error {
+	f, access := web.Findings{}, events.AdminAccessed{Operation: operation}
+	f.OptionalGUID("userId", f.Parameters(r, "userId")["userId"], &access.UserID)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	if err := a.Commands.Audited(r.Context(), admin, access, func(*events.AdminAccessed) error { return nil }); err != nil {
+		return err
+	}
+	body := &lineStream{w: w}
+	out := bufio.NewWriterSize(body, 32<<10)
+	err := produce(web.CallerContext(r), out, access.UserID)
+	if err == nil {
+		err = out.Flush()
+	}
+	if err != nil && body.begun {
+		a.NoteRefusal(w, r, err)
+		panic(http.ErrAbortHandler) // so that the caller cannot take a part for the whole
+	}
+	return err
+}
+
+type lineStream struct {
+	w     http.ResponseWriter
+	begun bool
+}
+
+func (s *lineStream) Write(p []byte) (int, error) {
+	s.begun = true
+	s.w.Header().Set("Content-Type", "application/x-ndjson")
+	web.AllowWriting(s.w, slowReader)
+	n, err := s.w.Write(p)
+	return n, errors.Join(err, http.NewResponseController(s.w).Flush())
+}
+
+func (a *api) checkTips(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	var form struct {
+		Tips []events.Tip `json:"tips"`
+	}
+	if err := web.DecodeStrictly(r, &form, "tips"); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	f.NoParameters(r)
+	for _, tip := range form.Tips {
+		owner, ours := events.StreamOwner(tip.Stream)
+		canonical := ours && (tip.Stream == events.UserStream(owner) || tip.Stream == events.AdminStream(owner))
+		f.Check(canonical && tip.Length > 0 && tip.Length <= math.MaxInt64, "tips", web.WrongFormat)
+	}
+	if err := f.Err(); err != nil {
+		return err
+	}
+	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
+	defer cancel()
+	return audited(ctx, a, w, admin, events.AdminAccessed{Operation: events.VerifyLedger}, func() (ledger.Report, error) {
+		return a.Ledger.CheckTips(ctx, form.Tips)
+	})
+}

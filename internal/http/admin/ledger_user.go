@@ -1,0 +1,50 @@
+package admin
+
+import (
+	"math"
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/ledger"
+)
+
+// replayTime is the extra time for folding a long stream from its start.
+const replayTime = 30 * time.Second
+
+func (a *api) readTimeline(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := web.Findings{}
+	p := f.Parameters(r, "from", "to", "limit", "cursor")
+	q := ledger.TimelineQuery{
+		User:         pathUser(f, r),
+		FromRevision: uint64(f.Number("cursor", p["cursor"], 0, math.MaxInt32, 0)), Limit: f.Limit(p["limit"]),
+	}
+	q.From, q.To = readPeriod(f, p)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
+	defer cancel()
+	return audited(ctx, a, w, admin, events.AdminAccessed{Operation: events.ReadTimeline, UserID: q.User}, func() (ledger.Timeline, error) {
+		return a.Ledger.Timeline(ctx, q)
+	})
+}
+
+func (a *api) readState(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := web.Findings{}
+	given := f.Parameters(r, "at")["at"]
+	userID, at := pathUser(f, r), readTime(f, "at", given)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	if given == "" {
+		at = a.Now()
+	}
+	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
+	defer cancel()
+	return audited(ctx, a, w, admin, events.AdminAccessed{Operation: events.ReadState, UserID: userID}, func() (ledger.State, error) {
+		return a.Ledger.StateAt(ctx, userID, at)
+	})
+}

@@ -1,0 +1,55 @@
+// Package admin serves /api/admin/v1, where the admin system changes accounts and investigators read the ledger.
+package admin
+
+import (
+	"net/http"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/http/web"
+)
+
+type api struct{ *web.Server }
+
+type handler func(http.ResponseWriter, *http.Request, commands.Admin) error
+
+// Routes returns the admin routes.
+func Routes(s *web.Server) []web.Route {
+	a := &api{s}
+	return []web.Route{
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/sessions/revoke", a.revokeSessions),
+		a.route(clients.Admin, http.MethodGet, "/users/{userId}/sessions", a.listSessions),
+		a.route(clients.Admin, http.MethodPost, "/users", a.inviteUser),
+		a.route(clients.LedgerRead, http.MethodPost, "/users/search", a.searchUsers),
+		a.route(clients.LedgerRead, http.MethodGet, "/users/{userId}", a.readUser),
+		a.route(clients.Admin, http.MethodDelete, "/users/{userId}", a.deleteUser),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/block", changeAccount(a.Commands.Block)),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/unblock", changeAccount(a.Commands.Unblock)),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/security/reset", changeAccount(a.Commands.ResetSecurity)),
+
+		a.route(clients.LedgerRead, http.MethodGet, "/ledger/revocations", a.listRevocations),
+		a.route(clients.LedgerRead, http.MethodGet, "/ledger/revocations/counts", a.countRevocations),
+		a.route(clients.LedgerRead, http.MethodGet, "/ledger/admin-actions", a.listAdminActions),
+		a.route(clients.LedgerRead, http.MethodGet, "/ledger/users/{userId}/timeline", a.readTimeline),
+		a.route(clients.LedgerRead, http.MethodGet, "/ledger/users/{userId}/state", a.readState),
+		a.route(clients.LedgerRead, http.MethodGet, "/ledger/verify", a.verifyLedger),
+		a.route(clients.LedgerRead, http.MethodPost, "/ledger/verify-tips", a.checkTips),
+		a.route(clients.LedgerRead, http.MethodGet, "/ledger/export", a.exportLedger),
+	}
+}
+
+// route runs h only for a client with the scope, acting for a named person.
+func (a *api) route(scope clients.Scope, method, path string, h handler) web.Route {
+	return web.Route{Method: method, Path: "/api/admin/v1" + path, Handler: func(w http.ResponseWriter, r *http.Request) error {
+		clientID, err := a.AuthorizeMachine(r, scope)
+		if err != nil {
+			return err
+		}
+		admin, f := commands.Admin{ClientID: clientID}, web.Findings{}
+		f.RequiredGUID("X-Admin-User-Id", r.Header.Get("X-Admin-User-Id"), &admin.ID)
+		if err := f.Err(); err != nil {
+			return err
+		}
+		return h(w, r, admin)
+	}}
+}

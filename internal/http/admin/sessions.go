@@ -1,0 +1,83 @@
+package admin
+
+import (
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/projections"
+)
+
+func (a *api) revokeSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	var form struct {
+		SessionID      *string          `json:"sessionId"`
+		Reason         string           `json:"reason"`
+		FollowRotation web.OptionalBool `json:"followRotation"`
+	}
+	if err := web.DecodeStrictly(r, &form, "sessionId", "reason", "followRotation"); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	f.NoParameters(r)
+	change := readChange(f, r, admin, form.Reason)
+	change.User = pathUser(f, r)
+	var session *id.Session
+	if form.SessionID != nil {
+		session = new(id.Session)
+		f.GUID("sessionId", *form.SessionID, session)
+	}
+	if err := f.Err(); err != nil {
+		return err
+	}
+	changed, err := a.Commands.RevokeSessions(r.Context(), change, session, bool(form.FollowRotation))
+	return writeChanged(w, changed, err)
+}
+
+type sessionBody struct {
+	ID              id.Session                `json:"id"`
+	FamilyID        id.Family                 `json:"familyId"`
+	ParentSessionID *id.Session               `json:"parentSessionId"`
+	Status          projections.SessionStatus `json:"status"`
+	CreatedAt       time.Time                 `json:"createdAt"`
+	ExpiresAt       time.Time                 `json:"expiresAt"`
+	RevokedAt       *time.Time                `json:"revokedAt"`
+	RevokedReason   *events.Reason            `json:"revokedReason"`
+	RevokedByUserID *id.User                  `json:"revokedByUserId"`
+	Device          ledger.Device             `json:"device"`
+}
+
+func sessionOf(s projections.Session) sessionBody {
+	return sessionBody{
+		ID: s.ID, FamilyID: id.FamilyOf(s.ID), ParentSessionID: web.OrNull(id.Parent(s.ID)), Status: s.Status,
+		CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
+		RevokedAt: s.RevokedAt, RevokedReason: s.RevokedReason, RevokedByUserID: web.OrNull(s.RevokedBy),
+		Device: ledger.Device{Platform: s.Platform, Device: s.Device},
+	}
+}
+
+func (a *api) listSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := web.Findings{}
+	parameters := f.Parameters(r, "status", "limit", "cursor")
+	q := projections.SessionQuery{
+		User:   pathUser(f, r),
+		Status: web.OneOf(f, "status", parameters["status"], projections.SessionStatuses),
+		Limit:  web.LookAhead(f.Limit(parameters["limit"])),
+	}
+	f.OptionalGUID("cursor", parameters["cursor"], &q.After)
+	if err := f.Err(); err != nil {
+		return err
+	}
+
+	access := events.AdminAccessed{Operation: events.ListSessions, UserID: q.User}
+	return audited(r.Context(), a, w, admin, access, func() (web.Page[sessionBody], error) {
+		if _, err := a.Commands.User(r.Context(), q.User); err != nil {
+			return web.Page[sessionBody]{}, err
+		}
+		sessions, err := a.ReadModels.Sessions(r.Context(), q)
+		return web.PageOf(web.MapAll(sessions, sessionOf), q.Limit, func(s sessionBody) string { return s.ID.String() }), err
+	})
+}

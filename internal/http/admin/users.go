@@ -1,0 +1,119 @@
+package admin
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/user"
+)
+
+type userBody struct {
+	web.Profile
+	RegisteredAt time.Time  `json:"registeredAt"`
+	LockoutUntil *time.Time `json:"lockoutUntil"`
+	Erased       bool       `json:"erased"`
+}
+
+func userOf(p user.Profile, now time.Time) userBody {
+	body := userBody{Profile: web.ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased}
+	if now.Before(p.LockedUntil) {
+		body.LockoutUntil = &p.LockedUntil
+	}
+	return body
+}
+
+func (a *api) inviteUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	var form struct {
+		PhoneNumber string `json:"phoneNumber"`
+		Reason      string `json:"reason"`
+	}
+	if err := web.DecodeStrictly(r, &form, "phoneNumber", "reason"); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	f.NoParameters(r)
+	change, number := readChange(f, r, admin, form.Reason), f.Phone(form.PhoneNumber)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	changed, err := a.Commands.Invite(r.Context(), change, number)
+	return writeChanged(w, changed, err)
+}
+
+func (a *api) readUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := web.Findings{}
+	f.NoParameters(r)
+	access := events.AdminAccessed{Operation: events.ReadUser, UserID: pathUser(f, r)}
+	if err := f.Err(); err != nil {
+		return err
+	}
+	return audited(r.Context(), a, w, admin, access, func() (userBody, error) {
+		profile, err := a.Commands.User(r.Context(), access.UserID)
+		return userOf(profile, a.Now()), err
+	})
+}
+
+func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	var form struct {
+		PhoneNumber string `json:"phoneNumber"`
+	}
+	if err := web.DecodeStrictly(r, &form, "phoneNumber"); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	f.NoParameters(r)
+	number := f.Phone(form.PhoneNumber)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	matches := web.Page[userBody]{Items: []userBody{}}
+	search := func(access *events.AdminAccessed) error {
+		profile, found, err := a.Commands.FindUser(r.Context(), number)
+		if found {
+			access.UserID, matches.Items = profile.ID, append(matches.Items, userOf(profile, a.Now()))
+		}
+		return err
+	}
+	if err := a.Commands.Audited(r.Context(), admin, events.AdminAccessed{Operation: events.SearchUsers}, search); err != nil {
+		return err
+	}
+	return web.OK(w, matches)
+}
+
+type accountCommand func(context.Context, commands.Change) (commands.Changed, error)
+
+// changeAccount serves a change that takes nothing but a reason.
+func changeAccount(command accountCommand, knownParameters ...string) handler {
+	return func(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+		var form struct {
+			Reason string `json:"reason"`
+		}
+		if err := web.DecodeStrictly(r, &form, "reason"); err != nil {
+			return err
+		}
+		f := web.Findings{}
+		f.Parameters(r, knownParameters...)
+		change := readChange(f, r, admin, form.Reason)
+		change.User = pathUser(f, r)
+		if err := f.Err(); err != nil {
+			return err
+		}
+		changed, err := command(r.Context(), change)
+		return writeChanged(w, changed, err)
+	}
+}
+
+func (a *api) deleteUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f, command := web.Findings{}, a.Commands.Archive
+	if web.OneOf(f, "mode", f.Parameters(r, "mode")["mode"], []string{"archive", "erase"}) == "erase" {
+		command = a.Commands.Erase
+	}
+	if err := f.Err(); err != nil {
+		return err
+	}
+	return changeAccount(command, "mode")(w, r, admin)
+}

@@ -1,0 +1,54 @@
+// Package http is the way into the service. It joins the routes of the four audiences into one handler:
+//
+//   - public: anyone may sign in, refresh and sign out
+//   - account: a signed-in user manages their own account
+//   - admin: the admin system and investigators act on any account
+//   - machines: gateways and other services check tokens and follow the feeds
+//
+// Each audience lists its routes in routes.go, through a function that authenticates the caller.
+package http
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/gorilla/mux"
+
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/http/account"
+	"pin.internal/identity/internal/http/admin"
+	"pin.internal/identity/internal/http/machines"
+	"pin.internal/identity/internal/http/public"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/sms"
+)
+
+var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+
+// Handler returns the API. Only `identity dev` has a devInbox, which adds /dev/sms and lets the cookie travel without TLS.
+func Handler(s *web.Server, corsOrigins []string, devInbox *sms.Inbox) http.Handler {
+	router := mux.NewRouter().SkipClean(true)
+	for _, route := range slices.Concat(public.Routes(s, devInbox), machines.Routes(s), account.Routes(s), admin.Routes(s)) {
+		if route.Method == "" {
+			router.Handle(route.Path, s.Serve(route.Path, route.Handler))
+			router.PathPrefix(route.Path + "/").Handler(s.Serve(route.Path, route.Handler))
+		} else {
+			router.Handle(route.Path, s.Serve(route.Method+" "+route.Path, route.Handler)).Methods(route.Method)
+		}
+	}
+	router.NotFoundHandler = s.Serve("unmatched", func(http.ResponseWriter, *http.Request) error { return fault.NotFound })
+	router.MethodNotAllowedHandler = s.Serve("unmatched", func(w http.ResponseWriter, r *http.Request) error {
+		allowMethods(w, r, router)
+		return fault.MethodNotAllowed
+	})
+	return withCORS(corsOrigins, router)
+}
+
+func allowMethods(w http.ResponseWriter, r *http.Request, router *mux.Router) {
+	probe := *r
+	for _, probe.Method = range methods {
+		if match := new(mux.RouteMatch); router.Match(&probe, match) && match.MatchErr == nil {
+			w.Header().Add("Allow", probe.Method)
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package machines
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/projections"
+)
+
+var foreignCursor = web.Say("Этот курсор выдан не этим журналом; начните без курсора", "The cursor is not from this log; start without one")
+
+type feedBody[Item any] struct {
+	Items   []Item `json:"items"`
+	Cursor  string `json:"cursor"`
+	HasMore bool   `json:"hasMore"`
+}
+
+// longPoll serves a feed.
+func longPoll[Row, Item any](
+	feed func(context.Context, projections.Poll) (projections.FeedPage[Row], error), item func(Row) Item,
+) web.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		f, query := web.Findings{}, r.URL.Query()
+		poll := projections.Poll{
+			After: f.Cursor(query.Get("cursor")),
+			Limit: f.Number("limit", query.Get("limit"), 1, web.MaxPageSize, web.MaxPageSize),
+		}
+		wait := f.Wait(query.Get("wait"))
+		if err := f.Err(); err != nil {
+			return err
+		}
+		ctx, waiting, cancel := web.WaitUpTo(w, r, wait)
+		defer cancel()
+
+		poll.Wait = waiting
+		page, err := feed(ctx, poll)
+		if errors.Is(err, projections.ErrBadCursor) {
+			return web.Findings{"cursor": foreignCursor}
+		}
+		if err != nil {
+			return err
+		}
+		return web.OK(w, feedBody[Item]{web.MapAll(page.Items, item), page.Next.String(), page.HasMore})
+	}
+}
+
+type revokedSIDBody struct {
+	SessionID id.Session `json:"sessionId"`
+	ExpiresAt time.Time  `json:"expiresAt"`
+}
+
+func revokedSIDOf(entry projections.RevokedSID) revokedSIDBody { return revokedSIDBody(entry) }
+
+type sessionEventBody struct {
+	EventID         id.Event      `json:"eventId"`
+	Type            string        `json:"type"`
+	OccurredAt      time.Time     `json:"occurredAt"`
+	UserID          id.User       `json:"userId"`
+	SessionID       id.Session    `json:"sessionId"`
+	FamilyID        id.Family     `json:"familyId"`
+	ParentSessionID id.Session    `json:"parentSessionId,omitzero"`
+	ExpiresAt       time.Time     `json:"expiresAt,omitzero"`
+	SignInMethod    events.Method `json:"signInMethod,omitempty"`
+	Device          ledger.Device `json:"device,omitzero"`
+	RevokedReason   events.Reason `json:"revokedReason,omitempty"`
+}
+
+func sessionEventOf(s events.Stored) sessionEventBody {
+	body := sessionEventBody{EventID: s.ID, OccurredAt: s.At, UserID: s.Owner}
+	switch e := s.Event.(type) {
+	case *events.UserSignedIn:
+		body.Type, body.SessionID, body.ExpiresAt = "started", e.SessionID, e.ExpiresAt
+		body.SignInMethod, body.Device = e.Method, ledger.Device{Platform: e.Platform, Device: e.Device.Value}
+	case *events.SessionRotated:
+		body.Type, body.SessionID, body.ExpiresAt = "rotated", e.SessionID, e.ExpiresAt
+		body.ParentSessionID, body.Device.Device = id.Parent(e.SessionID), e.Device.Value
+	case *events.SessionRevoked:
+		body.Type, body.SessionID, body.RevokedReason = "revoked", e.SessionID, e.Reason
+	}
+	body.FamilyID = id.FamilyOf(body.SessionID)
+	return body
+}

@@ -1,0 +1,72 @@
+package machines
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/http/web"
+)
+
+const introspectionPath = "/oauth/introspect"
+
+// liveToken accepts a user's token only while its device is signed in, going by the stream.
+func (a *api) liveToken(ctx context.Context, token secret.Text) (*accesstoken.Claims, error) {
+	bearer, claims, err := a.Tokens.VerifyUser(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	return claims, a.Commands.Authorize(ctx, bearer)
+}
+
+func (a *api) forwardAuth(w http.ResponseWriter, r *http.Request) error {
+	claims, err := a.liveToken(r.Context(), web.BearerToken(r))
+	if err != nil {
+		return err
+	}
+	w.Header().Set("X-User-Id", claims.Subject)
+	w.Header().Set("X-Session-Id", claims.SessionID)
+	return nil
+}
+
+type introspectionBody struct {
+	Active    bool   `json:"active"`
+	TokenType string `json:"token_type,omitempty"`
+	*accesstoken.Claims
+}
+
+// introspect is RFC 7662, for users' access tokens. Any other token is inactive.
+func (a *api) introspect(w http.ResponseWriter, r *http.Request) error {
+	if err := a.authorizeIntrospector(r); err != nil {
+		return err
+	}
+	token := secret.Text(r.PostForm.Get("token"))
+	if token == "" {
+		return invalidRequest("token is required")
+	}
+	claims, err := a.liveToken(r.Context(), token)
+	if errors.Is(err, fault.Unauthorized) {
+		return web.OK(w, introspectionBody{})
+	}
+	if err != nil {
+		return err
+	}
+	return web.OK(w, introspectionBody{true, "Bearer", claims})
+}
+
+// authorizeIntrospector takes a machine token or the client's own credentials.
+func (a *api) authorizeIntrospector(r *http.Request) error {
+	if web.BearerToken(r) != "" {
+		_, err := a.AuthorizeMachine(r, clients.SessionsRead)
+		return err
+	}
+	client, err := a.authenticateClient(r)
+	if err == nil && !clients.Grants(client.Scopes, clients.SessionsRead) {
+		return fault.Forbidden
+	}
+	return err
+}

@@ -1,0 +1,40 @@
+// Package machines serves gateways and other services: the feeds, token checks, OAuth and the published keys.
+package machines
+
+import (
+	"net/http"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/http/web"
+)
+
+type api struct{ *web.Server }
+
+// Routes returns the routes for machines.
+func Routes(s *web.Server) []web.Route {
+	a := &api{s}
+	return []web.Route{
+		// This takes any method and any path below it, because Envoy passes on the original request's.
+		{Path: "/api/internal/v1/forward-auth", Handler: a.forwardAuth},
+		a.route(clients.SessionsRead, "/api/internal/v1/sessions/revoked", longPoll(a.ReadModels.RevokedFeed, revokedSIDOf)),
+		a.route(clients.SessionsRead, "/api/internal/v1/sessions/events", longPoll(a.ReadModels.SessionFeed, sessionEventOf)),
+
+		{Method: http.MethodPost, Path: tokenPath, Handler: a.oauth(a.Limited(a.issueMachineToken))},
+		{Method: http.MethodPost, Path: introspectionPath, Handler: a.oauth(a.introspect)},
+
+		a.Anonymous(http.MethodGet, jwksPath, a.publishKeys),
+		a.Anonymous(http.MethodGet, "/.well-known/oauth-authorization-server", a.describeServer),
+		a.Anonymous(http.MethodGet, "/.well-known/ledger-key.pem", a.publishLedgerKey),
+		a.Anonymous(http.MethodGet, "/openapi.yaml", publishContract),
+	}
+}
+
+// route runs h for a GET by a client with the scope.
+func (a *api) route(scope clients.Scope, path string, h web.Handler) web.Route {
+	return web.Route{Method: http.MethodGet, Path: path, Handler: func(w http.ResponseWriter, r *http.Request) error {
+		if _, err := a.AuthorizeMachine(r, scope); err != nil {
+			return err
+		}
+		return h(w, r)
+	}}
+}

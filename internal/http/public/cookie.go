@@ -1,0 +1,40 @@
+package public
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/http/web"
+)
+
+// net/http drops a cookie with a colon in its name, though browsers take it.
+// So this file reads and writes the header itself.
+const (
+	cookieName        = "pin:refresh"
+	maxRefreshCookies = 8
+)
+
+func (a *api) setRefreshCookie(w http.ResponseWriter, token secret.Text, life time.Duration) {
+	cookie := fmt.Sprintf("%s=%s; Max-Age=%d; Path=/api/v1/auth; HttpOnly; SameSite=Strict", cookieName, token.Reveal(), web.WholeSeconds(life))
+	if a.devInbox == nil {
+		cookie += "; Secure"
+	}
+	w.Header().Set("Set-Cookie", cookie)
+}
+
+func (a *api) clearRefreshCookie(w http.ResponseWriter) { a.setRefreshCookie(w, "", 0) }
+
+func refreshCookies(header http.Header) []secret.Text {
+	var tokens []secret.Text
+	for _, line := range header.Values("Cookie") {
+		for pair := range strings.SplitSeq(line, ";") {
+			if value, found := strings.CutPrefix(strings.TrimSpace(pair), cookieName+"="); found && len(tokens) < maxRefreshCookies {
+				tokens = append(tokens, secret.Text(strings.Trim(value, `"`)))
+			}
+		}
+	}
+	return tokens
+}

@@ -1,0 +1,28 @@
+package public
+
+import (
+	"net/http"
+	"strings"
+
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/http/web"
+)
+
+func (a *api) latestSMS(w http.ResponseWriter, r *http.Request) error {
+	typed := r.URL.Query().Get("phoneNumber")
+	if rest, unescapedPlus := strings.CutPrefix(typed, " "); unescapedPlus {
+		typed = "+" + rest
+	}
+	f := web.Findings{}
+	number := f.Phone(typed)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	message, found := a.devInbox.Latest(number)
+	if !found {
+		return fault.NotFound
+	}
+	return web.OK(w, struct {
+		Code string `json:"code"`
+	}{message.Code.Reveal()})
+}

@@ -1,0 +1,38 @@
+package public
+
+import (
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/user"
+)
+
+type grantBody struct {
+	AccessToken  accessTokenBody `json:"accessToken"`
+	NextAction   user.NextAction `json:"nextAction,omitempty"`
+	RefreshToken string          `json:"refreshToken,omitempty"`
+}
+
+type accessTokenBody struct {
+	Token          string    `json:"token"`
+	Type           string    `json:"type"`
+	NotBefore      time.Time `json:"notBefore"`
+	ExpirationDate time.Time `json:"expirationDate"`
+}
+
+func accessTokenOf(g commands.Grant) accessTokenBody {
+	return accessTokenBody{g.Access.Token.Reveal(), "JwtToken", g.Access.NotBefore, g.Access.ExpiresAt}
+}
+
+// writeSignIn shows the refresh token to native apps only, keeping it from a page's scripts.
+func (a *api) writeSignIn(w http.ResponseWriter, r *http.Request, grant commands.Grant) error {
+	a.setRefreshCookie(w, grant.Refresh, grant.RefreshLife)
+	body := grantBody{AccessToken: accessTokenOf(grant), NextAction: grant.NextAction}
+	if p := web.Platform(r); p == events.IOS || p == events.Android {
+		body.RefreshToken = grant.Refresh.Reveal()
+	}
+	return web.OK(w, body)
+}

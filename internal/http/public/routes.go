@@ -1,0 +1,31 @@
+// Package public serves the routes that need no token: signing in, refreshing and signing out.
+package public
+
+import (
+	"net/http"
+
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/sms"
+)
+
+type api struct {
+	*web.Server
+	devInbox *sms.Inbox
+}
+
+// Routes returns the public routes.
+func Routes(s *web.Server, devInbox *sms.Inbox) []web.Route {
+	a := &api{s, devInbox}
+	routes := []web.Route{
+		a.Anonymous(http.MethodPost, "/api/v1/auth/refresh", a.refresh),
+		a.Anonymous(http.MethodPost, "/api/investors/auth/request-sign-in", a.requestSignIn),
+		a.Anonymous(http.MethodPost, "/api/investors/auth/confirm-sign-in", a.confirmSignIn),
+		a.Anonymous(http.MethodPost, "/api/investors/auth/verify-sign-in-password", a.verifyPassword),
+		// Signing out must always work, so no limit applies, and the token's session may have ended.
+		{Method: http.MethodPost, Path: "/api/v1/auth/sign-out", Handler: a.signOut},
+	}
+	if devInbox != nil {
+		routes = append(routes, web.Route{Method: http.MethodGet, Path: "/dev/sms", Handler: a.latestSMS})
+	}
+	return routes
+}

@@ -1,0 +1,73 @@
+package public
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/http/web"
+)
+
+// refresh answers by the way that the token came.
+func (a *api) refresh(w http.ResponseWriter, r *http.Request) error {
+	var form struct {
+		RefreshToken secret.Text `json:"refreshToken"`
+	}
+	if err := web.Decode(r, &form); errors.Is(err, fault.Validation) {
+		return fault.RefreshInvalid
+	} else if err != nil {
+		return err
+	}
+	presented, byCookie := []secret.Text{form.RefreshToken}, form.RefreshToken == ""
+	if byCookie {
+		presented = refreshCookies(r.Header)
+	}
+
+	grant, err := a.Commands.Refresh(r.Context(), presented, a.Device(r))
+	if err != nil {
+		if byCookie && len(presented) > 0 && errors.Is(err, fault.RefreshInvalid) {
+			a.clearRefreshCookie(w)
+		}
+		return err
+	}
+	body := grantBody{AccessToken: accessTokenOf(grant)}
+	if byCookie {
+		a.setRefreshCookie(w, grant.Refresh, grant.RefreshLife)
+	} else {
+		body.RefreshToken = grant.Refresh.Reveal()
+		// A native app's cookie jar keeps the sign-in's copy, which would later look like a stolen token.
+		if slices.Contains(refreshCookies(r.Header), form.RefreshToken) {
+			a.clearRefreshCookie(w)
+		}
+	}
+	return web.OK(w, body)
+}
+
+func (a *api) signOut(w http.ResponseWriter, r *http.Request) error {
+	bearer, _, unauthorized := a.Tokens.VerifyUser(r.Context(), web.BearerToken(r))
+	if unauthorized != nil {
+		a.clearRefreshCookie(w)
+		if err := a.Commands.SignOutByRefreshToken(r.Context(), refreshCookies(r.Header), a.Device(r)); err != nil {
+			return signOutFailed(err)
+		}
+		return unauthorized
+	}
+
+	var form struct {
+		AllDevices web.OptionalBool `json:"allDevices"`
+	}
+	if err := web.Decode(r, &form); err != nil {
+		return err
+	}
+	a.clearRefreshCookie(w)
+	if err := a.Commands.SignOut(r.Context(), bearer, bool(form.AllDevices)); err != nil {
+		return signOutFailed(err)
+	}
+	return web.NoContent(w, nil)
+}
+
+// signOutFailed gives the one code that sign-out's contract has for a failure, an outage included.
+func signOutFailed(cause error) error { return fmt.Errorf("%w: %w", fault.Internal, cause) }

@@ -1,0 +1,63 @@
+package web
+
+import (
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"pin.internal/identity/internal/throttle"
+)
+
+// Visitor is what anonymous requests are counted by.
+type Visitor struct {
+	network netip.Prefix
+	path    string
+}
+
+// Anonymous returns a route that anyone may call, within the per-address limit.
+func (s *Server) Anonymous(method, path string, h Handler) Route {
+	return Route{method, path, s.Limited(h)}
+}
+
+// Limited holds an anonymous route to the per-address limit.
+func (s *Server) Limited(h Handler) Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if err := s.PerAddress.Take(Visitor{throttle.Network(s.address(r)), r.URL.Path}); err != nil {
+			return err
+		}
+		return h(w, r)
+	}
+}
+
+// address reads X-Forwarded-For from the right, for as long as the hop that wrote it is trusted.
+func (s *Server) address(r *http.Request) netip.Addr {
+	client, _ := parseHop(r.RemoteAddr)
+	if !s.trusts(client) {
+		return client
+	}
+	for _, text := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
+		hop, valid := parseHop(strings.TrimSpace(text))
+		if !valid {
+			break
+		}
+		client = hop
+		if !s.trusts(client) {
+			break
+		}
+	}
+	return client
+}
+
+func (s *Server) trusts(hop netip.Addr) bool {
+	return slices.ContainsFunc(s.TrustedProxies, func(network netip.Prefix) bool { return network.Contains(hop) })
+}
+
+func parseHop(text string) (netip.Addr, bool) {
+	withPort, err := netip.ParseAddrPort(text)
+	address := withPort.Addr()
+	if err != nil {
+		address, err = netip.ParseAddr(text)
+	}
+	return address.Unmap().WithZone(""), err == nil
+}

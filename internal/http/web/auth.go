@@ -1,0 +1,37 @@
+package web
+
+import (
+	"net/http"
+	"strings"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/fault"
+)
+
+// BearerToken returns the token of the Authorization header, or nothing.
+func BearerToken(r *http.Request) secret.Text {
+	scheme, credentials, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return secret.Text(strings.TrimSpace(credentials))
+}
+
+// AuthorizeMachine checks that a request has the token of a client with the scope, and returns the client's id.
+func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clientID string, err error) {
+	machine, err := s.Tokens.VerifyMachine(r.Context(), BearerToken(r))
+	if err != nil {
+		if _, _, notAUser := s.Tokens.VerifyUser(r.Context(), BearerToken(r)); notAUser == nil {
+			return "", fault.Forbidden
+		}
+		return "", err
+	}
+	if err := s.Clients.StillHolds(r.Context(), machine.ClientID, machine.SecretID); err != nil {
+		return "", err
+	}
+	if !clients.Grants(clients.ParseScopes(machine.Scope), scope) {
+		return "", fault.Forbidden
+	}
+	return machine.ClientID, nil
+}

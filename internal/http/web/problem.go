@@ -1,0 +1,108 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/fault"
+)
+
+// refusals is the one mapping of errors to HTTP. The linter checks that it has every code.
+var refusals = map[fault.Code]struct {
+	status int
+	detail Text
+}{
+	fault.Validation:               {400, Text{"Ошибка валидации запроса", "The request is not valid"}},
+	fault.SignInFailed:             {400, Text{"Неверные данные входа", "Wrong sign-in details"}},
+	fault.ConfirmationInvalid:      {400, Text{"Неверный код подтверждения", "Wrong confirmation code"}},
+	fault.ConfirmationExpired:      {400, Text{"Код истёк, запросите новый", "The code has expired; request a new one"}},
+	fault.ConfirmationExhausted:    {400, Text{"Превышено число попыток", "Too many attempts"}},
+	fault.TwoFactorRequired:        {400, Text{"Требуется подтверждение СМС-кодом", "Confirmation by SMS code is required"}},
+	fault.UserBlocked:              {400, Text{"Учётная запись заблокирована", "The account is blocked"}},
+	fault.UserLockedOut:            {400, Text{"Вход временно заблокирован", "Sign-in is locked for a while"}},
+	fault.Unauthorized:             {401, Text{"Требуется авторизация", "A valid access token is required"}},
+	fault.RefreshInvalid:           {401, Text{"Сессия завершена, войдите заново", "The session has ended; sign in again"}},
+	fault.Forbidden:                {403, Text{"Доступ запрещён", "Access is denied"}},
+	fault.ReauthenticationRequired: {403, Text{"Для этого действия войдите заново", "Sign in again to do this"}},
+	fault.UserNotFound:             {404, Text{"Пользователь не найден", "User not found"}},
+	fault.SessionNotFound:          {404, Text{"Сессия не найдена", "Session not found"}},
+	fault.NotFound:                 {404, Text{"Не найдено", "Not found"}},
+	fault.MethodNotAllowed:         {405, Text{"Метод не поддерживается", "The method is not allowed"}},
+	fault.PhoneTaken:               {409, Text{"Номер телефона уже занят", "The phone number is taken"}},
+	fault.ConcurrencyConflict:      {409, Text{"Повторите операцию", "Try the operation again"}},
+	fault.BodyTooLarge:             {413, Text{"Тело запроса больше 64 КиБ", "The body is larger than 64 KiB"}},
+	fault.RateLimited:              {429, Text{"Слишком много запросов, повторите позже", "Too many requests; try again later"}},
+	fault.Internal:                 {500, Text{"Внутренняя ошибка", "Internal error"}},
+	fault.Unavailable:              {503, Text{"Сервис временно недоступен", "The service is unavailable for now"}},
+
+	fault.IdempotencyKeyReused: {422, Text{
+		"Idempotency-Key уже использован для другого запроса", "The Idempotency-Key was used for another request",
+	}},
+}
+
+// mappedCode takes a code that the fault package does not declare for an internal error.
+func mappedCode(err error) fault.Code {
+	code := commands.CodeOf(err)
+	if _, mapped := refusals[code]; !mapped {
+		return fault.Internal
+	}
+	return code
+}
+
+// Explain returns an error's HTTP status and English message, for a route with an error format of its own.
+func Explain(err error) (status int, detail string) {
+	refusal := refusals[mappedCode(err)]
+	return refusal.status, refusal.detail.en
+}
+
+// problem is an RFC 9457 body.
+type problem struct {
+	Title   string              `json:"title"`
+	Status  int                 `json:"status"`
+	Code    fault.Code          `json:"code"`
+	Detail  string              `json:"detail"`
+	TraceID string              `json:"traceId"`
+	Errors  map[string][]string `json:"errors,omitempty"`
+}
+
+// writeProblem tells the caller an error's code. Its text goes only to the log.
+func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error) {
+	code := mappedCode(err)
+	refusal := refusals[code]
+	body := problem{
+		Title: http.StatusText(refusal.status), Status: refusal.status, Code: code, Detail: refusal.detail.forCaller(r),
+		TraceID: trace.SpanContextFromContext(r.Context()).TraceID().String(),
+	}
+	if fields, invalid := errors.AsType[Findings](err); invalid {
+		body.Errors = map[string][]string{}
+		for field, message := range fields {
+			body.Errors[field] = []string{message.forCaller(r)}
+		}
+	}
+	if refusal.status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	s.NoteRefusal(w, r, err)
+	_ = WriteJSON(w, refusal.status, "application/problem+json", body) // strings and numbers always encode
+}
+
+// NoteRefusal says when to come back, and logs what was the service's own fault.
+func (s *Server) NoteRefusal(w http.ResponseWriter, r *http.Request, err error) {
+	code := mappedCode(err)
+	if temporary, known := errors.AsType[fault.Temporary](err); known {
+		w.Header().Set("Retry-After", strconv.Itoa(WholeSeconds(temporary.Wait)))
+	} else if code == fault.Unavailable {
+		w.Header().Set("Retry-After", "1")
+	}
+	if refusals[code].status >= http.StatusInternalServerError {
+		s.Log.ErrorContext(r.Context(), "request failed", "code", code, "error", err)
+	}
+}
+
+// WholeSeconds rounds up.
+func WholeSeconds(d time.Duration) int { return int((d + time.Second - 1) / time.Second) }

@@ -1,0 +1,49 @@
+// Package web holds what the routes of every audience share: reading a request,
+// writing an answer, authenticating a machine, and the one mapping of errors to HTTP.
+package web
+
+import (
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/throttle"
+)
+
+// Server is what every route works with.
+type Server struct {
+	Commands   *commands.Service
+	ReadModels *projections.ReadModels
+	Ledger     *ledger.Ledger
+	Tokens     *token.Authority
+	Keys       *keyring.Keyring
+	Clients    clients.Register
+	Metrics    *telemetry.Metrics
+	Tracer     trace.Tracer
+	Log        *slog.Logger
+	Now        func() time.Time
+
+	PerAddress     *throttle.Limiter[Visitor]
+	TrustedProxies []netip.Prefix
+}
+
+// Handler writes a success, or returns an error for the server to write as a problem.
+type Handler func(http.ResponseWriter, *http.Request) error
+
+// Route is one operation of the API.
+type Route struct {
+	// Method is empty for a route that takes every method, on Path and every path below it.
+	Method  string
+	Path    string
+	Handler Handler
+}

@@ -1,0 +1,25 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+
+	"golang.org/x/text/language"
+)
+
+// Text is a message in both of the API's languages.
+type Text struct{ ru, en string }
+
+// Say returns the message with these two wordings.
+func Say(ru, en string) Text { return Text{ru, en} }
+
+// With fills in the message's formatting verbs.
+func (t Text) With(n ...any) Text { return Text{fmt.Sprintf(t.ru, n...), fmt.Sprintf(t.en, n...)} }
+
+var languages = language.NewMatcher([]language.Tag{language.Russian, language.English})
+
+// forCaller is Russian unless the request prefers English.
+func (t Text) forCaller(r *http.Request) string {
+	_, chosen := language.MatchStrings(languages, r.Header.Get("Accept-Language"))
+	return []string{t.ru, t.en}[chosen]
+}

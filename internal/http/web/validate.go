@@ -1,0 +1,141 @@
+package web
+
+import (
+	"encoding"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/phone"
+)
+
+// The longest that a field may be, in characters.
+const (
+	MaxName     = 128
+	MaxPassword = 128
+)
+
+// What a validation can find.
+var (
+	Required    = Text{"Обязательное поле", "Required"}
+	tooLong     = Text{"Не длиннее %d символов", "At most %d characters"}
+	NotText     = Text{"Содержит управляющие символы или не UTF-8", "Holds control characters, or is not UTF-8"}
+	notAPhone   = Text{"Неверный номер телефона", "Not a valid phone number"}
+	notAGUID    = Text{"Ожидается GUID", "Must be a GUID"}
+	emptyGUID   = Text{"Пустой GUID недопустим", "Must not be the empty GUID"}
+	outOfRange  = Text{"Ожидается целое число от %d до %d", "Must be a whole number from %d to %d"}
+	notOneOf    = Text{"Допустимые значения: %v", "Must be one of %v"}
+	WrongFormat = Text{"Неверный формат", "Malformed"}
+)
+
+// Findings collects what is wrong with a request, by field, so that the caller hears all of it at once.
+type Findings map[string]Text
+
+func (f Findings) Error() string { return string(fault.Validation) }
+
+func (f Findings) Unwrap() error { return fault.Validation }
+
+// Err returns the findings as an error, or nil if there are none.
+func (f Findings) Err() error {
+	if len(f) == 0 {
+		return nil
+	}
+	return f
+}
+
+// Check records message unless the condition holds. A field keeps its first finding.
+func (f Findings) Check(holds bool, field string, message Text) {
+	if _, found := f[field]; !holds && !found {
+		f[field] = message
+	}
+}
+
+// MaxLength counts characters, not bytes.
+func (f Findings) MaxLength(field, value string, limit int) {
+	f.Check(utf8.RuneCountInString(value) <= limit, field, tooLong.With(limit))
+}
+
+// Line returns an optional one-line text, trimmed.
+func (f Findings) Line(field, value string, limit int) string {
+	value = strings.TrimFunc(value, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+	f.MaxLength(field, value, limit)
+	f.Check(utf8.ValidString(value) && !strings.ContainsFunc(value, unicode.IsControl), field, NotText)
+	return value
+}
+
+// Phone reads the field phoneNumber.
+func (f Findings) Phone(value string) phone.Number {
+	const field = "phoneNumber"
+	f.Check(value != "", field, Required)
+	f.MaxLength(field, value, 32)
+	number, err := phone.Parse(strings.TrimSpace(value))
+	f.Check(err == nil, field, notAPhone)
+	return number
+}
+
+type anyGUID interface {
+	encoding.TextUnmarshaler
+	IsZero() bool
+}
+
+// GUID reads an id, which may be the empty GUID.
+func (f Findings) GUID(field, value string, into anyGUID) {
+	f.Check(into.UnmarshalText([]byte(value)) == nil, field, notAGUID)
+}
+
+// RequiredGUID reads an id that must be there, and must not be the empty GUID.
+func (f Findings) RequiredGUID(field, value string, into anyGUID) {
+	f.Check(value != "", field, Required)
+	f.GUID(field, value, into)
+	f.Check(!into.IsZero(), field, emptyGUID)
+}
+
+// OptionalGUID is RequiredGUID for an id that may be left out.
+func (f Findings) OptionalGUID(field, value string, into anyGUID) {
+	if value != "" {
+		f.RequiredGUID(field, value, into)
+	}
+}
+
+// Number reads a whole number within bounds. An empty value gives otherwise.
+func (f Findings) Number(field, value string, least, most, otherwise int) int {
+	if value == "" {
+		return otherwise
+	}
+	n, err := strconv.Atoi(value)
+	f.Check(err == nil && least <= n && n <= most, field, outOfRange.With(least, most))
+	return n
+}
+
+// Seconds is Number for a duration.
+func (f Findings) Seconds(field, value string, least, most, otherwise time.Duration) time.Duration {
+	return time.Duration(f.Number(field, value, WholeSeconds(least), WholeSeconds(most), WholeSeconds(otherwise))) * time.Second
+}
+
+// OneOf returns the allowed value that matches in any letter case, or none for an empty one.
+func OneOf[T ~string](f Findings, field, value string, allowed []T) T {
+	i := slices.IndexFunc(allowed, func(a T) bool { return strings.EqualFold(string(a), value) })
+	if i < 0 {
+		f.Check(value == "", field, notOneOf.With(allowed))
+		return ""
+	}
+	return allowed[i]
+}
+
+// cut makes any bytes valid text of at most so many characters.
+func cut(value string, limit int) string {
+	runes := []rune(value)
+	return string(runes[:min(len(runes), limit)])
+}
+
+// NormalisePassword makes a password the same whichever keyboard composed its letters.
+func NormalisePassword(password secret.Text) secret.Text {
+	return secret.Text(norm.NFC.String(password.Reveal()))
+}
