@@ -7,6 +7,8 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - exhaustive
+    - gochecksumtype
     - gocritic
     - lll
     - makezero
@@ -19,11 +21,18 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # A default case does not count: whoever adds an event or a constant must decide for each switch.
+    exhaustive:
+      check: [switch, mapliteral]
+      default-signifies-exhaustive: false
+      ignore-types: ^(reflect|time|google\.golang\.org/|github\.com/)
+    gochecksumtype:
+      default-signifies-exhaustive: false
     lll:
       line-length: 140
       tab-width: 4
     depguard:
-      # Data moves one way: httpapi, commands, journal, user, events, eventstore; then projections and relay.
+      # Data moves one way: http, commands, journal, user, events, eventstore; then subscription, projections, relay and ledger.
       rules:
         rules-are-pure:
           files: ["**/internal/user/*.go", "!$test"]
@@ -56,14 +65,31 @@ linters:
             - pkg: pin.internal/identity/internal/commands
             - pkg: pin.internal/identity/internal/journal
         nothing-imports-upwards:
-          files: ["**/internal/**", "!**/internal/app/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/http/**", "!**/internal/cli/**", "!$test"]
           deny:
             - pkg: pin.internal/identity/internal/app$
-            - pkg: pin.internal/identity/internal/httpapi
-            - pkg: pin.internal/identity/test
-        routes-go-through-commands:
-          files: ["**/internal/httpapi/**"]
+            - pkg: pin.internal/identity/internal/http
+        service-knows-no-tools:
+          files: ["**/internal/**", "${base-path}/gateway/**", "!**/internal/cli/**", "!**/internal/dev/**", "!$test"]
           deny:
+            - pkg: pin.internal/identity/internal/cli
+            - pkg: pin.internal/identity/internal/dev
+        product-knows-no-tests:
+          files: ["**/internal/**", "${base-path}/cmd/**", "${base-path}/gateway/**", "!$test"]
+          deny:
+            - pkg: pin.internal/identity/test
+        audiences-share-only-web:
+          files: ["**/internal/http/*/**"]
+          deny:
+            - pkg: pin.internal/identity/internal/http$
+            - pkg: pin.internal/identity/internal/http/public
+            - pkg: pin.internal/identity/internal/http/account
+            - pkg: pin.internal/identity/internal/http/admin
+            - pkg: pin.internal/identity/internal/http/machines
+        routes-go-through-commands:
+          files: ["**/internal/http/**"]
+          deny:
+            - pkg: pin.internal/identity/internal/app$
             - pkg: pin.internal/identity/internal/journal
             - pkg: pin.internal/identity/internal/eventstore
             - pkg: github.com/jackc/pgx
@@ -78,13 +104,11 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: internal/events/
-        text: exported method \w+\.Type should have comment
       # The API's test vocabulary reads as part of the test.
       - path: _test\.go
         text: dot import
       - path: _test\.go
-        linters: [usestdlibvars]
+        linters: [usestdlibvars, exhaustive]
       - source: Rollback\(
         linters: [errcheck]
       # A struct tag cannot be wrapped.

@@ -19,7 +19,6 @@ import (
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/telemetry"
@@ -78,7 +77,7 @@ func New(stores *Stores, config Config) *App {
 		meters     = telemetry.NewMetrics()
 		keys       = stores.Vault()
 		tokens     = token.NewAuthority(config.Tokens, stores.Keys, stores.Now)
-		readModels = projections.New(stores.DB, stores.Events, keys, stores.Now)
+		readModels = stores.ReadModels()
 	)
 	service := &commands.Service{
 		Journal: journal.New(journal.Config{

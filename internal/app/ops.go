@@ -12,29 +12,40 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/subscription"
 )
 
 const probeTimeout = 2 * time.Second
 
 func (a *App) registerGauges() {
-	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
-		a.metrics.Gauge("reader_lag_seconds", "Age of the oldest event that a reader has yet to handle. NaN while a store is away.",
-			prometheus.Labels{"reader": string(name)}, func() float64 {
-				ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
-				defer cancel()
-				lag, err := subscription.Lag(ctx, a.stores.DB, a.stores.Events, name, a.stores.Now())
-				if err != nil {
-					return math.NaN()
-				}
-				return lag.Seconds()
-			})
+	const readerLag = "Age of the oldest event that a reader has yet to handle. NaN while a store is away."
+	readModels := a.server.ReadModels
+	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Projector), func(ctx context.Context) (time.Duration, error) {
+		return readModels.Lag(ctx, projections.SessionsModel)
+	})
+	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Relay), a.stores.RelayLag)
+	for _, name := range readModels.Names() {
+		a.lagGauge("read_model_lag_seconds", "Age of the oldest event that a read model lacks.", "model", name,
+			func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) })
 	}
 	a.metrics.Gauge("hash_queue", "Argon2id hashes that run or wait.", nil, func() float64 {
 		return float64(a.server.Commands.Hasher.Pending())
 	})
 	a.metrics.Gauge("signing_key_age_seconds", "Age of the key that signs access tokens.", nil, func() float64 {
 		return a.stores.Now().Sub(a.stores.Keys.Signer().CreatedAt).Seconds()
+	})
+}
+
+func (a *App) lagGauge(name, help, label, value string, read func(context.Context) (time.Duration, error)) {
+	a.metrics.Gauge(name, help, prometheus.Labels{label: value}, func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+		defer cancel()
+		lag, err := read(ctx)
+		if err != nil {
+			return math.NaN()
+		}
+		return lag.Seconds()
 	})
 }
 

@@ -28,9 +28,7 @@ func (a *App) Serve(ctx context.Context, api, ops net.Listener) error {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	defer stop()
-	workers.Go(func() {
-		subscription.Run(background, a.stores.DB, subscription.Projector, a.log, a.server.ReadModels.Project)
-	})
+	workers.Go(func() { a.server.ReadModels.Project(background, a.log) })
 	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Relay, a.log, a.relay.Forward) })
 	workers.Go(func() { a.stores.Keys.Watch(background, a.log) })
 

@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/subscription"
 )
 
@@ -53,6 +54,9 @@ func OpenStores(ctx context.Context, databaseURL string, schema Schema, masterKe
 	}
 	return s, nil
 }
+
+// CheckEventStoreURL validates an EventStoreDB connection string without connecting.
+func CheckEventStoreURL(url string) error { return esdb.CheckURL(url) }
 
 // OpenEvents opens the log. It refuses another kind than the database is bound to.
 func (s *Stores) OpenEvents(ctx context.Context, url string, log *slog.Logger) error {
@@ -93,16 +97,15 @@ func (s *Stores) checkKind(ctx context.Context) error {
 // CheckCheckpoints refuses a log that ends before what was already read of it.
 // The readers would skip the next events, revocations among them.
 func (s *Stores) CheckCheckpoints(ctx context.Context) error {
-	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
-		at, readErr := subscription.Checkpoint(ctx, s.DB, name)
-		head, headErr := s.Events.Head(ctx)
-		if err := errors.Join(readErr, headErr); err != nil {
-			return err
-		}
-		if head.Before(at) {
-			return fmt.Errorf("the event log ends at %s, but the %s has read to %s: this is another log, or it was restored "+
-				"to an earlier time; if that is meant, run `identity projections rebuild`", head, name, at)
-		}
+	projected, projectorErr := s.ReadModels().FurthestCheckpoint(ctx)
+	relayed, relayErr := subscription.Checkpoint(ctx, s.DB, subscription.Relay)
+	head, headErr := s.Events.Head(ctx)
+	if err := errors.Join(projectorErr, relayErr, headErr); err != nil {
+		return err
+	}
+	if head.Before(projected) || head.Before(relayed) {
+		return fmt.Errorf("the event log ends at %s, but the projector has read to %s and the relay to %s: this is another log, "+
+			"or it was restored to an earlier time; if that is meant, run `identity projections rebuild`", head, projected, relayed)
 	}
 	return nil
 }
@@ -114,6 +117,20 @@ func (s *Stores) Clients() clients.Register {
 
 // Vault returns the table of people's keys.
 func (s *Stores) Vault() *vault.Vault { return vault.New(s.DB, s.Keys) }
+
+// ReadModels returns the read side. The log must be open.
+func (s *Stores) ReadModels() *projections.ReadModels {
+	return projections.New(s.DB, s.Events, s.Vault(), s.Now)
+}
+
+// RelayLag returns the age of the oldest event that Kafka has yet to get.
+func (s *Stores) RelayLag(ctx context.Context) (time.Duration, error) {
+	at, err := subscription.Checkpoint(ctx, s.DB, subscription.Relay)
+	if err != nil {
+		return 0, err
+	}
+	return subscription.Lag(ctx, s.Events, at, s.Now())
+}
 
 // Close ends every connection.
 func (s *Stores) Close() {

@@ -46,6 +46,7 @@ func printState(state ledger.State, format report.Format) error {
 	switch format {
 	case report.JSON:
 		return printJSON(state)
+	case report.CSV, report.JSONLines:
 	case report.Table:
 		fmt.Printf("User %s at %s: %s. PIN: %t. Password: %t. Two-factor: %t.\n", state.UserID, localTime(state.At),
 			cmp.Or(state.Status, "not yet registered"), state.HasPinCode, state.HasPassword, state.TwoFactor)

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/subscription"
 )
 
 type projectionsCommand struct {
@@ -32,9 +32,12 @@ func (r *rebuildCommand) Run(ctx context.Context) error {
 			return err
 		}
 		bar := newProgress("Rebuilding")
-		err := projections.New(stores.DB, stores.Events, stores.Vault(), stores.Now).Rebuild(ctx, bar.show)
+		err := stores.ReadModels().Rebuild(ctx, bar.show)
 		bar.end()
 		if err != nil {
+			return err
+		}
+		if err := subscription.Rewind(ctx, stores.DB, stores.Events, subscription.Relay); err != nil {
 			return err
 		}
 		fmt.Println("The read models are rebuilt.")

@@ -59,6 +59,7 @@ func summarise(results []massrevoke.Result) (users int) {
 		switch result.Outcome {
 		case massrevoke.Revoked:
 			users, sessions = users+1, sessions+result.Sessions
+		case massrevoke.BadRow:
 		case massrevoke.UnknownUser, massrevoke.Failed:
 			fmt.Printf("line %d: %s: %s\n", result.Line, result.User, result.Detail)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/migrations"
 )
@@ -75,8 +76,16 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
 		return
 	}
 	s.checkReplicas(ctx, stores)
-	s.checkLag(ctx, stores, "Projector", subscription.Projector, "Lists answer 503, and gateways will fail closed.")
-	s.checkLag(ctx, stores, "Relay", subscription.Relay, "Kafka's consumers are behind; nothing is lost.")
+	readModels := stores.ReadModels()
+	for _, name := range readModels.Names() {
+		part, of, harm := "Read model", name+": ", "Its queries answer 503."
+		if name == projections.SessionsModel {
+			part, of, harm = "Projector", "", "Lists answer 503, and gateways will fail closed."
+		}
+		lag := func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) }
+		s.checkLag(ctx, part, of, subscription.Projector, harm, lag)
+	}
+	s.checkLag(ctx, "Relay", "", subscription.Relay, "Kafka's consumers are behind; nothing is lost.", stores.RelayLag)
 }
 
 const blockedAdvice = "Look in pg_stat_activity for a session that blocks the readers table."
@@ -92,11 +101,13 @@ func (s *statusCommand) checkReplicas(ctx context.Context, stores *app.Stores) {
 	s.line("Replicas", "one runs the projector", err, "Start `identity serve`. If it runs, read its log. "+blockedAdvice)
 }
 
-func (s *statusCommand) checkLag(ctx context.Context, stores *app.Stores, part string, name subscription.Name, harm string) {
+func (s *statusCommand) checkLag(
+	ctx context.Context, part, of string, name subscription.Name, harm string, read func(context.Context) (time.Duration, error),
+) {
 	ctx, cancel := context.WithTimeout(ctx, readerTimeout)
 	defer cancel()
-	lag, err := subscription.Lag(ctx, stores.DB, stores.Events, name, time.Now())
-	behind, advice := fmt.Sprint(lag.Round(time.Millisecond), " behind"), blockedAdvice
+	lag, err := read(ctx)
+	behind, advice := fmt.Sprint(of, lag.Round(time.Millisecond), " behind"), blockedAdvice
 	if err == nil && lag > worryingLag {
 		err, advice = errors.New(behind), fmt.Sprintf(`Search the replicas' logs for "reader":"%s".`, name)
 	}

@@ -9,7 +9,6 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/database"
-	"pin.internal/identity/internal/eventstore/esdb"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/migrations"
@@ -66,7 +65,7 @@ func (s eventStoreSettings) check(c *check) {
 	switch url := s.EventstoreURL; {
 	case !c.given("EVENTSTORE_URL", url, hint), url == app.PostgresEventStore:
 	case strings.HasPrefix(url, "esdb"):
-		c.that("EVENTSTORE_URL", esdb.CheckURL(url))
+		c.that("EVENTSTORE_URL", app.CheckEventStoreURL(url))
 	default:
 		c.that("EVENTSTORE_URL", errors.New(hint))
 	}

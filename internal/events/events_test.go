@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 // declaredEvents reads the package's source, since a type that no list names is in no running program.
@@ -29,6 +28,7 @@ func declaredEvents(t *testing.T) (names []string) {
 			}
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 
@@ -41,7 +41,8 @@ func TestEveryDeclaredEventIsListedUnderItsOwnNameAndHasASample(t *testing.T) {
 		sampled = append(sampled, reflect.TypeOf(sample).Elem().Name())
 	}
 	for list, names := range map[string][]string{"types": listed, "samples": sampled} {
-		if diff := cmp.Diff(declaredEvents(t), slices.Compact(slices.Sorted(slices.Values(names))), cmpopts.SortSlices(strings.Compare)); diff != "" {
+		slices.Sort(names)
+		if diff := cmp.Diff(declaredEvents(t), slices.Compact(names)); diff != "" {
 			t.Errorf("%s (-declared +listed):\n%s", list, diff)
 		}
 	}

@@ -38,7 +38,8 @@ var (
 // Each personal value contains "private".
 func samples() []Event {
 	session, request := id.Session{3}, id.CodeRequest{4}
-	device, public := Private(Device{"private id", "private address", "private agent"}), Private(PublicProfile{"private name", "private referrer"})
+	device := Private(Device{"private id", "private address", "private agent"})
+	public := Private(PublicProfile{"private name", "private referrer"})
 	return []Event{
 		&UserRegistered{Private[phone.Number]("private phone")}, &UserRenamed{Active, public}, &EmailChanged{Private("private email")},
 		&UserStatusChanged{Blocked, public}, &UserErased{},
@@ -81,7 +82,10 @@ func TestEveryStoredShapeStaysReadableAndIsStillWritten(t *testing.T) {
 	shapes := map[string]int{}
 	for _, sample := range samples() {
 		shapes[Name(sample)]++
-		written, path := stream(t, sample)[0], filepath.Join("testdata", fmt.Sprintf("%s.v%d.json", Name(sample), shapes[Name(sample)]))
+		written, path := stream(t, sample)[0], filepath.Join("testdata", Name(sample)+".v1.json")
+		if n := shapes[Name(sample)]; n > 1 {
+			path = filepath.Join("testdata", fmt.Sprintf("%s.v1.sample%d.json", Name(sample), n))
+		}
 		if bytes.Contains(written.Data, []byte("private")) {
 			t.Errorf("%s stores personal data in the clear: %s", Name(sample), written.Data)
 		}

@@ -3,19 +3,24 @@ package eventstore
 import (
 	"context"
 	"iter"
+	"slices"
 )
 
-// Between yields what follows a position, and stops once it has covered until.
-// The last batch may go beyond it.
+// Between yields the log after one position, up to and including another. If the log ends sooner, so does it.
 func Between(ctx context.Context, store Store, after, until Position) iter.Seq2[Batch, error] {
 	return func(yield func(Batch, error) bool) {
-		if !after.Before(until) {
-			return
-		}
-		for batch, err := range store.Subscribe(ctx, after) {
-			if !yield(batch, err) || err != nil || !batch.End.Before(until) {
+		for at := after; at.Before(until); {
+			batch, err := store.ReadAll(ctx, at)
+			if err == nil && batch.End == at {
 				return
 			}
+			if until.Before(batch.End) {
+				batch = Batch{slices.DeleteFunc(batch.Records, func(r Record) bool { return until.Before(r.Position) }), until}
+			}
+			if !yield(batch, err) || err != nil {
+				return
+			}
+			at = batch.End
 		}
 	}
 }

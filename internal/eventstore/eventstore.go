@@ -59,6 +59,10 @@ type Store interface {
 	// subscription reaches it even if nothing more is appended.
 	Head(ctx context.Context) (Position, error)
 
+	// ReadAll returns the next page of the whole log after a position, without
+	// waiting. At the end of the log, the batch is empty and its End is after.
+	ReadAll(ctx context.Context, after Position) (Batch, error)
+
 	// Subscribe yields all that follows a position, skipping nothing, and then
 	// waits for more. It ends only with an error, the context's included; the
 	// caller then subscribes again from the last End.

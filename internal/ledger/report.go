@@ -16,7 +16,7 @@ type Report struct {
 	Intact  bool `json:"intact"`
 	Events  int  `json:"events"`
 	Streams int  `json:"streams"`
-	// Findings holds the earliest in the log: one for each broken stream, and one for each bad row.
+	// Findings holds the first few: one for each broken stream, in log order, and then one for each bad row.
 	Findings []Finding `json:"findings"`
 }
 
@@ -35,7 +35,11 @@ func (r *Report) add(f Finding) {
 	if later < 0 {
 		later = len(r.Findings)
 	}
-	r.Findings = slices.Insert(r.Findings, later, f)
+	r.insert(later, f)
+}
+
+func (r *Report) insert(i int, f Finding) {
+	r.Findings = slices.Insert(r.Findings, i, f)
 	r.Findings, r.Intact = r.Findings[:min(len(r.Findings), maxFindings)], false
 }
 
@@ -43,8 +47,13 @@ func (r *Report) addEvent(record eventstore.Record, problem string) {
 	r.add(Finding{record.Stream, &record.Revision, record.ID, problem, record.Position})
 }
 
+// addRows comes last, because a broken chain explains the rows that differ.
 func (r *Report) addRows(rows []projections.Disagreement) {
 	for _, row := range rows {
-		r.add(Finding{events.UserStream(row.User), nil, row.EventID, row.Problem, row.Position})
+		finding := Finding{EventID: row.EventID, Problem: row.Problem}
+		if !row.User.IsZero() {
+			finding.Stream = events.UserStream(row.User)
+		}
+		r.insert(len(r.Findings), finding)
 	}
 }

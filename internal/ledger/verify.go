@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,10 +10,11 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/projections"
 )
 
 // Verify checks the hash chains of one user, or of the whole log for the zero
-// id, and that the revocation read model agrees with the log.
+// id, and that every read model agrees with the log.
 func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share float64) error) (Report, error) {
 	v := verification{Ledger: l, progress: progress, onRecord: func(eventstore.Record) error { return nil }}
 	return v.run(ctx, userID)
@@ -27,15 +29,17 @@ type verification struct {
 
 	report Report
 	// until is the head when the walk began. What comes later is left out.
-	until, projected eventstore.Position
+	until      eventstore.Position
+	readModels *projections.Comparison
 }
 
 func (v *verification) run(ctx context.Context, userID id.User) (_ Report, err error) {
 	v.report = Report{Intact: true, Findings: []Finding{}}
 	// In this order, the read model can be ahead of the walk only if the log has lost its tail.
-	if v.projected, err = v.ReadModels.Projected(ctx); err != nil {
+	if v.readModels, err = v.ReadModels.Compare(ctx, userID); err != nil {
 		return v.report, err
 	}
+	defer v.readModels.Close()
 	if v.until, err = v.Store.Head(ctx); err != nil {
 		return v.report, err
 	}
@@ -47,7 +51,7 @@ func (v *verification) run(ctx context.Context, userID id.User) (_ Report, err e
 	if err != nil {
 		return v.report, err
 	}
-	rows, err := v.ReadModels.UnprojectedRevocations(ctx, userID)
+	rows, err := v.readModels.Finish(ctx)
 	v.report.addRows(rows)
 	if err == nil && v.report.Intact && v.report.Events == 0 && !userID.IsZero() {
 		err = fault.UserNotFound
@@ -56,23 +60,23 @@ func (v *verification) run(ctx context.Context, userID id.User) (_ Report, err e
 }
 
 func (v *verification) oneUser(ctx context.Context, userID id.User) error {
-	var revocations []eventstore.Record
-	if err := v.stream(ctx, events.UserStream(userID), func(record eventstore.Record) {
-		if isRevocation(record) {
-			revocations = append(revocations, record)
+	var page []eventstore.Record
+	err := v.stream(ctx, events.UserStream(userID), func(record eventstore.Record) error {
+		if page = append(page, record); len(page) < eventstore.PageSize {
+			return nil
 		}
-	}); err != nil {
+		defer func() { page = page[:0] }()
+		return v.readModels.Add(ctx, page)
+	})
+	if err != nil {
 		return err
 	}
-	return v.compare(ctx, revocations, userID, eventstore.Position{}, v.projected)
+	return v.readModels.Add(ctx, page)
 }
 
 func (v *verification) wholeLog(ctx context.Context) error {
-	var (
-		after eventstore.Position
-		inLog int
-	)
-	for batch, err := range eventstore.Between(ctx, v.Store, after, v.until) {
+	inLog := 0
+	for batch, err := range eventstore.Between(ctx, v.Store, eventstore.Position{}, v.until) {
 		if err != nil {
 			return err
 		}
@@ -82,20 +86,19 @@ func (v *verification) wholeLog(ctx context.Context) error {
 			if record.Revision > 0 {
 				continue
 			}
-			if err := v.stream(ctx, record.Stream, func(eventstore.Record) {}); err != nil {
+			if err := v.stream(ctx, record.Stream, func(eventstore.Record) error { return nil }); err != nil {
 				return err
 			}
 		}
-		if err := v.compare(ctx, records, id.User{}, after, batch.End); err != nil {
+		if err := v.readModels.Add(ctx, records); err != nil {
 			return err
 		}
-		after = batch.End
-		if err := v.progress(min(1, float64(after.Commit)/float64(v.until.Commit))); err != nil {
+		if err := v.progress(min(1, float64(batch.End.Commit)/float64(v.until.Commit))); err != nil {
 			return err
 		}
 	}
-	if err := v.compare(ctx, nil, id.User{}, after, v.projected); err != nil || inLog == v.report.Events {
-		return err
+	if inLog == v.report.Events {
+		return nil
 	}
 	return v.findHeadless(ctx)
 }
@@ -103,11 +106,11 @@ func (v *verification) wholeLog(ctx context.Context) error {
 func (v *verification) ours(batch eventstore.Batch) []eventstore.Record {
 	return slices.DeleteFunc(batch.Records, func(record eventstore.Record) bool {
 		_, ours := events.StreamOwner(record.Stream)
-		return !ours || v.until.Before(record.Position)
+		return !ours
 	})
 }
 
-func (v *verification) stream(ctx context.Context, name string, visit func(eventstore.Record)) error {
+func (v *verification) stream(ctx context.Context, name string, visit func(eventstore.Record) error) error {
 	var (
 		tip      = events.Tip{Stream: name}
 		previous eventstore.Position
@@ -132,8 +135,7 @@ func (v *verification) stream(ctx context.Context, name string, visit func(event
 			continue
 		}
 		v.report.Events++
-		visit(record)
-		if err := v.onRecord(record); err != nil {
+		if err := errors.Join(visit(record), v.onRecord(record)); err != nil {
 			return err
 		}
 	}
@@ -157,26 +159,4 @@ func (v *verification) findHeadless(ctx context.Context) error {
 	}
 	v.report.add(Finding{Problem: "the log and its streams hold different numbers of events"})
 	return nil
-}
-
-func isRevocation(record eventstore.Record) bool {
-	return record.Type == events.Name(&events.SessionRevoked{})
-}
-
-func (v *verification) compare(ctx context.Context, records []eventstore.Record, owner id.User, after, until eventstore.Position) error {
-	var revocations []events.Stored
-	for _, record := range records {
-		if !isRevocation(record) {
-			continue
-		}
-		if stored, err := events.Decode(record); err == nil { // else the chain has named it
-			revocations = append(revocations, stored)
-		}
-	}
-	if v.projected.Before(until) {
-		until = v.projected
-	}
-	rows, err := v.ReadModels.CompareRevocations(ctx, revocations, owner, after, until)
-	v.report.addRows(rows)
-	return err
 }

@@ -1,72 +1,184 @@
 package projections
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/subscription"
 )
 
-// Disagreement is a place where the revocations table differs from the log.
+const undefinedTable = "42P01"
+
+// Disagreement is a row in which a read model differs from the log. A field that the row lacks is zero.
 type Disagreement struct {
-	Position eventstore.Position
-	EventID  id.Event
-	User     id.User
-	Problem  string
+	EventID id.Event
+	User    id.User
+	Problem string
 }
 
-// Projected returns how far the read models go, after giving the projector its usual time to catch up.
-func (m *ReadModels) Projected(ctx context.Context) (eventstore.Position, error) {
-	if err := m.barrier(ctx); err != nil && !errors.Is(err, fault.Unavailable) {
-		return eventstore.Position{}, err
-	}
-	return subscription.Checkpoint(ctx, m.db, subscription.Projector)
+// Comparison checks every read model against the log. It replays the events that it is
+// given into temporary tables, and at the end compares those with the live ones.
+type Comparison struct {
+	replay
+	owner id.User
+	// replayed is how far Add goes for each model: its checkpoint when the comparison began.
+	replayed checkpoints
+	missing  []Disagreement
 }
 
-// CompareRevocations checks that the rows after one position and up to another
-// are exactly those that the events would make. A zero owner means everyone's rows.
-func (m *ReadModels) CompareRevocations(
-	ctx context.Context, stored []events.Stored, owner id.User, after, until eventstore.Position,
-) ([]Disagreement, error) {
-	due := rowsByTable{"revocations": {}}
-	for _, s := range stored {
-		if !until.Before(s.Position) {
-			due.project(s)
-		}
+type checkpoints map[*model]eventstore.Position
+
+// Compare begins a comparison of one user's rows, or of all for the zero id. Close it.
+func (m *ReadModels) Compare(ctx context.Context, owner id.User) (*Comparison, error) {
+	var waits sync.WaitGroup
+	for _, model := range m.models {
+		waits.Go(func() { _ = m.await(ctx, model) }) // one that is stuck is compared as far as it has come
 	}
-	want, err := json.Marshal(due["revocations"])
+	waits.Wait()
+
+	copies, err := m.newReplay(ctx, "pg_temp.want_")
 	if err != nil {
 		return nil, err
 	}
-	c := &conditions{args: []any{want}}
-	c.add(true, "position > ?", after)
-	c.add(true, "position <= ?", until)
-	c.add(!owner.IsZero(), "user_id = ?", owner)
-	return m.disagreements(ctx, `
-		select position, coalesce(want.event_id, have.event_id), coalesce(want.user_id, have.user_id), case
-			when have.event_id is null then 'the revocation is missing from the read model'
-			when want.event_id is null then 'the read model has a revocation that the log does not'
-			else 'the read model''s row differs from the event' end
-		from json_populate_recordset(null::revocations, $1) want
-		full join (select * from revocations`+c.where()+`) have using (position)
-		where to_jsonb(want) is distinct from to_jsonb(have)`, c.args...)
+	c := &Comparison{replay: copies, owner: owner}
+	if c.replayed, err = c.checkpoints(ctx, m.models); err == nil {
+		err = c.createCopies(ctx)
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
 }
 
-// UnprojectedRevocations returns rows from beyond the projector's checkpoint, which it cannot have written.
-func (m *ReadModels) UnprojectedRevocations(ctx context.Context, owner id.User) ([]Disagreement, error) {
-	return m.disagreements(ctx, `select position, event_id, user_id, 'the read model has a revocation that the log does not'
-		from revocations where position > (select position from readers where name = $1) and user_id = coalesce($2, user_id)`,
-		subscription.Projector, owner)
+// Close drops the temporary tables.
+func (c *Comparison) Close() { _ = c.conn.Close(context.Background()) }
+
+// checkpoints leaves out a model that has none yet.
+func (c *Comparison) checkpoints(ctx context.Context, of []*model) (checkpoints, error) {
+	all := checkpoints{}
+	for _, model := range of {
+		var at eventstore.Position
+		switch err := c.conn.QueryRow(ctx, selectCheckpoint, model.name).Scan(&at); {
+		case err == nil:
+			all[model] = at
+		case !errors.Is(err, pgx.ErrNoRows):
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
-func (m *ReadModels) disagreements(ctx context.Context, query string, args ...any) ([]Disagreement, error) {
-	rows, _ := m.db.Query(ctx, query+` order by position limit 100`, args...)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Disagreement])
+func (c *Comparison) createCopies(ctx context.Context) error {
+	for model := range c.replayed {
+		for _, t := range model.tables {
+			_, err := c.conn.Exec(ctx, fmt.Sprintf(`create temporary table want_%[1]s (like %[1]s)`, t.name))
+			if refusal, _ := errors.AsType[*pgconn.PgError](err); refusal != nil && refusal.Code == undefinedTable {
+				c.missing = append(c.missing, Disagreement{User: c.owner, Problem: "the table " + t.name + " is missing"})
+				delete(c.replayed, model)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Add takes the next records of the user's stream, or of the log. It must be given all up to the head as of Compare.
+func (c *Comparison) Add(ctx context.Context, records []eventstore.Record) error {
+	return c.add(ctx, records, nil, c.replayed)
+}
+
+func (c *Comparison) add(ctx context.Context, records []eventstore.Record, after, until checkpoints) error {
+	stored, err := c.decode(ctx, records)
+	if err != nil {
+		return err
+	}
+	return c.insert(ctx, func(m *model) rows {
+		return m.rowsAfter(after[m], slices.DeleteFunc(slices.Clone(stored), func(s events.Stored) bool {
+			return until[m].Before(s.Position)
+		}))
+	})
+}
+
+// Finish returns the first disagreements of each table.
+func (c *Comparison) Finish(ctx context.Context) ([]Disagreement, error) {
+	// The snapshot holds the live tables and their checkpoints still, while the copies are brought up to those.
+	if _, err := c.conn.Exec(ctx, `begin isolation level repeatable read`); err != nil {
+		return nil, err
+	}
+	now, err := c.checkpoints(ctx, slices.Collect(maps.Keys(c.replayed)))
+	if err != nil {
+		return nil, err
+	}
+	found := c.missing
+	for _, model := range c.models {
+		if _, compared := now[model]; !compared || len(model.tables) == 0 {
+			continue
+		}
+		if err := c.catchUp(ctx, model, now[model]); err != nil {
+			return nil, err
+		}
+		for _, t := range model.tables {
+			differences, err := c.differences(ctx, t)
+			if err != nil {
+				return nil, fmt.Errorf("compare %s: %w", t.name, err)
+			}
+			found = append(found, differences...)
+		}
+	}
+	return found, nil
+}
+
+func (c *Comparison) catchUp(ctx context.Context, m *model, until eventstore.Position) error {
+	for batch, err := range eventstore.Between(ctx, c.store, c.replayed[m], until) {
+		if err != nil {
+			return err
+		}
+		records := slices.DeleteFunc(batch.Records, func(r eventstore.Record) bool {
+			return !c.owner.IsZero() && r.Stream != events.UserStream(c.owner)
+		})
+		if err := c.add(ctx, records, c.replayed, checkpoints{m: until}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement, error) {
+	scope, args := "true", []any{}
+	switch {
+	case c.owner.IsZero():
+	case t.ofUser != "":
+		scope, args = t.ofUser, []any{c.owner}
+	default:
+		scope = fmt.Sprintf(`(%[1]s) in (select %[1]s from want_%[2]s)`, t.key, t.name)
+	}
+	found, _ := c.conn.Query(ctx, fmt.Sprintf(`
+		select (row ->> 'event_id')::uuid, (row ->> 'user_id')::uuid, format('%%s: %[1]s, with (%[2]s) = %%s', problem, key)
+		from (
+			select coalesce(to_jsonb(want), to_jsonb(have)) as row, row(%[2]s) as key, case
+				when have is null then 'a row is missing from the read model'
+				when want is null then 'the read model has a row that the log does not'
+				else 'the read model''s row differs from the event' end as problem
+			from (select * from want_%[1]s where (%[4]s) is not true) want
+			full join (select * from %[1]s where (%[4]s) is not true and %[3]s) have using (%[2]s)
+			where row(want.*) is distinct from row(have.*)
+			order by %[2]s limit 100
+		) different`, t.name, t.key, scope, cmp.Or(t.expired, "false")), args...)
+	return pgx.CollectRows(found, func(row pgx.CollectableRow) (d Disagreement, err error) {
+		err = row.Scan(&d.EventID, &d.User, &d.Problem)
+		d.User = cmp.Or(d.User, c.owner)
+		return d, err
+	})
 }

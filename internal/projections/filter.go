@@ -66,15 +66,16 @@ func (f Filter) conditions(actorColumn string) *conditions {
 }
 
 // page returns the SQL from "from" on, for one page of a table.
-func (f Filter) page(name table, actorColumn string) (string, []any) {
-	c, cursorRow := f.conditions(actorColumn), fmt.Sprintf("(select occurred_at, position from %s where position = ?)", name)
+func (f Filter) page(t *table, actorColumn string) (string, []any) {
+	c, cursorRow := f.conditions(actorColumn), fmt.Sprintf("(select occurred_at, position from %s where position = ?)", t.name)
 	after, order := "(occurred_at, position) > "+cursorRow, "occurred_at, position"
 	switch f.Order {
+	case OldestFirst:
 	case NewestFirst:
 		after, order = "(occurred_at, position) < "+cursorRow, "occurred_at desc, position desc"
 	case LogOrder:
 		after, order = "position > ?", "position"
 	}
 	c.add(f.After != eventstore.Position{}, after, f.After)
-	return fmt.Sprintf(" from %s%s order by %s limit %d", name, c.where(), order, f.Limit), c.args
+	return fmt.Sprintf(" from %s%s order by %s limit %d", t.name, c.where(), order, f.Limit), c.args
 }

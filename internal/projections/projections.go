@@ -1,51 +1,78 @@
 // Package projections builds the read models from the log, and answers queries from them.
+//
+// Each read model has its own tables and its own checkpoint, so one that is new or
+// broken delays only its own queries. model.go says what a read model is made of.
 package projections
 
 import (
 	"context"
-	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/singleflight"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/subscription"
 )
-
-const barrierTimeout = 2 * time.Second
 
 // ReadModels is the read side. Its queries see every write that was acknowledged before them.
 type ReadModels struct {
-	db        *pgxpool.Pool
-	store     eventstore.Store
-	vault     *vault.Vault
-	now       func() time.Time
-	progress  progress
+	db    *pgxpool.Pool
+	store eventstore.Store
+	vault *vault.Vault
+	now   func() time.Time
+
+	models    []*model
+	progress  map[*model]*progress
 	feedPages singleflight.Group
-	// stalled is when the barrier last timed out.
-	stalled atomic.Pointer[time.Time]
 }
 
 // New returns the read models in a migrated database.
 func New(db *pgxpool.Pool, store eventstore.Store, vault *vault.Vault, now func() time.Time) *ReadModels {
-	return &ReadModels{db: db, store: store, vault: vault, now: now, progress: progress{db: db, hints: make(chan struct{}, 1)}}
+	m := &ReadModels{db: db, store: store, vault: vault, now: now, progress: map[*model]*progress{}}
+	for _, model := range models {
+		m.add(model)
+	}
+	return m
 }
 
-// barrier waits until the projector has reached the head of the log as it is now.
-func (m *ReadModels) barrier(ctx context.Context) error {
-	head, err := m.store.Head(ctx)
+func (m *ReadModels) add(model *model) {
+	m.models = append(m.models, model)
+	m.progress[model] = &progress{db: m.db, model: model, hints: make(chan struct{}, 1)}
+}
+
+// Names lists the read models.
+func (m *ReadModels) Names() (names []string) {
+	for _, model := range m.models {
+		names = append(names, model.name)
+	}
+	return names
+}
+
+// Checkpoint returns how far a read model has come. One that has not begun is at the start.
+func (m *ReadModels) Checkpoint(ctx context.Context, name string) (at eventstore.Position, err error) {
+	err = m.db.QueryRow(ctx, `select coalesce((`+selectCheckpoint+`), $2)`, name, at).Scan(&at)
+	return at, err
+}
+
+// FurthestCheckpoint returns how far the foremost read model has come.
+func (m *ReadModels) FurthestCheckpoint(ctx context.Context) (at eventstore.Position, err error) {
+	err = m.db.QueryRow(ctx, `select coalesce((select position from read_models where name = any($1) order by position desc limit 1), $2)`,
+		m.Names(), at).Scan(&at)
+	return at, err
+}
+
+// Lag returns the age of the oldest event that a read model has yet to take in.
+func (m *ReadModels) Lag(ctx context.Context, name string) (time.Duration, error) {
+	at, err := m.Checkpoint(ctx, name)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, barrierTimeout)
-	defer cancel()
-	at, reached := m.progress.await(ctx, &m.progress.checkpoint, func(at eventstore.Position) bool { return !at.Before(head) })
-	if !reached {
-		m.stalled.Store(new(time.Now()))
-		return fmt.Errorf("%w: the projector is at %s and the log at %s", fault.Unavailable, at, head)
-	}
-	return nil
+	return subscription.Lag(ctx, m.store, at, m.now())
+}
+
+func (m *ReadModels) decode(_ context.Context, records []eventstore.Record) ([]events.Stored, error) {
+	return events.DecodeWanted(records, func(events.Event) bool { return true })
 }

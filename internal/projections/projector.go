@@ -2,91 +2,149 @@ package projections
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"strings"
-
-	"github.com/jackc/pgx/v5/pgconn"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/subscription"
-	"pin.internal/identity/internal/user"
 )
 
-// Project keeps the read models up to date for as long as this replica holds the lease.
-func (m *ReadModels) Project(ctx context.Context, lease *subscription.Lease) error {
-	for batch, err := range m.store.Subscribe(ctx, lease.At()) {
+const (
+	// sharedWriteTimeout is the longest that one read model's locked table can delay the others.
+	sharedWriteTimeout = time.Second
+	loneWriteTimeout   = 5 * time.Second
+	catchUpPause       = 500 * time.Millisecond
+)
+
+// projector fills the read models while this replica holds the lease. Those at the head share
+// one subscription and one write. A model that is behind, or whose write fails, catches up
+// alone and then joins them again.
+type projector struct {
+	*ReadModels
+	lease    *subscription.Lease
+	log      *slog.Logger
+	catchUps sync.WaitGroup
+
+	mu      sync.Mutex
+	sharing []*follower
+	// next is the position that the subscription's next batch follows.
+	next eventstore.Position
+}
+
+// follower is a read model, and the checkpoint that its next write expects to find.
+type follower struct {
+	*model
+	at eventstore.Position
+}
+
+// Project keeps the read models up to date whenever this replica holds the projector's lease, until ctx ends.
+func (m *ReadModels) Project(ctx context.Context, log *slog.Logger) {
+	subscription.Run(ctx, m.db, subscription.Projector, log, func(ctx context.Context, lease *subscription.Lease) error {
+		return m.project(ctx, lease, log)
+	})
+}
+
+func (m *ReadModels) project(ctx context.Context, lease *subscription.Lease, log *slog.Logger) error {
+	start, err := m.FurthestCheckpoint(ctx)
+	if err != nil {
+		return err
+	}
+	p := &projector{ReadModels: m, lease: lease, log: log, next: start}
+	defer p.catchUps.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for _, model := range m.models {
+		p.catchUps.Go(func() { p.catchUp(ctx, model) })
+	}
+	for batch, err := range m.store.Subscribe(ctx, start) {
 		if err != nil {
 			return err
 		}
-		added, err := m.project(ctx, batch)
+		stored, err := m.decode(ctx, batch.Records)
 		if err != nil {
 			return err
 		}
-		inserts, args, err := added.inserts("", subscription.FirstFreeParameter)
-		if err != nil {
-			return err
-		}
-		if err := lease.Advance(ctx, batch.End, inserts, args...); err != nil {
-			return err
-		}
-		m.progress.hint()
-		if len(added[markRow{}.table()]) > 0 {
-			if err := pruneMarks(ctx, m.db); err != nil {
-				return err
-			}
-		}
+		p.writeShared(ctx, stored, batch.End)
 	}
 	return ctx.Err()
 }
 
-// project returns a batch's rows. It also carries out the batch's erasures
-// again, so that neither a crash nor a restored backup keeps a key.
-func (m *ReadModels) project(ctx context.Context, batch eventstore.Batch) (rowsByTable, error) {
-	stored, err := events.DecodeWanted(batch.Records, func(events.Event) bool { return true })
+func (p *projector) writeShared(ctx context.Context, stored []events.Stored, end eventstore.Position) {
+	p.mu.Lock()
+	due := slices.DeleteFunc(slices.Clone(p.sharing), func(f *follower) bool { return !f.at.Before(end) })
+	p.next = end
+	p.mu.Unlock()
+
+	// Each model that this leaves behind finds and logs its own error, if it has one.
+	_ = p.write(ctx, sharedWriteTimeout, due, stored, end)
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.sharing = slices.DeleteFunc(p.sharing, func(f *follower) bool {
+		behind := f.at.Before(end)
+		if behind {
+			p.catchUps.Go(func() { p.catchUp(ctx, f.model) })
+		}
+		return behind
+	})
+}
+
+// catchUp projects one model alone, until it can join the others without a gap.
+func (p *projector) catchUp(ctx context.Context, model *model) {
+	for ctx.Err() == nil {
+		f, err := p.writeUpToHead(ctx, model)
+		if err == nil && p.join(f) {
+			return
+		}
+		if err == nil {
+			continue
+		}
+		if ctx.Err() == nil && !errors.Is(err, errCheckpointMoved) {
+			p.log.ErrorContext(ctx, "a read model has stopped and will try again",
+				"reader", subscription.Projector, "readModel", model.name, "error", err)
+		}
+		select {
+		case <-time.After(catchUpPause):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (p *projector) writeUpToHead(ctx context.Context, model *model) (*follower, error) {
+	at, err := p.install(ctx, model)
 	if err != nil {
 		return nil, err
 	}
-	added := rowsByTable{}
-	for _, s := range stored {
-		added.project(s)
-		if _, erased := s.Event.(*events.UserErased); erased {
-			if err := m.vault.Forget(ctx, s.Owner); err != nil {
-				return nil, err
-			}
-		}
+	head, err := p.store.Head(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return added, nil
-}
-
-// inserts returns a common table expression per table. Each takes effect if
-// "moved" has a row, and reads its rows from one JSON parameter.
-func (r rowsByTable) inserts(schemaPrefix string, firstParameter int) (sql string, args []any, err error) {
-	var inserts strings.Builder
-	for _, name := range tables {
-		if len(r[name]) == 0 {
-			continue
-		}
-		rows, err := json.Marshal(r[name])
+	f := &follower{model, at}
+	for batch, err := range eventstore.Between(ctx, p.store, at, head) {
 		if err != nil {
-			return "", nil, err
+			return nil, err
 		}
-		fmt.Fprintf(&inserts, `, new_%[1]s as (insert into %[2]s%[1]s
-			select r.* from moved, json_populate_recordset(null::%[2]s%[1]s, $%[3]d) r)`,
-			name, schemaPrefix, firstParameter+len(args))
-		args = append(args, rows)
+		stored, err := p.decode(ctx, batch.Records)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.write(ctx, loneWriteTimeout, []*follower{f}, stored, batch.End); err != nil {
+			return nil, err
+		}
 	}
-	return inserts.String(), args, nil
+	return f, nil
 }
 
-type executor interface {
-	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
-}
-
-// pruneMarks goes by the newest mark, not the clock, so that a rebuild keeps the same rows.
-func pruneMarks(ctx context.Context, db executor) error {
-	_, err := db.Exec(ctx, `delete from idempotency_marks
-		where created_at < (select max(created_at) from idempotency_marks) - $1::interval`, user.IdempotencyWindow)
-	return err
+func (p *projector) join(f *follower) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if f.at.Before(p.next) {
+		return false
+	}
+	p.sharing = append(p.sharing, f)
+	return true
 }

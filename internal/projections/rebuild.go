@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/subscription"
 )
 
 const (
@@ -26,11 +25,11 @@ var ErrRebuilding = errors.New("another rebuild is running")
 // them in. Queries go on meanwhile. If it fails, the live tables are untouched.
 // report hears what share of the log is done.
 func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) error {
-	pooled, err := m.db.Acquire(ctx)
+	copies, err := m.newReplay(ctx, rebuildSchema+".")
 	if err != nil {
 		return err
 	}
-	r := rebuild{ReadModels: m, conn: pooled.Hijack(), report: report}
+	r := rebuild{replay: copies, report: report}
 	defer r.conn.Close(context.WithoutCancel(ctx))
 
 	var alone bool
@@ -40,14 +39,17 @@ func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) er
 	// Closing would free the lock too, but only a moment after this returns.
 	defer func() { _, _ = r.conn.Exec(ctx, `select pg_advisory_unlock_all()`) }()
 
-	if _, err := r.conn.Exec(ctx, fmt.Sprintf(`drop schema if exists %[1]s cascade; create schema %[1]s;`, rebuildSchema)+
-		forEachTable(`create table {new} (like {live} including all)`)); err != nil {
+	create, analyze := fmt.Sprintf(`drop schema if exists %[1]s cascade; create schema %[1]s;`, rebuildSchema), ""
+	for _, t := range r.tables() {
+		create, analyze = create+t.schema, analyze+"analyze "+t.name+";"
+	}
+	if err := r.onCopies(ctx, create); err != nil {
 		return err
 	}
 	if err := r.copyToHead(ctx); err != nil {
 		return err
 	}
-	if _, err := r.conn.Exec(ctx, forEachTable(`analyze {new}`)); err != nil {
+	if err := r.onCopies(ctx, analyze); err != nil {
 		return err
 	}
 	for {
@@ -62,86 +64,103 @@ func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) er
 }
 
 type rebuild struct {
-	*ReadModels
-	conn   *pgx.Conn
+	replay
 	report func(share float64)
 	at     eventstore.Position
 }
 
-func (r *rebuild) copyToHead(ctx context.Context) error {
-	head, err := r.store.Head(ctx)
-	if err == nil {
-		r.at, err = r.copy(ctx, r.conn, head)
-	}
+// onCopies runs statements with the tables' names meaning the copies.
+func (r *rebuild) onCopies(ctx context.Context, statements string) error {
+	_, err := r.conn.Exec(ctx, `set search_path = `+rebuildSchema+`;`+statements+`; reset search_path`)
 	return err
 }
 
-func (r *rebuild) copy(ctx context.Context, db executor, until eventstore.Position) (eventstore.Position, error) {
-	at := r.at
+func (r *rebuild) copyToHead(ctx context.Context) error {
+	head, err := r.store.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if err := r.copy(ctx, head); err != nil {
+		return err
+	}
+	r.at = head
+	return nil
+}
+
+func (r *rebuild) copy(ctx context.Context, until eventstore.Position) error {
 	for batch, err := range eventstore.Between(ctx, r.store, r.at, until) {
 		if err != nil {
-			return at, err
+			return err
 		}
-		added, err := r.project(ctx, batch)
+		stored, err := r.decode(ctx, batch.Records)
 		if err != nil {
-			return at, err
+			return err
 		}
-		inserts, args, err := added.inserts(rebuildSchema+".", 1)
-		if err != nil {
-			return at, err
+		for _, model := range r.models {
+			if err := model.takeEffect(ctx, r.vault, stored); err != nil {
+				return err
+			}
 		}
-		if _, err := db.Exec(ctx, `with moved as (select)`+inserts+` select`, args...); err != nil {
-			return at, err
+		if err := r.insert(ctx, func(m *model) rows { return m.rowsAfter(r.at, stored) }); err != nil {
+			return err
 		}
-		at = batch.End
-		r.report(min(1, float64(at.Commit)/float64(until.Commit)))
+		r.report(min(1, float64(batch.End.Commit)/float64(until.Commit)))
 	}
-	return at, nil
+	var prunes strings.Builder
+	for _, t := range r.tables() {
+		if t.expired != "" {
+			prunes.WriteString(t.prune())
+		}
+	}
+	return r.onCopies(ctx, prunes.String())
 }
 
 // swap waits only briefly for its locks, since queries queue up behind it.
 func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
-	if _, err := tx.Exec(ctx, `set local lock_timeout = '200ms'; set local idle_in_transaction_session_timeout = '2s';`+
-		forEachTable(`lock table {live}`)); err != nil {
+	const limits = `set local lock_timeout = '200ms'; set local idle_in_transaction_session_timeout = '2s';`
+	if _, err := tx.Exec(ctx, limits+`lock table read_models in exclusive mode`); err != nil {
 		return err
 	}
-	// Catching up with the live projector keeps the checkpoint from going back.
-	var live eventstore.Position
-	if err := tx.QueryRow(ctx, `with locked as materialized (select * from readers for update)
-		select position from locked where name = $1 order by position`, subscription.Projector).Scan(&live); err != nil {
-		return err
-	}
+	// The projector now waits, so no checkpoint is beyond this head, unless the log was restored to an earlier time.
 	head, err := r.store.Head(ctx)
 	if err != nil {
 		return err
 	}
-	if head.Before(live) { // the log was restored to an earlier time, so both checkpoints come back to it
-		live = head
-	}
-	at, err := r.copy(ctx, tx, live)
-	if err != nil {
+	if err := r.copy(ctx, head); err != nil {
 		return err
 	}
-
-	var schema string
-	if err := tx.QueryRow(ctx, `select quote_ident(current_schema())`).Scan(&schema); err != nil {
+	for _, t := range r.tables() {
+		if err := replace(ctx, tx, t); err != nil {
+			return err
+		}
+	}
+	if _, err := tx.Exec(ctx, `drop schema `+rebuildSchema); err != nil {
 		return err
 	}
-	replace := forEachTable(`drop table {live}; alter table {new} set schema ` + schema)
-	if _, err := tx.Exec(ctx, replace+`drop schema `+rebuildSchema); err != nil {
-		return err
-	}
-	if _, err := tx.Exec(ctx, `update readers set position = case when name = $1 then $2 else least(position, $3) end`,
-		subscription.Projector, at, head); err != nil {
-		return err
-	}
-	return pruneMarks(ctx, tx)
+	_, err = tx.Exec(ctx, `insert into read_models select unnest($1::text[]), $2
+		on conflict (name) do update set position = excluded.position`, r.Names(), head)
+	return err
 }
 
-func forEachTable(statement string) string {
-	var script strings.Builder
-	for _, name := range tables {
-		script.WriteString(strings.NewReplacer("{live}", string(name), "{new}", rebuildSchema+"."+string(name)).Replace(statement) + ";")
+// replace puts a rebuilt table in place, with the owner and grants of the live one. If that was dropped, it takes the log's.
+func replace(ctx context.Context, tx pgx.Tx, t *table) error {
+	rows, _ := tx.Query(ctx, `
+		with live as (select * from pg_class where oid = coalesce(to_regclass($1), 'events'::regclass)),
+		grants as (
+			select '' as columns, (aclexplode(relacl)).* from live
+			union all
+			select format('(%I)', attname), (aclexplode(attacl)).* from pg_attribute where attrelid = to_regclass($1)
+		)
+		select format('drop table if exists %1$I; alter table %2$I.%1$I set schema %3$s; alter table %1$I owner to %4$s;',
+			$1, $2::text, relnamespace::regnamespace, relowner::regrole) || coalesce((
+				select string_agg(format('grant %s %s on %I to %s %s;', privilege_type, columns, $1,
+					case grantee when 0 then 'public' else grantee::regrole::text end,
+					case when is_grantable then 'with grant option' end), '')
+				from grants), '')
+		from live`, t.name, rebuildSchema)
+	script, err := pgx.CollectExactlyOneRow(rows, pgx.RowTo[string])
+	if err == nil {
+		_, err = tx.Exec(ctx, script)
 	}
-	return script.String()
+	return err
 }

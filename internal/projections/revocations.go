@@ -28,11 +28,11 @@ type Revocation struct {
 
 // Revocations returns a page of the ledger. If it is the last in LogOrder, a follower goes on from searched.
 func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page []*Revocation, searched Cursor, err error) {
-	if err := m.barrier(ctx); err != nil {
+	if err := m.await(ctx, sessionsModel); err != nil {
 		return nil, searched, err
 	}
-	searched.Position = m.progress.newestRevocation()
-	from, args := f.page("revocations", "revoked_by")
+	searched.Position = m.progress[sessionsModel].newest()
+	from, args := f.page(revocationsTable, "revoked_by")
 	rows, _ := m.db.Query(ctx, `select event_id, occurred_at, user_id, session_id, family_id, reason,
 		revoked_by, client_id, trace_id, position, user_id, comment`+from, args...)
 	var lines []*line
@@ -53,7 +53,7 @@ func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page []*Revocat
 
 // AwaitRevocation returns when there is one after a position, or ctx ends.
 func (m *ReadModels) AwaitRevocation(ctx context.Context, after eventstore.Position) {
-	m.progress.await(ctx, &m.progress.revoked, after.Before)
+	m.progress[sessionsModel].awaitNews(ctx, after)
 }
 
 // RevocationCount is how many sessions ended for one reason in one stretch of time.
@@ -65,7 +65,7 @@ type RevocationCount struct {
 
 // CountRevocations groups the revocations by reason and by steps from f.From.
 func (m *ReadModels) CountRevocations(ctx context.Context, f Filter, step time.Duration) ([]RevocationCount, error) {
-	if err := m.barrier(ctx); err != nil {
+	if err := m.await(ctx, sessionsModel); err != nil {
 		return nil, err
 	}
 	c := f.conditions("revoked_by")

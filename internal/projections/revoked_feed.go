@@ -20,14 +20,15 @@ type RevokedSID struct {
 
 // RevokedFeed lists, for each revocation, every sid of its family whose token could still be alive.
 func (m *ReadModels) RevokedFeed(ctx context.Context, poll Poll) (FeedPage[RevokedSID], error) {
-	if err := m.barrier(ctx); err != nil {
+	if err := m.await(ctx, sessionsModel); err != nil {
 		return FeedPage[RevokedSID]{}, err
 	}
-	after := poll.After
-	newest, news := m.progress.await(poll.Wait, &m.progress.revoked, func(at eventstore.Position) bool {
-		return at != after.Position || after.Within > 0
-	})
-	if !news {
+	after, p := poll.After, m.progress[sessionsModel]
+	if after.Within == 0 && p.newest() == after.Position {
+		p.awaitNews(poll.Wait, after.Position)
+	}
+	newest := p.newest()
+	if after.Within == 0 && newest == after.Position {
 		return FeedPage[RevokedSID]{Next: after}, nil
 	}
 	if newest.Before(after.Position) {

@@ -47,7 +47,7 @@ type SessionQuery struct {
 
 // Sessions lists the newest sign-in first, and within a family the newest session first.
 func (m *ReadModels) Sessions(ctx context.Context, q SessionQuery) ([]Session, error) {
-	if err := m.barrier(ctx); err != nil {
+	if err := m.await(ctx, sessionsModel); err != nil {
 		return nil, err
 	}
 	key, err := m.vault.Key(ctx, q.User)
@@ -97,7 +97,7 @@ func (m *ReadModels) Sessions(ctx context.Context, q SessionQuery) ([]Session, e
 
 // SessionBelongsTo reports whether a session, in any state, is a user's.
 func (m *ReadModels) SessionBelongsTo(ctx context.Context, session id.Session, owner id.User) (belongs bool, err error) {
-	if err := m.barrier(ctx); err != nil {
+	if err := m.await(ctx, sessionsModel); err != nil {
 		return false, err
 	}
 	err = m.db.QueryRow(ctx, `select exists (select from families f join sessions s on s.family_id = f.id

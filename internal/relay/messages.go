@@ -54,44 +54,55 @@ type outgoing struct {
 	message     *message.Message
 }
 
-// isPublished reports whether other services hear of an event. They never hear of revocations.
-func isPublished(event events.Event) bool {
-	switch event.(type) {
-	case *events.UserSignedIn, *events.UserRenamed, *events.UserStatusChanged, *events.UserErased:
-		return true
-	}
-	return false
+// publication is what other services hear of one event.
+type publication struct {
+	topic, eventType string
+	value            func() ([]byte, error)
 }
 
-// translate returns the message for a published event. It keeps the event's id,
-// which is therefore the same on every delivery.
-func translate(s events.Stored) (outgoing, error) {
-	upserted := func(status events.Status, public events.PublicProfile) ([]byte, error) {
-		return json.Marshal(userUpserted{
+// translate is the one place that says which events are published, and as what. Revocations never are.
+func translate(s events.Stored) (_ publication, published bool) {
+	upserted := func(status events.Status, public events.PublicProfile) publication {
+		return publication{UsersTopic, upsertedType, encode(userUpserted{
 			EventID: s.ID, UserID: s.Owner, Version: s.Revision + 1, Status: status,
 			FirstName: public.FirstName, ReferrerURL: public.ReferrerURL, OccurredAt: s.At,
-		})
+		})}
 	}
-	var (
-		topic, eventType = UsersTopic, upsertedType
-		value            []byte
-		err              error
-	)
 	switch e := s.Event.(type) {
 	case *events.UserSignedIn:
-		topic, eventType = SignInsTopic, signedInType
-		value, err = json.Marshal(userSignedIn{
+		return publication{SignInsTopic, signedInType, encode(userSignedIn{
 			EventID: s.ID, UserID: s.Owner, SessionID: e.SessionID, SignInMethod: e.Method,
 			Device: device{e.Platform, e.Device.Value.ID}, AnonymousID: e.Attribution.Value.AnonymousID, OccurredAt: s.At,
-		})
+		})}, true
 	case *events.UserRenamed:
-		value, err = upserted(e.Status, e.Public.Value)
+		return upserted(e.Status, e.Public.Value), true
 	case *events.UserStatusChanged:
-		value, err = upserted(e.Status, e.Public.Value)
+		return upserted(e.Status, e.Public.Value), true
 	case *events.UserErased:
-		eventType = erasedType // a tombstone: no value
+		return publication{UsersTopic, erasedType, tombstone}, true
+	case *events.UserRegistered, *events.EmailChanged, *events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset,
+		*events.CodeRequested, *events.CodeNotSent, *events.SignInFailed, *events.UserLockedOut, *events.SessionRotated,
+		*events.SessionRevoked, *events.AdminActed, *events.AdminAccessed:
 	}
+	return publication{}, false
+}
+
+func isPublished(event events.Event) bool {
+	_, published := translate(events.Stored{Event: event})
+	return published
+}
+
+func encode[Value userSignedIn | userUpserted](value Value) func() ([]byte, error) {
+	return func() ([]byte, error) { return json.Marshal(value) }
+}
+
+// tombstone tells consumers to delete the person.
+func tombstone() ([]byte, error) { return nil, nil }
+
+// messageOf keeps the event's id, which is therefore the same on every delivery.
+func messageOf(s events.Stored, p publication) (outgoing, error) {
+	value, err := p.value()
 	msg := message.NewMessage(s.ID.String(), value)
-	msg.Metadata = message.Metadata{"event-id": s.ID.String(), "event-type": eventType, keyHeader: s.Owner.String()}
-	return outgoing{topic, s.Owner, s.Traceparent, msg}, err
+	msg.Metadata = message.Metadata{"event-id": s.ID.String(), "event-type": p.eventType, keyHeader: s.Owner.String()}
+	return outgoing{p.topic, s.Owner, s.Traceparent, msg}, err
 }

@@ -61,7 +61,7 @@ func (r Relay) forward(ctx context.Context, lease *subscription.Lease) error {
 		if err := r.publish(ctx, publisher, lease, messages); err != nil {
 			return err
 		}
-		if err := lease.Advance(ctx, batch.End, ""); err != nil {
+		if err := lease.Advance(ctx, batch.End); err != nil {
 			return err
 		}
 	}
@@ -78,7 +78,8 @@ func (r Relay) messagesFor(ctx context.Context, batch eventstore.Batch) ([]outgo
 	}
 	messages := make([]outgoing, len(stored))
 	for i, s := range stored {
-		if messages[i], err = translate(s); err != nil {
+		p, _ := translate(s)
+		if messages[i], err = messageOf(s, p); err != nil {
 			return nil, fmt.Errorf("event %s: %w", s.ID, err)
 		}
 	}

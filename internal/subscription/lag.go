@@ -4,19 +4,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 )
 
-// Lag returns the age of the oldest event that a subscriber has yet to handle.
+// Lag returns the age of the oldest event after a checkpoint.
 // It needs nothing of the subscriber, so it is right even when none is running.
-func Lag(ctx context.Context, db *pgxpool.Pool, store eventstore.Store, name Name, now time.Time) (time.Duration, error) {
-	at, err := Checkpoint(ctx, db, name)
-	if err != nil {
-		return 0, err
-	}
+func Lag(ctx context.Context, store eventstore.Store, at eventstore.Position, now time.Time) (time.Duration, error) {
 	head, err := store.Head(ctx)
 	if err != nil {
 		return 0, err

@@ -36,21 +36,17 @@ func (l *Lease) Check() error {
 	return nil
 }
 
-// FirstFreeParameter is the number of the first SQL parameter that is left to Advance's caller.
-const FirstFreeParameter = 5
+// Holder is what the readers table holds while the lease is this replica's.
+func (l *Lease) Holder() string { return l.holder }
 
-// Advance moves the checkpoint. alongside is more common table expressions,
-// which select from "moved" to take effect only with it.
-// All is one statement, so a replica that freezes holds no lock.
-func (l *Lease) Advance(ctx context.Context, to eventstore.Position, alongside string, args ...any) error {
-	var moved bool
-	err := l.db.QueryRow(ctx, `with moved as (
-			update readers set position = $4 where name = $1 and holder = $2 and position = $3 returning name
-		)`+alongside+` select exists (select from moved)`, append([]any{l.name, l.holder, l.At(), to}, args...)...).Scan(&moved)
+// Advance moves the checkpoint, if the lease is still held and nobody else has moved it.
+func (l *Lease) Advance(ctx context.Context, to eventstore.Position) error {
+	moved, err := l.db.Exec(ctx, `update readers set position = $4 where name = $1 and holder = $2 and position = $3`,
+		l.name, l.holder, l.At(), to)
 	if err != nil {
 		return err
 	}
-	if !moved {
+	if moved.RowsAffected() == 0 {
 		return ErrLeaseLost
 	}
 	l.at.Store(&to)

@@ -27,17 +27,14 @@ func TestAReplicaThatWakesAfterLosingItsLeaseCanDoNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	const write = `, written as (insert into deployment (event_store) select $5 from moved)`
-	for _, err := range []error{frozen.Check(), frozen.renew(ctx), frozen.Advance(ctx, eventstore.Position{Commit: 9}, write, "frozen")} {
+	for _, err := range []error{frozen.Check(), frozen.renew(ctx), frozen.Advance(ctx, eventstore.Position{Commit: 9})} {
 		if !errors.Is(err, ErrLeaseLost) {
 			t.Errorf("got %v", err)
 		}
 	}
-	var writer string
-	err = heir.Advance(ctx, eventstore.Position{Commit: 3}, write, "heir")
+	err = heir.Advance(ctx, eventstore.Position{Commit: 3})
 	at, readErr := Checkpoint(ctx, db, Projector)
-	if err := errors.Join(err, readErr, db.QueryRow(ctx, `select event_store from deployment`).Scan(&writer)); err != nil ||
-		at.Commit != 3 || writer != "heir" {
-		t.Errorf("at %s, written by %s, %v", at, writer, err)
+	if err := errors.Join(err, readErr); err != nil || at.Commit != 3 {
+		t.Errorf("at %s, %v", at, err)
 	}
 }

@@ -91,3 +91,16 @@ func claim(ctx context.Context, db *pgxpool.Pool, name Name) (*Lease, error) {
 		returning position`, name, lease.holder, leaseLength).Scan(lease.at.Load())
 	return lease, err
 }
+
+// Rewind brings back a checkpoint that lies beyond the head, as after a restore of the log.
+func Rewind(ctx context.Context, db *pgxpool.Pool, store eventstore.Store, name Name) error {
+	at, err := Checkpoint(ctx, db, name)
+	if err != nil {
+		return err
+	}
+	head, err := store.Head(ctx)
+	if err == nil && head.Before(at) {
+		_, err = db.Exec(ctx, `update readers set position = $2 where name = $1`, name, head)
+	}
+	return err
+}

@@ -71,11 +71,11 @@ func (m *Metrics) Served(route string, status int, took time.Duration) {
 // Appended counts what stored events say, whichever command wrote them.
 func (m *Metrics) Appended(stored []events.Event) {
 	for _, event := range stored {
-		switch e := event.(type) {
-		case *events.UserLockedOut:
+		if _, lockedOut := event.(*events.UserLockedOut); lockedOut {
 			m.lockouts.Inc()
-		case *events.SessionRevoked:
-			m.sessionsRevoked.WithLabelValues(string(e.Reason)).Inc()
+		}
+		if revoked, ok := event.(*events.SessionRevoked); ok {
+			m.sessionsRevoked.WithLabelValues(string(revoked.Reason)).Inc()
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package user
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -48,6 +49,9 @@ func (u *User) UpdateProfile(current id.Session, firstName, email string, now ti
 func (u *User) SetCredential(current id.Session, method events.Method, hash secret.Hash, now time.Time) ([]events.Event, error) {
 	if err := u.AuthorizeSensitive(current, now); err != nil {
 		return nil, err
+	}
+	if stored, _ := u.credentialFields(method); stored == nil {
+		return nil, errors.New("the method " + string(method) + " has no credential to set")
 	}
 	set := []events.Event{&events.CredentialSet{Method: method, Hash: events.Private(hash)}}
 	if u.credential(method) == "" {

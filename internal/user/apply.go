@@ -62,6 +62,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 			u.answers = u.answers[1:]
 		}
 		u.answers = append(u.answers, StoredAnswer{Key: e.Key, Fingerprint: e.Fingerprint, Result: e.Result, At: at})
+	case *events.AdminAccessed: // is in the admin's own stream
 	}
 }
 
@@ -93,9 +94,7 @@ func (u *User) applySecurityReset() {
 
 // setCredential takes isSet apart from the hash, which is blank once the person is erased.
 func (u *User) setCredential(method events.Method, hash secret.Hash, isSet bool) {
-	if method == events.PinCode {
-		u.pinHash, u.profile.HasPinCode = hash, isSet
-	} else {
-		u.passwordHash, u.profile.HasPassword = hash, isSet
+	if stored, shown := u.credentialFields(method); stored != nil {
+		*stored, *shown = hash, isSet
 	}
 }

@@ -149,8 +149,20 @@ func (a Attempt) failed(method events.Method, request id.CodeRequest) []events.E
 }
 
 func (u *User) credential(method events.Method) secret.Hash {
-	if method == events.PinCode {
-		return u.pinHash
+	if hash, _ := u.credentialFields(method); hash != nil {
+		return *hash
 	}
-	return u.passwordHash
+	return ""
+}
+
+// credentialFields returns where a method's hash is kept, or nil for a method that has none.
+func (u *User) credentialFields(method events.Method) (hash *secret.Hash, isSet *bool) {
+	switch method {
+	case events.PinCode:
+		return &u.pinHash, &u.profile.HasPinCode
+	case events.Password:
+		return &u.passwordHash, &u.profile.HasPassword
+	case events.SMS:
+	}
+	return nil, nil
 }

@@ -23,7 +23,9 @@ type snapshot struct {
 }
 
 func (u *User) fields() snapshot {
-	return snapshot{&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.failures, &u.codes, &u.cooldownWaived, &u.sessions, &u.answers}
+	return snapshot{
+		&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.failures, &u.codes, &u.cooldownWaived, &u.sessions, &u.answers,
+	}
 }
 
 // Snapshot returns the whole state, personal data and hashes included. Seal it before it leaves memory.

@@ -148,3 +148,22 @@ func TestAVeryCommonPinIsRefusedWithTheReason(t *testing.T) {
 		Header{Name: "Accept-Language", Value: "en"}).WantProblem(400, "ValidationError")
 	Equal(t, "message", problem.Errors["pinCode"], []string{"This PIN is too easy to guess: avoid repeats (1111, 1212) and runs (1234)"})
 }
+
+func TestEveryAccountRouteButOneRefusesARevokedToken(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	d := w.NewUser()
+	w.SignOut(d, "").Want(204)
+	contract, err := Contract()
+	NoError(t, err)
+	var accepted []string
+	for path, item := range contract.Paths.Map() {
+		for method := range item.Operations() {
+			// The body is malformed, so only a check that comes before the handler answers 401.
+			if strings.HasPrefix(path, MePath) && w.Do(method, path, "[", Bearer(d.Access)).Status != 401 {
+				accepted = append(accepted, method+" "+path)
+			}
+		}
+	}
+	Equal(t, "routes that accept it", accepted, []string{"GET " + MePath})
+}

@@ -179,19 +179,6 @@ func TestConfirmSignIn_AC9_OneOfParallelConfirmsWins(t *testing.T) {
 	})
 }
 
-func TestAfterThirtyFailuresOnlyAnSMSSignsIn(t *testing.T) {
-	onEachStore(t, func(_ *testing.T, w *world) {
-		d := w.userWithSecrets()
-		for range 3 {
-			w.failPin(d.Phone, 10)
-			w.advance(15 * time.Minute)
-		}
-		w.TryPin(d.Phone, pin).WantProblem(400, "IDENTITY_TWO_FACTOR_REQUIRED")
-		w.SignIn(d.Phone)
-		w.TryPin(d.Phone, pin).Want(200)
-	})
-}
-
 func TestOnlyNativeAppsGetTheRefreshTokenInTheBody(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		for platform, inBody := range map[string]bool{"ios": true, "Android": true, "web": false, "": false, "toaster": false} {

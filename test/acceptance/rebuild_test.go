@@ -12,7 +12,7 @@ import (
 )
 
 func (w *world) rebuild(ctx context.Context, report func(float64)) error {
-	return projections.New(w.stores.DB, w.stores.Events, w.stores.Vault(), w.now).Rebuild(ctx, report)
+	return w.stores.ReadModels().Rebuild(ctx, report)
 }
 
 func (w *world) readModels() string {

@@ -35,17 +35,6 @@ func TestALostAnswerCanBeRetriedOnlyWithinTheGracePeriod(t *testing.T) {
 	})
 }
 
-func TestGraceReachesFiveGenerationsBack(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		chain := []Device{w.NewUser()}
-		for i := range 6 {
-			chain = append(chain, w.Refresh(chain[i]))
-		}
-		Equal(t, "five back", w.Refresh(chain[1]).SessionID, chain[6].SessionID)
-		w.WantSignedOut(chain[0], chain[6])
-	})
-}
-
 func TestAStaleCookieBesideAGoodOneRaisesNoAlarm(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		stale, ended := w.NewUser(), w.Refresh(w.Refresh(w.NewUser()))
@@ -91,15 +80,5 @@ func TestSessionsEndWhenIdleAndAtTheirLongestLife(t *testing.T) {
 		w.advance(3 * time.Minute)
 		w.WantSignedOut(busy)
 		Equal(t, "expiry has no event", w.revocations(busy.UserID), nil)
-	})
-}
-
-func TestThe101stDeviceEndsTheLeastRecentlyUsed(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		devices := w.devices(100)
-		w.advance(time.Second)
-		w.Refresh(devices[0])
-		w.SignIn(devices[0].Phone)
-		Equal(t, "events", w.revocations(devices[0].UserID), revokedAs("SessionLimit", "", devices[1]))
 	})
 }

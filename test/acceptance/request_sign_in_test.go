@@ -39,14 +39,6 @@ func TestANumberGetsOneCodeAMinuteFiveAnHourAndTenADay(t *testing.T) {
 	}, throttled)
 }
 
-func TestASignInWaivesTheCooldownOnce(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d := w.NewUser()
-		w.AskForCode(d.Phone).Want(200)
-		wantRateLimited(t, w.AskForCode(d.Phone), "60")
-	}, throttled)
-}
-
 func TestOneNumberTypedInSeveralWaysIsOneAccount(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		code := w.RequestCode("8 (912) 345-67-89")

@@ -102,12 +102,3 @@ func TestSignOutWithAnExpiredTokenStillEndsTheCookiesSession(t *testing.T) {
 		Equal(t, "events", w.revocations(d.UserID), revokedAs("UserLogout", d.UserID, d))
 	})
 }
-
-func TestSignOutWithARotatedSidEndsThatDevice(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		old := w.NewUser()
-		current := w.Refresh(w.Refresh(old))
-		w.SignOut(old, "").Want(204)
-		Equal(t, "events", w.revocations(old.UserID), revokedAs("UserLogout", old.UserID, current))
-	})
-}

@@ -11,7 +11,8 @@ import (
 // DumpReadModels returns the rows and indexes of every table that is not primary data or a cache.
 func DumpReadModels(ctx context.Context, db *pgxpool.Pool) (string, error) {
 	rows, _ := db.Query(ctx, `select tablename from pg_tables where schemaname = 'public' and tablename not in
-		('events', 'deployment', 'keyring', 'vault', 'clients', 'readers', 'sms_budget', 'snapshots', 'goose_db_version') order by 1`)
+		('events', 'deployment', 'keyring', 'vault', 'clients', 'readers', 'read_models', 'sms_budget',
+		 'snapshots', 'goose_db_version') order by 1`)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return "", err

@@ -50,12 +50,12 @@ func (p *Printer[Row]) Page(rows []Row) error {
 		return p.json(rows)
 	case CSV:
 		return csv.NewWriter(p.Out).WriteAll(p.cells(rows, func(c Column[Row]) string { return c.Name }, CSVCell))
-	default:
-		if len(rows) == 0 {
-			return nil
-		}
-		return p.table(p.cells(rows, func(c Column[Row]) string { return c.Title }, printable))
+	case Table:
 	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return p.table(p.cells(rows, func(c Column[Row]) string { return c.Title }, printable))
 }
 
 // End finishes the output.

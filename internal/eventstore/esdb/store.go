@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"log/slog"
+	"strings"
 	"time"
 
 	client "github.com/EventStore/EventStore-Client-Go/v4/esdb"
@@ -87,6 +88,41 @@ func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 		return eventstore.Position{}, err
 	}
 	return page[0].Position, nil
+}
+
+// ReadAll implements eventstore.Store.
+func (s *Store) ReadAll(ctx context.Context, after eventstore.Position) (eventstore.Batch, error) {
+	page, err := s.readAllFrom(ctx, after, eventstore.PageSize)
+	batch := eventstore.Batch{End: after}
+	for _, record := range page {
+		if after.Before(record.Position) {
+			extend(&batch, record)
+		}
+	}
+	return batch, err
+}
+
+// readAllFrom includes the event at from, which a subscription leaves out.
+func (s *Store) readAllFrom(ctx context.Context, from eventstore.Position, count uint64) ([]eventstore.Record, error) {
+	options := client.ReadAllOptions{From: allPosition(from)}
+	return call(ctx, s.clients, func(ctx context.Context, c *client.Client) ([]eventstore.Record, error) {
+		return collect(c.ReadAll(ctx, options, count))
+	})
+}
+
+func allPosition(p eventstore.Position) client.AllPosition {
+	if p == (eventstore.Position{}) {
+		return client.Start{}
+	}
+	return client.Position(p)
+}
+
+// extend moves a batch's end to a record, and adds the record unless it is the server's own.
+func extend(batch *eventstore.Batch, record eventstore.Record) {
+	batch.End = record.Position
+	if !strings.HasPrefix(record.Stream, "$") && !strings.HasPrefix(record.Type, "$") {
+		batch.Records = append(batch.Records, record)
+	}
 }
 
 func (s *Store) readStream(

@@ -3,7 +3,6 @@ package esdb
 import (
 	"context"
 	"iter"
-	"strings"
 	"time"
 
 	client "github.com/EventStore/EventStore-Client-Go/v4/esdb"
@@ -86,10 +85,7 @@ func (f *feed) receive(ctx context.Context, clients *pool, after eventstore.Posi
 }
 
 func (f *feed) receiveUntilDropped(ctx context.Context, c *client.Client, after eventstore.Position) (end eventstore.Position, _ error) {
-	options := client.SubscribeToAllOptions{From: client.Position(after)}
-	if after == (eventstore.Position{}) {
-		options.From = client.Start{}
-	}
+	options := client.SubscribeToAllOptions{From: allPosition(after)}
 	subscription, err := onLeader(ctx, c, func(ctx context.Context, c *client.Client) (*client.Subscription, error) {
 		return c.SubscribeToAll(ctx, options)
 	})
@@ -115,15 +111,9 @@ func (f *feed) receiveUntilDropped(ctx context.Context, c *client.Client, after 
 
 // gather makes a batch of first and what has already arrived behind it.
 func (f *feed) gather(first eventstore.Record) (batch eventstore.Batch) {
-	add := func(record eventstore.Record) {
-		batch.End = record.Position
-		if !strings.HasPrefix(record.Stream, "$") && !strings.HasPrefix(record.Type, "$") {
-			batch.Records = append(batch.Records, record)
-		}
-	}
-	add(first)
+	extend(&batch, first)
 	for range min(len(f.records), eventstore.PageSize-1) {
-		add(<-f.records)
+		extend(&batch, <-f.records)
 	}
 	return batch
 }

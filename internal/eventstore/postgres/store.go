@@ -70,6 +70,15 @@ func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 	return head, nil
 }
 
+// ReadAll implements eventstore.Store.
+func (s *Store) ReadAll(ctx context.Context, after eventstore.Position) (eventstore.Batch, error) {
+	page, err := s.query(ctx, `where position > $1 order by position limit $2`, after.Commit, eventstore.PageSize)
+	if len(page) == 0 {
+		return eventstore.Batch{End: after}, err
+	}
+	return eventstore.Batch{Records: page, End: page[len(page)-1].Position}, nil
+}
+
 // Subscribe implements eventstore.Store.
 func (s *Store) Subscribe(ctx context.Context, after eventstore.Position) iter.Seq2[eventstore.Batch, error] {
 	return func(yield func(eventstore.Batch, error) bool) {

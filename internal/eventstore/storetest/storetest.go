@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ func Run(t *testing.T, open func(t *testing.T) (a, b eventstore.Store)) {
 		"a repeated append writes nothing":        repeatedAppend,
 		"one of many rivals wins":                 oneRivalWins,
 		"subscribers skip nothing and agree":      subscribersSkipNothing,
+		"the whole log is read between positions": readBetween,
 		"a subscription resumes after a position": subscriptionResumes,
 		"an idle subscription reaches the head":   idleSubscriptionReachesHead,
 		"a subscription ends with its context":    subscriptionEnds,
@@ -229,6 +231,26 @@ func subscriptionResumes(t *testing.T, a, b eventstore.Store) {
 	}
 	if diff := cmp.Diff(all[2:], follow(t, b, all[1].Position, stream, 2)); diff != "" {
 		t.Errorf("from the middle of an append (-want +got):\n%s", diff)
+	}
+}
+
+func readBetween(t *testing.T, a, b eventstore.Store) {
+	stream, start := NewStream(), head(t, a)
+	mustAppend(t, a, Records(stream, 0, 600))
+	mustAppend(t, a, Records(stream, 600, 600))
+	all := follow(t, a, start, stream, 1200)
+	beyondTheEnd := eventstore.Position{Commit: math.MaxInt64}
+	for until, want := range map[eventstore.Position][]eventstore.Record{all[1100].Position: all[2:1101], beyondTheEnd: all[2:]} {
+		var got []eventstore.Record
+		for batch, err := range eventstore.Between(t.Context(), b, all[1].Position, until) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			got = append(got, slices.DeleteFunc(batch.Records, func(r eventstore.Record) bool { return r.Stream != stream })...)
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("until %s (-want +got):\n%s", until, diff)
+		}
 	}
 }
 

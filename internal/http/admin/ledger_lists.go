@@ -63,7 +63,9 @@ func (a *api) listRevocations(w http.ResponseWriter, r *http.Request, admin comm
 	}
 	ctx, waiting, cancel := web.WaitUpTo(w, r, wait)
 	defer cancel()
-	a.ReadModels.AwaitRevocation(waiting, filter.After)
+	if wait > 0 {
+		a.ReadModels.AwaitRevocation(waiting, filter.After)
+	}
 
 	access := events.AdminAccessed{Operation: events.ReadRevocations, UserID: filter.User, SessionID: filter.Session}
 	return audited(ctx, a, w, admin, access, func() (revocationsBody, error) {

@@ -58,31 +58,27 @@ type revokedSIDBody struct {
 func revokedSIDOf(entry projections.RevokedSID) revokedSIDBody { return revokedSIDBody(entry) }
 
 type sessionEventBody struct {
-	EventID         id.Event      `json:"eventId"`
-	Type            string        `json:"type"`
-	OccurredAt      time.Time     `json:"occurredAt"`
-	UserID          id.User       `json:"userId"`
-	SessionID       id.Session    `json:"sessionId"`
-	FamilyID        id.Family     `json:"familyId"`
-	ParentSessionID id.Session    `json:"parentSessionId,omitzero"`
-	ExpiresAt       time.Time     `json:"expiresAt,omitzero"`
-	SignInMethod    events.Method `json:"signInMethod,omitempty"`
-	Device          ledger.Device `json:"device,omitzero"`
-	RevokedReason   events.Reason `json:"revokedReason,omitempty"`
+	EventID         id.Event                  `json:"eventId"`
+	Type            projections.SessionChange `json:"type"`
+	OccurredAt      time.Time                 `json:"occurredAt"`
+	UserID          id.User                   `json:"userId"`
+	SessionID       id.Session                `json:"sessionId"`
+	FamilyID        id.Family                 `json:"familyId"`
+	ParentSessionID id.Session                `json:"parentSessionId,omitzero"`
+	ExpiresAt       time.Time                 `json:"expiresAt,omitzero"`
+	SignInMethod    events.Method             `json:"signInMethod,omitempty"`
+	Device          ledger.Device             `json:"device,omitzero"`
+	RevokedReason   events.Reason             `json:"revokedReason,omitempty"`
 }
 
-func sessionEventOf(s events.Stored) sessionEventBody {
-	body := sessionEventBody{EventID: s.ID, OccurredAt: s.At, UserID: s.Owner}
-	switch e := s.Event.(type) {
-	case *events.UserSignedIn:
-		body.Type, body.SessionID, body.ExpiresAt = "started", e.SessionID, e.ExpiresAt
-		body.SignInMethod, body.Device = e.Method, ledger.Device{Platform: e.Platform, Device: e.Device.Value}
-	case *events.SessionRotated:
-		body.Type, body.SessionID, body.ExpiresAt = "rotated", e.SessionID, e.ExpiresAt
-		body.ParentSessionID, body.Device.Device = id.Parent(e.SessionID), e.Device.Value
-	case *events.SessionRevoked:
-		body.Type, body.SessionID, body.RevokedReason = "revoked", e.SessionID, e.Reason
+func sessionEventOf(e projections.SessionEvent) sessionEventBody {
+	body := sessionEventBody{
+		EventID: e.ID, Type: e.Change, OccurredAt: e.At, UserID: e.Owner, SessionID: e.SessionID, FamilyID: id.FamilyOf(e.SessionID),
+		ExpiresAt: e.ExpiresAt, SignInMethod: e.Method, Device: ledger.Device{Platform: e.Platform, Device: e.Device},
+		RevokedReason: e.Reason,
 	}
-	body.FamilyID = id.FamilyOf(body.SessionID)
+	if e.Change == projections.SessionRotated {
+		body.ParentSessionID = id.Parent(e.SessionID)
+	}
 	return body
 }

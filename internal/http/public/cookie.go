@@ -18,7 +18,8 @@ const (
 )
 
 func (a *api) setRefreshCookie(w http.ResponseWriter, token secret.Text, life time.Duration) {
-	cookie := fmt.Sprintf("%s=%s; Max-Age=%d; Path=/api/v1/auth; HttpOnly; SameSite=Strict", cookieName, token.Reveal(), web.WholeSeconds(life))
+	cookie := fmt.Sprintf("%s=%s; Max-Age=%d; Path=/api/v1/auth; HttpOnly; SameSite=Strict",
+		cookieName, token.Reveal(), web.WholeSeconds(life))
 	if a.devInbox == nil {
 		cookie += "; Secure"
 	}

@@ -42,11 +42,11 @@ func Open(ctx context.Context, db *pgxpool.Pool, master *seal.Box, now func() ti
 	k := &Keyring{db: db, master: master, now: now}
 	var vaultKey, exportKey seal.MAC
 	err := k.change(ctx, func(tx pgx.Tx, stored []storedKey) error {
-		for purpose, target := range map[purpose]*seal.MAC{
+		for name, target := range map[string]*seal.MAC{
 			"refresh-tokens": &k.RefreshTokens, "codes": &k.Codes, "phone-index": &k.PhoneIndex, "chain": &k.Chain,
 			"fingerprints": &k.Fingerprints, "client-secrets": &k.ClientSecrets, "vault": &vaultKey, "exports": &exportKey,
 		} {
-			material, err := k.findOrMake(ctx, tx, purpose, stored)
+			material, err := k.findOrMake(ctx, tx, purpose(name), stored)
 			if err != nil {
 				return err
 			}

@@ -47,6 +47,13 @@ func (s streamsService) Read(request *streams.ReadReq, call streams.Streams_Read
 	case !backwards && stream != nil && stream.GetEnd() == nil:
 		from := min(stream.GetRevision(), count)
 		return send(call, events[from:][:min(options.GetCount(), count-from)])
+	case !backwards && stream == nil && options.GetAll().GetEnd() == nil:
+		position := options.GetAll().GetPosition().GetCommitPosition()
+		from, found := find(events, position)
+		if !found && position != 0 && from < len(events) {
+			return status.Error(codes.InvalidArgument, "the position is not the start of a record")
+		}
+		return send(call, events[from:][:min(options.GetCount(), count-uint64(from))])
 	case backwards && options.GetCount() == 1 && (stream.GetEnd() != nil || options.GetAll().GetEnd() != nil):
 		return send(call, events[count-1:])
 	default:

@@ -1,0 +1,44 @@
+package projections
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// replay fills copies of the read models' tables, for a rebuild to swap in or a comparison to check against.
+type replay struct {
+	*ReadModels
+	conn   *pgx.Conn // its own, outside the pool
+	prefix string    // of the copies' names
+}
+
+func (m *ReadModels) newReplay(ctx context.Context, prefix string) (replay, error) {
+	pooled, err := m.db.Acquire(ctx)
+	if err != nil {
+		return replay{}, err
+	}
+	return replay{m, pooled.Hijack(), prefix}, nil
+}
+
+func (r replay) tables() (all []*table) {
+	for _, model := range r.models {
+		all = append(all, model.tables...)
+	}
+	return all
+}
+
+// insert adds the rows that each model's function returns.
+func (r replay) insert(ctx context.Context, rowsOf func(*model) rows) error {
+	var s statement
+	for _, model := range r.models {
+		if err := s.insert(model, rowsOf(model), r.prefix, "true"); err != nil {
+			return err
+		}
+	}
+	if len(s.steps) == 0 {
+		return nil
+	}
+	_, err := r.conn.Exec(ctx, s.then("select"), s.args...)
+	return err
+}

@@ -1,0 +1,105 @@
+package projections
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/subscription"
+)
+
+const selectCheckpoint = `select position from read_models where name = $1`
+
+var errCheckpointMoved = errors.New("another replica or a rebuild has taken over the checkpoint")
+
+// write stores each follower's rows together with its checkpoint. A checkpoint moves
+// only from where it was expected, so a replica that wakes from a freeze writes nothing.
+func (p *projector) write(
+	ctx context.Context, timeout time.Duration, followers []*follower, stored []events.Stored, end eventstore.Position,
+) error {
+	if len(followers) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var (
+		names, prunes []string
+		expected      [][]byte
+	)
+	for _, f := range followers {
+		names, expected = append(names, f.name), append(expected, f.at.Bytes())
+	}
+	s := statement{args: []any{names, expected, end, subscription.Projector, p.lease.Holder()}, steps: []string{`moved as (
+		update read_models set position = $3
+		where (name, position) in (select * from unnest($1::text[], $2::bytea[]))
+			and exists (select from readers where name = $4 and holder = $5)
+		returning name)`}}
+	// In one order, so that there are few different statements to prepare.
+	slices.SortFunc(followers, func(a, b *follower) int { return strings.Compare(a.name, b.name) })
+	for _, f := range followers {
+		if err := f.takeEffect(ctx, p.vault, stored); err != nil {
+			return err
+		}
+		added := f.rowsAfter(f.at, stored)
+		if err := s.insert(f.model, added, "", "'"+f.name+"' in (select name from moved)"); err != nil {
+			return err
+		}
+		for t := range added {
+			if t.expired != "" {
+				prunes = append(prunes, t.prune())
+			}
+		}
+	}
+	var moved []string
+	if err := p.db.QueryRow(ctx, s.then(`select array(select name from moved)`), s.args...).Scan(&moved); err != nil {
+		return err
+	}
+	for _, f := range followers {
+		if slices.Contains(moved, f.name) {
+			f.at = end
+			p.progress[f.model].hint()
+		}
+	}
+	if len(moved) < len(followers) {
+		return errCheckpointMoved
+	}
+	for _, prune := range prunes {
+		if _, err := p.db.Exec(ctx, prune); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// install returns a model's checkpoint. If it has none, the model is new, and gets one with its tables.
+func (m *ReadModels) install(ctx context.Context, model *model) (at eventstore.Position, err error) {
+	err = m.db.QueryRow(ctx, selectCheckpoint, model.name).Scan(&at)
+	if !errors.Is(err, pgx.ErrNoRows) {
+		return at, err
+	}
+	return at, pgx.BeginFunc(ctx, m.db, func(tx pgx.Tx) error {
+		for _, t := range model.tables {
+			if found, err := exists(ctx, tx, t); err != nil {
+				return err
+			} else if found {
+				continue
+			}
+			if _, err := tx.Exec(ctx, t.schema); err != nil {
+				return err
+			}
+		}
+		_, err := tx.Exec(ctx, `insert into read_models values ($1, $2)`, model.name, at)
+		return err
+	})
+}
+
+func exists(ctx context.Context, tx pgx.Tx, t *table) (found bool, err error) {
+	err = tx.QueryRow(ctx, `select to_regclass($1) is not null`, t.name).Scan(&found)
+	return found, err
+}

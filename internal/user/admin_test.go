@@ -1,0 +1,92 @@
+package user
+
+import (
+	"testing"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+var byAdmin = AdminRequest{Admin: admin, Comment: "ticket 7"}
+
+func asAdmin(change func(*User, AdminRequest, time.Time) []events.Event) rule {
+	return func(u *User, now time.Time) ([]events.Event, error) { return change(u, byAdmin, now), nil }
+}
+
+func revokedByAdmin(session id.Session, reason events.Reason) *events.SessionRevoked {
+	event := revoked(session, reason, admin)
+	event.Comment = events.Private(byAdmin.Comment)
+	return event
+}
+
+func TestRevokingAllEndsEverySessionAndKeepsTheStatus(t *testing.T) {
+	s := given(t, registered, signedIn(mobile), signedIn(laptop))
+	s.when(asAdmin((*User).RevokeAll)).then(revokedByAdmin(mobile, events.AdminBlock), revokedByAdmin(laptop, events.AdminBlock))
+	s.after(day).when(asAdmin((*User).RevokeAll)).then()
+}
+
+func TestRevokingARotatedSessionOnlyNamesItsSuccessorUnlessToldToFollow(t *testing.T) {
+	var named id.Session
+	revokeOne := func(target id.Session, followRotation bool) rule {
+		return func(u *User, now time.Time) (decided []events.Event, _ error) {
+			decided, named = u.RevokeOne(target, followRotation, byAdmin, now)
+			return decided, nil
+		}
+	}
+	s, current := given(t, registered, signedIn(mobile), rotated(mobile), signedIn(laptop)), id.Successor(mobile)
+	s.when(revokeOne(current, false)).then(revokedByAdmin(current, events.AdminBlock))
+	s.when(revokeOne(mobile, true)).then(revokedByAdmin(current, events.AdminBlock))
+	s.when(revokeOne(mobile, false)).then()
+	equal(t, named, current)
+	s.and(signedOut(current)).when(revokeOne(mobile, true)).then()
+	equal(t, named, id.Session{})
+}
+
+func TestABlockEndsEverySessionAndChangesNoBarredStatus(t *testing.T) {
+	block := asAdmin((*User).Block)
+	given(t, registered, signedIn(mobile)).when(block).then(statusSet(events.Blocked), revokedByAdmin(mobile, events.AdminBlock))
+	given(t, registered, statusSet(events.Blocked)).when(block).then()
+	given(t, registered, statusSet(events.Archived)).when(block).then()
+}
+
+func TestUnblockRestoresTheEarlierStatusButUndoesNoArchive(t *testing.T) {
+	unblock, blocked := asAdmin((*User).Unblock), statusSet(events.Blocked)
+	given(t, registered, blocked).when(unblock).then(statusSet(events.Invited))
+	given(t, registered, signedIn(mobile), blocked).when(unblock).then(statusSet(events.Active))
+	given(t, registered, blocked, statusSet(events.Archived)).when(unblock).then()
+	given(t, registered).when(unblock).then()
+}
+
+func TestASecurityResetLeavesOnlyANewCode(t *testing.T) {
+	s := given(t, registered, signedIn(mobile), pinSet("hash"), credentialSet(events.Password, "hash"), twoFactorOn, lockedOut,
+		codeRequested("right"))
+	s.when(asAdmin((*User).ResetSecurity)).then(&events.SecurityReset{}, revokedByAdmin(mobile, events.SecurityWasReset))
+
+	s.and(s.decided...).when(tryCode("right")).thenRefused(fault.ConfirmationInvalid)
+	s.when(tryPin("hash", true)).thenRefused(fault.SignInFailed)
+	s.when(verifyPassword(true)).thenRefused(fault.SignInFailed)
+	equal(t, s.user.Profile(), Profile{ID: anna, Status: events.Active, Phone: number, RegisteredAt: now, LastSignInAt: now})
+	s.and(erased).when(asAdmin((*User).ResetSecurity)).then()
+}
+
+func TestAnArchiveEndsEverySessionOnce(t *testing.T) {
+	s := given(t, registered, signedIn(mobile))
+	s.when(asAdmin((*User).Archive)).then(statusSet(events.Archived), revokedByAdmin(mobile, events.UserDeleted))
+	s.and(s.decided...).when(asAdmin((*User).Archive)).then()
+}
+
+func TestAnErasureEndsEverySessionAndLeavesNothingPersonal(t *testing.T) {
+	s := given(t, registered, signedIn(mobile), named("Анна", "friend"), pinSet("hash"))
+	s.when(asAdmin((*User).Erase)).then(revokedByAdmin(mobile, events.UserDeleted), erased)
+	s.and(s.decided...).when(asAdmin((*User).Erase)).then()
+	equal(t, s.user.Profile(), Profile{ID: anna, Status: events.Archived, Erased: true, RegisteredAt: now})
+}
+
+func TestOnlyANumberWithoutAnAccountIsInvited(t *testing.T) {
+	invite := func(u *User, _ time.Time) ([]events.Event, error) { return u.Invite(number) }
+	given(t).when(invite).then(registered)
+	given(t, registered).when(invite).thenRefused(fault.PhoneTaken)
+	given(t, registered, erased).when(invite).thenRefused(ErrErased)
+}

@@ -1,0 +1,110 @@
+package user
+
+import (
+	"testing"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+var (
+	code      = Code{RequestID: id.CodeRequest{4}, Hash: "right"}
+	wrongCode = &events.SignInFailed{Method: events.SMS, RequestID: code.RequestID}
+	onMobile  = Attempt{Family: id.FamilyOf(mobile)}
+)
+
+func codeRequested(hash events.CodeHash) *events.CodeRequested {
+	return &events.CodeRequested{RequestID: code.RequestID, ExpiresAt: now.Add(5 * time.Minute), Hash: events.Private(hash)}
+}
+
+func signedInByCode() events.Event {
+	signIn := signedInBy(events.SMS, mobile)
+	signIn.RequestID = code.RequestID
+	return signIn
+}
+
+func requestCode(u *User, now time.Time) ([]events.Event, error) {
+	return u.RequestCode(number, code, events.Device{}, policy, now)
+}
+
+func tryCode(hash events.CodeHash) rule {
+	return func(u *User, now time.Time) ([]events.Event, error) {
+		return u.SignInByCode(Code{code.RequestID, hash}, onMobile, policy, now)
+	}
+}
+
+func TestTheFirstRequestForACodeRegistersTheNumber(t *testing.T) {
+	given(t).when(requestCode).then(registered, codeRequested("right"))
+	given(t, registered).when(requestCode).then(codeRequested("right"))
+	given(t, registered, erased).when(requestCode).thenRefused(ErrErased)
+}
+
+func TestABarredUsersRequestCountsButHasNoCode(t *testing.T) {
+	given(t, registered, statusSet(events.Blocked)).when(requestCode).then(codeRequested(""))
+}
+
+func TestANumberGetsOneCodeAMinuteFiveAnHourAndTenADay(t *testing.T) {
+	for requests, wait := range map[int]time.Duration{1: time.Minute, 4: time.Minute, 5: time.Hour, 10: day} {
+		s := given(t, registered).times(requests, codeRequested("earlier"))
+		equal(t, s.user.ResendAt(policy, now), now.Add(wait))
+		s.after(wait - time.Second).when(requestCode).thenRefused(fault.RateLimited.RetryAfter(time.Second))
+		equal(t, s.after(time.Second).when(requestCode).refusal, nil)
+	}
+}
+
+func TestWithoutThrottlingAnyNumberOfCodesIsSent(t *testing.T) {
+	unthrottled := policy
+	unthrottled.Throttle = false
+	s := given(t, registered).times(10, codeRequested("earlier"))
+	s.when(func(u *User, now time.Time) ([]events.Event, error) {
+		return u.RequestCode(number, code, events.Device{}, unthrottled, now)
+	}).then(codeRequested("right"))
+	equal(t, s.user.ResendAt(unthrottled, now), now.Add(time.Minute))
+}
+
+func TestASignInWaivesTheCooldownOnce(t *testing.T) {
+	s := given(t, registered, codeRequested("right"), signedInByCode())
+	s.when(requestCode).then(codeRequested("right"))
+	s.and(codeRequested("right")).when(requestCode).thenRefused(fault.RateLimited)
+}
+
+func TestAWithdrawnCodeCostsNoWaitAndDoesNotSignIn(t *testing.T) {
+	withdraw := func(u *User, _ time.Time) ([]events.Event, error) { return u.WithdrawCode(code.RequestID), nil }
+	notSent := &events.CodeNotSent{RequestID: code.RequestID}
+	s := given(t, registered, codeRequested("right"))
+	s.when(withdraw).then(notSent)
+	s.and(notSent).when(withdraw).then()
+	s.when(tryCode("right")).thenRefused(fault.ConfirmationInvalid)
+	s.when(requestCode).then(codeRequested("right"))
+}
+
+func TestTheRightCodeSignsInOnceAndConfirmsTheNumber(t *testing.T) {
+	s := given(t, registered, codeRequested("right"))
+	s.when(tryCode("right")).then(signedInByCode())
+	s.and(signedInByCode()).when(tryCode("right")).thenRefused(fault.ConfirmationInvalid)
+	equal(t, s.after(time.Hour).and(signedInBy(events.SMS, laptop)).user.Profile(), Profile{
+		ID: anna, Status: events.Active, Phone: number, RegisteredAt: now, PhoneConfirmedAt: now, LastSignInAt: now.Add(time.Hour),
+	})
+}
+
+func TestTheFifthWrongCodeExhaustsTheRequest(t *testing.T) {
+	s := given(t, registered, codeRequested("right")).times(3, wrongCode)
+	s.when(tryCode("wrong")).thenRefused(fault.ConfirmationInvalid, wrongCode)
+	s.and(wrongCode).when(tryCode("wrong")).thenRefused(fault.ConfirmationExhausted, wrongCode)
+	s.and(wrongCode).when(tryCode("right")).thenRefused(fault.ConfirmationExhausted)
+}
+
+func TestACodeExpires(t *testing.T) {
+	given(t, registered, codeRequested("right")).after(5 * time.Minute).when(tryCode("right")).thenRefused(fault.ConfirmationExpired)
+}
+
+func TestNoCodeSignsInAUserWhoIsBarredLockedOutOrErased(t *testing.T) {
+	for event, refusal := range map[events.Event]error{
+		statusSet(events.Blocked): fault.UserBlocked, statusSet(events.Archived): fault.UserBlocked,
+		lockedOut: fault.UserLockedOut.RetryAfter(15 * time.Minute), erased: fault.SignInFailed,
+	} {
+		given(t, registered, codeRequested("right"), event).when(tryCode("right")).thenRefused(refusal)
+	}
+}

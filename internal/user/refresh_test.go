@@ -1,0 +1,79 @@
+package user
+
+import (
+	"testing"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+func refresh(presented id.Session) rule { return refreshFrom(events.Device{}, presented, policy) }
+
+func refreshFrom(from events.Device, presented id.Session, p Policy) rule {
+	return func(u *User, now time.Time) ([]events.Event, error) { return u.Refresh(presented, from, p, now) }
+}
+
+func reused(session id.Session) *events.SessionRevoked {
+	return revoked(session, events.TokenReuse, id.User{})
+}
+
+func TestARefreshRotatesTheSession(t *testing.T) {
+	given(t, registered, signedIn(mobile)).when(refresh(mobile)).then(rotated(mobile))
+}
+
+func TestARefreshRecordsTheDeviceOnlyIfItChanged(t *testing.T) {
+	signIn, moved := signedIn(mobile), rotated(mobile)
+	signIn.Device = events.Private(events.Device{ID: "pixel", IPAddress: "192.0.2.1"})
+	moved.Device = events.Private(events.Device{ID: "pixel", IPAddress: "192.0.2.2"})
+	s := given(t, registered, signIn)
+	s.when(refreshFrom(events.Device{IPAddress: "192.0.2.1"}, mobile, policy)).then(rotated(mobile))
+	s.when(refreshFrom(events.Device{IPAddress: "192.0.2.2"}, mobile, policy)).then(moved)
+}
+
+func TestARotatedTokenIsForgivenOnlyBriefly(t *testing.T) {
+	s, thief, alarm := given(t, registered, signedIn(mobile), rotated(mobile)), events.Device{ID: "thief"}, reused(id.Successor(mobile))
+	alarm.Presenter = events.Private(thief)
+	s.after(9 * time.Second).when(refresh(mobile)).then()
+	s.after(time.Second).when(refreshFrom(thief, mobile, policy)).thenRefused(fault.RefreshInvalid, alarm)
+}
+
+func TestGraceReachesFiveGenerationsBack(t *testing.T) {
+	s, newest := given(t, registered, signedIn(mobile)), mobile
+	for range 6 {
+		s.and(rotated(newest))
+		newest = id.Successor(newest)
+	}
+	s.when(refresh(id.Successor(mobile))).then()
+	s.when(refresh(mobile)).thenRefused(fault.RefreshInvalid, reused(newest))
+	equal(t, []bool{s.user.AcceptsRefresh(id.Successor(mobile), policy, now), s.user.AcceptsRefresh(mobile, policy, now)},
+		[]bool{true, false})
+}
+
+func TestATokenOfNoActiveSessionIsRefusedWithoutAlarm(t *testing.T) {
+	given(t, registered, signedIn(mobile), signedOut(mobile)).when(refresh(mobile)).thenRefused(fault.RefreshInvalid)
+	given(t, registered, signedIn(mobile)).after(day).when(refresh(mobile)).thenRefused(fault.RefreshInvalid)
+	// A successor that the log does not know was issued before a restore.
+	given(t, registered, signedIn(mobile)).when(refresh(id.Successor(mobile))).thenRefused(fault.RefreshInvalid)
+}
+
+func TestNoRefreshOutlastsTheLongestLifeEvenIfThatWasShortened(t *testing.T) {
+	shorter := policy
+	shorter.SessionMaxTTL = time.Hour
+	s, decide := given(t, registered, signedIn(mobile)), refreshFrom(events.Device{}, mobile, shorter)
+	s.after(time.Minute).when(decide).then(&events.SessionRotated{SessionID: id.Successor(mobile), ExpiresAt: now.Add(time.Hour)})
+	s.after(59 * time.Minute).when(decide).thenRefused(fault.RefreshInvalid)
+}
+
+func TestSignOutByRefreshTokenTellsAReuseFromALogout(t *testing.T) {
+	signOutBy := func(presented id.Session) rule {
+		return func(u *User, now time.Time) ([]events.Event, error) {
+			return u.SignOutByRefreshToken(presented, events.Device{}, policy, now), nil
+		}
+	}
+	s, current := given(t, registered, signedIn(mobile), rotated(mobile)).after(time.Minute), id.Successor(mobile)
+	s.when(signOutBy(current)).then(signedOut(current))
+	s.when(signOutBy(mobile)).then(reused(current))
+	s.when(signOutBy(laptop)).then()
+}

@@ -1,0 +1,121 @@
+package user
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
+)
+
+// A rule's test reads: given earlier events, when a rule runs, then these events follow.
+
+var (
+	anna, admin    = id.User{1}, id.User{9}
+	mobile, laptop = id.Session{2}, id.Session{3}
+	now            = time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
+	policy         = Policy{
+		CodeTTL: 5 * time.Minute, Lockout: 15 * time.Minute, RefreshGrace: 10 * time.Second,
+		SessionIdleTTL: day, SessionMaxTTL: 3 * day, Throttle: true,
+	}
+)
+
+const number phone.Number = "+79123456789"
+
+type scenario struct {
+	t       *testing.T
+	user    *User
+	now     time.Time
+	decided []events.Event
+	refusal error
+}
+
+func given(t *testing.T, history ...events.Event) *scenario {
+	return (&scenario{t: t, user: New(anna), now: now}).and(history...)
+}
+
+func (s *scenario) and(history ...events.Event) *scenario {
+	for _, event := range history {
+		s.user.Apply(event, s.now)
+	}
+	return s
+}
+
+func (s *scenario) times(n int, history ...events.Event) *scenario {
+	return s.and(slices.Repeat(history, n)...)
+}
+
+func (s *scenario) after(d time.Duration) *scenario {
+	s.now = s.now.Add(d)
+	return s
+}
+
+type rule func(*User, time.Time) ([]events.Event, error)
+
+func (s *scenario) when(decide rule) *scenario {
+	s.t.Helper()
+	before := s.user.Clone()
+	s.decided, s.refusal = decide(s.user, s.now)
+	if diff := cmp.Diff(before, s.user, cmp.AllowUnexported(User{})); diff != "" {
+		s.t.Errorf("the rule changed the state:\n%s", diff)
+	}
+	return s
+}
+
+func (s *scenario) then(want ...events.Event) { s.t.Helper(); s.thenRefused(nil, want...) }
+
+func (s *scenario) thenRefused(refusal error, want ...events.Event) {
+	s.t.Helper()
+	if diff := cmp.Diff(want, s.decided); diff != "" || !errors.Is(s.refusal, refusal) {
+		s.t.Errorf("got %#v, want %#v; events (-want +got):\n%s", s.refusal, refusal, diff)
+	}
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+var (
+	registered  = &events.UserRegistered{Phone: events.Private(number)}
+	erased      = &events.UserErased{}
+	twoFactorOn = &events.TwoFactorSet{Enabled: true}
+	wrongPin    = &events.SignInFailed{Method: events.PinCode}
+	lockedOut   = &events.UserLockedOut{Until: now.Add(15 * time.Minute)}
+)
+
+func signedIn(session id.Session) *events.UserSignedIn { return signedInBy(events.PinCode, session) }
+
+func signedInBy(method events.Method, session id.Session) *events.UserSignedIn {
+	return &events.UserSignedIn{SessionID: session, Method: method, ExpiresAt: now.Add(day)}
+}
+
+func rotated(session id.Session) *events.SessionRotated {
+	return &events.SessionRotated{SessionID: id.Successor(session), ExpiresAt: now.Add(day)}
+}
+
+func revoked(session id.Session, reason events.Reason, by id.User) *events.SessionRevoked {
+	return &events.SessionRevoked{SessionID: session, UserID: anna, Reason: reason, By: by}
+}
+
+func signedOut(session id.Session) events.Event { return revoked(session, events.UserLogout, anna) }
+
+func credentialSet(method events.Method, hash secret.Hash) events.Event {
+	return &events.CredentialSet{Method: method, Hash: events.Private(hash)}
+}
+
+func pinSet(hash secret.Hash) events.Event { return credentialSet(events.PinCode, hash) }
+
+func named(name, referrer string) events.Event {
+	return &events.UserRenamed{Status: events.Active, Public: events.Private(events.PublicProfile{FirstName: name, ReferrerURL: referrer})}
+}
+
+func statusSet(status events.Status) events.Event { return &events.UserStatusChanged{Status: status} }

@@ -1,0 +1,63 @@
+package user
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+)
+
+func TestStateDoesNotGrowWithHistory(t *testing.T) {
+	u := given(t, registered).user
+	for hour := range 1000 {
+		at := now.Add(time.Duration(hour) * time.Hour)
+		u.Apply(&events.CodeRequested{RequestID: id.NewCodeRequest(), ExpiresAt: at.Add(time.Minute)}, at)
+		u.Apply(&events.UserSignedIn{SessionID: id.SessionOf(id.NewFamily(), 0), ExpiresAt: at.Add(2 * time.Hour)}, at)
+		u.Apply(&events.AdminActed{Key: id.NewIdempotencyKey()}, at)
+	}
+	equal(t, [3]int{len(u.codes), len(u.sessions), len(u.answers)}, [3]int{11, 2, 25})
+}
+
+func TestChangingACloneLeavesTheOriginal(t *testing.T) {
+	s := given(t, registered, signedIn(mobile))
+	s.user.Clone().Apply(rotated(mobile), now)
+	s.when(signOut(mobile, false)).then(signedOut(mobile))
+}
+
+func userWithEveryFieldSet(t *testing.T) *User {
+	u := given(t, registered, pinSet("pin"), credentialSet(events.Password, "password"), codeRequested("right"), wrongCode,
+		signedInByCode(), rotated(mobile), named("Анна", "friend"), twoFactorOn, wrongPin, lockedOut, statusSet(events.Blocked),
+		&events.AdminActed{Key: id.IdempotencyKey{5}, Fingerprint: []byte{1}}).user
+	for field, value := range reflect.ValueOf(*u).Fields() {
+		if value.IsZero() {
+			t.Errorf("this test does not set %s", field.Name)
+		}
+	}
+	return u
+}
+
+func TestASnapshotHoldsEveryField(t *testing.T) {
+	u := userWithEveryFieldSet(t)
+	data, err := u.Snapshot()
+	restored, readErr := FromSnapshot(data)
+	if diff := cmp.Diff(u, restored, cmp.AllowUnexported(User{})); errors.Join(err, readErr) != nil || diff != "" {
+		t.Errorf("%v, %v (-want +got):\n%s", err, readErr, diff)
+	}
+}
+
+// A snapshot of an older shape would be read without error, and give a state that its events do not.
+func TestTheSnapshotChangesOnlyWithItsVersion(t *testing.T) {
+	path := "testdata/snapshot.v" + SnapshotVersion + ".json"
+	got, err := userWithEveryFieldSet(t).Snapshot()
+	pinned, readErr := os.ReadFile(path)
+	if err := errors.Join(err, readErr); err != nil || !bytes.Equal(got, bytes.TrimSpace(pinned)) {
+		t.Errorf("%s does not hold this snapshot (%v). Raise SnapshotVersion, and save this as its file:\n%s", path, err, got)
+	}
+}
