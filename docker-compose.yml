@@ -45,11 +45,13 @@ services:
       retries: 30
 
   eventstore:
-    image: eventstore/eventstore:23.10.7-bookworm-slim
+    # This tag is for amd64. docs/eventstoredb.md says which others to use.
+    image: ${EVENTSTORE_IMAGE:-eventstore/eventstore:23.10.8-bookworm-slim}
     restart: unless-stopped
     environment:
       EVENTSTORE_CLUSTER_SIZE: "1"
       EVENTSTORE_INSECURE: "true"
+      EVENTSTORE_TELEMETRY_OPTOUT: "true"
     volumes:
       - eventstore:/var/lib/eventstore
     healthcheck:

@@ -176,6 +176,7 @@ paths:
         "400": {$ref: "#/components/responses/Problem"}
         "401": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
 
   /api/investors/me/pin-code:
@@ -200,6 +201,7 @@ paths:
         "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
 
   /api/investors/me/password:
@@ -980,7 +982,7 @@ components:
       description: By time, or by place in the log. Only log order is safe to follow.
       schema: {type: string, enum: [oldest, newest, log], default: oldest}
     Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
-    Cursor: {name: cursor, in: query, description: From the answer before., schema: {type: string}}
+    Cursor: {name: cursor, in: query, description: "From the answer before. In a feed or a ledger list, one that a restore has undone gets 410 CURSOR_EXPIRED.", schema: {type: string}}
 
   responses:
     Tokens:
@@ -1048,6 +1050,7 @@ components:
             - IDENTITY_PHONE_TAKEN
             - CONCURRENCY_CONFLICT
             - IDEMPOTENCY_KEY_REUSED
+            - CURSOR_EXPIRED
             - UNAUTHORIZED
             - FORBIDDEN
             - NOT_FOUND
@@ -1130,6 +1133,7 @@ components:
         registeredAt: {type: string, format: date-time}
         lockoutUntil: {type: string, format: date-time, nullable: true}
         erased: {type: boolean}
+        damaged: {type: boolean, description: "There, and true, if the account has lost events. Its sessions can only be ended, until a security reset."}
     Comment: {type: string, nullable: true, maxLength: 512, description: Free text for the audit.}
     NextCursor: {type: string, nullable: true, description: Null on the last page.}
     AdminResult:

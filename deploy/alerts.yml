@@ -38,6 +38,26 @@ groups:
         annotations:
           summary: Events are waiting for Kafka. Nothing is lost.
           runbook: docs/runbooks.md#a-stuck-projector-or-relay
+      - alert: IdentityReadModelBehind
+        expr: max by (model) (identity_read_model_lag_seconds{model!="sessions"}) > 120
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: The read model {{ $labels.model }} is behind, so its queries answer 503.
+          runbook: docs/runbooks.md#a-stuck-projector-or-relay
+      - alert: IdentityDamagedStreams
+        expr: max(identity_damaged_streams) > 0
+        labels: {severity: page}
+        annotations:
+          summary: An event is garbled or forged, or a user's key is lost. Everyone else is served.
+          runbook: docs/runbooks.md#a-damaged-stream
+      - alert: IdentityKafkaRefusesMessages
+        expr: max(identity_kafka_refused_messages) > 0
+        for: 1m
+        labels: {severity: ticket}
+        annotations:
+          summary: Kafka refuses a message, and that user's later ones wait behind it. Nothing is lost.
+          runbook: docs/runbooks.md#a-stuck-projector-or-relay
       - alert: IdentitySMSFailing
         expr: sum(rate(identity_sms_total{result=~"failed|over_budget"}[5m])) / sum(rate(identity_sms_total[5m])) > 0.2
         for: 5m

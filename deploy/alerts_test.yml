@@ -19,3 +19,24 @@ tests:
       - expr: count by (alertname) (ALERTS{alertstate="firing", severity="page"})
         eval_time: 5m
         exp_samples: [{labels: '{alertname="IdentityLagUnknown"}', value: 1}]
+  - name: trouble with one stream, message or read model is reported, and only damage pages
+    interval: 1m
+    input_series:
+      - series: up{job="identity"}
+        values: 1x10
+      - series: identity_damaged_streams
+        values: 0 0 1x8
+      - series: identity_kafka_refused_messages
+        values: 0 0 1x8
+      - series: identity_read_model_lag_seconds{model="admin_actions"}
+        values: 0+60x10
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS)
+        eval_time: 1m
+        exp_samples: []
+      - expr: count by (alertname, severity) (ALERTS{alertstate="firing"})
+        eval_time: 9m
+        exp_samples:
+          - {labels: '{alertname="IdentityDamagedStreams", severity="page"}', value: 1}
+          - {labels: '{alertname="IdentityKafkaRefusesMessages", severity="ticket"}', value: 1}
+          - {labels: '{alertname="IdentityReadModelBehind", severity="ticket"}', value: 1}

@@ -8,10 +8,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
+
+	"pin.internal/identity/internal/database"
 )
 
 //go:embed *.sql
@@ -21,8 +22,8 @@ var files embed.FS
 var ErrNotMigrated = errors.New("the database lacks this release's schema: check IDENTITY_DATABASE_URL, or run `identity migrate`")
 
 // Apply brings the schema up to date. Processes that start together take turns.
-func Apply(ctx context.Context, pool *pgxpool.Pool) error {
-	provider, err := newProvider(pool)
+func Apply(ctx context.Context, db *database.DB) error {
+	provider, err := newProvider(db)
 	if err != nil {
 		return err
 	}
@@ -34,13 +35,13 @@ func Apply(ctx context.Context, pool *pgxpool.Pool) error {
 }
 
 // Check fails with ErrNotMigrated if Apply has work to do. It writes nothing.
-func Check(ctx context.Context, pool *pgxpool.Pool) error {
+func Check(ctx context.Context, db *database.DB) error {
 	// Asking goose would create its own table.
 	var untouched bool
-	if err := pool.QueryRow(ctx, `select to_regclass($1) is null`, goose.DefaultTablename).Scan(&untouched); err != nil || untouched {
+	if err := db.QueryRow(ctx, `select to_regclass($1) is null`, goose.DefaultTablename).Scan(&untouched); err != nil || untouched {
 		return cmp.Or(err, ErrNotMigrated)
 	}
-	provider, err := newProvider(pool)
+	provider, err := newProvider(db)
 	if err != nil {
 		return err
 	}
@@ -51,11 +52,11 @@ func Check(ctx context.Context, pool *pgxpool.Pool) error {
 	return nil
 }
 
-func newProvider(pool *pgxpool.Pool) (*goose.Provider, error) {
+func newProvider(db *database.DB) (*goose.Provider, error) {
 	const retrySeconds, retries = 1, 300
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(retrySeconds, retries))
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), files, goose.WithSessionLocker(locker))
+	return goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(db.Pool), files, goose.WithSessionLocker(locker))
 }

@@ -28,10 +28,11 @@ jobs:
     timeout-minutes: 30
     services:
       eventstore:
-        image: eventstore/eventstore:23.10.7-bookworm-slim
+        image: eventstore/eventstore:23.10.8-bookworm-slim
         env:
           EVENTSTORE_CLUSTER_SIZE: "1"
           EVENTSTORE_INSECURE: "true"
+          EVENTSTORE_TELEMETRY_OPTOUT: "true"
         ports:
           - 2113:2113
     env:

@@ -12,12 +12,9 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
-	"pin.internal/identity/internal/events"
 	apihttp "pin.internal/identity/internal/http"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/sms"
@@ -49,7 +46,7 @@ type Config struct {
 
 // Limits are the throttles beside the per-number budgets. A zero one is off.
 type Limits struct {
-	Address, AddressSMS, Refresh, SMS throttle.Rate
+	Address, AddressSMS, Refresh, UserWrites, SMS throttle.Rate
 }
 
 // App is one replica.
@@ -72,43 +69,36 @@ func New(stores *Stores, config Config) *App {
 	}
 	var (
 		cores      = runtime.GOMAXPROCS(0)
-		chain      = events.Chain{Key: stores.Keys.Chain}
 		tracer     = config.Traces.Tracer(telemetry.Scope)
-		meters     = telemetry.NewMetrics()
-		keys       = stores.Vault()
+		metrics    = telemetry.NewMetrics()
 		tokens     = token.NewAuthority(config.Tokens, stores.Keys, stores.Now)
 		readModels = stores.ReadModels()
 	)
 	service := &commands.Service{
-		Journal: journal.New(journal.Config{
-			Store: stores.Events, Chain: chain, Vault: keys,
-			Metrics: meters, Now: stores.Now, CachedUsers: config.CachedUsers,
-		}),
-		Policy: config.Policy, ReadModels: readModels, Vault: keys, Keys: stores.Keys, Tokens: tokens,
+		Journal: stores.Journal(metrics, config.CachedUsers), ReadModels: readModels, Damage: stores.Damage,
+		Policy: config.Policy, Vault: stores.Vault, Keys: stores.Keys, Tokens: tokens,
 		Hasher:    secret.NewHasher(cores, cores*hashQueuePerCore),
 		PerFamily: throttle.NewLimiter[id.Family](config.Limits.Refresh, stores.Now),
 		Courier: sms.Courier{
-			Sender: config.SMS, Template: config.SMSTemplate, Countries: config.Countries, Results: meters.SMS,
+			Sender: config.SMS, Template: config.SMSTemplate, Countries: config.Countries, Results: metrics.SMS,
 			PerAddress: throttle.NewLimiter[netip.Prefix](config.Limits.AddressSMS, stores.Now),
-			Budget:     throttle.SMSBudget{DB: stores.DB, Rate: config.Limits.SMS, Now: stores.Now},
+			Budget:     throttle.SMSBudget{DB: stores.DB.Share(1), Rate: config.Limits.SMS, Now: stores.Now},
 		},
-		Metrics: meters, Log: config.Log,
+		Metrics: metrics, Log: config.Log,
+	}
+	server := &web.Server{
+		Commands: service, ReadModels: readModels, Tokens: tokens, Keys: stores.Keys, Clients: stores.Clients(),
+		Ledger: stores.Ledger(config.Tokens.Issuer, readModels),
+		Tracer: tracer, Metrics: metrics, Log: config.Log, Now: stores.Now,
+		PerUser:        throttle.NewLimiter[id.User](config.Limits.UserWrites, stores.Now),
+		PerAddress:     throttle.NewLimiter[web.Visitor](config.Limits.Address, stores.Now),
+		TrustedProxies: config.TrustedProxies,
 	}
 	a := &App{
-		stores: stores, traces: config.Traces, metrics: meters, log: config.Log,
-		relay: relay.Relay{Store: stores.Events, Vault: keys, Kafka: config.Kafka, Tracer: tracer},
-		server: &web.Server{
-			Commands: service, ReadModels: readModels, Tokens: tokens, Keys: stores.Keys, Clients: stores.Clients(),
-			Ledger: &ledger.Ledger{
-				Store: stores.Events, Chain: chain, Vault: keys, ReadModels: readModels,
-				ExportKey: stores.Keys.Exports, Issuer: config.Tokens.Issuer, Now: stores.Now,
-			},
-			Tracer: tracer, Metrics: meters, Log: config.Log, Now: stores.Now,
-			PerAddress:     throttle.NewLimiter[web.Visitor](config.Limits.Address, stores.Now),
-			TrustedProxies: config.TrustedProxies,
-		},
+		stores: stores, server: server, api: apihttp.Handler(server, config.CORSOrigins, inbox), relay: stores.Relay(),
+		traces: config.Traces, metrics: metrics, log: config.Log,
 	}
-	a.api = apihttp.Handler(a.server, config.CORSOrigins, inbox)
+	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, tracer, config.Log
 	a.registerGauges()
 	return a
 }

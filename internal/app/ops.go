@@ -4,50 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
 	"net/http/pprof"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-
-	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/subscription"
 )
 
 const probeTimeout = 2 * time.Second
-
-func (a *App) registerGauges() {
-	const readerLag = "Age of the oldest event that a reader has yet to handle. NaN while a store is away."
-	readModels := a.server.ReadModels
-	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Projector), func(ctx context.Context) (time.Duration, error) {
-		return readModels.Lag(ctx, projections.SessionsModel)
-	})
-	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Relay), a.stores.RelayLag)
-	for _, name := range readModels.Names() {
-		a.lagGauge("read_model_lag_seconds", "Age of the oldest event that a read model lacks.", "model", name,
-			func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) })
-	}
-	a.metrics.Gauge("hash_queue", "Argon2id hashes that run or wait.", nil, func() float64 {
-		return float64(a.server.Commands.Hasher.Pending())
-	})
-	a.metrics.Gauge("signing_key_age_seconds", "Age of the key that signs access tokens.", nil, func() float64 {
-		return a.stores.Now().Sub(a.stores.Keys.Signer().CreatedAt).Seconds()
-	})
-}
-
-func (a *App) lagGauge(name, help, label, value string, read func(context.Context) (time.Duration, error)) {
-	a.metrics.Gauge(name, help, prometheus.Labels{label: value}, func() float64 {
-		ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
-		defer cancel()
-		lag, err := read(ctx)
-		if err != nil {
-			return math.NaN()
-		}
-		return lag.Seconds()
-	})
-}
 
 func (a *App) opsHandler() http.Handler {
 	routes := http.NewServeMux()
@@ -74,5 +38,5 @@ func (a *App) ready(ctx context.Context) error {
 	// Reloading reaches Postgres, and also shows a replica left behind by a change of master key.
 	keysErr := a.stores.Keys.Reload(ctx)
 	_, logErr := a.stores.Events.Head(ctx)
-	return errors.Join(keysErr, logErr)
+	return errors.Join(keysErr, logErr, a.stores.DB.CheckWritable(ctx))
 }

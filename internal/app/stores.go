@@ -7,9 +7,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
-	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/esdb"
@@ -17,7 +15,6 @@ import (
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/keys/vault"
-	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/subscription"
 )
 
@@ -26,9 +23,12 @@ const PostgresEventStore = "postgres"
 
 // Stores is where the service keeps its data.
 type Stores struct {
-	DB     *pgxpool.Pool
-	Keys   *keyring.Keyring
-	Events eventstore.Store // nil until OpenEvents
+	DB    *database.DB
+	Keys  *keyring.Keyring
+	Vault *vault.Vault
+	// Events and Damage are nil until OpenEvents.
+	Events eventstore.Store
+	Damage *damage.Register
 	Now    func() time.Time
 
 	kind        string
@@ -36,7 +36,7 @@ type Stores struct {
 }
 
 // Schema is migrations.Apply for a caller that may set a database up, and otherwise migrations.Check.
-type Schema func(context.Context, *pgxpool.Pool) error
+type Schema func(context.Context, *database.DB) error
 
 // OpenStores connects to Postgres and opens the keyring.
 func OpenStores(ctx context.Context, databaseURL string, schema Schema, masterKey *seal.Box, now func() time.Time) (*Stores, error) {
@@ -52,6 +52,7 @@ func OpenStores(ctx context.Context, databaseURL string, schema Schema, masterKe
 		db.Close()
 		return nil, err
 	}
+	s.Vault = vault.New(db, s.Keys)
 	return s, nil
 }
 
@@ -60,6 +61,7 @@ func CheckEventStoreURL(url string) error { return esdb.CheckURL(url) }
 
 // OpenEvents opens the log. It refuses another kind than the database is bound to.
 func (s *Stores) OpenEvents(ctx context.Context, url string, log *slog.Logger) error {
+	s.Damage = damage.NewRegister(s.DB, log)
 	if url == PostgresEventStore {
 		s.Events, s.kind = postgres.New(s.DB), PostgresEventStore
 		return s.checkKind(ctx)
@@ -108,28 +110,6 @@ func (s *Stores) CheckCheckpoints(ctx context.Context) error {
 			"or it was restored to an earlier time; if that is meant, run `identity projections rebuild`", head, projected, relayed)
 	}
 	return nil
-}
-
-// Clients returns the register of machine clients.
-func (s *Stores) Clients() clients.Register {
-	return clients.Register{DB: s.DB, Key: s.Keys.ClientSecrets}
-}
-
-// Vault returns the table of people's keys.
-func (s *Stores) Vault() *vault.Vault { return vault.New(s.DB, s.Keys) }
-
-// ReadModels returns the read side. The log must be open.
-func (s *Stores) ReadModels() *projections.ReadModels {
-	return projections.New(s.DB, s.Events, s.Vault(), s.Now)
-}
-
-// RelayLag returns the age of the oldest event that Kafka has yet to get.
-func (s *Stores) RelayLag(ctx context.Context) (time.Duration, error) {
-	at, err := subscription.Checkpoint(ctx, s.DB, subscription.Relay)
-	if err != nil {
-		return 0, err
-	}
-	return subscription.Lag(ctx, s.Events, at, s.Now())
 }
 
 // Close ends every connection.

@@ -20,6 +20,7 @@ type accessSettings struct {
 	AddressLimit    string `env:"IDENTITY_ADDRESS_LIMIT" default:"600/1m" help:"Anonymous requests per address and route, per replica."`
 	AddressSMSLimit string `env:"IDENTITY_ADDRESS_SMS_LIMIT" default:"60/1h" help:"Requests for a code per address, per replica."`
 	RefreshLimit    string `env:"IDENTITY_REFRESH_LIMIT" default:"30/1m" help:"Refreshes per device, per replica."`
+	UserWriteLimit  string `env:"IDENTITY_USER_WRITE_LIMIT" default:"60/1m" help:"Changes that one user makes to their account, per replica. Ending a device does not count."`
 	SMSBudget       string `env:"IDENTITY_SMS_BUDGET" default:"10000/1h" help:"Messages sent by all replicas together."`
 	TrustedProxies  string `env:"IDENTITY_TRUSTED_PROXIES" placeholder:"CIDR,..." help:"Proxies whose X-Forwarded-For counts. By default none."`
 	CORSOrigins     string `env:"IDENTITY_CORS_ORIGINS" placeholder:"ORIGIN,..." help:"Origins whose pages may call the API with credentials. By default none."`
@@ -32,6 +33,7 @@ func (s accessSettings) check(c *check, config *app.Config, defaultRateLimits st
 		Address:    parsed(c, "ADDRESS_LIMIT", s.AddressLimit, throttle.ParseRate),
 		AddressSMS: parsed(c, "ADDRESS_SMS_LIMIT", s.AddressSMSLimit, throttle.ParseRate),
 		Refresh:    parsed(c, "REFRESH_LIMIT", s.RefreshLimit, throttle.ParseRate),
+		UserWrites: parsed(c, "USER_WRITE_LIMIT", s.UserWriteLimit, throttle.ParseRate),
 		SMS:        parsed(c, "SMS_BUDGET", s.SMSBudget, throttle.ParseRate),
 	}
 	if config.Policy.Throttle {

@@ -22,6 +22,8 @@ type commandLine struct {
 	Ledger      ledgerCommand      `cmd:"" help:"Investigate who ended which session, when and why."`
 	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
+	Kafka       kafkaCommand       `cmd:"" help:"Maintain the Kafka topics."`
+	Damage      damageCommand      `cmd:"" help:"See and acknowledge the streams that hold a bad event."`
 	Status      statusCommand      `cmd:"" help:"Check each dependency, both lags and the keys."`
 	Version     versionCommand     `cmd:"" help:"Print the version."`
 }

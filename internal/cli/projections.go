@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"log/slog"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/subscription"
@@ -16,8 +15,7 @@ type projectionsCommand struct {
 func (*projectionsCommand) Help() string { return new(rebuildCommand).Help() }
 
 type rebuildCommand struct {
-	Database   databaseSettings   `embed:""`
-	EventStore eventStoreSettings `embed:""`
+	Log logSettings `embed:""`
 }
 
 func (*rebuildCommand) Help() string {
@@ -25,12 +23,7 @@ func (*rebuildCommand) Help() string {
 }
 
 func (r *rebuildCommand) Run(ctx context.Context) error {
-	c := &check{}
-	r.EventStore.check(c)
-	return r.Database.withStores(ctx, c, func(stores *app.Stores) error {
-		if err := stores.OpenEvents(ctx, r.EventStore.EventstoreURL, slog.Default()); err != nil {
-			return err
-		}
+	return r.Log.withLog(ctx, func(stores *app.Stores) error {
 		bar := newProgress("Rebuilding")
 		err := stores.ReadModels().Rebuild(ctx, bar.show)
 		bar.end()

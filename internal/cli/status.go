@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/migrations"
 )
@@ -59,7 +61,7 @@ func (s *statusCommand) Run(ctx context.Context) error {
 		s.checkKeys(stores.Keys)
 	}
 	s.line("Kafka", "reachable, with both topics", kafka.Check(),
-		"Sign-ins go on, and their events wait in the log. Check the brokers and the IDENTITY_KAFKA_* settings.")
+		"Sign-ins go on, and their messages wait in Postgres. Check the brokers and the IDENTITY_KAFKA_* settings.")
 	if s.failed {
 		return errors.New("something needs attention: see docs/runbooks.md")
 	}
@@ -86,6 +88,27 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
 		s.checkLag(ctx, part, of, subscription.Projector, harm, lag)
 	}
 	s.checkLag(ctx, "Relay", "", subscription.Relay, "Kafka's consumers are behind; nothing is lost.", stores.RelayLag)
+	s.checkDamage(ctx, stores.Damage)
+	s.checkRefusals(ctx, stores.Relay().Outbox)
+}
+
+func (s *statusCommand) checkDamage(ctx context.Context, register *damage.Register) {
+	open, err := register.Open(ctx)
+	if len(open) > 0 {
+		err = fmt.Errorf("%s damaged; the first: %s: %s", counted(len(open), "stream"), open[0].Name, open[0].Problem)
+	}
+	s.line("Streams", "no damage is known", err,
+		"Everyone else is served. Run `identity damage list` and `identity ledger verify`, and then reset those accounts.")
+}
+
+func (s *statusCommand) checkRefusals(ctx context.Context, outbox relay.Outbox) {
+	refused, err := outbox.Refused(ctx)
+	if len(refused) > 0 {
+		m := refused[0]
+		err = fmt.Errorf("%s refused; the first is event %s of user %s, to %s: %s", counted(len(refused), "message"), m.EventID, m.UserID,
+			m.Topic, m.Refusal)
+	}
+	s.line("Messages", "Kafka refuses none", err, "Only those users wait, and nothing is lost. Raise the topic's max.message.bytes.")
 }
 
 const blockedAdvice = "Look in pg_stat_activity for a session that blocks the readers table."

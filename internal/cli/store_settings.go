@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"os"
 	"strings"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/migrations"
 )
 
@@ -69,4 +72,21 @@ func (s eventStoreSettings) check(c *check) {
 	default:
 		c.that("EVENTSTORE_URL", errors.New(hint))
 	}
+}
+
+// logSettings are those of a command that reads the log itself.
+type logSettings struct {
+	Database   databaseSettings   `embed:""`
+	EventStore eventStoreSettings `embed:""`
+}
+
+func (s logSettings) withLog(ctx context.Context, use func(*app.Stores) error) error {
+	c := &check{}
+	s.EventStore.check(c)
+	return s.Database.withStores(ctx, c, func(stores *app.Stores) error {
+		if err := stores.OpenEvents(ctx, s.EventStore.EventstoreURL, telemetry.NewLogger(slog.NewTextHandler(os.Stderr, nil))); err != nil {
+			return err
+		}
+		return use(stores)
+	})
 }

@@ -3,6 +3,7 @@ package commands
 import (
 	"bytes"
 	"context"
+	"errors"
 
 	"time"
 
@@ -55,58 +56,56 @@ func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, 
 	return changed, nil
 }
 
+// errLookAgain means that so many changes got in first that the state has pushed out answers which were not looked at.
+var errLookAgain = errors.New("the idempotency key must be looked up again")
+
 func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Changed, error) {
 	release, err := s.keysInUse.acquire(ctx, c.Key)
 	if err != nil {
 		return Changed{}, err
 	}
 	defer release()
+
 	fingerprint := s.Keys.Fingerprints.Sum([]byte(op.name), c.User[:], op.session[:], []byte(op.variant), []byte(c.Comment))
-	if err := s.checkChange(ctx, c, op, fingerprint); err != nil {
-		return Changed{}, err
+	for {
+		known, err := s.lookUp(ctx, c, op, fingerprint)
+		if err != nil {
+			return Changed{}, err
+		}
+		if changed, err := s.apply(ctx, c, op, fingerprint, known); !errors.Is(err, errLookAgain) {
+			return changed, err
+		}
 	}
-	outcome, err := s.Journal.Update(ctx, c.User, c.Admin.actor(), func(u *user.User, now time.Time) ([]events.Event, error) {
-		switch answer, used := u.AnswerTo(c.Key); {
-		case used && bytes.Equal(answer.Fingerprint, fingerprint):
-			return nil, nil // a replay
+}
+
+func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprint []byte, known lookedUp) (Changed, error) {
+	var result events.AdminResult
+	outcome, err := s.Journal.Update(ctx, byAdmin(c.Admin, c.User), func(u *user.User, now time.Time) ([]events.Event, error) {
+		earlier, used := u.AnswerTo(c.Key, now)
+		if known.answer != nil {
+			earlier, used = *known.answer, true
+		}
+		switch {
+		case used && bytes.Equal(earlier.Fingerprint, fingerprint):
+			result = earlier.Result
+			return nil, nil
 		case used:
 			return nil, fault.IdempotencyKeyReused
+		case !u.HoldsAnswersSince(known.state):
+			return nil, errLookAgain
 		}
-		acted := &events.AdminActed{
-			Operation: op.name, SessionID: op.session, Key: c.Key, Fingerprint: fingerprint, Comment: events.Private(c.Comment),
-		}
-		decided, err := op.decide(u, now, &acted.Result)
+		result = events.AdminResult{}
+		decided, err := op.decide(u.Suspecting(known.suspects), now, &result)
 		if err != nil {
 			return nil, err
 		}
-		summarise(&acted.Result, u, decided, now)
-		return append(decided, acted), nil
+		summarise(&result, u, decided, now)
+		return append(decided, &events.AdminActed{
+			Operation: op.name, SessionID: op.session, Key: c.Key, Fingerprint: fingerprint, Result: result,
+			Comment: events.Private(c.Comment),
+		}), nil
 	})
-	if err != nil {
-		return Changed{}, err
-	}
-	answer, _ := outcome.User.AnswerTo(c.Key)
-	return Changed{AdminResult: answer.Result, User: c.User, Replayed: len(outcome.Events) == 0}, nil
-}
-
-// checkChange does the look-ups that a decision cannot. A replay needs none.
-func (s *Service) checkChange(ctx context.Context, c Change, op operation, fingerprint []byte) error {
-	u, now, err := s.Journal.Read(ctx, c.User)
-	if err != nil {
-		return err
-	}
-	if _, used := u.AnswerTo(c.Key); used {
-		return nil
-	}
-	switch {
-	case s.ReadModels.KeyUsedOtherwise(ctx, c.Key, fingerprint):
-		return fault.IdempotencyKeyReused
-	case !u.Exists() && op.name != events.InviteUser:
-		return fault.UserNotFound
-	case op.check != nil:
-		return op.check(u, now)
-	}
-	return nil
+	return Changed{AdminResult: result, User: c.User, Replayed: len(outcome.Events) == 0}, err
 }
 
 func summarise(result *events.AdminResult, before *user.User, decided []events.Event, now time.Time) {

@@ -18,9 +18,13 @@ func (s *Service) Unblock(ctx context.Context, c Change) (Changed, error) {
 	return s.changeAccount(ctx, c, events.UnblockUser, (*user.User).Unblock)
 }
 
-// ResetSecurity clears a user's secrets, lockout and codes, and ends their sessions.
+// ResetSecurity clears a user's secrets, lockout and codes, and ends their sessions. It also mends a damaged account.
 func (s *Service) ResetSecurity(ctx context.Context, c Change) (Changed, error) {
-	return s.changeAccount(ctx, c, events.ResetSecurity, (*user.User).ResetSecurity)
+	changed, err := s.changeAccount(ctx, c, events.ResetSecurity, (*user.User).ResetSecurity)
+	if err == nil && !changed.Replayed {
+		s.acknowledgeDamage(ctx, c)
+	}
+	return changed, err
 }
 
 // Archive closes an account.
@@ -35,7 +39,15 @@ func (s *Service) Erase(ctx context.Context, c Change) (Changed, error) {
 	if err != nil {
 		return Changed{}, err
 	}
+	s.acknowledgeDamage(ctx, c)
 	return changed, s.Vault.Forget(ctx, c.User)
+}
+
+// acknowledgeDamage ends the alert for an account that has been dealt with. If it fails, the alert only stays.
+func (s *Service) acknowledgeDamage(ctx context.Context, c Change) {
+	if _, _, err := s.Journal.Read(ctx, anonymously(c.User)); err == nil {
+		_, _ = s.Damage.Acknowledge(ctx, events.UserStream(c.User))
+	}
 }
 
 type accountRule func(*user.User, user.AdminRequest, time.Time) []events.Event

@@ -46,7 +46,7 @@ func (s *Service) sendCode(ctx context.Context, to user.Profile, code user.Code,
 }
 
 func (s *Service) withdrawCode(ctx context.Context, userID id.User, code user.Code) error {
-	_, err := s.Journal.Update(ctx, userID, anonymous, func(u *user.User, _ time.Time) ([]events.Event, error) {
+	_, err := s.Journal.Update(ctx, anonymously(userID), func(u *user.User, _ time.Time) ([]events.Event, error) {
 		return u.WithdrawCode(code.RequestID), nil
 	})
 	return err

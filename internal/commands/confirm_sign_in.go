@@ -34,7 +34,7 @@ func (s *Service) ConfirmSignIn(ctx context.Context, in SignIn) (grant Grant, er
 	if err != nil {
 		return Grant{}, err
 	}
-	outcome, err := s.Journal.Update(ctx, userID, anonymous, decide)
+	outcome, err := s.Journal.Update(ctx, anonymously(userID), decide)
 	if err != nil {
 		return Grant{}, err
 	}
@@ -72,7 +72,7 @@ func (s *Service) compare(ctx context.Context, in SignIn, challenge challenge) (
 		return userID, c, err
 	}
 	if !userID.IsZero() {
-		u, now, err := s.Journal.Read(ctx, userID)
+		u, now, err := s.Journal.Read(ctx, anonymously(userID))
 		if err != nil {
 			return userID, c, err
 		}

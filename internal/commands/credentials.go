@@ -13,7 +13,7 @@ import (
 // SetCredential sets the bearer's PIN or password.
 func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text) error {
 	// Checked before hashing too, so that a revoked token cannot keep the hasher busy.
-	u, now, err := s.readAs(ctx, bearer)
+	u, now, err := s.readAs(ctx, bearer, byOwner)
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method
 	if err != nil {
 		return err
 	}
-	_, err = s.Journal.Update(ctx, bearer.User, owner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+	_, err = s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SetCredential(bearer.Session, method, hash, now)
 	})
 	return err
@@ -32,7 +32,7 @@ func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method
 
 // SetTwoFactor turns the bearer's two-factor sign-in on or off.
 func (s *Service) SetTwoFactor(ctx context.Context, bearer token.Bearer, enabled bool) error {
-	_, err := s.Journal.Update(ctx, bearer.User, owner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SetTwoFactor(bearer.Session, enabled, now)
 	})
 	return err

@@ -1,24 +1,32 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/user"
 )
 
 // Authorize fails with fault.Unauthorized unless the bearer's device is signed in.
 func (s *Service) Authorize(ctx context.Context, bearer token.Bearer) error {
-	_, _, err := s.readAs(ctx, bearer)
+	_, _, err := s.readAs(ctx, bearer, byOwner)
+	return err
+}
+
+// AuthorizeEnding is Authorize before a command that only ends sessions. It does not wait behind the user's other commands.
+func (s *Service) AuthorizeEnding(ctx context.Context, bearer token.Bearer) error {
+	_, _, err := s.readAs(ctx, bearer, toEndSessions)
 	return err
 }
 
 // Devices returns the bearer's active sessions.
 func (s *Service) Devices(ctx context.Context, bearer token.Bearer) ([]user.Session, error) {
-	u, now, err := s.readAs(ctx, bearer)
+	u, now, err := s.readAs(ctx, bearer, byOwner)
 	if err != nil {
 		return nil, err
 	}
@@ -27,14 +35,14 @@ func (s *Service) Devices(ctx context.Context, bearer token.Bearer) ([]user.Sess
 
 // EndDevice signs out the device that one of the bearer's sessions belongs to.
 func (s *Service) EndDevice(ctx context.Context, bearer token.Bearer, target id.Session) error {
-	u, now, err := s.readAs(ctx, bearer)
+	u, now, err := s.readAs(ctx, bearer, toEndSessions)
 	if err != nil {
 		return err
 	}
 	if err := s.checkOwnership(ctx, u, target, now); err != nil {
 		return err
 	}
-	_, err = s.Journal.Update(ctx, bearer.User, owner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+	_, err = s.Journal.Update(ctx, toEndSessions(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		if err := u.Authorize(bearer.Session, now); err != nil {
 			return nil, err
 		}
@@ -43,10 +51,13 @@ func (s *Service) EndDevice(ctx context.Context, bearer token.Bearer, target id.
 	return err
 }
 
-func (s *Service) readAs(ctx context.Context, bearer token.Bearer) (*user.User, time.Time, error) {
-	u, now, err := s.Journal.Read(ctx, bearer.User)
-	if err != nil {
+// readAs tells a revoked token so, even if the account is damaged.
+func (s *Service) readAs(
+	ctx context.Context, bearer token.Bearer, request func(token.Bearer) journal.Request,
+) (*user.User, time.Time, error) {
+	u, now, err := s.Journal.Read(ctx, request(bearer))
+	if u == nil {
 		return nil, now, err
 	}
-	return u, now, u.Authorize(bearer.Session, now)
+	return u, now, cmp.Or(u.Authorize(bearer.Session, now), err)
 }

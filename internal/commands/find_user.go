@@ -2,9 +2,7 @@ package commands
 
 import (
 	"context"
-	"errors"
 
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
@@ -12,9 +10,9 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// User returns any user's profile. For an admin, call it inside Audited.
-func (s *Service) User(ctx context.Context, userID id.User) (user.Profile, error) {
-	u, _, err := s.Journal.Read(ctx, userID)
+// User returns any user's profile. Call it inside Audited.
+func (s *Service) User(ctx context.Context, admin Admin, userID id.User) (user.Profile, error) {
+	u, _, err := s.Journal.Read(ctx, byAdmin(admin, userID))
 	if err != nil {
 		return user.Profile{}, err
 	}
@@ -24,18 +22,23 @@ func (s *Service) User(ctx context.Context, userID id.User) (user.Profile, error
 	return u.Profile(), nil
 }
 
-// FindUser returns the profile with a number, if there is one. For an admin, call it inside Audited.
-func (s *Service) FindUser(ctx context.Context, number phone.Number) (profile user.Profile, found bool, err error) {
+// FindUser returns the profile with a number, if there is one. Call it inside Audited.
+func (s *Service) FindUser(ctx context.Context, admin Admin, number phone.Number) (_ user.Profile, found bool, _ error) {
+	return s.findUser(ctx, number, func(userID id.User) journal.Request { return byAdmin(admin, userID) })
+}
+
+func (s *Service) findUser(
+	ctx context.Context, number phone.Number, request func(id.User) journal.Request,
+) (profile user.Profile, found bool, err error) {
 	userID, err := s.Vault.Find(ctx, number)
 	if err != nil || userID.IsZero() {
 		return profile, false, err
 	}
-	u, _, err := s.Journal.Read(ctx, userID)
-	if errors.Is(err, events.ErrBrokenChain) || errors.Is(err, journal.ErrKeyLost) {
-		return user.Profile{ID: userID, Phone: number}, true, nil // an investigator needs the id most of all now
-	}
+	u, _, err := s.Journal.Read(ctx, request(userID))
 	if err != nil || !u.Exists() || u.Profile().Erased {
 		return profile, false, err
 	}
-	return u.Profile(), true, nil
+	profile = u.Profile()
+	profile.Phone = number // a damaged account may have lost it
+	return profile, true, nil
 }

@@ -8,6 +8,7 @@ import (
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
 
@@ -30,7 +31,7 @@ func (s *Service) Invite(ctx context.Context, c Change, number phone.Number) (ch
 // checkInviteKey keeps a used key from enrolling a number: it may be a replay for a person who was erased since.
 func (s *Service) checkInviteKey(ctx context.Context, key id.IdempotencyKey, number phone.Number) error {
 	var noRequest []byte // so that any use counts
-	if !s.ReadModels.KeyUsedOtherwise(ctx, key, noRequest) {
+	if s.ReadModels.KeyUse(ctx, key, noRequest) != projections.KeyUsedOtherwise {
 		return nil
 	}
 	owner, err := s.Vault.Find(ctx, number)

@@ -12,7 +12,7 @@ import (
 
 // Profile returns the bearer's own profile, even if their session was revoked.
 func (s *Service) Profile(ctx context.Context, bearer token.Bearer) (user.Profile, error) {
-	u, _, err := s.Journal.Read(ctx, bearer.User)
+	u, _, err := s.Journal.Read(ctx, byOwner(bearer))
 	if err != nil {
 		return user.Profile{}, err
 	}
@@ -24,7 +24,7 @@ func (s *Service) Profile(ctx context.Context, bearer token.Bearer) (user.Profil
 
 // UpdateProfile changes the name and the email. An empty one stays as it is.
 func (s *Service) UpdateProfile(ctx context.Context, bearer token.Bearer, firstName, email string) (user.Profile, error) {
-	outcome, err := s.Journal.Update(ctx, bearer.User, owner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+	outcome, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.UpdateProfile(bearer.Session, firstName, email, now)
 	})
 	if err != nil {

@@ -33,7 +33,7 @@ func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from e
 	var outcome journal.Outcome
 	if welcome {
 		err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
-			outcome, err = s.Journal.Update(ctx, userID, anonymous, decide)
+			outcome, err = s.Journal.Update(ctx, anonymously(userID), decide)
 			return err
 		})
 	} else {
@@ -56,7 +56,7 @@ func (s *Service) isWelcome(ctx context.Context, number phone.Number) (bool, err
 	if !s.Policy.InviteOnly {
 		return true, nil
 	}
-	_, invited, err := s.FindUser(ctx, number)
+	_, invited, err := s.findUser(ctx, number, anonymously)
 	return invited, err
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
@@ -30,12 +31,29 @@ type Service struct {
 	Hasher     *secret.Hasher
 	Courier    sms.Courier
 	PerFamily  *throttle.Limiter[id.Family]
+	Damage     *damage.Register
 	Metrics    *telemetry.Metrics
 	Log        *slog.Logger
 
 	keysInUse keyQueue
 }
 
-var anonymous = events.Actor{Kind: events.Anonymous}
+// anonymously is a request by whoever signs in or presents a refresh token.
+func anonymously(userID id.User) journal.Request {
+	return journal.Request{User: userID, Actor: events.Actor{Kind: events.Anonymous}}
+}
 
-func owner(b token.Bearer) events.Actor { return events.Actor{Kind: events.Owner, ID: b.User} }
+func byOwner(b token.Bearer) journal.Request {
+	return journal.Request{User: b.User, Actor: events.Actor{Kind: events.Owner, ID: b.User}}
+}
+
+// toEndSessions is a request by the owner that goes before their others.
+func toEndSessions(b token.Bearer) journal.Request {
+	r := byOwner(b)
+	r.Priority = journal.EndsSessions
+	return r
+}
+
+func byAdmin(admin Admin, userID id.User) journal.Request {
+	return journal.Request{User: userID, Actor: admin.actor(), Priority: journal.ByAdmin}
+}

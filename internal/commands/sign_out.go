@@ -23,7 +23,7 @@ func (s *Service) SignOut(ctx context.Context, bearer token.Bearer, allDevices b
 
 // SignOutByRefreshToken ends the device of a browser whose access token has expired.
 func (s *Service) SignOutByRefreshToken(ctx context.Context, presented []secret.Text, from events.Device) error {
-	bearer, err := s.pickRefreshToken(ctx, presented)
+	bearer, err := s.pickRefreshToken(ctx, presented, toEndSessions)
 	if errors.Is(err, fault.RefreshInvalid) {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (s *Service) SignOutByRefreshToken(ctx context.Context, presented []secret.
 }
 
 func (s *Service) signOut(ctx context.Context, bearer token.Bearer, allDevices bool, decide journal.Decision) error {
-	outcome, err := s.Journal.Update(ctx, bearer.User, owner(bearer), decide)
+	outcome, err := s.Journal.Update(ctx, toEndSessions(bearer), decide)
 	if err != nil {
 		return err
 	}

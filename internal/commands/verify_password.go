@@ -29,7 +29,7 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn) (_ Grant, secon
 		return Grant{}, nil, err
 	}
 	in.Attempt.Family = id.NewFamily()
-	outcome, err := s.Journal.Update(ctx, userID, anonymous, func(u *user.User, now time.Time) ([]events.Event, error) {
+	outcome, err := s.Journal.Update(ctx, anonymously(userID), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.VerifyPassword(comparison, in.Attempt, code, s.Policy, now)
 	})
 	if err != nil {

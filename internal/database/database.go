@@ -1,12 +1,9 @@
-// Package database connects to Postgres and tells an outage from other errors.
+// Package database connects to Postgres, shares out its connections, and tells an outage from other errors.
 package database
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"net"
 	"strings"
 	"time"
 
@@ -33,41 +30,33 @@ func ParseURL(url string) (*pgxpool.Config, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
-	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
+	if config.ConnConfig.ValidateConnect == nil { // of several hosts, this picks the primary
+		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+	config.ConnConfig.OnNotice = noteUnreplicatedCommit
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		conn.TypeMap().RegisterType(&pgtype.Type{
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
-		return nil
+		// An append must see the commit that it waited for, whatever the server's default is.
+		_, err := conn.Exec(ctx, `set default_transaction_isolation = 'read committed'`)
+		return err
 	}
 	return config, nil
 }
 
-// Connect opens a pool and checks that the server answers.
-func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
+// Connect opens a pool, and checks that the server answers and is fit to use.
+func Connect(ctx context.Context, url string) (*DB, error) {
 	config, err := ParseURL(url)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkServer(ctx, &config.ConnConfig.Config); err != nil {
 		return nil, err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("reach Postgres: %w", err)
-	}
-	return pool, nil
-}
-
-// IsOutage reports whether err says that the server is away or overwhelmed.
-func IsOutage(err error) bool {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		const connection, resources, operator = "08", "53", "57"
-		if class := refusal.Code[:2]; class == connection || class == resources || class == operator {
-			return true
-		}
-	}
-	_, network := errors.AsType[net.Error](err)
-	_, connecting := errors.AsType[*pgconn.ConnectError](err)
-	return network || connecting || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+	return &DB{Pool: pool, capacity: newCapacity(int64(config.MaxConns))}, nil
 }

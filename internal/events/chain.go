@@ -22,13 +22,10 @@ type Tip struct {
 	Hash   []byte `json:"hash"`
 }
 
-// TipAt returns the tip that a record claims to be, unchecked.
-func TipAt(record eventstore.Record) (Tip, error) {
-	_, hash, err := splitMetadata(record.Metadata)
-	if err != nil {
-		return Tip{}, fmt.Errorf("%w: event %d of %s has unreadable metadata", ErrBrokenChain, record.Revision, record.Stream)
-	}
-	return Tip{record.Stream, record.Revision + 1, hash}, nil
+// TipAt returns the tip that a record claims to be, unchecked. Unreadable metadata claims no hash.
+func TipAt(record eventstore.Record) Tip {
+	_, hash, _ := splitMetadata(record.Metadata)
+	return Tip{record.Stream, record.Revision + 1, hash}
 }
 
 // Chain links each event to the one before it with a keyed hash.

@@ -44,6 +44,8 @@ type SessionRevoked struct {
 	Comment Personal[string] `json:"comment,omitzero"`
 	// Presenter is, on TokenReuse, the device that showed the old token.
 	Presenter Personal[Device] `json:"presenter,omitzero"`
+	// LostEvents is, in a damaged stream, how many unreadable events may have rotated the session further.
+	LostEvents uint32 `json:"lostEvents,omitzero"`
 }
 
 func (*SessionRotated) storedName() string { return "SessionRotatedEvent" }

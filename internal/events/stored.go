@@ -36,7 +36,7 @@ func Decode(record eventstore.Record) (Stored, error) {
 	fail := func(cause error) (Stored, error) {
 		return Stored{}, fmt.Errorf("event %d of %s: %w", record.Revision, record.Stream, cause)
 	}
-	kind, known := types[record.Type]
+	event, known := Blank(record)
 	if !known {
 		return fail(fmt.Errorf("this release cannot read %q: upgrade it", record.Type))
 	}
@@ -47,7 +47,6 @@ func Decode(record eventstore.Record) (Stored, error) {
 	if envelope.Version != schemaVersion {
 		return fail(fmt.Errorf("this release cannot read %q version %d: upgrade it", record.Type, envelope.Version))
 	}
-	event := kind.blank()
 	if err := json.Unmarshal(record.Data, event); err != nil {
 		return fail(err)
 	}
@@ -55,20 +54,17 @@ func Decode(record eventstore.Record) (Stored, error) {
 	return Stored{Envelope: envelope, Event: event, ID: record.ID, Owner: owner, Revision: record.Revision, Position: record.Position}, nil
 }
 
-// DecodeWanted decodes the records whose type is wanted, which is asked of a blank event.
-// It passes over other services' streams, which an EventStoreDB may hold, but never an unknown type.
-func DecodeWanted(records []eventstore.Record, wanted func(Event) bool) ([]Stored, error) {
-	var all []Stored
-	for _, record := range records {
-		kind, known := types[record.Type]
-		if _, ours := StreamOwner(record.Stream); !ours || known && !wanted(kind.blank()) {
-			continue
-		}
-		stored, err := Decode(record)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, stored)
+// Blank returns an empty event of a record's type, if this release knows the type.
+func Blank(record eventstore.Record) (_ Event, known bool) {
+	kind, known := types[record.Type]
+	if !known {
+		return nil, false
 	}
-	return all, nil
+	return kind.blank(), true
+}
+
+// IsForeign reports whether neither the type nor the metadata of a record is this service's.
+func IsForeign(record eventstore.Record) bool {
+	_, known := types[record.Type]
+	return !known && TipAt(record).Hash == nil
 }

@@ -47,10 +47,12 @@ func samples() []Event {
 		&CodeRequested{request, at, Private[CodeHash]("private hash"), device}, &CodeNotSent{request},
 		&SignInFailed{SMS, request, Web, device}, &UserLockedOut{at},
 		&UserSignedIn{session, Password, request, at, IOS, device, Private(Attribution{"private visitor", "private referrer"})},
-		&SessionRotated{session, at, device}, &SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device},
+		&SessionRotated{session, at, device}, &SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device,
+			0},
 		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session},
 			Private("private comment")},
 		&AdminAccessed{ListSessions, owner, session, "FORBIDDEN"},
+		&SessionRevoked{SessionID: session, UserID: owner, Reason: AdminBlock, LostEvents: 2},
 	}
 }
 

@@ -4,6 +4,7 @@ package eventstore
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
@@ -30,7 +31,26 @@ type Record struct {
 	Metadata []byte
 	Data     []byte
 	Position Position // set by the store
+
+	// Follows may hold, in the first record of an append, the Digest of the record before it. A store
+	// that can lose acknowledged events in a failover then refuses to append after any other. It is not stored.
+	Follows []byte
 }
+
+// Digest stands for a record in Follows.
+func (r Record) Digest() []byte {
+	sum := sha256.Sum256(r.Metadata)
+	return sum[:]
+}
+
+// Place names one record of a stream.
+type Place struct {
+	Stream   string
+	Revision uint64
+}
+
+// Place returns where a record is in its stream.
+func (r Record) Place() Place { return Place{r.Stream, r.Revision} }
 
 // Batch is a run of the log, in commit order.
 type Batch struct {
@@ -48,12 +68,21 @@ type Store interface {
 	// that has landed succeeds and writes nothing.
 	Append(ctx context.Context, records []Record) error
 
+	// Confirm returns once all that could be read before the call is as safe as an acknowledged append.
+	Confirm(ctx context.Context) error
+
 	// Read yields a stream from a revision on. It sees every append that was
 	// acknowledged before the call. An unknown stream is an empty one.
 	Read(ctx context.Context, stream string, from uint64) iter.Seq2[Record, error]
 
 	// Last returns the newest record of a stream, or ErrEmpty.
 	Last(ctx context.Context, stream string) (Record, error)
+
+	// Fetch returns the records at those of the places that have one.
+	Fetch(ctx context.Context, places []Place) (map[Place]Record, error)
+
+	// IDAt returns the id of the event at a position, which may be the store's own, or zero if there is none.
+	IDAt(ctx context.Context, at Position) (id.Event, error)
 
 	// Head returns a position at or after every acknowledged append. A
 	// subscription reaches it even if nothing more is appended.
@@ -64,8 +93,8 @@ type Store interface {
 	ReadAll(ctx context.Context, after Position) (Batch, error)
 
 	// Subscribe yields all that follows a position, skipping nothing, and then
-	// waits for more. It ends only with an error, the context's included; the
-	// caller then subscribes again from the last End.
+	// waits for more. It ends only with an error: the context's, an outage, or
+	// that the log has gone back. The caller then subscribes again from its checkpoint.
 	Subscribe(ctx context.Context, after Position) iter.Seq2[Batch, error]
 }
 

@@ -23,6 +23,7 @@ const (
 	PhoneTaken               Code = "IDENTITY_PHONE_TAKEN"
 	ConcurrencyConflict      Code = "CONCURRENCY_CONFLICT"
 	IdempotencyKeyReused     Code = "IDEMPOTENCY_KEY_REUSED"
+	CursorExpired            Code = "CURSOR_EXPIRED"
 	Unauthorized             Code = "UNAUTHORIZED"
 	Forbidden                Code = "FORBIDDEN"
 	NotFound                 Code = "NOT_FOUND"

@@ -14,25 +14,35 @@ import (
 
 const repeatPause = 100 * time.Millisecond
 
-// append writes events after tip.
+// streamEnd is what an append expects to find at the end of its stream.
+type streamEnd struct {
+	tip events.Tip
+	// digest is that of the last record, and nil for an empty stream.
+	digest []byte
+}
+
+func endAt(last eventstore.Record) streamEnd { return streamEnd{events.TipAt(last), last.Digest()} }
+
+// append writes events at the end of a stream.
 func (j *Journal) append(
-	ctx context.Context, tip events.Tip, envelope events.Envelope, key *seal.Box, decided []events.Event,
-) (events.Tip, error) {
+	ctx context.Context, end streamEnd, envelope events.Envelope, key *seal.Box, decided []events.Event,
+) (streamEnd, error) {
 	ctx, span := telemetry.StartSpan(ctx, "append")
 	defer span.End()
 	envelope.Traceparent = telemetry.Traceparent(ctx)
-	records, tip, err := j.Chain.Extend(tip, envelope, key, decided)
+	records, tip, err := j.Chain.Extend(end.tip, envelope, key, decided)
 	if err != nil {
-		return events.Tip{}, err
+		return streamEnd{}, err
 	}
+	records[0].Follows = end.digest
 	if err := j.appendUntilKnown(ctx, records); err != nil {
 		if errors.Is(err, eventstore.ErrConflict) {
 			j.Metrics.AppendConflicts.Inc()
 		}
-		return events.Tip{}, fmt.Errorf("append to %s: %w", tip.Stream, err)
+		return streamEnd{}, fmt.Errorf("append to %s: %w", tip.Stream, err)
 	}
 	j.Metrics.Appended(decided)
-	return tip, nil
+	return streamEnd{tip, records[len(records)-1].Digest()}, nil
 }
 
 // appendUntilKnown repeats the same records while their outcome is unknown.
@@ -48,5 +58,16 @@ func (j *Journal) appendUntilKnown(ctx context.Context, records []eventstore.Rec
 		case <-ctx.Done():
 			return err
 		}
+	}
+}
+
+// backoff paces retries after a conflict whose winner cannot be read yet, which EventStoreDB allows.
+type backoff time.Duration
+
+func (b *backoff) wait(ctx context.Context) {
+	*b = min(max(2**b, backoff(2*time.Millisecond)), backoff(repeatPause))
+	select {
+	case <-time.After(time.Duration(*b)):
+	case <-ctx.Done():
 	}
 }

@@ -8,16 +8,18 @@ import (
 	"pin.internal/identity/internal/eventstore"
 )
 
-// Audit appends to an admin's own stream.
+// Audit appends to an admin's own stream. It goes on after a damaged last event, so that damage bars nobody from investigating.
 func (j *Journal) Audit(ctx context.Context, admin events.Actor, access *events.AdminAccessed) error {
-	entry, err := acquire(ctx, j.admins, admin.ID)
+	entry, err := acquire(ctx, j.admins, admin.ID, Ordinary)
 	if err != nil {
 		return err
 	}
 	defer entry.release()
+
+	var pause backoff
 	for {
-		if entry.value.Stream == "" {
-			if entry.value, err = j.readTip(ctx, events.AdminStream(admin.ID)); err != nil {
+		if entry.value.tip.Stream == "" {
+			if entry.value, err = j.readEnd(ctx, events.AdminStream(admin.ID)); err != nil {
 				return err
 			}
 		}
@@ -25,16 +27,17 @@ func (j *Journal) Audit(ctx context.Context, admin events.Actor, access *events.
 		if !errors.Is(err, eventstore.ErrConflict) {
 			return err
 		}
+		pause.wait(ctx)
 	}
 }
 
-func (j *Journal) readTip(ctx context.Context, stream string) (events.Tip, error) {
+func (j *Journal) readEnd(ctx context.Context, stream string) (streamEnd, error) {
 	last, err := j.Store.Last(ctx, stream)
 	if errors.Is(err, eventstore.ErrEmpty) {
-		return events.Tip{Stream: stream}, nil
+		return streamEnd{tip: events.Tip{Stream: stream}}, nil
 	}
 	if err != nil {
-		return events.Tip{}, err
+		return streamEnd{}, err
 	}
-	return events.TipAt(last)
+	return endAt(last), nil
 }

@@ -4,14 +4,15 @@ package journal
 
 import (
 	"context"
-	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
 
+	"pin.internal/identity/internal/damage"
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/phone"
@@ -20,18 +21,18 @@ import (
 )
 
 const (
-	// cacheLifetime also bounds how long an erased person's key stays in a replica's memory.
-	cacheLifetime = 30 * time.Minute
-	cachedAdmins  = 1000
+	cachedAdmins = 1000
 	// adminAttempts is how often an admin's change may lose a race before it answers 409.
 	adminAttempts = 16
 )
 
 // Config holds what a Journal works with.
 type Config struct {
+	DB          *database.DB
 	Store       eventstore.Store
 	Chain       events.Chain
 	Vault       *vault.Vault
+	Damage      *damage.Register
 	Metrics     *telemetry.Metrics
 	Now         func() time.Time
 	CachedUsers int
@@ -41,18 +42,29 @@ type Config struct {
 type Journal struct {
 	Config
 	users        *otter.Cache[id.User, *cacheEntry[loaded]]
-	admins       *otter.Cache[id.User, *cacheEntry[events.Tip]]
+	admins       *otter.Cache[id.User, *cacheEntry[streamEnd]]
 	uninvited    *otter.Cache[phone.Number, *user.User]
+	claims       claims
 	snapshotting chan struct{}
+	// moments orders arrivals and reads, so that all the commands in a queue can share one read.
+	moments atomic.Uint64
 }
 
 // New returns a Journal with empty caches.
 func New(config Config) *Journal {
 	return &Journal{
-		Config: config, users: newCache[loaded](config.CachedUsers), admins: newCache[events.Tip](cachedAdmins),
+		Config: config, users: newCache[loaded](config.CachedUsers), admins: newCache[streamEnd](cachedAdmins),
 		uninvited:    otter.Must(&otter.Options[phone.Number, *user.User]{MaximumSize: cachedUninvited}),
+		claims:       claims{config.DB.Share(1)},
 		snapshotting: make(chan struct{}, snapshotWriters),
 	}
+}
+
+// Request says whose stream a command is for, who asks, and how urgently.
+type Request struct {
+	User     id.User
+	Actor    events.Actor
+	Priority Priority
 }
 
 // Decision is a rule of the aggregate. It may run several times.
@@ -67,52 +79,18 @@ type Outcome struct {
 
 // Update runs a decision on a user's current state and appends its events. If
 // the decision refused, the error is its refusal and the events are appended all the same.
-func (j *Journal) Update(ctx context.Context, userID id.User, actor events.Actor, decide Decision) (Outcome, error) {
-	ctx, span := telemetry.StartSpan(ctx, "command")
-	defer span.End()
-	entry, err := acquire(ctx, j.users, userID)
-	if err != nil {
-		return Outcome{}, err
+func (j *Journal) Update(ctx context.Context, r Request, decide Decision) (Outcome, error) {
+	outcome, err := j.run(ctx, r, decide)
+	if err == nil && len(outcome.Events) == 0 {
+		// "Already done" may rest on an append that was never acknowledged.
+		err = j.Store.Confirm(ctx)
 	}
-	defer entry.release()
-	defer j.snapshotIfDue(ctx, &entry.value)
-
-	// The expected revision guards a decision made on cached state only if it
-	// appends. One that does not is made again on state that was just read.
-	mustRead := entry.value.user == nil
-	for attempt := 1; ; attempt++ {
-		if mustRead {
-			if entry.value, err = j.catchUp(ctx, userID, entry.value); err != nil {
-				return Outcome{}, err
-			}
-		}
-		current, now := entry.value, j.now()
-		decided, refusal := decide(current.user, now)
-		if len(decided) == 0 {
-			if mustRead {
-				return Outcome{User: current.user, At: now}, refusal
-			}
-			mustRead = true
-			continue
-		}
-
-		tip, err := j.append(ctx, current.tip, events.Envelope{At: now, Actor: actor}, current.key, decided)
-		switch {
-		case err == nil:
-			entry.value = current.with(decided, now, tip)
-			return Outcome{User: entry.value.user, Events: decided, At: now}, refusal
-		case !errors.Is(err, eventstore.ErrConflict):
-			return Outcome{}, err
-		case actor.Kind == events.Admin && attempt >= adminAttempts:
-			return Outcome{}, fault.ConcurrencyConflict
-		}
-		mustRead = true
-	}
+	return outcome, err
 }
 
-// Read returns a user's state as of the call or later.
-func (j *Journal) Read(ctx context.Context, userID id.User) (*user.User, time.Time, error) {
-	outcome, err := j.Update(ctx, userID, events.Actor{}, func(*user.User, time.Time) ([]events.Event, error) { return nil, nil })
+// Read returns a user's state as of the call or later. With ErrDamaged it returns what is known.
+func (j *Journal) Read(ctx context.Context, r Request) (*user.User, time.Time, error) {
+	outcome, err := j.run(ctx, r, func(*user.User, time.Time) ([]events.Event, error) { return nil, nil })
 	return outcome.User, outcome.At, err
 }
 

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
+	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
@@ -14,24 +14,21 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-var (
-	// ErrKeyLost means that a user who was not erased has no key in the vault.
-	ErrKeyLost = errors.New("the vault has no key for a user who was not erased: restore its row from a backup")
+var errDiverged = errors.New("the state in hand is not of this stream")
 
-	errDiverged = errors.New("the state in hand is not of this stream")
-)
-
-// loaded is a user as of a tip. The zero value is one that is not loaded.
+// loaded is a user as of some end of their stream. The zero value is one that is not loaded.
 type loaded struct {
 	user *user.User
-	tip  events.Tip
-	key  *seal.Box
+	streamEnd
+	key *seal.Box
 	// snapshotAt is the stream's length at its last snapshot, as far as this replica knows.
 	snapshotAt uint64
+	// finding is the last damage that was folded in.
+	finding *damage.Finding
 }
 
-func (l loaded) with(decided []events.Event, at time.Time, tip events.Tip) loaded {
-	l.user, l.tip = l.user.Clone(), tip
+func (l loaded) with(decided []events.Event, at time.Time, end streamEnd) loaded {
+	l.user, l.streamEnd = l.user.Clone(), end
 	for _, event := range decided {
 		l.user.Apply(event, at)
 	}
@@ -45,58 +42,54 @@ func (l loaded) withoutKeyIfErased() loaded {
 	return l
 }
 
-// catchUp returns the stream's current state, starting from cached if that is of use.
-func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (loaded, error) {
-	if cached.tip.Length > 0 {
-		current, err := j.foldTail(ctx, cached)
-		if err == nil {
-			return current, nil
-		}
-		if !errors.Is(err, errDiverged) {
-			return cached, err
+// catchUp returns the stream's current state, starting from cached if that is of use. With an
+// error it returns as far as it came, so a stream too long for one request is loaded by several.
+func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (current loaded, err error) {
+	defer func() { j.reportDamage(ctx, cached, current, err) }()
+	if cached.tip.Length > 0 && !cached.lacksKey() {
+		if current, err = j.foldTail(ctx, cached); !errors.Is(err, errDiverged) {
+			return current, err
 		}
 	}
 
 	// The key is read before the stream: if an erasure took it, the stream then says so.
 	key, snapshot, err := j.Vault.KeyAndSnapshot(ctx, userID)
 	if err != nil {
-		return loaded{}, err
+		return cached, err
 	}
-	empty := loaded{user: user.New(userID), tip: events.Tip{Stream: events.UserStream(userID)}, key: key}
-	current, err := j.foldTail(ctx, fromSnapshot(empty, snapshot))
-	if errors.Is(err, errDiverged) {
+	empty := loaded{user: user.New(userID), streamEnd: streamEnd{tip: events.Tip{Stream: events.UserStream(userID)}}, key: key}
+	start := fromSnapshot(empty, snapshot)
+	if key == nil && cached.tip.Length > 0 && cached.lacksKey() {
+		start = cached
+	}
+	if current, err = j.foldTail(ctx, start); errors.Is(err, errDiverged) {
 		current, err = j.foldTail(ctx, empty)
 	}
-	if err != nil {
+	if err != nil && current.digest == nil { // not even the first record was read
 		return loaded{}, err
 	}
-	if key == nil && current.user.Exists() && !current.user.Profile().Erased {
-		return loaded{}, fmt.Errorf("user %s: %w", userID, ErrKeyLost)
-	}
-	return current, nil
+	return current, err
 }
 
-// foldTail applies what follows l, checking the chain as it goes. It reads l's
-// own last event too, to notice a store that was restored to an earlier time.
+// foldTail applies what follows l. It reads l's own last event too, to notice a store that was restored to an earlier time.
 func (j *Journal) foldTail(ctx context.Context, l loaded) (loaded, error) {
 	shared, anchored := l.user, l.tip.Length == 0
 	for record, err := range j.Store.Read(ctx, l.tip.Stream, max(l.tip.Length, 1)-1) {
 		if err != nil {
-			return loaded{}, err
+			return l.withoutKeyIfErased(), err
 		}
-		if !anchored {
-			if at, err := events.TipAt(record); err != nil || !bytes.Equal(at.Hash, l.tip.Hash) {
-				break
+		end := endAt(record)
+		if anchored {
+			if l.user == shared {
+				l.user = shared.Clone()
 			}
-			anchored = true
-			continue
+			if err := j.fold(&l, record); err != nil {
+				return l.withoutKeyIfErased(), err
+			}
+		} else if end.tip.Length != l.tip.Length || !bytes.Equal(end.tip.Hash, l.tip.Hash) {
+			break
 		}
-		if l.user == shared {
-			l.user = shared.Clone()
-		}
-		if err := j.fold(&l, record); err != nil {
-			return loaded{}, err
-		}
+		l.streamEnd, anchored = end, true
 	}
 	if !anchored {
 		return loaded{}, errDiverged
@@ -104,17 +97,25 @@ func (j *Journal) foldTail(ctx context.Context, l loaded) (loaded, error) {
 	return l.withoutKeyIfErased(), nil
 }
 
-func (j *Journal) fold(l *loaded, record eventstore.Record) (err error) {
-	if l.tip, err = j.Chain.Follow(l.tip, record); err != nil {
-		return err
+// fold fails only on an authentic event that this release cannot read.
+func (j *Journal) fold(l *loaded, record eventstore.Record) error {
+	if l.key == nil && !l.user.Exists() && events.IsForeign(record) { // another service's stream is no user of ours
+		return nil
+	}
+	if _, err := j.Chain.Follow(l.tip, record); err != nil {
+		l.user.ApplyDamage(record.Revision+1-l.tip.Length, familiesNamedIn(record)...)
+		l.finding = &damage.Finding{Place: record.Place(), Problem: err.Error()}
+		return nil
 	}
 	stored, err := events.Decode(record)
 	if err != nil {
 		return err
 	}
-	if err := events.Open(stored.Event, l.key); err != nil {
-		return fmt.Errorf("event %d of %s: %w", record.Revision, record.Stream, err)
-	}
+	unopened := events.Open(stored.Event, l.key)
 	l.user.Apply(stored.Event, stored.At)
+	if unopened != nil {
+		l.user.ApplyDamage(0)
+		l.finding = new(damage.Unopened(record.Place()))
+	}
 	return nil
 }

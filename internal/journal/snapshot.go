@@ -14,7 +14,7 @@ import (
 const (
 	// snapshotEvery bounds the tail that a cold load folds.
 	snapshotEvery   = 16
-	snapshotLabel   = "snapshot/" + user.SnapshotVersion
+	snapshotLabel   = "snapshot/"
 	snapshotTimeout = 5 * time.Second
 	snapshotWriters = 4
 
@@ -22,9 +22,10 @@ const (
 	tipSize    = lengthSize + sha256.Size
 )
 
-// snapshotIfDue saves l in the background. A snapshot that is skipped or fails costs only a longer tail.
+// snapshotIfDue saves l in the background, unless it is damaged: the stream may yet be mended.
+// A snapshot that is skipped or fails costs only a longer tail.
 func (j *Journal) snapshotIfDue(ctx context.Context, l *loaded) {
-	if l.key == nil || l.tip.Length < l.snapshotAt+snapshotEvery {
+	if l.key == nil || l.user.Profile().Damaged || l.tip.Length < l.snapshotAt+snapshotEvery {
 		return
 	}
 	select {
@@ -39,7 +40,7 @@ func (j *Journal) snapshotIfDue(ctx context.Context, l *loaded) {
 		defer cancel()
 		if state, err := l.user.Snapshot(); err == nil {
 			plain := slices.Concat(binary.BigEndian.AppendUint64(nil, l.tip.Length), l.tip.Hash, state)
-			_ = j.Vault.SaveSnapshot(ctx, l.user.Profile().ID, l.key.Seal(plain, snapshotLabel))
+			_ = j.Vault.SaveSnapshot(ctx, l.user.Profile().ID, l.key.Seal(plain, snapshotLabel+user.SnapshotVersion))
 		}
 	}(*l)
 }
@@ -49,8 +50,13 @@ func fromSnapshot(empty loaded, sealed []byte) loaded {
 	if empty.key == nil || sealed == nil {
 		return empty
 	}
-	plain, err := empty.key.Open(sealed, snapshotLabel)
-	if err != nil || len(plain) < tipSize {
+	var plain []byte
+	for _, version := range user.ReadableSnapshots {
+		if plain == nil {
+			plain, _ = empty.key.Open(sealed, snapshotLabel+version)
+		}
+	}
+	if len(plain) < tipSize {
 		return empty
 	}
 	u, err := user.FromSnapshot(plain[tipSize:])
@@ -58,5 +64,5 @@ func fromSnapshot(empty loaded, sealed []byte) loaded {
 		return empty
 	}
 	tip := events.Tip{Stream: empty.tip.Stream, Length: binary.BigEndian.Uint64(plain), Hash: slices.Clone(plain[lengthSize:tipSize])}
-	return loaded{user: u, tip: tip, key: empty.key, snapshotAt: tip.Length}
+	return loaded{user: u, streamEnd: streamEnd{tip: tip}, key: empty.key, snapshotAt: tip.Length}
 }

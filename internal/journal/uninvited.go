@@ -3,7 +3,6 @@ package journal
 import (
 	"github.com/maypok86/otter/v2"
 
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/user"
@@ -20,7 +19,7 @@ func (j *Journal) UpdateUninvited(number phone.Number, decide Decision) (outcome
 		}
 		outcome.At = j.now()
 		outcome.Events, refusal = decide(u, outcome.At)
-		outcome.User = loaded{user: u}.with(outcome.Events, outcome.At, events.Tip{}).user
+		outcome.User = loaded{user: u}.with(outcome.Events, outcome.At, streamEnd{}).user
 		return outcome.User, otter.WriteOp
 	})
 	return outcome, refusal

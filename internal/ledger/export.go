@@ -75,7 +75,5 @@ func (e *exporter) endStream() error {
 		return nil
 	}
 	e.user = nil
-	tip, _ := events.TipAt(e.last) // the report names an unreadable one
-	tip.Stream, tip.Length = e.last.Stream, e.last.Revision+1
-	return e.lines.Encode(Line{Tip: &tip})
+	return e.lines.Encode(Line{Tip: new(events.TipAt(e.last))})
 }

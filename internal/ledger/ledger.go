@@ -3,21 +3,32 @@
 package ledger
 
 import (
-	"context"
 	"crypto/ecdsa"
+	"runtime"
 	"time"
+
+	"github.com/maypok86/otter/v2"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/throttle"
 )
 
-// Ledger reads the log. It writes nothing.
-type Ledger struct {
+const (
+	// Each verification has a connection to Postgres of its own.
+	parallelVerifications = 2
+	maxWaiting            = 64
+
+	cachedBookmarks = 256
+	// bookmarkLife also bounds how long an edit before a bookmark can go unnoticed by the pages after it.
+	bookmarkLife = time.Minute
+)
+
+// Config holds what a Ledger works with.
+type Config struct {
 	Store      eventstore.Store
 	Chain      events.Chain
 	Vault      *vault.Vault
@@ -27,40 +38,22 @@ type Ledger struct {
 	Now        func() time.Time
 }
 
-// replay shows visit each of a user's events, with the state before it, until visit returns false.
-// Unlike a command it goes on past a broken chain, because then most of all someone needs to look.
-func (l *Ledger) replay(
-	ctx context.Context, userID id.User, visit func(before *user.User, s events.Stored) bool,
-) (u *user.User, intact bool, err error) {
-	key, err := l.Vault.Key(ctx, userID)
-	if err != nil {
-		return nil, false, err
+// Ledger reads the log. It bounds its own work, so that investigating cannot starve signing in or revoking.
+type Ledger struct {
+	Config
+	replays, verifications throttle.Gate
+	// bookmarks holds where each user's last page of timeline ended, so that the next need not replay from the start.
+	bookmarks *otter.Cache[id.User, replayed]
+}
+
+// New returns a Ledger whose replays use at most half the cores.
+func New(config Config) *Ledger {
+	return &Ledger{
+		Config:        config,
+		replays:       throttle.NewGate(max(1, runtime.GOMAXPROCS(0)/2), maxWaiting),
+		verifications: throttle.NewGate(parallelVerifications, maxWaiting),
+		bookmarks: otter.Must(&otter.Options[id.User, replayed]{
+			MaximumSize: cachedBookmarks, ExpiryCalculator: otter.ExpiryWriting[id.User, replayed](bookmarkLife),
+		}),
 	}
-	u, intact = user.New(userID), true
-	tip, empty := events.Tip{Stream: events.UserStream(userID)}, true
-	for record, err := range l.Store.Read(ctx, tip.Stream, 0) {
-		if err != nil {
-			return nil, false, err
-		}
-		var chainErr error
-		tip, chainErr = l.Chain.Follow(tip, record)
-		stored, err := events.Decode(record)
-		if err == nil {
-			err = events.Open(stored.Event, key)
-		}
-		empty, intact = false, intact && chainErr == nil
-		switch {
-		case err != nil && intact:
-			return nil, false, err
-		case err != nil: // an edit has made it unreadable
-		case !visit(u, stored):
-			return u, intact, nil
-		default:
-			u.Apply(stored.Event, stored.At)
-		}
-	}
-	if empty {
-		return nil, false, fault.UserNotFound
-	}
-	return u, intact, nil
 }

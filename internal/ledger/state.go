@@ -38,19 +38,19 @@ type Session struct {
 
 // StateAt folds a user's stream up to and including an instant, with the code that commands use.
 func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (State, error) {
-	u, intact, err := l.replay(ctx, userID, func(_ *user.User, s events.Stored) bool { return !s.At.After(at) })
+	r, err := l.replay(ctx, userID, replayed{}, func(_ *user.User, s events.Stored) bool { return !s.At.After(at) })
 	if err != nil {
 		return State{}, err
 	}
-	p := u.Profile()
+	p := r.user.Profile()
 	state := State{
 		UserID: userID, At: at.UTC(), Status: p.Status, FirstName: p.Public.FirstName,
-		HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, TwoFactor: p.TwoFactor, Sessions: []Session{}, ChainIntact: intact,
+		HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, TwoFactor: p.TwoFactor, Sessions: []Session{}, ChainIntact: r.intact,
 	}
 	if at.Before(p.LockedUntil) {
 		state.LockoutUntil = p.LockedUntil
 	}
-	for _, s := range u.ActiveSessions(at) {
+	for _, s := range r.user.ActiveSessions(at) {
 		state.Sessions = append(state.Sessions, Session{
 			s.ID, id.FamilyOf(s.ID), projections.Active, s.SignedInAt, s.CreatedAt, s.ExpiresAt, Device{s.Platform, s.Device},
 		})

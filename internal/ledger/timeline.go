@@ -31,7 +31,11 @@ type Timeline struct {
 func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (page Timeline, err error) {
 	page.Items = []Entry{}
 	runs := map[id.Family]int{}
-	_, page.ChainIntact, err = l.replay(ctx, q.User, func(before *user.User, s events.Stored) bool {
+	bookmark, _ := l.bookmarks.GetIfPresent(q.User)
+	if bookmark.next > q.FromRevision {
+		bookmark = replayed{}
+	}
+	end, err := l.replay(ctx, q.User, bookmark, func(before *user.User, s events.Stored) bool {
 		if s.Revision < q.FromRevision || s.At.Before(q.From) || !q.To.IsZero() && !s.At.Before(q.To) {
 			return true
 		}
@@ -54,6 +58,9 @@ func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (page Timeline, 
 		page.Items = append(page.Items, entry)
 		return true
 	})
+	if page.ChainIntact = end.intact; err == nil && page.NextCursor != nil {
+		l.bookmarks.Set(q.User, end)
+	}
 	return page, err
 }
 

@@ -21,7 +21,7 @@ func (l *Ledger) CheckTips(ctx context.Context, tips []events.Tip) (Report, erro
 				Stream: tip.Stream, Revision: new(tip.Length - 1),
 				Problem: "the export has this event, but the stream was cut short or deleted",
 			})
-		} else if now, err := events.TipAt(record); err != nil || !bytes.Equal(now.Hash, tip.Hash) {
+		} else if !bytes.Equal(events.TipAt(record).Hash, tip.Hash) {
 			report.addEvent(record, "the export has another event here: the stream was cut short and has grown again")
 		}
 	}

@@ -35,6 +35,11 @@ type verification struct {
 
 func (v *verification) run(ctx context.Context, userID id.User) (_ Report, err error) {
 	v.report = Report{Intact: true, Findings: []Finding{}}
+	leave, err := v.verifications.Enter(ctx)
+	if err != nil {
+		return v.report, err
+	}
+	defer leave()
 	// In this order, the read model can be ahead of the walk only if the log has lost its tail.
 	if v.readModels, err = v.ReadModels.Compare(ctx, userID); err != nil {
 		return v.report, err

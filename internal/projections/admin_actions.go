@@ -93,15 +93,18 @@ func (m *ReadModels) AdminActions(ctx context.Context, f Filter) ([]*AdminAction
 	if err := m.await(ctx, adminActionsModel); err != nil {
 		return nil, err
 	}
+	if err := eventInTable(m.queries[adminActionsModel], adminActionsTable).check(ctx, f.After); err != nil {
+		return nil, err
+	}
 	from, args := f.page(adminActionsTable, "admin_id")
-	rows, _ := m.db.Query(ctx, `select event_id, occurred_at, admin_id, client_id, operation, user_id, session_id,
-		refusal, revoked_count, trace_id, position, user_id, comment`+from, args...)
+	rows := m.queries[adminActionsModel].Query(ctx, `select event_id, occurred_at, admin_id, client_id, operation, user_id, session_id,
+		refusal, revoked_count, trace_id, position, event_id, user_id, comment`+from, args...)
 	var lines []*line
 	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (*AdminAction, error) {
 		a := &AdminAction{}
 		lines = append(lines, &a.line)
 		return a, row.Scan(&a.EventID, &a.OccurredAt, &a.AdminID, &a.ClientID, &a.Operation, &a.UserID, &a.SessionID,
-			&a.Refusal, &a.RevokedCount, &a.TraceID, &a.position, &a.commentOwner, &a.sealedComment)
+			&a.Refusal, &a.RevokedCount, &a.TraceID, &a.cursor.Position, &a.cursor.Event, &a.commentOwner, &a.sealedComment)
 	})
 	if err != nil {
 		return nil, err

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
@@ -83,7 +83,7 @@ func (c *Comparison) createCopies(ctx context.Context) error {
 	for model := range c.replayed {
 		for _, t := range model.tables {
 			_, err := c.conn.Exec(ctx, fmt.Sprintf(`create temporary table want_%[1]s (like %[1]s)`, t.name))
-			if refusal, _ := errors.AsType[*pgconn.PgError](err); refusal != nil && refusal.Code == undefinedTable {
+			if database.HasCode(err, undefinedTable) {
 				c.missing = append(c.missing, Disagreement{User: c.owner, Problem: "the table " + t.name + " is missing"})
 				delete(c.replayed, model)
 			} else if err != nil {

@@ -6,10 +6,13 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
 )
 
-// ErrBadCursor means that a cursor is not one that this service gave out.
+// ErrBadCursor means that a cursor does not have the form of one.
 var ErrBadCursor = errors.New("malformed cursor")
 
 var cursorEncoding = base64.RawURLEncoding.Strict()
@@ -19,10 +22,19 @@ type Cursor struct {
 	Position eventstore.Position
 	// Within, if not 0, says that only a part of the event at Position was delivered, and where to go on.
 	Within uint32
+	// Event is the id of the event at Position. A restore gives positions out again, and this shows it.
+	// The cursors of release 1 lack it.
+	Event id.Event
 }
 
+const shortCursorSize = eventstore.PositionSize + 4
+
 func (c Cursor) String() string {
-	return cursorEncoding.EncodeToString(binary.BigEndian.AppendUint32(c.Position.Bytes(), c.Within))
+	raw := binary.BigEndian.AppendUint32(c.Position.Bytes(), c.Within)
+	if !c.Event.IsZero() {
+		raw = append(raw, c.Event[:]...)
+	}
+	return cursorEncoding.EncodeToString(raw)
 }
 
 // ParseCursor reads what String wrote. The empty text is the start.
@@ -31,11 +43,40 @@ func ParseCursor(text string) (c Cursor, err error) {
 		return c, nil
 	}
 	raw, err := cursorEncoding.DecodeString(text)
-	if err != nil || len(raw) != eventstore.PositionSize+4 {
+	if len(raw) == shortCursorSize+len(c.Event) {
+		c.Event = id.Event(raw[shortCursorSize:])
+	}
+	if err != nil || len(raw) != shortCursorSize && c.Event.IsZero() {
 		return c, ErrBadCursor
 	}
 	c.Within = binary.BigEndian.Uint32(raw[eventstore.PositionSize:])
 	err = c.Position.ScanBytes(raw[:eventstore.PositionSize])
+	return c, err
+}
+
+// eventAt returns the id of the event at a position, or zero if there is none.
+type eventAt func(context.Context, eventstore.Position) (id.Event, error)
+
+func eventInTable(db *database.DB, t *table) eventAt {
+	return func(ctx context.Context, at eventstore.Position) (event id.Event, err error) {
+		err = db.QueryRow(ctx, `select (select event_id from `+t.name+` where position = $1)`, at).Scan(&event)
+		return event, err
+	}
+}
+
+// check refuses a cursor from another history, after which events would be skipped.
+func (find eventAt) check(ctx context.Context, c Cursor) error {
+	found, err := find.cursor(ctx, c.Position)
+	if err == nil && found != (Cursor{}) && (found.Event.IsZero() || !c.Event.IsZero() && c.Event != found.Event) {
+		return fault.CursorExpired
+	}
+	return err
+}
+
+func (find eventAt) cursor(ctx context.Context, at eventstore.Position) (c Cursor, err error) {
+	if c.Position = at; at != (eventstore.Position{}) {
+		c.Event, err = find(ctx, at)
+	}
 	return c, err
 }
 

@@ -5,10 +5,11 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
 )
 
 func FuzzParseCursor(f *testing.F) {
-	f.Add(Cursor{eventstore.Position{Commit: 7, Prepare: 5}, 3}.String())
+	f.Add(Cursor{eventstore.Position{Commit: 7, Prepare: 5}, 3, id.Event{1}}.String())
 	f.Add("AAAA")
 	f.Fuzz(func(t *testing.T, text string) {
 		cursor, err := ParseCursor(text)

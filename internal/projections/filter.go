@@ -33,7 +33,7 @@ type Filter struct {
 	From, To time.Time // To is excluded
 
 	Order Order
-	After eventstore.Position
+	After Cursor
 	Limit int
 }
 
@@ -76,6 +76,6 @@ func (f Filter) page(t *table, actorColumn string) (string, []any) {
 	case LogOrder:
 		after, order = "position > ?", "position"
 	}
-	c.add(f.After != eventstore.Position{}, after, f.After)
+	c.add(f.After.Position != eventstore.Position{}, after, f.After.Position)
 	return fmt.Sprintf(" from %s%s order by %s limit %d", t.name, c.where(), order, f.Limit), c.args
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// stallMemory is how long after a wait in vain KeyUsedOtherwise stops waiting.
+	// stallMemory is how long after a wait in vain KeyUse stops waiting.
 	stallMemory   = 10 * time.Second
 	lookupTimeout = time.Second
 )
@@ -52,17 +52,35 @@ type usedKeyRow struct {
 
 func (usedKeyRow) table() *table { return usedKeysTable }
 
-// KeyUsedOtherwise reports whether an idempotency key is known to have been used
-// for another request. It stands in the way of revocations, so unlike other
-// queries it makes do with stale rows, or with none if the table cannot be read.
-func (m *ReadModels) KeyUsedOtherwise(ctx context.Context, key id.IdempotencyKey, fingerprint []byte) (used bool) {
-	if stalled := m.progress[idempotencyModel].stalled.Load(); stalled == nil || time.Since(*stalled) > stallMemory {
-		_ = m.await(ctx, idempotencyModel)
-	}
+// KeyUse is what is known of an idempotency key.
+type KeyUse int
+
+// What can be known of a key.
+const (
+	// KeyPerhapsUsed means that it was used for the same request, or that the read model cannot tell.
+	KeyPerhapsUsed KeyUse = iota
+	KeyUnused
+	KeyUsedOtherwise
+)
+
+// KeyUse looks an idempotency key up. It stands in the way of revocations, so unlike
+// other queries it makes do with stale rows, or with none if the table cannot be read.
+func (m *ReadModels) KeyUse(ctx context.Context, key id.IdempotencyKey, fingerprint []byte) KeyUse {
+	stalled := m.progress[idempotencyModel].stalled.Load()
+	current := (stalled == nil || time.Since(*stalled) > stallMemory) && m.await(ctx, idempotencyModel) == nil
+
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	err := m.db.QueryRow(ctx, `select exists (select from idempotency_marks
-		where key = $1 and fingerprint is distinct from $2 and created_at >= $3)`,
-		key, fingerprint, m.now().Add(-user.IdempotencyWindow)).Scan(&used)
-	return err == nil && used
+	var uses, otherUses int
+	err := m.queries[idempotencyModel].QueryRow(ctx, `select count(*), count(*) filter (where fingerprint is distinct from $2)
+		from idempotency_marks where key = $1 and created_at >= $3`,
+		key, fingerprint, m.now().Add(-user.IdempotencyWindow)).Scan(&uses, &otherUses)
+	switch {
+	case otherUses > 0:
+		return KeyUsedOtherwise
+	case err == nil && current && uses == 0:
+		return KeyUnused
+	default:
+		return KeyPerhapsUsed
+	}
 }

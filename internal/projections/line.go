@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
 )
 
@@ -12,13 +11,13 @@ import (
 type line struct {
 	Comment *string `json:"comment"`
 
-	position      eventstore.Position
+	cursor        Cursor
 	commentOwner  id.User
 	sealedComment []byte
 }
 
 // Cursor is where a list goes on after this line.
-func (l *line) Cursor() string { return Cursor{Position: l.position}.String() }
+func (l *line) Cursor() string { return l.cursor.String() }
 
 // openComments leaves a comment blank if it does not open, so that one edited row cannot hide the page. Verify names it.
 func (m *ReadModels) openComments(ctx context.Context, lines []*line) error {

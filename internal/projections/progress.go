@@ -8,8 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 )
@@ -40,7 +39,7 @@ func (m *ReadModels) await(ctx context.Context, model *model) error {
 // progress follows one read model, whichever replica projects it. However many
 // requests wait, one goroutine polls, and none when nobody waits.
 type progress struct {
-	db    *pgxpool.Pool
+	db    *database.DB
 	model *model
 	hints chan struct{}
 	// stalled is when a query last gave up waiting.

@@ -8,9 +8,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/singleflight"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/vault"
@@ -19,19 +19,25 @@ import (
 
 // ReadModels is the read side. Its queries see every write that was acknowledged before them.
 type ReadModels struct {
-	db    *pgxpool.Pool
-	store eventstore.Store
-	vault *vault.Vault
-	now   func() time.Time
+	db      *database.DB
+	store   eventstore.Store
+	vault   *vault.Vault
+	decoder *subscription.Decoder
+	now     func() time.Time
 
-	models    []*model
-	progress  map[*model]*progress
+	models   []*model
+	progress map[*model]*progress
+	// queries holds each model's share of the connections, which is all that a lock on its tables can tie up.
+	queries map[*model]*database.DB
+	// feed is apart from the models' own connections, so that no investigator's query holds up a gateway.
+	feed      *database.DB
 	feedPages singleflight.Group
 }
 
 // New returns the read models in a migrated database.
-func New(db *pgxpool.Pool, store eventstore.Store, vault *vault.Vault, now func() time.Time) *ReadModels {
-	m := &ReadModels{db: db, store: store, vault: vault, now: now, progress: map[*model]*progress{}}
+func New(db *database.DB, store eventstore.Store, vault *vault.Vault, decoder *subscription.Decoder, now func() time.Time) *ReadModels {
+	m := &ReadModels{db: db, store: store, vault: vault, decoder: decoder, now: now,
+		progress: map[*model]*progress{}, queries: map[*model]*database.DB{}, feed: db.Share(1)}
 	for _, model := range models {
 		m.add(model)
 	}
@@ -40,6 +46,7 @@ func New(db *pgxpool.Pool, store eventstore.Store, vault *vault.Vault, now func(
 
 func (m *ReadModels) add(model *model) {
 	m.models = append(m.models, model)
+	m.queries[model] = m.db.Share(2)
 	m.progress[model] = &progress{db: m.db, model: model, hints: make(chan struct{}, 1)}
 }
 
@@ -73,6 +80,6 @@ func (m *ReadModels) Lag(ctx context.Context, name string) (time.Duration, error
 	return subscription.Lag(ctx, m.store, at, m.now())
 }
 
-func (m *ReadModels) decode(_ context.Context, records []eventstore.Record) ([]events.Stored, error) {
-	return events.DecodeWanted(records, func(events.Event) bool { return true })
+func (m *ReadModels) decode(ctx context.Context, records []eventstore.Record) ([]events.Stored, error) {
+	return m.decoder.Decode(ctx, records, func(events.Event) bool { return true })
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
 )
 
@@ -57,7 +57,7 @@ func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) er
 			return err
 		}
 		err := pgx.BeginFunc(ctx, r.conn, func(tx pgx.Tx) error { return r.swap(ctx, tx) })
-		if refusal, _ := errors.AsType[*pgconn.PgError](err); refusal == nil || refusal.Code != lockNotAvailable {
+		if !database.HasCode(err, lockNotAvailable) {
 			return err
 		}
 	}

@@ -14,11 +14,11 @@ type replay struct {
 }
 
 func (m *ReadModels) newReplay(ctx context.Context, prefix string) (replay, error) {
-	pooled, err := m.db.Acquire(ctx)
+	conn, err := m.db.Dedicated(ctx)
 	if err != nil {
 		return replay{}, err
 	}
-	return replay{m, pooled.Hijack(), prefix}, nil
+	return replay{m, conn, prefix}, nil
 }
 
 func (r replay) tables() (all []*table) {

@@ -31,22 +31,30 @@ func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page []*Revocat
 	if err := m.await(ctx, sessionsModel); err != nil {
 		return nil, searched, err
 	}
-	searched.Position = m.progress[sessionsModel].newest()
+	find := eventInTable(m.queries[sessionsModel], revocationsTable)
+	if err := find.check(ctx, f.After); err != nil {
+		return nil, searched, err
+	}
+	if f.Order == LogOrder {
+		if searched, err = find.cursor(ctx, m.progress[sessionsModel].newest()); err != nil {
+			return nil, searched, err
+		}
+	}
 	from, args := f.page(revocationsTable, "revoked_by")
-	rows, _ := m.db.Query(ctx, `select event_id, occurred_at, user_id, session_id, family_id, reason,
-		revoked_by, client_id, trace_id, position, user_id, comment`+from, args...)
+	rows := m.queries[sessionsModel].Query(ctx, `select event_id, occurred_at, user_id, session_id, family_id, reason,
+		revoked_by, client_id, trace_id, position, event_id, user_id, comment`+from, args...)
 	var lines []*line
 	page, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Revocation, error) {
 		r := &Revocation{}
 		lines = append(lines, &r.line)
 		return r, row.Scan(&r.EventID, &r.OccurredAt, &r.UserID, &r.SessionID, &r.FamilyID, &r.Reason,
-			&r.RevokedBy, &r.ClientID, &r.TraceID, &r.position, &r.commentOwner, &r.sealedComment)
+			&r.RevokedBy, &r.ClientID, &r.TraceID, &r.cursor.Position, &r.cursor.Event, &r.commentOwner, &r.sealedComment)
 	})
 	if err != nil {
 		return nil, searched, err
 	}
-	if len(page) > 0 && searched.Position.Before(page[len(page)-1].position) {
-		searched.Position = page[len(page)-1].position
+	if len(page) > 0 && searched.Position.Before(page[len(page)-1].cursor.Position) {
+		searched = page[len(page)-1].cursor
 	}
 	return page, searched, m.openComments(ctx, lines)
 }
@@ -69,7 +77,7 @@ func (m *ReadModels) CountRevocations(ctx context.Context, f Filter, step time.D
 		return nil, err
 	}
 	c := f.conditions("revoked_by")
-	rows, _ := m.db.Query(ctx, fmt.Sprintf(`select date_bin($%d, occurred_at, $%d), reason, count(*)
+	rows := m.queries[sessionsModel].Query(ctx, fmt.Sprintf(`select date_bin($%d, occurred_at, $%d), reason, count(*)
 		from revocations%s group by 1, 2 order by 1, 2`, len(c.args)+1, len(c.args)+2, c.where()), append(c.args, step, f.From)...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[RevocationCount])
 }

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -24,15 +25,15 @@ func (m *ReadModels) RevokedFeed(ctx context.Context, poll Poll) (FeedPage[Revok
 		return FeedPage[RevokedSID]{}, err
 	}
 	after, p := poll.After, m.progress[sessionsModel]
+	if err := eventInTable(m.feed, revocationsTable).check(ctx, after); err != nil {
+		return FeedPage[RevokedSID]{}, err
+	}
 	if after.Within == 0 && p.newest() == after.Position {
 		p.awaitNews(poll.Wait, after.Position)
 	}
 	newest := p.newest()
 	if after.Within == 0 && newest == after.Position {
 		return FeedPage[RevokedSID]{Next: after}, nil
-	}
-	if newest.Before(after.Position) {
-		after = Cursor{} // it is from before a restore
 	}
 	// One revocation wakes every gateway with the same question.
 	page, err, _ := m.feedPages.Do(fmt.Sprint(after, newest, poll.Limit), func() (any, error) {
@@ -42,8 +43,16 @@ func (m *ReadModels) RevokedFeed(ctx context.Context, poll Poll) (FeedPage[Revok
 }
 
 func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eventstore.Position, limit int) (FeedPage[RevokedSID], error) {
+	// The cursor is checked again, since a failover may have come during the wait.
+	find := eventInTable(m.feed, revocationsTable)
+	end, err := find.cursor(ctx, until)
+	if err := cmp.Or(err, find.check(ctx, after)); err != nil {
+		return FeedPage[RevokedSID]{}, err
+	}
 	var (
-		page      = FeedPage[RevokedSID]{Next: Cursor{Position: until}}
+		page      = FeedPage[RevokedSID]{Next: end}
+		event     id.Event
+		lost      uint32
 		at        eventstore.Position
 		session   id.Session
 		oldest    uint32
@@ -57,8 +66,8 @@ func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eve
 	revocations := limit + 2 // one may be used up, and one shows that there is more
 	// A session's tokens are issued until its successor is created. So the oldest
 	// that matters is the newest of those created too long before the revocation.
-	rows, _ := m.db.Query(ctx, `
-		select position, session_id, occurred_at, coalesce((
+	rows := m.feed.Query(ctx, `
+		select position, event_id, session_id, coalesce(lost_events, 0), occurred_at, coalesce((
 			select generation from sessions s where s.family_id = r.family_id and s.created_at <= r.occurred_at - $5::interval
 			order by generation desc limit 1), 0)
 		from (select * from (`+source+`) due where position <= $3 order by position limit $6) r
@@ -66,20 +75,20 @@ func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eve
 		after.Position, after.Within > 0, until, m.now().Add(-accesstoken.MaxRemembered), accesstoken.MaxRemembered, revocations)
 
 	var delivered Cursor
-	_, err := pgx.ForEachRow(rows, []any{&at, &session, &revokedAt, &oldest}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{&at, &event, &session, &lost, &revokedAt, &oldest}, func() error {
 		if at == after.Position {
 			oldest = max(oldest, after.Within)
 		}
-		for generation := oldest; generation <= id.Generation(session); generation++ {
+		for generation := oldest; generation <= id.Generation(session)+lost; generation++ {
 			if len(page.Items) == limit {
 				page.Next, page.HasMore = delivered, true
 				return nil
 			}
 			sid := id.SessionOf(id.FamilyOf(session), generation)
 			page.Items = append(page.Items, RevokedSID{sid, revokedAt.Add(accesstoken.MaxRemembered)})
-			delivered = Cursor{at, generation + 1}
+			delivered = Cursor{at, generation + 1, event}
 		}
-		delivered = Cursor{Position: at}
+		delivered = Cursor{Position: at, Event: event}
 		return nil
 	})
 	return page, err

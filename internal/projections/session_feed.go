@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
 )
 
@@ -60,11 +59,11 @@ func (m *ReadModels) SessionFeed(ctx context.Context, poll Poll) (FeedPage[Sessi
 		if err != nil {
 			return page, err
 		}
-		if head.Before(page.Next.Position) {
-			return page, ErrBadCursor
+		if err := eventAt(m.store.IDAt).check(ctx, page.Next); err != nil {
+			return page, err
 		}
-		if page.Next.Position != head {
-			if page.Items, page.Next.Position, err = m.sessionEventsAfter(ctx, page.Next.Position, poll.Limit); err != nil {
+		if page.Next.Position.Before(head) {
+			if page.Items, page.Next, err = m.sessionEventsAfter(ctx, page.Next, poll.Limit); err != nil {
 				return page, err
 			}
 		}
@@ -78,9 +77,9 @@ func (m *ReadModels) SessionFeed(ctx context.Context, poll Poll) (FeedPage[Sessi
 }
 
 func (m *ReadModels) sessionEventsAfter(
-	ctx context.Context, after eventstore.Position, limit int,
-) (items []SessionEvent, end eventstore.Position, err error) {
-	batch, err := m.store.ReadAll(ctx, after)
+	ctx context.Context, after Cursor, limit int,
+) (items []SessionEvent, next Cursor, err error) {
+	batch, err := m.store.ReadAll(ctx, after.Position)
 	if err != nil {
 		return nil, after, err
 	}
@@ -92,12 +91,13 @@ func (m *ReadModels) sessionEventsAfter(
 	if len(stored) > limit {
 		stored, batch.End = stored[:limit], stored[limit-1].Position
 	}
-	if err := m.vault.Open(ctx, stored); err != nil {
+	if err := m.decoder.Open(ctx, stored); err != nil {
 		return nil, after, err
 	}
 	for _, s := range stored {
 		item, _ := sessionEventOf(s)
 		items = append(items, item)
 	}
-	return items, batch.End, nil
+	next, err = eventAt(m.store.IDAt).cursor(ctx, batch.End)
+	return items, next, err
 }

@@ -54,7 +54,7 @@ func (m *ReadModels) Sessions(ctx context.Context, q SessionQuery) ([]Session, e
 	if err != nil {
 		return nil, err
 	}
-	rows, _ := m.db.Query(ctx, `
+	rows := m.queries[sessionsModel].Query(ctx, `
 		select f.id, s.generation, s.status, s.created_at, s.expires_at, r.occurred_at, r.reason, r.revoked_by, f.platform,
 			(select d.device from sessions d where d.family_id = f.id and d.generation <= s.generation and d.device is not null
 				order by d.generation desc limit 1)
@@ -75,7 +75,7 @@ func (m *ReadModels) Sessions(ctx context.Context, q SessionQuery) ([]Session, e
 				and generation <= least(newest.generation - ($2 = 'Rotated')::int, case when f.id = $3 then $4::bigint - 1 end)
 			order by generation desc limit $5
 		) s
-		left join revocations r on r.family_id = f.id and s.status = 'Revoked'
+		left join lateral (select * from revocations where family_id = f.id and s.status = 'Revoked' order by position limit 1) r on true
 		where f.user_id = $1 and ($3::uuid is null or f.position <= (select position from families where id = $3))
 		order by f.position desc, s.generation desc limit $5`,
 		q.User, q.Status, id.FamilyOf(q.After), id.Generation(q.After), q.Limit, m.now())
@@ -89,9 +89,9 @@ func (m *ReadModels) Sessions(ctx context.Context, q SessionQuery) ([]Session, e
 			&s.RevokedAt, &s.RevokedReason, &s.RevokedBy, &s.Platform, &device.Sealed); err != nil {
 			return s, err
 		}
-		err = device.Open(key)
+		_ = device.Open(key) // a damaged row must not hide the others; verify names it
 		s.ID, s.Device = id.SessionOf(family, generation), device.Value
-		return s, err
+		return s, nil
 	})
 }
 
@@ -100,7 +100,26 @@ func (m *ReadModels) SessionBelongsTo(ctx context.Context, session id.Session, o
 	if err := m.await(ctx, sessionsModel); err != nil {
 		return false, err
 	}
-	err = m.db.QueryRow(ctx, `select exists (select from families f join sessions s on s.family_id = f.id
+	err = m.queries[sessionsModel].QueryRow(ctx, `select exists (select from families f join sessions s on s.family_id = f.id
 		where f.id = $1 and s.generation = $2 and f.user_id = $3)`, id.FamilyOf(session), id.Generation(session), owner).Scan(&belongs)
 	return belongs, err
+}
+
+// UnrevokedSessions returns a user's unexpired sessions that the gateways' feed lacks. It stands in the
+// way of a revocation, so it does not wait for the read model, and returns none if that cannot be read.
+func (m *ReadModels) UnrevokedSessions(ctx context.Context, owner id.User) (found []id.Session) {
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	var (
+		family     id.Family
+		generation uint32
+	)
+	_, _ = pgx.ForEachRow(m.queries[sessionsModel].Query(ctx, `select f.id, s.generation from families f
+		cross join lateral (select * from sessions where family_id = f.id order by generation desc limit 1) s
+		where f.user_id = $1 and s.expires_at > $2 and not exists (select from revocations where family_id = f.id)
+		order by f.position`, owner, m.now()), []any{&family, &generation}, func() error {
+		found = append(found, id.SessionOf(family, generation))
+		return nil
+	})
+	return found
 }

@@ -11,7 +11,7 @@ import (
 // No row holds a status: a later generation makes a session Rotated, and a revocation makes it Revoked.
 var sessionsModel = &model{
 	name: SessionsModel, tables: []*table{familiesTable, sessionsTable, revocationsTable}, project: projectSessions,
-	newestRow: `select position from revocations order by position desc limit 1`,
+	newestRow: `select position from revocations r where r.position <= read_models.position order by position desc limit 1`,
 }
 
 // SessionsModel is the name of the read model that gateways depend on.
@@ -28,7 +28,7 @@ func projectSessions(s events.Stored, into rows) {
 		into.add(revocationRow{
 			Position: s.Position.Bytes(), EventID: s.ID, OccurredAt: s.At, UserID: e.UserID,
 			SessionID: e.SessionID, FamilyID: id.FamilyOf(e.SessionID), Reason: e.Reason,
-			RevokedBy: e.By, ClientID: s.Actor.ClientID, Comment: e.Comment.Sealed, TraceID: s.TraceID(),
+			RevokedBy: e.By, ClientID: s.Actor.ClientID, Comment: e.Comment.Sealed, TraceID: s.TraceID(), LostEvents: e.LostEvents,
 		})
 	case *events.UserRegistered, *events.UserRenamed, *events.EmailChanged, *events.UserStatusChanged, *events.UserErased,
 		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.CodeRequested, *events.CodeNotSent,
@@ -85,7 +85,8 @@ var revocationsTable = &table{name: "revocations", key: "position", ofUser: "use
 			revoked_by  uuid,
 			client_id   text,
 			comment     bytea, -- sealed
-			trace_id    text
+			trace_id    text,
+			lost_events integer
 		);
 		create index on revocations (family_id);
 		create index on revocations (occurred_at, position);
@@ -105,6 +106,7 @@ type revocationRow struct {
 	ClientID   string        `json:"client_id,omitempty"`
 	Comment    bytea         `json:"comment,omitempty"`
 	TraceID    string        `json:"trace_id,omitempty"`
+	LostEvents uint32        `json:"lost_events,omitzero"`
 }
 
 func (familyRow) table() *table     { return familiesTable }

@@ -83,7 +83,7 @@ func (m *ReadModels) install(ctx context.Context, model *model) (at eventstore.P
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return at, err
 	}
-	return at, pgx.BeginFunc(ctx, m.db, func(tx pgx.Tx) error {
+	return at, m.db.InTransaction(ctx, func(tx pgx.Tx) error {
 		for _, t := range model.tables {
 			if found, err := exists(ctx, tx, t); err != nil {
 				return err

@@ -2,9 +2,6 @@ package relay
 
 import (
 	"crypto/tls"
-	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -12,12 +9,8 @@ import (
 	"github.com/ThreeDotsLabs/watermill/message"
 )
 
-const (
-	// keyHeader carries the partition key from translate to the marshaler.
-	keyHeader       = "user-id"
-	topicPartitions = 6
-	brokerDefault   = -1
-)
+// keyHeader carries the partition key to the marshaler.
+const keyHeader = "user-id"
 
 // Kafka says how to reach the cluster.
 type Kafka struct {
@@ -26,57 +19,18 @@ type Kafka struct {
 	SASL    SASL
 }
 
-// connect makes sure of the topics and returns a publisher.
-func (k Kafka) connect() (message.Publisher, error) {
-	if err := k.EnsureTopics(); err != nil {
-		return nil, err
-	}
-	return kafka.NewPublisher(kafka.PublisherConfig{
+func (k Kafka) newPublisher() (message.Publisher, error) {
+	publisher, err := kafka.NewPublisher(kafka.PublisherConfig{
 		Brokers: k.Brokers,
 		Marshaler: kafka.NewWithPartitioningMarshaler(func(_ string, msg *message.Message) (string, error) {
 			return msg.Metadata.Get(keyHeader), nil
 		}),
 		OverwriteSaramaConfig: k.saramaConfig(),
 	}, nil)
-}
-
-// EnsureTopics creates the topics that do not exist.
-func (k Kafka) EnsureTopics() error {
-	return k.forMissingTopics(func(admin sarama.ClusterAdmin, topic string) error {
-		detail := &sarama.TopicDetail{NumPartitions: topicPartitions, ReplicationFactor: brokerDefault}
-		if topic == UsersTopic {
-			detail.ConfigEntries = map[string]*string{"cleanup.policy": new("compact")} // so that a tombstone erases
-		}
-		if err := admin.CreateTopic(topic, detail, false); err != nil && !errors.Is(err, sarama.ErrTopicAlreadyExists) {
-			return fmt.Errorf("the topic %s is missing and could not be created: %w", topic, err)
-		}
-		return nil
-	})
-}
-
-// Check reaches the cluster and looks for the topics. It changes nothing.
-func (k Kafka) Check() error {
-	return k.forMissingTopics(func(_ sarama.ClusterAdmin, topic string) error {
-		return fmt.Errorf("the topic %s is missing, or this account may not see it", topic)
-	})
-}
-
-func (k Kafka) forMissingTopics(do func(admin sarama.ClusterAdmin, topic string) error) error {
-	admin, err := sarama.NewClusterAdmin(k.Brokers, k.saramaConfig())
 	if err != nil {
-		return fmt.Errorf("reach Kafka at %s: %w", strings.Join(k.Brokers, ","), err)
+		return nil, err
 	}
-	defer admin.Close()
-	topics, err := admin.DescribeTopics([]string{SignInsTopic, UsersTopic})
-	if err != nil {
-		return fmt.Errorf("describe the topics %s and %s: %w", SignInsTopic, UsersTopic, err)
-	}
-	for _, topic := range topics {
-		if !errors.Is(topic.Err, sarama.ErrNoError) {
-			err = errors.Join(err, do(admin, topic.Name))
-		}
-	}
-	return err
+	return publisher, nil
 }
 
 func (k Kafka) saramaConfig() *sarama.Config {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
@@ -15,6 +16,8 @@ const (
 	SignInsTopic = "pin.identity.sign-ins.v1"
 	UsersTopic   = "pin.identity.users.v1"
 )
+
+var topics = []string{SignInsTopic, UsersTopic}
 
 const (
 	signedInType = "UserSignedInKafkaEvent"
@@ -47,44 +50,79 @@ type userUpserted struct {
 	OccurredAt  time.Time     `json:"occurredAt"`
 }
 
-type outgoing struct {
-	topic       string
-	user        id.User
-	traceparent string
-	message     *message.Message
-}
-
 // publication is what other services hear of one event.
 type publication struct {
+	events.Stored
 	topic, eventType string
 	value            func() ([]byte, error)
+	// status is set in an upsert.
+	status         events.Status
+	isIntroduction bool
+}
+
+// messageID is the same on every delivery. An introduction has its own, since its event may also be published as a sign-in.
+func (p publication) messageID() id.Event {
+	if p.isIntroduction {
+		return id.Event(uuid.NewSHA1(uuid.UUID(p.ID), []byte(UsersTopic)))
+	}
+	return p.ID
+}
+
+func (p publication) message() (*message.Message, error) {
+	value, err := p.value()
+	msg := message.NewMessage(p.messageID().String(), value)
+	msg.Metadata = message.Metadata{"event-id": msg.UUID, "event-type": p.eventType, keyHeader: p.Owner.String()}
+	return msg, err
 }
 
 // translate is the one place that says which events are published, and as what. Revocations never are.
 func translate(s events.Stored) (_ publication, published bool) {
-	upserted := func(status events.Status, public events.PublicProfile) publication {
-		return publication{UsersTopic, upsertedType, encode(userUpserted{
-			EventID: s.ID, UserID: s.Owner, Version: s.Revision + 1, Status: status,
-			FirstName: public.FirstName, ReferrerURL: public.ReferrerURL, OccurredAt: s.At,
-		})}
-	}
 	switch e := s.Event.(type) {
 	case *events.UserSignedIn:
-		return publication{SignInsTopic, signedInType, encode(userSignedIn{
+		return publication{Stored: s, topic: SignInsTopic, eventType: signedInType, value: encode(userSignedIn{
 			EventID: s.ID, UserID: s.Owner, SessionID: e.SessionID, SignInMethod: e.Method,
 			Device: device{e.Platform, e.Device.Value.ID}, AnonymousID: e.Attribution.Value.AnonymousID, OccurredAt: s.At,
 		})}, true
 	case *events.UserRenamed:
-		return upserted(e.Status, e.Public.Value), true
+		return upserted(s, s.ID, e.Status, e.Public.Value), true
 	case *events.UserStatusChanged:
-		return upserted(e.Status, e.Public.Value), true
+		return upserted(s, s.ID, e.Status, e.Public.Value), true
 	case *events.UserErased:
-		return publication{UsersTopic, erasedType, tombstone}, true
+		return publication{Stored: s, topic: UsersTopic, eventType: erasedType, value: tombstone}, true
 	case *events.UserRegistered, *events.EmailChanged, *events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset,
 		*events.CodeRequested, *events.CodeNotSent, *events.SignInFailed, *events.UserLockedOut, *events.SessionRotated,
 		*events.SessionRevoked, *events.AdminActed, *events.AdminAccessed:
 	}
 	return publication{}, false
+}
+
+// translateFor is translate for one topic. To the users topic it also introduces someone who was
+// invited or has signed in, which only a republication asks for.
+func translateFor(topic string, s events.Stored) (_ publication, published bool) {
+	if p, published := translate(s); published && p.topic == topic {
+		return p, true
+	}
+	status := events.Active
+	if acted, ok := s.Event.(*events.AdminActed); ok && acted.Operation == events.InviteUser {
+		status = events.Invited
+	} else if _, signedIn := s.Event.(*events.UserSignedIn); !signedIn {
+		return publication{}, false
+	}
+	p := upserted(s, publication{Stored: s, isIntroduction: true}.messageID(), status, events.PublicProfile{})
+	p.isIntroduction = true
+	return p, topic == UsersTopic
+}
+
+func mayIntroduce(event events.Event) bool {
+	_, byAdmin := event.(*events.AdminActed)
+	return byAdmin || isPublished(event)
+}
+
+func upserted(s events.Stored, messageID id.Event, status events.Status, public events.PublicProfile) publication {
+	return publication{Stored: s, topic: UsersTopic, eventType: upsertedType, status: status, value: encode(userUpserted{
+		EventID: messageID, UserID: s.Owner, Version: s.Revision + 1, Status: status,
+		FirstName: public.FirstName, ReferrerURL: public.ReferrerURL, OccurredAt: s.At,
+	})}
 }
 
 func isPublished(event events.Event) bool {
@@ -98,11 +136,3 @@ func encode[Value userSignedIn | userUpserted](value Value) func() ([]byte, erro
 
 // tombstone tells consumers to delete the person.
 func tombstone() ([]byte, error) { return nil, nil }
-
-// messageOf keeps the event's id, which is therefore the same on every delivery.
-func messageOf(s events.Stored, p publication) (outgoing, error) {
-	value, err := p.value()
-	msg := message.NewMessage(s.ID.String(), value)
-	msg.Metadata = message.Metadata{"event-id": s.ID.String(), "event-type": p.eventType, keyHeader: s.Owner.String()}
-	return outgoing{p.topic, s.Owner, s.Traceparent, msg}, err
-}

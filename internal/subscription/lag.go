@@ -20,9 +20,9 @@ func Lag(ctx context.Context, store eventstore.Store, at eventstore.Position, no
 			return 0, err
 		}
 		for _, record := range batch.Records {
-			if _, ours := events.StreamOwner(record.Stream); ours {
-				envelope, err := events.EnvelopeOf(record)
-				return max(0, now.Sub(envelope.At)), err
+			_, ours := events.StreamOwner(record.Stream)
+			if envelope, err := events.EnvelopeOf(record); ours && err == nil {
+				return max(0, now.Sub(envelope.At)), nil
 			}
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
 )
 
@@ -17,7 +17,7 @@ var ErrLeaseLost = errors.New("the lease has passed to another replica")
 
 // Lease is one replica's right to run a subscriber.
 type Lease struct {
-	db      *pgxpool.Pool
+	db      *database.DB
 	name    Name
 	holder  string
 	at      atomic.Pointer[eventstore.Position]

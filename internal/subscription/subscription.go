@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
 )
 
@@ -35,13 +35,13 @@ const (
 )
 
 // Checkpoint returns how far a subscriber has come.
-func Checkpoint(ctx context.Context, db *pgxpool.Pool, name Name) (at eventstore.Position, err error) {
+func Checkpoint(ctx context.Context, db *database.DB, name Name) (at eventstore.Position, err error) {
 	err = db.QueryRow(ctx, `select position from readers where name = $1`, name).Scan(&at)
 	return at, err
 }
 
 // IsRunning reports whether some replica has a subscriber's lease.
-func IsRunning(ctx context.Context, db *pgxpool.Pool, name Name) (running bool, err error) {
+func IsRunning(ctx context.Context, db *database.DB, name Name) (running bool, err error) {
 	err = db.QueryRow(ctx, `select holder is not null and renewed_at >= now() - $2::interval from readers where name = $1`,
 		name, leaseLength).Scan(&running)
 	return running, err
@@ -49,7 +49,7 @@ func IsRunning(ctx context.Context, db *pgxpool.Pool, name Name) (running bool, 
 
 // Run calls work whenever this replica has the lease, until ctx ends. When work
 // fails, the lease is given up for a while so that another replica can try.
-func Run(ctx context.Context, db *pgxpool.Pool, name Name, log *slog.Logger, work func(context.Context, *Lease) error) {
+func Run(ctx context.Context, db *database.DB, name Name, log *slog.Logger, work func(context.Context, *Lease) error) {
 	for pause := time.Duration(0); ; {
 		select {
 		case <-ctx.Done():
@@ -80,7 +80,7 @@ func Run(ctx context.Context, db *pgxpool.Pool, name Name, log *slog.Logger, wor
 }
 
 // claim takes a lease that is free, has run out, or dates from before Postgres restarted.
-func claim(ctx context.Context, db *pgxpool.Pool, name Name) (*Lease, error) {
+func claim(ctx context.Context, db *database.DB, name Name) (*Lease, error) {
 	lease, asked := &Lease{db: db, name: name, holder: rand.Text()}, time.Now()
 	lease.renewed.Store(&asked)
 	lease.at.Store(new(eventstore.Position))
@@ -93,7 +93,7 @@ func claim(ctx context.Context, db *pgxpool.Pool, name Name) (*Lease, error) {
 }
 
 // Rewind brings back a checkpoint that lies beyond the head, as after a restore of the log.
-func Rewind(ctx context.Context, db *pgxpool.Pool, store eventstore.Store, name Name) error {
+func Rewind(ctx context.Context, db *database.DB, store eventstore.Store, name Name) error {
 	at, err := Checkpoint(ctx, db, name)
 	if err != nil {
 		return err

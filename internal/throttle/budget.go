@@ -4,14 +4,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/fault"
 )
 
 // SMSBudget caps the messages of all replicas together, in fixed windows.
 type SMSBudget struct {
-	DB   *pgxpool.Pool
+	DB   *database.DB
 	Rate Rate
 	Now  func() time.Time
 }

@@ -27,6 +27,15 @@ func NewLimiter[Key comparable](r Rate, now func() time.Time) *Limiter[Key] {
 
 // Take uses up one of a key's allowance, or fails with fault.RateLimited.
 func (l *Limiter[Key]) Take(key Key) error {
+	return l.ask(key, func(bucket *rate.Limiter, now time.Time) bool { return bucket.AllowN(now, 1) })
+}
+
+// Check fails as Take would, and uses up nothing.
+func (l *Limiter[Key]) Check(key Key) error {
+	return l.ask(key, func(bucket *rate.Limiter, now time.Time) bool { return bucket.TokensAt(now) >= 1 })
+}
+
+func (l *Limiter[Key]) ask(key Key, allows func(*rate.Limiter, time.Time) bool) error {
 	if l.rate == (Rate{}) {
 		return nil
 	}
@@ -34,7 +43,7 @@ func (l *Limiter[Key]) Take(key Key) error {
 	bucket, _ := l.buckets.ComputeIfAbsent(key, func() (*rate.Limiter, bool) {
 		return rate.NewLimiter(rate.Every(each), l.rate.Count), false
 	})
-	if now := l.now(); !bucket.AllowN(now, 1) {
+	if now := l.now(); !allows(bucket, now) {
 		return fault.RateLimited.RetryAfter(max(time.Second, time.Duration((1-bucket.TokensAt(now))*float64(each))))
 	}
 	return nil

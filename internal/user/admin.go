@@ -9,27 +9,6 @@ import (
 	"pin.internal/identity/internal/phone"
 )
 
-// IdempotencyWindow is how long an idempotency key is remembered, at least.
-const IdempotencyWindow = day
-
-// StoredAnswer is the stored answer to an admin's change.
-type StoredAnswer struct {
-	Key         id.IdempotencyKey
-	Fingerprint []byte
-	Result      events.AdminResult
-	At          time.Time
-}
-
-// AnswerTo returns the answer that was given under an idempotency key.
-func (u *User) AnswerTo(key id.IdempotencyKey) (StoredAnswer, bool) {
-	for _, answer := range u.answers {
-		if answer.Key == key {
-			return answer, true
-		}
-	}
-	return StoredAnswer{}, false
-}
-
 // AdminRequest says which admin wants a change, and why.
 type AdminRequest struct {
 	Admin   id.User
@@ -47,7 +26,7 @@ func (u *User) RevokeOne(
 	target id.Session, followRotation bool, request AdminRequest, now time.Time,
 ) (revoked []events.Event, successor id.Session) {
 	session, active := u.ActiveSession(target, now)
-	if active && (session.ID == target || followRotation) {
+	if active && (id.Generation(target) >= id.Generation(session.ID) || followRotation) {
 		return u.revoke([]Session{session}, request.cause(events.AdminBlock)), id.Session{}
 	}
 	return nil, session.ID

@@ -1,6 +1,7 @@
 package user
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 func (u *User) Apply(event events.Event, at time.Time) {
 	switch e := event.(type) {
 	case *events.UserRegistered:
-		u.profile.Status, u.profile.Phone, u.profile.RegisteredAt = events.Invited, e.Phone.Value, at
+		u.profile.Status, u.profile.Phone, u.profile.RegisteredAt = cmp.Or(u.profile.Status, events.Invited), e.Phone.Value, at
 	case *events.UserRenamed:
 		u.profile.Public = e.Public.Value
 	case *events.EmailChanged:
@@ -21,7 +22,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case *events.UserStatusChanged:
 		u.unblocked, u.profile.Status = u.profile.Status, e.Status
 	case *events.UserErased:
-		*u = User{answers: u.answers, profile: Profile{
+		*u = User{answers: u.answers, answerCount: u.answerCount, pushedOutAt: u.pushedOutAt, profile: Profile{
 			ID: u.profile.ID, Status: events.Archived, Erased: true, RegisteredAt: u.profile.RegisteredAt,
 		}}
 
@@ -51,19 +52,23 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.applySignIn(e, at)
 
 	case *events.SessionRotated:
+		if u.profile.Damaged {
+			u.suspect(e.SessionID)
+		}
 		if session := u.family(id.FamilyOf(e.SessionID)); session != nil {
 			session.rotate(e, at)
 		}
 	case *events.SessionRevoked:
-		u.sessions = slices.DeleteFunc(u.sessions, func(s Session) bool { return s.ID == e.SessionID })
+		u.sessions = slices.DeleteFunc(u.sessions, func(s Session) bool { return id.FamilyOf(s.ID) == id.FamilyOf(e.SessionID) })
 
 	case *events.AdminActed:
-		for len(u.answers) > 0 && at.Sub(u.answers[0].At) > IdempotencyWindow {
-			u.answers = u.answers[1:]
+		u.applyAnswer(AnswerOf(e, at))
+		if status := e.Result.Status; status != "" && status != u.profile.Status { // the event that set it was lost
+			u.unblocked, u.profile.Status = u.profile.Status, status
 		}
-		u.answers = append(u.answers, StoredAnswer{Key: e.Key, Fingerprint: e.Fingerprint, Result: e.Result, At: at})
 	case *events.AdminAccessed: // is in the admin's own stream
 	}
+	u.forgetOldAnswers(at)
 }
 
 func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
@@ -84,6 +89,9 @@ func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
 }
 
 func (u *User) applySecurityReset() {
+	if u.profile.Damaged {
+		u.profile.Damaged, u.sessions = false, nil
+	}
 	u.setCredential(events.PinCode, "", false)
 	u.setCredential(events.Password, "", false)
 	u.profile.TwoFactor, u.profile.LockedUntil, u.failures = false, time.Time{}, 0

@@ -94,7 +94,7 @@ func (u *User) SignInByCode(guess Code, attempt Attempt, p Policy, now time.Time
 }
 
 func (u *User) register(number phone.Number) []events.Event {
-	if u.Exists() {
+	if u.profile.Phone != "" { // an account that exists can have lost it to damage
 		return nil
 	}
 	return []events.Event{&events.UserRegistered{Phone: events.Private(number)}}

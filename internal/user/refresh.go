@@ -47,6 +47,6 @@ func (u *User) SignOutByRefreshToken(presented id.Session, from events.Device, p
 }
 
 func (s *Session) isReusedBy(presented id.Session, p Policy, now time.Time) bool {
-	behind := id.Generation(s.ID) - id.Generation(presented)
+	behind := int64(id.Generation(s.ID)) - int64(id.Generation(presented))
 	return behind > graceGenerations || behind > 0 && now.Sub(s.RotatedAt[behind-1]) >= p.RefreshGrace
 }

@@ -21,12 +21,14 @@ type Session struct {
 	ExpiresAt  time.Time
 	// RotatedAt holds when the parent was rotated, then the grandparent, and so on.
 	RotatedAt [graceGenerations]time.Time
+	// LostEvents counts the unreadable events since the session was last heard of.
+	LostEvents uint32
 }
 
 func (s *Session) activeAt(now time.Time) bool { return now.Before(s.ExpiresAt) }
 
 func (s *Session) rotate(e *events.SessionRotated, at time.Time) {
-	s.ID, s.CreatedAt, s.ExpiresAt = e.SessionID, at, e.ExpiresAt
+	s.ID, s.CreatedAt, s.ExpiresAt, s.LostEvents = e.SessionID, at, e.ExpiresAt, 0
 	if e.Device.Value != (events.Device{}) {
 		s.Device = e.Device.Value
 	}
@@ -43,7 +45,7 @@ func (u *User) ActiveSessions(now time.Time) []Session {
 // into, if that device is still signed in.
 func (u *User) ActiveSession(sid id.Session, now time.Time) (Session, bool) {
 	session := u.family(id.FamilyOf(sid))
-	if session == nil || !session.activeAt(now) || id.Generation(sid) > id.Generation(session.ID) {
+	if session == nil || !session.activeAt(now) || id.Generation(sid) > id.Generation(session.ID)+session.LostEvents {
 		return Session{}, false
 	}
 	return *session, true
@@ -52,6 +54,9 @@ func (u *User) ActiveSession(sid id.Session, now time.Time) (Session, bool) {
 // SignOut ends the current device's session, or all of them. It cannot fail:
 // a session that is already gone is the outcome that the caller wanted.
 func (u *User) SignOut(current id.Session, allDevices bool, now time.Time) []events.Event {
+	if u.profile.Damaged { // the caller's token proves a sign-in that may be lost
+		u = u.Suspecting([]id.Session{current})
+	}
 	if allDevices {
 		return u.revoke(u.ActiveSessions(now), cause{reason: events.UserRevokedAll, by: u.profile.ID})
 	}
@@ -74,7 +79,7 @@ func (u *User) revoke(sessions []Session, why cause) []events.Event {
 	for _, session := range sessions {
 		revocations = append(revocations, &events.SessionRevoked{
 			SessionID: session.ID, UserID: u.profile.ID, Reason: why.reason, By: why.by,
-			Comment: events.Private(why.comment), Presenter: events.Private(why.presenter),
+			Comment: events.Private(why.comment), Presenter: events.Private(why.presenter), LostEvents: session.LostEvents,
 		})
 	}
 	return revocations

@@ -2,13 +2,17 @@ package user
 
 import (
 	"encoding/json"
+	"time"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 )
 
-// SnapshotVersion must change whenever User's fields or the meaning of Apply do. Snapshots of another version are ignored.
-const SnapshotVersion = "1"
+// SnapshotVersion must change whenever User's fields or the meaning of Apply do.
+const SnapshotVersion = "2"
+
+// ReadableSnapshots lists the versions that FromSnapshot turns into the right state. Any other costs a replay of the stream.
+var ReadableSnapshots = []string{SnapshotVersion, "1"}
 
 type snapshot struct {
 	Profile        *Profile
@@ -20,11 +24,14 @@ type snapshot struct {
 	CooldownWaived *bool
 	Sessions       *[]Session
 	Answers        *[]StoredAnswer `json:"Marks"`
+	AnswerCount    *int
+	PushedOutAt    *time.Time
 }
 
 func (u *User) fields() snapshot {
 	return snapshot{
 		&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.failures, &u.codes, &u.cooldownWaived, &u.sessions, &u.answers,
+		&u.answerCount, &u.pushedOutAt,
 	}
 }
 

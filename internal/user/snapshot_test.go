@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
@@ -32,7 +33,8 @@ func TestChangingACloneLeavesTheOriginal(t *testing.T) {
 }
 
 func userWithEveryFieldSet(t *testing.T) *User {
-	u := given(t, registered, pinSet("pin"), credentialSet(events.Password, "password"), codeRequested("right"), wrongCode,
+	u := given(t, registered).after(-2*day).and(&events.AdminActed{}).after(2*day).and(pinSet("pin"),
+		credentialSet(events.Password, "password"), codeRequested("right"), wrongCode,
 		signedInByCode(), rotated(mobile), named("Анна", "friend"), twoFactorOn, wrongPin, lockedOut, statusSet(events.Blocked),
 		&events.AdminActed{Key: id.IdempotencyKey{5}, Fingerprint: []byte{1}}).user
 	for field, value := range reflect.ValueOf(*u).Fields() {
@@ -59,5 +61,17 @@ func TestTheSnapshotChangesOnlyWithItsVersion(t *testing.T) {
 	pinned, readErr := os.ReadFile(path)
 	if err := errors.Join(err, readErr); err != nil || !bytes.Equal(got, bytes.TrimSpace(pinned)) {
 		t.Errorf("%s does not hold this snapshot (%v). Raise SnapshotVersion, and save this as its file:\n%s", path, err, got)
+	}
+}
+
+func TestEveryReadableSnapshotGivesTheSameState(t *testing.T) {
+	for _, version := range ReadableSnapshots {
+		data, readErr := os.ReadFile("testdata/snapshot.v" + version + ".json")
+		u, err := FromSnapshot(data)
+		// An older version holds every answer, so these two may start afresh.
+		options := cmp.Options{cmp.AllowUnexported(User{}), cmpopts.IgnoreFields(User{}, "answerCount", "pushedOutAt")}
+		if diff := cmp.Diff(userWithEveryFieldSet(t), u, options); errors.Join(readErr, err) != nil || diff != "" {
+			t.Errorf("version %s: %v, %v (-want +got):\n%s", version, readErr, err, diff)
+		}
 	}
 }

@@ -43,6 +43,9 @@ type User struct {
 	cooldownWaived bool
 	sessions       []Session      // one per family
 	answers        []StoredAnswer // oldest first
+	// answerCount counts the answers ever given, and pushedOutAt is when the newest of those that left answers was given.
+	answerCount int
+	pushedOutAt time.Time
 }
 
 // Profile is what may be shown of a user.
@@ -50,6 +53,7 @@ type Profile struct {
 	ID               id.User
 	Status           events.Status // empty if the user does not exist
 	Erased           bool
+	Damaged          bool
 	Phone            phone.Number
 	Public           events.PublicProfile `json:"Card"`
 	Email            string

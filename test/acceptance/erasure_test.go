@@ -21,7 +21,7 @@ func (w *world) erase(userID string, headers ...Header) {
 }
 
 func (w *world) hasKey(userID string) bool {
-	key, err := w.stores.Vault().Key(w.t.Context(), w.userID(userID))
+	key, err := w.stores.Vault.Key(w.t.Context(), w.userID(userID))
 	NoError(w.t, err)
 	return key != nil
 }

@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/projections"
+
 	"pin.internal/identity/internal/auth/clients"
 	. "pin.internal/identity/test/apitest"
 )
@@ -90,8 +93,24 @@ func TestAFeedCursorSurvivesRestartsAndRebuilds(t *testing.T) {
 		Equal(t, "news", got, sessionIDs(devices[1]))
 		got, _ = w.revokedSIDs(cursor, 1000, devices...)
 		Equal(t, "more news", got, nil)
-		got, _ = w.revokedSIDs("f"+cursor[1:], 1000, devices...)
-		Equal(t, "a cursor from before a restore starts over", got, sessionIDs(devices...))
+	})
+}
+
+func TestACursorFromAnotherHistoryIs410AndOneOfRelease1StillWorks(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		w.SignOut(w.NewUser(), "").Want(204)
+		token := w.tokenWith(clients.SessionsRead)
+		for _, feed := range []string{"revoked", "events"} {
+			_, text := w.drain(feed, "", 1000)
+			cursor, err := projections.ParseCursor(text)
+			NoError(t, err)
+			otherEvent, beyondTheHead, release1 := cursor, cursor, cursor
+			otherEvent.Event, release1.Event = id.NewEvent(), id.Event{}
+			beyondTheHead.Position.Commit += 1 << 40
+			w.poll(token, feed, "cursor="+otherEvent.String()).WantProblem(410, "CURSOR_EXPIRED")
+			w.poll(token, feed, "cursor="+beyondTheHead.String()).WantProblem(410, "CURSOR_EXPIRED")
+			Equal(t, "news", As[feedPage](w.poll(token, feed, "cursor="+release1.String()).Want(200)).Items, nil)
+		}
 	})
 }
 
@@ -111,7 +130,7 @@ func TestARevocationOnOneReplicaWakesAThousandPollersOnAnother(t *testing.T) {
 			Eventually(t, "the pollers wait", func() bool { return waitingPollers() == sent })
 		}
 	}
-	Eventually(t, "no poller holds a connection", func() bool { return other.stores.DB.Stat().AcquiredConns() == 0 })
+	Eventually(t, "no poller holds a connection", func() bool { return other.stores.DB.Pool.Stat().AcquiredConns() == 0 })
 	w.SignOut(d, "").Want(204)
 	for range cap(answers) {
 		Equal(t, "news", As[feedPage]((<-answers).Want(200)).Items,

@@ -34,6 +34,8 @@ func TestRelay(t *testing.T) {
 				})
 			}
 			t.Run("loses nothing while the broker is down", func(t *testing.T) { survivesAnOutage(t, newWorld(t, on)) })
+			t.Run("holds back only the user whose message is too large", func(t *testing.T) { holdsBackOneUser(t, newWorld(t, on)) })
+			t.Run("fills a deleted topic again", func(t *testing.T) { fillsADeletedTopic(t, newWorld(t, on)) })
 			if name == "apache" {
 				t.Run("partitions as the Java client does", func(t *testing.T) { partitionsAsJava(t, newWorld(t, on)) })
 			}
@@ -128,6 +130,44 @@ func survivesAnOutage(t *testing.T, w *world) {
 		}
 		Equal(t, "sessions in Kafka", sessions, sessionIDs(history...))
 	}
+}
+
+func holdsBackOneUser(t *testing.T, w *world) {
+	const setting = "max.message.bytes"
+	NoError(t, w.broker.Kafka.EnsureTopics())
+	w.broker.Configure(t, relay.UsersTopic, setting, "700")
+	resume, held, long := w.stopReader(subscription.Relay), w.NewUser(), strings.Repeat("𝒜", 128)
+	w.patch(held, Object("firstName", long)).Want(200)
+	w.patch(held, Object("firstName", "Анна")).Want(200)
+	others := AtOnce(24, func(int) Device { return w.NewUser() })
+	for _, d := range others {
+		w.patch(d, Object("firstName", "Олег")).Want(200)
+	}
+	resume()
+
+	for _, d := range others {
+		Equal(t, "another user's messages", len(w.published(relay.UsersTopic, d.UserID)), 1)
+	}
+	Equal(t, "the user's sign-ins", len(w.published(relay.SignInsTopic, held.UserID)), 1)
+	w.wantMetrics("identity_kafka_refused_messages 1")
+	w.broker.Configure(t, relay.UsersTopic, setting, "")
+	Eventually(t, "the outbox is empty", func() bool { return w.count(`select count(*) from outbox`) == 0 })
+	Equal(t, "the user's names", w.kafkaEvents(relay.UsersTopic, held.UserID),
+		[]kafkaEvent{{UserID: held.UserID, Status: "Active", FirstName: long}, {UserID: held.UserID, Status: "Active", FirstName: "Анна"}})
+}
+
+func fillsADeletedTopic(t *testing.T, w *world) {
+	d := w.NewUser()
+	w.patch(d, Object("firstName", "Анна")).Want(200)
+	want := w.kafkaEvents(relay.UsersTopic, d.UserID)
+	w.broker.Delete(t, relay.UsersTopic)
+	Eventually(t, "the topic is gone", func() bool { return w.broker.Kafka.Check() != nil })
+
+	_, err := w.stores.Relay().Republish(t.Context(), w.now(), func(float64) {})
+	NoError(t, err)
+	Equal(t, "messages", w.kafkaEvents(relay.UsersTopic, d.UserID), want)
+	Equal(t, "compaction lag", w.broker.Setting(t, relay.UsersTopic, "max.compaction.lag.ms"), "86400000")
+	Equal(t, "the log says to republish", strings.Contains(w.logs.String(), "identity kafka republish"), true)
 }
 
 func isClosed(c <-chan struct{}) bool {

@@ -23,7 +23,7 @@ func (w *world) userID(text string) (parsed id.User) {
 // stream returns a stream's events, with what the owner's key opens.
 func (w *world) stream(name string) []events.Stored {
 	owner, _ := events.StreamOwner(name)
-	key, err := w.stores.Vault().Key(w.t.Context(), owner)
+	key, err := w.stores.Vault.Key(w.t.Context(), owner)
 	NoError(w.t, err)
 	var all []events.Stored
 	for record, err := range w.stores.Events.Read(w.t.Context(), name, 0) {
@@ -79,8 +79,7 @@ func (w *world) head() eventstore.Position {
 func (w *world) awaitReader(name subscription.Name) {
 	head := w.head()
 	Eventually(w.t, "the "+string(name)+" has caught up", func() bool {
-		at, err := subscription.Checkpoint(w.t.Context(), w.stores.DB, name)
-		return err == nil && !at.Before(head)
+		return HasCaughtUp(w.t.Context(), w.stores.DB, name, head)
 	})
 }
 

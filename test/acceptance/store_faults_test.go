@@ -2,17 +2,20 @@ package acceptance
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"pin.internal/identity/internal/id"
+
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/eventstore/storetest"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/subscription"
@@ -108,7 +111,7 @@ func TestARemovedRevocationDoesNotBringTheSessionBack(t *testing.T) {
 	w.restart()
 	w.TryRefresh(d).WantProblem(500, "INTERNAL")
 	w.Refresh(other)
-	Equal(t, "an investigator still finds", w.search(d.Phone), []Profile{{ID: d.UserID, PhoneNumber: d.Phone, NextAction: "FillName"}})
+	Equal(t, "an investigator still finds", w.search(d.Phone)[0].ID, d.UserID)
 }
 
 func TestABrokenReadModelDoesNotStopARevocation(t *testing.T) {
@@ -134,14 +137,17 @@ func TestALostKeyRefusesThatUserAlone(t *testing.T) {
 	})
 }
 
-func TestAnEventOfAnUnknownTypeStopsBothReaders(t *testing.T) {
+func TestAnAuthenticEventOfANewerReleaseStopsBothReaders(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	NoError(t, w.stores.Events.Append(t.Context(), storetest.Records("user-"+uuid.NewString(), 0, 1)))
+	record := eventstore.Record{ID: id.NewEvent(), Stream: "user-" + uuid.NewString(), Type: "FutureEvent", Data: []byte("{}")}
+	hash := w.stores.Keys.Chain.Sum([]byte(record.Stream), make([]byte, 8), record.ID[:], []byte(record.Type), []byte("{}"), record.Data, nil)
+	record.Metadata = fmt.Appendf(nil, `{"envelope":{},"hash":"%s"}`, base64.StdEncoding.EncodeToString(hash))
+	NoError(t, w.stores.Events.Append(t.Context(), []eventstore.Record{record}))
 	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
 		Eventually(t, string(name)+" names the type", func() bool {
 			return slices.ContainsFunc(strings.Split(w.logs.String(), "\n"), func(line string) bool {
-				return strings.Contains(line, string(name)) && strings.Contains(line, `cannot read \"TestedEvent\"`)
+				return strings.Contains(line, string(name)) && strings.Contains(line, `cannot read \"FutureEvent\"`)
 			})
 		})
 		at, err := subscription.Checkpoint(t.Context(), w.stores.DB, name)

@@ -5,21 +5,25 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
+
+	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/subscription"
 )
 
 // DumpReadModels returns the rows and indexes of every table that is not primary data or a cache.
-func DumpReadModels(ctx context.Context, db *pgxpool.Pool) (string, error) {
-	rows, _ := db.Query(ctx, `select tablename from pg_tables where schemaname = 'public' and tablename not in
+func DumpReadModels(ctx context.Context, db *database.DB) (string, error) {
+	rows := db.Query(ctx, `select tablename from pg_tables where schemaname = 'public' and tablename not in
 		('events', 'deployment', 'keyring', 'vault', 'clients', 'readers', 'read_models', 'sms_budget',
-		 'snapshots', 'goose_db_version') order by 1`)
+		 'snapshots', 'goose_db_version', 'log_state', 'priority_claims', 'damaged_streams', 'outbox') order by 1`)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return "", err
 	}
 	var dump []string
 	for _, table := range tables {
-		rows, _ := db.Query(ctx, `select to_json(t)::text from `+table+` t union all select indexdef from pg_indexes
+		rows := db.Query(ctx, `select to_json(t)::text from `+table+` t union all select indexdef from pg_indexes
 			where schemaname = 'public' and tablename = $1 order by 1`, table)
 		lines, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		if err != nil {
@@ -28,4 +32,14 @@ func DumpReadModels(ctx context.Context, db *pgxpool.Pool) (string, error) {
 		dump = append(dump, lines...)
 	}
 	return strings.Join(dump, "\n"), nil
+}
+
+// HasCaughtUp reports whether a reader has handled the log up to a position. Messages that Kafka refuses do not count.
+func HasCaughtUp(ctx context.Context, db *database.DB, name subscription.Name, head eventstore.Position) (done bool) {
+	if name == subscription.Projector {
+		return db.QueryRow(ctx, `select not exists (select from read_models where position < $1)`, head).Scan(&done) == nil && done
+	}
+	at, checkpointErr := subscription.Checkpoint(ctx, db, name)
+	waiting, _, err := relay.Outbox{DB: db}.Waiting(ctx)
+	return checkpointErr == nil && err == nil && !at.Before(head) && waiting == 0
 }

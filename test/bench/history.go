@@ -9,6 +9,7 @@ import (
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/phone"
 )
 
@@ -57,7 +58,7 @@ func (r *rig) overWholeLog(ctx context.Context, what string, args ...string) err
 func (r *rig) coldLoad(ctx context.Context) error {
 	for i, length := range []int{200, 100_000} {
 		number := phone.Number(fmt.Sprint("+7915000000", i))
-		userID, err := r.stores.Vault().Enrol(ctx, number)
+		userID, err := r.stores.Vault.Enrol(ctx, number)
 		if err != nil {
 			return err
 		}
@@ -77,7 +78,7 @@ func (r *rig) coldLoad(ctx context.Context) error {
 		for range 200 {
 			cold := r.newJournal()
 			took, err := timed(func() error {
-				_, _, err := cold.Read(ctx, userID)
+				_, _, err := cold.Read(ctx, journal.Request{User: userID})
 				return err
 			})
 			if err != nil {

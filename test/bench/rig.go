@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -22,6 +23,7 @@ import (
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/migrations"
+	"pin.internal/identity/test/apitest"
 )
 
 // rig is the service and all around it.
@@ -110,7 +112,7 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 		"IDENTITY_SMS_WEBHOOK_URL="+provider.URL, "IDENTITY_SMS_WEBHOOK_SECRET=whsec_"+keyring.NewMasterKey().Reveal(),
 		"IDENTITY_URL="+r.url, "IDENTITY_CLIENT_ID="+clients.AdminSystem, "IDENTITY_CLIENT_SECRET="+r.adminSecret.Reveal(),
 		"IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
-	return errors.Join(err, r.stores.OpenEvents(ctx, app.PostgresEventStore, nil))
+	return errors.Join(err, r.stores.OpenEvents(ctx, app.PostgresEventStore, slog.Default()))
 }
 
 func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -156,8 +158,7 @@ func (r *rig) awaitReaders(ctx context.Context) error {
 func (r *rig) awaitReader(ctx context.Context, name subscription.Name) error {
 	head, err := r.stores.Events.Head(ctx)
 	return errors.Join(err, until(ctx, func() bool {
-		at, err := subscription.Checkpoint(ctx, r.stores.DB, name)
-		return err == nil && !at.Before(head)
+		return apitest.HasCaughtUp(ctx, r.stores.DB, name, head)
 	}))
 }
 

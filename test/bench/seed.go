@@ -24,12 +24,7 @@ type account struct {
 
 var seedDevice = events.Device{IPAddress: "127.0.0.1", UserAgent: "Go-http-client/1.1"}
 
-func (r *rig) newJournal() *journal.Journal {
-	return journal.New(journal.Config{
-		Store: r.stores.Events, Chain: events.Chain{Key: r.stores.Keys.Chain}, Vault: r.stores.Vault(),
-		Metrics: telemetry.NewMetrics(), Now: time.Now, CachedUsers: 1000,
-	})
-}
+func (r *rig) newJournal() *journal.Journal { return r.stores.Journal(telemetry.NewMetrics(), 1000) }
 
 // seed writes history straight to the log: ten events a user, one device signed out and one signed in.
 func (r *rig) seed(ctx context.Context) error {
@@ -37,7 +32,7 @@ func (r *rig) seed(ctx context.Context) error {
 	r.accounts = make([]account, *users)
 	_, err := each(ctx, *users, func(i int) error {
 		number := phone.Number(fmt.Sprintf("+7912%07d", i))
-		userID, err := r.stores.Vault().Enrol(ctx, number)
+		userID, err := r.stores.Vault.Enrol(ctx, number)
 		if err != nil {
 			return err
 		}
@@ -83,7 +78,8 @@ func device(rotations int) (history []events.Event, newest id.Session) {
 }
 
 func appendTo(ctx context.Context, j *journal.Journal, userID id.User, history []events.Event) error {
-	_, err := j.Update(ctx, userID, events.Actor{Kind: events.Anonymous}, func(*user.User, time.Time) ([]events.Event, error) {
+	request := journal.Request{User: userID, Actor: events.Actor{Kind: events.Anonymous}}
+	_, err := j.Update(ctx, request, func(*user.User, time.Time) ([]events.Event, error) {
 		return history, nil
 	})
 	return err

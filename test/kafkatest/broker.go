@@ -7,9 +7,12 @@ import (
 	"crypto/x509"
 	"fmt"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/test/apitest"
@@ -30,7 +33,12 @@ type Broker struct {
 	Start, Stop func()
 	// PlainAddress needs no TLS or SASL. Only Apache has one.
 	PlainAddress string
+
+	delay atomic.Int64
 }
+
+// AnswerAfter makes kfake slow to take messages.
+func (b *Broker) AnswerAfter(delay time.Duration) { b.delay.Store(int64(delay)) }
 
 // Fake starts kfake, which speaks Kafka's protocol, without TLS or SASL.
 func Fake(t testing.TB) *Broker { return fake(t) }
@@ -49,14 +57,17 @@ func fake(t testing.TB, options ...kfake.Opt) *Broker {
 	port := freePort(t)
 	options = append(options, kfake.Ports(port), kfake.DataDir(t.TempDir()))
 	var cluster *kfake.Cluster
-	broker := &Broker{
-		Kafka: relay.Kafka{Brokers: []string{loopback(port)}},
-		Start: func() {
-			var err error
-			cluster, err = kfake.NewCluster(options...)
-			apitest.NoError(t, err)
-		},
-		Stop: func() { cluster.Close() },
+	broker := &Broker{Kafka: relay.Kafka{Brokers: []string{loopback(port)}}, Stop: func() { cluster.Close() }}
+	broker.Start = func() {
+		started, err := kfake.NewCluster(options...)
+		apitest.NoError(t, err)
+		started.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (_ kmsg.Response, _ error, handled bool) {
+			if delay := time.Duration(broker.delay.Load()); delay > 0 {
+				started.SleepControl(func() { time.Sleep(delay) })
+			}
+			return nil, nil, false
+		})
+		cluster = started
 	}
 	broker.Start()
 	t.Cleanup(broker.Stop)

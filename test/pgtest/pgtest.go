@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/dev/localpg"
@@ -61,7 +60,7 @@ func EmptyDatabase(t testing.TB) string {
 }
 
 // Connect opens a pool that closes with the test.
-func Connect(t testing.TB, url string) *pgxpool.Pool {
+func Connect(t testing.TB, url string) *database.DB {
 	t.Helper()
 	pool, err := database.Connect(t.Context(), url)
 	if err != nil {
@@ -72,7 +71,7 @@ func Connect(t testing.TB, url string) *pgxpool.Pool {
 }
 
 // Migrated returns a pool on a new database with the service's schema.
-func Migrated(t testing.TB) *pgxpool.Pool {
+func Migrated(t testing.TB) *database.DB {
 	t.Helper()
 	pool := Connect(t, EmptyDatabase(t))
 	if err := migrations.Apply(t.Context(), pool); err != nil {
@@ -107,4 +106,19 @@ func administer(t testing.TB, statement string) {
 	if _, err := conn.Exec(ctx, statement); err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Hold runs a statement in a transaction on a connection of its own, and keeps its locks until release or the test's end.
+func Hold(t testing.TB, db *database.DB, statement string) (release func()) {
+	t.Helper()
+	conn, err := pgx.ConnectConfig(t.Context(), db.Pool.Config().ConnConfig)
+	if err != nil {
+		t.Fatal(err)
+	}
+	release = func() { _ = conn.Close(context.Background()) }
+	t.Cleanup(release)
+	if _, err := conn.Exec(t.Context(), "begin; "+statement); err != nil {
+		t.Fatal(err)
+	}
+	return release
 }

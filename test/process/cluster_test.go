@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgxpool"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/subscription"
@@ -24,7 +24,7 @@ import (
 type cluster struct {
 	t      testing.TB
 	env    []string
-	db     *pgxpool.Pool
+	db     *database.DB
 	broker *kafkatest.Broker
 	admin  Client
 	codes  sync.Map
@@ -114,8 +114,7 @@ func (c *cluster) awaitReaders() {
 	NoError(c.t, err)
 	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
 		Eventually(c.t, "the "+string(name)+" has caught up", func() bool {
-			at, err := subscription.Checkpoint(c.t.Context(), c.db, name)
-			return err == nil && !at.Before(head)
+			return HasCaughtUp(c.t.Context(), c.db, name, head)
 		})
 	}
 }

@@ -50,7 +50,7 @@ var faults = map[string]func(*storm, *replica){
 		status, _ := fetch(s.t, "GET", victim.opsURL+"/readyz")
 		Equal(s.t, "/readyz", status, 503)
 		s.postgres.start()
-		s.db.Reset()
+		s.db.Pool.Reset()
 	},
 	"Kafka down": func(s *storm, _ *replica) {
 		s.broker.Stop()
@@ -72,16 +72,21 @@ var faults = map[string]func(*storm, *replica){
 	},
 }
 
-func TestTheInvariantsHoldThroughFaultsUnderLoad(t *testing.T) {
-	s := &storm{postgres: startOwnPostgres(t)}
-	s.cutter = startCutter(t, s.postgres.URL("postgres"))
-	s.cluster = newClusterOn(t, s.postgres.URL("postgres"), "IDENTITY_DATABASE_URL="+s.cutter.url)
-	s.replicas = []*replica{s.serve(), s.serve()}
+func newStorm(t *testing.T, c *cluster) *storm {
+	s := &storm{cluster: c, replicas: []*replica{c.serve(), c.serve()}}
 	both := []*Client{&s.replicas[0].Client, &s.replicas[1].Client}
 	for i, replicas := range [][]*Client{both[:1], both[1:], both, both, both, both} {
 		s.people = append(s.people, &person{t: t, phone: NewPhone(), random: rand.New(rand.NewPCG(*faultSeed, uint64(i))),
 			replicas: replicas, answers: &s.answers})
 	}
+	return s
+}
+
+func TestTheInvariantsHoldThroughFaultsUnderLoad(t *testing.T) {
+	server := startOwnPostgres(t)
+	cutter := startCutter(t, server.URL("postgres"))
+	s := newStorm(t, newClusterOn(t, server.URL("postgres"), "IDENTITY_DATABASE_URL="+cutter.url))
+	s.postgres, s.cutter = server, cutter
 
 	random, names := rand.New(rand.NewPCG(*faultSeed, 99)), slices.Sorted(maps.Keys(faults))
 	for n := 0; n < *faultCount && !t.Failed(); n++ {
@@ -102,7 +107,7 @@ func (s *storm) awaitMore(counter *atomic.Int64, n int64) {
 }
 
 func (s *storm) inTransaction(statement string, while func()) {
-	tx, err := s.db.Begin(s.t.Context())
+	tx, err := s.db.Pool.Begin(s.t.Context())
 	NoError(s.t, err)
 	defer tx.Rollback(s.t.Context())
 	_, err = tx.Exec(s.t.Context(), statement)

@@ -20,18 +20,24 @@ type ownPostgres struct {
 	config localpg.Config
 }
 
-func startOwnPostgres(t *testing.T) *ownPostgres {
+func newOwnPostgres(t *testing.T) *ownPostgres {
 	port, err := machine.FreePort()
 	NoError(t, err)
-	p := &ownPostgres{t: t, config: localpg.Config{Dir: t.TempDir(), Port: port, Password: "test", Notices: os.Stderr}}
+	return &ownPostgres{t: t, config: localpg.Config{Dir: t.TempDir(), Port: port, Password: "test", Notices: os.Stderr}}
+}
+
+func startOwnPostgres(t *testing.T) *ownPostgres {
+	p := newOwnPostgres(t)
 	p.start()
-	t.Cleanup(func() { p.Stop() })
 	return p
 }
 
 func (p *ownPostgres) start() {
 	server, err := localpg.Start(p.t.Context(), p.config)
 	NoError(p.t, err)
+	if p.Server == nil {
+		p.t.Cleanup(func() { p.Stop() })
+	}
 	p.Server = server
 }
 

@@ -1,13 +1,16 @@
 package process
 
 import (
+	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
-	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 	"pin.internal/identity/test/pgtest"
 )
 
@@ -50,17 +53,31 @@ func TestADumpCarriesOnInANewCluster(t *testing.T) {
 
 // It follows the runbook for a restore to an earlier time.
 func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
+	for _, tool := range []string{"curl", "jq", "openssl"} {
+		machine.Program(t, tool)
+	}
 	url := pgtest.EmptyDatabase(t)
 	c := newClusterOn(t, url)
 	r := c.serve()
-	thief, erased := r.NewUser(), r.NewUser()
+	thief, erased, blocked, pardoned, reset := r.NewUser(), r.NewUser(), r.NewUser(), r.NewUser(), r.NewUser()
+	act := func(d Device, action string) { r.Admin("POST", "/users/"+d.UserID+"/"+action, "").Want(200) }
+	act(pardoned, "security/reset")
+	for _, d := range []Device{r.SignIn(pardoned.Phone), reset} {
+		r.Set(d, "pin-code", Object("pinCode", "739184")).Want(204)
+	}
 	c.awaitReaders()
-	dump := pgtest.Dump(t, url)
+	backedUp, dump := time.Now().In(time.FixedZone("", -5*3600-1800)).Format(time.RFC3339Nano), pgtest.Dump(t, url)
+	act(blocked, "block")
+	act(pardoned, "block")
+	act(pardoned, "unblock")
+	act(reset, "security/reset")
+	act(r.NewUser(), "block")
 	r.Revoke(thief.UserID, "").Want(200)
 	r.Admin("DELETE", "/users/"+erased.UserID+"?mode=erase", "").Want(200)
 	forgotten := r.SignIn(thief.Phone)
 	c.awaitReaders()
 
+	logs := writeFile(t, "replica.log", r.output())
 	r, url = c.restore(t, r, dump)
 	thief = r.Refresh(thief) // the danger is real
 	Equal(t, "the erased number is back", r.Me(erased).PhoneNumber, erased.Phone)
@@ -68,17 +85,24 @@ func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 	everyone := writeFile(t, "everyone.txt", psql(t, url, "", "-c", "select user_id from vault"))
 	r.run("sessions", "revoke", "--users-file", everyone, "--reason", "Restore", "--yes").wantExit(0)
 	r.run("keys", "rotate", "--emergency").wantExit(0)
-	for _, message := range c.broker.Read(t, relay.UsersTopic) {
-		if message.Value == nil {
-			r.Admin("DELETE", "/users/"+message.Key+"?mode=erase", "").Want(200)
-		}
+	for range 2 {
+		repeat := exec.Command("../../deploy/repeat-admin-changes.sh", backedUp, logs)
+		repeat.Env = append(os.Environ(), r.env...)
+		start(t, repeat).wantExit(0).wantOutput("erase-user "+erased.UserID+": done", "not in the backup")
 	}
+	standing := func(d Device) string {
+		profile := As[Profile](r.Admin("GET", "/users/"+d.UserID, "").Want(200))
+		return fmt.Sprint(profile.Status, " PIN:", profile.HasPinCode)
+	}
+	Equal(t, "accounts", []string{standing(blocked), standing(pardoned), standing(reset)},
+		[]string{"Blocked PIN:false", "Active PIN:true", "Active PIN:false"})
+	Equal(t, "changes of status", c.count(`select count(*) from events where type = 'UserStatusChangedEvent'`), 3)
 
 	for _, d := range []Device{thief, erased, forgotten} {
 		r.WantSignedOut(d)
 		r.Do("GET", MePath, "", Bearer(d.Access)).Want(401)
 	}
-	Equal(t, "keys left", c.count(`select count(*) from vault`), 1)
+	Equal(t, "keys left", c.count(`select count(*) from vault`), 4)
 }
 
 func TestServeRefusesALogThatIsOlderThanItsCheckpointsOrAKeyringWithGaps(t *testing.T) {

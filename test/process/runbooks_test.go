@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
@@ -26,6 +27,7 @@ func TestStatusNamesWhatIsWrongAndWhatToDo(t *testing.T) {
 	r.stop(syscall.SIGTERM)
 	_, err := c.db.Exec(t.Context(),
 		`update keyring set created_at = now() - interval '200 days'; update readers set position = default where name = 'projector';
+		update readers set position = default where name = 'relay';
 		update events set metadata = regexp_replace(metadata, '"at":"[^"]*"',
 			'"at":"' || $$`+time.Now().Add(-time.Hour).Format(time.RFC3339)+`$$ || '"')`)
 	NoError(t, err)
@@ -34,6 +36,46 @@ func TestStatusNamesWhatIsWrongAndWhatToDo(t *testing.T) {
 	r.run("projections", "rebuild").wantExit(0)
 	r.run("status").wantExit(1).wantOutput("ok   Projector", "BAD  Replicas")
 	r.run("status", "--database-url", "postgres://"+freeAddress(t)+"/none").wantExit(1).wantOutput("BAD  Postgres", "Nobody can sign in")
+}
+
+// It follows the runbook for a damaged stream.
+func TestADamagedStreamIsReportedUntilItIsDealtWith(t *testing.T) {
+	c := newCluster(t)
+	r := c.serve()
+	d := r.NewUser()
+	r.Sessions(d.UserID, "")
+	r.stop(syscall.SIGTERM)
+	_, err := c.db.Exec(t.Context(), `insert into events
+		select position + 100, revision + 1, gen_random_uuid(), stream, 'UserErasedEvent', metadata, '{}'
+		from events where type in ('UserSignedInEvent', 'AdminAccessedEvent')`)
+	NoError(t, err)
+	r.restart()
+	Equal(t, "another user's sessions", len(r.Sessions(r.NewUser().UserID, "")), 1)
+	Equal(t, "keys", c.count(`select count(*) from vault`), 2)
+
+	r.run("status").wantExit(1).wantOutput("BAD  Streams      2 streams damaged", "identity damage list", "ok   Projector")
+	r.run("damage", "list").wantExit(0).wantOutput("user-"+d.UserID, "admin-"+r.AdminID, "the hash chain is broken")
+	r.run("ledger", "export", d.UserID, "-o", "evidence.jsonl").wantExit(1).wantOutput("Exported and signed 4 events")
+	r.Admin("POST", "/users/"+d.UserID+"/security/reset", "").Want(200)
+	r.run("damage", "acknowledge", "admin-"+r.AdminID, "user-0").wantExit(1).wantOutput("Acknowledged admin-", `"user-0" is not in`)
+	r.run("status").wantExit(0)
+	Equal(t, "the owner's account", r.SignIn(d.Phone).UserID, d.UserID)
+	r.run("ledger", "verify", d.UserID).wantExit(1)
+}
+
+func TestStatusNamesARefusedMessageAndRepublishWaitsForKafka(t *testing.T) {
+	c := newCluster(t)
+	r := c.serve()
+	d := r.NewUser()
+	c.awaitReaders()
+	c.broker.Configure(t, relay.UsersTopic, "max.message.bytes", "1")
+	r.run("kafka", "republish").wantExit(1).wantOutput("Queued 1 user", "refuses 1 message")
+	r.run("status").wantExit(1).wantOutput("BAD  Messages", "of user "+d.UserID, "max.message.bytes", "ok   Relay")
+
+	c.broker.Configure(t, relay.UsersTopic, "max.message.bytes", "")
+	Eventually(t, "the outbox is empty", func() bool { return c.count(`select count(*) from outbox`) == 0 })
+	r.run("kafka", "republish").wantExit(0).wantOutput("Kafka has them all")
+	Equal(t, "messages", len(c.broker.Read(t, relay.UsersTopic)), 2)
 }
 
 // It follows the runbook for a rolling upgrade.

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/keys/seal"
 )
@@ -42,7 +42,7 @@ type Client struct {
 
 // Register keeps clients in Postgres. Secrets are random, so a keyed hash is enough for them.
 type Register struct {
-	DB  *pgxpool.Pool
+	DB  *database.DB
 	Key seal.MAC
 }
 
@@ -81,7 +81,7 @@ func (r Register) Remove(ctx context.Context, name string) error {
 
 // List returns every client, by name.
 func (r Register) List(ctx context.Context) ([]Client, error) {
-	rows, _ := r.DB.Query(ctx, selectClients+` order by id`)
+	rows := r.DB.Query(ctx, selectClients+` order by id`)
 	return pgx.CollectRows(rows, scanClient)
 }
 
@@ -100,7 +100,7 @@ func (r Register) find(ctx context.Context, name string, proven func(Client) boo
 	if !validName.MatchString(name) {
 		return Client{}, fault.Unauthorized
 	}
-	rows, _ := r.DB.Query(ctx, selectClients+` where id = $1`, name)
+	rows := r.DB.Query(ctx, selectClients+` where id = $1`, name)
 	client, err := pgx.CollectOneRow(rows, scanClient)
 	if errors.Is(err, pgx.ErrNoRows) || err == nil && !proven(client) {
 		return Client{}, fault.Unauthorized

@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/argon2"
 
 	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/throttle"
 )
 
 // Hash is an Argon2id hash as a PHC string. The empty one matches nothing.
@@ -41,19 +41,15 @@ var (
 
 // Hasher runs Argon2id a few at a time, since each run takes a core and 19 MiB.
 // Callers beyond its queue are refused at once with fault.Unavailable.
-type Hasher struct {
-	running  chan struct{}
-	admitted atomic.Int64
-	capacity int64
-}
+type Hasher struct{ gate throttle.Gate }
 
 // NewHasher returns a Hasher with so many workers and places to wait.
 func NewHasher(workers, queue int) *Hasher {
-	return &Hasher{running: make(chan struct{}, workers), capacity: int64(workers + queue)}
+	return &Hasher{throttle.NewGate(workers, queue)}
 }
 
 // Pending counts the hashes that run or wait.
-func (h *Hasher) Pending() int64 { return h.admitted.Load() }
+func (h *Hasher) Pending() int { return h.gate.Pending() }
 
 // Hash hashes a new secret.
 func (h *Hasher) Hash(ctx context.Context, text Text) (Hash, error) {
@@ -89,15 +85,10 @@ func (h *Hasher) Matches(ctx context.Context, hash Hash, guess Text) (bool, erro
 }
 
 func (h *Hasher) derive(ctx context.Context, text Text, salt []byte, c cost) ([]byte, error) {
-	defer h.admitted.Add(-1)
-	if h.admitted.Add(1) > h.capacity {
+	leave, err := h.gate.Enter(ctx)
+	if err != nil {
 		return nil, errBusy
 	}
-	select {
-	case h.running <- struct{}{}:
-		defer func() { <-h.running }()
-	case <-ctx.Done():
-		return nil, errBusy
-	}
+	defer leave()
 	return argon2.IDKey([]byte(text), salt, c.passes, c.memoryKiB, c.lanes, digestSize), nil
 }

@@ -46,21 +46,21 @@ func TestAHashIsAStrongPHCStringThatMatchesOnlyItsSecret(t *testing.T) {
 
 func TestAMissingHashWaitsItsTurnAndTheExcessIsRefused(t *testing.T) {
 	hasher := NewHasher(1, 1)
-	hasher.running <- struct{}{} // the one worker is busy
+	if _, err := hasher.gate.Enter(t.Context()); err != nil { // the one worker is busy
+		t.Fatal(err)
+	}
 	ctx, giveUp := context.WithCancel(t.Context())
 	queued := make(chan error)
-	for range 2 {
-		go func() {
-			_, err := hasher.Matches(ctx, "", "guess")
-			queued <- err
-		}()
-	}
+	go func() {
+		_, err := hasher.Matches(ctx, "", "guess")
+		queued <- err
+	}()
 	for hasher.Pending() < 2 {
 		runtime.Gosched()
 	}
 	_, excess := hasher.Hash(ctx, "one too many")
 	giveUp()
-	for _, err := range []error{excess, <-queued, <-queued} {
+	for _, err := range []error{excess, <-queued} {
 		if !errors.Is(err, fault.Unavailable) {
 			t.Errorf("got %v", err)
 		}

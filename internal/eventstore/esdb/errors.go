@@ -3,6 +3,7 @@ package esdb
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	client "github.com/EventStore/EventStore-Client-Go/v4/esdb"
 	"google.golang.org/grpc/codes"
@@ -35,6 +36,11 @@ func translate(err error) error {
 // status NotFound, as a follower's refusal does. The client gives both one code.
 func isUnknownStream(err error) bool {
 	return hasCode(err, client.ErrorCodeResourceNotFound) && status.Code(err) != codes.NotFound
+}
+
+// isInvalidPosition also knows the answer of servers up to 23.10, which have no status for it.
+func isInvalidPosition(err error) bool {
+	return status.Code(err) == codes.InvalidArgument || err != nil && strings.Contains(err.Error(), "ReadAllResult")
 }
 
 func hasCode(err error, code client.ErrorCode) bool {

@@ -7,19 +7,22 @@ import (
 	"io"
 	"iter"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
 	client "github.com/EventStore/EventStore-Client-Go/v4/esdb"
 	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
 )
 
 const (
-	callTimeout = 5 * time.Second
-	quietPeriod = 2 * time.Second
+	callTimeout     = 5 * time.Second
+	quietPeriod     = 2 * time.Second
+	parallelFetches = 8
 )
 
 // Store is an eventstore.Store.
@@ -41,7 +44,7 @@ func Open(url string, log *slog.Logger) (*Store, error) {
 // Close ends all calls and subscriptions with ErrUnavailable, and hangs up.
 func (s *Store) Close() { s.clients.close() }
 
-// Append implements eventstore.Store.
+// Append implements eventstore.Store. It ignores Follows: a cluster acknowledges only what a majority has, so no failover changes history.
 func (s *Store) Append(ctx context.Context, records []eventstore.Record) error {
 	stream, options := records[0].Stream, client.AppendToStreamOptions{ExpectedRevision: client.NoStream{}}
 	if first := records[0].Revision; first > 0 {
@@ -60,6 +63,9 @@ func (s *Store) Append(ctx context.Context, records []eventstore.Record) error {
 	return err
 }
 
+// Confirm implements eventstore.Store. The server shows an event only once a majority has it.
+func (s *Store) Confirm(context.Context) error { return nil }
+
 // Read implements eventstore.Store.
 func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[eventstore.Record, error] {
 	return eventstore.ReadPages(from, func(from uint64) ([]eventstore.Record, error) {
@@ -77,6 +83,41 @@ func (s *Store) Last(ctx context.Context, stream string) (eventstore.Record, err
 		return eventstore.Record{}, eventstore.ErrEmpty
 	}
 	return page[0], nil
+}
+
+// Fetch implements eventstore.Store.
+func (s *Store) Fetch(ctx context.Context, places []eventstore.Place) (map[eventstore.Place]eventstore.Record, error) {
+	pages := make([][]eventstore.Record, len(places))
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(parallelFetches)
+	for i, place := range places {
+		reads.Go(func() (err error) {
+			pages[i], err = s.readStream(ctx, place.Stream, client.ReadStreamOptions{From: client.Revision(place.Revision)}, 1)
+			return err
+		})
+	}
+	err := reads.Wait()
+	found := map[eventstore.Place]eventstore.Record{}
+	for _, record := range slices.Concat(pages...) {
+		found[record.Place()] = record
+	}
+	return found, err
+}
+
+// IDAt implements eventstore.Store.
+func (s *Store) IDAt(ctx context.Context, at eventstore.Position) (id.Event, error) {
+	head, err := s.Head(ctx)
+	if err != nil || head.Before(at) || at.Commit < at.Prepare {
+		return id.Event{}, err
+	}
+	page, err := s.readAllFrom(ctx, at, 1)
+	if isInvalidPosition(err) || err == nil && (len(page) == 0 || page[0].Position != at) {
+		return id.Event{}, nil
+	}
+	if err != nil {
+		return id.Event{}, err
+	}
+	return page[0].ID, nil
 }
 
 // Head implements eventstore.Store. The head may be an event of the server's own.

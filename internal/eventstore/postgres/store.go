@@ -3,37 +3,36 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"iter"
+	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
 )
 
-const (
-	callTimeout = 5 * time.Second
-
-	// Subscribers poll: NOTIFY would serialise commits a second time, and LISTEN
-	// does not survive a connection pooler. The pause also fills their batches.
-	busyPause = 10 * time.Millisecond
-	idlePause = 20 * time.Millisecond
-)
+const callTimeout = 5 * time.Second
 
 // Store is an eventstore.Store.
 type Store struct {
-	db     *pgxpool.Pool
+	db     *database.DB
 	writer groupWriter
 }
 
 // New returns the log in a migrated database.
-func New(db *pgxpool.Pool) *Store {
+func New(db *database.DB) *Store {
 	return &Store{db: db, writer: groupWriter{db: db}}
 }
 
 // Append implements eventstore.Store.
 func (s *Store) Append(ctx context.Context, records []eventstore.Record) error {
+	if len(records) > 0 && records[len(records)-1].Revision > math.MaxInt64 { // it would fail its whole group
+		return fmt.Errorf("%s has no revision left", records[0].Stream)
+	}
 	select {
 	case err := <-s.writer.submit(ctx, records):
 		return err
@@ -41,6 +40,10 @@ func (s *Store) Append(ctx context.Context, records []eventstore.Record) error {
 		return eventstore.Unavailable(ctx.Err())
 	}
 }
+
+// Confirm implements eventstore.Store. A commit that was cancelled while it waited for a
+// synchronous standby is visible on the primary alone. A later commit waits for that one too.
+func (s *Store) Confirm(ctx context.Context) error { return s.Append(ctx, nil) }
 
 // Read implements eventstore.Store.
 func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[eventstore.Record, error] {
@@ -51,7 +54,7 @@ func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[
 
 // Last implements eventstore.Store.
 func (s *Store) Last(ctx context.Context, stream string) (eventstore.Record, error) {
-	page, err := s.query(ctx, `where stream = $1 order by revision desc limit 1`, stream)
+	page, err := s.query(ctx, `where stream = $1 and revision >= 0 order by revision desc limit 1`, stream)
 	if err != nil {
 		return eventstore.Record{}, err
 	}
@@ -59,6 +62,34 @@ func (s *Store) Last(ctx context.Context, stream string) (eventstore.Record, err
 		return eventstore.Record{}, eventstore.ErrEmpty
 	}
 	return page[0], nil
+}
+
+// Fetch implements eventstore.Store.
+func (s *Store) Fetch(ctx context.Context, places []eventstore.Place) (map[eventstore.Place]eventstore.Record, error) {
+	streams, revisions := make([]string, len(places)), make([]uint64, len(places))
+	for i, place := range places {
+		streams[i], revisions[i] = place.Stream, place.Revision
+	}
+	// The limit keeps the planner to one look-up in the index for each place, even while the table is small.
+	page, err := s.queryFrom(ctx, `unnest($1::text[], $2::bigint[]) as place (s, r),
+		lateral (select * from events where stream = s and revision = r limit 1) events`, streams, revisions)
+	found := make(map[eventstore.Place]eventstore.Record, len(page))
+	for _, record := range page {
+		found[record.Place()] = record
+	}
+	return found, err
+}
+
+// IDAt implements eventstore.Store.
+func (s *Store) IDAt(ctx context.Context, at eventstore.Position) (id.Event, error) {
+	if at.Commit > math.MaxInt64 || at.Prepare != 0 {
+		return id.Event{}, nil
+	}
+	page, err := s.query(ctx, `where position = $1`, at.Commit)
+	if len(page) == 0 {
+		return id.Event{}, err
+	}
+	return page[0].ID, nil
 }
 
 // Head implements eventstore.Store.
@@ -79,39 +110,19 @@ func (s *Store) ReadAll(ctx context.Context, after eventstore.Position) (eventst
 	return eventstore.Batch{Records: page, End: page[len(page)-1].Position}, nil
 }
 
-// Subscribe implements eventstore.Store.
-func (s *Store) Subscribe(ctx context.Context, after eventstore.Position) iter.Seq2[eventstore.Batch, error] {
-	return func(yield func(eventstore.Batch, error) bool) {
-		for end := after; ; {
-			pause, written := idlePause, s.writer.nextWrite()
-			page, err := s.query(ctx, `where position > $1 order by position limit $2`, end.Commit, eventstore.PageSize)
-			if err != nil {
-				yield(eventstore.Batch{}, err)
-				return
-			}
-			if len(page) > 0 {
-				end, pause, written = page[len(page)-1].Position, busyPause, nil
-				if !yield(eventstore.Batch{Records: page, End: end}, nil) {
-					return
-				}
-			}
-			if len(page) < eventstore.PageSize {
-				select {
-				case <-time.After(pause):
-				case <-written:
-				case <-ctx.Done():
-				}
-			}
-		}
-	}
+func (s *Store) query(ctx context.Context, clauses string, args ...any) ([]eventstore.Record, error) {
+	return s.queryFrom(ctx, "events "+clauses, args...)
 }
 
-func (s *Store) query(ctx context.Context, clauses string, args ...any) ([]eventstore.Record, error) {
+// queryFrom reads a negative number, which only damage can be, as 0. Failing on it would stop every reader.
+func (s *Store) queryFrom(ctx context.Context, source string, args ...any) ([]eventstore.Record, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	rows, _ := s.db.Query(ctx, `select position, stream, revision, id, type, metadata, data from events `+clauses, args...)
+	rows := s.db.Query(ctx, `select position, stream, revision, id, type, metadata, data from `+source, args...)
 	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r eventstore.Record, err error) {
-		err = row.Scan(&r.Position.Commit, &r.Stream, &r.Revision, &r.ID, &r.Type, &r.Metadata, &r.Data)
+		var position, revision int64
+		err = row.Scan(&position, &r.Stream, &revision, &r.ID, &r.Type, &r.Metadata, &r.Data)
+		r.Position.Commit, r.Revision = uint64(max(position, 0)), uint64(max(revision, 0))
 		return r, err
 	})
 	if err != nil {

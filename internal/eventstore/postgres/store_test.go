@@ -23,7 +23,7 @@ func TestConformance(t *testing.T) {
 func TestNoAppendOvertakesATransactionThatCommitsLate(t *testing.T) {
 	ctx, db := t.Context(), pgtest.Migrated(t)
 	store := postgres.New(db)
-	late, err := db.Begin(ctx)
+	late, err := db.Pool.Begin(ctx)
 	if err != nil {
 		t.Fatal(err)
 	}

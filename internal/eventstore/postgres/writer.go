@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
 )
@@ -17,7 +17,7 @@ const maxGroup = 256
 // groupWriter commits appends in groups: those that arrive while one call is
 // in flight go together in the next, and share its lock and its flush to disk.
 type groupWriter struct {
-	db *pgxpool.Pool
+	db *database.DB
 
 	mu       sync.Mutex
 	waiting  []pendingAppend
@@ -50,7 +50,13 @@ type pendingAppend struct {
 	verdict   chan error
 }
 
-func (p pendingAppend) stream() string { return p.records[0].Stream }
+// stream is empty for a confirmation, which has no records.
+func (p pendingAppend) stream() string {
+	if len(p.records) == 0 {
+		return ""
+	}
+	return p.records[0].Stream
+}
 
 func (w *groupWriter) submit(ctx context.Context, records []eventstore.Record) <-chan error {
 	pending := pendingAppend{records: records, abandoned: ctx.Err, verdict: make(chan error, 1)}
@@ -94,7 +100,7 @@ func (w *groupWriter) nextGroup() []pendingAppend {
 		case taken[pending.stream()] || len(group) == maxGroup:
 			later = append(later, pending)
 		default:
-			taken[pending.stream()] = true
+			taken[pending.stream()] = len(pending.records) > 0
 			group = append(group, pending)
 		}
 	}
@@ -104,21 +110,22 @@ func (w *groupWriter) nextGroup() []pendingAppend {
 
 func (w *groupWriter) write(group []pendingAppend) (conflicts []string, err error) {
 	var (
-		opens          []bool
-		streams, types []string
-		revisions      []uint64
-		ids            []id.Event
-		metadata, data [][]byte
+		opens                   []bool
+		streams, types          []string
+		revisions               []uint64
+		ids                     []id.Event
+		metadata, data, follows [][]byte
 	)
 	for _, pending := range group {
 		for i, r := range pending.records {
 			opens, streams, revisions = append(opens, i == 0), append(streams, r.Stream), append(revisions, r.Revision)
 			ids, types = append(ids, r.ID), append(types, r.Type)
-			metadata, data = append(metadata, r.Metadata), append(data, r.Data)
+			metadata, data, follows = append(metadata, r.Metadata), append(data, r.Data), append(follows, r.Follows)
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
-	rows, _ := w.db.Query(ctx, `select append_events($1, $2, $3, $4, $5, $6, $7)`, opens, streams, revisions, ids, types, metadata, data)
+	rows := w.db.Query(ctx, `select append_events($1, $2, $3, $4, $5, $6, $7, $8)`,
+		opens, streams, revisions, ids, types, metadata, data, follows)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }

@@ -31,6 +31,7 @@ func Run(t *testing.T, open func(t *testing.T) (a, b eventstore.Store)) {
 		"one of many rivals wins":                 oneRivalWins,
 		"subscribers skip nothing and agree":      subscribersSkipNothing,
 		"the whole log is read between positions": readBetween,
+		"records are found by place and position": findRecords,
 		"a subscription resumes after a position": subscriptionResumes,
 		"an idle subscription reaches the head":   idleSubscriptionReachesHead,
 		"a subscription ends with its context":    subscriptionEnds,
@@ -231,6 +232,24 @@ func subscriptionResumes(t *testing.T, a, b eventstore.Store) {
 	}
 	if diff := cmp.Diff(all[2:], follow(t, b, all[1].Position, stream, 2)); diff != "" {
 		t.Errorf("from the middle of an append (-want +got):\n%s", diff)
+	}
+}
+
+func findRecords(t *testing.T, a, b eventstore.Store) {
+	stream, start := NewStream(), head(t, a)
+	mustAppend(t, a, Records(stream, 0, 3))
+	all := follow(t, a, start, stream, 3)
+	found, err := b.Fetch(t.Context(), []eventstore.Place{all[2].Place(), {Stream: stream, Revision: 3}, {Stream: NewStream()},
+		all[0].Place()})
+	want := map[eventstore.Place]eventstore.Record{all[0].Place(): all[0], all[2].Place(): all[2]}
+	if diff := cmp.Diff(want, found); errors.Join(err, b.Confirm(t.Context())) != nil || diff != "" {
+		t.Errorf("Fetch: %v (-want +got):\n%s", err, diff)
+	}
+	between := eventstore.Position{Commit: all[1].Position.Commit + 1, Prepare: all[1].Position.Commit + 1}
+	for at, want := range map[eventstore.Position]id.Event{all[1].Position: all[1].ID, between: {}, {Commit: math.MaxUint64}: {}} {
+		if got, err := b.IDAt(t.Context(), at); err != nil || got != want {
+			t.Errorf("IDAt(%s) = %s, %v; want %s", at, got, err, want)
+		}
 	}
 }
 

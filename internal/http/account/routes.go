@@ -2,6 +2,7 @@
 package account
 
 import (
+	"context"
 	"net/http"
 
 	"pin.internal/identity/internal/auth/token"
@@ -22,18 +23,41 @@ func Routes(s *web.Server) []web.Route {
 		a.route(http.MethodPut, "/password", a.setPassword),
 		a.route(http.MethodPut, "/two-factor", a.setTwoFactor),
 		a.route(http.MethodGet, "/sessions", a.listDevices),
-		a.route(http.MethodDelete, "/sessions/{sessionId}", a.endDevice),
+		a.endingSessions(http.MethodDelete, "/sessions/{sessionId}", a.endDevice),
 	}
 }
 
-// route runs h only for a valid access token whose device is still signed in.
+// route runs h only for a valid access token whose device is still signed in. Any method but GET counts against the user's write limit.
 func (a *api) route(method, path string, h handler) web.Route {
-	return a.evenIfRevoked(method, path, func(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-		if err := a.Commands.Authorize(r.Context(), bearer); err != nil {
+	if method == http.MethodGet {
+		return a.evenIfRevoked(method, path, after(a.Commands.Authorize, h))
+	}
+	return a.evenIfRevoked(method, path, after(a.authorizeWrite, h))
+}
+
+// endingSessions is route for one that does nothing else. It has no limit, and goes before the user's other requests.
+func (a *api) endingSessions(method, path string, h handler) web.Route {
+	return a.evenIfRevoked(method, path, after(a.Commands.AuthorizeEnding, h))
+}
+
+// authorizeWrite refuses a flood before it costs a read, but lets no revoked token use up the owner's allowance.
+func (a *api) authorizeWrite(ctx context.Context, bearer token.Bearer) error {
+	if err := a.PerUser.Check(bearer.User); err != nil {
+		return err
+	}
+	if err := a.Commands.Authorize(ctx, bearer); err != nil {
+		return err
+	}
+	return a.PerUser.Take(bearer.User)
+}
+
+func after(authorize func(context.Context, token.Bearer) error, h handler) handler {
+	return func(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+		if err := authorize(r.Context(), bearer); err != nil {
 			return err
 		}
 		return h(w, r, bearer)
-	})
+	}
 }
 
 // evenIfRevoked checks only the token's signature and claims.

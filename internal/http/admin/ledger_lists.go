@@ -38,7 +38,7 @@ func readFilter(f web.Findings, p map[string]string) projections.Filter {
 	filter := projections.Filter{
 		Reason: web.OneOf(f, "reason", p["reason"], events.Reasons),
 		Order:  web.OneOf(f, "order", p["order"], projections.Orders),
-		After:  f.Cursor(p["cursor"]).Position,
+		After:  f.Cursor(p["cursor"]),
 		Limit:  web.LookAhead(f.Limit(p["limit"])),
 	}
 	filter.From, filter.To = readPeriod(f, p)
@@ -64,7 +64,7 @@ func (a *api) listRevocations(w http.ResponseWriter, r *http.Request, admin comm
 	ctx, waiting, cancel := web.WaitUpTo(w, r, wait)
 	defer cancel()
 	if wait > 0 {
-		a.ReadModels.AwaitRevocation(waiting, filter.After)
+		a.ReadModels.AwaitRevocation(waiting, filter.After.Position)
 	}
 
 	access := events.AdminAccessed{Operation: events.ReadRevocations, UserID: filter.User, SessionID: filter.Session}

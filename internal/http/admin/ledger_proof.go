@@ -93,9 +93,9 @@ func (a *api) checkTips(w http.ResponseWriter, r *http.Request, admin commands.A
 	if err := f.Err(); err != nil {
 		return err
 	}
-	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
+	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
 	return audited(ctx, a, w, admin, events.AdminAccessed{Operation: events.VerifyLedger}, func() (ledger.Report, error) {
-		return a.Ledger.CheckTips(ctx, form.Tips)
+		return a.Ledger.CheckTips(wanted, form.Tips)
 	})
 }

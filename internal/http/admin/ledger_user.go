@@ -11,7 +11,7 @@ import (
 	"pin.internal/identity/internal/ledger"
 )
 
-// replayTime is the extra time for folding a long stream from its start.
+// replayTime is the extra time for folding a long stream from its start. A replay also ends when its caller hangs up.
 const replayTime = 30 * time.Second
 
 func (a *api) readTimeline(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
@@ -25,10 +25,10 @@ func (a *api) readTimeline(w http.ResponseWriter, r *http.Request, admin command
 	if err := f.Err(); err != nil {
 		return err
 	}
-	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
+	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
 	return audited(ctx, a, w, admin, events.AdminAccessed{Operation: events.ReadTimeline, UserID: q.User}, func() (ledger.Timeline, error) {
-		return a.Ledger.Timeline(ctx, q)
+		return a.Ledger.Timeline(wanted, q)
 	})
 }
 
@@ -42,9 +42,9 @@ func (a *api) readState(w http.ResponseWriter, r *http.Request, admin commands.A
 	if given == "" {
 		at = a.Now()
 	}
-	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
+	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
 	return audited(ctx, a, w, admin, events.AdminAccessed{Operation: events.ReadState, UserID: userID}, func() (ledger.State, error) {
-		return a.Ledger.StateAt(ctx, userID, at)
+		return a.Ledger.StateAt(wanted, userID, at)
 	})
 }

@@ -74,7 +74,7 @@ func (a *api) listSessions(w http.ResponseWriter, r *http.Request, admin command
 
 	access := events.AdminAccessed{Operation: events.ListSessions, UserID: q.User}
 	return audited(r.Context(), a, w, admin, access, func() (web.Page[sessionBody], error) {
-		if _, err := a.Commands.User(r.Context(), q.User); err != nil {
+		if _, err := a.Commands.User(r.Context(), admin, q.User); err != nil {
 			return web.Page[sessionBody]{}, err
 		}
 		sessions, err := a.ReadModels.Sessions(r.Context(), q)

@@ -16,10 +16,11 @@ type userBody struct {
 	RegisteredAt time.Time  `json:"registeredAt"`
 	LockoutUntil *time.Time `json:"lockoutUntil"`
 	Erased       bool       `json:"erased"`
+	Damaged      bool       `json:"damaged,omitempty"`
 }
 
 func userOf(p user.Profile, now time.Time) userBody {
-	body := userBody{Profile: web.ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased}
+	body := userBody{Profile: web.ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased, Damaged: p.Damaged}
 	if now.Before(p.LockedUntil) {
 		body.LockoutUntil = &p.LockedUntil
 	}
@@ -52,7 +53,7 @@ func (a *api) readUser(w http.ResponseWriter, r *http.Request, admin commands.Ad
 		return err
 	}
 	return audited(r.Context(), a, w, admin, access, func() (userBody, error) {
-		profile, err := a.Commands.User(r.Context(), access.UserID)
+		profile, err := a.Commands.User(r.Context(), admin, access.UserID)
 		return userOf(profile, a.Now()), err
 	})
 }
@@ -72,7 +73,7 @@ func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands
 	}
 	matches := web.Page[userBody]{Items: []userBody{}}
 	search := func(access *events.AdminAccessed) error {
-		profile, found, err := a.Commands.FindUser(r.Context(), number)
+		profile, found, err := a.Commands.FindUser(r.Context(), admin, number)
 		if found {
 			access.UserID, matches.Items = profile.ID, append(matches.Items, userOf(profile, a.Now()))
 		}

@@ -2,7 +2,6 @@ package machines
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -12,8 +11,6 @@ import (
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/projections"
 )
-
-var foreignCursor = web.Say("Этот курсор выдан не этим журналом; начните без курсора", "The cursor is not from this log; start without one")
 
 type feedBody[Item any] struct {
 	Items   []Item `json:"items"`
@@ -40,9 +37,6 @@ func longPoll[Row, Item any](
 
 		poll.Wait = waiting
 		page, err := feed(ctx, poll)
-		if errors.Is(err, projections.ErrBadCursor) {
-			return web.Findings{"cursor": foreignCursor}
-		}
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,7 @@ var refusals = map[fault.Code]struct {
 	fault.MethodNotAllowed:         {405, Text{"Метод не поддерживается", "The method is not allowed"}},
 	fault.PhoneTaken:               {409, Text{"Номер телефона уже занят", "The phone number is taken"}},
 	fault.ConcurrencyConflict:      {409, Text{"Повторите операцию", "Try the operation again"}},
+	fault.CursorExpired:            {410, Text{"Курсор устарел, начните без него", "The cursor has expired; start without one"}},
 	fault.BodyTooLarge:             {413, Text{"Тело запроса больше 64 КиБ", "The body is larger than 64 KiB"}},
 	fault.RateLimited:              {429, Text{"Слишком много запросов, повторите позже", "Too many requests; try again later"}},
 	fault.Internal:                 {500, Text{"Внутренняя ошибка", "Internal error"}},

@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/projections"
@@ -33,6 +34,7 @@ type Server struct {
 	Log        *slog.Logger
 	Now        func() time.Time
 
+	PerUser        *throttle.Limiter[id.User]
 	PerAddress     *throttle.Limiter[Visitor]
 	TrustedProxies []netip.Prefix
 }

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/singleflight"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/keys/seal"
 )
 
@@ -29,7 +29,7 @@ type Keyring struct {
 	// Exports signs case files. It is apart from the signing keys, so that rotating those invalidates no export.
 	Exports *ecdsa.PrivateKey
 
-	db        *pgxpool.Pool
+	db        *database.DB
 	master    *seal.Box
 	now       func() time.Time
 	reloading sync.Mutex
@@ -38,7 +38,7 @@ type Keyring struct {
 }
 
 // Open unwraps the keys, or makes them in a new database.
-func Open(ctx context.Context, db *pgxpool.Pool, master *seal.Box, now func() time.Time) (*Keyring, error) {
+func Open(ctx context.Context, db *database.DB, master *seal.Box, now func() time.Time) (*Keyring, error) {
 	k := &Keyring{db: db, master: master, now: now}
 	var vaultKey, exportKey seal.MAC
 	err := k.change(ctx, func(tx pgx.Tx, stored []storedKey) error {

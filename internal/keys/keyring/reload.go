@@ -57,7 +57,7 @@ func (k *Keyring) Reload(ctx context.Context) error {
 		keys     []SigningKey
 		unopened error
 	)
-	rows, _ := k.db.Query(ctx, `select id, wrapped, created_at, used_from, retires_at from keyring
+	rows := k.db.Query(ctx, `select id, wrapped, created_at, used_from, retires_at from keyring
 		where purpose = $1 order by used_from desc`, signing)
 	defer rows.Close()
 	for rows.Next() {

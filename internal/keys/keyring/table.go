@@ -31,7 +31,7 @@ func materialFor(p purpose, stored []storedKey) []byte {
 
 // change runs with the keyring locked, and only if the master key opens all of it.
 func (k *Keyring) change(ctx context.Context, do func(pgx.Tx, []storedKey) error) error {
-	return pgx.BeginFunc(ctx, k.db, func(tx pgx.Tx) error {
+	return k.db.InTransaction(ctx, func(tx pgx.Tx) error {
 		const lock = `set local idle_in_transaction_session_timeout = '5s'; lock table keyring in exclusive mode`
 		if _, err := tx.Exec(ctx, lock); err != nil {
 			return err

@@ -14,7 +14,8 @@ import (
 // KeyAndSnapshot returns, in one round trip, a person's key and their sealed snapshot. Either may be nil.
 func (v *Vault) KeyAndSnapshot(ctx context.Context, user id.User) (key *seal.Box, snapshot []byte, err error) {
 	var wrapped []byte
-	err = v.db.QueryRow(ctx, `select wrapped_key, (select sealed from snapshots where user_id = $1) from vault where user_id = $1`, user).
+	err = v.reads.QueryRow(ctx, `select wrapped_key, (select sealed from snapshots where user_id = $1) from vault where user_id = $1`,
+		user).
 		Scan(&wrapped, &snapshot)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil, fmt.Errorf("read the vault: %w", err)
@@ -25,7 +26,7 @@ func (v *Vault) KeyAndSnapshot(ctx context.Context, user id.User) (key *seal.Box
 // SaveSnapshot replaces a person's snapshot. It is deleted with their key.
 func (v *Vault) SaveSnapshot(ctx context.Context, user id.User, sealed []byte) error {
 	// Losing it in a crash is harmless, so it does not wait for the disk.
-	_, err := v.db.Exec(ctx, `insert into snapshots select $1, $2 from set_config('synchronous_commit', 'off', true)
+	_, err := v.writes.Exec(ctx, `insert into snapshots select $1, $2 from set_config('synchronous_commit', 'off', true)
 		on conflict (user_id) do update set sealed = excluded.sealed`, user, sealed)
 	return err
 }

@@ -8,8 +8,8 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
@@ -19,17 +19,20 @@ import (
 
 // Vault is the table of keys.
 type Vault struct {
-	db   *pgxpool.Pool
-	keys *keyring.Keyring
+	// A lock that stops only writes must leave the reads their connections.
+	reads, writes *database.DB
+	keys          *keyring.Keyring
 }
 
 // New returns the vault in a migrated database.
-func New(db *pgxpool.Pool, keys *keyring.Keyring) *Vault { return &Vault{db, keys} }
+func New(db *database.DB, keys *keyring.Keyring) *Vault {
+	return &Vault{db.Share(3), db.Share(1), keys}
+}
 
 // Find returns the owner of a number, or the zero id.
 func (v *Vault) Find(ctx context.Context, number phone.Number) (id.User, error) {
 	var owner id.User
-	err := v.db.QueryRow(ctx, `select user_id from vault where phone_index = $1`, v.index(number)).Scan(&owner)
+	err := v.reads.QueryRow(ctx, `select user_id from vault where phone_index = $1`, v.index(number)).Scan(&owner)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return owner, fmt.Errorf("look up a phone number: %w", err)
 	}
@@ -44,7 +47,7 @@ func (v *Vault) Enrol(ctx context.Context, number phone.Number) (id.User, error)
 			return owner, err
 		}
 		owner := id.NewUser()
-		inserted, err := v.db.Exec(ctx, `insert into vault values ($1, $2, $3) on conflict do nothing`,
+		inserted, err := v.writes.Exec(ctx, `insert into vault values ($1, $2, $3) on conflict do nothing`,
 			owner, v.index(number), v.keys.Vault.Seal(seal.NewKey(), owner.String()))
 		if err != nil {
 			return id.User{}, fmt.Errorf("enrol a phone number: %w", err)
@@ -57,7 +60,7 @@ func (v *Vault) Enrol(ctx context.Context, number phone.Number) (id.User, error)
 
 // Forget deletes a person's key and frees their number.
 func (v *Vault) Forget(ctx context.Context, user id.User) error {
-	if _, err := v.db.Exec(ctx, `delete from vault where user_id = $1`, user); err != nil {
+	if _, err := v.writes.Exec(ctx, `delete from vault where user_id = $1`, user); err != nil {
 		return fmt.Errorf("delete the key of %s: %w", user, err)
 	}
 	return nil
@@ -79,7 +82,7 @@ func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Bo
 	if len(users) == 0 {
 		return keys, nil
 	}
-	rows, _ := v.db.Query(ctx, `select user_id, wrapped_key from vault where user_id = any($1)`, users)
+	rows := v.reads.Query(ctx, `select user_id, wrapped_key from vault where user_id = any($1)`, users)
 	if _, err := pgx.ForEachRow(rows, []any{&user, &wrapped}, func() error {
 		keys[user] = v.unwrap(user, wrapped)
 		return nil
@@ -89,22 +92,23 @@ func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Bo
 	return keys, nil
 }
 
-// Open fills in the personal fields of events. Those of erased people stay blank.
-func (v *Vault) Open(ctx context.Context, stored []events.Stored) error {
+// Open fills in the personal fields of events. Those of erased people stay blank,
+// and so do those that the person's key does not open, whose events it returns.
+func (v *Vault) Open(ctx context.Context, stored []events.Stored) (unopened []events.Stored, _ error) {
 	owners := make([]id.User, len(stored))
 	for i, s := range stored {
 		owners[i] = s.Owner
 	}
 	keys, err := v.Keys(ctx, owners)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, s := range stored {
-		if err := events.Open(s.Event, keys[s.Owner]); err != nil {
-			return fmt.Errorf("event %s: %w", s.ID, err)
+		if events.Open(s.Event, keys[s.Owner]) != nil {
+			unopened = append(unopened, s)
 		}
 	}
-	return nil
+	return unopened, nil
 }
 
 // unwrap takes a damaged key for a missing one, so that it stops that user alone.

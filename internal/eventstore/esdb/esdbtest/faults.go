@@ -47,3 +47,9 @@ func (s *Server) WriteSystemEvents() {
 		s.log.writeSystemEvent(statsStream, "$statsCollected")
 	})
 }
+
+// DelayIndex hides the newest event of a stream from the next reads of it. The server
+// checks an append against events that its readers' index does not have yet.
+func (s *Server) DelayIndex(stream string, reads int) {
+	s.update(func() { s.unindexed, s.staleReads = stream, reads })
+}

@@ -30,7 +30,10 @@ func (s streamsService) Read(request *streams.ReadReq, call streams.Streams_Read
 	s.update(func() {
 		events, fault = s.log.all, s.nextRead
 		if stream != nil {
-			events = s.log.streams[string(stream.GetStreamIdentifier().GetStreamName())]
+			name := string(stream.GetStreamIdentifier().GetStreamName())
+			if events = s.log.streams[name]; name == s.unindexed && s.staleReads > 0 {
+				events, s.staleReads = events[:len(events)-1], s.staleReads-1
+			}
 		}
 		events, s.nextRead = s.visible(s.node, events), nil
 		s.reads++

@@ -56,6 +56,8 @@ type Server struct {
 	subscriptions map[*subscription]bool
 	reads         int
 	nextRead      error
+	unindexed     string
+	staleReads    int
 	nextAppend    *appendFault
 }
 

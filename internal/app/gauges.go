@@ -1,0 +1,61 @@
+package app
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/subscription"
+)
+
+func (a *App) registerGauges() {
+	const readerLag = "Age of the oldest event that a reader has yet to handle. NaN while a store is away."
+	readModels := a.server.ReadModels
+	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Projector), func(ctx context.Context) (time.Duration, error) {
+		return readModels.Lag(ctx, projections.SessionsModel)
+	})
+	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Relay), a.stores.RelayLag)
+	for _, name := range readModels.Names() {
+		a.lagGauge("read_model_lag_seconds", "Age of the oldest event that a read model lacks.", "model", name,
+			func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) })
+	}
+	a.storedGauge("damaged_streams", "Streams with a bad event that nobody has dealt with.", nil,
+		func(ctx context.Context) (float64, error) {
+			open, err := a.stores.Damage.Open(ctx)
+			return float64(len(open)), err
+		})
+	a.storedGauge("kafka_refused_messages", "Messages that Kafka refuses. Each holds back its user.", nil,
+		func(ctx context.Context) (float64, error) {
+			refused, err := a.relay.Outbox.Refused(ctx)
+			return float64(len(refused)), err
+		})
+	a.metrics.Gauge("hash_queue", "Argon2id hashes that run or wait.", nil, func() float64 {
+		return float64(a.server.Commands.Hasher.Pending())
+	})
+	a.metrics.Gauge("signing_key_age_seconds", "Age of the key that signs access tokens.", nil, func() float64 {
+		return a.stores.Now().Sub(a.stores.Keys.Signer().CreatedAt).Seconds()
+	})
+}
+
+func (a *App) lagGauge(name, help, label, value string, read func(context.Context) (time.Duration, error)) {
+	a.storedGauge(name, help, prometheus.Labels{label: value}, func(ctx context.Context) (float64, error) {
+		lag, err := read(ctx)
+		return lag.Seconds(), err
+	})
+}
+
+// storedGauge is NaN while its store is away. The gauges are read side by side, so a scrape takes one time-out at most.
+func (a *App) storedGauge(name, help string, labels prometheus.Labels, read func(context.Context) (float64, error)) {
+	a.metrics.Gauge(name, help, labels, func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+		defer cancel()
+		value, err := read(ctx)
+		if err != nil {
+			return math.NaN()
+		}
+		return value
+	})
+}

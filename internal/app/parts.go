@@ -1,0 +1,68 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/telemetry"
+)
+
+// The parts that both a replica and the command line build on open stores.
+
+// Clients returns the register of machine clients.
+func (s *Stores) Clients() clients.Register {
+	return clients.Register{DB: s.DB, Key: s.Keys.ClientSecrets}
+}
+
+// ReadModels returns the read side.
+func (s *Stores) ReadModels() *projections.ReadModels {
+	return projections.New(s.DB, s.Events, s.Vault, s.decoder(), s.Now)
+}
+
+// Journal returns a writer with empty caches.
+func (s *Stores) Journal(metrics *telemetry.Metrics, cachedUsers int) *journal.Journal {
+	return journal.New(journal.Config{
+		DB: s.DB, Store: s.Events, Chain: s.chain(), Vault: s.Vault, Damage: s.Damage, Metrics: metrics, Now: s.Now,
+		CachedUsers: cachedUsers,
+	})
+}
+
+// Ledger returns what answers investigators.
+func (s *Stores) Ledger(issuer string, readModels *projections.ReadModels) *ledger.Ledger {
+	return ledger.New(ledger.Config{
+		Store: s.Events, Chain: s.chain(), Vault: s.Vault, ReadModels: readModels, ExportKey: s.Keys.Exports, Issuer: issuer, Now: s.Now,
+	})
+}
+
+// Relay returns one that can fill and inspect the outbox. To forward, it also needs Kafka, a Tracer and a Log.
+func (s *Stores) Relay() relay.Relay {
+	return relay.Relay{Store: s.Events, Decoder: s.decoder(), Outbox: relay.Outbox{DB: s.DB}}
+}
+
+// RelayLag returns the age of the oldest event that Kafka has yet to get, apart from those that it refuses.
+func (s *Stores) RelayLag(ctx context.Context) (time.Duration, error) {
+	at, err := subscription.Checkpoint(ctx, s.DB, subscription.Relay)
+	if err != nil {
+		return 0, err
+	}
+	lag, lagErr := subscription.Lag(ctx, s.Events, at, s.Now())
+	waiting, since, err := relay.Outbox{DB: s.DB}.Waiting(ctx)
+	if waiting > 0 {
+		lag = max(lag, s.Now().Sub(since))
+	}
+	return lag, errors.Join(lagErr, err)
+}
+
+func (s *Stores) chain() events.Chain { return events.Chain{Key: s.Keys.Chain} }
+
+func (s *Stores) decoder() *subscription.Decoder {
+	return subscription.NewDecoder(s.Events, s.chain(), s.Vault, s.Damage)
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/damage"
+)
+
+type damageCommand struct {
+	Database databaseSettings `embed:""`
+
+	List        listDamage        `cmd:"" help:"Print, as JSON, the damaged streams that nobody has dealt with."`
+	Acknowledge acknowledgeDamage `cmd:"" help:"Stop reporting damaged streams. Their bad events stay set aside."`
+}
+
+func (*damageCommand) Help() string { return new(listDamage).Help() }
+
+func (d *damageCommand) withRegister(ctx context.Context, use func(*damage.Register) error) error {
+	return d.Database.withStores(ctx, &check{}, func(stores *app.Stores) error {
+		return use(damage.NewRegister(stores.DB,
+			slog.Default()))
+	})
+}
+
+type listDamage struct{}
+
+func (*listDamage) Help() string { return "Example:\n\n  identity damage list" }
+
+func (*listDamage) Run(ctx context.Context, parent *damageCommand) error {
+	return parent.withRegister(ctx, func(register *damage.Register) error {
+		open, err := register.Open(ctx)
+		if err != nil {
+			return err
+		}
+		return printJSON(open)
+	})
+}
+
+type acknowledgeDamage struct {
+	Streams []string `arg:"" name:"stream" help:"A stream, as the list names it."`
+}
+
+func (*acknowledgeDamage) Help() string {
+	return "A security reset or an erasure does this for an account. " +
+		"Example:\n\n  identity damage acknowledge admin-5b1f3c0e-8a41-4c2d-9e77-1a2b0000002a"
+}
+
+func (a *acknowledgeDamage) Run(ctx context.Context, parent *damageCommand) error {
+	return parent.withRegister(ctx, func(register *damage.Register) (unknown error) {
+		for _, stream := range a.Streams {
+			switch wasOpen, err := register.Acknowledge(ctx, stream); {
+			case err != nil:
+				return err
+			case wasOpen:
+				fmt.Printf("Acknowledged %s.\n", stream)
+			default:
+				unknown = errors.Join(unknown, fmt.Errorf("%q is not in `identity damage list`", stream))
+			}
+		}
+		return unknown
+	})
+}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/subscription"
+)
+
+const outboxPollEvery = 200 * time.Millisecond
+
+type kafkaCommand struct {
+	Republish republishCommand `cmd:"" help:"Publish every user to the users topic again."`
+}
+
+func (*kafkaCommand) Help() string { return new(republishCommand).Help() }
+
+type republishCommand struct {
+	Log logSettings `embed:""`
+}
+
+func (*republishCommand) Help() string {
+	return "Use it after the topic was deleted, or for a new consumer that needs every user. " +
+		"It queues the messages, and a running replica sends them. Example:\n\n  identity kafka republish"
+}
+
+func (r *republishCommand) Run(ctx context.Context) error {
+	return r.Log.withLog(ctx, func(stores *app.Stores) error {
+		bar := newProgress("Reading the log")
+		users, err := stores.Relay().Republish(ctx, time.Now(), bar.show)
+		bar.end()
+		if err != nil {
+			return err
+		}
+		fmt.Printf("Queued %s. The replicas send them, even if you stop waiting now.\n", counted(users, "user"))
+		if err := awaitOutbox(ctx, stores); err != nil {
+			return err
+		}
+		fmt.Println("Kafka has them all.")
+		return nil
+	})
+}
+
+func awaitOutbox(ctx context.Context, stores *app.Stores) error {
+	for outbox := stores.Relay().Outbox; ; time.Sleep(outboxPollEvery) {
+		waiting, _, waitingErr := outbox.Waiting(ctx)
+		refused, refusedErr := outbox.Refused(ctx)
+		running, runningErr := subscription.IsRunning(ctx, stores.DB, subscription.Relay)
+		switch err := cmp.Or(waitingErr, refusedErr, runningErr); {
+		case err != nil:
+			return err
+		case waiting > 0 && !running:
+			return errors.New("no replica runs the relay: they are sent once `identity serve` runs")
+		case waiting > 0:
+		case len(refused) > 0:
+			return fmt.Errorf("the broker refuses %s: see `identity status`", counted(len(refused), "message"))
+		default:
+			return nil
+		}
+	}
+}

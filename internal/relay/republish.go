@@ -1,0 +1,102 @@
+package relay
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+)
+
+// Republish puts each user's latest message for the users topic into the outbox, and returns how many users
+// there were. The running relay sends them, so they keep their order with newer ones. report hears what share is done.
+func (r Relay) Republish(ctx context.Context, now time.Time, report func(share float64)) (users int, _ error) {
+	start, err := r.Store.Head(ctx)
+	if err != nil {
+		return 0, err
+	}
+	caughtUp := start
+	for batch, err := range eventstore.Between(ctx, r.Store, eventstore.Position{}, start) {
+		if err != nil {
+			return users, err
+		}
+		var latest []publication
+		for _, record := range batch.Records {
+			if owner, _ := events.StreamOwner(record.Stream); record.Revision > 0 || record.Stream != events.UserStream(owner) {
+				continue
+			}
+			p, err := r.latestOf(ctx, record.Stream)
+			if err != nil {
+				return users, err
+			}
+			latest = append(latest, p...)
+		}
+		if err := r.Outbox.add(ctx, UsersTopic, latest, now); err != nil {
+			return users, err
+		}
+		if caughtUp, err = r.queueChangesSince(ctx, caughtUp, latest, now); err != nil {
+			return users, err
+		}
+		users += len(latest)
+		report(float64(batch.End.Commit) / float64(start.Commit))
+	}
+	return users, nil
+}
+
+// latestOf returns the one message that says how a user stands, or none for a number that only ever asked for a code.
+func (r Relay) latestOf(ctx context.Context, stream string) (latest []publication, _ error) {
+	var page []eventstore.Record
+	fold := func() error {
+		stored, err := r.Decoder.Decode(ctx, page, mayIntroduce)
+		for _, s := range stored {
+			p, published := translateFor(UsersTopic, s)
+			if published && (!p.isIntroduction || latest == nil || latest[0].status == events.Invited && p.status == events.Active) {
+				latest = []publication{p}
+			}
+		}
+		page = page[:0]
+		return err
+	}
+	for record, err := range r.Store.Read(ctx, stream, 0) {
+		if page = append(page, record); err == nil && len(page) == eventstore.PageSize {
+			err = fold()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	err := fold()
+	return latest, err
+}
+
+// queueChangesSince repeats what users who were just queued have changed meanwhile. The relay
+// may have sent that already, and the topic would otherwise end on their older message.
+func (r Relay) queueChangesSince(
+	ctx context.Context, after eventstore.Position, queued []publication, now time.Time,
+) (head eventstore.Position, err error) {
+	if head, err = r.Store.Head(ctx); err != nil {
+		return head, err
+	}
+	for batch, err := range eventstore.Between(ctx, r.Store, after, head) {
+		if err != nil {
+			return head, err
+		}
+		stored, err := r.Decoder.Decode(ctx, batch.Records, isPublished)
+		if err != nil {
+			return head, err
+		}
+		var changes []publication
+		for _, s := range stored {
+			p, _ := translate(s)
+			if p.topic == UsersTopic && slices.ContainsFunc(queued,
+				func(q publication) bool { return q.Owner == s.Owner && q.Revision < s.Revision }) {
+				changes = append(changes, p)
+			}
+		}
+		if err := r.Outbox.add(ctx, UsersTopic, changes, now); err != nil {
+			return head, err
+		}
+	}
+	return head, nil
+}
