@@ -11,6 +11,7 @@ package http
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/gorilla/mux"
 
@@ -28,16 +29,22 @@ var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.Met
 // Handler returns the API. Only `identity dev` has a devInbox, which adds /dev/sms and lets the cookie travel without TLS.
 func Handler(s *web.Server, corsOrigins []string, devInbox *sms.Inbox) http.Handler {
 	router := mux.NewRouter().SkipClean(true)
+	entrance := newTurnstile()
 	for _, route := range slices.Concat(public.Routes(s, devInbox), machines.Routes(s), account.Routes(s), admin.Routes(s)) {
+		handler := s.Serve(strings.TrimSpace(route.Method+" "+route.Path), route.Handler)
+		if !route.Urgent {
+			handler = entrance.before(handler)
+		}
 		if route.Method == "" {
-			router.Handle(route.Path, s.Serve(route.Path, route.Handler))
-			router.PathPrefix(route.Path + "/").Handler(s.Serve(route.Path, route.Handler))
+			router.Handle(route.Path, handler)
+			router.PathPrefix(route.Path + "/").Handler(handler)
 		} else {
-			router.Handle(route.Path, s.Serve(route.Method+" "+route.Path, route.Handler)).Methods(route.Method)
+			router.Handle(route.Path, handler).Methods(route.Method)
 		}
 	}
-	router.NotFoundHandler = s.Serve("unmatched", func(http.ResponseWriter, *http.Request) error { return fault.NotFound })
-	router.MethodNotAllowedHandler = s.Serve("unmatched", func(w http.ResponseWriter, r *http.Request) error {
+	unmatched := func(h web.Handler) http.Handler { return entrance.before(s.Serve("unmatched", h)) }
+	router.NotFoundHandler = unmatched(func(http.ResponseWriter, *http.Request) error { return fault.NotFound })
+	router.MethodNotAllowedHandler = unmatched(func(w http.ResponseWriter, r *http.Request) error {
 		allowMethods(w, r, router)
 		return fault.MethodNotAllowed
 	})

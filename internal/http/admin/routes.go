@@ -40,7 +40,7 @@ func Routes(s *web.Server) []web.Route {
 
 // route runs h only for a client with the scope, acting for a named person.
 func (a *api) route(scope clients.Scope, method, path string, h handler) web.Route {
-	return web.Route{Method: method, Path: "/api/admin/v1" + path, Handler: func(w http.ResponseWriter, r *http.Request) error {
+	return web.Route{Method: method, Path: "/api/admin/v1" + path, Urgent: true, Handler: func(w http.ResponseWriter, r *http.Request) error {
 		clientID, err := a.AuthorizeMachine(r, scope)
 		if err != nil {
 			return err

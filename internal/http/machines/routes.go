@@ -19,7 +19,7 @@ func Routes(s *web.Server) []web.Route {
 		a.route(clients.SessionsRead, "/api/internal/v1/sessions/revoked", longPoll(a.ReadModels.RevokedFeed, revokedSIDOf)),
 		a.route(clients.SessionsRead, "/api/internal/v1/sessions/events", longPoll(a.ReadModels.SessionFeed, sessionEventOf)),
 
-		{Method: http.MethodPost, Path: tokenPath, Handler: a.oauth(a.Limited(a.issueMachineToken))},
+		{Method: http.MethodPost, Path: tokenPath, Urgent: true, Handler: a.oauth(a.Limited(a.issueMachineToken))},
 		{Method: http.MethodPost, Path: introspectionPath, Handler: a.oauth(a.introspect)},
 
 		a.Anonymous(http.MethodGet, jwksPath, a.publishKeys),
@@ -31,7 +31,7 @@ func Routes(s *web.Server) []web.Route {
 
 // route runs h for a GET by a client with the scope.
 func (a *api) route(scope clients.Scope, path string, h web.Handler) web.Route {
-	return web.Route{Method: http.MethodGet, Path: path, Handler: func(w http.ResponseWriter, r *http.Request) error {
+	return web.Route{Method: http.MethodGet, Path: path, Urgent: true, Handler: func(w http.ResponseWriter, r *http.Request) error {
 		if _, err := a.AuthorizeMachine(r, scope); err != nil {
 			return err
 		}

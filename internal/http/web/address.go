@@ -17,7 +17,7 @@ type Visitor struct {
 
 // Anonymous returns a route that anyone may call, within the per-address limit.
 func (s *Server) Anonymous(method, path string, h Handler) Route {
-	return Route{method, path, s.Limited(h)}
+	return Route{Method: method, Path: path, Handler: s.Limited(h)}
 }
 
 // Limited holds an anonymous route to the per-address limit.

@@ -48,4 +48,6 @@ type Route struct {
 	Method  string
 	Path    string
 	Handler Handler
+	// Urgent lets a request overtake those that wait for a core. It is for the way from an admin to the gateways.
+	Urgent bool
 }
