@@ -93,6 +93,10 @@ linters:
             - pkg: pin.internal/identity/internal/journal
             - pkg: pin.internal/identity/internal/eventstore
             - pkg: github.com/jackc/pgx
+        otter-is-compiled-once:
+          files: ["!**/internal/cache/**"]
+          deny:
+            - pkg: github.com/maypok86/otter
         gateway-stays-light:
           files: ["${base-path}/gateway/*.go", "**/internal/auth/accesstoken/*.go", "!$test"]
           list-mode: strict

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
+	"pin.internal/identity/internal/cache"
 
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
@@ -34,15 +34,10 @@ type cacheEntry[T any] struct {
 	appends streak
 }
 
-func newCache[T any](size int) *otter.Cache[id.User, *cacheEntry[T]] {
-	return otter.Must(&otter.Options[id.User, *cacheEntry[T]]{
-		MaximumSize:      size,
-		ExpiryCalculator: otter.ExpiryCreating[id.User, *cacheEntry[T]](cacheLifetime),
-	})
-}
+type streamCache[T any] = cache.Cache[id.User, *cacheEntry[T]]
 
-func acquire[T any](ctx context.Context, cache *otter.Cache[id.User, *cacheEntry[T]], owner id.User, p Priority) (*cacheEntry[T], error) {
-	e, _ := cache.ComputeIfAbsent(owner, func() (*cacheEntry[T], bool) { return &cacheEntry[T]{}, false })
+func acquire[T any](ctx context.Context, streams streamCache[T], owner id.User, p Priority) (*cacheEntry[T], error) {
+	e := streams.GetOrAdd(owner, func() *cacheEntry[T] { return &cacheEntry[T]{} })
 	granted, queued := e.enqueue(p)
 	if !queued {
 		return nil, fmt.Errorf("%w: %d commands are waiting for the stream of %s", fault.Unavailable, maxWaiting, owner)

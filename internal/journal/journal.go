@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
+	"pin.internal/identity/internal/cache"
 
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/database"
@@ -41,9 +41,9 @@ type Config struct {
 // Journal is the only writer of events.
 type Journal struct {
 	Config
-	users        *otter.Cache[id.User, *cacheEntry[loaded]]
-	admins       *otter.Cache[id.User, *cacheEntry[streamEnd]]
-	uninvited    *otter.Cache[phone.Number, *user.User]
+	users        streamCache[loaded]
+	admins       streamCache[streamEnd]
+	uninvited    cache.Cache[phone.Number, *user.User]
 	claims       claims
 	snapshotting chan struct{}
 	// moments orders arrivals and reads, so that all the commands in a queue can share one read.
@@ -53,8 +53,10 @@ type Journal struct {
 // New returns a Journal with empty caches.
 func New(config Config) *Journal {
 	return &Journal{
-		Config: config, users: newCache[loaded](config.CachedUsers), admins: newCache[streamEnd](cachedAdmins),
-		uninvited:    otter.Must(&otter.Options[phone.Number, *user.User]{MaximumSize: cachedUninvited}),
+		Config:       config,
+		users:        cache.New[id.User, *cacheEntry[loaded]](config.CachedUsers, cacheLifetime),
+		admins:       cache.New[id.User, *cacheEntry[streamEnd]](cachedAdmins, cacheLifetime),
+		uninvited:    cache.New[phone.Number, *user.User](cachedUninvited, cache.Forever),
 		claims:       claims{config.DB.Share(1)},
 		snapshotting: make(chan struct{}, snapshotWriters),
 	}

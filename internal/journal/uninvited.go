@@ -1,8 +1,6 @@
 package journal
 
 import (
-	"github.com/maypok86/otter/v2"
-
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/user"
@@ -13,14 +11,14 @@ const cachedUninvited = 10_000
 // UpdateUninvited runs a decision for a number that may not register, on a user that
 // lives only in this replica's memory. So it meets the same limits as a real one.
 func (j *Journal) UpdateUninvited(number phone.Number, decide Decision) (outcome Outcome, refusal error) {
-	j.uninvited.Compute(number, func(u *user.User, found bool) (*user.User, otter.ComputeOp) {
-		if !found {
+	j.uninvited.Update(number, func(u *user.User) *user.User {
+		if u == nil {
 			u = user.New(id.User{})
 		}
 		outcome.At = j.now()
 		outcome.Events, refusal = decide(u, outcome.At)
 		outcome.User = loaded{user: u}.with(outcome.Events, outcome.At, streamEnd{}).user
-		return outcome.User, otter.WriteOp
+		return outcome.User
 	})
 	return outcome, refusal
 }

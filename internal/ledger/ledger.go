@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/maypok86/otter/v2"
+	"pin.internal/identity/internal/cache"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -43,7 +43,7 @@ type Ledger struct {
 	Config
 	replays, verifications throttle.Gate
 	// bookmarks holds where each user's last page of timeline ended, so that the next need not replay from the start.
-	bookmarks *otter.Cache[id.User, replayed]
+	bookmarks cache.Cache[id.User, replayed]
 }
 
 // New returns a Ledger whose replays use at most half the cores.
@@ -52,8 +52,6 @@ func New(config Config) *Ledger {
 		Config:        config,
 		replays:       throttle.NewGate(max(1, runtime.GOMAXPROCS(0)/2), maxWaiting),
 		verifications: throttle.NewGate(parallelVerifications, maxWaiting),
-		bookmarks: otter.Must(&otter.Options[id.User, replayed]{
-			MaximumSize: cachedBookmarks, ExpiryCalculator: otter.ExpiryWriting[id.User, replayed](bookmarkLife),
-		}),
+		bookmarks:     cache.New[id.User, replayed](cachedBookmarks, bookmarkLife),
 	}
 }

@@ -31,7 +31,7 @@ type Timeline struct {
 func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (page Timeline, err error) {
 	page.Items = []Entry{}
 	runs := map[id.Family]int{}
-	bookmark, _ := l.bookmarks.GetIfPresent(q.User)
+	bookmark, _ := l.bookmarks.Get(q.User)
 	if bookmark.next > q.FromRevision {
 		bookmark = replayed{}
 	}

@@ -3,7 +3,7 @@ package sms
 import (
 	"context"
 
-	"github.com/maypok86/otter/v2"
+	"pin.internal/identity/internal/cache"
 
 	"pin.internal/identity/internal/phone"
 )
@@ -11,12 +11,12 @@ import (
 // Inbox remembers each number's latest message, for development and tests.
 type Inbox struct {
 	next   Sender
-	latest *otter.Cache[phone.Number, Message]
+	latest cache.Cache[phone.Number, Message]
 }
 
 // NewInbox returns an Inbox that passes messages on to next.
 func NewInbox(next Sender) *Inbox {
-	return &Inbox{next, otter.Must(&otter.Options[phone.Number, Message]{MaximumSize: 100_000})}
+	return &Inbox{next, cache.New[phone.Number, Message](100_000, cache.Forever)}
 }
 
 // Send implements Sender.
@@ -26,4 +26,4 @@ func (i *Inbox) Send(ctx context.Context, m Message) error {
 }
 
 // Latest returns the last message to a number.
-func (i *Inbox) Latest(number phone.Number) (Message, bool) { return i.latest.GetIfPresent(number) }
+func (i *Inbox) Latest(number phone.Number) (Message, bool) { return i.latest.Get(number) }

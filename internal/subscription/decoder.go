@@ -3,7 +3,7 @@ package subscription
 import (
 	"context"
 
-	"github.com/maypok86/otter/v2"
+	"pin.internal/identity/internal/cache"
 
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
@@ -23,12 +23,12 @@ type Decoder struct {
 	chain  events.Chain
 	vault  *vault.Vault
 	damage *damage.Register
-	tips   *otter.Cache[string, events.Tip]
+	tips   cache.Cache[string, events.Tip]
 }
 
 // NewDecoder returns a Decoder that reports what it passes over.
 func NewDecoder(store eventstore.Store, chain events.Chain, vault *vault.Vault, register *damage.Register) *Decoder {
-	return &Decoder{store, chain, vault, register, otter.Must(&otter.Options[string, events.Tip]{MaximumSize: cachedTips})}
+	return &Decoder{store, chain, vault, register, cache.New[string, events.Tip](cachedTips, cache.Forever)}
 }
 
 // Decode returns the authentic events whose type is wanted, which is asked of a blank event. Their personal
@@ -79,7 +79,7 @@ func (d *Decoder) proveFromMemory(
 		if _, ours := events.StreamOwner(record.Stream); !ours || known && !wanted(blank) {
 			continue
 		}
-		tip, _ := d.tips.GetIfPresent(record.Stream)
+		tip, _ := d.tips.Get(record.Stream)
 		if record.Revision == 0 || tip.Stream == "" {
 			tip = events.Tip{Stream: record.Stream}
 		}

@@ -4,13 +4,14 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/maypok86/otter/v2"
 	"go.opentelemetry.io/otel/trace"
+
+	"pin.internal/identity/internal/cache"
 )
 
 // NewLogger returns a logger that adds the trace id to each line, and limits repeats of an error.
 func NewLogger(handler slog.Handler) *slog.Logger {
-	return slog.New(withoutRepeats{withTraceID{handler}, otter.Must(&otter.Options[string, repeats]{MaximumSize: trackedErrors})})
+	return slog.New(withoutRepeats{withTraceID{handler}, cache.New[string, repeats](trackedErrors, cache.Forever)})
 }
 
 type withTraceID struct{ slog.Handler }

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/maypok86/otter/v2"
+	"pin.internal/identity/internal/cache"
 )
 
 const (
@@ -22,7 +22,7 @@ var particulars = regexp.MustCompile(`[0-9a-f-]*[0-9][0-9a-f-]*`)
 // next how many it dropped. Lower levels are the audit, so it leaves them alone.
 type withoutRepeats struct {
 	slog.Handler
-	seen *otter.Cache[string, repeats]
+	seen cache.Cache[string, repeats]
 }
 
 type repeats struct {
@@ -39,12 +39,12 @@ func (h withoutRepeats) Handle(ctx context.Context, record slog.Record) error {
 		kind += attr.String()
 		return true
 	})
-	now, _ := h.seen.Compute(particulars.ReplaceAllString(kind, ""), func(r repeats, _ bool) (repeats, otter.ComputeOp) {
+	now := h.seen.Update(particulars.ReplaceAllString(kind, ""), func(r repeats) repeats {
 		if record.Time.Sub(r.since) >= repeatWindow {
 			dropped, r = r.count-repeatsPerWindow, repeats{since: record.Time}
 		}
 		r.count++
-		return r, otter.WriteOp
+		return r
 	})
 	if now.count > repeatsPerWindow {
 		return nil

@@ -4,8 +4,9 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
+
+	"pin.internal/identity/internal/cache"
 
 	"pin.internal/identity/internal/fault"
 )
@@ -17,12 +18,12 @@ const trackedKeys = 50_000
 type Limiter[Key comparable] struct {
 	rate    Rate
 	now     func() time.Time
-	buckets *otter.Cache[Key, *rate.Limiter]
+	buckets cache.Cache[Key, *rate.Limiter]
 }
 
 // NewLimiter returns a Limiter whose buckets start full.
 func NewLimiter[Key comparable](r Rate, now func() time.Time) *Limiter[Key] {
-	return &Limiter[Key]{r, now, otter.Must(&otter.Options[Key, *rate.Limiter]{MaximumSize: trackedKeys})}
+	return &Limiter[Key]{r, now, cache.New[Key, *rate.Limiter](trackedKeys, cache.Forever)}
 }
 
 // Take uses up one of a key's allowance, or fails with fault.RateLimited.
@@ -40,9 +41,7 @@ func (l *Limiter[Key]) ask(key Key, allows func(*rate.Limiter, time.Time) bool) 
 		return nil
 	}
 	each := l.rate.Period / time.Duration(l.rate.Count)
-	bucket, _ := l.buckets.ComputeIfAbsent(key, func() (*rate.Limiter, bool) {
-		return rate.NewLimiter(rate.Every(each), l.rate.Count), false
-	})
+	bucket := l.buckets.GetOrAdd(key, func() *rate.Limiter { return rate.NewLimiter(rate.Every(each), l.rate.Count) })
 	if now := l.now(); !allows(bucket, now) {
 		return fault.RateLimited.RetryAfter(max(time.Second, time.Duration((1-bucket.TokensAt(now))*float64(each))))
 	}
