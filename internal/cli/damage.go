@@ -21,8 +21,7 @@ func (*damageCommand) Help() string { return new(listDamage).Help() }
 
 func (d *damageCommand) withRegister(ctx context.Context, use func(*damage.Register) error) error {
 	return d.Database.withStores(ctx, &check{}, func(stores *app.Stores) error {
-		return use(damage.NewRegister(stores.DB,
-			slog.Default()))
+		return use(damage.NewRegister(stores.DB, slog.Default()))
 	})
 }
 

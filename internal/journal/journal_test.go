@@ -90,7 +90,8 @@ func TestAConflictWhoseWinnerCannotBeReadYetIsRetriedAfterPauses(t *testing.T) {
 	server.DelayIndex(events.UserStream(owner), math.MaxInt)
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
-	if _, err := j.Update(ctx, journal.Request{User: owner}, logtest.Deciding(logtest.Rename("loser"))); err == nil || store.Appends.Load() > 10 {
+	if _, err := j.Update(ctx, journal.Request{User: owner}, logtest.Deciding(logtest.Rename("loser"))); err == nil ||
+		store.Appends.Load() > 10 {
 		t.Errorf("%v after %d appends", err, store.Appends.Load())
 	}
 
@@ -132,7 +133,8 @@ func TestAnAnswerThatTheStatePushedOutIsFoundUntilItExpires(t *testing.T) {
 		NoError(t, err)
 		return string(answer.Fingerprint)
 	}
-	for _, i := range []int{0, 9, 10, 11, 12, eventstore.PageSize + 9, eventstore.PageSize + 10, eventstore.PageSize + 11, len(answers) - 1} {
+	for _, i := range []int{0, 9, 10, 11, 12, eventstore.PageSize + 9, eventstore.PageSize + 10, eventstore.PageSize + 11,
+		len(answers) - 1} {
 		Equal(t, "answer", find(i), fmt.Sprint(i))
 	}
 	l.Exec(`update events set data = replace(data, '"status":""', '"status":"Blocked"') where revision = 6`)

@@ -37,12 +37,14 @@ func TestAFullQueueRefusesOnlyItsOwnUserAndPriorityAndHigherOnesGoFirst(t *testi
 		order    []journal.Priority
 		commands sync.WaitGroup
 	)
-	for i, priority := range append(slices.Repeat([]journal.Priority{journal.Ordinary}, journal.MaxWaiting), journal.EndsSessions, journal.ByAdmin) {
+	for i, priority := range append(slices.Repeat([]journal.Priority{journal.Ordinary}, journal.MaxWaiting), journal.EndsSessions,
+		journal.ByAdmin) {
 		commands.Go(func() {
-			_, err := j.Update(t.Context(), journal.Request{User: owner, Priority: priority}, func(*user.User, time.Time) ([]events.Event, error) {
-				order = append(order, priority)
-				return []events.Event{&events.TwoFactorSet{}}, nil
-			})
+			_, err := j.Update(t.Context(), journal.Request{User: owner, Priority: priority},
+				func(*user.User, time.Time) ([]events.Event, error) {
+					order = append(order, priority)
+					return []events.Event{&events.TwoFactorSet{}}, nil
+				})
 			WantError(t, err, nil)
 		})
 		if i >= journal.MaxWaiting-1 {

@@ -123,7 +123,8 @@ func TestARefusedMessageHoldsBackOnlyItsUserOnItsTopic(t *testing.T) {
 
 	r.broker.Configure(t, relay.UsersTopic, "max.message.bytes", "")
 	Eventually(t, "the outbox is empty", func() bool { return r.Count(`select count(*) from outbox`) == 0 })
-	Equal(t, "the user's names", r.heard(relay.UsersTopic, held), []string{"Active before", "Active " + long, "Active after", "Active later"})
+	Equal(t, "the user's names", r.heard(relay.UsersTopic, held),
+		[]string{"Active before", "Active " + long, "Active after", "Active later"})
 }
 
 func TestATopicThatTakesNothingDoesNotStopTheOther(t *testing.T) {

@@ -97,10 +97,13 @@ func exists(admin sarama.ClusterAdmin, topic string) (bool, error) {
 
 // lacksCompactionLag is false if the account may not see the topic's settings.
 func lacksCompactionLag(admin sarama.ClusterAdmin) bool {
-	entries, _ := admin.DescribeConfig(sarama.ConfigResource{Type: sarama.TopicResource, Name: UsersTopic})
+	topic := &sarama.ConfigResource{Type: sarama.TopicResource, Name: UsersTopic}
+	described, _ := admin.DescribeConfigs([]*sarama.ConfigResource{topic}, sarama.DescribeConfigsOptions{})
 	settings := map[string]string{}
-	for _, entry := range entries {
-		settings[entry.Name] = entry.Value
+	for _, result := range described {
+		for _, entry := range result.Configs {
+			settings[entry.Name] = entry.Value
+		}
 	}
 	unlimited := slices.Contains([]string{"", fmt.Sprint(math.MaxInt64)}, settings[compactionLagSetting])
 	return settings["cleanup.policy"] == "compact" && unlimited

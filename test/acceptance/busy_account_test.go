@@ -12,21 +12,22 @@ import (
 
 func TestAUsersWritesAreLimitedButNeverTheEndingOfSessions(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, func(w *world) { w.config.Limits.UserWrites = perMinute(2) })
+	w := newWorld(t, func(w *world) { w.config.Limits.UserWrites = perMinute(3) })
 	devices, bystander, rename := w.devices(3), w.NewUser(), Object("firstName", "Анна")
 	w.SignOut(devices[2], "").Want(204)
 	for range 3 {
 		w.patch(devices[2], rename).Want(401) // and uses up nothing
 	}
 	w.patch(devices[0], rename).Want(200)
+	w.patch(devices[1], rename).Want(200)
 	w.Set(devices[1], "pin-code", Object("pinCode", pin)).Want(204)
-	wantRateLimited(t, w.patch(devices[0], rename), "30")
-	wantRateLimited(t, w.Set(devices[1], "two-factor", `{"enabled": true}`), "30")
+	wantRateLimited(t, w.patch(devices[0], rename), "20")
+	wantRateLimited(t, w.Set(devices[1], "two-factor", `{"enabled": true}`), "20")
 
 	w.patch(bystander, rename).Want(200)
 	w.Me(devices[0])
 	w.Do("DELETE", MePath+"/sessions/"+devices[1].SessionID, "", Bearer(devices[0].Access)).Want(204)
-	w.advance(30 * time.Second)
+	w.advance(20 * time.Second)
 	w.patch(devices[0], rename).Want(200)
 }
 

@@ -13,13 +13,14 @@ import (
 
 // harms are what can happen to the stream of a user who has registered, asked for a code, signed in and refreshed twice.
 var harms = map[string]string{
-	"a garbled refresh":      `update events set data = '{' where stream = $1 and revision = 4`,
-	"a garbled sign-in":      `update events set data = 'x' where stream = $1 and revision = 2`,
-	"garbled metadata":       `update events set metadata = 'x' where stream = $1 and revision = 3`,
-	"a garbled type":         `update events set type = 'Xyzzy' where stream = $1 and revision = 4`,
-	"a lost registration":    `delete from events where stream = $1 and revision = 0`,
-	"a lost refresh":         `delete from events where stream = $1 and revision = 3`,
-	"a damaged sealed field": `update events set data = regexp_replace(data, '"device":"....', '"device":"AAAA') where stream = $1 and revision = 2`,
+	"a garbled refresh":   `update events set data = '{' where stream = $1 and revision = 4`,
+	"a garbled sign-in":   `update events set data = 'x' where stream = $1 and revision = 2`,
+	"garbled metadata":    `update events set metadata = 'x' where stream = $1 and revision = 3`,
+	"a garbled type":      `update events set type = 'Xyzzy' where stream = $1 and revision = 4`,
+	"a lost registration": `delete from events where stream = $1 and revision = 0`,
+	"a lost refresh":      `delete from events where stream = $1 and revision = 3`,
+	"a damaged sealed field": `update events set data = regexp_replace(data, '"device":"....', '"device":"AAAA')
+		where stream = $1 and revision = 2`,
 	"a forged erasure": `insert into events select (select max(position) + 1 from events), 5, gen_random_uuid(), stream,
 		'UserErasedEvent', metadata, '{}' from events where stream = $1 and revision = 4`,
 }

@@ -43,7 +43,9 @@ func OpenOn(t testing.TB, eventStoreURL string) *Log {
 	l.Logger = slog.New(slog.NewJSONHandler(&l.Output, nil))
 	master, err := keyring.ParseMasterKey(keyring.NewMasterKey())
 	apitest.NoError(t, err)
-	l.Stores, err = app.OpenStores(t.Context(), pgtest.EmptyDatabase(t), migrations.Apply, master, func() time.Time { return *l.clock.Load() })
+	l.Stores, err = app.OpenStores(t.Context(), pgtest.EmptyDatabase(t), migrations.Apply, master, func() time.Time {
+		return *l.clock.Load()
+	})
 	apitest.NoError(t, err)
 	t.Cleanup(l.Close)
 	apitest.NoError(t, l.OpenEvents(t.Context(), eventStoreURL, l.Logger))

@@ -100,7 +100,8 @@ func TestAfterAnAsynchronousFailoverChainsHoldAndGatewaysStartAgain(t *testing.T
 	forked, lost, later := a.NewUser(), a.NewUser(), a.NewUser()
 	defer refreshAllAlong(t, a, b)()
 	guard, err := gateway.Start(t.Context(), gateway.Config{
-		URL: a.URL, Issuer: "https://identity.test", ClientID: "pin-admin-system", ClientSecret: a.AdminSecret, Log: slog.New(slog.DiscardHandler),
+		URL: a.URL, Issuer: "https://identity.test", ClientID: "pin-admin-system", ClientSecret: a.AdminSecret,
+		Log: slog.New(slog.DiscardHandler),
 	})
 	NoError(t, err)
 	refuses := func(d Device) func() bool {
@@ -110,7 +111,9 @@ func TestAfterAnAsynchronousFailoverChainsHoldAndGatewaysStartAgain(t *testing.T
 		}
 	}
 	written := p.primary.sql(`select pg_current_wal_lsn()`)
-	Eventually(t, "the standby has the users", func() bool { return p.standby.sql(`select pg_last_wal_replay_lsn() >= '`+written+`'`) == "t" })
+	Eventually(t, "the standby has the users", func() bool {
+		return p.standby.sql(`select pg_last_wal_replay_lsn() >= '`+written+`'`) == "t"
+	})
 
 	// From here on, the primary's history will be lost.
 	p.standby.Stop()
@@ -118,7 +121,8 @@ func TestAfterAnAsynchronousFailoverChainsHoldAndGatewaysStartAgain(t *testing.T
 	a.SignOut(lost, "").Want(204)
 	Eventually(t, "the gateway has passed the lost revocation", refuses(lost))
 	poll := func(feed, cursor string) *Response {
-		return a.Do("GET", "/api/internal/v1/sessions/"+feed+"?cursor="+cursor, "", Bearer(a.MachineToken("pin-admin-system", a.AdminSecret)))
+		return a.Do("GET", "/api/internal/v1/sessions/"+feed+"?cursor="+cursor, "",
+			Bearer(a.MachineToken("pin-admin-system", a.AdminSecret)))
 	}
 	cursors := map[string]string{}
 	for _, feed := range []string{"revoked", "events"} {

@@ -40,16 +40,17 @@ func Routes(s *web.Server) []web.Route {
 
 // route runs h only for a client with the scope, acting for a named person.
 func (a *api) route(scope clients.Scope, method, path string, h handler) web.Route {
-	return web.Route{Method: method, Path: "/api/admin/v1" + path, Urgent: true, Handler: func(w http.ResponseWriter, r *http.Request) error {
-		clientID, err := a.AuthorizeMachine(r, scope)
-		if err != nil {
-			return err
-		}
-		admin, f := commands.Admin{ClientID: clientID}, web.Findings{}
-		f.RequiredGUID("X-Admin-User-Id", r.Header.Get("X-Admin-User-Id"), &admin.ID)
-		if err := f.Err(); err != nil {
-			return err
-		}
-		return h(w, r, admin)
-	}}
+	return web.Route{Method: method, Path: "/api/admin/v1" + path, Urgent: true,
+		Handler: func(w http.ResponseWriter, r *http.Request) error {
+			clientID, err := a.AuthorizeMachine(r, scope)
+			if err != nil {
+				return err
+			}
+			admin, f := commands.Admin{ClientID: clientID}, web.Findings{}
+			f.RequiredGUID("X-Admin-User-Id", r.Header.Get("X-Admin-User-Id"), &admin.ID)
+			if err := f.Err(); err != nil {
+				return err
+			}
+			return h(w, r, admin)
+		}}
 }
