@@ -97,4 +97,18 @@ create table outbox (
 );
 create index on outbox (topic, retry_at);
 
+-- Release 1 knows no outbox, and would publish a user's later messages before those in it. So during an
+-- upgrade it gets the relay's lease only while the outbox is empty. Its holders' names are 26 characters long.
+-- +goose StatementBegin
+create function keep_outbox_from_release_1() returns trigger
+language plpgsql
+as $$
+begin
+    return case when exists (select from outbox) then null else new end;
+end
+$$;
+-- +goose StatementEnd
+create trigger keep_outbox_from_release_1 before update of holder on readers
+    for each row when (new.name = 'relay' and length(new.holder) = 26) execute function keep_outbox_from_release_1();
+
 alter table if exists revocations add column lost_events integer;

@@ -7,11 +7,11 @@ package subscription
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"log/slog"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/database"
@@ -81,7 +81,8 @@ func Run(ctx context.Context, db *database.DB, name Name, log *slog.Logger, work
 
 // claim takes a lease that is free, has run out, or dates from before Postgres restarted.
 func claim(ctx context.Context, db *database.DB, name Name) (*Lease, error) {
-	lease, asked := &Lease{db: db, name: name, holder: rand.Text()}, time.Now()
+	holder := uuid.NewString() // its length tells it from release 1's: see migration 005
+	lease, asked := &Lease{db: db, name: name, holder: holder}, time.Now()
 	lease.renewed.Store(&asked)
 	lease.at.Store(new(eventstore.Position))
 	ctx, cancel := context.WithTimeout(ctx, leaseLength)
