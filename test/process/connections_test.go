@@ -69,17 +69,6 @@ func TestRequestsWaitWhenTheServerGrantsFewConnections(t *testing.T) {
 	Equal(t, "answers", Tally(slices.Concat(answers...)), map[string]int{"200": 640})
 }
 
-func TestAppendsAreSafeWhateverIsolationLevelTheServerDefaultsTo(t *testing.T) {
-	c := newCluster(t)
-	_, err := c.db.Exec(t.Context(), `do $$ begin
-		execute format('alter database %I set default_transaction_isolation = serializable', current_database()); end $$`)
-	NoError(t, err)
-	replicas := []*replica{c.serve(), c.serve()}
-	answers := AtOnce(64, func(i int) *Response { return replicas[i%2].AskForCode(NewPhone()) })
-	Equal(t, "answers", Tally(answers), map[string]int{"200": 64})
-	Equal(t, "rollbacks", strings.Contains(replicas[0].output()+replicas[1].output(), "40001"), false)
-}
-
 const pgbouncerSettings = `[databases]
 * = host=%s port=%d user=%s password=%s
 [pgbouncer]

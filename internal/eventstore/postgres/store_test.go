@@ -22,6 +22,12 @@ func TestConformance(t *testing.T) {
 
 func TestNoAppendOvertakesATransactionThatCommitsLate(t *testing.T) {
 	ctx, db := t.Context(), pgtest.Migrated(t)
+	// Under this default, an append that waited would not see what it waited for.
+	name := db.Pool.Config().ConnConfig.Database
+	if _, err := db.Exec(ctx, `alter database `+name+` set default_transaction_isolation = 'repeatable read'`); err != nil {
+		t.Fatal(err)
+	}
+	db.Pool.Reset()
 	store := postgres.New(db)
 	late, err := db.Pool.Begin(ctx)
 	if err != nil {
