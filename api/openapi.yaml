@@ -6,6 +6,7 @@ info:
     Sign-in and sessions. JSON keys are matched in any letter case, and lengths count characters.
     For an optional field, null, an empty string and absence mean the same unless it says otherwise.
     Public routes ignore unknown fields; admin routes refuse unknown fields and parameters.
+    HEAD works wherever GET does, and a body may start with a byte order mark.
     Later releases may add fields to any answer.
 servers:
   - url: /
@@ -22,7 +23,9 @@ paths:
       operationId: requestSignIn
       tags: [Sign-in]
       summary: Send an SMS code
-      description: Registers an unknown number. A number gets one code a minute, 5 an hour and 10 a day.
+      description: |
+        Registers an unknown number, unless it is a line that takes no SMS. A number gets one code a minute, 5 an hour and 10 a day.
+        The SMS is in Russian, or in English by Accept-Language. A 400 may be IDENTITY_PHONE_UNREACHABLE or IDENTITY_USER_LOCKED_OUT.
       requestBody:
         required: true
         content:
@@ -35,6 +38,7 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/CodeTicket"}
         "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/OtherOrigin"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -48,6 +52,7 @@ paths:
         - $ref: "#/components/parameters/Platform"
         - $ref: "#/components/parameters/DeviceId"
         - $ref: "#/components/parameters/AnonymousId"
+        - $ref: "#/components/parameters/RefreshCookie"
       requestBody:
         required: true
         content:
@@ -58,15 +63,16 @@ paths:
               required: [phoneNumber]
               properties:
                 phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
-                pinCode: {type: string, nullable: true, maxLength: 16}
+                pinCode: {type: string, nullable: true, description: "At most 16 digits, of any script. Separators and invisible characters are ignored."}
                 password: {type: string, nullable: true, maxLength: 128}
                 signInConfirmationRequestId: {type: string, nullable: true, format: uuid}
-                confirmationCode: {type: string, nullable: true, maxLength: 16}
+                confirmationCode: {type: string, nullable: true, description: "Read as pinCode is. The code of an earlier request counts too, while that is valid."}
                 firstName: {type: string, nullable: true, maxLength: 128, description: Used only if the user has no name.}
                 referrerUrl: {type: string, nullable: true, maxLength: 64, description: Used only if the user has no name.}
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/OtherOrigin"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -80,6 +86,7 @@ paths:
         - $ref: "#/components/parameters/Platform"
         - $ref: "#/components/parameters/DeviceId"
         - $ref: "#/components/parameters/AnonymousId"
+        - $ref: "#/components/parameters/RefreshCookie"
       requestBody:
         required: true
         content:
@@ -100,6 +107,7 @@ paths:
                   - $ref: "#/components/schemas/Tokens"
                   - $ref: "#/components/schemas/SecondFactor"
         "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/OtherOrigin"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -111,7 +119,10 @@ paths:
       summary: Rotate the session
       description: |
         Takes the refresh token from the body, or else from the pin:refresh cookie, and answers the same way.
-        A retry within the grace period gets the same successor. Any other reuse ends the device's session.
+        A retry gets the same successor within the grace period, or under the same Idempotency-Key for as long as
+        that successor is current. Any other reuse ends the device's session.
+      parameters:
+        - $ref: "#/components/parameters/RetryKey"
       requestBody:
         content:
           application/json:
@@ -122,6 +133,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/OtherOrigin"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -131,7 +143,12 @@ paths:
       operationId: signOut
       tags: [Sign-in]
       summary: End this device's session, or every device's
-      description: Without a valid access token it answers 401, but still ends the session of the cookie and clears it.
+      description: |
+        It also ends the session of the cookie and of refreshToken, if they are the same user's.
+        Without a valid access token it answers 401, but still ends those two sessions and clears the cookie.
+      parameters:
+        - $ref: "#/components/parameters/RefreshCookie"
+        - $ref: "#/components/parameters/RetryKey"
       security: [{user: []}]
       requestBody:
         content:
@@ -140,10 +157,12 @@ paths:
               type: object
               properties:
                 allDevices: {type: boolean, nullable: true}
+                refreshToken: {type: string, nullable: true}
       responses:
         "204": {description: "Signed out, now or before. The cookie is cleared."}
         "400": {$ref: "#/components/responses/Problem"}
         "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/OtherOrigin"}
         "413": {$ref: "#/components/responses/Problem"}
         "500": {$ref: "#/components/responses/Problem"}
 
@@ -171,11 +190,26 @@ paths:
               properties:
                 firstName: {type: string, nullable: true, maxLength: 128}
                 email: {type: string, nullable: true, maxLength: 254}
+                phoneNumber: {type: string, nullable: true, description: "It cannot be changed, so any number but the user's own is refused."}
       responses:
         "200": {$ref: "#/components/responses/Profile"}
         "400": {$ref: "#/components/responses/Problem"}
         "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/OtherOrigin"}
         "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/email:
+    delete:
+      operationId: removeEmail
+      tags: [Account]
+      summary: Remove the email
+      security: [{user: []}]
+      responses:
+        "204": {description: "Removed, now or before."}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/OtherOrigin"}
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -194,7 +228,9 @@ paths:
               type: object
               required: [pinCode]
               properties:
-                pinCode: {type: string, pattern: "^[0-9]{4,16}$", description: "A repeat (1111, 1212) or a run (1234, 9876) is refused."}
+                pinCode:
+                  type: string
+                  description: 4 to 16 digits, read as at sign-in. One that is easy to guess, such as 1122, 2580 or 1990, is refused.
       responses: &sensitiveChange
         "204": {description: Set.}
         "400": {$ref: "#/components/responses/Problem"}
@@ -219,7 +255,7 @@ paths:
               type: object
               required: [password]
               properties:
-                password: {type: string, minLength: 8, maxLength: 128, description: "Normalised to NFC, and never trimmed."}
+                password: {type: string, minLength: 8, maxLength: 128, description: "Normalised to NFC, and never trimmed. One that is easy to guess is refused."}
       responses: *sensitiveChange
 
   /api/investors/me/two-factor:
@@ -284,6 +320,7 @@ paths:
         "204": {description: "Ended, now or before."}
         "400": {$ref: "#/components/responses/Problem"}
         "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/OtherOrigin"}
         "404": {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -955,6 +992,16 @@ components:
       in: header
       description: web, ios or android. Only ios and android get the refresh token in the body.
       schema: {type: string}
+    RefreshCookie:
+      name: X-Refresh-Cookie
+      in: header
+      description: With none, the answer sets no cookie, and a sign-in has the refresh token in its body.
+      schema: {type: string}
+    RetryKey:
+      name: Idempotency-Key
+      in: header
+      description: A random text, new for each refresh token and the same for each retry with it.
+      schema: {type: string}
     DeviceId: {name: X-Device-Id, in: header, schema: {type: string, maxLength: 128}}
     AnonymousId: {name: X-Anonymous-Id, in: header, schema: {type: string, maxLength: 128}}
     UserId: {name: userId, in: path, required: true, schema: {type: string, format: uuid}}
@@ -989,7 +1036,7 @@ components:
       description: The session's tokens.
       headers:
         Set-Cookie:
-          description: The refresh token as pin:refresh, on every sign-in and on a refresh by cookie.
+          description: The refresh token as pin:refresh, on a refresh by cookie and on every sign-in that does not decline it.
           schema: {type: string}
       content:
         application/json:
@@ -1003,6 +1050,11 @@ components:
       description: A refusal. IDENTITY_USER_LOCKED_OUT and UNAVAILABLE come with Retry-After.
       headers:
         Retry-After: {schema: {type: integer, minimum: 1}}
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    OtherOrigin:
+      description: A browser sent the request from a page whose origin is not listed.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
@@ -1048,6 +1100,7 @@ components:
             - IDENTITY_USER_NOT_FOUND
             - IDENTITY_SESSION_NOT_FOUND
             - IDENTITY_PHONE_TAKEN
+            - IDENTITY_PHONE_UNREACHABLE
             - CONCURRENCY_CONFLICT
             - IDEMPOTENCY_KEY_REUSED
             - CURSOR_EXPIRED
@@ -1069,7 +1122,7 @@ components:
       type: string
       minLength: 1
       maxLength: 32
-      description: As people type it. Without a country code it is Russian.
+      description: As people type it. Without a country code it is of the service's default country, which is Russia unless set.
       example: "+79123456789"
     PhoneForm:
       type: object

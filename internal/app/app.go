@@ -5,7 +5,9 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"runtime"
+	"strings"
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
@@ -32,11 +34,13 @@ type Config struct {
 	Tokens         token.Config
 	Kafka          relay.Kafka
 	SMS            sms.Sender
-	SMSTemplate    sms.Template
+	SMSWording     sms.Wording
+	TestNumbers    sms.TestNumbers
+	DefaultCountry phone.Country
 	Countries      []phone.Country
 	Limits         Limits
 	TrustedProxies []netip.Prefix
-	CORSOrigins    []string
+	CORSOrigins    []apihttp.Origin
 	CachedUsers    int
 	Log            *slog.Logger
 	Traces         *sdktrace.TracerProvider
@@ -80,25 +84,35 @@ func New(stores *Stores, config Config) *App {
 		Hasher:    secret.NewHasher(cores, cores*hashQueuePerCore),
 		PerFamily: throttle.NewLimiter[id.Family](config.Limits.Refresh, stores.Now),
 		Courier: sms.Courier{
-			Sender: config.SMS, Template: config.SMSTemplate, Countries: config.Countries, Results: metrics.SMS,
+			Sender: config.SMS, Wording: config.SMSWording, TestNumbers: config.TestNumbers, Countries: config.Countries,
+			Results: metrics.SMS, Log: config.Log,
 			PerAddress: throttle.NewLimiter[netip.Prefix](config.Limits.AddressSMS, stores.Now),
 			Budget:     throttle.SMSBudget{DB: stores.DB.Share(1), Rate: config.Limits.SMS, Now: stores.Now},
 		},
 		Metrics: metrics, Log: config.Log,
 	}
+	ownOrigin, pathPrefix := splitIssuer(config.Tokens.Issuer)
 	server := &web.Server{
 		Commands: service, ReadModels: readModels, Tokens: tokens, Keys: stores.Keys, Clients: stores.Clients(),
 		Ledger: stores.Ledger(config.Tokens.Issuer, readModels),
 		Tracer: tracer, Metrics: metrics, Log: config.Log, Now: stores.Now,
+		Country: config.DefaultCountry, PathPrefix: pathPrefix,
 		PerUser:        throttle.NewLimiter[id.User](config.Limits.UserWrites, stores.Now),
 		PerAddress:     throttle.NewLimiter[web.Visitor](config.Limits.Address, stores.Now),
 		TrustedProxies: config.TrustedProxies,
 	}
+	origins := apihttp.Origins{Own: ownOrigin, Listed: config.CORSOrigins}
 	a := &App{
-		stores: stores, server: server, api: apihttp.Handler(server, config.CORSOrigins, inbox), relay: stores.Relay(),
+		stores: stores, server: server, api: apihttp.Handler(server, origins, inbox), relay: stores.Relay(),
 		traces: config.Traces, metrics: metrics, log: config.Log,
 	}
 	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, tracer, config.Log
 	a.registerGauges()
 	return a
+}
+
+func splitIssuer(issuer string) (_ apihttp.Origin, pathPrefix string) {
+	public, _ := url.Parse(issuer) // the setting was checked
+	origin, _ := apihttp.ParseOrigin(public.Scheme + "://" + public.Host)
+	return origin, strings.TrimRight(public.EscapedPath(), "/")
 }

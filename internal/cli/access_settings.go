@@ -1,11 +1,11 @@
 package cli
 
 import (
+	apihttp "pin.internal/identity/internal/http"
+
 	"cmp"
 	"fmt"
 	"net/netip"
-	"net/url"
-	"strings"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/phone"
@@ -15,6 +15,7 @@ import (
 // accessSettings say who may come in, and how often.
 type accessSettings struct {
 	Registration    string `env:"IDENTITY_REGISTRATION" default:"open" help:"open, or invite-only."`
+	DefaultCountry  string `env:"IDENTITY_DEFAULT_COUNTRY" default:"RU" help:"The country of a number that is typed without a country code."`
 	SMSCountries    string `env:"IDENTITY_SMS_COUNTRIES" placeholder:"RU,KZ,..." help:"The countries that codes are sent to. By default all."`
 	RateLimits      string `env:"IDENTITY_RATE_LIMITS" placeholder:"on|off" help:"Throttles: on under serve, off under dev. Attempt limits and lockout always hold."`
 	AddressLimit    string `env:"IDENTITY_ADDRESS_LIMIT" default:"600/1m" help:"Anonymous requests per address and route, per replica."`
@@ -23,7 +24,7 @@ type accessSettings struct {
 	UserWriteLimit  string `env:"IDENTITY_USER_WRITE_LIMIT" default:"60/1m" help:"Changes that one user makes to their account, per replica. Ending a device does not count."`
 	SMSBudget       string `env:"IDENTITY_SMS_BUDGET" default:"10000/1h" help:"Messages sent by all replicas together."`
 	TrustedProxies  string `env:"IDENTITY_TRUSTED_PROXIES" placeholder:"CIDR,..." help:"Proxies whose X-Forwarded-For counts. By default none."`
-	CORSOrigins     string `env:"IDENTITY_CORS_ORIGINS" placeholder:"ORIGIN,..." help:"Origins whose pages may call the API with credentials. By default none."`
+	CORSOrigins     string `env:"IDENTITY_CORS_ORIGINS" placeholder:"ORIGIN,..." help:"Other origins whose pages may call the API. By default none."`
 }
 
 func (s accessSettings) check(c *check, config *app.Config, defaultRateLimits string) {
@@ -39,9 +40,10 @@ func (s accessSettings) check(c *check, config *app.Config, defaultRateLimits st
 	if config.Policy.Throttle {
 		config.Limits = limits
 	}
+	config.DefaultCountry = parsed(c, "DEFAULT_COUNTRY", s.DefaultCountry, phone.ParseCountry)
 	config.Countries = parsedList(c, "SMS_COUNTRIES", s.SMSCountries, phone.ParseCountry)
 	config.TrustedProxies = parsedList(c, "TRUSTED_PROXIES", s.TrustedProxies, parseNetwork)
-	config.CORSOrigins = parsedList(c, "CORS_ORIGINS", s.CORSOrigins, parseOrigin)
+	config.CORSOrigins = parsedList(c, "CORS_ORIGINS", s.CORSOrigins, apihttp.ParseOrigin)
 }
 
 func parseNetwork(text string) (netip.Prefix, error) {
@@ -53,13 +55,4 @@ func parseNetwork(text string) (netip.Prefix, error) {
 		return network, fmt.Errorf("got %q, want an address or a network such as 10.0.0.0/8", text)
 	}
 	return network, nil
-}
-
-func parseOrigin(text string) (string, error) {
-	origin := strings.ToLower(strings.TrimSuffix(text, "/"))
-	u, err := url.Parse(origin)
-	if err != nil || checkHTTPURL(origin) != nil || origin != u.Scheme+"://"+u.Host || strings.Contains(origin, "*") {
-		return "", fmt.Errorf("got %q, want one exact origin such as https://app.example.com", text)
-	}
-	return origin, nil
 }

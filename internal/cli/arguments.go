@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/golang-jwt/jwt/v5"
 
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/typed"
 )
 
 var errEmpty = errors.New("the value is empty: give one, or leave it out")
@@ -26,17 +28,20 @@ func (n *nonEmpty) UnmarshalText(text []byte) error {
 	return nil
 }
 
+var numberShape = regexp.MustCompile(`^\+?[0-9]{5,20}$`)
+
 // userArgument is a user's id or else their number.
 type userArgument struct {
-	id    id.User
+	id id.User
+	// phone is as typed, since only the service knows its default country.
 	phone phone.Number
 }
 
-func (u *userArgument) UnmarshalText(text []byte) (err error) {
+func (u *userArgument) UnmarshalText(text []byte) error {
 	if u.id.UnmarshalText(text) == nil && !u.id.IsZero() {
 		return nil
 	}
-	if u.phone, err = phone.Parse(string(text)); err != nil {
+	if u.phone = phone.Number(typed.Digits(string(text))); !numberShape.MatchString(string(u.phone)) {
 		return fmt.Errorf("%q is neither a user's id nor a phone number", text)
 	}
 	return nil

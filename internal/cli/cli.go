@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"pin.internal/identity/internal/sms"
 )
 
 type commandLine struct {
@@ -30,7 +32,7 @@ type commandLine struct {
 
 func newParser(cli *commandLine) *kong.Kong {
 	return kong.Must(cli, kong.Name("identity"), kong.Description("PIN Identity: sign-in and sessions."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"russian_sms": string(sms.RussianTemplate)})
 }
 
 // Main runs the subcommand that args name, and exits with 1 if it fails.

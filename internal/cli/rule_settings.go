@@ -7,7 +7,6 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/token"
-	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/user"
 )
@@ -23,15 +22,15 @@ type ruleSettings struct {
 	SessionMaxTTL  string `env:"IDENTITY_SESSION_MAX_TTL" default:"2160h" help:"A session ends this long after its sign-in."`
 	CodeTTL        string `env:"IDENTITY_CODE_TTL" default:"5m" help:"Life of an SMS code."`
 	Lockout        string `env:"IDENTITY_LOCKOUT" default:"15m" help:"How long ten wrong PINs or passwords lock sign-in."`
-	SMSTemplate    string `env:"IDENTITY_SMS_TEMPLATE" default:"Код для входа в PIN: {code}. Никому его не сообщайте." help:"Text of the SMS."`
 	CachedUsers    string `env:"IDENTITY_CACHED_USERS" default:"20000" help:"How many users' state a replica keeps in memory."`
 
-	Access accessSettings `embed:""`
+	Wording     wordingSettings    `embed:""`
+	TestNumbers testNumberSettings `embed:""`
+	Access      accessSettings     `embed:""`
 }
 
 func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
 	c.given("AUDIENCE", s.Audience, "want a name such as pin")
-	c.that("SMS_TEMPLATE", sms.Template(s.SMSTemplate).Validate())
 	config := app.Config{
 		Tokens: token.Config{Audience: s.Audience, AccessTTL: c.duration("ACCESS_TTL", s.AccessTTL, time.Second, accesstoken.MaxLifetime)},
 		Policy: user.Policy{
@@ -41,7 +40,8 @@ func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
 			SessionIdleTTL: c.duration("SESSION_IDLE_TTL", s.SessionIdleTTL, time.Second, tenYears),
 			SessionMaxTTL:  c.duration("SESSION_MAX_TTL", s.SessionMaxTTL, time.Second, tenYears),
 		},
-		SMSTemplate: sms.Template(s.SMSTemplate),
+		SMSWording:  s.Wording.check(c),
+		TestNumbers: s.TestNumbers.check(c),
 		CachedUsers: c.count("CACHED_USERS", s.CachedUsers),
 	}
 	var err error

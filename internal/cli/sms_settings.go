@@ -1,6 +1,11 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
+
+	"golang.org/x/net/idna"
+
 	"os"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -8,13 +13,15 @@ import (
 )
 
 type smsSettings struct {
-	SMSProvider      string `env:"IDENTITY_SMS_PROVIDER" placeholder:"NAME" help:"webhook, twilio, or print, which writes codes to standard output. Required."`
-	SMSWebhookURL    string `env:"IDENTITY_SMS_WEBHOOK_URL" placeholder:"URL" help:"Where the webhook provider posts."`
-	SMSWebhookSecret string `env:"IDENTITY_SMS_WEBHOOK_SECRET" placeholder:"whsec_..." help:"The Standard Webhooks secret that it signs with."`
-	TwilioAccountSID string `env:"IDENTITY_TWILIO_ACCOUNT_SID" placeholder:"AC..." help:"The Twilio account."`
-	TwilioAuthToken  string `env:"IDENTITY_TWILIO_AUTH_TOKEN" placeholder:"SECRET" help:"Its auth token."`
-	TwilioFrom       string `env:"IDENTITY_TWILIO_FROM" placeholder:"SENDER" help:"A number, a sender name or a Messaging Service SID."`
-	TwilioURL        string `env:"IDENTITY_TWILIO_URL" default:"https://api.twilio.com" help:"The base URL of Twilio's API."`
+	SMSProvider        string `env:"IDENTITY_SMS_PROVIDER" placeholder:"NAME" help:"webhook, twilio, or print, which writes codes to standard output. Required."`
+	SMSWebhookURL      string `env:"IDENTITY_SMS_WEBHOOK_URL" placeholder:"URL" help:"Where the webhook provider posts."`
+	SMSWebhookSecret   string `env:"IDENTITY_SMS_WEBHOOK_SECRET" placeholder:"whsec_..." help:"The Standard Webhooks secret that it signs with."`
+	TwilioAccountSID   string `env:"IDENTITY_TWILIO_ACCOUNT_SID" placeholder:"AC..." help:"The Twilio account."`
+	TwilioAuthToken    string `env:"IDENTITY_TWILIO_AUTH_TOKEN" placeholder:"SECRET" help:"Its auth token."`
+	TwilioAPIKeySID    string `env:"IDENTITY_TWILIO_API_KEY_SID" placeholder:"SK..." help:"An API key of the account, to use in place of the auth token."`
+	TwilioAPIKeySecret string `env:"IDENTITY_TWILIO_API_KEY_SECRET" placeholder:"SECRET" help:"That key's secret."`
+	TwilioFrom         string `env:"IDENTITY_TWILIO_FROM" placeholder:"SENDER" help:"A number, a sender name or a Messaging Service SID."`
+	TwilioURL          string `env:"IDENTITY_TWILIO_URL" default:"https://api.twilio.com" help:"The base URL of Twilio's API."`
 }
 
 func (s smsSettings) check(c *check) sms.Sender {
@@ -28,12 +35,51 @@ func (s smsSettings) check(c *check) sms.Sender {
 		c.that("SMS_WEBHOOK_SECRET", err)
 		return webhook
 	case "twilio":
-		c.given("TWILIO_ACCOUNT_SID", s.TwilioAccountSID, "Twilio needs it")
-		c.given("TWILIO_AUTH_TOKEN", s.TwilioAuthToken, "Twilio needs it")
-		c.given("TWILIO_FROM", s.TwilioFrom, "Twilio needs it")
-		c.that("TWILIO_URL", checkHTTPURL(s.TwilioURL))
-		return sms.Twilio{URL: s.TwilioURL, AccountSID: s.TwilioAccountSID, AuthToken: secret.Text(s.TwilioAuthToken), From: s.TwilioFrom}
+		return s.twilio(c)
 	default:
 		return sms.Printer{Out: os.Stdout}
 	}
+}
+
+func (s smsSettings) twilio(c *check) sms.Twilio {
+	c.given("TWILIO_ACCOUNT_SID", s.TwilioAccountSID, "Twilio needs it")
+	c.given("TWILIO_FROM", s.TwilioFrom, "Twilio needs it")
+	c.that("TWILIO_URL", checkHTTPURL(s.TwilioURL))
+	if s.TwilioAPIKeySID+s.TwilioAPIKeySecret == "" {
+		c.given("TWILIO_AUTH_TOKEN", s.TwilioAuthToken, "Twilio needs it, or an API key")
+	} else {
+		c.given("TWILIO_API_KEY_SID", s.TwilioAPIKeySID, "an API key needs it")
+		c.given("TWILIO_API_KEY_SECRET", s.TwilioAPIKeySecret, "an API key needs it")
+	}
+	return sms.Twilio{
+		URL: s.TwilioURL, AccountSID: s.TwilioAccountSID, From: s.TwilioFrom,
+		KeySID: s.TwilioAPIKeySID, Secret: secret.Text(cmp.Or(s.TwilioAPIKeySecret, s.TwilioAuthToken)),
+	}
+}
+
+type wordingSettings struct {
+	SMSTemplate       string `env:"IDENTITY_SMS_TEMPLATE" default:"${russian_sms}" help:"Text of the SMS."`
+	SMSTemplateEn     string `env:"IDENTITY_SMS_TEMPLATE_EN" placeholder:"TEXT" help:"Text for a request that prefers English. By default a built-in one, or the text above if you changed that."`
+	SMSAutofillDomain string `env:"IDENTITY_SMS_AUTOFILL_DOMAIN" placeholder:"HOST" help:"The host of your sign-in page. It adds the last line from which phones and browsers fill the code in."`
+}
+
+func (s wordingSettings) check(c *check) (wording sms.Wording) {
+	wording.Default = parsed(c, "SMS_TEMPLATE", s.SMSTemplate, sms.ParseTemplate)
+	if s.SMSTemplateEn != "" {
+		wording.English = parsed(c, "SMS_TEMPLATE_EN", s.SMSTemplateEn, sms.ParseTemplate)
+	}
+	var err error
+	if wording.AutofillDomain, err = idna.Lookup.ToASCII(s.SMSAutofillDomain); err != nil {
+		c.that("SMS_AUTOFILL_DOMAIN", fmt.Errorf("got %q, want a host such as app.example.com, without a scheme or port",
+			s.SMSAutofillDomain))
+	}
+	return wording
+}
+
+type testNumberSettings struct {
+	SMSTestNumbers string `env:"IDENTITY_SMS_TEST_NUMBERS" placeholder:"+NUMBER:CODE,..." help:"Numbers that sign in with a fixed code and get no SMS, for app-store reviewers. By default none."`
+}
+
+func (s testNumberSettings) check(c *check) sms.TestNumbers {
+	return parsed(c, "SMS_TEST_NUMBERS", s.SMSTestNumbers, sms.ParseTestNumbers)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,9 +27,10 @@ const (
 )
 
 type statusCommand struct {
-	Database   databaseSettings   `embed:""`
-	EventStore eventStoreSettings `embed:""`
-	Kafka      kafkaSettings      `embed:""`
+	Database    databaseSettings   `embed:""`
+	EventStore  eventStoreSettings `embed:""`
+	Kafka       kafkaSettings      `embed:""`
+	TestNumbers testNumberSettings `embed:""`
 
 	failed bool
 }
@@ -39,7 +42,7 @@ func (*statusCommand) Help() string {
 func (s *statusCommand) Run(ctx context.Context) error {
 	c := &check{}
 	s.EventStore.check(c)
-	kafka, master := s.Kafka.check(c), s.Database.check(c)
+	kafka, master, testNumbers := s.Kafka.check(c), s.Database.check(c), s.TestNumbers.check(c)
 	if err := c.err(); err != nil {
 		return err
 	}
@@ -62,6 +65,9 @@ func (s *statusCommand) Run(ctx context.Context) error {
 	}
 	s.line("Kafka", "reachable, with both topics", kafka.Check(),
 		"Sign-ins go on, and their messages wait in Postgres. Check the brokers and the IDENTITY_KAFKA_* settings.")
+	for _, number := range slices.Sorted(maps.Keys(testNumbers)) {
+		s.line("Test number", fmt.Sprint(number, " signs in with a fixed code, and gets no SMS"), nil, "")
+	}
 	if s.failed {
 		return errors.New("something needs attention: see docs/runbooks.md")
 	}

@@ -1,6 +1,10 @@
 package commands
 
 import (
+	"cmp"
+
+	"golang.org/x/text/language"
+
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -13,6 +17,8 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/user"
 )
 
@@ -27,19 +33,21 @@ func (s *Service) ticket(code user.Code, outcome journal.Outcome) CodeTicket {
 	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(s.Policy, outcome.At)}
 }
 
-func (s *Service) newCode() (user.Code, secret.Text, error) {
+func (s *Service) newCode(number phone.Number) (user.Code, secret.Text, error) {
 	n, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
-	digits := secret.Text(fmt.Sprintf("%06d", n))
-	return s.hashCode(id.NewCodeRequest(), digits), digits, err
+	fixed, isTest := s.Courier.TestNumbers.CodeOf(number)
+	request, digits := id.NewCodeRequest(), cmp.Or(fixed, secret.Text(fmt.Sprintf("%06d", n)))
+	return user.Code{RequestID: request, Hash: s.hashCode(request, digits), Fixed: isTest}, digits, err
 }
 
-func (s *Service) hashCode(request id.CodeRequest, digits secret.Text) user.Code {
-	return user.Code{RequestID: request, Hash: events.CodeHash(hex.EncodeToString(s.Keys.Codes.Sum(request[:], []byte(digits))))}
+func (s *Service) hashCode(request id.CodeRequest, digits secret.Text) events.CodeHash {
+	return events.CodeHash(hex.EncodeToString(s.Keys.Codes.Sum(request[:], []byte(digits))))
 }
 
 // sendCode sends a code that the stream already holds.
-func (s *Service) sendCode(ctx context.Context, to user.Profile, code user.Code, digits secret.Text) error {
-	if err := s.Courier.Send(ctx, code.RequestID, to.Phone, digits); err != nil {
+func (s *Service) sendCode(ctx context.Context, to user.Profile, code user.Code, digits secret.Text, in language.Tag) error {
+	message := sms.Message{RequestID: code.RequestID, To: to.Phone, Code: digits, Language: in, Life: s.Policy.CodeTTL}
+	if err := s.Courier.Send(ctx, message); err != nil {
 		return errors.Join(err, s.withdrawCode(ctx, to.ID, code))
 	}
 	return nil

@@ -49,7 +49,10 @@ func (s *Service) prepareCode(ctx context.Context, in SignIn) (id.User, journal.
 	if userID.IsZero() {
 		return userID, nil, fault.SignInFailed
 	}
-	guess := s.hashCode(in.RequestID, in.Proof)
+	guess := user.Guess{RequestID: in.RequestID, HashFor: func(request id.CodeRequest) events.CodeHash {
+		return s.hashCode(request,
+			in.Proof)
+	}}
 	return userID, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SignInByCode(guess, in.Attempt, s.Policy, now)
 	}, nil

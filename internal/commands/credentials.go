@@ -2,13 +2,18 @@ package commands
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/user"
 )
+
+// ErrGuessable means that a new PIN or password is too easy to guess.
+var ErrGuessable = fmt.Errorf("%w: too easy to guess", fault.Validation)
 
 // SetCredential sets the bearer's PIN or password.
 func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text) error {
@@ -16,6 +21,10 @@ func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method
 	u, now, err := s.readAs(ctx, bearer, byOwner)
 	if err != nil {
 		return err
+	}
+	if number := u.Profile().Phone; method == events.PinCode && secret.IsGuessablePin(text, number) ||
+		method == events.Password && secret.IsGuessablePassword(text, number) {
+		return ErrGuessable
 	}
 	if err := u.AuthorizeSensitive(bearer.Session, now); err != nil {
 		return err

@@ -46,7 +46,7 @@ func (s *Service) EndDevice(ctx context.Context, bearer token.Bearer, target id.
 		if err := u.Authorize(bearer.Session, now); err != nil {
 			return nil, err
 		}
-		return u.SignOut(target, false, now), nil
+		return u.SignOut([]id.Session{target}, false, now), nil
 	})
 	return err
 }

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 
 	"pin.internal/identity/internal/fault"
@@ -39,6 +40,6 @@ func (s *Service) findUser(
 		return profile, false, err
 	}
 	profile = u.Profile()
-	profile.Phone = number // a damaged account may have lost it
+	profile.Phone = cmp.Or(profile.Phone, number) // a damaged account may have lost it
 	return profile, true, nil
 }

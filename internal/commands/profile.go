@@ -32,3 +32,11 @@ func (s *Service) UpdateProfile(ctx context.Context, bearer token.Bearer, firstN
 	}
 	return outcome.User.Profile(), nil
 }
+
+// RemoveEmail leaves the bearer's account without an email.
+func (s *Service) RemoveEmail(ctx context.Context, bearer token.Bearer) error {
+	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.RemoveEmail(bearer.Session, now)
+	})
+	return err
+}

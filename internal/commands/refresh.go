@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"slices"
 	"time"
 
@@ -15,19 +16,28 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// Refresh rotates a session. A browser may present several tokens, some of them stale.
-func (s *Service) Refresh(ctx context.Context, presented []secret.Text, from events.Device) (Grant, error) {
-	bearer, err := s.pickRefreshToken(ctx, presented, byOwner)
+// RefreshRequest is what a caller shows to refresh, or to sign out without an access token.
+type RefreshRequest struct {
+	// Tokens can be several, some of them stale, since a browser may hold several cookies.
+	Tokens []secret.Text
+	// Key is the Idempotency-Key, if any.
+	Key  secret.Text
+	From events.Device
+}
+
+// Refresh rotates a session.
+func (s *Service) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) {
+	bearer, err := s.pickRefreshToken(ctx, r, byOwner)
 	if err != nil {
 		return Grant{}, err
 	}
-	throttled := s.PerFamily.Take(id.FamilyOf(bearer.Session))
+	presented, throttled := s.presented(bearer, r), s.PerFamily.Take(id.FamilyOf(bearer.Session))
 	outcome, err := s.Journal.Update(ctx, anonymously(bearer.User), func(u *user.User, now time.Time) ([]events.Event, error) {
 		// Only good tokens are throttled. Else a thief could hide a reuse by using up the allowance.
-		if throttled != nil && u.AcceptsRefresh(bearer.Session, s.Policy, now) {
+		if throttled != nil && u.AcceptsRefresh(presented, s.Policy, now) {
 			return nil, throttled
 		}
-		return u.Refresh(bearer.Session, from, s.Policy, now)
+		return u.Refresh(presented, s.Policy, now)
 	})
 	if err != nil {
 		if len(outcome.Events) > 0 {
@@ -38,16 +48,30 @@ func (s *Service) Refresh(ctx context.Context, presented []secret.Text, from eve
 	return s.grant(outcome, bearer.Session)
 }
 
-// pickRefreshToken prefers a token that is still good, so that a stale cookie beside it raises no alarm.
-func (s *Service) pickRefreshToken(
-	ctx context.Context, presented []secret.Text, request func(token.Bearer) journal.Request,
-) (token.Bearer, error) {
-	var genuine []token.Bearer
-	for _, text := range presented {
+func (s *Service) presented(bearer token.Bearer, r RefreshRequest) user.Presented {
+	const retryKeySize = 16
+	presented := user.Presented{Session: bearer.Session, From: r.From}
+	if r.Key != "" {
+		hash := s.Keys.Fingerprints.Sum([]byte("refresh"), bearer.Session[:], []byte(r.Key))
+		presented.RetryKey = events.RetryKey(base64.RawURLEncoding.EncodeToString(hash[:retryKeySize]))
+	}
+	return presented
+}
+
+func (s *Service) genuineRefreshTokens(texts []secret.Text) (genuine []token.Bearer) {
+	for _, text := range texts {
 		if bearer, ok := token.ParseRefresh(s.Keys.RefreshTokens, text); ok {
 			genuine = append(genuine, bearer)
 		}
 	}
+	return genuine
+}
+
+// pickRefreshToken prefers a token that is still good, so that a stale cookie beside it raises no alarm.
+func (s *Service) pickRefreshToken(
+	ctx context.Context, r RefreshRequest, request func(token.Bearer) journal.Request,
+) (token.Bearer, error) {
+	genuine := s.genuineRefreshTokens(r.Tokens)
 	if len(genuine) == 0 {
 		return token.Bearer{}, fault.RefreshInvalid
 	}
@@ -56,7 +80,7 @@ func (s *Service) pickRefreshToken(
 			return cmp.Compare(id.Generation(b.Session), id.Generation(a.Session))
 		})
 		for _, bearer := range genuine {
-			if u, now, err := s.Journal.Read(ctx, request(bearer)); err != nil || u.AcceptsRefresh(bearer.Session, s.Policy, now) {
+			if u, now, err := s.Journal.Read(ctx, request(bearer)); err != nil || u.AcceptsRefresh(s.presented(bearer, r), s.Policy, now) {
 				return bearer, err
 			}
 		}

@@ -1,24 +1,32 @@
 package commands
 
 import (
+	"fmt"
+
+	"golang.org/x/text/language"
+
 	"context"
 	"errors"
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/user"
 )
 
+// ErrTakesNoSMS means that a number without an account is not a mobile.
+var ErrTakesNoSMS = fmt.Errorf("%w: the line takes no SMS", fault.Validation)
+
 // RequestSignIn sends a code to a number, and registers the number if it is new.
 // Blocked and uninvited numbers get the same answer, and no SMS.
-func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from events.Device) (CodeTicket, error) {
+func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from events.Device, in language.Tag) (CodeTicket, error) {
 	if err := s.Courier.Admit(ctx, number, from.IPAddress); err != nil {
 		return CodeTicket{}, err
 	}
-	code, digits, err := s.newCode()
+	code, digits, err := s.newCode(number)
 	if err != nil {
 		return CodeTicket{}, err
 	}
@@ -44,7 +52,7 @@ func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from e
 	}
 
 	if welcome && !outcome.User.IsBarred() {
-		if err := s.sendCode(ctx, outcome.User.Profile(), code, digits); err != nil {
+		if err := s.sendCode(ctx, outcome.User.Profile(), code, digits, in); err != nil {
 			return CodeTicket{}, err
 		}
 	}
@@ -53,11 +61,15 @@ func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from e
 
 // isWelcome reports whether a number has an account, or may open one.
 func (s *Service) isWelcome(ctx context.Context, number phone.Number) (bool, error) {
-	if !s.Policy.InviteOnly {
+	mobile := number.MayTakeSMS()
+	if _, isTest := s.Courier.TestNumbers.CodeOf(number); isTest || mobile && !s.Policy.InviteOnly {
 		return true, nil
 	}
-	_, invited, err := s.findUser(ctx, number, anonymously)
-	return invited, err
+	_, known, err := s.findUser(ctx, number, anonymously)
+	if err == nil && !known && !mobile {
+		err = ErrTakesNoSMS
+	}
+	return known, err
 }
 
 // withOwnerOf gives a number an id if it has none. If that turns out to be an

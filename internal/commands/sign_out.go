@@ -10,20 +10,28 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/user"
 )
 
-// SignOut ends the bearer's device, or all of their devices.
-func (s *Service) SignOut(ctx context.Context, bearer token.Bearer, allDevices bool) error {
+// SignOut ends the bearer's device, or all of their devices. It also ends any of theirs whose refresh
+// token the caller is about to drop, as a tab does whose access token is from an earlier sign-in.
+func (s *Service) SignOut(ctx context.Context, bearer token.Bearer, refreshTokens []secret.Text, allDevices bool) error {
+	held := []id.Session{bearer.Session}
+	for _, other := range s.genuineRefreshTokens(refreshTokens) {
+		if other.User == bearer.User {
+			held = append(held, other.Session)
+		}
+	}
 	return s.signOut(ctx, bearer, allDevices, func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SignOut(bearer.Session, allDevices, now), nil
+		return u.SignOut(held, allDevices, now), nil
 	})
 }
 
-// SignOutByRefreshToken ends the device of a browser whose access token has expired.
-func (s *Service) SignOutByRefreshToken(ctx context.Context, presented []secret.Text, from events.Device) error {
-	bearer, err := s.pickRefreshToken(ctx, presented, toEndSessions)
+// SignOutByRefreshToken ends the device of a caller whose access token has expired.
+func (s *Service) SignOutByRefreshToken(ctx context.Context, r RefreshRequest) error {
+	bearer, err := s.pickRefreshToken(ctx, r, toEndSessions)
 	if errors.Is(err, fault.RefreshInvalid) {
 		return nil
 	}
@@ -31,7 +39,7 @@ func (s *Service) SignOutByRefreshToken(ctx context.Context, presented []secret.
 		return err
 	}
 	return s.signOut(ctx, bearer, false, func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SignOutByRefreshToken(bearer.Session, from, s.Policy, now), nil
+		return u.SignOutByRefreshToken(s.presented(bearer, r), s.Policy, now), nil
 	})
 }
 

@@ -1,6 +1,8 @@
 package commands
 
 import (
+	"golang.org/x/text/language"
+
 	"context"
 	"errors"
 	"time"
@@ -12,7 +14,7 @@ import (
 )
 
 // VerifyPassword signs in by password or, under 2FA, sends a code and returns its ticket instead.
-func (s *Service) VerifyPassword(ctx context.Context, in SignIn) (_ Grant, secondFactor *CodeTicket, err error) {
+func (s *Service) VerifyPassword(ctx context.Context, in SignIn, smsIn language.Tag) (_ Grant, secondFactor *CodeTicket, err error) {
 	defer func() {
 		if secondFactor != nil {
 			s.reportSignIn(ctx, in, fault.TwoFactorRequired)
@@ -24,7 +26,7 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn) (_ Grant, secon
 	if err != nil {
 		return Grant{}, nil, err
 	}
-	code, digits, err := s.newCode()
+	code, digits, err := s.newCode(in.Phone)
 	if err != nil {
 		return Grant{}, nil, err
 	}
@@ -44,7 +46,7 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn) (_ Grant, secon
 	if err := s.Courier.Admit(ctx, in.Phone, in.Attempt.Device.IPAddress); err != nil {
 		return Grant{}, nil, errors.Join(err, s.withdrawCode(ctx, userID, code))
 	}
-	if err := s.sendCode(ctx, outcome.User.Profile(), code, digits); err != nil {
+	if err := s.sendCode(ctx, outcome.User.Profile(), code, digits, smsIn); err != nil {
 		return Grant{}, nil, err
 	}
 	return Grant{}, new(s.ticket(code, outcome)), nil

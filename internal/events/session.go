@@ -31,8 +31,12 @@ type SessionRotated struct {
 	SessionID id.Session `json:"sessionId"`
 	ExpiresAt time.Time  `json:"expiresAt"`
 	// Device is there only if it changed.
-	Device Personal[Device] `json:"device,omitzero"`
+	Device   Personal[Device] `json:"device,omitzero"`
+	RetryKey RetryKey         `json:"retryKey,omitzero"`
 }
+
+// RetryKey is the keyed hash of the Idempotency-Key that a refresh came with, or empty.
+type RetryKey string
 
 // SessionRevoked ends an active session, and with it the family.
 type SessionRevoked struct {

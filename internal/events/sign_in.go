@@ -49,9 +49,11 @@ type CodeRequested struct {
 	ExpiresAt time.Time          `json:"expiresAt"`
 	Hash      Personal[CodeHash] `json:"hash,omitzero"`
 	Device    Personal[Device]   `json:"device,omitzero"`
+	// Fixed says that the number is a test number, which has one code and gets no SMS.
+	Fixed bool `json:"fixed,omitzero"`
 }
 
-// CodeNotSent withdraws a request whose SMS the provider did not take.
+// CodeNotSent withdraws a request whose SMS the provider surely did not take.
 type CodeNotSent struct {
 	RequestID id.CodeRequest `json:"requestId"`
 }
@@ -62,6 +64,8 @@ type SignInFailed struct {
 	RequestID id.CodeRequest   `json:"requestId,omitzero"`
 	Platform  Platform         `json:"platform"`
 	Device    Personal[Device] `json:"device,omitzero"`
+	// AlsoTried holds the earlier requests whose codes the guess was compared with. It costs each a try.
+	AlsoTried []id.CodeRequest `json:"alsoTried,omitempty"`
 }
 
 // UserLockedOut suspends every way of signing in.
@@ -78,6 +82,8 @@ type UserSignedIn struct {
 	Platform    Platform              `json:"platform"`
 	Device      Personal[Device]      `json:"device,omitzero"`
 	Attribution Personal[Attribution] `json:"attribution,omitzero"`
+	// LaterRequestID is the request that the caller named, if the code was that of an earlier one. Both are used up.
+	LaterRequestID id.CodeRequest `json:"laterRequestId,omitzero"`
 }
 
 func (*CodeRequested) storedName() string { return "SignInCodeRequestedEvent" }

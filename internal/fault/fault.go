@@ -21,6 +21,7 @@ const (
 	UserNotFound             Code = "IDENTITY_USER_NOT_FOUND"
 	SessionNotFound          Code = "IDENTITY_SESSION_NOT_FOUND"
 	PhoneTaken               Code = "IDENTITY_PHONE_TAKEN"
+	PhoneUnreachable         Code = "IDENTITY_PHONE_UNREACHABLE"
 	ConcurrencyConflict      Code = "CONCURRENCY_CONFLICT"
 	IdempotencyKeyReused     Code = "IDEMPOTENCY_KEY_REUSED"
 	CursorExpired            Code = "CURSOR_EXPIRED"

@@ -24,21 +24,27 @@ import (
 	"pin.internal/identity/internal/sms"
 )
 
-var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+var methods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 
 // Handler returns the API. Only `identity dev` has a devInbox, which adds /dev/sms and lets the cookie travel without TLS.
-func Handler(s *web.Server, corsOrigins []string, devInbox *sms.Inbox) http.Handler {
+func Handler(s *web.Server, origins Origins, devInbox *sms.Inbox) http.Handler {
 	router := mux.NewRouter().SkipClean(true)
 	entrance := newTurnstile()
 	for _, route := range slices.Concat(public.Routes(s, devInbox), machines.Routes(s), account.Routes(s), admin.Routes(s)) {
+		if isForApps(route.Path) {
+			route.Handler = origins.guard(route.Handler)
+		}
 		handler := s.Serve(strings.TrimSpace(route.Method+" "+route.Path), route.Handler)
 		if !route.Urgent {
 			handler = entrance.before(handler)
 		}
-		if route.Method == "" {
+		switch route.Method {
+		case "":
 			router.Handle(route.Path, handler)
 			router.PathPrefix(route.Path + "/").Handler(handler)
-		} else {
+		case http.MethodGet:
+			router.Handle(route.Path, handler).Methods(http.MethodGet, http.MethodHead)
+		default:
 			router.Handle(route.Path, handler).Methods(route.Method)
 		}
 	}
@@ -48,7 +54,7 @@ func Handler(s *web.Server, corsOrigins []string, devInbox *sms.Inbox) http.Hand
 		allowMethods(w, r, router)
 		return fault.MethodNotAllowed
 	})
-	return withCORS(corsOrigins, router)
+	return origins.withCORS(router)
 }
 
 func allowMethods(w http.ResponseWriter, r *http.Request, router *mux.Router) {

@@ -25,7 +25,7 @@ func TestADamagedAccountOnlyEndsSessionsUntilAReset(t *testing.T) {
 
 	outcome, err := j.Update(t.Context(), journal.Request{User: owner, Priority: journal.EndsSessions},
 		func(u *user.User, now time.Time) ([]events.Event, error) {
-			return u.SignOut(signIn.SessionID, false, now), nil
+			return u.SignOut([]id.Session{signIn.SessionID}, false, now), nil
 		})
 	NoError(t, err)
 	Equal(t, "revocations", outcome.Events, []events.Event{&events.SessionRevoked{

@@ -53,6 +53,9 @@ func describe(before *user.User, s events.Stored) Entry {
 		entry.Summary, entry.Comment = "Name set", e.Public.Value.FirstName
 	case *events.EmailChanged:
 		entry.Summary, entry.Comment = "Email set", e.Email.Value
+		if e.Email.IsZero() {
+			entry.Summary = "Email removed"
+		}
 	case *events.UserStatusChanged:
 		entry.Summary = "Status set to " + string(e.Status)
 	case *events.UserErased:
@@ -65,6 +68,9 @@ func describe(before *user.User, s events.Stored) Entry {
 		entry.Summary = "PIN, password and two-factor cleared"
 	case *events.CodeRequested:
 		entry.Summary, entry.Device.Device = "SMS code requested", e.Device.Value
+		if e.Fixed {
+			entry.Summary = "Code requested for a test number; no SMS sent"
+		}
 	case *events.CodeNotSent:
 		entry.Summary = "SMS code not sent"
 	case *events.SignInFailed:

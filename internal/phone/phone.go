@@ -6,13 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/nyaruka/phonenumbers"
-)
 
-const defaultRegion = "RU"
+	"pin.internal/identity/internal/typed"
+)
 
 // ErrInvalid means that a text is not a phone number.
 var ErrInvalid = errors.New("not a phone number")
@@ -20,20 +22,75 @@ var ErrInvalid = errors.New("not a phone number")
 // Number is in E.164. It prints and logs masked.
 type Number string
 
-// Parse reads a number as people type it.
-func Parse(text string) (Number, error) {
+// Parse reads a number as people type it. One without a country code is of the country home.
+func Parse(text string, home Country) (Number, error) {
+	text = strings.Join(strings.Fields(typed.Plain(text)), "")
 	// The library would read letters as keypad digits, or drop them.
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsControl(r) }) {
 		return "", ErrInvalid
 	}
-	// A number pasted from a phone's contacts comes with invisible direction marks.
-	visible := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.Is(unicode.Cf, r) || unicode.IsSpace(r) }), "")
-	parsed, err := phonenumbers.Parse(visible, defaultRegion)
-	if err != nil || !phonenumbers.IsValidNumber(parsed) || parsed.GetExtension() != "" {
+	number, err := parse(text, home)
+	// Most of the world dials 00 for +, and people write it even where it is not dialled.
+	if abroad, found := strings.CutPrefix(strings.TrimPrefix(text, "("), "00"); err != nil && found {
+		return parse("+"+abroad, home)
+	}
+	return number, err
+}
+
+func parse(text string, home Country) (Number, error) {
+	parsed, err := phonenumbers.Parse(text, string(home))
+	if err != nil || parsed.GetExtension() != "" {
 		return "", ErrInvalid
 	}
-	return Number(phonenumbers.Format(parsed, phonenumbers.E164)), nil
+	number := Number(formerMexican.ReplaceAllString(phonenumbers.Format(parsed, phonenumbers.E164), "+52$1"))
+	if !phonenumbers.IsValidNumber(number.parsed()) {
+		return "", ErrInvalid
+	}
+	return number, nil
 }
+
+// formerMexican is a mobile number with the 1 that Mexico has dropped. Address books still have it.
+var formerMexican = regexp.MustCompile(`^\+521(\d{10})$`)
+
+func (n Number) parsed() *phonenumbers.PhoneNumber {
+	parsed, err := phonenumbers.Parse(string(n), "")
+	if err != nil {
+		return &phonenumbers.PhoneNumber{}
+	}
+	return parsed
+}
+
+// Spellings returns n, and then any other valid number that is the same line.
+// In Argentina a mobile number has a 9 after the country code, which people leave out.
+func (n Number) Spellings() []Number {
+	national, argentine := strings.CutPrefix(string(n), "+54")
+	other := Number("+549" + national)
+	if bare, mobile := strings.CutPrefix(national, "9"); mobile {
+		other = Number("+54" + bare)
+	}
+	if !argentine || !phonenumbers.IsValidNumber(other.parsed()) {
+		return []Number{n}
+	}
+	return []Number{n, other}
+}
+
+// Canonical is the spelling that a new account gets: the one with the mobile prefix.
+func (n Number) Canonical() Number {
+	return slices.MaxFunc(n.Spellings(), func(a, b Number) int { return len(a) - len(b) })
+}
+
+var withoutSMS = []phonenumbers.PhoneNumberType{
+	phonenumbers.FIXED_LINE, phonenumbers.TOLL_FREE, phonenumbers.PREMIUM_RATE, phonenumbers.SHARED_COST,
+	phonenumbers.UAN, phonenumbers.PAGER, phonenumbers.VOICEMAIL,
+}
+
+// MayTakeSMS is false for a line that its country's numbering plan shows not to be a mobile.
+func (n Number) MayTakeSMS() bool {
+	return !slices.Contains(withoutSMS, phonenumbers.GetNumberType(n.Canonical().parsed()))
+}
+
+// National returns the digits after the country code.
+func (n Number) National() string { return phonenumbers.GetNationalSignificantNumber(n.parsed()) }
 
 // Country is an ISO 3166 code, such as RU.
 type Country string
@@ -47,13 +104,7 @@ func ParseCountry(text string) (Country, error) {
 }
 
 // Country tells apart even countries that share a calling code, as Russia and Kazakhstan do.
-func (n Number) Country() Country {
-	parsed, err := phonenumbers.Parse(string(n), defaultRegion)
-	if err != nil {
-		return ""
-	}
-	return Country(phonenumbers.GetRegionCodeForNumber(parsed))
-}
+func (n Number) Country() Country { return Country(phonenumbers.GetRegionCodeForNumber(n.parsed())) }
 
 // E164 returns the whole number.
 func (n Number) E164() string { return string(n) }

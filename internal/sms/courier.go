@@ -2,62 +2,101 @@ package sms
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"net/netip"
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/fault"
+
 	"github.com/prometheus/client_golang/prometheus"
 
-	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/throttle"
 )
 
-// sendTimeout leaves the request time to withdraw a code that was not sent.
-const sendTimeout = 3 * time.Second
+const (
+	// answerTimeout leaves the request time to withdraw a code that was not sent.
+	answerTimeout = 3 * time.Second
+	// sendTimeout is how long the call itself goes on. Hanging up sooner could make a slow provider drop the message.
+	sendTimeout = 15 * time.Second
+)
 
 // ErrCountry means that codes are not sent to the number's country.
 var ErrCountry = fmt.Errorf("%w: the country is not served", fault.Validation)
 
 // Courier sends codes within the limits that do not depend on the account.
 type Courier struct {
-	Sender     Sender
-	Template   Template
-	Countries  []phone.Country // none means all
-	PerAddress *throttle.Limiter[netip.Prefix]
-	Budget     throttle.SMSBudget
-	Results    *prometheus.CounterVec
+	Sender      Sender
+	Wording     Wording
+	TestNumbers TestNumbers
+	Countries   []phone.Country // none means all
+	PerAddress  *throttle.Limiter[netip.Prefix]
+	Budget      throttle.SMSBudget
+	Results     *prometheus.CounterVec
+	Log         *slog.Logger
 }
 
 // Admit refuses a request for a code that could not be sent. It answers alike whoever owns the number.
 func (c Courier) Admit(ctx context.Context, to phone.Number, fromAddress string) error {
-	if len(c.Countries) > 0 && !slices.Contains(c.Countries, to.Country()) {
+	_, isTest := c.TestNumbers.CodeOf(to)
+	if !isTest && len(c.Countries) > 0 && !slices.Contains(c.Countries, to.Country()) {
 		return c.count("country", ErrCountry)
 	}
 	address, _ := netip.ParseAddr(fromAddress) // unknown addresses share one allowance
 	if err := c.PerAddress.Take(throttle.Network(address)); err != nil {
 		return c.count("address_limit", err)
 	}
-	if err := c.Budget.Check(ctx); err != nil {
+	if err := c.Budget.Check(ctx); err != nil && !isTest {
 		return c.count("over_budget", err)
 	}
 	return nil
 }
 
-// Send delivers a code, or fails with fault.Unavailable or fault.RateLimited.
-func (c Courier) Send(ctx context.Context, request id.CodeRequest, to phone.Number, code secret.Text) error {
-	if err := c.Budget.Spend(ctx); err != nil {
+// Send words a message and hands it to the provider. It fails only if the message surely did not go out,
+// since a code that may arrive must work, and must count against the number's limits.
+func (c Courier) Send(ctx context.Context, m Message) error {
+	if _, isTest := c.TestNumbers.CodeOf(m.To); isTest {
+		return c.count("test_number", nil)
+	}
+	refund, err := c.Budget.Spend(ctx)
+	if err != nil {
 		return c.count("over_budget", err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	if err := c.Sender.Send(ctx, Message{RequestID: request, To: to, Code: code, Text: c.Template.Render(code)}); err != nil {
-		return c.count("failed", fmt.Errorf("%w: send an SMS to %s: %w", fault.Unavailable, to, err))
+	m.Text = c.Wording.render(m.Code, m.Language)
+	switch err := c.awaitAnswer(ctx, m); {
+	case err == nil:
+		return c.count("sent", nil)
+	case !errors.Is(err, ErrNotTaken):
+		c.Log.ErrorContext(ctx, "an SMS may not have been sent", "phoneNumber", m.To, "error", err)
+		return c.count("failed", nil)
+	case errors.Is(err, fault.PhoneUnreachable):
+		refund()
+		c.Log.WarnContext(ctx, "the SMS provider refuses a number", "phoneNumber", m.To, "error", err)
+		return c.count("unreachable", fault.PhoneUnreachable)
+	default:
+		refund()
+		return c.count("failed", fmt.Errorf("%w: send an SMS to %s: %w", fault.Unavailable, m.To, err))
 	}
-	return c.count("sent", nil)
+}
+
+func (c Courier) awaitAnswer(ctx context.Context, m Message) error {
+	answer := make(chan error, 1)
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sendTimeout)
+		defer cancel()
+		answer <- c.Sender.Send(ctx, m)
+	}()
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	select {
+	case err := <-answer:
+		return err
+	case <-ctx.Done():
+		return errors.New("the provider has not answered yet")
+	}
 }
 
 func (c Courier) count(result string, err error) error {

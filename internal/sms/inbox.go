@@ -21,9 +21,9 @@ func NewInbox(next Sender) *Inbox {
 
 // Send implements Sender.
 func (i *Inbox) Send(ctx context.Context, m Message) error {
-	i.latest.Set(m.To, m)
+	i.latest.Set(m.To.Canonical(), m)
 	return i.next.Send(ctx, m)
 }
 
 // Latest returns the last message to a number.
-func (i *Inbox) Latest(number phone.Number) (Message, bool) { return i.latest.Get(number) }
+func (i *Inbox) Latest(number phone.Number) (Message, bool) { return i.latest.Get(number.Canonical()) }

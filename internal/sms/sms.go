@@ -3,8 +3,12 @@ package sms
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"time"
+
+	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/id"
@@ -17,9 +21,16 @@ type Message struct {
 	To        phone.Number
 	Code      secret.Text
 	Text      secret.Text
+	Language  language.Tag
+	// Life is how long the code works, and so how long the message is worth delivering.
+	Life time.Duration
 }
 
-// Sender hands a message to a provider.
+// ErrNotTaken means that the provider surely did not take a message.
+var ErrNotTaken = errors.New("the message was not taken")
+
+// Sender hands a message to a provider. With ErrNotTaken, an error may also be fault.PhoneUnreachable.
+// After any other error, the message may still arrive.
 type Sender interface {
 	Send(ctx context.Context, m Message) error
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 
+	"golang.org/x/text/language"
+
 	"pin.internal/identity/internal/auth/secret"
 )
 
@@ -12,15 +14,40 @@ const codePlaceholder = "{code}"
 // Template is the text of a message, with {code} where the code goes.
 type Template string
 
-// Validate refuses a template that would send no code.
-func (t Template) Validate() error {
-	if !strings.Contains(string(t), codePlaceholder) {
-		return errors.New("the text must contain " + codePlaceholder)
+// The texts that are built in.
+const (
+	RussianTemplate Template = "Код для входа в PIN: {code}. Никому его не сообщайте."
+	EnglishTemplate Template = "Your PIN sign-in code: {code}. Do not share it with anyone."
+)
+
+// ParseTemplate refuses a text that would send no code.
+func ParseTemplate(text string) (Template, error) {
+	if !strings.Contains(text, codePlaceholder) {
+		return "", errors.New("the text must contain " + codePlaceholder)
 	}
-	return nil
+	return Template(text), nil
 }
 
-// Render fills in the code.
-func (t Template) Render(code secret.Text) secret.Text {
-	return secret.Text(strings.ReplaceAll(string(t), codePlaceholder, code.Reveal()))
+// Wording says how messages read.
+type Wording struct {
+	Default Template
+	// English may be empty. It is then the built-in text, unless Default is the operator's own.
+	English Template
+	// AutofillDomain, if set, is named in a last line, from which phones and browsers offer the code on that site.
+	AutofillDomain string
+}
+
+func (w Wording) render(code secret.Text, in language.Tag) secret.Text {
+	template := w.Default
+	switch {
+	case in != language.English:
+	case w.English != "":
+		template = w.English
+	case w.Default == RussianTemplate:
+		template = EnglishTemplate
+	}
+	if w.AutofillDomain != "" {
+		template += Template("\n\n@" + w.AutofillDomain + " #" + codePlaceholder)
+	}
+	return secret.Text(strings.ReplaceAll(string(template), codePlaceholder, code.Reveal()))
 }

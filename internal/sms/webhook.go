@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/fault"
 )
 
 const minSecretSize = 24
@@ -37,9 +39,11 @@ type webhookBody struct {
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
 	Data      struct {
-		PhoneNumber string `json:"phoneNumber"`
-		Text        string `json:"text"`
-		Code        string `json:"code"`
+		PhoneNumber string    `json:"phoneNumber"`
+		Text        string    `json:"text"`
+		Code        string    `json:"code"`
+		Language    string    `json:"language"`
+		ExpiresAt   time.Time `json:"expiresAt"`
 	} `json:"data"`
 }
 
@@ -47,6 +51,7 @@ type webhookBody struct {
 func (w *Webhook) Send(ctx context.Context, m Message) error {
 	event := webhookBody{Type: "sms.send", Timestamp: time.Now().UTC()}
 	event.Data.PhoneNumber, event.Data.Text, event.Data.Code = m.To.E164(), m.Text.Reveal(), m.Code.Reveal()
+	event.Data.Language, event.Data.ExpiresAt = m.Language.String(), event.Timestamp.Add(m.Life)
 	body, err := json.Marshal(event)
 	if err != nil {
 		return err
@@ -59,5 +64,13 @@ func (w *Webhook) Send(ctx context.Context, m Message) error {
 	header.Set(standardwebhooks.HeaderWebhookID, m.RequestID.String())
 	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(event.Timestamp.Unix(), 10))
 	header.Set(standardwebhooks.HeaderWebhookSignature, signature)
-	return post(ctx, w.url, header, body)
+	err = post(ctx, w.url, header, body)
+	var answer struct {
+		Code fault.Code `json:"code"`
+	}
+	if refused, ok := errors.AsType[rejection](err); ok && json.Unmarshal(refused.body, &answer) == nil &&
+		answer.Code == fault.PhoneUnreachable {
+		return fmt.Errorf("%w: %w", fault.PhoneUnreachable, err)
+	}
+	return err
 }

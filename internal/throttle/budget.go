@@ -17,24 +17,28 @@ type SMSBudget struct {
 
 // Check fails with fault.RateLimited if nothing is left. It spends nothing.
 func (b SMSBudget) Check(ctx context.Context) error {
-	return b.ask(ctx, `select window_start < $1 or sent < $2 from sms_budget`)
+	return b.ask(ctx, b.Now(), `select from sms_budget where `+hasRoom)
 }
 
-// Spend takes one message, or fails with fault.RateLimited.
-func (b SMSBudget) Spend(ctx context.Context) error {
-	return b.ask(ctx, `update sms_budget
-		set sent = case when window_start < $1 then 1 else sent + 1 end, window_start = greatest(window_start, $1)
-		returning sent <= $2`)
+// Spend takes one message, or fails with fault.RateLimited. A refund that fails only leaves it spent.
+func (b SMSBudget) Spend(ctx context.Context) (refund func(), _ error) {
+	now := b.Now()
+	refund = func() {
+		_ = b.ask(ctx, now, `update sms_budget set sent = least(sent, $2) - 1 where window_start = $1 and sent > 0`)
+	}
+	return refund, b.ask(ctx, now, `update sms_budget
+		set sent = case when window_start < $1 then 1 else sent + 1 end, window_start = greatest(window_start, $1) where `+hasRoom)
 }
 
-func (b SMSBudget) ask(ctx context.Context, query string) error {
+const hasRoom = `window_start < $1 or sent < $2`
+
+// ask refuses unless the statement finds the budget's row.
+func (b SMSBudget) ask(ctx context.Context, now time.Time, statement string) error {
 	if b.Rate == (Rate{}) {
 		return nil
 	}
-	now := b.Now()
 	window := now.Truncate(b.Rate.Period)
-	var allowed bool
-	if err := b.DB.QueryRow(ctx, query, window, b.Rate.Count).Scan(&allowed); err != nil || allowed {
+	if found, err := b.DB.Exec(ctx, statement, window, b.Rate.Count); err != nil || found.RowsAffected() > 0 {
 		return err
 	}
 	return fault.RateLimited.RetryAfter(window.Add(b.Rate.Period).Sub(now))

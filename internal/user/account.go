@@ -45,6 +45,14 @@ func (u *User) UpdateProfile(current id.Session, firstName, email string, now ti
 	return changes, nil
 }
 
+// RemoveEmail leaves the account without an email.
+func (u *User) RemoveEmail(current id.Session, now time.Time) ([]events.Event, error) {
+	if err := u.Authorize(current, now); err != nil || u.profile.Email == "" {
+		return nil, err
+	}
+	return []events.Event{&events.EmailChanged{}}, nil
+}
+
 // SetCredential sets the PIN or the password. Replacing one signs out the other devices.
 func (u *User) SetCredential(current id.Session, method events.Method, hash secret.Hash, now time.Time) ([]events.Event, error) {
 	if err := u.AuthorizeSensitive(current, now); err != nil {

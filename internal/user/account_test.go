@@ -78,3 +78,11 @@ func TestNextActionIsTheFirstGapInTheProfile(t *testing.T) {
 	}
 	equal(t, got, []NextAction{"FillName", "FillPinCode", "FillEmail", "FillPassword", ""})
 }
+
+func TestAnEmailIsRemovedOnce(t *testing.T) {
+	remove := func(u *User, now time.Time) ([]events.Event, error) { return u.RemoveEmail(mobile, now) }
+	s := given(t, registered, signedIn(mobile), &events.EmailChanged{Email: events.Private("anna@example.com")})
+	s.when(remove).then(&events.EmailChanged{})
+	s.and(&events.EmailChanged{}).when(remove).then()
+	s.and(signedOut(mobile)).when(remove).thenRefused(fault.Unauthorized)
+}

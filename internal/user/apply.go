@@ -43,8 +43,13 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case *events.SignInFailed:
 		if e.Method != events.SMS {
 			u.failures++
-		} else if code := u.code(e.RequestID); code != nil {
-			code.Failures++
+		}
+		for i, code := range u.codes {
+			if code.ID == e.RequestID {
+				u.codes[i].Failures++
+			} else if slices.Contains(e.AlsoTried, code.ID) {
+				u.codes[i].LaterFailures++
+			}
 		}
 	case *events.UserLockedOut:
 		u.profile.LockedUntil = e.Until
@@ -77,8 +82,10 @@ func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
 	if referrer := e.Attribution.Value.ReferrerURL; referrer != "" {
 		u.profile.Public.ReferrerURL = referrer
 	}
-	if code := u.code(e.RequestID); code != nil {
-		code.Spent = true
+	for i, code := range u.codes {
+		if code.ID == e.RequestID || code.ID == e.LaterRequestID {
+			u.codes[i].Spent = true
+		}
 	}
 	if e.Method == events.SMS && u.profile.PhoneConfirmedAt.IsZero() {
 		u.profile.PhoneConfirmedAt = at

@@ -30,12 +30,31 @@ type codeRequest struct {
 	ExpiresAt   time.Time
 	Failures    int
 	Spent       bool
+	// LaterFailures counts the wrong guesses at later requests that were compared with this code too.
+	LaterFailures int `json:",omitzero"`
 }
 
-// Code is an SMS code, or a guess at one.
+func (c codeRequest) isLive(now time.Time) bool {
+	return !c.Spent && c.Failures+c.LaterFailures < codeAttempts && now.Before(c.ExpiresAt)
+}
+
+// Code is a new SMS code.
 type Code struct {
 	RequestID id.CodeRequest
 	Hash      events.CodeHash
+	// Fixed says that it is a test number's.
+	Fixed bool
+}
+
+// Guess is what someone typed as a code.
+type Guess struct {
+	RequestID id.CodeRequest
+	// HashFor returns the hash that a request has if the guess is its code.
+	HashFor func(id.CodeRequest) events.CodeHash
+}
+
+func (g Guess) matches(c codeRequest) bool {
+	return subtle.ConstantTimeCompare([]byte(c.Hash), []byte(g.HashFor(c.ID))) == 1
 }
 
 // RequestCode registers a new number and issues a code, within the number's
@@ -43,6 +62,9 @@ type Code struct {
 func (u *User) RequestCode(number phone.Number, code Code, from events.Device, p Policy, now time.Time) ([]events.Event, error) {
 	if u.profile.Erased {
 		return nil, ErrErased
+	}
+	if refusal := u.lockout(now); refusal != nil && !u.IsBarred() {
+		return nil, refusal
 	}
 	if next := u.nextCodeAt(); p.Throttle && now.Before(next) {
 		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
@@ -52,10 +74,11 @@ func (u *User) RequestCode(number phone.Number, code Code, from events.Device, p
 	}
 	return append(u.register(number), &events.CodeRequested{
 		RequestID: code.RequestID, ExpiresAt: now.Add(p.CodeTTL), Hash: events.Private(code.Hash), Device: events.Private(from),
+		Fixed: code.Fixed,
 	}), nil
 }
 
-// WithdrawCode takes back a code that could not be sent, so that it costs the person no wait.
+// WithdrawCode takes back a code that was surely not sent, so that it costs the person no wait.
 func (u *User) WithdrawCode(request id.CodeRequest) []events.Event {
 	if u.code(request) == nil {
 		return nil
@@ -71,8 +94,9 @@ func (u *User) ResendAt(p Policy, now time.Time) time.Time {
 	return u.nextCodeAt()
 }
 
-// SignInByCode signs in with an SMS code, which works once.
-func (u *User) SignInByCode(guess Code, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
+// SignInByCode signs in with an SMS code, which works once. A slow SMS makes people ask again, so the code
+// of an earlier request counts too. A code stops working after five wrong guesses, whichever requests they named.
+func (u *User) SignInByCode(guess Guess, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
 	if err := u.maySignIn(now); err != nil {
 		return nil, err
 	}
@@ -84,20 +108,37 @@ func (u *User) SignInByCode(guess Code, attempt Attempt, p Policy, now time.Time
 		return nil, fault.ConfirmationExhausted
 	case !now.Before(code.ExpiresAt):
 		return nil, fault.ConfirmationExpired
-	case subtle.ConstantTimeCompare([]byte(code.Hash), []byte(guess.Hash)) == 1:
-		return u.signIn(events.SMS, code.ID, attempt, p, now), nil
-	case code.Failures+1 == codeAttempts:
-		return attempt.failed(events.SMS, code.ID), fault.ConfirmationExhausted
-	default:
-		return attempt.failed(events.SMS, code.ID), fault.ConfirmationInvalid
+	case guess.matches(*code) && !code.isLive(now):
+		return nil, fault.ConfirmationExhausted
+	case guess.matches(*code):
+		return u.signIn(events.UserSignedIn{Method: events.SMS, RequestID: code.ID}, attempt, p, now), nil
 	}
+
+	failure := attempt.failed(events.SMS)
+	failure.RequestID = code.ID
+	for _, earlier := range u.liveCodesBefore(code.ID, now) {
+		if guess.matches(earlier) {
+			return u.signIn(events.UserSignedIn{Method: events.SMS, RequestID: earlier.ID, LaterRequestID: code.ID}, attempt, p, now), nil
+		}
+		failure.AlsoTried = append(failure.AlsoTried, earlier.ID)
+	}
+	if code.Failures+1 == codeAttempts {
+		return []events.Event{failure}, fault.ConfirmationExhausted
+	}
+	return []events.Event{failure}, fault.ConfirmationInvalid
+}
+
+// liveCodesBefore returns at most as many as a day's limit allows, so that an event stays small without limits too.
+func (u *User) liveCodesBefore(request id.CodeRequest, now time.Time) []codeRequest {
+	i := slices.IndexFunc(u.codes, func(c codeRequest) bool { return c.ID == request })
+	return slices.DeleteFunc(slices.Clone(u.codes[max(0, i-codesPerDay):i]), func(c codeRequest) bool { return !c.isLive(now) })
 }
 
 func (u *User) register(number phone.Number) []events.Event {
 	if u.profile.Phone != "" { // an account that exists can have lost it to damage
 		return nil
 	}
-	return []events.Event{&events.UserRegistered{Phone: events.Private(number)}}
+	return []events.Event{&events.UserRegistered{Phone: events.Private(number.Canonical())}}
 }
 
 func (u *User) nextCodeAt() time.Time {

@@ -29,9 +29,11 @@ func requestCode(u *User, now time.Time) ([]events.Event, error) {
 	return u.RequestCode(number, code, events.Device{}, policy, now)
 }
 
-func tryCode(hash events.CodeHash) rule {
+func tryCode(hash events.CodeHash) rule { return tryCodeFor(code.RequestID, hash) }
+
+func tryCodeFor(request id.CodeRequest, hash events.CodeHash) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.SignInByCode(Code{code.RequestID, hash}, onMobile, policy, now)
+		return u.SignInByCode(Guess{request, func(id.CodeRequest) events.CodeHash { return hash }}, onMobile, policy, now)
 	}
 }
 
@@ -94,6 +96,45 @@ func TestTheFifthWrongCodeExhaustsTheRequest(t *testing.T) {
 	s.when(tryCode("wrong")).thenRefused(fault.ConfirmationInvalid, wrongCode)
 	s.and(wrongCode).when(tryCode("wrong")).thenRefused(fault.ConfirmationExhausted, wrongCode)
 	s.and(wrongCode).when(tryCode("right")).thenRefused(fault.ConfirmationExhausted)
+}
+
+var (
+	laterRequest = &events.CodeRequested{RequestID: id.CodeRequest{5}, ExpiresAt: now.Add(6 * time.Minute),
+		Hash: events.Private[events.CodeHash]("later")}
+	wrongForLater = &events.SignInFailed{Method: events.SMS, RequestID: laterRequest.RequestID}
+	wrongForBoth  = &events.SignInFailed{Method: events.SMS, RequestID: laterRequest.RequestID, AlsoTried: []id.CodeRequest{code.RequestID}}
+)
+
+func TestAnEarlierCodeSignsInUnderALaterRequestAndUsesUpBoth(t *testing.T) {
+	signIn := signedInBy(events.SMS, mobile)
+	signIn.RequestID, signIn.LaterRequestID = code.RequestID, laterRequest.RequestID
+	s := given(t, registered, codeRequested("right"), laterRequest)
+	s.when(tryCodeFor(laterRequest.RequestID, "right")).then(signIn)
+	s.and(signIn).when(tryCode("right")).thenRefused(fault.ConfirmationInvalid)
+	s.when(tryCodeFor(laterRequest.RequestID, "later")).thenRefused(fault.ConfirmationInvalid)
+}
+
+func TestNoCodeWorksAfterFiveWrongGuessesWhicheverRequestTheyName(t *testing.T) {
+	s := given(t, registered, codeRequested("right")).times(3, wrongCode).and(laterRequest)
+	s.when(tryCodeFor(laterRequest.RequestID, "wrong")).thenRefused(fault.ConfirmationInvalid, wrongForBoth)
+	s.times(2, wrongForBoth).when(tryCode("right")).thenRefused(fault.ConfirmationExhausted)
+	s.when(tryCode("wrong")).thenRefused(fault.ConfirmationInvalid, wrongCode) // it is only this request's fourth
+	s.when(tryCodeFor(laterRequest.RequestID, "right")).thenRefused(fault.ConfirmationInvalid, wrongForLater)
+	equal(t, s.when(tryCodeFor(laterRequest.RequestID, "later")).refusal, nil)
+}
+
+func TestAnEarlierCodeThatIsUsedOrExpiredStaysSo(t *testing.T) {
+	tryEarlier := tryCodeFor(laterRequest.RequestID, "right")
+	given(t, registered, codeRequested("right"), signedInByCode(), laterRequest).when(tryEarlier).thenRefused(fault.ConfirmationInvalid,
+		wrongForLater)
+	given(t, registered, codeRequested("right"), laterRequest).after(5*time.Minute).when(tryEarlier).thenRefused(fault.ConfirmationInvalid, wrongForLater)
+}
+
+func TestALockedOutUserIsToldToWaitInsteadOfGettingACode(t *testing.T) {
+	s := given(t, registered, lockedOut)
+	s.when(requestCode).thenRefused(fault.UserLockedOut.RetryAfter(15 * time.Minute))
+	equal(t, s.after(15*time.Minute).when(requestCode).refusal, nil)
+	given(t, registered, lockedOut, statusSet(events.Blocked)).when(requestCode).then(codeRequested(""))
 }
 
 func TestACodeExpires(t *testing.T) {

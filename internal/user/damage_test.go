@@ -36,7 +36,7 @@ func TestASessionThatOnlyALostEventNamedCanBeEnded(t *testing.T) {
 	loggedOut.LostEvents = 1
 	given(t, registered, signedIn(mobile)).lost(1).when(signOut(unheardOf, false)).then(loggedOut)
 	given(t, registered, signedIn(mobile)).lost(1).when(func(u *User, now time.Time) ([]events.Event, error) {
-		return u.SignOutByRefreshToken(unheardOf, events.Device{}, Policy{}, now), nil
+		return u.SignOutByRefreshToken(Presented{Session: unheardOf}, Policy{}, now), nil
 	}).then(loggedOut)
 	given(t, registered, signedIn(mobile)).lost(1).when(asAdmin(func(u *User, request AdminRequest, now time.Time) []events.Event {
 		revoked, _ := u.RevokeOne(unheardOf, false, request, now)

@@ -9,22 +9,30 @@ import (
 	"pin.internal/identity/internal/id"
 )
 
-// Refresh rotates the presented session. A retry within the grace period gets
-// no events, and so the family's current session. Any other reuse ends the family.
-func (u *User) Refresh(presented id.Session, from events.Device, p Policy, now time.Time) ([]events.Event, error) {
-	session, active := u.ActiveSession(presented, now)
+// Presented is a refresh token as it was shown.
+type Presented struct {
+	Session  id.Session
+	RetryKey events.RetryKey
+	From     events.Device
+}
+
+// Refresh rotates the presented session. A retry gets no events, and so the family's current session, if it comes
+// within the grace period or with the key of the refresh that made that session. Any other reuse ends the family.
+func (u *User) Refresh(presented Presented, p Policy, now time.Time) ([]events.Event, error) {
+	session, active := u.ActiveSession(presented.Session, now)
 	expiresAt := p.sessionEnd(session.SignedInAt, now)
 	switch {
 	case !active:
 		return nil, fault.RefreshInvalid
 	case session.isReusedBy(presented, p, now):
-		return u.revoke([]Session{session}, cause{reason: events.TokenReuse, presenter: from}), fault.RefreshInvalid
-	case presented != session.ID:
+		return u.revoke([]Session{session}, cause{reason: events.TokenReuse, presenter: presented.From}), fault.RefreshInvalid
+	case presented.Session != session.ID:
 		return nil, nil
 	case !now.Before(expiresAt): // the longest life was shortened since the sign-in
 		return nil, fault.RefreshInvalid
 	}
-	rotated := &events.SessionRotated{SessionID: id.Successor(session.ID), ExpiresAt: expiresAt}
+	rotated := &events.SessionRotated{SessionID: id.Successor(session.ID), ExpiresAt: expiresAt, RetryKey: presented.RetryKey}
+	from := presented.From
 	from.ID = cmp.Or(from.ID, session.Device.ID)
 	if from != session.Device {
 		rotated.Device = events.Private(from)
@@ -33,20 +41,23 @@ func (u *User) Refresh(presented id.Session, from events.Device, p Policy, now t
 }
 
 // AcceptsRefresh reports whether a refresh token of this session is still good.
-func (u *User) AcceptsRefresh(presented id.Session, p Policy, now time.Time) bool {
-	session, active := u.ActiveSession(presented, now)
+func (u *User) AcceptsRefresh(presented Presented, p Policy, now time.Time) bool {
+	session, active := u.ActiveSession(presented.Session, now)
 	return active && !session.isReusedBy(presented, p, now)
 }
 
 // SignOutByRefreshToken ends the device of a caller who has nothing else to show.
-func (u *User) SignOutByRefreshToken(presented id.Session, from events.Device, p Policy, now time.Time) []events.Event {
-	if session, active := u.ActiveSession(presented, now); active && session.isReusedBy(presented, p, now) {
-		return u.revoke([]Session{session}, cause{reason: events.TokenReuse, presenter: from})
+func (u *User) SignOutByRefreshToken(presented Presented, p Policy, now time.Time) []events.Event {
+	if session, active := u.ActiveSession(presented.Session, now); active && session.isReusedBy(presented, p, now) {
+		return u.revoke([]Session{session}, cause{reason: events.TokenReuse, presenter: presented.From})
 	}
-	return u.SignOut(presented, false, now)
+	return u.SignOut([]id.Session{presented.Session}, false, now)
 }
 
-func (s *Session) isReusedBy(presented id.Session, p Policy, now time.Time) bool {
-	behind := int64(id.Generation(s.ID)) - int64(id.Generation(presented))
+func (s *Session) isReusedBy(presented Presented, p Policy, now time.Time) bool {
+	behind := int64(id.Generation(s.ID)) - int64(id.Generation(presented.Session))
+	if behind == 1 && presented.RetryKey != "" && presented.RetryKey == s.RetryKey {
+		return false
+	}
 	return behind > graceGenerations || behind > 0 && now.Sub(s.RotatedAt[behind-1]) >= p.RefreshGrace
 }

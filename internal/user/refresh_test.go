@@ -12,7 +12,9 @@ import (
 func refresh(presented id.Session) rule { return refreshFrom(events.Device{}, presented, policy) }
 
 func refreshFrom(from events.Device, presented id.Session, p Policy) rule {
-	return func(u *User, now time.Time) ([]events.Event, error) { return u.Refresh(presented, from, p, now) }
+	return func(u *User, now time.Time) ([]events.Event, error) {
+		return u.Refresh(Presented{Session: presented, From: from}, p, now)
+	}
 }
 
 func reused(session id.Session) *events.SessionRevoked {
@@ -47,8 +49,27 @@ func TestGraceReachesFiveGenerationsBack(t *testing.T) {
 	}
 	s.when(refresh(id.Successor(mobile))).then()
 	s.when(refresh(mobile)).thenRefused(fault.RefreshInvalid, reused(newest))
-	equal(t, []bool{s.user.AcceptsRefresh(id.Successor(mobile), policy, now), s.user.AcceptsRefresh(mobile, policy, now)},
-		[]bool{true, false})
+	equal(t, s.user.AcceptsRefresh(Presented{Session: id.Successor(mobile)}, policy, now), true)
+	equal(t, s.user.AcceptsRefresh(Presented{Session: mobile}, policy, now), false)
+}
+
+func TestARetryUnderItsKeyIsForgivenWhileItsSuccessorIsCurrent(t *testing.T) {
+	refreshWith := func(key events.RetryKey) rule {
+		return func(u *User, now time.Time) ([]events.Event, error) {
+			return u.Refresh(Presented{Session: mobile, RetryKey: key}, policy, now)
+		}
+	}
+	keyed, successor := rotated(mobile), id.Successor(mobile)
+	keyed.RetryKey = "key"
+	s := given(t, registered, signedIn(mobile))
+	s.when(refreshWith("key")).then(keyed)
+	s.and(keyed).after(time.Hour).when(refreshWith("key")).then()
+	s.when(refreshWith("another")).thenRefused(fault.RefreshInvalid, reused(successor))
+	s.when(refreshWith("")).thenRefused(fault.RefreshInvalid, reused(successor))
+
+	next := rotated(successor)
+	next.RetryKey = "key"
+	s.and(next).when(refreshWith("key")).thenRefused(fault.RefreshInvalid, reused(id.Successor(successor)))
 }
 
 func TestATokenOfNoActiveSessionIsRefusedWithoutAlarm(t *testing.T) {
@@ -69,7 +90,7 @@ func TestNoRefreshOutlastsTheLongestLifeEvenIfThatWasShortened(t *testing.T) {
 func TestSignOutByRefreshTokenTellsAReuseFromALogout(t *testing.T) {
 	signOutBy := func(presented id.Session) rule {
 		return func(u *User, now time.Time) ([]events.Event, error) {
-			return u.SignOutByRefreshToken(presented, events.Device{}, policy, now), nil
+			return u.SignOutByRefreshToken(Presented{Session: presented}, policy, now), nil
 		}
 	}
 	s, current := given(t, registered, signedIn(mobile), rotated(mobile)).after(time.Minute), id.Successor(mobile)

@@ -21,6 +21,8 @@ type Session struct {
 	ExpiresAt  time.Time
 	// RotatedAt holds when the parent was rotated, then the grandparent, and so on.
 	RotatedAt [graceGenerations]time.Time
+	// RetryKey is that of the refresh which made this session.
+	RetryKey events.RetryKey `json:",omitzero"`
 	// LostEvents counts the unreadable events since the session was last heard of.
 	LostEvents uint32
 }
@@ -28,7 +30,7 @@ type Session struct {
 func (s *Session) activeAt(now time.Time) bool { return now.Before(s.ExpiresAt) }
 
 func (s *Session) rotate(e *events.SessionRotated, at time.Time) {
-	s.ID, s.CreatedAt, s.ExpiresAt, s.LostEvents = e.SessionID, at, e.ExpiresAt, 0
+	s.ID, s.CreatedAt, s.ExpiresAt, s.RetryKey, s.LostEvents = e.SessionID, at, e.ExpiresAt, e.RetryKey, 0
 	if e.Device.Value != (events.Device{}) {
 		s.Device = e.Device.Value
 	}
@@ -51,19 +53,22 @@ func (u *User) ActiveSession(sid id.Session, now time.Time) (Session, bool) {
 	return *session, true
 }
 
-// SignOut ends the current device's session, or all of them. It cannot fail:
-// a session that is already gone is the outcome that the caller wanted.
-func (u *User) SignOut(current id.Session, allDevices bool, now time.Time) []events.Event {
-	if u.profile.Damaged { // the caller's token proves a sign-in that may be lost
-		u = u.Suspecting([]id.Session{current})
+// SignOut ends the devices that the caller holds tokens of, or all devices. It cannot
+// fail: a session that is already gone is the outcome that the caller wanted.
+func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []events.Event {
+	if u.profile.Damaged { // a token proves a sign-in that may be lost
+		u = u.Suspecting(held)
 	}
 	if allDevices {
 		return u.revoke(u.ActiveSessions(now), cause{reason: events.UserRevokedAll, by: u.profile.ID})
 	}
-	if session, active := u.ActiveSession(current, now); active {
-		return u.revoke([]Session{session}, cause{reason: events.UserLogout, by: u.profile.ID})
+	var ending []Session
+	for _, sid := range held {
+		if session, active := u.ActiveSession(sid, now); active && !slices.Contains(ending, session) {
+			ending = append(ending, session)
+		}
 	}
-	return nil
+	return u.revoke(ending, cause{reason: events.UserLogout, by: u.profile.ID})
 }
 
 type cause struct {

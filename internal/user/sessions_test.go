@@ -9,7 +9,9 @@ import (
 )
 
 func signOut(current id.Session, allDevices bool) rule {
-	return func(u *User, now time.Time) ([]events.Event, error) { return u.SignOut(current, allDevices, now), nil }
+	return func(u *User, now time.Time) ([]events.Event, error) {
+		return u.SignOut([]id.Session{current}, allDevices, now), nil
+	}
 }
 
 func TestSignOutEndsOnlyTheCurrentDevice(t *testing.T) {
@@ -34,4 +36,10 @@ func TestSignOutOfNoActiveSessionSucceedsWithNoEvent(t *testing.T) {
 	given(t, registered, signedIn(mobile), signedOut(mobile)).when(signOut(mobile, false)).then()
 	given(t, registered, signedIn(mobile)).when(signOut(id.Session{}, false)).then()
 	given(t, registered, signedIn(mobile)).after(day).when(signOut(mobile, true)).then()
+}
+
+func TestSignOutEndsEachDeviceThatTheCallerHoldsATokenOfOnce(t *testing.T) {
+	given(t, registered, signedIn(mobile), signedIn(laptop), rotated(laptop)).when(func(u *User, now time.Time) ([]events.Event, error) {
+		return u.SignOut([]id.Session{mobile, laptop, id.Successor(laptop), mobile}, false, now), nil
+	}).then(signedOut(mobile), signedOut(id.Successor(laptop)))
 }

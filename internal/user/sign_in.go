@@ -58,7 +58,7 @@ func (u *User) SignInBySecret(c Comparison, attempt Attempt, p Policy, now time.
 	if failure, err := u.judge(c, attempt, p, now); err != nil {
 		return failure, err
 	}
-	return u.signIn(c.Method, id.CodeRequest{}, attempt, p, now), nil
+	return u.signIn(events.UserSignedIn{Method: c.Method}, attempt, p, now), nil
 }
 
 // VerifyPassword is SignInBySecret, except that under 2FA the right password earns an SMS code.
@@ -97,7 +97,7 @@ func (u *User) judge(c Comparison, attempt Attempt, p Policy, now time.Time) ([]
 	case c.Matched:
 		return nil, nil
 	}
-	failure := attempt.failed(c.Method, id.CodeRequest{})
+	failure := []events.Event{attempt.failed(c.Method)}
 	if (u.failures+1)%failuresPerLockout == 0 {
 		failure = append(failure, &events.UserLockedOut{Until: now.Add(p.Lockout)})
 	}
@@ -110,13 +110,19 @@ func (u *User) maySignIn(now time.Time) error {
 		return fault.SignInFailed
 	case u.IsBarred():
 		return fault.UserBlocked
-	case now.Before(u.profile.LockedUntil):
+	}
+	return u.lockout(now)
+}
+
+func (u *User) lockout(now time.Time) error {
+	if now.Before(u.profile.LockedUntil) {
 		return fault.UserLockedOut.RetryAfter(u.profile.LockedUntil.Sub(now))
 	}
 	return nil
 }
 
-func (u *User) signIn(method events.Method, request id.CodeRequest, attempt Attempt, p Policy, now time.Time) []events.Event {
+// signIn completes an event that says only how the user proved who they are.
+func (u *User) signIn(signedIn events.UserSignedIn, attempt Attempt, p Policy, now time.Time) []events.Event {
 	var outcome []events.Event
 	if active := u.ActiveSessions(now); len(active) >= maxSessions {
 		idlest := slices.MinFunc(active, func(a, b Session) int { return a.CreatedAt.Compare(b.CreatedAt) })
@@ -131,10 +137,9 @@ func (u *User) signIn(method events.Method, request id.CodeRequest, attempt Atte
 		public.ReferrerURL = attempt.Attribution.ReferrerURL
 	}
 
-	outcome = append(outcome, &events.UserSignedIn{
-		SessionID: id.SessionOf(attempt.Family, 0), Method: method, RequestID: request, ExpiresAt: p.sessionEnd(now, now),
-		Platform: attempt.Platform, Device: events.Private(attempt.Device), Attribution: events.Private(attempt.Attribution),
-	})
+	signedIn.SessionID, signedIn.ExpiresAt, signedIn.Platform = id.SessionOf(attempt.Family, 0), p.sessionEnd(now, now), attempt.Platform
+	signedIn.Device, signedIn.Attribution = events.Private(attempt.Device), events.Private(attempt.Attribution)
+	outcome = append(outcome, &signedIn)
 	if attempt.FirstName != "" {
 		public.FirstName = attempt.FirstName
 		outcome = append(outcome, &events.UserRenamed{Status: events.Active, Public: events.Private(public)})
@@ -142,10 +147,8 @@ func (u *User) signIn(method events.Method, request id.CodeRequest, attempt Atte
 	return outcome
 }
 
-func (a Attempt) failed(method events.Method, request id.CodeRequest) []events.Event {
-	return []events.Event{&events.SignInFailed{
-		Method: method, RequestID: request, Platform: a.Platform, Device: events.Private(a.Device),
-	}}
+func (a Attempt) failed(method events.Method) *events.SignInFailed {
+	return &events.SignInFailed{Method: method, Platform: a.Platform, Device: events.Private(a.Device)}
 }
 
 func (u *User) credential(method events.Method) secret.Hash {

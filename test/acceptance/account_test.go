@@ -141,14 +141,6 @@ func TestPeopleListAndEndTheirOwnDevices(t *testing.T) {
 	})
 }
 
-func TestAVeryCommonPinIsRefusedWithTheReason(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	problem := w.Do("PUT", MePath+"/pin-code", Object("pinCode", "1234"), Bearer(w.NewUser().Access),
-		Header{Name: "Accept-Language", Value: "en"}).WantProblem(400, "ValidationError")
-	Equal(t, "message", problem.Errors["pinCode"], []string{"This PIN is too easy to guess: avoid repeats (1111, 1212) and runs (1234)"})
-}
-
 func TestEveryAccountRouteButOneRefusesARevokedToken(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

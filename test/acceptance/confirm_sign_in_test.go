@@ -149,8 +149,9 @@ func TestConfirmSignIn_AC7_BlockedArchivedAndLockedOutUsersGetNoToken(t *testing
 			}
 		}
 		d := w.userWithSecrets()
+		code := w.RequestCode(d.Phone)
 		w.failPin(d.Phone, 10)
-		w.Confirm(w.RequestCode(d.Phone).Form()).WantProblem(400, "IDENTITY_USER_LOCKED_OUT")
+		w.Confirm(code.Form()).WantProblem(400, "IDENTITY_USER_LOCKED_OUT")
 	})
 }
 

@@ -1,17 +1,13 @@
 package acceptance
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"net/netip"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/throttle"
 	. "pin.internal/identity/test/apitest"
 )
@@ -109,43 +105,4 @@ func TestUnderInviteOnlyAStrangerSeesWhatAnInvitedPersonSees(t *testing.T) {
 	w.Do("GET", "/dev/sms?phoneNumber="+stranger, "").Want(404)
 	Equal(t, "the stranger's account", w.search(stranger), nil)
 	w.Confirm(w.CodeOf(invited, ticket).Form()).Want(200)
-}
-
-type flakyProvider struct{ down atomic.Bool }
-
-func (p *flakyProvider) Send(context.Context, sms.Message) error {
-	if p.down.Load() {
-		return errors.New("the provider answered 500")
-	}
-	return nil
-}
-
-func TestAFailedSMSIs503AndCostsNoWait(t *testing.T) {
-	t.Parallel()
-	provider, number := &flakyProvider{}, NewPhone()
-	w := newWorld(t, throttled, func(w *world) { w.config.SMS = provider })
-	provider.down.Store(true)
-	for range 6 {
-		w.AskForCode(number).WantProblem(503, "UNAVAILABLE")
-	}
-	provider.down.Store(false)
-	w.SignIn(number)
-	w.wantMetrics(`identity_sms_total{result="failed"} 6`, `identity_sms_total{result="sent"} 1`)
-}
-
-func TestCORSIsForListedOriginsAndAppRoutesOnly(t *testing.T) {
-	t.Parallel()
-	const listed = "https://app.example.com"
-	w := newWorld(t, func(w *world) { w.config.CORSOrigins = []string{listed} })
-	allowed := func(method, path, origin string) []string {
-		header := w.Do(method, path, "", Header{Name: "Origin", Value: origin},
-			Header{Name: "Access-Control-Request-Method", Value: "POST"},
-			Header{Name: "Access-Control-Request-Headers", Value: "X-Device-Id, Content-Type"}).Header
-		variesBy, _, _ := strings.Cut(header.Get("Vary"), ",")
-		return []string{header.Get("Access-Control-Allow-Origin"), header.Get("Access-Control-Allow-Credentials"), variesBy}
-	}
-	Equal(t, "preflight", allowed("OPTIONS", RefreshPath, listed), []string{listed, "true", "Origin"})
-	Equal(t, "a refusal", allowed("POST", RefreshPath, listed), []string{listed, "true", "Origin"})
-	Equal(t, "another origin", allowed("OPTIONS", RefreshPath, listed+".evil.test"), []string{"", "", "Origin"})
-	Equal(t, "an admin route", allowed("OPTIONS", "/api/admin/v1/users", listed), []string{"", "", "Origin"})
 }

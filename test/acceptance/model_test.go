@@ -21,8 +21,9 @@ type model struct {
 
 type modelCode struct {
 	Code
-	expires     time.Time
-	wrong       int
+	expires time.Time
+	// wrong counts the guesses that named it, and met all that it was compared with.
+	wrong, met  int
 	spent, sent bool
 }
 
@@ -52,7 +53,8 @@ func (m *model) gate(now time.Time) string {
 	return ""
 }
 
-func (m *model) confirmCode(c *modelCode, right bool, now time.Time) string {
+// confirmCode takes the request that is named, and the one whose code is typed, or nil for a wrong code.
+func (m *model) confirmCode(c, typed *modelCode, now time.Time) string {
 	switch {
 	case m.gate(now) != "":
 		return m.gate(now)
@@ -62,9 +64,19 @@ func (m *model) confirmCode(c *modelCode, right bool, now time.Time) string {
 		return "IDENTITY_CONFIRMATION_EXHAUSTED"
 	case !now.Before(c.expires):
 		return "IDENTITY_CONFIRMATION_EXPIRED"
-	case right && c.sent:
-		c.spent, m.failures = true, 0
+	case typed == c && c.sent && c.met >= 5:
+		return "IDENTITY_CONFIRMATION_EXHAUSTED"
+	}
+	named := slices.Index(m.codes, c)
+	live := slices.DeleteFunc(slices.Clone(m.codes[max(0, named-10):named+1]), func(c *modelCode) bool {
+		return c.spent || c.met >= 5 || !now.Before(c.expires)
+	})
+	if slices.Contains(live, typed) && typed.sent {
+		c.spent, typed.spent, m.failures = true, true, 0
 		return "200"
+	}
+	for _, tried := range live {
+		tried.met++
 	}
 	c.wrong++
 	if c.wrong == 5 {

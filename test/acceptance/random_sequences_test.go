@@ -82,7 +82,11 @@ func (s *sequence) signedIn(t *rapid.T, answer *Response, want string) {
 
 func (s *sequence) requestCode(t *rapid.T) {
 	r := s.on(t)
-	s.codeRequested(r, r.AskForCode(s.phone))
+	if ticket := r.AskForCode(s.phone); s.m.gate(s.w.now()) == "IDENTITY_USER_LOCKED_OUT" {
+		expect(t, ticket.Outcome(), "IDENTITY_USER_LOCKED_OUT")
+	} else {
+		s.codeRequested(r, ticket)
+	}
 }
 
 func (s *sequence) codeRequested(r *replica, ticket *Response) {
@@ -97,15 +101,17 @@ func (s *sequence) codeRequested(r *replica, ticket *Response) {
 func (s *sequence) signIn(t *rapid.T) {
 	s.requestCode(t)
 	code := s.m.codes[len(s.m.codes)-1]
-	s.signedIn(t, s.on(t).Confirm(code.Form()), s.m.confirmCode(code, true, s.w.now()))
+	s.signedIn(t, s.on(t).Confirm(code.Form()), s.m.confirmCode(code, code, s.w.now()))
 }
 
 func (s *sequence) confirm(t *rapid.T) {
-	code := s.m.codes[max(0, len(s.m.codes)-1-rapid.IntRange(0, 3).Draw(t, "code"))]
+	named := max(0, len(s.m.codes)-1-rapid.IntRange(0, 3).Draw(t, "request"))
+	code, typed := s.m.codes[named], s.m.codes[max(0, named-rapid.IntRange(0, 1).Draw(t, "code"))]
 	for range rapid.IntRange(0, 5).Draw(t, "wrong tries") {
-		s.signedIn(t, s.on(t).Confirm(code.Wrong().Form()), s.m.confirmCode(code, false, s.w.now()))
+		s.signedIn(t, s.on(t).Confirm(code.Wrong().Form()), s.m.confirmCode(code, nil, s.w.now()))
 	}
-	s.signedIn(t, s.on(t).Confirm(code.Form()), s.m.confirmCode(code, true, s.w.now()))
+	form := Code{Phone: s.phone, RequestID: code.RequestID, Digits: typed.Digits}.Form()
+	s.signedIn(t, s.on(t).Confirm(form), s.m.confirmCode(code, typed, s.w.now()))
 }
 
 func (s *sequence) guess(t *rapid.T) {

@@ -38,7 +38,7 @@ func TestSignOut_AC1_RevokesTheCurrentSession(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		devices := w.devices(2)
 		d, other := devices[0], devices[1]
-		wantCookieCleared(t, w.Do("POST", SignOutPath, `{"allDevices": false}`, Bearer(d.Access), Cookie(other.Refresh)).Want(204))
+		wantCookieCleared(t, w.Do("POST", SignOutPath, `{"allDevices": false}`, Bearer(d.Access), Cookie(d.Refresh)).Want(204))
 
 		Equal(t, "events", w.revocations(d.UserID), revokedAs("UserLogout", d.UserID, d))
 		Equal(t, "log", w.logged("sign-out"), []logLine{signOutLog(d, 1, false)})

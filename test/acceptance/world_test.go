@@ -84,7 +84,8 @@ func newWorld(t *testing.T, options ...option) *world {
 				SessionIdleTTL: 30 * day, SessionMaxTTL: 90 * day,
 			},
 			Tokens: token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
-			SMS:    sms.Printer{Out: io.Discard}, SMSTemplate: "Code {code}", CachedUsers: 1000, Dev: true,
+			SMS:    sms.Printer{Out: io.Discard}, SMSWording: sms.Wording{Default: sms.RussianTemplate}, DefaultCountry: "RU",
+			CachedUsers: 1000, Dev: true,
 			Traces: sdktrace.NewTracerProvider(),
 		},
 	}

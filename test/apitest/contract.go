@@ -67,6 +67,9 @@ func conformsToContract(request *http.Request, answer *Response) error {
 	if strings.HasPrefix(request.URL.Path, forwardAuth) { // documented once for every method and path
 		request.Method, request.URL.Path = http.MethodGet, forwardAuth
 	}
+	if request.Method == http.MethodHead { // is GET without a body
+		return nil
+	}
 	route, parameters, err := router.FindRoute(request)
 	if err != nil {
 		unrouted := answer.Status == http.StatusNotFound || answer.Status == http.StatusMethodNotAllowed

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -84,4 +87,36 @@ func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
 	Equal(t, "sign-out", post(SignOutPath, "", refreshed.Token).Status, 204)
 	Equal(t, "cookies", b.cookies(), nil)
 	Equal(t, "refresh", post(RefreshPath, "", "").Status, 401)
+}
+
+func TestInChromiumAnotherSitesFormSignsNobodyInAndAPrefixedIssuerRefreshes(t *testing.T) {
+	site := httptest.NewUnstartedServer(nil)
+	defer site.Close()
+	public := "http://" + site.Listener.Addr().String() + "/id"
+	b, r := openBrowser(t), newCluster(t).serve("IDENTITY_ISSUER="+public)
+	service, err := url.Parse(r.URL)
+	NoError(t, err)
+	site.Config.Handler = http.StripPrefix("/id", httputil.NewSingleHostReverseProxy(service))
+	site.Start()
+
+	// The form's one field is sent as name=value, which makes the whole a JSON object.
+	form, confirm := r.RequestCode(NewPhone()).Form(), public+ConfirmSignInPath
+	attacker := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<html><form method="post" enctype="text/plain" action="%s"><input name='%s, "x": "' value='"}'><button>Go</button></form>`,
+			confirm, strings.TrimSuffix(form, "}"))
+	}))
+	defer attacker.Close()
+	b.do(chromedp.Navigate(attacker.URL))
+	evaluate[bool](b, `document.forms[0].submit(), true`)
+	Eventually(t, "the form is refused", func() bool {
+		_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
+		return strings.Contains(metrics, `confirm-sign-in",status="403"} 1`)
+	})
+	Equal(t, "cookies", b.cookies(), nil)
+
+	b.do(chromedp.Navigate(public + "/.well-known/jwks.json"))
+	post := func(url, body string) int {
+		return evaluate[int](b, fmt.Sprintf(`fetch(%q, {method: "POST", body: %q}).then(r => r.status)`, url, body))
+	}
+	Equal(t, "sign-in and refresh from the issuer's own origin", []int{post(confirm, form), post(public+RefreshPath, "")}, []int{200, 200})
 }

@@ -92,6 +92,7 @@ func tour(r *replica) (used []string) {
 	user, ledger := "/api/admin/v1/users/"+d.UserID, "/api/admin/v1/ledger/"
 	for _, call := range []struct{ token, route, body string }{
 		{d.Access, "GET " + MePath, ""}, {d.Access, "PATCH " + MePath, ""}, {d.Access, "GET " + MePath + "/sessions", ""},
+		{d.Access, "DELETE " + MePath + "/email", ""},
 		{d.Access, "DELETE " + MePath + "/sessions/" + other.SessionID, ""}, {d.Access, "GET /api/internal/v1/forward-auth", ""},
 		{machine, "GET /api/internal/v1/sessions/revoked", ""}, {machine, "GET /api/internal/v1/sessions/events", ""},
 		{machine, "POST /api/admin/v1/users", Object("phoneNumber", invited)},

@@ -24,6 +24,8 @@ func TestServeNamesEveryMissingOrWrongSettingAndQuotesNoSecret(t *testing.T) {
 		"IDENTITY_KAFKA_BROKERS=kafka",
 		"IDENTITY_SMS_WEBHOOK_SECRET=hunter2", "IDENTITY_CORS_ORIGINS=*", "IDENTITY_TRUSTED_PROXIES=all", "IDENTITY_SMS_COUNTRIES=RU,XX",
 		"IDENTITY_SMS_TEMPLATE=Hello", "IDENTITY_SMS_BUDGET=100", "IDENTITY_LISTEN=8080",
+		"IDENTITY_DEFAULT_COUNTRY=Russia", "IDENTITY_SMS_TEST_NUMBERS=+79990000001:hunter2", "IDENTITY_SMS_TEMPLATE_EN=Hello",
+		"IDENTITY_SMS_AUTOFILL_DOMAIN=https://example.com",
 	}
 	serve := identity(t, wrong, "serve", "--sms-provider", "webhook").wantExit(1)
 	for _, setting := range wrong {
@@ -112,4 +114,19 @@ func TestAnotherReplicaTakesOverFromOneThatIsKilledOrFrozen(t *testing.T) {
 			Eventually(t, "Kafka has every sign-in in order", func() bool { return slices.Equal(c.firstDeliveries()[d.UserID], want) })
 		})
 	}
+}
+
+func TestTheSettingsForNumbersAndTextsReachTheServiceAndTheCommands(t *testing.T) {
+	r := newCluster(t, "IDENTITY_DEFAULT_COUNTRY=gb", "IDENTITY_SMS_TEST_NUMBERS=+447400123456:902817").serve(
+		"IDENTITY_SMS_PROVIDER=print", "IDENTITY_SMS_AUTOFILL_DOMAIN=Пример.рф", "IDENTITY_SMS_TEMPLATE_EN=Code {code}")
+	r.LatestCode = func(string) string { return "902817" }
+	r.SignIn("07400 123456")
+	r.run("ledger", "timeline", "07400 123456").wantExit(0).wantOutput("test number")
+	status := r.run("status")
+	status.awaitOutput("Test number  +44********56")
+	Equal(t, "the code is shown", strings.Contains(status.output(), "902817"), false)
+
+	r.AskForCode("07400 123457", Header{Name: "Accept-Language", Value: "en"}).Want(200)
+	r.awaitOutput("\n\n@xn--e1afmkfd.xn--p1ai #")
+	r.wantOutput("SMS to +44********57: Code ")
 }

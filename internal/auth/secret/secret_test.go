@@ -67,13 +67,42 @@ func TestAMissingHashWaitsItsTurnAndTheExcessIsRefused(t *testing.T) {
 	}
 }
 
-func TestRepeatsAndRunsAreCommonPins(t *testing.T) {
-	for pin, want := range map[Text]bool{
-		"0000": true, "1212": true, "123123": true, "1234": true, "7890": true, "654321": true, "1234567890123456": true,
-		"1235": false, "1121": false, "739184": false, "12121": false, "": false,
+const owner = "+79123456708"
+
+func TestThePinsThatAThiefTriesFirstAreGuessable(t *testing.T) {
+	for want, pins := range map[bool]string{
+		true: "0000 1212 123123 1234 7890 654321 1234567890123456 2580 0852 1470 3690 147258 1357 8642 1379 " +
+			"1122 112233 1221 123321 1990 2000 2026 5000 0007 6708 456708",
+		false: "1235 1121 739184 12121 4829 1890 2111 7391846502857130",
 	} {
-		if IsCommonPin(pin) != want {
-			t.Errorf("%s: want %t", pin.Reveal(), want)
+		for pin := range strings.FieldsSeq(pins) {
+			if IsGuessablePin(Text(pin), owner) != want {
+				t.Errorf("%s: want %t", pin, want)
+			}
 		}
 	}
+}
+
+func TestCommonPasswordsAndTheOwnersNumberAreGuessable(t *testing.T) {
+	for password, want := range map[Text]bool{
+		"password": true, "12345678": true, "Password1": true, "P@ssw0rd": true, "qwertyuiop": true, "aaaaaaaaaaaa": true, "1q2w3e4r": true,
+		"Пароль123": true, "йцукенгш": true, "gfhjkm123": true,
+		"+79123456708": true, "89123456708": true, "9123456708": true, "8 (912) 345-67-08": true, "9123456708!": true,
+
+		"correct horse battery": false, "съешь ещё этих булок": false, "kT9#vq2Lx": false, "9123456708 lemon tractor fjord": false,
+		"密码很长也很难猜到吧": false, Text(strings.Repeat("4@8({[<369&1!|07$5+%2", 6)): false,
+	} {
+		if IsGuessablePassword(password, owner) != want {
+			t.Errorf("%s: want %t", password.Reveal(), want)
+		}
+	}
+}
+
+func FuzzAnyPasswordIsRated(f *testing.F) {
+	f.Add("İİİ p4ssw0rd 01.02.1990 йцукен")
+	f.Fuzz(func(t *testing.T, text string) {
+		if !IsGuessablePassword(Text(text), owner) && len(text) < 2 {
+			t.Errorf("%q is strong", text)
+		}
+	})
 }

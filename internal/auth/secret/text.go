@@ -1,5 +1,5 @@
 // Package secret holds PINs, passwords, codes and tokens so that they are not
-// printed by accident, and hashes the first two.
+// printed by accident, and rates and hashes the first two.
 package secret
 
 import "log/slog"

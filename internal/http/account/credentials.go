@@ -1,6 +1,7 @@
 package account
 
 import (
+	"errors"
 	"net/http"
 	"regexp"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 )
@@ -17,10 +19,14 @@ const minPassword = 8
 var (
 	pinCodeShape = regexp.MustCompile(`^[0-9]{4,16}$`)
 
-	notAPinCode = web.Say("От 4 до 16 цифр", "Must be 4 to 16 digits")
-	commonPin   = web.Say(
-		"Такой пин-код легко угадать: избегайте повторов (1111, 1212) и последовательностей (1234)",
-		"This PIN is too easy to guess: avoid repeats (1111, 1212) and runs (1234)",
+	notAPinCode  = web.Say("От 4 до 16 цифр", "Must be 4 to 16 digits")
+	guessablePin = web.Say(
+		"Такой пин-код легко угадать: избегайте повторов (1111, 1122), последовательностей (1234, 2580), годов и конца своего номера",
+		"This PIN is too easy to guess: avoid repeats (1111, 1122), runs (1234, 2580), years and the end of your number",
+	)
+	guessablePassword = web.Say(
+		"Такой пароль легко угадать: он слишком распространён или повторяет ваш номер. Попробуйте несколько несвязанных слов",
+		"This password is too easy to guess: it is common, or your own number. Try several unrelated words",
 	)
 	tooShort = web.Say("Не короче %d символов", "At least %d characters")
 )
@@ -32,13 +38,15 @@ func (a *api) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Be
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
-	f.Check(pinCodeShape.MatchString(form.PinCode.Reveal()), "pinCode", notAPinCode)
-	f.Check(!secret.IsCommonPin(form.PinCode), "pinCode", commonPin)
-	if err := f.Err(); err != nil {
-		return err
+	pin := web.NormaliseDigits(form.PinCode)
+	if !pinCodeShape.MatchString(pin.Reveal()) {
+		return web.Findings{"pinCode": notAPinCode}
 	}
-	return web.NoContent(w, a.Commands.SetCredential(r.Context(), bearer, events.PinCode, form.PinCode))
+	err := a.Commands.SetCredential(r.Context(), bearer, events.PinCode, pin)
+	if errors.Is(err, commands.ErrGuessable) {
+		return web.Findings{"pinCode": guessablePin}
+	}
+	return web.NoContent(w, err)
 }
 
 func (a *api) setPassword(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -56,7 +64,11 @@ func (a *api) setPassword(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return web.NoContent(w, a.Commands.SetCredential(r.Context(), bearer, events.Password, password))
+	err := a.Commands.SetCredential(r.Context(), bearer, events.Password, password)
+	if errors.Is(err, commands.ErrGuessable) {
+		return web.Findings{"password": guessablePassword}
+	}
+	return web.NoContent(w, err)
 }
 
 func (a *api) setTwoFactor(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

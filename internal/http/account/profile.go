@@ -1,14 +1,26 @@
 package account
 
 import (
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/idna"
+
 	"net/http"
 	"net/mail"
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/phone"
 )
 
-var notAnEmail = web.Say("Неверный адрес электронной почты", "Not a valid email address")
+var (
+	notAnEmail   = web.Say("Неверный адрес электронной почты", "Not a valid email address")
+	phoneIsFixed = web.Say("Номер телефона изменить нельзя", "The phone number cannot be changed")
+
+	// mailDomain is a name of two or more labels, in ASCII, that ends as a top-level domain can.
+	mailDomain = regexp.MustCompile(`^([a-z0-9-]{1,63}\.)+([a-z]{2,63}|xn--[a-z0-9-]+)$`)
+)
 
 func (a *api) getProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	profile, err := a.Commands.Profile(r.Context(), bearer)
@@ -20,16 +32,25 @@ func (a *api) getProfile(w http.ResponseWriter, r *http.Request, bearer token.Be
 
 func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
-		FirstName string `json:"firstName"`
-		Email     string `json:"email"`
+		FirstName   string `json:"firstName"`
+		Email       string `json:"email"`
+		PhoneNumber string `json:"phoneNumber"`
 	}
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
+	// A client may send back the whole profile that it read, so only what differs from it is judged.
+	current, err := a.Commands.Profile(r.Context(), bearer)
+	if err != nil {
+		return err
+	}
 	f := web.Findings{}
 	firstName, email := f.Line("firstName", form.FirstName, web.MaxName), f.Line("email", form.Email, 254)
-	address, err := mail.ParseAddress(email)
-	f.Check(email == "" || err == nil && address.Address == email, "email", notAnEmail)
+	f.Check(email == "" || email == current.Email || isEmail(email), "email", notAnEmail)
+	if form.PhoneNumber != "" && form.PhoneNumber != current.Phone.E164() {
+		number, _ := phone.Parse(form.PhoneNumber, a.Country)
+		f.Check(number.Canonical() == current.Phone.Canonical(), "phoneNumber", phoneIsFixed)
+	}
 	if err := f.Err(); err != nil {
 		return err
 	}
@@ -38,4 +59,14 @@ func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 		return err
 	}
 	return web.OK(w, web.ProfileOf(profile))
+}
+
+func (a *api) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	return web.NoContent(w, a.Commands.RemoveEmail(r.Context(), bearer))
+}
+
+func isEmail(text string) bool {
+	address, addressErr := mail.ParseAddress(text)
+	domain, domainErr := idna.Lookup.ToASCII(text[strings.LastIndex(text, "@")+1:])
+	return addressErr == nil && address.Address == text && domainErr == nil && mailDomain.MatchString(domain)
 }

@@ -19,6 +19,7 @@ func Routes(s *web.Server) []web.Route {
 	return []web.Route{
 		a.evenIfRevoked(http.MethodGet, "", a.getProfile), // as the specification says
 		a.route(http.MethodPatch, "", a.updateProfile),
+		a.route(http.MethodDelete, "/email", a.removeEmail),
 		a.route(http.MethodPut, "/pin-code", a.setPinCode),
 		a.route(http.MethodPut, "/password", a.setPassword),
 		a.route(http.MethodPut, "/two-factor", a.setTwoFactor),

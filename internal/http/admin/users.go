@@ -37,7 +37,7 @@ func (a *api) inviteUser(w http.ResponseWriter, r *http.Request, admin commands.
 	}
 	f := web.Findings{}
 	f.NoParameters(r)
-	change, number := readChange(f, r, admin, form.Reason), f.Phone(form.PhoneNumber)
+	change, number := readChange(f, r, admin, form.Reason), f.Phone(form.PhoneNumber, a.Country)
 	if err := f.Err(); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands
 	}
 	f := web.Findings{}
 	f.NoParameters(r)
-	number := f.Phone(form.PhoneNumber)
+	number := f.Phone(form.PhoneNumber, a.Country)
 	if err := f.Err(); err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (a *api) confirmSignIn(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	f := web.Findings{}
-	in := commands.SignIn{Phone: f.Phone(form.PhoneNumber), Attempt: a.attempt(r, f)}
+	in := commands.SignIn{Phone: f.Phone(form.PhoneNumber, a.Country), Attempt: a.attempt(r, f)}
 	in.Attempt.FirstName = f.Line("firstName", form.FirstName, web.MaxName)
 	in.Attempt.Attribution.ReferrerURL = f.Line("referrerUrl", form.ReferrerURL, maxReferrer)
 	form.chooseProof(&in, f)
@@ -55,7 +55,7 @@ func (form confirmForm) chooseProof(in *commands.SignIn, f web.Findings) {
 	offered := 0
 	if form.PinCode != "" {
 		offered++
-		in.Method, in.Proof = events.PinCode, readProof(f, "pinCode", form.PinCode, maxPinCode)
+		in.Method, in.Proof = events.PinCode, readProof(f, "pinCode", web.NormaliseDigits(form.PinCode), maxPinCode)
 	}
 	if form.Password != "" {
 		offered++
@@ -63,7 +63,7 @@ func (form confirmForm) chooseProof(in *commands.SignIn, f web.Findings) {
 	}
 	if form.RequestID != "" || form.ConfirmationCode != "" {
 		offered++
-		in.Method, in.Proof = events.SMS, readProof(f, "confirmationCode", form.ConfirmationCode, maxCode)
+		in.Method, in.Proof = events.SMS, readProof(f, "confirmationCode", web.NormaliseDigits(form.ConfirmationCode), maxCode)
 		f.Check(form.RequestID != "", "signInConfirmationRequestId", web.Required)
 		f.GUID("signInConfirmationRequestId", form.RequestID, &in.RequestID)
 	}

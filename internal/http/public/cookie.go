@@ -18,15 +18,24 @@ const (
 )
 
 func (a *api) setRefreshCookie(w http.ResponseWriter, token secret.Text, life time.Duration) {
-	cookie := fmt.Sprintf("%s=%s; Max-Age=%d; Path=/api/v1/auth; HttpOnly; SameSite=Strict",
-		cookieName, token.Reveal(), web.WholeSeconds(life))
+	cookie := fmt.Sprintf("%s=%s; Max-Age=%d; Path=%s/api/v1/auth; HttpOnly; SameSite=Strict",
+		cookieName, token.Reveal(), web.WholeSeconds(life), a.PathPrefix)
 	if a.devInbox == nil {
 		cookie += "; Secure"
 	}
 	w.Header().Set("Set-Cookie", cookie)
 }
 
-func (a *api) clearRefreshCookie(w http.ResponseWriter) { a.setRefreshCookie(w, "", 0) }
+func (a *api) clearRefreshCookie(w http.ResponseWriter, r *http.Request) {
+	if !declinesCookie(r) || len(refreshCookies(r.Header)) > 0 {
+		a.setRefreshCookie(w, "", 0)
+	}
+}
+
+// declinesCookie is for a native app whose HTTP stack throws on the cookie's name.
+func declinesCookie(r *http.Request) bool {
+	return strings.EqualFold(r.Header.Get("X-Refresh-Cookie"), "none")
+}
 
 func refreshCookies(header http.Header) []secret.Text {
 	var tokens []secret.Text

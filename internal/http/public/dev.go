@@ -14,7 +14,7 @@ func (a *api) latestSMS(w http.ResponseWriter, r *http.Request) error {
 		typed = "+" + rest
 	}
 	f := web.Findings{}
-	number := f.Phone(typed)
+	number := f.Phone(typed, a.Country)
 	if err := f.Err(); err != nil {
 		return err
 	}

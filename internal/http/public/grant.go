@@ -29,9 +29,11 @@ func accessTokenOf(g commands.Grant) accessTokenBody {
 
 // writeSignIn shows the refresh token to native apps only, keeping it from a page's scripts.
 func (a *api) writeSignIn(w http.ResponseWriter, r *http.Request, grant commands.Grant) error {
-	a.setRefreshCookie(w, grant.Refresh, grant.RefreshLife)
+	if !declinesCookie(r) {
+		a.setRefreshCookie(w, grant.Refresh, grant.RefreshLife)
+	}
 	body := grantBody{AccessToken: accessTokenOf(grant), NextAction: grant.NextAction}
-	if p := web.Platform(r); p == events.IOS || p == events.Android {
+	if p := web.Platform(r); p == events.IOS || p == events.Android || declinesCookie(r) {
 		body.RefreshToken = grant.Refresh.Reveal()
 	}
 	return web.OK(w, body)

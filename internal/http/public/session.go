@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
 )
@@ -26,10 +27,10 @@ func (a *api) refresh(w http.ResponseWriter, r *http.Request) error {
 		presented = refreshCookies(r.Header)
 	}
 
-	grant, err := a.Commands.Refresh(r.Context(), presented, a.Device(r))
+	grant, err := a.Commands.Refresh(r.Context(), a.refreshRequest(r, presented))
 	if err != nil {
 		if byCookie && len(presented) > 0 && errors.Is(err, fault.RefreshInvalid) {
-			a.clearRefreshCookie(w)
+			a.clearRefreshCookie(w, r)
 		}
 		return err
 	}
@@ -40,30 +41,38 @@ func (a *api) refresh(w http.ResponseWriter, r *http.Request) error {
 		body.RefreshToken = grant.Refresh.Reveal()
 		// A native app's cookie jar keeps the sign-in's copy, which would later look like a stolen token.
 		if slices.Contains(refreshCookies(r.Header), form.RefreshToken) {
-			a.clearRefreshCookie(w)
+			a.clearRefreshCookie(w, r)
 		}
 	}
 	return web.OK(w, body)
 }
 
+func (a *api) refreshRequest(r *http.Request, tokens []secret.Text) commands.RefreshRequest {
+	return commands.RefreshRequest{Tokens: tokens, Key: secret.Text(r.Header.Get("Idempotency-Key")), From: a.Device(r)}
+}
+
 func (a *api) signOut(w http.ResponseWriter, r *http.Request) error {
+	var form struct {
+		AllDevices   web.OptionalBool `json:"allDevices"`
+		RefreshToken secret.Text      `json:"refreshToken"`
+	}
+	malformed, cookies := web.Decode(r, &form), refreshCookies(r.Header)
 	bearer, _, unauthorized := a.Tokens.VerifyUser(r.Context(), web.BearerToken(r))
 	if unauthorized != nil {
-		a.clearRefreshCookie(w)
-		if err := a.Commands.SignOutByRefreshToken(r.Context(), refreshCookies(r.Header), a.Device(r)); err != nil {
-			return signOutFailed(err)
+		a.clearRefreshCookie(w, r)
+		for _, tokens := range [][]secret.Text{{form.RefreshToken}, cookies} {
+			if err := a.Commands.SignOutByRefreshToken(r.Context(), a.refreshRequest(r, tokens)); err != nil {
+				return signOutFailed(err)
+			}
 		}
 		return unauthorized
 	}
 
-	var form struct {
-		AllDevices web.OptionalBool `json:"allDevices"`
+	if malformed != nil {
+		return malformed
 	}
-	if err := web.Decode(r, &form); err != nil {
-		return err
-	}
-	a.clearRefreshCookie(w)
-	if err := a.Commands.SignOut(r.Context(), bearer, bool(form.AllDevices)); err != nil {
+	a.clearRefreshCookie(w, r)
+	if err := a.Commands.SignOut(r.Context(), bearer, append(cookies, form.RefreshToken), bool(form.AllDevices)); err != nil {
 		return signOutFailed(err)
 	}
 	return web.NoContent(w, nil)

@@ -19,16 +19,16 @@ func (a *api) verifyPassword(w http.ResponseWriter, r *http.Request) error {
 	}
 	f := web.Findings{}
 	in := commands.SignIn{
-		Phone: f.Phone(form.PhoneNumber), Attempt: a.attempt(r, f),
+		Phone: f.Phone(form.PhoneNumber, a.Country), Attempt: a.attempt(r, f),
 		Method: events.Password, Proof: readProof(f, "password", web.NormalisePassword(form.Password), web.MaxPassword),
 	}
 	if err := f.Err(); err != nil {
 		return err
 	}
-	grant, ticket, err := a.Commands.VerifyPassword(r.Context(), in)
+	grant, ticket, err := a.Commands.VerifyPassword(r.Context(), in, web.Language(r))
 	switch {
 	case err != nil:
-		return explainCountry(err)
+		return explainNumber(err)
 	case ticket == nil:
 		return a.writeSignIn(w, r, grant)
 	}

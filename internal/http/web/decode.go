@@ -40,7 +40,7 @@ func readBody(r *http.Request) ([]byte, error) {
 	if err != nil {
 		return nil, Findings{BodyField: notAnObject}
 	}
-	body = bytes.TrimSpace(body)
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))) // some Windows tools start with a BOM
 	if len(body) == 0 {
 		return []byte("{}"), nil
 	}

@@ -25,6 +25,7 @@ var refusals = map[fault.Code]struct {
 	fault.TwoFactorRequired:        {400, Text{"Требуется подтверждение СМС-кодом", "Confirmation by SMS code is required"}},
 	fault.UserBlocked:              {400, Text{"Учётная запись заблокирована", "The account is blocked"}},
 	fault.UserLockedOut:            {400, Text{"Вход временно заблокирован", "Sign-in is locked for a while"}},
+	fault.PhoneUnreachable:         {400, Text{"На этот номер не удаётся отправить СМС", "An SMS cannot be sent to this number"}},
 	fault.Unauthorized:             {401, Text{"Требуется авторизация", "A valid access token is required"}},
 	fault.RefreshInvalid:           {401, Text{"Сессия завершена, войдите заново", "The session has ended; sign in again"}},
 	fault.Forbidden:                {403, Text{"Доступ запрещён", "Access is denied"}},
@@ -45,6 +46,14 @@ var refusals = map[fault.Code]struct {
 		"Idempotency-Key уже использован для другого запроса", "The Idempotency-Key was used for another request",
 	}},
 }
+
+// Explained is a refusal with a more exact message than its code has.
+type Explained struct {
+	fault.Code
+	Detail Text
+}
+
+func (e Explained) Unwrap() error { return e.Code }
 
 // mappedCode takes a code that the fault package does not declare for an internal error.
 func mappedCode(err error) fault.Code {
@@ -75,6 +84,9 @@ type problem struct {
 func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error) {
 	code := mappedCode(err)
 	refusal := refusals[code]
+	if explained, ok := errors.AsType[Explained](err); ok {
+		refusal.detail = explained.Detail
+	}
 	body := problem{
 		Title: http.StatusText(refusal.status), Status: refusal.status, Code: code, Detail: refusal.detail.forCaller(r),
 		TraceID: trace.SpanContextFromContext(r.Context()).TraceID().String(),

@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/internal/throttle"
@@ -33,6 +34,11 @@ type Server struct {
 	Tracer     trace.Tracer
 	Log        *slog.Logger
 	Now        func() time.Time
+
+	// PathPrefix is what a proxy takes off the front of each path, as the issuer's URL shows. It may be empty.
+	PathPrefix string
+	// Country is that of a number without a country code.
+	Country phone.Country
 
 	PerUser        *throttle.Limiter[id.User]
 	PerAddress     *throttle.Limiter[Visitor]

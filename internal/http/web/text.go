@@ -16,10 +16,20 @@ func Say(ru, en string) Text { return Text{ru, en} }
 // With fills in the message's formatting verbs.
 func (t Text) With(n ...any) Text { return Text{fmt.Sprintf(t.ru, n...), fmt.Sprintf(t.en, n...)} }
 
-var languages = language.NewMatcher([]language.Tag{language.Russian, language.English})
+var (
+	languages = []language.Tag{language.Russian, language.English}
+	matcher   = language.NewMatcher(languages)
+)
 
-// forCaller is Russian unless the request prefers English.
+// Language is Russian unless the request prefers English.
+func Language(r *http.Request) language.Tag {
+	_, chosen := language.MatchStrings(matcher, r.Header.Get("Accept-Language"))
+	return languages[chosen]
+}
+
 func (t Text) forCaller(r *http.Request) string {
-	_, chosen := language.MatchStrings(languages, r.Header.Get("Accept-Language"))
-	return []string{t.ru, t.en}[chosen]
+	if Language(r) == language.English {
+		return t.en
+	}
+	return t.ru
 }

@@ -14,6 +14,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/typed"
 )
 
 // The longest that a field may be, in characters.
@@ -71,11 +72,11 @@ func (f Findings) Line(field, value string, limit int) string {
 }
 
 // Phone reads the field phoneNumber.
-func (f Findings) Phone(value string) phone.Number {
+func (f Findings) Phone(value string, home phone.Country) phone.Number {
 	const field = "phoneNumber"
 	f.Check(value != "", field, Required)
-	f.MaxLength(field, value, 32)
-	number, err := phone.Parse(strings.TrimSpace(value))
+	f.MaxLength(field, typed.Plain(value), 32)
+	number, err := phone.Parse(value, home)
 	f.Check(err == nil, field, notAPhone)
 	return number
 }
@@ -133,6 +134,11 @@ func OneOf[T ~string](f Findings, field, value string, allowed []T) T {
 func cut(value string, limit int) string {
 	runes := []rune(value)
 	return string(runes[:min(len(runes), limit)])
+}
+
+// NormaliseDigits makes a PIN or a code the same however it was typed or pasted.
+func NormaliseDigits(digits secret.Text) secret.Text {
+	return secret.Text(typed.Digits(digits.Reveal()))
 }
 
 // NormalisePassword makes a password the same whichever keyboard composed its letters.

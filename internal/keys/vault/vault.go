@@ -29,12 +29,15 @@ func New(db *database.DB, keys *keyring.Keyring) *Vault {
 	return &Vault{db.Share(3), db.Share(1), keys}
 }
 
-// Find returns the owner of a number, or the zero id.
-func (v *Vault) Find(ctx context.Context, number phone.Number) (id.User, error) {
-	var owner id.User
-	err := v.reads.QueryRow(ctx, `select user_id from vault where phone_index = $1`, v.index(number)).Scan(&owner)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-		return owner, fmt.Errorf("look up a phone number: %w", err)
+// Find returns the owner of a number, or the zero id. Release 1 could give each spelling an account, so the exact one goes first.
+func (v *Vault) Find(ctx context.Context, number phone.Number) (owner id.User, _ error) {
+	for _, spelling := range number.Spellings() {
+		switch err := v.reads.QueryRow(ctx, `select user_id from vault where phone_index = $1`, v.index(spelling)).Scan(&owner); {
+		case err == nil:
+			return owner, nil
+		case !errors.Is(err, pgx.ErrNoRows):
+			return owner, fmt.Errorf("look up a phone number: %w", err)
+		}
 	}
 	return owner, nil
 }
@@ -48,7 +51,7 @@ func (v *Vault) Enrol(ctx context.Context, number phone.Number) (id.User, error)
 		}
 		owner := id.NewUser()
 		inserted, err := v.writes.Exec(ctx, `insert into vault values ($1, $2, $3) on conflict do nothing`,
-			owner, v.index(number), v.keys.Vault.Seal(seal.NewKey(), owner.String()))
+			owner, v.index(number.Canonical()), v.keys.Vault.Seal(seal.NewKey(), owner.String()))
 		if err != nil {
 			return id.User{}, fmt.Errorf("enrol a phone number: %w", err)
 		}

@@ -1,0 +1,42 @@
+// Package typed undoes what keyboards and clipboards do to numbers.
+package typed
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Plain drops invisible characters, and writes the digits of every script as 0 to 9.
+func Plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		const keycap = '\u20e3' // makes a digit an emoji
+		switch {
+		case r == keycap || unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+			return -1
+		case unicode.IsDigit(r):
+			return '0' + valueOf(r)
+		}
+		return r
+	}, norm.NFKC.String(text))
+}
+
+// Digits is Plain without the spaces and punctuation that people put between digits. Anything else stays.
+func Digits(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.White_Space, unicode.Punct, unicode.Dash) {
+			return -1
+		}
+		return r
+	}, Plain(text))
+}
+
+// valueOf relies on Unicode giving each script's digits ten code points in a row, from zero up.
+func valueOf(digit rune) rune {
+	first := digit
+	for unicode.IsDigit(first - 1) {
+		first--
+	}
+	return (digit - first) % 10
+}
