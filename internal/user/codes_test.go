@@ -127,7 +127,8 @@ func TestAnEarlierCodeThatIsUsedOrExpiredStaysSo(t *testing.T) {
 	tryEarlier := tryCodeFor(laterRequest.RequestID, "right")
 	given(t, registered, codeRequested("right"), signedInByCode(), laterRequest).when(tryEarlier).thenRefused(fault.ConfirmationInvalid,
 		wrongForLater)
-	given(t, registered, codeRequested("right"), laterRequest).after(5*time.Minute).when(tryEarlier).thenRefused(fault.ConfirmationInvalid, wrongForLater)
+	s := given(t, registered, codeRequested("right"), laterRequest).after(5 * time.Minute)
+	s.when(tryEarlier).thenRefused(fault.ConfirmationInvalid, wrongForLater)
 }
 
 func TestALockedOutUserIsToldToWaitInsteadOfGettingACode(t *testing.T) {

@@ -102,7 +102,7 @@ func TestInChromiumAnotherSitesFormSignsNobodyInAndAPrefixedIssuerRefreshes(t *t
 	// The form's one field is sent as name=value, which makes the whole a JSON object.
 	form, confirm := r.RequestCode(NewPhone()).Form(), public+ConfirmSignInPath
 	attacker := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `<html><form method="post" enctype="text/plain" action="%s"><input name='%s, "x": "' value='"}'><button>Go</button></form>`,
+		fmt.Fprintf(w, `<html><form method="post" enctype="text/plain" action="%s"><input name='%s, "x": "' value='"}'></form>`,
 			confirm, strings.TrimSuffix(form, "}"))
 	}))
 	defer attacker.Close()

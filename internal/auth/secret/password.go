@@ -13,7 +13,7 @@ import (
 
 // These bound the library's work, which grows steeply with length, above all when it tries spellings such as p@ssw0rd.
 const (
-	ratedLength = 32
+	ratedLength   = 32
 	respeltLength = 12
 )
 
