@@ -44,7 +44,7 @@ func (s *Stores) Ledger(issuer string, readModels *projections.ReadModels) *ledg
 
 // Relay returns one that can fill and inspect the outbox. To forward, it also needs Kafka, a Tracer and a Log.
 func (s *Stores) Relay() relay.Relay {
-	return relay.Relay{Store: s.Events, Decoder: s.decoder(), Outbox: relay.Outbox{DB: s.DB}}
+	return relay.Relay{Store: s.Events, Decoder: s.decoder(), Vault: s.Vault, Outbox: relay.Outbox{DB: s.DB}}
 }
 
 // RelayLag returns the age of the oldest event that Kafka has yet to get, apart from those that it refuses.

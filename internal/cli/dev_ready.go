@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
@@ -34,6 +35,10 @@ func announce(stack *devstack.Stack, config app.Config) error {
 	if config.Policy.Throttle {
 		rateLimits = "on"
 	}
+	var testNumbers []string
+	for number, code := range config.TestNumbers {
+		testNumbers = append(testNumbers, number.E164()+":"+code.Reveal())
+	}
 	if err := stack.WriteEnv(
 		"IDENTITY_URL="+config.Tokens.Issuer,
 		"IDENTITY_OPS_URL=http://"+stack.Ops.Addr().String(),
@@ -44,6 +49,7 @@ func announce(stack *devstack.Stack, config app.Config) error {
 		"IDENTITY_MASTER_KEY="+stack.MasterKey,
 		"IDENTITY_KAFKA_BROKERS="+stack.KafkaAddress,
 		"IDENTITY_SMS_PROVIDER=print",
+		"IDENTITY_SMS_TEST_NUMBERS="+strings.Join(testNumbers, ","),
 		"IDENTITY_RATE_LIMITS="+rateLimits,
 		"IDENTITY_CLIENT_ID="+clients.AdminSystem,
 		"IDENTITY_CLIENT_SECRET="+stack.ClientSecret,

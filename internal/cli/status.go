@@ -104,7 +104,7 @@ func (s *statusCommand) checkDamage(ctx context.Context, register *damage.Regist
 		err = fmt.Errorf("%s damaged; the first: %s: %s", counted(len(open), "stream"), open[0].Name, open[0].Problem)
 	}
 	s.line("Streams", "no damage is known", err,
-		"Everyone else is served. Run `identity damage list` and `identity ledger verify`, and then reset those accounts.")
+		"Run `identity damage list`, and see the runbook for a damaged stream before you change any row.")
 }
 
 func (s *statusCommand) checkRefusals(ctx context.Context, outbox relay.Outbox) {

@@ -54,7 +54,9 @@ func (r *Register) Report(ctx context.Context, findings ...Finding) {
 		recorded, err := r.db.Exec(ctx, `insert into damaged_streams as d (stream, first_revision, last_revision, problem)
 			values ($1, $2, $2, $3)
 			on conflict (stream) do update
-			set first_revision = least(d.first_revision, $2), last_revision = greatest(d.last_revision, $2), acknowledged = false
+			set first_revision = least(d.first_revision, $2), last_revision = greatest(d.last_revision, $2), acknowledged = false,
+				problem = case when d.acknowledged then $3 else d.problem end,
+				found_at = case when d.acknowledged then now() else d.found_at end
 			where $2 not between d.first_revision and d.last_revision and not $4`, f.Stream, f.Revision, f.Problem, f.Foreign)
 		if err != nil || recorded.RowsAffected() > 0 {
 			r.log.ErrorContext(ctx, "a damaged event is set aside", "stream", f.Stream, "error", errors.Join(errors.New(f.Problem), err))

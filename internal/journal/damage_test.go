@@ -1,6 +1,7 @@
 package journal_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -63,4 +64,16 @@ func TestDamageInAnAdminsOwnStreamDoesNotStopTheirAudit(t *testing.T) {
 	l.Exec(`update events set metadata = 'x'`)
 	NoError(t, l.Replica().Audit(t.Context(), admin, access))
 	Equal(t, "events", l.Count(`select count(*) from events`), 2)
+}
+
+func TestNewDamageReopensAStreamUnderItsOwnDescription(t *testing.T) {
+	l := logtest.Open(t)
+	owner := l.NewUser(logtest.Rename("Анна"), logtest.Rename("Аня"))
+	for _, revision := range []int{1, 2} {
+		l.Garble(owner, revision)
+		WantError(t, rename(t, l.Replica(), owner, "refused"), journal.ErrDamaged)
+		described := fmt.Sprintf("%%event %d of%%", revision)
+		Equal(t, "findings", l.Count(`select count(*) from damaged_streams where not acknowledged and problem like $1`, described), 1)
+		l.Exec(`update damaged_streams set acknowledged = true`)
+	}
 }

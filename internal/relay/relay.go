@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/subscription"
 )
 
@@ -21,6 +22,7 @@ import (
 type Relay struct {
 	Store   eventstore.Store
 	Decoder *subscription.Decoder
+	Vault   *vault.Vault
 	Outbox  Outbox
 	Kafka   Kafka
 	Tracer  trace.Tracer

@@ -170,6 +170,10 @@ func TestRepublishingGivesEachUsersLatestStanding(t *testing.T) {
 		r.NewUser(invitation, r.SignIn()):  {"Active"},
 		r.NewUser(&events.CodeRequested{}): nil,
 	}
+	erasedIllegibly := r.NewUser(logtest.Rename("Ольга"), &events.UserErased{})
+	NoError(t, r.Vault.Forget(t.Context(), erasedIllegibly))
+	r.Garble(erasedIllegibly, 2)
+	want[erasedIllegibly] = nil
 	r.start()
 	r.awaitRelay()
 	r.broker.Delete(t, relay.UsersTopic)

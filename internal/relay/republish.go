@@ -1,6 +1,8 @@
 package relay
 
 import (
+	"pin.internal/identity/internal/id"
+
 	"context"
 	"slices"
 	"time"
@@ -31,6 +33,9 @@ func (r Relay) Republish(ctx context.Context, now time.Time, report func(share f
 				return users, err
 			}
 			latest = append(latest, p...)
+		}
+		if latest, err = r.withoutKeyless(ctx, latest); err != nil {
+			return users, err
 		}
 		if err := r.Outbox.add(ctx, UsersTopic, latest, now); err != nil {
 			return users, err
@@ -68,6 +73,16 @@ func (r Relay) latestOf(ctx context.Context, stream string) (latest []publicatio
 	}
 	err := fold()
 	return latest, err
+}
+
+// withoutKeyless drops the upsert of anyone who has no key. Their erasure may be the event that was damaged.
+func (r Relay) withoutKeyless(ctx context.Context, all []publication) ([]publication, error) {
+	owners := make([]id.User, len(all))
+	for i, p := range all {
+		owners[i] = p.Owner
+	}
+	keys, err := r.Vault.Keys(ctx, owners)
+	return slices.DeleteFunc(all, func(p publication) bool { return p.eventType == upsertedType && keys[p.Owner] == nil }), err
 }
 
 // queueChangesSince repeats what users who were just queued have changed meanwhile. The relay

@@ -89,12 +89,12 @@ func (c Courier) awaitAnswer(ctx context.Context, m Message) error {
 		defer cancel()
 		answer <- c.Sender.Send(ctx, m)
 	}()
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	waiting, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	select {
 	case err := <-answer:
 		return err
-	case <-ctx.Done():
+	case <-waiting.Done():
 		return errors.New("the provider has not answered yet")
 	}
 }

@@ -22,10 +22,10 @@ func Plain(text string) string {
 	}, norm.NFKC.String(text))
 }
 
-// Digits is Plain without the spaces and punctuation that people put between digits. Anything else stays.
+// Digits is Plain without the spaces, punctuation and symbols that people put between digits. A + stays, as letters do.
 func Digits(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.White_Space, unicode.Punct, unicode.Dash) {
+		if r != '+' && unicode.In(r, unicode.White_Space, unicode.Punct, unicode.Symbol) {
 			return -1
 		}
 		return r

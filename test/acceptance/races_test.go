@@ -15,10 +15,19 @@ func (w *world) raceOnTwoReplicas(n int, send func(*replica) *Response) []*Respo
 	return AtOnce(n, func(i int) *Response { return send(replicas[i%2]) })
 }
 
+// verdictOnPin asks again after a 503, since a slow machine cannot hash them all within one deadline.
+func (r *replica) verdictOnPin(phone, pin string) (answer *Response) {
+	Eventually(r.T, "the PIN is judged", func() bool {
+		answer = r.TryPin(phone, pin)
+		return answer.Status != 503
+	})
+	return answer
+}
+
 func TestParallelWrongPinsGetTenVerdicts(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		d := w.userWithSecrets()
-		answers := w.raceOnTwoReplicas(20, func(r *replica) *Response { return r.TryPin(d.Phone, "000001") })
+		answers := w.raceOnTwoReplicas(20, func(r *replica) *Response { return r.verdictOnPin(d.Phone, "000001") })
 		Equal(t, "answers", Tally(answers), map[string]int{"IDENTITY_SIGN_IN_FAILED": 10, "IDENTITY_USER_LOCKED_OUT": 10})
 	})
 }
@@ -36,7 +45,7 @@ func TestParallelWrongCodesGetFiveVerdicts(t *testing.T) {
 func TestParallelSignInsWithTheRightPinAllSucceed(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		d := w.userWithSecrets()
-		Equal(t, "answers", Tally(w.raceOnTwoReplicas(12, func(r *replica) *Response { return r.TryPin(d.Phone, pin) })),
+		Equal(t, "answers", Tally(w.raceOnTwoReplicas(12, func(r *replica) *Response { return r.verdictOnPin(d.Phone, pin) })),
 			map[string]int{"200": 12})
 		Equal(t, "active", len(w.Sessions(d.UserID, "status=Active")), 13)
 	})

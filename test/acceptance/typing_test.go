@@ -93,7 +93,8 @@ func TestAnEmailNeedsAWholeDomainAndCanBeRemoved(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	d := w.NewUser()
-	for _, email := range []string{"name@mailru", "name@mail.r", "name@mail..ru", "name@-mail.ru", "name@mail,ru", "name@[192.0.2.1]",
+	for _, email := range []string{"name@mailru", "name@mail。ru", "name@ｍail.ru", "na\u200bme@mail.ru", "na\u00a0me@mail.ru",
+		"name@mail.r", "name@mail..ru", "name@-mail.ru", "name@mail,ru", "name@[192.0.2.1]",
 		"name@192.0.2.1"} {
 		w.patch(d, Object("email", email)).WantInvalid("email")
 	}

@@ -1,7 +1,9 @@
 package secret
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ccojocar/zxcvbn-go"
 	"github.com/ccojocar/zxcvbn-go/match"
@@ -17,12 +19,15 @@ const (
 	respeltLength = 12
 )
 
-// russianFavourites stands in for the Russian that the library's lists lack.
-var russianFavourites = strings.Fields("пароль gfhjkm йцукенгшщз йцукенгш йцукен фывапролд ячсмить привет ghbdtn")
+// The library knows no Russian. So these words count as "password", and other letters as the keys that they are typed on.
+var russianFavourites = strings.Fields("пароль gfhjkm привет ghbdtn любовь люблю солнышко наташа максим марина андрей сергей " +
+	"россия москва абвгдежз абвгдеёж абвгде")
+
+const russianKeys, latinKeys = "ёйцукенгшщзхъфывапролджэячсмитьбю", "`qwertyuiop[]asdfghjkl;'zxcvbnm,."
 
 // IsGuessablePassword reports whether a password has zxcvbn's lowest score, or is little more than the owner's number.
 func IsGuessablePassword(password Text, owner phone.Number) bool {
-	text := password.Reveal()
+	text := typed.Plain(password.Reveal())
 	if before, after, found := strings.Cut(typed.Digits(text), owner.National()); found && owner != "" {
 		text = strings.TrimLeft(before, "+0123456789") + after
 	}
@@ -31,7 +36,18 @@ func IsGuessablePassword(password Text, owner phone.Number) bool {
 			text = strings.ReplaceAll(strings.ToLower(text), word, "password")
 		}
 	}
-	runes := []rune(text)
-	skip := func(m match.Matcher) bool { return len(runes) > respeltLength && matching.FilterL33tMatcher(m) }
-	return zxcvbn.PasswordStrength(string(runes[:min(len(runes), ratedLength)]), nil, skip).Score == 0
+	for part := range slices.Chunk([]rune(strings.Map(onLatinKey, text)), ratedLength) {
+		skip := func(m match.Matcher) bool { return len(part) > respeltLength && matching.FilterL33tMatcher(m) }
+		if zxcvbn.PasswordStrength(string(part), nil, skip).Score > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func onLatinKey(r rune) rune {
+	if key := slices.Index([]rune(russianKeys), unicode.ToLower(r)); key >= 0 {
+		return rune(latinKeys[key])
+	}
+	return r
 }

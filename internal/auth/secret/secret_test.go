@@ -72,7 +72,7 @@ const owner = "+79123456708"
 func TestThePinsThatAThiefTriesFirstAreGuessable(t *testing.T) {
 	for want, pins := range map[bool]string{
 		true: "0000 1212 123123 1234 7890 654321 1234567890123456 2580 0852 1470 3690 147258 1357 8642 1379 " +
-			"1122 112233 1221 123321 1990 2000 2026 5000 0007 6708 456708",
+			"1122 112233 1221 123321 1990 2000 2026 5000 0007 6708 456708 89123456708 7410 123654",
 		false: "1235 1121 739184 12121 4829 1890 2111 7391846502857130",
 	} {
 		for pin := range strings.FieldsSeq(pins) {
@@ -86,11 +86,13 @@ func TestThePinsThatAThiefTriesFirstAreGuessable(t *testing.T) {
 func TestCommonPasswordsAndTheOwnersNumberAreGuessable(t *testing.T) {
 	for password, want := range map[Text]bool{
 		"password": true, "12345678": true, "Password1": true, "P@ssw0rd": true, "qwertyuiop": true, "aaaaaaaaaaaa": true, "1q2w3e4r": true,
-		"Пароль123": true, "йцукенгш": true, "gfhjkm123": true,
+		"Пароль123": true, "йцукенгш": true, "gfhjkm123": true, "яяяяяяяя": true, "фывафыва": true, "1й2ц3у4к": true, "наташа123": true,
+		"١٢٣٤٥٦٧٨": true, "ｐａｓｓｗｏｒｄ": true,
 		"+79123456708": true, "89123456708": true, "9123456708": true, "8 (912) 345-67-08": true, "9123456708!": true,
 
 		"correct horse battery": false, "съешь ещё этих булок": false, "kT9#vq2Lx": false, "9123456708 lemon tractor fjord": false,
-		"密码很长也很难猜到吧": false, Text(strings.Repeat("4@8({[<369&1!|07$5+%2", 6)): false,
+		Text(strings.Repeat("a", 32) + " correct horse battery"): false,
+		"密码很长也很难猜到吧":                                             false, Text(strings.Repeat("4@8({[<369&1!|07$5+%2", 6)): false,
 	} {
 		if IsGuessablePassword(password, owner) != want {
 			t.Errorf("%s: want %t", password.Reveal(), want)

@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/typed"
 )
 
 var (
@@ -66,6 +67,10 @@ func (a *api) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.B
 }
 
 func isEmail(text string) bool {
+	// The mapping below would pass look-alikes and invisible characters, which would then be stored.
+	if text != typed.Plain(text) || strings.Contains(text, "。") {
+		return false
+	}
 	address, addressErr := mail.ParseAddress(text)
 	domain, domainErr := idna.Lookup.ToASCII(text[strings.LastIndex(text, "@")+1:])
 	return addressErr == nil && address.Address == text && domainErr == nil && mailDomain.MatchString(domain)
