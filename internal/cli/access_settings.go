@@ -1,13 +1,12 @@
 package cli
 
 import (
-	apihttp "pin.internal/identity/internal/http"
-
 	"cmp"
 	"fmt"
 	"net/netip"
 
 	"pin.internal/identity/internal/app"
+	apihttp "pin.internal/identity/internal/http"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/throttle"
 )

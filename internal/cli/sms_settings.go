@@ -3,10 +3,9 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
 
 	"golang.org/x/net/idna"
-
-	"os"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/sms"

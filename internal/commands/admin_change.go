@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-
 	"time"
 
 	"pin.internal/identity/internal/events"

@@ -2,9 +2,6 @@ package commands
 
 import (
 	"cmp"
-
-	"golang.org/x/text/language"
-
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -12,6 +9,8 @@ import (
 	"fmt"
 	"math/big"
 	"time"
+
+	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"

@@ -1,13 +1,12 @@
 package commands
 
 import (
-	"fmt"
-
-	"golang.org/x/text/language"
-
 	"context"
 	"errors"
+	"fmt"
 	"time"
+
+	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"

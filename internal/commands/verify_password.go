@@ -1,11 +1,11 @@
 package commands
 
 import (
-	"golang.org/x/text/language"
-
 	"context"
 	"errors"
 	"time"
+
+	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"

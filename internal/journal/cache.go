@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/cache"
-
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )

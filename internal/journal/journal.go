@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/cache"
-
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"

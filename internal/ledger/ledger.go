@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/cache"
-
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"

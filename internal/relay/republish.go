@@ -1,14 +1,13 @@
 package relay
 
 import (
-	"pin.internal/identity/internal/id"
-
 	"context"
 	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
 )
 
 // Republish puts each user's latest message for the users topic into the outbox, and returns how many users

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/fault"
-
 	"github.com/prometheus/client_golang/prometheus"
 
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/throttle"
 )

@@ -1,18 +1,12 @@
 package sms
 
 import (
-	"errors"
-	"time"
-
-	"golang.org/x/text/language"
-
-	"pin.internal/identity/internal/fault"
-
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,10 +15,13 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
 

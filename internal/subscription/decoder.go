@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/cache"
-
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"

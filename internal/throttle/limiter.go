@@ -7,7 +7,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"pin.internal/identity/internal/cache"
-
 	"pin.internal/identity/internal/fault"
 )
 

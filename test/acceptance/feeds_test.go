@@ -11,10 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/projections"
-
-	"pin.internal/identity/internal/auth/clients"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -10,12 +10,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pin.internal/identity/internal/id"
-
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/subscription"

@@ -1,13 +1,12 @@
 package account
 
 import (
+	"net/http"
+	"net/mail"
 	"regexp"
 	"strings"
 
 	"golang.org/x/net/idna"
-
-	"net/http"
-	"net/mail"
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
