@@ -60,7 +60,7 @@ linters:
             - pkg: pin.internal/identity/internal/eventstore/postgres
             - pkg: pin.internal/identity/internal/eventstore/esdb
         readers-never-write:
-          files: ["**/internal/projections/**", "**/internal/relay/**", "**/internal/ledger/**", "**/internal/subscription/**", "!$test"]
+          files: ["**/internal/projections/**", "**/internal/relay/**", "**/internal/ledger/**", "**/internal/subscription/**", "**/internal/ocsf/**", "!$test"]
           deny:
             - pkg: pin.internal/identity/internal/commands
             - pkg: pin.internal/identity/internal/journal

@@ -463,6 +463,7 @@ paths:
       operationId: deleteUser
       tags: [Admin]
       summary: Archive a user, or erase the person and free the number
+      description: Erasing a user who is under a legal hold gets 409 IDENTITY_LEGAL_HOLD. An empty mode is refused.
       security: [{machine: [admin]}]
       parameters:
         - $ref: "#/components/parameters/UserId"
@@ -505,6 +506,38 @@ paths:
       tags: [Admin]
       summary: Clear the PIN, password, 2FA, lockout and pending codes, and revoke every session
       security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                reason: {$ref: "#/components/schemas/Comment"}
+                undoSince:
+                  type: string
+                  format: date-time
+                  nullable: true
+                  description: Also restores the name, email and two-factor that the user had just before this time. An empty string is refused.
+      responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/hold:
+    post:
+      operationId: holdUser
+      tags: [Admin]
+      summary: Place a legal hold, under which the user cannot be erased
+      security: [{machine: ["ledger:hold"]}]
+      parameters: *changeParameters
+      requestBody: *reasonBody
+      responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/hold/release:
+    post:
+      operationId: releaseHold
+      tags: [Admin]
+      summary: Release the legal hold
+      security: [{machine: ["ledger:hold"]}]
       parameters: *changeParameters
       requestBody: *reasonBody
       responses: *changeResponses
@@ -554,9 +587,9 @@ paths:
         - $ref: "#/components/parameters/BySession"
         - $ref: "#/components/parameters/ByReason"
         - $ref: "#/components/parameters/ByActor"
-        - {name: from, in: query, required: true, schema: {type: string, format: date-time}}
-        - {name: to, in: query, required: true, schema: {type: string, format: date-time}}
-        - {name: step, in: query, description: "Seconds. At most 1,000 steps may lie between from and to.", schema: {type: integer, minimum: 1, default: 3600}}
+        - $ref: "#/components/parameters/StepsFrom"
+        - $ref: "#/components/parameters/StepsTo"
+        - $ref: "#/components/parameters/Step"
       responses:
         "200":
           description: The steps that have any.
@@ -589,6 +622,7 @@ paths:
         - $ref: "#/components/parameters/AdminUserId"
         - $ref: "#/components/parameters/ByUser"
         - $ref: "#/components/parameters/ByActor"
+        - {name: kind, in: query, schema: {type: string, enum: [change, read, refusal]}}
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
         - $ref: "#/components/parameters/Order"
@@ -604,6 +638,125 @@ paths:
                 required: [items, nextCursor]
                 properties:
                   items: {type: array, items: {$ref: "#/components/schemas/AdminAction"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/search:
+    post:
+      operationId: searchLedger
+      tags: [Ledger]
+      summary: List the accounts that an address, a device or an email has touched
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Give exactly one of ipAddress, deviceId and email.
+              additionalProperties: false
+              properties:
+                ipAddress: {type: string, example: 203.0.113.0/24, description: "An address, or its /24 or /64."}
+                deviceId: {type: string, maxLength: 128}
+                email: {type: string, maxLength: 254, description: In any letter case. It finds the accounts that set it within the period.}
+                from: {type: string, format: date-time, description: Included.}
+                to: {type: string, format: date-time, description: Excluded.}
+                limit: {type: integer, minimum: 1, maximum: 1000, default: 100}
+                cursor: {type: string}
+      responses:
+        "200":
+          description: A page, in the order of the user ids.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Match"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/rankings:
+    get:
+      operationId: listRankings
+      tags: [Ledger]
+      summary: Rank addresses, networks or devices by how many accounts they touched
+      description: Without from, it covers 24 hours. Routine refreshes do not count.
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+        - {name: by, in: query, schema: {type: string, enum: [ipAddress, network, deviceId], default: ipAddress}}
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: The first few.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Rank"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/failed-sign-ins:
+    get:
+      operationId: listFailedSignIns
+      tags: [Ledger]
+      summary: List failed sign-ins
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/ByUser"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Order"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/FailedSignIn"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/ledger/failed-sign-ins/counts:
+    get:
+      operationId: countFailedSignIns
+      tags: [Ledger]
+      summary: Count failed sign-ins by time and refusal
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/ByUser"
+        - $ref: "#/components/parameters/StepsFrom"
+        - $ref: "#/components/parameters/StepsTo"
+        - $ref: "#/components/parameters/Step"
+      responses:
+        "200":
+          description: The steps that have any.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/FailureCount"}}
                   nextCursor: {$ref: "#/components/schemas/NextCursor"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -662,6 +815,7 @@ paths:
                   hasPinCode: {type: boolean}
                   hasPassword: {type: boolean}
                   twoFactorEnabled: {type: boolean}
+                  held: {type: boolean}
                   lockoutUntil: {type: string, format: date-time}
                   chainIntact: {type: boolean}
                   sessions:
@@ -841,6 +995,31 @@ paths:
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
+  /api/internal/v1/audit/events:
+    get:
+      operationId: followAuditEvents
+      tags: [Machines]
+      summary: Follow every security event as OCSF, in log order
+      description: Without a cursor it starts at the beginning of the log.
+      security: *ledgerReader
+      parameters: *feedParameters
+      responses:
+        "200":
+          description: A page, perhaps empty.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, cursor, hasMore]
+                properties:
+                  items:
+                    type: array
+                    items: {type: object, additionalProperties: true, description: "OCSF 1.6.0: Authentication, Account Change or API Activity."}
+                  cursor: {type: string}
+                  hasMore: {type: boolean}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
   /api/internal/v1/forward-auth:
     get:
       operationId: forwardAuth
@@ -982,8 +1161,9 @@ components:
         clientCredentials:
           tokenUrl: /oauth/token
           scopes:
-            admin: Everything. Only pin-admin-system may hold it.
-            ledger:read: Read users and the ledger.
+            admin: Everything but ledger:hold. Only pin-admin-system may hold it.
+            ledger:read: Read users and the ledger, and follow the audit feed.
+            ledger:hold: Place and release legal holds.
             sessions:read: Follow the feeds and introspect tokens.
 
   parameters:
@@ -1023,6 +1203,9 @@ components:
     ByActor: {name: actorId, in: query, description: The admin or user who acted., schema: {type: string, format: uuid}}
     From: {name: from, in: query, description: Included., schema: {type: string, format: date-time}}
     To: {name: to, in: query, description: Excluded., schema: {type: string, format: date-time}}
+    StepsFrom: {name: from, in: query, required: true, schema: {type: string, format: date-time}}
+    StepsTo: {name: to, in: query, required: true, schema: {type: string, format: date-time}}
+    Step: {name: step, in: query, description: "Seconds. At most 1,000 steps may lie between from and to.", schema: {type: integer, minimum: 1, default: 3600}}
     Order:
       name: order
       in: query
@@ -1101,6 +1284,7 @@ components:
             - IDENTITY_SESSION_NOT_FOUND
             - IDENTITY_PHONE_TAKEN
             - IDENTITY_PHONE_UNREACHABLE
+            - IDENTITY_LEGAL_HOLD
             - CONCURRENCY_CONFLICT
             - IDEMPOTENCY_KEY_REUSED
             - CURSOR_EXPIRED
@@ -1186,6 +1370,7 @@ components:
         registeredAt: {type: string, format: date-time}
         lockoutUntil: {type: string, format: date-time, nullable: true}
         erased: {type: boolean}
+        held: {type: boolean, description: "There, and true, under a legal hold."}
         damaged: {type: boolean, description: "There, and true, if the account has lost events. Its sessions can only be ended, until a security reset."}
     Comment: {type: string, nullable: true, maxLength: 512, description: Free text for the audit.}
     NextCursor: {type: string, nullable: true, description: Null on the last page.}
@@ -1201,6 +1386,10 @@ components:
           type: string
           format: uuid
           description: The named session was Rotated, so nothing was revoked, and its device is still signed in as this one.
+        undone:
+          type: array
+          description: After a reset with undoSince, what had been changed since then. A PIN or password is cleared, never restored.
+          items: {type: string, enum: [firstName, email, pinCode, password, twoFactor]}
     SessionStatus: {type: string, enum: [Active, Rotated, Revoked, Expired]}
     RevokedReason:
       type: string
@@ -1247,7 +1436,11 @@ components:
       properties:
         eventId: {type: string, format: uuid}
         occurredAt: {type: string, format: date-time}
-        adminUserId: {type: string, format: uuid}
+        adminUserId: {type: string, format: uuid, description: All zeros if no person was named.}
+        actorKind: {type: string, description: "admin, machine (a feed's reader) or operator (a command on the database)."}
+        origin: {$ref: "#/components/schemas/Device"}
+        parameters: {type: object, additionalProperties: {type: string}, description: The filters and options.}
+        sought: {type: string, description: "The address, device id or email of a search."}
         clientId: {type: string}
         operation: {type: string, example: revoke-sessions}
         userId: {type: string, format: uuid, nullable: true}
@@ -1256,9 +1449,46 @@ components:
         revokedSessionsCount: {type: integer}
         comment: {$ref: "#/components/schemas/Comment"}
         traceId: {type: string, nullable: true}
+    Match:
+      type: object
+      required: [userId, firstSeenAt, lastSeenAt, signIns, failures, changes, activeSessions]
+      properties:
+        <<: &activityProperties
+          signIns: {type: integer}
+          failures: {type: integer}
+          changes: {type: integer, description: "Of the name, email, PIN, password or two-factor."}
+        userId: {type: string, format: uuid}
+        firstSeenAt: {type: string, format: date-time}
+        lastSeenAt: {type: string, format: date-time}
+        activeSessions: {type: integer, description: "The devices that it used, and that are signed in now."}
+    Rank:
+      type: object
+      required: [value, accounts, signIns, failures, changes]
+      properties:
+        <<: *activityProperties
+        value: {type: string}
+        accounts: {type: integer}
+    FailedSignIn:
+      type: object
+      required: [eventId, occurredAt, userId, refusal, count, device]
+      properties:
+        eventId: {type: string, format: uuid}
+        occurredAt: {type: string, format: date-time}
+        userId: {type: string, format: uuid, nullable: true, description: Null for a number that has no account.}
+        signInMethod: {$ref: "#/components/schemas/SignInMethod"}
+        refusal: {type: string, description: An error code.}
+        count: {type: integer, description: How many alike attempts it stands for.}
+        device: {$ref: "#/components/schemas/Device"}
+    FailureCount:
+      type: object
+      required: [from, refusal, count]
+      properties:
+        from: {type: string, format: date-time}
+        refusal: {type: string}
+        count: {type: integer}
     TimelineEntry:
       type: object
-      required: [eventId, revision, occurredAt, type, summary, actor]
+      required: [eventId, revision, occurredAt, type, summary, actor, origin]
       properties:
         eventId: {type: string, format: uuid}
         revision: {type: integer}
@@ -1272,6 +1502,18 @@ components:
             kind: {type: string, example: admin, description: "anonymous, user or admin."}
             id: {type: string, format: uuid}
             clientId: {type: string}
+        origin:
+          type: object
+          description: The request that caused the event.
+          required: [recorded]
+          properties:
+            recorded: {type: boolean, description: False for an event that was stored without one.}
+            id: {type: string, description: The device id.}
+            ipAddress: {type: string}
+            userAgent: {type: string}
+            sessionId: {type: string, format: uuid, description: The session whose token it showed.}
+        refusal: {type: string, description: The error code that a sign-in got.}
+        attempts: {type: integer, description: How many got it.}
         traceId: {type: string}
         sessionId: {type: string, format: uuid}
         familyId: {type: string, format: uuid}

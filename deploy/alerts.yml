@@ -78,6 +78,14 @@ groups:
         annotations:
           summary: Many refresh tokens were replayed. They were stolen, or an app release mishandles them.
           runbook: docs/runbooks.md#mass-revocation
+      - alert: IdentitySignInFailureWave
+        expr: |
+          sum(increase(identity_sign_in_total{result!="success"}[10m])) > 100
+          and sum(increase(identity_sign_in_total{result!="success"}[10m])) / sum(increase(identity_sign_in_total[10m])) > 0.3
+        labels: {severity: page}
+        annotations:
+          summary: Many sign-ins fail. Someone may be guessing, or trying a list of numbers.
+          runbook: docs/investigating.md#a-case
       - alert: IdentitySigningKeyOld
         expr: max(identity_signing_key_age_seconds) > 180 * 86400
         labels: {severity: ticket}

@@ -40,3 +40,19 @@ tests:
           - {labels: '{alertname="IdentityDamagedStreams", severity="page"}', value: 1}
           - {labels: '{alertname="IdentityKafkaRefusesMessages", severity="ticket"}', value: 1}
           - {labels: '{alertname="IdentityReadModelBehind", severity="ticket"}', value: 1}
+  - name: a wave of failures pages, and a busy day's typing mistakes do not
+    interval: 1m
+    input_series:
+      - series: up{job="identity"}
+        values: 1x30
+      - series: identity_sign_in_total{result="success"}
+        values: 0+1000x30
+      - series: identity_sign_in_total{result="IDENTITY_SIGN_IN_FAILED"}
+        values: 0+50x15 750+2000x14
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS)
+        eval_time: 15m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{labels: '{alertname="IdentitySignInFailureWave"}', value: 1}]

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# After a restore to an earlier time, repeats the blocks, unblocks, resets, archives
+# After a restore to an earlier time, repeats the blocks, unblocks, resets, holds, archives
 # and erasures that the service's logs show since then, in their order.
 #
 #   repeat-admin-changes.sh 2026-03-01T04:00:00Z replica-1.log replica-2.log
 #
 # Needs curl, jq and openssl, and IDENTITY_URL, IDENTITY_CLIENT_ID, IDENTITY_CLIENT_SECRET and
-# IDENTITY_ADMIN_USER_ID. Running it again within 24 hours does nothing twice.
+# IDENTITY_ADMIN_USER_ID. The client needs admin, and ledger:hold if there are holds.
+# Running it again within 24 hours does nothing twice.
 set -euo pipefail
 
 [ $# -ge 2 ] || { echo "Usage: $0 BACKUP_TIME LOG_FILE..." >&2; exit 2; }
@@ -20,15 +21,17 @@ changes=$(awk 1 "$@" | jq --raw-input --null-input --raw-output --arg since "$si
     | (.t + "Z" | fromdate) + ("0" + .f | tonumber) - ((.s // "+") + "1" | ltrimstr("+") | tonumber) * ((.h // 0 | tonumber) * 3600 + (.m // 0 | tonumber) * 60);
   ($since | seconds) as $from
   | [inputs | select(contains("admin-user-changed")) | .[index("{"):] | fromjson? | select(.msg == "admin-user-changed" and (.time | seconds) >= $from)]
-  | unique_by([(.time | seconds), .userId])[] | [.time, .operation, .userId] | @tsv')
+  | unique_by([(.time | seconds), .userId])[] | [.time, .operation, .userId, .parameters.undoSince // ""] | @tsv')
 [ -n "$changes" ] || { echo "The logs show no change since $since."; exit 0; }
 
 failed=0
-while read -r time operation user; do
+while read -r time operation user undo_since; do
   case $operation in
     block-user) method=POST path=/block ;;
     unblock-user) method=POST path=/unblock ;;
     reset-security) method=POST path=/security/reset ;;
+    hold-user) method=POST path=/hold ;;
+    release-hold) method=POST path=/hold/release ;;
     archive-user) method=DELETE path='?mode=archive' ;;
     erase-user) method=DELETE path='?mode=erase' ;;
     *) echo "$operation $user: this script does not know the operation" >&2; failed=1; continue ;;
@@ -36,8 +39,9 @@ while read -r time operation user; do
   token=$(curl --silent --show-error --fail --user "$IDENTITY_CLIENT_ID:$IDENTITY_CLIENT_SECRET" \
     "$IDENTITY_URL/oauth/token" --data grant_type=client_credentials | jq --raw-output .access_token)
   key=$(openssl dgst -sha256 -r <<<"$since $time $operation $user" | cut -c1-32)
+  body=$(jq --null-input --arg since "$undo_since" '{reason: "Repeated after a restore", undoSince: $since} | del(.undoSince | select(. == ""))')
   status=$(curl --silent --show-error --output /dev/null --write-out '%{http_code}' --request "$method" \
-    "$IDENTITY_URL/api/admin/v1/users/$user$path" --data '{"reason": "Repeated after a restore"}' \
+    "$IDENTITY_URL/api/admin/v1/users/$user$path" --data "$body" \
     --header "Authorization: Bearer $token" --header "X-Admin-User-Id: $IDENTITY_ADMIN_USER_ID" --header "Idempotency-Key: $key")
   case $status in
     200) echo "$operation $user: done" ;;

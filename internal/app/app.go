@@ -81,15 +81,16 @@ func New(stores *Stores, config Config) *App {
 	service := &commands.Service{
 		Journal: stores.Journal(metrics, config.CachedUsers), ReadModels: readModels, Damage: stores.Damage,
 		Policy: config.Policy, Vault: stores.Vault, Keys: stores.Keys, Tokens: tokens,
-		Hasher:    secret.NewHasher(cores, cores*hashQueuePerCore),
-		PerFamily: throttle.NewLimiter[id.Family](config.Limits.Refresh, stores.Now),
+		Hasher:     secret.NewHasher(cores, cores*hashQueuePerCore),
+		PerFamily:  throttle.NewLimiter[id.Family](config.Limits.Refresh, stores.Now),
+		FeedAudits: throttle.NewLimiter[commands.FeedReader](commands.FeedAuditRate, stores.Now),
 		Courier: sms.Courier{
 			Sender: config.SMS, Wording: config.SMSWording, TestNumbers: config.TestNumbers, Countries: config.Countries,
 			Results: metrics.SMS, Log: config.Log,
 			PerAddress: throttle.NewLimiter[netip.Prefix](config.Limits.AddressSMS, stores.Now),
 			Budget:     throttle.SMSBudget{DB: stores.DB.Share(1), Rate: config.Limits.SMS, Now: stores.Now},
 		},
-		Metrics: metrics, Log: config.Log,
+		Metrics: metrics, Log: config.Log, Now: stores.Now,
 	}
 	ownOrigin, pathPrefix := splitIssuer(config.Tokens.Issuer)
 	server := &web.Server{

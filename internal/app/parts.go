@@ -22,9 +22,14 @@ func (s *Stores) Clients() clients.Register {
 	return clients.Register{DB: s.DB, Key: s.Keys.ClientSecrets}
 }
 
+// AuditQueue returns where operators' commands are put on record.
+func (s *Stores) AuditQueue() journal.AuditQueue {
+	return journal.AuditQueue{DB: s.DB, Key: s.Keys.Service, Now: s.Now}
+}
+
 // ReadModels returns the read side.
 func (s *Stores) ReadModels() *projections.ReadModels {
-	return projections.New(s.DB, s.Events, s.Vault, s.decoder(), s.Now)
+	return projections.New(s.DB, s.Events, s.Vault, s.decoder(), s.Keys.SearchIndex, s.Now)
 }
 
 // Journal returns a writer with empty caches.

@@ -31,6 +31,7 @@ func (a *App) Serve(ctx context.Context, api, ops net.Listener) error {
 	workers.Go(func() { a.server.ReadModels.Project(background, a.log) })
 	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Relay, a.log, a.relay.Forward) })
 	workers.Go(func() { a.stores.Keys.Watch(background, a.log) })
+	workers.Go(func() { a.keepRecords(background) })
 
 	listeners, ctx := errgroup.WithContext(ctx)
 	listeners.Go(func() error { return a.listen(ctx, api, a.api) })

@@ -21,7 +21,8 @@ type commandLine struct {
 	Clients     clientsCommand     `cmd:"" help:"Manage the machines that may call the service."`
 	Keys        keysCommand        `cmd:"" help:"Manage the signing keys and the master key."`
 	Sessions    sessionsCommand    `cmd:"" help:"Revoke sessions in bulk, through the API."`
-	Ledger      ledgerCommand      `cmd:"" help:"Investigate who ended which session, when and why."`
+	Users       usersCommand       `cmd:"" help:"Block, reset, erase or hold users in bulk, through the API."`
+	Ledger      ledgerCommand      `cmd:"" help:"Investigate what happened to an account, and who else it happened to."`
 	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
 	Kafka       kafkaCommand       `cmd:"" help:"Maintain the Kafka topics."`

@@ -3,14 +3,17 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
 )
 
 type clientsCommand struct {
 	Database databaseSettings `embed:""`
+	Operator operator         `embed:""`
 
 	Add    addClient    `cmd:"" help:"Register a client and print its secret, once."`
 	List   listClients  `cmd:"" help:"Print the clients as JSON."`
@@ -20,13 +23,21 @@ type clientsCommand struct {
 
 func (*clientsCommand) Help() string { return new(addClient).Help() }
 
-func (c *clientsCommand) withRegister(ctx context.Context, use func(clients.Register) error) error {
-	return c.Database.withStores(ctx, &check{}, func(stores *app.Stores) error { return use(stores.Clients()) })
+func (c *clientsCommand) withRegister(
+	ctx context.Context, operation events.Operation, parameters events.Parameters, use func(clients.Register) error,
+) error {
+	open := c.Database.withStores
+	if operation == events.AddClient {
+		open = c.Database.withMigratedStores
+	}
+	return open(ctx, &check{}, c.Operator.audited(ctx, operation, parameters, func(stores *app.Stores) error {
+		return use(stores.Clients())
+	}))
 }
 
 type addClient struct {
 	Name  string          `arg:"" help:"The client's id."`
-	Scope []clients.Scope `required:"" help:"admin (for pin-admin-system only), ledger:read or sessions:read. May be repeated."`
+	Scope []clients.Scope `required:"" help:"admin (for pin-admin-system only), ledger:read, ledger:hold or sessions:read. May be repeated."`
 }
 
 func (*addClient) Help() string {
@@ -34,8 +45,9 @@ func (*addClient) Help() string {
 }
 
 func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
-	return parent.Database.withMigratedStores(ctx, &check{}, func(stores *app.Stores) error {
-		password, err := stores.Clients().Add(ctx, a.Name, a.Scope)
+	parameters := events.Parameters{"client": a.Name, "scopes": strings.Trim(fmt.Sprint(a.Scope), "[]")}
+	return parent.withRegister(ctx, events.AddClient, parameters, func(register clients.Register) error {
+		password, err := register.Add(ctx, a.Name, a.Scope)
 		return printCredentials(a.Name, password, err)
 	})
 }
@@ -45,7 +57,7 @@ type listClients struct{}
 func (*listClients) Help() string { return "Example:\n\n  identity clients list" }
 
 func (*listClients) Run(ctx context.Context, parent *clientsCommand) error {
-	return parent.withRegister(ctx, func(register clients.Register) error {
+	return parent.withRegister(ctx, events.ListClients, nil, func(register clients.Register) error {
 		all, err := register.List(ctx)
 		if err != nil {
 			return err
@@ -61,7 +73,7 @@ type rotateClient struct {
 func (*rotateClient) Help() string { return "Example:\n\n  identity clients rotate gateway" }
 
 func (r *rotateClient) Run(ctx context.Context, parent *clientsCommand) error {
-	return parent.withRegister(ctx, func(register clients.Register) error {
+	return parent.withRegister(ctx, events.RotateClient, events.Parameters{"client": r.Name}, func(register clients.Register) error {
 		password, err := register.Rotate(ctx, r.Name)
 		return printCredentials(r.Name, password, err)
 	})
@@ -74,7 +86,7 @@ type removeClient struct {
 func (*removeClient) Help() string { return "Example:\n\n  identity clients remove gateway" }
 
 func (r *removeClient) Run(ctx context.Context, parent *clientsCommand) error {
-	return parent.withRegister(ctx, func(register clients.Register) error {
+	return parent.withRegister(ctx, events.RemoveClient, events.Parameters{"client": r.Name}, func(register clients.Register) error {
 		if err := register.Remove(ctx, r.Name); err != nil {
 			return err
 		}

@@ -5,13 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/damage"
+	"pin.internal/identity/internal/events"
 )
 
 type damageCommand struct {
 	Database databaseSettings `embed:""`
+	Operator operator         `embed:""`
 
 	List        listDamage        `cmd:"" help:"Print, as JSON, the damaged streams that nobody has dealt with."`
 	Acknowledge acknowledgeDamage `cmd:"" help:"Stop reporting damaged streams. Their bad events stay set aside."`
@@ -19,19 +22,13 @@ type damageCommand struct {
 
 func (*damageCommand) Help() string { return new(listDamage).Help() }
 
-func (d *damageCommand) withRegister(ctx context.Context, use func(*damage.Register) error) error {
-	return d.Database.withStores(ctx, &check{}, func(stores *app.Stores) error {
-		return use(damage.NewRegister(stores.DB, slog.Default()))
-	})
-}
-
 type listDamage struct{}
 
 func (*listDamage) Help() string { return "Example:\n\n  identity damage list" }
 
 func (*listDamage) Run(ctx context.Context, parent *damageCommand) error {
-	return parent.withRegister(ctx, func(register *damage.Register) error {
-		open, err := register.Open(ctx)
+	return parent.Database.withStores(ctx, &check{}, func(stores *app.Stores) error {
+		open, err := damage.NewRegister(stores.DB, slog.Default()).Open(ctx)
 		if err != nil {
 			return err
 		}
@@ -49,7 +46,8 @@ func (*acknowledgeDamage) Help() string {
 }
 
 func (a *acknowledgeDamage) Run(ctx context.Context, parent *damageCommand) error {
-	return parent.withRegister(ctx, func(register *damage.Register) (unknown error) {
+	acknowledge := func(stores *app.Stores) (unknown error) {
+		register := damage.NewRegister(stores.DB, slog.Default())
 		for _, stream := range a.Streams {
 			switch wasOpen, err := register.Acknowledge(ctx, stream); {
 			case err != nil:
@@ -61,5 +59,7 @@ func (a *acknowledgeDamage) Run(ctx context.Context, parent *damageCommand) erro
 			}
 		}
 		return unknown
-	})
+	}
+	parameters := events.Parameters{"streams": strings.Join(a.Streams, " ")}
+	return parent.Database.withStores(ctx, &check{}, parent.Operator.audited(ctx, events.AcknowledgeDamage, parameters, acknowledge))
 }

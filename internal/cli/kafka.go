@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/subscription"
 )
 
@@ -20,7 +21,8 @@ type kafkaCommand struct {
 func (*kafkaCommand) Help() string { return new(republishCommand).Help() }
 
 type republishCommand struct {
-	Log logSettings `embed:""`
+	Log      logSettings `embed:""`
+	Operator operator    `embed:""`
 }
 
 func (*republishCommand) Help() string {
@@ -29,7 +31,7 @@ func (*republishCommand) Help() string {
 }
 
 func (r *republishCommand) Run(ctx context.Context) error {
-	return r.Log.withLog(ctx, func(stores *app.Stores) error {
+	return r.Log.withLog(ctx, r.Operator.audited(ctx, events.RepublishUsers, nil, func(stores *app.Stores) error {
 		bar := newProgress("Reading the log")
 		users, err := stores.Relay().Republish(ctx, time.Now(), bar.show)
 		bar.end()
@@ -42,7 +44,7 @@ func (r *republishCommand) Run(ctx context.Context) error {
 		}
 		fmt.Println("Kafka has them all.")
 		return nil
-	})
+	}))
 }
 
 func awaitOutbox(ctx context.Context, stores *app.Stores) error {

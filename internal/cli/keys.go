@@ -9,11 +9,13 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/keyring"
 )
 
 type keysCommand struct {
 	Database databaseSettings `embed:""`
+	Operator operator         `embed:""`
 
 	List         listKeys        `cmd:"" help:"Show the signing keys."`
 	Rotate       rotateKeys      `cmd:"" help:"Replace the signing key, on running replicas."`
@@ -27,7 +29,8 @@ type listKeys struct{}
 func (*listKeys) Help() string { return "Example:\n\n  identity keys list" }
 
 func (*listKeys) Run(ctx context.Context, parent *keysCommand) error {
-	return parent.Database.withStores(ctx, &check{}, func(stores *app.Stores) error { return printKeys(stores.Keys) })
+	list := func(stores *app.Stores) error { return printKeys(stores.Keys) }
+	return parent.Database.withStores(ctx, &check{}, parent.Operator.audited(ctx, events.ListKeys, nil, list))
 }
 
 type rotateKeys struct {
@@ -44,7 +47,11 @@ func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
 	if r.Wait < 0 {
 		return fmt.Errorf("--wait: %s is negative", r.Wait)
 	}
-	return parent.Database.withStores(ctx, &check{}, func(stores *app.Stores) (err error) {
+	parameters := events.Parameters{"wait": r.Wait.String()}
+	if r.Emergency {
+		parameters = events.Parameters{"emergency": "true"}
+	}
+	rotate := func(stores *app.Stores) (err error) {
 		if !r.Emergency {
 			err = stores.Keys.Rotate(ctx, r.Wait)
 		} else if err = stores.Keys.RotateNow(ctx); err == nil {
@@ -54,7 +61,8 @@ func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
 			return err
 		}
 		return printKeys(stores.Keys)
-	})
+	}
+	return parent.Database.withStores(ctx, &check{}, parent.Operator.audited(ctx, events.RotateKeys, parameters, rotate))
 }
 
 type rotateMasterKey struct {
@@ -69,14 +77,14 @@ func (r *rotateMasterKey) Run(ctx context.Context, parent *keysCommand) error {
 	c := &check{}
 	master, err := keyring.ParseMasterKey(secret.Text(r.NewMasterKey))
 	c.that("NEW_MASTER_KEY", err)
-	return parent.Database.withStores(ctx, c, func(stores *app.Stores) error {
+	return parent.Database.withStores(ctx, c, parent.Operator.audited(ctx, events.RotateMasterKey, nil, func(stores *app.Stores) error {
 		if err := stores.Keys.Rewrap(ctx, master); err != nil {
 			return err
 		}
 		fmt.Println("The keyring is rewrapped. Running replicas go on working: restart each with the new\n" +
 			"IDENTITY_MASTER_KEY before the next `keys rotate`. Older backups still need the old key.")
 		return nil
-	})
+	}))
 }
 
 func printKeys(keys *keyring.Keyring) error {

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
 
@@ -16,6 +18,10 @@ type ledgerCommand struct {
 
 	List         listRevocations  `cmd:"" help:"List revocations."`
 	AdminActions listAdminActions `cmd:"" help:"List what admins changed and read."`
+	Search       searchLedger     `cmd:"" help:"List the accounts that an address, a device or an email has touched."`
+	Failures     listFailures     `cmd:"" help:"List failed sign-ins."`
+	Rank         rankTerms        `cmd:"" help:"Rank addresses or devices by how many accounts they touched."`
+	Follow       followAudit      `cmd:"" help:"Print every security event as OCSF, one to a line, for a SIEM."`
 	Timeline     showTimeline     `cmd:"" help:"Show a user's history."`
 	Replay       replayUser       `cmd:"" help:"Show a user's account and devices as they were at an instant."`
 	Verify       verifyLedger     `cmd:"" help:"Check that the record is unedited."`
@@ -34,13 +40,15 @@ type userChoice struct {
 
 func (c userChoice) byID() bool { return !cmp.Or(c.Who, c.User).id.IsZero() }
 
+const pageSize = 1000
+
 type period struct {
 	From moment `placeholder:"TIME" help:"From a date, a time, or so long ago (24h, 7d)."`
 	To   moment `placeholder:"TIME" help:"Until a time, or through a date."`
 }
 
 func (p period) query() apiclient.Query {
-	return apiclient.Query{"from": rfc3339(p.From.start), "to": rfc3339(p.To.end()), "limit": "1000"}
+	return apiclient.Query{"from": rfc3339(p.From.start), "to": rfc3339(p.To.end()), "limit": strconv.Itoa(pageSize)}
 }
 
 var errOneUser = errors.New("name one user, by id or phone number")
@@ -56,10 +64,10 @@ func (l *ledgerCommand) connect(ctx context.Context, choice userChoice) (*apicli
 		return client, who.id, err
 	}
 	found, err := client.FindUser(ctx, who.phone)
-	if err == nil && found.IsZero() {
+	if errors.Is(err, fault.UserNotFound) {
 		err = fmt.Errorf("no user has the number %s (an erased one is found by id only)", who.phone)
 	}
-	return client, found, err
+	return client, found.ID, err
 }
 
 func (l *ledgerCommand) connectForUser(ctx context.Context, choice userChoice) (*apiclient.Client, id.User, error) {

@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
@@ -64,7 +68,7 @@ func (l *listRevocations) Run(ctx context.Context, parent *ledgerCommand) error 
 
 // warnIfUnknown keeps a mistyped id from reading as "no revocations". It only warns, since rows may outlive a deleted stream.
 func warnIfUnknown(ctx context.Context, client *apiclient.Client, userID id.User) {
-	if _, err := apiclient.Get[struct{}](ctx, client, "/users/"+userID.String(), nil); errors.Is(err, fault.UserNotFound) {
+	if _, err := client.User(ctx, userID); errors.Is(err, fault.UserNotFound) {
 		fmt.Fprintf(os.Stderr, "identity: no user has the id %s\n", userID)
 	}
 }
@@ -85,6 +89,7 @@ type listAdminActions struct {
 	When   period       `embed:""`
 	Output formatChoice `embed:""`
 	Actor  nonEmpty     `placeholder:"ID" help:"The admin."`
+	Kind   nonEmpty     `placeholder:"NAME" help:"Only one kind: change, read or refusal."`
 }
 
 func (*listAdminActions) Help() string {
@@ -97,13 +102,14 @@ func (l *listAdminActions) Run(ctx context.Context, parent *ledgerCommand) error
 		return err
 	}
 	query := l.When.query()
-	query["userId"], query["actorId"] = unlessZero(userID), string(l.Actor)
+	query["userId"], query["actorId"], query["kind"] = unlessZero(userID), string(l.Actor), string(l.Kind)
 	type row = projections.AdminAction
 	return printList(ctx, client, "/ledger/admin-actions", query, l.Output.Format, []report.Column[row]{
 		{Name: "eventId", Cell: func(a row) string { return a.EventID.String() }},
 		{Name: "occurredAt", Cell: func(a row) string { return rfc3339(a.OccurredAt) }},
 		{Title: "TIME", Cell: func(a row) string { return localTime(a.OccurredAt) }},
-		{Name: "adminUserId", Title: "ADMIN", Cell: func(a row) string { return a.AdminID.String() }},
+		{Name: "adminUserId", Cell: func(a row) string { return a.AdminID.String() }},
+		{Title: "ADMIN", Cell: func(a row) string { return cmp.Or(unlessZero(a.AdminID), a.ClientID, string(a.ActorKind)) }},
 		{Name: "clientId", Cell: func(a row) string { return a.ClientID }},
 		{Name: "operation", Title: "OPERATION", Cell: func(a row) string { return string(a.Operation) }},
 		{Name: "userId", Title: "USER", Cell: func(a row) string { return optional(a.UserID) }},
@@ -112,5 +118,15 @@ func (l *listAdminActions) Run(ctx context.Context, parent *ledgerCommand) error
 		{Name: "refusal", Title: "REFUSAL", Cell: func(a row) string { return optional(a.Refusal) }},
 		{Name: "comment", Title: "COMMENT", Cell: func(a row) string { return optional(a.Comment) }},
 		{Name: "traceId", Cell: func(a row) string { return optional(a.TraceID) }},
+		{Name: "source", Title: "FROM", Cell: func(a row) string { return cmp.Or(a.Origin.IPAddress, a.Origin.ID) }},
+		{Name: "parameters", Title: "PARAMETERS", Cell: parametersOf},
 	})
+}
+
+func parametersOf(a projections.AdminAction) string {
+	words := []string{a.Sought}
+	for _, name := range slices.Sorted(maps.Keys(a.Parameters)) {
+		words = append(words, name+"="+a.Parameters[name])
+	}
+	return strings.TrimSpace(strings.Join(words, " "))
 }

@@ -24,9 +24,18 @@ type listPage[Item any] struct {
 func printList[Item any](
 	ctx context.Context, client *apiclient.Client, path string, query apiclient.Query, format report.Format, columns []report.Column[Item],
 ) error {
+	return printPages(ctx, query, format, columns, func() (listPage[Item], error) {
+		return apiclient.Get[listPage[Item]](ctx, client, path, query)
+	})
+}
+
+// printPages puts each next cursor into query, for fetch to send.
+func printPages[Item any](
+	ctx context.Context, query apiclient.Query, format report.Format, columns []report.Column[Item], fetch func() (listPage[Item], error),
+) error {
 	out := report.Printer[Item]{Out: os.Stdout, Format: format, Columns: columns}
 	for following := false; ; {
-		page, err := apiclient.Get[listPage[Item]](ctx, client, path, query)
+		page, err := fetch()
 		if following && ctx.Err() != nil {
 			return nil
 		}

@@ -37,16 +37,38 @@ func (s *showTimeline) Run(ctx context.Context, parent *ledgerCommand) error {
 			{Name: "summary", Title: "WHAT", Cell: func(e row) string { return e.Summary }},
 			{Name: "sessionId", Cell: func(e row) string { return unlessZero(e.SessionID) }},
 			{Name: "familyId", Cell: func(e row) string { return unlessZero(e.FamilyID) }},
-			{Title: "DEVICE", Cell: func(e row) string { return fmt.Sprintf("%.8s", unlessZero(e.FamilyID)) }},
+			{Title: "SESSION", Cell: func(e row) string { return fmt.Sprintf("%.8s", unlessZero(e.SessionID)) }},
+			{Title: "BY SESSION", Cell: func(e row) string { return fmt.Sprintf("%.8s", unlessZero(e.Origin.SessionID)) }},
 		},
-		deviceColumns(func(e row) ledger.Device { return e.Device }),
+		csvOnly(deviceColumns(func(e row) ledger.Device { return e.Device })),
 		[]report.Column[row]{
+			{Title: "FROM", Cell: origin},
+			{Title: "DEVICE ID", Cell: func(e row) string { return e.Origin.ID }},
+			{Title: "USER AGENT", Cell: func(e row) string { return fmt.Sprintf("%.36s", e.Origin.UserAgent) }},
 			{Name: "actorId", Cell: func(e row) string { return unlessZero(e.Actor.ID) }},
 			{Name: "traceId", Title: "TRACE", Cell: func(e row) string { return e.TraceID }},
 			{Name: "comment", Cell: func(e row) string { return e.Comment }},
 			{Title: "NOTE", Cell: note},
+			{Name: "originIpAddress", Cell: origin},
+			{Name: "originDeviceId", Cell: func(e row) string { return e.Origin.ID }},
+			{Name: "originUserAgent", Cell: func(e row) string { return e.Origin.UserAgent }},
+			{Name: "originSessionId", Cell: func(e row) string { return unlessZero(e.Origin.SessionID) }},
 		},
 	))
+}
+
+func csvOnly[Row any](columns []report.Column[Row]) []report.Column[Row] {
+	for i := range columns {
+		columns[i].Title = ""
+	}
+	return columns
+}
+
+func origin(e ledger.Entry) string {
+	if !e.Origin.Recorded {
+		return "not recorded"
+	}
+	return e.Origin.IPAddress
 }
 
 func note(e ledger.Entry) string {

@@ -97,7 +97,7 @@ func compareWithExport(
 			return nil
 		}
 		form := map[string][]events.Tip{"tips": tips}
-		result, err := apiclient.Post[ledger.Report](ctx, client, "/ledger/verify-tips", id.IdempotencyKey{}, form)
+		result, err := apiclient.Post[ledger.Report](ctx, client, "/ledger/verify-tips", form)
 		tips = nil
 		if len(lost) < tipsPerRequest {
 			lost = append(lost, result.Findings...)

@@ -12,6 +12,8 @@ type moment struct {
 	start time.Time
 	// isDay says that only a date was given, so the moment lasts until the next midnight.
 	isDay bool
+	// isRelative says that it was counted back from now.
+	isRelative bool
 }
 
 func (m *moment) UnmarshalText(text []byte) (err error) {
@@ -22,19 +24,19 @@ func (m *moment) UnmarshalText(text []byte) (err error) {
 func parseMoment(text string, now time.Time) (moment, error) {
 	text = strings.TrimSpace(text)
 	if text == "now" {
-		return moment{start: now}, nil
+		return moment{start: now, isRelative: true}, nil
 	}
 	if ago, err := time.ParseDuration(text); err == nil && ago > 0 {
-		return moment{start: now.Add(-ago)}, nil
+		return moment{start: now.Add(-ago), isRelative: true}, nil
 	}
 	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		return moment{start: now.AddDate(0, 0, -int(days))}, nil
+		return moment{start: now.AddDate(0, 0, -int(days)), isRelative: true}, nil
 	}
 	spaced := strings.Replace(strings.ToUpper(text), "T", " ", 1)
 	for _, date := range []string{time.DateOnly, "02.01.2006"} {
 		for _, clock := range []string{"", " 15:04", " 15:04:05", " 15:04Z07:00", " 15:04:05Z07:00"} {
 			if t, err := time.ParseInLocation(date+clock, spaced, now.Location()); err == nil {
-				return moment{t, clock == ""}, nil
+				return moment{start: t, isDay: clock == ""}, nil
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/subscription"
 )
 
@@ -15,7 +16,8 @@ type projectionsCommand struct {
 func (*projectionsCommand) Help() string { return new(rebuildCommand).Help() }
 
 type rebuildCommand struct {
-	Log logSettings `embed:""`
+	Log      logSettings `embed:""`
+	Operator operator    `embed:""`
 }
 
 func (*rebuildCommand) Help() string {
@@ -23,7 +25,7 @@ func (*rebuildCommand) Help() string {
 }
 
 func (r *rebuildCommand) Run(ctx context.Context) error {
-	return r.Log.withLog(ctx, func(stores *app.Stores) error {
+	return r.Log.withLog(ctx, r.Operator.audited(ctx, events.RebuildProjections, nil, func(stores *app.Stores) error {
 		bar := newProgress("Rebuilding")
 		err := stores.ReadModels().Rebuild(ctx, bar.show)
 		bar.end()
@@ -35,5 +37,5 @@ func (r *rebuildCommand) Run(ctx context.Context) error {
 		}
 		fmt.Println("The read models are rebuilt.")
 		return nil
-	})
+	}))
 }

@@ -37,6 +37,8 @@ type operation struct {
 	session id.Session
 	// variant tells apart requests that are alike in all else.
 	variant string
+	// parameters go into the audit.
+	parameters events.Parameters
 	// check runs outside the user's lock, and may be nil.
 	check  func(u *user.User, now time.Time) error
 	decide func(u *user.User, now time.Time, result *events.AdminResult) ([]events.Event, error)
@@ -46,7 +48,7 @@ type operation struct {
 func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, error) {
 	changed, err := s.changeOnce(ctx, c, op)
 	if err != nil {
-		attempt := events.AdminAccessed{Operation: op.name, UserID: c.User, SessionID: op.session}
+		attempt := events.AdminAccessed{Operation: op.name, UserID: c.User, SessionID: op.session, Parameters: op.parameters}
 		return Changed{}, s.audit(ctx, c.Admin, attempt, err)
 	}
 	if !changed.Replayed {
@@ -101,7 +103,7 @@ func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprint
 		summarise(&result, u, decided, now)
 		return append(decided, &events.AdminActed{
 			Operation: op.name, SessionID: op.session, Key: c.Key, Fingerprint: fingerprint, Result: result,
-			Comment: events.Private(c.Comment),
+			Comment: events.Private(c.Comment), Parameters: op.parameters,
 		}), nil
 	})
 	return Changed{AdminResult: result, User: c.User, Replayed: len(outcome.Events) == 0}, err

@@ -3,10 +3,13 @@ package commands
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/throttle"
 )
 
 // Audited runs an admin's read, and refuses it if it cannot be audited.
@@ -29,6 +32,29 @@ func (s *Service) audit(ctx context.Context, admin Admin, access events.AdminAcc
 		}
 	}
 	return cmp.Or(s.Journal.Audit(ctx, admin.actor(), &access), result)
+}
+
+// FeedAuditRate is how often one reader's use of a feed is audited. Each poll would flood the log.
+var FeedAuditRate = throttle.Rate{Count: 1, Period: 10 * time.Minute}
+
+// FeedReader is a client that follows one feed from one address.
+type FeedReader struct {
+	ClientID string
+	Feed     events.Operation
+	Address  string
+}
+
+// AuditFeed must succeed before a feed discloses anything.
+func (s *Service) AuditFeed(ctx context.Context, clientID string, access events.AdminAccessed) error {
+	reader := FeedReader{clientID, access.Operation, journal.OriginOf(ctx).IPAddress}
+	if onRecord := s.FeedAudits.Check(reader) != nil; onRecord {
+		return nil
+	}
+	if err := s.Journal.Audit(ctx, events.Actor{Kind: events.Machine, ClientID: clientID}, &access); err != nil {
+		return err
+	}
+	_ = s.FeedAudits.Take(reader) // it fails only if another poll has just taken it
+	return nil
 }
 
 // Admin is a person acting through a machine client.

@@ -10,32 +10,43 @@ import (
 
 // Block bars a user from signing in and ends their sessions.
 func (s *Service) Block(ctx context.Context, c Change) (Changed, error) {
-	return s.changeAccount(ctx, c, events.BlockUser, (*user.User).Block)
+	return s.changeAccount(ctx, c, c.operation(events.BlockUser, (*user.User).Block))
 }
 
 // Unblock lifts a block.
 func (s *Service) Unblock(ctx context.Context, c Change) (Changed, error) {
-	return s.changeAccount(ctx, c, events.UnblockUser, (*user.User).Unblock)
-}
-
-// ResetSecurity clears a user's secrets, lockout and codes, and ends their sessions. It also mends a damaged account.
-func (s *Service) ResetSecurity(ctx context.Context, c Change) (Changed, error) {
-	changed, err := s.changeAccount(ctx, c, events.ResetSecurity, (*user.User).ResetSecurity)
-	if err == nil && !changed.Replayed {
-		s.acknowledgeDamage(ctx, c)
-	}
-	return changed, err
+	return s.changeAccount(ctx, c, c.operation(events.UnblockUser, (*user.User).Unblock))
 }
 
 // Archive closes an account.
 func (s *Service) Archive(ctx context.Context, c Change) (Changed, error) {
-	return s.changeAccount(ctx, c, events.ArchiveUser, (*user.User).Archive)
+	return s.changeAccount(ctx, c, c.operation(events.ArchiveUser, (*user.User).Archive))
+}
+
+// Hold keeps a user from being erased.
+func (s *Service) Hold(ctx context.Context, c Change) (Changed, error) {
+	return s.setHold(ctx, c, events.HoldUser)
+}
+
+// ReleaseHold lets a user be erased again.
+func (s *Service) ReleaseHold(ctx context.Context, c Change) (Changed, error) {
+	return s.setHold(ctx, c, events.ReleaseHold)
+}
+
+func (s *Service) setHold(ctx context.Context, c Change, name events.Operation) (Changed, error) {
+	decide := func(u *user.User, _ time.Time, _ *events.AdminResult) ([]events.Event, error) {
+		return u.SetHold(name == events.HoldUser)
+	}
+	return s.changeAccount(ctx, c, operation{name: name, decide: decide})
 }
 
 // Erase forgets a person. The event comes first, so after a crash a replay or
 // the projector deletes the key. The other order would lose a key with no record of why.
 func (s *Service) Erase(ctx context.Context, c Change) (Changed, error) {
-	changed, err := s.changeAccount(ctx, c, events.EraseUser, (*user.User).Erase)
+	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
+		return u.Erase(c.request(), now)
+	}
+	changed, err := s.changeAccount(ctx, c, operation{name: events.EraseUser, decide: decide})
 	if err != nil {
 		return Changed{}, err
 	}
@@ -50,16 +61,19 @@ func (s *Service) acknowledgeDamage(ctx context.Context, c Change) {
 	}
 }
 
-type accountRule func(*user.User, user.AdminRequest, time.Time) []events.Event
-
-func (s *Service) changeAccount(ctx context.Context, c Change, name events.Operation, rule accountRule) (Changed, error) {
-	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
+// operation makes one of a rule that cannot refuse.
+func (c Change) operation(name events.Operation, rule func(*user.User, user.AdminRequest, time.Time) []events.Event) operation {
+	return operation{name: name, decide: func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
 		return rule(u, c.request(), now), nil
-	}
-	changed, err := s.change(ctx, c, operation{name: name, decide: decide})
+	}}
+}
+
+// changeAccount logs enough for deploy/repeat-admin-changes.sh to repeat the change after a restore.
+func (s *Service) changeAccount(ctx context.Context, c Change, op operation) (Changed, error) {
+	changed, err := s.change(ctx, c, op)
 	if err == nil && !changed.Replayed {
-		s.Log.InfoContext(ctx, "admin-user-changed",
-			"operation", name, "userId", c.User, "count", len(changed.RevokedSessionIDs), "adminUserId", c.Admin.ID)
+		s.Log.InfoContext(ctx, "admin-user-changed", "operation", op.name, "parameters", op.parameters,
+			"userId", c.User, "count", len(changed.RevokedSessionIDs), "adminUserId", c.Admin.ID)
 	}
 	return changed, err
 }

@@ -30,13 +30,13 @@ func (s *Service) ConfirmSignIn(ctx context.Context, in SignIn) (grant Grant, er
 	if in.Method == events.SMS {
 		prepare = s.prepareCode
 	}
+	var outcome journal.Outcome
 	userID, decide, err := prepare(ctx, in)
-	if err != nil {
-		return Grant{}, err
+	if err == nil {
+		outcome, err = s.Journal.Update(ctx, anonymously(userID), decide)
 	}
-	outcome, err := s.Journal.Update(ctx, anonymously(userID), decide)
 	if err != nil {
-		return Grant{}, err
+		return Grant{}, s.refuse(ctx, in.refusal(userID), outcome, err)
 	}
 	return s.grant(outcome, id.SessionOf(in.Attempt.Family, 0))
 }
@@ -50,8 +50,7 @@ func (s *Service) prepareCode(ctx context.Context, in SignIn) (id.User, journal.
 		return userID, nil, fault.SignInFailed
 	}
 	guess := user.Guess{RequestID: in.RequestID, HashFor: func(request id.CodeRequest) events.CodeHash {
-		return s.hashCode(request,
-			in.Proof)
+		return s.hashCode(request, in.Proof)
 	}}
 	return userID, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SignInByCode(guess, in.Attempt, s.Policy, now)

@@ -32,7 +32,9 @@ func (s *Service) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 		return Grant{}, err
 	}
 	presented, throttled := s.presented(bearer, r), s.PerFamily.Take(id.FamilyOf(bearer.Session))
-	outcome, err := s.Journal.Update(ctx, anonymously(bearer.User), func(u *user.User, now time.Time) ([]events.Event, error) {
+	request := anonymously(bearer.User)
+	request.Session = bearer.Session
+	outcome, err := s.Journal.Update(ctx, request, func(u *user.User, now time.Time) ([]events.Event, error) {
 		// Only good tokens are throttled. Else a thief could hide a reuse by using up the allowance.
 		if throttled != nil && u.AcceptsRefresh(presented, s.Policy, now) {
 			return nil, throttled

@@ -38,12 +38,17 @@ func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from e
 		return CodeTicket{}, err
 	}
 	var outcome journal.Outcome
+	attempt := refusal{method: events.SMS, askedForCode: true, device: from}
 	if welcome {
 		err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
-			outcome, err = s.Journal.Update(ctx, anonymously(userID), decide)
-			return err
+			if outcome, err = s.Journal.Update(ctx, anonymously(userID), decide); err == nil {
+				return nil
+			}
+			attempt.user = userID
+			return s.refuse(ctx, attempt, outcome, err)
 		})
 	} else {
+		_ = s.refuse(ctx, attempt, outcome, fault.UserNotFound) // the caller is not told
 		outcome, err = s.Journal.UpdateUninvited(number, decide)
 	}
 	if err != nil {

@@ -3,7 +3,9 @@
 package commands
 
 import (
+	"context"
 	"log/slog"
+	"time"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
@@ -31,11 +33,19 @@ type Service struct {
 	Hasher     *secret.Hasher
 	Courier    sms.Courier
 	PerFamily  *throttle.Limiter[id.Family]
+	FeedAudits *throttle.Limiter[FeedReader]
+	Now        func() time.Time
 	Damage     *damage.Register
 	Metrics    *telemetry.Metrics
 	Log        *slog.Logger
 
 	keysInUse keyQueue
+	refusals  refusalTally
+}
+
+// WithOrigin says where a request came from. Each event that a command appends under ctx records it.
+func WithOrigin(ctx context.Context, from events.Device) context.Context {
+	return journal.WithOrigin(ctx, from)
 }
 
 // anonymously is a request by whoever signs in or presents a refresh token.
@@ -44,7 +54,7 @@ func anonymously(userID id.User) journal.Request {
 }
 
 func byOwner(b token.Bearer) journal.Request {
-	return journal.Request{User: b.User, Actor: events.Actor{Kind: events.Owner, ID: b.User}}
+	return journal.Request{User: b.User, Actor: events.Actor{Kind: events.Owner, ID: b.User}, Session: b.Session}
 }
 
 // toEndSessions is a request by the owner that goes before their others.

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/user"
 )
 
@@ -24,7 +25,7 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn, smsIn language.
 	}()
 	userID, comparison, err := s.compare(ctx, in, (*user.User).ChallengeFirstFactor)
 	if err != nil {
-		return Grant{}, nil, err
+		return Grant{}, nil, s.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
 	}
 	code, digits, err := s.newCode(in.Phone)
 	if err != nil {
@@ -35,7 +36,7 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn, smsIn language.
 		return u.VerifyPassword(comparison, in.Attempt, code, s.Policy, now)
 	})
 	if err != nil {
-		return Grant{}, nil, err
+		return Grant{}, nil, s.refuse(ctx, in.refusal(userID), outcome, err)
 	}
 	if !outcome.User.Profile().TwoFactor {
 		grant, err := s.grant(outcome, id.SessionOf(in.Attempt.Family, 0))

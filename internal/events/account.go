@@ -62,6 +62,11 @@ type TwoFactorSet struct {
 // SecurityReset clears the PIN, the password, 2FA, the lockout and pending codes.
 type SecurityReset struct{}
 
+// LegalHoldSet places or releases a hold, under which the person cannot be erased.
+type LegalHoldSet struct {
+	Held bool `json:"held"`
+}
+
 func (*UserRegistered) storedName() string    { return "UserRegisteredEvent" }
 func (*UserRenamed) storedName() string       { return "UserRenamedEvent" }
 func (*EmailChanged) storedName() string      { return "EmailChangedEvent" }
@@ -70,3 +75,4 @@ func (*UserErased) storedName() string        { return "UserErasedEvent" }
 func (*CredentialSet) storedName() string     { return "CredentialSetEvent" }
 func (*TwoFactorSet) storedName() string      { return "TwoFactorSetEvent" }
 func (*SecurityReset) storedName() string     { return "SecurityResetEvent" }
+func (*LegalHoldSet) storedName() string      { return "LegalHoldSetEvent" }

@@ -20,6 +20,8 @@ const (
 	ResetSecurity  Operation = "reset-security"
 	ArchiveUser    Operation = "archive-user"
 	EraseUser      Operation = "erase-user"
+	HoldUser       Operation = "hold-user"
+	ReleaseHold    Operation = "release-hold"
 
 	ReadRevocations  Operation = "read-revocations"
 	ReadAdminActions Operation = "read-admin-actions"
@@ -27,6 +29,40 @@ const (
 	ReadState        Operation = "read-state"
 	VerifyLedger     Operation = "verify-ledger"
 	ExportLedger     Operation = "export-ledger"
+	SearchLedger     Operation = "search-ledger"
+	ReadFailures     Operation = "read-failed-sign-ins"
+	ReadRankings     Operation = "read-rankings"
+	ReadSessionFeed  Operation = "read-session-feed"
+	ReadAuditFeed    Operation = "read-audit-feed"
+
+	AddClient          Operation = "add-client"
+	ListClients        Operation = "list-clients"
+	RotateClient       Operation = "rotate-client"
+	RemoveClient       Operation = "remove-client"
+	ListKeys           Operation = "list-keys"
+	RotateKeys         Operation = "rotate-keys"
+	RotateMasterKey    Operation = "rotate-master-key"
+	RebuildProjections Operation = "rebuild-projections"
+	RepublishUsers     Operation = "republish-users"
+	AcknowledgeDamage  Operation = "acknowledge-damage"
+)
+
+// Reads lists the operations that change nothing.
+var Reads = []Operation{
+	ListSessions, ReadUser, SearchUsers, ReadRevocations, ReadAdminActions, ReadTimeline, ReadState, VerifyLedger, ExportLedger,
+	SearchLedger, ReadFailures, ReadRankings, ReadSessionFeed, ReadAuditFeed, ListClients, ListKeys,
+}
+
+// Setting names a part of an account that its owner can change.
+type Setting string
+
+// The settings, spelt as in the API.
+const (
+	NameSetting      Setting = "firstName"
+	EmailSetting     Setting = "email"
+	PinCodeSetting   Setting = "pinCode"
+	PasswordSetting  Setting = "password"
+	TwoFactorSetting Setting = "twoFactor"
 )
 
 // AdminResult is the answer to an admin's change, kept for replays.
@@ -34,6 +70,8 @@ type AdminResult struct {
 	Status            Status       `json:"status"`
 	RevokedSessionIDs []id.Session `json:"revokedSessionIds,omitempty"`
 	ActiveSuccessorID id.Session   `json:"activeSuccessorId,omitzero"`
+	// Undone is what a reset took back.
+	Undone []Setting `json:"undone,omitempty"`
 }
 
 // AdminActed is both the audit of a change and the stored answer to its idempotency key. It is
@@ -45,15 +83,23 @@ type AdminActed struct {
 	Fingerprint []byte            `json:"fingerprint"`
 	Result      AdminResult       `json:"result"`
 	Comment     Personal[string]  `json:"comment,omitzero"`
+	Parameters  Parameters        `json:"parameters,omitempty"`
 }
 
-// AdminAccessed audits, in the admin's own stream, a read or a refused change.
+// AdminAccessed audits a read, a refused change or an operator's command. It is in
+// the admin's own stream, or in the service's if no admin is named.
 type AdminAccessed struct {
-	Operation Operation  `json:"operation"`
-	UserID    id.User    `json:"userId,omitzero"`
-	SessionID id.Session `json:"sessionId,omitzero"`
-	Refusal   fault.Code `json:"refusal,omitempty"`
+	Operation  Operation  `json:"operation"`
+	UserID     id.User    `json:"userId,omitzero"`
+	SessionID  id.Session `json:"sessionId,omitzero"`
+	Refusal    fault.Code `json:"refusal,omitempty"`
+	Parameters Parameters `json:"parameters,omitempty"`
+	// Sought is the address, device id or email of a search.
+	Sought Personal[string] `json:"sought,omitzero"`
 }
+
+// Parameters are a request's filters and options, by name. None is personal.
+type Parameters map[string]string
 
 func (*AdminActed) storedName() string    { return "AdminActedEvent" }
 func (*AdminAccessed) storedName() string { return "AdminAccessedEvent" }

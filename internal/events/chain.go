@@ -31,21 +31,19 @@ func TipAt(record eventstore.Record) Tip {
 // Chain links each event to the one before it with a keyed hash.
 type Chain struct{ Key seal.MAC }
 
-// Extend turns events into the records that follow tip. Personal fields are
-// sealed with userKey, or left out if that is nil.
-func (c Chain) Extend(tip Tip, envelope Envelope, userKey *seal.Box, events []Event) ([]eventstore.Record, Tip, error) {
-	envelope.Version = schemaVersion
-	rawEnvelope, err := json.Marshal(envelope)
-	if err != nil {
-		return nil, tip, err
-	}
+// Extend turns events into the records that follow tip. A personal field whose key is nil is left out.
+func (c Chain) Extend(tip Tip, envelope Envelope, keys Keys, events []Event) ([]eventstore.Record, Tip, error) {
 	records := make([]eventstore.Record, len(events))
 	for i, event := range events {
 		if !isListed(event) {
 			return nil, tip, fmt.Errorf("%T is not listed in events.types, so no reader could decode it", event)
 		}
+		rawEnvelope, err := envelope.sealedFor(event, keys)
+		if err != nil {
+			return nil, tip, err
+		}
 		for _, field := range personalFields(event) {
-			if err := field.seal(userKey); err != nil {
+			if err := field.seal(keys.Person); err != nil {
 				return nil, tip, err
 			}
 		}

@@ -1,6 +1,7 @@
 package events
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -13,6 +14,10 @@ type Envelope struct {
 	At          time.Time `json:"at"`
 	Actor       Actor     `json:"actor"`
 	Traceparent string    `json:"traceparent,omitempty"`
+	// From is where the request came from, and BySession is the session whose token it showed.
+	// An event that has a device of its own repeats neither, so ask Stored.Origin.
+	From      Personal[Device] `json:"from,omitzero"`
+	BySession id.Session       `json:"bySession,omitzero"`
 }
 
 // TraceID returns the trace's part of Traceparent.
@@ -21,6 +26,17 @@ func (e Envelope) TraceID() string {
 		return parts[1]
 	}
 	return ""
+}
+
+func (e Envelope) sealedFor(event Event, keys Keys) ([]byte, error) {
+	e.Version = schemaVersion
+	if _, hasOwn := event.(located); hasOwn {
+		e.From, e.BySession = Personal[Device]{}, id.Session{}
+	}
+	if err := e.From.seal(keys.forOriginOf(e.Actor)); err != nil {
+		return nil, err
+	}
+	return json.Marshal(e)
 }
 
 // ActorKind says in what capacity someone acted.
@@ -32,6 +48,10 @@ const (
 	Anonymous ActorKind = "anonymous"
 	Owner     ActorKind = "user"
 	Admin     ActorKind = "admin"
+	// Machine is a client that acts for no named person.
+	Machine ActorKind = "machine"
+	// Operator runs a command that works on the database itself.
+	Operator ActorKind = "operator"
 )
 
 // Actor is who caused an event.
@@ -40,3 +60,6 @@ type Actor struct {
 	ID       id.User   `json:"id,omitzero"`
 	ClientID string    `json:"clientId,omitempty"`
 }
+
+// IsStaff reports whether the actor runs the service, rather than uses it.
+func (a Actor) IsStaff() bool { return a.Kind == Admin || a.Kind == Machine || a.Kind == Operator }

@@ -18,8 +18,8 @@ func Name(event Event) string { return event.storedName() }
 // types holds every event by its stored name. An event that is not here can be neither appended nor read.
 var types = index(
 	&UserRegistered{}, &UserRenamed{}, &EmailChanged{}, &UserStatusChanged{}, &UserErased{},
-	&CredentialSet{}, &TwoFactorSet{}, &SecurityReset{},
-	&CodeRequested{}, &CodeNotSent{}, &SignInFailed{}, &UserLockedOut{}, &UserSignedIn{},
+	&CredentialSet{}, &TwoFactorSet{}, &SecurityReset{}, &LegalHoldSet{},
+	&CodeRequested{}, &CodeNotSent{}, &SignInFailed{}, &SignInRefused{}, &UserLockedOut{}, &UserSignedIn{},
 	&SessionRotated{}, &SessionRevoked{},
 	&AdminActed{}, &AdminAccessed{},
 )

@@ -66,7 +66,7 @@ func TestEveryFieldIsSetInASample(t *testing.T) {
 type unlisted struct{ Event }
 
 func TestAnEventThatIsNotListedCannotBeAppended(t *testing.T) {
-	if _, _, err := chain.Extend(Tip{}, envelope, userKey, []Event{&unlisted{&UserErased{}}}); err == nil {
+	if _, _, err := chain.Extend(Tip{}, envelope, Keys{}, []Event{&unlisted{&UserErased{}}}); err == nil {
 		t.Error("it was accepted")
 	}
 }

@@ -54,6 +54,7 @@ func (p *Personal[T]) seal(key *seal.Box) error {
 }
 
 type sealable interface {
+	IsZero() bool
 	Open(key *seal.Box) error
 	seal(key *seal.Box) error
 }
@@ -85,7 +86,7 @@ func personalFields(event Event) (fields []sealable) {
 	return fields
 }
 
-// Open fills every personal field of an event.
+// Open fills the personal fields of an event, but not of its envelope.
 func Open(event Event, key *seal.Box) error {
 	for _, field := range personalFields(event) {
 		if err := field.Open(key); err != nil {

@@ -3,6 +3,7 @@ package events
 import (
 	"time"
 
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
 
@@ -26,13 +27,6 @@ const (
 	Android         Platform = "android"
 	UnknownPlatform Platform = "unknown"
 )
-
-// Device is where a request came from.
-type Device struct {
-	ID        string `json:"id,omitempty"`
-	IPAddress string `json:"ipAddress,omitempty"`
-	UserAgent string `json:"userAgent,omitempty"`
-}
 
 // Attribution ties a sign-in to what the person did before it.
 type Attribution struct {
@@ -68,6 +62,27 @@ type SignInFailed struct {
 	AlsoTried []id.CodeRequest `json:"alsoTried,omitempty"`
 }
 
+// Refusal returns the code for a wrong secret of this method.
+func (e *SignInFailed) Refusal() fault.Code {
+	if e.Method == SMS {
+		return fault.ConfirmationInvalid
+	}
+	return fault.SignInFailed
+}
+
+// SignInRefused counts alike attempts that were turned away before any secret was judged. They change nothing.
+// Those at a number that has no account are in the service's own stream, without the number.
+type SignInRefused struct {
+	Method  Method     `json:"method"`
+	Refusal fault.Code `json:"refusal"`
+	// AskedForCode says that the attempts were requests for an SMS code.
+	AskedForCode bool `json:"askedForCode,omitzero"`
+	Count        int  `json:"count"`
+	// Platform and Device are left out, in part or whole, when a flood varies them.
+	Platform Platform         `json:"platform,omitempty"`
+	Device   Personal[Device] `json:"device,omitzero"`
+}
+
 // UserLockedOut suspends every way of signing in.
 type UserLockedOut struct {
 	Until time.Time `json:"until"`
@@ -89,5 +104,6 @@ type UserSignedIn struct {
 func (*CodeRequested) storedName() string { return "SignInCodeRequestedEvent" }
 func (*CodeNotSent) storedName() string   { return "SignInCodeNotSentEvent" }
 func (*SignInFailed) storedName() string  { return "SignInFailedEvent" }
+func (*SignInRefused) storedName() string { return "SignInRefusedEvent" }
 func (*UserLockedOut) storedName() string { return "UserLockedOutEvent" }
 func (*UserSignedIn) storedName() string  { return "UserSignedInEvent" }

@@ -14,10 +14,10 @@ const schemaVersion = 1
 // Stored is an event with its place in the log.
 type Stored struct {
 	Envelope
-	Event    Event
-	ID       id.Event
-	Owner    id.User // of the stream
-	Revision uint64
+	Event Event
+	ID    id.Event
+	Owner id.User // of the stream
+	eventstore.Place
 	Position eventstore.Position
 }
 
@@ -51,7 +51,7 @@ func Decode(record eventstore.Record) (Stored, error) {
 		return fail(err)
 	}
 	owner, _ := StreamOwner(record.Stream)
-	return Stored{Envelope: envelope, Event: event, ID: record.ID, Owner: owner, Revision: record.Revision, Position: record.Position}, nil
+	return Stored{Envelope: envelope, Event: event, ID: record.ID, Owner: owner, Place: record.Place(), Position: record.Position}, nil
 }
 
 // Blank returns an empty event of a record's type, if this release knows the type.

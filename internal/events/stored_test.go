@@ -50,19 +50,23 @@ func samples() []Event {
 			id.CodeRequest{}},
 		&SessionRotated{session, at, device, ""},
 		&SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device, 0},
-		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session},
-			Private("private comment")},
-		&AdminAccessed{ListSessions, owner, session, "FORBIDDEN"},
+		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session, nil},
+			Private("private comment"), nil},
+		&AdminAccessed{Operation: ListSessions, UserID: owner, SessionID: session, Refusal: "FORBIDDEN"},
 		&SessionRevoked{SessionID: session, UserID: owner, Reason: AdminBlock, LostEvents: 2},
 		&CodeRequested{RequestID: request, ExpiresAt: at, Fixed: true},
 		&SignInFailed{Method: SMS, RequestID: request, Platform: Web, AlsoTried: []id.CodeRequest{{7}}},
 		&UserSignedIn{SessionID: session, Method: SMS, RequestID: request, ExpiresAt: at, Platform: Web, LaterRequestID: id.CodeRequest{7}},
 		&SessionRotated{SessionID: session, ExpiresAt: at, RetryKey: "a keyed hash"},
+		&LegalHoldSet{true}, &SignInRefused{SMS, "IDENTITY_USER_BLOCKED", true, 3, Web, device},
+		&AdminActed{Operation: ResetSecurity, Result: AdminResult{Undone: []Setting{EmailSetting}},
+			Parameters: Parameters{"undoSince": "then"}},
+		&AdminAccessed{Operation: SearchLedger, Parameters: Parameters{"by": "email"}, Sought: Private("private email")},
 	}
 }
 
 func stream(t testing.TB, events ...Event) []eventstore.Record {
-	records, _, err := chain.Extend(Tip{Stream: UserStream(owner)}, envelope, userKey, events)
+	records, _, err := chain.Extend(Tip{Stream: UserStream(owner)}, envelope, Keys{Person: userKey}, events)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -111,7 +115,8 @@ func TestEveryStoredShapeStaysReadableAndIsStillWritten(t *testing.T) {
 		if err := errors.Join(err, follow([]eventstore.Record{record}), Open(stored.Event, userKey)); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(Stored{Envelope: envelope, Event: sample, ID: old.ID, Owner: owner}, stored, ignoreSealed); diff != "" {
+		want := Stored{Envelope: envelope, Event: sample, ID: old.ID, Owner: owner, Place: record.Place()}
+		if diff := cmp.Diff(want, stored, ignoreSealed); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", path, diff)
 		}
 		if again, _ := json.Marshal(stored.Event); !bytes.Equal(again, old.Data) {

@@ -81,8 +81,8 @@ type Store interface {
 	// Fetch returns the records at those of the places that have one.
 	Fetch(ctx context.Context, places []Place) (map[Place]Record, error)
 
-	// IDAt returns the id of the event at a position, which may be the store's own, or zero if there is none.
-	IDAt(ctx context.Context, at Position) (id.Event, error)
+	// FetchAt returns, in log order, the records at those of the positions that have one. A record may be the store's own.
+	FetchAt(ctx context.Context, positions []Position) ([]Record, error)
 
 	// Head returns a position at or after every acknowledged append. A
 	// subscription reaches it even if nothing more is appended.

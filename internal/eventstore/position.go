@@ -15,10 +15,13 @@ type Position struct {
 // PositionSize is the length of Position.Bytes.
 const PositionSize = 16
 
-// Before reports whether p comes earlier in the log than q.
-func (p Position) Before(q Position) bool {
-	return cmp.Or(cmp.Compare(p.Commit, q.Commit), cmp.Compare(p.Prepare, q.Prepare)) < 0
+// Compare orders positions as the log does.
+func (p Position) Compare(q Position) int {
+	return cmp.Or(cmp.Compare(p.Commit, q.Commit), cmp.Compare(p.Prepare, q.Prepare))
 }
+
+// Before reports whether p comes earlier in the log than q.
+func (p Position) Before(q Position) bool { return p.Compare(q) < 0 }
 
 func (p Position) String() string { return fmt.Sprintf("%d/%d", p.Commit, p.Prepare) }
 

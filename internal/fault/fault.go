@@ -1,7 +1,10 @@
 // Package fault names the refusals that callers see. Any other error is internal.
 package fault
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Code is a refusal, spelt as in the API.
 type Code string
@@ -22,6 +25,7 @@ const (
 	SessionNotFound          Code = "IDENTITY_SESSION_NOT_FOUND"
 	PhoneTaken               Code = "IDENTITY_PHONE_TAKEN"
 	PhoneUnreachable         Code = "IDENTITY_PHONE_UNREACHABLE"
+	LegalHold                Code = "IDENTITY_LEGAL_HOLD"
 	ConcurrencyConflict      Code = "CONCURRENCY_CONFLICT"
 	IdempotencyKeyReused     Code = "IDEMPOTENCY_KEY_REUSED"
 	CursorExpired            Code = "CURSOR_EXPIRED"
@@ -36,6 +40,11 @@ const (
 )
 
 func (c Code) Error() string { return string(c) }
+
+// Words spells the code for a sentence, such as "user locked out".
+func (c Code) Words() string {
+	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(string(c), "IDENTITY_"), "_", " "))
+}
 
 // RetryAfter adds how long the refusal will last.
 func (c Code) RetryAfter(wait time.Duration) error { return Temporary{c, wait} }

@@ -8,7 +8,6 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/telemetry"
 )
 
@@ -25,12 +24,12 @@ func endAt(last eventstore.Record) streamEnd { return streamEnd{events.TipAt(las
 
 // append writes events at the end of a stream.
 func (j *Journal) append(
-	ctx context.Context, end streamEnd, envelope events.Envelope, key *seal.Box, decided []events.Event,
+	ctx context.Context, end streamEnd, envelope events.Envelope, keys events.Keys, decided []events.Event,
 ) (streamEnd, error) {
 	ctx, span := telemetry.StartSpan(ctx, "append")
 	defer span.End()
 	envelope.Traceparent = telemetry.Traceparent(ctx)
-	records, tip, err := j.Chain.Extend(end.tip, envelope, key, decided)
+	records, tip, err := j.Chain.Extend(end.tip, envelope, keys, decided)
 	if err != nil {
 		return streamEnd{}, err
 	}

@@ -6,29 +6,53 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
 )
 
-// Audit appends to an admin's own stream. It goes on after a damaged last event, so that damage bars nobody from investigating.
-func (j *Journal) Audit(ctx context.Context, admin events.Actor, access *events.AdminAccessed) error {
-	entry, err := acquire(ctx, j.admins, admin.ID, Ordinary)
+// Audit appends to an admin's own stream, or to the service's for an actor without an id.
+// It goes on after a damaged last event, so that damage bars nobody from investigating.
+func (j *Journal) Audit(ctx context.Context, actor events.Actor, event events.Event) error {
+	return j.audit(ctx, events.Envelope{Actor: actor, From: events.Private(OriginOf(ctx))}, event)
+}
+
+// audit stamps an envelope that has no time yet.
+func (j *Journal) audit(ctx context.Context, envelope events.Envelope, event events.Event) error {
+	keys, err := j.auditKeys(ctx, event)
+	if err != nil {
+		return err
+	}
+	entry, err := acquire(ctx, j.admins, envelope.Actor.ID, Ordinary)
 	if err != nil {
 		return err
 	}
 	defer entry.release()
+	if envelope.At.IsZero() {
+		envelope.At = j.now()
+	}
 
 	var pause backoff
 	for {
 		if entry.value.tip.Stream == "" {
-			if entry.value, err = j.readEnd(ctx, events.AdminStream(admin.ID)); err != nil {
+			if entry.value, err = j.readEnd(ctx, events.AdminStream(envelope.Actor.ID)); err != nil {
 				return err
 			}
 		}
-		entry.value, err = j.append(ctx, entry.value, events.Envelope{At: j.now(), Actor: admin}, nil, []events.Event{access})
+		entry.value, err = j.append(ctx, entry.value, envelope, keys, []events.Event{event})
 		if !errors.Is(err, eventstore.ErrConflict) {
 			return err
 		}
 		pause.wait(ctx)
 	}
+}
+
+// auditKeys reads the vault only for a search that found one person, since nothing else here is sealed with a user's key.
+func (j *Journal) auditKeys(ctx context.Context, event events.Event) (events.Keys, error) {
+	access, ok := event.(*events.AdminAccessed)
+	if !ok || access.Sought.Value == "" || access.UserID.IsZero() {
+		return j.Vault.EventKeys(id.User{}, nil), nil
+	}
+	key, err := j.Vault.Key(ctx, access.UserID)
+	return j.Vault.EventKeys(access.UserID, key), err
 }
 
 func (j *Journal) readEnd(ctx context.Context, stream string) (streamEnd, error) {

@@ -77,7 +77,9 @@ func (c command) try(ctx context.Context, decide Decision) (Outcome, error) {
 	if c.entry.appends.isBusy() && c.Priority == Ordinary {
 		c.claims.await(ctx, c.User)
 	}
-	end, err := c.append(ctx, current.streamEnd, events.Envelope{At: now, Actor: c.Actor}, current.key, decided)
+	from := events.Private(current.user.Recognise(OriginOf(ctx), c.Session))
+	envelope := events.Envelope{At: now, Actor: c.Actor, From: from, BySession: c.Session}
+	end, err := c.append(ctx, current.streamEnd, envelope, c.Vault.EventKeys(c.User, current.key), decided)
 	c.entry.appends.count()
 	if err != nil {
 		return Outcome{}, err

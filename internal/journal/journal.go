@@ -63,8 +63,10 @@ func New(config Config) *Journal {
 
 // Request says whose stream a command is for, who asks, and how urgently.
 type Request struct {
-	User     id.User
-	Actor    events.Actor
+	User  id.User
+	Actor events.Actor
+	// Session is the one whose token the actor showed, if any.
+	Session  id.Session
 	Priority Priority
 }
 

@@ -27,6 +27,10 @@ type loaded struct {
 	finding *damage.Finding
 }
 
+func emptyStream(userID id.User, key *seal.Box) loaded {
+	return loaded{user: user.New(userID), streamEnd: streamEnd{tip: events.Tip{Stream: events.UserStream(userID)}}, key: key}
+}
+
 func (l loaded) with(decided []events.Event, at time.Time, end streamEnd) loaded {
 	l.user, l.streamEnd = l.user.Clone(), end
 	for _, event := range decided {
@@ -57,7 +61,7 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 	if err != nil {
 		return cached, err
 	}
-	empty := loaded{user: user.New(userID), streamEnd: streamEnd{tip: events.Tip{Stream: events.UserStream(userID)}}, key: key}
+	empty := emptyStream(userID, key)
 	start := fromSnapshot(empty, snapshot)
 	if key == nil && cached.tip.Length > 0 && cached.lacksKey() {
 		start = cached

@@ -12,7 +12,6 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/user"
 )
 
@@ -24,7 +23,10 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 		return err
 	}
 	digest := sha256.New()
-	e := &exporter{lines: json.NewEncoder(io.MultiWriter(out, digest)), key: key}
+	e := &exporter{lines: json.NewEncoder(io.MultiWriter(out, digest))}
+	if !userID.IsZero() {
+		e.keys = l.Vault.EventKeys(userID, key)
+	}
 	if err := e.lines.Encode(Line{Header: &Header{exportFormat, l.Issuer, l.Now().UTC(), by, userID}}); err != nil {
 		return err
 	}
@@ -47,7 +49,7 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 
 type exporter struct {
 	lines *json.Encoder
-	key   *seal.Box
+	keys  events.Keys
 	// user is nil between streams.
 	user *user.User
 	last eventstore.Record
@@ -63,7 +65,7 @@ func (e *exporter) write(record eventstore.Record) error {
 	}
 	e.last = record
 	entry := Entry{EventID: record.ID, Revision: record.Revision, Type: record.Type, Summary: "Unreadable"}
-	if stored, err := events.Decode(record); err == nil && events.Open(stored.Event, e.key) == nil {
+	if stored, err := events.Decode(record); err == nil && stored.Open(e.keys) == nil {
 		entry = describe(e.user, stored)
 		e.user.Apply(stored.Event, stored.At)
 	}

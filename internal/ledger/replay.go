@@ -49,7 +49,7 @@ func (l *Ledger) replay(
 		tip, chainErr := l.Chain.Follow(r.tip, record)
 		stored, err := events.Decode(record)
 		if err == nil {
-			err = events.Open(stored.Event, key)
+			err = stored.Open(l.Vault.EventKeys(userID, key))
 		}
 		empty, r.intact = false, r.intact && chainErr == nil
 		switch {

@@ -20,6 +20,7 @@ type State struct {
 	HasPinCode   bool          `json:"hasPinCode"`
 	HasPassword  bool          `json:"hasPassword"`
 	TwoFactor    bool          `json:"twoFactorEnabled"`
+	Held         bool          `json:"held,omitzero"`
 	LockoutUntil time.Time     `json:"lockoutUntil,omitzero"`
 	Sessions     []Session     `json:"sessions"`
 	ChainIntact  bool          `json:"chainIntact"`
@@ -45,7 +46,8 @@ func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (Sta
 	p := r.user.Profile()
 	state := State{
 		UserID: userID, At: at.UTC(), Status: p.Status, FirstName: p.Public.FirstName,
-		HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, TwoFactor: p.TwoFactor, Sessions: []Session{}, ChainIntact: r.intact,
+		HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, TwoFactor: p.TwoFactor, Held: p.Held,
+		Sessions: []Session{}, ChainIntact: r.intact,
 	}
 	if at.Before(p.LockedUntil) {
 		state.LockoutUntil = p.LockedUntil

@@ -1,77 +1,30 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
 
-// adminActionsModel is the audit: what admins changed, read and were refused.
-var adminActionsModel = &model{name: "admin_actions", tables: []*table{adminActionsTable}, project: projectAdminActions}
+// ActionKind sorts the audit by what came of a request.
+type ActionKind string
 
-func projectAdminActions(s events.Stored, into rows) {
-	switch e := s.Event.(type) {
-	case *events.AdminActed:
-		action := adminActionOf(s, e.Operation, s.Owner, e.SessionID)
-		action.RevokedCount, action.Comment = len(e.Result.RevokedSessionIDs), e.Comment.Sealed
-		into.add(action)
-	case *events.AdminAccessed:
-		action := adminActionOf(s, e.Operation, e.UserID, e.SessionID)
-		action.Refusal = e.Refusal
-		into.add(action)
-	case *events.UserRegistered, *events.UserRenamed, *events.EmailChanged, *events.UserStatusChanged, *events.UserErased,
-		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.CodeRequested, *events.CodeNotSent,
-		*events.SignInFailed, *events.UserLockedOut, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked:
-	}
-}
+// The kinds of action.
+const (
+	Changes  ActionKind = "change"
+	Reads    ActionKind = "read"
+	Refusals ActionKind = "refusal"
+)
 
-func adminActionOf(s events.Stored, operation events.Operation, user id.User, session id.Session) adminActionRow {
-	return adminActionRow{
-		Position: s.Position.Bytes(), EventID: s.ID, OccurredAt: s.At, AdminID: s.Actor.ID, ClientID: s.Actor.ClientID,
-		Operation: operation, UserID: user, SessionID: session, TraceID: s.TraceID(),
-	}
-}
-
-var adminActionsTable = &table{name: "admin_actions", key: "position", schema: `
-		create table admin_actions (
-			position      bytea primary key,
-			event_id      uuid not null,
-			occurred_at   timestamptz not null,
-			admin_id      uuid not null,
-			client_id     text not null,
-			operation     text not null,
-			user_id       uuid,
-			session_id    uuid,
-			refusal       text,
-			revoked_count integer not null,
-			comment       bytea, -- sealed
-			trace_id      text
-		);
-		create index on admin_actions (occurred_at, position);
-		create index on admin_actions (user_id, occurred_at, position);
-		create index on admin_actions (admin_id, occurred_at, position);`}
-
-type adminActionRow struct {
-	Position     bytea            `json:"position"`
-	EventID      id.Event         `json:"event_id"`
-	OccurredAt   time.Time        `json:"occurred_at"`
-	AdminID      id.User          `json:"admin_id"`
-	ClientID     string           `json:"client_id"`
-	Operation    events.Operation `json:"operation"`
-	UserID       id.User          `json:"user_id,omitzero"`
-	SessionID    id.Session       `json:"session_id,omitzero"`
-	Refusal      fault.Code       `json:"refusal,omitempty"`
-	RevokedCount int              `json:"revoked_count"`
-	Comment      bytea            `json:"comment,omitempty"`
-	TraceID      string           `json:"trace_id,omitempty"`
-}
-
-func (adminActionRow) table() *table { return adminActionsTable }
+// ActionKinds lists every ActionKind.
+var ActionKinds = []ActionKind{Changes, Reads, Refusals}
 
 // AdminAction is one change, read or refusal.
 type AdminAction struct {
@@ -86,6 +39,11 @@ type AdminAction struct {
 	RevokedCount int              `json:"revokedSessionsCount"`
 	TraceID      *string          `json:"traceId"`
 	line
+	// The rest comes from the event itself, and is missing where that does not have it.
+	ActorKind  events.ActorKind  `json:"actorKind,omitempty"`
+	Origin     events.Device     `json:"origin,omitzero"`
+	Parameters events.Parameters `json:"parameters,omitempty"`
+	Sought     string            `json:"sought,omitempty"`
 }
 
 // AdminActions returns a page of the audit.
@@ -96,7 +54,11 @@ func (m *ReadModels) AdminActions(ctx context.Context, f Filter) ([]*AdminAction
 	if err := eventInTable(m.queries[adminActionsModel], adminActionsTable).check(ctx, f.After); err != nil {
 		return nil, err
 	}
-	from, args := f.page(adminActionsTable, "admin_id")
+	c := f.conditions("admin_id")
+	c.add(f.Kind == Changes, "refusal is null and operation <> all(?)", events.Reads)
+	c.add(f.Kind == Reads, "refusal is null and operation = any(?)", events.Reads)
+	c.add(f.Kind == Refusals, "refusal <> ?", "")
+	from, args := f.page(adminActionsTable, c)
 	rows := m.queries[adminActionsModel].Query(ctx, `select event_id, occurred_at, admin_id, client_id, operation, user_id, session_id,
 		refusal, revoked_count, trace_id, position, event_id, user_id, comment`+from, args...)
 	var lines []*line
@@ -109,5 +71,23 @@ func (m *ReadModels) AdminActions(ctx context.Context, f Filter) ([]*AdminAction
 	if err != nil {
 		return nil, err
 	}
-	return page, m.openComments(ctx, lines)
+	return page, cmp.Or(m.openComments(ctx, lines), m.addCircumstances(ctx, page))
+}
+
+func (m *ReadModels) addCircumstances(ctx context.Context, page []*AdminAction) error {
+	positions := make([]eventstore.Position, len(page))
+	for i, a := range page {
+		positions[i] = a.cursor.Position
+	}
+	stored, err := m.eventsAt(ctx, positions)
+	for _, a := range page {
+		s := stored[a.cursor.Position]
+		a.ActorKind, a.Origin = s.Actor.Kind, s.From.Value
+		if acted, ok := s.Event.(*events.AdminActed); ok {
+			a.Parameters = acted.Parameters
+		} else if access, ok := s.Event.(*events.AdminAccessed); ok {
+			a.Parameters, a.Sought = access.Parameters, access.Sought.Value
+		}
+	}
+	return err
 }

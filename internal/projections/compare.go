@@ -104,11 +104,7 @@ func (c *Comparison) add(ctx context.Context, records []eventstore.Record, after
 	if err != nil {
 		return err
 	}
-	return c.insert(ctx, func(m *model) rows {
-		return m.rowsAfter(after[m], slices.DeleteFunc(slices.Clone(stored), func(s events.Stored) bool {
-			return until[m].Before(s.Position)
-		}))
-	})
+	return c.insert(ctx, stored, func(m *model) (_, _ eventstore.Position) { return after[m], until[m] })
 }
 
 // Finish returns the first disagreements of each table.
@@ -164,6 +160,10 @@ func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement,
 	default:
 		scope = fmt.Sprintf(`(%[1]s) in (select %[1]s from want_%[2]s)`, t.key, t.name)
 	}
+	ignored := cmp.Or(t.expired, "false")
+	if t.erasable { // the key may go a moment before the rows, and the log cannot give them without it
+		ignored += ` or user_id is not null and not exists (select from vault v where v.user_id = compared.user_id)`
+	}
 	found, _ := c.conn.Query(ctx, fmt.Sprintf(`
 		select (row ->> 'event_id')::uuid, (row ->> 'user_id')::uuid, format('%%s: %[1]s, with (%[2]s) = %%s', problem, key)
 		from (
@@ -171,11 +171,11 @@ func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement,
 				when have is null then 'a row is missing from the read model'
 				when want is null then 'the read model has a row that the log does not'
 				else 'the read model''s row differs from the event' end as problem
-			from (select * from want_%[1]s where (%[4]s) is not true) want
-			full join (select * from %[1]s where (%[4]s) is not true and %[3]s) have using (%[2]s)
+			from (select * from want_%[1]s compared where (%[4]s) is not true) want
+			full join (select * from %[1]s compared where (%[4]s) is not true and %[3]s) have using (%[2]s)
 			where row(want.*) is distinct from row(have.*)
 			order by %[2]s limit 100
-		) different`, t.name, t.key, scope, cmp.Or(t.expired, "false")), args...)
+		) different`, t.name, t.key, scope, ignored), args...)
 	return pgx.CollectRows(found, func(row pgx.CollectableRow) (d Disagreement, err error) {
 		err = row.Scan(&d.EventID, &d.User, &d.Problem)
 		d.User = cmp.Or(d.User, c.owner)

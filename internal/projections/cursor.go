@@ -64,6 +64,16 @@ func eventInTable(db *database.DB, t *table) eventAt {
 	}
 }
 
+func (m *ReadModels) eventInLog() eventAt {
+	return func(ctx context.Context, at eventstore.Position) (id.Event, error) {
+		records, err := m.store.FetchAt(ctx, []eventstore.Position{at})
+		if len(records) == 0 {
+			return id.Event{}, err
+		}
+		return records[0].ID, err
+	}
+}
+
 // check refuses a cursor from another history, after which events would be skipped.
 func (find eventAt) check(ctx context.Context, c Cursor) error {
 	found, err := find.cursor(ctx, c.Position)

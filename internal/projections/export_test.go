@@ -9,7 +9,7 @@ import (
 
 // everyEvent stands for a read model that a later release adds.
 var everyEvent = &model{
-	name: "every_event", tables: []*table{everyEventTable}, project: func(s events.Stored, into rows) { into.add(eventRow{s.ID}) },
+	name: "every_event", tables: []*table{everyEventTable}, project: func(s events.Stored, into *rows) { into.add(eventRow{s.ID}) },
 }
 
 var everyEventTable = &table{name: "every_event", key: "id", schema: `create table every_event (id uuid);`}

@@ -28,8 +28,10 @@ type Filter struct {
 	User  id.User
 	Actor id.User
 	// Session is any session of the family. It and Reason apply to revocations only.
-	Session  id.Session
-	Reason   events.Reason
+	Session id.Session
+	Reason  events.Reason
+	// Kind applies to the audit only.
+	Kind     ActionKind
 	From, To time.Time // To is excluded
 
 	Order Order
@@ -66,8 +68,8 @@ func (f Filter) conditions(actorColumn string) *conditions {
 }
 
 // page returns the SQL from "from" on, for one page of a table.
-func (f Filter) page(t *table, actorColumn string) (string, []any) {
-	c, cursorRow := f.conditions(actorColumn), fmt.Sprintf("(select occurred_at, position from %s where position = ?)", t.name)
+func (f Filter) page(t *table, c *conditions) (string, []any) {
+	cursorRow := fmt.Sprintf("(select occurred_at, position from %s where position = ?)", t.name)
 	after, order := "(occurred_at, position) > "+cursorRow, "occurred_at, position"
 	switch f.Order {
 	case OldestFirst:
@@ -78,4 +80,10 @@ func (f Filter) page(t *table, actorColumn string) (string, []any) {
 	}
 	c.add(f.After.Position != eventstore.Position{}, after, f.After.Position)
 	return fmt.Sprintf(" from %s%s order by %s limit %d", t.name, c.where(), order, f.Limit), c.args
+}
+
+// counts returns a query for a kind and an aggregate, in steps from f.From.
+func (f Filter) counts(t *table, c *conditions, kindAndCount string, step time.Duration) (string, []any) {
+	return fmt.Sprintf(`select date_bin($%d, occurred_at, $%d), %s from %s%s group by 1, 2 order by 1, 2`,
+		len(c.args)+1, len(c.args)+2, kindAndCount, t.name, c.where()), append(c.args, step, f.From)
 }

@@ -19,14 +19,14 @@ const (
 // idempotencyModel finds an idempotency key whichever user it was used for. The answers themselves are in the users' streams.
 var idempotencyModel = &model{name: "idempotency", tables: []*table{usedKeysTable}, project: projectUsedKeys}
 
-func projectUsedKeys(s events.Stored, into rows) {
+func projectUsedKeys(s events.Stored, into *rows) {
 	switch e := s.Event.(type) {
 	case *events.AdminActed:
 		into.add(usedKeyRow{e.Key, e.Fingerprint, s.At})
 	case *events.UserRegistered, *events.UserRenamed, *events.EmailChanged, *events.UserStatusChanged, *events.UserErased,
-		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.CodeRequested, *events.CodeNotSent,
-		*events.SignInFailed, *events.UserLockedOut, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked,
-		*events.AdminAccessed:
+		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested,
+		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserSignedIn,
+		*events.SessionRotated, *events.SessionRevoked, *events.AdminAccessed:
 	}
 }
 

@@ -2,13 +2,12 @@ package projections
 
 import (
 	"context"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
-	"strings"
+	"slices"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/vault"
 )
 
@@ -16,8 +15,10 @@ import (
 type model struct {
 	name   string
 	tables []*table
-	// project adds the rows that an event makes. It needs no key, since personal fields go in sealed.
-	project func(s events.Stored, into rows)
+	// project adds the rows that an event makes. Personal fields go in sealed, or as keyed hashes.
+	project func(s events.Stored, into *rows)
+	// opensEvents gives project the personal fields. It costs a read of the vault.
+	opensEvents bool
 	// effect, if set, is done for each event before the checkpoint passes it. It must bear repeating.
 	effect func(ctx context.Context, keys *vault.Vault, s events.Stored) error
 	// newestRow, if set, is a query for the position that the model's long polls wait on.
@@ -25,9 +26,9 @@ type model struct {
 }
 
 // models lists every read model. One that is added here creates its tables and catches up while the others serve.
-var models = []*model{sessionsModel, adminActionsModel, idempotencyModel, erasuresModel}
+var models = []*model{sessionsModel, adminActionsModel, idempotencyModel, sightingsModel, erasuresModel}
 
-// table is one table of a read model. Rows are only ever inserted, and perhaps pruned.
+// table is one table of a read model. Rows are only ever inserted, and perhaps pruned or erased.
 type table struct {
 	name string
 	// schema creates it. Indexes are unnamed, so that a rebuilt copy names them alike.
@@ -38,6 +39,8 @@ type table struct {
 	ofUser string
 	// expired, if set, is a condition for the rows to delete whenever others were added.
 	expired string
+	// erasable says that a row is deleted when the person in its user_id is erased.
+	erasable bool
 }
 
 func (t *table) prune() string { return fmt.Sprintf(`delete from %s where %s;`, t.name, t.expired) }
@@ -46,19 +49,35 @@ func (t *table) prune() string { return fmt.Sprintf(`delete from %s where %s;`, 
 type row interface{ table() *table }
 
 // rows are waiting to be inserted.
-type rows map[*table][]row
+type rows struct {
+	byTable map[*table][]row
+	// erased holds the people whom the same events erase.
+	erased []id.User
+	index  searchIndex
+}
 
-func (r rows) add(added row) { r[added.table()] = append(r[added.table()], added) }
+func (r *rows) add(added row) { r.byTable[added.table()] = append(r.byTable[added.table()], added) }
 
-// rowsAfter returns the rows of those events that follow a checkpoint.
-func (m *model) rowsAfter(checkpoint eventstore.Position, stored []events.Stored) rows {
-	added := rows{}
-	for _, s := range stored {
-		if checkpoint.Before(s.Position) {
-			m.project(s, added)
+// rowsBetween returns a model's rows for the events after one position, up to and including another.
+func (m *ReadModels) rowsBetween(
+	ctx context.Context, model *model, stored []events.Stored, after, until eventstore.Position,
+) (*rows, error) {
+	due := slices.DeleteFunc(slices.Clone(stored), func(s events.Stored) bool {
+		return !after.Before(s.Position) || until.Before(s.Position)
+	})
+	if model.opensEvents {
+		if err := m.decoder.Open(ctx, due); err != nil {
+			return nil, err
 		}
 	}
-	return added
+	added := &rows{byTable: map[*table][]row{}, index: m.index}
+	for _, s := range due {
+		model.project(s, added)
+		if _, erased := s.Event.(*events.UserErased); erased {
+			added.erased = append(added.erased, s.Owner)
+		}
+	}
+	return added, nil
 }
 
 func (m *model) takeEffect(ctx context.Context, keys *vault.Vault, stored []events.Stored) error {
@@ -72,41 +91,3 @@ func (m *model) takeEffect(ctx context.Context, keys *vault.Vault, stored []even
 	}
 	return nil
 }
-
-// statement is several writes that run as one, so that they are atomic and a replica that freezes holds no lock.
-type statement struct {
-	steps []string
-	args  []any
-}
-
-func (s *statement) bind(value any) string {
-	s.args = append(s.args, value)
-	return fmt.Sprint("$", len(s.args))
-}
-
-// insert adds a model's rows to its tables if an SQL condition holds. prefix picks copies of the tables.
-// A row that is there already stays, so that a log which repeats itself cannot stop the model.
-func (s *statement) insert(m *model, added rows, prefix, condition string) error {
-	for _, t := range m.tables {
-		if len(added[t]) == 0 {
-			continue
-		}
-		encoded, err := json.Marshal(added[t])
-		if err != nil {
-			return err
-		}
-		s.steps = append(s.steps, fmt.Sprintf(`new_%[1]s as (insert into %[2]s%[1]s
-			select * from json_populate_recordset(null::%[2]s%[1]s, %[3]s) where %[4]s on conflict do nothing)`,
-			t.name, prefix, s.bind(encoded), condition))
-	}
-	return nil
-}
-
-func (s *statement) then(query string) string {
-	return "with " + strings.Join(s.steps, ", ") + " " + query
-}
-
-// bytea marshals as Postgres spells bytes.
-type bytea []byte
-
-func (b bytea) MarshalText() ([]byte, error) { return hex.AppendEncode([]byte(`\x`), b), nil }

@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/subscription"
 )
@@ -23,6 +24,7 @@ type ReadModels struct {
 	store   eventstore.Store
 	vault   *vault.Vault
 	decoder *subscription.Decoder
+	index   searchIndex
 	now     func() time.Time
 
 	models   []*model
@@ -35,8 +37,10 @@ type ReadModels struct {
 }
 
 // New returns the read models in a migrated database.
-func New(db *database.DB, store eventstore.Store, vault *vault.Vault, decoder *subscription.Decoder, now func() time.Time) *ReadModels {
-	m := &ReadModels{db: db, store: store, vault: vault, decoder: decoder, now: now,
+func New(
+	db *database.DB, store eventstore.Store, vault *vault.Vault, decoder *subscription.Decoder, indexKey seal.MAC, now func() time.Time,
+) *ReadModels {
+	m := &ReadModels{db: db, store: store, vault: vault, decoder: decoder, index: searchIndex{indexKey}, now: now,
 		progress: map[*model]*progress{}, queries: map[*model]*database.DB{}, feed: db.Share(1)}
 	for _, model := range models {
 		m.add(model)
@@ -82,4 +86,21 @@ func (m *ReadModels) Lag(ctx context.Context, name string) (time.Duration, error
 
 func (m *ReadModels) decode(ctx context.Context, records []eventstore.Record) ([]events.Stored, error) {
 	return m.decoder.Decode(ctx, records, func(events.Event) bool { return true })
+}
+
+// eventsAt returns the events that rows point to, opened. One that is no longer authentic is left out.
+func (m *ReadModels) eventsAt(ctx context.Context, positions []eventstore.Position) (map[eventstore.Position]events.Stored, error) {
+	records, err := m.store.FetchAt(ctx, positions)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := m.decode(ctx, records)
+	if err == nil {
+		err = m.decoder.Open(ctx, stored)
+	}
+	found := map[eventstore.Position]events.Stored{}
+	for _, s := range stored {
+		found[s.Position] = s
+	}
+	return found, err
 }

@@ -101,7 +101,7 @@ func (r *rebuild) copy(ctx context.Context, until eventstore.Position) error {
 				return err
 			}
 		}
-		if err := r.insert(ctx, func(m *model) rows { return m.rowsAfter(r.at, stored) }); err != nil {
+		if err := r.insert(ctx, stored, func(*model) (_, _ eventstore.Position) { return r.at, until }); err != nil {
 			return err
 		}
 		r.report(min(1, float64(batch.End.Commit)/float64(until.Commit)))

@@ -4,6 +4,9 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
 )
 
 // replay fills copies of the read models' tables, for a rebuild to swap in or a comparison to check against.
@@ -28,11 +31,16 @@ func (r replay) tables() (all []*table) {
 	return all
 }
 
-// insert adds the rows that each model's function returns.
-func (r replay) insert(ctx context.Context, rowsOf func(*model) rows) error {
+// insert adds each model's rows for the events between the two positions that span gives for it.
+func (r replay) insert(ctx context.Context, stored []events.Stored, span func(*model) (after, until eventstore.Position)) error {
 	var s statement
 	for _, model := range r.models {
-		if err := s.insert(model, rowsOf(model), r.prefix, "true"); err != nil {
+		after, until := span(model)
+		added, err := r.rowsBetween(ctx, model, stored, after, until)
+		if err != nil {
+			return err
+		}
+		if err := s.insert(model, added, r.prefix, "true"); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package projections
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -40,7 +39,7 @@ func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page []*Revocat
 			return nil, searched, err
 		}
 	}
-	from, args := f.page(revocationsTable, "revoked_by")
+	from, args := f.page(revocationsTable, f.conditions("revoked_by"))
 	rows := m.queries[sessionsModel].Query(ctx, `select event_id, occurred_at, user_id, session_id, family_id, reason,
 		revoked_by, client_id, trace_id, position, event_id, user_id, comment`+from, args...)
 	var lines []*line
@@ -76,8 +75,6 @@ func (m *ReadModels) CountRevocations(ctx context.Context, f Filter, step time.D
 	if err := m.await(ctx, sessionsModel); err != nil {
 		return nil, err
 	}
-	c := f.conditions("revoked_by")
-	rows := m.queries[sessionsModel].Query(ctx, fmt.Sprintf(`select date_bin($%d, occurred_at, $%d), reason, count(*)
-		from revocations%s group by 1, 2 order by 1, 2`, len(c.args)+1, len(c.args)+2, c.where()), append(c.args, step, f.From)...)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[RevocationCount])
+	query, args := f.counts(revocationsTable, f.conditions("revoked_by"), "reason, count(*)", step)
+	return pgx.CollectRows(m.queries[sessionsModel].Query(ctx, query, args...), pgx.RowToStructByPos[RevocationCount])
 }

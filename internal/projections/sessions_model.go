@@ -17,7 +17,7 @@ var sessionsModel = &model{
 // SessionsModel is the name of the read model that gateways depend on.
 const SessionsModel = "sessions"
 
-func projectSessions(s events.Stored, into rows) {
+func projectSessions(s events.Stored, into *rows) {
 	switch e := s.Event.(type) {
 	case *events.UserSignedIn:
 		into.add(familyRow{id.FamilyOf(e.SessionID), s.Owner, s.Position.Bytes(), e.Platform})
@@ -31,8 +31,9 @@ func projectSessions(s events.Stored, into rows) {
 			RevokedBy: e.By, ClientID: s.Actor.ClientID, Comment: e.Comment.Sealed, TraceID: s.TraceID(), LostEvents: e.LostEvents,
 		})
 	case *events.UserRegistered, *events.UserRenamed, *events.EmailChanged, *events.UserStatusChanged, *events.UserErased,
-		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.CodeRequested, *events.CodeNotSent,
-		*events.SignInFailed, *events.UserLockedOut, *events.AdminActed, *events.AdminAccessed:
+		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested,
+		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.AdminActed,
+		*events.AdminAccessed:
 	}
 }
 

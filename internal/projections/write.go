@@ -46,11 +46,14 @@ func (p *projector) write(
 		if err := f.takeEffect(ctx, p.vault, stored); err != nil {
 			return err
 		}
-		added := f.rowsAfter(f.at, stored)
+		added, err := p.rowsBetween(ctx, f.model, stored, f.at, end)
+		if err != nil {
+			return err
+		}
 		if err := s.insert(f.model, added, "", "'"+f.name+"' in (select name from moved)"); err != nil {
 			return err
 		}
-		for t := range added {
+		for t := range added.byTable {
 			if t.expired != "" {
 				prunes = append(prunes, t.prune())
 			}

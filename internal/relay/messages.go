@@ -90,8 +90,8 @@ func translate(s events.Stored) (_ publication, published bool) {
 	case *events.UserErased:
 		return publication{Stored: s, topic: UsersTopic, eventType: erasedType, value: tombstone}, true
 	case *events.UserRegistered, *events.EmailChanged, *events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset,
-		*events.CodeRequested, *events.CodeNotSent, *events.SignInFailed, *events.UserLockedOut, *events.SessionRotated,
-		*events.SessionRevoked, *events.AdminActed, *events.AdminAccessed:
+		*events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent, *events.SignInFailed, *events.SignInRefused,
+		*events.UserLockedOut, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed, *events.AdminAccessed:
 	}
 	return publication{}, false
 }

@@ -63,8 +63,7 @@ func (d *Decoder) Decode(ctx context.Context, records []eventstore.Record, wante
 func (d *Decoder) Open(ctx context.Context, stored []events.Stored) error {
 	unopened, err := d.vault.Open(ctx, stored)
 	for _, s := range unopened {
-		place := eventstore.Place{Stream: events.UserStream(s.Owner), Revision: s.Revision}
-		d.damage.Report(ctx, damage.Unopened(place))
+		d.damage.Report(ctx, damage.Unopened(s.Place))
 	}
 	return err
 }

@@ -64,12 +64,26 @@ func (u *User) Archive(request AdminRequest, now time.Time) []events.Event {
 	return append(u.changeStatus(events.Archived), u.revoke(u.ActiveSessions(now), request.cause(events.UserDeleted))...)
 }
 
-// Erase ends every session and orders the person to be forgotten.
-func (u *User) Erase(request AdminRequest, now time.Time) []events.Event {
-	if u.profile.Erased {
-		return nil
+// Erase ends every session and orders the person to be forgotten, unless they are under a legal hold.
+func (u *User) Erase(request AdminRequest, now time.Time) ([]events.Event, error) {
+	switch {
+	case u.profile.Erased:
+		return nil, nil
+	case u.profile.Held:
+		return nil, fault.LegalHold
 	}
-	return append(u.revoke(u.ActiveSessions(now), request.cause(events.UserDeleted)), &events.UserErased{})
+	return append(u.revoke(u.ActiveSessions(now), request.cause(events.UserDeleted)), &events.UserErased{}), nil
+}
+
+// SetHold places or releases a legal hold. It is too late to hold someone who is erased.
+func (u *User) SetHold(held bool) ([]events.Event, error) {
+	switch {
+	case held && u.profile.Erased:
+		return nil, fault.UserNotFound
+	case held == u.profile.Held:
+		return nil, nil
+	}
+	return []events.Event{&events.LegalHoldSet{Held: held}}, nil
 }
 
 // Invite registers a number that has no account yet.

@@ -15,6 +15,8 @@ func asAdmin(change func(*User, AdminRequest, time.Time) []events.Event) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) { return change(u, byAdmin, now), nil }
 }
 
+func erase(u *User, now time.Time) ([]events.Event, error) { return u.Erase(byAdmin, now) }
+
 func revokedByAdmin(session id.Session, reason events.Reason) *events.SessionRevoked {
 	event := revoked(session, reason, admin)
 	event.Comment = events.Private(byAdmin.Comment)
@@ -79,8 +81,8 @@ func TestAnArchiveEndsEverySessionOnce(t *testing.T) {
 
 func TestAnErasureEndsEverySessionAndLeavesNothingPersonal(t *testing.T) {
 	s := given(t, registered, signedIn(mobile), named("Анна", "friend"), pinSet("hash"))
-	s.when(asAdmin((*User).Erase)).then(revokedByAdmin(mobile, events.UserDeleted), erased)
-	s.and(s.decided...).when(asAdmin((*User).Erase)).then()
+	s.when(erase).then(revokedByAdmin(mobile, events.UserDeleted), erased)
+	s.and(s.decided...).when(erase).then()
 	equal(t, s.user.Profile(), Profile{ID: anna, Status: events.Archived, Erased: true, RegisteredAt: now})
 }
 
@@ -89,4 +91,19 @@ func TestOnlyANumberWithoutAnAccountIsInvited(t *testing.T) {
 	given(t).when(invite).then(registered)
 	given(t, registered).when(invite).thenRefused(fault.PhoneTaken)
 	given(t, registered, erased).when(invite).thenRefused(ErrErased)
+}
+
+func TestAHoldBarsErasureUntilItIsReleased(t *testing.T) {
+	hold := func(held bool) rule {
+		return func(u *User, _ time.Time) ([]events.Event, error) { return u.SetHold(held) }
+	}
+	s := given(t, registered)
+	s.when(hold(false)).then()
+	s.when(hold(true)).then(held)
+	s.and(held).when(hold(true)).then()
+	s.and(&events.SecurityReset{}, statusSet(events.Archived)).when(erase).thenRefused(fault.LegalHold)
+	s.when(hold(false)).then(&events.LegalHoldSet{})
+	s.and(s.decided...).when(erase).then(erased)
+	s.and(erased).when(hold(true)).thenRefused(fault.UserNotFound)
+	given(t, registered, &events.AdminActed{Operation: events.HoldUser}).when(erase).thenRefused(fault.LegalHold)
 }

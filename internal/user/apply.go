@@ -32,6 +32,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.profile.TwoFactor = e.Enabled
 	case *events.SecurityReset:
 		u.applySecurityReset()
+	case *events.LegalHoldSet:
+		u.profile.Held = e.Held
 
 	case *events.CodeRequested:
 		u.forgetOldCodes(at)
@@ -68,10 +70,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 
 	case *events.AdminActed:
 		u.applyAnswer(AnswerOf(e, at))
-		if status := e.Result.Status; status != "" && status != u.profile.Status { // the event that set it was lost
-			u.unblocked, u.profile.Status = u.profile.Status, status
-		}
-	case *events.AdminAccessed: // is in the admin's own stream
+		u.recoverFrom(e)
+	case *events.AdminAccessed, *events.SignInRefused: // change nothing
 	}
 	u.forgetOldAnswers(at)
 }

@@ -87,6 +87,7 @@ func equal[T any](t *testing.T, got, want T) {
 var (
 	registered  = &events.UserRegistered{Phone: events.Private(number)}
 	erased      = &events.UserErased{}
+	held        = &events.LegalHoldSet{Held: true}
 	twoFactorOn = &events.TwoFactorSet{Enabled: true}
 	wrongPin    = &events.SignInFailed{Method: events.PinCode}
 	lockedOut   = &events.UserLockedOut{Until: now.Add(15 * time.Minute)}

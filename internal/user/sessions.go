@@ -53,6 +53,15 @@ func (u *User) ActiveSession(sid id.Session, now time.Time) (Session, bool) {
 	return *session, true
 }
 
+// Recognise gives a request its session's device id, if it names none and is alike in all else. Apps may send the id only to sign in.
+func (u *User) Recognise(from events.Device, sid id.Session) events.Device {
+	if session := u.family(id.FamilyOf(sid)); session != nil && from.ID == "" &&
+		from.IPAddress == session.Device.IPAddress && from.UserAgent == session.Device.UserAgent {
+		return session.Device
+	}
+	return from
+}
+
 // SignOut ends the devices that the caller holds tokens of, or all devices. It cannot
 // fail: a session that is already gone is the outcome that the caller wanted.
 func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []events.Event {

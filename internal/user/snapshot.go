@@ -9,10 +9,10 @@ import (
 )
 
 // SnapshotVersion must change whenever User's fields or the meaning of Apply do.
-const SnapshotVersion = "2"
+const SnapshotVersion = "3"
 
 // ReadableSnapshots lists the versions that FromSnapshot turns into the right state. Any other costs a replay of the stream.
-var ReadableSnapshots = []string{SnapshotVersion, "1"}
+var ReadableSnapshots = []string{SnapshotVersion, "2", "1"}
 
 type snapshot struct {
 	Profile        *Profile

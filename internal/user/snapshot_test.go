@@ -35,7 +35,7 @@ func TestChangingACloneLeavesTheOriginal(t *testing.T) {
 func userWithEveryFieldSet(t *testing.T) *User {
 	u := given(t, registered).after(-2*day).and(&events.AdminActed{}).after(2*day).and(pinSet("pin"),
 		credentialSet(events.Password, "password"), codeRequested("right"), wrongCode,
-		signedInByCode(), rotated(mobile), named("Анна", "friend"), twoFactorOn, wrongPin, lockedOut, statusSet(events.Blocked),
+		signedInByCode(), rotated(mobile), named("Анна", "friend"), twoFactorOn, wrongPin, lockedOut, statusSet(events.Blocked), held,
 		&events.AdminActed{Key: id.IdempotencyKey{5}, Fingerprint: []byte{1}}).user
 	for field, value := range reflect.ValueOf(*u).Fields() {
 		if value.IsZero() {
@@ -68,6 +68,7 @@ func TestEveryReadableSnapshotGivesTheSameState(t *testing.T) {
 	for _, version := range ReadableSnapshots {
 		data, readErr := os.ReadFile("testdata/snapshot.v" + version + ".json")
 		u, err := FromSnapshot(data)
+		u.Apply(held, now) // which the older versions cannot have seen
 		// An older version holds every answer, so these two may start afresh.
 		options := cmp.Options{cmp.AllowUnexported(User{}), cmpopts.IgnoreFields(User{}, "answerCount", "pushedOutAt")}
 		if diff := cmp.Diff(userWithEveryFieldSet(t), u, options); errors.Join(readErr, err) != nil || diff != "" {

@@ -54,6 +54,7 @@ type Profile struct {
 	Status           events.Status // empty if the user does not exist
 	Erased           bool
 	Damaged          bool
+	Held             bool `json:",omitzero"`
 	Phone            phone.Number
 	Public           events.PublicProfile `json:"Card"`
 	Email            string

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"pin.internal/identity/internal/cli/apiclient"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/test/apitest"
 )
 
@@ -31,7 +30,7 @@ func (r *rig) flood(ctx context.Context) error {
 		underWay := until(ctx, func() bool { return flood.Answers.Load() > 2*floodConnections })
 		took, err := timed(func() error {
 			path := "/users/" + apitest.Claims(token).Subject + "/sessions/revoke"
-			_, err := apiclient.Post[struct{}](ctx, admin, path, id.NewIdempotencyKey(), struct{}{})
+			err := apiclient.Change(ctx, admin, path, struct{}{})
 			return err
 		})
 		flood.Stop()

@@ -16,7 +16,6 @@ import (
 	"pin.internal/identity/gateway"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/cli/apiclient"
-	"pin.internal/identity/internal/id"
 )
 
 func (r *rig) admin(ctx context.Context) (*apiclient.Client, error) {
@@ -40,7 +39,7 @@ func (r *rig) gateway(ctx context.Context) error {
 	revokeOne := func() (time.Duration, error) {
 		token, signInErr := r.signIn("+79140000000")
 		who, verifyErr := guard.Verify(ctx, token)
-		_, err := apiclient.Post[struct{}](ctx, admin, "/users/"+who.UserID+"/sessions/revoke", id.NewIdempotencyKey(), struct{}{})
+		err := apiclient.Change(ctx, admin, "/users/"+who.UserID+"/sessions/revoke", struct{}{})
 		if err := errors.Join(signInErr, verifyErr, err); err != nil {
 			return 0, err
 		}

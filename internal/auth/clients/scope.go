@@ -8,19 +8,20 @@ import (
 // Scope is a permission of a client.
 type Scope string
 
-// The scopes. Admin includes the others.
+// The scopes. Admin includes the others, except LedgerHold: whoever can erase must not be able to lift a hold.
 const (
 	Admin        Scope = "admin"
 	LedgerRead   Scope = "ledger:read"
+	LedgerHold   Scope = "ledger:hold"
 	SessionsRead Scope = "sessions:read"
 )
 
 // Scopes lists every Scope.
-var Scopes = []Scope{Admin, LedgerRead, SessionsRead}
+var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead}
 
 // Grants reports whether the held scopes include the wanted one.
 func Grants(held []Scope, wanted Scope) bool {
-	return slices.Contains(Scopes, wanted) && (slices.Contains(held, wanted) || slices.Contains(held, Admin))
+	return slices.Contains(Scopes, wanted) && (slices.Contains(held, wanted) || wanted != LedgerHold && slices.Contains(held, Admin))
 }
 
 // ParseScopes reads OAuth's space-separated list.

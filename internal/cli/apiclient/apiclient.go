@@ -56,7 +56,10 @@ func Connect(ctx context.Context, config Config) (*Client, error) {
 	return c, nil
 }
 
-// Request is one call under /api/admin/v1.
+// AuditFeed is the one path that is not under /api/admin/v1.
+const AuditFeed = "/api/internal/v1/audit/events"
+
+// Request is one call.
 type Request struct {
 	Method string
 	Path   string // with its query
@@ -70,11 +73,10 @@ func (c *Client) Open(ctx context.Context, request Request) (io.ReadCloser, erro
 	backoff := retry.WithMaxRetries(retries, retry.NewExponential(firstBackoff))
 	return retry.DoValue(ctx, backoff, func(ctx context.Context) (io.ReadCloser, error) {
 		body, err := c.openOnce(ctx, request)
-		problem, answered := errors.AsType[Problem](err)
-		if problem.Code == fault.Unauthorized {
+		if errors.Is(err, fault.Unauthorized) {
 			c.forgetToken(ctx) // its signing key may have been dropped
 		}
-		if answered && !problem.mayPass() {
+		if !MayPass(err) {
 			return nil, err
 		}
 		return body, retry.RetryableError(err)
@@ -86,7 +88,10 @@ func (c *Client) openOnce(ctx context.Context, r Request) (io.ReadCloser, error)
 	if err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, r.Method, c.config.URL+"/api/admin/v1"+r.Path, bytes.NewReader(r.Body))
+	if !strings.HasPrefix(r.Path, AuditFeed) {
+		r.Path = "/api/admin/v1" + r.Path
+	}
+	request, err := http.NewRequestWithContext(ctx, r.Method, c.config.URL+r.Path, bytes.NewReader(r.Body))
 	if err != nil {
 		return nil, err
 	}

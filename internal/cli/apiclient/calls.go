@@ -1,12 +1,14 @@
 package apiclient
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
 
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
 )
@@ -34,17 +36,27 @@ func Get[Answer any](ctx context.Context, c *Client, path string, query Query) (
 	return decode[Answer](body)
 }
 
-// Post sends a form and decodes the answer. Only a change needs a key.
-func Post[Answer, Form any](ctx context.Context, c *Client, path string, key id.IdempotencyKey, form Form) (answer Answer, _ error) {
-	encoded, err := json.Marshal(form)
-	if err != nil {
+// Send adds a form to a request, and decodes the answer.
+func Send[Answer, Form any](ctx context.Context, c *Client, request Request, form Form) (answer Answer, err error) {
+	if request.Body, err = json.Marshal(form); err != nil {
 		return answer, err
 	}
-	body, err := c.Open(ctx, Request{Method: http.MethodPost, Path: path, Body: encoded, Key: key})
+	body, err := c.Open(ctx, request)
 	if err != nil {
 		return answer, err
 	}
 	return decode[Answer](body)
+}
+
+// Change is Send for a change whose answer does not matter.
+func Change[Form any](ctx context.Context, c *Client, path string, form Form) error {
+	_, err := Send[struct{}](ctx, c, Request{Method: http.MethodPost, Path: path, Key: id.NewIdempotencyKey()}, form)
+	return err
+}
+
+// Post is Send for a read that takes a form.
+func Post[Answer, Form any](ctx context.Context, c *Client, path string, form Form) (Answer, error) {
+	return Send[Answer](ctx, c, Request{Method: http.MethodPost, Path: path}, form)
 }
 
 func decode[Answer any](body io.ReadCloser) (answer Answer, err error) {
@@ -53,19 +65,22 @@ func decode[Answer any](body io.ReadCloser) (answer Answer, err error) {
 	return answer, err
 }
 
-// FindUser returns the owner of a number, or the zero id.
-func (c *Client) FindUser(ctx context.Context, number phone.Number) (id.User, error) {
-	type matches struct{ Items []struct{ ID id.User } }
-	found, err := Post[matches](ctx, c, "/users/search", id.IdempotencyKey{}, map[string]string{"phoneNumber": number.E164()})
-	if err != nil || len(found.Items) == 0 {
-		return id.User{}, err
-	}
-	return found.Items[0].ID, nil
+// User is what the commands need to know of an account.
+type User struct {
+	ID   id.User
+	Held bool
 }
 
-// RevokeSessions ends every session of a user, and returns how many there were.
-func (c *Client) RevokeSessions(ctx context.Context, user id.User, reason string, key id.IdempotencyKey) (int, error) {
-	type changed struct{ RevokedSessionsCount int }
-	answer, err := Post[changed](ctx, c, "/users/"+user.String()+"/sessions/revoke", key, map[string]string{"reason": reason})
-	return answer.RevokedSessionsCount, err
+// User reads an account.
+func (c *Client) User(ctx context.Context, userID id.User) (User, error) {
+	return Get[User](ctx, c, "/users/"+userID.String(), nil)
+}
+
+// FindUser returns the owner of a number, or fault.UserNotFound.
+func (c *Client) FindUser(ctx context.Context, number phone.Number) (User, error) {
+	found, err := Post[struct{ Items []User }](ctx, c, "/users/search", map[string]string{"phoneNumber": number.E164()})
+	if err != nil || len(found.Items) == 0 {
+		return User{}, cmp.Or[error](err, fault.UserNotFound)
+	}
+	return found.Items[0], nil
 }

@@ -1,9 +1,12 @@
 package apiclient
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+
+	"golang.org/x/oauth2"
 
 	"pin.internal/identity/internal/fault"
 )
@@ -26,6 +29,11 @@ func (p Problem) Error() string {
 
 func (p Problem) Unwrap() error { return p.Code }
 
-func (p Problem) mayPass() bool {
-	return p.Code == fault.Unauthorized || p.Code == fault.ConcurrencyConflict || p.Status > http.StatusInternalServerError
+// MayPass reports whether a call that failed is worth making again.
+func MayPass(err error) bool {
+	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		return refused.Response.StatusCode >= http.StatusTooManyRequests
+	}
+	p, answered := errors.AsType[Problem](err)
+	return !answered || p.Code == fault.Unauthorized || p.Code == fault.ConcurrencyConflict || p.Status > http.StatusInternalServerError
 }

@@ -1,37 +1,61 @@
 package usersfile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 )
 
+var (
+	// otherIdentifier is a short number or an email where a user belongs.
+	otherIdentifier = regexp.MustCompile(`^(\+?[\d ()-]+|\S+@\S+)$`)
+	// These match a header's letters, in lower case.
+	phoneHeader   = regexp.MustCompile(`^(tel|cell|msisdn|number|тел|моб|номер)$|phone|mobile|телефон|мобильн`)
+	sessionHeader = regexp.MustCompile(`^(sid|session|sessionid|familyid|сессия|idсессии)$`)
+	otherHeader   = regexp.MustCompile(`^(sid$|(parent)?session|family|event|trace|request|device|ticket|revokedby|admin|actor|(id)?сесси)`)
+)
+
 // dataStart errs towards data, where a stray row is reported, rather than title, where it is not an error.
 func dataStart(rows []row) int {
-	named := slices.IndexFunc(rows, func(r row) bool { return !r.hasID() && slices.ContainsFunc(r.cells, namesUserID) })
-	if named >= 0 && !slices.ContainsFunc(rows[:named], func(r row) bool { return sharesIDColumn(r, rows[named]) }) {
-		return named + 1
+	isUser := func(cell string) bool { return isID(cell) || isNumber(cell) }
+	for _, names := range []func(string) bool{namesUserID, namesPhone} {
+		if named := headerAbove(rows, names, isUser); named >= 0 {
+			return named + 1
+		}
 	}
-	firstID := slices.IndexFunc(rows, func(r row) bool { return r.hasID() || slices.ContainsFunc(r.cells, startsLikeID) })
-	for i, r := range slices.Backward(rows[:firstID]) {
-		if slices.ContainsFunc(r.cells, namesAnID) {
+	first := slices.IndexFunc(rows, func(r row) bool { return r.has(isID) || r.has(isDamagedID) })
+	if first < 0 {
+		first = slices.IndexFunc(rows, row.hasUser)
+	}
+	for i, r := range slices.Backward(rows[:first]) {
+		if r.has(namesAnID) && !r.hasUser() {
 			return i + 1
 		}
 	}
-	if stray := slices.IndexFunc(rows[:firstID], func(r row) bool { return otherIdentifier.MatchString(r.cells[0]) }); stray >= 0 {
+	isStray := func(r row) bool { return isNumber(r.cells[0]) || otherIdentifier.MatchString(r.cells[0]) }
+	if stray := slices.IndexFunc(rows[:first], isStray); stray >= 0 {
 		return stray
 	}
-	return firstID
+	return first
 }
 
-// sharesIDColumn tells data above a repeated header from a title that quotes some id.
-func sharesIDColumn(r, header row) bool {
-	return isID(r.cell(slices.IndexFunc(header.cells, namesUserID)))
-}
-
-func startsLikeID(cell string) bool {
-	firstWord, _, _ := strings.Cut(cell, " ")
-	return damagedID.MatchString(firstWord)
+// headerAbove returns the last row that names a column before the first user in that column, or -1.
+// So a title may quote some id, or speak of phones.
+func headerAbove(rows []row, names, isUser func(string) bool) int {
+	header, column := -1, noColumn
+	for i, r := range rows {
+		if column != noColumn && (isUser(r.cell(column)) || isDamagedID(r.cell(column))) {
+			break
+		}
+		if named := slices.IndexFunc(r.cells, names); named >= 0 && !r.hasUser() {
+			header, column = i, named
+		}
+	}
+	if header >= 0 && slices.ContainsFunc(rows[:header], func(r row) bool { return isUser(r.cell(column)) }) {
+		return -1 // a header that is repeated among the data
+	}
+	return header
 }
 
 func namesAnID(header string) bool {
@@ -41,6 +65,8 @@ func namesAnID(header string) bool {
 func namesUserID(header string) bool {
 	return slices.Contains([]string{"userid", "idпользователя"}, letters(header))
 }
+
+func namesPhone(header string) bool { return phoneHeader.MatchString(letters(header)) }
 
 func letters(header string) string {
 	return strings.Map(func(r rune) rune {

@@ -1,33 +1,53 @@
-// Package usersfile reads a list of user ids: one to a line, or in one column
-// of a CSV file as a spreadsheet saves it.
+// Package usersfile reads a list of users, by id or phone number: one to a line, or in one column of a CSV or .xlsx file.
 package usersfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
 )
 
-// MaxSize is the most text that a file may hold.
+// MaxSize is the most that a file may hold, unpacked.
 const MaxSize = 32 << 20
 
 var (
 	// ErrTooLarge means that the file is over MaxSize.
 	ErrTooLarge = errors.New("the file is larger than 32 MiB: split it")
-	// ErrNoUsers means that no cell holds an id.
-	ErrNoUsers = errors.New("the file holds no user ids: it must be text, with one GUID to a line or in a CSV column")
+	// ErrNoUsers means that no cell names a user.
+	ErrNoUsers = errors.New("the file holds no user ids or phone numbers: it must be text, CSV or .xlsx, with one of them to a row")
+	// ErrNotUTF8 explains why a file's words cannot be read. Ids and numbers are the same in every encoding.
+	ErrNotUTF8 = errors.New("the file is not UTF-8, so its words cannot be read: name its encoding, such as --encoding windows-1251")
 )
 
-// Entry is a user and the first line that names them.
+// Options settle what a file leaves open.
+type Options struct {
+	// Column is a header, or a number from 1.
+	Column   string
+	Sheet    string
+	Encoding string
+	// Sessions says to read a column of sessions too, if there is one.
+	Sessions bool
+}
+
+// Entry is the first row that names a user, by id or else by number, and perhaps one of their sessions.
 type Entry struct {
-	Line int
-	User id.User
+	Line    int
+	User    id.User
+	Phone   phone.Number // as typed, since only the service knows its default country
+	Session id.Session
+}
+
+// Who names the user, with a number masked.
+func (e Entry) Who() string {
+	if e.Phone != "" {
+		return e.Phone.String()
+	}
+	return e.User.String()
 }
 
 // BadRow is a row that should have named a user.
@@ -38,58 +58,87 @@ type BadRow struct {
 
 // List is what a file says.
 type List struct {
-	Users      []Entry
+	Entries    []Entry
 	Bad        []BadRow
 	Duplicates int
-	// Column counts from 1. Header is its name, if it has one.
-	Column int
-	Header string
+	// Column says where the users were found, and SessionColumn where their sessions were, if anywhere.
+	Column, SessionColumn string
 	// Skipped holds the rows that were taken for a title or header.
 	Skipped []string
+	// Garbled says that ErrNotUTF8 applies.
+	Garbled bool
 }
 
-// Read parses a file. column is a header or a number from 1; if empty, the one column of ids is found.
-func Read(file io.Reader, column string) (List, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), MaxSize+1))
+// Read parses a file.
+func Read(file io.Reader, options Options) (List, error) {
+	content, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
 	if err != nil {
 		return List{}, err
 	}
-	if len(text) > MaxSize {
+	if len(content) > MaxSize {
 		return List{}, ErrTooLarge
 	}
-	t, err := parseTable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	if bytes.HasPrefix(content, []byte(zipSignature)) {
+		rows, err := workbookRows(content, options.Sheet)
+		return listOf(rows, err, options)
+	}
+	text, err := decode(content, options.Encoding)
 	if err != nil {
 		return List{}, err
 	}
-	index, err := t.chooseColumn(column)
-	if err != nil {
-		return List{}, err
+	rows, err := textRows(text)
+	list, err := listOf(rows, err, options)
+	if list.Garbled = isGarbled(text); list.Garbled && err != nil {
+		err = errors.Join(err, ErrNotUTF8)
 	}
-	return t.list(index), nil
+	return list, err
 }
 
-func (t table) list(column int) List {
-	list, seen := List{Column: column + 1, Header: t.header.cell(column)}, map[id.User]bool{}
-	for _, r := range t.preamble {
-		list.Skipped = append(list.Skipped, strings.Join(r.cells, ", "))
+func listOf(rows []row, unreadable error, options Options) (List, error) {
+	if unreadable != nil {
+		return List{}, unreadable
 	}
+	t := tableOf(rows)
+	users, err := t.chooseColumn(options.Column)
+	if err != nil {
+		return List{}, err
+	}
+	list, sessions := List{Column: t.describe(users)}, noColumn
+	if options.Sessions {
+		sessions = t.sessionColumn(users)
+	}
+	if sessions != noColumn {
+		list.SessionColumn = t.describe(sessions)
+	}
+	for _, r := range t.preamble {
+		list.Skipped = append(list.Skipped, shown(strings.Join(r.cells, ", ")))
+	}
+	seen := map[Entry]bool{}
 	for _, r := range t.rows {
-		value := r.cell(column)
-		switch user, valid := parseID(value); {
-		case value == "":
-			list.Bad = append(list.Bad, BadRow{r.line, fmt.Sprintf("column %d is empty", list.Column)})
-		case !valid:
-			list.Bad = append(list.Bad, BadRow{r.line, fmt.Sprintf("%.60q is not a user id", value)})
-		case seen[user]:
+		switch entry, err := r.entry(users, sessions); {
+		case err != nil:
+			list.Bad = append(list.Bad, BadRow{r.line, err.Error()})
+		case seen[entry]:
 			list.Duplicates++
 		default:
-			seen[user], list.Users = true, append(list.Users, Entry{r.line, user})
+			seen[entry], entry.Line = true, r.line
+			list.Entries = append(list.Entries, entry)
 		}
 	}
-	return list
+	return list, nil
 }
 
-func parseID(cell string) (user id.User, valid bool) {
-	valid = len(cell) >= 32 && user.UnmarshalText([]byte(cell)) == nil && !user.IsZero()
-	return user, valid
+func (r row) entry(users, sessions int) (Entry, error) {
+	if r.cell(users) == "" {
+		return Entry{}, fmt.Errorf("column %d is empty", users+1)
+	}
+	entry, err := parseUser(r.cell(users))
+	if err != nil || sessions == noColumn {
+		return entry, err
+	}
+	session, valid := parseID(r.cell(sessions))
+	if entry.Session = id.Session(session); !valid {
+		return Entry{}, fmt.Errorf("%.60q in column %d is not a session's id", shown(r.cell(sessions)), sessions+1)
+	}
+	return entry, nil
 }

@@ -1,4 +1,4 @@
-// Package demo plays a week of an invented account's life through the real API.
+// Package demo plays an invented week, with a phishing wave in it, through the real API.
 package demo
 
 import (
@@ -18,7 +18,7 @@ import (
 )
 
 type device struct {
-	phone, platform, address, agent string
+	phone, platform, address, agent, id string
 	tokens
 }
 
@@ -65,7 +65,7 @@ func (s *stage) send(d *device, method, path string, body form, wantStatus int) 
 		return got, err
 	}
 	request.Header = http.Header{
-		"User-Agent": {d.agent}, "X-Client-Platform": {d.platform}, "X-Forwarded-For": {d.address},
+		"User-Agent": {d.agent}, "X-Client-Platform": {d.platform}, "X-Forwarded-For": {d.address}, "X-Device-Id": {d.id},
 		"Authorization": {"Bearer " + d.access}, "Cookie": {"pin:refresh=" + d.refresh},
 	}
 	response, err := http.DefaultClient.Do(request)
@@ -94,6 +94,18 @@ func (s *stage) signIn(d *device, name string) id.User {
 	return s.call(d, http.MethodGet, "/api/investors/me", nil, http.StatusOK).ID
 }
 
+func (s *stage) tryPin(d *device, pin string, wantStatus int) {
+	s.call(d, http.MethodPost, "/api/investors/auth/confirm-sign-in", form{"phoneNumber": d.phone, "pinCode": pin}, wantStatus)
+}
+
+func (s *stage) setPin(d *device, pin string) {
+	s.call(d, http.MethodPut, "/api/investors/me/pin-code", form{"pinCode": pin}, http.StatusNoContent)
+}
+
+func (s *stage) setEmail(d *device, email string) {
+	s.call(d, http.MethodPatch, "/api/investors/me", form{"email": email}, http.StatusOK)
+}
+
 func (s *stage) refresh(d *device, wantStatus int) {
 	s.call(d, http.MethodPost, "/api/v1/auth/refresh", nil, wantStatus)
 }
@@ -105,6 +117,6 @@ func (s *stage) signOut(d *device) {
 
 func (s *stage) revoke(user id.User, reason string) {
 	if s.err == nil {
-		_, s.err = s.admin.RevokeSessions(s.ctx, user, reason, id.NewIdempotencyKey())
+		s.err = apiclient.Change(s.ctx, s.admin, "/users/"+user.String()+"/sessions/revoke", form{"reason": reason})
 	}
 }

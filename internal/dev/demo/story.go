@@ -2,22 +2,26 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
 
 // Phone is the number of the account that the story is about.
 const Phone = "+79161234567"
 
+const firefox = "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
 // Play runs the story against a dev service that reads clock and trusts
 // loopback as a proxy. It does nothing if the story is there already.
 func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock *Clock) error {
 	s := &stage{ctx: ctx, url: serviceURL, admin: admin, clock: clock}
-	if played, err := admin.FindUser(ctx, Phone); err != nil || !played.IsZero() {
+	if _, err := admin.FindUser(ctx, Phone); !errors.Is(err, fault.UserNotFound) {
 		return err
 	}
 	clock.behind.Store(int64(6 * 24 * time.Hour))
@@ -28,8 +32,11 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 	for i := range 48 {
 		crowd = append(crowd, &device{
 			phone: fmt.Sprintf("+791600000%02d", i), address: fmt.Sprint("192.0.2.", 100+i),
-			platform: "android", agent: "PIN/4.2 (Android 15)",
+			platform: "android", agent: "PIN/4.2 (Android 15)", id: fmt.Sprintf("android-%02d", i),
 		})
+		if i >= 20 && i < 24 { // these four share their carrier's address with the intruder
+			crowd[i].address = sharedAddress
+		}
 		crowdIDs = append(crowdIDs, s.signIn(crowd[i], ""))
 	}
 	leaving := crowd[26:]
@@ -45,20 +52,20 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 	}
 
 	// An ordinary start: a phone, a PIN, a laptop.
-	iphone := &device{phone: Phone, platform: "ios", address: "192.0.2.10", agent: "PIN/4.2 (iPhone; iOS 19)"}
-	laptop := &device{phone: Phone, platform: "web", address: "192.0.2.10", agent: "Firefox/140 (Windows)"}
+	iphone := &device{phone: Phone, platform: "ios", address: "192.0.2.10", agent: "PIN/4.2 (iPhone; iOS 19)", id: "iphone-anna"}
+	laptop := &device{phone: Phone, platform: "web", address: "192.0.2.10", agent: firefox}
 	client := s.signIn(iphone, "Анна")
-	s.call(iphone, http.MethodPut, "/api/investors/me/pin-code", form{"pinCode": "739184"}, http.StatusNoContent)
+	s.setPin(iphone, "739184")
+	s.setEmail(iphone, "anna@example.org")
 	hours(18, iphone)
 	s.signIn(laptop, "")
 	hours(24, iphone, laptop)
 
-	// Someone guesses at the PIN until the lockout.
-	intruder := &device{phone: Phone, platform: "android", address: "203.0.113.66", agent: "okhttp/4.12"}
-	for guess := range 10 {
+	// Someone guesses at the PIN until the lockout, and beyond.
+	intruder := intruderAs(Phone, sharedAddress)
+	for guess := range 14 {
 		s.wait(40 * time.Second)
-		wrongPin := form{"phoneNumber": Phone, "pinCode": fmt.Sprint(1980 + guess)}
-		s.call(intruder, http.MethodPost, "/api/investors/auth/confirm-sign-in", wrongPin, http.StatusBadRequest)
+		s.tryPin(intruder, fmt.Sprint(1980+guess), http.StatusBadRequest)
 	}
 	hours(12, iphone, laptop)
 
@@ -77,8 +84,10 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 	}
 	hours(6, iphone)
 
-	// The intruder gets an SMS code out of the client. Support ends every session, and then those of others at risk.
+	// The intruder gets SMS codes out of the client and twelve others. Support ends their sessions, which does not last.
 	s.signIn(intruder, "")
+	s.setEmail(intruder, dropEmail)
+	takenOver := s.phish(crowd[8:20])
 	hours(18, iphone, intruder)
 	s.wait(50 * time.Minute)
 	s.revoke(client, "Client reports trades that she did not make")
@@ -87,6 +96,9 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 		s.revoke(userID, "On the phishing list")
 	}
 	hours(6)
+	for _, d := range takenOver {
+		s.tryPin(d, intrudersPin, http.StatusOK)
+	}
 	s.signIn(iphone, "")
 	hours(36, iphone)
 	return s.err

@@ -104,20 +104,31 @@ func (s *Store) Fetch(ctx context.Context, places []eventstore.Place) (map[event
 	return found, err
 }
 
-// IDAt implements eventstore.Store.
-func (s *Store) IDAt(ctx context.Context, at eventstore.Position) (id.Event, error) {
+// FetchAt implements eventstore.Store.
+func (s *Store) FetchAt(ctx context.Context, positions []eventstore.Position) ([]eventstore.Record, error) {
 	head, err := s.Head(ctx)
-	if err != nil || head.Before(at) || at.Commit < at.Prepare {
-		return id.Event{}, err
-	}
-	page, err := s.readAllFrom(ctx, at, 1)
-	if isInvalidPosition(err) || err == nil && (len(page) == 0 || page[0].Position != at) {
-		return id.Event{}, nil
-	}
 	if err != nil {
-		return id.Event{}, err
+		return nil, err
 	}
-	return page[0].ID, nil
+	positions = slices.Compact(slices.SortedFunc(slices.Values(positions), eventstore.Position.Compare))
+	pages := make([][]eventstore.Record, len(positions))
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(parallelFetches)
+	for i, at := range positions {
+		if head.Before(at) || at.Commit < at.Prepare {
+			continue
+		}
+		reads.Go(func() error {
+			page, err := s.readAllFrom(ctx, at, 1)
+			if isInvalidPosition(err) {
+				return nil
+			}
+			pages[i] = slices.DeleteFunc(page, func(r eventstore.Record) bool { return r.Position != at })
+			return err
+		})
+	}
+	err = reads.Wait()
+	return slices.Concat(pages...), err
 }
 
 // Head implements eventstore.Store. The head may be an event of the server's own.

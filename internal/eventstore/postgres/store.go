@@ -12,7 +12,6 @@ import (
 
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
 )
 
 const callTimeout = 5 * time.Second
@@ -80,16 +79,15 @@ func (s *Store) Fetch(ctx context.Context, places []eventstore.Place) (map[event
 	return found, err
 }
 
-// IDAt implements eventstore.Store.
-func (s *Store) IDAt(ctx context.Context, at eventstore.Position) (id.Event, error) {
-	if at.Commit > math.MaxInt64 || at.Prepare != 0 {
-		return id.Event{}, nil
+// FetchAt implements eventstore.Store.
+func (s *Store) FetchAt(ctx context.Context, positions []eventstore.Position) ([]eventstore.Record, error) {
+	var commits []uint64
+	for _, at := range positions {
+		if at.Commit <= math.MaxInt64 && at.Prepare == 0 {
+			commits = append(commits, at.Commit)
+		}
 	}
-	page, err := s.query(ctx, `where position = $1`, at.Commit)
-	if len(page) == 0 {
-		return id.Event{}, err
-	}
-	return page[0].ID, nil
+	return s.query(ctx, `where position = any($1) order by position`, commits)
 }
 
 // Head implements eventstore.Store.

@@ -246,10 +246,10 @@ func findRecords(t *testing.T, a, b eventstore.Store) {
 		t.Errorf("Fetch: %v (-want +got):\n%s", err, diff)
 	}
 	between := eventstore.Position{Commit: all[1].Position.Commit + 1, Prepare: all[1].Position.Commit + 1}
-	for at, want := range map[eventstore.Position]id.Event{all[1].Position: all[1].ID, between: {}, {Commit: math.MaxUint64}: {}} {
-		if got, err := b.IDAt(t.Context(), at); err != nil || got != want {
-			t.Errorf("IDAt(%s) = %s, %v; want %s", at, got, err, want)
-		}
+	got, err := b.FetchAt(t.Context(), []eventstore.Position{all[2].Position, {Commit: math.MaxUint64}, between, all[1].Position,
+		all[1].Position})
+	if diff := cmp.Diff(all[1:3], got); err != nil || diff != "" {
+		t.Errorf("FetchAt: %v (-want +got):\n%s", err, diff)
 	}
 }
 

@@ -45,7 +45,7 @@ func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 		return err
 	}
 	f := web.Findings{}
-	firstName, email := f.Line("firstName", form.FirstName, web.MaxName), f.Line("email", form.Email, 254)
+	firstName, email := f.Line("firstName", form.FirstName, web.MaxName), f.Line("email", form.Email, web.MaxEmail)
 	f.Check(email == "" || email == current.Email || isEmail(email), "email", notAnEmail)
 	if form.PhoneNumber != "" && form.PhoneNumber != current.Phone.E164() {
 		number, _ := phone.Parse(form.PhoneNumber, a.Country)

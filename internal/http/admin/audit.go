@@ -2,12 +2,27 @@ package admin
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"strings"
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
 )
+
+// accessOf begins the audit of a read. Call it only once the request's parameters are found valid.
+func accessOf(r *http.Request, operation events.Operation, userID id.User) events.AdminAccessed {
+	const longest = 64 // which only padding can exceed
+	access := events.AdminAccessed{Operation: operation, UserID: userID, Parameters: events.Parameters{}}
+	for name := range r.URL.Query() {
+		if value := strings.TrimSpace(r.URL.Query().Get(name)); value != "" && !strings.EqualFold(name, "cursor") {
+			access.Parameters[name] = fmt.Sprintf("%.*s", longest, value)
+		}
+	}
+	return access
+}
 
 // audited answers with what read returns, once the access is on record.
 func audited[Body any](

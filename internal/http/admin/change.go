@@ -27,11 +27,12 @@ func readChange(f web.Findings, r *http.Request, admin commands.Admin, reason st
 }
 
 type changedBody struct {
-	UserID               id.User       `json:"userId"`
-	Status               events.Status `json:"status"`
-	RevokedSessionsCount int           `json:"revokedSessionsCount"`
-	RevokedSessionIDs    []id.Session  `json:"revokedSessionIds"`
-	ActiveSuccessorID    id.Session    `json:"activeSuccessorId,omitzero"`
+	UserID               id.User          `json:"userId"`
+	Status               events.Status    `json:"status"`
+	RevokedSessionsCount int              `json:"revokedSessionsCount"`
+	RevokedSessionIDs    []id.Session     `json:"revokedSessionIds"`
+	ActiveSuccessorID    id.Session       `json:"activeSuccessorId,omitzero"`
+	Undone               []events.Setting `json:"undone,omitzero"`
 }
 
 func writeChanged(w http.ResponseWriter, changed commands.Changed, err error) error {
@@ -44,5 +45,6 @@ func writeChanged(w http.ResponseWriter, changed commands.Changed, err error) er
 	return web.OK(w, changedBody{
 		UserID: changed.User, Status: changed.Status, RevokedSessionsCount: len(changed.RevokedSessionIDs),
 		RevokedSessionIDs: append([]id.Session{}, changed.RevokedSessionIDs...), ActiveSuccessorID: changed.ActiveSuccessorID,
+		Undone: changed.Undone,
 	})
 }

@@ -27,7 +27,7 @@ func (a *api) readTimeline(w http.ResponseWriter, r *http.Request, admin command
 	}
 	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
-	return audited(ctx, a, w, admin, events.AdminAccessed{Operation: events.ReadTimeline, UserID: q.User}, func() (ledger.Timeline, error) {
+	return audited(ctx, a, w, admin, accessOf(r, events.ReadTimeline, q.User), func() (ledger.Timeline, error) {
 		return a.Ledger.Timeline(wanted, q)
 	})
 }
@@ -44,7 +44,7 @@ func (a *api) readState(w http.ResponseWriter, r *http.Request, admin commands.A
 	}
 	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
-	return audited(ctx, a, w, admin, events.AdminAccessed{Operation: events.ReadState, UserID: userID}, func() (ledger.State, error) {
+	return audited(ctx, a, w, admin, accessOf(r, events.ReadState, userID), func() (ledger.State, error) {
 		return a.Ledger.StateAt(wanted, userID, at)
 	})
 }

@@ -72,7 +72,7 @@ func (a *api) listSessions(w http.ResponseWriter, r *http.Request, admin command
 		return err
 	}
 
-	access := events.AdminAccessed{Operation: events.ListSessions, UserID: q.User}
+	access := accessOf(r, events.ListSessions, q.User)
 	return audited(r.Context(), a, w, admin, access, func() (web.Page[sessionBody], error) {
 		if _, err := a.Commands.User(r.Context(), admin, q.User); err != nil {
 			return web.Page[sessionBody]{}, err

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"context"
 	"net/http"
 	"time"
 
@@ -17,10 +16,11 @@ type userBody struct {
 	LockoutUntil *time.Time `json:"lockoutUntil"`
 	Erased       bool       `json:"erased"`
 	Damaged      bool       `json:"damaged,omitempty"`
+	Held         bool       `json:"held,omitempty"`
 }
 
 func userOf(p user.Profile, now time.Time) userBody {
-	body := userBody{Profile: web.ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased, Damaged: p.Damaged}
+	body := userBody{Profile: web.ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased, Damaged: p.Damaged, Held: p.Held}
 	if now.Before(p.LockedUntil) {
 		body.LockoutUntil = &p.LockedUntil
 	}
@@ -83,38 +83,4 @@ func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands
 		return err
 	}
 	return web.OK(w, matches)
-}
-
-type accountCommand func(context.Context, commands.Change) (commands.Changed, error)
-
-// changeAccount serves a change that takes nothing but a reason.
-func changeAccount(command accountCommand, knownParameters ...string) handler {
-	return func(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
-		var form struct {
-			Reason string `json:"reason"`
-		}
-		if err := web.DecodeStrictly(r, &form, "reason"); err != nil {
-			return err
-		}
-		f := web.Findings{}
-		f.Parameters(r, knownParameters...)
-		change := readChange(f, r, admin, form.Reason)
-		change.User = pathUser(f, r)
-		if err := f.Err(); err != nil {
-			return err
-		}
-		changed, err := command(r.Context(), change)
-		return writeChanged(w, changed, err)
-	}
-}
-
-func (a *api) deleteUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
-	f, command := web.Findings{}, a.Commands.Archive
-	if web.OneOf(f, "mode", f.Parameters(r, "mode")["mode"], []string{"archive", "erase"}) == "erase" {
-		command = a.Commands.Erase
-	}
-	if err := f.Err(); err != nil {
-		return err
-	}
-	return changeAccount(command, "mode")(w, r, admin)
 }

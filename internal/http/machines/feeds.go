@@ -18,11 +18,28 @@ type feedBody[Item any] struct {
 	HasMore bool   `json:"hasMore"`
 }
 
+// feed returns a page for a client.
+type feed[Row any] func(ctx context.Context, clientID string, poll projections.Poll) (projections.FeedPage[Row], error)
+
+func (a *api) revokedFeed(ctx context.Context, _ string, poll projections.Poll) (projections.FeedPage[projections.RevokedSID], error) {
+	return a.ReadModels.RevokedFeed(ctx, poll)
+}
+
+// auditedFeed follows the log. It shows people's addresses, so it shows nothing until its reader is on record.
+func auditedFeed[Row any](a *api, operation events.Operation, rowOf func(events.Stored) (Row, bool)) feed[Row] {
+	return func(ctx context.Context, clientID string, poll projections.Poll) (projections.FeedPage[Row], error) {
+		page, err := projections.Follow(ctx, a.ReadModels, poll, rowOf)
+		if err != nil || len(page.Items) == 0 {
+			return page, err
+		}
+		access := events.AdminAccessed{Operation: operation, Parameters: events.Parameters{"after": poll.After.Position.String()}}
+		return page, a.Commands.AuditFeed(ctx, clientID, access)
+	}
+}
+
 // longPoll serves a feed.
-func longPoll[Row, Item any](
-	feed func(context.Context, projections.Poll) (projections.FeedPage[Row], error), item func(Row) Item,
-) web.Handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
+func longPoll[Row, Item any](pageOf feed[Row], item func(Row) Item) handler {
+	return func(w http.ResponseWriter, r *http.Request, clientID string) error {
 		f, query := web.Findings{}, r.URL.Query()
 		poll := projections.Poll{
 			After: f.Cursor(query.Get("cursor")),
@@ -36,7 +53,7 @@ func longPoll[Row, Item any](
 		defer cancel()
 
 		poll.Wait = waiting
-		page, err := feed(ctx, poll)
+		page, err := pageOf(ctx, clientID, poll)
 		if err != nil {
 			return err
 		}

@@ -5,10 +5,15 @@ import (
 	"net/http"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/ocsf"
+	"pin.internal/identity/internal/projections"
 )
 
 type api struct{ *web.Server }
+
+type handler func(w http.ResponseWriter, r *http.Request, clientID string) error
 
 // Routes returns the routes for machines.
 func Routes(s *web.Server) []web.Route {
@@ -16,8 +21,11 @@ func Routes(s *web.Server) []web.Route {
 	return []web.Route{
 		// This takes any method and any path below it, because Envoy passes on the original request's.
 		{Path: "/api/internal/v1/forward-auth", Handler: a.forwardAuth},
-		a.route(clients.SessionsRead, "/api/internal/v1/sessions/revoked", longPoll(a.ReadModels.RevokedFeed, revokedSIDOf)),
-		a.route(clients.SessionsRead, "/api/internal/v1/sessions/events", longPoll(a.ReadModels.SessionFeed, sessionEventOf)),
+		a.route(clients.SessionsRead, "/api/internal/v1/sessions/revoked", longPoll(a.revokedFeed, revokedSIDOf)),
+		a.route(clients.SessionsRead, "/api/internal/v1/sessions/events",
+			longPoll(auditedFeed(a, events.ReadSessionFeed, projections.SessionEventOf), sessionEventOf)),
+		a.route(clients.LedgerRead, "/api/internal/v1/audit/events",
+			longPoll(auditedFeed(a, events.ReadAuditFeed, ocsf.Of), func(e ocsf.Event) ocsf.Event { return e })),
 
 		{Method: http.MethodPost, Path: tokenPath, Urgent: true, Handler: a.oauth(a.Limited(a.issueMachineToken))},
 		{Method: http.MethodPost, Path: introspectionPath, Handler: a.oauth(a.introspect)},
@@ -30,11 +38,12 @@ func Routes(s *web.Server) []web.Route {
 }
 
 // route runs h for a GET by a client with the scope.
-func (a *api) route(scope clients.Scope, path string, h web.Handler) web.Route {
+func (a *api) route(scope clients.Scope, path string, h handler) web.Route {
 	return web.Route{Method: http.MethodGet, Path: path, Urgent: true, Handler: func(w http.ResponseWriter, r *http.Request) error {
-		if _, err := a.AuthorizeMachine(r, scope); err != nil {
+		clientID, err := a.AuthorizeMachine(r, scope)
+		if err != nil {
 			return err
 		}
-		return h(w, r)
+		return h(w, r, clientID)
 	}}
 }

@@ -35,6 +35,7 @@ var refusals = map[fault.Code]struct {
 	fault.NotFound:                 {404, Text{"Не найдено", "Not found"}},
 	fault.MethodNotAllowed:         {405, Text{"Метод не поддерживается", "The method is not allowed"}},
 	fault.PhoneTaken:               {409, Text{"Номер телефона уже занят", "The phone number is taken"}},
+	fault.LegalHold:                {409, Text{"Данные удерживаются по делу и не могут быть стёрты", "The user is under a legal hold"}},
 	fault.ConcurrencyConflict:      {409, Text{"Повторите операцию", "Try the operation again"}},
 	fault.CursorExpired:            {410, Text{"Курсор устарел, начните без него", "The cursor has expired; start without one"}},
 	fault.BodyTooLarge:             {413, Text{"Тело запроса больше 64 КиБ", "The body is larger than 64 KiB"}},

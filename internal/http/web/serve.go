@@ -9,6 +9,8 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
+
+	"pin.internal/identity/internal/commands"
 )
 
 // requestTimeout is what keeps requests from piling up while a store is away.
@@ -32,7 +34,7 @@ func (s *Server) Serve(route string, h Handler) http.Handler {
 			span.End()
 		}(time.Now())
 
-		r = r.WithContext(context.WithValue(ctx, callerKey{}, r.Context()))
+		r = r.WithContext(commands.WithOrigin(context.WithValue(ctx, callerKey{}, r.Context()), s.Device(r)))
 		r.Body = http.MaxBytesReader(plain, r.Body, maxBodySize)
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")

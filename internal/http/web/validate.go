@@ -21,6 +21,7 @@ import (
 const (
 	MaxName     = 128
 	MaxPassword = 128
+	MaxEmail    = 254
 )
 
 // What a validation can find.

@@ -26,6 +26,10 @@ type Keyring struct {
 	Fingerprints  seal.MAC
 	ClientSecrets seal.MAC
 	Vault         *seal.Box
+	// Service seals the personal data that is no user's. It is derived from the vault's key.
+	Service *seal.Box
+	// SearchIndex hashes addresses, device ids and emails. It is derived from PhoneIndex.
+	SearchIndex seal.MAC
 	// Exports signs case files. It is apart from the signing keys, so that rotating those invalidates no export.
 	Exports *ecdsa.PrivateKey
 
@@ -63,6 +67,10 @@ func Open(ctx context.Context, db *database.DB, master *seal.Box, now func() tim
 	if k.Vault, err = seal.NewBox(vaultKey); err != nil {
 		return nil, err
 	}
+	if k.Service, err = seal.NewBox(vaultKey.Derive("service")); err != nil {
+		return nil, err
+	}
+	k.SearchIndex = k.PhoneIndex.Derive("search-index")
 	if k.Exports, err = ecdsa.ParseRawPrivateKey(elliptic.P256(), exportKey); err != nil {
 		return nil, err
 	}

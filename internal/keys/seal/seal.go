@@ -5,6 +5,7 @@ package seal
 import (
 	"crypto/aes"
 	"crypto/cipher"
+	"crypto/hkdf"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -58,4 +59,10 @@ func (m MAC) Sum(parts ...[]byte) []byte {
 		mac.Write(part)
 	}
 	return mac.Sum(nil)
+}
+
+// Derive returns an independent key for another purpose, by HKDF.
+func (m MAC) Derive(purpose string) []byte {
+	key, _ := hkdf.Expand(sha256.New, m, purpose, KeySize) // it fails only on a length that is out of range
+	return key
 }

@@ -95,20 +95,33 @@ func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Bo
 	return keys, nil
 }
 
+// EventKeys returns the keys of an event about a person, given their own. The zero id is nobody.
+func (v *Vault) EventKeys(person id.User, key *seal.Box) events.Keys {
+	if person.IsZero() {
+		key = v.keys.Service
+	}
+	return events.Keys{Person: key, Service: v.keys.Service}
+}
+
 // Open fills in the personal fields of events. Those of erased people stay blank,
 // and so do those that the person's key does not open, whose events it returns.
 func (v *Vault) Open(ctx context.Context, stored []events.Stored) (unopened []events.Stored, _ error) {
-	owners := make([]id.User, len(stored))
+	var (
+		sealed []*events.Stored
+		people []id.User
+	)
 	for i, s := range stored {
-		owners[i] = s.Owner
+		if s.HasSealed() {
+			sealed, people = append(sealed, &stored[i]), append(people, s.Person())
+		}
 	}
-	keys, err := v.Keys(ctx, owners)
+	keys, err := v.Keys(ctx, people)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range stored {
-		if events.Open(s.Event, keys[s.Owner]) != nil {
-			unopened = append(unopened, s)
+	for i, s := range sealed {
+		if s.Open(v.EventKeys(people[i], keys[people[i]])) != nil {
+			unopened = append(unopened, *s)
 		}
 	}
 	return unopened, nil

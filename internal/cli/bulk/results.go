@@ -1,4 +1,4 @@
-package massrevoke
+package bulk
 
 import (
 	"bytes"
@@ -17,9 +17,8 @@ import (
 // Outcome is what became of one row.
 type Outcome string
 
-// The outcomes.
+// The outcomes, besides each action's Done.
 const (
-	Revoked     Outcome = "revoked"
 	UnknownUser Outcome = "unknown-user"
 	BadRow      Outcome = "bad-row"
 	Failed      Outcome = "failed"
@@ -44,24 +43,24 @@ func (r Result) cells() []string {
 	return []string{strconv.Itoa(r.Line), user, string(r.Outcome), strconv.Itoa(r.Sessions), report.CSVCell(r.Detail)}
 }
 
-// ReadRevoked returns the users that an earlier part of a run finished. Rows
+// ReadDone returns the users that an earlier part of a run finished. Rows
 // that it cannot read are simply done again, under the same key.
-func ReadRevoked(path string) ([]Result, error) {
+func ReadDone(path string, action Action) ([]Result, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	var revoked []Result
+	var done []Result
 	rows := csv.NewReader(bytes.NewReader(text))
 	for cells, err := rows.Read(); err == nil && len(cells) == len(resultsHeader); cells, err = rows.Read() {
 		line, lineErr := strconv.Atoi(cells[0])
 		sessions, countErr := strconv.Atoi(cells[3])
 		result := Result{Line: line, Outcome: Outcome(cells[2]), Sessions: sessions, Detail: cells[4]}
-		if errors.Join(lineErr, countErr, result.User.UnmarshalText([]byte(cells[1]))) == nil && result.Outcome == Revoked {
-			revoked = append(revoked, result)
+		if errors.Join(lineErr, countErr, result.User.UnmarshalText([]byte(cells[1]))) == nil && result.Outcome == action.Done {
+			done = append(done, result)
 		}
 	}
-	return revoked, nil
+	return done, nil
 }
 
 // Results writes each result to a CSV file as it comes.

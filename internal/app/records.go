@@ -1,0 +1,34 @@
+package app
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	recordEvery   = 500 * time.Millisecond
+	recordTimeout = 5 * time.Second
+)
+
+// keepRecords moves into the log what waits outside it: the counts of refused sign-ins, and the audit of operators' commands.
+func (a *App) keepRecords(ctx context.Context) {
+	for stopping := false; !stopping; {
+		select {
+		case <-time.After(recordEvery):
+		case <-ctx.Done():
+			stopping = true
+		}
+		if err := a.record(context.WithoutCancel(ctx), stopping); err != nil {
+			a.log.ErrorContext(ctx, "records are waiting to go into the log", "error", err)
+		}
+	}
+}
+
+func (a *App) record(ctx context.Context, stopping bool) error {
+	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+	defer cancel()
+	if err := a.server.Commands.FlushRefusals(ctx, stopping); err != nil || stopping {
+		return err
+	}
+	return a.server.Commands.Journal.DrainAuditQueue(ctx, a.stores.AuditQueue())
+}

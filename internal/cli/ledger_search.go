@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/projections"
+)
+
+type searchLedger struct {
+	IP     nonEmpty     `name:"ip" xor:"term" required:"" placeholder:"ADDRESS" help:"An address, or its network as /24 or /64."`
+	Device nonEmpty     `xor:"term" required:"" placeholder:"ID" help:"A device id, as an app sent it in X-Device-Id."`
+	Email  nonEmpty     `xor:"term" required:"" placeholder:"EMAIL" help:"An email that accounts have or once had."`
+	When   period       `embed:""`
+	Output formatChoice `embed:""`
+}
+
+func (*searchLedger) Help() string {
+	return "The users commands take its CSV. Example:\n\n  identity ledger search --ip 203.0.113.0/24 --from 7d --format csv > wave.csv"
+}
+
+func (s *searchLedger) Run(ctx context.Context, parent *ledgerCommand) error {
+	client, err := parent.API.connect(ctx)
+	if err != nil {
+		return err
+	}
+	type (
+		row  = projections.Match
+		form struct {
+			IP     nonEmpty `json:"ipAddress,omitempty"`
+			Device nonEmpty `json:"deviceId,omitempty"`
+			Email  nonEmpty `json:"email,omitempty"`
+			From   string   `json:"from,omitempty"`
+			To     string   `json:"to,omitempty"`
+			Cursor string   `json:"cursor,omitempty"`
+			Limit  int      `json:"limit"`
+		}
+	)
+	columns := slices.Concat([]report.Column[row]{
+		{Name: "userId", Title: "USER", Cell: func(m row) string { return m.UserID.String() }},
+		{Name: "firstSeenAt", Cell: func(m row) string { return rfc3339(m.FirstSeenAt) }},
+		{Name: "lastSeenAt", Cell: func(m row) string { return rfc3339(m.LastSeenAt) }},
+		{Title: "FIRST SEEN", Cell: func(m row) string { return localTime(m.FirstSeenAt) }},
+		{Title: "LAST SEEN", Cell: func(m row) string { return localTime(m.LastSeenAt) }},
+	}, activityColumns(func(m row) projections.Activity { return m.Activity }), []report.Column[row]{
+		{Name: "activeSessions", Title: "ACTIVE SESSIONS", Cell: func(m row) string { return strconv.Itoa(m.ActiveSessions) }},
+	})
+	q := s.When.query()
+	return printPages(ctx, q, s.Output.Format, columns, func() (listPage[row], error) {
+		return apiclient.Post[listPage[row]](ctx, client, "/ledger/search",
+			form{s.IP, s.Device, s.Email, q["from"], q["to"], q["cursor"], pageSize})
+	})
+}
+
+func activityColumns[Row any](of func(Row) projections.Activity) []report.Column[Row] {
+	return []report.Column[Row]{
+		{Name: "signIns", Title: "SIGN-INS", Cell: func(r Row) string { return strconv.Itoa(of(r).SignIns) }},
+		{Name: "failures", Title: "FAILURES", Cell: func(r Row) string { return strconv.Itoa(of(r).Failures) }},
+		{Name: "changes", Title: "CHANGES", Cell: func(r Row) string { return strconv.Itoa(of(r).Changes) }},
+	}
+}
+
+type rankTerms struct {
+	By     string       `default:"ip" enum:"ip,network,device" help:"ip, network or device."`
+	Top    int          `default:"20" help:"How many to show."`
+	When   period       `embed:""`
+	Output formatChoice `embed:""`
+}
+
+func (*rankTerms) Help() string {
+	return "Without --from it covers 24 hours. Example:\n\n  identity ledger rank --by device --from 7d"
+}
+
+func (r *rankTerms) Run(ctx context.Context, parent *ledgerCommand) error {
+	client, err := parent.API.connect(ctx)
+	if err != nil {
+		return err
+	}
+	by, query := map[string]string{"ip": "ipAddress", "network": "network", "device": "deviceId"}[r.By], r.When.query()
+	query["by"], query["limit"] = by, strconv.Itoa(r.Top)
+	type row = projections.Rank
+	return printList(ctx, client, "/ledger/rankings", query, r.Output.Format, append([]report.Column[row]{
+		{Name: by, Title: strings.ToUpper(r.By), Cell: func(r row) string { return r.Value }},
+		{Name: "accounts", Title: "ACCOUNTS", Cell: func(r row) string { return strconv.Itoa(r.Accounts) }},
+	}, activityColumns(func(r row) projections.Activity { return r.Activity })...))
+}
+
+type listFailures struct {
+	Whose  userChoice   `embed:""`
+	When   period       `embed:""`
+	Output formatChoice `embed:""`
+}
+
+func (*listFailures) Help() string { return "Example:\n\n  identity ledger failures --from 1h" }
+
+func (l *listFailures) Run(ctx context.Context, parent *ledgerCommand) error {
+	client, userID, err := parent.connect(ctx, l.Whose)
+	if err != nil {
+		return err
+	}
+	if l.Whose.byID() {
+		warnIfUnknown(ctx, client, userID)
+	}
+	query := l.When.query()
+	query["userId"] = unlessZero(userID)
+	type row = projections.Failure
+	return printList(ctx, client, "/ledger/failed-sign-ins", query, l.Output.Format, []report.Column[row]{
+		{Name: "eventId", Cell: func(f row) string { return f.EventID.String() }},
+		{Name: "occurredAt", Cell: func(f row) string { return rfc3339(f.OccurredAt) }},
+		{Title: "TIME", Cell: func(f row) string { return localTime(f.OccurredAt) }},
+		{Name: "userId", Title: "USER", Cell: func(f row) string { return optional(f.UserID) }},
+		{Name: "signInMethod", Title: "METHOD", Cell: func(f row) string { return string(f.Method) }},
+		{Name: "refusal", Cell: func(f row) string { return string(f.Refusal) }},
+		{Title: "REFUSAL", Cell: func(f row) string { return f.Refusal.Words() }},
+		{Name: "count", Title: "COUNT", Cell: func(f row) string { return strconv.Itoa(f.Count) }},
+		{Name: "ipAddress", Title: "ADDRESS", Cell: func(f row) string { return f.Device.IPAddress }},
+		{Name: "deviceId", Title: "DEVICE ID", Cell: func(f row) string { return f.Device.ID }},
+		{Name: "userAgent", Cell: func(f row) string { return f.Device.UserAgent }},
+	})
+}

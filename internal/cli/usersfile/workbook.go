@@ -1,0 +1,83 @@
+package usersfile
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	zipSignature = "PK\x03\x04"
+	// mostColumns bounds what a sheet of far-flung cells costs.
+	mostColumns = 256
+)
+
+// exactNumber is how some programs store a whole number. Unlike what Excel shows, it has every digit.
+var exactNumber = regexp.MustCompile(`^\d\.\d+E\d+$`)
+
+// workbookRows reads the sheet that is named, or else the only one with users.
+func workbookRows(content []byte, wanted string) ([]row, error) {
+	book, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{UnzipSizeLimit: MaxSize, UnzipXMLSizeLimit: MaxSize})
+	if err != nil {
+		return nil, fmt.Errorf("not an .xlsx workbook of at most 32 MiB unpacked: %w", err)
+	}
+	defer book.Close()
+	var (
+		names  []string
+		chosen []row
+	)
+	for _, name := range book.GetSheetList() {
+		if wanted != "" && !strings.EqualFold(name, wanted) {
+			continue
+		}
+		rows, err := sheetRows(book, name)
+		if err != nil {
+			return nil, fmt.Errorf("sheet %q: %w", name, err)
+		}
+		if slices.ContainsFunc(rows, row.hasUser) {
+			names, chosen = append(names, name), rows
+		}
+	}
+	switch {
+	case len(names) > 1:
+		return nil, fmt.Errorf("users are on the sheets %q: choose with --sheet", names)
+	case len(names) == 0 && wanted != "":
+		return nil, fmt.Errorf("--sheet %q does not name a sheet with users; the sheets are %q", wanted, book.GetSheetList())
+	case len(names) == 0:
+		return nil, ErrNoUsers
+	}
+	return chosen, nil
+}
+
+func sheetRows(book *excelize.File, name string) (rows []row, _ error) {
+	sheet, err := book.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	defer sheet.Close()
+	for line := 1; sheet.Next(); line++ {
+		hidden := sheet.GetRowOpts().Hidden
+		cells, err := sheet.Columns(excelize.Options{RawCellValue: true})
+		if err != nil {
+			return nil, err
+		}
+		if len(cells) > mostColumns {
+			return nil, fmt.Errorf("row %d has more than %d columns", line, mostColumns)
+		}
+		for i, cell := range cells {
+			if number, err := strconv.ParseFloat(cell, 64); err == nil && exactNumber.MatchString(cell) {
+				cells[i] = strconv.FormatFloat(number, 'f', -1, 64)
+			}
+		}
+		if hidden && (row{cells: cells}).hasUser() {
+			return nil, fmt.Errorf("row %d is hidden or filtered out, and may not be meant: show it or delete it", line)
+		}
+		rows = appendRow(rows, line, cells)
+	}
+	return rows, sheet.Error()
+}

@@ -1,0 +1,72 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/user"
+)
+
+const parallelRefusalWrites = 8
+
+func (in SignIn) refusal(userID id.User) refusal {
+	return refusal{user: userID, method: in.Method, platform: in.Attempt.Platform, device: in.Attempt.Device}
+}
+
+// refuse puts on record an attempt that failed and left no event, and returns why it failed.
+// The caller gets the same answer whether or not the record could be written.
+func (s *Service) refuse(ctx context.Context, r refusal, outcome journal.Outcome, why error) error {
+	if r.code = CodeOf(why); len(outcome.Events) > 0 || r.code == fault.Unavailable || r.code == fault.Internal {
+		return why
+	}
+	if r.user.IsZero() || outcome.User != nil && !outcome.User.Exists() {
+		r.user, r.code = id.User{}, fault.UserNotFound
+	}
+	if kind, first := s.refusals.add(r, s.Now()); first {
+		_ = s.writeRefusals(ctx, kind, 1) // it is tried again at the window's end
+	}
+	return why
+}
+
+// FlushRefusals writes the counts whose minute is over or, as the replica stops, all of them.
+func (s *Service) FlushRefusals(ctx context.Context, stopping bool) error {
+	now := s.Now()
+	if stopping {
+		now = now.Add(refusalWindow)
+	}
+	var writes errgroup.Group
+	writes.SetLimit(parallelRefusalWrites)
+	for kind, count := range s.refusals.takeDue(now) {
+		writes.Go(func() error { return s.writeRefusals(ctx, kind, count) })
+	}
+	return writes.Wait()
+}
+
+func (s *Service) writeRefusals(ctx context.Context, r refusal, count int) (err error) {
+	event := &events.SignInRefused{
+		Method: r.method, Refusal: r.code, AskedForCode: r.askedForCode, Count: count, Platform: r.platform,
+		Device: events.Private(r.device),
+	}
+	if r.user.IsZero() {
+		err = s.Journal.Audit(ctx, events.Actor{Kind: events.Anonymous}, event)
+	} else {
+		_, err = s.Journal.Update(ctx, anonymously(r.user), func(*user.User, time.Time) ([]events.Event, error) {
+			return []events.Event{event}, nil
+		})
+	}
+	if errors.Is(err, journal.ErrDamaged) { // the stream takes no ordinary event, and the count must not wait for ever
+		r.user, r.device = id.User{}, events.Device{}
+		return s.writeRefusals(ctx, r, count)
+	}
+	if err != nil {
+		s.refusals.putBack(r, count, s.Now())
+	}
+	return err
+}

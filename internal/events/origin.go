@@ -1,0 +1,29 @@
+package events
+
+// Device is where a request came from.
+type Device struct {
+	ID        string `json:"id,omitempty"`
+	IPAddress string `json:"ipAddress,omitempty"`
+	UserAgent string `json:"userAgent,omitempty"`
+}
+
+// located is an event that has the device of its request as a field.
+type located interface{ device() Personal[Device] }
+
+func (e *CodeRequested) device() Personal[Device]  { return e.Device }
+func (e *SignInFailed) device() Personal[Device]   { return e.Device }
+func (e *SignInRefused) device() Personal[Device]  { return e.Device }
+func (e *UserSignedIn) device() Personal[Device]   { return e.Device }
+func (e *SessionRotated) device() Personal[Device] { return e.Device }
+
+// Origin returns where the request that caused an event came from. It is zero for a
+// refresh from the same place as before, and for the events to which release 1 gave none.
+func (s Stored) Origin() Personal[Device] {
+	if event, ok := s.Event.(located); ok {
+		return event.device()
+	}
+	if revoked, ok := s.Event.(*SessionRevoked); ok && s.From.IsZero() {
+		return revoked.Presenter
+	}
+	return s.From
+}

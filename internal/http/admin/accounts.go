@@ -1,0 +1,98 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/http/web"
+)
+
+var (
+	emptyValue = web.Say("Значение пусто: укажите его или опустите параметр", "The value is empty: give one, or leave it out")
+	inFuture   = web.Say("Должно быть в прошлом", "Must be in the past")
+
+	errHoldTooLate = web.Explained{Code: fault.UserNotFound,
+		Detail: web.Say("Пользователь не найден или уже стёрт", "User not found, or erased already")}
+)
+
+type accountCommand func(context.Context, commands.Change) (commands.Changed, error)
+
+// changeAccount serves a change that takes nothing but a reason.
+func changeAccount(command accountCommand, knownParameters ...string) handler {
+	return func(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+		var form struct {
+			Reason string `json:"reason"`
+		}
+		if err := web.DecodeStrictly(r, &form, "reason"); err != nil {
+			return err
+		}
+		f := web.Findings{}
+		f.Parameters(r, knownParameters...)
+		change := readChange(f, r, admin, form.Reason)
+		change.User = pathUser(f, r)
+		if err := f.Err(); err != nil {
+			return err
+		}
+		changed, err := command(r.Context(), change)
+		return writeChanged(w, changed, err)
+	}
+}
+
+func (a *api) deleteUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f, command := web.Findings{}, a.Commands.Archive
+	mode, given := f.Parameters(r, "mode")["mode"]
+	f.Check(!given || mode != "", "mode", emptyValue) // an unset shell variable must not archive for good
+	if web.OneOf(f, "mode", mode, []string{"archive", "erase"}) == "erase" {
+		command = a.Commands.Erase
+	}
+	if err := f.Err(); err != nil {
+		return err
+	}
+	return changeAccount(command, "mode")(w, r, admin)
+}
+
+func (a *api) hold(ctx context.Context, c commands.Change) (commands.Changed, error) {
+	changed, err := a.Commands.Hold(ctx, c)
+	if errors.Is(err, fault.UserNotFound) {
+		err = errHoldTooLate
+	}
+	return changed, err
+}
+
+func (a *api) resetSecurity(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	var form struct {
+		Reason    string  `json:"reason"`
+		UndoSince *string `json:"undoSince"`
+	}
+	if err := web.DecodeStrictly(r, &form, "reason", "undoSince"); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	f.NoParameters(r)
+	change := readChange(f, r, admin, form.Reason)
+	change.User = pathUser(f, r)
+	var (
+		since     *time.Time
+		extraTime time.Duration
+	)
+	if form.UndoSince != nil {
+		since, extraTime = new(readTime(f, "undoSince", *form.UndoSince)), replayTime
+		f.Check(*form.UndoSince != "", "undoSince", emptyValue)
+		f.Check(!since.After(a.Now()), "undoSince", inFuture)
+	}
+	if err := f.Err(); err != nil {
+		return err
+	}
+	ctx, _, cancel := web.WaitUpTo(w, r, extraTime)
+	defer cancel()
+	changed, err := a.Commands.ResetSecurity(ctx, change, since)
+	if since != nil && changed.Undone == nil {
+		changed.Undone = []events.Setting{}
+	}
+	return writeChanged(w, changed, err)
+}

@@ -1,0 +1,66 @@
+package admin
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/projections"
+)
+
+// rankedPeriod is how far back a ranking looks, unless it is told.
+const rankedPeriod = 24 * time.Hour
+
+var rankedBy = map[string]projections.TermKind{
+	"ipAddress": projections.Address, "network": projections.Network, "deviceId": projections.DeviceID,
+}
+
+func (a *api) listFailures(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := web.Findings{}
+	filter := readFilter(f, f.Parameters(r, "userId", "from", "to", "order", "limit", "cursor"))
+	if err := f.Err(); err != nil {
+		return err
+	}
+	return audited(r.Context(), a, w, admin, accessOf(r, events.ReadFailures, filter.User), func() (web.Page[projections.Failure], error) {
+		rows, err := a.ReadModels.Failures(r.Context(), filter)
+		return web.PageOf(rows, filter.Limit, projections.Failure.Cursor), err
+	})
+}
+
+func (a *api) countFailures(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := web.Findings{}
+	filter, step := readSteps(f, f.Parameters(r, "userId", "from", "to", "step"))
+	if err := f.Err(); err != nil {
+		return err
+	}
+	access := accessOf(r, events.ReadFailures, filter.User)
+	return audited(r.Context(), a, w, admin, access, func() (web.Page[projections.FailureCount], error) {
+		counts, err := a.ReadModels.CountFailures(r.Context(), filter, step)
+		return web.Page[projections.FailureCount]{Items: counts}, err
+	})
+}
+
+func (a *api) listRankings(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := web.Findings{}
+	p := f.Parameters(r, "by", "from", "to", "limit")
+	by := cmp.Or(rankedBy[web.OneOf(f, "by", p["by"], slices.Sorted(maps.Keys(rankedBy)))], projections.Address)
+	filter := projections.Filter{Limit: f.Limit(p["limit"])}
+	if filter.From, filter.To = readPeriod(f, p); p["from"] == "" {
+		filter.From = cmp.Or(filter.To, a.Now()).Add(-rankedPeriod)
+	}
+	if err := f.Err(); err != nil {
+		return err
+	}
+	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
+	defer cancel()
+	return audited(ctx, a, w, admin, accessOf(r, events.ReadRankings, id.User{}), func() (web.Page[projections.Rank], error) {
+		ranks, err := a.ReadModels.Rankings(wanted, by, filter)
+		return web.Page[projections.Rank]{Items: ranks}, err
+	})
+}

@@ -1,0 +1,86 @@
+package admin
+
+import (
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/projections"
+)
+
+var (
+	notOneTerm   = web.Say("Укажите ровно одно из ipAddress, deviceId и email", "Give exactly one of ipAddress, deviceId and email")
+	notAnAddress = web.Say("Ожидается IP-адрес, его сеть /24 или /64", "Must be an IP address, or its /24 or /64")
+)
+
+type searchForm struct {
+	IPAddress string `json:"ipAddress"`
+	DeviceID  string `json:"deviceId"`
+	Email     string `json:"email"`
+	From      string `json:"from"`
+	To        string `json:"to"`
+	Cursor    string `json:"cursor"`
+	Limit     *int   `json:"limit"`
+}
+
+// searchLedger takes its term in the body, to keep it out of proxies' logs.
+func (a *api) searchLedger(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	var form searchForm
+	if err := web.DecodeStrictly(r, &form, "ipAddress", "deviceId", "email", "from", "to", "cursor", "limit"); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	f.NoParameters(r)
+	q := form.search(f)
+	if err := f.Err(); err != nil {
+		return err
+	}
+
+	var page web.Page[projections.Match]
+	access := events.AdminAccessed{Operation: events.SearchLedger, Sought: events.Private(q.Term.Value), Parameters: events.Parameters{
+		"by": string(q.Term.Kind), "from": form.From, "to": form.To,
+	}}
+	maps.DeleteFunc(access.Parameters, func(_, value string) bool { return value == "" })
+	if err := a.Commands.Audited(r.Context(), admin, access, func(access *events.AdminAccessed) error {
+		matches, err := a.ReadModels.Search(r.Context(), q)
+		if len(matches) == 1 && q.After.IsZero() { // the term is this person's alone, and is erased with them
+			access.UserID = matches[0].UserID
+		}
+		page = web.PageOf(matches, q.Limit, func(m projections.Match) string { return m.UserID.String() })
+		return err
+	}); err != nil {
+		return err
+	}
+	return web.OK(w, page)
+}
+
+func (form searchForm) search(f web.Findings) (q projections.Search) {
+	var terms []projections.Term
+	if text := f.Line("ipAddress", form.IPAddress, 64); text != "" {
+		term, err := projections.AddressTerm(text)
+		f.Check(err == nil, "ipAddress", notAnAddress)
+		terms = append(terms, term)
+	}
+	if form.DeviceID != "" { // as the ledger has it, however odd
+		f.MaxLength("deviceId", form.DeviceID, web.MaxClientID)
+		terms = append(terms, projections.Term{Kind: projections.DeviceID, Value: strings.Trim(form.DeviceID, " \t\r\n")})
+	}
+	if text := f.Line("email", form.Email, web.MaxEmail); text != "" {
+		terms = append(terms, projections.EmailTerm(text))
+	}
+	if f.Check(len(terms) == 1, web.BodyField, notOneTerm); len(terms) == 1 {
+		q.Term = terms[0]
+	}
+	limit := ""
+	if form.Limit != nil {
+		limit = strconv.Itoa(*form.Limit)
+	}
+	q.Limit = web.LookAhead(f.Limit(limit))
+	q.From, q.To = readPeriod(f, map[string]string{"from": form.From, "to": form.To})
+	f.OptionalGUID("cursor", form.Cursor, &q.After)
+	return q
+}

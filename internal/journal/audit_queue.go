@@ -1,0 +1,74 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/keys/seal"
+)
+
+const queueLabel = "audit-queue"
+
+// AuditQueue holds the audit of operators' commands, sealed, until a replica moves it into the log. Such a command
+// must work with no replica and no event store: it may be the first to run, or the remedy for an outage.
+type AuditQueue struct {
+	DB  *database.DB
+	Key *seal.Box
+	Now func() time.Time
+}
+
+type queuedAudit struct {
+	At     time.Time            `json:"at"`
+	Actor  events.Actor         `json:"actor"`
+	From   events.Device        `json:"from"`
+	Access events.AdminAccessed `json:"access"`
+}
+
+// Add is Journal.Audit for a process that has only the database.
+func (q AuditQueue) Add(ctx context.Context, actor events.Actor, from events.Device, access events.AdminAccessed) error {
+	plain, err := json.Marshal(queuedAudit{q.Now().UTC().Truncate(time.Microsecond), actor, from, access})
+	if err == nil {
+		_, err = q.DB.Exec(ctx, `insert into audit_queue (sealed) values ($1)`, q.Key.Seal(plain, queueLabel))
+	}
+	return err
+}
+
+// DrainAuditQueue moves what is queued into the log. After a crash, an entry may be moved twice.
+func (j *Journal) DrainAuditQueue(ctx context.Context, q AuditQueue) error {
+	for {
+		var (
+			number int64
+			sealed []byte
+			queued queuedAudit
+		)
+		err := q.DB.QueryRow(ctx, `update audit_queue set taken_until = now() + interval '10s'
+			where number = (select min(number) from audit_queue) and taken_until < now() returning number, sealed`).Scan(&number, &sealed)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		plain, forged := q.Key.Open(sealed, queueLabel)
+		if forged = cmp.Or(forged, json.Unmarshal(plain, &queued)); forged == nil {
+			envelope := events.Envelope{At: queued.At, Actor: queued.Actor, From: events.Private(queued.From)}
+			if err := j.audit(ctx, envelope, &queued.Access); err != nil {
+				return err
+			}
+		}
+		if _, err := q.DB.Exec(ctx, `delete from audit_queue where number = $1`, number); err != nil {
+			return err
+		}
+		if forged != nil {
+			return fmt.Errorf("row %d of audit_queue was not written by this service, and is dropped: %w", number, forged)
+		}
+	}
+}

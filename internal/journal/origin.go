@@ -1,0 +1,20 @@
+package journal
+
+import (
+	"context"
+
+	"pin.internal/identity/internal/events"
+)
+
+type originKey struct{}
+
+// WithOrigin says where the work under ctx came from. It travels as the trace does, so that no command can forget to record it.
+func WithOrigin(ctx context.Context, from events.Device) context.Context {
+	return context.WithValue(ctx, originKey{}, from)
+}
+
+// OriginOf returns what WithOrigin was given.
+func OriginOf(ctx context.Context) events.Device {
+	from, _ := ctx.Value(originKey{}).(events.Device)
+	return from
+}

@@ -1,0 +1,75 @@
+package projections
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/id"
+)
+
+// Search asks which accounts a term has touched.
+type Search struct {
+	Term     Term
+	From, To time.Time // To is excluded; zero means no bound
+	After    id.User   // the last of the page before
+	Limit    int
+}
+
+// Activity counts what came from one place.
+type Activity struct {
+	SignIns  int `json:"signIns"`
+	Failures int `json:"failures"`
+	Changes  int `json:"changes"`
+}
+
+// Match is what a term did to one account within the period.
+type Match struct {
+	UserID      id.User   `json:"userId"`
+	FirstSeenAt time.Time `json:"firstSeenAt"`
+	LastSeenAt  time.Time `json:"lastSeenAt"`
+	Activity
+	// ActiveSessions counts the devices that it used, and that are signed in now.
+	ActiveSessions int `json:"activeSessions"`
+}
+
+// A routine refresh has no sighting. It came from where its session last moved to, so the sessions table
+// gives the times of a stay: from one generation with a device up to the next.
+const searchQuery = `
+	select user_id, min(first_seen), max(last_seen),
+		coalesce(sum(sign_ins) filter (where occurred_at >= $3), 0),
+		coalesce(sum(failures) filter (where occurred_at >= $3), 0),
+		coalesce(sum(changes) filter (where occurred_at >= $3), 0),
+		count(distinct family_id) filter (where signed_in)
+	from (
+		select user_id, occurred_at, sign_ins, failures, changes, family_id,
+			case when occurred_at >= $3 then occurred_at else (select created_at %[2]s order by generation limit 1) end as first_seen,
+			greatest(occurred_at, (select created_at %[2]s order by generation desc limit 1)) as last_seen,
+			not exists (select from revocations where family_id = s.family_id offset 0)
+				and (select expires_at > $5 from sessions where family_id = s.family_id order by generation desc limit 1) as signed_in
+		from sightings s
+		where %[1]s = $1 and user_id > $2 and occurred_at < $4 and (occurred_at >= $3 or generation is not null)
+		order by user_id offset 0
+	) seen
+	where last_seen >= $3
+	group by user_id order by user_id limit $6`
+
+const refreshesOfTheStay = `
+	from sessions where family_id = s.family_id and created_at >= $3 and created_at < $4 and generation > s.generation
+		and generation < coalesce((select min(generation) from sessions
+			where family_id = s.family_id and generation > s.generation and device is not null), 1::bigint << 32)`
+
+var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// Search returns a page of accounts, in the order of their ids.
+func (m *ReadModels) Search(ctx context.Context, q Search) ([]Match, error) {
+	if err := cmp.Or(m.await(ctx, sightingsModel), m.await(ctx, sessionsModel)); err != nil {
+		return nil, err
+	}
+	rows := m.queries[sightingsModel].Query(ctx, fmt.Sprintf(searchQuery, q.Term.Kind, refreshesOfTheStay),
+		[]byte(m.index.hash(q.Term)), q.After.String(), q.From, cmp.Or(q.To, endOfTime), m.now(), q.Limit)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Match])
+}

@@ -1,0 +1,92 @@
+package projections
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+// sightingsModel notes each event in which an address, a device or an email met an account.
+// It answers the search, the rankings and the list of failed sign-ins. Where staff worked from is in the audit instead.
+var sightingsModel = &model{name: "sightings", tables: []*table{sightingsTable}, project: projectSightings, opensEvents: true}
+
+func projectSightings(s events.Stored, into *rows) {
+	r, from := sightingRow{Position: s.Position.Bytes(), EventID: s.ID, OccurredAt: s.At, UserID: s.Owner}, s.Origin().Value
+	session, changes := s.BySession, 0
+	if s.Actor.Kind == events.Owner {
+		changes = 1
+	}
+	switch e := s.Event.(type) {
+	case *events.UserSignedIn:
+		r.SignIns, session, r.Generation = 1, e.SessionID, new(id.Generation(e.SessionID))
+	case *events.SessionRotated:
+		session, r.Generation = e.SessionID, new(id.Generation(e.SessionID))
+	case *events.SignInFailed:
+		r.Failures, r.Refusal = 1, e.Refusal()
+	case *events.SignInRefused:
+		r.Failures, r.Refusal = e.Count, e.Refusal
+	case *events.EmailChanged:
+		r.Changes, r.Email = changes, into.index.hash(EmailTerm(e.Email.Value))
+	case *events.UserRenamed, *events.CredentialSet, *events.TwoFactorSet:
+		r.Changes = changes
+	case *events.CodeRequested, *events.SessionRevoked:
+	case *events.UserRegistered, *events.CodeNotSent, *events.UserLockedOut, // each comes with another event of its request
+		*events.UserStatusChanged, *events.UserErased, *events.SecurityReset, *events.LegalHoldSet, *events.AdminActed,
+		*events.AdminAccessed:
+		return
+	}
+	if !s.Actor.IsStaff() && from != (events.Device{}) {
+		hash := func(kind TermKind) bytea { return into.index.hash(termOf(from, kind)) }
+		r.Address, r.Network, r.Device, r.FamilyID = hash(Address), hash(Network), hash(DeviceID), id.FamilyOf(session)
+	}
+	// A flood's count has no address. A failure that has one, but cannot be opened, is an erased person's.
+	if r.Address != nil || r.Device != nil || r.Email != nil || r.Failures > 0 && (s.Origin().IsZero() || from != events.Device{}) {
+		into.add(r)
+	}
+}
+
+var sightingsTable = &table{name: "sightings", key: "position", ofUser: "user_id = $1", erasable: true, schema: `
+		create table sightings (
+			position    bytea primary key,
+			event_id    uuid not null,
+			occurred_at timestamptz not null,
+			user_id     uuid,   -- null for a number that has no account
+			family_id   uuid,   -- of the session that acted
+			generation  bigint, -- if the session came here with this event, and so made its next refreshes from here
+			sign_ins    integer not null,
+			failures    integer not null,
+			changes     integer not null,
+			refusal     text,
+			address     bytea,  -- these four are keyed hashes
+			network     bytea,
+			device      bytea,
+			email       bytea
+		);
+		create index on sightings (address, user_id);
+		create index on sightings (network, user_id);
+		create index on sightings (device, user_id) where device is not null;
+		create index on sightings (email, user_id) where email is not null;
+		create index on sightings (user_id);
+		create index on sightings (occurred_at, position) where failures > 0;
+		create index on sightings using brin (occurred_at) with (autosummarize = on);`}
+
+type sightingRow struct {
+	Position   bytea      `json:"position"`
+	EventID    id.Event   `json:"event_id"`
+	OccurredAt time.Time  `json:"occurred_at"`
+	UserID     id.User    `json:"user_id,omitzero"`
+	FamilyID   id.Family  `json:"family_id,omitzero"`
+	Generation *uint32    `json:"generation,omitempty"`
+	SignIns    int        `json:"sign_ins"`
+	Failures   int        `json:"failures"`
+	Changes    int        `json:"changes"`
+	Refusal    fault.Code `json:"refusal,omitempty"`
+	Address    bytea      `json:"address,omitempty"`
+	Network    bytea      `json:"network,omitempty"`
+	Device     bytea      `json:"device,omitempty"`
+	Email      bytea      `json:"email,omitempty"`
+}
+
+func (sightingRow) table() *table { return sightingsTable }

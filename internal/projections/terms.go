@@ -1,0 +1,82 @@
+package projections
+
+import (
+	"errors"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/keys/seal"
+)
+
+// TermKind is what accounts can be searched and ranked by. Its value is a column of sightings.
+type TermKind string
+
+// The kinds of term. A network is the /24 or the /64 of an address.
+const (
+	Address  TermKind = "address"
+	Network  TermKind = "network"
+	DeviceID TermKind = "device"
+	Email    TermKind = "email"
+)
+
+// Term is a value in the one spelling that the index knows. Without a value it matches nothing.
+type Term struct {
+	Kind  TermKind
+	Value string
+}
+
+// ErrBadAddress means that a text is neither an address nor a network that the index knows.
+var ErrBadAddress = errors.New("not an IP address, a /24 or a /64")
+
+// AddressTerm reads an address, or its network.
+func AddressTerm(text string) (Term, error) {
+	host, bits, isNetwork := strings.Cut(text, "/")
+	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	address = address.Unmap().WithZone("")
+	switch {
+	case err != nil:
+	case !isNetwork || bits == strconv.Itoa(address.BitLen()):
+		return Term{Address, address.String()}, nil
+	case bits == strconv.Itoa(networkOf(address).Bits()):
+		return Term{Network, networkOf(address).String()}, nil
+	}
+	return Term{}, ErrBadAddress
+}
+
+// EmailTerm ignores letter case, and how a keyboard composed the letters.
+func EmailTerm(email string) Term { return Term{Email, norm.NFC.String(strings.ToLower(email))} }
+
+func networkOf(address netip.Addr) netip.Prefix {
+	if address.Is4() {
+		return netip.PrefixFrom(address, 24).Masked()
+	}
+	return netip.PrefixFrom(address, 64).Masked()
+}
+
+func termOf(device events.Device, kind TermKind) Term {
+	address, err := netip.ParseAddr(device.IPAddress)
+	switch {
+	case kind == DeviceID:
+		return Term{kind, device.ID}
+	case kind == Address && err == nil:
+		return Term{kind, address.String()}
+	case kind == Network && err == nil:
+		return Term{kind, networkOf(address).String()}
+	}
+	return Term{Kind: kind}
+}
+
+// searchIndex turns terms into keyed hashes, so that a copy of the tables shows none.
+type searchIndex struct{ key seal.MAC }
+
+func (i searchIndex) hash(t Term) bytea {
+	const size = 16
+	if t.Value == "" {
+		return nil
+	}
+	return i.key.Sum([]byte(t.Kind), []byte(t.Value))[:size]
+}
