@@ -19,6 +19,11 @@ import (
 
 const followRetryEvery = 2 * time.Second
 
+type feedPage struct {
+	Items  []json.RawMessage
+	Cursor string
+}
+
 type followAudit struct {
 	CursorFile nonEmpty `placeholder:"FILE" help:"Keeps the place between runs. Without it, or while it does not exist, the feed starts at the first event."`
 }
@@ -39,7 +44,7 @@ func (f *followAudit) Run(ctx context.Context, parent *ledgerCommand) error {
 	}
 	out := report.Printer[json.RawMessage]{Out: os.Stdout, Format: report.JSONLines}
 	for ctx.Err() == nil {
-		page, err := apiclient.Get[listPage[json.RawMessage]](ctx, client, apiclient.AuditFeed,
+		page, err := apiclient.Get[feedPage](ctx, client, apiclient.AuditFeed,
 			apiclient.Query{"cursor": cursor, "wait": "30"})
 		switch {
 		case ctx.Err() != nil:
@@ -51,14 +56,14 @@ func (f *followAudit) Run(ctx context.Context, parent *ledgerCommand) error {
 			time.Sleep(followRetryEvery)
 		case err != nil:
 			return err
-		case page.NextCursor != cursor:
+		case page.Cursor != cursor:
 			if err := out.Page(page.Items); err != nil {
 				return err
 			}
-			if err := f.save(page.NextCursor); err != nil { // only now, so that nothing is skipped
+			if err := f.save(page.Cursor); err != nil { // only now, so that nothing is skipped
 				return fmt.Errorf("--cursor-file: %w", err)
 			}
-			cursor = page.NextCursor
+			cursor = page.Cursor
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
 )
@@ -53,11 +54,10 @@ func TestConfirmSignIn_AC2_PasswordSignsInUnlessTwoFactorIsOn(t *testing.T) {
 		Equal(t, "sub", w.TryPassword(d.Phone, password).Device(d.Phone).UserID, d.UserID)
 
 		w.Set(d, "two-factor", `{"enabled": true}`).Want(204)
-		before := len(w.stream("user-" + d.UserID))
 		for _, answer := range []*Response{w.TryPassword(d.Phone, password), w.TryPin(d.Phone, pin), w.TryPin(d.Phone, "000001")} {
 			Equal(t, "detail", answer.WantProblem(400, "IDENTITY_TWO_FACTOR_REQUIRED").Detail, "Требуется подтверждение СМС-кодом")
 		}
-		Equal(t, "events, as no attempt counts", len(w.stream("user-"+d.UserID)), before)
+		Equal(t, "attempts that count towards a lockout", len(eventsOf[*events.SignInFailed](w, "user-"+d.UserID)), 0)
 		w.SignIn(d.Phone)
 	})
 }

@@ -56,6 +56,10 @@ func TestDataOfEveryReleasedVersionOpensWhole(t *testing.T) {
 
 func useOldData(t *testing.T, w *world, old oldData) {
 	Equal(t, "name", w.Me(old.Active).FirstName, "Анна")
+	Equal(t, "a search", w.touched("email", "anna@example.com")[0].UserID, old.Active.UserID)
+	Equal(t, "sign-ins and failures from its address", w.touched("ipAddress", "127.0.0.1"),
+		[]match{{old.Active.UserID, old.At, old.At, 2, 1, 0, 1}})
+	Equal(t, "an origin that was not recorded", w.origins(old.Active.UserID)["New PIN set"], origin{})
 	w.Refresh(old.Active)
 	w.WantSignedOut(old.Revoked, old.Erased)
 	for _, answer := range []*Response{w.TryPin(old.Active.Phone, pin), w.TryPassword(old.Active.Phone, password),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/projections"
 )
 
 func (r *rig) ledger(ctx context.Context) error {
@@ -43,6 +45,29 @@ func (r *rig) ledger(ctx context.Context) error {
 	return r.overWholeLog(ctx, "ledger verify", "ledger", "verify")
 }
 
+func (r *rig) search(ctx context.Context) error {
+	admin, err := r.admin(ctx)
+	if err != nil {
+		return err
+	}
+	random := rand.New(rand.NewPCG(2, 2))
+	searches, err := probe(ctx, 0, func() (time.Duration, error) {
+		from := placeOf(random.IntN(*users))
+		forms := []map[string]string{{"deviceId": from.ID}, {"ipAddress": from.IPAddress}, {"ipAddress": from.IPAddress + "/24"}}
+		return timed(func() error {
+			page, err := apiclient.Post[struct{ Items []projections.Match }](ctx, admin, "/ledger/search", forms[random.IntN(len(forms))])
+			if err == nil && len(page.Items) == 0 {
+				return errors.New("a search found nobody")
+			}
+			return err
+		})
+	})
+	if err == nil {
+		say("search", "%s", searches.latency())
+	}
+	return err
+}
+
 func (r *rig) rebuild(ctx context.Context) error {
 	return r.overWholeLog(ctx, "rebuild", "projections", "rebuild")
 }
@@ -62,7 +87,7 @@ func (r *rig) coldLoad(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		history, _ := device(length - 3)
+		history, _ := device(length-3, seedDevice)
 		history = append([]events.Event{&events.UserRegistered{Phone: events.Private(number)}}, history...)
 		// The end goes in one by one, so that snapshots fall where they would in real use.
 		writer, appends := r.newJournal(), slices.Collect(slices.Chunk(history[:length-100], 1000))

@@ -49,7 +49,8 @@ func run() error {
 		run  func(context.Context) error
 	}{
 		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"password", r.password}, {"gateway", r.gateway}, {"uncached", r.uncached},
-		{"flood", r.flood}, {"ledger", r.ledger}, {"rebuild", r.rebuild}, {"mass", r.massRevocation}, {"cold", r.coldLoad},
+		{"flood", r.flood}, {"ledger", r.ledger}, {"search", r.search},
+		{"rebuild", r.rebuild}, {"mass", r.massRevocation}, {"cold", r.coldLoad},
 	} {
 		if !wanted.MatchString(part.name) {
 			continue

@@ -36,8 +36,8 @@ func (r *rig) seed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		ended, endedSID := device(3)
-		current, sid := device(1)
+		ended, endedSID := device(3, placeOf(i))
+		current, sid := device(1, seedDevice)
 		revoked := &events.SessionRevoked{SessionID: endedSID, UserID: userID, Reason: events.UserLogout, By: userID}
 		r.accounts[i] = account{userID, number.E164(),
 			token.Refresh(r.stores.Keys.RefreshTokens, token.Bearer{User: userID, Session: sid}).Reveal()}
@@ -61,14 +61,20 @@ func (r *rig) seed(ctx context.Context) error {
 	return nil
 }
 
-func device(rotations int) (history []events.Event, newest id.Session) {
+// placeOf gives each user a device of their own, and twenty users one address.
+func placeOf(i int) events.Device {
+	n := i / 20
+	return events.Device{ID: fmt.Sprint("device-", i), IPAddress: fmt.Sprintf("10.%d.%d.%d", n>>11, n>>3&255, n&7), UserAgent: "PIN/4.2"}
+}
+
+func device(rotations int, from events.Device) (history []events.Event, newest id.Session) {
 	request, expiry := id.NewCodeRequest(), time.Now().UTC().Add(24*time.Hour).Truncate(time.Microsecond)
 	newest = id.SessionOf(id.NewFamily(), 0)
 	history = []events.Event{
 		&events.CodeRequested{RequestID: request, ExpiresAt: expiry, Hash: events.Private(events.CodeHash(strings.Repeat("0", 64))),
-			Device: events.Private(seedDevice)},
+			Device: events.Private(from)},
 		&events.UserSignedIn{SessionID: newest, Method: events.SMS, RequestID: request, ExpiresAt: expiry, Platform: events.IOS,
-			Device: events.Private(seedDevice)},
+			Device: events.Private(from)},
 	}
 	for range rotations {
 		newest = id.Successor(newest)

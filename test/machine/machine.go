@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"testing"
 )
@@ -15,14 +16,31 @@ import (
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	}
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "NOT RUN: %s needs %s\n", t.Name(), name)
-		t.Skip("NOT RUN: install", name)
+		lacks(t, name)
 	}
 	return path
+}
+
+// Python finds, as Program does, an interpreter that has a module.
+func Python(t testing.TB, module string) string {
+	t.Helper()
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if python := filepath.Join(dir, "python3"); exec.Command(python, "-c", "import "+module).Run() == nil {
+			return python
+		}
+	}
+	lacks(t, "the Python module "+module)
+	return ""
+}
+
+func lacks(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal("this machine lacks", what)
+	}
+	fmt.Fprintf(os.Stderr, "NOT RUN: %s needs %s\n", t.Name(), what)
+	t.Skip("NOT RUN: install", what)
 }
 
 var (

@@ -98,6 +98,10 @@ func (r *replica) restart() {
 
 func (r *replica) run(args ...string) *process { return identity(r.T, r.env, args...) }
 
+func (r *replica) addClient(name, scope string) (secret string) {
+	return secretOf(r.run("clients", "add", name, "--scope", scope))
+}
+
 func (c *cluster) holder(name subscription.Name) (holder string) {
 	NoError(c.t, c.db.QueryRow(c.t.Context(), `select coalesce(holder, '') from readers where name = $1`, name).Scan(&holder))
 	return holder

@@ -18,7 +18,7 @@ func TestTheLedgerCommandsServePeopleAndPrograms(t *testing.T) {
 	const comment = "=HYPERLINK(1)\x1b[2J"
 	r := newCluster(t).serve()
 	r.env = append(r.env, "IDENTITY_CLIENT_ID=sleuth",
-		"IDENTITY_CLIENT_SECRET="+secretOf(r.run("clients", "add", "sleuth", "--scope", "ledger:read")))
+		"IDENTITY_CLIENT_SECRET="+r.addClient("sleuth", "ledger:read"))
 	old := r.NewUser()
 	d := r.Refresh(r.Refresh(old))
 	r.run("ledger", "replay", old.Phone, "--at", "now").wantExit(0).wantOutput("Active", d.SessionID)

@@ -44,7 +44,8 @@ func TestMassRevocationAsksFirstAndReportsEachLine(t *testing.T) {
 		return start(t, cmd).wantExit(1)
 	}
 
-	revoke("", "--dry-run", "--yes").wantOutput(`Read 3 users from column 2 ("User ID"). Duplicates: 1. Bad rows: 1.`, "dry run")
+	revoke("", "--dry-run", "--yes").wantOutput(`Read 3 users from column 2 ("User ID"). Duplicates: 1. Bad rows: 1.`, "dry run",
+		nobody+": no such user")
 	revoke("").wantOutput("not confirmed")
 	revoke("no\n").wantOutput("not confirmed")
 	first, second = r.Refresh(first), r.Refresh(second)
@@ -57,7 +58,7 @@ func TestMassRevocationAsksFirstAndReportsEachLine(t *testing.T) {
 	results, err := os.ReadFile(written[0])
 	NoError(t, err)
 	Equal(t, "results", strings.Split(string(results), "\n"), []string{
-		"line,userId,result,revokedSessions,detail", `5,,bad-row,0,"""'=cmd()"" is not a user id"`,
+		"line,userId,result,revokedSessions,detail", `5,,bad-row,0,"""'=cmd()"" is not a user id or a phone number"`,
 		"4," + first.UserID + ",revoked,1,", "6," + nobody + ",unknown-user,0,no such user", "7," + second.UserID + ",revoked,1,", "",
 	})
 }
@@ -94,4 +95,38 @@ func TestAKilledMassRevocationResumesWithoutDoingAnythingTwice(t *testing.T) {
 
 	r.run(args...).wantExit(0).wantOutput("Revoked 1 session of 30 users.")
 	r.WantSignedOut(back)
+}
+
+func TestAListOfSessionsRevokesOnlyTheirDevices(t *testing.T) {
+	t.Parallel()
+	r := newCluster(t).serve()
+	named := r.NewUser()
+	other := r.SignIn(named.Phone)
+	args := []string{"sessions", "revoke", "--reason", "leak", "--yes", "--users-file",
+		writeFile(t, "sessions.csv", "userId,sessionId\n"+named.UserID+","+named.SessionID+"\n")}
+	named = r.Refresh(named)
+	r.run(args...).wantExit(0).wantOutput("Revoked 1 session of 1 user.")
+	r.WantSignedOut(named)
+	other = r.Refresh(other)
+	r.run(append(args, "--all-sessions")...).wantExit(0)
+	r.WantSignedOut(other)
+}
+
+func TestTheUsersCommandsTakePhonesAndSpareWhoeverIsHeld(t *testing.T) {
+	t.Parallel()
+	r := newCluster(t).serve()
+	held, other := r.NewUser(), r.NewUser()
+	both := writeFile(t, "phones.csv", "Имя;Телефон\nАнна;8"+held.Phone[2:]+"\nБорис;"+other.Phone+"\n")
+	users := func(action, file string, flags ...string) *process {
+		return r.run(append([]string{"users", action, "--users-file", file, "--reason", "case 7", "--yes"}, flags...)...)
+	}
+	users("block", both).wantExit(0).wantOutput("2 users blocked, 2 sessions revoked.")
+	users("unblock", both).wantExit(0)
+	users("hold", both).wantExit(1).wantOutput("FORBIDDEN")
+	users("hold", usersFile(t, []Device{held}), "--client-id", "counsel", "--client-secret",
+		r.addClient("counsel", "ledger:hold")).wantExit(0)
+	users("erase", both, "--dry-run").wantExit(1).wantOutput("under a legal hold", "It would be for 1 user.")
+	users("erase", both).wantExit(1).wantOutput("line 2: "+held.UserID+": under a legal hold", "1 user erased")
+	Equal(t, "the same accounts", []bool{r.SignIn(held.Phone).UserID == held.UserID, r.SignIn(other.Phone).UserID == other.UserID},
+		[]bool{true, false})
 }

@@ -88,6 +88,7 @@ func tour(r *replica) (used []string) {
 	r.Do("GET", "/"+d.Phone+"?token="+d.Refresh, "").Want(404)
 
 	machine, invited := r.MachineToken("pin-admin-system", r.AdminSecret), NewPhone()
+	counsel, email := r.MachineToken("counsel", r.addClient("counsel", "ledger:hold")), "sought@example.org"
 	r.Do("POST", "/oauth/introspect", "token="+d.Access, FormType, Bearer(machine)).Want(200)
 	user, ledger := "/api/admin/v1/users/"+d.UserID, "/api/admin/v1/ledger/"
 	for _, call := range []struct{ token, route, body string }{
@@ -100,6 +101,10 @@ func tour(r *replica) (used []string) {
 		{machine, "GET " + user, ""}, {machine, "GET " + user + "/sessions", ""},
 		{machine, "POST " + user + "/sessions/revoke", Object("reason", "called from "+d.Phone)},
 		{machine, "POST " + user + "/block", ""}, {machine, "POST " + user + "/unblock", ""},
+		{counsel, "POST " + user + "/hold", ""}, {counsel, "POST " + user + "/hold/release", ""},
+		{machine, "POST " + ledger + "search", Object("email", email)}, {machine, "GET " + ledger + "rankings", ""},
+		{machine, "GET " + ledger + "failed-sign-ins", ""}, {machine, "GET /api/internal/v1/audit/events", ""},
+		{machine, "GET " + ledger + "failed-sign-ins/counts?from=2026-01-01T00:00:00Z&to=2026-01-02T00:00:00Z", ""},
 		{machine, "POST " + user + "/security/reset", ""}, {machine, "DELETE " + user, ""},
 		{machine, "GET " + ledger + "revocations", ""},
 		{machine, "GET " + ledger + "revocations/counts?from=2026-01-01T00:00:00Z&to=2026-01-02T00:00:00Z", ""},
@@ -116,7 +121,7 @@ func tour(r *replica) (used []string) {
 			r.T.Error(answer)
 		}
 	}
-	return append(used, pin, password, wrong, code.Digits, code.Wrong().Digits, machine, r.AdminSecret, invited[2:])
+	return append(used, pin, password, wrong, code.Digits, code.Wrong().Digits, machine, r.AdminSecret, invited[2:], email)
 }
 
 func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {

@@ -1,0 +1,58 @@
+package process
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"pin.internal/identity/internal/dev/demo"
+	. "pin.internal/identity/test/apitest"
+)
+
+// It follows the case in docs/investigating.md.
+func TestTheDemosWaveIsTracedAndContained(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	service := startDev(t, dir, devCommand(t, dir, "--demo"))
+	consoleLink(service.process)
+	run := func(args ...string) *process { return identity(t, service.env, args...).wantExit(0) }
+	search := func(flags ...string) string {
+		return run(append([]string{"ledger", "search", "--format", "csv"}, flags...)...).stdout.String()
+	}
+	accounts := func(csv string) int { return strings.Count(csv, "\n") - 1 }
+
+	run("ledger", "timeline", demo.Phone).wantOutput("203.0.113.66", "emulator-5554", "drop@example.net")
+	run("ledger", "rank", "--by", "device", "--from", "7d", "--top", "1").wantOutput("emulator-5554")
+	run("ledger", "failures", "--from", "7d").wantOutput("user not found", "user locked out")
+	wave := search("--device", "emulator-5554")
+	Equal(t, "accounts by address, device and email",
+		[]int{accounts(search("--ip", "203.0.113.66")), accounts(wave), accounts(search("--email", "drop@example.net"))}, []int{21, 13, 13})
+	Equal(t, "accounts that the intruder is back in", strings.Count(wave, ",1\n"), 12)
+
+	run("users", "reset", "--users-file", writeFile(t, "wave.csv", wave), "--undo-since", "3d", "--reason", "Phishing wave", "--yes").
+		wantOutput("13 users reset", "12 rows: undid email pinCode")
+	Equal(t, "accounts that he has lost", strings.Count(search("--device", "emulator-5554"), ",0\n"), 13)
+	run("ledger", "timeline", demo.Phone, "--from", "1h").wantOutput("anna@example.org")
+	run("ledger", "verify")
+}
+
+func TestFollowResumesWithoutAGapAndShowsOperatorsCommands(t *testing.T) {
+	t.Parallel()
+	r, cursor := newCluster(t).serve(), filepath.Join(t.TempDir(), "cursor")
+	follow := func(until string) (printed string) {
+		p := r.run("ledger", "follow", "--cursor-file", cursor)
+		p.awaitOutput(until)
+		Equal(t, "exit code", p.stop(syscall.SIGINT), 0)
+		return p.stdout.String()
+	}
+	printed := follow(r.NewUser().SessionID)
+	r.run("keys", "list").wantExit(0)
+	r.run("projections", "rebuild").wantExit(0)
+	printed += follow("rebuild-projections")
+	Equal(t, "in two runs and in one", printed, func() string { NoError(t, os.Remove(cursor)); return follow("rebuild-projections") }())
+	r.run("ledger", "admin-actions").wantExit(0).wantOutput("add-client", "client=pin-admin-system", "list-keys", "read-audit-feed")
+
+	r.run("ledger", "follow", "--cursor-file", writeFile(t, "cursor", "nonsense")).wantExit(1).wantOutput("does not hold a place")
+}
