@@ -680,6 +680,37 @@ paths:
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
+  /api/admin/v1/ledger/ids:
+    get:
+      operationId: findIds
+      tags: [Ledger]
+      summary: Say which users, sessions or admins an id, or its beginning, belongs to
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+        - {name: prefix, in: query, required: true, description: The first 8 to 32 hexadecimal digits. Hyphens are ignored., schema: {type: string}}
+      responses:
+        "200":
+          description: The first few of each kind.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [kind, id, userId]
+                      properties:
+                        kind: {type: string, enum: [user, session, admin]}
+                        id: {type: string, format: uuid, description: "For a session, its familyId."}
+                        userId: {type: string, format: uuid, nullable: true, description: A session's user.}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
   /api/admin/v1/ledger/rankings:
     get:
       operationId: listRankings
@@ -1512,6 +1543,7 @@ components:
             ipAddress: {type: string}
             userAgent: {type: string}
             sessionId: {type: string, format: uuid, description: The session whose token it showed.}
+        problem: {type: string, description: "Why this event cannot be trusted. One that cannot even be read has the time of the one before."}
         refusal: {type: string, description: The error code that a sign-in got.}
         attempts: {type: integer, description: How many got it.}
         traceId: {type: string}

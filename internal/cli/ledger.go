@@ -24,6 +24,7 @@ type ledgerCommand struct {
 	Follow       followAudit      `cmd:"" help:"Print every security event as OCSF, one to a line, for a SIEM."`
 	Timeline     showTimeline     `cmd:"" help:"Show a user's history."`
 	Replay       replayUser       `cmd:"" help:"Show a user's account and devices as they were at an instant."`
+	Report       reportCase       `cmd:"" help:"Write a user's case as a page that can be printed, with its signed case file."`
 	Verify       verifyLedger     `cmd:"" help:"Check that the record is unedited."`
 	Export       exportLedger     `cmd:"" help:"Write a signed case file."`
 	Key          printLedgerKey   `cmd:"" help:"Print the public key that checks case files."`

@@ -10,6 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/ledger"
 )
 
@@ -28,17 +29,29 @@ func (e *exportLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	if path == "-" {
 		path = ""
 	}
+	if err := checkUnused(path); err != nil {
+		return err
+	}
+	client, userID, err := parent.connect(ctx, e.Whose)
+	if err != nil {
+		return err
+	}
+	return parent.export(ctx, client, userID, path)
+}
+
+func checkUnused(path string) error {
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("--output: %w", err)
 	}
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and an earlier export is evidence: choose another name", path)
 	}
-	client, userID, err := parent.connect(ctx, e.Whose)
-	if err != nil {
-		return err
-	}
-	key, err := publicKey(ctx, "", parent.API.URL)
+	return nil
+}
+
+// export writes a case file, to standard output if path is empty.
+func (l *ledgerCommand) export(ctx context.Context, client *apiclient.Client, userID id.User, path string) error {
+	key, err := publicKey(ctx, "", l.API.URL)
 	if err != nil {
 		return err
 	}

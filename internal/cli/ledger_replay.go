@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
@@ -15,7 +14,7 @@ import (
 
 type replayUser struct {
 	Whose  userChoice   `embed:""`
-	At     moment       `required:"" placeholder:"TIME" help:"A time, so long ago (24h, 7d), or a date, which means its end."`
+	At     moment       `required:"" placeholder:"TIME" help:"So long ago (24h, 7d), or a date or time, which means the end of that day, minute or second."`
 	Output formatChoice `embed:""`
 }
 
@@ -28,10 +27,7 @@ func (r *replayUser) Run(ctx context.Context, parent *ledgerCommand) error {
 	if err != nil {
 		return err
 	}
-	at := r.At.end()
-	if r.At.isDay {
-		at = at.Add(-time.Microsecond)
-	}
+	at := r.At.last()
 	state, err := apiclient.Get[ledger.State](ctx, client, "/ledger/users/"+userID.String()+"/state", apiclient.Query{"at": rfc3339(at)})
 	if err != nil {
 		return err

@@ -73,6 +73,8 @@ func origin(e ledger.Entry) string {
 
 func note(e ledger.Entry) string {
 	switch {
+	case e.Problem != "":
+		return e.Problem
 	case e.Count > 1:
 		return "until " + localTime(e.Until)
 	case e.Actor.Kind == events.Admin:

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"crypto/ecdsa"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -47,34 +46,15 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 			return fmt.Errorf("%s: %w", v.Against, err)
 		}
 	}
-	result, err := verifyChains(ctx, client, userID)
+	bar := newProgress("Verifying")
+	result, err := client.Verify(ctx, userID, bar.show)
+	bar.end()
 	if err != nil && len(lost) == 0 { // a deleted stream is also an unknown user
 		return err
 	}
 	result.Findings = append(result.Findings, lost...)
 	result.Intact = result.Intact && len(lost) == 0
 	return printReport(result, v.Output.Format)
-}
-
-func verifyChains(ctx context.Context, client *apiclient.Client, userID id.User) (ledger.Report, error) {
-	body, err := client.Stream(ctx, "/ledger/verify", apiclient.Query{"userId": unlessZero(userID)})
-	if err != nil {
-		return ledger.Report{}, err
-	}
-	defer body.Close()
-	bar := newProgress("Verifying")
-	defer bar.end()
-	for lines := json.NewDecoder(body); ; {
-		var line ledger.Line
-		switch err := lines.Decode(&line); {
-		case err != nil:
-			return ledger.Report{}, fmt.Errorf("the verification broke off: %w", err)
-		case line.Report != nil:
-			return *line.Report, nil
-		case line.Progress != nil:
-			bar.show(*line.Progress)
-		}
-	}
 }
 
 // compareWithExport checks the export's tips: all of them, or one user's.

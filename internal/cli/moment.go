@@ -12,6 +12,8 @@ type moment struct {
 	start time.Time
 	// isDay says that only a date was given, so the moment lasts until the next midnight.
 	isDay bool
+	// precision is a minute or a second, if that was the last part typed.
+	precision time.Duration
 	// isRelative says that it was counted back from now.
 	isRelative bool
 }
@@ -36,11 +38,29 @@ func parseMoment(text string, now time.Time) (moment, error) {
 	for _, date := range []string{time.DateOnly, "02.01.2006"} {
 		for _, clock := range []string{"", " 15:04", " 15:04:05", " 15:04Z07:00", " 15:04:05Z07:00"} {
 			if t, err := time.ParseInLocation(date+clock, spaced, now.Location()); err == nil {
-				return moment{start: t, isDay: clock == ""}, nil
+				return moment{start: t, isDay: clock == "", precision: precisionOf(t, clock)}, nil
 			}
 		}
 	}
 	return moment{}, fmt.Errorf("%q is not a time: try 2026-03-03, \"2026-03-03 14:30\", 2026-03-03T14:30:00Z, 24h or 7d", text)
+}
+
+func precisionOf(t time.Time, layout string) time.Duration {
+	switch {
+	case layout == "" || t.Nanosecond() > 0:
+		return 0
+	case strings.Contains(layout, ":05"):
+		return time.Second
+	}
+	return time.Minute
+}
+
+// last is the final instant of the day, minute or second that was typed, so that it includes whatever shows that time.
+func (m moment) last() time.Time {
+	if !m.isDay && m.precision == 0 {
+		return m.start
+	}
+	return m.end().Add(m.precision - time.Microsecond)
 }
 
 // end is the first instant after a day, or else the moment itself.

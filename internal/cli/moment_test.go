@@ -24,3 +24,14 @@ func TestTimesAreReadAsPeopleTypeThem(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInstantIncludesAllThatShowsTheTimeTyped(t *testing.T) {
+	for text, want := range map[string]string{
+		"2026-03-03": "23:59:59.999999", "2026-03-03 14:30": "14:30:59.999999", "2026-03-03 14:30:15": "14:30:15.999999",
+		"2026-03-03T14:30:15.5Z": "14:30:15.5",
+	} {
+		if m, err := parseMoment(text, time.Time{}); err != nil || rfc3339(m.last()) != "2026-03-03T"+want+"Z" {
+			t.Errorf("%s: got %s, %v", text, m.last(), err)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -28,13 +29,22 @@ type refusal struct {
 	device       events.Device
 }
 
+type attempts struct {
+	count int
+	last  time.Time
+}
+
+func (a attempts) plus(b attempts) attempts {
+	return attempts{a.count + b.count, slices.MaxFunc([]time.Time{a.last, b.last}, time.Time.Compare)}
+}
+
 // refusalTally folds a replica's refusals into counts. A kind costs two events a window: its first attempt, and the
 // count of the rest. A flood that varies its address, device or number loses that detail, so the kinds are bounded too.
 type refusalTally struct {
 	mu    sync.Mutex
 	began time.Time
 	// unwritten counts, for each kind of this window, the attempts that the log still lacks.
-	unwritten map[refusal]int
+	unwritten map[refusal]attempts
 	kindsOf   map[id.User]int
 }
 
@@ -44,22 +54,22 @@ func (t *refusalTally) add(r refusal, now time.Time) (kind refusal, first bool) 
 	defer t.mu.Unlock()
 	kind, first = t.place(r, now)
 	if !first {
-		t.unwritten[kind]++
+		t.unwritten[kind] = t.unwritten[kind].plus(attempts{1, now})
 	}
 	return kind, first
 }
 
 // putBack keeps attempts that could not be written for the window's end.
-func (t *refusalTally) putBack(r refusal, count int, now time.Time) {
+func (t *refusalTally) putBack(r refusal, unwritten attempts, now time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	kind, _ := t.place(r, now)
-	t.unwritten[kind] += count
+	t.unwritten[kind] = t.unwritten[kind].plus(unwritten)
 }
 
 func (t *refusalTally) place(r refusal, now time.Time) (kind refusal, isNew bool) {
 	if t.unwritten == nil {
-		t.began, t.unwritten, t.kindsOf = now, map[refusal]int{}, map[id.User]int{}
+		t.began, t.unwritten, t.kindsOf = now, map[refusal]attempts{}, map[id.User]int{}
 	}
 	room := kindsPerUser
 	if r.user.IsZero() {
@@ -79,18 +89,18 @@ func (t *refusalTally) place(r refusal, now time.Time) (kind refusal, isNew bool
 	if known() {
 		return r, false
 	}
-	t.unwritten[r] = 0
+	t.unwritten[r] = attempts{}
 	t.kindsOf[r.user]++
 	return r, true
 }
 
 // takeDue ends the window if its time is up, and returns what is unwritten.
-func (t *refusalTally) takeDue(now time.Time) (due map[refusal]int) {
+func (t *refusalTally) takeDue(now time.Time) (due map[refusal]attempts) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if now.Sub(t.began) >= refusalWindow {
 		due, t.unwritten = t.unwritten, nil
-		maps.DeleteFunc(due, func(_ refusal, count int) bool { return count == 0 })
+		maps.DeleteFunc(due, func(_ refusal, a attempts) bool { return a.count == 0 })
 	}
 	return due
 }

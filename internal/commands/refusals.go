@@ -30,7 +30,7 @@ func (s *Service) refuse(ctx context.Context, r refusal, outcome journal.Outcome
 		r.user, r.code = id.User{}, fault.UserNotFound
 	}
 	if kind, first := s.refusals.add(r, s.Now()); first {
-		_ = s.writeRefusals(ctx, kind, 1) // it is tried again at the window's end
+		_ = s.writeRefusals(ctx, kind, attempts{1, s.Now()}) // it is tried again at the window's end
 	}
 	return why
 }
@@ -43,15 +43,16 @@ func (s *Service) FlushRefusals(ctx context.Context, stopping bool) error {
 	}
 	var writes errgroup.Group
 	writes.SetLimit(parallelRefusalWrites)
-	for kind, count := range s.refusals.takeDue(now) {
-		writes.Go(func() error { return s.writeRefusals(ctx, kind, count) })
+	for kind, refused := range s.refusals.takeDue(now) {
+		writes.Go(func() error { return s.writeRefusals(ctx, kind, refused) })
 	}
 	return writes.Wait()
 }
 
-func (s *Service) writeRefusals(ctx context.Context, r refusal, count int) (err error) {
+func (s *Service) writeRefusals(ctx context.Context, r refusal, refused attempts) (err error) {
 	event := &events.SignInRefused{
-		Method: r.method, Refusal: r.code, AskedForCode: r.askedForCode, Count: count, Platform: r.platform,
+		Method: r.method, Refusal: r.code, AskedForCode: r.askedForCode, Count: refused.count,
+		LastAt: refused.last.UTC().Truncate(time.Microsecond), Platform: r.platform,
 		Device: events.Private(r.device),
 	}
 	if r.user.IsZero() {
@@ -63,10 +64,10 @@ func (s *Service) writeRefusals(ctx context.Context, r refusal, count int) (err 
 	}
 	if errors.Is(err, journal.ErrDamaged) { // the stream takes no ordinary event, and the count must not wait for ever
 		r.user, r.device = id.User{}, events.Device{}
-		return s.writeRefusals(ctx, r, count)
+		return s.writeRefusals(ctx, r, refused)
 	}
 	if err != nil {
-		s.refusals.putBack(r, count, s.Now())
+		s.refusals.putBack(r, refused, s.Now())
 	}
 	return err
 }

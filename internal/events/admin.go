@@ -30,6 +30,7 @@ const (
 	VerifyLedger     Operation = "verify-ledger"
 	ExportLedger     Operation = "export-ledger"
 	SearchLedger     Operation = "search-ledger"
+	FindIDs          Operation = "find-ids"
 	ReadFailures     Operation = "read-failed-sign-ins"
 	ReadRankings     Operation = "read-rankings"
 	ReadSessionFeed  Operation = "read-session-feed"
@@ -50,7 +51,7 @@ const (
 // Reads lists the operations that change nothing.
 var Reads = []Operation{
 	ListSessions, ReadUser, SearchUsers, ReadRevocations, ReadAdminActions, ReadTimeline, ReadState, VerifyLedger, ExportLedger,
-	SearchLedger, ReadFailures, ReadRankings, ReadSessionFeed, ReadAuditFeed, ListClients, ListKeys,
+	SearchLedger, FindIDs, ReadFailures, ReadRankings, ReadSessionFeed, ReadAuditFeed, ListClients, ListKeys,
 }
 
 // Setting names a part of an account that its owner can change.

@@ -78,6 +78,8 @@ type SignInRefused struct {
 	// AskedForCode says that the attempts were requests for an SMS code.
 	AskedForCode bool `json:"askedForCode,omitzero"`
 	Count        int  `json:"count"`
+	// LastAt is when the last of them came. A count is stored up to a minute later.
+	LastAt time.Time `json:"lastAt"`
 	// Platform and Device are left out, in part or whole, when a flood varies them.
 	Platform Platform         `json:"platform,omitempty"`
 	Device   Personal[Device] `json:"device,omitzero"`

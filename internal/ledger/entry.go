@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/user"
@@ -21,6 +22,8 @@ type Entry struct {
 	Actor      events.Actor `json:"actor"`
 	TraceID    string       `json:"traceId,omitempty"`
 	Origin     Origin       `json:"origin"`
+	// Problem says, in a timeline, why this event cannot be trusted.
+	Problem string `json:"problem,omitempty"`
 
 	SessionID id.Session       `json:"sessionId,omitzero"`
 	FamilyID  id.Family        `json:"familyId,omitzero"`
@@ -46,6 +49,10 @@ var (
 	onOff          = map[bool]string{true: "on", false: "off"}
 	placedReleased = map[bool]string{true: "placed", false: "released"}
 )
+
+func unreadable(record eventstore.Record) Entry {
+	return Entry{EventID: record.ID, Revision: record.Revision, Type: record.Type, Summary: "Unreadable"}
+}
 
 func describe(before *user.User, s events.Stored) Entry {
 	entry := Entry{EventID: s.ID, Revision: s.Revision, OccurredAt: s.At, Type: events.Name(s.Event), Actor: s.Actor, TraceID: s.TraceID()}
@@ -91,7 +98,7 @@ func describe(before *user.User, s events.Stored) Entry {
 		entry.Refusal, entry.Attempts = e.Refusal(), 1
 	case *events.SignInRefused:
 		entry.Summary, entry.Method, entry.Device = describeRefusal(e), e.Method, Device{e.Platform, e.Device.Value}
-		entry.Refusal, entry.Attempts = e.Refusal, e.Count
+		entry.Refusal, entry.Attempts, entry.OccurredAt = e.Refusal, e.Count, e.LastAt
 	case *events.UserLockedOut:
 		entry.Summary, entry.Until = fmt.Sprint("Locked out for ", e.Until.Sub(s.At)), e.Until
 	case *events.UserSignedIn:

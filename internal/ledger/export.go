@@ -64,7 +64,7 @@ func (e *exporter) write(record eventstore.Record) error {
 		e.user = user.New(owner)
 	}
 	e.last = record
-	entry := Entry{EventID: record.ID, Revision: record.Revision, Type: record.Type, Summary: "Unreadable"}
+	entry := unreadable(record)
 	if stored, err := events.Decode(record); err == nil && stored.Open(e.keys) == nil {
 		entry = describe(e.user, stored)
 		e.user.Apply(stored.Event, stored.At)

@@ -1,9 +1,12 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/user"
@@ -12,19 +15,27 @@ import (
 // replayed is a user as of some point in their stream.
 type replayed struct {
 	user *user.User
-	// next is the revision to go on from. It differs from the tip's length once the chain is broken.
-	next   uint64
-	tip    events.Tip
+	tip  events.Tip
+	// at is the time of the last event that could be read.
+	at     time.Time
 	intact bool
 	// opened says that user holds personal data.
 	opened bool
+}
+
+// step is an event in a replay. One that an edit has made unreadable has no Event.
+type step struct {
+	events.Stored
+	record eventstore.Record
+	// broken says why the event is not authentic.
+	broken error
 }
 
 // replay shows visit each of a user's events, with the state before it, until visit returns false.
 // Given a bookmark, it starts there. Unlike a command it shows events that are not authentic,
 // because then most of all someone needs to look.
 func (l *Ledger) replay(
-	ctx context.Context, userID id.User, bookmark replayed, visit func(before *user.User, s events.Stored) bool,
+	ctx context.Context, userID id.User, bookmark replayed, visit func(before *user.User, s step) bool,
 ) (replayed, error) {
 	leave, err := l.replays.Enter(ctx)
 	if err != nil {
@@ -41,27 +52,30 @@ func (l *Ledger) replay(
 		r.user = r.user.Clone()
 	}
 
-	empty := r.next == 0
-	for record, err := range l.Store.Read(ctx, r.tip.Stream, r.next) {
+	empty := r.tip.Length == 0
+	for record, err := range l.Store.Read(ctx, r.tip.Stream, r.tip.Length) {
 		if err != nil {
 			return replayed{}, err
 		}
-		tip, chainErr := l.Chain.Follow(r.tip, record)
+		_, broken := l.Chain.Follow(r.tip, record)
 		stored, err := events.Decode(record)
 		if err == nil {
 			err = stored.Open(l.Vault.EventKeys(userID, key))
 		}
-		empty, r.intact = false, r.intact && chainErr == nil
-		switch {
-		case err != nil && r.intact:
+		empty, r.intact = false, r.intact && broken == nil
+		if err != nil && r.intact {
 			return replayed{}, err
-		case err != nil: // an edit has made it unreadable
-		case !visit(r.user, stored):
+		}
+		if err != nil {
+			stored, broken = events.Stored{Envelope: events.Envelope{At: r.at}, Place: record.Place()}, cmp.Or(broken, err)
+		}
+		if !visit(r.user, step{stored, record, broken}) {
 			return r, nil
-		default:
+		}
+		if stored.Event != nil {
 			r.user.Apply(stored.Event, stored.At)
 		}
-		r.tip, r.next = tip, record.Revision+1
+		r.tip, r.at = events.TipAt(record), stored.At
 	}
 	if empty {
 		return replayed{}, fault.UserNotFound

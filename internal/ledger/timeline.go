@@ -32,16 +32,22 @@ func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (page Timeline, 
 	page.Items = []Entry{}
 	runs := map[id.Family]int{}
 	bookmark, _ := l.bookmarks.Get(q.User)
-	if bookmark.next > q.FromRevision {
+	if bookmark.tip.Length > q.FromRevision {
 		bookmark = replayed{}
 	}
-	end, err := l.replay(ctx, q.User, bookmark, func(before *user.User, s events.Stored) bool {
+	end, err := l.replay(ctx, q.User, bookmark, func(before *user.User, s step) bool {
 		if s.Revision < q.FromRevision || s.At.Before(q.From) || !q.To.IsZero() && !s.At.Before(q.To) {
 			return true
 		}
-		entry := describe(before, s)
+		entry := unreadable(s.record)
+		if entry.OccurredAt = s.At; s.Event != nil {
+			entry = describe(before, s.Stored)
+		}
+		if s.broken != nil {
+			entry.Problem = s.broken.Error()
+		}
 		rotated, _ := s.Event.(*events.SessionRotated)
-		routine := rotated != nil && rotated.Device.IsZero()
+		routine := rotated != nil && rotated.Device.IsZero() && s.broken == nil
 		if i, running := runs[entry.FamilyID]; routine && running {
 			page.Items[i].absorb(entry)
 			return true

@@ -66,7 +66,7 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 			o.kind = preauth
 		}
 		o.refuse(e.Refusal)
-		o.Count = e.Count
+		o.Count, s.At = e.Count, e.LastAt
 	case *events.UserSignedIn:
 		o.attempt(logon, e.Method)
 		o.Session.UID = e.SessionID

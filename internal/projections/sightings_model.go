@@ -26,7 +26,7 @@ func projectSightings(s events.Stored, into *rows) {
 	case *events.SignInFailed:
 		r.Failures, r.Refusal = 1, e.Refusal()
 	case *events.SignInRefused:
-		r.Failures, r.Refusal = e.Count, e.Refusal
+		r.Failures, r.Refusal, r.OccurredAt = e.Count, e.Refusal, e.LastAt
 	case *events.EmailChanged:
 		r.Changes, r.Email = changes, into.index.hash(EmailTerm(e.Email.Value))
 	case *events.UserRenamed, *events.CredentialSet, *events.TwoFactorSet:

@@ -129,7 +129,7 @@ func TestEveryHostileAttemptIsCountedAndAFloodAddsFewEvents(t *testing.T) {
 		Equal(t, "in the timeline", w.origins(blocked.UserID)["Sign-in by PIN refused 13 times: user blocked"].IPAddress, "203.0.113.66")
 		wantNoTrace(t, "storage", w.everythingStored(), unknown[2:])
 
-		period := "&from=" + stamp(w.now().Add(-time.Hour)) + "&to=" + stamp(w.now().Add(time.Hour))
+		period := "&from=" + stamp(w.now().Add(-time.Hour)) + "&to=" + stamp(w.now()) // a count is dated by its attempts
 		Equal(t, "over time", List[failure](w.Client, "/ledger/failed-sign-ins/counts?step=7200&userId="+blocked.UserID+period),
 			[]failure{{Refusal: "IDENTITY_USER_BLOCKED", Count: 14}})
 	}, behindAProxy)

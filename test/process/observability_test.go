@@ -103,6 +103,7 @@ func tour(r *replica) (used []string) {
 		{machine, "POST " + user + "/block", ""}, {machine, "POST " + user + "/unblock", ""},
 		{counsel, "POST " + user + "/hold", ""}, {counsel, "POST " + user + "/hold/release", ""},
 		{machine, "POST " + ledger + "search", Object("email", email)}, {machine, "GET " + ledger + "rankings", ""},
+		{machine, "GET " + ledger + "ids?prefix=" + d.UserID, ""},
 		{machine, "GET " + ledger + "failed-sign-ins", ""}, {machine, "GET /api/internal/v1/audit/events", ""},
 		{machine, "GET " + ledger + "failed-sign-ins/counts?from=2026-01-01T00:00:00Z&to=2026-01-02T00:00:00Z", ""},
 		{machine, "POST " + user + "/security/reset", ""}, {machine, "DELETE " + user, ""},

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"time"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/phone"
 )
 
@@ -34,6 +38,19 @@ func Get[Answer any](ctx context.Context, c *Client, path string, query Query) (
 		return answer, err
 	}
 	return decode[Answer](body)
+}
+
+// All reads every page of a list.
+func All[Item any](ctx context.Context, c *Client, path string, query Query) (all []Item, _ error) {
+	for query["limit"] = "1000"; ; {
+		page, err := Get[struct {
+			Items      []Item
+			NextCursor string
+		}](ctx, c, path, query)
+		if all, query["cursor"] = append(all, page.Items...), page.NextCursor; err != nil || page.NextCursor == "" {
+			return all, err
+		}
+	}
 }
 
 // Send adds a form to a request, and decodes the answer.
@@ -65,10 +82,16 @@ func decode[Answer any](body io.ReadCloser) (answer Answer, err error) {
 	return answer, err
 }
 
-// User is what the commands need to know of an account.
+// User is an account as it is now.
 type User struct {
-	ID   id.User
-	Held bool
+	ID           id.User       `json:"id"`
+	PhoneNumber  string        `json:"phoneNumber"`
+	FirstName    string        `json:"firstName"`
+	Email        string        `json:"email"`
+	Status       events.Status `json:"status"`
+	RegisteredAt time.Time     `json:"registeredAt"`
+	Erased       bool          `json:"erased"`
+	Held         bool          `json:"held"`
 }
 
 // User reads an account.
@@ -83,4 +106,28 @@ func (c *Client) FindUser(ctx context.Context, number phone.Number) (User, error
 		return User{}, cmp.Or[error](err, fault.UserNotFound)
 	}
 	return found.Items[0], nil
+}
+
+// Verify checks one user's record, or the whole log for the zero id.
+func (c *Client) Verify(ctx context.Context, userID id.User, progress func(share float64)) (ledger.Report, error) {
+	query := Query{}
+	if !userID.IsZero() {
+		query["userId"] = userID.String()
+	}
+	body, err := c.Stream(ctx, "/ledger/verify", query)
+	if err != nil {
+		return ledger.Report{}, err
+	}
+	defer body.Close()
+	for lines := json.NewDecoder(body); ; {
+		var line ledger.Line
+		switch err := lines.Decode(&line); {
+		case err != nil:
+			return ledger.Report{}, fmt.Errorf("the verification broke off: %w", err)
+		case line.Report != nil:
+			return *line.Report, nil
+		case line.Progress != nil:
+			progress(*line.Progress)
+		}
+	}
 }

@@ -8,10 +8,8 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -19,6 +17,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/cli/casereport"
 )
 
 //go:embed assets
@@ -57,17 +56,14 @@ func (c *Console) Link() string {
 // Serve runs until ctx ends.
 func (c *Console) Serve(ctx context.Context) error {
 	routes := http.NewServeMux()
-	for _, view := range []string{"/{$}", "/admin-actions", "/users/{id}"} {
+	for _, view := range []string{"/{$}", "/admin-actions", "/failures", "/search", "/users/{id}"} {
 		routes.HandleFunc("GET "+view, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/index.html") })
 	}
 	routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
-	// This list is what makes the console read-only, whatever the client's scope.
-	for _, read := range []string{
-		"GET /api/ledger/revocations", "GET /api/ledger/revocations/counts", "GET /api/ledger/admin-actions", "GET /api/ledger/verify",
-		"GET /api/ledger/users/{id}/timeline", "GET /api/ledger/users/{id}/state", "GET /api/users/{id}", "POST /api/users/search",
-	} {
-		routes.HandleFunc(read, c.forward)
-	}
+	routes.HandleFunc("GET /assets/case.css", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, "case.css", time.Time{}, strings.NewReader(casereport.Style))
+	})
+	c.routeAPI(routes)
 	server := &http.Server{Handler: c.guard(routes), ReadHeaderTimeout: 5 * time.Second}
 	defer context.AfterFunc(ctx, func() { server.Close() })()
 	if err := server.Serve(c.listener); !errors.Is(err, http.ErrServerClosed) {
@@ -83,39 +79,21 @@ func (c *Console) guard(next http.Handler) http.Handler {
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		w.Header().Set("Cache-Control", "no-store")
 		cookie, _ := r.Cookie(c.cookie.Name)
-		site := r.Header.Get("Sec-Fetch-Site")
+		admitted, site := cookie != nil && equal(cookie.Value, c.cookie.Value), r.Header.Get("Sec-Fetch-Site")
 		switch {
 		case r.Host != c.listener.Addr().String(): // DNS rebinding
 			http.Error(w, "Use the address in the link.", http.StatusForbidden)
 		case strings.HasPrefix(r.URL.Path, "/api/") && site != "" && site != "same-origin": // a page on another local port
 			http.Error(w, "Only the console's own page may call this.", http.StatusForbidden)
-		case cookie != nil && equal(cookie.Value, c.cookie.Value) && r.URL.Path != "/enter":
+		case admitted && r.URL.Path != "/enter":
 			next.ServeHTTP(w, r)
-		case r.URL.Path == "/enter" && equal(r.URL.Query().Get("ticket"), c.ticket) && c.used.CompareAndSwap(false, true):
+		case admitted, r.URL.Path == "/enter" && equal(r.URL.Query().Get("ticket"), c.ticket) && c.used.CompareAndSwap(false, true):
 			http.SetCookie(w, &c.cookie)
 			http.Redirect(w, r, "/", http.StatusSeeOther)
 		default:
-			http.Error(w, "The console's link works once. Start `identity console` again for a new one.", http.StatusForbidden)
+			http.Error(w, "The console lets one browser in. Open its newest link, or start it again for another.", http.StatusForbidden)
 		}
 	})
 }
 
 func equal(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
-
-func (c *Console) forward(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
-	form, _ := io.ReadAll(io.LimitReader(r.Body, 4096)) // the service refuses a broken one
-	path := strings.TrimPrefix(r.URL.RequestURI(), "/api")
-	body, err := c.client.Open(r.Context(), apiclient.Request{Method: r.Method, Path: path, Body: form})
-	if err != nil {
-		problem, answered := errors.AsType[apiclient.Problem](err)
-		if !answered {
-			problem = apiclient.Problem{Status: http.StatusBadGateway, Detail: "The service does not answer: " + err.Error()}
-		}
-		w.WriteHeader(problem.Status)
-		_ = json.NewEncoder(w).Encode(problem)
-		return
-	}
-	defer body.Close()
-	_, _ = io.Copy(w, body) // the page cannot parse a part, and says so
-}

@@ -35,6 +35,7 @@ func Routes(s *web.Server) []web.Route {
 		a.route(clients.LedgerRead, http.MethodPost, "/ledger/search", a.searchLedger),
 		a.route(clients.LedgerRead, http.MethodGet, "/ledger/failed-sign-ins", a.listFailures),
 		a.route(clients.LedgerRead, http.MethodGet, "/ledger/failed-sign-ins/counts", a.countFailures),
+		a.route(clients.LedgerRead, http.MethodGet, "/ledger/ids", a.findIDs),
 		a.route(clients.LedgerRead, http.MethodGet, "/ledger/rankings", a.listRankings),
 		a.route(clients.LedgerRead, http.MethodGet, "/ledger/users/{userId}/timeline", a.readTimeline),
 		a.route(clients.LedgerRead, http.MethodGet, "/ledger/users/{userId}/state", a.readState),

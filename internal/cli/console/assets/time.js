@@ -1,33 +1,56 @@
-import { h, svg } from "./dom.js";
+import { h, percent } from "./dom.js";
 
 export const MINUTE = 60_000, HOUR = 60 * MINUTE, DAY = 24 * HOUR;
 
 const STEPS = [1000, 5000, 15_000, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY, 30 * DAY, 365 * DAY];
 
-export const iso = (time) => new Date(time).toISOString();
+export const LOCAL_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-export const plain = (time) => iso(time).slice(0, 19).replace("T", " ");
+// Times are shown and typed in this zone. A URL always has them with an offset.
+export const ZONE = localStorage.zone === LOCAL_ZONE ? LOCAL_ZONE : "UTC";
 
-export const timeTag = (time) => h("time", { datetime: iso(time) }, plain(time));
+export const zoned = (label) => `${label} (${ZONE})`;
 
-export const toInput = (time) => (time && !isNaN(new Date(time)) ? iso(time).slice(0, 19) : "");
+export const iso = (time) => new Date(time).toISOString().replace(".000", "");
 
-export const fromInput = (value) => value && iso(value + "Z").replace(".000", "");
+const offsetAt = (time) => (ZONE === "UTC" ? 0 : -new Date(time).getTimezoneOffset() * MINUTE);
+
+export const toInput = (time) => (time ? iso(+new Date(time) + offsetAt(time)).slice(0, 19) : "");
+
+export const fromInput = (value) => value && iso(ZONE === "UTC" ? value + "Z" : value);
+
+export const plain = (time) => toInput(time).replace("T", " ");
+
+export const timeTag = (time) => h("time", { datetime: iso(time), title: iso(time) }, plain(time));
+
+// fromURL keeps the text, since a Date would lose its microseconds.
+export function fromURL(name, text) {
+  if (!text) return undefined;
+  const time = text.replace(/^(.{10}) /, "$1T").replace(" ", "+"); // a plus that was not escaped arrives as a space
+  const [, clock, seconds = ":00", offset] = time.match(/^(\d{4}-\d\d-\d\d(?:T\d\d:\d\d)?)(:\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?$/) ?? [];
+  const whole = clock?.padEnd(16, "T00:00") + seconds;
+  if (!clock || isNaN(new Date(whole + (offset ?? ""))) || !iso(whole + "Z").startsWith(clock)) {
+    throw new Error(`“${text}” in the address is not a time. Write ${name}=2026-03-03T14:00:00Z, or leave it out.`);
+  }
+  return offset ? whole + offset : fromInput(whole);
+}
+
+// Tables show whole seconds, so a second that is typed must include all that happened in it.
+export const endOfSecond = (time) => time.replace(/(T\d\d:\d\d:\d\d)(?=[Z+-])/, "$1.999999");
 
 // stepFor is the smallest round step that cuts a span into at most so many parts.
 export const stepFor = (span, parts) => STEPS.find((step) => span / step <= parts) ?? STEPS.at(-1);
 
-export function timeAxis(from, to, x, top, bottom) {
-  const step = stepFor(to - from, 9), ticks = [];
-  for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
+export const roundDown = (time, step) => Math.floor((time + offsetAt(time)) / step) * step - offsetAt(time);
+
+export function timeAxis(from, to) {
+  const step = stepFor(to - from, Math.min(9, innerWidth / 90)), ticks = [];
+  for (let time = roundDown(from, step) + step; time < to - (to - from) / 25; time += step) {
     const style = step >= 30 * DAY ? { month: "short", year: "numeric" }
-      : time % DAY === 0 ? { day: "numeric", month: "short" }
+      : step >= DAY || roundDown(time, DAY) === time ? { day: "numeric", month: "short" }
       : { timeStyle: step < MINUTE ? "medium" : "short" };
-    ticks.push(
-      svg("line", { class: "grid", x1: x(time), x2: x(time), y1: top, y2: bottom + 4 }),
-      svg("text", { class: "axis", x: x(time), y: bottom + 18, "text-anchor": "middle" },
-        new Date(time).toLocaleString("en-GB", { timeZone: "UTC", ...style })),
-    );
+    const label = new Date(step >= DAY ? time + 2 * HOUR : time); // a change of clocks must not shift the date
+    ticks.push(h("span", { style: { left: percent((time - from) / (to - from)) } }, label.toLocaleString("en-GB", { timeZone: ZONE, ...style })));
   }
-  return ticks;
+  return h("div", { class: "ticks", "aria-hidden": true }, ticks);
 }

@@ -1,0 +1,95 @@
+// Package casereport gathers one account's story, for the console to show and for a page that someone else can read.
+package casereport
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger"
+)
+
+// Case is an account's story, as of one moment.
+type Case struct {
+	UserID id.User   `json:"userId"`
+	At     time.Time `json:"at"`
+	// Person is nil if the record is too damaged to say.
+	Person  *apiclient.User `json:"person"`
+	History []Event         `json:"history"`
+	Lanes   []*Lane         `json:"lanes"`
+	Verdict ledger.Report   `json:"verdict"`
+	Limits  []string        `json:"limits"`
+}
+
+// limits says what a verdict on one account does not show.
+var limits = []string{
+	"A keyed hash chains the events, so only someone with the master key could change, add or remove one in the middle unseen.",
+	"This check cannot see a rewrite with that key, or that the last events were deleted. An earlier case file shows both.",
+	"A device id and a user agent are what the device said of itself. An admin's id is what the admin system said.",
+}
+
+// Gather reads it all through the API, so it is audited.
+func Gather(ctx context.Context, client *apiclient.Client, userID id.User) (c Case, err error) {
+	entries, err := apiclient.All[ledger.Entry](ctx, client, "/ledger/users/"+userID.String()+"/timeline", apiclient.Query{})
+	if err != nil {
+		return c, err
+	}
+	c = Case{UserID: userID, At: time.Now(), Limits: limits}
+	if c.Verdict, err = client.Verify(ctx, userID, func(float64) {}); err != nil {
+		return c, err
+	}
+	switch person, err := client.User(ctx, userID); {
+	case err == nil:
+		c.Person = &person
+	case c.Verdict.Intact:
+		return c, err
+	}
+	for _, entry := range entries {
+		c.History = append(c.History, eventOf(entry, c.Verdict.Findings))
+		if entry.Problem == "" && entry.OccurredAt.After(c.At) { // this machine's clock is behind
+			c.At = entry.OccurredAt.Add(time.Millisecond)
+		}
+	}
+	c.Lanes = lanesOf(c.History, c.At)
+	return c, nil
+}
+
+// Mark is how an event shows on a lane, if at all.
+type Mark string
+
+const (
+	failure Mark = "failure"
+	lockout Mark = "lockout"
+	changed Mark = "changed"
+	byAdmin Mark = "admin"
+	moved   Mark = "moved"
+)
+
+var marks = map[string]Mark{
+	events.Name(&events.SignInFailed{}): failure, events.Name(&events.SignInRefused{}): failure,
+	events.Name(&events.UserLockedOut{}): lockout,
+	events.Name(&events.EmailChanged{}):  changed, events.Name(&events.CredentialSet{}): changed,
+	events.Name(&events.TwoFactorSet{}): changed,
+	events.Name(&events.AdminActed{}):   byAdmin, events.Name(&events.SessionRotated{}): moved,
+}
+
+// Event is a line of the history.
+type Event struct {
+	ledger.Entry
+	Mark Mark `json:"mark,omitempty"`
+}
+
+func eventOf(entry ledger.Entry, findings []ledger.Finding) Event {
+	e := Event{Entry: entry}
+	if entry.Count == 0 { // a routine refresh has not moved
+		e.Mark = marks[entry.Type]
+	}
+	if i := slices.IndexFunc(findings, func(f ledger.Finding) bool { return f.EventID == entry.EventID }); i >= 0 {
+		e.Problem = cmp.Or(e.Problem, findings[i].Problem)
+	}
+	return e
+}

@@ -1,0 +1,35 @@
+package admin
+
+import (
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/projections"
+)
+
+var (
+	idPrefix    = regexp.MustCompile(`^[0-9A-Fa-f]{8,32}$`)
+	notAnIDPart = web.Say("Ожидается от 8 до 32 первых знаков идентификатора", "Must be the first 8 to 32 digits of an id")
+)
+
+// findIDs completes an id that a table showed cut short.
+func (a *api) findIDs(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := web.Findings{}
+	prefix := strings.ReplaceAll(f.Parameters(r, "prefix")["prefix"], "-", "")
+	f.Check(idPrefix.MatchString(prefix), "prefix", notAnIDPart)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	filledWith := func(digit string) uuid.UUID { return uuid.MustParse(prefix + strings.Repeat(digit, 32-len(prefix))) }
+	return audited(r.Context(), a, w, admin, accessOf(r, events.FindIDs, id.User{}), func() (web.Page[projections.NamedID], error) {
+		found, err := a.ReadModels.IDsBetween(r.Context(), filledWith("0"), filledWith("f"))
+		return web.Page[projections.NamedID]{Items: found}, err
+	})
+}
