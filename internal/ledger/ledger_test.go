@@ -92,7 +92,9 @@ func TestABrokenStreamIsShownAsFarAsItCanBeRead(t *testing.T) {
 	owner := busyUser(l, 5)
 	l.Garble(owner, 2)
 	entries, intact := timeline(t, open(l), ledger.TimelineQuery{User: owner, Limit: 1})
-	Equal(t, "entries", revisions(entries), []uint64{0, 1, 3, 4})
+	Equal(t, "entries", revisions(entries), []uint64{0, 1, 2, 3, 4})
+	Equal(t, "which have a problem", []bool{entries[1].Problem != "", entries[2].Problem != "", entries[3].Problem != ""},
+		[]bool{false, true, false})
 	Equal(t, "intact", intact, false)
 }
 
