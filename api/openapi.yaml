@@ -7,6 +7,7 @@ info:
     For an optional field, null, an empty string and absence mean the same unless it says otherwise.
     Public routes ignore unknown fields; admin routes refuse unknown fields and parameters.
     HEAD works wherever GET does, and a body may start with a byte order mark.
+    A "recent sign-in" is a token whose auth_time is within 15 minutes and, under strong sign-in, whose acr is aal2.
     Later releases may add fields to any answer.
 servers:
   - url: /
@@ -30,7 +31,12 @@ paths:
         required: true
         content:
           application/json:
-            schema: {$ref: "#/components/schemas/PhoneForm"}
+            schema:
+              type: object
+              required: [phoneNumber]
+              properties:
+                phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
+                deviceToken: {$ref: "#/components/schemas/DeviceToken"}
       responses:
         "200":
           description: The same for new, known and blocked numbers.
@@ -48,7 +54,7 @@ paths:
       operationId: confirmSignIn
       tags: [Sign-in]
       summary: Sign in by SMS code, PIN or password
-      parameters:
+      parameters: &signInParameters
         - $ref: "#/components/parameters/Platform"
         - $ref: "#/components/parameters/DeviceId"
         - $ref: "#/components/parameters/AnonymousId"
@@ -63,6 +69,7 @@ paths:
               required: [phoneNumber]
               properties:
                 phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
+                deviceToken: {$ref: "#/components/schemas/DeviceToken"}
                 pinCode: {type: string, nullable: true, description: "At most 16 digits, of any script. Separators and invisible characters are ignored."}
                 password: {type: string, nullable: true, maxLength: 128}
                 signInConfirmationRequestId: {type: string, nullable: true, format: uuid}
@@ -82,11 +89,7 @@ paths:
       operationId: verifySignInPassword
       tags: [Sign-in]
       summary: Sign in by password, or start the second factor
-      parameters:
-        - $ref: "#/components/parameters/Platform"
-        - $ref: "#/components/parameters/DeviceId"
-        - $ref: "#/components/parameters/AnonymousId"
-        - $ref: "#/components/parameters/RefreshCookie"
+      parameters: *signInParameters
       requestBody:
         required: true
         content:
@@ -97,6 +100,7 @@ paths:
               properties:
                 phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
                 password: {type: string, minLength: 1, maxLength: 128}
+                deviceToken: {$ref: "#/components/schemas/DeviceToken"}
       responses:
         "200":
           description: The tokens or, with two-factor on, a code's ticket for confirm-sign-in.
@@ -108,6 +112,112 @@ paths:
                   - $ref: "#/components/schemas/SecondFactor"
         "400": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/OtherOrigin"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/auth/confirm-second-factor:
+    post:
+      operationId: confirmSecondFactor
+      tags: [Sign-in]
+      summary: Finish a strong sign-in
+      description: IDENTITY_CONFIRMATION_EXPIRED means that the first factor must be given again.
+      parameters: *signInParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Give exactly one of totpCode and recoveryCode.
+              required: [secondFactorToken]
+              properties:
+                secondFactorToken: {type: string}
+                totpCode: {type: string, nullable: true}
+                recoveryCode: {type: string, nullable: true, maxLength: 64, description: In any letter case and with any separators.}
+                deviceToken: {$ref: "#/components/schemas/DeviceToken"}
+      responses:
+        "200": {$ref: "#/components/responses/Tokens"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/auth/passkey/options:
+    post:
+      operationId: getPasskeyRequestOptions
+      tags: [Sign-in]
+      summary: Get a challenge for navigator.credentials.get
+      description: It lasts 5 minutes, and serves a step-up too. While passkeys are off the answer is 404.
+      responses:
+        "200":
+          description: The options.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [publicKey]
+                properties:
+                  publicKey: {$ref: "#/components/schemas/WebAuthnJSON"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/auth/passkey:
+    post:
+      operationId: signInByPasskey
+      tags: [Sign-in]
+      summary: Sign in by passkey
+      parameters: *signInParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [credential]
+              properties:
+                credential: {$ref: "#/components/schemas/WebAuthnJSON"}
+                deviceToken: {$ref: "#/components/schemas/DeviceToken"}
+      responses:
+        "200": {$ref: "#/components/responses/Tokens"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/auth/step-up:
+    post:
+      operationId: stepUp
+      tags: [Sign-in]
+      summary: Prove who you are again, for a token with a new auth_time
+      description: A passkey or a second factor gives aal2. The other proofs give aal1, and are refused under strong sign-in.
+      security: [{user: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Give exactly one proof.
+              properties:
+                credential: {$ref: "#/components/schemas/WebAuthnJSON"}
+                totpCode: {type: string, nullable: true}
+                recoveryCode: {type: string, nullable: true, maxLength: 64, description: In any letter case and with any separators.}
+                pinCode: {type: string, nullable: true}
+                password: {type: string, nullable: true, maxLength: 128}
+                signInConfirmationRequestId: {type: string, nullable: true, format: uuid}
+                confirmationCode: {type: string, nullable: true}
+      responses:
+        "200": {$ref: "#/components/responses/Tokens"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -190,12 +300,76 @@ paths:
               properties:
                 firstName: {type: string, nullable: true, maxLength: 128}
                 email: {type: string, nullable: true, maxLength: 254}
-                phoneNumber: {type: string, nullable: true, description: "It cannot be changed, so any number but the user's own is refused."}
+                phoneNumber: {type: string, nullable: true, description: "It is not changed here, so any number but the user's own is refused."}
       responses:
         "200": {$ref: "#/components/responses/Profile"}
         "400": {$ref: "#/components/responses/Problem"}
         "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/OtherOrigin"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: closeAccount
+      tags: [Account]
+      summary: Archive one's own account
+      description: Needs a recent sign-in.
+      security: [{user: []}]
+      responses:
+        "204": {description: "Archived, and every device is signed out."}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/phone/request:
+    post:
+      operationId: requestPhoneChange
+      tags: [Account]
+      summary: Send a code to a new number
+      description: Needs a recent sign-in.
+      security: [{user: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PhoneForm"}
+      responses:
+        "200":
+          description: The same whether or not the number is taken.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CodeTicket"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/phone/confirm:
+    post:
+      operationId: confirmPhoneChange
+      tags: [Account]
+      summary: Move the account to that number
+      description: Needs a recent sign-in. It tells the old number, and signs out the other devices. After a 5XX, repeat it.
+      security: [{user: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [signInConfirmationRequestId, confirmationCode]
+              properties:
+                signInConfirmationRequestId: {type: string, format: uuid}
+                confirmationCode: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Profile"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -218,7 +392,7 @@ paths:
       operationId: setPinCode
       tags: [Account]
       summary: Set the PIN
-      description: Needs a sign-in within the last 15 minutes. Replacing a PIN signs out the other devices.
+      description: Needs a recent sign-in. Replacing a PIN signs out the other devices.
       security: [{user: []}]
       requestBody:
         required: true
@@ -245,7 +419,7 @@ paths:
       operationId: setPassword
       tags: [Account]
       summary: Set the password
-      description: Needs a sign-in within the last 15 minutes. Replacing a password signs out the other devices.
+      description: Needs a recent sign-in. Replacing a password signs out the other devices.
       security: [{user: []}]
       requestBody:
         required: true
@@ -263,7 +437,7 @@ paths:
       operationId: setTwoFactor
       tags: [Account]
       summary: Turn two-factor sign-in on or off
-      description: Needs a sign-in within the last 15 minutes.
+      description: Needs a recent sign-in.
       security: [{user: []}]
       requestBody:
         required: true
@@ -275,6 +449,180 @@ paths:
               properties:
                 enabled: {type: boolean}
       responses: *sensitiveChange
+
+  /api/investors/me/totp:
+    post:
+      operationId: offerTotp
+      tags: [Account]
+      summary: Get a secret for an authenticator app
+      description: Needs a recent sign-in. It counts for nothing until it is confirmed.
+      security: [{user: []}]
+      responses:
+        "200":
+          description: The secret.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [secret, uri]
+                properties:
+                  secret: {type: string, description: In base32.}
+                  uri: {type: string, description: "An otpauth URI, to show as a QR code."}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/totp/confirm:
+    post:
+      operationId: confirmTotp
+      tags: [Account]
+      summary: Confirm the app by one of its codes, and turn strong sign-in on
+      description: Needs a recent sign-in.
+      security: [{user: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [code]
+              properties:
+                code: {type: string}
+      responses:
+        "200":
+          description: Strong sign-in is on, and the other devices are signed out.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RecoveryCodes"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/strong-sign-in:
+    put:
+      operationId: setStrongSignIn
+      tags: [Account]
+      summary: Turn strong sign-in on or off
+      description: Needs a recent sign-in. Turning it on needs a passkey or an app, and always gives new recovery codes.
+      security: [{user: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [enabled]
+              properties:
+                enabled: {type: boolean}
+      responses:
+        "200":
+          description: Strong sign-in is on, and the other devices are signed out.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RecoveryCodes"}
+        "204": {description: "It is off, and the app and the recovery codes are removed."}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/passkeys/options:
+    post:
+      operationId: getPasskeyCreationOptions
+      tags: [Account]
+      summary: Get the options for navigator.credentials.create
+      description: Needs a recent sign-in. An account may have 20 passkeys.
+      security: [{user: []}]
+      responses:
+        "200":
+          description: The options.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [publicKey]
+                properties:
+                  publicKey: {$ref: "#/components/schemas/WebAuthnJSON"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/passkeys:
+    post:
+      operationId: addPasskey
+      tags: [Account]
+      summary: Add a passkey
+      description: Needs a recent sign-in.
+      security: [{user: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [credential]
+              properties:
+                credential: {$ref: "#/components/schemas/WebAuthnJSON"}
+                name: {type: string, nullable: true, maxLength: 128}
+      responses:
+        "201":
+          description: Added.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Passkey"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listPasskeys
+      tags: [Account]
+      summary: List one's passkeys
+      security: [{user: []}]
+      responses:
+        "200":
+          description: The oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Passkey"}}
+        "401": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/passkeys/{passkeyId}:
+    delete:
+      operationId: removePasskey
+      tags: [Account]
+      summary: Remove a passkey, and sign out the other devices
+      description: Needs a recent sign-in.
+      security: [{user: []}]
+      parameters:
+        - {name: passkeyId, in: path, required: true, schema: {type: string}}
+      responses:
+        "204": {description: Removed.}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
 
   /api/investors/me/sessions:
     get:
@@ -402,7 +750,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/AdminUserId"
         - $ref: "#/components/parameters/IdempotencyKey"
-      requestBody:
+      requestBody: &numberBody
         required: true
         content:
           application/json:
@@ -500,11 +848,31 @@ paths:
       requestBody: *reasonBody
       responses: *changeResponses
 
+  /api/admin/v1/users/{userId}/unlock:
+    post:
+      operationId: unlockUser
+      tags: [Admin]
+      summary: Clear the lockouts, the counts of failures and the allowances of codes
+      security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody: *reasonBody
+      responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/phone:
+    post:
+      operationId: changePhone
+      tags: [Admin]
+      summary: Move a user to another number, and revoke every session
+      security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody: *numberBody
+      responses: *changeResponses
+
   /api/admin/v1/users/{userId}/security/reset:
     post:
       operationId: resetSecurity
       tags: [Admin]
-      summary: Clear the PIN, password, 2FA, lockout and pending codes, and revoke every session
+      summary: Clear every factor, known device, lockout and pending code, and revoke every session
       security: [{machine: [admin]}]
       parameters: *changeParameters
       requestBody:
@@ -519,7 +887,7 @@ paths:
                   type: string
                   format: date-time
                   nullable: true
-                  description: Also restores the name, email and two-factor that the user had just before this time. An empty string is refused.
+                  description: Also restores the number, name, email and two-factor that the user had just before this time. An empty string is refused.
       responses: *changeResponses
 
   /api/admin/v1/users/{userId}/hold:
@@ -846,6 +1214,9 @@ paths:
                   hasPinCode: {type: boolean}
                   hasPassword: {type: boolean}
                   twoFactorEnabled: {type: boolean}
+                  strongSignInEnabled: {type: boolean}
+                  hasTotp: {type: boolean}
+                  hasPasskey: {type: boolean}
                   held: {type: boolean}
                   lockoutUntil: {type: string, format: date-time}
                   chainIntact: {type: boolean}
@@ -1096,6 +1467,9 @@ paths:
                   sub: {type: string}
                   sid: {type: string}
                   exp: {type: integer}
+                  auth_time: {type: integer}
+                  acr: {type: string, enum: [aal1, aal2]}
+                  amr: {type: array, items: {type: string}}
         4XX: {$ref: "#/components/responses/OAuthError"}
         5XX: {$ref: "#/components/responses/OAuthError"}
 
@@ -1307,6 +1681,9 @@ components:
             - IDENTITY_CONFIRMATION_EXPIRED
             - IDENTITY_CONFIRMATION_EXHAUSTED
             - IDENTITY_TWO_FACTOR_REQUIRED
+            - IDENTITY_SECOND_FACTOR_REQUIRED
+            - IDENTITY_STRONG_FACTOR_NEEDED
+            - IDENTITY_PASSKEY_LIMIT
             - IDENTITY_USER_BLOCKED
             - IDENTITY_USER_LOCKED_OUT
             - IDENTITY_REFRESH_INVALID
@@ -1329,6 +1706,7 @@ components:
             - INTERNAL
         detail: {type: string, description: "In Russian, or in English by Accept-Language."}
         traceId: {type: string, pattern: "^[0-9a-f]{32}$"}
+        secondFactorToken: {type: string, description: "With IDENTITY_SECOND_FACTOR_REQUIRED at a sign-in. It lasts 5 minutes, and signs in once."}
         errors:
           type: object
           description: For ValidationError, the messages by field.
@@ -1357,7 +1735,23 @@ components:
       properties:
         <<: *ticketProperties
         twoFactorRequired: {type: boolean, enum: [true]}
-    SignInMethod: {type: string, enum: [Sms, Password, PinCode]}
+    SignInMethod: {type: string, enum: [Sms, Password, PinCode, Passkey, Totp, RecoveryCode], description: The last two appear only in failures.}
+    DeviceToken: {type: string, nullable: true, description: From this device's last sign-in to this account. An unknown one is ignored.}
+    WebAuthnJSON: {type: object, additionalProperties: true, description: "As WebAuthn's toJSON gives it, or its parse…FromJSON takes it."}
+    RecoveryCodes:
+      type: object
+      required: [recoveryCodes]
+      properties:
+        recoveryCodes: {type: array, items: {type: string}, description: "Each works once, and they are never shown again."}
+    Passkey:
+      type: object
+      required: [id, name, synced, createdAt, lastUsedAt]
+      properties:
+        id: {type: string, description: "The credential's id, in base64url."}
+        name: {type: string, nullable: true}
+        synced: {type: boolean}
+        createdAt: {type: string, format: date-time}
+        lastUsedAt: {type: string, format: date-time, nullable: true}
     Tokens:
       type: object
       required: [accessToken]
@@ -1372,6 +1766,7 @@ components:
             expirationDate: {type: string, format: date-time}
         nextAction: {$ref: "#/components/schemas/NextAction"}
         refreshToken: {type: string}
+        deviceToken: {type: string, description: "At a sign-in, wherever refreshToken is. A browser gets the cookie pin_device instead."}
     NextAction:
       type: string
       description: A hint for the app. It blocks nothing.
@@ -1391,6 +1786,9 @@ components:
         twoFactorEnabled: {type: boolean}
         hasPinCode: {type: boolean}
         hasPassword: {type: boolean}
+        strongSignInEnabled: {type: boolean, description: This and the next two are there only if they are true.}
+        hasTotp: {type: boolean}
+        hasPasskey: {type: boolean}
         nextAction: {$ref: "#/components/schemas/NextAction"}
     User:
       type: object
@@ -1419,8 +1817,8 @@ components:
           description: The named session was Rotated, so nothing was revoked, and its device is still signed in as this one.
         undone:
           type: array
-          description: After a reset with undoSince, what had been changed since then. A PIN or password is cleared, never restored.
-          items: {type: string, enum: [firstName, email, pinCode, password, twoFactor]}
+          description: After a reset with undoSince, what had been changed since then. A secret is cleared, never restored.
+          items: {type: string, enum: [firstName, email, pinCode, password, twoFactor, passkeys, strongSignIn, phoneNumber]}
     SessionStatus: {type: string, enum: [Active, Rotated, Revoked, Expired]}
     RevokedReason:
       type: string
@@ -1487,7 +1885,7 @@ components:
         <<: &activityProperties
           signIns: {type: integer}
           failures: {type: integer}
-          changes: {type: integer, description: "Of the name, email, PIN, password or two-factor."}
+          changes: {type: integer, description: "Of the name, number, email, status or a factor."}
         userId: {type: string, format: uuid}
         firstSeenAt: {type: string, format: date-time}
         lastSeenAt: {type: string, format: date-time}

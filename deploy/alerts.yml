@@ -80,8 +80,8 @@ groups:
           runbook: docs/runbooks.md#mass-revocation
       - alert: IdentitySignInFailureWave
         expr: |
-          sum(increase(identity_sign_in_total{result!="success"}[10m])) > 100
-          and sum(increase(identity_sign_in_total{result!="success"}[10m])) / sum(increase(identity_sign_in_total[10m])) > 0.3
+          sum(increase(identity_sign_in_total{result!~"success|IDENTITY_SECOND_FACTOR_REQUIRED"}[10m])) > 100
+          and sum(increase(identity_sign_in_total{result!~"success|IDENTITY_SECOND_FACTOR_REQUIRED"}[10m])) / sum(increase(identity_sign_in_total[10m])) > 0.3
         labels: {severity: page}
         annotations:
           summary: Many sign-ins fail. Someone may be guessing, or trying a list of numbers.

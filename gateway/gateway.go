@@ -58,9 +58,11 @@ type Identity struct {
 	UserID    string
 	SessionID string
 	// FamilyID names the device. Unlike SessionID it stays the same over refreshes.
-	FamilyID   string
+	FamilyID string
+	// SignedInAt is when the person last proved who they are: at the sign-in, or in a step-up. Level is how well.
 	SignedInAt time.Time
 	ExpiresAt  time.Time
+	Level      Level
 }
 
 // Gateway checks tokens. It is safe for concurrent use.
@@ -133,7 +135,7 @@ func (g *Gateway) Verify(ctx context.Context, token string) (Identity, error) {
 	}
 	return Identity{
 		UserID: claims.Subject, SessionID: claims.SessionID, FamilyID: claims.FamilyID,
-		SignedInAt: time.Unix(claims.AuthTime, 0), ExpiresAt: claims.ExpiresAt.Time,
+		SignedInAt: time.Unix(claims.AuthTime, 0), ExpiresAt: claims.ExpiresAt.Time, Level: cmp.Or(Level(claims.Level), AAL1),
 	}, nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
+	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
@@ -41,9 +42,11 @@ type Config struct {
 	Limits         Limits
 	TrustedProxies []netip.Prefix
 	CORSOrigins    []apihttp.Origin
-	CachedUsers    int
-	Log            *slog.Logger
-	Traces         *sdktrace.TracerProvider
+	// Passkeys is nil while they are off.
+	Passkeys    *passkey.Site
+	CachedUsers int
+	Log         *slog.Logger
+	Traces      *sdktrace.TracerProvider
 	// Dev adds /dev/sms and drops Secure from the cookie. No setting turns it on.
 	Dev bool
 }
@@ -80,7 +83,7 @@ func New(stores *Stores, config Config) *App {
 	)
 	service := &commands.Service{
 		Journal: stores.Journal(metrics, config.CachedUsers), ReadModels: readModels, Damage: stores.Damage,
-		Policy: config.Policy, Vault: stores.Vault, Keys: stores.Keys, Tokens: tokens,
+		Policy: config.Policy, Vault: stores.Vault, Keys: stores.Keys, Tokens: tokens, Passkeys: config.Passkeys,
 		Hasher:     secret.NewHasher(cores, cores*hashQueuePerCore),
 		PerFamily:  throttle.NewLimiter[id.Family](config.Limits.Refresh, stores.Now),
 		FeedAudits: throttle.NewLimiter[commands.FeedReader](commands.FeedAuditRate, stores.Now),

@@ -32,6 +32,11 @@ func (a *App) registerGauges() {
 			refused, err := a.relay.Outbox.Refused(ctx)
 			return float64(len(refused)), err
 		})
+	a.storedGauge("kafka_waiting_notices", "Messages that wait for the optional security topic.", nil,
+		func(ctx context.Context) (float64, error) {
+			notices, err := a.relay.Outbox.Notices(ctx)
+			return float64(notices), err
+		})
 	a.metrics.Gauge("hash_queue", "Argon2id hashes that run or wait.", nil, func() float64 {
 		return float64(a.server.Commands.Hasher.Pending())
 	})

@@ -14,6 +14,7 @@ import (
 // accessSettings say who may come in, and how often.
 type accessSettings struct {
 	Registration    string `env:"IDENTITY_REGISTRATION" default:"open" help:"open, or invite-only."`
+	PinSignIn       string `env:"IDENTITY_PIN_SIGN_IN" default:"any-device" help:"Where a PIN works: any-device, or known-device."`
 	DefaultCountry  string `env:"IDENTITY_DEFAULT_COUNTRY" default:"RU" help:"The country of a number that is typed without a country code."`
 	SMSCountries    string `env:"IDENTITY_SMS_COUNTRIES" placeholder:"RU,KZ,..." help:"The countries that codes are sent to. By default all."`
 	RateLimits      string `env:"IDENTITY_RATE_LIMITS" placeholder:"on|off" help:"Throttles: on under serve, off under dev. Attempt limits and lockout always hold."`
@@ -28,6 +29,7 @@ type accessSettings struct {
 
 func (s accessSettings) check(c *check, config *app.Config, defaultRateLimits string) {
 	config.Policy.InviteOnly = c.oneOf("REGISTRATION", s.Registration, "open", "invite-only") == "invite-only"
+	config.Policy.PinOnKnownDevices = c.oneOf("PIN_SIGN_IN", s.PinSignIn, "any-device", "known-device") == "known-device"
 	config.Policy.Throttle = c.oneOf("RATE_LIMITS", cmp.Or(s.RateLimits, defaultRateLimits), "on", "off") == "on"
 	limits := app.Limits{
 		Address:    parsed(c, "ADDRESS_LIMIT", s.AddressLimit, throttle.ParseRate),

@@ -13,6 +13,7 @@ import (
 
 	"pin.internal/identity/internal/cli/bulk"
 	"pin.internal/identity/internal/cli/usersfile"
+	"pin.internal/identity/internal/fault"
 )
 
 // bulkChange is what the commands that work through a file of users share.
@@ -123,6 +124,9 @@ func carryOut(ctx context.Context, run bulk.Run, todo []usersfile.Entry, known [
 	all, err := results.Close()
 	printFailures(all[len(known):], run.Action)
 	summarise(all, run.Action)
+	if errors.Is(stopped, fault.Forbidden) {
+		return fmt.Errorf("%w: a hold needs a client with the scope ledger:hold, and any other change the admin system's", stopped)
+	}
 	if stopped != nil {
 		return fmt.Errorf("stopped with %s left (%w); to go on, add: %s", counted(total-len(all), "row"), stopped, resume)
 	}

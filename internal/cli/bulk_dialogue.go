@@ -112,5 +112,5 @@ func unfinished(rows int, action bulk.Action) error {
 	if rows == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s could not be %s: see the lines above", counted(rows, "row"), action.Done)
+	return fmt.Errorf("%s cannot be %s: see the lines above", counted(rows, "row"), action.Done)
 }

@@ -66,6 +66,11 @@ func (d *devCommand) Run(ctx context.Context) error {
 	config.Log = telemetry.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
 	config.Tokens.Issuer = "http://" + stack.API.Addr().String()
 	config.Kafka = relay.Kafka{Brokers: []string{stack.KafkaAddress}}
+	if config.Passkeys == nil {
+		if config.Passkeys, err = localPasskeys(stack.API.Addr(), config.CORSOrigins); err != nil {
+			return err
+		}
+	}
 	if d.Demo {
 		config.TrustedProxies = append(config.TrustedProxies, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
 	}

@@ -46,6 +46,9 @@ func printState(state ledger.State, format report.Format) error {
 	case report.Table:
 		fmt.Printf("User %s at %s: %s. PIN: %t. Password: %t. Two-factor: %t.\n", state.UserID, localTime(state.At),
 			cmp.Or(state.Status, "not yet registered"), state.HasPinCode, state.HasPassword, state.TwoFactor)
+		if state.Strong || state.HasPasskey {
+			fmt.Printf("Strong sign-in: %t. Authenticator app: %t. Passkey: %t.\n", state.Strong, state.HasTOTP, state.HasPasskey)
+		}
 		if !state.LockoutUntil.IsZero() {
 			fmt.Printf("Locked out until %s.\n", localTime(state.LockoutUntil))
 		}

@@ -27,6 +27,7 @@ type ruleSettings struct {
 	Wording     wordingSettings    `embed:""`
 	TestNumbers testNumberSettings `embed:""`
 	Access      accessSettings     `embed:""`
+	Passkeys    passkeySettings    `embed:""`
 }
 
 func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
@@ -42,6 +43,7 @@ func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
 		},
 		SMSWording:  s.Wording.check(c),
 		TestNumbers: s.TestNumbers.check(c),
+		Passkeys:    s.Passkeys.check(c),
 		CachedUsers: c.count("CACHED_USERS", s.CachedUsers),
 	}
 	var err error

@@ -13,7 +13,7 @@ import (
 type usersCommand struct {
 	Block   blockUsers   `cmd:"" help:"Bar the users in a file from signing in, and end their sessions."`
 	Unblock unblockUsers `cmd:"" help:"Lift their blocks."`
-	Reset   resetUsers   `cmd:"" help:"Clear their PINs, passwords and two-factor, and end their sessions."`
+	Reset   resetUsers   `cmd:"" help:"Clear their PINs, passwords and other factors, and end their sessions."`
 	Erase   eraseUsers   `cmd:"" help:"Erase them for good, except those under a legal hold."`
 	Hold    holdUsers    `cmd:"" help:"Place a legal hold on them. Needs the scope ledger:hold."`
 	Release releaseUsers `cmd:"" help:"Release their legal holds. Needs the scope ledger:hold."`
@@ -43,7 +43,7 @@ func (c *releaseUsers) Run(ctx context.Context) error { return c.run(ctx, bulk.R
 
 type resetUsers struct {
 	bulkChange
-	UndoSince moment `placeholder:"TIME" help:"Also take back each change of name, email or two-factor from this time on."`
+	UndoSince moment `placeholder:"TIME" help:"Also take back each change of number, name, email or two-factor from this time on."`
 }
 
 func (*resetUsers) Help() string {

@@ -113,9 +113,15 @@ func summarise(result *events.AdminResult, before *user.User, decided []events.E
 	after := before.Clone()
 	for _, event := range decided {
 		after.Apply(event, now)
+	}
+	result.Status, result.RevokedSessionIDs = after.Profile().Status, revokedBy(decided)
+}
+
+func revokedBy(decided []events.Event) (sessions []id.Session) {
+	for _, event := range decided {
 		if revoked, ok := event.(*events.SessionRevoked); ok {
-			result.RevokedSessionIDs = append(result.RevokedSessionIDs, revoked.SessionID)
+			sessions = append(sessions, revoked.SessionID)
 		}
 	}
-	result.Status = after.Profile().Status
+	return sessions
 }

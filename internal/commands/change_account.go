@@ -18,6 +18,11 @@ func (s *Service) Unblock(ctx context.Context, c Change) (Changed, error) {
 	return s.changeAccount(ctx, c, c.operation(events.UnblockUser, (*user.User).Unblock))
 }
 
+// Unlock clears a user's lockouts, counts of failures and allowances of codes.
+func (s *Service) Unlock(ctx context.Context, c Change) (Changed, error) {
+	return s.change(ctx, c, c.operation(events.UnlockUser, (*user.User).Unlock))
+}
+
 // Archive closes an account.
 func (s *Service) Archive(ctx context.Context, c Change) (Changed, error) {
 	return s.changeAccount(ctx, c, c.operation(events.ArchiveUser, (*user.User).Archive))

@@ -29,7 +29,7 @@ type CodeTicket struct {
 }
 
 func (s *Service) ticket(code user.Code, outcome journal.Outcome) CodeTicket {
-	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(s.Policy, outcome.At)}
+	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(code.RequestID, s.Policy, outcome.At)}
 }
 
 func (s *Service) newCode(number phone.Number) (user.Code, secret.Text, error) {
@@ -44,10 +44,12 @@ func (s *Service) hashCode(request id.CodeRequest, digits secret.Text) events.Co
 }
 
 // sendCode sends a code that the stream already holds.
-func (s *Service) sendCode(ctx context.Context, to user.Profile, code user.Code, digits secret.Text, in language.Tag) error {
-	message := sms.Message{RequestID: code.RequestID, To: to.Phone, Code: digits, Language: in, Life: s.Policy.CodeTTL}
+func (s *Service) sendCode(
+	ctx context.Context, userID id.User, to phone.Number, code user.Code, digits secret.Text, in language.Tag,
+) error {
+	message := sms.Message{RequestID: code.RequestID, To: to, Code: digits, Language: in, Life: s.Policy.CodeTTL}
 	if err := s.Courier.Send(ctx, message); err != nil {
-		return errors.Join(err, s.withdrawCode(ctx, to.ID, code))
+		return errors.Join(err, s.withdrawCode(ctx, userID, code))
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method
 		method == events.Password && secret.IsGuessablePassword(text, number) {
 		return ErrGuessable
 	}
-	if err := u.AuthorizeSensitive(bearer.Session, now); err != nil {
+	if err := u.AuthorizeSensitive(bearer.Caller(), now); err != nil {
 		return err
 	}
 	hash, err := s.Hasher.Hash(ctx, text)
@@ -34,7 +34,7 @@ func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method
 		return err
 	}
 	_, err = s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SetCredential(bearer.Session, method, hash, now)
+		return u.SetCredential(bearer.Caller(), method, hash, now)
 	})
 	return err
 }
@@ -42,7 +42,7 @@ func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method
 // SetTwoFactor turns the bearer's two-factor sign-in on or off.
 func (s *Service) SetTwoFactor(ctx context.Context, bearer token.Bearer, enabled bool) error {
 	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SetTwoFactor(bearer.Session, enabled, now)
+		return u.SetTwoFactor(bearer.Caller(), enabled, now)
 	})
 	return err
 }

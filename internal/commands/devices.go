@@ -43,10 +43,7 @@ func (s *Service) EndDevice(ctx context.Context, bearer token.Bearer, target id.
 		return err
 	}
 	_, err = s.Journal.Update(ctx, toEndSessions(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		if err := u.Authorize(bearer.Session, now); err != nil {
-			return nil, err
-		}
-		return u.SignOut([]id.Session{target}, false, now), nil
+		return u.EndDevice(bearer.Session, target, now)
 	})
 	return err
 }

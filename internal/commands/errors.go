@@ -20,3 +20,10 @@ func CodeOf(err error) fault.Code {
 	}
 	return fault.Internal
 }
+
+func resultOf(err error) string {
+	if err == nil {
+		return "success"
+	}
+	return string(CodeOf(err))
+}

@@ -16,6 +16,8 @@ type Grant struct {
 	Refresh     secret.Text
 	RefreshLife time.Duration
 	NextAction  user.NextAction
+	// DeviceToken comes with a sign-in.
+	DeviceToken secret.Text
 }
 
 // grant issues the tokens of the session that sid's family has after a successful decision.

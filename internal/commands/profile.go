@@ -40,3 +40,11 @@ func (s *Service) RemoveEmail(ctx context.Context, bearer token.Bearer) error {
 	})
 	return err
 }
+
+// CloseAccount archives the bearer's account.
+func (s *Service) CloseAccount(ctx context.Context, bearer token.Bearer) error {
+	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.Close(bearer.Caller(), now)
+	})
+	return err
+}

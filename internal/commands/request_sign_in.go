@@ -21,7 +21,9 @@ var ErrTakesNoSMS = fmt.Errorf("%w: the line takes no SMS", fault.Validation)
 
 // RequestSignIn sends a code to a number, and registers the number if it is new.
 // Blocked and uninvited numbers get the same answer, and no SMS.
-func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from events.Device, in language.Tag) (CodeTicket, error) {
+func (s *Service) RequestSignIn(ctx context.Context, v Visitor, in language.Tag) (CodeTicket, error) {
+	v = v.arrive()
+	number, from := v.Attempt.Phone, v.Attempt.Device
 	if err := s.Courier.Admit(ctx, number, from.IPAddress); err != nil {
 		return CodeTicket{}, err
 	}
@@ -30,7 +32,7 @@ func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from e
 		return CodeTicket{}, err
 	}
 	decide := func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.RequestCode(number, code, from, s.Policy, now)
+		return u.RequestCode(code, v.Attempt, s.Policy, now)
 	}
 
 	welcome, err := s.isWelcome(ctx, number)
@@ -56,7 +58,8 @@ func (s *Service) RequestSignIn(ctx context.Context, number phone.Number, from e
 	}
 
 	if welcome && !outcome.User.IsBarred() {
-		if err := s.sendCode(ctx, outcome.User.Profile(), code, digits, in); err != nil {
+		owner := outcome.User.Profile()
+		if err := s.sendCode(ctx, owner.ID, owner.Phone, code, digits, in); err != nil {
 			return CodeTicket{}, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/damage"
@@ -31,6 +32,8 @@ type Service struct {
 	Keys       *keyring.Keyring
 	Tokens     *token.Authority
 	Hasher     *secret.Hasher
+	// Passkeys is nil while they are off.
+	Passkeys   *passkey.Site
 	Courier    sms.Courier
 	PerFamily  *throttle.Limiter[id.Family]
 	FeedAudits *throttle.Limiter[FeedReader]

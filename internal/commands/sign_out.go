@@ -49,6 +49,6 @@ func (s *Service) signOut(ctx context.Context, bearer token.Bearer, allDevices b
 		return err
 	}
 	s.Metrics.SignOuts.WithLabelValues(strconv.FormatBool(allDevices)).Inc()
-	s.Log.InfoContext(ctx, "sign-out", "userId", bearer.User, "revokedCount", len(outcome.Events), "allDevices", allDevices)
+	s.Log.InfoContext(ctx, "sign-out", "userId", bearer.User, "revokedCount", len(revokedBy(outcome.Events)), "allDevices", allDevices)
 	return nil
 }

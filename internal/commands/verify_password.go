@@ -9,7 +9,6 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/user"
 )
@@ -23,31 +22,35 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn, smsIn language.
 			s.reportSignIn(ctx, in, err)
 		}
 	}()
-	userID, comparison, err := s.compare(ctx, in, (*user.User).ChallengeFirstFactor)
-	if err != nil {
-		return Grant{}, nil, s.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
-	}
-	code, digits, err := s.newCode(in.Phone)
+	in.Visitor = in.arrive()
+	userID, err := s.Vault.Find(ctx, in.Attempt.Phone)
 	if err != nil {
 		return Grant{}, nil, err
 	}
-	in.Attempt.Family = id.NewFamily()
-	outcome, err := s.Journal.Update(ctx, anonymously(userID), func(u *user.User, now time.Time) ([]events.Event, error) {
+	comparison, err := s.compare(ctx, userID, user.Comparison{Method: in.Method, BeforeCode: true}, in.Text, in.Attempt)
+	if err != nil {
+		return Grant{}, nil, s.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
+	}
+	code, digits, err := s.newCode(in.Attempt.Phone)
+	if err != nil {
+		return Grant{}, nil, err
+	}
+	outcome, err := s.attempt(ctx, userID, in, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.VerifyPassword(comparison, in.Attempt, code, s.Policy, now)
 	})
 	if err != nil {
-		return Grant{}, nil, s.refuse(ctx, in.refusal(userID), outcome, err)
+		return Grant{}, nil, err
 	}
 	if !outcome.User.Profile().TwoFactor {
-		grant, err := s.grant(outcome, id.SessionOf(in.Attempt.Family, 0))
+		grant, err := s.welcome(outcome, in.Visitor)
 		return grant, nil, err
 	}
 
 	// Only now is it known that an SMS is due.
-	if err := s.Courier.Admit(ctx, in.Phone, in.Attempt.Device.IPAddress); err != nil {
+	if err := s.Courier.Admit(ctx, in.Attempt.Phone, in.Attempt.Device.IPAddress); err != nil {
 		return Grant{}, nil, errors.Join(err, s.withdrawCode(ctx, userID, code))
 	}
-	if err := s.sendCode(ctx, outcome.User.Profile(), code, digits, smsIn); err != nil {
+	if err := s.sendCode(ctx, userID, outcome.User.Profile().Phone, code, digits, smsIn); err != nil {
 		return Grant{}, nil, err
 	}
 	return Grant{}, new(s.ticket(code, outcome)), nil

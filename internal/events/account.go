@@ -39,7 +39,7 @@ type EmailChanged struct {
 	Email Personal[string] `json:"email,omitzero"`
 }
 
-// UserStatusChanged is an admin's block, unblock or archive.
+// UserStatusChanged is a block, an unblock or an archive.
 type UserStatusChanged struct {
 	Status Status                  `json:"status"`
 	Public Personal[PublicProfile] `json:"card,omitzero"`
@@ -59,7 +59,7 @@ type TwoFactorSet struct {
 	Enabled bool `json:"enabled"`
 }
 
-// SecurityReset clears the PIN, the password, 2FA, the lockout and pending codes.
+// SecurityReset clears every factor, known device, lockout and pending code.
 type SecurityReset struct{}
 
 // LegalHoldSet places or releases a hold, under which the person cannot be erased.

@@ -20,6 +20,8 @@ const (
 	ResetSecurity  Operation = "reset-security"
 	ArchiveUser    Operation = "archive-user"
 	EraseUser      Operation = "erase-user"
+	UnlockUser     Operation = "unlock-user"
+	ChangePhone    Operation = "change-phone"
 	HoldUser       Operation = "hold-user"
 	ReleaseHold    Operation = "release-hold"
 
@@ -64,6 +66,9 @@ const (
 	PinCodeSetting   Setting = "pinCode"
 	PasswordSetting  Setting = "password"
 	TwoFactorSetting Setting = "twoFactor"
+	PhoneSetting     Setting = "phoneNumber"
+	PasskeysSetting  Setting = "passkeys"
+	StrongSetting    Setting = "strongSignIn"
 )
 
 // AdminResult is the answer to an admin's change, kept for replays.

@@ -21,6 +21,9 @@ var types = index(
 	&CredentialSet{}, &TwoFactorSet{}, &SecurityReset{}, &LegalHoldSet{},
 	&CodeRequested{}, &CodeNotSent{}, &SignInFailed{}, &SignInRefused{}, &UserLockedOut{}, &UserSignedIn{},
 	&SessionRotated{}, &SessionRevoked{},
+	&UserUnlocked{}, &FirstFactorPassed{}, &SteppedUp{}, &IdleDevicesForgotten{},
+	&PasskeyAdded{}, &PasskeyRemoved{}, &TOTPOffered{}, &TOTPSet{}, &StrongSignInSet{},
+	&PhoneCodeRequested{}, &PhoneMoveStarted{}, &PhoneChanged{},
 	&AdminActed{}, &AdminAccessed{},
 )
 

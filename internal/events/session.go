@@ -50,7 +50,13 @@ type SessionRevoked struct {
 	Presenter Personal[Device] `json:"presenter,omitzero"`
 	// LostEvents is, in a damaged stream, how many unreadable events may have rotated the session further.
 	LostEvents uint32 `json:"lostEvents,omitzero"`
+	// Forgets says that the session's device is no longer a known one.
+	Forgets bool `json:"forgets,omitzero"`
 }
 
-func (*SessionRotated) storedName() string { return "SessionRotatedEvent" }
-func (*SessionRevoked) storedName() string { return "SessionRevokedEvent" }
+// IdleDevicesForgotten forgets the known devices that are not signed in, which no revocation would reach.
+type IdleDevicesForgotten struct{}
+
+func (*SessionRotated) storedName() string       { return "SessionRotatedEvent" }
+func (*SessionRevoked) storedName() string       { return "SessionRevokedEvent" }
+func (*IdleDevicesForgotten) storedName() string { return "IdleDevicesForgottenEvent" }

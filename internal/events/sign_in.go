@@ -10,11 +10,14 @@ import (
 // Method is a way to sign in.
 type Method string
 
-// The ways to sign in.
+// The ways to sign in. The last two come only after one of the first three.
 const (
-	SMS      Method = "Sms"
-	Password Method = "Password"
-	PinCode  Method = "PinCode"
+	SMS          Method = "Sms"
+	Password     Method = "Password"
+	PinCode      Method = "PinCode"
+	Passkey      Method = "Passkey"
+	TOTP         Method = "Totp"
+	RecoveryCode Method = "RecoveryCode"
 )
 
 // Platform is the kind of client.
@@ -45,6 +48,8 @@ type CodeRequested struct {
 	Device    Personal[Device]   `json:"device,omitzero"`
 	// Fixed says that the number is a test number, which has one code and gets no SMS.
 	Fixed bool `json:"fixed,omitzero"`
+	// KnownDevice, here and below, is the one whose allowance this counts against. Without one it is the strangers'.
+	KnownDevice id.KnownDevice `json:"knownDevice,omitzero"`
 }
 
 // CodeNotSent withdraws a request whose SMS the provider surely did not take.
@@ -59,15 +64,16 @@ type SignInFailed struct {
 	Platform  Platform         `json:"platform"`
 	Device    Personal[Device] `json:"device,omitzero"`
 	// AlsoTried holds the earlier requests whose codes the guess was compared with. It costs each a try.
-	AlsoTried []id.CodeRequest `json:"alsoTried,omitempty"`
+	AlsoTried   []id.CodeRequest `json:"alsoTried,omitempty"`
+	KnownDevice id.KnownDevice   `json:"knownDevice,omitzero"`
 }
 
 // Refusal returns the code for a wrong secret of this method.
 func (e *SignInFailed) Refusal() fault.Code {
-	if e.Method == SMS {
-		return fault.ConfirmationInvalid
+	if e.Method == PinCode || e.Method == Password {
+		return fault.SignInFailed
 	}
-	return fault.SignInFailed
+	return fault.ConfirmationInvalid
 }
 
 // SignInRefused counts alike attempts that were turned away before any secret was judged. They change nothing.
@@ -85,10 +91,14 @@ type SignInRefused struct {
 	Device   Personal[Device] `json:"device,omitzero"`
 }
 
-// UserLockedOut suspends every way of signing in.
+// UserLockedOut suspends every way of signing in but a passkey, for one known device or for all strangers.
 type UserLockedOut struct {
-	Until time.Time `json:"until"`
+	Until       time.Time      `json:"until"`
+	KnownDevice id.KnownDevice `json:"knownDevice,omitzero"`
 }
+
+// UserUnlocked clears every lockout, count of failures and allowance of codes.
+type UserUnlocked struct{}
 
 // UserSignedIn starts a family of sessions.
 type UserSignedIn struct {
@@ -101,11 +111,19 @@ type UserSignedIn struct {
 	Attribution Personal[Attribution] `json:"attribution,omitzero"`
 	// LaterRequestID is the request that the caller named, if the code was that of an earlier one. Both are used up.
 	LaterRequestID id.CodeRequest `json:"laterRequestId,omitzero"`
+	Strong         StrongProof    `json:"strong,omitzero"`
+	// KnownDevice is what the device is known as from now on, and Returning says that it was known already.
+	KnownDevice id.KnownDevice `json:"knownDevice,omitzero"`
+	Returning   bool           `json:"returning,omitzero"`
 }
+
+// Proof returns what was shown.
+func (e *UserSignedIn) Proof() Proof { return Proof{e.Method, e.RequestID, e.LaterRequestID, e.Strong} }
 
 func (*CodeRequested) storedName() string { return "SignInCodeRequestedEvent" }
 func (*CodeNotSent) storedName() string   { return "SignInCodeNotSentEvent" }
 func (*SignInFailed) storedName() string  { return "SignInFailedEvent" }
 func (*SignInRefused) storedName() string { return "SignInRefusedEvent" }
 func (*UserLockedOut) storedName() string { return "UserLockedOutEvent" }
+func (*UserUnlocked) storedName() string  { return "UserUnlockedEvent" }
 func (*UserSignedIn) storedName() string  { return "UserSignedInEvent" }

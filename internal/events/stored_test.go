@@ -40,16 +40,19 @@ func samples() []Event {
 	session, request := id.Session{3}, id.CodeRequest{4}
 	device := Private(Device{"private id", "private address", "private agent"})
 	public := Private(PublicProfile{"private name", "private referrer"})
+	known, ticket, number := id.KnownDevice{8}, Ticket{id.Ticket{9}, at}, Private[phone.Number]("private phone")
+	app, proof := Private(Authenticator{"private secret"}),
+		Proof{SMS, request, request, StrongProof{TOTP, ticket, id.Passkey{10}, 11, 12, 1}}
 	return []Event{
 		&UserRegistered{Private[phone.Number]("private phone")}, &UserRenamed{Active, public}, &EmailChanged{Private("private email")},
 		&UserStatusChanged{Blocked, public}, &UserErased{},
 		&CredentialSet{PinCode, Private[secret.Hash]("private hash")}, &TwoFactorSet{true}, &SecurityReset{},
-		&CodeRequested{request, at, Private[CodeHash]("private hash"), device, false}, &CodeNotSent{request},
-		&SignInFailed{SMS, request, Web, device, nil}, &UserLockedOut{at},
+		&CodeRequested{request, at, Private[CodeHash]("private hash"), device, false, id.KnownDevice{}}, &CodeNotSent{request},
+		&SignInFailed{SMS, request, Web, device, nil, id.KnownDevice{}}, &UserLockedOut{Until: at},
 		&UserSignedIn{session, Password, request, at, IOS, device, Private(Attribution{"private visitor", "private referrer"}),
-			id.CodeRequest{}},
+			id.CodeRequest{}, StrongProof{}, id.KnownDevice{}, false},
 		&SessionRotated{session, at, device, ""},
-		&SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device, 0},
+		&SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device, 0, false},
 		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session, nil},
 			Private("private comment"), nil},
 		&AdminAccessed{Operation: ListSessions, UserID: owner, SessionID: session, Refusal: "FORBIDDEN"},
@@ -62,6 +65,13 @@ func samples() []Event {
 		&AdminActed{Operation: ResetSecurity, Result: AdminResult{Undone: []Setting{EmailSetting}},
 			Parameters: Parameters{"undoSince": "then"}},
 		&AdminAccessed{Operation: SearchLedger, Parameters: Parameters{"by": "email"}, Sought: Private("private email")},
+		&CodeRequested{KnownDevice: known}, &SignInFailed{KnownDevice: known}, &UserLockedOut{at, known}, &UserUnlocked{},
+		&UserSignedIn{Strong: proof.Strong, KnownDevice: known, Returning: true}, &SessionRevoked{Forgets: true}, &IdleDevicesForgotten{},
+		&FirstFactorPassed{proof}, &SteppedUp{session, proof},
+		&PasskeyAdded{id.Passkey{10}, Private(Credential{"private id", "private key", true, "private name"}), 1, ticket},
+		&PasskeyRemoved{id.Passkey{10}}, &TOTPOffered{app}, &TOTPSet{app, 12}, &StrongSignInSet{true, Private(RecoveryCodes{{13}})},
+		&PhoneCodeRequested{request, at, Private[CodeHash]("private hash"), number}, &PhoneMoveStarted{number, request},
+		&PhoneChanged{number, true},
 	}
 }
 

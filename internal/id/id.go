@@ -3,6 +3,7 @@
 package id
 
 import (
+	"crypto/sha256"
 	"errors"
 	"strings"
 
@@ -26,6 +27,14 @@ type (
 	Session = GUID[session]
 	// Family identifies the chain of sessions that one sign-in starts: one device.
 	Family = GUID[family]
+	// KnownDevice identifies a device that has signed in to an account, by the digest of its token.
+	KnownDevice = GUID[knownDevice]
+	// Passkey identifies a passkey, by the digest of its credential id.
+	Passkey = GUID[passkey]
+	// Ticket identifies something that the service gave out to be used once.
+	Ticket = GUID[ticket]
+	// RecoveryCode is the digest of one.
+	RecoveryCode = GUID[recoveryCode]
 )
 
 type (
@@ -35,9 +44,13 @@ type (
 	idempotencyKey struct{}
 	session        struct{}
 	family         struct{}
+	knownDevice    struct{}
+	passkey        struct{}
+	ticket         struct{}
+	recoveryCode   struct{}
 
 	kind interface {
-		user | event | codeRequest | idempotencyKey | session | family
+		user | event | codeRequest | idempotencyKey | session | family | knownDevice | passkey | ticket | recoveryCode
 	}
 )
 
@@ -55,6 +68,15 @@ func NewCodeRequest() CodeRequest { return CodeRequest(uuid.New()) }
 
 // NewIdempotencyKey returns a random key.
 func NewIdempotencyKey() IdempotencyKey { return IdempotencyKey(uuid.New()) }
+
+// NewTicket returns a random id.
+func NewTicket() Ticket { return Ticket(uuid.New()) }
+
+// Digest names something by its SHA-256. That hides only what is too random to guess.
+func Digest(of []byte) [16]byte {
+	sum := sha256.Sum256(of)
+	return [16]byte(sum[:])
+}
 
 // IsZero reports whether g names nothing.
 func (g GUID[K]) IsZero() bool { return g == GUID[K]{} }

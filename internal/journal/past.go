@@ -21,7 +21,8 @@ func (j *Journal) Before(ctx context.Context, userID id.User, instant time.Time)
 			return nil, err
 		}
 		if envelope, _ := events.EnvelopeOf(record); !envelope.At.Before(instant) {
-			if _, forged := j.Chain.Follow(past.tip, record); forged == nil {
+			if _, forged := j.Chain.Follow(past.tip, record); forged == nil &&
+				past.tip.Length > 0 { // the registration stays, for its number
 				break
 			}
 		}

@@ -50,12 +50,7 @@ func fromSnapshot(empty loaded, sealed []byte) loaded {
 	if empty.key == nil || sealed == nil {
 		return empty
 	}
-	var plain []byte
-	for _, version := range user.ReadableSnapshots {
-		if plain == nil {
-			plain, _ = empty.key.Open(sealed, snapshotLabel+version)
-		}
-	}
+	plain, _ := empty.key.Open(sealed, snapshotLabel+user.SnapshotVersion)
 	if len(plain) < tipSize {
 		return empty
 	}

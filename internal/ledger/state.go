@@ -20,6 +20,9 @@ type State struct {
 	HasPinCode   bool          `json:"hasPinCode"`
 	HasPassword  bool          `json:"hasPassword"`
 	TwoFactor    bool          `json:"twoFactorEnabled"`
+	Strong       bool          `json:"strongSignInEnabled,omitzero"`
+	HasTOTP      bool          `json:"hasTotp,omitzero"`
+	HasPasskey   bool          `json:"hasPasskey,omitzero"`
 	Held         bool          `json:"held,omitzero"`
 	LockoutUntil time.Time     `json:"lockoutUntil,omitzero"`
 	Sessions     []Session     `json:"sessions"`
@@ -47,6 +50,7 @@ func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (Sta
 	state := State{
 		UserID: userID, At: at.UTC(), Status: p.Status, FirstName: p.Public.FirstName,
 		HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, TwoFactor: p.TwoFactor, Held: p.Held,
+		Strong: p.Strong, HasTOTP: p.HasTOTP, HasPasskey: p.Passkeys > 0,
 		Sessions: []Session{}, ChainIntact: r.intact,
 	}
 	if at.Before(p.LockedUntil) {

@@ -19,7 +19,10 @@ var (
 	logoff  = authentication.activity(2, "Logoff")
 	preauth = authentication.activity(6, "Preauth")
 
-	factors = map[events.Method]authFactor{events.SMS: {1, "SMS"}, events.Password: {11, "Password"}, events.PinCode: {99, "PIN"}}
+	factors = map[events.Method]authFactor{
+		events.SMS: {1, "SMS"}, events.Password: {11, "Password"}, events.PinCode: {99, "PIN"},
+		events.Passkey: {10, "WebAuthn"}, events.TOTP: {7, "OTP"}, events.RecoveryCode: {99, "Recovery Code"},
+	}
 
 	statusChanges = map[events.Status]kind{
 		events.Invited: accountChange.activity(2, "Enable"), events.Active: accountChange.activity(2, "Enable"),
@@ -49,6 +52,26 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		o.kind, o.StatusCode = accountChange.activity(3, "Password Change"), string(e.Method)
 	case *events.TwoFactorSet:
 		o.kind = twoFactorChanges[e.Enabled]
+	case *events.StrongSignInSet:
+		o.kind, o.StatusCode = twoFactorChanges[e.Enabled], string(events.StrongSetting)
+	case *events.TOTPSet:
+		o.kind, o.StatusCode = twoFactorChanges[true], string(events.TOTP)
+	case *events.PasskeyAdded:
+		o.kind, o.StatusCode = twoFactorChanges[true], string(events.Passkey)
+	case *events.PasskeyRemoved:
+		o.kind, o.StatusCode = twoFactorChanges[false], string(events.Passkey)
+	case *events.TOTPOffered:
+		o.kind = accountChange.other("Authenticator Offer")
+	case *events.PhoneCodeRequested:
+		o.kind = accountChange.other("Phone Change Request")
+	case *events.PhoneMoveStarted:
+		o.kind = accountChange.other("Phone Change Start")
+	case *events.PhoneChanged:
+		o.kind, o.SeverityID = accountChange.other("Phone Change"), medium
+	case *events.IdleDevicesForgotten:
+		o.kind = accountChange.other("Devices Forgotten")
+	case *events.UserUnlocked:
+		o.kind = accountChange.activity(12, "Unlock")
 	case *events.SecurityReset:
 		o.kind = accountChange.activity(4, "Password Reset")
 	case *events.LegalHoldSet:
@@ -68,7 +91,13 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		o.refuse(e.Refusal)
 		o.Count, s.At = e.Count, e.LastAt
 	case *events.UserSignedIn:
-		o.attempt(logon, e.Method)
+		o.attempt(logon, e.Proof().Methods()...)
+		o.Session.UID = e.SessionID
+	case *events.FirstFactorPassed:
+		o.attempt(preauth, e.Proof.Methods()...)
+		o.StatusCode = string(fault.SecondFactorRequired)
+	case *events.SteppedUp:
+		o.attempt(authentication.other("Step-Up"), e.Proof.Methods()...)
 		o.Session.UID = e.SessionID
 	case *events.SessionRotated:
 		if e.Device.IsZero() { // a routine refresh
@@ -96,8 +125,11 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 	return o, true
 }
 
-func (o *Event) attempt(k kind, method events.Method) {
-	o.kind, o.AuthFactors = k, []authFactor{factors[method]}
+func (o *Event) attempt(k kind, methods ...events.Method) {
+	o.kind = k
+	for _, method := range methods {
+		o.AuthFactors = append(o.AuthFactors, factors[method])
+	}
 }
 
 func (o *Event) refuse(code fault.Code) {

@@ -25,8 +25,10 @@ func projectUsedKeys(s events.Stored, into *rows) {
 		into.add(usedKeyRow{e.Key, e.Fingerprint, s.At})
 	case *events.UserRegistered, *events.UserRenamed, *events.EmailChanged, *events.UserStatusChanged, *events.UserErased,
 		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested,
-		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserSignedIn,
-		*events.SessionRotated, *events.SessionRevoked, *events.AdminAccessed:
+		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked,
+		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved,
+		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
+		*events.PhoneChanged, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked, *events.AdminAccessed:
 	}
 }
 

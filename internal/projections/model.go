@@ -28,6 +28,9 @@ type model struct {
 // models lists every read model. One that is added here creates its tables and catches up while the others serve.
 var models = []*model{sessionsModel, adminActionsModel, idempotencyModel, sightingsModel, erasuresModel}
 
+// Count is how many read models there are.
+func Count() int { return len(models) }
+
 // table is one table of a read model. Rows are only ever inserted, and perhaps pruned or erased.
 type table struct {
 	name string

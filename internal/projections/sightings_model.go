@@ -29,11 +29,14 @@ func projectSightings(s events.Stored, into *rows) {
 		r.Failures, r.Refusal, r.OccurredAt = e.Count, e.Refusal, e.LastAt
 	case *events.EmailChanged:
 		r.Changes, r.Email = changes, into.index.hash(EmailTerm(e.Email.Value))
-	case *events.UserRenamed, *events.CredentialSet, *events.TwoFactorSet:
+	case *events.UserRenamed, *events.CredentialSet, *events.TwoFactorSet, *events.PasskeyAdded, *events.PasskeyRemoved,
+		*events.StrongSignInSet, *events.PhoneMoveStarted, *events.UserStatusChanged:
 		r.Changes = changes
-	case *events.CodeRequested, *events.SessionRevoked:
+	case *events.CodeRequested, *events.SessionRevoked, *events.FirstFactorPassed, *events.SteppedUp, *events.TOTPOffered,
+		*events.PhoneCodeRequested:
 	case *events.UserRegistered, *events.CodeNotSent, *events.UserLockedOut, // each comes with another event of its request
-		*events.UserStatusChanged, *events.UserErased, *events.SecurityReset, *events.LegalHoldSet, *events.AdminActed,
+		*events.IdleDevicesForgotten, *events.TOTPSet, *events.PhoneChanged, *events.UserUnlocked,
+		*events.UserErased, *events.SecurityReset, *events.LegalHoldSet, *events.AdminActed,
 		*events.AdminAccessed:
 		return
 	}

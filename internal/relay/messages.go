@@ -15,9 +15,14 @@ import (
 const (
 	SignInsTopic = "pin.identity.sign-ins.v1"
 	UsersTopic   = "pin.identity.users.v1"
+	// SecurityTopic is optional: a deployment need not let the service write it.
+	SecurityTopic = "pin.identity.security.v1"
 )
 
-var topics = []string{SignInsTopic, UsersTopic}
+var (
+	requiredTopics = []string{SignInsTopic, UsersTopic}
+	topics         = []string{SignInsTopic, UsersTopic, SecurityTopic}
+)
 
 const (
 	signedInType = "UserSignedInKafkaEvent"
@@ -30,6 +35,8 @@ type userSignedIn struct {
 	UserID       id.User       `json:"userId"`
 	SessionID    id.Session    `json:"sessionId"`
 	SignInMethod events.Method `json:"signInMethod"`
+	SecondFactor events.Method `json:"secondFactor,omitempty"`
+	NewDevice    bool          `json:"newDevice"`
 	Device       device        `json:"device"`
 	AnonymousID  string        `json:"anonymousId,omitempty"`
 	OccurredAt   time.Time     `json:"occurredAt"`
@@ -81,6 +88,7 @@ func translate(s events.Stored) (_ publication, published bool) {
 	case *events.UserSignedIn:
 		return publication{Stored: s, topic: SignInsTopic, eventType: signedInType, value: encode(userSignedIn{
 			EventID: s.ID, UserID: s.Owner, SessionID: e.SessionID, SignInMethod: e.Method,
+			SecondFactor: secondFactorOf(e), NewDevice: !e.Returning,
 			Device: device{e.Platform, e.Device.Value.ID}, AnonymousID: e.Attribution.Value.AnonymousID, OccurredAt: s.At,
 		})}, true
 	case *events.UserRenamed:
@@ -89,9 +97,34 @@ func translate(s events.Stored) (_ publication, published bool) {
 		return upserted(s, s.ID, e.Status, e.Public.Value), true
 	case *events.UserErased:
 		return publication{Stored: s, topic: UsersTopic, eventType: erasedType, value: tombstone}, true
-	case *events.UserRegistered, *events.EmailChanged, *events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset,
-		*events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent, *events.SignInFailed, *events.SignInRefused,
-		*events.UserLockedOut, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed, *events.AdminAccessed:
+
+	case *events.CredentialSet:
+		return noticeOf(s, credentialChanges[e.Method]), true
+	case *events.TwoFactorSet:
+		return noticeOf(s, twoFactorChanges[e.Enabled]), true
+	case *events.StrongSignInSet:
+		return noticeOf(s, strongChanges[e.Enabled]), true
+	case *events.TOTPSet:
+		return noticeOf(s, "TotpSet"), true
+	case *events.PasskeyAdded:
+		return noticeOf(s, "PasskeyAdded"), true
+	case *events.PasskeyRemoved:
+		return noticeOf(s, "PasskeyRemoved"), true
+	case *events.EmailChanged:
+		return noticeOf(s, "EmailChanged"), true
+	case *events.PhoneChanged:
+		return noticeOf(s, "PhoneChanged"), true
+	case *events.SecurityReset:
+		return noticeOf(s, "SecurityReset"), true
+	case *events.UserLockedOut:
+		return noticeOf(s, "LockedOut"), true
+	case *events.UserUnlocked:
+		return noticeOf(s, "Unlocked"), true
+
+	case *events.UserRegistered, *events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent, *events.SignInFailed,
+		*events.SignInRefused, *events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.TOTPOffered,
+		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed,
+		*events.AdminAccessed:
 	}
 	return publication{}, false
 }
@@ -113,6 +146,13 @@ func translateFor(topic string, s events.Stored) (_ publication, published bool)
 	return p, topic == UsersTopic
 }
 
+func secondFactorOf(e *events.UserSignedIn) events.Method {
+	if e.Method == events.Passkey {
+		return ""
+	}
+	return e.Strong.Method
+}
+
 func mayIntroduce(event events.Event) bool {
 	_, byAdmin := event.(*events.AdminActed)
 	return byAdmin || isPublished(event)
@@ -130,7 +170,7 @@ func isPublished(event events.Event) bool {
 	return published
 }
 
-func encode[Value userSignedIn | userUpserted](value Value) func() ([]byte, error) {
+func encode[Value userSignedIn | userUpserted | securityChanged](value Value) func() ([]byte, error) {
 	return func() ([]byte, error) { return json.Marshal(value) }
 }
 

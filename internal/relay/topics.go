@@ -66,7 +66,7 @@ func (k Kafka) Check() error {
 		return err
 	}
 	defer admin.Close()
-	for _, topic := range topics {
+	for _, topic := range requiredTopics {
 		found, describeErr := exists(admin, topic)
 		if describeErr == nil && !found {
 			describeErr = fmt.Errorf("the topic %s is missing, or this account may not see it", topic)

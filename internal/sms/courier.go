@@ -1,6 +1,7 @@
 package sms
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,10 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/throttle"
 )
@@ -64,7 +67,7 @@ func (c Courier) Send(ctx context.Context, m Message) error {
 	if err != nil {
 		return c.count("over_budget", err)
 	}
-	m.Text = c.Wording.render(m.Code, m.Language)
+	m.Text = cmp.Or(m.Text, c.Wording.render(m.Code, m.Language))
 	switch err := c.awaitAnswer(ctx, m); {
 	case err == nil:
 		return c.count("sent", nil)
@@ -78,6 +81,24 @@ func (c Courier) Send(ctx context.Context, m Message) error {
 	default:
 		refund()
 		return c.count("failed", fmt.Errorf("%w: send an SMS to %s: %w", fault.Unavailable, m.To, err))
+	}
+}
+
+// TellOfMove warns a number that its account is leaving it. The number may be lost, so a failure is only counted.
+func (c Courier) TellOfMove(ctx context.Context, old phone.Number, in language.Tag) {
+	const (
+		life = 4 * time.Hour
+		// wait leaves the request time for the move itself.
+		wait = time.Second
+	)
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	notice := Message{RequestID: id.NewCodeRequest(), To: old, Text: russianMoveNotice, Language: language.Russian, Life: life}
+	if in == language.English {
+		notice.Text, notice.Language = englishMoveNotice, in
+	}
+	if err := c.Send(ctx, notice); err != nil {
+		c.Log.WarnContext(ctx, "a number was not told that its account has moved", "phoneNumber", old, "error", err)
 	}
 }
 

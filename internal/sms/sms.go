@@ -15,7 +15,7 @@ import (
 	"pin.internal/identity/internal/phone"
 )
 
-// Message is one code for one number.
+// Message is one code for one number, or a notice, which has no Code.
 type Message struct {
 	RequestID id.CodeRequest
 	To        phone.Number

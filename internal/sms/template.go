@@ -20,6 +20,11 @@ const (
 	EnglishTemplate Template = "Your PIN sign-in code: {code}. Do not share it with anyone."
 )
 
+const (
+	russianMoveNotice = "Ваш аккаунт PIN перенесён на другой номер. Если это не вы, срочно обратитесь в поддержку."
+	englishMoveNotice = "Your PIN account has been moved to another number. If this was not you, contact support at once."
+)
+
 // ParseTemplate refuses a text that would send no code.
 func ParseTemplate(text string) (Template, error) {
 	if !strings.Contains(text, codePlaceholder) {

@@ -50,6 +50,9 @@ type webhookBody struct {
 // Send implements Sender.
 func (w *Webhook) Send(ctx context.Context, m Message) error {
 	event := webhookBody{Type: "sms.send", Timestamp: time.Now().UTC()}
+	if m.Code == "" {
+		event.Type = "sms.notice"
+	}
 	event.Data.PhoneNumber, event.Data.Text, event.Data.Code = m.To.E164(), m.Text.Reveal(), m.Code.Reveal()
 	event.Data.Language, event.Data.ExpiresAt = m.Language.String(), event.Timestamp.Add(m.Life)
 	body, err := json.Marshal(event)

@@ -18,6 +18,7 @@ type Metrics struct {
 	Registry *prometheus.Registry
 
 	SignIns         *prometheus.CounterVec
+	StepUps         *prometheus.CounterVec
 	SignOuts        *prometheus.CounterVec
 	AdminOperations *prometheus.CounterVec
 	SMS             *prometheus.CounterVec
@@ -39,6 +40,7 @@ func NewMetrics() *Metrics {
 	m := &Metrics{
 		Registry:        registry,
 		SignIns:         counter("sign_in_total", "Sign-in attempts. The result is success or an error code.", "method", "result"),
+		StepUps:         counter("step_up_total", "Step-ups. The result is success or an error code.", "method", "result"),
 		SignOuts:        counter("sign_out_total", "Sign-outs.", "all_devices"),
 		AdminOperations: counter("admin_operations_total", "Admin operations carried out, replays apart.", "operation"),
 		SMS:             counter("sms_total", "SMS codes, by what became of them.", "result"),

@@ -1,11 +1,8 @@
 package user
 
 import (
-	"errors"
-	"slices"
 	"time"
 
-	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
@@ -21,12 +18,20 @@ func (u *User) Authorize(current id.Session, now time.Time) error {
 	return nil
 }
 
-// AuthorizeSensitive also refuses one whose sign-in is not recent.
-func (u *User) AuthorizeSensitive(current id.Session, now time.Time) error {
-	if session, active := u.ActiveSession(current, now); active && now.Sub(session.SignedInAt) > recentSignIn {
+// Caller is what an access token says. A step-up is the token's, so an older token of the same device gains nothing by it.
+type Caller struct {
+	Session  id.Session
+	ProvedAt time.Time
+	Strong   bool
+}
+
+// AuthorizeSensitive also refuses one whose proof is not recent or, if the account wants that, not strong.
+func (u *User) AuthorizeSensitive(by Caller, now time.Time) error {
+	err := u.Authorize(by.Session, now)
+	if err == nil && (now.Sub(by.ProvedAt) > recentSignIn || u.profile.Strong && !by.Strong) {
 		return fault.ReauthenticationRequired
 	}
-	return u.Authorize(current, now)
+	return err
 }
 
 // UpdateProfile changes the name and the email. An empty one stays as it is.
@@ -53,25 +58,18 @@ func (u *User) RemoveEmail(current id.Session, now time.Time) ([]events.Event, e
 	return []events.Event{&events.EmailChanged{}}, nil
 }
 
-// SetCredential sets the PIN or the password. Replacing one signs out the other devices.
-func (u *User) SetCredential(current id.Session, method events.Method, hash secret.Hash, now time.Time) ([]events.Event, error) {
-	if err := u.AuthorizeSensitive(current, now); err != nil {
+// Close archives one's own account.
+func (u *User) Close(by Caller, now time.Time) ([]events.Event, error) {
+	if err := u.AuthorizeSensitive(by, now); err != nil {
 		return nil, err
 	}
-	if stored, _ := u.credentialFields(method); stored == nil {
-		return nil, errors.New("the method " + string(method) + " has no credential to set")
-	}
-	set := []events.Event{&events.CredentialSet{Method: method, Hash: events.Private(hash)}}
-	if u.credential(method) == "" {
-		return set, nil
-	}
-	others := slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return id.FamilyOf(s.ID) == id.FamilyOf(current) })
-	return append(set, u.revoke(others, cause{reason: events.CredentialsChanged, by: u.profile.ID})...), nil
+	return append(u.changeStatus(events.Archived),
+		u.revoke(u.ActiveSessions(now), cause{reason: events.UserDeleted, by: u.profile.ID})...), nil
 }
 
 // SetTwoFactor turns two-factor sign-in on or off.
-func (u *User) SetTwoFactor(current id.Session, enabled bool, now time.Time) ([]events.Event, error) {
-	if err := u.AuthorizeSensitive(current, now); err != nil || enabled == u.profile.TwoFactor {
+func (u *User) SetTwoFactor(by Caller, enabled bool, now time.Time) ([]events.Event, error) {
+	if err := u.AuthorizeSensitive(by, now); err != nil || enabled == u.profile.TwoFactor {
 		return nil, err
 	}
 	return []events.Event{&events.TwoFactorSet{Enabled: enabled}}, nil

@@ -8,6 +8,8 @@ import (
 	"pin.internal/identity/internal/fault"
 )
 
+var byMobile = Caller{Session: mobile, ProvedAt: now}
+
 func updateProfile(firstName, email string) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
 		return u.UpdateProfile(mobile, firstName, email, now)
@@ -16,12 +18,12 @@ func updateProfile(firstName, email string) rule {
 
 func setCredential(method events.Method) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.SetCredential(mobile, method, "new", now)
+		return u.SetCredential(byMobile, method, "new", now)
 	}
 }
 
 func turnTwoFactorOn(u *User, now time.Time) ([]events.Event, error) {
-	return u.SetTwoFactor(mobile, true, now)
+	return u.SetTwoFactor(byMobile, true, now)
 }
 
 func TestAProfileUpdateRecordsOnlyWhatChanged(t *testing.T) {
@@ -39,9 +41,9 @@ func TestOnlyReplacingASecretSignsOutTheOtherDevices(t *testing.T) {
 }
 
 func TestAMethodWithoutACredentialNeverTouchesThePassword(t *testing.T) {
-	s := given(t, registered, signedIn(mobile), credentialSet(events.Password, "password"), credentialSet("Passkey", "other"))
+	s := given(t, registered, signedIn(mobile), credentialSet(events.Password, "password"), credentialSet(events.Passkey, "other"))
 	equal(t, s.user.credential(events.Password), "password")
-	s.when(trySecret(Comparison{"Passkey", "password", true}, onMobile)).thenRefused(fault.SignInFailed)
+	s.when(trySecret(Comparison{Method: events.Passkey, Against: "password", Matched: true}, onMobile)).thenRefused(fault.SignInFailed)
 	if s.when(setCredential(events.SMS)); s.refusal == nil || s.decided != nil {
 		t.Errorf("got %v", s.decided)
 	}
@@ -85,4 +87,12 @@ func TestAnEmailIsRemovedOnce(t *testing.T) {
 	s.when(remove).then(&events.EmailChanged{})
 	s.and(&events.EmailChanged{}).when(remove).then()
 	s.and(signedOut(mobile)).when(remove).thenRefused(fault.Unauthorized)
+}
+
+func TestClosingAnAccountArchivesItAndEndsEverySession(t *testing.T) {
+	closeAccount := func(u *User, now time.Time) ([]events.Event, error) { return u.Close(byMobile, now) }
+	s := given(t, registered, signedIn(mobile), signedIn(laptop))
+	s.when(closeAccount).then(statusSet(events.Archived), revoked(mobile, events.UserDeleted, anna),
+		revoked(laptop, events.UserDeleted, anna))
+	s.after(16 * time.Minute).when(closeAccount).thenRefused(fault.ReauthenticationRequired)
 }

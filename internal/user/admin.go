@@ -17,7 +17,7 @@ type AdminRequest struct {
 
 // RevokeAll ends every session, whatever the account's status, which it leaves alone.
 func (u *User) RevokeAll(request AdminRequest, now time.Time) []events.Event {
-	return u.revoke(u.ActiveSessions(now), request.cause(events.AdminBlock))
+	return u.endAll(u.ActiveSessions(now), request.cause(events.AdminBlock), now)
 }
 
 // RevokeOne ends a session if it is active. For a rotated one it ends the

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 )
@@ -30,22 +29,43 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.setCredential(e.Method, e.Hash.Value, true)
 	case *events.TwoFactorSet:
 		u.profile.TwoFactor = e.Enabled
+	case *events.PasskeyAdded:
+		u.setPasskeys(append(u.passkeys, Passkey{ID: e.ID, Credential: e.Credential.Value, Counter: e.Counter, AddedAt: at}))
+		u.tickets.add(e.Challenge, at)
+	case *events.PasskeyRemoved:
+		u.setPasskeys(slices.DeleteFunc(u.passkeys, func(p Passkey) bool { return p.ID == e.ID }))
+	case *events.TOTPOffered:
+		u.second.Offered = e.Authenticator.Value
+	case *events.TOTPSet:
+		u.second.Authenticator, u.second.LastStep, u.profile.HasTOTP = e.Authenticator.Value, e.Step, true
+	case *events.StrongSignInSet:
+		u.applyStrongSignIn(e)
 	case *events.SecurityReset:
 		u.applySecurityReset()
 	case *events.LegalHoldSet:
 		u.profile.Held = e.Held
 
+	case *events.PhoneCodeRequested:
+		u.addCode(codeRequest{
+			ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt, purse: purse{ForMove: true}, To: e.Phone.Value,
+		})
+	case *events.PhoneMoveStarted:
+		u.moves = append(u.moves[max(0, len(u.moves)+1-maxMoves):], move{e.Phone.Value, !e.RequestID.IsZero()})
+		u.spendCodes(e.RequestID)
+	case *events.PhoneChanged:
+		u.applyPhoneChanged(e, at)
+
 	case *events.CodeRequested:
-		u.forgetOldCodes(at)
-		u.codes = append(u.codes, codeRequest{ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt})
-		u.cooldownWaived = false
+		u.addCode(codeRequest{ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt,
+			purse: purse{Device: e.KnownDevice}})
+		u.allowanceOf(e.KnownDevice).CooldownWaived = false
 	case *events.CodeNotSent:
-		u.codes = slices.DeleteFunc(u.codes, func(c codeRequest) bool { return c.ID == e.RequestID })
-		u.cooldownWaived = true
-	case *events.SignInFailed:
-		if e.Method != events.SMS {
-			u.failures++
+		if code := u.code(e.RequestID); code != nil && !code.ForMove {
+			u.allowanceOf(code.Device).CooldownWaived = true
 		}
+		u.codes = slices.DeleteFunc(u.codes, func(c codeRequest) bool { return c.ID == e.RequestID })
+	case *events.SignInFailed:
+		*u.allowanceOf(e.KnownDevice).failuresOf(e.Method)++
 		for i, code := range u.codes {
 			if code.ID == e.RequestID {
 				u.codes[i].Failures++
@@ -54,7 +74,13 @@ func (u *User) Apply(event events.Event, at time.Time) {
 			}
 		}
 	case *events.UserLockedOut:
-		u.profile.LockedUntil = e.Until
+		u.allowanceOf(e.KnownDevice).LockedUntil = e.Until
+	case *events.UserUnlocked:
+		u.applyUnlock()
+	case *events.FirstFactorPassed:
+		u.useUp(e.Proof, at)
+	case *events.SteppedUp:
+		u.applyStepUp(e, at)
 	case *events.UserSignedIn:
 		u.applySignIn(e, at)
 
@@ -65,7 +91,12 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		if session := u.family(id.FamilyOf(e.SessionID)); session != nil {
 			session.rotate(e, at)
 		}
+	case *events.IdleDevicesForgotten:
+		u.devices = slices.DeleteFunc(u.devices, u.isIdleAt(at))
 	case *events.SessionRevoked:
+		if session := u.family(id.FamilyOf(e.SessionID)); session != nil && e.Forgets {
+			u.forget(session.KnownDevice)
+		}
 		u.sessions = slices.DeleteFunc(u.sessions, func(s Session) bool { return id.FamilyOf(s.ID) == id.FamilyOf(e.SessionID) })
 
 	case *events.AdminActed:
@@ -76,40 +107,15 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	u.forgetOldAnswers(at)
 }
 
-func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
-	u.failures, u.cooldownWaived = 0, true
-	u.profile.Status, u.profile.LastSignInAt = events.Active, at
-	if referrer := e.Attribution.Value.ReferrerURL; referrer != "" {
-		u.profile.Public.ReferrerURL = referrer
-	}
-	for i, code := range u.codes {
-		if code.ID == e.RequestID || code.ID == e.LaterRequestID {
-			u.codes[i].Spent = true
-		}
-	}
-	if e.Method == events.SMS && u.profile.PhoneConfirmedAt.IsZero() {
-		u.profile.PhoneConfirmedAt = at
-	}
-	u.sessions = append(slices.DeleteFunc(u.sessions, func(s Session) bool { return !s.activeAt(at) }), Session{
-		ID: e.SessionID, Platform: e.Platform, Device: e.Device.Value, SignedInAt: at, CreatedAt: at, ExpiresAt: e.ExpiresAt,
-	})
-}
-
 func (u *User) applySecurityReset() {
 	if u.profile.Damaged {
 		u.profile.Damaged, u.sessions = false, nil
 	}
 	u.setCredential(events.PinCode, "", false)
 	u.setCredential(events.Password, "", false)
-	u.profile.TwoFactor, u.profile.LockedUntil, u.failures = false, time.Time{}, 0
-	for i := range u.codes {
-		u.codes[i].Spent = true // but still counted in the budgets
-	}
-}
-
-// setCredential takes isSet apart from the hash, which is blank once the person is erased.
-func (u *User) setCredential(method events.Method, hash secret.Hash, isSet bool) {
-	if stored, shown := u.credentialFields(method); stored != nil {
-		*stored, *shown = hash, isSet
-	}
+	u.setPasskeys(nil)
+	u.applyStrongSignIn(&events.StrongSignInSet{})
+	u.profile.TwoFactor, u.devices = false, nil
+	u.spendCodes(id.CodeRequest{})
+	u.applyUnlock()
 }

@@ -17,7 +17,9 @@ const (
 	codeCooldown = time.Minute
 	codesPerHour = 5
 	codesPerDay  = 10
-	day          = 24 * time.Hour
+	// knownCodesPerDay holds for all known devices together, since each sign-in can make another.
+	knownCodesPerDay = 30
+	day              = 24 * time.Hour
 )
 
 // ErrErased means that a number still leads to a person who was erased, and must be freed first.
@@ -32,6 +34,17 @@ type codeRequest struct {
 	Spent       bool
 	// LaterFailures counts the wrong guesses at later requests that were compared with this code too.
 	LaterFailures int `json:",omitzero"`
+	purse
+	// Pardoned says that an unlock has taken it out of the allowance.
+	Pardoned bool `json:",omitzero"`
+	// To is the new number, in a move.
+	To phone.Number `json:",omitzero"`
+}
+
+// purse names an allowance of codes: a known device's, that for moves or, if it is zero, the strangers'.
+type purse struct {
+	Device  id.KnownDevice `json:",omitzero"`
+	ForMove bool           `json:",omitzero"`
 }
 
 func (c codeRequest) isLive(now time.Time) bool {
@@ -46,7 +59,7 @@ type Code struct {
 	Fixed bool
 }
 
-// Guess is what someone typed as a code.
+// Guess is the claim to have received a code.
 type Guess struct {
 	RequestID id.CodeRequest
 	// HashFor returns the hash that a request has if the guess is its code.
@@ -57,24 +70,27 @@ func (g Guess) matches(c codeRequest) bool {
 	return subtle.ConstantTimeCompare([]byte(c.Hash), []byte(g.HashFor(c.ID))) == 1
 }
 
-// RequestCode registers a new number and issues a code, within the number's
-// budgets. A blocked user's request is counted alike, but no code can confirm it.
-func (u *User) RequestCode(number phone.Number, code Code, from events.Device, p Policy, now time.Time) ([]events.Event, error) {
-	if u.profile.Erased {
+// RequestCode registers a new number and issues a code, within the caller's
+// allowance. A blocked user's request is counted alike, but no code can confirm it.
+func (u *User) RequestCode(code Code, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
+	device := u.known(attempt.Shown, now)
+	switch refusal := u.allowanceOf(device).lockout(now); {
+	case u.profile.Erased:
 		return nil, ErrErased
-	}
-	if refusal := u.lockout(now); refusal != nil && !u.IsBarred() {
+	case u.Exists() && !u.answersTo(attempt.Phone):
+		return nil, fault.Unavailable
+	case refusal != nil && !u.IsBarred():
 		return nil, refusal
 	}
-	if next := u.nextCodeAt(); p.Throttle && now.Before(next) {
+	if next := u.nextCodeAt(purse{Device: device}); p.Throttle && now.Before(next) {
 		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
 	}
 	if u.IsBarred() {
 		code.Hash = ""
 	}
-	return append(u.register(number), &events.CodeRequested{
-		RequestID: code.RequestID, ExpiresAt: now.Add(p.CodeTTL), Hash: events.Private(code.Hash), Device: events.Private(from),
-		Fixed: code.Fixed,
+	return append(slices.Concat(u.register(attempt.Phone), u.FinishMove(attempt.Phone)), &events.CodeRequested{
+		RequestID: code.RequestID, ExpiresAt: now.Add(p.CodeTTL), Hash: events.Private(code.Hash), Device: events.Private(attempt.Device),
+		Fixed: code.Fixed, KnownDevice: device,
 	}), nil
 }
 
@@ -86,52 +102,61 @@ func (u *User) WithdrawCode(request id.CodeRequest) []events.Event {
 	return []events.Event{&events.CodeNotSent{RequestID: request}}
 }
 
-// ResendAt is when the app may offer another code, given one was just requested.
-func (u *User) ResendAt(p Policy, now time.Time) time.Time {
-	if !p.Throttle {
-		return now.Add(codeCooldown)
+// ResendAt is when the app may offer another code, given that one was just requested.
+func (u *User) ResendAt(request id.CodeRequest, p Policy, now time.Time) time.Time {
+	if code := u.code(request); code != nil && p.Throttle {
+		return u.nextCodeAt(code.purse)
 	}
-	return u.nextCodeAt()
+	return now.Add(codeCooldown)
 }
 
-// SignInByCode signs in with an SMS code, which works once. A slow SMS makes people ask again, so the code
-// of an earlier request counts too. A code stops working after five wrong guesses, whichever requests they named.
-func (u *User) SignInByCode(guess Guess, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
-	if err := u.maySignIn(now); err != nil {
-		return nil, err
+func (g Guess) judge(u *User, t trial) (events.Proof, []events.Event, error) {
+	if err := u.mayGuess(t); err != nil {
+		return events.Proof{}, nil, err
 	}
-	code := u.code(guess.RequestID)
+	code := u.code(g.RequestID)
+	if code == nil || code.ForMove {
+		return events.Proof{}, nil, fault.ConfirmationInvalid
+	}
+	return g.against(*code, u.liveCodesBefore(*code, t.now), t)
+}
+
+// against judges a guess at a code, which works once. A slow SMS makes people ask again, so the code of an
+// earlier request counts too. A code stops working after five wrong guesses, whichever requests they named.
+func (g Guess) against(code codeRequest, earlier []codeRequest, t trial) (none events.Proof, _ []events.Event, _ error) {
 	switch {
-	case code == nil || code.Spent:
-		return nil, fault.ConfirmationInvalid
+	case code.Spent:
+		return none, nil, fault.ConfirmationInvalid
 	case code.Failures >= codeAttempts:
-		return nil, fault.ConfirmationExhausted
-	case !now.Before(code.ExpiresAt):
-		return nil, fault.ConfirmationExpired
-	case guess.matches(*code) && !code.isLive(now):
-		return nil, fault.ConfirmationExhausted
-	case guess.matches(*code):
-		return u.signIn(events.UserSignedIn{Method: events.SMS, RequestID: code.ID}, attempt, p, now), nil
+		return none, nil, fault.ConfirmationExhausted
+	case !t.now.Before(code.ExpiresAt):
+		return none, nil, fault.ConfirmationExpired
+	case g.matches(code) && !code.isLive(t.now):
+		return none, nil, fault.ConfirmationExhausted
+	case g.matches(code):
+		return events.Proof{Method: events.SMS, RequestID: code.ID}, nil, nil
 	}
 
-	failure := attempt.failed(events.SMS)
+	failure := t.failed(events.SMS)
 	failure.RequestID = code.ID
-	for _, earlier := range u.liveCodesBefore(code.ID, now) {
-		if guess.matches(earlier) {
-			return u.signIn(events.UserSignedIn{Method: events.SMS, RequestID: earlier.ID, LaterRequestID: code.ID}, attempt, p, now), nil
+	for _, other := range earlier {
+		if g.matches(other) {
+			return events.Proof{Method: events.SMS, RequestID: other.ID, LaterRequestID: code.ID}, nil, nil
 		}
-		failure.AlsoTried = append(failure.AlsoTried, earlier.ID)
+		failure.AlsoTried = append(failure.AlsoTried, other.ID)
 	}
 	if code.Failures+1 == codeAttempts {
-		return []events.Event{failure}, fault.ConfirmationExhausted
+		return none, []events.Event{failure}, fault.ConfirmationExhausted
 	}
-	return []events.Event{failure}, fault.ConfirmationInvalid
+	return none, []events.Event{failure}, fault.ConfirmationInvalid
 }
 
-// liveCodesBefore returns at most as many as a day's limit allows, so that an event stays small without limits too.
-func (u *User) liveCodesBefore(request id.CodeRequest, now time.Time) []codeRequest {
-	i := slices.IndexFunc(u.codes, func(c codeRequest) bool { return c.ID == request })
-	return slices.DeleteFunc(slices.Clone(u.codes[max(0, i-codesPerDay):i]), func(c codeRequest) bool { return !c.isLive(now) })
+// liveCodesBefore keeps to one purse, so that a stranger's guesses cost a known device's code nothing.
+// It returns at most as many as a day's limit allows, so that an event stays small without limits too.
+func (u *User) liveCodesBefore(code codeRequest, now time.Time) []codeRequest {
+	alike := slices.DeleteFunc(slices.Clone(u.codes), func(c codeRequest) bool { return c.purse != code.purse })
+	i := slices.Index(alike, code)
+	return slices.DeleteFunc(alike[max(0, i-codesPerDay):i], func(c codeRequest) bool { return !c.isLive(now) })
 }
 
 func (u *User) register(number phone.Number) []events.Event {
@@ -141,16 +166,24 @@ func (u *User) register(number phone.Number) []events.Event {
 	return []events.Event{&events.UserRegistered{Phone: events.Private(number.Canonical())}}
 }
 
-func (u *User) nextCodeAt() time.Time {
-	freeAt := func(limit int, window time.Duration) time.Time {
-		if len(u.codes) < limit {
-			return time.Time{}
+func (u *User) nextCodeAt(from purse) time.Time {
+	freeAt := func(counts func(purse) bool, limit int, window time.Duration) time.Time {
+		for _, code := range slices.Backward(u.codes) {
+			if counts(code.purse) && !code.Pardoned {
+				if limit--; limit == 0 {
+					return code.RequestedAt.Add(window)
+				}
+			}
 		}
-		return u.codes[len(u.codes)-limit].RequestedAt.Add(window)
+		return time.Time{}
 	}
-	waits := []time.Time{freeAt(codesPerHour, time.Hour), freeAt(codesPerDay, day)}
-	if !u.cooldownWaived {
-		waits = append(waits, freeAt(1, codeCooldown))
+	own, known := func(p purse) bool { return p == from }, func(p purse) bool { return !p.Device.IsZero() }
+	waits := []time.Time{freeAt(own, codesPerHour, time.Hour), freeAt(own, codesPerDay, day)}
+	if known(from) {
+		waits = append(waits, freeAt(known, knownCodesPerDay, day))
+	}
+	if from.ForMove || !u.allowanceOf(from.Device).CooldownWaived {
+		waits = append(waits, freeAt(own, 1, codeCooldown))
 	}
 	return slices.MaxFunc(waits, time.Time.Compare)
 }
@@ -162,11 +195,13 @@ func (u *User) code(request id.CodeRequest) *codeRequest {
 	return nil
 }
 
-// forgetOldCodes keeps as many as the budgets count, and any that are still live.
-func (u *User) forgetOldCodes(now time.Time) {
-	older := len(u.codes) - codesPerDay
-	u.codes = slices.DeleteFunc(u.codes, func(c codeRequest) bool {
-		older--
-		return older >= 0 && (c.Spent || !now.Before(c.ExpiresAt))
-	})
+// addCode keeps the last few codes, as many more as the allowances can count, and any that are still live.
+func (u *User) addCode(added codeRequest) {
+	const mostInADay = 2*codesPerDay + knownCodesPerDay
+	newer, now := len(u.codes), added.RequestedAt
+	u.codes = append(slices.DeleteFunc(u.codes, func(c codeRequest) bool {
+		newer--
+		counted := newer < codesPerDay || newer < mostInADay && now.Sub(c.RequestedAt) < day
+		return !counted && (c.Spent || !now.Before(c.ExpiresAt))
+	}), added)
 }

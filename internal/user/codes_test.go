@@ -26,14 +26,14 @@ func signedInByCode() events.Event {
 }
 
 func requestCode(u *User, now time.Time) ([]events.Event, error) {
-	return u.RequestCode(number, code, events.Device{}, policy, now)
+	return u.RequestCode(code, Attempt{Phone: number}, policy, now)
 }
 
 func tryCode(hash events.CodeHash) rule { return tryCodeFor(code.RequestID, hash) }
 
 func tryCodeFor(request id.CodeRequest, hash events.CodeHash) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.SignInByCode(Guess{request, func(id.CodeRequest) events.CodeHash { return hash }}, onMobile, policy, now)
+		return u.SignIn(Guess{request, func(id.CodeRequest) events.CodeHash { return hash }}, onMobile, policy, now)
 	}
 }
 
@@ -50,7 +50,7 @@ func TestABarredUsersRequestCountsButHasNoCode(t *testing.T) {
 func TestANumberGetsOneCodeAMinuteFiveAnHourAndTenADay(t *testing.T) {
 	for requests, wait := range map[int]time.Duration{1: time.Minute, 4: time.Minute, 5: time.Hour, 10: day} {
 		s := given(t, registered).times(requests, codeRequested("earlier"))
-		equal(t, s.user.ResendAt(policy, now), now.Add(wait))
+		equal(t, s.user.ResendAt(code.RequestID, policy, now), now.Add(wait))
 		s.after(wait - time.Second).when(requestCode).thenRefused(fault.RateLimited.RetryAfter(time.Second))
 		equal(t, s.after(time.Second).when(requestCode).refusal, nil)
 	}
@@ -61,9 +61,9 @@ func TestWithoutThrottlingAnyNumberOfCodesIsSent(t *testing.T) {
 	unthrottled.Throttle = false
 	s := given(t, registered).times(10, codeRequested("earlier"))
 	s.when(func(u *User, now time.Time) ([]events.Event, error) {
-		return u.RequestCode(number, code, events.Device{}, unthrottled, now)
+		return u.RequestCode(code, Attempt{Phone: number}, unthrottled, now)
 	}).then(codeRequested("right"))
-	equal(t, s.user.ResendAt(unthrottled, now), now.Add(time.Minute))
+	equal(t, s.user.ResendAt(code.RequestID, unthrottled, now), now.Add(time.Minute))
 }
 
 func TestASignInWaivesTheCooldownOnce(t *testing.T) {

@@ -26,6 +26,8 @@ var (
 	}
 )
 
+var everyField = cmp.AllowUnexported(User{}, knownDevice{}, codeRequest{})
+
 const number phone.Number = "+79123456789"
 
 type scenario struct {
@@ -62,7 +64,7 @@ func (s *scenario) when(decide rule) *scenario {
 	s.t.Helper()
 	before := s.user.Clone()
 	s.decided, s.refusal = decide(s.user, s.now)
-	if diff := cmp.Diff(before, s.user, cmp.AllowUnexported(User{})); diff != "" {
+	if diff := cmp.Diff(before, s.user, everyField); diff != "" {
 		s.t.Errorf("the rule changed the state:\n%s", diff)
 	}
 	return s

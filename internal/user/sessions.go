@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
 
@@ -24,7 +25,17 @@ type Session struct {
 	// RetryKey is that of the refresh which made this session.
 	RetryKey events.RetryKey `json:",omitzero"`
 	// LostEvents counts the unreadable events since the session was last heard of.
-	LostEvents uint32
+	LostEvents  uint32         `json:",omitzero"`
+	KnownDevice id.KnownDevice `json:",omitzero"`
+	Assurance   Assurance
+}
+
+// Assurance is when and how a device last proved whose it is: at its sign-in, or in a step-up.
+type Assurance struct {
+	At     time.Time
+	Method events.Method
+	// Strong is empty if that took only an SMS code, a PIN or a password.
+	Strong events.Method `json:",omitzero"`
 }
 
 func (s *Session) activeAt(now time.Time) bool { return now.Before(s.ExpiresAt) }
@@ -68,16 +79,35 @@ func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []even
 	if u.profile.Damaged { // a token proves a sign-in that may be lost
 		u = u.Suspecting(held)
 	}
-	if allDevices {
-		return u.revoke(u.ActiveSessions(now), cause{reason: events.UserRevokedAll, by: u.profile.ID})
-	}
 	var ending []Session
 	for _, sid := range held {
 		if session, active := u.ActiveSession(sid, now); active && !slices.Contains(ending, session) {
 			ending = append(ending, session)
 		}
 	}
-	return u.revoke(ending, cause{reason: events.UserLogout, by: u.profile.ID})
+	why := cause{reason: events.UserLogout, by: u.profile.ID, from: ending}
+	if !allDevices {
+		return u.revoke(ending, why)
+	}
+	if why.reason = events.UserRevokedAll; len(ending) == 0 { // a repeat, whose own device is idle by now
+		return u.revoke(u.ActiveSessions(now), why)
+	}
+	return u.endAll(u.ActiveSessions(now), why, now)
+}
+
+// EndDevice is SignOut from what may be another device.
+func (u *User) EndDevice(current, target id.Session, now time.Time) ([]events.Event, error) {
+	own, signedIn := u.ActiveSession(current, now)
+	if !signedIn {
+		return nil, fault.Unauthorized
+	}
+	if u.profile.Damaged {
+		u = u.Suspecting([]id.Session{target})
+	}
+	if session, active := u.ActiveSession(target, now); active {
+		return u.revoke([]Session{session}, cause{reason: events.UserLogout, by: u.profile.ID, from: []Session{own}}), nil
+	}
+	return nil, nil
 }
 
 type cause struct {
@@ -85,6 +115,8 @@ type cause struct {
 	by        id.User
 	comment   string
 	presenter events.Device
+	// from holds the caller's own sessions. Their devices stay known.
+	from []Session
 }
 
 // revoke is the only way that a session ends early, so none ends without its event.
@@ -94,6 +126,7 @@ func (u *User) revoke(sessions []Session, why cause) []events.Event {
 		revocations = append(revocations, &events.SessionRevoked{
 			SessionID: session.ID, UserID: u.profile.ID, Reason: why.reason, By: why.by,
 			Comment: events.Private(why.comment), Presenter: events.Private(why.presenter), LostEvents: session.LostEvents,
+			Forgets: !session.KnownDevice.IsZero() && why.reason != events.SessionLimit && !slices.Contains(why.from, session),
 		})
 	}
 	return revocations

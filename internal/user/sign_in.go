@@ -1,37 +1,54 @@
 package user
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
 )
 
-const (
-	failuresPerLockout = 10
-	// After so many failures only an SMS signs in. Lockouts alone would let a
-	// 4-digit PIN fall in 11 days, and let a stranger lock someone out for ever.
-	failuresUntilSMSOnly = 30
-	maxSessions          = 100
-)
+const maxSessions = 100
 
 // Attempt is what comes with a sign-in, whatever its method.
 type Attempt struct {
-	Family      id.Family // to start if it succeeds
+	// Phone is the number that led to the account, if one did.
+	Phone phone.Number
+	// Shown are the known devices that the caller has tokens of, in any account.
+	Shown []id.KnownDevice
+	// Family is started if it succeeds, and NewDevice becomes known unless one of Shown is.
+	Family      id.Family
+	NewDevice   id.KnownDevice
 	Platform    events.Platform
 	Device      events.Device
 	Attribution events.Attribution
 	FirstName   string
 }
 
-// Comparison is the result of hashing a guess, which is too slow to do inside a decision.
-type Comparison struct {
-	Method  events.Method
-	Against secret.Hash
-	Matched bool
+// Claim is what a caller offers as proof.
+type Claim interface {
+	// judge returns the proof if the claim holds. Otherwise it returns a refusal, and the events that count it.
+	judge(u *User, t trial) (events.Proof, []events.Event, error)
+}
+
+// trial is the circumstances in which a claim is judged.
+type trial struct {
+	Attempt
+	Policy
+	now time.Time
+	// device is zero for a stranger.
+	device id.KnownDevice
+}
+
+func (u *User) trial(attempt Attempt, p Policy, now time.Time) trial {
+	return trial{attempt, p, now, u.known(attempt.Shown, now)}
+}
+
+func (t trial) failed(method events.Method) *events.SignInFailed {
+	return &events.SignInFailed{Method: method, Platform: t.Platform, Device: events.Private(t.Device), KnownDevice: t.device}
 }
 
 // IsBarred reports whether the account's status forbids signing in.
@@ -39,133 +56,123 @@ func (u *User) IsBarred() bool {
 	return u.profile.Status == events.Blocked || u.profile.Status == events.Archived
 }
 
-// Challenge returns the hash to compare a PIN or password with, or why it will
-// not be compared. The hash is empty for an unknown user or an unset secret.
-func (u *User) Challenge(method events.Method, now time.Time) (secret.Hash, error) {
-	hash, err := u.ChallengeFirstFactor(method, now)
-	if hash != "" && u.profile.TwoFactor {
-		return "", fault.TwoFactorRequired
-	}
-	return hash, err
-}
-
-// SignInBySecret signs in with a PIN or password. It checks all again on
-// current state, so parallel guesses get no more verdicts than the limit.
-func (u *User) SignInBySecret(c Comparison, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
-	if _, err := u.Challenge(c.Method, now); err != nil {
-		return nil, err
-	}
-	if failure, err := u.judge(c, attempt, p, now); err != nil {
-		return failure, err
-	}
-	return u.signIn(events.UserSignedIn{Method: c.Method}, attempt, p, now), nil
-}
-
-// VerifyPassword is SignInBySecret, except that under 2FA the right password earns an SMS code.
-func (u *User) VerifyPassword(c Comparison, attempt Attempt, code Code, p Policy, now time.Time) ([]events.Event, error) {
-	if !u.profile.TwoFactor {
-		return u.SignInBySecret(c, attempt, p, now)
-	}
-	if _, err := u.ChallengeFirstFactor(c.Method, now); err != nil {
-		return nil, err
-	}
-	if failure, err := u.judge(c, attempt, p, now); err != nil {
-		return failure, err
-	}
-	return u.RequestCode(u.profile.Phone, code, attempt.Device, p, now)
-}
-
-// ChallengeFirstFactor is Challenge for a caller who will go on to the second factor.
-func (u *User) ChallengeFirstFactor(method events.Method, now time.Time) (secret.Hash, error) {
-	if u.profile.Erased || !u.Exists() {
-		return "", nil
-	}
-	if err := u.maySignIn(now); err != nil {
-		return "", err
-	}
-	hash := u.credential(method)
-	if hash != "" && u.failures >= failuresUntilSMSOnly {
-		return "", fault.TwoFactorRequired
-	}
-	return hash, nil
-}
-
-func (u *User) judge(c Comparison, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
-	switch hash := u.credential(c.Method); {
-	case hash == "" || hash != c.Against: // unset, or replaced since the comparison
-		return nil, fault.SignInFailed
-	case c.Matched:
-		return nil, nil
-	}
-	failure := []events.Event{attempt.failed(c.Method)}
-	if (u.failures+1)%failuresPerLockout == 0 {
-		failure = append(failure, &events.UserLockedOut{Until: now.Add(p.Lockout)})
-	}
-	return failure, fault.SignInFailed
-}
-
-func (u *User) maySignIn(now time.Time) error {
+// SignIn starts a session if a claim holds, and if the account wants no second factor.
+func (u *User) SignIn(claim Claim, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
+	t := u.trial(attempt, p, now)
+	proof, failure, err := claim.judge(u, t)
 	switch {
-	case u.profile.Erased || !u.Exists():
+	case err != nil:
+		return failure, err
+	case u.profile.Strong && proof.Strong.Method == "":
+		return []events.Event{&events.FirstFactorPassed{Proof: proof}}, fault.SecondFactorRequired
+	}
+	return u.startSession(proof, t), nil
+}
+
+// StepUp renews a signed-in device's proof. Its wrong guesses count as that device's.
+func (u *User) StepUp(current id.Session, claim Claim, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
+	session, active := u.ActiveSession(current, now)
+	if !active {
+		return nil, fault.Unauthorized
+	}
+	attempt.Shown, attempt.Platform = []id.KnownDevice{session.KnownDevice}, session.Platform
+	switch claim.(type) {
+	case Guess, Comparison:
+		if u.profile.Strong {
+			return nil, fault.SecondFactorRequired
+		}
+	}
+	proof, failure, err := claim.judge(u, u.trial(attempt, p, now))
+	if err != nil {
+		return failure, err
+	}
+	return []events.Event{&events.SteppedUp{SessionID: session.ID, Proof: proof}}, nil
+}
+
+func (u *User) mayGuess(t trial) error {
+	switch {
+	case !u.answersTo(t.Phone):
 		return fault.SignInFailed
 	case u.IsBarred():
 		return fault.UserBlocked
 	}
-	return u.lockout(now)
+	return u.allowanceOf(t.device).lockout(t.now)
 }
 
-func (u *User) lockout(now time.Time) error {
-	if now.Before(u.profile.LockedUntil) {
-		return fault.UserLockedOut.RetryAfter(u.profile.LockedUntil.Sub(now))
-	}
-	return nil
-}
-
-// signIn completes an event that says only how the user proved who they are.
-func (u *User) signIn(signedIn events.UserSignedIn, attempt Attempt, p Policy, now time.Time) []events.Event {
-	var outcome []events.Event
-	if active := u.ActiveSessions(now); len(active) >= maxSessions {
-		idlest := slices.MinFunc(active, func(a, b Session) int { return a.CreatedAt.Compare(b.CreatedAt) })
-		outcome = u.revoke([]Session{idlest}, cause{reason: events.SessionLimit})
-	}
+func (u *User) startSession(proof events.Proof, t trial) []events.Event {
+	outcome := u.revoke(u.displacedBy(t), cause{reason: events.SessionLimit})
 
 	// The referrer counts until the name is filled: that is when referral hears of the person.
 	public := u.profile.Public
 	if public.FirstName != "" {
-		attempt.FirstName, attempt.Attribution.ReferrerURL = "", ""
-	} else if attempt.Attribution.ReferrerURL != "" {
-		public.ReferrerURL = attempt.Attribution.ReferrerURL
+		t.FirstName, t.Attribution.ReferrerURL = "", ""
+	} else if t.Attribution.ReferrerURL != "" {
+		public.ReferrerURL = t.Attribution.ReferrerURL
 	}
 
-	signedIn.SessionID, signedIn.ExpiresAt, signedIn.Platform = id.SessionOf(attempt.Family, 0), p.sessionEnd(now, now), attempt.Platform
-	signedIn.Device, signedIn.Attribution = events.Private(attempt.Device), events.Private(attempt.Attribution)
-	outcome = append(outcome, &signedIn)
-	if attempt.FirstName != "" {
-		public.FirstName = attempt.FirstName
+	outcome = append(outcome, &events.UserSignedIn{
+		SessionID: id.SessionOf(t.Family, 0), ExpiresAt: t.sessionEnd(t.now, t.now),
+		Method: proof.Method, RequestID: proof.RequestID, LaterRequestID: proof.LaterRequestID, Strong: proof.Strong,
+		Platform: t.Platform, Device: events.Private(t.Device), Attribution: events.Private(t.Attribution),
+		KnownDevice: cmp.Or(t.device, t.NewDevice), Returning: !t.device.IsZero(),
+	})
+	if t.FirstName != "" {
+		public.FirstName = t.FirstName
 		outcome = append(outcome, &events.UserRenamed{Status: events.Active, Public: events.Private(public)})
 	}
 	return outcome
 }
 
-func (a Attempt) failed(method events.Method) *events.SignInFailed {
-	return &events.SignInFailed{Method: method, Platform: a.Platform, Device: events.Private(a.Device)}
+// displacedBy returns the same device's earlier session or, if there are too many, the idlest.
+func (u *User) displacedBy(t trial) []Session {
+	active := u.ActiveSessions(t.now)
+	if i := slices.IndexFunc(active, func(s Session) bool { return !t.device.IsZero() && s.KnownDevice == t.device }); i >= 0 {
+		return active[i : i+1]
+	}
+	if len(active) >= maxSessions {
+		return []Session{slices.MinFunc(active, func(a, b Session) int { return a.CreatedAt.Compare(b.CreatedAt) })}
+	}
+	return nil
 }
 
-func (u *User) credential(method events.Method) secret.Hash {
-	if hash, _ := u.credentialFields(method); hash != nil {
-		return *hash
+func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
+	if !e.Returning { // a known device's sign-in gives the strangers no more guesses
+		u.strangers.Failures, u.strangers.SecondFailures, u.strangers.CooldownWaived = 0, 0, true
 	}
-	return ""
+	u.remember(e.KnownDevice, at)
+	u.useUp(e.Proof(), at)
+	u.profile.Status, u.profile.LastSignInAt = events.Active, at
+	if referrer := e.Attribution.Value.ReferrerURL; referrer != "" {
+		u.profile.Public.ReferrerURL = referrer
+	}
+	u.sessions = append(slices.DeleteFunc(u.sessions, func(s Session) bool { return !s.activeAt(at) }), Session{
+		ID: e.SessionID, Platform: e.Platform, Device: e.Device.Value, SignedInAt: at, CreatedAt: at, ExpiresAt: e.ExpiresAt,
+		KnownDevice: e.KnownDevice, Assurance: Assurance{at, e.Method, e.Strong.Method},
+	})
 }
 
-// credentialFields returns where a method's hash is kept, or nil for a method that has none.
-func (u *User) credentialFields(method events.Method) (hash *secret.Hash, isSet *bool) {
-	switch method {
-	case events.PinCode:
-		return &u.pinHash, &u.profile.HasPinCode
-	case events.Password:
-		return &u.passwordHash, &u.profile.HasPassword
-	case events.SMS:
+func (u *User) applyStepUp(e *events.SteppedUp, at time.Time) {
+	u.useUp(e.Proof, at)
+	if session := u.family(id.FamilyOf(e.SessionID)); session != nil {
+		session.Assurance = Assurance{at, cmp.Or(e.Proof.Method, session.Assurance.Method), e.Proof.Strong.Method}
+		if device := u.known([]id.KnownDevice{session.KnownDevice}, at); !device.IsZero() {
+			*u.allowanceOf(device) = allowance{CooldownWaived: true}
+		}
 	}
-	return nil, nil
+}
+
+func (u *User) useUp(proof events.Proof, at time.Time) {
+	for i, code := range u.codes {
+		if code.ID == proof.RequestID || code.ID == proof.LaterRequestID {
+			u.codes[i].Spent = true
+		}
+	}
+	if !proof.RequestID.IsZero() && u.profile.PhoneConfirmedAt.IsZero() {
+		u.profile.PhoneConfirmedAt = at
+	}
+	u.tickets.add(proof.Strong.Ticket, at)
+	u.second.useUp(proof.Strong)
+	if passkey := u.passkey(proof.Strong.Passkey); passkey != nil {
+		passkey.Counter, passkey.LastUsedAt = proof.Strong.Counter, at
+	}
 }

@@ -11,16 +11,16 @@ import (
 )
 
 func trySecret(c Comparison, attempt Attempt) rule {
-	return func(u *User, now time.Time) ([]events.Event, error) { return u.SignInBySecret(c, attempt, policy, now) }
+	return func(u *User, now time.Time) ([]events.Event, error) { return u.SignIn(c, attempt, policy, now) }
 }
 
 func tryPin(against secret.Hash, matched bool) rule {
-	return trySecret(Comparison{events.PinCode, against, matched}, onMobile)
+	return trySecret(Comparison{Method: events.PinCode, Against: against, Matched: matched}, onMobile)
 }
 
 func verifyPassword(matched bool) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.VerifyPassword(Comparison{events.Password, "hash", matched}, onMobile, code, policy, now)
+		return u.VerifyPassword(Comparison{Method: events.Password, Against: "hash", Matched: matched}, onMobile, code, policy, now)
 	}
 }
 
@@ -81,7 +81,8 @@ func TestASignInFillsAnEmptyNameAndTakesTheReferrerOnlyThen(t *testing.T) {
 	attempt, referred := onMobile, signedIn(mobile)
 	attempt.FirstName, attempt.Attribution.ReferrerURL = "Анна", "friend"
 	referred.Attribution = events.Private(attempt.Attribution)
-	s, decide := given(t, registered, pinSet("hash")), trySecret(Comparison{events.PinCode, "hash", true}, attempt)
+	s, decide := given(t, registered, pinSet("hash")),
+		trySecret(Comparison{Method: events.PinCode, Against: "hash", Matched: true}, attempt)
 	s.when(decide).then(referred, named("Анна", "friend"))
 	s.and(named("Мария", "")).when(decide).then(signedIn(mobile))
 }

@@ -8,30 +8,32 @@ import (
 	"pin.internal/identity/internal/events"
 )
 
-// SnapshotVersion must change whenever User's fields or the meaning of Apply do.
+// SnapshotVersion must change whenever User's fields or the meaning of Apply do. A snapshot of another costs a replay of the stream.
 const SnapshotVersion = "3"
 
-// ReadableSnapshots lists the versions that FromSnapshot turns into the right state. Any other costs a replay of the stream.
-var ReadableSnapshots = []string{SnapshotVersion, "2", "1"}
-
 type snapshot struct {
-	Profile        *Profile
-	Unblocked      *events.Status
-	PinHash        *secret.Hash
-	PasswordHash   *secret.Hash
-	Failures       *int
-	Codes          *[]codeRequest
-	CooldownWaived *bool
-	Sessions       *[]Session
-	Answers        *[]StoredAnswer `json:"Marks"`
-	AnswerCount    *int
-	PushedOutAt    *time.Time
+	Profile      *Profile
+	Unblocked    *events.Status
+	PinHash      *secret.Hash
+	PasswordHash *secret.Hash
+	Passkeys     *[]Passkey
+	Second       *secondFactors
+	Tickets      *usedTickets
+	Epoch        *int
+	Strangers    *allowance
+	Devices      *[]knownDevice
+	Codes        *[]codeRequest
+	Moves        *[]move
+	Sessions     *[]Session
+	Answers      *[]StoredAnswer
+	AnswerCount  *int
+	PushedOutAt  *time.Time
 }
 
 func (u *User) fields() snapshot {
 	return snapshot{
-		&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.failures, &u.codes, &u.cooldownWaived, &u.sessions, &u.answers,
-		&u.answerCount, &u.pushedOutAt,
+		&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.passkeys, &u.second, &u.tickets, &u.epoch, &u.strangers, &u.devices,
+		&u.codes, &u.moves, &u.sessions, &u.answers, &u.answerCount, &u.pushedOutAt,
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
@@ -23,7 +22,7 @@ func TestStateDoesNotGrowWithHistory(t *testing.T) {
 		u.Apply(&events.UserSignedIn{SessionID: id.SessionOf(id.NewFamily(), 0), ExpiresAt: at.Add(2 * time.Hour)}, at)
 		u.Apply(&events.AdminActed{Key: id.NewIdempotencyKey()}, at)
 	}
-	equal(t, [3]int{len(u.codes), len(u.sessions), len(u.answers)}, [3]int{11, 2, 25})
+	equal(t, [3]int{len(u.codes), len(u.sessions), len(u.answers)}, [3]int{24, 2, 25})
 }
 
 func TestChangingACloneLeavesTheOriginal(t *testing.T) {
@@ -36,6 +35,7 @@ func userWithEveryFieldSet(t *testing.T) *User {
 	u := given(t, registered).after(-2*day).and(&events.AdminActed{}).after(2*day).and(pinSet("pin"),
 		credentialSet(events.Password, "password"), codeRequested("right"), wrongCode,
 		signedInByCode(), rotated(mobile), named("Анна", "friend"), twoFactorOn, wrongPin, lockedOut, statusSet(events.Blocked), held,
+		passkeyAdded, totpSet, strongOn, moveStarted, signedInOn(laptop, herLaptop), wrongPin,
 		&events.AdminActed{Key: id.IdempotencyKey{5}, Fingerprint: []byte{1}}).user
 	for field, value := range reflect.ValueOf(*u).Fields() {
 		if value.IsZero() {
@@ -49,7 +49,7 @@ func TestASnapshotHoldsEveryField(t *testing.T) {
 	u := userWithEveryFieldSet(t)
 	data, err := u.Snapshot()
 	restored, readErr := FromSnapshot(data)
-	if diff := cmp.Diff(u, restored, cmp.AllowUnexported(User{})); errors.Join(err, readErr) != nil || diff != "" {
+	if diff := cmp.Diff(u, restored, everyField); errors.Join(err, readErr) != nil || diff != "" {
 		t.Errorf("%v, %v (-want +got):\n%s", err, readErr, diff)
 	}
 }
@@ -61,18 +61,5 @@ func TestTheSnapshotChangesOnlyWithItsVersion(t *testing.T) {
 	pinned, readErr := os.ReadFile(path)
 	if err := errors.Join(err, readErr); err != nil || !bytes.Equal(got, bytes.TrimSpace(pinned)) {
 		t.Errorf("%s does not hold this snapshot (%v). Raise SnapshotVersion, and save this as its file:\n%s", path, err, got)
-	}
-}
-
-func TestEveryReadableSnapshotGivesTheSameState(t *testing.T) {
-	for _, version := range ReadableSnapshots {
-		data, readErr := os.ReadFile("testdata/snapshot.v" + version + ".json")
-		u, err := FromSnapshot(data)
-		u.Apply(held, now) // which the older versions cannot have seen
-		// An older version holds every answer, so these two may start afresh.
-		options := cmp.Options{cmp.AllowUnexported(User{}), cmpopts.IgnoreFields(User{}, "answerCount", "pushedOutAt")}
-		if diff := cmp.Diff(userWithEveryFieldSet(t), u, options); errors.Join(readErr, err) != nil || diff != "" {
-			t.Errorf("version %s: %v, %v (-want +got):\n%s", version, readErr, err, diff)
-		}
 	}
 }

@@ -1,6 +1,10 @@
 package user
 
-import "pin.internal/identity/internal/events"
+import (
+	"slices"
+
+	"pin.internal/identity/internal/events"
+)
 
 // Undo follows a security reset. It restores the name, email and two-factor of an earlier state, and names each setting that
 // differs from it. No earlier secret comes back, since it may be how the intruder got in: the reset clears them all.
@@ -29,5 +33,24 @@ func (u *User) Undo(earlier *User) (restoring []events.Event, undone []events.Se
 	if is.TwoFactor != was.TwoFactor {
 		undone = append(undone, events.TwoFactorSetting)
 	}
+	if slices.ContainsFunc(u.passkeys, func(p Passkey) bool { return earlier.passkey(p.ID) == nil }) {
+		undone = append(undone, events.PasskeysSetting)
+	}
+	if is.Strong && (!was.Strong || u.second.Authenticator != earlier.second.Authenticator) {
+		undone = append(undone, events.StrongSetting)
+	}
 	return restoring, undone
+}
+
+// UndoMove starts the way back to an earlier number. If another account has that
+// by now, it blocks this one, which whoever holds the later number could sign in to.
+func (u *User) UndoMove(earlier *User, isFree bool) (restoring []events.Event, undone []events.Setting) {
+	switch was := earlier.profile.Phone; {
+	case u.profile.Erased || was == "" || u.hasNumber(was) && !u.IsMoving():
+	case isFree:
+		return []events.Event{&events.PhoneMoveStarted{Phone: events.Private(was.Canonical())}}, []events.Setting{events.PhoneSetting}
+	case !u.IsBarred():
+		return []events.Event{&events.UserStatusChanged{Status: events.Blocked, Public: events.Private(earlier.profile.Public)}}, nil
+	}
+	return nil, nil
 }

@@ -26,6 +26,8 @@ type Policy struct {
 	Throttle bool
 	// InviteOnly keeps unknown numbers from registering themselves.
 	InviteOnly bool
+	// PinOnKnownDevices keeps a PIN from working anywhere else.
+	PinOnKnownDevices bool
 }
 
 // User is the fold of one stream. Its size does not grow with history.
@@ -36,13 +38,20 @@ type User struct {
 
 	pinHash      secret.Hash
 	passwordHash secret.Hash
-	// failures counts wrong PINs and passwords since the last sign-in.
-	failures int
+	passkeys     []Passkey
+	second       secondFactors
+	tickets      usedTickets
+	// epoch counts the changes of factors. A first factor that passed in an earlier one counts for nothing.
+	epoch int
 
-	codes          []codeRequest // oldest first
-	cooldownWaived bool
-	sessions       []Session      // one per family
-	answers        []StoredAnswer // oldest first
+	strangers allowance
+	devices   []knownDevice // the latest sign-in last
+	codes     []codeRequest // oldest first
+	// moves holds the numbers that the vault may have moved the account to.
+	moves []move
+
+	sessions []Session      // one per family
+	answers  []StoredAnswer // oldest first
 	// answerCount counts the answers ever given, and pushedOutAt is when the newest of those that left answers was given.
 	answerCount int
 	pushedOutAt time.Time
@@ -54,17 +63,21 @@ type Profile struct {
 	Status           events.Status // empty if the user does not exist
 	Erased           bool
 	Damaged          bool
-	Held             bool `json:",omitzero"`
+	Held             bool
 	Phone            phone.Number
-	Public           events.PublicProfile `json:"Card"`
+	Public           events.PublicProfile
 	Email            string
 	TwoFactor        bool
+	Strong           bool
+	HasTOTP          bool
+	Passkeys         int
 	HasPinCode       bool
 	HasPassword      bool
 	RegisteredAt     time.Time
 	PhoneConfirmedAt time.Time
 	LastSignInAt     time.Time
-	LockedUntil      time.Time
+	// LockedUntil is the end of the strangers' lockout.
+	LockedUntil time.Time `json:"-"`
 }
 
 // New returns the user of an empty stream.
@@ -74,6 +87,8 @@ func New(userID id.User) *User { return &User{profile: Profile{ID: userID}} }
 func (u *User) Clone() *User {
 	clone := *u
 	clone.codes, clone.sessions, clone.answers = slices.Clone(u.codes), slices.Clone(u.sessions), slices.Clip(u.answers)
+	clone.devices, clone.passkeys = slices.Clone(u.devices), slices.Clone(u.passkeys)
+	clone.tickets.Recent, clone.moves = slices.Clip(u.tickets.Recent), slices.Clip(u.moves)
 	return &clone
 }
 
@@ -81,7 +96,11 @@ func (u *User) Clone() *User {
 func (u *User) Exists() bool { return u.profile.Status != "" }
 
 // Profile returns what may be shown of the user.
-func (u *User) Profile() Profile { return u.profile }
+func (u *User) Profile() Profile {
+	p := u.profile
+	p.LockedUntil = u.strangers.LockedUntil
+	return p
+}
 
 // NextAction hints at what the app should ask for next.
 type NextAction string

@@ -67,5 +67,5 @@ func TestErrorsSpeakEnglishOnRequestAndCarryTheCallersTrace(t *testing.T) {
 			Errors: map[string][]string{"phoneNumber": {"Required"}}})
 
 	w.Do("GET", "/nowhere", "").WantProblem(404, "NOT_FOUND")
-	Equal(t, "Allow", w.Do("DELETE", MePath, "").Want(405).Header["Allow"], []string{"GET", "HEAD", "PATCH"})
+	Equal(t, "Allow", w.Do("PUT", MePath, "").Want(405).Header["Allow"], []string{"GET", "HEAD", "PATCH", "DELETE"})
 }

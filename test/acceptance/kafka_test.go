@@ -33,6 +33,7 @@ func TestRelay(t *testing.T) {
 					}))
 				})
 			}
+			t.Run("goes on without the security topic", func(t *testing.T) { goesOnWithoutNotices(t, broker) })
 			t.Run("loses nothing while the broker is down", func(t *testing.T) { survivesAnOutage(t, newWorld(t, on)) })
 			t.Run("holds back only the user whose message is too large", func(t *testing.T) { holdsBackOneUser(t, newWorld(t, on)) })
 			t.Run("fills a deleted topic again", func(t *testing.T) { fillsADeletedTopic(t, newWorld(t, on)) })
@@ -64,16 +65,20 @@ func refusesWrongCredentials(t *testing.T, broker *kafkatest.Broker) {
 
 func publishesTheContract(t *testing.T, w *world) {
 	code, traceID := w.RequestCode(NewPhone()), "0af7651916cd43dd8448eb211c80319c"
+	trace := Header{Name: "Traceparent", Value: "00-" + traceID + "-b7ad6b7169203331-01"}
 	d := w.Confirm(code.Form("firstName", "Анна", "referrerUrl", "friend"),
 		Header{Name: "X-Client-Platform", Value: "android"}, Header{Name: "X-Device-Id", Value: "pixel"},
-		Header{Name: "X-Anonymous-Id", Value: "visitor"}, Header{Name: "Traceparent", Value: "00-" + traceID + "-b7ad6b7169203331-01"},
+		Header{Name: "X-Anonymous-Id", Value: "visitor"}, trace,
 	).Device(code.Phone)
 
 	want := kafkaEvent{UserID: d.UserID, SessionID: d.SessionID, SignInMethod: "Sms", AnonymousID: "visitor"}
 	want.Device.Platform, want.Device.ID = "android", "pixel"
 	Equal(t, "sign-ins", w.kafkaEvents(relay.SignInsTopic, d.UserID), []kafkaEvent{want})
 
-	for topic, file := range map[string]string{relay.SignInsTopic: "user-signed-in", relay.UsersTopic: "user-upserted"} {
+	w.Do("PUT", MePath+"/pin-code", Object("pinCode", pin), Bearer(d.Access), trace).Want(204)
+	for topic, file := range map[string]string{
+		relay.SignInsTopic: "user-signed-in", relay.UsersTopic: "user-upserted", relay.SecurityTopic: "user-security-changed",
+	} {
 		compiler := jsonschema.NewCompiler()
 		compiler.AssertFormat()
 		schema, message := compiler.MustCompile("../../api/"+file+".schema.json"), w.published(topic, d.UserID)[0]
@@ -84,6 +89,22 @@ func publishesTheContract(t *testing.T, w *world) {
 		Equal(t, "headers", []string{message.Headers["event-id"], message.Headers["event-type"], message.Headers["traceparent"][3:35]},
 			[]string{identify(t, message).EventID, schema.Title, traceID})
 	}
+}
+
+func goesOnWithoutNotices(t *testing.T, broker *kafkatest.Broker) {
+	broker.AllowGuest(t, relay.SignInsTopic, relay.UsersTopic)
+	w := newWorld(t, func(w *world) {
+		w.broker, w.config.Kafka = broker, broker.Kafka
+		w.config.Kafka.SASL.Username = kafkatest.Guest
+	})
+	d := w.userWithSecrets()
+	w.patch(w.SignIn(d.Phone), Object("firstName", "Анна")).Want(200)
+	Equal(t, "messages", []int{len(w.published(relay.SignInsTopic, d.UserID)), len(w.published(relay.UsersTopic, d.UserID))}, []int{2, 1})
+	NoError(t, w.config.Kafka.Check())
+	w.wantMetrics("identity_kafka_waiting_notices 2", "identity_kafka_refused_messages 0")
+
+	broker.AllowGuest(t, relay.SecurityTopic)
+	Equal(t, "the notices that waited", w.notices(d.UserID), []string{"PinCodeSet", "PasswordSet"})
 }
 
 type identifiers struct{ EventID, SessionID string }

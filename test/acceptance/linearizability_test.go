@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -19,16 +20,22 @@ import (
 const (
 	historyClients = 4
 	callsEach      = 14
-	slots          = historyClients * callsEach
+	slots          = historyClients*callsEach + 1 // the last is that of the first sign-in
+
+	answers = 6
 
 	refused = -1
 	unknown = -2
+	known   = -3
 )
 
 // account is all that the checked calls depend on. A slot holds its device's generation plus one, or 0.
 type account struct {
 	blocked bool
 	devices [slots]int
+	// spent marks the passkey's answers that were used. The one known device holds the slot before onKnown.
+	spent   [answers]bool
+	onKnown int
 }
 
 type call struct {
@@ -45,8 +52,25 @@ func (a account) apply(c call) (_ account, result int) {
 			return a, refused
 		}
 		*held = 1
+	case "passkey": // generation is the answer's index
+		if a.blocked || a.spent[c.generation] {
+			return a, refused
+		}
+		*held, a.spent[c.generation] = 1, true
+	case "come back":
+		if a.blocked {
+			return a, refused
+		}
+		if a.onKnown > 0 {
+			a.devices[a.onKnown-1], a.onKnown = 0, c.slot+1
+			result = known
+		}
+		*held = 1
 	case "refresh":
 		if behind := *held - 1 - c.generation; behind < 0 || behind > 5 {
+			if *held > 0 && a.onKnown == c.slot+1 {
+				a.onKnown = 0
+			}
 			*held = 0
 			return a, refused
 		} else if behind == 0 {
@@ -65,13 +89,13 @@ func (a account) apply(c call) (_ account, result int) {
 		for _, device := range a.devices {
 			result += min(device, 1)
 		}
-		a = account{blocked: a.blocked || c.name == "block"}
+		a = account{blocked: a.blocked || c.name == "block", spent: a.spent}
 	}
 	return a, result
 }
 
 var accountModel = porcupine.Model{
-	Init: func() any { return account{} },
+	Init: func() any { return account{onKnown: slots} },
 	Step: func(state, input, output any) (bool, any) {
 		next, result := state.(account).apply(input.(call))
 		return output == unknown || output == result, next
@@ -98,10 +122,14 @@ func TestHistoriesAcrossTwoReplicasAreLinearizable(t *testing.T) {
 
 func recordHistory(w *world, replicas []*replica, seed uint64) (history []porcupine.Operation) {
 	first := w.NewUser()
+	key := w.AddPasskey(first, authenticator)
 	w.SignOut(first, "").Want(204)
-	h := &historian{userID: first.UserID, admin: Bearer(w.MachineToken(clients.AdminSystem, w.AdminSecret))}
+	h := &historian{first: first, admin: Bearer(w.MachineToken(clients.AdminSystem, w.AdminSecret))}
 	for i := range h.codes {
 		h.codes[i] = w.RequestCode(first.Phone)
+	}
+	for i := range h.answers {
+		h.answers[i] = w.Assertion(key)
 	}
 
 	// Now and then an append fails, and as often as not it has landed.
@@ -140,7 +168,8 @@ func recordHistory(w *world, replicas []*replica, seed uint64) (history []porcup
 
 // historian lets every client use the devices that any of them signed in.
 type historian struct {
-	userID  string
+	first   Device
+	answers [answers]string
 	admin   Header
 	codes   [slots]Code
 	devices [slots]atomic.Pointer[Device]
@@ -153,9 +182,13 @@ func generationOf(d Device) int {
 }
 
 func (h *historian) choose(random *rand.Rand, freeSlot int) (call, Device) {
-	names := []string{"sign-in", "sign-in", "refresh", "refresh", "refresh", "check", "check", "sign-out", "sessions/revoke", "block",
+	names := []string{"sign-in", "come back", "come back", "passkey", "refresh", "refresh", "refresh", "check", "check", "sign-out",
+		"sessions/revoke", "block",
 		"unblock", "unblock"}
 	name, slot := names[random.IntN(len(names))], int(h.latest.Load())
+	if name == "come back" || name == "passkey" {
+		return call{name, freeSlot, random.IntN(answers)}, Device{}
+	}
 	if d := h.devices[slot].Load(); d != nil && name != "sign-in" {
 		return call{name, slot, generationOf(*d)}, *d
 	}
@@ -167,6 +200,10 @@ func (h *historian) send(r *replica, c call, d Device) int {
 	switch c.name {
 	case "sign-in":
 		answer = r.Confirm(h.codes[c.slot].Form())
+	case "come back":
+		answer = r.Confirm(h.codes[c.slot].Form("deviceToken", h.first.Token))
+	case "passkey":
+		answer = r.Do("POST", PasskeyPath, h.answers[c.generation])
 	case "refresh":
 		answer = r.TryRefresh(d)
 	case "check":
@@ -174,17 +211,20 @@ func (h *historian) send(r *replica, c call, d Device) int {
 	case "sign-out":
 		answer = r.SignOut(d, "")
 	default:
-		answer = r.Admin("POST", "/users/"+h.userID+"/"+c.name, "", h.admin)
+		answer = r.Admin("POST", "/users/"+h.first.UserID+"/"+c.name, "", h.admin)
 	}
 	switch {
 	case answer.Status == 400 || answer.Status == 401:
 		return refused
 	case answer.Status > 401 || answer.Status == 0:
 		return unknown
-	case c.name == "sign-in" || c.name == "refresh":
+	case slices.Contains([]string{"sign-in", "come back", "passkey", "refresh"}, c.name):
 		d = answer.Device("")
 		h.devices[c.slot].Store(&d)
 		h.latest.Store(int64(c.slot))
+		if d.Token == h.first.Token {
+			return known
+		}
 		return generationOf(d)
 	case c.name == "check" || c.name == "sign-out":
 		return 0

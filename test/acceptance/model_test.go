@@ -13,14 +13,30 @@ type model struct {
 	userID, status, statusBeforeBlock string
 	secrets                           map[string]string
 	twoFactor                         bool
-	failures                          int
-	lockedUntil                       time.Time
+	app                               *App // while strong sign-in is on
+	passkey                           *Passkey
+	strangers                         modelCaller
+	known                             []*modelCaller // the latest sign-in last
 	codes                             []*modelCode
 	devices                           []*modelDevice
 }
 
+// modelCaller is a known device, or all strangers.
+type modelCaller struct {
+	token                    string
+	failures, secondFailures int
+	lockedUntil, signedInAt  time.Time
+}
+
+// modelProof is what a token says of its sign-in or step-up.
+type modelProof struct {
+	at     time.Time
+	strong bool
+}
+
 type modelCode struct {
 	Code
+	askedBy *modelCaller
 	expires time.Time
 	// wrong counts the guesses that named it, and met all that it was compared with.
 	wrong, met  int
@@ -30,7 +46,9 @@ type modelCode struct {
 type modelDevice struct {
 	generations []Device
 	createdAt   []time.Time
+	proofs      []modelProof // of each generation's access token
 	revoked     bool
+	caller      *modelCaller
 }
 
 func (d *modelDevice) live(now time.Time) bool {
@@ -43,21 +61,65 @@ func (d *modelDevice) tokenValid(generation int, now time.Time) bool {
 
 func (m *model) barred() bool { return m.status == "Blocked" || m.status == "Archived" }
 
-func (m *model) gate(now time.Time) string {
+func (m *model) callerOf(token string, now time.Time) *modelCaller {
+	if i := slices.IndexFunc(m.known, func(c *modelCaller) bool { return c.token == token && now.Sub(c.signedInAt) < 400*day }); i >= 0 {
+		return m.known[i]
+	}
+	return &m.strangers
+}
+
+func (m *model) forget(which func(*modelCaller) bool) { m.known = slices.DeleteFunc(m.known, which) }
+
+func (m *model) welcome(d Device, by *modelCaller, strong bool, now time.Time) {
+	*by = modelCaller{lockedUntil: by.lockedUntil}
+	if by == &m.strangers {
+		by = &modelCaller{}
+	}
+	*by = modelCaller{token: d.Token, signedInAt: now}
+	for _, earlier := range m.devices {
+		earlier.revoked = earlier.revoked || earlier.caller == by
+	}
+	m.forget(func(c *modelCaller) bool { return c == by })
+	m.known = append(m.known[max(0, len(m.known)-19):], by)
+	m.userID, m.status = d.UserID, "Active"
+	m.devices = append(m.devices, &modelDevice{
+		generations: []Device{d}, createdAt: []time.Time{now}, proofs: []modelProof{{now, strong}}, caller: by,
+	})
+}
+
+func (m *model) unlock() {
+	for _, c := range append([]*modelCaller{&m.strangers}, m.known...) {
+		c.failures, c.secondFailures, c.lockedUntil = 0, 0, time.Time{}
+	}
+}
+
+func (m *model) spendCodes() {
+	for _, code := range m.codes {
+		code.spent = true
+	}
+}
+
+func (c *modelCaller) fail(count *int, now time.Time) {
+	if *count++; *count%10 == 0 {
+		c.lockedUntil = now.Add(15 * time.Minute)
+	}
+}
+
+func (m *model) gate(by *modelCaller, now time.Time) string {
 	switch {
 	case m.barred():
 		return "IDENTITY_USER_BLOCKED"
-	case now.Before(m.lockedUntil):
+	case now.Before(by.lockedUntil):
 		return "IDENTITY_USER_LOCKED_OUT"
 	}
 	return ""
 }
 
 // confirmCode takes the request that is named, and the one whose code is typed, or nil for a wrong code.
-func (m *model) confirmCode(c, typed *modelCode, now time.Time) string {
+func (m *model) confirmCode(by *modelCaller, c, typed *modelCode, now time.Time) string {
 	switch {
-	case m.gate(now) != "":
-		return m.gate(now)
+	case m.gate(by, now) != "":
+		return m.gate(by, now)
 	case c.spent:
 		return "IDENTITY_CONFIRMATION_INVALID"
 	case c.wrong == 5:
@@ -67,12 +129,13 @@ func (m *model) confirmCode(c, typed *modelCode, now time.Time) string {
 	case typed == c && c.sent && c.met >= 5:
 		return "IDENTITY_CONFIRMATION_EXHAUSTED"
 	}
-	named := slices.Index(m.codes, c)
-	live := slices.DeleteFunc(slices.Clone(m.codes[max(0, named-10):named+1]), func(c *modelCode) bool {
+	alike := slices.DeleteFunc(slices.Clone(m.codes), func(other *modelCode) bool { return other.askedBy != c.askedBy })
+	named := slices.Index(alike, c)
+	live := slices.DeleteFunc(alike[max(0, named-10):named+1], func(c *modelCode) bool {
 		return c.spent || c.met >= 5 || !now.Before(c.expires)
 	})
 	if slices.Contains(live, typed) && typed.sent {
-		c.spent, typed.spent, m.failures = true, true, 0
+		c.spent, typed.spent = true, true
 		return "200"
 	}
 	for _, tried := range live {
@@ -85,31 +148,37 @@ func (m *model) confirmCode(c, typed *modelCode, now time.Time) string {
 	return "IDENTITY_CONFIRMATION_INVALID"
 }
 
-func (m *model) trySecret(kind, guess string, allowsSecondFactor bool, now time.Time) string {
+func (m *model) trySecret(by *modelCaller, kind, guess string, allowsSecondFactor bool, now time.Time) string {
 	switch {
-	case m.gate(now) != "":
-		return m.gate(now)
+	case m.gate(by, now) != "":
+		return m.gate(by, now)
 	case m.secrets[kind] == "":
 		return "IDENTITY_SIGN_IN_FAILED"
-	case m.twoFactor && !allowsSecondFactor || m.failures >= 30:
+	case m.twoFactor && !allowsSecondFactor || by.failures >= 30:
 		return "IDENTITY_TWO_FACTOR_REQUIRED"
 	case guess == m.secrets[kind]:
-		if !m.twoFactor {
-			m.failures = 0
-		}
 		return "200"
 	}
-	m.failures++
-	if m.failures%10 == 0 {
-		m.lockedUntil = now.Add(15 * time.Minute)
-	}
+	by.fail(&by.failures, now)
 	return "IDENTITY_SIGN_IN_FAILED"
+}
+
+func (m *model) tryRecoveryCode(by *modelCaller, right bool, now time.Time) string {
+	switch {
+	case m.gate(by, now) != "":
+		return m.gate(by, now)
+	case right:
+		m.app.RecoveryCodes = m.app.RecoveryCodes[1:]
+		return "200"
+	}
+	by.fail(&by.secondFailures, now)
+	return "IDENTITY_CONFIRMATION_INVALID"
 }
 
 func (m *model) refresh(d *modelDevice, generation int, now time.Time) string {
 	behind := len(d.generations) - 1 - generation
 	if behind > 5 || behind > 0 && now.Sub(d.createdAt[generation+1]) >= 10*time.Second {
-		d.revoked = true
+		m.end(d, now)
 	}
 	if !d.live(now) {
 		return "IDENTITY_REFRESH_INVALID"
@@ -121,15 +190,22 @@ func (m *model) authorize(d *modelDevice, generation int, sensitive bool, now ti
 	switch {
 	case !d.tokenValid(generation, now) || !d.live(now):
 		return "UNAUTHORIZED"
-	case sensitive && now.Sub(d.createdAt[0]) > 15*time.Minute:
+	case sensitive && (now.Sub(d.proofs[generation].at) > 15*time.Minute || m.app != nil && !d.proofs[generation].strong):
 		return "IDENTITY_REAUTHENTICATION_REQUIRED"
 	}
 	return ""
 }
 
-// revoke ends the live devices but one, and returns their sessions.
+// end is for a device that something else ends.
+func (m *model) end(d *modelDevice, now time.Time) {
+	m.forget(func(c *modelCaller) bool { return c == d.caller && d.live(now) })
+	d.revoked = true
+}
+
+// revoke ends and forgets the devices but one, and returns the sessions that were live.
 func (m *model) revoke(except *modelDevice, now time.Time) []string {
 	sessions := m.active(now)
+	m.forget(func(c *modelCaller) bool { return except == nil || c != except.caller })
 	for _, d := range m.devices {
 		d.revoked = d.revoked || d != except
 	}

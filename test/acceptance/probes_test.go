@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
@@ -97,6 +98,9 @@ func (w *world) exec(statement string) {
 // published returns all that the log so far causes a topic to hold for a user.
 func (w *world) published(topic, userID string) []kafkatest.Message {
 	w.awaitReader(subscription.Relay)
+	Eventually(w.t, "the notices have left", func() bool {
+		return topic != relay.SecurityTopic || w.count(`select count(*) from outbox`) == 0
+	})
 	return slices.DeleteFunc(w.broker.Read(w.t, topic), func(m kafkatest.Message) bool { return m.Key != userID })
 }
 
@@ -114,6 +118,16 @@ func (w *world) kafkaEvents(topic, userID string) []kafkaEvent {
 		all = append(all, event)
 	}
 	return all
+}
+
+// notices returns the changes that the security topic tells of.
+func (w *world) notices(userID string) (changes []string) {
+	for _, message := range w.published(relay.SecurityTopic, userID) {
+		var notice struct{ Change string }
+		NoError(w.t, json.Unmarshal(message.Value, &notice))
+		changes = append(changes, notice.Change)
+	}
+	return changes
 }
 
 type logLine struct {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 
 // The defaults make it quick and the same every time. Try -rapid.seed=0 -rapid.checks=500.
 func init() {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "60", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "80", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -33,6 +34,7 @@ func TestRandomCommandsAgreeWithTheModel(t *testing.T) {
 				"request a code": s.requestCode, "confirm": s.confirm, "sign in": s.signIn, "guess": s.guess, "refresh": s.refresh,
 				"refresh again": s.refresh, "sign out": s.signOut, "end a device": s.endDevice, "change the account": s.changeAccount,
 				"revoke one": s.revokeOne, "admin": s.admin, "wait": s.wait, "compare": s.compare,
+				"take another device": s.takeAnotherDevice, "add a factor": s.addFactor, "use a passkey": s.usePasskey, "move": s.move,
 			})
 			s.compare(t)
 		})
@@ -45,7 +47,11 @@ type sequence struct {
 	replicas []*replica
 	phone    string
 	m        *model
+	// held is the device on which sign-ins are tried, or the zero one for a stranger's.
+	held Device
 }
+
+func (s *sequence) caller() *modelCaller { return s.m.callerOf(s.held.Token, s.w.now()) }
 
 func (s *sequence) on(t *rapid.T) *replica {
 	return s.replicas[rapid.IntRange(0, 1).Draw(t, "replica")]
@@ -70,19 +76,29 @@ func (s *sequence) begin(t *rapid.T) {
 	s.m.secrets["pinCode"] = pin
 }
 
+// signedIn takes the answer to a first factor, and what it would be without strong sign-in.
 func (s *sequence) signedIn(t *rapid.T, answer *Response, want string) {
+	if want == "200" && s.m.app != nil {
+		s.secondFactor(t, answer.SecondFactorToken())
+	} else {
+		s.welcomed(t, answer, want, false)
+	}
+}
+
+func (s *sequence) welcomed(t *rapid.T, answer *Response, want string, strong bool) {
 	expect(t, answer.Outcome(), want)
 	if want == "200" {
 		d := answer.Device(s.phone)
+		d.Token, _, _ = strings.Cut(d.Token, ".")
 		expect(t, d.UserID, cmp.Or(s.m.userID, d.UserID))
-		s.m.userID, s.m.status = d.UserID, "Active"
-		s.m.devices = append(s.m.devices, &modelDevice{generations: []Device{d}, createdAt: []time.Time{s.w.now()}})
+		expect(t, d.Token == s.held.Token, s.caller() != &s.m.strangers)
+		s.m.welcome(d, s.caller(), strong, s.w.now())
 	}
 }
 
 func (s *sequence) requestCode(t *rapid.T) {
 	r := s.on(t)
-	if ticket := r.AskForCode(s.phone); s.m.gate(s.w.now()) == "IDENTITY_USER_LOCKED_OUT" {
+	if ticket := r.AskForCode(s.phone, s.held.Known()); s.m.gate(s.caller(), s.w.now()) == "IDENTITY_USER_LOCKED_OUT" {
 		expect(t, ticket.Outcome(), "IDENTITY_USER_LOCKED_OUT")
 	} else {
 		s.codeRequested(r, ticket)
@@ -95,23 +111,27 @@ func (s *sequence) codeRequested(r *replica, ticket *Response) {
 		client.LatestCode = func(string) string { return "123456" }
 	}
 	s.m.codes = append(s.m.codes,
-		&modelCode{Code: client.CodeOf(s.phone, ticket), expires: s.w.now().Add(5 * time.Minute), sent: !s.m.barred()})
+		&modelCode{Code: client.CodeOf(s.phone, ticket), askedBy: s.caller(), expires: s.w.now().Add(5 * time.Minute), sent: !s.m.barred()})
 }
 
 func (s *sequence) signIn(t *rapid.T) {
 	s.requestCode(t)
 	code := s.m.codes[len(s.m.codes)-1]
-	s.signedIn(t, s.on(t).Confirm(code.Form()), s.m.confirmCode(code, code, s.w.now()))
+	s.tryCode(t, code.Code, code, code)
 }
 
 func (s *sequence) confirm(t *rapid.T) {
 	named := max(0, len(s.m.codes)-1-rapid.IntRange(0, 3).Draw(t, "request"))
 	code, typed := s.m.codes[named], s.m.codes[max(0, named-rapid.IntRange(0, 1).Draw(t, "code"))]
 	for range rapid.IntRange(0, 5).Draw(t, "wrong tries") {
-		s.signedIn(t, s.on(t).Confirm(code.Wrong().Form()), s.m.confirmCode(code, nil, s.w.now()))
+		s.tryCode(t, code.Wrong(), code, nil)
 	}
-	form := Code{Phone: s.phone, RequestID: code.RequestID, Digits: typed.Digits}.Form()
-	s.signedIn(t, s.on(t).Confirm(form), s.m.confirmCode(code, typed, s.w.now()))
+	s.tryCode(t, Code{RequestID: code.RequestID, Digits: typed.Digits}, code, typed)
+}
+
+func (s *sequence) tryCode(t *rapid.T, sent Code, named, typed *modelCode) {
+	sent.Phone = s.phone
+	s.signedIn(t, s.on(t).Confirm(sent.Form(), s.held.Known()), s.m.confirmCode(s.caller(), named, typed, s.w.now()))
 }
 
 func (s *sequence) guess(t *rapid.T) {
@@ -125,8 +145,8 @@ func (s *sequence) guess(t *rapid.T) {
 		path = verifyPasswordPath
 	}
 	for _, guess := range guesses {
-		r, want := s.on(t), s.m.trySecret(kind, guess, path == verifyPasswordPath, s.w.now())
-		if answer := r.Do("POST", path, Object("phoneNumber", s.phone, kind, guess)); want == "200" && s.m.twoFactor {
+		r, want := s.on(t), s.m.trySecret(s.caller(), kind, guess, path == verifyPasswordPath, s.w.now())
+		if answer := r.Do("POST", path, Object("phoneNumber", s.phone, kind, guess), s.held.Known()); want == "200" && s.m.twoFactor {
 			s.codeRequested(r, answer)
 		} else {
 			s.signedIn(t, answer, want)
@@ -143,6 +163,7 @@ func (s *sequence) refresh(t *rapid.T) {
 	}
 	if generation == newest {
 		d.generations, d.createdAt = append(d.generations, answer.Device(s.phone)), append(d.createdAt, s.w.now())
+		d.proofs = append(d.proofs, d.proofs[newest])
 	} else {
 		expect(t, answer.Device(s.phone).Refresh, d.generations[newest].Refresh)
 	}
@@ -152,9 +173,14 @@ func (s *sequence) signOut(t *rapid.T) {
 	d, generation := s.pickDevice(t)
 	all, want := rapid.Bool().Draw(t, "all devices"), "UNAUTHORIZED"
 	if d.tokenValid(generation, s.w.now()) {
+		if all && d.live(s.w.now()) {
+			s.m.revoke(d, s.w.now())
+		}
 		want, d.revoked = "204", true
-		if all {
-			s.m.revoke(nil, s.w.now())
+		for _, other := range s.m.devices {
+			if all {
+				s.m.end(other, s.w.now())
+			}
 		}
 	}
 	expect(t, s.on(t).SignOut(d.generations[generation], fmt.Sprintf(`{"allDevices": %t}`, all)).Outcome(), want)
@@ -164,7 +190,10 @@ func (s *sequence) endDevice(t *rapid.T) {
 	d, generation := s.pickDevice(t)
 	target, named := s.pickDevice(t)
 	want := cmp.Or(s.m.authorize(d, generation, false, s.w.now()), "204")
-	target.revoked = target.revoked || want == "204"
+	if want == "204" {
+		d.revoked = d == target
+		s.m.end(target, s.w.now())
+	}
 	expect(t, s.on(t).Do("DELETE", MePath+"/sessions/"+target.generations[named].SessionID, "",
 		Bearer(d.generations[generation].Access)).Outcome(), want)
 }
@@ -197,7 +226,8 @@ func (s *sequence) revokeOne(t *rapid.T) {
 	d, generation := s.pickDevice(t)
 	follow, want := rapid.Bool().Draw(t, "follow rotation"), 0
 	if d.live(s.w.now()) && (follow || generation == len(d.generations)-1) {
-		want, d.revoked = 1, true
+		want = 1
+		s.m.end(d, s.w.now())
 	}
 	body := fmt.Sprintf(`{"sessionId": %q, "followRotation": %t}`, d.generations[generation].SessionID, follow)
 	expect(t, s.on(t).Revoke(s.m.userID, body).Result().RevokedSessionsCount, want)
@@ -206,9 +236,9 @@ func (s *sequence) revokeOne(t *rapid.T) {
 func (s *sequence) admin(t *rapid.T) {
 	m, method, want := s.m, "POST", []string(nil)
 	action := rapid.SampledFrom([]string{
-		"/unblock", "/sessions/revoke", "/unblock", "/block", "/unblock", "/security/reset", "?mode=erase", "/unblock", "?mode=archive",
+		"/unblock", "/sessions/revoke", "/unblock", "/block", "/unblock", "/security/reset", "?mode=erase", "/unlock", "?mode=archive",
 	}).Draw(t, "action")
-	if action != "/unblock" {
+	if action != "/unblock" && action != "/unlock" {
 		want = m.revoke(nil, s.w.now())
 	}
 	switch {
@@ -217,10 +247,11 @@ func (s *sequence) admin(t *rapid.T) {
 	case action == "/unblock" && m.status == "Blocked":
 		m.status = m.statusBeforeBlock
 	case action == "/security/reset":
-		m.secrets, m.twoFactor, m.failures, m.lockedUntil = map[string]string{}, false, 0, time.Time{}
-		for _, code := range m.codes {
-			code.spent = true
-		}
+		m.secrets, m.twoFactor, m.app, m.passkey = map[string]string{}, false, nil, nil
+		m.spendCodes()
+		m.unlock()
+	case action == "/unlock":
+		m.unlock()
 	case action[0] == '?':
 		method, m.status = "DELETE", "Archived"
 	}

@@ -21,8 +21,8 @@ func (w *world) patchFrom(d Device, from []Header, body string) {
 	w.Do("PATCH", MePath, body, append(from, Bearer(d.Access))...).Want(200)
 }
 
-func (w *world) guessFrom(from []Header, phone string) *Response {
-	return w.Confirm(Object("phoneNumber", phone, "pinCode", "0000"), from...).Want(400)
+func (w *world) guessFrom(from []Header, phone string) {
+	w.Confirm(Object("phoneNumber", phone, "pinCode", "0000"), from...).Want(400)
 }
 
 type origin struct {
@@ -122,7 +122,7 @@ func TestEveryHostileAttemptIsCountedAndAFloodAddsFewEvents(t *testing.T) {
 		Equal(t, "attempts", counts, map[string]int{
 			lockedOut.UserID + " IDENTITY_SIGN_IN_FAILED": 10, lockedOut.UserID + " IDENTITY_USER_LOCKED_OUT": 4,
 			blocked.UserID + " IDENTITY_USER_BLOCKED": 14, guarded.UserID + " IDENTITY_TWO_FACTOR_REQUIRED": 14,
-			" IDENTITY_USER_NOT_FOUND":                        14,
+			":IDENTITY_USER_NOT_FOUND":                        14,
 			guessed.UserID + " IDENTITY_CONFIRMATION_INVALID": 5, guessed.UserID + " IDENTITY_CONFIRMATION_EXHAUSTED": 9,
 		})
 		Equal(t, "events: each judged guess, and two for each kind of refusal", len(listed), 15+5*2)

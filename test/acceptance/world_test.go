@@ -17,6 +17,7 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/eventstore"
@@ -39,6 +40,8 @@ const (
 	password = "correct horse battery"
 	day      = 24 * time.Hour
 )
+
+var authenticator = Passkey{Domain: "identity.test", Origin: issuer}
 
 // world is one deployment. It embeds its first replica.
 type world struct {
@@ -89,6 +92,9 @@ func newWorld(t *testing.T, options ...option) *world {
 			Traces: sdktrace.NewTracerProvider(),
 		},
 	}
+	site, err := passkey.NewSite(authenticator.Domain, []string{authenticator.Origin})
+	NoError(t, err)
+	w.config.Passkeys = site
 	w.clock.Store(new(time.Now().UTC().Truncate(time.Second)))
 	w.config.Log = telemetry.NewLogger(slog.NewJSONHandler(&w.logs, nil))
 	for _, apply := range options {

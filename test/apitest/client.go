@@ -110,8 +110,8 @@ func (r *Response) Want(status int) *Response {
 
 // Problem is an error's body.
 type Problem struct {
-	Code, Detail, TraceID string
-	Errors                map[string][]string
+	Code, Detail, TraceID, SecondFactorToken string
+	Errors                                   map[string][]string
 }
 
 // WantProblem stops the test unless the answer is this refusal.
@@ -145,6 +145,16 @@ func (r *Response) Outcome() string {
 func (r *Response) RefreshCookie() string {
 	value, _, _ := strings.Cut(strings.TrimPrefix(r.Header.Get("Set-Cookie"), "pin:refresh="), ";")
 	return value
+}
+
+// DeviceCookie returns the value that the answer gives pin_device.
+func (r *Response) DeviceCookie() string {
+	for _, cookie := range (&http.Response{Header: r.Header}).Cookies() {
+		if cookie.Name == "pin_device" {
+			return cookie.Value
+		}
+	}
+	return ""
 }
 
 // As decodes the body.

@@ -8,6 +8,7 @@ import (
 
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/subscription"
 )
@@ -37,7 +38,8 @@ func DumpReadModels(ctx context.Context, db *database.DB) (string, error) {
 // HasCaughtUp reports whether a reader has handled the log up to a position. Messages that Kafka refuses do not count.
 func HasCaughtUp(ctx context.Context, db *database.DB, name subscription.Name, head eventstore.Position) (done bool) {
 	if name == subscription.Projector {
-		return db.QueryRow(ctx, `select not exists (select from read_models where position < $1)`, head).Scan(&done) == nil && done
+		return db.QueryRow(ctx, `select count(*) = $2 from read_models where position >= $1`, head, projections.Count()).
+			Scan(&done) == nil && done
 	}
 	at, checkpointErr := subscription.Checkpoint(ctx, db, name)
 	waiting, _, err := relay.Outbox{DB: db}.Waiting(ctx)

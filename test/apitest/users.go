@@ -33,13 +33,13 @@ type Tokens struct {
 		Token, Type               string
 		NotBefore, ExpirationDate time.Time
 	}
-	NextAction, RefreshToken string
+	NextAction, RefreshToken, DeviceToken string
 }
 
-// Device is a signed-in client at one moment.
+// Device is a signed-in client at one moment. Token is its device token, which only a sign-in gives.
 type Device struct {
 	Phone, UserID, SessionID, FamilyID string
-	Access, Refresh                    string
+	Access, Refresh, Token             string
 }
 
 // Claims reads a token without verifying it.
@@ -56,8 +56,12 @@ func (r *Response) Device(phone string) Device {
 	return Device{
 		Phone: phone, UserID: claims.Subject, SessionID: claims.SessionID, FamilyID: claims.FamilyID,
 		Access: tokens.AccessToken.Token, Refresh: cmp.Or(tokens.RefreshToken, r.RefreshCookie()),
+		Token: cmp.Or(tokens.DeviceToken, r.DeviceCookie()),
 	}
 }
+
+// Known is the header with which a browser that signed in before presents its token.
+func (d Device) Known() Header { return Header{"Cookie", "pin_device=" + d.Token} }
 
 // Code is a requested SMS code.
 type Code struct{ Phone, RequestID, Digits string }
@@ -118,9 +122,9 @@ func (c *Client) NewUser() Device {
 }
 
 // TryPin calls confirm-sign-in with a PIN.
-func (c *Client) TryPin(phone, pin string) *Response {
+func (c *Client) TryPin(phone, pin string, headers ...Header) *Response {
 	c.T.Helper()
-	return c.Confirm(Object("phoneNumber", phone, "pinCode", pin))
+	return c.Confirm(Object("phoneNumber", phone, "pinCode", pin), headers...)
 }
 
 // TryPassword calls confirm-sign-in with a password.
@@ -166,6 +170,7 @@ type Profile struct {
 	ID, PhoneNumber, FirstName, Email, Status, NextAction string
 	PhoneNumberConfirmedAt, LastSignInAt                  time.Time
 	TwoFactorEnabled, HasPinCode, HasPassword             bool
+	StrongSignInEnabled, HasTOTP, HasPasskey              bool
 }
 
 // Me reads a device's own profile.

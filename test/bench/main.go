@@ -48,7 +48,8 @@ func run() error {
 		name string
 		run  func(context.Context) error
 	}{
-		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"password", r.password}, {"gateway", r.gateway}, {"uncached", r.uncached},
+		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"passkey", r.passkey}, {"password", r.password},
+		{"gateway", r.gateway}, {"uncached", r.uncached},
 		{"flood", r.flood}, {"ledger", r.ledger}, {"search", r.search},
 		{"rebuild", r.rebuild}, {"mass", r.massRevocation}, {"cold", r.coldLoad},
 	} {

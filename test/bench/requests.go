@@ -145,7 +145,8 @@ var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxId
 
 type answer struct {
 	SignInConfirmationRequestID string
-	RefreshToken                string
+	RefreshToken, DeviceToken   string
+	PublicKey                   json.RawMessage
 	AccessToken                 struct{ Token string }
 }
 
@@ -155,6 +156,7 @@ func call(method, url, bearer, body string, into *answer) error {
 	if err != nil {
 		return err
 	}
+	request.Header.Set("X-Client-Platform", "android")
 	if bearer != "" {
 		request.Header.Set("Authorization", "Bearer "+bearer)
 	}

@@ -111,6 +111,7 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 		"IDENTITY_KAFKA_BROKERS="+r.stack.KafkaAddress, "IDENTITY_RATE_LIMITS=off", "IDENTITY_SMS_PROVIDER=webhook",
 		"IDENTITY_SMS_WEBHOOK_URL="+provider.URL, "IDENTITY_SMS_WEBHOOK_SECRET=whsec_"+keyring.NewMasterKey().Reveal(),
 		"IDENTITY_URL="+r.url, "IDENTITY_CLIENT_ID="+clients.AdminSystem, "IDENTITY_CLIENT_SECRET="+r.adminSecret.Reveal(),
+		"IDENTITY_PASSKEY_RP_ID="+authenticator.Domain, "IDENTITY_PASSKEY_ORIGINS="+authenticator.Origin,
 		"IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
 	return errors.Join(err, r.stores.OpenEvents(ctx, app.PostgresEventStore, slog.Default()))
 }

@@ -46,3 +46,13 @@ func (b *Broker) admin(t testing.TB) *kadm.Client {
 	t.Cleanup(client.Close)
 	return kadm.NewClient(client)
 }
+
+// AllowGuest lets Guest write some topics, and no others.
+func (b *Broker) AllowGuest(t testing.TB, topics ...string) {
+	t.Helper()
+	rights := kadm.NewACLs().Allow("User:"+Guest).AllowHosts("*").Topics(topics...).
+		ResourcePatternType(kadm.ACLPatternLiteral).Operations(kadm.OpWrite, kadm.OpDescribe)
+	answers, err := b.admin(t).CreateACLs(t.Context(), rights)
+	apitest.NoError(t, err)
+	apitest.NoError(t, answers[0].Err)
+}

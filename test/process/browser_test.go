@@ -8,6 +8,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,7 +30,7 @@ func openBrowser(t *testing.T) browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(machine.Program(t, "chromium")),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.DisableGPU)
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"), chromedp.DisableGPU)
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
@@ -57,7 +58,7 @@ func (b browser) cookies() (described []string) {
 	for _, c := range jar.Cookies {
 		described = append(described, fmt.Sprintf("%s %s httpOnly=%t secure=%t %s", c.Name, c.Path, c.HTTPOnly, c.Secure, c.SameSite))
 	}
-	return described
+	return slices.Sorted(slices.Values(described))
 }
 
 func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
@@ -76,8 +77,12 @@ func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
 			r.URL+path, body, "Bearer "+token))
 	}
 
-	signedIn := post(ConfirmSignInPath, r.RequestCode(NewPhone()).Form(), "")
-	Equal(t, "cookies", b.cookies(), []string{"pin:refresh /api/v1/auth httpOnly=true secure=true Strict"})
+	const known = "pin_device /api/investors/auth httpOnly=true secure=true Strict"
+	phone := NewPhone()
+	post(ConfirmSignInPath, r.RequestCode(phone).Form(), "")
+	signedIn := post(ConfirmSignInPath, r.RequestCode(phone).Form(), "")
+	Equal(t, "one browser is one device", len(r.Sessions(Claims(signedIn.Token).Subject, "status=Active")), 1)
+	Equal(t, "cookies", b.cookies(), []string{"pin:refresh /api/v1/auth httpOnly=true secure=true Strict", known})
 	Equal(t, "what scripts see", evaluate[string](b, "document.cookie"), "")
 
 	post(RefreshPath, "", "")
@@ -85,7 +90,7 @@ func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
 	Equal(t, "sid after two refreshes", Claims(refreshed.Token).SessionID, Claims(signedIn.Token).SessionID[:35]+"2")
 
 	Equal(t, "sign-out", post(SignOutPath, "", refreshed.Token).Status, 204)
-	Equal(t, "cookies", b.cookies(), nil)
+	Equal(t, "cookies", b.cookies(), []string{known})
 	Equal(t, "refresh", post(RefreshPath, "", "").Status, 401)
 }
 

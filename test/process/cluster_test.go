@@ -68,6 +68,7 @@ func newClusterOn(t testing.TB, databaseURL string, env ...string) *cluster {
 		"IDENTITY_ISSUER=https://identity.test", "IDENTITY_KAFKA_BROKERS=" + c.broker.Kafka.Brokers[0], "IDENTITY_RATE_LIMITS=off",
 		"IDENTITY_SMS_PROVIDER=webhook", "IDENTITY_SMS_WEBHOOK_URL=" + provider.URL,
 		"IDENTITY_SMS_WEBHOOK_SECRET=whsec_" + keyring.NewMasterKey().Reveal(),
+		"IDENTITY_PASSKEY_RP_ID=identity.test", "IDENTITY_PASSKEY_ORIGINS=https://identity.test",
 		"IDENTITY_CLIENT_ID=pin-admin-system", "IDENTITY_ADMIN_USER_ID=" + c.admin.AdminID,
 	}, env...)
 	c.admin.AdminSecret = secretOf(identity(t, c.env, "clients", "add", "pin-admin-system", "--scope", "admin"))

@@ -139,6 +139,13 @@ func (s *storm) underLoad(fault func()) {
 	})
 }
 
+func (s *storm) readModels() string {
+	s.awaitReaders()
+	dump, err := DumpReadModels(s.t.Context(), s.db)
+	NoError(s.t, err)
+	return regexp.MustCompile(`.*"rebuild-projections".*\n`).ReplaceAllString(dump, "") // a rebuild adds its own audit
+}
+
 func (s *storm) checkInvariants() {
 	s.awaitReaders()
 	inKafka := s.firstDeliveries()
@@ -166,12 +173,15 @@ func (s *storm) checkInvariants() {
 		s.count(`select count(*) from (select from events where type in ('UserSignedInEvent', 'SignInFailedEvent')
 		group by type, data::json ->> 'requestId' having count(*) > case type when 'UserSignedInEvent' then 1 else 5 end) overused`), 0)
 
-	// 4. The read models equal a replay of the log.
-	live, err := DumpReadModels(s.t.Context(), s.db)
-	NoError(s.t, err)
-	s.replicas[0].run("projections", "rebuild").wantExit(0)
-	replayed, err := DumpReadModels(s.t.Context(), s.db)
-	NoError(s.t, err)
-	Equal(s.t, "the read models equal a replay", live == replayed, true)
+	// 4. The read models equal a replay of the log. The end of a minute may add its refusals meanwhile.
+	const refusals = `select count(*) from events where type = 'SignInRefusedEvent'`
+	var live, replayed string
+	for before := -1; before != s.count(refusals); {
+		before = s.count(refusals)
+		live = s.readModels()
+		s.replicas[0].run("projections", "rebuild").wantExit(0)
+		replayed = s.readModels()
+	}
+	Equal(s.t, "the read models after a replay", replayed, live)
 	s.replicas[1].run("ledger", "verify").wantExit(0)
 }

@@ -31,7 +31,7 @@ func TestTheDemosWaveIsTracedAndContained(t *testing.T) {
 		[]int{accounts(search("--ip", "203.0.113.66")), accounts(wave), accounts(search("--email", "drop@example.net"))}, []int{21, 13, 13})
 	Equal(t, "accounts that the intruder is back in", strings.Count(wave, ",1\n"), 12)
 
-	run("users", "reset", "--users-file", writeFile(t, "wave.csv", wave), "--undo-since", "3d", "--reason", "Phishing wave", "--yes").
+	run("users", "reset", "--users-file", writeFile(t, "wave.csv", wave), "--undo-since", "4d", "--reason", "Phishing wave", "--yes").
 		wantOutput("13 users reset", "12 rows: undid email pinCode")
 	Equal(t, "accounts that he has lost", strings.Count(search("--device", "emulator-5554"), ",0\n"), 13)
 	run("ledger", "timeline", demo.Phone, "--from", "1h").wantOutput("anna@example.org")

@@ -11,13 +11,17 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
+
+	"cmp"
 
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
@@ -71,7 +75,7 @@ func TestOneTraceRunsFromTheCallerToTheKafkaHeader(t *testing.T) {
 func tour(r *replica) (used []string) {
 	const pin, password, wrong = "7391846502857130", "correct horse battery", "a wrong password"
 	keep := func(d Device) Device {
-		used = append(used, d.Access, d.Access[strings.LastIndex(d.Access, ".")+1:], d.Refresh, d.Phone[2:])
+		used = append(used, d.Access, d.Access[strings.LastIndex(d.Access, ".")+1:], d.Refresh, cmp.Or(d.Token, d.Refresh), d.Phone[2:])
 		return d
 	}
 	code := r.RequestCode(NewPhone())
@@ -87,13 +91,24 @@ func tour(r *replica) (used []string) {
 		Object("phoneNumber", d.Phone, "password", password)).Device(d.Phone))
 	r.Do("GET", "/"+d.Phone+"?token="+d.Refresh, "").Want(404)
 
+	strong := keep(r.NewUser())
+	key, app := r.AddPasskey(strong, Passkey{Domain: "identity.test", Origin: "https://identity.test"}),
+		r.AddApp(strong, time.Now().Add(15*time.Second))
+	halfway := r.Confirm(r.RequestCode(strong.Phone).Form()).SecondFactorToken()
+	keep(r.TrySecondFactor(halfway, "recoveryCode", app.RecoveryCodes[0]).Device(strong.Phone))
+	strong = keep(r.StepUp(r.TryPasskey(key).Device(strong.Phone), Object("recoveryCode", app.RecoveryCodes[1])))
+	move := r.RequestMove(strong, NewPhone())
+	used = append(used, halfway, app.Secret, app.RecoveryCodes[0], app.RecoveryCodes[1], move.Phone[2:], move.Digits)
+
 	machine, invited := r.MachineToken("pin-admin-system", r.AdminSecret), NewPhone()
 	counsel, email := r.MachineToken("counsel", r.addClient("counsel", "ledger:hold")), "sought@example.org"
 	r.Do("POST", "/oauth/introspect", "token="+d.Access, FormType, Bearer(machine)).Want(200)
 	user, ledger := "/api/admin/v1/users/"+d.UserID, "/api/admin/v1/ledger/"
 	for _, call := range []struct{ token, route, body string }{
 		{d.Access, "GET " + MePath, ""}, {d.Access, "PATCH " + MePath, ""}, {d.Access, "GET " + MePath + "/sessions", ""},
-		{d.Access, "DELETE " + MePath + "/email", ""},
+		{d.Access, "DELETE " + MePath + "/email", ""}, {strong.Access, "POST " + MePath + "/phone/confirm", move.Proof()},
+		{strong.Access, "GET " + MePath + "/passkeys", ""}, {strong.Access, "DELETE " + MePath + "/passkeys/" + key.ID(), ""},
+		{strong.Access, "PUT " + MePath + "/strong-sign-in", `{"enabled": false}`}, {strong.Access, "DELETE " + MePath, ""},
 		{d.Access, "DELETE " + MePath + "/sessions/" + other.SessionID, ""}, {d.Access, "GET /api/internal/v1/forward-auth", ""},
 		{machine, "GET /api/internal/v1/sessions/revoked", ""}, {machine, "GET /api/internal/v1/sessions/events", ""},
 		{machine, "POST /api/admin/v1/users", Object("phoneNumber", invited)},
@@ -101,6 +116,7 @@ func tour(r *replica) (used []string) {
 		{machine, "GET " + user, ""}, {machine, "GET " + user + "/sessions", ""},
 		{machine, "POST " + user + "/sessions/revoke", Object("reason", "called from "+d.Phone)},
 		{machine, "POST " + user + "/block", ""}, {machine, "POST " + user + "/unblock", ""},
+		{machine, "POST " + user + "/unlock", ""}, {machine, "POST " + user + "/phone", Object("phoneNumber", strong.Phone)},
 		{counsel, "POST " + user + "/hold", ""}, {counsel, "POST " + user + "/hold/release", ""},
 		{machine, "POST " + ledger + "search", Object("email", email)}, {machine, "GET " + ledger + "rankings", ""},
 		{machine, "GET " + ledger + "ids?prefix=" + d.UserID, ""},
@@ -132,6 +148,7 @@ func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
 	r := c.serve(setting)
 	secrets := tour(r)
 	c.awaitReaders()
+	Eventually(t, "the notices have left", func() bool { return c.count(`select count(*) from outbox`) == 0 })
 	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
 	r.stop(syscall.SIGTERM)
 
@@ -145,7 +162,9 @@ func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
 		}
 	}
 	var kafka strings.Builder
-	for _, message := range append(c.broker.Read(t, relay.SignInsTopic), c.broker.Read(t, relay.UsersTopic)...) {
+	for _, message := range slices.Concat(
+		c.broker.Read(t, relay.SignInsTopic), c.broker.Read(t, relay.UsersTopic), c.broker.Read(t, relay.SecurityTopic),
+	) {
 		fmt.Fprintln(&kafka, message.Key, message.Headers, string(message.Value))
 	}
 	for place, text := range map[string]string{

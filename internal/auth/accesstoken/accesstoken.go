@@ -14,6 +14,10 @@ import (
 const (
 	// Type is the typ header (RFC 9068).
 	Type = "at+jwt"
+	// AAL1 is the acr of one factor.
+	AAL1 = "aal1"
+	// AAL2 is that of two.
+	AAL2 = "aal2"
 	// MaxLifetime is the longest that any token lives.
 	MaxLifetime = 15 * time.Minute
 	// MaxRemembered is how long a revocation or a retired key matters: a
@@ -36,12 +40,14 @@ var (
 // Claims are those of a user's token or of a machine's. None is personal data.
 type Claims struct {
 	jwt.RegisteredClaims
-	ClientID  string `json:"client_id"`
-	SessionID string `json:"sid,omitempty"`
-	FamilyID  string `json:"fid,omitempty"`
-	AuthTime  int64  `json:"auth_time,omitempty"`
-	Scope     string `json:"scope,omitempty"`
-	SecretID  string `json:"secret_id,omitempty"`
+	ClientID  string   `json:"client_id"`
+	SessionID string   `json:"sid,omitempty"`
+	FamilyID  string   `json:"fid,omitempty"`
+	AuthTime  int64    `json:"auth_time,omitempty"`
+	Methods   []string `json:"amr,omitempty"`
+	Level     string   `json:"acr,omitempty"`
+	Scope     string   `json:"scope,omitempty"`
+	SecretID  string   `json:"secret_id,omitempty"`
 }
 
 // Verifier checks tokens for one audience.

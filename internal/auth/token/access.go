@@ -7,12 +7,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
@@ -61,6 +63,20 @@ type Access struct {
 type Bearer struct {
 	User    id.User
 	Session id.Session
+	// ProvedAt and Strong are an access token's auth_time and acr.
+	ProvedAt time.Time
+	Strong   bool
+}
+
+// Caller returns what the rules need to know.
+func (b Bearer) Caller() user.Caller {
+	return user.Caller{Session: b.Session, ProvedAt: b.ProvedAt, Strong: b.Strong}
+}
+
+// references are the methods' names in RFC 8176. Without attestation, a passkey cannot be said to be in hardware.
+var references = map[events.Method][]string{
+	events.SMS: {"sms"}, events.PinCode: {"pin"}, events.Password: {"pwd"},
+	events.Passkey: {"swk", "user"}, events.TOTP: {"otp"}, events.RecoveryCode: {"otp"},
 }
 
 // Machine is what a machine token says of its client.
@@ -75,7 +91,11 @@ type Machine struct {
 func (a *Authority) IssueUser(userID id.User, session user.Session, now time.Time) (Access, error) {
 	claims := accesstoken.Claims{
 		ClientID: appClientID, SessionID: session.ID.String(), FamilyID: id.FamilyOf(session.ID).String(),
-		AuthTime: session.SignedInAt.Unix(),
+		AuthTime: session.Assurance.At.Unix(), Methods: references[session.Assurance.Method], Level: accesstoken.AAL1,
+	}
+	if strong := session.Assurance.Strong; strong != "" {
+		claims.Level, claims.Methods = accesstoken.AAL2, slices.Concat(claims.Methods, references[strong], []string{"mfa"})
+		claims.Methods = slices.Compact(slices.Sorted(slices.Values(claims.Methods)))
 	}
 	return a.sign(claims, userID.String(), a.Audience, now, min(a.AccessTTL, session.ExpiresAt.Sub(now)))
 }
@@ -112,6 +132,7 @@ func (a *Authority) VerifyUser(ctx context.Context, token secret.Text) (Bearer, 
 		claims.SessionID != "" && bearer.Session.UnmarshalText([]byte(claims.SessionID)) != nil {
 		return Bearer{}, nil, fault.Unauthorized
 	}
+	bearer.ProvedAt, bearer.Strong = time.Unix(claims.AuthTime, 0), claims.Level == accesstoken.AAL2
 	return bearer, claims, nil
 }
 

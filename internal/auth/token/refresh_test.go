@@ -9,7 +9,7 @@ import (
 )
 
 func FuzzParseRefresh(f *testing.F) {
-	key, issued := seal.MAC("key"), Bearer{id.User{1}, id.Session{2}}
+	key, issued := seal.MAC("key"), Bearer{User: id.User{1}, Session: id.Session{2}}
 	genuine := Refresh(key, issued).Reveal()
 	for _, seed := range []string{genuine, genuine + "\n", genuine[1:], Refresh(seal.MAC("other"), issued).Reveal(), ""} {
 		f.Add(seed)

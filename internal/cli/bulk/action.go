@@ -54,8 +54,12 @@ type answer struct {
 // detail says what the outcome alone would hide.
 func (a answer) detail(action Action, entry usersfile.Entry) string {
 	switch {
+	case !action.UndoSince.IsZero() && a.Status == events.Blocked:
+		return "blocked: before now, or because its earlier number is taken"
 	case len(a.Undone) > 0:
 		return "undid " + strings.Trim(fmt.Sprint(a.Undone), "[]")
+	case !action.UndoSince.IsZero():
+		return "nothing had changed since then"
 	case !entry.Session.IsZero() && a.RevokedSessionsCount == 0:
 		return "that device was signed out already"
 	case action == Unblock && a.Status == events.Archived:

@@ -69,12 +69,15 @@ const (
 	moved   Mark = "moved"
 )
 
-var marks = map[string]Mark{
-	events.Name(&events.SignInFailed{}): failure, events.Name(&events.SignInRefused{}): failure,
-	events.Name(&events.UserLockedOut{}): lockout,
-	events.Name(&events.EmailChanged{}):  changed, events.Name(&events.CredentialSet{}): changed,
-	events.Name(&events.TwoFactorSet{}): changed,
-	events.Name(&events.AdminActed{}):   byAdmin, events.Name(&events.SessionRotated{}): moved,
+var marks = map[Mark][]events.Event{
+	failure: {&events.SignInFailed{}, &events.SignInRefused{}},
+	lockout: {&events.UserLockedOut{}},
+	changed: {
+		&events.EmailChanged{}, &events.PhoneChanged{}, &events.CredentialSet{}, &events.TwoFactorSet{},
+		&events.PasskeyAdded{}, &events.PasskeyRemoved{}, &events.StrongSignInSet{},
+	},
+	byAdmin: {&events.AdminActed{}},
+	moved:   {&events.SessionRotated{}},
 }
 
 // Event is a line of the history.
@@ -85,8 +88,11 @@ type Event struct {
 
 func eventOf(entry ledger.Entry, findings []ledger.Finding) Event {
 	e := Event{Entry: entry}
-	if entry.Count == 0 { // a routine refresh has not moved
-		e.Mark = marks[entry.Type]
+	for mark, types := range marks {
+		isRoutine := entry.Count > 0
+		if !isRoutine && slices.ContainsFunc(types, func(t events.Event) bool { return events.Name(t) == entry.Type }) {
+			e.Mark = mark
+		}
 	}
 	if i := slices.IndexFunc(findings, func(f ledger.Finding) bool { return f.EventID == entry.EventID }); i >= 0 {
 		e.Problem = cmp.Or(e.Problem, findings[i].Problem)

@@ -22,10 +22,10 @@ var reasons = map[events.Reason]string{
 	events.UserRevokedAll:     "Every device was signed out",
 	events.AdminBlock:         "An admin revoked it, or blocked the account",
 	events.TokenReuse:         "An old refresh token was shown again, so two parties held this session",
-	events.CredentialsChanged: "The PIN or password was replaced from another device",
+	events.CredentialsChanged: "The account's number or a factor was changed elsewhere",
 	events.SecurityWasReset:   "An admin reset the account's security",
-	events.UserDeleted:        "An admin archived or erased the account",
-	events.SessionLimit:       "Too many devices were signed in",
+	events.UserDeleted:        "The account was closed or erased",
+	events.SessionLimit:       "A newer sign-in took its place",
 }
 
 // Why says a revocation's reason in words.

@@ -8,8 +8,8 @@ import (
 )
 
 var (
-	// otherIdentifier is a short number or an email where a user belongs.
-	otherIdentifier = regexp.MustCompile(`^(\+?[\d ()-]+|\S+@\S+)$`)
+	// otherIdentifier is a short or mistyped number, or an email, where a user belongs.
+	otherIdentifier = regexp.MustCompile(`^(\+?[\d ()-]+|\+\d.*|\S+@\S+)$`)
 	// These match a header's letters, in lower case.
 	phoneHeader   = regexp.MustCompile(`^(tel|cell|msisdn|number|тел|моб|номер)$|phone|mobile|телефон|мобильн`)
 	sessionHeader = regexp.MustCompile(`^(sid|session|sessionid|familyid|сессия|idсессии)$`)

@@ -179,3 +179,9 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAMistypedFirstNumberIsABadRowAndNoHeader(t *testing.T) {
+	if got := summary("+7916l234567\n+79161234568", Options{}); got != "68 bad1" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -16,7 +16,7 @@ import (
 
 var (
 	notAnEmail   = web.Say("Неверный адрес электронной почты", "Not a valid email address")
-	phoneIsFixed = web.Say("Номер телефона изменить нельзя", "The phone number cannot be changed")
+	phoneIsFixed = web.Say("Номер меняется через /me/phone/request", "The phone number is changed through /me/phone/request")
 
 	// mailDomain is a name of two or more labels, in ASCII, that ends as a top-level domain can.
 	mailDomain = regexp.MustCompile(`^([a-z0-9-]{1,63}\.)+([a-z]{2,63}|xn--[a-z0-9-]+)$`)
@@ -63,6 +63,10 @@ func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 
 func (a *api) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	return web.NoContent(w, a.Commands.RemoveEmail(r.Context(), bearer))
+}
+
+func (a *api) closeAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	return web.NoContent(w, a.Commands.CloseAccount(r.Context(), bearer))
 }
 
 func isEmail(text string) bool {

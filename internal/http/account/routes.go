@@ -19,10 +19,20 @@ func Routes(s *web.Server) []web.Route {
 	return []web.Route{
 		a.evenIfRevoked(http.MethodGet, "", a.getProfile), // as the specification says
 		a.route(http.MethodPatch, "", a.updateProfile),
+		a.route(http.MethodDelete, "", a.closeAccount),
+		a.route(http.MethodPost, "/phone/request", a.requestMove),
+		a.route(http.MethodPost, "/phone/confirm", a.confirmMove),
 		a.route(http.MethodDelete, "/email", a.removeEmail),
 		a.route(http.MethodPut, "/pin-code", a.setPinCode),
 		a.route(http.MethodPut, "/password", a.setPassword),
 		a.route(http.MethodPut, "/two-factor", a.setTwoFactor),
+		a.route(http.MethodPost, "/totp", a.offerTOTP),
+		a.route(http.MethodPost, "/totp/confirm", a.confirmTOTP),
+		a.route(http.MethodPut, "/strong-sign-in", a.setStrongSignIn),
+		a.route(http.MethodPost, "/passkeys/options", a.passkeyOptions),
+		a.route(http.MethodPost, "/passkeys", a.addPasskey),
+		a.route(http.MethodGet, "/passkeys", a.listPasskeys),
+		a.route(http.MethodDelete, "/passkeys/{passkeyId}", a.removePasskey),
 		a.route(http.MethodGet, "/sessions", a.listDevices),
 		a.endingSessions(http.MethodDelete, "/sessions/{sessionId}", a.endDevice),
 	}
@@ -33,23 +43,12 @@ func (a *api) route(method, path string, h handler) web.Route {
 	if method == http.MethodGet {
 		return a.evenIfRevoked(method, path, after(a.Commands.Authorize, h))
 	}
-	return a.evenIfRevoked(method, path, after(a.authorizeWrite, h))
+	return a.evenIfRevoked(method, path, after(a.AuthorizeWrite, h))
 }
 
 // endingSessions is route for one that does nothing else. It has no limit, and goes before the user's other requests.
 func (a *api) endingSessions(method, path string, h handler) web.Route {
 	return a.evenIfRevoked(method, path, after(a.Commands.AuthorizeEnding, h))
-}
-
-// authorizeWrite refuses a flood before it costs a read, but lets no revoked token use up the owner's allowance.
-func (a *api) authorizeWrite(ctx context.Context, bearer token.Bearer) error {
-	if err := a.PerUser.Check(bearer.User); err != nil {
-		return err
-	}
-	if err := a.Commands.Authorize(ctx, bearer); err != nil {
-		return err
-	}
-	return a.PerUser.Take(bearer.User)
 }
 
 func after(authorize func(context.Context, token.Bearer) error, h handler) handler {

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/phone"
 )
 
 var (
@@ -95,4 +97,25 @@ func (a *api) resetSecurity(w http.ResponseWriter, r *http.Request, admin comman
 		changed.Undone = []events.Setting{}
 	}
 	return writeChanged(w, changed, err)
+}
+
+func (a *api) movePhone(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	f := web.Findings{}
+	change, number, err := a.readNumberChange(f, r, admin)
+	change.User = pathUser(f, r)
+	if err := cmp.Or(err, f.Err()); err != nil {
+		return err
+	}
+	changed, err := a.Commands.MovePhone(r.Context(), change, number)
+	return writeChanged(w, changed, err)
+}
+
+func (a *api) readNumberChange(f web.Findings, r *http.Request, admin commands.Admin) (commands.Change, phone.Number, error) {
+	var form struct {
+		PhoneNumber string `json:"phoneNumber"`
+		Reason      string `json:"reason"`
+	}
+	err := web.DecodeStrictly(r, &form, "phoneNumber", "reason")
+	f.NoParameters(r)
+	return readChange(f, r, admin, form.Reason), f.Phone(form.PhoneNumber, a.Country), err
 }

@@ -26,6 +26,8 @@ func Routes(s *web.Server) []web.Route {
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/block", changeAccount(a.Commands.Block)),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/unblock", changeAccount(a.Commands.Unblock)),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/security/reset", a.resetSecurity),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/unlock", changeAccount(a.Commands.Unlock)),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/phone", a.movePhone),
 		a.route(clients.LedgerHold, http.MethodPost, "/users/{userId}/hold", changeAccount(a.hold)),
 		a.route(clients.LedgerHold, http.MethodPost, "/users/{userId}/hold/release", changeAccount(a.Commands.ReleaseHold)),
 

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"net/http"
 	"time"
 
@@ -28,17 +29,9 @@ func userOf(p user.Profile, now time.Time) userBody {
 }
 
 func (a *api) inviteUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
-	var form struct {
-		PhoneNumber string `json:"phoneNumber"`
-		Reason      string `json:"reason"`
-	}
-	if err := web.DecodeStrictly(r, &form, "phoneNumber", "reason"); err != nil {
-		return err
-	}
 	f := web.Findings{}
-	f.NoParameters(r)
-	change, number := readChange(f, r, admin, form.Reason), f.Phone(form.PhoneNumber, a.Country)
-	if err := f.Err(); err != nil {
+	change, number, err := a.readNumberChange(f, r, admin)
+	if err := cmp.Or(err, f.Err()); err != nil {
 		return err
 	}
 	changed, err := a.Commands.Invite(r.Context(), change, number)

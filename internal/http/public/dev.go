@@ -24,5 +24,6 @@ func (a *api) latestSMS(w http.ResponseWriter, r *http.Request) error {
 	}
 	return web.OK(w, struct {
 		Code string `json:"code"`
-	}{message.Code.Reveal()})
+		Text string `json:"text"`
+	}{message.Code.Reveal(), message.Text.Reveal()})
 }

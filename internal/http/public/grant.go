@@ -14,6 +14,7 @@ type grantBody struct {
 	AccessToken  accessTokenBody `json:"accessToken"`
 	NextAction   user.NextAction `json:"nextAction,omitempty"`
 	RefreshToken string          `json:"refreshToken,omitempty"`
+	DeviceToken  string          `json:"deviceToken,omitempty"`
 }
 
 type accessTokenBody struct {
@@ -27,14 +28,19 @@ func accessTokenOf(g commands.Grant) accessTokenBody {
 	return accessTokenBody{g.Access.Token.Reveal(), "JwtToken", g.Access.NotBefore, g.Access.ExpiresAt}
 }
 
-// writeSignIn shows the refresh token to native apps only, keeping it from a page's scripts.
-func (a *api) writeSignIn(w http.ResponseWriter, r *http.Request, grant commands.Grant) error {
+// writeSignIn shows the lasting tokens to native apps only, keeping them from a page's scripts.
+func (a *api) writeSignIn(w http.ResponseWriter, r *http.Request, grant commands.Grant, err error) error {
+	if err != nil {
+		return err
+	}
 	if !declinesCookie(r) {
 		a.setRefreshCookie(w, grant.Refresh, grant.RefreshLife)
 	}
 	body := grantBody{AccessToken: accessTokenOf(grant), NextAction: grant.NextAction}
 	if p := web.Platform(r); p == events.IOS || p == events.Android || declinesCookie(r) {
-		body.RefreshToken = grant.Refresh.Reveal()
+		body.RefreshToken, body.DeviceToken = grant.Refresh.Reveal(), grant.DeviceToken.Reveal()
+	} else {
+		a.setDeviceCookie(w, r, grant.DeviceToken.Reveal())
 	}
 	return web.OK(w, body)
 }

@@ -1,4 +1,4 @@
-// Package public serves the routes that need no token: signing in, refreshing and signing out.
+// Package public serves the routes that give and end tokens: signing in, refreshing, stepping up and signing out.
 package public
 
 import (
@@ -21,6 +21,10 @@ func Routes(s *web.Server, devInbox *sms.Inbox) []web.Route {
 		a.Anonymous(http.MethodPost, "/api/investors/auth/request-sign-in", a.requestSignIn),
 		a.Anonymous(http.MethodPost, "/api/investors/auth/confirm-sign-in", a.confirmSignIn),
 		a.Anonymous(http.MethodPost, "/api/investors/auth/verify-sign-in-password", a.verifyPassword),
+		a.Anonymous(http.MethodPost, "/api/investors/auth/confirm-second-factor", a.confirmSecondFactor),
+		a.Anonymous(http.MethodPost, "/api/investors/auth/passkey/options", a.passkeyOptions),
+		a.Anonymous(http.MethodPost, "/api/investors/auth/passkey", a.signInByPasskey),
+		{Method: http.MethodPost, Path: "/api/v1/auth/step-up", Handler: a.stepUp},
 		// Signing out must always work, so no limit applies, and the token's session may have ended.
 		{Method: http.MethodPost, Path: "/api/v1/auth/sign-out", Handler: a.signOut},
 	}

@@ -1,11 +1,13 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"strings"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/fault"
 )
 
@@ -34,4 +36,15 @@ func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clientI
 		return "", fault.Forbidden
 	}
 	return machine.ClientID, nil
+}
+
+// AuthorizeWrite refuses a flood before it costs a read, but lets no revoked token use up the owner's allowance.
+func (s *Server) AuthorizeWrite(ctx context.Context, bearer token.Bearer) error {
+	if err := s.PerUser.Check(bearer.User); err != nil {
+		return err
+	}
+	if err := s.Commands.Authorize(ctx, bearer); err != nil {
+		return err
+	}
+	return s.PerUser.Take(bearer.User)
 }

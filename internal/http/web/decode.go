@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 	"unicode/utf8"
 
 	"pin.internal/identity/internal/fault"
@@ -54,7 +55,7 @@ func unmarshal[Form any](body []byte, form *Form) error {
 	}
 	err := json.Unmarshal(body, form)
 	if mismatch, named := errors.AsType[*json.UnmarshalTypeError](err); named {
-		return Findings{mismatch.Field: wrongType}
+		return Findings{mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]: wrongType} // after the name of any embedded form
 	}
 	if err != nil {
 		return Findings{BodyField: notAnObject}

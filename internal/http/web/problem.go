@@ -23,6 +23,7 @@ var refusals = map[fault.Code]struct {
 	fault.ConfirmationExpired:      {400, Text{"Код истёк, запросите новый", "The code has expired; request a new one"}},
 	fault.ConfirmationExhausted:    {400, Text{"Превышено число попыток", "Too many attempts"}},
 	fault.TwoFactorRequired:        {400, Text{"Требуется подтверждение СМС-кодом", "Confirmation by SMS code is required"}},
+	fault.SecondFactorRequired:     {400, Text{"Требуется второй фактор", "A second factor is required"}},
 	fault.UserBlocked:              {400, Text{"Учётная запись заблокирована", "The account is blocked"}},
 	fault.UserLockedOut:            {400, Text{"Вход временно заблокирован", "Sign-in is locked for a while"}},
 	fault.PhoneUnreachable:         {400, Text{"На этот номер не удаётся отправить СМС", "An SMS cannot be sent to this number"}},
@@ -36,6 +37,8 @@ var refusals = map[fault.Code]struct {
 	fault.MethodNotAllowed:         {405, Text{"Метод не поддерживается", "The method is not allowed"}},
 	fault.PhoneTaken:               {409, Text{"Номер телефона уже занят", "The phone number is taken"}},
 	fault.LegalHold:                {409, Text{"Данные удерживаются по делу и не могут быть стёрты", "The user is under a legal hold"}},
+	fault.StrongFactorNeeded:       {409, Text{"Нужен ключ доступа или аутентификатор", "A passkey or an authenticator app is needed"}},
+	fault.PasskeyLimit:             {409, Text{"Слишком много ключей доступа", "There are too many passkeys"}},
 	fault.ConcurrencyConflict:      {409, Text{"Повторите операцию", "Try the operation again"}},
 	fault.CursorExpired:            {410, Text{"Курсор устарел, начните без него", "The cursor has expired; start without one"}},
 	fault.BodyTooLarge:             {413, Text{"Тело запроса больше 64 КиБ", "The body is larger than 64 KiB"}},
@@ -79,18 +82,24 @@ type problem struct {
 	Detail  string              `json:"detail"`
 	TraceID string              `json:"traceId"`
 	Errors  map[string][]string `json:"errors,omitempty"`
+
+	SecondFactorToken string `json:"secondFactorToken,omitempty"`
 }
 
 // writeProblem tells the caller an error's code. Its text goes only to the log.
 func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error) {
+	err = explained(err)
 	code := mappedCode(err)
 	refusal := refusals[code]
-	if explained, ok := errors.AsType[Explained](err); ok {
-		refusal.detail = explained.Detail
+	if exact, ok := errors.AsType[Explained](err); ok {
+		refusal.detail = exact.Detail
 	}
 	body := problem{
 		Title: http.StatusText(refusal.status), Status: refusal.status, Code: code, Detail: refusal.detail.forCaller(r),
 		TraceID: trace.SpanContextFromContext(r.Context()).TraceID().String(),
+	}
+	if due, ok := errors.AsType[commands.SecondFactorDue](err); ok {
+		body.SecondFactorToken = due.Token.Reveal()
 	}
 	if fields, invalid := errors.AsType[Findings](err); invalid {
 		body.Errors = map[string][]string{}

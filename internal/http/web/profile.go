@@ -20,6 +20,9 @@ type Profile struct {
 	TwoFactorEnabled       bool            `json:"twoFactorEnabled"`
 	HasPinCode             bool            `json:"hasPinCode"`
 	HasPassword            bool            `json:"hasPassword"`
+	StrongSignInEnabled    bool            `json:"strongSignInEnabled,omitzero"`
+	HasTOTP                bool            `json:"hasTotp,omitzero"`
+	HasPasskey             bool            `json:"hasPasskey,omitzero"`
 	NextAction             user.NextAction `json:"nextAction,omitempty"`
 }
 
@@ -29,5 +32,6 @@ func ProfileOf(p user.Profile) Profile {
 		ID: p.ID, PhoneNumber: OrNull(p.Phone.E164()), FirstName: OrNull(p.Public.FirstName), Email: OrNull(p.Email), Status: p.Status,
 		PhoneNumberConfirmedAt: OrNull(p.PhoneConfirmedAt), LastSignInAt: OrNull(p.LastSignInAt),
 		TwoFactorEnabled: p.TwoFactor, HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, NextAction: p.NextAction(),
+		StrongSignInEnabled: p.Strong, HasTOTP: p.HasTOTP, HasPasskey: p.Passkeys > 0,
 	}
 }

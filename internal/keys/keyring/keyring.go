@@ -28,6 +28,8 @@ type Keyring struct {
 	Vault         *seal.Box
 	// Service seals the personal data that is no user's. It is derived from the vault's key.
 	Service *seal.Box
+	// Tickets seals what a caller holds for a few minutes. It is derived from Codes.
+	Tickets *seal.Box
 	// SearchIndex hashes addresses, device ids and emails. It is derived from PhoneIndex.
 	SearchIndex seal.MAC
 	// Exports signs case files. It is apart from the signing keys, so that rotating those invalidates no export.
@@ -68,6 +70,9 @@ func Open(ctx context.Context, db *database.DB, master *seal.Box, now func() tim
 		return nil, err
 	}
 	if k.Service, err = seal.NewBox(vaultKey.Derive("service")); err != nil {
+		return nil, err
+	}
+	if k.Tickets, err = seal.NewBox(k.Codes.Derive("tickets")); err != nil {
 		return nil, err
 	}
 	k.SearchIndex = k.PhoneIndex.Derive("search-index")

@@ -3,7 +3,7 @@ import { plain, timeAxis } from "./time.js";
 import { placeOf, reasonTag, short } from "./values.js";
 
 const MARKS = {
-  failure: "failed sign-in", lockout: "lockout", changed: "email, PIN, password or two-factor changed", admin: "admin action", moved: "new address or device",
+  failure: "failed sign-in", lockout: "lockout", changed: "number, email or factor changed", admin: "admin action", moved: "new address or device",
 };
 
 // lanesOf draws one lane per device under one for the account, and returns how to move their cursor.

@@ -4,6 +4,10 @@ import { count, field, h, row, table } from "./dom.js";
 import { DAY, HOUR, ZONE, endOfSecond, fromInput, iso, plain, timeTag, toInput, zoned } from "./time.js";
 import { learnAgents, placeOf, short } from "./values.js";
 
+const FACTORS = {
+  hasPinCode: "PIN", hasPassword: "password", twoFactorEnabled: "two-factor", hasPasskey: "passkey", hasTotp: "authenticator app", strongSignInEnabled: "strong sign-in",
+};
+
 // replayOf shows the account at an instant. Nothing moves until the service has answered, so the parts never disagree.
 export function replayOf(story, from, to, onShown) {
   let at;
@@ -55,7 +59,7 @@ export function replayOf(story, from, to, onShown) {
 }
 
 function describe(state) {
-  const factors = [state.hasPinCode && "PIN", state.hasPassword && "password", state.twoFactorEnabled && "two-factor"].filter(Boolean);
+  const factors = Object.keys(FACTORS).filter((field) => state[field]).map((field) => FACTORS[field]);
   const facts = [
     state.status ?? "not yet registered", count(state.sessions.length, "device") + " signed in", factors.length && "has " + factors.join(", "),
     state.lockoutUntil && "locked out until " + plain(state.lockoutUntil), state.held && "under a legal hold", !state.chainIntact && "from a broken record",

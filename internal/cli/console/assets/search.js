@@ -28,14 +28,19 @@ export async function body(query) {
   if (query.with && !HAVING[query.with]) throw new Error(`with= must be one of ${Object.keys(HAVING).slice(1).join(", ")}.`);
   const all = await everyItem((cursor) => search({ ...form, cursor }));
   const shown = all.filter((m) => !query.with || m[query.with] > 0).sort((a, b) => new Date(a.firstSeenAt) - new Date(b.firstSeenAt));
-  const leftOut = new Set(), chosen = () => shown.filter((m) => !leftOut.has(m));
-  const summary = h("strong", { id: "chosen" }), saving = handover(chosen, () => chosen()[0]?.firstSeenAt);
+  const leftOut = new Set(history.state?.leftOut), chosen = () => shown.filter((m) => !leftOut.has(m.userId));
+  const summary = h("strong", { id: "chosen" }), saving = handover(chosen, () => chosen().find((m) => m.changes > 0)?.firstSeenAt);
   function update() {
     summary.textContent = `${number(chosen().length)} of ${count(all.length, "account")} chosen`;
     saving.update();
   }
   const tick = (m) => h("input", {
-    type: "checkbox", checked: true, "aria-label": `Choose ${m.userId}`, onchange: () => update(leftOut.delete(m) || leftOut.add(m)),
+    type: "checkbox", checked: !leftOut.has(m.userId), "aria-label": `Choose ${m.userId}`,
+    onchange() {
+      if (!leftOut.delete(m.userId)) leftOut.add(m.userId);
+      history.replaceState({ leftOut: [...leftOut] }, ""); // for coming back from an account's page
+      update();
+    },
   });
   const pageAt = (start = 0) => ({ items: shown.slice(start, start + PAGE), nextCursor: start + PAGE < shown.length && start + PAGE });
   update();

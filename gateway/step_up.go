@@ -1,0 +1,48 @@
+package gateway
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/auth/accesstoken"
+)
+
+// Level says how well a person proved who they are. It is a token's acr.
+type Level string
+
+// The levels.
+const (
+	// AAL1 is an SMS code, a PIN or a password.
+	AAL1 Level = accesstoken.AAL1
+	// AAL2 is a passkey, or a second factor.
+	AAL2 Level = accesstoken.AAL2
+)
+
+// Requirement is what a route asks of a token. A zero field asks nothing.
+type Requirement struct {
+	Level Level
+	// MaxAge is how long ago the proof may have been.
+	MaxAge time.Duration
+}
+
+// Require is Middleware for a route that asks more. It refuses a token that falls short as RFC 9470 says, and the app then steps up.
+func (g *Gateway) Require(r Requirement, next http.Handler) http.Handler {
+	challenge := `Bearer error="insufficient_user_authentication", error_description="A stronger or more recent sign-in is required"`
+	if r.Level != "" {
+		challenge += fmt.Sprintf(`, acr_values=%q`, r.Level)
+	}
+	if r.MaxAge != 0 {
+		challenge += fmt.Sprintf(`, max_age="%d"`, r.MaxAge/time.Second)
+	}
+	return g.Middleware(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		identity, _ := FromContext(request.Context())
+		tooWeak := r.Level != "" && r.Level != AAL1 && r.Level != identity.Level
+		if tooWeak || r.MaxAge != 0 && g.config.Now().Sub(identity.SignedInAt) > r.MaxAge {
+			w.Header().Set("WWW-Authenticate", challenge)
+			refuse(w, http.StatusUnauthorized, "IDENTITY_REAUTHENTICATION_REQUIRED")
+			return
+		}
+		next.ServeHTTP(w, request)
+	}))
+}

@@ -1,0 +1,68 @@
+// Package onetime makes and reads the second factors that people type: an authenticator app's codes, and recovery codes.
+package onetime
+
+import (
+	"crypto/rand"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/pquerna/otp/hotp"
+	"github.com/pquerna/otp/totp"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/typed"
+	"pin.internal/identity/internal/user"
+)
+
+const (
+	issuer = "PIN"
+	period = 30 // seconds
+)
+
+// NewAuthenticator returns a secret, and the otpauth URI that an app scans.
+func NewAuthenticator(account string) (_ events.Authenticator, uri secret.Text, _ error) {
+	key, err := totp.Generate(totp.GenerateOpts{Issuer: issuer, AccountName: account})
+	if err != nil {
+		return events.Authenticator{}, "", err
+	}
+	return events.Authenticator{Secret: key.Secret()}, secret.Text(key.URL()), nil
+}
+
+// Guess allows the app's clock to be one step ahead or behind.
+func Guess(code secret.Text) user.TOTPGuess {
+	return func(app events.Authenticator, now time.Time) int64 {
+		for step := now.Unix()/period + 1; step >= now.Unix()/period-1 && app.Secret != ""; step-- {
+			if hotp.Validate(code.Reveal(), uint64(step), app.Secret) {
+				return step
+			}
+		}
+		return 0
+	}
+}
+
+// NewRecoveryCodes returns codes of 80 bits, and their digests.
+func NewRecoveryCodes() (codes []secret.Text, digests events.RecoveryCodes) {
+	for i := range digests {
+		text := strings.ToLower(rand.Text())
+		code := secret.Text(strings.Join([]string{text[:4], text[4:8], text[8:12], text[12:16]}, "-"))
+		codes, digests[i] = append(codes, code), id.RecoveryCode(RecoveryGuess(code))
+	}
+	return codes, digests
+}
+
+// lookAlikes maps the digits that base32 lacks to the letters that they were read for.
+var lookAlikes = strings.NewReplacer("0", "o", "1", "l", "8", "b")
+
+// RecoveryGuess ignores letter case and separators.
+func RecoveryGuess(code secret.Text) user.RecoveryGuess {
+	bare := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, typed.Plain(code.Reveal()))
+	return id.Digest([]byte(lookAlikes.Replace(bare)))
+}

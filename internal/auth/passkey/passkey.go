@@ -1,0 +1,154 @@
+// Package passkey speaks WebAuthn. A challenge is a sealed ticket, so giving one out stores nothing, and any replica can take the answer.
+package passkey
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"time"
+
+	"github.com/go-webauthn/webauthn/protocol"
+	"github.com/go-webauthn/webauthn/webauthn"
+
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/user"
+)
+
+const signInPurpose = "passkey-sign-in"
+
+// ErrUnreadable means that a credential is not in WebAuthn's JSON, or is not an answer to this service's options.
+var ErrUnreadable = fmt.Errorf("%w: the credential is not valid", fault.Validation)
+
+var encoding = base64.RawURLEncoding
+
+// Site is a relying party.
+type Site struct{ web *webauthn.WebAuthn }
+
+// NewSite takes a domain, and the origins of the pages and apps that may use its passkeys.
+func NewSite(domain string, origins []string) (*Site, error) {
+	timeout := webauthn.TimeoutConfig{Timeout: user.TicketLife, TimeoutUVD: user.TicketLife}
+	web, err := webauthn.New(&webauthn.Config{
+		RPID: domain, RPDisplayName: "PIN", RPOrigins: origins, AttestationPreference: protocol.PreferNoAttestation,
+		AuthenticatorSelection: protocol.AuthenticatorSelection{
+			ResidentKey: protocol.ResidentKeyRequirementRequired, RequireResidentKey: new(true),
+			UserVerification: protocol.VerificationRequired,
+		},
+		Timeouts: webauthn.TimeoutsConfig{Login: timeout, Registration: timeout},
+		// A browser or a password manager may add extensions of its own.
+		ExtensionsUnsolicitedOutputPolicy: protocol.UnsolicitedOutputPolicyIgnore,
+	})
+	return &Site{web}, err
+}
+
+// IDOf returns the service's name for a credential id in base64url.
+func IDOf(credentialID string) id.Passkey { return id.Digest([]byte(credentialID)) }
+
+func newChallenge(key *seal.Box, purpose string, now time.Time) ([]byte, error) {
+	return token.Seal(key, purpose, events.Ticket{ID: id.NewTicket(), ExpiresAt: now.UTC().Add(user.TicketLife)})
+}
+
+// ticketOf returns the zero ticket, which no rule accepts, for a challenge that is not genuine.
+func ticketOf(key *seal.Box, purpose, challenge string) events.Ticket {
+	sealed, _ := encoding.DecodeString(challenge)
+	ticket, _ := token.Unseal[events.Ticket](key, purpose, sealed)
+	return ticket
+}
+
+// CreationOptions are for navigator.credentials.create.
+func (s *Site) CreationOptions(key *seal.Box, u *user.User, now time.Time) (*protocol.CredentialCreation, error) {
+	profile := u.Profile()
+	owner := holder{id: profile.ID, name: profile.Phone.E164(), displayName: profile.Public.FirstName}
+	for _, p := range u.Passkeys() {
+		owner.credentials = append(owner.credentials, credentialOf(p.Credential))
+	}
+	options, _, err := s.web.BeginRegistration(owner,
+		webauthn.WithExclusions(webauthn.Credentials(owner.credentials).CredentialDescriptors()))
+	if err != nil {
+		return nil, err
+	}
+	options.Response.Challenge, err = newChallenge(key, profile.ID.String(), now)
+	return options, err
+}
+
+// ReadCreation checks what navigator.credentials.create gave.
+func (s *Site) ReadCreation(key *seal.Box, userID id.User, name string, credential []byte) (events.PasskeyAdded, error) {
+	parsed, err := protocol.ParseCredentialCreationResponseBytes(credential)
+	if err != nil {
+		return events.PasskeyAdded{}, ErrUnreadable
+	}
+	challenge := parsed.Response.CollectedClientData.Challenge
+	made, err := s.web.CreateCredential(holder{id: userID}, session(userID, challenge), parsed)
+	if err != nil {
+		return events.PasskeyAdded{}, ErrUnreadable
+	}
+	kept := events.Credential{
+		ID: encoding.EncodeToString(made.ID), PublicKey: encoding.EncodeToString(made.PublicKey), Synced: made.Flags.BackupEligible,
+		Name: name,
+	}
+	return events.PasskeyAdded{
+		ID: IDOf(kept.ID), Credential: events.Private(kept), Counter: made.Authenticator.SignCount,
+		Challenge: ticketOf(key, userID.String(), challenge),
+	}, nil
+}
+
+// RequestOptions are for navigator.credentials.get. They name no user.
+func (s *Site) RequestOptions(key *seal.Box, now time.Time) (*protocol.CredentialAssertion, error) {
+	challenge, err := newChallenge(key, signInPurpose, now)
+	if err != nil {
+		return nil, err
+	}
+	options, _, err := s.web.BeginDiscoverableLogin(webauthn.WithChallenge(challenge))
+	return options, err
+}
+
+// ReadAssertion returns whom the answer of navigator.credentials.get names, if anyone, and the claim for their account to judge.
+func (s *Site) ReadAssertion(key *seal.Box, credential []byte) (userID id.User, _ user.Assertion, _ error) {
+	parsed, err := protocol.ParseCredentialRequestResponseBytes(credential)
+	if err != nil {
+		return userID, user.Assertion{}, ErrUnreadable
+	}
+	if handle := parsed.Response.UserHandle; len(handle) == len(userID) {
+		userID = id.User(handle)
+	}
+	challenge := parsed.Response.CollectedClientData.Challenge
+	return userID, user.Assertion{
+		Passkey: IDOf(encoding.EncodeToString(parsed.RawID)), Counter: parsed.Response.AuthenticatorData.Counter,
+		Challenge: ticketOf(key, signInPurpose, challenge),
+		IsSignedBy: func(kept events.Credential) bool {
+			_, err := s.web.ValidateLogin(holder{id: userID, credentials: []webauthn.Credential{credentialOf(kept)}},
+				session(userID, challenge), parsed)
+			return err == nil
+		},
+	}, nil
+}
+
+// session stands in for what the library would have had stored. The rule judges the challenge.
+func session(userID id.User, challenge string) webauthn.SessionData {
+	return webauthn.SessionData{
+		Challenge: challenge, UserID: userID[:], UserVerification: protocol.VerificationRequired,
+		CredParams: webauthn.CredentialParametersDefault(),
+	}
+}
+
+func credentialOf(kept events.Credential) (c webauthn.Credential) {
+	c.ID, _ = encoding.DecodeString(kept.ID) // the service encoded both
+	c.PublicKey, _ = encoding.DecodeString(kept.PublicKey)
+	c.Flags.BackupEligible = kept.Synced
+	return c
+}
+
+// holder is a user as the library sees one.
+type holder struct {
+	id                id.User
+	name, displayName string
+	credentials       []webauthn.Credential
+}
+
+func (h holder) WebAuthnID() []byte                         { return h.id[:] }
+func (h holder) WebAuthnName() string                       { return h.name }
+func (h holder) WebAuthnDisplayName() string                { return cmp.Or(h.displayName, h.name) }
+func (h holder) WebAuthnCredentials() []webauthn.Credential { return h.credentials }

@@ -1,0 +1,66 @@
+package commands
+
+import (
+	"context"
+
+	"pin.internal/identity/internal/auth/onetime"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/user"
+)
+
+// Proof is what a caller typed, or their passkey's answer.
+type Proof struct {
+	Method    events.Method
+	Text      secret.Text
+	RequestID id.CodeRequest // of an SMS code
+}
+
+// claimOf makes a proof ready for a rule. userID may be zero, for a number that has no account.
+func (s *Service) claimOf(ctx context.Context, userID id.User, proof Proof, attempt user.Attempt) (user.Claim, error) {
+	switch proof.Method {
+	case events.SMS:
+		return s.guess(proof), nil
+	case events.TOTP:
+		return onetime.Guess(proof.Text), nil
+	case events.RecoveryCode:
+		return onetime.RecoveryGuess(proof.Text), nil
+	case events.Passkey:
+		_, claim, err := s.assertion(proof)
+		return claim, err
+	case events.PinCode, events.Password:
+	}
+	return s.compare(ctx, userID, user.Comparison{Method: proof.Method}, proof.Text, attempt)
+}
+
+func (s *Service) guess(proof Proof) user.Guess {
+	return user.Guess{RequestID: proof.RequestID, HashFor: func(request id.CodeRequest) events.CodeHash {
+		return s.hashCode(request, proof.Text)
+	}}
+}
+
+func (s *Service) assertion(proof Proof) (id.User, user.Assertion, error) {
+	if s.Passkeys == nil {
+		return id.User{}, user.Assertion{}, ErrNoPasskeys
+	}
+	return s.Passkeys.ReadAssertion(s.Keys.Tickets, []byte(proof.Text))
+}
+
+// compare hashes the guess outside the user's lock. It does so for an unknown
+// number and an unset secret too, so that timing does not tell them from a wrong guess.
+func (s *Service) compare(
+	ctx context.Context, userID id.User, c user.Comparison, guess secret.Text, attempt user.Attempt,
+) (_ user.Comparison, err error) {
+	if !userID.IsZero() {
+		u, now, err := s.Journal.Read(ctx, anonymously(userID))
+		if err != nil {
+			return c, err
+		}
+		if c.Against, err = u.Challenge(c, attempt, s.Policy, now); err != nil {
+			return c, err
+		}
+	}
+	c.Matched, err = s.Hasher.Matches(ctx, c.Against, guess)
+	return c, err
+}

@@ -1,0 +1,73 @@
+package commands
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/go-webauthn/webauthn/protocol"
+
+	"pin.internal/identity/internal/auth/passkey"
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/user"
+)
+
+// ErrNoPasskeys means that passkeys are off.
+var ErrNoPasskeys = fmt.Errorf("%w: passkeys are off", fault.NotFound)
+
+// PasskeyRequestOptions asks any passkey to sign a challenge.
+func (s *Service) PasskeyRequestOptions() (*protocol.CredentialAssertion, error) {
+	if s.Passkeys == nil {
+		return nil, ErrNoPasskeys
+	}
+	return s.Passkeys.RequestOptions(s.Keys.Tickets, s.Now())
+}
+
+// PasskeyCreationOptions asks the bearer's device to make a passkey.
+func (s *Service) PasskeyCreationOptions(ctx context.Context, bearer token.Bearer) (*protocol.CredentialCreation, error) {
+	if s.Passkeys == nil {
+		return nil, ErrNoPasskeys
+	}
+	u, now, err := s.readAs(ctx, bearer, byOwner)
+	if err == nil {
+		err = u.MayAddPasskey(bearer.Caller(), now)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Passkeys.CreationOptions(s.Keys.Tickets, u, now)
+}
+
+// AddPasskey registers what the device made.
+func (s *Service) AddPasskey(ctx context.Context, bearer token.Bearer, name string, credential []byte) (user.Passkey, error) {
+	if s.Passkeys == nil {
+		return user.Passkey{}, ErrNoPasskeys
+	}
+	added, err := s.Passkeys.ReadCreation(s.Keys.Tickets, bearer.User, name, credential)
+	if err != nil {
+		return user.Passkey{}, err
+	}
+	outcome, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.AddPasskey(bearer.Caller(), added, now)
+	})
+	return user.Passkey{ID: added.ID, Credential: added.Credential.Value, AddedAt: outcome.At}, err
+}
+
+// ListPasskeys works while passkeys are off too, and so does RemovePasskey.
+func (s *Service) ListPasskeys(ctx context.Context, bearer token.Bearer) ([]user.Passkey, error) {
+	u, _, err := s.readAs(ctx, bearer, byOwner)
+	if err != nil {
+		return nil, err
+	}
+	return u.Passkeys(), nil
+}
+
+// RemovePasskey takes its credential id.
+func (s *Service) RemovePasskey(ctx context.Context, bearer token.Bearer, credentialID string) error {
+	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.RemovePasskey(bearer.Caller(), passkey.IDOf(credentialID), now)
+	})
+	return err
+}

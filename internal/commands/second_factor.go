@@ -1,0 +1,63 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/user"
+)
+
+const secondFactorPurpose = "second-factor"
+
+// SecondFactorDue is the refusal of a right first factor.
+type SecondFactorDue struct{ Token secret.Text }
+
+func (SecondFactorDue) Error() string { return string(fault.SecondFactorRequired) }
+func (SecondFactorDue) Unwrap() error { return fault.SecondFactorRequired }
+
+// halfway is what the token holds, so that the second request need repeat nothing of the first.
+type halfway struct {
+	User         id.User
+	First        user.FirstFactor
+	FirstName    string
+	ReferrerURL  string
+	DeviceTokens []string
+}
+
+func (s *Service) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
+	h := halfway{
+		User: outcome.User.Profile().ID, First: outcome.User.FirstFactor(in.Method, id.NewTicket(), outcome.At),
+		FirstName: in.Attempt.FirstName, ReferrerURL: in.Attempt.Attribution.ReferrerURL,
+	}
+	for _, shown := range in.DeviceTokens[:len(in.Attempt.Shown)] {
+		h.DeviceTokens = append(h.DeviceTokens, shown.Reveal())
+	}
+	sealed, err := token.Seal(s.Keys.Tickets, secondFactorPurpose, h)
+	return cmp.Or[error](err, SecondFactorDue{secret.Text(base64.RawURLEncoding.EncodeToString(sealed))})
+}
+
+// ConfirmSecondFactor finishes a strong sign-in, with an authenticator app's code or a recovery code.
+func (s *Service) ConfirmSecondFactor(ctx context.Context, firstFactor secret.Text, in SignIn) (grant Grant, err error) {
+	defer func() { s.reportSignIn(ctx, in, err) }()
+	sealed, _ := base64.RawURLEncoding.DecodeString(firstFactor.Reveal())
+	h, genuine := token.Unseal[halfway](s.Keys.Tickets, secondFactorPurpose, sealed)
+	if !genuine {
+		return Grant{}, s.refuse(ctx, in.refusal(id.User{}), journal.Outcome{}, fault.ConfirmationExpired)
+	}
+	for _, shown := range h.DeviceTokens {
+		in.DeviceTokens = append(in.DeviceTokens, secret.Text(shown))
+	}
+	in.Attempt.FirstName, in.Attempt.Attribution.ReferrerURL = h.FirstName, h.ReferrerURL
+	in.Visitor = in.arrive()
+	second, err := s.claimOf(ctx, h.User, in.Proof, in.Attempt)
+	if err != nil {
+		return Grant{}, err
+	}
+	return s.signIn(ctx, h.User, user.BothFactors{First: h.First, Second: second}, in)
+}

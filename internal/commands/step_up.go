@@ -1,0 +1,34 @@
+package commands
+
+import (
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/user"
+)
+
+// StepUp returns a token of the bearer's device that tells of a fresh proof.
+func (s *Service) StepUp(ctx context.Context, bearer token.Bearer, proof Proof, from events.Device) (grant Grant, err error) {
+	defer func() { s.Metrics.StepUps.WithLabelValues(string(proof.Method), resultOf(err)).Inc() }()
+	u, now, err := s.readAs(ctx, bearer, byOwner)
+	if err != nil {
+		return Grant{}, err
+	}
+	session, _ := u.ActiveSession(bearer.Session, now)
+	attempt := user.Attempt{Shown: []id.KnownDevice{session.KnownDevice}, Platform: session.Platform, Device: from}
+	var outcome journal.Outcome
+	claim, err := s.claimOf(ctx, bearer.User, proof, attempt)
+	if err == nil {
+		outcome, err = s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+			return u.StepUp(bearer.Session, claim, attempt, s.Policy, now)
+		})
+	}
+	if err != nil {
+		return Grant{}, s.refuse(ctx, SignIn{Visitor{Attempt: attempt}, proof}.refusal(bearer.User), outcome, err)
+	}
+	return s.grant(outcome, bearer.Session)
+}

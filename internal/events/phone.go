@@ -1,0 +1,33 @@
+package events
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
+)
+
+// PhoneCodeRequested is a code for a number that the account may move to. It signs nobody in.
+type PhoneCodeRequested struct {
+	RequestID id.CodeRequest         `json:"requestId"`
+	ExpiresAt time.Time              `json:"expiresAt"`
+	Hash      Personal[CodeHash]     `json:"hash,omitzero"`
+	Phone     Personal[phone.Number] `json:"phone,omitzero"`
+}
+
+// PhoneMoveStarted lets the vault lead a number to this account, and spends every code but the one that proved the number.
+type PhoneMoveStarted struct {
+	Phone     Personal[phone.Number] `json:"phone,omitzero"`
+	RequestID id.CodeRequest         `json:"requestId,omitzero"`
+}
+
+// PhoneChanged says that the vault has moved the account.
+type PhoneChanged struct {
+	Phone Personal[phone.Number] `json:"phone,omitzero"`
+	// Proven says that a code reached the number.
+	Proven bool `json:"proven,omitzero"`
+}
+
+func (*PhoneCodeRequested) storedName() string { return "PhoneCodeRequestedEvent" }
+func (*PhoneMoveStarted) storedName() string   { return "PhoneMoveStartedEvent" }
+func (*PhoneChanged) storedName() string       { return "PhoneChangedEvent" }

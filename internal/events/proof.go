@@ -1,0 +1,55 @@
+package events
+
+import (
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/id"
+)
+
+// Proof is what someone showed to be the owner, and so has used up.
+type Proof struct {
+	// Method is empty in a step-up by a second factor alone.
+	Method         Method         `json:"method,omitempty"`
+	RequestID      id.CodeRequest `json:"requestId,omitzero"`
+	LaterRequestID id.CodeRequest `json:"laterRequestId,omitzero"`
+	Strong         StrongProof    `json:"strong,omitzero"`
+}
+
+// Methods lists what was shown, in order.
+func (p Proof) Methods() []Method {
+	return slices.DeleteFunc(slices.Compact([]Method{p.Method, p.Strong.Method}), func(m Method) bool { return m == "" })
+}
+
+// StrongProof is a passkey's signature, an authenticator app's code or a recovery code.
+type StrongProof struct {
+	Method Method `json:"method"`
+	// Ticket is the passkey's challenge, or the token that the first factor earned.
+	Ticket  Ticket     `json:"ticket,omitzero"`
+	Passkey id.Passkey `json:"passkey,omitzero"`
+	Counter uint32     `json:"counter,omitzero"`
+	// Step is the time step of the app's code.
+	Step int64 `json:"step,omitzero"`
+	// RecoveryCode counts from 1.
+	RecoveryCode int `json:"recoveryCode,omitzero"`
+}
+
+// Ticket is given out sealed, so nothing is stored until it is used.
+type Ticket struct {
+	ID        id.Ticket `json:"id"`
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// FirstFactorPassed is a right code, PIN or password that did not sign in, because the account wants a second factor.
+type FirstFactorPassed struct {
+	Proof Proof `json:"proof"`
+}
+
+// SteppedUp is a fresh proof by a device that is signed in.
+type SteppedUp struct {
+	SessionID id.Session `json:"sessionId"`
+	Proof     Proof      `json:"proof"`
+}
+
+func (*FirstFactorPassed) storedName() string { return "FirstFactorPassedEvent" }
+func (*SteppedUp) storedName() string         { return "SteppedUpEvent" }

@@ -1,0 +1,67 @@
+package account
+
+import (
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"github.com/gorilla/mux"
+
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/user"
+)
+
+type passkeyBody struct {
+	ID         string     `json:"id"`
+	Name       *string    `json:"name"`
+	Synced     bool       `json:"synced"`
+	CreatedAt  time.Time  `json:"createdAt"`
+	LastUsedAt *time.Time `json:"lastUsedAt"`
+}
+
+func passkeyOf(p user.Passkey) passkeyBody {
+	return passkeyBody{p.Credential.ID, web.OrNull(p.Credential.Name), p.Credential.Synced, p.AddedAt, web.OrNull(p.LastUsedAt)}
+}
+
+func (a *api) passkeyOptions(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	options, err := a.Commands.PasskeyCreationOptions(r.Context(), bearer)
+	if err != nil {
+		return err
+	}
+	return web.OK(w, options)
+}
+
+func (a *api) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	var form struct {
+		Credential json.RawMessage `json:"credential"`
+		Name       string          `json:"name"`
+	}
+	if err := web.Decode(r, &form); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	name := f.Line("name", form.Name, web.MaxName)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	added, err := a.Commands.AddPasskey(r.Context(), bearer, name, form.Credential)
+	if err != nil {
+		return err
+	}
+	return web.WriteJSON(w, http.StatusCreated, "application/json", passkeyOf(added))
+}
+
+func (a *api) listPasskeys(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	passkeys, err := a.Commands.ListPasskeys(r.Context(), bearer)
+	if err != nil {
+		return err
+	}
+	return web.OK(w, struct {
+		Items []passkeyBody `json:"items"`
+	}{web.MapAll(passkeys, passkeyOf)})
+}
+
+func (a *api) removePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	return web.NoContent(w, a.Commands.RemovePasskey(r.Context(), bearer, mux.Vars(r)["passkeyId"]))
+}

@@ -1,0 +1,45 @@
+package account
+
+import (
+	"net/http"
+
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+)
+
+func (a *api) requestMove(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	var form struct {
+		PhoneNumber string `json:"phoneNumber"`
+	}
+	if err := web.Decode(r, &form); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	number := f.Phone(form.PhoneNumber, a.Country)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	ticket, err := a.Commands.RequestMove(r.Context(), bearer, number, web.Language(r))
+	if err != nil {
+		return err
+	}
+	return web.OK(w, web.Ticket(ticket))
+}
+
+func (a *api) confirmMove(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	var form web.ProofForm
+	if err := web.Decode(r, &form); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	proof := form.Proof(f, events.SMS)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	profile, err := a.Commands.ConfirmMove(r.Context(), bearer, proof, web.Language(r))
+	if err != nil {
+		return err
+	}
+	return web.OK(w, web.ProfileOf(profile))
+}

@@ -1,0 +1,52 @@
+package public
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/user"
+)
+
+// One cookie holds a browser's tokens for several accounts, the latest first.
+const (
+	deviceCookie    = "pin_device"
+	tokensPerCookie = 10
+)
+
+var deviceTokenShape = regexp.MustCompile(`^[A-Z2-7]{26,64}$`)
+
+type visitorForm struct {
+	DeviceToken string `json:"deviceToken"`
+}
+
+func (a *api) visitor(r *http.Request, form visitorForm) commands.Visitor {
+	v := commands.Visitor{Attempt: user.Attempt{Platform: web.Platform(r), Device: a.Device(r)}}
+	for _, token := range append([]string{form.DeviceToken}, deviceCookies(r)...) {
+		if deviceTokenShape.MatchString(token) { // any other is just unknown
+			v.DeviceTokens = append(v.DeviceTokens, secret.Text(token))
+		}
+	}
+	return v
+}
+
+func deviceCookies(r *http.Request) (tokens []string) {
+	for _, cookie := range r.CookiesNamed(deviceCookie) {
+		tokens = append(tokens, strings.Split(cookie.Value, ".")...)
+	}
+	tokens = slices.DeleteFunc(tokens, func(token string) bool { return !deviceTokenShape.MatchString(token) })
+	return tokens[:min(len(tokens), tokensPerCookie)]
+}
+
+func (a *api) setDeviceCookie(w http.ResponseWriter, r *http.Request, token string) {
+	tokens := slices.Insert(slices.DeleteFunc(deviceCookies(r), func(other string) bool { return other == token }), 0, token)
+	http.SetCookie(w, &http.Cookie{
+		Name: deviceCookie, Value: strings.Join(tokens[:min(len(tokens), tokensPerCookie)], "."), Path: a.PathPrefix +
+			"/api/investors/auth",
+		MaxAge: web.WholeSeconds(user.KnownDeviceLife), HttpOnly: true, Secure: a.devInbox == nil, SameSite: http.SameSiteStrictMode,
+	})
+}

@@ -1,0 +1,32 @@
+package public
+
+import (
+	"net/http"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+)
+
+func (a *api) stepUp(w http.ResponseWriter, r *http.Request) error {
+	bearer, _, err := a.Tokens.VerifyUser(r.Context(), web.BearerToken(r))
+	if err != nil {
+		return err
+	}
+	if err := a.AuthorizeWrite(r.Context(), bearer); err != nil {
+		return err
+	}
+	var form web.ProofForm
+	if err := web.Decode(r, &form); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	proof := form.Proof(f, events.Passkey, events.TOTP, events.RecoveryCode, events.PinCode, events.Password, events.SMS)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	grant, err := a.Commands.StepUp(r.Context(), bearer, proof, a.Device(r))
+	if err != nil {
+		return err
+	}
+	return web.OK(w, grantBody{AccessToken: accessTokenOf(grant)})
+}

@@ -1,0 +1,36 @@
+package web
+
+import (
+	"errors"
+
+	"pin.internal/identity/internal/auth/passkey"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/sms"
+)
+
+// explanations says more of the errors that several routes share than their codes do.
+var explanations = map[error]error{
+	sms.ErrCountry: Findings{"phoneNumber": Say("Мы не отправляем СМС в эту страну", "Codes are not sent to this country")},
+	commands.ErrTakesNoSMS: Findings{"phoneNumber": Say(
+		"Это городской или сервисный номер, он не принимает СМС. Укажите мобильный",
+		"This is a fixed, toll-free or premium line, which takes no SMS. Give a mobile number",
+	)},
+	commands.ErrSameNumber: Findings{"phoneNumber": Say("Это ваш нынешний номер", "This is your number already")},
+	passkey.ErrUnreadable: Findings{"credential": Say(
+		"Ожидается ответ WebAuthn в JSON, с проверкой пользователя и с сайта из IDENTITY_PASSKEY_ORIGINS",
+		"Must be WebAuthn's answer as JSON, with user verification, from an origin in IDENTITY_PASSKEY_ORIGINS",
+	)},
+	commands.ErrNoPasskeys: Explained{fault.NotFound, Say(
+		"Ключи доступа выключены: не задан IDENTITY_PASSKEY_RP_ID", "Passkeys are off: IDENTITY_PASSKEY_RP_ID is not set",
+	)},
+}
+
+func explained(err error) error {
+	for cause, explanation := range explanations {
+		if errors.Is(err, cause) {
+			return explanation
+		}
+	}
+	return err
+}

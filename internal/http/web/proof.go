@@ -1,0 +1,75 @@
+package web
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+)
+
+const (
+	maxDigits       = 16
+	maxRecoveryCode = 64
+)
+
+// ProofForm holds every kind of proof. A route takes one, of the kinds that it names.
+type ProofForm struct {
+	PinCode          secret.Text     `json:"pinCode"`
+	Password         secret.Text     `json:"password"`
+	RequestID        string          `json:"signInConfirmationRequestId"`
+	ConfirmationCode secret.Text     `json:"confirmationCode"`
+	TOTPCode         secret.Text     `json:"totpCode"`
+	RecoveryCode     secret.Text     `json:"recoveryCode"`
+	Credential       json.RawMessage `json:"credential"`
+}
+
+var notOneProof = Say("Укажите ровно один способ: %s", "Give exactly one of %s")
+
+// Proof returns the one that was given.
+func (form ProofForm) Proof(f Findings, taken ...events.Method) (proof commands.Proof) {
+	var fields []string
+	offered := 0
+	for _, method := range taken {
+		field, text, given, limit := form.read(method)
+		if fields = append(fields, field); !given && len(taken) > 1 {
+			continue
+		}
+		offered, proof = offered+1, commands.Proof{Method: method, Text: text}
+		f.Check(text != "", field, Required)
+		f.MaxLength(field, text.Reveal(), limit)
+		if method == events.SMS {
+			f.Check(form.RequestID != "", "signInConfirmationRequestId", Required)
+			f.GUID("signInConfirmationRequestId", form.RequestID, &proof.RequestID)
+		}
+	}
+	f.Check(offered == 1, BodyField, notOneProof.WithText(strings.Join(fields, ", ")))
+	return proof
+}
+
+func (form ProofForm) read(method events.Method) (field string, _ secret.Text, given bool, limit int) {
+	switch method {
+	case events.PinCode:
+		return "pinCode", NormaliseDigits(form.PinCode), form.PinCode != "", maxDigits
+	case events.Password:
+		return "password", NormalisePassword(form.Password), form.Password != "", MaxPassword
+	case events.SMS:
+		return "confirmationCode", NormaliseDigits(form.ConfirmationCode), form.ConfirmationCode != "" || form.RequestID != "", maxDigits
+	case events.TOTP:
+		return "totpCode", NormaliseDigits(form.TOTPCode), form.TOTPCode != "", maxDigits
+	case events.RecoveryCode:
+		return "recoveryCode", form.RecoveryCode, form.RecoveryCode != "", maxRecoveryCode
+	case events.Passkey:
+	}
+	return "credential", secret.Text(form.Credential), len(form.Credential) > len("null"), maxBodySize
+}
+
+// Ticket is the answer to a request for a code.
+type Ticket struct {
+	RequestID id.CodeRequest `json:"signInConfirmationRequestId"`
+	ExpiresAt time.Time      `json:"expiresAt"`
+	ResendAt  time.Time      `json:"resendAt"`
+}

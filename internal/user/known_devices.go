@@ -1,0 +1,130 @@
+package user
+
+import (
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+const (
+	maxKnownDevices = 20
+	// KnownDeviceLife is how long after its last sign-in a device stays known. Browsers keep no cookie longer.
+	KnownDeviceLife = 400 * day
+
+	failuresPerLockout = 10
+	// After so many failures that kind of guess is refused. Lockouts alone would let a 4-digit PIN fall in 11 days.
+	maxFailures = 30
+)
+
+// allowance is what one known device, or all strangers together, have used up since they last signed in.
+type allowance struct {
+	// Failures counts wrong PINs and passwords, and SecondFailures wrong second factors.
+	Failures       int       `json:",omitzero"`
+	SecondFailures int       `json:",omitzero"`
+	LockedUntil    time.Time `json:",omitzero"`
+	CooldownWaived bool      `json:",omitzero"`
+}
+
+type knownDevice struct {
+	ID         id.KnownDevice
+	SignedInAt time.Time
+	allowance
+}
+
+// known returns the first of the devices that the account knows, or the zero id, which stands for the strangers.
+func (u *User) known(shown []id.KnownDevice, now time.Time) id.KnownDevice {
+	for _, device := range shown {
+		if slices.ContainsFunc(u.devices, func(d knownDevice) bool { return d.ID == device && now.Sub(d.SignedInAt) < KnownDeviceLife }) {
+			return device
+		}
+	}
+	return id.KnownDevice{}
+}
+
+func (u *User) allowanceOf(device id.KnownDevice) *allowance {
+	if i := slices.IndexFunc(u.devices, func(d knownDevice) bool { return d.ID == device }); i >= 0 {
+		return &u.devices[i].allowance
+	}
+	return &u.strangers
+}
+
+func (a *allowance) lockout(now time.Time) error {
+	if now.Before(a.LockedUntil) {
+		return fault.UserLockedOut.RetryAfter(a.LockedUntil.Sub(now))
+	}
+	return nil
+}
+
+// failuresOf returns the count that a wrong guess adds to. A code by SMS has its own.
+func (a *allowance) failuresOf(method events.Method) *int {
+	switch method {
+	case events.PinCode, events.Password:
+		return &a.Failures
+	case events.TOTP, events.RecoveryCode:
+		return &a.SecondFailures
+	case events.SMS, events.Passkey:
+	}
+	return new(int)
+}
+
+// fail counts a wrong guess, and starts a lockout at every tenth.
+func (u *User) fail(method events.Method, t trial) (events.Proof, []events.Event, error) {
+	failed := t.failed(method)
+	outcome := []events.Event{failed}
+	if (*u.allowanceOf(t.device).failuresOf(method)+1)%failuresPerLockout == 0 {
+		outcome = append(outcome, &events.UserLockedOut{Until: t.now.Add(t.Lockout), KnownDevice: t.device})
+	}
+	return events.Proof{}, outcome, failed.Refusal()
+}
+
+// Unlock gives everyone a fresh allowance.
+func (u *User) Unlock(AdminRequest, time.Time) []events.Event {
+	if u.profile.Erased {
+		return nil
+	}
+	return []events.Event{&events.UserUnlocked{}}
+}
+
+func (u *User) applyUnlock() {
+	u.strangers = allowance{}
+	for i := range u.devices {
+		u.devices[i].allowance = allowance{}
+	}
+	for i := range u.codes {
+		u.codes[i].Pardoned = true
+	}
+}
+
+func (u *User) remember(device id.KnownDevice, at time.Time) {
+	if device.IsZero() {
+		return
+	}
+	u.forget(device)
+	u.devices = append(u.devices[max(0, len(u.devices)+1-maxKnownDevices):], knownDevice{device, at, allowance{CooldownWaived: true}})
+}
+
+func (u *User) forget(device id.KnownDevice) {
+	u.devices = slices.DeleteFunc(u.devices, func(d knownDevice) bool { return d.ID == device })
+}
+
+func (u *User) isIdleAt(now time.Time) func(knownDevice) bool {
+	return func(d knownDevice) bool {
+		return !slices.ContainsFunc(u.sessions, func(s Session) bool { return s.KnownDevice == d.ID && s.activeAt(now) })
+	}
+}
+
+// endAll revokes sessions, and forgets the devices that have none: an intruder must not stay known by signing out.
+func (u *User) endAll(sessions []Session, why cause, now time.Time) []events.Event {
+	if !slices.ContainsFunc(u.devices, u.isIdleAt(now)) {
+		return u.revoke(sessions, why)
+	}
+	return append([]events.Event{&events.IdleDevicesForgotten{}}, u.revoke(sessions, why)...)
+}
+
+func (u *User) endOthers(current id.Session, now time.Time) []events.Event {
+	others := slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return id.FamilyOf(s.ID) == id.FamilyOf(current) })
+	return u.endAll(others, cause{reason: events.CredentialsChanged, by: u.profile.ID}, now)
+}

@@ -1,0 +1,91 @@
+package user
+
+import (
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+const maxPasskeys = 20
+
+// Passkey is one that can sign in.
+type Passkey struct {
+	ID         id.Passkey
+	Credential events.Credential
+	Counter    uint32 `json:",omitzero"`
+	AddedAt    time.Time
+	LastUsedAt time.Time `json:",omitzero"`
+}
+
+// Passkeys returns them, the oldest first.
+func (u *User) Passkeys() []Passkey { return slices.Clone(u.passkeys) }
+
+// Assertion is the claim to hold a passkey.
+type Assertion struct {
+	Passkey   id.Passkey
+	Challenge events.Ticket
+	Counter   uint32
+	// IsSignedBy checks the signature, and all else that WebAuthn asks for.
+	IsSignedBy func(events.Credential) bool
+}
+
+// judge heeds no lockout and counts no failure, since a signature cannot be guessed.
+func (a Assertion) judge(u *User, t trial) (events.Proof, []events.Event, error) {
+	passkey := u.passkey(a.Passkey)
+	switch {
+	case passkey == nil || !u.tickets.accepts(a.Challenge, t.now) || !a.IsSignedBy(passkey.Credential):
+		return events.Proof{}, nil, fault.SignInFailed
+	case !passkey.Credential.Synced && passkey.Counter > 0 && a.Counter <= passkey.Counter: // a clone
+		return events.Proof{}, nil, fault.SignInFailed
+	case u.IsBarred():
+		return events.Proof{}, nil, fault.UserBlocked
+	}
+	strong := events.StrongProof{Method: events.Passkey, Ticket: a.Challenge, Passkey: a.Passkey, Counter: a.Counter}
+	return events.Proof{Method: events.Passkey, Strong: strong}, nil, nil
+}
+
+// MayAddPasskey is asked before the authenticator makes one, too.
+func (u *User) MayAddPasskey(by Caller, now time.Time) error {
+	if err := u.AuthorizeSensitive(by, now); err != nil || len(u.passkeys) < maxPasskeys {
+		return err
+	}
+	return fault.PasskeyLimit
+}
+
+// AddPasskey takes one whose answer to the challenge has been checked.
+func (u *User) AddPasskey(by Caller, added events.PasskeyAdded, now time.Time) ([]events.Event, error) {
+	if err := u.MayAddPasskey(by, now); err != nil {
+		return nil, err
+	}
+	if !u.tickets.accepts(added.Challenge, now) || u.passkey(added.ID) != nil {
+		return nil, fault.ConfirmationExpired
+	}
+	return []events.Event{&added}, nil
+}
+
+// RemovePasskey leaves strong sign-in a factor. It signs out the other devices, since the passkey may have signed them in.
+func (u *User) RemovePasskey(by Caller, passkey id.Passkey, now time.Time) ([]events.Event, error) {
+	switch err := u.AuthorizeSensitive(by, now); {
+	case err != nil:
+		return nil, err
+	case u.passkey(passkey) == nil:
+		return nil, fault.NotFound
+	case u.profile.Strong && !u.profile.HasTOTP && len(u.passkeys) == 1:
+		return nil, fault.StrongFactorNeeded
+	}
+	return append([]events.Event{&events.PasskeyRemoved{ID: passkey}}, u.endOthers(by.Session, now)...), nil
+}
+
+func (u *User) passkey(passkey id.Passkey) *Passkey {
+	if i := slices.IndexFunc(u.passkeys, func(p Passkey) bool { return p.ID == passkey }); i >= 0 {
+		return &u.passkeys[i]
+	}
+	return nil
+}
+
+func (u *User) setPasskeys(passkeys []Passkey) {
+	u.passkeys, u.profile.Passkeys = passkeys, len(passkeys)
+}

@@ -1,0 +1,102 @@
+package user
+
+import (
+	"errors"
+	"time"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+)
+
+// Comparison is the claim to know a PIN or password. It comes hashed and compared, which is too slow to do inside a decision.
+type Comparison struct {
+	Method  events.Method
+	Against secret.Hash
+	Matched bool
+	// BeforeCode says that, under 2FA, the caller will go on to the SMS code.
+	BeforeCode bool
+}
+
+// Challenge returns the hash to compare a PIN or password with, or why it will
+// not be compared. The hash is empty for an unknown user or an unset secret.
+func (u *User) Challenge(c Comparison, attempt Attempt, p Policy, now time.Time) (secret.Hash, error) {
+	t := u.trial(attempt, p, now)
+	if !u.answersTo(t.Phone) {
+		return "", nil
+	}
+	if err := u.mayGuess(t); err != nil {
+		return "", err
+	}
+	hash, misplacedPin := u.credential(c.Method), c.Method == events.PinCode && p.PinOnKnownDevices && t.device.IsZero()
+	if hash != "" && (u.allowanceOf(t.device).Failures >= maxFailures || misplacedPin || u.profile.TwoFactor && !c.BeforeCode) {
+		return "", fault.TwoFactorRequired
+	}
+	return hash, nil
+}
+
+// judge checks all again on current state, so parallel guesses get no more verdicts than the limit.
+func (c Comparison) judge(u *User, t trial) (events.Proof, []events.Event, error) {
+	switch hash, err := u.Challenge(c, t.Attempt, t.Policy, t.now); {
+	case err != nil:
+		return events.Proof{}, nil, err
+	case hash == "" || hash != c.Against: // unset, or replaced since the comparison
+		return events.Proof{}, nil, fault.SignInFailed
+	case !c.Matched:
+		return u.fail(c.Method, t)
+	}
+	return events.Proof{Method: c.Method}, nil, nil
+}
+
+// VerifyPassword is SignIn, except that under 2FA the right password earns an SMS code.
+func (u *User) VerifyPassword(c Comparison, attempt Attempt, code Code, p Policy, now time.Time) ([]events.Event, error) {
+	if c.BeforeCode = u.profile.TwoFactor; !c.BeforeCode {
+		return u.SignIn(c, attempt, p, now)
+	}
+	if _, failure, err := c.judge(u, u.trial(attempt, p, now)); err != nil {
+		return failure, err
+	}
+	return u.RequestCode(code, attempt, p, now)
+}
+
+// SetCredential sets the PIN or the password. Replacing one signs out the other devices.
+func (u *User) SetCredential(by Caller, method events.Method, hash secret.Hash, now time.Time) ([]events.Event, error) {
+	if err := u.AuthorizeSensitive(by, now); err != nil {
+		return nil, err
+	}
+	if stored, _ := u.credentialFields(method); stored == nil {
+		return nil, errors.New("the method " + string(method) + " has no credential to set")
+	}
+	set := []events.Event{&events.CredentialSet{Method: method, Hash: events.Private(hash)}}
+	if u.credential(method) == "" {
+		return set, nil
+	}
+	return append(set, u.endOthers(by.Session, now)...), nil
+}
+
+func (u *User) credential(method events.Method) secret.Hash {
+	if hash, _ := u.credentialFields(method); hash != nil {
+		return *hash
+	}
+	return ""
+}
+
+// setCredential takes isSet apart from the hash, which is blank once the person is erased.
+func (u *User) setCredential(method events.Method, hash secret.Hash, isSet bool) {
+	if stored, shown := u.credentialFields(method); stored != nil {
+		*stored, *shown = hash, isSet
+	}
+	u.epoch++
+}
+
+// credentialFields returns where a method's hash is kept, or nil for a method that has none.
+func (u *User) credentialFields(method events.Method) (hash *secret.Hash, isSet *bool) {
+	switch method {
+	case events.PinCode:
+		return &u.pinHash, &u.profile.HasPinCode
+	case events.Password:
+		return &u.passwordHash, &u.profile.HasPassword
+	case events.SMS, events.Passkey, events.TOTP, events.RecoveryCode:
+	}
+	return nil, nil
+}
