@@ -115,15 +115,15 @@ func TestEveryHostileAttemptIsCountedAndAFloodAddsFewEvents(t *testing.T) {
 			})
 			clear(counts)
 			for _, f := range listed {
-				total, counts[f.UserID+" "+f.Refusal] = total+f.Count, counts[f.UserID+" "+f.Refusal]+f.Count
+				total, counts[f.UserID+":"+f.Refusal] = total+f.Count, counts[f.UserID+":"+f.Refusal]+f.Count
 			}
 			return total >= 5*14
 		})
 		Equal(t, "attempts", counts, map[string]int{
-			lockedOut.UserID + " IDENTITY_SIGN_IN_FAILED": 10, lockedOut.UserID + " IDENTITY_USER_LOCKED_OUT": 4,
-			blocked.UserID + " IDENTITY_USER_BLOCKED": 14, guarded.UserID + " IDENTITY_TWO_FACTOR_REQUIRED": 14,
+			lockedOut.UserID + ":IDENTITY_SIGN_IN_FAILED": 10, lockedOut.UserID + ":IDENTITY_USER_LOCKED_OUT": 4,
+			blocked.UserID + ":IDENTITY_USER_BLOCKED": 14, guarded.UserID + ":IDENTITY_TWO_FACTOR_REQUIRED": 14,
 			":IDENTITY_USER_NOT_FOUND":                        14,
-			guessed.UserID + " IDENTITY_CONFIRMATION_INVALID": 5, guessed.UserID + " IDENTITY_CONFIRMATION_EXHAUSTED": 9,
+			guessed.UserID + ":IDENTITY_CONFIRMATION_INVALID": 5, guessed.UserID + ":IDENTITY_CONFIRMATION_EXHAUSTED": 9,
 		})
 		Equal(t, "events: each judged guess, and two for each kind of refusal", len(listed), 15+5*2)
 		Equal(t, "in the timeline", w.origins(blocked.UserID)["Sign-in by PIN refused 13 times: user blocked"].IPAddress, "203.0.113.66")
