@@ -1308,10 +1308,59 @@ paths:
       responses:
         "429": {$ref: "#/components/responses/TryLater"}
         "200":
-          description: ECDSA P-256, in PEM.
+          description: ECDSA P-256, in PEM. After a rotation, the earlier keys follow the current one.
           content:
             text/plain:
               schema: {type: string}
+
+  /.well-known/ledger/checkpoint:
+    get:
+      operationId: getCheckpoint
+      tags: [Ledger]
+      summary: The latest checkpoint of the log's Merkle tree
+      responses:
+        "200":
+          description: A signed note, in the C2SP checkpoint format.
+          content:
+            text/plain:
+              schema: {type: string}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /.well-known/ledger/checkpoint-key:
+    get:
+      operationId: getCheckpointKey
+      tags: [Ledger]
+      summary: The key that verifies checkpoints
+      responses:
+        "200":
+          description: A verifier key, in the C2SP signed-note format.
+          content:
+            text/plain:
+              schema: {type: string}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /.well-known/ledger/consistency:
+    get:
+      operationId: getConsistencyProof
+      tags: [Ledger]
+      summary: Prove that the tree of one size begins with that of another
+      parameters:
+        - {name: from, in: query, required: true, schema: {type: integer, format: int64, minimum: 1}}
+        - {name: to, in: query, required: true, schema: {type: integer, format: int64, minimum: 1}}
+      responses:
+        "200":
+          description: An RFC 6962 consistency proof. It is 404 if `from` is above `to`, or `to` above the size of the tree.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [proof]
+                properties:
+                  proof: {type: array, items: {type: string, format: byte}}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
 
   /openapi.yaml:
     get:
@@ -1962,6 +2011,14 @@ components:
         intact: {type: boolean}
         events: {type: integer}
         streams: {type: integer}
+        checkpoint:
+          type: object
+          description: The checkpoint that the events were compared with.
+          required: [origin, size, uncovered]
+          properties:
+            origin: {type: string, description: Empty if there was none.}
+            size: {type: integer}
+            uncovered: {type: integer, description: How many of the events it does not reach yet.}
         findings:
           type: array
           description: The 20 earliest in the log.

@@ -29,7 +29,7 @@ groups:
         for: 30s
         labels: {severity: page}
         annotations:
-          summary: The lag cannot be read. A store is away, or a session blocks the readers table.
+          summary: The lag cannot be read. A store is away, a session blocks the readers table, or the tree is damaged.
           runbook: docs/runbooks.md#a-stuck-projector-or-relay
       - alert: IdentityRelayBehind
         expr: max(identity_reader_lag_seconds{reader="relay"}) > 120
@@ -38,6 +38,13 @@ groups:
         annotations:
           summary: Events are waiting for Kafka. Nothing is lost.
           runbook: docs/runbooks.md#a-stuck-projector-or-relay
+      - alert: IdentityTreeBehind
+        expr: max(identity_reader_lag_seconds{reader="tree"}) > 60
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: No checkpoint covers the newest events, so their deletion would not show.
+          runbook: docs/runbooks.md#a-damaged-tree
       - alert: IdentityReadModelBehind
         expr: max by (model) (identity_read_model_lag_seconds{model!="sessions"}) > 120
         for: 5m

@@ -18,6 +18,7 @@ func (a *App) registerGauges() {
 		return readModels.Lag(ctx, projections.SessionsModel)
 	})
 	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Relay), a.stores.RelayLag)
+	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Tree), a.stores.TreeLag)
 	for _, name := range readModels.Names() {
 		a.lagGauge("read_model_lag_seconds", "Age of the oldest event that a read model lacks.", "model", name,
 			func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) })

@@ -13,23 +13,24 @@ import (
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/tree"
 )
 
 // The parts that both a replica and the command line build on open stores.
 
 // Clients returns the register of machine clients.
 func (s *Stores) Clients() clients.Register {
-	return clients.Register{DB: s.DB, Key: s.Keys.ClientSecrets}
+	return clients.Register{DB: s.DB, Keys: s.Keys}
 }
 
 // AuditQueue returns where operators' commands are put on record.
 func (s *Stores) AuditQueue() journal.AuditQueue {
-	return journal.AuditQueue{DB: s.DB, Key: s.Keys.Service, Now: s.Now}
+	return journal.AuditQueue{DB: s.DB, Key: s.Keys.Queue(), Now: s.Now}
 }
 
 // ReadModels returns the read side.
 func (s *Stores) ReadModels() *projections.ReadModels {
-	return projections.New(s.DB, s.Events, s.Vault, s.decoder(), s.Keys.SearchIndex, s.Now)
+	return projections.New(s.DB, s.Events, s.Vault, s.decoder(), s.Keys, s.Now)
 }
 
 // Journal returns a writer with empty caches.
@@ -43,8 +44,17 @@ func (s *Stores) Journal(metrics *telemetry.Metrics, cachedUsers int) *journal.J
 // Ledger returns what answers investigators.
 func (s *Stores) Ledger(issuer string, readModels *projections.ReadModels) *ledger.Ledger {
 	return ledger.New(ledger.Config{
-		Store: s.Events, Chain: s.chain(), Vault: s.Vault, ReadModels: readModels, ExportKey: s.Keys.Exports, Issuer: issuer, Now: s.Now,
+		Store: s.Events, Chain: s.chain(), Vault: s.Vault, Damage: s.Damage, ReadModels: readModels, Keys: s.Keys, Tree: s.Tree(),
+		Issuer: issuer, Now: s.Now,
 	})
+}
+
+// Tree returns the Merkle tree over the log.
+func (s *Stores) Tree() *tree.Tree { return tree.New(s.DB, s.Events, s.Keys) }
+
+// TreeLag returns the age of the oldest event that no checkpoint covers.
+func (s *Stores) TreeLag(ctx context.Context) (time.Duration, error) {
+	return s.Tree().Lag(ctx, s.Now())
 }
 
 // Relay returns one that can fill and inspect the outbox. To forward, it also needs Kafka, a Tracer and a Log.
@@ -66,7 +76,7 @@ func (s *Stores) RelayLag(ctx context.Context) (time.Duration, error) {
 	return lag, errors.Join(lagErr, err)
 }
 
-func (s *Stores) chain() events.Chain { return events.Chain{Key: s.Keys.Chain} }
+func (s *Stores) chain() events.Chain { return events.Chain{Keys: s.Keys} }
 
 func (s *Stores) decoder() *subscription.Decoder {
 	return subscription.NewDecoder(s.Events, s.chain(), s.Vault, s.Damage)

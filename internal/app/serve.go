@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
@@ -30,6 +31,7 @@ func (a *App) Serve(ctx context.Context, api, ops net.Listener) error {
 	defer stop()
 	workers.Go(func() { a.server.ReadModels.Project(background, a.log) })
 	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Relay, a.log, a.relay.Forward) })
+	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Tree, a.log, a.growTree) })
 	workers.Go(func() { a.stores.Keys.Watch(background, a.log) })
 	workers.Go(func() { a.keepRecords(background) })
 
@@ -37,6 +39,11 @@ func (a *App) Serve(ctx context.Context, api, ops net.Listener) error {
 	listeners.Go(func() error { return a.listen(ctx, api, a.api) })
 	listeners.Go(func() error { return a.listen(ctx, ops, a.opsHandler()) })
 	return listeners.Wait()
+}
+
+func (a *App) growTree(ctx context.Context, _ *subscription.Lease) error {
+	public, _ := url.Parse(a.server.Tokens.Issuer) // the setting was checked
+	return a.server.Ledger.Tree.Grow(ctx, public.Hostname(), a.stores.Now)
 }
 
 func (a *App) listen(ctx context.Context, listener net.Listener, handler http.Handler) error {

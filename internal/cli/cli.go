@@ -4,6 +4,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -19,15 +20,16 @@ type commandLine struct {
 	Serve       serveCommand       `cmd:"" help:"Run the service on the stores that it is given."`
 	Migrate     migrateCommand     `cmd:"" help:"Bring the database's schema up to date."`
 	Clients     clientsCommand     `cmd:"" help:"Manage the machines that may call the service."`
-	Keys        keysCommand        `cmd:"" help:"Manage the signing keys and the master key."`
+	Keys        keysCommand        `cmd:"" help:"Manage the service's keys."`
 	Sessions    sessionsCommand    `cmd:"" help:"Revoke sessions in bulk, through the API."`
 	Users       usersCommand       `cmd:"" help:"Block, reset, erase or hold users in bulk, through the API."`
 	Ledger      ledgerCommand      `cmd:"" help:"Investigate what happened to an account, and who else it happened to."`
 	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
+	Tree        treeCommand        `cmd:"" help:"Maintain the Merkle tree that proves the log."`
 	Kafka       kafkaCommand       `cmd:"" help:"Maintain the Kafka topics."`
 	Damage      damageCommand      `cmd:"" help:"See and acknowledge the streams that hold a bad event."`
-	Status      statusCommand      `cmd:"" help:"Check each dependency, both lags and the keys."`
+	Status      statusCommand      `cmd:"" help:"Check each dependency, the lags and the keys."`
 	Version     versionCommand     `cmd:"" help:"Print the version."`
 }
 
@@ -55,6 +57,9 @@ func Main(args []string) {
 	command.BindTo(ctx, (*context.Context)(nil))
 	if err := command.Run(); err != nil {
 		fmt.Fprintln(os.Stderr, "identity:", err)
+		if errors.Is(err, errNotWitnessed) {
+			os.Exit(2)
+		}
 		os.Exit(1)
 	}
 }

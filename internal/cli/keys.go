@@ -18,7 +18,7 @@ type keysCommand struct {
 	Operator operator         `embed:""`
 
 	List         listKeys        `cmd:"" help:"Show the signing keys."`
-	Rotate       rotateKeys      `cmd:"" help:"Replace the signing key, on running replicas."`
+	Rotate       rotateKeys      `cmd:"" help:"Replace the signing key, or every key, on running replicas."`
 	RotateMaster rotateMasterKey `cmd:"" help:"Wrap the keyring with a new master key."`
 }
 
@@ -34,13 +34,17 @@ func (*listKeys) Run(ctx context.Context, parent *keysCommand) error {
 }
 
 type rotateKeys struct {
-	Wait      time.Duration `default:"5m" help:"How long the new key is published before it signs. Make it longer than any verifier's JWKS cache."`
-	Emergency bool          `help:"Drop every signing key at once. Access tokens stop working, and apps recover by refreshing."`
+	Wait       time.Duration      `default:"5m" help:"How long the new key is published before it signs. Make it longer than any verifier's JWKS cache."`
+	Emergency  bool               `help:"Drop every signing key at once. Access tokens stop working, and apps recover by refreshing. With --all, refresh tokens stop too."`
+	All        bool               `help:"Replace every working key. Run it again to finish after an interruption."`
+	EventStore eventStoreSettings `embed:""`
 }
 
 func (*rotateKeys) Help() string {
 	return "Publishes a new key, lets it sign after --wait, and retires the old one when its tokens have expired. " +
-		"The replicas carry that out, so the command returns at once. Example:\n\n  identity keys rotate --wait 10m"
+		"The replicas carry that out, so the command returns at once. " +
+		"With --all it also rewrites the vault and the read models, and needs IDENTITY_EVENTSTORE_URL. " +
+		"Example:\n\n  identity keys rotate --wait 10m"
 }
 
 func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
@@ -51,11 +55,16 @@ func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
 	if r.Emergency {
 		parameters = events.Parameters{"emergency": "true"}
 	}
+	if r.All {
+		parameters["all"] = "true"
+		return logSettings{parent.Database, r.EventStore}.withLog(ctx, parent.Operator.audited(ctx, events.RotateKeys, parameters,
+			func(stores *app.Stores) error { return r.rotateAll(ctx, stores) }))
+	}
 	rotate := func(stores *app.Stores) (err error) {
 		if !r.Emergency {
 			err = stores.Keys.Rotate(ctx, r.Wait)
 		} else if err = stores.Keys.RotateNow(ctx); err == nil {
-			time.Sleep(2 * keyring.ReloadEvery) // so that every replica has dropped them by the time this returns
+			awaitReplicas()
 		}
 		if err != nil {
 			return err
@@ -63,6 +72,28 @@ func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
 		return printKeys(stores.Keys)
 	}
 	return parent.Database.withStores(ctx, &check{}, parent.Operator.audited(ctx, events.RotateKeys, parameters, rotate))
+}
+
+// awaitReplicas returns when every replica has reloaded its keys.
+func awaitReplicas() { time.Sleep(2 * keyring.ReloadEvery) }
+
+func (r *rotateKeys) rotateAll(ctx context.Context, stores *app.Stores) error {
+	step, bar := "", newProgress("")
+	err := stores.RotateKeys(ctx, app.KeyRotation{
+		Emergency: r.Emergency, Wait: r.Wait, Settle: awaitReplicas, Progress: func(now string, share float64) {
+			if now != step {
+				bar.end()
+				step, bar = now, newProgress(now)
+			}
+			bar.show(share)
+		},
+	})
+	if bar.end(); err != nil {
+		return fmt.Errorf("%w; run the same command again to finish", err)
+	}
+	fmt.Printf("Every working key is now of generation %d. Give your witnesses `identity ledger key --checkpoints`.\n",
+		stores.Keys.Current().Number)
+	return printKeys(stores.Keys)
 }
 
 type rotateMasterKey struct {

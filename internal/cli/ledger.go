@@ -27,8 +27,9 @@ type ledgerCommand struct {
 	Report       reportCase       `cmd:"" help:"Write a user's case as a page that can be printed, with its signed case file."`
 	Verify       verifyLedger     `cmd:"" help:"Check that the record is unedited."`
 	Export       exportLedger     `cmd:"" help:"Write a signed case file."`
-	Key          printLedgerKey   `cmd:"" help:"Print the public key that checks case files."`
-	Check        checkCaseFile    `cmd:"" help:"Check a case file's signature, offline."`
+	Key          printLedgerKey   `cmd:"" help:"Print the public key that checks case files, or checkpoints."`
+	Witness      witnessLedger    `cmd:"" help:"Check that the log has only grown since the last run. Needs no secret."`
+	Check        checkCaseFile    `cmd:"" help:"Check a case file's signature and proofs, offline."`
 }
 
 func (*ledgerCommand) Help() string { return new(showTimeline).Help() }

@@ -2,17 +2,18 @@ package cli
 
 import (
 	"context"
-	"crypto/ecdsa"
 	"fmt"
 	"os"
 
 	"pin.internal/identity/internal/cli/report"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/tree"
 )
 
 type checkCaseFile struct {
-	File      string   `arg:"" help:"A case file."`
-	PublicKey nonEmpty `required:"" placeholder:"FILE" help:"The key, from a source that you trust."`
+	File          string       `arg:"" help:"A case file."`
+	PublicKey     nonEmpty     `required:"" placeholder:"FILE" help:"The key, from a source that you trust."`
+	CheckpointKey *verifierKey `placeholder:"KEY" help:"The key that must have signed its checkpoint. By default the one that the file names."`
 }
 
 func (*checkCaseFile) Help() string {
@@ -20,24 +21,40 @@ func (*checkCaseFile) Help() string {
 }
 
 func (c *checkCaseFile) Run(ctx context.Context) error {
-	key, err := publicKey(ctx, c.PublicKey, "")
+	keys, err := publicKeys(ctx, c.PublicKey, "")
 	if err != nil {
 		return err
 	}
-	summary, err := readCaseFile(c.File, key, func(ledger.Line) error { return nil })
+	summary, err := readCaseFile(c.File, keys, func(ledger.Line) error { return nil })
+	if err == nil && c.CheckpointKey != nil {
+		var key string
+		if key, err = c.CheckpointKey.read(); err == nil && !summary.Tree.IsSignedBy(key) {
+			err = tree.ErrUnsigned
+		}
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	if summary.SignedBy.Withdrawn {
+		fmt.Println("Warning: the key that signed this may have leaked since. Check the file with `identity ledger verify --against`.")
+	}
+	if summary.Tree.Note == "" {
+		fmt.Println("The file has no checkpoint, so only its signature vouches for it.")
+	} else {
+		fmt.Printf("Proven to be among the first %d events of %s: %s. Without a proof: %d.\n",
+			summary.Tree.N, summary.Tree.Origin, counted(summary.Proven, "event"), summary.Unproven)
+		fmt.Println("The proofs bind ids, types, times, actors and reasons. Summaries, devices and free text rest on the signature alone.")
 	}
 	fmt.Printf("The signature is good. %s exported this for %s at %s, and found:\n",
 		summary.Issuer, summary.ExportedBy, localTime(summary.ExportedAt))
 	return printReport(summary.Report, report.Table)
 }
 
-func readCaseFile(path string, key *ecdsa.PublicKey, visit func(ledger.Line) error) (ledger.CaseFile, error) {
+func readCaseFile(path string, keys []ledger.PublicKey, visit func(ledger.Line) error) (ledger.CaseFile, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return ledger.CaseFile{}, err
 	}
 	defer file.Close()
-	return ledger.ReadCaseFile(file, key, visit)
+	return ledger.ReadCaseFile(file, keys, visit)
 }

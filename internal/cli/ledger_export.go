@@ -51,7 +51,7 @@ func checkUnused(path string) error {
 
 // export writes a case file, to standard output if path is empty.
 func (l *ledgerCommand) export(ctx context.Context, client *apiclient.Client, userID id.User, path string) error {
-	key, err := publicKey(ctx, "", l.API.URL)
+	keys, err := publicKeys(ctx, "", l.API.URL)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (l *ledgerCommand) export(ctx context.Context, client *apiclient.Client, us
 		out, keep = file, file.CloseAtomicallyReplace
 	}
 	bar := newProgress("Exporting")
-	summary, err := ledger.ReadCaseFile(io.TeeReader(body, out), key, func(line ledger.Line) error {
+	summary, err := ledger.ReadCaseFile(io.TeeReader(body, out), keys, func(line ledger.Line) error {
 		if line.Progress != nil {
 			bar.show(*line.Progress)
 		}

@@ -2,48 +2,57 @@ package cli
 
 import (
 	"context"
-	"crypto/ecdsa"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"pin.internal/identity/internal/ledger"
 )
 
-type printLedgerKey struct{}
+const exportKeysPath = "ledger-key.pem"
+
+type printLedgerKey struct {
+	Checkpoints bool `help:"Print the key that verifies checkpoints instead."`
+}
 
 func (*printLedgerKey) Help() string { return "Example:\n\n  identity ledger key > ledger-key.pem" }
 
-func (*printLedgerKey) Run(ctx context.Context, parent *ledgerCommand) error {
-	text, err := fetchPublicKey(ctx, parent.API.URL)
+func (p *printLedgerKey) Run(ctx context.Context, parent *ledgerCommand) error {
+	path := exportKeysPath
+	if p.Checkpoints {
+		path = "ledger/checkpoint-key"
+	}
+	text, err := fetchWellKnown(ctx, parent.API.URL, path)
 	if err == nil {
 		_, err = os.Stdout.Write(text)
 	}
 	return err
 }
 
-// publicKey reads the key from a file, or else from the service.
-func publicKey(ctx context.Context, path nonEmpty, serviceURL string) (_ *ecdsa.PublicKey, err error) {
+// publicKeys reads the keys of case files from a file, or else from the service.
+func publicKeys(ctx context.Context, path nonEmpty, serviceURL string) (_ []ledger.PublicKey, err error) {
 	var text []byte
 	if path != "" {
 		text, err = os.ReadFile(string(path))
 	} else {
-		text, err = fetchPublicKey(ctx, serviceURL)
+		text, err = fetchWellKnown(ctx, serviceURL, exportKeysPath)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return ledger.ParsePublicKey(text)
+	return ledger.ParsePublicKeys(text)
 }
 
-func fetchPublicKey(ctx context.Context, serviceURL string) ([]byte, error) {
+func fetchWellKnown(ctx context.Context, serviceURL, path string) ([]byte, error) {
 	if err := checkHTTPURL(serviceURL); err != nil {
 		return nil, fmt.Errorf("IDENTITY_URL (--url): %w", err)
 	}
-	keyURL := strings.TrimSuffix(serviceURL, "/") + "/.well-known/ledger-key.pem"
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, keyURL, nil)
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(serviceURL, "/")+"/.well-known/"+path, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +62,7 @@ func fetchPublicKey(ctx context.Context, serviceURL string) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("fetch the ledger's key: %s", response.Status)
+		return nil, fmt.Errorf("fetch %s: %s", request.URL.Path, response.Status)
 	}
-	return io.ReadAll(io.LimitReader(response.Body, 4096))
+	return io.ReadAll(io.LimitReader(response.Body, 1<<20))
 }

@@ -2,16 +2,18 @@ package cli
 
 import (
 	"context"
-	"crypto/ecdsa"
 	"errors"
 	"fmt"
 	"os"
+
+	"cmp"
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/tree"
 )
 
 // tipsPerRequest keeps a request under the API's 64 KiB.
@@ -22,7 +24,7 @@ var errNotIntact = errors.New("the record is NOT intact")
 type verifyLedger struct {
 	Whose     userChoice   `embed:""`
 	Output    formatChoice `embed:""`
-	Against   nonEmpty     `placeholder:"FILE" help:"An earlier export. Also finds streams that were cut short or deleted since."`
+	Against   nonEmpty     `placeholder:"FILE" help:"A witness's file, or an earlier export. Also finds what the holder of the master key has changed since."`
 	PublicKey nonEmpty     `placeholder:"FILE" help:"The key to check that export with. By default the service's."`
 }
 
@@ -38,11 +40,7 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	}
 	var lost []ledger.Finding
 	if v.Against != "" {
-		key, err := publicKey(ctx, v.PublicKey, parent.API.URL)
-		if err != nil {
-			return err
-		}
-		if lost, err = compareWithExport(ctx, client, string(v.Against), key, userID); err != nil {
+		if lost, err = v.compare(ctx, client, parent.API.URL, userID); err != nil {
 			return fmt.Errorf("%s: %w", v.Against, err)
 		}
 	}
@@ -54,22 +52,47 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	}
 	result.Findings = append(result.Findings, lost...)
 	result.Intact = result.Intact && len(lost) == 0
+	if !userID.IsZero() && result.Intact && v.Output.Format == report.Table {
+		defer fmt.Println("This shows that none of these events was changed. " +
+			"Only verifying the whole log shows that none is missing from the end.")
+	}
 	return printReport(result, v.Output.Format)
+}
+
+// compare takes either kind of file. The verification then ties the events to the service's checkpoint.
+func (v *verifyLedger) compare(
+	ctx context.Context, client *apiclient.Client, serviceURL string, userID id.User,
+) (lost []ledger.Finding, _ error) {
+	earlier, err := readCheckpoint(string(v.Against))
+	if errors.Is(err, tree.ErrNotACheckpoint) {
+		var keys []ledger.PublicKey
+		if keys, err = publicKeys(ctx, v.PublicKey, serviceURL); err == nil {
+			earlier, lost, err = compareWithExport(ctx, client, string(v.Against), keys, userID)
+		}
+	}
+	if err != nil || earlier.Note == "" {
+		return lost, err
+	}
+	_, conflict, err := compareWithLatest(ctx, serviceURL, earlier)
+	if conflict = cmp.Or(err, conflict); conflict != nil {
+		lost = append(lost, ledger.Finding{Problem: conflict.Error()})
+	}
+	return lost, nil
 }
 
 // compareWithExport checks the export's tips: all of them, or one user's.
 func compareWithExport(
-	ctx context.Context, client *apiclient.Client, path string, key *ecdsa.PublicKey, userID id.User,
-) (lost []ledger.Finding, _ error) {
+	ctx context.Context, client *apiclient.Client, path string, keys []ledger.PublicKey, userID id.User,
+) (_ tree.Checkpoint, lost []ledger.Finding, _ error) {
 	// The first pass only checks the signature, so that no forged tip is sent.
-	if _, err := readCaseFile(path, key, func(ledger.Line) error { return nil }); err != nil {
-		return nil, err
+	if _, err := readCaseFile(path, keys, func(ledger.Line) error { return nil }); err != nil {
+		return tree.Checkpoint{}, nil, err
 	}
 	var (
 		tips    []events.Tip
 		covered bool
 	)
-	_, err := readCaseFile(path, key, func(line ledger.Line) error {
+	file, err := readCaseFile(path, keys, func(line ledger.Line) error {
 		if line.Tip != nil && (userID.IsZero() || line.Tip.Stream == events.UserStream(userID)) {
 			tips, covered = append(tips, *line.Tip), true
 		}
@@ -87,7 +110,7 @@ func compareWithExport(
 	if err == nil && !covered && !userID.IsZero() {
 		err = errors.New("the export does not include that user")
 	}
-	return lost, err
+	return file.Tree, lost, err
 }
 
 func printReport(result ledger.Report, format report.Format) (err error) {
@@ -97,6 +120,10 @@ func printReport(result ledger.Report, format report.Format) (err error) {
 		err = printJSON(result)
 	case format == report.Table && result.Intact:
 		fmt.Printf("Intact: %s in %s.\n", counted(result.Events, "event"), counted(result.Streams, "stream"))
+		if c := result.Checkpoint; c != nil {
+			fmt.Printf("Compared with the checkpoint of %s at %s. Not covered yet: %d.\n", cmp.Or(c.Origin, "no tree"),
+				counted(int(c.Size), "event"), c.Uncovered)
+		}
 	default:
 		err = (&report.Printer[row]{Out: os.Stdout, Format: format, Columns: []report.Column[row]{
 			{Name: "stream", Title: "STREAM", Cell: func(f row) string { return f.Stream }},

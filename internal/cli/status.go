@@ -94,6 +94,7 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
 		s.checkLag(ctx, part, of, subscription.Projector, harm, lag)
 	}
 	s.checkLag(ctx, "Relay", "", subscription.Relay, "Kafka's consumers are behind; nothing is lost.", stores.RelayLag)
+	s.checkLag(ctx, "Tree", "", subscription.Tree, "New events have no proof; see the runbook for the tree.", stores.TreeLag)
 	s.checkDamage(ctx, stores.Damage)
 	s.checkRefusals(ctx, stores.Relay().Outbox)
 }
@@ -147,6 +148,12 @@ func (s *statusCommand) checkLag(
 }
 
 func (s *statusCommand) checkKeys(keys *keyring.Keyring) {
+	var unfinished error
+	if newest := keys.All()[0]; newest.Stage != keyring.Complete {
+		unfinished = fmt.Errorf("the rotation to generation %d is not finished", newest.Number)
+	}
+	s.line("Keys", fmt.Sprint("generation ", keys.Current().Number), unfinished,
+		"Run `identity keys rotate --all` again, unless it is running.")
 	for _, key := range keys.Published() {
 		var err error
 		age, role := time.Since(key.CreatedAt), "published"

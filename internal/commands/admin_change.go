@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -67,19 +68,19 @@ func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Chang
 	}
 	defer release()
 
-	fingerprint := s.Keys.Fingerprints.Sum([]byte(op.name), c.User[:], op.session[:], []byte(op.variant), []byte(c.Comment))
+	fingerprints := s.fingerprints([]byte(op.name), c.User[:], op.session[:], []byte(op.variant), []byte(c.Comment))
 	for {
-		known, err := s.lookUp(ctx, c, op, fingerprint)
+		known, err := s.lookUp(ctx, c, op, fingerprints)
 		if err != nil {
 			return Changed{}, err
 		}
-		if changed, err := s.apply(ctx, c, op, fingerprint, known); !errors.Is(err, errLookAgain) {
+		if changed, err := s.apply(ctx, c, op, fingerprints, known); !errors.Is(err, errLookAgain) {
 			return changed, err
 		}
 	}
 }
 
-func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprint []byte, known lookedUp) (Changed, error) {
+func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprints [][]byte, known lookedUp) (Changed, error) {
 	var result events.AdminResult
 	outcome, err := s.Journal.Update(ctx, byAdmin(c.Admin, c.User), func(u *user.User, now time.Time) ([]events.Event, error) {
 		earlier, used := u.AnswerTo(c.Key, now)
@@ -87,7 +88,7 @@ func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprint
 			earlier, used = *known.answer, true
 		}
 		switch {
-		case used && bytes.Equal(earlier.Fingerprint, fingerprint):
+		case used && slices.ContainsFunc(fingerprints, func(f []byte) bool { return bytes.Equal(f, earlier.Fingerprint) }):
 			result = earlier.Result
 			return nil, nil
 		case used:
@@ -102,7 +103,7 @@ func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprint
 		}
 		summarise(&result, u, decided, now)
 		return append(decided, &events.AdminActed{
-			Operation: op.name, SessionID: op.session, Key: c.Key, Fingerprint: fingerprint, Result: result,
+			Operation: op.name, SessionID: op.session, Key: c.Key, Fingerprint: fingerprints[0], Result: result,
 			Comment: events.Private(c.Comment), Parameters: op.parameters,
 		}), nil
 	})

@@ -19,7 +19,7 @@ type lookedUp struct {
 	suspects []id.Session
 }
 
-func (s *Service) lookUp(ctx context.Context, c Change, op operation, fingerprint []byte) (known lookedUp, _ error) {
+func (s *Service) lookUp(ctx context.Context, c Change, op operation, fingerprints [][]byte) (known lookedUp, _ error) {
 	u, now, err := s.Journal.Read(ctx, byAdmin(c.Admin, c.User))
 	if err != nil {
 		return known, err
@@ -29,7 +29,7 @@ func (s *Service) lookUp(ctx context.Context, c Change, op operation, fingerprin
 		known.answer = &answer
 		return known, nil
 	}
-	use := s.ReadModels.KeyUse(ctx, c.Key, fingerprint)
+	use := s.ReadModels.KeyUse(ctx, c.Key, fingerprints)
 	if use != projections.KeyUnused && !u.HoldsEveryAnswer(now) {
 		if answer, used, err := s.Journal.FindAnswer(ctx, c.User, c.Key); used || err != nil {
 			known.answer = &answer

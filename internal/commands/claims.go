@@ -35,8 +35,11 @@ func (s *Service) claimOf(ctx context.Context, userID id.User, proof Proof, atte
 }
 
 func (s *Service) guess(proof Proof) user.Guess {
-	return user.Guess{RequestID: proof.RequestID, HashFor: func(request id.CodeRequest) events.CodeHash {
-		return s.hashCode(request, proof.Text)
+	return user.Guess{RequestID: proof.RequestID, HashesFor: func(request id.CodeRequest) (hashes []events.CodeHash) {
+		for _, keys := range s.Keys.Accepted() {
+			hashes = append(hashes, hashCode(keys, request, proof.Text))
+		}
+		return hashes
 	}}
 }
 
@@ -44,7 +47,7 @@ func (s *Service) assertion(proof Proof) (id.User, user.Assertion, error) {
 	if s.Passkeys == nil {
 		return id.User{}, user.Assertion{}, ErrNoPasskeys
 	}
-	return s.Passkeys.ReadAssertion(s.Keys.Tickets, []byte(proof.Text))
+	return s.Passkeys.ReadAssertion(s.Keys.Tickets(), []byte(proof.Text))
 }
 
 // compare hashes the guess outside the user's lock. It does so for an unknown

@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/user"
@@ -36,11 +37,11 @@ func (s *Service) newCode(number phone.Number) (user.Code, secret.Text, error) {
 	n, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
 	fixed, isTest := s.Courier.TestNumbers.CodeOf(number)
 	request, digits := id.NewCodeRequest(), cmp.Or(fixed, secret.Text(fmt.Sprintf("%06d", n)))
-	return user.Code{RequestID: request, Hash: s.hashCode(request, digits), Fixed: isTest}, digits, err
+	return user.Code{RequestID: request, Hash: hashCode(s.Keys.Current(), request, digits), Fixed: isTest}, digits, err
 }
 
-func (s *Service) hashCode(request id.CodeRequest, digits secret.Text) events.CodeHash {
-	return events.CodeHash(hex.EncodeToString(s.Keys.Codes.Sum(request[:], []byte(digits))))
+func hashCode(keys *keyring.Generation, request id.CodeRequest, digits secret.Text) events.CodeHash {
+	return events.CodeHash(hex.EncodeToString(keys.Codes.Sum(request[:], []byte(digits))))
 }
 
 // sendCode sends a code that the stream already holds.

@@ -27,7 +27,7 @@ func (s *Service) grant(outcome journal.Outcome, sid id.Session) (Grant, error) 
 	access, err := s.Tokens.IssueUser(profile.ID, session, outcome.At)
 	return Grant{
 		Access:      access,
-		Refresh:     token.Refresh(s.Keys.RefreshTokens, token.Bearer{User: profile.ID, Session: session.ID}),
+		Refresh:     token.Refresh(s.Keys.Current().RefreshTokens, token.Bearer{User: profile.ID, Session: session.ID}),
 		RefreshLife: session.ExpiresAt.Sub(outcome.At),
 		NextAction:  profile.NextAction(),
 	}, err

@@ -30,7 +30,7 @@ func (s *Service) Invite(ctx context.Context, c Change, number phone.Number) (ch
 
 // checkInviteKey keeps a used key from enrolling a number: it may be a replay for a person who was erased since.
 func (s *Service) checkInviteKey(ctx context.Context, key id.IdempotencyKey, number phone.Number) error {
-	var noRequest []byte // so that any use counts
+	noRequest := [][]byte{} // so that any use counts
 	if s.ReadModels.KeyUse(ctx, key, noRequest) != projections.KeyUsedOtherwise {
 		return nil
 	}

@@ -22,7 +22,7 @@ func (s *Service) PasskeyRequestOptions() (*protocol.CredentialAssertion, error)
 	if s.Passkeys == nil {
 		return nil, ErrNoPasskeys
 	}
-	return s.Passkeys.RequestOptions(s.Keys.Tickets, s.Now())
+	return s.Passkeys.RequestOptions(s.Keys.Tickets(), s.Now())
 }
 
 // PasskeyCreationOptions asks the bearer's device to make a passkey.
@@ -37,7 +37,7 @@ func (s *Service) PasskeyCreationOptions(ctx context.Context, bearer token.Beare
 	if err != nil {
 		return nil, err
 	}
-	return s.Passkeys.CreationOptions(s.Keys.Tickets, u, now)
+	return s.Passkeys.CreationOptions(s.Keys.Tickets(), u, now)
 }
 
 // AddPasskey registers what the device made.
@@ -45,7 +45,7 @@ func (s *Service) AddPasskey(ctx context.Context, bearer token.Bearer, name stri
 	if s.Passkeys == nil {
 		return user.Passkey{}, ErrNoPasskeys
 	}
-	added, err := s.Passkeys.ReadCreation(s.Keys.Tickets, bearer.User, name, credential)
+	added, err := s.Passkeys.ReadCreation(s.Keys.Tickets(), bearer.User, name, credential)
 	if err != nil {
 		return user.Passkey{}, err
 	}

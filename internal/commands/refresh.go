@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/user"
 )
 
@@ -53,17 +54,26 @@ func (s *Service) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 func (s *Service) presented(bearer token.Bearer, r RefreshRequest) user.Presented {
 	const retryKeySize = 16
 	presented := user.Presented{Session: bearer.Session, From: r.From}
-	if r.Key != "" {
-		hash := s.Keys.Fingerprints.Sum([]byte("refresh"), bearer.Session[:], []byte(r.Key))
-		presented.RetryKey = events.RetryKey(base64.RawURLEncoding.EncodeToString(hash[:retryKeySize]))
+	if r.Key == "" {
+		return presented
 	}
+	for _, hash := range s.fingerprints([]byte("refresh"), bearer.Session[:], []byte(r.Key)) {
+		presented.RetryAliases = append(presented.RetryAliases, events.RetryKey(base64.RawURLEncoding.EncodeToString(hash[:retryKeySize])))
+	}
+	presented.RetryKey, presented.RetryAliases = presented.RetryAliases[0], presented.RetryAliases[1:]
 	return presented
 }
 
 func (s *Service) genuineRefreshTokens(texts []secret.Text) (genuine []token.Bearer) {
 	for _, text := range texts {
-		if bearer, ok := token.ParseRefresh(s.Keys.RefreshTokens, text); ok {
-			genuine = append(genuine, bearer)
+		for _, keys := range s.Keys.Accepted() {
+			if bearer, ok := token.ParseRefresh(keys.RefreshTokens, text); ok {
+				genuine = append(genuine, bearer)
+				break
+			}
+			if keys.Stage == keyring.Complete && s.Now().Sub(keys.InUseFrom) > s.Policy.SessionMaxTTL {
+				break // no session lives that an earlier key gave a token to
+			}
 		}
 	}
 	return genuine

@@ -38,7 +38,7 @@ func (s *Service) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
 	for _, shown := range in.DeviceTokens[:len(in.Attempt.Shown)] {
 		h.DeviceTokens = append(h.DeviceTokens, shown.Reveal())
 	}
-	sealed, err := token.Seal(s.Keys.Tickets, secondFactorPurpose, h)
+	sealed, err := token.Seal(s.Keys.Tickets(), secondFactorPurpose, h)
 	return cmp.Or[error](err, SecondFactorDue{secret.Text(base64.RawURLEncoding.EncodeToString(sealed))})
 }
 
@@ -46,7 +46,7 @@ func (s *Service) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
 func (s *Service) ConfirmSecondFactor(ctx context.Context, firstFactor secret.Text, in SignIn) (grant Grant, err error) {
 	defer func() { s.reportSignIn(ctx, in, err) }()
 	sealed, _ := base64.RawURLEncoding.DecodeString(firstFactor.Reveal())
-	h, genuine := token.Unseal[halfway](s.Keys.Tickets, secondFactorPurpose, sealed)
+	h, genuine := token.Unseal[halfway](s.Keys.Tickets(), secondFactorPurpose, sealed)
 	if !genuine {
 		return Grant{}, s.refuse(ctx, in.refusal(id.User{}), journal.Outcome{}, fault.ConfirmationExpired)
 	}

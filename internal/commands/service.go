@@ -70,3 +70,15 @@ func toEndSessions(b token.Bearer) journal.Request {
 func byAdmin(admin Admin, userID id.User) journal.Request {
 	return journal.Request{User: userID, Actor: admin.actor(), Priority: journal.ByAdmin}
 }
+
+// fingerprints hashes a request to be recognised later: under the current key to store, and then under the others to compare.
+func (s *Service) fingerprints(parts ...[]byte) [][]byte {
+	current := s.Keys.Current()
+	sums := [][]byte{current.Fingerprints.Sum(parts...)}
+	for _, keys := range s.Keys.All() {
+		if keys != current {
+			sums = append(sums, keys.Fingerprints.Sum(parts...))
+		}
+	}
+	return sums
+}

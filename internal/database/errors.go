@@ -32,6 +32,9 @@ func IsOutage(err error) bool {
 		errors.Is(err, errUnreplicated) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
+// UndefinedTable is the code for a table that does not exist.
+const UndefinedTable = "42P01"
+
 // HasCode reports whether the server refused with this SQLSTATE.
 func HasCode(err error, code string) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)

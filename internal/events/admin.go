@@ -46,6 +46,7 @@ const (
 	RotateKeys         Operation = "rotate-keys"
 	RotateMasterKey    Operation = "rotate-master-key"
 	RebuildProjections Operation = "rebuild-projections"
+	RestartTree        Operation = "restart-tree"
 	RepublishUsers     Operation = "republish-users"
 	AcknowledgeDamage  Operation = "acknowledge-damage"
 )

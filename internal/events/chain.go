@@ -29,11 +29,23 @@ func TipAt(record eventstore.Record) Tip {
 }
 
 // Chain links each event to the one before it with a keyed hash.
-type Chain struct{ Key seal.MAC }
+type Chain struct{ Keys ChainKeys }
+
+// ChainKeys are numbered from 1, and each event names its own.
+type ChainKeys interface {
+	// ChainKey returns the key for new events.
+	ChainKey() (number int, _ seal.MAC)
+	// ChainKeyAt returns nil if no such key could have written an event at that position.
+	ChainKeyAt(number int, at eventstore.Position) (seal.MAC, error)
+}
 
 // Extend turns events into the records that follow tip. A personal field whose key is nil is left out.
 func (c Chain) Extend(tip Tip, envelope Envelope, keys Keys, events []Event) ([]eventstore.Record, Tip, error) {
 	records := make([]eventstore.Record, len(events))
+	number, key := c.Keys.ChainKey()
+	if number > 1 {
+		envelope.Key = number
+	}
 	for i, event := range events {
 		if !isListed(event) {
 			return nil, tip, fmt.Errorf("%T is not listed in events.types, so no reader could decode it", event)
@@ -51,28 +63,32 @@ func (c Chain) Extend(tip Tip, envelope Envelope, keys Keys, events []Event) ([]
 		if record.Data, err = json.Marshal(event); err != nil {
 			return nil, tip, err
 		}
-		tip = c.after(tip, record, rawEnvelope)
+		tip = after(key, tip, record, rawEnvelope)
 		record.Metadata = joinMetadata(rawEnvelope, tip.Hash)
 		records[i] = record
 	}
 	return records, tip, nil
 }
 
-// Follow checks that record is the event that was written after tip.
+// Follow checks that record is the event that was written after tip. An error other than ErrBrokenChain means that it cannot tell.
 func (c Chain) Follow(tip Tip, record eventstore.Record) (Tip, error) {
 	if record.Revision != tip.Length {
 		return tip, fmt.Errorf("%w: event %d of %s is missing", ErrBrokenChain, tip.Length, tip.Stream)
 	}
-	envelope, hash, err := splitMetadata(record.Metadata)
-	next := c.after(tip, record, envelope)
-	if err != nil || !hmac.Equal(next.Hash, hash) {
+	envelope, hash, garbled := splitMetadata(record.Metadata)
+	key, err := c.Keys.ChainKeyAt(keyNamedIn(envelope), record.Position)
+	if err != nil {
+		return tip, err
+	}
+	next := after(key, tip, record, envelope)
+	if garbled != nil || key == nil || !hmac.Equal(next.Hash, hash) {
 		return tip, fmt.Errorf("%w: event %d of %s is not the one that was written there", ErrBrokenChain, record.Revision, tip.Stream)
 	}
 	return next, nil
 }
 
-func (c Chain) after(tip Tip, record eventstore.Record, envelope []byte) Tip {
-	return Tip{tip.Stream, tip.Length + 1, c.Key.Sum(
+func after(key seal.MAC, tip Tip, record eventstore.Record, envelope []byte) Tip {
+	return Tip{tip.Stream, tip.Length + 1, key.Sum(
 		[]byte(tip.Stream), binary.BigEndian.AppendUint64(nil, tip.Length),
 		record.ID[:], []byte(record.Type), envelope, record.Data, tip.Hash,
 	)}

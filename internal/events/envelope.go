@@ -10,6 +10,8 @@ import (
 
 // Envelope is what every event says about its circumstances.
 type Envelope struct {
+	// Key is the number of the chain key, unless it is the first. It must stay the first field: see keyNamedIn.
+	Key         int       `json:"key,omitzero"`
 	Version     int       `json:"version"`
 	At          time.Time `json:"at"`
 	Actor       Actor     `json:"actor"`

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"slices"
+	"strconv"
 )
 
 // A record's metadata is {"envelope":{...},"hash":"..."}, to the byte. It is cut
@@ -31,4 +32,15 @@ func splitMetadata(metadata []byte) (envelope, hash []byte, err error) {
 		return nil, nil, errMetadata
 	}
 	return envelope, hash, nil
+}
+
+// keyNamedIn spares parsing an envelope that is not yet known to be authentic.
+func keyNamedIn(envelope []byte) int {
+	rest, named := bytes.CutPrefix(envelope, []byte(`{"key":`))
+	if !named {
+		return 1
+	}
+	digits, _, _ := bytes.Cut(rest, []byte(","))
+	number, _ := strconv.Atoi(string(digits)) // no key has the number 0
+	return number
 }

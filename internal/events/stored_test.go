@@ -24,7 +24,7 @@ import (
 var addGolden = flag.Bool("add-golden", false, "write the golden files that do not exist; existing ones never change")
 
 var (
-	chain      = Chain{Key: seal.MAC("the chain key")}
+	chain      = Chain{onlyKey("the chain key")}
 	userKey, _ = seal.NewBox(bytes.Repeat([]byte{7}, seal.KeySize))
 	owner      = id.User{1}
 	at         = time.Date(2026, 3, 3, 9, 30, 0, 123456000, time.UTC)
@@ -182,3 +182,9 @@ func FuzzStoredEvent(f *testing.F) {
 		}
 	})
 }
+
+type onlyKey seal.MAC
+
+func (k onlyKey) ChainKey() (int, seal.MAC) { return 1, seal.MAC(k) }
+
+func (k onlyKey) ChainKeyAt(int, eventstore.Position) (seal.MAC, error) { return seal.MAC(k), nil }

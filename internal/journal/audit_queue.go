@@ -72,3 +72,14 @@ func (j *Journal) DrainAuditQueue(ctx context.Context, q AuditQueue) error {
 		}
 	}
 }
+
+// Reseal puts what waits under the key that seals now.
+func (q AuditQueue) Reseal(ctx context.Context) error {
+	waiting, err := pgx.CollectRows(q.DB.Query(ctx, `select sealed from audit_queue`), pgx.RowTo[[]byte])
+	for _, sealed := range waiting {
+		if plain, forged := q.Key.Open(sealed, queueLabel); forged == nil && err == nil {
+			_, err = q.DB.Exec(ctx, `update audit_queue set sealed = $2 where sealed = $1`, sealed, q.Key.Seal(plain, queueLabel))
+		}
+	}
+	return err
+}

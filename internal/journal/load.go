@@ -106,10 +106,12 @@ func (j *Journal) fold(l *loaded, record eventstore.Record) error {
 	if l.key == nil && !l.user.Exists() && events.IsForeign(record) { // another service's stream is no user of ours
 		return nil
 	}
-	if _, err := j.Chain.Follow(l.tip, record); err != nil {
+	if _, err := j.Chain.Follow(l.tip, record); errors.Is(err, events.ErrBrokenChain) {
 		l.user.ApplyDamage(record.Revision+1-l.tip.Length, familiesNamedIn(record)...)
 		l.finding = &damage.Finding{Place: record.Place(), Problem: err.Error()}
 		return nil
+	} else if err != nil {
+		return err
 	}
 	stored, err := events.Decode(record)
 	if err != nil {

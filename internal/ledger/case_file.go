@@ -4,16 +4,16 @@ import (
 	"bufio"
 	"crypto/ecdsa"
 	"crypto/sha256"
-	"crypto/x509"
 	"encoding/json"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/tree"
 )
 
 const maxLineSize = 1 << 20
@@ -21,32 +21,20 @@ const maxLineSize = 1 << 20
 // ErrBadSignature means that a case file is not as the holder of the key wrote it.
 var ErrBadSignature = errors.New("the signature does not match: the file was changed, or another service signed it")
 
-// PublicKeyPEM returns the key that checks case files.
-func (l *Ledger) PublicKeyPEM() ([]byte, error) {
-	der, err := x509.MarshalPKIXPublicKey(&l.ExportKey.PublicKey)
-	return pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}), err
-}
-
-// ParsePublicKey reads what PublicKeyPEM wrote.
-func ParsePublicKey(text []byte) (*ecdsa.PublicKey, error) {
-	if block, _ := pem.Decode(text); block != nil {
-		parsed, _ := x509.ParsePKIXPublicKey(block.Bytes)
-		if key, ok := parsed.(*ecdsa.PublicKey); ok {
-			return key, nil
-		}
-	}
-	return nil, errors.New("not a public key in PEM, as `identity ledger key` prints it")
-}
-
 // CaseFile is what a case file with a good signature says of itself.
 type CaseFile struct {
 	Header
 	Report
+	SignedBy PublicKey
+	// Tree is the header's checkpoint. Proven counts the events whose proofs lead to it, and Unproven those that have none.
+	Tree             tree.Checkpoint
+	Proven, Unproven int
 }
 
-// ReadCaseFile shows visit each line, and then checks the signature. Trust nothing that visit saw unless it succeeds.
-func ReadCaseFile(file io.Reader, key *ecdsa.PublicKey, visit func(Line) error) (summary CaseFile, err error) {
+// ReadCaseFile shows visit each line, and then checks the signature and the proofs. Trust nothing that visit saw unless it succeeds.
+func ReadCaseFile(file io.Reader, keys []PublicKey, visit func(Line) error) (summary CaseFile, err error) {
 	lines, digest := bufio.NewReaderSize(file, maxLineSize), sha256.New()
+	proofs, badProof := proofCheck{file: &summary}, error(nil)
 	for number := 1; ; number++ {
 		text, err := lines.ReadSlice('\n')
 		if errors.Is(err, io.EOF) && len(text) == 0 {
@@ -61,14 +49,21 @@ func ReadCaseFile(file io.Reader, key *ecdsa.PublicKey, visit func(Line) error) 
 		}
 		switch {
 		case line.Signature != nil:
-			if !isBareAndLast(line.Signature, string(text), lines) || !ecdsa.VerifyASN1(key, digest.Sum(nil), line.Signature) {
+			by := slices.IndexFunc(keys, func(key PublicKey) bool {
+				return ecdsa.VerifyASN1(key.PublicKey, digest.Sum(nil), line.Signature)
+			})
+			if by < 0 || !isBareAndLast(line.Signature, string(text), lines) {
 				return summary, ErrBadSignature
 			}
-			return summary, nil
+			summary.SignedBy = keys[by]
+			return summary, badProof
 		case line.Header != nil:
 			summary.Header = *line.Header
 		case line.Report != nil:
 			summary.Report = *line.Report
+		}
+		if err := proofs.see(line); err != nil && badProof == nil {
+			badProof = fmt.Errorf("line %d: %w", number, err)
 		}
 		digest.Write(text)
 		if err := visit(line); err != nil {
@@ -79,11 +74,12 @@ func ReadCaseFile(file io.Reader, key *ecdsa.PublicKey, visit func(Line) error) 
 
 const exportFormat = "pin-identity-ledger/1"
 
-// Line is one line of a case file, with one field set. The file is a header,
+// Line is one line of a case file, with one field set, or an event and its proof. The file is a header,
 // then each stream's events and its tip, then a report, and last the signature.
 type Line struct {
 	Header   *Header     `json:"header,omitempty"`
 	Event    *Entry      `json:"event,omitempty"`
+	Proof    *Proof      `json:"proof,omitempty"`
 	Tip      *events.Tip `json:"tip,omitempty"`
 	Progress *float64    `json:"progress,omitempty"`
 	Report   *Report     `json:"report,omitempty"`
@@ -98,6 +94,9 @@ type Header struct {
 	ExportedAt time.Time `json:"exportedAt"`
 	ExportedBy id.User   `json:"exportedBy"`
 	UserID     id.User   `json:"userId,omitzero"`
+	// Note is a checkpoint, and CheckpointKey its verifier key. Older files have neither.
+	Note          string `json:"checkpointNote,omitempty"`
+	CheckpointKey string `json:"checkpointKey,omitempty"`
 }
 
 // isBareAndLast reports whether nothing rides along unsigned, in the signature's line or after it.

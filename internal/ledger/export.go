@@ -6,12 +6,14 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"io"
+
+	"cmp"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/tree"
 	"pin.internal/identity/internal/user"
 )
 
@@ -22,25 +24,33 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 	if err != nil {
 		return err
 	}
-	digest := sha256.New()
-	e := &exporter{lines: json.NewEncoder(io.MultiWriter(out, digest))}
-	if !userID.IsZero() {
-		e.keys = l.Vault.EventKeys(userID, key)
-	}
-	if err := e.lines.Encode(Line{Header: &Header{exportFormat, l.Issuer, l.Now().UTC(), by, userID}}); err != nil {
-		return err
-	}
-	v := verification{Ledger: l, onRecord: e.write, progress: func(share float64) error {
-		return errors.Join(e.endStream(), e.lines.Encode(Line{Progress: &share}))
-	}}
-	report, err := v.run(ctx, userID)
+	v, end, err := l.beginVerification(ctx, userID)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(e.endStream(), e.lines.Encode(Line{Report: &report})); err != nil {
+	defer end()
+	digest := sha256.New()
+	e := exporter{verification: v, lines: json.NewEncoder(io.MultiWriter(out, digest)), view: v.leaves.view}
+	header := Header{Format: exportFormat, Issuer: l.Issuer, ExportedAt: l.Now().UTC(), ExportedBy: by, UserID: userID}
+	if e.view != nil {
+		header.Note = e.view.Note
+		header.CheckpointKey, err = l.Tree.VerifierKey(e.view.Origin)
+	}
+	if err = cmp.Or(err, e.lines.Encode(Line{Header: &header})); err == nil && !userID.IsZero() {
+		e.keys = l.Vault.EventKeys(userID, key)
+		err = e.stream(ctx, events.UserStream(userID))
+	}
+	if err != nil {
 		return err
 	}
-	signature, err := ecdsa.SignASN1(rand.Reader, l.ExportKey, digest.Sum(nil))
+	report, err := v.run(ctx, func(records []eventstore.Record, share float64) error { return e.newStreams(ctx, records, share) })
+	if err != nil {
+		return err
+	}
+	if err := e.lines.Encode(Line{Report: &report}); err != nil {
+		return err
+	}
+	signature, err := ecdsa.SignASN1(rand.Reader, l.Keys.Current().Exports, digest.Sum(nil))
 	if err != nil {
 		return err
 	}
@@ -48,34 +58,51 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 }
 
 type exporter struct {
+	*verification
 	lines *json.Encoder
 	keys  events.Keys
-	// user is nil between streams.
-	user *user.User
-	last eventstore.Record
+	view  *tree.View
 }
 
-func (e *exporter) write(record eventstore.Record) error {
-	if e.user == nil || record.Stream != e.last.Stream {
-		if err := e.endStream(); err != nil {
-			return err
-		}
-		owner, _ := events.StreamOwner(record.Stream)
-		e.user = user.New(owner)
-	}
-	e.last = record
-	entry := unreadable(record)
-	if stored, err := events.Decode(record); err == nil && stored.Open(e.keys) == nil {
-		entry = describe(e.user, stored)
-		e.user.Apply(stored.Event, stored.At)
-	}
-	return e.lines.Encode(Line{Event: &entry})
-}
-
-func (e *exporter) endStream() error {
-	if e.user == nil {
+// newStreams writes each stream of the whole log when the walk meets its first event.
+func (e exporter) newStreams(ctx context.Context, records []eventstore.Record, share float64) error {
+	if !e.userID.IsZero() {
 		return nil
 	}
-	e.user = nil
-	return e.lines.Encode(Line{Tip: new(events.TipAt(e.last))})
+	for _, record := range records {
+		if record.Revision > 0 {
+			continue
+		}
+		if err := e.stream(ctx, record.Stream); err != nil {
+			return err
+		}
+	}
+	return e.lines.Encode(Line{Progress: &share})
+}
+
+func (e exporter) stream(ctx context.Context, name string) error {
+	owner, _ := events.StreamOwner(name)
+	u, tip := user.New(owner), events.Tip{}
+	for record, err := range e.Store.Read(ctx, name, 0) {
+		if err != nil {
+			return err
+		}
+		if e.until.Before(record.Position) {
+			continue
+		}
+		entry := unreadable(record)
+		if stored, err := events.Decode(record); err == nil && stored.Open(e.keys) == nil {
+			entry = describe(u, stored)
+			u.Apply(stored.Event, stored.At)
+		}
+		proof, err := prove(ctx, e.view, record)
+		if err := cmp.Or(err, e.lines.Encode(Line{Event: &entry, Proof: proof})); err != nil {
+			return err
+		}
+		tip = events.TipAt(record)
+	}
+	if tip.Length == 0 {
+		return nil
+	}
+	return e.lines.Encode(Line{Tip: &tip})
 }

@@ -3,17 +3,19 @@
 package ledger
 
 import (
-	"crypto/ecdsa"
 	"runtime"
 	"time"
 
 	"pin.internal/identity/internal/cache"
+	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/tree"
 )
 
 const (
@@ -31,8 +33,10 @@ type Config struct {
 	Store      eventstore.Store
 	Chain      events.Chain
 	Vault      *vault.Vault
+	Damage     *damage.Register
 	ReadModels *projections.ReadModels
-	ExportKey  *ecdsa.PrivateKey
+	Tree       *tree.Tree
+	Keys       *keyring.Keyring
 	Issuer     string
 	Now        func() time.Time
 }

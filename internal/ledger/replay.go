@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -58,6 +59,9 @@ func (l *Ledger) replay(
 			return replayed{}, err
 		}
 		_, broken := l.Chain.Follow(r.tip, record)
+		if broken != nil && !errors.Is(broken, events.ErrBrokenChain) {
+			return replayed{}, broken
+		}
 		stored, err := events.Decode(record)
 		if err == nil {
 			err = stored.Open(l.Vault.EventKeys(userID, key))

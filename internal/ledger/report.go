@@ -17,7 +17,17 @@ type Report struct {
 	Events  int  `json:"events"`
 	Streams int  `json:"streams"`
 	// Findings holds the first few: one for each broken stream, in log order, and then one for each bad row.
-	Findings []Finding `json:"findings"`
+	Findings   []Finding `json:"findings"`
+	Checkpoint *Coverage `json:"checkpoint,omitempty"`
+}
+
+// Coverage says which checkpoint a verification compared the events with.
+type Coverage struct {
+	// Origin is empty if there was none.
+	Origin string `json:"origin"`
+	Size   int64  `json:"size"`
+	// Uncovered counts the events that it does not reach yet.
+	Uncovered int `json:"uncovered"`
 }
 
 // Finding names a bad event.
@@ -45,6 +55,18 @@ func (r *Report) insert(i int, f Finding) {
 
 func (r *Report) addEvent(record eventstore.Record, problem string) {
 	r.add(Finding{record.Stream, &record.Revision, record.ID, problem, record.Position})
+}
+
+// addFirst keeps to one finding for a stream: that of its first bad event.
+func (r *Report) addFirst(record eventstore.Record, problem string) {
+	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool { return f.Stream == record.Stream && *f.Revision > record.Revision })
+	if !r.names(record.Stream) {
+		r.addEvent(record, problem)
+	}
+}
+
+func (r *Report) names(stream string) bool {
+	return stream != "" && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Stream == stream })
 }
 
 // addRows comes last, because a broken chain explains the rows that differ.

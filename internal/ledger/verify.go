@@ -2,9 +2,11 @@ package ledger
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"cmp"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -13,155 +15,137 @@ import (
 	"pin.internal/identity/internal/projections"
 )
 
-// Verify checks the hash chains of one user, or of the whole log for the zero
-// id, and that every read model agrees with the log.
+// Verify checks one user, or the whole log for the zero id: the hash chains, that the tree holds
+// the same events, and that every read model agrees with them.
 func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share float64) error) (Report, error) {
-	v := verification{Ledger: l, progress: progress, onRecord: func(eventstore.Record) error { return nil }}
-	return v.run(ctx, userID)
+	v, end, err := l.beginVerification(ctx, userID)
+	if err != nil {
+		return Report{}, err
+	}
+	defer end()
+	return v.run(ctx, func(_ []eventstore.Record, share float64) error {
+		if !userID.IsZero() {
+			return nil
+		}
+		return progress(share)
+	})
 }
 
-// verification walks the log once, and each stream when it meets its first event.
-// So it holds one batch and one tip, however many streams there are.
+// verification walks the log once, a batch at a time, so its memory does not grow with the log.
 type verification struct {
 	*Ledger
-	progress func(share float64) error
-	onRecord func(eventstore.Record) error
-
+	userID id.User
 	report Report
 	// until is the head when the walk began. What comes later is left out.
 	until      eventstore.Position
+	chains     chainCheck
+	leaves     *treeCheck
 	readModels *projections.Comparison
 }
 
-func (v *verification) run(ctx context.Context, userID id.User) (_ Report, err error) {
-	v.report = Report{Intact: true, Findings: []Finding{}}
-	leave, err := v.verifications.Enter(ctx)
+func (l *Ledger) beginVerification(ctx context.Context, userID id.User) (_ *verification, end func(), err error) {
+	leave, err := l.verifications.Enter(ctx)
 	if err != nil {
-		return v.report, err
+		return nil, nil, err
 	}
-	defer leave()
-	// In this order, the read model can be ahead of the walk only if the log has lost its tail.
-	if v.readModels, err = v.ReadModels.Compare(ctx, userID); err != nil {
-		return v.report, err
-	}
-	defer v.readModels.Close()
-	if v.until, err = v.Store.Head(ctx); err != nil {
-		return v.report, err
-	}
-	if userID.IsZero() {
-		err = v.wholeLog(ctx)
-	} else {
-		err = v.oneUser(ctx, userID)
+	v := &verification{Ledger: l, userID: userID, report: Report{Intact: true, Findings: []Finding{}}}
+	v.chains = chainCheck{Ledger: l, report: &v.report, ends: map[string]streamEnd{}}
+	// In this order, the tree or a read model can be ahead of the walk only if the log has lost its tail.
+	if v.leaves, err = l.beginTreeCheck(ctx); err == nil {
+		v.readModels, err = l.ReadModels.Compare(ctx, userID)
 	}
 	if err != nil {
+		leave()
+		return nil, nil, err
+	}
+	end = func() {
+		v.leaves.close()
+		v.readModels.Close()
+		leave()
+	}
+	if v.until, err = l.Store.Head(ctx); err != nil {
+		end()
+		return nil, nil, err
+	}
+	return v, end, nil
+}
+
+// run shows visit each batch, with the share of the log that is done.
+func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, float64) error) (Report, error) {
+	// The read models' copies fill while the next batch is checked.
+	authentic := make(chan []eventstore.Record, 1)
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		for records := range authentic {
+			if err = v.readModels.Add(running, records); err != nil {
+				break
+			}
+		}
+		return err
+	})
+	group.Go(func() error {
+		defer close(authentic)
+		return v.walk(running, func(records []eventstore.Record, share float64) error {
+			v.report.Events += len(records)
+			good, err := v.chains.check(running, records)
+			if err := cmp.Or(err, v.leaves.check(ctx, records, v.userID.IsZero())); err != nil {
+				return err
+			}
+			select {
+			case authentic <- good:
+			case <-running.Done():
+			}
+			return visit(records, share)
+		})
+	})
+	if err := group.Wait(); err != nil {
+		return v.report, err
+	}
+	if err := v.leaves.finish(ctx, &v.report, v.userID.IsZero()); err != nil {
 		return v.report, err
 	}
 	rows, err := v.readModels.Finish(ctx)
 	v.report.addRows(rows)
-	if err == nil && v.report.Intact && v.report.Events == 0 && !userID.IsZero() {
+	if err == nil && v.report.Intact && v.report.Events == 0 && !v.userID.IsZero() {
 		err = fault.UserNotFound
 	}
 	return v.report, err
 }
 
-func (v *verification) oneUser(ctx context.Context, userID id.User) error {
+func (v *verification) walk(ctx context.Context, visit func([]eventstore.Record, float64) error) error {
+	if !v.userID.IsZero() {
+		return v.walkStream(ctx, visit)
+	}
+	for batch, err := range eventstore.Between(ctx, v.Store, eventstore.Position{}, v.until) {
+		if err != nil {
+			return err
+		}
+		ours := slices.DeleteFunc(batch.Records, func(record eventstore.Record) bool {
+			_, ours := events.StreamOwner(record.Stream)
+			return !ours
+		})
+		if err := visit(ours, min(1, float64(batch.End.Commit)/float64(v.until.Commit))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *verification) walkStream(ctx context.Context, visit func([]eventstore.Record, float64) error) error {
 	var page []eventstore.Record
-	err := v.stream(ctx, events.UserStream(userID), func(record eventstore.Record) error {
-		if page = append(page, record); len(page) < eventstore.PageSize {
-			return nil
-		}
-		defer func() { page = page[:0] }()
-		return v.readModels.Add(ctx, page)
-	})
-	if err != nil {
-		return err
-	}
-	return v.readModels.Add(ctx, page)
-}
-
-func (v *verification) wholeLog(ctx context.Context) error {
-	inLog := 0
-	for batch, err := range eventstore.Between(ctx, v.Store, eventstore.Position{}, v.until) {
+	for record, err := range v.Store.Read(ctx, events.UserStream(v.userID), 0) {
 		if err != nil {
 			return err
 		}
-		records := v.ours(batch)
-		for _, record := range records {
-			inLog++
-			if record.Revision > 0 {
-				continue
-			}
-			if err := v.stream(ctx, record.Stream, func(eventstore.Record) error { return nil }); err != nil {
+		if !v.until.Before(record.Position) {
+			page = append(page, record)
+		}
+		if len(page) == eventstore.PageSize {
+			if err := visit(page, 0); err != nil {
 				return err
 			}
-		}
-		if err := v.readModels.Add(ctx, records); err != nil {
-			return err
-		}
-		if err := v.progress(min(1, float64(batch.End.Commit)/float64(v.until.Commit))); err != nil {
-			return err
+			page = nil
 		}
 	}
-	if inLog == v.report.Events {
-		return nil
-	}
-	return v.findHeadless(ctx)
-}
-
-func (v *verification) ours(batch eventstore.Batch) []eventstore.Record {
-	return slices.DeleteFunc(batch.Records, func(record eventstore.Record) bool {
-		_, ours := events.StreamOwner(record.Stream)
-		return !ours
-	})
-}
-
-func (v *verification) stream(ctx context.Context, name string, visit func(eventstore.Record) error) error {
-	var (
-		tip      = events.Tip{Stream: name}
-		previous eventstore.Position
-		broken   error
-	)
-	v.report.Streams++
-	for record, err := range v.Store.Read(ctx, name, 0) {
-		if err != nil {
-			return err
-		}
-		if broken == nil {
-			tip, broken = v.Chain.Follow(tip, record)
-			if broken == nil && !previous.Before(record.Position) {
-				broken = fmt.Errorf("event %d of %s was moved before an earlier one", record.Revision, name)
-			}
-			if broken != nil {
-				v.report.addEvent(record, broken.Error())
-			}
-			previous = record.Position
-		}
-		if v.until.Before(record.Position) {
-			continue
-		}
-		v.report.Events++
-		if err := errors.Join(visit(record), v.onRecord(record)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// findHeadless names a stream that the walk never entered because its first event is gone.
-func (v *verification) findHeadless(ctx context.Context) error {
-	for batch, err := range eventstore.Between(ctx, v.Store, eventstore.Position{}, v.until) {
-		if err != nil {
-			return err
-		}
-		for _, record := range v.ours(batch) {
-			if _, found, err := v.record(ctx, record.Stream, 0); err != nil {
-				return err
-			} else if !found {
-				v.report.addEvent(record, fmt.Sprintf("%s: event 0 of %s is missing", events.ErrBrokenChain, record.Stream))
-				return nil
-			}
-		}
-	}
-	v.report.add(Finding{Problem: "the log and its streams hold different numbers of events"})
-	return nil
+	return visit(page, 1)
 }

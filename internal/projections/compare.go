@@ -14,10 +14,9 @@ import (
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
-
-const undefinedTable = "42P01"
 
 // Disagreement is a row in which a read model differs from the log. A field that the row lacks is zero.
 type Disagreement struct {
@@ -36,7 +35,7 @@ type Comparison struct {
 	missing  []Disagreement
 }
 
-type checkpoints map[*model]eventstore.Position
+type checkpoints map[*model]checkpoint
 
 // Compare begins a comparison of one user's rows, or of all for the zero id. Close it.
 func (m *ReadModels) Compare(ctx context.Context, owner id.User) (*Comparison, error) {
@@ -68,10 +67,10 @@ func (c *Comparison) Close() { _ = c.conn.Close(context.Background()) }
 func (c *Comparison) checkpoints(ctx context.Context, of []*model) (checkpoints, error) {
 	all := checkpoints{}
 	for _, model := range of {
-		var at eventstore.Position
-		switch err := c.conn.QueryRow(ctx, selectCheckpoint, model.name).Scan(&at); {
+		var stored checkpoint
+		switch err := c.conn.QueryRow(ctx, selectCheckpoint, model.name).Scan(&stored.at, &stored.key); {
 		case err == nil:
-			all[model] = at
+			all[model] = stored
 		case !errors.Is(err, pgx.ErrNoRows):
 			return nil, err
 		}
@@ -83,7 +82,7 @@ func (c *Comparison) createCopies(ctx context.Context) error {
 	for model := range c.replayed {
 		for _, t := range model.tables {
 			_, err := c.conn.Exec(ctx, fmt.Sprintf(`create temporary table want_%[1]s (like %[1]s)`, t.name))
-			if database.HasCode(err, undefinedTable) {
+			if database.HasCode(err, database.UndefinedTable) {
 				c.missing = append(c.missing, Disagreement{User: c.owner, Problem: "the table " + t.name + " is missing"})
 				delete(c.replayed, model)
 			} else if err != nil {
@@ -94,17 +93,21 @@ func (c *Comparison) createCopies(ctx context.Context) error {
 	return nil
 }
 
-// Add takes the next records of the user's stream, or of the log. It must be given all up to the head as of Compare.
-func (c *Comparison) Add(ctx context.Context, records []eventstore.Record) error {
-	return c.add(ctx, records, nil, c.replayed)
+// Add takes the next authentic records of the user's stream, or of the log. It must be given all up to the head as of Compare.
+func (c *Comparison) Add(ctx context.Context, records []eventstore.Record) (err error) {
+	stored := make([]events.Stored, len(records))
+	for i, record := range records {
+		if stored[i], err = events.Decode(record); err != nil {
+			return err
+		}
+	}
+	return c.add(ctx, stored, nil, c.replayed)
 }
 
-func (c *Comparison) add(ctx context.Context, records []eventstore.Record, after, until checkpoints) error {
-	stored, err := c.decode(ctx, records)
-	if err != nil {
-		return err
-	}
-	return c.insert(ctx, stored, func(m *model) (_, _ eventstore.Position) { return after[m], until[m] })
+func (c *Comparison) add(ctx context.Context, stored []events.Stored, after, until checkpoints) error {
+	return c.insert(ctx, stored, func(m *model) (checkpoint, eventstore.Position) {
+		return checkpoint{after[m].at, until[m].key}, until[m].at
+	})
 }
 
 // Finish returns the first disagreements of each table.
@@ -122,6 +125,9 @@ func (c *Comparison) Finish(ctx context.Context) ([]Disagreement, error) {
 		if _, compared := now[model]; !compared || len(model.tables) == 0 {
 			continue
 		}
+		if now[model].key != c.replayed[model].key {
+			return nil, fmt.Errorf("%w: the read models were put under new keys meanwhile", fault.Unavailable)
+		}
 		if err := c.catchUp(ctx, model, now[model]); err != nil {
 			return nil, err
 		}
@@ -136,15 +142,19 @@ func (c *Comparison) Finish(ctx context.Context) ([]Disagreement, error) {
 	return found, nil
 }
 
-func (c *Comparison) catchUp(ctx context.Context, m *model, until eventstore.Position) error {
-	for batch, err := range eventstore.Between(ctx, c.store, c.replayed[m], until) {
+func (c *Comparison) catchUp(ctx context.Context, m *model, until checkpoint) error {
+	for batch, err := range eventstore.Between(ctx, c.store, c.replayed[m].at, until.at) {
 		if err != nil {
 			return err
 		}
 		records := slices.DeleteFunc(batch.Records, func(r eventstore.Record) bool {
 			return !c.owner.IsZero() && r.Stream != events.UserStream(c.owner)
 		})
-		if err := c.add(ctx, records, c.replayed, checkpoints{m: until}); err != nil {
+		stored, err := c.decode(ctx, records)
+		if err == nil {
+			err = c.add(ctx, stored, c.replayed, checkpoints{m: until})
+		}
+		if err != nil {
 			return err
 		}
 	}

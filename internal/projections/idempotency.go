@@ -67,16 +67,16 @@ const (
 
 // KeyUse looks an idempotency key up. It stands in the way of revocations, so unlike
 // other queries it makes do with stale rows, or with none if the table cannot be read.
-func (m *ReadModels) KeyUse(ctx context.Context, key id.IdempotencyKey, fingerprint []byte) KeyUse {
+func (m *ReadModels) KeyUse(ctx context.Context, key id.IdempotencyKey, fingerprints [][]byte) KeyUse {
 	stalled := m.progress[idempotencyModel].stalled.Load()
 	current := (stalled == nil || time.Since(*stalled) > stallMemory) && m.await(ctx, idempotencyModel) == nil
 
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	var uses, otherUses int
-	err := m.queries[idempotencyModel].QueryRow(ctx, `select count(*), count(*) filter (where fingerprint is distinct from $2)
+	err := m.queries[idempotencyModel].QueryRow(ctx, `select count(*), count(*) filter (where fingerprint <> all($2))
 		from idempotency_marks where key = $1 and created_at >= $3`,
-		key, fingerprint, m.now().Add(-user.IdempotencyWindow)).Scan(&uses, &otherUses)
+		key, fingerprints, m.now().Add(-user.IdempotencyWindow)).Scan(&uses, &otherUses)
 	switch {
 	case otherUses > 0:
 		return KeyUsedOtherwise

@@ -31,6 +31,14 @@ var models = []*model{sessionsModel, adminActionsModel, idempotencyModel, sighti
 // Count is how many read models there are.
 func Count() int { return len(models) }
 
+// checkpoint is how far a model has come, and under which generation of keys its hashes are. Only a rebuild changes that.
+type checkpoint struct {
+	at  eventstore.Position
+	key int
+}
+
+const selectCheckpoint = `select position, key from read_models where name = $1`
+
 // table is one table of a read model. Rows are only ever inserted, and perhaps pruned or erased.
 type table struct {
 	name string
@@ -63,17 +71,21 @@ func (r *rows) add(added row) { r.byTable[added.table()] = append(r.byTable[adde
 
 // rowsBetween returns a model's rows for the events after one position, up to and including another.
 func (m *ReadModels) rowsBetween(
-	ctx context.Context, model *model, stored []events.Stored, after, until eventstore.Position,
+	ctx context.Context, model *model, stored []events.Stored, after checkpoint, until eventstore.Position,
 ) (*rows, error) {
+	index, err := m.indexUnder(after.key)
+	if err != nil {
+		return nil, err
+	}
 	due := slices.DeleteFunc(slices.Clone(stored), func(s events.Stored) bool {
-		return !after.Before(s.Position) || until.Before(s.Position)
+		return !after.at.Before(s.Position) || until.Before(s.Position)
 	})
 	if model.opensEvents {
 		if err := m.decoder.Open(ctx, due); err != nil {
 			return nil, err
 		}
 	}
-	added := &rows{byTable: map[*table][]row{}, index: m.index}
+	added := &rows{byTable: map[*table][]row{}, index: index}
 	for _, s := range due {
 		model.project(s, added)
 		if _, erased := s.Event.(*events.UserErased); erased {

@@ -13,7 +13,7 @@ import (
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/subscription"
 )
@@ -24,7 +24,7 @@ type ReadModels struct {
 	store   eventstore.Store
 	vault   *vault.Vault
 	decoder *subscription.Decoder
-	index   searchIndex
+	keys    *keyring.Keyring
 	now     func() time.Time
 
 	models   []*model
@@ -38,9 +38,9 @@ type ReadModels struct {
 
 // New returns the read models in a migrated database.
 func New(
-	db *database.DB, store eventstore.Store, vault *vault.Vault, decoder *subscription.Decoder, indexKey seal.MAC, now func() time.Time,
+	db *database.DB, store eventstore.Store, vault *vault.Vault, decoder *subscription.Decoder, keys *keyring.Keyring, now func() time.Time,
 ) *ReadModels {
-	m := &ReadModels{db: db, store: store, vault: vault, decoder: decoder, index: searchIndex{indexKey}, now: now,
+	m := &ReadModels{db: db, store: store, vault: vault, decoder: decoder, keys: keys, now: now,
 		progress: map[*model]*progress{}, queries: map[*model]*database.DB{}, feed: db.Share(1)}
 	for _, model := range models {
 		m.add(model)
@@ -64,7 +64,7 @@ func (m *ReadModels) Names() (names []string) {
 
 // Checkpoint returns how far a read model has come. One that has not begun is at the start.
 func (m *ReadModels) Checkpoint(ctx context.Context, name string) (at eventstore.Position, err error) {
-	err = m.db.QueryRow(ctx, `select coalesce((`+selectCheckpoint+`), $2)`, name, at).Scan(&at)
+	err = m.db.QueryRow(ctx, `select coalesce((select position from read_models where name = $1), $2)`, name, at).Scan(&at)
 	return at, err
 }
 

@@ -38,7 +38,7 @@ type projector struct {
 // follower is a read model, and the checkpoint that its next write expects to find.
 type follower struct {
 	*model
-	at eventstore.Position
+	checkpoint
 }
 
 // Project keeps the read models up to date whenever this replica holds the projector's lease, until ctx ends.
@@ -115,7 +115,7 @@ func (p *projector) catchUp(ctx context.Context, model *model) {
 }
 
 func (p *projector) writeUpToHead(ctx context.Context, model *model) (*follower, error) {
-	at, err := p.install(ctx, model)
+	from, err := p.install(ctx, model)
 	if err != nil {
 		return nil, err
 	}
@@ -123,8 +123,8 @@ func (p *projector) writeUpToHead(ctx context.Context, model *model) (*follower,
 	if err != nil {
 		return nil, err
 	}
-	f := &follower{model, at}
-	for batch, err := range eventstore.Between(ctx, p.store, at, head) {
+	f := &follower{model, from}
+	for batch, err := range eventstore.Between(ctx, p.store, from.at, head) {
 		if err != nil {
 			return nil, err
 		}

@@ -29,7 +29,7 @@ func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) er
 	if err != nil {
 		return err
 	}
-	r := rebuild{replay: copies, report: report}
+	r := rebuild{replay: copies, report: report, checkpoint: checkpoint{key: m.keys.Current().Number}}
 	defer r.conn.Close(context.WithoutCancel(ctx))
 
 	var alone bool
@@ -66,7 +66,7 @@ func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) er
 type rebuild struct {
 	replay
 	report func(share float64)
-	at     eventstore.Position
+	checkpoint
 }
 
 // onCopies runs statements with the tables' names meaning the copies.
@@ -101,7 +101,7 @@ func (r *rebuild) copy(ctx context.Context, until eventstore.Position) error {
 				return err
 			}
 		}
-		if err := r.insert(ctx, stored, func(*model) (_, _ eventstore.Position) { return r.at, until }); err != nil {
+		if err := r.insert(ctx, stored, func(*model) (checkpoint, eventstore.Position) { return r.checkpoint, until }); err != nil {
 			return err
 		}
 		r.report(min(1, float64(batch.End.Commit)/float64(until.Commit)))
@@ -137,8 +137,8 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 	if _, err := tx.Exec(ctx, `drop schema `+rebuildSchema); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `insert into read_models select unnest($1::text[]), $2
-		on conflict (name) do update set position = excluded.position`, r.Names(), head)
+	_, err = tx.Exec(ctx, `insert into read_models select unnest($1::text[]), $2, $3
+		on conflict (name) do update set position = $2, key = $3`, r.Names(), head, r.key)
 	return err
 }
 

@@ -32,10 +32,13 @@ func (r replay) tables() (all []*table) {
 }
 
 // insert adds each model's rows for the events between the two positions that span gives for it.
-func (r replay) insert(ctx context.Context, stored []events.Stored, span func(*model) (after, until eventstore.Position)) error {
+func (r replay) insert(ctx context.Context, stored []events.Stored, span func(*model) (after checkpoint, until eventstore.Position)) error {
 	var s statement
 	for _, model := range r.models {
 		after, until := span(model)
+		if !after.at.Before(until) {
+			continue
+		}
 		added, err := r.rowsBetween(ctx, model, stored, after, until)
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -51,7 +52,8 @@ const searchQuery = `
 			not exists (select from revocations where family_id = s.family_id offset 0)
 				and (select expires_at > $5 from sessions where family_id = s.family_id order by generation desc limit 1) as signed_in
 		from sightings s
-		where %[1]s = $1 and user_id > $2 and occurred_at < $4 and (occurred_at >= $3 or generation is not null)
+		where %[1]s = ($1::bytea[])[(select key from read_models where name = 'sightings')]
+			and user_id > $2 and occurred_at < $4 and (occurred_at >= $3 or generation is not null)
 		order by user_id offset 0
 	) seen
 	where last_seen >= $3
@@ -69,7 +71,11 @@ func (m *ReadModels) Search(ctx context.Context, q Search) ([]Match, error) {
 	if err := cmp.Or(m.await(ctx, sightingsModel), m.await(ctx, sessionsModel)); err != nil {
 		return nil, err
 	}
+	var hashes [][]byte // by generation, since a rebuild may change the table's at any moment
+	for _, keys := range slices.Backward(m.keys.All()) {
+		hashes = append(hashes, searchIndex{keys.SearchIndex}.hash(q.Term))
+	}
 	rows := m.queries[sightingsModel].Query(ctx, fmt.Sprintf(searchQuery, q.Term.Kind, refreshesOfTheStay),
-		[]byte(m.index.hash(q.Term)), q.After.String(), q.From, cmp.Or(q.To, endOfTime), m.now(), q.Limit)
+		hashes, q.After.String(), q.From, cmp.Or(q.To, endOfTime), m.now(), q.Limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Match])
 }

@@ -2,6 +2,7 @@ package projections
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
 	"strconv"
 	"strings"
@@ -72,6 +73,14 @@ func termOf(device events.Device, kind TermKind) Term {
 
 // searchIndex turns terms into keyed hashes, so that a copy of the tables shows none.
 type searchIndex struct{ key seal.MAC }
+
+func (m *ReadModels) indexUnder(generation int) (searchIndex, error) {
+	err := m.keys.Learn(generation)
+	if keys := m.keys.All().Numbered(generation); keys != nil {
+		return searchIndex{keys.SearchIndex}, nil
+	}
+	return searchIndex{}, errors.Join(err, fmt.Errorf("a read model is under key generation %d, which does not exist", generation))
+}
 
 func (i searchIndex) hash(t Term) bytea {
 	const size = 16

@@ -14,8 +14,6 @@ import (
 	"pin.internal/identity/internal/subscription"
 )
 
-const selectCheckpoint = `select position from read_models where name = $1`
-
 var errCheckpointMoved = errors.New("another replica or a rebuild has taken over the checkpoint")
 
 // write stores each follower's rows together with its checkpoint. A checkpoint moves
@@ -31,13 +29,14 @@ func (p *projector) write(
 	var (
 		names, prunes []string
 		expected      [][]byte
+		keys          []int
 	)
 	for _, f := range followers {
-		names, expected = append(names, f.name), append(expected, f.at.Bytes())
+		names, expected, keys = append(names, f.name), append(expected, f.at.Bytes()), append(keys, f.key)
 	}
-	s := statement{args: []any{names, expected, end, subscription.Projector, p.lease.Holder()}, steps: []string{`moved as (
+	s := statement{args: []any{names, expected, end, subscription.Projector, p.lease.Holder(), keys}, steps: []string{`moved as (
 		update read_models set position = $3
-		where (name, position) in (select * from unnest($1::text[], $2::bytea[]))
+		where (name, position, key) in (select * from unnest($1::text[], $2::bytea[], $6::integer[]))
 			and exists (select from readers where name = $4 and holder = $5)
 		returning name)`}}
 	// In one order, so that there are few different statements to prepare.
@@ -46,7 +45,7 @@ func (p *projector) write(
 		if err := f.takeEffect(ctx, p.vault, stored); err != nil {
 			return err
 		}
-		added, err := p.rowsBetween(ctx, f.model, stored, f.at, end)
+		added, err := p.rowsBetween(ctx, f.model, stored, f.checkpoint, end)
 		if err != nil {
 			return err
 		}
@@ -81,12 +80,13 @@ func (p *projector) write(
 }
 
 // install returns a model's checkpoint. If it has none, the model is new, and gets one with its tables.
-func (m *ReadModels) install(ctx context.Context, model *model) (at eventstore.Position, err error) {
-	err = m.db.QueryRow(ctx, selectCheckpoint, model.name).Scan(&at)
+func (m *ReadModels) install(ctx context.Context, model *model) (c checkpoint, err error) {
+	err = m.db.QueryRow(ctx, selectCheckpoint, model.name).Scan(&c.at, &c.key)
 	if !errors.Is(err, pgx.ErrNoRows) {
-		return at, err
+		return c, err
 	}
-	return at, m.db.InTransaction(ctx, func(tx pgx.Tx) error {
+	c.key = m.keys.Current().Number
+	return c, m.db.InTransaction(ctx, func(tx pgx.Tx) error {
 		for _, t := range model.tables {
 			if found, err := exists(ctx, tx, t); err != nil {
 				return err
@@ -97,7 +97,7 @@ func (m *ReadModels) install(ctx context.Context, model *model) (at eventstore.P
 				return err
 			}
 		}
-		_, err := tx.Exec(ctx, `insert into read_models values ($1, $2)`, model.name, at)
+		_, err := tx.Exec(ctx, `insert into read_models values ($1, $2, $3)`, model.name, c.at, c.key)
 		return err
 	})
 }

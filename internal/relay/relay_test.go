@@ -151,7 +151,7 @@ func TestOnlyAuthenticEventsArePublished(t *testing.T) {
 func TestAFieldThatTheKeyDoesNotOpenIsPublishedBlankAndReported(t *testing.T) {
 	r := newRig(t)
 	owner, other := r.NewUser(logtest.Rename("Анна")), r.NewUser(logtest.Rename("Олег"))
-	r.Exec(`update vault set wrapped_key = $2 where user_id = $1`, owner, r.Keys.Vault.Seal(seal.NewKey(), owner.String()))
+	r.Exec(`update vault set wrapped_key = $2 where user_id = $1`, owner, r.Keys.Current().Vault.Seal(seal.NewKey(), owner.String()))
 	r.start()
 	r.awaitRelay()
 	Equal(t, "users", slices.Concat(r.heard(relay.UsersTopic, owner), r.heard(relay.UsersTopic, other)), []string{"Active", "Active Олег"})

@@ -2,6 +2,7 @@ package subscription
 
 import (
 	"context"
+	"errors"
 
 	"pin.internal/identity/internal/cache"
 	"pin.internal/identity/internal/damage"
@@ -45,9 +46,11 @@ func (d *Decoder) Decode(ctx context.Context, records []eventstore.Record, wante
 	defer func() { d.damage.Report(ctx, findings...) }()
 	for i, record := range candidates {
 		if !proven[i] {
-			if _, err := d.chain.Follow(previous(record), record); err != nil {
+			if _, err := d.chain.Follow(previous(record), record); errors.Is(err, events.ErrBrokenChain) {
 				findings = append(findings, damage.Finding{Place: record.Place(), Problem: err.Error(), Foreign: events.IsForeign(record)})
 				continue
+			} else if err != nil {
+				return nil, err
 			}
 		}
 		stored, err := events.Decode(record)

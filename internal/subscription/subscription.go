@@ -25,6 +25,7 @@ type Name string
 const (
 	Projector Name = "projector"
 	Relay     Name = "relay"
+	Tree      Name = "tree"
 )
 
 const (

@@ -62,12 +62,14 @@ type Code struct {
 // Guess is the claim to have received a code.
 type Guess struct {
 	RequestID id.CodeRequest
-	// HashFor returns the hash that a request has if the guess is its code.
-	HashFor func(id.CodeRequest) events.CodeHash
+	// HashesFor returns the hash that a request has if the guess is its code, under each key that it may have used.
+	HashesFor func(id.CodeRequest) []events.CodeHash
 }
 
 func (g Guess) matches(c codeRequest) bool {
-	return subtle.ConstantTimeCompare([]byte(c.Hash), []byte(g.HashFor(c.ID))) == 1
+	return slices.ContainsFunc(g.HashesFor(c.ID), func(hash events.CodeHash) bool {
+		return subtle.ConstantTimeCompare([]byte(c.Hash), []byte(hash)) == 1
+	})
 }
 
 // RequestCode registers a new number and issues a code, within the caller's

@@ -29,11 +29,15 @@ func requestCode(u *User, now time.Time) ([]events.Event, error) {
 	return u.RequestCode(code, Attempt{Phone: number}, policy, now)
 }
 
+func hashing(hash events.CodeHash) func(id.CodeRequest) []events.CodeHash {
+	return func(id.CodeRequest) []events.CodeHash { return []events.CodeHash{"under another key", hash} }
+}
+
 func tryCode(hash events.CodeHash) rule { return tryCodeFor(code.RequestID, hash) }
 
 func tryCodeFor(request id.CodeRequest, hash events.CodeHash) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.SignIn(Guess{request, func(id.CodeRequest) events.CodeHash { return hash }}, onMobile, policy, now)
+		return u.SignIn(Guess{request, hashing(hash)}, onMobile, policy, now)
 	}
 }
 

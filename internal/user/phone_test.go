@@ -24,7 +24,7 @@ func requestMove(u *User, now time.Time) ([]events.Event, error) {
 
 func startMove(hash events.CodeHash) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.StartMove(byMobile, Guess{moveCode.RequestID, func(id.CodeRequest) events.CodeHash { return hash }}, events.Device{}, now)
+		return u.StartMove(byMobile, Guess{moveCode.RequestID, hashing(hash)}, events.Device{}, now)
 	}
 }
 

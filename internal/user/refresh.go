@@ -2,6 +2,7 @@ package user
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -13,7 +14,9 @@ import (
 type Presented struct {
 	Session  id.Session
 	RetryKey events.RetryKey
-	From     events.Device
+	// RetryAliases are the same key as other generations of the service's keys hash it.
+	RetryAliases []events.RetryKey
+	From         events.Device
 }
 
 // Refresh rotates the presented session. A retry gets no events, and so the family's current session, if it comes
@@ -56,7 +59,7 @@ func (u *User) SignOutByRefreshToken(presented Presented, p Policy, now time.Tim
 
 func (s *Session) isReusedBy(presented Presented, p Policy, now time.Time) bool {
 	behind := int64(id.Generation(s.ID)) - int64(id.Generation(presented.Session))
-	if behind == 1 && presented.RetryKey != "" && presented.RetryKey == s.RetryKey {
+	if behind == 1 && s.RetryKey != "" && (presented.RetryKey == s.RetryKey || slices.Contains(presented.RetryAliases, s.RetryKey)) {
 		return false
 	}
 	return behind > graceGenerations || behind > 0 && now.Sub(s.RotatedAt[behind-1]) >= p.RefreshGrace

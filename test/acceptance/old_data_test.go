@@ -69,7 +69,7 @@ func useOldData(t *testing.T, w *world, old oldData) {
 	Equal(t, "comment", List[ledgerLine](w.Client, "/ledger/revocations?sessionId="+old.Revoked.SessionID)[0].Comment, "Lost phone")
 	Equal(t, "findings", len(w.verify("").Findings), 0)
 
-	key, err := ledger.ParsePublicKey(w.Do("GET", "/.well-known/ledger-key.pem", "").Want(200).Body)
+	key, err := ledger.ParsePublicKeys(w.Do("GET", "/.well-known/ledger-key.pem", "").Want(200).Body)
 	NoError(t, err)
 	_, err = ledger.ReadCaseFile(strings.NewReader(old.CaseFile), key, func(ledger.Line) error { return nil })
 	NoError(t, err)

@@ -140,7 +140,8 @@ func TestAnAuthenticEventOfANewerReleaseStopsBothReaders(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	record := eventstore.Record{ID: id.NewEvent(), Stream: "user-" + uuid.NewString(), Type: "FutureEvent", Data: []byte("{}")}
-	hash := w.stores.Keys.Chain.Sum([]byte(record.Stream), make([]byte, 8), record.ID[:], []byte(record.Type), []byte("{}"), record.Data,
+	hash := w.stores.Keys.Current().Chain.Sum([]byte(record.Stream), make([]byte, 8), record.ID[:], []byte(record.Type), []byte("{}"),
+		record.Data,
 		nil)
 	record.Metadata = fmt.Appendf(nil, `{"envelope":{},"hash":"%s"}`, base64.StdEncoding.EncodeToString(hash))
 	NoError(t, w.stores.Events.Append(t.Context(), []eventstore.Record{record}))

@@ -49,7 +49,7 @@ func TestEverySpellingOfANumberIsOneAccount(t *testing.T) {
 func (w *world) enrolAsRelease1(number string) string {
 	owner := id.NewUser()
 	_, err := w.stores.DB.Exec(w.t.Context(), `insert into vault values ($1, $2, $3)`,
-		owner, w.stores.Keys.PhoneIndex.Sum([]byte(number)), w.stores.Keys.Vault.Seal(seal.NewKey(), owner.String()))
+		owner, w.stores.Keys.Current().PhoneIndex.Sum([]byte(number)), w.stores.Keys.Current().Vault.Seal(seal.NewKey(), owner.String()))
 	NoError(w.t, err)
 	return owner.String()
 }

@@ -68,7 +68,9 @@ func TestVerifyNamesTheFirstBadEventOrRow(t *testing.T) {
 			victim, bystander := w.Refresh(w.NewUser()), w.NewUser()
 			w.Revoke(victim.UserID, "").Want(200)
 			w.SignOut(bystander, "").Want(204)
-			Equal(t, "before", w.verify(""), ledger.Report{Intact: true, Events: 11, Streams: 3})
+			w.awaitReader(subscription.Tree)
+			before := w.verify("")
+			Equal(t, "before", []int{len(before.Findings), before.Events, before.Streams, before.Checkpoint.Uncovered}, []int{0, 11, 3, 0})
 			w.awaitReader(subscription.Projector)
 
 			w.exec(strings.NewReplacer("VICTIM", victim.UserID, "ADMIN", w.AdminID).Replace(c.tamper))

@@ -17,7 +17,8 @@ import (
 func DumpReadModels(ctx context.Context, db *database.DB) (string, error) {
 	rows := db.Query(ctx, `select tablename from pg_tables where schemaname = 'public' and tablename not in
 		('events', 'deployment', 'keyring', 'vault', 'clients', 'readers', 'read_models', 'sms_budget',
-		 'snapshots', 'goose_db_version', 'log_state', 'priority_claims', 'damaged_streams', 'outbox', 'audit_queue') order by 1`)
+		 'snapshots', 'goose_db_version', 'log_state', 'priority_claims', 'damaged_streams', 'outbox', 'audit_queue',
+		 'key_generations', 'trees', 'tiles') order by 1`)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return "", err
@@ -40,6 +41,9 @@ func HasCaughtUp(ctx context.Context, db *database.DB, name subscription.Name, h
 	if name == subscription.Projector {
 		return db.QueryRow(ctx, `select count(*) = $2 from read_models where position >= $1`, head, projections.Count()).
 			Scan(&done) == nil && done
+	}
+	if name == subscription.Tree {
+		return db.QueryRow(ctx, `select position >= $1 from trees order by number desc limit 1`, head).Scan(&done) == nil && done
 	}
 	at, checkpointErr := subscription.Checkpoint(ctx, db, name)
 	waiting, _, err := relay.Outbox{DB: db}.Waiting(ctx)

@@ -153,7 +153,8 @@ func (r *rig) stop() {
 }
 
 func (r *rig) awaitReaders(ctx context.Context) error {
-	return errors.Join(r.awaitReader(ctx, subscription.Projector), r.awaitReader(ctx, subscription.Relay))
+	return errors.Join(r.awaitReader(ctx, subscription.Projector), r.awaitReader(ctx, subscription.Relay),
+		r.awaitReader(ctx, subscription.Tree))
 }
 
 func (r *rig) awaitReader(ctx context.Context, name subscription.Name) error {

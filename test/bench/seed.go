@@ -40,7 +40,7 @@ func (r *rig) seed(ctx context.Context) error {
 		current, sid := device(1, seedDevice)
 		revoked := &events.SessionRevoked{SessionID: endedSID, UserID: userID, Reason: events.UserLogout, By: userID}
 		r.accounts[i] = account{userID, number.E164(),
-			token.Refresh(r.stores.Keys.RefreshTokens, token.Bearer{User: userID, Session: sid}).Reveal()}
+			token.Refresh(r.stores.Keys.Current().RefreshTokens, token.Bearer{User: userID, Session: sid}).Reveal()}
 		return appendTo(ctx, j, userID,
 			slices.Concat([]events.Event{&events.UserRegistered{Phone: events.Private(number)}}, ended, []events.Event{revoked}, current))
 	})

@@ -113,11 +113,11 @@ func (c *cluster) count(query string) (n int) {
 	return n
 }
 
-// awaitReaders returns once the projector and the relay have handled the whole Postgres log.
+// awaitReaders returns once the readers have handled the whole Postgres log.
 func (c *cluster) awaitReaders() {
 	head, err := postgres.New(c.db).Head(c.t.Context())
 	NoError(c.t, err)
-	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay} {
+	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay, subscription.Tree} {
 		Eventually(c.t, "the "+string(name)+" has caught up", func() bool {
 			return HasCaughtUp(c.t.Context(), c.db, name, head)
 		})

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"regexp"
+
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -131,6 +131,8 @@ func tour(r *replica) (used []string) {
 		{machine, "GET " + ledger + "export", ""}, {"", "GET /.well-known/jwks.json", ""},
 		{"", "GET /.well-known/oauth-authorization-server", ""},
 		{"", "GET /.well-known/ledger-key.pem", ""}, {"", "GET /openapi.yaml", ""},
+		{"", "GET /.well-known/ledger/checkpoint", ""}, {"", "GET /.well-known/ledger/checkpoint-key", ""},
+		{"", "GET /.well-known/ledger/consistency?from=1&to=2", ""},
 	} {
 		method, path, _ := strings.Cut(call.route, " ")
 		if answer := r.Do(method, path, call.body, Bearer(call.token), Header{Name: "X-Admin-User-Id", Value: r.AdminID},

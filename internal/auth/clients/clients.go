@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
 )
 
@@ -38,12 +39,13 @@ type Client struct {
 	CreatedAt time.Time `json:"createdAt"`
 	SecretID  string    `json:"-"`
 	secretMAC []byte
+	under     int // the generation of keys
 }
 
 // Register keeps clients in Postgres. Secrets are random, so a keyed hash is enough for them.
 type Register struct {
-	DB  *database.DB
-	Key seal.MAC
+	DB   *database.DB
+	Keys *keyring.Keyring
 }
 
 // Add registers a client and returns its secret, which cannot be read again.
@@ -62,16 +64,29 @@ func (r Register) Add(ctx context.Context, name string, scopes []Scope) (secret.
 			return "", fmt.Errorf("only the client %s may hold the scope %s", AdminSystem, Admin)
 		}
 	}
-	password := newSecret()
-	return password, r.changeOne(ctx, name, ErrExists, `insert into clients values ($1, $2, $3, $4, now()) on conflict do nothing`,
-		scopes, r.mac(name, password), rand.Text())
+	password, under := newSecret(), r.Keys.All()[0].Number
+	return password, r.changeOne(ctx, name, ErrExists, `insert into clients values ($1, $2, $3, $4, now(), $5) on conflict do nothing`,
+		scopes, r.mac(name, password, under), rand.Text(), under)
 }
 
 // Rotate gives a client a new secret. The old one and its tokens stop working.
 func (r Register) Rotate(ctx context.Context, name string) (secret.Text, error) {
-	password := newSecret()
-	return password, r.changeOne(ctx, name, ErrNotFound, `update clients set secret_mac = $2, secret_id = $3 where id = $1`,
-		r.mac(name, password), rand.Text())
+	password, under := newSecret(), r.Keys.All()[0].Number
+	return password, r.changeOne(ctx, name, ErrNotFound, `update clients set secret_mac = $2, secret_id = $3, key = $4 where id = $1`,
+		r.mac(name, password, under), rand.Text(), under)
+}
+
+// Rewrap puts every secret's hash under the newest generation of keys. The secrets stay.
+func (r Register) Rewrap(ctx context.Context) error {
+	all, err := r.List(ctx)
+	newest := r.Keys.All()[0].Number
+	for _, c := range all {
+		if err == nil && r.Keys.ForRows().Numbered(c.under) != nil {
+			_, err = r.DB.Exec(ctx, `update clients set secret_mac = $2, key = $3 where secret_mac = $1`,
+				c.secretMAC, r.Keys.Rehash(c.secretMAC, c.under, newest, secretsKey), newest)
+		}
+	}
+	return err
 }
 
 // Remove deletes a client. Its tokens stop working.
@@ -87,7 +102,7 @@ func (r Register) List(ctx context.Context) ([]Client, error) {
 
 // Authenticate returns the client with this secret, or fault.Unauthorized.
 func (r Register) Authenticate(ctx context.Context, name string, password secret.Text) (Client, error) {
-	return r.find(ctx, name, func(c Client) bool { return hmac.Equal(c.secretMAC, r.mac(name, password)) })
+	return r.find(ctx, name, func(c Client) bool { return hmac.Equal(c.secretMAC, r.mac(name, password, c.under)) })
 }
 
 // StillHolds fails with fault.Unauthorized if the client was removed or given another secret.
@@ -102,7 +117,10 @@ func (r Register) find(ctx context.Context, name string, proven func(Client) boo
 	}
 	rows := r.DB.Query(ctx, selectClients+` where id = $1`, name)
 	client, err := pgx.CollectOneRow(rows, scanClient)
-	if errors.Is(err, pgx.ErrNoRows) || err == nil && !proven(client) {
+	if err == nil {
+		err = r.Keys.Learn(client.under)
+	}
+	if errors.Is(err, pgx.ErrNoRows) || err == nil && (r.Keys.ForRows().Numbered(client.under) == nil || !proven(client)) {
 		return Client{}, fault.Unauthorized
 	}
 	return client, err
@@ -116,15 +134,17 @@ func (r Register) changeOne(ctx context.Context, name string, ifNone error, stat
 	return err
 }
 
-func (r Register) mac(name string, password secret.Text) []byte {
-	return r.Key.Sum([]byte(name), []byte(password))
+func (r Register) mac(name string, password secret.Text, under int) []byte {
+	return r.Keys.Rehash(r.Keys.All().Numbered(1).ClientSecrets.Sum([]byte(name), []byte(password)), 1, under, secretsKey)
 }
+
+func secretsKey(g *keyring.Generation) seal.MAC { return g.ClientSecrets }
 
 func newSecret() secret.Text { return secret.Text(rand.Text() + rand.Text()) }
 
-const selectClients = `select id, scopes, created_at, secret_id, secret_mac from clients`
+const selectClients = `select id, scopes, created_at, secret_id, secret_mac, key from clients`
 
 func scanClient(row pgx.CollectableRow) (c Client, err error) {
-	err = row.Scan(&c.ID, &c.Scopes, &c.CreatedAt, &c.SecretID, &c.secretMAC)
+	err = row.Scan(&c.ID, &c.Scopes, &c.CreatedAt, &c.SecretID, &c.secretMAC, &c.under)
 	return c, err
 }

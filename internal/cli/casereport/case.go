@@ -27,8 +27,9 @@ type Case struct {
 
 // limits says what a verdict on one account does not show.
 var limits = []string{
-	"A keyed hash chains the events, so only someone with the master key could change, add or remove one in the middle unseen.",
-	"This check cannot see a rewrite with that key, or that the last events were deleted. An earlier case file shows both.",
+	"This check shows that each event follows the one before it, and is in the service's signed Merkle tree.",
+	"It does not show that no later event was deleted. Verifying the whole log does.",
+	"Someone with the master key could rewrite the events and the tree. Only a checkpoint that a witness kept from before shows that.",
 	"A device id and a user agent are what the device said of itself. An admin's id is what the admin system said.",
 }
 

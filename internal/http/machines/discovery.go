@@ -49,11 +49,3 @@ func (a *api) describeServer(w http.ResponseWriter, _ *http.Request) error {
 		AuthMethods: []string{"client_secret_basic", "client_secret_post"},
 	})
 }
-
-func (a *api) publishLedgerKey(w http.ResponseWriter, _ *http.Request) error {
-	key, err := a.Ledger.PublicKeyPEM()
-	if err != nil {
-		return err
-	}
-	return web.Write(w, http.StatusOK, "text/plain", key)
-}

@@ -33,6 +33,9 @@ func Routes(s *web.Server) []web.Route {
 		a.Anonymous(http.MethodGet, jwksPath, a.publishKeys),
 		a.Anonymous(http.MethodGet, "/.well-known/oauth-authorization-server", a.describeServer),
 		a.Anonymous(http.MethodGet, "/.well-known/ledger-key.pem", a.publishLedgerKey),
+		a.Anonymous(http.MethodGet, "/.well-known/ledger/checkpoint", a.publishCheckpoint),
+		a.Anonymous(http.MethodGet, "/.well-known/ledger/checkpoint-key", a.publishCheckpointKey),
+		a.Anonymous(http.MethodGet, "/.well-known/ledger/consistency", a.proveConsistency),
 		a.Anonymous(http.MethodGet, "/openapi.yaml", publishContract),
 	}
 }

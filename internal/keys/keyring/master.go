@@ -8,6 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"cmp"
+
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/keys/seal"
 )
@@ -39,6 +41,10 @@ func (k *Keyring) Rewrap(ctx context.Context, newMaster *seal.Box) error {
 				return err
 			}
 		}
-		return nil
+		generations, err := k.storedGenerations(ctx, tx)
+		for number, generation := range generations {
+			err = cmp.Or(err, putGeneration(ctx, tx, newMaster, number, generation))
+		}
+		return err
 	})
 }

@@ -1,22 +1,26 @@
 package keyring
 
 import (
+	"cmp"
 	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
+	"fmt"
 	"log/slog"
 	"time"
+
+	"pin.internal/identity/internal/fault"
 )
 
 const (
-	// ReloadEvery bounds how long a replica takes to learn of a change of signing keys.
+	// ReloadEvery bounds how long a replica takes to learn of a change of keys.
 	ReloadEvery = time.Second
 
 	reloadTimeout = 3 * time.Second
 	reloadPause   = 20 * time.Millisecond
 )
 
-// Watch reloads the signing keys until ctx ends.
+// Watch reloads the keys until ctx ends.
 func (k *Keyring) Watch(ctx context.Context, log *slog.Logger) {
 	for failing := false; ; {
 		select {
@@ -26,7 +30,7 @@ func (k *Keyring) Watch(ctx context.Context, log *slog.Logger) {
 		}
 		err := k.Reload(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
-			log.ErrorContext(ctx, "cannot reload the signing keys", "error", err)
+			log.ErrorContext(ctx, "cannot reload the keys", "error", err)
 		}
 		failing = err != nil
 	}
@@ -46,7 +50,15 @@ func (k *Keyring) ReloadSoon(ctx context.Context) (reloaded bool) {
 	}
 }
 
-// Reload reads the signing keys again. While the database is away, the known
+// Learn reloads if something names a generation that is newer than any known. After it, one that is still unknown does not exist.
+func (k *Keyring) Learn(generation int) error {
+	if generation <= k.All()[0].Number || k.ReloadSoon(context.Background()) {
+		return nil
+	}
+	return fmt.Errorf("%w: key generation %d cannot be loaded", fault.Unavailable, generation)
+}
+
+// Reload reads the keys again. While the database is away, the known
 // ones stay. A key that is gone is dropped even if its successor cannot be opened.
 func (k *Keyring) Reload(ctx context.Context) error {
 	k.reloading.Lock()
@@ -57,17 +69,22 @@ func (k *Keyring) Reload(ctx context.Context) error {
 		keys     []SigningKey
 		unopened error
 	)
-	rows := k.db.Query(ctx, `select id, wrapped, created_at, used_from, retires_at from keyring
-		where purpose = $1 order by used_from desc`, signing)
+	rows := k.db.Query(ctx, `select 0, id, wrapped, created_at, used_from, retires_at from keyring where purpose = $1
+		union all select number, '', wrapped, now(), now(), null from key_generations order by used_from desc`, signing)
 	defer rows.Close()
 	for rows.Next() {
 		var (
-			key     SigningKey
-			wrapped []byte
+			generation int
+			key        SigningKey
+			wrapped    []byte
 		)
-		err := rows.Scan(&key.ID, &wrapped, &key.CreatedAt, &key.SignsFrom, &key.RetiresAt)
+		err := rows.Scan(&generation, &key.ID, &wrapped, &key.CreatedAt, &key.SignsFrom, &key.RetiresAt)
 		if err != nil {
 			return err
+		}
+		if generation != 0 {
+			unopened = cmp.Or(unopened, k.learnGeneration(generation, wrapped))
+			continue
 		}
 		if key.Private, err = k.unwrapSigningKey(key.ID, wrapped); err != nil {
 			unopened = err

@@ -24,7 +24,10 @@ func NewKey() []byte {
 
 // Box encrypts and authenticates. The label binds a value to its place, so
 // that it cannot be moved to another.
-type Box struct{ aead cipher.AEAD }
+type Box struct {
+	aead     cipher.AEAD
+	fallback *Box
+}
 
 // NewBox returns the Box of a key.
 func NewBox(key []byte) (*Box, error) {
@@ -33,7 +36,15 @@ func NewBox(key []byte) (*Box, error) {
 		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return &Box{aead}, err
+	return &Box{aead: aead}, err
+}
+
+// Or returns a Box that seals as b does, and also opens what another has sealed.
+func (b *Box) Or(other *Box) *Box {
+	if b.fallback != nil {
+		other = b.fallback.Or(other)
+	}
+	return &Box{b.aead, other}
 }
 
 // Seal encrypts.
@@ -43,7 +54,11 @@ func (b *Box) Seal(plain []byte, label string) []byte {
 
 // Open decrypts, or fails if the key, the label or any byte is another.
 func (b *Box) Open(sealed []byte, label string) ([]byte, error) {
-	return b.aead.Open(nil, nil, sealed, []byte(label))
+	plain, err := b.aead.Open(nil, nil, sealed, []byte(label))
+	if err != nil && b.fallback != nil {
+		return b.fallback.Open(sealed, label)
+	}
+	return plain, err
 }
 
 // MAC is a key for keyed hashes.

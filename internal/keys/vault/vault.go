@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -32,7 +33,7 @@ func New(db *database.DB, keys *keyring.Keyring) *Vault {
 // Find returns the owner of a number, or the zero id. Release 1 could give each spelling an account, so the exact one goes first.
 func (v *Vault) Find(ctx context.Context, number phone.Number) (owner id.User, _ error) {
 	for _, spelling := range number.Spellings() {
-		switch err := v.reads.QueryRow(ctx, `select user_id from vault where phone_index = $1`, v.index(spelling)).Scan(&owner); {
+		switch err := v.reads.QueryRow(ctx, `select user_id from vault where phone_index = any($1)`, v.indexes(spelling)).Scan(&owner); {
 		case err == nil:
 			return owner, nil
 		case !errors.Is(err, pgx.ErrNoRows):
@@ -49,17 +50,25 @@ func (v *Vault) Enrol(ctx context.Context, number phone.Number) (id.User, error)
 		if owner, err := v.Find(ctx, number); err != nil || !owner.IsZero() {
 			return owner, err
 		}
-		owner := id.NewUser()
-		inserted, err := v.writes.Exec(ctx, `insert into vault values ($1, $2, $3) on conflict do nothing`,
-			owner, v.index(number.Canonical()), v.keys.Vault.Seal(seal.NewKey(), owner.String()))
+		owner, newest := id.NewUser(), v.keys.All()[0]
+		inserted, err := v.writes.Exec(ctx, `insert into vault select $1, $2, $3, $4 where `+mayList+` on conflict do nothing`,
+			owner, v.index(number.Canonical(), newest), newest.Vault.Seal(seal.NewKey(), owner.String()), newest.Number,
+			v.indexes(number.Canonical()))
 		if err != nil {
 			return id.User{}, fmt.Errorf("enrol a phone number: %w", err)
 		}
 		if inserted.RowsAffected() == 1 {
 			return owner, nil
 		}
+		if err := v.keys.Reload(ctx); err != nil {
+			return id.User{}, err
+		}
 	}
 }
+
+// mayList is the condition for listing the user $1 under key generation $4, at a number with the indexes $5.
+// With the unique column, it keeps a number to one person while the keys are being replaced.
+const mayList = `$4 >= ` + keyring.NewestInTable + ` and not exists (select from vault where phone_index = any($5) and user_id <> $1)`
 
 // Forget deletes a person's key and frees their number.
 func (v *Vault) Forget(ctx context.Context, user id.User) error {
@@ -81,14 +90,15 @@ func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Bo
 		keys    = map[id.User]*seal.Box{}
 		user    id.User
 		wrapped []byte
+		under   int
 	)
 	if len(users) == 0 {
 		return keys, nil
 	}
-	rows := v.reads.Query(ctx, `select user_id, wrapped_key from vault where user_id = any($1)`, users)
-	if _, err := pgx.ForEachRow(rows, []any{&user, &wrapped}, func() error {
-		keys[user] = v.unwrap(user, wrapped)
-		return nil
+	rows := v.reads.Query(ctx, `select user_id, wrapped_key, key from vault where user_id = any($1)`, users)
+	if _, err := pgx.ForEachRow(rows, []any{&user, &wrapped, &under}, func() (err error) {
+		keys[user], err = v.unwrap(user, wrapped, under)
+		return err
 	}); err != nil {
 		return nil, fmt.Errorf("read the vault: %w", err)
 	}
@@ -97,10 +107,11 @@ func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Bo
 
 // EventKeys returns the keys of an event about a person, given their own. The zero id is nobody.
 func (v *Vault) EventKeys(person id.User, key *seal.Box) events.Keys {
+	service := v.keys.Service()
 	if person.IsZero() {
-		key = v.keys.Service
+		key = service
 	}
-	return events.Keys{Person: key, Service: v.keys.Service}
+	return events.Keys{Person: key, Service: service}
 }
 
 // Open fills in the personal fields of events. Those of erased people stay blank,
@@ -128,15 +139,37 @@ func (v *Vault) Open(ctx context.Context, stored []events.Stored) (unopened []ev
 }
 
 // unwrap takes a damaged key for a missing one, so that it stops that user alone.
-func (v *Vault) unwrap(user id.User, wrapped []byte) *seal.Box {
-	material, err := v.keys.Vault.Open(wrapped, user.String())
-	if err != nil {
-		return nil
+func (v *Vault) unwrap(user id.User, wrapped []byte, under int) (*seal.Box, error) {
+	err := v.keys.Learn(under)
+	if key, damaged := seal.NewBox(v.material(user, wrapped, under)); damaged == nil {
+		return key, nil
 	}
-	key, _ := seal.NewBox(material) // nil on error
-	return key
+	return nil, err
 }
 
-func (v *Vault) index(number phone.Number) []byte {
-	return v.keys.PhoneIndex.Sum([]byte(number.E164()))
+func (v *Vault) material(user id.User, wrapped []byte, under int) (material []byte) {
+	if g := v.keys.ForRows().Numbered(under); g != nil {
+		material, _ = g.Vault.Open(wrapped, user.String()) // nil on error
+	}
+	return material
+}
+
+func (v *Vault) index(number phone.Number, under *keyring.Generation) []byte {
+	return v.keys.Rehash([]byte(number.E164()), 0, under.Number, phoneIndexKey)
+}
+
+func (v *Vault) indexes(number phone.Number) (all [][]byte) {
+	for _, g := range v.keys.ForRows() {
+		all = append(all, v.index(number, g))
+	}
+	return all
+}
+
+func phoneIndexKey(g *keyring.Generation) seal.MAC { return g.PhoneIndex }
+
+// OnlyOneBeginning returns the person whose id begins so, or the zero id if it cannot tell.
+func (v *Vault) OnlyOneBeginning(ctx context.Context, prefix [4]byte) (person id.User) {
+	_ = v.reads.QueryRow(ctx, `select (select user_id from vault where user_id between $1 and $2)`,
+		fmt.Sprintf("%x%024d", prefix, 0), fmt.Sprintf("%x%s", prefix, strings.Repeat("f", 24))).Scan(&person)
+	return person
 }

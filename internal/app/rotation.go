@@ -1,0 +1,78 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"cmp"
+	"errors"
+
+	"pin.internal/identity/internal/keys/keyring"
+)
+
+// KeyRotation says how to replace every working key.
+type KeyRotation struct {
+	// Emergency withdraws the old keys, instead of accepting what they made.
+	Emergency bool
+	// Wait is how long the new signing key is published before it signs.
+	Wait time.Duration
+	// Settle returns once every replica has reloaded its keys.
+	Settle func()
+	// Progress hears of each step, and of the share of it that is done.
+	Progress func(step string, share float64)
+}
+
+// RotateKeys replaces every working key on running replicas, or goes on with a rotation that was cut short. Each step bears repeating.
+func (s *Stores) RotateKeys(ctx context.Context, r KeyRotation) error {
+	number, err := s.Keys.Announce(ctx, r.Emergency)
+	if err != nil {
+		return err
+	}
+	advance := func(step func(*keyring.Rotation)) error {
+		defer r.Settle()
+		return s.Keys.Advance(ctx, number, step)
+	}
+	for _, step := range []struct {
+		name string
+		run  func(report func(float64)) error
+	}{
+		{"Bringing the new keys into use", func(func(float64)) error {
+			r.Settle()
+			return advance(func(state *keyring.Rotation) {
+				state.Stage, state.InUseFrom = keyring.InUse, cmp.Or(state.InUseFrom, s.Now().UTC())
+			})
+		}},
+		{"Retiring the old keys", func(func(float64)) error { return s.retireKeys(ctx, s.Keys.All().Numbered(number), r) }},
+		{"Rewrapping the clients", func(func(float64)) error { return s.Clients().Rewrap(ctx) }},
+		{"Rewrapping the vault", func(report func(float64)) error { return s.Vault.Rewrap(ctx, report) }},
+		{"Rebuilding the search index", func(report func(float64)) error { return s.ReadModels().Rebuild(ctx, report) }},
+	} {
+		r.Progress(step.name, 0)
+		if err := step.run(func(share float64) { r.Progress(step.name, share) }); err != nil {
+			return err
+		}
+		r.Progress(step.name, 1)
+	}
+	return advance(func(state *keyring.Rotation) { state.Stage = keyring.Complete })
+}
+
+func (s *Stores) retireKeys(ctx context.Context, newest *keyring.Generation, r KeyRotation) error {
+	// These two would otherwise be under the old keys alone, if no replica runs.
+	if err := errors.Join(s.Tree().SignAgain(ctx), s.AuditQueue().Reseal(ctx)); err != nil {
+		return err
+	}
+	switch {
+	case !newest.Emergency:
+		return s.Keys.Rotate(ctx, r.Wait)
+	case newest.Cutoff != nil:
+		return nil
+	}
+	if err := errors.Join(s.Keys.RotateNow(ctx), s.Events.Confirm(ctx)); err != nil {
+		return err
+	}
+	head, err := s.Events.Head(ctx)
+	if err != nil {
+		return err
+	}
+	return s.Keys.Advance(ctx, newest.Number, func(state *keyring.Rotation) { state.Cutoff = cmp.Or(state.Cutoff, &head) })
+}

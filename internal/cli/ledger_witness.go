@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	signednote "golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"pin.internal/identity/internal/tree"
+)
+
+// errNotWitnessed has an exit code of its own, so that cron can tell an outage from a fork.
+var errNotWitnessed = errors.New("nothing was witnessed")
+
+// verifierKey is given as itself, or as a file that holds it.
+type verifierKey string
+
+func (k verifierKey) read() (string, error) {
+	text, err := os.ReadFile(string(k))
+	if err != nil {
+		text = []byte(k)
+	}
+	key := strings.Trim(string(text), "\ufeff \r\n")
+	if _, err := signednote.NewVerifier(key); err != nil {
+		return "", fmt.Errorf("%.80q is neither the line that `identity ledger key --checkpoints` prints, nor a file with it", k)
+	}
+	return key, nil
+}
+
+type witnessLedger struct {
+	Key   verifierKey `required:"" placeholder:"KEY" help:"What ledger key --checkpoints printed, or a file with it."`
+	State nonEmpty    `required:"" placeholder:"FILE" help:"Where the last checkpoint is kept. The first run creates it."`
+}
+
+func (*witnessLedger) Help() string {
+	return "Exits with 1 on a fork, a rollback or another key, and with 2 if it could not check. Example:\n\n" +
+		"  identity ledger witness --url https://id.example.com --key checkpoint-key.txt --state checkpoint.txt"
+}
+
+func (w *witnessLedger) Run(ctx context.Context, parent *ledgerCommand) error {
+	path := string(w.State)
+	key, err := w.Key.read()
+	if err != nil {
+		return fmt.Errorf("%w: %w", errNotWitnessed, err)
+	}
+	earlier, err := readCheckpoint(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w: %w", errNotWitnessed, err)
+	}
+	latest, conflict, err := compareWithLatest(ctx, parent.API.URL, earlier)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errNotWitnessed, err)
+	}
+	if conflict == nil && !latest.IsSignedBy(key) {
+		conflict = fmt.Errorf("%w: ask the operator whether the keys were replaced", tree.ErrUnsigned)
+	}
+	if conflict != nil {
+		return keepEvidence(path, latest, conflict)
+	}
+	if err := renameio.WriteFile(path, []byte(latest.Note), 0o644); err != nil {
+		return fmt.Errorf("%w: %w", errNotWitnessed, err)
+	}
+	fmt.Printf("Witnessed %s: %s, of which %d are new.\n", latest.Origin, counted(int(latest.N), "event"), latest.N-earlier.N)
+	return nil
+}
+
+// keepEvidence leaves the state as it is, and never overwrites the first checkpoint that conflicted with it.
+func keepEvidence(state string, latest tree.Checkpoint, conflict error) error {
+	evidence := state + ".conflict"
+	_, err := os.Lstat(evidence)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = renameio.WriteFile(evidence, []byte(latest.Note), 0o644)
+	}
+	return errors.Join(fmt.Errorf("%w. Keep %s and %s as evidence", conflict, state, evidence), err)
+}
+
+// readCheckpoint forgives what mail and editors do to line ends.
+func readCheckpoint(path string) (tree.Checkpoint, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return tree.Checkpoint{}, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, 64<<10))
+	if err != nil {
+		return tree.Checkpoint{}, err
+	}
+	c, err := tree.ParseCheckpoint(strings.Trim(strings.ReplaceAll(string(text), "\r\n", "\n"), "\ufeff \n") + "\n")
+	if err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return c, err
+}
+
+// compareWithLatest fetches the service's checkpoint, and says how it conflicts with an earlier one, if there is one.
+func compareWithLatest(ctx context.Context, serviceURL string, earlier tree.Checkpoint) (latest tree.Checkpoint, conflict, _ error) {
+	text, err := fetchWellKnown(ctx, serviceURL, "ledger/checkpoint")
+	if err != nil {
+		return latest, nil, err
+	}
+	if latest, err = tree.ParseCheckpoint(string(text)); err != nil || earlier.Note == "" {
+		return latest, nil, err
+	}
+	var answer struct{ Proof tlog.TreeProof }
+	if latest.Origin == earlier.Origin && 0 < earlier.N && earlier.N < latest.N {
+		if text, err = fetchWellKnown(ctx, serviceURL, fmt.Sprintf("ledger/consistency?from=%d&to=%d", earlier.N, latest.N)); err == nil {
+			err = json.Unmarshal(text, &answer)
+		}
+	}
+	return latest, earlier.Leads(latest, answer.Proof), err
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/events"
+)
+
+type treeCommand struct {
+	Restart restartTree `cmd:"" help:"Give the tree up, and begin one under a new name. Every witness will report it."`
+}
+
+func (*treeCommand) Help() string { return new(restartTree).Help() }
+
+type restartTree struct {
+	Reason   nonEmpty         `required:"" placeholder:"TEXT" help:"Why, for the audit. It cannot be erased, so name nobody."`
+	Database databaseSettings `embed:""`
+	Operator operator         `embed:""`
+}
+
+func (*restartTree) Help() string {
+	return "For after a restore, or damage to the tree. The new tree vouches for nothing that happened before it. Example:\n\n" +
+		`  identity tree restart --reason "Restored to 2026-03-01 04:00"`
+}
+
+func (r *restartTree) Run(ctx context.Context) error {
+	parameters := events.Parameters{"reason": string(r.Reason)}
+	return r.Database.withStores(ctx, &check{}, r.Operator.audited(ctx, events.RestartTree, parameters, func(stores *app.Stores) error {
+		if err := stores.Tree().Restart(ctx); err != nil {
+			return err
+		}
+		fmt.Println("A replica will begin the new tree. Give your witnesses the reason, and `identity ledger key --checkpoints`.")
+		return nil
+	}))
+}

@@ -1,0 +1,126 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/tree"
+)
+
+// treeCheck compares events with the leaves of the latest checkpoint. Only a walk of the whole log can find a leaf whose event is gone.
+type treeCheck struct {
+	*Ledger
+	// view is nil if the tree has not begun, or is damaged.
+	view     *tree.View
+	coverage Coverage
+	found    Report
+	gone     []tree.Hint
+
+	leaf  tree.Leaf
+	more  bool
+	next  func() (tree.Leaf, error, bool)
+	close func()
+}
+
+func (l *Ledger) beginTreeCheck(ctx context.Context) (c *treeCheck, err error) {
+	l.Tree.Await(ctx)
+	c = &treeCheck{Ledger: l, close: func() {}}
+	if c.view, err = l.Tree.View(ctx); err == nil {
+		c.coverage = Coverage{Origin: c.view.Origin, Size: c.view.N}
+	}
+	return c, c.unlessDamage(err)
+}
+
+func (c *treeCheck) unlessDamage(err error) error {
+	if errors.Is(err, tree.ErrDamaged) {
+		c.found.add(Finding{Problem: err.Error()})
+	} else if !errors.Is(err, tree.ErrNotBegun) {
+		return err
+	}
+	c.view, c.more = nil, false
+	return nil
+}
+
+// advance moves to the first leaf that meets a condition. Those that it passes have lost their events.
+func (c *treeCheck) advance(ctx context.Context, to func(tree.Leaf) bool) (err error) {
+	if c.next == nil {
+		c.next, c.close = iter.Pull2(c.view.Leaves(ctx))
+		c.leaf, err, c.more = c.next()
+	}
+	for err == nil && c.more && !to(c.leaf) {
+		if len(c.gone) < maxFindings {
+			c.gone = append(c.gone, c.leaf.Hint)
+		}
+		c.leaf, err, c.more = c.next()
+	}
+	return err
+}
+
+func (c *treeCheck) check(ctx context.Context, records []eventstore.Record, wholeLog bool) error {
+	for _, record := range records {
+		var err error
+		switch {
+		case c.view == nil:
+			c.coverage.Uncovered++
+		case wholeLog:
+			err = c.matchNextLeaf(ctx, record)
+		default:
+			_, err = c.view.Find(ctx, record)
+		}
+		switch {
+		case errors.Is(err, tree.ErrNotInTree) && c.view.Position.Before(record.Position):
+			c.coverage.Uncovered++
+		case errors.Is(err, tree.ErrNotInTree):
+			c.found.addFirst(record, fmt.Sprintf("event %d of %s is not one that the checkpoint covers: it was edited, inserted or moved",
+				record.Revision, record.Stream))
+		case c.unlessDamage(err) != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *treeCheck) matchNextLeaf(ctx context.Context, record eventstore.Record) error {
+	if err := c.advance(ctx, func(leaf tree.Leaf) bool { return !leaf.Position.Before(record.Position) }); err != nil {
+		return err
+	}
+	leaf := c.leaf
+	if !c.more || leaf.Position != record.Position {
+		return tree.ErrNotInTree
+	}
+	var err error
+	if c.leaf, err, c.more = c.next(); err == nil && leaf.Hash != tlog.RecordHash(tree.LeafOf(record)) {
+		return tree.ErrNotInTree
+	}
+	return err
+}
+
+// finish adds what it found to a report, except about the streams which that names already.
+func (c *treeCheck) finish(ctx context.Context, report *Report, wholeLog bool) error {
+	if wholeLog && c.view != nil {
+		if err := c.unlessDamage(c.advance(ctx, func(tree.Leaf) bool { return false })); err != nil {
+			return err
+		}
+	}
+	for _, hint := range c.gone {
+		finding := Finding{position: hint.Position, Problem: fmt.Sprintf(
+			"an event of the id %x… is gone from position %s: its stream was cut short or deleted", hint.Owner, hint.Position)}
+		if owner := c.Vault.OnlyOneBeginning(ctx, hint.Owner); !owner.IsZero() {
+			finding.Stream = events.UserStream(owner)
+		}
+		c.found.add(finding)
+	}
+	for _, finding := range c.found.Findings {
+		if !report.names(finding.Stream) {
+			report.add(finding)
+		}
+	}
+	report.Checkpoint = &c.coverage
+	return nil
+}

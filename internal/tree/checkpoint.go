@@ -1,0 +1,118 @@
+package tree
+
+import (
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"pin.internal/identity/internal/keys/keyring"
+)
+
+// Errors of a checkpoint.
+var (
+	ErrNotACheckpoint = errors.New("not a checkpoint")
+	ErrUnsigned       = errors.New("the checkpoint is not signed by that key")
+)
+
+// Checkpoint is a tree's size and root, as c2sp.org/tlog-checkpoint writes them.
+type Checkpoint struct {
+	// Origin names the tree, and says when it was begun.
+	Origin string
+	tlog.Tree
+	// Note is the whole, with its signatures.
+	Note string
+}
+
+// ParseCheckpoint does not look at the signatures.
+func ParseCheckpoint(signed string) (Checkpoint, error) {
+	unverified, wellFormed := errors.AsType[*note.UnverifiedNoteError](second(note.Open([]byte(signed), note.VerifierList())))
+	if !wellFormed {
+		return Checkpoint{}, ErrNotACheckpoint
+	}
+	lines := append(strings.Split(unverified.Note.Text, "\n"), "", "")
+	size, sizeErr := strconv.ParseUint(lines[1], 10, 62)
+	root, rootErr := tlog.ParseHash(lines[2])
+	if sizeErr != nil || rootErr != nil {
+		return Checkpoint{}, ErrNotACheckpoint
+	}
+	return Checkpoint{lines[0], tlog.Tree{N: int64(size), Hash: root}, signed}, nil
+}
+
+func second[T any](_ T, err error) error { return err }
+
+// IsSignedBy takes a verifier key.
+func (c Checkpoint) IsSignedBy(key string) bool {
+	verifier, err := note.NewVerifier(key)
+	return err == nil && verifier.Name() == c.Origin && second(note.Open([]byte(c.Note), note.VerifierList(verifier))) == nil
+}
+
+// Leads fails unless a proof shows that a later checkpoint's tree begins with this one's.
+func (c Checkpoint) Leads(later Checkpoint, proof tlog.TreeProof) error {
+	switch {
+	case later.Origin != c.Origin:
+		return fmt.Errorf("the tree %s was given up for %s", c.Origin, later.Origin)
+	case later.N < c.N:
+		return fmt.Errorf("a rollback: the log had %d events, and now has %d", c.N, later.N)
+	case c.N > 0 && tlog.CheckTree(proof, later.N, later.Hash, c.N, c.Hash) != nil:
+		return fmt.Errorf("a fork: the log's first %d events are no longer what they were", c.N)
+	}
+	return nil
+}
+
+// signer is a key under a tree's name.
+type signer struct {
+	note.Verifier
+	verifierKey string
+	private     ed25519.PrivateKey
+}
+
+func newSigner(origin string, private ed25519.PrivateKey) (s signer, err error) {
+	s.private = private
+	if s.verifierKey, err = note.NewEd25519VerifierKey(origin, private.Public().(ed25519.PublicKey)); err == nil {
+		s.Verifier, err = note.NewVerifier(s.verifierKey)
+	}
+	return s, err
+}
+
+func (s signer) Sign(message []byte) ([]byte, error) { return ed25519.Sign(s.private, message), nil }
+
+// signers holds the newest keys. The one before the current signs too, so a witness has until the next rotation to change keys.
+func (t *Tree) signers(origin string) (all []signer, _ error) {
+	for _, keys := range t.keys.Accepted() {
+		s, err := newSigner(origin, keys.Checkpoints)
+		if err != nil {
+			return nil, err
+		}
+		if all = append(all, s); keys.Number < t.keys.Current().Number {
+			break
+		}
+	}
+	return all, nil
+}
+
+func (t *Tree) sign(origin string, tree tlog.Tree) (Checkpoint, error) {
+	signers, err := t.signers(origin)
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	var by []note.Signer
+	for _, s := range signers {
+		by = append(by, s)
+	}
+	signed, err := note.Sign(&note.Note{Text: fmt.Sprintf("%s\n%d\n%s\n", origin, tree.N, tree.Hash)}, by...)
+	return Checkpoint{origin, tree, string(signed)}, err
+}
+
+// isOurs reports whether a key that is still accepted signed a checkpoint.
+func (t *Tree) isOurs(c Checkpoint) bool {
+	return slices.ContainsFunc(t.keys.Accepted(), func(keys *keyring.Generation) bool {
+		s, err := newSigner(c.Origin, keys.Checkpoints)
+		return err == nil && c.IsSignedBy(s.verifierKey)
+	})
+}

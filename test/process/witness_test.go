@@ -1,0 +1,184 @@
+package process
+
+import (
+	"bytes"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/migrations"
+	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/pgtest"
+)
+
+// witness is an auditor, who has none of the service's settings.
+type witness struct {
+	r          *replica
+	key, state string
+}
+
+func (r *replica) newWitness() witness {
+	key := r.run("ledger", "key", "--checkpoints").wantExit(0).stdout.String()
+	return witness{r, strings.TrimSpace(key), filepath.Join(r.T.TempDir(), "checkpoint")}
+}
+
+func (w witness) look() *process {
+	return identity(w.r.T, nil, "ledger", "witness", "--url", w.r.URL, "--key", w.key, "--state", w.state)
+}
+
+func (c *cluster) setting(name string) string {
+	return c.env[slices.IndexFunc(c.env, func(s string) bool { return strings.HasPrefix(s, name+"=") })][len(name)+1:]
+}
+
+// rewrite is what the holder of the database and the master key can do: any log, with good chains, and a new tree under the old name.
+func (c *cluster) rewrite(change func([]events.Stored) []events.Stored) {
+	ctx := c.t.Context()
+	master, err := keyring.ParseMasterKey(secret.Text(c.setting("IDENTITY_MASTER_KEY")))
+	NoError(c.t, err)
+	stores, err := app.OpenStores(ctx, c.setting("IDENTITY_DATABASE_URL"), migrations.Check, master, time.Now)
+	NoError(c.t, err)
+	defer stores.Close()
+	NoError(c.t, stores.OpenEvents(ctx, app.PostgresEventStore, slog.Default()))
+	all, readErr := stores.Events.ReadAll(ctx, eventstore.Position{})
+	head, headErr := stores.Tree().Head(ctx)
+	_, err = c.db.Exec(ctx, `truncate events, tiles, snapshots, outbox; update readers set position = default`)
+	NoError(c.t, errors.Join(readErr, headErr, err))
+
+	var history []events.Stored
+	for _, record := range all.Records {
+		stored, err := events.Decode(record)
+		history = append(history, stored)
+		NoError(c.t, err)
+	}
+	tips := map[string]events.Tip{}
+	for _, s := range change(history) {
+		tip := tips[s.Stream]
+		tip.Stream = s.Stream
+		records, tip, err := events.Chain{Keys: stores.Keys}.Extend(tip, s.Envelope, events.Keys{}, []events.Event{s.Event})
+		tips[s.Stream] = tip
+		NoError(c.t, errors.Join(err, stores.Events.Append(ctx, records)))
+	}
+
+	private, _, keyErr := note.GenerateKey(bytes.NewReader(ed25519.PrivateKey.Seed(stores.Keys.Current().Checkpoints)), head.Origin)
+	signer, signerErr := note.NewSigner(private)
+	empty, _ := tlog.TreeHash(0, nil)
+	signed, signErr := note.Sign(&note.Note{Text: fmt.Sprintf("%s\n0\n%s\n", head.Origin, empty)}, signer)
+	_, err = c.db.Exec(ctx, `update trees set position = default, checkpoint = $1`, signed)
+	NoError(c.t, errors.Join(keyErr, signerErr, signErr, err, stores.ReadModels().Rebuild(ctx, func(float64) {})))
+}
+
+func TestAWitnessCatchesEveryRewriteByTheHolderOfTheMasterKey(t *testing.T) {
+	t.Parallel()
+	revocation := func(history []events.Stored) int {
+		return slices.IndexFunc(history, func(s events.Stored) bool { return events.Name(s.Event) == "SessionRevokedEvent" })
+	}
+	for name, change := range map[string]func([]events.Stored) []events.Stored{
+		"edit": func(h []events.Stored) []events.Stored {
+			h[revocation(h)].Event.(*events.SessionRevoked).Reason = events.UserLogout
+			return h
+		},
+		"insert": func(h []events.Stored) []events.Stored {
+			planted := h[revocation(h)]
+			planted.Event = &events.TwoFactorSet{}
+			return slices.Insert(h, revocation(h), planted)
+		},
+		"drop":    func(h []events.Stored) []events.Stored { return slices.Delete(h, revocation(h), revocation(h)+1) },
+		"reorder": func(h []events.Stored) []events.Stored { slices.Reverse(h[revocation(h):]); return h },
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newCluster(t)
+			r := c.serve()
+			r.Revoke(r.NewUser().UserID, "").Want(200)
+			c.awaitReaders()
+			w := r.newWitness()
+			w.look().wantExit(0)
+			kept, err := os.ReadFile(w.state)
+			NoError(t, err)
+
+			r.stop(syscall.SIGTERM)
+			w.look().wantExit(2)
+			c.rewrite(change)
+			r.restart()
+			r.run("ledger", "verify").wantExit(0) // the service itself cannot tell
+			c.awaitReaders()
+			w.look().wantExit(1).wantOutput("a fork", "as evidence")
+			r.run("ledger", "verify", "--against", w.state).wantExit(1).wantOutput("a fork")
+
+			still, stateErr := os.ReadFile(w.state)
+			conflicting, err := os.ReadFile(w.state + ".conflict")
+			NoError(t, errors.Join(stateErr, err))
+			Equal(t, "both are kept", []bool{bytes.Equal(still, kept), bytes.HasPrefix(conflicting, kept[:30])}, []bool{true, true})
+		})
+	}
+}
+
+func TestARestoreToAnEarlierTimeShowsAndTheRunbookGoesOnFromIt(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	r := c.serve()
+	d := r.NewUser()
+	c.awaitReaders()
+	w, backup := r.newWitness(), pgtest.Dump(t, c.setting("IDENTITY_DATABASE_URL"))
+	r.Revoke(d.UserID, "").Want(200)
+	c.awaitReaders()
+	w.look().wantExit(0)
+
+	w.r, _ = c.restore(t, r, backup)
+	w.look().wantExit(1).wantOutput("a rollback")
+	w.r.NewUser()
+	c.awaitReaders()
+	w.look().wantExit(1).wantOutput("a fork")
+
+	w.r.run("tree", "restart", "--reason", "Restored").wantExit(0)
+	c.awaitReaders()
+	w.look().wantExit(1).wantOutput("was given up")
+	w.r.newWitness().look().wantExit(0)
+	w.r.run("ledger", "verify").wantExit(0)
+}
+
+func TestAWitnessAndOldCaseFilesOutliveARotationOfEveryKey(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	r := c.serve()
+	d, caseFile := r.NewUser(), filepath.Join(t.TempDir(), "case.jsonl")
+	c.awaitReaders()
+	r.run("ledger", "export", d.UserID, "-o", caseFile).wantExit(0)
+	check := func() *process {
+		keys := writeFile(t, "keys.pem", r.run("ledger", "key").wantExit(0).stdout.String())
+		return r.run("ledger", "check", caseFile, "--public-key", keys).wantExit(0)
+	}
+	w := r.newWitness()
+	w.look().wantExit(0)
+
+	r.run("keys", "rotate", "--all").wantExit(0).wantOutput("Rewrapping the vault", "generation 2")
+	d = r.Refresh(d)
+	w.look().wantExit(0)
+	check().wantOutput("3 events. Without a proof: 0")
+
+	r.run("keys", "rotate", "--all", "--emergency").wantExit(0)
+	r.WantSignedOut(d)
+	r.SignIn(d.Phone)
+	c.awaitReaders()
+	w.look().wantExit(1).wantOutput("keys were replaced")
+	w.key = r.newWitness().key
+	w.look().wantExit(0)
+	check().wantOutput("may have leaked")
+	r.run("ledger", "verify", "--against", caseFile).wantExit(0)
+	r.run("status").wantExit(0).wantOutput("generation 3")
+}
