@@ -40,7 +40,7 @@ linters:
           allow:
             - cmp
             - crypto/subtle
-            - encoding/json
+            - github.com/go-json-experiment/json
             - errors
             - slices
             - time

@@ -23,6 +23,8 @@ var errNotWitnessed = errors.New("nothing was witnessed")
 // verifierKey is given as itself, or as a file that holds it.
 type verifierKey string
 
+func (k *verifierKey) UnmarshalText(text []byte) error { return (*nonEmpty)(k).UnmarshalText(text) }
+
 func (k verifierKey) read() (string, error) {
 	text, err := os.ReadFile(string(k))
 	if err != nil {

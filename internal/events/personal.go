@@ -1,11 +1,14 @@
 package events
 
 import (
-	"encoding/json"
+	"encoding/base64"
 	"fmt"
 	"reflect"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"pin.internal/identity/internal/keys/seal"
 )
@@ -25,11 +28,16 @@ func Private[T comparable](value T) Personal[T] { return Personal[T]{Value: valu
 // IsZero reports whether there is nothing to store.
 func (p Personal[T]) IsZero() bool { return len(p.Sealed) == 0 }
 
-// MarshalJSON writes the sealed form.
-func (p Personal[T]) MarshalJSON() ([]byte, error) { return json.Marshal(p.Sealed) }
+// MarshalText writes the sealed form.
+func (p Personal[T]) MarshalText() ([]byte, error) {
+	return base64.StdEncoding.AppendEncode(nil, p.Sealed), nil
+}
 
-// UnmarshalJSON reads the sealed form.
-func (p *Personal[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &p.Sealed) }
+// UnmarshalText reads the sealed form.
+func (p *Personal[T]) UnmarshalText(text []byte) (err error) {
+	p.Sealed, err = base64.StdEncoding.AppendDecode(nil, text)
+	return err
+}
 
 // Open fills Value. A nil key leaves it blank.
 func (p *Personal[T]) Open(key *seal.Box) error {
@@ -48,7 +56,7 @@ func (p *Personal[T]) seal(key *seal.Box) error {
 	if key == nil || p.Value == blank {
 		return nil
 	}
-	plain, err := json.Marshal(p.Value)
+	plain, err := json.Marshal(p.Value, jsontext.AllowInvalidUTF8(true)) // as in a user agent
 	p.Sealed = key.Seal(plain, personalLabel)
 	return err
 }

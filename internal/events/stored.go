@@ -1,8 +1,9 @@
 package events
 
 import (
-	"encoding/json"
 	"fmt"
+
+	"github.com/go-json-experiment/json"
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"

@@ -73,11 +73,11 @@ func (l *Ledger) beginVerification(ctx context.Context, userID id.User) (_ *veri
 // run shows visit each batch, with the share of the log that is done.
 func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, float64) error) (Report, error) {
 	// The read models' copies fill while the next batch is checked.
-	authentic := make(chan []eventstore.Record, 1)
+	authentic := make(chan []events.Stored, 1)
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		for records := range authentic {
-			if err = v.readModels.Add(running, records); err != nil {
+		for stored := range authentic {
+			if err = v.readModels.Add(running, stored); err != nil {
 				break
 			}
 		}

@@ -27,8 +27,8 @@ type chainCheck struct {
 	ends   map[string]streamEnd
 }
 
-// check returns the authentic records.
-func (c *chainCheck) check(ctx context.Context, records []eventstore.Record) (authentic []eventstore.Record, _ error) {
+// check returns the authentic events.
+func (c *chainCheck) check(ctx context.Context, records []eventstore.Record) (authentic []events.Stored, _ error) {
 	if len(c.ends) > rememberedStreams {
 		clear(c.ends)
 	}
@@ -52,7 +52,11 @@ func (c *chainCheck) check(ctx context.Context, records []eventstore.Record) (au
 		case !previous[i].position.Before(record.Position):
 			c.report.addFirst(record, fmt.Sprintf("event %d of %s was moved before an earlier one", record.Revision, record.Stream))
 		}
-		authentic = append(authentic, record)
+		stored, err := events.Decode(record)
+		if err != nil {
+			return nil, err
+		}
+		authentic = append(authentic, stored)
 	}
 	c.Damage.Report(ctx, damaged...)
 	return authentic, nil

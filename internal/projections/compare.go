@@ -79,6 +79,9 @@ func (c *Comparison) checkpoints(ctx context.Context, of []*model) (checkpoints,
 }
 
 func (c *Comparison) createCopies(ctx context.Context) error {
+	if _, err := c.conn.Exec(ctx, `set jit = off; set work_mem = '32MB'; set temp_buffers = '32MB'`); err != nil {
+		return err
+	}
 	for model := range c.replayed {
 		for _, t := range model.tables {
 			_, err := c.conn.Exec(ctx, fmt.Sprintf(`create temporary table want_%[1]s (like %[1]s)`, t.name))
@@ -93,14 +96,8 @@ func (c *Comparison) createCopies(ctx context.Context) error {
 	return nil
 }
 
-// Add takes the next authentic records of the user's stream, or of the log. It must be given all up to the head as of Compare.
-func (c *Comparison) Add(ctx context.Context, records []eventstore.Record) (err error) {
-	stored := make([]events.Stored, len(records))
-	for i, record := range records {
-		if stored[i], err = events.Decode(record); err != nil {
-			return err
-		}
-	}
+// Add takes the next authentic events of the user's stream, or of the log. It must be given all up to the head as of Compare.
+func (c *Comparison) Add(ctx context.Context, stored []events.Stored) error {
 	return c.add(ctx, stored, nil, c.replayed)
 }
 

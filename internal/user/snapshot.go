@@ -1,8 +1,10 @@
 package user
 
 import (
-	"encoding/json"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
@@ -38,7 +40,9 @@ func (u *User) fields() snapshot {
 }
 
 // Snapshot returns the whole state, personal data and hashes included. Seal it before it leaves memory.
-func (u *User) Snapshot() ([]byte, error) { return json.Marshal(u.fields()) }
+func (u *User) Snapshot() ([]byte, error) {
+	return json.Marshal(u.fields(), json.OmitZeroStructFields(true), jsontext.AllowInvalidUTF8(true))
+}
 
 // FromSnapshot reads what Snapshot wrote.
 func FromSnapshot(data []byte) (*User, error) {

@@ -42,7 +42,18 @@ func (r *rig) ledger(ctx context.Context) error {
 		return err
 	}
 	say("ledger page", "%s", pages.latency())
-	return r.overWholeLog(ctx, "ledger verify", "ledger", "verify")
+	return nil
+}
+
+func (r *rig) verify(ctx context.Context) error {
+	defer r.profile(ctx, "verify")()
+	if err := r.overWholeLog(ctx, "ledger verify", "ledger", "verify"); err != nil {
+		return err
+	}
+	var bytes int
+	err := r.stores.DB.QueryRow(ctx, `select pg_total_relation_size('tiles') / (select count(*) from events)`).Scan(&bytes)
+	say("  the tree", "%d bytes an event", bytes)
+	return err
 }
 
 func (r *rig) search(ctx context.Context) error {

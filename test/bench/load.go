@@ -33,15 +33,23 @@ func each(ctx context.Context, n int, do func(i int) error) (sample, error) {
 
 // cycle goes round items 0 to n-1 for the length of a measurement.
 func (r *rig) cycle(ctx context.Context, name string, n int, do func(i int) error) (sample, error) {
-	if *profiles != "" {
-		profile := exec.CommandContext(ctx, "curl", "-so", filepath.Join(*profiles, name+".pprof"),
-			fmt.Sprintf("%s/debug/pprof/profile?seconds=%.0f", r.opsURL, duration.Seconds()))
-		if err := profile.Start(); err != nil {
-			return sample{}, err
-		}
-		defer func() { _ = profile.Wait() }()
-	}
+	defer r.profile(ctx, name)()
 	return drive(ctx, connections, n, true, do)
+}
+
+// profile saves the service's CPU profile of the next measurement, if that was asked for.
+func (r *rig) profile(ctx context.Context, name string) (wait func()) {
+	if *profiles == "" {
+		return func() {}
+	}
+	curl := exec.CommandContext(ctx, "curl", "-so", filepath.Join(*profiles, name+".pprof"),
+		fmt.Sprintf("%s/debug/pprof/profile?seconds=%.0f", r.opsURL, duration.Seconds()))
+	_ = curl.Start() // Wait then fails too
+	return func() {
+		if err := curl.Wait(); err != nil {
+			say("  no profile", "%v", err)
+		}
+	}
 }
 
 // drive gives each worker its own items, so that no two use one at the same time.

@@ -20,6 +20,7 @@ var (
 	active   = flag.Int("active", 10_000, "how many of them make requests")
 	duration = flag.Duration("duration", 10*time.Second, "length of each measurement")
 	only     = flag.String("only", "", "a regular expression for the parts to run")
+	against  = flag.String("against", "", "the absolute path of another release's binary, to take turns with in the part \"against\"")
 	profiles = flag.String("profiles", "", "a folder for the service's CPU profile of each rate")
 )
 
@@ -39,7 +40,7 @@ func run() error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	r, err := setUp(ctx)
+	r, err := setUp(ctx, "")
 	defer r.tearDown()
 	if err != nil {
 		return err
@@ -50,8 +51,8 @@ func run() error {
 	}{
 		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"passkey", r.passkey}, {"password", r.password},
 		{"gateway", r.gateway}, {"uncached", r.uncached},
-		{"flood", r.flood}, {"ledger", r.ledger}, {"search", r.search},
-		{"rebuild", r.rebuild}, {"mass", r.massRevocation}, {"cold", r.coldLoad},
+		{"flood", r.flood}, {"ledger", r.ledger}, {"verify", r.verify}, {"search", r.search},
+		{"rebuild", r.rebuild}, {"mass", r.massRevocation}, {"cold", r.coldLoad}, {"against", r.compare},
 	} {
 		if !wanted.MatchString(part.name) {
 			continue

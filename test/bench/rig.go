@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"time"
 
+	"cmp"
+
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
@@ -28,7 +30,9 @@ import (
 
 // rig is the service and all around it.
 type rig struct {
-	dir         string
+	dir string
+	// other is the path of another release to run instead of this code.
+	other       string
 	stack       *devstack.Stack
 	stores      *app.Stores
 	env         []string
@@ -43,8 +47,8 @@ type rig struct {
 	undo     []func()
 }
 
-func setUp(ctx context.Context) (r *rig, err error) {
-	r = &rig{}
+func setUp(ctx context.Context, other string) (r *rig, err error) {
+	r = &rig{other: other}
 	if r.dir, err = os.MkdirTemp("", "identity-bench-"); err != nil {
 		return r, err
 	}
@@ -117,7 +121,7 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 }
 
 func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, filepath.Join(r.dir, "identity"), args...)
+	cmd := exec.CommandContext(ctx, cmp.Or(r.other, filepath.Join(r.dir, "identity")), args...)
 	cmd.Env, cmd.Dir = r.env, r.dir
 	return cmd
 }
@@ -153,6 +157,9 @@ func (r *rig) stop() {
 }
 
 func (r *rig) awaitReaders(ctx context.Context) error {
+	if r.other != "" { // it may lack the newer readers
+		return r.awaitReader(ctx, subscription.Relay)
+	}
 	return errors.Join(r.awaitReader(ctx, subscription.Projector), r.awaitReader(ctx, subscription.Relay),
 		r.awaitReader(ctx, subscription.Tree))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,11 +21,14 @@ const callTimeout = 5 * time.Second
 type Store struct {
 	db     *database.DB
 	writer groupWriter
+	tails  database.Gatherer[eventstore.Place, []eventstore.Record]
 }
 
 // New returns the log in a migrated database.
 func New(db *database.DB) *Store {
-	return &Store{db: db, writer: groupWriter{db: db}}
+	s := &Store{db: db, writer: groupWriter{db: db}}
+	s.tails.Query = s.readTails
+	return s
 }
 
 // Append implements eventstore.Store.
@@ -46,9 +50,46 @@ func (s *Store) Confirm(ctx context.Context) error { return s.Append(ctx, nil) }
 
 // Read implements eventstore.Store.
 func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[eventstore.Record, error] {
-	return eventstore.ReadPages(from, func(from uint64) ([]eventstore.Record, error) {
-		return s.query(ctx, `where stream = $1 and revision >= $2 order by revision limit $3`, stream, from, eventstore.PageSize)
+	return eventstore.ReadPages(from, func(next uint64) ([]eventstore.Record, error) {
+		if next == from && from <= math.MaxInt64 { // a larger one would fail the whole query
+			tail, err := s.tails.Ask(ctx, eventstore.Place{Stream: stream, Revision: from})
+			if err != nil {
+				return nil, eventstore.Unavailable(err)
+			}
+			if len(tail) < longTail {
+				return tail, nil
+			}
+		}
+		return s.query(ctx, `where stream = $1 and revision >= $2 order by revision limit $3`, stream, next, eventstore.PageSize)
 	})
+}
+
+// longTail is more than usually follows a snapshot. A read that is longer has queries of its own, and so delays no other.
+const longTail = 32
+
+func (s *Store) readTails(ctx context.Context, from []eventstore.Place) ([][]eventstore.Record, error) {
+	tails, n := make([][]eventstore.Record, len(from)), 0
+	streams, revisions := columnsOf(from)
+	rows := s.db.Query(ctx, `select `+columns+`, n
+		from unnest((select $1::text[]), (select $2::bigint[])) with ordinality as asked (s, r, n),
+			lateral (select * from events where stream = s and revision >= r order by revision limit `+strconv.Itoa(longTail)+`) events`,
+		streams, revisions)
+	defer rows.Close()
+	for rows.Next() {
+		record, err := scanRecord(rows, &n)
+		if err != nil {
+			return nil, err
+		}
+		tails[n-1] = append(tails[n-1], record)
+	}
+	return tails, rows.Err()
+}
+
+func columnsOf(places []eventstore.Place) (streams []string, revisions []uint64) {
+	for _, place := range places {
+		streams, revisions = append(streams, place.Stream), append(revisions, place.Revision)
+	}
+	return streams, revisions
 }
 
 // Last implements eventstore.Store.
@@ -65,10 +106,7 @@ func (s *Store) Last(ctx context.Context, stream string) (eventstore.Record, err
 
 // Fetch implements eventstore.Store.
 func (s *Store) Fetch(ctx context.Context, places []eventstore.Place) (map[eventstore.Place]eventstore.Record, error) {
-	streams, revisions := make([]string, len(places)), make([]uint64, len(places))
-	for i, place := range places {
-		streams[i], revisions[i] = place.Stream, place.Revision
-	}
+	streams, revisions := columnsOf(places)
 	// The limit keeps the planner to one look-up in the index for each place, even while the table is small.
 	page, err := s.queryFrom(ctx, `unnest($1::text[], $2::bigint[]) as place (s, r),
 		lateral (select * from events where stream = s and revision = r limit 1) events`, streams, revisions)
@@ -112,19 +150,23 @@ func (s *Store) query(ctx context.Context, clauses string, args ...any) ([]event
 	return s.queryFrom(ctx, "events "+clauses, args...)
 }
 
-// queryFrom reads a negative number, which only damage can be, as 0. Failing on it would stop every reader.
 func (s *Store) queryFrom(ctx context.Context, source string, args ...any) ([]eventstore.Record, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	rows := s.db.Query(ctx, `select position, stream, revision, id, type, metadata, data from `+source, args...)
-	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r eventstore.Record, err error) {
-		var position, revision int64
-		err = row.Scan(&position, &r.Stream, &revision, &r.ID, &r.Type, &r.Metadata, &r.Data)
-		r.Position.Commit, r.Revision = uint64(max(position, 0)), uint64(max(revision, 0))
-		return r, err
-	})
+	rows := s.db.Query(ctx, `select `+columns+` from `+source, args...)
+	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (eventstore.Record, error) { return scanRecord(row) })
 	if err != nil {
 		return nil, eventstore.Unavailable(err)
 	}
 	return page, nil
+}
+
+const columns = `position, stream, revision, id, type, metadata, data`
+
+// scanRecord reads a negative number, which only damage can be, as 0. Failing on it would stop every reader.
+func scanRecord(row pgx.CollectableRow, more ...any) (r eventstore.Record, err error) {
+	var position, revision int64
+	err = row.Scan(append([]any{&position, &r.Stream, &revision, &r.ID, &r.Type, &r.Metadata, &r.Data}, more...)...)
+	r.Position.Commit, r.Revision = uint64(max(position, 0)), uint64(max(revision, 0))
+	return r, err
 }

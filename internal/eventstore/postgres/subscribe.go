@@ -14,7 +14,7 @@ import (
 // does not survive a connection pooler. The pause also fills their batches.
 const (
 	busyPause = 10 * time.Millisecond
-	idlePause = 20 * time.Millisecond
+	idlePause = 25 * time.Millisecond
 )
 
 var errWentBack = errors.New("the last event that was read is no longer in the log")

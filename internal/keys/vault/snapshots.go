@@ -2,7 +2,6 @@ package vault
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -13,20 +12,30 @@ import (
 
 const snapshotLabel = "snapshot"
 
-// KeyAndSnapshot returns, in one round trip, a person's key and their sealed snapshot. Either may be nil.
+// KeyAndSnapshot returns a person's key and their sealed snapshot. Either may be nil.
 func (v *Vault) KeyAndSnapshot(ctx context.Context, user id.User) (key *seal.Box, snapshot []byte, err error) {
-	var (
-		wrapped []byte
-		under   int
-	)
-	err = v.reads.QueryRow(ctx, `select wrapped_key, key, (select sealed from snapshots where user_id = $1) from vault where user_id = $1`,
-		user).Scan(&wrapped, &under, &snapshot)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	row, err := v.loads.Ask(ctx, user)
+	if err != nil {
 		return nil, nil, fmt.Errorf("read the vault: %w", err)
 	}
-	key, err = v.unwrap(user, wrapped, under)
-	snapshot, _ = v.keys.Snapshots().Open(snapshot, snapshotLabel) // nil on error
+	key, err = v.unwrap(user, row.WrappedKey, row.Under)
+	snapshot, _ = v.keys.Snapshots().Open(row.Snapshot, snapshotLabel) // nil on error
 	return key, snapshot, err
+}
+
+type loadRow struct {
+	WrappedKey []byte
+	Under      int
+	Snapshot   []byte
+}
+
+func (v *Vault) load(ctx context.Context, users []id.User) ([]loadRow, error) {
+	// The sub-select keeps the planner from guessing at the array's length, and so from planning each call anew.
+	return pgx.CollectRows(v.reads.Query(ctx, `
+		select wrapped_key, coalesce(key, 0), (select sealed from snapshots where user_id = asked.id)
+		from unnest((select $1::uuid[])) with ordinality as asked (id, n)
+		left join lateral (select wrapped_key, key from vault where user_id = asked.id limit 1) listed on true
+		order by n`, users), pgx.RowToStructByPos[loadRow])
 }
 
 // SaveSnapshot replaces a person's snapshot. It is deleted with their key.

@@ -23,11 +23,14 @@ type Vault struct {
 	// A lock that stops only writes must leave the reads their connections.
 	reads, writes *database.DB
 	keys          *keyring.Keyring
+	loads         database.Gatherer[id.User, loadRow]
 }
 
 // New returns the vault in a migrated database.
 func New(db *database.DB, keys *keyring.Keyring) *Vault {
-	return &Vault{db.Share(3), db.Share(1), keys}
+	v := &Vault{reads: db.Share(3), writes: db.Share(1), keys: keys}
+	v.loads.Query = v.load
+	return v
 }
 
 // Find returns the owner of a number, or the zero id. Release 1 could give each spelling an account, so the exact one goes first.
