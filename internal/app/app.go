@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"runtime"
 	"strings"
+	"time"
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
@@ -43,10 +44,12 @@ type Config struct {
 	TrustedProxies []netip.Prefix
 	CORSOrigins    []apihttp.Origin
 	// Passkeys is nil while they are off.
-	Passkeys    *passkey.Site
-	CachedUsers int
-	Log         *slog.Logger
-	Traces      *sdktrace.TracerProvider
+	Passkeys *passkey.Site
+	// ForgetUnusedAfter is how long a number that never signed in is kept. Zero keeps it.
+	ForgetUnusedAfter time.Duration
+	CachedUsers       int
+	Log               *slog.Logger
+	Traces            *sdktrace.TracerProvider
 	// Dev adds /dev/sms and drops Secure from the cookie. No setting turns it on.
 	Dev bool
 }
@@ -65,6 +68,8 @@ type App struct {
 	metrics *telemetry.Metrics
 	traces  *sdktrace.TracerProvider
 	log     *slog.Logger
+
+	forgetAfter time.Duration
 }
 
 // New builds a replica on open stores.
@@ -108,7 +113,7 @@ func New(stores *Stores, config Config) *App {
 	origins := apihttp.Origins{Own: ownOrigin, Listed: config.CORSOrigins}
 	a := &App{
 		stores: stores, server: server, api: apihttp.Handler(server, origins, inbox), relay: stores.Relay(),
-		traces: config.Traces, metrics: metrics, log: config.Log,
+		traces: config.Traces, metrics: metrics, log: config.Log, forgetAfter: config.ForgetUnusedAfter,
 	}
 	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, tracer, config.Log
 	a.registerGauges()

@@ -32,6 +32,9 @@ func (a *App) Serve(ctx context.Context, api, ops net.Listener) error {
 	workers.Go(func() { a.server.ReadModels.Project(background, a.log) })
 	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Relay, a.log, a.relay.Forward) })
 	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Tree, a.log, a.growTree) })
+	if a.forgetAfter > 0 {
+		workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Forgetter, a.log, a.forgetUnused) })
+	}
 	workers.Go(func() { a.stores.Keys.Watch(background, a.log) })
 	workers.Go(func() { a.keepRecords(background) })
 

@@ -15,14 +15,15 @@ const tenYears = 10 * 365 * 24 * time.Hour
 
 // ruleSettings are those that dev and serve share.
 type ruleSettings struct {
-	Audience       string `env:"IDENTITY_AUDIENCE" default:"pin" help:"The aud of users' access tokens."`
-	AccessTTL      string `env:"IDENTITY_ACCESS_TTL" default:"15m" help:"Life of an access token, 15m at most."`
-	RefreshGrace   string `env:"IDENTITY_REFRESH_GRACE" default:"10s" help:"How long a rotated refresh token is still answered."`
-	SessionIdleTTL string `env:"IDENTITY_SESSION_IDLE_TTL" default:"720h" help:"A session ends this long after its last refresh."`
-	SessionMaxTTL  string `env:"IDENTITY_SESSION_MAX_TTL" default:"2160h" help:"A session ends this long after its sign-in."`
-	CodeTTL        string `env:"IDENTITY_CODE_TTL" default:"5m" help:"Life of an SMS code."`
-	Lockout        string `env:"IDENTITY_LOCKOUT" default:"15m" help:"How long ten wrong PINs or passwords lock sign-in."`
-	CachedUsers    string `env:"IDENTITY_CACHED_USERS" default:"20000" help:"How many users' state a replica keeps in memory."`
+	Audience          string `env:"IDENTITY_AUDIENCE" default:"pin" help:"The aud of users' access tokens."`
+	AccessTTL         string `env:"IDENTITY_ACCESS_TTL" default:"15m" help:"Life of an access token, 15m at most."`
+	RefreshGrace      string `env:"IDENTITY_REFRESH_GRACE" default:"10s" help:"How long a rotated refresh token is still answered."`
+	SessionIdleTTL    string `env:"IDENTITY_SESSION_IDLE_TTL" default:"720h" help:"A session ends this long after its last refresh."`
+	SessionMaxTTL     string `env:"IDENTITY_SESSION_MAX_TTL" default:"2160h" help:"A session ends this long after its sign-in."`
+	CodeTTL           string `env:"IDENTITY_CODE_TTL" default:"5m" help:"Life of an SMS code."`
+	Lockout           string `env:"IDENTITY_LOCKOUT" default:"15m" help:"How long ten wrong PINs or passwords lock sign-in."`
+	ForgetUnusedAfter string `env:"IDENTITY_FORGET_UNUSED_AFTER" placeholder:"DURATION" help:"Erase a number that never signed in so long after its last request for a code: 24h or more. By default it is kept."`
+	CachedUsers       string `env:"IDENTITY_CACHED_USERS" default:"20000" help:"How many users' state a replica keeps in memory."`
 
 	Wording     wordingSettings    `embed:""`
 	TestNumbers testNumberSettings `embed:""`
@@ -45,6 +46,9 @@ func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
 		TestNumbers: s.TestNumbers.check(c),
 		Passkeys:    s.Passkeys.check(c),
 		CachedUsers: c.count("CACHED_USERS", s.CachedUsers),
+	}
+	if s.ForgetUnusedAfter != "" { // a shorter time would give a number its codes for the day again
+		config.ForgetUnusedAfter = c.duration("FORGET_UNUSED_AFTER", s.ForgetUnusedAfter, 24*time.Hour, tenYears)
 	}
 	var err error
 	if config.Traces, err = telemetry.NewTraces(context.Background()); err != nil {

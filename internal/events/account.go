@@ -46,7 +46,10 @@ type UserStatusChanged struct {
 }
 
 // UserErased orders the person's key to be deleted.
-type UserErased struct{}
+type UserErased struct {
+	// Unused says that the account had only ever asked for a code, so no other service has heard of it.
+	Unused bool `json:"unused,omitzero"`
+}
 
 // CredentialSet sets or replaces the PIN or the password.
 type CredentialSet struct {

@@ -61,6 +61,7 @@ func samples() []Event {
 		&SignInFailed{Method: SMS, RequestID: request, Platform: Web, AlsoTried: []id.CodeRequest{{7}}},
 		&UserSignedIn{SessionID: session, Method: SMS, RequestID: request, ExpiresAt: at, Platform: Web, LaterRequestID: id.CodeRequest{7}},
 		&SessionRotated{SessionID: session, ExpiresAt: at, RetryKey: "a keyed hash"},
+		&UserErased{Unused: true},
 		&LegalHoldSet{true}, &SignInRefused{SMS, "IDENTITY_USER_BLOCKED", true, 3, at, Web, device},
 		&AdminActed{Operation: ResetSecurity, Result: AdminResult{Undone: []Setting{EmailSetting}},
 			Parameters: Parameters{"undoSince": "then"}},

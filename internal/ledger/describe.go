@@ -48,6 +48,9 @@ func describe(before *user.User, s events.Stored) Entry {
 		entry.Summary = "Status set to " + string(e.Status)
 	case *events.UserErased:
 		entry.Summary = "Personal data erased"
+		if e.Unused {
+			entry.Summary += ": the number never signed in"
+		}
 	case *events.CredentialSet:
 		entry.Summary, entry.Method = "New "+methodNames[e.Method]+" set", e.Method
 	case *events.TwoFactorSet:

@@ -68,6 +68,8 @@ type proofCheck struct {
 	file *CaseFile
 	// stream is that of the proofs since the last tip.
 	stream string
+	// next is the lowest index that the stream's next leaf can have.
+	next int64
 }
 
 func (c *proofCheck) see(line Line) (err error) {
@@ -84,12 +86,15 @@ func (c *proofCheck) see(line Line) (err error) {
 		if c.stream, err = line.Proof.check(c.file.Tree, *line.Event); err == nil && earlier != "" && earlier != c.stream {
 			err = errOtherStream
 		}
-		c.file.Proven++
+		if err == nil && line.Proof.Index < c.next {
+			err = errors.New("an event is repeated, or out of order")
+		}
+		c.file.Proven, c.next = c.file.Proven+1, line.Proof.Index+1
 	case line.Tip != nil:
 		if c.stream != "" && c.stream != line.Tip.Stream || !c.file.UserID.IsZero() && line.Tip.Stream != events.UserStream(c.file.UserID) {
 			err = errOtherStream
 		}
-		c.stream = ""
+		c.stream, c.next = "", 0
 	case line.Report != nil && c.stream != "":
 		err = errOtherStream
 	}

@@ -123,3 +123,9 @@ func (m *ReadModels) UnrevokedSessions(ctx context.Context, owner id.User) (foun
 	})
 	return found
 }
+
+// NeverSignedIn returns those of the users who have no device on record. It does not wait, so it may name some who just have.
+func (m *ReadModels) NeverSignedIn(ctx context.Context, users []id.User) ([]id.User, error) {
+	return pgx.CollectRows(m.queries[sessionsModel].Query(ctx, `select user_id from vault v
+		where user_id = any($1) and not exists (select from families where user_id = v.user_id)`, users), pgx.RowTo[id.User])
+}

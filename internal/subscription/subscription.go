@@ -26,6 +26,8 @@ const (
 	Projector Name = "projector"
 	Relay     Name = "relay"
 	Tree      Name = "tree"
+	// Forgetter follows far behind, and erases the numbers that never signed in.
+	Forgetter Name = "forgetter"
 )
 
 const (

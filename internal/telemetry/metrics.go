@@ -17,12 +17,13 @@ const namespace = "identity"
 type Metrics struct {
 	Registry *prometheus.Registry
 
-	SignIns         *prometheus.CounterVec
-	StepUps         *prometheus.CounterVec
-	SignOuts        *prometheus.CounterVec
-	AdminOperations *prometheus.CounterVec
-	SMS             *prometheus.CounterVec
-	AppendConflicts prometheus.Counter
+	SignIns          *prometheus.CounterVec
+	StepUps          *prometheus.CounterVec
+	SignOuts         *prometheus.CounterVec
+	AdminOperations  *prometheus.CounterVec
+	SMS              *prometheus.CounterVec
+	AppendConflicts  prometheus.Counter
+	NumbersForgotten prometheus.Counter
 
 	requests        *prometheus.CounterVec
 	durations       *prometheus.HistogramVec
@@ -38,14 +39,15 @@ func NewMetrics() *Metrics {
 		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)
 	}
 	m := &Metrics{
-		Registry:        registry,
-		SignIns:         counter("sign_in_total", "Sign-in attempts. The result is success or an error code.", "method", "result"),
-		StepUps:         counter("step_up_total", "Step-ups. The result is success or an error code.", "method", "result"),
-		SignOuts:        counter("sign_out_total", "Sign-outs.", "all_devices"),
-		AdminOperations: counter("admin_operations_total", "Admin operations carried out, replays apart.", "operation"),
-		SMS:             counter("sms_total", "SMS codes, by what became of them.", "result"),
-		AppendConflicts: counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
-		requests:        counter("http_requests_total", "Requests answered.", "route", "status"),
+		Registry:         registry,
+		SignIns:          counter("sign_in_total", "Sign-in attempts. The result is success or an error code.", "method", "result"),
+		StepUps:          counter("step_up_total", "Step-ups. The result is success or an error code.", "method", "result"),
+		SignOuts:         counter("sign_out_total", "Sign-outs.", "all_devices"),
+		AdminOperations:  counter("admin_operations_total", "Admin operations carried out, replays apart.", "operation"),
+		SMS:              counter("sms_total", "SMS codes, by what became of them.", "result"),
+		AppendConflicts:  counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
+		NumbersForgotten: counter("numbers_forgotten_total", "Numbers erased because they never signed in.").WithLabelValues(),
+		requests:         counter("http_requests_total", "Requests answered.", "route", "status"),
 		durations: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
 			Namespace: namespace, Name: "http_request_duration_seconds", Help: "Time to answer, a long poll's wait included.",
 		}, []string{"route"}),

@@ -1,7 +1,6 @@
 package user
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -93,17 +92,6 @@ func (u *User) FinishMove(to phone.Number) []events.Event {
 		}
 	}
 	return nil
-}
-
-// GiveUpNumber erases an account that only ever asked for a code, and that no admin has touched. Any other keeps its number.
-func (u *User) GiveUpNumber() ([]events.Event, error) {
-	switch {
-	case u.profile.Erased:
-		return nil, nil
-	case cmp.Or(u.profile.Status, events.Invited) != events.Invited || u.answerCount > 0 || u.profile.Damaged:
-		return nil, fault.PhoneTaken
-	}
-	return []events.Event{&events.UserErased{}}, nil
 }
 
 func (u *User) applyPhoneChanged(e *events.PhoneChanged, at time.Time) {

@@ -53,14 +53,6 @@ func TestACodeForTheNewNumberFinishesAMoveThatWasCutShort(t *testing.T) {
 	}).then(moved, codeRequested("right"))
 }
 
-func TestOnlyAnAccountThatNobodyUsedGivesUpItsNumber(t *testing.T) {
-	giveUp := func(u *User, _ time.Time) ([]events.Event, error) { return u.GiveUpNumber() }
-	given(t, registered, codeRequested("right")).when(giveUp).then(erased)
-	for _, use := range []events.Event{signedIn(mobile), statusSet(events.Archived), &events.AdminActed{Key: id.IdempotencyKey{1}}} {
-		given(t, registered, use).when(giveUp).thenRefused(fault.PhoneTaken)
-	}
-}
-
 func TestUndoMovesBackOrBlocksIfTheNumberIsTaken(t *testing.T) {
 	s := given(t, registered, signedIn(mobile))
 	earlier := s.user.Clone()

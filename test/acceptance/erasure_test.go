@@ -129,3 +129,26 @@ func TestAReplayedInviteDoesNotBringBackAnErasedNumber(t *testing.T) {
 	w.invite(phone, key).WantProblem(422, "IDEMPOTENCY_KEY_REUSED")
 	Equal(t, "rows in the vault", w.count(`select count(*) from vault`), 0)
 }
+
+func TestANumberThatNeverSignedInIsForgottenAndNoOtherIs(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		unused, again, invited, d := NewPhone(), NewPhone(), NewPhone(), w.NewUser()
+		w.invite(invited).Want(200)
+		for _, number := range []string{again, invited, unused} {
+			w.AskForCode(number).Want(200)
+		}
+		userID := w.search(unused)[0].ID
+		w.advance(29 * day)
+		w.AskForCode(again).Want(200)
+		w.advance(day)
+		w.restart()
+
+		Eventually(t, "the number is forgotten", func() bool { return !w.hasKey(userID) })
+		for _, kept := range []string{again, invited, d.Phone} {
+			Equal(t, "accounts with another number", len(w.search(kept)), 1)
+		}
+		Equal(t, "messages", len(w.published(relay.UsersTopic, userID)), 0)
+		Equal(t, "it starts afresh", w.SignIn(unused).UserID != userID, true)
+		w.wantMetrics("identity_numbers_forgotten_total 1")
+	}, func(w *world) { w.config.ForgetUnusedAfter = 30 * day })
+}

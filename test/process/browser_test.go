@@ -62,6 +62,7 @@ func (b browser) cookies() (described []string) {
 }
 
 func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
+	t.Parallel()
 	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<title>App</title>") }))
 	defer app.Close()
 	b, r := openBrowser(t), newCluster(t).serve("IDENTITY_CORS_ORIGINS="+app.URL)
@@ -95,6 +96,7 @@ func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
 }
 
 func TestInChromiumAnotherSitesFormSignsNobodyInAndAPrefixedIssuerRefreshes(t *testing.T) {
+	t.Parallel()
 	site := httptest.NewUnstartedServer(nil)
 	defer site.Close()
 	public := "http://" + site.Listener.Addr().String() + "/id"

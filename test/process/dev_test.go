@@ -53,6 +53,7 @@ func listens(address string) bool {
 }
 
 func TestTheWalkthroughRunsOnDev(t *testing.T) {
+	t.Parallel()
 	for _, tool := range []string{"curl", "jq", "kcat"} {
 		machine.Program(t, tool)
 	}
@@ -65,6 +66,7 @@ func TestTheWalkthroughRunsOnDev(t *testing.T) {
 }
 
 func TestDevKeepsItsDataThroughKill9AndLeavesNothingAfterCtrlC(t *testing.T) {
+	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "a closed folder", "data")
 	dev := startDev(t, dir, devCommand(t, dir))
 	kept, revoked := dev.NewUser(), dev.NewUser()
@@ -85,6 +87,7 @@ func TestDevKeepsItsDataThroughKill9AndLeavesNothingAfterCtrlC(t *testing.T) {
 }
 
 func TestDevRefusesWhatCouldLoseOrExposeData(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	start(t, devCommand(t, dir, "--listen", "0.0.0.0:0")).wantExit(1).wantOutput("not a loopback address")
 	startDev(t, dir, devCommand(t, dir)).stop(syscall.SIGINT)
@@ -99,6 +102,7 @@ func TestDevRefusesWhatCouldLoseOrExposeData(t *testing.T) {
 }
 
 func TestDevWorksForAnOrdinaryUser(t *testing.T) {
+	t.Parallel()
 	home, err := os.MkdirTemp("", "identity-home-")
 	NoError(t, err)
 	t.Cleanup(func() { NoError(t, os.RemoveAll(home)) })
@@ -115,6 +119,7 @@ func TestDevWorksForAnOrdinaryUser(t *testing.T) {
 }
 
 func TestDevKeepsItsDataWhereTheShellsTildeIs(t *testing.T) {
+	t.Parallel()
 	home := t.TempDir()
 	cmd := devCommand(t, "~/trial")
 	cache, err := os.UserCacheDir() // so that a downloaded Postgres is found again
@@ -124,6 +129,7 @@ func TestDevKeepsItsDataWhereTheShellsTildeIs(t *testing.T) {
 }
 
 func TestDevsEnvFileRunsEveryOtherCommand(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	dev := startDev(t, dir, devCommand(t, dir))
 	run := func(args ...string) *process { return identity(t, dev.env, args...) }

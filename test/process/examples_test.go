@@ -36,6 +36,7 @@ func fetch(t testing.TB, method, url string, headers ...Header) (status int, bod
 }
 
 func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
+	t.Parallel()
 	nginx, r := machine.Program(t, "nginx"), newCluster(t).serve()
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, r.Header["X-User-Id"], r.Header["X-Session-Id"], r.Header["X_user_id"])
@@ -71,6 +72,7 @@ func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
 }
 
 func TestTheGatewayExampleGreetsUntilTheRevocation(t *testing.T) {
+	t.Parallel()
 	r, address := newCluster(t).serve(), freeAddress(t)
 	start(t, command(t, r.env, "gateway", "-listen", address))
 	d := r.NewUser()
@@ -86,6 +88,7 @@ func TestTheGatewayExampleGreetsUntilTheRevocation(t *testing.T) {
 }
 
 func TestTheConsumerExampleDropsDuplicatesAndReportsNewDevices(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	r, phone := c.serve(), NewPhone()
 	userID := r.SignIn(phone).UserID

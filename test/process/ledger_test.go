@@ -15,6 +15,7 @@ import (
 )
 
 func TestTheLedgerCommandsServePeopleAndPrograms(t *testing.T) {
+	t.Parallel()
 	const comment = "=HYPERLINK(1)\x1b[2J"
 	r := newCluster(t).serve()
 	r.env = append(r.env, "IDENTITY_CLIENT_ID=sleuth",
@@ -55,6 +56,7 @@ func TestTheLedgerCommandsServePeopleAndPrograms(t *testing.T) {
 }
 
 func TestACaseFileIsCheckedOfflineAndFindsWhatTheChainCannot(t *testing.T) {
+	t.Parallel()
 	c, dir := newCluster(t), t.TempDir()
 	r := c.serve()
 	cut, deleted, regrown := r.Refresh(r.NewUser()), r.NewUser(), r.NewUser()
@@ -66,7 +68,8 @@ func TestACaseFileIsCheckedOfflineAndFindsWhatTheChainCannot(t *testing.T) {
 
 	r.run("keys", "rotate", "--emergency").wantExit(0)
 	key := writeFile(t, "key.pem", r.run("ledger", "key").wantExit(0).stdout.String())
-	identity(t, nil, "ledger", "check", oneUser, "--public-key", key).wantExit(0).wantOutput("The signature is good", "Intact: 3 events")
+	identity(t, nil, "ledger", "check", oneUser, "--public-key", key).wantExit(0).wantOutput("The signature is good", "Intact: 3 events",
+		"Without a proof: 0")
 	content, err := os.ReadFile(oneUser)
 	NoError(t, err)
 	for _, forged := range []string{
@@ -82,7 +85,7 @@ func TestACaseFileIsCheckedOfflineAndFindsWhatTheChainCannot(t *testing.T) {
 	NoError(t, err)
 	r.run("projections", "rebuild").wantExit(0)
 	r.Refresh(regrown)
-	r.run("ledger", "verify").wantExit(0)
+	r.run("ledger", "verify").wantExit(1).wantOutput(cut.UserID, deleted.UserID, regrown.UserID)
 	r.run("ledger", "verify", "--against", whole).wantExit(1).
 		wantOutput(cut.UserID, deleted.UserID, regrown.UserID, "cut short or deleted", "grown again")
 	r.run("ledger", "verify", "--against", oneUser).wantExit(1).wantOutput(deleted.UserID, "NOT intact")

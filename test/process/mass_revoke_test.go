@@ -33,6 +33,7 @@ func usersFile(t testing.TB, devices []Device) string {
 }
 
 func TestMassRevocationAsksFirstAndReportsEachLine(t *testing.T) {
+	t.Parallel()
 	r, dir, nobody := newCluster(t).serve(), t.TempDir(), uuid.NewString()
 	first, second := r.NewUser(), r.NewUser()
 	file := writeFile(t, "users.csv", "Leak of 3 March\n\nName;User ID\nAnna;"+first.UserID+"\nBoris;=cmd()\nVera;"+nobody+
@@ -64,6 +65,7 @@ func TestMassRevocationAsksFirstAndReportsEachLine(t *testing.T) {
 }
 
 func TestAKilledMassRevocationResumesWithoutDoingAnythingTwice(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	r, dir := c.serve(), t.TempDir()
 	devices := AtOnce(30, func(int) Device { return r.NewUser() })

@@ -42,6 +42,7 @@ func collectTraces(t *testing.T) (received *Buffer, setting string) {
 }
 
 func TestOneTraceRunsFromTheCallerToTheKafkaHeader(t *testing.T) {
+	t.Parallel()
 	const traceID, caller = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
 	received, setting := collectTraces(t)
 	c := newCluster(t)
@@ -144,6 +145,7 @@ func tour(r *replica) (used []string) {
 }
 
 func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
+	t.Parallel()
 	traces, setting := collectTraces(t)
 	url := pgtest.EmptyDatabase(t)
 	c := newClusterOn(t, url)
@@ -186,6 +188,7 @@ func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
 }
 
 func TestTheDashboardAndAlertsAreValidAndUseOnlyExportedMetrics(t *testing.T) {
+	t.Parallel()
 	promtool, r := machine.Program(t, "promtool"), newCluster(t).serve()
 	tour(r)
 	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")

@@ -66,6 +66,7 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 }
 
 func TestSchemathesisFindsNoServerError(t *testing.T) {
+	t.Parallel()
 	schemathesis, r := machine.Program(t, "schemathesis"), newCluster(t).serve()
 	d := r.NewUser()
 	for paths, token := range map[string]string{"^/api/(investors|v1)/": d.Access,

@@ -1,7 +1,6 @@
 package process
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -31,6 +30,7 @@ async function signIn() {
 </script>`
 
 func TestPasskeysWorkInChromiumAndOnlyASyncedOneMayStopCounting(t *testing.T) {
+	t.Parallel()
 	app := httptest.NewUnstartedServer(nil)
 	defer app.Close()
 	origin := "http://" + strings.Replace(app.Listener.Addr().String(), "127.0.0.1", "localhost", 1)
@@ -57,12 +57,11 @@ func TestPasskeysWorkInChromiumAndOnlyASyncedOneMayStopCounting(t *testing.T) {
 
 		held, err := chromedp.Call(b.ctx, webauthn.GetCredentials, webauthn.GetCredentialsParams{AuthenticatorID: device})
 		NoError(t, err)
-		held.Credentials[0].SignCount, held.Credentials[0].GenerateCmtgKeyOnNextOperation = -1, false
+		_, err = chromedp.Call(b.ctx, webauthn.SetCredentialProperties, webauthn.SetCredentialPropertiesParams{
+			AuthenticatorID: device, CredentialID: held.Credentials[0].CredentialID, SignCount: new(-1.0), // which takes its counter away
+		})
+		NoError(t, err)
 		for range 2 {
-			_, clearErr := chromedp.Call(b.ctx, webauthn.ClearCredentials, webauthn.ClearCredentialsParams{AuthenticatorID: device})
-			_, err = chromedp.Call(b.ctx, webauthn.AddCredential,
-				webauthn.AddCredentialParams{AuthenticatorID: device, Credential: held.Credentials[0]})
-			NoError(t, errors.Join(clearErr, err))
 			Equal(t, "with a counter of 0", evaluate[[]int](b, "signIn()"), []int{atZero, 0})
 		}
 		_, err = chromedp.Call(b.ctx, webauthn.RemoveVirtualAuthenticator,

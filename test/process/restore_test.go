@@ -30,6 +30,7 @@ func (c *cluster) restore(t *testing.T, old *replica, dump string) (_ *replica, 
 }
 
 func TestADumpCarriesOnInANewCluster(t *testing.T) {
+	t.Parallel()
 	url := pgtest.EmptyDatabase(t)
 	c := newClusterOn(t, url)
 	r := c.serve()
@@ -53,6 +54,7 @@ func TestADumpCarriesOnInANewCluster(t *testing.T) {
 
 // It follows the runbook for a restore to an earlier time.
 func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
+	t.Parallel()
 	for _, tool := range []string{"curl", "jq", "openssl"} {
 		machine.Program(t, tool)
 	}
@@ -106,8 +108,10 @@ func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 }
 
 func TestServeRefusesALogThatIsOlderThanItsCheckpointsOrAKeyringWithGaps(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	r := c.serve()
+	Eventually(t, "the client's audit is in the log", func() bool { return c.count(`select count(*) from events`) == 1 })
 	d := r.NewUser()
 	r.SignOut(r.SignIn(d.Phone), "").Want(204)
 	c.awaitReaders()

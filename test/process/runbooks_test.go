@@ -14,6 +14,7 @@ import (
 
 // It follows the runbook for a stuck reader.
 func TestStatusNamesWhatIsWrongAndWhatToDo(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	r := c.serve()
 	r.NewUser()
@@ -40,6 +41,7 @@ func TestStatusNamesWhatIsWrongAndWhatToDo(t *testing.T) {
 
 // It follows the runbook for a damaged stream.
 func TestADamagedStreamIsReportedUntilItIsDealtWith(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	r := c.serve()
 	d := r.NewUser()
@@ -64,6 +66,7 @@ func TestADamagedStreamIsReportedUntilItIsDealtWith(t *testing.T) {
 }
 
 func TestStatusNamesARefusedMessageAndRepublishWaitsForKafka(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	r := c.serve()
 	d := r.NewUser()
@@ -95,6 +98,7 @@ func TestReplicasAreReplacedOneByOneWithNoFailedRequest(t *testing.T) {
 }
 
 func TestOnlyCommandsThatSetUpTouchAnEmptyDatabase(t *testing.T) {
+	t.Parallel()
 	c, empty := newCluster(t), pgtest.EmptyDatabase(t)
 	env := slices.Concat(c.env, []string{"IDENTITY_DATABASE_URL=" + empty})
 	for _, command := range []string{"status", "keys list", "keys rotate", "clients list", "clients remove edge", "projections rebuild"} {
@@ -106,6 +110,7 @@ func TestOnlyCommandsThatSetUpTouchAnEmptyDatabase(t *testing.T) {
 }
 
 func TestALogThatNeverAnsweredDoesNotBindTheDatabase(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	mistyped := "--eventstore-url=esdb://" + freeAddress(t) + "?tls=false"
 	for _, command := range []string{"status", "serve", "projections rebuild"} {

@@ -15,6 +15,7 @@ import (
 )
 
 func TestServeNamesEveryMissingOrWrongSettingAndQuotesNoSecret(t *testing.T) {
+	t.Parallel()
 	identity(t, nil, "serve").wantExit(1).wantOutput("IDENTITY_ISSUER", "IDENTITY_DATABASE_URL", "IDENTITY_MASTER_KEY",
 		"IDENTITY_EVENTSTORE_URL", "IDENTITY_KAFKA_BROKERS", "IDENTITY_SMS_PROVIDER")
 
@@ -117,6 +118,7 @@ func TestAnotherReplicaTakesOverFromOneThatIsKilledOrFrozen(t *testing.T) {
 }
 
 func TestTheSettingsForNumbersAndTextsReachTheServiceAndTheCommands(t *testing.T) {
+	t.Parallel()
 	r := newCluster(t, "IDENTITY_DEFAULT_COUNTRY=gb", "IDENTITY_SMS_TEST_NUMBERS=+447400123456:902817").serve(
 		"IDENTITY_SMS_PROVIDER=print", "IDENTITY_SMS_AUTOFILL_DOMAIN=Пример.рф", "IDENTITY_SMS_TEMPLATE_EN=Code {code}")
 	r.LatestCode = func(string) string { return "902817" }

@@ -10,6 +10,9 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
+	"hash"
+	"slices"
+	"sync"
 )
 
 // KeySize is the length of every key.
@@ -66,7 +69,10 @@ type MAC []byte
 
 // Sum hashes a list of parts. Each goes in with its length, so no two lists collide.
 func (m MAC) Sum(parts ...[]byte) []byte {
-	mac := hmac.New(sha256.New, m)
+	pool := m.hashes()
+	mac := pool.Get().(hash.Hash)
+	defer pool.Put(mac)
+	mac.Reset()
 	length := make([]byte, 8)
 	for _, part := range parts {
 		binary.BigEndian.PutUint64(length, uint64(len(part)))
@@ -74,6 +80,18 @@ func (m MAC) Sum(parts ...[]byte) []byte {
 		mac.Write(part)
 	}
 	return mac.Sum(nil)
+}
+
+// keyedHashes holds a pool for each of the service's few keys, since keying a hash costs more than hashing an event.
+var keyedHashes sync.Map
+
+func (m MAC) hashes() *sync.Pool {
+	pool, found := keyedHashes.Load(string(m))
+	if !found {
+		key := slices.Clone(m)
+		pool, _ = keyedHashes.LoadOrStore(string(m), &sync.Pool{New: func() any { return hmac.New(sha256.New, key) }})
+	}
+	return pool.(*sync.Pool)
 }
 
 // Derive returns an independent key for another purpose, by HKDF.

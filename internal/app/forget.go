@@ -1,0 +1,30 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/subscription"
+)
+
+const forgetEvery = time.Minute
+
+func (a *App) forgetUnused(ctx context.Context, lease *subscription.Lease) error {
+	for {
+		next, err := a.server.Commands.ForgetUnused(ctx, lease.At(), a.forgetAfter)
+		switch {
+		case err != nil:
+		case next != lease.At():
+			err = lease.Advance(ctx, next)
+		default:
+			select {
+			case <-time.After(forgetEvery):
+			case <-ctx.Done():
+				err = ctx.Err()
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,3 @@
+-- +goose Up
+
+insert into readers (name) values ('forgetter');
