@@ -96,7 +96,9 @@ func translate(s events.Stored) (_ publication, published bool) {
 	case *events.UserStatusChanged:
 		return upserted(s, s.ID, e.Status, e.Public.Value), true
 	case *events.UserErased:
-		return publication{Stored: s, topic: UsersTopic, eventType: erasedType, value: tombstone}, !e.Unused
+		if !e.Unused {
+			return publication{Stored: s, topic: UsersTopic, eventType: erasedType, value: tombstone}, true
+		}
 
 	case *events.CredentialSet:
 		return noticeOf(s, credentialChanges[e.Method]), true

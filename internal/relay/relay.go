@@ -66,8 +66,9 @@ func (r Relay) forward(ctx context.Context, outlets []*outlet, batch eventstore.
 	}
 	byTopic := map[string][]publication{}
 	for _, s := range stored {
-		p, _ := translate(s)
-		byTopic[p.topic] = append(byTopic[p.topic], p)
+		if p, published := translate(s); published {
+			byTopic[p.topic] = append(byTopic[p.topic], p)
+		}
 	}
 	var group errgroup.Group
 	for _, o := range outlets {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync"
 	"testing"
 
 	"github.com/transparency-dev/merkle/proof"
@@ -25,14 +26,14 @@ func grow(t *testing.T, l *logtest.Log, size int64) *tree.View {
 	l.Exec(`insert into events select n, 0, gen_random_uuid(), 'user-' || gen_random_uuid(), 'Any', '{}', '{}'
 		from generate_series((select count(*) + 1 from events), $1) n`, size)
 	ctx, stop := context.WithCancel(t.Context())
-	stopped := make(chan error)
-	go func() { stopped <- l.Tree().Grow(ctx, "identity.test", l.Now) }()
+	var growing sync.WaitGroup
+	growing.Go(func() { _ = l.Tree().Grow(ctx, "identity.test", l.Now) }) // it ends only with an error
 	Eventually(t, "the tree has grown", func() bool {
 		head, err := l.Tree().Head(ctx)
 		return err == nil && head.N == size
 	})
 	stop()
-	<-stopped
+	growing.Wait()
 	view, err := l.Tree().View(t.Context())
 	NoError(t, err)
 	return view

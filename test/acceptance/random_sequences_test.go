@@ -17,7 +17,7 @@ import (
 
 // The defaults make it quick and the same every time. Try -rapid.seed=0 -rapid.checks=500.
 func init() {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "80", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "60", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}

@@ -42,7 +42,6 @@ func (d desk) open(path, selector, text string) {
 }
 
 func TestTheConsolesListsNeverDisagreeWithThemselves(t *testing.T) {
-	t.Parallel()
 	d := openDesk(t)
 	r, phone := d.service, NewPhone()
 	var last Device
@@ -94,7 +93,6 @@ func TestTheConsolesListsNeverDisagreeWithThemselves(t *testing.T) {
 }
 
 func TestTheConsoleReadsAndShowsTimesPlainly(t *testing.T) {
-	t.Parallel()
 	d := openDesk(t)
 	user := "/users/" + d.service.NewUser().UserID
 	_, err := chromedp.Call(d.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Europe/Moscow"})
@@ -118,7 +116,6 @@ func TestTheConsoleReadsAndShowsTimesPlainly(t *testing.T) {
 }
 
 func TestTheConsoleMarksEditedEventsAndSaysWhenItCannotAnswer(t *testing.T) {
-	t.Parallel()
 	d := openDesk(t)
 	r := d.service
 	device := r.NewUser()

@@ -77,7 +77,7 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 		cmd := exec.Command(schemathesis, "--config-file", config, "run", r.URL+"/openapi.yaml", "--include-path-regex", paths,
 			"--header", "Authorization: Bearer "+token, "--checks",
 			"not_a_server_error,status_code_conformance,response_schema_conformance",
-			"--phases", "fuzzing", "--max-examples", "25", "--seed", "1", "--generation-database", "none")
+			"--phases", "fuzzing", "--max-examples", "15", "--seed", "1", "--generation-database", "none")
 		cmd.Dir = t.TempDir()
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, output)

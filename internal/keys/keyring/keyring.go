@@ -28,7 +28,7 @@ type Keyring struct {
 
 // Open unwraps the keys, or makes them in a new database.
 func Open(ctx context.Context, db *database.DB, master *seal.Box, now func() time.Time) (*Keyring, error) {
-	k, materials := &Keyring{db: db, master: master, now: now}, map[purpose]seal.MAC{}
+	k, materials := &Keyring{db: db, master: master, now: now}, make(map[purpose]seal.MAC)
 	err := k.change(ctx, func(tx pgx.Tx, stored []storedKey) (err error) {
 		for _, p := range purposes {
 			if materials[p], err = k.findOrMake(ctx, tx, p, stored); err != nil {
