@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"text/tabwriter"
@@ -89,6 +90,9 @@ func (r *rotateKeys) rotateAll(ctx context.Context, stores *app.Stores) error {
 		},
 	})
 	if bar.end(); err != nil {
+		if ctx.Err() != nil {
+			err = errors.New("interrupted")
+		}
 		return fmt.Errorf("%w; run the same command again to finish", err)
 	}
 	fmt.Printf("Every working key is now of generation %d. Give your witnesses `identity ledger key --checkpoints`.\n",

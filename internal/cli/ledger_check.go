@@ -29,7 +29,7 @@ func (c *checkCaseFile) Run(ctx context.Context) error {
 	if err == nil && c.CheckpointKey != nil {
 		var key string
 		if key, err = c.CheckpointKey.read(); err == nil && !summary.Tree.IsSignedBy(key) {
-			err = tree.ErrUnsigned
+			err = fmt.Errorf("%w: if the keys were replaced since the export, give the key of that time", tree.ErrUnsigned)
 		}
 	}
 	if err != nil {

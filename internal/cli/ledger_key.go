@@ -12,7 +12,10 @@ import (
 	"pin.internal/identity/internal/ledger"
 )
 
-const exportKeysPath = "ledger-key.pem"
+const (
+	exportKeysPath    = "ledger-key.pem"
+	checkpointKeyPath = "ledger/checkpoint-key"
+)
 
 type printLedgerKey struct {
 	Checkpoints bool `help:"Print the key that verifies checkpoints instead."`
@@ -23,7 +26,7 @@ func (*printLedgerKey) Help() string { return "Example:\n\n  identity ledger key
 func (p *printLedgerKey) Run(ctx context.Context, parent *ledgerCommand) error {
 	path := exportKeysPath
 	if p.Checkpoints {
-		path = "ledger/checkpoint-key"
+		path = checkpointKeyPath
 	}
 	text, err := fetchWellKnown(ctx, parent.API.URL, path)
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"cmp"
 
@@ -73,9 +74,16 @@ func (v *verifyLedger) compare(
 	if err != nil || earlier.Note == "" {
 		return lost, err
 	}
-	_, conflict, err := compareWithLatest(ctx, serviceURL, earlier)
-	if conflict = cmp.Or(err, conflict); conflict != nil {
-		lost = append(lost, ledger.Finding{Problem: conflict.Error()})
+	if key, _ := fetchWellKnown(ctx, serviceURL, checkpointKeyPath); earlier.IsSpoiledUnder(strings.TrimSpace(string(key))) {
+		return nil, errSpoiled
+	}
+	switch _, conflict, err := compareWithLatest(ctx, serviceURL, earlier); {
+	case err != nil: // as it is when the tree is damaged, which the verification will say
+		lost = append(lost, ledger.Finding{Problem: "the checkpoints could not be compared: " + err.Error()})
+	case conflict != nil:
+		lost = append(lost, ledger.Finding{Problem: conflict.Detail})
+	default:
+		fmt.Fprintf(os.Stderr, "The tree still begins with the %s of %s.\n", counted(int(earlier.N), "event"), v.Against)
 	}
 	return lost, nil
 }

@@ -20,6 +20,8 @@ import (
 // errNotWitnessed has an exit code of its own, so that cron can tell an outage from a fork.
 var errNotWitnessed = errors.New("nothing was witnessed")
 
+var errSpoiled = errors.New("the checkpoint does not match its signature, so the file is damaged")
+
 // verifierKey is given as itself, or as a file that holds it.
 type verifierKey string
 
@@ -57,15 +59,18 @@ func (w *witnessLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w: %w", errNotWitnessed, err)
 	}
+	if earlier.IsSpoiledUnder(key) {
+		return fmt.Errorf("%w: %s: %w", errNotWitnessed, path, errSpoiled)
+	}
 	latest, conflict, err := compareWithLatest(ctx, parent.API.URL, earlier)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNotWitnessed, err)
 	}
 	if conflict == nil && !latest.IsSignedBy(key) {
-		conflict = fmt.Errorf("%w: ask the operator whether the keys were replaced", tree.ErrUnsigned)
+		conflict = &tree.Conflict{Kind: "key", Detail: "another key signed the checkpoint: ask the operator whether the keys were replaced"}
 	}
 	if conflict != nil {
-		return keepEvidence(path, latest, conflict)
+		return keepEvidence(path, earlier, latest, conflict)
 	}
 	if err := renameio.WriteFile(path, []byte(latest.Note), 0o644); err != nil {
 		return fmt.Errorf("%w: %w", errNotWitnessed, err)
@@ -74,14 +79,14 @@ func (w *witnessLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	return nil
 }
 
-// keepEvidence leaves the state as it is, and never overwrites the first checkpoint that conflicted with it.
-func keepEvidence(state string, latest tree.Checkpoint, conflict error) error {
-	evidence := state + ".conflict"
+// keepEvidence leaves the state as it is, and saves the first checkpoint that conflicted with it in this way.
+func keepEvidence(state string, earlier, latest tree.Checkpoint, conflict *tree.Conflict) error {
+	evidence := fmt.Sprintf("%s.%s-after-%d", state, conflict.Kind, earlier.N)
 	_, err := os.Lstat(evidence)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = renameio.WriteFile(evidence, []byte(latest.Note), 0o644)
 	}
-	return errors.Join(fmt.Errorf("%w. Keep %s and %s as evidence", conflict, state, evidence), err)
+	return errors.Join(fmt.Errorf("%s. Keep %s and %s as evidence", conflict.Detail, state, evidence), err)
 }
 
 // readCheckpoint forgives what mail and editors do to line ends.
@@ -103,7 +108,9 @@ func readCheckpoint(path string) (tree.Checkpoint, error) {
 }
 
 // compareWithLatest fetches the service's checkpoint, and says how it conflicts with an earlier one, if there is one.
-func compareWithLatest(ctx context.Context, serviceURL string, earlier tree.Checkpoint) (latest tree.Checkpoint, conflict, _ error) {
+func compareWithLatest(
+	ctx context.Context, serviceURL string, earlier tree.Checkpoint,
+) (latest tree.Checkpoint, _ *tree.Conflict, _ error) {
 	text, err := fetchWellKnown(ctx, serviceURL, "ledger/checkpoint")
 	if err != nil {
 		return latest, nil, err
@@ -117,5 +124,5 @@ func compareWithLatest(ctx context.Context, serviceURL string, earlier tree.Chec
 			err = json.Unmarshal(text, &answer)
 		}
 	}
-	return latest, earlier.Leads(latest, answer.Proof), err
+	return latest, earlier.ConflictWith(latest, answer.Proof), err
 }

@@ -31,7 +31,8 @@ func (r *restartTree) Run(ctx context.Context) error {
 		if err := stores.Tree().Restart(ctx); err != nil {
 			return err
 		}
-		fmt.Println("A replica will begin the new tree. Give your witnesses the reason, and `identity ledger key --checkpoints`.")
+		fmt.Println("A replica will begin the new tree within a few seconds. " +
+			"Then give your witnesses the reason, and `identity ledger key --checkpoints`.")
 		return nil
 	}))
 }

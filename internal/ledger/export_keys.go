@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"crypto/ecdsa"
 	"crypto/x509"
 	"encoding/pem"
@@ -9,7 +10,8 @@ import (
 	"pin.internal/identity/internal/keys/keyring"
 )
 
-const withdrawnHeader = "Withdrawn"
+// withdrawnLine stands before its key, since OpenSSL takes no unknown header inside one.
+const withdrawnLine = "The next key was withdrawn in an emergency."
 
 // PublicKey checks case files.
 type PublicKey struct {
@@ -29,11 +31,10 @@ func (l *Ledger) PublicKeysPEM() (text []byte, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		block := &pem.Block{Type: "PUBLIC KEY", Bytes: der}
 		if l.Keys.Accepted().Numbered(keys.Number) == nil {
-			block.Headers = map[string]string{withdrawnHeader: "yes"}
+			text = append(text, withdrawnLine+"\n"...)
 		}
-		text = append(text, pem.EncodeToMemory(block)...)
+		text = append(text, pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der})...)
 	}
 	return text, nil
 }
@@ -43,8 +44,9 @@ func ParsePublicKeys(text []byte) (keys []PublicKey, _ error) {
 	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
 		parsed, _ := x509.ParsePKIXPublicKey(block.Bytes)
 		if key, ok := parsed.(*ecdsa.PublicKey); ok {
-			keys = append(keys, PublicKey{key, block.Headers[withdrawnHeader] != ""})
+			keys = append(keys, PublicKey{key, bytes.Contains(text[:len(text)-len(rest)], []byte(withdrawnLine))})
 		}
+		text = rest
 	}
 	if keys == nil {
 		return nil, errors.New("not a public key in PEM, as `identity ledger key` prints it")

@@ -52,15 +52,28 @@ func (c Checkpoint) IsSignedBy(key string) bool {
 	return err == nil && verifier.Name() == c.Origin && second(note.Open([]byte(c.Note), note.VerifierList(verifier))) == nil
 }
 
-// Leads fails unless a proof shows that a later checkpoint's tree begins with this one's.
-func (c Checkpoint) Leads(later Checkpoint, proof tlog.TreeProof) error {
+// IsSpoiledUnder reports whether a checkpoint names a key as its signer, and yet does not match that signature.
+func (c Checkpoint) IsSpoiledUnder(key string) bool {
+	verifier, err := note.NewVerifier(key)
+	if err != nil {
+		return false
+	}
+	_, spoiled := errors.AsType[*note.InvalidSignatureError](second(note.Open([]byte(c.Note), note.VerifierList(verifier))))
+	return spoiled
+}
+
+// Conflict is why a checkpoint cannot follow another. Its Kind is one word.
+type Conflict struct{ Kind, Detail string }
+
+// ConflictWith returns nil if a proof shows that a later checkpoint's tree begins with this one's.
+func (c Checkpoint) ConflictWith(later Checkpoint, proof tlog.TreeProof) *Conflict {
 	switch {
 	case later.Origin != c.Origin:
-		return fmt.Errorf("the tree %s was given up for %s", c.Origin, later.Origin)
+		return &Conflict{"restart", fmt.Sprintf("the tree %s was given up for %s", c.Origin, later.Origin)}
 	case later.N < c.N:
-		return fmt.Errorf("a rollback: the log had %d events, and now has %d", c.N, later.N)
+		return &Conflict{"rollback", fmt.Sprintf("a rollback: the log had %d events, and now has %d", c.N, later.N)}
 	case c.N > 0 && tlog.CheckTree(proof, later.N, later.Hash, c.N, c.Hash) != nil:
-		return fmt.Errorf("a fork: the log's first %d events are no longer what they were", c.N)
+		return &Conflict{"fork", fmt.Sprintf("a fork: the log's first %d events are no longer what they were", c.N)}
 	}
 	return nil
 }

@@ -91,7 +91,7 @@ func TestWhoeverLacksTheKeyCannotHaveAnEditedTreeSigned(t *testing.T) {
 			WantError(t, l.Tree().Grow(t.Context(), "identity.test", l.Now), tree.ErrDamaged)
 
 			NoError(t, l.Tree().Restart(t.Context()))
-			Equal(t, "a witness sees the restart", before.Leads(grow(t, l, 301).Checkpoint, nil) != nil, true)
+			Equal(t, "a witness sees the restart", before.ConflictWith(grow(t, l, 301).Checkpoint, nil).Kind, "restart")
 		})
 	}
 }

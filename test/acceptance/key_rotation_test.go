@@ -34,8 +34,8 @@ func (w *world) rotateKeys(ctx context.Context, emergency bool, atStep func(), r
 	NoError(w.t, err)
 	defer operator.Close()
 	return operator.RotateKeys(ctx, app.KeyRotation{
-		Emergency: emergency,
-		Progress:  func(string, float64) { atStep() },
+		Emergency: emergency, Wait: time.Minute,
+		Progress: func(string, float64) { atStep() },
 		Settle: func() {
 			for _, r := range append(replicas, w.replica) {
 				NoError(w.t, r.stores.Keys.Reload(w.t.Context()))

@@ -17,6 +17,8 @@ import (
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
+	"regexp"
+
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
@@ -121,7 +123,7 @@ func TestAWitnessCatchesEveryRewriteByTheHolderOfTheMasterKey(t *testing.T) {
 			r.run("ledger", "verify", "--against", w.state).wantExit(1).wantOutput("a fork")
 
 			still, stateErr := os.ReadFile(w.state)
-			conflicting, err := os.ReadFile(w.state + ".conflict")
+			conflicting, err := os.ReadFile(w.state + ".fork-after-" + strings.Split(string(kept), "\n")[1])
 			NoError(t, errors.Join(stateErr, err))
 			Equal(t, "both are kept", []bool{bytes.Equal(still, kept), bytes.HasPrefix(conflicting, kept[:30])}, []bool{true, true})
 		})
@@ -165,6 +167,12 @@ func TestAWitnessAndOldCaseFilesOutliveARotationOfEveryKey(t *testing.T) {
 	}
 	w := r.newWitness()
 	w.look().wantExit(0)
+	kept, err := os.ReadFile(w.state)
+	NoError(t, err)
+	spoiled := witness{r, w.key, writeFile(t, "spoiled", regexp.MustCompile(`\n\d+\n`).ReplaceAllString(string(kept), "\n1\n"))}
+	spoiled.look().wantExit(2).wantOutput("the file is damaged")
+	r.run("ledger", "verify", "--against", spoiled.state).wantExit(1).wantOutput("the file is damaged")
+	witness{r, w.key, writeFile(t, "mailed", "\ufeff"+strings.ReplaceAll(string(kept), "\n", "\r\n"))}.look().wantExit(0)
 
 	r.run("keys", "rotate", "--all").wantExit(0).wantOutput("Rewrapping the vault", "generation 2")
 	d = r.Refresh(d)
