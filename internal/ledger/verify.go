@@ -75,14 +75,7 @@ func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, 
 	// The read models' copies fill while the next batch is checked.
 	authentic := make(chan []events.Stored, 1)
 	group, running := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		for stored := range authentic {
-			if err = v.readModels.Add(running, stored); err != nil {
-				break
-			}
-		}
-		return err
-	})
+	group.Go(func() error { return v.readModels.Add(running, authentic) })
 	group.Go(func() error {
 		defer close(authentic)
 		return v.walk(running, func(records []eventstore.Record, share float64) error {

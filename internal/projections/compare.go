@@ -11,6 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"golang.org/x/sync/errgroup"
+
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -96,15 +98,25 @@ func (c *Comparison) createCopies(ctx context.Context) error {
 	return nil
 }
 
-// Add takes the next authentic events of the user's stream, or of the log. It must be given all up to the head as of Compare.
-func (c *Comparison) Add(ctx context.Context, stored []events.Stored) error {
-	return c.add(ctx, stored, nil, c.replayed)
+// Add takes the authentic events of the user's stream, or of the log: all up to the head as of Compare.
+// It makes the rows of one batch while Postgres stores those of the last.
+func (c *Comparison) Add(ctx context.Context, batches <-chan []events.Stored) error {
+	storing, ctx := errgroup.WithContext(ctx)
+	storing.SetLimit(1)
+	for stored := range batches {
+		s, err := c.inserting(ctx, stored, between(nil, c.replayed))
+		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+			return cmp.Or(storing.Wait(), err)
+		}
+		storing.Go(func() error { return c.run(ctx, s) })
+	}
+	return storing.Wait()
 }
 
-func (c *Comparison) add(ctx context.Context, stored []events.Stored, after, until checkpoints) error {
-	return c.insert(ctx, stored, func(m *model) (checkpoint, eventstore.Position) {
+func between(after, until checkpoints) span {
+	return func(m *model) (checkpoint, eventstore.Position) {
 		return checkpoint{after[m].at, until[m].key}, until[m].at
-	})
+	}
 }
 
 // Finish returns the first disagreements of each table.
@@ -149,7 +161,7 @@ func (c *Comparison) catchUp(ctx context.Context, m *model, until checkpoint) er
 		})
 		stored, err := c.decode(ctx, records)
 		if err == nil {
-			err = c.add(ctx, stored, c.replayed, checkpoints{m: until})
+			err = c.insert(ctx, stored, between(c.replayed, checkpoints{m: until}))
 		}
 		if err != nil {
 			return err

@@ -31,25 +31,38 @@ func (r replay) tables() (all []*table) {
 	return all
 }
 
-// insert adds each model's rows for the events between the two positions that span gives for it.
-func (r replay) insert(ctx context.Context, stored []events.Stored, span func(*model) (after checkpoint, until eventstore.Position)) error {
-	var s statement
+// span gives, for a model, the checkpoint that its events follow and the position of the last.
+type span func(*model) (after checkpoint, until eventstore.Position)
+
+// insert adds each model's rows for the events within its span.
+func (r replay) insert(ctx context.Context, stored []events.Stored, within span) error {
+	s, err := r.inserting(ctx, stored, within)
+	if err != nil {
+		return err
+	}
+	return r.run(ctx, s)
+}
+
+func (r replay) inserting(ctx context.Context, stored []events.Stored, within span) (s statement, _ error) {
 	for _, model := range r.models {
-		after, until := span(model)
+		after, until := within(model)
 		if !after.at.Before(until) {
 			continue
 		}
 		added, err := r.rowsBetween(ctx, model, stored, after, until)
 		if err != nil {
-			return err
+			return s, err
 		}
 		if err := s.insert(model, added, r.prefix, "true"); err != nil {
-			return err
+			return s, err
 		}
 	}
-	if len(s.steps) == 0 {
-		return nil
+	return s, nil
+}
+
+func (r replay) run(ctx context.Context, s statement) (err error) {
+	if len(s.steps) > 0 {
+		_, err = r.conn.Exec(ctx, s.then("select"), s.args...)
 	}
-	_, err := r.conn.Exec(ctx, s.then("select"), s.args...)
 	return err
 }

@@ -52,7 +52,7 @@ func run() error {
 		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"passkey", r.passkey}, {"password", r.password},
 		{"gateway", r.gateway}, {"uncached", r.uncached},
 		{"flood", r.flood}, {"ledger", r.ledger}, {"verify", r.verify}, {"search", r.search},
-		{"rebuild", r.rebuild}, {"mass", r.massRevocation}, {"cold", r.coldLoad}, {"against", r.compare},
+		{"rebuild", r.rebuild}, {"against", r.compare}, {"mass", r.massRevocation}, {"cold", r.coldLoad},
 	} {
 		if !wanted.MatchString(part.name) {
 			continue
