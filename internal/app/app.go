@@ -47,9 +47,11 @@ type Config struct {
 	Passkeys *passkey.Site
 	// ForgetUnusedAfter is how long a number that never signed in is kept. Zero keeps it.
 	ForgetUnusedAfter time.Duration
-	CachedUsers       int
-	Log               *slog.Logger
-	Traces            *sdktrace.TracerProvider
+	// ArchiveOlderThan schedules archiving, unless it is zero.
+	ArchiveOlderThan time.Duration
+	CachedUsers      int
+	Log              *slog.Logger
+	Traces           *sdktrace.TracerProvider
 	// Dev adds /dev/sms and drops Secure from the cookie. No setting turns it on.
 	Dev bool
 }
@@ -69,7 +71,7 @@ type App struct {
 	traces  *sdktrace.TracerProvider
 	log     *slog.Logger
 
-	forgetAfter time.Duration
+	forgetAfter, archiveAfter time.Duration
 }
 
 // New builds a replica on open stores.
@@ -113,7 +115,7 @@ func New(stores *Stores, config Config) *App {
 	origins := apihttp.Origins{Own: ownOrigin, Listed: config.CORSOrigins}
 	a := &App{
 		stores: stores, server: server, api: apihttp.Handler(server, origins, inbox), relay: stores.Relay(),
-		traces: config.Traces, metrics: metrics, log: config.Log, forgetAfter: config.ForgetUnusedAfter,
+		traces: config.Traces, metrics: metrics, log: config.Log, forgetAfter: config.ForgetUnusedAfter, archiveAfter: config.ArchiveOlderThan,
 	}
 	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, tracer, config.Log
 	a.registerGauges()

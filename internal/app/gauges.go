@@ -23,6 +23,11 @@ func (a *App) registerGauges() {
 		a.lagGauge("read_model_lag_seconds", "Age of the oldest event that a read model lacks.", "model", name,
 			func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) })
 	}
+	a.storedGauge("unarchived_age_seconds", "Age of the oldest event that is not in the archive.", nil,
+		func(ctx context.Context) (float64, error) {
+			age, err := a.stores.UnarchivedAge(ctx)
+			return age.Seconds(), err
+		})
 	a.storedGauge("damaged_streams", "Streams with a bad event that nobody has dealt with.", nil,
 		func(ctx context.Context) (float64, error) {
 			open, err := a.stores.Damage.Open(ctx)

@@ -36,7 +36,7 @@ func (s *Stores) ReadModels() *projections.ReadModels {
 // Journal returns a writer with empty caches.
 func (s *Stores) Journal(metrics *telemetry.Metrics, cachedUsers int) *journal.Journal {
 	return journal.New(journal.Config{
-		DB: s.DB, Store: s.Events, Chain: s.chain(), Vault: s.Vault, Damage: s.Damage, Metrics: metrics, Now: s.Now,
+		DB: s.DB, Store: s.Events, Live: s.live, Chain: s.chain(), Vault: s.Vault, Damage: s.Damage, Metrics: metrics, Now: s.Now,
 		CachedUsers: cachedUsers,
 	})
 }
@@ -45,12 +45,12 @@ func (s *Stores) Journal(metrics *telemetry.Metrics, cachedUsers int) *journal.J
 func (s *Stores) Ledger(issuer string, readModels *projections.ReadModels) *ledger.Ledger {
 	return ledger.New(ledger.Config{
 		Store: s.Events, Chain: s.chain(), Vault: s.Vault, Damage: s.Damage, ReadModels: readModels, Keys: s.Keys, Tree: s.Tree(),
-		Issuer: issuer, Now: s.Now,
+		Archive: s.Archive, Issuer: issuer, Now: s.Now,
 	})
 }
 
 // Tree returns the Merkle tree over the log.
-func (s *Stores) Tree() *tree.Tree { return tree.New(s.DB, s.Events, s.Keys) }
+func (s *Stores) Tree() *tree.Tree { return tree.New(s.DB, s.Events, s.Keys, s.ArchiveFiles) }
 
 // TreeLag returns the age of the oldest event that no checkpoint covers.
 func (s *Stores) TreeLag(ctx context.Context) (time.Duration, error) {

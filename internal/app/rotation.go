@@ -45,6 +45,7 @@ func (s *Stores) RotateKeys(ctx context.Context, r KeyRotation) error {
 		{"Retiring the old keys", func(func(float64)) error { return s.retireKeys(ctx, s.Keys.All().Numbered(number), r) }},
 		{"Rewrapping the clients", func(func(float64)) error { return s.Clients().Rewrap(ctx) }},
 		{"Rewrapping the vault", func(report func(float64)) error { return s.Vault.Rewrap(ctx, report) }},
+		{"Rewrapping the bases", func(func(float64)) error { return s.Vault.RewrapBases(ctx) }},
 		{"Rebuilding the search index", func(report func(float64)) error { return s.ReadModels().Rebuild(ctx, report) }},
 	} {
 		r.Progress(step.name, 0)

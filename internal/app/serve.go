@@ -35,6 +35,9 @@ func (a *App) Serve(ctx context.Context, api, ops net.Listener) error {
 	if a.forgetAfter > 0 {
 		workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Forgetter, a.log, a.forgetUnused) })
 	}
+	if a.archiveAfter > 0 {
+		workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Archiver, a.log, a.archiveDaily) })
+	}
 	workers.Go(func() { a.stores.Keys.Watch(background, a.log) })
 	workers.Go(func() { a.keepRecords(background) })
 

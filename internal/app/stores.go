@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"time"
 
+	"pin.internal/identity/internal/archive"
+	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
@@ -26,11 +28,16 @@ type Stores struct {
 	DB    *database.DB
 	Keys  *keyring.Keyring
 	Vault *vault.Vault
-	// Events and Damage are nil until OpenEvents.
-	Events eventstore.Store
-	Damage *damage.Register
-	Now    func() time.Time
+	// ArchiveFiles may be set before OpenEvents.
+	ArchiveFiles files.Store
+	// Events, Archive and Damage are nil until OpenEvents.
+	Events  eventstore.Store
+	Archive *archive.Archive
+	Damage  *damage.Register
+	Now     func() time.Time
 
+	// live is the part of the log that is not archived.
+	live        eventstore.Store
 	kind        string
 	closeEvents func()
 }
@@ -44,7 +51,7 @@ func OpenStores(ctx context.Context, databaseURL string, schema Schema, masterKe
 	if err != nil {
 		return nil, err
 	}
-	s := &Stores{DB: db, Now: now, closeEvents: func() {}}
+	s := &Stores{DB: db, ArchiveFiles: files.None{}, Now: now, closeEvents: func() {}}
 	if err = schema(ctx, db); err == nil {
 		s.Keys, err = keyring.Open(ctx, db, masterKey, now)
 	}
@@ -61,16 +68,17 @@ func CheckEventStoreURL(url string) error { return esdb.CheckURL(url) }
 
 // OpenEvents opens the log. It refuses another kind than the database is bound to.
 func (s *Stores) OpenEvents(ctx context.Context, url string, log *slog.Logger) error {
-	s.Damage = damage.NewRegister(s.DB, log)
+	s.Damage, s.Archive = damage.NewRegister(s.DB, log), archive.New(s.DB, s.ArchiveFiles)
 	if url == PostgresEventStore {
-		s.Events, s.kind = postgres.New(s.DB), PostgresEventStore
+		s.live, s.kind = postgres.New(s.DB), PostgresEventStore
+		s.Events = archive.Log{Store: s.live, Archive: s.Archive}
 		return s.checkKind(ctx)
 	}
 	store, err := esdb.Open(url, log)
 	if err != nil {
 		return err
 	}
-	s.Events, s.kind, s.closeEvents = store, "esdb", store.Close
+	s.Events, s.live, s.kind, s.closeEvents = store, store, "esdb", store.Close
 	return s.checkKind(ctx)
 }
 

@@ -32,11 +32,20 @@ func (c *check) given(name, value, hint string) bool {
 }
 
 func (c *check) duration(name, value string, least, most time.Duration) time.Duration {
-	d, err := time.ParseDuration(value)
+	d, err := parseDuration(value)
 	if err != nil || d < least || d > most {
-		c.that(name, fmt.Errorf("got %q, want a duration in s, m or h, from %s to %s", value, least, most))
+		c.that(name, fmt.Errorf("got %q, want a duration in s, m, h or d, from %s to %s", value, least, most))
 	}
 	return d
+}
+
+// parseDuration also reads a whole number of days, such as 90d.
+func parseDuration(text string) (time.Duration, error) {
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		days, err := strconv.ParseUint(number, 10, 16)
+		return time.Duration(days) * 24 * time.Hour, err
+	}
+	return time.ParseDuration(text)
 }
 
 func (c *check) count(name, value string) int {

@@ -25,6 +25,7 @@ type commandLine struct {
 	Users       usersCommand       `cmd:"" help:"Block, reset, erase or hold users in bulk, through the API."`
 	Ledger      ledgerCommand      `cmd:"" help:"Investigate what happened to an account, and who else it happened to."`
 	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
+	Archive     archiveCommand     `cmd:"" help:"Move the old part of the log out of Postgres."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
 	Tree        treeCommand        `cmd:"" help:"Maintain the Merkle tree that proves the log."`
 	Kafka       kafkaCommand       `cmd:"" help:"Maintain the Kafka topics."`

@@ -31,7 +31,7 @@ func (*republishCommand) Help() string {
 }
 
 func (r *republishCommand) Run(ctx context.Context) error {
-	return r.Log.withLog(ctx, r.Operator.audited(ctx, events.RepublishUsers, nil, func(stores *app.Stores) error {
+	return r.Log.withLog(ctx, &check{}, r.Operator.audited(ctx, events.RepublishUsers, nil, func(stores *app.Stores) error {
 		bar := newProgress("Reading the log")
 		users, err := stores.Relay().Republish(ctx, time.Now(), bar.show)
 		bar.end()

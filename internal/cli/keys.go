@@ -58,7 +58,7 @@ func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
 	}
 	if r.All {
 		parameters["all"] = "true"
-		return logSettings{parent.Database, r.EventStore}.withLog(ctx, parent.Operator.audited(ctx, events.RotateKeys, parameters,
+		return logSettings{parent.Database, r.EventStore}.withLog(ctx, &check{}, parent.Operator.audited(ctx, events.RotateKeys, parameters,
 			func(stores *app.Stores) error { return r.rotateAll(ctx, stores) }))
 	}
 	rotate := func(stores *app.Stores) (err error) {

@@ -25,7 +25,7 @@ func (*rebuildCommand) Help() string {
 }
 
 func (r *rebuildCommand) Run(ctx context.Context) error {
-	return r.Log.withLog(ctx, r.Operator.audited(ctx, events.RebuildProjections, nil, func(stores *app.Stores) error {
+	return r.Log.withLog(ctx, &check{}, r.Operator.audited(ctx, events.RebuildProjections, nil, func(stores *app.Stores) error {
 		bar := newProgress("Rebuilding")
 		err := stores.ReadModels().Rebuild(ctx, bar.show)
 		bar.end()

@@ -17,6 +17,8 @@ type serveCommand struct {
 	OpsListen string `env:"IDENTITY_OPS_LISTEN" default:"127.0.0.1:8081" help:"Address of /healthz, /readyz and /metrics."`
 	Issuer    string `env:"IDENTITY_ISSUER" placeholder:"URL" help:"The service's public URL, and the iss of its tokens. Required."`
 
+	ArchiveOlderThan string `env:"IDENTITY_ARCHIVE_OLDER_THAN" placeholder:"AGE" help:"Archive events of this age once a day, such as 90d. By default nothing is."`
+
 	Database   databaseSettings   `embed:""`
 	EventStore eventStoreSettings `embed:""`
 	Kafka      kafkaSettings      `embed:""`
@@ -36,6 +38,9 @@ func (s *serveCommand) check(c *check) app.Config {
 	}
 	s.EventStore.check(c)
 	config := s.Rules.check(c, "on")
+	if s.ArchiveOlderThan != "" {
+		config.ArchiveOlderThan = archiveAge(c, s.ArchiveOlderThan, s.EventStore)
+	}
 	config.Tokens.Issuer, config.Kafka, config.SMS = s.Issuer, s.Kafka.check(c), s.SMS.check(c)
 	return config
 }
@@ -45,7 +50,7 @@ func (s *serveCommand) Run(ctx context.Context) error {
 	config := s.check(c)
 	config.Log = telemetry.NewLogger(slog.NewJSONHandler(os.Stderr, nil))
 	return s.Database.withMigratedStores(ctx, c, func(stores *app.Stores) error {
-		if err := stores.OpenEvents(ctx, s.EventStore.EventstoreURL, config.Log); err != nil {
+		if err := s.EventStore.open(ctx, stores, config.Log); err != nil {
 			return err
 		}
 		if err := stores.CheckCheckpoints(ctx); err != nil {

@@ -75,7 +75,7 @@ func (s *statusCommand) Run(ctx context.Context) error {
 }
 
 func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
-	err := stores.OpenEvents(ctx, s.EventStore.EventstoreURL, slog.New(slog.DiscardHandler))
+	err := s.EventStore.open(ctx, stores, slog.New(slog.DiscardHandler))
 	if err == nil {
 		_, err = stores.Events.Head(ctx)
 	}
@@ -95,6 +95,10 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
 	}
 	s.checkLag(ctx, "Relay", "", subscription.Relay, "Kafka's consumers are behind; nothing is lost.", stores.RelayLag)
 	s.checkLag(ctx, "Tree", "", subscription.Tree, "New events have no proof; see the runbook for the tree.", stores.TreeLag)
+	if newest, err := stores.Archive.Reach(ctx); err != nil || newest.Number > 0 {
+		s.line("Archive", fmt.Sprintf("%s, up to %s", counted(newest.Number, "file"), newest.NewestAt.Format(time.DateOnly)), err,
+			"Sign-ins and revocations go on, but old history answers 503. Check IDENTITY_ARCHIVE_URL.")
+	}
 	s.checkDamage(ctx, stores.Damage)
 	s.checkRefusals(ctx, stores.Relay().Outbox)
 }

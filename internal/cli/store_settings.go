@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/keys/keyring"
@@ -61,9 +63,21 @@ func (s databaseSettings) open(ctx context.Context, c *check, schema app.Schema,
 
 type eventStoreSettings struct {
 	EventstoreURL string `env:"IDENTITY_EVENTSTORE_URL" placeholder:"URL" help:"Where the event log is: esdb://..., or the word postgres. Required."`
+	ArchiveURL    string `env:"IDENTITY_ARCHIVE_URL" placeholder:"URL" help:"Where archived events are: file:///path or s3://bucket/prefix."`
+}
+
+// open takes settings that were checked.
+func (s eventStoreSettings) open(ctx context.Context, stores *app.Stores, log *slog.Logger) (err error) {
+	if s.ArchiveURL != "" {
+		stores.ArchiveFiles, err = files.Open(s.ArchiveURL)
+	}
+	return cmp.Or(err, stores.OpenEvents(ctx, s.EventstoreURL, log))
 }
 
 func (s eventStoreSettings) check(c *check) {
+	if s.ArchiveURL != "" {
+		parsed(c, "ARCHIVE_URL", s.ArchiveURL, files.Open)
+	}
 	const hint = "want esdb://host:2113, or the word postgres to keep the log in the service's own database"
 	switch url := s.EventstoreURL; {
 	case !c.given("EVENTSTORE_URL", url, hint), url == app.PostgresEventStore:
@@ -80,11 +94,10 @@ type logSettings struct {
 	EventStore eventStoreSettings `embed:""`
 }
 
-func (s logSettings) withLog(ctx context.Context, use func(*app.Stores) error) error {
-	c := &check{}
+func (s logSettings) withLog(ctx context.Context, c *check, use func(*app.Stores) error) error {
 	s.EventStore.check(c)
 	return s.Database.withStores(ctx, c, func(stores *app.Stores) error {
-		if err := stores.OpenEvents(ctx, s.EventStore.EventstoreURL, telemetry.NewLogger(slog.NewTextHandler(os.Stderr, nil))); err != nil {
+		if err := s.EventStore.open(ctx, stores, telemetry.NewLogger(slog.NewTextHandler(os.Stderr, nil))); err != nil {
 			return err
 		}
 		return use(stores)

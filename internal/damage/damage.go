@@ -72,6 +72,14 @@ func (r *Register) Lists(ctx context.Context, stream string) (listed bool) {
 	return listed || err != nil
 }
 
+// IsAcknowledged reports whether someone has dealt with a finding.
+func (r *Register) IsAcknowledged(ctx context.Context, f Finding) (acknowledged bool, err error) {
+	err = r.db.QueryRow(ctx, `select exists (select from damaged_streams
+		where stream = $1 and acknowledged and ($3 or $2 between first_revision and last_revision))`,
+		f.Stream, f.Revision, f.Foreign).Scan(&acknowledged)
+	return acknowledged, err
+}
+
 // Stream is an entry of the register.
 type Stream struct {
 	Name    string    `json:"stream"`

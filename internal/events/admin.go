@@ -47,6 +47,7 @@ const (
 	RotateMasterKey    Operation = "rotate-master-key"
 	RebuildProjections Operation = "rebuild-projections"
 	RestartTree        Operation = "restart-tree"
+	ArchiveLog         Operation = "archive-log"
 	RepublishUsers     Operation = "republish-users"
 	AcknowledgeDamage  Operation = "acknowledge-damage"
 )

@@ -64,7 +64,7 @@ func (c Chain) Extend(tip Tip, envelope Envelope, keys Keys, events []Event) ([]
 			return nil, tip, err
 		}
 		tip = after(key, tip, record, rawEnvelope)
-		record.Metadata = joinMetadata(rawEnvelope, tip.Hash)
+		record.Metadata = JoinMetadata(rawEnvelope, tip.Hash)
 		records[i] = record
 	}
 	return records, tip, nil

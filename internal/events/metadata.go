@@ -19,7 +19,19 @@ var (
 	errMetadata = errors.New("its metadata is not an envelope and a hash")
 )
 
-func joinMetadata(envelope, hash []byte) []byte {
+// SplitMetadata returns what JoinMetadata turns into the same bytes. Garbled metadata is all envelope.
+func SplitMetadata(metadata []byte) (envelope, hash []byte) {
+	if envelope, hash, _ = splitMetadata(metadata); bytes.Equal(JoinMetadata(envelope, hash), metadata) {
+		return envelope, hash
+	}
+	return metadata, nil
+}
+
+// JoinMetadata returns a record's metadata.
+func JoinMetadata(envelope, hash []byte) []byte {
+	if len(hash) == 0 {
+		return envelope
+	}
 	return slices.Concat(beforeEnvelope, envelope, beforeHash, base64.StdEncoding.AppendEncode(nil, hash), afterHash)
 }
 

@@ -3,7 +3,6 @@ package eventstore
 import (
 	"context"
 	"iter"
-	"slices"
 )
 
 // Between yields the log after one position, up to and including another. If the log ends sooner, so does it.
@@ -15,7 +14,7 @@ func Between(ctx context.Context, store Store, after, until Position) iter.Seq2[
 				return
 			}
 			if until.Before(batch.End) {
-				batch = Batch{slices.DeleteFunc(batch.Records, func(r Record) bool { return until.Before(r.Position) }), until}
+				batch = batch.Through(until)
 			}
 			if !yield(batch, err) || err != nil {
 				return

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"pin.internal/identity/internal/id"
 )
@@ -35,6 +36,8 @@ type Record struct {
 	// Follows may hold, in the first record of an append, the Digest of the record before it. A store
 	// that can lose acknowledged events in a failover then refuses to append after any other. It is not stored.
 	Follows []byte
+	// Previous may hold, in a record that was read, the hash that the record before it claims. It spares a reader that look-up.
+	Previous []byte
 }
 
 // Digest stands for a record in Follows.
@@ -49,6 +52,9 @@ type Place struct {
 	Revision uint64
 }
 
+// Before names the record that precedes one.
+func (p Place) Before() Place { return Place{p.Stream, p.Revision - 1} }
+
 // Place returns where a record is in its stream.
 func (r Record) Place() Place { return Place{r.Stream, r.Revision} }
 
@@ -58,6 +64,11 @@ type Batch struct {
 	// End is where to resume. It lies beyond the last record when the store
 	// passed over events of its own, and then Records may be empty.
 	End Position
+}
+
+// Through cuts off what follows a position.
+func (b Batch) Through(end Position) Batch {
+	return Batch{slices.DeleteFunc(b.Records, func(r Record) bool { return end.Before(r.Position) }), end}
 }
 
 // Store is a log of streams. Every method returns soon after its context ends,

@@ -27,3 +27,25 @@ func ReadPages(from uint64, fetch func(from uint64) ([]Record, error)) iter.Seq2
 		}
 	}
 }
+
+// Pages groups what Store.Read yields.
+func Pages(records iter.Seq2[Record, error]) iter.Seq2[[]Record, error] {
+	return func(yield func([]Record, error) bool) {
+		var page []Record
+		for record, err := range records {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if page = append(page, record); len(page) == PageSize {
+				if !yield(page, nil) {
+					return
+				}
+				page = nil
+			}
+		}
+		if len(page) > 0 {
+			yield(page, nil)
+		}
+	}
+}

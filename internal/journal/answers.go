@@ -25,7 +25,7 @@ func (j *Journal) FindAnswer(ctx context.Context, userID id.User, key id.Idempot
 		// Pages overlap by one record, which proves the next.
 		from := until - min(until, eventstore.PageSize)
 		tip := events.Tip{Stream: end.tip.Stream}
-		for record, err := range j.Store.Read(ctx, tip.Stream, from) {
+		for record, err := range j.Live.Read(ctx, tip.Stream, from) {
 			if err != nil {
 				return user.StoredAnswer{}, false, err
 			}
@@ -34,7 +34,7 @@ func (j *Journal) FindAnswer(ctx context.Context, userID id.User, key id.Idempot
 					return answer, true, nil
 				}
 			}
-			if record.Revision == from {
+			if tip.Length == 0 {
 				envelope, err := events.EnvelopeOf(record)
 				recent = err != nil || now.Sub(envelope.At) <= user.IdempotencyWindow+clockSkew
 			}

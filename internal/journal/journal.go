@@ -27,8 +27,9 @@ const (
 
 // Config holds what a Journal works with.
 type Config struct {
-	DB          *database.DB
-	Store       eventstore.Store
+	DB *database.DB
+	// Store is the whole log, and Live the part that is not archived.
+	Store, Live eventstore.Store
 	Chain       events.Chain
 	Vault       *vault.Vault
 	Damage      *damage.Register

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"iter"
 	"time"
 
 	"pin.internal/identity/internal/damage"
@@ -11,6 +12,7 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/user"
 )
 
@@ -57,22 +59,36 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 	}
 
 	// The key is read before the stream: if an erasure took it, the stream then says so.
-	key, snapshot, err := j.Vault.KeyAndSnapshot(ctx, userID)
+	saved, err := j.Vault.Saved(ctx, userID)
 	if err != nil {
 		return cached, err
 	}
-	empty := emptyStream(userID, key)
-	start := fromSnapshot(empty, snapshot)
-	if key == nil && cached.tip.Length > 0 && cached.lacksKey() {
-		start = cached
-	}
-	if current, err = j.foldTail(ctx, start); errors.Is(err, errDiverged) {
-		current, err = j.foldTail(ctx, empty)
+	for start := range starts(emptyStream(userID, saved.Key), cached, saved) {
+		if current, err = j.foldTail(ctx, start); !errors.Is(err, errDiverged) {
+			break
+		}
 	}
 	if err != nil && current.digest == nil { // not even the first record was read
 		return loaded{}, err
 	}
 	return current, err
+}
+
+// starts yields the states to go on from, the best first. None before the base is of use, since the events after it may be archived.
+func starts(empty, cached loaded, saved vault.Saved) iter.Seq[loaded] {
+	return func(yield func(loaded) bool) {
+		start, based := fromSnapshot(empty, saved.Snapshot), lengthOf(saved.Base)
+		if empty.key == nil && cached.tip.Length > 0 && cached.lacksKey() {
+			start = cached
+		}
+		if start.tip.Length > 0 && start.tip.Length >= based && !yield(start) {
+			return
+		}
+		if start = fromBase(empty, saved.Base); start.tip.Length > 0 && !yield(start) {
+			return
+		}
+		yield(empty)
+	}
 }
 
 // foldTail applies what follows l. It reads l's own last event too, to notice a store that was restored to an earlier time.
@@ -90,7 +106,7 @@ func (j *Journal) foldTail(ctx context.Context, l loaded) (loaded, error) {
 			if err := j.fold(&l, record); err != nil {
 				return l.withoutKeyIfErased(), err
 			}
-		} else if end.tip.Length != l.tip.Length || !bytes.Equal(end.tip.Hash, l.tip.Hash) {
+		} else if !bytes.Equal(withTip(end.tip, nil), withTip(l.tip, nil)) {
 			break
 		}
 		l.streamEnd, anchored = end, true

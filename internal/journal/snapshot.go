@@ -39,8 +39,7 @@ func (j *Journal) snapshotIfDue(ctx context.Context, l *loaded) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), snapshotTimeout)
 		defer cancel()
 		if state, err := l.user.Snapshot(); err == nil {
-			plain := slices.Concat(binary.BigEndian.AppendUint64(nil, l.tip.Length), l.tip.Hash, state)
-			_ = j.Vault.SaveSnapshot(ctx, l.user.Profile().ID, l.key.Seal(plain, snapshotLabel+user.SnapshotVersion))
+			_ = j.Vault.SaveSnapshot(ctx, l.user.Profile().ID, l.key.Seal(withTip(l.tip, state), snapshotLabel+user.SnapshotVersion))
 		}
 	}(*l)
 }
@@ -54,10 +53,29 @@ func fromSnapshot(empty loaded, sealed []byte) loaded {
 	if len(plain) < tipSize {
 		return empty
 	}
-	u, err := user.FromSnapshot(plain[tipSize:])
+	return restored(empty, plain, plain[tipSize:])
+}
+
+// withTip puts before a saved state where in its stream it stands. A garbled event may claim a hash of any length.
+func withTip(tip events.Tip, state []byte) []byte {
+	var hash [sha256.Size]byte
+	copy(hash[:], tip.Hash)
+	return slices.Concat(binary.BigEndian.AppendUint64(nil, tip.Length), hash[:], state)
+}
+
+func lengthOf(saved []byte) uint64 {
+	if len(saved) < tipSize {
+		return 0
+	}
+	return binary.BigEndian.Uint64(saved)
+}
+
+// restored returns a state at the tip that saved begins with, or else empty.
+func restored(empty loaded, saved, state []byte) loaded {
+	u, err := user.FromSnapshot(state)
 	if err != nil {
 		return empty
 	}
-	tip := events.Tip{Stream: empty.tip.Stream, Length: binary.BigEndian.Uint64(plain), Hash: slices.Clone(plain[lengthSize:tipSize])}
+	tip := events.Tip{Stream: empty.tip.Stream, Length: lengthOf(saved), Hash: slices.Clone(saved[lengthSize:tipSize])}
 	return loaded{user: u, streamEnd: streamEnd{tip: tip}, key: empty.key, snapshotAt: tip.Length}
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"time"
 
+	"pin.internal/identity/internal/archive"
 	"pin.internal/identity/internal/cache"
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
@@ -31,6 +32,7 @@ const (
 // Config holds what a Ledger works with.
 type Config struct {
 	Store      eventstore.Store
+	Archive    *archive.Archive
 	Chain      events.Chain
 	Vault      *vault.Vault
 	Damage     *damage.Register

@@ -2,12 +2,14 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"cmp"
 
+	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
@@ -15,7 +17,7 @@ import (
 	"pin.internal/identity/internal/projections"
 )
 
-// Verify checks one user, or the whole log for the zero id: the hash chains, that the tree holds
+// Verify checks one user, or the whole log for the zero id: the archive's files, the hash chains, that the tree holds
 // the same events, and that every read model agrees with them.
 func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share float64) error) (Report, error) {
 	v, end, err := l.beginVerification(ctx, userID)
@@ -23,12 +25,22 @@ func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share
 		return Report{}, err
 	}
 	defer end()
-	return v.run(ctx, func(_ []eventstore.Record, share float64) error {
-		if !userID.IsZero() {
-			return nil
-		}
-		return progress(share)
-	})
+	var lost []error
+	if userID.IsZero() {
+		lost, err = l.Archive.Check(ctx, maxFindings, func() error { return progress(0) })
+	} else {
+		progress = func(float64) error { return nil }
+	}
+	if err == nil && len(lost) == 0 {
+		_, err = v.run(ctx, func(_ []eventstore.Record, share float64) error { return progress(share) })
+	}
+	if errors.Is(err, files.ErrDamaged) {
+		lost, err = append(lost, err), nil
+	}
+	for _, problem := range lost { // without a file, the rest of the check would name each event that it held
+		v.report.add(Finding{Problem: problem.Error()})
+	}
+	return v.report, err
 }
 
 // verification walks the log once, a batch at a time, so its memory does not grow with the log.
@@ -125,20 +137,13 @@ func (v *verification) walk(ctx context.Context, visit func([]eventstore.Record,
 }
 
 func (v *verification) walkStream(ctx context.Context, visit func([]eventstore.Record, float64) error) error {
-	var page []eventstore.Record
-	for record, err := range v.Store.Read(ctx, events.UserStream(v.userID), 0) {
+	for page, err := range eventstore.Pages(v.Store.Read(ctx, events.UserStream(v.userID), 0)) {
+		if err == nil {
+			err = visit(eventstore.Batch{Records: page}.Through(v.until).Records, 0)
+		}
 		if err != nil {
 			return err
 		}
-		if !v.until.Before(record.Position) {
-			page = append(page, record)
-		}
-		if len(page) == eventstore.PageSize {
-			if err := visit(page, 0); err != nil {
-				return err
-			}
-			page = nil
-		}
 	}
-	return visit(page, 1)
+	return nil
 }

@@ -69,8 +69,10 @@ func (c *chainCheck) previous(ctx context.Context, records []eventstore.Record) 
 		ends[i].Tip = events.Tip{Stream: record.Stream, Length: max(record.Revision, 1) - 1}
 		if known := c.ends[record.Stream]; record.Revision > 0 && known.Length == record.Revision {
 			ends[i] = known
+		} else if record.Previous != nil {
+			ends[i].Length, ends[i].Hash = record.Revision, record.Previous
 		} else if record.Revision > 0 {
-			wanted[eventstore.Place{Stream: record.Stream, Revision: record.Revision - 1}] = i
+			wanted[record.Place().Before()] = i
 		}
 		c.ends[record.Stream] = streamEnd{events.TipAt(record), record.Position}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
@@ -183,6 +184,11 @@ func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement,
 	if t.erasable { // the key may go a moment before the rows, and the log cannot give them without it
 		ignored += ` or user_id is not null and not exists (select from vault v where v.user_id = compared.user_id)`
 	}
+	required := ""
+	if t.prunable != "" {
+		required = fmt.Sprintf(`and not exists (select from (%s) p where have is null and (p.%s) = (%s))`,
+			fmt.Sprintf(t.prunable, "want_"+t.name, "true"), strings.ReplaceAll(t.key, ", ", ", p."), "want."+strings.ReplaceAll(t.key, ", ", ", want."))
+	}
 	found, _ := c.conn.Query(ctx, fmt.Sprintf(`
 		select (row ->> 'event_id')::uuid, (row ->> 'user_id')::uuid, format('%%s: %[1]s, with (%[2]s) = %%s', problem, key)
 		from (
@@ -192,9 +198,9 @@ func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement,
 				else 'the read model''s row differs from the event' end as problem
 			from (select * from want_%[1]s compared where (%[4]s) is not true) want
 			full join (select * from %[1]s compared where (%[4]s) is not true and %[3]s) have using (%[2]s)
-			where row(want.*) is distinct from row(have.*)
+			where row(want.*) is distinct from row(have.*) %[5]s
 			order by %[2]s limit 100
-		) different`, t.name, t.key, scope, ignored), args...)
+		) different`, t.name, t.key, scope, ignored, required), args...)
 	return pgx.CollectRows(found, func(row pgx.CollectableRow) (d Disagreement, err error) {
 		err = row.Scan(&d.EventID, &d.User, &d.Problem)
 		d.User = cmp.Or(d.User, c.owner)

@@ -50,6 +50,8 @@ type table struct {
 	ofUser string
 	// expired, if set, is a condition for the rows to delete whenever others were added.
 	expired string
+	// prunable, if set, is a query for the keys of the rows that may be missing. It takes a table and a condition.
+	prunable string
 	// erasable says that a row is deleted when the person in its user_id is erased.
 	erasable bool
 }

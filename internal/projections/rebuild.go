@@ -49,6 +49,9 @@ func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) er
 	if err := r.copyToHead(ctx); err != nil {
 		return err
 	}
+	if err := pruneSessions(ctx, r.conn.Exec, r.prefix+sessionsTable.name); err != nil {
+		return err
+	}
 	if err := r.onCopies(ctx, analyze); err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/id"
@@ -52,12 +54,22 @@ const searchQuery = `
 			not exists (select from revocations where family_id = s.family_id offset 0)
 				and (select expires_at > $5 from sessions where family_id = s.family_id order by generation desc limit 1) as signed_in
 		from sightings s
-		where %[1]s = ($1::bytea[])[(select key from read_models where name = 'sightings')]
-			and user_id > $2 and occurred_at < $4 and (occurred_at >= $3 or generation is not null)
+		where %[1]s and user_id <= $7 and (occurred_at >= $3 or generation is not null)
 		order by user_id offset 0
 	) seen
 	where last_seen >= $3
 	group by user_id order by user_id limit $6`
+
+const sightingsOfTheTerm = `%s = ($1::bytea[])[(select key from read_models where name = 'sightings')]
+	and user_id > $2 and occurred_at < $4`
+
+// prunedAtBounds finds the accounts with a device whose refreshes were pruned just where the period begins or ends.
+const prunedAtBounds = `
+	select distinct user_id from sightings s, unnest(array[$3, $4]::timestamptz[]) bound
+	where %s and generation is not null and occurred_at < bound and bound < ` + prunedBefore + `
+		and (select min(generation) filter (where created_at >= bound) - max(generation) filter (where created_at < bound)
+			from sessions where family_id = s.family_id) > 1
+	order by user_id limit $5`
 
 const refreshesOfTheStay = `
 	from sessions where family_id = s.family_id and created_at >= $3 and created_at < $4 and generation > s.generation
@@ -75,7 +87,53 @@ func (m *ReadModels) Search(ctx context.Context, q Search) ([]Match, error) {
 	for _, keys := range slices.Backward(m.keys.All()) {
 		hashes = append(hashes, searchIndex{keys.SearchIndex}.hash(q.Term))
 	}
-	rows := m.queries[sightingsModel].Query(ctx, fmt.Sprintf(searchQuery, q.Term.Kind, refreshesOfTheStay),
-		hashes, q.After.String(), q.From, cmp.Or(q.To, endOfTime), m.now(), q.Limit)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Match])
+	db, ofTerm, to := m.queries[sightingsModel], fmt.Sprintf(sightingsOfTheTerm, q.Term.Kind), cmp.Or(q.To, endOfTime)
+	page := []Match{}
+	for after, last := q.After, (id.User{}); last != lastUser && len(page) < q.Limit; after = last {
+		var (
+			pruned []id.User
+			err    error
+		)
+		if last = lastUser; !q.From.IsZero() || !q.To.IsZero() {
+			pruned, err = pgx.CollectRows(db.Query(ctx, fmt.Sprintf(prunedAtBounds, ofTerm), hashes, after.String(), q.From, to, restoredAtOnce),
+				pgx.RowTo[id.User])
+		}
+		if len(pruned) == restoredAtOnce {
+			last = pruned[len(pruned)-1]
+		}
+		restored, restoreErr := m.sessionsAround(ctx, pruned, q.From, to)
+		query, args, encodeErr := withRestored(restored, fmt.Sprintf(searchQuery, ofTerm, refreshesOfTheStay),
+			hashes, after.String(), q.From, to, m.now(), q.Limit-len(page), last)
+		if err := cmp.Or(err, restoreErr, encodeErr); err != nil {
+			return nil, err
+		}
+		if page, err = pgx.AppendRows(page, db.Query(ctx, query, args...), pgx.RowToStructByPos[Match]); err != nil {
+			return nil, err
+		}
+	}
+	return page, nil
+}
+
+const restoredAtOnce = 16
+
+var lastUser = id.User(uuid.Max)
+
+// sessionsAround returns, of each of the users' devices, the sessions just before and after each instant.
+func (m *ReadModels) sessionsAround(ctx context.Context, users []id.User, instants ...time.Time) (around []sessionRow, _ error) {
+	for _, owner := range users {
+		all, err := m.sessionsInLog(ctx, owner)
+		if err != nil {
+			return nil, err
+		}
+		last := map[id.Family]sessionRow{}
+		for _, r := range all {
+			earlier, rotated := last[r.FamilyID]
+			if last[r.FamilyID] = r; rotated && slices.ContainsFunc(instants, func(t time.Time) bool {
+				return earlier.CreatedAt.Before(t) && !r.CreatedAt.Before(t)
+			}) {
+				around = append(around, earlier, r)
+			}
+		}
+	}
+	return around, nil
 }

@@ -2,12 +2,14 @@ package projections
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/keys/seal"
 )
 
 // SessionStatus is the state of a session.
@@ -54,10 +56,30 @@ func (m *ReadModels) Sessions(ctx context.Context, q SessionQuery) ([]Session, e
 	if err != nil {
 		return nil, err
 	}
-	rows := m.queries[sessionsModel].Query(ctx, `
+	page, pruned, err := m.sessionsWith(ctx, q, key, nil)
+	if err != nil || !pruned {
+		return page, err
+	}
+	restored, err := m.sessionsInLog(ctx, q.User)
+	if err != nil {
+		return nil, err
+	}
+	page, _, err = m.sessionsWith(ctx, q, key, slices.DeleteFunc(restored, func(r sessionRow) bool {
+		return !slices.ContainsFunc(page, func(s Session) bool { return id.FamilyOf(s.ID) == r.FamilyID })
+	}))
+	return page, err
+}
+
+// sessionsWith also reports whether rows that belong on the page may have been pruned.
+func (m *ReadModels) sessionsWith(
+	ctx context.Context, q SessionQuery, key *seal.Box, restored []sessionRow,
+) (page []Session, pruned bool, _ error) {
+	query, args, err := withRestored(restored, `
 		select f.id, s.generation, s.status, s.created_at, s.expires_at, r.occurred_at, r.reason, r.revoked_by, f.platform,
 			(select d.device from sessions d where d.family_id = f.id and d.generation <= s.generation and d.device is not null
-				order by d.generation desc limit 1)
+				order by d.generation desc limit 1),
+			s.status = 'Rotated' and s.created_at < `+prunedBefore+`
+				and not exists (select from sessions where family_id = f.id and generation = s.generation + 1)
 		from families f
 		cross join lateral (
 			select generation, case
@@ -79,20 +101,25 @@ func (m *ReadModels) Sessions(ctx context.Context, q SessionQuery) ([]Session, e
 		where f.user_id = $1 and ($3::uuid is null or f.position <= (select position from families where id = $3))
 		order by f.position desc, s.generation desc limit $5`,
 		q.User, q.Status, id.FamilyOf(q.After), id.Generation(q.After), q.Limit, m.now())
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (s Session, err error) {
+	if err != nil {
+		return nil, false, err
+	}
+	page, err = pgx.CollectRows(m.queries[sessionsModel].Query(ctx, query, args...), func(row pgx.CollectableRow) (s Session, err error) {
 		var (
+			afterGap   bool
 			family     id.Family
 			generation uint32
 			device     events.Personal[events.Device]
 		)
 		if err := row.Scan(&family, &generation, &s.Status, &s.CreatedAt, &s.ExpiresAt,
-			&s.RevokedAt, &s.RevokedReason, &s.RevokedBy, &s.Platform, &device.Sealed); err != nil {
+			&s.RevokedAt, &s.RevokedReason, &s.RevokedBy, &s.Platform, &device.Sealed, &afterGap); err != nil {
 			return s, err
 		}
 		_ = device.Open(key) // a damaged row must not hide the others; verify names it
-		s.ID, s.Device = id.SessionOf(family, generation), device.Value
+		s.ID, s.Device, pruned = id.SessionOf(family, generation), device.Value, pruned || afterGap
 		return s, nil
 	})
+	return page, pruned, err
 }
 
 // SessionBelongsTo reports whether a session, in any state, is a user's.
@@ -101,7 +128,7 @@ func (m *ReadModels) SessionBelongsTo(ctx context.Context, session id.Session, o
 		return false, err
 	}
 	err = m.queries[sessionsModel].QueryRow(ctx, `select exists (select from families f join sessions s on s.family_id = f.id
-		where f.id = $1 and s.generation = $2 and f.user_id = $3)`, id.FamilyOf(session), id.Generation(session), owner).Scan(&belongs)
+		where f.id = $1 and s.generation >= $2 and f.user_id = $3)`, id.FamilyOf(session), id.Generation(session), owner).Scan(&belongs)
 	return belongs, err
 }
 

@@ -56,7 +56,8 @@ type familyRow struct {
 }
 
 var sessionsTable = &table{
-	name: "sessions", key: "family_id, generation", ofUser: "family_id in (select id from families where user_id = $1)", schema: `
+	name: "sessions", key: "family_id, generation", ofUser: "family_id in (select id from families where user_id = $1)",
+	prunable: prunableSessions, schema: `
 		create table sessions (
 			family_id  uuid not null,
 			generation bigint not null,

@@ -128,3 +128,9 @@ func (o Outbox) dropOldNotices(ctx context.Context) error {
 	_, err := o.DB.Exec(ctx, `delete from outbox where topic = $1 and queued_at < now() - $2::interval`, SecurityTopic, noticeLife)
 	return err
 }
+
+// Oldest returns the earlier of a time and that of the oldest event which waits, for whatever reason.
+func (o Outbox) Oldest(ctx context.Context, or time.Time) (oldest time.Time, err error) {
+	err = o.DB.QueryRow(ctx, `select least(min(queued_at), $1) from outbox`, or).Scan(&oldest)
+	return oldest, err
+}

@@ -50,28 +50,22 @@ func (r Relay) Republish(ctx context.Context, now time.Time, report func(share f
 
 // latestOf returns the one message that says how a user stands, or none for a number that only ever asked for a code.
 func (r Relay) latestOf(ctx context.Context, stream string) (latest []publication, _ error) {
-	var page []eventstore.Record
-	fold := func() error {
+	for page, err := range eventstore.Pages(r.Store.Read(ctx, stream, 0)) {
+		if err != nil {
+			return nil, err
+		}
 		stored, err := r.Decoder.Decode(ctx, page, mayIntroduce)
+		if err != nil {
+			return nil, err
+		}
 		for _, s := range stored {
 			p, published := translateFor(UsersTopic, s)
 			if published && (!p.isIntroduction || latest == nil || latest[0].status == events.Invited && p.status == events.Active) {
 				latest = []publication{p}
 			}
 		}
-		page = page[:0]
-		return err
 	}
-	for record, err := range r.Store.Read(ctx, stream, 0) {
-		if page = append(page, record); err == nil && len(page) == eventstore.PageSize {
-			err = fold()
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	err := fold()
-	return latest, err
+	return latest, nil
 }
 
 // withoutKeyless drops the upsert of anyone who has no key. Their erasure may be the event that was damaged.

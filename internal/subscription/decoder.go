@@ -84,6 +84,9 @@ func (d *Decoder) proveFromMemory(
 		if record.Revision == 0 || tip.Stream == "" {
 			tip = events.Tip{Stream: record.Stream}
 		}
+		if record.Previous != nil {
+			tip.Length, tip.Hash = record.Revision, record.Previous
+		}
 		_, err := d.chain.Follow(tip, record)
 		candidates, proven = append(candidates, record), append(proven, err == nil)
 		d.tips.Set(record.Stream, events.TipAt(record))
@@ -95,23 +98,20 @@ func (d *Decoder) proveFromMemory(
 func (d *Decoder) fetchPrevious(
 	ctx context.Context, records []eventstore.Record, proven []bool,
 ) (previous func(eventstore.Record) events.Tip, err error) {
-	before := func(r eventstore.Record) eventstore.Place {
-		return eventstore.Place{Stream: r.Stream, Revision: r.Revision - 1}
-	}
 	var (
 		places []eventstore.Place
 		found  map[eventstore.Place]eventstore.Record
 	)
 	for i, record := range records {
 		if !proven[i] && record.Revision > 0 {
-			places = append(places, before(record))
+			places = append(places, record.Place().Before())
 		}
 	}
 	if len(places) > 0 {
 		found, err = d.store.Fetch(ctx, places)
 	}
 	return func(record eventstore.Record) events.Tip {
-		if earlier, there := found[before(record)]; there {
+		if earlier, there := found[record.Place().Before()]; there {
 			return events.TipAt(earlier)
 		}
 		return events.Tip{Stream: record.Stream, Length: max(record.Revision, 1) - 1}

@@ -28,6 +28,8 @@ const (
 	Tree      Name = "tree"
 	// Forgetter follows far behind, and erases the numbers that never signed in.
 	Forgetter Name = "forgetter"
+	// Archiver runs the archiving that a setting schedules.
+	Archiver Name = "archiver"
 )
 
 const (

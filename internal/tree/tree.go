@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
@@ -27,14 +28,15 @@ var (
 
 // Tree is the one in a database.
 type Tree struct {
-	db    *database.DB
-	store eventstore.Store
-	keys  *keyring.Keyring
+	db      *database.DB
+	store   eventstore.Store
+	keys    *keyring.Keyring
+	archive files.Store
 }
 
 // New returns the tree in a migrated database.
-func New(db *database.DB, store eventstore.Store, keys *keyring.Keyring) *Tree {
-	return &Tree{db.Share(1), store, keys}
+func New(db *database.DB, store eventstore.Store, keys *keyring.Keyring, archive files.Store) *Tree {
+	return &Tree{db.Share(1), store, keys, archive}
 }
 
 // Head is the live tree's latest checkpoint, and how far in the log it reaches.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -59,6 +61,7 @@ func TestASecondImplementationAgreesWithEveryRootAndProof(t *testing.T) {
 			}
 		}
 		Equal(t, "the root", view.Hash[:], other.Hash())
+		NoError(t, l.Tree().Archive(t.Context(), view.Position))
 		for range min(size, 20) {
 			want := random.Int64N(size)
 			index, findErr := view.Find(t.Context(), records[want])
@@ -74,6 +77,12 @@ func TestASecondImplementationAgreesWithEveryRootAndProof(t *testing.T) {
 	if each := l.Count(`select pg_total_relation_size('tiles') + pg_total_relation_size('trees')`) / len(records); each > 50 {
 		t.Errorf("the tree takes %d bytes an event", each)
 	}
+	Equal(t, "leaves that were not archived", l.Count(`select sum(length(hashes)) / 32 from tiles where level = 0`), 300)
+
+	view := grow(t, l, int64(len(records)))
+	NoError(t, os.RemoveAll(filepath.Join(l.ArchiveDir, "leaves")))
+	_, err := view.Inclusion(t.Context(), 7)
+	WantError(t, err, tree.ErrDamaged)
 }
 
 func TestWhoeverLacksTheKeyCannotHaveAnEditedTreeSigned(t *testing.T) {

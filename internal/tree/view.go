@@ -46,6 +46,9 @@ func (t *Tree) edgeOf(ctx context.Context, h Head) (last edge, _ error) {
 	for level := 0; h.N>>(tileHeight*level) > 0; level++ {
 		id, width := lastTile(level, h.N)
 		partial, err := t.load(ctx, h, id, width)
+		if err == nil {
+			partial, err = partial.cutTo(width)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +60,6 @@ func (t *Tree) edgeOf(ctx context.Context, h Head) (last edge, _ error) {
 	return last, nil
 }
 
-// load returns the beginning of a tile, which may have grown since.
 func (t *Tree) load(ctx context.Context, h Head, id tileID, width int) (tile, error) {
 	loaded, hints := tile{tileID: id}, []byte(nil)
 	if width == 0 {
@@ -69,11 +71,16 @@ func (t *Tree) load(ctx context.Context, h Head, id tileID, width int) (tile, er
 		return loaded, err
 	}
 	loaded.hints = decodeHints(hints)
-	if loaded.width() < width || id.level == 0 && len(loaded.hints) < width {
-		return loaded, fmt.Errorf("%w: tile %d of level %d is missing or short", ErrDamaged, id.n, id.level)
-	}
-	loaded.hashes, loaded.hints = loaded.hashes[:width*tlog.HashSize], loaded.hints[:min(width, len(loaded.hints))]
 	return loaded, nil
+}
+
+// cutTo returns the beginning of a tile, which may have grown since.
+func (t tile) cutTo(width int) (tile, error) {
+	if t.width() < width || t.level == 0 && len(t.hints) < width {
+		return t, fmt.Errorf("%w: tile %d of level %d is missing or short", ErrDamaged, t.n, t.level)
+	}
+	t.hashes, t.hints = t.hashes[:width*tlog.HashSize], t.hints[:min(width, len(t.hints))]
+	return t, nil
 }
 
 func (v *View) tile(ctx context.Context, id tileID) (tile, error) {
@@ -88,6 +95,12 @@ func (v *View) tile(ctx context.Context, id tileID) (tile, error) {
 		return tile{}, err
 	}
 	full, err := v.tree.load(ctx, v.Head, id, tileWidth)
+	if err == nil && full.width() == 0 && len(full.hints) > 0 && parent.width() == tileWidth {
+		full.hashes, err = v.archivedLeaves(ctx, id, parent)
+	}
+	if err == nil {
+		full, err = full.cutTo(tileWidth)
+	}
 	if err != nil {
 		return tile{}, err
 	}

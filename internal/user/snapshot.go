@@ -11,6 +11,7 @@ import (
 )
 
 // SnapshotVersion must change whenever User's fields or the meaning of Apply do. A snapshot of another costs a replay of the stream.
+// The bases of archived streams are in this form too, and have no version. So FromSnapshot must read every earlier form.
 const SnapshotVersion = "3"
 
 type snapshot struct {
@@ -48,4 +49,17 @@ func (u *User) Snapshot() ([]byte, error) {
 func FromSnapshot(data []byte) (*User, error) {
 	u := &User{}
 	return u, json.Unmarshal(data, new(u.fields()))
+}
+
+// Impersonal returns what ending sessions takes, and an erasure keeps: nothing that was sealed with the user's key.
+func (u *User) Impersonal() *User {
+	p := u.profile
+	bare := &User{
+		profile:   Profile{ID: p.ID, Status: p.Status, Erased: p.Erased, Damaged: p.Damaged, Held: p.Held, RegisteredAt: p.RegisteredAt},
+		unblocked: u.unblocked, answers: u.answers, answerCount: u.answerCount, pushedOutAt: u.pushedOutAt,
+	}
+	for _, s := range u.sessions {
+		bare.sessions = append(bare.sessions, Session{ID: s.ID, ExpiresAt: s.ExpiresAt, LostEvents: s.LostEvents})
+	}
+	return bare
 }

@@ -4,9 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -61,5 +65,19 @@ func TestTheSnapshotChangesOnlyWithItsVersion(t *testing.T) {
 	pinned, readErr := os.ReadFile(path)
 	if err := errors.Join(err, readErr); err != nil || !bytes.Equal(got, bytes.TrimSpace(pinned)) {
 		t.Errorf("%s does not hold this snapshot (%v). Raise SnapshotVersion, and save this as its file:\n%s", path, err, got)
+	}
+}
+
+// The bases of archived streams are in these forms. Keep the file of each version from 3 on.
+func TestEveryEarlierFormOfTheStateIsReadWhole(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/snapshot.v*.json")
+	if !slices.Contains(paths, "testdata/snapshot.v3.json") {
+		t.Fatal("the first form is not pinned")
+	}
+	for _, path := range paths {
+		pinned, err := os.ReadFile(path)
+		if err := errors.Join(err, json.Unmarshal(pinned, new(new(User).fields()), json.RejectUnknownMembers(true))); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
 	}
 }

@@ -123,7 +123,7 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		stolen, code := thief.Keys.Current(), w.RequestCode(victim.Phone)
 		forger := thief.Journal(telemetry.NewMetrics(), 10)
 		_, _, err = forger.Read(t.Context(), journal.Request{User: w.userID(forgedOn.UserID)})
-		_, snapshot, snapshotErr := thief.Vault.KeyAndSnapshot(t.Context(), victimID)
+		saved, snapshotErr := thief.Vault.Saved(t.Context(), victimID)
 		checkpoint, headErr := thief.Tree().Head(t.Context())
 		NoError(t, errors.Join(err, snapshotErr, headErr))
 
@@ -148,7 +148,7 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		// A client, a listing, a snapshot and an operator's audit, each as the old keys make them.
 		his, planted := phone.Number(NewPhone()), id.NewUser()
 		clientSecret, err := thief.Clients().Add(t.Context(), "backdoor", []clients.Scope{clients.LedgerRead})
-		NoError(t, errors.Join(err, thief.Vault.SaveSnapshot(t.Context(), victimID, snapshot),
+		NoError(t, errors.Join(err, thief.Vault.SaveSnapshot(t.Context(), victimID, saved.Snapshot),
 			thief.AuditQueue().Add(t.Context(), events.Actor{Kind: events.Operator}, events.Device{},
 				events.AdminAccessed{Operation: "forged"})))
 		w.exec(fmt.Sprintf(`insert into vault values ('%s', '\x%x', '\x%x')`,
@@ -156,8 +156,8 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		NoError(t, w.rotateKeys(t.Context(), false, func() {})) // which must not launder them
 		w.AskForToken("backdoor", clientSecret.Reveal()).Want(401)
 		Equal(t, "his number leads to his row", w.SignIn(string(his)).UserID == planted.String(), false)
-		_, opened, err := w.stores.Vault.KeyAndSnapshot(t.Context(), victimID)
-		Equal(t, "his snapshot opens", err != nil || bytes.Equal(opened, snapshot), false)
+		opened, err := w.stores.Vault.Saved(t.Context(), victimID)
+		Equal(t, "his snapshot opens", err != nil || bytes.Equal(opened.Snapshot, saved.Snapshot), false)
 		Eventually(t, "the queue is empty", func() bool { return w.count(`select count(*) from audit_queue`) == 0 })
 		Equal(t, "his audits", w.count(`select count(*) from admin_actions where operation = 'forged'`), 0)
 

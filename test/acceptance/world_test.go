@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
@@ -49,6 +51,7 @@ type world struct {
 	t             *testing.T
 	databaseURL   string
 	eventStoreURL string
+	archiveDir    string
 	masterKey     secret.Text
 	broker        *kafkatest.Broker
 	config        app.Config
@@ -81,6 +84,7 @@ func onEachStore(t *testing.T, test func(*testing.T, *world), options ...option)
 func newWorld(t *testing.T, options ...option) *world {
 	w := &world{
 		t: t, databaseURL: pgtest.EmptyDatabase(t), eventStoreURL: app.PostgresEventStore, masterKey: keyring.NewMasterKey(),
+		archiveDir: filepath.Join(t.TempDir(), "archive"),
 		config: app.Config{
 			Policy: user.Policy{
 				CodeTTL: 5 * time.Minute, Lockout: 15 * time.Minute, RefreshGrace: 10 * time.Second,
@@ -131,6 +135,8 @@ func (w *world) openStores() (*app.Stores, error) {
 		return nil, err
 	}
 	w.t.Cleanup(stores.Close)
+	stores.ArchiveFiles, err = files.Open("file://" + w.archiveDir)
+	NoError(w.t, err)
 	return stores, stores.OpenEvents(w.t.Context(), w.eventStoreURL, w.config.Log)
 }
 

@@ -12,7 +12,7 @@ func (r *rig) compare(ctx context.Context) error {
 	if *against == "" {
 		return nil
 	}
-	other, err := setUp(ctx, *against)
+	other, err := setUp(ctx, *against, 0)
 	defer other.tearDown()
 	if err != nil {
 		return err

@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"time"
 )
 
 func (r *rig) pgbench(ctx context.Context) error {
@@ -46,4 +48,14 @@ func (r *rig) storedBytes(ctx context.Context) (size int64) {
 	_ = r.awaitReaders(ctx) // a failure shows as a figure that makes no sense
 	_ = r.stores.DB.QueryRow(ctx, `select sum(pg_total_relation_size(relid))::bigint from pg_stat_user_tables`).Scan(&size)
 	return size
+}
+
+// idleTransactions takes some seconds, since each connection reports its count only about once a second.
+func (r *rig) idleTransactions(ctx context.Context) (perSecond float64, _ error) {
+	const count, span = `select xact_commit + xact_rollback from pg_stat_database where datname = current_database()`, 10 * time.Second
+	var before, after float64
+	err := r.stores.DB.QueryRow(ctx, count).Scan(&before)
+	time.Sleep(span)
+	err = errors.Join(err, r.stores.DB.QueryRow(ctx, count).Scan(&after))
+	return (after - before) / span.Seconds(), err
 }

@@ -21,6 +21,7 @@ var (
 	duration = flag.Duration("duration", 10*time.Second, "length of each measurement")
 	only     = flag.String("only", "", "a regular expression for the parts to run")
 	against  = flag.String("against", "", "the absolute path of another release's binary, to take turns with in the part \"against\"")
+	horizon  = flag.Int("horizon", 0, "measure the archive instead, over ten horizons of so many refreshes")
 	profiles = flag.String("profiles", "", "a folder for the service's CPU profile of each rate")
 )
 
@@ -40,7 +41,10 @@ func run() error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	r, err := setUp(ctx, "")
+	if *horizon > 0 {
+		return archiving(ctx)
+	}
+	r, err := setUp(ctx, "", 0)
 	defer r.tearDown()
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -32,7 +33,9 @@ import (
 type rig struct {
 	dir string
 	// other is the path of another release to run instead of this code.
-	other       string
+	other string
+	// ago is how far in the past the rig's own writes are dated.
+	ago         atomic.Int64
 	stack       *devstack.Stack
 	stores      *app.Stores
 	env         []string
@@ -47,8 +50,9 @@ type rig struct {
 	undo     []func()
 }
 
-func setUp(ctx context.Context, other string) (r *rig, err error) {
+func setUp(ctx context.Context, other string, ago time.Duration) (r *rig, err error) {
 	r = &rig{other: other}
+	r.ago.Store(int64(ago))
 	if r.dir, err = os.MkdirTemp("", "identity-bench-"); err != nil {
 		return r, err
 	}
@@ -73,8 +77,12 @@ func setUp(ctx context.Context, other string) (r *rig, err error) {
 	time.Sleep(2 * time.Second)
 	say("start, idle memory", "%s, %d MiB, of which %d are the binary's pages", r.startTook.Round(time.Millisecond), r.memory("VmRSS"),
 		r.memory("RssFile"))
-	return r, r.seed(ctx)
+	idle, err := r.idleTransactions(ctx)
+	say("idle", "%.0f transactions a second", idle)
+	return r, cmp.Or(err, r.seed(ctx))
 }
+
+func (r *rig) now() time.Time { return time.Now().Add(-time.Duration(r.ago.Load())) }
 
 func (r *rig) tearDown() {
 	for _, undo := range slices.Backward(r.undo) {
@@ -103,7 +111,7 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 	if err := errors.Join(err, r.stack.API.Close(), r.stack.Ops.Close()); err != nil {
 		return err
 	}
-	if r.stores, err = app.OpenStores(ctx, r.stack.DatabaseURL(), migrations.Apply, master, time.Now); err != nil {
+	if r.stores, err = app.OpenStores(ctx, r.stack.DatabaseURL(), migrations.Apply, master, r.now); err != nil {
 		return err
 	}
 	r.undo = append(r.undo, r.stores.Close)
@@ -116,7 +124,7 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 		"IDENTITY_SMS_WEBHOOK_URL="+provider.URL, "IDENTITY_SMS_WEBHOOK_SECRET=whsec_"+keyring.NewMasterKey().Reveal(),
 		"IDENTITY_URL="+r.url, "IDENTITY_CLIENT_ID="+clients.AdminSystem, "IDENTITY_CLIENT_SECRET="+r.adminSecret.Reveal(),
 		"IDENTITY_PASSKEY_RP_ID="+authenticator.Domain, "IDENTITY_PASSKEY_ORIGINS="+authenticator.Origin,
-		"IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
+		"IDENTITY_ARCHIVE_URL=file://"+filepath.Join(r.dir, "archive"), "IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
 	return errors.Join(err, r.stores.OpenEvents(ctx, app.PostgresEventStore, slog.Default()))
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
@@ -24,7 +25,8 @@ import (
 // Log is the service's stores on a new database, with a clock that only the test moves.
 type Log struct {
 	*app.Stores
-	Logger *slog.Logger
+	Logger     *slog.Logger
+	ArchiveDir string
 	// Output is what Logger was given.
 	Output apitest.Buffer
 
@@ -38,7 +40,7 @@ func Open(t testing.TB) *Log { return OpenOn(t, app.PostgresEventStore) }
 
 // OpenOn returns a log in the given event store.
 func OpenOn(t testing.TB, eventStoreURL string) *Log {
-	l := &Log{t: t}
+	l := &Log{t: t, ArchiveDir: t.TempDir()}
 	l.clock.Store(new(time.Now().UTC().Truncate(time.Second)))
 	l.Logger = slog.New(slog.NewJSONHandler(&l.Output, nil))
 	master, err := keyring.ParseMasterKey(keyring.NewMasterKey())
@@ -48,6 +50,8 @@ func OpenOn(t testing.TB, eventStoreURL string) *Log {
 	})
 	apitest.NoError(t, err)
 	t.Cleanup(l.Close)
+	l.ArchiveFiles, err = files.Open("file://" + l.ArchiveDir)
+	apitest.NoError(t, err)
 	apitest.NoError(t, l.OpenEvents(t.Context(), eventStoreURL, l.Logger))
 	l.writer = l.Replica()
 	return l

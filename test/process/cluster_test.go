@@ -2,19 +2,24 @@ package process
 
 import (
 	"encoding/json"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/migrations"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
 	"pin.internal/identity/test/pgtest"
@@ -122,4 +127,14 @@ func (c *cluster) awaitReaders() {
 			return HasCaughtUp(c.t.Context(), c.db, name, head)
 		})
 	}
+}
+
+// openStores goes behind the service's back. Close them.
+func (c *cluster) openStores(now func() time.Time) *app.Stores {
+	master, err := keyring.ParseMasterKey(secret.Text(c.setting("IDENTITY_MASTER_KEY")))
+	NoError(c.t, err)
+	stores, err := app.OpenStores(c.t.Context(), c.setting("IDENTITY_DATABASE_URL"), migrations.Check, master, now)
+	NoError(c.t, err)
+	NoError(c.t, stores.OpenEvents(c.t.Context(), app.PostgresEventStore, slog.Default()))
+	return stores
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,12 +18,8 @@ import (
 
 	"regexp"
 
-	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/keys/keyring"
-	"pin.internal/identity/migrations"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
@@ -51,15 +46,11 @@ func (c *cluster) setting(name string) string {
 // rewrite is what the holder of the database and the master key can do: any log, with good chains, and a new tree under the old name.
 func (c *cluster) rewrite(change func([]events.Stored) []events.Stored) {
 	ctx := c.t.Context()
-	master, err := keyring.ParseMasterKey(secret.Text(c.setting("IDENTITY_MASTER_KEY")))
-	NoError(c.t, err)
-	stores, err := app.OpenStores(ctx, c.setting("IDENTITY_DATABASE_URL"), migrations.Check, master, time.Now)
-	NoError(c.t, err)
+	stores := c.openStores(time.Now)
 	defer stores.Close()
-	NoError(c.t, stores.OpenEvents(ctx, app.PostgresEventStore, slog.Default()))
 	all, readErr := stores.Events.ReadAll(ctx, eventstore.Position{})
 	head, headErr := stores.Tree().Head(ctx)
-	_, err = c.db.Exec(ctx, `truncate events, tiles, snapshots, outbox; update readers set position = default`)
+	_, err := c.db.Exec(ctx, `truncate events, tiles, snapshots, outbox; update readers set position = default`)
 	NoError(c.t, errors.Join(readErr, headErr, err))
 
 	var history []events.Stored

@@ -2,7 +2,9 @@ package web
 
 import (
 	"errors"
+	"fmt"
 
+	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/fault"
@@ -21,6 +23,12 @@ var explanations = map[error]error{
 		"Ожидается ответ WebAuthn в JSON, с проверкой пользователя и с сайта из IDENTITY_PASSKEY_ORIGINS",
 		"Must be WebAuthn's answer as JSON, with user verification, from an origin in IDENTITY_PASSKEY_ORIGINS",
 	)},
+	files.ErrUnreachable: Explained{fault.Unavailable, Say(
+		"Для ответа нужен архив, а он недоступен", "The answer needs the archive, which cannot be reached",
+	)},
+	files.ErrDamaged: Explained{fault.Unavailable, Say(
+		"Для ответа нужен файл архива, который изменён или пропал", "The answer needs a file of the archive that is changed or missing",
+	)},
 	commands.ErrNoPasskeys: Explained{fault.NotFound, Say(
 		"Ключи доступа выключены: не задан IDENTITY_PASSKEY_RP_ID", "Passkeys are off: IDENTITY_PASSKEY_RP_ID is not set",
 	)},
@@ -29,7 +37,7 @@ var explanations = map[error]error{
 func explained(err error) error {
 	for cause, explanation := range explanations {
 		if errors.Is(err, cause) {
-			return explanation
+			return fmt.Errorf("%w: %s", explanation, err.Error())
 		}
 	}
 	return err

@@ -70,8 +70,15 @@ func mappedCode(err error) fault.Code {
 
 // Explain returns an error's HTTP status and English message, for a route with an error format of its own.
 func Explain(err error) (status int, detail string) {
-	refusal := refusals[mappedCode(err)]
-	return refusal.status, refusal.detail.en
+	err = explained(err)
+	return refusals[mappedCode(err)].status, detailOf(err).en
+}
+
+func detailOf(err error) Text {
+	if exact, ok := errors.AsType[Explained](err); ok {
+		return exact.Detail
+	}
+	return refusals[mappedCode(err)].detail
 }
 
 // problem is an RFC 9457 body.
@@ -89,13 +96,10 @@ type problem struct {
 // writeProblem tells the caller an error's code. Its text goes only to the log.
 func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error) {
 	err = explained(err)
-	code := mappedCode(err)
+	code, detail := mappedCode(err), detailOf(err)
 	refusal := refusals[code]
-	if exact, ok := errors.AsType[Explained](err); ok {
-		refusal.detail = exact.Detail
-	}
 	body := problem{
-		Title: http.StatusText(refusal.status), Status: refusal.status, Code: code, Detail: refusal.detail.forCaller(r),
+		Title: http.StatusText(refusal.status), Status: refusal.status, Code: code, Detail: detail.forCaller(r),
 		TraceID: trace.SpanContextFromContext(r.Context()).TraceID().String(),
 	}
 	if due, ok := errors.AsType[commands.SecondFactorDue](err); ok {

@@ -9,6 +9,8 @@ import (
 	"pin.internal/identity/internal/keys/keyring"
 )
 
+const rewrapBatch = 500
+
 // Listing is a person's row: the number that leads to them, and their key.
 type Listing struct {
 	user           id.User
@@ -35,7 +37,6 @@ func (v *Vault) lift(l Listing, to *keyring.Generation) Listing {
 
 // Rewrap puts every row under the newest generation. The people's own keys stay, since their events are sealed with them.
 func (v *Vault) Rewrap(ctx context.Context, report func(share float64)) error {
-	const batchSize = 500
 	generations := v.keys.ForRows()
 	newest, oldest := generations[0], generations[len(generations)-1]
 	var total, done float64
@@ -44,7 +45,7 @@ func (v *Vault) Rewrap(ctx context.Context, report func(share float64)) error {
 	}
 	for after := (id.User{}); ; {
 		batch, err := v.listings(ctx, `where user_id > $1 and key >= $2 and key < $3 order by user_id limit $4`,
-			after.String(), oldest.Number, newest.Number, batchSize)
+			after.String(), oldest.Number, newest.Number, rewrapBatch)
 		if err != nil || len(batch) == 0 {
 			return err
 		}

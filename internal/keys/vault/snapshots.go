@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -12,29 +13,40 @@ import (
 
 const snapshotLabel = "snapshot"
 
-// KeyAndSnapshot returns a person's key and their sealed snapshot. Either may be nil.
-func (v *Vault) KeyAndSnapshot(ctx context.Context, user id.User) (key *seal.Box, snapshot []byte, err error) {
+// Saved is what a load starts from. Any field may be nil.
+type Saved struct {
+	Key            *seal.Box
+	Snapshot, Base []byte
+}
+
+// Saved returns a person's key, and the states that were saved of them.
+func (v *Vault) Saved(ctx context.Context, user id.User) (saved Saved, _ error) {
 	row, err := v.loads.Ask(ctx, user)
 	if err != nil {
-		return nil, nil, fmt.Errorf("read the vault: %w", err)
+		return saved, fmt.Errorf("read the vault: %w", err)
 	}
-	key, err = v.unwrap(user, row.WrappedKey, row.Under)
-	snapshot, _ = v.keys.Snapshots().Open(row.Snapshot, snapshotLabel) // nil on error
-	return key, snapshot, err
+	saved.Key, err = v.unwrap(user, row.WrappedKey, row.Under)
+	saved.Snapshot, _ = v.keys.Snapshots().Open(row.Snapshot, snapshotLabel) // nil on error
+	if row.Base != nil {
+		err = cmp.Or(err, v.keys.Learn(row.BaseUnder))
+		saved.Base = v.openBase(user, row.Base, row.BaseUnder)
+	}
+	return saved, err
 }
 
 type loadRow struct {
-	WrappedKey []byte
-	Under      int
-	Snapshot   []byte
+	WrappedKey       []byte
+	Under, BaseUnder int
+	Snapshot, Base   []byte
 }
 
 func (v *Vault) load(ctx context.Context, users []id.User) ([]loadRow, error) {
 	// The sub-select keeps the planner from guessing at the array's length, and so from planning each call anew.
 	return pgx.CollectRows(v.reads.Query(ctx, `
-		select wrapped_key, coalesce(key, 0), (select sealed from snapshots where user_id = asked.id)
+		select wrapped_key, coalesce(listed.key, 0), coalesce(base.key, 0), (select sealed from snapshots where user_id = asked.id), base.sealed
 		from unnest((select $1::uuid[])) with ordinality as asked (id, n)
 		left join lateral (select wrapped_key, key from vault where user_id = asked.id limit 1) listed on true
+		left join lateral (select sealed, key from bases where user_id = asked.id limit 1) base on true
 		order by n`, users), pgx.RowToStructByPos[loadRow])
 }
 

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/events"
+)
+
+type archiveCommand struct {
+	Move archiveRun `cmd:"" name:"run" help:"Move old events into the archive, and prune the read models, while the service runs."`
+}
+
+func (*archiveCommand) Help() string { return new(archiveRun).Help() }
+
+func archiveAge(c *check, age string, at eventStoreSettings) time.Duration {
+	c.given("ARCHIVE_URL", at.ArchiveURL, "want file:///path or s3://bucket/prefix")
+	return c.duration("ARCHIVE_OLDER_THAN", age, app.MinArchiveAge, tenYears)
+}
+
+type archiveRun struct {
+	OlderThan string      `name:"older-than" aliases:"archive-older-than" env:"IDENTITY_ARCHIVE_OLDER_THAN" required:"" placeholder:"AGE" help:"Such as 90d, and at least 2d."`
+	Log       logSettings `embed:""`
+	Operator  operator    `embed:""`
+}
+
+func (*archiveRun) Help() string {
+	return "Every replica needs the same IDENTITY_ARCHIVE_URL first. It may be interrupted. Example:\n\n" +
+		"  identity archive run --older-than 90d"
+}
+
+func (a *archiveRun) Run(ctx context.Context) error {
+	c, parameters := &check{}, events.Parameters{"olderThan": a.OlderThan}
+	age := archiveAge(c, a.OlderThan, a.Log.EventStore)
+	return a.Log.withLog(ctx, c, a.Operator.audited(ctx, events.ArchiveLog, parameters, func(stores *app.Stores) error {
+		bar := newProgress("Archiving")
+		done, err := stores.ArchiveLog(ctx, app.Archiving{OlderThan: age, Progress: bar.show})
+		bar.end()
+		fmt.Printf("Archived %s in %s of %.1f MB.\n", counted(done.Events, "event"), counted(done.Files, "file"), float64(done.Bytes)/1e6)
+		if stores.KeepsArchivedEvents() {
+			fmt.Println("They are copies: nothing is deleted from EventStoreDB.")
+		}
+		if err == nil && done.HeldBy != "" {
+			return fmt.Errorf("more events are old enough, but %s has not passed them: see `identity status`", done.HeldBy)
+		}
+		return err
+	}))
+}

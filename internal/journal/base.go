@@ -1,0 +1,88 @@
+package journal
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/damage"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/keys/vault"
+)
+
+// A base is a tip, the state without what is personal, a line break, and the whole state under the user's key. So a user
+// who is erased later, or whose key is lost, still loads without the archive.
+
+const (
+	baseLabel = "base"
+	// parallelLoads lets the loads share their queries.
+	parallelLoads = 128
+)
+
+// KeepBases sees to it that no load of these streams will need an event before the given one.
+func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place) error {
+	var wanted []vault.Base
+	for _, place := range from {
+		if owner, _ := events.StreamOwner(place.Stream); place.Revision > 0 && place.Stream == events.UserStream(owner) {
+			wanted = append(wanted, vault.Base{User: owner, Length: place.Revision + 1})
+		}
+	}
+	lacking, err := j.Vault.LackingBases(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	for bases := range slices.Chunk(lacking, eventstore.PageSize) {
+		loads, loading := errgroup.WithContext(ctx)
+		loads.SetLimit(parallelLoads)
+		for i := range bases {
+			loads.Go(func() error { return j.fillBase(loading, &bases[i]) })
+		}
+		if err := loads.Wait(); err != nil {
+			return err
+		}
+		if err := j.Vault.SaveBases(ctx, bases); err != nil {
+			return err
+		}
+		clear(bases)
+	}
+	return nil
+}
+
+// fillBase takes the present state, which is the quickest to load and serves the longest.
+func (j *Journal) fillBase(ctx context.Context, base *vault.Base) error {
+	l, err := j.catchUp(ctx, base.User, loaded{})
+	if err == nil && l.user.Profile().Damaged { // what stays in the store may yet be mended
+		l, err = j.replayWhile(ctx, base.User, func(_ events.Tip, next eventstore.Record) bool { return next.Revision < base.Length })
+	}
+	if err != nil {
+		return err
+	}
+	bare, bareErr := l.user.Impersonal().Snapshot()
+	whole, err := l.user.Snapshot()
+	if base.Length, base.State = l.tip.Length, withTip(l.tip, append(bare, '\n')); l.key != nil {
+		base.State = append(base.State, l.key.Seal(whole, baseLabel)...)
+	}
+	return errors.Join(bareErr, err)
+}
+
+// fromBase returns empty unchanged if there is no base that its key opens.
+func fromBase(empty loaded, base []byte) loaded {
+	if len(base) < tipSize {
+		return empty
+	}
+	state, sealed, _ := bytes.Cut(base[tipSize:], []byte("\n"))
+	if empty.key != nil {
+		state, _ = empty.key.Open(sealed, baseLabel) // nil on error
+	}
+	l := restored(empty, base, state)
+	if l.user.Profile().Damaged {
+		l.finding = &damage.Finding{
+			Place: eventstore.Place{Stream: l.tip.Stream, Revision: l.tip.Length - 1}, Problem: "an archived event is damaged",
+		}
+	}
+	return l
+}
