@@ -3,11 +3,15 @@ package cli
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/events"
 )
+
+// archiveMemory is about twice what one file takes on its way out.
+const archiveMemory = 160 << 20
 
 type archiveCommand struct {
 	Move archiveRun `cmd:"" name:"run" help:"Move old events into the archive, and prune the read models, while the service runs."`
@@ -35,6 +39,7 @@ func (a *archiveRun) Run(ctx context.Context) error {
 	c, parameters := &check{}, events.Parameters{"olderThan": a.OlderThan}
 	age := archiveAge(c, a.OlderThan, a.Log.EventStore)
 	return a.Log.withLog(ctx, c, a.Operator.audited(ctx, events.ArchiveLog, parameters, func(stores *app.Stores) error {
+		debug.SetMemoryLimit(min(archiveMemory, debug.SetMemoryLimit(-1)))
 		bar := newProgress("Archiving")
 		done, err := stores.ArchiveLog(ctx, app.Archiving{OlderThan: age, Progress: bar.show})
 		bar.end()

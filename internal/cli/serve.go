@@ -6,11 +6,15 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/telemetry"
 )
+
+// heapBallast is never touched, so it takes no memory. It makes the collector, which paces itself by the heap's size, run less often.
+const heapBallast = 32 << 20
 
 type serveCommand struct {
 	Listen    string `env:"IDENTITY_LISTEN" default:":8080" help:"Address of the API."`
@@ -68,6 +72,7 @@ func (s *serveCommand) Run(ctx context.Context) error {
 			return fmt.Errorf("IDENTITY_OPS_LISTEN: %w", err)
 		}
 		debug.FreeOSMemory() // start-up's garbage
+		defer runtime.KeepAlive(make([]byte, heapBallast))
 		config.Log.InfoContext(ctx, "listening", "api", api.Addr().String(), "ops", ops.Addr().String())
 		defer config.Log.InfoContext(ctx, "stopped")
 		return app.New(stores, config).Serve(ctx, api, ops)

@@ -16,6 +16,8 @@ const (
 type Gatherer[Question, Answer any] struct {
 	// Query returns an answer for each question, in their order.
 	Query func(context.Context, []Question) ([]Answer, error)
+	// Pause comes before the first query of a run. It gathers more, for work that is in no hurry.
+	Pause time.Duration
 
 	mu      sync.Mutex
 	waiting []*gathering[Question, Answer]
@@ -61,6 +63,7 @@ func (g *Gatherer[Question, Answer]) Ask(ctx context.Context, question Question)
 }
 
 func (g *Gatherer[Question, Answer]) run() {
+	time.Sleep(g.Pause)
 	for next := g.next(); next != nil; next = g.next() {
 		ctx, cancel := context.WithDeadline(context.Background(), next.deadline)
 		next.answers, next.err = g.Query(ctx, next.questions)

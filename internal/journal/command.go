@@ -28,8 +28,10 @@ func (j *Journal) run(ctx context.Context, r Request, decide Decision) (Outcome,
 		return Outcome{}, err
 	}
 	defer c.entry.release()
-	defer j.snapshotIfDue(ctx, &c.entry.value)
-	if c.entry.value.user == nil {
+	if c.entry.value.user != nil {
+		defer j.snapshotIfDue(ctx, &c.entry.value, snapshotEvery)
+	} else {
+		defer j.snapshotIfDue(ctx, &c.entry.value, coldSnapshotEvery)
 		if err := c.read(ctx); err != nil {
 			return Outcome{}, err
 		}

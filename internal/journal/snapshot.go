@@ -13,10 +13,12 @@ import (
 
 const (
 	// snapshotEvery bounds the tail that a cold load folds.
-	snapshotEvery   = 16
-	snapshotLabel   = "snapshot/"
-	snapshotTimeout = 5 * time.Second
-	snapshotWriters = 4
+	snapshotEvery = 16
+	// coldSnapshotEvery is for a user who was not in the cache, and so will likely be loaded the next time too.
+	coldSnapshotEvery = 4
+	snapshotLabel     = "snapshot/"
+	snapshotTimeout   = 5 * time.Second
+	snapshotWriters   = 256
 
 	lengthSize = 8
 	tipSize    = lengthSize + sha256.Size
@@ -24,8 +26,8 @@ const (
 
 // snapshotIfDue saves l in the background, unless it is damaged: the stream may yet be mended.
 // A snapshot that is skipped or fails costs only a longer tail.
-func (j *Journal) snapshotIfDue(ctx context.Context, l *loaded) {
-	if l.key == nil || l.user.Profile().Damaged || l.tip.Length < l.snapshotAt+snapshotEvery {
+func (j *Journal) snapshotIfDue(ctx context.Context, l *loaded, every uint64) {
+	if l.key == nil || l.user.Profile().Damaged || l.tip.Length < l.snapshotAt+every {
 		return
 	}
 	select {

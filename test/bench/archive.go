@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"syscall"
 	"time"
 
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+
 	"golang.org/x/mod/sumdb/tlog"
 
+	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/archive"
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/events"
@@ -31,32 +33,29 @@ func archiving(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var (
-		j, sizes = r.stores.Journal(telemetry.NewMetrics(), *users), map[int]int64{}
-		rates    []float64
-		peak     int64
-	)
-	for h := 1; h <= horizons+1; h++ {
-		ago := time.Duration(horizons+2-h) * horizonLength
-		if r.ago.Store(int64(ago)); h <= horizons {
-			if err := r.refreshInThePast(ctx, j); err != nil {
-				return err
-			}
-		}
-		before, err := r.stores.Archive.Newest(ctx)
-		run := r.command(ctx, "archive", "run", "--older-than", (ago + horizonLength/2).String())
-		took, runErr := timed(run.Run)
-		after, afterErr := r.stores.Archive.Newest(ctx)
-		_, vacuumErr := r.stores.DB.Exec(ctx, `vacuum analyze`)
-		if err := errors.Join(err, runErr, afterErr, vacuumErr); err != nil {
+	j, sizes := r.stores.Journal(telemetry.NewMetrics(), *users), map[int]int64{}
+	for h := 1; h <= horizons; h++ {
+		r.ago.Add(-int64(horizonLength))
+		if err := r.refreshInThePast(ctx, j); err != nil {
 			return err
 		}
-		rates = append(rates, float64(after.Until.Commit-before.Until.Commit)/took.Seconds())
-		sizes[h], peak = r.storedBytes(ctx), max(peak, run.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
-		say(fmt.Sprint("horizon ", h), "Postgres has %d MiB; archived %.0f events/s", sizes[h]>>20, rates[h-1])
+		var done app.Archived
+		took, err := timed(func() (err error) { // the command's audit, dated today, would hold up the next run
+			done, err = r.stores.ArchiveLog(ctx, app.Archiving{OlderThan: app.MinArchiveAge})
+			return err
+		})
+		if _, vacuumErr := r.stores.DB.Exec(ctx, `vacuum analyze`); err != nil || vacuumErr != nil {
+			return errors.Join(err, vacuumErr)
+		}
+		sizes[h] = r.storedBytes(ctx)
+		say(fmt.Sprint("horizon ", h), "Postgres has %d MiB; archived %.0f events/s", sizes[h]>>20, float64(done.Events)/took.Seconds())
 	}
-	say("archiving", "%.0f events/s at first, when every user needs a base; then %.0f, peak %d MiB", rates[0],
-		slices.Sorted(slices.Values(rates[1:]))[horizons/2], peak)
+	run := r.command(ctx, "archive", "run", "--older-than", "2d")
+	took, err := timed(run.Run)
+	if err != nil {
+		return err
+	}
+	say("archive run", "%.0f events/s, peak %d MiB", float64(*horizon)/took.Seconds(), run.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
 	say("Postgres after ten horizons", "%.2f times its size after two", float64(sizes[horizons])/float64(sizes[2]))
 	return r.readArchive(ctx)
 }
@@ -80,7 +79,7 @@ func (r *rig) refreshInThePast(ctx context.Context, j *journal.Journal) error {
 func (r *rig) readArchive(ctx context.Context) error {
 	var archived, each int
 	if err := r.stores.DB.QueryRow(ctx, `select sum(events),
-		sum(size) filter (where number > $1) / sum(events) filter (where number > $1) from archive_files`,
+		sum(size) filter (where number > $1)::bigint / sum(events) filter (where number > $1) from archive_files`,
 		*users*10/archive.FileSize+1).Scan(&archived, &each); err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 const (
 	busyPause = 10 * time.Millisecond
 	idlePause = 25 * time.Millisecond
+	// Under heavy load, which so many events in one poll show, the longer pause leaves the cores to the requests.
+	heavyLoad = 16
 )
 
 var errWentBack = errors.New("the last event that was read is no longer in the log")
@@ -42,6 +44,9 @@ func (s *Store) Subscribe(ctx context.Context, after eventstore.Position) iter.S
 			if last = found; len(page) > 0 {
 				newest := page[len(page)-1]
 				end, last, pause, written = newest.Position, newest.ID, busyPause, nil
+				if len(page) >= heavyLoad {
+					pause = idlePause
+				}
 				if !yield(eventstore.Batch{Records: page, End: end}, nil) {
 					return
 				}

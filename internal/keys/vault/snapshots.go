@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -11,7 +12,10 @@ import (
 	"pin.internal/identity/internal/keys/seal"
 )
 
-const snapshotLabel = "snapshot"
+const (
+	snapshotLabel = "snapshot"
+	savePause     = 50 * time.Millisecond
+)
 
 // Saved is what a load starts from. Any field may be nil.
 type Saved struct {
@@ -52,8 +56,25 @@ func (v *Vault) load(ctx context.Context, users []id.User) ([]loadRow, error) {
 
 // SaveSnapshot replaces a person's snapshot. It is deleted with their key.
 func (v *Vault) SaveSnapshot(ctx context.Context, user id.User, sealed []byte) error {
-	// Losing it in a crash is harmless, so it does not wait for the disk.
-	_, err := v.writes.Exec(ctx, `insert into snapshots select $1, $2 from set_config('synchronous_commit', 'off', true)
-		on conflict (user_id) do update set sealed = excluded.sealed`, user, v.keys.Snapshots().Seal(sealed, snapshotLabel))
+	_, err := v.saves.Ask(ctx, snapshot{user, v.keys.Snapshots().Seal(sealed, snapshotLabel)})
 	return err
+}
+
+type snapshot struct {
+	user   id.User
+	sealed []byte
+}
+
+func (v *Vault) save(ctx context.Context, all []snapshot) ([]struct{}, error) {
+	users, sealed := make([]id.User, len(all)), make([][]byte, len(all))
+	for i, s := range all {
+		users[i], sealed[i] = s.user, s.sealed
+	}
+	// Losing them in a crash is harmless, so it does not wait for the disk. The order keeps two replicas from a deadlock.
+	_, err := v.writes.Exec(ctx, `insert into snapshots select distinct on (id) id, sealed
+		from set_config('synchronous_commit', 'off', true),
+			unnest((select $1::uuid[]), (select $2::bytea[])) with ordinality as saved (id, sealed, n),
+			lateral (select from vault where user_id = id limit 1) listed
+		order by id, n desc on conflict (user_id) do update set sealed = excluded.sealed`, users, sealed)
+	return make([]struct{}, len(all)), err
 }

@@ -24,12 +24,13 @@ type Vault struct {
 	reads, writes *database.DB
 	keys          *keyring.Keyring
 	loads         database.Gatherer[id.User, loadRow]
+	saves         database.Gatherer[snapshot, struct{}]
 }
 
 // New returns the vault in a migrated database.
 func New(db *database.DB, keys *keyring.Keyring) *Vault {
 	v := &Vault{reads: db.Share(3), writes: db.Share(1), keys: keys}
-	v.loads.Query = v.load
+	v.loads.Query, v.saves.Query, v.saves.Pause = v.load, v.save, savePause
 	return v
 }
 
