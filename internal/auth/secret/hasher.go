@@ -2,93 +2,101 @@ package secret
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/subtle"
-	"encoding/base64"
-	"errors"
 	"fmt"
-	"strings"
+	"slices"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/crypto/argon2"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/text/unicode/norm"
 
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/throttle"
 )
 
-// Hash is an Argon2id hash as a PHC string. The empty one matches nothing.
-type Hash string
+var (
+	errBusy = fault.Unavailable.RetryAfter(time.Second)
+	// decoy stands in for a hash that is not set.
+	decoy = Hash(currentPrefix + phcBase64.EncodeToString(make([]byte, saltSize)) + "$" + phcBase64.EncodeToString(make([]byte, digestSize)))
+)
 
-type cost struct {
-	memoryKiB, passes uint32
-	lanes             uint8
+// Hasher runs a few hashes at a time, since each takes a core and 19 MiB. A foreign hash that needs more memory keeps others waiting.
+// Callers beyond its queue are refused at once with fault.Unavailable.
+type Hasher struct {
+	gate      throttle.Gate
+	memoryKiB *semaphore.Weighted
+	// ownTime is how long the last comparison with a hash of our own took.
+	ownTime atomic.Int64
 }
 
-var currentCost = cost{memoryKiB: 19 * 1024, passes: 2, lanes: 1}
-
-const (
-	saltSize   = 16
-	digestSize = 32
-	costFormat = "m=%d,t=%d,p=%d"
-	prefix     = "$argon2id$v=19$"
-)
-
-var (
-	phcBase64    = base64.RawStdEncoding
-	errBusy      = fault.Unavailable.RetryAfter(time.Second)
-	errMalformed = errors.New("a stored hash is not an Argon2id PHC string")
-)
-
-// Hasher runs Argon2id a few at a time, since each run takes a core and 19 MiB.
-// Callers beyond its queue are refused at once with fault.Unavailable.
-type Hasher struct{ gate throttle.Gate }
-
 // NewHasher returns a Hasher with so many workers and places to wait.
+// Together they use 19 MiB for each worker, or the 64 MiB of the largest foreign hash if that is more.
 func NewHasher(workers, queue int) *Hasher {
-	return &Hasher{throttle.NewGate(workers, queue)}
+	return &Hasher{gate: throttle.NewGate(workers, queue), memoryKiB: semaphore.NewWeighted(int64(max(workers*ownMemoryKiB, maxMemoryKiB)))}
 }
 
 // Pending counts the hashes that run or wait.
 func (h *Hasher) Pending() int { return h.gate.Pending() }
 
-// Hash hashes a new secret.
+// Hash hashes a new secret, in Unicode's composed form.
 func (h *Hasher) Hash(ctx context.Context, text Text) (Hash, error) {
-	salt := make([]byte, saltSize)
-	rand.Read(salt)
-	digest, err := h.derive(ctx, text, salt, currentCost)
+	leave, err := h.enter(ctx, ownMemoryKiB)
 	if err != nil {
 		return "", err
 	}
-	return Hash(fmt.Sprintf(prefix+costFormat+"$%s$%s", currentCost.memoryKiB, currentCost.passes, currentCost.lanes,
-		phcBase64.EncodeToString(salt), phcBase64.EncodeToString(digest))), nil
+	defer leave()
+	return newArgon2(composed(text)), nil
 }
 
-// Matches compares a guess with a hash. The empty hash costs the same work as any other.
+// Matches compares a guess with a hash. The empty hash, and a cheap foreign one, cost the same work as our own.
 func (h *Hasher) Matches(ctx context.Context, hash Hash, guess Text) (bool, error) {
 	if hash == "" {
-		_, err := h.Hash(ctx, guess)
+		_, err := h.Matches(ctx, decoy, guess)
 		return false, err
 	}
-	parts := strings.Split(strings.TrimPrefix(string(hash), prefix), "$")
-	if len(parts) != 3 {
-		return false, errMalformed
+	stored, err := hash.verifier()
+	if err != nil {
+		return false, fmt.Errorf("a stored hash: %w", err)
 	}
-	var c cost
-	_, costErr := fmt.Sscanf(parts[0], costFormat, &c.memoryKiB, &c.passes, &c.lanes)
-	salt, saltErr := phcBase64.DecodeString(parts[1])
-	want, digestErr := phcBase64.DecodeString(parts[2])
-	if errors.Join(costErr, saltErr, digestErr) != nil {
-		return false, errMalformed
+	leave, err := h.enter(ctx, max(stored.memoryKiB, ownMemoryKiB))
+	if err != nil {
+		return false, err
 	}
-	got, err := h.derive(ctx, guess, salt, c)
-	return err == nil && subtle.ConstantTimeCompare(got, want) == 1, err
+	defer leave()
+	// Other servers hash a password as it was typed, composed or not.
+	return slices.ContainsFunc(slices.Compact([]Text{composed(guess), guess}), func(spelling Text) bool {
+		defer h.evenOut(hash, time.Now())
+		return stored.matches(spelling)
+	}), nil
 }
 
-func (h *Hasher) derive(ctx context.Context, text Text, salt []byte, c cost) ([]byte, error) {
-	leave, err := h.gate.Enter(ctx)
+func (h *Hasher) enter(ctx context.Context, memoryKiB uint32) (leave func(), _ error) {
+	leaveGate, err := h.gate.Enter(ctx)
 	if err != nil {
 		return nil, errBusy
 	}
-	defer leave()
-	return argon2.IDKey([]byte(text), salt, c.passes, c.memoryKiB, c.lanes, digestSize), nil
+	if err := h.memoryKiB.Acquire(ctx, int64(memoryKiB)); err != nil {
+		leaveGate()
+		return nil, errBusy
+	}
+	return func() { h.memoryKiB.Release(int64(memoryKiB)); leaveGate() }, nil
 }
+
+// evenOut works instead of sleeping, so that it slows under load as a real hash does, and never adds more than one.
+func (h *Hasher) evenOut(compared Hash, began time.Time) {
+	if spent := time.Since(began); compared.IsCurrent() {
+		h.ownTime.Store(int64(spent))
+	} else {
+		doIdleWork(shortfallKiB(spent, time.Duration(h.ownTime.Load())))
+	}
+}
+
+// shortfallKiB is the part of our own hash's memory that takes as long as a comparison fell short by. It is all while own is not known.
+func shortfallKiB(spent, own time.Duration) uint32 {
+	if own == 0 {
+		return ownMemoryKiB
+	}
+	return uint32(ownMemoryKiB * max(0, own-spent) / own)
+}
+
+func composed(text Text) Text { return Text(norm.NFC.String(text.Reveal())) }

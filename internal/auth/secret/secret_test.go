@@ -29,7 +29,7 @@ func TestAHashIsAStrongPHCStringThatMatchesOnlyItsSecret(t *testing.T) {
 	hasher := NewHasher(1, 0)
 	hash, err := hasher.Hash(t.Context(), "right")
 	if err != nil || !strings.HasPrefix(string(hash), "$argon2id$v=19$m=19456,t=2,p=1$") {
-		t.Fatalf("got %s, %v", hash, err)
+		t.Fatalf("got %s, %v", string(hash), err)
 	}
 	// A test vector of the Argon2 reference implementation, with other costs than ours.
 	const reference = "$argon2id$v=19$m=256,t=2,p=1$c29tZXNhbHQ$nf65EOgLrQMR/uIPnA4rEsF5h7TKyQwu9U1bMCHGi/4"
@@ -39,7 +39,7 @@ func TestAHashIsAStrongPHCStringThatMatchesOnlyItsSecret(t *testing.T) {
 		want  bool
 	}{{hash, "right", true}, {hash, "wrong", false}, {"", "", false}, {reference, "password", true}} {
 		if got, err := hasher.Matches(t.Context(), c.hash, c.guess); err != nil || got != c.want {
-			t.Errorf("%s against %q: %t, %v", c.guess.Reveal(), c.hash, got, err)
+			t.Errorf("%s against %q: %t, %v", c.guess.Reveal(), string(c.hash), got, err)
 		}
 	}
 }
