@@ -1,6 +1,11 @@
 package events
 
-import "pin.internal/identity/internal/id"
+import (
+	"log/slog"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/id"
+)
 
 // Credential is what the service keeps of a passkey. Its id and its COSE key are in base64url.
 type Credential struct {
@@ -24,10 +29,32 @@ type PasskeyRemoved struct {
 	ID id.Passkey `json:"id"`
 }
 
-// Authenticator is what an authenticator app was given: a secret in base32, for six digits every 30 seconds by SHA-1.
+// Authenticator is what an authenticator app was given. It prints and logs as [redacted].
 type Authenticator struct {
-	Secret string `json:"secret"`
+	Secret string `json:"secret"` // in base32
+	// Only an imported app sets these. Left out, they mean six digits every 30 seconds by SHA-1.
+	Algorithm TOTPAlgorithm `json:"algorithm,omitzero"`
+	Digits    int           `json:"digits,omitzero"`
+	Period    int64         `json:"period,omitzero"` // in seconds
 }
+
+func (a Authenticator) String() string { return secret.Text(a.Secret).String() }
+
+// GoString covers %#v.
+func (a Authenticator) GoString() string { return a.String() }
+
+// LogValue covers slog.
+func (a Authenticator) LogValue() slog.Value { return slog.StringValue(a.String()) }
+
+// TOTPAlgorithm is the hash behind an app's codes.
+type TOTPAlgorithm string
+
+// The algorithms of RFC 6238.
+const (
+	SHA1   TOTPAlgorithm = "SHA1"
+	SHA256 TOTPAlgorithm = "SHA256"
+	SHA512 TOTPAlgorithm = "SHA512"
+)
 
 // TOTPOffered holds a secret that counts for nothing until a code confirms it.
 type TOTPOffered struct {

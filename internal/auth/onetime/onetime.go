@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/pquerna/otp"
 	"github.com/pquerna/otp/hotp"
 	"github.com/pquerna/otp/totp"
 
@@ -17,10 +18,7 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-const (
-	issuer = "PIN"
-	period = 30 // seconds
-)
+const issuer = "PIN"
 
 // NewAuthenticator returns a secret, and the otpauth URI that an app scans.
 func NewAuthenticator(account string) (_ events.Authenticator, uri secret.Text, _ error) {
@@ -32,10 +30,13 @@ func NewAuthenticator(account string) (_ events.Authenticator, uri secret.Text, 
 }
 
 // Guess allows the app's clock to be one step ahead or behind.
+// Steps are counted in the app's own period. They are never compared across apps, since setting one resets the last step used.
 func Guess(code secret.Text) user.TOTPGuess {
 	return func(app events.Authenticator, now time.Time) int64 {
-		for step := now.Unix()/period + 1; step >= now.Unix()/period-1 && app.Secret != ""; step-- {
-			if hotp.Validate(code.Reveal(), uint64(step), app.Secret) {
+		app = withDefaults(app)
+		options := hotp.ValidateOpts{Digits: otp.Digits(app.Digits), Algorithm: algorithms[app.Algorithm]}
+		for step := now.Unix()/app.Period + 1; step >= now.Unix()/app.Period-1 && app.Secret != ""; step-- {
+			if valid, _ := hotp.ValidateCustom(code.Reveal(), uint64(step), app.Secret, options); valid {
 				return step
 			}
 		}
