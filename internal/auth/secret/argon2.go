@@ -36,7 +36,10 @@ var (
 func newArgon2(text Text) Hash {
 	salt := make([]byte, saltSize)
 	rand.Read(salt)
-	digest := argon2.IDKey([]byte(text), salt, ownPasses, ownMemoryKiB, 1, digestSize)
+	return ownHash(salt, argon2.IDKey([]byte(text), salt, ownPasses, ownMemoryKiB, 1, digestSize))
+}
+
+func ownHash(salt, digest []byte) Hash {
 	return Hash(currentPrefix + phcBase64.EncodeToString(salt) + "$" + phcBase64.EncodeToString(digest))
 }
 

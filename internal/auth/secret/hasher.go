@@ -17,7 +17,7 @@ import (
 var (
 	errBusy = fault.Unavailable.RetryAfter(time.Second)
 	// decoy stands in for a hash that is not set.
-	decoy = Hash(currentPrefix + phcBase64.EncodeToString(make([]byte, saltSize)) + "$" + phcBase64.EncodeToString(make([]byte, digestSize)))
+	decoy = ownHash(make([]byte, saltSize), make([]byte, digestSize))
 )
 
 // Hasher runs a few hashes at a time, since each takes a core and 19 MiB. A foreign hash that needs more memory keeps others waiting.
