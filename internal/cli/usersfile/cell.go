@@ -29,14 +29,8 @@ func parseUser(cell string) (Entry, error) {
 	if user, valid := parseID(cell); valid {
 		return Entry{User: user}, nil
 	}
-	const remedy = "format the column as text, and take the numbers from their source again"
-	switch number := parsePhone(cell); {
-	case scientific.MatchString(cell):
-		return Entry{}, fmt.Errorf("%q is a number that Excel turned into scientific notation, losing its last digits: %s", cell, remedy)
-	case rounded.MatchString(wholeNumber.ReplaceAllString(cell, "$1")):
-		return Entry{}, fmt.Errorf("%s looks rounded by Excel: %s (or write it with a +, if it is right)", number, remedy)
-	case number != "":
-		return Entry{Phone: number}, nil
+	if number, err := PhoneIn(cell); number != "" || err != nil {
+		return Entry{Phone: number}, err
 	}
 	cause := " or a phone number"
 	if at := strings.IndexFunc(cell, func(r rune) bool { return r > unicode.MaxASCII }); at >= 0 && isDamagedID(cell) {
@@ -44,6 +38,19 @@ func parseUser(cell string) (Entry, error) {
 		cause = fmt.Sprintf(": character %d is %#U, not a Latin letter, digit or hyphen", at+1, stray)
 	}
 	return Entry{}, fmt.Errorf("%.60q is not a user id%s", shown(cell), cause)
+}
+
+// PhoneIn returns the number in a cell as it was typed, or "" if there is none. It refuses one that a spreadsheet has mangled.
+func PhoneIn(cell string) (phone.Number, error) {
+	const remedy = "format the column as text, and take the numbers from their source again"
+	number := parsePhone(cell)
+	switch {
+	case scientific.MatchString(cell):
+		return "", fmt.Errorf("%q is a number that Excel turned into scientific notation, losing its last digits: %s", cell, remedy)
+	case rounded.MatchString(wholeNumber.ReplaceAllString(cell, "$1")):
+		return "", fmt.Errorf("%s looks rounded by Excel: %s (or write it with a +, if it is right)", number, remedy)
+	}
+	return number, nil
 }
 
 func parseID(cell string) (user id.User, valid bool) {

@@ -13,13 +13,24 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// decode goes by a byte order mark before the encoding's name.
-func decode(content []byte, name string) (string, error) {
+// Separators are what may stand between the cells of a row.
+const Separators = ",;\t|"
+
+// NewDecoder turns a file into UTF-8. It goes by a byte order mark before the encoding's name.
+func NewDecoder(name string) (transform.Transformer, error) {
 	encoding, err := htmlindex.Get(cmp.Or(name, "utf-8"))
 	if err != nil {
-		return "", fmt.Errorf("--encoding %q is not known: try windows-1251, koi8-r or utf-16", name)
+		return nil, fmt.Errorf("--encoding %q is not known: try windows-1251, koi8-r or utf-16", name)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), content)
+	return unicode.BOMOverride(encoding.NewDecoder()), nil
+}
+
+func decode(content []byte, name string) (string, error) {
+	decoder, err := NewDecoder(name)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.Bytes(decoder, content)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
 }
 
@@ -29,7 +40,7 @@ func textRows(text string) ([]row, error) {
 		best []row
 		most [2]int
 	)
-	for _, separator := range ",;\t|" {
+	for _, separator := range Separators {
 		rows, found := split(text, separator), [2]int{}
 		for _, r := range rows {
 			if r.has(isID) {
