@@ -71,7 +71,7 @@ paths:
                 phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
                 deviceToken: {$ref: "#/components/schemas/DeviceToken"}
                 pinCode: {type: string, nullable: true, description: "At most 16 digits, of any script. Separators and invisible characters are ignored."}
-                password: {type: string, nullable: true, maxLength: 128}
+                password: {type: string, nullable: true, maxLength: 1024}
                 signInConfirmationRequestId: {type: string, nullable: true, format: uuid}
                 confirmationCode: {type: string, nullable: true, description: "Read as pinCode is. The code of an earlier request counts too, while that is valid."}
                 firstName: {type: string, nullable: true, maxLength: 128, description: Used only if the user has no name.}
@@ -99,7 +99,7 @@ paths:
               required: [phoneNumber, password]
               properties:
                 phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
-                password: {type: string, minLength: 1, maxLength: 128}
+                password: {type: string, minLength: 1, maxLength: 1024}
                 deviceToken: {$ref: "#/components/schemas/DeviceToken"}
       responses:
         "200":
@@ -209,7 +209,7 @@ paths:
                 totpCode: {type: string, nullable: true}
                 recoveryCode: {type: string, nullable: true, maxLength: 64, description: In any letter case and with any separators.}
                 pinCode: {type: string, nullable: true}
-                password: {type: string, nullable: true, maxLength: 128}
+                password: {type: string, nullable: true, maxLength: 1024}
                 signInConfirmationRequestId: {type: string, nullable: true, format: uuid}
                 confirmationCode: {type: string, nullable: true}
       responses:
@@ -639,7 +639,7 @@ paths:
                 type: object
                 required: [items]
                 properties:
-                  items:
+                  items: &activeSessions
                     type: array
                     items:
                       type: object
@@ -653,6 +653,43 @@ paths:
                         device: {$ref: "#/components/schemas/Device"}
                         current: {type: boolean}
         "401": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/export:
+    get:
+      operationId: exportAccount
+      tags: [Account]
+      summary: Download one's own data
+      description: Needs a recent sign-in, and counts against the write limit. Holds no secret, and none of the staff's notes.
+      security: [{user: []}]
+      responses:
+        "200":
+          description: The account as it is, and its history.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [exportedAt, profile, registeredAt, referrerUrl, sessions, passkeys, history]
+                properties:
+                  exportedAt: {type: string, format: date-time}
+                  profile: {$ref: "#/components/schemas/Profile"}
+                  registeredAt: {type: string, format: date-time}
+                  referrerUrl: {type: string, nullable: true}
+                  sessions: *activeSessions
+                  passkeys: {type: array, items: {$ref: "#/components/schemas/Passkey"}}
+                  history:
+                    type: array
+                    items:
+                      type: object
+                      required: [occurredAt, type, summary]
+                      properties:
+                        occurredAt: {type: string, format: date-time}
+                        type: {type: string}
+                        summary: {type: string}
+                        comment: {type: string}
+                        byStaff: {type: boolean}
+                        origin: {$ref: "#/components/schemas/Device"}
+        4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
   /api/investors/me/sessions/{sessionId}:
@@ -762,6 +799,105 @@ paths:
                 phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
                 reason: {$ref: "#/components/schemas/Comment"}
       responses: *changeResponses
+    get:
+      operationId: listUsers
+      tags: [Admin]
+      summary: List users, the oldest first
+      description: From and to apply to registeredAt. Erased users are left out. A number that only asked for a code is Invited.
+      security: [{machine: ["ledger:read"]}]
+      parameters: &userListParameters
+        - $ref: "#/components/parameters/AdminUserId"
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/UserStatus"}}
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page of users.
+          content: &userPage
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/User"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/users/import:
+    post:
+      operationId: importUsers
+      tags: [Admin]
+      summary: Open accounts that come from elsewhere
+      description: Never overwrites an account, so it may be repeated, and takes no Idempotency-Key. Sends no SMS.
+      security: [{machine: [admin]}]
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [source]
+              additionalProperties: false
+              properties:
+                source: {type: string, enum: [keycloak, supabase, jsonl]}
+                publish: {type: boolean, nullable: true, description: Tell the users topic of each user.}
+                dryRun: {type: boolean, nullable: true, description: Only say what would happen.}
+                users: {type: array, nullable: true, description: As many as fit in 64 KiB., items: {$ref: "#/components/schemas/PortableUser"}}
+      responses:
+        "200":
+          description: What became of each user, in their order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [outcome]
+                      properties:
+                        outcome: {type: string, enum: [imported, already-imported, invalid, id-taken, phone-taken]}
+                        detail: {type: string}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/users/export:
+    get:
+      operationId: exportUsers
+      tags: [Admin]
+      summary: Export users, without their hashes and secrets
+      security: [{machine: ["ledger:read"]}]
+      parameters: *userListParameters
+      responses: &exportResponses
+        "200":
+          description: A page, which may be short or empty before the last. Numbers that only asked for a code are left out.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, damaged, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/PortableUser"}}
+                  damaged: {type: array, description: Accounts that were left out as damaged., items: {type: string, format: uuid}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/admin/v1/users/export/secrets:
+    get:
+      operationId: exportUsersWithSecrets
+      tags: [Admin]
+      summary: Export users with all that signs them in
+      security: [{machine: ["users:secrets"]}]
+      parameters: *userListParameters
+      responses: *exportResponses
 
   /api/admin/v1/users/search:
     post:
@@ -779,14 +915,7 @@ paths:
       responses:
         "200":
           description: One user or none.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, nextCursor]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/User"}}
-                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+          content: *userPage
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -1615,9 +1744,10 @@ components:
         clientCredentials:
           tokenUrl: /oauth/token
           scopes:
-            admin: Everything but ledger:hold. Only pin-admin-system may hold it.
+            admin: Everything but ledger:hold and users:secrets. Only pin-admin-system may hold it.
             ledger:read: Read users and the ledger, and follow the audit feed.
             ledger:hold: Place and release legal holds.
+            users:secrets: Export users with their hashes and secrets.
             sessions:read: Follow the feeds and introspect tokens.
 
   parameters:
@@ -1850,6 +1980,43 @@ components:
         erased: {type: boolean}
         held: {type: boolean, description: "There, and true, under a legal hold."}
         damaged: {type: boolean, description: "There, and true, if the account has lost events. Its sessions can only be ended, until a security reset."}
+    PortableUser:
+      type: object
+      description: One line of the jsonl format, which docs/migrating.md describes.
+      required: [id, phone]
+      additionalProperties: false
+      properties:
+        id: {type: string, format: uuid}
+        phone: {type: string}
+        phoneConfirmedAt: {type: string, format: date-time}
+        firstName: {type: string}
+        lastName: {type: string, description: "Read, and dropped."}
+        referrerUrl: {type: string}
+        email: {type: string}
+        status: {$ref: "#/components/schemas/UserStatus"}
+        createdAt: {type: string, format: date-time}
+        legalHold: {type: boolean}
+        twoFactor: {type: boolean}
+        strongSignIn: {type: boolean}
+        pinHash: {type: string}
+        passwordHash: {type: string}
+        totp:
+          type: object
+          additionalProperties: false
+          properties: {secret: {type: string}, algorithm: {type: string}, digits: {type: integer}, period: {type: integer}}
+        recoveryCodes: {type: array, items: {type: string, format: uuid}}
+        passkeys:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              id: {type: string}
+              publicKey: {type: string}
+              synced: {type: boolean}
+              name: {type: string}
+              counter: {type: integer}
+              addedAt: {type: string, format: date-time}
     Comment: {type: string, nullable: true, maxLength: 512, description: Free text for the audit.}
     NextCursor: {type: string, nullable: true, description: Null on the last page.}
     AdminResult:

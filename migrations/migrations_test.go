@@ -22,7 +22,7 @@ func TestProcessesThatStartTogetherAllMigrate(t *testing.T) {
 		t.Fatal(err)
 	}
 	var readers int
-	if err := pgtest.Connect(t, url).QueryRow(t.Context(), `select count(*) from readers`).Scan(&readers); err != nil || readers != 4 {
-		t.Errorf("got %d readers, %v; want 4", readers, err)
+	if err := pgtest.Connect(t, url).QueryRow(t.Context(), `select count(*) from readers`).Scan(&readers); err != nil || readers != 5 {
+		t.Errorf("got %d readers, %v; want 5", readers, err)
 	}
 }

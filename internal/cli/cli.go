@@ -22,7 +22,7 @@ type commandLine struct {
 	Clients     clientsCommand     `cmd:"" help:"Manage the machines that may call the service."`
 	Keys        keysCommand        `cmd:"" help:"Manage the service's keys."`
 	Sessions    sessionsCommand    `cmd:"" help:"Revoke sessions in bulk, through the API."`
-	Users       usersCommand       `cmd:"" help:"Block, reset, erase or hold users in bulk, through the API."`
+	Users       usersCommand       `cmd:"" help:"Import, export, block, reset, erase or hold users in bulk, through the API."`
 	Ledger      ledgerCommand      `cmd:"" help:"Investigate what happened to an account, and who else it happened to."`
 	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
 	Archive     archiveCommand     `cmd:"" help:"Move the old part of the log out of Postgres."`

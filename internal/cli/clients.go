@@ -37,7 +37,7 @@ func (c *clientsCommand) withRegister(
 
 type addClient struct {
 	Name  string          `arg:"" help:"The client's id."`
-	Scope []clients.Scope `required:"" help:"admin (for pin-admin-system only), ledger:read, ledger:hold or sessions:read. May be repeated."`
+	Scope []clients.Scope `required:"" help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read or users:secrets. May be repeated."`
 }
 
 func (*addClient) Help() string {

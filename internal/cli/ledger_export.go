@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/id"
@@ -25,11 +22,8 @@ func (*exportLedger) Help() string {
 }
 
 func (e *exportLedger) Run(ctx context.Context, parent *ledgerCommand) error {
-	path := string(e.Output)
-	if path == "-" {
-		path = ""
-	}
-	if err := checkUnused(path); err != nil {
+	path, err := unusedPath(e.Output)
+	if err != nil {
 		return err
 	}
 	client, userID, err := parent.connect(ctx, e.Whose)
@@ -37,16 +31,6 @@ func (e *exportLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 		return err
 	}
 	return parent.export(ctx, client, userID, path)
-}
-
-func checkUnused(path string) error {
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return fmt.Errorf("--output: %w", err)
-	}
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s exists, and an earlier export is evidence: choose another name", path)
-	}
-	return nil
 }
 
 // export writes a case file, to standard output if path is empty.
@@ -61,27 +45,18 @@ func (l *ledgerCommand) export(ctx context.Context, client *apiclient.Client, us
 	}
 	defer body.Close()
 
-	out, keep := io.Writer(os.Stdout), func() error { return nil }
-	if path != "" {
-		file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)))
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Cleanup() }()
-		out, keep = file, file.CloseAtomicallyReplace
-	}
-	bar := newProgress("Exporting")
-	summary, err := ledger.ReadCaseFile(io.TeeReader(body, out), keys, func(line ledger.Line) error {
-		if line.Progress != nil {
-			bar.show(*line.Progress)
-		}
-		return nil
-	})
-	bar.end()
-	if err != nil {
+	var summary ledger.CaseFile
+	if err := writeWhole(path, func(out io.Writer) (err error) {
+		bar := newProgress("Exporting")
+		defer bar.end()
+		summary, err = ledger.ReadCaseFile(io.TeeReader(body, out), keys, func(line ledger.Line) error {
+			if line.Progress != nil {
+				bar.show(*line.Progress)
+			}
+			return nil
+		})
 		return err
-	}
-	if err := keep(); err != nil {
+	}); err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Exported and signed %s in %s.\n", counted(summary.Events, "event"), counted(summary.Streams, "stream"))

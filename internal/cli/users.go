@@ -11,6 +11,8 @@ import (
 )
 
 type usersCommand struct {
+	Import  importUsers  `cmd:"" help:"Bring users in from Keycloak, Supabase Auth or a jsonl file."`
+	Export  exportUsers  `cmd:"" help:"Write every user as jsonl."`
 	Block   blockUsers   `cmd:"" help:"Bar the users in a file from signing in, and end their sessions."`
 	Unblock unblockUsers `cmd:"" help:"Lift their blocks."`
 	Reset   resetUsers   `cmd:"" help:"Clear their PINs, passwords and other factors, and end their sessions."`

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"time"
 
 	"pin.internal/identity/internal/auth/onetime"
 	"pin.internal/identity/internal/auth/secret"
@@ -66,4 +67,17 @@ func (s *Service) compare(
 	}
 	c.Matched, err = s.Hasher.Matches(ctx, c.Against, guess)
 	return c, err
+}
+
+// rehash replaces an imported hash, once a verdict has shown the secret to be right. Before that, the time it takes would show it.
+func (s *Service) rehash(ctx context.Context, u *user.User, proof Proof) {
+	imported := u.Credential(proof.Method)
+	if imported == "" || !imported.NeedsReplacing(proof.Text) {
+		return
+	}
+	if own, err := s.Hasher.Hash(ctx, proof.Text); err == nil { // the next sign-in tries again
+		_, _ = s.Journal.Update(ctx, anonymously(u.Profile().ID), func(u *user.User, _ time.Time) ([]events.Event, error) {
+			return u.Rehash(proof.Method, imported, own), nil
+		})
+	}
 }

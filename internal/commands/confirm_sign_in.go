@@ -59,6 +59,9 @@ func (s *Service) attempt(ctx context.Context, userID id.User, in SignIn, decide
 	if err = fault.SignInFailed; !userID.IsZero() {
 		outcome, err = s.Journal.Update(ctx, anonymously(userID), decide)
 	}
+	if err == nil || errors.Is(err, fault.SecondFactorRequired) && len(outcome.Events) > 0 {
+		s.rehash(ctx, outcome.User, in.Proof)
+	}
 	switch {
 	case errors.Is(err, fault.SecondFactorRequired):
 		return outcome, s.askForSecondFactor(outcome, in)

@@ -22,6 +22,15 @@ func (s *Service) Profile(ctx context.Context, bearer token.Bearer) (user.Profil
 	return u.Profile(), nil
 }
 
+// Account returns the bearer's whole state, if their proof is recent.
+func (s *Service) Account(ctx context.Context, bearer token.Bearer) (*user.User, time.Time, error) {
+	u, now, err := s.readAs(ctx, bearer, byOwner)
+	if err != nil {
+		return nil, now, err
+	}
+	return u, now, u.AuthorizeSensitive(bearer.Caller(), now)
+}
+
 // UpdateProfile changes the name and the email. An empty one stays as it is.
 func (s *Service) UpdateProfile(ctx context.Context, bearer token.Bearer, firstName, email string) (user.Profile, error) {
 	outcome, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {

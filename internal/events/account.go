@@ -16,6 +16,9 @@ const (
 	Archived Status = "Archived"
 )
 
+// Statuses lists every Status.
+var Statuses = []Status{Invited, Active, Blocked, Archived}
+
 // PublicProfile is what other services know of a person. Each event that they hear of
 // carries all of it, so that the relay needs no state.
 type PublicProfile struct {

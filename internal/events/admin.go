@@ -22,6 +22,9 @@ const (
 	EraseUser      Operation = "erase-user"
 	UnlockUser     Operation = "unlock-user"
 	ChangePhone    Operation = "change-phone"
+	ImportUsers    Operation = "import-users"
+	ListUsers      Operation = "list-users"
+	ExportUsers    Operation = "export-users"
 	HoldUser       Operation = "hold-user"
 	ReleaseHold    Operation = "release-hold"
 
@@ -55,7 +58,7 @@ const (
 // Reads lists the operations that change nothing.
 var Reads = []Operation{
 	ListSessions, ReadUser, SearchUsers, ReadRevocations, ReadAdminActions, ReadTimeline, ReadState, VerifyLedger, ExportLedger,
-	SearchLedger, FindIDs, ReadFailures, ReadRankings, ReadSessionFeed, ReadAuditFeed, ListClients, ListKeys,
+	SearchLedger, FindIDs, ReadFailures, ReadRankings, ReadSessionFeed, ReadAuditFeed, ListClients, ListKeys, ListUsers, ExportUsers,
 }
 
 // Setting names a part of an account that its owner can change.

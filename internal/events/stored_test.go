@@ -41,8 +41,9 @@ func samples() []Event {
 	device := Private(Device{"private id", "private address", "private agent"})
 	public := Private(PublicProfile{"private name", "private referrer"})
 	known, ticket, number := id.KnownDevice{8}, Ticket{id.Ticket{9}, at}, Private[phone.Number]("private phone")
-	app, proof := Private(Authenticator{"private secret"}),
+	app, proof := Private(Authenticator{Secret: "private secret"}),
 		Proof{SMS, request, request, StrongProof{TOTP, ticket, id.Passkey{10}, 11, 12, 1}}
+	hash := Private[secret.Hash]("private hash")
 	return []Event{
 		&UserRegistered{Private[phone.Number]("private phone")}, &UserRenamed{Active, public}, &EmailChanged{Private("private email")},
 		&UserStatusChanged{Blocked, public}, &UserErased{},
@@ -73,6 +74,10 @@ func samples() []Event {
 		&PasskeyRemoved{id.Passkey{10}}, &TOTPOffered{app}, &TOTPSet{app, 12}, &StrongSignInSet{true, Private(RecoveryCodes{{13}})},
 		&PhoneCodeRequested{request, at, Private[CodeHash]("private hash"), number}, &PhoneMoveStarted{number, request},
 		&PhoneChanged{number, true},
+		&UserImported{Keycloak, true, Blocked, at, at, true, true, true, number, public, Private("private email"), hash, hash,
+			Private(Authenticator{"private secret", "SHA256", 8, 60}), Private(RecoveryCodes{{13}}),
+			Private(&[]ImportedPasskey{{id.Passkey{10}, Credential{"private id", "private key", true, "private name"}, 1, at}})},
+		&CredentialRehashed{Password, hash},
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -17,11 +15,7 @@ import (
 // A base is a tip, the state without what is personal, a line break, and the whole state under the user's key. So a user
 // who is erased later, or whose key is lost, still loads without the archive.
 
-const (
-	baseLabel = "base"
-	// parallelLoads lets the loads share their queries.
-	parallelLoads = 128
-)
+const baseLabel = "base"
 
 // KeepBases sees to it that no load of these streams will need an event before the given one.
 func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place) error {
@@ -36,12 +30,7 @@ func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place) error 
 		return err
 	}
 	for bases := range slices.Chunk(lacking, eventstore.PageSize) {
-		loads, loading := errgroup.WithContext(ctx)
-		loads.SetLimit(parallelLoads)
-		for i := range bases {
-			loads.Go(func() error { return j.fillBase(loading, &bases[i]) })
-		}
-		if err := loads.Wait(); err != nil {
+		if err := SideBySide(ctx, len(bases), func(ctx context.Context, i int) error { return j.fillBase(ctx, &bases[i]) }); err != nil {
 			return err
 		}
 		if err := j.Vault.SaveBases(ctx, bases); err != nil {

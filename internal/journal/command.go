@@ -28,7 +28,7 @@ func (j *Journal) run(ctx context.Context, r Request, decide Decision) (Outcome,
 		return Outcome{}, err
 	}
 	defer c.entry.release()
-	if c.entry.value.user != nil {
+	if c.entry.value.tip.Length > 0 { // an empty stream may have been given its key since
 		defer j.snapshotIfDue(ctx, &c.entry.value, snapshotEvery)
 	} else {
 		defer j.snapshotIfDue(ctx, &c.entry.value, coldSnapshotEvery)

@@ -16,6 +16,7 @@ var (
 		events.SMS: "SMS code", events.PinCode: "PIN", events.Password: "password",
 		events.Passkey: "passkey", events.TOTP: "authenticator code", events.RecoveryCode: "recovery code",
 	}
+	sourceNames    = map[events.Source]string{events.Keycloak: "Keycloak", events.Supabase: "Supabase Auth", events.JSONL: "a jsonl file"}
 	onOff          = map[bool]string{true: "on", false: "off"}
 	placedReleased = map[bool]string{true: "placed", false: "released"}
 )
@@ -34,6 +35,10 @@ func describe(before *user.User, s events.Stored) Entry {
 	switch e := s.Event.(type) {
 	case *events.UserRegistered:
 		entry.Summary = "Registered"
+	case *events.UserImported:
+		entry.Summary = fmt.Sprintf("Imported from %s, as %s", sourceNames[e.Source], e.Status)
+	case *events.CredentialRehashed:
+		entry.Summary, entry.Method = "Imported hash of the "+methodNames[e.Method]+" replaced", e.Method
 	case *events.UserRenamed:
 		entry.Summary, entry.Comment = "Name set", e.Public.Value.FirstName
 		if e.Public.IsZero() {

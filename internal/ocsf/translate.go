@@ -40,6 +40,8 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 	switch e := s.Event.(type) {
 	case *events.UserRegistered:
 		o.kind = accountChange.activity(1, "Create")
+	case *events.UserImported:
+		o.kind, o.StatusCode = accountChange.activity(1, "Create"), string(e.Source)
 	case *events.UserRenamed:
 		o.kind = accountChange.other("Name Change")
 	case *events.EmailChanged:
@@ -118,7 +120,7 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		if o.call(s, e.Operation, e.Parameters); e.Refusal != "" {
 			o.refuse(e.Refusal)
 		}
-	case *events.CodeNotSent:
+	case *events.CodeNotSent, *events.CredentialRehashed:
 		return o, false
 	}
 	o.addCircumstances(s)

@@ -12,8 +12,6 @@ import (
 	"pin.internal/identity/internal/phone"
 )
 
-var statuses = []events.Status{events.Active, events.Invited, events.Blocked, events.Archived}
-
 // Check puts u into the form that is stored, or says which field rules it out. A number without a country code is of the country home.
 // An odd name or email is mended or dropped, and the notes say so. Neither they nor the error quote a value.
 func (u *User) Check(home phone.Country) (notes []string, _ error) {
@@ -59,11 +57,11 @@ func (u *User) checkPhone(home phone.Country) error {
 
 func (u *User) checkStatus() error {
 	given := cmp.Or(strings.TrimSpace(string(u.Status)), string(events.Active))
-	i := slices.IndexFunc(statuses, func(s events.Status) bool { return strings.EqualFold(string(s), given) })
+	i := slices.IndexFunc(events.Statuses, func(s events.Status) bool { return strings.EqualFold(string(s), given) })
 	if i < 0 {
-		return fmt.Errorf("not one of %v", statuses)
+		return fmt.Errorf("not one of %v", events.Statuses)
 	}
-	u.Status = statuses[i]
+	u.Status = events.Statuses[i]
 	return nil
 }
 

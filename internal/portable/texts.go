@@ -25,7 +25,9 @@ func (u *User) mendTexts() (notes []string) {
 		}
 	}
 	mend("firstName", &u.FirstName, maxName)
-	mend("lastName", &u.LastName, maxName)
+	if u.LastName != "" {
+		u.LastName, notes = "", append(notes, "lastName: dropped, since only a first name is kept")
+	}
 	mend("referrerUrl", &u.ReferrerURL, maxReferrer)
 	for i := range u.Passkeys {
 		mend("a passkey's name", &u.Passkeys[i].Name, maxName)

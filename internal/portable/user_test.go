@@ -22,7 +22,7 @@ const (
 	coseKey   = "pQECAyYgASFYIGsX0fLhLEJH-Lzm5WOkQPJ3A32BLeszoPShOUXYmMKWIlggT-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"
 
 	wholeLine = `{"id":"0a000000-0000-4000-8000-000000000001","phone":"+79123456701","phoneConfirmedAt":"2021-02-03T04:06:00Z",` +
-		`"firstName":"Вера","lastName":"Ли","referrerUrl":"friend","email":"vera@example.com","status":"Blocked",` +
+		`"firstName":"Вера","referrerUrl":"friend","email":"vera@example.com","status":"Blocked",` +
 		`"createdAt":"2021-02-03T04:05:06Z","legalHold":true,"twoFactor":true,"strongSignIn":true,` +
 		`"pinHash":"` + hash + `","passwordHash":"` + hash + `",` +
 		`"totp":{"secret":"` + appSecret + `","algorithm":"SHA256","digits":8,"period":60},` +
@@ -46,7 +46,7 @@ func TestEveryFieldSurvivesARoundTrip(t *testing.T) {
 		t.Errorf("got %s, %v", line, err)
 	}
 	for field, value := range reflect.ValueOf(u).Fields() {
-		if value.IsZero() {
+		if value.IsZero() && field.Name != "LastName" { // which is only read
 			t.Errorf("this test does not set %s", field.Name)
 		}
 	}
@@ -79,12 +79,12 @@ func TestAUserIsPutIntoTheStoredForm(t *testing.T) {
 
 func TestAnOddNameOrEmailCostsNobodyTheirAccount(t *testing.T) {
 	u := whole(t)
-	u.FirstName, u.LastName, u.Email = strings.Repeat("я", 129), "M\xfcller", "none"
+	u.FirstName, u.ReferrerURL, u.Email = strings.Repeat("я", 129), "M\xfcller", "none"
 	notes, err := u.Check("")
 	want := []string{
-		"firstName: cut to 128 characters", "lastName: dropped, since it is not UTF-8", "email: dropped, since it is not an address",
+		"firstName: cut to 128 characters", "referrerUrl: dropped, since it is not UTF-8", "email: dropped, since it is not an address",
 	}
-	if err != nil || !slices.Equal(notes, want) || u.FirstName != strings.Repeat("я", 128) || u.LastName+u.Email != "" {
+	if err != nil || !slices.Equal(notes, want) || u.FirstName != strings.Repeat("я", 128) || u.ReferrerURL+u.Email != "" {
 		t.Error(notes, err)
 	}
 }

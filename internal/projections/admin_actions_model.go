@@ -26,7 +26,8 @@ func projectAdminActions(s events.Stored, into *rows) {
 		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked,
 		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved,
 		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
-		*events.PhoneChanged, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked:
+		*events.PhoneChanged, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked,
+		*events.UserImported, *events.CredentialRehashed:
 	}
 }
 

@@ -28,7 +28,8 @@ func projectUsedKeys(s events.Stored, into *rows) {
 		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked,
 		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved,
 		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
-		*events.PhoneChanged, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked, *events.AdminAccessed:
+		*events.PhoneChanged, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked, *events.AdminAccessed,
+		*events.UserImported, *events.CredentialRehashed:
 	}
 }
 

@@ -26,7 +26,7 @@ type model struct {
 }
 
 // models lists every read model. One that is added here creates its tables and catches up while the others serve.
-var models = []*model{sessionsModel, adminActionsModel, idempotencyModel, sightingsModel, erasuresModel}
+var models = []*model{sessionsModel, adminActionsModel, idempotencyModel, sightingsModel, usersModel, erasuresModel}
 
 // Count is how many read models there are.
 func Count() int { return len(models) }

@@ -46,7 +46,8 @@ func SessionEventOf(s events.Stored) (item SessionEvent, inFeed bool) {
 		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked,
 		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved,
 		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
-		*events.PhoneChanged, *events.AdminActed, *events.AdminAccessed:
+		*events.PhoneChanged, *events.AdminActed, *events.AdminAccessed,
+		*events.UserImported, *events.CredentialRehashed:
 		return item, false
 	}
 	item.Stored = s

@@ -35,7 +35,8 @@ func projectSessions(s events.Stored, into *rows) {
 		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked,
 		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved,
 		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
-		*events.PhoneChanged, *events.AdminActed, *events.AdminAccessed:
+		*events.PhoneChanged, *events.AdminActed, *events.AdminAccessed,
+		*events.UserImported, *events.CredentialRehashed:
 	}
 }
 

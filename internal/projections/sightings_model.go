@@ -29,6 +29,8 @@ func projectSightings(s events.Stored, into *rows) {
 		r.Failures, r.Refusal, r.OccurredAt = e.Count, e.Refusal, e.LastAt
 	case *events.EmailChanged:
 		r.Changes, r.Email = changes, into.index.hash(EmailTerm(e.Email.Value))
+	case *events.UserImported:
+		r.Email = into.index.hash(EmailTerm(e.Email.Value))
 	case *events.UserRenamed, *events.CredentialSet, *events.TwoFactorSet, *events.PasskeyAdded, *events.PasskeyRemoved,
 		*events.StrongSignInSet, *events.PhoneMoveStarted, *events.UserStatusChanged:
 		r.Changes = changes
@@ -37,7 +39,7 @@ func projectSightings(s events.Stored, into *rows) {
 	case *events.UserRegistered, *events.CodeNotSent, *events.UserLockedOut, // each comes with another event of its request
 		*events.IdleDevicesForgotten, *events.TOTPSet, *events.PhoneChanged, *events.UserUnlocked,
 		*events.UserErased, *events.SecurityReset, *events.LegalHoldSet, *events.AdminActed,
-		*events.AdminAccessed:
+		*events.AdminAccessed, *events.CredentialRehashed:
 		return
 	}
 	if !s.Actor.IsStaff() && from != (events.Device{}) {

@@ -95,6 +95,10 @@ func translate(s events.Stored) (_ publication, published bool) {
 		return upserted(s, s.ID, e.Status, e.Public.Value), true
 	case *events.UserStatusChanged:
 		return upserted(s, s.ID, e.Status, e.Public.Value), true
+	case *events.UserImported:
+		if !e.Silent {
+			return upserted(s, s.ID, e.Status, e.Public.Value), true
+		}
 	case *events.UserErased:
 		if !e.Unused {
 			return publication{Stored: s, topic: UsersTopic, eventType: erasedType, value: tombstone}, true
@@ -126,16 +130,19 @@ func translate(s events.Stored) (_ publication, published bool) {
 	case *events.UserRegistered, *events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent, *events.SignInFailed,
 		*events.SignInRefused, *events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.TOTPOffered,
 		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed,
-		*events.AdminAccessed:
+		*events.AdminAccessed, *events.CredentialRehashed:
 	}
 	return publication{}, false
 }
 
 // translateFor is translate for one topic. To the users topic it also introduces someone who was
-// invited or has signed in, which only a republication asks for.
+// invited, was imported or has signed in, which only a republication asks for.
 func translateFor(topic string, s events.Stored) (_ publication, published bool) {
 	if p, published := translate(s); published && p.topic == topic {
 		return p, true
+	}
+	if imported, ok := s.Event.(*events.UserImported); ok {
+		return upserted(s, s.ID, imported.Status, imported.Public.Value), topic == UsersTopic
 	}
 	status := events.Active
 	if acted, ok := s.Event.(*events.AdminActed); ok && acted.Operation == events.InviteUser {

@@ -60,7 +60,8 @@ func (r Relay) latestOf(ctx context.Context, stream string) (latest []publicatio
 		}
 		for _, s := range stored {
 			p, published := translateFor(UsersTopic, s)
-			if published && (!p.isIntroduction || latest == nil || latest[0].status == events.Invited && p.status == events.Active) {
+			activates := latest != nil && latest[0].status == events.Invited && p.status == events.Active && latest[0].Revision > 0
+			if published && (!p.isIntroduction || latest == nil || activates) { // but an import, at revision 0, has the name
 				latest = []publication{p}
 			}
 		}

@@ -42,7 +42,7 @@ func TestOnlyReplacingASecretSignsOutTheOtherDevices(t *testing.T) {
 
 func TestAMethodWithoutACredentialNeverTouchesThePassword(t *testing.T) {
 	s := given(t, registered, signedIn(mobile), credentialSet(events.Password, "password"), credentialSet(events.Passkey, "other"))
-	equal(t, s.user.credential(events.Password), "password")
+	equal(t, s.user.Credential(events.Password), "password")
 	s.when(trySecret(Comparison{Method: events.Passkey, Against: "password", Matched: true}, onMobile)).thenRefused(fault.SignInFailed)
 	if s.when(setCredential(events.SMS)); s.refusal == nil || s.decided != nil {
 		t.Errorf("got %v", s.decided)

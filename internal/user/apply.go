@@ -14,6 +14,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	switch e := event.(type) {
 	case *events.UserRegistered:
 		u.profile.Status, u.profile.Phone, u.profile.RegisteredAt = cmp.Or(u.profile.Status, events.Invited), e.Phone.Value, at
+	case *events.UserImported:
+		u.applyImport(e, at)
 	case *events.UserRenamed:
 		u.profile.Public = e.Public.Value
 	case *events.EmailChanged:
@@ -27,6 +29,10 @@ func (u *User) Apply(event events.Event, at time.Time) {
 
 	case *events.CredentialSet:
 		u.setCredential(e.Method, e.Hash.Value, true)
+	case *events.CredentialRehashed:
+		if c := u.credentialFields(e.Method); c.own != nil {
+			*c.own = e.Hash.Value
+		}
 	case *events.TwoFactorSet:
 		u.profile.TwoFactor = e.Enabled
 	case *events.PasskeyAdded:

@@ -1,6 +1,7 @@
 package user
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -28,7 +29,7 @@ func (u *User) Challenge(c Comparison, attempt Attempt, p Policy, now time.Time)
 	if err := u.mayGuess(t); err != nil {
 		return "", err
 	}
-	hash, misplacedPin := u.credential(c.Method), c.Method == events.PinCode && p.PinOnKnownDevices && t.device.IsZero()
+	hash, misplacedPin := u.Credential(c.Method), c.Method == events.PinCode && p.PinOnKnownDevices && t.device.IsZero()
 	if hash != "" && (u.allowanceOf(t.device).Failures >= maxFailures || misplacedPin || u.profile.TwoFactor && !c.BeforeCode) {
 		return "", fault.TwoFactorRequired
 	}
@@ -40,7 +41,7 @@ func (c Comparison) judge(u *User, t trial) (events.Proof, []events.Event, error
 	switch hash, err := u.Challenge(c, t.Attempt, t.Policy, t.now); {
 	case err != nil:
 		return events.Proof{}, nil, err
-	case hash == "" || hash != c.Against: // unset, or replaced since the comparison
+	case hash == "" || hash != c.Against && *u.credentialFields(c.Method).hash != c.Against: // unset, or replaced since the comparison
 		return events.Proof{}, nil, fault.SignInFailed
 	case !c.Matched:
 		return u.fail(c.Method, t)
@@ -64,39 +65,45 @@ func (u *User) SetCredential(by Caller, method events.Method, hash secret.Hash, 
 	if err := u.AuthorizeSensitive(by, now); err != nil {
 		return nil, err
 	}
-	if stored, _ := u.credentialFields(method); stored == nil {
+	if u.credentialFields(method).hash == nil {
 		return nil, errors.New("the method " + string(method) + " has no credential to set")
 	}
 	set := []events.Event{&events.CredentialSet{Method: method, Hash: events.Private(hash)}}
-	if u.credential(method) == "" {
+	if u.Credential(method) == "" {
 		return set, nil
 	}
 	return append(set, u.endOthers(by.Session, now)...), nil
 }
 
-func (u *User) credential(method events.Method) secret.Hash {
-	if hash, _ := u.credentialFields(method); hash != nil {
-		return *hash
+// Credential returns the hash to compare a PIN or password with, or nothing.
+func (u *User) Credential(method events.Method) secret.Hash {
+	if c := u.credentialFields(method); c.hash != nil {
+		return cmp.Or(*c.own, *c.hash)
 	}
 	return ""
 }
 
 // setCredential takes isSet apart from the hash, which is blank once the person is erased.
 func (u *User) setCredential(method events.Method, hash secret.Hash, isSet bool) {
-	if stored, shown := u.credentialFields(method); stored != nil {
-		*stored, *shown = hash, isSet
+	if c := u.credentialFields(method); c.hash != nil {
+		*c.hash, *c.own, *c.isSet = hash, "", isSet
 	}
 	u.epoch++
 }
 
-// credentialFields returns where a method's hash is kept, or nil for a method that has none.
-func (u *User) credentialFields(method events.Method) (hash *secret.Hash, isSet *bool) {
+type credentialFields struct {
+	hash, own *secret.Hash
+	isSet     *bool
+}
+
+// credentialFields returns where a method's hashes are kept. They are nil for a method that has none.
+func (u *User) credentialFields(method events.Method) credentialFields {
 	switch method {
 	case events.PinCode:
-		return &u.pinHash, &u.profile.HasPinCode
+		return credentialFields{&u.pinHash, &u.ownPinHash, &u.profile.HasPinCode}
 	case events.Password:
-		return &u.passwordHash, &u.profile.HasPassword
+		return credentialFields{&u.passwordHash, &u.ownPasswordHash, &u.profile.HasPassword}
 	case events.SMS, events.Passkey, events.TOTP, events.RecoveryCode:
 	}
-	return nil, nil
+	return credentialFields{}
 }

@@ -31,12 +31,14 @@ type snapshot struct {
 	Answers      *[]StoredAnswer
 	AnswerCount  *int
 	PushedOutAt  *time.Time
+
+	OwnPinHash, OwnPasswordHash *secret.Hash
 }
 
 func (u *User) fields() snapshot {
 	return snapshot{
 		&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.passkeys, &u.second, &u.tickets, &u.epoch, &u.strangers, &u.devices,
-		&u.codes, &u.moves, &u.sessions, &u.answers, &u.answerCount, &u.pushedOutAt,
+		&u.codes, &u.moves, &u.sessions, &u.answers, &u.answerCount, &u.pushedOutAt, &u.ownPinHash, &u.ownPasswordHash,
 	}
 }
 

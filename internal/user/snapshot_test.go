@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 )
@@ -40,7 +41,10 @@ func userWithEveryFieldSet(t *testing.T) *User {
 		credentialSet(events.Password, "password"), codeRequested("right"), wrongCode,
 		signedInByCode(), rotated(mobile), named("Анна", "friend"), twoFactorOn, wrongPin, lockedOut, statusSet(events.Blocked), held,
 		passkeyAdded, totpSet, strongOn, moveStarted, signedInOn(laptop, herLaptop), wrongPin,
+		&events.CredentialRehashed{Method: events.PinCode, Hash: events.Private[secret.Hash]("own pin")},
+		&events.CredentialRehashed{Method: events.Password, Hash: events.Private[secret.Hash]("own password")},
 		&events.AdminActed{Key: id.IdempotencyKey{5}, Fingerprint: []byte{1}}).user
+	u.profile.Imported = true
 	for field, value := range reflect.ValueOf(*u).Fields() {
 		if value.IsZero() {
 			t.Errorf("this test does not set %s", field.Name)

@@ -9,9 +9,9 @@ import (
 	"pin.internal/identity/internal/fault"
 )
 
-// isUnused reports whether the account only ever asked for a code, and no admin has invited or touched it.
-func (u *User) isUnused() bool {
-	return cmp.Or(u.profile.Status, events.Invited) == events.Invited && u.answerCount == 0 && !u.profile.Damaged
+// IsUnused reports whether the account only ever asked for a code, and no admin has invited, imported or touched it.
+func (u *User) IsUnused() bool {
+	return cmp.Or(u.profile.Status, events.Invited) == events.Invited && u.answerCount == 0 && !u.profile.Damaged && !u.profile.Imported
 }
 
 // GiveUpNumber erases an unused account. Any other keeps its number.
@@ -19,7 +19,7 @@ func (u *User) GiveUpNumber() ([]events.Event, error) {
 	switch {
 	case u.profile.Erased:
 		return nil, nil
-	case !u.isUnused():
+	case !u.IsUnused():
 		return nil, fault.PhoneTaken
 	}
 	return []events.Event{&events.UserErased{Unused: true}}, nil
@@ -27,7 +27,7 @@ func (u *User) GiveUpNumber() ([]events.Event, error) {
 
 // ForgetIfUnused erases an unused account that has asked for no code after a time.
 func (u *User) ForgetIfUnused(since time.Time) []events.Event {
-	if !u.Exists() || !u.isUnused() || slices.ContainsFunc(u.codes, func(c codeRequest) bool { return c.RequestedAt.After(since) }) {
+	if !u.Exists() || !u.IsUnused() || slices.ContainsFunc(u.codes, func(c codeRequest) bool { return c.RequestedAt.After(since) }) {
 		return nil
 	}
 	return []events.Event{&events.UserErased{Unused: true}}

@@ -38,9 +38,12 @@ type User struct {
 
 	pinHash      secret.Hash
 	passwordHash secret.Hash
-	passkeys     []Passkey
-	second       secondFactors
-	tickets      usedTickets
+	// ownPinHash and ownPasswordHash stand in for imported ones, which stay to tell that the secret is the same.
+	ownPinHash, ownPasswordHash secret.Hash
+
+	passkeys []Passkey
+	second   secondFactors
+	tickets  usedTickets
 	// epoch counts the changes of factors. A first factor that passed in an earlier one counts for nothing.
 	epoch int
 
@@ -64,6 +67,7 @@ type Profile struct {
 	Erased           bool
 	Damaged          bool
 	Held             bool
+	Imported         bool
 	Phone            phone.Number
 	Public           events.PublicProfile
 	Email            string

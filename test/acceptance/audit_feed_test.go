@@ -61,6 +61,7 @@ func (w *world) everyKindOfEvent() Device {
 	w.block(d.UserID)
 	w.act(d.UserID, "security/reset")
 	w.erase(w.NewUser().UserID)
+	w.importedUser()
 	return d
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"syscall"
 	"time"
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
@@ -55,7 +54,7 @@ func archiving(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	say("archive run", "%.0f events/s, peak %d MiB", float64(*horizon)/took.Seconds(), run.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
+	say("archive run", "%.0f events/s, peak %d MiB", float64(*horizon)/took.Seconds(), peakOf(run))
 	say("Postgres after ten horizons", "%.2f times its size after two", float64(sizes[horizons])/float64(sizes[2]))
 	return r.readArchive(ctx)
 }

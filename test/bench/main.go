@@ -22,6 +22,7 @@ var (
 	only     = flag.String("only", "", "a regular expression for the parts to run")
 	against  = flag.String("against", "", "the absolute path of another release's binary, to take turns with in the part \"against\"")
 	horizon  = flag.Int("horizon", 0, "measure the archive instead, over ten horizons of so many refreshes")
+	imported = flag.Int("imported", 100_000, "users to import in the part \"import\"")
 	profiles = flag.String("profiles", "", "a folder for the service's CPU profile of each rate")
 )
 
@@ -56,7 +57,7 @@ func run() error {
 		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"passkey", r.passkey}, {"password", r.password},
 		{"gateway", r.gateway}, {"uncached", r.uncached},
 		{"flood", r.flood}, {"ledger", r.ledger}, {"verify", r.verify}, {"search", r.search},
-		{"rebuild", r.rebuild}, {"against", r.compare}, {"mass", r.massRevocation}, {"cold", r.coldLoad},
+		{"rebuild", r.rebuild}, {"against", r.compare}, {"mass", r.massRevocation}, {"cold", r.coldLoad}, {"import", r.importing},
 	} {
 		if !wanted.MatchString(part.name) {
 			continue

@@ -20,6 +20,7 @@ import (
 	"cmp"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/dev/devstack"
@@ -117,6 +118,7 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 	r.undo = append(r.undo, r.stores.Close)
 	r.adminSecret, err = r.stores.Clients().Add(ctx, clients.AdminSystem, []clients.Scope{clients.Admin})
 	r.url, r.opsURL = "http://"+r.stack.API.Addr().String(), "http://"+r.stack.Ops.Addr().String()
+	archiveURL := "file://" + filepath.Join(r.dir, "archive")
 	r.env = append(os.Environ(),
 		"IDENTITY_DATABASE_URL="+r.stack.DatabaseURL(), "IDENTITY_EVENTSTORE_URL=postgres", "IDENTITY_MASTER_KEY="+r.stack.MasterKey,
 		"IDENTITY_LISTEN="+r.stack.API.Addr().String(), "IDENTITY_OPS_LISTEN="+r.stack.Ops.Addr().String(), "IDENTITY_ISSUER="+r.url,
@@ -124,8 +126,10 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 		"IDENTITY_SMS_WEBHOOK_URL="+provider.URL, "IDENTITY_SMS_WEBHOOK_SECRET=whsec_"+keyring.NewMasterKey().Reveal(),
 		"IDENTITY_URL="+r.url, "IDENTITY_CLIENT_ID="+clients.AdminSystem, "IDENTITY_CLIENT_SECRET="+r.adminSecret.Reveal(),
 		"IDENTITY_PASSKEY_RP_ID="+authenticator.Domain, "IDENTITY_PASSKEY_ORIGINS="+authenticator.Origin,
-		"IDENTITY_ARCHIVE_URL=file://"+filepath.Join(r.dir, "archive"), "IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
-	return errors.Join(err, r.stores.OpenEvents(ctx, app.PostgresEventStore, slog.Default()))
+		"IDENTITY_ARCHIVE_URL="+archiveURL, "IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
+	var archiveErr error
+	r.stores.ArchiveFiles, archiveErr = files.Open(archiveURL)
+	return errors.Join(err, archiveErr, r.stores.OpenEvents(ctx, app.PostgresEventStore, slog.Default()))
 }
 
 func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {

@@ -101,6 +101,8 @@ func tour(r *replica) (used []string) {
 	move := r.RequestMove(strong, NewPhone())
 	used = append(used, halfway, app.Secret, app.RecoveryCodes[0], app.RecoveryCodes[1], move.Phone[2:], move.Digits)
 
+	imported := NewPhone()
+	used = append(used, imported[2:], ForeignHash[7:])
 	machine, invited := r.MachineToken("pin-admin-system", r.AdminSecret), NewPhone()
 	counsel, email := r.MachineToken("counsel", r.addClient("counsel", "ledger:hold")), "sought@example.org"
 	r.Do("POST", "/oauth/introspect", "token="+d.Access, FormType, Bearer(machine)).Want(200)
@@ -113,6 +115,11 @@ func tour(r *replica) (used []string) {
 		{d.Access, "DELETE " + MePath + "/sessions/" + other.SessionID, ""}, {d.Access, "GET /api/internal/v1/forward-auth", ""},
 		{machine, "GET /api/internal/v1/sessions/revoked", ""}, {machine, "GET /api/internal/v1/sessions/events", ""},
 		{machine, "POST /api/admin/v1/users", Object("phoneNumber", invited)},
+		{d.Access, "GET " + MePath + "/export", ""}, {machine, "GET /api/admin/v1/users", ""},
+		{machine, "POST /api/admin/v1/users/import", `{"source": "jsonl", "users": [` +
+			Object("id", uuid.NewString(), "phone", imported, "passwordHash", ForeignHash) + `]}`},
+		{machine, "GET /api/admin/v1/users/export", ""},
+		{r.MachineToken("mover", r.addClient("mover", "users:secrets")), "GET /api/admin/v1/users/export/secrets", ""},
 		{machine, "POST /api/admin/v1/users/search", Object("phoneNumber", d.Phone)},
 		{machine, "GET " + user, ""}, {machine, "GET " + user + "/sessions", ""},
 		{machine, "POST " + user + "/sessions/revoke", Object("reason", "called from "+d.Phone)},

@@ -8,20 +8,23 @@ import (
 // Scope is a permission of a client.
 type Scope string
 
-// The scopes. Admin includes the others, except LedgerHold: whoever can erase must not be able to lift a hold.
+// The scopes. Admin includes the others, except two. Whoever can erase must not be able to lift a hold,
+// and hashes and secrets leave only for a client that was made for that.
 const (
 	Admin        Scope = "admin"
 	LedgerRead   Scope = "ledger:read"
 	LedgerHold   Scope = "ledger:hold"
+	UserSecrets  Scope = "users:secrets"
 	SessionsRead Scope = "sessions:read"
 )
 
 // Scopes lists every Scope.
-var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead}
+var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead, UserSecrets}
 
 // Grants reports whether the held scopes include the wanted one.
 func Grants(held []Scope, wanted Scope) bool {
-	return slices.Contains(Scopes, wanted) && (slices.Contains(held, wanted) || wanted != LedgerHold && slices.Contains(held, Admin))
+	withAdmin := wanted != LedgerHold && wanted != UserSecrets
+	return slices.Contains(Scopes, wanted) && (slices.Contains(held, wanted) || withAdmin && slices.Contains(held, Admin))
 }
 
 // ParseScopes reads OAuth's space-separated list.

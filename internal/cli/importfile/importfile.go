@@ -8,23 +8,14 @@ import (
 	"iter"
 	"time"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/portable"
 )
 
-// Source is the program or format that a file is from.
-type Source string
-
-// The sources.
-const (
-	Keycloak Source = "keycloak"
-	Supabase Source = "supabase"
-	JSONL    Source = "jsonl"
-)
-
 // Options settle what a file leaves open.
 type Options struct {
-	From Source
+	From events.Source
 	// Country is that of numbers without a country code.
 	Country phone.Country
 	// Now tells the bans that hold from those that have ended.
@@ -69,8 +60,8 @@ func Read(path string, options Options) iter.Seq2[Row, error] {
 }
 
 func read(path string, options Options, yield func(Row, error) bool) error {
-	readFile, known := map[Source]reader{
-		Keycloak: (&keycloakReader{Options: options}).read, Supabase: supabaseReader{options.Now}.read, JSONL: readJSONL,
+	readFile, known := map[events.Source]reader{
+		events.Keycloak: (&keycloakReader{Options: options}).read, events.Supabase: supabaseReader{options.Now}.read, events.JSONL: readJSONL,
 	}[options.From]
 	if !known {
 		return fmt.Errorf("--from %q is not keycloak, supabase or jsonl", options.From)
@@ -93,7 +84,7 @@ func read(path string, options Options, yield func(Row, error) bool) error {
 		}
 	}
 	switch {
-	case empty && options.From == Keycloak:
+	case empty && options.From == events.Keycloak:
 		return fmt.Errorf("%s %w: name the folder that kc.sh export --dir wrote, since the admin console exports none", path, errNoUsers)
 	case empty:
 		return fmt.Errorf("%s %w", path, errNoUsers)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
 )
 
 // Python's hashlib, bcrypt and argon2-cffi made the hashes in these tests, all of one password.
@@ -27,10 +28,10 @@ const (
 
 var (
 	now        = time.Date(2026, 3, 3, 0, 0, 0, 0, time.UTC)
-	cleanFiles = map[Source]string{
-		Keycloak: realmOf("shop", keycloakUserWith(`"firstName": "Вера"`)),
-		Supabase: supabaseFile(cells{"raw_user_meta_data": `{"first_name": "Вера"}`}),
-		JSONL:    jsonLine,
+	cleanFiles = map[events.Source]string{
+		events.Keycloak: realmOf("shop", keycloakUserWith(`"firstName": "Вера"`)),
+		events.Supabase: supabaseFile(cells{"raw_user_meta_data": `{"first_name": "Вера"}`}),
+		events.JSONL:    jsonLine,
 	}
 )
 
@@ -121,48 +122,48 @@ func TestTheWrongSourceIsToldTheRightOne(t *testing.T) {
 }
 
 func TestAFileThatCannotBeReadIsRefusedWithItsCause(t *testing.T) {
-	long, realm := strings.Repeat("x", 2*maxRowSize), cleanFiles[Keycloak]
+	long, realm := strings.Repeat("x", 2*maxRowSize), cleanFiles[events.Keycloak]
 	for _, c := range []struct {
-		from          Source
+		from          events.Source
 		content, want string
 	}{
 		{"auth0", jsonLine, `--from "auth0" is not`},
-		{JSONL, "", "holds no users"},
-		{JSONL, "[" + jsonLine + "]", "one whole JSON object on each line"},
-		{JSONL, "{\n" + jsonLine[1:], "one whole JSON object on each line"},
-		{JSONL, "{\x00\"\x00", "--encoding utf-16"},
-		{JSONL, jsonLine + long, "line 2: a row is longer than 1 MiB"},
-		{Keycloak, `{"realm": "shop", "clients": []}`, "holds no users: name the folder"},
-		{Keycloak, "[" + keycloakUserWith() + "]", "the Admin API gives no passwords"},
-		{Keycloak, realm[:len(realm)/2], "the file is cut short"},
-		{Keycloak, strings.TrimSuffix(realm, "}\n"), "the file is cut short"},
-		{Keycloak, "realm: shop", "line 1: not valid JSON"},
-		{Keycloak, realmOf("shop", keycloakUserWith(`"note": "`+long+`"`)), "a row is longer than 1 MiB"},
-		{Keycloak, "[" + realm + "," + realmOf("master", keycloakUserWith()) + "]", `two realms, "shop" and "master"`},
-		{Supabase, "PK\x03\x04", "archive or a workbook"},
-		{Supabase, `[{"encrypted_password": ""}]`, "export them as CSV"},
-		{Supabase, "name,age\n", "no header names"},
-		{Supabase, supabaseFile(), "holds no users"},
-		{Supabase, strings.Replace(supabaseFile(), "banned_until", "other", 1), "the column banned_until is missing"},
-		{Supabase, strings.Replace(supabaseFile(), "email", "id", 1), "two columns are named id"},
-		{Supabase, supabaseFile(nil) + "\"open\nrow\nrow\n", "line 3: a quote is not closed"},
-		{Supabase, supabaseFile(nil) + `"` + long, "after line 2: a row is longer than 1 MiB"},
+		{events.JSONL, "", "holds no users"},
+		{events.JSONL, "[" + jsonLine + "]", "one whole JSON object on each line"},
+		{events.JSONL, "{\n" + jsonLine[1:], "one whole JSON object on each line"},
+		{events.JSONL, "{\x00\"\x00", "--encoding utf-16"},
+		{events.JSONL, jsonLine + long, "line 2: a row is longer than 1 MiB"},
+		{events.Keycloak, `{"realm": "shop", "clients": []}`, "holds no users: name the folder"},
+		{events.Keycloak, "[" + keycloakUserWith() + "]", "the Admin API gives no passwords"},
+		{events.Keycloak, realm[:len(realm)/2], "the file is cut short"},
+		{events.Keycloak, strings.TrimSuffix(realm, "}\n"), "the file is cut short"},
+		{events.Keycloak, "realm: shop", "line 1: not valid JSON"},
+		{events.Keycloak, realmOf("shop", keycloakUserWith(`"note": "`+long+`"`)), "a row is longer than 1 MiB"},
+		{events.Keycloak, "[" + realm + "," + realmOf("master", keycloakUserWith()) + "]", `two realms, "shop" and "master"`},
+		{events.Supabase, "PK\x03\x04", "archive or a workbook"},
+		{events.Supabase, `[{"encrypted_password": ""}]`, "export them as CSV"},
+		{events.Supabase, "name,age\n", "no header names"},
+		{events.Supabase, supabaseFile(), "holds no users"},
+		{events.Supabase, strings.Replace(supabaseFile(), "banned_until", "other", 1), "the column banned_until is missing"},
+		{events.Supabase, strings.Replace(supabaseFile(), "email", "id", 1), "two columns are named id"},
+		{events.Supabase, supabaseFile(nil) + "\"open\nrow\nrow\n", "line 3: a quote is not closed"},
+		{events.Supabase, supabaseFile(nil) + `"` + long, "after line 2: a row is longer than 1 MiB"},
 	} {
 		if _, err := rowsOf(t, c.content, Options{From: c.from}); !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
-	if _, err := collect(filepath.Join(t.TempDir(), "absent"), Options{From: JSONL}); !errors.Is(err, os.ErrNotExist) {
+	if _, err := collect(filepath.Join(t.TempDir(), "absent"), Options{From: events.JSONL}); !errors.Is(err, os.ErrNotExist) {
 		t.Error(err)
 	}
 }
 
 func TestTheFirstRowComesBeforeTheRestIsReadAndALoopMayStopThere(t *testing.T) {
 	const users = 2000
-	for from, content := range map[Source]string{
-		Keycloak: realmOf("shop", strings.Repeat(keycloakUserWith()+",", users)+keycloakUserWith()),
-		Supabase: supabaseFile(make([]cells, users)...),
-		JSONL:    strings.Repeat(jsonLine, users),
+	for from, content := range map[events.Source]string{
+		events.Keycloak: realmOf("shop", strings.Repeat(keycloakUserWith()+",", users)+keycloakUserWith()),
+		events.Supabase: supabaseFile(make([]cells, users)...),
+		events.JSONL:    strings.Repeat(jsonLine, users),
 	} {
 		for row, err := range Read(write(t, t.TempDir(), "users", content), Options{From: from}) {
 			if err != nil || row.Progress <= 0 || row.Progress > 0.2 {
@@ -186,7 +187,7 @@ func TestABadLineOfJSONLCostsOnlyItself(t *testing.T) {
 		`"phone": "+79123456701", "recoveryCodes": ["` + bcryptHash + `"]`: "left out: recoveryCodes/0: not a GUID",
 		`"phone": "+79123456701", "pinHash": "` + bcryptHash:               "left out: not valid JSON",
 	} {
-		rows, err := rowsOf(t, jsonLine+"\n"+`{"id": "`+userID+`", `+members+"}\n"+jsonLine, Options{From: JSONL})
+		rows, err := rowsOf(t, jsonLine+"\n"+`{"id": "`+userID+`", `+members+"}\n"+jsonLine, Options{From: events.JSONL})
 		if err != nil || len(rows) != 3 || rows[1].Line != 3 || rows[2].LeftOut != nil || rows[2].Name != userID {
 			t.Fatalf("%s: %v, %v", members, rows, err)
 		}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"pin.internal/identity/internal/events"
 )
 
 // input is the files to read, and how far that has got.
@@ -14,10 +16,10 @@ type input struct {
 	size, bytesRead int64
 }
 
-func findInput(path string, from Source) (_ *input, err error) {
+func findInput(path string, from events.Source) (_ *input, err error) {
 	in := &input{files: []string{path}}
 	if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
-		if from != Keycloak {
+		if from != events.Keycloak {
 			return nil, fmt.Errorf("%s is a folder, which only --from keycloak reads: name a file", path)
 		}
 		if in.files, err = jsonFilesIn(path); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"pin.internal/identity/internal/auth/onetime"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
 )
 
 const (
@@ -61,14 +62,14 @@ func appWith(key, settings string) string {
 
 func keycloakRow(t *testing.T, members ...string) Row {
 	t.Helper()
-	return onlyRow(t, realmOf("shop", keycloakUserWith(members...)), Options{From: Keycloak})
+	return onlyRow(t, realmOf("shop", keycloakUserWith(members...)), Options{From: events.Keycloak})
 }
 
 func TestAKeycloakUserKeepsTheirProfile(t *testing.T) {
 	row := keycloakRow(t, `"firstName": "Вера", "lastName": "Ли", "email": "v@example.com", "createdTimestamp": 1612325106789`)
 	u := row.User
-	got := fmt.Sprintln(row.Name, u.ID, u.FirstName, u.LastName, u.Email, u.CreatedAt)
-	if got != "vera "+userID+" Вера Ли v@example.com 2021-02-03 04:05:06.789 +0000 UTC\n" {
+	got := fmt.Sprintln(row.Name, u.ID, u.FirstName, u.Email, u.CreatedAt)
+	if got != "vera "+userID+" Вера v@example.com 2021-02-03 04:05:06.789 +0000 UTC\n" {
 		t.Error(got, row.LeftOut)
 	}
 }
@@ -154,7 +155,7 @@ func TestAKeycloakPhoneIsAnAttributeOrTheUsername(t *testing.T) {
 		{number, attributes("phoneNumberVerified", "false"), "", "left out: phone: never confirmed"},
 	} {
 		realm := realmOf("shop", keycloakUserWith(`"username": "`+c.username+`"`, c.attributes))
-		assertOutcome(t, onlyRow(t, realm, Options{From: Keycloak, PhoneAttribute: c.named}), c.want)
+		assertOutcome(t, onlyRow(t, realm, Options{From: events.Keycloak, PhoneAttribute: c.named}), c.want)
 	}
 }
 
@@ -166,7 +167,7 @@ func TestAKeycloakFolderIsReadFileByFile(t *testing.T) {
 	write(t, folder, "shop-users-1.json", `{"realm": "shop", "federatedUsers": [{"id": "f:ldap:1"}]}`)
 	write(t, folder, "._shop-users-0.json", "\x00")
 	write(t, folder, "notes.txt", "")
-	rows, err := collect(folder, Options{From: Keycloak})
+	rows, err := collect(folder, Options{From: events.Keycloak})
 	var got []string
 	for _, row := range rows {
 		got = append(got, fmt.Sprint(filepath.Base(row.File), ":", row.Line, " ", row.LeftOut == nil))

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+
+	"pin.internal/identity/internal/events"
 )
 
 var (
@@ -19,7 +21,7 @@ var (
 )
 
 // checkKind tells from the start of a file that it is not what the caller took it for.
-func checkKind(head []byte, from Source) error {
+func checkKind(head []byte, from events.Source) error {
 	looksLike := from
 	switch isJSON := jsonStart.Match(head); {
 	case archiveStart.Match(head):
@@ -27,16 +29,16 @@ func checkKind(head []byte, from Source) error {
 	case bytes.IndexByte(head, 0) >= 0:
 		return errors.New("this is not UTF-8 text: if it is text, name its encoding, such as --encoding utf-16")
 	case isJSON && realmMember.Match(head):
-		looksLike = Keycloak
+		looksLike = events.Keycloak
 	case isJSON && supabaseMember.Match(head):
 		return errors.New("this looks like Supabase's users as JSON: export them as CSV, and use --from supabase")
-	case isJSON && from == Keycloak && usernameMember.Match(head):
+	case isJSON && from == events.Keycloak && usernameMember.Match(head):
 		return errors.New("this is not a realm or a users file: make one with kc.sh export, since the Admin API gives no passwords")
 	case jsonlStart.Match(head):
-		looksLike = JSONL
+		looksLike = events.JSONL
 	case supabaseColumn.Match(head):
-		looksLike = Supabase
-	case from == JSONL && len(bytes.TrimSpace(head)) > 0:
+		looksLike = events.Supabase
+	case from == events.JSONL && len(bytes.TrimSpace(head)) > 0:
 		return errors.New("this is not jsonl, which has one whole JSON object on each line, and no list around them")
 	}
 	if looksLike != from {

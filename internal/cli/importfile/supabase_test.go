@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"pin.internal/identity/internal/events"
 )
 
 type cells map[string]string
@@ -37,7 +39,7 @@ func supabaseFile(changes ...cells) string {
 
 func supabaseRow(t *testing.T, changed cells) Row {
 	t.Helper()
-	return onlyRow(t, supabaseFile(changed), Options{From: Supabase})
+	return onlyRow(t, supabaseFile(changed), Options{From: events.Supabase})
 }
 
 func TestASupabaseUserKeepsTheirProfilePasswordAndApp(t *testing.T) {
@@ -46,8 +48,8 @@ func TestASupabaseUserKeepsTheirProfilePasswordAndApp(t *testing.T) {
 		"has_mfa":            "t", "totp_secret": "GEZDGNBVGY3TQOJQ",
 	})
 	u := row.User
-	got := fmt.Sprintln(row.Name, u.FirstName, u.LastName, u.Email, u.CreatedAt, u.PhoneConfirmedAt.Unix(), u.TOTP.Secret, u.Strong)
-	if got != userID+" Вера Ли v@example.com 2021-02-03 04:05:06.789 +0000 UTC 1612325160 GEZDGNBVGY3TQOJQ true\n" {
+	got := fmt.Sprintln(row.Name, u.FirstName, u.Email, u.CreatedAt, u.PhoneConfirmedAt.Unix(), u.TOTP.Secret, u.Strong)
+	if got != userID+" Вера v@example.com 2021-02-03 04:05:06.789 +0000 UTC 1612325160 GEZDGNBVGY3TQOJQ true\n" {
 		t.Error(got)
 	}
 	assertPasswordWorks(t, row)
@@ -98,7 +100,7 @@ func TestASupabaseTableMayHaveBeenThroughASpreadsheet(t *testing.T) {
 		"sep=,\nUsers by \"id\", phone\n\n" + clean:                        5,
 		header + "\n,,,\n\n" + clean:                                       5,
 	} {
-		if got := onlyRow(t, content, Options{From: Supabase}); !cmp.Equal(got.User, want) || got.Line != line {
+		if got := onlyRow(t, content, Options{From: events.Supabase}); !cmp.Equal(got.User, want) || got.Line != line {
 			t.Errorf("line %d of %s: %v", got.Line, content, got.LeftOut)
 		}
 	}
@@ -107,7 +109,7 @@ func TestASupabaseTableMayHaveBeenThroughASpreadsheet(t *testing.T) {
 func TestABadSupabaseRowCostsOnlyItself(t *testing.T) {
 	_, good, _ := strings.Cut(supabaseFile(nil), "\n")
 	content := supabaseFile(cells{"raw_user_meta_data": "{\n}"}) + "a,b\n" + "a\"b\n" + "a," + strings.TrimSpace(good) + "x\n" + good
-	rows, err := rowsOf(t, content, Options{From: Supabase})
+	rows, err := rowsOf(t, content, Options{From: events.Supabase})
 	var got []string
 	for _, row := range rows {
 		got = append(got, fmt.Sprint(row.Line, " ", row.LeftOut))

@@ -21,8 +21,8 @@ func CSVCell(cell string) string {
 	return safe.String()
 }
 
-// printable spells out the characters that could move a terminal's cursor or reorder its text.
-func printable(text string) string {
+// Printable spells out the characters that could move a terminal's cursor or reorder its text.
+func Printable(text string) string {
 	var safe strings.Builder
 	for _, r := range text {
 		if unicode.IsPrint(r) {

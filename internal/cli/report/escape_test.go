@@ -14,7 +14,7 @@ func TestNoCellCanRunAsAFormula(t *testing.T) {
 }
 
 func TestNoTextCanDriveATerminal(t *testing.T) {
-	if got, want := printable("Аня's\x1b[2J\n\u202e"), `Аня's\x1b[2J\n\u202e`; got != want {
+	if got, want := Printable("Аня's\x1b[2J\n\u202e"), `Аня's\x1b[2J\n\u202e`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

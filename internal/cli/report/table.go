@@ -55,7 +55,7 @@ func (p *Printer[Row]) Page(rows []Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	return p.table(p.cells(rows, func(c Column[Row]) string { return c.Title }, printable))
+	return p.table(p.cells(rows, func(c Column[Row]) string { return c.Title }, Printable))
 }
 
 // End finishes the output.

@@ -30,12 +30,16 @@ func (a *api) listDevices(w http.ResponseWriter, r *http.Request, bearer token.B
 	}
 	return web.OK(w, struct {
 		Items []activeSessionBody `json:"items"`
-	}{web.MapAll(sessions, func(s user.Session) activeSessionBody {
+	}{devicesOf(sessions, bearer)})
+}
+
+func devicesOf(sessions []user.Session, bearer token.Bearer) []activeSessionBody {
+	return web.MapAll(sessions, func(s user.Session) activeSessionBody {
 		return activeSessionBody{
 			ID: s.ID, FamilyID: id.FamilyOf(s.ID), SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
 			Device: ledger.Device{Platform: s.Platform, Device: s.Device}, Current: id.FamilyOf(s.ID) == id.FamilyOf(bearer.Session),
 		}
-	})})
+	})
 }
 
 func (a *api) endDevice(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

@@ -8,6 +8,8 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
 
@@ -49,6 +51,28 @@ func (a *api) readUser(w http.ResponseWriter, r *http.Request, admin commands.Ad
 		profile, err := a.Commands.User(r.Context(), admin, access.UserID)
 		return userOf(profile, a.Now()), err
 	})
+}
+
+func (a *api) listUsers(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	q, err := readUserQuery(r)
+	if err != nil {
+		return err
+	}
+	return audited(r.Context(), a, w, admin, accessOf(r, events.ListUsers, id.User{}), func() (web.Page[userBody], error) {
+		users, next, err := a.Commands.ListUsers(r.Context(), q)
+		items := web.MapAll(users, func(u *user.User) userBody { return userOf(u.Profile(), a.Now()) })
+		return web.Page[userBody]{Items: items, NextCursor: next}, err
+	})
+}
+
+func readUserQuery(r *http.Request) (q projections.UserQuery, err error) {
+	f := web.Findings{}
+	p := f.Parameters(r, "status", "from", "to", "cursor", "limit")
+	q.Status, q.Limit = web.OneOf(f, "status", p["status"], events.Statuses), f.Limit(p["limit"])
+	q.From, q.To = readPeriod(f, p)
+	q.After, err = projections.ParseUserCursor(p["cursor"])
+	f.Check(err == nil, "cursor", web.WrongFormat)
+	return q, f.Err()
 }
 
 func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {

@@ -14,6 +14,8 @@ import (
 const (
 	maxDigits       = 16
 	maxRecoveryCode = 64
+	// maxGuess is above MaxPassword, since an imported password was set under other rules.
+	maxGuess = 1024
 )
 
 // ProofForm holds every kind of proof. A route takes one, of the kinds that it names.
@@ -55,7 +57,7 @@ func (form ProofForm) read(method events.Method) (field string, _ secret.Text, g
 	case events.PinCode:
 		return "pinCode", NormaliseDigits(form.PinCode), form.PinCode != "", maxDigits
 	case events.Password:
-		return "password", NormalisePassword(form.Password), form.Password != "", MaxPassword
+		return "password", form.Password, form.Password != "", maxGuess
 	case events.SMS:
 		return "confirmationCode", NormaliseDigits(form.ConfirmationCode), form.ConfirmationCode != "" || form.RequestID != "", maxDigits
 	case events.TOTP:

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/portable"
+)
+
+type exportUsers struct {
+	Output         nonEmpty `short:"o" placeholder:"FILE" help:"Where to write it. By default, or for -, standard output."`
+	IncludeSecrets bool     `help:"Add hashes, authenticator secrets, recovery codes and passkeys. Needs the scope users:secrets."`
+
+	API apiSettings `embed:""`
+}
+
+func (*exportUsers) Help() string {
+	return "`identity users import --from jsonl` reads the result. Exits with 1 if a damaged account is left out. Example:\n\n" +
+		"  identity users export --include-secrets -o users.jsonl"
+}
+
+func (e *exportUsers) Run(ctx context.Context) error {
+	path, err := unusedPath(e.Output)
+	if err != nil {
+		return err
+	}
+	client, err := e.API.connect(ctx)
+	if err != nil {
+		return err
+	}
+	var (
+		route    = map[bool]string{false: "/users/export", true: "/users/export/secrets"}[e.IncludeSecrets]
+		exported int
+		damaged  []id.User
+	)
+	err = writeWhole(path, func(out io.Writer) error {
+		for cursor := new(""); cursor != nil; {
+			page, err := apiclient.Get[portable.Page](ctx, client, route, apiclient.Query{"limit": "1000", "cursor": *cursor})
+			if err != nil {
+				return err
+			}
+			for _, u := range page.Items {
+				if err := json.NewEncoder(out).Encode(u); err != nil {
+					return err
+				}
+			}
+			exported, damaged, cursor = exported+len(page.Items), append(damaged, page.Damaged...), page.NextCursor
+		}
+		return nil
+	})
+	if errors.Is(err, fault.Forbidden) {
+		return fmt.Errorf("%w: --include-secrets needs a client with the scope users:secrets, and an export without it ledger:read", err)
+	} else if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Exported %s.\n", counted(exported, "user"))
+	if len(damaged) > 0 {
+		return fmt.Errorf("these accounts are damaged, and were left out: %v", damaged)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/uuid"
+
+	"pin.internal/identity/internal/cli/importfile"
+	"pin.internal/identity/internal/cli/migration"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/portable"
+)
+
+type importUsers struct {
+	File           string        `arg:"" type:"path" help:"The file, or the folder that kc.sh export wrote."`
+	From           events.Source `required:"" enum:"keycloak,supabase,jsonl" placeholder:"SOURCE" help:"keycloak, supabase or jsonl."`
+	PhoneAttribute nonEmpty      `placeholder:"NAME" help:"Keycloak's attribute for the phone, if it is not phoneNumber or the like. Or the word username."`
+	DefaultCountry string        `env:"IDENTITY_DEFAULT_COUNTRY" default:"RU" help:"The country of a number without a country code."`
+	Encoding       nonEmpty      `placeholder:"NAME" help:"The encoding of a file that is not UTF-8, such as windows-1251."`
+	Publish        bool          `help:"Tell the users topic of each user."`
+	Yes            bool          `help:"Do not preview or ask first."`
+	DryRun         bool          `help:"Only preview."`
+	ResultsDir     string        `default:"." type:"existingdir" placeholder:"DIR" help:"Where a CSV file gets the rows that are left out."`
+
+	API apiSettings `embed:""`
+}
+
+func (*importUsers) Help() string {
+	return "It never overwrites an account, so an interrupted import is simply run again. Exits with 1 if any row is left out. Example:\n\n" +
+		"  identity users import ./realm-export --from keycloak --dry-run"
+}
+
+func (c *importUsers) Run(ctx context.Context) (err error) {
+	settings := &check{}
+	run := migration.Import{Path: c.File, Publish: c.Publish, Options: importfile.Options{
+		From: c.From, Country: parsed(settings, "DEFAULT_COUNTRY", c.DefaultCountry, phone.ParseCountry), Now: time.Now(),
+		PhoneAttribute: string(c.PhoneAttribute), Encoding: string(c.Encoding),
+	}}
+	if err := settings.err(); err != nil {
+		return err
+	}
+	if c.DryRun && c.API.URL == "" {
+		fmt.Println("Without IDENTITY_URL, this does not look for clashes with the service's accounts.")
+	} else if run.Client, err = c.API.connect(ctx); err != nil {
+		return err
+	}
+	results := filepath.Join(c.ResultsDir, fmt.Sprintf("import-%s.csv", uuid.New()))
+	if c.DryRun || !c.Yes {
+		run.DryRun = true
+		preview, err := importOnce(ctx, run, "Checking", results)
+		if err != nil || c.DryRun || preview.Imported == 0 {
+			return cmp.Or(err, preview.Err())
+		}
+		if !confirm(ctx, fmt.Sprintf("Import %s into %s?", counted(preview.Imported, "user"), c.API.URL)) {
+			return errors.New("not confirmed, so nothing was imported (--yes skips the question)")
+		}
+	}
+	run.DryRun = false
+	tally, err := importOnce(ctx, run, "Importing", results)
+	if err != nil {
+		return fmt.Errorf("%w; run it again to go on", err)
+	}
+	return tally.Err()
+}
+
+func importOnce(ctx context.Context, run migration.Import, doing, resultsPath string) (*migration.Tally, error) {
+	tally, bar := migration.NewTally(resultsPath), newProgress(doing)
+	err := run.Do(ctx, func(row importfile.Row, result portable.Result) error {
+		bar.show(row.Progress)
+		return tally.Add(row, result)
+	})
+	bar.end()
+	if err = cmp.Or(err, tally.Close()); tally.Rows > 0 {
+		tally.Print(os.Stdout, run.DryRun)
+	}
+	if run.From == events.Supabase && tally.Rows > 0 {
+		fmt.Println("auth.users holds no second factors. If anyone has one, export as docs/migrating.md says, or they come without it.")
+	}
+	return tally, err
+}

@@ -1,0 +1,62 @@
+package events
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
+)
+
+// Source is the program or the format that an account was imported from.
+type Source string
+
+// The sources.
+const (
+	Keycloak Source = "keycloak"
+	Supabase Source = "supabase"
+	JSONL    Source = "jsonl"
+)
+
+// Sources lists every Source.
+var Sources = []Source{Keycloak, Supabase, JSONL}
+
+// UserImported opens a user's stream with the whole account, as it stood at its source.
+type UserImported struct {
+	Source Source `json:"source"`
+	// Silent keeps it from the users topic.
+	Silent bool `json:"silent,omitzero"`
+
+	Status           Status    `json:"status"`
+	CreatedAt        time.Time `json:"createdAt,omitzero"`
+	PhoneConfirmedAt time.Time `json:"phoneConfirmedAt,omitzero"`
+	Held             bool      `json:"held,omitzero"`
+	TwoFactor        bool      `json:"twoFactor,omitzero"`
+	Strong           bool      `json:"strong,omitzero"`
+
+	Phone         Personal[phone.Number]       `json:"phone,omitzero"`
+	Public        Personal[PublicProfile]      `json:"card,omitzero"`
+	Email         Personal[string]             `json:"email,omitzero"`
+	PinHash       Personal[secret.Hash]        `json:"pinHash,omitzero"`
+	PasswordHash  Personal[secret.Hash]        `json:"passwordHash,omitzero"`
+	Authenticator Personal[Authenticator]      `json:"authenticator,omitzero"`
+	RecoveryCodes Personal[RecoveryCodes]      `json:"recoveryCodes,omitzero"`
+	Passkeys      Personal[*[]ImportedPasskey] `json:"passkeys,omitzero"`
+}
+
+// ImportedPasskey is a passkey that was registered elsewhere.
+type ImportedPasskey struct {
+	ID         id.Passkey `json:"id"`
+	Credential Credential `json:"credential"`
+	Counter    uint32     `json:"counter,omitzero"`
+	AddedAt    time.Time  `json:"addedAt,omitzero"`
+}
+
+// CredentialRehashed gives the service's own hash of a PIN or password that was imported. The secret is the same.
+type CredentialRehashed struct {
+	Method Method                `json:"method"`
+	Hash   Personal[secret.Hash] `json:"hash,omitzero"`
+}
+
+func (*UserImported) storedName() string       { return "UserImportedEvent" }
+func (*CredentialRehashed) storedName() string { return "CredentialRehashedEvent" }

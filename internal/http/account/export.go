@@ -1,0 +1,41 @@
+package account
+
+import (
+	"net/http"
+	"time"
+
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/ledger"
+)
+
+const historyTime = 30 * time.Second
+
+type exportBody struct {
+	ExportedAt   time.Time           `json:"exportedAt"`
+	Profile      web.Profile         `json:"profile"`
+	RegisteredAt time.Time           `json:"registeredAt"`
+	ReferrerURL  *string             `json:"referrerUrl"`
+	Sessions     []activeSessionBody `json:"sessions"`
+	Passkeys     []passkeyBody       `json:"passkeys"`
+	History      []ledger.OwnEntry   `json:"history"`
+}
+
+func (a *api) exportAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	u, now, err := a.Commands.Account(r.Context(), bearer)
+	if err != nil {
+		return err
+	}
+	_, wanted, cancel := web.WaitUpTo(w, r, historyTime)
+	defer cancel()
+	history, err := a.Ledger.OwnHistory(wanted, bearer.User)
+	if err != nil {
+		return err
+	}
+	p := u.Profile()
+	w.Header().Set("Content-Disposition", `attachment; filename="account.json"`)
+	return web.OK(w, exportBody{
+		now, web.ProfileOf(p), p.RegisteredAt, web.OrNull(p.Public.ReferrerURL),
+		devicesOf(u.ActiveSessions(now), bearer), web.MapAll(u.Passkeys(), passkeyOf), history,
+	})
+}

@@ -1,0 +1,59 @@
+package admin
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+
+	jsonv2 "github.com/go-json-experiment/json"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/portable"
+)
+
+func (a *api) importUsers(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	var form struct {
+		portable.Batch
+		Users []json.RawMessage `json:"users"`
+	}
+	if err := web.DecodeStrictly(r, &form, "source", "publish", "dryRun", "users"); err != nil {
+		return err
+	}
+	f, batch := web.Findings{}, form.Batch
+	f.NoParameters(r)
+	batch.Source, batch.Users = web.OneOf(f, "source", string(batch.Source), events.Sources), make([]portable.User, len(form.Users))
+	f.Check(form.Source != "", "source", web.Required)
+	for i, raw := range form.Users { // a misspelt field would import someone without their second factor
+		f.Check(jsonv2.Unmarshal(raw, &batch.Users[i], jsonv2.RejectUnknownMembers(true)) == nil, "users", notAUser.With(i+1))
+	}
+	if err := f.Err(); err != nil {
+		return err
+	}
+	results, err := a.Commands.ImportUsers(r.Context(), admin, batch, a.Country)
+	if err != nil {
+		return err
+	}
+	return web.OK(w, struct {
+		Items []portable.Result `json:"items"`
+	}{results})
+}
+
+var notAUser = web.Say("В записи %d есть неизвестное поле или значение неверного вида",
+	"User %d has an unknown field, or a value of the wrong form")
+
+func (a *api) exportUsers(withSecrets bool) handler {
+	return func(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+		q, err := readUserQuery(r)
+		if err != nil {
+			return err
+		}
+		access := accessOf(r, events.ExportUsers, id.User{})
+		access.Parameters["secrets"] = strconv.FormatBool(withSecrets)
+		return audited(r.Context(), a, w, admin, access, func() (portable.Page, error) {
+			return a.Commands.ExportUsers(r.Context(), q, withSecrets)
+		})
+	}
+}

@@ -1,0 +1,40 @@
+package ledger
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+)
+
+// OwnEntry is an event as its owner may see it.
+type OwnEntry struct {
+	OccurredAt time.Time `json:"occurredAt"`
+	Type       string    `json:"type"`
+	Summary    string    `json:"summary"`
+	Comment    string    `json:"comment,omitempty"`
+	ByStaff    bool      `json:"byStaff,omitzero"`
+	// Origin is where the request came from, unless staff made it.
+	Origin events.Device `json:"origin,omitzero"`
+}
+
+// withheld are the staff's own records. A person must not learn of a legal hold from their export.
+var withheld = []string{events.Name(&events.AdminActed{}), events.Name(&events.LegalHoldSet{})}
+
+// OwnHistory returns a user's whole timeline, without who the staff are, where they worked from and what they noted.
+func (l *Ledger) OwnHistory(ctx context.Context, userID id.User) (history []OwnEntry, _ error) {
+	page, err := l.Timeline(ctx, TimelineQuery{User: userID, Limit: math.MaxInt})
+	for _, e := range page.Items {
+		own := OwnEntry{OccurredAt: e.OccurredAt, Type: e.Type, Summary: e.Summary, ByStaff: e.Actor.IsStaff()}
+		if !own.ByStaff {
+			own.Comment, own.Origin = e.Comment, e.Origin.Device
+		}
+		if !slices.Contains(withheld, e.Type) && e.Problem == "" {
+			history = append(history, own)
+		}
+	}
+	return history, err
+}

@@ -1,0 +1,60 @@
+package projections
+
+import (
+	"cmp"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
+)
+
+// usersModel answers the admin's list of users, and the export. A sign-in has no row: a device on record makes an invited user Active.
+var usersModel = &model{name: "users", tables: []*table{usersTable, statusesTable}, project: projectUsers}
+
+func projectUsers(s events.Stored, into *rows) {
+	switch e := s.Event.(type) {
+	case *events.UserRegistered:
+		into.add(userRow{s.Owner, s.At})
+	case *events.UserImported:
+		into.add(userRow{s.Owner, cmp.Or(e.CreatedAt, s.At)})
+		into.add(statusRow{s.Owner, s.Revision, e.Status})
+	case *events.UserStatusChanged:
+		into.add(statusRow{s.Owner, s.Revision, e.Status})
+	case *events.UserRenamed, *events.EmailChanged, *events.UserErased, *events.CredentialSet, *events.CredentialRehashed,
+		*events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent,
+		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
+		*events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved, *events.TOTPOffered,
+		*events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.PhoneChanged,
+		*events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed, *events.AdminAccessed:
+	}
+}
+
+var usersTable = &table{name: "accounts", key: "user_id", ofUser: "user_id = $1", erasable: true, schema: `
+		create table accounts (
+			user_id    uuid primary key,
+			created_at timestamptz not null
+		);
+		create index on accounts (created_at, user_id);`}
+
+type userRow struct {
+	UserID    id.User   `json:"user_id"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+var statusesTable = &table{name: "account_statuses", key: "user_id, revision", ofUser: "user_id = $1", erasable: true, schema: `
+		create table account_statuses (
+			user_id  uuid not null,
+			revision bigint not null,
+			status   text not null,
+			primary key (user_id, revision)
+		);
+		create index on account_statuses (status) where status in ('Blocked', 'Archived');`}
+
+type statusRow struct {
+	UserID   id.User       `json:"user_id"`
+	Revision uint64        `json:"revision"`
+	Status   events.Status `json:"status"`
+}
+
+func (userRow) table() *table   { return usersTable }
+func (statusRow) table() *table { return statusesTable }

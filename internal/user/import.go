@@ -1,0 +1,76 @@
+package user
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
+)
+
+// Why an account cannot be imported.
+var (
+	ErrImported = errors.New("it was imported before")
+	ErrIDTaken  = errors.New("another account has this id, or had it and was erased")
+)
+
+// Import opens an account that comes from elsewhere. It never touches one that is in use.
+// An unused one with its id and number is what a request for a code makes of an import that was cut short.
+func (u *User) Import(account *events.UserImported) ([]events.Event, error) {
+	switch sameNumber := u.hasNumber(account.Phone.Value); {
+	case u.profile.Imported && sameNumber:
+		return nil, ErrImported
+	case u.Exists() && (!u.IsUnused() || !sameNumber):
+		return nil, ErrIDTaken
+	}
+	return []events.Event{account}, nil
+}
+
+// Export returns what would import the account as it stands.
+func (u *User) Export() *events.UserImported {
+	p, passkeys := u.profile, []events.ImportedPasskey{}
+	for _, passkey := range u.passkeys {
+		passkeys = append(passkeys, events.ImportedPasskey{
+			ID: passkey.ID, Credential: passkey.Credential, Counter: passkey.Counter, AddedAt: passkey.AddedAt,
+		})
+	}
+	return &events.UserImported{
+		Status: p.Status, CreatedAt: p.RegisteredAt, PhoneConfirmedAt: p.PhoneConfirmedAt, Held: p.Held, TwoFactor: p.TwoFactor, Strong: p.Strong,
+		Phone: events.Private(p.Phone), Public: events.Private(p.Public), Email: events.Private(p.Email),
+		PinHash: events.Private(u.Credential(events.PinCode)), PasswordHash: events.Private(u.Credential(events.Password)),
+		Authenticator: events.Private(u.second.Authenticator), RecoveryCodes: events.Private(u.second.RecoveryCodes),
+		Passkeys: events.Private(&passkeys),
+	}
+}
+
+func (u *User) applyImport(e *events.UserImported, at time.Time) {
+	p := &u.profile
+	p.Imported, p.Status, p.RegisteredAt, p.PhoneConfirmedAt = true, e.Status, cmp.Or(e.CreatedAt, at), e.PhoneConfirmedAt
+	p.Phone, p.Public, p.Email = e.Phone.Value, e.Public.Value, e.Email.Value
+	p.Held, p.TwoFactor, p.Strong, p.HasTOTP = e.Held, e.TwoFactor, e.Strong, isSet(e.Authenticator)
+	u.unblocked, u.second = events.Active, secondFactors{Authenticator: e.Authenticator.Value, RecoveryCodes: e.RecoveryCodes.Value}
+	u.setCredential(events.PinCode, e.PinHash.Value, isSet(e.PinHash))
+	u.setCredential(events.Password, e.PasswordHash.Value, isSet(e.PasswordHash))
+	if e.Passkeys.Value == nil {
+		return
+	}
+	for _, passkey := range *e.Passkeys.Value {
+		u.setPasskeys(append(u.passkeys,
+			Passkey{ID: passkey.ID, Credential: passkey.Credential, Counter: passkey.Counter, AddedAt: cmp.Or(passkey.AddedAt, at)}))
+	}
+}
+
+// isSet holds before a field is sealed, and after its key is gone.
+func isSet[T comparable](field events.Personal[T]) bool {
+	var blank T
+	return field.Value != blank || !field.IsZero()
+}
+
+// Rehash replaces an imported hash by the service's own of the same secret, unless the secret has changed meanwhile.
+func (u *User) Rehash(method events.Method, imported, own secret.Hash) []events.Event {
+	if imported == "" || u.Credential(method) != imported {
+		return nil
+	}
+	return []events.Event{&events.CredentialRehashed{Method: method, Hash: events.Private(own)}}
+}
