@@ -12,13 +12,16 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pin.internal/identity/gateway"
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/dev/demo"
 	"pin.internal/identity/internal/dev/devstack"
+	"pin.internal/identity/internal/dev/sample"
 	"pin.internal/identity/internal/fault"
+	apihttp "pin.internal/identity/internal/http"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/sms"
@@ -36,7 +39,8 @@ type devCommand struct {
 
 	Rules ruleSettings `embed:""`
 
-	clock demo.Clock
+	clock  demo.Clock
+	sample sample.App
 }
 
 func (*devCommand) Help() string {
@@ -60,6 +64,10 @@ func (d *devCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer stack.Stop()
+	if d.sample, err = sample.Listen(stack.API.Addr()); err != nil {
+		return err
+	}
+	defer d.sample.Close()
 
 	config.Dev = true
 	config.SMS = sms.Printer{Out: d.clock.Hush(os.Stdout)}
@@ -67,7 +75,8 @@ func (d *devCommand) Run(ctx context.Context) error {
 	config.Tokens.Issuer = "http://" + stack.API.Addr().String()
 	config.Kafka = relay.Kafka{Brokers: []string{stack.KafkaAddress}}
 	if config.Passkeys == nil {
-		if config.Passkeys, err = localPasskeys(stack.API.Addr(), config.CORSOrigins); err != nil {
+		pages := append([]apihttp.Origin{apihttp.Origin(d.sample.URL())}, config.CORSOrigins...)
+		if config.Passkeys, err = localPasskeys(stack.API.Addr(), pages); err != nil {
 			return err
 		}
 	}
@@ -103,12 +112,7 @@ func (d *devCommand) serve(ctx context.Context, stack *devstack.Stack, stores *a
 	}
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return app.New(stores, config).Serve(ctx, stack.API, stack.Ops) })
-	parts.Go(func() error {
-		if d.Demo {
-			return d.playDemo(ctx, stack, config)
-		}
-		return announce(stack, config)
-	})
+	parts.Go(func() error { return d.servePages(ctx, parts, stack, config) })
 	parts.Go(func() error {
 		select {
 		case <-ctx.Done():
@@ -120,22 +124,31 @@ func (d *devCommand) serve(ctx context.Context, stack *devstack.Stack, stores *a
 	return parts.Wait()
 }
 
-func (d *devCommand) playDemo(ctx context.Context, stack *devstack.Stack, config app.Config) error {
-	fmt.Println("Playing the story...")
-	client, err := apiclient.Connect(ctx, apiclient.Config{
-		URL: config.Tokens.Issuer, ClientID: clients.AdminSystem, ClientSecret: secret.Text(stack.ClientSecret), Admin: stack.AdminUserID,
+// servePages serves the sample app and, after the demo's story, the console.
+func (d *devCommand) servePages(ctx context.Context, parts *errgroup.Group, stack *devstack.Stack, config app.Config) error {
+	api := config.Tokens.Issuer
+	admin, err := apiclient.Connect(ctx, apiclient.Config{
+		URL: api, ClientID: clients.AdminSystem, ClientSecret: secret.Text(stack.ClientSecret), Admin: stack.AdminUserID,
 	})
 	if err != nil {
 		return err
 	}
-	if err := demo.Play(ctx, config.Tokens.Issuer, client, &d.clock); err != nil {
-		return err
+	if d.Demo {
+		fmt.Println("Playing the story...")
+		if err := demo.Play(ctx, api, admin, &d.clock); err != nil {
+			return err
+		}
 	}
-	if err := announce(stack, config); err != nil {
+	parts.Go(func() error {
+		return d.sample.Serve(ctx, gateway.Config{
+			URL: api, ClientID: clients.AdminSystem, ClientSecret: stack.ClientSecret, Audience: config.Tokens.Audience, Log: config.Log,
+		}, admin)
+	})
+	if err := announce(stack, config, d.sample.URL()); err != nil || !d.Demo {
 		return err
 	}
 	fmt.Printf("The client with the number %s says that someone else was in her account.\n", demo.Phone)
-	return serveConsole(ctx, client, 0)
+	return serveConsole(ctx, admin, 0)
 }
 
 // ensureAdminClient makes sure that the secret in the env file works, even if someone rotated or removed it.

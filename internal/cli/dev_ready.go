@@ -10,7 +10,7 @@ import (
 )
 
 const welcome = `
-PIN Identity is ready.
+PIN Identity is ready. Try the sample app at %[6]s
 
   API      %[1]s
   Ops      http://%[2]s  (/healthz, /readyz, /metrics)
@@ -30,7 +30,7 @@ Ctrl-C stops everything and keeps the data.
 
 `
 
-func announce(stack *devstack.Stack, config app.Config) error {
+func announce(stack *devstack.Stack, config app.Config, sampleURL string) error {
 	rateLimits := "off"
 	if config.Policy.Throttle {
 		rateLimits = "on"
@@ -57,6 +57,6 @@ func announce(stack *devstack.Stack, config app.Config) error {
 	); err != nil {
 		return err
 	}
-	fmt.Printf(welcome, config.Tokens.Issuer, stack.Ops.Addr(), stack.KafkaAddress, stack.Dir, stack.EnvPath())
+	fmt.Printf(welcome, config.Tokens.Issuer, stack.Ops.Addr(), stack.KafkaAddress, stack.Dir, stack.EnvPath(), sampleURL)
 	return nil
 }

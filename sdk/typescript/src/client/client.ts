@@ -1,0 +1,154 @@
+import type { components } from "../schema.js";
+import type { Tokens } from "./access.js";
+import type { Authenticator, Device, WebAuthnJSON } from "./device.js";
+import { hasCode, isProblem, unwrap } from "./errors.js";
+import { withToken, type OnStepUp } from "./fetch.js";
+import { Session, type State } from "./session.js";
+import { connect, wholeAnswers, type Api, type Send } from "./transport.js";
+
+type Schemas = components["schemas"];
+
+export interface ClientOptions {
+  /** The service's base URL. */
+  url: string;
+  device: Device;
+  /** The base URLs of your own services. `fetch` gives the token to these and to `url`, and refuses any other. */
+  apis?: string[];
+  /** "en" or "ru", for messages and SMS texts. */
+  language?: string;
+  /** Asks the person for a proof, calls `stepUp`, and says whether to repeat the request that needed it. */
+  onStepUp?: OnStepUp;
+  fetch?: Send;
+  /** The clock, in milliseconds. */
+  now?: () => number;
+}
+
+interface SmsCode { signInConfirmationRequestId: string; confirmationCode: string }
+type FirstFactor = SmsCode | { pinCode: string } | { password: string };
+type SecondFactor = { totpCode: string } | { recoveryCode: string };
+
+export type SignInProof = FirstFactor & { phoneNumber: string; firstName?: string; referrerUrl?: string };
+export type StepUpProof = FirstFactor | SecondFactor | "passkey";
+export interface SignedIn { status: "signed-in"; nextAction?: Schemas["NextAction"] }
+/** Under strong sign-in. `confirm` may be called again after a wrong code. */
+export interface NeedsSecondFactor { status: "needs-second-factor"; confirm: (proof: SecondFactor) => Promise<SignedIn> }
+
+/** Signs a person in, keeps them signed in, and calls APIs as them. Make one for each page or app. */
+export class IdentityClient {
+  /** The service's routes, typed from its contract and called with the token. */
+  readonly api: Api;
+  // These lead to tokens, so they are hidden from whatever prints the client.
+  readonly #session: Session;
+  readonly #anonymous: Api;
+  readonly #device: Device;
+  readonly #send: Send;
+  readonly #trusted: string[];
+
+  constructor({ url, device, apis = [], language, onStepUp, fetch: send = (request) => fetch(request), now = Date.now }: ClientOptions) {
+    this.#device = device;
+    this.#anonymous = connect(url, device, language, wholeAnswers(send));
+    this.#session = new Session(this.#anonymous, device, now);
+    this.#send = withToken(send, this.#session, onStepUp);
+    this.#trusted = [url, ...apis].map((base) => new Request(base.replace(/\/?$/, "/")).url);
+    this.api = connect(url, device, language, withToken(wholeAnswers(send), this.#session, onStepUp));
+  }
+
+  get state(): State {
+    return this.#session.state;
+  }
+
+  /** Calls the listener at each change of `state`, until the returned function is called. */
+  readonly subscribe = (listener: (state: State) => void): (() => void) => {
+    this.#session.listeners.add(listener);
+    return () => void this.#session.listeners.delete(listener);
+  };
+
+  /** Finds out at start-up whether someone is signed in. If it throws, the state stays unknown: call it again. */
+  async restore(): Promise<State> {
+    await this.#session.current().catch((error: unknown) => {
+      if (!hasCode(error, "SIGNED_OUT")) throw error;
+    });
+    return this.state;
+  }
+
+  /** The standard fetch, with the token. It throws SIGNED_OUT if there is no session. */
+  readonly fetch = async (input: string | URL | Request, init?: RequestInit): Promise<Response> => {
+    const request = new Request(input, init);
+    if (!this.#trusted.some((base) => request.url.startsWith(base))) throw new TypeError("The URL is under none of `apis`");
+    return this.#send(request);
+  };
+
+  /** A live access token, for what cannot use `fetch`, such as a WebSocket. */
+  async accessToken(): Promise<string> {
+    return (await this.#session.current()).token;
+  }
+
+  /** Sends an SMS code, for signing in or stepping up. */
+  async requestCode(phoneNumber: string): Promise<Schemas["CodeTicket"]> {
+    const { deviceToken } = await this.#device.load();
+    return unwrap(this.#anonymous.POST("/api/investors/auth/request-sign-in", { body: { phoneNumber, deviceToken } }));
+  }
+
+  /** Signs in by SMS code, PIN or password. */
+  async signIn(proof: SignInProof): Promise<SignedIn | NeedsSecondFactor> {
+    let secondFactorToken = "";
+    const tokens = await this.#session.signIn(async (deviceToken) => {
+      const answer = await this.#anonymous.POST("/api/investors/auth/confirm-sign-in", { body: { ...proof, deviceToken } });
+      secondFactorToken = (isProblem(answer.error) ? answer.error.secondFactorToken : undefined) ?? "";
+      return secondFactorToken ? undefined : unwrap(answer);
+    });
+    if (tokens) return signedIn(tokens);
+    const confirm = (second: SecondFactor) =>
+      this.#session.signIn((deviceToken) =>
+        unwrap(this.#anonymous.POST("/api/investors/auth/confirm-second-factor", { body: { ...second, secondFactorToken, deviceToken } })),
+      );
+    return { status: "needs-second-factor", confirm: (second) => confirm(second).then(signedIn) };
+  }
+
+  async signInWithPasskey(): Promise<SignedIn> {
+    const credential = await this.#usePasskey();
+    return signedIn(
+      await this.#session.signIn((deviceToken) =>
+        unwrap(this.#anonymous.POST("/api/investors/auth/passkey", { body: { credential, deviceToken } })),
+      ),
+    );
+  }
+
+  async addPasskey(name?: string): Promise<Schemas["Passkey"]> {
+    const { publicKey } = await unwrap(this.api.POST("/api/investors/me/passkeys/options"));
+    const credential = await this.#authenticator().create(publicKey);
+    return unwrap(this.api.POST("/api/investors/me/passkeys", { body: { credential, name } }));
+  }
+
+  /** Proves again who the person is. Later requests carry a token that says so. */
+  async stepUp(proof: StepUpProof): Promise<void> {
+    const body = proof === "passkey" ? { credential: await this.#usePasskey() } : proof;
+    await this.#session.adoptStepUp(await unwrap(this.api.POST("/api/v1/auth/step-up", { body })));
+  }
+
+  /** Signs every tab out, even if it throws. The service is then told at the next start or sign-in. */
+  signOut(): Promise<void> {
+    return this.#session.signOut();
+  }
+
+  /** Ends every device's session. If it throws, that may not have happened. */
+  async signOutEverywhere(): Promise<void> {
+    // Not through `api`: with a token that has expired unnoticed, sign-out ends this device only, and cannot be repeated.
+    const { token } = await this.#session.current(await this.#session.current());
+    const headers = { Authorization: `Bearer ${token}` };
+    await unwrap(this.#anonymous.POST("/api/v1/auth/sign-out", { body: { allDevices: true }, headers }));
+    await this.signOut();
+  }
+
+  async #usePasskey(): Promise<WebAuthnJSON> {
+    const { publicKey } = await unwrap(this.#anonymous.POST("/api/investors/auth/passkey/options"));
+    return this.#authenticator().get(publicKey);
+  }
+
+  #authenticator(): Authenticator {
+    if (!this.#device.passkeys) throw new TypeError("The device was made without `passkeys`");
+    return this.#device.passkeys;
+  }
+}
+
+const signedIn = (tokens?: Tokens): SignedIn => ({ status: "signed-in", nextAction: tokens?.nextAction });

@@ -1,0 +1,40 @@
+import type { Authenticator, Device, Saved } from "./device.js";
+
+/** Storage for secrets. The module expo-secure-store has this shape. */
+export interface Keychain {
+  getItemAsync(key: string): Promise<string | null>;
+  setItemAsync(key: string, value: string): Promise<void>;
+}
+
+export interface NativeOptions {
+  platform: "ios" | "android";
+  keychain: Keychain;
+  passkeys?: Authenticator;
+}
+
+const key = "pin-identity";
+
+/** The device of a native app, or of an app in a web view. Make one for the whole app. */
+export function nativeDevice({ platform, keychain, passkeys }: NativeOptions): Device {
+  let queue: Promise<unknown> = Promise.resolve();
+  return {
+    platform,
+    passkeys,
+    load: async () => parse(await keychain.getItemAsync(key)),
+    save: (saved) => keychain.setItemAsync(key, JSON.stringify(saved)),
+    exclusively(work) {
+      const result = queue.then(work);
+      queue = result.catch(() => undefined);
+      return result;
+    },
+  };
+}
+
+// A damaged entry means signing in again. The parser's error would quote the tokens.
+function parse(text: string | null): Saved {
+  try {
+    return (JSON.parse(text ?? "{}") as Saved | null) ?? {};
+  } catch {
+    return {};
+  }
+}

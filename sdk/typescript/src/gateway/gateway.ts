@@ -1,0 +1,132 @@
+import { jwtVerify, type JWTHeaderParameters } from "jose";
+import { Keys } from "./keys.js";
+import { Revocations } from "./revocations.js";
+import { Service } from "./service.js";
+
+export interface GatewayConfig {
+  /** The service's base URL. */
+  url: string;
+  /** Of a client with the scope sessions:read. */
+  clientId: string;
+  clientSecret: string;
+  /** The iss to demand. The default is `url`, without a trailing slash. */
+  issuer?: string;
+  /** The aud to demand. The default is "pin". */
+  audience?: string;
+  /** How many seconds the gateway goes on without hearing from the service. The default is 60, and the least is 4. */
+  maxStaleness?: number;
+  /** Keeps accepting tokens after `maxStaleness`, revoked ones perhaps among them. */
+  failOpen?: boolean;
+  /** Hears of failures to reach the service. The default is console.warn. */
+  warn?: (message: string) => void;
+  /** The clock, in milliseconds. */
+  now?: () => number;
+}
+
+/** Who a token speaks for. */
+export interface Identity {
+  userId: string;
+  sessionId: string;
+  /** Names the device. Unlike `sessionId` it stays the same over refreshes. */
+  familyId: string;
+  /** When the person last proved who they are: at the sign-in, or in a step-up. `level` is how well. */
+  signedInAt: Date;
+  expiresAt: Date;
+  level: string;
+}
+
+const reasons = {
+  invalid: "the token is not valid",
+  revoked: "the token's session is revoked",
+  stale: "not in sync with the identity service",
+};
+
+/** A refusal. The reason "stale" says nothing of the token. */
+export class GatewayError extends Error {
+  override readonly name = "GatewayError";
+
+  constructor(readonly reason: keyof typeof reasons, detail?: string) {
+    super(`gateway: ${reasons[reason]}${detail ? `: ${detail}` : ""}`);
+  }
+}
+
+interface Claims { sid?: string; fid?: string; auth_time?: number; acr?: string }
+
+const pollsPerStaleness = 4;
+const longestPollSeconds = 15;
+/** This bounds how long a dropped key is still trusted. */
+const refetchKeysSeconds = 5;
+/** How far the signing replica's clock may be ahead of ours. */
+const issuerLeadSeconds = 5;
+
+/** Checks tokens in memory. In the background it follows the service's keys and its feed of revocations, until `stop`. */
+export class Gateway {
+  /** Resolves after the first sync. */
+  readonly ready: Promise<void>;
+  readonly now: () => number;
+  private readonly rules: { issuer: string; audience: string; maxStaleness: number; failOpen: boolean };
+  private readonly service: Service;
+  private readonly keys: Keys;
+  private readonly revoked: Revocations;
+
+  constructor(config: GatewayConfig) {
+    const url = config.url.replace(/\/$/, "");
+    const { clientId, clientSecret, maxStaleness = 60, failOpen = false, warn = console.warn, now = Date.now } = config;
+    const { issuer = url, audience = "pin" } = config;
+    if (!/^https?:\/\/[^/@]+(\/|$)/.test(url)) throw new TypeError("gateway: url must be a base URL such as https://id.example.com");
+    if (!clientId || !clientSecret) throw new TypeError("gateway: clientId and clientSecret are required");
+    if (!issuer || !audience) throw new TypeError("gateway: issuer and audience may not be empty");
+    if (!(maxStaleness >= pollsPerStaleness)) throw new TypeError(`gateway: maxStaleness must be at least ${pollsPerStaleness} seconds`);
+
+    let setReady: () => void;
+    this.ready = new Promise((resolve) => (setReady = resolve));
+    const onSync = () => {
+      if (this.keys.syncedAt !== undefined && this.revoked.syncedAt !== undefined) setReady();
+    };
+    this.now = now;
+    this.rules = { issuer, audience, maxStaleness, failOpen };
+    this.service = new Service(url, warn);
+    this.keys = new Keys(this.service, now, onSync);
+    this.revoked = new Revocations(this.service, now, onSync);
+
+    const turn = Math.floor(maxStaleness / pollsPerStaleness);
+    const credentials = btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`);
+    void this.service.repeat("fetch the keys", 1000 * Math.min(refetchKeysSeconds, turn), () => this.keys.fetch());
+    void this.service.repeat("follow the revocations", 0, () =>
+      this.revoked.pollUntilFailure(credentials, Math.min(longestPollSeconds, turn)),
+    );
+  }
+
+  stop(): void {
+    this.service.stop();
+  }
+
+  /** False while the gateway would refuse every token. It suits a readiness probe. */
+  inSync(): boolean {
+    const { failOpen, maxStaleness } = this.rules;
+    return [this.keys, this.revoked].every(({ syncedAt: at }) => at !== undefined && (failOpen || this.now() - at < 1000 * maxStaleness));
+  }
+
+  /** Returns who a user's access token speaks for, or throws a GatewayError. */
+  async verify(token: string): Promise<Identity> {
+    if (!this.inSync()) throw new GatewayError("stale");
+    const { issuer, audience } = this.rules;
+    const checks = { issuer, audience, algorithms: ["ES256"], clockTolerance: issuerLeadSeconds, currentDate: new Date(this.now()) };
+    const { payload } = await jwtVerify<Claims>(token, this.keyFor, checks).catch((error: unknown) => {
+      // Only the name is kept, since jose's errors carry parts of the token.
+      throw error instanceof GatewayError ? error : new GatewayError("invalid", (error as Error).name);
+    });
+    const { sub, sid, fid = "", exp = 0, auth_time: provedAt = 0, acr: level = "aal1" } = payload;
+    if (this.now() >= 1000 * exp) throw new GatewayError("invalid", "it has expired"); // the leeway is for nbf alone
+    if (!sub || !sid) throw new GatewayError("invalid", "it names no user or no session");
+    if (this.revoked.has(sid)) throw new GatewayError("revoked");
+    return { userId: sub, sessionId: sid, familyId: fid, signedInAt: new Date(1000 * provedAt), expiresAt: new Date(1000 * exp), level };
+  }
+
+  private readonly keyFor = async ({ typ, kid = "" }: JWTHeaderParameters) => {
+    if (typ !== "at+jwt") throw new GatewayError("invalid", "its typ is not at+jwt");
+    const key = await this.keys.find(kid);
+    if (!key) throw new GatewayError("invalid", "its key is not published");
+    return key;
+  };
+}

@@ -1,0 +1,2 @@
+export { Gateway, GatewayError, type GatewayConfig, type Identity } from "./gateway.js";
+export { guard, identityOf, type Middleware, type Requirement } from "./middleware.js";

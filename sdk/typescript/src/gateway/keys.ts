@@ -1,0 +1,41 @@
+import { importJWK, type CryptoKey } from "jose";
+import type { Body, Service } from "./service.js";
+
+const unknownKeyPause = 1000;
+
+/** The service's public keys. jose's remote set would fetch them only when a request waits, and trust a dropped one for minutes. */
+export class Keys {
+  syncedAt?: number;
+  private byId = new Map<string, CryptoKey>();
+  private fetching?: Promise<void>;
+  private lookedAt = -Infinity;
+
+  constructor(
+    private readonly service: Service,
+    private readonly now: () => number,
+    private readonly onSync: () => void,
+  ) {}
+
+  /** For an unknown kid it fetches the keys out of turn, at most once a second. */
+  async find(kid: string): Promise<CryptoKey | undefined> {
+    if (!this.byId.has(kid)) {
+      const due = this.now() - this.lookedAt >= unknownKeyPause;
+      if (due) this.lookedAt = this.now();
+      await (due ? this.fetch() : this.fetching)?.catch(() => undefined); // the regular fetch reports failures
+    }
+    return this.byId.get(kid);
+  }
+
+  /** Joins a fetch that is under way, so that an older answer never overwrites a newer one. */
+  fetch(): Promise<void> {
+    return (this.fetching ??= this.replace().finally(() => (this.fetching = undefined)));
+  }
+
+  private async replace(): Promise<void> {
+    const asked = this.now();
+    const { keys } = await this.service.call<Body<"getKeys">>("/.well-known/jwks.json");
+    this.byId = new Map(await Promise.all(keys.map(async (jwk) => [jwk.kid, await importJWK(jwk, "ES256")] as const)));
+    this.syncedAt = asked;
+    this.onSync();
+  }
+}

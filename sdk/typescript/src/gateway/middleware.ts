@@ -1,0 +1,62 @@
+import { STATUS_CODES, type IncomingMessage, type ServerResponse } from "node:http";
+import { GatewayError, type Gateway, type Identity } from "./gateway.js";
+
+/** What a route asks of a token. */
+export interface Requirement {
+  level?: "aal1" | "aal2";
+  /** How many seconds old the proof may be. */
+  maxAge?: number;
+}
+
+/** The shape that Express and Connect take. `next` is called only for a request that may pass. */
+export type Middleware = (request: IncomingMessage, response: ServerResponse, next: () => void) => Promise<void>;
+
+const identities = new WeakMap<IncomingMessage, Identity>();
+
+/** Returns who sent a request. It throws on a route that has no guard. */
+export function identityOf(request: IncomingMessage): Identity {
+  const identity = identities.get(request);
+  if (!identity) throw new TypeError("gateway: this request has not passed a guard");
+  return identity;
+}
+
+/** Answers 401 for a bad token, 503 while the gateway is not in sync, and as RFC 9470 says for a token that falls short. */
+export function guard(gateway: Gateway, { level, maxAge }: Requirement = {}): Middleware {
+  let challenge = 'Bearer error="insufficient_user_authentication", error_description="A stronger or more recent sign-in is required"';
+  if (level) challenge += `, acr_values="${level}"`;
+  if (maxAge) challenge += `, max_age="${maxAge}"`;
+
+  return async (request, response, next) => {
+    let identity: Identity;
+    try {
+      identity = await gateway.verify(/^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? "");
+    } catch (error) {
+      if (error instanceof GatewayError && error.reason === "stale") refuse(response, 503, "UNAVAILABLE", { "Retry-After": "1" });
+      else refuse(response, 401, "UNAUTHORIZED", { "WWW-Authenticate": "Bearer" });
+      return;
+    }
+    const tooWeak = level && level !== "aal1" && level !== identity.level;
+    if (tooWeak || (maxAge && gateway.now() - identity.signedInAt.getTime() > 1000 * maxAge)) {
+      refuse(response, 401, "IDENTITY_REAUTHENTICATION_REQUIRED", { "WWW-Authenticate": challenge });
+      return;
+    }
+    identities.set(request, identity);
+    replaceHeaders(request, identity);
+    next();
+  };
+}
+
+/** Node has three views of the headers, and a proxy may forward any. CGI-style upstreams read X_User_Id as the same header. */
+function replaceHeaders(request: IncomingMessage, { userId, sessionId }: Identity): void {
+  const isOurs = (name = "") => /^x[-_](user|session)[-_]id$/i.test(name);
+  const others = <Value>(view: Record<string, Value>) => Object.fromEntries(Object.entries(view).filter(([name]) => !isOurs(name)));
+  request.headers = { ...others(request.headers), "x-user-id": userId, "x-session-id": sessionId };
+  request.headersDistinct = { ...others(request.headersDistinct), "x-user-id": [userId], "x-session-id": [sessionId] };
+  request.rawHeaders = request.rawHeaders.filter((_, i, raw) => !isOurs(raw[i - (i % 2)]));
+  request.rawHeaders.push("X-User-Id", userId, "X-Session-Id", sessionId);
+}
+
+function refuse(response: ServerResponse, status: number, code: string, headers: Record<string, string>): void {
+  response.writeHead(status, { ...headers, "Content-Type": "application/problem+json" });
+  response.end(JSON.stringify({ title: STATUS_CODES[status], status, code }));
+}
