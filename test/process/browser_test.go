@@ -15,6 +15,7 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/storage"
+	"github.com/chromedp/cdproto/webauthn"
 	"github.com/chromedp/chromedp"
 
 	. "pin.internal/identity/test/apitest"
@@ -40,6 +41,14 @@ func openBrowser(t *testing.T) browser {
 	return browser{t, ctx}
 }
 
+// openTab returns another tab of the same browser, and how to close it.
+func (b browser) openTab(url string) (_ browser, closeTab func()) {
+	b.ctx, closeTab = chromedp.NewContext(b.ctx)
+	b.t.Cleanup(closeTab)
+	b.do(chromedp.Navigate(url))
+	return b, closeTab
+}
+
 func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
 	NoError(b.t, chromedp.Do(b.ctx, steps...))
@@ -50,6 +59,21 @@ func evaluate[T any](b browser, script string) T {
 	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script, func(p *runtime.EvaluateParams) { p.AwaitPromise = new(true) }))
 	NoError(b.t, err)
 	return result
+}
+
+// addAuthenticator gives the tab a device that makes passkeys, and whose owner always consents.
+func (b browser) addAuthenticator(synced bool) webauthn.AuthenticatorID {
+	_, err := chromedp.Call(b.ctx, webauthn.Enable, webauthn.EnableParams{})
+	NoError(b.t, err)
+	added, err := chromedp.Call(b.ctx, webauthn.AddVirtualAuthenticator, webauthn.AddVirtualAuthenticatorParams{
+		Options: &webauthn.VirtualAuthenticatorOptions{
+			Protocol: webauthn.AuthenticatorProtocolCtap2, Transport: webauthn.AuthenticatorTransportInternal, HasResidentKey: true,
+			HasUserVerification: true, IsUserVerified: true, AutomaticPresenceSimulation: true,
+			DefaultBackupEligibility: synced, DefaultBackupState: synced,
+		},
+	})
+	NoError(b.t, err)
+	return added.AuthenticatorID
 }
 
 func (b browser) cookies() (described []string) {

@@ -44,7 +44,9 @@ export class IdentityClient {
   readonly #send: Send;
   readonly #trusted: string[];
 
-  constructor({ url, device, apis = [], language, onStepUp, fetch: send = (request) => fetch(request), now = Date.now }: ClientOptions) {
+  constructor(options: ClientOptions) {
+    const { url, device, apis = [], language, onStepUp, now = () => Date.now() } = options;
+    const send: Send = options.fetch ?? ((request) => fetch(request));
     this.#device = device;
     this.#anonymous = connect(url, device, language, wholeAnswers(send));
     this.#session = new Session(this.#anonymous, device, now);

@@ -1,0 +1,116 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+)
+
+// script is testdata/scenarios.json, which explains itself. The Node gateway passes it too.
+type script struct {
+	About          []string
+	Header, Claims map[string]any
+	Scenarios      []struct {
+		Name     string
+		FailOpen bool
+		Require  struct {
+			Level  Level
+			MaxAge int
+		}
+		Steps []step
+	}
+}
+
+type step struct {
+	Clock, KeyFetches              int64
+	Publish                        *[]string
+	Feed                           *feedPage
+	FeedStatus, Times              int
+	NextPoll, Signer, Scheme, Want string
+	Header, Claims                 map[string]any
+	Send, WantHeaders              map[string]string
+}
+
+func TestTheSharedScenarios(t *testing.T) {
+	var all script
+	decoder := json.NewDecoder(bytes.NewReader(must(os.ReadFile("testdata/scenarios.json"))))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&all); err != nil {
+		t.Fatal(err)
+	}
+	for _, scenario := range all.Scenarios {
+		t.Run(scenario.Name, func(t *testing.T) {
+			s := startScripted(t, scenario.FailOpen)
+			requirement := Requirement{scenario.Require.Level, time.Duration(scenario.Require.MaxAge) * time.Second}
+			guarded := s.Require(requirement, http.HandlerFunc(upstream))
+			for i, step := range scenario.Steps {
+				step.Header, step.Claims = changed(all.Header, step.Header), changed(all.Claims, step.Claims)
+				step.play(s, guarded, func(got, want any) {
+					if got != want {
+						t.Errorf("step %d: got %v, want %v", i+1, got, want)
+					}
+				})
+			}
+		})
+	}
+}
+
+func (step step) play(s *scripted, guarded http.Handler, equal func(got, want any)) {
+	s.elapsed.Store(max(s.elapsed.Load(), step.Clock))
+	if step.Publish != nil {
+		s.published.Store(step.Publish)
+	}
+	if step.Feed != nil || step.FeedStatus != 0 {
+		next := s.answerPoll(cmp.Or(step.FeedStatus, http.StatusOK), *cmp.Or(step.Feed, &feedPage{}))
+		equal(next, cmp.Or(step.NextPoll, next))
+	}
+	for n := 0; step.Want != "" && n < max(1, step.Times); n++ {
+		request, answer := httptest.NewRequest("GET", "/", nil), httptest.NewRecorder()
+		token := s.sign(cmp.Or(step.Signer, "a"), step.Header, jwt.MapClaims(step.Claims))
+		request.Header.Set("Authorization", cmp.Or(step.Scheme, "Bearer")+" "+token)
+		for name, value := range step.Send {
+			request.Header.Set(name, value)
+		}
+		guarded.ServeHTTP(answer, request)
+		var problem struct{ Code string }
+		_ = json.Unmarshal(answer.Body.Bytes(), &problem) // the upstream's answer is plain text
+		equal(fmt.Sprint(answer.Code, " ", cmp.Or(problem.Code, answer.Body.String())), step.Want)
+		for name, value := range step.WantHeaders {
+			equal(answer.Header().Get(name), value)
+		}
+	}
+	if step.KeyFetches != 0 {
+		equal(s.keyFetches.Load(), step.KeyFetches)
+	}
+}
+
+func upstream(w http.ResponseWriter, r *http.Request) {
+	var saw []string
+	for name, values := range r.Header {
+		if name[0] == 'X' {
+			saw = append(saw, strings.ToLower(name)+"="+strings.Join(values, ","))
+		}
+	}
+	slices.Sort(saw)
+	w.Header().Set("Upstream-Saw", strings.Join(saw, " "))
+	who, _ := FromContext(r.Context())
+	fmt.Fprintf(w, "%s %s %s %s", who.UserID, who.SessionID, who.FamilyID, who.Level)
+}
+
+func changed(base, changes map[string]any) map[string]any {
+	all := maps.Clone(base)
+	maps.Copy(all, changes)
+	maps.DeleteFunc(all, func(_ string, value any) bool { return value == nil })
+	return all
+}
