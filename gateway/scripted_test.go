@@ -67,7 +67,8 @@ func startScripted(t testing.TB, failOpen bool) *scripted {
 	t.Cleanup(service.Close)
 
 	s.Gateway = must(Start(t.Context(), Config{
-		URL: service.URL + "/", Issuer: issuer, ClientID: "id", ClientSecret: "secret", FailOpen: failOpen, Log: slog.New(slog.DiscardHandler),
+		URL: service.URL + "/", Issuer: issuer, ClientID: "id", ClientSecret: "secret", FailOpen: failOpen,
+		Log: slog.New(slog.DiscardHandler),
 		Now: func() time.Time { return epoch.Add(time.Duration(s.elapsed.Load()) * time.Second) },
 	}))
 	<-s.polls

@@ -21,6 +21,10 @@ jobs:
       GOTOOLCHAIN: auto
     steps:
       - uses: actions/checkout@v5
+      # This Debian's own Node is 18.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
       - run: .ci/run
 
   eventstoredb:

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,7 +25,8 @@ import (
 // recipes prepare the programs of examples/verifiers, in a copy of that folder.
 var recipes = map[string]func(t *testing.T, dir string) *exec.Cmd{
 	"jose": func(t *testing.T, dir string) *exec.Cmd {
-		NoError(t, os.Symlink(filepath.Join(sdkFolder(t), "node_modules"), filepath.Join(dir, "node_modules")))
+		modules := filepath.Join(dir, "node_modules")
+		NoError(t, errors.Join(os.RemoveAll(modules), os.Symlink(filepath.Join(sdkFolder(t), "node_modules"), modules)))
 		return exec.Command("node", "verify.mjs")
 	},
 	"PyJWT": func(t *testing.T, _ string) *exec.Cmd {
@@ -72,9 +74,10 @@ func TestEachVerifierRecipeTakesANewTokenAndNoOtherKind(t *testing.T) {
 			Equal(t, "a real token", greeting(d.Access), "200Hello, "+d.UserID)
 			ahead := resigned("at+jwt", func(c *accesstoken.Claims) { c.IssuedAt, c.NotBefore = in(4*time.Second), in(4*time.Second) })
 			Equal(t, "from a replica whose clock is ahead", greeting(ahead), "200Hello, "+d.UserID)
+			expired := resigned("at+jwt", func(c *accesstoken.Claims) { c.IssuedAt, c.ExpiresAt = in(-time.Hour), in(-6*time.Second) })
 			for kind, token := range map[string]string{
 				"not yet valid":       resigned("at+jwt", func(c *accesstoken.Claims) { c.NotBefore = in(50 * time.Second) }),
-				"expired":             resigned("at+jwt", func(c *accesstoken.Claims) { c.IssuedAt, c.ExpiresAt = in(-time.Hour), in(-6*time.Second) }),
+				"expired":             expired,
 				"another issuer's":    resigned("at+jwt", func(c *accesstoken.Claims) { c.Issuer = "https://other.test" }),
 				"another type":        resigned("JWT", func(*accesstoken.Claims) {}),
 				"another's signature": d.Access[:strings.LastIndex(d.Access, ".")] + other.Access[strings.LastIndex(other.Access, "."):],

@@ -87,7 +87,12 @@ func TestANewcomerGoesThroughTheSampleInTwoTabs(t *testing.T) {
 
 	b.tap("#withdraw button", "Withdraw")
 	b.shows("#money .error", "needs a passkey")
+	// The service asks for a step-up only 15 minutes after the sign-in, so this stands in for that one answer.
+	evaluate[bool](b, `window.fetch = (send => request => request.url?.endsWith("/passkeys/options")
+		? (window.fetch = send, Response.json({code: "IDENTITY_REAUTHENTICATION_REQUIRED"}, {status: 403})) : send(request))(fetch), true`)
 	b.tap("#add-passkey", "Add")
+	b.typeCodeOnScreen("#step-up .sms", "#proof-code")
+	b.tap("#prove-by-code button", "Confirm")
 	b.shows("#passkeys", "Added")
 	b.tap("#withdraw button", "Withdraw")
 	b.tap("#cancel", "Cancel")
@@ -99,7 +104,7 @@ func TestANewcomerGoesThroughTheSampleInTwoTabs(t *testing.T) {
 	other.shows("#cash", "$12,230.00")
 	b.set("#amount", "99999")
 	b.tap("#withdraw button", "Withdraw")
-	b.shows("#money .error", "up to $12230")
+	b.shows("#money .error", "no more than you have")
 
 	tablet := dev.SignIn(phone, Header{Name: "User-Agent", Value: "<img src=x>" + strings.Repeat("long", 20)})
 	b.shows("#devices", "<img src=x>")

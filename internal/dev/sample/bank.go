@@ -2,7 +2,6 @@ package sample
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -45,7 +44,7 @@ func (b *bank) withdraw(w http.ResponseWriter, r *http.Request) {
 	defer b.mu.Unlock()
 	p := b.ofCaller(r)
 	if err != nil || asked.Amount < 1 || asked.Amount > p.Cash {
-		http.Error(w, fmt.Sprintf("You can withdraw whole dollars, up to $%d.", p.Cash), http.StatusUnprocessableEntity)
+		http.Error(w, "Enter whole dollars, and no more than you have.", http.StatusUnprocessableEntity)
 		return
 	}
 	p.Cash, p.Withdrawals = p.Cash-asked.Amount, append(p.Withdrawals, withdrawal{asked.Amount, time.Now()})

@@ -46,4 +46,5 @@ function explain(error: unknown): string {
   return error instanceof Error ? error.message : "Something went wrong.";
 }
 
-export const when = (time: string) => new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+export const when = (time: string) =>
+  new Date(time).toLocaleString("en", { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });

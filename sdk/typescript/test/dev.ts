@@ -30,6 +30,7 @@ export const answerLost: Fault = async (request) => {
 export class Phone {
   clock = 0; // far from the service's, as a real one may be
   keychain: string | null = null;
+  locked = false;
   /** Each of the next requests meets one. */
   faults: Fault[] = [];
   /** The last part of each request's path. */
@@ -53,11 +54,13 @@ export class Phone {
   }
 
   restart(): IdentityClient {
+    const unlock = () => (this.locked ? Promise.reject(new Error("locked")) : Promise.resolve());
     const keychain = {
-      getItemAsync: () => Promise.resolve(this.keychain),
-      setItemAsync: (_: string, value: string) => Promise.resolve().then(() => {
+      getItemAsync: () => unlock().then(() => this.keychain),
+      setItemAsync: async (_: string, value: string) => {
+        await unlock();
         this.keychain = value;
-      }),
+      },
     };
     const send = (request: Request) => {
       this.calls.push(request.url.replace(/.*\//, ""));

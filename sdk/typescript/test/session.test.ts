@@ -100,6 +100,15 @@ test("signing out everywhere ends the other devices", async () => {
   await assert.rejects(devices(tablet), { code: "SIGNED_OUT" });
 });
 
+test("a locked keychain stops a refresh, but not a sign-out", async () => {
+  const phone = await Phone.signedIn();
+  phone.locked = true;
+  phone.clock = 15 * minutes;
+  await assert.rejects(devices(phone), /locked/);
+  await assert.rejects(phone.app.signOut(), /locked/);
+  assert.deepEqual([phone.app.state.status, await phone.sessions()], ["signed-out", ["UserLogout"]]);
+});
+
 test("a damaged keychain entry means signing in again", async () => {
   const phone = new Phone();
   phone.keychain = '{"refreshToken": "cut sho';

@@ -135,7 +135,7 @@ export class IdentityClient {
 
   /** Ends every device's session. If it throws, that may not have happened. */
   async signOutEverywhere(): Promise<void> {
-    // Not through `api`: with a token that has expired unnoticed, sign-out ends this device only, and cannot be repeated.
+    // It refreshes first. With a token that has expired unnoticed, sign-out would end this device only.
     const { token } = await this.#session.current(await this.#session.current());
     const headers = { Authorization: `Bearer ${token}` };
     await unwrap(this.#anonymous.POST("/api/v1/auth/sign-out", { body: { allDevices: true }, headers }));

@@ -66,8 +66,9 @@ export class Session {
 
   signOut(): Promise<void> {
     return this.device.exclusively(async () => {
-      const saved = { ...(await this.device.load()), signingOut: true };
-      await this.device.save(saved);
+      // Storage that fails must not keep anyone signed in.
+      const saved = await this.device.load().catch(() => ({}));
+      await this.device.save({ ...saved, signingOut: true }).catch(() => undefined);
       const access = this.access;
       this.end();
       await onceMore(() => this.finishSignOut(saved, access));

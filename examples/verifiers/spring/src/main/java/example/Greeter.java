@@ -25,7 +25,7 @@ public class Greeter {
     SpringApplication.run(Greeter.class, args);
   }
 
-  /** The default decoder takes only RS256 and the type JWT. */
+  /** The default decoder refuses the type at+jwt. */
   @Bean
   JwtDecoder jwtDecoder(@Value("${IDENTITY_ISSUER}") String issuer) {
     var decoder = NimbusJwtDecoder.withJwkSetUri(issuer + "/.well-known/jwks.json")
