@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -66,7 +65,7 @@ func TestEachVerifierRecipeTakesANewTokenAndNoOtherKind(t *testing.T) {
 			NoError(t, os.CopyFS(dir, os.DirFS("../../examples/verifiers")))
 			cmd := prepare(t, dir)
 			cmd.Dir = dir
-			cmd.Env = slices.Concat(os.Environ(), []string{"IDENTITY_ISSUER=" + dev.URL, "PORT=" + strings.TrimPrefix(address, "127.0.0.1:")})
+			cmd.Env = append(os.Environ(), "IDENTITY_ISSUER="+dev.URL, "PORT="+strings.TrimPrefix(address, "127.0.0.1:"))
 			verifier := start(t, cmd)
 			Eventually(t, "it listens", func() bool { return listens(address) || verifier.hasExited() })
 			greeting := func(token string) string { return fmt.Sprint(fetch(t, "GET", "http://"+address, Bearer(token))) }
