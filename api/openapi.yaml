@@ -1719,7 +1719,8 @@ paths:
       operationId: getServerMetadata
       tags: [Machines]
       summary: RFC 8414 metadata
-      responses:
+      description: With an admin listener it names no endpoint, since those are not at the issuer's URL.
+      responses: &metadataResponses
         "429": {$ref: "#/components/responses/TryLater"}
         "200":
           description: The metadata.
@@ -1727,12 +1728,20 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [issuer, token_endpoint, jwks_uri]
+                required: [issuer, jwks_uri]
                 additionalProperties: true
                 properties:
                   issuer: {type: string}
                   token_endpoint: {type: string}
                   jwks_uri: {type: string}
+
+  /.well-known/openid-configuration:
+    get:
+      operationId: getOpenIdConfiguration
+      tags: [Machines]
+      summary: The same metadata, for libraries that look for the keys here
+      description: The service is no OpenID provider. It has no authorization endpoint, and issues no ID token.
+      responses: *metadataResponses
 
 components:
   securitySchemes:

@@ -30,7 +30,7 @@ func (s *scripted) token(kid string, claims accesstoken.Claims) string {
 
 func TestManyCallersAtOnceDoNotMakeItHammerTheService(t *testing.T) {
 	s := startScripted(t, false)
-	s.answerPoll(http.StatusOK, feedPage{})
+	s.answerPoll(http.StatusOK, feedPage{Cursor: "1"})
 	began := time.Now()
 	var callers sync.WaitGroup
 	for i := range 200 {
@@ -60,7 +60,7 @@ func TestItImportsNoneOfTheServersDependencies(t *testing.T) {
 // BenchmarkVerify alternates a whole check with the ECDSA verification inside it, so that drift affects both alike.
 func BenchmarkVerify(b *testing.B) {
 	s := startScripted(b, false)
-	s.answerPoll(http.StatusOK, feedPage{})
+	s.answerPoll(http.StatusOK, feedPage{Cursor: "1"})
 	token := s.token("a", accesstoken.Claims{SessionID: guid, FamilyID: guid, ClientID: "pin-investor-app", AuthTime: epoch.Unix()})
 	dot := strings.LastIndexByte(token, '.')
 	signature, _ := jwt.NewParser().DecodeSegment(token[dot+1:])

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -17,8 +18,9 @@ const (
 	// An answer is known to be current only as of its question, so one poll
 	// after another must fit well within MaxStaleness.
 	pollsPerStaleness = 4
-	longestPoll       = 15 * time.Second
-	sweepEvery        = time.Minute
+	// longestPoll is below the 15 seconds after which Envoy gives up by default.
+	longestPoll = 10 * time.Second
+	sweepEvery  = time.Minute
 )
 
 type revokedSet struct {
@@ -85,6 +87,9 @@ func (g *Gateway) pollUntilFailure(ctx context.Context) error {
 			g.config.URL, wait/time.Second, url.QueryEscape(cursor)), token.AccessToken, wait+callTimeout)
 		if err != nil {
 			return err
+		}
+		if page.Cursor == "" { // a proxy's own answer must not count as being in sync
+			return errors.New("the answer is not a page of the feed")
 		}
 		g.revoked.add(page, asked)
 		cursor, wait = page.Cursor, 0

@@ -72,7 +72,9 @@ func (step step) play(s *scripted, guarded http.Handler, equal func(got, want an
 		s.published.Store(step.Publish)
 	}
 	if step.Feed != nil || step.FeedStatus != 0 {
-		next := s.answerPoll(cmp.Or(step.FeedStatus, http.StatusOK), *cmp.Or(step.Feed, &feedPage{}))
+		page := *cmp.Or(step.Feed, &feedPage{})
+		page.Cursor = cmp.Or(page.Cursor, "0")
+		next := s.answerPoll(cmp.Or(step.FeedStatus, http.StatusOK), page)
 		equal(next, cmp.Or(step.NextPoll, next))
 	}
 	for n := 0; step.Want != "" && n < max(1, step.Times); n++ {

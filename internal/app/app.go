@@ -3,11 +3,11 @@ package app
 
 import (
 	"log/slog"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
@@ -49,9 +49,11 @@ type Config struct {
 	ForgetUnusedAfter time.Duration
 	// ArchiveOlderThan schedules archiving, unless it is zero.
 	ArchiveOlderThan time.Duration
-	CachedUsers      int
-	Log              *slog.Logger
-	Traces           *sdktrace.TracerProvider
+	// ShutdownDelay is how long the replica goes on serving, though not ready, once it is told to stop.
+	ShutdownDelay time.Duration
+	CachedUsers   int
+	Log           *slog.Logger
+	Traces        *sdktrace.TracerProvider
 	// Dev adds /dev/sms and drops Secure from the cookie. No setting turns it on.
 	Dev bool
 }
@@ -65,13 +67,15 @@ type Limits struct {
 type App struct {
 	stores  *Stores
 	server  *web.Server
-	api     http.Handler
+	api     apihttp.API
 	relay   relay.Relay
 	metrics *telemetry.Metrics
 	traces  *sdktrace.TracerProvider
 	log     *slog.Logger
 
-	forgetAfter, archiveAfter time.Duration
+	forgetAfter, archiveAfter, shutdownDelay time.Duration
+	// stopping is set from the signal on.
+	stopping atomic.Bool
 }
 
 // New builds a replica on open stores.
@@ -114,8 +118,9 @@ func New(stores *Stores, config Config) *App {
 	}
 	origins := apihttp.Origins{Own: ownOrigin, Listed: config.CORSOrigins}
 	a := &App{
-		stores: stores, server: server, api: apihttp.Handler(server, origins, inbox), relay: stores.Relay(),
-		traces: config.Traces, metrics: metrics, log: config.Log, forgetAfter: config.ForgetUnusedAfter, archiveAfter: config.ArchiveOlderThan,
+		stores: stores, server: server, api: apihttp.API{Server: server, Origins: origins, DevInbox: inbox}, relay: stores.Relay(),
+		traces: config.Traces, metrics: metrics, log: config.Log,
+		forgetAfter: config.ForgetUnusedAfter, archiveAfter: config.ArchiveOlderThan, shutdownDelay: config.ShutdownDelay,
 	}
 	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, tracer, config.Log
 	a.registerGauges()

@@ -20,7 +20,7 @@ import (
 
 // Clients returns the register of machine clients.
 func (s *Stores) Clients() clients.Register {
-	return clients.Register{DB: s.DB, Keys: s.Keys}
+	return clients.Register{DB: s.DB, Keys: s.Keys, Now: s.Now}
 }
 
 // AuditQueue returns where operators' commands are put on record.

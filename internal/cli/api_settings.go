@@ -11,7 +11,7 @@ import (
 type apiSettings struct {
 	URL          string `env:"IDENTITY_URL" placeholder:"URL" help:"The base URL of the service, for ledger, console, sessions and users."`
 	ClientID     string `env:"IDENTITY_CLIENT_ID" placeholder:"NAME" help:"The client to call it as."`
-	ClientSecret string `env:"IDENTITY_CLIENT_SECRET" placeholder:"SECRET" help:"That client's secret."`
+	ClientSecret string `env:"IDENTITY_CLIENT_SECRET" secret:"" placeholder:"SECRET" help:"That client's secret."`
 	AdminUserID  string `env:"IDENTITY_ADMIN_USER_ID" placeholder:"GUID" help:"Your own id, for the audit."`
 }
 

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
@@ -17,7 +19,7 @@ type clientsCommand struct {
 
 	Add    addClient    `cmd:"" help:"Register a client and print its secret, once."`
 	List   listClients  `cmd:"" help:"Print the clients as JSON."`
-	Rotate rotateClient `cmd:"" help:"Replace a client's secret. Its tokens stop working at once."`
+	Rotate rotateClient `cmd:"" help:"Replace a client's secret. The old one and its tokens stop working."`
 	Remove removeClient `cmd:"" help:"Remove a client. Its tokens stop working at once."`
 }
 
@@ -67,14 +69,23 @@ func (*listClients) Run(ctx context.Context, parent *clientsCommand) error {
 }
 
 type rotateClient struct {
-	Name string `arg:"" help:"The client's id."`
+	Name    string        `arg:"" help:"The client's id."`
+	Overlap time.Duration `placeholder:"DURATION" help:"Let the old secret work for so long, such as 1h, and at most 720h. By default it stops at once."`
 }
 
-func (*rotateClient) Help() string { return "Example:\n\n  identity clients rotate gateway" }
+func (*rotateClient) Help() string {
+	return "Example:\n\n  identity clients rotate gateway --overlap 1h"
+}
 
 func (r *rotateClient) Run(ctx context.Context, parent *clientsCommand) error {
-	return parent.withRegister(ctx, events.RotateClient, events.Parameters{"client": r.Name}, func(register clients.Register) error {
-		password, err := register.Rotate(ctx, r.Name)
+	parameters := events.Parameters{"client": r.Name}
+	if r.Overlap < 0 || r.Overlap > 720*time.Hour {
+		return errors.New("--overlap is from 0 to 720h")
+	} else if r.Overlap > 0 {
+		parameters["overlap"] = r.Overlap.String()
+	}
+	return parent.withRegister(ctx, events.RotateClient, parameters, func(register clients.Register) error {
+		password, err := register.Rotate(ctx, r.Name, r.Overlap)
 		return printCredentials(r.Name, password, err)
 	})
 }

@@ -104,14 +104,15 @@ func expandHome(path string) (string, error) {
 }
 
 func (d *devCommand) serve(ctx context.Context, stack *devstack.Stack, stores *app.Stores, config app.Config) error {
-	if err := stores.OpenEvents(ctx, app.PostgresEventStore, config.Log); err != nil {
+	if err := (eventStoreSettings{app.PostgresEventStore, stack.ArchiveURL()}).open(ctx, stores, config.Log); err != nil {
 		return err
 	}
 	if err := errors.Join(stores.BindToLog(ctx), config.Kafka.EnsureTopics(), ensureAdminClient(ctx, stack, stores.Clients())); err != nil {
 		return err
 	}
 	parts, ctx := errgroup.WithContext(ctx)
-	parts.Go(func() error { return app.New(stores, config).Serve(ctx, stack.API, stack.Ops) })
+	listeners := app.Listeners{API: stack.API, Ops: stack.Ops, Profiles: stack.Ops}
+	parts.Go(func() error { return app.New(stores, config).Serve(ctx, listeners) })
 	parts.Go(func() error { return d.servePages(ctx, parts, stack, config) })
 	parts.Go(func() error {
 		select {
@@ -158,7 +159,7 @@ func ensureAdminClient(ctx context.Context, stack *devstack.Stack, register clie
 	}
 	password, err := register.Add(ctx, clients.AdminSystem, []clients.Scope{clients.Admin})
 	if errors.Is(err, clients.ErrExists) {
-		password, err = register.Rotate(ctx, clients.AdminSystem)
+		password, err = register.Rotate(ctx, clients.AdminSystem, 0)
 	}
 	if err != nil {
 		return err

@@ -46,6 +46,7 @@ func announce(stack *devstack.Stack, config app.Config, sampleURL string) error 
 		"IDENTITY_AUDIENCE="+config.Tokens.Audience,
 		"IDENTITY_DATABASE_URL="+stack.DatabaseURL(),
 		"IDENTITY_EVENTSTORE_URL="+app.PostgresEventStore,
+		"IDENTITY_ARCHIVE_URL="+stack.ArchiveURL(),
 		"IDENTITY_MASTER_KEY="+stack.MasterKey,
 		"IDENTITY_KAFKA_BROKERS="+stack.KafkaAddress,
 		"IDENTITY_SMS_PROVIDER=print",

@@ -50,7 +50,11 @@ func TestTheSettingsPageListsTheFlags(t *testing.T) {
 				t.Errorf("--%s reads %s, not %s", f.Name, f.Envs[0], want)
 			}
 			names = append(names, f.Envs[0])
-			rows = append(rows, strings.ReplaceAll(fmt.Sprintf("| `%s` | `%s` | %s |\n", f.Envs[0], f.Default, f.Help), " `` ", " "))
+			variable := f.Envs[0]
+			if _, isSecret := fileVariable(f); isSecret {
+				variable += "`, `…_FILE"
+			}
+			rows = append(rows, strings.ReplaceAll(fmt.Sprintf("| `%s` | `%s` | %s |\n", variable, f.Default, f.Help), " `` ", " "))
 		}
 	}
 

@@ -15,9 +15,11 @@ type kafkaSettings struct {
 	KafkaBrokers  string `env:"IDENTITY_KAFKA_BROKERS" placeholder:"HOST:PORT,..." help:"Kafka's bootstrap brokers. Required."`
 	KafkaTLS      string `env:"IDENTITY_KAFKA_TLS" default:"off" help:"on to reach Kafka over TLS."`
 	KafkaCAFile   string `env:"IDENTITY_KAFKA_CA_FILE" placeholder:"PATH" help:"PEM certificates to trust for Kafka, in place of the system's."`
+	KafkaCertFile string `env:"IDENTITY_KAFKA_CERT_FILE" placeholder:"PATH" help:"A PEM client certificate to show Kafka."`
+	KafkaKeyFile  string `env:"IDENTITY_KAFKA_KEY_FILE" placeholder:"PATH" help:"Its key. Both files are read again for each connection."`
 	KafkaSASL     string `env:"IDENTITY_KAFKA_SASL" default:"off" help:"off, plain, scram-sha-256 or scram-sha-512."`
 	KafkaUsername string `env:"IDENTITY_KAFKA_USERNAME" placeholder:"NAME" help:"The SASL account."`
-	KafkaPassword string `env:"IDENTITY_KAFKA_PASSWORD" placeholder:"SECRET" help:"Its password."`
+	KafkaPassword string `env:"IDENTITY_KAFKA_PASSWORD" secret:"" placeholder:"SECRET" help:"Its password."`
 }
 
 func (s kafkaSettings) check(c *check) relay.Kafka {
@@ -31,8 +33,11 @@ func (s kafkaSettings) check(c *check) relay.Kafka {
 		roots, err := readRoots(s.KafkaCAFile)
 		c.that("KAFKA_CA_FILE", err)
 		kafka.TLS = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
-	} else if s.KafkaCAFile != "" {
-		c.that("KAFKA_TLS", errors.New("must be on when there is a CA file"))
+		if pair := c.certificate("KAFKA", s.KafkaCertFile, s.KafkaKeyFile); pair != nil {
+			kafka.TLS.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return pair.Current(), nil }
+		}
+	} else if s.KafkaCAFile+s.KafkaCertFile+s.KafkaKeyFile != "" {
+		c.that("KAFKA_TLS", errors.New("must be on when there is a CA file or a certificate"))
 	}
 
 	if mechanism := c.oneOf("KAFKA_SASL", s.KafkaSASL, "off", "plain", "scram-sha-256", "scram-sha-512"); mechanism != "off" {

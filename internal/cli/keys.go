@@ -101,7 +101,7 @@ func (r *rotateKeys) rotateAll(ctx context.Context, stores *app.Stores) error {
 }
 
 type rotateMasterKey struct {
-	NewMasterKey string `env:"IDENTITY_NEW_MASTER_KEY" placeholder:"KEY" help:"The key for rotate-master: 32 random bytes in base64. Store it safely first."`
+	NewMasterKey string `env:"IDENTITY_NEW_MASTER_KEY" secret:"" placeholder:"KEY" help:"The key for rotate-master: 32 random bytes in base64. Store it safely first."`
 }
 
 func (*rotateMasterKey) Help() string {

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"crypto/tls"
 	"log/slog"
-	"net"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"time"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/telemetry"
@@ -17,9 +17,9 @@ import (
 const heapBallast = 32 << 20
 
 type serveCommand struct {
-	Listen    string `env:"IDENTITY_LISTEN" default:":8080" help:"Address of the API."`
-	OpsListen string `env:"IDENTITY_OPS_LISTEN" default:"127.0.0.1:8081" help:"Address of /healthz, /readyz and /metrics."`
-	Issuer    string `env:"IDENTITY_ISSUER" placeholder:"URL" help:"The service's public URL, and the iss of its tokens. Required."`
+	Listeners listenerSettings `embed:""`
+
+	Issuer string `env:"IDENTITY_ISSUER" placeholder:"URL" help:"The service's public URL, and the iss of its tokens. Required."`
 
 	ArchiveOlderThan string `env:"IDENTITY_ARCHIVE_OLDER_THAN" placeholder:"AGE" help:"Archive events of this age once a day, such as 90d. By default nothing is."`
 
@@ -34,9 +34,8 @@ func (*serveCommand) Help() string {
 	return "Example:\n\n  identity serve --listen :8080 --issuer https://id.example.com --eventstore-url postgres"
 }
 
-func (s *serveCommand) check(c *check) app.Config {
-	c.that("LISTEN", checkAddress(s.Listen))
-	c.that("OPS_LISTEN", checkAddress(s.OpsListen))
+func (s *serveCommand) check(c *check) (app.Config, *tls.Config) {
+	secure := s.Listeners.check(c)
 	if c.given("ISSUER", s.Issuer, "want the service's public URL") {
 		c.that("ISSUER", checkHTTPURL(s.Issuer))
 	}
@@ -46,12 +45,13 @@ func (s *serveCommand) check(c *check) app.Config {
 		config.ArchiveOlderThan = archiveAge(c, s.ArchiveOlderThan, s.EventStore)
 	}
 	config.Tokens.Issuer, config.Kafka, config.SMS = s.Issuer, s.Kafka.check(c), s.SMS.check(c)
-	return config
+	config.ShutdownDelay = c.duration("SHUTDOWN_DELAY", s.Listeners.ShutdownDelay, 0, 10*time.Minute)
+	return config, secure
 }
 
 func (s *serveCommand) Run(ctx context.Context) error {
 	c := &check{}
-	config := s.check(c)
+	config, secure := s.check(c)
 	config.Log = telemetry.NewLogger(slog.NewJSONHandler(os.Stderr, nil))
 	return s.Database.withMigratedStores(ctx, c, func(stores *app.Stores) error {
 		if err := s.EventStore.open(ctx, stores, config.Log); err != nil {
@@ -63,18 +63,14 @@ func (s *serveCommand) Run(ctx context.Context) error {
 		if err := stores.BindToLog(ctx); err != nil {
 			return err
 		}
-		api, err := net.Listen("tcp", s.Listen)
+		listeners, addresses, err := s.Listeners.open(secure)
 		if err != nil {
-			return fmt.Errorf("IDENTITY_LISTEN: %w", err)
-		}
-		ops, err := net.Listen("tcp", s.OpsListen)
-		if err != nil {
-			return fmt.Errorf("IDENTITY_OPS_LISTEN: %w", err)
+			return err
 		}
 		debug.FreeOSMemory() // start-up's garbage
 		defer runtime.KeepAlive(make([]byte, heapBallast))
-		config.Log.InfoContext(ctx, "listening", "api", api.Addr().String(), "ops", ops.Addr().String())
+		config.Log.LogAttrs(ctx, slog.LevelInfo, "listening", addresses...)
 		defer config.Log.InfoContext(ctx, "stopped")
-		return app.New(stores, config).Serve(ctx, api, ops)
+		return app.New(stores, config).Serve(ctx, listeners)
 	})
 }

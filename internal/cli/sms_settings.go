@@ -13,12 +13,12 @@ import (
 
 type smsSettings struct {
 	SMSProvider        string `env:"IDENTITY_SMS_PROVIDER" placeholder:"NAME" help:"webhook, twilio, or print, which writes codes to standard output. Required."`
-	SMSWebhookURL      string `env:"IDENTITY_SMS_WEBHOOK_URL" placeholder:"URL" help:"Where the webhook provider posts."`
-	SMSWebhookSecret   string `env:"IDENTITY_SMS_WEBHOOK_SECRET" placeholder:"whsec_..." help:"The Standard Webhooks secret that it signs with."`
+	SMSWebhookURL      string `env:"IDENTITY_SMS_WEBHOOK_URL" secret:"" placeholder:"URL" help:"Where the webhook provider posts."`
+	SMSWebhookSecret   string `env:"IDENTITY_SMS_WEBHOOK_SECRET" secret:"" placeholder:"whsec_..." help:"The Standard Webhooks secret that it signs with."`
 	TwilioAccountSID   string `env:"IDENTITY_TWILIO_ACCOUNT_SID" placeholder:"AC..." help:"The Twilio account."`
-	TwilioAuthToken    string `env:"IDENTITY_TWILIO_AUTH_TOKEN" placeholder:"SECRET" help:"Its auth token."`
+	TwilioAuthToken    string `env:"IDENTITY_TWILIO_AUTH_TOKEN" secret:"" placeholder:"SECRET" help:"Its auth token."`
 	TwilioAPIKeySID    string `env:"IDENTITY_TWILIO_API_KEY_SID" placeholder:"SK..." help:"An API key of the account, to use in place of the auth token."`
-	TwilioAPIKeySecret string `env:"IDENTITY_TWILIO_API_KEY_SECRET" placeholder:"SECRET" help:"That key's secret."`
+	TwilioAPIKeySecret string `env:"IDENTITY_TWILIO_API_KEY_SECRET" secret:"" placeholder:"SECRET" help:"That key's secret."`
 	TwilioFrom         string `env:"IDENTITY_TWILIO_FROM" placeholder:"SENDER" help:"A number, a sender name or a Messaging Service SID."`
 	TwilioURL          string `env:"IDENTITY_TWILIO_URL" default:"https://api.twilio.com" help:"The base URL of Twilio's API."`
 }
@@ -76,7 +76,7 @@ func (s wordingSettings) check(c *check) (wording sms.Wording) {
 }
 
 type testNumberSettings struct {
-	SMSTestNumbers string `env:"IDENTITY_SMS_TEST_NUMBERS" placeholder:"+NUMBER:CODE,..." help:"Numbers that sign in with a fixed code and get no SMS, for app-store reviewers. By default none."`
+	SMSTestNumbers string `env:"IDENTITY_SMS_TEST_NUMBERS" secret:"" placeholder:"+NUMBER:CODE,..." help:"Numbers that sign in with a fixed code and get no SMS, for app-store reviewers. By default none."`
 }
 
 func (s testNumberSettings) check(c *check) sms.TestNumbers {

@@ -20,8 +20,8 @@ import (
 )
 
 type databaseSettings struct {
-	DatabaseURL string `env:"IDENTITY_DATABASE_URL" placeholder:"URL" help:"Postgres connection string. Required."`
-	MasterKey   string `env:"IDENTITY_MASTER_KEY" placeholder:"KEY" help:"32 random bytes in base64 that wrap every other key. Required."`
+	DatabaseURL string `env:"IDENTITY_DATABASE_URL" secret:"" placeholder:"URL" help:"Postgres connection string. Required."`
+	MasterKey   string `env:"IDENTITY_MASTER_KEY" secret:"" placeholder:"KEY" help:"32 random bytes in base64 that wrap every other key. Required."`
 }
 
 func (s databaseSettings) check(c *check) (master *seal.Box) {
@@ -62,7 +62,7 @@ func (s databaseSettings) open(ctx context.Context, c *check, schema app.Schema,
 }
 
 type eventStoreSettings struct {
-	EventstoreURL string `env:"IDENTITY_EVENTSTORE_URL" placeholder:"URL" help:"Where the event log is: esdb://..., or the word postgres. Required."`
+	EventstoreURL string `env:"IDENTITY_EVENTSTORE_URL" secret:"" placeholder:"URL" help:"Where the event log is: esdb://..., or the word postgres. Required."`
 	ArchiveURL    string `env:"IDENTITY_ARCHIVE_URL" placeholder:"URL" help:"Where archived events are: file:///path or s3://bucket/prefix."`
 }
 

@@ -26,11 +26,38 @@ import (
 
 var methods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 
-// Handler returns the API. Only `identity dev` has a devInbox, which adds /dev/sms and lets the cookie travel without TLS.
-func Handler(s *web.Server, origins Origins, devInbox *sms.Inbox) http.Handler {
+// API makes the handlers of the listeners.
+type API struct {
+	Server  *web.Server
+	Origins Origins
+	// DevInbox is set only by `identity dev`. It adds /dev/sms and lets the cookie travel without TLS.
+	DevInbox *sms.Inbox
+}
+
+// Whole serves every audience.
+func (a API) Whole() http.Handler {
+	return a.serve(a.forApps(), a.forStaff(), machines.Published(a.Server, true))
+}
+
+// Apart keeps the routes that take a client's credentials from the public. Both serve the keys.
+func (a API) Apart() (open, private http.Handler) {
+	published := machines.Published(a.Server, false)
+	return a.serve(a.forApps(), published), a.serve(a.forStaff(), published)
+}
+
+func (a API) forApps() []web.Route {
+	return append(public.Routes(a.Server, a.DevInbox), account.Routes(a.Server)...)
+}
+
+func (a API) forStaff() []web.Route {
+	return append(machines.Routes(a.Server), admin.Routes(a.Server)...)
+}
+
+func (a API) serve(routes ...[]web.Route) http.Handler {
+	s, origins := a.Server, a.Origins
 	router := mux.NewRouter().SkipClean(true)
 	entrance := newTurnstile()
-	for _, route := range slices.Concat(public.Routes(s, devInbox), machines.Routes(s), account.Routes(s), admin.Routes(s)) {
+	for _, route := range slices.Concat(routes...) {
 		if isForApps(route.Path) {
 			route.Handler = origins.guard(route.Handler)
 		}

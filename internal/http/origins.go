@@ -62,16 +62,22 @@ func (o Origins) withCORS(next http.Handler) http.Handler {
 	if len(o.Listed) == 0 {
 		return next
 	}
-	return cors.New(cors.Options{
-		AllowOriginVaryRequestFunc: func(r *http.Request, origin string) (bool, []string) {
-			return isForApps(r.URL.Path) && slices.Contains(o.Listed, Origin(origin)), nil
-		},
+	forApps := cors.New(cors.Options{
+		AllowOriginFunc:  func(origin string) bool { return slices.Contains(o.Listed, Origin(origin)) },
 		AllowCredentials: true,
 		AllowedMethods:   methods,
 		AllowedHeaders:   []string{"*"},
 		ExposedHeaders:   []string{"Retry-After"},
 		MaxAge:           600,
 	}).Handler(next)
+	// The library answers every preflight with 204, which a proxy that asked forward-auth would take for "allowed".
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if isForApps(r.URL.Path) {
+			forApps.ServeHTTP(w, r)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
 }
 
 // isForApps leaves out forward-auth above all, which carries the headers of requests to other sites.

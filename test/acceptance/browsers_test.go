@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -93,4 +94,19 @@ func TestABodyMayStartWithABOM(t *testing.T) {
 	code := w.RequestCode(NewPhone())
 	d := w.Confirm("\ufeff" + code.Form()).Device(code.Phone)
 	Equal(t, "revoked", w.Revoke(d.UserID, "\ufeff"+only(d)).Result().RevokedSessionIDs, sessionIDs(d))
+}
+
+func TestAPreflightDoesNotPassForwardAuth(t *testing.T) {
+	t.Parallel()
+	const page = "https://app.example.com"
+	w := newWorld(t, func(w *world) { w.config.CORSOrigins = []apihttp.Origin{page} })
+	for _, origin := range []string{page, "https://elsewhere.example"} {
+		request, err := http.NewRequest("OPTIONS", w.URL+"/api/internal/v1/forward-auth/orders", nil)
+		NoError(t, err)
+		request.Header = http.Header{"Origin": {origin}, "Access-Control-Request-Method": {"POST"}}
+		response, err := http.DefaultClient.Do(request)
+		NoError(t, err)
+		response.Body.Close()
+		Equal(t, origin, response.StatusCode, 401)
+	}
 }

@@ -1,7 +1,9 @@
 package acceptance
 
 import (
+	"encoding/json"
 	"testing"
+	"time"
 
 	"pin.internal/identity/internal/auth/clients"
 	. "pin.internal/identity/test/apitest"
@@ -42,7 +44,7 @@ func TestRotatingOrRemovingAClientEndsItsTokensOnEveryReplica(t *testing.T) {
 	before := Bearer(w.MachineToken(clients.AdminSystem, w.AdminSecret))
 	other.Revoke(d.UserID, "", before).Want(200)
 
-	rotated, err := register.Rotate(t.Context(), clients.AdminSystem)
+	rotated, err := register.Rotate(t.Context(), clients.AdminSystem, 0)
 	NoError(t, err)
 	other.Revoke(d.UserID, "", before).Want(401)
 	other.AskForToken(clients.AdminSystem, w.AdminSecret).Want(401)
@@ -51,4 +53,41 @@ func TestRotatingOrRemovingAClientEndsItsTokensOnEveryReplica(t *testing.T) {
 
 	NoError(t, register.Remove(t.Context(), clients.AdminSystem))
 	other.Revoke(d.UserID, "", after).Want(401)
+}
+
+func TestAnOldSecretAndItsTokensWorkUntilTheOverlapEnds(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	rotate := func(overlap time.Duration) string {
+		password, err := w.stores.Clients().Rotate(t.Context(), "edge", overlap)
+		NoError(t, err)
+		return password.Reveal()
+	}
+	works := func(tokens ...string) (all []bool) {
+		for _, token := range tokens {
+			all = append(all, w.Do("GET", "/api/internal/v1/sessions/revoked", "", Bearer(token)).Status == 200)
+		}
+		return all
+	}
+	first := w.addClient("edge", clients.SessionsRead)
+	before, second := w.MachineToken("edge", first), rotate(2*time.Minute)
+	NoError(t, w.rotateKeys(t.Context(), false, func() {}))
+	during, fresh := w.MachineToken("edge", first), w.MachineToken("edge", second)
+	Equal(t, "in the overlap", works(before, during, fresh), []bool{true, true, true})
+	w.advance(2 * time.Minute)
+	Equal(t, "after it", works(before, during, w.MachineToken("edge", first), fresh), []bool{false, false, false, true})
+
+	third := rotate(time.Hour)
+	rotate(0)
+	Equal(t, "a plain rotation ends an overlap", works(fresh, w.MachineToken("edge", second), w.MachineToken("edge", third)),
+		[]bool{false, false, false})
+}
+
+func TestALibraryThatKnowsOnlyTheIssuerFindsTheKeysAndNoSignInFlow(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	answer := w.Do("GET", "/.well-known/openid-configuration", "").Want(200)
+	found := As[map[string]json.RawMessage](answer)
+	Equal(t, "the metadata", []string{string(found["issuer"]), string(found["jwks_uri"]), string(found["response_types_supported"]),
+		string(found["authorization_endpoint"])}, []string{`"` + issuer + `"`, `"` + issuer + `/.well-known/jwks.json"`, "[]", ""})
 }

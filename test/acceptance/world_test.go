@@ -158,7 +158,7 @@ func (w *world) addReplica() *replica {
 
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan error)
-	go func() { stopped <- r.app.Serve(ctx, api, ops) }()
+	go func() { stopped <- r.app.Serve(ctx, app.Listeners{API: api, Ops: ops, Profiles: ops}) }()
 	r.stop = sync.OnceFunc(func() {
 		cancel()
 		if err := <-stopped; err != nil {

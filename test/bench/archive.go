@@ -39,10 +39,12 @@ func archiving(ctx context.Context) error {
 			return err
 		}
 		var done app.Archived
+		stop := profileSelf(fmt.Sprint("archive-", h))
 		took, err := timed(func() (err error) { // the command's audit, dated today, would hold up the next run
 			done, err = r.stores.ArchiveLog(ctx, app.Archiving{OlderThan: app.MinArchiveAge})
 			return err
 		})
+		stop()
 		if _, vacuumErr := r.stores.DB.Exec(ctx, `vacuum analyze`); err != nil || vacuumErr != nil {
 			return errors.Join(err, vacuumErr)
 		}
@@ -50,11 +52,12 @@ func archiving(ctx context.Context) error {
 		say(fmt.Sprint("horizon ", h), "Postgres has %d MiB; archived %.0f events/s", sizes[h]>>20, float64(done.Events)/took.Seconds())
 	}
 	run := r.command(ctx, "archive", "run", "--older-than", "2d")
-	took, err := timed(run.Run)
+	var peak int
+	took, err := timed(func() error { return runWatching(run, &peak) })
 	if err != nil {
 		return err
 	}
-	say("archive run", "%.0f events/s, peak %d MiB", float64(*horizon)/took.Seconds(), peakOf(run))
+	say("archive run", "%.0f events/s, peak %d MiB", float64(*horizon)/took.Seconds(), peak)
 	say("Postgres after ten horizons", "%.2f times its size after two", float64(sizes[horizons])/float64(sizes[2]))
 	return r.readArchive(ctx)
 }

@@ -33,9 +33,23 @@ func (r *rig) pgbench(ctx context.Context) error {
 	return err
 }
 
-// memory reads a line of the service's /proc status in MiB, or 0 on a system without it.
-func (r *rig) memory(field string) int {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.serve.Process.Pid))
+func (r *rig) memory(field string) int { return memoryOf(r.serve, field) }
+
+// runWatching notes a command's peak memory while it runs. The figure that its exit gives includes its parent's.
+func runWatching(cmd *exec.Cmd, peak *int) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	for now := 1; now > 0; now = memoryOf(cmd, "VmHWM") {
+		*peak = now
+		time.Sleep(20 * time.Millisecond)
+	}
+	return cmd.Wait()
+}
+
+// memoryOf reads a line of a process's /proc status in MiB. It is 0 once that has ended, or on a system without /proc.
+func memoryOf(cmd *exec.Cmd, field string) int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
 	var kib int
 	if line := regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status); line != nil {
 		kib, _ = strconv.Atoi(string(line[1]))

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/google/uuid"
@@ -31,14 +29,15 @@ func (r *rig) importing(ctx context.Context) error {
 		return err
 	}
 	run, began := r.command(ctx, "users", "import", file.Name(), "--from", "jsonl", "--yes"), time.Now()
-	ended := make(chan error)
-	go func() { ended <- run.Run() }()
+	defer r.profile(ctx, "import")()
+	ended, peak := make(chan error), 0
+	go func() { ended <- runWatching(run, &peak) }()
 	var refreshes sample
 	for turn := 0; ; turn++ {
 		select {
 		case err := <-ended:
 			say("import", "%.0f users/s over %d, the command's peak %d MiB, the service's %d MiB", float64(*imported)/time.Since(began).Seconds(),
-				*imported, peakOf(run), r.memory("VmHWM"))
+				*imported, peak, r.memory("VmHWM"))
 			say("  refreshes meanwhile", "%s", refreshes.latency())
 			return err
 		case <-time.After(10 * time.Millisecond):
@@ -49,6 +48,3 @@ func (r *rig) importing(ctx context.Context) error {
 		}
 	}
 }
-
-// peakOf is in MiB on Linux, once the command has ended.
-func peakOf(cmd *exec.Cmd) int64 { return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10 }

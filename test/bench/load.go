@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/pprof"
 	"slices"
 	"time"
 
@@ -96,4 +99,19 @@ func timed(do func() error) (time.Duration, error) {
 
 func (r *rig) sayRate(what string, s sample) {
 	say(what, "%.0f/s = %.2f of pgbench, %s, peak %d MiB", s.rate(), s.rate()/r.baseline, s.latency(), r.memory("VmHWM"))
+}
+
+// profileSelf is profile for work that runs in the benchmark's own process.
+func profileSelf(name string) (stop func()) {
+	if *profiles == "" {
+		return func() {}
+	}
+	file, err := os.Create(filepath.Join(*profiles, name+".pprof"))
+	if err = cmp.Or(err, pprof.StartCPUProfile(file)); err != nil {
+		say("  no profile", "%v", err)
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		file.Close()
+	}
 }

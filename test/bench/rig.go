@@ -118,7 +118,6 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 	r.undo = append(r.undo, r.stores.Close)
 	r.adminSecret, err = r.stores.Clients().Add(ctx, clients.AdminSystem, []clients.Scope{clients.Admin})
 	r.url, r.opsURL = "http://"+r.stack.API.Addr().String(), "http://"+r.stack.Ops.Addr().String()
-	archiveURL := "file://" + filepath.Join(r.dir, "archive")
 	r.env = append(os.Environ(),
 		"IDENTITY_DATABASE_URL="+r.stack.DatabaseURL(), "IDENTITY_EVENTSTORE_URL=postgres", "IDENTITY_MASTER_KEY="+r.stack.MasterKey,
 		"IDENTITY_LISTEN="+r.stack.API.Addr().String(), "IDENTITY_OPS_LISTEN="+r.stack.Ops.Addr().String(), "IDENTITY_ISSUER="+r.url,
@@ -126,9 +125,9 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 		"IDENTITY_SMS_WEBHOOK_URL="+provider.URL, "IDENTITY_SMS_WEBHOOK_SECRET=whsec_"+keyring.NewMasterKey().Reveal(),
 		"IDENTITY_URL="+r.url, "IDENTITY_CLIENT_ID="+clients.AdminSystem, "IDENTITY_CLIENT_SECRET="+r.adminSecret.Reveal(),
 		"IDENTITY_PASSKEY_RP_ID="+authenticator.Domain, "IDENTITY_PASSKEY_ORIGINS="+authenticator.Origin,
-		"IDENTITY_ARCHIVE_URL="+archiveURL, "IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
+		"IDENTITY_ARCHIVE_URL="+r.stack.ArchiveURL(), "IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
 	var archiveErr error
-	r.stores.ArchiveFiles, archiveErr = files.Open(archiveURL)
+	r.stores.ArchiveFiles, archiveErr = files.Open(r.stack.ArchiveURL())
 	return errors.Join(err, archiveErr, r.stores.OpenEvents(ctx, app.PostgresEventStore, slog.Default()))
 }
 

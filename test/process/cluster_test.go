@@ -27,12 +27,13 @@ import (
 
 // cluster is the stores, a broker and an SMS provider that `identity serve` processes share.
 type cluster struct {
-	t      testing.TB
-	env    []string
-	db     *database.DB
-	broker *kafkatest.Broker
-	admin  Client
-	codes  sync.Map
+	t       testing.TB
+	program string
+	env     []string
+	db      *database.DB
+	broker  *kafkatest.Broker
+	admin   Client
+	codes   sync.Map
 	// onSMS, if set, runs while the provider holds a request.
 	onSMS atomic.Pointer[func()]
 }
@@ -40,8 +41,9 @@ type cluster struct {
 type replica struct {
 	*process
 	Client
-	env    []string
-	opsURL string
+	env     []string
+	opsURL  string
+	program string
 }
 
 func newCluster(t testing.TB, env ...string) *cluster {
@@ -49,7 +51,12 @@ func newCluster(t testing.TB, env ...string) *cluster {
 }
 
 func newClusterOn(t testing.TB, databaseURL string, env ...string) *cluster {
-	c := &cluster{t: t, db: pgtest.Connect(t, databaseURL), broker: kafkatest.Fake(t)}
+	return newClusterOf(t, "identity", databaseURL, env...)
+}
+
+// newClusterOf takes the program that sets the database up and serves it.
+func newClusterOf(t testing.TB, program, databaseURL string, env ...string) *cluster {
+	c := &cluster{t: t, program: program, db: pgtest.Connect(t, databaseURL), broker: kafkatest.Fake(t)}
 	provider := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var message struct {
 			Data struct{ PhoneNumber, Code string }
@@ -76,7 +83,7 @@ func newClusterOn(t testing.TB, databaseURL string, env ...string) *cluster {
 		"IDENTITY_PASSKEY_RP_ID=identity.test", "IDENTITY_PASSKEY_ORIGINS=https://identity.test",
 		"IDENTITY_CLIENT_ID=pin-admin-system", "IDENTITY_ADMIN_USER_ID=" + c.admin.AdminID,
 	}, env...)
-	c.admin.AdminSecret = secretOf(identity(t, c.env, "clients", "add", "pin-admin-system", "--scope", "admin"))
+	c.admin.AdminSecret = secretOf(start(t, command(t, c.env, program, "clients", "add", "pin-admin-system", "--scope", "admin")))
 	c.env = append(c.env, "IDENTITY_CLIENT_SECRET="+c.admin.AdminSecret)
 	return c
 }
@@ -90,7 +97,7 @@ func secretOf(p *process) string {
 // serve starts a replica. Its env also points the other commands at it.
 func (c *cluster) serve(env ...string) *replica {
 	api, ops := freeAddress(c.t), freeAddress(c.t)
-	r := &replica{Client: c.admin, opsURL: "http://" + ops}
+	r := &replica{Client: c.admin, program: c.program, opsURL: "http://" + ops}
 	r.URL = "http://" + api
 	r.env = slices.Concat(c.env, []string{"IDENTITY_LISTEN=" + api, "IDENTITY_OPS_LISTEN=" + ops, "IDENTITY_URL=" + r.URL}, env)
 	r.restart()
@@ -98,7 +105,7 @@ func (c *cluster) serve(env ...string) *replica {
 }
 
 func (r *replica) restart() {
-	r.process = identity(r.T, r.env, "serve")
+	r.process = start(r.T, command(r.T, r.env, r.program, "serve"))
 	r.awaitOutput(`"msg":"listening"`)
 }
 

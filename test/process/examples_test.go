@@ -64,6 +64,10 @@ func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
 	Equal(t, "the upstream sees", fmt.Sprint(status, body), fmt.Sprintf("200[%s] [%s] []", d.UserID, d.SessionID))
 	status, _ = fetch(t, "GET", front.URL+"/orders", forged...)
 	Equal(t, "without a token", status, 401)
+	for _, path := range []string{"jwks.json", "openid-configuration", "oauth-authorization-server", "ledger-key.pem"} {
+		front.Do("GET", "/.well-known/"+path, "").Want(200)
+	}
+	front.AskForToken("pin-admin-system", r.AdminSecret).Want(200)
 
 	r.Revoke(d.UserID, "").Want(200)
 	status, _ = fetch(t, "GET", front.URL+"/orders", Bearer(d.Access))

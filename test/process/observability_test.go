@@ -137,7 +137,7 @@ func tour(r *replica) (used []string) {
 		{machine, "GET " + ledger + "users/" + d.UserID + "/state", ""}, {machine, "GET " + ledger + "verify", ""},
 		{machine, "POST " + ledger + "verify-tips", ""},
 		{machine, "GET " + ledger + "export", ""}, {"", "GET /.well-known/jwks.json", ""},
-		{"", "GET /.well-known/oauth-authorization-server", ""},
+		{"", "GET /.well-known/oauth-authorization-server", ""}, {"", "GET /.well-known/openid-configuration", ""},
 		{"", "GET /.well-known/ledger-key.pem", ""}, {"", "GET /openapi.yaml", ""},
 		{"", "GET /.well-known/ledger/checkpoint", ""}, {"", "GET /.well-known/ledger/checkpoint-key", ""},
 		{"", "GET /.well-known/ledger/consistency?from=1&to=2", ""},

@@ -35,10 +35,13 @@ var buildOnce = sync.OnceValue(func() error {
 	return os.Chmod(binDir, 0o755) // for the test that runs as another user
 })
 
-// command prepares one of the built programs, in an empty folder and with no settings but env.
+// command prepares one of the built programs, or another by its path, in an empty folder and with no settings but env.
 func command(t testing.TB, env []string, program string, args ...string) *exec.Cmd {
 	NoError(t, buildOnce())
-	cmd := exec.Command(filepath.Join(binDir, program), args...)
+	if !filepath.IsAbs(program) {
+		program = filepath.Join(binDir, program)
+	}
+	cmd := exec.Command(program, args...)
 	cmd.Dir = t.TempDir()
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(line string) bool {
 		return strings.HasPrefix(line, "IDENTITY_") && !strings.HasPrefix(line, "IDENTITY_POSTGRES_BIN=")

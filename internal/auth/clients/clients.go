@@ -37,15 +37,21 @@ type Client struct {
 	ID        string    `json:"clientId"`
 	Scopes    []Scope   `json:"scopes"`
 	CreatedAt time.Time `json:"createdAt"`
-	SecretID  string    `json:"-"`
-	secretMAC []byte
-	under     int // the generation of keys
+	// OverlapUntil is when the secret before the present one stops working.
+	OverlapUntil *time.Time `json:"overlapUntil,omitempty"`
+	// SecretID names the secret that the client showed.
+	SecretID string `json:"-"`
+
+	secretMAC, previousMAC []byte
+	previousID             string
+	under                  int // the generation of keys
 }
 
 // Register keeps clients in Postgres. Secrets are random, so a keyed hash is enough for them.
 type Register struct {
 	DB   *database.DB
 	Keys *keyring.Keyring
+	Now  func() time.Time
 }
 
 // Add registers a client and returns its secret, which cannot be read again.
@@ -69,11 +75,21 @@ func (r Register) Add(ctx context.Context, name string, scopes []Scope) (secret.
 		scopes, r.mac(name, password, under), rand.Text(), under)
 }
 
-// Rotate gives a client a new secret. The old one and its tokens stop working.
-func (r Register) Rotate(ctx context.Context, name string) (secret.Text, error) {
+// Rotate gives a client a new secret. The old one and its tokens stop working once the overlap ends, and any before it at once.
+func (r Register) Rotate(ctx context.Context, name string, overlap time.Duration) (secret.Text, error) {
 	password, under := newSecret(), r.Keys.All()[0].Number
-	return password, r.changeOne(ctx, name, ErrNotFound, `update clients set secret_mac = $2, secret_id = $3, key = $4 where id = $1`,
-		r.mac(name, password, under), rand.Text(), under)
+	old, err := r.load(ctx, name)
+	var until *time.Time
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "", fmt.Errorf("%s: %w", name, ErrNotFound)
+	} else if err != nil {
+		return "", err
+	} else if overlap > 0 && r.Keys.ForRows().Numbered(old.under) != nil {
+		until = new(r.Now().Add(overlap))
+	}
+	return password, r.changeOne(ctx, name, errors.New("it was changed meanwhile"), `update clients
+		set secret_mac = $2, secret_id = $3, key = $4, previous_mac = $5, previous_id = $6, previous_until = $7 where id = $1 and secret_id = $6`,
+		r.mac(name, password, under), rand.Text(), under, r.Keys.Rehash(old.secretMAC, old.under, under, secretsKey), old.SecretID, until)
 }
 
 // Rewrap puts every secret's hash under the newest generation of keys. The secrets stay.
@@ -82,8 +98,8 @@ func (r Register) Rewrap(ctx context.Context) error {
 	newest := r.Keys.All()[0].Number
 	for _, c := range all {
 		if err == nil && r.Keys.ForRows().Numbered(c.under) != nil {
-			_, err = r.DB.Exec(ctx, `update clients set secret_mac = $2, key = $3 where secret_mac = $1`,
-				c.secretMAC, r.Keys.Rehash(c.secretMAC, c.under, newest, secretsKey), newest)
+			_, err = r.DB.Exec(ctx, `update clients set secret_mac = $2, key = $3, previous_mac = $4 where secret_mac = $1`, c.secretMAC,
+				r.Keys.Rehash(c.secretMAC, c.under, newest, secretsKey), newest, r.Keys.Rehash(c.previousMAC, c.under, newest, secretsKey))
 		}
 	}
 	return err
@@ -97,7 +113,7 @@ func (r Register) Remove(ctx context.Context, name string) error {
 // List returns every client, by name.
 func (r Register) List(ctx context.Context) ([]Client, error) {
 	rows := r.DB.Query(ctx, selectClients+` order by id`)
-	return pgx.CollectRows(rows, scanClient)
+	return pgx.CollectRows(rows, r.scanClient)
 }
 
 // Authenticate returns the client with this secret, or fault.Unauthorized.
@@ -115,15 +131,25 @@ func (r Register) find(ctx context.Context, name string, proven func(Client) boo
 	if !validName.MatchString(name) {
 		return Client{}, fault.Unauthorized
 	}
-	rows := r.DB.Query(ctx, selectClients+` where id = $1`, name)
-	client, err := pgx.CollectOneRow(rows, scanClient)
-	if err == nil {
-		err = r.Keys.Learn(client.under)
+	client, err := r.load(ctx, name)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows) || err == nil && r.Keys.ForRows().Numbered(client.under) == nil:
+	case err != nil || proven(client):
+		return client, err
+	case client.OverlapUntil != nil:
+		if client.secretMAC, client.SecretID = client.previousMAC, client.previousID; proven(client) {
+			return client, nil
+		}
 	}
-	if errors.Is(err, pgx.ErrNoRows) || err == nil && (r.Keys.ForRows().Numbered(client.under) == nil || !proven(client)) {
-		return Client{}, fault.Unauthorized
+	return Client{}, fault.Unauthorized
+}
+
+func (r Register) load(ctx context.Context, name string) (Client, error) {
+	client, err := pgx.CollectOneRow(r.DB.Query(ctx, selectClients+` where id = $1`, name), r.scanClient)
+	if err != nil {
+		return client, err
 	}
-	return client, err
+	return client, r.Keys.Learn(client.under)
 }
 
 func (r Register) changeOne(ctx context.Context, name string, ifNone error, statement string, args ...any) error {
@@ -142,9 +168,13 @@ func secretsKey(g *keyring.Generation) seal.MAC { return g.ClientSecrets }
 
 func newSecret() secret.Text { return secret.Text(rand.Text() + rand.Text()) }
 
-const selectClients = `select id, scopes, created_at, secret_id, secret_mac, key from clients`
+const selectClients = `select id, scopes, created_at, secret_id, secret_mac, key, coalesce(previous_id, ''), previous_mac, previous_until
+	from clients`
 
-func scanClient(row pgx.CollectableRow) (c Client, err error) {
-	err = row.Scan(&c.ID, &c.Scopes, &c.CreatedAt, &c.SecretID, &c.secretMAC, &c.under)
+func (r Register) scanClient(row pgx.CollectableRow) (c Client, err error) {
+	err = row.Scan(&c.ID, &c.Scopes, &c.CreatedAt, &c.SecretID, &c.secretMAC, &c.under, &c.previousID, &c.previousMAC, &c.OverlapUntil)
+	if c.OverlapUntil != nil && !r.Now().Before(*c.OverlapUntil) {
+		c.OverlapUntil = nil
+	}
 	return c, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	mathrand "math/rand/v2"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -71,4 +72,9 @@ func (s *Stack) load() error {
 		return fmt.Errorf("read %s: %w", s.StatePath(), err)
 	}
 	return nil
+}
+
+// ArchiveURL names a folder that is made only if someone archives.
+func (s *Stack) ArchiveURL() string {
+	return (&url.URL{Scheme: "file", Path: filepath.Join(s.Dir, "archive")}).String()
 }

@@ -31,21 +31,28 @@ func publishContract(w http.ResponseWriter, _ *http.Request) error {
 	return web.Write(w, http.StatusOK, "application/yaml", contract.OpenAPI)
 }
 
-// describeServer is RFC 8414's metadata.
-func (a *api) describeServer(w http.ResponseWriter, _ *http.Request) error {
+type metadata struct {
+	Issuer        string          `json:"issuer"`
+	Keys          string          `json:"jwks_uri"`
+	ResponseTypes []string        `json:"response_types_supported"`
+	SubjectTypes  []string        `json:"subject_types_supported"`
+	Grants        []string        `json:"grant_types_supported"`
+	Token         string          `json:"token_endpoint,omitempty"`
+	Introspection string          `json:"introspection_endpoint,omitempty"`
+	Scopes        []clients.Scope `json:"scopes_supported,omitempty"`
+	AuthMethods   []string        `json:"token_endpoint_auth_methods_supported,omitempty"`
+}
+
+// describeServer is RFC 8414's metadata, which also leads a library for OpenID Connect to the keys. It claims no
+// sign-in flow and no ID token. An empty list says so, where a missing one would mean the standard's defaults.
+func (a *api) describeServer(withOAuth bool) web.Handler {
 	base := strings.TrimSuffix(a.Tokens.Issuer, "/")
-	return web.OK(w, struct {
-		Issuer        string          `json:"issuer"`
-		Token         string          `json:"token_endpoint"`
-		Introspection string          `json:"introspection_endpoint"`
-		Keys          string          `json:"jwks_uri"`
-		Scopes        []clients.Scope `json:"scopes_supported"`
-		Grants        []string        `json:"grant_types_supported"`
-		ResponseTypes []string        `json:"response_types_supported"`
-		AuthMethods   []string        `json:"token_endpoint_auth_methods_supported"`
-	}{
-		Issuer: a.Tokens.Issuer, Token: base + tokenPath, Introspection: base + introspectionPath, Keys: base + jwksPath,
-		Scopes: clients.Scopes, Grants: []string{clientCredentials}, ResponseTypes: []string{},
-		AuthMethods: []string{"client_secret_basic", "client_secret_post"},
-	})
+	m := metadata{
+		Issuer: a.Tokens.Issuer, Keys: base + jwksPath, ResponseTypes: []string{}, SubjectTypes: []string{"public"}, Grants: []string{},
+	}
+	if withOAuth {
+		m.Token, m.Introspection, m.Scopes = base+tokenPath, base+introspectionPath, clients.Scopes
+		m.Grants, m.AuthMethods = []string{clientCredentials}, []string{"client_secret_basic", "client_secret_post"}
+	}
+	return func(w http.ResponseWriter, _ *http.Request) error { return web.OK(w, m) }
 }

@@ -29,9 +29,16 @@ func Routes(s *web.Server) []web.Route {
 
 		{Method: http.MethodPost, Path: tokenPath, Urgent: true, Handler: a.oauth(a.Limited(a.issueMachineToken))},
 		{Method: http.MethodPost, Path: introspectionPath, Handler: a.oauth(a.introspect)},
+	}
+}
 
+// Published returns what anyone may read. withOAuth says that Routes are served at the issuer's URL too.
+func Published(s *web.Server, withOAuth bool) []web.Route {
+	a := &api{s}
+	return []web.Route{
 		a.Anonymous(http.MethodGet, jwksPath, a.publishKeys),
-		a.Anonymous(http.MethodGet, "/.well-known/oauth-authorization-server", a.describeServer),
+		a.Anonymous(http.MethodGet, "/.well-known/oauth-authorization-server", a.describeServer(withOAuth)),
+		a.Anonymous(http.MethodGet, "/.well-known/openid-configuration", a.describeServer(withOAuth)),
 		a.Anonymous(http.MethodGet, "/.well-known/ledger-key.pem", a.publishLedgerKey),
 		a.Anonymous(http.MethodGet, "/.well-known/ledger/checkpoint", a.publishCheckpoint),
 		a.Anonymous(http.MethodGet, "/.well-known/ledger/checkpoint-key", a.publishCheckpointKey),

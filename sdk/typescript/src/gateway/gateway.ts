@@ -53,7 +53,8 @@ export class GatewayError extends Error {
 interface Claims { sid?: string; fid?: string; auth_time?: number; acr?: string }
 
 const pollsPerStaleness = 4;
-const longestPollSeconds = 15;
+// Envoy gives up after 15 seconds by default.
+const longestPollSeconds = 10;
 /** This bounds how long a dropped key is still trusted. */
 const refetchKeysSeconds = 5;
 /** How far the signing replica's clock may be ahead of ours. */
