@@ -93,7 +93,7 @@ func (s *scripted) answerPoll(status int, page feedPage) string {
 		w.WriteHeader(status)
 		_ = json.NewEncoder(w).Encode(page)
 	}
-	if status == http.StatusOK && !page.HasMore {
+	if status == http.StatusOK && page.Cursor != "" && !page.HasMore {
 		<-s.Ready()
 		// A look for a new key is skipped until the first fetch has let go of the lock.
 		s.keys.fetching.Lock()

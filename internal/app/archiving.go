@@ -43,7 +43,8 @@ func (s *Stores) KeepsArchivedEvents() bool { return s.kind != PostgresEventStor
 // ArchiveLog moves old events and the tree's old leaves into the archive, and prunes the read models. Each step bears repeating.
 func (s *Stores) ArchiveLog(ctx context.Context, a Archiving) (done Archived, err error) {
 	limits := archive.Limits{Now: s.Now(), FileSize: cmp.Or(a.FileSize, archive.FileSize), FullFiles: a.FullFiles}
-	oldEnough, slowest := limits.Now.Add(-max(a.OlderThan, MinArchiveAge)), ""
+	oldEnough := limits.Now.Add(-max(a.OlderThan, MinArchiveAge))
+	var slowest string
 	if limits.Until, slowest, err = s.slowestReader(ctx); err != nil {
 		return done, err
 	}

@@ -1,11 +1,10 @@
 package app
 
 import (
-	"context"
-	"time"
-
 	"cmp"
+	"context"
 	"errors"
+	"time"
 
 	"pin.internal/identity/internal/keys/keyring"
 )

@@ -25,10 +25,16 @@ type Archive struct {
 	files files.Store
 	// opened holds the files that are being read in log order.
 	opened openFiles
+	// lookUps is shared, since the first load of every new user makes one.
+	lookUps database.Gatherer[string, []int]
 }
 
 // New does not connect to the files.
-func New(db *database.DB, store files.Store) *Archive { return &Archive{db: db.Share(2), files: store} }
+func New(db *database.DB, store files.Store) *Archive {
+	a := &Archive{db: db.Share(2), files: store}
+	a.lookUps.Query = a.numbersHolding
+	return a
+}
 
 // File is an entry of the list. It holds the log after one position, up to and including another.
 type File struct {
@@ -48,7 +54,8 @@ func (f File) damaged(problem any) error {
 }
 
 func (a *Archive) list(ctx context.Context, clauses string, args ...any) ([]File, error) {
-	listed, err := pgx.CollectRows(a.db.Query(ctx, `select number, after, until, events, newest_at, size, sha256 from archive_files `+clauses,
+	listed, err := pgx.CollectRows(a.db.Query(ctx,
+		`select number, after, until, events, newest_at, size, sha256 from archive_files `+clauses,
 		args...), pgx.RowToStructByPos[File])
 	if err != nil {
 		return nil, eventstore.Unavailable(err)
@@ -67,7 +74,18 @@ func (a *Archive) following(ctx context.Context, after eventstore.Position) (Fil
 }
 
 func (a *Archive) holding(ctx context.Context, stream string) ([]File, error) {
-	return a.list(ctx, `where number = any(array(select unnest(files) from archived_streams where stream = $1)) order by number`, stream)
+	numbers, err := a.lookUps.Ask(ctx, stream)
+	if err != nil {
+		return nil, eventstore.Unavailable(err)
+	} else if len(numbers) == 0 {
+		return nil, nil
+	}
+	return a.list(ctx, `where number = any($1) order by number`, numbers)
+}
+
+func (a *Archive) numbersHolding(ctx context.Context, streams []string) ([][]int, error) {
+	return pgx.CollectRows(a.db.Query(ctx, `select array(select unnest(files) from archived_streams where stream = name)
+		from unnest((select $1::text[])) with ordinality as asked (name, n) order by n`, streams), pgx.RowTo[[]int])
 }
 
 func first(listed []File, err error) (File, error) {

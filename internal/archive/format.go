@@ -108,7 +108,8 @@ func decode(f File, content io.ReaderAt, pick picker, visit func(eventstore.Reco
 			err = f.damaged(err)
 		}
 	}()
-	file, err := parquet.OpenFile(content, f.Size, parquet.SkipMagicBytes(true), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := parquet.OpenFile(content, f.Size,
+		parquet.SkipMagicBytes(true), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,9 @@ func (a *Archive) stream(ctx context.Context, name string, from uint64) iter.Seq
 		holding, err := a.holding(ctx, name)
 		for some := range slices.Chunk(holding, parallelFiles) {
 			var records []eventstore.Record
-			records, err = inEach(ctx, some, func(ctx context.Context, f File) ([]eventstore.Record, error) { return a.streamIn(ctx, f, name) })
+			records, err = inEach(ctx, some, func(ctx context.Context, f File) ([]eventstore.Record, error) {
+				return a.streamIn(ctx, f, name)
+			})
 			for _, record := range records {
 				if record.Revision >= from && !yield(record, nil) {
 					return
@@ -90,7 +92,8 @@ func (a *Archive) at(ctx context.Context, positions []eventstore.Position) ([]ev
 				n, err := column.ReadValues(values)
 				if slices.ContainsFunc(values[:n], func(v parquet.Value) bool { return wanted[v.Uint64()] }) {
 					return true, nil
-				} else if errors.Is(err, io.EOF) {
+				}
+				if errors.Is(err, io.EOF) {
 					return false, nil
 				} else if err != nil {
 					return false, err

@@ -127,7 +127,8 @@ func TestTheManifestsAreOfKubernetesTypesAndGiveSettingsThatAreAccepted(t *testi
 		}
 	}
 	replica, on := pods["Deployment"].Spec, serve.Listeners
-	if ports := fmt.Sprint(replica.Containers[0].Ports); ports != fmt.Sprintf("[{api %s} {ops %s} {admin %s}]", on.Listen[1:], on.OpsListen[1:], on.AdminListen[1:]) {
+	ports := fmt.Sprint(replica.Containers[0].Ports)
+	if ports != fmt.Sprintf("[{api %s} {ops %s} {admin %s}]", on.Listen[1:], on.OpsListen[1:], on.AdminListen[1:]) {
 		t.Errorf("the ports %s are not those that serve listens on", ports)
 	}
 	if time.Duration(replica.Grace)*time.Second <= config.ShutdownDelay+app.DrainTimeout {

@@ -1,13 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
-
-	"cmp"
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"

@@ -25,7 +25,7 @@ func TestASecretComesFromItsFileUnlessThatIsInDoubt(t *testing.T) {
 	t.Setenv("IDENTITY_MASTER_KEY", "")
 	const failed = "--master-key: IDENTITY_MASTER_KEY_FILE: "
 	for content, want := range map[string]string{
-		"key": "key", "key\n": "key", "\ufeffkey\r\n\r\n": "key", " key \n": " key ", "\n": failed + "the file is empty",
+		"key": "key", "key\n": "key", "\ufeffkey\r\n\r\n": "key", "key \t\n": "key \t", "\n": failed + "the file is empty",
 		"missing": failed + "no such file or directory", "\xff\xfek\x00": failed + "want text in UTF-8, of at most 64 KiB",
 	} {
 		if got := read(content); got != want {

@@ -33,7 +33,8 @@ type importUsers struct {
 }
 
 func (*importUsers) Help() string {
-	return "It never overwrites an account, so an interrupted import is simply run again. Exits with 1 if any row is left out. Example:\n\n" +
+	return "It never overwrites an account, so an interrupted import is simply run again. " +
+		"Exits with 1 if any row is left out. Example:\n\n" +
 		"  identity users import ./realm-export --from keycloak --dry-run"
 }
 

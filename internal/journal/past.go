@@ -13,7 +13,8 @@ import (
 // Before returns a user as they were just before an instant. Like a command, it passes over events that are not authentic.
 func (j *Journal) Before(ctx context.Context, userID id.User, instant time.Time) (*user.User, error) {
 	past, err := j.replayWhile(ctx, userID, func(tip events.Tip, next eventstore.Record) bool {
-		if envelope, _ := events.EnvelopeOf(next); envelope.At.Before(instant) || tip.Length == 0 { // the registration stays, for its number
+		envelope, _ := events.EnvelopeOf(next)
+		if envelope.At.Before(instant) || tip.Length == 0 { // the registration stays, for its number
 			return true
 		}
 		_, forged := j.Chain.Follow(tip, next)

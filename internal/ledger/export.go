@@ -1,14 +1,13 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"crypto/ecdsa"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"io"
-
-	"cmp"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"

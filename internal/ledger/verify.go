@@ -1,13 +1,12 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-
-	"cmp"
 
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events"

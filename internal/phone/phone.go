@@ -43,7 +43,10 @@ func parse(text string, home Country) (Number, error) {
 		return "", ErrInvalid
 	}
 	number := Number(formerMexican.ReplaceAllString(phonenumbers.Format(parsed, phonenumbers.E164), "+52$1"))
-	if !phonenumbers.IsValidNumber(number.parsed()) {
+	if number.E164() != text { // parsing is slow, and would give the same again
+		parsed = number.parsed()
+	}
+	if !phonenumbers.IsValidNumber(parsed) {
 		return "", ErrInvalid
 	}
 	return number, nil

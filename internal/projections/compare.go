@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/jackc/pgx/v5"
-
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/database"
@@ -187,7 +186,8 @@ func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement,
 	required := ""
 	if t.prunable != "" {
 		required = fmt.Sprintf(`and not exists (select from (%s) p where have is null and (p.%s) = (%s))`,
-			fmt.Sprintf(t.prunable, "want_"+t.name, "true"), strings.ReplaceAll(t.key, ", ", ", p."), "want."+strings.ReplaceAll(t.key, ", ", ", want."))
+			fmt.Sprintf(t.prunable, "want_"+t.name, "true"), strings.ReplaceAll(t.key, ", ", ", p."),
+			"want."+strings.ReplaceAll(t.key, ", ", ", want."))
 	}
 	found, _ := c.conn.Query(ctx, fmt.Sprintf(`
 		select (row ->> 'event_id')::uuid, (row ->> 'user_id')::uuid, format('%%s: %[1]s, with (%[2]s) = %%s', problem, key)

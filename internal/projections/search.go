@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/id"
@@ -95,7 +94,8 @@ func (m *ReadModels) Search(ctx context.Context, q Search) ([]Match, error) {
 			err    error
 		)
 		if last = lastUser; !q.From.IsZero() || !q.To.IsZero() {
-			pruned, err = pgx.CollectRows(db.Query(ctx, fmt.Sprintf(prunedAtBounds, ofTerm), hashes, after.String(), q.From, to, restoredAtOnce),
+			pruned, err = pgx.CollectRows(db.Query(ctx, fmt.Sprintf(prunedAtBounds, ofTerm),
+				hashes, after.String(), q.From, to, restoredAtOnce),
 				pgx.RowTo[id.User])
 		}
 		if len(pruned) == restoredAtOnce {

@@ -36,7 +36,8 @@ func (u *User) Export() *events.UserImported {
 		})
 	}
 	return &events.UserImported{
-		Status: p.Status, CreatedAt: p.RegisteredAt, PhoneConfirmedAt: p.PhoneConfirmedAt, Held: p.Held, TwoFactor: p.TwoFactor, Strong: p.Strong,
+		Status: p.Status, CreatedAt: p.RegisteredAt, PhoneConfirmedAt: p.PhoneConfirmedAt,
+		Held: p.Held, TwoFactor: p.TwoFactor, Strong: p.Strong,
 		Phone: events.Private(p.Phone), Public: events.Private(p.Public), Email: events.Private(p.Email),
 		PinHash: events.Private(u.Credential(events.PinCode)), PasswordHash: events.Private(u.Credential(events.Password)),
 		Authenticator: events.Private(u.second.Authenticator), RecoveryCodes: events.Private(u.second.RecoveryCodes),

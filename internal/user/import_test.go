@@ -29,7 +29,8 @@ func TestAnImportNeverTouchesAnAccountThatIsInUse(t *testing.T) {
 		"imported with another": {[]events.Event{otherNumber}, ErrIDTaken},
 		"erased":                {[]events.Event{imported(events.Active), &events.UserErased{}}, ErrIDTaken},
 	} {
-		if decided, err := given(t, c.history...).user.Import(imported(events.Active)); !errors.Is(err, c.want) || (err == nil) != (len(decided) == 1) {
+		decided, err := given(t, c.history...).user.Import(imported(events.Active))
+		if !errors.Is(err, c.want) || (err == nil) != (len(decided) == 1) {
 			t.Errorf("%s: got %v, %v", name, decided, err)
 		}
 	}

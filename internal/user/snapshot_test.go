@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-
 	"github.com/google/go-cmp/cmp"
 
 	"pin.internal/identity/internal/auth/secret"

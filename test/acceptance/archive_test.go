@@ -68,7 +68,9 @@ func (w *world) answersAbout(from, to time.Time, people ...Device) map[string]st
 		keep(list, List[json.RawMessage](w.Client, list))
 	}
 	for at := from; at.Before(to); at = at.Add(270 * time.Minute) {
-		for _, period := range [][]string{{"from", stamp(at)}, {"to", stamp(at)}, {"from", stamp(at), "to", stamp(at.Add(100 * time.Minute))}} {
+		for _, period := range [][]string{
+			{"from", stamp(at)}, {"to", stamp(at)}, {"from", stamp(at), "to", stamp(at.Add(100 * time.Minute))},
+		} {
 			keep(fmt.Sprint("search", period), w.touched(append(period, "deviceId", "shared")...))
 		}
 	}
@@ -95,7 +97,8 @@ func TestNoAnswerChangesWhenTheLogIsArchived(t *testing.T) {
 		NoError(t, err)
 		Equal(t, "pruned rows", rows-w.count(`select count(*) from sessions`), 8+2+3+5+7)
 		if !w.stores.KeepsArchivedEvents() {
-			Equal(t, "archived events that stay, one to a stream", w.count(fmt.Sprint(`select count(*) from events where position <= `, done.Events)),
+			Equal(t, "archived events that stay, one to a stream",
+				w.count(fmt.Sprint(`select count(*) from events where position <= `, done.Events)),
 				w.count(`select count(*) from archived_streams`))
 		}
 		w.restart()

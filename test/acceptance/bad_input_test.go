@@ -23,7 +23,7 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 		}
 		w.Confirm(`{"phoneNumber": "` + d.Phone + `", "pinCode": 1234}`).WantInvalid("pinCode")
 		w.TryPin(d.Phone, long("1", 17)).WantInvalid("pinCode")
-		w.TryPassword(d.Phone, long("я", 129)).WantInvalid("password")
+		w.TryPassword(d.Phone, long("я", 1025)).WantInvalid("password")
 		w.Confirm(code.Form("firstName", long("я", 129))).WantInvalid("firstName")
 		w.Confirm(code.Form("firstName", "A\x00B")).WantInvalid("firstName")
 		w.Confirm(code.Form("referrerUrl", long("r", 65))).WantInvalid("referrerUrl")

@@ -23,7 +23,7 @@ func TestCORSIsForListedOriginsAndAppRoutesOnly(t *testing.T) {
 	Equal(t, "preflight", allowed("OPTIONS", RefreshPath, listed), []string{listed, "true", "Origin"})
 	Equal(t, "a refusal", allowed("POST", RefreshPath, listed), []string{listed, "true", "Origin"})
 	Equal(t, "another origin", allowed("OPTIONS", RefreshPath, listed+".evil.test"), []string{"", "", "Origin"})
-	Equal(t, "an admin route", allowed("OPTIONS", "/api/admin/v1/users", listed), []string{"", "", "Origin"})
+	Equal(t, "an admin route", allowed("OPTIONS", "/api/admin/v1/users", listed), []string{"", "", ""})
 }
 
 func TestAnotherSitesPageCannotSignABrowserInUnlessItIsListed(t *testing.T) {

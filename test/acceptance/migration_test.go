@@ -114,11 +114,13 @@ func TestARoundTripKeepsEverySignIn(t *testing.T) {
 	old.RequestCode(NewPhone())
 
 	old.Admin("GET", "/users/export/secrets", "").Want(403)
-	if open := string(old.Admin("GET", "/users/export", "").Want(200).Body); strings.Contains(open, "$") || strings.Contains(open, app.Secret) {
+	open := string(old.Admin("GET", "/users/export", "").Want(200).Body)
+	if strings.Contains(open, "$") || strings.Contains(open, app.Secret) {
 		t.Error("an export without secrets has one:", open)
 	}
 	var lines []string
-	for _, item := range As[Page[json.RawMessage]](old.Admin("GET", "/users/export/secrets", "", Bearer(old.tokenWith(clients.UserSecrets)))).Items {
+	whole := old.Admin("GET", "/users/export/secrets", "", Bearer(old.tokenWith(clients.UserSecrets)))
+	for _, item := range As[Page[json.RawMessage]](whole).Items {
 		lines = append(lines, string(item))
 	}
 	audit := List[struct{ Parameters map[string]string }](old.Client, "/ledger/admin-actions?order=log")

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
-
 	"golang.org/x/mod/sumdb/tlog"
 
 	"pin.internal/identity/internal/app"
@@ -103,6 +102,7 @@ func (r *rig) readArchive(ctx context.Context) error {
 	}
 	say("an archived user's timeline", "%s", timelines.latency())
 	if *only == "verify" {
+		defer r.profile(ctx, "verify")()
 		return r.overWholeLog(ctx, "ledger verify", "ledger", "verify")
 	}
 	return nil

@@ -36,8 +36,8 @@ func (r *rig) importing(ctx context.Context) error {
 	for turn := 0; ; turn++ {
 		select {
 		case err := <-ended:
-			say("import", "%.0f users/s over %d, the command's peak %d MiB, the service's %d MiB", float64(*imported)/time.Since(began).Seconds(),
-				*imported, peak, r.memory("VmHWM"))
+			say("import", "%.0f users/s over %d, the command's peak %d MiB, the service's %d MiB",
+				float64(*imported)/time.Since(began).Seconds(), *imported, peak, r.memory("VmHWM"))
 			say("  refreshes meanwhile", "%s", refreshes.latency())
 			return err
 		case <-time.After(10 * time.Millisecond):

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,8 +17,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"cmp"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/archive/files"

@@ -45,7 +45,9 @@ func Fake(t testing.TB) *Broker { return fake(t) }
 
 // MutualFake starts kfake with TLS, for clients that show a certificate which it trusts.
 func MutualFake(t testing.TB, own tls.Certificate, clients *x509.CertPool) *Broker {
-	return fake(t, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{own}, ClientCAs: clients, ClientAuth: tls.RequireAndVerifyClientCert}))
+	return fake(t, kfake.TLS(&tls.Config{
+		Certificates: []tls.Certificate{own}, ClientCAs: clients, ClientAuth: tls.RequireAndVerifyClientCert,
+	}))
 }
 
 // SecuredFake starts kfake with TLS and SASL.

@@ -98,8 +98,8 @@ func TestArchivingMayBeKilledAtEachStep(t *testing.T) {
 		manual, err := os.ReadFile("../../docs/archive.md")
 		NoError(t, err)
 		query := strings.ReplaceAll(regexp.MustCompile("(?s)```sql\n(.*?)```").FindStringSubmatch(string(manual))[1], "/srv/archive", dir)
-		counts, err := exec.Command(machine.Python(t, "duckdb"), "-c", "import duckdb, sys; print(duckdb.sql(sys.argv[1]).fetchall())", query).
-			CombinedOutput()
+		const program = "import duckdb, sys; print(duckdb.sql(sys.argv[1]).fetchall())"
+		counts, err := exec.Command(machine.Python(t, "duckdb"), "-c", program, query).CombinedOutput()
 		Equal(t, fmt.Sprint("the counts ", err), string(counts), "[('2024-01', 'TokenReuse', 2), ('2024-02', 'UserLogout', 1)]\n")
 	})
 }

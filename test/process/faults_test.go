@@ -4,14 +4,13 @@ import (
 	"flag"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
-
-	"regexp"
 
 	. "pin.internal/identity/test/apitest"
 )

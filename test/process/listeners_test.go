@@ -35,7 +35,8 @@ func TestAdminRoutesAndProfilesCanLeaveTheirListeners(t *testing.T) {
 	private.Revoke(r.NewUser().UserID, "").Want(200)
 
 	for path, want := range map[string][]int{
-		"/api/admin/v1/users": {404, 401, 404, 404}, "/api/internal/v1/forward-auth": {404, 401, 404, 404}, "/oauth/token": {404, 405, 404, 404},
+		"/api/admin/v1/users": {404, 401, 404, 404}, "/api/internal/v1/forward-auth": {404, 401, 404, 404},
+		"/oauth/token":      {404, 405, 404, 404},
 		"/api/investors/me": {401, 404, 404, 404}, "/.well-known/jwks.json": {200, 200, 404, 404},
 		"/metrics": {404, 404, 200, 404}, "/debug/pprof/heap": {404, 404, 404, 200},
 	} {
@@ -59,7 +60,8 @@ func TestTheListenersFollowTheirCertificateAndKafkaIsShownOne(t *testing.T) {
 	brokersPair, err := tls.LoadX509KeyPair(brokers+"/cert.pem", brokers+"/key.pem")
 	NoError(t, err)
 	r := newCluster(t).serve("IDENTITY_TLS_CERT_FILE="+own+"/cert.pem", "IDENTITY_TLS_KEY_FILE="+own+"/key.pem", "IDENTITY_OPS_TLS=on",
-		"IDENTITY_ADMIN_LISTEN="+admin, "IDENTITY_KAFKA_BROKERS="+kafkatest.MutualFake(t, brokersPair, selfSigned(t, client)).Kafka.Brokers[0],
+		"IDENTITY_ADMIN_LISTEN="+admin,
+		"IDENTITY_KAFKA_BROKERS="+kafkatest.MutualFake(t, brokersPair, selfSigned(t, client)).Kafka.Brokers[0],
 		"IDENTITY_KAFKA_TLS=on", "IDENTITY_KAFKA_CA_FILE="+brokers+"/cert.pem",
 		"IDENTITY_KAFKA_CERT_FILE="+client+"/cert.pem", "IDENTITY_KAFKA_KEY_FILE="+client+"/key.pem")
 	answerTo := func(trusted *x509.CertPool) (answered []bool) {

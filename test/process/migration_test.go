@@ -30,7 +30,8 @@ func TestUsersAreImportedFromAFileThroughAnInterruptionAndLeaveAgain(t *testing.
 		return r.run("users", "import", path, "--from", "jsonl", "--results-dir", dir, flag)
 	}
 
-	importing("--dry-run").wantExit(1).wantOutput("To import: 2000", "line 2002: an earlier row has this number", "line 2003: phone: missing")
+	importing("--dry-run").wantExit(1).
+		wantOutput("To import: 2000", "line 2002: an earlier row has this number", "line 2003: phone: missing")
 	importing("--publish").wantExit(1).wantOutput("Import 2000 users into", "not confirmed")
 	Equal(t, "accounts after the previews", c.count(`select count(*) from vault`), 0)
 
@@ -52,7 +53,8 @@ func TestUsersAreImportedFromAFileThroughAnInterruptionAndLeaveAgain(t *testing.
 
 	exported := filepath.Join(dir, "out.jsonl")
 	r.run("users", "export", "--include-secrets", "-o", exported).wantExit(1).wantOutput("users:secrets")
-	r.run("users", "export", "--include-secrets", "-o", exported, "--client-id", "mover", "--client-secret", r.addClient("mover", "users:secrets")).
+	secret := r.addClient("mover", "users:secrets")
+	r.run("users", "export", "--include-secrets", "-o", exported, "--client-id", "mover", "--client-secret", secret).
 		wantExit(0).wantOutput("Exported 2000 users")
 	next := newCluster(t).serve()
 	next.run("users", "import", exported, "--from", "jsonl", "--yes").wantExit(0).wantOutput("Imported: 2000")

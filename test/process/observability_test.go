@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -20,8 +21,6 @@ import (
 	"github.com/google/uuid"
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
-
-	"cmp"
 
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"

@@ -75,8 +75,9 @@ func (c *cluster) underLoad(b *balancer, change func()) {
 	stop := sync.OnceFunc(func() { done.Store(true); load.Wait() })
 	defer stop()
 	for i := range people {
-		people[i] = person{t: b.T.(*testing.T), phone: NewPhone(), random: rand.New(rand.NewPCG(1, uint64(i))), replicas: []*Client{&b.Client},
-			admin: Bearer(b.MachineToken("pin-admin-system", b.AdminSecret)), answers: &answers}
+		people[i] = person{t: b.T.(*testing.T), phone: NewPhone(), random: rand.New(rand.NewPCG(1, uint64(i))),
+			replicas: []*Client{&b.Client},
+			admin:    Bearer(b.MachineToken("pin-admin-system", b.AdminSecret)), answers: &answers}
 		load.Go(func() {
 			for p := &people[i]; !done.Load(); {
 				p.useAndEnd(b.SignIn(p.phone))

@@ -79,16 +79,18 @@ func (r Register) Add(ctx context.Context, name string, scopes []Scope) (secret.
 func (r Register) Rotate(ctx context.Context, name string, overlap time.Duration) (secret.Text, error) {
 	password, under := newSecret(), r.Keys.All()[0].Number
 	old, err := r.load(ctx, name)
-	var until *time.Time
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", fmt.Errorf("%s: %w", name, ErrNotFound)
 	} else if err != nil {
 		return "", err
-	} else if overlap > 0 && r.Keys.ForRows().Numbered(old.under) != nil {
+	}
+	var until *time.Time
+	if overlap > 0 && r.Keys.ForRows().Numbered(old.under) != nil {
 		until = new(r.Now().Add(overlap))
 	}
 	return password, r.changeOne(ctx, name, errors.New("it was changed meanwhile"), `update clients
-		set secret_mac = $2, secret_id = $3, key = $4, previous_mac = $5, previous_id = $6, previous_until = $7 where id = $1 and secret_id = $6`,
+		set secret_mac = $2, secret_id = $3, key = $4, previous_mac = $5, previous_id = $6, previous_until = $7
+		where id = $1 and secret_id = $6`,
 		r.mac(name, password, under), rand.Text(), under, r.Keys.Rehash(old.secretMAC, old.under, under, secretsKey), old.SecretID, until)
 }
 

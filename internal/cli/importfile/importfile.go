@@ -61,7 +61,9 @@ func Read(path string, options Options) iter.Seq2[Row, error] {
 
 func read(path string, options Options, yield func(Row, error) bool) error {
 	readFile, known := map[events.Source]reader{
-		events.Keycloak: (&keycloakReader{Options: options}).read, events.Supabase: supabaseReader{options.Now}.read, events.JSONL: readJSONL,
+		events.Keycloak: (&keycloakReader{Options: options}).read,
+		events.Supabase: supabaseReader{options.Now}.read,
+		events.JSONL:    readJSONL,
 	}[options.From]
 	if !known {
 		return fmt.Errorf("--from %q is not keycloak, supabase or jsonl", options.From)

@@ -85,9 +85,11 @@ func (h *home) createCluster(bin string, config Config) error {
 		return err
 	}
 	initdb := h.command(filepath.Join(bin, "initdb"), "-D", h.childPath(unfinished), "-U", superuser,
-		"--pwfile", h.childPath(passwordFile), "-A", "scram-sha-256", "-E", "UTF8", "--no-locale")
-	if config.Throwaway {
-		initdb.Args = append(initdb.Args, "--no-sync")
+		"--pwfile", h.childPath(passwordFile), "-E", "UTF8", "--no-locale")
+	if config.Throwaway { // SCRAM would be a tenth of the tests' work
+		initdb.Args = append(initdb.Args, "-A", "md5", "--no-sync")
+	} else {
+		initdb.Args = append(initdb.Args, "-A", "scram-sha-256")
 	}
 	if output, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("create the Postgres cluster: %w\n%s", err, output)

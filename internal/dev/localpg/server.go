@@ -32,7 +32,7 @@ type Config struct {
 	Dir      string
 	Port     int // on 127.0.0.1
 	Password string
-	// Throwaway gives up durability for speed.
+	// Throwaway gives up durability and SCRAM for speed.
 	Throwaway bool
 	// Notices hears of slow steps, such as a download.
 	Notices io.Writer

@@ -1,14 +1,13 @@
 package keyring
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-
-	"cmp"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/keys/seal"

@@ -72,7 +72,8 @@ func (v *Vault) RewrapBases(ctx context.Context) error {
 			sealed []byte
 			under  int
 		)
-		rows := v.reads.Query(ctx, `select user_id, length, sealed, key from bases where user_id > $1 and key < $2 order by user_id limit $3`,
+		rows := v.reads.Query(ctx,
+			`select user_id, length, sealed, key from bases where user_id > $1 and key < $2 order by user_id limit $3`,
 			after.String(), v.keys.All()[0].Number, rewrapBatch)
 		read, err := pgx.ForEachRow(rows, []any{&after, &length, &sealed, &under}, func() error {
 			if state := v.openBase(after, sealed, under); state != nil {

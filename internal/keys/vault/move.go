@@ -1,10 +1,9 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"slices"
-
-	"cmp"
 
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/fault"

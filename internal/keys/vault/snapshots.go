@@ -47,7 +47,8 @@ type loadRow struct {
 func (v *Vault) load(ctx context.Context, users []id.User) ([]loadRow, error) {
 	// The sub-select keeps the planner from guessing at the array's length, and so from planning each call anew.
 	return pgx.CollectRows(v.reads.Query(ctx, `
-		select wrapped_key, coalesce(listed.key, 0), coalesce(base.key, 0), (select sealed from snapshots where user_id = asked.id), base.sealed
+		select wrapped_key, coalesce(listed.key, 0), coalesce(base.key, 0),
+			(select sealed from snapshots where user_id = asked.id), base.sealed
 		from unnest((select $1::uuid[])) with ordinality as asked (id, n)
 		left join lateral (select wrapped_key, key from vault where user_id = asked.id limit 1) listed on true
 		left join lateral (select sealed, key from bases where user_id = asked.id limit 1) base on true
