@@ -54,6 +54,7 @@ func (o *openFiles) use(number int) *openFile {
 func (o *openFiles) drop(f *openFile) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	f.idle.Stop() // or the timer would keep the records in memory
 	o.recent = slices.DeleteFunc(o.recent, func(other *openFile) bool { return other == f })
 }
 

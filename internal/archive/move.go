@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
@@ -58,17 +59,25 @@ func (m Mover) Move(ctx context.Context, limits Limits, moved func(File)) error 
 	defer func() { _, _ = conn.Exec(ctx, `select pg_advisory_unlock_all()`) }() // closing frees it only a moment later
 
 	last, err := m.Reach(ctx)
-	for err == nil {
-		var next *segment
-		if next, err = m.write(ctx, File{Number: last.Number + 1, After: last.Until, NewestAt: last.NewestAt}, limits); next == nil {
-			break
-		}
-		if err = m.commit(ctx, conn, next); err == nil {
-			last = next.File
-			moved(last)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	// Postgres commits one file while the next is written.
+	var committing errgroup.Group
+	for {
+		next, err := m.write(ctx, File{Number: last.Number + 1, After: last.Until, NewestAt: last.NewestAt}, limits)
+		if err = cmp.Or(committing.Wait(), err); err != nil || next == nil {
+			return err
+		}
+		last, next.records = next.File, nil
+		committing.Go(func() error {
+			err := m.commit(ctx, conn, next)
+			if err == nil {
+				moved(next.File)
+			}
+			return err
+		})
+	}
 }
 
 // write returns nil when nothing more may move.
