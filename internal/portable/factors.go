@@ -12,13 +12,11 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/user"
 )
 
-const (
-	maxPasskeys = 20
-	// maxPasskeyPart holds WebAuthn's longest credential id, or an RSA key of 8192 bits.
-	maxPasskeyPart = 1100
-)
+// maxPasskeyPart holds WebAuthn's longest credential id, or an RSA key of 8192 bits.
+const maxPasskeyPart = 1100
 
 func checkHash(hash secret.Hash) error {
 	if hash == "" {
@@ -61,8 +59,8 @@ func (u *User) checkRecoveryCodes() error {
 }
 
 func (u *User) checkPasskeys() error {
-	if len(u.Passkeys) > maxPasskeys {
-		return fmt.Errorf("more than %d", maxPasskeys)
+	if len(u.Passkeys) > user.MaxPasskeys {
+		return fmt.Errorf("more than %d", user.MaxPasskeys)
 	}
 	for i := range u.Passkeys {
 		passkey := &u.Passkeys[i]

@@ -6,13 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-)
 
-// The longest that a field may be, in characters, as when a person types it.
-const (
-	maxName     = 128
-	maxEmail    = 254
-	maxReferrer = 64
+	"pin.internal/identity/internal/user"
 )
 
 // mendTexts refuses nothing, since no sign-in depends on these fields.
@@ -24,13 +19,13 @@ func (u *User) mendTexts() (notes []string) {
 			*text, notes = oneLine(string(letters[:limit])), append(notes, fmt.Sprintf("%s: cut to %d characters", field, limit))
 		}
 	}
-	mend("firstName", &u.FirstName, maxName)
+	mend("firstName", &u.FirstName, user.MaxName)
 	if u.LastName != "" {
 		u.LastName, notes = "", append(notes, "lastName: dropped, since only a first name is kept")
 	}
-	mend("referrerUrl", &u.ReferrerURL, maxReferrer)
+	mend("referrerUrl", &u.ReferrerURL, user.MaxReferrer)
 	for i := range u.Passkeys {
-		mend("a passkey's name", &u.Passkeys[i].Name, maxName)
+		mend("a passkey's name", &u.Passkeys[i].Name, user.MaxName)
 	}
 	if u.Email = oneLine(u.Email); u.Email != "" && !isEmail(u.Email) {
 		u.Email, notes = "", append(notes, "email: dropped, since it is not an address")
@@ -46,5 +41,5 @@ func oneLine(text string) string {
 // isEmail is laxer than the rule for a typed address, since this one was good enough where it came from.
 func isEmail(text string) bool {
 	address, err := mail.ParseAddress(text)
-	return err == nil && address.Address == text && utf8.RuneCountInString(text) <= maxEmail && !strings.ContainsRune(text, utf8.RuneError)
+	return err == nil && address.Address == text && utf8.RuneCountInString(text) <= user.MaxEmail && !strings.ContainsRune(text, utf8.RuneError)
 }

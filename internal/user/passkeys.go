@@ -9,7 +9,8 @@ import (
 	"pin.internal/identity/internal/id"
 )
 
-const maxPasskeys = 20
+// MaxPasskeys is how many an account may have.
+const MaxPasskeys = 20
 
 // Passkey is one that can sign in.
 type Passkey struct {
@@ -49,7 +50,7 @@ func (a Assertion) judge(u *User, t trial) (events.Proof, []events.Event, error)
 
 // MayAddPasskey is asked before the authenticator makes one, too.
 func (u *User) MayAddPasskey(by Caller, now time.Time) error {
-	if err := u.AuthorizeSensitive(by, now); err != nil || len(u.passkeys) < maxPasskeys {
+	if err := u.AuthorizeSensitive(by, now); err != nil || len(u.passkeys) < MaxPasskeys {
 		return err
 	}
 	return fault.PasskeyLimit

@@ -60,6 +60,13 @@ type User struct {
 	pushedOutAt time.Time
 }
 
+// The longest that a field of the profile may be, in characters, whether typed or imported.
+const (
+	MaxName     = 128
+	MaxEmail    = 254
+	MaxReferrer = 64
+)
+
 // Profile is what may be shown of a user.
 type Profile struct {
 	ID               id.User

@@ -39,19 +39,9 @@ func TestPasskeysWorkInChromiumAndOnlyASyncedOneMayStopCounting(t *testing.T) {
 	app.Start()
 	b := openBrowser(t)
 	b.do(chromedp.Navigate(origin))
-	_, err := chromedp.Call(b.ctx, webauthn.Enable, webauthn.EnableParams{})
-	NoError(t, err)
 
 	for synced, atZero := range map[bool]int{true: 200, false: 400} {
-		added, err := chromedp.Call(b.ctx, webauthn.AddVirtualAuthenticator, webauthn.AddVirtualAuthenticatorParams{
-			Options: &webauthn.VirtualAuthenticatorOptions{
-				Protocol: webauthn.AuthenticatorProtocolCtap2, Transport: webauthn.AuthenticatorTransportInternal, HasResidentKey: true,
-				HasUserVerification: true, IsUserVerified: true, AutomaticPresenceSimulation: true,
-				DefaultBackupEligibility: synced, DefaultBackupState: synced,
-			},
-		})
-		NoError(t, err)
-		device := added.AuthenticatorID
+		device := b.addAuthenticator(synced)
 		Equal(t, "adding", evaluate[int](b, fmt.Sprintf("add(%q)", r.NewUser().Access)), 201)
 		Equal(t, "signing in", evaluate[[]int](b, "signIn()"), []int{200, 2})
 

@@ -41,7 +41,7 @@ func (a *api) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Be
 		return err
 	}
 	f := web.Findings{}
-	name := f.Line("name", form.Name, web.MaxName)
+	name := f.Line("name", form.Name, user.MaxName)
 	if err := f.Err(); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/typed"
+	"pin.internal/identity/internal/user"
 )
 
 var (
@@ -45,7 +46,7 @@ func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 		return err
 	}
 	f := web.Findings{}
-	firstName, email := f.Line("firstName", form.FirstName, web.MaxName), f.Line("email", form.Email, web.MaxEmail)
+	firstName, email := f.Line("firstName", form.FirstName, user.MaxName), f.Line("email", form.Email, user.MaxEmail)
 	f.Check(email == "" || email == current.Email || isEmail(email), "email", notAnEmail)
 	if form.PhoneNumber != "" && form.PhoneNumber != current.Phone.E164() {
 		number, _ := phone.Parse(form.PhoneNumber, a.Country)

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/user"
 )
 
 var (
@@ -69,7 +70,7 @@ func (form searchForm) search(f web.Findings) (q projections.Search) {
 		f.MaxLength("deviceId", form.DeviceID, web.MaxClientID)
 		terms = append(terms, projections.Term{Kind: projections.DeviceID, Value: strings.Trim(form.DeviceID, " \t\r\n")})
 	}
-	if text := f.Line("email", form.Email, web.MaxEmail); text != "" {
+	if text := f.Line("email", form.Email, user.MaxEmail); text != "" {
 		terms = append(terms, projections.EmailTerm(text))
 	}
 	if f.Check(len(terms) == 1, web.BodyField, notOneTerm); len(terms) == 1 {

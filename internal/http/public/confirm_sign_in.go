@@ -7,9 +7,8 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/user"
 )
-
-const maxReferrer = 64
 
 func (a *api) confirmSignIn(w http.ResponseWriter, r *http.Request) error {
 	var form struct {
@@ -25,8 +24,8 @@ func (a *api) confirmSignIn(w http.ResponseWriter, r *http.Request) error {
 	f := web.Findings{}
 	in := a.signIn(r, f, form.visitorForm, form.Proof(f, events.PinCode, events.Password, events.SMS))
 	in.Attempt.Phone = f.Phone(form.PhoneNumber, a.Country)
-	in.Attempt.FirstName = f.Line("firstName", form.FirstName, web.MaxName)
-	in.Attempt.Attribution.ReferrerURL = f.Line("referrerUrl", form.ReferrerURL, maxReferrer)
+	in.Attempt.FirstName = f.Line("firstName", form.FirstName, user.MaxName)
+	in.Attempt.Attribution.ReferrerURL = f.Line("referrerUrl", form.ReferrerURL, user.MaxReferrer)
 	if err := f.Err(); err != nil {
 		return err
 	}

@@ -17,12 +17,8 @@ import (
 	"pin.internal/identity/internal/typed"
 )
 
-// The longest that a field may be, in characters.
-const (
-	MaxName     = 128
-	MaxPassword = 128
-	MaxEmail    = 254
-)
+// MaxPassword is the longest that a new password may be, in characters.
+const MaxPassword = 128
 
 // What a validation can find.
 var (
