@@ -855,8 +855,9 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [items]
+                required: [items, defaultCountry]
                 properties:
+                  defaultCountry: {type: string, example: RU, description: The country of a number without a country code.}
                   items:
                     type: array
                     items:

@@ -78,13 +78,3 @@ func BenchmarkVerify(b *testing.B) {
 	b.ReportMetric(float64(whole)/float64(b.N), "ns/op")
 	b.ReportMetric(float64(whole)/float64(bare), "signatures/op")
 }
-
-func TestAnAnswerWithoutACursorDoesNotCountAsTheFeed(t *testing.T) {
-	s := startScripted(t, false)
-	if next := s.answerPoll(http.StatusOK, feedPage{}); next != "wait=0&cursor=" {
-		t.Errorf("it went on with %s", next)
-	}
-	if s.Check() == nil {
-		t.Error("it counts as in sync")
-	}
-}

@@ -72,8 +72,11 @@ func (step step) play(s *scripted, guarded http.Handler, equal func(got, want an
 		s.published.Store(step.Publish)
 	}
 	if step.Feed != nil || step.FeedStatus != 0 {
-		page := *cmp.Or(step.Feed, &feedPage{})
-		page.Cursor = cmp.Or(page.Cursor, "0")
+		var page feedPage
+		if step.Feed != nil {
+			page = *step.Feed
+			page.Cursor = cmp.Or(page.Cursor, "0")
+		}
 		next := s.answerPoll(cmp.Or(step.FeedStatus, http.StatusOK), page)
 		equal(next, cmp.Or(step.NextPoll, next))
 	}

@@ -3,7 +3,7 @@ kind: CronJob
 metadata:
   name: identity-archive
 spec:
-  # Nothing is archived until an overlay sets this to false.
+  # Nothing is archived until an overlay sets IDENTITY_ARCHIVE_URL, and this to false.
   suspend: true
   schedule: "17 2 * * *"
   concurrencyPolicy: Forbid

@@ -13,7 +13,6 @@ configMapGenerator:
     literals:
       - IDENTITY_ISSUER=https://id.example.com
       - IDENTITY_EVENTSTORE_URL=postgres
-      - IDENTITY_ARCHIVE_URL=s3://identity-archive
       - IDENTITY_KAFKA_BROKERS=kafka:9092
       - IDENTITY_SMS_PROVIDER=webhook
       - IDENTITY_SMS_WEBHOOK_URL=https://sms-adapter.example.com/send

@@ -117,6 +117,9 @@ func (a *App) archiveDaily(ctx context.Context, _ *subscription.Lease) error {
 				Operation: events.ArchiveLog, Parameters: events.Parameters{"olderThan": a.archiveAfter.String()},
 			}))
 		}
+		if done.HeldBy != "" {
+			a.log.WarnContext(ctx, "more events are old enough to archive, but a reader has not passed them", "heldBy", done.HeldBy)
+		}
 		pause := archiveEvery
 		if err != nil && ctx.Err() == nil { // trying again at once would read the same part of the log again and again
 			pause = time.Hour

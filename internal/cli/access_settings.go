@@ -11,11 +11,13 @@ import (
 	"pin.internal/identity/internal/throttle"
 )
 
+const defaultCountry = "RU"
+
 // accessSettings say who may come in, and how often.
 type accessSettings struct {
 	Registration    string `env:"IDENTITY_REGISTRATION" default:"open" help:"open, or invite-only."`
 	PinSignIn       string `env:"IDENTITY_PIN_SIGN_IN" default:"any-device" help:"Where a PIN works: any-device, or known-device."`
-	DefaultCountry  string `env:"IDENTITY_DEFAULT_COUNTRY" default:"RU" help:"The country of a number that is typed without a country code."`
+	DefaultCountry  string `env:"IDENTITY_DEFAULT_COUNTRY" default:"${country}" help:"The country of a number that is typed without a country code."`
 	SMSCountries    string `env:"IDENTITY_SMS_COUNTRIES" placeholder:"RU,KZ,..." help:"The countries that codes are sent to. By default all."`
 	RateLimits      string `env:"IDENTITY_RATE_LIMITS" placeholder:"on|off" help:"Throttles: on under serve, off under dev. Attempt limits and lockout always hold."`
 	AddressLimit    string `env:"IDENTITY_ADDRESS_LIMIT" default:"600/1m" help:"Anonymous requests per address and route, per replica."`

@@ -36,7 +36,8 @@ type commandLine struct {
 
 func newParser(cli *commandLine) *kong.Kong {
 	return kong.Must(cli, kong.Name("identity"), kong.Description("PIN Identity: sign-in and sessions."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"russian_sms": string(sms.RussianTemplate)},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"russian_sms": string(sms.RussianTemplate), "country": defaultCountry},
 		kong.Resolvers(kong.ResolverFunc(secretFromFile)))
 }
 

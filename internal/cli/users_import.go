@@ -22,7 +22,7 @@ type importUsers struct {
 	File           string        `arg:"" type:"path" help:"The file, or the folder that kc.sh export wrote."`
 	From           events.Source `required:"" enum:"keycloak,supabase,jsonl" placeholder:"SOURCE" help:"keycloak, supabase or jsonl."`
 	PhoneAttribute nonEmpty      `placeholder:"NAME" help:"Keycloak's attribute for the phone, if it is not phoneNumber or the like. Or the word username."`
-	DefaultCountry string        `env:"IDENTITY_DEFAULT_COUNTRY" default:"RU" help:"The country of a number without a country code."`
+	DefaultCountry string        `env:"IDENTITY_DEFAULT_COUNTRY" placeholder:"CODE" help:"The country of a number without a country code. By default, the service's."`
 	Encoding       nonEmpty      `placeholder:"NAME" help:"The encoding of a file that is not UTF-8, such as windows-1251."`
 	Publish        bool          `help:"Tell the users topic of each user."`
 	Yes            bool          `help:"Do not preview or ask first."`
@@ -41,8 +41,8 @@ func (*importUsers) Help() string {
 func (c *importUsers) Run(ctx context.Context) (err error) {
 	settings := &check{}
 	run := migration.Import{Path: c.File, Publish: c.Publish, Options: importfile.Options{
-		From: c.From, Country: parsed(settings, "DEFAULT_COUNTRY", c.DefaultCountry, phone.ParseCountry), Now: time.Now(),
-		PhoneAttribute: string(c.PhoneAttribute), Encoding: string(c.Encoding),
+		From: c.From, Now: time.Now(), PhoneAttribute: string(c.PhoneAttribute), Encoding: string(c.Encoding),
+		Country: parsed(settings, "DEFAULT_COUNTRY", cmp.Or(c.DefaultCountry, defaultCountry), phone.ParseCountry),
 	}}
 	if err := settings.err(); err != nil {
 		return err
@@ -52,6 +52,12 @@ func (c *importUsers) Run(ctx context.Context) (err error) {
 	} else if run.Client, err = c.API.connect(ctx); err != nil {
 		return err
 	}
+	if c.DefaultCountry == "" && run.Client != nil {
+		if run.Country, err = run.CountryOfService(ctx); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("A number without a country code is taken to be of %s.\n", run.Country)
 	results := filepath.Join(c.ResultsDir, fmt.Sprintf("import-%s.csv", uuid.New()))
 	if c.DryRun || !c.Yes {
 		run.DryRun = true
@@ -62,6 +68,8 @@ func (c *importUsers) Run(ctx context.Context) (err error) {
 		if !confirm(ctx, fmt.Sprintf("Import %s into %s?", counted(preview.Imported, "user"), c.API.URL)) {
 			return errors.New("not confirmed, so nothing was imported (--yes skips the question)")
 		}
+	} else if err := readThrough(ctx, run); err != nil {
+		return err
 	}
 	run.DryRun = false
 	tally, err := importOnce(ctx, run, "Importing", results)
@@ -69,6 +77,19 @@ func (c *importUsers) Run(ctx context.Context) (err error) {
 		return fmt.Errorf("%w; run it again to go on", err)
 	}
 	return tally.Err()
+}
+
+// readThrough finds what is wrong with the whole input, such as a second realm, before anyone is imported for good.
+func readThrough(ctx context.Context, run migration.Import) error {
+	bar := newProgress("Reading")
+	defer bar.end()
+	for row, err := range importfile.Read(run.Path, run.Options) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		bar.show(row.Progress)
+	}
+	return nil
 }
 
 func importOnce(ctx context.Context, run migration.Import, doing, resultsPath string) (*migration.Tally, error) {
@@ -80,9 +101,6 @@ func importOnce(ctx context.Context, run migration.Import, doing, resultsPath st
 	bar.end()
 	if err = cmp.Or(err, tally.Close()); tally.Rows > 0 {
 		tally.Print(os.Stdout, run.DryRun)
-	}
-	if run.From == events.Supabase && tally.Rows > 0 {
-		fmt.Println("auth.users holds no second factors. If anyone has one, export as docs/migrating.md says, or they come without it.")
 	}
 	return tally, err
 }

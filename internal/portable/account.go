@@ -6,6 +6,7 @@ import (
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
 )
 
 // Imported returns the event for a user that was checked.
@@ -74,6 +75,13 @@ type Batch struct {
 type Result struct {
 	Outcome Outcome `json:"outcome"`
 	Detail  string  `json:"detail,omitempty"`
+}
+
+// Results is the answer to a Batch.
+type Results struct {
+	Items []Result `json:"items"`
+	// DefaultCountry is that of a number without a country code.
+	DefaultCountry phone.Country `json:"defaultCountry"`
 }
 
 // Page is a part of an export.

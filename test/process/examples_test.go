@@ -67,7 +67,7 @@ func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
 	for _, path := range []string{"jwks.json", "openid-configuration", "oauth-authorization-server", "ledger-key.pem"} {
 		front.Do("GET", "/.well-known/"+path, "").Want(200)
 	}
-	front.AskForToken("pin-admin-system", r.AdminSecret).Want(200)
+	front.Do("GET", "/api/internal/v1/sessions/revoked?wait=0", "", Bearer(front.MachineToken("pin-admin-system", r.AdminSecret))).Want(200)
 
 	r.Revoke(d.UserID, "").Want(200)
 	status, _ = fetch(t, "GET", front.URL+"/orders", Bearer(d.Access))

@@ -14,6 +14,23 @@ import (
 	. "pin.internal/identity/test/apitest"
 )
 
+func TestAnImportTakesTheServicesCountryAndNothingFromABrokenInput(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	r := c.serve("IDENTITY_DEFAULT_COUNTRY=US")
+	realm := func(name string) string {
+		return fmt.Sprintf(`{"realm": %q, "users": [{"id": %q, "username": "u", "enabled": true, "attributes": {"phone": ["9122550123"]}}]}`,
+			name, uuid.NewString())
+	}
+	importing := func(content string) *process {
+		return r.run("users", "import", writeFile(t, "realm.json", content), "--from", "keycloak", "--yes", "--default-country=")
+	}
+	importing(realm("master") + realm("shop")).wantExit(1).wantOutput("two realms")
+	Equal(t, "accounts", c.count(`select count(*) from vault`), 0)
+	importing(realm("shop")).wantExit(0).wantOutput("is taken to be of US", "Imported: 1")
+	r.run("users", "export").wantExit(0).wantOutput("+19122550123")
+}
+
 func TestUsersAreImportedFromAFileThroughAnInterruptionAndLeaveAgain(t *testing.T) {
 	t.Parallel()
 	const people = 2000

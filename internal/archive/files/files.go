@@ -15,8 +15,6 @@ var (
 	ErrUnreachable = errors.New("the archive cannot be reached")
 	// ErrDamaged means that a file is missing, or is not as it was written.
 	ErrDamaged = errors.New("the archive is damaged")
-	// ErrMissing is the ErrDamaged of a file that is not there.
-	ErrMissing = fmt.Errorf("%w: a file is missing", ErrDamaged)
 )
 
 // Store holds files by names with slashes. Each of its errors is one of this package's.
@@ -60,4 +58,4 @@ func unreachable(cause error) error {
 	return eventstore.Unavailable(fmt.Errorf("%w: %w", ErrUnreachable, cause))
 }
 
-func missing(name string) error { return fmt.Errorf("%w: %s", ErrMissing, name) }
+func missing(name string) error { return fmt.Errorf("%w: a file is missing: %s", ErrDamaged, name) }

@@ -39,7 +39,7 @@ func TestAFileIsWrittenOnceAndAnOutageIsNoMissingFile(t *testing.T) {
 				Equal(t, fmt.Sprint(part), string(got), want)
 			}
 			_, err = store.Read(t.Context(), "a/c", 0, 1)
-			WantError(t, err, files.ErrMissing)
+			WantError(t, err, files.ErrDamaged)
 			stop()
 			_, err = store.Read(t.Context(), "a/b", 0, 1)
 			WantError(t, err, files.ErrUnreachable)

@@ -70,7 +70,7 @@ func TestASupabaseUserIsNeverImportedWeakerOrByAGuess(t *testing.T) {
 		{"phone_confirmed_at", "", "left out: phone: never confirmed"},
 		{"id", bcryptHash, "left out: id: not a GUID"},
 		{"banned_until", "2026-03-02T23:59:59Z", usual},
-		{"banned_until", "2026-03-03 00:00:01+00", "+79123456701 Blocked [banned_until: the block does not end by itself on 2026-03-03]"},
+		{"banned_until", "2026-03-03 00:00:01+00", "+79123456701 Blocked [banned_until: the block does not end by itself]"},
 		{"banned_until", "infinity", "+79123456701 Blocked []"},
 		{"banned_until", "01/02/2030 0:00", "left out: banned_until: not a time"},
 		{"created_at", "44230.17", "left out: created_at: not a time"},
@@ -87,6 +87,8 @@ func TestASupabaseUserIsNeverImportedWeakerOrByAGuess(t *testing.T) {
 		assertOutcome(t, supabaseRow(t, cells{c.column: c.cell}), c.want)
 	}
 	assertOutcome(t, supabaseRow(t, cells{"phone": "", "is_anonymous": "t"}), "passed over: an anonymous visitor")
+	withoutFactors := strings.Replace(supabaseFile(nil), "has_mfa", "other", 1)
+	assertOutcome(t, onlyRow(t, withoutFactors, Options{From: events.Supabase}), "+79123456701 Active [has_mfa: no such column")
 }
 
 func TestASupabaseTableMayHaveBeenThroughASpreadsheet(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,9 @@ func (s supabaseReader) rowOf(r record) Row {
 		row.PassedOver = "an anonymous visitor"
 	default:
 		row.carryName(r.cell("raw_user_meta_data"))
+		if !slices.Contains(r.names, bareName("has_mfa")) {
+			row.Notes = append(row.Notes, "has_mfa: no such column, so any second factor is lost: export as docs/migrating.md says")
+		}
 		row.LeftOut = cmp.Or(r.carryPhone(&row.User), r.checkFactors(), r.readTime("created_at", &row.User.CreatedAt), s.carryBan(r, &row))
 	}
 	return row
@@ -83,7 +87,7 @@ func (s supabaseReader) carryBan(r record, row *Row) error {
 	err := r.readTime("banned_until", &until)
 	if until.After(s.now) {
 		row.User.Status = events.Blocked
-		row.Notes = append(row.Notes, "banned_until: the block does not end by itself on "+until.UTC().Format(time.DateOnly))
+		row.Notes = append(row.Notes, "banned_until: the block does not end by itself")
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/importfile"
+	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/portable"
 )
 
@@ -115,7 +116,7 @@ func (im Import) send(ctx context.Context, b batch) error {
 	if len(asked) == 0 || im.Client == nil {
 		return nil
 	}
-	answer, err := apiclient.Post[struct{ Items []portable.Result }](ctx, im.Client, "/users/import", form)
+	answer, err := im.post(ctx, form)
 	if err != nil || len(answer.Items) != len(asked) {
 		return cmp.Or(err, errors.New("the service did not answer for every user"))
 	}
@@ -123,6 +124,19 @@ func (im Import) send(ctx context.Context, b batch) error {
 		*asked[i] = result
 	}
 	return nil
+}
+
+// CountryOfService asks with an empty batch. Any other country would give accounts to strangers' numbers.
+func (im Import) CountryOfService(ctx context.Context) (phone.Country, error) {
+	answer, err := im.post(ctx, portable.Batch{Source: im.From, DryRun: true})
+	if err != nil {
+		return "", err
+	}
+	return phone.ParseCountry(string(answer.DefaultCountry))
+}
+
+func (im Import) post(ctx context.Context, form portable.Batch) (portable.Results, error) {
+	return apiclient.Post[portable.Results](ctx, im.Client, "/users/import", form)
 }
 
 // earlierRows lets a dry run find the clashes within a file. It keeps hashes, so that a million users take some 50 MiB.

@@ -36,9 +36,7 @@ func (a *api) importUsers(w http.ResponseWriter, r *http.Request, admin commands
 	if err != nil {
 		return err
 	}
-	return web.OK(w, struct {
-		Items []portable.Result `json:"items"`
-	}{results})
+	return web.OK(w, portable.Results{Items: results, DefaultCountry: a.Country})
 }
 
 var notAUser = web.Say("В записи %d есть неизвестное поле или значение неверного вида",

@@ -7,7 +7,7 @@ export type Api = Client<paths>;
 export type Send = (request: Request) => Promise<Response>;
 
 /** Twice the service's own deadline. A call that hung would keep every tab from refreshing. */
-const timeout = 10_000;
+const timeoutOf = ({ url }: Request) => (url.endsWith("/me/export") ? 60_000 : 10_000);
 
 export function connect(url: string, { platform }: Device, language: string | undefined, send: Send): Api {
   const web = platform === "web";
@@ -24,7 +24,7 @@ export function wholeAnswers(send: Send): Send {
   return async (request) => {
     const deadline = new AbortController(); // React Native lacks AbortSignal.timeout
     const abort = () => deadline.abort();
-    const timer = setTimeout(abort, timeout);
+    const timer = setTimeout(abort, timeoutOf(request));
     request.signal.addEventListener("abort", abort);
     if (request.signal.aborted) abort();
     try {

@@ -26,6 +26,7 @@ export class Revocations {
       const asked = this.now();
       const path = `/api/internal/v1/sessions/revoked?wait=${wait}&cursor=${encodeURIComponent(cursor)}`;
       const page = await this.service.call<Body<"followRevokedSessions">>(path, { headers: machine.headers }, wait);
+      if (!page.cursor) throw new Error("the feed's answer has no cursor"); // a proxy's own answer must not count as being in sync
       for (const { sessionId, expiresAt } of page.items) this.until.set(sessionId, Date.parse(expiresAt));
       this.sweep(asked);
       cursor = page.cursor;
