@@ -42,8 +42,11 @@ func run() error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	if *horizon > 0 {
+	switch {
+	case *horizon > 0:
 		return archiving(ctx)
+	case *only == "residue":
+		return residue(ctx)
 	}
 	r, err := setUp(ctx, "", 0)
 	defer r.tearDown()
