@@ -41,5 +41,6 @@ func oneLine(text string) string {
 // isEmail is laxer than the rule for a typed address, since this one was good enough where it came from.
 func isEmail(text string) bool {
 	address, err := mail.ParseAddress(text)
-	return err == nil && address.Address == text && utf8.RuneCountInString(text) <= user.MaxEmail && !strings.ContainsRune(text, utf8.RuneError)
+	return err == nil && address.Address == text && utf8.RuneCountInString(text) <= user.MaxEmail &&
+		!strings.ContainsRune(text, utf8.RuneError)
 }

@@ -19,8 +19,8 @@ func TestAnImportTakesTheServicesCountryAndNothingFromABrokenInput(t *testing.T)
 	c := newCluster(t)
 	r := c.serve("IDENTITY_DEFAULT_COUNTRY=US")
 	realm := func(name string) string {
-		return fmt.Sprintf(`{"realm": %q, "users": [{"id": %q, "username": "u", "enabled": true, "attributes": {"phone": ["9122550123"]}}]}`,
-			name, uuid.NewString())
+		const users = `[{"id": %q, "username": "u", "enabled": true, "attributes": {"phone": ["9122550123"]}}]`
+		return fmt.Sprintf(`{"realm": %q, "users": `+users+`}`, name, uuid.NewString())
 	}
 	importing := func(content string) *process {
 		return r.run("users", "import", writeFile(t, "realm.json", content), "--from", "keycloak", "--yes", "--default-country=")
