@@ -74,7 +74,8 @@ for (const { name, failOpen, require, steps } of script.scenarios) {
       clock = step.clock ?? clock;
       state.published = step.publish ?? state.published;
       if (step.feed ?? step.feedStatus) {
-        poll.writeHead(step.feedStatus ?? 200).end(JSON.stringify({ items: [], cursor: step.feed ? "0" : "", hasMore: false, ...step.feed }));
+        const page = { items: [], cursor: step.feed ? "0" : "", hasMore: false, ...step.feed };
+        poll.writeHead(step.feedStatus ?? 200).end(JSON.stringify(page));
         [query, poll] = await nextPoll();
         equal(query, step.nextPoll ?? query);
         if (step.feed && !step.feed.hasMore) await gateway.ready;
