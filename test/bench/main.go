@@ -60,7 +60,8 @@ func run() error {
 		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"passkey", r.passkey}, {"password", r.password},
 		{"gateway", r.gateway}, {"uncached", r.uncached},
 		{"flood", r.flood}, {"ledger", r.ledger}, {"verify", r.verify}, {"search", r.search},
-		{"rebuild", r.rebuild}, {"against", r.compare}, {"mass", r.massRevocation}, {"cold", r.coldLoad}, {"import", r.importing},
+		{"rebuild", r.rebuild}, {"against", r.compare}, {"import", r.importing}, {"cold", r.coldLoad},
+		{"mass", r.massRevocation}, // last, as it ends the sessions that the others refresh
 	} {
 		if !wanted.MatchString(part.name) {
 			continue
