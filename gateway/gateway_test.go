@@ -25,7 +25,11 @@ func (s *scripted) token(kid string, claims accesstoken.Claims) string {
 		Issuer: issuer, Audience: jwt.ClaimStrings{"pin"}, Subject: guid, ID: rand.Text(),
 		IssuedAt: jwt.NewNumericDate(epoch), NotBefore: jwt.NewNumericDate(epoch), ExpiresAt: jwt.NewNumericDate(epoch.Add(time.Hour)),
 	}
-	return s.sign("a", map[string]any{"alg": "ES256", "typ": accesstoken.Type, "kid": kid}, claims)
+	signer := "a"
+	if s.signers[kid] != nil {
+		signer = kid
+	}
+	return s.sign(signer, map[string]any{"alg": "ES256", "typ": accesstoken.Type, "kid": kid}, claims)
 }
 
 func TestManyCallersAtOnceDoNotMakeItHammerTheService(t *testing.T) {
@@ -45,6 +49,26 @@ func TestManyCallersAtOnceDoNotMakeItHammerTheService(t *testing.T) {
 	callers.Wait()
 	if scheduled := 1 + int64(time.Since(began)/refetchKeysEvery); s.keyFetches.Load() > scheduled+1 {
 		t.Errorf("%d fetches of the keys", s.keyFetches.Load())
+	}
+}
+
+func TestAKeyThatAppearsDuringAFetchIsFound(t *testing.T) {
+	s := startScripted(t, false)
+	s.answerPoll(http.StatusOK, feedPage{Cursor: "1"})
+	token, looking := s.token("b", accesstoken.Claims{SessionID: guid}), make(chan struct{})
+	s.heldKeys <- func() {
+		s.published.Store(&[]string{"a", "b"})
+		impatient, hangUp := context.WithCancel(t.Context())
+		hangUp()
+		_, _ = s.Verify(impatient, token)
+		close(looking)
+	}
+	if err := s.fetchKeys(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	<-looking
+	if _, err := s.Verify(t.Context(), token); err != nil {
+		t.Error(err)
 	}
 }
 

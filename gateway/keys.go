@@ -26,7 +26,7 @@ type keySet struct {
 
 	mu         sync.Mutex
 	lastLookAt time.Time
-	lastLook   chan struct{} // closed when that look is over
+	look       chan struct{} // nil unless one is under way, and closed when it is over
 }
 
 func (k *keySet) find(kid string) *ecdsa.PublicKey { return (*k.byID.Load())[kid] }
@@ -35,35 +35,33 @@ func (g *Gateway) followKeys(ctx context.Context) {
 	g.repeat(ctx, "fetch the keys", min(refetchKeysEvery, g.config.MaxStaleness/pollsPerStaleness), g.fetchKeys)
 }
 
-// lookForNewKeys fetches the keys out of turn, or joins the look of the last second.
+// lookForNewKeys fetches the keys out of turn, at most once a second, or joins the look that is under way.
+// A look waits for a regular fetch instead of joining it, since that one's answer may be older than the key.
 func (g *Gateway) lookForNewKeys(ctx context.Context) {
 	g.keys.mu.Lock()
-	if now := g.config.Now(); now.Sub(g.keys.lastLookAt) >= unknownKeyPause {
-		over := make(chan struct{})
-		g.keys.lastLookAt, g.keys.lastLook = now, over
+	if now := g.config.Now(); g.keys.look == nil && now.Sub(g.keys.lastLookAt) >= unknownKeyPause {
+		g.keys.lastLookAt, g.keys.look = now, make(chan struct{})
 		go func() {
-			defer close(over)
-			if g.keys.fetching.TryLock() { // if the service hangs, looks must not queue up
-				defer g.keys.fetching.Unlock()
-				_ = g.fetchKeysLocked(context.WithoutCancel(ctx)) // followKeys reports failures
-			}
+			_ = g.fetchKeys(context.WithoutCancel(ctx)) // followKeys reports failures
+			g.keys.mu.Lock()
+			defer g.keys.mu.Unlock()
+			close(g.keys.look)
+			g.keys.look = nil
 		}()
 	}
-	over := g.keys.lastLook
+	look := g.keys.look
 	g.keys.mu.Unlock()
-	select {
-	case <-over:
-	case <-ctx.Done():
+	if look != nil {
+		select {
+		case <-look:
+		case <-ctx.Done():
+		}
 	}
 }
 
 func (g *Gateway) fetchKeys(ctx context.Context) error {
 	g.keys.fetching.Lock()
 	defer g.keys.fetching.Unlock()
-	return g.fetchKeysLocked(ctx)
-}
-
-func (g *Gateway) fetchKeysLocked(ctx context.Context) error {
 	asked := g.config.Now()
 	set, err := get[accesstoken.KeySet](ctx, g.config.HTTPClient, g.config.URL+"/.well-known/jwks.json", "", callTimeout)
 	if err != nil {

@@ -31,6 +31,7 @@ type scripted struct {
 	polls      chan string
 	answers    chan func(http.ResponseWriter)
 	keyFetches atomic.Int64
+	heldKeys   chan func()
 	elapsed    atomic.Int64
 }
 
@@ -48,6 +49,7 @@ func startScripted(t testing.TB, failOpen bool) *scripted {
 		s.signers[name] = must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	}
 	s.published.Store(&[]string{"a"})
+	s.heldKeys = make(chan func(), 1)
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("/oauth/token", func(w http.ResponseWriter, _ *http.Request) {
@@ -81,6 +83,11 @@ func (s *scripted) serveKeys(w http.ResponseWriter, _ *http.Request) {
 	for _, name := range *s.published.Load() {
 		set.Keys = append(set.Keys, must(accesstoken.NewJWK(name, &s.signers[name].PublicKey)))
 	}
+	select {
+	case hold := <-s.heldKeys:
+		hold()
+	default:
+	}
 	if set.Keys == nil {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}
@@ -95,9 +102,6 @@ func (s *scripted) answerPoll(status int, page feedPage) string {
 	}
 	if status == http.StatusOK && page.Cursor != "" && !page.HasMore {
 		<-s.Ready()
-		// A look for a new key is skipped until the first fetch has let go of the lock.
-		s.keys.fetching.Lock()
-		defer s.keys.fetching.Unlock()
 	}
 	return <-s.polls
 }

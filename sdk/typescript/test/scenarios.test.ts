@@ -43,19 +43,25 @@ function tokenFor({ header, claims, signer = "a" }: Step): string {
 }
 
 async function scriptedService(t: TestContext) {
-  const polls = new EventEmitter();
+  const calls = new EventEmitter();
   const state = { published: ["a"] as KeyName[], keyFetches: 0 };
   const url = await serve(t, (request, response) => {
     const [path, query] = (request.url ?? "").split("?");
     if (path === "/oauth/token") response.end(JSON.stringify({ access_token: "machine", expires_in: 900 }));
-    else if (path === "/api/internal/v1/sessions/revoked") polls.emit("poll", query, response);
+    else if (path === "/api/internal/v1/sessions/revoked") calls.emit("poll", query, response);
     else {
       state.keyFetches++;
       const published = state.published.map((kid) => ({ kid, ...keys[kid].publicKey.export({ format: "jwk" }) }));
-      response.writeHead(published.length ? 200 : 503).end(JSON.stringify({ keys: published }));
+      const answer = () => response.writeHead(published.length ? 200 : 503).end(JSON.stringify({ keys: published }));
+      if (!calls.emit("keys", answer)) answer();
     }
   });
-  return { url, state, nextPoll: async () => (await once(polls, "poll")) as [query: string, response: ServerResponse] };
+  return {
+    url,
+    state,
+    nextPoll: async () => (await once(calls, "poll")) as [query: string, response: ServerResponse],
+    holdNextKeys: async () => (await once(calls, "keys")) as [answer: () => void],
+  };
 }
 
 for (const { name, failOpen, require, steps } of script.scenarios) {
@@ -89,3 +95,18 @@ for (const { name, failOpen, require, steps } of script.scenarios) {
     }
   });
 }
+
+test("a key that appears during a fetch is found", async (t) => {
+  const { url, state, nextPoll, holdNextKeys } = await scriptedService(t);
+  const gateway = new Gateway({ url, issuer: "https://id.test", clientId: "id", clientSecret: "secret", maxStaleness: 4, now: () => 1e9 });
+  t.after(() => gateway.stop());
+  const [, poll] = await nextPoll();
+  poll.end(JSON.stringify({ items: [], cursor: "0", hasMore: false }));
+  await gateway.ready;
+
+  const [answerWithoutTheKey] = await holdNextKeys();
+  state.published = ["a", "b"];
+  const verified = gateway.verify(tokenFor({ header: { kid: "b" }, signer: "b" }));
+  answerWithoutTheKey();
+  await assert.doesNotReject(verified);
+});

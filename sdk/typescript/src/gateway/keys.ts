@@ -8,6 +8,7 @@ export class Keys {
   syncedAt?: number;
   private byId = new Map<string, CryptoKey>();
   private fetching?: Promise<void>;
+  private looking?: Promise<void>;
   private lookedAt = -Infinity;
 
   constructor(
@@ -19,9 +20,8 @@ export class Keys {
   /** For an unknown kid it fetches the keys out of turn, at most once a second. */
   async find(kid: string): Promise<CryptoKey | undefined> {
     if (!this.byId.has(kid)) {
-      const due = this.now() - this.lookedAt >= unknownKeyPause;
-      if (due) this.lookedAt = this.now();
-      await (due ? this.fetch() : this.fetching)?.catch(() => undefined); // the regular fetch reports failures
+      if (this.now() - this.lookedAt >= unknownKeyPause) this.looking ??= this.look().finally(() => (this.looking = undefined));
+      await this.looking;
     }
     return this.byId.get(kid);
   }
@@ -29,6 +29,13 @@ export class Keys {
   /** Joins a fetch that is under way, so that an older answer never overwrites a newer one. */
   fetch(): Promise<void> {
     return (this.fetching ??= this.replace().finally(() => (this.fetching = undefined)));
+  }
+
+  /** Waits out a fetch that is under way, since its answer may be older than the key. The regular fetch reports failures. */
+  private async look(): Promise<void> {
+    this.lookedAt = this.now();
+    await this.fetching?.catch(() => undefined);
+    await this.fetch().catch(() => undefined);
   }
 
   private async replace(): Promise<void> {
