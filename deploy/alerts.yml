@@ -65,6 +65,13 @@ groups:
         annotations:
           summary: Kafka refuses a message, and that user's later ones wait behind it. Nothing is lost.
           runbook: docs/runbooks.md#a-stuck-projector-or-relay
+      - alert: IdentityArchivingFails
+        expr: sum(increase(identity_archive_failures_total[90m])) > 0
+        for: 3h
+        labels: {severity: ticket}
+        annotations:
+          summary: Scheduled archiving keeps failing, so Postgres grows. The log says why. Nothing is lost.
+          runbook: docs/archive.md
       - alert: IdentitySMSFailing
         expr: sum(rate(identity_sms_total{result=~"failed|over_budget"}[5m])) / sum(rate(identity_sms_total[5m])) > 0.2
         for: 5m

@@ -56,3 +56,17 @@ tests:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 20m
         exp_samples: [{labels: '{alertname="IdentitySignInFailureWave"}', value: 1}]
+  - name: archiving that fails each hour opens a ticket, and one failure does not
+    interval: 1m
+    input_series:
+      - series: up{job="identity"}
+        values: 1x600
+      - series: identity_archive_failures_total
+        values: 0x9 1x299 2x59 3x59 4x59 5x59
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 4h
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing", severity="ticket"})
+        eval_time: 9h
+        exp_samples: [{labels: '{alertname="IdentityArchivingFails"}', value: 1}]

@@ -123,6 +123,7 @@ func (a *App) archiveDaily(ctx context.Context, _ *subscription.Lease) error {
 		pause := archiveEvery
 		if err != nil && ctx.Err() == nil { // trying again at once would read the same part of the log again and again
 			pause = time.Hour
+			a.metrics.ArchiveFailures.Inc()
 			a.log.ErrorContext(ctx, "archiving has stopped and will try again", "reader", subscription.Archiver, "error", err)
 		}
 		select {

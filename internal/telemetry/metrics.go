@@ -24,6 +24,7 @@ type Metrics struct {
 	SMS              *prometheus.CounterVec
 	AppendConflicts  prometheus.Counter
 	NumbersForgotten prometheus.Counter
+	ArchiveFailures  prometheus.Counter
 
 	requests        *prometheus.CounterVec
 	durations       *prometheus.HistogramVec
@@ -47,6 +48,7 @@ func NewMetrics() *Metrics {
 		SMS:              counter("sms_total", "SMS codes, by what became of them.", "result"),
 		AppendConflicts:  counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
 		NumbersForgotten: counter("numbers_forgotten_total", "Numbers erased because they never signed in.").WithLabelValues(),
+		ArchiveFailures:  counter("archive_failures_total", "Scheduled runs of archiving that failed.").WithLabelValues(),
 		requests:         counter("http_requests_total", "Requests answered.", "route", "status"),
 		durations: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
 			Namespace: namespace, Name: "http_request_duration_seconds", Help: "Time to answer, a long poll's wait included.",

@@ -268,4 +268,5 @@ func TestASettingSchedulesArchiving(t *testing.T) {
 	Eventually(t, "the run has noticed that the archive is gone", func() bool {
 		return len(w.logged("archiving has stopped and will try again")) == 1
 	})
+	w.wantMetrics("identity_archive_failures_total 1")
 }
