@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
@@ -99,18 +98,14 @@ func (c *Comparison) createCopies(ctx context.Context) error {
 }
 
 // Add takes the authentic events of the user's stream, or of the log: all up to the head as of Compare.
-// It makes the rows of one batch while Postgres stores those of the last.
 func (c *Comparison) Add(ctx context.Context, batches <-chan []events.Stored) error {
-	storing, ctx := errgroup.WithContext(ctx)
-	storing.SetLimit(1)
-	for stored := range batches {
-		s, err := c.inserting(ctx, stored, between(nil, c.replayed))
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
-			return cmp.Or(storing.Wait(), err)
+	return c.insert(ctx, func(yield func([]events.Stored, error) bool) {
+		for stored := range batches {
+			if !yield(stored, nil) {
+				return
+			}
 		}
-		storing.Go(func() error { return c.run(ctx, s) })
-	}
-	return storing.Wait()
+	}, between(nil, c.replayed))
 }
 
 func between(after, until checkpoints) span {
@@ -152,22 +147,12 @@ func (c *Comparison) Finish(ctx context.Context) ([]Disagreement, error) {
 }
 
 func (c *Comparison) catchUp(ctx context.Context, m *model, until checkpoint) error {
-	for batch, err := range eventstore.Between(ctx, c.store, c.replayed[m].at, until.at) {
-		if err != nil {
-			return err
-		}
-		records := slices.DeleteFunc(batch.Records, func(r eventstore.Record) bool {
+	batches := c.decoded(ctx, c.replayed[m].at, until.at, func(batch eventstore.Batch) ([]events.Stored, error) {
+		return c.decode(ctx, slices.DeleteFunc(batch.Records, func(r eventstore.Record) bool {
 			return !c.owner.IsZero() && r.Stream != events.UserStream(c.owner)
-		})
-		stored, err := c.decode(ctx, records)
-		if err == nil {
-			err = c.insert(ctx, stored, between(c.replayed, checkpoints{m: until}))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		}))
+	})
+	return c.insert(ctx, batches, between(c.replayed, checkpoints{m: until}))
 }
 
 func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 )
 
@@ -91,23 +92,18 @@ func (r *rebuild) copyToHead(ctx context.Context) error {
 }
 
 func (r *rebuild) copy(ctx context.Context, until eventstore.Position) error {
-	for batch, err := range eventstore.Between(ctx, r.store, r.at, until) {
-		if err != nil {
-			return err
-		}
+	batches := r.decoded(ctx, r.at, until, func(batch eventstore.Batch) ([]events.Stored, error) {
+		r.report(min(1, float64(batch.End.Commit)/float64(until.Commit)))
 		stored, err := r.decode(ctx, batch.Records)
-		if err != nil {
-			return err
-		}
 		for _, model := range r.models {
-			if err := model.takeEffect(ctx, r.vault, stored); err != nil {
-				return err
+			if err == nil {
+				err = model.takeEffect(ctx, r.vault, stored)
 			}
 		}
-		if err := r.insert(ctx, stored, func(*model) (checkpoint, eventstore.Position) { return r.checkpoint, until }); err != nil {
-			return err
-		}
-		r.report(min(1, float64(batch.End.Commit)/float64(until.Commit)))
+		return stored, err
+	})
+	if err := r.insert(ctx, batches, func(*model) (checkpoint, eventstore.Position) { return r.checkpoint, until }); err != nil {
+		return err
 	}
 	var prunes strings.Builder
 	for _, t := range r.tables() {
