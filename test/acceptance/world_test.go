@@ -105,7 +105,7 @@ func newWorld(t *testing.T, options ...option) *world {
 		apply(w)
 	}
 	if w.broker == nil {
-		w.broker = kafkatest.Fake(t)
+		w.broker = kafkatest.InMemoryFake(t)
 	}
 	if w.config.Kafka.Brokers == nil {
 		w.config.Kafka = w.broker.Kafka

@@ -26,7 +26,7 @@ const (
 	Password = "kafka-test-password"
 )
 
-// Broker is one running broker, which keeps its data over a Stop and a Start.
+// Broker is one running broker. Unless it is in memory, it keeps its data over a Stop and a Start.
 type Broker struct {
 	// Kafka reaches it with every right.
 	Kafka       relay.Kafka
@@ -41,7 +41,10 @@ type Broker struct {
 func (b *Broker) AnswerAfter(delay time.Duration) { b.delay.Store(int64(delay)) }
 
 // Fake starts kfake, which speaks Kafka's protocol, without TLS or SASL.
-func Fake(t testing.TB) *Broker { return fake(t) }
+func Fake(t testing.TB) *Broker { return fake(t, kfake.DataDir(t.TempDir())) }
+
+// InMemoryFake is Fake for a test that never stops it. Saving its partitions costs more than most tests do.
+func InMemoryFake(t testing.TB) *Broker { return fake(t) }
 
 // MutualFake starts kfake with TLS, for clients that show a certificate which it trusts.
 func MutualFake(t testing.TB, own tls.Certificate, clients *x509.CertPool) *Broker {
@@ -55,14 +58,14 @@ func SecuredFake(t testing.TB) *Broker {
 	certificate := loopbackCertificate()
 	broker := fake(t, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{certificate}}), kfake.EnableSASL(), kfake.EnableACLs(),
 		kfake.Superuser(relay.Plain, Admin, Password), kfake.Superuser(relay.ScramSHA256, Admin, Password),
-		kfake.Superuser(relay.ScramSHA512, Admin, Password), kfake.User(relay.Plain, Guest, Password))
+		kfake.Superuser(relay.ScramSHA512, Admin, Password), kfake.User(relay.Plain, Guest, Password), kfake.DataDir(t.TempDir()))
 	broker.secure(certificate)
 	return broker
 }
 
 func fake(t testing.TB, options ...kfake.Opt) *Broker {
 	port := freePort(t)
-	options = append(options, kfake.Ports(port), kfake.DataDir(t.TempDir()))
+	options = append(options, kfake.Ports(port))
 	var cluster *kfake.Cluster
 	broker := &Broker{Kafka: relay.Kafka{Brokers: []string{loopback(port)}}, Stop: func() { cluster.Close() }}
 	broker.Start = func() {
