@@ -99,13 +99,14 @@ func (c *Comparison) createCopies(ctx context.Context) error {
 
 // Add takes the authentic events of the user's stream, or of the log: all up to the head as of Compare.
 func (c *Comparison) Add(ctx context.Context, batches <-chan []events.Stored) error {
-	return c.insert(ctx, func(yield func([]events.Stored, error) bool) {
+	return c.insert(ctx, between(nil, c.replayed), func(add func([]events.Stored) error) error {
 		for stored := range batches {
-			if !yield(stored, nil) {
-				return
+			if err := add(stored); err != nil {
+				return err
 			}
 		}
-	}, between(nil, c.replayed))
+		return nil
+	})
 }
 
 func between(after, until checkpoints) span {
@@ -147,12 +148,23 @@ func (c *Comparison) Finish(ctx context.Context) ([]Disagreement, error) {
 }
 
 func (c *Comparison) catchUp(ctx context.Context, m *model, until checkpoint) error {
-	batches := c.decoded(ctx, c.replayed[m].at, until.at, func(batch eventstore.Batch) ([]events.Stored, error) {
-		return c.decode(ctx, slices.DeleteFunc(batch.Records, func(r eventstore.Record) bool {
-			return !c.owner.IsZero() && r.Stream != events.UserStream(c.owner)
-		}))
+	return c.insert(ctx, between(c.replayed, checkpoints{m: until}), func(add func([]events.Stored) error) error {
+		for batch, err := range eventstore.Between(ctx, c.store, c.replayed[m].at, until.at) {
+			if err != nil {
+				return err
+			}
+			stored, err := c.decode(ctx, slices.DeleteFunc(batch.Records, func(r eventstore.Record) bool {
+				return !c.owner.IsZero() && r.Stream != events.UserStream(c.owner)
+			}))
+			if err != nil {
+				return err
+			}
+			if err := add(stored); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
-	return c.insert(ctx, batches, between(c.replayed, checkpoints{m: until}))
 }
 
 func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement, error) {

@@ -92,17 +92,8 @@ func (r *rebuild) copyToHead(ctx context.Context) error {
 }
 
 func (r *rebuild) copy(ctx context.Context, until eventstore.Position) error {
-	batches := r.decoded(ctx, r.at, until, func(batch eventstore.Batch) ([]events.Stored, error) {
-		r.report(min(1, float64(batch.End.Commit)/float64(until.Commit)))
-		stored, err := r.decode(ctx, batch.Records)
-		for _, model := range r.models {
-			if err == nil {
-				err = model.takeEffect(ctx, r.vault, stored)
-			}
-		}
-		return stored, err
-	})
-	if err := r.insert(ctx, batches, func(*model) (checkpoint, eventstore.Position) { return r.checkpoint, until }); err != nil {
+	whole := func(*model) (checkpoint, eventstore.Position) { return r.checkpoint, until }
+	if err := r.insert(ctx, whole, func(add func([]events.Stored) error) error { return r.read(ctx, until, add) }); err != nil {
 		return err
 	}
 	var prunes strings.Builder
@@ -112,6 +103,28 @@ func (r *rebuild) copy(ctx context.Context, until eventstore.Position) error {
 		}
 	}
 	return r.onCopies(ctx, prunes.String())
+}
+
+func (r *rebuild) read(ctx context.Context, until eventstore.Position, add func([]events.Stored) error) error {
+	for batch, err := range eventstore.Between(ctx, r.store, r.at, until) {
+		if err != nil {
+			return err
+		}
+		stored, err := r.decode(ctx, batch.Records)
+		if err != nil {
+			return err
+		}
+		for _, model := range r.models {
+			if err := model.takeEffect(ctx, r.vault, stored); err != nil {
+				return err
+			}
+		}
+		if err := add(stored); err != nil {
+			return err
+		}
+		r.report(min(1, float64(batch.End.Commit)/float64(until.Commit)))
+	}
+	return nil
 }
 
 // swap waits only briefly for its locks, since queries queue up behind it.

@@ -3,7 +3,6 @@ package projections
 import (
 	"cmp"
 	"context"
-	"iter"
 
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
@@ -37,43 +36,23 @@ func (r replay) tables() (all []*table) {
 // span gives, for a model, the checkpoint that its events follow and the position of the last.
 type span func(*model) (after checkpoint, until eventstore.Position)
 
-// insert adds each model's rows for the events within its span. It makes the rows of one batch while Postgres stores those of the last.
-func (r replay) insert(ctx context.Context, batches iter.Seq2[[]events.Stored, error], within span) error {
+// insert adds each model's rows for the events that feed gives it, within the model's span.
+// It makes the rows of one batch while Postgres stores those of the last.
+func (r replay) insert(ctx context.Context, within span, feed func(add func([]events.Stored) error) error) error {
 	storing, ctx := errgroup.WithContext(ctx)
 	storing.SetLimit(1)
-	for stored, err := range batches {
-		var s statement
-		if err == nil {
-			s, err = r.inserting(ctx, stored, within)
+	err := feed(func(stored []events.Stored) error {
+		s, err := r.inserting(ctx, stored, within)
+		if err = cmp.Or(context.Cause(ctx), err); err != nil || len(s.steps) == 0 {
+			return err
 		}
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
-			return cmp.Or(storing.Wait(), err)
-		}
-		if len(s.steps) > 0 {
-			storing.Go(func() error {
-				_, err := r.conn.Exec(ctx, s.then("select"), s.args...)
-				return err
-			})
-		}
-	}
-	return storing.Wait()
-}
-
-// decoded yields what decode makes of each batch of the log between two positions.
-func (r replay) decoded(
-	ctx context.Context, after, until eventstore.Position, decode func(eventstore.Batch) ([]events.Stored, error),
-) iter.Seq2[[]events.Stored, error] {
-	return func(yield func([]events.Stored, error) bool) {
-		for batch, err := range eventstore.Between(ctx, r.store, after, until) {
-			var stored []events.Stored
-			if err == nil {
-				stored, err = decode(batch)
-			}
-			if !yield(stored, err) {
-				return
-			}
-		}
-	}
+		storing.Go(func() error {
+			_, err := r.conn.Exec(ctx, s.then("select"), s.args...)
+			return err
+		})
+		return nil
+	})
+	return cmp.Or(storing.Wait(), err)
 }
 
 func (r replay) inserting(ctx context.Context, stored []events.Stored, within span) (s statement, _ error) {
