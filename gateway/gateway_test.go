@@ -55,18 +55,16 @@ func TestManyCallersAtOnceDoNotMakeItHammerTheService(t *testing.T) {
 func TestAKeyThatAppearsDuringAFetchIsFound(t *testing.T) {
 	s := startScripted(t, false)
 	s.answerPoll(http.StatusOK, feedPage{Cursor: "1"})
-	token, looking := s.token("b", accesstoken.Claims{SessionID: guid}), make(chan struct{})
+	token := s.token("b", accesstoken.Claims{SessionID: guid})
 	s.heldKeys <- func() {
 		s.published.Store(&[]string{"a", "b"})
 		impatient, hangUp := context.WithCancel(t.Context())
 		hangUp()
 		_, _ = s.Verify(impatient, token)
-		close(looking)
 	}
 	if err := s.fetchKeys(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	<-looking
 	if _, err := s.Verify(t.Context(), token); err != nil {
 		t.Error(err)
 	}

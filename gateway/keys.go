@@ -54,6 +54,7 @@ func (g *Gateway) lookForNewKeys(ctx context.Context) {
 	if look != nil {
 		select {
 		case <-look:
+		case <-time.After(callTimeout): // behind a fetch that hangs, a look takes twice that
 		case <-ctx.Done():
 		}
 	}

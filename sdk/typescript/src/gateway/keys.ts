@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { importJWK, type CryptoKey } from "jose";
-import type { Body, Service } from "./service.js";
+import { callTimeout, type Body, type Service } from "./service.js";
 
 const unknownKeyPause = 1000;
 
@@ -31,11 +32,12 @@ export class Keys {
     return (this.fetching ??= this.replace().finally(() => (this.fetching = undefined)));
   }
 
-  /** Waits out a fetch that is under way, since its answer may be older than the key. The regular fetch reports failures. */
+  /** Waits out a fetch that is under way, since its answer may be older than the key. Both together get the time of one call. */
   private async look(): Promise<void> {
     this.lookedAt = this.now();
-    await this.fetching?.catch(() => undefined);
-    await this.fetch().catch(() => undefined);
+    const fetched = Promise.allSettled([this.fetching]).then(() => this.fetch());
+    const tooLate = sleep(callTimeout, undefined, { ref: false });
+    await Promise.race([fetched, tooLate]).catch(() => undefined); // the regular fetch reports failures
   }
 
   private async replace(): Promise<void> {

@@ -4,7 +4,7 @@ import type { operations } from "../schema.js";
 export type Body<Operation extends "getKeys" | "issueMachineToken" | "followRevokedSessions"> =
   operations[Operation]["responses"][200]["content"]["application/json"];
 
-const callTimeout = 6000;
+export const callTimeout = 6000;
 const firstBackoff = 100;
 const maxBackoff = 2000;
 
