@@ -5,9 +5,10 @@ info:
   description: |
     Sign-in and sessions. JSON keys are matched in any letter case, and lengths count characters.
     For an optional field, null, an empty string and absence mean the same unless it says otherwise.
-    Public routes ignore unknown fields; admin routes refuse unknown fields and parameters.
+    Public routes ignore unknown fields unless their schema says otherwise; admin routes refuse unknown fields and parameters.
     HEAD works wherever GET does, and a body may start with a byte order mark.
     A "recent sign-in" is a token whose auth_time is within 15 minutes and, under strong sign-in, whose acr is aal2.
+    A route that needs one answers a device on probation with 403 IDENTITY_ON_PROBATION, unless it fills a gap that nextAction names.
     Later releases may add fields to any answer.
 servers:
   - url: /
@@ -39,7 +40,7 @@ paths:
                 deviceToken: {$ref: "#/components/schemas/DeviceToken"}
       responses:
         "200":
-          description: The same for new, known and blocked numbers.
+          description: The same for new, known, blocked and former numbers.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/CodeTicket"}
@@ -195,7 +196,9 @@ paths:
       operationId: stepUp
       tags: [Sign-in]
       summary: Prove who you are again, for a token with a new auth_time
-      description: A passkey or a second factor gives aal2. The other proofs give aal1, and are refused under strong sign-in.
+      description: |
+        A passkey or a second factor gives aal2. The other proofs give aal1, and are refused under strong sign-in.
+        It is also how a device ends its probation early.
       security: [{user: []}]
       requestBody:
         required: true
@@ -204,6 +207,7 @@ paths:
             schema:
               type: object
               description: Give exactly one proof.
+              additionalProperties: false
               properties:
                 credential: {$ref: "#/components/schemas/WebAuthnJSON"}
                 totpCode: {type: string, nullable: true}
@@ -256,6 +260,7 @@ paths:
       description: |
         It also ends the session of the cookie and of refreshToken, if they are the same user's.
         Without a valid access token it answers 401, but still ends those two sessions and clears the cookie.
+        If the token's own session has ended, allDevices reaches only the sessions that began before that.
       parameters:
         - $ref: "#/components/parameters/RefreshCookie"
         - $ref: "#/components/parameters/RetryKey"
@@ -281,7 +286,7 @@ paths:
       operationId: getProfile
       tags: [Account]
       summary: Read one's own profile
-      description: The one account route that does not check revocation.
+      description: A device on probation sees the email masked.
       security: [{user: []}]
       responses:
         "200": {$ref: "#/components/responses/Profile"}
@@ -291,6 +296,7 @@ paths:
       operationId: updateProfile
       tags: [Account]
       summary: Change the name or the email
+      description: Changing the email needs a recent sign-in. A device on probation can only fill in what is missing.
       security: [{user: []}]
       requestBody:
         content:
@@ -305,7 +311,7 @@ paths:
         "200": {$ref: "#/components/responses/Profile"}
         "400": {$ref: "#/components/responses/Problem"}
         "401": {$ref: "#/components/responses/Problem"}
-        "403": {$ref: "#/components/responses/OtherOrigin"}
+        "403": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
@@ -379,11 +385,12 @@ paths:
       operationId: removeEmail
       tags: [Account]
       summary: Remove the email
+      description: Needs a recent sign-in.
       security: [{user: []}]
       responses:
         "204": {description: "Removed, now or before."}
         "401": {$ref: "#/components/responses/Problem"}
-        "403": {$ref: "#/components/responses/OtherOrigin"}
+        "403": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -478,7 +485,7 @@ paths:
       operationId: confirmTotp
       tags: [Account]
       summary: Confirm the app by one of its codes, and turn strong sign-in on
-      description: Needs a recent sign-in.
+      description: Needs a recent sign-in. It removes each passkey that neither the token's proof used nor keepPasskeys names.
       security: [{user: []}]
       requestBody:
         required: true
@@ -487,8 +494,10 @@ paths:
             schema:
               type: object
               required: [code]
+              additionalProperties: false
               properties:
                 code: {type: string}
+                keepPasskeys: {$ref: "#/components/schemas/PasskeyIds"}
       responses:
         "200":
           description: Strong sign-in is on, and the other devices are signed out.
@@ -507,7 +516,9 @@ paths:
       operationId: setStrongSignIn
       tags: [Account]
       summary: Turn strong sign-in on or off
-      description: Needs a recent sign-in. Turning it on needs a passkey or an app, and always gives new recovery codes.
+      description: |
+        Needs a recent sign-in. Turning it on always gives new recovery codes, and removes each passkey or app that the token's
+        proof did not use and the body does not name. If that would leave none, the answer is 403 IDENTITY_REAUTHENTICATION_REQUIRED.
       security: [{user: []}]
       requestBody:
         required: true
@@ -518,6 +529,9 @@ paths:
               required: [enabled]
               properties:
                 enabled: {type: boolean}
+                keepPasskeys: {$ref: "#/components/schemas/PasskeyIds"}
+                keepTotp: {type: boolean, nullable: true}
+              additionalProperties: false
       responses:
         "200":
           description: Strong sign-in is on, and the other devices are signed out.
@@ -652,6 +666,7 @@ paths:
                         expiresAt: {type: string, format: date-time}
                         device: {$ref: "#/components/schemas/Device"}
                         current: {type: boolean}
+                        probation: {$ref: "#/components/schemas/Probation"}
         "401": {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -782,7 +797,7 @@ paths:
       operationId: inviteUser
       tags: [Admin]
       summary: Register a number as Invited
-      description: Sends no SMS. A number that has an account gets 409 IDENTITY_PHONE_TAKEN.
+      description: Sends no SMS. A number that has an account, or had one within 30 days, gets 409 IDENTITY_PHONE_TAKEN.
       security: [{machine: [admin]}]
       parameters:
         - $ref: "#/components/parameters/AdminUserId"
@@ -815,7 +830,7 @@ paths:
       responses:
         "200":
           description: A page of users.
-          content: &userPage
+          content:
             application/json:
               schema:
                 type: object
@@ -904,7 +919,7 @@ paths:
     post:
       operationId: searchUsers
       tags: [Admin]
-      summary: Find a user by phone
+      summary: Find users by a present or former number
       security: [{machine: ["ledger:read"]}]
       parameters:
         - $ref: "#/components/parameters/AdminUserId"
@@ -915,8 +930,16 @@ paths:
             schema: {$ref: "#/components/schemas/PhoneForm"}
       responses:
         "200":
-          description: One user or none.
-          content: *userPage
+          description: The account that has the number, if any, and then those that had it, the latest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, nextCursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/User"}}
+                  nextCursor: {$ref: "#/components/schemas/NextCursor"}
+                  formerUnknown: {type: boolean, description: "There, and true, if those that had it could not be looked up just now."}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -972,10 +995,42 @@ paths:
       operationId: unblockUser
       tags: [Admin]
       summary: Restore the status from before a block
-      description: Does not undo an archive.
+      description: Does not undo an archive. While an undo is unfinished, the answer is 409 IDENTITY_UNDO_INCOMPLETE.
       security: [{machine: [admin]}]
       parameters: *changeParameters
       requestBody: *reasonBody
+      responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/reopen:
+    post:
+      operationId: reopenUser
+      tags: [Admin]
+      summary: Open an archived account again
+      description: A block stays. An erased user gets 404, and one whose undo is unfinished 409 IDENTITY_UNDO_INCOMPLETE.
+      security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody: *reasonBody
+      responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/probation/end:
+    post:
+      operationId: endProbation
+      tags: [Admin]
+      summary: Trust a device that is on probation
+      description: Any session of the device names it. If the device is signed out, the answer is 404 IDENTITY_SESSION_NOT_FOUND.
+      security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [sessionId]
+              additionalProperties: false
+              properties:
+                sessionId: {type: string, format: uuid}
+                reason: {$ref: "#/components/schemas/Comment"}
       responses: *changeResponses
 
   /api/admin/v1/users/{userId}/unlock:
@@ -1017,7 +1072,11 @@ paths:
                   type: string
                   format: date-time
                   nullable: true
-                  description: Also restores the number, name, email and two-factor that the user had just before this time. An empty string is refused.
+                  description: |
+                    Goes back to the number, name, email, two-factor, passkeys and app from just before this time, and reopens an
+                    account that a session has closed since. What admins did stays. An empty string is refused.
+                    An undo that cannot finish still revokes every session. It bars the account, and answers 409
+                    IDENTITY_UNDO_INCOMPLETE. The same Idempotency-Key tries it again.
       responses: *changeResponses
 
   /api/admin/v1/users/{userId}/hold:
@@ -1363,6 +1422,7 @@ paths:
                         createdAt: {type: string, format: date-time}
                         expiresAt: {type: string, format: date-time}
                         device: {$ref: "#/components/schemas/Device"}
+                        onProbation: {type: boolean}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -1649,6 +1709,7 @@ paths:
                   auth_time: {type: integer}
                   acr: {type: string, enum: [aal1, aal2]}
                   amr: {type: array, items: {type: string}}
+                  probation: {type: boolean}
         4XX: {$ref: "#/components/responses/OAuthError"}
         5XX: {$ref: "#/components/responses/OAuthError"}
 
@@ -1882,6 +1943,8 @@ components:
             - IDENTITY_PHONE_TAKEN
             - IDENTITY_PHONE_UNREACHABLE
             - IDENTITY_LEGAL_HOLD
+            - IDENTITY_ON_PROBATION
+            - IDENTITY_UNDO_INCOMPLETE
             - CONCURRENCY_CONFLICT
             - IDEMPOTENCY_KEY_REUSED
             - CURSOR_EXPIRED
@@ -1896,10 +1959,27 @@ components:
         detail: {type: string, description: "In Russian, or in English by Accept-Language."}
         traceId: {type: string, pattern: "^[0-9a-f]{32}$"}
         secondFactorToken: {type: string, description: "With IDENTITY_SECOND_FACTOR_REQUIRED at a sign-in. It lasts 5 minutes, and signs in once."}
+        probation: {$ref: "#/components/schemas/Probation"}
+        remaining: {type: array, items: {$ref: "#/components/schemas/Setting"}, description: "With IDENTITY_UNDO_INCOMPLETE, what may still be as the intruder left it."}
+        undone: {type: array, items: {$ref: "#/components/schemas/Setting"}, description: What that undo did change.}
         errors:
           type: object
           description: For ValidationError, the messages by field.
           additionalProperties: {type: array, items: {type: string}}
+    Probation:
+      type: object
+      description: There only while the device is on probation.
+      required: [until, proofs]
+      properties:
+        until: {type: string, format: date-time, nullable: true, description: Null if time alone does not end it.}
+        proofs:
+          type: array
+          description: The step-ups that count. A passkey or the app ends it. Otherwise it takes Sms, if listed, and one of PinCode and Password, if listed.
+          items: {$ref: "#/components/schemas/SignInMethod"}
+    Setting:
+      type: string
+      enum: [firstName, email, phoneNumber, pinCode, password, twoFactor, passkeys, totp, recoveryCodes, strongSignIn, closure]
+    PasskeyIds: {type: array, nullable: true, items: {type: string}, description: "The ids of passkeys to keep, as the list of passkeys gives them."}
     PhoneNumber:
       type: string
       minLength: 1
@@ -1924,14 +2004,16 @@ components:
       properties:
         <<: *ticketProperties
         twoFactorRequired: {type: boolean, enum: [true]}
-    SignInMethod: {type: string, enum: [Sms, Password, PinCode, Passkey, Totp, RecoveryCode], description: The last two appear only in failures.}
+    SignInMethod: {type: string, enum: [Sms, Password, PinCode, Passkey, Totp, RecoveryCode], description: The last two never sign in alone.}
     DeviceToken: {type: string, nullable: true, description: From this device's last sign-in to this account. An unknown one is ignored.}
     WebAuthnJSON: {type: object, additionalProperties: true, description: "As WebAuthn's toJSON gives it, or its parse…FromJSON takes it."}
     RecoveryCodes:
       type: object
-      required: [recoveryCodes]
+      required: [recoveryCodes, removedPasskeys, removedTotp]
       properties:
         recoveryCodes: {type: array, items: {type: string}, description: "Each works once, and they are never shown again."}
+        removedPasskeys: {type: array, items: {$ref: "#/components/schemas/Passkey"}}
+        removedTotp: {type: boolean}
     Passkey:
       type: object
       required: [id, name, synced, createdAt, lastUsedAt]
@@ -1979,6 +2061,7 @@ components:
         hasTotp: {type: boolean}
         hasPasskey: {type: boolean}
         nextAction: {$ref: "#/components/schemas/NextAction"}
+        probation: {$ref: "#/components/schemas/Probation"}
     User:
       type: object
       description: For an account whose record is damaged, a search gives no status, and only the id and number mean anything.
@@ -1990,6 +2073,13 @@ components:
         erased: {type: boolean}
         held: {type: boolean, description: "There, and true, under a legal hold."}
         damaged: {type: boolean, description: "There, and true, if the account has lost events. Its sessions can only be ended, until a security reset."}
+        former:
+          type: object
+          description: There if a search found the account by a number that it has left.
+          required: [phoneNumber, leftAt]
+          properties:
+            phoneNumber: {type: string}
+            leftAt: {type: string, format: date-time}
     PortableUser:
       type: object
       description: One line of the jsonl format, which docs/migrating.md describes.
@@ -2005,6 +2095,7 @@ components:
         email: {type: string}
         status: {$ref: "#/components/schemas/UserStatus"}
         createdAt: {type: string, format: date-time}
+        lastSignInAt: {type: string, format: date-time}
         legalHold: {type: boolean}
         twoFactor: {type: boolean}
         strongSignIn: {type: boolean}
@@ -2043,8 +2134,8 @@ components:
           description: The named session was Rotated, so nothing was revoked, and its device is still signed in as this one.
         undone:
           type: array
-          description: After a reset with undoSince, what had been changed since then. A secret is cleared, never restored.
-          items: {type: string, enum: [firstName, email, pinCode, password, twoFactor, passkeys, strongSignIn, phoneNumber]}
+          description: After a reset, all that it took away or put back. A PIN, password or recovery code is cleared, never restored.
+          items: {$ref: "#/components/schemas/Setting"}
     SessionStatus: {type: string, enum: [Active, Rotated, Revoked, Expired]}
     RevokedReason:
       type: string
@@ -2071,6 +2162,7 @@ components:
         revokedReason: {$ref: "#/components/schemas/RevokedReason"}
         revokedByUserId: {type: string, format: uuid, nullable: true}
         device: {$ref: "#/components/schemas/Device"}
+        probation: {$ref: "#/components/schemas/Probation"}
     Revocation:
       type: object
       required: [eventId, occurredAt, userId, sessionId, familyId, revokedReason, revokedByUserId, clientId, comment, traceId]
@@ -2106,7 +2198,7 @@ components:
         traceId: {type: string, nullable: true}
     Match:
       type: object
-      required: [userId, firstSeenAt, lastSeenAt, signIns, failures, changes, activeSessions]
+      required: [userId, firstSeenAt, lastSeenAt, signIns, failures, changes, activeSessions, undoSince]
       properties:
         <<: &activityProperties
           signIns: {type: integer}
@@ -2116,6 +2208,7 @@ components:
         firstSeenAt: {type: string, format: date-time}
         lastSeenAt: {type: string, format: date-time}
         activeSessions: {type: integer, description: "The devices that it used, and that are signed in now."}
+        undoSince: {type: string, format: date-time, nullable: true, description: "When the first session of whoever used it began. Null if they had none."}
     Rank:
       type: object
       required: [value, accounts, signIns, failures, changes]

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# After a restore to an earlier time, repeats the blocks, unblocks, unlocks, resets, holds, archives
-# and erasures that the service's logs show since then, in their order.
+# After a restore to an earlier time, repeats the blocks, unblocks, unlocks, resets, holds, archives,
+# reopenings and erasures that the service's logs show since then, in their order.
 #
 #   repeat-admin-changes.sh 2026-03-01T04:00:00Z replica-1.log replica-2.log
 #
@@ -29,6 +29,7 @@ while read -r time operation user undo_since; do
   case $operation in
     block-user) method=POST path=/block ;;
     unblock-user) method=POST path=/unblock ;;
+    reopen-user) method=POST path=/reopen ;;
     unlock-user) method=POST path=/unlock ;;
     change-phone) echo "$operation $user: the logs hold no numbers, so move this account again by hand" >&2; failed=1; continue ;;
     reset-security) method=POST path=/security/reset ;;

@@ -63,6 +63,8 @@ type Identity struct {
 	SignedInAt time.Time
 	ExpiresAt  time.Time
 	Level      Level
+	// Probation says that the device is new, and has shown one proof only. It may be an intruder's.
+	Probation bool
 }
 
 // Gateway checks tokens. It is safe for concurrent use.
@@ -136,6 +138,7 @@ func (g *Gateway) Verify(ctx context.Context, token string) (Identity, error) {
 	return Identity{
 		UserID: claims.Subject, SessionID: claims.SessionID, FamilyID: claims.FamilyID,
 		SignedInAt: time.Unix(claims.AuthTime, 0), ExpiresAt: claims.ExpiresAt.Time, Level: cmp.Or(Level(claims.Level), AAL1),
+		Probation: claims.Probation,
 	}, nil
 }
 

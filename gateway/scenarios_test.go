@@ -24,7 +24,7 @@ type script struct {
 	Scenarios      []struct {
 		Name     string
 		FailOpen bool
-		Require  struct {
+		Require  *struct {
 			Level  Level
 			MaxAge int
 		}
@@ -52,8 +52,10 @@ func TestTheSharedScenarios(t *testing.T) {
 	for _, scenario := range all.Scenarios {
 		t.Run(scenario.Name, func(t *testing.T) {
 			s := startScripted(t, scenario.FailOpen)
-			requirement := Requirement{scenario.Require.Level, time.Duration(scenario.Require.MaxAge) * time.Second}
-			guarded := s.Require(requirement, http.HandlerFunc(upstream))
+			guarded := s.Middleware(http.HandlerFunc(upstream))
+			if r := scenario.Require; r != nil {
+				guarded = s.Require(Requirement{r.Level, time.Duration(r.MaxAge) * time.Second}, http.HandlerFunc(upstream))
+			}
 			for i, step := range scenario.Steps {
 				step.Header, step.Claims = changed(all.Header, step.Header), changed(all.Claims, step.Claims)
 				step.play(s, guarded, func(got, want any) {

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"time"
@@ -19,7 +20,10 @@ const (
 	AAL2 Level = accesstoken.AAL2
 )
 
-// Requirement is what a route asks of a token. A zero field asks nothing.
+// DefaultMaxAge is that of a Requirement which names a level and no age.
+const DefaultMaxAge = 24 * time.Hour
+
+// Requirement is what a route asks of a token.
 type Requirement struct {
 	Level Level
 	// MaxAge is how long ago the proof may have been.
@@ -27,7 +31,11 @@ type Requirement struct {
 }
 
 // Require is Middleware for a route that asks more. It refuses a token that falls short as RFC 9470 says, and the app then steps up.
+// It also refuses a device that is on probation, even if the Requirement is empty.
 func (g *Gateway) Require(r Requirement, next http.Handler) http.Handler {
+	if r.Level != "" {
+		r.MaxAge = cmp.Or(r.MaxAge, DefaultMaxAge)
+	}
 	challenge := `Bearer error="insufficient_user_authentication", error_description="A stronger or more recent sign-in is required"`
 	if r.Level != "" {
 		challenge += fmt.Sprintf(`, acr_values=%q`, r.Level)
@@ -41,6 +49,10 @@ func (g *Gateway) Require(r Requirement, next http.Handler) http.Handler {
 		if tooWeak || r.MaxAge != 0 && g.config.Now().Sub(identity.SignedInAt) > r.MaxAge {
 			w.Header().Set("WWW-Authenticate", challenge)
 			refuse(w, http.StatusUnauthorized, "IDENTITY_REAUTHENTICATION_REQUIRED")
+			return
+		}
+		if identity.Probation {
+			refuse(w, http.StatusForbidden, "IDENTITY_ON_PROBATION")
 			return
 		}
 		next.ServeHTTP(w, request)

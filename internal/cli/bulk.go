@@ -37,11 +37,11 @@ func bulkHelp(command, flags string) string {
 		"  identity " + command + ` --users-file wave.csv --reason "Phishing wave"` + flags
 }
 
-func (b *bulkChange) run(ctx context.Context, action bulk.Action, bySession bool) (err error) {
+func (b *bulkChange) run(ctx context.Context, action bulk.Action, columns usersfile.Options) (err error) {
 	if utf8.RuneCountInString(string(b.Reason)) > 512 || b.Parallel < 1 || b.Parallel > 256 {
 		return errors.New("--reason takes at most 512 characters, and --parallel from 1 to 256")
 	}
-	list, err := b.read(bySession)
+	list, err := b.read(columns)
 	if err != nil {
 		return fmt.Errorf("%s: %w", b.UsersFile, err)
 	}
@@ -67,15 +67,14 @@ func (b *bulkChange) run(ctx context.Context, action bulk.Action, bySession bool
 	return carryOut(ctx, run, todo, known, b.resultsPath(run))
 }
 
-func (b *bulkChange) read(bySession bool) (usersfile.List, error) {
+func (b *bulkChange) read(options usersfile.Options) (usersfile.List, error) {
 	file, err := os.Open(b.UsersFile)
 	if err != nil {
 		return usersfile.List{}, errors.Unwrap(err)
 	}
 	defer file.Close()
-	return usersfile.Read(file, usersfile.Options{
-		Column: string(b.Column), Sheet: string(b.Sheet), Encoding: string(b.Encoding), Sessions: bySession,
-	})
+	options.Column, options.Sheet, options.Encoding = string(b.Column), string(b.Sheet), string(b.Encoding)
+	return usersfile.Read(file, options)
 }
 
 func (b *bulkChange) resultsPath(run bulk.Run) string {

@@ -25,9 +25,12 @@ func preview(list usersfile.List) {
 	if list.SessionColumn != "" {
 		read += fmt.Sprintf(", and %s from %s", counted(len(list.Entries), "session"), list.SessionColumn)
 	}
+	if list.TimeColumn != "" {
+		read += ", and the times to undo from in " + list.TimeColumn
+	}
 	fmt.Printf("Read %s. Duplicates: %d. Bad rows: %d.\n", read, list.Duplicates, len(list.Bad))
 	for _, entry := range list.Entries[:min(len(list.Entries), previewedUsers)] {
-		fmt.Println(strings.TrimRight("  "+entry.Who()+"  "+unlessZero(entry.Session), " "))
+		fmt.Println(strings.TrimRight("  "+entry.Who()+"  "+unlessZero(entry.Session)+rfc3339(entry.UndoSince), " "))
 	}
 	if rest := len(list.Entries) - previewedUsers; rest > 0 {
 		fmt.Printf("  and %d more\n", rest)
@@ -56,7 +59,9 @@ func question(action bulk.Action, todo []usersfile.Entry, url string) string {
 	if len(todo) > 0 && !todo[0].Session.IsZero() {
 		verb = fmt.Sprintf("Revoke %s of", counted(len(todo), "session"))
 	}
-	if !action.UndoSince.IsZero() {
+	if len(todo) > 0 && !todo[0].UndoSince.IsZero() {
+		undoing = ", undoing changes since each row's time,"
+	} else if !action.UndoSince.IsZero() {
 		undoing = ", undoing changes since " + localTime(action.UndoSince) + ","
 	}
 	return fmt.Sprintf("%s %s%s at %s?", verb, counted(countUsers(todo), "user"), undoing, url)

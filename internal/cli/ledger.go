@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 
 	"pin.internal/identity/internal/cli/apiclient"
@@ -65,11 +66,18 @@ func (l *ledgerCommand) connect(ctx context.Context, choice userChoice) (*apicli
 	if err != nil || who.phone == "" {
 		return client, who.id, err
 	}
-	found, err := client.FindUser(ctx, who.phone)
-	if errors.Is(err, fault.UserNotFound) {
-		err = fmt.Errorf("no user has the number %s (an erased one is found by id only)", who.phone)
+	found, err := client.FindUsers(ctx, who.phone)
+	switch {
+	case errors.Is(err, fault.UserNotFound):
+		return nil, id.User{}, fmt.Errorf("no user has the number %s (an erased one is found by id only)", who.phone)
+	case err != nil:
+		return nil, id.User{}, err
+	case len(found) > 1:
+		return nil, id.User{}, fmt.Errorf("the number has changed hands, so name the user by id: %s", apiclient.Holders(found))
+	case found[0].Former != nil:
+		fmt.Fprintf(os.Stderr, "This is a former number: %s.\n", apiclient.Holders(found))
 	}
-	return client, found.ID, err
+	return client, found[0].ID, nil
 }
 
 func (l *ledgerCommand) connectForUser(ctx context.Context, choice userChoice) (*apiclient.Client, id.User, error) {

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
@@ -48,6 +50,7 @@ func (s *searchLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 		{Title: "LAST SEEN", Cell: func(m row) string { return localTime(m.LastSeenAt) }},
 	}, activityColumns(func(m row) projections.Activity { return m.Activity }), []report.Column[row]{
 		{Name: "activeSessions", Title: "ACTIVE SESSIONS", Cell: func(m row) string { return strconv.Itoa(m.ActiveSessions) }},
+		{Name: "undoSince", Cell: func(m row) string { return rfc3339(*cmp.Or(m.UndoSince, new(time.Time))) }},
 	})
 	q := s.When.query()
 	return printPages(ctx, q, s.Output.Format, columns, func() (listPage[row], error) {

@@ -22,6 +22,7 @@ type ruleSettings struct {
 	SessionMaxTTL     string `env:"IDENTITY_SESSION_MAX_TTL" default:"2160h" help:"A session ends this long after its sign-in."`
 	CodeTTL           string `env:"IDENTITY_CODE_TTL" default:"5m" help:"Life of an SMS code."`
 	Lockout           string `env:"IDENTITY_LOCKOUT" default:"15m" help:"How long ten wrong PINs or passwords lock sign-in."`
+	Probation         string `env:"IDENTITY_PROBATION" default:"72h" help:"How long a new device that has shown one proof can change nothing that lasts. 0 turns it off."`
 	ForgetUnusedAfter string `env:"IDENTITY_FORGET_UNUSED_AFTER" placeholder:"DURATION" help:"Erase a number that never signed in so long after its last request for a code: 24h or more. By default it is kept."`
 	CachedUsers       string `env:"IDENTITY_CACHED_USERS" default:"20000" help:"How many users' state a replica keeps in memory."`
 
@@ -38,6 +39,7 @@ func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
 		Policy: user.Policy{
 			CodeTTL:        c.duration("CODE_TTL", s.CodeTTL, time.Second, time.Hour),
 			Lockout:        c.duration("LOCKOUT", s.Lockout, time.Second, tenYears),
+			Probation:      c.duration("PROBATION", s.Probation, 0, tenYears),
 			RefreshGrace:   c.duration("REFRESH_GRACE", s.RefreshGrace, 0, accesstoken.MaxLifetime),
 			SessionIdleTTL: c.duration("SESSION_IDLE_TTL", s.SessionIdleTTL, time.Second, tenYears),
 			SessionMaxTTL:  c.duration("SESSION_MAX_TTL", s.SessionMaxTTL, time.Second, tenYears),

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/cli/bulk"
+	"pin.internal/identity/internal/cli/usersfile"
 )
 
 type sessionsCommand struct {
@@ -22,5 +23,5 @@ func (*revokeCommand) Help() string {
 }
 
 func (r *revokeCommand) Run(ctx context.Context) error {
-	return r.Bulk.run(ctx, bulk.Revoke, !r.AllSessions)
+	return r.Bulk.run(ctx, bulk.Revoke, usersfile.Options{Sessions: !r.AllSessions})
 }

@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/cli/bulk"
+	"pin.internal/identity/internal/cli/usersfile"
 )
 
 type usersCommand struct {
@@ -37,15 +39,23 @@ func (*eraseUsers) Help() string   { return bulkHelp("users erase", "") }
 func (*holdUsers) Help() string    { return bulkHelp("users hold", "") }
 func (*releaseUsers) Help() string { return bulkHelp("users release", "") }
 
-func (c *blockUsers) Run(ctx context.Context) error   { return c.run(ctx, bulk.Block, false) }
-func (c *unblockUsers) Run(ctx context.Context) error { return c.run(ctx, bulk.Unblock, false) }
-func (c *eraseUsers) Run(ctx context.Context) error   { return c.run(ctx, bulk.Erase, false) }
-func (c *holdUsers) Run(ctx context.Context) error    { return c.run(ctx, bulk.Hold, false) }
-func (c *releaseUsers) Run(ctx context.Context) error { return c.run(ctx, bulk.Release, false) }
+func (c *blockUsers) Run(ctx context.Context) error {
+	return c.run(ctx, bulk.Block, usersfile.Options{})
+}
+func (c *unblockUsers) Run(ctx context.Context) error {
+	return c.run(ctx, bulk.Unblock, usersfile.Options{})
+}
+func (c *eraseUsers) Run(ctx context.Context) error {
+	return c.run(ctx, bulk.Erase, usersfile.Options{})
+}
+func (c *holdUsers) Run(ctx context.Context) error { return c.run(ctx, bulk.Hold, usersfile.Options{}) }
+func (c *releaseUsers) Run(ctx context.Context) error {
+	return c.run(ctx, bulk.Release, usersfile.Options{})
+}
 
 type resetUsers struct {
 	bulkChange
-	UndoSince moment `placeholder:"TIME" help:"Also take back each change of number, name, email or two-factor from this time on."`
+	UndoSince moment `placeholder:"TIME" help:"Also take back what sessions have changed from this time on. A time in the file's undoSince column goes before it."`
 }
 
 func (*resetUsers) Help() string {
@@ -61,5 +71,20 @@ func (c *resetUsers) Run(ctx context.Context) error {
 	}
 	action := bulk.Reset
 	action.UndoSince = c.UndoSince.start
-	return c.run(ctx, action, false)
+	return c.run(ctx, action, usersfile.Options{UndoSince: c.timeIn})
+}
+
+func (c *resetUsers) timeIn(cell string) (time.Time, error) {
+	m, err := parseMoment(cell, time.Now())
+	switch {
+	case cell == "" && !c.UndoSince.start.IsZero():
+		return c.UndoSince.start, nil
+	case cell == "":
+		return time.Time{}, errors.New("undoSince is empty: fill it in, or give --undo-since for such rows")
+	case err != nil || m.isRelative:
+		return time.Time{}, fmt.Errorf("undoSince: %.60q is not a time such as 2026-03-03T14:30:00Z or 03.03.2026 14:30", cell)
+	case m.start.After(time.Now()):
+		return time.Time{}, errors.New("undoSince is in the future")
+	}
+	return m.start, nil
 }

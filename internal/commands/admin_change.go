@@ -41,7 +41,9 @@ type operation struct {
 	// parameters go into the audit.
 	parameters events.Parameters
 	// check runs outside the user's lock, and may be nil.
-	check  func(u *user.User, now time.Time) error
+	check func(u *user.User, now time.Time) error
+	// fenced runs check again if another admin's change gets in first.
+	fenced bool
 	decide func(u *user.User, now time.Time, result *events.AdminResult) ([]events.Event, error)
 }
 
@@ -58,8 +60,8 @@ func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, 
 	return changed, nil
 }
 
-// errLookAgain means that so many changes got in first that the state has pushed out answers which were not looked at.
-var errLookAgain = errors.New("the idempotency key must be looked up again")
+// errLookAgain means that changes got in first which were not looked at.
+var errLookAgain = errors.New("the change must be looked up again")
 
 func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Changed, error) {
 	release, err := s.keysInUse.acquire(ctx, c.Key)
@@ -93,7 +95,7 @@ func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprint
 			return nil, nil
 		case used:
 			return nil, fault.IdempotencyKeyReused
-		case !u.HoldsAnswersSince(known.state):
+		case !u.HoldsAnswersSince(known.state) || op.fenced && u.AdminActedSince(known.state):
 			return nil, errLookAgain
 		}
 		result = events.AdminResult{}
@@ -102,8 +104,12 @@ func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprint
 			return nil, err
 		}
 		summarise(&result, u, decided, now)
+		key := c.Key
+		if result.Remaining != nil { // the same request must be able to finish it
+			key = id.NewIdempotencyKey()
+		}
 		return append(decided, &events.AdminActed{
-			Operation: op.name, SessionID: op.session, Key: c.Key, Fingerprint: fingerprints[0], Result: result,
+			Operation: op.name, SessionID: op.session, Key: key, Fingerprint: fingerprints[0], Result: result,
 			Comment: events.Private(c.Comment), Parameters: op.parameters,
 		}), nil
 	})
@@ -111,11 +117,7 @@ func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprint
 }
 
 func summarise(result *events.AdminResult, before *user.User, decided []events.Event, now time.Time) {
-	after := before.Clone()
-	for _, event := range decided {
-		after.Apply(event, now)
-	}
-	result.Status, result.RevokedSessionIDs = after.Profile().Status, revokedBy(decided)
+	result.Status, result.RevokedSessionIDs = before.After(decided, now).Profile().Status, revokedBy(decided)
 }
 
 func revokedBy(decided []events.Event) (sessions []id.Session) {

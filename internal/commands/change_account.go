@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/user"
 )
 
@@ -15,7 +16,24 @@ func (s *Service) Block(ctx context.Context, c Change) (Changed, error) {
 
 // Unblock lifts a block.
 func (s *Service) Unblock(ctx context.Context, c Change) (Changed, error) {
-	return s.changeAccount(ctx, c, c.operation(events.UnblockUser, (*user.User).Unblock))
+	decide := func(u *user.User, _ time.Time, _ *events.AdminResult) ([]events.Event, error) { return u.Unblock() }
+	return s.changeAccount(ctx, c, operation{name: events.UnblockUser, decide: decide})
+}
+
+// Reopen opens a closed account again.
+func (s *Service) Reopen(ctx context.Context, c Change) (Changed, error) {
+	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
+		return u.Reopen(c.request(), now)
+	}
+	return s.changeAccount(ctx, c, operation{name: events.ReopenUser, decide: decide})
+}
+
+// EndProbation trusts a device that is signed in.
+func (s *Service) EndProbation(ctx context.Context, c Change, session id.Session) (Changed, error) {
+	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
+		return u.EndProbation(session, now)
+	}
+	return s.change(ctx, c, operation{name: events.EndProbation, session: session, decide: decide})
 }
 
 // Unlock clears a user's lockouts, counts of failures and allowances of codes.

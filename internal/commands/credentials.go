@@ -26,7 +26,7 @@ func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method
 		method == events.Password && secret.IsGuessablePassword(text, number) {
 		return ErrGuessable
 	}
-	if err := u.AuthorizeSensitive(bearer.Caller(), now); err != nil {
+	if _, err := u.MaySetCredential(bearer.Caller(), method, now); err != nil {
 		return err
 	}
 	hash, err := s.Hasher.Hash(ctx, text)

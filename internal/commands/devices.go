@@ -24,13 +24,9 @@ func (s *Service) AuthorizeEnding(ctx context.Context, bearer token.Bearer) erro
 	return err
 }
 
-// Devices returns the bearer's active sessions.
-func (s *Service) Devices(ctx context.Context, bearer token.Bearer) ([]user.Session, error) {
-	u, now, err := s.readAs(ctx, bearer, byOwner)
-	if err != nil {
-		return nil, err
-	}
-	return u.ActiveSessions(now), nil
+// Account returns the bearer's whole state, if their device is signed in.
+func (s *Service) Account(ctx context.Context, bearer token.Bearer) (*user.User, time.Time, error) {
+	return s.readAs(ctx, bearer, byOwner)
 }
 
 // EndDevice signs out the device that one of the bearer's sessions belongs to.

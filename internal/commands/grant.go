@@ -24,7 +24,7 @@ type Grant struct {
 func (s *Service) grant(outcome journal.Outcome, sid id.Session) (Grant, error) {
 	profile := outcome.User.Profile()
 	session, _ := outcome.User.ActiveSession(sid, outcome.At)
-	access, err := s.Tokens.IssueUser(profile.ID, session, outcome.At)
+	access, err := s.Tokens.IssueUser(profile.ID, session, outcome.User.ProbationOf(session, outcome.At) != nil, outcome.At)
 	return Grant{
 		Access:      access,
 		Refresh:     token.Refresh(s.Keys.Current().RefreshTokens, token.Bearer{User: profile.ID, Session: session.ID}),

@@ -112,7 +112,7 @@ func (im importing) checkNumbers(ctx context.Context) error {
 func (im importing) takeNumber(ctx context.Context, number phone.Number, holder, forUser id.User) error {
 	states, err := im.Journal.Peek(ctx, []id.User{holder})
 	if err == nil {
-		_, err = states[0].GiveUpNumber()
+		_, err = states[0].GiveUpNumber(number, im.Now())
 	}
 	if err != nil || im.DryRun {
 		return err

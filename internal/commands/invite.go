@@ -17,8 +17,8 @@ func (s *Service) Invite(ctx context.Context, c Change, number phone.Number) (ch
 	if err := s.checkInviteKey(ctx, c.Key, number); err != nil {
 		return Changed{}, s.audit(ctx, c.Admin, events.AdminAccessed{Operation: events.InviteUser}, err)
 	}
-	decide := func(u *user.User, _ time.Time, _ *events.AdminResult) ([]events.Event, error) {
-		return u.Invite(number)
+	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
+		return u.Invite(number, now)
 	}
 	err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
 		c.User = userID

@@ -10,7 +10,6 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/user"
@@ -43,80 +42,48 @@ func (s *Service) RequestMove(ctx context.Context, bearer token.Bearer, to phone
 	return s.ticket(code, outcome), s.sendCode(ctx, bearer.User, to, code, digits, in)
 }
 
-// ConfirmMove moves the bearer's account to the number that received a code. After a failure, the same request finishes it.
+// ConfirmMove moves the bearer's account to the number that received a code.
 func (s *Service) ConfirmMove(ctx context.Context, bearer token.Bearer, proof Proof, in language.Tag) (user.Profile, error) {
 	var to phone.Number
 	guess, from := s.guess(proof), journal.OriginOf(ctx)
-	if _, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) (failure []events.Event, err error) {
+	outcome, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) (failure []events.Event, err error) {
 		to, failure, err = u.ProveNumber(bearer.Caller(), guess, from, now)
 		return failure, err
-	}); err != nil {
-		return user.Profile{}, err
-	}
-	if err := s.freeNumber(ctx, to, bearer.User); err != nil {
-		return user.Profile{}, err
-	}
-	if _, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.StartMove(bearer.Caller(), guess, from, now)
-	}); err != nil {
-		return user.Profile{}, err
-	}
-	return s.finishMove(ctx, byOwner(bearer), to, in)
-}
-
-// MovePhone is an admin's move, for someone who lost their number. A replay finishes one that was cut short.
-func (s *Service) MovePhone(ctx context.Context, c Change, to phone.Number) (Changed, error) {
-	changed, err := s.changeAccount(ctx, c, operation{
-		name: events.ChangePhone, variant: to.Canonical().E164(),
-		check: func(*user.User, time.Time) error { return s.freeNumber(ctx, to, c.User) },
-		decide: func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
-			if u.Profile().Phone.Canonical() == to.Canonical() && !u.IsMoving() {
-				return nil, nil
-			}
-			return u.StartMoveFor(c.request(), to, now)
-		},
 	})
-	if err == nil {
-		_, err = s.finishMove(ctx, byAdmin(c.Admin, c.User), to, language.Und)
+	if err == nil && to != "" {
+		if err = s.prepareMove(ctx, outcome.User.Profile(), to, in); err == nil {
+			outcome, err = s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+				return u.Move(bearer.Caller(), guess, from, now)
+			})
+		}
 	}
-	return changed, err
-}
-
-// freeNumber fails with fault.PhoneTaken if another account keeps the number. Merely asking for a code must not claim one for good.
-func (s *Service) freeNumber(ctx context.Context, number phone.Number, forUser id.User) error {
-	holder, err := s.Vault.Find(ctx, number)
-	if err != nil || holder.IsZero() || holder == forUser {
-		return err
-	}
-	if _, err := s.Journal.Update(ctx, anonymously(holder), func(u *user.User, _ time.Time) ([]events.Event, error) {
-		return u.GiveUpNumber()
-	}); err != nil {
-		return err
-	}
-	return s.Vault.Forget(ctx, holder)
-}
-
-// finishMove does nothing unless the move was started. The old number is told first, so that no crash can leave it untold.
-func (s *Service) finishMove(ctx context.Context, by journal.Request, to phone.Number, in language.Tag) (user.Profile, error) {
-	listing, err := s.Vault.Listing(ctx, by.User)
 	if err != nil {
 		return user.Profile{}, err
-	}
-	u, _, err := s.Journal.Read(ctx, by)
-	if err != nil {
-		return user.Profile{}, err
-	}
-	old := u.Profile()
-	if !u.IsMovingTo(to) {
-		return old, nil
-	}
-	s.Courier.TellOfMove(ctx, old.Phone, in)
-	if err := s.Vault.Move(ctx, listing, to); err != nil {
-		return old, err
-	}
-	outcome, err := s.Journal.Update(ctx, by, func(u *user.User, _ time.Time) ([]events.Event, error) { return u.FinishMove(to), nil })
-	if err != nil {
-		return old, err
 	}
 	return outcome.User.Profile(), nil
+}
+
+// MovePhone is an admin's move, for someone who lost their number.
+func (s *Service) MovePhone(ctx context.Context, c Change, to phone.Number) (Changed, error) {
+	return s.changeAccount(ctx, c, operation{
+		name: events.ChangePhone, variant: to.Canonical().E164(),
+		check: func(u *user.User, _ time.Time) error {
+			if u.Profile().Erased {
+				return fault.UserNotFound
+			}
+			return s.prepareMove(ctx, u.Profile(), to, language.Und)
+		},
+		decide: func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
+			return u.MoveFor(c.request(), to, now)
+		},
+	})
+}
+
+// prepareMove tells the old number before the move is stored, so that no crash can leave it untold.
+func (s *Service) prepareMove(ctx context.Context, of user.Profile, to phone.Number, in language.Tag) error {
+	err := s.claimNumber(ctx, to, of.ID)
+	if err == nil && of.Phone != "" && of.Phone.Canonical() != to.Canonical() {
+		s.Courier.TellOfMove(ctx, of.Phone, in)
+	}
+	return err
 }

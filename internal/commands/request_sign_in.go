@@ -20,7 +20,7 @@ import (
 var ErrTakesNoSMS = fmt.Errorf("%w: the line takes no SMS", fault.Validation)
 
 // RequestSignIn sends a code to a number, and registers the number if it is new.
-// Blocked and uninvited numbers get the same answer, and no SMS.
+// Blocked, uninvited and former numbers get the same answer, and no code.
 func (s *Service) RequestSignIn(ctx context.Context, v Visitor, in language.Tag) (CodeTicket, error) {
 	v = v.arrive()
 	number, from := v.Attempt.Phone, v.Attempt.Device
@@ -35,63 +35,46 @@ func (s *Service) RequestSignIn(ctx context.Context, v Visitor, in language.Tag)
 		return u.RequestCode(code, v.Attempt, s.Policy, now)
 	}
 
-	welcome, err := s.isWelcome(ctx, number)
-	if err != nil {
-		return CodeTicket{}, err
-	}
 	var outcome journal.Outcome
 	attempt := refusal{method: events.SMS, askedForCode: true, device: from}
-	if welcome {
+	if err = s.checkWelcome(ctx, number); err == nil {
 		err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
-			if outcome, err = s.Journal.Update(ctx, anonymously(userID), decide); err == nil {
-				return nil
-			}
+			outcome, err = s.Journal.Update(ctx, anonymously(userID), decide)
 			attempt.user = userID
-			return s.refuse(ctx, attempt, outcome, err)
+			return err
 		})
-	} else {
+	}
+	switch former := errors.Is(err, user.ErrFormerNumber); {
+	case former || errors.Is(err, fault.UserNotFound):
 		_ = s.refuse(ctx, attempt, outcome, fault.UserNotFound) // the caller is not told
-		outcome, err = s.Journal.UpdateUninvited(number, decide)
+		if outcome, err = s.Journal.UpdateUninvited(number, decide); err == nil && former {
+			s.Courier.SendToSupport(ctx, number, in)
+		}
+	case errors.Is(err, fault.PhoneTaken): // an account is moving to it
+		err = fault.Unavailable
+	case err != nil && !attempt.user.IsZero():
+		err = s.refuse(ctx, attempt, outcome, err)
+	case err == nil && !outcome.User.IsBarred():
+		owner := outcome.User.Profile()
+		err = s.sendCode(ctx, owner.ID, owner.Phone, code, digits, in)
 	}
 	if err != nil {
 		return CodeTicket{}, err
-	}
-
-	if welcome && !outcome.User.IsBarred() {
-		owner := outcome.User.Profile()
-		if err := s.sendCode(ctx, owner.ID, owner.Phone, code, digits, in); err != nil {
-			return CodeTicket{}, err
-		}
 	}
 	return s.ticket(code, outcome), nil
 }
 
-// isWelcome reports whether a number has an account, or may open one.
-func (s *Service) isWelcome(ctx context.Context, number phone.Number) (bool, error) {
+// checkWelcome fails with fault.UserNotFound unless an account keeps the number, or it may open one.
+func (s *Service) checkWelcome(ctx context.Context, number phone.Number) error {
 	mobile := number.MayTakeSMS()
 	if _, isTest := s.Courier.TestNumbers.CodeOf(number); isTest || mobile && !s.Policy.InviteOnly {
-		return true, nil
+		return nil
 	}
-	_, known, err := s.findUser(ctx, number, anonymously)
-	if err == nil && !known && !mobile {
-		err = ErrTakesNoSMS
+	switch holder, err := s.holderOf(ctx, number, anonymously); {
+	case err != nil || holder != nil:
+		return err
+	case !mobile:
+		return ErrTakesNoSMS
 	}
-	return known, err
-}
-
-// withOwnerOf gives a number an id if it has none. If that turns out to be an
-// erased person's, it finishes the erasure, which was cut short, and starts again.
-func (s *Service) withOwnerOf(ctx context.Context, number phone.Number, do func(id.User) error) error {
-	for {
-		userID, err := s.Vault.Enrol(ctx, number)
-		if err != nil {
-			return err
-		}
-		if err := do(userID); !errors.Is(err, user.ErrErased) {
-			return err
-		}
-		if err := s.Vault.Forget(ctx, userID); err != nil {
-			return err
-		}
-	}
+	return fault.UserNotFound
 }

@@ -2,55 +2,74 @@ package commands
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"time"
 
-	"golang.org/x/text/language"
-
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/user"
 )
 
+// UndoTime is how long an undo may read an account's history. Then it ends the sessions without it.
+const UndoTime = 20 * time.Second
+
 // ResetSecurity clears a user's factors, lockouts and codes, and ends their sessions. It also mends a damaged account.
-// Given a time, it also takes back what was changed from then on.
-func (s *Service) ResetSecurity(ctx context.Context, c Change, undoSince *time.Time) (_ Changed, err error) {
-	op, earlier := c.operation(events.ResetSecurity, (*user.User).ResetSecurity), user.New(c.User)
+// Given a time, it also takes back what was changed from then on, or fails with user.UndoIncomplete after doing what it can.
+func (s *Service) ResetSecurity(ctx context.Context, c Change, undoSince *time.Time) (Changed, error) {
+	op := operation{name: events.ResetSecurity, decide: func(u *user.User, now time.Time, result *events.AdminResult) ([]events.Event, error) {
+		decided := u.ResetSecurity(c.request(), now)
+		result.Undone = u.Differences(decided, now)
+		return decided, nil
+	}}
 	if undoSince != nil {
-		if earlier, err = s.Journal.Before(ctx, c.User, *undoSince); err != nil {
-			return Changed{}, err
-		}
-		op = s.undoing(ctx, c, earlier, undoSince.UTC().Format(time.RFC3339Nano))
+		op = s.undoing(ctx, c, *undoSince)
 	}
 	changed, err := s.changeAccount(ctx, c, op)
 	if err == nil && !changed.Replayed {
 		s.acknowledgeDamage(ctx, c)
 	}
-	if err == nil && slices.Contains(changed.Undone, events.PhoneSetting) {
-		_, err = s.finishMove(ctx, byAdmin(c.Admin, c.User), earlier.Profile().Phone, language.Und)
+	if err == nil && changed.Remaining != nil {
+		s.Metrics.UndosIncomplete.Inc()
+		err = user.UndoIncomplete{Remaining: changed.Remaining, Undone: changed.Undone}
 	}
 	return changed, err
 }
 
-func (s *Service) undoing(ctx context.Context, c Change, earlier *user.User, since string) operation {
-	isFree := true
+func (s *Service) undoing(ctx context.Context, c Change, since time.Time) operation {
+	var (
+		baseline  *user.Baseline
+		hasNumber bool
+		stamp     = since.UTC().Format(time.RFC3339Nano)
+	)
 	return operation{
-		name: events.ResetSecurity, variant: since, parameters: events.Parameters{"undoSince": since},
-		check: func(*user.User, time.Time) (err error) {
-			if number := earlier.Profile().Phone; number != "" {
-				err = s.freeNumber(ctx, number, c.User)
-			}
-			if isFree = !errors.Is(err, fault.PhoneTaken); !isFree {
+		name: events.ResetSecurity, variant: stamp, parameters: events.Parameters{events.UndoSince: stamp}, fenced: true,
+		check: func(u *user.User, _ time.Time) (err error) {
+			if u.Profile().Erased {
 				return nil
 			}
-			return err
+			if baseline, hasNumber, err = s.prepareUndo(ctx, u.Profile(), since); err != nil { // the sessions must end all the same
+				s.Log.WarnContext(ctx, "an undo cannot finish", "userId", c.User, "error", err)
+			}
+			return nil
 		},
-		decide: func(u *user.User, now time.Time, result *events.AdminResult) ([]events.Event, error) {
-			restoring, undone := u.Undo(earlier)
-			moving, moved := u.UndoMove(earlier, isFree)
-			result.Undone = slices.Concat(undone, moved)
-			return slices.Concat(u.ResetSecurity(c.request(), now), restoring, moving), nil
+		decide: func(u *user.User, now time.Time, result *events.AdminResult) (decided []events.Event, _ error) {
+			decided, result.Remaining = u.Undo(baseline, hasNumber, c.request(), now)
+			result.Undone = u.Differences(decided, now)
+			return decided, nil
 		},
 	}
+}
+
+// prepareUndo claims the number even if the account has it now, since a move may get in first.
+func (s *Service) prepareUndo(ctx context.Context, of user.Profile, since time.Time) (_ *user.Baseline, hasNumber bool, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, UndoTime)
+	defer cancel()
+	history, err := s.Journal.History(ctx, of.ID)
+	if err != nil {
+		return nil, false, err
+	}
+	baseline := history.Baseline(since)
+	if baseline.Number() == "" {
+		return baseline, of.Phone == "", nil
+	}
+	err = s.claimNumber(ctx, baseline.Number(), of.ID)
+	return baseline, err == nil, err
 }

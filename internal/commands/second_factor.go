@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
@@ -31,8 +32,14 @@ type halfway struct {
 }
 
 func (s *Service) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
+	var passed events.Proof
+	for _, event := range outcome.Events {
+		if first, ok := event.(*events.FirstFactorPassed); ok {
+			passed = first.Proof
+		}
+	}
 	h := halfway{
-		User: outcome.User.Profile().ID, First: outcome.User.FirstFactor(in.Method, id.NewTicket(), outcome.At),
+		User: outcome.User.Profile().ID, First: outcome.User.FirstFactor(passed, id.NewTicket(), outcome.At),
 		FirstName: in.Attempt.FirstName, ReferrerURL: in.Attempt.Attribution.ReferrerURL,
 	}
 	for _, shown := range in.DeviceTokens[:len(in.Attempt.Shown)] {

@@ -19,7 +19,7 @@ func (s *Service) StepUp(ctx context.Context, bearer token.Bearer, proof Proof, 
 		return Grant{}, err
 	}
 	session, _ := u.ActiveSession(bearer.Session, now)
-	attempt := user.Attempt{Shown: []id.KnownDevice{session.KnownDevice}, Platform: session.Platform, Device: from}
+	attempt := user.Attempt{Shown: []id.KnownDevice{session.KnownDevice}, Platform: session.Platform, Device: from, SignedIn: true}
 	var outcome journal.Outcome
 	claim, err := s.claimOf(ctx, bearer.User, proof, attempt)
 	if err == nil {

@@ -3,12 +3,14 @@ package commands
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/auth/onetime"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/user"
 )
 
@@ -24,20 +26,43 @@ func (s *Service) OfferTOTP(ctx context.Context, bearer token.Bearer) (key, uri 
 	return key, uri, err
 }
 
-// ConfirmTOTP turns strong sign-in on, and returns the recovery codes, which cannot be had again.
-func (s *Service) ConfirmTOTP(ctx context.Context, bearer token.Bearer, code secret.Text) ([]secret.Text, error) {
-	codes, digests := onetime.NewRecoveryCodes()
-	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.ConfirmTOTP(bearer.Caller(), onetime.Guess(code), digests, now)
-	})
-	return codes, err
+// StrongSignIn is what comes of turning it on.
+type StrongSignIn struct {
+	// RecoveryCodes cannot be had again.
+	RecoveryCodes   []secret.Text
+	RemovedPasskeys []user.Passkey
+	RemovedTOTP     bool
 }
 
-// SetStrongSignIn returns recovery codes, which count only if it is turned on.
-func (s *Service) SetStrongSignIn(ctx context.Context, bearer token.Bearer, enabled bool) ([]secret.Text, error) {
-	codes, digests := onetime.NewRecoveryCodes()
-	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SetStrongSignIn(bearer.Caller(), enabled, digests, now)
+// ConfirmTOTP turns strong sign-in on.
+func (s *Service) ConfirmTOTP(ctx context.Context, bearer token.Bearer, code secret.Text, keep []id.Passkey) (StrongSignIn, error) {
+	return s.setStrong(ctx, bearer, func(u *user.User, digests events.RecoveryCodes, now time.Time) ([]events.Event, error) {
+		return u.ConfirmTOTP(bearer.Caller(), onetime.Guess(code), keep, digests, now)
 	})
-	return codes, err
+}
+
+// SetStrongSignIn returns what counts only if it is turned on.
+func (s *Service) SetStrongSignIn(ctx context.Context, bearer token.Bearer, enabled bool, keep user.Factors) (StrongSignIn, error) {
+	return s.setStrong(ctx, bearer, func(u *user.User, digests events.RecoveryCodes, now time.Time) ([]events.Event, error) {
+		return u.SetStrongSignIn(bearer.Caller(), enabled, keep, digests, now)
+	})
+}
+
+func (s *Service) setStrong(
+	ctx context.Context, bearer token.Bearer, rule func(*user.User, events.RecoveryCodes, time.Time) ([]events.Event, error),
+) (StrongSignIn, error) {
+	var before *user.User
+	codes, digests := onetime.NewRecoveryCodes()
+	outcome, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		before = u
+		return rule(u, digests, now)
+	})
+	if err != nil {
+		return StrongSignIn{}, err
+	}
+	kept := outcome.User.Passkeys()
+	return StrongSignIn{
+		RecoveryCodes: codes, RemovedTOTP: before.Profile().HasTOTP && !outcome.User.Profile().HasTOTP,
+		RemovedPasskeys: slices.DeleteFunc(before.Passkeys(), func(p user.Passkey) bool { return slices.Contains(kept, p) }),
+	}, nil
 }

@@ -2,6 +2,7 @@ package events
 
 import (
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
 )
 
@@ -35,17 +36,22 @@ type UserRegistered struct {
 type UserRenamed struct {
 	Status Status                  `json:"status"`
 	Public Personal[PublicProfile] `json:"card,omitzero"`
+	// FilledBy, here and below, is the device on probation that filled the gap.
+	FilledBy id.KnownDevice `json:"filledBy,omitzero"`
 }
 
 // EmailChanged sets the email address.
 type EmailChanged struct {
-	Email Personal[string] `json:"email,omitzero"`
+	Email    Personal[string] `json:"email,omitzero"`
+	FilledBy id.KnownDevice   `json:"filledBy,omitzero"`
 }
 
-// UserStatusChanged is a block, an unblock or an archive.
+// UserStatusChanged is a block, an unblock, an archive or a reopening.
 type UserStatusChanged struct {
 	Status Status                  `json:"status"`
 	Public Personal[PublicProfile] `json:"card,omitzero"`
+	// Reopens says that the account was archived until now.
+	Reopens bool `json:"reopens,omitzero"`
 }
 
 // UserErased orders the person's key to be deleted.
@@ -56,8 +62,9 @@ type UserErased struct {
 
 // CredentialSet sets or replaces the PIN or the password.
 type CredentialSet struct {
-	Method Method                `json:"method"`
-	Hash   Personal[secret.Hash] `json:"hash,omitzero"`
+	Method   Method                `json:"method"`
+	Hash     Personal[secret.Hash] `json:"hash,omitzero"`
+	FilledBy id.KnownDevice        `json:"filledBy,omitzero"`
 }
 
 // TwoFactorSet turns two-factor sign-in on or off.
@@ -65,8 +72,19 @@ type TwoFactorSet struct {
 	Enabled bool `json:"enabled"`
 }
 
-// SecurityReset clears every factor, known device, lockout and pending code.
-type SecurityReset struct{}
+// SecurityReset clears every known device, lockout and pending code, and every factor but those that it holds.
+type SecurityReset struct {
+	// Undo says that it goes back to an earlier time. Remaining is what it could not take back.
+	Undo      bool      `json:"undo,omitzero"`
+	Remaining []Setting `json:"remaining,omitempty"`
+
+	TwoFactor     bool                    `json:"twoFactor,omitzero"`
+	Strong        bool                    `json:"strong,omitzero"`
+	Authenticator Personal[Authenticator] `json:"authenticator,omitzero"`
+	// Step is that of the app's last code which worked.
+	Step     int64                     `json:"step,omitzero"`
+	Passkeys Personal[*[]WholePasskey] `json:"passkeys,omitzero"`
+}
 
 // LegalHoldSet places or releases a hold, under which the person cannot be erased.
 type LegalHoldSet struct {

@@ -27,6 +27,8 @@ const (
 	ExportUsers    Operation = "export-users"
 	HoldUser       Operation = "hold-user"
 	ReleaseHold    Operation = "release-hold"
+	ReopenUser     Operation = "reopen-user"
+	EndProbation   Operation = "end-probation"
 
 	ReadRevocations  Operation = "read-revocations"
 	ReadAdminActions Operation = "read-admin-actions"
@@ -73,7 +75,10 @@ const (
 	TwoFactorSetting Setting = "twoFactor"
 	PhoneSetting     Setting = "phoneNumber"
 	PasskeysSetting  Setting = "passkeys"
+	TOTPSetting      Setting = "totp"
+	RecoverySetting  Setting = "recoveryCodes"
 	StrongSetting    Setting = "strongSignIn"
+	ClosureSetting   Setting = "closure"
 )
 
 // AdminResult is the answer to an admin's change, kept for replays.
@@ -81,8 +86,9 @@ type AdminResult struct {
 	Status            Status       `json:"status"`
 	RevokedSessionIDs []id.Session `json:"revokedSessionIds,omitempty"`
 	ActiveSuccessorID id.Session   `json:"activeSuccessorId,omitzero"`
-	// Undone is what a reset took back.
-	Undone []Setting `json:"undone,omitempty"`
+	// Undone is what a reset took away or put back, and Remaining what it could not.
+	Undone    []Setting `json:"undone,omitempty"`
+	Remaining []Setting `json:"remaining,omitempty"`
 }
 
 // AdminActed is both the audit of a change and the stored answer to its idempotency key. It is
@@ -111,6 +117,9 @@ type AdminAccessed struct {
 
 // Parameters are a request's filters and options, by name. None is personal.
 type Parameters map[string]string
+
+// UndoSince names the parameter of a reset that goes back to a time, which is in RFC 3339.
+const UndoSince = "undoSince"
 
 func (*AdminActed) storedName() string    { return "AdminActedEvent" }
 func (*AdminAccessed) storedName() string { return "AdminAccessedEvent" }

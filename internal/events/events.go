@@ -24,6 +24,7 @@ var types = index(
 	&UserUnlocked{}, &FirstFactorPassed{}, &SteppedUp{}, &IdleDevicesForgotten{},
 	&PasskeyAdded{}, &PasskeyRemoved{}, &TOTPOffered{}, &TOTPSet{}, &StrongSignInSet{},
 	&PhoneCodeRequested{}, &PhoneMoveStarted{}, &PhoneChanged{},
+	&ProbationEnded{}, &DeviceDismissed{}, &CodesCancelled{}, &PasskeyCloned{}, &TOTPRemoved{},
 	&UserImported{}, &CredentialRehashed{},
 	&AdminActed{}, &AdminAccessed{},
 )

@@ -2,6 +2,7 @@ package events
 
 import (
 	"log/slog"
+	"time"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/id"
@@ -16,6 +17,15 @@ type Credential struct {
 	Name   string `json:"name,omitempty"`
 }
 
+// WholePasskey is one that comes with an import, or stays through a reset.
+type WholePasskey struct {
+	ID         id.Passkey `json:"id"`
+	Credential Credential `json:"credential"`
+	Counter    uint32     `json:"counter,omitzero"`
+	AddedAt    time.Time  `json:"addedAt,omitzero"`
+	LastUsedAt time.Time  `json:"lastUsedAt,omitzero"`
+}
+
 // PasskeyAdded registers a passkey, and uses up the challenge that it answered.
 type PasskeyAdded struct {
 	ID         id.Passkey           `json:"id"`
@@ -27,6 +37,12 @@ type PasskeyAdded struct {
 // PasskeyRemoved stops a passkey from signing in.
 type PasskeyRemoved struct {
 	ID id.Passkey `json:"id"`
+}
+
+// PasskeyCloned is a right signature that was refused, because its counter shows that the key has a copy.
+type PasskeyCloned struct {
+	ID        id.Passkey `json:"id"`
+	Challenge Ticket     `json:"challenge"`
 }
 
 // Authenticator is what an authenticator app was given. It prints and logs as [redacted].
@@ -67,6 +83,9 @@ type TOTPSet struct {
 	Step          int64                   `json:"step,omitzero"`
 }
 
+// TOTPRemoved stops the authenticator app's codes from working.
+type TOTPRemoved struct{}
+
 // RecoveryCodes are digests. A zero one is used up.
 type RecoveryCodes [10]id.RecoveryCode
 
@@ -78,6 +97,8 @@ type StrongSignInSet struct {
 
 func (*PasskeyAdded) storedName() string    { return "PasskeyAddedEvent" }
 func (*PasskeyRemoved) storedName() string  { return "PasskeyRemovedEvent" }
+func (*PasskeyCloned) storedName() string   { return "PasskeyClonedEvent" }
+func (*TOTPRemoved) storedName() string     { return "TotpRemovedEvent" }
 func (*TOTPOffered) storedName() string     { return "TotpOfferedEvent" }
 func (*TOTPSet) storedName() string         { return "TotpSetEvent" }
 func (*StrongSignInSet) storedName() string { return "StrongSignInSetEvent" }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
 )
 
@@ -30,26 +29,19 @@ type UserImported struct {
 	Status           Status    `json:"status"`
 	CreatedAt        time.Time `json:"createdAt,omitzero"`
 	PhoneConfirmedAt time.Time `json:"phoneConfirmedAt,omitzero"`
+	LastSignInAt     time.Time `json:"lastSignInAt,omitzero"`
 	Held             bool      `json:"held,omitzero"`
 	TwoFactor        bool      `json:"twoFactor,omitzero"`
 	Strong           bool      `json:"strong,omitzero"`
 
-	Phone         Personal[phone.Number]       `json:"phone,omitzero"`
-	Public        Personal[PublicProfile]      `json:"card,omitzero"`
-	Email         Personal[string]             `json:"email,omitzero"`
-	PinHash       Personal[secret.Hash]        `json:"pinHash,omitzero"`
-	PasswordHash  Personal[secret.Hash]        `json:"passwordHash,omitzero"`
-	Authenticator Personal[Authenticator]      `json:"authenticator,omitzero"`
-	RecoveryCodes Personal[RecoveryCodes]      `json:"recoveryCodes,omitzero"`
-	Passkeys      Personal[*[]ImportedPasskey] `json:"passkeys,omitzero"`
-}
-
-// ImportedPasskey is a passkey that was registered elsewhere.
-type ImportedPasskey struct {
-	ID         id.Passkey `json:"id"`
-	Credential Credential `json:"credential"`
-	Counter    uint32     `json:"counter,omitzero"`
-	AddedAt    time.Time  `json:"addedAt,omitzero"`
+	Phone         Personal[phone.Number]    `json:"phone,omitzero"`
+	Public        Personal[PublicProfile]   `json:"card,omitzero"`
+	Email         Personal[string]          `json:"email,omitzero"`
+	PinHash       Personal[secret.Hash]     `json:"pinHash,omitzero"`
+	PasswordHash  Personal[secret.Hash]     `json:"passwordHash,omitzero"`
+	Authenticator Personal[Authenticator]   `json:"authenticator,omitzero"`
+	RecoveryCodes Personal[RecoveryCodes]   `json:"recoveryCodes,omitzero"`
+	Passkeys      Personal[*[]WholePasskey] `json:"passkeys,omitzero"`
 }
 
 // CredentialRehashed gives the service's own hash of a PIN or password that was imported. The secret is the same.

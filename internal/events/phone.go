@@ -15,17 +15,18 @@ type PhoneCodeRequested struct {
 	Phone     Personal[phone.Number] `json:"phone,omitzero"`
 }
 
-// PhoneMoveStarted lets the vault lead a number to this account, and spends every code but the one that proved the number.
+// PhoneMoveStarted is found only in data of format 2. It lets the vault lead a number to this account.
 type PhoneMoveStarted struct {
 	Phone     Personal[phone.Number] `json:"phone,omitzero"`
 	RequestID id.CodeRequest         `json:"requestId,omitzero"`
 }
 
-// PhoneChanged says that the vault has moved the account.
+// PhoneChanged moves the account to another number, and spends every code.
 type PhoneChanged struct {
 	Phone Personal[phone.Number] `json:"phone,omitzero"`
 	// Proven says that a code reached the number.
-	Proven bool `json:"proven,omitzero"`
+	Proven    bool           `json:"proven,omitzero"`
+	RequestID id.CodeRequest `json:"requestId,omitzero"`
 }
 
 func (*PhoneCodeRequested) storedName() string { return "PhoneCodeRequestedEvent" }

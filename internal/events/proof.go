@@ -14,11 +14,17 @@ type Proof struct {
 	RequestID      id.CodeRequest `json:"requestId,omitzero"`
 	LaterRequestID id.CodeRequest `json:"laterRequestId,omitzero"`
 	Strong         StrongProof    `json:"strong,omitzero"`
+	// AfterPassword says that the SMS code was earned by the password.
+	AfterPassword bool `json:"afterPassword,omitzero"`
 }
 
 // Methods lists what was shown, in order.
 func (p Proof) Methods() []Method {
-	return slices.DeleteFunc(slices.Compact([]Method{p.Method, p.Strong.Method}), func(m Method) bool { return m == "" })
+	shown := []Method{"", p.Method, p.Strong.Method}
+	if p.AfterPassword {
+		shown[0] = Password
+	}
+	return slices.DeleteFunc(slices.Compact(shown), func(m Method) bool { return m == "" })
 }
 
 // StrongProof is a passkey's signature, an authenticator app's code or a recovery code.

@@ -50,7 +50,12 @@ type CodeRequested struct {
 	Fixed bool `json:"fixed,omitzero"`
 	// KnownDevice, here and below, is the one whose allowance this counts against. Without one it is the strangers'.
 	KnownDevice id.KnownDevice `json:"knownDevice,omitzero"`
+	// AfterPassword says that the caller has just shown the password.
+	AfterPassword bool `json:"afterPassword,omitzero"`
 }
+
+// CodesCancelled spends every code that was sent, and every first factor that waits for its second.
+type CodesCancelled struct{}
 
 // CodeNotSent withdraws a request whose SMS the provider surely did not take.
 type CodeNotSent struct {
@@ -113,17 +118,23 @@ type UserSignedIn struct {
 	LaterRequestID id.CodeRequest `json:"laterRequestId,omitzero"`
 	Strong         StrongProof    `json:"strong,omitzero"`
 	// KnownDevice is what the device is known as from now on, and Returning says that it was known already.
-	KnownDevice id.KnownDevice `json:"knownDevice,omitzero"`
-	Returning   bool           `json:"returning,omitzero"`
+	KnownDevice   id.KnownDevice `json:"knownDevice,omitzero"`
+	Returning     bool           `json:"returning,omitzero"`
+	AfterPassword bool           `json:"afterPassword,omitzero"`
+	// Probation is what the device is on from now, whether it begins here or goes on.
+	Probation Probation `json:"probation,omitzero"`
 }
 
 // Proof returns what was shown.
-func (e *UserSignedIn) Proof() Proof { return Proof{e.Method, e.RequestID, e.LaterRequestID, e.Strong} }
+func (e *UserSignedIn) Proof() Proof {
+	return Proof{e.Method, e.RequestID, e.LaterRequestID, e.Strong, e.AfterPassword}
+}
 
-func (*CodeRequested) storedName() string { return "SignInCodeRequestedEvent" }
-func (*CodeNotSent) storedName() string   { return "SignInCodeNotSentEvent" }
-func (*SignInFailed) storedName() string  { return "SignInFailedEvent" }
-func (*SignInRefused) storedName() string { return "SignInRefusedEvent" }
-func (*UserLockedOut) storedName() string { return "UserLockedOutEvent" }
-func (*UserUnlocked) storedName() string  { return "UserUnlockedEvent" }
-func (*UserSignedIn) storedName() string  { return "UserSignedInEvent" }
+func (*CodeRequested) storedName() string  { return "SignInCodeRequestedEvent" }
+func (*CodesCancelled) storedName() string { return "SignInCodesCancelledEvent" }
+func (*CodeNotSent) storedName() string    { return "SignInCodeNotSentEvent" }
+func (*SignInFailed) storedName() string   { return "SignInFailedEvent" }
+func (*SignInRefused) storedName() string  { return "SignInRefusedEvent" }
+func (*UserLockedOut) storedName() string  { return "UserLockedOutEvent" }
+func (*UserUnlocked) storedName() string   { return "UserUnlockedEvent" }
+func (*UserSignedIn) storedName() string   { return "UserSignedInEvent" }

@@ -42,19 +42,20 @@ func samples() []Event {
 	public := Private(PublicProfile{"private name", "private referrer"})
 	known, ticket, number := id.KnownDevice{8}, Ticket{id.Ticket{9}, at}, Private[phone.Number]("private phone")
 	app, proof := Private(Authenticator{Secret: "private secret"}),
-		Proof{SMS, request, request, StrongProof{TOTP, ticket, id.Passkey{10}, 11, 12, 1}}
+		Proof{SMS, request, request, StrongProof{TOTP, ticket, id.Passkey{10}, 11, 12, 1}, false}
 	hash := Private[secret.Hash]("private hash")
 	return []Event{
-		&UserRegistered{Private[phone.Number]("private phone")}, &UserRenamed{Active, public}, &EmailChanged{Private("private email")},
-		&UserStatusChanged{Blocked, public}, &UserErased{},
-		&CredentialSet{PinCode, Private[secret.Hash]("private hash")}, &TwoFactorSet{true}, &SecurityReset{},
-		&CodeRequested{request, at, Private[CodeHash]("private hash"), device, false, id.KnownDevice{}}, &CodeNotSent{request},
+		&UserRegistered{Private[phone.Number]("private phone")}, &UserRenamed{Status: Active, Public: public},
+		&EmailChanged{Email: Private("private email")},
+		&UserStatusChanged{Blocked, public, false}, &UserErased{},
+		&CredentialSet{Method: PinCode, Hash: hash}, &TwoFactorSet{true}, &SecurityReset{},
+		&CodeRequested{request, at, Private[CodeHash]("private hash"), device, false, id.KnownDevice{}, false}, &CodeNotSent{request},
 		&SignInFailed{SMS, request, Web, device, nil, id.KnownDevice{}}, &UserLockedOut{Until: at},
 		&UserSignedIn{session, Password, request, at, IOS, device, Private(Attribution{"private visitor", "private referrer"}),
-			id.CodeRequest{}, StrongProof{}, id.KnownDevice{}, false},
+			id.CodeRequest{}, StrongProof{}, id.KnownDevice{}, false, false, Probation{}},
 		&SessionRotated{session, at, device, ""},
 		&SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device, 0, false},
-		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session, nil},
+		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session, nil, nil},
 			Private("private comment"), nil},
 		&AdminAccessed{Operation: ListSessions, UserID: owner, SessionID: session, Refusal: "FORBIDDEN"},
 		&SessionRevoked{SessionID: session, UserID: owner, Reason: AdminBlock, LostEvents: 2},
@@ -73,11 +74,19 @@ func samples() []Event {
 		&PasskeyAdded{id.Passkey{10}, Private(Credential{"private id", "private key", true, "private name"}), 1, ticket},
 		&PasskeyRemoved{id.Passkey{10}}, &TOTPOffered{app}, &TOTPSet{app, 12}, &StrongSignInSet{true, Private(RecoveryCodes{{13}})},
 		&PhoneCodeRequested{request, at, Private[CodeHash]("private hash"), number}, &PhoneMoveStarted{number, request},
-		&PhoneChanged{number, true},
-		&UserImported{Keycloak, true, Blocked, at, at, true, true, true, number, public, Private("private email"), hash, hash,
+		&PhoneChanged{Phone: number, Proven: true},
+		&UserImported{Keycloak, true, Blocked, at, at, time.Time{}, true, true, true, number, public, Private("private email"), hash, hash,
 			Private(Authenticator{"private secret", "SHA256", 8, 60}), Private(RecoveryCodes{{13}}),
-			Private(&[]ImportedPasskey{{id.Passkey{10}, Credential{"private id", "private key", true, "private name"}, 1, at}})},
+			Private(&[]WholePasskey{{id.Passkey{10}, Credential{"private id", "private key", true, "private name"}, 1, at, time.Time{}}})},
 		&CredentialRehashed{Password, hash},
+		&UserRenamed{FilledBy: known}, &EmailChanged{FilledBy: known}, &CredentialSet{FilledBy: known}, &UserStatusChanged{Reopens: true},
+		&CodeRequested{AfterPassword: true}, &UserSignedIn{AfterPassword: true, Probation: Probation{at, true, true}},
+		&FirstFactorPassed{Proof{AfterPassword: true}}, &SteppedUp{Proof: Proof{AfterPassword: true}},
+		&ProbationEnded{session, known}, &DeviceDismissed{known, []Setting{EmailSetting}}, &CodesCancelled{},
+		&PasskeyCloned{id.Passkey{10}, ticket}, &TOTPRemoved{}, &PhoneChanged{RequestID: request}, &UserImported{LastSignInAt: at},
+		&SecurityReset{true, []Setting{PhoneSetting}, true, true, app, 12,
+			Private(&[]WholePasskey{{id.Passkey{10}, Credential{"private id", "private key", true, "private name"}, 1, at, at}})},
+		&AdminActed{Result: AdminResult{Remaining: []Setting{PhoneSetting}}},
 	}
 }
 

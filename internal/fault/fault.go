@@ -29,6 +29,8 @@ const (
 	StrongFactorNeeded       Code = "IDENTITY_STRONG_FACTOR_NEEDED"
 	PasskeyLimit             Code = "IDENTITY_PASSKEY_LIMIT"
 	LegalHold                Code = "IDENTITY_LEGAL_HOLD"
+	OnProbation              Code = "IDENTITY_ON_PROBATION"
+	UndoIncomplete           Code = "IDENTITY_UNDO_INCOMPLETE"
 	ConcurrencyConflict      Code = "CONCURRENCY_CONFLICT"
 	IdempotencyKeyReused     Code = "IDEMPOTENCY_KEY_REUSED"
 	CursorExpired            Code = "CURSOR_EXPIRED"

@@ -1,8 +1,9 @@
 package journal
 
 import (
+	"cmp"
 	"context"
-	"time"
+	"errors"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -10,17 +11,33 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// Before returns a user as they were just before an instant. Like a command, it passes over events that are not authentic.
-func (j *Journal) Before(ctx context.Context, userID id.User, instant time.Time) (*user.User, error) {
-	past, err := j.replayWhile(ctx, userID, func(tip events.Tip, next eventstore.Record) bool {
-		envelope, _ := events.EnvelopeOf(next)
-		if envelope.At.Before(instant) || tip.Length == 0 { // the registration stays, for its number
-			return true
+// History reads what an undo needs of a user's stream. Like a command, it passes over events that are not authentic.
+func (j *Journal) History(ctx context.Context, userID id.User) (history user.History, _ error) {
+	key, err := j.Vault.Key(ctx, userID)
+	if err != nil || key == nil {
+		return history, cmp.Or(err, errors.New(keyLost))
+	}
+	tip := events.Tip{Stream: events.UserStream(userID)}
+	for record, err := range j.Store.Read(ctx, tip.Stream, 0) {
+		if err != nil {
+			return history, err
 		}
-		_, forged := j.Chain.Follow(tip, next)
-		return forged != nil
-	})
-	return past.user, err
+		_, err = j.Chain.Follow(tip, record)
+		if tip = events.TipAt(record); errors.Is(err, events.ErrBrokenChain) {
+			history.Damaged = true
+			continue
+		}
+		if blank, known := events.Blank(record); err == nil && known && !user.ShapesBaseline(blank) {
+			continue
+		}
+		stored, unreadable := events.Decode(record)
+		if err := cmp.Or(err, unreadable); err != nil {
+			return history, err
+		}
+		history.Damaged = events.Open(stored.Event, key) != nil || history.Damaged
+		history.Events = append(history.Events, user.Happening{Event: stored.Event, At: stored.At})
+	}
+	return history, nil
 }
 
 // replayWhile folds a stream from its start, up to the first event that is not wanted.

@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/user"
 )
@@ -41,7 +42,7 @@ func describe(before *user.User, s events.Stored) Entry {
 		entry.Summary, entry.Method = "Imported hash of the "+methodNames[e.Method]+" replaced", e.Method
 	case *events.UserRenamed:
 		entry.Summary, entry.Comment = "Name set", e.Public.Value.FirstName
-		if e.Public.IsZero() {
+		if e.Public.IsZero() || e.Public.Value.FirstName == "" && e.Public.Value.ReferrerURL != "" {
 			entry.Summary = "Name removed"
 		}
 	case *events.EmailChanged:
@@ -50,7 +51,9 @@ func describe(before *user.User, s events.Stored) Entry {
 			entry.Summary = "Email removed"
 		}
 	case *events.UserStatusChanged:
-		entry.Summary = "Status set to " + string(e.Status)
+		if entry.Summary = "Status set to " + string(e.Status); e.Reopens {
+			entry.Summary = "Reopened, as " + string(e.Status)
+		}
 	case *events.UserErased:
 		entry.Summary = "Personal data erased"
 		if e.Unused {
@@ -63,12 +66,18 @@ func describe(before *user.User, s events.Stored) Entry {
 	case *events.PasskeyAdded:
 		entry.Summary, entry.Comment = "Passkey added", e.Credential.Value.Name
 	case *events.PasskeyRemoved:
-		entry.Summary = "Passkey removed"
-		for _, passkey := range before.Passkeys() {
-			if passkey.ID == e.ID {
-				entry.Comment = passkey.Credential.Name
-			}
-		}
+		entry.Summary, entry.Comment = "Passkey removed", passkeyName(before, e.ID)
+	case *events.PasskeyCloned:
+		entry.Summary, entry.Method, entry.Comment = "Passkey refused: it has been copied", events.Passkey, passkeyName(before, e.ID)
+		entry.Refusal, entry.Attempts, entry.Device.Device = fault.SignInFailed, 1, entry.Origin.Device
+	case *events.TOTPRemoved:
+		entry.Summary = "Authenticator app removed"
+	case *events.ProbationEnded:
+		entry.Summary, entry.SessionID, entry.Device = "Probation ended", e.SessionID, deviceOf(e.SessionID, events.Device{})
+	case *events.DeviceDismissed:
+		entry.Summary = "Device on probation dismissed, taking back " + listOf(e.Withdrawn)
+	case *events.CodesCancelled:
+		entry.Summary = "Pending codes cancelled"
 	case *events.TOTPOffered:
 		entry.Summary = "Secret for an authenticator app shown"
 	case *events.TOTPSet:
@@ -76,13 +85,15 @@ func describe(before *user.User, s events.Stored) Entry {
 	case *events.StrongSignInSet:
 		entry.Summary = "Strong sign-in turned " + onOff[e.Enabled]
 	case *events.PhoneCodeRequested:
-		entry.Summary, entry.Comment = "SMS code requested for a new number", e.Phone.Value.String()
+		entry.Summary, entry.Comment = "SMS code requested for a new number", e.Phone.Value.E164()
 	case *events.PhoneMoveStarted:
-		entry.Summary, entry.Comment = "Move to a new number started", e.Phone.Value.String()
+		entry.Summary, entry.Comment = "Move to a new number started", e.Phone.Value.E164()
 	case *events.PhoneChanged:
-		entry.Summary, entry.Comment = "Number changed", strings.Trim(fmt.Sprint(before.Profile().Phone, " → ", e.Phone.Value), " →")
+		entry.Summary, entry.Comment = "Number changed", strings.Trim(before.Profile().Phone.E164()+" → "+e.Phone.Value.E164(), " →")
 	case *events.SecurityReset:
-		entry.Summary = "Every factor and known device cleared"
+		if entry.Summary = "Every factor and known device cleared"; e.Undo {
+			entry.Summary = "PIN, password and known devices cleared; other factors set back"
+		}
 	case *events.LegalHoldSet:
 		entry.Summary = "Legal hold " + placedReleased[e.Held]
 	case *events.CodeRequested:
@@ -118,6 +129,9 @@ func describe(before *user.User, s events.Stored) Entry {
 		if e.Returning {
 			entry.Summary += ", on a known device"
 		}
+		if !e.Probation.IsZero() {
+			entry.Summary += ", on probation"
+		}
 	case *events.SessionRotated:
 		was := deviceOf(e.SessionID, events.Device{}).Device
 		entry.Summary, entry.Device = "Refreshed"+change(was, e.Device.Value), deviceOf(e.SessionID, e.Device.Value)
@@ -128,8 +142,11 @@ func describe(before *user.User, s events.Stored) Entry {
 		entry.SessionID, entry.Reason, entry.Comment = e.SessionID, e.Reason, e.Comment.Value
 	case *events.AdminActed:
 		entry.Summary = fmt.Sprintf("Admin: %s (%d revoked)", e.Operation, len(e.Result.RevokedSessionIDs))
-		if since := e.Parameters["undoSince"]; since != "" {
-			entry.Summary += fmt.Sprintf(", undoing %s since %s", cmp.Or(strings.Trim(fmt.Sprint(e.Result.Undone), "[]"), "nothing"), since)
+		if since := e.Parameters[events.UndoSince]; since != "" {
+			entry.Summary += fmt.Sprintf(", undoing %s since %s", listOf(e.Result.Undone), since)
+		}
+		if len(e.Result.Remaining) > 0 {
+			entry.Summary += ", but not " + listOf(e.Result.Remaining)
 		}
 		entry.SessionID, entry.Operation, entry.Comment = e.SessionID, e.Operation, e.Comment.Value
 	case *events.AdminAccessed:
@@ -138,6 +155,19 @@ func describe(before *user.User, s events.Stored) Entry {
 	}
 	entry.FamilyID = id.FamilyOf(entry.SessionID)
 	return entry
+}
+
+func listOf(settings []events.Setting) string {
+	return cmp.Or(strings.Trim(fmt.Sprint(settings), "[]"), "nothing")
+}
+
+func passkeyName(u *user.User, passkeyID id.Passkey) string {
+	for _, passkey := range u.Passkeys() {
+		if passkey.ID == passkeyID {
+			return passkey.Credential.Name
+		}
+	}
+	return ""
 }
 
 func namesOf(proof events.Proof) string {

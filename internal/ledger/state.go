@@ -38,6 +38,7 @@ type Session struct {
 	CreatedAt  time.Time                 `json:"createdAt"`
 	ExpiresAt  time.Time                 `json:"expiresAt"`
 	Device     Device                    `json:"device"`
+	Probation  bool                      `json:"onProbation,omitzero"`
 }
 
 // StateAt folds a user's stream up to and including an instant, with the code that commands use.
@@ -59,6 +60,7 @@ func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (Sta
 	for _, s := range r.user.ActiveSessions(at) {
 		state.Sessions = append(state.Sessions, Session{
 			s.ID, id.FamilyOf(s.ID), projections.Active, s.SignedInAt, s.CreatedAt, s.ExpiresAt, Device{s.Platform, s.Device},
+			r.user.ProbationOf(s, at) != nil,
 		})
 	}
 	return state, nil

@@ -62,6 +62,14 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		o.kind, o.StatusCode = twoFactorChanges[true], string(events.Passkey)
 	case *events.PasskeyRemoved:
 		o.kind, o.StatusCode = twoFactorChanges[false], string(events.Passkey)
+	case *events.TOTPRemoved:
+		o.kind, o.StatusCode = twoFactorChanges[false], string(events.TOTP)
+	case *events.ProbationEnded:
+		o.kind = accountChange.other("Probation End")
+	case *events.DeviceDismissed:
+		o.kind = accountChange.other("Device Dismissal")
+	case *events.CodesCancelled:
+		o.kind = accountChange.other("Codes Cancelled")
 	case *events.TOTPOffered:
 		o.kind = accountChange.other("Authenticator Offer")
 	case *events.PhoneCodeRequested:
@@ -86,6 +94,10 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 	case *events.SignInFailed:
 		o.attempt(logon, e.Method)
 		o.refuse(e.Refusal())
+	case *events.PasskeyCloned:
+		o.attempt(logon, events.Passkey)
+		o.refuse(fault.SignInFailed)
+		o.SeverityID = high
 	case *events.SignInRefused:
 		if o.attempt(logon, e.Method); e.AskedForCode {
 			o.kind = preauth
@@ -94,7 +106,9 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		o.Count, s.At = e.Count, e.LastAt
 	case *events.UserSignedIn:
 		o.attempt(logon, e.Proof().Methods()...)
-		o.Session.UID = e.SessionID
+		if o.Session.UID = e.SessionID; !e.Probation.IsZero() {
+			o.StatusCode = string(fault.OnProbation)
+		}
 	case *events.FirstFactorPassed:
 		o.attempt(preauth, e.Proof.Methods()...)
 		o.StatusCode = string(fault.SecondFactorRequired)

@@ -13,16 +13,17 @@ import (
 func (u User) Imported(from events.Source, silently bool) *events.UserImported {
 	var (
 		codes    events.RecoveryCodes
-		passkeys []events.ImportedPasskey
+		passkeys []events.WholePasskey
 	)
 	copy(codes[:], u.RecoveryCodes)
 	for _, p := range u.Passkeys {
 		passkeys = append(passkeys,
-			events.ImportedPasskey{ID: passkey.IDOf(p.ID), Credential: p.Credential, Counter: p.Counter, AddedAt: p.AddedAt})
+			events.WholePasskey{ID: passkey.IDOf(p.ID), Credential: p.Credential, Counter: p.Counter, AddedAt: p.AddedAt})
 	}
 	account := &events.UserImported{
 		Source: from, Silent: silently, Status: u.Status, CreatedAt: u.CreatedAt, PhoneConfirmedAt: u.PhoneConfirmedAt,
-		Held: u.LegalHold, TwoFactor: u.TwoFactor, Strong: u.Strong, Phone: events.Private(u.Phone), Email: events.Private(u.Email),
+		LastSignInAt: u.LastSignInAt,
+		Held:         u.LegalHold, TwoFactor: u.TwoFactor, Strong: u.Strong, Phone: events.Private(u.Phone), Email: events.Private(u.Email),
 		Public:  events.Private(events.PublicProfile{FirstName: u.FirstName, ReferrerURL: u.ReferrerURL}),
 		PinHash: events.Private(u.PinHash), PasswordHash: events.Private(u.PasswordHash),
 		Authenticator: events.Private(u.TOTP), RecoveryCodes: events.Private(codes),
@@ -39,6 +40,7 @@ func Exported(userID id.User, account *events.UserImported, withSecrets bool) Us
 		ID: userID, Phone: account.Phone.Value, PhoneConfirmedAt: account.PhoneConfirmedAt, Email: account.Email.Value,
 		FirstName: account.Public.Value.FirstName, ReferrerURL: account.Public.Value.ReferrerURL,
 		Status: account.Status, CreatedAt: account.CreatedAt, LegalHold: account.Held, TwoFactor: account.TwoFactor, Strong: account.Strong,
+		LastSignInAt: account.LastSignInAt,
 	}
 	if !withSecrets {
 		return u

@@ -18,6 +18,7 @@ func (u *User) Check(home phone.Country) (notes []string, _ error) {
 	err := cmp.Or(
 		inField("id", u.checkID()), inField("phone", u.checkPhone(home)), inField("status", u.checkStatus()),
 		inField("createdAt", checkTime(&u.CreatedAt)), inField("phoneConfirmedAt", checkTime(&u.PhoneConfirmedAt)),
+		inField("lastSignInAt", checkTime(&u.LastSignInAt)),
 		inField("pinHash", checkHash(u.PinHash)), inField("passwordHash", checkHash(u.PasswordHash)),
 		inField("totp", u.checkTOTP()), inField("passkeys", u.checkPasskeys()),
 		inField("strongSignIn", u.checkStrong()), inField("recoveryCodes", u.checkRecoveryCodes()),

@@ -22,6 +22,7 @@ type User struct {
 	Email            string        `json:"email,omitzero"`
 	Status           events.Status `json:"status,omitzero"`
 	CreatedAt        time.Time     `json:"createdAt,omitzero"`
+	LastSignInAt     time.Time     `json:"lastSignInAt,omitzero"`
 	LegalHold        bool          `json:"legalHold,omitzero"`
 
 	// TwoFactor asks for an SMS code after the password. Strong asks for the app, a passkey or a recovery code after any first factor.

@@ -27,7 +27,8 @@ func projectAdminActions(s events.Stored, into *rows) {
 		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved,
 		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
 		*events.PhoneChanged, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked,
-		*events.UserImported, *events.CredentialRehashed:
+		*events.UserImported, *events.CredentialRehashed,
+		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:
 	}
 }
 

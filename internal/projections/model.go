@@ -17,8 +17,8 @@ type model struct {
 	tables []*table
 	// project adds the rows that an event makes. Personal fields go in sealed, or as keyed hashes.
 	project func(s events.Stored, into *rows)
-	// opensEvents gives project the personal fields. It costs a read of the vault.
-	opensEvents bool
+	// opens, if set, picks the events that project gets, and gives it their personal fields. That costs a read of the vault.
+	opens func(events.Event) bool
 	// effect, if set, is done for each event before the checkpoint passes it. It must bear repeating.
 	effect func(ctx context.Context, keys *vault.Vault, s events.Stored) error
 	// newestRow, if set, is a query for the position that the model's long polls wait on.
@@ -26,7 +26,7 @@ type model struct {
 }
 
 // models lists every read model. One that is added here creates its tables and catches up while the others serve.
-var models = []*model{sessionsModel, adminActionsModel, idempotencyModel, sightingsModel, usersModel, erasuresModel}
+var models = []*model{sessionsModel, adminActionsModel, idempotencyModel, sightingsModel, usersModel, numbersModel, erasuresModel}
 
 // Count is how many read models there are.
 func Count() int { return len(models) }
@@ -80,9 +80,9 @@ func (m *ReadModels) rowsBetween(
 		return nil, err
 	}
 	due := slices.DeleteFunc(slices.Clone(stored), func(s events.Stored) bool {
-		return !after.at.Before(s.Position) || until.Before(s.Position)
+		return !after.at.Before(s.Position) || until.Before(s.Position) || model.opens != nil && !model.opens(s.Event)
 	})
-	if model.opensEvents {
+	if model.opens != nil {
 		if err := m.decoder.Open(ctx, due); err != nil {
 			return nil, err
 		}

@@ -36,6 +36,11 @@ type Match struct {
 	Activity
 	// ActiveSessions counts the devices that it used, and that are signed in now.
 	ActiveSessions int `json:"activeSessions"`
+	// UndoSince is when whoever used the term first had a session of the account, if they ever had.
+	UndoSince *time.Time `json:"undoSince" db:"-"`
+	// FirstFamily and FirstUsedAt are where the term first met a session.
+	FirstFamily id.Family  `json:"-"`
+	FirstUsedAt *time.Time `json:"-"`
 }
 
 // A routine refresh has no sighting. It came from where its session last moved to, so the sessions table
@@ -45,7 +50,9 @@ const searchQuery = `
 		coalesce(sum(sign_ins) filter (where occurred_at >= $3), 0),
 		coalesce(sum(failures) filter (where occurred_at >= $3), 0),
 		coalesce(sum(changes) filter (where occurred_at >= $3), 0),
-		count(distinct family_id) filter (where signed_in)
+		count(distinct family_id) filter (where signed_in),
+		(array_agg(family_id order by occurred_at) filter (where family_id is not null))[1],
+		min(occurred_at) filter (where family_id is not null)
 	from (
 		select user_id, occurred_at, sign_ins, failures, changes, family_id,
 			case when occurred_at >= $3 then occurred_at else (select created_at %[2]s order by generation limit 1) end as first_seen,
@@ -82,10 +89,7 @@ func (m *ReadModels) Search(ctx context.Context, q Search) ([]Match, error) {
 	if err := cmp.Or(m.await(ctx, sightingsModel), m.await(ctx, sessionsModel)); err != nil {
 		return nil, err
 	}
-	var hashes [][]byte // by generation, since a rebuild may change the table's at any moment
-	for _, keys := range slices.Backward(m.keys.All()) {
-		hashes = append(hashes, searchIndex{keys.SearchIndex}.hash(q.Term))
-	}
+	hashes := m.hashesOf(q.Term)
 	db, ofTerm, to := m.queries[sightingsModel], fmt.Sprintf(sightingsOfTheTerm, q.Term.Kind), cmp.Or(q.To, endOfTime)
 	page := []Match{}
 	for after, last := q.After, (id.User{}); last != lastUser && len(page) < q.Limit; after = last {
@@ -111,7 +115,7 @@ func (m *ReadModels) Search(ctx context.Context, q Search) ([]Match, error) {
 			return nil, err
 		}
 	}
-	return page, nil
+	return page, m.fillUndoSince(ctx, page, q.From)
 }
 
 const restoredAtOnce = 16

@@ -47,7 +47,8 @@ func SessionEventOf(s events.Stored) (item SessionEvent, inFeed bool) {
 		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved,
 		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
 		*events.PhoneChanged, *events.AdminActed, *events.AdminAccessed,
-		*events.UserImported, *events.CredentialRehashed:
+		*events.UserImported, *events.CredentialRehashed,
+		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:
 		return item, false
 	}
 	item.Stored = s

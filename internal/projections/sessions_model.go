@@ -36,7 +36,8 @@ func projectSessions(s events.Stored, into *rows) {
 		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved,
 		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
 		*events.PhoneChanged, *events.AdminActed, *events.AdminAccessed,
-		*events.UserImported, *events.CredentialRehashed:
+		*events.UserImported, *events.CredentialRehashed,
+		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:
 	}
 }
 

@@ -10,7 +10,9 @@ import (
 
 // sightingsModel notes each event in which an address, a device or an email met an account.
 // It answers the search, the rankings and the list of failed sign-ins. Where staff worked from is in the audit instead.
-var sightingsModel = &model{name: "sightings", tables: []*table{sightingsTable}, project: projectSightings, opensEvents: true}
+var sightingsModel = &model{
+	name: "sightings", tables: []*table{sightingsTable}, project: projectSightings, opens: func(events.Event) bool { return true },
+}
 
 func projectSightings(s events.Stored, into *rows) {
 	r, from := sightingRow{Position: s.Position.Bytes(), EventID: s.ID, OccurredAt: s.At, UserID: s.Owner}, s.Origin().Value
@@ -31,15 +33,23 @@ func projectSightings(s events.Stored, into *rows) {
 		r.Changes, r.Email = changes, into.index.hash(EmailTerm(e.Email.Value))
 	case *events.UserImported:
 		r.Email = into.index.hash(EmailTerm(e.Email.Value))
+	case *events.PhoneChanged:
+		if e.RequestID.IsZero() { // an admin's, or the last step of a move of format 2
+			return
+		}
+		r.Changes = changes
+	case *events.PasskeyCloned:
+		r.Failures, r.Refusal = 1, fault.SignInFailed
 	case *events.UserRenamed, *events.CredentialSet, *events.TwoFactorSet, *events.PasskeyAdded, *events.PasskeyRemoved,
 		*events.StrongSignInSet, *events.PhoneMoveStarted, *events.UserStatusChanged:
 		r.Changes = changes
 	case *events.CodeRequested, *events.SessionRevoked, *events.FirstFactorPassed, *events.SteppedUp, *events.TOTPOffered,
 		*events.PhoneCodeRequested:
 	case *events.UserRegistered, *events.CodeNotSent, *events.UserLockedOut, // each comes with another event of its request
-		*events.IdleDevicesForgotten, *events.TOTPSet, *events.PhoneChanged, *events.UserUnlocked,
+		*events.IdleDevicesForgotten, *events.TOTPSet, *events.UserUnlocked,
 		*events.UserErased, *events.SecurityReset, *events.LegalHoldSet, *events.AdminActed,
-		*events.AdminAccessed, *events.CredentialRehashed:
+		*events.AdminAccessed, *events.CredentialRehashed,
+		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.TOTPRemoved:
 		return
 	}
 	if !s.Actor.IsStaff() && from != (events.Device{}) {

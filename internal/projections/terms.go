@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,6 +81,14 @@ func (m *ReadModels) indexUnder(generation int) (searchIndex, error) {
 		return searchIndex{keys.SearchIndex}, nil
 	}
 	return searchIndex{}, errors.Join(err, fmt.Errorf("a read model is under key generation %d, which does not exist", generation))
+}
+
+// hashesOf returns a term's hash under each generation, since a rebuild may change a table's at any moment.
+func (m *ReadModels) hashesOf(t Term) (hashes [][]byte) {
+	for _, keys := range slices.Backward(m.keys.All()) {
+		hashes = append(hashes, searchIndex{keys.SearchIndex}.hash(t))
+	}
+	return hashes
 }
 
 func (i searchIndex) hash(t Term) bytea {

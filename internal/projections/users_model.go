@@ -25,7 +25,8 @@ func projectUsers(s events.Stored, into *rows) {
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
 		*events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved, *events.TOTPOffered,
 		*events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.PhoneChanged,
-		*events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed, *events.AdminAccessed:
+		*events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed, *events.AdminAccessed,
+		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:
 	}
 }
 

@@ -37,6 +37,7 @@ type userSignedIn struct {
 	SignInMethod events.Method `json:"signInMethod"`
 	SecondFactor events.Method `json:"secondFactor,omitempty"`
 	NewDevice    bool          `json:"newDevice"`
+	Probation    bool          `json:"probation,omitzero"`
 	Device       device        `json:"device"`
 	AnonymousID  string        `json:"anonymousId,omitempty"`
 	OccurredAt   time.Time     `json:"occurredAt"`
@@ -63,14 +64,15 @@ type publication struct {
 	topic, eventType string
 	value            func() ([]byte, error)
 	// status is set in an upsert.
-	status         events.Status
-	isIntroduction bool
+	status events.Status
+	// isSecond says that the event is published on another topic too.
+	isSecond bool
 }
 
-// messageID is the same on every delivery. An introduction has its own, since its event may also be published as a sign-in.
+// messageID is the same on every delivery. An event's second message has its own.
 func (p publication) messageID() id.Event {
-	if p.isIntroduction {
-		return id.Event(uuid.NewSHA1(uuid.UUID(p.ID), []byte(UsersTopic)))
+	if p.isSecond {
+		return id.Event(uuid.NewSHA1(uuid.UUID(p.ID), []byte(p.topic)))
 	}
 	return p.ID
 }
@@ -82,13 +84,27 @@ func (p publication) message() (*message.Message, error) {
 	return msg, err
 }
 
-// translate is the one place that says which events are published, and as what. Revocations never are.
+// publicationsOf returns all that other services hear of an event.
+func publicationsOf(s events.Stored) (all []publication) {
+	if p, published := translate(s); published {
+		all = append(all, p)
+	}
+	switch changed, ok := s.Event.(*events.UserStatusChanged); {
+	case ok && changed.Reopens:
+		return append(all, secondNoticeOf(s, "Reopened"))
+	case ok && changed.Status == events.Archived:
+		return append(all, secondNoticeOf(s, "Closed"))
+	}
+	return all
+}
+
+// translate says which events are published, and as what. Revocations never are.
 func translate(s events.Stored) (_ publication, published bool) {
 	switch e := s.Event.(type) {
 	case *events.UserSignedIn:
 		return publication{Stored: s, topic: SignInsTopic, eventType: signedInType, value: encode(userSignedIn{
 			EventID: s.ID, UserID: s.Owner, SessionID: e.SessionID, SignInMethod: e.Method,
-			SecondFactor: secondFactorOf(e), NewDevice: !e.Returning,
+			SecondFactor: secondFactorOf(e), NewDevice: !e.Returning, Probation: !e.Probation.IsZero(),
 			Device: device{e.Platform, e.Device.Value.ID}, AnonymousID: e.Attribution.Value.AnonymousID, OccurredAt: s.At,
 		})}, true
 	case *events.UserRenamed:
@@ -126,20 +142,32 @@ func translate(s events.Stored) (_ publication, published bool) {
 		return noticeOf(s, "LockedOut"), true
 	case *events.UserUnlocked:
 		return noticeOf(s, "Unlocked"), true
+	case *events.FirstFactorPassed:
+		return noticeOf(s, "FirstFactorPassed"), true
+	case *events.PasskeyCloned:
+		return noticeOf(s, "PasskeyCloned"), true
+	case *events.TOTPRemoved:
+		return noticeOf(s, "TotpRemoved"), true
+	case *events.ProbationEnded:
+		return noticeOf(s, "ProbationEnded"), true
+	case *events.DeviceDismissed:
+		return noticeOf(s, "DeviceDismissed"), true
 
 	case *events.UserRegistered, *events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent, *events.SignInFailed,
-		*events.SignInRefused, *events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.TOTPOffered,
+		*events.SignInRefused, *events.CodesCancelled, *events.SteppedUp, *events.IdleDevicesForgotten, *events.TOTPOffered,
 		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed,
 		*events.AdminAccessed, *events.CredentialRehashed:
 	}
 	return publication{}, false
 }
 
-// translateFor is translate for one topic. To the users topic it also introduces someone who was
+// translateFor returns an event's publication on one topic. To the users topic it also introduces someone who was
 // invited, was imported or has signed in, which only a republication asks for.
 func translateFor(topic string, s events.Stored) (_ publication, published bool) {
-	if p, published := translate(s); published && p.topic == topic {
-		return p, true
+	for _, p := range publicationsOf(s) {
+		if p.topic == topic {
+			return p, true
+		}
 	}
 	if imported, ok := s.Event.(*events.UserImported); ok {
 		return upserted(s, s.ID, imported.Status, imported.Public.Value), topic == UsersTopic
@@ -150,8 +178,8 @@ func translateFor(topic string, s events.Stored) (_ publication, published bool)
 	} else if _, signedIn := s.Event.(*events.UserSignedIn); !signedIn {
 		return publication{}, false
 	}
-	p := upserted(s, publication{Stored: s, isIntroduction: true}.messageID(), status, events.PublicProfile{})
-	p.isIntroduction = true
+	p := upserted(s, publication{Stored: s, topic: UsersTopic, isSecond: true}.messageID(), status, events.PublicProfile{})
+	p.isSecond = true
 	return p, topic == UsersTopic
 }
 

@@ -66,7 +66,7 @@ func (r Relay) forward(ctx context.Context, outlets []*outlet, batch eventstore.
 	}
 	byTopic := map[string][]publication{}
 	for _, s := range stored {
-		if p, published := translate(s); published {
+		for _, p := range publicationsOf(s) {
 			byTopic[p.topic] = append(byTopic[p.topic], p)
 		}
 	}

@@ -61,7 +61,7 @@ func (r Relay) latestOf(ctx context.Context, stream string) (latest []publicatio
 		for _, s := range stored {
 			p, published := translateFor(UsersTopic, s)
 			activates := latest != nil && latest[0].status == events.Invited && p.status == events.Active && latest[0].Revision > 0
-			if published && (!p.isIntroduction || latest == nil || activates) { // but an import, at revision 0, has the name
+			if published && (!p.isSecond || latest == nil || activates) { // but an import, at revision 0, has the name
 				latest = []publication{p}
 			}
 		}

@@ -27,13 +27,28 @@ type securityChanged struct {
 	By          events.ActorKind `json:"by"`
 	SessionID   id.Session       `json:"sessionId,omitzero"`
 	LockedUntil time.Time        `json:"lockedUntil,omitzero"`
+	Withdrawn   []events.Setting `json:"withdrawn,omitempty"`
 	OccurredAt  time.Time        `json:"occurredAt"`
 }
 
-func noticeOf(s events.Stored, what change) publication {
-	value := securityChanged{EventID: s.ID, UserID: s.Owner, Change: what, By: s.Actor.Kind, SessionID: s.BySession, OccurredAt: s.At}
-	if lockout, ok := s.Event.(*events.UserLockedOut); ok {
-		value.LockedUntil = lockout.Until
+func noticeOf(s events.Stored, what change) publication { return notice(publication{Stored: s}, what) }
+
+func secondNoticeOf(s events.Stored, what change) publication {
+	return notice(publication{Stored: s, isSecond: true}, what)
+}
+
+func notice(p publication, what change) publication {
+	p.topic, p.eventType = SecurityTopic, securityType
+	value := securityChanged{EventID: p.messageID(), UserID: p.Owner, Change: what, By: p.Actor.Kind, SessionID: p.BySession, OccurredAt: p.At}
+	switch e := p.Event.(type) {
+	case *events.UserLockedOut:
+		value.LockedUntil = e.Until
+	case *events.DeviceDismissed:
+		value.Withdrawn = e.Withdrawn
+	case *events.ProbationEnded:
+		value.SessionID = e.SessionID
+	default:
 	}
-	return publication{Stored: s, topic: SecurityTopic, eventType: securityType, value: encode(value)}
+	p.value = encode(value)
+	return p
 }

@@ -84,21 +84,31 @@ func (c Courier) Send(ctx context.Context, m Message) error {
 	}
 }
 
-// TellOfMove warns a number that its account is leaving it. The number may be lost, so a failure is only counted.
+// TellOfMove warns a number that its account is leaving it.
 func (c Courier) TellOfMove(ctx context.Context, old phone.Number, in language.Tag) {
+	c.tell(ctx, old, moveNotice, in)
+}
+
+// SendToSupport answers a request for a code from a number that its account has left lately.
+func (c Courier) SendToSupport(ctx context.Context, former phone.Number, in language.Tag) {
+	c.tell(ctx, former, formerNumberNotice, in)
+}
+
+// tell only counts a failure, since the number may be lost.
+func (c Courier) tell(ctx context.Context, to phone.Number, what notice, in language.Tag) {
 	const (
 		life = 4 * time.Hour
-		// wait leaves the request time for the move itself.
+		// wait leaves the request time for its own work.
 		wait = time.Second
 	)
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	notice := Message{RequestID: id.NewCodeRequest(), To: old, Text: russianMoveNotice, Language: language.Russian, Life: life}
+	m := Message{RequestID: id.NewCodeRequest(), To: to, Text: what.russian, Language: language.Russian, Life: life}
 	if in == language.English {
-		notice.Text, notice.Language = englishMoveNotice, in
+		m.Text, m.Language = what.english, in
 	}
-	if err := c.Send(ctx, notice); err != nil {
-		c.Log.WarnContext(ctx, "a number was not told that its account has moved", "phoneNumber", old, "error", err)
+	if err := c.Send(ctx, m); err != nil {
+		c.Log.WarnContext(ctx, "a number was not told that its account has moved", "phoneNumber", to, "error", err)
 	}
 }
 

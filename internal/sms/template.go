@@ -20,9 +20,17 @@ const (
 	EnglishTemplate Template = "Your PIN sign-in code: {code}. Do not share it with anyone."
 )
 
-const (
-	russianMoveNotice = "Ваш аккаунт PIN перенесён на другой номер. Если это не вы, срочно обратитесь в поддержку."
-	englishMoveNotice = "Your PIN account has been moved to another number. If this was not you, contact support at once."
+type notice struct{ russian, english secret.Text }
+
+var (
+	moveNotice = notice{
+		"Ваш аккаунт PIN перенесён на другой номер. Если это не вы, срочно обратитесь в поддержку.",
+		"Your PIN account has been moved to another number. If this was not you, contact support at once.",
+	}
+	formerNumberNotice = notice{
+		"Аккаунт PIN недавно перенесён с этого номера. Чтобы войти, обратитесь в поддержку.",
+		"A PIN account was recently moved from this number. To sign in, contact support.",
+	}
 )
 
 // ParseTemplate refuses a text that would send no code.

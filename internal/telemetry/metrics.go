@@ -25,10 +25,12 @@ type Metrics struct {
 	AppendConflicts  prometheus.Counter
 	NumbersForgotten prometheus.Counter
 	ArchiveFailures  prometheus.Counter
+	UndosIncomplete  prometheus.Counter
 
 	requests        *prometheus.CounterVec
 	durations       *prometheus.HistogramVec
 	lockouts        prometheus.Counter
+	probations      *prometheus.CounterVec
 	sessionsRevoked *prometheus.CounterVec
 }
 
@@ -49,14 +51,19 @@ func NewMetrics() *Metrics {
 		AppendConflicts:  counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
 		NumbersForgotten: counter("numbers_forgotten_total", "Numbers erased because they never signed in.").WithLabelValues(),
 		ArchiveFailures:  counter("archive_failures_total", "Scheduled runs of archiving that failed.").WithLabelValues(),
+		UndosIncomplete:  counter("undos_incomplete_total", "Undos that could not finish, and left the account barred.").WithLabelValues(),
 		requests:         counter("http_requests_total", "Requests answered.", "route", "status"),
 		durations: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
 			Namespace: namespace, Name: "http_request_duration_seconds", Help: "Time to answer, a long poll's wait included.",
 		}, []string{"route"}),
 		lockouts:        counter("lockouts_total", "Lockouts after wrong PINs or passwords.").WithLabelValues(),
+		probations:      counter("probations_total", "Devices whose probation began, ended early or ended in dismissal.", "step"),
 		sessionsRevoked: counter("sessions_revoked_total", "Sessions revoked.", "reason"),
 	}
 	// A series that appears at its first increase hides that increase from rate().
+	for _, step := range []string{"began", "ended", "dismissed"} {
+		m.probations.WithLabelValues(step)
+	}
 	for _, reason := range events.Reasons {
 		m.sessionsRevoked.WithLabelValues(string(reason))
 	}
@@ -77,11 +84,19 @@ func (m *Metrics) Served(route string, status int, took time.Duration) {
 // Appended counts what stored events say, whichever command wrote them.
 func (m *Metrics) Appended(stored []events.Event) {
 	for _, event := range stored {
-		if _, lockedOut := event.(*events.UserLockedOut); lockedOut {
+		switch e := event.(type) { //nolint:gochecksumtype // few events are counted
+		case *events.UserLockedOut:
 			m.lockouts.Inc()
-		}
-		if revoked, ok := event.(*events.SessionRevoked); ok {
-			m.sessionsRevoked.WithLabelValues(string(revoked.Reason)).Inc()
+		case *events.SessionRevoked:
+			m.sessionsRevoked.WithLabelValues(string(e.Reason)).Inc()
+		case *events.UserSignedIn:
+			if !e.Returning && !e.Probation.IsZero() {
+				m.probations.WithLabelValues("began").Inc()
+			}
+		case *events.ProbationEnded:
+			m.probations.WithLabelValues("ended").Inc()
+		case *events.DeviceDismissed:
+			m.probations.WithLabelValues("dismissed").Inc()
 		}
 	}
 }

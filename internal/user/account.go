@@ -1,6 +1,7 @@
 package user
 
 import (
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -25,34 +26,75 @@ type Caller struct {
 	Strong   bool
 }
 
-// AuthorizeSensitive also refuses one whose proof is not recent or, if the account wants that, not strong.
+// AuthorizeSensitive also refuses a device on probation, and a proof that is not recent or, if the account wants that, not strong.
 func (u *User) AuthorizeSensitive(by Caller, now time.Time) error {
-	err := u.Authorize(by.Session, now)
-	if err == nil && (now.Sub(by.ProvedAt) > recentSignIn || u.profile.Strong && !by.Strong) {
-		return fault.ReauthenticationRequired
-	}
+	_, err := u.authorizeWriting(by, false, now)
 	return err
 }
 
-// UpdateProfile changes the name and the email. An empty one stays as it is.
-func (u *User) UpdateProfile(current id.Session, firstName, email string, now time.Time) ([]events.Event, error) {
-	if err := u.Authorize(current, now); err != nil {
+// authorizeWriting is AuthorizeSensitive, except that a device on probation may fill a gap.
+func (u *User) authorizeWriting(by Caller, isGap bool, now time.Time) (filledBy id.KnownDevice, err error) {
+	if err = u.Authorize(by.Session, now); err == nil {
+		filledBy, err = u.mayWrite(by.Session, isGap, now)
+	}
+	if err == nil && (now.Sub(by.ProvedAt) > recentSignIn || u.profile.Strong && !by.Strong) {
+		err = fault.ReauthenticationRequired
+	}
+	return filledBy, err
+}
+
+// ProfileFor returns what a signed-in device may see.
+func (u *User) ProfileFor(current id.Session, now time.Time) Profile {
+	p := u.Profile()
+	session, _ := u.ActiveSession(current, now)
+	if p.Probation = u.ProbationOf(session, now); p.Probation != nil {
+		p.Email = maskEmail(p.Email)
+	}
+	return p
+}
+
+// UpdateProfile changes the name and the email. One that is empty, or is as the caller sees it, stays as it is.
+func (u *User) UpdateProfile(by Caller, firstName, email string, now time.Time) (changes []events.Event, _ error) {
+	if err := u.Authorize(by.Session, now); err != nil {
 		return nil, err
 	}
-	var changes []events.Event
-	if public := u.profile.Public; firstName != "" && firstName != public.FirstName {
-		public.FirstName = firstName
-		changes = append(changes, &events.UserRenamed{Status: u.profile.Status, Public: events.Private(public)})
+	seen := u.ProfileFor(by.Session, now)
+	if firstName != "" && firstName != seen.Public.FirstName {
+		filledBy, err := u.mayWrite(by.Session, seen.Public.FirstName == "", now)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, u.rename(firstName, filledBy))
 	}
-	if email != "" && email != u.profile.Email {
-		changes = append(changes, &events.EmailChanged{Email: events.Private(email)})
+	if email != "" && !u.isEmailAsSeen(by.Session, email, now) {
+		filledBy, err := u.authorizeWriting(by, seen.Email == "", now)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, &events.EmailChanged{Email: events.Private(email), FilledBy: filledBy})
 	}
 	return changes, nil
 }
 
+// isEmailAsSeen takes the mask from anyone, who may have read it on probation. A device that is still on it must not learn by guessing.
+func (u *User) isEmailAsSeen(current id.Session, email string, now time.Time) bool {
+	session, _ := u.ActiveSession(current, now)
+	knows := u.probation(session.KnownDevice, now) == nil || slices.Contains(u.filledBy(session.KnownDevice), events.EmailSetting)
+	return email == maskEmail(u.profile.Email) || knows && email == u.profile.Email
+}
+
+func (u *User) rename(firstName string, filledBy id.KnownDevice) *events.UserRenamed {
+	public := u.profile.Public
+	public.FirstName = firstName
+	return &events.UserRenamed{Status: u.profile.Status, Public: events.Private(public), FilledBy: filledBy}
+}
+
 // RemoveEmail leaves the account without an email.
-func (u *User) RemoveEmail(current id.Session, now time.Time) ([]events.Event, error) {
-	if err := u.Authorize(current, now); err != nil || u.profile.Email == "" {
+func (u *User) RemoveEmail(by Caller, now time.Time) ([]events.Event, error) {
+	if u.profile.Email == "" {
+		return nil, u.Authorize(by.Session, now)
+	}
+	if err := u.AuthorizeSensitive(by, now); err != nil {
 		return nil, err
 	}
 	return []events.Event{&events.EmailChanged{}}, nil
@@ -63,8 +105,7 @@ func (u *User) Close(by Caller, now time.Time) ([]events.Event, error) {
 	if err := u.AuthorizeSensitive(by, now); err != nil {
 		return nil, err
 	}
-	return append(u.changeStatus(events.Archived),
-		u.revoke(u.ActiveSessions(now), cause{reason: events.UserDeleted, by: u.profile.ID})...), nil
+	return u.endAllAfter(u.changeStatus(events.Archived), cause{reason: events.UserDeleted, by: u.profile.ID}, now), nil
 }
 
 // SetTwoFactor turns two-factor sign-in on or off.

@@ -63,9 +63,9 @@ func TestNoChangeIsMadeFromADeviceThatIsSignedOut(t *testing.T) {
 
 func TestSecretsNeedASignInWithinFifteenMinutesWhichARefreshIsNot(t *testing.T) {
 	for _, change := range []rule{setCredential(events.PinCode), turnTwoFactorOn} {
-		s := given(t, registered, signedIn(mobile)).after(15 * time.Minute)
+		s := given(t, registered, signedIn(mobile)).After(15 * time.Minute)
 		equal(t, s.when(change).refusal, nil)
-		s.after(time.Second).and(rotated(mobile)).when(change).thenRefused(fault.ReauthenticationRequired)
+		s.After(time.Second).and(rotated(mobile)).when(change).thenRefused(fault.ReauthenticationRequired)
 	}
 }
 
@@ -94,5 +94,5 @@ func TestClosingAnAccountArchivesItAndEndsEverySession(t *testing.T) {
 	s := given(t, registered, signedIn(mobile), signedIn(laptop))
 	s.when(closeAccount).then(statusSet(events.Archived), revoked(mobile, events.UserDeleted, anna),
 		revoked(laptop, events.UserDeleted, anna))
-	s.after(16 * time.Minute).when(closeAccount).thenRefused(fault.ReauthenticationRequired)
+	s.After(16 * time.Minute).when(closeAccount).thenRefused(fault.ReauthenticationRequired)
 }

@@ -26,7 +26,7 @@ func revokedByAdmin(session id.Session, reason events.Reason) *events.SessionRev
 func TestRevokingAllEndsEverySessionAndKeepsTheStatus(t *testing.T) {
 	s := given(t, registered, signedIn(mobile), signedIn(laptop))
 	s.when(asAdmin((*User).RevokeAll)).then(revokedByAdmin(mobile, events.AdminBlock), revokedByAdmin(laptop, events.AdminBlock))
-	s.after(day).when(asAdmin((*User).RevokeAll)).then()
+	s.After(day).when(asAdmin((*User).RevokeAll)).then()
 }
 
 func TestRevokingARotatedSessionOnlyNamesItsSuccessorUnlessToldToFollow(t *testing.T) {

@@ -50,6 +50,9 @@ func (u *User) HoldsAnswersSince(earlier *User) bool {
 	return u.answerCount-earlier.answerCount <= maxAnswers
 }
 
+// AdminActedSince reports whether an admin has made a change since an earlier state.
+func (u *User) AdminActedSince(earlier *User) bool { return u.answerCount != earlier.answerCount }
+
 func (u *User) applyAnswer(answer StoredAnswer) {
 	u.answers, u.answerCount = append(u.answers, answer), u.answerCount+1
 }

@@ -11,6 +11,7 @@ import (
 
 // Apply folds in an event that happened at a time.
 func (u *User) Apply(event events.Event, at time.Time) {
+	u.settleProbations(at)
 	switch e := event.(type) {
 	case *events.UserRegistered:
 		u.profile.Status, u.profile.Phone, u.profile.RegisteredAt = cmp.Or(u.profile.Status, events.Invited), e.Phone.Value, at
@@ -18,10 +19,12 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.applyImport(e, at)
 	case *events.UserRenamed:
 		u.profile.Public = e.Public.Value
+		u.noteFill(events.NameSetting, e.FilledBy)
 	case *events.EmailChanged:
 		u.profile.Email = e.Email.Value
+		u.noteFill(events.EmailSetting, e.FilledBy)
 	case *events.UserStatusChanged:
-		u.unblocked, u.profile.Status = u.profile.Status, e.Status
+		u.setStatus(e.Status)
 	case *events.UserErased:
 		*u = User{answers: u.answers, answerCount: u.answerCount, pushedOutAt: u.pushedOutAt, profile: Profile{
 			ID: u.profile.ID, Status: events.Archived, Erased: true, RegisteredAt: u.profile.RegisteredAt,
@@ -29,6 +32,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 
 	case *events.CredentialSet:
 		u.setCredential(e.Method, e.Hash.Value, true)
+		u.noteFill(secretSettings[e.Method], e.FilledBy)
 	case *events.CredentialRehashed:
 		if c := u.credentialFields(e.Method); c.own != nil {
 			*c.own = e.Hash.Value
@@ -40,14 +44,18 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.tickets.add(e.Challenge, at)
 	case *events.PasskeyRemoved:
 		u.setPasskeys(slices.DeleteFunc(u.passkeys, func(p Passkey) bool { return p.ID == e.ID }))
+	case *events.PasskeyCloned:
+		u.tickets.add(e.Challenge, at)
 	case *events.TOTPOffered:
 		u.second.Offered = e.Authenticator.Value
 	case *events.TOTPSet:
 		u.second.Authenticator, u.second.LastStep, u.profile.HasTOTP = e.Authenticator.Value, e.Step, true
+	case *events.TOTPRemoved:
+		u.second.Authenticator, u.second.LastStep, u.profile.HasTOTP = events.Authenticator{}, 0, false
 	case *events.StrongSignInSet:
 		u.applyStrongSignIn(e)
 	case *events.SecurityReset:
-		u.applySecurityReset()
+		u.applySecurityReset(e)
 	case *events.LegalHoldSet:
 		u.profile.Held = e.Held
 
@@ -63,15 +71,17 @@ func (u *User) Apply(event events.Event, at time.Time) {
 
 	case *events.CodeRequested:
 		u.addCode(codeRequest{ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt,
-			purse: purse{Device: e.KnownDevice}})
+			purse: purse{Device: e.KnownDevice, OnProbation: u.probation(e.KnownDevice, at) != nil}, AfterPassword: e.AfterPassword})
 		u.allowanceOf(e.KnownDevice).CooldownWaived = false
+	case *events.CodesCancelled:
+		u.spendCodes(id.CodeRequest{})
 	case *events.CodeNotSent:
 		if code := u.code(e.RequestID); code != nil && !code.ForMove {
 			u.allowanceOf(code.Device).CooldownWaived = true
 		}
 		u.codes = slices.DeleteFunc(u.codes, func(c codeRequest) bool { return c.ID == e.RequestID })
 	case *events.SignInFailed:
-		*u.allowanceOf(e.KnownDevice).failuresOf(e.Method)++
+		u.countFailure(e, at)
 		for i, code := range u.codes {
 			if code.ID == e.RequestID {
 				u.codes[i].Failures++
@@ -85,10 +95,16 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.applyUnlock()
 	case *events.FirstFactorPassed:
 		u.useUp(e.Proof, at)
+		u.firstFactorAt = at
 	case *events.SteppedUp:
 		u.applyStepUp(e, at)
 	case *events.UserSignedIn:
 		u.applySignIn(e, at)
+	case *events.ProbationEnded:
+		u.trust(e.KnownDevice)
+		u.usedAt = at
+	case *events.DeviceDismissed:
+		u.applyDismissal(e)
 
 	case *events.SessionRotated:
 		if u.profile.Damaged {
@@ -96,32 +112,27 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		}
 		if session := u.family(id.FamilyOf(e.SessionID)); session != nil {
 			session.rotate(e, at)
+			u.noteUse(session.KnownDevice, at)
 		}
 	case *events.IdleDevicesForgotten:
-		u.devices = slices.DeleteFunc(u.devices, u.isIdleAt(at))
+		u.devices = slices.DeleteFunc(u.devices, func(d knownDevice) bool { return !u.isSignedIn(d.ID, at) })
 	case *events.SessionRevoked:
-		if session := u.family(id.FamilyOf(e.SessionID)); session != nil && e.Forgets {
-			u.forget(session.KnownDevice)
-		}
-		u.sessions = slices.DeleteFunc(u.sessions, func(s Session) bool { return id.FamilyOf(s.ID) == id.FamilyOf(e.SessionID) })
+		u.applyRevocation(e, at)
 
 	case *events.AdminActed:
 		u.applyAnswer(AnswerOf(e, at))
-		u.recoverFrom(e)
+		u.applyAdminsWord(e)
 	case *events.AdminAccessed, *events.SignInRefused: // change nothing
 	}
 	u.forgetOldAnswers(at)
+	u.forgetOldEndings(at)
 }
 
-func (u *User) applySecurityReset() {
-	if u.profile.Damaged {
-		u.profile.Damaged, u.sessions = false, nil
+// After returns the user as some events would leave them, for a rule that goes on from there.
+func (u *User) After(decided []events.Event, now time.Time) *User {
+	next := u.Clone()
+	for _, event := range decided {
+		next.Apply(event, now)
 	}
-	u.setCredential(events.PinCode, "", false)
-	u.setCredential(events.Password, "", false)
-	u.setPasskeys(nil)
-	u.applyStrongSignIn(&events.StrongSignInSet{})
-	u.profile.TwoFactor, u.devices = false, nil
-	u.spendCodes(id.CodeRequest{})
-	u.applyUnlock()
+	return next
 }

@@ -2,7 +2,6 @@ package user
 
 import (
 	"crypto/subtle"
-	"errors"
 	"slices"
 	"time"
 
@@ -22,9 +21,6 @@ const (
 	day              = 24 * time.Hour
 )
 
-// ErrErased means that a number still leads to a person who was erased, and must be freed first.
-var ErrErased = errors.New("the user is erased")
-
 type codeRequest struct {
 	ID          id.CodeRequest
 	Hash        events.CodeHash
@@ -38,13 +34,15 @@ type codeRequest struct {
 	// Pardoned says that an unlock has taken it out of the allowance.
 	Pardoned bool `json:",omitzero"`
 	// To is the new number, in a move.
-	To phone.Number `json:",omitzero"`
+	To            phone.Number `json:",omitzero"`
+	AfterPassword bool         `json:",omitzero"`
 }
 
 // purse names an allowance of codes: a known device's, that for moves or, if it is zero, the strangers'.
 type purse struct {
-	Device  id.KnownDevice `json:",omitzero"`
-	ForMove bool           `json:",omitzero"`
+	Device      id.KnownDevice `json:",omitzero"`
+	ForMove     bool           `json:",omitzero"`
+	OnProbation bool           `json:",omitzero"`
 }
 
 func (c codeRequest) isLive(now time.Time) bool {
@@ -56,7 +54,8 @@ type Code struct {
 	RequestID id.CodeRequest
 	Hash      events.CodeHash
 	// Fixed says that it is a test number's.
-	Fixed bool
+	Fixed         bool
+	afterPassword bool
 }
 
 // Guess is the claim to have received a code.
@@ -77,22 +76,22 @@ func (g Guess) matches(c codeRequest) bool {
 func (u *User) RequestCode(code Code, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
 	device := u.known(attempt.Shown, now)
 	switch refusal := u.allowanceOf(device).lockout(now); {
-	case u.profile.Erased:
-		return nil, ErrErased
+	case u.HasLetGo(attempt.Phone, now):
+		return nil, ErrNumberFree
 	case u.Exists() && !u.answersTo(attempt.Phone):
-		return nil, fault.Unavailable
+		return nil, ErrFormerNumber
 	case refusal != nil && !u.IsBarred():
 		return nil, refusal
 	}
-	if next := u.nextCodeAt(purse{Device: device}); p.Throttle && now.Before(next) {
+	if next := u.nextCodeAt(purse{Device: device, OnProbation: u.probation(device, now) != nil}); p.Throttle && now.Before(next) {
 		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
 	}
 	if u.IsBarred() {
 		code.Hash = ""
 	}
-	return append(slices.Concat(u.register(attempt.Phone), u.FinishMove(attempt.Phone)), &events.CodeRequested{
+	return append(slices.Concat(u.register(attempt.Phone), u.finishMove(attempt.Phone)), &events.CodeRequested{
 		RequestID: code.RequestID, ExpiresAt: now.Add(p.CodeTTL), Hash: events.Private(code.Hash), Device: events.Private(attempt.Device),
-		Fixed: code.Fixed, KnownDevice: device,
+		Fixed: code.Fixed, KnownDevice: device, AfterPassword: code.afterPassword,
 	}), nil
 }
 
@@ -102,6 +101,22 @@ func (u *User) WithdrawCode(request id.CodeRequest) []events.Event {
 		return nil
 	}
 	return []events.Event{&events.CodeNotSent{RequestID: request}}
+}
+
+// cancelCodes sees to it that whoever is being thrown out has no way back in hand.
+func (u *User) cancelCodes(now time.Time) []events.Event {
+	if now.Sub(u.firstFactorAt) < TicketLife || slices.ContainsFunc(u.codes, func(c codeRequest) bool { return c.isLive(now) }) {
+		return []events.Event{&events.CodesCancelled{}}
+	}
+	return nil
+}
+
+// spendCodes leaves them counted in the allowances.
+func (u *User) spendCodes(except id.CodeRequest) {
+	for i, code := range u.codes {
+		u.codes[i].Spent = code.Spent || code.ID != except
+	}
+	u.epoch, u.firstFactorAt = u.epoch+1, time.Time{}
 }
 
 // ResendAt is when the app may offer another code, given that one was just requested.
@@ -136,14 +151,14 @@ func (g Guess) against(code codeRequest, earlier []codeRequest, t trial) (none e
 	case g.matches(code) && !code.isLive(t.now):
 		return none, nil, fault.ConfirmationExhausted
 	case g.matches(code):
-		return events.Proof{Method: events.SMS, RequestID: code.ID}, nil, nil
+		return events.Proof{Method: events.SMS, RequestID: code.ID, AfterPassword: code.AfterPassword}, nil, nil
 	}
 
 	failure := t.failed(events.SMS)
 	failure.RequestID = code.ID
 	for _, other := range earlier {
 		if g.matches(other) {
-			return events.Proof{Method: events.SMS, RequestID: other.ID, LaterRequestID: code.ID}, nil, nil
+			return events.Proof{Method: events.SMS, RequestID: other.ID, LaterRequestID: code.ID, AfterPassword: code.AfterPassword}, nil, nil
 		}
 		failure.AlsoTried = append(failure.AlsoTried, other.ID)
 	}
@@ -179,7 +194,9 @@ func (u *User) nextCodeAt(from purse) time.Time {
 		}
 		return time.Time{}
 	}
-	own, known := func(p purse) bool { return p == from }, func(p purse) bool { return !p.Device.IsZero() }
+	own := func(p purse) bool { return p.Device == from.Device && p.ForMove == from.ForMove }
+	// A device on probation must not use up the codes of those that are trusted.
+	known := func(p purse) bool { return !p.Device.IsZero() && (from.OnProbation || !p.OnProbation) }
 	waits := []time.Time{freeAt(own, codesPerHour, time.Hour), freeAt(own, codesPerDay, day)}
 	if known(from) {
 		waits = append(waits, freeAt(known, knownCodesPerDay, day))
@@ -199,7 +216,7 @@ func (u *User) code(request id.CodeRequest) *codeRequest {
 
 // addCode keeps the last few codes, as many more as the allowances can count, and any that are still live.
 func (u *User) addCode(added codeRequest) {
-	const mostInADay = 2*codesPerDay + knownCodesPerDay
+	const mostInADay = 2*codesPerDay + 2*knownCodesPerDay
 	newer, now := len(u.codes), added.RequestedAt
 	u.codes = append(slices.DeleteFunc(u.codes, func(c codeRequest) bool {
 		newer--

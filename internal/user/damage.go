@@ -33,16 +33,6 @@ func (u *User) ApplyDamage(lostEvents uint64, suspects ...id.Family) {
 	}
 }
 
-// recoverFrom takes from an admin's audit what the event before it would have set, in case that was lost.
-func (u *User) recoverFrom(e *events.AdminActed) {
-	if status := e.Result.Status; status != "" && status != u.profile.Status {
-		u.unblocked, u.profile.Status = u.profile.Status, status
-	}
-	if e.Operation == events.HoldUser || e.Operation == events.ReleaseHold {
-		u.profile.Held = e.Operation == events.HoldUser
-	}
-}
-
 // Suspecting returns the user with further sessions that may be alive, for a rule to end them too.
 func (u *User) Suspecting(sessions []id.Session) *User {
 	clone := u.Clone()

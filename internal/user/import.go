@@ -29,19 +29,14 @@ func (u *User) Import(account *events.UserImported) ([]events.Event, error) {
 
 // Export returns what would import the account as it stands.
 func (u *User) Export() *events.UserImported {
-	p, passkeys := u.profile, []events.ImportedPasskey{}
-	for _, passkey := range u.passkeys {
-		passkeys = append(passkeys, events.ImportedPasskey{
-			ID: passkey.ID, Credential: passkey.Credential, Counter: passkey.Counter, AddedAt: passkey.AddedAt,
-		})
-	}
+	p := u.profile
 	return &events.UserImported{
-		Status: p.Status, CreatedAt: p.RegisteredAt, PhoneConfirmedAt: p.PhoneConfirmedAt,
+		Status: p.Status, CreatedAt: p.RegisteredAt, PhoneConfirmedAt: p.PhoneConfirmedAt, LastSignInAt: p.LastSignInAt,
 		Held: p.Held, TwoFactor: p.TwoFactor, Strong: p.Strong,
 		Phone: events.Private(p.Phone), Public: events.Private(p.Public), Email: events.Private(p.Email),
 		PinHash: events.Private(u.Credential(events.PinCode)), PasswordHash: events.Private(u.Credential(events.Password)),
 		Authenticator: events.Private(u.second.Authenticator), RecoveryCodes: events.Private(u.second.RecoveryCodes),
-		Passkeys: events.Private(&passkeys),
+		Passkeys: whole(u.passkeys),
 	}
 }
 
@@ -53,12 +48,10 @@ func (u *User) applyImport(e *events.UserImported, at time.Time) {
 	u.unblocked, u.second = events.Active, secondFactors{Authenticator: e.Authenticator.Value, RecoveryCodes: e.RecoveryCodes.Value}
 	u.setCredential(events.PinCode, e.PinHash.Value, isSet(e.PinHash))
 	u.setCredential(events.Password, e.PasswordHash.Value, isSet(e.PasswordHash))
-	if e.Passkeys.Value == nil {
-		return
-	}
-	for _, passkey := range *e.Passkeys.Value {
-		u.setPasskeys(append(u.passkeys,
-			Passkey{ID: passkey.ID, Credential: passkey.Credential, Counter: passkey.Counter, AddedAt: cmp.Or(passkey.AddedAt, at)}))
+	u.setWholePasskeys(e.Passkeys, at)
+	u.blocked, u.usedAt, p.LastSignInAt = e.Status == events.Blocked, at, e.LastSignInAt
+	if !e.LastSignInAt.IsZero() && e.LastSignInAt.Before(at) {
+		u.usedAt = e.LastSignInAt
 	}
 }
 

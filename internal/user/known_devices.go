@@ -17,6 +17,8 @@ const (
 	failuresPerLockout = 10
 	// After so many failures that kind of guess is refused. Lockouts alone would let a 4-digit PIN fall in 11 days.
 	maxFailures = 30
+	// maxUntrustedFailures holds for strangers and devices on probation together, since each SMS code can make another device.
+	maxUntrustedFailures = 2 * maxFailures
 )
 
 // allowance is what one known device, or all strangers together, have used up since they last signed in.
@@ -80,6 +82,21 @@ func (u *User) fail(method events.Method, t trial) (events.Proof, []events.Event
 	return events.Proof{}, outcome, failed.Refusal()
 }
 
+func (u *User) countFailure(e *events.SignInFailed, at time.Time) {
+	*u.allowanceOf(e.KnownDevice).failuresOf(e.Method)++
+	if secretSettings[e.Method] != "" && !u.isTrusted(e.KnownDevice, at) {
+		u.untrustedFailures++
+	}
+}
+
+func (u *User) isOutOfGuesses(t trial) bool {
+	return u.allowanceOf(t.device).Failures >= maxFailures || u.untrustedFailures >= maxUntrustedFailures && !u.isTrusted(t.device, t.now)
+}
+
+func (u *User) isTrusted(device id.KnownDevice, now time.Time) bool {
+	return !device.IsZero() && u.probation(device, now) == nil
+}
+
 // Unlock gives everyone a fresh allowance.
 func (u *User) Unlock(AdminRequest, time.Time) []events.Event {
 	if u.profile.Erased {
@@ -89,7 +106,7 @@ func (u *User) Unlock(AdminRequest, time.Time) []events.Event {
 }
 
 func (u *User) applyUnlock() {
-	u.strangers = allowance{}
+	u.strangers, u.untrustedFailures = allowance{}, 0
 	for i := range u.devices {
 		u.devices[i].allowance = allowance{}
 	}
@@ -98,33 +115,27 @@ func (u *User) applyUnlock() {
 	}
 }
 
+// remember makes room among the trusted devices or among those on probation, so that these cannot push those out.
 func (u *User) remember(device id.KnownDevice, at time.Time) {
 	if device.IsZero() {
 		return
 	}
 	u.forget(device)
-	u.devices = append(u.devices[max(0, len(u.devices)+1-maxKnownDevices):], knownDevice{device, at, allowance{CooldownWaived: true}})
+	trusted, room := u.isTrusted(device, at), maxKnownDevices
+	for i := len(u.devices) - 1; i >= 0; i-- {
+		if u.isTrusted(u.devices[i].ID, at) == trusted {
+			if room--; room <= 0 {
+				u.devices = slices.Delete(u.devices, i, i+1)
+			}
+		}
+	}
+	u.devices = append(u.devices, knownDevice{device, at, allowance{CooldownWaived: true}})
 }
 
 func (u *User) forget(device id.KnownDevice) {
 	u.devices = slices.DeleteFunc(u.devices, func(d knownDevice) bool { return d.ID == device })
 }
 
-func (u *User) isIdleAt(now time.Time) func(knownDevice) bool {
-	return func(d knownDevice) bool {
-		return !slices.ContainsFunc(u.sessions, func(s Session) bool { return s.KnownDevice == d.ID && s.activeAt(now) })
-	}
-}
-
-// endAll revokes sessions, and forgets the devices that have none: an intruder must not stay known by signing out.
-func (u *User) endAll(sessions []Session, why cause, now time.Time) []events.Event {
-	if !slices.ContainsFunc(u.devices, u.isIdleAt(now)) {
-		return u.revoke(sessions, why)
-	}
-	return append([]events.Event{&events.IdleDevicesForgotten{}}, u.revoke(sessions, why)...)
-}
-
-func (u *User) endOthers(current id.Session, now time.Time) []events.Event {
-	others := slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return id.FamilyOf(s.ID) == id.FamilyOf(current) })
-	return u.endAll(others, cause{reason: events.CredentialsChanged, by: u.profile.ID}, now)
+func (u *User) isSignedIn(device id.KnownDevice, now time.Time) bool {
+	return slices.ContainsFunc(u.sessions, func(s Session) bool { return s.KnownDevice == device && s.activeAt(now) })
 }

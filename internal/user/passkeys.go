@@ -1,6 +1,7 @@
 package user
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -39,8 +40,8 @@ func (a Assertion) judge(u *User, t trial) (events.Proof, []events.Event, error)
 	switch {
 	case passkey == nil || !u.tickets.accepts(a.Challenge, t.now) || !a.IsSignedBy(passkey.Credential):
 		return events.Proof{}, nil, fault.SignInFailed
-	case !passkey.Credential.Synced && passkey.Counter > 0 && a.Counter <= passkey.Counter: // a clone
-		return events.Proof{}, nil, fault.SignInFailed
+	case !passkey.Credential.Synced && passkey.Counter > 0 && a.Counter <= passkey.Counter:
+		return events.Proof{}, []events.Event{&events.PasskeyCloned{ID: a.Passkey, Challenge: a.Challenge}}, fault.SignInFailed
 	case u.IsBarred():
 		return events.Proof{}, nil, fault.UserBlocked
 	}
@@ -77,7 +78,7 @@ func (u *User) RemovePasskey(by Caller, passkey id.Passkey, now time.Time) ([]ev
 	case u.profile.Strong && !u.profile.HasTOTP && len(u.passkeys) == 1:
 		return nil, fault.StrongFactorNeeded
 	}
-	return append([]events.Event{&events.PasskeyRemoved{ID: passkey}}, u.endOthers(by.Session, now)...), nil
+	return u.endOthersAfter([]events.Event{&events.PasskeyRemoved{ID: passkey}}, by.Session, now), nil
 }
 
 func (u *User) passkey(passkey id.Passkey) *Passkey {
@@ -89,4 +90,22 @@ func (u *User) passkey(passkey id.Passkey) *Passkey {
 
 func (u *User) setPasskeys(passkeys []Passkey) {
 	u.passkeys, u.profile.Passkeys = passkeys, len(passkeys)
+}
+
+func whole(passkeys []Passkey) events.Personal[*[]events.WholePasskey] {
+	all := []events.WholePasskey{}
+	for _, passkey := range passkeys {
+		all = append(all, events.WholePasskey(passkey))
+	}
+	return events.Private(&all)
+}
+
+func (u *User) setWholePasskeys(all events.Personal[*[]events.WholePasskey], at time.Time) {
+	if u.setPasskeys(nil); all.Value == nil {
+		return
+	}
+	for _, passkey := range *all.Value {
+		passkey.AddedAt = cmp.Or(passkey.AddedAt, at)
+		u.setPasskeys(append(u.passkeys, Passkey(passkey)))
+	}
 }

@@ -42,7 +42,7 @@ func TestAChallengeWorksOnceHoweverManyFollow(t *testing.T) {
 		s.when(signInWith(assertion(ticket(n), 0, "hers"))).thenRefused(fault.SignInFailed)
 	}
 	equal(t, len(s.user.tickets.Recent), maxUsedTickets)
-	s.after(TicketLife + time.Second).when(signInWith(assertion(ticket(255), 0, "hers"))).thenRefused(fault.SignInFailed)
+	s.After(TicketLife + time.Second).when(signInWith(assertion(ticket(255), 0, "hers"))).thenRefused(fault.SignInFailed)
 }
 
 func TestACounterThatDoesNotRiseIsAClone(t *testing.T) {

@@ -44,7 +44,7 @@ func TestAMoveSpendsTheOldNumbersCodesAndItsOwnOnlyAtTheEnd(t *testing.T) {
 	s.when(tryCode("right")).thenRefused(fault.ConfirmationInvalid)
 	s.when(startMove("right")).then(moveStarted)
 	s.and(moved).when(startMove("right")).thenRefused(fault.ConfirmationInvalid)
-	s.after(time.Minute).when(requestCode).thenRefused(fault.Unavailable)
+	s.After(time.Minute).when(requestCode).thenRefused(fault.Unavailable)
 }
 
 func TestACodeForTheNewNumberFinishesAMoveThatWasCutShort(t *testing.T) {

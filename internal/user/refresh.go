@@ -28,7 +28,7 @@ func (u *User) Refresh(presented Presented, p Policy, now time.Time) ([]events.E
 	case !active:
 		return nil, fault.RefreshInvalid
 	case session.isReusedBy(presented, p, now):
-		return u.revoke([]Session{session}, cause{reason: events.TokenReuse, presenter: presented.From}), fault.RefreshInvalid
+		return u.throwOut(session.ID, cause{reason: events.TokenReuse, presenter: presented.From}, now), fault.RefreshInvalid
 	case presented.Session != session.ID:
 		return nil, nil
 	case !now.Before(expiresAt): // the longest life was shortened since the sign-in
@@ -52,7 +52,7 @@ func (u *User) AcceptsRefresh(presented Presented, p Policy, now time.Time) bool
 // SignOutByRefreshToken ends the device of a caller who has nothing else to show.
 func (u *User) SignOutByRefreshToken(presented Presented, p Policy, now time.Time) []events.Event {
 	if session, active := u.ActiveSession(presented.Session, now); active && session.isReusedBy(presented, p, now) {
-		return u.revoke([]Session{session}, cause{reason: events.TokenReuse, presenter: presented.From})
+		return u.throwOut(session.ID, cause{reason: events.TokenReuse, presenter: presented.From}, now)
 	}
 	return u.SignOut([]id.Session{presented.Session}, false, now)
 }

@@ -53,7 +53,7 @@ func (s *scenario) times(n int, history ...events.Event) *scenario {
 	return s.and(slices.Repeat(history, n)...)
 }
 
-func (s *scenario) after(d time.Duration) *scenario {
+func (s *scenario) After(d time.Duration) *scenario {
 	s.now = s.now.Add(d)
 	return s
 }

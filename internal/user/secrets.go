@@ -8,6 +8,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
 )
 
 // Comparison is the claim to know a PIN or password. It comes hashed and compared, which is too slow to do inside a decision.
@@ -30,7 +31,7 @@ func (u *User) Challenge(c Comparison, attempt Attempt, p Policy, now time.Time)
 		return "", err
 	}
 	hash, misplacedPin := u.Credential(c.Method), c.Method == events.PinCode && p.PinOnKnownDevices && t.device.IsZero()
-	if hash != "" && (u.allowanceOf(t.device).Failures >= maxFailures || misplacedPin || u.profile.TwoFactor && !c.BeforeCode) {
+	if hash != "" && (u.isOutOfGuesses(t) || misplacedPin || u.profile.TwoFactor && !c.BeforeCode && !t.SignedIn) {
 		return "", fault.TwoFactorRequired
 	}
 	return hash, nil
@@ -57,22 +58,29 @@ func (u *User) VerifyPassword(c Comparison, attempt Attempt, code Code, p Policy
 	if _, failure, err := c.judge(u, u.trial(attempt, p, now)); err != nil {
 		return failure, err
 	}
+	code.afterPassword = u.isOwnersSecret(c.Method)
 	return u.RequestCode(code, attempt, p, now)
+}
+
+// MaySetCredential is asked before the secret is hashed, too.
+func (u *User) MaySetCredential(by Caller, method events.Method, now time.Time) (filledBy id.KnownDevice, _ error) {
+	return u.authorizeWriting(by, u.Credential(method) == "", now)
 }
 
 // SetCredential sets the PIN or the password. Replacing one signs out the other devices.
 func (u *User) SetCredential(by Caller, method events.Method, hash secret.Hash, now time.Time) ([]events.Event, error) {
-	if err := u.AuthorizeSensitive(by, now); err != nil {
+	filledBy, err := u.MaySetCredential(by, method, now)
+	if err != nil {
 		return nil, err
 	}
 	if u.credentialFields(method).hash == nil {
 		return nil, errors.New("the method " + string(method) + " has no credential to set")
 	}
-	set := []events.Event{&events.CredentialSet{Method: method, Hash: events.Private(hash)}}
+	set := []events.Event{&events.CredentialSet{Method: method, Hash: events.Private(hash), FilledBy: filledBy}}
 	if u.Credential(method) == "" {
 		return set, nil
 	}
-	return append(set, u.endOthers(by.Session, now)...), nil
+	return u.endOthersAfter(set, by.Session, now), nil
 }
 
 // Credential returns the hash to compare a PIN or password with, or nothing.

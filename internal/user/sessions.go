@@ -1,11 +1,11 @@
 package user
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
 
@@ -28,6 +28,10 @@ type Session struct {
 	LostEvents  uint32         `json:",omitzero"`
 	KnownDevice id.KnownDevice `json:",omitzero"`
 	Assurance   Assurance
+	// Number is the place of its sign-in among the account's. Unlike a time, it does not depend on a replica's clock.
+	Number int `json:",omitzero"`
+	// Proved lists every method that the device has shown since it signed in.
+	Proved []events.Method `json:",omitempty"`
 }
 
 // Assurance is when and how a device last proved whose it is: at its sign-in, or in a step-up.
@@ -35,7 +39,13 @@ type Assurance struct {
 	At     time.Time
 	Method events.Method
 	// Strong is empty if that took only an SMS code, a PIN or a password.
-	Strong events.Method `json:",omitzero"`
+	Strong  events.Method `json:",omitzero"`
+	Passkey id.Passkey    `json:",omitzero"`
+}
+
+func (s *Session) prove(proof events.Proof, at time.Time) {
+	s.Assurance = Assurance{at, cmp.Or(proof.Method, s.Assurance.Method), proof.Strong.Method, proof.Strong.Passkey}
+	s.Proved = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Proved, proof.Methods()))))
 }
 
 func (s *Session) activeAt(now time.Time) bool { return now.Before(s.ExpiresAt) }
@@ -71,65 +81,6 @@ func (u *User) Recognise(from events.Device, sid id.Session) events.Device {
 		return session.Device
 	}
 	return from
-}
-
-// SignOut ends the devices that the caller holds tokens of, or all devices. It cannot
-// fail: a session that is already gone is the outcome that the caller wanted.
-func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []events.Event {
-	if u.profile.Damaged { // a token proves a sign-in that may be lost
-		u = u.Suspecting(held)
-	}
-	var ending []Session
-	for _, sid := range held {
-		if session, active := u.ActiveSession(sid, now); active && !slices.Contains(ending, session) {
-			ending = append(ending, session)
-		}
-	}
-	why := cause{reason: events.UserLogout, by: u.profile.ID, from: ending}
-	if !allDevices {
-		return u.revoke(ending, why)
-	}
-	if why.reason = events.UserRevokedAll; len(ending) == 0 { // a repeat, whose own device is idle by now
-		return u.revoke(u.ActiveSessions(now), why)
-	}
-	return u.endAll(u.ActiveSessions(now), why, now)
-}
-
-// EndDevice is SignOut from what may be another device.
-func (u *User) EndDevice(current, target id.Session, now time.Time) ([]events.Event, error) {
-	own, signedIn := u.ActiveSession(current, now)
-	if !signedIn {
-		return nil, fault.Unauthorized
-	}
-	if u.profile.Damaged {
-		u = u.Suspecting([]id.Session{target})
-	}
-	if session, active := u.ActiveSession(target, now); active {
-		return u.revoke([]Session{session}, cause{reason: events.UserLogout, by: u.profile.ID, from: []Session{own}}), nil
-	}
-	return nil, nil
-}
-
-type cause struct {
-	reason    events.Reason
-	by        id.User
-	comment   string
-	presenter events.Device
-	// from holds the caller's own sessions. Their devices stay known.
-	from []Session
-}
-
-// revoke is the only way that a session ends early, so none ends without its event.
-func (u *User) revoke(sessions []Session, why cause) []events.Event {
-	var revocations []events.Event
-	for _, session := range sessions {
-		revocations = append(revocations, &events.SessionRevoked{
-			SessionID: session.ID, UserID: u.profile.ID, Reason: why.reason, By: why.by,
-			Comment: events.Private(why.comment), Presenter: events.Private(why.presenter), LostEvents: session.LostEvents,
-			Forgets: !session.KnownDevice.IsZero() && why.reason != events.SessionLimit && !slices.Contains(why.from, session),
-		})
-	}
-	return revocations
 }
 
 func (u *User) family(family id.Family) *Session {

@@ -35,7 +35,7 @@ func TestSignOutWithARotatedSidEndsThatDevice(t *testing.T) {
 func TestSignOutOfNoActiveSessionSucceedsWithNoEvent(t *testing.T) {
 	given(t, registered, signedIn(mobile), signedOut(mobile)).when(signOut(mobile, false)).then()
 	given(t, registered, signedIn(mobile)).when(signOut(id.Session{}, false)).then()
-	given(t, registered, signedIn(mobile)).after(day).when(signOut(mobile, true)).then()
+	given(t, registered, signedIn(mobile)).After(day).when(signOut(mobile, true)).then()
 }
 
 func TestSignOutEndsEachDeviceThatTheCallerHoldsATokenOfOnce(t *testing.T) {

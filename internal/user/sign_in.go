@@ -26,6 +26,8 @@ type Attempt struct {
 	Device      events.Device
 	Attribution events.Attribution
 	FirstName   string
+	// SignedIn says that it is a step-up.
+	SignedIn bool
 }
 
 // Claim is what a caller offers as proof.
@@ -51,11 +53,6 @@ func (t trial) failed(method events.Method) *events.SignInFailed {
 	return &events.SignInFailed{Method: method, Platform: t.Platform, Device: events.Private(t.Device), KnownDevice: t.device}
 }
 
-// IsBarred reports whether the account's status forbids signing in.
-func (u *User) IsBarred() bool {
-	return u.profile.Status == events.Blocked || u.profile.Status == events.Archived
-}
-
 // SignIn starts a session if a claim holds, and if the account wants no second factor.
 func (u *User) SignIn(claim Claim, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
 	t := u.trial(attempt, p, now)
@@ -75,7 +72,7 @@ func (u *User) StepUp(current id.Session, claim Claim, attempt Attempt, p Policy
 	if !active {
 		return nil, fault.Unauthorized
 	}
-	attempt.Shown, attempt.Platform = []id.KnownDevice{session.KnownDevice}, session.Platform
+	attempt.Shown, attempt.Platform, attempt.SignedIn = []id.KnownDevice{session.KnownDevice}, session.Platform, true
 	switch claim.(type) {
 	case Guess, Comparison:
 		if u.profile.Strong {
@@ -86,7 +83,8 @@ func (u *User) StepUp(current id.Session, claim Claim, attempt Attempt, p Policy
 	if err != nil {
 		return failure, err
 	}
-	return []events.Event{&events.SteppedUp{SessionID: session.ID, Proof: proof}}, nil
+	steppedUp := []events.Event{&events.SteppedUp{SessionID: session.ID, Proof: proof}}
+	return append(steppedUp, u.endIfProved(session.ID, session.KnownDevice, proof, now)...), nil
 }
 
 func (u *User) mayGuess(t trial) error {
@@ -110,15 +108,21 @@ func (u *User) startSession(proof events.Proof, t trial) []events.Event {
 		public.ReferrerURL = t.Attribution.ReferrerURL
 	}
 
-	outcome = append(outcome, &events.UserSignedIn{
+	signedIn := &events.UserSignedIn{
 		SessionID: id.SessionOf(t.Family, 0), ExpiresAt: t.sessionEnd(t.now, t.now),
 		Method: proof.Method, RequestID: proof.RequestID, LaterRequestID: proof.LaterRequestID, Strong: proof.Strong,
 		Platform: t.Platform, Device: events.Private(t.Device), Attribution: events.Private(t.Attribution),
 		KnownDevice: cmp.Or(t.device, t.NewDevice), Returning: !t.device.IsZero(),
-	})
+		AfterPassword: proof.AfterPassword, Probation: u.termsFor(proof, t),
+	}
+	outcome = append(append(outcome, signedIn), u.endIfProved(signedIn.SessionID, t.device, proof, t.now)...)
 	if t.FirstName != "" {
 		public.FirstName = t.FirstName
-		outcome = append(outcome, &events.UserRenamed{Status: events.Active, Public: events.Private(public)})
+		renamed := &events.UserRenamed{Status: events.Active, Public: events.Private(public)}
+		if !signedIn.Probation.IsZero() {
+			renamed.FilledBy = signedIn.KnownDevice
+		}
+		outcome = append(outcome, renamed)
 	}
 	return outcome
 }
@@ -138,26 +142,39 @@ func (u *User) displacedBy(t trial) []Session {
 func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
 	if !e.Returning { // a known device's sign-in gives the strangers no more guesses
 		u.strangers.Failures, u.strangers.SecondFailures, u.strangers.CooldownWaived = 0, 0, true
+		if e.Probation.IsZero() {
+			u.untrustedFailures = 0
+		}
 	}
+	u.applyTerms(e, at)
+	u.applyProof(e.KnownDevice, e.Proof(), at)
 	u.remember(e.KnownDevice, at)
 	u.useUp(e.Proof(), at)
 	u.profile.Status, u.profile.LastSignInAt = events.Active, at
 	if referrer := e.Attribution.Value.ReferrerURL; referrer != "" {
 		u.profile.Public.ReferrerURL = referrer
 	}
-	u.sessions = append(slices.DeleteFunc(u.sessions, func(s Session) bool { return !s.activeAt(at) }), Session{
+	u.signIns++
+	session := Session{
 		ID: e.SessionID, Platform: e.Platform, Device: e.Device.Value, SignedInAt: at, CreatedAt: at, ExpiresAt: e.ExpiresAt,
-		KnownDevice: e.KnownDevice, Assurance: Assurance{at, e.Method, e.Strong.Method},
-	})
+		KnownDevice: e.KnownDevice, Number: u.signIns,
+	}
+	session.prove(e.Proof(), at)
+	u.sessions = append(slices.DeleteFunc(u.sessions, func(s Session) bool { return !s.activeAt(at) }), session)
 }
 
+// applyStepUp clears only the count of what was proved. Else a passkey would buy more guesses at the PIN.
 func (u *User) applyStepUp(e *events.SteppedUp, at time.Time) {
 	u.useUp(e.Proof, at)
-	if session := u.family(id.FamilyOf(e.SessionID)); session != nil {
-		session.Assurance = Assurance{at, cmp.Or(e.Proof.Method, session.Assurance.Method), e.Proof.Strong.Method}
-		if device := u.known([]id.KnownDevice{session.KnownDevice}, at); !device.IsZero() {
-			*u.allowanceOf(device) = allowance{CooldownWaived: true}
-		}
+	session := u.family(id.FamilyOf(e.SessionID))
+	if session == nil {
+		return
+	}
+	session.prove(e.Proof, at)
+	u.applyProof(session.KnownDevice, e.Proof, at)
+	if device := u.known([]id.KnownDevice{session.KnownDevice}, at); !device.IsZero() {
+		spent := u.allowanceOf(device)
+		*spent.failuresOf(cmp.Or(e.Proof.Strong.Method, e.Proof.Method)), spent.CooldownWaived = 0, true
 	}
 }
 

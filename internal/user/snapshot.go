@@ -1,6 +1,7 @@
 package user
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -8,11 +9,12 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/id"
 )
 
 // SnapshotVersion must change whenever User's fields or the meaning of Apply do. A snapshot of another costs a replay of the stream.
 // The bases of archived streams are in this form too, and have no version. So FromSnapshot must read every earlier form.
-const SnapshotVersion = "3"
+const SnapshotVersion = "4"
 
 type snapshot struct {
 	Profile      *Profile
@@ -33,12 +35,25 @@ type snapshot struct {
 	PushedOutAt  *time.Time
 
 	OwnPinHash, OwnPasswordHash *secret.Hash
+
+	Blocked               *bool
+	UndoLeft              *[]events.Setting `json:",omitempty"`
+	UsedAt, FirstFactorAt *time.Time
+	Probations            *[]probation `json:",omitempty"`
+	Fills                 *[]fill      `json:",omitempty"`
+	UntrustedFailures     *int
+	Former                *[]formerNumber `json:",omitempty"`
+	MovedBy               *id.CodeRequest
+	SignIns               *int
+	Endings               *[]ending `json:",omitempty"`
 }
 
 func (u *User) fields() snapshot {
 	return snapshot{
 		&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.passkeys, &u.second, &u.tickets, &u.epoch, &u.strangers, &u.devices,
 		&u.codes, &u.moves, &u.sessions, &u.answers, &u.answerCount, &u.pushedOutAt, &u.ownPinHash, &u.ownPasswordHash,
+		&u.blocked, &u.undoLeft, &u.usedAt, &u.firstFactorAt, &u.probations, &u.fills, &u.untrustedFailures, &u.former, &u.movedBy,
+		&u.signIns, &u.endings,
 	}
 }
 
@@ -49,8 +64,31 @@ func (u *User) Snapshot() ([]byte, error) {
 
 // FromSnapshot reads what Snapshot wrote.
 func FromSnapshot(data []byte) (*User, error) {
-	u := &User{}
-	return u, json.Unmarshal(data, new(u.fields()))
+	u := &User{signIns: -1}
+	err := json.Unmarshal(data, new(u.fields()))
+	if u.signIns < 0 {
+		u.signIns = 0
+		u.completeFormat2()
+	}
+	return u, err
+}
+
+// completeFormat2 works out what a base of that format does not say.
+func (u *User) completeFormat2() {
+	p := u.profile
+	u.blocked = p.Status == events.Blocked || p.Status == events.Archived && u.unblocked == events.Blocked
+	if u.unblocked == events.Blocked {
+		if u.unblocked = events.Active; p.LastSignInAt.IsZero() && !p.Imported {
+			u.unblocked = events.Invited
+		}
+	}
+	u.usedAt = cmp.Or(p.LastSignInAt, p.RegisteredAt)
+	for i, s := range u.sessions {
+		u.sessions[i].Proved = events.Proof{Method: s.Assurance.Method, Strong: events.StrongProof{Method: s.Assurance.Strong}}.Methods()
+		if s.CreatedAt.After(u.usedAt) {
+			u.usedAt = s.CreatedAt
+		}
+	}
 }
 
 // Impersonal returns what ending sessions takes, and an erasure keeps: nothing that was sealed with the user's key.
@@ -58,7 +96,8 @@ func (u *User) Impersonal() *User {
 	p := u.profile
 	bare := &User{
 		profile:   Profile{ID: p.ID, Status: p.Status, Erased: p.Erased, Damaged: p.Damaged, Held: p.Held, RegisteredAt: p.RegisteredAt},
-		unblocked: u.unblocked, answers: u.answers, answerCount: u.answerCount, pushedOutAt: u.pushedOutAt,
+		unblocked: u.unblocked, blocked: u.blocked, undoLeft: u.undoLeft,
+		answers: u.answers, answerCount: u.answerCount, pushedOutAt: u.pushedOutAt,
 	}
 	for _, s := range u.sessions {
 		bare.sessions = append(bare.sessions, Session{ID: s.ID, ExpiresAt: s.ExpiresAt, LostEvents: s.LostEvents})

@@ -36,7 +36,7 @@ func TestChangingACloneLeavesTheOriginal(t *testing.T) {
 }
 
 func userWithEveryFieldSet(t *testing.T) *User {
-	u := given(t, registered).after(-2*day).and(&events.AdminActed{}).after(2*day).and(pinSet("pin"),
+	u := given(t, registered).After(-2*day).and(&events.AdminActed{}).After(2*day).and(pinSet("pin"),
 		credentialSet(events.Password, "password"), codeRequested("right"), wrongCode,
 		signedInByCode(), rotated(mobile), named("Анна", "friend"), twoFactorOn, wrongPin, lockedOut, statusSet(events.Blocked), held,
 		passkeyAdded, totpSet, strongOn, moveStarted, signedInOn(laptop, herLaptop), wrongPin,

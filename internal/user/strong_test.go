@@ -82,14 +82,14 @@ func TestAFirstFactorCountsForFiveMinutesAndNotPastAChange(t *testing.T) {
 	}
 	s := strongAccount(t)
 	finish := s.finish(1, appCodeOf(2))
-	s.after(TicketLife).when(finish).thenRefused(fault.ConfirmationExpired)
+	s.After(TicketLife).when(finish).thenRefused(fault.ConfirmationExpired)
 }
 
 func TestSecondFactorsAreLimitedAsPinsAreAndAFirstFactorResetsNothing(t *testing.T) {
 	s := strongAccount(t).times(9, wrongTOTP).does(tryPin("hash", true))
 	s.when(s.finish(1, appCodeOf(0))).thenRefused(fault.ConfirmationInvalid, wrongTOTP, lockedOut)
 	s.and(wrongTOTP, lockedOut).when(s.finish(1, appCodeOf(2))).thenRefused(fault.UserLockedOut)
-	s.times(20, wrongTOTP).after(time.Hour).when(s.finish(1, appCodeOf(2))).thenRefused(fault.ConfirmationExhausted)
+	s.times(20, wrongTOTP).After(time.Hour).when(s.finish(1, appCodeOf(2))).thenRefused(fault.ConfirmationExhausted)
 	equal(t, s.when(s.finish(1, RecoveryGuess{1})).refusal, nil)
 }
 
@@ -108,7 +108,7 @@ func TestAWeakSignInChangesNoFactorOfAStrongAccount(t *testing.T) {
 }
 
 func TestAStepUpRenewsOneSessionAndCountsItsGuessesAsThatDevices(t *testing.T) {
-	s := given(t, registered, pinSet("hash"), totpSet, signedInOn(mobile, herLaptop), signedIn(laptop), lockedOut).after(time.Minute)
+	s := given(t, registered, pinSet("hash"), totpSet, signedInOn(mobile, herLaptop), signedIn(laptop), lockedOut).After(time.Minute)
 	s.when(stepUp(appCodeOf(0))).thenRefused(fault.ConfirmationInvalid, &events.SignInFailed{Method: events.TOTP, KnownDevice: herLaptop})
 	sessions := s.does(stepUp(appCodeOf(2))).user.ActiveSessions(s.now)
 	equal(t, []Assurance{sessions[0].Assurance, sessions[1].Assurance},

@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/phone"
 )
 
 // IsUnused reports whether the account only ever asked for a code, and no admin has invited, imported or touched it.
@@ -14,10 +15,10 @@ func (u *User) IsUnused() bool {
 	return cmp.Or(u.profile.Status, events.Invited) == events.Invited && u.answerCount == 0 && !u.profile.Damaged && !u.profile.Imported
 }
 
-// GiveUpNumber erases an unused account. Any other keeps its number.
-func (u *User) GiveUpNumber() ([]events.Event, error) {
+// GiveUpNumber erases an unused account. Any other keeps its number, and those that it has left lately.
+func (u *User) GiveUpNumber(number phone.Number, now time.Time) ([]events.Event, error) {
 	switch {
-	case u.profile.Erased:
+	case u.HasLetGo(number, now):
 		return nil, nil
 	case !u.IsUnused():
 		return nil, fault.PhoneTaken

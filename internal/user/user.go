@@ -22,6 +22,8 @@ type Policy struct {
 	RefreshGrace   time.Duration
 	SessionIdleTTL time.Duration
 	SessionMaxTTL  time.Duration
+	// Probation is how long a new device that has shown one proof is not trusted. Zero trusts it at once.
+	Probation time.Duration
 	// Throttle turns on the per-number budgets for codes.
 	Throttle bool
 	// InviteOnly keeps unknown numbers from registering themselves.
@@ -33,8 +35,13 @@ type Policy struct {
 // User is the fold of one stream. Its size does not grow with history.
 type User struct {
 	profile Profile
-	// unblocked is the status that an unblock restores.
+	// unblocked is the last status that let the user in. blocked says that an admin wants them out, even while the account is closed.
 	unblocked events.Status
+	blocked   bool
+	// undoLeft is what the last undo could not take back.
+	undoLeft []events.Setting
+	// usedAt is the time of the last sign-in, refresh or step-up.
+	usedAt time.Time
 
 	pinHash      secret.Hash
 	passwordHash secret.Hash
@@ -45,16 +52,27 @@ type User struct {
 	second   secondFactors
 	tickets  usedTickets
 	// epoch counts the changes of factors. A first factor that passed in an earlier one counts for nothing.
-	epoch int
+	epoch         int
+	firstFactorAt time.Time
 
 	strangers allowance
 	devices   []knownDevice // the latest sign-in last
 	codes     []codeRequest // oldest first
-	// moves holds the numbers that the vault may have moved the account to.
-	moves []move
 
-	sessions []Session      // one per family
-	answers  []StoredAnswer // oldest first
+	probations        []probation
+	fills             []fill
+	untrustedFailures int
+
+	moves  []move
+	former []formerNumber
+	// movedBy is the code that made the last move.
+	movedBy id.CodeRequest
+
+	sessions []Session // one per family
+	signIns  int
+	endings  []ending // oldest first
+
+	answers []StoredAnswer // oldest first
 	// answerCount counts the answers ever given, and pushedOutAt is when the newest of those that left answers was given.
 	answerCount int
 	pushedOutAt time.Time
@@ -89,6 +107,8 @@ type Profile struct {
 	LastSignInAt     time.Time
 	// LockedUntil is the end of the strangers' lockout.
 	LockedUntil time.Time `json:"-"`
+	// Probation is that of the device which asks, if any.
+	Probation *Probation `json:"-"`
 }
 
 // New returns the user of an empty stream.
@@ -100,6 +120,7 @@ func (u *User) Clone() *User {
 	clone.codes, clone.sessions, clone.answers = slices.Clone(u.codes), slices.Clone(u.sessions), slices.Clip(u.answers)
 	clone.devices, clone.passkeys = slices.Clone(u.devices), slices.Clone(u.passkeys)
 	clone.tickets.Recent, clone.moves = slices.Clip(u.tickets.Recent), slices.Clip(u.moves)
+	clone.probations, clone.fills, clone.endings = slices.Clone(u.probations), slices.Clone(u.fills), slices.Clip(u.endings)
 	return &clone
 }
 

@@ -46,6 +46,7 @@ type Claims struct {
 	AuthTime  int64    `json:"auth_time,omitempty"`
 	Methods   []string `json:"amr,omitempty"`
 	Level     string   `json:"acr,omitempty"`
+	Probation bool     `json:"probation,omitempty"`
 	Scope     string   `json:"scope,omitempty"`
 	SecretID  string   `json:"secret_id,omitempty"`
 }

@@ -88,15 +88,18 @@ type Machine struct {
 
 // IssueUser signs a token that does not outlive its session. now is the time
 // of the decision, which is what bounds how long a revocation must be remembered.
-func (a *Authority) IssueUser(userID id.User, session user.Session, now time.Time) (Access, error) {
+func (a *Authority) IssueUser(userID id.User, session user.Session, onProbation bool, now time.Time) (Access, error) {
 	claims := accesstoken.Claims{
 		ClientID: appClientID, SessionID: session.ID.String(), FamilyID: id.FamilyOf(session.ID).String(),
-		AuthTime: session.Assurance.At.Unix(), Methods: references[session.Assurance.Method], Level: accesstoken.AAL1,
+		AuthTime: session.Assurance.At.Unix(), Level: accesstoken.AAL1, Probation: onProbation,
 	}
-	if strong := session.Assurance.Strong; strong != "" {
-		claims.Level, claims.Methods = accesstoken.AAL2, slices.Concat(claims.Methods, references[strong], []string{"mfa"})
-		claims.Methods = slices.Compact(slices.Sorted(slices.Values(claims.Methods)))
+	for _, method := range session.Proved {
+		claims.Methods = append(claims.Methods, references[method]...)
 	}
+	if session.Assurance.Strong != "" {
+		claims.Level, claims.Methods = accesstoken.AAL2, append(claims.Methods, "mfa")
+	}
+	claims.Methods = slices.Compact(slices.Sorted(slices.Values(claims.Methods)))
 	return a.sign(claims, userID.String(), a.Audience, now, min(a.AccessTTL, session.ExpiresAt.Sub(now)))
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -84,14 +85,15 @@ func decode[Answer any](body io.ReadCloser) (answer Answer, err error) {
 
 // User is an account as it is now.
 type User struct {
-	ID           id.User       `json:"id"`
-	PhoneNumber  string        `json:"phoneNumber"`
-	FirstName    string        `json:"firstName"`
-	Email        string        `json:"email"`
-	Status       events.Status `json:"status"`
-	RegisteredAt time.Time     `json:"registeredAt"`
-	Erased       bool          `json:"erased"`
-	Held         bool          `json:"held"`
+	ID           id.User                     `json:"id"`
+	PhoneNumber  string                      `json:"phoneNumber"`
+	FirstName    string                      `json:"firstName"`
+	Email        string                      `json:"email"`
+	Status       events.Status               `json:"status"`
+	RegisteredAt time.Time                   `json:"registeredAt"`
+	Erased       bool                        `json:"erased"`
+	Held         bool                        `json:"held"`
+	Former       *struct{ LeftAt time.Time } `json:"former,omitempty"`
 }
 
 // User reads an account.
@@ -99,13 +101,26 @@ func (c *Client) User(ctx context.Context, userID id.User) (User, error) {
 	return Get[User](ctx, c, "/users/"+userID.String(), nil)
 }
 
-// FindUser returns the owner of a number, or fault.UserNotFound.
-func (c *Client) FindUser(ctx context.Context, number phone.Number) (User, error) {
+// FindUsers returns the account that has a number and then those that had it, or fault.UserNotFound.
+func (c *Client) FindUsers(ctx context.Context, number phone.Number) ([]User, error) {
 	found, err := Post[struct{ Items []User }](ctx, c, "/users/search", map[string]string{"phoneNumber": number.E164()})
 	if err != nil || len(found.Items) == 0 {
-		return User{}, cmp.Or[error](err, fault.UserNotFound)
+		return nil, cmp.Or[error](err, fault.UserNotFound)
 	}
-	return found.Items[0], nil
+	return found.Items, nil
+}
+
+// Holders says who of those that FindUsers found has the number, and who had it.
+func Holders(found []User) string {
+	var parts []string
+	for _, u := range found {
+		if u.Former == nil {
+			parts = append(parts, u.ID.String()+" has it now")
+		} else {
+			parts = append(parts, u.ID.String()+" had it until "+u.Former.LeftAt.Format(time.RFC3339))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Verify checks one user's record, or the whole log for the zero id.

@@ -13,16 +13,20 @@ import (
 
 // Problem is the service's refusal.
 type Problem struct {
-	Status int                 `json:"status"`
-	Code   fault.Code          `json:"code"`
-	Detail string              `json:"detail"`
-	Errors map[string][]string `json:"errors"`
+	Status    int                 `json:"status"`
+	Code      fault.Code          `json:"code"`
+	Detail    string              `json:"detail"`
+	Errors    map[string][]string `json:"errors"`
+	Remaining []string            `json:"remaining"`
 }
 
 func (p Problem) Error() string {
 	parts := []string{fmt.Sprintf("%s (%d %s)", p.Detail, p.Status, p.Code)}
 	for field, messages := range p.Errors {
 		parts = append(parts, field+": "+strings.Join(messages, ", "))
+	}
+	if len(p.Remaining) > 0 {
+		parts = append(parts, "remaining: "+strings.Join(p.Remaining, " "))
 	}
 	return strings.Join(parts, "; ")
 }

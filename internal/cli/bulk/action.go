@@ -5,6 +5,7 @@
 package bulk
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -20,7 +21,7 @@ type Action struct {
 	// Noun names the results file, Verb asks the question, and Done is the outcome.
 	Noun, Verb string
 	Done       Outcome
-	// UndoSince applies to Reset.
+	// UndoSince applies to Reset, for a row that has no time of its own.
 	UndoSince time.Time
 
 	method, path string // below the user's
@@ -53,12 +54,12 @@ type answer struct {
 
 // detail says what the outcome alone would hide.
 func (a answer) detail(action Action, entry usersfile.Entry) string {
-	switch {
-	case !action.UndoSince.IsZero() && a.Status == events.Blocked:
-		return "blocked: before now, or because its earlier number is taken"
-	case len(a.Undone) > 0:
-		return "undid " + strings.Trim(fmt.Sprint(a.Undone), "[]")
-	case !action.UndoSince.IsZero():
+	switch undone := strings.Trim(fmt.Sprint(a.Undone), "[]"); {
+	case !entry.UndoSince.IsZero() && (a.Status == events.Blocked || a.Status == events.Archived):
+		return fmt.Sprintf("undid %s; still %s, as it was before or by an admin", cmp.Or(undone, "nothing"), strings.ToLower(string(a.Status)))
+	case undone != "":
+		return "undid " + undone
+	case !entry.UndoSince.IsZero():
 		return "nothing had changed since then"
 	case !entry.Session.IsZero() && a.RevokedSessionsCount == 0:
 		return "that device was signed out already"

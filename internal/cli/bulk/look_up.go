@@ -2,12 +2,15 @@ package bulk
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/usersfile"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
 )
 
 // LookUp gives each entry that has a number its user, and drops those that then repeat. For a dry
@@ -23,28 +26,41 @@ func (r Run) LookUp(ctx context.Context, entries []usersfile.Entry, dry bool) (f
 		}
 		return err
 	})
-	seen := map[usersfile.Entry]bool{}
 	for i, entry := range entries {
-		if subject := (usersfile.Entry{User: entry.User, Session: entry.Session}); results[i].Outcome != "" {
+		if results[i].Outcome != "" {
 			failed = append(failed, results[i])
-		} else if !seen[subject] {
-			seen[subject], found = true, append(found, entry)
+		} else {
+			found = append(found, entry)
 		}
 	}
-	return found, failed, err
+	return usersfile.Merge(found), failed, err
 }
 
 func (r Run) lookUpOne(ctx context.Context, entry *usersfile.Entry) (err error) {
 	var user apiclient.User
 	if entry.Phone == "" {
 		user, err = r.Client.User(ctx, entry.User)
-	} else if user, err = r.Client.FindUser(ctx, entry.Phone); err == nil {
+	} else if user, err = r.holderOf(ctx, entry.Phone); err == nil {
 		entry.User = user.ID
 	}
 	if user.Held && r.Action == Erase {
 		return fault.LegalHold
 	}
 	return err
+}
+
+var errChangedHands = errors.New("the number has changed hands, so name the user by id")
+
+// holderOf does not guess whether a list means the number's old account or its new one.
+func (r Run) holderOf(ctx context.Context, number phone.Number) (apiclient.User, error) {
+	found, err := r.Client.FindUsers(ctx, number)
+	switch {
+	case err != nil:
+		return apiclient.User{}, err
+	case len(found) > 1 || found[0].Former != nil:
+		return apiclient.User{}, fmt.Errorf("%w: %s", errChangedHands, apiclient.Holders(found))
+	}
+	return found[0], nil
 }
 
 // Remaining returns the entries and failures that an earlier part of the run has not settled.

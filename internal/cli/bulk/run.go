@@ -53,7 +53,8 @@ func (r Run) doOne(ctx context.Context, entry usersfile.Entry) (Result, error) {
 	request := apiclient.Request{
 		Method: r.Action.method, Path: "/users/" + entry.User.String() + r.Action.path, Key: id.IdempotencyKey(uuid.NewSHA1(r.ID, subject)),
 	}
-	got, err := apiclient.Send[answer](ctx, r.Client, request, form{r.Reason, entry.Session, !entry.Session.IsZero(), r.Action.UndoSince})
+	entry.UndoSince = cmp.Or(entry.UndoSince, r.Action.UndoSince)
+	got, err := apiclient.Send[answer](ctx, r.Client, request, form{r.Reason, entry.Session, !entry.Session.IsZero(), entry.UndoSince})
 	result := Result{Line: entry.Line, User: entry.User, Outcome: r.Action.Done, Sessions: got.RevokedSessionsCount}
 	switch {
 	case err == nil:
@@ -80,7 +81,8 @@ func resultOf(entry usersfile.Entry, err error) (Result, error) {
 		result.Detail = "the user has no session " + entry.Session.String()
 	case errors.Is(err, fault.LegalHold):
 		result.Detail = "under a legal hold"
-	case errors.Is(err, fault.Internal), errors.Is(err, fault.ConcurrencyConflict):
+	case errors.Is(err, fault.Internal), errors.Is(err, fault.ConcurrencyConflict), errors.Is(err, fault.UndoIncomplete),
+		errors.Is(err, errChangedHands):
 		result.Detail = err.Error()
 	default:
 		return result, err

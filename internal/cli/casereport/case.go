@@ -71,11 +71,11 @@ const (
 )
 
 var marks = map[Mark][]events.Event{
-	failure: {&events.SignInFailed{}, &events.SignInRefused{}},
+	failure: {&events.SignInFailed{}, &events.SignInRefused{}, &events.PasskeyCloned{}},
 	lockout: {&events.UserLockedOut{}},
 	changed: {
 		&events.EmailChanged{}, &events.PhoneChanged{}, &events.CredentialSet{}, &events.TwoFactorSet{},
-		&events.PasskeyAdded{}, &events.PasskeyRemoved{}, &events.StrongSignInSet{},
+		&events.PasskeyAdded{}, &events.PasskeyRemoved{}, &events.StrongSignInSet{}, &events.TOTPRemoved{},
 	},
 	byAdmin: {&events.AdminActed{}},
 	moved:   {&events.SessionRotated{}},

@@ -37,7 +37,8 @@ func (s supabaseReader) rowOf(r record) Row {
 		if !slices.Contains(r.names, bareName("has_mfa")) {
 			row.Notes = append(row.Notes, "has_mfa: no such column, so any second factor is lost: export as docs/migrating.md says")
 		}
-		row.LeftOut = cmp.Or(r.carryPhone(&row.User), r.checkFactors(), r.readTime("created_at", &row.User.CreatedAt), s.carryBan(r, &row))
+		row.LeftOut = cmp.Or(r.carryPhone(&row.User), r.checkFactors(), r.readTime("created_at", &row.User.CreatedAt),
+			r.readTime("last_sign_in_at", &row.User.LastSignInAt), s.carryBan(r, &row))
 	}
 	return row
 }

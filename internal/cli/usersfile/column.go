@@ -77,6 +77,19 @@ func (t table) sessionColumn(users int) int {
 	return noColumn
 }
 
+func (t table) timeColumn(wanted bool) (int, error) {
+	var named []int
+	for column, header := range t.header.cells {
+		if wanted && letters(header) == "undosince" {
+			named = append(named, column)
+		}
+	}
+	if len(named) > 1 {
+		return noColumn, fmt.Errorf("the time could be in %s: delete one", t.describe(named...))
+	}
+	return append(named, noColumn)[0], nil
+}
+
 func (t table) describe(columns ...int) string {
 	var names []string
 	for _, column := range columns {

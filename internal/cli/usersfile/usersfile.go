@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
@@ -32,14 +33,17 @@ type Options struct {
 	Encoding string
 	// Sessions says to read a column of sessions too, if there is one.
 	Sessions bool
+	// UndoSince, if set, reads the cells of the column with that name, if there is one.
+	UndoSince func(cell string) (time.Time, error)
 }
 
 // Entry is the first row that names a user, by id or else by number, and perhaps one of their sessions.
 type Entry struct {
-	Line    int
-	User    id.User
-	Phone   phone.Number // as typed, since only the service knows its default country
-	Session id.Session
+	Line      int
+	User      id.User
+	Phone     phone.Number // as typed, since only the service knows its default country
+	Session   id.Session
+	UndoSince time.Time
 }
 
 // Who names the user, with a number masked.
@@ -63,6 +67,7 @@ type List struct {
 	Duplicates int
 	// Column says where the users were found, and SessionColumn where their sessions were, if anywhere.
 	Column, SessionColumn string
+	TimeColumn            string
 	// Skipped holds the rows that were taken for a title or header.
 	Skipped []string
 	// Garbled says that ErrNotUTF8 applies.
@@ -79,7 +84,8 @@ func Read(file io.Reader, options Options) (List, error) {
 		return List{}, ErrTooLarge
 	}
 	if bytes.HasPrefix(content, []byte(zipSignature)) {
-		rows, err := workbookRows(content, options.Sheet)
+		rows, from1904, err := workbookRows(content, options.Sheet)
+		options.UndoSince = withSerials(options.UndoSince, from1904)
 		return listOf(rows, err, options)
 	}
 	text, err := decode(content, options.Encoding)
@@ -110,22 +116,48 @@ func listOf(rows []row, unreadable error, options Options) (List, error) {
 	if sessions != noColumn {
 		list.SessionColumn = t.describe(sessions)
 	}
+	times, err := t.timeColumn(options.UndoSince != nil)
+	if err != nil {
+		return List{}, err
+	}
+	if times != noColumn {
+		list.TimeColumn = t.describe(times)
+	}
 	for _, r := range t.preamble {
 		list.Skipped = append(list.Skipped, shown(strings.Join(r.cells, ", ")))
 	}
-	seen := map[Entry]bool{}
 	for _, r := range t.rows {
-		switch entry, err := r.entry(users, sessions); {
-		case err != nil:
+		entry, err := r.entry(users, sessions)
+		if entry.Line = r.line; err == nil && times != noColumn {
+			entry.UndoSince, err = options.UndoSince(shown(r.cell(times)))
+		}
+		if err != nil {
 			list.Bad = append(list.Bad, BadRow{r.line, err.Error()})
-		case seen[entry]:
-			list.Duplicates++
-		default:
-			seen[entry], entry.Line = true, r.line
+		} else {
 			list.Entries = append(list.Entries, entry)
 		}
 	}
+	list.Entries = Merge(list.Entries)
+	list.Duplicates = len(t.rows) - len(list.Bad) - len(list.Entries)
 	return list, nil
+}
+
+// Merge keeps the first of the entries that name the same, with the earliest of their times.
+func Merge(entries []Entry) (merged []Entry) {
+	places := map[Entry]int{}
+	for _, e := range entries {
+		subject := Entry{User: e.User, Session: e.Session}
+		if e.User.IsZero() {
+			subject.Phone = e.Phone
+		}
+		switch i, seen := places[subject]; {
+		case !seen:
+			places[subject], merged = len(merged), append(merged, e)
+		case e.UndoSince.Before(merged[i].UndoSince):
+			merged[i].UndoSince = e.UndoSince
+		}
+	}
+	return merged
 }
 
 func (r row) entry(users, sessions int) (Entry, error) {

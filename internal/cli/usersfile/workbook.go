@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -20,11 +21,13 @@ const (
 // exactNumber is how some programs store a whole number. Unlike what Excel shows, it has every digit.
 var exactNumber = regexp.MustCompile(`^\d\.\d+E\d+$`)
 
+var serial = regexp.MustCompile(`^\d{5}(\.\d+)?$`)
+
 // workbookRows reads the sheet that is named, or else the only one with users.
-func workbookRows(content []byte, wanted string) ([]row, error) {
+func workbookRows(content []byte, wanted string) (_ []row, from1904 bool, _ error) {
 	book, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{UnzipSizeLimit: MaxSize, UnzipXMLSizeLimit: MaxSize})
 	if err != nil {
-		return nil, fmt.Errorf("not an .xlsx workbook of at most 32 MiB unpacked: %w", err)
+		return nil, false, fmt.Errorf("not an .xlsx workbook of at most 32 MiB unpacked: %w", err)
 	}
 	defer book.Close()
 	var (
@@ -37,7 +40,7 @@ func workbookRows(content []byte, wanted string) ([]row, error) {
 		}
 		rows, err := sheetRows(book, name)
 		if err != nil {
-			return nil, fmt.Errorf("sheet %q: %w", name, err)
+			return nil, false, fmt.Errorf("sheet %q: %w", name, err)
 		}
 		if slices.ContainsFunc(rows, row.hasUser) {
 			names, chosen = append(names, name), rows
@@ -45,13 +48,29 @@ func workbookRows(content []byte, wanted string) ([]row, error) {
 	}
 	switch {
 	case len(names) > 1:
-		return nil, fmt.Errorf("users are on the sheets %q: choose with --sheet", names)
+		return nil, false, fmt.Errorf("users are on the sheets %q: choose with --sheet", names)
 	case len(names) == 0 && wanted != "":
-		return nil, fmt.Errorf("--sheet %q does not name a sheet with users; the sheets are %q", wanted, book.GetSheetList())
+		return nil, false, fmt.Errorf("--sheet %q does not name a sheet with users; the sheets are %q", wanted, book.GetSheetList())
 	case len(names) == 0:
-		return nil, ErrNoUsers
+		return nil, false, ErrNoUsers
 	}
-	return chosen, nil
+	properties, err := book.GetWorkbookProps()
+	return chosen, properties.Date1904 != nil && *properties.Date1904, err
+}
+
+// withSerials lets a reader of times take a workbook's own, which are counts of days and have no zone.
+func withSerials(read func(string) (time.Time, error), from1904 bool) func(string) (time.Time, error) {
+	if read == nil {
+		return nil
+	}
+	return func(cell string) (time.Time, error) {
+		if days, err := strconv.ParseFloat(cell, 64); err == nil && serial.MatchString(cell) {
+			if t, err := excelize.ExcelDateToTime(days, from1904); err == nil {
+				cell = t.Format(time.DateTime)
+			}
+		}
+		return read(cell)
+	}
 }
 
 func sheetRows(book *excelize.File, name string) (rows []row, _ error) {

@@ -21,7 +21,7 @@ const firefox = "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:140.0) Gecko/20100
 // loopback as a proxy. It does nothing if the story is there already.
 func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock *Clock) error {
 	s := &stage{ctx: ctx, url: serviceURL, admin: admin, clock: clock}
-	if _, err := admin.FindUser(ctx, Phone); !errors.Is(err, fault.UserNotFound) {
+	if _, err := admin.FindUsers(ctx, Phone); !errors.Is(err, fault.UserNotFound) {
 		return err
 	}
 	clock.behind.Store(int64(6 * 24 * time.Hour))
@@ -38,6 +38,9 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 			crowd[i].address = sharedAddress
 		}
 		crowdIDs = append(crowdIDs, s.signIn(crowd[i], ""))
+		if i >= 8 && i < 20 {
+			s.setPin(crowd[i], ownersPin)
+		}
 	}
 	leaving := crowd[26:]
 	hours := func(n int, inUse ...*device) {
@@ -55,7 +58,7 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 	iphone := &device{phone: Phone, platform: "ios", address: "192.0.2.10", agent: "PIN/4.2 (iPhone; iOS 19)", id: "iphone-anna"}
 	laptop := &device{phone: Phone, platform: "web", address: "192.0.2.10", agent: firefox}
 	client := s.signIn(iphone, "Анна")
-	s.setPin(iphone, "739184")
+	s.setPin(iphone, ownersPin)
 	s.setEmail(iphone, "anna@example.org")
 	hours(18, iphone)
 	s.signIn(laptop, "")
@@ -84,9 +87,8 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 	}
 	hours(6, iphone)
 
-	// The intruder gets SMS codes out of the client and twelve others. Support ends their sessions, which does not last.
-	s.signIn(intruder, "")
-	s.setEmail(intruder, dropEmail)
+	// The intruder gets SMS codes and PINs out of the client and twelve others. Support ends their sessions, which does not last.
+	s.breakIn(intruder)
 	takenOver := s.phish(crowd[8:20])
 	hours(18, iphone, intruder)
 	s.wait(50 * time.Minute)
@@ -97,7 +99,7 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 	}
 	hours(6)
 	for _, d := range takenOver {
-		s.tryPin(d, intrudersPin, http.StatusOK)
+		s.call(d, http.MethodPost, "/api/investors/auth/confirm-sign-in", form{"phoneNumber": d.phone, "password": intrudersPassword}, http.StatusOK)
 	}
 	s.signIn(iphone, "")
 	hours(36, iphone)

@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	sharedAddress = "203.0.113.66"
-	dropEmail     = "drop@example.net"
-	intrudersPin  = "582047"
+	sharedAddress     = "203.0.113.66"
+	dropEmail         = "drop@example.net"
+	ownersPin         = "739184"
+	intrudersPassword = "correct horse trades tonight"
 )
 
 func intruderAs(phone, address string) *device {
@@ -23,10 +24,16 @@ func (s *stage) phish(victims []*device) (takenOver []*device) {
 		s.wait(3 * time.Minute)
 		s.tryPin(intruderAs(fmt.Sprintf("+791600001%02d", i), address), "1234", http.StatusBadRequest)
 		d := intruderAs(victim.phone, address)
-		s.signIn(d, "")
-		s.setEmail(d, dropEmail)
-		s.setPin(d, intrudersPin)
+		s.breakIn(d)
+		s.call(d, http.MethodPut, "/api/investors/me/password", form{"password": intrudersPassword}, http.StatusNoContent)
 		takenOver = append(takenOver, d)
 	}
 	return takenOver
+}
+
+// breakIn takes the PIN as well as an SMS code, since a new device with one proof is on probation.
+func (s *stage) breakIn(d *device) {
+	s.signIn(d, "")
+	s.call(d, http.MethodPost, "/api/v1/auth/step-up", form{"pinCode": ownersPin}, http.StatusOK)
+	s.setEmail(d, dropEmail)
 }

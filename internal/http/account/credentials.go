@@ -72,22 +72,14 @@ func (a *api) setPassword(w http.ResponseWriter, r *http.Request, bearer token.B
 }
 
 func (a *api) setTwoFactor(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	enabled, err := readSwitch(r)
-	if err != nil {
-		return err
-	}
-	return web.NoContent(w, a.Commands.SetTwoFactor(r.Context(), bearer, enabled))
-}
-
-func readSwitch(r *http.Request) (enabled bool, _ error) {
 	var form struct {
 		Enabled *bool `json:"enabled"`
 	}
 	if err := web.Decode(r, &form); err != nil {
-		return false, err
+		return err
 	}
 	if form.Enabled == nil {
-		return false, web.Findings{"enabled": web.Required}
+		return web.Findings{"enabled": web.Required}
 	}
-	return *form.Enabled, nil
+	return web.NoContent(w, a.Commands.SetTwoFactor(r.Context(), bearer, *form.Enabled))
 }

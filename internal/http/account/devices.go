@@ -14,30 +14,32 @@ import (
 )
 
 type activeSessionBody struct {
-	ID         id.Session    `json:"id"`
-	FamilyID   id.Family     `json:"familyId"`
-	SignedInAt time.Time     `json:"signedInAt"`
-	CreatedAt  time.Time     `json:"createdAt"`
-	ExpiresAt  time.Time     `json:"expiresAt"`
-	Device     ledger.Device `json:"device"`
-	Current    bool          `json:"current"`
+	ID         id.Session     `json:"id"`
+	FamilyID   id.Family      `json:"familyId"`
+	SignedInAt time.Time      `json:"signedInAt"`
+	CreatedAt  time.Time      `json:"createdAt"`
+	ExpiresAt  time.Time      `json:"expiresAt"`
+	Device     ledger.Device  `json:"device"`
+	Current    bool           `json:"current"`
+	Probation  *web.Probation `json:"probation,omitempty"`
 }
 
 func (a *api) listDevices(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	sessions, err := a.Commands.Devices(r.Context(), bearer)
+	u, now, err := a.Commands.Account(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
 	return web.OK(w, struct {
 		Items []activeSessionBody `json:"items"`
-	}{devicesOf(sessions, bearer)})
+	}{devicesOf(u, bearer, now)})
 }
 
-func devicesOf(sessions []user.Session, bearer token.Bearer) []activeSessionBody {
-	return web.MapAll(sessions, func(s user.Session) activeSessionBody {
+func devicesOf(u *user.User, bearer token.Bearer, now time.Time) []activeSessionBody {
+	return web.MapAll(u.ActiveSessions(now), func(s user.Session) activeSessionBody {
 		return activeSessionBody{
 			ID: s.ID, FamilyID: id.FamilyOf(s.ID), SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
 			Device: ledger.Device{Platform: s.Platform, Device: s.Device}, Current: id.FamilyOf(s.ID) == id.FamilyOf(bearer.Session),
+			Probation: web.ProbationOf(u.ProbationOf(s, now)),
 		}
 	})
 }

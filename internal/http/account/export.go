@@ -23,6 +23,9 @@ type exportBody struct {
 
 func (a *api) exportAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	u, now, err := a.Commands.Account(r.Context(), bearer)
+	if err == nil {
+		err = u.AuthorizeSensitive(bearer.Caller(), now)
+	}
 	if err != nil {
 		return err
 	}
@@ -36,6 +39,6 @@ func (a *api) exportAccount(w http.ResponseWriter, r *http.Request, bearer token
 	w.Header().Set("Content-Disposition", `attachment; filename="account.json"`)
 	return web.OK(w, exportBody{
 		now, web.ProfileOf(p), p.RegisteredAt, web.OrNull(p.Public.ReferrerURL),
-		devicesOf(u.ActiveSessions(now), bearer), web.MapAll(u.Passkeys(), passkeyOf), history,
+		devicesOf(u, bearer, now), web.MapAll(u.Passkeys(), passkeyOf), history,
 	})
 }

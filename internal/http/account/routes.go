@@ -17,7 +17,7 @@ type handler func(http.ResponseWriter, *http.Request, token.Bearer) error
 func Routes(s *web.Server) []web.Route {
 	a := &api{s}
 	return []web.Route{
-		a.evenIfRevoked(http.MethodGet, "", a.getProfile),                                    // as the specification says
+		a.evenIfRevoked(http.MethodGet, "", a.getProfile),                                    // its one read refuses a revoked token
 		a.evenIfRevoked(http.MethodGet, "/export", after(a.AuthorizeWrite, a.exportAccount)), // it is costly, so it counts as a write
 		a.route(http.MethodPatch, "", a.updateProfile),
 		a.route(http.MethodDelete, "", a.closeAccount),

@@ -3,9 +3,12 @@ package account
 import (
 	"net/http"
 
+	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/user"
 )
 
 func (a *api) offerTOTP(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -19,37 +22,49 @@ func (a *api) offerTOTP(w http.ResponseWriter, r *http.Request, bearer token.Bea
 	}{key.Reveal(), uri.Reveal()})
 }
 
+// confirmTOTP and setStrongSignIn refuse unknown fields, since a misspelt one would cost a factor.
 func (a *api) confirmTOTP(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
-		Code secret.Text `json:"code"`
+		Code         secret.Text `json:"code"`
+		KeepPasskeys []string    `json:"keepPasskeys"`
 	}
-	if err := web.Decode(r, &form); err != nil {
+	if err := web.DecodeStrictly(r, &form, "code", "keepPasskeys"); err != nil {
 		return err
 	}
 	if form.Code == "" {
 		return web.Findings{"code": web.Required}
 	}
-	codes, err := a.Commands.ConfirmTOTP(r.Context(), bearer, web.NormaliseDigits(form.Code))
+	on, err := a.Commands.ConfirmTOTP(r.Context(), bearer, web.NormaliseDigits(form.Code), web.MapAll(form.KeepPasskeys, passkey.IDOf))
 	if err != nil {
 		return err
 	}
-	return writeRecoveryCodes(w, codes)
+	return writeStrongSignIn(w, on)
 }
 
 func (a *api) setStrongSignIn(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	enabled, err := readSwitch(r)
-	if err != nil {
+	var form struct {
+		Enabled      *bool    `json:"enabled"`
+		KeepPasskeys []string `json:"keepPasskeys"`
+		KeepTOTP     bool     `json:"keepTotp"`
+	}
+	if err := web.DecodeStrictly(r, &form, "enabled", "keepPasskeys", "keepTotp"); err != nil {
 		return err
 	}
-	codes, err := a.Commands.SetStrongSignIn(r.Context(), bearer, enabled)
-	if err != nil || !enabled {
+	if form.Enabled == nil {
+		return web.Findings{"enabled": web.Required}
+	}
+	keep := user.Factors{Passkeys: web.MapAll(form.KeepPasskeys, passkey.IDOf), TOTP: form.KeepTOTP}
+	on, err := a.Commands.SetStrongSignIn(r.Context(), bearer, *form.Enabled, keep)
+	if err != nil || !*form.Enabled {
 		return web.NoContent(w, err)
 	}
-	return writeRecoveryCodes(w, codes)
+	return writeStrongSignIn(w, on)
 }
 
-func writeRecoveryCodes(w http.ResponseWriter, codes []secret.Text) error {
+func writeStrongSignIn(w http.ResponseWriter, on commands.StrongSignIn) error {
 	return web.OK(w, struct {
-		RecoveryCodes []string `json:"recoveryCodes"`
-	}{web.MapAll(codes, secret.Text.Reveal)})
+		RecoveryCodes   []string      `json:"recoveryCodes"`
+		RemovedPasskeys []passkeyBody `json:"removedPasskeys"`
+		RemovedTOTP     bool          `json:"removedTotp"`
+	}{web.MapAll(on.RecoveryCodes, secret.Text.Reveal), web.MapAll(on.RemovedPasskeys, passkeyOf), on.RemovedTOTP})
 }

@@ -48,7 +48,7 @@ func changeAccount(command accountCommand, knownParameters ...string) handler {
 func (a *api) deleteUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
 	f, command := web.Findings{}, a.Commands.Archive
 	mode, given := f.Parameters(r, "mode")["mode"]
-	f.Check(!given || mode != "", "mode", emptyValue) // an unset shell variable must not archive for good
+	f.Check(!given || mode != "", "mode", emptyValue) // an unset shell variable must not archive
 	if web.OneOf(f, "mode", mode, []string{"archive", "erase"}) == "erase" {
 		command = a.Commands.Erase
 	}
@@ -83,7 +83,7 @@ func (a *api) resetSecurity(w http.ResponseWriter, r *http.Request, admin comman
 		extraTime time.Duration
 	)
 	if form.UndoSince != nil {
-		since, extraTime = new(readTime(f, "undoSince", *form.UndoSince)), replayTime
+		since, extraTime = new(readTime(f, "undoSince", *form.UndoSince)), commands.UndoTime
 		f.Check(*form.UndoSince != "", "undoSince", emptyValue)
 		f.Check(!since.After(a.Now()), "undoSince", inFuture)
 	}
@@ -93,7 +93,7 @@ func (a *api) resetSecurity(w http.ResponseWriter, r *http.Request, admin comman
 	ctx, _, cancel := web.WaitUpTo(w, r, extraTime)
 	defer cancel()
 	changed, err := a.Commands.ResetSecurity(ctx, change, since)
-	if since != nil && changed.Undone == nil {
+	if changed.Undone == nil {
 		changed.Undone = []events.Setting{}
 	}
 	return writeChanged(w, changed, err)

@@ -29,6 +29,8 @@ func Routes(s *web.Server) []web.Route {
 		a.route(clients.Admin, http.MethodDelete, "/users/{userId}", a.deleteUser),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/block", changeAccount(a.Commands.Block)),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/unblock", changeAccount(a.Commands.Unblock)),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/reopen", changeAccount(a.Commands.Reopen)),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/probation/end", a.endProbation),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/security/reset", a.resetSecurity),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/unlock", changeAccount(a.Commands.Unlock)),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/phone", a.movePhone),

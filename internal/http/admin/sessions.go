@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/user"
 )
 
 func (a *api) revokeSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
@@ -37,6 +38,27 @@ func (a *api) revokeSessions(w http.ResponseWriter, r *http.Request, admin comma
 	return writeChanged(w, changed, err)
 }
 
+func (a *api) endProbation(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	var form struct {
+		SessionID string `json:"sessionId"`
+		Reason    string `json:"reason"`
+	}
+	if err := web.DecodeStrictly(r, &form, "sessionId", "reason"); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	f.NoParameters(r)
+	change := readChange(f, r, admin, form.Reason)
+	change.User = pathUser(f, r)
+	var session id.Session
+	f.RequiredGUID("sessionId", form.SessionID, &session)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	changed, err := a.Commands.EndProbation(r.Context(), change, session)
+	return writeChanged(w, changed, err)
+}
+
 type sessionBody struct {
 	ID              id.Session                `json:"id"`
 	FamilyID        id.Family                 `json:"familyId"`
@@ -48,15 +70,20 @@ type sessionBody struct {
 	RevokedReason   *events.Reason            `json:"revokedReason"`
 	RevokedByUserID *id.User                  `json:"revokedByUserId"`
 	Device          ledger.Device             `json:"device"`
+	Probation       *web.Probation            `json:"probation,omitempty"`
 }
 
-func sessionOf(s projections.Session) sessionBody {
-	return sessionBody{
+func sessionOf(s projections.Session, u *user.User, now time.Time) sessionBody {
+	body := sessionBody{
 		ID: s.ID, FamilyID: id.FamilyOf(s.ID), ParentSessionID: web.OrNull(id.Parent(s.ID)), Status: s.Status,
 		CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
 		RevokedAt: s.RevokedAt, RevokedReason: s.RevokedReason, RevokedByUserID: web.OrNull(s.RevokedBy),
 		Device: ledger.Device{Platform: s.Platform, Device: s.Device},
 	}
+	if active, ok := u.ActiveSession(s.ID, now); ok && s.Status == projections.Active {
+		body.Probation = web.ProbationOf(u.ProbationOf(active, now))
+	}
+	return body
 }
 
 func (a *api) listSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
@@ -74,10 +101,12 @@ func (a *api) listSessions(w http.ResponseWriter, r *http.Request, admin command
 
 	access := accessOf(r, events.ListSessions, q.User)
 	return audited(r.Context(), a, w, admin, access, func() (web.Page[sessionBody], error) {
-		if _, err := a.Commands.User(r.Context(), admin, q.User); err != nil {
+		u, err := a.Commands.User(r.Context(), admin, q.User)
+		if err != nil {
 			return web.Page[sessionBody]{}, err
 		}
 		sessions, err := a.ReadModels.Sessions(r.Context(), q)
-		return web.PageOf(web.MapAll(sessions, sessionOf), q.Limit, func(s sessionBody) string { return s.ID.String() }), err
+		bodies := web.MapAll(sessions, func(s projections.Session) sessionBody { return sessionOf(s, u, a.Now()) })
+		return web.PageOf(bodies, q.Limit, func(s sessionBody) string { return s.ID.String() }), err
 	})
 }

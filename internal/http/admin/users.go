@@ -20,6 +20,13 @@ type userBody struct {
 	Erased       bool       `json:"erased"`
 	Damaged      bool       `json:"damaged,omitempty"`
 	Held         bool       `json:"held,omitempty"`
+	// Former is set in the answer to a search for a number that the account has left.
+	Former *formerBody `json:"former,omitempty"`
+}
+
+type formerBody struct {
+	PhoneNumber string    `json:"phoneNumber"`
+	LeftAt      time.Time `json:"leftAt"`
 }
 
 func userOf(p user.Profile, now time.Time) userBody {
@@ -48,8 +55,11 @@ func (a *api) readUser(w http.ResponseWriter, r *http.Request, admin commands.Ad
 		return err
 	}
 	return audited(r.Context(), a, w, admin, access, func() (userBody, error) {
-		profile, err := a.Commands.User(r.Context(), admin, access.UserID)
-		return userOf(profile, a.Now()), err
+		u, err := a.Commands.User(r.Context(), admin, access.UserID)
+		if err != nil {
+			return userBody{}, err
+		}
+		return userOf(u.Profile(), a.Now()), nil
 	})
 }
 
@@ -88,11 +98,23 @@ func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands
 	if err := f.Err(); err != nil {
 		return err
 	}
-	matches := web.Page[userBody]{Items: []userBody{}}
+	var matches struct {
+		web.Page[userBody]
+		LacksFormer bool `json:"formerUnknown,omitzero"`
+	}
 	search := func(access *events.AdminAccessed) error {
-		profile, found, err := a.Commands.FindUser(r.Context(), admin, number)
-		if found {
-			access.UserID, matches.Items = profile.ID, append(matches.Items, userOf(profile, a.Now()))
+		found, lacksFormer, err := a.Commands.FindUsers(r.Context(), admin, number)
+		matches.LacksFormer, matches.Items = lacksFormer, web.MapAll(found, func(account commands.Found) userBody {
+			body := userOf(account.Profile, a.Now())
+			if account.Former != nil {
+				body.Former = &formerBody{number.Canonical().E164(), account.Former.LeftAt}
+			}
+			return body
+		})
+		for i := len(found) - 1; i >= 0 && err == nil; i-- { // each account's audit shows that it was looked at
+			if access.UserID = found[i].ID; i > 0 {
+				err = a.Commands.Audited(r.Context(), admin, *access, func(*events.AdminAccessed) error { return nil })
+			}
 		}
 		return err
 	}

@@ -16,7 +16,9 @@ func (a *api) stepUp(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var form web.ProofForm
-	if err := web.Decode(r, &form); err != nil {
+	// A caller who sends an amount must not believe that the proof is bound to it.
+	if err := web.DecodeStrictly(r, &form,
+		"credential", "totpCode", "recoveryCode", "pinCode", "password", "signInConfirmationRequestId", "confirmationCode"); err != nil {
 		return err
 	}
 	f := web.Findings{}

@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/user"
 )
 
 // explanations says more of the errors that several routes share than their codes do.
@@ -22,6 +23,12 @@ var explanations = map[error]error{
 	passkey.ErrUnreadable: Findings{"credential": Say(
 		"Ожидается ответ WebAuthn в JSON, с проверкой пользователя и с сайта из IDENTITY_PASSKEY_ORIGINS",
 		"Must be WebAuthn's answer as JSON, with user verification, from an origin in IDENTITY_PASSKEY_ORIGINS",
+	)},
+	user.ErrNoSuchPasskey: Findings{"keepPasskeys": Say("У аккаунта нет такого ключа доступа", "The account has no such passkey")},
+	user.ErrNoApp:         Findings{"keepTotp": Say("У аккаунта нет аутентификатора", "The account has no authenticator app")},
+	user.ErrNoneKept: Explained{fault.ReauthenticationRequired, Say(
+		"Подтвердите ключ доступа или код аутентификатора, либо назовите их в keepPasskeys или keepTotp",
+		"Step up with a passkey or the authenticator app, or name those to keep in keepPasskeys or keepTotp",
 	)},
 	files.ErrUnreachable: Explained{fault.Unavailable, Say(
 		"Для ответа нужен архив, а он недоступен", "The answer needs the archive, which cannot be reached",

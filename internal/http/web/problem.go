@@ -9,7 +9,9 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/user"
 )
 
 // refusals is the one mapping of errors to HTTP. The linter checks that it has every code.
@@ -31,6 +33,7 @@ var refusals = map[fault.Code]struct {
 	fault.RefreshInvalid:           {401, Text{"Сессия завершена, войдите заново", "The session has ended; sign in again"}},
 	fault.Forbidden:                {403, Text{"Доступ запрещён", "Access is denied"}},
 	fault.ReauthenticationRequired: {403, Text{"Для этого действия войдите заново", "Sign in again to do this"}},
+	fault.OnProbation:              {403, Text{"Это новое устройство, и оно пока не может этого сделать", "This device is new, and cannot do this yet"}},
 	fault.UserNotFound:             {404, Text{"Пользователь не найден", "User not found"}},
 	fault.SessionNotFound:          {404, Text{"Сессия не найдена", "Session not found"}},
 	fault.NotFound:                 {404, Text{"Не найдено", "Not found"}},
@@ -46,6 +49,10 @@ var refusals = map[fault.Code]struct {
 	fault.Internal:                 {500, Text{"Внутренняя ошибка", "Internal error"}},
 	fault.Unavailable:              {503, Text{"Сервис временно недоступен", "The service is unavailable for now"}},
 
+	fault.UndoIncomplete: {409, Text{
+		"Откат не завершён: сессии закрыты, вход запрещён. Повторите откат или перенесите аккаунт на номер владельца",
+		"The undo is not finished: sessions have ended and sign-in is barred. Undo again, or move the account to its owner's number",
+	}},
 	fault.IdempotencyKeyReused: {422, Text{
 		"Idempotency-Key уже использован для другого запроса", "The Idempotency-Key was used for another request",
 	}},
@@ -78,6 +85,9 @@ func detailOf(err error) Text {
 	if exact, ok := errors.AsType[Explained](err); ok {
 		return exact.Detail
 	}
+	if probation, ok := errors.AsType[*user.Probation](err); ok {
+		return explainProbation(probation)
+	}
 	return refusals[mappedCode(err)].detail
 }
 
@@ -90,7 +100,10 @@ type problem struct {
 	TraceID string              `json:"traceId"`
 	Errors  map[string][]string `json:"errors,omitempty"`
 
-	SecondFactorToken string `json:"secondFactorToken,omitempty"`
+	SecondFactorToken string           `json:"secondFactorToken,omitempty"`
+	Probation         *Probation       `json:"probation,omitempty"`
+	Remaining         []events.Setting `json:"remaining,omitempty"`
+	Undone            []events.Setting `json:"undone,omitempty"`
 }
 
 // writeProblem tells the caller an error's code. Its text goes only to the log.
@@ -104,6 +117,12 @@ func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error)
 	}
 	if due, ok := errors.AsType[commands.SecondFactorDue](err); ok {
 		body.SecondFactorToken = due.Token.Reveal()
+	}
+	if probation, ok := errors.AsType[*user.Probation](err); ok {
+		body.Probation = ProbationOf(probation)
+	}
+	if incomplete, ok := errors.AsType[user.UndoIncomplete](err); ok {
+		body.Remaining, body.Undone = incomplete.Remaining, incomplete.Undone
 	}
 	if fields, invalid := errors.AsType[Findings](err); invalid {
 		body.Errors = map[string][]string{}

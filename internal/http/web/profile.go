@@ -24,6 +24,7 @@ type Profile struct {
 	HasTOTP                bool            `json:"hasTotp,omitzero"`
 	HasPasskey             bool            `json:"hasPasskey,omitzero"`
 	NextAction             user.NextAction `json:"nextAction,omitempty"`
+	Probation              *Probation      `json:"probation,omitempty"`
 }
 
 // ProfileOf returns the body for a profile.
@@ -32,6 +33,6 @@ func ProfileOf(p user.Profile) Profile {
 		ID: p.ID, PhoneNumber: OrNull(p.Phone.E164()), FirstName: OrNull(p.Public.FirstName), Email: OrNull(p.Email), Status: p.Status,
 		PhoneNumberConfirmedAt: OrNull(p.PhoneConfirmedAt), LastSignInAt: OrNull(p.LastSignInAt),
 		TwoFactorEnabled: p.TwoFactor, HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, NextAction: p.NextAction(),
-		StrongSignInEnabled: p.Strong, HasTOTP: p.HasTOTP, HasPasskey: p.Passkeys > 0,
+		StrongSignInEnabled: p.Strong, HasTOTP: p.HasTOTP, HasPasskey: p.Passkeys > 0, Probation: ProbationOf(p.Probation),
 	}
 }

@@ -81,7 +81,7 @@ func (k *Keyring) Announce(ctx context.Context, emergency bool) (number int, _ e
 			return err
 		}
 		// Once the vault's writers have finished, none can list a number under an earlier generation.
-		if _, err := tx.Exec(ctx, `lock table vault in share mode`); err != nil {
+		if _, err := tx.Exec(ctx, `lock table numbers, vault in share mode`); err != nil {
 			return err
 		}
 		number++

@@ -26,7 +26,7 @@ func (v *Vault) spellingsOf(numbers []phone.Number) (places []int, indexes [][]b
 }
 
 const listedSpellings = `unnest((select $1::integer[]), (select $2::bytea[])) as spelling (place, index),
-	lateral (select user_id from vault where phone_index = spelling.index limit 1) listed`
+	lateral (select user_id from numbers where phone_index = spelling.index limit 1) listed`
 
 // FindAll is Find for many numbers.
 func (v *Vault) FindAll(ctx context.Context, numbers []phone.Number) ([]id.User, error) {
@@ -54,9 +54,13 @@ func (v *Vault) EnrolAs(ctx context.Context, users []id.User, numbers []phone.Nu
 		own[i], wrapped[i] = v.index(numbers[i], newest), newest.Vault.Seal(seal.NewKey(), user.String())
 	}
 	places, indexes := v.spellingsOf(numbers)
-	if _, err := v.writes.Exec(ctx, `insert into vault
-		select id, index, wrapped, $6 from unnest($3::uuid[], $4::bytea[], $5::bytea[]) with ordinality as new (id, index, wrapped, n)
-		where $6 >= `+keyring.NewestInTable+` and n not in (select place from `+listedSpellings+`) on conflict do nothing`,
+	if _, err := v.writes.Exec(ctx, `
+		with new as (
+			select * from unnest($3::uuid[], $4::bytea[], $5::bytea[]) with ordinality as new (id, index, wrapped, n)
+			where $6 >= `+keyring.NewestInTable+` and n not in (select place from `+listedSpellings+`)
+				and not exists (select from vault where user_id = new.id)
+		), listed as (insert into numbers select index, id, $6 from new order by index on conflict do nothing returning user_id)
+		insert into vault (user_id, wrapped_key, key) select id, wrapped, $6 from new join listed on user_id = id on conflict do nothing`,
 		places, indexes, users, own, wrapped, newest.Number); err != nil {
 		return nil, fmt.Errorf("enrol phone numbers: %w", err)
 	}

@@ -4,7 +4,6 @@ package vault
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
-	"pin.internal/identity/internal/phone"
 )
 
 // Vault is the table of keys.
@@ -34,50 +32,12 @@ func New(db *database.DB, keys *keyring.Keyring) *Vault {
 	return v
 }
 
-// Find returns the owner of a number, or the zero id. Release 1 could give each spelling an account, so the exact one goes first.
-func (v *Vault) Find(ctx context.Context, number phone.Number) (owner id.User, _ error) {
-	for _, spelling := range number.Spellings() {
-		switch err := v.reads.QueryRow(ctx, `select user_id from vault where phone_index = any($1)`, v.indexes(spelling)).Scan(&owner); {
-		case err == nil:
-			return owner, nil
-		case !errors.Is(err, pgx.ErrNoRows):
-			return owner, fmt.Errorf("look up a phone number: %w", err)
-		}
-	}
-	return owner, nil
-}
-
-// Enrol returns the owner of a number, giving it an id and a key if it has none.
-// Callers that race get the same id.
-func (v *Vault) Enrol(ctx context.Context, number phone.Number) (id.User, error) {
-	for {
-		if owner, err := v.Find(ctx, number); err != nil || !owner.IsZero() {
-			return owner, err
-		}
-		owner, newest := id.NewUser(), v.keys.All()[0]
-		inserted, err := v.writes.Exec(ctx, `insert into vault select $1, $2, $3, $4 where `+mayList+` on conflict do nothing`,
-			owner, v.index(number.Canonical(), newest), newest.Vault.Seal(seal.NewKey(), owner.String()), newest.Number,
-			v.indexes(number.Canonical()))
-		if err != nil {
-			return id.User{}, fmt.Errorf("enrol a phone number: %w", err)
-		}
-		if inserted.RowsAffected() == 1 {
-			return owner, nil
-		}
-		if err := v.keys.Reload(ctx); err != nil {
-			return id.User{}, err
-		}
-	}
-}
-
-// mayList is the condition for listing the user $1 under key generation $4, at a number with the indexes $5.
-// With the unique column, it keeps a number to one person while the keys are being replaced.
-const mayList = `$4 >= ` + keyring.NewestInTable + ` and not exists (select from vault where phone_index = any($5) and user_id <> $1)`
-
-// Forget deletes a person's key and frees their number.
+// Forget deletes a person's key and frees their numbers. In this order, a claim that races with it leaves no row.
 func (v *Vault) Forget(ctx context.Context, user id.User) error {
-	if _, err := v.writes.Exec(ctx, `delete from vault where user_id = $1`, user); err != nil {
-		return fmt.Errorf("delete the key of %s: %w", user, err)
+	for _, table := range []string{"vault", "numbers"} {
+		if _, err := v.writes.Exec(ctx, `delete from `+table+` where user_id = $1`, user); err != nil {
+			return fmt.Errorf("delete the key of %s: %w", user, err)
+		}
 	}
 	return nil
 }
@@ -157,19 +117,6 @@ func (v *Vault) material(user id.User, wrapped []byte, under int) (material []by
 	}
 	return material
 }
-
-func (v *Vault) index(number phone.Number, under *keyring.Generation) []byte {
-	return v.keys.Rehash([]byte(number.E164()), 0, under.Number, phoneIndexKey)
-}
-
-func (v *Vault) indexes(number phone.Number) (all [][]byte) {
-	for _, g := range v.keys.ForRows() {
-		all = append(all, v.index(number, g))
-	}
-	return all
-}
-
-func phoneIndexKey(g *keyring.Generation) seal.MAC { return g.PhoneIndex }
 
 // OnlyOneBeginning returns the person whose id begins so, or the zero id if it cannot tell.
 func (v *Vault) OnlyOneBeginning(ctx context.Context, prefix [4]byte) (person id.User) {

@@ -25,6 +25,7 @@ on(find("#withdraw"), async () => {
   // If the gateway wants a fresh proof, fetch asks for one through onStepUp and then sends this again.
   const answer = await identity.fetch("/sample/withdrawals", { method: "POST", body });
   if (answer.status === 422) throw new Error(await answer.text());
+  if (answer.status === 403) throw new Error("This device is new, so it cannot withdraw yet.");
   if (!answer.ok) throw new Error("Nothing was withdrawn.");
   showPortfolio(await loadPortfolio());
 });

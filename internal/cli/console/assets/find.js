@@ -11,11 +11,12 @@ const itemsOf = (answer) => answer.then((page) => page.items, (error) => (error 
 async function idsFor(text) {
   const ids = ID.test(text) ? await itemsOf(get("/ledger/ids", { prefix: text.replace(/[{}]/g, "") })) : [];
   const owners = PHONE.test(text) ? await itemsOf(post("/users/search", { phoneNumber: text })) : [];
-  return [...ids, ...owners.map(({ id }) => ({ kind: "user", id }))];
+  return [...ids, ...owners.map(({ id, former }) => ({ kind: "user", id, former }))];
 }
 
 export async function findOne(text, kinds) {
-  const ids = new Set((await idsFor(text)).filter(({ kind }) => kinds.includes(kind)).map(({ id }) => id));
+  const found = (await idsFor(text)).filter(({ kind }) => kinds.includes(kind)), ids = new Set(found.map(({ id }) => id));
+  if (ids.size > 1 && found.some(({ former }) => former)) throw new Error(`“${text}” has changed hands. Type the user's id.`);
   if (ids.size !== 1) throw new Error(ids.size ? `Several ids begin with “${text}”. Type more of it.` : `No ${kinds.join(" or ")} matches “${text}”.`);
   return [...ids][0];
 }
@@ -23,8 +24,10 @@ export async function findOne(text, kinds) {
 const pageOf = ({ kind, id, userId }) =>
   kind === "admin" ? "/admin-actions" + queryString({ actorId: id }) : kind === "user" ? `/users/${id}` : `/users/${userId}` + queryString({ session: id });
 
+const formerly = ({ former }) => (former ? `, whose former number was ${former.phoneNumber}, until ${former.leftAt.slice(0, 10)}` : "");
+
 async function placesFor(text) {
-  const places = (await idsFor(text)).map((found) => ({ label: `${found.kind} ${found.id}`, href: pageOf(found) }));
+  const places = (await idsFor(text)).map((found) => ({ label: `${found.kind} ${found.id}${formerly(found)}`, href: pageOf(found), former: found.former }));
   const term = (label, name) => places.push({ label: `${label} ${text}`, href: "/search" + queryString({ [name]: text }) });
   if (/.@./.test(text)) term("email", "email");
   else if (ADDRESS.test(text)) term("address", "ipAddress");
@@ -37,7 +40,7 @@ export async function find(text, choices) {
   choices.replaceChildren();
   const places = await placesFor(text);
   if (!places.length) throw new Error(`No user, session, admin or device matches “${text}”. An erased user is found by id only.`);
-  if (places.length === 1) return location.assign(places[0].href);
+  if (places.length === 1 && !places[0].former) return location.assign(places[0].href);
   choices.append(card("That could be", h("ul", {}, places.map(({ label, href }) => h("li", {}, h("a", { href }, foreign(label)))))));
   choices.querySelector("a").focus();
 }

@@ -7,13 +7,12 @@ const COMMANDS = {
 
 // handover saves accounts as the CSV that the commands take. The console itself changes nothing.
 // rows gives objects of ids, times and numbers only, so no cell needs quoting or can be a formula.
-export function handover(rows, undoSince = () => undefined) {
+export function handover(rows) {
   const command = h("code", { id: "command" }), action = choice("action", COMMANDS), button = h("button", { id: "save", onclick: handle(saveRows) }, "Save as CSV");
   const newName = () => `accounts-${Date.now().toString(36)}.csv`;
   let file = newName(), saved = false;
   function update() {
-    const since = action.value === "users reset" && undoSince();
-    command.textContent = `identity ${action.value} --users-file ${file}${since ? ` --undo-since ${since}` : ""} --reason "WHY"`;
+    command.textContent = `identity ${action.value} --users-file ${file} --reason "WHY"`;
   }
   async function saveRows() {
     const all = await rows();
@@ -25,5 +24,5 @@ export function handover(rows, undoSince = () => undefined) {
   }
   action.addEventListener("change", update);
   update();
-  return { element: h("div", { class: "handover" }, button, field("then", action), command), update };
+  return h("div", { class: "handover" }, button, field("then", action), command);
 }

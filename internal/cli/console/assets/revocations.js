@@ -27,6 +27,6 @@ export async function body(query) {
       timeTag(r.occurredAt), reasonTag(r.revokedReason), userLink(r.userId, r.occurredAt), short(r.familyId),
       !r.revokedByUserId ? "the service" : r.clientId ? ["admin ", adminLink(r.revokedByUserId)] : "the user", foreign(r.comment), trace(r.traceId),
     ])),
-    card("Act on all these accounts", handover(accounts).element),
+    card("Act on all these accounts", handover(accounts)),
   ];
 }

@@ -29,10 +29,9 @@ export async function body(query) {
   const all = await everyItem((cursor) => search({ ...form, cursor }));
   const shown = all.filter((m) => !query.with || m[query.with] > 0).sort((a, b) => new Date(a.firstSeenAt) - new Date(b.firstSeenAt));
   const leftOut = new Set(history.state?.leftOut), chosen = () => shown.filter((m) => !leftOut.has(m.userId));
-  const summary = h("strong", { id: "chosen" }), saving = handover(chosen, () => chosen().find((m) => m.changes > 0)?.firstSeenAt);
+  const summary = h("strong", { id: "chosen" });
   function update() {
     summary.textContent = `${number(chosen().length)} of ${count(all.length, "account")} chosen`;
-    saving.update();
   }
   const tick = (m) => h("input", {
     type: "checkbox", checked: !leftOut.has(m.userId), "aria-label": `Choose ${m.userId}`,
@@ -44,7 +43,7 @@ export async function body(query) {
   });
   const pageAt = (start = 0) => ({ items: shown.slice(start, start + PAGE), nextCursor: start + PAGE < shown.length && start + PAGE });
   update();
-  return card("The accounts that it touched", h("p", { class: "legend" }, summary), shown.length > 0 && saving.element,
+  return card("The accounts that it touched", h("p", { class: "legend" }, summary), shown.length > 0 && handover(chosen),
     await pagedTable(pageAt, ["", "User", zoned("First seen"), zoned("Last seen"), "Sign-ins", "Failures", "Changes", "Active sessions"], (m) => [
       tick(m), userLink(m.userId, m.firstSeenAt), timeTag(m.firstSeenAt), timeTag(m.lastSeenAt), ...[m.signIns, m.failures, m.changes, m.activeSessions].map(number),
     ]));

@@ -10,6 +10,8 @@ export class IdentityError extends Error {
   override readonly name = "IdentityError";
   /** For ValidationError, the messages by field. */
   readonly errors?: Problem["errors"];
+  /** For IDENTITY_ON_PROBATION, until when it lasts and which step-ups would end it. */
+  readonly probation?: Problem["probation"];
   readonly traceId?: string;
   /** Seconds to wait before trying again. */
   readonly retryAfter?: number;
@@ -17,10 +19,11 @@ export class IdentityError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
-    { errors, traceId, retryAfter }: Pick<IdentityError, "errors" | "traceId" | "retryAfter"> = {},
+    { errors, probation, traceId, retryAfter }: Pick<IdentityError, "errors" | "probation" | "traceId" | "retryAfter"> = {},
   ) {
     super(message);
     this.errors = errors;
+    this.probation = probation;
     this.traceId = traceId;
     this.retryAfter = retryAfter;
   }

@@ -4,12 +4,14 @@ import { GatewayError, type Gateway, type Identity } from "./gateway.js";
 /** What a route asks of a token. */
 export interface Requirement {
   level?: "aal1" | "aal2";
-  /** How many seconds old the proof may be. */
+  /** How many seconds old the proof may be. With a level, it is 24 hours unless you say. */
   maxAge?: number;
 }
 
 /** The shape that Express and Connect take. `next` is called only for a request that may pass. */
 export type Middleware = (request: IncomingMessage, response: ServerResponse, next: () => void) => Promise<void>;
+
+const DEFAULT_MAX_AGE = 24 * 60 * 60;
 
 const identities = new WeakMap<IncomingMessage, Identity>();
 
@@ -20,8 +22,13 @@ export function identityOf(request: IncomingMessage): Identity {
   return identity;
 }
 
-/** Answers 401 for a bad token, 503 while the gateway is not in sync, and as RFC 9470 says for a token that falls short. */
-export function guard(gateway: Gateway, { level, maxAge }: Requirement = {}): Middleware {
+/**
+ * Answers 401 for a bad token, 503 while the gateway is not in sync, and as RFC 9470 says for a token that falls short.
+ * With a requirement, even an empty one, it answers 403 for a device that is on probation.
+ */
+export function guard(gateway: Gateway, requirement?: Requirement): Middleware {
+  const { level, maxAge: given = 0 } = requirement ?? {};
+  const maxAge = level && given === 0 ? DEFAULT_MAX_AGE : given;
   let challenge = 'Bearer error="insufficient_user_authentication", error_description="A stronger or more recent sign-in is required"';
   if (level) challenge += `, acr_values="${level}"`;
   if (maxAge) challenge += `, max_age="${maxAge}"`;
@@ -38,6 +45,10 @@ export function guard(gateway: Gateway, { level, maxAge }: Requirement = {}): Mi
     const tooWeak = level && level !== "aal1" && level !== identity.level;
     if (tooWeak || (maxAge && gateway.now() - identity.signedInAt.getTime() > 1000 * maxAge)) {
       refuse(response, 401, "IDENTITY_REAUTHENTICATION_REQUIRED", { "WWW-Authenticate": challenge });
+      return;
+    }
+    if (requirement && identity.probation) {
+      refuse(response, 403, "IDENTITY_ON_PROBATION", {});
       return;
     }
     identities.set(request, identity);

@@ -1,0 +1,63 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/user"
+)
+
+var errNumberClaimed = fmt.Errorf("%w: an account is moving to the number", fault.PhoneTaken)
+
+// claimNumber reserves a number for an account that is about to move to it.
+func (s *Service) claimNumber(ctx context.Context, number phone.Number, forUser id.User) error {
+	if err := s.freeNumber(ctx, number, forUser); err != nil {
+		return err
+	}
+	return s.Vault.Claim(ctx, number, forUser, s.Now())
+}
+
+// freeNumber fails with fault.PhoneTaken if another account keeps the number. Merely asking for a code must not claim one for good.
+func (s *Service) freeNumber(ctx context.Context, number phone.Number, forUser id.User) error {
+	holder, err := s.Vault.Find(ctx, number)
+	if err != nil || holder.IsZero() || holder == forUser {
+		return err
+	}
+	asOf := s.Now()
+	outcome, err := s.Journal.Update(ctx, anonymously(holder), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.GiveUpNumber(number, now)
+	})
+	if err != nil {
+		return err
+	}
+	if outcome.User.Profile().Erased {
+		return s.Vault.Forget(ctx, holder)
+	}
+	if released, err := s.Vault.Release(ctx, number, holder, asOf); !released {
+		return cmp.Or(err, errNumberClaimed)
+	}
+	return err
+}
+
+// withOwnerOf gives a number an id if it has none. If its holder turns out to have no right to it any more, it frees it and starts again.
+func (s *Service) withOwnerOf(ctx context.Context, number phone.Number, do func(id.User) error) error {
+	for {
+		userID, err := s.Vault.Enrol(ctx, number)
+		if err != nil {
+			return err
+		}
+		if err := do(userID); !errors.Is(err, user.ErrNumberFree) {
+			return err
+		}
+		if err := s.freeNumber(ctx, number, id.User{}); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package events
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/id"
+)
+
+// Probation is the terms on which a new device is let in with one proof. It is zero for a device that is trusted at once.
+type Probation struct {
+	Until time.Time `json:"until,omitzero"`
+	// Dormant says that time alone does not end it, since the number may have a new owner.
+	Dormant bool `json:"dormant,omitzero"`
+	// NeedsStrong says that only a passkey or an app ends it early.
+	NeedsStrong bool `json:"needsStrong,omitzero"`
+}
+
+// IsZero reports whether there is no probation.
+func (p Probation) IsZero() bool { return p.Until.IsZero() && !p.Dormant }
+
+// ProbationEnded trusts a device before its time is up, for a proof or on an admin's word.
+type ProbationEnded struct {
+	SessionID   id.Session     `json:"sessionId"`
+	KnownDevice id.KnownDevice `json:"knownDevice"`
+}
+
+// DeviceDismissed forgets a device that was on probation, and takes back what it had filled in.
+type DeviceDismissed struct {
+	KnownDevice id.KnownDevice `json:"knownDevice"`
+	Withdrawn   []Setting      `json:"withdrawn,omitempty"`
+}
+
+func (*ProbationEnded) storedName() string  { return "ProbationEndedEvent" }
+func (*DeviceDismissed) storedName() string { return "DeviceDismissedEvent" }

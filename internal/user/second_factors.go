@@ -1,0 +1,85 @@
+package user
+
+import (
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+// secondFactors are what finishes a strong sign-in without a passkey.
+type secondFactors struct {
+	Authenticator events.Authenticator `json:",omitzero"`
+	Offered       events.Authenticator `json:",omitzero"`
+	// LastStep is that of the last code which worked. No code works that is not later.
+	LastStep      int64                `json:",omitzero"`
+	RecoveryCodes events.RecoveryCodes `json:",omitzero"`
+}
+
+func (s *secondFactors) useUp(proof events.StrongProof) {
+	s.LastStep = max(s.LastStep, proof.Step)
+	if proof.RecoveryCode > 0 && proof.RecoveryCode <= len(s.RecoveryCodes) {
+		s.RecoveryCodes[proof.RecoveryCode-1] = id.RecoveryCode{}
+	}
+}
+
+// TOTPGuess is the claim to hold the authenticator app. It returns the time step at which the app shows the typed code, or 0.
+type TOTPGuess func(app events.Authenticator, now time.Time) (step int64)
+
+func (stepOf TOTPGuess) judge(u *User, t trial) (events.Proof, []events.Event, error) {
+	switch err := u.mayGuess(t); {
+	case err != nil:
+		return events.Proof{}, nil, err
+	case !u.profile.HasTOTP:
+		return events.Proof{}, nil, fault.ConfirmationInvalid
+	case u.allowanceOf(t.device).SecondFailures >= maxFailures:
+		return events.Proof{}, nil, fault.ConfirmationExhausted
+	}
+	if step := stepOf(u.second.Authenticator, t.now); step > u.second.LastStep {
+		return events.Proof{Strong: events.StrongProof{Method: events.TOTP, Step: step}}, nil, nil
+	}
+	return u.fail(events.TOTP, t)
+}
+
+// RecoveryGuess is the claim to hold a recovery code. It is too long to guess, so it works even after the app's codes are refused.
+type RecoveryGuess id.RecoveryCode
+
+func (g RecoveryGuess) judge(u *User, t trial) (events.Proof, []events.Event, error) {
+	if err := u.mayGuess(t); err != nil {
+		return events.Proof{}, nil, err
+	}
+	if i := slices.Index(u.second.RecoveryCodes[:], id.RecoveryCode(g)); i >= 0 {
+		return events.Proof{Strong: events.StrongProof{Method: events.RecoveryCode, RecoveryCode: i + 1}}, nil, nil
+	}
+	return u.fail(events.RecoveryCode, t)
+}
+
+// FirstFactor is what a caller holds between the two steps of a strong sign-in.
+type FirstFactor struct {
+	Method        events.Method
+	Ticket        events.Ticket
+	Epoch         int
+	AfterPassword bool
+}
+
+// FirstFactor returns what a claim has just earned.
+func (u *User) FirstFactor(proof events.Proof, ticket id.Ticket, now time.Time) FirstFactor {
+	return FirstFactor{proof.Method, events.Ticket{ID: ticket, ExpiresAt: now.Add(TicketLife)}, u.epoch, proof.AfterPassword}
+}
+
+// BothFactors is a claim that finishes a strong sign-in.
+type BothFactors struct {
+	First  FirstFactor
+	Second Claim
+}
+
+func (b BothFactors) judge(u *User, t trial) (events.Proof, []events.Event, error) {
+	if b.First.Epoch != u.epoch || !u.tickets.accepts(b.First.Ticket, t.now) {
+		return events.Proof{}, nil, fault.ConfirmationExpired
+	}
+	proof, failure, err := b.Second.judge(u, t)
+	proof.Method, proof.Strong.Ticket, proof.AfterPassword = b.First.Method, b.First.Ticket, b.First.AfterPassword
+	return proof, failure, err
+}

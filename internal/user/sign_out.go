@@ -1,0 +1,150 @@
+package user
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+const (
+	// endingLife is longer than an access token can outlive its session.
+	endingLife = 17 * time.Minute
+	maxEndings = 2 * maxSessions
+)
+
+// ending is a session that was revoked lately, when the account had had so many sign-ins.
+type ending struct {
+	Family  id.Family
+	At      time.Time
+	SignIns int
+}
+
+// SignOut ends the devices that the caller holds tokens of, or all devices. The first of held is the access token's.
+// It cannot fail: a session that is already gone is the outcome that the caller wanted.
+func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []events.Event {
+	if u.profile.Damaged { // a token proves a sign-in that may be lost
+		u = u.Suspecting(held)
+	}
+	why, own, trusted := cause{reason: events.UserLogout, by: u.profile.ID}, []Session{}, false
+	for _, sid := range held {
+		if session, active := u.ActiveSession(sid, now); active && !slices.Contains(why.from, id.FamilyOf(sid)) {
+			own, why.from = append(own, session), append(why.from, id.FamilyOf(sid))
+			trusted = trusted || u.probation(session.KnownDevice, now) == nil
+		}
+	}
+	if !allDevices {
+		return u.revoke(own, why)
+	}
+	if why.reason = events.UserRevokedAll; trusted {
+		return u.endAll(u.ActiveSessions(now), why, now)
+	}
+	reach := math.MaxInt
+	if len(own) == 0 && !held[0].IsZero() {
+		reach = u.signInsWhenEnded(held[0])
+	}
+	why.untrusted = true
+	return u.revoke(slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return s.Number > reach }), why)
+}
+
+// EndDevice is SignOut from what may be another device.
+func (u *User) EndDevice(current, target id.Session, now time.Time) ([]events.Event, error) {
+	own, signedIn := u.ActiveSession(current, now)
+	if !signedIn {
+		return nil, fault.Unauthorized
+	}
+	if u.profile.Damaged {
+		u = u.Suspecting([]id.Session{target})
+	}
+	why := cause{reason: events.UserLogout, by: u.profile.ID}
+	if id.FamilyOf(target) != id.FamilyOf(current) && u.probation(own.KnownDevice, now) == nil {
+		return u.throwOut(target, why, now), nil
+	}
+	if session, active := u.ActiveSession(target, now); active {
+		why.untrusted = true
+		return u.revoke([]Session{session}, why), nil
+	}
+	return nil, nil
+}
+
+type cause struct {
+	reason    events.Reason
+	by        id.User
+	comment   string
+	presenter events.Device
+	// from holds the caller's own sessions. Their devices stay known, and so do all if the caller is untrusted.
+	from      []id.Family
+	untrusted bool
+}
+
+// revoke is the only way that a session ends early, so none ends without its event.
+func (u *User) revoke(sessions []Session, why cause) []events.Event {
+	var revocations []events.Event
+	for _, session := range sessions {
+		spared := why.untrusted || why.reason == events.SessionLimit || slices.Contains(why.from, id.FamilyOf(session.ID))
+		revocations = append(revocations, &events.SessionRevoked{
+			SessionID: session.ID, UserID: u.profile.ID, Reason: why.reason, By: why.by,
+			Comment: events.Private(why.comment), Presenter: events.Private(why.presenter), LostEvents: session.LostEvents,
+			Forgets: !session.KnownDevice.IsZero() && !spared,
+		})
+	}
+	return revocations
+}
+
+// throwOut ends one device and all that it has in hand. One on probation does not escape by signing out first.
+func (u *User) throwOut(target id.Session, why cause, now time.Time) []events.Event {
+	outcome := u.dismiss(func(p probation) bool { return p.Family == id.FamilyOf(target) }, now)
+	if session, active := u.ActiveSession(target, now); active {
+		outcome = append(outcome, u.revoke([]Session{session}, why)...)
+	}
+	if outcome == nil || why.reason == events.TokenReuse { // whoever has an old token must not get in the way of a sign-in
+		return outcome
+	}
+	return append(u.cancelCodes(now), outcome...)
+}
+
+// endAll throws out sessions, and the devices that have none: an intruder must not stay known by signing out.
+func (u *User) endAll(sessions []Session, why cause, now time.Time) []events.Event {
+	outcome := append(u.cancelCodes(now), u.dismiss(func(p probation) bool { return !slices.Contains(why.from, p.Family) }, now)...)
+	if slices.ContainsFunc(u.devices, func(d knownDevice) bool { return !u.isSignedIn(d.ID, now) }) {
+		outcome = append(outcome, &events.IdleDevicesForgotten{})
+	}
+	return append(outcome, u.revoke(sessions, why)...)
+}
+
+// endAllAfter adds to a change the end of every session.
+func (u *User) endAllAfter(change []events.Event, why cause, now time.Time) []events.Event {
+	return append(change, u.After(change, now).endAll(u.ActiveSessions(now), why, now)...)
+}
+
+// endOthersAfter adds to a change of a way in the end of every session but the caller's.
+func (u *User) endOthersAfter(change []events.Event, current id.Session, now time.Time) []events.Event {
+	others := slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return id.FamilyOf(s.ID) == id.FamilyOf(current) })
+	return append(change, u.After(change, now).endAll(others, cause{reason: events.CredentialsChanged, by: u.profile.ID}, now)...)
+}
+
+func (u *User) applyRevocation(e *events.SessionRevoked, at time.Time) {
+	family := id.FamilyOf(e.SessionID)
+	if session := u.family(family); session != nil && e.Forgets {
+		u.forget(session.KnownDevice)
+	}
+	u.sessions = slices.DeleteFunc(u.sessions, func(s Session) bool { return id.FamilyOf(s.ID) == family })
+	u.endings = append(u.endings, ending{family, at, u.signIns})
+}
+
+// signInsWhenEnded is negative for a session that did not end lately.
+func (u *User) signInsWhenEnded(session id.Session) int {
+	if i := slices.IndexFunc(u.endings, func(e ending) bool { return e.Family == id.FamilyOf(session) }); i >= 0 {
+		return u.endings[i].SignIns
+	}
+	return -1
+}
+
+func (u *User) forgetOldEndings(now time.Time) {
+	for len(u.endings) > maxEndings || len(u.endings) > 0 && now.Sub(u.endings[0].At) > endingLife {
+		u.endings = u.endings[1:]
+	}
+}

@@ -1,0 +1,98 @@
+package user
+
+import (
+	"cmp"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+)
+
+// IsBarred reports whether the account's status forbids signing in.
+func (u *User) IsBarred() bool {
+	return u.profile.Status == events.Blocked || u.profile.Status == events.Archived
+}
+
+// Block bars the user from signing in and ends every session.
+func (u *User) Block(request AdminRequest, now time.Time) []events.Event {
+	if u.IsBarred() {
+		return u.RevokeAll(request, now)
+	}
+	return u.endAllAfter(u.changeStatus(events.Blocked), request.cause(events.AdminBlock), now)
+}
+
+// Unblock restores the status from before the block. It does not undo an archive.
+func (u *User) Unblock() ([]events.Event, error) {
+	switch {
+	case u.profile.Status != events.Blocked:
+		return nil, nil
+	case len(u.undoLeft) > 0:
+		return nil, UndoIncomplete{Remaining: u.undoLeft}
+	}
+	return u.changeStatus(u.unblocked), nil
+}
+
+// Archive closes the account, and keeps its data and its number.
+func (u *User) Archive(request AdminRequest, now time.Time) []events.Event {
+	if u.profile.Status == events.Archived {
+		return nil
+	}
+	return u.endAllAfter(u.changeStatus(events.Archived), request.cause(events.UserDeleted), now)
+}
+
+// Reopen undoes an archive. A block from before or since stays.
+func (u *User) Reopen(request AdminRequest, now time.Time) ([]events.Event, error) {
+	switch {
+	case u.profile.Erased:
+		return nil, fault.UserNotFound
+	case u.profile.Status != events.Archived:
+		return nil, nil
+	case len(u.undoLeft) > 0:
+		return nil, UndoIncomplete{Remaining: u.undoLeft}
+	}
+	return u.endAllAfter(u.changeStatus(u.statusIfOpen()), request.cause(events.AdminBlock), now), nil
+}
+
+func (u *User) statusIfOpen() events.Status {
+	if u.blocked || len(u.undoLeft) > 0 {
+		return events.Blocked
+	}
+	return cmp.Or(u.unblocked, events.Active)
+}
+
+func (u *User) changeStatus(status events.Status) []events.Event {
+	if status == u.profile.Status {
+		return nil
+	}
+	return []events.Event{&events.UserStatusChanged{
+		Status: status, Public: events.Private(u.profile.Public), Reopens: u.profile.Status == events.Archived,
+	}}
+}
+
+func (u *User) setStatus(status events.Status) {
+	if !u.IsBarred() {
+		u.unblocked = u.profile.Status
+	}
+	switch u.profile.Status = status; status {
+	case events.Blocked:
+		u.blocked = u.blocked || len(u.undoLeft) == 0
+	case events.Invited, events.Active:
+		u.blocked = false
+	case events.Archived:
+	}
+}
+
+// applyAdminsWord notes what an admin meant, even if it changed nothing at the time or its event is lost.
+func (u *User) applyAdminsWord(e *events.AdminActed) {
+	if status := e.Result.Status; status != "" && status != u.profile.Status {
+		u.setStatus(status)
+	}
+	switch e.Operation { //nolint:exhaustive // the others' events say it all
+	case events.BlockUser, events.UnblockUser:
+		u.blocked = e.Operation == events.BlockUser
+	case events.HoldUser, events.ReleaseHold:
+		u.profile.Held = e.Operation == events.HoldUser
+	case events.ChangePhone:
+		u.undoLeft = nil
+	}
+}
