@@ -12,7 +12,7 @@ var byMobile = Caller{Session: mobile, ProvedAt: now}
 
 func updateProfile(firstName, email string) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.UpdateProfile(mobile, firstName, email, now)
+		return u.UpdateProfile(byMobile, firstName, email, now)
 	}
 }
 
@@ -22,12 +22,20 @@ func setCredential(method events.Method) rule {
 	}
 }
 
+func emailSet(address string) *events.EmailChanged {
+	return &events.EmailChanged{Email: events.Private(address)}
+}
+
+func removeEmail(u *User, now time.Time) ([]events.Event, error) { return u.RemoveEmail(byMobile, now) }
+
+func closeAccount(u *User, now time.Time) ([]events.Event, error) { return u.Close(byMobile, now) }
+
 func turnTwoFactorOn(u *User, now time.Time) ([]events.Event, error) {
 	return u.SetTwoFactor(byMobile, true, now)
 }
 
 func TestAProfileUpdateRecordsOnlyWhatChanged(t *testing.T) {
-	emailSet := &events.EmailChanged{Email: events.Private("anna@example.com")}
+	emailSet := emailSet("anna@example.com")
 	s := given(t, registered, signedIn(mobile), named("Анна", "friend"))
 	s.when(updateProfile("Мария", "anna@example.com")).then(named("Мария", "friend"), emailSet)
 	s.and(emailSet).when(updateProfile("Анна", "anna@example.com")).then()
@@ -61,11 +69,11 @@ func TestNoChangeIsMadeFromADeviceThatIsSignedOut(t *testing.T) {
 	}
 }
 
-func TestSecretsNeedASignInWithinFifteenMinutesWhichARefreshIsNot(t *testing.T) {
-	for _, change := range []rule{setCredential(events.PinCode), turnTwoFactorOn} {
-		s := given(t, registered, signedIn(mobile)).After(15 * time.Minute)
+func TestSecretsAndTheEmailNeedASignInWithinFifteenMinutesWhichARefreshIsNot(t *testing.T) {
+	for _, change := range []rule{setCredential(events.PinCode), turnTwoFactorOn, updateProfile("", "eve@example.net"), removeEmail} {
+		s := given(t, registered, signedIn(mobile), emailSet("anna@example.org")).after(15 * time.Minute)
 		equal(t, s.when(change).refusal, nil)
-		s.After(time.Second).and(rotated(mobile)).when(change).thenRefused(fault.ReauthenticationRequired)
+		s.after(time.Second).and(rotated(mobile)).when(change).thenRefused(fault.ReauthenticationRequired)
 	}
 }
 
@@ -82,17 +90,15 @@ func TestNextActionIsTheFirstGapInTheProfile(t *testing.T) {
 }
 
 func TestAnEmailIsRemovedOnce(t *testing.T) {
-	remove := func(u *User, now time.Time) ([]events.Event, error) { return u.RemoveEmail(mobile, now) }
 	s := given(t, registered, signedIn(mobile), &events.EmailChanged{Email: events.Private("anna@example.com")})
-	s.when(remove).then(&events.EmailChanged{})
-	s.and(&events.EmailChanged{}).when(remove).then()
-	s.and(signedOut(mobile)).when(remove).thenRefused(fault.Unauthorized)
+	s.when(removeEmail).then(&events.EmailChanged{})
+	s.and(&events.EmailChanged{}).when(removeEmail).then()
+	s.and(signedOut(mobile)).when(removeEmail).thenRefused(fault.Unauthorized)
 }
 
 func TestClosingAnAccountArchivesItAndEndsEverySession(t *testing.T) {
-	closeAccount := func(u *User, now time.Time) ([]events.Event, error) { return u.Close(byMobile, now) }
 	s := given(t, registered, signedIn(mobile), signedIn(laptop))
 	s.when(closeAccount).then(statusSet(events.Archived), revoked(mobile, events.UserDeleted, anna),
 		revoked(laptop, events.UserDeleted, anna))
-	s.After(16 * time.Minute).when(closeAccount).thenRefused(fault.ReauthenticationRequired)
+	s.after(16 * time.Minute).when(closeAccount).thenRefused(fault.ReauthenticationRequired)
 }

@@ -15,6 +15,14 @@ func asAdmin(change func(*User, AdminRequest, time.Time) []events.Event) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) { return change(u, byAdmin, now), nil }
 }
 
+func unblock(u *User, _ time.Time) ([]events.Event, error) { return u.Unblock() }
+
+func reopen(u *User, now time.Time) ([]events.Event, error) { return u.Reopen(byAdmin, now) }
+
+func reopened(status events.Status) events.Event {
+	return &events.UserStatusChanged{Status: status, Reopens: true}
+}
+
 func erase(u *User, now time.Time) ([]events.Event, error) { return u.Erase(byAdmin, now) }
 
 func revokedByAdmin(session id.Session, reason events.Reason) *events.SessionRevoked {
@@ -26,7 +34,7 @@ func revokedByAdmin(session id.Session, reason events.Reason) *events.SessionRev
 func TestRevokingAllEndsEverySessionAndKeepsTheStatus(t *testing.T) {
 	s := given(t, registered, signedIn(mobile), signedIn(laptop))
 	s.when(asAdmin((*User).RevokeAll)).then(revokedByAdmin(mobile, events.AdminBlock), revokedByAdmin(laptop, events.AdminBlock))
-	s.After(day).when(asAdmin((*User).RevokeAll)).then()
+	s.after(day).when(asAdmin((*User).RevokeAll)).then()
 }
 
 func TestRevokingARotatedSessionOnlyNamesItsSuccessorUnlessToldToFollow(t *testing.T) {
@@ -54,11 +62,33 @@ func TestABlockEndsEverySessionAndChangesNoBarredStatus(t *testing.T) {
 }
 
 func TestUnblockRestoresTheEarlierStatusButUndoesNoArchive(t *testing.T) {
-	unblock, blocked := asAdmin((*User).Unblock), statusSet(events.Blocked)
+	blocked := statusSet(events.Blocked)
 	given(t, registered, blocked).when(unblock).then(statusSet(events.Invited))
 	given(t, registered, signedIn(mobile), blocked).when(unblock).then(statusSet(events.Active))
 	given(t, registered, blocked, statusSet(events.Archived)).when(unblock).then()
 	given(t, registered).when(unblock).then()
+}
+
+func TestReopeningKeepsABlockFromBeforeOrSince(t *testing.T) {
+	closed := statusSet(events.Archived)
+	given(t, registered).when(reopen).then()
+	given(t, registered, closed).when(reopen).then(reopened(events.Invited))
+	given(t, registered, signedIn(mobile), signedOut(mobile), closed, &events.AdminActed{Operation: events.BlockUser}).
+		when(reopen).then(reopened(events.Blocked))
+	s := given(t, registered, signedIn(mobile), signedOut(mobile), statusSet(events.Blocked), closed)
+	s.when(reopen).then(reopened(events.Blocked))
+	s.and(s.decided...).when(unblock).then(statusSet(events.Active))
+	s.and(erased).when(reopen).thenRefused(fault.UserNotFound)
+}
+
+func TestNoCodeOrFirstFactorOutlivesAnAdminsRevocation(t *testing.T) {
+	for _, end := range []rule{asAdmin((*User).RevokeAll), asAdmin((*User).Block), asAdmin((*User).Archive)} {
+		given(t, registered, codeRequested("right")).does(end).does(reopen).does(unblock).
+			when(tryCode("right")).thenRefused(fault.ConfirmationInvalid)
+		s := strongAccount(t).does(tryPin("hash", true))
+		finish := s.finish(1, appCodeOf(2))
+		s.does(end).does(reopen).does(unblock).when(finish).thenRefused(fault.ConfirmationExpired)
+	}
 }
 
 func TestASecurityResetLeavesOnlyANewCode(t *testing.T) {
@@ -87,10 +117,10 @@ func TestAnErasureEndsEverySessionAndLeavesNothingPersonal(t *testing.T) {
 }
 
 func TestOnlyANumberWithoutAnAccountIsInvited(t *testing.T) {
-	invite := func(u *User, _ time.Time) ([]events.Event, error) { return u.Invite(number) }
+	invite := func(u *User, now time.Time) ([]events.Event, error) { return u.Invite(number, now) }
 	given(t).when(invite).then(registered)
 	given(t, registered).when(invite).thenRefused(fault.PhoneTaken)
-	given(t, registered, erased).when(invite).thenRefused(ErrErased)
+	given(t, registered, erased).when(invite).thenRefused(ErrNumberFree)
 }
 
 func TestAHoldBarsErasureUntilItIsReleased(t *testing.T) {

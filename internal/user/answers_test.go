@@ -17,8 +17,8 @@ func (s *scenario) remembers(key byte) bool {
 
 func TestAnAnswerIsKeptFor24HoursAndNoLonger(t *testing.T) {
 	s := given(t, registered, acted(1))
-	equal(t, s.After(day).remembers(1), true)
-	equal(t, s.After(time.Second).remembers(1), false)
+	equal(t, s.after(day).remembers(1), true)
+	equal(t, s.after(time.Second).remembers(1), false)
 	equal(t, len(s.and(wrongPin).user.answers), 0)
 	equal(t, s.user.HoldsEveryAnswer(s.now), true)
 }

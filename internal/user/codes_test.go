@@ -44,7 +44,7 @@ func tryCodeFor(request id.CodeRequest, hash events.CodeHash) rule {
 func TestTheFirstRequestForACodeRegistersTheNumber(t *testing.T) {
 	given(t).when(requestCode).then(registered, codeRequested("right"))
 	given(t, registered).when(requestCode).then(codeRequested("right"))
-	given(t, registered, erased).when(requestCode).thenRefused(ErrErased)
+	given(t, registered, erased).when(requestCode).thenRefused(ErrNumberFree)
 }
 
 func TestABarredUsersRequestCountsButHasNoCode(t *testing.T) {
@@ -55,8 +55,8 @@ func TestANumberGetsOneCodeAMinuteFiveAnHourAndTenADay(t *testing.T) {
 	for requests, wait := range map[int]time.Duration{1: time.Minute, 4: time.Minute, 5: time.Hour, 10: day} {
 		s := given(t, registered).times(requests, codeRequested("earlier"))
 		equal(t, s.user.ResendAt(code.RequestID, policy, now), now.Add(wait))
-		s.After(wait - time.Second).when(requestCode).thenRefused(fault.RateLimited.RetryAfter(time.Second))
-		equal(t, s.After(time.Second).when(requestCode).refusal, nil)
+		s.after(wait - time.Second).when(requestCode).thenRefused(fault.RateLimited.RetryAfter(time.Second))
+		equal(t, s.after(time.Second).when(requestCode).refusal, nil)
 	}
 }
 
@@ -90,7 +90,7 @@ func TestTheRightCodeSignsInOnceAndConfirmsTheNumber(t *testing.T) {
 	s := given(t, registered, codeRequested("right"))
 	s.when(tryCode("right")).then(signedInByCode())
 	s.and(signedInByCode()).when(tryCode("right")).thenRefused(fault.ConfirmationInvalid)
-	equal(t, s.After(time.Hour).and(signedInBy(events.SMS, laptop)).user.Profile(), Profile{
+	equal(t, s.after(time.Hour).and(signedInBy(events.SMS, laptop)).user.Profile(), Profile{
 		ID: anna, Status: events.Active, Phone: number, RegisteredAt: now, PhoneConfirmedAt: now, LastSignInAt: now.Add(time.Hour),
 	})
 }
@@ -131,19 +131,19 @@ func TestAnEarlierCodeThatIsUsedOrExpiredStaysSo(t *testing.T) {
 	tryEarlier := tryCodeFor(laterRequest.RequestID, "right")
 	given(t, registered, codeRequested("right"), signedInByCode(), laterRequest).when(tryEarlier).thenRefused(fault.ConfirmationInvalid,
 		wrongForLater)
-	s := given(t, registered, codeRequested("right"), laterRequest).After(5 * time.Minute)
+	s := given(t, registered, codeRequested("right"), laterRequest).after(5 * time.Minute)
 	s.when(tryEarlier).thenRefused(fault.ConfirmationInvalid, wrongForLater)
 }
 
 func TestALockedOutUserIsToldToWaitInsteadOfGettingACode(t *testing.T) {
 	s := given(t, registered, lockedOut)
 	s.when(requestCode).thenRefused(fault.UserLockedOut.RetryAfter(15 * time.Minute))
-	equal(t, s.After(15*time.Minute).when(requestCode).refusal, nil)
+	equal(t, s.after(15*time.Minute).when(requestCode).refusal, nil)
 	given(t, registered, lockedOut, statusSet(events.Blocked)).when(requestCode).then(codeRequested(""))
 }
 
 func TestACodeExpires(t *testing.T) {
-	given(t, registered, codeRequested("right")).After(5 * time.Minute).when(tryCode("right")).thenRefused(fault.ConfirmationExpired)
+	given(t, registered, codeRequested("right")).after(5 * time.Minute).when(tryCode("right")).thenRefused(fault.ConfirmationExpired)
 }
 
 func TestNoCodeSignsInAUserWhoIsBarredLockedOutOrErased(t *testing.T) {

@@ -24,7 +24,7 @@ func revokedBeyond(session id.Session, lostEvents uint32) events.Event {
 func TestARevocationCoversWhatLostEventsMayHaveDone(t *testing.T) {
 	revokeAll := asAdmin((*User).RevokeAll)
 	// They may have rotated a session, and so put off its expiry.
-	given(t, registered, signedIn(mobile)).lost(2).After(2 * day).when(revokeAll).then(revokedBeyond(mobile, 2))
+	given(t, registered, signedIn(mobile)).lost(2).after(2 * day).when(revokeAll).then(revokedBeyond(mobile, 2))
 	given(t, registered, signedIn(mobile)).lost(math.MaxUint64).when(revokeAll).then(revokedBeyond(mobile, maxLostEvents))
 	// They may have started one.
 	given(t, registered).lost(1, id.FamilyOf(mobile)).when(revokeAll).then(revokedBeyond(mobile, 1))
@@ -64,5 +64,5 @@ func TestALostBlockStillHoldsByItsAudit(t *testing.T) {
 	s := given(t, registered, signedIn(mobile)).lost(1).
 		and(&events.AdminActed{Result: events.AdminResult{Status: events.Blocked}}, &events.SecurityReset{}, codeRequested("right"))
 	s.when(tryCode("right")).thenRefused(fault.UserBlocked)
-	s.when(asAdmin((*User).Unblock)).then(statusSet(events.Active))
+	s.when(unblock).then(statusSet(events.Active))
 }

@@ -44,7 +44,7 @@ func TestARehashIsNoChangeOfTheSecret(t *testing.T) {
 	before := given(t, imported(events.Active)).user
 	u := before.Clone()
 	u.Apply(u.Rehash(events.PinCode, "foreign", "own")[0], now)
-	_, undone := u.Undo(before)
+	undone := before.Differences(before.Rehash(events.PinCode, "foreign", "own"), now)
 	_, _, parallel := Comparison{Method: events.PinCode, Against: "foreign", Matched: true}.judge(u, trial{now: now})
 	if u.Credential(events.PinCode) != "own" || undone != nil || parallel != nil || u.epoch != before.epoch {
 		t.Errorf("undone: %v; a sign-in that compared the imported hash: %v", undone, parallel)

@@ -114,8 +114,8 @@ func TestADeviceIsForgottenUnlessItEndsItsOwnSession(t *testing.T) {
 
 func TestADeviceStaysKnownFor400DaysOrUntilTwentyNewerOnes(t *testing.T) {
 	s := withKnownLaptop(t)
-	equal(t, s.After(400*day-time.Second).knowsHerLaptop(), true)
-	equal(t, s.After(time.Second).knowsHerLaptop(), false)
+	equal(t, s.after(400*day-time.Second).knowsHerLaptop(), true)
+	equal(t, s.after(time.Second).knowsHerLaptop(), false)
 	s = withKnownLaptop(t)
 	for newer := range byte(20) {
 		equal(t, s.knowsHerLaptop(), true)

@@ -42,13 +42,14 @@ func TestAChallengeWorksOnceHoweverManyFollow(t *testing.T) {
 		s.when(signInWith(assertion(ticket(n), 0, "hers"))).thenRefused(fault.SignInFailed)
 	}
 	equal(t, len(s.user.tickets.Recent), maxUsedTickets)
-	s.After(TicketLife + time.Second).when(signInWith(assertion(ticket(255), 0, "hers"))).thenRefused(fault.SignInFailed)
+	s.after(TicketLife + time.Second).when(signInWith(assertion(ticket(255), 0, "hers"))).thenRefused(fault.SignInFailed)
 }
 
 func TestACounterThatDoesNotRiseIsAClone(t *testing.T) {
+	cloned := &events.PasskeyCloned{ID: passkeyAdded.ID, Challenge: ticket(3)}
 	s := given(t, registered, passkeyAdded).does(signInWith(assertion(ticket(2), 5, "hers")))
-	s.when(signInWith(assertion(ticket(3), 5, "hers"))).thenRefused(fault.SignInFailed)
-	s.when(signInWith(assertion(ticket(3), 0, "hers"))).thenRefused(fault.SignInFailed)
+	s.when(signInWith(assertion(ticket(3), 5, "hers"))).thenRefused(fault.SignInFailed, cloned)
+	s.when(signInWith(assertion(ticket(3), 0, "hers"))).thenRefused(fault.SignInFailed, cloned)
 	equal(t, s.when(signInWith(assertion(ticket(3), 6, "hers"))).refusal, nil)
 }
 

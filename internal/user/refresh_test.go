@@ -37,8 +37,8 @@ func TestARefreshRecordsTheDeviceOnlyIfItChanged(t *testing.T) {
 func TestARotatedTokenIsForgivenOnlyBriefly(t *testing.T) {
 	s, thief, alarm := given(t, registered, signedIn(mobile), rotated(mobile)), events.Device{ID: "thief"}, reused(id.Successor(mobile))
 	alarm.Presenter = events.Private(thief)
-	s.After(9 * time.Second).when(refresh(mobile)).then()
-	s.After(time.Second).when(refreshFrom(thief, mobile, policy)).thenRefused(fault.RefreshInvalid, alarm)
+	s.after(9 * time.Second).when(refresh(mobile)).then()
+	s.after(time.Second).when(refreshFrom(thief, mobile, policy)).thenRefused(fault.RefreshInvalid, alarm)
 }
 
 func TestGraceReachesFiveGenerationsBack(t *testing.T) {
@@ -63,7 +63,7 @@ func TestARetryUnderItsKeyIsForgivenWhileItsSuccessorIsCurrent(t *testing.T) {
 	keyed.RetryKey = "key"
 	s := given(t, registered, signedIn(mobile))
 	s.when(refreshWith("key")).then(keyed)
-	s.and(keyed).After(time.Hour).when(refreshWith("key")).then()
+	s.and(keyed).after(time.Hour).when(refreshWith("key")).then()
 	s.when(refreshWith("another")).thenRefused(fault.RefreshInvalid, reused(successor))
 	s.when(refreshWith("")).thenRefused(fault.RefreshInvalid, reused(successor))
 
@@ -74,7 +74,7 @@ func TestARetryUnderItsKeyIsForgivenWhileItsSuccessorIsCurrent(t *testing.T) {
 
 func TestATokenOfNoActiveSessionIsRefusedWithoutAlarm(t *testing.T) {
 	given(t, registered, signedIn(mobile), signedOut(mobile)).when(refresh(mobile)).thenRefused(fault.RefreshInvalid)
-	given(t, registered, signedIn(mobile)).After(day).when(refresh(mobile)).thenRefused(fault.RefreshInvalid)
+	given(t, registered, signedIn(mobile)).after(day).when(refresh(mobile)).thenRefused(fault.RefreshInvalid)
 	// A successor that the log does not know was issued before a restore.
 	given(t, registered, signedIn(mobile)).when(refresh(id.Successor(mobile))).thenRefused(fault.RefreshInvalid)
 }
@@ -83,8 +83,8 @@ func TestNoRefreshOutlastsTheLongestLifeEvenIfThatWasShortened(t *testing.T) {
 	shorter := policy
 	shorter.SessionMaxTTL = time.Hour
 	s, decide := given(t, registered, signedIn(mobile)), refreshFrom(events.Device{}, mobile, shorter)
-	s.After(time.Minute).when(decide).then(&events.SessionRotated{SessionID: id.Successor(mobile), ExpiresAt: now.Add(time.Hour)})
-	s.After(59 * time.Minute).when(decide).thenRefused(fault.RefreshInvalid)
+	s.after(time.Minute).when(decide).then(&events.SessionRotated{SessionID: id.Successor(mobile), ExpiresAt: now.Add(time.Hour)})
+	s.after(59 * time.Minute).when(decide).thenRefused(fault.RefreshInvalid)
 }
 
 func TestSignOutByRefreshTokenTellsAReuseFromALogout(t *testing.T) {
@@ -93,7 +93,7 @@ func TestSignOutByRefreshTokenTellsAReuseFromALogout(t *testing.T) {
 			return u.SignOutByRefreshToken(Presented{Session: presented}, policy, now), nil
 		}
 	}
-	s, current := given(t, registered, signedIn(mobile), rotated(mobile)).After(time.Minute), id.Successor(mobile)
+	s, current := given(t, registered, signedIn(mobile), rotated(mobile)).after(time.Minute), id.Successor(mobile)
 	s.when(signOutBy(current)).then(signedOut(current))
 	s.when(signOutBy(mobile)).then(reused(current))
 	s.when(signOutBy(laptop)).then()

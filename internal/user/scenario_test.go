@@ -36,6 +36,7 @@ type scenario struct {
 	now     time.Time
 	decided []events.Event
 	refusal error
+	history History
 }
 
 func given(t *testing.T, history ...events.Event) *scenario {
@@ -44,7 +45,9 @@ func given(t *testing.T, history ...events.Event) *scenario {
 
 func (s *scenario) and(history ...events.Event) *scenario {
 	for _, event := range history {
-		s.user.Apply(event, s.now)
+		if s.user.Apply(event, s.now); ShapesBaseline(event) {
+			s.history.Events = append(s.history.Events, Happening{event, s.now})
+		}
 	}
 	return s
 }
@@ -53,7 +56,7 @@ func (s *scenario) times(n int, history ...events.Event) *scenario {
 	return s.and(slices.Repeat(history, n)...)
 }
 
-func (s *scenario) After(d time.Duration) *scenario {
+func (s *scenario) after(d time.Duration) *scenario {
 	s.now = s.now.Add(d)
 	return s
 }

@@ -48,7 +48,7 @@ func TestTheTenthWrongPinStartsALockoutThatBindsGuessesInFlight(t *testing.T) {
 	s := given(t, registered, pinSet("hash")).times(9, wrongPin)
 	s.when(tryPin("hash", false)).thenRefused(fault.SignInFailed, wrongPin, lockedOut)
 	s.and(wrongPin, lockedOut).when(tryPin("hash", true)).thenRefused(fault.UserLockedOut)
-	equal(t, s.After(15*time.Minute).when(tryPin("hash", true)).refusal, nil)
+	equal(t, s.after(15*time.Minute).when(tryPin("hash", true)).refusal, nil)
 }
 
 func TestASignInResetsTheCountOfFailures(t *testing.T) {
@@ -72,7 +72,9 @@ func TestUnderTwoFactorAPinIsNeitherTakenNorCounted(t *testing.T) {
 func TestTheRightPasswordSignsInOrUnderTwoFactorEarnsACode(t *testing.T) {
 	s := given(t, registered, credentialSet(events.Password, "hash"))
 	s.when(verifyPassword(true)).then(signedInBy(events.Password, mobile))
-	s.and(twoFactorOn).when(verifyPassword(true)).then(codeRequested("right"))
+	earned := codeRequested("right")
+	earned.AfterPassword = true
+	s.and(twoFactorOn).when(verifyPassword(true)).then(earned)
 	s.when(verifyPassword(false)).thenRefused(fault.SignInFailed, &events.SignInFailed{Method: events.Password})
 	s.and(lockedOut).when(verifyPassword(true)).thenRefused(fault.UserLockedOut)
 }
@@ -94,7 +96,7 @@ func TestThe101stDeviceEndsTheLeastRecentlyUsed(t *testing.T) {
 	}
 	signIn := signedIn(mobile)
 	signIn.ExpiresAt = now.Add(time.Second + day)
-	s.After(time.Second).and(rotated(id.Session{7, 0})).
+	s.after(time.Second).and(rotated(id.Session{7, 0})).
 		when(tryPin("hash", true)).
 		then(revoked(id.Session{7, 1}, events.SessionLimit, id.User{}), signIn)
 }

@@ -36,14 +36,21 @@ func TestChangingACloneLeavesTheOriginal(t *testing.T) {
 }
 
 func userWithEveryFieldSet(t *testing.T) *User {
-	u := given(t, registered).After(-2*day).and(&events.AdminActed{}).After(2*day).and(pinSet("pin"),
+	u := given(t, registered).after(-2*day).and(&events.AdminActed{}).after(2*day).and(pinSet("pin"),
 		credentialSet(events.Password, "password"), codeRequested("right"), wrongCode,
 		signedInByCode(), rotated(mobile), named("Анна", "friend"), twoFactorOn, wrongPin, lockedOut, statusSet(events.Blocked), held,
 		passkeyAdded, totpSet, strongOn, moveStarted, signedInOn(laptop, herLaptop), wrongPin,
 		&events.CredentialRehashed{Method: events.PinCode, Hash: events.Private[secret.Hash]("own pin")},
 		&events.CredentialRehashed{Method: events.Password, Hash: events.Private[secret.Hash]("own password")},
 		&events.AdminActed{Key: id.IdempotencyKey{5}, Fingerprint: []byte{1}}).user
-	u.profile.Imported = true
+	for _, event := range []events.Event{
+		moved, moveStarted, signedOut(laptop), &events.FirstFactorPassed{},
+		&events.UserSignedIn{KnownDevice: hisPhone, Probation: events.Probation{Dormant: true}},
+		&events.EmailChanged{FilledBy: hisPhone}, wrongPin,
+	} {
+		u.Apply(event, now)
+	}
+	u.profile.Imported, u.undoLeft = true, settings{events.PhoneSetting}
 	for field, value := range reflect.ValueOf(*u).Fields() {
 		if value.IsZero() {
 			t.Errorf("this test does not set %s", field.Name)
@@ -83,4 +90,11 @@ func TestEveryEarlierFormOfTheStateIsReadWhole(t *testing.T) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
+}
+
+func TestABaseOfFormat2GetsWhatItLacks(t *testing.T) {
+	u, err := FromSnapshot([]byte(`{"Profile": {"Status": "Archived", "LastSignInAt": "2026-03-01T00:00:00Z"}, "Unblocked": "Blocked",
+		"Sessions": [{"CreatedAt": "2026-03-03T12:00:00Z", "Assurance": {"Method": "Sms", "Strong": "Totp"}}]}`))
+	equal(t, []any{err, u.statusIfOpen(), u.unblocked, u.usedAt, u.sessions[0].Proved, u.signIns},
+		[]any{nil, events.Blocked, events.Active, now, []events.Method{events.SMS, events.TOTP}, 0})
 }

@@ -28,7 +28,7 @@ func strongAccount(t *testing.T) *scenario {
 
 // finish follows a right PIN that earned the nth ticket just now.
 func (s *scenario) finish(n byte, second Claim) rule {
-	return signInWith(BothFactors{s.user.FirstFactor(events.PinCode, id.Ticket{n}, s.now), second})
+	return signInWith(BothFactors{s.user.FirstFactor(events.Proof{Method: events.PinCode}, id.Ticket{n}, s.now), second})
 }
 
 func stepUp(claim Claim) rule {
@@ -39,13 +39,13 @@ func stepUp(claim Claim) rule {
 
 func setStrong(by Caller, enabled bool) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.SetStrongSignIn(by, enabled, recoveryCodes, now)
+		return u.SetStrongSignIn(by, enabled, Factors{}, recoveryCodes, now)
 	}
 }
 
 func confirmTOTP(by Caller, step int64) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.ConfirmTOTP(by, appCodeOf(step), recoveryCodes, now)
+		return u.ConfirmTOTP(by, appCodeOf(step), nil, recoveryCodes, now)
 	}
 }
 
@@ -75,21 +75,21 @@ func TestEachTokenAppCodeAndRecoveryCodeWorksOnce(t *testing.T) {
 }
 
 func TestAFirstFactorCountsForFiveMinutesAndNotPastAChange(t *testing.T) {
-	for _, change := range []events.Event{pinSet("new"), moveStarted, strongOn, &events.SecurityReset{}} {
+	for _, change := range []events.Event{pinSet("new"), moved, strongOn, &events.SecurityReset{}} {
 		s := strongAccount(t)
 		finish := s.finish(1, appCodeOf(2))
 		s.and(change).when(finish).thenRefused(fault.ConfirmationExpired)
 	}
 	s := strongAccount(t)
 	finish := s.finish(1, appCodeOf(2))
-	s.After(TicketLife).when(finish).thenRefused(fault.ConfirmationExpired)
+	s.after(TicketLife).when(finish).thenRefused(fault.ConfirmationExpired)
 }
 
 func TestSecondFactorsAreLimitedAsPinsAreAndAFirstFactorResetsNothing(t *testing.T) {
 	s := strongAccount(t).times(9, wrongTOTP).does(tryPin("hash", true))
 	s.when(s.finish(1, appCodeOf(0))).thenRefused(fault.ConfirmationInvalid, wrongTOTP, lockedOut)
 	s.and(wrongTOTP, lockedOut).when(s.finish(1, appCodeOf(2))).thenRefused(fault.UserLockedOut)
-	s.times(20, wrongTOTP).After(time.Hour).when(s.finish(1, appCodeOf(2))).thenRefused(fault.ConfirmationExhausted)
+	s.times(20, wrongTOTP).after(time.Hour).when(s.finish(1, appCodeOf(2))).thenRefused(fault.ConfirmationExhausted)
 	equal(t, s.when(s.finish(1, RecoveryGuess{1})).refusal, nil)
 }
 
@@ -97,9 +97,9 @@ func TestAWeakSignInChangesNoFactorOfAStrongAccount(t *testing.T) {
 	s := strongAccount(t).and(signedIn(mobile), passkeyAdded)
 	for _, change := range []rule{
 		setCredential(events.PinCode), turnTwoFactorOn, setStrong(byMobile, false), setStrong(byMobile, true), confirmTOTP(byMobile, 2),
-		addPasskey(byMobile, events.PasskeyAdded{}), removePasskey(byMobile), requestMove, startMove("right"),
+		addPasskey(byMobile, events.PasskeyAdded{}), removePasskey(byMobile), requestMove, confirmMove("right"),
 		func(u *User, now time.Time) ([]events.Event, error) { return u.OfferTOTP(byMobile, app.Value, now) },
-		func(u *User, now time.Time) ([]events.Event, error) { return u.Close(byMobile, now) },
+		closeAccount, updateProfile("", "eve@example.net"),
 	} {
 		s.when(change).thenRefused(fault.ReauthenticationRequired)
 	}
@@ -108,11 +108,36 @@ func TestAWeakSignInChangesNoFactorOfAStrongAccount(t *testing.T) {
 }
 
 func TestAStepUpRenewsOneSessionAndCountsItsGuessesAsThatDevices(t *testing.T) {
-	s := given(t, registered, pinSet("hash"), totpSet, signedInOn(mobile, herLaptop), signedIn(laptop), lockedOut).After(time.Minute)
+	s := given(t, registered, pinSet("hash"), totpSet, signedInOn(mobile, herLaptop), signedIn(laptop), lockedOut).after(time.Minute)
 	s.when(stepUp(appCodeOf(0))).thenRefused(fault.ConfirmationInvalid, &events.SignInFailed{Method: events.TOTP, KnownDevice: herLaptop})
 	sessions := s.does(stepUp(appCodeOf(2))).user.ActiveSessions(s.now)
 	equal(t, []Assurance{sessions[0].Assurance, sessions[1].Assurance},
-		[]Assurance{{s.now, events.PinCode, events.TOTP}, {At: now, Method: events.PinCode}})
+		[]Assurance{{At: s.now, Method: events.PinCode, Strong: events.TOTP}, {At: now, Method: events.PinCode}})
 	equal(t, s.does(stepUp(rightPin)).user.sessions[0].Assurance, Assurance{At: s.now, Method: events.PinCode})
 	s.and(signedOut(mobile)).when(stepUp(rightPin)).thenRefused(fault.Unauthorized)
+}
+
+func TestTurningStrongSignInOnKeepsOnlyWhatIsProvedOrNamed(t *testing.T) {
+	his := &events.PasskeyAdded{ID: id.Passkey{66}}
+	keeping := func(keep Factors) rule {
+		return func(u *User, now time.Time) ([]events.Event, error) {
+			return u.SetStrongSignIn(stronglyByMobile, true, keep, recoveryCodes, now)
+		}
+	}
+	s := given(t, registered, signedIn(mobile), passkeyAdded, his, totpSet)
+	s.when(setStrong(byMobile, true)).thenRefused(ErrNoneKept)
+	s.when(keeping(Factors{Passkeys: []id.Passkey{{1}}})).thenRefused(ErrNoSuchPasskey)
+	s.does(stepUp(assertion(ticket(2), 0, "hers")))
+	s.when(keeping(Factors{})).then(&events.PasskeyRemoved{ID: his.ID}, &events.TOTPRemoved{}, strongOn)
+	s.when(keeping(Factors{[]id.Passkey{his.ID}, true})).then(strongOn)
+	s.when(setStrong(byMobile, true)).thenRefused(ErrNoneKept) // an older token gains nothing by the step-up
+	s.and(&events.TOTPOffered{Authenticator: app}).when(confirmTOTP(byMobile, 1)).
+		then(totpSet, &events.PasskeyRemoved{ID: passkeyAdded.ID}, &events.PasskeyRemoved{ID: his.ID}, strongOn)
+}
+
+func TestAStepUpClearsOnlyTheCountOfWhatItProved(t *testing.T) {
+	s := withKnownLaptop(t).and(passkeyAdded, returnedOn(mobile, herLaptop)).
+		times(9, &events.SignInFailed{Method: events.PinCode, KnownDevice: herLaptop})
+	equal(t, s.does(stepUp(assertion(ticket(2), 0, "hers"))).user.allowanceOf(herLaptop).Failures, 9)
+	equal(t, s.does(stepUp(rightPin)).user.allowanceOf(herLaptop).Failures, 0)
 }

@@ -74,6 +74,7 @@ func TestEveryReasonReachesEveryCheckForOldTokensToo(t *testing.T) {
 			},
 			"CredentialsChanged": func(_, d Device) {
 				other := w.SignIn(d.Phone)
+				w.endProbation(other).Want(200)
 				w.Set(other, "pin-code", Object("pinCode", pin))
 				w.Set(other, "pin-code", Object("pinCode", pin))
 			},

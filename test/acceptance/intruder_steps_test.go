@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
-
 	"pin.internal/identity/internal/eventstore"
 	. "pin.internal/identity/test/apitest"
 )
@@ -42,11 +40,7 @@ type hisDevice struct {
 	thrownOut                     bool
 }
 
-func isOnProbation(accessToken string) bool {
-	claims := jwt.MapClaims{}
-	_, _, _ = jwt.NewParser().ParseUnverified(accessToken, claims) // garbage has no claims
-	return claims["probation"] == true
-}
+func isOnProbation(accessToken string) bool { return Claims(accessToken).Probation }
 
 func (h *heist) intruderSteals(stolen []string) {
 	h.tell("he steals", stolen)

@@ -106,7 +106,9 @@ func (h *heist) oneIn(n int) bool { return h.random.IntN(n) == 0 }
 
 func (h *heist) on() *replica { return pick(h, h.replicas...) }
 
-func (h *heist) tell(what ...any) { h.story = append(h.story, strings.TrimSpace(fmt.Sprintln(what...))) }
+func (h *heist) tell(what ...any) {
+	h.story = append(h.story, strings.TrimSpace(fmt.Sprintln(what...)))
+}
 
 // must stops the test with the story so far.
 func (h *heist) must(holds bool, promise string, seen ...any) {

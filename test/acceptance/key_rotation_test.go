@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"testing"
 	"time"
 
@@ -18,7 +17,6 @@ import (
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
-	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/subscription"
@@ -71,7 +69,7 @@ func TestEveryKeyIsReplacedUnderLoadAndNothingThatWasBegunFails(t *testing.T) {
 			return true
 		})
 
-		Equal(t, "rows under old keys", w.count(`select (select count(*) from vault where key <> 3) +
+		Equal(t, "rows under old keys", w.count(`select (select count(*) from vault where key <> 3) + (select count(*) from numbers where key <> 3) +
 			(select count(*) from clients where key <> 3) + (select count(*) from read_models where key <> 3)`), 0)
 		w.restart()
 		w.advance(time.Minute)
@@ -104,7 +102,7 @@ func TestARotationThatIsCutAtAnyStepHarmsNobodyAndIsFinishedByTheNext(t *testing
 			cut()
 			w.advance(time.Second)
 			NoError(t, w.stores.Keys.Reload(t.Context()))
-			d = w.Refresh(w.TryPin(d.Phone, pin).Device(d.Phone))
+			d = w.Refresh(w.StepUp(w.SignIn(d.Phone), Object("pinCode", pin)))
 			w.Post(d, "phone/confirm", w.RequestMove(d, NewPhone()).Proof()).Want(200)
 			d.Phone = w.Me(d).PhoneNumber
 			Equal(t, "found", len(w.search(d.Phone)), 1)
@@ -151,8 +149,7 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		NoError(t, errors.Join(err, thief.Vault.SaveSnapshot(t.Context(), victimID, saved.Snapshot),
 			thief.AuditQueue().Add(t.Context(), events.Actor{Kind: events.Operator}, events.Device{},
 				events.AdminAccessed{Operation: "forged"})))
-		w.exec(fmt.Sprintf(`insert into vault values ('%s', '\x%x', '\x%x')`,
-			planted, stolen.PhoneIndex.Sum([]byte(his)), stolen.Vault.Seal(seal.NewKey(), planted.String())))
+		w.plantInVault(planted, string(his), stolen)
 		NoError(t, w.rotateKeys(t.Context(), false, func() {})) // which must not launder them
 		w.AskForToken("backdoor", clientSecret.Reveal()).Want(401)
 		Equal(t, "his number leads to his row", w.SignIn(string(his)).UserID == planted.String(), false)

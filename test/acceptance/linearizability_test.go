@@ -123,11 +123,9 @@ func TestHistoriesAcrossTwoReplicasAreLinearizable(t *testing.T) {
 func recordHistory(w *world, replicas []*replica, seed uint64) (history []porcupine.Operation) {
 	first := w.NewUser()
 	key := w.AddPasskey(first, authenticator)
+	w.Set(first, "pin-code", Object("pinCode", pin)).Want(204)
 	w.SignOut(first, "").Want(204)
 	h := &historian{first: first, admin: Bearer(w.MachineToken(clients.AdminSystem, w.AdminSecret))}
-	for i := range h.codes {
-		h.codes[i] = w.RequestCode(first.Phone)
-	}
 	for i := range h.answers {
 		h.answers[i] = w.Assertion(key)
 	}
@@ -171,7 +169,6 @@ type historian struct {
 	first   Device
 	answers [answers]string
 	admin   Header
-	codes   [slots]Code
 	devices [slots]atomic.Pointer[Device]
 	latest  atomic.Int64
 }
@@ -199,9 +196,9 @@ func (h *historian) send(r *replica, c call, d Device) int {
 	var answer *Response
 	switch c.name {
 	case "sign-in":
-		answer = r.Confirm(h.codes[c.slot].Form())
+		answer = r.TryPin(h.first.Phone, pin)
 	case "come back":
-		answer = r.Confirm(h.codes[c.slot].Form("deviceToken", h.first.Token))
+		answer = r.TryPin(h.first.Phone, pin, h.first.Known())
 	case "passkey":
 		answer = r.Do("POST", PasskeyPath, h.answers[c.generation])
 	case "refresh":

@@ -107,7 +107,8 @@ func TestARoundTripKeepsEverySignIn(t *testing.T) {
 	t.Parallel()
 	old, next := newWorld(t), newWorld(t)
 	plain, strong, blocked, moved := old.userWithSecrets(), old.userWithSecrets(), old.NewUser(), old.importedUser()
-	key, app := old.AddPasskey(strong, authenticator), old.AddApp(strong, old.now())
+	key := old.AddPasskey(strong, authenticator)
+	app := old.AddApp(strong, old.now(), key)
 	old.TrySecondFactor(old.TryPin(strong.Phone, pin).SecondFactorToken(), "recoveryCode", app.RecoveryCodes[0]).Want(200)
 	old.block(blocked.UserID)
 	old.erase(old.NewUser().UserID)
@@ -181,6 +182,7 @@ func TestAPersonDownloadsTheirOwnDataAndNoneOfTheStaffs(t *testing.T) {
 	w.Do("GET", MePath+"/export", "", Bearer(first.Access)).Want(401)
 
 	d := w.SignIn(first.Phone)
+	w.endProbation(d).Want(200)
 	w.Set(d, "password", Object("password", password)).Want(204)
 	file := string(w.Do("GET", MePath+"/export", "", Bearer(d.Access)).Want(200).Body)
 	for text, wanted := range map[string]bool{

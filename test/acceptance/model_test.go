@@ -7,7 +7,7 @@ import (
 	. "pin.internal/identity/test/apitest"
 )
 
-// model is one account as the manual describes it. It shares no code with the service.
+// model is one account as the manual describes it, with probation off. It shares no code with the service.
 // Each method changes it and returns the outcome that the API must give.
 type model struct {
 	userID, status, statusBeforeBlock string
@@ -19,6 +19,7 @@ type model struct {
 	known                             []*modelCaller // the latest sign-in last
 	codes                             []*modelCode
 	devices                           []*modelDevice
+	firstFactorAt                     time.Time
 }
 
 // modelCaller is a known device, or all strangers.
@@ -49,6 +50,8 @@ type modelDevice struct {
 	proofs      []modelProof // of each generation's access token
 	revoked     bool
 	caller      *modelCaller
+	// later holds the devices that signed in after it was revoked.
+	later []*modelDevice
 }
 
 func (d *modelDevice) live(now time.Time) bool {
@@ -85,6 +88,11 @@ func (m *model) welcome(d Device, by *modelCaller, strong bool, now time.Time) {
 	m.devices = append(m.devices, &modelDevice{
 		generations: []Device{d}, createdAt: []time.Time{now}, proofs: []modelProof{{now, strong}}, caller: by,
 	})
+	for _, earlier := range m.devices {
+		if earlier.revoked {
+			earlier.later = append(earlier.later, m.devices[len(m.devices)-1])
+		}
+	}
 }
 
 func (m *model) unlock() {
@@ -93,7 +101,16 @@ func (m *model) unlock() {
 	}
 }
 
+// cancelCodes leaves dead codes with their own refusals, unless something is pending.
+func (m *model) cancelCodes(now time.Time) {
+	isLive := func(c *modelCode) bool { return !c.spent && c.met < 5 && now.Before(c.expires) }
+	if slices.ContainsFunc(m.codes, isLive) || now.Sub(m.firstFactorAt) < 5*time.Minute {
+		m.spendCodes()
+	}
+}
+
 func (m *model) spendCodes() {
+	m.firstFactorAt = time.Time{}
 	for _, code := range m.codes {
 		code.spent = true
 	}
@@ -205,6 +222,7 @@ func (m *model) end(d *modelDevice, now time.Time) {
 // revoke ends and forgets the devices but one, and returns the sessions that were live.
 func (m *model) revoke(except *modelDevice, now time.Time) []string {
 	sessions := m.active(now)
+	m.cancelCodes(now)
 	m.forget(func(c *modelCaller) bool { return except == nil || c != except.caller })
 	for _, d := range m.devices {
 		d.revoked = d.revoked || d != except

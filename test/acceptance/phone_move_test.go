@@ -24,7 +24,7 @@ func (w *world) numbersOf(d Device, numbers ...string) []string {
 	})
 }
 
-func TestAnAccountMovesToANewNumberAndTheOldOneIsToldAndFreed(t *testing.T) {
+func TestAnAccountMovesToANewNumberAndTheOldOneIsToldAndKept(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		d, to := w.userWithSecrets(), NewPhone()
 		other, unused := w.SignIn(d.Phone), w.RequestCode(d.Phone)
@@ -40,7 +40,7 @@ func TestAnAccountMovesToANewNumberAndTheOldOneIsToldAndFreed(t *testing.T) {
 		w.Refresh(d)
 		w.Confirm(unused.Form()).Want(400)
 		Equal(t, "numbers", w.numbersOf(d, d.Phone, to), []string{to})
-		Equal(t, "the old number has a new account", w.SignIn(d.Phone).UserID != d.UserID, true)
+		w.Post(d, "phone/confirm", code.Proof()).Want(200)
 		Equal(t, "notices", w.notices(d.UserID)[2:], []string{"PhoneChanged"})
 		wantNoTrace(t, "what is stored or told",
 			w.everythingStored()+w.logs.String()+string(w.published(relay.SecurityTopic, d.UserID)[2].Value), to[2:], d.Phone[2:])
@@ -49,31 +49,70 @@ func TestAnAccountMovesToANewNumberAndTheOldOneIsToldAndFreed(t *testing.T) {
 
 func TestAMoveThatIsCutAtAnyStepLeavesOneNumberAndARetryFinishesIt(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
-		cutAt := func(event string) func() (undo func()) {
-			return func() func() {
-				return w.aroundAppends(func(ctx context.Context, records []eventstore.Record, write appendFunc) error {
-					if records[0].Type == event {
-						return errors.New("the process died")
-					}
-					return write(ctx, records)
-				})
-			}
+		cutTheAppend := func() (undo func()) {
+			return w.aroundAppends(func(context.Context, []eventstore.Record, appendFunc) error { return errors.New("the process died") })
 		}
 		cutTheVault := func() func() {
 			w.exec(`create function die() returns trigger language plpgsql as 'begin raise exception ''died''; end';
-				create trigger die before update on vault execute function die()`)
+				create trigger die before insert on numbers execute function die()`)
 			return func() { w.exec(`drop function die cascade`) }
 		}
-		for step, cut := range []func() func(){cutAt("PhoneMoveStartedEvent"), cutTheVault, cutAt("PhoneChangedEvent")} {
+		for _, cut := range []func() func(){cutTheVault, cutTheAppend} {
 			d, to := w.userWithSecrets(), NewPhone()
 			code, undo := w.RequestMove(d, to), cut()
 			Equal(t, "the move failed", w.Post(d, "phone/confirm", code.Proof()).Status >= 500, true)
 			undo()
-			Equal(t, "the number that works", w.numbersOf(d, d.Phone, to), []string{d.Phone, d.Phone, to}[step:step+1])
+			Equal(t, "the number that works", w.numbersOf(d, d.Phone, to), []string{d.Phone})
 			w.Post(d, "phone/confirm", code.Proof()).Want(200)
 			Equal(t, "after a retry", w.numbersOf(d, d.Phone, to), []string{to})
 		}
+
+		d, abandoned := w.NewUser(), NewPhone()
+		code, undo := w.RequestMove(d, abandoned), cutTheAppend()
+		w.Post(d, "phone/confirm", code.Proof()).Want(500)
+		undo()
+		w.AskForCode(abandoned).Want(503)
+		w.advance(3 * time.Minute)
+		Equal(t, "the number opens an account of its own", w.SignIn(abandoned).UserID != d.UserID, true)
 	}, intercepted)
+}
+
+func TestAFormerNumberOpensNothingForThirtyDaysAndFindsItsAccountUntilErasure(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	d, to := w.NewUser(), NewPhone()
+	w.Post(d, "phone/confirm", w.RequestMove(d, to).Proof()).Want(200)
+	type former struct {
+		PhoneNumber string
+		LeftAt      time.Time
+	}
+	type found struct {
+		ID, PhoneNumber string
+		Former          former
+	}
+	search := func() []found {
+		return As[struct{ Items []found }](w.Admin("POST", "/users/search", Object("phoneNumber", d.Phone)).Want(200)).Items
+	}
+	hers := found{d.UserID, to, former{d.Phone, w.now()}}
+
+	w.advance(quarantine - time.Second)
+	w.AskForCode(d.Phone, Header{"Accept-Language", "en"}).Want(200)
+	told := As[struct{ Code, Text string }](w.Do("GET", "/dev/sms?phoneNumber="+url.QueryEscape(d.Phone), ""))
+	Equal(t, "its SMS sends her to support", told.Code == "" && strings.Contains(told.Text, "To sign in, contact support"), true)
+	rival := w.NewUser()
+	w.Post(rival, "phone/confirm", w.RequestMove(rival, d.Phone).Proof()).WantProblem(409, "IDENTITY_PHONE_TAKEN")
+	w.Admin("POST", "/users/"+rival.UserID+"/phone", Object("phoneNumber", d.Phone)).WantProblem(409, "IDENTITY_PHONE_TAKEN")
+	w.Admin("POST", "/users", Object("phoneNumber", d.Phone)).WantProblem(409, "IDENTITY_PHONE_TAKEN")
+	Equal(t, "found", search(), []found{hers})
+
+	w.advance(time.Second)
+	newcomer := found{ID: w.SignIn(d.Phone).UserID, PhoneNumber: d.Phone}
+	NoError(t, w.rotateKeys(t.Context(), false, func() {}))
+	Equal(t, "found once it is another's", search(), []found{newcomer, hers})
+	w.erase(d.UserID)
+	Equal(t, "found after her erasure", search(), []found{newcomer})
+	Equal(t, "her rows", w.count(`select count(*) from (select user_id from numbers union all select user_id from account_numbers) rows
+		where user_id = '`+d.UserID+`'`), 0)
 }
 
 func TestOfAccountsThatRaceForANumberOneGetsIt(t *testing.T) {
@@ -106,17 +145,18 @@ func TestAnAdminMovesAnAccountAndUndoesAnIntrudersMove(t *testing.T) {
 	Equal(t, "numbers", w.numbersOf(d, d.Phone, hers), []string{hers})
 
 	w.advance(time.Hour)
-	since, intruder := Object("undoSince", w.now().Format(time.RFC3339)), w.SignIn(hers)
+	since, intruder := Object("undoSince", w.now().Format(time.RFC3339)), w.StepUp(w.SignIn(hers), Object("pinCode", pin))
 	w.Post(intruder, "phone/confirm", w.RequestMove(intruder, his).Proof()).Want(200)
-	planted := w.AddPasskey(intruder, authenticator)
-	w.AddApp(intruder, w.now())
+	app := w.AddApp(intruder, w.now())
+	planted := w.AddPasskey(w.StepUp(intruder, Object("totpCode", app.Code(w.now()))), authenticator)
 	Equal(t, "undone", As[struct{ Undone []string }](w.Admin("POST", path+"/security/reset", since).Want(200)).Undone,
-		[]string{"passkeys", "strongSignIn", "phoneNumber"})
+		[]string{"phoneNumber", "pinCode", "password", "passkeys", "totp", "recoveryCodes", "strongSignIn"})
 	w.TryPasskey(planted).Want(400)
-	Equal(t, "whose", []bool{w.SignIn(hers).UserID == d.UserID, w.SignIn(his).UserID == d.UserID}, []bool{true, false})
+	Equal(t, "whose", w.SignIn(hers).UserID, d.UserID)
+	Equal(t, "the code that his number gets", w.RequestCode(his).Digits, "")
 }
 
-func TestAPersonClosesTheirOwnAccount(t *testing.T) {
+func TestAPersonClosesTheirOwnAccountAndAnAdminReopensIt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	d := w.userWithSecrets()
@@ -125,4 +165,9 @@ func TestAPersonClosesTheirOwnAccount(t *testing.T) {
 	w.WantSignedOut(d, other)
 	w.TryPin(d.Phone, pin, d.Known()).WantProblem(400, "IDENTITY_USER_BLOCKED")
 	Equal(t, "status", w.search(d.Phone)[0].Status, "Archived")
+	Equal(t, "reopened", w.Admin("POST", "/users/"+d.UserID+"/reopen", "").Result().Status, "Active")
+	w.TryPin(d.Phone, pin).Want(200)
+	Equal(t, "notices", w.notices(d.UserID)[2:], []string{"Closed", "Reopened"})
+	w.erase(d.UserID)
+	w.Admin("POST", "/users/"+d.UserID+"/reopen", "").WantProblem(404, "IDENTITY_USER_NOT_FOUND")
 }

@@ -2,6 +2,8 @@ package acceptance
 
 import (
 	"cmp"
+	"slices"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -43,11 +45,12 @@ func (s *sequence) addFactor(t *rapid.T) {
 	case s.m.passkey == nil && rapid.Bool().Draw(t, "a passkey"):
 		s.m.passkey = s.on(t).AddPasskey(as, authenticator)
 	case s.m.app == nil:
-		s.m.app = new(s.on(t).AddApp(as, s.w.now()))
+		keep := slices.DeleteFunc([]*Passkey{s.m.passkey}, func(p *Passkey) bool { return p == nil })
+		s.m.app, s.m.firstFactorAt = new(s.on(t).AddApp(as, s.w.now(), keep...)), time.Time{}
 		s.m.revoke(d, s.w.now())
 	default:
 		s.on(t).Set(as, "strong-sign-in", `{"enabled": false}`).Want(204)
-		s.m.app = nil
+		s.m.app, s.m.firstFactorAt = nil, time.Time{}
 	}
 }
 
@@ -66,7 +69,6 @@ func (s *sequence) usePasskey(t *rapid.T) {
 	got, want := s.on(t).TryStepUp(d.generations[newest], answer), cmp.Or(s.m.authorize(d, newest, false, s.w.now()), "200")
 	if expect(t, got.Outcome(), want); want == "200" {
 		d.generations[newest].Access, d.proofs[newest] = got.Device("").Access, modelProof{s.w.now(), true}
-		*d.caller = modelCaller{token: d.caller.token, signedInAt: d.caller.signedInAt}
 	}
 }
 

@@ -38,7 +38,7 @@ func TestRandomCommandsAgreeWithTheModel(t *testing.T) {
 			})
 			s.compare(t)
 		})
-	})
+	}, trusting)
 }
 
 // sequence sends each command to a random replica, and to the model.
@@ -79,6 +79,7 @@ func (s *sequence) begin(t *rapid.T) {
 // signedIn takes the answer to a first factor, and what it would be without strong sign-in.
 func (s *sequence) signedIn(t *rapid.T, answer *Response, want string) {
 	if want == "200" && s.m.app != nil {
+		s.m.firstFactorAt = s.w.now()
 		s.secondFactor(t, answer.SecondFactorToken())
 	} else {
 		s.welcomed(t, answer, want, false)
@@ -178,9 +179,7 @@ func (s *sequence) signOut(t *rapid.T) {
 		}
 		want, d.revoked = "204", true
 		for _, other := range s.m.devices {
-			if all {
-				s.m.end(other, s.w.now())
-			}
+			other.revoked = other.revoked || all && !slices.Contains(d.later, other)
 		}
 	}
 	expect(t, s.on(t).SignOut(d.generations[generation], fmt.Sprintf(`{"allDevices": %t}`, all)).Outcome(), want)
@@ -191,7 +190,9 @@ func (s *sequence) endDevice(t *rapid.T) {
 	target, named := s.pickDevice(t)
 	want := cmp.Or(s.m.authorize(d, generation, false, s.w.now()), "204")
 	if want == "204" {
-		d.revoked = d == target
+		if d.revoked = d == target; target.live(s.w.now()) {
+			s.m.cancelCodes(s.w.now())
+		}
 		s.m.end(target, s.w.now())
 	}
 	expect(t, s.on(t).Do("DELETE", MePath+"/sessions/"+target.generations[named].SessionID, "",
@@ -215,7 +216,7 @@ func (s *sequence) changeAccount(t *rapid.T) {
 		if refusal != "" {
 			return
 		}
-		if s.m.secrets[what] != "" {
+		if s.m.firstFactorAt = (time.Time{}); s.m.secrets[what] != "" {
 			s.m.revoke(d, s.w.now())
 		}
 		s.m.secrets[what] = value
@@ -227,6 +228,7 @@ func (s *sequence) revokeOne(t *rapid.T) {
 	follow, want := rapid.Bool().Draw(t, "follow rotation"), 0
 	if d.live(s.w.now()) && (follow || generation == len(d.generations)-1) {
 		want = 1
+		s.m.cancelCodes(s.w.now())
 		s.m.end(d, s.w.now())
 	}
 	body := fmt.Sprintf(`{"sessionId": %q, "followRotation": %t}`, d.generations[generation].SessionID, follow)

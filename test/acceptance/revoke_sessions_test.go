@@ -30,7 +30,8 @@ func TestRevokeSessions_AC1_NullRevokesAllAndKeepsTheStatus(t *testing.T) {
 
 		Equal(t, "events", w.revocations(userID), revokedAs("AdminBlock", w.AdminID, devices...))
 		w.WantSignedOut(devices...)
-		Equal(t, "status", w.Me(devices[0]).Status, "Active")
+		Equal(t, "status", w.search(devices[0].Phone)[0].Status, "Active")
+		w.Do("GET", MePath, "", Bearer(devices[0].Access)).Want(401)
 		Equal(t, "log", w.logged("admin-sessions-revoked"),
 			[]logLine{{Msg: "admin-sessions-revoked", UserID: userID, SessionID: "all", Count: 4, AdminUserID: w.AdminID}})
 		w.wantMetrics(`identity_admin_operations_total{operation="revoke-sessions"} 1`,

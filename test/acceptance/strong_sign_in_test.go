@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +35,8 @@ func TestAfterASIMSwapAnSMSOpensNoWayIn(t *testing.T) {
 
 		w.act(d.UserID, "security/reset")
 		Equal(t, "after a reset", w.Me(w.SignIn(d.Phone)).StrongSignInEnabled, false)
-		Equal(t, "notices", w.notices(d.UserID), []string{"PinCodeSet", "PasswordSet", "TotpSet", "StrongSignInEnabled", "SecurityReset"})
+		Equal(t, "notices", w.notices(d.UserID), slices.Concat([]string{"PinCodeSet", "PasswordSet", "TotpSet", "StrongSignInEnabled"},
+			slices.Repeat([]string{"FirstFactorPassed"}, 4), []string{"SecurityReset"}))
 	})
 }
 
@@ -63,8 +65,16 @@ func TestAPasskeyAloneCanTurnStrongSignInOnAndOff(t *testing.T) {
 	w := newWorld(t)
 	d := w.NewUser()
 	w.Set(d, "strong-sign-in", `{"enabled": true}`).WantProblem(409, "IDENTITY_STRONG_FACTOR_NEEDED")
-	key := w.AddPasskey(d, authenticator)
-	Equal(t, "recovery codes", len(As[App](w.Set(d, "strong-sign-in", `{"enabled": true}`).Want(200)).RecoveryCodes), 10)
+	key, his := w.AddPasskey(d, authenticator), w.AddPasskey(d, authenticator)
+	w.Set(d, "strong-sign-in", `{"enabled": true}`).WantProblem(403, "IDENTITY_REAUTHENTICATION_REQUIRED")
+	w.Set(d, "strong-sign-in", `{"enabled": true, "keepPasskey": []}`).WantInvalid("keepPasskey")
+	w.Set(d, "strong-sign-in", `{"enabled": true, "keepPasskeys": ["nonsense"]}`).WantInvalid("keepPasskeys")
+	on := As[struct {
+		RecoveryCodes   []string
+		RemovedPasskeys []struct{ ID string }
+	}](w.Set(d, "strong-sign-in", `{"enabled": true, "keepPasskeys": `+IDs(key)+`}`).Want(200))
+	Equal(t, "recovery codes", len(on.RecoveryCodes), 10)
+	Equal(t, "removed", on.RemovedPasskeys, []struct{ ID string }{{his.ID()}})
 	w.Confirm(w.RequestCode(d.Phone).Form()).SecondFactorToken()
 	w.Set(w.TryPasskey(key).Device(d.Phone), "strong-sign-in", `{"enabled": false}`).Want(204)
 	w.SignIn(d.Phone)

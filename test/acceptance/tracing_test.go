@@ -83,7 +83,7 @@ func TestEachEventSaysWhichPlaceAndSessionCausedIt(t *testing.T) {
 		got = w.origins(victim.UserID)
 		Equal(t, "after an erasure", []origin{got["New PIN set"], got["Status set to Blocked"]},
 			[]origin{{Recorded: true, SessionID: intruder.SessionID}, staff})
-	}, behindAProxy)
+	}, behindAProxy, trusting)
 }
 
 func TestEveryHostileAttemptIsCountedAndAFloodAddsFewEvents(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/telemetry"
@@ -45,12 +46,16 @@ func TestEverySpellingOfANumberIsOneAccount(t *testing.T) {
 	}
 }
 
+func (w *world) plantInVault(owner id.User, number string, under *keyring.Generation) {
+	_, err := w.stores.DB.Exec(w.t.Context(), `with listed as (insert into numbers values ($2, $1, 1)) insert into vault values ($1, $3)`,
+		owner, under.PhoneIndex.Sum([]byte(number)), under.Vault.Seal(seal.NewKey(), owner.String()))
+	NoError(w.t, err)
+}
+
 // enrolAsRelease1 gives exactly this spelling a key. Its first request for a code then registers it.
 func (w *world) enrolAsRelease1(number string) string {
 	owner := id.NewUser()
-	_, err := w.stores.DB.Exec(w.t.Context(), `insert into vault values ($1, $2, $3)`,
-		owner, w.stores.Keys.Current().PhoneIndex.Sum([]byte(number)), w.stores.Keys.Current().Vault.Seal(seal.NewKey(), owner.String()))
-	NoError(w.t, err)
+	w.plantInVault(owner, number, w.stores.Keys.Current())
 	return owner.String()
 }
 

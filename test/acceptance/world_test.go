@@ -72,6 +72,9 @@ type option func(*world)
 
 func throttled(w *world) { w.config.Policy.Throttle = true }
 
+// trusting is for a test in which each new device must be able to do everything.
+func trusting(w *world) { w.config.Policy.Probation = 0 }
+
 // onEachStore runs a test on the Postgres log and on EventStoreDB.
 func onEachStore(t *testing.T, test func(*testing.T, *world), options ...option) {
 	t.Parallel()
@@ -88,7 +91,7 @@ func newWorld(t *testing.T, options ...option) *world {
 		config: app.Config{
 			Policy: user.Policy{
 				CodeTTL: 5 * time.Minute, Lockout: 15 * time.Minute, RefreshGrace: 10 * time.Second,
-				SessionIdleTTL: 30 * day, SessionMaxTTL: 90 * day,
+				SessionIdleTTL: 30 * day, SessionMaxTTL: 90 * day, Probation: probation,
 			},
 			Tokens: token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
 			SMS:    sms.Printer{Out: io.Discard}, SMSWording: sms.Wording{Default: sms.RussianTemplate}, DefaultCountry: "RU",

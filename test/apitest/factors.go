@@ -1,6 +1,8 @@
 package apitest
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -49,12 +51,21 @@ type App struct {
 func (a App) Code(at time.Time) string { return must(totp.GenerateCode(a.Secret, at)) }
 
 // AddApp turns strong sign-in on. It confirms with the code before the current one, which so stays unused.
-func (c *Client) AddApp(d Device, now time.Time) App {
+func (c *Client) AddApp(d Device, now time.Time, keep ...*Passkey) App {
 	c.T.Helper()
 	app := As[App](c.Post(d, "totp", "").Want(http.StatusOK))
-	confirmed := c.Post(d, "totp/confirm", Object("code", app.Code(now.Add(-30*time.Second))))
+	confirmed := c.Post(d, "totp/confirm", fmt.Sprintf(`{"code": %q, "keepPasskeys": %s}`, app.Code(now.Add(-30*time.Second)), IDs(keep...)))
 	app.RecoveryCodes = As[App](confirmed.Want(http.StatusOK)).RecoveryCodes
 	return app
+}
+
+// IDs returns the passkeys' ids as JSON.
+func IDs(passkeys ...*Passkey) string {
+	ids := []string{}
+	for _, p := range passkeys {
+		ids = append(ids, p.ID())
+	}
+	return string(must(json.Marshal(ids)))
 }
 
 // SecondFactorToken returns what a right first factor earned.

@@ -1,0 +1,162 @@
+package user
+
+import (
+	"testing"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
+)
+
+const threeDays = 3 * day
+
+var (
+	hisPhone = id.KnownDevice{13}
+	// He is on mobile here, and she on laptop.
+	onHisPhone = Attempt{Phone: number, Family: id.FamilyOf(mobile), NewDevice: hisPhone, Shown: []id.KnownDevice{hisPhone}}
+	wary       = Policy{CodeTTL: time.Minute, SessionIdleTTL: 999 * day, SessionMaxTTL: 999 * day, Probation: threeDays}
+)
+
+func arrives(claim Claim, attempt Attempt) rule {
+	return func(u *User, now time.Time) ([]events.Event, error) { return u.SignIn(claim, attempt, wary, now) }
+}
+
+// sms returns the claim to a code that has just been sent.
+func (s *scenario) sms() Guess {
+	request := id.NewCodeRequest()
+	s.and(&events.CodeRequested{RequestID: request, ExpiresAt: s.now.Add(time.Minute), Hash: events.Private[events.CodeHash]("right")})
+	return Guess{request, hashing("right")}
+}
+
+func (s *scenario) heComesBySMS() *scenario { return s.does(arrives(s.sms(), onHisPhone)) }
+
+func (s *scenario) hisProbation() *Probation { return s.user.ProfileFor(mobile, s.now).Probation }
+
+func inUse(t *testing.T, settings ...events.Event) *scenario {
+	return given(t, registered, signedInOn(laptop, herLaptop)).and(settings...)
+}
+
+func TestOnlyTheFirstSignInAKnownDeviceAndAStrongProofAreTrustedAtOnce(t *testing.T) {
+	equal(t, given(t, registered).heComesBySMS().hisProbation(), nil)
+	equal(t, inUse(t, pinSet("hash")).does(arrives(rightPin, onHerLaptop)).hisProbation(), nil)
+	equal(t, inUse(t, passkeyAdded).does(arrives(assertion(ticket(2), 0, "hers"), onHisPhone)).hisProbation(), nil)
+	equal(t, inUse(t, pinSet("hash")).does(trySecret(rightPin, onHisPhone)).hisProbation(), nil) // it is turned off
+	equal(t, given(t, imported(events.Active)).heComesBySMS().hisProbation() != nil, true)
+}
+
+func TestProbationEndsWithTimeWhichSigningInAgainNeitherSkipsNorAdds(t *testing.T) {
+	s := inUse(t).heComesBySMS().does(signOut(mobile, false)).after(threeDays - time.Second).heComesBySMS()
+	equal(t, s.hisProbation(), &Probation{now.Add(threeDays), []events.Method{}})
+	equal(t, s.after(time.Second).hisProbation(), nil)
+}
+
+func TestADeviceOnProbationChangesNothingThatIsThere(t *testing.T) {
+	s := inUse(t, named("Анна", ""), emailSet("anna@example.org"), pinSet("hash"), credentialSet(events.Password, "hash"), passkeyAdded).
+		heComesBySMS()
+	for _, change := range []rule{
+		updateProfile("Eve", ""), updateProfile("", "eve@example.net"), updateProfile("", "anna@example.org"), removeEmail,
+		setCredential(events.PinCode), setCredential(events.Password), turnTwoFactorOn, requestMove, confirmMove("right"), closeAccount,
+		addPasskey(byMobile, events.PasskeyAdded{}), removePasskey(byMobile), setStrong(byMobile, true), confirmTOTP(byMobile, 1),
+	} {
+		s.when(change).thenRefused(fault.OnProbation)
+	}
+	equal(t, s.user.ProfileFor(mobile, now).Email, "a***@e***.org")
+	s.when(updateProfile("Анна", "a***@e***.org")).then()
+	equal(t, s.does(signOut(mobile, true)).knowsHerLaptop(), true)
+	equal(t, len(s.user.ActiveSessions(now)), 0)
+}
+
+func TestAMaskShowsNoShortPartWhole(t *testing.T) {
+	equal(t, []string{maskEmail("я@ya.ru"), maskEmail("анна.п@почта.рф"), maskEmail("a.b@host"), maskEmail("odd")},
+		[]string{"***@***.ru", "а***@п***.рф", "a***@***", "***@***"})
+}
+
+func TestProbationEndsEarlyOnlyWithTheBestThatTheAccountHad(t *testing.T) {
+	s := inUse(t, pinSet("hash"), twoFactorOn).heComesBySMS()
+	equal(t, s.does(stepUp(s.sms())).hisProbation().Proofs, []events.Method{events.PinCode})
+	equal(t, s.does(stepUp(rightPin)).hisProbation(), nil)
+	equal(t, s.user.family(id.FamilyOf(mobile)).Proved, []events.Method{events.PinCode, events.SMS})
+
+	s = inUse(t, pinSet("hash")).does(arrives(rightPin, onHisPhone))
+	equal(t, s.hisProbation().Proofs, []events.Method{events.SMS})
+	equal(t, s.heComesBySMS().hisProbation(), nil)
+
+	s = inUse(t, pinSet("hash"), passkeyAdded).heComesBySMS().does(stepUp(rightPin))
+	equal(t, s.hisProbation().Proofs, []events.Method{events.Passkey})
+	equal(t, s.does(stepUp(assertion(ticket(2), 0, "hers"))).hisProbation(), nil)
+}
+
+func TestThePasswordBeforeACodeCountsUnlessItWasFilledIn(t *testing.T) {
+	for filledBy, stays := range map[id.KnownDevice]bool{{}: false, {77}: true} {
+		s := inUse(t, twoFactorOn, &events.CredentialSet{Method: events.Password, Hash: events.Private(rightPin.Against), FilledBy: filledBy})
+		s.does(verifyPassword(true)).does(arrives(Guess{code.RequestID, hashing("right")}, onHisPhone))
+		equal(t, s.hisProbation() != nil, stays)
+	}
+}
+
+func fillsEveryGap(t *testing.T) *scenario {
+	return inUse(t).heComesBySMS().does(updateProfile("Eve", "eve@example.net")).
+		does(setCredential(events.PinCode)).does(setCredential(events.Password))
+}
+
+func TestWhatIsFilledInProvesNothingAndGoesWithItsDevice(t *testing.T) {
+	fromHerLaptop := func(u *User, now time.Time) ([]events.Event, error) { return u.EndDevice(laptop, mobile, now) }
+	for _, end := range []rule{fromHerLaptop, signOut(laptop, true), asAdmin((*User).RevokeAll), asAdmin((*User).ResetSecurity)} {
+		for _, hides := range []bool{false, true} {
+			s := fillsEveryGap(t).does(stepUp(Comparison{Method: events.PinCode, Against: "new", Matched: true}))
+			if equal(t, s.hisProbation() != nil, true); hides {
+				s.does(signOut(mobile, false))
+			}
+			equal(t, s.user.Profile().NextAction(), "")
+			got := s.does(end).user.Profile()
+			equal(t, []any{got.Public.FirstName, got.Email, got.HasPinCode, got.HasPassword}, []any{"", "", false, false})
+			equal(t, s.user.known(onHisPhone.Shown, now).IsZero(), true)
+		}
+	}
+}
+
+func TestWhatIsFilledInStaysOnceTheDeviceIsTrustedOrSheHasReplacedIt(t *testing.T) {
+	vouch := func(u *User, now time.Time) ([]events.Event, error) { return u.EndProbation(mobile, now) }
+	equal(t, fillsEveryGap(t).does(vouch).does(asAdmin((*User).RevokeAll)).user.Profile().NextAction(), "")
+	equal(t, fillsEveryGap(t).after(threeDays).does(asAdmin((*User).RevokeAll)).user.Profile().NextAction(), "")
+	s := fillsEveryGap(t).does(func(u *User, now time.Time) ([]events.Event, error) {
+		return u.SetCredential(Caller{Session: laptop, ProvedAt: now}, events.PinCode, "hers", now)
+	})
+	equal(t, []any{s.user.Credential(events.PinCode) == "hers", s.user.Profile().HasPassword}, []any{true, false})
+	s.when(vouch).thenRefused(fault.SessionNotFound)
+}
+
+func TestUndoBringsBackNoFillEvenFromBeforeItsTime(t *testing.T) {
+	s := fillsEveryGap(t).after(2 * time.Hour)
+	s.undoes(brokeIn, true, true)
+	equal(t, []string{s.user.profile.Public.FirstName, s.user.profile.Email}, []string{"", ""})
+}
+
+func TestTimeAloneOpensNoDormantAccountThatHasAnotherFactor(t *testing.T) {
+	equal(t, inUse(t).after(dormancy).heComesBySMS().after(threeDays).hisProbation(), nil)
+	equal(t, inUse(t, pinSet("hash")).after(day).and(rotated(laptop)).after(dormancy-time.Second).heComesBySMS().after(threeDays).hisProbation(), nil)
+
+	s := inUse(t, pinSet("hash")).after(dormancy).heComesBySMS().after(day).and(rotated(mobile))
+	s.does(arrives(s.sms(), Attempt{Family: id.FamilyOf(id.Session{4}), NewDevice: id.KnownDevice{14}}))
+	equal(t, s.user.ProfileFor(id.Session{4}, s.now).Probation, &Probation{Proofs: []events.Method{events.PinCode}})
+
+	account := imported(events.Active)
+	account.LastSignInAt = now.Add(-dormancy)
+	equal(t, given(t, account).heComesBySMS().hisProbation().Until, time.Time{})
+}
+
+func TestNewDevicesBuyNeitherMoreGuessesNorHerPlace(t *testing.T) {
+	s, wrong := inUse(t, pinSet("hash")), Comparison{Method: events.PinCode, Against: "hash"}
+	verdicts := 0
+	for n := range byte(2 * maxKnownDevices) {
+		attempt := Attempt{Family: id.NewFamily(), NewDevice: id.KnownDevice{100, n}, Shown: []id.KnownDevice{{100, n}}}
+		s.does(arrives(s.sms(), attempt))
+		for range 5 {
+			verdicts += len(s.does(arrives(wrong, attempt)).decided)
+		}
+	}
+	equal(t, verdicts, maxUntrustedFailures)
+	equal(t, s.does(arrives(rightPin, onHerLaptop)).refusal, nil)
+	equal(t, s.hisProbation(), nil)
+}
