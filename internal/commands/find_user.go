@@ -40,7 +40,7 @@ func (s *Service) FindUsers(ctx context.Context, admin Admin, number phone.Numbe
 		found = append(found, Found{Profile: profile})
 	}
 	formers, err := s.ReadModels.FormerHolders(ctx, number)
-	if err != nil && found != nil {
+	if err != nil {
 		return found, true, nil
 	}
 	for i := 0; i < len(formers) && err == nil; i++ {

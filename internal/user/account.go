@@ -48,7 +48,7 @@ func (u *User) ProfileFor(current id.Session, now time.Time) Profile {
 	p := u.Profile()
 	session, _ := u.ActiveSession(current, now)
 	if p.Probation = u.ProbationOf(session, now); p.Probation != nil {
-		p.Email = maskEmail(p.Email)
+		p.Email = MaskEmail(p.Email)
 	}
 	return p
 }
@@ -80,7 +80,7 @@ func (u *User) UpdateProfile(by Caller, firstName, email string, now time.Time) 
 func (u *User) isEmailAsSeen(current id.Session, email string, now time.Time) bool {
 	session, _ := u.ActiveSession(current, now)
 	knows := u.probation(session.KnownDevice, now) == nil || slices.Contains(u.filledBy(session.KnownDevice), events.EmailSetting)
-	return email == maskEmail(u.profile.Email) || knows && email == u.profile.Email
+	return email == MaskEmail(u.profile.Email) || knows && email == u.profile.Email
 }
 
 func (u *User) rename(firstName string, filledBy id.KnownDevice) *events.UserRenamed {

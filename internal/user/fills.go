@@ -88,8 +88,8 @@ func (u *User) applyDismissal(e *events.DeviceDismissed) {
 	u.forget(e.KnownDevice)
 }
 
-// maskEmail keeps the first letter of each part, and the end of the domain.
-func maskEmail(email string) string {
+// MaskEmail keeps the first letter of each part, and the end of the domain.
+func MaskEmail(email string) string {
 	if email == "" {
 		return ""
 	}

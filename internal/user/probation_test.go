@@ -68,7 +68,7 @@ func TestADeviceOnProbationChangesNothingThatIsThere(t *testing.T) {
 }
 
 func TestAMaskShowsNoShortPartWhole(t *testing.T) {
-	equal(t, []string{maskEmail("я@ya.ru"), maskEmail("анна.п@почта.рф"), maskEmail("a.b@host"), maskEmail("odd")},
+	equal(t, []string{MaskEmail("я@ya.ru"), MaskEmail("анна.п@почта.рф"), MaskEmail("a.b@host"), MaskEmail("odd")},
 		[]string{"***@***.ru", "а***@п***.рф", "a***@***", "***@***"})
 }
 

@@ -63,7 +63,6 @@ func TestSecretsNeedALiveAndRecentSignIn(t *testing.T) {
 			w.Set(ended, what, body).WantProblem(401, "UNAUTHORIZED")
 		}
 		w.patch(ended, Object("firstName", "X")).WantProblem(401, "UNAUTHORIZED")
-		w.Me(ended)
 	})
 }
 
@@ -141,7 +140,7 @@ func TestPeopleListAndEndTheirOwnDevices(t *testing.T) {
 	})
 }
 
-func TestEveryAccountRouteButOneRefusesARevokedToken(t *testing.T) {
+func TestEveryAccountRouteRefusesARevokedToken(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	d := w.NewUser()
@@ -157,5 +156,5 @@ func TestEveryAccountRouteButOneRefusesARevokedToken(t *testing.T) {
 			}
 		}
 	}
-	Equal(t, "routes that accept it", accepted, []string{"GET " + MePath})
+	Equal(t, "routes that accept it", accepted, nil)
 }

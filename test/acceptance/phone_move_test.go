@@ -96,7 +96,7 @@ func TestAFormerNumberOpensNothingForThirtyDaysAndFindsItsAccountUntilErasure(t 
 	hers := found{d.UserID, to, former{d.Phone, w.now()}}
 
 	w.advance(quarantine - time.Second)
-	w.AskForCode(d.Phone, Header{"Accept-Language", "en"}).Want(200)
+	w.AskForCode(d.Phone, Header{Name: "Accept-Language", Value: "en"}).Want(200)
 	told := As[struct{ Code, Text string }](w.Do("GET", "/dev/sms?phoneNumber="+url.QueryEscape(d.Phone), ""))
 	Equal(t, "its SMS sends her to support", told.Code == "" && strings.Contains(told.Text, "To sign in, contact support"), true)
 	rival := w.NewUser()

@@ -33,7 +33,7 @@ func TestANewDeviceIsToldOfItsProbationAndEndsItWithTheOtherProof(t *testing.T) 
 	w.Set(d, "two-factor", `{"enabled": true}`).Want(204)
 	laptop, want := w.SignIn(d.Phone), onProbation{&terms{w.now().Add(probation), []string{"PinCode", "Password"}}}
 
-	refusal := w.Do("DELETE", MePath, "", Bearer(laptop.Access), Header{"Accept-Language", "en"})
+	refusal := w.Do("DELETE", MePath, "", Bearer(laptop.Access), Header{Name: "Accept-Language", Value: "en"})
 	detail := refusal.WantProblem(403, "IDENTITY_ON_PROBATION").Detail
 	Equal(t, detail, strings.Contains(detail, "your PIN or password, or wait until "+want.Probation.Until.Format(time.DateOnly)), true)
 	Equal(t, "in the refusal", As[onProbation](refusal), want)

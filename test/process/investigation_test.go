@@ -3,6 +3,7 @@ package process
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -29,11 +30,14 @@ func TestTheDemosWaveIsTracedAndContained(t *testing.T) {
 	wave := search("--device", "emulator-5554")
 	Equal(t, "accounts by address, device and email",
 		[]int{accounts(search("--ip", "203.0.113.66")), accounts(wave), accounts(search("--email", "drop@example.net"))}, []int{21, 13, 13})
-	Equal(t, "accounts that the intruder is back in", strings.Count(wave, ",1\n"), 12)
+	Equal(t, "accounts that the intruder is back in", strings.Count(wave, ",1,20"), 12)
 
-	run("users", "reset", "--users-file", writeFile(t, "wave.csv", wave), "--undo-since", "4d", "--reason", "Phishing wave", "--yes").
-		wantOutput("13 users reset", "12 rows: undid email pinCode")
-	Equal(t, "accounts that he has lost", strings.Count(search("--device", "emulator-5554"), ",0\n"), 13)
+	lastCells := regexp.MustCompile(`(?m)[^,]*$`)
+	Equal(t, "the times by his email", lastCells.FindAllString(search("--email", "drop@example.net"), -1), lastCells.FindAllString(wave, -1))
+
+	run("users", "reset", "--users-file", writeFile(t, "wave.csv", wave), "--reason", "Phishing wave", "--yes").
+		wantOutput("13 users reset", "12 rows: undid email pinCode password")
+	Equal(t, "accounts that he has lost", strings.Count(search("--device", "emulator-5554"), ",0,20"), 13)
 	run("ledger", "timeline", demo.Phone, "--from", "1h").wantOutput("anna@example.org")
 	run("ledger", "verify")
 }

@@ -92,8 +92,8 @@ func tour(r *replica) (used []string) {
 	r.Do("GET", "/"+d.Phone+"?token="+d.Refresh, "").Want(404)
 
 	strong := keep(r.NewUser())
-	key, app := r.AddPasskey(strong, Passkey{Domain: "identity.test", Origin: "https://identity.test"}),
-		r.AddApp(strong, time.Now().Add(15*time.Second))
+	key := r.AddPasskey(strong, Passkey{Domain: "identity.test", Origin: "https://identity.test"})
+	app := r.AddApp(strong, time.Now().Add(15*time.Second), key)
 	halfway := r.Confirm(r.RequestCode(strong.Phone).Form()).SecondFactorToken()
 	keep(r.TrySecondFactor(halfway, "recoveryCode", app.RecoveryCodes[0]).Device(strong.Phone))
 	strong = keep(r.StepUp(r.TryPasskey(key).Device(strong.Phone), Object("recoveryCode", app.RecoveryCodes[1])))
@@ -111,6 +111,7 @@ func tour(r *replica) (used []string) {
 		{d.Access, "DELETE " + MePath + "/email", ""}, {strong.Access, "POST " + MePath + "/phone/confirm", move.Proof()},
 		{strong.Access, "GET " + MePath + "/passkeys", ""}, {strong.Access, "DELETE " + MePath + "/passkeys/" + key.ID(), ""},
 		{strong.Access, "PUT " + MePath + "/strong-sign-in", `{"enabled": false}`}, {strong.Access, "DELETE " + MePath, ""},
+		{machine, "POST " + user + "/probation/end", Object("sessionId", other.SessionID)},
 		{d.Access, "DELETE " + MePath + "/sessions/" + other.SessionID, ""}, {d.Access, "GET /api/internal/v1/forward-auth", ""},
 		{machine, "GET /api/internal/v1/sessions/revoked", ""}, {machine, "GET /api/internal/v1/sessions/events", ""},
 		{machine, "POST /api/admin/v1/users", Object("phoneNumber", invited)},
@@ -123,13 +124,13 @@ func tour(r *replica) (used []string) {
 		{machine, "GET " + user, ""}, {machine, "GET " + user + "/sessions", ""},
 		{machine, "POST " + user + "/sessions/revoke", Object("reason", "called from "+d.Phone)},
 		{machine, "POST " + user + "/block", ""}, {machine, "POST " + user + "/unblock", ""},
-		{machine, "POST " + user + "/unlock", ""}, {machine, "POST " + user + "/phone", Object("phoneNumber", strong.Phone)},
+		{machine, "POST " + user + "/unlock", ""}, {machine, "POST " + user + "/phone", Object("phoneNumber", NewPhone())},
 		{counsel, "POST " + user + "/hold", ""}, {counsel, "POST " + user + "/hold/release", ""},
 		{machine, "POST " + ledger + "search", Object("email", email)}, {machine, "GET " + ledger + "rankings", ""},
 		{machine, "GET " + ledger + "ids?prefix=" + d.UserID, ""},
 		{machine, "GET " + ledger + "failed-sign-ins", ""}, {machine, "GET /api/internal/v1/audit/events", ""},
 		{machine, "GET " + ledger + "failed-sign-ins/counts?from=2026-01-01T00:00:00Z&to=2026-01-02T00:00:00Z", ""},
-		{machine, "POST " + user + "/security/reset", ""}, {machine, "DELETE " + user, ""},
+		{machine, "POST " + user + "/security/reset", ""}, {machine, "DELETE " + user, ""}, {machine, "POST " + user + "/reopen", ""},
 		{machine, "GET " + ledger + "revocations", ""},
 		{machine, "GET " + ledger + "revocations/counts?from=2026-01-01T00:00:00Z&to=2026-01-02T00:00:00Z", ""},
 		{machine, "GET " + ledger + "admin-actions", ""}, {machine, "GET " + ledger + "users/" + d.UserID + "/timeline", ""},

@@ -25,9 +25,6 @@ type balancer struct {
 	Client
 	turn  atomic.Int64
 	ready [2]atomic.Bool
-	// held keeps a replica out whatever its probe says, and busy counts its requests in flight.
-	held [2]atomic.Bool
-	busy [2]atomic.Int64
 }
 
 func newBalancer(t *testing.T, replicas [2]*replica) *balancer {
@@ -45,11 +42,9 @@ func newBalancer(t *testing.T, replicas [2]*replica) *balancer {
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		i := b.turn.Add(1) % 2
-		if !b.ready[i].Load() || b.held[i].Load() {
+		if !b.ready[i].Load() {
 			i = 1 - i
 		}
-		b.busy[i].Add(1)
-		defer b.busy[i].Add(-1)
 		proxies[i].ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
@@ -118,30 +113,19 @@ func TestARollingRestartUnderLoadDropsNoRequest(t *testing.T) {
 	})
 }
 
-// This follows "A rolling upgrade" in docs/runbooks.md, step by step.
-func TestTheFirstReleaseIsUpgradedUnderLoad(t *testing.T) {
+// This follows "Upgrading" in docs/runbooks.md, step by step.
+func TestTheFirstReleaseIsUpgraded(t *testing.T) {
 	t.Parallel()
-	first := machine.Program(t, "identity-release-1")
-	c := newClusterOf(t, first, pgtest.EmptyDatabase(t))
-	replicas := [2]*replica{c.serve(), c.serve()}
-	b := newBalancer(t, replicas)
-	idle := b.Refresh(b.NewUser())
-	c.underLoad(b, func() {
-		identity(t, c.env, "migrate").wantExit(0)
-		for i, r := range replicas {
-			b.letThrough(200)
-			b.held[i].Store(true)
-			b.letThrough(20)
-			Eventually(t, "it has no request", func() bool { return b.busy[i].Load() == 0 })
-			r.stop(syscall.SIGTERM)
-			Eventually(t, "its probe fails", func() bool { return !b.ready[i].Load() })
-			r.program = "identity"
-			r.restart()
-			Eventually(t, "it is ready", b.ready[i].Load)
-			b.held[i].Store(false)
-		}
-	})
-	b.Refresh(idle)
-	replicas[0].run("ledger", "verify").wantExit(0)
-	replicas[0].run("status").wantExit(0)
+	c := newClusterOf(t, machine.Program(t, "identity-release-1"), pgtest.EmptyDatabase(t))
+	r := c.serve()
+	idle := r.Refresh(r.NewUser())
+	r.stop(syscall.SIGTERM)
+	identity(t, c.env, "migrate").wantExit(0)
+	r.program = "identity"
+	r.restart()
+	Equal(t, "on probation", Claims(r.Refresh(idle).Access).Probation, false)
+	Equal(t, "whom the number signs in", r.SignIn(idle.Phone).UserID, idle.UserID)
+	c.awaitReaders()
+	r.run("ledger", "verify").wantExit(0)
+	r.run("status").wantExit(0)
 }

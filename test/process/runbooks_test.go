@@ -81,7 +81,7 @@ func TestStatusNamesARefusedMessageAndRepublishWaitsForKafka(t *testing.T) {
 	Equal(t, "messages", len(c.broker.Read(t, relay.UsersTopic)), 2)
 }
 
-// It follows the runbook for a rolling upgrade.
+// It follows the runbook for restarting.
 func TestReplicasAreReplacedOneByOneWithNoFailedRequest(t *testing.T) {
 	c := newCluster(t)
 	replicas := []*replica{c.serve(), c.serve()}

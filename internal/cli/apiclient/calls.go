@@ -103,7 +103,13 @@ func (c *Client) User(ctx context.Context, userID id.User) (User, error) {
 
 // FindUsers returns the account that has a number and then those that had it, or fault.UserNotFound.
 func (c *Client) FindUsers(ctx context.Context, number phone.Number) ([]User, error) {
-	found, err := Post[struct{ Items []User }](ctx, c, "/users/search", map[string]string{"phoneNumber": number.E164()})
+	found, err := Post[struct {
+		Items         []User
+		FormerUnknown bool
+	}](ctx, c, "/users/search", map[string]string{"phoneNumber": number.E164()})
+	if found.FormerUnknown && len(found.Items) == 0 {
+		err = fmt.Errorf("%w: nobody has the number now, and former numbers cannot be looked up until the read models catch up", fault.Internal)
+	}
 	if err != nil || len(found.Items) == 0 {
 		return nil, cmp.Or[error](err, fault.UserNotFound)
 	}

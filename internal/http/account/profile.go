@@ -47,7 +47,7 @@ func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 	}
 	f := web.Findings{}
 	firstName, email := f.Line("firstName", form.FirstName, user.MaxName), f.Line("email", form.Email, user.MaxEmail)
-	f.Check(email == "" || email == current.Email || isEmail(email), "email", notAnEmail)
+	f.Check(email == "" || email == current.Email || email == user.MaskEmail(current.Email) || isEmail(email), "email", notAnEmail)
 	if form.PhoneNumber != "" && form.PhoneNumber != current.Phone.E164() {
 		number, _ := phone.Parse(form.PhoneNumber, a.Country)
 		f.Check(number.Canonical() == current.Phone.Canonical(), "phoneNumber", phoneIsFixed)

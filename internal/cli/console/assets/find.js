@@ -8,9 +8,14 @@ const ADDRESS = /^(\d{1,3}(\.\d{1,3}){3}|\[?[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*\]?)(
 // A text that the service refuses as one kind of thing may still be another.
 const itemsOf = (answer) => answer.then((page) => page.items, (error) => (error instanceof Passing ? Promise.reject(error) : []));
 
+function whole(page) {
+  if (page.formerUnknown && !page.items.length) throw new Passing("Nobody has this number now, and former numbers cannot be looked up yet.");
+  return page;
+}
+
 async function idsFor(text) {
   const ids = ID.test(text) ? await itemsOf(get("/ledger/ids", { prefix: text.replace(/[{}]/g, "") })) : [];
-  const owners = PHONE.test(text) ? await itemsOf(post("/users/search", { phoneNumber: text })) : [];
+  const owners = PHONE.test(text) ? await itemsOf(post("/users/search", { phoneNumber: text }).then(whole)) : [];
   return [...ids, ...owners.map(({ id, former }) => ({ kind: "user", id, former }))];
 }
 
