@@ -42,7 +42,10 @@ linters:
             - crypto/subtle
             - github.com/go-json-experiment/json
             - errors
+            - fmt
+            - math
             - slices
+            - strings
             - time
             - pin.internal/identity/internal/events$
             - pin.internal/identity/internal/fault

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"time"
 
+	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -53,7 +54,8 @@ func (l loaded) withoutKeyIfErased() loaded {
 func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (current loaded, err error) {
 	defer func() { j.reportDamage(ctx, cached, current, err) }()
 	if cached.tip.Length > 0 && !cached.lacksKey() {
-		if current, err = j.foldTail(ctx, cached); !errors.Is(err, errDiverged) {
+		// If the archive has passed the cached state and is away, the base does without it.
+		if current, err = j.foldTail(ctx, cached); !errors.Is(err, errDiverged) && !errors.Is(err, files.ErrUnreachable) {
 			return current, err
 		}
 	}

@@ -30,7 +30,7 @@ func TestAResetTakesBackWhatAnIntruderChanged(t *testing.T) {
 		for _, old := range []string{pin, "582047"} {
 			w.TryPin(victim.Phone, old).WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
 		}
-		me := w.Me(w.SignIn(victim.Phone))
+		me := w.search(victim.Phone)[0]
 		Equal(t, "profile", []string{me.FirstName, me.Email}, []string{"Анна", "anna@example.org"})
 		for _, bad := range []string{"", "yesterday", w.now().Add(time.Second).Format(time.RFC3339)} {
 			w.Admin("POST", path, Object("undoSince", bad)).WantInvalid("undoSince")

@@ -103,9 +103,10 @@ func TestAnErasureCutShortIsFinishedByWhateverComesNext(t *testing.T) {
 		// The event lands and the key stays, as after a crash between the two or a restore of the vault.
 		eraseHalfway := func(key Header) Device {
 			d := w.NewUser()
-			w.exec(`create rule crash as on delete to vault do instead nothing`)
+			w.exec(`create rule crash as on delete to vault do instead nothing;
+				create rule crash as on delete to numbers do instead nothing`)
 			w.erase(d.UserID, key)
-			w.exec(`drop rule crash on vault`)
+			w.exec(`drop rule crash on vault; drop rule crash on numbers`)
 			Equal(t, "has a key", w.hasKey(d.UserID), true)
 			return d
 		}

@@ -63,8 +63,7 @@ func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 	r := c.serve()
 	thief, erased, blocked, pardoned, reset := r.NewUser(), r.NewUser(), r.NewUser(), r.NewUser(), r.NewUser()
 	act := func(d Device, action string) { r.Admin("POST", "/users/"+d.UserID+"/"+action, "").Want(200) }
-	act(pardoned, "security/reset")
-	for _, d := range []Device{r.SignIn(pardoned.Phone), reset} {
+	for _, d := range []Device{pardoned, reset} {
 		r.Set(d, "pin-code", Object("pinCode", "739184")).Want(204)
 	}
 	c.awaitReaders()

@@ -3,6 +3,7 @@ package demo
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -78,7 +79,7 @@ func (s *stage) send(d *device, method, path string, body form, wantStatus int) 
 	}
 	if got.AccessToken.Token != "" {
 		cookie, _, _ := strings.Cut(response.Header.Get("Set-Cookie"), ";")
-		d.tokens = tokens{got.AccessToken.Token, strings.TrimPrefix(cookie, "pin:refresh=")}
+		d.tokens = tokens{got.AccessToken.Token, cmp.Or(strings.TrimPrefix(cookie, "pin:refresh="), d.refresh)}
 	}
 	return got, nil
 }
