@@ -38,7 +38,8 @@ func TestEachRowIsUndoneFromItsOwnTime(t *testing.T) {
 	}{
 		{"userId,undoSince\n%[1]s,2026-03-03T14:30:00.123Z\n%[2]s,", flag, "03-03 14:30; 01-01 00:00"},
 		{"Wave\n\nUndo Since;User ID\n03.03.2026 9:30;%[1]s\n2026-03-04;%[2]s\n2026-03-02;%[2]s", moment{}, "03-03 09:30; 03-02 00:00"},
-		{"userId,undoSince\n%[1]s,\n%[2]s,2999-01-01", moment{}, "undoSince is empty: fill it in, or give --undo-since for such rows; undoSince is in"},
+		{"userId,undoSince\n%[1]s,\n%[2]s,2999-01-01", moment{},
+			"undoSince is empty: fill it in, or give --undo-since for such rows; undoSince is in"},
 		{"userId,undoSince\n%[1]s,3/4/2026\n%[2]s,24h", flag, `undoSince: "3/4/2026" is not a time`},
 		{"userId,undoSince,undo_since\n%[1]s,,\n%[2]s,,", flag, "the time could be in column 2"},
 	} {

@@ -45,7 +45,8 @@ func (s *Service) FindUsers(ctx context.Context, admin Admin, number phone.Numbe
 	}
 	for i := 0; i < len(formers) && err == nil; i++ {
 		var u *user.User
-		if u, err = s.User(ctx, admin, formers[i].User); err == nil && !u.Profile().Erased && (found == nil || found[0].ID != formers[i].User) {
+		if u, err = s.User(ctx, admin, formers[i].User); err == nil && !u.Profile().Erased &&
+			(found == nil || found[0].ID != formers[i].User) {
 			found = append(found, Found{u.Profile(), &formers[i]})
 		}
 	}

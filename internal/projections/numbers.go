@@ -18,7 +18,7 @@ var numbersModel = &model{name: "numbers", tables: []*table{numbersTable}, proje
 }}
 
 func numberTakenIn(event events.Event) *phone.Number {
-	switch e := event.(type) {
+	switch e := event.(type) { //nolint:gochecksumtype // few events change a number
 	case *events.UserRegistered:
 		return &e.Phone.Value
 	case *events.UserImported:
@@ -70,7 +70,8 @@ func (m *ReadModels) FormerHolders(ctx context.Context, number phone.Number) ([]
 	}
 	return pgx.CollectRows(m.queries[numbersModel].Query(ctx, `
 		select user_id, max(left_at) from account_numbers had, lateral (
-			select taken_at as left_at from account_numbers where user_id = had.user_id and revision > had.revision order by revision limit 1
+			select taken_at as left_at from account_numbers where user_id = had.user_id and revision > had.revision
+			order by revision limit 1
 		) next
 		where number = ($1::bytea[])[(select key from read_models where name = 'numbers')]
 		group by user_id order by 2 desc, user_id`, m.hashesOf(numberTerm(number))), pgx.RowToStructByPos[FormerHolder])

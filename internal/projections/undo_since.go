@@ -66,7 +66,8 @@ func firstStay(stays []stay, family id.Family, at, notBefore time.Time) time.Tim
 				!s.from.Before(notBefore) && (s.ID != "" && s.ID == known.ID || s.IPAddress != "" && s.IPAddress == known.IPAddress))
 		}
 		if theirs == nil && s.family == family && !s.from.After(at) || slices.ContainsFunc(theirs, isTheirs) {
-			if at = s.from; !slices.ContainsFunc(theirs, func(known stay) bool { return known.family == s.family && known.Device == s.Device }) {
+			at = s.from
+			if !slices.ContainsFunc(theirs, func(known stay) bool { return known.family == s.family && known.Device == s.Device }) {
 				theirs = append(theirs, s)
 			}
 		}

@@ -39,8 +39,9 @@ func secondNoticeOf(s events.Stored, what change) publication {
 
 func notice(p publication, what change) publication {
 	p.topic, p.eventType = SecurityTopic, securityType
-	value := securityChanged{EventID: p.messageID(), UserID: p.Owner, Change: what, By: p.Actor.Kind, SessionID: p.BySession, OccurredAt: p.At}
-	switch e := p.Event.(type) {
+	value := securityChanged{EventID: p.messageID(), UserID: p.Owner, Change: what, By: p.Actor.Kind, SessionID: p.BySession,
+		OccurredAt: p.At}
+	switch e := p.Event.(type) { //nolint:gochecksumtype // the others add no field
 	case *events.UserLockedOut:
 		value.LockedUntil = e.Until
 	case *events.DeviceDismissed:

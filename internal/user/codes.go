@@ -158,7 +158,8 @@ func (g Guess) against(code codeRequest, earlier []codeRequest, t trial) (none e
 	failure.RequestID = code.ID
 	for _, other := range earlier {
 		if g.matches(other) {
-			return events.Proof{Method: events.SMS, RequestID: other.ID, LaterRequestID: code.ID, AfterPassword: code.AfterPassword}, nil, nil
+			return events.Proof{Method: events.SMS, RequestID: other.ID, LaterRequestID: code.ID,
+				AfterPassword: code.AfterPassword}, nil, nil
 		}
 		failure.AlsoTried = append(failure.AlsoTried, other.ID)
 	}

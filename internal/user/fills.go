@@ -15,6 +15,7 @@ type fill struct {
 	Device  id.KnownDevice
 }
 
+//nolint:exhaustive // the other methods have no secret to fill in
 var secretSettings = map[events.Method]events.Setting{events.PinCode: events.PinCodeSetting, events.Password: events.PasswordSetting}
 
 // mayWrite refuses a device on probation anything but a gap. It returns the device if the value is to count as its fill.

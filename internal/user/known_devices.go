@@ -122,7 +122,7 @@ func (u *User) remember(device id.KnownDevice, at time.Time) {
 	}
 	u.forget(device)
 	trusted, room := u.isTrusted(device, at), maxKnownDevices
-	for i := len(u.devices) - 1; i >= 0; i-- {
+	for i := range slices.Backward(u.devices) {
 		if u.isTrusted(u.devices[i].ID, at) == trusted {
 			if room--; room <= 0 {
 				u.devices = slices.Delete(u.devices, i, i+1)

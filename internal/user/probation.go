@@ -153,7 +153,7 @@ func (u *User) trust(device id.KnownDevice) {
 
 // settleProbations drops those whose time is up, and those of which nothing is left.
 func (u *User) settleProbations(now time.Time) {
-	for i := len(u.probations) - 1; i >= 0; i-- {
+	for i := range slices.Backward(u.probations) {
 		switch p := u.probations[i]; {
 		case !p.holdsAt(now):
 			u.trust(p.Device)

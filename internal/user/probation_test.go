@@ -89,7 +89,8 @@ func TestProbationEndsEarlyOnlyWithTheBestThatTheAccountHad(t *testing.T) {
 
 func TestThePasswordBeforeACodeCountsUnlessItWasFilledIn(t *testing.T) {
 	for filledBy, stays := range map[id.KnownDevice]bool{{}: false, {77}: true} {
-		s := inUse(t, twoFactorOn, &events.CredentialSet{Method: events.Password, Hash: events.Private(rightPin.Against), FilledBy: filledBy})
+		s := inUse(t, twoFactorOn, &events.CredentialSet{Method: events.Password, Hash: events.Private(rightPin.Against),
+			FilledBy: filledBy})
 		s.does(verifyPassword(true)).does(arrives(Guess{code.RequestID, hashing("right")}, onHisPhone))
 		equal(t, s.hisProbation() != nil, stays)
 	}
@@ -135,7 +136,8 @@ func TestUndoBringsBackNoFillEvenFromBeforeItsTime(t *testing.T) {
 
 func TestTimeAloneOpensNoDormantAccountThatHasAnotherFactor(t *testing.T) {
 	equal(t, inUse(t).after(dormancy).heComesBySMS().after(threeDays).hisProbation(), nil)
-	equal(t, inUse(t, pinSet("hash")).after(day).and(rotated(laptop)).after(dormancy-time.Second).heComesBySMS().after(threeDays).hisProbation(), nil)
+	equal(t, inUse(t, pinSet("hash")).after(day).and(rotated(laptop)).after(dormancy-time.Second).
+		heComesBySMS().after(threeDays).hisProbation(), nil)
 
 	s := inUse(t, pinSet("hash")).after(dormancy).heComesBySMS().after(day).and(rotated(mobile))
 	s.does(arrives(s.sms(), Attempt{Family: id.FamilyOf(id.Session{4}), NewDevice: id.KnownDevice{14}}))

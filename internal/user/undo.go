@@ -30,7 +30,9 @@ func (u *User) reset(reset *events.SecurityReset, request AdminRequest, now time
 
 // Undo is a reset that goes back to a baseline. No PIN, password or recovery code comes back, since it may be how the intruder got in.
 // Without the baseline, or without its number, it does what it can and blocks the account.
-func (u *User) Undo(to *Baseline, hasNumber bool, request AdminRequest, now time.Time) (decided []events.Event, remaining []events.Setting) {
+func (u *User) Undo(
+	to *Baseline, hasNumber bool, request AdminRequest, now time.Time,
+) (decided []events.Event, remaining []events.Setting) {
 	if u.profile.Erased {
 		return nil, nil
 	}
@@ -103,7 +105,8 @@ func (u *User) Differences(decided []events.Event, now time.Time) (settings []ev
 	note(events.PinCodeSetting, was.HasPinCode != is.HasPinCode)
 	note(events.PasswordSetting, was.HasPassword != is.HasPassword)
 	note(events.TwoFactorSetting, was.TwoFactor != is.TwoFactor)
-	note(events.PasskeysSetting, !slices.EqualFunc(u.passkeys, next.passkeys, func(a, b Passkey) bool { return a.Credential == b.Credential }))
+	note(events.PasskeysSetting,
+		!slices.EqualFunc(u.passkeys, next.passkeys, func(a, b Passkey) bool { return a.Credential == b.Credential }))
 	note(events.TOTPSetting, was.HasTOTP != is.HasTOTP || u.second.Authenticator != next.second.Authenticator)
 	note(events.RecoverySetting, u.second.RecoveryCodes != next.second.RecoveryCodes)
 	note(events.StrongSetting, was.Strong != is.Strong)

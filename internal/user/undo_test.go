@@ -29,7 +29,8 @@ func adminDid(operation events.Operation) events.Event {
 
 // takenOver returns a well guarded account, as it was and as an intruder has left it.
 func takenOver(t *testing.T) (hers Profile, _ *scenario) {
-	s := given(t, registered, signedIn(mobile), named("Анна", "friend"), emailSet("anna@example.org"), twoFactorOn, passkeyAdded, totpSet, strongOn)
+	s := given(t, registered, signedIn(mobile), named("Анна", "friend"), emailSet("anna@example.org"), twoFactorOn, passkeyAdded, totpSet,
+		strongOn)
 	return s.user.Profile(), s.after(time.Hour).and(hisTakeover...).after(time.Hour)
 }
 

@@ -144,8 +144,9 @@ func (h *heist) wantGivenBack(before standing, answer *Response) {
 	h.must(got.Status == want.Status, "the account is open", got, want)
 	h.must(got == want, "the account is as she left it", got, want)
 	for setting, differs := range map[string]bool{
-		"firstName": before.FirstName != got.FirstName, "email": before.Email != got.Email, "phoneNumber": before.PhoneNumber != got.PhoneNumber,
-		"pinCode": before.HasPinCode, "password": before.HasPassword, "twoFactor": before.TwoFactorEnabled != got.TwoFactorEnabled,
+		"firstName": before.FirstName != got.FirstName, "email": before.Email != got.Email,
+		"phoneNumber": before.PhoneNumber != got.PhoneNumber,
+		"pinCode":     before.HasPinCode, "password": before.HasPassword, "twoFactor": before.TwoFactorEnabled != got.TwoFactorEnabled,
 		"passkeys": before.HasPasskey != got.HasPasskey, "totp": before.HasTOTP != got.HasTOTP,
 		"strongSignIn": before.StrongSignInEnabled != got.StrongSignInEnabled, "closure": before.Status == "Archived",
 	} {

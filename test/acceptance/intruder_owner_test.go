@@ -67,7 +67,8 @@ func (h *heist) ownerSetsUp(stolen []string) {
 }
 
 func (h *heist) ownerSignsIn(on Device) Device {
-	o, answer := &h.owner, (*Response)(nil)
+	var answer *Response
+	o := &h.owner
 	if o.passkey != nil {
 		answer = h.on().TryPasskey(o.passkey, on.Known())
 		h.must(answer.Status == 200, "her passkey signs her in", answer)
@@ -152,5 +153,6 @@ func (h *heist) ownerTriesHerNumber() {
 		h.tell("she tries her number")
 		h.must(h.on().Confirm(h.askForCode(o.number).Form()).Status != 200, "her former number opens no new account")
 	}
-	h.must(slices.ContainsFunc(h.w.search(o.number), func(p Profile) bool { return p.ID == o.phone.UserID }), "staff find her by her number")
+	h.must(slices.ContainsFunc(h.w.search(o.number), func(p Profile) bool { return p.ID == o.phone.UserID }),
+		"staff find her by her number")
 }

@@ -54,7 +54,8 @@ func (a App) Code(at time.Time) string { return must(totp.GenerateCode(a.Secret,
 func (c *Client) AddApp(d Device, now time.Time, keep ...*Passkey) App {
 	c.T.Helper()
 	app := As[App](c.Post(d, "totp", "").Want(http.StatusOK))
-	confirmed := c.Post(d, "totp/confirm", fmt.Sprintf(`{"code": %q, "keepPasskeys": %s}`, app.Code(now.Add(-30*time.Second)), IDs(keep...)))
+	confirmed := c.Post(d, "totp/confirm", fmt.Sprintf(`{"code": %q, "keepPasskeys": %s}`, app.Code(now.Add(-30*time.Second)),
+		IDs(keep...)))
 	app.RecoveryCodes = As[App](confirmed.Want(http.StatusOK)).RecoveryCodes
 	return app
 }

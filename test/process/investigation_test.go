@@ -33,7 +33,8 @@ func TestTheDemosWaveIsTracedAndContained(t *testing.T) {
 	Equal(t, "accounts that the intruder is back in", strings.Count(wave, ",1,20"), 12)
 
 	lastCells := regexp.MustCompile(`(?m)[^,]*$`)
-	Equal(t, "the times by his email", lastCells.FindAllString(search("--email", "drop@example.net"), -1), lastCells.FindAllString(wave, -1))
+	Equal(t, "the times by his email", lastCells.FindAllString(search("--email", "drop@example.net"), -1),
+		lastCells.FindAllString(wave, -1))
 
 	run("users", "reset", "--users-file", writeFile(t, "wave.csv", wave), "--reason", "Phishing wave", "--yes").
 		wantOutput("13 users reset", "12 rows: undid email pinCode password")

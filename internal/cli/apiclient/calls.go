@@ -108,7 +108,8 @@ func (c *Client) FindUsers(ctx context.Context, number phone.Number) ([]User, er
 		FormerUnknown bool
 	}](ctx, c, "/users/search", map[string]string{"phoneNumber": number.E164()})
 	if found.FormerUnknown && len(found.Items) == 0 {
-		err = fmt.Errorf("%w: nobody has the number now, and former numbers cannot be looked up until the read models catch up", fault.Internal)
+		err = fmt.Errorf("%w: nobody has the number now, and former numbers cannot be looked up until the read models catch up",
+			fault.Internal)
 	}
 	if err != nil || len(found.Items) == 0 {
 		return nil, cmp.Or[error](err, fault.UserNotFound)

@@ -56,7 +56,8 @@ type answer struct {
 func (a answer) detail(action Action, entry usersfile.Entry) string {
 	switch undone := strings.Trim(fmt.Sprint(a.Undone), "[]"); {
 	case !entry.UndoSince.IsZero() && (a.Status == events.Blocked || a.Status == events.Archived):
-		return fmt.Sprintf("undid %s; still %s, as it was before or by an admin", cmp.Or(undone, "nothing"), strings.ToLower(string(a.Status)))
+		return fmt.Sprintf("undid %s; still %s, as it was before or by an admin", cmp.Or(undone, "nothing"),
+			strings.ToLower(string(a.Status)))
 	case undone != "":
 		return "undid " + undone
 	case !entry.UndoSince.IsZero():

@@ -99,7 +99,8 @@ func Play(ctx context.Context, serviceURL string, admin *apiclient.Client, clock
 	}
 	hours(6)
 	for _, d := range takenOver {
-		s.call(d, http.MethodPost, "/api/investors/auth/confirm-sign-in", form{"phoneNumber": d.phone, "password": intrudersPassword}, http.StatusOK)
+		s.call(d, http.MethodPost, "/api/investors/auth/confirm-sign-in", form{"phoneNumber": d.phone, "password": intrudersPassword},
+			http.StatusOK)
 	}
 	s.signIn(iphone, "")
 	hours(36, iphone)
