@@ -14,7 +14,9 @@ const UndoTime = 20 * time.Second
 // ResetSecurity clears a user's factors, lockouts and codes, and ends their sessions. It also mends a damaged account.
 // Given a time, it also takes back what was changed from then on, or fails with user.UndoIncomplete after doing what it can.
 func (s *Service) ResetSecurity(ctx context.Context, c Change, undoSince *time.Time) (Changed, error) {
-	op := operation{name: events.ResetSecurity, decide: func(u *user.User, now time.Time, result *events.AdminResult) ([]events.Event, error) {
+	op := operation{name: events.ResetSecurity, decide: func(
+		u *user.User, now time.Time, result *events.AdminResult,
+	) ([]events.Event, error) {
 		decided := u.ResetSecurity(c.request(), now)
 		result.Undone = u.Differences(decided, now)
 		return decided, nil
