@@ -63,7 +63,7 @@ linters:
             - pkg: pin.internal/identity/internal/eventstore/postgres
             - pkg: pin.internal/identity/internal/eventstore/esdb
         readers-never-write:
-          files: ["**/internal/projections/**", "**/internal/relay/**", "**/internal/ledger/**", "**/internal/subscription/**", "**/internal/ocsf/**", "!$test"]
+          files: ["**/internal/projections/**", "**/internal/relay/**", "**/internal/ledger/**", "**/internal/subscription/**", "**/internal/ocsf/**", "**/internal/recovery/**", "!$test"]
           deny:
             - pkg: pin.internal/identity/internal/commands
             - pkg: pin.internal/identity/internal/journal

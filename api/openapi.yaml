@@ -2289,6 +2289,11 @@ components:
             origin: {type: string, description: Empty if there was none.}
             size: {type: integer}
             uncovered: {type: integer, description: How many of the events it does not reach yet.}
+            note: {type: string, description: The checkpoint itself.}
+        unproved:
+          type: array
+          description: What the verdict does not vouch for, though nothing was found wrong with it. Show it beside `intact`.
+          items: {type: string}
         findings:
           type: array
           description: The 20 earliest in the log.

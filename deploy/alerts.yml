@@ -38,6 +38,20 @@ groups:
         annotations:
           summary: Events are waiting for Kafka. Nothing is lost.
           runbook: docs/runbooks.md#a-stuck-projector-or-relay
+      - alert: IdentityUnfit
+        expr: identity_unfit > 0
+        for: 15s
+        labels: {severity: page}
+        annotations:
+          summary: A replica refuses to serve. Its clock is wrong, or the database has lost changes. Its /readyz says which.
+          runbook: docs/runbooks.md#restore
+      - alert: IdentityRecordBehind
+        expr: max(identity_reader_lag_seconds{reader="recorder"}) > 120
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: The recovery record lacks the latest changes, so a restore would not repeat them.
+          runbook: docs/runbooks.md#a-stuck-projector-or-relay
       - alert: IdentityTreeBehind
         expr: max(identity_reader_lag_seconds{reader="tree"}) > 60
         for: 5m

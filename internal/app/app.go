@@ -20,6 +20,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/recovery"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/telemetry"
@@ -56,6 +57,8 @@ type Config struct {
 	Traces        *sdktrace.TracerProvider
 	// Dev adds /dev/sms and drops Secure from the cookie. No setting turns it on.
 	Dev bool
+	// AnyClock lets the clock differ from Postgres's, for a caller that moves it. No setting turns it on.
+	AnyClock bool
 }
 
 // Limits are the throttles beside the per-number budgets. A zero one is off.
@@ -69,11 +72,14 @@ type App struct {
 	server  *web.Server
 	api     apihttp.API
 	relay   relay.Relay
+	record  recovery.Record
 	metrics *telemetry.Metrics
 	traces  *sdktrace.TracerProvider
 	log     *slog.Logger
 
 	forgetAfter, archiveAfter, shutdownDelay time.Duration
+	anyClock                                 bool
+	reading                                  atomic.Pointer[reading]
 	// stopping is set from the signal on.
 	stopping atomic.Bool
 }
@@ -123,6 +129,7 @@ func New(stores *Stores, config Config) *App {
 		forgetAfter: config.ForgetUnusedAfter, archiveAfter: config.ArchiveOlderThan, shutdownDelay: config.ShutdownDelay,
 	}
 	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, tracer, config.Log
+	a.record, a.anyClock, server.Unfit = stores.Record(config.Kafka, config.Tokens.Issuer), config.AnyClock, a.unfit
 	a.registerGauges()
 	return a
 }

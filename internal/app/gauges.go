@@ -19,6 +19,13 @@ func (a *App) registerGauges() {
 	})
 	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Relay), a.stores.RelayLag)
 	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Tree), a.stores.TreeLag)
+	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Recorder), a.stores.RecordLag)
+	a.metrics.Gauge("unfit", "1 while the replica refuses to serve: its database is behind, or its clock is wrong.", nil, func() float64 {
+		if a.unfit() != nil {
+			return 1
+		}
+		return 0
+	})
 	for _, name := range readModels.Names() {
 		a.lagGauge("read_model_lag_seconds", "Age of the oldest event that a read model lacks.", "model", name,
 			func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) })

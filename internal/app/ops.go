@@ -37,7 +37,7 @@ func (a *App) ready(ctx context.Context) error {
 	// Reloading reaches Postgres, and also shows a replica left behind by a change of master key.
 	keysErr := a.stores.Keys.Reload(ctx)
 	_, logErr := a.stores.Events.Head(ctx)
-	return errors.Join(keysErr, logErr, a.stores.DB.CheckWritable(ctx))
+	return errors.Join(a.unfit(), keysErr, logErr, a.stores.DB.CheckWritable(ctx), a.stores.DB.CheckRoom(ctx))
 }
 
 func profilesHandler() http.Handler {

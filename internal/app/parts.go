@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/recovery"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/internal/telemetry"
@@ -47,6 +48,32 @@ func (s *Stores) Ledger(issuer string, readModels *projections.ReadModels) *ledg
 		Store: s.Events, Chain: s.chain(), Vault: s.Vault, Damage: s.Damage, ReadModels: readModels, Keys: s.Keys, Tree: s.Tree(),
 		Archive: s.Archive, Issuer: issuer, Now: s.Now,
 	})
+}
+
+// Record returns the deployment's recovery record.
+func (s *Stores) Record(kafka relay.Kafka, issuer string) recovery.Record {
+	return recovery.Record{
+		DB: s.DB, Store: s.Events, Decoder: s.decoder(), Keys: s.Keys, Kafka: kafka, Issuer: issuer, Now: s.Now,
+		LogIsApart: s.kind != PostgresEventStore,
+	}
+}
+
+// RecordLag returns the age of the oldest event that the recovery record has yet to consider.
+func (s *Stores) RecordLag(ctx context.Context) (time.Duration, error) {
+	at, err := subscription.Checkpoint(ctx, s.DB, subscription.Recorder)
+	if err != nil {
+		return 0, err
+	}
+	return subscription.Lag(ctx, s.Events, at, s.Now())
+}
+
+// Rebuild makes the read models again, and brings back any reader that is beyond the log's end.
+func (s *Stores) Rebuild(ctx context.Context, progress func(share float64)) error {
+	if err := s.ReadModels().Rebuild(ctx, progress); err != nil {
+		return err
+	}
+	return errors.Join(subscription.Rewind(ctx, s.DB, s.Events, subscription.Relay),
+		subscription.Rewind(ctx, s.DB, s.Events, subscription.Recorder))
 }
 
 // Tree returns the Merkle tree over the log.

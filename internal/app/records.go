@@ -18,13 +18,16 @@ func (a *App) keepRecords(ctx context.Context) {
 		case <-ctx.Done():
 			stopping = true
 		}
-		if err := a.record(context.WithoutCancel(ctx), stopping); err != nil {
+		if err := a.flushRecords(context.WithoutCancel(ctx), stopping); err != nil {
 			a.log.ErrorContext(ctx, "records are waiting to go into the log", "error", err)
 		}
 	}
 }
 
-func (a *App) record(ctx context.Context, stopping bool) error {
+func (a *App) flushRecords(ctx context.Context, stopping bool) error {
+	if a.unfit() != nil {
+		return nil //nolint:nilerr // they wait, and the reason is logged once
+	}
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
 	if err := a.server.Commands.FlushRefusals(ctx, stopping); err != nil || stopping {

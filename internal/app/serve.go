@@ -20,19 +20,31 @@ func (a *App) Serve(ctx context.Context, on Listeners) error {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	defer stop()
-	workers.Go(func() { a.server.ReadModels.Project(background, a.log) })
-	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Relay, a.log, a.relay.Forward) })
-	workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Tree, a.log, a.growTree) })
-	if a.forgetAfter > 0 {
-		workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Forgetter, a.log, a.forgetUnused) })
-	}
-	if a.archiveAfter > 0 {
-		workers.Go(func() { subscription.Run(background, a.stores.DB, subscription.Archiver, a.log, a.archiveDaily) })
-	}
+	a.takeReading(ctx)
+	workers.Go(func() { a.whileFit(background, a.runReaders) })
 	workers.Go(func() { a.stores.Keys.Watch(background, a.log) })
+	workers.Go(func() { a.stores.Archive.Attend(background) })
 	workers.Go(func() { a.keepRecords(background) })
 
 	return a.listenOn(ctx, on)
+}
+
+func (a *App) runReaders(ctx context.Context) {
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	run := func(name subscription.Name, work func(context.Context, *subscription.Lease) error) {
+		readers.Go(func() { subscription.Run(ctx, a.stores.DB, name, a.log, work) })
+	}
+	readers.Go(func() { a.server.ReadModels.Project(ctx, a.log) })
+	run(subscription.Relay, a.relay.Forward)
+	run(subscription.Tree, a.growTree)
+	run(subscription.Recorder, a.record.Keep)
+	if a.forgetAfter > 0 {
+		run(subscription.Forgetter, a.forgetUnused)
+	}
+	if a.archiveAfter > 0 {
+		run(subscription.Archiver, a.archiveDaily)
+	}
 }
 
 func (a *App) growTree(ctx context.Context, _ *subscription.Lease) error {

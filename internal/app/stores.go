@@ -55,6 +55,9 @@ func OpenStores(ctx context.Context, databaseURL string, schema Schema, masterKe
 	if err = schema(ctx, db); err == nil {
 		s.Keys, err = keyring.Open(ctx, db, masterKey, now)
 	}
+	if err == nil {
+		err = s.Clients().SealOld(ctx)
+	}
 	if err != nil {
 		db.Close()
 		return nil, err

@@ -6,6 +6,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/id"
 )
 
 // Archive is the files, and their list in a migrated database.
@@ -44,21 +46,27 @@ type File struct {
 	NewestAt     time.Time
 	Size         int64
 	SHA256       []byte
+	Name         string
 }
 
-// Name depends on nothing but where the file begins, so a run that was cut short finds its file again.
-func (f File) Name() string { return fmt.Sprintf("events/%020d.parquet", f.After.Commit+1) }
+// nameFrom depends on nothing but where the file begins, so a run that was cut short finds its file again. No other log has that event.
+func (f File) nameFrom(first id.Event) string {
+	return fmt.Sprintf("events/%020d-%s.parquet", f.After.Commit+1, first)
+}
 
 func (f File) damaged(problem any) error {
-	return fmt.Errorf("%w: %s: %v", files.ErrDamaged, f.Name(), problem)
+	return fmt.Errorf("%w: %s: %v", files.ErrDamaged, f.Name, problem)
 }
 
 func (a *Archive) list(ctx context.Context, clauses string, args ...any) ([]File, error) {
 	listed, err := pgx.CollectRows(a.db.Query(ctx,
-		`select number, after, until, events, newest_at, size, sha256 from archive_files `+clauses,
+		`select number, after, until, events, newest_at, size, sha256, coalesce(name, '') from archive_files `+clauses,
 		args...), pgx.RowToStructByPos[File])
 	if err != nil {
 		return nil, eventstore.Unavailable(err)
+	}
+	for i, f := range listed {
+		listed[i].Name = cmp.Or(f.Name, fmt.Sprintf("events/%020d.parquet", f.After.Commit+1))
 	}
 	return listed, nil
 }
@@ -97,7 +105,7 @@ func first(listed []File, err error) (File, error) {
 
 // download returns a whole file, if it is as it was written.
 func (a *Archive) download(ctx context.Context, f File) ([]byte, error) {
-	content, err := a.files.Read(ctx, f.Name(), 0, f.Size+1)
+	content, err := a.files.Read(ctx, f.Name, 0, f.Size+1)
 	if sum := sha256.Sum256(content); err == nil && !bytes.Equal(sum[:], f.SHA256) {
 		return nil, f.damaged("it was changed")
 	}

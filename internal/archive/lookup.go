@@ -48,7 +48,7 @@ func (a *Archive) stream(ctx context.Context, name string, from uint64) iter.Seq
 
 // streamIn reads the file's footer, and then only the groups of rows that can hold the stream.
 func (a *Archive) streamIn(ctx context.Context, f File, stream string) (found []eventstore.Record, err error) {
-	w := &window{read: func(offset, length int64) ([]byte, error) { return a.files.Read(ctx, f.Name(), offset, length) }}
+	w := &window{read: func(offset, length int64) ([]byte, error) { return a.files.Read(ctx, f.Name, offset, length) }}
 	if err := w.moveTo(max(0, f.Size-footerSize), footerSize); err != nil {
 		return nil, err
 	}

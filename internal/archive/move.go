@@ -64,10 +64,15 @@ func (m Mover) Move(ctx context.Context, limits Limits, moved func(File)) error 
 	}
 	// Postgres commits one file while the next is written.
 	var committing errgroup.Group
-	for {
+	for first := true; ; first = false {
 		next, err := m.write(ctx, File{Number: last.Number + 1, After: last.Until, NewestAt: last.NewestAt}, limits)
 		if err = cmp.Or(committing.Wait(), err); err != nil || next == nil {
 			return err
+		}
+		if first {
+			if err := m.askReplicas(ctx, next.File); err != nil {
+				return err
+			}
 		}
 		last, next.records = next.File, nil
 		committing.Go(func() error {
@@ -86,14 +91,15 @@ func (m Mover) write(ctx context.Context, f File, limits Limits) (*segment, erro
 	if err != nil || s.Events == 0 || limits.FullFiles && s.Events < limits.FileSize {
 		return nil, err
 	}
+	f.Name = s.Name
 	content, err := encode(s.records)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.files.Add(ctx, f.Name(), content); err != nil {
+	if err := m.files.Add(ctx, f.Name, content); err != nil {
 		return nil, err
 	}
-	stored, err := m.files.Read(ctx, f.Name(), 0, math.MaxInt32)
+	stored, err := m.files.Read(ctx, f.Name, 0, math.MaxInt32)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +121,7 @@ func (m Mover) write(ctx context.Context, f File, limits Limits) (*segment, erro
 
 func notOfThisLog(f File, cause error) error {
 	return errors.Join(fmt.Errorf("%s does not hold what the log does, so nothing more was archived: "+
-		"after a restore, move the files from that one on elsewhere", f.Name()), cause)
+		"after a restore, move the files from that one on elsewhere", f.Name), cause)
 }
 
 func endOf(f File, content []byte) (end eventstore.Position, _ error) {
@@ -142,11 +148,11 @@ func (m Mover) commit(ctx context.Context, conn *pgx.Conn, s *segment) error {
 	}
 	_, err := conn.Exec(ctx, `
 		with listed as (
-			insert into archive_files values ($1, $2, $3, $4, $5, $6, $7)
+			insert into archive_files values ($1, $2, $3, $4, $5, $6, $7, $10)
 		), indexed as (
 			insert into archived_streams as known select unnest($8::text[]), $1 / 1024, array[$1::integer]
 			on conflict (stream, shelf) do update set files = known.files || excluded.files
 		) delete from events where position = any($9)`,
-		s.Number, s.After, s.Until, s.Events, s.NewestAt, s.Size, s.SHA256, streams, deleted)
+		s.Number, s.After, s.Until, s.Events, s.NewestAt, s.Size, s.SHA256, streams, deleted, s.Name)
 	return err
 }

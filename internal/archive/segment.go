@@ -47,6 +47,9 @@ reading:
 			if at.After(s.NewestAt) && at.Before(limits.Before) {
 				s.NewestAt = at
 			}
+			if s.Events == 0 {
+				s.Name = f.nameFrom(record.ID)
+			}
 			s.records, s.Events, s.Until = append(s.records, record), s.Events+1, record.Position
 		}
 	}

@@ -31,7 +31,7 @@ type archiveRun struct {
 }
 
 func (*archiveRun) Help() string {
-	return "Every replica needs the same IDENTITY_ARCHIVE_URL first. It may be interrupted. Example:\n\n" +
+	return "Every replica must run with the same IDENTITY_ARCHIVE_URL. It may be interrupted. Example:\n\n" +
 		"  identity archive run --older-than 90d"
 }
 
@@ -39,6 +39,9 @@ func (a *archiveRun) Run(ctx context.Context) error {
 	c, parameters := &check{}, events.Parameters{"olderThan": a.OlderThan}
 	age := archiveAge(c, a.OlderThan, a.Log.EventStore)
 	return a.Log.withLog(ctx, c, a.Operator.audited(ctx, events.ArchiveLog, parameters, func(stores *app.Stores) error {
+		if err := stores.CheckClock(ctx); err != nil {
+			return err
+		}
 		debug.SetMemoryLimit(min(archiveMemory, debug.SetMemoryLimit(-1)))
 		bar := newProgress("Archiving")
 		done, err := stores.ArchiveLog(ctx, app.Archiving{OlderThan: age, Progress: bar.show})

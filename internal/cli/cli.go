@@ -27,6 +27,7 @@ type commandLine struct {
 	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
 	Archive     archiveCommand     `cmd:"" help:"Move the old part of the log out of Postgres."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
+	Restore     restoreCommand     `cmd:"" help:"Make the service safe after its database has gone back in time."`
 	Tree        treeCommand        `cmd:"" help:"Maintain the Merkle tree that proves the log."`
 	Kafka       kafkaCommand       `cmd:"" help:"Maintain the Kafka topics."`
 	Damage      damageCommand      `cmd:"" help:"See and acknowledge the streams that hold a bad event."`

@@ -34,6 +34,7 @@ type devCommand struct {
 	Listen      string `env:"IDENTITY_LISTEN" default:"127.0.0.1:8080" help:"Address of the API. Port 0 picks a free one."`
 	OpsListen   string `env:"IDENTITY_OPS_LISTEN" default:"127.0.0.1:8081" help:"Address of /healthz, /readyz and /metrics."`
 	KafkaListen string `env:"IDENTITY_KAFKA_LISTEN" default:"127.0.0.1:9092" help:"Address of the Kafka broker of dev."`
+	ArchiveURL  string `env:"IDENTITY_ARCHIVE_URL" placeholder:"URL" help:"Where archived events are. By default a folder beside the data."`
 
 	Demo bool `help:"Play a small story through the API, and open the investigator's console on it."`
 
@@ -50,6 +51,7 @@ func (*devCommand) Help() string {
 func (d *devCommand) Run(ctx context.Context) error {
 	c := &check{}
 	config := d.Rules.check(c, "off")
+	eventStoreSettings{app.PostgresEventStore, d.ArchiveURL}.check(c)
 	if err := c.err(); err != nil {
 		return err
 	}
@@ -58,7 +60,7 @@ func (d *devCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
 	stack, err := devstack.Start(ctx, devstack.Config{
-		Dir: dir, Listen: d.Listen, OpsListen: d.OpsListen, KafkaListen: d.KafkaListen, Notices: os.Stderr,
+		Dir: dir, Listen: d.Listen, OpsListen: d.OpsListen, KafkaListen: d.KafkaListen, ArchiveURL: d.ArchiveURL, Notices: os.Stderr,
 	})
 	if err != nil {
 		return err
@@ -69,7 +71,7 @@ func (d *devCommand) Run(ctx context.Context) error {
 	}
 	defer d.sample.Close()
 
-	config.Dev = true
+	config.Dev, config.AnyClock = true, d.Demo
 	config.SMS = sms.Printer{Out: d.clock.Hush(os.Stdout)}
 	config.Log = telemetry.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
 	config.Tokens.Issuer = "http://" + stack.API.Addr().String()

@@ -36,17 +36,13 @@ func (c *checkCaseFile) Run(ctx context.Context) error {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
 	if summary.SignedBy.Withdrawn {
-		fmt.Println("Warning: the key that signed this may have leaked since. Check the file with `identity ledger verify --against`.")
+		summary.Unproved = append(summary.Unproved, "who signed it, as that key may have leaked since: use `verify --against`")
 	}
-	if summary.Tree.Note == "" {
-		fmt.Println("The file has no checkpoint, so only its signature vouches for it.")
-	} else {
-		fmt.Printf("Proven to be among the first %d events of %s: %s. Without a proof: %d.\n",
-			summary.Tree.N, summary.Tree.Origin, counted(summary.Proven, "event"), summary.Unproven)
-		fmt.Println("The proofs bind ids, types, times, actors and reasons. Summaries, devices and free text rest on the signature alone.")
+	if c.CheckpointKey == nil && summary.Tree.Note != "" {
+		summary.Unproved = append(summary.Unproved, "whose tree it is, without --checkpoint-key")
 	}
-	fmt.Printf("The signature is good. %s exported this for %s at %s, and found:\n",
-		summary.Issuer, summary.ExportedBy, localTime(summary.ExportedAt))
+	defer fmt.Printf("The signature is good. %s exported this for %s at %s.\nProven: %s. Without a proof: %d.\n",
+		summary.Issuer, summary.ExportedBy, localTime(summary.ExportedAt), counted(summary.Proven, "event"), summary.Unproven)
 	return printReport(summary.Report, report.Table)
 }
 

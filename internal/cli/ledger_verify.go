@@ -24,7 +24,7 @@ var errNotIntact = errors.New("the record is NOT intact")
 type verifyLedger struct {
 	Whose     userChoice   `embed:""`
 	Output    formatChoice `embed:""`
-	Against   nonEmpty     `placeholder:"FILE" help:"A witness's file, or an earlier export. Also finds what the holder of the master key has changed since."`
+	Against   nonEmpty     `placeholder:"FILE" help:"A witness's file, or an earlier export. Also finds what the holder of the master key has changed since, so it checks the whole log."`
 	PublicKey nonEmpty     `placeholder:"FILE" help:"The key to check that export with. By default the service's."`
 }
 
@@ -38,11 +38,17 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	if err != nil {
 		return err
 	}
-	var lost []ledger.Finding
+	var (
+		earlier tree.Checkpoint
+		lost    []ledger.Finding
+	)
 	if v.Against != "" {
-		if lost, err = v.compare(ctx, client, parent.API.URL, userID); err != nil {
+		if earlier, lost, err = v.readEarlier(ctx, client, parent.API.URL, userID); err != nil {
 			return fmt.Errorf("%s: %w", v.Against, err)
 		}
+	}
+	if earlier.Note != "" { // only a walk of every leaf shows that none of a user's is passed over
+		userID = id.User{}
 	}
 	bar := newProgress("Verifying")
 	result, err := client.Verify(ctx, userID, bar.show)
@@ -50,19 +56,18 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	if err != nil && len(lost) == 0 { // a deleted stream is also an unknown user
 		return err
 	}
+	if earlier.Note != "" {
+		lost = append(lost, v.compare(ctx, parent.API.URL, earlier, cmp.Or(result.Checkpoint, &ledger.Coverage{}).Note)...)
+	}
 	result.Findings = append(result.Findings, lost...)
 	result.Intact = result.Intact && len(lost) == 0
-	if !userID.IsZero() && result.Intact && v.Output.Format == report.Table {
-		defer fmt.Println("This shows that none of these events was changed. " +
-			"Only verifying the whole log shows that none is missing from the end.")
-	}
 	return printReport(result, v.Output.Format)
 }
 
-// compare takes either kind of file. The verification then ties the events to the service's checkpoint.
-func (v *verifyLedger) compare(
+// readEarlier takes either kind of file.
+func (v *verifyLedger) readEarlier(
 	ctx context.Context, client *apiclient.Client, serviceURL string, userID id.User,
-) (lost []ledger.Finding, _ error) {
+) (_ tree.Checkpoint, lost []ledger.Finding, _ error) {
 	earlier, err := readCheckpoint(string(v.Against))
 	if errors.Is(err, tree.ErrNotACheckpoint) {
 		var keys []ledger.PublicKey
@@ -70,21 +75,22 @@ func (v *verifyLedger) compare(
 			earlier, lost, err = compareWithExport(ctx, client, string(v.Against), keys, userID)
 		}
 	}
-	if err != nil || earlier.Note == "" {
-		return lost, err
+	if key, _ := fetchWellKnown(ctx, serviceURL, checkpointKeyPath); err == nil && earlier.IsSpoiledUnder(strings.TrimSpace(string(key))) {
+		err = errSpoiled
 	}
-	if key, _ := fetchWellKnown(ctx, serviceURL, checkpointKeyPath); earlier.IsSpoiledUnder(strings.TrimSpace(string(key))) {
-		return nil, errSpoiled
-	}
-	switch _, conflict, err := compareWithLatest(ctx, serviceURL, earlier); {
-	case err != nil: // as it is when the tree is damaged, which the verification will say
-		lost = append(lost, ledger.Finding{Problem: "the checkpoints could not be compared: " + err.Error()})
+	return earlier, lost, err
+}
+
+// compare ties an earlier checkpoint to the very one that the events were compared with. The latest could be another tree's.
+func (v *verifyLedger) compare(ctx context.Context, serviceURL string, earlier tree.Checkpoint, used string) []ledger.Finding {
+	switch _, conflict, err := compareCheckpoints(ctx, serviceURL, earlier, used); {
+	case err != nil:
+		return []ledger.Finding{{Problem: "the checkpoints could not be compared: " + err.Error()}}
 	case conflict != nil:
-		lost = append(lost, ledger.Finding{Problem: conflict.Detail})
-	default:
-		fmt.Fprintf(os.Stderr, "The tree still begins with the %s of %s.\n", counted(int(earlier.N), "event"), v.Against)
+		return []ledger.Finding{{Problem: conflict.Detail}}
 	}
-	return lost, nil
+	fmt.Fprintf(os.Stderr, "The tree still begins with the %s of %s.\n", counted(int(earlier.N), "event"), v.Against)
+	return nil
 }
 
 // compareWithExport checks the export's tips: all of them, or one user's.
@@ -126,12 +132,15 @@ func printReport(result ledger.Report, format report.Format) (err error) {
 	case format == report.JSON:
 		err = printJSON(result)
 	case format == report.Table && result.Intact:
-		fmt.Printf("Intact: %s in %s.\n", counted(result.Events, "event"), counted(result.Streams, "stream"))
+		fmt.Println(result.Verdict())
 		if c := result.Checkpoint; c != nil {
 			fmt.Printf("Compared with the checkpoint of %s at %s. Not covered yet: %d.\n", cmp.Or(c.Origin, "no tree"),
 				counted(int(c.Size), "event"), c.Uncovered)
 		}
 	default:
+		if format == report.Table {
+			fmt.Println(result.Verdict())
+		}
 		err = (&report.Printer[row]{Out: os.Stdout, Format: format, Columns: []report.Column[row]{
 			{Name: "stream", Title: "STREAM", Cell: func(f row) string { return f.Stream }},
 			{Name: "revision", Title: "REVISION", Cell: func(f row) string { return optional(f.Revision) }},

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 	signednote "golang.org/x/mod/sumdb/note"
@@ -41,11 +42,12 @@ func (k verifierKey) read() (string, error) {
 
 type witnessLedger struct {
 	Key   verifierKey `required:"" placeholder:"KEY" help:"What ledger key --checkpoints printed, or a file with it."`
-	State nonEmpty    `required:"" placeholder:"FILE" help:"Where the last checkpoint is kept. The first run creates it."`
+	State nonEmpty    `required:"" placeholder:"FILE" help:"Where the last checkpoint is kept."`
+	Init  bool        `help:"Create that file, on the first run alone."`
 }
 
 func (*witnessLedger) Help() string {
-	return "Exits with 1 on a fork, a rollback or another key, and with 2 if it could not check. Example:\n\n" +
+	return "Exits with 1 on a fork, a rollback or another key, and with 2 if it could not check or the tree has stopped. Example:\n\n" +
 		"  identity ledger witness --url https://id.example.com --key checkpoint-key.txt --state checkpoint.txt"
 }
 
@@ -56,13 +58,22 @@ func (w *witnessLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 		return fmt.Errorf("%w: %w", errNotWitnessed, err)
 	}
 	earlier, err := readCheckpoint(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && !w.Init:
+		return fmt.Errorf("%w: %s is missing: put it back, or give --init if this is the first run", errNotWitnessed, path)
+	case !missing && w.Init:
+		return fmt.Errorf("%w: %s exists, and --init is only for the first run", errNotWitnessed, path)
+	case !missing && err != nil:
 		return fmt.Errorf("%w: %w", errNotWitnessed, err)
 	}
 	if earlier.IsSpoiledUnder(key) {
 		return fmt.Errorf("%w: %s: %w", errNotWitnessed, path, errSpoiled)
 	}
-	latest, conflict, err := compareWithLatest(ctx, parent.API.URL, earlier)
+	note, err := fetchWellKnown(ctx, parent.API.URL, "ledger/checkpoint")
+	if err != nil {
+		return fmt.Errorf("%w: %w", errNotWitnessed, err)
+	}
+	latest, conflict, err := compareCheckpoints(ctx, parent.API.URL, earlier, string(note))
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNotWitnessed, err)
 	}
@@ -74,6 +85,9 @@ func (w *witnessLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	}
 	if err := renameio.WriteFile(path, []byte(latest.Note), 0o644); err != nil {
 		return fmt.Errorf("%w: %w", errNotWitnessed, err)
+	}
+	if latest.IsStale(time.Now()) {
+		return fmt.Errorf("%w: the checkpoint is stale: it vouches for nothing after %s", errNotWitnessed, localTime(latest.CompleteAt))
 	}
 	fmt.Printf("Witnessed %s: %s, of which %d are new.\n", latest.Origin, counted(int(latest.N), "event"), latest.N-earlier.N)
 	return nil
@@ -107,17 +121,14 @@ func readCheckpoint(path string) (tree.Checkpoint, error) {
 	return c, err
 }
 
-// compareWithLatest fetches the service's checkpoint, and says how it conflicts with an earlier one, if there is one.
-func compareWithLatest(
-	ctx context.Context, serviceURL string, earlier tree.Checkpoint,
-) (latest tree.Checkpoint, _ *tree.Conflict, _ error) {
-	text, err := fetchWellKnown(ctx, serviceURL, "ledger/checkpoint")
-	if err != nil {
+// compareCheckpoints says how the service's checkpoint conflicts with an earlier one, if there is one.
+func compareCheckpoints(
+	ctx context.Context, serviceURL string, earlier tree.Checkpoint, note string,
+) (latest tree.Checkpoint, _ *tree.Conflict, err error) {
+	if latest, err = tree.ParseCheckpoint(note); err != nil || earlier.Note == "" {
 		return latest, nil, err
 	}
-	if latest, err = tree.ParseCheckpoint(string(text)); err != nil || earlier.Note == "" {
-		return latest, nil, err
-	}
+	var text []byte
 	var answer struct{ Proof tlog.TreeProof }
 	if latest.Origin == earlier.Origin && 0 < earlier.N && earlier.N < latest.N {
 		if text, err = fetchWellKnown(ctx, serviceURL, fmt.Sprintf("ledger/consistency?from=%d&to=%d", earlier.N, latest.N)); err == nil {

@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/id"
 )
 
 // operator is who runs a command that works on the database itself.
@@ -16,13 +17,17 @@ type operator struct {
 	AdminUserID string `env:"IDENTITY_ADMIN_USER_ID" placeholder:"GUID" help:"Your own id, for the audit."`
 }
 
+func (o operator) id() (admin id.User) {
+	_ = admin.UnmarshalText([]byte(o.AdminUserID)) // it is optional here, and must not bar an emergency
+	return admin
+}
+
 // audited puts a command on record before it runs, and again if it fails.
 func (o operator) audited(
 	ctx context.Context, operation events.Operation, parameters events.Parameters, run func(*app.Stores) error,
 ) func(*app.Stores) error {
 	return func(stores *app.Stores) error {
-		actor, access := events.Actor{Kind: events.Operator}, events.AdminAccessed{Operation: operation, Parameters: parameters}
-		_ = actor.ID.UnmarshalText([]byte(o.AdminUserID)) // it is optional here, and must not bar an emergency
+		actor, access := events.Actor{Kind: events.Operator, ID: o.id()}, events.AdminAccessed{Operation: operation, Parameters: parameters}
 		if err := stores.AuditQueue().Add(ctx, actor, thisTerminal(), access); err != nil {
 			return fmt.Errorf("nothing was done, as it could not be audited: %w", err)
 		}

@@ -6,7 +6,6 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/subscription"
 )
 
 type projectionsCommand struct {
@@ -27,12 +26,9 @@ func (*rebuildCommand) Help() string {
 func (r *rebuildCommand) Run(ctx context.Context) error {
 	return r.Log.withLog(ctx, &check{}, r.Operator.audited(ctx, events.RebuildProjections, nil, func(stores *app.Stores) error {
 		bar := newProgress("Rebuilding")
-		err := stores.ReadModels().Rebuild(ctx, bar.show)
+		err := stores.Rebuild(ctx, bar.show)
 		bar.end()
 		if err != nil {
-			return err
-		}
-		if err := subscription.Rewind(ctx, stores.DB, stores.Events, subscription.Relay); err != nil {
 			return err
 		}
 		fmt.Println("The read models are rebuilt.")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/recovery"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/migrations"
@@ -95,6 +97,15 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
 	}
 	s.checkLag(ctx, "Relay", "", subscription.Relay, "Kafka's consumers are behind; nothing is lost.", stores.RelayLag)
 	s.checkLag(ctx, "Tree", "", subscription.Tree, "New events have no proof; see the runbook for the tree.", stores.TreeLag)
+	s.checkLag(ctx, "Record", "", subscription.Recorder, "A restore would not know of the latest changes.", stores.RecordLag)
+	state, err := recovery.ReadState(ctx, stores.DB)
+	if state.Behind {
+		err = errors.New("behind the recovery record")
+	}
+	s.line("Database", "not known to have lost changes", cmp.Or(err, stores.DB.CheckRoom(ctx)),
+		"No replica serves. If it is behind, run `identity restore`.")
+	s.line("Clock", "this machine's agrees with Postgres's", stores.CheckClock(ctx),
+		"A replica with such a clock does not serve. Mend NTP.")
 	if newest, err := stores.Archive.Reach(ctx); err != nil || newest.Number > 0 {
 		s.line("Archive", fmt.Sprintf("%s, up to %s", counted(newest.Number, "file"), newest.NewestAt.Format(time.DateOnly)), err,
 			"Sign-ins and revocations go on, but old history answers 503. Check IDENTITY_ARCHIVE_URL.")

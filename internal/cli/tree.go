@@ -21,8 +21,8 @@ type restartTree struct {
 }
 
 func (*restartTree) Help() string {
-	return "For after a restore, or damage to the tree. The new tree vouches for nothing that happened before it. Example:\n\n" +
-		`  identity tree restart --reason "Restored to 2026-03-01 04:00"`
+	return "For after damage to the tree. The new tree vouches for nothing that happened before it. Example:\n\n" +
+		`  identity tree restart --reason "Tiles lost, incident 12"`
 }
 
 func (r *restartTree) Run(ctx context.Context) error {

@@ -91,7 +91,7 @@ func (c Change) operation(name events.Operation, rule func(*user.User, user.Admi
 	}}
 }
 
-// changeAccount logs enough for deploy/repeat-admin-changes.sh to repeat the change after a restore.
+// changeAccount also logs the change.
 func (s *Service) changeAccount(ctx context.Context, c Change, op operation) (Changed, error) {
 	changed, err := s.change(ctx, c, op)
 	if err == nil && !changed.Replayed {

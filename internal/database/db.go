@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -82,6 +83,15 @@ func (db *DB) CheckWritable(ctx context.Context) error {
 		}
 		return errReadOnly
 	})
+}
+
+// CheckRoom fails if the server's disk is full. It makes a query spill into a small file, which needs no lock and leaves nothing behind.
+func (db *DB) CheckRoom(ctx context.Context) error {
+	_, err := db.Exec(ctx, `set local work_mem = '64kB'; select count(*) from generate_series(1, 5000)`)
+	if HasCode(err, diskFull) {
+		return errors.New("the disk of the Postgres server is full")
+	}
+	return nil
 }
 
 func (db *DB) with(ctx context.Context, do func(*pgxpool.Conn) error) error {

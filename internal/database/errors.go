@@ -10,6 +10,7 @@ import (
 
 const (
 	tooManyConnections = "53300"
+	diskFull           = "53100"
 	readOnly           = "25006"
 )
 

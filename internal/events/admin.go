@@ -52,6 +52,7 @@ const (
 	RotateMasterKey    Operation = "rotate-master-key"
 	RebuildProjections Operation = "rebuild-projections"
 	RestartTree        Operation = "restart-tree"
+	Restore            Operation = "restore"
 	ArchiveLog         Operation = "archive-log"
 	RepublishUsers     Operation = "republish-users"
 	AcknowledgeDamage  Operation = "acknowledge-damage"

@@ -58,6 +58,9 @@ func (a API) serve(routes ...[]web.Route) http.Handler {
 	router := mux.NewRouter().SkipClean(true)
 	entrance := newTurnstile()
 	for _, route := range slices.Concat(routes...) {
+		if !route.WhileUnfit {
+			route.Handler = a.whileFit(route.Handler)
+		}
 		if isForApps(route.Path) {
 			route.Handler = origins.guard(route.Handler)
 		}
@@ -82,6 +85,15 @@ func (a API) serve(routes ...[]web.Route) http.Handler {
 		return fault.MethodNotAllowed
 	})
 	return origins.withCORS(router)
+}
+
+func (a API) whileFit(next web.Handler) web.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if err := a.Server.Unfit(); err != nil {
+			return err
+		}
+		return next(w, r)
+	}
 }
 
 func allowMethods(w http.ResponseWriter, r *http.Request, router *mux.Router) {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/ecdsa"
 	"crypto/sha256"
 	"encoding/json"
@@ -32,42 +33,42 @@ type CaseFile struct {
 }
 
 // ReadCaseFile shows visit each line, and then checks the signature and the proofs. Trust nothing that visit saw unless it succeeds.
-func ReadCaseFile(file io.Reader, keys []PublicKey, visit func(Line) error) (summary CaseFile, err error) {
+func ReadCaseFile(file io.Reader, keys []PublicKey, visit func(Line) error) (CaseFile, error) {
 	lines, digest := bufio.NewReaderSize(file, maxLineSize), sha256.New()
-	proofs, badProof := proofCheck{file: &summary}, error(nil)
+	check, lie, reported := caseCheck{indexes: map[int64]uint64{}}, error(nil), false
 	for number := 1; ; number++ {
 		text, err := lines.ReadSlice('\n')
 		if errors.Is(err, io.EOF) && len(text) == 0 {
-			return summary, errors.New("the file ends before its signature")
+			return CaseFile{}, errors.New("the file ends before its signature")
+		} else if err != nil && !errors.Is(err, io.EOF) {
+			return CaseFile{}, fmt.Errorf("line %d: %w", number, err)
 		}
 		var line Line
-		if err != nil && !errors.Is(err, io.EOF) {
-			return summary, fmt.Errorf("line %d: %w", number, err)
-		}
 		if json.Unmarshal(text, &line) != nil || number == 1 && (line.Header == nil || line.Header.Format != exportFormat) {
-			return summary, fmt.Errorf("line %d is not a line of a %s case file", number, exportFormat)
+			return CaseFile{}, fmt.Errorf("line %d is not a line of a %s case file", number, exportFormat)
 		}
-		switch {
-		case line.Signature != nil:
+		if !line.isWrittenAs(text) || (line.Header != nil) != (number == 1) || (line.Signature != nil) != reported {
+			err = errors.New("it is not as this release or an earlier one writes it, or is out of place")
+		} else {
+			err = check.see(line)
+		}
+		if err != nil && lie == nil {
+			lie = fmt.Errorf("line %d: %w", number, err)
+		}
+		if line.Signature != nil {
 			by := slices.IndexFunc(keys, func(key PublicKey) bool {
 				return ecdsa.VerifyASN1(key.PublicKey, digest.Sum(nil), line.Signature)
 			})
-			if by < 0 || !isBareAndLast(line.Signature, string(text), lines) {
-				return summary, ErrBadSignature
+			if !line.isWrittenAs(text) || by < 0 || hasMore(lines) {
+				return CaseFile{}, ErrBadSignature
 			}
-			summary.SignedBy = keys[by]
-			return summary, badProof
-		case line.Header != nil:
-			summary.Header = *line.Header
-		case line.Report != nil:
-			summary.Report = *line.Report
+			check.file.SignedBy = keys[by]
+			return check.file, lie
 		}
-		if err := proofs.see(line); err != nil && badProof == nil {
-			badProof = fmt.Errorf("line %d: %w", number, err)
-		}
+		reported = line.Report != nil
 		digest.Write(text)
 		if err := visit(line); err != nil {
-			return summary, err
+			return CaseFile{}, err
 		}
 	}
 }
@@ -99,9 +100,19 @@ type Header struct {
 	CheckpointKey string `json:"checkpointKey,omitempty"`
 }
 
-// isBareAndLast reports whether nothing rides along unsigned, in the signature's line or after it.
-func isBareAndLast(signature []byte, line string, rest *bufio.Reader) bool {
-	bare, _ := json.Marshal(Line{Signature: signature}) // bytes always encode
-	after, _ := rest.Peek(1)
-	return line == string(bare)+"\n" && len(after) == 0
+// isWrittenAs reports whether a line is one thing, in the one way to write it. So no other reader of JSON can find more in it.
+func (l Line) isWrittenAs(text []byte) bool {
+	kinds := []bool{l.Header != nil, l.Event != nil, l.Tip != nil, l.Progress != nil, l.Report != nil, l.Signature != nil}
+	again, err := json.Marshal(l)
+	// A byte that was not text was written as an escape, which reads back as a character.
+	plain := func(b []byte) []byte { return bytes.ReplaceAll(b, []byte(`\ufffd`), []byte("\ufffd")) }
+	again, text = plain(append(again, '\n')), plain(text)
+	inFormat1 := bytes.Replace(again, []byte(`,"origin":{"recorded":false}`), nil, 1)
+	return err == nil && len(slices.DeleteFunc(kinds, func(is bool) bool { return !is })) == 1 && (l.Proof == nil || l.Event != nil) &&
+		(bytes.Equal(again, text) || bytes.Equal(inFormat1, text))
+}
+
+func hasMore(r *bufio.Reader) bool {
+	next, _ := r.Peek(1)
+	return len(next) > 0
 }

@@ -29,7 +29,7 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 	}
 	defer end()
 	digest := sha256.New()
-	e := exporter{verification: v, lines: json.NewEncoder(io.MultiWriter(out, digest)), view: v.leaves.view}
+	e := &exporter{verification: v, lines: json.NewEncoder(io.MultiWriter(out, digest)), view: v.leaves.view}
 	header := Header{Format: exportFormat, Issuer: l.Issuer, ExportedAt: l.Now().UTC(), ExportedBy: by, UserID: userID}
 	if e.view != nil {
 		header.Note = e.view.Note
@@ -46,6 +46,10 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 	if err != nil {
 		return err
 	}
+	if report.Intact && e.unproven > 0 {
+		report.add(Finding{Problem: "the file has " + counted(e.unproven,
+			"event") + " without a proof: see `identity status` for the tree"})
+	}
 	if err := e.lines.Encode(Line{Report: &report}); err != nil {
 		return err
 	}
@@ -58,13 +62,14 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 
 type exporter struct {
 	*verification
-	lines *json.Encoder
-	keys  events.Keys
-	view  *tree.View
+	lines    *json.Encoder
+	keys     events.Keys
+	view     *tree.View
+	unproven int
 }
 
 // newStreams writes each stream of the whole log when the walk meets its first event.
-func (e exporter) newStreams(ctx context.Context, records []eventstore.Record, share float64) error {
+func (e *exporter) newStreams(ctx context.Context, records []eventstore.Record, share float64) error {
 	if !e.userID.IsZero() {
 		return nil
 	}
@@ -79,18 +84,20 @@ func (e exporter) newStreams(ctx context.Context, records []eventstore.Record, s
 	return e.lines.Encode(Line{Progress: &share})
 }
 
-func (e exporter) stream(ctx context.Context, name string) error {
+func (e *exporter) stream(ctx context.Context, name string) error {
 	owner, _ := events.StreamOwner(name)
 	u, tip := user.New(owner), events.Tip{}
 	for record, err := range e.Store.Read(ctx, name, 0) {
 		if err != nil {
 			return err
 		}
-		if e.until.Before(record.Position) {
+		// What came after the request is left out, so that each event can have its proof.
+		if e.until.Before(record.Position) || e.view != nil && e.leaves.current && e.view.Position.Before(record.Position) {
 			continue
 		}
 		entry := unreadable(record)
-		if stored, err := events.Decode(record); err == nil && stored.Open(e.keys) == nil {
+		if stored, err := events.Decode(record); err == nil {
+			_ = stored.Open(e.keys) // a field that does not open stays blank
 			entry = describe(u, stored)
 			u.Apply(stored.Event, stored.At)
 		}
@@ -98,7 +105,9 @@ func (e exporter) stream(ctx context.Context, name string) error {
 		if err := cmp.Or(err, e.lines.Encode(Line{Event: &entry, Proof: proof})); err != nil {
 			return err
 		}
-		tip = events.TipAt(record)
+		if tip = events.TipAt(record); proof == nil {
+			e.unproven++
+		}
 	}
 	if tip.Length == 0 {
 		return nil

@@ -1,12 +1,16 @@
 package ledger
 
 import (
+	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/tree"
 )
 
 const maxFindings = 20
@@ -19,6 +23,53 @@ type Report struct {
 	// Findings holds the first few: one for each broken stream, in log order, and then one for each bad row.
 	Findings   []Finding `json:"findings"`
 	Checkpoint *Coverage `json:"checkpoint,omitempty"`
+	// Unproved names what the verdict does not vouch for, though nothing was found wrong with it.
+	Unproved []string `json:"unproved,omitempty"`
+}
+
+// Verdict is the report in one line, which is true on its own.
+func (r Report) Verdict() string {
+	if !r.Intact {
+		return "NOT intact."
+	}
+	verdict := fmt.Sprintf("Intact: %s in %s.", counted(r.Events, "event"), counted(r.Streams, "stream"))
+	if r.Unproved != nil {
+		verdict += " Not proved: " + strings.Join(r.Unproved, "; ") + "."
+	}
+	return verdict
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func (r *Report) leaveOpen(what string) {
+	if !slices.Contains(r.Unproved, what) {
+		r.Unproved = append(r.Unproved, what)
+	}
+}
+
+// noteReach names what lies outside a checkpoint: later events, and earlier times. first is the time of the first event.
+func (r *Report) noteReach(c tree.Checkpoint, first, now time.Time, oneUser bool) {
+	if c.Note == "" {
+		r.leaveOpen("anything beyond the service's own word, as there is no checkpoint")
+		return
+	}
+	if n := r.Checkpoint.Uncovered; n > 0 {
+		r.leaveOpen(counted(n, "later event") + ", which no checkpoint covers yet")
+	}
+	if !c.Undated && c.IsStale(now) {
+		r.leaveOpen("what happened after " + c.CompleteAt.Format(time.RFC3339) + ", when the tree stopped")
+	}
+	if begun := c.BegunAt(); !first.IsZero() && first.Add(time.Minute).Before(begun) {
+		r.leaveOpen("that nothing was changed before " + begun.Format(time.RFC3339) + ", when this tree was begun")
+	}
+	if oneUser {
+		r.leaveOpen("that these are all of the user's events in the tree, which only the whole log shows")
+	}
 }
 
 // Coverage says which checkpoint a verification compared the events with.
@@ -28,6 +79,8 @@ type Coverage struct {
 	Size   int64  `json:"size"`
 	// Uncovered counts the events that it does not reach yet.
 	Uncovered int `json:"uncovered"`
+	// Note is the checkpoint itself.
+	Note string `json:"note,omitempty"`
 }
 
 // Finding names a bad event.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,6 +15,7 @@ import (
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/tree"
 )
 
 // Verify checks one user, or the whole log for the zero id: the archive's files, the hash chains, that the tree holds
@@ -46,10 +48,13 @@ func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share
 type verification struct {
 	*Ledger
 	userID id.User
+	began  time.Time
 	report Report
 	// until is the head when the walk began. What comes later is left out.
 	until      eventstore.Position
+	firstAt    time.Time
 	chains     chainCheck
+	keys       keyCheck
 	leaves     *treeCheck
 	readModels *projections.Comparison
 }
@@ -59,8 +64,9 @@ func (l *Ledger) beginVerification(ctx context.Context, userID id.User) (_ *veri
 	if err != nil {
 		return nil, nil, err
 	}
-	v := &verification{Ledger: l, userID: userID, report: Report{Intact: true, Findings: []Finding{}}}
+	v := &verification{Ledger: l, userID: userID, began: l.Now(), report: Report{Intact: true, Findings: []Finding{}}}
 	v.chains = chainCheck{Ledger: l, report: &v.report, ends: map[string]streamEnd{}}
+	v.keys = keyCheck{Ledger: l, keyless: map[id.User]bool{}}
 	// In this order, the tree or a read model can be ahead of the walk only if the log has lost its tail.
 	if v.leaves, err = l.beginTreeCheck(ctx); err == nil {
 		v.readModels, err = l.ReadModels.Compare(ctx, userID)
@@ -92,8 +98,11 @@ func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, 
 		return v.walk(running, func(records []eventstore.Record, share float64) error {
 			v.report.Events += len(records)
 			good, err := v.chains.check(running, records)
-			if err := cmp.Or(err, v.leaves.check(ctx, records, v.userID.IsZero())); err != nil {
+			if err := cmp.Or(err, v.leaves.check(ctx, records, v.userID.IsZero()), v.keys.check(running, good)); err != nil {
 				return err
+			}
+			if v.firstAt.IsZero() && len(good) > 0 {
+				v.firstAt = good[0].At
 			}
 			select {
 			case authentic <- good:
@@ -105,8 +114,13 @@ func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, 
 	if err := group.Wait(); err != nil {
 		return v.report, err
 	}
-	if err := v.leaves.finish(ctx, &v.report, v.userID.IsZero()); err != nil {
+	if err := cmp.Or(v.leaves.finish(ctx, &v.report, v.userID.IsZero()), v.keys.finish(ctx, &v.report)); err != nil {
 		return v.report, err
+	}
+	checkpoint, _ := tree.ParseCheckpoint(v.leaves.coverage.Note) // blank if there is none
+	v.report.noteReach(checkpoint, v.firstAt, v.began, !v.userID.IsZero())
+	for _, name := range v.readModels.Behind {
+		v.report.leaveOpen("the read model " + name + ", which is behind the log")
 	}
 	rows, err := v.readModels.Finish(ctx)
 	v.report.addRows(rows)

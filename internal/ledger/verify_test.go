@@ -32,7 +32,8 @@ func TestVerifyComparesEveryTableOfEveryReadModel(t *testing.T) {
 	for _, table := range []string{"families", "sessions", "revocations", "admin_actions", "idempotency_marks"} {
 		for _, harm := range []string{"delete from ", "drop table "} {
 			Equal(t, "before", verify(id.User{}), ledger.Report{Intact: true, Events: 4, Streams: 1,
-				Checkpoint: &ledger.Coverage{Uncovered: 4}})
+				Checkpoint: &ledger.Coverage{Uncovered: 4},
+				Unproved:   []string{"anything beyond the service's own word, as there is no checkpoint"}})
 			l.Exec(harm + table)
 			for _, scope := range []id.User{{}, owner} {
 				if report := verify(scope); report.Intact || !strings.Contains(fmt.Sprint(report.Findings), table) {

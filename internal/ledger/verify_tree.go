@@ -19,8 +19,10 @@ type treeCheck struct {
 	// view is nil if the tree has not begun, or is damaged.
 	view     *tree.View
 	coverage Coverage
-	found    Report
-	gone     []tree.Hint
+	// current says that the tree held the whole log when the check began.
+	current bool
+	found   Report
+	gone    []tree.Hint
 
 	leaf  tree.Leaf
 	more  bool
@@ -29,10 +31,9 @@ type treeCheck struct {
 }
 
 func (l *Ledger) beginTreeCheck(ctx context.Context) (c *treeCheck, err error) {
-	l.Tree.Await(ctx)
-	c = &treeCheck{Ledger: l, close: func() {}}
+	c = &treeCheck{Ledger: l, current: l.Tree.Await(ctx, l.Now()), close: func() {}}
 	if c.view, err = l.Tree.View(ctx); err == nil {
-		c.coverage = Coverage{Origin: c.view.Origin, Size: c.view.N}
+		c.coverage = Coverage{Origin: c.view.Origin, Size: c.view.N, Note: c.view.Note}
 	}
 	return c, c.unlessDamage(err)
 }
@@ -74,11 +75,10 @@ func (c *treeCheck) check(ctx context.Context, records []eventstore.Record, whol
 			_, err = c.view.Find(ctx, record)
 		}
 		switch {
-		case errors.Is(err, tree.ErrNotInTree) && c.view.Position.Before(record.Position):
+		case errors.Is(err, tree.ErrNotInTree) && !c.more && c.view.Position.Before(record.Position):
 			c.coverage.Uncovered++
 		case errors.Is(err, tree.ErrNotInTree):
-			c.found.addFirst(record, fmt.Sprintf("event %d of %s is not one that the checkpoint covers: it was edited, inserted or moved",
-				record.Revision, record.Stream))
+			c.misfit(record)
 		case c.unlessDamage(err) != nil:
 			return err
 		}
@@ -86,6 +86,7 @@ func (c *treeCheck) check(ctx context.Context, records []eventstore.Record, whol
 	return nil
 }
 
+// matchNextLeaf pairs by the hints, which nothing signs. Wrong ones can only cause findings, since each leaf must meet its own event.
 func (c *treeCheck) matchNextLeaf(ctx context.Context, record eventstore.Record) error {
 	if err := c.advance(ctx, func(leaf tree.Leaf) bool { return !leaf.Position.Before(record.Position) }); err != nil {
 		return err
@@ -94,11 +95,17 @@ func (c *treeCheck) matchNextLeaf(ctx context.Context, record eventstore.Record)
 	if !c.more || leaf.Position != record.Position {
 		return tree.ErrNotInTree
 	}
-	var err error
-	if c.leaf, err, c.more = c.next(); err == nil && leaf.Hash != tlog.RecordHash(tree.LeafOf(record)) {
-		return tree.ErrNotInTree
+	if leaf.Hash != tlog.RecordHash(tree.LeafOf(record)) {
+		c.misfit(record)
 	}
+	var err error
+	c.leaf, err, c.more = c.next()
 	return err
+}
+
+func (c *treeCheck) misfit(record eventstore.Record) {
+	c.found.addFirst(record, fmt.Sprintf("event %d of %s is not one that the checkpoint covers: it was edited, inserted or moved",
+		record.Revision, record.Stream))
 }
 
 // finish adds what it found to a report, except about the streams which that names already.

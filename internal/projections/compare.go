@@ -30,7 +30,9 @@ type Disagreement struct {
 // given into temporary tables, and at the end compares those with the live ones.
 type Comparison struct {
 	replay
-	owner id.User
+	// Behind names the models that are compared only as far as they have come.
+	Behind []string
+	owner  id.User
 	// replayed is how far Add goes for each model: its checkpoint when the comparison began.
 	replayed checkpoints
 	missing  []Disagreement
@@ -40,9 +42,13 @@ type checkpoints map[*model]checkpoint
 
 // Compare begins a comparison of one user's rows, or of all for the zero id. Close it.
 func (m *ReadModels) Compare(ctx context.Context, owner id.User) (*Comparison, error) {
+	head, err := m.store.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var waits sync.WaitGroup
 	for _, model := range m.models {
-		waits.Go(func() { _ = m.await(ctx, model) }) // one that is stuck is compared as far as it has come
+		waits.Go(func() { _ = m.await(ctx, model) }) // its checkpoint says how far it came
 	}
 	waits.Wait()
 
@@ -57,6 +63,11 @@ func (m *ReadModels) Compare(ctx context.Context, owner id.User) (*Comparison, e
 	if err != nil {
 		c.Close()
 		return nil, err
+	}
+	for _, model := range m.models {
+		if c.replayed[model].at.Before(head) {
+			c.Behind = append(c.Behind, model.name)
+		}
 	}
 	return c, nil
 }

@@ -25,7 +25,7 @@ func (k Kafka) newPublisher() (message.Publisher, error) {
 		Marshaler: kafka.NewWithPartitioningMarshaler(func(_ string, msg *message.Message) (string, error) {
 			return msg.Metadata.Get(keyHeader), nil
 		}),
-		OverwriteSaramaConfig: k.saramaConfig(),
+		OverwriteSaramaConfig: k.SaramaConfig(),
 	}, nil)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,8 @@ func (k Kafka) newPublisher() (message.Publisher, error) {
 	return publisher, nil
 }
 
-func (k Kafka) saramaConfig() *sarama.Config {
+// SaramaConfig returns the settings of every connection to the cluster.
+func (k Kafka) SaramaConfig() *sarama.Config {
 	config := sarama.NewConfig()
 	config.ClientID, config.Version = "pin-identity", sarama.V2_8_0_0
 	config.Net.DialTimeout, config.Net.ReadTimeout, config.Net.WriteTimeout = 3*time.Second, 15*time.Second, 5*time.Second

@@ -80,7 +80,7 @@ func (k Kafka) Check() error {
 }
 
 func (k Kafka) admin() (sarama.ClusterAdmin, error) {
-	admin, err := sarama.NewClusterAdmin(k.Brokers, k.saramaConfig())
+	admin, err := sarama.NewClusterAdmin(k.Brokers, k.SaramaConfig())
 	if err != nil {
 		return nil, fmt.Errorf("reach Kafka at %s: %w", strings.Join(k.Brokers, ","), err)
 	}

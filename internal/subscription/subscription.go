@@ -26,6 +26,8 @@ const (
 	Projector Name = "projector"
 	Relay     Name = "relay"
 	Tree      Name = "tree"
+	// Recorder keeps the recovery record.
+	Recorder Name = "recorder"
 	// Forgetter follows far behind, and erases the numbers that never signed in.
 	Forgetter Name = "forgetter"
 	// Archiver runs the archiving that a setting schedules.

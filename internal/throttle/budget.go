@@ -24,13 +24,18 @@ func (b SMSBudget) Check(ctx context.Context) error {
 func (b SMSBudget) Spend(ctx context.Context) (refund func(), _ error) {
 	now := b.Now()
 	refund = func() {
-		_ = b.ask(ctx, now, `update sms_budget set sent = least(sent, $2) - 1 where window_start = $1 and sent > 0`)
+		_ = b.ask(ctx, now, `update sms_budget set sent = least(sent, $2) - 1 where window_start = $1 and sent > 0 and not `+isOver)
 	}
 	return refund, b.ask(ctx, now, `update sms_budget
-		set sent = case when window_start < $1 then 1 else sent + 1 end, window_start = greatest(window_start, $1) where `+hasRoom)
+		set sent = case when `+isOver+` then 1 else sent + 1 end, window_start = case when `+isOver+` then $1 else window_start end
+		where `+hasRoom)
 }
 
-const hasRoom = `window_start < $1 or sent < $2`
+const (
+	// A window that begins in the future was opened by a wrong clock.
+	isOver  = `(window_start < $1 or window_start > $3)`
+	hasRoom = isOver + ` or sent < $2`
+)
 
 // ask refuses unless the statement finds the budget's row.
 func (b SMSBudget) ask(ctx context.Context, now time.Time, statement string) error {
@@ -38,7 +43,7 @@ func (b SMSBudget) ask(ctx context.Context, now time.Time, statement string) err
 		return nil
 	}
 	window := now.Truncate(b.Rate.Period)
-	if found, err := b.DB.Exec(ctx, statement, window, b.Rate.Count); err != nil || found.RowsAffected() > 0 {
+	if found, err := b.DB.Exec(ctx, statement, window, b.Rate.Count, now.Add(time.Minute)); err != nil || found.RowsAffected() > 0 {
 		return err
 	}
 	return fault.RateLimited.RetryAfter(window.Add(b.Rate.Period).Sub(now))

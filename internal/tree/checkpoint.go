@@ -4,13 +4,16 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
+	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/keyring"
 )
 
@@ -20,11 +23,26 @@ var (
 	ErrUnsigned       = errors.New("the checkpoint is not signed by that key")
 )
 
-// Checkpoint is a tree's size and root, as c2sp.org/tlog-checkpoint writes them.
+const (
+	// signEvery is how often a checkpoint is signed anew while the log is idle.
+	signEvery = time.Minute
+	// StaleAfter is the age at which a checkpoint shows that the tree has stopped.
+	StaleAfter = 5 * time.Minute
+
+	reachLine   = "position %d/%d complete %d"
+	beginFormat = "20060102T150405Z"
+)
+
+// Checkpoint is a tree's size and root, as c2sp.org/tlog-checkpoint writes them, and one more line for how far it reaches.
 type Checkpoint struct {
 	// Origin names the tree, and says when it was begun.
 	Origin string
 	tlog.Tree
+	// Position is how far the tree has read the log. It holds every event that was stored by CompleteAt.
+	Position   eventstore.Position
+	CompleteAt time.Time
+	// Undated says that it is of format 2, which signs neither.
+	Undated bool
 	// Note is the whole, with its signatures.
 	Note string
 }
@@ -35,13 +53,28 @@ func ParseCheckpoint(signed string) (Checkpoint, error) {
 	if !wellFormed {
 		return Checkpoint{}, ErrNotACheckpoint
 	}
-	lines := append(strings.Split(unverified.Note.Text, "\n"), "", "")
+	lines := append(strings.Split(unverified.Note.Text, "\n"), "", "", "")
 	size, sizeErr := strconv.ParseUint(lines[1], 10, 62)
 	root, rootErr := tlog.ParseHash(lines[2])
 	if sizeErr != nil || rootErr != nil {
 		return Checkpoint{}, ErrNotACheckpoint
 	}
-	return Checkpoint{lines[0], tlog.Tree{N: int64(size), Hash: root}, signed}, nil
+	c, seconds := Checkpoint{Origin: lines[0], Tree: tlog.Tree{N: int64(size), Hash: root}, Note: signed}, int64(0)
+	c.Undated = second(fmt.Sscanf(lines[3], reachLine, &c.Position.Commit, &c.Position.Prepare, &seconds)) != nil
+	c.CompleteAt = time.Unix(seconds, 0).UTC()
+	return c, nil
+}
+
+// IsStale reports whether the tree may lack events that are older than a few minutes.
+func (c Checkpoint) IsStale(now time.Time) bool { return now.Sub(c.CompleteAt).Abs() > StaleAfter }
+
+func (c Checkpoint) isDue(now time.Time) bool { return now.Sub(c.CompleteAt).Abs() >= signEvery }
+
+// BegunAt returns the time in the tree's name, or zero if it has none.
+func (c Checkpoint) BegunAt() time.Time {
+	stamp, _, _ := strings.Cut(path.Base(c.Origin), "-")
+	at, _ := time.Parse(beginFormat, stamp)
+	return at
 }
 
 func second[T any](_ T, err error) error { return err }
@@ -109,17 +142,19 @@ func (t *Tree) signers(origin string) (all []signer, _ error) {
 	return all, nil
 }
 
-func (t *Tree) sign(origin string, tree tlog.Tree) (Checkpoint, error) {
-	signers, err := t.signers(origin)
+func (t *Tree) sign(c Checkpoint) (signed string, _ error) {
+	signers, err := t.signers(c.Origin)
 	if err != nil {
-		return Checkpoint{}, err
+		return "", err
 	}
 	var by []note.Signer
 	for _, s := range signers {
 		by = append(by, s)
 	}
-	signed, err := note.Sign(&note.Note{Text: fmt.Sprintf("%s\n%d\n%s\n", origin, tree.N, tree.Hash)}, by...)
-	return Checkpoint{origin, tree, string(signed)}, err
+	text := fmt.Sprintf("%s\n%d\n%s\n"+reachLine+"\n", c.Origin, c.N, c.Hash, c.Position.Commit, c.Position.Prepare,
+		max(0, c.CompleteAt.Unix()))
+	whole, err := note.Sign(&note.Note{Text: text}, by...)
+	return string(whole), err
 }
 
 // isOurs reports whether a key that is still accepted signed a checkpoint.

@@ -24,8 +24,8 @@ var errMoved = errors.New("another process has moved the tree")
 // Grow adds the log's events until ctx ends. A tree that it begins is named after the host, the time and a random part.
 func (t *Tree) Grow(ctx context.Context, host string, now func() time.Time) error {
 	for {
-		origin := fmt.Sprintf("%s/ledger/%s-%s", host, now().UTC().Format("20060102T150405Z"), strings.ToLower(rand.Text()[:6]))
-		more, err := t.growOnce(ctx, origin)
+		origin := fmt.Sprintf("%s/ledger/%s-%s", host, now().UTC().Format(beginFormat), strings.ToLower(rand.Text()[:6]))
+		more, err := t.growOnce(ctx, origin, now())
 		if err != nil && !errors.Is(err, errMoved) {
 			return err
 		}
@@ -40,7 +40,7 @@ func (t *Tree) Grow(ctx context.Context, host string, now func() time.Time) erro
 	}
 }
 
-func (t *Tree) growOnce(ctx context.Context, originIfNew string) (more bool, _ error) {
+func (t *Tree) growOnce(ctx context.Context, originIfNew string, now time.Time) (more bool, _ error) {
 	from, err := t.Head(ctx)
 	if errors.Is(err, ErrNotBegun) {
 		empty := Head{number: from.number, Checkpoint: Checkpoint{Origin: originIfNew}}
@@ -53,7 +53,7 @@ func (t *Tree) growOnce(ctx context.Context, originIfNew string) (more bool, _ e
 		return false, err
 	}
 	until, err := t.store.Head(ctx)
-	if err != nil || !from.Position.Before(until) {
+	if err != nil || !from.Position.Before(until) && !from.isDue(now) {
 		return false, err
 	}
 	last, err := t.edgeOf(ctx, from)
@@ -74,6 +74,9 @@ func (t *Tree) growOnce(ctx context.Context, originIfNew string) (more bool, _ e
 			break
 		}
 	}
+	if !more {
+		to.CompleteAt = now
+	}
 	for level, partial := range last {
 		if shift := tileHeight * level; partial.width() > 0 && to.N>>shift != from.N>>shift {
 			changed = append(changed, partial)
@@ -88,7 +91,7 @@ func (t *Tree) growOnce(ctx context.Context, originIfNew string) (more bool, _ e
 // advance signs a head and stores it with its tiles, unless the tree has moved on. So no two checkpoints that were stored conflict.
 func (t *Tree) advance(ctx context.Context, from, to Head, tiles []tile) error {
 	_ = t.keys.Reload(ctx) // a frozen replica must not sign with withdrawn keys alone; if Postgres is away, so is the next step
-	signed, err := t.sign(to.Origin, to.Tree)
+	signed, err := t.sign(to.Checkpoint)
 	if err != nil {
 		return err
 	}
@@ -108,14 +111,14 @@ func (t *Tree) advance(ctx context.Context, from, to Head, tiles []tile) error {
 	}
 	err = t.db.QueryRow(ctx, `
 		with moved as (
-			update trees set position = $4, checkpoint = $5 where number = $1 and position = $2 and checkpoint = $3 returning number
+			update trees set position = $3, checkpoint = $4 where number = $1 and checkpoint = $2 returning number
 		), written as (
 			insert into tiles select number, tile.*
-			from moved, unnest($6::smallint[], $7::bigint[], $8::bytea[], $9::bytea[], $10::bytea[]) tile
+			from moved, unnest($5::smallint[], $6::bigint[], $7::bytea[], $8::bytea[], $9::bytea[]) tile
 			on conflict (tree, level, n) do update
 				set hashes = excluded.hashes, hints = excluded.hints, last_position = excluded.last_position
 		) select exists (select from moved)`,
-		from.number, from.Position, from.Note, to.Position, signed.Note, levels, numbers, hashes, hints, last).Scan(&moved)
+		from.number, from.Note, to.Position, signed, levels, numbers, hashes, hints, last).Scan(&moved)
 	if err == nil && !moved {
 		return errMoved
 	}

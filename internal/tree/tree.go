@@ -39,18 +39,20 @@ func New(db *database.DB, store eventstore.Store, keys *keyring.Keyring, archive
 	return &Tree{db.Share(1), store, keys, archive}
 }
 
-// Head is the live tree's latest checkpoint, and how far in the log it reaches.
+// Head is the live tree's latest checkpoint.
 type Head struct {
 	Checkpoint
-	Position eventstore.Position
-	number   int
+	number int
 }
 
 // Head fails with ErrDamaged unless the service signed it.
 func (t *Tree) Head(ctx context.Context) (h Head, err error) {
-	var signed string
+	var (
+		signed   string
+		unsigned []byte
+	)
 	err = t.db.QueryRow(ctx, `select number, position, checkpoint from trees order by number desc limit 1`).
-		Scan(&h.number, &h.Position, &signed)
+		Scan(&h.number, &unsigned, &signed)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows) || database.HasCode(err, database.UndefinedTable):
 		return h, fmt.Errorf("%w: its checkpoint was deleted", ErrDamaged)
@@ -61,6 +63,9 @@ func (t *Tree) Head(ctx context.Context) (h Head, err error) {
 	}
 	if h.Checkpoint, err = ParseCheckpoint(signed); err != nil || !t.isOurs(h.Checkpoint) {
 		return h, fmt.Errorf("%w: its checkpoint is not signed by a key of this service", ErrDamaged)
+	}
+	if h.Undated && h.Position.ScanBytes(unsigned) != nil || uint64(h.N) > h.Position.Commit {
+		return h, fmt.Errorf("%w: it has more leaves than the log had events", ErrDamaged)
 	}
 	return h, nil
 }
@@ -80,9 +85,9 @@ func (t *Tree) Lag(ctx context.Context, now time.Time) (time.Duration, error) {
 	return subscription.Lag(ctx, t.store, h.Position, now)
 }
 
-// Await returns once a checkpoint covers the log as it is now. It gives up soon, or at once if no replica runs.
-func (t *Tree) Await(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 4*growEvery)
+// Await returns true once a fresh checkpoint covers the log as it is now. It gives up soon, or at once if no replica runs.
+func (t *Tree) Await(ctx context.Context, now time.Time) (covered bool) {
+	ctx, cancel := context.WithTimeout(ctx, 8*growEvery)
 	defer cancel()
 	until, err := t.store.Head(ctx)
 	for ; err == nil; time.Sleep(growEvery / 20) {
@@ -90,10 +95,12 @@ func (t *Tree) Await(ctx context.Context) {
 		if h, err = t.Head(ctx); errors.Is(err, ErrNotBegun) {
 			err = nil
 		}
-		if running, _ := subscription.IsRunning(ctx, t.db, subscription.Tree); !running || h.Note != "" && !h.Position.Before(until) {
-			return
+		covered = h.Note != "" && !h.Position.Before(until)
+		if running, _ := subscription.IsRunning(ctx, t.db, subscription.Tree); !running || covered && !h.IsStale(now) {
+			break
 		}
 	}
+	return covered
 }
 
 // SignAgain puts the latest checkpoint under the newest keys. It leaves a damaged tree as it is.

@@ -191,7 +191,8 @@ func TestAChangedOrMissingFileFailsVerify(t *testing.T) {
 			onEachStore(t, func(t *testing.T, w *world) {
 				d := w.refreshedHourly(w.NewUser(), 20)
 				w.archiveAll()
-				first := filepath.Join(w.archiveDir, "events", "00000000000000000001.parquet")
+				found, _ := filepath.Glob(filepath.Join(w.archiveDir, "events", "00000000000000000001-*.parquet"))
+				first := found[0]
 				NoError(t, errors.Join(os.Chmod(first, 0o600), harm(first)))
 				queries := []string{""}
 				if !w.stores.KeepsArchivedEvents() {

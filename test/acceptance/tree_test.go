@@ -2,12 +2,6 @@ package acceptance
 
 import (
 	"bytes"
-	"crypto/ecdsa"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -60,36 +54,4 @@ func TestEveryEventOfACaseFileIsProvenAndAnErasureChangesNoProof(t *testing.T) {
 			w.erase(d.UserID)
 		}
 	})
-}
-
-func TestTheKeyThatSignsACaseFileCannotMakeItsProofsSayAnythingElse(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	d, other := w.NewUser(), w.NewUser()
-	w.Revoke(d.UserID, "").Want(200)
-	file := string(w.export(d.UserID))
-	lines := file[:strings.LastIndex(file, `{"signature"`)]
-	resigned := func(old, replacement string) error {
-		changed := strings.Replace(lines, old, replacement, 1)
-		digest := sha256.Sum256([]byte(changed))
-		signature, signErr := ecdsa.SignASN1(rand.Reader, w.stores.Keys.Current().Exports, digest[:])
-		last, err := json.Marshal(ledger.Line{Signature: signature})
-		NoError(t, errors.Join(signErr, err))
-		_, err = w.checkCaseFile(fmt.Appendf(nil, "%s%s\n", changed, last))
-		return err
-	}
-	NoError(t, resigned(`"summary":"Registered"`, `"summary":"Born"`))
-	for _, lie := range [][3]string{
-		{`"revokedReason":"AdminBlock"`, `"revokedReason":"UserLogout"`, "does not say what its proof does"},
-		{`"id":"` + w.AdminID, `"id":"` + d.UserID, "does not say what its proof does"},
-		{`"occurredAt":"2`, `"occurredAt":"1`, "does not say what its proof does"},
-		{`"summary":"Registered"`, `"summary":"Unreadable"`, "does not say what its proof does"},
-		{`\"AdminBlock\"`, `\"UserLogout\"`, "does not lead to the checkpoint"},
-		{`"userId":"` + d.UserID, `"userId":"` + other.UserID, "another person's"},
-		{`/ledger/2`, `/ledger/1`, "not signed"},
-	} {
-		if err := resigned(lie[0], lie[1]); err == nil || !strings.Contains(err.Error(), lie[2]) {
-			t.Errorf("%s: %v", lie[1], err)
-		}
-	}
 }

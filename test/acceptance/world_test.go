@@ -95,7 +95,7 @@ func newWorld(t *testing.T, options ...option) *world {
 			},
 			Tokens: token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
 			SMS:    sms.Printer{Out: io.Discard}, SMSWording: sms.Wording{Default: sms.RussianTemplate}, DefaultCountry: "RU",
-			CachedUsers: 1000, Dev: true,
+			CachedUsers: 1000, Dev: true, AnyClock: true,
 			Traces: sdktrace.NewTracerProvider(),
 		},
 	}

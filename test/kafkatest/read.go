@@ -66,3 +66,10 @@ func (b *Broker) connect(t testing.TB, options ...kgo.Opt) *kgo.Client {
 	apitest.NoError(t, err)
 	return client
 }
+
+// Write adds a message to a topic, as anyone with access to the broker could.
+func (b *Broker) Write(t testing.TB, topic string, value []byte) {
+	if err := b.connect(t).ProduceSync(t.Context(), &kgo.Record{Topic: topic, Value: value}).FirstErr(); err != nil {
+		t.Fatal(err)
+	}
+}

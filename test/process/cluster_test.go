@@ -127,12 +127,14 @@ func (c *cluster) count(query string) (n int) {
 
 // awaitReaders returns once the readers have handled the whole Postgres log.
 func (c *cluster) awaitReaders() {
+	c.awaitReader(subscription.Projector, subscription.Relay, subscription.Tree, subscription.Recorder)
+}
+
+func (c *cluster) awaitReader(names ...subscription.Name) {
 	head, err := postgres.New(c.db).Head(c.t.Context())
 	NoError(c.t, err)
-	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay, subscription.Tree} {
-		Eventually(c.t, "the "+string(name)+" has caught up", func() bool {
-			return HasCaughtUp(c.t.Context(), c.db, name, head)
-		})
+	for _, name := range names {
+		Eventually(c.t, "the "+string(name)+" has caught up", func() bool { return HasCaughtUp(c.t.Context(), c.db, name, head) })
 	}
 }
 

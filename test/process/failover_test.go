@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"pin.internal/identity/gateway"
+	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
@@ -93,7 +94,7 @@ func TestACommitThatNoStandbyHasIsNeverAcknowledged(t *testing.T) {
 	r.WantSignedOut(d)
 }
 
-func TestAfterAnAsynchronousFailoverChainsHoldAndGatewaysStartAgain(t *testing.T) {
+func TestAfterAnAsynchronousFailoverARestoreRepeatsWhatWasLostAndGatewaysStartAgain(t *testing.T) {
 	p := startPair(t)
 	c := newClusterOn(t, p.primary.URL("postgres"), p.setting)
 	a, b := c.serve(), c.serve()
@@ -135,6 +136,7 @@ func TestAfterAnAsynchronousFailoverChainsHoldAndGatewaysStartAgain(t *testing.T
 		}
 	}
 
+	c.awaitReader(subscription.Recorder)
 	p.primary.sql(`alter system set default_transaction_read_only = on; select pg_reload_conf();`)
 	for _, r := range []*replica{a, b} {
 		Eventually(t, "the replica is not ready", func() bool { return r.readyz() == 503 })
@@ -142,12 +144,15 @@ func TestAfterAnAsynchronousFailoverChainsHoldAndGatewaysStartAgain(t *testing.T
 	p.standby.forgetPrimary()
 	p.standby.start()
 	p.promote(c)
+	b.awaitOutput("run `identity restore`")
+	a.run("restore", "--yes", "-o", filepath.Join(t.TempDir(), "left.csv")).wantExit(0)
 	for _, r := range []*replica{a, b} {
 		Eventually(t, "the replica has moved", func() bool { return r.readyz() == 200 })
 	}
 
-	// The stream is now as long as the one that a has cached, but another.
-	a.Refresh(b.Refresh(forked))
+	a.WantSignedOut(lost)
+	a.Refresh(b.SignIn(forked.Phone)) // a has cached another history of this stream
+	later = b.SignIn(later.Phone)
 	b.SignOut(later, "").Want(204)
 	Eventually(t, "the gateway hears of a new revocation", refuses(later))
 	for feed, cursor := range cursors {

@@ -1,16 +1,14 @@
 package process
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	. "pin.internal/identity/test/apitest"
-	"pin.internal/identity/test/machine"
 	"pin.internal/identity/test/pgtest"
 )
 
@@ -52,58 +50,60 @@ func TestADumpCarriesOnInANewCluster(t *testing.T) {
 	r.run("ledger", "verify").wantExit(0)
 }
 
-// It follows the runbook for a restore to an earlier time.
+// It follows the runbook. What a restore does to each kind of change is tested beside the rule, and in process.
 func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 	t.Parallel()
-	for _, tool := range []string{"curl", "jq", "openssl"} {
-		machine.Program(t, tool)
-	}
 	url := pgtest.EmptyDatabase(t)
 	c := newClusterOn(t, url)
 	r := c.serve()
-	thief, erased, blocked, pardoned, reset := r.NewUser(), r.NewUser(), r.NewUser(), r.NewUser(), r.NewUser()
-	act := func(d Device, action string) { r.Admin("POST", "/users/"+d.UserID+"/"+action, "").Want(200) }
-	for _, d := range []Device{pardoned, reset} {
-		r.Set(d, "pin-code", Object("pinCode", "739184")).Want(204)
-	}
+	thief, changed, gateway := r.NewUser(), r.NewUser(), r.addClient("gateway", "sessions:read")
+	r.Set(changed, "pin-code", Object("pinCode", "739184")).Want(204)
+	Eventually(t, "the audit is in the log", func() bool { return c.count(`select count(*) from audit_queue`) == 0 })
 	c.awaitReaders()
-	backedUp, dump := time.Now().In(time.FixedZone("", -5*3600-1800)).Format(time.RFC3339Nano), pgtest.Dump(t, url)
-	act(blocked, "block")
-	act(pardoned, "block")
-	act(pardoned, "unblock")
-	act(reset, "security/reset")
-	act(r.NewUser(), "block")
-	r.Revoke(thief.UserID, "").Want(200)
-	r.Admin("DELETE", "/users/"+erased.UserID+"?mode=erase", "").Want(200)
-	forgotten := r.SignIn(thief.Phone)
+	w, dump := r.newWitness(), pgtest.Dump(t, url)
+	r.run("clients", "remove", "gateway").wantExit(0)
+	r.Set(changed, "pin-code", Object("pinCode", "481937")).Want(204)
+	Eventually(t, "the audit is in the log", func() bool { return c.count(`select count(*) from audit_queue`) == 0 })
 	c.awaitReaders()
+	w.look("--init").wantExit(0)
+	newcomer := r.NewUser()
+	r.Revoke(thief.UserID, "").Want(200) // and the replica stops at once
 
-	logs := writeFile(t, "replica.log", r.output())
-	r, url = c.restore(t, r, dump)
-	thief = r.Refresh(thief) // the danger is real
-	Equal(t, "the erased number is back", r.Me(erased).PhoneNumber, erased.Phone)
+	r, _ = c.restore(t, r, dump)
+	r.TryRefresh(thief).WantProblem(503, "UNAVAILABLE")
+	r.awaitOutput("run `identity restore`")
+	Equal(t, "readiness", r.readyz(), 503)
+	w.r = r
+	w.look().wantExit(2)
+	r.run("status").wantExit(1).wantOutput("identity restore")
+	r.run("restore", "--dry-run").wantExit(0).wantOutput("The record reaches from the database's own time", "3 accounts and 1 client",
+		changed.UserID)
+	r.run("restore").wantExit(1).wantOutput("nothing was changed")
+	r.run("restore", "--yes", "--issuer", "https://other.test").wantExit(1).wantOutput("holds nothing of this deployment")
 
-	everyone := writeFile(t, "everyone.txt", psql(t, url, "", "-c", "select user_id from vault"))
-	r.run("sessions", "revoke", "--users-file", everyone, "--reason", "Restore", "--yes").wantExit(0)
-	r.run("keys", "rotate", "--emergency").wantExit(0)
-	for range 2 {
-		repeat := exec.Command("../../deploy/repeat-admin-changes.sh", backedUp, logs)
-		repeat.Env = append(os.Environ(), r.env...)
-		start(t, repeat).wantExit(0).wantOutput("erase-user "+erased.UserID+": done", "not in the backup")
-	}
-	standing := func(d Device) string {
-		profile := As[Profile](r.Admin("GET", "/users/"+d.UserID, "").Want(200))
-		return fmt.Sprint(profile.Status, " PIN:", profile.HasPinCode)
-	}
-	Equal(t, "accounts", []string{standing(blocked), standing(pardoned), standing(reset)},
-		[]string{"Blocked PIN:false", "Active PIN:true", "Active PIN:false"})
-	Equal(t, "changes of status", c.count(`select count(*) from events where type = 'UserStatusChangedEvent'`), 3)
+	result := filepath.Join(t.TempDir(), "left.csv")
+	interrupted := r.run("restore", "--yes", "-o", result)
+	interrupted.awaitOutput("Opening the service")
+	interrupted.stop(syscall.SIGKILL)
+	r.TryRefresh(thief).Want(503)
+	r.run("restore", "--yes", "-o", result+"2").wantExit(0).wantOutput("Left for a person: 1 matter")
+	r.run("restore", "--yes").wantExit(0).wantOutput("has lost nothing since")
+	left, err := os.ReadFile(result + "2")
+	NoError(t, err)
+	Equal(t, "the file names her", strings.Contains(string(left), changed.UserID+",,"), true)
 
-	for _, d := range []Device{thief, erased, forgotten} {
+	Eventually(t, "the replica serves", func() bool { return r.readyz() == 200 })
+	for _, d := range []Device{thief, changed, newcomer} {
 		r.WantSignedOut(d)
 		r.Do("GET", MePath, "", Bearer(d.Access)).Want(401)
 	}
-	Equal(t, "keys left", c.count(`select count(*) from vault`), 4)
+	Equal(t, "the newcomer's id", r.SignIn(newcomer.Phone).UserID, newcomer.UserID)
+	r.run("ledger", "list", "--client-id", "gateway", "--client-secret", gateway).wantExit(1).wantOutput("invalid_client")
+	c.awaitReaders()
+	w.look().wantExit(1).wantOutput("was given up")
+	r.newWitness().look("--init").wantExit(0)
+	r.run("ledger", "verify").wantExit(0)
+	r.run("ledger", "admin-actions").wantExit(0).wantOutput("restore")
 }
 
 func TestServeRefusesALogThatIsOlderThanItsCheckpointsOrAKeyringWithGaps(t *testing.T) {

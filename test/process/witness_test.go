@@ -2,6 +2,7 @@ package process
 
 import (
 	"bytes"
+	"context"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
@@ -20,7 +21,6 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	. "pin.internal/identity/test/apitest"
-	"pin.internal/identity/test/pgtest"
 )
 
 // witness is an auditor, who has none of the service's settings.
@@ -34,8 +34,8 @@ func (r *replica) newWitness() witness {
 	return witness{r, strings.TrimSpace(key), filepath.Join(r.T.TempDir(), "checkpoint")}
 }
 
-func (w witness) look() *process {
-	return identity(w.r.T, nil, "ledger", "witness", "--url", w.r.URL, "--key", w.key, "--state", w.state)
+func (w witness) look(flags ...string) *process {
+	return identity(w.r.T, nil, append([]string{"ledger", "witness", "--url", w.r.URL, "--key", w.key, "--state", w.state}, flags...)...)
 }
 
 func (c *cluster) setting(name string) string {
@@ -99,7 +99,7 @@ func TestAWitnessCatchesEveryRewriteByTheHolderOfTheMasterKey(t *testing.T) {
 			r.Revoke(r.NewUser().UserID, "").Want(200)
 			c.awaitReaders()
 			w := r.newWitness()
-			w.look().wantExit(0)
+			w.look("--init").wantExit(0)
 			kept, err := os.ReadFile(w.state)
 			NoError(t, err)
 
@@ -120,28 +120,53 @@ func TestAWitnessCatchesEveryRewriteByTheHolderOfTheMasterKey(t *testing.T) {
 	}
 }
 
-func TestARestoreToAnEarlierTimeShowsAndTheRunbookGoesOnFromIt(t *testing.T) {
+func TestAWitnessCannotCheckATreeThatHasStopped(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	r := c.serve()
+	c.awaitReaders()
+	c.stallTheTree(r)
+	w, stores := r.newWitness(), c.openStores(time.Now)
+	defer stores.Close()
+	long, stop := time.Now().Add(-time.Hour), make(chan error)
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() { stop <- stores.Tree().Grow(ctx, "", func() time.Time { return long }) }()
+	Eventually(t, "the last checkpoint is an hour old", func() bool {
+		head, err := stores.Tree().Head(ctx)
+		return err == nil && head.IsStale(time.Now())
+	})
+	cancel()
+	<-stop
+	w.look("--init").wantExit(2).wantOutput("stale")
+	r.run("ledger", "verify").wantExit(0).wantOutput("Not proved: 1 later event", "when the tree stopped")
+}
+
+// stallTheTree takes its lease for good.
+func (c *cluster) stallTheTree(r *replica) {
+	_, err := c.db.Exec(c.t.Context(), `update readers set holder = 'thief', renewed_at = 'infinity' where name = 'tree'`)
+	NoError(c.t, err)
+	r.awaitOutput(`has lost its lease","reader":"tree"`)
+}
+
+func TestSQLAloneCannotHideAWitnessedRevocation(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	r := c.serve()
 	d := r.NewUser()
+	r.SignOut(d, "").Want(204)
 	c.awaitReaders()
-	w, backup := r.newWitness(), pgtest.Dump(t, c.setting("IDENTITY_DATABASE_URL"))
-	r.Revoke(d.UserID, "").Want(200)
-	c.awaitReaders()
-	w.look().wantExit(0)
-
-	w.r, _ = c.restore(t, r, backup)
-	w.look().wantExit(1).wantOutput("a rollback")
-	w.r.NewUser()
-	c.awaitReaders()
-	w.look().wantExit(1).wantOutput("a fork")
-
-	w.r.run("tree", "restart", "--reason", "Restored").wantExit(0)
-	c.awaitReaders()
-	w.look().wantExit(1).wantOutput("was given up")
-	w.r.newWitness().look().wantExit(0)
-	w.r.run("ledger", "verify").wantExit(0)
+	w := r.newWitness()
+	w.look("--init").wantExit(0)
+	r.stop(syscall.SIGTERM)
+	_, err := c.db.Exec(t.Context(), `delete from events where type = 'SessionRevokedEvent';
+		update readers set holder = 'thief', renewed_at = 'infinity' where name = 'tree';
+		update trees set position = default; update tiles set hints = overlay(hints placing '\x02' from 1) where level = 0`)
+	NoError(t, err)
+	r.run("projections", "rebuild").wantExit(0)
+	r.restart()
+	for _, whose := range [][]string{nil, {d.UserID}} {
+		r.run(append([]string{"ledger", "verify", "--against", w.state}, whose...)...).wantExit(1).wantOutput("NOT intact")
+	}
 }
 
 func TestAWitnessAndOldCaseFilesOutliveARotationOfEveryKey(t *testing.T) {
@@ -156,7 +181,9 @@ func TestAWitnessAndOldCaseFilesOutliveARotationOfEveryKey(t *testing.T) {
 		return r.run("ledger", "check", caseFile, "--public-key", keys).wantExit(0)
 	}
 	w := r.newWitness()
-	w.look().wantExit(0)
+	w.look().wantExit(2).wantOutput("is missing", "--init")
+	w.look("--init").wantExit(0)
+	w.look("--init").wantExit(2).wantOutput("only for the first run")
 	kept, err := os.ReadFile(w.state)
 	NoError(t, err)
 	spoiled := witness{r, w.key, writeFile(t, "spoiled", regexp.MustCompile(`\n\d+\n`).ReplaceAllString(string(kept), "\n1\n"))}

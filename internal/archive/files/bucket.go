@@ -47,6 +47,9 @@ func openBucket(u *url.URL) (Store, error) {
 }
 
 func (b bucket) Add(ctx context.Context, name string, content []byte) error {
+	if _, err := b.Read(ctx, name, 0, 1); !errors.Is(err, ErrDamaged) { // some servers ignore If-None-Match
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	options := minio.PutObjectOptions{DisableMultipart: true, SendContentMd5: true}

@@ -3,11 +3,20 @@ package files_test
 import (
 	"errors"
 	"fmt"
+	"io"
+	"log"
+	"maps"
 	"math"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/minio/minio-go/v7/pkg/signer"
 
 	"pin.internal/identity/internal/archive/files"
 	. "pin.internal/identity/test/apitest"
@@ -25,7 +34,11 @@ func TestAFileIsWrittenOnceAndAnOutageIsNoMissingFile(t *testing.T) {
 				name, value, _ := strings.Cut(setting, "=")
 				t.Setenv(name, value)
 			}
-			return s3test.Start(t)
+			address, stop := s3test.Start(t)
+			rest, endpoint, _ := strings.Cut(address, "endpoint=")
+			server, err := url.Parse(endpoint)
+			NoError(t, err)
+			return rest + "endpoint=" + ignoringConditions(t, server), stop
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -45,6 +58,25 @@ func TestAFileIsWrittenOnceAndAnOutageIsNoMissingFile(t *testing.T) {
 			WantError(t, err, files.ErrUnreachable)
 		})
 	}
+}
+
+// ignoringConditions stands for a server that does not know If-None-Match. It signs each request again without it.
+func ignoringConditions(t *testing.T, server *url.URL) string {
+	proxy := httptest.NewServer(&httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(server)
+		if r.In.Method == http.MethodPut {
+			body, _ := io.ReadAll(r.In.Body) // a short one fails the test below
+			_, chunk, _ := strings.Cut(string(body), "\r\n")
+			content, _, _ := strings.Cut(chunk, "\r\n")
+			r.Out.Body, r.Out.ContentLength = io.NopCloser(strings.NewReader(content)), int64(len(content))
+		}
+		r.Out.Header = http.Header{"X-Amz-Content-Sha256": {"UNSIGNED-PAYLOAD"}, "Range": r.In.Header["Range"]}
+		maps.DeleteFunc(r.Out.Header, func(_ string, values []string) bool { return values == nil })
+		r.Out.Host = server.Host
+		r.Out.Header = signer.SignV4(*r.Out, os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"), "", "us-east-1").Header
+	}})
+	t.Cleanup(proxy.Close)
+	return proxy.URL
 }
 
 func TestABadURLIsRefusedWithoutItsSecret(t *testing.T) {

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/fault"
@@ -28,6 +26,7 @@ const AdminSystem = "pin-admin-system"
 var (
 	ErrExists   = errors.New("a client of that name exists")
 	ErrNotFound = errors.New("no client has that name")
+	ErrDamaged  = errors.New("the client's row was not written by this service: remove the client, and add it again")
 )
 
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
@@ -41,10 +40,6 @@ type Client struct {
 	OverlapUntil *time.Time `json:"overlapUntil,omitempty"`
 	// SecretID names the secret that the client showed.
 	SecretID string `json:"-"`
-
-	secretMAC, previousMAC []byte
-	previousID             string
-	under                  int // the generation of keys
 }
 
 // Register keeps clients in Postgres. Secrets are random, so a keyed hash is enough for them.
@@ -71,37 +66,32 @@ func (r Register) Add(ctx context.Context, name string, scopes []Scope) (secret.
 		}
 	}
 	password, under := newSecret(), r.Keys.All()[0].Number
-	return password, r.changeOne(ctx, name, ErrExists, `insert into clients values ($1, $2, $3, $4, now(), $5) on conflict do nothing`,
-		scopes, r.mac(name, password, under), rand.Text(), under)
+	added := row{Scopes: scopes, CreatedAt: r.Now().UTC(), Secret: hashed{rand.Text(), r.mac(name, password, under)}, id: name,
+		under: under}
+	return password, r.changeOne(ctx, name, ErrExists, `insert into clients values ($1, $2, $3) on conflict do nothing`, under,
+		r.seal(added))
 }
 
 // Rotate gives a client a new secret. The old one and its tokens stop working once the overlap ends, and any before it at once.
 func (r Register) Rotate(ctx context.Context, name string, overlap time.Duration) (secret.Text, error) {
-	password, under := newSecret(), r.Keys.All()[0].Number
-	old, err := r.load(ctx, name)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return "", fmt.Errorf("%s: %w", name, ErrNotFound)
-	} else if err != nil {
-		return "", err
+	c, err := r.load(ctx, name)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	var until *time.Time
-	if overlap > 0 && r.Keys.ForRows().Numbered(old.under) != nil {
-		until = new(r.Now().Add(overlap))
+	c, password := r.underNewest(c), newSecret()
+	c.Previous, c.PreviousUntil, c.Secret = c.Secret, time.Time{}, hashed{rand.Text(), r.mac(name, password, c.under)}
+	if overlap > 0 {
+		c.PreviousUntil = r.Now().UTC().Add(overlap)
 	}
-	return password, r.changeOne(ctx, name, errors.New("it was changed meanwhile"), `update clients
-		set secret_mac = $2, secret_id = $3, key = $4, previous_mac = $5, previous_id = $6, previous_until = $7
-		where id = $1 and secret_id = $6`,
-		r.mac(name, password, under), rand.Text(), under, r.Keys.Rehash(old.secretMAC, old.under, under, secretsKey), old.SecretID, until)
+	return password, r.replace(ctx, c)
 }
 
-// Rewrap puts every secret's hash under the newest generation of keys. The secrets stay.
+// Rewrap puts every client under the newest generation of keys. The secrets stay.
 func (r Register) Rewrap(ctx context.Context) error {
-	all, err := r.List(ctx)
-	newest := r.Keys.All()[0].Number
+	all, err := r.loadAll(ctx, `true`)
 	for _, c := range all {
-		if err == nil && r.Keys.ForRows().Numbered(c.under) != nil {
-			_, err = r.DB.Exec(ctx, `update clients set secret_mac = $2, key = $3, previous_mac = $4 where secret_mac = $1`, c.secretMAC,
-				r.Keys.Rehash(c.secretMAC, c.under, newest, secretsKey), newest, r.Keys.Rehash(c.previousMAC, c.under, newest, secretsKey))
+		if err == nil && !c.damaged {
+			err = r.replace(ctx, r.underNewest(c))
 		}
 	}
 	return err
@@ -112,46 +102,41 @@ func (r Register) Remove(ctx context.Context, name string) error {
 	return r.changeOne(ctx, name, ErrNotFound, `delete from clients where id = $1`)
 }
 
-// List returns every client, by name.
+// List returns every client, by name. One whose row was changed has no scope.
 func (r Register) List(ctx context.Context) ([]Client, error) {
-	rows := r.DB.Query(ctx, selectClients+` order by id`)
-	return pgx.CollectRows(rows, r.scanClient)
+	all, err := r.loadAll(ctx, `true`)
+	listed := make([]Client, len(all))
+	for i, c := range all {
+		listed[i] = c.client(r.Now())
+	}
+	return listed, err
 }
 
 // Authenticate returns the client with this secret, or fault.Unauthorized.
 func (r Register) Authenticate(ctx context.Context, name string, password secret.Text) (Client, error) {
-	return r.find(ctx, name, func(c Client) bool { return hmac.Equal(c.secretMAC, r.mac(name, password, c.under)) })
+	return r.find(ctx, name, func(h hashed, under int) bool { return hmac.Equal(h.MAC, r.mac(name, password, under)) })
 }
 
 // StillHolds fails with fault.Unauthorized if the client was removed or given another secret.
 func (r Register) StillHolds(ctx context.Context, name, secretID string) error {
-	_, err := r.find(ctx, name, func(c Client) bool { return c.SecretID == secretID })
+	_, err := r.find(ctx, name, func(h hashed, _ int) bool { return h.ID == secretID })
 	return err
 }
 
-func (r Register) find(ctx context.Context, name string, proven func(Client) bool) (Client, error) {
+func (r Register) find(ctx context.Context, name string, shown func(_ hashed, under int) bool) (Client, error) {
 	if !validName.MatchString(name) {
 		return Client{}, fault.Unauthorized
 	}
-	client, err := r.load(ctx, name)
-	switch {
-	case errors.Is(err, pgx.ErrNoRows) || err == nil && r.Keys.ForRows().Numbered(client.under) == nil:
-	case err != nil || proven(client):
+	c, err := r.load(ctx, name)
+	switch client := c.client(r.Now()); {
+	case errors.Is(err, ErrNotFound), errors.Is(err, ErrDamaged):
+	case err != nil || shown(c.Secret, c.under):
 		return client, err
-	case client.OverlapUntil != nil:
-		if client.secretMAC, client.SecretID = client.previousMAC, client.previousID; proven(client) {
-			return client, nil
-		}
+	case client.OverlapUntil != nil && shown(c.Previous, c.under):
+		client.SecretID = c.Previous.ID
+		return client, nil
 	}
 	return Client{}, fault.Unauthorized
-}
-
-func (r Register) load(ctx context.Context, name string) (Client, error) {
-	client, err := pgx.CollectOneRow(r.DB.Query(ctx, selectClients+` where id = $1`, name), r.scanClient)
-	if err != nil {
-		return client, err
-	}
-	return client, r.Keys.Learn(client.under)
 }
 
 func (r Register) changeOne(ctx context.Context, name string, ifNone error, statement string, args ...any) error {
@@ -169,14 +154,3 @@ func (r Register) mac(name string, password secret.Text, under int) []byte {
 func secretsKey(g *keyring.Generation) seal.MAC { return g.ClientSecrets }
 
 func newSecret() secret.Text { return secret.Text(rand.Text() + rand.Text()) }
-
-const selectClients = `select id, scopes, created_at, secret_id, secret_mac, key, coalesce(previous_id, ''), previous_mac, previous_until
-	from clients`
-
-func (r Register) scanClient(row pgx.CollectableRow) (c Client, err error) {
-	err = row.Scan(&c.ID, &c.Scopes, &c.CreatedAt, &c.SecretID, &c.secretMAC, &c.under, &c.previousID, &c.previousMAC, &c.OverlapUntil)
-	if c.OverlapUntil != nil && !r.Now().Before(*c.OverlapUntil) {
-		c.OverlapUntil = nil
-	}
-	return c, err
-}

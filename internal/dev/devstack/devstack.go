@@ -25,7 +25,9 @@ import (
 type Config struct {
 	Dir                            string
 	Listen, OpsListen, KafkaListen string
-	Notices                        io.Writer
+	// ArchiveURL may be empty.
+	ArchiveURL string
+	Notices    io.Writer
 }
 
 // Stack is the running parts.
@@ -36,12 +38,13 @@ type Stack struct {
 	KafkaAddress string
 	Postgres     *localpg.Server
 
-	undo []func()
+	archiveURL string
+	undo       []func()
 }
 
 // Start brings the stack up, on the data that Dir holds if any.
 func Start(ctx context.Context, config Config) (_ *Stack, err error) {
-	s := &Stack{}
+	s := &Stack{archiveURL: config.ArchiveURL}
 	defer func() {
 		if err != nil {
 			s.Stop()

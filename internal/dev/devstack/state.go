@@ -1,6 +1,7 @@
 package devstack
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -74,7 +75,7 @@ func (s *Stack) load() error {
 	return nil
 }
 
-// ArchiveURL names a folder that is made only if someone archives.
+// ArchiveURL is by default a folder that is made only if someone archives.
 func (s *Stack) ArchiveURL() string {
-	return (&url.URL{Scheme: "file", Path: filepath.Join(s.Dir, "archive")}).String()
+	return cmp.Or(s.archiveURL, (&url.URL{Scheme: "file", Path: filepath.Join(s.Dir, "archive")}).String())
 }

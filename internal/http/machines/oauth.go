@@ -1,6 +1,7 @@
 package machines
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -34,7 +35,7 @@ func invalidRequest(why string) error {
 // oauth parses the form for a handler, and writes its errors OAuth's way.
 func (a *api) oauth(h web.Handler) web.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		err := parseForm(r)
+		err := cmp.Or(a.Unfit(), parseForm(r))
 		if err == nil {
 			err = h(w, r)
 		}

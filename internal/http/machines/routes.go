@@ -27,19 +27,24 @@ func Routes(s *web.Server) []web.Route {
 		a.route(clients.LedgerRead, "/api/internal/v1/audit/events",
 			longPoll(auditedFeed(a, events.ReadAuditFeed, ocsf.Of), func(e ocsf.Event) ocsf.Event { return e })),
 
-		{Method: http.MethodPost, Path: tokenPath, Urgent: true, Handler: a.oauth(a.Limited(a.issueMachineToken))},
-		{Method: http.MethodPost, Path: introspectionPath, Handler: a.oauth(a.introspect)},
+		{Method: http.MethodPost, Path: tokenPath, Urgent: true, WhileUnfit: true, Handler: a.oauth(a.Limited(a.issueMachineToken))},
+		{Method: http.MethodPost, Path: introspectionPath, WhileUnfit: true, Handler: a.oauth(a.introspect)},
 	}
 }
 
 // Published returns what anyone may read. withOAuth says that Routes are served at the issuer's URL too.
 func Published(s *web.Server, withOAuth bool) []web.Route {
 	a := &api{s}
+	always := func(path string, h web.Handler) web.Route {
+		route := a.Anonymous(http.MethodGet, path, h)
+		route.WhileUnfit = true
+		return route
+	}
 	return []web.Route{
-		a.Anonymous(http.MethodGet, jwksPath, a.publishKeys),
-		a.Anonymous(http.MethodGet, "/.well-known/oauth-authorization-server", a.describeServer(withOAuth)),
-		a.Anonymous(http.MethodGet, "/.well-known/openid-configuration", a.describeServer(withOAuth)),
-		a.Anonymous(http.MethodGet, "/.well-known/ledger-key.pem", a.publishLedgerKey),
+		always(jwksPath, a.publishKeys),
+		always("/.well-known/oauth-authorization-server", a.describeServer(withOAuth)),
+		always("/.well-known/openid-configuration", a.describeServer(withOAuth)),
+		always("/.well-known/ledger-key.pem", a.publishLedgerKey),
 		a.Anonymous(http.MethodGet, "/.well-known/ledger/checkpoint", a.publishCheckpoint),
 		a.Anonymous(http.MethodGet, "/.well-known/ledger/checkpoint-key", a.publishCheckpointKey),
 		a.Anonymous(http.MethodGet, "/.well-known/ledger/consistency", a.proveConsistency),

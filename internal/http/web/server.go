@@ -34,6 +34,8 @@ type Server struct {
 	Tracer     trace.Tracer
 	Log        *slog.Logger
 	Now        func() time.Time
+	// Unfit returns why the replica must not serve, or nil.
+	Unfit func() error
 
 	// PathPrefix is what a proxy takes off the front of each path, as the issuer's URL shows. It may be empty.
 	PathPrefix string
@@ -56,4 +58,6 @@ type Route struct {
 	Handler Handler
 	// Urgent lets a request overtake those that wait for a core. It is for the way from an admin to the gateways.
 	Urgent bool
+	// WhileUnfit lets the handler run on a replica that must not serve. It only publishes keys, or refuses in a format of its own.
+	WhileUnfit bool
 }

@@ -38,3 +38,6 @@ func (t Text) forCaller(r *http.Request) string {
 func (t Text) WithText(name string) Text {
 	return Text{fmt.Sprintf(t.ru, name), fmt.Sprintf(t.en, name)}
 }
+
+// Words returns a Text.
+func Words(ru, en string) Text { return Text{ru, en} }

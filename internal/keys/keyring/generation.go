@@ -24,7 +24,7 @@ type Generation struct {
 	Exports     *ecdsa.PrivateKey
 	Checkpoints ed25519.PrivateKey
 
-	service, tickets, snapshots *seal.Box
+	service, tickets, snapshots, recovery *seal.Box
 }
 
 // Rotation is how far a generation has replaced those before it.
@@ -64,6 +64,7 @@ func newGeneration(number int, key func(purpose) seal.MAC, r Rotation) (*Generat
 		Exports: exports, Checkpoints: ed25519.NewKeyFromSeed(key("exports").Derive("checkpoints")),
 		SearchIndex: key("phone-index").Derive("search-index"), service: box(key("vault").Derive("service")),
 		tickets: box(key("codes").Derive("tickets")), snapshots: box(key("vault").Derive("snapshots")),
+		recovery: box(key("vault").Derive("recovery")),
 	}
 	return g, err
 }
@@ -134,6 +135,9 @@ func (k *Keyring) Tickets() *seal.Box {
 func (k *Keyring) Snapshots() *seal.Box {
 	return k.box(k.Accepted(), func(g *Generation) *seal.Box { return g.snapshots })
 }
+
+// Recovery seals the recovery record. It is of the first generation, which is the only one that every backup has.
+func (k *Keyring) Recovery() *seal.Box { return k.All().Numbered(1).recovery }
 
 // box seals with the current generation, and opens with any of some.
 func (k *Keyring) box(opening Generations, of func(*Generation) *seal.Box) *seal.Box {

@@ -124,3 +124,9 @@ func (v *Vault) OnlyOneBeginning(ctx context.Context, prefix [4]byte) (person id
 		fmt.Sprintf("%x%024d", prefix, 0), fmt.Sprintf("%x%s", prefix, strings.Repeat("f", 24))).Scan(&person)
 	return person
 }
+
+// People returns the next few who have a key, in the order of their ids.
+func (v *Vault) People(ctx context.Context, after id.User) ([]id.User, error) {
+	return pgx.CollectRows(v.reads.Query(ctx, `select user_id from vault where user_id > $1::text::uuid order by user_id limit 1000`,
+		after.String()), pgx.RowTo[id.User])
+}

@@ -52,15 +52,16 @@ function heading({ userId, person }) {
       download("case-file", "Signed case file", name + ".jsonl", "/ledger/export", { userId })));
 }
 
-function verdict({ verdict: { intact, events, findings }, history, limits }) {
+function verdict({ verdict: { intact, events, findings, unproved }, history, limits }) {
   const marked = history.filter((e) => e.problem);
   const problems = [
     marked.map((e) => h("li", {}, h("a", { href: `#event-${e.revision}` }, `No. ${e.revision}`), ": ", e.problem)),
     findings.filter((f) => !marked.some((e) => e.problem === f.problem)).map((f) => h("li", {}, f.problem)),
   ];
   const good = intact && !marked.length;
+  const open = unproved ? `. Not proved: ${unproved.join("; ")}` : "";
   return h("details", { id: "verdict", open: !good },
-    h("summary", { class: good ? "verdict good" : "verdict bad" }, good ? `Record intact: ${count(events, "event")} verified` : "Record NOT intact"),
+    h("summary", { class: good ? "verdict good" : "verdict bad" }, good ? `Record intact: ${count(events, "event")} verified${open}` : "Record NOT intact"),
     h("ul", { class: "findings" }, problems), h("ul", { class: "muted" }, limits.map((limit) => h("li", {}, limit))));
 }
 

@@ -1,0 +1,115 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/recovery"
+)
+
+const (
+	// maxClockSkew keeps any two replicas well within the minute that revocations allow for clocks.
+	maxClockSkew = 10 * time.Second
+	fitnessEvery = 500 * time.Millisecond
+	lookTimeout  = 3 * time.Second
+)
+
+// ErrBehind means that the database lacks changes which the service has acknowledged.
+var ErrBehind = fmt.Errorf("the database is behind the recovery record: run `identity restore`: %w", web.Explained{
+	Code: fault.Unavailable, Detail: web.Words("Сервис восстанавливается после сбоя", "The service is being restored"),
+})
+
+var errClock = web.Explained{Code: fault.Unavailable, Detail: web.Words("Часы сервера неверны", "The server's clock is wrong")}
+
+// reading is the database's state, and when it was asked for and came.
+type reading struct {
+	recovery.State
+	asked, came time.Time
+}
+
+func (s *Stores) read(ctx context.Context) (r reading, err error) {
+	r.asked = time.Now()
+	r.State, err = recovery.ReadState(ctx, s.DB)
+	r.came = time.Now()
+	return r, err
+}
+
+// checkClock carries Postgres's time forward by the monotonic clock, so a jump shows at once. A slow answer counts in the replica's favour.
+func (r reading) checkClock(now time.Time) error {
+	if ahead := now.Sub(r.Clock.Add(time.Since(r.asked))); ahead > maxClockSkew {
+		return fmt.Errorf("this machine's clock is %s ahead of Postgres's: %w", ahead.Round(time.Second), errClock)
+	}
+	if behind := r.Clock.Add(time.Since(r.came)).Sub(now); behind > maxClockSkew {
+		return fmt.Errorf("this machine's clock is %s behind Postgres's: %w", behind.Round(time.Second), errClock)
+	}
+	return nil
+}
+
+// CheckClock fails if this machine's clock is too far from Postgres's.
+func (s *Stores) CheckClock(ctx context.Context) error {
+	r, err := s.read(ctx)
+	if err != nil {
+		return err
+	}
+	return r.checkClock(s.Now())
+}
+
+// unfit says why the replica must neither answer nor write, if there is a reason.
+func (a *App) unfit() error {
+	switch r := a.reading.Load(); {
+	case r == nil:
+		return fmt.Errorf("%w: the database's state is not known yet", fault.Unavailable)
+	case r.Behind:
+		return ErrBehind
+	case a.anyClock:
+		return nil
+	default:
+		return r.checkClock(a.stores.Now())
+	}
+}
+
+// takeReading first compares a Postgres server that it has not met with the record, if Kafka answers soon.
+func (a *App) takeReading(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout+probeTimeout)
+	defer cancel()
+	r, err := a.stores.read(ctx)
+	if known := a.reading.Load(); err == nil && (known == nil || !known.StartedAt.Equal(r.StartedAt)) {
+		looking, cancel := context.WithTimeout(ctx, lookTimeout)
+		defer cancel()
+		_ = a.record.Look(looking) // the recorder looks again every second, and reports a failure
+		r, err = a.stores.read(ctx)
+	}
+	if err == nil {
+		a.reading.Store(&r)
+	}
+}
+
+// whileFit keeps the reading fresh, and runs the readers of the log only while the replica is fit.
+func (a *App) whileFit(ctx context.Context, readers func(context.Context)) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	stop, was := func() {}, error(fault.Unavailable)
+	for first := true; ctx.Err() == nil; first = false {
+		is := a.unfit()
+		switch {
+		case is == nil && was != nil:
+			fit, cancel := context.WithCancel(ctx)
+			stop = cancel
+			running.Go(func() { readers(fit) })
+		case is != nil && (was == nil || first):
+			a.log.ErrorContext(ctx, "the replica does not serve", "error", is)
+			stop()
+		}
+		was = is
+		select {
+		case <-time.After(fitnessEvery):
+			a.takeReading(ctx)
+		case <-ctx.Done():
+		}
+	}
+	stop()
+}

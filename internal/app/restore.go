@@ -1,0 +1,169 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/recovery"
+	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/user"
+)
+
+// restoredAtOnce lets many accounts share a commit.
+const restoredAtOnce = 64
+
+// Restore says how to make a database safe that is from an earlier time.
+type Restore struct {
+	Record   recovery.Record
+	Operator id.User
+	// Settle returns once every replica has seen a change of the keys or of the database's state.
+	Settle func()
+	// Progress hears of each step.
+	Progress func(step string)
+	// Report hears what is left for people, before the service opens again.
+	Report func(recovery.Loss, []Leftover) error
+}
+
+// Leftover is something that a restore leaves to a person.
+type Leftover struct {
+	User   id.User
+	Client string
+	Need   string
+}
+
+// Restore closes the service, repeats what the database has lost, and opens it again. Each step bears repeating.
+func (s *Stores) Restore(ctx context.Context, r Restore) error {
+	if err := r.Record.BeginRestore(ctx); err != nil {
+		return err
+	}
+	r.Settle()
+	var (
+		accounts  = s.restoring(r.Operator, false)
+		loss      recovery.Loss
+		leftovers []Leftover
+	)
+	for _, step := range []struct {
+		name string
+		run  func() error
+	}{
+		{"Reading the record", func() (err error) { loss, err = r.Record.Compare(ctx); return err }},
+		{"Starting a new tree", func() error { return cmp.Or(s.Tree().Restart(ctx), s.rewindReaders(ctx)) }},
+		{"Replacing the keys", func() error {
+			if !loss.KeysWithdrawn {
+				return s.Keys.RotateNow(ctx) // access tokens of the lost time would outlive their sessions
+			}
+			return s.RotateKeys(ctx, KeyRotation{Emergency: true, Settle: r.Settle, Progress: func(string, float64) {}})
+		}},
+		{"Repeating the lost changes", func() (err error) { leftovers, err = s.repeat(ctx, accounts, loss); return err }},
+		{"Ending every session", func() error { return s.endSessions(ctx, accounts) }},
+		{"Opening the service", func() error {
+			if err := r.Report(loss, leftovers); err != nil {
+				return err
+			}
+			r.Settle()
+			return r.Record.EndRestore(ctx, loss)
+		}},
+	} {
+		r.Progress(step.name)
+		if err := step.run(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// PlanRestore returns what a restore would leave to people, as far as that shows without changing anything.
+func (s *Stores) PlanRestore(ctx context.Context, loss recovery.Loss) ([]Leftover, error) {
+	return s.repeat(ctx, s.restoring(id.User{}, true), loss)
+}
+
+func (s *Stores) restoring(operator id.User, dryRun bool) commands.Restoring {
+	return commands.Restoring{Operator: operator, DryRun: dryRun, Service: &commands.Service{
+		Journal: s.Journal(telemetry.NewMetrics(), 2*restoredAtOnce), Vault: s.Vault, Keys: s.Keys, Now: s.Now,
+	}}
+}
+
+// rewindReaders is for a log in EventStoreDB, which may be older than Postgres.
+func (s *Stores) rewindReaders(ctx context.Context) error {
+	if s.CheckCheckpoints(ctx) == nil {
+		return nil
+	}
+	return s.Rebuild(ctx, func(float64) {})
+}
+
+func (s *Stores) repeat(ctx context.Context, accounts commands.Restoring, loss recovery.Loss) (leftovers []Leftover, _ error) {
+	// A number is taken in the order in which it was, and after the erasures that freed it.
+	turn := func(a *user.Lost) time.Time {
+		if a.Erased {
+			return time.Time{}
+		}
+		return a.NumberAt
+	}
+	for _, userID := range slices.SortedFunc(maps.Keys(loss.Accounts), func(a, b id.User) int {
+		return cmp.Or(turn(loss.Accounts[a]).Compare(turn(loss.Accounts[b])), bytes.Compare(a[:], b[:]))
+	}) {
+		needs, err := accounts.Account(ctx, userID, *loss.Accounts[userID])
+		if err != nil {
+			return nil, fmt.Errorf("user %s: %w", userID, err)
+		}
+		for _, need := range needs {
+			leftovers = append(leftovers, Leftover{User: userID, Need: string(need)})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(loss.Clients)) {
+		need, err := s.repeatForClient(ctx, name, loss.Clients[name], accounts.DryRun)
+		if err != nil && !errors.Is(err, clients.ErrNotFound) && !errors.Is(err, clients.ErrDamaged) {
+			return nil, err
+		}
+		if need != "" {
+			leftovers = append(leftovers, Leftover{Client: name, Need: need})
+		}
+	}
+	if loss.KeysReplaced {
+		leftovers = append(leftovers, Leftover{Need: "old keys are back: repeat `keys rotate-master` or `keys rotate --all`"})
+	}
+	return leftovers, nil
+}
+
+func (s *Stores) repeatForClient(ctx context.Context, name string, last recovery.Kind, dryRun bool) (need string, err error) {
+	if last != recovery.ClientRemoved {
+		need = "its secret is lost: give it a new one with `identity clients rotate`, or `add` if it is gone, and check its scopes"
+	}
+	switch {
+	case dryRun:
+	case last == recovery.ClientRemoved:
+		err = s.Clients().Remove(ctx, name)
+	case last == recovery.ClientRotated:
+		_, err = s.Clients().Rotate(ctx, name, 0)
+	}
+	return need, err
+}
+
+func (s *Stores) endSessions(ctx context.Context, accounts commands.Restoring) error {
+	for after := (id.User{}); ; {
+		people, err := s.Vault.People(ctx, after)
+		if err != nil || len(people) == 0 {
+			return err
+		}
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(restoredAtOnce)
+		for _, userID := range people {
+			group.Go(func() error { return accounts.Sessions(ctx, userID) })
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		after = people[len(people)-1]
+	}
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/recovery"
+)
+
+// justRestored is how long running the command again is taken for a repeat.
+const justRestored = time.Hour
+
+type restoreCommand struct {
+	DryRun bool     `help:"Show what is lost, and change nothing."`
+	Yes    bool     `help:"Do not ask first."`
+	Output nonEmpty `short:"o" placeholder:"FILE" help:"Where to list what needs a person. By default restore-TIME.csv."`
+
+	Issuer   string        `env:"IDENTITY_ISSUER" placeholder:"URL" help:"The service's public URL, as the replicas have it. Required."`
+	Log      logSettings   `embed:""`
+	Kafka    kafkaSettings `embed:""`
+	Operator operator      `embed:""`
+}
+
+func (*restoreCommand) Help() string {
+	return "For after a backup was loaded, or a failover lost writes. It signs everyone out, and may be interrupted and run again. " +
+		"Example:\n\n  identity restore --dry-run"
+}
+
+func (r *restoreCommand) Run(ctx context.Context) error {
+	c := &check{}
+	kafka := r.Kafka.check(c)
+	c.given("ISSUER", r.Issuer, "want the service's public URL")
+	path := cmp.Or(string(r.Output), "restore-"+time.Now().UTC().Format("20060102T150405Z")+".csv")
+	if err := checkUnused(path); err != nil {
+		return err
+	}
+	return r.Log.withLog(ctx, c, func(stores *app.Stores) error {
+		record := stores.Record(kafka, r.Issuer)
+		if needed, err := r.plan(ctx, stores, record); err != nil || !needed {
+			return err
+		}
+		if r.DryRun {
+			fmt.Println("This was a dry run: nothing was changed.")
+			return nil
+		}
+		if !r.Yes && !confirm(ctx, "Start a new tree, sign everyone out, and repeat these changes?") {
+			return errors.New("nothing was changed")
+		}
+		restore := func(stores *app.Stores) error { return r.restore(ctx, stores, record, path) }
+		return r.Operator.audited(ctx, events.Restore, nil, restore)(stores)
+	})
+}
+
+func (r *restoreCommand) plan(ctx context.Context, stores *app.Stores, record recovery.Record) (needed bool, _ error) {
+	state, err := recovery.ReadState(ctx, stores.DB)
+	if err := cmp.Or(err, stores.CheckClock(ctx)); err != nil {
+		return false, err
+	}
+	loss, err := record.Compare(ctx)
+	if err != nil {
+		return false, err
+	}
+	if state.Behind && loss.Through.IsZero() && !loss.Gap {
+		return false, errors.New(reachOf(loss))
+	}
+	if loss.IsEmpty() && !state.Behind && time.Since(state.RestoredAt) < justRestored {
+		fmt.Printf("This database was restored at %s, and has lost nothing since.\n", localTime(state.RestoredAt))
+		return false, nil
+	}
+	leftovers, err := stores.PlanRestore(ctx, loss)
+	if err != nil {
+		return false, err
+	}
+	fmt.Println(reachOf(loss))
+	fmt.Printf("The database lacks changes to %s and %s. To be left for a person: %s.\n",
+		counted(len(loss.Accounts), "account"), counted(len(loss.Clients), "client"), counted(len(leftovers), "matter"))
+	if !r.DryRun {
+		return true, nil
+	}
+	return true, printLeftovers(os.Stdout, report.Table, leftovers)
+}
+
+func reachOf(loss recovery.Loss) string {
+	if loss.Through.IsZero() {
+		return "The record holds nothing of this deployment. Check IDENTITY_ISSUER and IDENTITY_KAFKA_BROKERS."
+	}
+	begins := "from the database's own time"
+	if loss.Gap {
+		begins = "only from " + localTime(loss.From)
+	}
+	return fmt.Sprintf("The record reaches %s through %s. It knows of no change outside that time, and of no name or email.",
+		begins, localTime(loss.Through))
+}
+
+func (r *restoreCommand) restore(ctx context.Context, stores *app.Stores, record recovery.Record, path string) error {
+	var gap bool
+	err := stores.Restore(ctx, app.Restore{
+		Record: record, Operator: r.Operator.id(), Settle: awaitReplicas, Progress: func(step string) { fmt.Println(step + "...") },
+		Report: func(loss recovery.Loss, leftovers []app.Leftover) error {
+			gap = loss.Gap || loss.Through.IsZero()
+			fmt.Printf("Left for a person: %s, in %s.\n", counted(len(leftovers), "matter"), path)
+			return writeWhole(path, func(out io.Writer) error { return printLeftovers(out, report.CSV, leftovers) })
+		},
+	})
+	if err != nil {
+		return fmt.Errorf("%w; the service stays closed: run the command again to finish", err)
+	}
+	fmt.Println("The service is open. Give your witnesses the reason, and `identity ledger key --checkpoints`.")
+	if gap {
+		return errors.New("the record does not reach back to the database's time, so other lost changes may not have been repeated")
+	}
+	return nil
+}
+
+func printLeftovers(out io.Writer, format report.Format, leftovers []app.Leftover) error {
+	type row = app.Leftover
+	return (&report.Printer[row]{Out: out, Format: format, Columns: []report.Column[row]{
+		{Name: "userId", Title: "USER", Cell: func(l row) string { return unlessZero(l.User) }},
+		{Name: "clientId", Title: "CLIENT", Cell: func(l row) string { return l.Client }},
+		{Name: "need", Title: "WHAT IS LEFT", Cell: func(l row) string { return l.Need }},
+	}}).Page(leftovers)
+}
