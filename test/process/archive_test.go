@@ -104,14 +104,17 @@ func TestArchivingMayBeKilledAtEachStep(t *testing.T) {
 	})
 }
 
-func TestAFileOfAnotherHistoryIsNeitherUsedNorReplaced(t *testing.T) {
+func TestAnotherLogsFileIsNeverReplacedAndAnotherURLDeletesNothing(t *testing.T) {
 	t.Parallel()
 	archive := "IDENTITY_ARCHIVE_URL=file://" + t.TempDir()
 	_, owner, _ := archiveCluster(t, archive)
 	owner.run("archive", "run", "--older-than", "90d").wantExit(0).wantOutput("Archived 30 events in 1 file")
 	c, other, _ := archiveCluster(t, archive)
-	other.run("archive", "run", "--older-than", "90d").wantExit(1).wantOutput("does not hold what the log does")
+	other.run("archive", "run", "--older-than", "90d", "--archive-url",
+		"file://"+t.TempDir()).wantExit(1).wantOutput("a replica cannot read")
 	Equal(t, "events", c.count(`select count(*) from events where stream like 'user-%'`), 30)
+	other.run("archive", "run", "--older-than", "90d").wantExit(0)
+	other.run("ledger", "verify").wantExit(0)
 	owner.run("ledger", "verify").wantExit(0)
 	owner.run("archive", "run", "--older-than", "1d").wantExit(1).wantOutput("from 48h")
 	owner.run("archive", "run", "--older-than", "90d", "--archive-url", "file://"+t.TempDir()).wantExit(1).wantOutput("a file is missing")

@@ -19,12 +19,12 @@ func psql(t *testing.T, url, input string, args ...string) string {
 }
 
 // restore loads a dump into a new Postgres cluster, and moves the service there.
-func (c *cluster) restore(t *testing.T, old *replica, dump string) (_ *replica, url string) {
+func (c *cluster) restore(t *testing.T, old *replica, dump string) *replica {
 	old.stop(syscall.SIGTERM)
-	url = startOwnPostgres(t).URL("postgres")
+	url := startOwnPostgres(t).URL("postgres")
 	psql(t, url, dump)
 	c.db, c.env = pgtest.Connect(t, url), append(c.env, "IDENTITY_DATABASE_URL="+url)
-	return c.serve(), url
+	return c.serve()
 }
 
 func TestADumpCarriesOnInANewCluster(t *testing.T) {
@@ -38,7 +38,7 @@ func TestADumpCarriesOnInANewCluster(t *testing.T) {
 	c.broker.Stop()
 	unpublished := r.NewUser()
 
-	r, _ = c.restore(t, r, pgtest.Dump(t, url))
+	r = c.restore(t, r, pgtest.Dump(t, url))
 	c.broker.Start()
 	r.Me(unpublished)
 	r.Refresh(unpublished)
@@ -69,7 +69,7 @@ func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 	newcomer := r.NewUser()
 	r.Revoke(thief.UserID, "").Want(200) // and the replica stops at once
 
-	r, _ = c.restore(t, r, dump)
+	r = c.restore(t, r, dump)
 	r.TryRefresh(thief).WantProblem(503, "UNAVAILABLE")
 	r.awaitOutput("run `identity restore`")
 	Equal(t, "readiness", r.readyz(), 503)

@@ -136,7 +136,7 @@ func TestAWitnessCannotCheckATreeThatHasStopped(t *testing.T) {
 		return err == nil && head.IsStale(time.Now())
 	})
 	cancel()
-	<-stop
+	WantError(t, <-stop, context.Canceled)
 	w.look("--init").wantExit(2).wantOutput("stale")
 	r.run("ledger", "verify").wantExit(0).wantOutput("Not proved: 1 later event", "when the tree stopped")
 }
