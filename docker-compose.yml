@@ -19,6 +19,7 @@ services:
       IDENTITY_EVENTSTORE_URL: esdb://eventstore:2113?tls=false
       IDENTITY_KAFKA_BROKERS: kafka:19092
       IDENTITY_SMS_PROVIDER: print
+      IDENTITY_TRUSTED_PROXIES: none
     ports:
       - 127.0.0.1:8080:8080
       - 127.0.0.1:8081:8081
@@ -54,6 +55,7 @@ services:
       EVENTSTORE_TELEMETRY_OPTOUT: "true"
     volumes:
       - eventstore:/var/lib/eventstore
+      - eventstore:/var/lib/kurrentdb # where a KurrentDB image keeps the log
     healthcheck:
       test: [CMD, curl, --fail, --silent, "http://127.0.0.1:2113/health/live"]
       interval: 2s

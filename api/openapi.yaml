@@ -621,6 +621,36 @@ paths:
         5XX: {$ref: "#/components/responses/Problem"}
 
   /api/investors/me/passkeys/{passkeyId}:
+    patch:
+      operationId: renamePasskey
+      tags: [Account]
+      summary: Rename a passkey
+      description: Needs a recent sign-in.
+      security: [{user: []}]
+      parameters:
+        - {name: passkeyId, in: path, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string, minLength: 1, maxLength: 128}
+      responses:
+        "200":
+          description: The passkey.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Passkey"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: removePasskey
       tags: [Account]
@@ -818,7 +848,9 @@ paths:
       operationId: listUsers
       tags: [Admin]
       summary: List users, the oldest first
-      description: From and to apply to registeredAt. Erased users are left out. A number that only asked for a code is Invited.
+      description: >-
+        From and to apply to registeredAt. Erased users are left out. A number that only asked for a code is Invited.
+        Numbers and emails are masked without the scope users:export.
       security: [{machine: ["ledger:read"]}]
       parameters: &userListParameters
         - $ref: "#/components/parameters/AdminUserId"
@@ -889,7 +921,7 @@ paths:
       operationId: exportUsers
       tags: [Admin]
       summary: Export users, without their hashes and secrets
-      security: [{machine: ["ledger:read"]}]
+      security: [{machine: ["users:export"]}]
       parameters: *userListParameters
       responses: &exportResponses
         "200":
@@ -1490,6 +1522,51 @@ paths:
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
+  /.well-known/apple-app-site-association:
+    get:
+      operationId: getAppleApps
+      tags: [Account]
+      summary: The iOS apps that may use this domain's passkeys
+      responses:
+        "404": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        "200":
+          description: From IDENTITY_PASSKEY_APPLE_APPS.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  webcredentials:
+                    type: object
+                    properties:
+                      apps: {type: array, items: {type: string}}
+
+  /.well-known/assetlinks.json:
+    get:
+      operationId: getAndroidApps
+      tags: [Account]
+      summary: The Android apps that may use this domain's passkeys
+      responses:
+        "404": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        "200":
+          description: From IDENTITY_PASSKEY_ANDROID_APPS and the origins.
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    relation: {type: array, items: {type: string}}
+                    target:
+                      type: object
+                      properties:
+                        namespace: {type: string}
+                        package_name: {type: string}
+                        sha256_cert_fingerprints: {type: array, items: {type: string}}
+
   /.well-known/ledger-key.pem:
     get:
       operationId: getLedgerKey
@@ -1603,7 +1680,7 @@ paths:
       tags: [Machines]
       summary: Follow sessions as they start, rotate and are revoked
       description: Without a cursor it starts at the beginning of the log. Expiry has no event; go by expiresAt.
-      security: [{machine: ["sessions:read"]}]
+      security: [{machine: ["sessions:follow"]}]
       parameters: *feedParameters
       responses:
         "200":
@@ -1819,7 +1896,9 @@ components:
             ledger:read: Read users and the ledger, and follow the audit feed.
             ledger:hold: Place and release legal holds.
             users:secrets: Export users with their hashes and secrets.
-            sessions:read: Follow the feeds and introspect tokens.
+            users:export: Export users, and list them with whole numbers and emails.
+            sessions:read: Follow the feed of revoked sids, and introspect tokens.
+            sessions:follow: Follow the feed of session events, which holds addresses.
 
   parameters:
     Platform:

@@ -16,6 +16,7 @@ configMapGenerator:
       - IDENTITY_KAFKA_BROKERS=kafka:9092
       - IDENTITY_SMS_PROVIDER=webhook
       - IDENTITY_SMS_WEBHOOK_URL=https://sms-adapter.example.com/send
+      # An overlay must add IDENTITY_TRUSTED_PROXIES: the network of your ingress, or none.
       - IDENTITY_ADMIN_LISTEN=:8082
       - IDENTITY_OPS_LISTEN=:8081
       - IDENTITY_PROFILES_LISTEN=127.0.0.1:6060

@@ -45,7 +45,8 @@ type Config struct {
 	TrustedProxies []netip.Prefix
 	CORSOrigins    []apihttp.Origin
 	// Passkeys is nil while they are off.
-	Passkeys *passkey.Site
+	Passkeys          *passkey.Site
+	AuthenticatorName string
 	// ForgetUnusedAfter is how long a number that never signed in is kept. Zero keeps it.
 	ForgetUnusedAfter time.Duration
 	// ArchiveOlderThan schedules archiving, unless it is zero.
@@ -110,7 +111,7 @@ func New(stores *Stores, config Config) *App {
 			PerAddress: throttle.NewLimiter[netip.Prefix](config.Limits.AddressSMS, stores.Now),
 			Budget:     throttle.SMSBudget{DB: stores.DB.Share(1), Rate: config.Limits.SMS, Now: stores.Now},
 		},
-		Metrics: metrics, Log: config.Log, Now: stores.Now,
+		AuthenticatorName: config.AuthenticatorName, Metrics: metrics, Log: config.Log, Now: stores.Now,
 	}
 	ownOrigin, pathPrefix := splitIssuer(config.Tokens.Issuer)
 	server := &web.Server{

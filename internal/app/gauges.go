@@ -45,7 +45,7 @@ func (a *App) registerGauges() {
 			refused, err := a.relay.Outbox.Refused(ctx)
 			return float64(len(refused)), err
 		})
-	a.storedGauge("kafka_waiting_notices", "Messages that wait for the optional security topic.", nil,
+	a.storedGauge("kafka_waiting_notices", "Messages that wait for the security topic.", nil,
 		func(ctx context.Context) (float64, error) {
 			notices, err := a.relay.Outbox.Notices(ctx)
 			return float64(notices), err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
+	"strings"
 
 	"pin.internal/identity/internal/app"
 	apihttp "pin.internal/identity/internal/http"
@@ -18,21 +19,21 @@ type accessSettings struct {
 	Registration    string `env:"IDENTITY_REGISTRATION" default:"open" help:"open, or invite-only."`
 	PinSignIn       string `env:"IDENTITY_PIN_SIGN_IN" default:"any-device" help:"Where a PIN works: any-device, or known-device."`
 	DefaultCountry  string `env:"IDENTITY_DEFAULT_COUNTRY" default:"${country}" help:"The country of a number that is typed without a country code."`
-	SMSCountries    string `env:"IDENTITY_SMS_COUNTRIES" placeholder:"RU,KZ,..." help:"The countries that codes are sent to. By default all."`
+	SMSCountries    string `env:"IDENTITY_SMS_COUNTRIES" placeholder:"RU,KZ,..." help:"Countries that codes go to, besides the default one and existing accounts. Or all, which is what dev takes."`
 	RateLimits      string `env:"IDENTITY_RATE_LIMITS" placeholder:"on|off" help:"Throttles: on under serve, off under dev. Attempt limits and lockout always hold."`
 	AddressLimit    string `env:"IDENTITY_ADDRESS_LIMIT" default:"600/1m" help:"Anonymous requests per address and route, per replica."`
 	AddressSMSLimit string `env:"IDENTITY_ADDRESS_SMS_LIMIT" default:"60/1h" help:"Requests for a code per address, per replica."`
 	RefreshLimit    string `env:"IDENTITY_REFRESH_LIMIT" default:"30/1m" help:"Refreshes per device, per replica."`
 	UserWriteLimit  string `env:"IDENTITY_USER_WRITE_LIMIT" default:"60/1m" help:"Changes that one user makes to their account, per replica. Ending a device does not count."`
 	SMSBudget       string `env:"IDENTITY_SMS_BUDGET" default:"10000/1h" help:"Messages sent by all replicas together."`
-	TrustedProxies  string `env:"IDENTITY_TRUSTED_PROXIES" placeholder:"CIDR,..." help:"Proxies whose X-Forwarded-For counts. By default none."`
+	TrustedProxies  string `env:"IDENTITY_TRUSTED_PROXIES" placeholder:"CIDR,...|none" help:"Proxies whose X-Forwarded-For counts, or none. Required, except under dev."`
 	CORSOrigins     string `env:"IDENTITY_CORS_ORIGINS" placeholder:"ORIGIN,..." help:"Other origins whose pages may call the API. By default none."`
 }
 
-func (s accessSettings) check(c *check, config *app.Config, defaultRateLimits string) {
+func (s accessSettings) check(c *check, config *app.Config) {
 	config.Policy.InviteOnly = c.oneOf("REGISTRATION", s.Registration, "open", "invite-only") == "invite-only"
 	config.Policy.PinOnKnownDevices = c.oneOf("PIN_SIGN_IN", s.PinSignIn, "any-device", "known-device") == "known-device"
-	config.Policy.Throttle = c.oneOf("RATE_LIMITS", cmp.Or(s.RateLimits, defaultRateLimits), "on", "off") == "on"
+	config.Policy.Throttle = c.oneOf("RATE_LIMITS", cmp.Or(s.RateLimits, "on"), "on", "off") == "on"
 	limits := app.Limits{
 		Address:    parsed(c, "ADDRESS_LIMIT", s.AddressLimit, throttle.ParseRate),
 		AddressSMS: parsed(c, "ADDRESS_SMS_LIMIT", s.AddressSMSLimit, throttle.ParseRate),
@@ -44,10 +45,24 @@ func (s accessSettings) check(c *check, config *app.Config, defaultRateLimits st
 		config.Limits = limits
 	}
 	config.DefaultCountry = parsed(c, "DEFAULT_COUNTRY", s.DefaultCountry, phone.ParseCountry)
-	config.Countries = parsedList(c, "SMS_COUNTRIES", s.SMSCountries, phone.ParseCountry)
-	config.TrustedProxies = parsedList(c, "TRUSTED_PROXIES", s.TrustedProxies, parseNetwork)
+	if !isWord(s.SMSCountries, "all") {
+		config.Countries = append(parsedList(c, "SMS_COUNTRIES", s.SMSCountries, phone.ParseCountry), config.DefaultCountry)
+	}
+	proxies := strings.Join(splitList(s.TrustedProxies), "")
+	if c.given("TRUSTED_PROXIES", proxies, "want the proxies in front, such as 10.0.0.0/8, or none") && !isWord(proxies, "none") {
+		config.TrustedProxies = parsedList(c, "TRUSTED_PROXIES", s.TrustedProxies, parseNetwork)
+	}
 	config.CORSOrigins = parsedList(c, "CORS_ORIGINS", s.CORSOrigins, apihttp.ParseOrigin)
 }
+
+// forDev fills in what suits a service that is on loopback and sends nothing.
+func (s accessSettings) forDev() accessSettings {
+	s.RateLimits, s.SMSCountries, s.TrustedProxies = cmp.Or(s.RateLimits, "off"), cmp.Or(s.SMSCountries, "all"), cmp.Or(s.TrustedProxies,
+		"none")
+	return s
+}
+
+func isWord(setting, word string) bool { return strings.EqualFold(strings.TrimSpace(setting), word) }
 
 func parseNetwork(text string) (netip.Prefix, error) {
 	if address, err := netip.ParseAddr(text); err == nil {

@@ -39,7 +39,7 @@ func (c *clientsCommand) withRegister(
 
 type addClient struct {
 	Name  string          `arg:"" help:"The client's id."`
-	Scope []clients.Scope `required:"" help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read or users:secrets. May be repeated."`
+	Scope []clients.Scope `required:"" help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read, sessions:follow, users:export or users:secrets. May be repeated."`
 }
 
 func (*addClient) Help() string {

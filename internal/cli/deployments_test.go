@@ -44,6 +44,7 @@ func acceptedByServe(t *testing.T, settings map[string]string) (*serveCommand, a
 			os.Unsetenv(name)
 		}
 	}
+	t.Setenv("IDENTITY_TRUSTED_PROXIES", "none") // only the operator knows
 	for name, value := range settings {
 		t.Setenv(name, value)
 	}

@@ -50,7 +50,8 @@ func (*devCommand) Help() string {
 
 func (d *devCommand) Run(ctx context.Context) error {
 	c := &check{}
-	config := d.Rules.check(c, "off")
+	d.Rules.Access = d.Rules.Access.forDev()
+	config := d.Rules.check(c)
 	eventStoreSettings{app.PostgresEventStore, d.ArchiveURL}.check(c)
 	if err := c.err(); err != nil {
 		return err
@@ -78,7 +79,7 @@ func (d *devCommand) Run(ctx context.Context) error {
 	config.Kafka = relay.Kafka{Brokers: []string{stack.KafkaAddress}}
 	if config.Passkeys == nil {
 		pages := append([]apihttp.Origin{apihttp.Origin(d.sample.URL())}, config.CORSOrigins...)
-		if config.Passkeys, err = localPasskeys(stack.API.Addr(), pages); err != nil {
+		if config.Passkeys, err = localPasskeys(stack.API.Addr(), pages, config.AuthenticatorName); err != nil {
 			return err
 		}
 	}

@@ -50,6 +50,7 @@ func announce(stack *devstack.Stack, config app.Config, sampleURL string) error 
 		"IDENTITY_MASTER_KEY="+stack.MasterKey,
 		"IDENTITY_KAFKA_BROKERS="+stack.KafkaAddress,
 		"IDENTITY_SMS_PROVIDER=print",
+		"IDENTITY_TRUSTED_PROXIES=none",
 		"IDENTITY_SMS_TEST_NUMBERS="+strings.Join(testNumbers, ","),
 		"IDENTITY_RATE_LIMITS="+rateLimits,
 		"IDENTITY_CLIENT_ID="+clients.AdminSystem,

@@ -4,7 +4,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"os"
 	"strings"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -20,10 +19,13 @@ type kafkaSettings struct {
 	KafkaSASL     string `env:"IDENTITY_KAFKA_SASL" default:"off" help:"off, plain, scram-sha-256 or scram-sha-512."`
 	KafkaUsername string `env:"IDENTITY_KAFKA_USERNAME" placeholder:"NAME" help:"The SASL account."`
 	KafkaPassword string `env:"IDENTITY_KAFKA_PASSWORD" secret:"" placeholder:"SECRET" help:"Its password."`
+
+	KafkaSecurityTopic string `env:"IDENTITY_KAFKA_SECURITY_TOPIC" default:"on" help:"off to publish no security messages, and to drop those that wait."`
 }
 
 func (s kafkaSettings) check(c *check) relay.Kafka {
 	kafka := relay.Kafka{Brokers: splitList(s.KafkaBrokers)}
+	kafka.WithoutSecurityTopic = c.oneOf("KAFKA_SECURITY_TOPIC", s.KafkaSecurityTopic, "on", "off") == "off"
 	c.given("KAFKA_BROKERS", strings.Join(kafka.Brokers, ""), "want host:port, or several with commas")
 	for _, broker := range kafka.Brokers {
 		c.that("KAFKA_BROKERS", checkAddress(broker))
@@ -55,7 +57,7 @@ func readRoots(path string) (roots *x509.CertPool, err error) {
 	if path != "" {
 		var pem []byte
 		roots = x509.NewCertPool()
-		if pem, err = os.ReadFile(path); err == nil && !roots.AppendCertsFromPEM(pem) {
+		if pem, err = readSmallFile(path); err == nil && !roots.AppendCertsFromPEM(pem) {
 			err = errors.New(path + " holds no PEM certificate")
 		}
 	}

@@ -71,7 +71,7 @@ func (f *followAudit) Run(ctx context.Context, parent *ledgerCommand) error {
 
 // load also finds out, before anything is printed, whether the place can be kept.
 func (f *followAudit) load() (string, error) {
-	text, err := os.ReadFile(string(f.CursorFile))
+	text, err := readSmallFile(string(f.CursorFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", f.save("")
 	}

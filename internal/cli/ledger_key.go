@@ -39,7 +39,7 @@ func (p *printLedgerKey) Run(ctx context.Context, parent *ledgerCommand) error {
 func publicKeys(ctx context.Context, path nonEmpty, serviceURL string) (_ []ledger.PublicKey, err error) {
 	var text []byte
 	if path != "" {
-		text, err = os.ReadFile(string(path))
+		text, err = readSmallFile(string(path))
 	} else {
 		text, err = fetchWellKnown(ctx, serviceURL, exportKeysPath)
 	}

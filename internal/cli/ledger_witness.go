@@ -29,7 +29,7 @@ type verifierKey string
 func (k *verifierKey) UnmarshalText(text []byte) error { return (*nonEmpty)(k).UnmarshalText(text) }
 
 func (k verifierKey) read() (string, error) {
-	text, err := os.ReadFile(string(k))
+	text, err := readSmallFile(string(k))
 	if err != nil {
 		text = []byte(k)
 	}

@@ -3,10 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"slices"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
@@ -22,19 +26,35 @@ func (o operator) id() (admin id.User) {
 	return admin
 }
 
-// audited puts a command on record before it runs, and again if it fails.
+// allOrNothing lists the commands that have changed nothing if they fail.
+var allOrNothing = []events.Operation{
+	events.AddClient, events.RotateClient, events.RemoveClient, events.RotateMasterKey, events.RestartTree, events.AcknowledgeDamage,
+}
+
+// audited puts a command on record before it runs. If it fails, that is a refusal: in place of the change, or after a part of it.
 func (o operator) audited(
 	ctx context.Context, operation events.Operation, parameters events.Parameters, run func(*app.Stores) error,
 ) func(*app.Stores) error {
-	return func(stores *app.Stores) error {
+	return func(stores *app.Stores) (err error) {
 		actor, access := events.Actor{Kind: events.Operator, ID: o.id()}, events.AdminAccessed{Operation: operation, Parameters: parameters}
-		if err := stores.AuditQueue().Add(ctx, actor, thisTerminal(), access); err != nil {
+		queue, atomic, settle := stores.AuditQueue(), slices.Contains(allOrNothing, operation), func(fault.Code) {}
+		if atomic {
+			settle, err = queue.Hold(ctx, actor, thisTerminal(), access)
+		} else {
+			err = queue.Add(ctx, actor, thisTerminal(), access)
+		}
+		if err != nil {
 			return fmt.Errorf("nothing was done, as it could not be audited: %w", err)
 		}
-		err := run(stores)
-		if err != nil {
+		err = run(stores)
+		_, unprinted := errors.AsType[*fs.PathError](err)
+		if err != nil && atomic && !unprinted && !database.IsOutage(err) && ctx.Err() == nil {
+			settle(fault.Validation)
+			return err
+		}
+		if settle(""); err != nil {
 			access.Refusal = fault.Internal
-			_ = stores.AuditQueue().Add(context.WithoutCancel(ctx), actor, thisTerminal(), access) // the attempt is on record already
+			_ = queue.Add(context.WithoutCancel(ctx), actor, thisTerminal(), access) // the attempt is on record already
 		}
 		return err
 	}

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"strings"
 	"time"
 
 	"pin.internal/identity/internal/app"
@@ -23,7 +26,8 @@ type ruleSettings struct {
 	CodeTTL           string `env:"IDENTITY_CODE_TTL" default:"5m" help:"Life of an SMS code."`
 	Lockout           string `env:"IDENTITY_LOCKOUT" default:"15m" help:"How long ten wrong PINs or passwords lock sign-in."`
 	Probation         string `env:"IDENTITY_PROBATION" default:"72h" help:"How long a new device that has shown one proof can change nothing that lasts. 0 turns it off."`
-	ForgetUnusedAfter string `env:"IDENTITY_FORGET_UNUSED_AFTER" placeholder:"DURATION" help:"Erase a number that never signed in so long after its last request for a code: 24h or more. By default it is kept."`
+	ForgetUnusedAfter string `env:"IDENTITY_FORGET_UNUSED_AFTER" default:"720h" help:"Erase a number that never signed in so long after its last request for a code: 24h or more, or never."`
+	AuthenticatorName string `env:"IDENTITY_AUTHENTICATOR_NAME" default:"PIN" help:"The name that authenticator apps and passkey managers show."`
 	CachedUsers       string `env:"IDENTITY_CACHED_USERS" default:"20000" help:"How many users' state a replica keeps in memory."`
 
 	Wording     wordingSettings    `embed:""`
@@ -32,7 +36,7 @@ type ruleSettings struct {
 	Passkeys    passkeySettings    `embed:""`
 }
 
-func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
+func (s ruleSettings) check(c *check) app.Config {
 	c.given("AUDIENCE", s.Audience, "want a name such as pin")
 	config := app.Config{
 		Tokens: token.Config{Audience: s.Audience, AccessTTL: c.duration("ACCESS_TTL", s.AccessTTL, time.Second, accesstoken.MaxLifetime)},
@@ -46,16 +50,20 @@ func (s ruleSettings) check(c *check, defaultRateLimits string) app.Config {
 		},
 		SMSWording:  s.Wording.check(c),
 		TestNumbers: s.TestNumbers.check(c),
-		Passkeys:    s.Passkeys.check(c),
+		Passkeys:    s.Passkeys.check(c, s.AuthenticatorName),
 		CachedUsers: c.count("CACHED_USERS", s.CachedUsers),
 	}
-	if s.ForgetUnusedAfter != "" { // a shorter time would give a number its codes for the day again
-		config.ForgetUnusedAfter = c.duration("FORGET_UNUSED_AFTER", s.ForgetUnusedAfter, 24*time.Hour, tenYears)
+	if config.AuthenticatorName = strings.TrimSpace(s.AuthenticatorName); config.AuthenticatorName == "" ||
+		strings.Contains(s.AuthenticatorName, ":") {
+		c.that("AUTHENTICATOR_NAME", errors.New("want a name without a colon, at which apps would cut it"))
+	}
+	if !isWord(s.ForgetUnusedAfter, "never") { // under a day, a number would get its codes for the day again
+		config.ForgetUnusedAfter = c.duration("FORGET_UNUSED_AFTER", cmp.Or(s.ForgetUnusedAfter, "720h"), 24*time.Hour, tenYears)
 	}
 	var err error
 	if config.Traces, err = telemetry.NewTraces(context.Background()); err != nil {
 		c.faults = append(c.faults, "  "+err.Error())
 	}
-	s.Access.check(c, &config, defaultRateLimits)
+	s.Access.check(c, &config)
 	return config
 }

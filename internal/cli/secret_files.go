@@ -56,3 +56,18 @@ func readSecret(path string) (string, error) {
 	}
 	return value, nil
 }
+
+// readSmallFile is for keys, certificates and cursors.
+func readSmallFile(path string) ([]byte, error) {
+	const limit = 1 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if len(content) > limit {
+		return nil, fmt.Errorf("%s is larger than 1 MiB, so it is not the file that is meant", path)
+	}
+	return content, err
+}

@@ -40,11 +40,11 @@ func (s *serveCommand) check(c *check) (app.Config, *tls.Config) {
 		c.that("ISSUER", checkHTTPURL(s.Issuer))
 	}
 	s.EventStore.check(c)
-	config := s.Rules.check(c, "on")
+	config := s.Rules.check(c)
 	if s.ArchiveOlderThan != "" {
 		config.ArchiveOlderThan = archiveAge(c, s.ArchiveOlderThan, s.EventStore)
 	}
-	config.Tokens.Issuer, config.Kafka, config.SMS = s.Issuer, s.Kafka.check(c), s.SMS.check(c)
+	config.Tokens.Issuer, config.Kafka, config.SMS = s.Issuer, s.Kafka.check(c), s.SMS.check(c, s.Issuer)
 	config.ShutdownDelay = c.duration("SHUTDOWN_DELAY", s.Listeners.ShutdownDelay, 0, 10*time.Minute)
 	return config, secure
 }

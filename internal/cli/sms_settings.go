@@ -2,8 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"os"
+	"strings"
 
 	"golang.org/x/net/idna"
 
@@ -12,7 +16,7 @@ import (
 )
 
 type smsSettings struct {
-	SMSProvider        string `env:"IDENTITY_SMS_PROVIDER" placeholder:"NAME" help:"webhook, twilio, or print, which writes codes to standard output. Required."`
+	SMSProvider        string `env:"IDENTITY_SMS_PROVIDER" placeholder:"NAME" help:"webhook, twilio, or print, which writes codes to standard output and needs an issuer on loopback. Required."`
 	SMSWebhookURL      string `env:"IDENTITY_SMS_WEBHOOK_URL" secret:"" placeholder:"URL" help:"Where the webhook provider posts."`
 	SMSWebhookSecret   string `env:"IDENTITY_SMS_WEBHOOK_SECRET" secret:"" placeholder:"whsec_..." help:"The Standard Webhooks secret that it signs with."`
 	TwilioAccountSID   string `env:"IDENTITY_TWILIO_ACCOUNT_SID" placeholder:"AC..." help:"The Twilio account."`
@@ -23,7 +27,7 @@ type smsSettings struct {
 	TwilioURL          string `env:"IDENTITY_TWILIO_URL" default:"https://api.twilio.com" help:"The base URL of Twilio's API."`
 }
 
-func (s smsSettings) check(c *check) sms.Sender {
+func (s smsSettings) check(c *check, issuer string) sms.Sender {
 	if !c.given("SMS_PROVIDER", s.SMSProvider, "want webhook, twilio or print") {
 		return nil
 	}
@@ -35,9 +39,17 @@ func (s smsSettings) check(c *check) sms.Sender {
 		return webhook
 	case "twilio":
 		return s.twilio(c)
-	default:
-		return sms.Printer{Out: os.Stdout}
+	case "print":
+		if !isOnLoopback(issuer) {
+			c.that("SMS_PROVIDER", errors.New("print writes live codes into the log, so it needs an IDENTITY_ISSUER on loopback"))
+		}
 	}
+	return sms.Printer{Out: os.Stdout}
+}
+
+func isOnLoopback(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 func (s smsSettings) twilio(c *check) sms.Twilio {

@@ -65,7 +65,7 @@ func (s *statusCommand) Run(ctx context.Context) error {
 		s.checkLog(ctx, stores)
 		s.checkKeys(stores.Keys)
 	}
-	s.line("Kafka", "reachable, with the topics of sign-ins and users", kafka.Check(),
+	s.line("Kafka", "reachable, with its topics", kafka.Check(),
 		"Sign-ins go on, and their messages wait in Postgres. Check the brokers and the IDENTITY_KAFKA_* settings.")
 	for _, number := range slices.Sorted(maps.Keys(testNumbers)) {
 		s.line("Test number", fmt.Sprint(number, " signs in with a fixed code, and gets no SMS"), nil, "")
@@ -131,9 +131,6 @@ func (s *statusCommand) checkRefusals(ctx context.Context, outbox relay.Outbox) 
 			m.Topic, m.Refusal)
 	}
 	s.line("Messages", "Kafka refuses none", err, "Only those users wait, and nothing is lost. Raise the topic's max.message.bytes.")
-	if notices, err := outbox.Notices(ctx); err == nil && notices > 0 {
-		s.line("Notices", fmt.Sprintf("%d wait for the optional topic %s, for up to 7 days", notices, relay.SecurityTopic), nil, "")
-	}
 }
 
 const blockedAdvice = "Look in pg_stat_activity for a session that blocks the readers table."

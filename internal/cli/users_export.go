@@ -56,7 +56,7 @@ func (e *exportUsers) Run(ctx context.Context) error {
 		return nil
 	})
 	if errors.Is(err, fault.Forbidden) {
-		return fmt.Errorf("%w: --include-secrets needs a client with the scope users:secrets, and an export without it ledger:read", err)
+		return fmt.Errorf("%w: --include-secrets needs a client with the scope users:secrets, and an export without it users:export", err)
 	} else if err != nil {
 		return err
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -19,15 +21,17 @@ import (
 )
 
 type importUsers struct {
-	File           string        `arg:"" type:"path" help:"The file, or the folder that kc.sh export wrote."`
-	From           events.Source `required:"" enum:"keycloak,supabase,jsonl" placeholder:"SOURCE" help:"keycloak, supabase or jsonl."`
-	PhoneAttribute nonEmpty      `placeholder:"NAME" help:"Keycloak's attribute for the phone, if it is not phoneNumber or the like. Or the word username."`
-	DefaultCountry string        `env:"IDENTITY_DEFAULT_COUNTRY" placeholder:"CODE" help:"The country of a number without a country code. By default, the service's."`
-	Encoding       nonEmpty      `placeholder:"NAME" help:"The encoding of a file that is not UTF-8, such as windows-1251."`
-	Publish        bool          `help:"Tell the users topic of each user."`
-	Yes            bool          `help:"Do not preview or ask first."`
-	DryRun         bool          `help:"Only preview."`
-	ResultsDir     string        `default:"." type:"existingdir" placeholder:"DIR" help:"Where a CSV file gets the rows that are left out."`
+	File                 string        `arg:"" type:"path" help:"The file, or the folder that kc.sh export wrote."`
+	From                 events.Source `required:"" enum:"keycloak,supabase,jsonl" placeholder:"SOURCE" help:"keycloak, supabase or jsonl."`
+	PhoneAttribute       nonEmpty      `placeholder:"NAME" help:"Keycloak's attribute for the phone, if it is not phoneNumber or the like. Or the word username."`
+	DefaultCountry       string        `env:"IDENTITY_DEFAULT_COUNTRY" placeholder:"CODE" help:"The country of a number without a country code. By default, the service's."`
+	Encoding             nonEmpty      `placeholder:"NAME" help:"The encoding of a file that is not UTF-8, such as windows-1251."`
+	WithoutSecondFactors bool          `help:"Import a Supabase file that does not show who has a second factor. Those users come without it."`
+	TrustNumbers         bool          `help:"Import numbers that no SMS is known to have confirmed. Whoever holds one can sign in."`
+	Publish              bool          `help:"Tell the users topic of each user."`
+	Yes                  bool          `help:"Do not preview or ask first."`
+	DryRun               bool          `help:"Only preview."`
+	ResultsDir           string        `default:"." type:"existingdir" placeholder:"DIR" help:"Where a CSV file gets the rows that are left out."`
 
 	API apiSettings `embed:""`
 }
@@ -59,17 +63,19 @@ func (c *importUsers) Run(ctx context.Context) (err error) {
 	}
 	fmt.Printf("A number without a country code is taken to be of %s.\n", run.Country)
 	results := filepath.Join(c.ResultsDir, fmt.Sprintf("import-%s.csv", uuid.New()))
+	unfit := c.readThrough(ctx, run)
+	if unfit != nil && !c.DryRun {
+		return unfit
+	}
 	if c.DryRun || !c.Yes {
 		run.DryRun = true
 		preview, err := importOnce(ctx, run, "Checking", results)
 		if err != nil || c.DryRun || preview.Imported == 0 {
-			return cmp.Or(err, preview.Err())
+			return cmp.Or(err, errors.Join(unfit, preview.Err()))
 		}
 		if !confirm(ctx, fmt.Sprintf("Import %s into %s?", counted(preview.Imported, "user"), c.API.URL)) {
 			return errors.New("not confirmed, so nothing was imported (--yes skips the question)")
 		}
-	} else if err := readThrough(ctx, run); err != nil {
-		return err
 	}
 	run.DryRun = false
 	tally, err := importOnce(ctx, run, "Importing", results)
@@ -80,7 +86,8 @@ func (c *importUsers) Run(ctx context.Context) (err error) {
 }
 
 // readThrough finds what is wrong with the whole input, such as a second realm, before anyone is imported for good.
-func readThrough(ctx context.Context, run migration.Import) error {
+func (c *importUsers) readThrough(ctx context.Context, run migration.Import) (err error) {
+	weakened := map[importfile.Weakening]int{}
 	bar := newProgress("Reading")
 	defer bar.end()
 	for row, err := range importfile.Read(run.Path, run.Options) {
@@ -88,8 +95,17 @@ func readThrough(ctx context.Context, run migration.Import) error {
 			return err
 		}
 		bar.show(row.Progress)
+		for _, how := range row.Weakenings {
+			weakened[how]++
+		}
 	}
-	return nil
+	allowed := map[importfile.Weakening]bool{importfile.UnknownFactors: c.WithoutSecondFactors, importfile.UnprovenNumber: c.TrustNumbers}
+	for _, how := range slices.Sorted(maps.Keys(weakened)) {
+		if !allowed[how] {
+			err = errors.Join(err, fmt.Errorf("nobody is imported, as %d of the users %s", weakened[how], how))
+		}
+	}
+	return err
 }
 
 func importOnce(ctx context.Context, run migration.Import, doing, resultsPath string) (*migration.Tally, error) {

@@ -28,7 +28,7 @@ func (s *Service) claimOf(ctx context.Context, userID id.User, proof Proof, atte
 	case events.RecoveryCode:
 		return onetime.RecoveryGuess(proof.Text), nil
 	case events.Passkey:
-		_, claim, err := s.assertion(proof)
+		_, claim, err := s.assertion(ctx, proof)
 		return claim, err
 	case events.PinCode, events.Password:
 	}
@@ -44,11 +44,11 @@ func (s *Service) guess(proof Proof) user.Guess {
 	}}
 }
 
-func (s *Service) assertion(proof Proof) (id.User, user.Assertion, error) {
+func (s *Service) assertion(ctx context.Context, proof Proof) (id.User, user.Assertion, error) {
 	if s.Passkeys == nil {
 		return id.User{}, user.Assertion{}, ErrNoPasskeys
 	}
-	return s.Passkeys.ReadAssertion(s.Keys.Tickets(), []byte(proof.Text))
+	return s.Passkeys.ReadAssertion(s.Keys.Tickets(), []byte(proof.Text), s.passkeyRefused(ctx))
 }
 
 // compare hashes the guess outside the user's lock. It does so for an unknown

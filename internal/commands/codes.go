@@ -10,8 +10,6 @@ import (
 	"math/big"
 	"time"
 
-	"golang.org/x/text/language"
-
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
@@ -45,10 +43,8 @@ func hashCode(keys *keyring.Generation, request id.CodeRequest, digits secret.Te
 }
 
 // sendCode sends a code that the stream already holds.
-func (s *Service) sendCode(
-	ctx context.Context, userID id.User, to phone.Number, code user.Code, digits secret.Text, in language.Tag,
-) error {
-	message := sms.Message{RequestID: code.RequestID, To: to, Code: digits, Language: in, Life: s.Policy.CodeTTL}
+func (s *Service) sendCode(ctx context.Context, userID id.User, code user.Code, message sms.Message) error {
+	message.RequestID, message.Life = code.RequestID, s.Policy.CodeTTL
 	if err := s.Courier.Send(ctx, message); err != nil {
 		return errors.Join(err, s.withdrawCode(ctx, userID, code))
 	}

@@ -36,7 +36,7 @@ func (s *Service) ConfirmSignIn(ctx context.Context, in SignIn) (grant Grant, er
 // SignInByPasskey needs no number, as the passkey names its user.
 func (s *Service) SignInByPasskey(ctx context.Context, in SignIn) (grant Grant, err error) {
 	defer func() { s.reportSignIn(ctx, in, err) }()
-	userID, claim, err := s.assertion(in.Proof)
+	userID, claim, err := s.assertion(ctx, in.Proof)
 	if err != nil {
 		return Grant{}, err
 	}

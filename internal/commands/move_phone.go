@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/user"
 )
 
@@ -22,6 +23,9 @@ var ErrSameNumber = fmt.Errorf("%w: it is the account's number already", fault.V
 func (s *Service) RequestMove(ctx context.Context, bearer token.Bearer, to phone.Number, in language.Tag) (CodeTicket, error) {
 	if _, isTest := s.Courier.TestNumbers.CodeOf(to); !isTest && !to.MayTakeSMS() {
 		return CodeTicket{}, ErrTakesNoSMS
+	}
+	if !s.Courier.Serves(to) {
+		return CodeTicket{}, s.Courier.RefuseCountry()
 	}
 	if err := s.Courier.Admit(ctx, to, journal.OriginOf(ctx).IPAddress); err != nil {
 		return CodeTicket{}, err
@@ -39,7 +43,7 @@ func (s *Service) RequestMove(ctx context.Context, bearer token.Bearer, to phone
 	if err != nil {
 		return CodeTicket{}, err
 	}
-	return s.ticket(code, outcome), s.sendCode(ctx, bearer.User, to, code, digits, in)
+	return s.ticket(code, outcome), s.sendCode(ctx, bearer.User, code, sms.Message{To: to, Code: digits, Language: in, ForMove: true})
 }
 
 // ConfirmMove moves the bearer's account to the number that received a code.

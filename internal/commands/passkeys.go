@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-webauthn/webauthn/protocol"
@@ -45,7 +46,7 @@ func (s *Service) AddPasskey(ctx context.Context, bearer token.Bearer, name stri
 	if s.Passkeys == nil {
 		return user.Passkey{}, ErrNoPasskeys
 	}
-	added, err := s.Passkeys.ReadCreation(s.Keys.Tickets(), bearer.User, name, credential)
+	added, err := s.Passkeys.ReadCreation(s.Keys.Tickets(), bearer.User, name, credential, s.passkeyRefused(ctx))
 	if err != nil {
 		return user.Passkey{}, err
 	}
@@ -62,6 +63,23 @@ func (s *Service) ListPasskeys(ctx context.Context, bearer token.Bearer) ([]user
 		return nil, err
 	}
 	return u.Passkeys(), nil
+}
+
+// RenamePasskey takes its credential id.
+func (s *Service) RenamePasskey(ctx context.Context, bearer token.Bearer, credentialID, name string) (user.Passkey, error) {
+	passkeyID := passkey.IDOf(credentialID)
+	outcome, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.RenamePasskey(bearer.Caller(), passkeyID, name, now)
+	})
+	if err != nil {
+		return user.Passkey{}, err
+	}
+	all := outcome.User.Passkeys()
+	return all[slices.IndexFunc(all, func(p user.Passkey) bool { return p.ID == passkeyID })], nil
+}
+
+func (s *Service) passkeyRefused(ctx context.Context) func(cause string) {
+	return func(cause string) { s.Log.WarnContext(ctx, "passkey-refused", "cause", cause) }
 }
 
 // RemovePasskey takes its credential id.

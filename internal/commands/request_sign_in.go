@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/user"
 )
 
@@ -56,7 +57,7 @@ func (s *Service) RequestSignIn(ctx context.Context, v Visitor, in language.Tag)
 		err = s.refuse(ctx, attempt, outcome, err)
 	case err == nil && !outcome.User.IsBarred():
 		owner := outcome.User.Profile()
-		err = s.sendCode(ctx, owner.ID, owner.Phone, code, digits, in)
+		err = s.sendCode(ctx, owner.ID, code, sms.Message{To: owner.Phone, Code: digits, Language: in})
 	}
 	if err != nil {
 		return CodeTicket{}, err
@@ -66,13 +67,17 @@ func (s *Service) RequestSignIn(ctx context.Context, v Visitor, in language.Tag)
 
 // checkWelcome fails with fault.UserNotFound unless an account keeps the number, or it may open one.
 func (s *Service) checkWelcome(ctx context.Context, number phone.Number) error {
-	mobile := number.MayTakeSMS()
-	if _, isTest := s.Courier.TestNumbers.CodeOf(number); isTest || mobile && !s.Policy.InviteOnly {
+	mobile, served := number.MayTakeSMS(), s.Courier.Serves(number)
+	if _, isTest := s.Courier.TestNumbers.CodeOf(number); isTest || mobile && served && !s.Policy.InviteOnly {
 		return nil
 	}
 	switch holder, err := s.holderOf(ctx, number, anonymously); {
-	case err != nil || holder != nil:
+	case err != nil:
 		return err
+	case !served && (holder == nil || holder.IsUnused()):
+		return s.Courier.RefuseCountry()
+	case holder != nil:
+		return nil
 	case !mobile:
 		return ErrTakesNoSMS
 	}

@@ -33,14 +33,16 @@ type Service struct {
 	Tokens     *token.Authority
 	Hasher     *secret.Hasher
 	// Passkeys is nil while they are off.
-	Passkeys   *passkey.Site
-	Courier    sms.Courier
-	PerFamily  *throttle.Limiter[id.Family]
-	FeedAudits *throttle.Limiter[FeedReader]
-	Now        func() time.Time
-	Damage     *damage.Register
-	Metrics    *telemetry.Metrics
-	Log        *slog.Logger
+	Passkeys *passkey.Site
+	// AuthenticatorName is what an authenticator app lists its codes under.
+	AuthenticatorName string
+	Courier           sms.Courier
+	PerFamily         *throttle.Limiter[id.Family]
+	FeedAudits        *throttle.Limiter[FeedReader]
+	Now               func() time.Time
+	Damage            *damage.Register
+	Metrics           *telemetry.Metrics
+	Log               *slog.Logger
 
 	keysInUse keyQueue
 	refusals  refusalTally

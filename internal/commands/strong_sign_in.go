@@ -17,7 +17,7 @@ import (
 // OfferTOTP returns a new secret for the bearer's authenticator app, bare and as a URI.
 func (s *Service) OfferTOTP(ctx context.Context, bearer token.Bearer) (key, uri secret.Text, err error) {
 	_, err = s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		app, link, err := onetime.NewAuthenticator(cmp.Or(u.Profile().Phone.E164(), bearer.User.String()))
+		app, link, err := onetime.NewAuthenticator(s.AuthenticatorName, cmp.Or(u.Profile().Phone.E164(), bearer.User.String()))
 		if key, uri = secret.Text(app.Secret), link; err != nil {
 			return nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/sms"
 	"pin.internal/identity/internal/user"
 )
 
@@ -50,7 +51,7 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn, smsIn language.
 	if err := s.Courier.Admit(ctx, in.Attempt.Phone, in.Attempt.Device.IPAddress); err != nil {
 		return Grant{}, nil, errors.Join(err, s.withdrawCode(ctx, userID, code))
 	}
-	if err := s.sendCode(ctx, userID, outcome.User.Profile().Phone, code, digits, smsIn); err != nil {
+	if err := s.sendCode(ctx, userID, code, sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: smsIn}); err != nil {
 		return Grant{}, nil, err
 	}
 	return Grant{}, new(s.ticket(code, outcome)), nil

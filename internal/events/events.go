@@ -22,7 +22,7 @@ var types = index(
 	&CodeRequested{}, &CodeNotSent{}, &SignInFailed{}, &SignInRefused{}, &UserLockedOut{}, &UserSignedIn{},
 	&SessionRotated{}, &SessionRevoked{},
 	&UserUnlocked{}, &FirstFactorPassed{}, &SteppedUp{}, &IdleDevicesForgotten{},
-	&PasskeyAdded{}, &PasskeyRemoved{}, &TOTPOffered{}, &TOTPSet{}, &StrongSignInSet{},
+	&PasskeyAdded{}, &PasskeyRenamed{}, &PasskeyRemoved{}, &TOTPOffered{}, &TOTPSet{}, &StrongSignInSet{},
 	&PhoneCodeRequested{}, &PhoneMoveStarted{}, &PhoneChanged{},
 	&ProbationEnded{}, &DeviceDismissed{}, &CodesCancelled{}, &PasskeyCloned{}, &TOTPRemoved{},
 	&UserImported{}, &CredentialRehashed{},

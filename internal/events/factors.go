@@ -34,6 +34,12 @@ type PasskeyAdded struct {
 	Challenge  Ticket               `json:"challenge"`
 }
 
+// PasskeyRenamed changes what a passkey is listed as.
+type PasskeyRenamed struct {
+	ID   id.Passkey       `json:"id"`
+	Name Personal[string] `json:"name,omitzero"`
+}
+
 // PasskeyRemoved stops a passkey from signing in.
 type PasskeyRemoved struct {
 	ID id.Passkey `json:"id"`
@@ -96,6 +102,7 @@ type StrongSignInSet struct {
 }
 
 func (*PasskeyAdded) storedName() string    { return "PasskeyAddedEvent" }
+func (*PasskeyRenamed) storedName() string  { return "PasskeyRenamedEvent" }
 func (*PasskeyRemoved) storedName() string  { return "PasskeyRemovedEvent" }
 func (*PasskeyCloned) storedName() string   { return "PasskeyClonedEvent" }
 func (*TOTPRemoved) storedName() string     { return "TotpRemovedEvent" }

@@ -72,6 +72,7 @@ func samples() []Event {
 		&UserSignedIn{Strong: proof.Strong, KnownDevice: known, Returning: true}, &SessionRevoked{Forgets: true}, &IdleDevicesForgotten{},
 		&FirstFactorPassed{proof}, &SteppedUp{session, proof},
 		&PasskeyAdded{id.Passkey{10}, Private(Credential{"private id", "private key", true, "private name"}), 1, ticket},
+		&PasskeyRenamed{id.Passkey{10}, Private("private name")},
 		&PasskeyRemoved{id.Passkey{10}}, &TOTPOffered{app}, &TOTPSet{app, 12}, &StrongSignInSet{true, Private(RecoveryCodes{{13}})},
 		&PhoneCodeRequested{request, at, Private[CodeHash]("private hash"), number}, &PhoneMoveStarted{number, request},
 		&PhoneChanged{Phone: number, Proven: true},

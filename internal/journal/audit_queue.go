@@ -12,6 +12,7 @@ import (
 
 	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/keys/seal"
 )
 
@@ -34,11 +35,32 @@ type queuedAudit struct {
 
 // Add is Journal.Audit for a process that has only the database.
 func (q AuditQueue) Add(ctx context.Context, actor events.Actor, from events.Device, access events.AdminAccessed) error {
-	plain, err := json.Marshal(queuedAudit{q.Now().UTC().Truncate(time.Microsecond), actor, from, access})
-	if err == nil {
-		_, err = q.DB.Exec(ctx, `insert into audit_queue (sealed) values ($1)`, q.Key.Seal(plain, queueLabel))
-	}
+	_, err := q.add(ctx, queuedAudit{q.Now().UTC().Truncate(time.Microsecond), actor, from, access}, 0)
 	return err
+}
+
+// Hold is Add for a change that may yet be refused. The entry waits for settle, and goes in as it is if that never comes.
+func (q AuditQueue) Hold(
+	ctx context.Context, actor events.Actor, from events.Device, access events.AdminAccessed,
+) (settle func(refusal fault.Code), _ error) {
+	queued := queuedAudit{q.Now().UTC().Truncate(time.Microsecond), actor, from, access}
+	number, err := q.add(ctx, queued, time.Minute)
+	return func(refusal fault.Code) {
+		queued.Access.Refusal = refusal
+		_, _ = q.DB.Exec(context.WithoutCancel(ctx), `update audit_queue set sealed = $2, taken_until = '-infinity' where number = $1`,
+			number, q.seal(queued))
+	}, err
+}
+
+func (q AuditQueue) add(ctx context.Context, queued queuedAudit, wait time.Duration) (number int64, err error) {
+	err = q.DB.QueryRow(ctx, `insert into audit_queue (sealed, taken_until) values ($1, now() + $2::interval) returning number`,
+		q.seal(queued), wait).Scan(&number)
+	return number, err
+}
+
+func (q AuditQueue) seal(queued queuedAudit) []byte {
+	plain, _ := json.Marshal(queued) // text and the present time always encode
+	return q.Key.Seal(plain, queueLabel)
 }
 
 // DrainAuditQueue moves what is queued into the log. After a crash, an entry may be moved twice.

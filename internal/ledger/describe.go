@@ -65,6 +65,8 @@ func describe(before *user.User, s events.Stored) Entry {
 		entry.Summary = "Two-factor turned " + onOff[e.Enabled]
 	case *events.PasskeyAdded:
 		entry.Summary, entry.Comment = "Passkey added", e.Credential.Value.Name
+	case *events.PasskeyRenamed:
+		entry.Summary, entry.Comment = "Passkey renamed", strings.Trim(passkeyName(before, e.ID)+" → "+e.Name.Value, " →")
 	case *events.PasskeyRemoved:
 		entry.Summary, entry.Comment = "Passkey removed", passkeyName(before, e.ID)
 	case *events.PasskeyCloned:

@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"runtime"
+	"sync"
 	"time"
 
 	"pin.internal/identity/internal/archive"
@@ -46,16 +47,19 @@ type Config struct {
 // Ledger reads the log. It bounds its own work, so that investigating cannot starve signing in or revoking.
 type Ledger struct {
 	Config
-	replays, verifications throttle.Gate
+	// ownHistories is apart from replays, so that users never hold staff up. inHand has the users who are in it.
+	replays, ownHistories, verifications throttle.Gate
+	inHand                               sync.Map
 	// bookmarks holds where each user's last page of timeline ended, so that the next need not replay from the start.
 	bookmarks cache.Cache[id.User, replayed]
 }
 
-// New returns a Ledger whose replays use at most half the cores.
+// New returns a Ledger whose replays use at most half the cores, and users' own a quarter.
 func New(config Config) *Ledger {
 	return &Ledger{
 		Config:        config,
 		replays:       throttle.NewGate(max(1, runtime.GOMAXPROCS(0)/2), maxWaiting),
+		ownHistories:  throttle.NewGate(max(1, runtime.GOMAXPROCS(0)/4), maxWaiting),
 		verifications: throttle.NewGate(parallelVerifications, maxWaiting),
 		bookmarks:     cache.New[id.User, replayed](cachedBookmarks, bookmarkLife),
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
 )
 
@@ -26,7 +27,11 @@ var withheld = []string{events.Name(&events.AdminActed{}), events.Name(&events.L
 
 // OwnHistory returns a user's whole timeline, without who the staff are, where they worked from and what they noted.
 func (l *Ledger) OwnHistory(ctx context.Context, userID id.User) (history []OwnEntry, _ error) {
-	page, err := l.Timeline(ctx, TimelineQuery{User: userID, Limit: math.MaxInt})
+	if _, already := l.inHand.LoadOrStore(userID, nil); already {
+		return nil, fault.RateLimited.RetryAfter(time.Second)
+	}
+	defer l.inHand.Delete(userID)
+	page, err := l.timeline(ctx, l.ownHistories, TimelineQuery{User: userID, Limit: math.MaxInt})
 	for _, e := range page.Items {
 		own := OwnEntry{OccurredAt: e.OccurredAt, Type: e.Type, Summary: e.Summary, ByStaff: e.Actor.IsStaff()}
 		if !own.ByStaff {

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/throttle"
 	"pin.internal/identity/internal/user"
 )
 
@@ -36,9 +37,9 @@ type step struct {
 // Given a bookmark, it starts there. Unlike a command it shows events that are not authentic,
 // because then most of all someone needs to look.
 func (l *Ledger) replay(
-	ctx context.Context, userID id.User, bookmark replayed, visit func(before *user.User, s step) bool,
+	ctx context.Context, through throttle.Gate, userID id.User, bookmark replayed, visit func(before *user.User, s step) bool,
 ) (replayed, error) {
-	leave, err := l.replays.Enter(ctx)
+	leave, err := through.Enter(ctx)
 	if err != nil {
 		return replayed{}, err
 	}

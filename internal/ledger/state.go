@@ -43,7 +43,7 @@ type Session struct {
 
 // StateAt folds a user's stream up to and including an instant, with the code that commands use.
 func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (State, error) {
-	r, err := l.replay(ctx, userID, replayed{}, func(_ *user.User, s step) bool { return !s.At.After(at) })
+	r, err := l.replay(ctx, l.replays, userID, replayed{}, func(_ *user.User, s step) bool { return !s.At.After(at) })
 	if err != nil {
 		return State{}, err
 	}

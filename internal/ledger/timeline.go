@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/throttle"
 	"pin.internal/identity/internal/user"
 )
 
@@ -28,14 +29,18 @@ type Timeline struct {
 }
 
 // Timeline folds each device's routine refreshes into one entry, until something else happens to the account.
-func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (page Timeline, err error) {
+func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (Timeline, error) {
+	return l.timeline(ctx, l.replays, q)
+}
+
+func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q TimelineQuery) (page Timeline, err error) {
 	page.Items = []Entry{}
 	runs := map[id.Family]int{}
 	bookmark, _ := l.bookmarks.Get(q.User)
 	if bookmark.tip.Length > q.FromRevision {
 		bookmark = replayed{}
 	}
-	end, err := l.replay(ctx, q.User, bookmark, func(before *user.User, s step) bool {
+	end, err := l.replay(ctx, through, q.User, bookmark, func(before *user.User, s step) bool {
 		if s.Revision < q.FromRevision || s.At.Before(q.From) || !q.To.IsZero() && !s.At.Before(q.To) {
 			return true
 		}

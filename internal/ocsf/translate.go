@@ -64,6 +64,8 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		o.kind, o.StatusCode = twoFactorChanges[false], string(events.Passkey)
 	case *events.TOTPRemoved:
 		o.kind, o.StatusCode = twoFactorChanges[false], string(events.TOTP)
+	case *events.PasskeyRenamed:
+		o.kind = accountChange.other("Passkey Rename")
 	case *events.ProbationEnded:
 		o.kind = accountChange.other("Probation End")
 	case *events.DeviceDismissed:
@@ -169,7 +171,7 @@ func (o *Event) addCircumstances(s events.Stored) {
 	o.Time, o.Metadata = s.At.UnixMilli(), metadata{Version, named{product}, s.ID, events.Name(s.Event), s.TraceID()}
 	o.Source, o.HTTPRequest = endpoint{IP: from.IPAddress, UID: from.ID}, httpRequest{from.UserAgent}
 	o.Actor = actor{User: person{UID: s.Actor.ID}, Session: session{s.BySession}, AppName: s.Actor.ClientID}
-	if s.Actor.Kind == events.Operator {
+	if s.Actor.Kind == events.Operator || s.Actor == (events.Actor{Kind: events.Machine}) {
 		o.Actor.AppName = "identity"
 	}
 	switch o.ClassUID {

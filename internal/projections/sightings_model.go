@@ -40,7 +40,8 @@ func projectSightings(s events.Stored, into *rows) {
 		r.Changes = changes
 	case *events.PasskeyCloned:
 		r.Failures, r.Refusal = 1, fault.SignInFailed
-	case *events.UserRenamed, *events.CredentialSet, *events.TwoFactorSet, *events.PasskeyAdded, *events.PasskeyRemoved,
+	case *events.UserRenamed, *events.CredentialSet, *events.TwoFactorSet, *events.PasskeyAdded,
+		*events.PasskeyRenamed, *events.PasskeyRemoved,
 		*events.StrongSignInSet, *events.PhoneMoveStarted, *events.UserStatusChanged:
 		r.Changes = changes
 	case *events.CodeRequested, *events.SessionRevoked, *events.FirstFactorPassed, *events.SteppedUp, *events.TOTPOffered,

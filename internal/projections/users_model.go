@@ -23,7 +23,8 @@ func projectUsers(s events.Stored, into *rows) {
 	case *events.UserRenamed, *events.EmailChanged, *events.UserErased, *events.CredentialSet, *events.CredentialRehashed,
 		*events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent,
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
-		*events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded, *events.PasskeyRemoved, *events.TOTPOffered,
+		*events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded,
+		*events.PasskeyRenamed, *events.PasskeyRemoved, *events.TOTPOffered,
 		*events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.PhoneChanged,
 		*events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed, *events.AdminAccessed,
 		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:

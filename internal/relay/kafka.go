@@ -17,6 +17,8 @@ type Kafka struct {
 	Brokers []string
 	TLS     *tls.Config // nil for plain text
 	SASL    SASL
+	// WithoutSecurityTopic drops those messages.
+	WithoutSecurityTopic bool
 }
 
 func (k Kafka) newPublisher() (message.Publisher, error) {

@@ -15,14 +15,16 @@ import (
 const (
 	SignInsTopic = "pin.identity.sign-ins.v1"
 	UsersTopic   = "pin.identity.users.v1"
-	// SecurityTopic is optional: a deployment need not let the service write it.
+	// SecurityTopic may be turned off.
 	SecurityTopic = "pin.identity.security.v1"
 )
 
-var (
-	requiredTopics = []string{SignInsTopic, UsersTopic}
-	topics         = []string{SignInsTopic, UsersTopic, SecurityTopic}
-)
+func (k Kafka) topics() []string {
+	if k.WithoutSecurityTopic {
+		return []string{SignInsTopic, UsersTopic}
+	}
+	return []string{SignInsTopic, UsersTopic, SecurityTopic}
+}
 
 const (
 	signedInType = "UserSignedInKafkaEvent"
@@ -156,7 +158,7 @@ func translate(s events.Stored) (_ publication, published bool) {
 	case *events.UserRegistered, *events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent, *events.SignInFailed,
 		*events.SignInRefused, *events.CodesCancelled, *events.SteppedUp, *events.IdleDevicesForgotten, *events.TOTPOffered,
 		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed,
-		*events.AdminAccessed, *events.CredentialRehashed:
+		*events.AdminAccessed, *events.CredentialRehashed, *events.PasskeyRenamed:
 	}
 	return publication{}, false
 }

@@ -15,8 +15,6 @@ const (
 	usersPerDrain    = 128
 	messagesPerDrain = 16
 	retryAfter       = 2 * time.Second
-	// noticeLife keeps the outbox small where the security topic may not be written.
-	noticeLife = 7 * 24 * time.Hour
 )
 
 // Outbox is the table of messages that wait for Kafka.
@@ -105,16 +103,15 @@ func (o Outbox) noteRefusal(ctx context.Context, m Queued, refusal error) error 
 // Refused returns the messages that Kafka refuses even alone, oldest first.
 func (o Outbox) Refused(ctx context.Context) ([]Queued, error) {
 	return pgx.CollectRows(o.DB.Query(ctx,
-		`select `+queuedColumns+` from outbox where refusals > 1 and topic = any($1) order by queued_at`, requiredTopics),
+		`select `+queuedColumns+` from outbox where refusals > 1 order by queued_at`),
 		pgx.RowToStructByPos[Queued])
 }
 
-// Waiting returns how many messages wait and since when, apart from notices and those of users whom a refusal holds back.
+// Waiting returns how many messages wait and since when, apart from those of users whom a refusal holds back.
 func (o Outbox) Waiting(ctx context.Context) (count int, since time.Time, err error) {
 	var oldest *time.Time
 	err = o.DB.QueryRow(ctx, `select count(*), min(queued_at) from outbox
-		where topic = any($1) and (topic, user_id) not in (select topic, user_id from outbox where refusals > 1)`,
-		requiredTopics).Scan(&count, &oldest)
+		where (topic, user_id) not in (select topic, user_id from outbox where refusals > 1)`).Scan(&count, &oldest)
 	return count, *cmp.Or(oldest, &since), err
 }
 
@@ -124,8 +121,8 @@ func (o Outbox) Notices(ctx context.Context) (count int, err error) {
 	return count, err
 }
 
-func (o Outbox) dropOldNotices(ctx context.Context) error {
-	_, err := o.DB.Exec(ctx, `delete from outbox where topic = $1 and queued_at < now() - $2::interval`, SecurityTopic, noticeLife)
+func (o Outbox) dropNotices(ctx context.Context) error {
+	_, err := o.DB.Exec(ctx, `delete from outbox where topic = $1`, SecurityTopic)
 	return err
 }
 

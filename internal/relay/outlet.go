@@ -3,7 +3,6 @@ package relay
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -19,7 +18,6 @@ const (
 
 	outboxPollEvery = time.Second
 	reconnectPause  = time.Second
-	longestPause    = time.Minute
 )
 
 // outlet is the way to one topic, on a connection of its own.
@@ -67,22 +65,15 @@ func (o *outlet) offer(ctx context.Context, batch []publication) error {
 
 // run keeps the topic connected, and its part of the outbox empty.
 func (o *outlet) run(ctx context.Context) error {
-	for pause := reconnectPause; ; {
-		began, level := time.Now(), slog.LevelError
+	for {
 		err := o.connectAndDrain(ctx)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if time.Since(began) > longestPause {
-			pause = reconnectPause
-		}
-		wait := time.After(pause)
-		if o.topic == SecurityTopic { // it may be forbidden for good
-			level, pause, err = slog.LevelWarn, min(2*pause, longestPause), errors.Join(err, o.Outbox.dropOldNotices(ctx))
-		}
-		o.Log.Log(ctx, level, "cannot publish to a topic, and will try again", "reader", subscription.Relay, "topic", o.topic, "error", err)
+		o.Log.ErrorContext(ctx, "cannot publish to a topic, and will try again", "reader", subscription.Relay, "topic", o.topic, "error",
+			err)
 		select {
-		case <-wait:
+		case <-time.After(reconnectPause):
 		case <-ctx.Done():
 		}
 	}

@@ -31,9 +31,14 @@ type Relay struct {
 
 // Forward relays for as long as this replica holds the lease.
 func (r Relay) Forward(ctx context.Context, lease *subscription.Lease) error {
+	if r.Kafka.WithoutSecurityTopic {
+		if err := r.Outbox.dropNotices(ctx); err != nil {
+			return err
+		}
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	var outlets []*outlet
-	for _, topic := range topics {
+	for _, topic := range r.Kafka.topics() {
 		o := &outlet{Relay: r, topic: topic, lease: lease, queued: make(chan struct{}, 1)}
 		outlets = append(outlets, o)
 		group.Go(func() error { return o.run(ctx) })

@@ -22,7 +22,7 @@ const (
 
 // EnsureTopics creates the topics that do not exist.
 func (k Kafka) EnsureTopics() (err error) {
-	for _, topic := range topics {
+	for _, topic := range k.topics() {
 		_, topicErr := k.ensureTopic(topic)
 		err = errors.Join(err, topicErr)
 	}
@@ -66,7 +66,7 @@ func (k Kafka) Check() error {
 		return err
 	}
 	defer admin.Close()
-	for _, topic := range requiredTopics {
+	for _, topic := range k.topics() {
 		found, describeErr := exists(admin, topic)
 		if describeErr == nil && !found {
 			describeErr = fmt.Errorf("the topic %s is missing, or this account may not see it", topic)

@@ -41,12 +41,18 @@ type Courier struct {
 	Log         *slog.Logger
 }
 
-// Admit refuses a request for a code that could not be sent. It answers alike whoever owns the number.
+// Serves reports whether a number may get codes even if it has no account.
+func (c Courier) Serves(to phone.Number) bool {
+	_, isTest := c.TestNumbers.CodeOf(to)
+	return isTest || len(c.Countries) == 0 || slices.Contains(c.Countries, to.Country())
+}
+
+// RefuseCountry counts and returns ErrCountry.
+func (c Courier) RefuseCountry() error { return c.count("country", ErrCountry) }
+
+// Admit refuses a request for a code that is over a limit. It answers alike whoever owns the number.
 func (c Courier) Admit(ctx context.Context, to phone.Number, fromAddress string) error {
 	_, isTest := c.TestNumbers.CodeOf(to)
-	if !isTest && len(c.Countries) > 0 && !slices.Contains(c.Countries, to.Country()) {
-		return c.count("country", ErrCountry)
-	}
 	address, _ := netip.ParseAddr(fromAddress) // unknown addresses share one allowance
 	if err := c.PerAddress.Take(throttle.Network(address)); err != nil {
 		return c.count("address_limit", err)
@@ -67,7 +73,7 @@ func (c Courier) Send(ctx context.Context, m Message) error {
 	if err != nil {
 		return c.count("over_budget", err)
 	}
-	m.Text = cmp.Or(m.Text, c.Wording.render(m.Code, m.Language))
+	m.Text = cmp.Or(m.Text, c.Wording.render(m))
 	switch err := c.awaitAnswer(ctx, m); {
 	case err == nil:
 		return c.count("sent", nil)

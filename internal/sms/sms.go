@@ -22,6 +22,8 @@ type Message struct {
 	Code      secret.Text
 	Text      secret.Text
 	Language  language.Tag
+	// ForMove says that the code proves a new number, and signs nobody in.
+	ForMove bool
 	// Life is how long the code works, and so how long the message is worth delivering.
 	Life time.Duration
 }

@@ -18,6 +18,9 @@ type Template string
 const (
 	RussianTemplate Template = "Код для входа в PIN: {code}. Никому его не сообщайте."
 	EnglishTemplate Template = "Your PIN sign-in code: {code}. Do not share it with anyone."
+
+	russianForMove Template = "Код для переноса аккаунта PIN на этот номер: {code}. Никому его не сообщайте."
+	englishForMove Template = "Your code to move a PIN account to this number: {code}. Do not share it with anyone."
 )
 
 type notice struct{ russian, english secret.Text }
@@ -50,10 +53,14 @@ type Wording struct {
 	AutofillDomain string
 }
 
-func (w Wording) render(code secret.Text, in language.Tag) secret.Text {
+func (w Wording) render(m Message) secret.Text {
 	template := w.Default
 	switch {
-	case in != language.English:
+	case m.ForMove && m.Language == language.English:
+		template = englishForMove
+	case m.ForMove:
+		template = russianForMove
+	case m.Language != language.English:
 	case w.English != "":
 		template = w.English
 	case w.Default == RussianTemplate:
@@ -62,5 +69,5 @@ func (w Wording) render(code secret.Text, in language.Tag) secret.Text {
 	if w.AutofillDomain != "" {
 		template += Template("\n\n@" + w.AutofillDomain + " #" + codePlaceholder)
 	}
-	return secret.Text(strings.ReplaceAll(string(template), codePlaceholder, code.Reveal()))
+	return secret.Text(strings.ReplaceAll(string(template), codePlaceholder, m.Code.Reveal()))
 }

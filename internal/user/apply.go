@@ -42,6 +42,10 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case *events.PasskeyAdded:
 		u.setPasskeys(append(u.passkeys, Passkey{ID: e.ID, Credential: e.Credential.Value, Counter: e.Counter, AddedAt: at}))
 		u.tickets.add(e.Challenge, at)
+	case *events.PasskeyRenamed:
+		if passkey := u.passkey(e.ID); passkey != nil {
+			passkey.Credential.Name = e.Name.Value
+		}
 	case *events.PasskeyRemoved:
 		u.setPasskeys(slices.DeleteFunc(u.passkeys, func(p Passkey) bool { return p.ID == e.ID }))
 	case *events.PasskeyCloned:

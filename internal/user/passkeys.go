@@ -32,21 +32,37 @@ type Assertion struct {
 	Counter   uint32
 	// IsSignedBy checks the signature, and all else that WebAuthn asks for.
 	IsSignedBy func(events.Credential) bool
+	// Synced says that the authenticator now calls the key one that may be copied.
+	Synced bool
+	// Refused, if set, hears a cause that the caller is not told.
+	Refused func(cause string)
 }
 
 // judge heeds no lockout and counts no failure, since a signature cannot be guessed.
 func (a Assertion) judge(u *User, t trial) (events.Proof, []events.Event, error) {
 	passkey := u.passkey(a.Passkey)
 	switch {
-	case passkey == nil || !u.tickets.accepts(a.Challenge, t.now) || !a.IsSignedBy(passkey.Credential):
+	case passkey == nil:
+		return events.Proof{}, nil, a.refuse("the account has no such passkey")
+	case !u.tickets.accepts(a.Challenge, t.now):
+		return events.Proof{}, nil, a.refuse("its challenge is expired, used or not this service's")
+	case !a.IsSignedBy(passkey.Credential):
 		return events.Proof{}, nil, fault.SignInFailed
-	case !passkey.Credential.Synced && passkey.Counter > 0 && a.Counter <= passkey.Counter:
-		return events.Proof{}, []events.Event{&events.PasskeyCloned{ID: a.Passkey, Challenge: a.Challenge}}, fault.SignInFailed
+	case !passkey.Credential.Synced && !a.Synced && passkey.Counter > 0 && a.Counter <= passkey.Counter:
+		return events.Proof{}, []events.Event{&events.PasskeyCloned{ID: a.Passkey,
+			Challenge: a.Challenge}}, a.refuse("its counter shows a copy")
 	case u.IsBarred():
 		return events.Proof{}, nil, fault.UserBlocked
 	}
 	strong := events.StrongProof{Method: events.Passkey, Ticket: a.Challenge, Passkey: a.Passkey, Counter: a.Counter}
 	return events.Proof{Method: events.Passkey, Strong: strong}, nil, nil
+}
+
+func (a Assertion) refuse(cause string) error {
+	if a.Refused != nil {
+		a.Refused(cause)
+	}
+	return fault.SignInFailed
 }
 
 // MayAddPasskey is asked before the authenticator makes one, too.
@@ -66,6 +82,19 @@ func (u *User) AddPasskey(by Caller, added events.PasskeyAdded, now time.Time) (
 		return nil, fault.ConfirmationExpired
 	}
 	return []events.Event{&added}, nil
+}
+
+// RenamePasskey needs a recent proof, since the owner goes by the name to tell which one to remove.
+func (u *User) RenamePasskey(by Caller, passkey id.Passkey, name string, now time.Time) ([]events.Event, error) {
+	switch err := u.AuthorizeSensitive(by, now); {
+	case err != nil:
+		return nil, err
+	case u.passkey(passkey) == nil:
+		return nil, fault.NotFound
+	case u.passkey(passkey).Credential.Name == name:
+		return nil, nil
+	}
+	return []events.Event{&events.PasskeyRenamed{ID: passkey, Name: events.Private(name)}}, nil
 }
 
 // RemovePasskey leaves strong sign-in a factor. It signs out the other devices, since the passkey may have signed them in.

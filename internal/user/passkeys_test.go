@@ -16,7 +16,8 @@ func ticket(n byte) events.Ticket {
 }
 
 func assertion(challenge events.Ticket, counter uint32, signer string) Assertion {
-	return Assertion{passkeyAdded.ID, challenge, counter, func(c events.Credential) bool { return c.ID == signer }}
+	return Assertion{Passkey: passkeyAdded.ID, Challenge: challenge, Counter: counter,
+		IsSignedBy: func(c events.Credential) bool { return c.ID == signer }}
 }
 
 func signInWith(claim Claim) rule {

@@ -35,7 +35,7 @@ func (r *replica) poll(token, feed, query string) *Response {
 
 // drain reads a feed to its end.
 func (w *world) drain(feed, cursor string, limit int) (items []feedItem, next string) {
-	token := w.tokenWith(clients.SessionsRead)
+	token := w.tokenWith(clients.SessionsRead, clients.SessionsFollow)
 	for more := true; more; {
 		page := As[feedPage](w.poll(token, feed, fmt.Sprintf("limit=%d&cursor=%s", limit, cursor)).Want(200))
 		items, cursor, more = append(items, page.Items...), page.Cursor, page.HasMore
@@ -98,7 +98,7 @@ func TestAFeedCursorSurvivesRestartsAndRebuilds(t *testing.T) {
 func TestACursorFromAnotherHistoryIs410AndOneOfRelease1StillWorks(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		w.SignOut(w.NewUser(), "").Want(204)
-		token := w.tokenWith(clients.SessionsRead)
+		token := w.tokenWith(clients.SessionsRead, clients.SessionsFollow)
 		for _, feed := range []string{"revoked", "events"} {
 			_, text := w.drain(feed, "", 1000)
 			cursor, err := projections.ParseCursor(text)
@@ -144,8 +144,8 @@ func TestTheFeedsCheckWhoAsksAndWhat(t *testing.T) {
 		w.poll("", feed, "").Want(401)
 		w.poll(w.NewUser().Access, feed, "").Want(403)
 		w.poll(w.tokenWith(clients.LedgerRead), feed, "").Want(403)
-		w.poll(w.tokenWith(clients.SessionsRead), feed, "cursor=x").WantInvalid("cursor")
-		w.poll(w.tokenWith(clients.SessionsRead), feed, "wait=61").WantInvalid("wait")
+		w.poll(w.tokenWith(clients.SessionsRead, clients.SessionsFollow), feed, "cursor=x").WantInvalid("cursor")
+		w.poll(w.tokenWith(clients.SessionsRead, clients.SessionsFollow), feed, "wait=61").WantInvalid("wait")
 	}
 }
 

@@ -3,7 +3,9 @@ package acceptance
 import (
 	"bytes"
 	"crypto/tls"
+	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -99,9 +101,14 @@ func goesOnWithoutNotices(t *testing.T, broker *kafkatest.Broker) {
 	})
 	d := w.userWithSecrets()
 	w.patch(w.SignIn(d.Phone), Object("firstName", "Анна")).Want(200)
-	Equal(t, "messages", []int{len(w.published(relay.SignInsTopic, d.UserID)), len(w.published(relay.UsersTopic, d.UserID))}, []int{2, 1})
-	NoError(t, w.config.Kafka.Check())
-	w.wantMetrics("identity_kafka_waiting_notices 2", "identity_kafka_refused_messages 0")
+	Eventually(t, "only the notices wait", func() bool {
+		return w.count(`select count(*) from outbox where topic <> '`+relay.SecurityTopic+`'`) == 0 &&
+			w.count(`select count(*) from readers where name = 'relay' and position = '\x`+hex.EncodeToString(w.head().Bytes())+`'`) == 1
+	})
+	w.advance(8 * day)
+	Equal(t, "the topic is named", strings.Contains(fmt.Sprint(w.config.Kafka.Check()), relay.SecurityTopic), true)
+	w.wantMetrics(`identity_reader_lag_seconds{reader="relay"} 691200`, "identity_kafka_waiting_notices 2",
+		"identity_kafka_refused_messages 0")
 
 	broker.AllowGuest(t, relay.SecurityTopic)
 	Equal(t, "the notices that waited", w.notices(d.UserID), []string{"PinCodeSet", "PasswordSet"})

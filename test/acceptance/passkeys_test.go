@@ -1,6 +1,10 @@
 package acceptance
 
 import (
+	"encoding/base64"
+	"regexp"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,4 +79,28 @@ func TestPasskeysAreOffUntilTheyAreSetUp(t *testing.T) {
 	w := newWorld(t, func(w *world) { w.config.Passkeys = nil })
 	w.Do("POST", PasskeyPath+"/options", "").Want(404)
 	w.Post(w.NewUser(), "passkeys/options", "").Want(404)
+}
+
+func TestAPasskeyWorksWhenItTurnsSyncedOrComesInStandardBase64AndCanBeRenamed(t *testing.T) {
+	t.Parallel()
+	w, local := newWorld(t), authenticator
+	local.Local = true
+	d := w.NewUser()
+	key := w.AddPasskey(d, local)
+	key.Local = false
+	padded := regexp.MustCompile(`"[\w-]{20,}"`).ReplaceAllStringFunc(w.Assertion(key), func(field string) string {
+		raw, err := base64.RawURLEncoding.DecodeString(strings.Trim(field, `"`))
+		NoError(t, err)
+		return strconv.Quote(base64.StdEncoding.EncodeToString(raw))
+	})
+	w.Do("POST", "/api/investors/auth/passkey", padded).Want(200)
+
+	rename := func(by Device, name string) *Response {
+		return w.Do("PATCH", MePath+"/passkeys/"+key.ID(), Object("name", name), Bearer(by.Access))
+	}
+	rename(d, " ").WantInvalid("name")
+	rename(w.SignIn(d.Phone), "His").WantProblem(403, "IDENTITY_ON_PROBATION")
+	rename(d, "Work phone").Want(200)
+	w.restart()
+	Equal(t, "listed", strings.Contains(string(w.Do("GET", MePath+"/passkeys", "", Bearer(d.Access)).Body), `"name":"Work phone"`), true)
 }

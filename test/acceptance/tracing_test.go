@@ -179,7 +179,7 @@ func TestASearchFindsEveryAccountThatAPlaceTouchedUntilItIsErased(t *testing.T) 
 		w.Admin("POST", "/ledger/search", Object("ipAddress", "203.0.0.0/16")).WantInvalid("ipAddress")
 		w.Admin("POST", "/ledger/search", Object("email", "a@example.org", "deviceId", "b")).Want(400)
 		w.Admin("POST", "/ledger/search", Object("email", "")).Want(400)
-		w.Admin("POST", "/ledger/search", Object("email", "a@example.org"), Bearer(w.tokenWith(clients.SessionsRead))).Want(403)
+		w.Admin("POST", "/ledger/search", Object("email", "a@example.org"), Bearer(w.tokenWith(clients.SessionsFollow))).Want(403)
 	}, behindAProxy)
 }
 
@@ -189,7 +189,7 @@ func TestTheAuditHasEachReadersAddressAndFilters(t *testing.T) {
 	w.block(w.NewUser().UserID)
 	w.Admin("GET", "/ledger/revocations?reason=TokenReuse", "", desk).Want(200)
 	w.Admin("POST", "/ledger/search", Object("ipAddress", "203.0.113.66"), desk).Want(200)
-	token := w.tokenWith(clients.SessionsRead)
+	token := w.tokenWith(clients.SessionsFollow)
 	for range 3 {
 		w.Do("GET", "/api/internal/v1/sessions/events", "", Bearer(token), desk).Want(200)
 	}

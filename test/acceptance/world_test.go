@@ -95,11 +95,11 @@ func newWorld(t *testing.T, options ...option) *world {
 			},
 			Tokens: token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
 			SMS:    sms.Printer{Out: io.Discard}, SMSWording: sms.Wording{Default: sms.RussianTemplate}, DefaultCountry: "RU",
-			CachedUsers: 1000, Dev: true, AnyClock: true,
+			CachedUsers: 1000, Dev: true, AnyClock: true, AuthenticatorName: "PIN",
 			Traces: sdktrace.NewTracerProvider(),
 		},
 	}
-	site, err := passkey.NewSite(authenticator.Domain, []string{authenticator.Origin})
+	site, err := passkey.NewSite(authenticator.Domain, "PIN", []string{authenticator.Origin})
 	NoError(t, err)
 	w.config.Passkeys = site
 	w.clock.Store(new(time.Now().UTC().Truncate(time.Second)))
@@ -190,9 +190,9 @@ func (w *world) addClient(name string, scopes ...clients.Scope) (clientSecret st
 	return created.Reveal()
 }
 
-func (w *world) tokenWith(scope clients.Scope) string {
+func (w *world) tokenWith(scopes ...clients.Scope) string {
 	name := "client-" + uuid.NewString()
-	return w.MachineToken(name, w.addClient(name, scope))
+	return w.MachineToken(name, w.addClient(name, scopes...))
 }
 
 // userWithSecrets has both a PIN and a password.

@@ -19,6 +19,8 @@ type Passkey struct {
 	Domain, Origin string
 	// Unverified makes it skip the check of its user.
 	Unverified bool
+	// Local makes it say that its key cannot be copied.
+	Local bool
 
 	key    *ecdsa.PrivateKey
 	id     []byte
@@ -70,7 +72,10 @@ func (p *Passkey) read(options []byte, ceremony protocol.CeremonyType) (asked pa
 }
 
 func (p *Passkey) data(flags protocol.AuthenticatorFlags) []byte {
-	if flags |= protocol.FlagUserPresent | protocol.FlagBackupEligible | protocol.FlagBackupState; !p.Unverified {
+	if !p.Local {
+		flags |= protocol.FlagBackupEligible | protocol.FlagBackupState
+	}
+	if flags |= protocol.FlagUserPresent; !p.Unverified {
 		flags |= protocol.FlagUserVerified
 	}
 	domain := sha256.Sum256([]byte(p.Domain))

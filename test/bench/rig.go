@@ -124,6 +124,7 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 		"IDENTITY_SMS_WEBHOOK_URL="+provider.URL, "IDENTITY_SMS_WEBHOOK_SECRET=whsec_"+keyring.NewMasterKey().Reveal(),
 		"IDENTITY_URL="+r.url, "IDENTITY_CLIENT_ID="+clients.AdminSystem, "IDENTITY_CLIENT_SECRET="+r.adminSecret.Reveal(),
 		"IDENTITY_PASSKEY_RP_ID="+authenticator.Domain, "IDENTITY_PASSKEY_ORIGINS="+authenticator.Origin,
+		"IDENTITY_TRUSTED_PROXIES=127.0.0.2",
 		"IDENTITY_ARCHIVE_URL="+r.stack.ArchiveURL(), "IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
 	var archiveErr error
 	r.stores.ArchiveFiles, archiveErr = files.Open(r.stack.ArchiveURL())

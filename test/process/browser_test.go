@@ -103,11 +103,12 @@ func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
 	}
 
 	const known = "pin_device /api/investors/auth httpOnly=true secure=true Strict"
+	const copied = "pin_device /api/v1/auth/refresh httpOnly=true secure=true Strict"
 	phone := NewPhone()
 	post(ConfirmSignInPath, r.RequestCode(phone).Form(), "")
 	signedIn := post(ConfirmSignInPath, r.RequestCode(phone).Form(), "")
 	Equal(t, "one browser is one device", len(r.Sessions(Claims(signedIn.Token).Subject, "status=Active")), 1)
-	Equal(t, "cookies", b.cookies(), []string{"pin:refresh /api/v1/auth httpOnly=true secure=true Strict", known})
+	Equal(t, "cookies", b.cookies(), []string{"pin:refresh /api/v1/auth httpOnly=true secure=true Strict", known, copied})
 	Equal(t, "what scripts see", evaluate[string](b, "document.cookie"), "")
 
 	post(RefreshPath, "", "")
@@ -115,7 +116,7 @@ func TestTheCookieFlowWorksInChromiumFromAnotherOrigin(t *testing.T) {
 	Equal(t, "sid after two refreshes", Claims(refreshed.Token).SessionID, Claims(signedIn.Token).SessionID[:35]+"2")
 
 	Equal(t, "sign-out", post(SignOutPath, "", refreshed.Token).Status, 204)
-	Equal(t, "cookies", b.cookies(), []string{known})
+	Equal(t, "cookies", b.cookies(), []string{known, copied})
 	Equal(t, "refresh", post(RefreshPath, "", "").Status, 401)
 }
 

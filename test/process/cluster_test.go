@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -37,6 +38,9 @@ type cluster struct {
 	// onSMS, if set, runs while the provider holds a request.
 	onSMS atomic.Pointer[func()]
 }
+
+// fingerprint is an Android certificate's, as keytool prints it.
+var fingerprint = strings.Repeat("FB:", 31) + "FF"
 
 type replica struct {
 	*process
@@ -80,8 +84,9 @@ func newClusterOf(t testing.TB, program, databaseURL string, env ...string) *clu
 		"IDENTITY_ISSUER=https://identity.test", "IDENTITY_KAFKA_BROKERS=" + c.broker.Kafka.Brokers[0], "IDENTITY_RATE_LIMITS=off",
 		"IDENTITY_SMS_PROVIDER=webhook", "IDENTITY_SMS_WEBHOOK_URL=" + provider.URL,
 		"IDENTITY_SMS_WEBHOOK_SECRET=whsec_" + keyring.NewMasterKey().Reveal(),
-		"IDENTITY_PASSKEY_RP_ID=identity.test", "IDENTITY_PASSKEY_ORIGINS=https://identity.test",
-		"IDENTITY_CLIENT_ID=pin-admin-system", "IDENTITY_ADMIN_USER_ID=" + c.admin.AdminID,
+		"IDENTITY_PASSKEY_RP_ID=identity.test", "IDENTITY_PASSKEY_ORIGINS=https://identity.test,android:apk-key-hash:" + fingerprint,
+		"IDENTITY_PASSKEY_APPLE_APPS=ABCDE12345.test.identity", "IDENTITY_PASSKEY_ANDROID_APPS=test.identity",
+		"IDENTITY_TRUSTED_PROXIES=127.0.0.2", "IDENTITY_CLIENT_ID=pin-admin-system", "IDENTITY_ADMIN_USER_ID=" + c.admin.AdminID,
 	}, env...)
 	c.admin.AdminSecret = secretOf(start(t, command(t, c.env, program, "clients", "add", "pin-admin-system", "--scope", "admin")))
 	c.env = append(c.env, "IDENTITY_CLIENT_SECRET="+c.admin.AdminSecret)

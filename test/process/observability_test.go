@@ -109,7 +109,10 @@ func tour(r *replica) (used []string) {
 	for _, call := range []struct{ token, route, body string }{
 		{d.Access, "GET " + MePath, ""}, {d.Access, "PATCH " + MePath, ""}, {d.Access, "GET " + MePath + "/sessions", ""},
 		{d.Access, "DELETE " + MePath + "/email", ""}, {strong.Access, "POST " + MePath + "/phone/confirm", move.Proof()},
-		{strong.Access, "GET " + MePath + "/passkeys", ""}, {strong.Access, "DELETE " + MePath + "/passkeys/" + key.ID(), ""},
+		{strong.Access, "GET " + MePath + "/passkeys", ""}, {strong.Access, "PATCH " + MePath + "/passkeys/" + key.ID(),
+			Object("name", "Mine")},
+		{strong.Access, "DELETE " + MePath + "/passkeys/" + key.ID(), ""},
+		{"", "GET /.well-known/apple-app-site-association", ""}, {"", "GET /.well-known/assetlinks.json", ""},
 		{strong.Access, "PUT " + MePath + "/strong-sign-in", `{"enabled": false}`}, {strong.Access, "DELETE " + MePath, ""},
 		{machine, "POST " + user + "/probation/end", Object("sessionId", other.SessionID)},
 		{d.Access, "DELETE " + MePath + "/sessions/" + other.SessionID, ""}, {d.Access, "GET /api/internal/v1/forward-auth", ""},

@@ -39,11 +39,22 @@ func openBucket(u *url.URL) (Store, error) {
 	}
 	client, err := minio.New(endpoint.Host, &minio.Options{
 		Secure: endpoint.Scheme == "https", Region: query.Get("region"), MaxRetries: 3,
-		Creds: credentials.NewChainCredentials([]credentials.Provider{
+		Creds: credentials.New(&signedOnly{credentials.Chain{Providers: []credentials.Provider{
 			&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}, &credentials.IAM{},
-		}),
+		}}}),
 	})
 	return bucket{client, u.Host, strings.Trim(u.Path, "/")}, cmp.Or(err, s3utils.CheckValidBucketName(u.Host))
+}
+
+// signedOnly fails where the library would go on anonymously.
+type signedOnly struct{ credentials.Chain }
+
+func (s *signedOnly) RetrieveWithCredContext(with *credentials.CredContext) (credentials.Value, error) {
+	keys, err := s.Chain.RetrieveWithCredContext(with)
+	if keys.SignerType.IsAnonymous() {
+		return keys, errors.New("there are no keys for S3: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or mend the machine's role")
+	}
+	return keys, err
 }
 
 func (b bucket) Add(ctx context.Context, name string, content []byte) error {

@@ -87,3 +87,25 @@ func TestABadURLIsRefusedWithoutItsSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestARoleThatFailsIsNotTakenForAnonymousAccess(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/role" {
+			w.WriteHeader(http.StatusForbidden)
+		} else {
+			t.Error("a request without keys was sent")
+		}
+	}))
+	defer server.Close()
+	for _, setting := range os.Environ() {
+		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "AWS_") {
+			t.Setenv(name, "")
+		}
+	}
+	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", filepath.Join(t.TempDir(), "none"))
+	t.Setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", server.URL+"/role")
+	store, err := files.Open("s3://ledger?region=us-east-1&endpoint=" + server.URL)
+	NoError(t, err)
+	_, err = store.Read(t.Context(), "a", 0, 1)
+	Equal(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "there are no keys for S3"), true)
+}

@@ -16,10 +16,13 @@ const (
 	LedgerHold   Scope = "ledger:hold"
 	UserSecrets  Scope = "users:secrets"
 	SessionsRead Scope = "sessions:read"
+	// These two hand out everyone's addresses, or numbers.
+	SessionsFollow Scope = "sessions:follow"
+	UsersExport    Scope = "users:export"
 )
 
 // Scopes lists every Scope.
-var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead, UserSecrets}
+var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead, SessionsFollow, UsersExport, UserSecrets}
 
 // Grants reports whether the held scopes include the wanted one.
 func Grants(held []Scope, wanted Scope) bool {

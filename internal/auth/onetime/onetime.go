@@ -18,10 +18,8 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-const issuer = "PIN"
-
 // NewAuthenticator returns a secret, and the otpauth URI that an app scans.
-func NewAuthenticator(account string) (_ events.Authenticator, uri secret.Text, _ error) {
+func NewAuthenticator(issuer, account string) (_ events.Authenticator, uri secret.Text, _ error) {
 	key, err := totp.Generate(totp.GenerateOpts{Issuer: issuer, AccountName: account})
 	if err != nil {
 		return events.Authenticator{}, "", err

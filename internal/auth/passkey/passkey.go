@@ -2,9 +2,13 @@
 package passkey
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/go-webauthn/webauthn/protocol"
@@ -26,13 +30,16 @@ var ErrUnreadable = fmt.Errorf("%w: the credential is not valid", fault.Validati
 var encoding = base64.RawURLEncoding
 
 // Site is a relying party.
-type Site struct{ web *webauthn.WebAuthn }
+type Site struct {
+	web *webauthn.WebAuthn
+	Apps
+}
 
-// NewSite takes a domain, and the origins of the pages and apps that may use its passkeys.
-func NewSite(domain string, origins []string) (*Site, error) {
+// NewSite takes a domain, the name to show, and the origins of the pages and apps that may use its passkeys.
+func NewSite(domain, name string, origins []string) (*Site, error) {
 	timeout := webauthn.TimeoutConfig{Timeout: user.TicketLife, TimeoutUVD: user.TicketLife}
 	web, err := webauthn.New(&webauthn.Config{
-		RPID: domain, RPDisplayName: "PIN", RPOrigins: origins, AttestationPreference: protocol.PreferNoAttestation,
+		RPID: domain, RPDisplayName: name, RPOrigins: origins, AttestationPreference: protocol.PreferNoAttestation,
 		AuthenticatorSelection: protocol.AuthenticatorSelection{
 			ResidentKey: protocol.ResidentKeyRequirementRequired, RequireResidentKey: new(true),
 			UserVerification: protocol.VerificationRequired,
@@ -41,11 +48,41 @@ func NewSite(domain string, origins []string) (*Site, error) {
 		// A browser or a password manager may add extensions of its own.
 		ExtensionsUnsolicitedOutputPolicy: protocol.UnsolicitedOutputPolicyIgnore,
 	})
-	return &Site{web}, err
+	return &Site{web: web}, err
 }
 
-// IDOf returns the service's name for a credential id in base64url.
-func IDOf(credentialID string) id.Passkey { return id.Digest([]byte(credentialID)) }
+// IDOf returns the service's name for a credential id in any base64.
+func IDOf(credentialID string) id.Passkey {
+	return id.Digest([]byte(toBase64URL.Replace(credentialID)))
+}
+
+var toBase64URL = strings.NewReplacer("+", "-", "/", "_", "=", "")
+
+// inBase64URL respells a credential's binary fields, which React Native's libraries send padded or in standard base64.
+func inBase64URL(credential []byte) []byte {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(credential, &members) != nil {
+		return credential
+	}
+	for name, value := range members {
+		var text string
+		if name == "response" && !bytes.Contains(value, []byte(`"response"`)) {
+			members[name] = inBase64URL(value)
+		} else if json.Unmarshal(value, &text) == nil && text != "" {
+			members[name], _ = json.Marshal(toBase64URL.Replace(text)) // text always encodes
+		}
+	}
+	respelt, _ := json.Marshal(members) // it has just been decoded
+	return respelt
+}
+
+// causeOf words the library's refusal for the log. Its longer account may quote the credential.
+func causeOf(err error, origin string) string {
+	if refusal, ok := errors.AsType[*protocol.Error](err); ok {
+		err = errors.New(refusal.Details)
+	}
+	return fmt.Sprintf("%.200s (origin %.200q)", err, origin)
+}
 
 func newChallenge(key *seal.Box, purpose string, now time.Time) ([]byte, error) {
 	return token.Seal(key, purpose, events.Ticket{ID: id.NewTicket(), ExpiresAt: now.UTC().Add(user.TicketLife)})
@@ -53,7 +90,7 @@ func newChallenge(key *seal.Box, purpose string, now time.Time) ([]byte, error) 
 
 // ticketOf returns the zero ticket, which no rule accepts, for a challenge that is not genuine.
 func ticketOf(key *seal.Box, purpose, challenge string) events.Ticket {
-	sealed, _ := encoding.DecodeString(challenge)
+	sealed, _ := encoding.DecodeString(toBase64URL.Replace(challenge))
 	ticket, _ := token.Unseal[events.Ticket](key, purpose, sealed)
 	return ticket
 }
@@ -75,14 +112,18 @@ func (s *Site) CreationOptions(key *seal.Box, u *user.User, now time.Time) (*pro
 }
 
 // ReadCreation checks what navigator.credentials.create gave.
-func (s *Site) ReadCreation(key *seal.Box, userID id.User, name string, credential []byte) (events.PasskeyAdded, error) {
-	parsed, err := protocol.ParseCredentialCreationResponseBytes(credential)
+func (s *Site) ReadCreation(
+	key *seal.Box, userID id.User, name string, credential []byte, refused func(cause string),
+) (events.PasskeyAdded, error) {
+	parsed, err := protocol.ParseCredentialCreationResponseBytes(inBase64URL(credential))
 	if err != nil {
+		refused(causeOf(err, ""))
 		return events.PasskeyAdded{}, ErrUnreadable
 	}
 	challenge := parsed.Response.CollectedClientData.Challenge
 	made, err := s.web.CreateCredential(holder{id: userID}, session(userID, challenge), parsed)
 	if err != nil {
+		refused(causeOf(err, parsed.Response.CollectedClientData.Origin))
 		return events.PasskeyAdded{}, ErrUnreadable
 	}
 	kept := events.Credential{
@@ -106,21 +147,28 @@ func (s *Site) RequestOptions(key *seal.Box, now time.Time) (*protocol.Credentia
 }
 
 // ReadAssertion returns whom the answer of navigator.credentials.get names, if anyone, and the claim for their account to judge.
-func (s *Site) ReadAssertion(key *seal.Box, credential []byte) (userID id.User, _ user.Assertion, _ error) {
-	parsed, err := protocol.ParseCredentialRequestResponseBytes(credential)
+func (s *Site) ReadAssertion(key *seal.Box, credential []byte, refused func(cause string)) (userID id.User, _ user.Assertion, _ error) {
+	parsed, err := protocol.ParseCredentialRequestResponseBytes(inBase64URL(credential))
 	if err != nil {
+		refused(causeOf(err, ""))
 		return userID, user.Assertion{}, ErrUnreadable
 	}
 	if handle := parsed.Response.UserHandle; len(handle) == len(userID) {
 		userID = id.User(handle)
+	} else {
+		refused("it has no userHandle of this service")
 	}
-	challenge := parsed.Response.CollectedClientData.Challenge
+	challenge, synced := parsed.Response.CollectedClientData.Challenge, parsed.Response.AuthenticatorData.Flags.HasBackupEligible()
 	return userID, user.Assertion{
 		Passkey: IDOf(encoding.EncodeToString(parsed.RawID)), Counter: parsed.Response.AuthenticatorData.Counter,
-		Challenge: ticketOf(key, signInPurpose, challenge),
+		Challenge: ticketOf(key, signInPurpose, challenge), Synced: synced, Refused: refused,
 		IsSignedBy: func(kept events.Credential) bool {
+			kept.Synced = synced // iCloud and KeePassXC change this flag after registration
 			_, err := s.web.ValidateLogin(holder{id: userID, credentials: []webauthn.Credential{credentialOf(kept)}},
 				session(userID, challenge), parsed)
+			if err != nil {
+				refused(causeOf(err, parsed.Response.CollectedClientData.Origin))
+			}
 			return err == nil
 		},
 	}, nil

@@ -6,7 +6,9 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
+	"strings"
 
 	"golang.org/x/crypto/argon2"
 )
@@ -21,8 +23,8 @@ const (
 
 // The limits for foreign ones. Work is memory times passes.
 const (
-	maxMemoryKiB = 64 * 1024
-	maxWorkKiB   = 10 * maxMemoryKiB
+	maxMemoryKiB = 128 * 1024
+	maxWorkKiB   = 640 * 1024
 	maxLanes     = 16
 )
 
@@ -30,7 +32,7 @@ var (
 	currentPrefix = fmt.Sprintf("$argon2id$v=19$m=%d,t=%d,p=1$", ownMemoryKiB, ownPasses)
 	currentShape  = regexp.MustCompile(fmt.Sprintf(`^%s[^$]{%d}\$[^$]{%d}$`,
 		regexp.QuoteMeta(currentPrefix), phcBase64.EncodedLen(saltSize), phcBase64.EncodedLen(digestSize)))
-	argon2Shape = regexp.MustCompile(`^\$argon2(id|i|d)\$(?:v=(\d+)\$)?m=(\d+),t=(\d+),p=(\d+)\$([^$]*)\$([^$]*)$`)
+	argon2Shape = regexp.MustCompile(`^\$argon2(id|i|d)\$(?:v=(\d+)\$)?(\w=\d+,\w=\d+,\w=\d+)\$([^$]*)\$([^$]*)$`)
 )
 
 func newArgon2(text Text) Hash {
@@ -61,10 +63,11 @@ func parseArgon2(text string) (verifier, error) {
 		derive = argon2.Key
 	}
 	const leastKiBPerLane = 8
-	lanes, lanesErr := parseCost("Argon2's parallelism", parts[5], 1, maxLanes)
-	memory, memoryErr := parseCost("Argon2's memory in KiB", parts[3], leastKiBPerLane*lanes, maxMemoryKiB)
-	passes, passesErr := parseCost("Argon2's number of passes", parts[4], 1, maxWorkKiB/max(memory, 1024))
-	salt, digest, err := decodeSaltAndDigest(parts[6], parts[7])
+	costs, _ := url.ParseQuery(strings.ReplaceAll(parts[3], ",", "&")) // one that is missing reads as 0
+	lanes, lanesErr := parseCost("Argon2's parallelism", costs.Get("p"), 1, maxLanes)
+	memory, memoryErr := parseCost("Argon2's memory in KiB", costs.Get("m"), leastKiBPerLane*lanes, maxMemoryKiB)
+	passes, passesErr := parseCost("Argon2's number of passes", costs.Get("t"), 1, maxWorkKiB/max(memory, 1024))
+	salt, digest, err := decodeSaltAndDigest(parts[4], parts[5])
 	return verifier{uint32(memory), func(guess Text) bool {
 		got := derive([]byte(guess), salt, uint32(passes), uint32(memory), uint8(lanes), uint32(len(digest)))
 		return subtle.ConstantTimeCompare(got, digest) == 1

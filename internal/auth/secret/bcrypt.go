@@ -16,7 +16,7 @@ const (
 
 var bcryptShape = regexp.MustCompile(`^\$2[aby]\$(\d\d)\$[./A-Za-z0-9]{53}$`)
 
-func (h Hash) isBcrypt() bool { return strings.HasPrefix(string(h), "$2") }
+func (h Hash) isBcrypt() bool { return strings.HasPrefix(h.standard(), "$2") }
 
 func parseBcrypt(text string) (verifier, error) {
 	parts := bcryptShape.FindStringSubmatch(text)

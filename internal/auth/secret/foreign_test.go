@@ -41,6 +41,11 @@ func TestAForeignHashMatchesOnlyItsPasswordAndIsThenReplaced(t *testing.T) {
 		"$pbkdf2-sha256$i=100" + sha256Tail + "=", "$pbkdf2-sha512$i=100" + sha512Tail,
 		Hash("$pbkdf2-sha256$100" + strings.ReplaceAll(sha256Tail, "+", ".")),
 		"$2a$04" + bcryptTail, "$2b$04" + bcryptTail, "$2y$04" + bcryptTail,
+		"$argon2id$v=19$m=64,p=2,t=3" + argon2Tail, "{bcrypt}$2a$04" + bcryptTail,
+		// Django made these two. The last is laid out as ASP.NET Identity's version 3.
+		"pbkdf2_sha256$100$saltAsText123456$OcGR7UP32DVWE3q/ZW/4kxFqCXjAUXqDYOS7eHG0120=",
+		"argon2$argon2id$v=19$m=102400,t=2,p=8$c2FsdEFzVGV4dDEyMzQ1Ng$7e++30PbWrYxZF9dNMe/cn/vswJUTtbm3CgF3wTFsrQ",
+		"AQAAAAIAAABkAAAAEHNpeHRlZW4gYnl0ZXMhISFTaXRl4N0ki2nsES6O5DDyO6xhrLjwwMciuh+pvyS/uA==",
 	} {
 		assertMatch(t, hash, foreignPassword, true)
 		assertMatch(t, hash, foreignPassword+" ", false)
@@ -93,7 +98,7 @@ func TestAHashThatCannotBeVerifiedIsRefusedWithItsCause(t *testing.T) {
 		"$argon2d$v=19$m=64,t=3,p=2" + argon2Tail:            "Argon2d is not supported",
 		"$argon2id$v=16$m=64,t=3,p=2" + argon2Tail:           "version 1.3",
 		"$argon2i$m=64,t=3,p=2" + argon2Tail:                 "version 1.3",
-		"$argon2id$v=19$m=65537,t=1,p=1" + argon2Tail:        "memory in KiB is 65537",
+		"$argon2id$v=19$m=131073,t=1,p=1" + argon2Tail:       "memory in KiB is 131073",
 		"$argon2id$v=19$m=4294967360,t=1,p=1" + argon2Tail:   "memory",
 		"$argon2id$v=19$m=8,t=1,p=2" + argon2Tail:            "memory",
 		"$argon2id$v=19$m=65536,t=11,p=1" + argon2Tail:       "passes is 11",
@@ -131,7 +136,7 @@ func TestAHashWaitsUntilItsMemoryIsFree(t *testing.T) {
 		leave, _ := hasher.enter(t.Context(), ownMemoryKiB)
 		ctx, giveUp := context.WithCancel(t.Context())
 		var err error
-		go func() { _, err = hasher.Matches(ctx, "$argon2id$v=19$m=65536,t=1,p=1"+argon2Tail, "guess") }()
+		go func() { _, err = hasher.Matches(ctx, "$argon2id$v=19$m=131072,t=1,p=1"+argon2Tail, "guess") }()
 		synctest.Wait()
 		giveUp()
 		synctest.Wait()

@@ -7,14 +7,14 @@ import (
 	"strings"
 )
 
-// Hash is a PHC or bcrypt string: our own Argon2id, or what an import brought. The empty one matches nothing.
+// Hash is our own Argon2id as a PHC string, or what an import brought. The empty one matches nothing.
 // It prints and logs as [redacted], but marshals as it is.
 type Hash string
 
 const maxHashLength = 512
 
 var (
-	errUnknownScheme = errors.New("not a PHC string of Argon2 or PBKDF2, nor a bcrypt string")
+	errUnknownScheme = errors.New("not a PHC string of Argon2 or PBKDF2, nor a bcrypt string, nor one of Django, Spring or ASP.NET")
 	errLongHash      = fmt.Errorf("longer than %d characters", maxHashLength)
 )
 
@@ -31,8 +31,8 @@ func (h Hash) Check() error {
 }
 
 func (h Hash) verifier() (verifier, error) {
-	switch text := string(h); {
-	case len(text) > maxHashLength:
+	switch text := h.standard(); {
+	case len(h) > maxHashLength:
 		return verifier{}, errLongHash
 	case strings.HasPrefix(text, "$argon2"):
 		return parseArgon2(text)

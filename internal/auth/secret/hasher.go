@@ -30,7 +30,7 @@ type Hasher struct {
 }
 
 // NewHasher returns a Hasher with so many workers and places to wait.
-// Together they use 19 MiB for each worker, or the 64 MiB of the largest foreign hash if that is more.
+// Together they use 19 MiB for each worker, or the 128 MiB of the largest foreign hash if that is more.
 func NewHasher(workers, queue int) *Hasher {
 	return &Hasher{gate: throttle.NewGate(workers, queue), memoryKiB: semaphore.NewWeighted(int64(max(workers*ownMemoryKiB, maxMemoryKiB)))}
 }

@@ -49,11 +49,14 @@ func (r Run) lookUpOne(ctx context.Context, entry *usersfile.Entry) (err error) 
 	return err
 }
 
-var errChangedHands = errors.New("the number has changed hands, so name the user by id")
+var (
+	errChangedHands = errors.New("the number has changed hands, so name the user by id")
+	errTwoReadings  = errors.New("the number is ambiguous, so write it with a + and its country code")
+)
 
 // holderOf does not guess whether a list means the number's old account or its new one.
 func (r Run) holderOf(ctx context.Context, number phone.Number) (apiclient.User, error) {
-	found, err := r.Client.FindUsers(ctx, number)
+	found, err := r.findEitherWay(ctx, number)
 	switch {
 	case err != nil:
 		return apiclient.User{}, err
@@ -61,6 +64,23 @@ func (r Run) holderOf(ctx context.Context, number phone.Number) (apiclient.User,
 		return apiclient.User{}, fmt.Errorf("%w: %s", errChangedHands, apiclient.Holders(found))
 	}
 	return found[0], nil
+}
+
+// findEitherWay reads bare digits as a national number, and also as one whose plus a spreadsheet has dropped.
+func (r Run) findEitherWay(ctx context.Context, number phone.Number) ([]apiclient.User, error) {
+	isNobody := func(err error) bool { return errors.Is(err, fault.UserNotFound) || errors.Is(err, fault.Validation) }
+	found, err := r.Client.FindUsers(ctx, number)
+	abroad, invalid := phone.Parse("+"+number.E164(), "")
+	if invalid != nil || number[0] == '+' || err != nil && !isNobody(err) || err == nil && found[0].PhoneNumber == abroad.E164() {
+		return found, err
+	}
+	switch others, otherErr := r.Client.FindUsers(ctx, abroad); {
+	case err != nil || otherErr != nil && !isNobody(otherErr):
+		return others, otherErr
+	case otherErr == nil && others[0].ID != found[0].ID:
+		return nil, fmt.Errorf("%w: it could be %s or %s", errTwoReadings, found[0].ID, others[0].ID)
+	}
+	return found, nil
 }
 
 // Remaining returns the entries and failures that an earlier part of the run has not settled.

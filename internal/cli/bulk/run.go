@@ -82,7 +82,7 @@ func resultOf(entry usersfile.Entry, err error) (Result, error) {
 	case errors.Is(err, fault.LegalHold):
 		result.Detail = "under a legal hold"
 	case errors.Is(err, fault.Internal), errors.Is(err, fault.ConcurrencyConflict), errors.Is(err, fault.UndoIncomplete),
-		errors.Is(err, errChangedHands):
+		errors.Is(err, errChangedHands), errors.Is(err, errTwoReadings):
 		result.Detail = err.Error()
 	default:
 		return result, err

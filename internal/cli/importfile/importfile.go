@@ -34,12 +34,25 @@ type Row struct {
 	User portable.User
 	// Notes say what User has lost on the way.
 	Notes []string
+	// Weakenings say how User may be less protected here than at the source.
+	Weakenings []Weakening
 	// LeftOut says why a person cannot be imported, and PassedOver why the row is nobody to import.
 	LeftOut    error
 	PassedOver string
 	// Progress is the share of all bytes that has been read, up to 1.
 	Progress float64
 }
+
+// Weakening is a risk that only the operator may take.
+type Weakening string
+
+// The weakenings. Each follows a count of users.
+const (
+	UnknownFactors Weakening = "may have a second factor that the file does not show: export with has_mfa, as docs/migrating.md says, " +
+		"or give --without-second-factors"
+	UnprovenNumber Weakening = "have a number that no SMS is known to have confirmed, and here whoever holds it can sign in: " +
+		"mend them at the source, or give --trust-numbers"
+)
 
 var (
 	errNoUsers = errors.New("holds no users")
@@ -102,6 +115,6 @@ func (r Row) checked(home phone.Country) Row {
 			return r
 		}
 	}
-	r.User, r.Notes = portable.User{}, nil
+	r.User, r.Notes, r.Weakenings = portable.User{}, nil, nil
 	return r
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"pin.internal/identity/internal/auth/onetime"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
@@ -17,6 +19,27 @@ type keycloakCredential struct {
 	Type                       string
 	CreatedDate                int64
 	SecretData, CredentialData string
+	Temporary                  bool
+
+	// Before version 8, it had these in their place.
+	HashedSaltedValue, Salt, Algorithm string
+	HashIterations, Digits, Period     int
+}
+
+// inTodaysLayout does what Keycloak does when it reads an older export.
+func (c keycloakCredential) inTodaysLayout() keycloakCredential {
+	if c.SecretData != "" || c.HashedSaltedValue == "" {
+		return c
+	}
+	secrets, _ := json.Marshal(keycloakSecret{c.HashedSaltedValue, c.Salt}) // what does not encode is malformed below
+	settings, _ := json.Marshal(struct {
+		SubType, Algorithm             string
+		HashIterations, Digits, Period int
+	}{c.Type, cmp.Or(c.Algorithm, "pbkdf2"), c.HashIterations, c.Digits, c.Period})
+	if c.SecretData, c.CredentialData = string(secrets), string(settings); c.Type == "totp" || c.Type == "hotp" {
+		c.Type = "otp"
+	}
+	return c
 }
 
 type keycloakSecret struct{ Value, Salt string }
@@ -27,8 +50,10 @@ func (u keycloakUser) carryCredentials(row *Row) error {
 	// Of several apps, the newest is the likeliest to be still in hand.
 	slices.SortStableFunc(u.Credentials, func(a, b keycloakCredential) int { return cmp.Compare(b.CreatedDate, a.CreatedDate) })
 	to := &row.User
+	temporary := slices.ContainsFunc(u.RequiredActions, func(action string) bool { return bareName(action) == "updatepassword" })
 	for _, c := range u.Credentials {
 		var err error
+		c, temporary = c.inTodaysLayout(), temporary || c.Temporary
 		switch kind := strings.ToLower(c.Type); {
 		case kind == "password-history" || kind == "password" && to.PasswordHash != "":
 		case kind == "password":
@@ -52,7 +77,9 @@ func (u keycloakUser) carryCredentials(row *Row) error {
 		return errors.New("otp: the user has an authenticator app, but the file does not hold it")
 	case !hasPassword && u.FederationLink != "":
 		return errors.New("password: it is kept in LDAP or another store, not in the file")
-	case hasPassword && slices.ContainsFunc(u.RequiredActions, func(action string) bool { return bareName(action) == "updatepassword" }):
+	case !hasPassword && len(u.FederatedIdentities) > 0:
+		return errors.New("federatedIdentities: they sign in through another provider, which an SMS would bypass")
+	case hasPassword && temporary:
 		return errors.New("password: it is temporary, and here it would last: have it changed, or delete it so that they sign in by SMS")
 	}
 	for _, err := range lost {

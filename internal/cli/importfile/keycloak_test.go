@@ -177,3 +177,15 @@ func TestAKeycloakFolderIsReadFileByFile(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestAnOlderCredentialWorksAndAFederatedUserIsLeftOut(t *testing.T) {
+	const older = `{"type": "password", "algorithm": "pbkdf2-sha256", "hashIterations": 100, "salt": "++9zaXh0ZWVuIGJ5dGVzIQ==",
+		"hashedSaltedValue": "5wMQjEHUmn5t/DCv5YI6Z8SToglTfstBv8jLoCQv0k0="}`
+	const app = `{"type": "totp", "hashedSaltedValue": "twenty bytes of a key", "algorithm": "HmacSHA1", "digits": 8, "period": 30}`
+	const federated = `"federatedIdentities": [{"identityProvider": "google", "userId": "1"}]`
+	row := keycloakRow(t, credentials(older, app), federated)
+	if assertPasswordWorks(t, row); row.User.TOTP.Digits != 8 {
+		t.Error("the app is lost")
+	}
+	assertOutcome(t, keycloakRow(t, federated), "left out: federatedIdentities")
+}

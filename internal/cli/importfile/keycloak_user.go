@@ -18,7 +18,10 @@ import (
 // usualPhoneAttributes are as bareName spells them, the likeliest first.
 var usualPhoneAttributes = strings.Fields("phonenumber phone mobilenumber mobilephonenumber mobilephone mobile telephonenumber msisdn")
 
-var errUnconfirmedPhone = errors.New("phone: never confirmed, and here whoever holds the number can sign in")
+var (
+	errUnconfirmedPhone = errors.New("phone: never confirmed, and here whoever holds the number can sign in")
+	errUnmarkedPhone    = errors.New("phone: nothing says whether it was confirmed")
+)
 
 type keycloakUser struct {
 	ID, Username, FirstName, LastName, Email string
@@ -28,6 +31,7 @@ type keycloakUser struct {
 	Attributes                               map[string][]string
 	RequiredActions                          []string
 	Credentials                              []keycloakCredential
+	FederatedIdentities                      []struct{}
 }
 
 func (k *keycloakReader) rowOf(data []byte) Row {
@@ -49,7 +53,9 @@ func (k *keycloakReader) rowOf(data []byte) Row {
 		row.User.CreatedAt = time.UnixMilli(from.CreatedTimestamp)
 	}
 	var phoneErr error
-	row.User.Phone, phoneErr = k.phoneOf(from)
+	if row.User.Phone, phoneErr = k.phoneOf(from); errors.Is(phoneErr, errUnmarkedPhone) {
+		row.Weakenings, phoneErr = []Weakening{UnprovenNumber}, nil
+	}
 	row.LeftOut = cmp.Or(row.setID(from.ID), phoneErr, from.carryCredentials(&row))
 	return row
 }
@@ -84,11 +90,14 @@ func (k *keycloakReader) parsed(text string) phone.Number {
 	return number
 }
 
-// checkConfirmed goes by the attribute that plug-ins set. Keycloak itself does not confirm numbers, so one without it is trusted.
+// checkConfirmed goes by the attribute that plug-ins set. Keycloak itself does not confirm numbers.
 func (u keycloakUser) checkConfirmed(phoneAttribute string) error {
 	verdicts := u.attribute(phoneAttribute + "verified")
 	if len(verdicts) == 0 {
 		verdicts = slices.Concat(u.attribute("phonenumberverified"), u.attribute("phoneverified"))
+	}
+	if len(verdicts) == 0 {
+		return errUnmarkedPhone
 	}
 	if slices.ContainsFunc(verdicts, func(verdict string) bool { return !isTrue(verdict) }) {
 		return errUnconfirmedPhone

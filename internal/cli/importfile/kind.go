@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"pin.internal/identity/internal/cli/usersfile"
 	"pin.internal/identity/internal/events"
 )
 
@@ -24,6 +25,8 @@ var (
 func checkKind(head []byte, from events.Source) error {
 	looksLike := from
 	switch isJSON := jsonStart.Match(head); {
+	case usersfile.IsSQLDump(head):
+		return fmt.Errorf("%w: load it into a database, and export the users from there as docs/migrating.md says", usersfile.ErrSQLDump)
 	case archiveStart.Match(head):
 		return errors.New("this is an archive or a workbook: unpack it, or export it as CSV")
 	case bytes.IndexByte(head, 0) >= 0:

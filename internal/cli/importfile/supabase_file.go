@@ -17,7 +17,7 @@ const maxTitleLines = 50
 
 var (
 	// Without any of these, a user would lose their password, or come back from a ban.
-	neededColumns = strings.Fields("id phone encrypted_password phone_confirmed_at banned_until deleted_at")
+	neededColumns = strings.Fields("id phone encrypted_password phone_confirmed_at banned_until")
 	errNoHeader   = errors.New("no header names the columns id and phone: export all of auth.users as CSV, with its header")
 )
 
@@ -106,7 +106,12 @@ func bareNames(cells []string) (names []string) {
 }
 
 func (h header) check() error {
-	for _, column := range neededColumns {
+	needed := neededColumns
+	// Older servers have no deleted_at. One that has a later column has it, so the query left it out.
+	if slices.Contains(h.names, bareName("is_anonymous")) || slices.Contains(h.names, bareName("deleted_at")) {
+		needed = append(slices.Clone(needed), "deleted_at")
+	}
+	for _, column := range needed {
 		first := slices.Index(h.names, bareName(column))
 		if first < 0 {
 			return fmt.Errorf("line %d: the column %s is missing: export all of auth.users", h.line, column)

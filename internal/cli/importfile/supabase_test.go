@@ -2,6 +2,7 @@ package importfile
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -9,13 +10,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pin.internal/identity/internal/cli/usersfile"
 	"pin.internal/identity/internal/events"
 )
 
 type cells map[string]string
 
 var columns = strings.Fields("id email encrypted_password raw_user_meta_data created_at phone phone_confirmed_at banned_until " +
-	"is_sso_user deleted_at is_anonymous has_mfa totp_secret")
+	"is_sso_user deleted_at is_anonymous has_mfa totp_secret confirmation_sent_at")
 
 // supabaseFile has a row for each set of changes to a usual user.
 func supabaseFile(changes ...cells) string {
@@ -87,8 +89,39 @@ func TestASupabaseUserIsNeverImportedWeakerOrByAGuess(t *testing.T) {
 		assertOutcome(t, supabaseRow(t, cells{c.column: c.cell}), c.want)
 	}
 	assertOutcome(t, supabaseRow(t, cells{"phone": "", "is_anonymous": "t"}), "passed over: an anonymous visitor")
-	withoutFactors := strings.Replace(supabaseFile(nil), "has_mfa", "other", 1)
-	assertOutcome(t, onlyRow(t, withoutFactors, Options{From: events.Supabase}), "+79123456701 Active [has_mfa: no such column")
+}
+
+func TestWhatWouldWeakenAnAccountIsMarked(t *testing.T) {
+	supabase := func(file string) Row { return onlyRow(t, file, Options{From: events.Supabase}) }
+	sent := supabaseFile(cells{"confirmation_sent_at": "2021-02-03 04:05:00+00"})
+	beforeDeletedAt := strings.NewReplacer("deleted_at", "a", "is_anonymous", "b").Replace(sent)
+	for i, c := range []struct {
+		row  Row
+		want []Weakening
+	}{
+		{supabase(sent), nil}, {supabase(beforeDeletedAt), nil},
+		{supabase(strings.Replace(sent, "has_mfa", "other", 1)), []Weakening{UnknownFactors}},
+		{supabase(supabaseFile(nil)), []Weakening{UnprovenNumber}},
+		{keycloakRow(t), []Weakening{UnprovenNumber}},
+		{keycloakRow(t, attributes("phoneNumber", "+79123456701", "phoneNumberVerified", "true")), nil},
+	} {
+		if diff := cmp.Diff(c.want, c.row.Weakenings); diff != "" || c.row.LeftOut != nil {
+			t.Errorf("case %d: %v %s", i, c.row.LeftOut, diff)
+		}
+	}
+}
+
+func TestADumpIsNamedAndANumberMayBeQuoted(t *testing.T) {
+	for _, from := range events.Sources {
+		if _, err := rowsOf(t, "--\n-- PostgreSQL database dump\n--\n", Options{From: from}); !errors.Is(err, usersfile.ErrSQLDump) {
+			t.Errorf("%s: %v", from, err)
+		}
+	}
+	row := onlyRow(t, `{"id": "`+userID+`", "phone": "+79123456701", "totp": {"secret": "JBSWY3DPEHPK3PXPJBSWY3DP", "digits": "8"}}`,
+		Options{From: events.JSONL})
+	if row.User.TOTP.Digits != 8 {
+		t.Errorf("got %d digits: %v", row.User.TOTP.Digits, row.LeftOut)
+	}
 }
 
 func TestASupabaseTableMayHaveBeenThroughASpreadsheet(t *testing.T) {

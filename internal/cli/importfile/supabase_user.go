@@ -35,7 +35,10 @@ func (s supabaseReader) rowOf(r record) Row {
 	default:
 		row.carryName(r.cell("raw_user_meta_data"))
 		if !slices.Contains(r.names, bareName("has_mfa")) {
-			row.Notes = append(row.Notes, "has_mfa: no such column, so any second factor is lost: export as docs/migrating.md says")
+			row.Weakenings = append(row.Weakenings, UnknownFactors)
+		}
+		if r.cell("confirmation_sent_at") == "" && r.cell("phone_change_sent_at") == "" { // autoconfirm sends nothing
+			row.Weakenings = append(row.Weakenings, UnprovenNumber)
 		}
 		row.LeftOut = cmp.Or(r.carryPhone(&row.User), r.checkFactors(), r.readTime("created_at", &row.User.CreatedAt),
 			r.readTime("last_sign_in_at", &row.User.LastSignInAt), s.carryBan(r, &row))

@@ -1,6 +1,7 @@
 package importfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -23,7 +24,8 @@ var (
 
 	// anySpelling takes first_name for firstName. Text that is not UTF-8 is left for the user's check to judge.
 	anySpelling = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true),
-		json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalTime)))
+		json.WithUnmarshalers(json.JoinUnmarshalers(
+			json.UnmarshalFromFunc(unmarshalTime), json.UnmarshalFunc(unmarshalWhole[int]), json.UnmarshalFunc(unmarshalWhole[int64]))))
 )
 
 // parseTime reads RFC 3339 and what Postgres writes. No zone means UTC, and no text the zero time.
@@ -43,6 +45,11 @@ func unmarshalTime(from *jsontext.Decoder, t *time.Time) (err error) {
 	}
 	*t, err = parseTime(text)
 	return err
+}
+
+// unmarshalWhole takes a number in quotes too, as scripts that start from a CSV file write it.
+func unmarshalWhole[T int | int64](value []byte, into *T) error {
+	return json.Unmarshal(bytes.Trim(value, `"`), into)
 }
 
 // unmarshal words its own errors, since the library's may quote a secret.

@@ -40,6 +40,9 @@ func textRows(text string) ([]row, error) {
 		best []row
 		most [2]int
 	)
+	if isTooManyCells(text) {
+		return nil, ErrTooManyCells
+	}
 	for _, separator := range Separators {
 		rows, found := split(text, separator), [2]int{}
 		for _, r := range rows {
@@ -57,6 +60,16 @@ func textRows(text string) ([]row, error) {
 		return nil, cmp.Or(checkQuotes(split(text, ',')), checkQuotes(split(text, ';')), ErrNoUsers)
 	}
 	return best, checkQuotes(best)
+}
+
+func isTooManyCells(text string) bool {
+	rows := 0
+	for line := range strings.Lines(text) {
+		if rows++; rows > maxRows || len(line) > maxLine {
+			return true
+		}
+	}
+	return strings.ContainsFunc(Separators, func(separator rune) bool { return rows+strings.Count(text, string(separator)) > maxCells })
 }
 
 func split(text string, separator rune) (rows []row) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 
@@ -16,9 +17,26 @@ import (
 // MaxSize is the most that a file may hold, unpacked.
 const MaxSize = 32 << 20
 
+// These bound the memory that a small file of many cells can take. The first is Excel's own.
+const (
+	maxRows  = 1 << 20
+	maxCells = 4 << 20
+	maxLine  = 1 << 20
+)
+
+var sqlDumpStart = regexp.MustCompile(
+	`^PGDMP|(?m)^(-- PostgreSQL database dump|SET statement_timeout|COPY \S+ \(.*FROM stdin;|INSERT INTO )`)
+
+// IsSQLDump tells from the start of a file that pg_dump or the like wrote it.
+func IsSQLDump(head []byte) bool { return sqlDumpStart.Match(head[:min(len(head), 1024)]) }
+
 var (
 	// ErrTooLarge means that the file is over MaxSize.
 	ErrTooLarge = errors.New("the file is larger than 32 MiB: split it")
+	// ErrTooManyCells means that the file is small, but its table is not.
+	ErrTooManyCells = errors.New("the file has over 1,048,576 rows, over 4,194,304 cells or a line of over 1 MiB: split it")
+	// ErrSQLDump means that the file is no table.
+	ErrSQLDump = errors.New("this is an SQL dump")
 	// ErrNoUsers means that no cell names a user.
 	ErrNoUsers = errors.New("the file holds no user ids or phone numbers: it must be text, CSV or .xlsx, with one of them to a row")
 	// ErrNotUTF8 explains why a file's words cannot be read. Ids and numbers are the same in every encoding.
@@ -82,6 +100,9 @@ func Read(file io.Reader, options Options) (List, error) {
 	}
 	if len(content) > MaxSize {
 		return List{}, ErrTooLarge
+	}
+	if IsSQLDump(content) {
+		return List{}, fmt.Errorf("%w: load it into a database, and export the users' column from there as CSV", ErrSQLDump)
 	}
 	if bytes.HasPrefix(content, []byte(zipSignature)) {
 		rows, from1904, err := workbookRows(content, options.Sheet)

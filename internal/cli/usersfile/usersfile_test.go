@@ -1,6 +1,7 @@
 package usersfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -183,5 +184,26 @@ func FuzzRead(f *testing.F) {
 func TestAMistypedFirstNumberIsABadRowAndNoHeader(t *testing.T) {
 	if got := summary("+7916l234567\n+79161234568", Options{}); got != "68 bad1" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestASmallFileOfAHugeTableAndADumpAreRefused(t *testing.T) {
+	book := excelize.NewFile()
+	sheet, err := book.NewStreamWriter("Sheet1")
+	for row := 1; row <= 20_000 && err == nil; row++ {
+		err = sheet.SetRow(fmt.Sprint("IV", row), []any{1})
+	}
+	var packed bytes.Buffer
+	if err := errors.Join(err, sheet.Flush(), book.Write(&packed)); err != nil {
+		t.Fatal(err)
+	}
+	for content, want := range map[string]error{
+		packed.String(): ErrTooManyCells, strings.Repeat(",", 30<<20): ErrTooManyCells, strings.Repeat("1\n", 2<<20): ErrTooManyCells,
+		strings.Repeat(strings.Repeat(";", 999)+"\n", 5000):   ErrTooManyCells,
+		"--\n-- PostgreSQL database dump\n--\n+79161234567\n": ErrSQLDump,
+	} {
+		if _, err := Read(strings.NewReader(content), Options{}); !errors.Is(err, want) {
+			t.Errorf("%.20q: got %v, want %v", content, err, want)
+		}
 	}
 }

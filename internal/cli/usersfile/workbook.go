@@ -33,12 +33,13 @@ func workbookRows(content []byte, wanted string) (_ []row, from1904 bool, _ erro
 	var (
 		names  []string
 		chosen []row
+		room   = maxCells
 	)
 	for _, name := range book.GetSheetList() {
 		if wanted != "" && !strings.EqualFold(name, wanted) {
 			continue
 		}
-		rows, err := sheetRows(book, name)
+		rows, err := sheetRows(book, name, &room)
 		if err != nil {
 			return nil, false, fmt.Errorf("sheet %q: %w", name, err)
 		}
@@ -73,7 +74,8 @@ func withSerials(read func(string) (time.Time, error), from1904 bool) func(strin
 	}
 }
 
-func sheetRows(book *excelize.File, name string) (rows []row, _ error) {
+// sheetRows counts its cells off room, which the sheets share.
+func sheetRows(book *excelize.File, name string, room *int) (rows []row, _ error) {
 	sheet, err := book.Rows(name)
 	if err != nil {
 		return nil, err
@@ -87,6 +89,9 @@ func sheetRows(book *excelize.File, name string) (rows []row, _ error) {
 		}
 		if len(cells) > mostColumns {
 			return nil, fmt.Errorf("row %d has more than %d columns", line, mostColumns)
+		}
+		if *room -= len(cells) + 1; *room < 0 {
+			return nil, ErrTooManyCells
 		}
 		for i, cell := range cells {
 			if number, err := strconv.ParseFloat(cell, 64); err == nil && exactNumber.MatchString(cell) {

@@ -38,9 +38,9 @@ func isUnknownStream(err error) bool {
 	return hasCode(err, client.ErrorCodeResourceNotFound) && status.Code(err) != codes.NotFound
 }
 
-// isInvalidPosition also knows the answer of servers up to 23.10, which have no status for it.
+// isInvalidPosition knows the answer of servers from 24.10 on. Earlier ones answer as for a failed disk, which must stay an outage.
 func isInvalidPosition(err error) bool {
-	return status.Code(err) == codes.InvalidArgument || err != nil && strings.Contains(err.Error(), "ReadAllResult")
+	return err != nil && strings.Contains(err.Error(), "ReadAllResult: InvalidPosition")
 }
 
 func hasCode(err error, code client.ErrorCode) bool {

@@ -145,3 +145,14 @@ func TestACallWaitingForAConnectionEndsWithItsContext(t *testing.T) {
 		t.Errorf("got %v, want the caller's own deadline", err)
 	}
 }
+
+func TestAFailedDiskIsNoMissingEvent(t *testing.T) {
+	server := esdbtest.Start(t, esdbtest.Options{})
+	store := open(t, server.URL())
+	appendNew(t, store, 1)
+	head, err := store.Head(t.Context())
+	must(t, err)
+	server.BreakDisk()
+	_, err = store.FetchAt(t.Context(), []eventstore.Position{head})
+	wantUnavailable(t, err)
+}

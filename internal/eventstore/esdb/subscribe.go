@@ -74,6 +74,9 @@ func (f *feed) receive(ctx context.Context, clients *pool, after eventstore.Posi
 		return err
 	}
 	defer c.Close()
+	if after, err = f.stepOntoAnEvent(ctx, c, after); err != nil {
+		return err
+	}
 	for {
 		end, err := f.receiveUntilDropped(ctx, c, after)
 		// The server aborts a subscriber that falls behind in a burst. That is no outage.
@@ -82,6 +85,23 @@ func (f *feed) receive(ctx context.Context, clients *pool, after eventstore.Posi
 		}
 		after = end
 	}
+}
+
+// stepOntoAnEvent moves off a position whose system event was scavenged. Server 23.10 would skip the next event in its place.
+func (f *feed) stepOntoAnEvent(ctx context.Context, c *client.Client, after eventstore.Position) (eventstore.Position, error) {
+	if after == (eventstore.Position{}) {
+		return after, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	page, err := onLeader(ctx, c, func(ctx context.Context, c *client.Client) ([]eventstore.Record, error) {
+		return collect(c.ReadAll(ctx, client.ReadAllOptions{From: allPosition(after)}, 1))
+	})
+	if err != nil || len(page) == 0 || !after.Before(page[0].Position) {
+		return after, err
+	}
+	f.records <- page[0] // it is still empty
+	return page[0].Position, nil
 }
 
 func (f *feed) receiveUntilDropped(ctx context.Context, c *client.Client, after eventstore.Position) (end eventstore.Position, _ error) {

@@ -107,3 +107,14 @@ func TestLeavingASubscriptionHangsUp(t *testing.T) {
 	}
 	must(t, server.AwaitConnections(ctx, 0))
 }
+
+func TestASubscriptionFromAScavengedEventSkipsNothing(t *testing.T) {
+	server := esdbtest.Start(t, esdbtest.Options{})
+	store := open(t, server.URL())
+	server.WriteSystemEvents()
+	checkpoint, err := store.Head(t.Context())
+	must(t, err)
+	records := appendNew(t, store, 2)
+	server.Scavenge()
+	subscribe(t, store, checkpoint).wantUpToHead(store, records)
+}

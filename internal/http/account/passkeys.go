@@ -3,6 +3,7 @@ package account
 import (
 	"encoding/json"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/gorilla/mux"
@@ -60,6 +61,26 @@ func (a *api) listPasskeys(w http.ResponseWriter, r *http.Request, bearer token.
 	return web.OK(w, struct {
 		Items []passkeyBody `json:"items"`
 	}{web.MapAll(passkeys, passkeyOf)})
+}
+
+func (a *api) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	var form struct {
+		Name string `json:"name"`
+	}
+	if err := web.Decode(r, &form); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	name := f.Line("name", form.Name, user.MaxName)
+	f.Check(strings.TrimSpace(form.Name) != "", "name", web.Required)
+	if err := f.Err(); err != nil {
+		return err
+	}
+	renamed, err := a.Commands.RenamePasskey(r.Context(), bearer, mux.Vars(r)["passkeyId"], name)
+	if err != nil {
+		return err
+	}
+	return web.OK(w, passkeyOf(renamed))
 }
 
 func (a *api) removePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

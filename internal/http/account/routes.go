@@ -33,6 +33,7 @@ func Routes(s *web.Server) []web.Route {
 		a.route(http.MethodPost, "/passkeys/options", a.passkeyOptions),
 		a.route(http.MethodPost, "/passkeys", a.addPasskey),
 		a.route(http.MethodGet, "/passkeys", a.listPasskeys),
+		a.route(http.MethodPatch, "/passkeys/{passkeyId}", a.renamePasskey),
 		a.route(http.MethodDelete, "/passkeys/{passkeyId}", a.removePasskey),
 		a.route(http.MethodGet, "/sessions", a.listDevices),
 		a.endingSessions(http.MethodDelete, "/sessions/{sessionId}", a.endDevice),

@@ -22,7 +22,7 @@ func Routes(s *web.Server) []web.Route {
 		a.route(clients.Admin, http.MethodPost, "/users", a.inviteUser),
 		a.route(clients.LedgerRead, http.MethodGet, "/users", a.listUsers),
 		a.route(clients.Admin, http.MethodPost, "/users/import", a.importUsers),
-		a.route(clients.LedgerRead, http.MethodGet, "/users/export", a.exportUsers(false)),
+		a.route(clients.UsersExport, http.MethodGet, "/users/export", a.exportUsers(false)),
 		a.route(clients.UserSecrets, http.MethodGet, "/users/export/secrets", a.exportUsers(true)),
 		a.route(clients.LedgerRead, http.MethodPost, "/users/search", a.searchUsers),
 		a.route(clients.LedgerRead, http.MethodGet, "/users/{userId}", a.readUser),

@@ -5,10 +5,12 @@ import (
 	"net/http"
 	"time"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/phone"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
@@ -68,9 +70,16 @@ func (a *api) listUsers(w http.ResponseWriter, r *http.Request, admin commands.A
 	if err != nil {
 		return err
 	}
+	_, mayNotExport := a.AuthorizeMachine(r, clients.UsersExport)
 	return audited(r.Context(), a, w, admin, accessOf(r, events.ListUsers, id.User{}), func() (web.Page[userBody], error) {
 		users, next, err := a.Commands.ListUsers(r.Context(), q)
-		items := web.MapAll(users, func(u *user.User) userBody { return userOf(u.Profile(), a.Now()) })
+		items := web.MapAll(users, func(u *user.User) userBody {
+			p := u.Profile()
+			if mayNotExport != nil { // or its pages would be an export
+				p.Phone, p.Email = phone.Number(p.Phone.String()), user.MaskEmail(p.Email)
+			}
+			return userOf(p, a.Now())
+		})
 		return web.Page[userBody]{Items: items, NextCursor: next}, err
 	})
 }

@@ -47,7 +47,10 @@ func (a *api) oauth(h web.Handler) web.Handler {
 			refusal = oauthErrorFor(err)
 			a.NoteRefusal(w, r, err)
 		}
-		if refusal.status == http.StatusUnauthorized {
+		if refusal.status == http.StatusUnauthorized && r.URL.Path == introspectionPath && web.BearerToken(r) != "" {
+			refusal.Code, refusal.Description = "invalid_token", "The bearer token is not valid"
+			w.Header().Set("WWW-Authenticate", `Bearer realm="identity", error="invalid_token"`)
+		} else if refusal.status == http.StatusUnauthorized {
 			w.Header().Set("WWW-Authenticate", `Basic realm="identity"`)
 		}
 		return web.WriteJSON(w, refusal.status, "application/json", refusal)

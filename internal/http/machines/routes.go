@@ -22,7 +22,7 @@ func Routes(s *web.Server) []web.Route {
 		// This takes any method and any path below it, because Envoy passes on the original request's.
 		{Path: "/api/internal/v1/forward-auth", Handler: a.forwardAuth},
 		a.route(clients.SessionsRead, "/api/internal/v1/sessions/revoked", longPoll(a.revokedFeed, revokedSIDOf)),
-		a.route(clients.SessionsRead, "/api/internal/v1/sessions/events",
+		a.route(clients.SessionsFollow, "/api/internal/v1/sessions/events",
 			longPoll(auditedFeed(a, events.ReadSessionFeed, projections.SessionEventOf), sessionEventOf)),
 		a.route(clients.LedgerRead, "/api/internal/v1/audit/events",
 			longPoll(auditedFeed(a, events.ReadAuditFeed, ocsf.Of), func(e ocsf.Event) ocsf.Event { return e })),
@@ -44,6 +44,8 @@ func Published(s *web.Server, withOAuth bool) []web.Route {
 		always(jwksPath, a.publishKeys),
 		always("/.well-known/oauth-authorization-server", a.describeServer(withOAuth)),
 		always("/.well-known/openid-configuration", a.describeServer(withOAuth)),
+		always("/.well-known/apple-app-site-association", a.publishAppleApps),
+		always("/.well-known/assetlinks.json", a.publishAndroidApps),
 		always("/.well-known/ledger-key.pem", a.publishLedgerKey),
 		a.Anonymous(http.MethodGet, "/.well-known/ledger/checkpoint", a.publishCheckpoint),
 		a.Anonymous(http.MethodGet, "/.well-known/ledger/checkpoint-key", a.publishCheckpointKey),

@@ -44,9 +44,22 @@ func deviceCookies(r *http.Request) (tokens []string) {
 
 func (a *api) setDeviceCookie(w http.ResponseWriter, r *http.Request, token string) {
 	tokens := slices.Insert(slices.DeleteFunc(deviceCookies(r), func(other string) bool { return other == token }), 0, token)
-	http.SetCookie(w, &http.Cookie{
-		Name: deviceCookie, Value: strings.Join(tokens[:min(len(tokens), tokensPerCookie)], "."), Path: a.PathPrefix +
-			"/api/investors/auth",
-		MaxAge: web.WholeSeconds(user.KnownDeviceLife), HttpOnly: true, Secure: a.devInbox == nil, SameSite: http.SameSiteStrictMode,
-	})
+	a.writeDeviceCookie(w, tokens[:min(len(tokens), tokensPerCookie)])
+}
+
+// renewDeviceCookie keeps it alive in a browser that cuts cookies to 7 days, as Safari may.
+func (a *api) renewDeviceCookie(w http.ResponseWriter, r *http.Request) {
+	if tokens := deviceCookies(r); len(tokens) > 0 {
+		a.writeDeviceCookie(w, tokens)
+	}
+}
+
+// writeDeviceCookie writes a copy for refreshes too. One wider path would also reach other services on the host.
+func (a *api) writeDeviceCookie(w http.ResponseWriter, tokens []string) {
+	for _, path := range []string{"/api/investors/auth", "/api/v1/auth/refresh"} {
+		http.SetCookie(w, &http.Cookie{
+			Name: deviceCookie, Value: strings.Join(tokens, "."), Path: a.PathPrefix + path, MaxAge: web.WholeSeconds(user.KnownDeviceLife),
+			HttpOnly: true, Secure: a.devInbox == nil, SameSite: http.SameSiteStrictMode,
+		})
+	}
 }

@@ -37,6 +37,7 @@ func (a *api) refresh(w http.ResponseWriter, r *http.Request) error {
 	body := grantBody{AccessToken: accessTokenOf(grant)}
 	if byCookie {
 		a.setRefreshCookie(w, grant.Refresh, grant.RefreshLife)
+		a.renewDeviceCookie(w, r)
 	} else {
 		body.RefreshToken = grant.Refresh.Reveal()
 		// A native app's cookie jar keeps the sign-in's copy, which would later look like a stolen token.

@@ -41,8 +41,8 @@ function explain(error: unknown): string {
   if (error instanceof IdentityError) {
     return error.code === "SIGNED_OUT" ? "" : Object.values(error.errors ?? {}).flat().join(" ") || error.message;
   }
-  if (error instanceof DOMException && error.name === "NotAllowedError") return "No passkey was used.";
-  if (error instanceof DOMException && error.name === "InvalidStateError") return "This device already has a passkey for your account.";
+  if (error instanceof Error && error.name === "NotAllowedError") return "No passkey was used.";
+  if (error instanceof Error && error.name === "InvalidStateError") return "This device already has a passkey for your account.";
   return error instanceof Error ? error.message : "Something went wrong.";
 }
 

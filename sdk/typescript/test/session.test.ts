@@ -1,8 +1,9 @@
 // The service has no grace period here, so any careless repeat of a refresh would end the session as theft.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { unwrap, type State } from "@pin/identity";
-import { admin, answerLost, offline, Phone, type Fault } from "./dev.js";
+import { admin, answerLost, offline, Phone, service, type Fault } from "./dev.js";
 
 const minutes = 60_000;
 const devices = (phone: Phone) => unwrap(phone.app.api.GET("/api/investors/me/sessions"));
@@ -113,4 +114,30 @@ test("a damaged keychain entry means signing in again", async () => {
   const phone = new Phone();
   phone.keychain = '{"refreshToken": "cut sho';
   assert.deepEqual([await phone.app.restore(), phone.calls], [{ status: "signed-out" }, []]);
+});
+
+test("a clock that is set back does not keep an old token", async () => {
+  const phone = await Phone.signedIn();
+  phone.clock = -60 * minutes;
+  await phone.app.accessToken();
+  assert.deepEqual(phone.calls, ["refresh"]);
+});
+
+test("a sign-out without a network is sent when that returns", async (t) => {
+  const phone = await Phone.signedIn();
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  phone.faults = [offline, offline];
+  await assert.rejects(phone.app.signOut(), { code: "NO_ANSWER" });
+  const sent = new Promise<Response>((resolve) => {
+    phone.faults.push((request) => fetch(request).then((answer) => (resolve(answer), answer)));
+  });
+  t.mock.timers.tick(30_000);
+  await sent;
+  assert.deepEqual(await phone.sessions(), ["UserLogout"]);
+});
+
+test("a client that is made on a server lets it exit", () => {
+  const program = `import { browserDevice, IdentityClient } from "@pin/identity";
+    await new IdentityClient({ url: "${service.url}", device: browserDevice() }).restore();`;
+  assert.equal(spawnSync(process.execPath, ["--input-type=module", "--eval", program], { timeout: 20_000 }).status, 0);
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
 import { test } from "node:test";
 import { inspect } from "node:util";
-import { unwrap } from "@pin/identity";
+import { nativeDevice, unwrap, type Authenticator } from "@pin/identity";
 import { Phone } from "./dev.js";
 
 function totp(base32: string): string {
@@ -55,4 +55,18 @@ test("printing the client or an error shows no token", async () => {
   const garbled = () => Promise.resolve(new Response(`eyJ${secrets.join()}`));
   phone.faults = [garbled, garbled];
   await assert.rejects(phone.restart().restore(), (error) => !inspect(error).includes("eyJ"));
+});
+
+test("autofill asks again before its challenge expires", async (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const asked: unknown[] = [];
+  const get: Authenticator["get"] = (_, how) => {
+    if (asked.push(how) > 1) return Promise.reject(new Error("closed"));
+    t.mock.timers.tick(4 * 60_000);
+    return new Promise(() => undefined);
+  };
+  const keychain = { getItemAsync: () => Promise.resolve(null), setItemAsync: () => Promise.resolve() };
+  const phone = new Phone({ device: nativeDevice({ platform: "ios", keychain, passkeys: { get, create: get } }) });
+  await assert.rejects(phone.app.signInWithPasskey({ autofill: true }), /closed/);
+  assert.deepEqual(asked, [{ autofill: true }, { autofill: true }]);
 });

@@ -1,6 +1,8 @@
 package esdbtest
 
 import (
+	"slices"
+
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
@@ -52,4 +54,27 @@ func (s *Server) WriteSystemEvents() {
 // checks an append against events that its readers' index does not have yet.
 func (s *Server) DelayIndex(stream string, reads int) {
 	s.update(func() { s.unindexed, s.staleReads = stream, reads })
+}
+
+// BreakDisk answers forward reads of $all as the server does any failure of its own.
+func (s *Server) BreakDisk() {
+	s.update(func() { s.log.unreadable = true })
+}
+
+// Scavenge removes the server's statistics. No subscription may be open.
+func (s *Server) Scavenge() {
+	s.update(func() {
+		for _, e := range s.log.streams[statsStream] {
+			s.log.scavenged = append(s.log.scavenged, e.CommitPosition)
+		}
+		s.log.all = slices.DeleteFunc(slices.Clone(s.log.all), func(e *event) bool {
+			return slices.Contains(s.log.scavenged, e.CommitPosition)
+		})
+	})
+}
+
+func (s *Server) wasScavenged(position uint64) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Contains(s.log.scavenged, position)
 }

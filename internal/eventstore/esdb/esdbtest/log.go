@@ -28,10 +28,12 @@ type (
 
 // eventLog only grows and its events never change, so a slice of it can be read without a lock.
 type eventLog struct {
-	all     []*event
-	streams map[string][]*event
-	size    uint64
-	appends int
+	all        []*event
+	streams    map[string][]*event
+	size       uint64
+	appends    int
+	unreadable bool
+	scavenged  []uint64
 }
 
 // appendAt writes proposals from a revision on, unless the same ids are there

@@ -27,6 +27,7 @@ func (s streamsService) Read(request *streams.ReadReq, call streams.Streams_Read
 	stream := options.GetStream()
 	var events []*event
 	var fault error
+	var unreadable bool
 	s.update(func() {
 		events, fault = s.log.all, s.nextRead
 		if stream != nil {
@@ -36,7 +37,7 @@ func (s streamsService) Read(request *streams.ReadReq, call streams.Streams_Read
 			}
 		}
 		events, s.nextRead = s.visible(s.node, events), nil
-		s.reads++
+		s.reads, unreadable = s.reads+1, s.log.unreadable
 	})
 
 	count := uint64(len(events))
@@ -50,11 +51,13 @@ func (s streamsService) Read(request *streams.ReadReq, call streams.Streams_Read
 	case !backwards && stream != nil && stream.GetEnd() == nil:
 		from := min(stream.GetRevision(), count)
 		return send(call, events[from:][:min(options.GetCount(), count-from)])
+	case !backwards && stream == nil && unreadable:
+		return status.Error(codes.Unknown, "Unexpected ReadAllResult: Error")
 	case !backwards && stream == nil && options.GetAll().GetEnd() == nil:
 		position := options.GetAll().GetPosition().GetCommitPosition()
 		from, found := find(events, position)
-		if !found && position != 0 && from < len(events) {
-			return status.Error(codes.InvalidArgument, "the position is not the start of a record")
+		if !found && position != 0 && from < len(events) && !s.wasScavenged(position) {
+			return status.Error(codes.Unknown, "Unexpected ReadAllResult: InvalidPosition")
 		}
 		return send(call, events[from:][:min(options.GetCount(), count-uint64(from))])
 	case backwards && options.GetCount() == 1 && (stream.GetEnd() != nil || options.GetAll().GetEnd() != nil):

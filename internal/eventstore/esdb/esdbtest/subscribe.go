@@ -54,10 +54,14 @@ func (s *Server) firstAfter(from *streams.ReadReq_Options_AllOptions) (int, erro
 	if from.GetStart() != nil {
 		return 0, nil
 	}
+	position := from.GetPosition()
+	scavenged := s.wasScavenged(position.GetCommitPosition())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	position := from.GetPosition()
 	index, found := find(s.log.all, position.GetCommitPosition())
+	if scavenged { // as 23.10 does, which takes the first event that it reads for the one at the position
+		return index + 1, nil
+	}
 	if !found || s.log.all[index].PreparePosition != position.GetPreparePosition() {
 		return 0, unsupported("a subscription other than to $all, from the start or after an event")
 	}

@@ -1,49 +1,43 @@
-import type { Authenticator, Device, News, Saved, WebAuthnJSON } from "./device.js";
+import {
+  startAuthentication,
+  startRegistration,
+  type PublicKeyCredentialCreationOptionsJSON,
+  type PublicKeyCredentialRequestOptionsJSON,
+} from "@simplewebauthn/browser";
+import { newTabLock } from "./browser-lock.js";
+import { newStorage } from "./browser-storage.js";
+import type { Authenticator, Device, News } from "./device.js";
 
 const name = "pin-identity";
 
-/** The device of a web page. Pages of one origin share its session. It needs HTTPS or localhost. */
+/** The device of a web page. Pages of one origin share its session. It needs HTTPS or localhost. On a server it does nothing. */
 export function browserDevice(): Device {
-  const channel = new BroadcastChannel(name);
+  const page = typeof window === "undefined" ? undefined : window;
+  const channel = page && new BroadcastChannel(name);
+  const storage = newStorage(name);
+  const lock = newTabLock(name);
   return {
     platform: "web",
     passkeys,
-    load: async () => ((await transact((store) => store.get("saved"))) as Saved | undefined) ?? {},
-    save: (saved) => transact((store) => store.put(saved, "saved")).then(() => undefined),
-    exclusively: async (work) => await navigator.locks.request(name, work),
-    tellOtherTabs: (news) => channel.postMessage(news),
-    hearOtherTabs: (listener) => channel.addEventListener("message", (event: MessageEvent<News>) => listener(event.data)),
+    load: storage.load,
+    save: async (saved) => {
+      lock.check();
+      await storage.save(saved);
+    },
+    exclusively: lock.exclusively,
+    tellOtherTabs: (news) => channel?.postMessage(news),
+    hearOtherTabs: (listener) => channel?.addEventListener("message", (event: MessageEvent<News>) => listener(event.data)),
+    hearOfNetwork: (listener) => page?.addEventListener("online", listener),
   };
 }
 
-// With localStorage, the tab that gets the lock next might not yet see what the last one wrote.
-function transact(use: (store: IDBObjectStore) => IDBRequest): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    const opening = indexedDB.open(name);
-    opening.onupgradeneeded = () => opening.result.createObjectStore(name);
-    opening.onerror = () => reject(new Error("Cannot open IndexedDB", { cause: opening.error }));
-    opening.onsuccess = () => {
-      const transaction = opening.result.transaction(name, "readwrite", { durability: "strict" });
-      const request = use(transaction.objectStore(name));
-      transaction.oncomplete = () => resolve(request.result);
-      transaction.onabort = () => reject(new Error("Cannot use IndexedDB", { cause: transaction.error }));
-      opening.result.close(); // which waits for the transaction
-    };
-  });
-}
-
+// The library also takes a password manager's credential, and works in browsers that lack WebAuthn's JSON helpers.
 const passkeys: Authenticator = {
   async create(options: unknown) {
-    const publicKey = PublicKeyCredential.parseCreationOptionsFromJSON(options as PublicKeyCredentialCreationOptionsJSON);
-    return asJSON(await navigator.credentials.create({ publicKey }));
+    return { ...(await startRegistration({ optionsJSON: options as PublicKeyCredentialCreationOptionsJSON })) };
   },
-  async get(options: unknown) {
-    const publicKey = PublicKeyCredential.parseRequestOptionsFromJSON(options as PublicKeyCredentialRequestOptionsJSON);
-    return asJSON(await navigator.credentials.get({ publicKey }));
+  async get(options: unknown, { autofill = false } = {}) {
+    const optionsJSON = options as PublicKeyCredentialRequestOptionsJSON;
+    return { ...(await startAuthentication({ optionsJSON, useBrowserAutofill: autofill })) };
   },
 };
-
-function asJSON(credential: Credential | null): WebAuthnJSON {
-  if (!(credential instanceof PublicKeyCredential)) throw new Error("The browser gave no passkey");
-  return credential.toJSON() as WebAuthnJSON;
-}

@@ -1,5 +1,6 @@
 import type { components } from "../schema.js";
 import type { Tokens } from "./access.js";
+import { steady } from "./clock.js";
 import type { Authenticator, Device, WebAuthnJSON } from "./device.js";
 import { hasCode, isProblem, unwrap } from "./errors.js";
 import { withToken, type OnStepUp } from "./fetch.js";
@@ -49,7 +50,7 @@ export class IdentityClient {
     const send: Send = options.fetch ?? ((request) => fetch(request));
     this.#device = device;
     this.#anonymous = connect(url, device, language, wholeAnswers(send));
-    this.#session = new Session(this.#anonymous, device, now);
+    this.#session = new Session(this.#anonymous, device, steady(now));
     this.#send = withToken(send, this.#session, onStepUp);
     this.#trusted = [url, ...apis].map((base) => new Request(base.replace(/\/?$/, "/")).url);
     this.api = connect(url, device, language, withToken(wholeAnswers(send), this.#session, onStepUp));
@@ -107,8 +108,9 @@ export class IdentityClient {
     return { status: "needs-second-factor", confirm: (second) => confirm(second).then(signedIn) };
   }
 
-  async signInWithPasskey(): Promise<SignedIn> {
-    const credential = await this.#usePasskey();
+  /** With `autofill`, it waits for the person to pick a passkey in a field that has autocomplete="username webauthn". */
+  async signInWithPasskey({ autofill = false } = {}): Promise<SignedIn> {
+    const credential = await (autofill ? this.#awaitAutofill() : this.#usePasskey());
     return signedIn(
       await this.#session.signIn((deviceToken) =>
         unwrap(this.#anonymous.POST("/api/investors/auth/passkey", { body: { credential, deviceToken } })),
@@ -122,13 +124,17 @@ export class IdentityClient {
     return unwrap(this.api.POST("/api/investors/me/passkeys", { body: { credential, name } }));
   }
 
+  renamePasskey(passkeyId: string, name: string): Promise<Schemas["Passkey"]> {
+    return unwrap(this.api.PATCH("/api/investors/me/passkeys/{passkeyId}", { params: { path: { passkeyId } }, body: { name } }));
+  }
+
   /** Proves again who the person is. Later requests carry a token that says so. */
   async stepUp(proof: StepUpProof): Promise<void> {
     const body = proof === "passkey" ? { credential: await this.#usePasskey() } : proof;
     await this.#session.adoptStepUp(await unwrap(this.api.POST("/api/v1/auth/step-up", { body })));
   }
 
-  /** Signs every tab out, even if it throws. The service is then told at the next start or sign-in. */
+  /** Signs every tab out, even if it throws. The service is then told once it can be reached. */
   signOut(): Promise<void> {
     return this.#session.signOut();
   }
@@ -142,9 +148,19 @@ export class IdentityClient {
     await this.signOut();
   }
 
-  async #usePasskey(): Promise<WebAuthnJSON> {
+  // A challenge lasts five minutes, and a page may be open for longer. A new request ends the one before.
+  async #awaitAutofill(): Promise<WebAuthnJSON> {
+    for (;;) {
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      const stale = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), 4 * 60_000)));
+      const credential = await Promise.race([this.#usePasskey(true), stale]).finally(() => clearTimeout(timer));
+      if (credential) return credential;
+    }
+  }
+
+  async #usePasskey(autofill = false): Promise<WebAuthnJSON> {
     const { publicKey } = await unwrap(this.#anonymous.POST("/api/investors/auth/passkey/options"));
-    return this.#authenticator().get(publicKey);
+    return this.#authenticator().get(publicKey, { autofill });
   }
 
   #authenticator(): Authenticator {

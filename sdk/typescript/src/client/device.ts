@@ -5,7 +5,7 @@ export type WebAuthnJSON = components["schemas"]["WebAuthnJSON"];
 /** Makes and uses passkeys. Options and answers are in WebAuthn's JSON form. */
 export interface Authenticator {
   create(options: WebAuthnJSON): Promise<WebAuthnJSON>;
-  get(options: WebAuthnJSON): Promise<WebAuthnJSON>;
+  get(options: WebAuthnJSON, how?: { autofill?: boolean }): Promise<WebAuthnJSON>;
 }
 
 /** What outlives a restart. A browser has the two tokens in cookies instead. */
@@ -30,4 +30,6 @@ export interface Device {
   exclusively<T>(work: () => Promise<T>): Promise<T>;
   tellOtherTabs?(news: News): void;
   hearOtherTabs?(listener: (news: News) => void): void;
+  /** Calls the listener when the network is back. */
+  hearOfNetwork?(listener: () => void): void;
 }

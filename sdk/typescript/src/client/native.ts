@@ -1,4 +1,5 @@
 import type { Authenticator, Device, Saved } from "./device.js";
+import { newQueue } from "./queue.js";
 
 /** Storage for secrets. The module expo-secure-store has this shape. */
 export interface Keychain {
@@ -16,17 +17,12 @@ const key = "pin-identity";
 
 /** The device of a native app, or of an app in a web view. Make one for the whole app. */
 export function nativeDevice({ platform, keychain, passkeys }: NativeOptions): Device {
-  let queue: Promise<unknown> = Promise.resolve();
   return {
     platform,
     passkeys,
     load: async () => parse(await keychain.getItemAsync(key)),
     save: (saved) => keychain.setItemAsync(key, JSON.stringify(saved)),
-    exclusively(work) {
-      const result = queue.then(work);
-      queue = result.catch(() => undefined);
-      return result;
-    },
+    exclusively: newQueue(),
   };
 }
 

@@ -1,4 +1,5 @@
 import { accessOf, type Access, type Tokens } from "./access.js";
+import { later } from "./clock.js";
 import type { Device, Saved } from "./device.js";
 import { hasCode, IdentityError, signedOut, unwrap } from "./errors.js";
 import type { Api } from "./transport.js";
@@ -6,12 +7,15 @@ import type { Api } from "./transport.js";
 /** The status is unknown until the service has said whether the device has a session. */
 export type State = { status: "signed-in"; userId: string } | { status: "unknown" | "signed-out"; userId?: undefined };
 
+const signOutRetry = 30_000;
+
 /** One tab's view of the device's session. Whatever changes the refresh token runs under the device's lock. */
 export class Session {
   state: State = { status: "unknown" };
   readonly listeners = new Set<(state: State) => void>();
   private access?: Access;
   private refreshing?: Promise<Access>;
+  private retryDue = false;
   private pause?: { until: number; error: IdentityError };
 
   constructor(
@@ -24,6 +28,7 @@ export class Session {
       this.become(news === "signed-in" ? "unknown" : "signed-out");
       if (news === "signed-in") this.current().catch(() => undefined); // the next call tries again
     });
+    device.hearOfNetwork?.(() => this.retrySignOut());
   }
 
   /** Returns a live token, and never the one that has been refused. */
@@ -108,9 +113,28 @@ export class Session {
   private async finishSignOut({ refreshToken, deviceToken, retryKey }: Saved, access?: Access): Promise<void> {
     const headers = { Authorization: access && `Bearer ${access.token}`, "Idempotency-Key": retryKey };
     await unwrap(this.api.POST("/api/v1/auth/sign-out", { body: { refreshToken }, headers })).catch((error: unknown) => {
-      if (!hasCode(error, "UNAUTHORIZED")) throw error; // the refresh token's session has ended all the same
+      if (hasCode(error, "UNAUTHORIZED")) return; // the refresh token's session has ended all the same
+      this.retrySignOutLater();
+      throw error;
     });
     await this.device.save({ deviceToken });
+  }
+
+  private retrySignOutLater(): void {
+    if (this.retryDue) return;
+    this.retryDue = true;
+    later(() => {
+      this.retryDue = false;
+      this.retrySignOut();
+    }, signOutRetry);
+  }
+
+  private retrySignOut(): void {
+    const finish = async () => {
+      const saved = await this.device.load();
+      if (saved.signingOut) await this.finishSignOut(saved);
+    };
+    this.device.exclusively(finish).catch(() => undefined); // it stays saved
   }
 
   private end(): void {
