@@ -22,12 +22,13 @@ func TestAnImportTakesTheServicesCountryAndNothingFromABrokenInput(t *testing.T)
 		const users = `[{"id": %q, "username": "u", "enabled": true, "attributes": {"phone": ["9122550123"]}}]`
 		return fmt.Sprintf(`{"realm": %q, "users": `+users+`}`, name, uuid.NewString())
 	}
-	importing := func(content string) *process {
-		return r.run("users", "import", writeFile(t, "realm.json", content), "--from", "keycloak", "--yes", "--default-country=")
+	importing := func(content, flag string) *process {
+		return r.run("users", "import", writeFile(t, "realm.json", content), "--from", "keycloak", "--yes", "--default-country=", flag)
 	}
-	importing(realm("master") + realm("shop")).wantExit(1).wantOutput("two realms")
+	importing(realm("master")+realm("shop"), "--trust-numbers").wantExit(1).wantOutput("two realms")
+	importing(realm("shop"), "--without-second-factors").wantExit(1).wantOutput("1 of the users", "--trust-numbers")
 	Equal(t, "accounts", c.count(`select count(*) from vault`), 0)
-	importing(realm("shop")).wantExit(0).wantOutput("is taken to be of US", "Imported: 1")
+	importing(realm("shop"), "--trust-numbers").wantExit(0).wantOutput("is taken to be of US", "Imported: 1")
 	r.run("users", "export").wantExit(0).wantOutput("+19122550123")
 }
 

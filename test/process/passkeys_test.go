@@ -34,7 +34,8 @@ func TestPasskeysWorkInChromiumAndOnlyASyncedOneMayStopCounting(t *testing.T) {
 	app := httptest.NewUnstartedServer(nil)
 	defer app.Close()
 	origin := "http://" + strings.Replace(app.Listener.Addr().String(), "127.0.0.1", "localhost", 1)
-	r := newCluster(t).serve("IDENTITY_CORS_ORIGINS="+origin, "IDENTITY_PASSKEY_RP_ID=localhost", "IDENTITY_PASSKEY_ORIGINS="+origin)
+	r := newCluster(t).serve("IDENTITY_CORS_ORIGINS="+origin, "IDENTITY_PASSKEY_RP_ID=localhost", "IDENTITY_PASSKEY_ORIGINS="+origin,
+		"IDENTITY_PASSKEY_ANDROID_APPS=")
 	app.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, passkeyPage, r.URL) })
 	app.Start()
 	b := openBrowser(t)

@@ -120,7 +120,8 @@ func TestAnotherReplicaTakesOverFromOneThatIsKilledOrFrozen(t *testing.T) {
 func TestTheSettingsForNumbersAndTextsReachTheServiceAndTheCommands(t *testing.T) {
 	t.Parallel()
 	r := newCluster(t, "IDENTITY_DEFAULT_COUNTRY=gb", "IDENTITY_SMS_TEST_NUMBERS=+447400123456:902817").serve(
-		"IDENTITY_SMS_PROVIDER=print", "IDENTITY_SMS_AUTOFILL_DOMAIN=Пример.рф", "IDENTITY_SMS_TEMPLATE_EN=Code {code}")
+		"IDENTITY_SMS_PROVIDER=print", "IDENTITY_ISSUER=http://localhost",
+		"IDENTITY_SMS_AUTOFILL_DOMAIN=Пример.рф", "IDENTITY_SMS_TEMPLATE_EN=Code {code}")
 	r.LatestCode = func(string) string { return "902817" }
 	r.SignIn("07400 123456")
 	r.run("ledger", "timeline", "07400 123456").wantExit(0).wantOutput("test number")
