@@ -87,7 +87,7 @@ func (c *importUsers) Run(ctx context.Context) (err error) {
 
 // readThrough finds what is wrong with the whole input, such as a second realm, before anyone is imported for good.
 func (c *importUsers) readThrough(ctx context.Context, run migration.Import) (err error) {
-	weakened := map[importfile.Weakening]int{}
+	weakened := make(map[importfile.Weakening]int)
 	bar := newProgress("Reading")
 	defer bar.end()
 	for row, err := range importfile.Read(run.Path, run.Options) {

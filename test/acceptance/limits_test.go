@@ -63,7 +63,7 @@ func TestCodesAreLimitedByAddressCountryAndTheWholeService(t *testing.T) {
 		w.config.Limits.AddressSMS, w.config.Limits.SMS = perMinute(2), throttle.Rate{Count: 5, Period: time.Hour}
 		w.clock.Store(new(w.now().Truncate(time.Hour)))
 	})
-	w.AskForCode("+77011234567").WantInvalid("phoneNumber") // Kazakhstan shares +7
+	w.AskForCode("+77011234567", forwardedFor("198.51.100.1")).WantInvalid("phoneNumber") // Kazakhstan shares +7
 	w.AskForCode(NewPhone()).Want(200)
 	w.AskForCode(NewPhone()).Want(200)
 	wantRateLimited(t, w.AskForCode(NewPhone()), "30")

@@ -150,8 +150,8 @@ func TestABadSupabaseRowCostsOnlyItself(t *testing.T) {
 		got = append(got, fmt.Sprint(row.Line, " ", row.LeftOut))
 	}
 	want := []string{
-		"2 <nil>", "4 the row has 2 cells, and the header 13", "5 a quote is out of place",
-		"6 the row has 14 cells, and the header 13", "7 <nil>",
+		"2 <nil>", "4 the row has 2 cells, and the header 14", "5 a quote is out of place",
+		"6 the row has 15 cells, and the header 14", "7 <nil>",
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)
