@@ -43,6 +43,7 @@ func TestDataOfEveryReleasedVersionOpensWhole(t *testing.T) {
 			notes, notesErr := os.ReadFile(strings.TrimSuffix(path, "sql") + "json")
 			NoError(t, errors.Join(dumpErr, notesErr, json.Unmarshal(notes, &old)))
 			w := newWorld(t, func(w *world) {
+				w.databaseURL = pgtest.EmptyDatabase(t)
 				_, err := pgtest.Connect(t, w.databaseURL).Exec(t.Context(), string(dump))
 				NoError(t, err)
 				w.masterKey = secret.Text(old.MasterKey)

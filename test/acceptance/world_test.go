@@ -86,7 +86,7 @@ func onEachStore(t *testing.T, test func(*testing.T, *world), options ...option)
 
 func newWorld(t *testing.T, options ...option) *world {
 	w := &world{
-		t: t, databaseURL: pgtest.EmptyDatabase(t), eventStoreURL: app.PostgresEventStore, masterKey: keyring.NewMasterKey(),
+		t: t, databaseURL: pgtest.MigratedDatabase(t), eventStoreURL: app.PostgresEventStore, masterKey: keyring.NewMasterKey(),
 		archiveDir: filepath.Join(t.TempDir(), "archive"),
 		config: app.Config{
 			Policy: user.Policy{

@@ -45,7 +45,7 @@ func OpenOn(t testing.TB, eventStoreURL string) *Log {
 	l.Logger = slog.New(slog.NewJSONHandler(&l.Output, nil))
 	master, err := keyring.ParseMasterKey(keyring.NewMasterKey())
 	apitest.NoError(t, err)
-	l.Stores, err = app.OpenStores(t.Context(), pgtest.EmptyDatabase(t), migrations.Apply, master, func() time.Time {
+	l.Stores, err = app.OpenStores(t.Context(), pgtest.MigratedDatabase(t), migrations.Apply, master, func() time.Time {
 		return *l.clock.Load()
 	})
 	apitest.NoError(t, err)

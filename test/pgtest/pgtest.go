@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -51,10 +52,28 @@ func run(m *testing.M) error {
 }
 
 // EmptyDatabase creates a database with no tables and returns its URL.
-func EmptyDatabase(t testing.TB) string {
+func EmptyDatabase(t testing.TB) string { return copyOf(t, "template0") }
+
+// MigratedDatabase is EmptyDatabase with the service's schema.
+func MigratedDatabase(t testing.TB) string {
+	const template = "migrated"
+	migrateOnce.Do(func() {
+		administer(t, "create database "+template)
+		db := Connect(t, server.URL(template))
+		defer db.Close()
+		if err := migrations.Apply(t.Context(), db); err != nil {
+			t.Fatal(err)
+		}
+	})
+	return copyOf(t, template)
+}
+
+var migrateOnce sync.Once
+
+func copyOf(t testing.TB, template string) string {
 	t.Helper()
 	name := "test_" + strings.ToLower(rand.Text())
-	administer(t, "create database "+name)
+	administer(t, "create database "+name+" template "+template)
 	t.Cleanup(func() { administer(t, "drop database "+name+" with (force)") })
 	return server.URL(name)
 }
@@ -71,14 +90,7 @@ func Connect(t testing.TB, url string) *database.DB {
 }
 
 // Migrated returns a pool on a new database with the service's schema.
-func Migrated(t testing.TB) *database.DB {
-	t.Helper()
-	pool := Connect(t, EmptyDatabase(t))
-	if err := migrations.Apply(t.Context(), pool); err != nil {
-		t.Fatal(err)
-	}
-	return pool
-}
+func Migrated(t testing.TB) *database.DB { return Connect(t, MigratedDatabase(t)) }
 
 // Dump returns pg_dump's SQL for a database.
 func Dump(t testing.TB, url string, flags ...string) string {

@@ -51,7 +51,7 @@ type replica struct {
 }
 
 func newCluster(t testing.TB, env ...string) *cluster {
-	return newClusterOn(t, pgtest.EmptyDatabase(t), env...)
+	return newClusterOn(t, pgtest.MigratedDatabase(t), env...)
 }
 
 func newClusterOn(t testing.TB, databaseURL string, env ...string) *cluster {
