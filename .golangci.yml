@@ -48,9 +48,9 @@ linters:
             - strings
             - time
             - pin.internal/identity/internal/events$
-            - pin.internal/identity/internal/fault
-            - pin.internal/identity/internal/id
-            - pin.internal/identity/internal/phone
+            - pin.internal/identity/internal/platform/fault
+            - pin.internal/identity/internal/platform/id
+            - pin.internal/identity/internal/platform/phone
             - pin.internal/identity/internal/auth/secret
         stores-know-no-domain:
           files: ["**/internal/eventstore/**"]
@@ -63,7 +63,7 @@ linters:
             - pkg: pin.internal/identity/internal/eventstore/postgres
             - pkg: pin.internal/identity/internal/eventstore/esdb
         readers-never-write:
-          files: ["**/internal/projections/**", "**/internal/relay/**", "**/internal/ledger/**", "**/internal/subscription/**", "**/internal/ocsf/**", "**/internal/recovery/**", "!$test"]
+          files: ["**/internal/projections/**", "**/internal/relay/**", "**/internal/ledger/**", "**/internal/events/subscription/**", "**/internal/ledger/ocsf/**", "**/internal/maintenance/recovery/**", "!$test"]
           deny:
             - pkg: pin.internal/identity/internal/commands
             - pkg: pin.internal/identity/internal/journal
@@ -97,7 +97,7 @@ linters:
             - pkg: pin.internal/identity/internal/eventstore
             - pkg: github.com/jackc/pgx
         otter-is-compiled-once:
-          files: ["!**/internal/cache/**"]
+          files: ["!**/internal/platform/cache/**"]
           deny:
             - pkg: github.com/maypok86/otter
         gateway-stays-light:

@@ -12,7 +12,7 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 
-	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/platform/database"
 )
 
 //go:embed *.sql

@@ -14,17 +14,17 @@ import (
 
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	apihttp "pin.internal/identity/internal/http"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/recovery"
+	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/sms"
-	"pin.internal/identity/internal/telemetry"
-	"pin.internal/identity/internal/throttle"
 	"pin.internal/identity/internal/user"
 )
 

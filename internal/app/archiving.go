@@ -8,10 +8,10 @@ import (
 
 	"pin.internal/identity/internal/archive"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/subscription"
-	"pin.internal/identity/internal/telemetry"
-	"pin.internal/identity/internal/tree"
+	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/platform/telemetry"
 )
 
 // MinArchiveAge keeps in Postgres all that an idempotency key or a gateway can still ask for.

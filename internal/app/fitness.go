@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/recovery"
+	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 )
 
 const forgetEvery = time.Minute

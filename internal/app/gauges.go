@@ -7,8 +7,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/subscription"
 )
 
 func (a *App) registerGauges() {

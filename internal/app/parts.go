@@ -7,14 +7,14 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/recovery"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/subscription"
-	"pin.internal/identity/internal/telemetry"
-	"pin.internal/identity/internal/tree"
 )
 
 // The parts that both a replica and the command line build on open stores.

@@ -14,9 +14,9 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/recovery"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/user"
 )
 

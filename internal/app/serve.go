@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"sync"
 
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 )
 
 // Serve runs the replica until ctx ends, and then lets the requests in flight finish.

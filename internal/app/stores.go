@@ -9,15 +9,15 @@ import (
 
 	"pin.internal/identity/internal/archive"
 	"pin.internal/identity/internal/archive/files"
-	"pin.internal/identity/internal/damage"
-	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/events/damage"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/esdb"
 	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/keys/vault"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/platform/database"
 )
 
 // PostgresEventStore stands in place of a URL, and keeps the log in the service's own database.

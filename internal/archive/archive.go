@@ -16,9 +16,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/archive/files"
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Archive is the files, and their list in a migrated database.

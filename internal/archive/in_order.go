@@ -11,7 +11,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/platform/throttle"
 )
 
 // A reader of the whole log takes a page at a time, so the files that it is in stay decoded for a while. Each takes some 40 MiB.

@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
-	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
 )
 

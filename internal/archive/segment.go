@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
 )
 

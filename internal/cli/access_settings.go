@@ -8,8 +8,8 @@ import (
 
 	"pin.internal/identity/internal/app"
 	apihttp "pin.internal/identity/internal/http"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/throttle"
 )
 
 const defaultCountry = "RU"

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/http/apiclient"
 )
 
 // apiSettings are those of the commands that work through the API.

@@ -14,10 +14,8 @@ import (
 const archiveMemory = 160 << 20
 
 type archiveCommand struct {
-	Move archiveRun `cmd:"" name:"run" help:"Move old events into the archive, and prune the read models, while the service runs."`
+	Move archiveRun `cmd:"" name:"run" help:"Move old events into the archive, and prune the read models, while the service runs." example:"identity archive run --older-than 90d"`
 }
-
-func (*archiveCommand) Help() string { return new(archiveRun).Help() }
 
 func archiveAge(c *check, age string, at eventStoreSettings) time.Duration {
 	c.given("ARCHIVE_URL", at.ArchiveURL, "want file:///path or s3://bucket/prefix")
@@ -31,8 +29,7 @@ type archiveRun struct {
 }
 
 func (*archiveRun) Help() string {
-	return "Every replica must run with the same IDENTITY_ARCHIVE_URL. It may be interrupted. Example:\n\n" +
-		"  identity archive run --older-than 90d"
+	return "Every replica must run with the same IDENTITY_ARCHIVE_URL. It may be interrupted."
 }
 
 func (a *archiveRun) Run(ctx context.Context) error {

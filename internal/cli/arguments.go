@@ -9,9 +9,9 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"pin.internal/identity/internal/auth/accesstoken"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/typed"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 var errEmpty = errors.New("the value is empty: give one, or leave it out")

@@ -9,11 +9,13 @@ import (
 	"path/filepath"
 	"unicode/utf8"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/google/uuid"
 
-	"pin.internal/identity/internal/cli/bulk"
-	"pin.internal/identity/internal/cli/usersfile"
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/cli/remote/bulk"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/transfer/usersfile"
 )
 
 // bulkChange is what the commands that work through a file of users share.
@@ -32,9 +34,16 @@ type bulkChange struct {
 	API apiSettings `embed:""`
 }
 
-func bulkHelp(command, flags string) string {
-	return "Exits with 1 if any row was bad, unknown or failed; the others are done all the same. Example:\n\n" +
-		"  identity " + command + ` --users-file wave.csv --reason "Phishing wave"` + flags
+func (*bulkChange) Help() string {
+	return "Exits with 1 if any row was bad, unknown or failed; the others are done all the same."
+}
+
+// Run serves the commands that have no flags of their own.
+func (b *bulkChange) Run(ctx context.Context, command *kong.Context) error {
+	actions := map[string]bulk.Action{
+		"block": bulk.Block, "unblock": bulk.Unblock, "erase": bulk.Erase, "hold": bulk.Hold, "release": bulk.Release,
+	}
+	return b.run(ctx, actions[command.Selected().Name], usersfile.Options{})
 }
 
 func (b *bulkChange) run(ctx context.Context, action bulk.Action, columns usersfile.Options) (err error) {

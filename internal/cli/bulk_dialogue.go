@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"pin.internal/identity/internal/cli/bulk"
-	"pin.internal/identity/internal/cli/usersfile"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/cli/remote/bulk"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/transfer/usersfile"
 )
 
 const previewedUsers = 5

@@ -8,38 +8,53 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
-	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/auth/sms"
 )
 
 type commandLine struct {
-	Dev         devCommand         `cmd:"" help:"Run the whole system on loopback, with its own Postgres and Kafka broker."`
-	Serve       serveCommand       `cmd:"" help:"Run the service on the stores that it is given."`
-	Migrate     migrateCommand     `cmd:"" help:"Bring the database's schema up to date."`
+	Dev         devCommand         `cmd:"" help:"Run the whole system on loopback, with its own Postgres and Kafka broker." example:"identity dev --data-dir /tmp/trial --listen 127.0.0.1:0"`
+	Serve       serveCommand       `cmd:"" help:"Run the service on the stores that it is given." example:"identity serve --listen :8080 --issuer https://id.example.com --eventstore-url postgres"`
+	Migrate     migrateCommand     `cmd:"" help:"Bring the database's schema up to date." example:"identity migrate"`
 	Clients     clientsCommand     `cmd:"" help:"Manage the machines that may call the service."`
 	Keys        keysCommand        `cmd:"" help:"Manage the service's keys."`
 	Sessions    sessionsCommand    `cmd:"" help:"Revoke sessions in bulk, through the API."`
 	Users       usersCommand       `cmd:"" help:"Import, export, block, reset, erase or hold users in bulk, through the API."`
 	Ledger      ledgerCommand      `cmd:"" help:"Investigate what happened to an account, and who else it happened to."`
-	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page."`
+	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page." example:"identity console --port 8090"`
 	Archive     archiveCommand     `cmd:"" help:"Move the old part of the log out of Postgres."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
-	Restore     restoreCommand     `cmd:"" help:"Make the service safe after its database has gone back in time."`
+	Restore     restoreCommand     `cmd:"" help:"Make the service safe after its database has gone back in time." example:"identity restore --dry-run"`
 	Tree        treeCommand        `cmd:"" help:"Maintain the Merkle tree that proves the log."`
 	Kafka       kafkaCommand       `cmd:"" help:"Maintain the Kafka topics."`
 	Damage      damageCommand      `cmd:"" help:"See and acknowledge the streams that hold a bad event."`
-	Status      statusCommand      `cmd:"" help:"Check each dependency, the lags and the keys."`
-	Version     versionCommand     `cmd:"" help:"Print the version."`
+	Status      statusCommand      `cmd:"" help:"Check each dependency, the lags and the keys." example:"identity status"`
+	Version     versionCommand     `cmd:"" help:"Print the version." example:"identity version"`
 }
 
 func newParser(cli *commandLine) *kong.Kong {
 	return kong.Must(cli, kong.Name("identity"), kong.Description("PIN Identity: sign-in and sessions."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Vars{"russian_sms": string(sms.RussianTemplate), "country": defaultCountry},
-		kong.Resolvers(kong.ResolverFunc(secretFromFile)))
+		kong.Resolvers(kong.ResolverFunc(secretFromFile)), kong.PostBuild(func(k *kong.Kong) error {
+			addExamples(k.Model.Children)
+			return nil
+		}))
+}
+
+// addExamples ends each command's help with its example tag. A group shows the help of its first command.
+func addExamples(commands []*kong.Node) {
+	for _, c := range commands {
+		if addExamples(c.Children); len(c.Children) > 0 {
+			c.Detail = c.Children[0].Detail
+		} else {
+			c.Detail = strings.TrimSpace(c.Detail + " Example:\n\n  " + c.Tag.Get("example"))
+		}
+	}
 }
 
 // Main runs the subcommand that args name, and exits with 1 if it fails.

@@ -17,13 +17,11 @@ type clientsCommand struct {
 	Database databaseSettings `embed:""`
 	Operator operator         `embed:""`
 
-	Add    addClient    `cmd:"" help:"Register a client and print its secret, once."`
-	List   listClients  `cmd:"" help:"Print the clients as JSON."`
-	Rotate rotateClient `cmd:"" help:"Replace a client's secret. The old one and its tokens stop working."`
-	Remove removeClient `cmd:"" help:"Remove a client. Its tokens stop working at once."`
+	Add    addClient    `cmd:"" help:"Register a client and print its secret, once." example:"identity clients add gateway --scope sessions:read"`
+	List   listClients  `cmd:"" help:"Print the clients as JSON." example:"identity clients list"`
+	Rotate rotateClient `cmd:"" help:"Replace a client's secret. The old one and its tokens stop working." example:"identity clients rotate gateway --overlap 1h"`
+	Remove removeClient `cmd:"" help:"Remove a client. Its tokens stop working at once." example:"identity clients remove gateway"`
 }
-
-func (*clientsCommand) Help() string { return new(addClient).Help() }
 
 func (c *clientsCommand) withRegister(
 	ctx context.Context, operation events.Operation, parameters events.Parameters, use func(clients.Register) error,
@@ -42,10 +40,6 @@ type addClient struct {
 	Scope []clients.Scope `required:"" help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read, sessions:follow, users:export or users:secrets. May be repeated."`
 }
 
-func (*addClient) Help() string {
-	return "Example:\n\n  identity clients add gateway --scope sessions:read"
-}
-
 func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
 	parameters := events.Parameters{"client": a.Name, "scopes": strings.Trim(fmt.Sprint(a.Scope), "[]")}
 	return parent.withRegister(ctx, events.AddClient, parameters, func(register clients.Register) error {
@@ -55,8 +49,6 @@ func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
 }
 
 type listClients struct{}
-
-func (*listClients) Help() string { return "Example:\n\n  identity clients list" }
 
 func (*listClients) Run(ctx context.Context, parent *clientsCommand) error {
 	return parent.withRegister(ctx, events.ListClients, nil, func(register clients.Register) error {
@@ -71,10 +63,6 @@ func (*listClients) Run(ctx context.Context, parent *clientsCommand) error {
 type rotateClient struct {
 	Name    string        `arg:"" help:"The client's id."`
 	Overlap time.Duration `placeholder:"DURATION" help:"Let the old secret work for so long, such as 1h, and at most 720h. By default it stops at once."`
-}
-
-func (*rotateClient) Help() string {
-	return "Example:\n\n  identity clients rotate gateway --overlap 1h"
 }
 
 func (r *rotateClient) Run(ctx context.Context, parent *clientsCommand) error {
@@ -93,8 +81,6 @@ func (r *rotateClient) Run(ctx context.Context, parent *clientsCommand) error {
 type removeClient struct {
 	Name string `arg:"" help:"The client's id."`
 }
-
-func (*removeClient) Help() string { return "Example:\n\n  identity clients remove gateway" }
 
 func (r *removeClient) Run(ctx context.Context, parent *clientsCommand) error {
 	return parent.withRegister(ctx, events.RemoveClient, events.Parameters{"client": r.Name}, func(register clients.Register) error {

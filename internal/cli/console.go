@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"pin.internal/identity/internal/cli/apiclient"
-	"pin.internal/identity/internal/cli/console"
+	"pin.internal/identity/internal/console"
+	"pin.internal/identity/internal/http/apiclient"
 )
 
 type consoleCommand struct {
@@ -15,8 +15,7 @@ type consoleCommand struct {
 }
 
 func (*consoleCommand) Help() string {
-	return "It needs a client with the scope ledger:read, and all that you open is audited under your id. " +
-		"Example:\n\n  identity console --port 8090"
+	return "It needs a client with the scope ledger:read, and all that you open is audited under your id."
 }
 
 func (c *consoleCommand) Run(ctx context.Context) error {

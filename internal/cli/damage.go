@@ -8,23 +8,19 @@ import (
 	"strings"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 )
 
 type damageCommand struct {
 	Database databaseSettings `embed:""`
 	Operator operator         `embed:""`
 
-	List        listDamage        `cmd:"" help:"Print, as JSON, the damaged streams that nobody has dealt with."`
-	Acknowledge acknowledgeDamage `cmd:"" help:"Stop reporting damaged streams. Their bad events stay set aside."`
+	List        listDamage        `cmd:"" help:"Print, as JSON, the damaged streams that nobody has dealt with." example:"identity damage list"`
+	Acknowledge acknowledgeDamage `cmd:"" help:"Stop reporting damaged streams. Their bad events stay set aside." example:"identity damage acknowledge admin-5b1f3c0e-8a41-4c2d-9e77-1a2b0000002a"`
 }
 
-func (*damageCommand) Help() string { return new(listDamage).Help() }
-
 type listDamage struct{}
-
-func (*listDamage) Help() string { return "Example:\n\n  identity damage list" }
 
 func (*listDamage) Run(ctx context.Context, parent *damageCommand) error {
 	return parent.Database.withStores(ctx, &check{}, func(stores *app.Stores) error {
@@ -41,8 +37,7 @@ type acknowledgeDamage struct {
 }
 
 func (*acknowledgeDamage) Help() string {
-	return "A security reset or an erasure does this for an account. " +
-		"Example:\n\n  identity damage acknowledge admin-5b1f3c0e-8a41-4c2d-9e77-1a2b0000002a"
+	return "A security reset or an erasure does this for an account."
 }
 
 func (a *acknowledgeDamage) Run(ctx context.Context, parent *damageCommand) error {

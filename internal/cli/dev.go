@@ -16,16 +16,16 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/dev/demo"
 	"pin.internal/identity/internal/dev/devstack"
 	"pin.internal/identity/internal/dev/sample"
-	"pin.internal/identity/internal/fault"
 	apihttp "pin.internal/identity/internal/http"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/sms"
-	"pin.internal/identity/internal/telemetry"
 	"pin.internal/identity/migrations"
 )
 
@@ -42,10 +42,6 @@ type devCommand struct {
 
 	clock  demo.Clock
 	sample sample.App
-}
-
-func (*devCommand) Help() string {
-	return "Example:\n\n  identity dev --data-dir /tmp/trial --listen 127.0.0.1:0"
 }
 
 func (d *devCommand) Run(ctx context.Context) error {

@@ -9,16 +9,14 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 )
 
 const outboxPollEvery = 200 * time.Millisecond
 
 type kafkaCommand struct {
-	Republish republishCommand `cmd:"" help:"Publish every user to the users topic again."`
+	Republish republishCommand `cmd:"" help:"Publish every user to the users topic again." example:"identity kafka republish"`
 }
-
-func (*kafkaCommand) Help() string { return new(republishCommand).Help() }
 
 type republishCommand struct {
 	Log      logSettings `embed:""`
@@ -26,8 +24,8 @@ type republishCommand struct {
 }
 
 func (*republishCommand) Help() string {
-	return "Use it after the topic was deleted, or for a new consumer that needs every user. " +
-		"It queues the messages, and a running replica sends them. Example:\n\n  identity kafka republish"
+	return "Use it after the topic was deleted, or for a new consumer that needs every user. It queues the messages, and a running " +
+		"replica sends them."
 }
 
 func (r *republishCommand) Run(ctx context.Context) error {

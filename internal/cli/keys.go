@@ -18,16 +18,12 @@ type keysCommand struct {
 	Database databaseSettings `embed:""`
 	Operator operator         `embed:""`
 
-	List         listKeys        `cmd:"" help:"Show the signing keys."`
-	Rotate       rotateKeys      `cmd:"" help:"Replace the signing key, or every key, on running replicas."`
-	RotateMaster rotateMasterKey `cmd:"" help:"Wrap the keyring with a new master key."`
+	List         listKeys        `cmd:"" help:"Show the signing keys." example:"identity keys list"`
+	Rotate       rotateKeys      `cmd:"" help:"Replace the signing key, or every key, on running replicas." example:"identity keys rotate --wait 10m"`
+	RotateMaster rotateMasterKey `cmd:"" help:"Wrap the keyring with a new master key." example:"IDENTITY_NEW_MASTER_KEY=$(cat new-master-key) identity keys rotate-master"`
 }
 
-func (*keysCommand) Help() string { return new(listKeys).Help() }
-
 type listKeys struct{}
-
-func (*listKeys) Help() string { return "Example:\n\n  identity keys list" }
 
 func (*listKeys) Run(ctx context.Context, parent *keysCommand) error {
 	list := func(stores *app.Stores) error { return printKeys(stores.Keys) }
@@ -42,10 +38,9 @@ type rotateKeys struct {
 }
 
 func (*rotateKeys) Help() string {
-	return "Publishes a new key, lets it sign after --wait, and retires the old one when its tokens have expired. " +
-		"The replicas carry that out, so the command returns at once. " +
-		"With --all it also rewrites the vault and the read models, and needs IDENTITY_EVENTSTORE_URL. " +
-		"Example:\n\n  identity keys rotate --wait 10m"
+	return "Publishes a new key, lets it sign after --wait, and retires the old one when its tokens have expired. The replicas carry " +
+		"that out, so the command returns at once. With --all it also rewrites the vault and the read models, and needs " +
+		"IDENTITY_EVENTSTORE_URL."
 }
 
 func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
@@ -102,10 +97,6 @@ func (r *rotateKeys) rotateAll(ctx context.Context, stores *app.Stores) error {
 
 type rotateMasterKey struct {
 	NewMasterKey string `env:"IDENTITY_NEW_MASTER_KEY" secret:"" placeholder:"KEY" help:"The key for rotate-master: 32 random bytes in base64. Store it safely first."`
-}
-
-func (*rotateMasterKey) Help() string {
-	return "Example:\n\n  IDENTITY_NEW_MASTER_KEY=$(cat new-master-key) identity keys rotate-master"
 }
 
 func (r *rotateMasterKey) Run(ctx context.Context, parent *keysCommand) error {

@@ -8,32 +8,30 @@ import (
 	"os"
 	"strconv"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 type ledgerCommand struct {
 	API apiSettings `embed:""`
 
-	List         listRevocations  `cmd:"" help:"List revocations."`
-	AdminActions listAdminActions `cmd:"" help:"List what admins changed and read."`
-	Search       searchLedger     `cmd:"" help:"List the accounts that an address, a device or an email has touched."`
-	Failures     listFailures     `cmd:"" help:"List failed sign-ins."`
-	Rank         rankTerms        `cmd:"" help:"Rank addresses or devices by how many accounts they touched."`
-	Follow       followAudit      `cmd:"" help:"Print every security event as OCSF, one to a line, for a SIEM."`
-	Timeline     showTimeline     `cmd:"" help:"Show a user's history."`
-	Replay       replayUser       `cmd:"" help:"Show a user's account and devices as they were at an instant."`
-	Report       reportCase       `cmd:"" help:"Write a user's case as a page that can be printed, with its signed case file."`
-	Verify       verifyLedger     `cmd:"" help:"Check that the record is unedited."`
-	Export       exportLedger     `cmd:"" help:"Write a signed case file."`
-	Key          printLedgerKey   `cmd:"" help:"Print the public key that checks case files, or checkpoints."`
-	Witness      witnessLedger    `cmd:"" help:"Check that the log has only grown since the last run. Needs no secret."`
-	Check        checkCaseFile    `cmd:"" help:"Check a case file's signature and proofs, offline."`
+	List         listRevocations  `cmd:"" help:"List revocations." example:"identity ledger list --reason TokenReuse --from 24h --follow"`
+	AdminActions listAdminActions `cmd:"" help:"List what admins changed and read." example:"identity ledger admin-actions +79161234567 --from 7d"`
+	Search       searchLedger     `cmd:"" help:"List the accounts that an address, a device or an email has touched." example:"identity ledger search --ip 203.0.113.0/24 --from 7d --format csv > wave.csv"`
+	Failures     listFailures     `cmd:"" help:"List failed sign-ins." example:"identity ledger failures --from 1h"`
+	Rank         rankTerms        `cmd:"" help:"Rank addresses or devices by how many accounts they touched." example:"identity ledger rank --by device --from 7d"`
+	Follow       followAudit      `cmd:"" help:"Print every security event as OCSF, one to a line, for a SIEM." example:"identity ledger follow --cursor-file siem.cursor >> identity.jsonl"`
+	Timeline     showTimeline     `cmd:"" help:"Show a user's history." example:"identity ledger timeline +79161234567 --from 2026-03-03 --to 2026-03-03"`
+	Replay       replayUser       `cmd:"" help:"Show a user's account and devices as they were at an instant." example:"identity ledger replay +79161234567 --at \"2026-03-03 14:30\""`
+	Report       reportCase       `cmd:"" help:"Write a user's case as a page that can be printed, with its signed case file." example:"identity ledger report +79161234567 -o case.html"`
+	Verify       verifyLedger     `cmd:"" help:"Check that the record is unedited." example:"identity ledger verify --against last-week.jsonl"`
+	Export       exportLedger     `cmd:"" help:"Write a signed case file." example:"identity ledger export +79161234567 -o case.jsonl"`
+	Key          printLedgerKey   `cmd:"" help:"Print the public key that checks case files, or checkpoints." example:"identity ledger key > ledger-key.pem"`
+	Witness      witnessLedger    `cmd:"" help:"Check that the log has only grown since the last run. Needs no secret." example:"identity ledger witness --url https://id.example.com --key checkpoint-key.txt --state checkpoint.txt"`
+	Check        checkCaseFile    `cmd:"" help:"Check a case file's signature and proofs, offline." example:"identity ledger check case.jsonl --public-key ledger-key.pem"`
 }
-
-func (*ledgerCommand) Help() string { return new(showTimeline).Help() }
 
 // userChoice takes the user as an argument or as a flag.
 type userChoice struct {

@@ -7,17 +7,13 @@ import (
 
 	"pin.internal/identity/internal/cli/report"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/tree"
+	"pin.internal/identity/internal/ledger/tree"
 )
 
 type checkCaseFile struct {
 	File          string       `arg:"" help:"A case file."`
 	PublicKey     nonEmpty     `required:"" placeholder:"FILE" help:"The key, from a source that you trust."`
 	CheckpointKey *verifierKey `placeholder:"KEY" help:"The key that must have signed its checkpoint. By default the one that the file names."`
-}
-
-func (*checkCaseFile) Help() string {
-	return "Example:\n\n  identity ledger check case.jsonl --public-key ledger-key.pem"
 }
 
 func (c *checkCaseFile) Run(ctx context.Context) error {

@@ -6,9 +6,9 @@ import (
 	"io"
 	"os"
 
-	"pin.internal/identity/internal/cli/apiclient"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/platform/id"
 )
 
 type exportLedger struct {
@@ -17,8 +17,7 @@ type exportLedger struct {
 }
 
 func (*exportLedger) Help() string {
-	return "Exports one user, or else the whole log without personal fields. " +
-		"Example:\n\n  identity ledger export +79161234567 -o case.jsonl"
+	return "Exports one user, or else the whole log without personal fields."
 }
 
 func (e *exportLedger) Run(ctx context.Context, parent *ledgerCommand) error {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 const followRetryEvery = 2 * time.Second
@@ -29,8 +29,7 @@ type followAudit struct {
 }
 
 func (*followAudit) Help() string {
-	return "It waits for new events, and through outages. After a kill it may repeat some, which metadata.uid gives away. " +
-		"Example:\n\n  identity ledger follow --cursor-file siem.cursor >> identity.jsonl"
+	return "It waits for new events, and through outages. After a kill it may repeat some, which metadata.uid gives away."
 }
 
 func (f *followAudit) Run(ctx context.Context, parent *ledgerCommand) error {

@@ -21,8 +21,6 @@ type printLedgerKey struct {
 	Checkpoints bool `help:"Print the key that verifies checkpoints instead."`
 }
 
-func (*printLedgerKey) Help() string { return "Example:\n\n  identity ledger key > ledger-key.pem" }
-
 func (p *printLedgerKey) Run(ctx context.Context, parent *ledgerCommand) error {
 	path := exportKeysPath
 	if p.Checkpoints {

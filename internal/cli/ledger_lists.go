@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 )
 
@@ -26,10 +26,6 @@ type listRevocations struct {
 	Reason  nonEmpty        `placeholder:"NAME" help:"Such as TokenReuse or AdminBlock."`
 	Actor   nonEmpty        `placeholder:"ID" help:"The admin or user who revoked."`
 	Follow  bool            `help:"Keep printing new ones. JSON is then one object to a line."`
-}
-
-func (*listRevocations) Help() string {
-	return "Example:\n\n  identity ledger list --reason TokenReuse --from 24h --follow"
 }
 
 func (l *listRevocations) Run(ctx context.Context, parent *ledgerCommand) error {
@@ -90,10 +86,6 @@ type listAdminActions struct {
 	Output formatChoice `embed:""`
 	Actor  nonEmpty     `placeholder:"ID" help:"The admin."`
 	Kind   nonEmpty     `placeholder:"NAME" help:"Only one kind: change, read or refusal."`
-}
-
-func (*listAdminActions) Help() string {
-	return "Example:\n\n  identity ledger admin-actions +79161234567 --from 7d"
 }
 
 func (l *listAdminActions) Run(ctx context.Context, parent *ledgerCommand) error {

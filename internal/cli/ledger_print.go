@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/ledger"
 )
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/ledger"
 )
 
@@ -16,10 +16,6 @@ type replayUser struct {
 	Whose  userChoice   `embed:""`
 	At     moment       `required:"" placeholder:"TIME" help:"So long ago (24h, 7d), or a date or time, which means the end of that day, minute or second."`
 	Output formatChoice `embed:""`
-}
-
-func (*replayUser) Help() string {
-	return "Example:\n\n  identity ledger replay +79161234567 --at \"2026-03-03 14:30\""
 }
 
 func (r *replayUser) Run(ctx context.Context, parent *ledgerCommand) error {

@@ -19,8 +19,7 @@ type reportCase struct {
 }
 
 func (*reportCase) Help() string {
-	return "Exits with 1 if the record is not intact, after writing both files. " +
-		"Example:\n\n  identity ledger report +79161234567 -o case.html"
+	return "Exits with 1 if the record is not intact, after writing both files."
 }
 
 func (r *reportCase) Run(ctx context.Context, parent *ledgerCommand) error {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/projections"
 )
 
@@ -22,7 +22,7 @@ type searchLedger struct {
 }
 
 func (*searchLedger) Help() string {
-	return "The users commands take its CSV. Example:\n\n  identity ledger search --ip 203.0.113.0/24 --from 7d --format csv > wave.csv"
+	return "The users commands take its CSV."
 }
 
 func (s *searchLedger) Run(ctx context.Context, parent *ledgerCommand) error {
@@ -75,7 +75,7 @@ type rankTerms struct {
 }
 
 func (*rankTerms) Help() string {
-	return "Without --from it covers 24 hours. Example:\n\n  identity ledger rank --by device --from 7d"
+	return "Without --from it covers 24 hours."
 }
 
 func (r *rankTerms) Run(ctx context.Context, parent *ledgerCommand) error {
@@ -97,8 +97,6 @@ type listFailures struct {
 	When   period       `embed:""`
 	Output formatChoice `embed:""`
 }
-
-func (*listFailures) Help() string { return "Example:\n\n  identity ledger failures --from 1h" }
 
 func (l *listFailures) Run(ctx context.Context, parent *ledgerCommand) error {
 	client, userID, err := parent.connect(ctx, l.Whose)

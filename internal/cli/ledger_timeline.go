@@ -17,10 +17,6 @@ type showTimeline struct {
 	Output formatChoice `embed:""`
 }
 
-func (*showTimeline) Help() string {
-	return "Example:\n\n  identity ledger timeline +79161234567 --from 2026-03-03 --to 2026-03-03"
-}
-
 func (s *showTimeline) Run(ctx context.Context, parent *ledgerCommand) error {
 	client, userID, err := parent.connectForUser(ctx, s.Whose)
 	if err != nil {

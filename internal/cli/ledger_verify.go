@@ -8,12 +8,12 @@ import (
 	"os"
 	"strings"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/cli/report"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/tree"
+	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // tipsPerRequest keeps a request under the API's 64 KiB.
@@ -29,8 +29,7 @@ type verifyLedger struct {
 }
 
 func (*verifyLedger) Help() string {
-	return "Checks one user, or else the whole log, and exits with 1 if anything is wrong. " +
-		"Example:\n\n  identity ledger verify --against last-week.jsonl"
+	return "Checks one user, or else the whole log, and exits with 1 if anything is wrong."
 }
 
 func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {

@@ -15,7 +15,7 @@ import (
 	signednote "golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
-	"pin.internal/identity/internal/tree"
+	"pin.internal/identity/internal/ledger/tree"
 )
 
 // errNotWitnessed has an exit code of its own, so that cron can tell an outage from a fork.
@@ -47,8 +47,7 @@ type witnessLedger struct {
 }
 
 func (*witnessLedger) Help() string {
-	return "Exits with 1 on a fork, a rollback or another key, and with 2 if it could not check or the tree has stopped. Example:\n\n" +
-		"  identity ledger witness --url https://id.example.com --key checkpoint-key.txt --state checkpoint.txt"
+	return "Exits with 1 on a fork, a rollback or another key, and with 2 if it could not check or the tree has stopped."
 }
 
 func (w *witnessLedger) Run(ctx context.Context, parent *ledgerCommand) error {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/certificate"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/certificate"
+	"pin.internal/identity/internal/platform/telemetry"
 )
 
 const withOps, off = "ops", "off"

@@ -12,7 +12,7 @@ type migrateCommand struct {
 }
 
 func (*migrateCommand) Help() string {
-	return "`serve`, `dev` and `clients add` do this too. Example:\n\n  identity migrate"
+	return "`serve`, `dev` and `clients add` do this too."
 }
 
 func (m *migrateCommand) Run(ctx context.Context) error {

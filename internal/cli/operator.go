@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // operator is who runs a command that works on the database itself.

@@ -9,10 +9,8 @@ import (
 )
 
 type projectionsCommand struct {
-	Rebuild rebuildCommand `cmd:"" help:"Build the read models again from the log, while the service runs."`
+	Rebuild rebuildCommand `cmd:"" help:"Build the read models again from the log, while the service runs." example:"identity projections rebuild"`
 }
-
-func (*projectionsCommand) Help() string { return new(rebuildCommand).Help() }
 
 type rebuildCommand struct {
 	Log      logSettings `embed:""`
@@ -20,7 +18,7 @@ type rebuildCommand struct {
 }
 
 func (*rebuildCommand) Help() string {
-	return "It publishes nothing to Kafka, and may be interrupted. Example:\n\n  identity projections rebuild"
+	return "It publishes nothing to Kafka, and may be interrupted."
 }
 
 func (r *rebuildCommand) Run(ctx context.Context) error {

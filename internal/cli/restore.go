@@ -12,7 +12,7 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/cli/report"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/recovery"
+	"pin.internal/identity/internal/maintenance/recovery"
 )
 
 // justRestored is how long running the command again is taken for a repeat.
@@ -30,8 +30,7 @@ type restoreCommand struct {
 }
 
 func (*restoreCommand) Help() string {
-	return "For after a backup was loaded, or a failover lost writes. It signs everyone out, and may be interrupted and run again. " +
-		"Example:\n\n  identity restore --dry-run"
+	return "For after a backup was loaded, or a failover lost writes. It signs everyone out, and may be interrupted and run again."
 }
 
 func (r *restoreCommand) Run(ctx context.Context) error {

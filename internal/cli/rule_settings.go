@@ -10,7 +10,7 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/token"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/user"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/telemetry"
 )
 
 // heapBallast is never touched, so it takes no memory. It makes the collector, which paces itself by the heap's size, run less often.
@@ -28,10 +28,6 @@ type serveCommand struct {
 	Kafka      kafkaSettings      `embed:""`
 	SMS        smsSettings        `embed:""`
 	Rules      ruleSettings       `embed:""`
-}
-
-func (*serveCommand) Help() string {
-	return "Example:\n\n  identity serve --listen :8080 --issuer https://id.example.com --eventstore-url postgres"
 }
 
 func (s *serveCommand) check(c *check) (app.Config, *tls.Config) {

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/net/idna"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/auth/sms"
 )
 
 type smsSettings struct {

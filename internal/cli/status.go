@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/damage"
+	"pin.internal/identity/internal/events/damage"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/recovery"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/migrations"
 )
 
@@ -38,7 +38,7 @@ type statusCommand struct {
 }
 
 func (*statusCommand) Help() string {
-	return "Takes the same settings as serve, changes nothing, and exits with 1 if anything is wrong. Example:\n\n  identity status"
+	return "Takes the same settings as serve, changes nothing, and exits with 1 if anything is wrong."
 }
 
 func (s *statusCommand) Run(ctx context.Context) error {

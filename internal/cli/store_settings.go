@@ -12,10 +12,10 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/migrations"
 )
 

@@ -9,10 +9,8 @@ import (
 )
 
 type treeCommand struct {
-	Restart restartTree `cmd:"" help:"Give the tree up, and begin one under a new name. Every witness will report it."`
+	Restart restartTree `cmd:"" help:"Give the tree up, and begin one under a new name. Every witness will report it." example:"identity tree restart --reason \"Tiles lost, incident 12\""`
 }
-
-func (*treeCommand) Help() string { return new(restartTree).Help() }
 
 type restartTree struct {
 	Reason   nonEmpty         `required:"" placeholder:"TEXT" help:"Why, for the audit. It cannot be erased, so name nobody."`
@@ -21,8 +19,7 @@ type restartTree struct {
 }
 
 func (*restartTree) Help() string {
-	return "For after damage to the tree. The new tree vouches for nothing that happened before it. Example:\n\n" +
-		`  identity tree restart --reason "Tiles lost, incident 12"`
+	return "For after damage to the tree. The new tree vouches for nothing that happened before it."
 }
 
 func (r *restartTree) Run(ctx context.Context) error {

@@ -8,58 +8,24 @@ import (
 
 	"github.com/google/uuid"
 
-	"pin.internal/identity/internal/cli/bulk"
-	"pin.internal/identity/internal/cli/usersfile"
+	"pin.internal/identity/internal/cli/remote/bulk"
+	"pin.internal/identity/internal/transfer/usersfile"
 )
 
 type usersCommand struct {
-	Import  importUsers  `cmd:"" help:"Bring users in from Keycloak, Supabase Auth or a jsonl file."`
-	Export  exportUsers  `cmd:"" help:"Write every user as jsonl."`
-	Block   blockUsers   `cmd:"" help:"Bar the users in a file from signing in, and end their sessions."`
-	Unblock unblockUsers `cmd:"" help:"Lift their blocks."`
-	Reset   resetUsers   `cmd:"" help:"Clear their PINs, passwords and other factors, and end their sessions."`
-	Erase   eraseUsers   `cmd:"" help:"Erase them for good, except those under a legal hold."`
-	Hold    holdUsers    `cmd:"" help:"Place a legal hold on them. Needs the scope ledger:hold."`
-	Release releaseUsers `cmd:"" help:"Release their legal holds. Needs the scope ledger:hold."`
-}
-
-func (*usersCommand) Help() string { return new(resetUsers).Help() }
-
-type (
-	blockUsers   struct{ bulkChange }
-	unblockUsers struct{ bulkChange }
-	eraseUsers   struct{ bulkChange }
-	holdUsers    struct{ bulkChange }
-	releaseUsers struct{ bulkChange }
-)
-
-func (*blockUsers) Help() string   { return bulkHelp("users block", "") }
-func (*unblockUsers) Help() string { return bulkHelp("users unblock", "") }
-func (*eraseUsers) Help() string   { return bulkHelp("users erase", "") }
-func (*holdUsers) Help() string    { return bulkHelp("users hold", "") }
-func (*releaseUsers) Help() string { return bulkHelp("users release", "") }
-
-func (c *blockUsers) Run(ctx context.Context) error {
-	return c.run(ctx, bulk.Block, usersfile.Options{})
-}
-func (c *unblockUsers) Run(ctx context.Context) error {
-	return c.run(ctx, bulk.Unblock, usersfile.Options{})
-}
-func (c *eraseUsers) Run(ctx context.Context) error {
-	return c.run(ctx, bulk.Erase, usersfile.Options{})
-}
-func (c *holdUsers) Run(ctx context.Context) error { return c.run(ctx, bulk.Hold, usersfile.Options{}) }
-func (c *releaseUsers) Run(ctx context.Context) error {
-	return c.run(ctx, bulk.Release, usersfile.Options{})
+	Import  importUsers `cmd:"" help:"Bring users in from Keycloak, Supabase Auth or a jsonl file." example:"identity users import ./realm-export --from keycloak --dry-run"`
+	Export  exportUsers `cmd:"" help:"Write every user as jsonl." example:"identity users export --include-secrets -o users.jsonl"`
+	Block   bulkChange  `cmd:"" help:"Bar the users in a file from signing in, and end their sessions." example:"identity users block --users-file wave.csv --reason \"Phishing wave\""`
+	Unblock bulkChange  `cmd:"" help:"Lift their blocks." example:"identity users unblock --users-file wave.csv --reason \"Phishing wave\""`
+	Reset   resetUsers  `cmd:"" help:"Clear their PINs, passwords and other factors, and end their sessions." example:"identity users reset --users-file wave.csv --reason \"Phishing wave\" --undo-since 2026-03-03T14:00:00Z"`
+	Erase   bulkChange  `cmd:"" help:"Erase them for good, except those under a legal hold." example:"identity users erase --users-file wave.csv --reason \"Phishing wave\""`
+	Hold    bulkChange  `cmd:"" help:"Place a legal hold on them. Needs the scope ledger:hold." example:"identity users hold --users-file wave.csv --reason \"Phishing wave\""`
+	Release bulkChange  `cmd:"" help:"Release their legal holds. Needs the scope ledger:hold." example:"identity users release --users-file wave.csv --reason \"Phishing wave\""`
 }
 
 type resetUsers struct {
 	bulkChange
 	UndoSince moment `placeholder:"TIME" help:"Also take back what sessions have changed from this time on. A time in the file's undoSince column goes before it."`
-}
-
-func (*resetUsers) Help() string {
-	return bulkHelp("users reset", " --undo-since 2026-03-03T14:00:00Z")
 }
 
 func (c *resetUsers) Run(ctx context.Context) error {

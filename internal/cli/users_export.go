@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 
-	"pin.internal/identity/internal/cli/apiclient"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/portable"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/transfer/portable"
 )
 
 type exportUsers struct {
@@ -22,8 +22,7 @@ type exportUsers struct {
 }
 
 func (*exportUsers) Help() string {
-	return "`identity users import --from jsonl` reads the result. Exits with 1 if a damaged account is left out. Example:\n\n" +
-		"  identity users export --include-secrets -o users.jsonl"
+	return "`identity users import --from jsonl` reads the result. Exits with 1 if a damaged account is left out."
 }
 
 func (e *exportUsers) Run(ctx context.Context) error {

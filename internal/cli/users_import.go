@@ -13,11 +13,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"pin.internal/identity/internal/cli/importfile"
 	"pin.internal/identity/internal/cli/migration"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/portable"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/transfer/importfile"
+	"pin.internal/identity/internal/transfer/portable"
 )
 
 type importUsers struct {
@@ -37,9 +37,7 @@ type importUsers struct {
 }
 
 func (*importUsers) Help() string {
-	return "It never overwrites an account, so an interrupted import is simply run again. " +
-		"Exits with 1 if any row is left out. Example:\n\n" +
-		"  identity users import ./realm-export --from keycloak --dry-run"
+	return "It never overwrites an account, so an interrupted import is simply run again. Exits with 1 if any row is left out."
 }
 
 func (c *importUsers) Run(ctx context.Context) (err error) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"pin.internal/identity/internal/cli/usersfile"
+	"pin.internal/identity/internal/transfer/usersfile"
 )
 
 const userA, userB = "aaaaaaaa-1111-4111-8111-111111111111", "bbbbbbbb-2222-4222-8222-222222222222"

@@ -12,8 +12,6 @@ var version string
 
 type versionCommand struct{}
 
-func (*versionCommand) Help() string { return "Example:\n\n  identity version" }
-
 func (*versionCommand) Run() error {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, build.Main.Version)

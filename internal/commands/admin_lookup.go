@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )

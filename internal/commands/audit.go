@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/throttle"
 )
 
 // Audited runs an admin's read, and refuses it if it cannot be audited.

@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
 )
 

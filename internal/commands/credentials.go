@@ -8,7 +8,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 

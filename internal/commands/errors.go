@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 // CodeOf returns what a caller is told of an error.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // keyQueue lets one change at a time use an idempotency key, even for different users.

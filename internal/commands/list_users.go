@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/portable"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/transfer/portable"
 	"pin.internal/identity/internal/user"
 )
 

@@ -11,7 +11,7 @@ import (
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 var minuteStart = time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)

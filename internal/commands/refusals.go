@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 

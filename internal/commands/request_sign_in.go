@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/text/language"
 
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
 )
 

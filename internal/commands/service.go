@@ -9,17 +9,17 @@ import (
 
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/auth/token"
-	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/sms"
-	"pin.internal/identity/internal/telemetry"
-	"pin.internal/identity/internal/throttle"
 	"pin.internal/identity/internal/user"
 )
 

@@ -2,8 +2,8 @@ package events
 
 import (
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 // Status is the standing of an account.

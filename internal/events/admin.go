@@ -1,8 +1,8 @@
 package events
 
 import (
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Operation names what an admin asked for, in the audit and in metrics.

@@ -8,8 +8,8 @@ import (
 	"fmt"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // ErrBrokenChain means that a stream was changed by someone without the chain key.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Envelope is what every event says about its circumstances.

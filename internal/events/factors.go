@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Credential is what the service keeps of a passkey. Its id and its COSE key are in base64url.

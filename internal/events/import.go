@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 // Source is the program or the format that an account was imported from.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Keys seal and open what is personal in an event. Either may be nil.

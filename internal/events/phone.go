@@ -3,8 +3,8 @@ package events
 import (
 	"time"
 
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 // PhoneCodeRequested is a code for a number that the account may move to. It signs nobody in.

@@ -3,7 +3,7 @@ package events
 import (
 	"time"
 
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Probation is the terms on which a new device is let in with one proof. It is zero for a device that is trusted at once.

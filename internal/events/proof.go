@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Proof is what someone showed to be the owner, and so has used up.

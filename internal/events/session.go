@@ -3,7 +3,7 @@ package events
 import (
 	"time"
 
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Reason says why a session was revoked.

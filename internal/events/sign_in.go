@@ -3,8 +3,8 @@ package events
 import (
 	"time"
 
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Method is a way to sign in.

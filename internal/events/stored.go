@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // schemaVersion is that of every type so far.

@@ -16,9 +16,9 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/seal"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 var addGolden = flag.Bool("add-golden", false, "write the golden files that do not exist; existing ones never change")

@@ -3,7 +3,7 @@ package events
 import (
 	"strings"
 
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 const (

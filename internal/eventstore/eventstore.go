@@ -10,7 +10,7 @@ import (
 	"iter"
 	"slices"
 
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 var (

@@ -15,13 +15,13 @@ import (
 
 	"github.com/gorilla/mux"
 
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/http/account"
 	"pin.internal/identity/internal/http/admin"
 	"pin.internal/identity/internal/http/machines"
 	"pin.internal/identity/internal/http/public"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 var methods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}

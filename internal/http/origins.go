@@ -10,8 +10,8 @@ import (
 	"github.com/rs/cors"
 	"golang.org/x/net/idna"
 
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 // Origin is a page's scheme, host and port, spelt as a browser sends them.

@@ -8,7 +8,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/telemetry"
 )
 
 const repeatPause = 100 * time.Millisecond

@@ -10,10 +10,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 const queueLabel = "audit-queue"

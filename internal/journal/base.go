@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
-	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/vault"
 )

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"pin.internal/identity/internal/cache"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/cache"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/telemetry"
 )
 
 // command is one Request while it has its user's cache entry to itself.

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"regexp"
 
-	"pin.internal/identity/internal/damage"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // ErrDamaged means that an account's stream or key is damaged, so that its sessions can only be ended.

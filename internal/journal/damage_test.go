@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/logtest"

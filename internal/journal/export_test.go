@@ -1,6 +1,6 @@
 package journal
 
-import "pin.internal/identity/internal/id"
+import "pin.internal/identity/internal/platform/id"
 
 const MaxWaiting = maxWaiting
 

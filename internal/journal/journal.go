@@ -7,15 +7,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pin.internal/identity/internal/cache"
-	"pin.internal/identity/internal/damage"
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/vault"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/cache"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/user"
 )
 

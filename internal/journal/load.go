@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/archive/files"
-	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 

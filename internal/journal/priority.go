@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"pin.internal/identity/internal/database"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Priority orders the commands that wait for one user. Those above Ordinary also work on a damaged account.

@@ -1,8 +1,8 @@
 package journal
 
 import (
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/tree"
+	"pin.internal/identity/internal/ledger/tree"
 )
 
 var errOtherStream = errors.New("a proof is of another person's event")

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/tree"
+	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/platform/id"
 )
 
 const maxLineSize = 1 << 20

@@ -7,8 +7,8 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 

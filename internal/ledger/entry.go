@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Entry is an event as an investigator sees it: no secret, and no hash of one.

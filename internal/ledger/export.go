@@ -11,8 +11,8 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/tree"
+	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 

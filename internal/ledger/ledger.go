@@ -8,16 +8,16 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/archive"
-	"pin.internal/identity/internal/cache"
-	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/platform/cache"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/throttle"
-	"pin.internal/identity/internal/tree"
 )
 
 const (

@@ -12,9 +12,9 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/logtest"
 	"pin.internal/identity/test/pgtest"

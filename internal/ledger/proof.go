@@ -11,7 +11,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/tree"
+	"pin.internal/identity/internal/ledger/tree"
 	"pin.internal/identity/internal/user"
 )
 

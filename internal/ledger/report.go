@@ -8,9 +8,9 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/tree"
 )
 
 const maxFindings = 20

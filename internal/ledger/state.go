@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )

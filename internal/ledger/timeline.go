@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/user"
 )
 

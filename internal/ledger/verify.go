@@ -12,10 +12,10 @@ import (
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/tree"
 )
 
 // Verify checks one user, or the whole log for the zero id: the archive's files, the hash chains, that the tree holds

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"pin.internal/identity/internal/damage"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
 )
 

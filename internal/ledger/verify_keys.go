@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // keyCheck finds a person whose key is gone though nobody erased them. That blanks their history without breaking a hash.

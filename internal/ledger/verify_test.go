@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/platform/id"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/logtest"
 )

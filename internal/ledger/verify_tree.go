@@ -10,7 +10,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/tree"
+	"pin.internal/identity/internal/ledger/tree"
 )
 
 // treeCheck compares events with the leaves of the latest checkpoint. Only a walk of the whole log can find a leaf whose event is gone.

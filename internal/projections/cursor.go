@@ -6,10 +6,10 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // ErrBadCursor means that a cursor does not have the form of one.

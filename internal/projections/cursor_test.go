@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 func FuzzParseCursor(f *testing.F) {

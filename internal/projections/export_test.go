@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // everyEvent stands for a read model that a later release adds.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // line is what the lines of both ledger lists have.

@@ -7,8 +7,8 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // model is one read model: its tables and how events fill them. It has its own checkpoint, in the table read_models.

@@ -7,8 +7,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 // numbersModel has a row for each number that an account has taken. It finds an account by one that it has left.

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 const (

@@ -10,12 +10,12 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/vault"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/platform/database"
 )
 
 // ReadModels is the read side. Its queries see every write that was acknowledged before them.

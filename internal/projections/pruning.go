@@ -11,7 +11,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Once the log is archived, a session's row goes if it says nothing but when one routine refresh followed another. The

@@ -10,7 +10,7 @@ import (
 
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // RevokedSID is a sid whose tokens must be refused until they are all expired.

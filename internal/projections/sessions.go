@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // SessionStatus is the state of a session.

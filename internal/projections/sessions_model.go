@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // sessionsModel answers the admin's list of sessions, the ledger of revocations and the gateways' feed.

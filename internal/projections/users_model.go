@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // usersModel answers the admin's list of users, and the export. A sign-in has no row: a device on record makes an invited user Active.

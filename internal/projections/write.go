@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/subscription"
 )
 
 var errCheckpointMoved = errors.New("another replica or a rebuild has taken over the checkpoint")

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/telemetry"
 )
 
 // Watermill sends one message at a time, so users send side by side.

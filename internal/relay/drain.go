@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // drain tries the first few messages of the users whose turn it is, and reports whether there were any.

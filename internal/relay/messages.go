@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // The topics.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/database"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/id"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 )
 
 const (

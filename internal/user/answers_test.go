@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 func acted(key byte) events.Event { return &events.AdminActed{Key: id.IdempotencyKey{key}} }

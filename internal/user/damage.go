@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // A damaged account is one whose stream has lost events. Its state may lack a session or a

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // fill is a gap in the profile that a device on probation has filled. It proves nothing, and goes if the device is dismissed.

@@ -6,7 +6,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 func imported(status events.Status) *events.UserImported {

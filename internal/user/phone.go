@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 // The vault only reserves numbers for an account. Its stream alone says which of them opens it, so a move is one append.

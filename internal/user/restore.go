@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 // Lost is what an account did in a time that the database no longer has. Of two opposites, only the later is set.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // graceGenerations is how far back a just-rotated token is forgiven.

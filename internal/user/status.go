@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 // IsBarred reports whether the account's status forbids signing in.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 // IsUnused reports whether the account only ever asked for a code, and no admin has invited, imported or touched it.

@@ -11,8 +11,8 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 // Policy holds the rules' settings.

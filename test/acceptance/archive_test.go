@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/ocsf"
+	"pin.internal/identity/internal/ledger/ocsf"
+	"pin.internal/identity/internal/platform/id"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
 )

@@ -5,9 +5,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore/storetest"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

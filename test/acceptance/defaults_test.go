@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
 )

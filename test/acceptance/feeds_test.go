@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 	. "pin.internal/identity/test/apitest"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/platform/throttle"
 	. "pin.internal/identity/test/apitest"
 )
 

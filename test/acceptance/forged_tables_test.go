@@ -12,10 +12,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/database"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/id"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -16,7 +16,7 @@ import (
 	"pin.internal/identity/gateway"
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

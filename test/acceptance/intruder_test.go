@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/auth/sms"
 	. "pin.internal/identity/test/apitest"
 )
 

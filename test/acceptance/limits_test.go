@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/throttle"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
 )

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )

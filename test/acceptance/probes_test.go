@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
 )

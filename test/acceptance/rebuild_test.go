@@ -5,9 +5,9 @@ import (
 	"errors"
 	"testing"
 
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -12,10 +12,10 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore/esdb/esdbtest"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/recovery"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/user"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"

@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/keys/keyring"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/sms"
-	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/throttle"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

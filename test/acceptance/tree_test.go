@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

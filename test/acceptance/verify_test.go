@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

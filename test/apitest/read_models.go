@@ -6,11 +6,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/subscription"
 )
 
 // DumpReadModels returns the rows and indexes of every table that is not primary data or a cache.

@@ -11,11 +11,11 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/archive"
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/user"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/test/apitest"
 )
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/projections"
 )
 

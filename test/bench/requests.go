@@ -15,7 +15,7 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/sync/errgroup"
 
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 )
 
 func (r *rig) refreshOne(i int) error {

@@ -15,7 +15,7 @@ import (
 
 	"pin.internal/identity/gateway"
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/http/apiclient"
 )
 
 func (r *rig) admin(ctx context.Context) (*apiclient.Client, error) {

@@ -23,8 +23,8 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/dev/devstack"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/keys/keyring"
-	"pin.internal/identity/internal/subscription"
 	"pin.internal/identity/migrations"
 	"pin.internal/identity/test/apitest"
 )

@@ -14,8 +14,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/dev/localpg"
+	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/migrations"
 	"pin.internal/identity/test/machine"
 )

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/telemetry"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/telemetry"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/logtest"
 	"pin.internal/identity/test/machine"

@@ -16,10 +16,10 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/keys/keyring"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/migrations"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/platform/database"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
 	"pin.internal/identity/test/pgtest"

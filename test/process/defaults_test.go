@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"pin.internal/identity/gateway"
-	"pin.internal/identity/internal/subscription"
+	"pin.internal/identity/internal/events/subscription"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore/esdb/esdbtest"
 	"pin.internal/identity/internal/relay"
-	"pin.internal/identity/internal/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 

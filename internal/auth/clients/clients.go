@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/database"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 // AdminSystem is the only client that may hold the admin scope.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/database"
+	"pin.internal/identity/internal/platform/database"
 )
 
 // row is a client as it is stored: sealed whole, so that whoever can write to the table can change nothing in it.

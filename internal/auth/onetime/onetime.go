@@ -13,8 +13,8 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/typed"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/user"
 )
 

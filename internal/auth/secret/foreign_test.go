@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 // Python's hashlib, bcrypt and argon2-cffi made these hashes.

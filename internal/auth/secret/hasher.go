@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/text/unicode/norm"
 
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/throttle"
 )
 
 var (

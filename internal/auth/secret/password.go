@@ -9,8 +9,8 @@ import (
 	"github.com/ccojocar/zxcvbn-go/match"
 	"github.com/ccojocar/zxcvbn-go/matching"
 
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/typed"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 // These bound the library's work, which grows steeply with length, above all when it tries spellings such as p@ssw0rd.

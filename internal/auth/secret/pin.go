@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 var (

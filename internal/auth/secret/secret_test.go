@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 func TestASecretNeverPrints(t *testing.T) {

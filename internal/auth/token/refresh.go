@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/id"
 )
 
 const guidSize = 16

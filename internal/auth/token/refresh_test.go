@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/id"
 )
 
 func FuzzParseRefresh(f *testing.F) {

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Case is an account's story, as of one moment.

@@ -3,7 +3,7 @@ package casereport
 import (
 	"time"
 
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"pin.internal/identity/internal/cli/apiclient"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pin.internal/identity/internal/cli/apiclient"
-	"pin.internal/identity/internal/cli/importfile"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/portable"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/transfer/importfile"
+	"pin.internal/identity/internal/transfer/portable"
 )
 
 // batchBytes keeps a request within the service's 64 KiB.

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strconv"
 
-	"pin.internal/identity/internal/cli/importfile"
 	"pin.internal/identity/internal/cli/report"
-	"pin.internal/identity/internal/portable"
+	"pin.internal/identity/internal/transfer/importfile"
+	"pin.internal/identity/internal/transfer/portable"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"pin.internal/identity/internal/cli/apiclient"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/platform/id"
 )
 
 type device struct {

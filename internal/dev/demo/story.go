@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"time"
 
-	"pin.internal/identity/internal/cli/apiclient"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Phone is the number of the account that the story is about.

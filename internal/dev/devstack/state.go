@@ -15,8 +15,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // State is what a stack remembers between runs.

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"pin.internal/identity/gateway"
-	"pin.internal/identity/internal/cli/apiclient"
+	"pin.internal/identity/internal/http/apiclient"
 )
 
 //go:embed assets

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/platform/database"
 )
 
 const callTimeout = 5 * time.Second

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Subscribers poll: NOTIFY would serialise commits a second time, and LISTEN

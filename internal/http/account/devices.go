@@ -8,8 +8,8 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 

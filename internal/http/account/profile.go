@@ -10,8 +10,8 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/typed"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/user"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 var (

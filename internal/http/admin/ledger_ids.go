@@ -10,7 +10,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/id"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 )
 

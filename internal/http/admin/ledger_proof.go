@@ -12,8 +12,8 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // slowReader is how long a caller may leave a stream of lines unread.

@@ -10,8 +10,8 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/id"
-	"pin.internal/identity/internal/portable"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/transfer/portable"
 )
 
 func (a *api) importUsers(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {

@@ -3,8 +3,8 @@ package machines
 import (
 	"net/http"
 
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 // These two tell a phone which apps may use the domain's passkeys.

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/mod/sumdb/tlog"
 
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 // These routes are for an auditor. They need no token, and show only keys and hashes.

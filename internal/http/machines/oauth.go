@@ -10,8 +10,8 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 const (

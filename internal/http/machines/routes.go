@@ -7,7 +7,7 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/ocsf"
+	"pin.internal/identity/internal/ledger/ocsf"
 	"pin.internal/identity/internal/projections"
 )
 

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"strings"
 
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 func (a *api) latestSMS(w http.ResponseWriter, r *http.Request) error {

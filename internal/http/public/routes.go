@@ -4,8 +4,8 @@ package public
 import (
 	"net/http"
 
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/sms"
 )
 
 type api struct {

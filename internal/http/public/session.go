@@ -8,8 +8,8 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
-	"pin.internal/identity/internal/fault"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 // refresh answers by the way that the token came.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"pin.internal/identity/internal/throttle"
+	"pin.internal/identity/internal/platform/throttle"
 )
 
 // Visitor is what anonymous requests are counted by.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/auth/passkey"
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/commands"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/sms"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 )
 

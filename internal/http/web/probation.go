@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 )
 

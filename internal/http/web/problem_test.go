@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 func TestACodeWithoutAMappingIsAnInternalError(t *testing.T) {

@@ -13,13 +13,13 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/ledger"
-	"pin.internal/identity/internal/phone"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/telemetry"
-	"pin.internal/identity/internal/throttle"
 )
 
 // Server is what every route works with.

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/fault"
-	"pin.internal/identity/internal/phone"
-	"pin.internal/identity/internal/typed"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 // MaxPassword is the longest that a new password may be, in characters.

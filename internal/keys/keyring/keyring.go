@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/singleflight"
 
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/database"
 )
 
 // Keyring holds the unwrapped keys: those that sign access tokens, and the generations of all the others.

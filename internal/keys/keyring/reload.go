@@ -9,7 +9,7 @@ import (
 	"log/slog"
 	"time"
 
-	"pin.internal/identity/internal/fault"
+	"pin.internal/identity/internal/platform/fault"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Base is a user's state after so many events. It stands in for the archived ones, so unlike a snapshot it is primary data.

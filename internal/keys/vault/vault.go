@@ -9,11 +9,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/database"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/id"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Vault is the table of keys.

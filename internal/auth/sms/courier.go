@@ -1,0 +1,141 @@
+package sms
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/text/language"
+
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/throttle"
+)
+
+const (
+	// answerTimeout leaves the request time to withdraw a code that was not sent.
+	answerTimeout = 3 * time.Second
+	// sendTimeout is how long the call itself goes on. Hanging up sooner could make a slow provider drop the message.
+	sendTimeout = 15 * time.Second
+)
+
+// ErrCountry means that codes are not sent to the number's country.
+var ErrCountry = fmt.Errorf("%w: the country is not served", fault.Validation)
+
+// Courier sends codes within the limits that do not depend on the account.
+type Courier struct {
+	Sender      Sender
+	Wording     Wording
+	TestNumbers TestNumbers
+	Countries   []phone.Country // none means all
+	PerAddress  *throttle.Limiter[netip.Prefix]
+	Budget      throttle.SMSBudget
+	Results     *prometheus.CounterVec
+	Log         *slog.Logger
+}
+
+// Serves reports whether a number may get codes even if it has no account.
+func (c Courier) Serves(to phone.Number) bool {
+	_, isTest := c.TestNumbers.CodeOf(to)
+	return isTest || len(c.Countries) == 0 || slices.Contains(c.Countries, to.Country())
+}
+
+// RefuseCountry counts and returns ErrCountry.
+func (c Courier) RefuseCountry() error { return c.count("country", ErrCountry) }
+
+// Admit refuses a request for a code that is over a limit. It answers alike whoever owns the number.
+func (c Courier) Admit(ctx context.Context, to phone.Number, fromAddress string) error {
+	_, isTest := c.TestNumbers.CodeOf(to)
+	address, _ := netip.ParseAddr(fromAddress) // unknown addresses share one allowance
+	if err := c.PerAddress.Take(throttle.Network(address)); err != nil {
+		return c.count("address_limit", err)
+	}
+	if err := c.Budget.Check(ctx); err != nil && !isTest {
+		return c.count("over_budget", err)
+	}
+	return nil
+}
+
+// Send words a message and hands it to the provider. It fails only if the message surely did not go out,
+// since a code that may arrive must work, and must count against the number's limits.
+func (c Courier) Send(ctx context.Context, m Message) error {
+	if _, isTest := c.TestNumbers.CodeOf(m.To); isTest {
+		return c.count("test_number", nil)
+	}
+	refund, err := c.Budget.Spend(ctx)
+	if err != nil {
+		return c.count("over_budget", err)
+	}
+	m.Text = cmp.Or(m.Text, c.Wording.render(m))
+	switch err := c.awaitAnswer(ctx, m); {
+	case err == nil:
+		return c.count("sent", nil)
+	case !errors.Is(err, ErrNotTaken):
+		c.Log.ErrorContext(ctx, "an SMS may not have been sent", "phoneNumber", m.To, "error", err)
+		return c.count("failed", nil)
+	case errors.Is(err, fault.PhoneUnreachable):
+		refund()
+		c.Log.WarnContext(ctx, "the SMS provider refuses a number", "phoneNumber", m.To, "error", err)
+		return c.count("unreachable", fault.PhoneUnreachable)
+	default:
+		refund()
+		return c.count("failed", fmt.Errorf("%w: send an SMS to %s: %w", fault.Unavailable, m.To, err))
+	}
+}
+
+// TellOfMove warns a number that its account is leaving it.
+func (c Courier) TellOfMove(ctx context.Context, old phone.Number, in language.Tag) {
+	c.tell(ctx, old, moveNotice, in)
+}
+
+// SendToSupport answers a request for a code from a number that its account has left lately.
+func (c Courier) SendToSupport(ctx context.Context, former phone.Number, in language.Tag) {
+	c.tell(ctx, former, formerNumberNotice, in)
+}
+
+// tell only counts a failure, since the number may be lost.
+func (c Courier) tell(ctx context.Context, to phone.Number, what notice, in language.Tag) {
+	const (
+		life = 4 * time.Hour
+		// wait leaves the request time for its own work.
+		wait = time.Second
+	)
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	m := Message{RequestID: id.NewCodeRequest(), To: to, Text: what.russian, Language: language.Russian, Life: life}
+	if in == language.English {
+		m.Text, m.Language = what.english, in
+	}
+	if err := c.Send(ctx, m); err != nil {
+		c.Log.WarnContext(ctx, "a number was not told that its account has moved", "phoneNumber", to, "error", err)
+	}
+}
+
+func (c Courier) awaitAnswer(ctx context.Context, m Message) error {
+	answer := make(chan error, 1)
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sendTimeout)
+		defer cancel()
+		answer <- c.Sender.Send(ctx, m)
+	}()
+	waiting, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	select {
+	case err := <-answer:
+		return err
+	case <-waiting.Done():
+		return errors.New("the provider has not answered yet")
+	}
+}
+
+func (c Courier) count(result string, err error) error {
+	c.Results.WithLabelValues(result).Inc()
+	return err
+}

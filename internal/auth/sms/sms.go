@@ -1,0 +1,47 @@
+// Package sms delivers sign-in codes.
+package sms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"golang.org/x/text/language"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
+)
+
+// Message is one code for one number, or a notice, which has no Code.
+type Message struct {
+	RequestID id.CodeRequest
+	To        phone.Number
+	Code      secret.Text
+	Text      secret.Text
+	Language  language.Tag
+	// ForMove says that the code proves a new number, and signs nobody in.
+	ForMove bool
+	// Life is how long the code works, and so how long the message is worth delivering.
+	Life time.Duration
+}
+
+// ErrNotTaken means that the provider surely did not take a message.
+var ErrNotTaken = errors.New("the message was not taken")
+
+// Sender hands a message to a provider. With ErrNotTaken, an error may also be fault.PhoneUnreachable.
+// After any other error, the message may still arrive.
+type Sender interface {
+	Send(ctx context.Context, m Message) error
+}
+
+// Printer writes messages out instead of sending them.
+type Printer struct{ Out io.Writer }
+
+// Send implements Sender.
+func (p Printer) Send(_ context.Context, m Message) error {
+	_, err := fmt.Fprintf(p.Out, "SMS to %s: %s\n", m.To, m.Text.Reveal())
+	return err
+}

@@ -1,0 +1,155 @@
+package apiclient
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
+)
+
+// Query is the parameters of a read. An empty one is left out.
+type Query map[string]string
+
+// Stream returns the body of a read.
+func (c *Client) Stream(ctx context.Context, path string, query Query) (io.ReadCloser, error) {
+	values := url.Values{}
+	for name, value := range query {
+		if value != "" {
+			values.Set(name, value)
+		}
+	}
+	return c.Open(ctx, Request{Method: http.MethodGet, Path: path + "?" + values.Encode()})
+}
+
+// Get decodes the answer to a read.
+func Get[Answer any](ctx context.Context, c *Client, path string, query Query) (answer Answer, _ error) {
+	body, err := c.Stream(ctx, path, query)
+	if err != nil {
+		return answer, err
+	}
+	return decode[Answer](body)
+}
+
+// All reads every page of a list.
+func All[Item any](ctx context.Context, c *Client, path string, query Query) (all []Item, _ error) {
+	for query["limit"] = "1000"; ; {
+		page, err := Get[struct {
+			Items      []Item
+			NextCursor string
+		}](ctx, c, path, query)
+		if all, query["cursor"] = append(all, page.Items...), page.NextCursor; err != nil || page.NextCursor == "" {
+			return all, err
+		}
+	}
+}
+
+// Send adds a form to a request, and decodes the answer.
+func Send[Answer, Form any](ctx context.Context, c *Client, request Request, form Form) (answer Answer, err error) {
+	if request.Body, err = json.Marshal(form); err != nil {
+		return answer, err
+	}
+	body, err := c.Open(ctx, request)
+	if err != nil {
+		return answer, err
+	}
+	return decode[Answer](body)
+}
+
+// Change is Send for a change whose answer does not matter.
+func Change[Form any](ctx context.Context, c *Client, path string, form Form) error {
+	_, err := Send[struct{}](ctx, c, Request{Method: http.MethodPost, Path: path, Key: id.NewIdempotencyKey()}, form)
+	return err
+}
+
+// Post is Send for a read that takes a form.
+func Post[Answer, Form any](ctx context.Context, c *Client, path string, form Form) (Answer, error) {
+	return Send[Answer](ctx, c, Request{Method: http.MethodPost, Path: path}, form)
+}
+
+func decode[Answer any](body io.ReadCloser) (answer Answer, err error) {
+	defer body.Close()
+	err = json.NewDecoder(body).Decode(&answer)
+	return answer, err
+}
+
+// User is an account as it is now.
+type User struct {
+	ID           id.User                     `json:"id"`
+	PhoneNumber  string                      `json:"phoneNumber"`
+	FirstName    string                      `json:"firstName"`
+	Email        string                      `json:"email"`
+	Status       events.Status               `json:"status"`
+	RegisteredAt time.Time                   `json:"registeredAt"`
+	Erased       bool                        `json:"erased"`
+	Held         bool                        `json:"held"`
+	Former       *struct{ LeftAt time.Time } `json:"former,omitempty"`
+}
+
+// User reads an account.
+func (c *Client) User(ctx context.Context, userID id.User) (User, error) {
+	return Get[User](ctx, c, "/users/"+userID.String(), nil)
+}
+
+// FindUsers returns the account that has a number and then those that had it, or fault.UserNotFound.
+func (c *Client) FindUsers(ctx context.Context, number phone.Number) ([]User, error) {
+	found, err := Post[struct {
+		Items         []User
+		FormerUnknown bool
+	}](ctx, c, "/users/search", map[string]string{"phoneNumber": number.E164()})
+	if found.FormerUnknown && len(found.Items) == 0 {
+		err = fmt.Errorf("%w: nobody has the number now, and former numbers cannot be looked up until the read models catch up",
+			fault.Internal)
+	}
+	if err != nil || len(found.Items) == 0 {
+		return nil, cmp.Or[error](err, fault.UserNotFound)
+	}
+	return found.Items, nil
+}
+
+// Holders says who of those that FindUsers found has the number, and who had it.
+func Holders(found []User) string {
+	var parts []string
+	for _, u := range found {
+		if u.Former == nil {
+			parts = append(parts, u.ID.String()+" has it now")
+		} else {
+			parts = append(parts, u.ID.String()+" had it until "+u.Former.LeftAt.Format(time.RFC3339))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Verify checks one user's record, or the whole log for the zero id.
+func (c *Client) Verify(ctx context.Context, userID id.User, progress func(share float64)) (ledger.Report, error) {
+	query := Query{}
+	if !userID.IsZero() {
+		query["userId"] = userID.String()
+	}
+	body, err := c.Stream(ctx, "/ledger/verify", query)
+	if err != nil {
+		return ledger.Report{}, err
+	}
+	defer body.Close()
+	for lines := json.NewDecoder(body); ; {
+		var line ledger.Line
+		switch err := lines.Decode(&line); {
+		case err != nil:
+			return ledger.Report{}, fmt.Errorf("the verification broke off: %w", err)
+		case line.Report != nil:
+			return *line.Report, nil
+		case line.Progress != nil:
+			progress(*line.Progress)
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package ocsf
+
+import (
+	"cmp"
+	"slices"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/fault"
+)
+
+const (
+	product = "PIN Identity"
+	// unknown stands where the schema wants a value that the event lacks.
+	unknown = "unknown"
+)
+
+var (
+	logon   = authentication.activity(1, "Logon")
+	logoff  = authentication.activity(2, "Logoff")
+	preauth = authentication.activity(6, "Preauth")
+
+	factors = map[events.Method]authFactor{
+		events.SMS: {1, "SMS"}, events.Password: {11, "Password"}, events.PinCode: {99, "PIN"},
+		events.Passkey: {10, "WebAuthn"}, events.TOTP: {7, "OTP"}, events.RecoveryCode: {99, "Recovery Code"},
+	}
+
+	statusChanges = map[events.Status]kind{
+		events.Invited: accountChange.activity(2, "Enable"), events.Active: accountChange.activity(2, "Enable"),
+		events.Blocked: accountChange.activity(5, "Disable"), events.Archived: accountChange.activity(5, "Disable"),
+	}
+	twoFactorChanges = map[bool]kind{
+		true: accountChange.activity(10, "MFA Factor Enable"), false: accountChange.activity(11, "MFA Factor Disable"),
+	}
+	holdChanges = map[bool]kind{true: accountChange.other("Legal Hold"), false: accountChange.other("Legal Hold Release")}
+)
+
+// Of returns an event as OCSF, or false if it does not bear on security. No phone, name, email or free text is in it.
+func Of(s events.Stored) (_ Event, inFeed bool) {
+	o := Event{SeverityID: informational, StatusID: success}
+	switch e := s.Event.(type) {
+	case *events.UserRegistered:
+		o.kind = accountChange.activity(1, "Create")
+	case *events.UserImported:
+		o.kind, o.StatusCode = accountChange.activity(1, "Create"), string(e.Source)
+	case *events.UserRenamed:
+		o.kind = accountChange.other("Name Change")
+	case *events.EmailChanged:
+		o.kind = accountChange.other("Email Change")
+	case *events.UserStatusChanged:
+		o.kind, o.StatusCode = statusChanges[e.Status], string(e.Status)
+	case *events.UserErased:
+		o.kind = accountChange.activity(6, "Delete")
+	case *events.CredentialSet:
+		o.kind, o.StatusCode = accountChange.activity(3, "Password Change"), string(e.Method)
+	case *events.TwoFactorSet:
+		o.kind = twoFactorChanges[e.Enabled]
+	case *events.StrongSignInSet:
+		o.kind, o.StatusCode = twoFactorChanges[e.Enabled], string(events.StrongSetting)
+	case *events.TOTPSet:
+		o.kind, o.StatusCode = twoFactorChanges[true], string(events.TOTP)
+	case *events.PasskeyAdded:
+		o.kind, o.StatusCode = twoFactorChanges[true], string(events.Passkey)
+	case *events.PasskeyRemoved:
+		o.kind, o.StatusCode = twoFactorChanges[false], string(events.Passkey)
+	case *events.TOTPRemoved:
+		o.kind, o.StatusCode = twoFactorChanges[false], string(events.TOTP)
+	case *events.PasskeyRenamed:
+		o.kind = accountChange.other("Passkey Rename")
+	case *events.ProbationEnded:
+		o.kind = accountChange.other("Probation End")
+	case *events.DeviceDismissed:
+		o.kind = accountChange.other("Device Dismissal")
+	case *events.CodesCancelled:
+		o.kind = accountChange.other("Codes Cancelled")
+	case *events.TOTPOffered:
+		o.kind = accountChange.other("Authenticator Offer")
+	case *events.PhoneCodeRequested:
+		o.kind = accountChange.other("Phone Change Request")
+	case *events.PhoneMoveStarted:
+		o.kind = accountChange.other("Phone Change Start")
+	case *events.PhoneChanged:
+		o.kind, o.SeverityID = accountChange.other("Phone Change"), medium
+	case *events.IdleDevicesForgotten:
+		o.kind = accountChange.other("Devices Forgotten")
+	case *events.UserUnlocked:
+		o.kind = accountChange.activity(12, "Unlock")
+	case *events.SecurityReset:
+		o.kind = accountChange.activity(4, "Password Reset")
+	case *events.LegalHoldSet:
+		o.kind = holdChanges[e.Held]
+	case *events.UserLockedOut:
+		o.kind, o.SeverityID = accountChange.activity(9, "Lock"), medium
+
+	case *events.CodeRequested:
+		o.attempt(preauth, events.SMS)
+	case *events.SignInFailed:
+		o.attempt(logon, e.Method)
+		o.refuse(e.Refusal())
+	case *events.PasskeyCloned:
+		o.attempt(logon, events.Passkey)
+		o.refuse(fault.SignInFailed)
+		o.SeverityID = high
+	case *events.SignInRefused:
+		if o.attempt(logon, e.Method); e.AskedForCode {
+			o.kind = preauth
+		}
+		o.refuse(e.Refusal)
+		o.Count, s.At = e.Count, e.LastAt
+	case *events.UserSignedIn:
+		o.attempt(logon, e.Proof().Methods()...)
+		if o.Session.UID = e.SessionID; !e.Probation.IsZero() {
+			o.StatusCode = string(fault.OnProbation)
+		}
+	case *events.FirstFactorPassed:
+		o.attempt(preauth, e.Proof.Methods()...)
+		o.StatusCode = string(fault.SecondFactorRequired)
+	case *events.SteppedUp:
+		o.attempt(authentication.other("Step-Up"), e.Proof.Methods()...)
+		o.Session.UID = e.SessionID
+	case *events.SessionRotated:
+		if e.Device.IsZero() { // a routine refresh
+			return o, false
+		}
+		o.kind, o.Session.UID = authentication.other("Refresh From Elsewhere"), e.SessionID
+	case *events.SessionRevoked:
+		if o.kind, o.Session.UID, o.StatusCode = logoff, e.SessionID, string(e.Reason); e.Reason == events.TokenReuse {
+			o.SeverityID = high
+		}
+
+	case *events.AdminActed:
+		o.call(s, e.Operation, e.Parameters)
+	case *events.AdminAccessed:
+		if e.Operation == events.ReadAuditFeed { // or the feed would feed itself
+			return o, false
+		}
+		if o.call(s, e.Operation, e.Parameters); e.Refusal != "" {
+			o.refuse(e.Refusal)
+		}
+	case *events.CodeNotSent, *events.CredentialRehashed:
+		return o, false
+	}
+	o.addCircumstances(s)
+	return o, true
+}
+
+func (o *Event) attempt(k kind, methods ...events.Method) {
+	o.kind = k
+	for _, method := range methods {
+		o.AuthFactors = append(o.AuthFactors, factors[method])
+	}
+}
+
+func (o *Event) refuse(code fault.Code) {
+	o.StatusID, o.StatusCode, o.SeverityID = failure, string(code), low
+}
+
+func (o *Event) call(s events.Stored, operation events.Operation, parameters events.Parameters) {
+	if o.kind, o.API.Operation = apiActivity.activity(3, "Update"), operation; slices.Contains(events.Reads, operation) {
+		o.kind = apiActivity.activity(2, "Read")
+	}
+	if len(parameters) > 0 {
+		o.API.Request = apiRequest{s.ID, parameters}
+	}
+	if !s.Person().IsZero() {
+		o.Resources = []resource{{"User", s.Person()}}
+	}
+}
+
+func (o *Event) addCircumstances(s events.Stored) {
+	from := s.Origin().Value
+	o.Time, o.Metadata = s.At.UnixMilli(), metadata{Version, named{product}, s.ID, events.Name(s.Event), s.TraceID()}
+	o.Source, o.HTTPRequest = endpoint{IP: from.IPAddress, UID: from.ID}, httpRequest{from.UserAgent}
+	o.Actor = actor{User: person{UID: s.Actor.ID}, Session: session{s.BySession}, AppName: s.Actor.ClientID}
+	if s.Actor.Kind == events.Operator || s.Actor == (events.Actor{Kind: events.Machine}) {
+		o.Actor.AppName = "identity"
+	}
+	switch o.ClassUID {
+	case authentication:
+		o.Service = named{product}
+		fallthrough
+	case accountChange:
+		if o.User.UID = s.Owner; s.Owner.IsZero() {
+			o.User.Name = unknown
+		}
+	case apiActivity:
+		o.Source = cmp.Or(o.Source, endpoint{Name: unknown})
+	}
+}

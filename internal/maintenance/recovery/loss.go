@@ -1,0 +1,91 @@
+package recovery
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/user"
+)
+
+// Loss is what the record holds and the database lacks.
+type Loss struct {
+	Accounts map[id.User]*user.Lost
+	// Clients holds the last change of each. One that was removed and added again counts as rotated.
+	Clients                     map[string]Kind
+	KeysReplaced, KeysWithdrawn bool
+	// The record reaches from one time through another. Gap says that it does not go back as far as the database does.
+	From, Through time.Time
+	Gap           bool
+
+	epoch int
+	end   int64
+}
+
+// IsEmpty reports whether nothing was lost that protects anyone.
+func (l Loss) IsEmpty() bool {
+	return len(l.Accounts) == 0 && len(l.Clients) == 0 && !l.KeysReplaced && !l.KeysWithdrawn
+}
+
+// sum goes by the events' own order, since anyone who can write to the topic can repeat a message.
+func (l *Loss) sum(lost []Change) {
+	slices.SortStableFunc(lost, func(a, b Change) int { return cmp.Or(cmp.Compare(a.epoch, b.epoch), cmp.Compare(a.Commit, b.Commit)) })
+	l.Accounts, l.Clients = map[id.User]*user.Lost{}, map[string]Kind{}
+	for _, c := range lost {
+		owner, _ := events.StreamOwner(c.Stream)
+		a := cmp.Or(l.Accounts[owner], &user.Lost{})
+		if c.Stream == events.UserStream(owner) {
+			l.Accounts[owner] = a
+		}
+		if c.Number != "" {
+			a.Number, a.NumberAt = c.Number, c.At
+		}
+		switch c.Kind {
+		case Registered:
+			a.New = true
+		case Imported:
+			a.New, a.Imported = true, true
+		case Invited:
+			a.Invited = true
+		case SignedIn:
+			a.SignedIn = true
+		case SignedOut:
+			a.SignedOut = true
+		case ThrownOut:
+			a.ThrownOut = true
+		case Moved:
+			a.Moved = true
+		case PinSet:
+			a.PinSet = true
+		case PasswordSet:
+			a.PasswordSet = true
+		case FactorChanged:
+			a.FactorChanged = true
+		case Reset:
+			a.Reset, a.PinSet, a.PasswordSet, a.FactorChanged = true, false, false, false
+		case Blocked, Unblocked:
+			a.Blocked, a.Unblocked = c.Kind == Blocked, c.Kind == Unblocked
+		case Closed, Reopened:
+			a.Closed, a.Reopened = c.Kind == Closed, c.Kind == Reopened
+		case Held, Released:
+			a.Held, a.Released = c.Kind == Held, c.Kind == Released
+		case Erased:
+			a.Erased = true
+		case ClientAdded:
+			if l.Clients[c.Client] == ClientRemoved || l.Clients[c.Client] == ClientRotated {
+				c.Kind = ClientRotated
+			}
+			l.Clients[c.Client] = c.Kind
+		case ClientRotated, ClientRemoved:
+			l.Clients[c.Client] = c.Kind
+		case KeysReplaced:
+			l.KeysReplaced = true
+		case KeysWithdrawn:
+			l.KeysWithdrawn = true
+		}
+	}
+	maps.DeleteFunc(l.Accounts, func(_ id.User, a *user.Lost) bool { return a.IsHarmless() })
+}

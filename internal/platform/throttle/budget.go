@@ -1,0 +1,50 @@
+package throttle
+
+import (
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/fault"
+)
+
+// SMSBudget caps the messages of all replicas together, in fixed windows.
+type SMSBudget struct {
+	DB   *database.DB
+	Rate Rate
+	Now  func() time.Time
+}
+
+// Check fails with fault.RateLimited if nothing is left. It spends nothing.
+func (b SMSBudget) Check(ctx context.Context) error {
+	return b.ask(ctx, b.Now(), `select from sms_budget where `+hasRoom)
+}
+
+// Spend takes one message, or fails with fault.RateLimited. A refund that fails only leaves it spent.
+func (b SMSBudget) Spend(ctx context.Context) (refund func(), _ error) {
+	now := b.Now()
+	refund = func() {
+		_ = b.ask(ctx, now, `update sms_budget set sent = least(sent, $2) - 1 where window_start = $1 and sent > 0 and not `+isOver)
+	}
+	return refund, b.ask(ctx, now, `update sms_budget
+		set sent = case when `+isOver+` then 1 else sent + 1 end, window_start = case when `+isOver+` then $1 else window_start end
+		where `+hasRoom)
+}
+
+const (
+	// A window that begins in the future was opened by a wrong clock.
+	isOver  = `(window_start < $1 or window_start > $3)`
+	hasRoom = isOver + ` or sent < $2`
+)
+
+// ask refuses unless the statement finds the budget's row.
+func (b SMSBudget) ask(ctx context.Context, now time.Time, statement string) error {
+	if b.Rate == (Rate{}) {
+		return nil
+	}
+	window := now.Truncate(b.Rate.Period)
+	if found, err := b.DB.Exec(ctx, statement, window, b.Rate.Count, now.Add(time.Minute)); err != nil || found.RowsAffected() > 0 {
+		return err
+	}
+	return fault.RateLimited.RetryAfter(window.Add(b.Rate.Period).Sub(now))
+}
