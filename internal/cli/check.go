@@ -23,6 +23,9 @@ func (c *check) that(name string, err error) {
 	}
 }
 
+// add records an error that names its own setting.
+func (c *check) add(err error) { c.faults = append(c.faults, "  "+err.Error()) }
+
 // given reports whether a required setting is there.
 func (c *check) given(name, value, hint string) bool {
 	if value == "" {

@@ -17,23 +17,33 @@ import (
 )
 
 type commandLine struct {
-	Dev         devCommand         `cmd:"" help:"Run the whole system on loopback, with its own Postgres and Kafka broker." example:"identity dev --data-dir /tmp/trial --listen 127.0.0.1:0"`
-	Serve       serveCommand       `cmd:"" help:"Run the service on the stores that it is given." example:"identity serve --listen :8080 --issuer https://id.example.com --eventstore-url postgres"`
+	Dev      devCommand       `cmd:"" help:"Run the whole system on loopback, with its own Postgres and Kafka broker." example:"identity dev --data-dir /tmp/trial --listen 127.0.0.1:0"`
+	Serve    serveCommand     `cmd:"" help:"Run the service on the stores that it is given." example:"identity serve --listen :8080 --issuer https://id.example.com --eventstore-url postgres"`
+	Operator operatorCommands `embed:"" group:"On the database"`
+	Remote   remoteCommands   `embed:"" group:"Through the API"`
+	Version  versionCommand   `cmd:"" help:"Print the version." example:"identity version"`
+}
+
+// operatorCommands are the subcommands that work on the database itself.
+type operatorCommands struct {
 	Migrate     migrateCommand     `cmd:"" help:"Bring the database's schema up to date." example:"identity migrate"`
+	Status      statusCommand      `cmd:"" help:"Check each dependency, the lags and the keys." example:"identity status"`
 	Clients     clientsCommand     `cmd:"" help:"Manage the machines that may call the service."`
 	Keys        keysCommand        `cmd:"" help:"Manage the service's keys."`
-	Sessions    sessionsCommand    `cmd:"" help:"Revoke sessions in bulk, through the API."`
-	Users       usersCommand       `cmd:"" help:"Import, export, block, reset, erase or hold users in bulk, through the API."`
-	Ledger      ledgerCommand      `cmd:"" help:"Investigate what happened to an account, and who else it happened to."`
-	Console     consoleCommand     `cmd:"" help:"Open the ledger as a read-only web page." example:"identity console --port 8090"`
 	Archive     archiveCommand     `cmd:"" help:"Move the old part of the log out of Postgres."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
 	Restore     restoreCommand     `cmd:"" help:"Make the service safe after its database has gone back in time." example:"identity restore --dry-run"`
 	Tree        treeCommand        `cmd:"" help:"Maintain the Merkle tree that proves the log."`
 	Kafka       kafkaCommand       `cmd:"" help:"Maintain the Kafka topics."`
 	Damage      damageCommand      `cmd:"" help:"See and acknowledge the streams that hold a bad event."`
-	Status      statusCommand      `cmd:"" help:"Check each dependency, the lags and the keys." example:"identity status"`
-	Version     versionCommand     `cmd:"" help:"Print the version." example:"identity version"`
+}
+
+// remoteCommands are the subcommands that call the API.
+type remoteCommands struct {
+	Sessions sessionsCommand `cmd:"" help:"Revoke sessions in bulk, through the API."`
+	Users    usersCommand    `cmd:"" help:"Import, export, block, reset, erase or hold users in bulk, through the API."`
+	Ledger   ledgerCommand   `cmd:"" help:"Investigate what happened to an account, and who else it happened to."`
+	Console  consoleCommand  `cmd:"" help:"Open the ledger as a read-only web page." example:"identity console --port 8090"`
 }
 
 func newParser(cli *commandLine) *kong.Kong {

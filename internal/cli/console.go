@@ -2,10 +2,8 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"pin.internal/identity/internal/console"
-	"pin.internal/identity/internal/http/apiclient"
 )
 
 type consoleCommand struct {
@@ -23,14 +21,5 @@ func (c *consoleCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return serveConsole(ctx, client, c.Port)
-}
-
-func serveConsole(ctx context.Context, client *apiclient.Client, port int) error {
-	page, err := console.Listen(client, port)
-	if err != nil {
-		return err
-	}
-	fmt.Printf("Open the console with this link, which works once:\n\n  %s\n\n", page.Link())
-	return page.Serve(ctx)
+	return console.Run(ctx, client, c.Port)
 }

@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/sms"
+	"pin.internal/identity/internal/console"
 	"pin.internal/identity/internal/dev/demo"
 	"pin.internal/identity/internal/dev/devstack"
 	"pin.internal/identity/internal/dev/sample"
@@ -148,7 +149,7 @@ func (d *devCommand) servePages(ctx context.Context, parts *errgroup.Group, stac
 		return err
 	}
 	fmt.Printf("The client with the number %s says that someone else was in her account.\n", demo.Phone)
-	return serveConsole(ctx, admin, 0)
+	return console.Run(ctx, admin, 0)
 }
 
 // ensureAdminClient makes sure that the secret in the env file works, even if someone rotated or removed it.

@@ -35,7 +35,7 @@ func (s kafkaSettings) check(c *check) relay.Kafka {
 		roots, err := readRoots(s.KafkaCAFile)
 		c.that("KAFKA_CA_FILE", err)
 		kafka.TLS = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
-		if pair := c.certificate("KAFKA", s.KafkaCertFile, s.KafkaKeyFile); pair != nil {
+		if pair := readCertificate(c, "KAFKA", s.KafkaCertFile, s.KafkaKeyFile); pair != nil {
 			kafka.TLS.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return pair.Current(), nil }
 		}
 	} else if s.KafkaCAFile+s.KafkaCertFile+s.KafkaKeyFile != "" {

@@ -14,15 +14,11 @@ import (
 
 	"pin.internal/identity/internal/cli/report"
 	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 )
 
 const followRetryEvery = 2 * time.Second
-
-type feedPage struct {
-	Items  []json.RawMessage
-	Cursor string
-}
 
 type followAudit struct {
 	CursorFile nonEmpty `placeholder:"FILE" help:"Keeps the place between runs. Without it, or while it does not exist, the feed starts at the first event."`
@@ -43,7 +39,7 @@ func (f *followAudit) Run(ctx context.Context, parent *ledgerCommand) error {
 	}
 	out := report.Printer[json.RawMessage]{Out: os.Stdout, Format: report.JSONLines}
 	for ctx.Err() == nil {
-		page, err := apiclient.Get[feedPage](ctx, client, apiclient.AuditFeed,
+		page, err := apiclient.Get[wire.Feed[json.RawMessage]](ctx, client, apiclient.AuditFeed,
 			apiclient.Query{"cursor": cursor, "wait": "30"})
 		switch {
 		case ctx.Err() != nil:

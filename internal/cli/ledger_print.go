@@ -8,30 +8,24 @@ import (
 
 	"pin.internal/identity/internal/cli/report"
 	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 )
 
 var errChainBroken = errors.New("this user's hash chain is broken, so what is above cannot be trusted: run `identity ledger verify`")
 
-type listPage[Item any] struct {
-	Items        []Item `json:"items"`
-	NextCursor   string `json:"nextCursor"`
-	FollowCursor string `json:"followCursor"`
-	ChainIntact  *bool  `json:"chainIntact"`
-}
-
 // printList prints every page of a list. If the answers have a followCursor, it goes on until ctx ends.
 func printList[Item any](
 	ctx context.Context, client *apiclient.Client, path string, query apiclient.Query, format report.Format, columns []report.Column[Item],
 ) error {
-	return printPages(ctx, query, format, columns, func() (listPage[Item], error) {
-		return apiclient.Get[listPage[Item]](ctx, client, path, query)
+	return printPages(ctx, query, format, columns, func() (wire.Page[Item], error) {
+		return apiclient.Get[wire.Page[Item]](ctx, client, path, query)
 	})
 }
 
 // printPages puts each next cursor into query, for fetch to send.
 func printPages[Item any](
-	ctx context.Context, query apiclient.Query, format report.Format, columns []report.Column[Item], fetch func() (listPage[Item], error),
+	ctx context.Context, query apiclient.Query, format report.Format, columns []report.Column[Item], fetch func() (wire.Page[Item], error),
 ) error {
 	out := report.Printer[Item]{Out: os.Stdout, Format: format, Columns: columns}
 	for following := false; ; {
@@ -46,8 +40,8 @@ func printPages[Item any](
 			return err
 		}
 		switch {
-		case page.NextCursor != "":
-			query["cursor"] = page.NextCursor
+		case page.NextCursor != nil:
+			query["cursor"] = *page.NextCursor
 		case page.FollowCursor != "":
 			query["cursor"], query["wait"], following = page.FollowCursor, "60", true
 		case page.ChainIntact != nil && !*page.ChainIntact:

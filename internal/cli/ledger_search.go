@@ -10,6 +10,7 @@ import (
 
 	"pin.internal/identity/internal/cli/report"
 	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
 )
 
@@ -30,18 +31,7 @@ func (s *searchLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	if err != nil {
 		return err
 	}
-	type (
-		row  = projections.Match
-		form struct {
-			IP     nonEmpty `json:"ipAddress,omitempty"`
-			Device nonEmpty `json:"deviceId,omitempty"`
-			Email  nonEmpty `json:"email,omitempty"`
-			From   string   `json:"from,omitempty"`
-			To     string   `json:"to,omitempty"`
-			Cursor string   `json:"cursor,omitempty"`
-			Limit  int      `json:"limit"`
-		}
-	)
+	type row = projections.Match
 	columns := slices.Concat([]report.Column[row]{
 		{Name: "userId", Title: "USER", Cell: func(m row) string { return m.UserID.String() }},
 		{Name: "firstSeenAt", Cell: func(m row) string { return rfc3339(m.FirstSeenAt) }},
@@ -53,9 +43,12 @@ func (s *searchLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 		{Name: "undoSince", Cell: func(m row) string { return rfc3339(*cmp.Or(m.UndoSince, new(time.Time))) }},
 	})
 	q := s.When.query()
-	return printPages(ctx, q, s.Output.Format, columns, func() (listPage[row], error) {
-		return apiclient.Post[listPage[row]](ctx, client, "/ledger/search",
-			form{s.IP, s.Device, s.Email, q["from"], q["to"], q["cursor"], pageSize})
+	return printPages(ctx, q, s.Output.Format, columns, func() (wire.Page[row], error) {
+		return apiclient.Post[wire.Page[row]](ctx, client, "/ledger/search",
+			wire.Search{
+				IPAddress: string(s.IP), DeviceID: string(s.Device), Email: string(s.Email), From: q["from"], To: q["to"], Cursor: q["cursor"],
+				Limit: new(pageSize),
+			})
 	})
 }
 

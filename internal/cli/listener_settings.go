@@ -39,15 +39,15 @@ func (s listenerSettings) check(c *check) *tls.Config {
 	if c.oneOf("OPS_TLS", s.OpsTLS, "on", off) == "on" {
 		c.given("TLS_CERT_FILE", s.TLSCertFile, "IDENTITY_OPS_TLS needs it")
 	}
-	pair := c.certificate("TLS", s.TLSCertFile, s.TLSKeyFile)
+	pair := readCertificate(c, "TLS", s.TLSCertFile, s.TLSKeyFile)
 	if pair == nil {
 		return nil
 	}
 	return &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return pair.Current(), nil }}
 }
 
-// certificate reads the settings <prefix>_CERT_FILE and <prefix>_KEY_FILE. It returns nil if there are none.
-func (c *check) certificate(prefix, certPath, keyPath string) *certificate.Files {
+// readCertificate reads the settings <prefix>_CERT_FILE and <prefix>_KEY_FILE. It returns nil if there are none.
+func readCertificate(c *check, prefix, certPath, keyPath string) *certificate.Files {
 	if certPath+keyPath == "" || !c.given(prefix+"_CERT_FILE", certPath, "the key needs it") ||
 		!c.given(prefix+"_KEY_FILE", keyPath, "the certificate needs it") {
 		return nil

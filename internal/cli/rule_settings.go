@@ -62,7 +62,7 @@ func (s ruleSettings) check(c *check) app.Config {
 	}
 	var err error
 	if config.Traces, err = telemetry.NewTraces(context.Background()); err != nil {
-		c.faults = append(c.faults, "  "+err.Error())
+		c.add(err)
 	}
 	s.Access.check(c, &config)
 	return config

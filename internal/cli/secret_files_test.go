@@ -20,7 +20,7 @@ func TestASecretComesFromItsFileUnlessThatIsInDoubt(t *testing.T) {
 		if _, err := newParser(cli).Parse(append([]string{"migrate"}, args...)); err != nil {
 			return err.Error()
 		}
-		return cli.Migrate.Database.MasterKey
+		return cli.Operator.Migrate.Database.MasterKey
 	}
 	t.Setenv("IDENTITY_MASTER_KEY", "")
 	const failed = "--master-key: IDENTITY_MASTER_KEY_FILE: "

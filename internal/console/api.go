@@ -11,6 +11,7 @@ import (
 
 	"pin.internal/identity/internal/cli/casereport"
 	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -40,10 +41,10 @@ func (a answer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err == nil || r.Context().Err() != nil {
 		return
 	}
-	problem, answered := errors.AsType[apiclient.Problem](err)
+	problem, answered := errors.AsType[wire.Problem](err)
 	if !answered {
 		fmt.Fprintln(os.Stderr, "identity:", err)
-		problem = apiclient.Problem{Status: http.StatusBadGateway,
+		problem = wire.Problem{Status: http.StatusBadGateway,
 			Detail: "The service does not answer. The console's terminal has the cause."}
 	}
 	w.WriteHeader(problem.Status)
@@ -66,7 +67,7 @@ func (c *Console) forward(w http.ResponseWriter, r *http.Request) error {
 
 func userOf(r *http.Request) (userID id.User, err error) {
 	if userID.UnmarshalText([]byte(r.PathValue("id"))) != nil || userID.IsZero() {
-		err = apiclient.Problem{Status: http.StatusNotFound, Detail: "This address does not hold a user's id."}
+		err = wire.Problem{Status: http.StatusNotFound, Detail: "This address does not hold a user's id."}
 	}
 	return userID, err
 }

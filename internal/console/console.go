@@ -35,26 +35,18 @@ type Console struct {
 	cookie   http.Cookie
 }
 
-// Listen takes a port on 127.0.0.1, or any for 0.
-func Listen(client *apiclient.Client, port int) (*Console, error) {
+// Run prints a link that lets one browser in, once, and serves until ctx ends. Port 0 is any.
+func Run(ctx context.Context, client *apiclient.Client, port int) error {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &Console{client: client, listener: listener, ticket: rand.Text(), cookie: http.Cookie{
+	c := &Console{client: client, listener: listener, ticket: rand.Text(), cookie: http.Cookie{
 		// Browsers share cookies between ports, so two consoles need two names.
 		Name:  fmt.Sprint("identity-console-", listener.Addr().(*net.TCPAddr).Port),
 		Value: rand.Text(), Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode,
-	}}, nil
-}
-
-// Link lets one browser in, once.
-func (c *Console) Link() string {
-	return fmt.Sprintf("http://%s/enter?ticket=%s", c.listener.Addr(), c.ticket)
-}
-
-// Serve runs until ctx ends.
-func (c *Console) Serve(ctx context.Context) error {
+	}}
+	fmt.Printf("Open the console with this link, which works once:\n\n  http://%s/enter?ticket=%s\n\n", listener.Addr(), c.ticket)
 	routes := http.NewServeMux()
 	for _, view := range []string{"/{$}", "/admin-actions", "/failures", "/search", "/users/{id}"} {
 		routes.HandleFunc("GET "+view, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/index.html") })

@@ -31,7 +31,7 @@ func describe(before *user.User, s events.Stored) Entry {
 	entry.Origin = Origin{Recorded: !s.Origin().IsZero(), Device: s.Origin().Value, SessionID: s.BySession}
 	deviceOf := func(sid id.Session, changed events.Device) Device {
 		session, _ := before.ActiveSession(id.SessionOf(id.FamilyOf(sid), 0), s.At)
-		return Device{session.Platform, cmp.Or(changed, session.Device)}
+		return Device{Platform: session.Platform, Device: cmp.Or(changed, session.Device)}
 	}
 	switch e := s.Event.(type) {
 	case *events.UserRegistered:
@@ -106,10 +106,11 @@ func describe(before *user.User, s events.Stored) Entry {
 	case *events.CodeNotSent:
 		entry.Summary = "SMS code not sent"
 	case *events.SignInFailed:
-		entry.Summary, entry.Method, entry.Device = "Wrong "+methodNames[e.Method], e.Method, Device{e.Platform, e.Device.Value}
+		entry.Summary, entry.Method, entry.Device = "Wrong "+methodNames[e.Method], e.Method, Device{Platform: e.Platform,
+			Device: e.Device.Value}
 		entry.Refusal, entry.Attempts = e.Refusal(), 1
 	case *events.SignInRefused:
-		entry.Summary, entry.Method, entry.Device = describeRefusal(e), e.Method, Device{e.Platform, e.Device.Value}
+		entry.Summary, entry.Method, entry.Device = describeRefusal(e), e.Method, Device{Platform: e.Platform, Device: e.Device.Value}
 		entry.Refusal, entry.Attempts, entry.OccurredAt = e.Refusal, e.Count, e.LastAt
 	case *events.UserLockedOut:
 		entry.Summary, entry.Until = fmt.Sprint("Locked out for ", e.Until.Sub(s.At)), e.Until
@@ -126,7 +127,8 @@ func describe(before *user.User, s events.Stored) Entry {
 	case *events.IdleDevicesForgotten:
 		entry.Summary = "Known devices that were signed out are forgotten"
 	case *events.UserSignedIn:
-		entry.Summary, entry.Method, entry.Device = "Signed in by "+namesOf(e.Proof()), e.Method, Device{e.Platform, e.Device.Value}
+		entry.Summary, entry.Method, entry.Device = "Signed in by "+namesOf(e.Proof()), e.Method, Device{Platform: e.Platform,
+			Device: e.Device.Value}
 		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
 		if e.Returning {
 			entry.Summary += ", on a known device"

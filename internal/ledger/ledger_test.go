@@ -30,7 +30,7 @@ func timeline(t *testing.T, book *ledger.Ledger, q ledger.TimelineQuery) (entrie
 		page, err := book.Timeline(t.Context(), q)
 		NoError(t, err)
 		if entries = append(entries, page.Items...); page.NextCursor == nil {
-			return entries, page.ChainIntact
+			return entries, *page.ChainIntact
 		}
 		q.FromRevision, err = strconv.ParseUint(*page.NextCursor, 10, 64)
 		NoError(t, err)

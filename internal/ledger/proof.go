@@ -50,7 +50,7 @@ func (p *Proof) check(in tree.Checkpoint, entry Entry) (eventstore.Record, error
 	}
 	// Format 2 words some summaries otherwise.
 	worded := in.Undated || entry.Summary == proven.Summary || slices.Contains(personalSummaries[proven.Type], entry.Summary)
-	if !worded || entry.bound() != proven.bound() {
+	if !worded || bound(entry) != bound(proven) {
 		return record, fmt.Errorf("event %s does not say what its proof does", entry.EventID)
 	}
 	return record, nil
@@ -66,7 +66,7 @@ var personalSummaries = map[string][]string{
 }
 
 // bound leaves out the fields that take a person's key or earlier events.
-func (e Entry) bound() Entry {
+func bound(e Entry) Entry {
 	e.Summary, e.Comment, e.Device, e.Origin = "", "", Device{}, Origin{SessionID: e.Origin.SessionID}
 	e.OccurredAt, e.ExpiresAt, e.Until = e.OccurredAt.UTC(), e.ExpiresAt.UTC(), e.Until.UTC()
 	return e

@@ -90,16 +90,19 @@ type Finding struct {
 	EventID  id.Event `json:"eventId,omitzero"`
 	Problem  string   `json:"problem"`
 
-	position eventstore.Position
+	// Position orders the findings.
+	Position eventstore.Position `json:"-"`
 }
 
 func (r *Report) add(f Finding) {
-	later := slices.IndexFunc(r.Findings, func(known Finding) bool { return f.position.Before(known.position) })
+	later := slices.IndexFunc(r.Findings, func(known Finding) bool { return f.Position.Before(known.Position) })
 	if later < 0 {
 		later = len(r.Findings)
 	}
 	r.insert(later, f)
 }
+
+func (r *Report) addLast(f Finding) { r.insert(len(r.Findings), f) }
 
 func (r *Report) insert(i int, f Finding) {
 	r.Findings = slices.Insert(r.Findings, i, f)
@@ -123,12 +126,12 @@ func (r *Report) names(stream string) bool {
 }
 
 // addRows comes last, because a broken chain explains the rows that differ.
-func (r *Report) addRows(rows []projections.Disagreement) {
+func addRows(r *Report, rows []projections.Disagreement) {
 	for _, row := range rows {
 		finding := Finding{EventID: row.EventID, Problem: row.Problem}
 		if !row.User.IsZero() {
 			finding.Stream = events.UserStream(row.User)
 		}
-		r.insert(len(r.Findings), finding)
+		r.addLast(finding)
 	}
 }

@@ -59,8 +59,8 @@ func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (Sta
 	}
 	for _, s := range r.user.ActiveSessions(at) {
 		state.Sessions = append(state.Sessions, Session{
-			s.ID, id.FamilyOf(s.ID), projections.Active, s.SignedInAt, s.CreatedAt, s.ExpiresAt, Device{s.Platform, s.Device},
-			r.user.ProbationOf(s, at) != nil,
+			ID: s.ID, FamilyID: id.FamilyOf(s.ID), Status: projections.Active, SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt,
+			ExpiresAt: s.ExpiresAt, Device: Device{Platform: s.Platform, Device: s.Device}, Probation: r.user.ProbationOf(s, at) != nil,
 		})
 	}
 	return state, nil

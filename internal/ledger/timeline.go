@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/user"
@@ -19,21 +20,12 @@ type TimelineQuery struct {
 	Limit        int
 }
 
-// Timeline is a page of a user's history, oldest first.
-type Timeline struct {
-	Items []Entry `json:"items"`
-	// NextCursor is the revision that the next page starts at.
-	NextCursor *string `json:"nextCursor"`
-	// ChainIntact covers the stream up to the end of this page.
-	ChainIntact bool `json:"chainIntact"`
-}
-
 // Timeline folds each device's routine refreshes into one entry, until something else happens to the account.
-func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (Timeline, error) {
+func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (wire.Page[Entry], error) {
 	return l.timeline(ctx, l.replays, q)
 }
 
-func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q TimelineQuery) (page Timeline, err error) {
+func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q TimelineQuery) (page wire.Page[Entry], err error) {
 	page.Items = []Entry{}
 	runs := map[id.Family]int{}
 	bookmark, _ := l.bookmarks.Get(q.User)
@@ -54,7 +46,7 @@ func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q Timeline
 		rotated, _ := s.Event.(*events.SessionRotated)
 		routine := rotated != nil && rotated.Device.IsZero() && s.broken == nil
 		if i, running := runs[entry.FamilyID]; routine && running {
-			page.Items[i].absorb(entry)
+			absorb(&page.Items[i], entry)
 			return true
 		}
 		if len(page.Items) == q.Limit {
@@ -69,13 +61,13 @@ func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q Timeline
 		page.Items = append(page.Items, entry)
 		return true
 	})
-	if page.ChainIntact = end.intact; err == nil && page.NextCursor != nil {
+	if page.ChainIntact = &end.intact; err == nil && page.NextCursor != nil {
 		l.bookmarks.Set(q.User, end)
 	}
 	return page, err
 }
 
-func (e *Entry) absorb(refresh Entry) {
+func absorb(e *Entry, refresh Entry) {
 	e.Count++
 	e.Summary = fmt.Sprintf("Refreshed %d times", e.Count)
 	e.Until, e.SessionID, e.ExpiresAt = refresh.OccurredAt, refresh.SessionID, refresh.ExpiresAt

@@ -123,7 +123,7 @@ func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, 
 		v.report.leaveOpen("the read model " + name + ", which is behind the log")
 	}
 	rows, err := v.readModels.Finish(ctx)
-	v.report.addRows(rows)
+	addRows(&v.report, rows)
 	if err == nil && v.report.Intact && v.report.Events == 0 && !v.userID.IsZero() {
 		err = fault.UserNotFound
 	}

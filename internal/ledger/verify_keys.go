@@ -48,7 +48,7 @@ func (c keyCheck) finish(ctx context.Context, report *Report) error {
 			erased = erased || record.Type == events.Name(&events.UserErased{})
 		}
 		if !erased && !report.names(stream) {
-			report.insert(len(report.Findings), Finding{Stream: stream, Problem: "the vault has no key for this user, who was not erased"})
+			report.addLast(Finding{Stream: stream, Problem: "the vault has no key for this user, who was not erased"})
 		}
 	}
 	return nil

@@ -116,7 +116,7 @@ func (c *treeCheck) finish(ctx context.Context, report *Report, wholeLog bool) e
 		}
 	}
 	for _, hint := range c.gone {
-		finding := Finding{position: hint.Position, Problem: fmt.Sprintf(
+		finding := Finding{Position: hint.Position, Problem: fmt.Sprintf(
 			"an event of the id %x… is gone from position %s: its stream was cut short or deleted", hint.Owner, hint.Position)}
 		if owner := c.Vault.OnlyOneBeginning(ctx, hint.Owner); !owner.IsZero() {
 			finding.Stream = events.UserStream(owner)

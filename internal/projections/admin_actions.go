@@ -5,10 +5,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -38,7 +36,7 @@ type AdminAction struct {
 	Refusal      *fault.Code      `json:"refusal"`
 	RevokedCount int              `json:"revokedSessionsCount"`
 	TraceID      *string          `json:"traceId"`
-	line
+	Comment      *string          `json:"comment"`
 	// The rest comes from the event itself, and is missing where that does not have it.
 	ActorKind  events.ActorKind  `json:"actorKind,omitempty"`
 	Origin     events.Device     `json:"origin,omitzero"`
@@ -47,41 +45,26 @@ type AdminAction struct {
 }
 
 // AdminActions returns a page of the audit.
-func (m *ReadModels) AdminActions(ctx context.Context, f Filter) ([]*AdminAction, error) {
+func (m *ReadModels) AdminActions(ctx context.Context, f Filter) (page wire.Page[*AdminAction], _ error) {
 	if err := m.await(ctx, adminActionsModel); err != nil {
-		return nil, err
+		return page, err
 	}
-	if err := eventInTable(m.queries[adminActionsModel], adminActionsTable).check(ctx, f.After); err != nil {
-		return nil, err
-	}
-	c := f.conditions("admin_id")
+	c, notes := f.conditions("admin_id"), comments{}
 	c.add(f.Kind == Changes, "refusal is null and operation <> all(?)", events.Reads)
 	c.add(f.Kind == Reads, "refusal is null and operation = any(?)", events.Reads)
 	c.add(f.Kind == Refusals, "refusal <> ?", "")
-	from, args := f.page(adminActionsTable, c)
-	rows := m.queries[adminActionsModel].Query(ctx, `select event_id, occurred_at, admin_id, client_id, operation, user_id, session_id,
-		refusal, revoked_count, trace_id, position, event_id, user_id, comment`+from, args...)
-	var lines []*line
-	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (*AdminAction, error) {
-		a := &AdminAction{}
-		lines = append(lines, &a.line)
-		return a, row.Scan(&a.EventID, &a.OccurredAt, &a.AdminID, &a.ClientID, &a.Operation, &a.UserID, &a.SessionID,
-			&a.Refusal, &a.RevokedCount, &a.TraceID, &a.cursor.Position, &a.cursor.Event, &a.commentOwner, &a.sealedComment)
-	})
+	l, err := list(ctx, m.queries[adminActionsModel], adminActionsTable, f, c,
+		`user_id, comment, event_id, occurred_at, admin_id, client_id, operation, user_id, session_id, refusal, revoked_count, trace_id`,
+		func(a *AdminAction) []any {
+			return append(notes.columns(&a.Comment), &a.EventID, &a.OccurredAt, &a.AdminID, &a.ClientID, &a.Operation, &a.UserID,
+				&a.SessionID, &a.Refusal, &a.RevokedCount, &a.TraceID)
+		})
 	if err != nil {
-		return nil, err
+		return page, err
 	}
-	return page, cmp.Or(m.openComments(ctx, lines), m.addCircumstances(ctx, page))
-}
-
-func (m *ReadModels) addCircumstances(ctx context.Context, page []*AdminAction) error {
-	positions := make([]eventstore.Position, len(page))
-	for i, a := range page {
-		positions[i] = a.cursor.Position
-	}
-	stored, err := m.eventsAt(ctx, positions)
-	for _, a := range page {
-		s := stored[a.cursor.Position]
+	stored, err := m.eventsAt(ctx, l.positions)
+	for i, a := range l.Items {
+		s := stored[l.positions[i]]
 		a.ActorKind, a.Origin = s.Actor.Kind, s.From.Value
 		if acted, ok := s.Event.(*events.AdminActed); ok {
 			a.Parameters = acted.Parameters
@@ -89,5 +72,5 @@ func (m *ReadModels) addCircumstances(ctx context.Context, page []*AdminAction) 
 			a.Parameters, a.Sought = access.Parameters, access.Sought.Value
 		}
 	}
-	return err
+	return l.Page, cmp.Or(err, notes.open(ctx, m.vault))
 }

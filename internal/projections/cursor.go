@@ -23,7 +23,6 @@ type Cursor struct {
 	// Within, if not 0, says that only a part of the event at Position was delivered, and where to go on.
 	Within uint32
 	// Event is the id of the event at Position. A restore gives positions out again, and this shows it.
-	// The cursors of release 1 lack it.
 	Event id.Event
 }
 
@@ -77,7 +76,7 @@ func (m *ReadModels) eventInLog() eventAt {
 // check refuses a cursor from another history, after which events would be skipped.
 func (find eventAt) check(ctx context.Context, c Cursor) error {
 	found, err := find.cursor(ctx, c.Position)
-	if err == nil && found != (Cursor{}) && (found.Event.IsZero() || !c.Event.IsZero() && c.Event != found.Event) {
+	if err == nil && found != (Cursor{}) && (found.Event.IsZero() || c.Event != found.Event) {
 		return fault.CursorExpired
 	}
 	return err

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -21,42 +21,30 @@ type Failure struct {
 	Refusal    fault.Code    `json:"refusal"`
 	Count      int           `json:"count"`
 	Device     events.Device `json:"device"`
-
-	cursor Cursor
 }
 
-// Cursor is where the list goes on after this line.
-func (f Failure) Cursor() string { return f.cursor.String() }
-
 // Failures returns a page of the failed sign-ins.
-func (m *ReadModels) Failures(ctx context.Context, f Filter) ([]Failure, error) {
+func (m *ReadModels) Failures(ctx context.Context, f Filter) (page wire.Page[*Failure], _ error) {
 	if err := m.await(ctx, sightingsModel); err != nil {
-		return nil, err
+		return page, err
 	}
-	if err := eventInTable(m.queries[sightingsModel], sightingsTable).check(ctx, f.After); err != nil {
-		return nil, err
-	}
-	from, args := f.page(sightingsTable, failuresWithin(f))
-	var positions []eventstore.Position
-	rows := m.queries[sightingsModel].Query(ctx, `select position, event_id, occurred_at, user_id, refusal, failures`+from, args...)
-	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r Failure, err error) {
-		err = row.Scan(&r.cursor.Position, &r.EventID, &r.OccurredAt, &r.UserID, &r.Refusal, &r.Count)
-		r.cursor.Event, positions = r.EventID, append(positions, r.cursor.Position)
-		return r, err
-	})
+	l, err := list(ctx, m.queries[sightingsModel], sightingsTable, f, failuresWithin(f),
+		`event_id, occurred_at, user_id, refusal, failures`,
+		func(r *Failure) []any { return []any{&r.EventID, &r.OccurredAt, &r.UserID, &r.Refusal, &r.Count} })
 	if err != nil {
-		return nil, err
+		return page, err
 	}
-	stored, err := m.eventsAt(ctx, positions)
-	for i, at := range positions {
-		page[i].Device = stored[at].Origin().Value
-		if failed, ok := stored[at].Event.(*events.SignInFailed); ok {
-			page[i].Method = failed.Method
-		} else if refused, ok := stored[at].Event.(*events.SignInRefused); ok {
-			page[i].Method = refused.Method
+	stored, err := m.eventsAt(ctx, l.positions)
+	for i, r := range l.Items {
+		s := stored[l.positions[i]]
+		r.Device = s.Origin().Value
+		if failed, ok := s.Event.(*events.SignInFailed); ok {
+			r.Method = failed.Method
+		} else if refused, ok := s.Event.(*events.SignInRefused); ok {
+			r.Method = refused.Method
 		}
 	}
-	return page, err
+	return l.Page, err
 }
 
 // FailureCount is how many attempts got one refusal in one stretch of time.

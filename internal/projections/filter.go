@@ -67,7 +67,7 @@ func (f Filter) conditions(actorColumn string) *conditions {
 	return c
 }
 
-// page returns the SQL from "from" on, for one page of a table.
+// page returns the SQL from "from" on, for one page of a table and one more row, which shows that there is a next page.
 func (f Filter) page(t *table, c *conditions) (string, []any) {
 	cursorRow := fmt.Sprintf("(select occurred_at, position from %s where position = ?)", t.name)
 	after, order := "(occurred_at, position) > "+cursorRow, "occurred_at, position"
@@ -79,7 +79,7 @@ func (f Filter) page(t *table, c *conditions) (string, []any) {
 		after, order = "position > ?", "position"
 	}
 	c.add(f.After.Position != eventstore.Position{}, after, f.After.Position)
-	return fmt.Sprintf(" from %s%s order by %s limit %d", t.name, c.where(), order, f.Limit), c.args
+	return fmt.Sprintf(" from %s%s order by %s limit %d", t.name, c.where(), order, f.Limit+1), c.args
 }
 
 // counts returns a query for a kind and an aggregate, in steps from f.From.

@@ -8,6 +8,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -22,40 +23,36 @@ type Revocation struct {
 	RevokedBy  *id.User      `json:"revokedByUserId"`
 	ClientID   *string       `json:"clientId"`
 	TraceID    *string       `json:"traceId"`
-	line
+	Comment    *string       `json:"comment"`
 }
 
-// Revocations returns a page of the ledger. If it is the last in LogOrder, a follower goes on from searched.
-func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page []*Revocation, searched Cursor, err error) {
+// Revocations returns a page of the ledger. The last one in log order says where to wait for more.
+func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page wire.Page[*Revocation], err error) {
 	if err := m.await(ctx, sessionsModel); err != nil {
-		return nil, searched, err
+		return page, err
 	}
-	find := eventInTable(m.queries[sessionsModel], revocationsTable)
-	if err := find.check(ctx, f.After); err != nil {
-		return nil, searched, err
-	}
+	db, notes, searched := m.queries[sessionsModel], comments{}, Cursor{}
 	if f.Order == LogOrder {
-		if searched, err = find.cursor(ctx, m.progress[sessionsModel].newest()); err != nil {
-			return nil, searched, err
+		if searched, err = eventInTable(db, revocationsTable).cursor(ctx, m.progress[sessionsModel].newest()); err != nil {
+			return page, err
 		}
 	}
-	from, args := f.page(revocationsTable, f.conditions("revoked_by"))
-	rows := m.queries[sessionsModel].Query(ctx, `select event_id, occurred_at, user_id, session_id, family_id, reason,
-		revoked_by, client_id, trace_id, position, event_id, user_id, comment`+from, args...)
-	var lines []*line
-	page, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Revocation, error) {
-		r := &Revocation{}
-		lines = append(lines, &r.line)
-		return r, row.Scan(&r.EventID, &r.OccurredAt, &r.UserID, &r.SessionID, &r.FamilyID, &r.Reason,
-			&r.RevokedBy, &r.ClientID, &r.TraceID, &r.cursor.Position, &r.cursor.Event, &r.commentOwner, &r.sealedComment)
-	})
+	l, err := list(ctx, db, revocationsTable, f, f.conditions("revoked_by"),
+		`user_id, comment, event_id, occurred_at, user_id, session_id, family_id, reason, revoked_by, client_id, trace_id`,
+		func(r *Revocation) []any {
+			return append(notes.columns(&r.Comment), &r.EventID, &r.OccurredAt, &r.UserID, &r.SessionID, &r.FamilyID, &r.Reason,
+				&r.RevokedBy, &r.ClientID, &r.TraceID)
+		})
 	if err != nil {
-		return nil, searched, err
+		return page, err
 	}
-	if len(page) > 0 && searched.Position.Before(page[len(page)-1].cursor.Position) {
-		searched = page[len(page)-1].cursor
+	if searched.Position.Before(l.last.Position) {
+		searched = l.last
 	}
-	return page, searched, m.openComments(ctx, lines)
+	if f.Order == LogOrder && l.NextCursor == nil {
+		l.FollowCursor = searched.String()
+	}
+	return l.Page, notes.open(ctx, m.vault)
 }
 
 // AwaitRevocation returns when there is one after a position, or ctx ends.

@@ -9,6 +9,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -18,11 +19,11 @@ type Case struct {
 	UserID id.User   `json:"userId"`
 	At     time.Time `json:"at"`
 	// Person is nil if the record is too damaged to say.
-	Person  *apiclient.User `json:"person"`
-	History []Event         `json:"history"`
-	Lanes   []*Lane         `json:"lanes"`
-	Verdict ledger.Report   `json:"verdict"`
-	Limits  []string        `json:"limits"`
+	Person  *wire.User    `json:"person"`
+	History []Event       `json:"history"`
+	Lanes   []*Lane       `json:"lanes"`
+	Verdict ledger.Report `json:"verdict"`
+	Limits  []string      `json:"limits"`
 }
 
 // limits says what a verdict on one account does not show.

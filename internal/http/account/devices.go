@@ -8,20 +8,21 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 
 type activeSessionBody struct {
-	ID         id.Session     `json:"id"`
-	FamilyID   id.Family      `json:"familyId"`
-	SignedInAt time.Time      `json:"signedInAt"`
-	CreatedAt  time.Time      `json:"createdAt"`
-	ExpiresAt  time.Time      `json:"expiresAt"`
-	Device     ledger.Device  `json:"device"`
-	Current    bool           `json:"current"`
-	Probation  *web.Probation `json:"probation,omitempty"`
+	ID         id.Session      `json:"id"`
+	FamilyID   id.Family       `json:"familyId"`
+	SignedInAt time.Time       `json:"signedInAt"`
+	CreatedAt  time.Time       `json:"createdAt"`
+	ExpiresAt  time.Time       `json:"expiresAt"`
+	Device     ledger.Device   `json:"device"`
+	Current    bool            `json:"current"`
+	Probation  *wire.Probation `json:"probation,omitempty"`
 }
 
 func (a *api) listDevices(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -39,7 +40,7 @@ func devicesOf(u *user.User, bearer token.Bearer, now time.Time) []activeSession
 		return activeSessionBody{
 			ID: s.ID, FamilyID: id.FamilyOf(s.ID), SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
 			Device: ledger.Device{Platform: s.Platform, Device: s.Device}, Current: id.FamilyOf(s.ID) == id.FamilyOf(bearer.Session),
-			Probation: web.ProbationOf(u.ProbationOf(s, now)),
+			Probation: wire.ProbationOf(u.ProbationOf(s, now)),
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 )
 
@@ -13,7 +14,7 @@ const historyTime = 30 * time.Second
 
 type exportBody struct {
 	ExportedAt   time.Time           `json:"exportedAt"`
-	Profile      web.Profile         `json:"profile"`
+	Profile      wire.Profile        `json:"profile"`
 	RegisteredAt time.Time           `json:"registeredAt"`
 	ReferrerURL  *string             `json:"referrerUrl"`
 	Sessions     []activeSessionBody `json:"sessions"`
@@ -38,7 +39,7 @@ func (a *api) exportAccount(w http.ResponseWriter, r *http.Request, bearer token
 	p := u.Profile()
 	w.Header().Set("Content-Disposition", `attachment; filename="account.json"`)
 	return web.OK(w, exportBody{
-		now, web.ProfileOf(p), p.RegisteredAt, web.OrNull(p.Public.ReferrerURL),
+		now, wire.ProfileOf(p), p.RegisteredAt, wire.OrNull(p.Public.ReferrerURL),
 		devicesOf(u, bearer, now), web.MapAll(u.Passkeys(), passkeyOf), history,
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/user"
 )
 
@@ -22,7 +23,7 @@ type passkeyBody struct {
 }
 
 func passkeyOf(p user.Passkey) passkeyBody {
-	return passkeyBody{p.Credential.ID, web.OrNull(p.Credential.Name), p.Credential.Synced, p.AddedAt, web.OrNull(p.LastUsedAt)}
+	return passkeyBody{p.Credential.ID, wire.OrNull(p.Credential.Name), p.Credential.Synced, p.AddedAt, wire.OrNull(p.LastUsedAt)}
 }
 
 func (a *api) passkeyOptions(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

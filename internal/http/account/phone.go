@@ -6,6 +6,7 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 )
 
 func (a *api) requestMove(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -41,5 +42,5 @@ func (a *api) confirmMove(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err != nil {
 		return err
 	}
-	return web.OK(w, web.ProfileOf(profile))
+	return web.OK(w, wire.ProfileOf(profile))
 }

@@ -10,6 +10,7 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/user"
@@ -28,7 +29,7 @@ func (a *api) getProfile(w http.ResponseWriter, r *http.Request, bearer token.Be
 	if err != nil {
 		return err
 	}
-	return web.OK(w, web.ProfileOf(profile))
+	return web.OK(w, wire.ProfileOf(profile))
 }
 
 func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -59,7 +60,7 @@ func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 	if err != nil {
 		return err
 	}
-	return web.OK(w, web.ProfileOf(profile))
+	return web.OK(w, wire.ProfileOf(profile))
 }
 
 func (a *api) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

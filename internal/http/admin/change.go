@@ -6,8 +6,8 @@ import (
 	"github.com/gorilla/mux"
 
 	"pin.internal/identity/internal/commands"
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -26,15 +26,6 @@ func readChange(f web.Findings, r *http.Request, admin commands.Admin, reason st
 	return c
 }
 
-type changedBody struct {
-	UserID               id.User          `json:"userId"`
-	Status               events.Status    `json:"status"`
-	RevokedSessionsCount int              `json:"revokedSessionsCount"`
-	RevokedSessionIDs    []id.Session     `json:"revokedSessionIds"`
-	ActiveSuccessorID    id.Session       `json:"activeSuccessorId,omitzero"`
-	Undone               []events.Setting `json:"undone,omitzero"`
-}
-
 func writeChanged(w http.ResponseWriter, changed commands.Changed, err error) error {
 	if err != nil {
 		return err
@@ -42,7 +33,7 @@ func writeChanged(w http.ResponseWriter, changed commands.Changed, err error) er
 	if changed.Replayed {
 		w.Header().Set("Idempotent-Replayed", "true")
 	}
-	return web.OK(w, changedBody{
+	return web.OK(w, wire.Changed{
 		UserID: changed.User, Status: changed.Status, RevokedSessionsCount: len(changed.RevokedSessionIDs),
 		RevokedSessionIDs: append([]id.Session{}, changed.RevokedSessionIDs...), ActiveSuccessorID: changed.ActiveSuccessorID,
 		Undone: changed.Undone,

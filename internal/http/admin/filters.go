@@ -38,7 +38,7 @@ func readFilter(f web.Findings, p map[string]string) projections.Filter {
 		Kind:   web.OneOf(f, "kind", p["kind"], projections.ActionKinds),
 		Order:  web.OneOf(f, "order", p["order"], projections.Orders),
 		After:  f.Cursor(p["cursor"]),
-		Limit:  web.LookAhead(f.Limit(p["limit"])),
+		Limit:  f.Limit(p["limit"]),
 	}
 	filter.From, filter.To = readPeriod(f, p)
 	f.OptionalGUID("userId", p["userId"], &filter.User)

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 )
@@ -27,9 +28,8 @@ func (a *api) listFailures(w http.ResponseWriter, r *http.Request, admin command
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return audited(r.Context(), a, w, admin, accessOf(r, events.ReadFailures, filter.User), func() (web.Page[projections.Failure], error) {
-		rows, err := a.ReadModels.Failures(r.Context(), filter)
-		return web.PageOf(rows, filter.Limit, projections.Failure.Cursor), err
+	return audited(r.Context(), a, w, admin, accessOf(r, events.ReadFailures, filter.User), func() (wire.Page[*projections.Failure], error) {
+		return a.ReadModels.Failures(r.Context(), filter)
 	})
 }
 
@@ -40,9 +40,9 @@ func (a *api) countFailures(w http.ResponseWriter, r *http.Request, admin comman
 		return err
 	}
 	access := accessOf(r, events.ReadFailures, filter.User)
-	return audited(r.Context(), a, w, admin, access, func() (web.Page[projections.FailureCount], error) {
+	return audited(r.Context(), a, w, admin, access, func() (wire.Page[projections.FailureCount], error) {
 		counts, err := a.ReadModels.CountFailures(r.Context(), filter, step)
-		return web.Page[projections.FailureCount]{Items: counts}, err
+		return wire.Page[projections.FailureCount]{Items: counts}, err
 	})
 }
 
@@ -59,8 +59,8 @@ func (a *api) listRankings(w http.ResponseWriter, r *http.Request, admin command
 	}
 	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
-	return audited(ctx, a, w, admin, accessOf(r, events.ReadRankings, id.User{}), func() (web.Page[projections.Rank], error) {
+	return audited(ctx, a, w, admin, accessOf(r, events.ReadRankings, id.User{}), func() (wire.Page[projections.Rank], error) {
 		ranks, err := a.ReadModels.Rankings(wanted, by, filter)
-		return web.Page[projections.Rank]{Items: ranks}, err
+		return wire.Page[projections.Rank]{Items: ranks}, err
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 )
@@ -28,8 +29,8 @@ func (a *api) findIDs(w http.ResponseWriter, r *http.Request, admin commands.Adm
 		return err
 	}
 	filledWith := func(digit string) uuid.UUID { return uuid.MustParse(prefix + strings.Repeat(digit, 32-len(prefix))) }
-	return audited(r.Context(), a, w, admin, accessOf(r, events.FindIDs, id.User{}), func() (web.Page[projections.NamedID], error) {
+	return audited(r.Context(), a, w, admin, accessOf(r, events.FindIDs, id.User{}), func() (wire.Page[projections.NamedID], error) {
 		found, err := a.ReadModels.IDsBetween(r.Context(), filledWith("0"), filledWith("f"))
-		return web.Page[projections.NamedID]{Items: found}, err
+		return wire.Page[projections.NamedID]{Items: found}, err
 	})
 }

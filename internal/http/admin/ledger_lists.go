@@ -6,14 +6,9 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
 )
-
-type revocationsBody struct {
-	web.Page[*projections.Revocation]
-	// FollowCursor is where to wait for more, on the last page in log order.
-	FollowCursor string `json:"followCursor,omitempty"`
-}
 
 func (a *api) listRevocations(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
 	f := web.Findings{}
@@ -30,13 +25,8 @@ func (a *api) listRevocations(w http.ResponseWriter, r *http.Request, admin comm
 
 	access := accessOf(r, events.ReadRevocations, filter.User)
 	access.SessionID = filter.Session
-	return audited(ctx, a, w, admin, access, func() (revocationsBody, error) {
-		rows, searched, err := a.ReadModels.Revocations(ctx, filter)
-		body := revocationsBody{Page: web.PageOf(rows, filter.Limit, (*projections.Revocation).Cursor)}
-		if filter.Order == projections.LogOrder && body.NextCursor == nil {
-			body.FollowCursor = searched.String()
-		}
-		return body, err
+	return audited(ctx, a, w, admin, access, func() (wire.Page[*projections.Revocation], error) {
+		return a.ReadModels.Revocations(ctx, filter)
 	})
 }
 
@@ -49,9 +39,9 @@ func (a *api) countRevocations(w http.ResponseWriter, r *http.Request, admin com
 	}
 	access := accessOf(r, events.ReadRevocations, filter.User)
 	access.SessionID = filter.Session
-	return audited(r.Context(), a, w, admin, access, func() (web.Page[projections.RevocationCount], error) {
+	return audited(r.Context(), a, w, admin, access, func() (wire.Page[projections.RevocationCount], error) {
 		counts, err := a.ReadModels.CountRevocations(r.Context(), filter, step)
-		return web.Page[projections.RevocationCount]{Items: counts}, err
+		return wire.Page[projections.RevocationCount]{Items: counts}, err
 	})
 }
 
@@ -62,8 +52,7 @@ func (a *api) listAdminActions(w http.ResponseWriter, r *http.Request, admin com
 		return err
 	}
 	access := accessOf(r, events.ReadAdminActions, filter.User)
-	return audited(r.Context(), a, w, admin, access, func() (web.Page[*projections.AdminAction], error) {
-		rows, err := a.ReadModels.AdminActions(r.Context(), filter)
-		return web.PageOf(rows, filter.Limit, (*projections.AdminAction).Cursor), err
+	return audited(r.Context(), a, w, admin, access, func() (wire.Page[*projections.AdminAction], error) {
+		return a.ReadModels.AdminActions(r.Context(), filter)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
@@ -18,30 +19,20 @@ var (
 	notAnAddress = web.Say("Ожидается IP-адрес, его сеть /24 или /64", "Must be an IP address, or its /24 or /64")
 )
 
-type searchForm struct {
-	IPAddress string `json:"ipAddress"`
-	DeviceID  string `json:"deviceId"`
-	Email     string `json:"email"`
-	From      string `json:"from"`
-	To        string `json:"to"`
-	Cursor    string `json:"cursor"`
-	Limit     *int   `json:"limit"`
-}
-
 // searchLedger takes its term in the body, to keep it out of proxies' logs.
 func (a *api) searchLedger(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
-	var form searchForm
+	var form wire.Search
 	if err := web.DecodeStrictly(r, &form, "ipAddress", "deviceId", "email", "from", "to", "cursor", "limit"); err != nil {
 		return err
 	}
 	f := web.Findings{}
 	f.NoParameters(r)
-	q := form.search(f)
+	q := readSearch(f, form)
 	if err := f.Err(); err != nil {
 		return err
 	}
 
-	var page web.Page[projections.Match]
+	var page wire.Page[projections.Match]
 	access := events.AdminAccessed{Operation: events.SearchLedger, Sought: events.Private(q.Term.Value), Parameters: events.Parameters{
 		"by": string(q.Term.Kind), "from": form.From, "to": form.To,
 	}}
@@ -51,7 +42,7 @@ func (a *api) searchLedger(w http.ResponseWriter, r *http.Request, admin command
 		if len(matches) == 1 && q.After.IsZero() { // the term is this person's alone, and is erased with them
 			access.UserID = matches[0].UserID
 		}
-		page = web.PageOf(matches, q.Limit, func(m projections.Match) string { return m.UserID.String() })
+		page = web.PageOf(matches, q.Limit-1, func(m projections.Match) string { return m.UserID.String() })
 		return err
 	}); err != nil {
 		return err
@@ -59,7 +50,7 @@ func (a *api) searchLedger(w http.ResponseWriter, r *http.Request, admin command
 	return web.OK(w, page)
 }
 
-func (form searchForm) search(f web.Findings) (q projections.Search) {
+func readSearch(f web.Findings, form wire.Search) (q projections.Search) {
 	var terms []projections.Term
 	if text := f.Line("ipAddress", form.IPAddress, 64); text != "" {
 		term, err := projections.AddressTerm(text)
@@ -80,7 +71,7 @@ func (form searchForm) search(f web.Findings) (q projections.Search) {
 	if form.Limit != nil {
 		limit = strconv.Itoa(*form.Limit)
 	}
-	q.Limit = web.LookAhead(f.Limit(limit))
+	q.Limit = f.Limit(limit) + 1
 	q.From, q.To = readPeriod(f, map[string]string{"from": form.From, "to": form.To})
 	f.OptionalGUID("cursor", form.Cursor, &q.After)
 	return q

@@ -8,6 +8,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 )
 
@@ -27,7 +28,7 @@ func (a *api) readTimeline(w http.ResponseWriter, r *http.Request, admin command
 	}
 	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
-	return audited(ctx, a, w, admin, accessOf(r, events.ReadTimeline, q.User), func() (ledger.Timeline, error) {
+	return audited(ctx, a, w, admin, accessOf(r, events.ReadTimeline, q.User), func() (wire.Page[ledger.Entry], error) {
 		return a.Ledger.Timeline(wanted, q)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
@@ -70,18 +71,18 @@ type sessionBody struct {
 	RevokedReason   *events.Reason            `json:"revokedReason"`
 	RevokedByUserID *id.User                  `json:"revokedByUserId"`
 	Device          ledger.Device             `json:"device"`
-	Probation       *web.Probation            `json:"probation,omitempty"`
+	Probation       *wire.Probation           `json:"probation,omitempty"`
 }
 
 func sessionOf(s projections.Session, u *user.User, now time.Time) sessionBody {
 	body := sessionBody{
-		ID: s.ID, FamilyID: id.FamilyOf(s.ID), ParentSessionID: web.OrNull(id.Parent(s.ID)), Status: s.Status,
+		ID: s.ID, FamilyID: id.FamilyOf(s.ID), ParentSessionID: wire.OrNull(id.Parent(s.ID)), Status: s.Status,
 		CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
-		RevokedAt: s.RevokedAt, RevokedReason: s.RevokedReason, RevokedByUserID: web.OrNull(s.RevokedBy),
+		RevokedAt: s.RevokedAt, RevokedReason: s.RevokedReason, RevokedByUserID: wire.OrNull(s.RevokedBy),
 		Device: ledger.Device{Platform: s.Platform, Device: s.Device},
 	}
 	if active, ok := u.ActiveSession(s.ID, now); ok && s.Status == projections.Active {
-		body.Probation = web.ProbationOf(u.ProbationOf(active, now))
+		body.Probation = wire.ProbationOf(u.ProbationOf(active, now))
 	}
 	return body
 }
@@ -92,7 +93,7 @@ func (a *api) listSessions(w http.ResponseWriter, r *http.Request, admin command
 	q := projections.SessionQuery{
 		User:   pathUser(f, r),
 		Status: web.OneOf(f, "status", parameters["status"], projections.SessionStatuses),
-		Limit:  web.LookAhead(f.Limit(parameters["limit"])),
+		Limit:  f.Limit(parameters["limit"]) + 1,
 	}
 	f.OptionalGUID("cursor", parameters["cursor"], &q.After)
 	if err := f.Err(); err != nil {
@@ -100,13 +101,13 @@ func (a *api) listSessions(w http.ResponseWriter, r *http.Request, admin command
 	}
 
 	access := accessOf(r, events.ListSessions, q.User)
-	return audited(r.Context(), a, w, admin, access, func() (web.Page[sessionBody], error) {
+	return audited(r.Context(), a, w, admin, access, func() (wire.Page[sessionBody], error) {
 		u, err := a.Commands.User(r.Context(), admin, q.User)
 		if err != nil {
-			return web.Page[sessionBody]{}, err
+			return wire.Page[sessionBody]{}, err
 		}
 		sessions, err := a.ReadModels.Sessions(r.Context(), q)
 		bodies := web.MapAll(sessions, func(s projections.Session) sessionBody { return sessionOf(s, u, a.Now()) })
-		return web.PageOf(bodies, q.Limit, func(s sessionBody) string { return s.ID.String() }), err
+		return web.PageOf(bodies, q.Limit-1, func(s sessionBody) string { return s.ID.String() }), err
 	})
 }

@@ -3,41 +3,17 @@ package admin
 import (
 	"cmp"
 	"net/http"
-	"time"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
-
-type userBody struct {
-	web.Profile
-	RegisteredAt time.Time  `json:"registeredAt"`
-	LockoutUntil *time.Time `json:"lockoutUntil"`
-	Erased       bool       `json:"erased"`
-	Damaged      bool       `json:"damaged,omitempty"`
-	Held         bool       `json:"held,omitempty"`
-	// Former is set in the answer to a search for a number that the account has left.
-	Former *formerBody `json:"former,omitempty"`
-}
-
-type formerBody struct {
-	PhoneNumber string    `json:"phoneNumber"`
-	LeftAt      time.Time `json:"leftAt"`
-}
-
-func userOf(p user.Profile, now time.Time) userBody {
-	body := userBody{Profile: web.ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased, Damaged: p.Damaged, Held: p.Held}
-	if now.Before(p.LockedUntil) {
-		body.LockoutUntil = &p.LockedUntil
-	}
-	return body
-}
 
 func (a *api) inviteUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
 	f := web.Findings{}
@@ -56,12 +32,12 @@ func (a *api) readUser(w http.ResponseWriter, r *http.Request, admin commands.Ad
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return audited(r.Context(), a, w, admin, access, func() (userBody, error) {
+	return audited(r.Context(), a, w, admin, access, func() (wire.User, error) {
 		u, err := a.Commands.User(r.Context(), admin, access.UserID)
 		if err != nil {
-			return userBody{}, err
+			return wire.User{}, err
 		}
-		return userOf(u.Profile(), a.Now()), nil
+		return wire.UserOf(u.Profile(), a.Now()), nil
 	})
 }
 
@@ -71,16 +47,16 @@ func (a *api) listUsers(w http.ResponseWriter, r *http.Request, admin commands.A
 		return err
 	}
 	_, mayNotExport := a.AuthorizeMachine(r, clients.UsersExport)
-	return audited(r.Context(), a, w, admin, accessOf(r, events.ListUsers, id.User{}), func() (web.Page[userBody], error) {
+	return audited(r.Context(), a, w, admin, accessOf(r, events.ListUsers, id.User{}), func() (wire.Page[wire.User], error) {
 		users, next, err := a.Commands.ListUsers(r.Context(), q)
-		items := web.MapAll(users, func(u *user.User) userBody {
+		items := web.MapAll(users, func(u *user.User) wire.User {
 			p := u.Profile()
 			if mayNotExport != nil { // or its pages would be an export
 				p.Phone, p.Email = phone.Number(p.Phone.String()), user.MaskEmail(p.Email)
 			}
-			return userOf(p, a.Now())
+			return wire.UserOf(p, a.Now())
 		})
-		return web.Page[userBody]{Items: items, NextCursor: next}, err
+		return wire.Page[wire.User]{Items: items, NextCursor: next}, err
 	})
 }
 
@@ -107,16 +83,13 @@ func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands
 	if err := f.Err(); err != nil {
 		return err
 	}
-	var matches struct {
-		web.Page[userBody]
-		LacksFormer bool `json:"formerUnknown,omitzero"`
-	}
+	var matches wire.Page[wire.User]
 	search := func(access *events.AdminAccessed) error {
 		found, lacksFormer, err := a.Commands.FindUsers(r.Context(), admin, number)
-		matches.LacksFormer, matches.Items = lacksFormer, web.MapAll(found, func(account commands.Found) userBody {
-			body := userOf(account.Profile, a.Now())
+		matches.FormerUnknown, matches.Items = lacksFormer, web.MapAll(found, func(account commands.Found) wire.User {
+			body := wire.UserOf(account.Profile, a.Now())
 			if account.Former != nil {
-				body.Former = &formerBody{number.Canonical().E164(), account.Former.LeftAt}
+				body.Former = &wire.Former{PhoneNumber: number.Canonical().E164(), LeftAt: account.Former.LeftAt}
 			}
 			return body
 		})

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -110,7 +111,7 @@ func (c *Client) openOnce(ctx context.Context, r Request) (io.ReadCloser, error)
 		return response.Body, nil
 	}
 	defer response.Body.Close()
-	problem := Problem{Status: response.StatusCode, Detail: response.Status}
+	problem := wire.Problem{Status: response.StatusCode, Detail: response.Status}
 	_ = json.NewDecoder(response.Body).Decode(&problem) // a proxy's page leaves just the status
 	return nil, problem
 }

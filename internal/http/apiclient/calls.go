@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -44,13 +44,11 @@ func Get[Answer any](ctx context.Context, c *Client, path string, query Query) (
 // All reads every page of a list.
 func All[Item any](ctx context.Context, c *Client, path string, query Query) (all []Item, _ error) {
 	for query["limit"] = "1000"; ; {
-		page, err := Get[struct {
-			Items      []Item
-			NextCursor string
-		}](ctx, c, path, query)
-		if all, query["cursor"] = append(all, page.Items...), page.NextCursor; err != nil || page.NextCursor == "" {
+		page, err := Get[wire.Page[Item]](ctx, c, path, query)
+		if all = append(all, page.Items...); err != nil || page.NextCursor == nil {
 			return all, err
 		}
+		query["cursor"] = *page.NextCursor
 	}
 }
 
@@ -83,30 +81,14 @@ func decode[Answer any](body io.ReadCloser) (answer Answer, err error) {
 	return answer, err
 }
 
-// User is an account as it is now.
-type User struct {
-	ID           id.User                     `json:"id"`
-	PhoneNumber  string                      `json:"phoneNumber"`
-	FirstName    string                      `json:"firstName"`
-	Email        string                      `json:"email"`
-	Status       events.Status               `json:"status"`
-	RegisteredAt time.Time                   `json:"registeredAt"`
-	Erased       bool                        `json:"erased"`
-	Held         bool                        `json:"held"`
-	Former       *struct{ LeftAt time.Time } `json:"former,omitempty"`
-}
-
 // User reads an account.
-func (c *Client) User(ctx context.Context, userID id.User) (User, error) {
-	return Get[User](ctx, c, "/users/"+userID.String(), nil)
+func (c *Client) User(ctx context.Context, userID id.User) (wire.User, error) {
+	return Get[wire.User](ctx, c, "/users/"+userID.String(), nil)
 }
 
 // FindUsers returns the account that has a number and then those that had it, or fault.UserNotFound.
-func (c *Client) FindUsers(ctx context.Context, number phone.Number) ([]User, error) {
-	found, err := Post[struct {
-		Items         []User
-		FormerUnknown bool
-	}](ctx, c, "/users/search", map[string]string{"phoneNumber": number.E164()})
+func (c *Client) FindUsers(ctx context.Context, number phone.Number) ([]wire.User, error) {
+	found, err := Post[wire.Page[wire.User]](ctx, c, "/users/search", map[string]string{"phoneNumber": number.E164()})
 	if found.FormerUnknown && len(found.Items) == 0 {
 		err = fmt.Errorf("%w: nobody has the number now, and former numbers cannot be looked up until the read models catch up",
 			fault.Internal)
@@ -118,7 +100,7 @@ func (c *Client) FindUsers(ctx context.Context, number phone.Number) ([]User, er
 }
 
 // Holders says who of those that FindUsers found has the number, and who had it.
-func Holders(found []User) string {
+func Holders(found []wire.User) string {
 	var parts []string
 	for _, u := range found {
 		if u.Former == nil {

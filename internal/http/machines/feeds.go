@@ -7,16 +7,11 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 )
-
-type feedBody[Item any] struct {
-	Items   []Item `json:"items"`
-	Cursor  string `json:"cursor"`
-	HasMore bool   `json:"hasMore"`
-}
 
 // feed returns a page for a client.
 type feed[Row any] func(ctx context.Context, clientID string, poll projections.Poll) (projections.FeedPage[Row], error)
@@ -57,7 +52,7 @@ func longPoll[Row, Item any](pageOf feed[Row], item func(Row) Item) handler {
 		if err != nil {
 			return err
 		}
-		return web.OK(w, feedBody[Item]{web.MapAll(page.Items, item), page.Next.String(), page.HasMore})
+		return web.OK(w, wire.Feed[Item]{Items: web.MapAll(page.Items, item), Cursor: page.Next.String(), HasMore: page.HasMore})
 	}
 }
 

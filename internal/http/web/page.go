@@ -3,6 +3,7 @@ package web
 import (
 	"time"
 
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
 )
 
@@ -13,27 +14,17 @@ const (
 	longestWait = time.Minute
 )
 
-// Page is one page of a list.
-type Page[Item any] struct {
-	Items      []Item  `json:"items"`
-	NextCursor *string `json:"nextCursor"`
-}
-
 // Limit reads the size of a page.
 func (f Findings) Limit(value string) int {
 	return f.Number("limit", value, 1, MaxPageSize, defaultPageSize)
 }
 
-// LookAhead is how many items to fetch for a page. The extra one tells whether there is a next page.
-func LookAhead(limit int) int { return limit + 1 }
-
-// PageOf takes what was fetched with a lookAhead.
-func PageOf[Item any](items []Item, lookedAhead int, cursorAt func(Item) string) Page[Item] {
-	if len(items) < lookedAhead {
-		return Page[Item]{Items: items}
+// PageOf takes what was fetched with one item more than the limit. That one shows that there is a next page.
+func PageOf[Item any](items []Item, limit int, cursorAt func(Item) string) wire.Page[Item] {
+	if len(items) <= limit {
+		return wire.Page[Item]{Items: items}
 	}
-	items = items[:len(items)-1]
-	return Page[Item]{items, new(cursorAt(items[len(items)-1]))}
+	return wire.Page[Item]{Items: items[:limit], NextCursor: new(cursorAt(items[limit-1]))}
 }
 
 // Wait reads for how many seconds a long poll may wait.

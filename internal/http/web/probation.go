@@ -3,26 +3,11 @@ package web
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 )
-
-// Probation says until when a device is not trusted, and which step-ups would end that sooner.
-type Probation struct {
-	Until  *time.Time      `json:"until"`
-	Proofs []events.Method `json:"proofs"`
-}
-
-// ProbationOf returns nil for a device that is trusted.
-func ProbationOf(p *user.Probation) *Probation {
-	if p == nil {
-		return nil
-	}
-	return &Probation{OrNull(p.Until), p.Proofs}
-}
 
 func explainProbation(p *user.Probation) Text {
 	has := func(methods ...events.Method) bool {

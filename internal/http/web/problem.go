@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"pin.internal/identity/internal/commands"
-	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 )
@@ -92,27 +92,12 @@ func detailOf(err error) Text {
 	return refusals[mappedCode(err)].detail
 }
 
-// problem is an RFC 9457 body.
-type problem struct {
-	Title   string              `json:"title"`
-	Status  int                 `json:"status"`
-	Code    fault.Code          `json:"code"`
-	Detail  string              `json:"detail"`
-	TraceID string              `json:"traceId"`
-	Errors  map[string][]string `json:"errors,omitempty"`
-
-	SecondFactorToken string           `json:"secondFactorToken,omitempty"`
-	Probation         *Probation       `json:"probation,omitempty"`
-	Remaining         []events.Setting `json:"remaining,omitempty"`
-	Undone            []events.Setting `json:"undone,omitempty"`
-}
-
 // writeProblem tells the caller an error's code. Its text goes only to the log.
 func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error) {
 	err = explained(err)
 	code, detail := mappedCode(err), detailOf(err)
 	refusal := refusals[code]
-	body := problem{
+	body := wire.Problem{
 		Title: http.StatusText(refusal.status), Status: refusal.status, Code: code, Detail: detail.forCaller(r),
 		TraceID: trace.SpanContextFromContext(r.Context()).TraceID().String(),
 	}
@@ -120,7 +105,7 @@ func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error)
 		body.SecondFactorToken = due.Token.Reveal()
 	}
 	if probation, ok := errors.AsType[*user.Probation](err); ok {
-		body.Probation = ProbationOf(probation)
+		body.Probation = wire.ProbationOf(probation)
 	}
 	if incomplete, ok := errors.AsType[user.UndoIncomplete](err); ok {
 		body.Remaining, body.Undone = incomplete.Remaining, incomplete.Undone

@@ -43,12 +43,3 @@ func MapAll[From, To any](all []From, convert func(From) To) []To {
 	}
 	return converted
 }
-
-// OrNull makes a zero value JSON's null.
-func OrNull[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
-}

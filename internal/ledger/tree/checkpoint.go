@@ -68,7 +68,7 @@ func ParseCheckpoint(signed string) (Checkpoint, error) {
 // IsStale reports whether the tree may lack events that are older than a few minutes.
 func (c Checkpoint) IsStale(now time.Time) bool { return now.Sub(c.CompleteAt).Abs() > StaleAfter }
 
-func (c Checkpoint) isDue(now time.Time) bool { return now.Sub(c.CompleteAt).Abs() >= signEvery }
+func isDue(c Checkpoint, now time.Time) bool { return now.Sub(c.CompleteAt).Abs() >= signEvery }
 
 // BegunAt returns the time in the tree's name, or zero if it has none.
 func (c Checkpoint) BegunAt() time.Time {

@@ -53,7 +53,7 @@ func (t *Tree) growOnce(ctx context.Context, originIfNew string, now time.Time) 
 		return false, err
 	}
 	until, err := t.store.Head(ctx)
-	if err != nil || !from.Position.Before(until) && !from.isDue(now) {
+	if err != nil || !from.Position.Before(until) && !isDue(from.Checkpoint, now) {
 		return false, err
 	}
 	last, err := t.edgeOf(ctx, from)

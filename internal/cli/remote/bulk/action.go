@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/transfer/usersfile"
 )
@@ -46,14 +47,8 @@ type form struct {
 	UndoSince      time.Time  `json:"undoSince,omitzero"`
 }
 
-type answer struct {
-	Status               events.Status
-	RevokedSessionsCount int
-	Undone               []events.Setting
-}
-
 // detail says what the outcome alone would hide.
-func (a answer) detail(action Action, entry usersfile.Entry) string {
+func detail(a wire.Changed, action Action, entry usersfile.Entry) string {
 	switch undone := strings.Trim(fmt.Sprint(a.Undone), "[]"); {
 	case !entry.UndoSince.IsZero() && (a.Status == events.Blocked || a.Status == events.Archived):
 		return fmt.Sprintf("undid %s; still %s, as it was before or by an admin", cmp.Or(undone, "nothing"),

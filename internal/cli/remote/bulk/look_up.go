@@ -1,12 +1,14 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
@@ -37,7 +39,7 @@ func (r Run) LookUp(ctx context.Context, entries []usersfile.Entry, dry bool) (f
 }
 
 func (r Run) lookUpOne(ctx context.Context, entry *usersfile.Entry) (err error) {
-	var user apiclient.User
+	var user wire.User
 	if entry.Phone == "" {
 		user, err = r.Client.User(ctx, entry.User)
 	} else if user, err = r.holderOf(ctx, entry.Phone); err == nil {
@@ -55,23 +57,24 @@ var (
 )
 
 // holderOf does not guess whether a list means the number's old account or its new one.
-func (r Run) holderOf(ctx context.Context, number phone.Number) (apiclient.User, error) {
+func (r Run) holderOf(ctx context.Context, number phone.Number) (wire.User, error) {
 	found, err := r.findEitherWay(ctx, number)
 	switch {
 	case err != nil:
-		return apiclient.User{}, err
+		return wire.User{}, err
 	case len(found) > 1 || found[0].Former != nil:
-		return apiclient.User{}, fmt.Errorf("%w: %s", errChangedHands, apiclient.Holders(found))
+		return wire.User{}, fmt.Errorf("%w: %s", errChangedHands, apiclient.Holders(found))
 	}
 	return found[0], nil
 }
 
 // findEitherWay reads bare digits as a national number, and also as one whose plus a spreadsheet has dropped.
-func (r Run) findEitherWay(ctx context.Context, number phone.Number) ([]apiclient.User, error) {
+func (r Run) findEitherWay(ctx context.Context, number phone.Number) ([]wire.User, error) {
 	isNobody := func(err error) bool { return errors.Is(err, fault.UserNotFound) || errors.Is(err, fault.Validation) }
 	found, err := r.Client.FindUsers(ctx, number)
 	abroad, invalid := phone.Parse("+"+number.E164(), "")
-	if invalid != nil || number[0] == '+' || err != nil && !isNobody(err) || err == nil && found[0].PhoneNumber == abroad.E164() {
+	if invalid != nil || number[0] == '+' || err != nil && !isNobody(err) || err == nil &&
+		*cmp.Or(found[0].PhoneNumber, new("")) == abroad.E164() {
 		return found, err
 	}
 	switch others, otherErr := r.Client.FindUsers(ctx, abroad); {

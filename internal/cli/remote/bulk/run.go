@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/transfer/usersfile"
@@ -54,11 +55,12 @@ func (r Run) doOne(ctx context.Context, entry usersfile.Entry) (Result, error) {
 		Method: r.Action.method, Path: "/users/" + entry.User.String() + r.Action.path, Key: id.IdempotencyKey(uuid.NewSHA1(r.ID, subject)),
 	}
 	entry.UndoSince = cmp.Or(entry.UndoSince, r.Action.UndoSince)
-	got, err := apiclient.Send[answer](ctx, r.Client, request, form{r.Reason, entry.Session, !entry.Session.IsZero(), entry.UndoSince})
+	got, err := apiclient.Send[wire.Changed](ctx, r.Client, request,
+		form{r.Reason, entry.Session, !entry.Session.IsZero(), entry.UndoSince})
 	result := Result{Line: entry.Line, User: entry.User, Outcome: r.Action.Done, Sessions: got.RevokedSessionsCount}
 	switch {
 	case err == nil:
-		result.Detail = got.detail(r.Action, entry)
+		result.Detail = detail(got, r.Action, entry)
 	case errors.Is(err, fault.IdempotencyKeyReused):
 		result.Detail = "done earlier in this run, under another reason or time"
 	default:

@@ -1,4 +1,4 @@
-package web
+package wire
 
 import (
 	"time"
@@ -35,4 +35,54 @@ func ProfileOf(p user.Profile) Profile {
 		TwoFactorEnabled: p.TwoFactor, HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, NextAction: p.NextAction(),
 		StrongSignInEnabled: p.Strong, HasTOTP: p.HasTOTP, HasPasskey: p.Passkeys > 0, Probation: ProbationOf(p.Probation),
 	}
+}
+
+// Probation says until when a device is not trusted, and which step-ups would end that sooner.
+type Probation struct {
+	Until  *time.Time      `json:"until"`
+	Proofs []events.Method `json:"proofs"`
+}
+
+// ProbationOf returns nil for a device that is trusted.
+func ProbationOf(p *user.Probation) *Probation {
+	if p == nil {
+		return nil
+	}
+	return &Probation{OrNull(p.Until), p.Proofs}
+}
+
+// User is an account as an admin sees it.
+type User struct {
+	Profile
+	RegisteredAt time.Time  `json:"registeredAt"`
+	LockoutUntil *time.Time `json:"lockoutUntil"`
+	Erased       bool       `json:"erased"`
+	Damaged      bool       `json:"damaged,omitempty"`
+	Held         bool       `json:"held,omitempty"`
+	Former       *Former    `json:"former,omitempty"`
+}
+
+// Former is set in the answer to a search for a number that the account has left.
+type Former struct {
+	PhoneNumber string    `json:"phoneNumber"`
+	LeftAt      time.Time `json:"leftAt"`
+}
+
+// UserOf returns the body for an account.
+func UserOf(p user.Profile, now time.Time) User {
+	body := User{Profile: ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased, Damaged: p.Damaged, Held: p.Held}
+	if now.Before(p.LockedUntil) {
+		body.LockoutUntil = &p.LockedUntil
+	}
+	return body
+}
+
+// Changed answers an admin's change.
+type Changed struct {
+	UserID               id.User          `json:"userId"`
+	Status               events.Status    `json:"status"`
+	RevokedSessionsCount int              `json:"revokedSessionsCount"`
+	RevokedSessionIDs    []id.Session     `json:"revokedSessionIds"`
+	ActiveSuccessorID    id.Session       `json:"activeSuccessorId,omitzero"`
+	Undone               []events.Setting `json:"undone,omitzero"`
 }
