@@ -110,21 +110,21 @@ func (s *Stores) UnarchivedAge(ctx context.Context) (time.Duration, error) {
 
 func (a *App) archiveDaily(ctx context.Context, _ *subscription.Lease) error {
 	for {
-		done, err := a.stores.ArchiveLog(ctx, Archiving{OlderThan: a.archiveAfter, FullFiles: true})
+		done, err := a.stores.ArchiveLog(ctx, Archiving{OlderThan: a.config.ArchiveOlderThan, FullFiles: true})
 		if done.Files > 0 {
-			a.log.InfoContext(ctx, "archived", "events", done.Events, "files", done.Files)
-			err = errors.Join(err, a.server.Commands.Journal.Audit(ctx, events.Actor{Kind: events.Machine}, &events.AdminAccessed{
-				Operation: events.ArchiveLog, Parameters: events.Parameters{"olderThan": a.archiveAfter.String()},
+			a.config.Log.InfoContext(ctx, "archived", "events", done.Events, "files", done.Files)
+			err = errors.Join(err, a.journal.Audit(ctx, events.Actor{Kind: events.Machine}, &events.AdminAccessed{
+				Operation: events.ArchiveLog, Parameters: events.Parameters{"olderThan": a.config.ArchiveOlderThan.String()},
 			}))
 		}
 		if done.HeldBy != "" {
-			a.log.WarnContext(ctx, "more events are old enough to archive, but a reader has not passed them", "heldBy", done.HeldBy)
+			a.config.Log.WarnContext(ctx, "more events are old enough to archive, but a reader has not passed them", "heldBy", done.HeldBy)
 		}
 		pause := archiveEvery
 		if err != nil && ctx.Err() == nil { // trying again at once would read the same part of the log again and again
 			pause = time.Hour
 			a.metrics.ArchiveFailures.Inc()
-			a.log.ErrorContext(ctx, "archiving has stopped and will try again", "reader", subscription.Archiver, "error", err)
+			a.config.Log.ErrorContext(ctx, "archiving has stopped and will try again", "reader", subscription.Archiver, "error", err)
 		}
 		select {
 		case <-time.After(pause):

@@ -65,7 +65,7 @@ func (a *App) unfit() error {
 		return fmt.Errorf("%w: the database's state is not known yet", fault.Unavailable)
 	case r.Behind:
 		return ErrBehind
-	case a.anyClock:
+	case a.config.AnyClock:
 		return nil
 	default:
 		return r.checkClock(a.stores.Now())
@@ -101,7 +101,7 @@ func (a *App) whileFit(ctx context.Context, readers func(context.Context)) {
 			stop = cancel
 			running.Go(func() { readers(fit) })
 		case is != nil && (was == nil || first):
-			a.log.ErrorContext(ctx, "the replica does not serve", "error", is)
+			a.config.Log.ErrorContext(ctx, "the replica does not serve", "error", is)
 			stop()
 		}
 		was = is

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events/subscription"
 )
 
@@ -11,7 +12,8 @@ const forgetEvery = time.Minute
 
 func (a *App) forgetUnused(ctx context.Context, lease *subscription.Lease) error {
 	for {
-		next, err := a.server.Commands.ForgetUnused(ctx, lease.At(), a.forgetAfter)
+		next, err := commands.Forgetter{Journal: a.journal, ReadModels: a.readModels, Metrics: a.metrics,
+			Now: a.stores.Now}.ForgetUnused(ctx, lease.At(), a.config.ForgetUnusedAfter)
 		switch {
 		case err != nil:
 		case next != lease.At():

@@ -13,7 +13,7 @@ import (
 
 func (a *App) registerGauges() {
 	const readerLag = "Age of the oldest event that a reader has yet to handle. NaN while a store is away."
-	readModels := a.server.ReadModels
+	readModels := a.readModels
 	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Projector), func(ctx context.Context) (time.Duration, error) {
 		return readModels.Lag(ctx, projections.SessionsModel)
 	})
@@ -51,7 +51,7 @@ func (a *App) registerGauges() {
 			return float64(notices), err
 		})
 	a.metrics.Gauge("hash_queue", "Argon2id hashes that run or wait.", nil, func() float64 {
-		return float64(a.server.Commands.Hasher.Pending())
+		return float64(a.api.Account.Factors.Hasher.Pending())
 	})
 	a.metrics.Gauge("signing_key_age_seconds", "Age of the key that signs access tokens.", nil, func() float64 {
 		return a.stores.Now().Sub(a.stores.Keys.Signer().CreatedAt).Seconds()

@@ -41,7 +41,7 @@ func (a *App) listenOn(ctx context.Context, on Listeners) error {
 	defer closeAll()
 	defer context.AfterFunc(ctx, func() {
 		a.stopping.Store(true)
-		time.AfterFunc(a.shutdownDelay, closeAll)
+		time.AfterFunc(a.config.ShutdownDelay, closeAll)
 	})()
 	listeners, open := errgroup.WithContext(open)
 	for listener, handler := range handlers {
@@ -68,7 +68,7 @@ func (a *App) listen(ctx context.Context, listener net.Listener, handler http.Ha
 		WriteTimeout:      20 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(a.log.Handler(), slog.LevelError),
+		ErrorLog:          slog.NewLogLogger(a.config.Log.Handler(), slog.LevelError),
 		// Ordinary requests detach from this context. Long polls end with it.
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}

@@ -19,7 +19,7 @@ func (a *App) keepRecords(ctx context.Context) {
 			stopping = true
 		}
 		if err := a.flushRecords(context.WithoutCancel(ctx), stopping); err != nil {
-			a.log.ErrorContext(ctx, "records are waiting to go into the log", "error", err)
+			a.config.Log.ErrorContext(ctx, "records are waiting to go into the log", "error", err)
 		}
 	}
 }
@@ -30,8 +30,8 @@ func (a *App) flushRecords(ctx context.Context, stopping bool) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	if err := a.server.Commands.FlushRefusals(ctx, stopping); err != nil || stopping {
+	if err := a.api.Public.Attempts.Refusals.FlushRefusals(ctx, stopping); err != nil || stopping {
 		return err
 	}
-	return a.server.Commands.Journal.DrainAuditQueue(ctx, a.stores.AuditQueue())
+	return a.journal.DrainAuditQueue(ctx, a.stores.AuditQueue())
 }

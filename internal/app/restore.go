@@ -89,9 +89,9 @@ func (s *Stores) PlanRestore(ctx context.Context, loss recovery.Loss) ([]Leftove
 }
 
 func (s *Stores) restoring(operator id.User, dryRun bool) commands.Restoring {
-	return commands.Restoring{Operator: operator, DryRun: dryRun, Service: &commands.Service{
-		Journal: s.Journal(telemetry.NewMetrics(), 2*restoredAtOnce), Vault: s.Vault, Keys: s.Keys, Now: s.Now,
-	}}
+	j := s.Journal(telemetry.NewMetrics(), 2*restoredAtOnce)
+	return commands.Restoring{Operator: operator, DryRun: dryRun, Journal: j, Vault: s.Vault, Keys: s.Keys,
+		Numbers: commands.Numbers{Journal: j, Vault: s.Vault, Now: s.Now}}
 }
 
 // rewindReaders is for a log in EventStoreDB, which may be older than Postgres.

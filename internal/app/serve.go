@@ -13,7 +13,7 @@ func (a *App) Serve(ctx context.Context, on Listeners) error {
 	defer func() {
 		flushing, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
 		defer cancel()
-		_ = a.traces.ForceFlush(flushing) // a collector that is away must not fail a shutdown
+		_ = a.config.Traces.ForceFlush(flushing) // a collector that is away must not fail a shutdown
 	}()
 	// Readers outlast the listeners, since a draining query may wait for the projector.
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -22,7 +22,7 @@ func (a *App) Serve(ctx context.Context, on Listeners) error {
 	defer stop()
 	a.takeReading(ctx)
 	workers.Go(func() { a.whileFit(background, a.runReaders) })
-	workers.Go(func() { a.stores.Keys.Watch(background, a.log) })
+	workers.Go(func() { a.stores.Keys.Watch(background, a.config.Log) })
 	workers.Go(func() { a.stores.Archive.Attend(background) })
 	workers.Go(func() { a.keepRecords(background) })
 
@@ -33,21 +33,21 @@ func (a *App) runReaders(ctx context.Context) {
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	run := func(name subscription.Name, work func(context.Context, *subscription.Lease) error) {
-		readers.Go(func() { subscription.Run(ctx, a.stores.DB, name, a.log, work) })
+		readers.Go(func() { subscription.Run(ctx, a.stores.DB, name, a.config.Log, work) })
 	}
-	readers.Go(func() { a.server.ReadModels.Project(ctx, a.log) })
+	readers.Go(func() { a.readModels.Project(ctx, a.config.Log) })
 	run(subscription.Relay, a.relay.Forward)
 	run(subscription.Tree, a.growTree)
 	run(subscription.Recorder, a.record.Keep)
-	if a.forgetAfter > 0 {
+	if a.config.ForgetUnusedAfter > 0 {
 		run(subscription.Forgetter, a.forgetUnused)
 	}
-	if a.archiveAfter > 0 {
+	if a.config.ArchiveOlderThan > 0 {
 		run(subscription.Archiver, a.archiveDaily)
 	}
 }
 
 func (a *App) growTree(ctx context.Context, _ *subscription.Lease) error {
-	public, _ := url.Parse(a.server.Tokens.Issuer) // the setting was checked
-	return a.server.Ledger.Tree.Grow(ctx, public.Hostname(), a.stores.Now)
+	public, _ := url.Parse(a.config.Tokens.Issuer) // the setting was checked
+	return a.stores.Tree().Grow(ctx, public.Hostname(), a.stores.Now)
 }

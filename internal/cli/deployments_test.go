@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/cli/server"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/test/machine"
 )
@@ -37,7 +38,7 @@ func TestComposeIsValidAndGivesServeSettingsThatItAccepts(t *testing.T) {
 	acceptedByServe(t, compose.Services["identity"].Environment)
 }
 
-func acceptedByServe(t *testing.T, settings map[string]string) (*serveCommand, app.Config) {
+func acceptedByServe(t *testing.T, settings map[string]string) (*server.Serve, app.Config) {
 	for _, line := range os.Environ() {
 		if name, _, _ := strings.Cut(line, "="); strings.HasPrefix(name, "IDENTITY_") {
 			t.Setenv(name, "")
@@ -48,22 +49,22 @@ func acceptedByServe(t *testing.T, settings map[string]string) (*serveCommand, a
 	for name, value := range settings {
 		t.Setenv(name, value)
 	}
-	cli, c := &commandLine{}, &check{}
+	cli, c := &commandLine{}, &settings.Check{}
 	parsed, err := newParser(cli).Parse([]string{"serve"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name := range settings {
 		if !slices.ContainsFunc(parsed.Flags(), func(flag *kong.Flag) bool {
-			asFile, _ := fileVariable(flag)
+			asFile, _ := settings.FileVariable(flag)
 			return slices.Contains(flag.Envs, name) || asFile == name
 		}) {
 			t.Errorf("serve does not read %s", name)
 		}
 	}
-	config, _ := cli.Serve.check(c)
-	if cli.Serve.Database.check(c); c.err() != nil {
-		t.Error(c.err())
+	config, _ := cli.Serve.Check(c)
+	if cli.Serve.Database.Check(c); c.Err() != nil {
+		t.Error(c.Err())
 	}
 	return &cli.Serve, config
 }

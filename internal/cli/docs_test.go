@@ -10,6 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/google/go-cmp/cmp"
+
+	"pin.internal/identity/internal/cli/settings"
 )
 
 var update = flag.Bool("update", false, "rewrite the table in docs/settings.md, and add new names to testdata/released.txt")
@@ -51,7 +53,7 @@ func TestTheSettingsPageListsTheFlags(t *testing.T) {
 			}
 			names = append(names, f.Envs[0])
 			variable := f.Envs[0]
-			if _, isSecret := fileVariable(f); isSecret {
+			if _, isSecret := settings.FileVariable(f); isSecret {
 				variable += "`, `…_FILE"
 			}
 			rows = append(rows, strings.ReplaceAll(fmt.Sprintf("| `%s` | `%s` | %s |\n", variable, f.Default, f.Help), " `` ", " "))

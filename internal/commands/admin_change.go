@@ -48,11 +48,11 @@ type operation struct {
 }
 
 // change makes an operation idempotent and audited: its events, its answer and its audit are one append.
-func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, error) {
+func (s *Changes) change(ctx context.Context, c Change, op operation) (Changed, error) {
 	changed, err := s.changeOnce(ctx, c, op)
 	if err != nil {
 		attempt := events.AdminAccessed{Operation: op.name, UserID: c.User, SessionID: op.session, Parameters: op.parameters}
-		return Changed{}, s.audit(ctx, c.Admin, attempt, err)
+		return Changed{}, s.Audit.audit(ctx, c.Admin, attempt, err)
 	}
 	if !changed.Replayed {
 		s.Metrics.AdminOperations.WithLabelValues(string(op.name)).Inc()
@@ -63,14 +63,14 @@ func (s *Service) change(ctx context.Context, c Change, op operation) (Changed, 
 // errLookAgain means that changes got in first which were not looked at.
 var errLookAgain = errors.New("the change must be looked up again")
 
-func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Changed, error) {
+func (s *Changes) changeOnce(ctx context.Context, c Change, op operation) (Changed, error) {
 	release, err := s.keysInUse.acquire(ctx, c.Key)
 	if err != nil {
 		return Changed{}, err
 	}
 	defer release()
 
-	fingerprints := s.fingerprints([]byte(op.name), c.User[:], op.session[:], []byte(op.variant), []byte(c.Comment))
+	fingerprints := s.Keys.Fingerprints([]byte(op.name), c.User[:], op.session[:], []byte(op.variant), []byte(c.Comment))
 	for {
 		known, err := s.lookUp(ctx, c, op, fingerprints)
 		if err != nil {
@@ -82,7 +82,7 @@ func (s *Service) changeOnce(ctx context.Context, c Change, op operation) (Chang
 	}
 }
 
-func (s *Service) apply(ctx context.Context, c Change, op operation, fingerprints [][]byte, known lookedUp) (Changed, error) {
+func (s *Changes) apply(ctx context.Context, c Change, op operation, fingerprints [][]byte, known lookedUp) (Changed, error) {
 	var result events.AdminResult
 	outcome, err := s.Journal.Update(ctx, byAdmin(c.Admin, c.User), func(u *user.User, now time.Time) ([]events.Event, error) {
 		earlier, used := u.AnswerTo(c.Key, now)

@@ -19,7 +19,7 @@ type lookedUp struct {
 	suspects []id.Session
 }
 
-func (s *Service) lookUp(ctx context.Context, c Change, op operation, fingerprints [][]byte) (known lookedUp, _ error) {
+func (s *Changes) lookUp(ctx context.Context, c Change, op operation, fingerprints [][]byte) (known lookedUp, _ error) {
 	u, now, err := s.Journal.Read(ctx, byAdmin(c.Admin, c.User))
 	if err != nil {
 		return known, err

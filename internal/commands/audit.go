@@ -14,7 +14,7 @@ import (
 
 // Audited runs an admin's read, and refuses it if it cannot be audited.
 // read may fill in whom the access turned out to concern.
-func (s *Service) Audited(ctx context.Context, admin Admin, access events.AdminAccessed, read func(*events.AdminAccessed) error) error {
+func (s Audit) Audited(ctx context.Context, admin Admin, access events.AdminAccessed, read func(*events.AdminAccessed) error) error {
 	readErr := read(&access)
 	if err := s.audit(ctx, admin, access, readErr); err != nil {
 		return err
@@ -24,7 +24,7 @@ func (s *Service) Audited(ctx context.Context, admin Admin, access events.AdminA
 }
 
 // audit records an access that changed no user, and returns how it went.
-func (s *Service) audit(ctx context.Context, admin Admin, access events.AdminAccessed, result error) error {
+func (s Audit) audit(ctx context.Context, admin Admin, access events.AdminAccessed, result error) error {
 	if result != nil {
 		access.Refusal = CodeOf(result)
 		if access.Refusal == fault.Unavailable || access.Refusal == fault.Internal {
@@ -45,7 +45,7 @@ type FeedReader struct {
 }
 
 // AuditFeed must succeed before a feed discloses anything.
-func (s *Service) AuditFeed(ctx context.Context, clientID string, access events.AdminAccessed) error {
+func (s Audit) AuditFeed(ctx context.Context, clientID string, access events.AdminAccessed) error {
 	reader := FeedReader{clientID, access.Operation, journal.OriginOf(ctx).IPAddress}
 	if onRecord := s.FeedAudits.Check(reader) != nil; onRecord {
 		return nil

@@ -10,18 +10,18 @@ import (
 )
 
 // Block bars a user from signing in and ends their sessions.
-func (s *Service) Block(ctx context.Context, c Change) (Changed, error) {
+func (s *Changes) Block(ctx context.Context, c Change) (Changed, error) {
 	return s.changeAccount(ctx, c, c.operation(events.BlockUser, (*user.User).Block))
 }
 
 // Unblock lifts a block.
-func (s *Service) Unblock(ctx context.Context, c Change) (Changed, error) {
+func (s *Changes) Unblock(ctx context.Context, c Change) (Changed, error) {
 	decide := func(u *user.User, _ time.Time, _ *events.AdminResult) ([]events.Event, error) { return u.Unblock() }
 	return s.changeAccount(ctx, c, operation{name: events.UnblockUser, decide: decide})
 }
 
 // Reopen opens a closed account again.
-func (s *Service) Reopen(ctx context.Context, c Change) (Changed, error) {
+func (s *Changes) Reopen(ctx context.Context, c Change) (Changed, error) {
 	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
 		return u.Reopen(c.request(), now)
 	}
@@ -29,7 +29,7 @@ func (s *Service) Reopen(ctx context.Context, c Change) (Changed, error) {
 }
 
 // EndProbation trusts a device that is signed in.
-func (s *Service) EndProbation(ctx context.Context, c Change, session id.Session) (Changed, error) {
+func (s *Changes) EndProbation(ctx context.Context, c Change, session id.Session) (Changed, error) {
 	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
 		return u.EndProbation(session, now)
 	}
@@ -37,26 +37,26 @@ func (s *Service) EndProbation(ctx context.Context, c Change, session id.Session
 }
 
 // Unlock clears a user's lockouts, counts of failures and allowances of codes.
-func (s *Service) Unlock(ctx context.Context, c Change) (Changed, error) {
+func (s *Changes) Unlock(ctx context.Context, c Change) (Changed, error) {
 	return s.change(ctx, c, c.operation(events.UnlockUser, (*user.User).Unlock))
 }
 
 // Archive closes an account.
-func (s *Service) Archive(ctx context.Context, c Change) (Changed, error) {
+func (s *Changes) Archive(ctx context.Context, c Change) (Changed, error) {
 	return s.changeAccount(ctx, c, c.operation(events.ArchiveUser, (*user.User).Archive))
 }
 
 // Hold keeps a user from being erased.
-func (s *Service) Hold(ctx context.Context, c Change) (Changed, error) {
+func (s *Changes) Hold(ctx context.Context, c Change) (Changed, error) {
 	return s.setHold(ctx, c, events.HoldUser)
 }
 
 // ReleaseHold lets a user be erased again.
-func (s *Service) ReleaseHold(ctx context.Context, c Change) (Changed, error) {
+func (s *Changes) ReleaseHold(ctx context.Context, c Change) (Changed, error) {
 	return s.setHold(ctx, c, events.ReleaseHold)
 }
 
-func (s *Service) setHold(ctx context.Context, c Change, name events.Operation) (Changed, error) {
+func (s *Changes) setHold(ctx context.Context, c Change, name events.Operation) (Changed, error) {
 	decide := func(u *user.User, _ time.Time, _ *events.AdminResult) ([]events.Event, error) {
 		return u.SetHold(name == events.HoldUser)
 	}
@@ -65,7 +65,7 @@ func (s *Service) setHold(ctx context.Context, c Change, name events.Operation) 
 
 // Erase forgets a person. The event comes first, so after a crash a replay or
 // the projector deletes the key. The other order would lose a key with no record of why.
-func (s *Service) Erase(ctx context.Context, c Change) (Changed, error) {
+func (s *Changes) Erase(ctx context.Context, c Change) (Changed, error) {
 	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
 		return u.Erase(c.request(), now)
 	}
@@ -78,7 +78,7 @@ func (s *Service) Erase(ctx context.Context, c Change) (Changed, error) {
 }
 
 // acknowledgeDamage ends the alert for an account that has been dealt with. If it fails, the alert only stays.
-func (s *Service) acknowledgeDamage(ctx context.Context, c Change) {
+func (s *Changes) acknowledgeDamage(ctx context.Context, c Change) {
 	if _, _, err := s.Journal.Read(ctx, anonymously(c.User)); err == nil {
 		_, _ = s.Damage.Acknowledge(ctx, events.UserStream(c.User))
 	}
@@ -92,7 +92,7 @@ func (c Change) operation(name events.Operation, rule func(*user.User, user.Admi
 }
 
 // changeAccount also logs the change.
-func (s *Service) changeAccount(ctx context.Context, c Change, op operation) (Changed, error) {
+func (s *Changes) changeAccount(ctx context.Context, c Change, op operation) (Changed, error) {
 	changed, err := s.change(ctx, c, op)
 	if err == nil && !changed.Replayed {
 		s.Log.InfoContext(ctx, "admin-user-changed", "operation", op.name, "parameters", op.parameters,

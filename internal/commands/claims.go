@@ -19,10 +19,10 @@ type Proof struct {
 }
 
 // claimOf makes a proof ready for a rule. userID may be zero, for a number that has no account.
-func (s *Service) claimOf(ctx context.Context, userID id.User, proof Proof, attempt user.Attempt) (user.Claim, error) {
+func (s Proofs) claimOf(ctx context.Context, userID id.User, proof Proof, attempt user.Attempt) (user.Claim, error) {
 	switch proof.Method {
 	case events.SMS:
-		return s.guess(proof), nil
+		return s.Codes.guess(proof), nil
 	case events.TOTP:
 		return onetime.Guess(proof.Text), nil
 	case events.RecoveryCode:
@@ -35,7 +35,7 @@ func (s *Service) claimOf(ctx context.Context, userID id.User, proof Proof, atte
 	return s.compare(ctx, userID, user.Comparison{Method: proof.Method}, proof.Text, attempt)
 }
 
-func (s *Service) guess(proof Proof) user.Guess {
+func (s Codes) guess(proof Proof) user.Guess {
 	return user.Guess{RequestID: proof.RequestID, HashesFor: func(request id.CodeRequest) (hashes []events.CodeHash) {
 		for _, keys := range s.Keys.Accepted() {
 			hashes = append(hashes, hashCode(keys, request, proof.Text))
@@ -44,16 +44,16 @@ func (s *Service) guess(proof Proof) user.Guess {
 	}}
 }
 
-func (s *Service) assertion(ctx context.Context, proof Proof) (id.User, user.Assertion, error) {
-	if s.Passkeys == nil {
+func (s Proofs) assertion(ctx context.Context, proof Proof) (id.User, user.Assertion, error) {
+	if s.Site == nil {
 		return id.User{}, user.Assertion{}, ErrNoPasskeys
 	}
-	return s.Passkeys.ReadAssertion(s.Keys.Tickets(), []byte(proof.Text), s.passkeyRefused(ctx))
+	return s.Site.ReadAssertion(s.Keys.Tickets(), []byte(proof.Text), logPasskeyRefusal(ctx, s.Log))
 }
 
 // compare hashes the guess outside the user's lock. It does so for an unknown
 // number and an unset secret too, so that timing does not tell them from a wrong guess.
-func (s *Service) compare(
+func (s Proofs) compare(
 	ctx context.Context, userID id.User, c user.Comparison, guess secret.Text, attempt user.Attempt,
 ) (_ user.Comparison, err error) {
 	if !userID.IsZero() {
@@ -70,7 +70,7 @@ func (s *Service) compare(
 }
 
 // rehash replaces an imported hash, once a verdict has shown the secret to be right. Before that, the time it takes would show it.
-func (s *Service) rehash(ctx context.Context, u *user.User, proof Proof) {
+func (s Proofs) rehash(ctx context.Context, u *user.User, proof Proof) {
 	imported := u.Credential(proof.Method)
 	if imported == "" || !imported.NeedsReplacing(proof.Text) {
 		return

@@ -27,11 +27,11 @@ type CodeTicket struct {
 	ResendAt  time.Time
 }
 
-func (s *Service) ticket(code user.Code, outcome journal.Outcome) CodeTicket {
+func (s Codes) ticket(code user.Code, outcome journal.Outcome) CodeTicket {
 	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(code.RequestID, s.Policy, outcome.At)}
 }
 
-func (s *Service) newCode(number phone.Number) (user.Code, secret.Text, error) {
+func (s Codes) newCode(number phone.Number) (user.Code, secret.Text, error) {
 	n, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
 	fixed, isTest := s.Courier.TestNumbers.CodeOf(number)
 	request, digits := id.NewCodeRequest(), cmp.Or(fixed, secret.Text(fmt.Sprintf("%06d", n)))
@@ -43,7 +43,7 @@ func hashCode(keys *keyring.Generation, request id.CodeRequest, digits secret.Te
 }
 
 // sendCode sends a code that the stream already holds.
-func (s *Service) sendCode(ctx context.Context, userID id.User, code user.Code, message sms.Message) error {
+func (s Codes) sendCode(ctx context.Context, userID id.User, code user.Code, message sms.Message) error {
 	message.RequestID, message.Life = code.RequestID, s.Policy.CodeTTL
 	if err := s.Courier.Send(ctx, message); err != nil {
 		return errors.Join(err, s.withdrawCode(ctx, userID, code))
@@ -51,7 +51,7 @@ func (s *Service) sendCode(ctx context.Context, userID id.User, code user.Code, 
 	return nil
 }
 
-func (s *Service) withdrawCode(ctx context.Context, userID id.User, code user.Code) error {
+func (s Codes) withdrawCode(ctx context.Context, userID id.User, code user.Code) error {
 	_, err := s.Journal.Update(ctx, anonymously(userID), func(u *user.User, _ time.Time) ([]events.Event, error) {
 		return u.WithdrawCode(code.RequestID), nil
 	})

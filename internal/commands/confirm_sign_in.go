@@ -19,24 +19,24 @@ type SignIn struct {
 }
 
 // ConfirmSignIn starts a session if the proof holds for the attempt's number.
-func (s *Service) ConfirmSignIn(ctx context.Context, in SignIn) (grant Grant, err error) {
+func (s Attempts) ConfirmSignIn(ctx context.Context, in SignIn) (grant Grant, err error) {
 	defer func() { s.reportSignIn(ctx, in, err) }()
 	in.Visitor = in.arrive()
 	userID, err := s.Vault.Find(ctx, in.Attempt.Phone)
 	if err != nil {
 		return Grant{}, err
 	}
-	claim, err := s.claimOf(ctx, userID, in.Proof, in.Attempt)
+	claim, err := s.Proofs.claimOf(ctx, userID, in.Proof, in.Attempt)
 	if err != nil {
-		return Grant{}, s.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
+		return Grant{}, s.Refusals.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
 	}
 	return s.signIn(ctx, userID, claim, in)
 }
 
 // SignInByPasskey needs no number, as the passkey names its user.
-func (s *Service) SignInByPasskey(ctx context.Context, in SignIn) (grant Grant, err error) {
+func (s Attempts) SignInByPasskey(ctx context.Context, in SignIn) (grant Grant, err error) {
 	defer func() { s.reportSignIn(ctx, in, err) }()
-	userID, claim, err := s.assertion(ctx, in.Proof)
+	userID, claim, err := s.Proofs.assertion(ctx, in.Proof)
 	if err != nil {
 		return Grant{}, err
 	}
@@ -44,7 +44,7 @@ func (s *Service) SignInByPasskey(ctx context.Context, in SignIn) (grant Grant, 
 	return s.signIn(ctx, userID, claim, in)
 }
 
-func (s *Service) signIn(ctx context.Context, userID id.User, claim user.Claim, in SignIn) (Grant, error) {
+func (s Attempts) signIn(ctx context.Context, userID id.User, claim user.Claim, in SignIn) (Grant, error) {
 	outcome, err := s.attempt(ctx, userID, in, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SignIn(claim, in.Attempt, s.Policy, now)
 	})
@@ -55,31 +55,31 @@ func (s *Service) signIn(ctx context.Context, userID id.User, claim user.Claim, 
 }
 
 // attempt runs a rule that may sign in. It puts a refusal on record, and gives a first factor its token.
-func (s *Service) attempt(ctx context.Context, userID id.User, in SignIn, decide journal.Decision) (outcome journal.Outcome, err error) {
+func (s Attempts) attempt(ctx context.Context, userID id.User, in SignIn, decide journal.Decision) (outcome journal.Outcome, err error) {
 	if err = fault.SignInFailed; !userID.IsZero() {
 		outcome, err = s.Journal.Update(ctx, anonymously(userID), decide)
 	}
 	if err == nil || errors.Is(err, fault.SecondFactorRequired) && len(outcome.Events) > 0 {
-		s.rehash(ctx, outcome.User, in.Proof)
+		s.Proofs.rehash(ctx, outcome.User, in.Proof)
 	}
 	switch {
 	case errors.Is(err, fault.SecondFactorRequired):
 		return outcome, s.askForSecondFactor(outcome, in)
 	case err != nil:
-		return outcome, s.refuse(ctx, in.refusal(userID), outcome, err)
+		return outcome, s.Refusals.refuse(ctx, in.refusal(userID), outcome, err)
 	}
 	return outcome, nil
 }
 
-func (s *Service) welcome(outcome journal.Outcome, v Visitor) (Grant, error) {
+func (s Attempts) welcome(outcome journal.Outcome, v Visitor) (Grant, error) {
 	sid := id.SessionOf(v.Attempt.Family, 0)
 	session, _ := outcome.User.ActiveSession(sid, outcome.At)
-	grant, err := s.grant(outcome, sid)
+	grant, err := s.Sessions.grant(outcome, sid)
 	grant.DeviceToken = v.tokenOf(session.KnownDevice)
 	return grant, err
 }
 
-func (s *Service) reportSignIn(ctx context.Context, in SignIn, err error) {
+func (s Attempts) reportSignIn(ctx context.Context, in SignIn, err error) {
 	s.Metrics.SignIns.WithLabelValues(string(in.Method), resultOf(err)).Inc()
 	s.Log.InfoContext(ctx, "sign-in", "method", in.Method, "phoneNumber", in.Attempt.Phone, "result", resultOf(err))
 }

@@ -16,9 +16,9 @@ import (
 var ErrGuessable = fmt.Errorf("%w: too easy to guess", fault.Validation)
 
 // SetCredential sets the bearer's PIN or password.
-func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text) error {
+func (s Factors) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text) error {
 	// Checked before hashing too, so that a revoked token cannot keep the hasher busy.
-	u, now, err := s.readAs(ctx, bearer, byOwner)
+	u, now, err := readAs(ctx, s.Journal, bearer, byOwner)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (s *Service) SetCredential(ctx context.Context, bearer token.Bearer, method
 }
 
 // SetTwoFactor turns the bearer's two-factor sign-in on or off.
-func (s *Service) SetTwoFactor(ctx context.Context, bearer token.Bearer, enabled bool) error {
+func (s Factors) SetTwoFactor(ctx context.Context, bearer token.Bearer, enabled bool) error {
 	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SetTwoFactor(bearer.Caller(), enabled, now)
 	})

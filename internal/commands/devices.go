@@ -13,29 +13,29 @@ import (
 )
 
 // Authorize fails with fault.Unauthorized unless the bearer's device is signed in.
-func (s *Service) Authorize(ctx context.Context, bearer token.Bearer) error {
-	_, _, err := s.readAs(ctx, bearer, byOwner)
+func (s Profiles) Authorize(ctx context.Context, bearer token.Bearer) error {
+	_, _, err := readAs(ctx, s.Journal, bearer, byOwner)
 	return err
 }
 
 // AuthorizeEnding is Authorize before a command that only ends sessions. It does not wait behind the user's other commands.
-func (s *Service) AuthorizeEnding(ctx context.Context, bearer token.Bearer) error {
-	_, _, err := s.readAs(ctx, bearer, toEndSessions)
+func (s Profiles) AuthorizeEnding(ctx context.Context, bearer token.Bearer) error {
+	_, _, err := readAs(ctx, s.Journal, bearer, toEndSessions)
 	return err
 }
 
 // Account returns the bearer's whole state, if their device is signed in.
-func (s *Service) Account(ctx context.Context, bearer token.Bearer) (*user.User, time.Time, error) {
-	return s.readAs(ctx, bearer, byOwner)
+func (s Profiles) Account(ctx context.Context, bearer token.Bearer) (*user.User, time.Time, error) {
+	return readAs(ctx, s.Journal, bearer, byOwner)
 }
 
 // EndDevice signs out the device that one of the bearer's sessions belongs to.
-func (s *Service) EndDevice(ctx context.Context, bearer token.Bearer, target id.Session) error {
-	u, now, err := s.readAs(ctx, bearer, toEndSessions)
+func (s Devices) EndDevice(ctx context.Context, bearer token.Bearer, target id.Session) error {
+	u, now, err := readAs(ctx, s.Journal, bearer, toEndSessions)
 	if err != nil {
 		return err
 	}
-	if err := s.checkOwnership(ctx, u, target, now); err != nil {
+	if err := checkOwnership(ctx, s.ReadModels, u, target, now); err != nil {
 		return err
 	}
 	_, err = s.Journal.Update(ctx, toEndSessions(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
@@ -45,10 +45,10 @@ func (s *Service) EndDevice(ctx context.Context, bearer token.Bearer, target id.
 }
 
 // readAs tells a revoked token so, even if the account is damaged.
-func (s *Service) readAs(
-	ctx context.Context, bearer token.Bearer, request func(token.Bearer) journal.Request,
+func readAs(
+	ctx context.Context, j *journal.Journal, bearer token.Bearer, request func(token.Bearer) journal.Request,
 ) (*user.User, time.Time, error) {
-	u, now, err := s.Journal.Read(ctx, request(bearer))
+	u, now, err := j.Read(ctx, request(bearer))
 	if u == nil {
 		return nil, now, err
 	}

@@ -12,8 +12,8 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// User returns any user's state. Call it inside Audited.
-func (s *Service) User(ctx context.Context, admin Admin, userID id.User) (*user.User, error) {
+// User returns any user's state.
+func (s Directory) User(ctx context.Context, admin Admin, userID id.User) (*user.User, error) {
 	u, _, err := s.Journal.Read(ctx, byAdmin(admin, userID))
 	if err == nil && !u.Exists() {
 		err = fault.UserNotFound
@@ -27,10 +27,10 @@ type Found struct {
 	Former *projections.FormerHolder
 }
 
-// FindUsers returns the account that has a number, and then those that had it, the latest first. Call it inside Audited.
+// FindUsers returns the account that has a number, and then those that had it, the latest first.
 // While the read model is away, the one that has it can still be found, so that its sessions can be ended.
-func (s *Service) FindUsers(ctx context.Context, admin Admin, number phone.Number) (found []Found, lacksFormer bool, _ error) {
-	holder, err := s.holderOf(ctx, number, func(userID id.User) journal.Request { return byAdmin(admin, userID) })
+func (s Directory) FindUsers(ctx context.Context, admin Admin, number phone.Number) (found []Found, lacksFormer bool, _ error) {
+	holder, err := s.Numbers.holderOf(ctx, number, func(userID id.User) journal.Request { return byAdmin(admin, userID) })
 	if err != nil {
 		return nil, false, err
 	}
@@ -54,7 +54,7 @@ func (s *Service) FindUsers(ctx context.Context, admin Admin, number phone.Numbe
 }
 
 // holderOf returns the account that has a number or has left it lately, or nil.
-func (s *Service) holderOf(ctx context.Context, number phone.Number, request func(id.User) journal.Request) (*user.User, error) {
+func (s Numbers) holderOf(ctx context.Context, number phone.Number, request func(id.User) journal.Request) (*user.User, error) {
 	userID, err := s.Vault.Find(ctx, number)
 	if err != nil || userID.IsZero() {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 
 // ForgetUnused erases the numbers that asked for a code a while ago and never signed in. It
 // follows the log that far behind, one page a call, and returns the position to go on from.
-func (s *Service) ForgetUnused(ctx context.Context, after eventstore.Position, age time.Duration) (eventstore.Position, error) {
+func (s Forgetter) ForgetUnused(ctx context.Context, after eventstore.Position, age time.Duration) (eventstore.Position, error) {
 	batch, err := s.Journal.Store.ReadAll(ctx, after)
 	if err != nil {
 		return after, err

@@ -21,7 +21,7 @@ type Grant struct {
 }
 
 // grant issues the tokens of the session that sid's family has after a successful decision.
-func (s *Service) grant(outcome journal.Outcome, sid id.Session) (Grant, error) {
+func (s Sessions) grant(outcome journal.Outcome, sid id.Session) (Grant, error) {
 	profile := outcome.User.Profile()
 	session, _ := outcome.User.ActiveSession(sid, outcome.At)
 	access, err := s.Tokens.IssueUser(profile.ID, session, outcome.User.ProbationOf(session, outcome.At) != nil, outcome.At)

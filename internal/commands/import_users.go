@@ -16,15 +16,15 @@ import (
 )
 
 // ImportUsers opens an account for each user of a batch that it can, and says what became of each. It needs no idempotency key.
-func (s *Service) ImportUsers(ctx context.Context, admin Admin, batch portable.Batch, home phone.Country) ([]portable.Result, error) {
-	im := importing{Service: s, Batch: batch, admin: admin, results: make([]portable.Result, len(batch.Users))}
+func (s Imports) ImportUsers(ctx context.Context, admin Admin, batch portable.Batch, home phone.Country) ([]portable.Result, error) {
+	im := importing{Imports: s, Batch: batch, admin: admin, results: make([]portable.Result, len(batch.Users))}
 	for i := range batch.Users {
 		if _, err := batch.Users[i].Check(home); err != nil {
 			im.results[i] = portable.Result{Outcome: portable.Invalid, Detail: err.Error()}
 		}
 	}
 	// The audit comes first, so that no account is opened without it. Each account's own event names the admin too.
-	err := s.Audited(ctx, admin, events.AdminAccessed{Operation: events.ImportUsers, Parameters: events.Parameters{
+	err := s.Audit.Audited(ctx, admin, events.AdminAccessed{Operation: events.ImportUsers, Parameters: events.Parameters{
 		"source": string(batch.Source), "users": strconv.Itoa(len(batch.Users)),
 		"publish": strconv.FormatBool(batch.Publish), "dryRun": strconv.FormatBool(batch.DryRun),
 	}}, func(*events.AdminAccessed) error { return nil })
@@ -37,7 +37,7 @@ func (s *Service) ImportUsers(ctx context.Context, admin Admin, batch portable.B
 }
 
 type importing struct {
-	*Service
+	Imports
 	portable.Batch
 	admin   Admin
 	results []portable.Result
@@ -117,7 +117,7 @@ func (im importing) takeNumber(ctx context.Context, number phone.Number, holder,
 	if err != nil || im.DryRun {
 		return err
 	}
-	return im.freeNumber(ctx, number, forUser)
+	return im.Numbers.freeNumber(ctx, number, forUser)
 }
 
 func (im importing) open(ctx context.Context) (err error) {

@@ -13,14 +13,14 @@ import (
 )
 
 // Invite registers a number as Invited. It sends no SMS.
-func (s *Service) Invite(ctx context.Context, c Change, number phone.Number) (changed Changed, err error) {
+func (s *Changes) Invite(ctx context.Context, c Change, number phone.Number) (changed Changed, err error) {
 	if err := s.checkInviteKey(ctx, c.Key, number); err != nil {
-		return Changed{}, s.audit(ctx, c.Admin, events.AdminAccessed{Operation: events.InviteUser}, err)
+		return Changed{}, s.Audit.audit(ctx, c.Admin, events.AdminAccessed{Operation: events.InviteUser}, err)
 	}
 	decide := func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
 		return u.Invite(number, now)
 	}
-	err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
+	err = s.Numbers.withOwnerOf(ctx, number, func(userID id.User) (err error) {
 		c.User = userID
 		changed, err = s.change(ctx, c, operation{name: events.InviteUser, decide: decide})
 		return err
@@ -29,7 +29,7 @@ func (s *Service) Invite(ctx context.Context, c Change, number phone.Number) (ch
 }
 
 // checkInviteKey keeps a used key from enrolling a number: it may be a replay for a person who was erased since.
-func (s *Service) checkInviteKey(ctx context.Context, key id.IdempotencyKey, number phone.Number) error {
+func (s *Changes) checkInviteKey(ctx context.Context, key id.IdempotencyKey, number phone.Number) error {
 	noRequest := [][]byte{} // so that any use counts
 	if s.ReadModels.KeyUse(ctx, key, noRequest) != projections.KeyUsedOtherwise {
 		return nil

@@ -10,8 +10,8 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// ListUsers returns a page of users as they are now. Call it inside Audited.
-func (s *Service) ListUsers(ctx context.Context, q projections.UserQuery) (_ []*user.User, next *string, _ error) {
+// ListUsers returns a page of users as they are now.
+func (s Directory) ListUsers(ctx context.Context, q projections.UserQuery) (_ []*user.User, next *string, _ error) {
 	ids, next, err := s.ReadModels.Users(ctx, q)
 	if err != nil {
 		return nil, nil, err
@@ -23,8 +23,8 @@ func (s *Service) ListUsers(ctx context.Context, q projections.UserQuery) (_ []*
 	return slices.DeleteFunc(states, func(u *user.User) bool { return u.Profile().Erased }), next, nil
 }
 
-// ExportUsers leaves out the numbers that only asked for a code. Call it inside Audited.
-func (s *Service) ExportUsers(ctx context.Context, q projections.UserQuery, withSecrets bool) (portable.Page, error) {
+// ExportUsers leaves out the numbers that only asked for a code.
+func (s Directory) ExportUsers(ctx context.Context, q projections.UserQuery, withSecrets bool) (portable.Page, error) {
 	states, next, err := s.ListUsers(ctx, q)
 	page := portable.Page{Items: []portable.User{}, Damaged: []id.User{}, NextCursor: next}
 	for _, u := range states {

@@ -17,7 +17,7 @@ import (
 var errNumberClaimed = fmt.Errorf("%w: an account is moving to the number", fault.PhoneTaken)
 
 // claimNumber reserves a number for an account that is about to move to it.
-func (s *Service) claimNumber(ctx context.Context, number phone.Number, forUser id.User) error {
+func (s Numbers) claimNumber(ctx context.Context, number phone.Number, forUser id.User) error {
 	if err := s.freeNumber(ctx, number, forUser); err != nil {
 		return err
 	}
@@ -25,7 +25,7 @@ func (s *Service) claimNumber(ctx context.Context, number phone.Number, forUser 
 }
 
 // freeNumber fails with fault.PhoneTaken if another account keeps the number. Merely asking for a code must not claim one for good.
-func (s *Service) freeNumber(ctx context.Context, number phone.Number, forUser id.User) error {
+func (s Numbers) freeNumber(ctx context.Context, number phone.Number, forUser id.User) error {
 	holder, err := s.Vault.Find(ctx, number)
 	if err != nil || holder.IsZero() || holder == forUser {
 		return err
@@ -47,7 +47,7 @@ func (s *Service) freeNumber(ctx context.Context, number phone.Number, forUser i
 }
 
 // withOwnerOf gives a number an id if it has none. If its holder turns out to have no right to it any more, it frees it and starts again.
-func (s *Service) withOwnerOf(ctx context.Context, number phone.Number, do func(id.User) error) error {
+func (s Numbers) withOwnerOf(ctx context.Context, number phone.Number, do func(id.User) error) error {
 	for {
 		userID, err := s.Vault.Enrol(ctx, number)
 		if err != nil {

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -19,34 +20,34 @@ import (
 var ErrNoPasskeys = fmt.Errorf("%w: passkeys are off", fault.NotFound)
 
 // PasskeyRequestOptions asks any passkey to sign a challenge.
-func (s *Service) PasskeyRequestOptions() (*protocol.CredentialAssertion, error) {
-	if s.Passkeys == nil {
+func (s Proofs) PasskeyRequestOptions() (*protocol.CredentialAssertion, error) {
+	if s.Site == nil {
 		return nil, ErrNoPasskeys
 	}
-	return s.Passkeys.RequestOptions(s.Keys.Tickets(), s.Now())
+	return s.Site.RequestOptions(s.Keys.Tickets(), s.Now())
 }
 
 // PasskeyCreationOptions asks the bearer's device to make a passkey.
-func (s *Service) PasskeyCreationOptions(ctx context.Context, bearer token.Bearer) (*protocol.CredentialCreation, error) {
-	if s.Passkeys == nil {
+func (s Passkeys) PasskeyCreationOptions(ctx context.Context, bearer token.Bearer) (*protocol.CredentialCreation, error) {
+	if s.Site == nil {
 		return nil, ErrNoPasskeys
 	}
-	u, now, err := s.readAs(ctx, bearer, byOwner)
+	u, now, err := readAs(ctx, s.Journal, bearer, byOwner)
 	if err == nil {
 		err = u.MayAddPasskey(bearer.Caller(), now)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.Passkeys.CreationOptions(s.Keys.Tickets(), u, now)
+	return s.Site.CreationOptions(s.Keys.Tickets(), u, now)
 }
 
 // AddPasskey registers what the device made.
-func (s *Service) AddPasskey(ctx context.Context, bearer token.Bearer, name string, credential []byte) (user.Passkey, error) {
-	if s.Passkeys == nil {
+func (s Passkeys) AddPasskey(ctx context.Context, bearer token.Bearer, name string, credential []byte) (user.Passkey, error) {
+	if s.Site == nil {
 		return user.Passkey{}, ErrNoPasskeys
 	}
-	added, err := s.Passkeys.ReadCreation(s.Keys.Tickets(), bearer.User, name, credential, s.passkeyRefused(ctx))
+	added, err := s.Site.ReadCreation(s.Keys.Tickets(), bearer.User, name, credential, logPasskeyRefusal(ctx, s.Log))
 	if err != nil {
 		return user.Passkey{}, err
 	}
@@ -57,8 +58,8 @@ func (s *Service) AddPasskey(ctx context.Context, bearer token.Bearer, name stri
 }
 
 // ListPasskeys works while passkeys are off too, and so does RemovePasskey.
-func (s *Service) ListPasskeys(ctx context.Context, bearer token.Bearer) ([]user.Passkey, error) {
-	u, _, err := s.readAs(ctx, bearer, byOwner)
+func (s Passkeys) ListPasskeys(ctx context.Context, bearer token.Bearer) ([]user.Passkey, error) {
+	u, _, err := readAs(ctx, s.Journal, bearer, byOwner)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func (s *Service) ListPasskeys(ctx context.Context, bearer token.Bearer) ([]user
 }
 
 // RenamePasskey takes its credential id.
-func (s *Service) RenamePasskey(ctx context.Context, bearer token.Bearer, credentialID, name string) (user.Passkey, error) {
+func (s Passkeys) RenamePasskey(ctx context.Context, bearer token.Bearer, credentialID, name string) (user.Passkey, error) {
 	passkeyID := passkey.IDOf(credentialID)
 	outcome, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.RenamePasskey(bearer.Caller(), passkeyID, name, now)
@@ -78,12 +79,13 @@ func (s *Service) RenamePasskey(ctx context.Context, bearer token.Bearer, creden
 	return all[slices.IndexFunc(all, func(p user.Passkey) bool { return p.ID == passkeyID })], nil
 }
 
-func (s *Service) passkeyRefused(ctx context.Context) func(cause string) {
-	return func(cause string) { s.Log.WarnContext(ctx, "passkey-refused", "cause", cause) }
+// logPasskeyRefusal returns where the cause goes, which the caller is not told.
+func logPasskeyRefusal(ctx context.Context, log *slog.Logger) func(cause string) {
+	return func(cause string) { log.WarnContext(ctx, "passkey-refused", "cause", cause) }
 }
 
 // RemovePasskey takes its credential id.
-func (s *Service) RemovePasskey(ctx context.Context, bearer token.Bearer, credentialID string) error {
+func (s Passkeys) RemovePasskey(ctx context.Context, bearer token.Bearer, credentialID string) error {
 	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.RemovePasskey(bearer.Caller(), passkey.IDOf(credentialID), now)
 	})

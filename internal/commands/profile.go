@@ -10,7 +10,7 @@ import (
 )
 
 // Profile returns what the bearer may see of their own.
-func (s *Service) Profile(ctx context.Context, bearer token.Bearer) (user.Profile, error) {
+func (s Profiles) Profile(ctx context.Context, bearer token.Bearer) (user.Profile, error) {
 	u, now, err := s.Account(ctx, bearer)
 	if err != nil {
 		return user.Profile{}, err
@@ -19,7 +19,7 @@ func (s *Service) Profile(ctx context.Context, bearer token.Bearer) (user.Profil
 }
 
 // UpdateProfile changes the name and the email. An empty one stays as it is.
-func (s *Service) UpdateProfile(ctx context.Context, bearer token.Bearer, firstName, email string) (user.Profile, error) {
+func (s Profiles) UpdateProfile(ctx context.Context, bearer token.Bearer, firstName, email string) (user.Profile, error) {
 	outcome, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.UpdateProfile(bearer.Caller(), firstName, email, now)
 	})
@@ -30,7 +30,7 @@ func (s *Service) UpdateProfile(ctx context.Context, bearer token.Bearer, firstN
 }
 
 // RemoveEmail leaves the bearer's account without an email.
-func (s *Service) RemoveEmail(ctx context.Context, bearer token.Bearer) error {
+func (s Profiles) RemoveEmail(ctx context.Context, bearer token.Bearer) error {
 	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.RemoveEmail(bearer.Caller(), now)
 	})
@@ -38,7 +38,7 @@ func (s *Service) RemoveEmail(ctx context.Context, bearer token.Bearer) error {
 }
 
 // CloseAccount archives the bearer's account.
-func (s *Service) CloseAccount(ctx context.Context, bearer token.Bearer) error {
+func (s Profiles) CloseAccount(ctx context.Context, bearer token.Bearer) error {
 	_, err := s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.Close(bearer.Caller(), now)
 	})

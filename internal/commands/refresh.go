@@ -27,7 +27,7 @@ type RefreshRequest struct {
 }
 
 // Refresh rotates a session.
-func (s *Service) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) {
+func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) {
 	bearer, err := s.pickRefreshToken(ctx, r, byOwner)
 	if err != nil {
 		return Grant{}, err
@@ -51,20 +51,20 @@ func (s *Service) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 	return s.grant(outcome, bearer.Session)
 }
 
-func (s *Service) presented(bearer token.Bearer, r RefreshRequest) user.Presented {
+func (s Sessions) presented(bearer token.Bearer, r RefreshRequest) user.Presented {
 	const retryKeySize = 16
 	presented := user.Presented{Session: bearer.Session, From: r.From}
 	if r.Key == "" {
 		return presented
 	}
-	for _, hash := range s.fingerprints([]byte("refresh"), bearer.Session[:], []byte(r.Key)) {
+	for _, hash := range s.Keys.Fingerprints([]byte("refresh"), bearer.Session[:], []byte(r.Key)) {
 		presented.RetryAliases = append(presented.RetryAliases, events.RetryKey(base64.RawURLEncoding.EncodeToString(hash[:retryKeySize])))
 	}
 	presented.RetryKey, presented.RetryAliases = presented.RetryAliases[0], presented.RetryAliases[1:]
 	return presented
 }
 
-func (s *Service) genuineRefreshTokens(texts []secret.Text) (genuine []token.Bearer) {
+func (s Sessions) genuineRefreshTokens(texts []secret.Text) (genuine []token.Bearer) {
 	for _, text := range texts {
 		for _, keys := range s.Keys.Accepted() {
 			if bearer, ok := token.ParseRefresh(keys.RefreshTokens, text); ok {
@@ -80,7 +80,7 @@ func (s *Service) genuineRefreshTokens(texts []secret.Text) (genuine []token.Bea
 }
 
 // pickRefreshToken prefers a token that is still good, so that a stale cookie beside it raises no alarm.
-func (s *Service) pickRefreshToken(
+func (s Sessions) pickRefreshToken(
 	ctx context.Context, r RefreshRequest, request func(token.Bearer) journal.Request,
 ) (token.Bearer, error) {
 	genuine := s.genuineRefreshTokens(r.Tokens)

@@ -22,7 +22,7 @@ func (in SignIn) refusal(userID id.User) refusal {
 
 // refuse puts on record an attempt that failed and left no event, and returns why it failed.
 // The caller gets the same answer whether or not the record could be written.
-func (s *Service) refuse(ctx context.Context, r refusal, outcome journal.Outcome, why error) error {
+func (s *Refusals) refuse(ctx context.Context, r refusal, outcome journal.Outcome, why error) error {
 	if r.code = CodeOf(why); len(outcome.Events) > 0 || r.code == fault.Unavailable || r.code == fault.Internal {
 		return why
 	}
@@ -36,7 +36,7 @@ func (s *Service) refuse(ctx context.Context, r refusal, outcome journal.Outcome
 }
 
 // FlushRefusals writes the counts whose minute is over or, as the replica stops, all of them.
-func (s *Service) FlushRefusals(ctx context.Context, stopping bool) error {
+func (s *Refusals) FlushRefusals(ctx context.Context, stopping bool) error {
 	now := s.Now()
 	if stopping {
 		now = now.Add(refusalWindow)
@@ -49,7 +49,7 @@ func (s *Service) FlushRefusals(ctx context.Context, stopping bool) error {
 	return writes.Wait()
 }
 
-func (s *Service) writeRefusals(ctx context.Context, r refusal, refused attempts) (err error) {
+func (s *Refusals) writeRefusals(ctx context.Context, r refusal, refused attempts) (err error) {
 	event := &events.SignInRefused{
 		Method: r.method, Refusal: r.code, AskedForCode: r.askedForCode, Count: refused.count,
 		LastAt: refused.last.UTC().Truncate(time.Microsecond), Platform: r.platform,

@@ -22,13 +22,13 @@ var ErrTakesNoSMS = fmt.Errorf("%w: the line takes no SMS", fault.Validation)
 
 // RequestSignIn sends a code to a number, and registers the number if it is new.
 // Blocked, uninvited and former numbers get the same answer, and no code.
-func (s *Service) RequestSignIn(ctx context.Context, v Visitor, in language.Tag) (CodeTicket, error) {
+func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.Tag) (CodeTicket, error) {
 	v = v.arrive()
 	number, from := v.Attempt.Phone, v.Attempt.Device
-	if err := s.Courier.Admit(ctx, number, from.IPAddress); err != nil {
+	if err := s.Codes.Courier.Admit(ctx, number, from.IPAddress); err != nil {
 		return CodeTicket{}, err
 	}
-	code, digits, err := s.newCode(number)
+	code, digits, err := s.Codes.newCode(number)
 	if err != nil {
 		return CodeTicket{}, err
 	}
@@ -39,7 +39,7 @@ func (s *Service) RequestSignIn(ctx context.Context, v Visitor, in language.Tag)
 	var outcome journal.Outcome
 	attempt := refusal{method: events.SMS, askedForCode: true, device: from}
 	if err = s.checkWelcome(ctx, number); err == nil {
-		err = s.withOwnerOf(ctx, number, func(userID id.User) (err error) {
+		err = s.Numbers.withOwnerOf(ctx, number, func(userID id.User) (err error) {
 			outcome, err = s.Journal.Update(ctx, anonymously(userID), decide)
 			attempt.user = userID
 			return err
@@ -47,35 +47,35 @@ func (s *Service) RequestSignIn(ctx context.Context, v Visitor, in language.Tag)
 	}
 	switch former := errors.Is(err, user.ErrFormerNumber); {
 	case former || errors.Is(err, fault.UserNotFound):
-		_ = s.refuse(ctx, attempt, outcome, fault.UserNotFound) // the caller is not told
+		_ = s.Refusals.refuse(ctx, attempt, outcome, fault.UserNotFound) // the caller is not told
 		if outcome, err = s.Journal.UpdateUninvited(number, decide); err == nil && former {
-			s.Courier.SendToSupport(ctx, number, in)
+			s.Codes.Courier.SendToSupport(ctx, number, in)
 		}
 	case errors.Is(err, fault.PhoneTaken): // an account is moving to it
 		err = fault.Unavailable
 	case err != nil && !attempt.user.IsZero():
-		err = s.refuse(ctx, attempt, outcome, err)
+		err = s.Refusals.refuse(ctx, attempt, outcome, err)
 	case err == nil && !outcome.User.IsBarred():
 		owner := outcome.User.Profile()
-		err = s.sendCode(ctx, owner.ID, code, sms.Message{To: owner.Phone, Code: digits, Language: in})
+		err = s.Codes.sendCode(ctx, owner.ID, code, sms.Message{To: owner.Phone, Code: digits, Language: in})
 	}
 	if err != nil {
 		return CodeTicket{}, err
 	}
-	return s.ticket(code, outcome), nil
+	return s.Codes.ticket(code, outcome), nil
 }
 
 // checkWelcome fails with fault.UserNotFound unless an account keeps the number, or it may open one.
-func (s *Service) checkWelcome(ctx context.Context, number phone.Number) error {
-	mobile, served := number.MayTakeSMS(), s.Courier.Serves(number)
-	if _, isTest := s.Courier.TestNumbers.CodeOf(number); isTest || mobile && served && !s.Policy.InviteOnly {
+func (s CodeRequests) checkWelcome(ctx context.Context, number phone.Number) error {
+	mobile, served := number.MayTakeSMS(), s.Codes.Courier.Serves(number)
+	if _, isTest := s.Codes.Courier.TestNumbers.CodeOf(number); isTest || mobile && served && !s.Policy.InviteOnly {
 		return nil
 	}
-	switch holder, err := s.holderOf(ctx, number, anonymously); {
+	switch holder, err := s.Numbers.holderOf(ctx, number, anonymously); {
 	case err != nil:
 		return err
 	case !served && (holder == nil || holder.IsUnused()):
-		return s.Courier.RefuseCountry()
+		return s.Codes.Courier.RefuseCountry()
 	case holder != nil:
 		return nil
 	case !mobile:

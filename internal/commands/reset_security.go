@@ -13,7 +13,7 @@ const UndoTime = 20 * time.Second
 
 // ResetSecurity clears a user's factors, lockouts and codes, and ends their sessions. It also mends a damaged account.
 // Given a time, it also takes back what was changed from then on, or fails with user.UndoIncomplete after doing what it can.
-func (s *Service) ResetSecurity(ctx context.Context, c Change, undoSince *time.Time) (Changed, error) {
+func (s *Changes) ResetSecurity(ctx context.Context, c Change, undoSince *time.Time) (Changed, error) {
 	op := operation{name: events.ResetSecurity, decide: func(
 		u *user.User, now time.Time, result *events.AdminResult,
 	) ([]events.Event, error) {
@@ -35,7 +35,7 @@ func (s *Service) ResetSecurity(ctx context.Context, c Change, undoSince *time.T
 	return changed, err
 }
 
-func (s *Service) undoing(ctx context.Context, c Change, since time.Time) operation {
+func (s *Changes) undoing(ctx context.Context, c Change, since time.Time) operation {
 	var (
 		baseline  *user.Baseline
 		hasNumber bool
@@ -61,7 +61,7 @@ func (s *Service) undoing(ctx context.Context, c Change, since time.Time) operat
 }
 
 // prepareUndo claims the number even if the account has it now, since a move may get in first.
-func (s *Service) prepareUndo(ctx context.Context, of user.Profile, since time.Time) (_ *user.Baseline, hasNumber bool, _ error) {
+func (s *Changes) prepareUndo(ctx context.Context, of user.Profile, since time.Time) (_ *user.Baseline, hasNumber bool, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, UndoTime)
 	defer cancel()
 	history, err := s.Journal.History(ctx, of.ID)
@@ -72,6 +72,6 @@ func (s *Service) prepareUndo(ctx context.Context, of user.Profile, since time.T
 	if baseline.Number() == "" {
 		return baseline, of.Phone == "", nil
 	}
-	err = s.claimNumber(ctx, baseline.Number(), of.ID)
+	err = s.Numbers.claimNumber(ctx, baseline.Number(), of.ID)
 	return baseline, err == nil, err
 }

@@ -7,6 +7,8 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
@@ -15,7 +17,10 @@ import (
 
 // Restoring makes accounts safe after the database has lost changes. It needs neither a replica nor a read model.
 type Restoring struct {
-	*Service
+	Journal  *journal.Journal
+	Vault    *vault.Vault
+	Keys     *keyring.Keyring
+	Numbers  Numbers
 	Operator id.User
 	// DryRun changes nothing, and takes every number to be free.
 	DryRun bool
@@ -48,7 +53,7 @@ func (r Restoring) Account(ctx context.Context, userID id.User, lost user.Lost) 
 		if decided, needs = u.Restore(lost, hasNumber, r.request(), now); len(decided) == 0 {
 			return nil, nil
 		}
-		acted := &events.AdminActed{Operation: events.Restore, Key: id.NewIdempotencyKey(), Fingerprint: r.fingerprints(userID[:])[0]}
+		acted := &events.AdminActed{Operation: events.Restore, Key: id.NewIdempotencyKey(), Fingerprint: r.Keys.Fingerprints(userID[:])[0]}
 		summarise(&acted.Result, u, decided, now)
 		return append(decided, acted), nil
 	})
@@ -72,14 +77,14 @@ func (r Restoring) reserve(ctx context.Context, u *user.User, lost user.Lost) (r
 	case lost.Number == "" || lost.Erased || u.Profile().Erased || lost.CanBeImportedAgain():
 		return false, nil
 	case u.Exists():
-		err = r.claimNumber(ctx, lost.Number, userID)
+		err = r.Numbers.claimNumber(ctx, lost.Number, userID)
 	default:
 		var owners []id.User
-		if err = r.freeNumber(ctx, lost.Number, userID); err == nil {
+		if err = r.Numbers.freeNumber(ctx, lost.Number, userID); err == nil {
 			owners, err = r.Vault.EnrolAs(ctx, []id.User{userID}, []phone.Number{lost.Number})
 		}
 		if err == nil && owners[0] != userID {
-			err = r.claimNumber(ctx, lost.Number, userID)
+			err = r.Numbers.claimNumber(ctx, lost.Number, userID)
 		}
 	}
 	if errors.Is(err, fault.PhoneTaken) || errors.Is(err, fault.ConcurrencyConflict) || errors.Is(err, journal.ErrDamaged) {

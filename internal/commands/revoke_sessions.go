@@ -8,11 +8,12 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
 
 // RevokeSessions ends one of a user's sessions, or all of them if session is nil.
-func (s *Service) RevokeSessions(ctx context.Context, c Change, session *id.Session, followRotation bool) (Changed, error) {
+func (s *Changes) RevokeSessions(ctx context.Context, c Change, session *id.Session, followRotation bool) (Changed, error) {
 	op, target := operation{name: events.RevokeSessions}, "all"
 	if session == nil {
 		op.decide = func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
@@ -20,7 +21,7 @@ func (s *Service) RevokeSessions(ctx context.Context, c Change, session *id.Sess
 		}
 	} else {
 		op.session, op.variant, target = *session, strconv.FormatBool(followRotation), session.String()
-		op.check = func(u *user.User, now time.Time) error { return s.checkOwnership(ctx, u, *session, now) }
+		op.check = func(u *user.User, now time.Time) error { return checkOwnership(ctx, s.ReadModels, u, *session, now) }
 		op.decide = func(u *user.User, now time.Time, result *events.AdminResult) (revoked []events.Event, _ error) {
 			revoked, result.ActiveSuccessorID = u.RevokeOne(*session, followRotation, c.request(), now)
 			return revoked, nil
@@ -35,11 +36,11 @@ func (s *Service) RevokeSessions(ctx context.Context, c Change, session *id.Sess
 }
 
 // checkOwnership asks the read model only about devices that are no longer signed in.
-func (s *Service) checkOwnership(ctx context.Context, u *user.User, session id.Session, now time.Time) error {
+func checkOwnership(ctx context.Context, m *projections.ReadModels, u *user.User, session id.Session, now time.Time) error {
 	if _, active := u.ActiveSession(session, now); active {
 		return nil
 	}
-	belongs, err := s.ReadModels.SessionBelongsTo(ctx, session, u.Profile().ID)
+	belongs, err := m.SessionBelongsTo(ctx, session, u.Profile().ID)
 	if err == nil && !belongs {
 		return fault.SessionNotFound
 	}

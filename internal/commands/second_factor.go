@@ -6,9 +6,9 @@ import (
 	"encoding/base64"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
@@ -31,7 +31,7 @@ type halfway struct {
 	DeviceTokens []string
 }
 
-func (s *Service) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
+func (s Attempts) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
 	var passed events.Proof
 	for _, event := range outcome.Events {
 		if first, ok := event.(*events.FirstFactorPassed); ok {
@@ -45,24 +45,24 @@ func (s *Service) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
 	for _, shown := range in.DeviceTokens[:len(in.Attempt.Shown)] {
 		h.DeviceTokens = append(h.DeviceTokens, shown.Reveal())
 	}
-	sealed, err := token.Seal(s.Keys.Tickets(), secondFactorPurpose, h)
+	sealed, err := seal.Wrap(s.Proofs.Keys.Tickets(), secondFactorPurpose, h)
 	return cmp.Or[error](err, SecondFactorDue{secret.Text(base64.RawURLEncoding.EncodeToString(sealed))})
 }
 
 // ConfirmSecondFactor finishes a strong sign-in, with an authenticator app's code or a recovery code.
-func (s *Service) ConfirmSecondFactor(ctx context.Context, firstFactor secret.Text, in SignIn) (grant Grant, err error) {
+func (s Attempts) ConfirmSecondFactor(ctx context.Context, firstFactor secret.Text, in SignIn) (grant Grant, err error) {
 	defer func() { s.reportSignIn(ctx, in, err) }()
 	sealed, _ := base64.RawURLEncoding.DecodeString(firstFactor.Reveal())
-	h, genuine := token.Unseal[halfway](s.Keys.Tickets(), secondFactorPurpose, sealed)
+	h, genuine := seal.Unwrap[halfway](s.Proofs.Keys.Tickets(), secondFactorPurpose, sealed)
 	if !genuine {
-		return Grant{}, s.refuse(ctx, in.refusal(id.User{}), journal.Outcome{}, fault.ConfirmationExpired)
+		return Grant{}, s.Refusals.refuse(ctx, in.refusal(id.User{}), journal.Outcome{}, fault.ConfirmationExpired)
 	}
 	for _, shown := range h.DeviceTokens {
 		in.DeviceTokens = append(in.DeviceTokens, secret.Text(shown))
 	}
 	in.Attempt.FirstName, in.Attempt.Attribution.ReferrerURL = h.FirstName, h.ReferrerURL
 	in.Visitor = in.arrive()
-	second, err := s.claimOf(ctx, h.User, in.Proof, in.Attempt)
+	second, err := s.Proofs.claimOf(ctx, h.User, in.Proof, in.Attempt)
 	if err != nil {
 		return Grant{}, err
 	}

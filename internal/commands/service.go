@@ -23,29 +23,155 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// Service runs the use cases.
-type Service struct {
-	Policy     user.Policy
+// Numbers keeps each phone number to one account.
+type Numbers struct {
+	Journal *journal.Journal
+	Vault   *vault.Vault
+	Courier sms.Courier
+	Now     func() time.Time
+}
+
+// Codes makes, sends and compares SMS codes.
+type Codes struct {
+	Journal *journal.Journal
+	Keys    *keyring.Keyring
+	Courier sms.Courier
+	Policy  user.Policy
+}
+
+// Attempts judges those who sign in or step up.
+type Attempts struct {
+	Journal  *journal.Journal
+	Vault    *vault.Vault
+	Proofs   Proofs
+	Codes    Codes
+	Sessions Sessions
+	Refusals *Refusals
+	Policy   user.Policy
+	Metrics  *telemetry.Metrics
+	Log      *slog.Logger
+}
+
+// CodeRequests answers those who ask for a code to sign in.
+type CodeRequests struct {
+	Journal  *journal.Journal
+	Codes    Codes
+	Numbers  Numbers
+	Refusals *Refusals
+	Policy   user.Policy
+}
+
+// Proofs turns what a caller has shown into claims that a rule can judge.
+type Proofs struct {
+	Journal *journal.Journal
+	Codes   Codes
+	Hasher  *secret.Hasher
+	// Site is nil while passkeys are off.
+	Site   *passkey.Site
+	Keys   *keyring.Keyring
+	Policy user.Policy
+	Log    *slog.Logger
+	Now    func() time.Time
+}
+
+// Sessions issues tokens, rotates sessions and signs out.
+type Sessions struct {
+	Journal   *journal.Journal
+	Keys      *keyring.Keyring
+	Tokens    *token.Authority
+	PerFamily *throttle.Limiter[id.Family]
+	Policy    user.Policy
+	Metrics   *telemetry.Metrics
+	Log       *slog.Logger
+	Now       func() time.Time
+}
+
+// Refusals puts on record the attempts that were turned away without an event.
+type Refusals struct {
+	Journal *journal.Journal
+	Now     func() time.Time
+
+	refusals refusalTally
+}
+
+// Profiles reads and changes a signed-in user's name, email and standing.
+type Profiles struct{ Journal *journal.Journal }
+
+// Devices ends a user's own sessions.
+type Devices struct {
 	Journal    *journal.Journal
 	ReadModels *projections.ReadModels
-	Vault      *vault.Vault
-	Keys       *keyring.Keyring
-	Tokens     *token.Authority
-	Hasher     *secret.Hasher
-	// Passkeys is nil while they are off.
-	Passkeys *passkey.Site
+}
+
+// Factors sets a user's PIN, password, two-factor and strong sign-in.
+type Factors struct {
+	Journal *journal.Journal
+	Hasher  *secret.Hasher
 	// AuthenticatorName is what an authenticator app lists its codes under.
 	AuthenticatorName string
-	Courier           sms.Courier
-	PerFamily         *throttle.Limiter[id.Family]
-	FeedAudits        *throttle.Limiter[FeedReader]
-	Now               func() time.Time
-	Damage            *damage.Register
-	Metrics           *telemetry.Metrics
-	Log               *slog.Logger
+}
+
+// Passkeys manages a user's passkeys.
+type Passkeys struct {
+	Journal *journal.Journal
+	Keys    *keyring.Keyring
+	// Site is nil while passkeys are off.
+	Site *passkey.Site
+	Log  *slog.Logger
+}
+
+// Moves takes a user to a new number.
+type Moves struct {
+	Journal *journal.Journal
+	Codes   Codes
+	Numbers Numbers
+	Policy  user.Policy
+}
+
+// Audit records what staff and machines read, and what they were refused.
+type Audit struct {
+	Journal    *journal.Journal
+	FeedAudits *throttle.Limiter[FeedReader]
+	Metrics    *telemetry.Metrics
+}
+
+// Changes makes an admin's changes to accounts.
+type Changes struct {
+	Journal    *journal.Journal
+	ReadModels *projections.ReadModels
+	Keys       *keyring.Keyring
+	Vault      *vault.Vault
+	Damage     *damage.Register
+	Numbers    Numbers
+	Audit      Audit
+	Metrics    *telemetry.Metrics
+	Log        *slog.Logger
 
 	keysInUse keyQueue
-	refusals  refusalTally
+}
+
+// Directory finds and lists accounts as they are now. It changes nothing, so call it inside Audit.Audited.
+type Directory struct {
+	Journal    *journal.Journal
+	ReadModels *projections.ReadModels
+	Numbers    Numbers
+}
+
+// Imports opens accounts for users of other systems.
+type Imports struct {
+	Journal *journal.Journal
+	Vault   *vault.Vault
+	Numbers Numbers
+	Audit   Audit
+	Now     func() time.Time
+}
+
+// Forgetter erases the numbers that asked for a code and never signed in.
+type Forgetter struct {
+	Journal    *journal.Journal
+	ReadModels *projections.ReadModels
+	Metrics    *telemetry.Metrics
+	Now        func() time.Time
 }
 
 // WithOrigin says where a request came from. Each event that a command appends under ctx records it.
@@ -71,16 +197,4 @@ func toEndSessions(b token.Bearer) journal.Request {
 
 func byAdmin(admin Admin, userID id.User) journal.Request {
 	return journal.Request{User: userID, Actor: admin.actor(), Priority: journal.ByAdmin}
-}
-
-// fingerprints hashes a request to be recognised later: under the current key to store, and then under the others to compare.
-func (s *Service) fingerprints(parts ...[]byte) [][]byte {
-	current := s.Keys.Current()
-	sums := [][]byte{current.Fingerprints.Sum(parts...)}
-	for _, keys := range s.Keys.All() {
-		if keys != current {
-			sums = append(sums, keys.Fingerprints.Sum(parts...))
-		}
-	}
-	return sums
 }

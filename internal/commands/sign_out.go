@@ -17,7 +17,7 @@ import (
 
 // SignOut ends the bearer's device, or all of their devices. It also ends any of theirs whose refresh
 // token the caller is about to drop, as a tab does whose access token is from an earlier sign-in.
-func (s *Service) SignOut(ctx context.Context, bearer token.Bearer, refreshTokens []secret.Text, allDevices bool) error {
+func (s Sessions) SignOut(ctx context.Context, bearer token.Bearer, refreshTokens []secret.Text, allDevices bool) error {
 	held := []id.Session{bearer.Session}
 	for _, other := range s.genuineRefreshTokens(refreshTokens) {
 		if other.User == bearer.User {
@@ -30,7 +30,7 @@ func (s *Service) SignOut(ctx context.Context, bearer token.Bearer, refreshToken
 }
 
 // SignOutByRefreshToken ends the device of a caller whose access token has expired.
-func (s *Service) SignOutByRefreshToken(ctx context.Context, r RefreshRequest) error {
+func (s Sessions) SignOutByRefreshToken(ctx context.Context, r RefreshRequest) error {
 	bearer, err := s.pickRefreshToken(ctx, r, toEndSessions)
 	if errors.Is(err, fault.RefreshInvalid) {
 		return nil
@@ -43,7 +43,7 @@ func (s *Service) SignOutByRefreshToken(ctx context.Context, r RefreshRequest) e
 	})
 }
 
-func (s *Service) signOut(ctx context.Context, bearer token.Bearer, allDevices bool, decide journal.Decision) error {
+func (s Sessions) signOut(ctx context.Context, bearer token.Bearer, allDevices bool, decide journal.Decision) error {
 	outcome, err := s.Journal.Update(ctx, toEndSessions(bearer), decide)
 	if err != nil {
 		return err

@@ -12,23 +12,23 @@ import (
 )
 
 // StepUp returns a token of the bearer's device that tells of a fresh proof.
-func (s *Service) StepUp(ctx context.Context, bearer token.Bearer, proof Proof, from events.Device) (grant Grant, err error) {
+func (s Attempts) StepUp(ctx context.Context, bearer token.Bearer, proof Proof, from events.Device) (grant Grant, err error) {
 	defer func() { s.Metrics.StepUps.WithLabelValues(string(proof.Method), resultOf(err)).Inc() }()
-	u, now, err := s.readAs(ctx, bearer, byOwner)
+	u, now, err := readAs(ctx, s.Journal, bearer, byOwner)
 	if err != nil {
 		return Grant{}, err
 	}
 	session, _ := u.ActiveSession(bearer.Session, now)
 	attempt := user.Attempt{Shown: []id.KnownDevice{session.KnownDevice}, Platform: session.Platform, Device: from, SignedIn: true}
 	var outcome journal.Outcome
-	claim, err := s.claimOf(ctx, bearer.User, proof, attempt)
+	claim, err := s.Proofs.claimOf(ctx, bearer.User, proof, attempt)
 	if err == nil {
 		outcome, err = s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 			return u.StepUp(bearer.Session, claim, attempt, s.Policy, now)
 		})
 	}
 	if err != nil {
-		return Grant{}, s.refuse(ctx, SignIn{Visitor{Attempt: attempt}, proof}.refusal(bearer.User), outcome, err)
+		return Grant{}, s.Refusals.refuse(ctx, SignIn{Visitor{Attempt: attempt}, proof}.refusal(bearer.User), outcome, err)
 	}
-	return s.grant(outcome, bearer.Session)
+	return s.Sessions.grant(outcome, bearer.Session)
 }

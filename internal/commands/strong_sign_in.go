@@ -15,7 +15,7 @@ import (
 )
 
 // OfferTOTP returns a new secret for the bearer's authenticator app, bare and as a URI.
-func (s *Service) OfferTOTP(ctx context.Context, bearer token.Bearer) (key, uri secret.Text, err error) {
+func (s Factors) OfferTOTP(ctx context.Context, bearer token.Bearer) (key, uri secret.Text, err error) {
 	_, err = s.Journal.Update(ctx, byOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		app, link, err := onetime.NewAuthenticator(s.AuthenticatorName, cmp.Or(u.Profile().Phone.E164(), bearer.User.String()))
 		if key, uri = secret.Text(app.Secret), link; err != nil {
@@ -35,20 +35,20 @@ type StrongSignIn struct {
 }
 
 // ConfirmTOTP turns strong sign-in on.
-func (s *Service) ConfirmTOTP(ctx context.Context, bearer token.Bearer, code secret.Text, keep []id.Passkey) (StrongSignIn, error) {
+func (s Factors) ConfirmTOTP(ctx context.Context, bearer token.Bearer, code secret.Text, keep []id.Passkey) (StrongSignIn, error) {
 	return s.setStrong(ctx, bearer, func(u *user.User, digests events.RecoveryCodes, now time.Time) ([]events.Event, error) {
 		return u.ConfirmTOTP(bearer.Caller(), onetime.Guess(code), keep, digests, now)
 	})
 }
 
 // SetStrongSignIn returns what counts only if it is turned on.
-func (s *Service) SetStrongSignIn(ctx context.Context, bearer token.Bearer, enabled bool, keep user.Factors) (StrongSignIn, error) {
+func (s Factors) SetStrongSignIn(ctx context.Context, bearer token.Bearer, enabled bool, keep user.Factors) (StrongSignIn, error) {
 	return s.setStrong(ctx, bearer, func(u *user.User, digests events.RecoveryCodes, now time.Time) ([]events.Event, error) {
 		return u.SetStrongSignIn(bearer.Caller(), enabled, keep, digests, now)
 	})
 }
 
-func (s *Service) setStrong(
+func (s Factors) setStrong(
 	ctx context.Context, bearer token.Bearer, rule func(*user.User, events.RecoveryCodes, time.Time) ([]events.Event, error),
 ) (StrongSignIn, error) {
 	var before *user.User

@@ -15,7 +15,7 @@ import (
 )
 
 // VerifyPassword signs in by password or, under 2FA, sends a code and returns its ticket instead.
-func (s *Service) VerifyPassword(ctx context.Context, in SignIn, smsIn language.Tag) (_ Grant, secondFactor *CodeTicket, err error) {
+func (s Attempts) VerifyPassword(ctx context.Context, in SignIn, smsIn language.Tag) (_ Grant, secondFactor *CodeTicket, err error) {
 	defer func() {
 		if secondFactor != nil {
 			s.reportSignIn(ctx, in, fault.TwoFactorRequired)
@@ -28,11 +28,11 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn, smsIn language.
 	if err != nil {
 		return Grant{}, nil, err
 	}
-	comparison, err := s.compare(ctx, userID, user.Comparison{Method: in.Method, BeforeCode: true}, in.Text, in.Attempt)
+	comparison, err := s.Proofs.compare(ctx, userID, user.Comparison{Method: in.Method, BeforeCode: true}, in.Text, in.Attempt)
 	if err != nil {
-		return Grant{}, nil, s.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
+		return Grant{}, nil, s.Refusals.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
 	}
-	code, digits, err := s.newCode(in.Attempt.Phone)
+	code, digits, err := s.Codes.newCode(in.Attempt.Phone)
 	if err != nil {
 		return Grant{}, nil, err
 	}
@@ -48,11 +48,12 @@ func (s *Service) VerifyPassword(ctx context.Context, in SignIn, smsIn language.
 	}
 
 	// Only now is it known that an SMS is due.
-	if err := s.Courier.Admit(ctx, in.Attempt.Phone, in.Attempt.Device.IPAddress); err != nil {
-		return Grant{}, nil, errors.Join(err, s.withdrawCode(ctx, userID, code))
+	if err := s.Codes.Courier.Admit(ctx, in.Attempt.Phone, in.Attempt.Device.IPAddress); err != nil {
+		return Grant{}, nil, errors.Join(err, s.Codes.withdrawCode(ctx, userID, code))
 	}
-	if err := s.sendCode(ctx, userID, code, sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: smsIn}); err != nil {
+	if err := s.Codes.sendCode(ctx, userID, code,
+		sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: smsIn}); err != nil {
 		return Grant{}, nil, err
 	}
-	return Grant{}, new(s.ticket(code, outcome)), nil
+	return Grant{}, new(s.Codes.ticket(code, outcome)), nil
 }

@@ -9,9 +9,9 @@ import (
 	"os"
 	"strings"
 
-	"pin.internal/identity/internal/cli/casereport"
 	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/ledger/report"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -77,7 +77,7 @@ func (c *Console) showCase(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	story, err := casereport.Gather(r.Context(), c.client, userID)
+	story, err := report.Gather(r.Context(), c.client, userID)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (c *Console) writeReport(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page, err := casereport.Page(r.Context(), c.client, userID)
+	page, err := report.Page(r.Context(), c.client, userID)
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func nameAgents(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	for i, agent := range agents {
-		agents[i] = casereport.AgentName(agent)
+		agents[i] = report.AgentName(agent)
 	}
 	return json.NewEncoder(w).Encode(agents)
 }

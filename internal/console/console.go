@@ -16,8 +16,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pin.internal/identity/internal/cli/casereport"
 	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/ledger/report"
 )
 
 //go:embed assets
@@ -53,7 +53,7 @@ func Run(ctx context.Context, client *apiclient.Client, port int) error {
 	}
 	routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
 	routes.HandleFunc("GET /assets/case.css", func(w http.ResponseWriter, r *http.Request) {
-		http.ServeContent(w, r, "case.css", time.Time{}, strings.NewReader(casereport.Style))
+		http.ServeContent(w, r, "case.css", time.Time{}, strings.NewReader(report.Style))
 	})
 	c.routeAPI(routes)
 	server := &http.Server{Handler: c.guard(routes), ReadHeaderTimeout: 5 * time.Second}

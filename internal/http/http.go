@@ -15,7 +15,6 @@ import (
 
 	"github.com/gorilla/mux"
 
-	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/http/account"
 	"pin.internal/identity/internal/http/admin"
 	"pin.internal/identity/internal/http/machines"
@@ -28,29 +27,23 @@ var methods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.Me
 
 // API makes the handlers of the listeners.
 type API struct {
-	Server  *web.Server
-	Origins Origins
-	// DevInbox is set only by `identity dev`. It adds /dev/sms and lets the cookie travel without TLS.
-	DevInbox *sms.Inbox
+	Server   *web.Server
+	Origins  Origins
+	Public   public.API
+	Account  account.API
+	Admin    admin.API
+	Machines machines.API
 }
 
 // Whole serves every audience.
 func (a API) Whole() http.Handler {
-	return a.serve(a.forApps(), a.forStaff(), machines.Published(a.Server, true))
+	return a.serve(a.Public.Routes(), a.Account.Routes(), a.Machines.Routes(), a.Admin.Routes(), a.Machines.Published(true))
 }
 
 // Apart keeps the routes that take a client's credentials from the public. Both serve the keys.
 func (a API) Apart() (open, private http.Handler) {
-	published := machines.Published(a.Server, false)
-	return a.serve(a.forApps(), published), a.serve(a.forStaff(), published)
-}
-
-func (a API) forApps() []web.Route {
-	return append(public.Routes(a.Server, a.DevInbox), account.Routes(a.Server)...)
-}
-
-func (a API) forStaff() []web.Route {
-	return append(machines.Routes(a.Server), admin.Routes(a.Server)...)
+	published := a.Machines.Published(false)
+	return a.serve(a.Public.Routes(), a.Account.Routes(), published), a.serve(a.Machines.Routes(), a.Admin.Routes(), published)
 }
 
 func (a API) serve(routes ...[]web.Route) http.Handler {

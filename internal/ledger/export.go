@@ -7,10 +7,14 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"io"
+	"unicode/utf8"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/ledger/casefile"
+	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/ledger/tree"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
@@ -30,12 +34,12 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 	defer end()
 	digest := sha256.New()
 	e := &exporter{verification: v, lines: json.NewEncoder(io.MultiWriter(out, digest)), view: v.leaves.view}
-	header := Header{Format: exportFormat, Issuer: l.Issuer, ExportedAt: l.Now().UTC(), ExportedBy: by, UserID: userID}
+	header := casefile.Header{Format: casefile.Format, Issuer: l.Issuer, ExportedAt: l.Now().UTC(), ExportedBy: by, UserID: userID}
 	if e.view != nil {
 		header.Note = e.view.Note
 		header.CheckpointKey, err = l.Tree.VerifierKey(e.view.Origin)
 	}
-	if err = cmp.Or(err, e.lines.Encode(Line{Header: &header})); err == nil && !userID.IsZero() {
+	if err = cmp.Or(err, e.lines.Encode(casefile.Line{Header: &header})); err == nil && !userID.IsZero() {
 		e.keys = l.Vault.EventKeys(userID, key)
 		err = e.stream(ctx, events.UserStream(userID))
 	}
@@ -47,17 +51,17 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 		return err
 	}
 	if report.Intact && e.unproven > 0 {
-		report.add(Finding{Problem: "the file has " + counted(e.unproven,
+		report.Add(casefile.Finding{Problem: "the file has " + casefile.Counted(e.unproven,
 			"event") + " without a proof: see `identity status` for the tree"})
 	}
-	if err := e.lines.Encode(Line{Report: &report}); err != nil {
+	if err := e.lines.Encode(casefile.Line{Report: &report}); err != nil {
 		return err
 	}
 	signature, err := ecdsa.SignASN1(rand.Reader, l.Keys.Current().Exports, digest.Sum(nil))
 	if err != nil {
 		return err
 	}
-	return e.lines.Encode(Line{Signature: signature})
+	return e.lines.Encode(casefile.Line{Signature: signature})
 }
 
 type exporter struct {
@@ -81,7 +85,7 @@ func (e *exporter) newStreams(ctx context.Context, records []eventstore.Record, 
 			return err
 		}
 	}
-	return e.lines.Encode(Line{Progress: &share})
+	return e.lines.Encode(casefile.Line{Progress: &share})
 }
 
 func (e *exporter) stream(ctx context.Context, name string) error {
@@ -95,14 +99,14 @@ func (e *exporter) stream(ctx context.Context, name string) error {
 		if e.until.Before(record.Position) || e.view != nil && e.leaves.current && e.view.Position.Before(record.Position) {
 			continue
 		}
-		entry := unreadable(record)
+		entry := casefile.Unreadable(record)
 		if stored, err := events.Decode(record); err == nil {
 			_ = stored.Open(e.keys) // a field that does not open stays blank
-			entry = describe(u, stored)
+			entry = casefile.Describe(u, stored)
 			u.Apply(stored.Event, stored.At)
 		}
 		proof, err := prove(ctx, e.view, record)
-		if err := cmp.Or(err, e.lines.Encode(Line{Event: &entry, Proof: proof})); err != nil {
+		if err := cmp.Or(err, e.lines.Encode(casefile.Line{Event: &entry, Proof: proof})); err != nil {
 			return err
 		}
 		if tip = events.TipAt(record); proof == nil {
@@ -112,5 +116,20 @@ func (e *exporter) stream(ctx context.Context, name string) error {
 	if tip.Length == 0 {
 		return nil
 	}
-	return e.lines.Encode(Line{Tip: &tip})
+	return e.lines.Encode(casefile.Line{Tip: &tip})
+}
+
+// prove returns nil for an event that the checkpoint does not cover, which the report then accounts for.
+func prove(ctx context.Context, view *tree.View, record eventstore.Record) (_ *casefile.Proof, err error) {
+	p := &casefile.Proof{Leaf: string(checkpoint.LeafOf(record))}
+	if view == nil || len(p.Leaf) > casefile.MaxLineSize/8 || !utf8.ValidString(p.Leaf) { // only a forged event is so large, or not text
+		return nil, nil
+	}
+	if p.Index, err = view.Find(ctx, record); err == nil {
+		p.Path, err = view.Inclusion(ctx, p.Index)
+	}
+	if errors.Is(err, tree.ErrNotInTree) || errors.Is(err, tree.ErrDamaged) {
+		return nil, nil
+	}
+	return p, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -24,7 +25,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func open(l *logtest.Log) *ledger.Ledger { return l.Ledger("https://identity.test", l.ReadModels()) }
 
-func timeline(t *testing.T, book *ledger.Ledger, q ledger.TimelineQuery) (entries []ledger.Entry, intact bool) {
+func timeline(t *testing.T, book *ledger.Ledger, q ledger.TimelineQuery) (entries []wire.Entry, intact bool) {
 	t.Helper()
 	for {
 		page, err := book.Timeline(t.Context(), q)
@@ -37,7 +38,7 @@ func timeline(t *testing.T, book *ledger.Ledger, q ledger.TimelineQuery) (entrie
 	}
 }
 
-func revisions(entries []ledger.Entry) (all []uint64) {
+func revisions(entries []wire.Entry) (all []uint64) {
 	for _, entry := range entries {
 		all = append(all, entry.Revision)
 	}

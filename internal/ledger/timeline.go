@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/user"
@@ -21,12 +22,12 @@ type TimelineQuery struct {
 }
 
 // Timeline folds each device's routine refreshes into one entry, until something else happens to the account.
-func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (wire.Page[Entry], error) {
+func (l *Ledger) Timeline(ctx context.Context, q TimelineQuery) (wire.Page[wire.Entry], error) {
 	return l.timeline(ctx, l.replays, q)
 }
 
-func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q TimelineQuery) (page wire.Page[Entry], err error) {
-	page.Items = []Entry{}
+func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q TimelineQuery) (page wire.Page[wire.Entry], err error) {
+	page.Items = []wire.Entry{}
 	runs := map[id.Family]int{}
 	bookmark, _ := l.bookmarks.Get(q.User)
 	if bookmark.tip.Length > q.FromRevision {
@@ -36,9 +37,9 @@ func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q Timeline
 		if s.Revision < q.FromRevision || s.At.Before(q.From) || !q.To.IsZero() && !s.At.Before(q.To) {
 			return true
 		}
-		entry := unreadable(s.record)
+		entry := casefile.Unreadable(s.record)
 		if entry.OccurredAt = s.At; s.Event != nil {
-			entry = describe(before, s.Stored)
+			entry = casefile.Describe(before, s.Stored)
 		}
 		if s.broken != nil {
 			entry.Problem = s.broken.Error()
@@ -67,7 +68,7 @@ func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q Timeline
 	return page, err
 }
 
-func absorb(e *Entry, refresh Entry) {
+func absorb(e *wire.Entry, refresh wire.Entry) {
 	e.Count++
 	e.Summary = fmt.Sprintf("Refreshed %d times", e.Count)
 	e.Until, e.SessionID, e.ExpiresAt = refresh.OccurredAt, refresh.SessionID, refresh.ExpiresAt

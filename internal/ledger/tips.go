@@ -6,23 +6,24 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/ledger/casefile"
 )
 
 // CheckTips reports the tips, from an earlier export, that the log no longer passes through.
-func (l *Ledger) CheckTips(ctx context.Context, tips []events.Tip) (Report, error) {
-	report := Report{Intact: true, Streams: len(tips), Findings: []Finding{}}
+func (l *Ledger) CheckTips(ctx context.Context, tips []events.Tip) (casefile.Report, error) {
+	report := casefile.Report{Intact: true, Streams: len(tips), Findings: []casefile.Finding{}}
 	for _, tip := range tips {
 		record, found, err := l.record(ctx, tip.Stream, tip.Length-1)
 		if err != nil {
 			return report, err
 		}
 		if !found {
-			report.add(Finding{
+			report.Add(casefile.Finding{
 				Stream: tip.Stream, Revision: new(tip.Length - 1),
 				Problem: "the export has this event, but the stream was cut short or deleted",
 			})
 		} else if !bytes.Equal(events.TipAt(record).Hash, tip.Hash) {
-			report.addEvent(record, "the export has another event here: the stream was cut short and has grown again")
+			report.AddEvent(record, "the export has another event here: the stream was cut short and has grown again")
 		}
 	}
 	return report, nil

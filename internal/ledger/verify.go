@@ -12,7 +12,8 @@ import (
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/ledger/casefile"
+	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
@@ -20,15 +21,15 @@ import (
 
 // Verify checks one user, or the whole log for the zero id: the archive's files, the hash chains, that the tree holds
 // the same events, and that every read model agrees with them.
-func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share float64) error) (Report, error) {
+func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share float64) error) (casefile.Report, error) {
 	v, end, err := l.beginVerification(ctx, userID)
 	if err != nil {
-		return Report{}, err
+		return casefile.Report{}, err
 	}
 	defer end()
 	var lost []error
 	if userID.IsZero() {
-		lost, err = l.Archive.Check(ctx, maxFindings, func() error { return progress(0) })
+		lost, err = l.Archive.Check(ctx, casefile.MaxFindings, func() error { return progress(0) })
 	} else {
 		progress = func(float64) error { return nil }
 	}
@@ -39,7 +40,7 @@ func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share
 		lost, err = append(lost, err), nil
 	}
 	for _, problem := range lost { // without a file, the rest of the check would name each event that it held
-		v.report.add(Finding{Problem: problem.Error()})
+		v.report.Add(casefile.Finding{Problem: problem.Error()})
 	}
 	return v.report, err
 }
@@ -49,7 +50,7 @@ type verification struct {
 	*Ledger
 	userID id.User
 	began  time.Time
-	report Report
+	report casefile.Report
 	// until is the head when the walk began. What comes later is left out.
 	until      eventstore.Position
 	firstAt    time.Time
@@ -64,7 +65,7 @@ func (l *Ledger) beginVerification(ctx context.Context, userID id.User) (_ *veri
 	if err != nil {
 		return nil, nil, err
 	}
-	v := &verification{Ledger: l, userID: userID, began: l.Now(), report: Report{Intact: true, Findings: []Finding{}}}
+	v := &verification{Ledger: l, userID: userID, began: l.Now(), report: casefile.Report{Intact: true, Findings: []casefile.Finding{}}}
 	v.chains = chainCheck{Ledger: l, report: &v.report, ends: map[string]streamEnd{}}
 	v.keys = keyCheck{Ledger: l, keyless: map[id.User]bool{}}
 	// In this order, the tree or a read model can be ahead of the walk only if the log has lost its tail.
@@ -88,7 +89,7 @@ func (l *Ledger) beginVerification(ctx context.Context, userID id.User) (_ *veri
 }
 
 // run shows visit each batch, with the share of the log that is done.
-func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, float64) error) (Report, error) {
+func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, float64) error) (casefile.Report, error) {
 	// The read models' copies fill while the next batch is checked.
 	authentic := make(chan []events.Stored, 1)
 	group, running := errgroup.WithContext(ctx)
@@ -117,10 +118,10 @@ func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, 
 	if err := cmp.Or(v.leaves.finish(ctx, &v.report, v.userID.IsZero()), v.keys.finish(ctx, &v.report)); err != nil {
 		return v.report, err
 	}
-	checkpoint, _ := tree.ParseCheckpoint(v.leaves.coverage.Note) // blank if there is none
-	v.report.noteReach(checkpoint, v.firstAt, v.began, !v.userID.IsZero())
+	checkpoint, _ := checkpoint.Parse(v.leaves.coverage.Note) // blank if there is none
+	v.report.NoteReach(checkpoint, v.firstAt, v.began, !v.userID.IsZero())
 	for _, name := range v.readModels.Behind {
-		v.report.leaveOpen("the read model " + name + ", which is behind the log")
+		v.report.LeaveOpen("the read model " + name + ", which is behind the log")
 	}
 	rows, err := v.readModels.Finish(ctx)
 	addRows(&v.report, rows)
@@ -159,4 +160,15 @@ func (v *verification) walkStream(ctx context.Context, visit func([]eventstore.R
 		}
 	}
 	return nil
+}
+
+// addRows comes last, because a broken chain explains the rows that differ.
+func addRows(r *casefile.Report, rows []projections.Disagreement) {
+	for _, row := range rows {
+		finding := casefile.Finding{EventID: row.EventID, Problem: row.Problem}
+		if !row.User.IsZero() {
+			finding.Stream = events.UserStream(row.User)
+		}
+		r.AddLast(finding)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/ledger/casefile"
 )
 
 // rememberedStreams spares the store a look-up for most events of busy streams.
@@ -23,7 +24,7 @@ type streamEnd struct {
 // chainCheck proves each event by the one before it in its stream.
 type chainCheck struct {
 	*Ledger
-	report *Report
+	report *casefile.Report
 	ends   map[string]streamEnd
 }
 
@@ -44,13 +45,13 @@ func (c *chainCheck) check(ctx context.Context, records []eventstore.Record) (au
 		_, err := c.Chain.Follow(previous[i].Tip, record)
 		switch {
 		case errors.Is(err, events.ErrBrokenChain):
-			c.report.addFirst(record, err.Error())
+			c.report.AddFirst(record, err.Error())
 			damaged = append(damaged, damage.Finding{Place: record.Place(), Problem: err.Error(), Foreign: events.IsForeign(record)})
 			continue
 		case err != nil:
 			return nil, err
 		case !previous[i].position.Before(record.Position):
-			c.report.addFirst(record, fmt.Sprintf("event %d of %s was moved before an earlier one", record.Revision, record.Stream))
+			c.report.AddFirst(record, fmt.Sprintf("event %d of %s was moved before an earlier one", record.Revision, record.Stream))
 		}
 		stored, err := events.Decode(record)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -35,9 +36,9 @@ func (c keyCheck) check(ctx context.Context, stored []events.Stored) error {
 }
 
 // finish looks at each stream again, since an erasure may have come during the walk.
-func (c keyCheck) finish(ctx context.Context, report *Report) error {
+func (c keyCheck) finish(ctx context.Context, report *casefile.Report) error {
 	for userID := range c.keyless {
-		if len(report.Findings) == maxFindings {
+		if len(report.Findings) == casefile.MaxFindings {
 			break
 		}
 		stream, erased := events.UserStream(userID), false
@@ -47,8 +48,8 @@ func (c keyCheck) finish(ctx context.Context, report *Report) error {
 			}
 			erased = erased || record.Type == events.Name(&events.UserErased{})
 		}
-		if !erased && !report.names(stream) {
-			report.addLast(Finding{Stream: stream, Problem: "the vault has no key for this user, who was not erased"})
+		if !erased && !report.Names(stream) {
+			report.AddLast(casefile.Finding{Stream: stream, Problem: "the vault has no key for this user, who was not erased"})
 		}
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/id"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/logtest"
@@ -23,7 +23,7 @@ func TestVerifyComparesEveryTableOfEveryReadModel(t *testing.T) {
 	_, err := l.Replica().Update(t.Context(), journal.Request{User: owner, Actor: events.Actor{Kind: events.Admin, ID: id.NewUser()}},
 		logtest.Deciding(&events.AdminActed{Operation: events.RevokeSessions, Key: id.NewIdempotencyKey(), Fingerprint: []byte{1}}))
 	NoError(t, err)
-	verify := func(owner id.User) ledger.Report {
+	verify := func(owner id.User) casefile.Report {
 		report, err := open(l).Verify(t.Context(), owner, func(float64) error { return nil })
 		NoError(t, err)
 		return report
@@ -31,8 +31,8 @@ func TestVerifyComparesEveryTableOfEveryReadModel(t *testing.T) {
 
 	for _, table := range []string{"families", "sessions", "revocations", "admin_actions", "idempotency_marks"} {
 		for _, harm := range []string{"delete from ", "drop table "} {
-			Equal(t, "before", verify(id.User{}), ledger.Report{Intact: true, Events: 4, Streams: 1,
-				Checkpoint: &ledger.Coverage{Uncovered: 4},
+			Equal(t, "before", verify(id.User{}), casefile.Report{Intact: true, Events: 4, Streams: 1,
+				Checkpoint: &casefile.Coverage{Uncovered: 4},
 				Unproved:   []string{"anything beyond the service's own word, as there is no checkpoint"}})
 			l.Exec(harm + table)
 			for _, scope := range []id.User{{}, owner} {

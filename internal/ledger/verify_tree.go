@@ -10,6 +10,8 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/ledger/casefile"
+	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/ledger/tree"
 )
 
@@ -18,10 +20,10 @@ type treeCheck struct {
 	*Ledger
 	// view is nil if the tree has not begun, or is damaged.
 	view     *tree.View
-	coverage Coverage
+	coverage casefile.Coverage
 	// current says that the tree held the whole log when the check began.
 	current bool
-	found   Report
+	found   casefile.Report
 	gone    []tree.Hint
 
 	leaf  tree.Leaf
@@ -33,14 +35,14 @@ type treeCheck struct {
 func (l *Ledger) beginTreeCheck(ctx context.Context) (c *treeCheck, err error) {
 	c = &treeCheck{Ledger: l, current: l.Tree.Await(ctx, l.Now()), close: func() {}}
 	if c.view, err = l.Tree.View(ctx); err == nil {
-		c.coverage = Coverage{Origin: c.view.Origin, Size: c.view.N, Note: c.view.Note}
+		c.coverage = casefile.Coverage{Origin: c.view.Origin, Size: c.view.N, Note: c.view.Note}
 	}
 	return c, c.unlessDamage(err)
 }
 
 func (c *treeCheck) unlessDamage(err error) error {
 	if errors.Is(err, tree.ErrDamaged) {
-		c.found.add(Finding{Problem: err.Error()})
+		c.found.Add(casefile.Finding{Problem: err.Error()})
 	} else if !errors.Is(err, tree.ErrNotBegun) {
 		return err
 	}
@@ -55,7 +57,7 @@ func (c *treeCheck) advance(ctx context.Context, to func(tree.Leaf) bool) (err e
 		c.leaf, err, c.more = c.next()
 	}
 	for err == nil && c.more && !to(c.leaf) {
-		if len(c.gone) < maxFindings {
+		if len(c.gone) < casefile.MaxFindings {
 			c.gone = append(c.gone, c.leaf.Hint)
 		}
 		c.leaf, err, c.more = c.next()
@@ -95,7 +97,7 @@ func (c *treeCheck) matchNextLeaf(ctx context.Context, record eventstore.Record)
 	if !c.more || leaf.Position != record.Position {
 		return tree.ErrNotInTree
 	}
-	if leaf.Hash != tlog.RecordHash(tree.LeafOf(record)) {
+	if leaf.Hash != tlog.RecordHash(checkpoint.LeafOf(record)) {
 		c.misfit(record)
 	}
 	var err error
@@ -104,28 +106,28 @@ func (c *treeCheck) matchNextLeaf(ctx context.Context, record eventstore.Record)
 }
 
 func (c *treeCheck) misfit(record eventstore.Record) {
-	c.found.addFirst(record, fmt.Sprintf("event %d of %s is not one that the checkpoint covers: it was edited, inserted or moved",
+	c.found.AddFirst(record, fmt.Sprintf("event %d of %s is not one that the checkpoint covers: it was edited, inserted or moved",
 		record.Revision, record.Stream))
 }
 
 // finish adds what it found to a report, except about the streams which that names already.
-func (c *treeCheck) finish(ctx context.Context, report *Report, wholeLog bool) error {
+func (c *treeCheck) finish(ctx context.Context, report *casefile.Report, wholeLog bool) error {
 	if wholeLog && c.view != nil {
 		if err := c.unlessDamage(c.advance(ctx, func(tree.Leaf) bool { return false })); err != nil {
 			return err
 		}
 	}
 	for _, hint := range c.gone {
-		finding := Finding{Position: hint.Position, Problem: fmt.Sprintf(
+		finding := casefile.Finding{Position: hint.Position, Problem: fmt.Sprintf(
 			"an event of the id %x… is gone from position %s: its stream was cut short or deleted", hint.Owner, hint.Position)}
 		if owner := c.Vault.OnlyOneBeginning(ctx, hint.Owner); !owner.IsZero() {
 			finding.Stream = events.UserStream(owner)
 		}
-		c.found.add(finding)
+		c.found.Add(finding)
 	}
 	for _, finding := range c.found.Findings {
-		if !report.names(finding.Stream) {
-			report.add(finding)
+		if !report.Names(finding.Stream) {
+			report.Add(finding)
 		}
 	}
 	report.Checkpoint = &c.coverage

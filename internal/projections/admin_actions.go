@@ -3,12 +3,9 @@ package projections
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/platform/fault"
-	"pin.internal/identity/internal/platform/id"
 )
 
 // ActionKind sorts the audit by what came of a request.
@@ -24,28 +21,8 @@ const (
 // ActionKinds lists every ActionKind.
 var ActionKinds = []ActionKind{Changes, Reads, Refusals}
 
-// AdminAction is one change, read or refusal.
-type AdminAction struct {
-	EventID      id.Event         `json:"eventId"`
-	OccurredAt   time.Time        `json:"occurredAt"`
-	AdminID      id.User          `json:"adminUserId"`
-	ClientID     string           `json:"clientId"`
-	Operation    events.Operation `json:"operation"`
-	UserID       *id.User         `json:"userId"`
-	SessionID    *id.Session      `json:"sessionId"`
-	Refusal      *fault.Code      `json:"refusal"`
-	RevokedCount int              `json:"revokedSessionsCount"`
-	TraceID      *string          `json:"traceId"`
-	Comment      *string          `json:"comment"`
-	// The rest comes from the event itself, and is missing where that does not have it.
-	ActorKind  events.ActorKind  `json:"actorKind,omitempty"`
-	Origin     events.Device     `json:"origin,omitzero"`
-	Parameters events.Parameters `json:"parameters,omitempty"`
-	Sought     string            `json:"sought,omitempty"`
-}
-
 // AdminActions returns a page of the audit.
-func (m *ReadModels) AdminActions(ctx context.Context, f Filter) (page wire.Page[*AdminAction], _ error) {
+func (m *ReadModels) AdminActions(ctx context.Context, f Filter) (page wire.Page[*wire.AdminAction], _ error) {
 	if err := m.await(ctx, adminActionsModel); err != nil {
 		return page, err
 	}
@@ -55,7 +32,7 @@ func (m *ReadModels) AdminActions(ctx context.Context, f Filter) (page wire.Page
 	c.add(f.Kind == Refusals, "refusal <> ?", "")
 	l, err := list(ctx, m.queries[adminActionsModel], adminActionsTable, f, c,
 		`user_id, comment, event_id, occurred_at, admin_id, client_id, operation, user_id, session_id, refusal, revoked_count, trace_id`,
-		func(a *AdminAction) []any {
+		func(a *wire.AdminAction) []any {
 			return append(notes.columns(&a.Comment), &a.EventID, &a.OccurredAt, &a.AdminID, &a.ClientID, &a.Operation, &a.UserID,
 				&a.SessionID, &a.Refusal, &a.RevokedCount, &a.TraceID)
 		})

@@ -8,29 +8,16 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/platform/fault"
-	"pin.internal/identity/internal/platform/id"
 )
 
-// Failure is a failed sign-in, or several that are alike.
-type Failure struct {
-	EventID    id.Event      `json:"eventId"`
-	OccurredAt time.Time     `json:"occurredAt"`
-	UserID     *id.User      `json:"userId"`
-	Method     events.Method `json:"signInMethod,omitempty"`
-	Refusal    fault.Code    `json:"refusal"`
-	Count      int           `json:"count"`
-	Device     events.Device `json:"device"`
-}
-
 // Failures returns a page of the failed sign-ins.
-func (m *ReadModels) Failures(ctx context.Context, f Filter) (page wire.Page[*Failure], _ error) {
+func (m *ReadModels) Failures(ctx context.Context, f Filter) (page wire.Page[*wire.Failure], _ error) {
 	if err := m.await(ctx, sightingsModel); err != nil {
 		return page, err
 	}
 	l, err := list(ctx, m.queries[sightingsModel], sightingsTable, f, failuresWithin(f),
 		`event_id, occurred_at, user_id, refusal, failures`,
-		func(r *Failure) []any { return []any{&r.EventID, &r.OccurredAt, &r.UserID, &r.Refusal, &r.Count} })
+		func(r *wire.Failure) []any { return []any{&r.EventID, &r.OccurredAt, &r.UserID, &r.Refusal, &r.Count} })
 	if err != nil {
 		return page, err
 	}
@@ -47,20 +34,13 @@ func (m *ReadModels) Failures(ctx context.Context, f Filter) (page wire.Page[*Fa
 	return l.Page, err
 }
 
-// FailureCount is how many attempts got one refusal in one stretch of time.
-type FailureCount struct {
-	From    time.Time  `json:"from"`
-	Refusal fault.Code `json:"refusal"`
-	Count   int        `json:"count"`
-}
-
 // CountFailures groups the failed sign-ins by refusal and by steps from f.From.
-func (m *ReadModels) CountFailures(ctx context.Context, f Filter, step time.Duration) ([]FailureCount, error) {
+func (m *ReadModels) CountFailures(ctx context.Context, f Filter, step time.Duration) ([]wire.FailureCount, error) {
 	if err := m.await(ctx, sightingsModel); err != nil {
 		return nil, err
 	}
 	query, args := f.counts(sightingsTable, failuresWithin(f), "refusal, sum(failures)", step)
-	return pgx.CollectRows(m.queries[sightingsModel].Query(ctx, query, args...), pgx.RowToStructByPos[FailureCount])
+	return pgx.CollectRows(m.queries[sightingsModel].Query(ctx, query, args...), pgx.RowToStructByPos[wire.FailureCount])
 }
 
 func failuresWithin(f Filter) *conditions {

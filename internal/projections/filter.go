@@ -7,21 +7,9 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 )
-
-// Order is the order of a ledger list.
-type Order string
-
-// The orders. Clocks differ a little between replicas, so only LogOrder is safe to follow.
-const (
-	OldestFirst Order = "oldest"
-	NewestFirst Order = "newest"
-	LogOrder    Order = "log"
-)
-
-// Orders lists every Order.
-var Orders = []Order{OldestFirst, NewestFirst, LogOrder}
 
 // Filter picks a page of the ledger. A zero field matches all.
 type Filter struct {
@@ -34,7 +22,7 @@ type Filter struct {
 	Kind     ActionKind
 	From, To time.Time // To is excluded
 
-	Order Order
+	Order wire.Order
 	After Cursor
 	Limit int
 }
@@ -72,10 +60,10 @@ func (f Filter) page(t *table, c *conditions) (string, []any) {
 	cursorRow := fmt.Sprintf("(select occurred_at, position from %s where position = ?)", t.name)
 	after, order := "(occurred_at, position) > "+cursorRow, "occurred_at, position"
 	switch f.Order {
-	case OldestFirst:
-	case NewestFirst:
+	case wire.OldestFirst:
+	case wire.NewestFirst:
 		after, order = "(occurred_at, position) < "+cursorRow, "occurred_at desc, position desc"
-	case LogOrder:
+	case wire.LogOrder:
 		after, order = "position > ?", "position"
 	}
 	c.add(f.After.Position != eventstore.Position{}, after, f.After.Position)

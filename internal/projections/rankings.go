@@ -7,17 +7,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/http/wire"
 )
 
-// Rank is one address, network or device, and what it did in a period.
-type Rank struct {
-	Value    string `json:"value"`
-	Accounts int    `json:"accounts"`
-	Activity
-}
-
 // Rankings returns those that touched the most accounts within f's period. Routine refreshes do not count.
-func (m *ReadModels) Rankings(ctx context.Context, by TermKind, f Filter) ([]Rank, error) {
+func (m *ReadModels) Rankings(ctx context.Context, by TermKind, f Filter) ([]wire.Rank, error) {
 	if err := m.await(ctx, sightingsModel); err != nil {
 		return nil, err
 	}
@@ -30,7 +24,7 @@ func (m *ReadModels) Rankings(ctx context.Context, by TermKind, f Filter) ([]Ran
 			from sightings%[2]s and %[1]s is not null group by 1 order by accounts desc, failures desc, hash limit %[3]d
 		) ranked order by accounts desc, failures desc, hash`, by, c.where(), f.Limit), c.args...)
 	var samples []eventstore.Position
-	ranks, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r Rank, err error) {
+	ranks, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r wire.Rank, err error) {
 		var sample eventstore.Position
 		err = row.Scan(&sample, &r.Accounts, &r.SignIns, &r.Failures, &r.Changes)
 		samples = append(samples, sample)

@@ -6,40 +6,24 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/platform/id"
 )
 
-// Revocation is a line of the ledger.
-type Revocation struct {
-	EventID    id.Event      `json:"eventId"`
-	OccurredAt time.Time     `json:"occurredAt"`
-	UserID     id.User       `json:"userId"`
-	SessionID  id.Session    `json:"sessionId"`
-	FamilyID   id.Family     `json:"familyId"`
-	Reason     events.Reason `json:"revokedReason"`
-	RevokedBy  *id.User      `json:"revokedByUserId"`
-	ClientID   *string       `json:"clientId"`
-	TraceID    *string       `json:"traceId"`
-	Comment    *string       `json:"comment"`
-}
-
 // Revocations returns a page of the ledger. The last one in log order says where to wait for more.
-func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page wire.Page[*Revocation], err error) {
+func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page wire.Page[*wire.Revocation], err error) {
 	if err := m.await(ctx, sessionsModel); err != nil {
 		return page, err
 	}
 	db, notes, searched := m.queries[sessionsModel], comments{}, Cursor{}
-	if f.Order == LogOrder {
+	if f.Order == wire.LogOrder {
 		if searched, err = eventInTable(db, revocationsTable).cursor(ctx, m.progress[sessionsModel].newest()); err != nil {
 			return page, err
 		}
 	}
 	l, err := list(ctx, db, revocationsTable, f, f.conditions("revoked_by"),
 		`user_id, comment, event_id, occurred_at, user_id, session_id, family_id, reason, revoked_by, client_id, trace_id`,
-		func(r *Revocation) []any {
+		func(r *wire.Revocation) []any {
 			return append(notes.columns(&r.Comment), &r.EventID, &r.OccurredAt, &r.UserID, &r.SessionID, &r.FamilyID, &r.Reason,
 				&r.RevokedBy, &r.ClientID, &r.TraceID)
 		})
@@ -49,7 +33,7 @@ func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page wire.Page[
 	if searched.Position.Before(l.last.Position) {
 		searched = l.last
 	}
-	if f.Order == LogOrder && l.NextCursor == nil {
+	if f.Order == wire.LogOrder && l.NextCursor == nil {
 		l.FollowCursor = searched.String()
 	}
 	return l.Page, notes.open(ctx, m.vault)
@@ -60,18 +44,11 @@ func (m *ReadModels) AwaitRevocation(ctx context.Context, after eventstore.Posit
 	m.progress[sessionsModel].awaitNews(ctx, after)
 }
 
-// RevocationCount is how many sessions ended for one reason in one stretch of time.
-type RevocationCount struct {
-	From   time.Time     `json:"from"`
-	Reason events.Reason `json:"revokedReason"`
-	Count  int           `json:"count"`
-}
-
 // CountRevocations groups the revocations by reason and by steps from f.From.
-func (m *ReadModels) CountRevocations(ctx context.Context, f Filter, step time.Duration) ([]RevocationCount, error) {
+func (m *ReadModels) CountRevocations(ctx context.Context, f Filter, step time.Duration) ([]wire.RevocationCount, error) {
 	if err := m.await(ctx, sessionsModel); err != nil {
 		return nil, err
 	}
 	query, args := f.counts(revocationsTable, f.conditions("revoked_by"), "reason, count(*)", step)
-	return pgx.CollectRows(m.queries[sessionsModel].Query(ctx, query, args...), pgx.RowToStructByPos[RevocationCount])
+	return pgx.CollectRows(m.queries[sessionsModel].Query(ctx, query, args...), pgx.RowToStructByPos[wire.RevocationCount])
 }

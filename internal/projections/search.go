@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -19,28 +20,6 @@ type Search struct {
 	From, To time.Time // To is excluded; zero means no bound
 	After    id.User   // the last of the page before
 	Limit    int
-}
-
-// Activity counts what came from one place.
-type Activity struct {
-	SignIns  int `json:"signIns"`
-	Failures int `json:"failures"`
-	Changes  int `json:"changes"`
-}
-
-// Match is what a term did to one account within the period.
-type Match struct {
-	UserID      id.User   `json:"userId"`
-	FirstSeenAt time.Time `json:"firstSeenAt"`
-	LastSeenAt  time.Time `json:"lastSeenAt"`
-	Activity
-	// ActiveSessions counts the devices that it used, and that are signed in now.
-	ActiveSessions int `json:"activeSessions"`
-	// UndoSince is when whoever used the term first had a session of the account, if they ever had.
-	UndoSince *time.Time `json:"undoSince" db:"-"`
-	// FirstFamily and FirstUsedAt are where the term first met a session.
-	FirstFamily id.Family  `json:"-"`
-	FirstUsedAt *time.Time `json:"-"`
 }
 
 // A routine refresh has no sighting. It came from where its session last moved to, so the sessions table
@@ -85,13 +64,13 @@ const refreshesOfTheStay = `
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Search returns a page of accounts, in the order of their ids.
-func (m *ReadModels) Search(ctx context.Context, q Search) ([]Match, error) {
+func (m *ReadModels) Search(ctx context.Context, q Search) ([]wire.Match, error) {
 	if err := cmp.Or(m.await(ctx, sightingsModel), m.await(ctx, sessionsModel)); err != nil {
 		return nil, err
 	}
 	hashes := m.hashesOf(q.Term)
 	db, ofTerm, to := m.queries[sightingsModel], fmt.Sprintf(sightingsOfTheTerm, q.Term.Kind), cmp.Or(q.To, endOfTime)
-	page := []Match{}
+	page := []wire.Match{}
 	for after, last := q.After, (id.User{}); last != lastUser && len(page) < q.Limit; after = last {
 		var (
 			pruned []id.User
@@ -111,7 +90,7 @@ func (m *ReadModels) Search(ctx context.Context, q Search) ([]Match, error) {
 		if err := cmp.Or(err, restoreErr, encodeErr); err != nil {
 			return nil, err
 		}
-		if page, err = pgx.AppendRows(page, db.Query(ctx, query, args...), pgx.RowToStructByPos[Match]); err != nil {
+		if page, err = pgx.AppendRows(page, db.Query(ctx, query, args...), pgx.RowToStructByPos[wire.Match]); err != nil {
 			return nil, err
 		}
 	}

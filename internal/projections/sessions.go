@@ -8,28 +8,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/id"
 )
 
-// SessionStatus is the state of a session.
-type SessionStatus string
-
-// The states of a session.
-const (
-	Active  SessionStatus = "Active"
-	Rotated SessionStatus = "Rotated"
-	Revoked SessionStatus = "Revoked"
-	Expired SessionStatus = "Expired"
-)
-
-// SessionStatuses lists every SessionStatus.
-var SessionStatuses = []SessionStatus{Active, Rotated, Revoked, Expired}
-
 // Session is one generation of a family.
 type Session struct {
 	ID            id.Session
-	Status        SessionStatus
+	Status        wire.SessionStatus
 	CreatedAt     time.Time
 	ExpiresAt     time.Time
 	RevokedAt     *time.Time
@@ -42,8 +29,8 @@ type Session struct {
 // SessionQuery picks a page of one user's sessions.
 type SessionQuery struct {
 	User   id.User
-	Status SessionStatus // or any
-	After  id.Session    // the last of the page before
+	Status wire.SessionStatus // or any
+	After  id.Session         // the last of the page before
 	Limit  int
 }
 

@@ -8,20 +8,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 )
 
-// NamedID is an id, and what it is the id of.
-type NamedID struct {
-	// Kind is user, session or admin.
-	Kind string    `json:"kind"`
-	ID   uuid.UUID `json:"id"`
-	// UserID is the session's.
-	UserID *id.User `json:"userId"`
-}
-
 // IDsBetween returns the first few users, sessions and admins whose ids lie in a range. A session stands for its whole family.
-func (m *ReadModels) IDsBetween(ctx context.Context, first, last uuid.UUID) ([]NamedID, error) {
+func (m *ReadModels) IDsBetween(ctx context.Context, first, last uuid.UUID) ([]wire.NamedID, error) {
 	if err := cmp.Or(m.await(ctx, sessionsModel), m.await(ctx, adminActionsModel)); err != nil {
 		return nil, err
 	}
@@ -33,5 +25,5 @@ func (m *ReadModels) IDsBetween(ctx context.Context, first, last uuid.UUID) ([]N
 		union (select 'session', id, user_id from families where id between $3 and $2 limit 20)
 		union (select 'admin', admin_id, null::uuid from admin_actions where admin_id between $1 and $2 order by admin_id limit 1)
 		union (select 'admin', admin_id, null::uuid from admin_actions where admin_id between $1 and $2 order by admin_id desc limit 1)
-		order by 1 desc, 2`, first, last, id.FamilyOf(id.Session(first)), events.EraseUser), pgx.RowToStructByPos[NamedID])
+		order by 1 desc, 2`, first, last, id.FamilyOf(id.Session(first)), events.EraseUser), pgx.RowToStructByPos[wire.NamedID])
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -18,7 +19,7 @@ type stay struct {
 	events.Device
 }
 
-func (m *ReadModels) fillUndoSince(ctx context.Context, matches []Match, notBefore time.Time) error {
+func (m *ReadModels) fillUndoSince(ctx context.Context, matches []wire.Match, notBefore time.Time) error {
 	var users []id.User
 	for _, match := range matches {
 		if match.FirstUsedAt != nil {

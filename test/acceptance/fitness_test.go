@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/throttle"
 	. "pin.internal/identity/test/apitest"
 )
@@ -56,5 +56,5 @@ func TestNothingIsArchivedThatAReplicaCannotRead(t *testing.T) {
 	staging := newWorld(t, func(w *world) { w.archiveDir = own })
 	staging.NewUser()
 	Equal(t, "another deployment's", staging.archiveAll().Events, 3)
-	Equal(t, "findings", w.verify("").Findings, []ledger.Finding{})
+	Equal(t, "findings", w.verify("").Findings, []casefile.Finding{})
 }

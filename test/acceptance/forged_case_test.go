@@ -13,16 +13,16 @@ import (
 	"strings"
 	"testing"
 
-	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/casefile"
 	. "pin.internal/identity/test/apitest"
 )
 
 // signedAgain is what an operator can do with the key of case files.
-func (w *world) signedAgain(lines []string) (ledger.CaseFile, error) {
+func (w *world) signedAgain(lines []string) (casefile.File, error) {
 	text := strings.Join(lines, "\n") + "\n"
 	digest := sha256.Sum256([]byte(text))
 	signature, signErr := ecdsa.SignASN1(cryptorand.Reader, w.stores.Keys.Current().Exports, digest[:])
-	last, err := json.Marshal(ledger.Line{Signature: signature})
+	last, err := json.Marshal(casefile.Line{Signature: signature})
 	NoError(w.t, errors.Join(signErr, err))
 	return w.checkCaseFile(fmt.Appendf(nil, "%s%s\n", text, last))
 }

@@ -13,7 +13,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/casefile"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
@@ -70,9 +70,9 @@ func useOldData(t *testing.T, w *world, old oldData) {
 	Equal(t, "comment", List[ledgerLine](w.Client, "/ledger/revocations?sessionId="+old.Revoked.SessionID)[0].Comment, "Lost phone")
 	Equal(t, "findings", len(w.verify("").Findings), 0)
 
-	key, err := ledger.ParsePublicKeys(w.Do("GET", "/.well-known/ledger-key.pem", "").Want(200).Body)
+	key, err := casefile.ParsePublicKeys(w.Do("GET", "/.well-known/ledger-key.pem", "").Want(200).Body)
 	NoError(t, err)
-	_, err = ledger.ReadCaseFile(strings.NewReader(old.CaseFile), key, func(ledger.Line) error { return nil })
+	_, err = casefile.Read(strings.NewReader(old.CaseFile), key, func(casefile.Line) error { return nil })
 	NoError(t, err)
 
 	migrated := w.readModels()

@@ -14,7 +14,7 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore/esdb/esdbtest"
-	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/user"
 	. "pin.internal/identity/test/apitest"
@@ -131,7 +131,7 @@ func TestARestoreRepeatsEveryKindOfLostChange(t *testing.T) {
 	for _, d := range []Device{erased, releasedAndErased, newErased} {
 		Equal(t, "keys of the erased", w.count(`select count(*) from vault where user_id = '`+d.UserID+`'`), 0)
 	}
-	Equal(t, "findings", w.verify("").Findings, []ledger.Finding{})
+	Equal(t, "findings", w.verify("").Findings, []casefile.Finding{})
 	for _, message := range w.broker.Read(t, recovery.Topic) {
 		Equal(t, "in the clear", bytes.Contains(message.Value, []byte(newNumber[2:])) || json.Valid(message.Value), false)
 	}

@@ -7,14 +7,14 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/casefile"
 	. "pin.internal/identity/test/apitest"
 )
 
-func (w *world) checkCaseFile(file []byte) (ledger.CaseFile, error) {
-	keys, err := ledger.ParsePublicKeys(w.Do("GET", "/.well-known/ledger-key.pem", "").Want(200).Body)
+func (w *world) checkCaseFile(file []byte) (casefile.File, error) {
+	keys, err := casefile.ParsePublicKeys(w.Do("GET", "/.well-known/ledger-key.pem", "").Want(200).Body)
 	NoError(w.t, err)
-	return ledger.ReadCaseFile(bytes.NewReader(file), keys, func(ledger.Line) error { return nil })
+	return casefile.Read(bytes.NewReader(file), keys, func(casefile.Line) error { return nil })
 }
 
 func (w *world) export(userID string) []byte {

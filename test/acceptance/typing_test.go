@@ -10,7 +10,6 @@ import (
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
-	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"
 	. "pin.internal/identity/test/apitest"
@@ -111,7 +110,7 @@ func TestAnEmailNeedsAWholeDomainAndCanBeRemoved(t *testing.T) {
 		w.Do("DELETE", MePath+"/email", "", Bearer(d.Access)).Want(204)
 	}
 	Equal(t, "email", w.Me(d).Email, "")
-	timeline := As[wire.Page[ledger.Entry]](w.Admin("GET", "/ledger/users/"+d.UserID+"/timeline", "").Want(200)).Items
+	timeline := As[wire.Page[wire.Entry]](w.Admin("GET", "/ledger/users/"+d.UserID+"/timeline", "").Want(200)).Items
 	Equal(t, "the last entries", []string{timeline[len(timeline)-2].Summary, timeline[len(timeline)-1].Summary},
 		[]string{"Email set", "Email removed"})
 }

@@ -9,13 +9,13 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/casefile"
 	. "pin.internal/identity/test/apitest"
 )
 
-func (w *world) verify(query string) ledger.Report {
+func (w *world) verify(query string) casefile.Report {
 	lines := bytes.Split(bytes.TrimSpace(w.Admin("GET", "/ledger/verify?"+query, "").Want(200).Body), []byte("\n"))
-	var last ledger.Line
+	var last casefile.Line
 	NoError(w.t, json.Unmarshal(lines[len(lines)-1], &last))
 	return *last.Report
 }

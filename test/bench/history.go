@@ -10,9 +10,9 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/phone"
-	"pin.internal/identity/internal/projections"
 )
 
 func (r *rig) ledger(ctx context.Context) error {
@@ -66,7 +66,7 @@ func (r *rig) search(ctx context.Context) error {
 		from := placeOf(random.IntN(*users))
 		forms := []map[string]string{{"deviceId": from.ID}, {"ipAddress": from.IPAddress}, {"ipAddress": from.IPAddress + "/24"}}
 		return timed(func() error {
-			page, err := apiclient.Post[struct{ Items []projections.Match }](ctx, admin, "/ledger/search", forms[random.IntN(len(forms))])
+			page, err := apiclient.Post[struct{ Items []wire.Match }](ctx, admin, "/ledger/search", forms[random.IntN(len(forms))])
 			if err == nil && len(page.Items) == 0 {
 				return errors.New("a search found nobody")
 			}

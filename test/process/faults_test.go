@@ -41,8 +41,8 @@ var faults = map[string]func(*storm, *replica){
 		defer victim.signal(syscall.SIGCONT)
 		var struck time.Time
 		NoError(s.t, s.db.QueryRow(s.t.Context(), `select now() + interval '1 second'`).Scan(&struck))
-		Eventually(s.t, "the other replica runs all three readers", func() bool {
-			return s.count(`select count(*) from readers where renewed_at > '`+struck.Format(time.RFC3339Nano)+`'`) == 3
+		Eventually(s.t, "the other replica runs every reader", func() bool {
+			return s.count(`select count(*) from readers where renewed_at <= '`+struck.Format(time.RFC3339Nano)+`'`) == 0
 		})
 	},
 	"an immediate stop of Postgres": func(s *storm, victim *replica) {

@@ -14,7 +14,6 @@ import (
 	"github.com/go-webauthn/webauthn/protocol"
 	"github.com/go-webauthn/webauthn/webauthn"
 
-	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/fault"
@@ -85,13 +84,13 @@ func causeOf(err error, origin string) string {
 }
 
 func newChallenge(key *seal.Box, purpose string, now time.Time) ([]byte, error) {
-	return token.Seal(key, purpose, events.Ticket{ID: id.NewTicket(), ExpiresAt: now.UTC().Add(user.TicketLife)})
+	return seal.Wrap(key, purpose, events.Ticket{ID: id.NewTicket(), ExpiresAt: now.UTC().Add(user.TicketLife)})
 }
 
 // ticketOf returns the zero ticket, which no rule accepts, for a challenge that is not genuine.
 func ticketOf(key *seal.Box, purpose, challenge string) events.Ticket {
 	sealed, _ := encoding.DecodeString(toBase64URL.Replace(challenge))
-	ticket, _ := token.Unseal[events.Ticket](key, purpose, sealed)
+	ticket, _ := seal.Unwrap[events.Ticket](key, purpose, sealed)
 	return ticket
 }
 

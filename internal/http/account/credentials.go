@@ -31,7 +31,7 @@ var (
 	tooShort = web.Say("Не короче %d символов", "At least %d characters")
 )
 
-func (a *api) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
 		PinCode secret.Text `json:"pinCode"`
 	}
@@ -42,14 +42,14 @@ func (a *api) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Be
 	if !pinCodeShape.MatchString(pin.Reveal()) {
 		return web.Findings{"pinCode": notAPinCode}
 	}
-	err := a.Commands.SetCredential(r.Context(), bearer, events.PinCode, pin)
+	err := a.Factors.SetCredential(r.Context(), bearer, events.PinCode, pin)
 	if errors.Is(err, commands.ErrGuessable) {
 		return web.Findings{"pinCode": guessablePin}
 	}
 	return web.NoContent(w, err)
 }
 
-func (a *api) setPassword(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) setPassword(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
 		Password secret.Text `json:"password"`
 	}
@@ -64,14 +64,14 @@ func (a *api) setPassword(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	err := a.Commands.SetCredential(r.Context(), bearer, events.Password, password)
+	err := a.Factors.SetCredential(r.Context(), bearer, events.Password, password)
 	if errors.Is(err, commands.ErrGuessable) {
 		return web.Findings{"password": guessablePassword}
 	}
 	return web.NoContent(w, err)
 }
 
-func (a *api) setTwoFactor(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) setTwoFactor(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
 		Enabled *bool `json:"enabled"`
 	}
@@ -81,5 +81,5 @@ func (a *api) setTwoFactor(w http.ResponseWriter, r *http.Request, bearer token.
 	if form.Enabled == nil {
 		return web.Findings{"enabled": web.Required}
 	}
-	return web.NoContent(w, a.Commands.SetTwoFactor(r.Context(), bearer, *form.Enabled))
+	return web.NoContent(w, a.Factors.SetTwoFactor(r.Context(), bearer, *form.Enabled))
 }

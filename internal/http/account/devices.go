@@ -9,7 +9,6 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
@@ -20,13 +19,13 @@ type activeSessionBody struct {
 	SignedInAt time.Time       `json:"signedInAt"`
 	CreatedAt  time.Time       `json:"createdAt"`
 	ExpiresAt  time.Time       `json:"expiresAt"`
-	Device     ledger.Device   `json:"device"`
+	Device     wire.Device     `json:"device"`
 	Current    bool            `json:"current"`
 	Probation  *wire.Probation `json:"probation,omitempty"`
 }
 
-func (a *api) listDevices(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	u, now, err := a.Commands.Account(r.Context(), bearer)
+func (a *API) listDevices(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	u, now, err := a.Profiles.Account(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -39,18 +38,18 @@ func devicesOf(u *user.User, bearer token.Bearer, now time.Time) []activeSession
 	return web.MapAll(u.ActiveSessions(now), func(s user.Session) activeSessionBody {
 		return activeSessionBody{
 			ID: s.ID, FamilyID: id.FamilyOf(s.ID), SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
-			Device: ledger.Device{Platform: s.Platform, Device: s.Device}, Current: id.FamilyOf(s.ID) == id.FamilyOf(bearer.Session),
+			Device: wire.Device{Platform: s.Platform, Device: s.Device}, Current: id.FamilyOf(s.ID) == id.FamilyOf(bearer.Session),
 			Probation: wire.ProbationOf(u.ProbationOf(s, now)),
 		}
 	})
 }
 
-func (a *api) endDevice(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) endDevice(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var target id.Session
 	f := web.Findings{}
 	f.GUID("sessionId", mux.Vars(r)["sessionId"], &target)
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return web.NoContent(w, a.Commands.EndDevice(r.Context(), bearer, target))
+	return web.NoContent(w, a.Devices.EndDevice(r.Context(), bearer, target))
 }

@@ -22,8 +22,8 @@ type exportBody struct {
 	History      []ledger.OwnEntry   `json:"history"`
 }
 
-func (a *api) exportAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	u, now, err := a.Commands.Account(r.Context(), bearer)
+func (a *API) exportAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	u, now, err := a.Profiles.Account(r.Context(), bearer)
 	if err == nil {
 		err = u.AuthorizeSensitive(bearer.Caller(), now)
 	}

@@ -26,15 +26,15 @@ func passkeyOf(p user.Passkey) passkeyBody {
 	return passkeyBody{p.Credential.ID, wire.OrNull(p.Credential.Name), p.Credential.Synced, p.AddedAt, wire.OrNull(p.LastUsedAt)}
 }
 
-func (a *api) passkeyOptions(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	options, err := a.Commands.PasskeyCreationOptions(r.Context(), bearer)
+func (a *API) passkeyOptions(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	options, err := a.Passkeys.PasskeyCreationOptions(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
 	return web.OK(w, options)
 }
 
-func (a *api) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
 		Credential json.RawMessage `json:"credential"`
 		Name       string          `json:"name"`
@@ -47,15 +47,15 @@ func (a *api) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Be
 	if err := f.Err(); err != nil {
 		return err
 	}
-	added, err := a.Commands.AddPasskey(r.Context(), bearer, name, form.Credential)
+	added, err := a.Passkeys.AddPasskey(r.Context(), bearer, name, form.Credential)
 	if err != nil {
 		return err
 	}
 	return web.WriteJSON(w, http.StatusCreated, "application/json", passkeyOf(added))
 }
 
-func (a *api) listPasskeys(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	passkeys, err := a.Commands.ListPasskeys(r.Context(), bearer)
+func (a *API) listPasskeys(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	passkeys, err := a.Passkeys.ListPasskeys(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (a *api) listPasskeys(w http.ResponseWriter, r *http.Request, bearer token.
 	}{web.MapAll(passkeys, passkeyOf)})
 }
 
-func (a *api) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
 		Name string `json:"name"`
 	}
@@ -77,13 +77,13 @@ func (a *api) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token
 	if err := f.Err(); err != nil {
 		return err
 	}
-	renamed, err := a.Commands.RenamePasskey(r.Context(), bearer, mux.Vars(r)["passkeyId"], name)
+	renamed, err := a.Passkeys.RenamePasskey(r.Context(), bearer, mux.Vars(r)["passkeyId"], name)
 	if err != nil {
 		return err
 	}
 	return web.OK(w, passkeyOf(renamed))
 }
 
-func (a *api) removePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Commands.RemovePasskey(r.Context(), bearer, mux.Vars(r)["passkeyId"]))
+func (a *API) removePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	return web.NoContent(w, a.Passkeys.RemovePasskey(r.Context(), bearer, mux.Vars(r)["passkeyId"]))
 }

@@ -9,7 +9,7 @@ import (
 	"pin.internal/identity/internal/http/wire"
 )
 
-func (a *api) requestMove(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) requestMove(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
 		PhoneNumber string `json:"phoneNumber"`
 	}
@@ -21,14 +21,14 @@ func (a *api) requestMove(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	ticket, err := a.Commands.RequestMove(r.Context(), bearer, number, web.Language(r))
+	ticket, err := a.Moves.RequestMove(r.Context(), bearer, number, web.Language(r))
 	if err != nil {
 		return err
 	}
 	return web.OK(w, web.Ticket(ticket))
 }
 
-func (a *api) confirmMove(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) confirmMove(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form web.ProofForm
 	if err := web.Decode(r, &form); err != nil {
 		return err
@@ -38,7 +38,7 @@ func (a *api) confirmMove(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	profile, err := a.Commands.ConfirmMove(r.Context(), bearer, proof, web.Language(r))
+	profile, err := a.Moves.ConfirmMove(r.Context(), bearer, proof, web.Language(r))
 	if err != nil {
 		return err
 	}

@@ -24,15 +24,15 @@ var (
 	mailDomain = regexp.MustCompile(`^([a-z0-9-]{1,63}\.)+([a-z]{2,63}|xn--[a-z0-9-]+)$`)
 )
 
-func (a *api) getProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	profile, err := a.Commands.Profile(r.Context(), bearer)
+func (a *API) getProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	profile, err := a.Profiles.Profile(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
 	return web.OK(w, wire.ProfileOf(profile))
 }
 
-func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) updateProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
 		FirstName   string `json:"firstName"`
 		Email       string `json:"email"`
@@ -42,7 +42,7 @@ func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 		return err
 	}
 	// A client may send back the whole profile that it read, so only what differs from it is judged.
-	current, err := a.Commands.Profile(r.Context(), bearer)
+	current, err := a.Profiles.Profile(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -56,19 +56,19 @@ func (a *api) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 	if err := f.Err(); err != nil {
 		return err
 	}
-	profile, err := a.Commands.UpdateProfile(r.Context(), bearer, firstName, email)
+	profile, err := a.Profiles.UpdateProfile(r.Context(), bearer, firstName, email)
 	if err != nil {
 		return err
 	}
 	return web.OK(w, wire.ProfileOf(profile))
 }
 
-func (a *api) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Commands.RemoveEmail(r.Context(), bearer))
+func (a *API) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	return web.NoContent(w, a.Profiles.RemoveEmail(r.Context(), bearer))
 }
 
-func (a *api) closeAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Commands.CloseAccount(r.Context(), bearer))
+func (a *API) closeAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	return web.NoContent(w, a.Profiles.CloseAccount(r.Context(), bearer))
 }
 
 func isEmail(text string) bool {

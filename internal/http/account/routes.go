@@ -6,16 +6,25 @@ import (
 	"net/http"
 
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/ledger"
 )
 
-type api struct{ *web.Server }
+// API is what the account routes call.
+type API struct {
+	*web.Server
+	Devices  commands.Devices
+	Factors  commands.Factors
+	Passkeys commands.Passkeys
+	Moves    commands.Moves
+	Ledger   *ledger.Ledger
+}
 
 type handler func(http.ResponseWriter, *http.Request, token.Bearer) error
 
 // Routes returns the account routes.
-func Routes(s *web.Server) []web.Route {
-	a := &api{s}
+func (a *API) Routes() []web.Route {
 	return []web.Route{
 		a.evenIfRevoked(http.MethodGet, "", a.getProfile),                                    // its one read refuses a revoked token
 		a.evenIfRevoked(http.MethodGet, "/export", after(a.AuthorizeWrite, a.exportAccount)), // it is costly, so it counts as a write
@@ -41,16 +50,16 @@ func Routes(s *web.Server) []web.Route {
 }
 
 // route runs h only for a valid access token whose device is still signed in. Any method but GET counts against the user's write limit.
-func (a *api) route(method, path string, h handler) web.Route {
+func (a *API) route(method, path string, h handler) web.Route {
 	if method == http.MethodGet {
-		return a.evenIfRevoked(method, path, after(a.Commands.Authorize, h))
+		return a.evenIfRevoked(method, path, after(a.Profiles.Authorize, h))
 	}
 	return a.evenIfRevoked(method, path, after(a.AuthorizeWrite, h))
 }
 
 // endingSessions is route for one that does nothing else. It has no limit, and goes before the user's other requests.
-func (a *api) endingSessions(method, path string, h handler) web.Route {
-	return a.evenIfRevoked(method, path, after(a.Commands.AuthorizeEnding, h))
+func (a *API) endingSessions(method, path string, h handler) web.Route {
+	return a.evenIfRevoked(method, path, after(a.Profiles.AuthorizeEnding, h))
 }
 
 func after(authorize func(context.Context, token.Bearer) error, h handler) handler {
@@ -63,7 +72,7 @@ func after(authorize func(context.Context, token.Bearer) error, h handler) handl
 }
 
 // evenIfRevoked checks only the token's signature and claims.
-func (a *api) evenIfRevoked(method, path string, h handler) web.Route {
+func (a *API) evenIfRevoked(method, path string, h handler) web.Route {
 	return web.Route{Method: method, Path: "/api/investors/me" + path, Handler: func(w http.ResponseWriter, r *http.Request) error {
 		bearer, _, err := a.Tokens.VerifyUser(r.Context(), web.BearerToken(r))
 		if err != nil {

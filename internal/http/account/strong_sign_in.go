@@ -11,8 +11,8 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-func (a *api) offerTOTP(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	key, uri, err := a.Commands.OfferTOTP(r.Context(), bearer)
+func (a *API) offerTOTP(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	key, uri, err := a.Factors.OfferTOTP(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func (a *api) offerTOTP(w http.ResponseWriter, r *http.Request, bearer token.Bea
 }
 
 // confirmTOTP and setStrongSignIn refuse unknown fields, since a misspelt one would cost a factor.
-func (a *api) confirmTOTP(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) confirmTOTP(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
 		Code         secret.Text `json:"code"`
 		KeepPasskeys []string    `json:"keepPasskeys"`
@@ -34,14 +34,14 @@ func (a *api) confirmTOTP(w http.ResponseWriter, r *http.Request, bearer token.B
 	if form.Code == "" {
 		return web.Findings{"code": web.Required}
 	}
-	on, err := a.Commands.ConfirmTOTP(r.Context(), bearer, web.NormaliseDigits(form.Code), web.MapAll(form.KeepPasskeys, passkey.IDOf))
+	on, err := a.Factors.ConfirmTOTP(r.Context(), bearer, web.NormaliseDigits(form.Code), web.MapAll(form.KeepPasskeys, passkey.IDOf))
 	if err != nil {
 		return err
 	}
 	return writeStrongSignIn(w, on)
 }
 
-func (a *api) setStrongSignIn(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+func (a *API) setStrongSignIn(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	var form struct {
 		Enabled      *bool    `json:"enabled"`
 		KeepPasskeys []string `json:"keepPasskeys"`
@@ -54,7 +54,7 @@ func (a *api) setStrongSignIn(w http.ResponseWriter, r *http.Request, bearer tok
 		return web.Findings{"enabled": web.Required}
 	}
 	keep := user.Factors{Passkeys: web.MapAll(form.KeepPasskeys, passkey.IDOf), TOTP: form.KeepTOTP}
-	on, err := a.Commands.SetStrongSignIn(r.Context(), bearer, *form.Enabled, keep)
+	on, err := a.Factors.SetStrongSignIn(r.Context(), bearer, *form.Enabled, keep)
 	if err != nil || !*form.Enabled {
 		return web.NoContent(w, err)
 	}

@@ -26,7 +26,7 @@ type accountCommand func(context.Context, commands.Change) (commands.Changed, er
 
 // changeAccount serves a change that takes nothing but a reason.
 func changeAccount(command accountCommand, knownParameters ...string) handler {
-	return func(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+	return func(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 		var form struct {
 			Reason string `json:"reason"`
 		}
@@ -35,7 +35,7 @@ func changeAccount(command accountCommand, knownParameters ...string) handler {
 		}
 		f := web.Findings{}
 		f.Parameters(r, knownParameters...)
-		change := readChange(f, r, admin, form.Reason)
+		change := readChange(f, r, by, form.Reason)
 		change.User = pathUser(f, r)
 		if err := f.Err(); err != nil {
 			return err
@@ -45,28 +45,28 @@ func changeAccount(command accountCommand, knownParameters ...string) handler {
 	}
 }
 
-func (a *api) deleteUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
-	f, command := web.Findings{}, a.Commands.Archive
+func (a *API) deleteUser(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
+	f, command := web.Findings{}, a.Changes.Archive
 	mode, given := f.Parameters(r, "mode")["mode"]
 	f.Check(!given || mode != "", "mode", emptyValue) // an unset shell variable must not archive
 	if web.OneOf(f, "mode", mode, []string{"archive", "erase"}) == "erase" {
-		command = a.Commands.Erase
+		command = a.Changes.Erase
 	}
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return changeAccount(command, "mode")(w, r, admin)
+	return changeAccount(command, "mode")(w, r, by)
 }
 
-func (a *api) hold(ctx context.Context, c commands.Change) (commands.Changed, error) {
-	changed, err := a.Commands.Hold(ctx, c)
+func (a *API) hold(ctx context.Context, c commands.Change) (commands.Changed, error) {
+	changed, err := a.Changes.Hold(ctx, c)
 	if errors.Is(err, fault.UserNotFound) {
 		err = errHoldTooLate
 	}
 	return changed, err
 }
 
-func (a *api) resetSecurity(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) resetSecurity(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var form struct {
 		Reason    string  `json:"reason"`
 		UndoSince *string `json:"undoSince"`
@@ -76,7 +76,7 @@ func (a *api) resetSecurity(w http.ResponseWriter, r *http.Request, admin comman
 	}
 	f := web.Findings{}
 	f.NoParameters(r)
-	change := readChange(f, r, admin, form.Reason)
+	change := readChange(f, r, by, form.Reason)
 	change.User = pathUser(f, r)
 	var (
 		since     *time.Time
@@ -92,30 +92,30 @@ func (a *api) resetSecurity(w http.ResponseWriter, r *http.Request, admin comman
 	}
 	ctx, _, cancel := web.WaitUpTo(w, r, extraTime)
 	defer cancel()
-	changed, err := a.Commands.ResetSecurity(ctx, change, since)
+	changed, err := a.Changes.ResetSecurity(ctx, change, since)
 	if changed.Undone == nil {
 		changed.Undone = []events.Setting{}
 	}
 	return writeChanged(w, changed, err)
 }
 
-func (a *api) movePhone(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) movePhone(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
-	change, number, err := a.readNumberChange(f, r, admin)
+	change, number, err := a.readNumberChange(f, r, by)
 	change.User = pathUser(f, r)
 	if err := cmp.Or(err, f.Err()); err != nil {
 		return err
 	}
-	changed, err := a.Commands.MovePhone(r.Context(), change, number)
+	changed, err := a.Changes.MovePhone(r.Context(), change, number)
 	return writeChanged(w, changed, err)
 }
 
-func (a *api) readNumberChange(f web.Findings, r *http.Request, admin commands.Admin) (commands.Change, phone.Number, error) {
+func (a *API) readNumberChange(f web.Findings, r *http.Request, by commands.Admin) (commands.Change, phone.Number, error) {
 	var form struct {
 		PhoneNumber string `json:"phoneNumber"`
 		Reason      string `json:"reason"`
 	}
 	err := web.DecodeStrictly(r, &form, "phoneNumber", "reason")
 	f.NoParameters(r)
-	return readChange(f, r, admin, form.Reason), f.Phone(form.PhoneNumber, a.Country), err
+	return readChange(f, r, by, form.Reason), f.Phone(form.PhoneNumber, a.Country), err
 }

@@ -26,10 +26,10 @@ func accessOf(r *http.Request, operation events.Operation, userID id.User) event
 
 // audited answers with what read returns, once the access is on record.
 func audited[Body any](
-	ctx context.Context, a *api, w http.ResponseWriter, admin commands.Admin, access events.AdminAccessed, read func() (Body, error),
+	ctx context.Context, a *API, w http.ResponseWriter, by commands.Admin, access events.AdminAccessed, read func() (Body, error),
 ) error {
 	var body Body
-	if err := a.Commands.Audited(ctx, admin, access, func(*events.AdminAccessed) (err error) {
+	if err := a.Audit.Audited(ctx, by, access, func(*events.AdminAccessed) (err error) {
 		body, err = read()
 		return err
 	}); err != nil {

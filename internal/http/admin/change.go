@@ -19,8 +19,8 @@ func pathUser(f web.Findings, r *http.Request) (userID id.User) {
 }
 
 // readChange reads what every change by an admin comes with, but for its user.
-func readChange(f web.Findings, r *http.Request, admin commands.Admin, reason string) commands.Change {
-	c := commands.Change{Admin: admin, Comment: reason}
+func readChange(f web.Findings, r *http.Request, by commands.Admin, reason string) commands.Change {
+	c := commands.Change{Admin: by, Comment: reason}
 	f.RequiredGUID("Idempotency-Key", r.Header.Get("Idempotency-Key"), &c.Key)
 	f.MaxLength("reason", reason, maxComment)
 	return c

@@ -6,6 +6,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
 )
 
@@ -36,7 +37,7 @@ func readFilter(f web.Findings, p map[string]string) projections.Filter {
 	filter := projections.Filter{
 		Reason: web.OneOf(f, "reason", p["reason"], events.Reasons),
 		Kind:   web.OneOf(f, "kind", p["kind"], projections.ActionKinds),
-		Order:  web.OneOf(f, "order", p["order"], projections.Orders),
+		Order:  web.OneOf(f, "order", p["order"], wire.Orders),
 		After:  f.Cursor(p["cursor"]),
 		Limit:  f.Limit(p["limit"]),
 	}

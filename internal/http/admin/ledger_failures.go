@@ -22,34 +22,34 @@ var rankedBy = map[string]projections.TermKind{
 	"ipAddress": projections.Address, "network": projections.Network, "deviceId": projections.DeviceID,
 }
 
-func (a *api) listFailures(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) listFailures(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	filter := readFilter(f, f.Parameters(r, "userId", "from", "to", "order", "limit", "cursor"))
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return audited(r.Context(), a, w, admin, accessOf(r, events.ReadFailures, filter.User), func() (wire.Page[*projections.Failure], error) {
+	return audited(r.Context(), a, w, by, accessOf(r, events.ReadFailures, filter.User), func() (wire.Page[*wire.Failure], error) {
 		return a.ReadModels.Failures(r.Context(), filter)
 	})
 }
 
-func (a *api) countFailures(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) countFailures(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	filter, step := readSteps(f, f.Parameters(r, "userId", "from", "to", "step"))
 	if err := f.Err(); err != nil {
 		return err
 	}
 	access := accessOf(r, events.ReadFailures, filter.User)
-	return audited(r.Context(), a, w, admin, access, func() (wire.Page[projections.FailureCount], error) {
+	return audited(r.Context(), a, w, by, access, func() (wire.Page[wire.FailureCount], error) {
 		counts, err := a.ReadModels.CountFailures(r.Context(), filter, step)
-		return wire.Page[projections.FailureCount]{Items: counts}, err
+		return wire.Page[wire.FailureCount]{Items: counts}, err
 	})
 }
 
-func (a *api) listRankings(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) listRankings(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	p := f.Parameters(r, "by", "from", "to", "limit")
-	by := cmp.Or(rankedBy[web.OneOf(f, "by", p["by"], slices.Sorted(maps.Keys(rankedBy)))], projections.Address)
+	kind := cmp.Or(rankedBy[web.OneOf(f, "by", p["by"], slices.Sorted(maps.Keys(rankedBy)))], projections.Address)
 	filter := projections.Filter{Limit: f.Limit(p["limit"])}
 	if filter.From, filter.To = readPeriod(f, p); p["from"] == "" {
 		filter.From = cmp.Or(filter.To, a.Now()).Add(-rankedPeriod)
@@ -59,8 +59,8 @@ func (a *api) listRankings(w http.ResponseWriter, r *http.Request, admin command
 	}
 	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
-	return audited(ctx, a, w, admin, accessOf(r, events.ReadRankings, id.User{}), func() (wire.Page[projections.Rank], error) {
-		ranks, err := a.ReadModels.Rankings(wanted, by, filter)
-		return wire.Page[projections.Rank]{Items: ranks}, err
+	return audited(ctx, a, w, by, accessOf(r, events.ReadRankings, id.User{}), func() (wire.Page[wire.Rank], error) {
+		ranks, err := a.ReadModels.Rankings(wanted, kind, filter)
+		return wire.Page[wire.Rank]{Items: ranks}, err
 	})
 }

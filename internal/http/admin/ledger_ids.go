@@ -12,7 +12,6 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/projections"
 )
 
 var (
@@ -21,7 +20,7 @@ var (
 )
 
 // findIDs completes an id that a table showed cut short.
-func (a *api) findIDs(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) findIDs(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	prefix := strings.ReplaceAll(f.Parameters(r, "prefix")["prefix"], "-", "")
 	f.Check(idPrefix.MatchString(prefix), "prefix", notAnIDPart)
@@ -29,8 +28,8 @@ func (a *api) findIDs(w http.ResponseWriter, r *http.Request, admin commands.Adm
 		return err
 	}
 	filledWith := func(digit string) uuid.UUID { return uuid.MustParse(prefix + strings.Repeat(digit, 32-len(prefix))) }
-	return audited(r.Context(), a, w, admin, accessOf(r, events.FindIDs, id.User{}), func() (wire.Page[projections.NamedID], error) {
+	return audited(r.Context(), a, w, by, accessOf(r, events.FindIDs, id.User{}), func() (wire.Page[wire.NamedID], error) {
 		found, err := a.ReadModels.IDsBetween(r.Context(), filledWith("0"), filledWith("f"))
-		return wire.Page[projections.NamedID]{Items: found}, err
+		return wire.Page[wire.NamedID]{Items: found}, err
 	})
 }

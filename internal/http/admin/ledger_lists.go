@@ -7,10 +7,9 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/projections"
 )
 
-func (a *api) listRevocations(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) listRevocations(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	p := f.Parameters(r, "userId", "sessionId", "reason", "actorId", "from", "to", "order", "limit", "cursor", "wait")
 	filter, wait := readFilter(f, p), f.Wait(p["wait"])
@@ -25,12 +24,12 @@ func (a *api) listRevocations(w http.ResponseWriter, r *http.Request, admin comm
 
 	access := accessOf(r, events.ReadRevocations, filter.User)
 	access.SessionID = filter.Session
-	return audited(ctx, a, w, admin, access, func() (wire.Page[*projections.Revocation], error) {
+	return audited(ctx, a, w, by, access, func() (wire.Page[*wire.Revocation], error) {
 		return a.ReadModels.Revocations(ctx, filter)
 	})
 }
 
-func (a *api) countRevocations(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) countRevocations(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	p := f.Parameters(r, "userId", "sessionId", "reason", "actorId", "from", "to", "step")
 	filter, step := readSteps(f, p)
@@ -39,20 +38,20 @@ func (a *api) countRevocations(w http.ResponseWriter, r *http.Request, admin com
 	}
 	access := accessOf(r, events.ReadRevocations, filter.User)
 	access.SessionID = filter.Session
-	return audited(r.Context(), a, w, admin, access, func() (wire.Page[projections.RevocationCount], error) {
+	return audited(r.Context(), a, w, by, access, func() (wire.Page[wire.RevocationCount], error) {
 		counts, err := a.ReadModels.CountRevocations(r.Context(), filter, step)
-		return wire.Page[projections.RevocationCount]{Items: counts}, err
+		return wire.Page[wire.RevocationCount]{Items: counts}, err
 	})
 }
 
-func (a *api) listAdminActions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) listAdminActions(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	filter := readFilter(f, f.Parameters(r, "userId", "actorId", "kind", "from", "to", "order", "limit", "cursor"))
 	if err := f.Err(); err != nil {
 		return err
 	}
 	access := accessOf(r, events.ReadAdminActions, filter.User)
-	return audited(r.Context(), a, w, admin, access, func() (wire.Page[*projections.AdminAction], error) {
+	return audited(r.Context(), a, w, by, access, func() (wire.Page[*wire.AdminAction], error) {
 		return a.ReadModels.AdminActions(r.Context(), filter)
 	})
 }

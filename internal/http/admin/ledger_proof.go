@@ -12,34 +12,34 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/id"
 )
 
 // slowReader is how long a caller may leave a stream of lines unread.
 const slowReader = time.Minute
 
-func (a *api) verifyLedger(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
-	return a.streamLines(w, r, admin, events.VerifyLedger, func(ctx context.Context, out *bufio.Writer, userID id.User) error {
+func (a *API) verifyLedger(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
+	return a.streamLines(w, r, by, events.VerifyLedger, func(ctx context.Context, out *bufio.Writer, userID id.User) error {
 		lines := json.NewEncoder(out)
 		report, err := a.Ledger.Verify(ctx, userID, func(share float64) error {
-			return errors.Join(lines.Encode(ledger.Line{Progress: &share}), out.Flush())
+			return errors.Join(lines.Encode(casefile.Line{Progress: &share}), out.Flush())
 		})
 		if err != nil {
 			return err
 		}
-		return lines.Encode(ledger.Line{Report: &report})
+		return lines.Encode(casefile.Line{Report: &report})
 	})
 }
 
-func (a *api) exportLedger(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
-	return a.streamLines(w, r, admin, events.ExportLedger, func(ctx context.Context, out *bufio.Writer, userID id.User) error {
-		return a.Ledger.Export(ctx, out, userID, admin.ID)
+func (a *API) exportLedger(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
+	return a.streamLines(w, r, by, events.ExportLedger, func(ctx context.Context, out *bufio.Writer, userID id.User) error {
+		return a.Ledger.Export(ctx, out, userID, by.ID)
 	})
 }
 
 // streamLines audits first, since it discloses as it goes. It runs for as long as the caller reads.
-func (a *api) streamLines(w http.ResponseWriter, r *http.Request, admin commands.Admin, operation events.Operation,
+func (a *API) streamLines(w http.ResponseWriter, r *http.Request, by commands.Admin, operation events.Operation,
 	produce func(context.Context, *bufio.Writer, id.User) error,
 ) error {
 	f, access := web.Findings{}, events.AdminAccessed{Operation: operation}
@@ -47,7 +47,7 @@ func (a *api) streamLines(w http.ResponseWriter, r *http.Request, admin commands
 	if err := f.Err(); err != nil {
 		return err
 	}
-	if err := a.Commands.Audited(r.Context(), admin, access, func(*events.AdminAccessed) error { return nil }); err != nil {
+	if err := a.Audit.Audited(r.Context(), by, access, func(*events.AdminAccessed) error { return nil }); err != nil {
 		return err
 	}
 	body := &lineStream{w: w}
@@ -76,7 +76,7 @@ func (s *lineStream) Write(p []byte) (int, error) {
 	return n, errors.Join(err, http.NewResponseController(s.w).Flush())
 }
 
-func (a *api) checkTips(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) checkTips(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var form struct {
 		Tips []events.Tip `json:"tips"`
 	}
@@ -95,7 +95,7 @@ func (a *api) checkTips(w http.ResponseWriter, r *http.Request, admin commands.A
 	}
 	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
-	return audited(ctx, a, w, admin, events.AdminAccessed{Operation: events.VerifyLedger}, func() (ledger.Report, error) {
+	return audited(ctx, a, w, by, events.AdminAccessed{Operation: events.VerifyLedger}, func() (casefile.Report, error) {
 		return a.Ledger.CheckTips(wanted, form.Tips)
 	})
 }

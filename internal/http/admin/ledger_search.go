@@ -20,7 +20,7 @@ var (
 )
 
 // searchLedger takes its term in the body, to keep it out of proxies' logs.
-func (a *api) searchLedger(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) searchLedger(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var form wire.Search
 	if err := web.DecodeStrictly(r, &form, "ipAddress", "deviceId", "email", "from", "to", "cursor", "limit"); err != nil {
 		return err
@@ -32,17 +32,17 @@ func (a *api) searchLedger(w http.ResponseWriter, r *http.Request, admin command
 		return err
 	}
 
-	var page wire.Page[projections.Match]
+	var page wire.Page[wire.Match]
 	access := events.AdminAccessed{Operation: events.SearchLedger, Sought: events.Private(q.Term.Value), Parameters: events.Parameters{
 		"by": string(q.Term.Kind), "from": form.From, "to": form.To,
 	}}
 	maps.DeleteFunc(access.Parameters, func(_, value string) bool { return value == "" })
-	if err := a.Commands.Audited(r.Context(), admin, access, func(access *events.AdminAccessed) error {
+	if err := a.Audit.Audited(r.Context(), by, access, func(access *events.AdminAccessed) error {
 		matches, err := a.ReadModels.Search(r.Context(), q)
 		if len(matches) == 1 && q.After.IsZero() { // the term is this person's alone, and is erased with them
 			access.UserID = matches[0].UserID
 		}
-		page = web.PageOf(matches, q.Limit-1, func(m projections.Match) string { return m.UserID.String() })
+		page = web.PageOf(matches, q.Limit-1, func(m wire.Match) string { return m.UserID.String() })
 		return err
 	}); err != nil {
 		return err

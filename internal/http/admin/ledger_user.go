@@ -15,7 +15,7 @@ import (
 // replayTime is the extra time for folding a long stream from its start. A replay also ends when its caller hangs up.
 const replayTime = 30 * time.Second
 
-func (a *api) readTimeline(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) readTimeline(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	p := f.Parameters(r, "from", "to", "limit", "cursor")
 	q := ledger.TimelineQuery{
@@ -28,12 +28,12 @@ func (a *api) readTimeline(w http.ResponseWriter, r *http.Request, admin command
 	}
 	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
-	return audited(ctx, a, w, admin, accessOf(r, events.ReadTimeline, q.User), func() (wire.Page[ledger.Entry], error) {
+	return audited(ctx, a, w, by, accessOf(r, events.ReadTimeline, q.User), func() (wire.Page[wire.Entry], error) {
 		return a.Ledger.Timeline(wanted, q)
 	})
 }
 
-func (a *api) readState(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) readState(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	given := f.Parameters(r, "at")["at"]
 	userID, at := pathUser(f, r), readTime(f, "at", given)
@@ -45,7 +45,7 @@ func (a *api) readState(w http.ResponseWriter, r *http.Request, admin commands.A
 	}
 	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
-	return audited(ctx, a, w, admin, accessOf(r, events.ReadState, userID), func() (ledger.State, error) {
+	return audited(ctx, a, w, by, accessOf(r, events.ReadState, userID), func() (wire.State, error) {
 		return a.Ledger.StateAt(wanted, userID, at)
 	})
 }

@@ -14,7 +14,7 @@ import (
 	"pin.internal/identity/internal/transfer/portable"
 )
 
-func (a *api) importUsers(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) importUsers(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var form struct {
 		portable.Batch
 		Users []json.RawMessage `json:"users"`
@@ -32,7 +32,7 @@ func (a *api) importUsers(w http.ResponseWriter, r *http.Request, admin commands
 	if err := f.Err(); err != nil {
 		return err
 	}
-	results, err := a.Commands.ImportUsers(r.Context(), admin, batch, a.Country)
+	results, err := a.Imports.ImportUsers(r.Context(), by, batch, a.Country)
 	if err != nil {
 		return err
 	}
@@ -42,16 +42,16 @@ func (a *api) importUsers(w http.ResponseWriter, r *http.Request, admin commands
 var notAUser = web.Say("В записи %d есть неизвестное поле или значение неверного вида",
 	"User %d has an unknown field, or a value of the wrong form")
 
-func (a *api) exportUsers(withSecrets bool) handler {
-	return func(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) exportUsers(withSecrets bool) handler {
+	return func(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 		q, err := readUserQuery(r)
 		if err != nil {
 			return err
 		}
 		access := accessOf(r, events.ExportUsers, id.User{})
 		access.Parameters["secrets"] = strconv.FormatBool(withSecrets)
-		return audited(r.Context(), a, w, admin, access, func() (portable.Page, error) {
-			return a.Commands.ExportUsers(r.Context(), q, withSecrets)
+		return audited(r.Context(), a, w, by, access, func() (portable.Page, error) {
+			return a.Directory.ExportUsers(r.Context(), q, withSecrets)
 		})
 	}
 }

@@ -7,15 +7,25 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/projections"
 )
 
-type api struct{ *web.Server }
+// API is what the admin routes call.
+type API struct {
+	*web.Server
+	Changes    *commands.Changes
+	Imports    commands.Imports
+	Directory  commands.Directory
+	Audit      commands.Audit
+	ReadModels *projections.ReadModels
+	Ledger     *ledger.Ledger
+}
 
 type handler func(http.ResponseWriter, *http.Request, commands.Admin) error
 
 // Routes returns the admin routes.
-func Routes(s *web.Server) []web.Route {
-	a := &api{s}
+func (a *API) Routes() []web.Route {
 	return []web.Route{
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/sessions/revoke", a.revokeSessions),
 		a.route(clients.Admin, http.MethodGet, "/users/{userId}/sessions", a.listSessions),
@@ -27,15 +37,15 @@ func Routes(s *web.Server) []web.Route {
 		a.route(clients.LedgerRead, http.MethodPost, "/users/search", a.searchUsers),
 		a.route(clients.LedgerRead, http.MethodGet, "/users/{userId}", a.readUser),
 		a.route(clients.Admin, http.MethodDelete, "/users/{userId}", a.deleteUser),
-		a.route(clients.Admin, http.MethodPost, "/users/{userId}/block", changeAccount(a.Commands.Block)),
-		a.route(clients.Admin, http.MethodPost, "/users/{userId}/unblock", changeAccount(a.Commands.Unblock)),
-		a.route(clients.Admin, http.MethodPost, "/users/{userId}/reopen", changeAccount(a.Commands.Reopen)),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/block", changeAccount(a.Changes.Block)),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/unblock", changeAccount(a.Changes.Unblock)),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/reopen", changeAccount(a.Changes.Reopen)),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/probation/end", a.endProbation),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/security/reset", a.resetSecurity),
-		a.route(clients.Admin, http.MethodPost, "/users/{userId}/unlock", changeAccount(a.Commands.Unlock)),
+		a.route(clients.Admin, http.MethodPost, "/users/{userId}/unlock", changeAccount(a.Changes.Unlock)),
 		a.route(clients.Admin, http.MethodPost, "/users/{userId}/phone", a.movePhone),
 		a.route(clients.LedgerHold, http.MethodPost, "/users/{userId}/hold", changeAccount(a.hold)),
-		a.route(clients.LedgerHold, http.MethodPost, "/users/{userId}/hold/release", changeAccount(a.Commands.ReleaseHold)),
+		a.route(clients.LedgerHold, http.MethodPost, "/users/{userId}/hold/release", changeAccount(a.Changes.ReleaseHold)),
 
 		a.route(clients.LedgerRead, http.MethodGet, "/ledger/revocations", a.listRevocations),
 		a.route(clients.LedgerRead, http.MethodGet, "/ledger/revocations/counts", a.countRevocations),
@@ -54,18 +64,18 @@ func Routes(s *web.Server) []web.Route {
 }
 
 // route runs h only for a client with the scope, acting for a named person.
-func (a *api) route(scope clients.Scope, method, path string, h handler) web.Route {
+func (a *API) route(scope clients.Scope, method, path string, h handler) web.Route {
 	return web.Route{Method: method, Path: "/api/admin/v1" + path, Urgent: true,
 		Handler: func(w http.ResponseWriter, r *http.Request) error {
 			clientID, err := a.AuthorizeMachine(r, scope)
 			if err != nil {
 				return err
 			}
-			admin, f := commands.Admin{ClientID: clientID}, web.Findings{}
-			f.RequiredGUID("X-Admin-User-Id", r.Header.Get("X-Admin-User-Id"), &admin.ID)
+			by, f := commands.Admin{ClientID: clientID}, web.Findings{}
+			f.RequiredGUID("X-Admin-User-Id", r.Header.Get("X-Admin-User-Id"), &by.ID)
 			if err := f.Err(); err != nil {
 				return err
 			}
-			return h(w, r, admin)
+			return h(w, r, by)
 		}}
 }

@@ -8,13 +8,12 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
 
-func (a *api) revokeSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) revokeSessions(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var form struct {
 		SessionID      *string          `json:"sessionId"`
 		Reason         string           `json:"reason"`
@@ -25,7 +24,7 @@ func (a *api) revokeSessions(w http.ResponseWriter, r *http.Request, admin comma
 	}
 	f := web.Findings{}
 	f.NoParameters(r)
-	change := readChange(f, r, admin, form.Reason)
+	change := readChange(f, r, by, form.Reason)
 	change.User = pathUser(f, r)
 	var session *id.Session
 	if form.SessionID != nil {
@@ -35,11 +34,11 @@ func (a *api) revokeSessions(w http.ResponseWriter, r *http.Request, admin comma
 	if err := f.Err(); err != nil {
 		return err
 	}
-	changed, err := a.Commands.RevokeSessions(r.Context(), change, session, bool(form.FollowRotation))
+	changed, err := a.Changes.RevokeSessions(r.Context(), change, session, bool(form.FollowRotation))
 	return writeChanged(w, changed, err)
 }
 
-func (a *api) endProbation(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) endProbation(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var form struct {
 		SessionID string `json:"sessionId"`
 		Reason    string `json:"reason"`
@@ -49,29 +48,29 @@ func (a *api) endProbation(w http.ResponseWriter, r *http.Request, admin command
 	}
 	f := web.Findings{}
 	f.NoParameters(r)
-	change := readChange(f, r, admin, form.Reason)
+	change := readChange(f, r, by, form.Reason)
 	change.User = pathUser(f, r)
 	var session id.Session
 	f.RequiredGUID("sessionId", form.SessionID, &session)
 	if err := f.Err(); err != nil {
 		return err
 	}
-	changed, err := a.Commands.EndProbation(r.Context(), change, session)
+	changed, err := a.Changes.EndProbation(r.Context(), change, session)
 	return writeChanged(w, changed, err)
 }
 
 type sessionBody struct {
-	ID              id.Session                `json:"id"`
-	FamilyID        id.Family                 `json:"familyId"`
-	ParentSessionID *id.Session               `json:"parentSessionId"`
-	Status          projections.SessionStatus `json:"status"`
-	CreatedAt       time.Time                 `json:"createdAt"`
-	ExpiresAt       time.Time                 `json:"expiresAt"`
-	RevokedAt       *time.Time                `json:"revokedAt"`
-	RevokedReason   *events.Reason            `json:"revokedReason"`
-	RevokedByUserID *id.User                  `json:"revokedByUserId"`
-	Device          ledger.Device             `json:"device"`
-	Probation       *wire.Probation           `json:"probation,omitempty"`
+	ID              id.Session         `json:"id"`
+	FamilyID        id.Family          `json:"familyId"`
+	ParentSessionID *id.Session        `json:"parentSessionId"`
+	Status          wire.SessionStatus `json:"status"`
+	CreatedAt       time.Time          `json:"createdAt"`
+	ExpiresAt       time.Time          `json:"expiresAt"`
+	RevokedAt       *time.Time         `json:"revokedAt"`
+	RevokedReason   *events.Reason     `json:"revokedReason"`
+	RevokedByUserID *id.User           `json:"revokedByUserId"`
+	Device          wire.Device        `json:"device"`
+	Probation       *wire.Probation    `json:"probation,omitempty"`
 }
 
 func sessionOf(s projections.Session, u *user.User, now time.Time) sessionBody {
@@ -79,20 +78,20 @@ func sessionOf(s projections.Session, u *user.User, now time.Time) sessionBody {
 		ID: s.ID, FamilyID: id.FamilyOf(s.ID), ParentSessionID: wire.OrNull(id.Parent(s.ID)), Status: s.Status,
 		CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
 		RevokedAt: s.RevokedAt, RevokedReason: s.RevokedReason, RevokedByUserID: wire.OrNull(s.RevokedBy),
-		Device: ledger.Device{Platform: s.Platform, Device: s.Device},
+		Device: wire.Device{Platform: s.Platform, Device: s.Device},
 	}
-	if active, ok := u.ActiveSession(s.ID, now); ok && s.Status == projections.Active {
+	if active, ok := u.ActiveSession(s.ID, now); ok && s.Status == wire.Active {
 		body.Probation = wire.ProbationOf(u.ProbationOf(active, now))
 	}
 	return body
 }
 
-func (a *api) listSessions(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) listSessions(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	parameters := f.Parameters(r, "status", "limit", "cursor")
 	q := projections.SessionQuery{
 		User:   pathUser(f, r),
-		Status: web.OneOf(f, "status", parameters["status"], projections.SessionStatuses),
+		Status: web.OneOf(f, "status", parameters["status"], wire.SessionStatuses),
 		Limit:  f.Limit(parameters["limit"]) + 1,
 	}
 	f.OptionalGUID("cursor", parameters["cursor"], &q.After)
@@ -101,8 +100,8 @@ func (a *api) listSessions(w http.ResponseWriter, r *http.Request, admin command
 	}
 
 	access := accessOf(r, events.ListSessions, q.User)
-	return audited(r.Context(), a, w, admin, access, func() (wire.Page[sessionBody], error) {
-		u, err := a.Commands.User(r.Context(), admin, q.User)
+	return audited(r.Context(), a, w, by, access, func() (wire.Page[sessionBody], error) {
+		u, err := a.Directory.User(r.Context(), by, q.User)
 		if err != nil {
 			return wire.Page[sessionBody]{}, err
 		}

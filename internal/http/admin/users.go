@@ -15,25 +15,25 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-func (a *api) inviteUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) inviteUser(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
-	change, number, err := a.readNumberChange(f, r, admin)
+	change, number, err := a.readNumberChange(f, r, by)
 	if err := cmp.Or(err, f.Err()); err != nil {
 		return err
 	}
-	changed, err := a.Commands.Invite(r.Context(), change, number)
+	changed, err := a.Changes.Invite(r.Context(), change, number)
 	return writeChanged(w, changed, err)
 }
 
-func (a *api) readUser(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) readUser(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	f.NoParameters(r)
 	access := events.AdminAccessed{Operation: events.ReadUser, UserID: pathUser(f, r)}
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return audited(r.Context(), a, w, admin, access, func() (wire.User, error) {
-		u, err := a.Commands.User(r.Context(), admin, access.UserID)
+	return audited(r.Context(), a, w, by, access, func() (wire.User, error) {
+		u, err := a.Directory.User(r.Context(), by, access.UserID)
 		if err != nil {
 			return wire.User{}, err
 		}
@@ -41,14 +41,14 @@ func (a *api) readUser(w http.ResponseWriter, r *http.Request, admin commands.Ad
 	})
 }
 
-func (a *api) listUsers(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) listUsers(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	q, err := readUserQuery(r)
 	if err != nil {
 		return err
 	}
 	_, mayNotExport := a.AuthorizeMachine(r, clients.UsersExport)
-	return audited(r.Context(), a, w, admin, accessOf(r, events.ListUsers, id.User{}), func() (wire.Page[wire.User], error) {
-		users, next, err := a.Commands.ListUsers(r.Context(), q)
+	return audited(r.Context(), a, w, by, accessOf(r, events.ListUsers, id.User{}), func() (wire.Page[wire.User], error) {
+		users, next, err := a.Directory.ListUsers(r.Context(), q)
 		items := web.MapAll(users, func(u *user.User) wire.User {
 			p := u.Profile()
 			if mayNotExport != nil { // or its pages would be an export
@@ -70,7 +70,7 @@ func readUserQuery(r *http.Request) (q projections.UserQuery, err error) {
 	return q, f.Err()
 }
 
-func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands.Admin) error {
+func (a *API) searchUsers(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var form struct {
 		PhoneNumber string `json:"phoneNumber"`
 	}
@@ -85,7 +85,7 @@ func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands
 	}
 	var matches wire.Page[wire.User]
 	search := func(access *events.AdminAccessed) error {
-		found, lacksFormer, err := a.Commands.FindUsers(r.Context(), admin, number)
+		found, lacksFormer, err := a.Directory.FindUsers(r.Context(), by, number)
 		matches.FormerUnknown, matches.Items = lacksFormer, web.MapAll(found, func(account commands.Found) wire.User {
 			body := wire.UserOf(account.Profile, a.Now())
 			if account.Former != nil {
@@ -95,12 +95,12 @@ func (a *api) searchUsers(w http.ResponseWriter, r *http.Request, admin commands
 		})
 		for i := len(found) - 1; i >= 0 && err == nil; i-- { // each account's audit shows that it was looked at
 			if access.UserID = found[i].ID; i > 0 {
-				err = a.Commands.Audited(r.Context(), admin, *access, func(*events.AdminAccessed) error { return nil })
+				err = a.Audit.Audited(r.Context(), by, *access, func(*events.AdminAccessed) error { return nil })
 			}
 		}
 		return err
 	}
-	if err := a.Commands.Audited(r.Context(), admin, events.AdminAccessed{Operation: events.SearchUsers}, search); err != nil {
+	if err := a.Audit.Audited(r.Context(), by, events.AdminAccessed{Operation: events.SearchUsers}, search); err != nil {
 		return err
 	}
 	return web.OK(w, matches)

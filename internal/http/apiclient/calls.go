@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
@@ -113,21 +113,21 @@ func Holders(found []wire.User) string {
 }
 
 // Verify checks one user's record, or the whole log for the zero id.
-func (c *Client) Verify(ctx context.Context, userID id.User, progress func(share float64)) (ledger.Report, error) {
+func (c *Client) Verify(ctx context.Context, userID id.User, progress func(share float64)) (casefile.Report, error) {
 	query := Query{}
 	if !userID.IsZero() {
 		query["userId"] = userID.String()
 	}
 	body, err := c.Stream(ctx, "/ledger/verify", query)
 	if err != nil {
-		return ledger.Report{}, err
+		return casefile.Report{}, err
 	}
 	defer body.Close()
 	for lines := json.NewDecoder(body); ; {
-		var line ledger.Line
+		var line casefile.Line
 		switch err := lines.Decode(&line); {
 		case err != nil:
-			return ledger.Report{}, fmt.Errorf("the verification broke off: %w", err)
+			return casefile.Report{}, fmt.Errorf("the verification broke off: %w", err)
 		case line.Report != nil:
 			return *line.Report, nil
 		case line.Progress != nil:

@@ -9,8 +9,8 @@ import (
 
 // These two tell a phone which apps may use the domain's passkeys.
 
-func (a *api) publishAppleApps(w http.ResponseWriter, _ *http.Request) error {
-	site := a.Commands.Passkeys
+func (a *API) publishAppleApps(w http.ResponseWriter, _ *http.Request) error {
+	site := a.Passkeys
 	if site == nil || site.Apple == nil {
 		return fault.NotFound
 	}
@@ -28,8 +28,8 @@ type androidApp struct {
 	Fingerprints []string `json:"sha256_cert_fingerprints"`
 }
 
-func (a *api) publishAndroidApps(w http.ResponseWriter, _ *http.Request) error {
-	site := a.Commands.Passkeys
+func (a *API) publishAndroidApps(w http.ResponseWriter, _ *http.Request) error {
+	site := a.Passkeys
 	if site == nil || site.Android == nil {
 		return fault.NotFound
 	}

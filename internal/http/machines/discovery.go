@@ -12,7 +12,7 @@ import (
 
 const jwksPath = "/.well-known/jwks.json"
 
-func (a *api) publishKeys(w http.ResponseWriter, r *http.Request) error {
+func (a *API) publishKeys(w http.ResponseWriter, r *http.Request) error {
 	// A verifier that met a new kid on another replica must find it here too.
 	a.Keys.ReloadSoon(r.Context())
 	set := accesstoken.KeySet{Keys: []accesstoken.JWK{}}
@@ -45,7 +45,7 @@ type metadata struct {
 
 // describeServer is RFC 8414's metadata, which also leads a library for OpenID Connect to the keys. It claims no
 // sign-in flow and no ID token. An empty list says so, where a missing one would mean the standard's defaults.
-func (a *api) describeServer(withOAuth bool) web.Handler {
+func (a *API) describeServer(withOAuth bool) web.Handler {
 	base := strings.TrimSuffix(a.Tokens.Issuer, "/")
 	m := metadata{
 		Issuer: a.Tokens.Issuer, Keys: base + jwksPath, ResponseTypes: []string{}, SubjectTypes: []string{"public"}, Grants: []string{},

@@ -8,7 +8,6 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 )
@@ -16,19 +15,19 @@ import (
 // feed returns a page for a client.
 type feed[Row any] func(ctx context.Context, clientID string, poll projections.Poll) (projections.FeedPage[Row], error)
 
-func (a *api) revokedFeed(ctx context.Context, _ string, poll projections.Poll) (projections.FeedPage[projections.RevokedSID], error) {
+func (a *API) revokedFeed(ctx context.Context, _ string, poll projections.Poll) (projections.FeedPage[projections.RevokedSID], error) {
 	return a.ReadModels.RevokedFeed(ctx, poll)
 }
 
 // auditedFeed follows the log. It shows people's addresses, so it shows nothing until its reader is on record.
-func auditedFeed[Row any](a *api, operation events.Operation, rowOf func(events.Stored) (Row, bool)) feed[Row] {
+func auditedFeed[Row any](a *API, operation events.Operation, rowOf func(events.Stored) (Row, bool)) feed[Row] {
 	return func(ctx context.Context, clientID string, poll projections.Poll) (projections.FeedPage[Row], error) {
 		page, err := projections.Follow(ctx, a.ReadModels, poll, rowOf)
 		if err != nil || len(page.Items) == 0 {
 			return page, err
 		}
 		access := events.AdminAccessed{Operation: operation, Parameters: events.Parameters{"after": poll.After.Position.String()}}
-		return page, a.Commands.AuditFeed(ctx, clientID, access)
+		return page, a.Audit.AuditFeed(ctx, clientID, access)
 	}
 }
 
@@ -73,14 +72,14 @@ type sessionEventBody struct {
 	ParentSessionID id.Session                `json:"parentSessionId,omitzero"`
 	ExpiresAt       time.Time                 `json:"expiresAt,omitzero"`
 	SignInMethod    events.Method             `json:"signInMethod,omitempty"`
-	Device          ledger.Device             `json:"device,omitzero"`
+	Device          wire.Device               `json:"device,omitzero"`
 	RevokedReason   events.Reason             `json:"revokedReason,omitempty"`
 }
 
 func sessionEventOf(e projections.SessionEvent) sessionEventBody {
 	body := sessionEventBody{
 		EventID: e.ID, Type: e.Change, OccurredAt: e.At, UserID: e.Owner, SessionID: e.SessionID, FamilyID: id.FamilyOf(e.SessionID),
-		ExpiresAt: e.ExpiresAt, SignInMethod: e.Method, Device: ledger.Device{Platform: e.Platform, Device: e.Device},
+		ExpiresAt: e.ExpiresAt, SignInMethod: e.Method, Device: wire.Device{Platform: e.Platform, Device: e.Device},
 		RevokedReason: e.Reason,
 	}
 	if e.Change == projections.SessionRotated {

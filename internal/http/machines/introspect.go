@@ -15,15 +15,15 @@ import (
 const introspectionPath = "/oauth/introspect"
 
 // liveToken accepts a user's token only while its device is signed in, going by the stream.
-func (a *api) liveToken(ctx context.Context, token secret.Text) (*accesstoken.Claims, error) {
+func (a *API) liveToken(ctx context.Context, token secret.Text) (*accesstoken.Claims, error) {
 	bearer, claims, err := a.Tokens.VerifyUser(ctx, token)
 	if err != nil {
 		return nil, err
 	}
-	return claims, a.Commands.Authorize(ctx, bearer)
+	return claims, a.Profiles.Authorize(ctx, bearer)
 }
 
-func (a *api) forwardAuth(w http.ResponseWriter, r *http.Request) error {
+func (a *API) forwardAuth(w http.ResponseWriter, r *http.Request) error {
 	claims, err := a.liveToken(r.Context(), web.BearerToken(r))
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ type introspectionBody struct {
 }
 
 // introspect is RFC 7662, for users' access tokens. Any other token is inactive.
-func (a *api) introspect(w http.ResponseWriter, r *http.Request) error {
+func (a *API) introspect(w http.ResponseWriter, r *http.Request) error {
 	if err := a.authorizeIntrospector(r); err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (a *api) introspect(w http.ResponseWriter, r *http.Request) error {
 }
 
 // authorizeIntrospector takes a machine token or the client's own credentials.
-func (a *api) authorizeIntrospector(r *http.Request) error {
+func (a *API) authorizeIntrospector(r *http.Request) error {
 	if web.BearerToken(r) != "" {
 		_, err := a.AuthorizeMachine(r, clients.SessionsRead)
 		return err

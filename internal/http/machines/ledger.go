@@ -12,7 +12,7 @@ import (
 
 // These routes are for an auditor. They need no token, and show only keys and hashes.
 
-func (a *api) publishLedgerKey(w http.ResponseWriter, _ *http.Request) error {
+func (a *API) publishLedgerKey(w http.ResponseWriter, _ *http.Request) error {
 	keys, err := a.Ledger.PublicKeysPEM()
 	if err != nil {
 		return err
@@ -20,7 +20,7 @@ func (a *api) publishLedgerKey(w http.ResponseWriter, _ *http.Request) error {
 	return web.Write(w, http.StatusOK, "text/plain", keys)
 }
 
-func (a *api) publishCheckpoint(w http.ResponseWriter, r *http.Request) error {
+func (a *API) publishCheckpoint(w http.ResponseWriter, r *http.Request) error {
 	head, err := a.Ledger.Tree.Head(r.Context())
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func (a *api) publishCheckpoint(w http.ResponseWriter, r *http.Request) error {
 	return web.Write(w, http.StatusOK, "text/plain; charset=utf-8", []byte(head.Note))
 }
 
-func (a *api) publishCheckpointKey(w http.ResponseWriter, r *http.Request) error {
+func (a *API) publishCheckpointKey(w http.ResponseWriter, r *http.Request) error {
 	head, err := a.Ledger.Tree.Head(r.Context())
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func (a *api) publishCheckpointKey(w http.ResponseWriter, r *http.Request) error
 	return web.Write(w, http.StatusOK, "text/plain", []byte(key+"\n"))
 }
 
-func (a *api) proveConsistency(w http.ResponseWriter, r *http.Request) error {
+func (a *API) proveConsistency(w http.ResponseWriter, r *http.Request) error {
 	view, err := a.Ledger.Tree.View(r.Context())
 	if err != nil {
 		return err

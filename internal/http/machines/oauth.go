@@ -33,7 +33,7 @@ func invalidRequest(why string) error {
 }
 
 // oauth parses the form for a handler, and writes its errors OAuth's way.
-func (a *api) oauth(h web.Handler) web.Handler {
+func (a *API) oauth(h web.Handler) web.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		err := cmp.Or(a.Unfit(), parseForm(r))
 		if err == nil {
@@ -84,7 +84,7 @@ func oauthErrorFor(err error) oauthError {
 	}
 }
 
-func (a *api) authenticateClient(r *http.Request) (clients.Client, error) {
+func (a *API) authenticateClient(r *http.Request) (clients.Client, error) {
 	name, password, basic := r.BasicAuth()
 	if basic {
 		// RFC 6749 has both form-encoded first. A malformed one becomes empty, and so wrong.
@@ -96,7 +96,7 @@ func (a *api) authenticateClient(r *http.Request) (clients.Client, error) {
 	return a.Clients.Authenticate(r.Context(), name, secret.Text(password))
 }
 
-func (a *api) issueMachineToken(w http.ResponseWriter, r *http.Request) error {
+func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request) error {
 	client, err := a.authenticateClient(r)
 	if err != nil {
 		return err

@@ -5,19 +5,31 @@ import (
 	"net/http"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/passkey"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/ledger/ocsf"
 	"pin.internal/identity/internal/projections"
 )
 
-type api struct{ *web.Server }
+// API is what the routes for machines call.
+type API struct {
+	*web.Server
+	Audit      commands.Audit
+	ReadModels *projections.ReadModels
+	Ledger     *ledger.Ledger
+	Keys       *keyring.Keyring
+	// Passkeys is nil while they are off.
+	Passkeys *passkey.Site
+}
 
 type handler func(w http.ResponseWriter, r *http.Request, clientID string) error
 
 // Routes returns the routes for machines.
-func Routes(s *web.Server) []web.Route {
-	a := &api{s}
+func (a *API) Routes() []web.Route {
 	return []web.Route{
 		// This takes any method and any path below it, because Envoy passes on the original request's.
 		{Path: "/api/internal/v1/forward-auth", Handler: a.forwardAuth},
@@ -33,8 +45,7 @@ func Routes(s *web.Server) []web.Route {
 }
 
 // Published returns what anyone may read. withOAuth says that Routes are served at the issuer's URL too.
-func Published(s *web.Server, withOAuth bool) []web.Route {
-	a := &api{s}
+func (a *API) Published(withOAuth bool) []web.Route {
 	always := func(path string, h web.Handler) web.Route {
 		route := a.Anonymous(http.MethodGet, path, h)
 		route.WhileUnfit = true
@@ -55,7 +66,7 @@ func Published(s *web.Server, withOAuth bool) []web.Route {
 }
 
 // route runs h for a GET by a client with the scope.
-func (a *api) route(scope clients.Scope, path string, h handler) web.Route {
+func (a *API) route(scope clients.Scope, path string, h handler) web.Route {
 	return web.Route{Method: http.MethodGet, Path: path, Urgent: true, Handler: func(w http.ResponseWriter, r *http.Request) error {
 		clientID, err := a.AuthorizeMachine(r, scope)
 		if err != nil {

@@ -10,7 +10,7 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-func (a *api) confirmSignIn(w http.ResponseWriter, r *http.Request) error {
+func (a *API) confirmSignIn(w http.ResponseWriter, r *http.Request) error {
 	var form struct {
 		visitorForm
 		web.ProofForm
@@ -29,11 +29,11 @@ func (a *api) confirmSignIn(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	grant, err := a.Commands.ConfirmSignIn(r.Context(), in)
+	grant, err := a.Attempts.ConfirmSignIn(r.Context(), in)
 	return a.writeSignIn(w, r, grant, err)
 }
 
-func (a *api) confirmSecondFactor(w http.ResponseWriter, r *http.Request) error {
+func (a *API) confirmSecondFactor(w http.ResponseWriter, r *http.Request) error {
 	var form struct {
 		visitorForm
 		web.ProofForm
@@ -48,12 +48,12 @@ func (a *api) confirmSecondFactor(w http.ResponseWriter, r *http.Request) error 
 	if err := f.Err(); err != nil {
 		return err
 	}
-	grant, err := a.Commands.ConfirmSecondFactor(r.Context(), form.Token, in)
+	grant, err := a.Attempts.ConfirmSecondFactor(r.Context(), form.Token, in)
 	return a.writeSignIn(w, r, grant, err)
 }
 
 // signIn reads what the headers say of a sign-in.
-func (a *api) signIn(r *http.Request, f web.Findings, form visitorForm, proof commands.Proof) commands.SignIn {
+func (a *API) signIn(r *http.Request, f web.Findings, form visitorForm, proof commands.Proof) commands.SignIn {
 	f.Line("X-Device-Id", r.Header.Get("X-Device-Id"), web.MaxClientID)
 	in := commands.SignIn{Visitor: a.visitor(r, form), Proof: proof}
 	in.Attempt.Attribution.AnonymousID = f.Line("X-Anonymous-Id", r.Header.Get("X-Anonymous-Id"), web.MaxClientID)

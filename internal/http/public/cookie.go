@@ -17,16 +17,16 @@ const (
 	maxRefreshCookies = 8
 )
 
-func (a *api) setRefreshCookie(w http.ResponseWriter, token secret.Text, life time.Duration) {
+func (a *API) setRefreshCookie(w http.ResponseWriter, token secret.Text, life time.Duration) {
 	cookie := fmt.Sprintf("%s=%s; Max-Age=%d; Path=%s/api/v1/auth; HttpOnly; SameSite=Strict",
 		cookieName, token.Reveal(), web.WholeSeconds(life), a.PathPrefix)
-	if a.devInbox == nil {
+	if a.DevInbox == nil {
 		cookie += "; Secure"
 	}
 	w.Header().Set("Set-Cookie", cookie)
 }
 
-func (a *api) clearRefreshCookie(w http.ResponseWriter, r *http.Request) {
+func (a *API) clearRefreshCookie(w http.ResponseWriter, r *http.Request) {
 	if !declinesCookie(r) || len(refreshCookies(r.Header)) > 0 {
 		a.setRefreshCookie(w, "", 0)
 	}

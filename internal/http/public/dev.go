@@ -8,7 +8,7 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 )
 
-func (a *api) latestSMS(w http.ResponseWriter, r *http.Request) error {
+func (a *API) latestSMS(w http.ResponseWriter, r *http.Request) error {
 	typed := r.URL.Query().Get("phoneNumber")
 	if rest, unescapedPlus := strings.CutPrefix(typed, " "); unescapedPlus {
 		typed = "+" + rest
@@ -18,7 +18,7 @@ func (a *api) latestSMS(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	message, found := a.devInbox.Latest(number)
+	message, found := a.DevInbox.Latest(number)
 	if !found {
 		return fault.NotFound
 	}

@@ -24,7 +24,7 @@ type visitorForm struct {
 	DeviceToken string `json:"deviceToken"`
 }
 
-func (a *api) visitor(r *http.Request, form visitorForm) commands.Visitor {
+func (a *API) visitor(r *http.Request, form visitorForm) commands.Visitor {
 	v := commands.Visitor{Attempt: user.Attempt{Platform: web.Platform(r), Device: a.Device(r)}}
 	for _, token := range append([]string{form.DeviceToken}, deviceCookies(r)...) {
 		if deviceTokenShape.MatchString(token) { // any other is just unknown
@@ -42,24 +42,24 @@ func deviceCookies(r *http.Request) (tokens []string) {
 	return tokens[:min(len(tokens), tokensPerCookie)]
 }
 
-func (a *api) setDeviceCookie(w http.ResponseWriter, r *http.Request, token string) {
+func (a *API) setDeviceCookie(w http.ResponseWriter, r *http.Request, token string) {
 	tokens := slices.Insert(slices.DeleteFunc(deviceCookies(r), func(other string) bool { return other == token }), 0, token)
 	a.writeDeviceCookie(w, tokens[:min(len(tokens), tokensPerCookie)])
 }
 
 // renewDeviceCookie keeps it alive in a browser that cuts cookies to 7 days, as Safari may.
-func (a *api) renewDeviceCookie(w http.ResponseWriter, r *http.Request) {
+func (a *API) renewDeviceCookie(w http.ResponseWriter, r *http.Request) {
 	if tokens := deviceCookies(r); len(tokens) > 0 {
 		a.writeDeviceCookie(w, tokens)
 	}
 }
 
 // writeDeviceCookie writes a copy for refreshes too. One wider path would also reach other services on the host.
-func (a *api) writeDeviceCookie(w http.ResponseWriter, tokens []string) {
+func (a *API) writeDeviceCookie(w http.ResponseWriter, tokens []string) {
 	for _, path := range []string{"/api/investors/auth", "/api/v1/auth/refresh"} {
 		http.SetCookie(w, &http.Cookie{
 			Name: deviceCookie, Value: strings.Join(tokens, "."), Path: a.PathPrefix + path, MaxAge: web.WholeSeconds(user.KnownDeviceLife),
-			HttpOnly: true, Secure: a.devInbox == nil, SameSite: http.SameSiteStrictMode,
+			HttpOnly: true, Secure: a.DevInbox == nil, SameSite: http.SameSiteStrictMode,
 		})
 	}
 }

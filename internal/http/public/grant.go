@@ -29,7 +29,7 @@ func accessTokenOf(g commands.Grant) accessTokenBody {
 }
 
 // writeSignIn shows the lasting tokens to native apps only, keeping them from a page's scripts.
-func (a *api) writeSignIn(w http.ResponseWriter, r *http.Request, grant commands.Grant, err error) error {
+func (a *API) writeSignIn(w http.ResponseWriter, r *http.Request, grant commands.Grant, err error) error {
 	if err != nil {
 		return err
 	}

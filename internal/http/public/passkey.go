@@ -7,15 +7,15 @@ import (
 	"pin.internal/identity/internal/http/web"
 )
 
-func (a *api) passkeyOptions(w http.ResponseWriter, _ *http.Request) error {
-	options, err := a.Commands.PasskeyRequestOptions()
+func (a *API) passkeyOptions(w http.ResponseWriter, _ *http.Request) error {
+	options, err := a.Attempts.Proofs.PasskeyRequestOptions()
 	if err != nil {
 		return err
 	}
 	return web.OK(w, options)
 }
 
-func (a *api) signInByPasskey(w http.ResponseWriter, r *http.Request) error {
+func (a *API) signInByPasskey(w http.ResponseWriter, r *http.Request) error {
 	var form struct {
 		visitorForm
 		web.ProofForm
@@ -28,6 +28,6 @@ func (a *api) signInByPasskey(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	grant, err := a.Commands.SignInByPasskey(r.Context(), in)
+	grant, err := a.Attempts.SignInByPasskey(r.Context(), in)
 	return a.writeSignIn(w, r, grant, err)
 }

@@ -6,7 +6,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 )
 
-func (a *api) requestSignIn(w http.ResponseWriter, r *http.Request) error {
+func (a *API) requestSignIn(w http.ResponseWriter, r *http.Request) error {
 	var form struct {
 		visitorForm
 		PhoneNumber string `json:"phoneNumber"`
@@ -19,7 +19,7 @@ func (a *api) requestSignIn(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	ticket, err := a.Commands.RequestSignIn(r.Context(), visitor, web.Language(r))
+	ticket, err := a.CodeRequests.RequestSignIn(r.Context(), visitor, web.Language(r))
 	if err != nil {
 		return err
 	}

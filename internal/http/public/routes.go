@@ -5,17 +5,22 @@ import (
 	"net/http"
 
 	"pin.internal/identity/internal/auth/sms"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/http/web"
 )
 
-type api struct {
+// API is what the public routes call.
+type API struct {
 	*web.Server
-	devInbox *sms.Inbox
+	Attempts     commands.Attempts
+	CodeRequests commands.CodeRequests
+	Sessions     commands.Sessions
+	// DevInbox is set only by `identity dev`. It adds /dev/sms and lets the cookie travel without TLS.
+	DevInbox *sms.Inbox
 }
 
 // Routes returns the public routes.
-func Routes(s *web.Server, devInbox *sms.Inbox) []web.Route {
-	a := &api{s, devInbox}
+func (a *API) Routes() []web.Route {
 	routes := []web.Route{
 		a.Anonymous(http.MethodPost, "/api/v1/auth/refresh", a.refresh),
 		a.Anonymous(http.MethodPost, "/api/investors/auth/request-sign-in", a.requestSignIn),
@@ -28,7 +33,7 @@ func Routes(s *web.Server, devInbox *sms.Inbox) []web.Route {
 		// Signing out must always work, so no limit applies, and the token's session may have ended.
 		{Method: http.MethodPost, Path: "/api/v1/auth/sign-out", Handler: a.signOut},
 	}
-	if devInbox != nil {
+	if a.DevInbox != nil {
 		routes = append(routes, web.Route{Method: http.MethodGet, Path: "/dev/sms", Handler: a.latestSMS})
 	}
 	return routes

@@ -13,7 +13,7 @@ import (
 )
 
 // refresh answers by the way that the token came.
-func (a *api) refresh(w http.ResponseWriter, r *http.Request) error {
+func (a *API) refresh(w http.ResponseWriter, r *http.Request) error {
 	var form struct {
 		RefreshToken secret.Text `json:"refreshToken"`
 	}
@@ -27,7 +27,7 @@ func (a *api) refresh(w http.ResponseWriter, r *http.Request) error {
 		presented = refreshCookies(r.Header)
 	}
 
-	grant, err := a.Commands.Refresh(r.Context(), a.refreshRequest(r, presented))
+	grant, err := a.Sessions.Refresh(r.Context(), a.refreshRequest(r, presented))
 	if err != nil {
 		if byCookie && len(presented) > 0 && errors.Is(err, fault.RefreshInvalid) {
 			a.clearRefreshCookie(w, r)
@@ -48,11 +48,11 @@ func (a *api) refresh(w http.ResponseWriter, r *http.Request) error {
 	return web.OK(w, body)
 }
 
-func (a *api) refreshRequest(r *http.Request, tokens []secret.Text) commands.RefreshRequest {
+func (a *API) refreshRequest(r *http.Request, tokens []secret.Text) commands.RefreshRequest {
 	return commands.RefreshRequest{Tokens: tokens, Key: secret.Text(r.Header.Get("Idempotency-Key")), From: a.Device(r)}
 }
 
-func (a *api) signOut(w http.ResponseWriter, r *http.Request) error {
+func (a *API) signOut(w http.ResponseWriter, r *http.Request) error {
 	var form struct {
 		AllDevices   web.OptionalBool `json:"allDevices"`
 		RefreshToken secret.Text      `json:"refreshToken"`
@@ -62,7 +62,7 @@ func (a *api) signOut(w http.ResponseWriter, r *http.Request) error {
 	if unauthorized != nil {
 		a.clearRefreshCookie(w, r)
 		for _, tokens := range [][]secret.Text{{form.RefreshToken}, cookies} {
-			if err := a.Commands.SignOutByRefreshToken(r.Context(), a.refreshRequest(r, tokens)); err != nil {
+			if err := a.Sessions.SignOutByRefreshToken(r.Context(), a.refreshRequest(r, tokens)); err != nil {
 				return signOutFailed(err)
 			}
 		}
@@ -73,7 +73,7 @@ func (a *api) signOut(w http.ResponseWriter, r *http.Request) error {
 		return malformed
 	}
 	a.clearRefreshCookie(w, r)
-	if err := a.Commands.SignOut(r.Context(), bearer, append(cookies, form.RefreshToken), bool(form.AllDevices)); err != nil {
+	if err := a.Sessions.SignOut(r.Context(), bearer, append(cookies, form.RefreshToken), bool(form.AllDevices)); err != nil {
 		return signOutFailed(err)
 	}
 	return web.NoContent(w, nil)

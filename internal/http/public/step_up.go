@@ -7,7 +7,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 )
 
-func (a *api) stepUp(w http.ResponseWriter, r *http.Request) error {
+func (a *API) stepUp(w http.ResponseWriter, r *http.Request) error {
 	bearer, _, err := a.Tokens.VerifyUser(r.Context(), web.BearerToken(r))
 	if err != nil {
 		return err
@@ -26,7 +26,7 @@ func (a *api) stepUp(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	grant, err := a.Commands.StepUp(r.Context(), bearer, proof, a.Device(r))
+	grant, err := a.Attempts.StepUp(r.Context(), bearer, proof, a.Device(r))
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 )
 
-func (a *api) verifyPassword(w http.ResponseWriter, r *http.Request) error {
+func (a *API) verifyPassword(w http.ResponseWriter, r *http.Request) error {
 	var form struct {
 		visitorForm
 		PhoneNumber string      `json:"phoneNumber"`
@@ -23,7 +23,7 @@ func (a *api) verifyPassword(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	grant, ticket, err := a.Commands.VerifyPassword(r.Context(), in, web.Language(r))
+	grant, ticket, err := a.Attempts.VerifyPassword(r.Context(), in, web.Language(r))
 	if ticket == nil {
 		return a.writeSignIn(w, r, grant, err)
 	}

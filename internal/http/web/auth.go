@@ -43,7 +43,7 @@ func (s *Server) AuthorizeWrite(ctx context.Context, bearer token.Bearer) error 
 	if err := s.PerUser.Check(bearer.User); err != nil {
 		return err
 	}
-	if err := s.Commands.Authorize(ctx, bearer); err != nil {
+	if err := s.Profiles.Authorize(ctx, bearer); err != nil {
 		return err
 	}
 	return s.PerUser.Take(bearer.User)

@@ -13,27 +13,22 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
-	"pin.internal/identity/internal/keys/keyring"
-	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/platform/throttle"
-	"pin.internal/identity/internal/projections"
 )
 
 // Server is what every route works with.
 type Server struct {
-	Commands   *commands.Service
-	ReadModels *projections.ReadModels
-	Ledger     *ledger.Ledger
-	Tokens     *token.Authority
-	Keys       *keyring.Keyring
-	Clients    clients.Register
-	Metrics    *telemetry.Metrics
-	Tracer     trace.Tracer
-	Log        *slog.Logger
-	Now        func() time.Time
+	// Profiles tells whether a token's device is still signed in.
+	Profiles commands.Profiles
+	Tokens   *token.Authority
+	Clients  clients.Register
+	Metrics  *telemetry.Metrics
+	Tracer   trace.Tracer
+	Log      *slog.Logger
+	Now      func() time.Time
 	// Unfit returns why the replica must not serve, or nil.
 	Unfit func() error
 

@@ -172,3 +172,15 @@ func (k *Keyring) ChainKeyAt(number int, at eventstore.Position) (seal.MAC, erro
 	}
 	return nil, nil
 }
+
+// Fingerprints hashes a request to be recognised later: under the current key to store, and then under the others to compare.
+func (k *Keyring) Fingerprints(parts ...[]byte) [][]byte {
+	current := k.Current()
+	sums := [][]byte{current.Fingerprints.Sum(parts...)}
+	for _, g := range k.All() {
+		if g != current {
+			sums = append(sums, g.Fingerprints.Sum(parts...))
+		}
+	}
+	return sums
+}

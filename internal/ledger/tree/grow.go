@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/ledger/checkpoint"
 )
 
 const (
@@ -24,7 +25,7 @@ var errMoved = errors.New("another process has moved the tree")
 // Grow adds the log's events until ctx ends. A tree that it begins is named after the host, the time and a random part.
 func (t *Tree) Grow(ctx context.Context, host string, now func() time.Time) error {
 	for {
-		origin := fmt.Sprintf("%s/ledger/%s-%s", host, now().UTC().Format(beginFormat), strings.ToLower(rand.Text()[:6]))
+		origin := fmt.Sprintf("%s/ledger/%s-%s", host, now().UTC().Format(checkpoint.BeginFormat), strings.ToLower(rand.Text()[:6]))
 		more, err := t.growOnce(ctx, origin, now())
 		if err != nil && !errors.Is(err, errMoved) {
 			return err
@@ -43,7 +44,7 @@ func (t *Tree) Grow(ctx context.Context, host string, now func() time.Time) erro
 func (t *Tree) growOnce(ctx context.Context, originIfNew string, now time.Time) (more bool, _ error) {
 	from, err := t.Head(ctx)
 	if errors.Is(err, ErrNotBegun) {
-		empty := Head{number: from.number, Checkpoint: Checkpoint{Origin: originIfNew}}
+		empty := Head{number: from.number, Checkpoint: checkpoint.Checkpoint{Origin: originIfNew}}
 		if empty.Hash, err = tlog.TreeHash(0, nil); err == nil {
 			err = t.advance(ctx, from, empty, nil)
 		}

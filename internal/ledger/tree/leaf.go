@@ -3,30 +3,14 @@ package tree
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"io"
-	"strconv"
-	"strings"
 
 	"golang.org/x/mod/sumdb/tlog"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/ledger/checkpoint"
 )
-
-// LeafOf returns what the tree hashes of an event: its stored bytes, still sealed, one field to a line.
-func LeafOf(r eventstore.Record) []byte {
-	return fmt.Appendf(nil, "%s\n%d\n%s\n%s\n%s\n%s", r.Stream, r.Revision, r.ID, r.Type, r.Metadata, r.Data)
-}
-
-// RecordIn reads what LeafOf wrote.
-func RecordIn(leaf string) (r eventstore.Record) {
-	fields := append(strings.SplitN(leaf, "\n", 6), make([]string, 5)...)
-	r.Stream, r.Type, r.Metadata, r.Data = fields[0], fields[3], []byte(fields[4]), []byte(fields[5])
-	r.Revision, _ = strconv.ParseUint(fields[1], 10, 64) // a field that is garbled stays blank, and so matches no event's
-	_ = r.ID.UnmarshalText([]byte(fields[2]))
-	return r
-}
 
 // Leaf stands for an event.
 type Leaf struct {
@@ -43,7 +27,7 @@ type Hint struct {
 
 func leafOf(r eventstore.Record) (_ Leaf, ours bool) {
 	owner, ours := events.StreamOwner(r.Stream)
-	return Leaf{tlog.RecordHash(LeafOf(r)), Hint{r.Position, [4]byte(owner[:])}}, ours
+	return Leaf{tlog.RecordHash(checkpoint.LeafOf(r)), Hint{r.Position, [4]byte(owner[:])}}, ours
 }
 
 // encodeHints writes each position as its distance from the one before.

@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/fault"
 )
@@ -41,7 +42,7 @@ func New(db *database.DB, store eventstore.Store, keys *keyring.Keyring, archive
 
 // Head is the live tree's latest checkpoint.
 type Head struct {
-	Checkpoint
+	checkpoint.Checkpoint
 	number int
 }
 
@@ -61,7 +62,7 @@ func (t *Tree) Head(ctx context.Context) (h Head, err error) {
 	case signed == "":
 		return h, ErrNotBegun
 	}
-	if h.Checkpoint, err = ParseCheckpoint(signed); err != nil || !t.isOurs(h.Checkpoint) {
+	if h.Checkpoint, err = checkpoint.Parse(signed); err != nil || !t.isOurs(h.Checkpoint) {
 		return h, fmt.Errorf("%w: its checkpoint is not signed by a key of this service", ErrDamaged)
 	}
 	if h.Undated && h.Position.ScanBytes(unsigned) != nil || uint64(h.N) > h.Position.Commit {

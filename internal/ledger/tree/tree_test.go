@@ -15,6 +15,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/ledger/tree"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/logtest"
@@ -57,7 +58,7 @@ func TestASecondImplementationAgreesWithEveryRootAndProof(t *testing.T) {
 			NoError(t, err)
 			for _, record := range batch.Records {
 				records = append(records, record)
-				other.AppendData(tree.LeafOf(record))
+				other.AppendData(checkpoint.LeafOf(record))
 			}
 		}
 		Equal(t, "the root", view.Hash[:], other.Hash())

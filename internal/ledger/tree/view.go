@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/platform/database"
 )
 
@@ -138,7 +139,7 @@ func (v *View) Leaves(ctx context.Context) iter.Seq2[Leaf, error] {
 
 // Find returns the index of an event's leaf.
 func (v *View) Find(ctx context.Context, record eventstore.Record) (index int64, err error) {
-	leaf := tlog.RecordHash(LeafOf(record))
+	leaf := tlog.RecordHash(checkpoint.LeafOf(record))
 	for _, lookUp := range []bool{false, true} {
 		if lookUp && v.N > 0 {
 			var n int64

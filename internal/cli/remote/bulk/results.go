@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"pin.internal/identity/internal/cli/report"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/table"
 )
 
 // Outcome is what became of one row.
@@ -40,7 +40,7 @@ func (r Result) cells() []string {
 	if !r.User.IsZero() {
 		user = r.User.String()
 	}
-	return []string{strconv.Itoa(r.Line), user, string(r.Outcome), strconv.Itoa(r.Sessions), report.CSVCell(r.Detail)}
+	return []string{strconv.Itoa(r.Line), user, string(r.Outcome), strconv.Itoa(r.Sessions), table.CSVCell(r.Detail)}
 }
 
 // ReadDone returns the users that an earlier part of a run finished. Rows

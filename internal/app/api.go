@@ -1,0 +1,94 @@
+package app
+
+import (
+	"net/netip"
+	"net/url"
+	"runtime"
+	"strings"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/sms"
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
+	apihttp "pin.internal/identity/internal/http"
+	accountroutes "pin.internal/identity/internal/http/account"
+	adminroutes "pin.internal/identity/internal/http/admin"
+	"pin.internal/identity/internal/http/machines"
+	"pin.internal/identity/internal/http/public"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/throttle"
+)
+
+// hashQueuePerCore is about two seconds of Argon2id, well within a request's deadline.
+const hashQueuePerCore = 48
+
+// newAPI gives each audience its handlers, and each handler what it needs.
+func (a *App) newAPI() apihttp.API {
+	s, c, j, cores := a.stores, a.config, a.journal, runtime.GOMAXPROCS(0)
+	var inbox *sms.Inbox
+	if c.Dev {
+		inbox = sms.NewInbox(c.SMS)
+		c.SMS = inbox
+	}
+	var (
+		tokens  = token.NewAuthority(c.Tokens, s.Keys, s.Now)
+		hasher  = secret.NewHasher(cores, cores*hashQueuePerCore)
+		history = s.Ledger(c.Tokens.Issuer, a.readModels)
+		courier = sms.Courier{
+			Sender: c.SMS, Wording: c.SMSWording, TestNumbers: c.TestNumbers, Countries: c.Countries, Results: a.metrics.SMS, Log: c.Log,
+			PerAddress: throttle.NewLimiter[netip.Prefix](c.Limits.AddressSMS, s.Now),
+			Budget:     throttle.SMSBudget{DB: s.DB.Share(1), Rate: c.Limits.SMS, Now: s.Now},
+		}
+		codes    = commands.Codes{Journal: j, Keys: s.Keys, Courier: courier, Policy: c.Policy}
+		numbers  = commands.Numbers{Journal: j, Vault: s.Vault, Courier: courier, Now: s.Now}
+		refusals = &commands.Refusals{Journal: j, Now: s.Now}
+		proofs   = commands.Proofs{
+			Journal: j, Codes: codes, Hasher: hasher, Site: c.Passkeys, Keys: s.Keys, Policy: c.Policy, Log: c.Log, Now: s.Now,
+		}
+		sessions = commands.Sessions{
+			Journal: j, Keys: s.Keys, Tokens: tokens, PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now),
+			Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
+		}
+		audit = commands.Audit{
+			Journal: j, Metrics: a.metrics, FeedAudits: throttle.NewLimiter[commands.FeedReader](commands.FeedAuditRate, s.Now),
+		}
+	)
+	issuer, _ := url.Parse(c.Tokens.Issuer) // the setting was checked
+	ownOrigin, _ := apihttp.ParseOrigin(issuer.Scheme + "://" + issuer.Host)
+	server := &web.Server{
+		Profiles: commands.Profiles{Journal: j}, Tokens: tokens, Clients: s.Clients(), Unfit: a.unfit,
+		Tracer: a.relay.Tracer, Metrics: a.metrics, Log: c.Log, Now: s.Now,
+		Country: c.DefaultCountry, PathPrefix: strings.TrimRight(issuer.EscapedPath(), "/"), TrustedProxies: c.TrustedProxies,
+		PerUser:    throttle.NewLimiter[id.User](c.Limits.UserWrites, s.Now),
+		PerAddress: throttle.NewLimiter[web.Visitor](c.Limits.Address, s.Now),
+	}
+	return apihttp.API{
+		Server: server, Origins: apihttp.Origins{Own: ownOrigin, Listed: c.CORSOrigins},
+		Public: public.API{
+			Server: server, Sessions: sessions, DevInbox: inbox,
+			CodeRequests: commands.CodeRequests{Journal: j, Codes: codes, Numbers: numbers, Refusals: refusals, Policy: c.Policy},
+			Attempts: commands.Attempts{
+				Journal: j, Vault: s.Vault, Proofs: proofs, Codes: codes, Sessions: sessions, Refusals: refusals,
+				Policy: c.Policy, Metrics: a.metrics, Log: c.Log,
+			},
+		},
+		Account: accountroutes.API{
+			Server: server, Ledger: history,
+			Devices:  commands.Devices{Journal: j, ReadModels: a.readModels},
+			Factors:  commands.Factors{Journal: j, Hasher: hasher, AuthenticatorName: c.AuthenticatorName},
+			Passkeys: commands.Passkeys{Journal: j, Keys: s.Keys, Site: c.Passkeys, Log: c.Log},
+			Moves:    commands.Moves{Journal: j, Codes: codes, Numbers: numbers, Policy: c.Policy},
+		},
+		Admin: adminroutes.API{
+			Server: server, Audit: audit, ReadModels: a.readModels, Ledger: history,
+			Directory: commands.Directory{Journal: j, ReadModels: a.readModels, Numbers: numbers},
+			Imports:   commands.Imports{Journal: j, Vault: s.Vault, Numbers: numbers, Audit: audit, Now: s.Now},
+			Changes: &commands.Changes{
+				Journal: j, ReadModels: a.readModels, Keys: s.Keys, Vault: s.Vault, Damage: s.Damage, Numbers: numbers, Audit: audit,
+				Metrics: a.metrics, Log: c.Log,
+			},
+		},
+		Machines: machines.API{Server: server, Audit: audit, ReadModels: a.readModels, Ledger: history, Keys: s.Keys, Passkeys: c.Passkeys},
+	}
+}

@@ -1,0 +1,103 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/cli/server"
+	"pin.internal/identity/internal/cli/settings"
+	"pin.internal/identity/internal/cli/terminal"
+	"pin.internal/identity/internal/events"
+)
+
+type clientsCommand struct {
+	Database server.Database `embed:""`
+	Operator operator        `embed:""`
+
+	Add    addClient    `cmd:"" help:"Register a client and print its secret, once." example:"identity clients add gateway --scope sessions:read"`
+	List   listClients  `cmd:"" help:"Print the clients as JSON." example:"identity clients list"`
+	Rotate rotateClient `cmd:"" help:"Replace a client's secret. The old one and its tokens stop working." example:"identity clients rotate gateway --overlap 1h"`
+	Remove removeClient `cmd:"" help:"Remove a client. Its tokens stop working at once." example:"identity clients remove gateway"`
+}
+
+func (c *clientsCommand) withRegister(
+	ctx context.Context, operation events.Operation, parameters events.Parameters, use func(clients.Register) error,
+) error {
+	open := c.Database.WithStores
+	if operation == events.AddClient {
+		open = c.Database.WithMigratedStores
+	}
+	return open(ctx, &settings.Check{}, c.Operator.audited(ctx, operation, parameters, func(stores *app.Stores) error {
+		return use(stores.Clients())
+	}))
+}
+
+type addClient struct {
+	Name  string          `arg:"" help:"The client's id."`
+	Scope []clients.Scope `required:"" help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read, sessions:follow, users:export or users:secrets. May be repeated."`
+}
+
+func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
+	parameters := events.Parameters{"client": a.Name, "scopes": strings.Trim(fmt.Sprint(a.Scope), "[]")}
+	return parent.withRegister(ctx, events.AddClient, parameters, func(register clients.Register) error {
+		password, err := register.Add(ctx, a.Name, a.Scope)
+		return printCredentials(a.Name, password, err)
+	})
+}
+
+type listClients struct{}
+
+func (*listClients) Run(ctx context.Context, parent *clientsCommand) error {
+	return parent.withRegister(ctx, events.ListClients, nil, func(register clients.Register) error {
+		all, err := register.List(ctx)
+		if err != nil {
+			return err
+		}
+		return terminal.PrintJSON(all)
+	})
+}
+
+type rotateClient struct {
+	Name    string        `arg:"" help:"The client's id."`
+	Overlap time.Duration `placeholder:"DURATION" help:"Let the old secret work for so long, such as 1h, and at most 720h. By default it stops at once."`
+}
+
+func (r *rotateClient) Run(ctx context.Context, parent *clientsCommand) error {
+	parameters := events.Parameters{"client": r.Name}
+	if r.Overlap < 0 || r.Overlap > 720*time.Hour {
+		return errors.New("--overlap is from 0 to 720h")
+	} else if r.Overlap > 0 {
+		parameters["overlap"] = r.Overlap.String()
+	}
+	return parent.withRegister(ctx, events.RotateClient, parameters, func(register clients.Register) error {
+		password, err := register.Rotate(ctx, r.Name, r.Overlap)
+		return printCredentials(r.Name, password, err)
+	})
+}
+
+type removeClient struct {
+	Name string `arg:"" help:"The client's id."`
+}
+
+func (r *removeClient) Run(ctx context.Context, parent *clientsCommand) error {
+	return parent.withRegister(ctx, events.RemoveClient, events.Parameters{"client": r.Name}, func(register clients.Register) error {
+		if err := register.Remove(ctx, r.Name); err != nil {
+			return err
+		}
+		fmt.Printf("Removed %s.\n", r.Name)
+		return nil
+	})
+}
+
+func printCredentials(name string, password secret.Text, err error) error {
+	if err != nil {
+		return err
+	}
+	return terminal.PrintJSON(map[string]string{"clientId": name, "clientSecret": password.Reveal()})
+}

@@ -1,0 +1,68 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/cli/server"
+	"pin.internal/identity/internal/cli/settings"
+	"pin.internal/identity/internal/cli/terminal"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
+)
+
+const outboxPollEvery = 200 * time.Millisecond
+
+type kafkaCommand struct {
+	Republish republishCommand `cmd:"" help:"Publish every user to the users topic again." example:"identity kafka republish"`
+}
+
+type republishCommand struct {
+	Log      server.Log `embed:""`
+	Operator operator   `embed:""`
+}
+
+func (*republishCommand) Help() string {
+	return "Use it after the topic was deleted, or for a new consumer that needs every user. It queues the messages, and a running " +
+		"replica sends them."
+}
+
+func (r *republishCommand) Run(ctx context.Context) error {
+	return r.Log.WithLog(ctx, &settings.Check{}, r.Operator.audited(ctx, events.RepublishUsers, nil, func(stores *app.Stores) error {
+		bar := terminal.NewProgress("Reading the log")
+		users, err := stores.Relay().Republish(ctx, time.Now(), bar.Show)
+		bar.End()
+		if err != nil {
+			return err
+		}
+		fmt.Printf("Queued %s. The replicas send them, even if you stop waiting now.\n", terminal.Counted(users, "user"))
+		if err := awaitOutbox(ctx, stores); err != nil {
+			return err
+		}
+		fmt.Println("Kafka has them all.")
+		return nil
+	}))
+}
+
+func awaitOutbox(ctx context.Context, stores *app.Stores) error {
+	for outbox := stores.Relay().Outbox; ; time.Sleep(outboxPollEvery) {
+		waiting, _, waitingErr := outbox.Waiting(ctx)
+		refused, refusedErr := outbox.Refused(ctx)
+		running, runningErr := subscription.IsRunning(ctx, stores.DB, subscription.Relay)
+		switch err := cmp.Or(waitingErr, refusedErr, runningErr); {
+		case err != nil:
+			return err
+		case waiting > 0 && !running:
+			return errors.New("no replica runs the relay: they are sent once `identity serve` runs")
+		case waiting > 0:
+		case len(refused) > 0:
+			return fmt.Errorf("the broker refuses %s: see `identity status`", terminal.Counted(len(refused), "message"))
+		default:
+			return nil
+		}
+	}
+}

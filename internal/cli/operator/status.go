@@ -1,0 +1,198 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/cli/server"
+	"pin.internal/identity/internal/cli/settings"
+	"pin.internal/identity/internal/cli/terminal"
+	"pin.internal/identity/internal/events/damage"
+	"pin.internal/identity/internal/events/subscription"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/migrations"
+)
+
+const (
+	worryingLag    = 10 * time.Second
+	worryingKeyAge = 180 * 24 * time.Hour
+	statusTimeout  = 20 * time.Second
+	readerTimeout  = 3 * time.Second
+)
+
+type statusCommand struct {
+	Database    server.Database    `embed:""`
+	EventStore  server.EventStore  `embed:""`
+	Kafka       server.Kafka       `embed:""`
+	TestNumbers server.TestNumbers `embed:""`
+
+	failed bool
+}
+
+func (*statusCommand) Help() string {
+	return "Takes the same settings as serve, changes nothing, and exits with 1 if anything is wrong."
+}
+
+func (s *statusCommand) Run(ctx context.Context) error {
+	c := &settings.Check{}
+	s.EventStore.Check(c)
+	kafka, master, testNumbers := s.Kafka.Check(c), s.Database.Check(c), s.TestNumbers.Check(c)
+	if err := c.Err(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+
+	stores, err := app.OpenStores(ctx, s.Database.DatabaseURL, migrations.Check, master, time.Now)
+	switch {
+	case errors.Is(err, migrations.ErrNotMigrated):
+		s.line("Schema", "", err, "Do not migrate a database that you are about to restore into.")
+	case errors.Is(err, keyring.ErrWrongMasterKey):
+		s.line("Keyring", "", err, "Set the key that `identity keys rotate-master` was last given.")
+	default:
+		s.line("Postgres", "reachable", err, storeAdvice("IDENTITY_DATABASE_URL"))
+	}
+	if err == nil {
+		defer stores.Close()
+		s.checkLog(ctx, stores)
+		s.checkKeys(stores.Keys)
+	}
+	s.line("Kafka", "reachable, with its topics", kafka.Check(),
+		"Sign-ins go on, and their messages wait in Postgres. Check the brokers and the IDENTITY_KAFKA_* settings.")
+	for _, number := range slices.Sorted(maps.Keys(testNumbers)) {
+		s.line("Test number", fmt.Sprint(number, " signs in with a fixed code, and gets no SMS"), nil, "")
+	}
+	if s.failed {
+		return errors.New("something needs attention: see docs/runbooks.md")
+	}
+	return nil
+}
+
+func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
+	err := s.EventStore.Open(ctx, stores, slog.New(slog.DiscardHandler))
+	if err == nil {
+		_, err = stores.Events.Head(ctx)
+	}
+	s.line("Event log", "reachable", err, storeAdvice("IDENTITY_EVENTSTORE_URL"))
+	if err != nil {
+		return
+	}
+	s.checkReplicas(ctx, stores)
+	readModels := stores.ReadModels()
+	for _, name := range readModels.Names() {
+		part, of, harm := "Read model", name+": ", "Its queries answer 503."
+		if name == projections.SessionsModel {
+			part, of, harm = "Projector", "", "Lists answer 503, and gateways will fail closed."
+		}
+		lag := func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) }
+		s.checkLag(ctx, part, of, subscription.Projector, harm, lag)
+	}
+	s.checkLag(ctx, "Relay", "", subscription.Relay, "Kafka's consumers are behind; nothing is lost.", stores.RelayLag)
+	s.checkLag(ctx, "Tree", "", subscription.Tree, "New events have no proof; see the runbook for the tree.", stores.TreeLag)
+	s.checkLag(ctx, "Record", "", subscription.Recorder, "A restore would not know of the latest changes.", stores.RecordLag)
+	state, err := recovery.ReadState(ctx, stores.DB)
+	if state.Behind {
+		err = errors.New("behind the recovery record")
+	}
+	s.line("Database", "not known to have lost changes", cmp.Or(err, stores.DB.CheckRoom(ctx)),
+		"No replica serves. If it is behind, run `identity restore`.")
+	s.line("Clock", "this machine's agrees with Postgres's", stores.CheckClock(ctx),
+		"A replica with such a clock does not serve. Mend NTP.")
+	if newest, err := stores.Archive.Reach(ctx); err != nil || newest.Number > 0 {
+		s.line("Archive", fmt.Sprintf("%s, up to %s", terminal.Counted(newest.Number, "file"), newest.NewestAt.Format(time.DateOnly)), err,
+			"Sign-ins and revocations go on, but old history answers 503. Check IDENTITY_ARCHIVE_URL.")
+	}
+	s.checkDamage(ctx, stores.Damage)
+	s.checkRefusals(ctx, stores.Relay().Outbox)
+}
+
+func (s *statusCommand) checkDamage(ctx context.Context, register *damage.Register) {
+	open, err := register.Open(ctx)
+	if len(open) > 0 {
+		err = fmt.Errorf("%s damaged; the first: %s: %s", terminal.Counted(len(open), "stream"), open[0].Name, open[0].Problem)
+	}
+	s.line("Streams", "no damage is known", err,
+		"Run `identity damage list`, and see the runbook for a damaged stream before you change any row.")
+}
+
+func (s *statusCommand) checkRefusals(ctx context.Context, outbox relay.Outbox) {
+	refused, err := outbox.Refused(ctx)
+	if len(refused) > 0 {
+		m := refused[0]
+		err = fmt.Errorf("%s refused; the first is event %s of user %s, to %s: %s", terminal.Counted(len(refused), "message"), m.EventID,
+			m.UserID,
+			m.Topic, m.Refusal)
+	}
+	s.line("Messages", "Kafka refuses none", err, "Only those users wait, and nothing is lost. Raise the topic's max.message.bytes.")
+}
+
+const blockedAdvice = "Look in pg_stat_activity for a session that blocks the readers table."
+
+// checkReplicas covers what the lags cannot: an idle log has none, even with every replica down.
+func (s *statusCommand) checkReplicas(ctx context.Context, stores *app.Stores) {
+	ctx, cancel := context.WithTimeout(ctx, readerTimeout)
+	defer cancel()
+	running, err := subscription.IsRunning(ctx, stores.DB, subscription.Projector)
+	if err == nil && !running {
+		err = errors.New("none runs the projector")
+	}
+	s.line("Replicas", "one runs the projector", err, "Start `identity serve`. If it runs, read its log. "+blockedAdvice)
+}
+
+func (s *statusCommand) checkLag(
+	ctx context.Context, part, of string, name subscription.Name, harm string, read func(context.Context) (time.Duration, error),
+) {
+	ctx, cancel := context.WithTimeout(ctx, readerTimeout)
+	defer cancel()
+	lag, err := read(ctx)
+	behind, advice := fmt.Sprint(of, lag.Round(time.Millisecond), " behind"), blockedAdvice
+	if err == nil && lag > worryingLag {
+		err, advice = errors.New(behind), fmt.Sprintf(`Search the replicas' logs for "reader":"%s".`, name)
+	}
+	s.line(part, behind, err, harm+" "+advice)
+}
+
+func (s *statusCommand) checkKeys(keys *keyring.Keyring) {
+	var unfinished error
+	if newest := keys.All()[0]; newest.Stage != keyring.Complete {
+		unfinished = fmt.Errorf("the rotation to generation %d is not finished", newest.Number)
+	}
+	s.line("Keys", fmt.Sprint("generation ", keys.Current().Number), unfinished,
+		"Run `identity keys rotate --all` again, unless it is running.")
+	for _, key := range keys.Published() {
+		var err error
+		age, role := time.Since(key.CreatedAt), "published"
+		if key.ID == keys.Signer().ID {
+			role = "signing"
+		}
+		summary := fmt.Sprintf("%s, %s, %s old", key.ID, role, terminal.Counted(int(age.Hours()/24), "day"))
+		if age > worryingKeyAge && key.RetiresAt == nil {
+			err = errors.New(summary)
+		}
+		s.line("Signing key", summary, err, "Run `identity keys rotate`. No request fails.")
+	}
+}
+
+func storeAdvice(setting string) string {
+	return "Nobody can sign in or refresh. Check the server and " + setting + "; replicas resume by themselves."
+}
+
+func (s *statusCommand) line(part, summary string, err error, advice string) {
+	if err == nil {
+		fmt.Printf("ok   %-12s %s\n", part, summary)
+		return
+	}
+	s.failed = true
+	fmt.Printf("BAD  %-12s %s\n     %-12s %s\n", part, strings.Join(strings.Fields(err.Error()), " "), "", advice)
+}

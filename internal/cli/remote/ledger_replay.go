@@ -1,0 +1,65 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"pin.internal/identity/internal/cli/terminal"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/platform/table"
+)
+
+type replayUser struct {
+	Whose  userChoice      `embed:""`
+	At     terminal.Moment `required:"" placeholder:"TIME" help:"So long ago (24h, 7d), or a date or time, which means the end of that day, minute or second."`
+	Output formatChoice    `embed:""`
+}
+
+func (r *replayUser) Run(ctx context.Context, parent *ledgerCommand) error {
+	client, userID, err := parent.connectForUser(ctx, r.Whose)
+	if err != nil {
+		return err
+	}
+	at := r.At.Last()
+	state, err := apiclient.Get[wire.State](ctx, client, "/ledger/users/"+userID.String()+"/state",
+		apiclient.Query{"at": terminal.Rfc3339(at)})
+	if err != nil {
+		return err
+	}
+	if err := printState(state, r.Output.Format); err != nil || state.ChainIntact {
+		return err
+	}
+	return errChainBroken
+}
+
+func printState(state wire.State, format table.Format) error {
+	switch format {
+	case table.JSON:
+		return terminal.PrintJSON(state)
+	case table.CSV, table.JSONLines:
+	case table.Table:
+		fmt.Printf("User %s at %s: %s. PIN: %t. Password: %t. Two-factor: %t.\n", state.UserID, terminal.LocalTime(state.At),
+			cmp.Or(state.Status, "not yet registered"), state.HasPinCode, state.HasPassword, state.TwoFactor)
+		if state.Strong || state.HasPasskey {
+			fmt.Printf("Strong sign-in: %t. Authenticator app: %t. Passkey: %t.\n", state.Strong, state.HasTOTP, state.HasPasskey)
+		}
+		if !state.LockoutUntil.IsZero() {
+			fmt.Printf("Locked out until %s.\n", terminal.LocalTime(state.LockoutUntil))
+		}
+		fmt.Println("\nDevices signed in:")
+	}
+	type row = wire.Session
+	out := table.Printer[row]{Out: os.Stdout, Format: format, Columns: append([]table.Column[row]{
+		{Name: "id", Title: "SESSION", Cell: func(s row) string { return s.ID.String() }},
+		{Name: "familyId", Cell: func(s row) string { return s.FamilyID.String() }},
+		{Name: "signedInAt", Cell: func(s row) string { return terminal.Rfc3339(s.SignedInAt) }},
+		{Name: "createdAt", Cell: func(s row) string { return terminal.Rfc3339(s.CreatedAt) }},
+		{Title: "SIGNED IN", Cell: func(s row) string { return terminal.LocalTime(s.SignedInAt) }},
+		{Title: "LAST USED", Cell: func(s row) string { return terminal.LocalTime(s.CreatedAt) }},
+	}, deviceColumns(func(s row) wire.Device { return s.Device })...)}
+	return errors.Join(out.Page(state.Sessions), out.End())
+}

@@ -1,0 +1,45 @@
+package terminal
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+)
+
+func Optional[T any](value *T) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(*value)
+}
+
+func UnlessZero[T comparable](value T) string {
+	var zero T
+	if value == zero {
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+func Rfc3339(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339Nano)
+}
+
+func LocalTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05Z07:00") }
+
+func PrintJSON[T any](value T) error {
+	out := json.NewEncoder(os.Stdout)
+	out.SetIndent("", "  ")
+	return out.Encode(value)
+}
+
+func Counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

@@ -1,0 +1,87 @@
+package wire
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+)
+
+// Entry is an event as an investigator sees it: no secret, and no hash of one.
+type Entry struct {
+	EventID    id.Event     `json:"eventId"`
+	Revision   uint64       `json:"revision"`
+	OccurredAt time.Time    `json:"occurredAt"`
+	Type       string       `json:"type"`
+	Summary    string       `json:"summary"`
+	Actor      events.Actor `json:"actor"`
+	TraceID    string       `json:"traceId,omitempty"`
+	Origin     Origin       `json:"origin"`
+	// Problem says, in a timeline, why this event cannot be trusted.
+	Problem string `json:"problem,omitempty"`
+
+	SessionID id.Session       `json:"sessionId,omitzero"`
+	FamilyID  id.Family        `json:"familyId,omitzero"`
+	ExpiresAt time.Time        `json:"expiresAt,omitzero"`
+	Device    Device           `json:"device,omitzero"`
+	Method    events.Method    `json:"signInMethod,omitempty"`
+	Reason    events.Reason    `json:"revokedReason,omitempty"`
+	Operation events.Operation `json:"operation,omitempty"`
+	UserID    id.User          `json:"userId,omitzero"` // whom an admin looked at
+	Comment   string           `json:"comment,omitempty"`
+
+	// Attempts is how many got the Refusal.
+	Refusal  fault.Code `json:"refusal,omitempty"`
+	Attempts int        `json:"attempts,omitempty"`
+
+	// Count is how many routine refreshes the entry stands for. The last was at Until, and gave SessionID.
+	Count int       `json:"count,omitempty"`
+	Until time.Time `json:"until,omitzero"`
+}
+
+// Origin is the request that caused an event.
+type Origin struct {
+	// Recorded is false for most events of release 1. After an erasure it is true, and the device is blank.
+	Recorded bool `json:"recorded"`
+	events.Device
+	// SessionID is the session whose token the request showed.
+	SessionID id.Session `json:"sessionId,omitzero"`
+}
+
+// Device is where something came from.
+type Device struct {
+	Platform events.Platform `json:"platform,omitempty"`
+	events.Device
+}
+
+// State is an account at an instant.
+type State struct {
+	UserID id.User   `json:"userId"`
+	At     time.Time `json:"at"`
+	// Status is absent before the registration.
+	Status       events.Status `json:"status,omitempty"`
+	FirstName    string        `json:"firstName,omitempty"`
+	HasPinCode   bool          `json:"hasPinCode"`
+	HasPassword  bool          `json:"hasPassword"`
+	TwoFactor    bool          `json:"twoFactorEnabled"`
+	Strong       bool          `json:"strongSignInEnabled,omitzero"`
+	HasTOTP      bool          `json:"hasTotp,omitzero"`
+	HasPasskey   bool          `json:"hasPasskey,omitzero"`
+	Held         bool          `json:"held,omitzero"`
+	LockoutUntil time.Time     `json:"lockoutUntil,omitzero"`
+	Sessions     []Session     `json:"sessions"`
+	ChainIntact  bool          `json:"chainIntact"`
+}
+
+// Session is a device that was signed in at the instant.
+type Session struct {
+	ID         id.Session    `json:"id"`
+	FamilyID   id.Family     `json:"familyId"`
+	Status     SessionStatus `json:"status"`
+	SignedInAt time.Time     `json:"signedInAt"`
+	CreatedAt  time.Time     `json:"createdAt"`
+	ExpiresAt  time.Time     `json:"expiresAt"`
+	Device     Device        `json:"device"`
+	Probation  bool          `json:"onProbation,omitzero"`
+}

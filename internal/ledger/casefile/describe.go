@@ -1,0 +1,209 @@
+package casefile
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/user"
+)
+
+var (
+	methodNames = map[events.Method]string{
+		events.SMS: "SMS code", events.PinCode: "PIN", events.Password: "password",
+		events.Passkey: "passkey", events.TOTP: "authenticator code", events.RecoveryCode: "recovery code",
+	}
+	sourceNames    = map[events.Source]string{events.Keycloak: "Keycloak", events.Supabase: "Supabase Auth", events.JSONL: "a jsonl file"}
+	onOff          = map[bool]string{true: "on", false: "off"}
+	placedReleased = map[bool]string{true: "placed", false: "released"}
+)
+
+func Unreadable(record eventstore.Record) wire.Entry {
+	return wire.Entry{EventID: record.ID, Revision: record.Revision, Type: record.Type, Summary: "Unreadable"}
+}
+
+func Describe(before *user.User, s events.Stored) wire.Entry {
+	entry := wire.Entry{EventID: s.ID, Revision: s.Revision, OccurredAt: s.At, Type: events.Name(s.Event), Actor: s.Actor,
+		TraceID: s.TraceID()}
+	entry.Origin = wire.Origin{Recorded: !s.Origin().IsZero(), Device: s.Origin().Value, SessionID: s.BySession}
+	deviceOf := func(sid id.Session, changed events.Device) wire.Device {
+		session, _ := before.ActiveSession(id.SessionOf(id.FamilyOf(sid), 0), s.At)
+		return wire.Device{Platform: session.Platform, Device: cmp.Or(changed, session.Device)}
+	}
+	switch e := s.Event.(type) {
+	case *events.UserRegistered:
+		entry.Summary = "Registered"
+	case *events.UserImported:
+		entry.Summary = fmt.Sprintf("Imported from %s, as %s", sourceNames[e.Source], e.Status)
+	case *events.CredentialRehashed:
+		entry.Summary, entry.Method = "Imported hash of the "+methodNames[e.Method]+" replaced", e.Method
+	case *events.UserRenamed:
+		entry.Summary, entry.Comment = "Name set", e.Public.Value.FirstName
+		if e.Public.IsZero() || e.Public.Value.FirstName == "" && e.Public.Value.ReferrerURL != "" {
+			entry.Summary = "Name removed"
+		}
+	case *events.EmailChanged:
+		entry.Summary, entry.Comment = "Email set", e.Email.Value
+		if e.Email.IsZero() {
+			entry.Summary = "Email removed"
+		}
+	case *events.UserStatusChanged:
+		if entry.Summary = "Status set to " + string(e.Status); e.Reopens {
+			entry.Summary = "Reopened, as " + string(e.Status)
+		}
+	case *events.UserErased:
+		entry.Summary = "Personal data erased"
+		if e.Unused {
+			entry.Summary += ": the number never signed in"
+		}
+	case *events.CredentialSet:
+		entry.Summary, entry.Method = "New "+methodNames[e.Method]+" set", e.Method
+	case *events.TwoFactorSet:
+		entry.Summary = "Two-factor turned " + onOff[e.Enabled]
+	case *events.PasskeyAdded:
+		entry.Summary, entry.Comment = "Passkey added", e.Credential.Value.Name
+	case *events.PasskeyRenamed:
+		entry.Summary, entry.Comment = "Passkey renamed", strings.Trim(passkeyName(before, e.ID)+" → "+e.Name.Value, " →")
+	case *events.PasskeyRemoved:
+		entry.Summary, entry.Comment = "Passkey removed", passkeyName(before, e.ID)
+	case *events.PasskeyCloned:
+		entry.Summary, entry.Method, entry.Comment = "Passkey refused: it has been copied", events.Passkey, passkeyName(before, e.ID)
+		entry.Refusal, entry.Attempts, entry.Device.Device = fault.SignInFailed, 1, entry.Origin.Device
+	case *events.TOTPRemoved:
+		entry.Summary = "Authenticator app removed"
+	case *events.ProbationEnded:
+		entry.Summary, entry.SessionID, entry.Device = "Probation ended", e.SessionID, deviceOf(e.SessionID, events.Device{})
+	case *events.DeviceDismissed:
+		entry.Summary = "Device on probation dismissed, taking back " + listOf(e.Withdrawn)
+	case *events.CodesCancelled:
+		entry.Summary = "Pending codes cancelled"
+	case *events.TOTPOffered:
+		entry.Summary = "Secret for an authenticator app shown"
+	case *events.TOTPSet:
+		entry.Summary = "Authenticator app set"
+	case *events.StrongSignInSet:
+		entry.Summary = "Strong sign-in turned " + onOff[e.Enabled]
+	case *events.PhoneCodeRequested:
+		entry.Summary, entry.Comment = "SMS code requested for a new number", e.Phone.Value.E164()
+	case *events.PhoneMoveStarted:
+		entry.Summary, entry.Comment = "Move to a new number started", e.Phone.Value.E164()
+	case *events.PhoneChanged:
+		entry.Summary, entry.Comment = "Number changed", strings.Trim(before.Profile().Phone.E164()+" → "+e.Phone.Value.E164(), " →")
+	case *events.SecurityReset:
+		if entry.Summary = "Every factor and known device cleared"; e.Undo {
+			entry.Summary = "PIN, password and known devices cleared; other factors set back"
+		}
+	case *events.LegalHoldSet:
+		entry.Summary = "Legal hold " + placedReleased[e.Held]
+	case *events.CodeRequested:
+		entry.Summary, entry.Device.Device = "SMS code requested", e.Device.Value
+		if e.Fixed {
+			entry.Summary = "Code requested for a test number; no SMS sent"
+		}
+	case *events.CodeNotSent:
+		entry.Summary = "SMS code not sent"
+	case *events.SignInFailed:
+		entry.Summary, entry.Method, entry.Device = "Wrong "+methodNames[e.Method], e.Method, wire.Device{Platform: e.Platform,
+			Device: e.Device.Value}
+		entry.Refusal, entry.Attempts = e.Refusal(), 1
+	case *events.SignInRefused:
+		entry.Summary, entry.Method, entry.Device = describeRefusal(e), e.Method, wire.Device{Platform: e.Platform, Device: e.Device.Value}
+		entry.Refusal, entry.Attempts, entry.OccurredAt = e.Refusal, e.Count, e.LastAt
+	case *events.UserLockedOut:
+		entry.Summary, entry.Until = fmt.Sprint("Locked out for ", e.Until.Sub(s.At)), e.Until
+		if !e.KnownDevice.IsZero() {
+			entry.Summary += ", on one known device"
+		}
+	case *events.UserUnlocked:
+		entry.Summary = "Lockouts and allowances cleared"
+	case *events.FirstFactorPassed:
+		entry.Summary, entry.Method = "Right "+namesOf(e.Proof)+"; second factor asked for", e.Proof.Method
+	case *events.SteppedUp:
+		entry.Summary, entry.SessionID, entry.Device = "Stepped up by "+namesOf(e.Proof), e.SessionID,
+			deviceOf(e.SessionID, events.Device{})
+	case *events.IdleDevicesForgotten:
+		entry.Summary = "Known devices that were signed out are forgotten"
+	case *events.UserSignedIn:
+		entry.Summary, entry.Method, entry.Device = "Signed in by "+namesOf(e.Proof()), e.Method, wire.Device{Platform: e.Platform,
+			Device: e.Device.Value}
+		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
+		if e.Returning {
+			entry.Summary += ", on a known device"
+		}
+		if !e.Probation.IsZero() {
+			entry.Summary += ", on probation"
+		}
+	case *events.SessionRotated:
+		was := deviceOf(e.SessionID, events.Device{}).Device
+		entry.Summary, entry.Device = "Refreshed"+change(was, e.Device.Value), deviceOf(e.SessionID, e.Device.Value)
+		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
+		entry.Origin = wire.Origin{Recorded: true, Device: entry.Device.Device, SessionID: id.Parent(e.SessionID)}
+	case *events.SessionRevoked:
+		entry.Summary, entry.Device = "Session revoked: "+string(e.Reason), deviceOf(e.SessionID, e.Presenter.Value)
+		entry.SessionID, entry.Reason, entry.Comment = e.SessionID, e.Reason, e.Comment.Value
+	case *events.AdminActed:
+		entry.Summary = fmt.Sprintf("Admin: %s (%d revoked)", e.Operation, len(e.Result.RevokedSessionIDs))
+		if since := e.Parameters[events.UndoSince]; since != "" {
+			entry.Summary += fmt.Sprintf(", undoing %s since %s", listOf(e.Result.Undone), since)
+		}
+		if len(e.Result.Remaining) > 0 {
+			entry.Summary += ", but not " + listOf(e.Result.Remaining)
+		}
+		entry.SessionID, entry.Operation, entry.Comment = e.SessionID, e.Operation, e.Comment.Value
+	case *events.AdminAccessed:
+		entry.Summary = "Admin: " + string(e.Operation)
+		entry.SessionID, entry.Operation, entry.UserID, entry.Comment = e.SessionID, e.Operation, e.UserID, string(e.Refusal)
+	}
+	entry.FamilyID = id.FamilyOf(entry.SessionID)
+	return entry
+}
+
+func listOf(settings []events.Setting) string {
+	return cmp.Or(strings.Trim(fmt.Sprint(settings), "[]"), "nothing")
+}
+
+func passkeyName(u *user.User, passkeyID id.Passkey) string {
+	for _, passkey := range u.Passkeys() {
+		if passkey.ID == passkeyID {
+			return passkey.Credential.Name
+		}
+	}
+	return ""
+}
+
+func namesOf(proof events.Proof) string {
+	var names []string
+	for _, method := range proof.Methods() {
+		names = append(names, methodNames[method])
+	}
+	return strings.Join(names, " and ")
+}
+
+func describeRefusal(e *events.SignInRefused) string {
+	what, times := "Sign-in by "+methodNames[e.Method], ""
+	if e.AskedForCode {
+		what = "Request for an SMS code"
+	}
+	if e.Count > 1 {
+		times = fmt.Sprintf(" %d times", e.Count)
+	}
+	return fmt.Sprintf("%s refused%s: %s", what, times, e.Refusal.Words())
+}
+
+func change(was, is events.Device) string {
+	switch moved := was.IPAddress != is.IPAddress; {
+	case is == events.Device{}:
+		return ""
+	case was.ID == is.ID && was.UserAgent == is.UserAgent:
+		return " from a new address"
+	case moved:
+		return " from a new device and address"
+	default:
+		return " from a new device"
+	}
+}

@@ -1,0 +1,98 @@
+package report
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"html/template"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/platform/id"
+)
+
+var (
+	// Style is the part of the look that the console shares.
+	//
+	//go:embed case.css
+	Style string
+	//go:embed page.html
+	layout string
+)
+
+type page struct {
+	Case
+	Style template.CSS
+	// Looks are the staff's reads and refused changes, oldest first.
+	Looks []wire.AdminAction
+	// From is where the lanes begin.
+	From time.Time
+}
+
+// Page returns the report as one file, which loads nothing and runs no script.
+func Page(ctx context.Context, client *apiclient.Client, userID id.User) ([]byte, error) {
+	c, err := Gather(ctx, client, userID)
+	if err != nil {
+		return nil, err
+	}
+	actions, err := apiclient.All[wire.AdminAction](ctx, client, "/ledger/admin-actions", apiclient.Query{"userId": userID.String()})
+	if err != nil {
+		return nil, err
+	}
+	first := c.History[0].OccurredAt
+	p := page{Case: c, Style: template.CSS(Style), From: first.Add(-c.At.Sub(first) / 50)}
+	p.Looks = slices.DeleteFunc(actions, func(a wire.AdminAction) bool {
+		return a.Refusal == nil && !slices.Contains(events.Reads, a.Operation)
+	})
+	var out bytes.Buffer
+	err = template.Must(template.New("").Funcs(template.FuncMap{
+		"agent": AgentName, "when": func(t time.Time) string { return t.UTC().Format(time.DateTime) },
+	}).Parse(layout)).Execute(&out, p)
+	return out.Bytes(), err
+}
+
+// Left is how far along the lanes an instant is, in percent.
+func (p page) Left(t time.Time) float64 {
+	return math.Round(1e4*min(1, max(0, t.Sub(p.From).Seconds()/p.At.Sub(p.From).Seconds()))) / 100
+}
+
+// Width is the share of the lanes' time that one takes.
+func (p page) Width(l *Lane) float64 {
+	return math.Round(100*(p.Left(l.End)-p.Left(l.First.OccurredAt))) / 100
+}
+
+// Holds returns each placing and release of a legal hold.
+func (p page) Holds() []Event {
+	return slices.DeleteFunc(slices.Clone(p.History), func(e Event) bool {
+		return e.Operation != events.HoldUser && e.Operation != events.ReleaseHold
+	})
+}
+
+// Visitor is one member of staff's looks at the account.
+type Visitor struct {
+	ID          id.User
+	First, Last time.Time
+	Times       map[string]int
+}
+
+// Visitors folds the looks by who took them.
+func (p page) Visitors() (visitors []Visitor) {
+	for _, look := range p.Looks {
+		i := slices.IndexFunc(visitors, func(v Visitor) bool { return v.ID == look.AdminID })
+		if i < 0 {
+			i, visitors = len(visitors), append(visitors, Visitor{ID: look.AdminID, First: look.OccurredAt, Times: map[string]int{}})
+		}
+		what := strings.ReplaceAll(string(look.Operation), "-", " ")
+		if look.Refusal != nil {
+			what += " (refused: " + look.Refusal.Words() + ")"
+		}
+		visitors[i].Last = look.OccurredAt
+		visitors[i].Times[what]++
+	}
+	return visitors
+}
