@@ -10,6 +10,9 @@ import (
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
+	"pin.internal/identity/internal/commands/admin"
+	"pin.internal/identity/internal/commands/signin"
 	apihttp "pin.internal/identity/internal/http"
 	accountroutes "pin.internal/identity/internal/http/account"
 	adminroutes "pin.internal/identity/internal/http/admin"
@@ -42,22 +45,22 @@ func (a *App) newAPI() apihttp.API {
 		}
 		codes    = commands.Codes{Journal: j, Keys: s.Keys, Courier: courier, Policy: c.Policy}
 		numbers  = commands.Numbers{Journal: j, Vault: s.Vault, Courier: courier, Now: s.Now}
-		refusals = &commands.Refusals{Journal: j, Now: s.Now}
-		proofs   = commands.Proofs{
+		refusals = &signin.Refusals{Journal: j, Now: s.Now}
+		proofs   = signin.Proofs{
 			Journal: j, Codes: codes, Hasher: hasher, Site: c.Passkeys, Keys: s.Keys, Policy: c.Policy, Log: c.Log, Now: s.Now,
 		}
-		sessions = commands.Sessions{
+		sessions = signin.Sessions{
 			Journal: j, Keys: s.Keys, Tokens: tokens, PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now),
 			Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
 		}
-		audit = commands.Audit{
-			Journal: j, Metrics: a.metrics, FeedAudits: throttle.NewLimiter[commands.FeedReader](commands.FeedAuditRate, s.Now),
+		audit = admin.Audit{
+			Journal: j, Metrics: a.metrics, FeedAudits: throttle.NewLimiter[admin.FeedReader](admin.FeedAuditRate, s.Now),
 		}
 	)
 	issuer, _ := url.Parse(c.Tokens.Issuer) // the setting was checked
 	ownOrigin, _ := apihttp.ParseOrigin(issuer.Scheme + "://" + issuer.Host)
 	server := &web.Server{
-		Profiles: commands.Profiles{Journal: j}, Tokens: tokens, Clients: s.Clients(), Unfit: a.unfit,
+		Profiles: account.Profiles{Journal: j}, Tokens: tokens, Clients: s.Clients(), Unfit: a.unfit,
 		Tracer: a.relay.Tracer, Metrics: a.metrics, Log: c.Log, Now: s.Now,
 		Country: c.DefaultCountry, PathPrefix: strings.TrimRight(issuer.EscapedPath(), "/"), TrustedProxies: c.TrustedProxies,
 		PerUser:    throttle.NewLimiter[id.User](c.Limits.UserWrites, s.Now),
@@ -67,24 +70,24 @@ func (a *App) newAPI() apihttp.API {
 		Server: server, Origins: apihttp.Origins{Own: ownOrigin, Listed: c.CORSOrigins},
 		Public: public.API{
 			Server: server, Sessions: sessions, DevInbox: inbox,
-			CodeRequests: commands.CodeRequests{Journal: j, Codes: codes, Numbers: numbers, Refusals: refusals, Policy: c.Policy},
-			Attempts: commands.Attempts{
+			CodeRequests: signin.CodeRequests{Journal: j, Codes: codes, Numbers: numbers, Refusals: refusals, Policy: c.Policy},
+			Attempts: signin.Attempts{
 				Journal: j, Vault: s.Vault, Proofs: proofs, Codes: codes, Sessions: sessions, Refusals: refusals,
 				Policy: c.Policy, Metrics: a.metrics, Log: c.Log,
 			},
 		},
 		Account: accountroutes.API{
 			Server: server, Ledger: history,
-			Devices:  commands.Devices{Journal: j, ReadModels: a.readModels},
-			Factors:  commands.Factors{Journal: j, Hasher: hasher, AuthenticatorName: c.AuthenticatorName},
-			Passkeys: commands.Passkeys{Journal: j, Keys: s.Keys, Site: c.Passkeys, Log: c.Log},
-			Moves:    commands.Moves{Journal: j, Codes: codes, Numbers: numbers, Policy: c.Policy},
+			Devices:  account.Devices{Journal: j, ReadModels: a.readModels},
+			Factors:  account.Factors{Journal: j, Hasher: hasher, AuthenticatorName: c.AuthenticatorName},
+			Passkeys: account.Passkeys{Journal: j, Keys: s.Keys, Site: c.Passkeys, Log: c.Log},
+			Moves:    account.Moves{Journal: j, Codes: codes, Numbers: numbers, Policy: c.Policy},
 		},
 		Admin: adminroutes.API{
 			Server: server, Audit: audit, ReadModels: a.readModels, Ledger: history,
-			Directory: commands.Directory{Journal: j, ReadModels: a.readModels, Numbers: numbers},
-			Imports:   commands.Imports{Journal: j, Vault: s.Vault, Numbers: numbers, Audit: audit, Now: s.Now},
-			Changes: &commands.Changes{
+			Directory: admin.Directory{Journal: j, ReadModels: a.readModels, Numbers: numbers},
+			Imports:   admin.Imports{Journal: j, Vault: s.Vault, Numbers: numbers, Audit: audit, Now: s.Now},
+			Changes: &admin.Changes{
 				Journal: j, ReadModels: a.readModels, Keys: s.Keys, Vault: s.Vault, Damage: s.Damage, Numbers: numbers, Audit: audit,
 				Metrics: a.metrics, Log: c.Log,
 			},

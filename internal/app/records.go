@@ -30,7 +30,7 @@ func (a *App) flushRecords(ctx context.Context, stopping bool) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	if err := a.api.Public.Attempts.Refusals.FlushRefusals(ctx, stopping); err != nil || stopping {
+	if err := a.api.Public.Attempts.Refusals.Flush(ctx, stopping); err != nil || stopping {
 		return err
 	}
 	return a.journal.DrainAuditQueue(ctx, a.stores.AuditQueue())

@@ -14,6 +14,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"
@@ -88,9 +89,9 @@ func (s *Stores) PlanRestore(ctx context.Context, loss recovery.Loss) ([]Leftove
 	return s.repeat(ctx, s.restoring(id.User{}, true), loss)
 }
 
-func (s *Stores) restoring(operator id.User, dryRun bool) commands.Restoring {
+func (s *Stores) restoring(operator id.User, dryRun bool) admin.Restoring {
 	j := s.Journal(telemetry.NewMetrics(), 2*restoredAtOnce)
-	return commands.Restoring{Operator: operator, DryRun: dryRun, Journal: j, Vault: s.Vault, Keys: s.Keys,
+	return admin.Restoring{Operator: operator, DryRun: dryRun, Journal: j, Vault: s.Vault, Keys: s.Keys,
 		Numbers: commands.Numbers{Journal: j, Vault: s.Vault, Now: s.Now}}
 }
 
@@ -102,7 +103,7 @@ func (s *Stores) rewindReaders(ctx context.Context) error {
 	return s.Rebuild(ctx, func(float64) {})
 }
 
-func (s *Stores) repeat(ctx context.Context, accounts commands.Restoring, loss recovery.Loss) (leftovers []Leftover, _ error) {
+func (s *Stores) repeat(ctx context.Context, accounts admin.Restoring, loss recovery.Loss) (leftovers []Leftover, _ error) {
 	// A number is taken in the order in which it was, and after the erasures that freed it.
 	turn := func(a *user.Lost) time.Time {
 		if a.Erased {
@@ -150,7 +151,7 @@ func (s *Stores) repeatForClient(ctx context.Context, name string, last recovery
 	return need, err
 }
 
-func (s *Stores) endSessions(ctx context.Context, accounts commands.Restoring) error {
+func (s *Stores) endSessions(ctx context.Context, accounts admin.Restoring) error {
 	for after := (id.User{}); ; {
 		people, err := s.Vault.People(ctx, after)
 		if err != nil || len(people) == 0 {

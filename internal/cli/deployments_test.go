@@ -16,6 +16,7 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/cli/server"
+	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/test/machine"
 )
@@ -38,7 +39,7 @@ func TestComposeIsValidAndGivesServeSettingsThatItAccepts(t *testing.T) {
 	acceptedByServe(t, compose.Services["identity"].Environment)
 }
 
-func acceptedByServe(t *testing.T, settings map[string]string) (*server.Serve, app.Config) {
+func acceptedByServe(t *testing.T, given map[string]string) (*server.Serve, app.Config) {
 	for _, line := range os.Environ() {
 		if name, _, _ := strings.Cut(line, "="); strings.HasPrefix(name, "IDENTITY_") {
 			t.Setenv(name, "")
@@ -46,7 +47,7 @@ func acceptedByServe(t *testing.T, settings map[string]string) (*server.Serve, a
 		}
 	}
 	t.Setenv("IDENTITY_TRUSTED_PROXIES", "none") // only the operator knows
-	for name, value := range settings {
+	for name, value := range given {
 		t.Setenv(name, value)
 	}
 	cli, c := &commandLine{}, &settings.Check{}
@@ -54,7 +55,7 @@ func acceptedByServe(t *testing.T, settings map[string]string) (*server.Serve, a
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name := range settings {
+	for name := range given {
 		if !slices.ContainsFunc(parsed.Flags(), func(flag *kong.Flag) bool {
 			asFile, _ := settings.FileVariable(flag)
 			return slices.Contains(flag.Envs, name) || asFile == name
@@ -98,8 +99,8 @@ func TestTheManifestsAreOfKubernetesTypesAndGiveSettingsThatAreAccepted(t *testi
 	}
 
 	var (
-		settings map[string]string
-		pods     = map[string]podTemplate{}
+		given map[string]string
+		pods  = map[string]podTemplate{}
 	)
 	for document := range strings.SplitSeq(strings.ReplaceAll(string(built), "_FILE: /secrets", "_FILE: "+dir), "\n---\n") {
 		var object struct {
@@ -117,12 +118,12 @@ func TestTheManifestsAreOfKubernetesTypesAndGiveSettingsThatAreAccepted(t *testi
 		}
 		switch pods[object.Kind] = object.Spec.Template; object.Kind {
 		case "ConfigMap":
-			settings = object.Data
+			given = object.Data
 		case "CronJob":
 			pods[object.Kind] = object.Spec.JobTemplate.Spec.Template
 		}
 	}
-	serve, config := acceptedByServe(t, settings)
+	serve, config := acceptedByServe(t, given)
 	for _, kind := range []string{"Deployment", "Job", "CronJob"} {
 		if _, err := newParser(&commandLine{}).Parse(pods[kind].Spec.Containers[0].Args); err != nil {
 			t.Errorf("%s: %v", kind, err)

@@ -15,10 +15,35 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
 )
+
+// Codes makes, sends and compares SMS codes.
+type Codes struct {
+	Journal *journal.Journal
+	Keys    *keyring.Keyring
+	Courier sms.Courier
+	Policy  user.Policy
+}
+
+// Proof is what a caller typed, or their passkey's answer.
+type Proof struct {
+	Method    events.Method
+	Text      secret.Text
+	RequestID id.CodeRequest // of an SMS code
+}
+
+func (s Codes) Guess(proof Proof) user.Guess {
+	return user.Guess{RequestID: proof.RequestID, HashesFor: func(request id.CodeRequest) (hashes []events.CodeHash) {
+		for _, keys := range s.Keys.Accepted() {
+			hashes = append(hashes, hashCode(keys, request, proof.Text))
+		}
+		return hashes
+	}}
+}
 
 // CodeTicket is what a caller needs to confirm an SMS code.
 type CodeTicket struct {
@@ -27,11 +52,11 @@ type CodeTicket struct {
 	ResendAt  time.Time
 }
 
-func (s Codes) ticket(code user.Code, outcome journal.Outcome) CodeTicket {
+func (s Codes) Ticket(code user.Code, outcome journal.Outcome) CodeTicket {
 	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(code.RequestID, s.Policy, outcome.At)}
 }
 
-func (s Codes) newCode(number phone.Number) (user.Code, secret.Text, error) {
+func (s Codes) New(number phone.Number) (user.Code, secret.Text, error) {
 	n, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
 	fixed, isTest := s.Courier.TestNumbers.CodeOf(number)
 	request, digits := id.NewCodeRequest(), cmp.Or(fixed, secret.Text(fmt.Sprintf("%06d", n)))
@@ -42,18 +67,21 @@ func hashCode(keys *keyring.Generation, request id.CodeRequest, digits secret.Te
 	return events.CodeHash(hex.EncodeToString(keys.Codes.Sum(request[:], []byte(digits))))
 }
 
-// sendCode sends a code that the stream already holds.
-func (s Codes) sendCode(ctx context.Context, userID id.User, code user.Code, message sms.Message) error {
+// Send sends a code that the stream already holds.
+func (s Codes) Send(ctx context.Context, userID id.User, code user.Code, message sms.Message) error {
 	message.RequestID, message.Life = code.RequestID, s.Policy.CodeTTL
 	if err := s.Courier.Send(ctx, message); err != nil {
-		return errors.Join(err, s.withdrawCode(ctx, userID, code))
+		return errors.Join(err, s.Withdraw(ctx, userID, code))
 	}
 	return nil
 }
 
-func (s Codes) withdrawCode(ctx context.Context, userID id.User, code user.Code) error {
-	_, err := s.Journal.Update(ctx, anonymously(userID), func(u *user.User, _ time.Time) ([]events.Event, error) {
+func (s Codes) Withdraw(ctx context.Context, userID id.User, code user.Code) error {
+	_, err := s.Journal.Update(ctx, Anonymously(userID), func(u *user.User, _ time.Time) ([]events.Event, error) {
 		return u.WithdrawCode(code.RequestID), nil
 	})
 	return err
 }
+
+// ErrTakesNoSMS means that a number without an account is not a mobile.
+var ErrTakesNoSMS = fmt.Errorf("%w: the line takes no SMS", fault.Validation)

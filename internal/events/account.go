@@ -11,14 +11,14 @@ type Status string
 
 // The statuses of an account.
 const (
-	Invited  Status = "Invited"
-	Active   Status = "Active"
-	Blocked  Status = "Blocked"
-	Archived Status = "Archived"
+	Invited Status = "Invited"
+	Active  Status = "Active"
+	Blocked Status = "Blocked"
+	Closed  Status = "Archived"
 )
 
 // Statuses lists every Status.
-var Statuses = []Status{Invited, Active, Blocked, Archived}
+var Statuses = []Status{Invited, Active, Blocked, Closed}
 
 // PublicProfile is what other services know of a person. Each event that they hear of
 // carries all of it, so that the relay needs no state.

@@ -18,7 +18,7 @@ const (
 	BlockUser      Operation = "block-user"
 	UnblockUser    Operation = "unblock-user"
 	ResetSecurity  Operation = "reset-security"
-	ArchiveUser    Operation = "archive-user"
+	CloseUser      Operation = "archive-user"
 	EraseUser      Operation = "erase-user"
 	UnlockUser     Operation = "unlock-user"
 	ChangePhone    Operation = "change-phone"

@@ -120,7 +120,7 @@ func (c *treeCheck) finish(ctx context.Context, report *casefile.Report, wholeLo
 	for _, hint := range c.gone {
 		finding := casefile.Finding{Position: hint.Position, Problem: fmt.Sprintf(
 			"an event of the id %x… is gone from position %s: its stream was cut short or deleted", hint.Owner, hint.Position)}
-		if owner := c.Vault.OnlyOneBeginning(ctx, hint.Owner); !owner.IsZero() {
+		if owner := c.Vault.FindByIDPrefix(ctx, hint.Owner); !owner.IsZero() {
 			finding.Stream = events.UserStream(owner)
 		}
 		c.found.Add(finding)

@@ -53,7 +53,7 @@ func (m *ReadModels) Users(ctx context.Context, q UserQuery) (page []id.User, ne
 	c.add(!q.From.IsZero(), "created_at >= ?", q.From)
 	c.add(!q.To.IsZero(), "created_at < ?", q.To)
 	c.add(q.Status != "", statusOfUser+" = ?", q.Status)
-	c.add(q.Status == events.Blocked || q.Status == events.Archived, // few are, so this spares a walk past everyone else
+	c.add(q.Status == events.Blocked || q.Status == events.Closed, // few are, so this spares a walk past everyone else
 		"user_id in (select user_id from account_statuses where status in ('Blocked', 'Archived') and status = ?)", q.Status)
 	found, err := pgx.CollectRows(m.queries[usersModel].Query(ctx, fmt.Sprintf(
 		`select created_at, user_id from accounts a %s order by created_at, user_id limit %d`, c.where(), q.Limit+1), c.args...),

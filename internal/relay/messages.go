@@ -94,7 +94,7 @@ func publicationsOf(s events.Stored) (all []publication) {
 	switch changed, ok := s.Event.(*events.UserStatusChanged); {
 	case ok && changed.Reopens:
 		return append(all, secondNoticeOf(s, "Reopened"))
-	case ok && changed.Status == events.Archived:
+	case ok && changed.Status == events.Closed:
 		return append(all, secondNoticeOf(s, "Closed"))
 	}
 	return all

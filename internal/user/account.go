@@ -105,7 +105,7 @@ func (u *User) Close(by Caller, now time.Time) ([]events.Event, error) {
 	if err := u.AuthorizeSensitive(by, now); err != nil {
 		return nil, err
 	}
-	return u.endAllAfter(u.changeStatus(events.Archived), cause{reason: events.UserDeleted, by: u.profile.ID}, now), nil
+	return u.endAllAfter(u.changeStatus(events.Closed), cause{reason: events.UserDeleted, by: u.profile.ID}, now), nil
 }
 
 // SetTwoFactor turns two-factor sign-in on or off.

@@ -98,7 +98,7 @@ func TestAnEmailIsRemovedOnce(t *testing.T) {
 
 func TestClosingAnAccountArchivesItAndEndsEverySession(t *testing.T) {
 	s := given(t, registered, signedIn(mobile), signedIn(laptop))
-	s.when(closeAccount).then(statusSet(events.Archived), revoked(mobile, events.UserDeleted, anna),
+	s.when(closeAccount).then(statusSet(events.Closed), revoked(mobile, events.UserDeleted, anna),
 		revoked(laptop, events.UserDeleted, anna))
 	s.after(16 * time.Minute).when(closeAccount).thenRefused(fault.ReauthenticationRequired)
 }

@@ -58,19 +58,19 @@ func TestABlockEndsEverySessionAndChangesNoBarredStatus(t *testing.T) {
 	block := asAdmin((*User).Block)
 	given(t, registered, signedIn(mobile)).when(block).then(statusSet(events.Blocked), revokedByAdmin(mobile, events.AdminBlock))
 	given(t, registered, statusSet(events.Blocked)).when(block).then()
-	given(t, registered, statusSet(events.Archived)).when(block).then()
+	given(t, registered, statusSet(events.Closed)).when(block).then()
 }
 
 func TestUnblockRestoresTheEarlierStatusButUndoesNoArchive(t *testing.T) {
 	blocked := statusSet(events.Blocked)
 	given(t, registered, blocked).when(unblock).then(statusSet(events.Invited))
 	given(t, registered, signedIn(mobile), blocked).when(unblock).then(statusSet(events.Active))
-	given(t, registered, blocked, statusSet(events.Archived)).when(unblock).then()
+	given(t, registered, blocked, statusSet(events.Closed)).when(unblock).then()
 	given(t, registered).when(unblock).then()
 }
 
 func TestReopeningKeepsABlockFromBeforeOrSince(t *testing.T) {
-	closed := statusSet(events.Archived)
+	closed := statusSet(events.Closed)
 	given(t, registered).when(reopen).then()
 	given(t, registered, closed).when(reopen).then(reopened(events.Invited))
 	given(t, registered, signedIn(mobile), signedOut(mobile), closed, &events.AdminActed{Operation: events.BlockUser}).
@@ -82,7 +82,7 @@ func TestReopeningKeepsABlockFromBeforeOrSince(t *testing.T) {
 }
 
 func TestNoCodeOrFirstFactorOutlivesAnAdminsRevocation(t *testing.T) {
-	for _, end := range []rule{asAdmin((*User).RevokeAll), asAdmin((*User).Block), asAdmin((*User).Archive)} {
+	for _, end := range []rule{asAdmin((*User).RevokeAll), asAdmin((*User).Block), asAdmin((*User).CloseFor)} {
 		given(t, registered, codeRequested("right")).does(end).does(reopen).does(unblock).
 			when(tryCode("right")).thenRefused(fault.ConfirmationInvalid)
 		s := strongAccount(t).does(tryPin("hash", true))
@@ -105,15 +105,15 @@ func TestASecurityResetLeavesOnlyANewCode(t *testing.T) {
 
 func TestAnArchiveEndsEverySessionOnce(t *testing.T) {
 	s := given(t, registered, signedIn(mobile))
-	s.when(asAdmin((*User).Archive)).then(statusSet(events.Archived), revokedByAdmin(mobile, events.UserDeleted))
-	s.and(s.decided...).when(asAdmin((*User).Archive)).then()
+	s.when(asAdmin((*User).CloseFor)).then(statusSet(events.Closed), revokedByAdmin(mobile, events.UserDeleted))
+	s.and(s.decided...).when(asAdmin((*User).CloseFor)).then()
 }
 
 func TestAnErasureEndsEverySessionAndLeavesNothingPersonal(t *testing.T) {
 	s := given(t, registered, signedIn(mobile), named("Анна", "friend"), pinSet("hash"))
 	s.when(erase).then(revokedByAdmin(mobile, events.UserDeleted), erased)
 	s.and(s.decided...).when(erase).then()
-	equal(t, s.user.Profile(), Profile{ID: anna, Status: events.Archived, Erased: true, RegisteredAt: now})
+	equal(t, s.user.Profile(), Profile{ID: anna, Status: events.Closed, Erased: true, RegisteredAt: now})
 }
 
 func TestOnlyANumberWithoutAnAccountIsInvited(t *testing.T) {
@@ -131,7 +131,7 @@ func TestAHoldBarsErasureUntilItIsReleased(t *testing.T) {
 	s.when(hold(false)).then()
 	s.when(hold(true)).then(held)
 	s.and(held).when(hold(true)).then()
-	s.and(&events.SecurityReset{}, statusSet(events.Archived)).when(erase).thenRefused(fault.LegalHold)
+	s.and(&events.SecurityReset{}, statusSet(events.Closed)).when(erase).thenRefused(fault.LegalHold)
 	s.when(hold(false)).then(&events.LegalHoldSet{})
 	s.and(s.decided...).when(erase).then(erased)
 	s.and(erased).when(hold(true)).thenRefused(fault.UserNotFound)

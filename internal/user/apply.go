@@ -27,7 +27,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.setStatus(e.Status)
 	case *events.UserErased:
 		*u = User{answers: u.answers, answerCount: u.answerCount, pushedOutAt: u.pushedOutAt, profile: Profile{
-			ID: u.profile.ID, Status: events.Archived, Erased: true, RegisteredAt: u.profile.RegisteredAt,
+			ID: u.profile.ID, Status: events.Closed, Erased: true, RegisteredAt: u.profile.RegisteredAt,
 		}}
 
 	case *events.CredentialSet:
@@ -65,7 +65,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 
 	case *events.PhoneCodeRequested:
 		u.addCode(codeRequest{
-			ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt, purse: purse{ForMove: true}, To: e.Phone.Value,
+			ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt, codeBudget: codeBudget{ForMove: true}, To: e.Phone.Value,
 		})
 	case *events.PhoneMoveStarted:
 		u.moves = append(u.moves[max(0, len(u.moves)+1-maxMoves):], move{e.Phone.Value, !e.RequestID.IsZero()})
@@ -75,7 +75,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 
 	case *events.CodeRequested:
 		u.addCode(codeRequest{ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt,
-			purse: purse{Device: e.KnownDevice, OnProbation: u.probation(e.KnownDevice, at) != nil}, AfterPassword: e.AfterPassword})
+			codeBudget: codeBudget{Device: e.KnownDevice,
+				OnProbation: u.probation(e.KnownDevice, at) != nil}, AfterPassword: e.AfterPassword})
 		u.allowanceOf(e.KnownDevice).CooldownWaived = false
 	case *events.CodesCancelled:
 		u.spendCodes(id.CodeRequest{})

@@ -49,7 +49,7 @@ func (h History) Baseline(since time.Time) *Baseline {
 	for ; past < len(h.Events) && (!then.Exists() || h.Events[past].At.Before(since)); past++ { // the registration stays, for its number
 		then.Apply(h.Events[past].Event, h.Events[past].At)
 	}
-	b := &Baseline{then, then.profile.Status == events.Archived}
+	b := &Baseline{then, then.profile.Status == events.Closed}
 	for i, happening := range h.Events {
 		if latest.Apply(happening.Event, happening.At); i >= past {
 			b.honour(happening, latest)
@@ -86,7 +86,7 @@ func (b *Baseline) honour(happening Happening, latest *User) {
 		b.account.profile.Phone = latest.profile.Phone
 	case acted.Operation == events.ResetSecurity && acted.Parameters[events.UndoSince] == "":
 		b.account.applySecurityReset(&events.SecurityReset{})
-	case acted.Operation == events.ArchiveUser || acted.Operation == events.ReopenUser:
-		b.closed = acted.Operation == events.ArchiveUser
+	case acted.Operation == events.CloseUser || acted.Operation == events.ReopenUser:
+		b.closed = acted.Operation == events.CloseUser
 	}
 }

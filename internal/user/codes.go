@@ -30,7 +30,7 @@ type codeRequest struct {
 	Spent       bool
 	// LaterFailures counts the wrong guesses at later requests that were compared with this code too.
 	LaterFailures int `json:",omitzero"`
-	purse
+	codeBudget
 	// Pardoned says that an unlock has taken it out of the allowance.
 	Pardoned bool `json:",omitzero"`
 	// To is the new number, in a move.
@@ -38,8 +38,8 @@ type codeRequest struct {
 	AfterPassword bool         `json:",omitzero"`
 }
 
-// purse names an allowance of codes: a known device's, that for moves or, if it is zero, the strangers'.
-type purse struct {
+// codeBudget names an allowance of codes: a known device's, that for moves or, if it is zero, the strangers'.
+type codeBudget struct {
 	Device      id.KnownDevice `json:",omitzero"`
 	ForMove     bool           `json:",omitzero"`
 	OnProbation bool           `json:",omitzero"`
@@ -83,7 +83,7 @@ func (u *User) RequestCode(code Code, attempt Attempt, p Policy, now time.Time) 
 	case refusal != nil && !u.IsBarred():
 		return nil, refusal
 	}
-	if next := u.nextCodeAt(purse{Device: device, OnProbation: u.probation(device, now) != nil}); p.Throttle && now.Before(next) {
+	if next := u.nextCodeAt(codeBudget{Device: device, OnProbation: u.probation(device, now) != nil}); p.Throttle && now.Before(next) {
 		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
 	}
 	if u.IsBarred() {
@@ -122,7 +122,7 @@ func (u *User) spendCodes(except id.CodeRequest) {
 // ResendAt is when the app may offer another code, given that one was just requested.
 func (u *User) ResendAt(request id.CodeRequest, p Policy, now time.Time) time.Time {
 	if code := u.code(request); code != nil && p.Throttle {
-		return u.nextCodeAt(code.purse)
+		return u.nextCodeAt(code.codeBudget)
 	}
 	return now.Add(codeCooldown)
 }
@@ -172,7 +172,7 @@ func (g Guess) against(code codeRequest, earlier []codeRequest, t trial) (none e
 // liveCodesBefore keeps to one purse, so that a stranger's guesses cost a known device's code nothing.
 // It returns at most as many as a day's limit allows, so that an event stays small without limits too.
 func (u *User) liveCodesBefore(code codeRequest, now time.Time) []codeRequest {
-	alike := slices.DeleteFunc(slices.Clone(u.codes), func(c codeRequest) bool { return c.purse != code.purse })
+	alike := slices.DeleteFunc(slices.Clone(u.codes), func(c codeRequest) bool { return c.codeBudget != code.codeBudget })
 	i := slices.Index(alike, code)
 	return slices.DeleteFunc(alike[max(0, i-codesPerDay):i], func(c codeRequest) bool { return !c.isLive(now) })
 }
@@ -184,10 +184,10 @@ func (u *User) register(number phone.Number) []events.Event {
 	return []events.Event{&events.UserRegistered{Phone: events.Private(number.Canonical())}}
 }
 
-func (u *User) nextCodeAt(from purse) time.Time {
-	freeAt := func(counts func(purse) bool, limit int, window time.Duration) time.Time {
+func (u *User) nextCodeAt(from codeBudget) time.Time {
+	freeAt := func(counts func(codeBudget) bool, limit int, window time.Duration) time.Time {
 		for _, code := range slices.Backward(u.codes) {
-			if counts(code.purse) && !code.Pardoned {
+			if counts(code.codeBudget) && !code.Pardoned {
 				if limit--; limit == 0 {
 					return code.RequestedAt.Add(window)
 				}
@@ -195,9 +195,9 @@ func (u *User) nextCodeAt(from purse) time.Time {
 		}
 		return time.Time{}
 	}
-	own := func(p purse) bool { return p.Device == from.Device && p.ForMove == from.ForMove }
+	own := func(p codeBudget) bool { return p.Device == from.Device && p.ForMove == from.ForMove }
 	// A device on probation must not use up the codes of those that are trusted.
-	known := func(p purse) bool { return !p.Device.IsZero() && (from.OnProbation || !p.OnProbation) }
+	known := func(p codeBudget) bool { return !p.Device.IsZero() && (from.OnProbation || !p.OnProbation) }
 	waits := []time.Time{freeAt(own, codesPerHour, time.Hour), freeAt(own, codesPerDay, day)}
 	if known(from) {
 		waits = append(waits, freeAt(known, knownCodesPerDay, day))

@@ -148,7 +148,7 @@ func TestACodeExpires(t *testing.T) {
 
 func TestNoCodeSignsInAUserWhoIsBarredLockedOutOrErased(t *testing.T) {
 	for event, refusal := range map[events.Event]error{
-		statusSet(events.Blocked): fault.UserBlocked, statusSet(events.Archived): fault.UserBlocked,
+		statusSet(events.Blocked): fault.UserBlocked, statusSet(events.Closed): fault.UserBlocked,
 		lockedOut: fault.UserLockedOut.RetryAfter(15 * time.Minute), erased: fault.SignInFailed,
 	} {
 		given(t, registered, codeRequested("right"), event).when(tryCode("right")).thenRefused(refusal)

@@ -61,7 +61,7 @@ func (u *User) RequestMove(by Caller, to phone.Number, code Code, p Policy, now 
 	if err := u.AuthorizeSensitive(by, now); err != nil {
 		return nil, err
 	}
-	if next := u.nextCodeAt(purse{ForMove: true}); p.Throttle && now.Before(next) {
+	if next := u.nextCodeAt(codeBudget{ForMove: true}); p.Throttle && now.Before(next) {
 		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
 	}
 	return []events.Event{&events.PhoneCodeRequested{

@@ -88,13 +88,13 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 	shut := unknown || homeless || unerased
 	then(unknown || homeless || lost.Reset, func(u *User) []events.Event { return u.ResetSecurity(request, now) })
 	then(shut || lost.Blocked, func(u *User) []events.Event { return u.Block(request, now) })
-	then(lost.Closed, func(u *User) []events.Event { return u.Archive(request, now) })
+	then(lost.Closed, func(u *User) []events.Event { return u.CloseFor(request, now) })
 	then(lost.Held && !p.Held, func(*User) []events.Event { return []events.Event{&events.LegalHoldSet{Held: true}} })
 	then(lost.ThrownOut || lost.Moved, func(u *User) []events.Event { return u.RevokeAll(request, now) })
 	then(true, func(u *User) []events.Event { return u.EndForRestore(request, now) })
 
 	need(lost.Unblocked && p.Status == events.Blocked && !shut, NeedsUnblock)
-	need(lost.Reopened && p.Status == events.Archived, NeedsReopening)
+	need(lost.Reopened && p.Status == events.Closed, NeedsReopening)
 	need(lost.Released && p.Held, NeedsRelease)
 	return decided, needs
 }

@@ -76,7 +76,7 @@ func FromSnapshot(data []byte) (*User, error) {
 // completeFormat2 works out what a base of that format does not say.
 func (u *User) completeFormat2() {
 	p := u.profile
-	u.blocked = p.Status == events.Blocked || p.Status == events.Archived && u.unblocked == events.Blocked
+	u.blocked = p.Status == events.Blocked || p.Status == events.Closed && u.unblocked == events.Blocked
 	if u.unblocked == events.Blocked {
 		if u.unblocked = events.Active; p.LastSignInAt.IsZero() && !p.Imported {
 			u.unblocked = events.Invited

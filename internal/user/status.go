@@ -10,7 +10,7 @@ import (
 
 // IsBarred reports whether the account's status forbids signing in.
 func (u *User) IsBarred() bool {
-	return u.profile.Status == events.Blocked || u.profile.Status == events.Archived
+	return u.profile.Status == events.Blocked || u.profile.Status == events.Closed
 }
 
 // Block bars the user from signing in and ends every session.
@@ -32,12 +32,12 @@ func (u *User) Unblock() ([]events.Event, error) {
 	return u.changeStatus(u.unblocked), nil
 }
 
-// Archive closes the account, and keeps its data and its number.
-func (u *User) Archive(request AdminRequest, now time.Time) []events.Event {
-	if u.profile.Status == events.Archived {
+// CloseFor closes the account, and keeps its data and its number.
+func (u *User) CloseFor(request AdminRequest, now time.Time) []events.Event {
+	if u.profile.Status == events.Closed {
 		return nil
 	}
-	return u.endAllAfter(u.changeStatus(events.Archived), request.cause(events.UserDeleted), now)
+	return u.endAllAfter(u.changeStatus(events.Closed), request.cause(events.UserDeleted), now)
 }
 
 // Reopen undoes an archive. A block from before or since stays.
@@ -45,7 +45,7 @@ func (u *User) Reopen(request AdminRequest, now time.Time) ([]events.Event, erro
 	switch {
 	case u.profile.Erased:
 		return nil, fault.UserNotFound
-	case u.profile.Status != events.Archived:
+	case u.profile.Status != events.Closed:
 		return nil, nil
 	case len(u.undoLeft) > 0:
 		return nil, UndoIncomplete{Remaining: u.undoLeft}
@@ -65,7 +65,7 @@ func (u *User) changeStatus(status events.Status) []events.Event {
 		return nil
 	}
 	return []events.Event{&events.UserStatusChanged{
-		Status: status, Public: events.Private(u.profile.Public), Reopens: u.profile.Status == events.Archived,
+		Status: status, Public: events.Private(u.profile.Public), Reopens: u.profile.Status == events.Closed,
 	}}
 }
 
@@ -78,7 +78,7 @@ func (u *User) setStatus(status events.Status) {
 		u.blocked = u.blocked || len(u.undoLeft) == 0
 	case events.Invited, events.Active:
 		u.blocked = false
-	case events.Archived:
+	case events.Closed:
 	}
 }
 

@@ -52,7 +52,7 @@ func (u *User) Undo(
 			add(next.moveTo(was.Phone)...)
 		}
 	}
-	if next.profile.Status != events.Archived || reset.Remaining == nil && !to.closed {
+	if next.profile.Status != events.Closed || reset.Remaining == nil && !to.closed {
 		if reset.Remaining != nil || next.IsBarred() {
 			add(next.changeStatus(next.statusIfOpen())...)
 		}
@@ -71,7 +71,7 @@ func (u *User) resetTo(to *Baseline, hasNumber bool) *events.SecurityReset {
 	case !hasNumber:
 		reset.Remaining = []events.Setting{events.PhoneSetting}
 	}
-	if reset.Remaining != nil && u.profile.Status == events.Archived && (to == nil || !to.closed) {
+	if reset.Remaining != nil && u.profile.Status == events.Closed && (to == nil || !to.closed) {
 		reset.Remaining = append(reset.Remaining, events.ClosureSetting)
 	}
 	if to == nil {
@@ -110,7 +110,7 @@ func (u *User) Differences(decided []events.Event, now time.Time) (settings []ev
 	note(events.TOTPSetting, was.HasTOTP != is.HasTOTP || u.second.Authenticator != next.second.Authenticator)
 	note(events.RecoverySetting, u.second.RecoveryCodes != next.second.RecoveryCodes)
 	note(events.StrongSetting, was.Strong != is.Strong)
-	note(events.ClosureSetting, was.Status == events.Archived && is.Status != events.Archived)
+	note(events.ClosureSetting, was.Status == events.Closed && is.Status != events.Closed)
 	return settings
 }
 

@@ -19,7 +19,7 @@ var (
 	hisTakeover = []events.Event{
 		named("Eve", "friend"), emailSet("eve@example.net"), moved, pinSet("his"), credentialSet(events.Password, "his"),
 		&events.TwoFactorSet{}, &events.StrongSignInSet{}, &events.PasskeyRemoved{ID: passkeyAdded.ID}, hisPasskey,
-		statusSet(events.Archived),
+		statusSet(events.Closed),
 	}
 )
 
@@ -80,10 +80,10 @@ func TestAnEarlierUndoMendsOneThatStartedTooLate(t *testing.T) {
 
 func TestUndoLeavesWhatAdminsHaveDecided(t *testing.T) {
 	_, s := takenOver(t)
-	s.and(rescueMove, adminDid(events.ChangePhone), adminDid(events.ArchiveUser)).and(plainReset...).undoes(brokeIn, true, true)
+	s.and(rescueMove, adminDid(events.ChangePhone), adminDid(events.CloseUser)).and(plainReset...).undoes(brokeIn, true, true)
 	got := s.user.Profile()
 	equal(t, []any{got.Phone, got.Status, got.Passkeys, got.Strong, got.Email},
-		[]any{rescueMove.Phone.Value, events.Archived, 0, false, "anna@example.org"})
+		[]any{rescueMove.Phone.Value, events.Closed, 0, false, "anna@example.org"})
 
 	_, s = takenOver(t)
 	s.and(adminDid(events.BlockUser)).undoes(brokeIn, true, true)
@@ -98,7 +98,7 @@ func TestAnUndoThatCannotFinishKeepsTheAccountShutUntilOneDoes(t *testing.T) {
 		equal(t, len(remaining) == 1, hasHistory)
 		equal(t, len(s.user.ActiveSessions(s.now)), 0)
 		s.when(unblock).thenRefused(fault.UndoIncomplete)
-		s.does(asAdmin((*User).Archive)).when(reopen).thenRefused(fault.UndoIncomplete)
+		s.does(asAdmin((*User).CloseFor)).when(reopen).thenRefused(fault.UndoIncomplete)
 		s.undoes(brokeIn, true, true)
 		hers.LastSignInAt = s.now
 		equal(t, s.user.Profile(), hers)

@@ -17,7 +17,7 @@ func TestOnlyAnAccountThatNobodyUsedGivesUpItsNumberOrIsForgotten(t *testing.T) 
 	s.after(day - time.Second).when(forget).then()
 	s.after(time.Second).when(forget).then(&events.UserErased{Unused: true})
 	s.and(erased).when(forget).then()
-	for _, use := range []events.Event{signedIn(mobile), statusSet(events.Archived), &events.AdminActed{Key: id.IdempotencyKey{1}}} {
+	for _, use := range []events.Event{signedIn(mobile), statusSet(events.Closed), &events.AdminActed{Key: id.IdempotencyKey{1}}} {
 		s := given(t, registered, use).after(9 * day)
 		s.when(giveUp).thenRefused(fault.PhoneTaken)
 		s.when(forget).then()

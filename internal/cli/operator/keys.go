@@ -56,7 +56,7 @@ func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
 	}
 	if r.All {
 		parameters["all"] = "true"
-		return server.Log{parent.Database, r.EventStore}.WithLog(ctx, &settings.Check{},
+		return server.Log{Database: parent.Database, EventStore: r.EventStore}.WithLog(ctx, &settings.Check{},
 			parent.Operator.audited(ctx, events.RotateKeys, parameters,
 				func(stores *app.Stores) error { return r.rotateAll(ctx, stores) }))
 	}

@@ -9,7 +9,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 )
@@ -43,7 +43,7 @@ func (a *API) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Be
 		return web.Findings{"pinCode": notAPinCode}
 	}
 	err := a.Factors.SetCredential(r.Context(), bearer, events.PinCode, pin)
-	if errors.Is(err, commands.ErrGuessable) {
+	if errors.Is(err, account.ErrGuessable) {
 		return web.Findings{"pinCode": guessablePin}
 	}
 	return web.NoContent(w, err)
@@ -65,7 +65,7 @@ func (a *API) setPassword(w http.ResponseWriter, r *http.Request, bearer token.B
 		return err
 	}
 	err := a.Factors.SetCredential(r.Context(), bearer, events.Password, password)
-	if errors.Is(err, commands.ErrGuessable) {
+	if errors.Is(err, account.ErrGuessable) {
 		return web.Findings{"password": guessablePassword}
 	}
 	return web.NoContent(w, err)

@@ -51,5 +51,5 @@ func (a *API) endDevice(w http.ResponseWriter, r *http.Request, bearer token.Bea
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return web.NoContent(w, a.Devices.EndDevice(r.Context(), bearer, target))
+	return web.NoContent(w, a.Devices.End(r.Context(), bearer, target))
 }

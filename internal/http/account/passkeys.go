@@ -27,7 +27,7 @@ func passkeyOf(p user.Passkey) passkeyBody {
 }
 
 func (a *API) passkeyOptions(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	options, err := a.Passkeys.PasskeyCreationOptions(r.Context(), bearer)
+	options, err := a.Passkeys.CreationOptions(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (a *API) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Be
 	if err := f.Err(); err != nil {
 		return err
 	}
-	added, err := a.Passkeys.AddPasskey(r.Context(), bearer, name, form.Credential)
+	added, err := a.Passkeys.Add(r.Context(), bearer, name, form.Credential)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (a *API) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Be
 }
 
 func (a *API) listPasskeys(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	passkeys, err := a.Passkeys.ListPasskeys(r.Context(), bearer)
+	passkeys, err := a.Passkeys.List(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (a *API) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token
 	if err := f.Err(); err != nil {
 		return err
 	}
-	renamed, err := a.Passkeys.RenamePasskey(r.Context(), bearer, mux.Vars(r)["passkeyId"], name)
+	renamed, err := a.Passkeys.Rename(r.Context(), bearer, mux.Vars(r)["passkeyId"], name)
 	if err != nil {
 		return err
 	}
@@ -85,5 +85,5 @@ func (a *API) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token
 }
 
 func (a *API) removePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Passkeys.RemovePasskey(r.Context(), bearer, mux.Vars(r)["passkeyId"]))
+	return web.NoContent(w, a.Passkeys.Remove(r.Context(), bearer, mux.Vars(r)["passkeyId"]))
 }

@@ -21,7 +21,7 @@ func (a *API) requestMove(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	ticket, err := a.Moves.RequestMove(r.Context(), bearer, number, web.Language(r))
+	ticket, err := a.Moves.Request(r.Context(), bearer, number, web.Language(r))
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (a *API) confirmMove(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	profile, err := a.Moves.ConfirmMove(r.Context(), bearer, proof, web.Language(r))
+	profile, err := a.Moves.Confirm(r.Context(), bearer, proof, web.Language(r))
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"pin.internal/identity/internal/auth/token"
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/ledger"
 )
@@ -14,10 +14,10 @@ import (
 // API is what the account routes call.
 type API struct {
 	*web.Server
-	Devices  commands.Devices
-	Factors  commands.Factors
-	Passkeys commands.Passkeys
-	Moves    commands.Moves
+	Devices  account.Devices
+	Factors  account.Factors
+	Passkeys account.Passkeys
+	Moves    account.Moves
 	Ledger   *ledger.Ledger
 }
 

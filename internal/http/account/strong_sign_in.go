@@ -6,7 +6,7 @@ import (
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/user"
 )
@@ -61,7 +61,7 @@ func (a *API) setStrongSignIn(w http.ResponseWriter, r *http.Request, bearer tok
 	return writeStrongSignIn(w, on)
 }
 
-func writeStrongSignIn(w http.ResponseWriter, on commands.StrongSignIn) error {
+func writeStrongSignIn(w http.ResponseWriter, on account.StrongSignIn) error {
 	return web.OK(w, struct {
 		RecoveryCodes   []string      `json:"recoveryCodes"`
 		RemovedPasskeys []passkeyBody `json:"removedPasskeys"`

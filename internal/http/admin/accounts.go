@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
@@ -22,7 +23,7 @@ var (
 		Detail: web.Say("Пользователь не найден или уже стёрт", "User not found, or erased already")}
 )
 
-type accountCommand func(context.Context, commands.Change) (commands.Changed, error)
+type accountCommand func(context.Context, admin.Change) (admin.Changed, error)
 
 // changeAccount serves a change that takes nothing but a reason.
 func changeAccount(command accountCommand, knownParameters ...string) handler {
@@ -46,7 +47,7 @@ func changeAccount(command accountCommand, knownParameters ...string) handler {
 }
 
 func (a *API) deleteUser(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f, command := web.Findings{}, a.Changes.Archive
+	f, command := web.Findings{}, a.Changes.Close
 	mode, given := f.Parameters(r, "mode")["mode"]
 	f.Check(!given || mode != "", "mode", emptyValue) // an unset shell variable must not archive
 	if web.OneOf(f, "mode", mode, []string{"archive", "erase"}) == "erase" {
@@ -58,7 +59,7 @@ func (a *API) deleteUser(w http.ResponseWriter, r *http.Request, by commands.Adm
 	return changeAccount(command, "mode")(w, r, by)
 }
 
-func (a *API) hold(ctx context.Context, c commands.Change) (commands.Changed, error) {
+func (a *API) hold(ctx context.Context, c admin.Change) (admin.Changed, error) {
 	changed, err := a.Changes.Hold(ctx, c)
 	if errors.Is(err, fault.UserNotFound) {
 		err = errHoldTooLate
@@ -83,7 +84,7 @@ func (a *API) resetSecurity(w http.ResponseWriter, r *http.Request, by commands.
 		extraTime time.Duration
 	)
 	if form.UndoSince != nil {
-		since, extraTime = new(readTime(f, "undoSince", *form.UndoSince)), commands.UndoTime
+		since, extraTime = new(readTime(f, "undoSince", *form.UndoSince)), admin.UndoTime
 		f.Check(*form.UndoSince != "", "undoSince", emptyValue)
 		f.Check(!since.After(a.Now()), "undoSince", inFuture)
 	}
@@ -110,7 +111,7 @@ func (a *API) movePhone(w http.ResponseWriter, r *http.Request, by commands.Admi
 	return writeChanged(w, changed, err)
 }
 
-func (a *API) readNumberChange(f web.Findings, r *http.Request, by commands.Admin) (commands.Change, phone.Number, error) {
+func (a *API) readNumberChange(f web.Findings, r *http.Request, by commands.Admin) (admin.Change, phone.Number, error) {
 	var form struct {
 		PhoneNumber string `json:"phoneNumber"`
 		Reason      string `json:"reason"`

@@ -29,7 +29,7 @@ func audited[Body any](
 	ctx context.Context, a *API, w http.ResponseWriter, by commands.Admin, access events.AdminAccessed, read func() (Body, error),
 ) error {
 	var body Body
-	if err := a.Audit.Audited(ctx, by, access, func(*events.AdminAccessed) (err error) {
+	if err := a.Audit.Read(ctx, by, access, func(*events.AdminAccessed) (err error) {
 		body, err = read()
 		return err
 	}); err != nil {

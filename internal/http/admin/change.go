@@ -6,6 +6,7 @@ import (
 	"github.com/gorilla/mux"
 
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
@@ -19,14 +20,14 @@ func pathUser(f web.Findings, r *http.Request) (userID id.User) {
 }
 
 // readChange reads what every change by an admin comes with, but for its user.
-func readChange(f web.Findings, r *http.Request, by commands.Admin, reason string) commands.Change {
-	c := commands.Change{Admin: by, Comment: reason}
+func readChange(f web.Findings, r *http.Request, by commands.Admin, reason string) admin.Change {
+	c := admin.Change{Admin: by, Comment: reason}
 	f.RequiredGUID("Idempotency-Key", r.Header.Get("Idempotency-Key"), &c.Key)
 	f.MaxLength("reason", reason, maxComment)
 	return c
 }
 
-func writeChanged(w http.ResponseWriter, changed commands.Changed, err error) error {
+func writeChanged(w http.ResponseWriter, changed admin.Changed, err error) error {
 	if err != nil {
 		return err
 	}

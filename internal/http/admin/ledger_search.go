@@ -37,7 +37,7 @@ func (a *API) searchLedger(w http.ResponseWriter, r *http.Request, by commands.A
 		"by": string(q.Term.Kind), "from": form.From, "to": form.To,
 	}}
 	maps.DeleteFunc(access.Parameters, func(_, value string) bool { return value == "" })
-	if err := a.Audit.Audited(r.Context(), by, access, func(access *events.AdminAccessed) error {
+	if err := a.Audit.Read(r.Context(), by, access, func(access *events.AdminAccessed) error {
 		matches, err := a.ReadModels.Search(r.Context(), q)
 		if len(matches) == 1 && q.After.IsZero() { // the term is this person's alone, and is erased with them
 			access.UserID = matches[0].UserID

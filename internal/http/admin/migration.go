@@ -32,7 +32,7 @@ func (a *API) importUsers(w http.ResponseWriter, r *http.Request, by commands.Ad
 	if err := f.Err(); err != nil {
 		return err
 	}
-	results, err := a.Imports.ImportUsers(r.Context(), by, batch, a.Country)
+	results, err := a.Imports.Import(r.Context(), by, batch, a.Country)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (a *API) exportUsers(withSecrets bool) handler {
 		access := accessOf(r, events.ExportUsers, id.User{})
 		access.Parameters["secrets"] = strconv.FormatBool(withSecrets)
 		return audited(r.Context(), a, w, by, access, func() (portable.Page, error) {
-			return a.Directory.ExportUsers(r.Context(), q, withSecrets)
+			return a.Directory.Export(r.Context(), q, withSecrets)
 		})
 	}
 }

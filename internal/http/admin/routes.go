@@ -6,6 +6,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/projections"
@@ -14,10 +15,10 @@ import (
 // API is what the admin routes call.
 type API struct {
 	*web.Server
-	Changes    *commands.Changes
-	Imports    commands.Imports
-	Directory  commands.Directory
-	Audit      commands.Audit
+	Changes    *admin.Changes
+	Imports    admin.Imports
+	Directory  admin.Directory
+	Audit      admin.Audit
 	ReadModels *projections.ReadModels
 	Ledger     *ledger.Ledger
 }

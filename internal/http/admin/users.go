@@ -6,6 +6,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
@@ -48,7 +49,7 @@ func (a *API) listUsers(w http.ResponseWriter, r *http.Request, by commands.Admi
 	}
 	_, mayNotExport := a.AuthorizeMachine(r, clients.UsersExport)
 	return audited(r.Context(), a, w, by, accessOf(r, events.ListUsers, id.User{}), func() (wire.Page[wire.User], error) {
-		users, next, err := a.Directory.ListUsers(r.Context(), q)
+		users, next, err := a.Directory.List(r.Context(), q)
 		items := web.MapAll(users, func(u *user.User) wire.User {
 			p := u.Profile()
 			if mayNotExport != nil { // or its pages would be an export
@@ -85,8 +86,8 @@ func (a *API) searchUsers(w http.ResponseWriter, r *http.Request, by commands.Ad
 	}
 	var matches wire.Page[wire.User]
 	search := func(access *events.AdminAccessed) error {
-		found, lacksFormer, err := a.Directory.FindUsers(r.Context(), by, number)
-		matches.FormerUnknown, matches.Items = lacksFormer, web.MapAll(found, func(account commands.Found) wire.User {
+		found, lacksFormer, err := a.Directory.Find(r.Context(), by, number)
+		matches.FormerUnknown, matches.Items = lacksFormer, web.MapAll(found, func(account admin.Found) wire.User {
 			body := wire.UserOf(account.Profile, a.Now())
 			if account.Former != nil {
 				body.Former = &wire.Former{PhoneNumber: number.Canonical().E164(), LeftAt: account.Former.LeftAt}
@@ -95,12 +96,12 @@ func (a *API) searchUsers(w http.ResponseWriter, r *http.Request, by commands.Ad
 		})
 		for i := len(found) - 1; i >= 0 && err == nil; i-- { // each account's audit shows that it was looked at
 			if access.UserID = found[i].ID; i > 0 {
-				err = a.Audit.Audited(r.Context(), by, *access, func(*events.AdminAccessed) error { return nil })
+				err = a.Audit.Read(r.Context(), by, *access, func(*events.AdminAccessed) error { return nil })
 			}
 		}
 		return err
 	}
-	if err := a.Audit.Audited(r.Context(), by, events.AdminAccessed{Operation: events.SearchUsers}, search); err != nil {
+	if err := a.Audit.Read(r.Context(), by, events.AdminAccessed{Operation: events.SearchUsers}, search); err != nil {
 		return err
 	}
 	return web.OK(w, matches)

@@ -27,7 +27,7 @@ func auditedFeed[Row any](a *API, operation events.Operation, rowOf func(events.
 			return page, err
 		}
 		access := events.AdminAccessed{Operation: operation, Parameters: events.Parameters{"after": poll.After.Position.String()}}
-		return page, a.Audit.AuditFeed(ctx, clientID, access)
+		return page, a.Audit.Feed(ctx, clientID, access)
 	}
 }
 

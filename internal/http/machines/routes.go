@@ -6,7 +6,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/passkey"
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/keys/keyring"
@@ -18,7 +18,7 @@ import (
 // API is what the routes for machines call.
 type API struct {
 	*web.Server
-	Audit      commands.Audit
+	Audit      admin.Audit
 	ReadModels *projections.ReadModels
 	Ledger     *ledger.Ledger
 	Keys       *keyring.Keyring

@@ -5,6 +5,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/user"
@@ -53,9 +54,9 @@ func (a *API) confirmSecondFactor(w http.ResponseWriter, r *http.Request) error 
 }
 
 // signIn reads what the headers say of a sign-in.
-func (a *API) signIn(r *http.Request, f web.Findings, form visitorForm, proof commands.Proof) commands.SignIn {
+func (a *API) signIn(r *http.Request, f web.Findings, form visitorForm, proof commands.Proof) signin.SignIn {
 	f.Line("X-Device-Id", r.Header.Get("X-Device-Id"), web.MaxClientID)
-	in := commands.SignIn{Visitor: a.visitor(r, form), Proof: proof}
+	in := signin.SignIn{Visitor: a.visitor(r, form), Proof: proof}
 	in.Attempt.Attribution.AnonymousID = f.Line("X-Anonymous-Id", r.Header.Get("X-Anonymous-Id"), web.MaxClientID)
 	return in
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/user"
 )
@@ -24,8 +24,8 @@ type visitorForm struct {
 	DeviceToken string `json:"deviceToken"`
 }
 
-func (a *API) visitor(r *http.Request, form visitorForm) commands.Visitor {
-	v := commands.Visitor{Attempt: user.Attempt{Platform: web.Platform(r), Device: a.Device(r)}}
+func (a *API) visitor(r *http.Request, form visitorForm) signin.Visitor {
+	v := signin.Visitor{Attempt: user.Attempt{Platform: web.Platform(r), Device: a.Device(r)}}
 	for _, token := range append([]string{form.DeviceToken}, deviceCookies(r)...) {
 		if deviceTokenShape.MatchString(token) { // any other is just unknown
 			v.DeviceTokens = append(v.DeviceTokens, secret.Text(token))

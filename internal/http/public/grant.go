@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/user"
@@ -24,12 +24,12 @@ type accessTokenBody struct {
 	ExpirationDate time.Time `json:"expirationDate"`
 }
 
-func accessTokenOf(g commands.Grant) accessTokenBody {
+func accessTokenOf(g signin.Grant) accessTokenBody {
 	return accessTokenBody{g.Access.Token.Reveal(), "JwtToken", g.Access.NotBefore, g.Access.ExpiresAt}
 }
 
 // writeSignIn shows the lasting tokens to native apps only, keeping them from a page's scripts.
-func (a *API) writeSignIn(w http.ResponseWriter, r *http.Request, grant commands.Grant, err error) error {
+func (a *API) writeSignIn(w http.ResponseWriter, r *http.Request, grant signin.Grant, err error) error {
 	if err != nil {
 		return err
 	}

@@ -5,16 +5,16 @@ import (
 	"net/http"
 
 	"pin.internal/identity/internal/auth/sms"
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 )
 
 // API is what the public routes call.
 type API struct {
 	*web.Server
-	Attempts     commands.Attempts
-	CodeRequests commands.CodeRequests
-	Sessions     commands.Sessions
+	Attempts     signin.Attempts
+	CodeRequests signin.CodeRequests
+	Sessions     signin.Sessions
 	// DevInbox is set only by `identity dev`. It adds /dev/sms and lets the cookie travel without TLS.
 	DevInbox *sms.Inbox
 }

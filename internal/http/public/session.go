@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
 )
@@ -48,8 +48,8 @@ func (a *API) refresh(w http.ResponseWriter, r *http.Request) error {
 	return web.OK(w, body)
 }
 
-func (a *API) refreshRequest(r *http.Request, tokens []secret.Text) commands.RefreshRequest {
-	return commands.RefreshRequest{Tokens: tokens, Key: secret.Text(r.Header.Get("Idempotency-Key")), From: a.Device(r)}
+func (a *API) refreshRequest(r *http.Request, tokens []secret.Text) signin.RefreshRequest {
+	return signin.RefreshRequest{Tokens: tokens, Key: secret.Text(r.Header.Get("Idempotency-Key")), From: a.Device(r)}
 }
 
 func (a *API) signOut(w http.ResponseWriter, r *http.Request) error {

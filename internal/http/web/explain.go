@@ -8,6 +8,7 @@ import (
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 )
@@ -19,7 +20,7 @@ var explanations = map[error]error{
 		"Это городской или сервисный номер, он не принимает СМС. Укажите мобильный",
 		"This is a fixed, toll-free or premium line, which takes no SMS. Give a mobile number",
 	)},
-	commands.ErrSameNumber: Findings{"phoneNumber": Say("Это ваш нынешний номер", "This is your number already")},
+	account.ErrSameNumber: Findings{"phoneNumber": Say("Это ваш нынешний номер", "This is your number already")},
 	passkey.ErrUnreadable: Findings{"credential": Say(
 		"Ожидается ответ WebAuthn в JSON, с проверкой пользователя и с сайта из IDENTITY_PASSKEY_ORIGINS",
 		"Must be WebAuthn's answer as JSON, with user verification, from an origin in IDENTITY_PASSKEY_ORIGINS",

@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
@@ -101,7 +102,7 @@ func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error)
 		Title: http.StatusText(refusal.status), Status: refusal.status, Code: code, Detail: detail.forCaller(r),
 		TraceID: trace.SpanContextFromContext(r.Context()).TraceID().String(),
 	}
-	if due, ok := errors.AsType[commands.SecondFactorDue](err); ok {
+	if due, ok := errors.AsType[signin.SecondFactorDue](err); ok {
 		body.SecondFactorToken = due.Token.Reveal()
 	}
 	if probation, ok := errors.AsType[*user.Probation](err); ok {

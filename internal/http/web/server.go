@@ -12,7 +12,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/token"
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/telemetry"
@@ -22,7 +22,7 @@ import (
 // Server is what every route works with.
 type Server struct {
 	// Profiles tells whether a token's device is still signed in.
-	Profiles commands.Profiles
+	Profiles account.Profiles
 	Tokens   *token.Authority
 	Clients  clients.Register
 	Metrics  *telemetry.Metrics

@@ -20,7 +20,7 @@ type wrappedRow struct {
 // Rewrap puts every key and number under the newest generation. The people's own keys stay, since their events are sealed with them.
 func (v *Vault) Rewrap(ctx context.Context, report func(share float64)) error {
 	newest := v.keys.ForRows()[0]
-	if err := v.lift(ctx, "vault", "wrapped_key", func(share float64) { report(share / 2) }, func(r wrappedRow) []byte {
+	if err := v.rewrap(ctx, "vault", "wrapped_key", func(share float64) { report(share / 2) }, func(r wrappedRow) []byte {
 		if material := v.material(r.User, r.Value, r.Under); material != nil {
 			return newest.Vault.Seal(material, r.User.String())
 		}
@@ -28,12 +28,12 @@ func (v *Vault) Rewrap(ctx context.Context, report func(share float64)) error {
 	}); err != nil {
 		return err
 	}
-	return v.lift(ctx, "numbers", "phone_index", func(share float64) { report((1 + share) / 2) }, func(r wrappedRow) []byte {
+	return v.rewrap(ctx, "numbers", "phone_index", func(share float64) { report((1 + share) / 2) }, func(r wrappedRow) []byte {
 		return v.keys.Rehash(r.Value, r.Under, newest.Number, phoneIndexKey)
 	})
 }
 
-func (v *Vault) lift(ctx context.Context, table, column string, report func(share float64), lifted func(wrappedRow) []byte) error {
+func (v *Vault) rewrap(ctx context.Context, table, column string, report func(share float64), lifted func(wrappedRow) []byte) error {
 	generations := v.keys.ForRows()
 	newest, oldest := generations[0].Number, generations[len(generations)-1].Number
 	var total, done float64

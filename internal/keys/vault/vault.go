@@ -118,8 +118,8 @@ func (v *Vault) material(user id.User, wrapped []byte, under int) (material []by
 	return material
 }
 
-// OnlyOneBeginning returns the person whose id begins so, or the zero id if it cannot tell.
-func (v *Vault) OnlyOneBeginning(ctx context.Context, prefix [4]byte) (person id.User) {
+// FindByIDPrefix returns the person whose id begins so, or the zero id if it cannot tell.
+func (v *Vault) FindByIDPrefix(ctx context.Context, prefix [4]byte) (person id.User) {
 	_ = v.reads.QueryRow(ctx, `select (select user_id from vault where user_id between $1 and $2)`,
 		fmt.Sprintf("%x%024d", prefix, 0), fmt.Sprintf("%x%s", prefix, strings.Repeat("f", 24))).Scan(&person)
 	return person

@@ -26,7 +26,7 @@ var (
 
 	statusChanges = map[events.Status]kind{
 		events.Invited: accountChange.activity(2, "Enable"), events.Active: accountChange.activity(2, "Enable"),
-		events.Blocked: accountChange.activity(5, "Disable"), events.Archived: accountChange.activity(5, "Disable"),
+		events.Blocked: accountChange.activity(5, "Disable"), events.Closed: accountChange.activity(5, "Disable"),
 	}
 	twoFactorChanges = map[bool]kind{
 		true: accountChange.activity(10, "MFA Factor Enable"), false: accountChange.activity(11, "MFA Factor Disable"),

@@ -116,7 +116,7 @@ func changesIn(s events.Stored) (changes []Change) {
 		note(!e.Undo && s.Actor.Kind != events.Operator, Reset) // a restore's own must not hide why it was made
 		note(e.Undo, FactorChanged)
 	case *events.UserStatusChanged:
-		note(e.Status == events.Archived, Closed)
+		note(e.Status == events.Closed, Closed)
 		note(e.Reopens, Reopened)
 		note(e.Status == events.Blocked, Blocked)
 		note(e.Status == events.Active || e.Status == events.Invited, Unblocked)

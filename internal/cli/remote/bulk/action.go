@@ -50,7 +50,7 @@ type form struct {
 // detail says what the outcome alone would hide.
 func detail(a wire.Changed, action Action, entry usersfile.Entry) string {
 	switch undone := strings.Trim(fmt.Sprint(a.Undone), "[]"); {
-	case !entry.UndoSince.IsZero() && (a.Status == events.Blocked || a.Status == events.Archived):
+	case !entry.UndoSince.IsZero() && (a.Status == events.Blocked || a.Status == events.Closed):
 		return fmt.Sprintf("undid %s; still %s, as it was before or by an admin", cmp.Or(undone, "nothing"),
 			strings.ToLower(string(a.Status)))
 	case undone != "":
@@ -59,7 +59,7 @@ func detail(a wire.Changed, action Action, entry usersfile.Entry) string {
 		return "nothing had changed since then"
 	case !entry.Session.IsZero() && a.RevokedSessionsCount == 0:
 		return "that device was signed out already"
-	case action == Unblock && a.Status == events.Archived:
+	case action == Unblock && a.Status == events.Closed:
 		return "archived, and so still barred"
 	}
 	return ""

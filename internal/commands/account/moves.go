@@ -1,0 +1,78 @@
+package account
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/text/language"
+
+	"pin.internal/identity/internal/auth/sms"
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/user"
+)
+
+// Moves takes a user to a new number.
+type Moves struct {
+	Journal *journal.Journal
+	Codes   commands.Codes
+	Numbers commands.Numbers
+	Policy  user.Policy
+}
+
+// ErrSameNumber means that an account was asked to move to the number that it has.
+var ErrSameNumber = fmt.Errorf("%w: it is the account's number already", fault.Validation)
+
+// Request sends a code to the bearer's new number. Only who receives it learns whether the number is taken.
+func (s Moves) Request(ctx context.Context, bearer token.Bearer, to phone.Number, in language.Tag) (commands.CodeTicket, error) {
+	if _, isTest := s.Codes.Courier.TestNumbers.CodeOf(to); !isTest && !to.MayTakeSMS() {
+		return commands.CodeTicket{}, commands.ErrTakesNoSMS
+	}
+	if !s.Codes.Courier.Serves(to) {
+		return commands.CodeTicket{}, s.Codes.Courier.RefuseCountry()
+	}
+	if err := s.Codes.Courier.Admit(ctx, to, journal.OriginOf(ctx).IPAddress); err != nil {
+		return commands.CodeTicket{}, err
+	}
+	code, digits, err := s.Codes.New(to)
+	if err != nil {
+		return commands.CodeTicket{}, err
+	}
+	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		if u.Profile().Phone.Canonical() == to.Canonical() {
+			return nil, ErrSameNumber
+		}
+		return u.RequestMove(bearer.Caller(), to, code, s.Policy, now)
+	})
+	if err != nil {
+		return commands.CodeTicket{}, err
+	}
+	return s.Codes.Ticket(code, outcome), s.Codes.Send(ctx, bearer.User, code,
+		sms.Message{To: to, Code: digits, Language: in, ForMove: true})
+}
+
+// Confirm moves the bearer's account to the number that received a code.
+func (s Moves) Confirm(ctx context.Context, bearer token.Bearer, proof commands.Proof, in language.Tag) (user.Profile, error) {
+	var to phone.Number
+	guess, from := s.Codes.Guess(proof), journal.OriginOf(ctx)
+	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) (failure []events.Event, err error) {
+		to, failure, err = u.ProveNumber(bearer.Caller(), guess, from, now)
+		return failure, err
+	})
+	if err == nil && to != "" {
+		if err = s.Numbers.PrepareMove(ctx, outcome.User.Profile(), to, in); err == nil {
+			outcome, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+				return u.Move(bearer.Caller(), guess, from, now)
+			})
+		}
+	}
+	if err != nil {
+		return user.Profile{}, err
+	}
+	return outcome.User.Profile(), nil
+}

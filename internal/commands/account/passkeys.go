@@ -1,0 +1,87 @@
+package account
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/go-webauthn/webauthn/protocol"
+
+	"pin.internal/identity/internal/auth/passkey"
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/user"
+)
+
+// Passkeys manages a user's passkeys.
+type Passkeys struct {
+	Journal *journal.Journal
+	Keys    *keyring.Keyring
+	// Site is nil while passkeys are off.
+	Site *passkey.Site
+	Log  *slog.Logger
+}
+
+// CreationOptions asks the bearer's device to make a passkey.
+func (s Passkeys) CreationOptions(ctx context.Context, bearer token.Bearer) (*protocol.CredentialCreation, error) {
+	if s.Site == nil {
+		return nil, commands.ErrNoPasskeys
+	}
+	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
+	if err == nil {
+		err = u.MayAddPasskey(bearer.Caller(), now)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Site.CreationOptions(s.Keys.Tickets(), u, now)
+}
+
+// Add registers what the device made.
+func (s Passkeys) Add(ctx context.Context, bearer token.Bearer, name string, credential []byte) (user.Passkey, error) {
+	if s.Site == nil {
+		return user.Passkey{}, commands.ErrNoPasskeys
+	}
+	added, err := s.Site.ReadCreation(s.Keys.Tickets(), bearer.User, name, credential, commands.LogPasskeyRefusal(ctx, s.Log))
+	if err != nil {
+		return user.Passkey{}, err
+	}
+	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.AddPasskey(bearer.Caller(), added, now)
+	})
+	return user.Passkey{ID: added.ID, Credential: added.Credential.Value, AddedAt: outcome.At}, err
+}
+
+// List works while passkeys are off too, and so does RemovePasskey.
+func (s Passkeys) List(ctx context.Context, bearer token.Bearer) ([]user.Passkey, error) {
+	u, _, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
+	if err != nil {
+		return nil, err
+	}
+	return u.Passkeys(), nil
+}
+
+// Rename takes its credential id.
+func (s Passkeys) Rename(ctx context.Context, bearer token.Bearer, credentialID, name string) (user.Passkey, error) {
+	passkeyID := passkey.IDOf(credentialID)
+	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.RenamePasskey(bearer.Caller(), passkeyID, name, now)
+	})
+	if err != nil {
+		return user.Passkey{}, err
+	}
+	all := outcome.User.Passkeys()
+	return all[slices.IndexFunc(all, func(p user.Passkey) bool { return p.ID == passkeyID })], nil
+}
+
+// Remove takes its credential id.
+func (s Passkeys) Remove(ctx context.Context, bearer token.Bearer, credentialID string) error {
+	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.RemovePasskey(bearer.Caller(), passkey.IDOf(credentialID), now)
+	})
+	return err
+}

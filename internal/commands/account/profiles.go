@@ -1,0 +1,68 @@
+package account
+
+import (
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/user"
+)
+
+// Profiles reads and changes a signed-in user's name, email and standing.
+type Profiles struct{ Journal *journal.Journal }
+
+// Authorize fails with fault.Unauthorized unless the bearer's device is signed in.
+func (s Profiles) Authorize(ctx context.Context, bearer token.Bearer) error {
+	_, _, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
+	return err
+}
+
+// AuthorizeEnding is Authorize before a command that only ends sessions. It does not wait behind the user's other commands.
+func (s Profiles) AuthorizeEnding(ctx context.Context, bearer token.Bearer) error {
+	_, _, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ToEndSessions)
+	return err
+}
+
+// Account returns the bearer's whole state, if their device is signed in.
+func (s Profiles) Account(ctx context.Context, bearer token.Bearer) (*user.User, time.Time, error) {
+	return commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
+}
+
+// Profile returns what the bearer may see of their own.
+func (s Profiles) Profile(ctx context.Context, bearer token.Bearer) (user.Profile, error) {
+	u, now, err := s.Account(ctx, bearer)
+	if err != nil {
+		return user.Profile{}, err
+	}
+	return u.ProfileFor(bearer.Session, now), nil
+}
+
+// UpdateProfile changes the name and the email. An empty one stays as it is.
+func (s Profiles) UpdateProfile(ctx context.Context, bearer token.Bearer, firstName, email string) (user.Profile, error) {
+	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.UpdateProfile(bearer.Caller(), firstName, email, now)
+	})
+	if err != nil {
+		return user.Profile{}, err
+	}
+	return outcome.User.ProfileFor(bearer.Session, outcome.At), nil
+}
+
+// RemoveEmail leaves the bearer's account without an email.
+func (s Profiles) RemoveEmail(ctx context.Context, bearer token.Bearer) error {
+	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.RemoveEmail(bearer.Caller(), now)
+	})
+	return err
+}
+
+// CloseAccount archives the bearer's account.
+func (s Profiles) CloseAccount(ctx context.Context, bearer token.Bearer) error {
+	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.Close(bearer.Caller(), now)
+	})
+	return err
+}

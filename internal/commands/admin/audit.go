@@ -1,0 +1,66 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/platform/throttle"
+)
+
+// Audit records what staff and machines read, and what they were refused.
+type Audit struct {
+	Journal    *journal.Journal
+	FeedAudits *throttle.Limiter[FeedReader]
+	Metrics    *telemetry.Metrics
+}
+
+// Read runs an admin's read, and refuses it if it cannot be audited.
+// read may fill in whom the access turned out to concern.
+func (s Audit) Read(ctx context.Context, admin commands.Admin, access events.AdminAccessed, read func(*events.AdminAccessed) error) error {
+	readErr := read(&access)
+	if err := s.record(ctx, admin, access, readErr); err != nil {
+		return err
+	}
+	s.Metrics.AdminOperations.WithLabelValues(string(access.Operation)).Inc()
+	return nil
+}
+
+// record records an access that changed no user, and returns how it went.
+func (s Audit) record(ctx context.Context, admin commands.Admin, access events.AdminAccessed, result error) error {
+	if result != nil {
+		access.Refusal = commands.CodeOf(result)
+		if access.Refusal == fault.Unavailable || access.Refusal == fault.Internal {
+			return result // nothing was disclosed, and the store may be what failed
+		}
+	}
+	return cmp.Or(s.Journal.Audit(ctx, admin.Actor(), &access), result)
+}
+
+// FeedAuditRate is how often one reader's use of a feed is audited. Each poll would flood the log.
+var FeedAuditRate = throttle.Rate{Count: 1, Period: 10 * time.Minute}
+
+// FeedReader is a client that follows one feed from one address.
+type FeedReader struct {
+	ClientID string
+	Feed     events.Operation
+	Address  string
+}
+
+// Feed must succeed before a feed discloses anything.
+func (s Audit) Feed(ctx context.Context, clientID string, access events.AdminAccessed) error {
+	reader := FeedReader{clientID, access.Operation, journal.OriginOf(ctx).IPAddress}
+	if onRecord := s.FeedAudits.Check(reader) != nil; onRecord {
+		return nil
+	}
+	if err := s.Journal.Audit(ctx, events.Actor{Kind: events.Machine, ClientID: clientID}, &access); err != nil {
+		return err
+	}
+	_ = s.FeedAudits.Take(reader) // it fails only if another poll has just taken it
+	return nil
+}

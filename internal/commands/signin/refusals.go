@@ -1,0 +1,78 @@
+package signin
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/user"
+)
+
+// Refusals puts on record the attempts that were turned away without an event.
+type Refusals struct {
+	Journal *journal.Journal
+	Now     func() time.Time
+
+	tally refusalTally
+}
+
+const parallelRefusalWrites = 8
+
+// refuse puts on record an attempt that failed and left no event, and returns why it failed.
+// The caller gets the same answer whether or not the record could be written.
+func (s *Refusals) refuse(ctx context.Context, r refusal, outcome journal.Outcome, why error) error {
+	if r.code = commands.CodeOf(why); len(outcome.Events) > 0 || r.code == fault.Unavailable || r.code == fault.Internal {
+		return why
+	}
+	if r.user.IsZero() || outcome.User != nil && !outcome.User.Exists() {
+		r.user, r.code = id.User{}, fault.UserNotFound
+	}
+	if kind, first := s.tally.add(r, s.Now()); first {
+		_ = s.writeRefusals(ctx, kind, attempts{1, s.Now()}) // it is tried again at the window's end
+	}
+	return why
+}
+
+// Flush writes the counts whose minute is over or, as the replica stops, all of them.
+func (s *Refusals) Flush(ctx context.Context, stopping bool) error {
+	now := s.Now()
+	if stopping {
+		now = now.Add(refusalWindow)
+	}
+	var writes errgroup.Group
+	writes.SetLimit(parallelRefusalWrites)
+	for kind, refused := range s.tally.takeDue(now) {
+		writes.Go(func() error { return s.writeRefusals(ctx, kind, refused) })
+	}
+	return writes.Wait()
+}
+
+func (s *Refusals) writeRefusals(ctx context.Context, r refusal, refused attempts) (err error) {
+	event := &events.SignInRefused{
+		Method: r.method, Refusal: r.code, AskedForCode: r.askedForCode, Count: refused.count,
+		LastAt: refused.last.UTC().Truncate(time.Microsecond), Platform: r.platform,
+		Device: events.Private(r.device),
+	}
+	if r.user.IsZero() {
+		err = s.Journal.Audit(ctx, events.Actor{Kind: events.Anonymous}, event)
+	} else {
+		_, err = s.Journal.Update(ctx, commands.Anonymously(r.user), func(*user.User, time.Time) ([]events.Event, error) {
+			return []events.Event{event}, nil
+		})
+	}
+	if errors.Is(err, journal.ErrDamaged) { // the stream takes no ordinary event, and the count must not wait for ever
+		r.user, r.device = id.User{}, events.Device{}
+		return s.writeRefusals(ctx, r, refused)
+	}
+	if err != nil {
+		s.tally.putBack(r, refused, s.Now())
+	}
+	return err
+}

@@ -1,0 +1,91 @@
+package signin
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/text/language"
+
+	"pin.internal/identity/internal/auth/sms"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/user"
+)
+
+// CodeRequests answers those who ask for a code to sign in.
+type CodeRequests struct {
+	Journal  *journal.Journal
+	Codes    commands.Codes
+	Numbers  commands.Numbers
+	Refusals *Refusals
+	Policy   user.Policy
+}
+
+// RequestSignIn sends a code to a number, and registers the number if it is new.
+// Blocked, uninvited and former numbers get the same answer, and no code.
+func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.Tag) (commands.CodeTicket, error) {
+	v = v.arrive()
+	number, from := v.Attempt.Phone, v.Attempt.Device
+	if err := s.Codes.Courier.Admit(ctx, number, from.IPAddress); err != nil {
+		return commands.CodeTicket{}, err
+	}
+	code, digits, err := s.Codes.New(number)
+	if err != nil {
+		return commands.CodeTicket{}, err
+	}
+	decide := func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.RequestCode(code, v.Attempt, s.Policy, now)
+	}
+
+	var outcome journal.Outcome
+	attempt := refusal{method: events.SMS, askedForCode: true, device: from}
+	if err = s.checkWelcome(ctx, number); err == nil {
+		err = s.Numbers.WithOwnerOf(ctx, number, func(userID id.User) (err error) {
+			outcome, err = s.Journal.Update(ctx, commands.Anonymously(userID), decide)
+			attempt.user = userID
+			return err
+		})
+	}
+	switch former := errors.Is(err, user.ErrFormerNumber); {
+	case former || errors.Is(err, fault.UserNotFound):
+		_ = s.Refusals.refuse(ctx, attempt, outcome, fault.UserNotFound) // the caller is not told
+		if outcome, err = s.Journal.UpdateUninvited(number, decide); err == nil && former {
+			s.Codes.Courier.SendToSupport(ctx, number, in)
+		}
+	case errors.Is(err, fault.PhoneTaken): // an account is moving to it
+		err = fault.Unavailable
+	case err != nil && !attempt.user.IsZero():
+		err = s.Refusals.refuse(ctx, attempt, outcome, err)
+	case err == nil && !outcome.User.IsBarred():
+		owner := outcome.User.Profile()
+		err = s.Codes.Send(ctx, owner.ID, code, sms.Message{To: owner.Phone, Code: digits, Language: in})
+	}
+	if err != nil {
+		return commands.CodeTicket{}, err
+	}
+	return s.Codes.Ticket(code, outcome), nil
+}
+
+// checkWelcome fails with fault.UserNotFound unless an account keeps the number, or it may open one.
+func (s CodeRequests) checkWelcome(ctx context.Context, number phone.Number) error {
+	mobile, served := number.MayTakeSMS(), s.Codes.Courier.Serves(number)
+	if _, isTest := s.Codes.Courier.TestNumbers.CodeOf(number); isTest || mobile && served && !s.Policy.InviteOnly {
+		return nil
+	}
+	switch holder, err := s.Numbers.HolderOf(ctx, number, commands.Anonymously); {
+	case err != nil:
+		return err
+	case !served && (holder == nil || holder.IsUnused()):
+		return s.Codes.Courier.RefuseCountry()
+	case holder != nil:
+		return nil
+	case !mobile:
+		return commands.ErrTakesNoSMS
+	}
+	return fault.UserNotFound
+}

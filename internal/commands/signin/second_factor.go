@@ -1,0 +1,71 @@
+package signin
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/user"
+)
+
+const secondFactorPurpose = "second-factor"
+
+// SecondFactorDue is the refusal of a right first factor.
+type SecondFactorDue struct{ Token secret.Text }
+
+func (SecondFactorDue) Error() string { return string(fault.SecondFactorRequired) }
+
+func (SecondFactorDue) Unwrap() error { return fault.SecondFactorRequired }
+
+// pendingSecondFactor is what the token holds, so that the second request need repeat nothing of the first.
+type pendingSecondFactor struct {
+	User         id.User
+	First        user.FirstFactor
+	FirstName    string
+	ReferrerURL  string
+	DeviceTokens []string
+}
+
+func (s Attempts) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
+	var passed events.Proof
+	for _, event := range outcome.Events {
+		if first, ok := event.(*events.FirstFactorPassed); ok {
+			passed = first.Proof
+		}
+	}
+	h := pendingSecondFactor{
+		User: outcome.User.Profile().ID, First: outcome.User.FirstFactor(passed, id.NewTicket(), outcome.At),
+		FirstName: in.Attempt.FirstName, ReferrerURL: in.Attempt.Attribution.ReferrerURL,
+	}
+	for _, shown := range in.DeviceTokens[:len(in.Attempt.Shown)] {
+		h.DeviceTokens = append(h.DeviceTokens, shown.Reveal())
+	}
+	sealed, err := seal.Wrap(s.Proofs.Keys.Tickets(), secondFactorPurpose, h)
+	return cmp.Or[error](err, SecondFactorDue{secret.Text(base64.RawURLEncoding.EncodeToString(sealed))})
+}
+
+// ConfirmSecondFactor finishes a strong sign-in, with an authenticator app's code or a recovery code.
+func (s Attempts) ConfirmSecondFactor(ctx context.Context, firstFactor secret.Text, in SignIn) (grant Grant, err error) {
+	defer func() { s.reportSignIn(ctx, in, err) }()
+	sealed, _ := base64.RawURLEncoding.DecodeString(firstFactor.Reveal())
+	h, genuine := seal.Unwrap[pendingSecondFactor](s.Proofs.Keys.Tickets(), secondFactorPurpose, sealed)
+	if !genuine {
+		return Grant{}, s.Refusals.refuse(ctx, in.refusal(id.User{}), journal.Outcome{}, fault.ConfirmationExpired)
+	}
+	for _, shown := range h.DeviceTokens {
+		in.DeviceTokens = append(in.DeviceTokens, secret.Text(shown))
+	}
+	in.Attempt.FirstName, in.Attempt.Attribution.ReferrerURL = h.FirstName, h.ReferrerURL
+	in.Visitor = in.arrive()
+	second, err := s.Proofs.claimOf(ctx, h.User, in.Proof, in.Attempt)
+	if err != nil {
+		return Grant{}, err
+	}
+	return s.signIn(ctx, h.User, user.BothFactors{First: h.First, Second: second}, in)
+}

@@ -1,0 +1,60 @@
+package signin
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/text/language"
+
+	"pin.internal/identity/internal/auth/sms"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/user"
+)
+
+// VerifyPassword signs in by password or, under 2FA, sends a code and returns its ticket instead.
+func (s Attempts) VerifyPassword(ctx context.Context, in SignIn, smsIn language.Tag) (_ Grant, secondFactor *commands.CodeTicket, err error) {
+	defer func() {
+		if secondFactor != nil {
+			s.reportSignIn(ctx, in, fault.TwoFactorRequired)
+		} else {
+			s.reportSignIn(ctx, in, err)
+		}
+	}()
+	in.Visitor = in.arrive()
+	userID, err := s.Vault.Find(ctx, in.Attempt.Phone)
+	if err != nil {
+		return Grant{}, nil, err
+	}
+	comparison, err := s.Proofs.compare(ctx, userID, user.Comparison{Method: in.Method, BeforeCode: true}, in.Text, in.Attempt)
+	if err != nil {
+		return Grant{}, nil, s.Refusals.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
+	}
+	code, digits, err := s.Codes.New(in.Attempt.Phone)
+	if err != nil {
+		return Grant{}, nil, err
+	}
+	outcome, err := s.attempt(ctx, userID, in, func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.VerifyPassword(comparison, in.Attempt, code, s.Policy, now)
+	})
+	if err != nil {
+		return Grant{}, nil, err
+	}
+	if !outcome.User.Profile().TwoFactor {
+		grant, err := s.welcome(outcome, in.Visitor)
+		return grant, nil, err
+	}
+
+	// Only now is it known that an SMS is due.
+	if err := s.Codes.Courier.Admit(ctx, in.Attempt.Phone, in.Attempt.Device.IPAddress); err != nil {
+		return Grant{}, nil, errors.Join(err, s.Codes.Withdraw(ctx, userID, code))
+	}
+	if err := s.Codes.Send(ctx, userID, code,
+		sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: smsIn}); err != nil {
+		return Grant{}, nil, err
+	}
+	return Grant{}, new(s.Codes.Ticket(code, outcome)), nil
+}
