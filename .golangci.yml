@@ -21,13 +21,14 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    # A default case does not count: whoever adds an event or a constant must decide for each switch.
+    # A default case does not count: whoever adds a constant must decide for each switch.
     exhaustive:
       check: [switch, mapliteral]
       default-signifies-exhaustive: false
       ignore-types: ^(reflect|time|google\.golang\.org/|github\.com/)
+    # A switch that must decide about each new event has no default case.
     gochecksumtype:
-      default-signifies-exhaustive: false
+      default-signifies-exhaustive: true
     lll:
       line-length: 140
       tab-width: 4

@@ -21,8 +21,13 @@ $$;
 create trigger remember_deleted_positions after delete on events
     referencing old table as deleted for each statement execute function remember_deleted_positions();
 
--- As the function of the same name in 001_log.sql, which release 1 calls. "follows" holds, for the
--- first event of an append, the SHA-256 of the metadata that the stream's last event must have.
+-- Appends to several streams, each at most once, and returns those that were not as expected. "opens" marks the first event
+-- of each append, and "follows" holds for it the SHA-256 of the metadata that the stream's last event must have.
+-- An append that finds its own event in place is a repeat, not a conflict.
+--
+-- The lock is held until the commit, so positions are given out in commit order and no reader can pass one that is
+-- still to appear. The function is volatile, so the statement after the lock sees the last holder's commit.
+-- One plan serves for ever, even if it was made while the table was empty.
 -- +goose StatementBegin
 create function append_events(
     opens boolean[], streams text[], revisions bigint[], ids uuid[], types text[], metadatas text[], datas text[], follows bytea[]
@@ -96,19 +101,5 @@ create table outbox (
     primary key (topic, user_id, revision)
 );
 create index on outbox (topic, retry_at);
-
--- Release 1 knows no outbox, and would publish a user's later messages before those in it. So during an
--- upgrade it gets the relay's lease only while the outbox is empty. Its holders' names are 26 characters long.
--- +goose StatementBegin
-create function keep_outbox_from_release_1() returns trigger
-language plpgsql
-as $$
-begin
-    return case when exists (select from outbox) then null else new end;
-end
-$$;
--- +goose StatementEnd
-create trigger keep_outbox_from_release_1 before update of holder on readers
-    for each row when (new.name = 'relay' and length(new.holder) = 26) execute function keep_outbox_from_release_1();
 
 alter table if exists revocations add column lost_events integer;

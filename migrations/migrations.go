@@ -7,6 +7,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -28,10 +29,40 @@ func Apply(ctx context.Context, db *database.DB) error {
 		return err
 	}
 	defer provider.Close()
+	if err := awaitEarlierReplicas(ctx, db, provider); err != nil {
+		return err
+	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	return nil
+}
+
+// ErrInUse means that a migration would change the database under a replica that cannot read the result.
+var ErrInUse = errors.New("a replica of an earlier release still runs on this database: stop every replica, migrate, and then start the new ones")
+
+// awaitEarlierReplicas goes by the readers' leases. Some replica of every release renews them each second, and those of a dead one run out.
+func awaitEarlierReplicas(ctx context.Context, db *database.DB, provider *goose.Provider) error {
+	const lease = 4 * time.Second
+	var began *time.Time
+	for ; ; time.Sleep(lease / 40) {
+		var (
+			now     time.Time
+			renewed *time.Time
+		)
+		err := db.QueryRow(ctx, `select now(), max(renewed_at) from readers where holder is not null`).Scan(&now, &renewed)
+		if database.HasCode(err, database.UndefinedTable) || err == nil && (renewed == nil || now.Sub(*renewed) > lease) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if pending, err := provider.HasPending(ctx); err != nil || !pending {
+			return err
+		}
+		if began = cmp.Or(began, &now); renewed.After(*began) {
+			return ErrInUse
+		}
+	}
 }
 
 // Check fails with ErrNotMigrated if Apply has work to do. It writes nothing.

@@ -1,6 +1,7 @@
 package migrations_test
 
 import (
+	"errors"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -22,7 +23,24 @@ func TestProcessesThatStartTogetherAllMigrate(t *testing.T) {
 		t.Fatal(err)
 	}
 	var readers int
-	if err := pgtest.Connect(t, url).QueryRow(t.Context(), `select count(*) from readers`).Scan(&readers); err != nil || readers != 5 {
-		t.Errorf("got %d readers, %v; want 5", readers, err)
+	if err := pgtest.Connect(t, url).QueryRow(t.Context(), `select count(*) from readers`).Scan(&readers); err != nil || readers != 6 {
+		t.Errorf("got %d readers, %v; want 6", readers, err)
+	}
+}
+
+func TestNoMigrationRunsUnderAReplicaOfAnEarlierRelease(t *testing.T) {
+	db := pgtest.Migrated(t)
+	exec := func(statement string) {
+		if _, err := db.Exec(t.Context(), statement); err != nil {
+			t.Fatal(err)
+		}
+	}
+	exec(`update readers set holder = 'running', renewed_at = now() + interval '1h' where name = 'projector'`)
+	if err := migrations.Apply(t.Context(), db); err != nil {
+		t.Error("beside a replica of this release:", err)
+	}
+	exec(`delete from goose_db_version where version_id = (select max(version_id) from goose_db_version)`)
+	if err := migrations.Apply(t.Context(), db); !errors.Is(err, migrations.ErrInUse) {
+		t.Error("beside an earlier one:", err)
 	}
 }

@@ -21,9 +21,7 @@ jobs:
       GOTOOLCHAIN: auto
     steps:
       - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0 # the first release is built from history
-      - run: git config --global --add safe.directory "$PWD" && apt-get -qq update && apt-get -qq install --yes bzip2
+      - run: apt-get -qq update && apt-get -qq install --yes bzip2
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -41,7 +41,7 @@ func (a *App) newAPI() apihttp.API {
 		courier = sms.Courier{
 			Sender: c.SMS, Wording: c.SMSWording, TestNumbers: c.TestNumbers, Countries: c.Countries, Results: a.metrics.SMS, Log: c.Log,
 			PerAddress: throttle.NewLimiter[netip.Prefix](c.Limits.AddressSMS, s.Now),
-			Budget:     throttle.SMSBudget{DB: s.DB.Share(1), Rate: c.Limits.SMS, Now: s.Now},
+			Budget:     sms.Budget{DB: s.DB.Share(1), Rate: c.Limits.SMS, Now: s.Now},
 		}
 		codes    = commands.Codes{Journal: j, Keys: s.Keys, Courier: courier, Policy: c.Policy}
 		numbers  = commands.Numbers{Journal: j, Vault: s.Vault, Courier: courier, Now: s.Now}

@@ -20,10 +20,10 @@ const (
 
 // ErrBehind means that the database lacks changes which the service has acknowledged.
 var ErrBehind = fmt.Errorf("the database is behind the recovery record: run `identity restore`: %w", web.Explained{
-	Code: fault.Unavailable, Detail: web.Words("Сервис восстанавливается после сбоя", "The service is being restored"),
+	Code: fault.Unavailable, Detail: web.Say("Сервис восстанавливается после сбоя", "The service is being restored"),
 })
 
-var errClock = web.Explained{Code: fault.Unavailable, Detail: web.Words("Часы сервера неверны", "The server's clock is wrong")}
+var errClock = web.Explained{Code: fault.Unavailable, Detail: web.Say("Часы сервера неверны", "The server's clock is wrong")}
 
 // reading is the database's state, and when it was asked for and came.
 type reading struct {
@@ -31,7 +31,7 @@ type reading struct {
 	asked, came time.Time
 }
 
-func (s *Stores) read(ctx context.Context) (r reading, err error) {
+func (s *Database) read(ctx context.Context) (r reading, err error) {
 	r.asked = time.Now()
 	r.State, err = recovery.ReadState(ctx, s.DB)
 	r.came = time.Now()
@@ -50,7 +50,7 @@ func (r reading) checkClock(now time.Time) error {
 }
 
 // CheckClock fails if this machine's clock is too far from Postgres's.
-func (s *Stores) CheckClock(ctx context.Context) error {
+func (s *Database) CheckClock(ctx context.Context) error {
 	r, err := s.read(ctx)
 	if err != nil {
 		return err

@@ -8,18 +8,16 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/projections"
 )
 
 func (a *App) registerGauges() {
 	const readerLag = "Age of the oldest event that a reader has yet to handle. NaN while a store is away."
 	readModels := a.readModels
-	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Projector), func(ctx context.Context) (time.Duration, error) {
-		return readModels.Lag(ctx, projections.SessionsModel)
-	})
-	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Relay), a.stores.RelayLag)
-	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Tree), a.stores.TreeLag)
-	a.lagGauge("reader_lag_seconds", readerLag, "reader", string(subscription.Recorder), a.stores.RecordLag)
+	readers, archiver := a.stores.Readers(), a.stores.Archiver()
+	for _, name := range []subscription.Name{subscription.Projector, subscription.Relay, subscription.Tree, subscription.Recorder} {
+		a.lagGauge("reader_lag_seconds", readerLag, "reader", string(name),
+			func(ctx context.Context) (time.Duration, error) { return readers.Lag(ctx, name) })
+	}
 	a.metrics.Gauge("unfit", "1 while the replica refuses to serve: its database is behind, or its clock is wrong.", nil, func() float64 {
 		if a.unfit() != nil {
 			return 1
@@ -32,7 +30,7 @@ func (a *App) registerGauges() {
 	}
 	a.storedGauge("unarchived_age_seconds", "Age of the oldest event that is not in the archive.", nil,
 		func(ctx context.Context) (float64, error) {
-			age, err := a.stores.UnarchivedAge(ctx)
+			age, err := archiver.UnarchivedAge(ctx)
 			return age.Seconds(), err
 		})
 	a.storedGauge("damaged_streams", "Streams with a bad event that nobody has dealt with.", nil,

@@ -1,16 +1,17 @@
 package app
 
 import (
-	"context"
-	"errors"
-	"time"
-
+	"pin.internal/identity/internal/archive"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/events/subscription"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/projections"
@@ -20,12 +21,12 @@ import (
 // The parts that both a replica and the command line build on open stores.
 
 // Clients returns the register of machine clients.
-func (s *Stores) Clients() clients.Register {
+func (s *Database) Clients() clients.Register {
 	return clients.Register{DB: s.DB, Keys: s.Keys, Now: s.Now}
 }
 
 // AuditQueue returns where operators' commands are put on record.
-func (s *Stores) AuditQueue() journal.AuditQueue {
+func (s *Database) AuditQueue() journal.AuditQueue {
 	return journal.AuditQueue{DB: s.DB, Key: s.Keys.Queue(), Now: s.Now}
 }
 
@@ -37,7 +38,7 @@ func (s *Stores) ReadModels() *projections.ReadModels {
 // Journal returns a writer with empty caches.
 func (s *Stores) Journal(metrics *telemetry.Metrics, cachedUsers int) *journal.Journal {
 	return journal.New(journal.Config{
-		DB: s.DB, Store: s.Events, Live: s.live, Chain: s.chain(), Vault: s.Vault, Damage: s.Damage, Metrics: metrics, Now: s.Now,
+		DB: s.DB, Store: s.Events, Live: s.live, Keys: s.Keys, Vault: s.Vault, Damage: s.Damage, Metrics: metrics, Now: s.Now,
 		CachedUsers: cachedUsers,
 	})
 }
@@ -58,53 +59,49 @@ func (s *Stores) Record(kafka relay.Kafka, issuer string) recovery.Record {
 	}
 }
 
-// RecordLag returns the age of the oldest event that the recovery record has yet to consider.
-func (s *Stores) RecordLag(ctx context.Context) (time.Duration, error) {
-	at, err := subscription.Checkpoint(ctx, s.DB, subscription.Recorder)
-	if err != nil {
-		return 0, err
-	}
-	return subscription.Lag(ctx, s.Events, at, s.Now())
-}
-
-// Rebuild makes the read models again, and brings back any reader that is beyond the log's end.
-func (s *Stores) Rebuild(ctx context.Context, progress func(share float64)) error {
-	if err := s.ReadModels().Rebuild(ctx, progress); err != nil {
-		return err
-	}
-	return errors.Join(subscription.Rewind(ctx, s.DB, s.Events, subscription.Relay),
-		subscription.Rewind(ctx, s.DB, s.Events, subscription.Recorder))
-}
-
 // Tree returns the Merkle tree over the log.
-func (s *Stores) Tree() *tree.Tree { return tree.New(s.DB, s.Events, s.Keys, s.ArchiveFiles) }
-
-// TreeLag returns the age of the oldest event that no checkpoint covers.
-func (s *Stores) TreeLag(ctx context.Context) (time.Duration, error) {
-	return s.Tree().Lag(ctx, s.Now())
-}
+func (s *Stores) Tree() *tree.Tree { return tree.New(s.DB, s.Events, s.Keys, s.files) }
 
 // Relay returns one that can fill and inspect the outbox. To forward, it also needs Kafka, a Tracer and a Log.
 func (s *Stores) Relay() relay.Relay {
 	return relay.Relay{Store: s.Events, Decoder: s.decoder(), Vault: s.Vault, Outbox: relay.Outbox{DB: s.DB}}
 }
 
-// RelayLag returns the age of the oldest event that Kafka has yet to get, apart from those that it refuses.
-func (s *Stores) RelayLag(ctx context.Context) (time.Duration, error) {
-	at, err := subscription.Checkpoint(ctx, s.DB, subscription.Relay)
-	if err != nil {
-		return 0, err
+// Readers returns everything that follows the log.
+func (s *Stores) Readers() maintenance.Readers {
+	return maintenance.Readers{DB: s.DB, Events: s.Events, ReadModels: s.ReadModels(), Tree: s.Tree(), Outbox: relay.Outbox{DB: s.DB},
+		Now: s.Now}
+}
+
+// Archiver returns one that only copies, if the log is in EventStoreDB.
+func (s *Stores) Archiver() maintenance.Archiver {
+	mover := archive.Mover{Archive: s.Archive, Live: s.live, Checker: s.checker(s.live)}
+	if s.kind == PostgresEventStore {
+		mover.Leaving, mover.Delete = s.Journal(telemetry.NewMetrics(), 1).KeepBases, postgres.QueueDelete
 	}
-	lag, lagErr := subscription.Lag(ctx, s.Events, at, s.Now())
-	waiting, since, err := relay.Outbox{DB: s.DB}.Waiting(ctx)
-	if waiting > 0 {
-		lag = max(lag, s.Now().Sub(since))
+	return maintenance.Archiver{Readers: s.Readers(), Mover: mover}
+}
+
+// KeyRotator returns what replaces every working key.
+func (s *Stores) KeyRotator() maintenance.KeyRotator {
+	const cachedUsers = 128
+	return maintenance.KeyRotator{
+		Keys: s.Keys, Vault: s.Vault, Clients: s.Clients(), Journal: s.Journal(telemetry.NewMetrics(), cachedUsers),
+		AuditQueue: s.AuditQueue(), Readers: s.Readers(),
 	}
-	return lag, errors.Join(lagErr, err)
+}
+
+// Restorer returns what makes a restored database safe.
+func (s *Stores) Restorer() maintenance.Restorer {
+	return maintenance.Restorer{KeyRotator: s.KeyRotator()}
+}
+
+func (s *Stores) checker(of eventstore.Store) *damage.Checker {
+	return damage.NewChecker(of, s.chain(), s.Damage)
 }
 
 func (s *Stores) chain() events.Chain { return events.Chain{Keys: s.Keys} }
 
 func (s *Stores) decoder() *subscription.Decoder {
-	return subscription.NewDecoder(s.Events, s.chain(), s.Vault, s.Damage)
+	return subscription.NewDecoder(s.checker(s.Events), s.Vault)
 }

@@ -2,10 +2,14 @@ package app
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"sync"
+	"time"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
+	"pin.internal/identity/internal/maintenance"
 )
 
 // Serve runs the replica until ctx ends, and then lets the requests in flight finish.
@@ -40,7 +44,10 @@ func (a *App) runReaders(ctx context.Context) {
 	run(subscription.Tree, a.growTree)
 	run(subscription.Recorder, a.record.Keep)
 	if a.config.ForgetUnusedAfter > 0 {
-		run(subscription.Forgetter, a.forgetUnused)
+		forgetter := maintenance.Forgetter{Journal: a.journal, ReadModels: a.readModels, Metrics: a.metrics, Now: a.stores.Now}
+		run(subscription.Forgetter, func(ctx context.Context, lease *subscription.Lease) error {
+			return forgetter.Run(ctx, lease, a.config.ForgetUnusedAfter)
+		})
 	}
 	if a.config.ArchiveOlderThan > 0 {
 		run(subscription.Archiver, a.archiveDaily)
@@ -50,4 +57,30 @@ func (a *App) runReaders(ctx context.Context) {
 func (a *App) growTree(ctx context.Context, _ *subscription.Lease) error {
 	public, _ := url.Parse(a.config.Tokens.Issuer) // the setting was checked
 	return a.stores.Tree().Grow(ctx, public.Hostname(), a.stores.Now)
+}
+
+func (a *App) archiveDaily(ctx context.Context, _ *subscription.Lease) error {
+	for {
+		done, err := a.stores.Archiver().Run(ctx, maintenance.Archiving{OlderThan: a.config.ArchiveOlderThan, FullFiles: true})
+		if done.Files > 0 {
+			a.config.Log.InfoContext(ctx, "archived", "events", done.Events, "files", done.Files)
+			err = errors.Join(err, a.journal.Audit(ctx, events.Actor{Kind: events.Machine}, &events.AdminAccessed{
+				Operation: events.ArchiveLog, Parameters: events.Parameters{"olderThan": a.config.ArchiveOlderThan.String()},
+			}))
+		}
+		if done.HeldBy != "" {
+			a.config.Log.WarnContext(ctx, "more events are old enough to archive, but a reader has not passed them", "heldBy", done.HeldBy)
+		}
+		pause := 24 * time.Hour
+		if err != nil && ctx.Err() == nil { // trying again at once would read the same part of the log again and again
+			pause = time.Hour
+			a.metrics.ArchiveFailures.Inc()
+			a.config.Log.ErrorContext(ctx, "archiving has stopped and will try again", "reader", subscription.Archiver, "error", err)
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"pin.internal/identity/internal/archive"
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events/damage"
-	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/esdb"
 	"pin.internal/identity/internal/eventstore/postgres"
@@ -23,21 +21,24 @@ import (
 // PostgresEventStore stands in place of a URL, and keeps the log in the service's own database.
 const PostgresEventStore = "postgres"
 
-// Stores is where the service keeps its data.
+// Database is what opens without the event log, which is all that some commands need.
+type Database struct {
+	DB     *database.DB
+	Keys   *keyring.Keyring
+	Vault  *vault.Vault
+	Damage *damage.Register
+	Now    func() time.Time
+}
+
+// Stores is the database with the log and its archive.
 type Stores struct {
-	DB    *database.DB
-	Keys  *keyring.Keyring
-	Vault *vault.Vault
-	// ArchiveFiles may be set before OpenEvents.
-	ArchiveFiles files.Store
-	// Events, Archive and Damage are nil until OpenEvents.
+	*Database
 	Events  eventstore.Store
 	Archive *archive.Archive
-	Damage  *damage.Register
-	Now     func() time.Time
 
 	// live is the part of the log that is not archived.
 	live        eventstore.Store
+	files       files.Store
 	kind        string
 	closeEvents func()
 }
@@ -45,44 +46,56 @@ type Stores struct {
 // Schema is migrations.Apply for a caller that may set a database up, and otherwise migrations.Check.
 type Schema func(context.Context, *database.DB) error
 
-// OpenStores connects to Postgres and opens the keyring.
-func OpenStores(ctx context.Context, databaseURL string, schema Schema, masterKey *seal.Box, now func() time.Time) (*Stores, error) {
-	db, err := database.Connect(ctx, databaseURL)
+// OpenDatabase connects to Postgres and opens the keyring. Close its DB.
+func OpenDatabase(
+	ctx context.Context, url string, schema Schema, masterKey *seal.Box, now func() time.Time, log *slog.Logger,
+) (*Database, error) {
+	db, err := database.Connect(ctx, url)
 	if err != nil {
 		return nil, err
 	}
-	s := &Stores{DB: db, ArchiveFiles: files.None{}, Now: now, closeEvents: func() {}}
+	d := &Database{DB: db, Damage: damage.NewRegister(db, log), Now: now}
 	if err = schema(ctx, db); err == nil {
-		s.Keys, err = keyring.Open(ctx, db, masterKey, now)
+		d.Keys, err = keyring.Open(ctx, db, masterKey, now)
 	}
 	if err == nil {
-		err = s.Clients().SealOld(ctx)
+		err = d.Clients().SealOld(ctx)
 	}
 	if err != nil {
 		db.Close()
 		return nil, err
 	}
-	s.Vault = vault.New(db, s.Keys)
-	return s, nil
+	d.Vault = vault.New(db, d.Keys)
+	return d, nil
 }
 
 // CheckEventStoreURL validates an EventStoreDB connection string without connecting.
 func CheckEventStoreURL(url string) error { return esdb.CheckURL(url) }
 
-// OpenEvents opens the log. It refuses another kind than the database is bound to.
-func (s *Stores) OpenEvents(ctx context.Context, url string, log *slog.Logger) error {
-	s.Damage, s.Archive = damage.NewRegister(s.DB, log), archive.New(s.DB, s.ArchiveFiles)
+// OpenLog refuses another kind of log than the database is bound to. archiveURL may be empty.
+func (d *Database) OpenLog(ctx context.Context, url, archiveURL string, log *slog.Logger) (_ *Stores, err error) {
+	s := &Stores{Database: d, files: files.None{}, kind: PostgresEventStore, closeEvents: func() {}}
+	if archiveURL != "" {
+		if s.files, err = files.Open(archiveURL); err != nil {
+			return nil, err
+		}
+	}
+	s.Archive = archive.New(d.DB, s.files)
 	if url == PostgresEventStore {
-		s.live, s.kind = postgres.New(s.DB), PostgresEventStore
+		s.live = postgres.New(d.DB)
 		s.Events = archive.Log{Store: s.live, Archive: s.Archive}
-		return s.checkKind(ctx)
+	} else {
+		store, err := esdb.Open(url, log)
+		if err != nil {
+			return nil, err
+		}
+		s.Events, s.live, s.kind, s.closeEvents = store, store, "esdb", store.Close
 	}
-	store, err := esdb.Open(url, log)
-	if err != nil {
-		return err
+	if err := s.checkKind(ctx); err != nil {
+		s.closeEvents()
+		return nil, err
 	}
-	s.Events, s.live, s.kind, s.closeEvents = store, store, "esdb", store.Close
-	return s.checkKind(ctx)
+	return s, nil
 }
 
 // BindToLog ties the database to the open kind of log for good. The log must answer first, so that a mistyped URL binds nothing.
@@ -107,24 +120,5 @@ func (s *Stores) checkKind(ctx context.Context) error {
 	return nil
 }
 
-// CheckCheckpoints refuses a log that ends before what was already read of it.
-// The readers would skip the next events, revocations among them.
-func (s *Stores) CheckCheckpoints(ctx context.Context) error {
-	projected, projectorErr := s.ReadModels().FurthestCheckpoint(ctx)
-	relayed, relayErr := subscription.Checkpoint(ctx, s.DB, subscription.Relay)
-	head, headErr := s.Events.Head(ctx)
-	if err := errors.Join(projectorErr, relayErr, headErr); err != nil {
-		return err
-	}
-	if head.Before(projected) || head.Before(relayed) {
-		return fmt.Errorf("the event log ends at %s, but the projector has read to %s and the relay to %s: this is another log, "+
-			"or it was restored to an earlier time; if that is meant, run `identity projections rebuild`", head, projected, relayed)
-	}
-	return nil
-}
-
-// Close ends every connection.
-func (s *Stores) Close() {
-	s.closeEvents()
-	s.DB.Close()
-}
+// Close ends the connections to EventStoreDB, if any. The database stays open.
+func (s *Stores) Close() { s.closeEvents() }

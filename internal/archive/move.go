@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
 )
@@ -24,15 +23,16 @@ const FileSize = 1 << 16
 var ErrRunning = errors.New("another run is archiving")
 
 // Mover moves the log into the archive, a file at a time. It may be killed at any point: all that it
-// changes in Postgres for a file is one statement, which comes after the file was read back.
+// changes in Postgres for a file is one commit, which comes after the file was read back.
 type Mover struct {
 	*Archive
 	// Live is the store without the archive.
-	Live   eventstore.Store
-	Chain  events.Chain
-	Damage *damage.Register
+	Live    eventstore.Store
+	Checker *damage.Checker
 	// Leaving hears of the last archived event of each stream, before the earlier ones are deleted. If it is nil, none is.
 	Leaving func(context.Context, []eventstore.Place) error
+	// Delete is the store's part of the commit that lists a file.
+	Delete func(commit *pgx.Batch, positions []eventstore.Position)
 }
 
 // Limits say what may move.
@@ -134,25 +134,21 @@ func endOf(f File, content []byte) (end eventstore.Position, _ error) {
 	return end, err
 }
 
-// commit adds the file to the list and deletes its events, in one statement.
+// commit adds the file to the list and deletes its events. A batch is one transaction and one message, so no frozen run holds a lock.
 func (m Mover) commit(ctx context.Context, conn *pgx.Conn, s *segment) error {
-	streams, deleted := make([]string, len(s.ends)), []int64(nil)
+	streams, commit := make([]string, len(s.ends)), &pgx.Batch{}
 	for i, end := range s.ends {
 		streams[i] = end.Stream
 	}
+	commit.Queue(`insert into archive_files values ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		s.Number, s.After, s.Until, s.Events, s.NewestAt, s.Size, s.SHA256, s.Name)
+	commit.Queue(`insert into archived_streams as known select unnest($2::text[]), $1 / 1024, array[$1::integer]
+		on conflict (stream, shelf) do update set files = known.files || excluded.files`, s.Number, streams)
 	if m.Leaving != nil {
 		if err := m.Leaving(ctx, s.ends); err != nil {
 			return err
 		}
-		deleted = s.superseded
+		m.Delete(commit, s.superseded)
 	}
-	_, err := conn.Exec(ctx, `
-		with listed as (
-			insert into archive_files values ($1, $2, $3, $4, $5, $6, $7, $10)
-		), indexed as (
-			insert into archived_streams as known select unnest($8::text[]), $1 / 1024, array[$1::integer]
-			on conflict (stream, shelf) do update set files = known.files || excluded.files
-		) delete from events where position = any($9)`,
-		s.Number, s.After, s.Until, s.Events, s.NewestAt, s.Size, s.SHA256, streams, deleted, s.Name)
-	return err
+	return conn.SendBatch(ctx, commit).Close()
 }

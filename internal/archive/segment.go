@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
 )
 
@@ -24,7 +23,7 @@ type segment struct {
 	tooRecent bool
 	// ends holds the last event of each stream, and superseded the positions of the events that one of the run follows.
 	ends       []eventstore.Place
-	superseded []int64
+	superseded []eventstore.Position
 }
 
 // gather reads what follows f.After, as far as the limits allow, and checks it.
@@ -59,57 +58,31 @@ reading:
 
 // link proves each event by the one before it. A file cannot be mended, so damage gets in only once someone has acknowledged it.
 func (m Mover) link(ctx context.Context, s *segment) error {
-	var (
-		last     eventstore.Record
-		findings []damage.Finding
-	)
+	var damaged []events.Damage
 	for page := range slices.Chunk(s.records, eventstore.PageSize) {
-		earlier, err := m.Live.Fetch(ctx, precedingPlaces(page, last))
+		links, err := m.Checker.Check(ctx, page)
 		if err != nil {
 			return err
 		}
 		for i, record := range page {
-			if record.Stream != last.Stream {
-				s.ends = append(s.ends, record.Place())
-				if last = earlier[record.Place().Before()]; follows(record, last) {
-					page[i].Previous = events.TipAt(last).Hash
+			previous := links[i].Previous
+			if len(s.ends) == 0 || s.ends[len(s.ends)-1].Stream != record.Stream {
+				if s.ends = append(s.ends, record.Place()); previous.Position.Before(record.Position) {
+					page[i].Previous = previous.Hash
 				}
 			}
-			tip := events.Tip{Stream: record.Stream}
-			if last.Stream != "" {
-				tip = events.TipAt(last)
+			if s.ends[len(s.ends)-1] = record.Place(); previous.Position != (eventstore.Position{}) && !s.Until.Before(previous.Position) {
+				s.superseded = append(s.superseded, previous.Position)
 			}
-			if _, err := m.Chain.Follow(tip, record); errors.Is(err, events.ErrBrokenChain) {
-				findings = append(findings, damage.Finding{Place: record.Place(), Problem: err.Error(), Foreign: events.IsForeign(record)})
-			} else if err != nil {
-				return err
+			if links[i].Damage != nil {
+				damaged = append(damaged, *links[i].Damage)
 			}
-			if last.Stream != "" && !s.Until.Before(last.Position) {
-				s.superseded = append(s.superseded, int64(last.Position.Commit))
-			}
-			s.ends[len(s.ends)-1], last = record.Place(), record
 		}
 	}
-	return m.refuseOpenDamage(ctx, findings)
-}
-
-// precedingPlaces names the event before each stream's first one.
-func precedingPlaces(page []eventstore.Record, last eventstore.Record) (places []eventstore.Place) {
-	for _, record := range page {
-		if record.Stream != last.Stream && record.Revision > 0 {
-			places = append(places, record.Place().Before())
-		}
-		last = record
-	}
-	return places
-}
-
-func (m Mover) refuseOpenDamage(ctx context.Context, findings []damage.Finding) error {
-	m.Damage.Report(ctx, findings...)
-	for _, finding := range findings {
-		if acknowledged, err := m.Damage.IsAcknowledged(ctx, finding); err != nil || !acknowledged {
-			return cmp.Or(err, fmt.Errorf("%s: mend it, or run `identity damage acknowledge %s` to archive it as it is", finding.Problem,
-				finding.Stream))
+	for _, d := range damaged {
+		if acknowledged, err := m.Checker.IsAcknowledged(ctx, d); err != nil || !acknowledged {
+			return cmp.Or(err, fmt.Errorf("%s: mend it, or run `identity damage acknowledge %s` to archive it as it is", d.Problem,
+				d.Stream))
 		}
 	}
 	return nil

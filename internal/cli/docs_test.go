@@ -14,7 +14,7 @@ import (
 	"pin.internal/identity/internal/cli/settings"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/settings.md, and add new names to testdata/released.txt")
+var update = flag.Bool("update", false, "rewrite the table in docs/settings.md")
 
 func commands() []*kong.Node { return newParser(&commandLine{}).Model.Leaves(false) }
 

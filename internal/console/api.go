@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/http/wire"
@@ -20,7 +21,7 @@ var reads = []string{
 	"GET /api/ledger/revocations", "GET /api/ledger/revocations/counts", "GET /api/ledger/admin-actions",
 	"GET /api/ledger/failed-sign-ins", "GET /api/ledger/failed-sign-ins/counts", "GET /api/ledger/rankings",
 	"POST /api/ledger/search", "GET /api/ledger/ids", "POST /api/users/search",
-	"GET /api/ledger/users/{id}/state", "GET /api/ledger/export",
+	"GET /api/ledger/export",
 }
 
 func (c *Console) routeAPI(routes *http.ServeMux) {
@@ -28,6 +29,7 @@ func (c *Console) routeAPI(routes *http.ServeMux) {
 		routes.Handle(read, answer(c.forward))
 	}
 	routes.Handle("GET /api/cases/{id}", answer(c.showCase))
+	routes.Handle("GET /api/cases/{id}/state", answer(c.showState))
 	routes.Handle("GET /api/cases/{id}/report", answer(c.writeReport))
 	routes.Handle("POST /api/agents", answer(nameAgents))
 }
@@ -81,7 +83,28 @@ func (c *Console) showCase(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return json.NewEncoder(w).Encode(story)
+	from, _ := time.Parse(time.RFC3339, r.FormValue("from")) // the page has checked both
+	to, _ := time.Parse(time.RFC3339, r.FormValue("to"))
+	return json.NewEncoder(w).Encode(struct {
+		report.Case
+		Figure report.Figure `json:"figure"`
+	}{story, report.FigureOf(story, from, to)})
+}
+
+func (c *Console) showState(w http.ResponseWriter, r *http.Request) error {
+	userID, err := userOf(r)
+	if err != nil {
+		return err
+	}
+	state, err := c.client.State(r.Context(), userID, r.FormValue("at"))
+	if err != nil {
+		return err
+	}
+	// Only the page knows the viewer's zone, so it puts the time in.
+	return json.NewEncoder(w).Encode(struct {
+		wire.State
+		Facts []string `json:"facts"`
+	}{state, state.Facts(func(time.Time) string { return "{time}" })})
 }
 
 func (c *Console) writeReport(w http.ResponseWriter, r *http.Request) error {

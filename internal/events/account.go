@@ -46,11 +46,11 @@ type EmailChanged struct {
 	FilledBy id.KnownDevice   `json:"filledBy,omitzero"`
 }
 
-// UserStatusChanged is a block, an unblock, an archive or a reopening.
+// UserStatusChanged is a block, an unblock, a closing or a reopening.
 type UserStatusChanged struct {
 	Status Status                  `json:"status"`
 	Public Personal[PublicProfile] `json:"card,omitzero"`
-	// Reopens says that the account was archived until now.
+	// Reopens says that the account was closed until now.
 	Reopens bool `json:"reopens,omitzero"`
 }
 
@@ -91,12 +91,18 @@ type LegalHoldSet struct {
 	Held bool `json:"held"`
 }
 
-func (*UserRegistered) storedName() string    { return "UserRegisteredEvent" }
-func (*UserRenamed) storedName() string       { return "UserRenamedEvent" }
-func (*EmailChanged) storedName() string      { return "EmailChangedEvent" }
-func (*UserStatusChanged) storedName() string { return "UserStatusChangedEvent" }
-func (*UserErased) storedName() string        { return "UserErasedEvent" }
-func (*CredentialSet) storedName() string     { return "CredentialSetEvent" }
-func (*TwoFactorSet) storedName() string      { return "TwoFactorSetEvent" }
-func (*SecurityReset) storedName() string     { return "SecurityResetEvent" }
-func (*LegalHoldSet) storedName() string      { return "LegalHoldSetEvent" }
+func (*UserRegistered) about() About { return About{"UserRegisteredEvent", Consequence, noNotice} }
+func (*UserRenamed) about() About    { return About{"UserRenamedEvent", ProfileChange, noNotice} }
+func (*EmailChanged) about() About   { return About{"EmailChangedEvent", SecurityChange, "EmailChanged"} }
+func (*UserStatusChanged) about() About {
+	return About{"UserStatusChangedEvent", ProfileChange, noNotice}
+}
+func (*UserErased) about() About { return About{"UserErasedEvent", Consequence, noNotice} }
+func (e *CredentialSet) about() About {
+	return About{"CredentialSetEvent", SecurityChange, Notice(e.Method) + "Set"}
+}
+func (e *TwoFactorSet) about() About {
+	return About{"TwoFactorSetEvent", SecurityChange, switched("TwoFactor", e.Enabled)}
+}
+func (*SecurityReset) about() About { return About{"SecurityResetEvent", Consequence, "SecurityReset"} }
+func (*LegalHoldSet) about() About  { return About{"LegalHoldSetEvent", Consequence, noNotice} }

@@ -122,5 +122,5 @@ type Parameters map[string]string
 // UndoSince names the parameter of a reset that goes back to a time, which is in RFC 3339.
 const UndoSince = "undoSince"
 
-func (*AdminActed) storedName() string    { return "AdminActedEvent" }
-func (*AdminAccessed) storedName() string { return "AdminAccessedEvent" }
+func (*AdminActed) about() About    { return About{"AdminActedEvent", StaffAccess, noNotice} }
+func (*AdminAccessed) about() About { return About{"AdminAccessedEvent", StaffAccess, noNotice} }

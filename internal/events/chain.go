@@ -4,16 +4,12 @@ import (
 	"crypto/hmac"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/id"
 )
-
-// ErrBrokenChain means that a stream was changed by someone without the chain key.
-var ErrBrokenChain = errors.New("the hash chain is broken")
 
 // Tip is the end of a stream's hash chain. With only Stream set, it is an empty stream's.
 type Tip struct {
@@ -70,21 +66,24 @@ func (c Chain) Extend(tip Tip, envelope Envelope, keys Keys, events []Event) ([]
 	return records, tip, nil
 }
 
-// Follow checks that record is the event that was written after tip. An error other than ErrBrokenChain means that it cannot tell.
-func (c Chain) Follow(tip Tip, record eventstore.Record) (Tip, error) {
+// Check returns the damage, unless record is the event that was written after tip. An error means that it cannot tell.
+func (c Chain) Check(tip Tip, record eventstore.Record) (*Damage, error) {
+	broken := func(revision uint64, problem string) (*Damage, error) {
+		problem = fmt.Sprintf("the hash chain is broken: event %d of %s is %s", revision, tip.Stream, problem)
+		return &Damage{record.Place(), problem, IsForeign(record)}, nil
+	}
 	if record.Revision != tip.Length {
-		return tip, fmt.Errorf("%w: event %d of %s is missing", ErrBrokenChain, tip.Length, tip.Stream)
+		return broken(tip.Length, "missing")
 	}
 	envelope, hash, garbled := splitMetadata(record.Metadata)
 	key, err := c.Keys.ChainKeyAt(keyNamedIn(envelope), record.Position)
 	if err != nil {
-		return tip, err
+		return nil, err
 	}
-	next := after(key, tip, record, envelope)
-	if garbled != nil || key == nil || !hmac.Equal(next.Hash, hash) {
-		return tip, fmt.Errorf("%w: event %d of %s is not the one that was written there", ErrBrokenChain, record.Revision, tip.Stream)
+	if garbled != nil || key == nil || !hmac.Equal(after(key, tip, record, envelope).Hash, hash) {
+		return broken(record.Revision, "not the one that was written there")
 	}
-	return next, nil
+	return nil, nil
 }
 
 func after(key seal.MAC, tip Tip, record eventstore.Record, envelope []byte) Tip {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -23,7 +24,7 @@ func declaredEvents(t *testing.T) (names []string) {
 			t.Fatal(err)
 		}
 		for _, declaration := range file.Decls {
-			if method, ok := declaration.(*ast.FuncDecl); ok && method.Name.Name == "storedName" {
+			if method, ok := declaration.(*ast.FuncDecl); ok && method.Name.Name == "about" {
 				names = append(names, method.Recv.List[0].Type.(*ast.StarExpr).X.(*ast.Ident).Name)
 			}
 		}
@@ -86,4 +87,20 @@ func TestPersonalFieldsAreFoundAtAnyDepthOrRefused(t *testing.T) {
 		}
 	}()
 	personalPaths(reflect.TypeFor[struct{ Many []nested }]())
+}
+
+func TestEverySecurityChangeIsToldOfUnderANameThatConsumersKnow(t *testing.T) {
+	schema, err := os.ReadFile("../../api/user-security-changed.schema.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, event := range samples() {
+		if set, ok := event.(*CredentialSet); ok {
+			set.Method = Password
+		}
+		if is := AboutOf(event); (is.Kind == SecurityChange || is.Notice != "") &&
+			!strings.Contains(string(schema), `"`+string(is.Notice)+`"`) {
+			t.Errorf("%s has the notice %q", is.Name, is.Notice)
+		}
+	}
 }

@@ -101,11 +101,15 @@ type StrongSignInSet struct {
 	RecoveryCodes Personal[RecoveryCodes] `json:"recoveryCodes,omitzero"`
 }
 
-func (*PasskeyAdded) storedName() string    { return "PasskeyAddedEvent" }
-func (*PasskeyRenamed) storedName() string  { return "PasskeyRenamedEvent" }
-func (*PasskeyRemoved) storedName() string  { return "PasskeyRemovedEvent" }
-func (*PasskeyCloned) storedName() string   { return "PasskeyClonedEvent" }
-func (*TOTPRemoved) storedName() string     { return "TotpRemovedEvent" }
-func (*TOTPOffered) storedName() string     { return "TotpOfferedEvent" }
-func (*TOTPSet) storedName() string         { return "TotpSetEvent" }
-func (*StrongSignInSet) storedName() string { return "StrongSignInSetEvent" }
+func (*PasskeyAdded) about() About   { return About{"PasskeyAddedEvent", SecurityChange, "PasskeyAdded"} }
+func (*PasskeyRenamed) about() About { return About{"PasskeyRenamedEvent", ProfileChange, noNotice} }
+func (*PasskeyRemoved) about() About {
+	return About{"PasskeyRemovedEvent", SecurityChange, "PasskeyRemoved"}
+}
+func (*PasskeyCloned) about() About { return About{"PasskeyClonedEvent", Failure, "PasskeyCloned"} }
+func (*TOTPRemoved) about() About   { return About{"TotpRemovedEvent", Consequence, "TotpRemoved"} }
+func (*TOTPOffered) about() About   { return About{"TotpOfferedEvent", Attempt, noNotice} }
+func (*TOTPSet) about() About       { return About{"TotpSetEvent", Consequence, "TotpSet"} }
+func (e *StrongSignInSet) about() About {
+	return About{"StrongSignInSetEvent", SecurityChange, switched("StrongSignIn", e.Enabled)}
+}

@@ -50,5 +50,7 @@ type CredentialRehashed struct {
 	Hash   Personal[secret.Hash] `json:"hash,omitzero"`
 }
 
-func (*UserImported) storedName() string       { return "UserImportedEvent" }
-func (*CredentialRehashed) storedName() string { return "CredentialRehashedEvent" }
+func (*UserImported) about() About { return About{"UserImportedEvent", ProfileChange, noNotice} }
+func (*CredentialRehashed) about() About {
+	return About{"CredentialRehashedEvent", Consequence, noNotice}
+}

@@ -17,7 +17,7 @@ func (e *UserSignedIn) device() Personal[Device]   { return e.Device }
 func (e *SessionRotated) device() Personal[Device] { return e.Device }
 
 // Origin returns where the request that caused an event came from. It is zero for a
-// refresh from the same place as before, and for the events to which release 1 gave none.
+// refresh from the same place as before, and for the events to which format 1 gave none.
 func (s Stored) Origin() Personal[Device] {
 	if event, ok := s.Event.(located); ok {
 		return event.device()

@@ -29,6 +29,8 @@ type PhoneChanged struct {
 	RequestID id.CodeRequest `json:"requestId,omitzero"`
 }
 
-func (*PhoneCodeRequested) storedName() string { return "PhoneCodeRequestedEvent" }
-func (*PhoneMoveStarted) storedName() string   { return "PhoneMoveStartedEvent" }
-func (*PhoneChanged) storedName() string       { return "PhoneChangedEvent" }
+func (*PhoneCodeRequested) about() About { return About{"PhoneCodeRequestedEvent", Attempt, noNotice} }
+func (*PhoneMoveStarted) about() About {
+	return About{"PhoneMoveStartedEvent", ProfileChange, noNotice}
+}
+func (*PhoneChanged) about() About { return About{"PhoneChangedEvent", SecurityChange, "PhoneChanged"} }

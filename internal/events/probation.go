@@ -30,5 +30,9 @@ type DeviceDismissed struct {
 	Withdrawn   []Setting      `json:"withdrawn,omitempty"`
 }
 
-func (*ProbationEnded) storedName() string  { return "ProbationEndedEvent" }
-func (*DeviceDismissed) storedName() string { return "DeviceDismissedEvent" }
+func (*ProbationEnded) about() About {
+	return About{"ProbationEndedEvent", Consequence, "ProbationEnded"}
+}
+func (*DeviceDismissed) about() About {
+	return About{"DeviceDismissedEvent", Consequence, "DeviceDismissed"}
+}

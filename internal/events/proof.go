@@ -57,5 +57,7 @@ type SteppedUp struct {
 	Proof     Proof      `json:"proof"`
 }
 
-func (*FirstFactorPassed) storedName() string { return "FirstFactorPassedEvent" }
-func (*SteppedUp) storedName() string         { return "SteppedUpEvent" }
+func (*FirstFactorPassed) about() About {
+	return About{"FirstFactorPassedEvent", Attempt, "FirstFactorPassed"}
+}
+func (*SteppedUp) about() About { return About{"SteppedUpEvent", Attempt, noNotice} }

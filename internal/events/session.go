@@ -57,6 +57,8 @@ type SessionRevoked struct {
 // IdleDevicesForgotten forgets the known devices that are not signed in, which no revocation would reach.
 type IdleDevicesForgotten struct{}
 
-func (*SessionRotated) storedName() string       { return "SessionRotatedEvent" }
-func (*SessionRevoked) storedName() string       { return "SessionRevokedEvent" }
-func (*IdleDevicesForgotten) storedName() string { return "IdleDevicesForgottenEvent" }
+func (*SessionRotated) about() About { return About{"SessionRotatedEvent", SessionChange, noNotice} }
+func (*SessionRevoked) about() About { return About{"SessionRevokedEvent", SessionChange, noNotice} }
+func (*IdleDevicesForgotten) about() About {
+	return About{"IdleDevicesForgottenEvent", Consequence, noNotice}
+}

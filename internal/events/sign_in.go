@@ -130,11 +130,13 @@ func (e *UserSignedIn) Proof() Proof {
 	return Proof{e.Method, e.RequestID, e.LaterRequestID, e.Strong, e.AfterPassword}
 }
 
-func (*CodeRequested) storedName() string  { return "SignInCodeRequestedEvent" }
-func (*CodesCancelled) storedName() string { return "SignInCodesCancelledEvent" }
-func (*CodeNotSent) storedName() string    { return "SignInCodeNotSentEvent" }
-func (*SignInFailed) storedName() string   { return "SignInFailedEvent" }
-func (*SignInRefused) storedName() string  { return "SignInRefusedEvent" }
-func (*UserLockedOut) storedName() string  { return "UserLockedOutEvent" }
-func (*UserUnlocked) storedName() string   { return "UserUnlockedEvent" }
-func (*UserSignedIn) storedName() string   { return "UserSignedInEvent" }
+func (*CodeRequested) about() About { return About{"SignInCodeRequestedEvent", Attempt, noNotice} }
+func (*CodesCancelled) about() About {
+	return About{"SignInCodesCancelledEvent", Consequence, noNotice}
+}
+func (*CodeNotSent) about() About   { return About{"SignInCodeNotSentEvent", Consequence, noNotice} }
+func (*SignInFailed) about() About  { return About{"SignInFailedEvent", Failure, noNotice} }
+func (*SignInRefused) about() About { return About{"SignInRefusedEvent", Failure, noNotice} }
+func (*UserLockedOut) about() About { return About{"UserLockedOutEvent", Consequence, "LockedOut"} }
+func (*UserUnlocked) about() About  { return About{"UserUnlockedEvent", Consequence, "Unlocked"} }
+func (*UserSignedIn) about() About  { return About{"UserSignedInEvent", SessionChange, noNotice} }

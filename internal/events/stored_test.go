@@ -99,12 +99,17 @@ func stream(t testing.TB, events ...Event) []eventstore.Record {
 	return records
 }
 
-func follow(records []eventstore.Record) (err error) {
+var errBroken = errors.New("the chain is broken")
+
+func follow(records []eventstore.Record) error {
 	tip := Tip{Stream: records[0].Stream}
 	for _, record := range records {
-		if tip, err = chain.Follow(tip, record); err != nil {
+		if damage, err := chain.Check(tip, record); err != nil {
 			return err
+		} else if damage != nil {
+			return errBroken
 		}
+		tip = TipAt(record)
 	}
 	return nil
 }
@@ -177,7 +182,7 @@ func TestAnyChangeToAStreamBreaksItsChain(t *testing.T) {
 			return r
 		},
 	} {
-		if err := follow(tamper(stream(t, samples()...))); !errors.Is(err, ErrBrokenChain) {
+		if err := follow(tamper(stream(t, samples()...))); !errors.Is(err, errBroken) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

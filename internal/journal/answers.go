@@ -50,11 +50,10 @@ func (j *Journal) FindAnswer(ctx context.Context, userID id.User, key id.Idempot
 }
 
 func (j *Journal) answerIn(previous events.Tip, record eventstore.Record) (_ user.StoredAnswer, authentic bool) {
-	_, broken := j.Chain.Follow(previous, record)
-	stored, unreadable := events.Decode(record)
-	acted, isAnswer := stored.Event.(*events.AdminActed)
-	if broken != nil || unreadable != nil || !isAnswer {
+	s, _ := j.chain.Read(previous, record, events.Keys{})
+	acted, isAnswer := s.Event.(*events.AdminActed)
+	if !s.Authentic || !isAnswer {
 		return user.StoredAnswer{}, false
 	}
-	return user.AnswerOf(acted, stored.At), true
+	return user.AnswerOf(acted, s.At), true
 }

@@ -29,7 +29,7 @@ func (j *Journal) append(
 	ctx, span := telemetry.StartSpan(ctx, "append")
 	defer span.End()
 	envelope.Traceparent = telemetry.Traceparent(ctx)
-	records, tip, err := j.Chain.Extend(end.tip, envelope, keys, decided)
+	records, tip, err := j.chain.Extend(end.tip, envelope, keys, decided)
 	if err != nil {
 		return streamEnd{}, err
 	}

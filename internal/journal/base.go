@@ -7,9 +7,7 @@ import (
 	"slices"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/keys/vault"
 )
 
 // A base is a tip, the state without what is personal, a line break, and the whole state under the user's key. So a user
@@ -19,13 +17,13 @@ const baseLabel = "base"
 
 // KeepBases sees to it that no load of these streams will need an event before the given one.
 func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place) error {
-	var wanted []vault.Base
+	var wanted []baseRow
 	for _, place := range from {
 		if owner, _ := events.StreamOwner(place.Stream); place.Revision > 0 && place.Stream == events.UserStream(owner) {
-			wanted = append(wanted, vault.Base{User: owner, Length: place.Revision + 1})
+			wanted = append(wanted, baseRow{User: owner, Length: place.Revision + 1})
 		}
 	}
-	lacking, err := j.Vault.LackingBases(ctx, wanted)
+	lacking, err := j.lackingBases(ctx, wanted)
 	if err != nil {
 		return err
 	}
@@ -33,7 +31,7 @@ func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place) error 
 		if err := SideBySide(ctx, len(bases), func(ctx context.Context, i int) error { return j.fillBase(ctx, &bases[i]) }); err != nil {
 			return err
 		}
-		if err := j.Vault.SaveBases(ctx, bases); err != nil {
+		if err := j.saveBases(ctx, bases); err != nil {
 			return err
 		}
 		clear(bases)
@@ -42,10 +40,10 @@ func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place) error 
 }
 
 // fillBase takes the present state, which is the quickest to load and serves the longest.
-func (j *Journal) fillBase(ctx context.Context, base *vault.Base) error {
+func (j *Journal) fillBase(ctx context.Context, base *baseRow) error {
 	l, err := j.catchUp(ctx, base.User, loaded{})
 	if err == nil && l.user.Profile().Damaged { // what stays in the store may yet be mended
-		l, err = j.replayWhile(ctx, base.User, func(_ events.Tip, next eventstore.Record) bool { return next.Revision < base.Length })
+		l, err = j.replayTo(ctx, base.User, base.Length)
 	}
 	if err != nil {
 		return err
@@ -69,7 +67,7 @@ func fromBase(empty loaded, base []byte) loaded {
 	}
 	l := restored(empty, base, state)
 	if l.user.Profile().Damaged {
-		l.finding = &damage.Finding{
+		l.finding = &events.Damage{
 			Place: eventstore.Place{Stream: l.tip.Stream, Revision: l.tip.Length - 1}, Problem: "an archived event is damaged",
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"pin.internal/identity/internal/events/damage"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -18,13 +18,13 @@ const keyLost = "the vault has no key for a user who was not erased: restore its
 
 func (l loaded) lacksKey() bool { return l.key == nil && l.user.Exists() && !l.user.Profile().Erased }
 
-func (l loaded) currentDamage() *damage.Finding {
+func (l loaded) currentDamage() *events.Damage {
 	switch {
 	case l.user == nil:
 	case l.user.Profile().Damaged:
 		return l.finding
 	case l.lacksKey():
-		return &damage.Finding{Place: eventstore.Place{Stream: l.tip.Stream}, Problem: keyLost}
+		return &events.Damage{Place: eventstore.Place{Stream: l.tip.Stream}, Problem: keyLost}
 	}
 	return nil
 }

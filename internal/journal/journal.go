@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/platform/cache"
 	"pin.internal/identity/internal/platform/database"
@@ -30,7 +31,7 @@ type Config struct {
 	DB *database.DB
 	// Store is the whole log, and Live the part that is not archived.
 	Store, Live eventstore.Store
-	Chain       events.Chain
+	Keys        *keyring.Keyring
 	Vault       *vault.Vault
 	Damage      *damage.Register
 	Metrics     *telemetry.Metrics
@@ -41,6 +42,11 @@ type Config struct {
 // Journal is the only writer of events.
 type Journal struct {
 	Config
+	chain events.Chain
+	// Each of these runs one query at a time, so a lock ties up no more than that.
+	loads database.Gatherer[id.User, savedRow]
+	saves database.Gatherer[snapshotRow, struct{}]
+
 	users        streamCache[loaded]
 	admins       streamCache[streamEnd]
 	uninvited    cache.Cache[phone.Number, *user.User]
@@ -52,7 +58,8 @@ type Journal struct {
 
 // New returns a Journal with empty caches.
 func New(config Config) *Journal {
-	return &Journal{
+	j := &Journal{
+		chain:        events.Chain{Keys: config.Keys},
 		Config:       config,
 		users:        cache.New[id.User, *cacheEntry[loaded]](config.CachedUsers, cacheLifetime),
 		admins:       cache.New[id.User, *cacheEntry[streamEnd]](cachedAdmins, cacheLifetime),
@@ -60,6 +67,8 @@ func New(config Config) *Journal {
 		claims:       claims{config.DB.Share(1)},
 		snapshotting: make(chan struct{}, snapshotWriters),
 	}
+	j.loads.Query, j.saves.Query, j.saves.Pause = j.readSaved, j.writeSnapshots, savePause
+	return j
 }
 
 // Request says whose stream a command is for, who asks, and how urgently.

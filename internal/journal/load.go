@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -9,10 +10,7 @@ import (
 
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/events/damage"
-	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/seal"
-	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
@@ -27,7 +25,7 @@ type loaded struct {
 	// snapshotAt is the stream's length at its last snapshot, as far as this replica knows.
 	snapshotAt uint64
 	// finding is the last damage that was folded in.
-	finding *damage.Finding
+	finding *events.Damage
 }
 
 func emptyStream(userID id.User, key *seal.Box) loaded {
@@ -61,7 +59,7 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 	}
 
 	// The key is read before the stream: if an erasure took it, the stream then says so.
-	saved, err := j.Vault.Saved(ctx, userID)
+	saved, err := j.saved(ctx, userID)
 	if err != nil {
 		return cached, err
 	}
@@ -76,8 +74,8 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 	return current, err
 }
 
-// starts yields the states to go on from, the best first. None before the base is of use, since the events after it may be archived.
-func starts(empty, cached loaded, saved vault.Saved) iter.Seq[loaded] {
+// starts yields the states to go on from, the best first. It skips a snapshot that is older than the base, since the events after it may be archived.
+func starts(empty, cached loaded, saved saved) iter.Seq[loaded] {
 	return func(yield func(loaded) bool) {
 		start, based := fromSnapshot(empty, saved.Snapshot), lengthOf(saved.Base)
 		if empty.key == nil && cached.tip.Length > 0 && cached.lacksKey() {
@@ -105,9 +103,11 @@ func (j *Journal) foldTail(ctx context.Context, l loaded) (loaded, error) {
 			if l.user == shared {
 				l.user = shared.Clone()
 			}
-			if err := j.fold(&l, record); err != nil {
+			step, err := j.chain.Read(l.tip, record, events.Keys{Person: l.key})
+			if err != nil {
 				return l.withoutKeyIfErased(), err
 			}
+			l.apply(step)
 		} else if !bytes.Equal(withTip(end.tip, nil), withTip(l.tip, nil)) {
 			break
 		}
@@ -119,27 +119,17 @@ func (j *Journal) foldTail(ctx context.Context, l loaded) (loaded, error) {
 	return l.withoutKeyIfErased(), nil
 }
 
-// fold fails only on an authentic event that this release cannot read.
-func (j *Journal) fold(l *loaded, record eventstore.Record) error {
-	if l.key == nil && !l.user.Exists() && events.IsForeign(record) { // another service's stream is no user of ours
-		return nil
+// apply folds in an authentic event. Any other only marks the account as damaged.
+func (l *loaded) apply(s events.Step) {
+	switch {
+	case s.Authentic:
+		if l.user.Apply(s.Event, s.At); s.Damage != nil {
+			l.user.ApplyDamage(0)
+		}
+	case l.key == nil && !l.user.Exists() && s.Damage.Foreign: // another service's stream is no user of ours
+		return
+	default:
+		l.user.ApplyDamage(s.Revision+1-l.tip.Length, familiesNamedIn(s.Record)...)
 	}
-	if _, err := j.Chain.Follow(l.tip, record); errors.Is(err, events.ErrBrokenChain) {
-		l.user.ApplyDamage(record.Revision+1-l.tip.Length, familiesNamedIn(record)...)
-		l.finding = &damage.Finding{Place: record.Place(), Problem: err.Error()}
-		return nil
-	} else if err != nil {
-		return err
-	}
-	stored, err := events.Decode(record)
-	if err != nil {
-		return err
-	}
-	unopened := events.Open(stored.Event, l.key)
-	l.user.Apply(stored.Event, stored.At)
-	if unopened != nil {
-		l.user.ApplyDamage(0)
-		l.finding = new(damage.Unopened(record.Place()))
-	}
-	return nil
+	l.finding = cmp.Or(s.Damage, l.finding)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
@@ -17,47 +16,30 @@ func (j *Journal) History(ctx context.Context, userID id.User) (history user.His
 	if err != nil || key == nil {
 		return history, cmp.Or(err, errors.New(keyLost))
 	}
-	tip := events.Tip{Stream: events.UserStream(userID)}
-	for record, err := range j.Store.Read(ctx, tip.Stream, 0) {
+	for s, err := range j.chain.Walk(ctx, j.Store, events.Tip{Stream: events.UserStream(userID)}, events.Keys{Person: key}) {
 		if err != nil {
 			return history, err
 		}
-		_, err = j.Chain.Follow(tip, record)
-		if tip = events.TipAt(record); errors.Is(err, events.ErrBrokenChain) {
-			history.Damaged = true
-			continue
+		if history.Damaged = history.Damaged || s.Damage != nil; s.Authentic && user.ShapesBaseline(s.Event) {
+			history.Events = append(history.Events, user.Happening{Event: s.Event, At: s.At})
 		}
-		if blank, known := events.Blank(record); err == nil && known && !user.ShapesBaseline(blank) {
-			continue
-		}
-		stored, unreadable := events.Decode(record)
-		if err := cmp.Or(err, unreadable); err != nil {
-			return history, err
-		}
-		history.Damaged = events.Open(stored.Event, key) != nil || history.Damaged
-		history.Events = append(history.Events, user.Happening{Event: stored.Event, At: stored.At})
 	}
 	return history, nil
 }
 
-// replayWhile folds a stream from its start, up to the first event that is not wanted.
-func (j *Journal) replayWhile(ctx context.Context, userID id.User, wanted func(events.Tip, eventstore.Record) bool) (loaded, error) {
+// replayTo folds a stream from its start, up to a length.
+func (j *Journal) replayTo(ctx context.Context, userID id.User, length uint64) (loaded, error) {
 	key, err := j.Vault.Key(ctx, userID)
 	if err != nil {
 		return loaded{}, err
 	}
 	past := emptyStream(userID, key)
-	for record, err := range j.Store.Read(ctx, past.tip.Stream, 0) {
-		if err == nil && !wanted(past.tip, record) {
-			break
+	for s, err := range j.chain.Walk(ctx, j.Store, past.tip, events.Keys{Person: key}) {
+		if err != nil || s.Revision >= length {
+			return past, err
 		}
-		if err == nil {
-			err = j.fold(&past, record)
-		}
-		if err != nil {
-			return loaded{}, err
-		}
-		past.streamEnd = endAt(record)
+		past.apply(s)
+		past.streamEnd = endAt(s.Record)
 	}
 	return past, nil
 }

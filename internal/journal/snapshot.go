@@ -41,7 +41,7 @@ func (j *Journal) snapshotIfDue(ctx context.Context, l *loaded, every uint64) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), snapshotTimeout)
 		defer cancel()
 		if state, err := l.user.Snapshot(); err == nil {
-			_ = j.Vault.SaveSnapshot(ctx, l.user.Profile().ID, l.key.Seal(withTip(l.tip, state), snapshotLabel+user.SnapshotVersion))
+			_ = j.saveSnapshot(ctx, l.user.Profile().ID, l.key.Seal(withTip(l.tip, state), snapshotLabel+user.SnapshotVersion))
 		}
 	}(*l)
 }

@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/ledger/tree"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/user"
 )
 
@@ -51,7 +52,7 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 		return err
 	}
 	if report.Intact && e.unproven > 0 {
-		report.Add(casefile.Finding{Problem: "the file has " + casefile.Counted(e.unproven,
+		report.Add(casefile.Finding{Problem: "the file has " + typed.Counted(e.unproven,
 			"event") + " without a proof: see `identity status` for the tree"})
 	}
 	if err := e.lines.Encode(casefile.Line{Report: &report}); err != nil {
@@ -89,32 +90,24 @@ func (e *exporter) newStreams(ctx context.Context, records []eventstore.Record, 
 }
 
 func (e *exporter) stream(ctx context.Context, name string) error {
-	owner, _ := events.StreamOwner(name)
-	u, tip := user.New(owner), events.Tip{}
-	for record, err := range e.Store.Read(ctx, name, 0) {
-		if err != nil {
-			return err
-		}
+	var (
+		tip      events.Tip
+		writeErr error
+	)
+	_, err := e.fold(ctx, emptyReplay(name, e.keys), e.keys, func(before *user.User, s events.Step) bool {
 		// What came after the request is left out, so that each event can have its proof.
-		if e.until.Before(record.Position) || e.view != nil && e.leaves.current && e.view.Position.Before(record.Position) {
-			continue
+		if at := s.Record.Position; e.until.Before(at) || e.view != nil && e.leaves.current && e.view.Position.Before(at) {
+			return true
 		}
-		entry := casefile.Unreadable(record)
-		if stored, err := events.Decode(record); err == nil {
-			_ = stored.Open(e.keys) // a field that does not open stays blank
-			entry = casefile.Describe(u, stored)
-			u.Apply(stored.Event, stored.At)
-		}
-		proof, err := prove(ctx, e.view, record)
-		if err := cmp.Or(err, e.lines.Encode(casefile.Line{Event: &entry, Proof: proof})); err != nil {
-			return err
-		}
-		if tip = events.TipAt(record); proof == nil {
+		proof, err := prove(ctx, e.view, s.Record)
+		if tip = events.TipAt(s.Record); proof == nil {
 			e.unproven++
 		}
-	}
-	if tip.Length == 0 {
-		return nil
+		writeErr = cmp.Or(err, e.lines.Encode(casefile.Line{Event: new(entryOf(before, s)), Proof: proof}))
+		return writeErr == nil
+	})
+	if err = cmp.Or(err, writeErr); err != nil || tip.Length == 0 {
+		return err
 	}
 	return e.lines.Encode(casefile.Line{Tip: &tip})
 }

@@ -1,13 +1,12 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/throttle"
@@ -19,26 +18,42 @@ type replayed struct {
 	user *user.User
 	tip  events.Tip
 	// at is the time of the last event that could be read.
-	at     time.Time
-	intact bool
+	at            time.Time
+	found, intact bool
 	// opened says that user holds personal data.
 	opened bool
 }
 
-// step is an event in a replay. One that an edit has made unreadable has no Event.
-type step struct {
-	events.Stored
-	record eventstore.Record
-	// broken says why the event is not authentic.
-	broken error
+func emptyReplay(stream string, keys events.Keys) replayed {
+	owner, _ := events.StreamOwner(stream)
+	return replayed{user: user.New(owner), tip: events.Tip{Stream: stream}, intact: true, opened: keys.Person != nil}
 }
 
-// replay shows visit each of a user's events, with the state before it, until visit returns false.
-// Given a bookmark, it starts there. Unlike a command it shows events that are not authentic,
-// because then most of all someone needs to look.
-func (l *Ledger) replay(
-	ctx context.Context, through throttle.Gate, userID id.User, bookmark replayed, visit func(before *user.User, s step) bool,
-) (replayed, error) {
+// visitor is shown an event with the state before it, and returns false to stop there.
+type visitor func(before *user.User, s events.Step) bool
+
+// fold goes on from r. Unlike a command it applies an event that is not authentic, because then most of all someone needs to look.
+func (l *Ledger) fold(ctx context.Context, r replayed, keys events.Keys, visit visitor) (replayed, error) {
+	for s, err := range l.Chain.Walk(ctx, l.Store, r.tip, keys) {
+		if err != nil {
+			return r, err
+		}
+		if r.intact = r.intact && s.Damage == nil; s.Event == nil {
+			s.At = r.at
+		}
+		if r.found = true; !visit(r.user, s) {
+			break
+		}
+		if s.Event != nil {
+			r.user.Apply(s.Event, s.At)
+		}
+		r.tip, r.at = events.TipAt(s.Record), s.At
+	}
+	return r, nil
+}
+
+// replay folds a user's stream in its turn, from a bookmark if it is given one.
+func (l *Ledger) replay(ctx context.Context, through throttle.Gate, userID id.User, bookmark replayed, visit visitor) (replayed, error) {
 	leave, err := through.Enter(ctx)
 	if err != nil {
 		return replayed{}, err
@@ -48,42 +63,21 @@ func (l *Ledger) replay(
 	if err != nil {
 		return replayed{}, err
 	}
-	r := replayed{user: user.New(userID), tip: events.Tip{Stream: events.UserStream(userID)}, intact: true, opened: key != nil}
+	keys := l.Vault.EventKeys(userID, key)
+	r := emptyReplay(events.UserStream(userID), keys)
 	if bookmark.user != nil && bookmark.opened == r.opened {
 		r = bookmark
 		r.user = r.user.Clone()
 	}
+	if r, err = l.fold(ctx, r, keys, visit); err == nil && !r.found {
+		err = fault.UserNotFound
+	}
+	return r, err
+}
 
-	empty := r.tip.Length == 0
-	for record, err := range l.Store.Read(ctx, r.tip.Stream, r.tip.Length) {
-		if err != nil {
-			return replayed{}, err
-		}
-		_, broken := l.Chain.Follow(r.tip, record)
-		if broken != nil && !errors.Is(broken, events.ErrBrokenChain) {
-			return replayed{}, broken
-		}
-		stored, err := events.Decode(record)
-		if err == nil {
-			err = stored.Open(l.Vault.EventKeys(userID, key))
-		}
-		empty, r.intact = false, r.intact && broken == nil
-		if err != nil && r.intact {
-			return replayed{}, err
-		}
-		if err != nil {
-			stored, broken = events.Stored{Envelope: events.Envelope{At: r.at}, Place: record.Place()}, cmp.Or(broken, err)
-		}
-		if !visit(r.user, step{stored, record, broken}) {
-			return r, nil
-		}
-		if stored.Event != nil {
-			r.user.Apply(stored.Event, stored.At)
-		}
-		r.tip, r.at = events.TipAt(record), stored.At
+func entryOf(before *user.User, s events.Step) wire.Entry {
+	if s.Event == nil {
+		return casefile.Unreadable(s.Record)
 	}
-	if empty {
-		return replayed{}, fault.UserNotFound
-	}
-	return r, nil
+	return casefile.Describe(before, s.Stored)
 }

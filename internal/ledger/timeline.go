@@ -1,13 +1,13 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/user"
@@ -33,19 +33,16 @@ func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q Timeline
 	if bookmark.tip.Length > q.FromRevision {
 		bookmark = replayed{}
 	}
-	end, err := l.replay(ctx, through, q.User, bookmark, func(before *user.User, s step) bool {
+	end, err := l.replay(ctx, through, q.User, bookmark, func(before *user.User, s events.Step) bool {
 		if s.Revision < q.FromRevision || s.At.Before(q.From) || !q.To.IsZero() && !s.At.Before(q.To) {
 			return true
 		}
-		entry := casefile.Unreadable(s.record)
-		if entry.OccurredAt = s.At; s.Event != nil {
-			entry = casefile.Describe(before, s.Stored)
-		}
-		if s.broken != nil {
-			entry.Problem = s.broken.Error()
+		entry := entryOf(before, s)
+		if entry.OccurredAt = cmp.Or(entry.OccurredAt, s.At); s.Damage != nil {
+			entry.Problem = s.Damage.Problem
 		}
 		rotated, _ := s.Event.(*events.SessionRotated)
-		routine := rotated != nil && rotated.Device.IsZero() && s.broken == nil
+		routine := rotated != nil && rotated.Device.IsZero() && s.Damage == nil
 		if i, running := runs[entry.FamilyID]; routine && running {
 			absorb(&page.Items[i], entry)
 			return true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/ledger/checkpoint"
@@ -54,7 +56,7 @@ type verification struct {
 	// until is the head when the walk began. What comes later is left out.
 	until      eventstore.Position
 	firstAt    time.Time
-	chains     chainCheck
+	chains     *damage.Checker
 	keys       keyCheck
 	leaves     *treeCheck
 	readModels *projections.Comparison
@@ -66,7 +68,7 @@ func (l *Ledger) beginVerification(ctx context.Context, userID id.User) (_ *veri
 		return nil, nil, err
 	}
 	v := &verification{Ledger: l, userID: userID, began: l.Now(), report: casefile.Report{Intact: true, Findings: []casefile.Finding{}}}
-	v.chains = chainCheck{Ledger: l, report: &v.report, ends: map[string]streamEnd{}}
+	v.chains = damage.NewChecker(l.Store, l.Chain, l.Damage)
 	v.keys = keyCheck{Ledger: l, keyless: map[id.User]bool{}}
 	// In this order, the tree or a read model can be ahead of the walk only if the log has lost its tail.
 	if v.leaves, err = l.beginTreeCheck(ctx); err == nil {
@@ -98,7 +100,7 @@ func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, 
 		defer close(authentic)
 		return v.walk(running, func(records []eventstore.Record, share float64) error {
 			v.report.Events += len(records)
-			good, err := v.chains.check(running, records)
+			good, err := v.checkChains(running, records)
 			if err := cmp.Or(err, v.leaves.check(ctx, records, v.userID.IsZero()), v.keys.check(running, good)); err != nil {
 				return err
 			}
@@ -129,6 +131,25 @@ func (v *verification) run(ctx context.Context, visit func([]eventstore.Record, 
 		err = fault.UserNotFound
 	}
 	return v.report, err
+}
+
+// checkChains returns the authentic events.
+func (v *verification) checkChains(ctx context.Context, records []eventstore.Record) ([]events.Stored, error) {
+	links, err := v.chains.Check(ctx, records)
+	if err != nil {
+		return nil, err
+	}
+	for i, record := range records {
+		if record.Revision == 0 {
+			v.report.Streams++
+		}
+		if links[i].Damage != nil {
+			v.report.AddFirst(record, links[i].Damage.Problem)
+		} else if !links[i].Previous.Position.Before(record.Position) {
+			v.report.AddFirst(record, fmt.Sprintf("event %d of %s was moved before an earlier one", record.Revision, record.Stream))
+		}
+	}
+	return damage.Authentic(records, links)
 }
 
 func (v *verification) walk(ctx context.Context, visit func([]eventstore.Record, float64) error) error {

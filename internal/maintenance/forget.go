@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/id"
@@ -61,4 +62,25 @@ func askedForCodes(batch eventstore.Batch, at eventstore.Position, until, now ti
 		at = record.Position
 	}
 	return users, batch.End
+}
+
+const forgetEvery = time.Minute
+
+// Run forgets each number as it reaches the age, until it fails or ctx ends.
+func (s Forgetter) Run(ctx context.Context, lease *subscription.Lease, age time.Duration) error {
+	for {
+		next, err := s.Forget(ctx, lease.At(), age)
+		if err == nil && next != lease.At() {
+			err = lease.Advance(ctx, next)
+		} else if err == nil {
+			select {
+			case <-time.After(forgetEvery):
+			case <-ctx.Done():
+				err = ctx.Err()
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
 }

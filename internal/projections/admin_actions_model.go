@@ -21,15 +21,7 @@ func projectAdminActions(s events.Stored, into *rows) {
 		action := adminActionOf(s, e.Operation, e.UserID, e.SessionID)
 		action.Refusal = e.Refusal
 		into.add(action)
-	case *events.UserRegistered, *events.UserRenamed, *events.EmailChanged, *events.UserStatusChanged, *events.UserErased,
-		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested,
-		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked,
-		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded,
-		*events.PasskeyRenamed, *events.PasskeyRemoved,
-		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
-		*events.PhoneChanged, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked,
-		*events.UserImported, *events.CredentialRehashed,
-		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:
+	default:
 	}
 }
 

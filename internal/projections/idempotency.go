@@ -20,18 +20,8 @@ const (
 var idempotencyModel = &model{name: "idempotency", tables: []*table{usedKeysTable}, project: projectUsedKeys}
 
 func projectUsedKeys(s events.Stored, into *rows) {
-	switch e := s.Event.(type) {
-	case *events.AdminActed:
+	if e, ok := s.Event.(*events.AdminActed); ok {
 		into.add(usedKeyRow{e.Key, e.Fingerprint, s.At})
-	case *events.UserRegistered, *events.UserRenamed, *events.EmailChanged, *events.UserStatusChanged, *events.UserErased,
-		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested,
-		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked,
-		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded,
-		*events.PasskeyRenamed, *events.PasskeyRemoved,
-		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
-		*events.PhoneChanged, *events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked, *events.AdminAccessed,
-		*events.UserImported, *events.CredentialRehashed,
-		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:
 	}
 }
 

@@ -18,7 +18,7 @@ var numbersModel = &model{name: "numbers", tables: []*table{numbersTable}, proje
 }}
 
 func numberTakenIn(event events.Event) *phone.Number {
-	switch e := event.(type) { //nolint:gochecksumtype // few events change a number
+	switch e := event.(type) {
 	case *events.UserRegistered:
 		return &e.Phone.Value
 	case *events.UserImported:

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -99,17 +98,4 @@ func TestARebuildKeepsOwnersAndGrants(t *testing.T) {
 	want := rights()
 	NoError(t, l.ReadModels().Rebuild(t.Context(), func(float64) {}))
 	Equal(t, "rights", rights(), want)
-}
-
-func TestTheCheckpointOfRelease1IsKeptInStep(t *testing.T) {
-	t.Parallel()
-	l := logtest.Open(t)
-	at := func(commit uint64) eventstore.Position { return eventstore.Position{Commit: commit} }
-	l.Exec(`update readers set position = $1 where name = 'projector'`, at(5))
-	Equal(t, "models that follow release 1's projector", l.Count(`select count(*) from read_models where position = $1`, at(5)), 4)
-
-	l.Exec(`update read_models set position = case name when 'idempotency' then $1::bytea else $2 end`, at(7), at(9))
-	shared, err := subscription.Checkpoint(t.Context(), l.DB, subscription.Projector)
-	NoError(t, err)
-	Equal(t, "what release 1 sees", shared, at(7))
 }

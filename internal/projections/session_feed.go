@@ -41,15 +41,7 @@ func SessionEventOf(s events.Stored) (item SessionEvent, inFeed bool) {
 		item = SessionEvent{Change: SessionRotated, SessionID: e.SessionID, ExpiresAt: e.ExpiresAt, Device: e.Device.Value}
 	case *events.SessionRevoked:
 		item = SessionEvent{Change: SessionRevoked, SessionID: e.SessionID, Reason: e.Reason}
-	case *events.UserRegistered, *events.UserRenamed, *events.EmailChanged, *events.UserStatusChanged, *events.UserErased,
-		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested,
-		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked,
-		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded,
-		*events.PasskeyRenamed, *events.PasskeyRemoved,
-		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
-		*events.PhoneChanged, *events.AdminActed, *events.AdminAccessed,
-		*events.UserImported, *events.CredentialRehashed,
-		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:
+	default:
 		return item, false
 	}
 	item.Stored = s

@@ -30,15 +30,7 @@ func projectSessions(s events.Stored, into *rows) {
 			SessionID: e.SessionID, FamilyID: id.FamilyOf(e.SessionID), Reason: e.Reason,
 			RevokedBy: e.By, ClientID: s.Actor.ClientID, Comment: e.Comment.Sealed, TraceID: s.TraceID(), LostEvents: e.LostEvents,
 		})
-	case *events.UserRegistered, *events.UserRenamed, *events.EmailChanged, *events.UserStatusChanged, *events.UserErased,
-		*events.CredentialSet, *events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested,
-		*events.CodeNotSent, *events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked,
-		*events.FirstFactorPassed, *events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded,
-		*events.PasskeyRenamed, *events.PasskeyRemoved,
-		*events.TOTPOffered, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
-		*events.PhoneChanged, *events.AdminActed, *events.AdminAccessed,
-		*events.UserImported, *events.CredentialRehashed,
-		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:
+	default:
 	}
 }
 

@@ -16,9 +16,15 @@ var sightingsModel = &model{
 
 func projectSightings(s events.Stored, into *rows) {
 	r, from := sightingRow{Position: s.Position.Bytes(), EventID: s.ID, OccurredAt: s.At, UserID: s.Owner}, s.Origin().Value
-	session, changes := s.BySession, 0
-	if s.Actor.Kind == events.Owner {
-		changes = 1
+	session := s.BySession
+	switch events.AboutOf(s.Event).Kind {
+	case events.Consequence, events.StaffAccess:
+		return
+	case events.ProfileChange, events.SecurityChange:
+		if s.Actor.Kind == events.Owner {
+			r.Changes = 1
+		}
+	case events.Attempt, events.Failure, events.SessionChange:
 	}
 	switch e := s.Event.(type) {
 	case *events.UserSignedIn:
@@ -30,28 +36,16 @@ func projectSightings(s events.Stored, into *rows) {
 	case *events.SignInRefused:
 		r.Failures, r.Refusal, r.OccurredAt = e.Count, e.Refusal, e.LastAt
 	case *events.EmailChanged:
-		r.Changes, r.Email = changes, into.index.hash(EmailTerm(e.Email.Value))
+		r.Email = into.index.hash(EmailTerm(e.Email.Value))
 	case *events.UserImported:
 		r.Email = into.index.hash(EmailTerm(e.Email.Value))
 	case *events.PhoneChanged:
 		if e.RequestID.IsZero() { // an admin's, or the last step of a move of format 2
 			return
 		}
-		r.Changes = changes
 	case *events.PasskeyCloned:
 		r.Failures, r.Refusal = 1, fault.SignInFailed
-	case *events.UserRenamed, *events.CredentialSet, *events.TwoFactorSet, *events.PasskeyAdded,
-		*events.PasskeyRenamed, *events.PasskeyRemoved,
-		*events.StrongSignInSet, *events.PhoneMoveStarted, *events.UserStatusChanged:
-		r.Changes = changes
-	case *events.CodeRequested, *events.SessionRevoked, *events.FirstFactorPassed, *events.SteppedUp, *events.TOTPOffered,
-		*events.PhoneCodeRequested:
-	case *events.UserRegistered, *events.CodeNotSent, *events.UserLockedOut, // each comes with another event of its request
-		*events.IdleDevicesForgotten, *events.TOTPSet, *events.UserUnlocked,
-		*events.UserErased, *events.SecurityReset, *events.LegalHoldSet, *events.AdminActed,
-		*events.AdminAccessed, *events.CredentialRehashed,
-		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.TOTPRemoved:
-		return
+	default:
 	}
 	if !s.Actor.IsStaff() && from != (events.Device{}) {
 		hash := func(kind TermKind) bytea { return into.index.hash(termOf(from, kind)) }

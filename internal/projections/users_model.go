@@ -20,14 +20,7 @@ func projectUsers(s events.Stored, into *rows) {
 		into.add(statusRow{s.Owner, s.Revision, e.Status})
 	case *events.UserStatusChanged:
 		into.add(statusRow{s.Owner, s.Revision, e.Status})
-	case *events.UserRenamed, *events.EmailChanged, *events.UserErased, *events.CredentialSet, *events.CredentialRehashed,
-		*events.TwoFactorSet, *events.SecurityReset, *events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent,
-		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
-		*events.SteppedUp, *events.IdleDevicesForgotten, *events.PasskeyAdded,
-		*events.PasskeyRenamed, *events.PasskeyRemoved, *events.TOTPOffered,
-		*events.TOTPSet, *events.StrongSignInSet, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.PhoneChanged,
-		*events.UserSignedIn, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed, *events.AdminAccessed,
-		*events.ProbationEnded, *events.DeviceDismissed, *events.CodesCancelled, *events.PasskeyCloned, *events.TOTPRemoved:
+	default:
 	}
 }
 

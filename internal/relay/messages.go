@@ -122,43 +122,10 @@ func translate(s events.Stored) (_ publication, published bool) {
 			return publication{Stored: s, topic: UsersTopic, eventType: erasedType, value: tombstone}, true
 		}
 
-	case *events.CredentialSet:
-		return noticeOf(s, credentialChanges[e.Method]), true
-	case *events.TwoFactorSet:
-		return noticeOf(s, twoFactorChanges[e.Enabled]), true
-	case *events.StrongSignInSet:
-		return noticeOf(s, strongChanges[e.Enabled]), true
-	case *events.TOTPSet:
-		return noticeOf(s, "TotpSet"), true
-	case *events.PasskeyAdded:
-		return noticeOf(s, "PasskeyAdded"), true
-	case *events.PasskeyRemoved:
-		return noticeOf(s, "PasskeyRemoved"), true
-	case *events.EmailChanged:
-		return noticeOf(s, "EmailChanged"), true
-	case *events.PhoneChanged:
-		return noticeOf(s, "PhoneChanged"), true
-	case *events.SecurityReset:
-		return noticeOf(s, "SecurityReset"), true
-	case *events.UserLockedOut:
-		return noticeOf(s, "LockedOut"), true
-	case *events.UserUnlocked:
-		return noticeOf(s, "Unlocked"), true
-	case *events.FirstFactorPassed:
-		return noticeOf(s, "FirstFactorPassed"), true
-	case *events.PasskeyCloned:
-		return noticeOf(s, "PasskeyCloned"), true
-	case *events.TOTPRemoved:
-		return noticeOf(s, "TotpRemoved"), true
-	case *events.ProbationEnded:
-		return noticeOf(s, "ProbationEnded"), true
-	case *events.DeviceDismissed:
-		return noticeOf(s, "DeviceDismissed"), true
-
-	case *events.UserRegistered, *events.LegalHoldSet, *events.CodeRequested, *events.CodeNotSent, *events.SignInFailed,
-		*events.SignInRefused, *events.CodesCancelled, *events.SteppedUp, *events.IdleDevicesForgotten, *events.TOTPOffered,
-		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.SessionRotated, *events.SessionRevoked, *events.AdminActed,
-		*events.AdminAccessed, *events.CredentialRehashed, *events.PasskeyRenamed:
+	default:
+		if what := events.AboutOf(e).Notice; what != "" {
+			return notice(publication{Stored: s}, what), true
+		}
 	}
 	return publication{}, false
 }

@@ -2,7 +2,6 @@ package relay_test
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -196,17 +195,4 @@ func TestTheUsersTopicGetsACompactionLagUnlessItHasOne(t *testing.T) {
 		NoError(t, r.broker.Kafka.EnsureTopics())
 		Equal(t, "a topic with "+before, r.broker.Setting(t, relay.UsersTopic, setting), after)
 	}
-}
-
-func TestRelease1GetsTheLeaseOnlyWhileTheOutboxIsEmpty(t *testing.T) {
-	r := newRig(t)
-	r.NewUser(logtest.Rename("Анна"))
-	claims := func() int {
-		return r.Count(`with claimed as (update readers set holder = $1 where name = 'relay' returning 1) select count(*) from claimed`,
-			rand.Text())
-	}
-	Equal(t, "claims with an empty outbox", claims(), 1)
-	_, err := r.relay.Republish(t.Context(), r.Now(), func(float64) {})
-	NoError(t, err)
-	Equal(t, "claims with a message waiting", claims(), 0)
 }

@@ -9,21 +9,10 @@ import (
 
 const securityType = "UserSecurityChangedKafkaEvent"
 
-// change is what the owner should be told of.
-type change string
-
-var (
-	// Only these are ever set.
-	//exhaustive:ignore
-	credentialChanges = map[events.Method]change{events.PinCode: "PinCodeSet", events.Password: "PasswordSet"}
-	twoFactorChanges  = map[bool]change{true: "TwoFactorEnabled", false: "TwoFactorDisabled"}
-	strongChanges     = map[bool]change{true: "StrongSignInEnabled", false: "StrongSignInDisabled"}
-)
-
 type securityChanged struct {
 	EventID     id.Event         `json:"eventId"`
 	UserID      id.User          `json:"userId"`
-	Change      change           `json:"change"`
+	Change      events.Notice    `json:"change"`
 	By          events.ActorKind `json:"by"`
 	SessionID   id.Session       `json:"sessionId,omitzero"`
 	LockedUntil time.Time        `json:"lockedUntil,omitzero"`
@@ -31,17 +20,15 @@ type securityChanged struct {
 	OccurredAt  time.Time        `json:"occurredAt"`
 }
 
-func noticeOf(s events.Stored, what change) publication { return notice(publication{Stored: s}, what) }
-
-func secondNoticeOf(s events.Stored, what change) publication {
+func secondNoticeOf(s events.Stored, what events.Notice) publication {
 	return notice(publication{Stored: s, isSecond: true}, what)
 }
 
-func notice(p publication, what change) publication {
+func notice(p publication, what events.Notice) publication {
 	p.topic, p.eventType = SecurityTopic, securityType
 	value := securityChanged{EventID: p.messageID(), UserID: p.Owner, Change: what, By: p.Actor.Kind, SessionID: p.BySession,
 		OccurredAt: p.At}
-	switch e := p.Event.(type) { //nolint:gochecksumtype // the others add no field
+	switch e := p.Event.(type) {
 	case *events.UserLockedOut:
 		value.LockedUntil = e.Until
 	case *events.DeviceDismissed:

@@ -65,7 +65,7 @@ func (u *User) Snapshot() ([]byte, error) {
 // FromSnapshot reads what Snapshot wrote.
 func FromSnapshot(data []byte) (*User, error) {
 	u := &User{signIns: -1}
-	err := json.Unmarshal(data, new(u.fields()))
+	err := json.Unmarshal(data, new(u.fields()), json.RejectUnknownMembers(true)) // so a renamed field cannot go unnoticed
 	if u.signIns < 0 {
 		u.signIns = 0
 		u.completeFormat2()

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,4 +98,32 @@ func TestABaseOfFormat2GetsWhatItLacks(t *testing.T) {
 		"Sessions": [{"CreatedAt": "2026-03-03T12:00:00Z", "Assurance": {"Method": "Sms", "Strong": "Totp"}}]}`))
 	equal(t, []any{err, u.statusIfOpen(), u.unblocked, u.usedAt, u.sessions[0].Proved, u.signIns},
 		[]any{nil, events.Blocked, events.Active, now, []events.Method{events.SMS, events.TOTP}, 0})
+}
+
+// A base names its fields as Go does, and leaves out those that are zero. So the saved states alone would not pin them all.
+func TestNoFieldOfABaseIsRenamed(t *testing.T) {
+	var paths []string
+	var walk func(path string, shape reflect.Type)
+	walk = func(path string, shape reflect.Type) {
+		switch kind := shape.Kind(); {
+		case kind == reflect.Pointer || kind == reflect.Slice:
+			walk(path, shape.Elem())
+		case kind == reflect.Struct && shape != reflect.TypeFor[time.Time]():
+			for _, field := range reflect.VisibleFields(shape) {
+				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !field.Anonymous && field.IsExported() && name != "-" {
+					if name == "" {
+						name = field.Name
+					}
+					walk(path+"."+name, field.Type)
+				}
+			}
+		default:
+			paths = append(paths, path[1:])
+		}
+	}
+	walk("", reflect.TypeFor[snapshot]())
+	pinned, err := os.ReadFile("testdata/fields.txt")
+	if diff := cmp.Diff(strings.Fields(string(pinned)), slices.Sorted(slices.Values(paths))); err != nil || diff != "" {
+		t.Errorf("Add a new field to testdata/fields.txt. Give a renamed one its old name in a json tag (%v):\n%s", err, diff)
+	}
 }

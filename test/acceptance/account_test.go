@@ -14,39 +14,39 @@ func (w *world) patch(d Device, body string) *Response {
 }
 
 func TestNextActionWalksThroughTheProfile(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d := w.NewUser()
-		for _, step := range []struct {
-			next string
-			fill func() *Response
-		}{
-			{"FillName", func() *Response { return w.patch(d, Object("firstName", "Анна")) }},
-			{"FillPinCode", func() *Response { return w.Set(d, "pin-code", Object("pinCode", pin)) }},
-			{"FillEmail", func() *Response { return w.patch(d, Object("email", "anna@example.com", "firstName", "")) }},
-			{"FillPassword", func() *Response { return w.Set(d, "password", Object("password", password)) }},
-		} {
-			Equal(t, "nextAction", w.Me(d).NextAction, step.next)
-			step.fill()
-		}
-		w.restart()
-		Equal(t, "profile", w.Me(d), Profile{
-			ID: d.UserID, PhoneNumber: d.Phone, FirstName: "Анна", Email: "anna@example.com", Status: "Active",
-			PhoneNumberConfirmedAt: w.now(), LastSignInAt: w.now(), HasPinCode: true, HasPassword: true,
-		})
+	t.Parallel()
+	w := newWorld(t)
+	d := w.NewUser()
+	for _, step := range []struct {
+		next string
+		fill func() *Response
+	}{
+		{"FillName", func() *Response { return w.patch(d, Object("firstName", "Анна")) }},
+		{"FillPinCode", func() *Response { return w.Set(d, "pin-code", Object("pinCode", pin)) }},
+		{"FillEmail", func() *Response { return w.patch(d, Object("email", "anna@example.com", "firstName", "")) }},
+		{"FillPassword", func() *Response { return w.Set(d, "password", Object("password", password)) }},
+	} {
+		Equal(t, "nextAction", w.Me(d).NextAction, step.next)
+		step.fill()
+	}
+	w.restart()
+	Equal(t, "profile", w.Me(d), Profile{
+		ID: d.UserID, PhoneNumber: d.Phone, FirstName: "Анна", Email: "anna@example.com", Status: "Active",
+		PhoneNumberConfirmedAt: w.now(), LastSignInAt: w.now(), HasPinCode: true, HasPassword: true,
 	})
 }
 
 func TestEveryChangeOfNameIsPublishedWithTheReferrer(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		code := w.RequestCode(NewPhone())
-		d := w.Confirm(code.Form("referrerUrl", "friend")).Device(code.Phone)
-		for _, name := range []string{"Анна", "Анна", "Мария"} {
-			w.patch(d, Object("firstName", name)).Want(200)
-		}
-		Equal(t, "users topic", w.kafkaEvents(relay.UsersTopic, d.UserID), []kafkaEvent{
-			{UserID: d.UserID, Status: "Active", FirstName: "Анна", ReferrerURL: "friend"},
-			{UserID: d.UserID, Status: "Active", FirstName: "Мария", ReferrerURL: "friend"},
-		})
+	t.Parallel()
+	w := newWorld(t)
+	code := w.RequestCode(NewPhone())
+	d := w.Confirm(code.Form("referrerUrl", "friend")).Device(code.Phone)
+	for _, name := range []string{"Анна", "Анна", "Мария"} {
+		w.patch(d, Object("firstName", name)).Want(200)
+	}
+	Equal(t, "users topic", w.kafkaEvents(relay.UsersTopic, d.UserID), []kafkaEvent{
+		{UserID: d.UserID, Status: "Active", FirstName: "Анна", ReferrerURL: "friend"},
+		{UserID: d.UserID, Status: "Active", FirstName: "Мария", ReferrerURL: "friend"},
 	})
 }
 
@@ -67,19 +67,19 @@ func TestSecretsNeedALiveAndRecentSignIn(t *testing.T) {
 }
 
 func TestReplacingASecretSignsOutTheOtherDevices(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		devices := w.devices(2)
-		d := devices[0]
-		w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
-		Equal(t, "a first PIN revokes", w.revocations(d.UserID), nil)
+	t.Parallel()
+	w := newWorld(t)
+	devices := w.devices(2)
+	d := devices[0]
+	w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
+	Equal(t, "a first PIN revokes", w.revocations(d.UserID), nil)
 
-		current := w.Refresh(d)
-		w.Set(d, "pin-code", Object("pinCode", "830571")).Want(204)
-		Equal(t, "events", w.revocations(d.UserID), revokedAs("CredentialsChanged", d.UserID, devices[1]))
-		w.Refresh(current)
-		w.TryPin(d.Phone, pin).Want(400)
-		w.TryPin(d.Phone, "830571").Want(200)
-	})
+	current := w.Refresh(d)
+	w.Set(d, "pin-code", Object("pinCode", "830571")).Want(204)
+	Equal(t, "events", w.revocations(d.UserID), revokedAs("CredentialsChanged", d.UserID, devices[1]))
+	w.Refresh(current)
+	w.TryPin(d.Phone, pin).Want(400)
+	w.TryPin(d.Phone, "830571").Want(200)
 }
 
 func TestPasswordsAreNormalisedAndNeverTrimmed(t *testing.T) {
@@ -94,50 +94,50 @@ func TestPasswordsAreNormalisedAndNeverTrimmed(t *testing.T) {
 const verifyPasswordPath = "/api/investors/auth/verify-sign-in-password"
 
 func TestVerifyPasswordSignsInOrStartsTheSecondFactor(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d := w.userWithSecrets()
-		verify := func(phone, password string) *Response {
-			return w.Do("POST", verifyPasswordPath, Object("phoneNumber", phone, "password", password))
-		}
-		verify(d.Phone, "").WantInvalid("password")
-		verify(NewPhone(), password).WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
-		Equal(t, "sub", verify(d.Phone, password).Device(d.Phone).UserID, d.UserID)
+	t.Parallel()
+	w := newWorld(t)
+	d := w.userWithSecrets()
+	verify := func(phone, password string) *Response {
+		return w.Do("POST", verifyPasswordPath, Object("phoneNumber", phone, "password", password))
+	}
+	verify(d.Phone, "").WantInvalid("password")
+	verify(NewPhone(), password).WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
+	Equal(t, "sub", verify(d.Phone, password).Device(d.Phone).UserID, d.UserID)
 
-		w.Set(d, "two-factor", `{"enabled": true}`).Want(204)
-		ticket := verify(d.Phone, password)
-		Equal(t, "second factor", []bool{As[struct{ TwoFactorRequired bool }](ticket).TwoFactorRequired, ticket.RefreshCookie() == ""},
-			[]bool{true, true})
-		w.Confirm(w.CodeOf(d.Phone, ticket).Form()).Want(200)
+	w.Set(d, "two-factor", `{"enabled": true}`).Want(204)
+	ticket := verify(d.Phone, password)
+	Equal(t, "second factor", []bool{As[struct{ TwoFactorRequired bool }](ticket).TwoFactorRequired, ticket.RefreshCookie() == ""},
+		[]bool{true, true})
+	w.Confirm(w.CodeOf(d.Phone, ticket).Form()).Want(200)
 
-		for range 10 {
-			verify(d.Phone, "a wrong one").WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
-		}
-		verify(d.Phone, password).WantProblem(400, "IDENTITY_USER_LOCKED_OUT")
-	})
+	for range 10 {
+		verify(d.Phone, "a wrong one").WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
+	}
+	verify(d.Phone, password).WantProblem(400, "IDENTITY_USER_LOCKED_OUT")
 }
 
 func TestPeopleListAndEndTheirOwnDevices(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		type item struct {
-			ID      string
-			Current bool
-		}
-		devices, stranger := w.devices(2), w.NewUser()
-		d, lost := devices[0], w.Refresh(devices[1])
-		list := func(as Device) *Response { return w.Do("GET", MePath+"/sessions", "", Bearer(as.Access)) }
-		end := func(as, target Device) *Response {
-			return w.Do("DELETE", MePath+"/sessions/"+target.SessionID, "", Bearer(as.Access))
-		}
-		Equal(t, "devices", As[Page[item]](list(d).Want(200)).Items, []item{{d.SessionID, true}, {lost.SessionID, false}})
+	t.Parallel()
+	w := newWorld(t)
+	type item struct {
+		ID      string
+		Current bool
+	}
+	devices, stranger := w.devices(2), w.NewUser()
+	d, lost := devices[0], w.Refresh(devices[1])
+	list := func(as Device) *Response { return w.Do("GET", MePath+"/sessions", "", Bearer(as.Access)) }
+	end := func(as, target Device) *Response {
+		return w.Do("DELETE", MePath+"/sessions/"+target.SessionID, "", Bearer(as.Access))
+	}
+	Equal(t, "devices", As[Page[item]](list(d).Want(200)).Items, []item{{d.SessionID, true}, {lost.SessionID, false}})
 
-		end(d, stranger).WantProblem(404, "IDENTITY_SESSION_NOT_FOUND")
-		end(d, devices[1]).Want(204) // by the id that it had before its refresh
-		end(d, lost).Want(204)
-		Equal(t, "events", w.revocations(d.UserID), revokedAs("UserLogout", d.UserID, lost))
-		list(lost).Want(401)
-		end(lost, d).Want(401)
-		w.Refresh(stranger)
-	})
+	end(d, stranger).WantProblem(404, "IDENTITY_SESSION_NOT_FOUND")
+	end(d, devices[1]).Want(204) // by the id that it had before its refresh
+	end(d, lost).Want(204)
+	Equal(t, "events", w.revocations(d.UserID), revokedAs("UserLogout", d.UserID, lost))
+	list(lost).Want(401)
+	end(lost, d).Want(401)
+	w.Refresh(stranger)
 }
 
 func TestEveryAccountRouteRefusesARevokedToken(t *testing.T) {

@@ -12,19 +12,20 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/events/subscription"
+	"pin.internal/identity/internal/maintenance"
 	. "pin.internal/identity/test/apitest"
 )
 
-func (w *world) tryArchiving() (app.Archived, error) {
+func (w *world) tryArchiving() (maintenance.Archived, error) {
 	for _, reader := range []subscription.Name{subscription.Projector, subscription.Relay, subscription.Tree} {
 		w.awaitReader(reader)
 	}
 	Eventually(w.t, "the outbox is empty", func() bool { return w.count(`select count(*) from outbox`) == 0 })
-	return w.stores.ArchiveLog(w.t.Context(), app.Archiving{OlderThan: 2 * day, FileSize: 17})
+	return w.stores.Archiver().Run(w.t.Context(), maintenance.Archiving{OlderThan: 2 * day, FileSize: 17})
 }
 
 // archiveAll lets three days pass, and archives all that there is.
-func (w *world) archiveAll() app.Archived {
+func (w *world) archiveAll() maintenance.Archived {
 	w.advance(3 * day)
 	done, err := w.tryArchiving()
 	NoError(w.t, err)
@@ -96,7 +97,7 @@ func TestNoAnswerChangesWhenTheLogIsArchived(t *testing.T) {
 		done, err := w.tryArchiving()
 		NoError(t, err)
 		Equal(t, "pruned rows", rows-w.count(`select count(*) from sessions`), 8+2+3+5+7)
-		if !w.stores.KeepsArchivedEvents() {
+		if w.eventStoreURL == app.PostgresEventStore {
 			Equal(t, "archived events that stay, one to a stream",
 				w.count(fmt.Sprint(`select count(*) from events where position <= `, done.Events)),
 				w.count(`select count(*) from archived_streams`))
@@ -195,7 +196,7 @@ func TestAChangedOrMissingFileFailsVerify(t *testing.T) {
 				first := found[0]
 				NoError(t, errors.Join(os.Chmod(first, 0o600), harm(first)))
 				queries := []string{""}
-				if !w.stores.KeepsArchivedEvents() {
+				if w.eventStoreURL == app.PostgresEventStore {
 					queries = append(queries, "userId="+d.UserID)
 					w.Admin("GET", "/ledger/users/"+d.UserID+"/timeline", "").Want(503)
 				}
@@ -235,7 +236,7 @@ func TestArchivingWaitsForEveryReaderAndForDamageToBeDealtWith(t *testing.T) {
 	w.advance(3 * day)
 	w.awaitReader(subscription.Projector)
 	w.awaitReader(subscription.Tree)
-	done, err := w.stores.ArchiveLog(t.Context(), app.Archiving{})
+	done, err := w.stores.Archiver().Run(t.Context(), maintenance.Archiving{})
 	NoError(t, err)
 	Equal(t, "what the relay has passed", []any{done.Events, done.HeldBy}, []any{3, "the relay"})
 	resume()

@@ -9,39 +9,39 @@ import (
 )
 
 func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d := w.NewUser()
-		code, long := w.RequestCode(d.Phone), strings.Repeat
-		before := len(w.stream("user-" + d.UserID))
+	t.Parallel()
+	w := newWorld(t)
+	d := w.NewUser()
+	code, long := w.RequestCode(d.Phone), strings.Repeat
+	before := len(w.stream("user-" + d.UserID))
 
-		for _, phone := range []string{"", "hello", "+7912", "+7912345678\x00", "+7 912 CALL NOW", "+79123456789" + long(" ", 21)} {
-			w.AskForCode(phone).WantInvalid("phoneNumber")
-			w.TryPin(phone, pin).WantInvalid("phoneNumber")
-		}
-		for _, body := range []string{"{", "[]", "7", `{"phoneNumber":"` + d.Phone + "\",\"password\":\"\xff\xfe broken\"}"} {
-			w.Confirm(body).WantInvalid("body")
-		}
-		w.Confirm(`{"phoneNumber": "` + d.Phone + `", "pinCode": 1234}`).WantInvalid("pinCode")
-		w.TryPin(d.Phone, long("1", 17)).WantInvalid("pinCode")
-		w.TryPassword(d.Phone, long("я", 1025)).WantInvalid("password")
-		w.Confirm(code.Form("firstName", long("я", 129))).WantInvalid("firstName")
-		w.Confirm(code.Form("firstName", "A\x00B")).WantInvalid("firstName")
-		w.Confirm(code.Form("referrerUrl", long("r", 65))).WantInvalid("referrerUrl")
-		w.Confirm(code.Form(), Header{Name: "X-Device-Id", Value: long("d", 129)}).WantInvalid("X-Device-Id")
-		w.Confirm(code.Form(), Header{Name: "X-Anonymous-Id", Value: "\xff"}).WantInvalid("X-Anonymous-Id")
-		w.Confirm(code.Form("padding", long("x", 64<<10))).WantProblem(413, "PAYLOAD_TOO_LARGE")
-		w.Confirm(code.Form(), Header{Name: "User-Agent", Value: long("x", 80<<10)}).Want(431)
+	for _, phone := range []string{"", "hello", "+7912", "+7912345678\x00", "+7 912 CALL NOW", "+79123456789" + long(" ", 21)} {
+		w.AskForCode(phone).WantInvalid("phoneNumber")
+		w.TryPin(phone, pin).WantInvalid("phoneNumber")
+	}
+	for _, body := range []string{"{", "[]", "7", `{"phoneNumber":"` + d.Phone + "\",\"password\":\"\xff\xfe broken\"}"} {
+		w.Confirm(body).WantInvalid("body")
+	}
+	w.Confirm(`{"phoneNumber": "` + d.Phone + `", "pinCode": 1234}`).WantInvalid("pinCode")
+	w.TryPin(d.Phone, long("1", 17)).WantInvalid("pinCode")
+	w.TryPassword(d.Phone, long("я", 1025)).WantInvalid("password")
+	w.Confirm(code.Form("firstName", long("я", 129))).WantInvalid("firstName")
+	w.Confirm(code.Form("firstName", "A\x00B")).WantInvalid("firstName")
+	w.Confirm(code.Form("referrerUrl", long("r", 65))).WantInvalid("referrerUrl")
+	w.Confirm(code.Form(), Header{Name: "X-Device-Id", Value: long("d", 129)}).WantInvalid("X-Device-Id")
+	w.Confirm(code.Form(), Header{Name: "X-Anonymous-Id", Value: "\xff"}).WantInvalid("X-Anonymous-Id")
+	w.Confirm(code.Form("padding", long("x", 64<<10))).WantProblem(413, "PAYLOAD_TOO_LARGE")
+	w.Confirm(code.Form(), Header{Name: "User-Agent", Value: long("x", 80<<10)}).Want(431)
 
-		w.Set(d, "pin-code", Object("pinCode", "12a4")).WantInvalid("pinCode")
-		w.Set(d, "password", Object("password", "пароль7")).WantInvalid("password")
-		w.Set(d, "password", `{"password": "abcdefg\ud800"}`).WantInvalid("password")
-		w.patch(d, Object("firstName", "\u200b ")).Want(200)
-		w.Set(d, "two-factor", "{}").WantInvalid("enabled")
-		w.patch(d, Object("email", "Anna <anna@example.com>")).WantInvalid("email")
-		w.SignOut(d, `{"allDevices": "yes"}`).WantInvalid("allDevices")
+	w.Set(d, "pin-code", Object("pinCode", "12a4")).WantInvalid("pinCode")
+	w.Set(d, "password", Object("password", "пароль7")).WantInvalid("password")
+	w.Set(d, "password", `{"password": "abcdefg\ud800"}`).WantInvalid("password")
+	w.patch(d, Object("firstName", "\u200b ")).Want(200)
+	w.Set(d, "two-factor", "{}").WantInvalid("enabled")
+	w.patch(d, Object("email", "Anna <anna@example.com>")).WantInvalid("email")
+	w.SignOut(d, `{"allDevices": "yes"}`).WantInvalid("allDevices")
 
-		Equal(t, "events", len(w.stream("user-"+d.UserID)), before)
-	})
+	Equal(t, "events", len(w.stream("user-"+d.UserID)), before)
 }
 
 func TestAcceptedOddInputStopsNeitherReader(t *testing.T) {

@@ -181,12 +181,12 @@ func TestConfirmSignIn_AC9_OneOfParallelConfirmsWins(t *testing.T) {
 }
 
 func TestOnlyNativeAppsGetTheRefreshTokenInTheBody(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		for platform, inBody := range map[string]bool{"ios": true, "Android": true, "web": false, "": false, "toaster": false} {
-			answer := w.Confirm(w.RequestCode(NewPhone()).Form(), Header{Name: "X-Client-Platform", Value: platform}).Want(200)
-			Equal(t, platform+" has it in the body", As[Tokens](answer).RefreshToken == answer.RefreshCookie(), inBody)
-			Equal(t, "cookie", answer.Header.Get("Set-Cookie"),
-				"pin:refresh="+answer.RefreshCookie()+"; Max-Age=2592000; Path=/api/v1/auth; HttpOnly; SameSite=Strict")
-		}
-	})
+	t.Parallel()
+	w := newWorld(t)
+	for platform, inBody := range map[string]bool{"ios": true, "Android": true, "web": false, "": false, "toaster": false} {
+		answer := w.Confirm(w.RequestCode(NewPhone()).Form(), Header{Name: "X-Client-Platform", Value: platform}).Want(200)
+		Equal(t, platform+" has it in the body", As[Tokens](answer).RefreshToken == answer.RefreshCookie(), inBody)
+		Equal(t, "cookie", answer.Header.Get("Set-Cookie"),
+			"pin:refresh="+answer.RefreshCookie()+"; Max-Age=2592000; Path=/api/v1/auth; HttpOnly; SameSite=Strict")
+	}
 }

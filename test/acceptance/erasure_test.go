@@ -98,29 +98,29 @@ func TestErasureLeavesNothingReadableAndFreesTheNumber(t *testing.T) {
 }
 
 func TestAnErasureCutShortIsFinishedByWhateverComesNext(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		resumeProjector, key := w.stopReader(subscription.Projector), Key(uuid.NewString())
-		// The event lands and the key stays, as after a crash between the two or a restore of the vault.
-		eraseHalfway := func(key Header) Device {
-			d := w.NewUser()
-			w.exec(`create rule crash as on delete to vault do instead nothing;
+	t.Parallel()
+	w := newWorld(t)
+	resumeProjector, key := w.stopReader(subscription.Projector), Key(uuid.NewString())
+	// The event lands and the key stays, as after a crash between the two or a restore of the vault.
+	eraseHalfway := func(key Header) Device {
+		d := w.NewUser()
+		w.exec(`create rule crash as on delete to vault do instead nothing;
 				create rule crash as on delete to numbers do instead nothing`)
-			w.erase(d.UserID, key)
-			w.exec(`drop rule crash on vault; drop rule crash on numbers`)
-			Equal(t, "has a key", w.hasKey(d.UserID), true)
-			return d
-		}
-		replayed, returning, left := eraseHalfway(key), eraseHalfway(Key(uuid.NewString())), eraseHalfway(Key(uuid.NewString()))
-		w.restart()
-		Equal(t, "found meanwhile", w.search(left.Phone), nil)
+		w.erase(d.UserID, key)
+		w.exec(`drop rule crash on vault; drop rule crash on numbers`)
+		Equal(t, "has a key", w.hasKey(d.UserID), true)
+		return d
+	}
+	replayed, returning, left := eraseHalfway(key), eraseHalfway(Key(uuid.NewString())), eraseHalfway(Key(uuid.NewString()))
+	w.restart()
+	Equal(t, "found meanwhile", w.search(left.Phone), nil)
 
-		w.erase(replayed.UserID, key)
-		Equal(t, "the same account", w.SignIn(returning.Phone).UserID == returning.UserID, false)
-		Equal(t, "keys", []bool{w.hasKey(replayed.UserID), w.hasKey(returning.UserID), w.hasKey(left.UserID)}, []bool{false, false, true})
-		resumeProjector()
-		w.awaitReader(subscription.Projector)
-		Equal(t, "the last key", w.hasKey(left.UserID), false)
-	})
+	w.erase(replayed.UserID, key)
+	Equal(t, "the same account", w.SignIn(returning.Phone).UserID == returning.UserID, false)
+	Equal(t, "keys", []bool{w.hasKey(replayed.UserID), w.hasKey(returning.UserID), w.hasKey(left.UserID)}, []bool{false, false, true})
+	resumeProjector()
+	w.awaitReader(subscription.Projector)
+	Equal(t, "the last key", w.hasKey(left.UserID), false)
 }
 
 func TestAReplayedInviteDoesNotBringBackAnErasedNumber(t *testing.T) {

@@ -95,7 +95,7 @@ func TestAFeedCursorSurvivesRestartsAndRebuilds(t *testing.T) {
 	})
 }
 
-func TestACursorFromAnotherHistoryIs410AndOneOfRelease1StillWorks(t *testing.T) {
+func TestACursorFromAnotherHistoryIs410(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		w.SignOut(w.NewUser(), "").Want(204)
 		token := w.tokenWith(clients.SessionsRead, clients.SessionsFollow)
@@ -103,12 +103,12 @@ func TestACursorFromAnotherHistoryIs410AndOneOfRelease1StillWorks(t *testing.T) 
 			_, text := w.drain(feed, "", 1000)
 			cursor, err := projections.ParseCursor(text)
 			NoError(t, err)
-			otherEvent, beyondTheHead, release1 := cursor, cursor, cursor
-			otherEvent.Event, release1.Event = id.NewEvent(), id.Event{}
+			otherEvent, beyondTheHead, noEvent := cursor, cursor, cursor
+			otherEvent.Event, noEvent.Event = id.NewEvent(), id.Event{}
 			beyondTheHead.Position.Commit += 1 << 40
 			w.poll(token, feed, "cursor="+otherEvent.String()).WantProblem(410, "CURSOR_EXPIRED")
 			w.poll(token, feed, "cursor="+beyondTheHead.String()).WantProblem(410, "CURSOR_EXPIRED")
-			Equal(t, "news", As[feedPage](w.poll(token, feed, "cursor="+release1.String()).Want(200)).Items, nil)
+			w.poll(token, feed, "cursor="+noEvent.String()).WantProblem(410, "CURSOR_EXPIRED")
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package acceptance
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
@@ -18,6 +16,7 @@ import (
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/telemetry"
@@ -31,7 +30,7 @@ func (w *world) rotateKeys(ctx context.Context, emergency bool, atStep func(), r
 	operator, err := w.openStores()
 	NoError(w.t, err)
 	defer operator.Close()
-	return operator.RotateKeys(ctx, app.KeyRotation{
+	return operator.KeyRotator().Run(ctx, maintenance.KeyRotation{
 		Emergency: emergency, Wait: time.Minute,
 		Progress: func(string, float64) { atStep() },
 		Settle: func() {
@@ -122,7 +121,8 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		stolen, code := thief.Keys.Current(), w.RequestCode(victim.Phone)
 		forger := thief.Journal(telemetry.NewMetrics(), 10)
 		_, _, err = forger.Read(t.Context(), journal.Request{User: w.userID(forgedOn.UserID)})
-		saved, snapshotErr := thief.Vault.Saved(t.Context(), victimID)
+		var snapshot []byte
+		snapshotErr := w.stores.DB.QueryRow(t.Context(), `select sealed from snapshots where user_id = $1`, victimID).Scan(&snapshot)
 		checkpoint, headErr := thief.Tree().Head(t.Context())
 		NoError(t, errors.Join(err, snapshotErr, headErr))
 
@@ -144,18 +144,18 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		NoError(t, err)
 		Equal(t, "its key is withdrawn", old.SignedBy.Withdrawn, true)
 
-		// A client, a listing, a snapshot and an operator's audit, each as the old keys make them.
+		// A client, a listing and an operator's audit, each as the old keys make them.
 		his, planted := phone.Number(NewPhone()), id.NewUser()
 		clientSecret, err := thief.Clients().Add(t.Context(), "backdoor", []clients.Scope{clients.LedgerRead})
-		NoError(t, errors.Join(err, thief.Vault.SaveSnapshot(t.Context(), victimID, saved.Snapshot),
-			thief.AuditQueue().Add(t.Context(), events.Actor{Kind: events.Operator}, events.Device{},
-				events.AdminAccessed{Operation: "forged"})))
+		NoError(t, errors.Join(err, thief.AuditQueue().Add(t.Context(), events.Actor{Kind: events.Operator}, events.Device{},
+			events.AdminAccessed{Operation: "forged"})))
 		w.plantInVault(planted, string(his), stolen)
 		NoError(t, w.rotateKeys(t.Context(), false, func() {})) // which must not launder them
 		w.AskForToken("backdoor", clientSecret.Reveal()).Want(401)
 		Equal(t, "his number leads to his row", w.SignIn(string(his)).UserID == planted.String(), false)
-		opened, err := w.stores.Vault.Saved(t.Context(), victimID)
-		Equal(t, "his snapshot opens", err != nil || bytes.Equal(opened.Snapshot, saved.Snapshot), false)
+		_, hisErr := thief.Keys.Snapshots().Open(snapshot, "snapshot")
+		_, ourErr := w.stores.Keys.Snapshots().Open(snapshot, "snapshot")
+		Equal(t, "an old snapshot opens for him, and for the service", []bool{hisErr == nil, ourErr == nil}, []bool{true, false})
 		Eventually(t, "the queue is empty", func() bool { return w.count(`select count(*) from audit_queue`) == 0 })
 		Equal(t, "his audits", w.count(`select count(*) from admin_actions where operation = 'forged'`), 0)
 

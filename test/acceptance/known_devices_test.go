@@ -12,30 +12,30 @@ import (
 )
 
 func TestAStrangerWhoKnowsTheNumberCannotKeepItsOwnerOut(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d := w.userWithSecrets()
-		for range 3 {
-			w.advance(time.Hour)
-			for range 4 {
-				w.AskForCode(d.Phone)
-				w.advance(time.Minute)
-			}
-			w.failPin(d.Phone, 10)
+	t.Parallel()
+	w := newWorld(t, throttled)
+	d := w.userWithSecrets()
+	for range 3 {
+		w.advance(time.Hour)
+		for range 4 {
+			w.AskForCode(d.Phone)
+			w.advance(time.Minute)
 		}
-		w.TryPin(d.Phone, pin).WantProblem(400, "IDENTITY_USER_LOCKED_OUT")
-		w.TryPin(d.Phone, pin, d.Known()).Want(200)
-		code := w.CodeOf(d.Phone, w.Do("POST", RequestSignInPath, Object("phoneNumber", d.Phone, "deviceToken", d.Token)))
-		again := w.Confirm(code.Form("deviceToken", d.Token)).Device(d.Phone)
-		Equal(t, "the token", again.Token, d.Token)
-		Equal(t, "one phone is one device", len(w.Sessions(d.UserID, "status=Active")), 1)
-		w.WantSignedOut(d)
+		w.failPin(d.Phone, 10)
+	}
+	w.TryPin(d.Phone, pin).WantProblem(400, "IDENTITY_USER_LOCKED_OUT")
+	w.TryPin(d.Phone, pin, d.Known()).Want(200)
+	code := w.CodeOf(d.Phone, w.Do("POST", RequestSignInPath, Object("phoneNumber", d.Phone, "deviceToken", d.Token)))
+	again := w.Confirm(code.Form("deviceToken", d.Token)).Device(d.Phone)
+	Equal(t, "the token", again.Token, d.Token)
+	Equal(t, "one phone is one device", len(w.Sessions(d.UserID, "status=Active")), 1)
+	w.WantSignedOut(d)
 
-		w.advance(15 * time.Minute)
-		w.AskForCode(d.Phone).Want(429)
-		w.act(d.UserID, "unlock")
-		w.AskForCode(d.Phone).Want(200)
-		w.TryPin(d.Phone, pin).Want(200)
-	}, throttled)
+	w.advance(15 * time.Minute)
+	w.AskForCode(d.Phone).Want(429)
+	w.act(d.UserID, "unlock")
+	w.AskForCode(d.Phone).Want(200)
+	w.TryPin(d.Phone, pin).Want(200)
 }
 
 func TestOnlyTheTokenMakesADeviceKnownAndOnlyToItsOwnAccount(t *testing.T) {

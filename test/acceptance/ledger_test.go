@@ -68,90 +68,90 @@ func TestTheLedgerSaysWhoEndedWhichSessionWhenAndWhy(t *testing.T) {
 }
 
 func TestEveryReadOfTheLedgerNeedsItsScopeAndIsAudited(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		userID := w.NewUser().UserID
-		investigator, gateway := Bearer(w.tokenWith(clients.LedgerRead)), Bearer(w.tokenWith(clients.SessionsRead))
-		for _, path := range []string{
-			"revocations?userId=%s", "admin-actions?userId=%s", "users/%s/timeline", "users/%s/state", "verify?userId=%s",
-			"export?userId=%s",
-		} {
-			path = "/ledger/" + fmt.Sprintf(path, userID)
-			w.Admin("GET", path, "", gateway).Want(403)
-			w.Admin("GET", path, "", investigator, Header{Name: "X-Admin-User-Id"}).WantInvalid("X-Admin-User-Id")
-			w.Admin("GET", path, "", investigator).Want(200)
-		}
-		w.Revoke(userID, Object("reason", "why")).Want(200)
+	t.Parallel()
+	w := newWorld(t)
+	userID := w.NewUser().UserID
+	investigator, gateway := Bearer(w.tokenWith(clients.LedgerRead)), Bearer(w.tokenWith(clients.SessionsRead))
+	for _, path := range []string{
+		"revocations?userId=%s", "admin-actions?userId=%s", "users/%s/timeline", "users/%s/state", "verify?userId=%s",
+		"export?userId=%s",
+	} {
+		path = "/ledger/" + fmt.Sprintf(path, userID)
+		w.Admin("GET", path, "", gateway).Want(403)
+		w.Admin("GET", path, "", investigator, Header{Name: "X-Admin-User-Id"}).WantInvalid("X-Admin-User-Id")
+		w.Admin("GET", path, "", investigator).Want(200)
+	}
+	w.Revoke(userID, Object("reason", "why")).Want(200)
 
-		type action struct {
-			Operation, Comment   string
-			RevokedSessionsCount int
-		}
-		Equal(t, "audit", List[action](w.Client, "/ledger/admin-actions?userId="+userID+"&actorId="+w.AdminID), []action{
-			{Operation: "read-revocations"}, {Operation: "read-admin-actions"}, {Operation: "read-timeline"}, {Operation: "read-state"},
-			{Operation: "verify-ledger"}, {Operation: "export-ledger"}, {"revoke-sessions", "why", 1},
-		})
+	type action struct {
+		Operation, Comment   string
+		RevokedSessionsCount int
+	}
+	Equal(t, "audit", List[action](w.Client, "/ledger/admin-actions?userId="+userID+"&actorId="+w.AdminID), []action{
+		{Operation: "read-revocations"}, {Operation: "read-admin-actions"}, {Operation: "read-timeline"}, {Operation: "read-state"},
+		{Operation: "verify-ledger"}, {Operation: "export-ledger"}, {"revoke-sessions", "why", 1},
 	})
 }
 
 func TestTheTimelineFoldsRoutineRefreshesAndShowsChanges(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		phone := w.userWithSecrets()
-		laptop := w.TryPin(phone.Phone, pin).Device(phone.Phone)
-		stolen := laptop
-		for range 3 {
-			phone, laptop = w.Refresh(phone), w.Refresh(laptop)
-		}
-		w.Refresh(w.Refresh(laptop, forwardedFor("203.0.113.9")), forwardedFor("203.0.113.9"))
-		w.advance(time.Minute)
-		w.WantSignedOut(stolen)
-		w.failPin(phone.Phone, 1)
-		w.block(phone.UserID)
+	t.Parallel()
+	w := newWorld(t, behindAProxy)
+	phone := w.userWithSecrets()
+	laptop := w.TryPin(phone.Phone, pin).Device(phone.Phone)
+	stolen := laptop
+	for range 3 {
+		phone, laptop = w.Refresh(phone), w.Refresh(laptop)
+	}
+	w.Refresh(w.Refresh(laptop, forwardedFor("203.0.113.9")), forwardedFor("203.0.113.9"))
+	w.advance(time.Minute)
+	w.WantSignedOut(stolen)
+	w.failPin(phone.Phone, 1)
+	w.block(phone.UserID)
 
-		type entry struct {
-			Summary, TraceID string
-			Device           struct{ IPAddress string }
-		}
-		var got []string
-		for _, e := range List[entry](w.Client, "/ledger/users/"+phone.UserID+"/timeline?limit=4") {
-			Equal(t, "length of the trace id", len(e.TraceID), 32)
-			got = append(got, e.Summary+" "+e.Device.IPAddress)
-		}
-		Equal(t, "timeline", got, []string{
-			"Registered ", "SMS code requested 127.0.0.1", "Signed in by SMS code 127.0.0.1", "New PIN set ", "New password set ",
-			"Signed in by PIN, on probation 127.0.0.1", "Refreshed 3 times 127.0.0.1", "Refreshed 3 times 127.0.0.1",
-			"Refreshed from a new address 203.0.113.9", "Refreshed 203.0.113.9", "Session revoked: TokenReuse 127.0.0.1",
-			"Wrong PIN 127.0.0.1",
-			"Status set to Blocked ", "Session revoked: AdminBlock 127.0.0.1", "Admin: block-user (1 revoked) ",
-		})
-		for _, path := range []string{"/ledger/users/%s/timeline", "/ledger/export?userId=%s"} {
-			wantNoTrace(t, path, string(w.Admin("GET", fmt.Sprintf(path, phone.UserID), "").Want(200).Body), "argon2id", password)
-		}
-	}, behindAProxy)
+	type entry struct {
+		Summary, TraceID string
+		Device           struct{ IPAddress string }
+	}
+	var got []string
+	for _, e := range List[entry](w.Client, "/ledger/users/"+phone.UserID+"/timeline?limit=4") {
+		Equal(t, "length of the trace id", len(e.TraceID), 32)
+		got = append(got, e.Summary+" "+e.Device.IPAddress)
+	}
+	Equal(t, "timeline", got, []string{
+		"Registered ", "SMS code requested 127.0.0.1", "Signed in by SMS code 127.0.0.1", "New PIN set ", "New password set ",
+		"Signed in by PIN, on probation 127.0.0.1", "Refreshed 3 times 127.0.0.1", "Refreshed 3 times 127.0.0.1",
+		"Refreshed from a new address 203.0.113.9", "Refreshed 203.0.113.9", "Session revoked: TokenReuse 127.0.0.1",
+		"Wrong PIN 127.0.0.1",
+		"Status set to Blocked ", "Session revoked: AdminBlock 127.0.0.1", "Admin: block-user (1 revoked) ",
+	})
+	for _, path := range []string{"/ledger/users/%s/timeline", "/ledger/export?userId=%s"} {
+		wantNoTrace(t, path, string(w.Admin("GET", fmt.Sprintf(path, phone.UserID), "").Want(200).Body), "argon2id", password)
+	}
 }
 
 func TestReplayShowsTheAccountAtAnyInstant(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		start, first := w.now(), w.NewUser()
-		w.advance(time.Hour)
-		rotated, second := w.Refresh(first), w.SignIn(first.Phone)
-		w.advance(time.Hour)
-		w.Revoke(first.UserID, only(rotated)).Want(200)
+	t.Parallel()
+	w := newWorld(t)
+	start, first := w.now(), w.NewUser()
+	w.advance(time.Hour)
+	rotated, second := w.Refresh(first), w.SignIn(first.Phone)
+	w.advance(time.Hour)
+	w.Revoke(first.UserID, only(rotated)).Want(200)
 
-		for after, want := range map[time.Duration][]string{
-			-time.Microsecond: {""}, 0: {"Active", first.SessionID}, time.Hour - time.Microsecond: {"Active", first.SessionID},
-			time.Hour: {"Active", rotated.SessionID, second.SessionID}, 2 * time.Hour: {"Active", second.SessionID}, 31 * day: {"Active"},
-		} {
-			state := As[struct {
-				Status   string
-				Sessions []Session
-			}](w.Admin("GET", "/ledger/users/"+first.UserID+"/state?at="+stamp(start.Add(after)), "").Want(200))
-			got := []string{state.Status}
-			for _, s := range state.Sessions {
-				got = append(got, s.ID)
-			}
-			Equal(t, after.String(), got, want)
+	for after, want := range map[time.Duration][]string{
+		-time.Microsecond: {""}, 0: {"Active", first.SessionID}, time.Hour - time.Microsecond: {"Active", first.SessionID},
+		time.Hour: {"Active", rotated.SessionID, second.SessionID}, 2 * time.Hour: {"Active", second.SessionID}, 31 * day: {"Active"},
+	} {
+		state := As[struct {
+			Status   string
+			Sessions []Session
+		}](w.Admin("GET", "/ledger/users/"+first.UserID+"/state?at="+stamp(start.Add(after)), "").Want(200))
+		got := []string{state.Status}
+		for _, s := range state.Sessions {
+			got = append(got, s.ID)
 		}
-		w.Admin("GET", "/ledger/users/"+first.UserID+"/state?at=yesterday", "").WantInvalid("at")
-		w.Admin("GET", "/ledger/users/"+w.AdminID+"/state", "").WantProblem(404, "IDENTITY_USER_NOT_FOUND")
-	})
+		Equal(t, after.String(), got, want)
+	}
+	w.Admin("GET", "/ledger/users/"+first.UserID+"/state?at=yesterday", "").WantInvalid("at")
+	w.Admin("GET", "/ledger/users/"+w.AdminID+"/state", "").WantProblem(404, "IDENTITY_USER_NOT_FOUND")
 }

@@ -32,41 +32,41 @@ func (w *world) listed(query string) (ids []string) {
 }
 
 func TestAnImportedUserKeepsTheirIdAndPasswordAndNobodyIsTold(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		userID, number, loud := uuid.NewString(), NewPhone(), uuid.NewString()
-		w.Admin("GET", "/users/"+userID, "").Want(404) // which leaves an empty state in the cache
-		account := Object("id", userID, "phone", number, "firstName", "Vera", "email", "vera@example.com", "passwordHash", ForeignHash)
-		Equal(t, "a dry run", w.Import(`"dryRun": true,`, account), []string{"imported"})
-		Equal(t, "keys after it", w.count(`select count(*) from vault`), 0)
-		Equal(t, "the import", w.Import("", account), []string{"imported"})
-		w.Import(`"publish": true,`, Object("id", loud, "phone", NewPhone(), "firstName", "Olga"))
-		Equal(t, "messages", []int{len(w.published(relay.UsersTopic, userID)), len(w.published(relay.SignInsTopic, userID)),
-			len(w.notices(userID)), len(w.published(relay.UsersTopic, loud))}, []int{0, 0, 0, 1})
-		Equal(t, "found by email", len(w.touched("email", "vera@example.com")), 1)
+	t.Parallel()
+	w := newWorld(t)
+	userID, number, loud := uuid.NewString(), NewPhone(), uuid.NewString()
+	w.Admin("GET", "/users/"+userID, "").Want(404) // which leaves an empty state in the cache
+	account := Object("id", userID, "phone", number, "firstName", "Vera", "email", "vera@example.com", "passwordHash", ForeignHash)
+	Equal(t, "a dry run", w.Import(`"dryRun": true,`, account), []string{"imported"})
+	Equal(t, "keys after it", w.count(`select count(*) from vault`), 0)
+	Equal(t, "the import", w.Import("", account), []string{"imported"})
+	w.Import(`"publish": true,`, Object("id", loud, "phone", NewPhone(), "firstName", "Olga"))
+	Equal(t, "messages", []int{len(w.published(relay.UsersTopic, userID)), len(w.published(relay.SignInsTopic, userID)),
+		len(w.notices(userID)), len(w.published(relay.UsersTopic, loud))}, []int{0, 0, 0, 1})
+	Equal(t, "found by email", len(w.touched("email", "vera@example.com")), 1)
 
-		w.TryPassword(number, "a wrong password").WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
-		for _, answer := range AtOnce(2, func(int) *Response { return w.TryPassword(number, ForeignPassword) }) {
-			Equal(t, "the id", answer.Device(number).UserID, userID)
+	w.TryPassword(number, "a wrong password").WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
+	for _, answer := range AtOnce(2, func(int) *Response { return w.TryPassword(number, ForeignPassword) }) {
+		Equal(t, "the id", answer.Device(number).UserID, userID)
+	}
+	w.restart()
+	Equal(t, "the name", w.Me(w.TryPassword(number, ForeignPassword).Device(number)).FirstName, "Vera")
+	Equal(t, "again", w.Import("", account), []string{"already-imported"})
+	var story []string
+	for _, entry := range List[struct{ Summary string }](w.Client, "/ledger/users/"+userID+"/timeline?") {
+		if strings.HasPrefix(entry.Summary, "Imported") {
+			story = append(story, entry.Summary)
 		}
-		w.restart()
-		Equal(t, "the name", w.Me(w.TryPassword(number, ForeignPassword).Device(number)).FirstName, "Vera")
-		Equal(t, "again", w.Import("", account), []string{"already-imported"})
-		var story []string
-		for _, entry := range List[struct{ Summary string }](w.Client, "/ledger/users/"+userID+"/timeline?") {
-			if strings.HasPrefix(entry.Summary, "Imported") {
-				story = append(story, entry.Summary)
-			}
-		}
-		Equal(t, "the timeline", story, []string{"Imported from a jsonl file, as Active", "Imported hash of the password replaced"})
-		Equal(t, "notices", w.notices(userID), nil)
+	}
+	Equal(t, "the timeline", story, []string{"Imported from a jsonl file, as Active", "Imported hash of the password replaced"})
+	Equal(t, "notices", w.notices(userID), nil)
 
-		_, err := w.stores.Relay().Republish(t.Context(), w.now(), func(float64) {})
-		NoError(t, err)
-		Equal(t, "republished with the name", strings.Contains(string(w.published(relay.UsersTopic, userID)[0].Value), "Vera"), true)
-		w.erase(userID)
-		Equal(t, "after an erasure", w.Import("", account), []string{"id-taken"})
-		Equal(t, "a key, and findings", []any{w.hasKey(userID), len(w.verify("").Findings)}, []any{false, 0})
-	})
+	_, err := w.stores.Relay().Republish(t.Context(), w.now(), func(float64) {})
+	NoError(t, err)
+	Equal(t, "republished with the name", strings.Contains(string(w.published(relay.UsersTopic, userID)[0].Value), "Vera"), true)
+	w.erase(userID)
+	Equal(t, "after an erasure", w.Import("", account), []string{"id-taken"})
+	Equal(t, "a key, and findings", []any{w.hasKey(userID), len(w.verify("").Findings)}, []any{false, 0})
 }
 
 func TestAnImportReportsEachClashAndGoesOn(t *testing.T) {

@@ -11,20 +11,20 @@ import (
 )
 
 func TestARefreshIsRetriedUnderItsKeyLongAfterTheGracePeriod(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d, key := w.NewUser(), Key("any text will do")
-		lost := w.Refresh(d, key)
-		w.advance(3 * day)
-		w.restart()
-		retried := w.Refresh(d, key)
-		Equal(t, "the successor", retried.Refresh, lost.Refresh)
-		w.forwardAuth(retried.Access).Want(200)
-		Equal(t, "the key is stored", strings.Contains(fmt.Sprint(eventsOf[*events.SessionRotated](w, "user-"+d.UserID)[0]), key.Value),
-			false)
+	t.Parallel()
+	w := newWorld(t)
+	d, key := w.NewUser(), Key("any text will do")
+	lost := w.Refresh(d, key)
+	w.advance(3 * day)
+	w.restart()
+	retried := w.Refresh(d, key)
+	Equal(t, "the successor", retried.Refresh, lost.Refresh)
+	w.forwardAuth(retried.Access).Want(200)
+	Equal(t, "the key is stored", strings.Contains(fmt.Sprint(eventsOf[*events.SessionRotated](w, "user-"+d.UserID)[0]), key.Value),
+		false)
 
-		w.TryRefresh(d, Key("another")).Want(401)
-		Equal(t, "revocations", w.revocations(d.UserID), revokedAs("TokenReuse", "", lost))
-	})
+	w.TryRefresh(d, Key("another")).Want(401)
+	Equal(t, "revocations", w.revocations(d.UserID), revokedAs("TokenReuse", "", lost))
 }
 
 func TestSignOutWithAnExpiredAccessTokenEndsTheSessionInTheBody(t *testing.T) {

@@ -1,24 +1,26 @@
 package acceptance
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
-	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	gocmp "github.com/google/go-cmp/cmp"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/ledger/casefile"
+	"pin.internal/identity/internal/ledger/checkpoint"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
-
-var addOldData = flag.String("add-old-data", "", "write testdata/NAME.{sql,json} with this version; existing ones never change")
 
 // oldData is what someone who had used that database would hold. Its secrets were made for it alone.
 type oldData struct {
@@ -26,6 +28,18 @@ type oldData struct {
 	MasterKey, AdminSecret, AdminID string
 	Active, Revoked, Erased         Device
 	CaseFile                        string
+
+	// Format 1 has none of these.
+	Issuer, Checkpoint string
+	App                App
+	Export             json.RawMessage
+	Answers            []oldAnswer
+}
+
+// oldAnswer is what the release answered to a method, a path and a body.
+type oldAnswer struct {
+	Question [3]string
+	Body     json.RawMessage
 }
 
 func TestDataOfEveryReleasedVersionOpensWhole(t *testing.T) {
@@ -38,35 +52,50 @@ func TestDataOfEveryReleasedVersionOpensWhole(t *testing.T) {
 	}
 	for _, path := range dumps {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			var old oldData
-			dump, dumpErr := os.ReadFile(path)
-			notes, notesErr := os.ReadFile(strings.TrimSuffix(path, "sql") + "json")
-			NoError(t, errors.Join(dumpErr, notesErr, json.Unmarshal(notes, &old)))
+			old, url := loadOldData(t, path)
 			w := newWorld(t, func(w *world) {
-				w.databaseURL = pgtest.EmptyDatabase(t)
-				_, err := pgtest.Connect(t, w.databaseURL).Exec(t.Context(), string(dump))
-				NoError(t, err)
-				w.masterKey = secret.Text(old.MasterKey)
+				w.databaseURL = url
+				w.masterKey, w.config.Tokens.Issuer = secret.Text(old.MasterKey), cmp.Or(old.Issuer, issuer)
 				w.replica = &replica{Client: &Client{T: t, AdminSecret: old.AdminSecret, AdminID: old.AdminID}}
 				w.clock.Store(new(old.At.Add(time.Minute)))
 			})
+			if old.Checkpoint != "" {
+				useArchivedData(t, w, old, strings.TrimSuffix(path, "sql")+"archive")
+			} else {
+				Equal(t, "sign-ins and failures from its address", w.touched("ipAddress", "127.0.0.1"),
+					[]match{{old.Active.UserID, old.At, old.At, 2, 1, 0, 1}})
+				Equal(t, "an origin that was not recorded", w.origins(old.Active.UserID)["New PIN set"], origin{})
+			}
 			useOldData(t, w, old)
 		})
 	}
 }
 
+func loadOldData(t *testing.T, path string) (old oldData, databaseURL string) {
+	dump, dumpErr := os.ReadFile(path)
+	notes, notesErr := os.ReadFile(strings.TrimSuffix(path, "sql") + "json")
+	databaseURL = pgtest.EmptyDatabase(t)
+	_, err := pgtest.Connect(t, databaseURL).Exec(t.Context(), string(dump))
+	NoError(t, errors.Join(dumpErr, notesErr, err, json.Unmarshal(notes, &old)))
+	return old, databaseURL
+}
+
+// finish ends a sign-in, with the next recovery code if the account has any.
+func (old *oldData) finish(c *Client, answer *Response) Device {
+	if codes := old.App.RecoveryCodes; len(codes) > 0 {
+		answer, old.App.RecoveryCodes = c.TrySecondFactor(answer.SecondFactorToken(), "recoveryCode", codes[0]), codes[1:]
+	}
+	return answer.Device(old.Active.Phone)
+}
+
 func useOldData(t *testing.T, w *world, old oldData) {
 	Equal(t, "name", w.Me(old.Active).FirstName, "Анна")
 	Equal(t, "a search", w.touched("email", "anna@example.com")[0].UserID, old.Active.UserID)
-	Equal(t, "sign-ins and failures from its address", w.touched("ipAddress", "127.0.0.1"),
-		[]match{{old.Active.UserID, old.At, old.At, 2, 1, 0, 1}})
-	Equal(t, "an origin that was not recorded", w.origins(old.Active.UserID)["New PIN set"], origin{})
 	w.Refresh(old.Active)
 	w.WantSignedOut(old.Revoked, old.Erased)
-	for _, answer := range []*Response{w.TryPin(old.Active.Phone, pin), w.TryPassword(old.Active.Phone, password),
-		w.Confirm(w.RequestCode(old.Active.Phone).Form())} {
-		Equal(t, "user", answer.Device("").UserID, old.Active.UserID)
-	}
+	Equal(t, "by PIN", old.finish(w.Client, w.TryPin(old.Active.Phone, pin)).UserID, old.Active.UserID)
+	Equal(t, "by password", old.finish(w.Client, w.TryPassword(old.Active.Phone, password)).UserID, old.Active.UserID)
+	Equal(t, "by SMS", old.finish(w.Client, w.Confirm(w.RequestCode(old.Active.Phone).Form())).UserID, old.Active.UserID)
 	Equal(t, "comment", List[ledgerLine](w.Client, "/ledger/revocations?sessionId="+old.Revoked.SessionID)[0].Comment, "Lost phone")
 	Equal(t, "findings", len(w.verify("").Findings), 0)
 
@@ -80,32 +109,36 @@ func useOldData(t *testing.T, w *world, old oldData) {
 	Equal(t, "read models", w.readModels(), migrated)
 }
 
-func writeOldData(t *testing.T, base string) {
-	w := newWorld(t)
-	old := oldData{At: w.now(), MasterKey: w.masterKey.Reveal(), AdminSecret: w.AdminSecret, AdminID: w.AdminID,
-		Active: w.userWithSecrets(), Erased: w.NewUser()}
-	w.patch(old.Active, Object("firstName", "Анна", "email", "anna@example.com")).Want(200)
-	w.failPin(old.Active.Phone, 1)
-	old.Revoked = w.SignIn(old.Active.Phone)
-	w.Revoke(old.Revoked.UserID, Object("sessionId", old.Revoked.SessionID, "reason", "Lost phone")).Want(200)
-	for range 22 { // enough for a snapshot
-		old.Active = w.Refresh(old.Active)
-	}
-	w.erase(old.Erased.UserID)
-	old.CaseFile = string(w.Admin("GET", "/ledger/export?userId="+old.Erased.UserID, "").Want(200).Body)
-	w.awaitReader(subscription.Projector)
-	w.awaitReader(subscription.Relay)
-	w.stop()
+// useArchivedData begins without the archive and without snapshots, so each user is loaded from their base.
+func useArchivedData(t *testing.T, w *world, old oldData, archive string) {
+	export := w.Admin("GET", "/users/export/secrets", "", Bearer(w.tokenWith(clients.UserSecrets))).Want(200)
+	stillSays(t, "the export", export.Body, old.Export)
 
-	// Without comments and psql's own commands, any client can load it.
-	dump := regexp.MustCompile(`(?m)^(--|\\|SET transaction_timeout).*\n|^\n`).
-		ReplaceAllString(pgtest.Dump(t, w.databaseURL, "--inserts"), "")
-	notes, err := json.MarshalIndent(old, "", "  ")
-	NoError(t, errors.Join(err, os.MkdirAll("testdata", 0o755)))
-	for path, content := range map[string]string{base + ".sql": dump, base + ".json": string(notes) + "\n"} {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-		NoError(t, err)
-		_, err = file.WriteString(content)
-		NoError(t, errors.Join(err, file.Close()))
+	NoError(t, os.CopyFS(w.archiveDir, os.DirFS(archive)))
+	for _, a := range old.Answers {
+		stillSays(t, fmt.Sprint(a.Question), w.Admin(a.Question[0], a.Question[1], a.Question[2]).Want(200).Body, a.Body)
+	}
+	w.TrySecondFactor(w.TryPin(old.Active.Phone, pin).SecondFactorToken(), "totpCode", old.App.Code(w.now())).Want(200)
+	witnessed, err := checkpoint.Parse(old.Checkpoint)
+	NoError(t, err)
+	latest, err := checkpoint.Parse(w.verify("").Checkpoint.Note)
+	NoError(t, err)
+	proof := As[struct{ Proof tlog.TreeProof }](w.Do("GET",
+		fmt.Sprintf("/.well-known/ledger/consistency?from=%d&to=%d", witnessed.N, latest.N), "").Want(200)).Proof
+	Equal(t, "a conflict with the witness", witnessed.ConflictWith(latest, proof), nil)
+}
+
+// stillSays passes over the fields that an answer has gained since.
+func stillSays(t *testing.T, what string, now, then []byte) {
+	t.Helper()
+	var got, want any
+	NoError(t, errors.Join(json.Unmarshal(now, &got), json.Unmarshal(then, &want)))
+	gained := gocmp.FilterPath(func(p gocmp.Path) bool {
+		_, inObject := p.Last().(gocmp.MapIndex)
+		earlier, _ := p.Last().Values()
+		return inObject && !earlier.IsValid()
+	}, gocmp.Ignore())
+	if diff := gocmp.Diff(want, got, gained); diff != "" {
+		t.Errorf("%s (-then +now):\n%s", what, diff)
 	}
 }

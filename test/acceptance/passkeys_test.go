@@ -12,42 +12,42 @@ import (
 )
 
 func TestAPasskeySignsInUntilItIsRemoved(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d, key := w.userWithSecrets(), authenticator
-		options := w.Post(d, "passkeys/options", "").Want(200).Body
-		w.addReplica().Post(d, "passkeys", `{"name": "Её iPhone", `+key.Create(options)[1:]).Want(201)
-		w.failPin(d.Phone, 10)
-		signedIn := w.TryPasskey(&key).Device(d.Phone)
-		Equal(t, "who and how", []string{signedIn.UserID, Claims(signedIn.Access).Level}, []string{d.UserID, "aal2"})
+	t.Parallel()
+	w := newWorld(t)
+	d, key := w.userWithSecrets(), authenticator
+	options := w.Post(d, "passkeys/options", "").Want(200).Body
+	w.addReplica().Post(d, "passkeys", `{"name": "Её iPhone", `+key.Create(options)[1:]).Want(201)
+	w.failPin(d.Phone, 10)
+	signedIn := w.TryPasskey(&key).Device(d.Phone)
+	Equal(t, "who and how", []string{signedIn.UserID, Claims(signedIn.Access).Level}, []string{d.UserID, "aal2"})
 
-		type listed struct {
-			ID, Name   string
-			Synced     bool
-			LastUsedAt time.Time
-		}
-		Equal(t, "the list", As[Page[listed]](w.Do("GET", MePath+"/passkeys", "", Bearer(d.Access))).Items,
-			[]listed{{key.ID(), "Её iPhone", true, w.now()}})
-		wantNoTrace(t, "the stores", w.everythingStored(), key.ID(), "Её iPhone")
+	type listed struct {
+		ID, Name   string
+		Synced     bool
+		LastUsedAt time.Time
+	}
+	Equal(t, "the list", As[Page[listed]](w.Do("GET", MePath+"/passkeys", "", Bearer(d.Access))).Items,
+		[]listed{{key.ID(), "Её iPhone", true, w.now()}})
+	wantNoTrace(t, "the stores", w.everythingStored(), key.ID(), "Её iPhone")
 
-		w.Do("DELETE", MePath+"/passkeys/"+key.ID(), "", Bearer(w.NewUser().Access)).Want(404)
-		w.Do("DELETE", MePath+"/passkeys/"+key.ID(), "", Bearer(d.Access)).Want(204)
-		w.WantSignedOut(signedIn)
-		w.TryPasskey(&key).WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
-		Equal(t, "notices", w.notices(d.UserID), []string{"PinCodeSet", "PasswordSet", "PasskeyAdded", "LockedOut", "PasskeyRemoved"})
-	})
+	w.Do("DELETE", MePath+"/passkeys/"+key.ID(), "", Bearer(w.NewUser().Access)).Want(404)
+	w.Do("DELETE", MePath+"/passkeys/"+key.ID(), "", Bearer(d.Access)).Want(204)
+	w.WantSignedOut(signedIn)
+	w.TryPasskey(&key).WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
+	Equal(t, "notices", w.notices(d.UserID), []string{"PinCodeSet", "PasswordSet", "PasskeyAdded", "LockedOut", "PasskeyRemoved"})
 }
 
 func TestAChallengeStoresNothingAndWorksOnceOnAnyReplica(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		key := w.AddPasskey(w.NewUser(), authenticator)
-		before := w.head()
-		answer, late := w.Assertion(key), w.Assertion(key)
-		Equal(t, "the log", w.head(), before)
-		Equal(t, "answers", Tally(w.raceOnTwoReplicas(12, func(r *replica) *Response { return r.Do("POST", PasskeyPath, answer) })),
-			map[string]int{"200": 1, "IDENTITY_SIGN_IN_FAILED": 11})
-		w.advance(5 * time.Minute)
-		w.Do("POST", PasskeyPath, late).WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
-	})
+	t.Parallel()
+	w := newWorld(t)
+	key := w.AddPasskey(w.NewUser(), authenticator)
+	before := w.head()
+	answer, late := w.Assertion(key), w.Assertion(key)
+	Equal(t, "the log", w.head(), before)
+	Equal(t, "answers", Tally(w.raceOnTwoReplicas(12, func(r *replica) *Response { return r.Do("POST", PasskeyPath, answer) })),
+		map[string]int{"200": 1, "IDENTITY_SIGN_IN_FAILED": 11})
+	w.advance(5 * time.Minute)
+	w.Do("POST", PasskeyPath, late).WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
 }
 
 func TestAPasskeysAnswerMustBeToOurChallengeFromOurPageByItsOwner(t *testing.T) {

@@ -25,56 +25,56 @@ func (w *world) numbersOf(d Device, numbers ...string) []string {
 }
 
 func TestAnAccountMovesToANewNumberAndTheOldOneIsToldAndKept(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d, to := w.userWithSecrets(), NewPhone()
-		other, unused := w.SignIn(d.Phone), w.RequestCode(d.Phone)
-		w.Post(d, "phone/request", Object("phoneNumber", d.Phone)).WantInvalid("phoneNumber")
-		w.AskForCode(to).Want(200) // which claims no number for good
-		code := w.RequestMove(d, to)
-		w.Post(d, "phone/confirm", code.Wrong().Proof()).WantProblem(400, "IDENTITY_CONFIRMATION_INVALID")
-		Equal(t, "the profile", As[Profile](w.Post(d, "phone/confirm", code.Proof()).Want(200)).PhoneNumber, to)
+	t.Parallel()
+	w := newWorld(t)
+	d, to := w.userWithSecrets(), NewPhone()
+	other, unused := w.SignIn(d.Phone), w.RequestCode(d.Phone)
+	w.Post(d, "phone/request", Object("phoneNumber", d.Phone)).WantInvalid("phoneNumber")
+	w.AskForCode(to).Want(200) // which claims no number for good
+	code := w.RequestMove(d, to)
+	w.Post(d, "phone/confirm", code.Wrong().Proof()).WantProblem(400, "IDENTITY_CONFIRMATION_INVALID")
+	Equal(t, "the profile", As[Profile](w.Post(d, "phone/confirm", code.Proof()).Want(200)).PhoneNumber, to)
 
-		told := As[struct{ Code, Text string }](w.Do("GET", "/dev/sms?phoneNumber="+url.QueryEscape(d.Phone), ""))
-		Equal(t, "the old number's SMS is a notice", told.Code == "" && told.Text != "" && !strings.Contains(told.Text, to[2:]), true)
-		w.WantSignedOut(other)
-		w.Refresh(d)
-		w.Confirm(unused.Form()).Want(400)
-		Equal(t, "numbers", w.numbersOf(d, d.Phone, to), []string{to})
-		w.Post(d, "phone/confirm", code.Proof()).Want(200)
-		Equal(t, "notices", w.notices(d.UserID)[2:], []string{"PhoneChanged"})
-		wantNoTrace(t, "what is stored or told",
-			w.everythingStored()+w.logs.String()+string(w.published(relay.SecurityTopic, d.UserID)[2].Value), to[2:], d.Phone[2:])
-	})
+	told := As[struct{ Code, Text string }](w.Do("GET", "/dev/sms?phoneNumber="+url.QueryEscape(d.Phone), ""))
+	Equal(t, "the old number's SMS is a notice", told.Code == "" && told.Text != "" && !strings.Contains(told.Text, to[2:]), true)
+	w.WantSignedOut(other)
+	w.Refresh(d)
+	w.Confirm(unused.Form()).Want(400)
+	Equal(t, "numbers", w.numbersOf(d, d.Phone, to), []string{to})
+	w.Post(d, "phone/confirm", code.Proof()).Want(200)
+	Equal(t, "notices", w.notices(d.UserID)[2:], []string{"PhoneChanged"})
+	wantNoTrace(t, "what is stored or told",
+		w.everythingStored()+w.logs.String()+string(w.published(relay.SecurityTopic, d.UserID)[2].Value), to[2:], d.Phone[2:])
 }
 
 func TestAMoveThatIsCutAtAnyStepLeavesOneNumberAndARetryFinishesIt(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		cutTheAppend := func() (undo func()) {
-			return w.aroundAppends(func(context.Context, []eventstore.Record, appendFunc) error { return errors.New("the process died") })
-		}
-		cutTheVault := func() func() {
-			w.exec(`create function die() returns trigger language plpgsql as 'begin raise exception ''died''; end';
+	t.Parallel()
+	w := newWorld(t, intercepted)
+	cutTheAppend := func() (undo func()) {
+		return w.aroundAppends(func(context.Context, []eventstore.Record, appendFunc) error { return errors.New("the process died") })
+	}
+	cutTheVault := func() func() {
+		w.exec(`create function die() returns trigger language plpgsql as 'begin raise exception ''died''; end';
 				create trigger die before insert on numbers execute function die()`)
-			return func() { w.exec(`drop function die cascade`) }
-		}
-		for _, cut := range []func() func(){cutTheVault, cutTheAppend} {
-			d, to := w.userWithSecrets(), NewPhone()
-			code, undo := w.RequestMove(d, to), cut()
-			Equal(t, "the move failed", w.Post(d, "phone/confirm", code.Proof()).Status >= 500, true)
-			undo()
-			Equal(t, "the number that works", w.numbersOf(d, d.Phone, to), []string{d.Phone})
-			w.Post(d, "phone/confirm", code.Proof()).Want(200)
-			Equal(t, "after a retry", w.numbersOf(d, d.Phone, to), []string{to})
-		}
-
-		d, abandoned := w.NewUser(), NewPhone()
-		code, undo := w.RequestMove(d, abandoned), cutTheAppend()
-		w.Post(d, "phone/confirm", code.Proof()).Want(500)
+		return func() { w.exec(`drop function die cascade`) }
+	}
+	for _, cut := range []func() func(){cutTheVault, cutTheAppend} {
+		d, to := w.userWithSecrets(), NewPhone()
+		code, undo := w.RequestMove(d, to), cut()
+		Equal(t, "the move failed", w.Post(d, "phone/confirm", code.Proof()).Status >= 500, true)
 		undo()
-		w.AskForCode(abandoned).Want(503)
-		w.advance(3 * time.Minute)
-		Equal(t, "the number opens an account of its own", w.SignIn(abandoned).UserID != d.UserID, true)
-	}, intercepted)
+		Equal(t, "the number that works", w.numbersOf(d, d.Phone, to), []string{d.Phone})
+		w.Post(d, "phone/confirm", code.Proof()).Want(200)
+		Equal(t, "after a retry", w.numbersOf(d, d.Phone, to), []string{to})
+	}
+
+	d, abandoned := w.NewUser(), NewPhone()
+	code, undo := w.RequestMove(d, abandoned), cutTheAppend()
+	w.Post(d, "phone/confirm", code.Proof()).Want(500)
+	undo()
+	w.AskForCode(abandoned).Want(503)
+	w.advance(3 * time.Minute)
+	Equal(t, "the number opens an account of its own", w.SignIn(abandoned).UserID != d.UserID, true)
 }
 
 func TestAFormerNumberOpensNothingForThirtyDaysAndFindsItsAccountUntilErasure(t *testing.T) {

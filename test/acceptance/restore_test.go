@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore/esdb/esdbtest"
 	"pin.internal/identity/internal/ledger/casefile"
+	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/user"
 	. "pin.internal/identity/test/apitest"
@@ -50,9 +50,9 @@ var errCut = errors.New("the restore was cut short")
 func (w *world) restore() map[string]string {
 	needs := map[string]string{}
 	for _, outcome := range []error{errCut, nil} {
-		WantError(w.t, w.stores.Restore(w.t.Context(), app.Restore{
+		WantError(w.t, w.stores.Restorer().Run(w.t.Context(), maintenance.Restore{
 			Record: w.stores.Record(w.config.Kafka, issuer), Settle: func() {}, Progress: func(string) {},
-			Report: func(_ recovery.Loss, leftovers []app.Leftover) error {
+			Report: func(_ recovery.Loss, leftovers []maintenance.Leftover) error {
 				clear(needs)
 				for _, left := range leftovers {
 					needs[cmp.Or(left.Client, left.User.String())] += left.Need

@@ -146,41 +146,41 @@ func TestAKeyReusedForAnotherUserOrBodyIs422(t *testing.T) {
 }
 
 func TestFollowRotationRevokesTheActiveSuccessor(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		old := w.NewUser()
-		current := w.Refresh(w.Refresh(old))
-		Equal(t, "revoked", w.Revoke(old.UserID, `{"sessionId": "`+old.SessionID+`", "followRotation": true}`).Result().RevokedSessionIDs,
-			sessionIDs(current))
-	})
+	t.Parallel()
+	w := newWorld(t)
+	old := w.NewUser()
+	current := w.Refresh(w.Refresh(old))
+	Equal(t, "revoked", w.Revoke(old.UserID, `{"sessionId": "`+old.SessionID+`", "followRotation": true}`).Result().RevokedSessionIDs,
+		sessionIDs(current))
 }
 
 func TestRevokeRefusesBadRequestsAndChangesNothing(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d := w.NewUser()
-		for body, field := range map[string]string{
-			`{"sessionId": ""}`: "sessionId", `{"sessionId": "x"}`: "sessionId", `{"sessionId": 7}`: "sessionId",
-			`{"session_id": "` + d.SessionID + `"}`:                   "session_id",
-			`{"sessionId": "` + d.SessionID + `", "SessionID": null}`: "sessionId",
-			Object("reason", strings.Repeat("я", 513)):                "reason",
-			`null`: "body", `[]`: "body", `{} {}`: "body",
-		} {
-			w.Revoke(d.UserID, body).WantInvalid(field)
+	t.Parallel()
+	w := newWorld(t)
+	d := w.NewUser()
+	for body, field := range map[string]string{
+		`{"sessionId": ""}`: "sessionId", `{"sessionId": "x"}`: "sessionId", `{"sessionId": 7}`: "sessionId",
+		`{"session_id": "` + d.SessionID + `"}`:                   "session_id",
+		`{"sessionId": "` + d.SessionID + `", "SessionID": null}`: "sessionId",
+		Object("reason", strings.Repeat("я", 513)):                "reason",
+		`null`: "body", `[]`: "body", `{} {}`: "body",
+	} {
+		w.Revoke(d.UserID, body).WantInvalid(field)
+	}
+	for _, header := range []string{"X-Admin-User-Id", "Idempotency-Key"} {
+		for _, value := range []string{"", "nonsense", uuid.Nil.String()} {
+			w.Revoke(d.UserID, "", Header{Name: header, Value: value}).WantInvalid(header)
 		}
-		for _, header := range []string{"X-Admin-User-Id", "Idempotency-Key"} {
-			for _, value := range []string{"", "nonsense", uuid.Nil.String()} {
-				w.Revoke(d.UserID, "", Header{Name: header, Value: value}).WantInvalid(header)
-			}
-		}
-		w.Revoke(uuid.Nil.String(), "").WantInvalid("userId")
-		w.Admin("POST", "/users/"+d.UserID+"/sessions/revoke?sessionId="+d.SessionID, "").WantInvalid("sessionId")
+	}
+	w.Revoke(uuid.Nil.String(), "").WantInvalid("userId")
+	w.Admin("POST", "/users/"+d.UserID+"/sessions/revoke?sessionId="+d.SessionID, "").WantInvalid("sessionId")
 
-		w.Revoke(d.UserID, "", Bearer("")).WantProblem(401, "UNAUTHORIZED")
-		w.Revoke(d.UserID, "", Bearer(d.Access)).WantProblem(403, "FORBIDDEN")
-		Equal(t, "detail", w.Revoke(d.UserID, "", Bearer(w.tokenWith(clients.LedgerRead))).WantProblem(403, "FORBIDDEN").Detail,
-			"Доступ запрещён")
-		Equal(t, "detail", w.Revoke(uuid.NewString(), "").WantProblem(404, "IDENTITY_USER_NOT_FOUND").Detail, "Пользователь не найден")
+	w.Revoke(d.UserID, "", Bearer("")).WantProblem(401, "UNAUTHORIZED")
+	w.Revoke(d.UserID, "", Bearer(d.Access)).WantProblem(403, "FORBIDDEN")
+	Equal(t, "detail", w.Revoke(d.UserID, "", Bearer(w.tokenWith(clients.LedgerRead))).WantProblem(403, "FORBIDDEN").Detail,
+		"Доступ запрещён")
+	Equal(t, "detail", w.Revoke(uuid.NewString(), "").WantProblem(404, "IDENTITY_USER_NOT_FOUND").Detail, "Пользователь не найден")
 
-		Equal(t, "revoked", w.Revoke("{"+strings.ToUpper(d.UserID)+"}", Object("reason", strings.Repeat("я", 512)),
-			Key(`"`+uuid.NewString()+`"`)).Result().RevokedSessionIDs, sessionIDs(d))
-	})
+	Equal(t, "revoked", w.Revoke("{"+strings.ToUpper(d.UserID)+"}", Object("reason", strings.Repeat("я", 512)),
+		Key(`"`+uuid.NewString()+`"`)).Result().RevokedSessionIDs, sessionIDs(d))
 }

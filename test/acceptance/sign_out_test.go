@@ -95,10 +95,10 @@ func TestSignOut_AC5_MissingOrExpiredTokenIs401(t *testing.T) {
 }
 
 func TestSignOutWithAnExpiredTokenStillEndsTheCookiesSession(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d := w.NewUser()
-		w.advance(time.Hour)
-		wantCookieCleared(t, w.Do("POST", SignOutPath, "", Bearer(d.Access), Cookie(d.Refresh)).Want(401))
-		Equal(t, "events", w.revocations(d.UserID), revokedAs("UserLogout", d.UserID, d))
-	})
+	t.Parallel()
+	w := newWorld(t)
+	d := w.NewUser()
+	w.advance(time.Hour)
+	wantCookieCleared(t, w.Do("POST", SignOutPath, "", Bearer(d.Access), Cookie(d.Refresh)).Want(401))
+	Equal(t, "events", w.revocations(d.UserID), revokedAs("UserLogout", d.UserID, d))
 }

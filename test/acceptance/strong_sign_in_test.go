@@ -16,48 +16,48 @@ import (
 )
 
 func TestAfterASIMSwapAnSMSOpensNoWayIn(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d := w.userWithSecrets()
-		app := w.AddApp(d, w.now())
-		bySMS := w.Confirm(w.RequestCode(d.Phone).Form()).SecondFactorToken()
-		w.TryPassword(d.Phone, password).SecondFactorToken()
-		w.Do("POST", verifyPasswordPath, Object("phoneNumber", d.Phone, "password", password)).SecondFactorToken()
-		w.Do("GET", MePath, "", Bearer(bySMS)).Want(401)
-		w.TrySecondFactor(bySMS, "recoveryCode", "aaaa-bbbb-cccc-dddd").WantProblem(400, "IDENTITY_CONFIRMATION_INVALID")
-		w.TrySecondFactor("x"+bySMS, "totpCode", app.Code(w.now())).WantProblem(400, "IDENTITY_CONFIRMATION_EXPIRED")
-		w.Set(d, "strong-sign-in", `{"enabled": false}`).WantProblem(403, "IDENTITY_REAUTHENTICATION_REQUIRED")
+	t.Parallel()
+	w := newWorld(t)
+	d := w.userWithSecrets()
+	app := w.AddApp(d, w.now())
+	bySMS := w.Confirm(w.RequestCode(d.Phone).Form()).SecondFactorToken()
+	w.TryPassword(d.Phone, password).SecondFactorToken()
+	w.Do("POST", verifyPasswordPath, Object("phoneNumber", d.Phone, "password", password)).SecondFactorToken()
+	w.Do("GET", MePath, "", Bearer(bySMS)).Want(401)
+	w.TrySecondFactor(bySMS, "recoveryCode", "aaaa-bbbb-cccc-dddd").WantProblem(400, "IDENTITY_CONFIRMATION_INVALID")
+	w.TrySecondFactor("x"+bySMS, "totpCode", app.Code(w.now())).WantProblem(400, "IDENTITY_CONFIRMATION_EXPIRED")
+	w.Set(d, "strong-sign-in", `{"enabled": false}`).WantProblem(403, "IDENTITY_REAUTHENTICATION_REQUIRED")
 
-		hers := w.TrySecondFactor(bySMS, "totpCode", app.Code(w.now())).Device(d.Phone)
-		Equal(t, "amr", Claims(w.Refresh(hers).Access).Methods, []string{"mfa", "otp", "sms"})
-		typed := strings.ToUpper(strings.ReplaceAll(app.RecoveryCodes[9], "-", " "))
-		w.TrySecondFactor(w.TryPin(d.Phone, pin).SecondFactorToken(), "recoveryCode", typed).Want(200)
-		wantNoTrace(t, "the stores and the log", w.everythingStored()+w.logs.String(), app.Secret, app.RecoveryCodes[0], bySMS)
+	hers := w.TrySecondFactor(bySMS, "totpCode", app.Code(w.now())).Device(d.Phone)
+	Equal(t, "amr", Claims(w.Refresh(hers).Access).Methods, []string{"mfa", "otp", "sms"})
+	typed := strings.ToUpper(strings.ReplaceAll(app.RecoveryCodes[9], "-", " "))
+	w.TrySecondFactor(w.TryPin(d.Phone, pin).SecondFactorToken(), "recoveryCode", typed).Want(200)
+	wantNoTrace(t, "the stores and the log", w.everythingStored()+w.logs.String(), app.Secret, app.RecoveryCodes[0], bySMS)
 
-		w.act(d.UserID, "security/reset")
-		Equal(t, "after a reset", w.Me(w.SignIn(d.Phone)).StrongSignInEnabled, false)
-		Equal(t, "notices", w.notices(d.UserID), slices.Concat([]string{"PinCodeSet", "PasswordSet", "TotpSet", "StrongSignInEnabled"},
-			slices.Repeat([]string{"FirstFactorPassed"}, 4), []string{"SecurityReset"}))
-	})
+	w.act(d.UserID, "security/reset")
+	Equal(t, "after a reset", w.Me(w.SignIn(d.Phone)).StrongSignInEnabled, false)
+	Equal(t, "notices", w.notices(d.UserID), slices.Concat([]string{"PinCodeSet", "PasswordSet", "TotpSet", "StrongSignInEnabled"},
+		slices.Repeat([]string{"FirstFactorPassed"}, 4), []string{"SecurityReset"}))
 }
 
 func TestParallelSecondFactorsGetOneSignInAndTenVerdicts(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
-		d := w.NewUser()
-		app := w.AddApp(d, w.now())
-		race := func(n int, field, code string) map[string]int {
-			tokens := make(chan string, n)
-			for range n {
-				tokens <- w.Confirm(w.RequestCode(d.Phone).Form()).SecondFactorToken()
-			}
-			return Tally(w.raceOnTwoReplicas(n, func(r *replica) *Response { return r.TrySecondFactor(<-tokens, field, code) }))
+	t.Parallel()
+	w := newWorld(t)
+	d := w.NewUser()
+	app := w.AddApp(d, w.now())
+	race := func(n int, field, code string) map[string]int {
+		tokens := make(chan string, n)
+		for range n {
+			tokens <- w.Confirm(w.RequestCode(d.Phone).Form()).SecondFactorToken()
 		}
-		once := map[string]int{"200": 1, "IDENTITY_CONFIRMATION_INVALID": 3}
-		Equal(t, "one app code", race(4, "totpCode", app.Code(w.now())), once)
-		Equal(t, "one recovery code", race(4, "recoveryCode", app.RecoveryCodes[0]), once)
-		w.act(d.UserID, "unlock")
-		Equal(t, "guesses", race(24, "totpCode", "12345"),
-			map[string]int{"IDENTITY_CONFIRMATION_INVALID": 10, "IDENTITY_USER_LOCKED_OUT": 14})
-	})
+		return Tally(w.raceOnTwoReplicas(n, func(r *replica) *Response { return r.TrySecondFactor(<-tokens, field, code) }))
+	}
+	once := map[string]int{"200": 1, "IDENTITY_CONFIRMATION_INVALID": 3}
+	Equal(t, "one app code", race(4, "totpCode", app.Code(w.now())), once)
+	Equal(t, "one recovery code", race(4, "recoveryCode", app.RecoveryCodes[0]), once)
+	w.act(d.UserID, "unlock")
+	Equal(t, "guesses", race(24, "totpCode", "12345"),
+		map[string]int{"IDENTITY_CONFIRMATION_INVALID": 10, "IDENTITY_USER_LOCKED_OUT": 14})
 }
 
 func TestAPasskeyAloneCanTurnStrongSignInOnAndOff(t *testing.T) {

@@ -52,8 +52,8 @@ func (w *world) plantInVault(owner id.User, number string, under *keyring.Genera
 	NoError(w.t, err)
 }
 
-// enrolAsRelease1 gives exactly this spelling a key. Its first request for a code then registers it.
-func (w *world) enrolAsRelease1(number string) string {
+// enrolAsFormat1 gives exactly this spelling a key. Its first request for a code then registers it.
+func (w *world) enrolAsFormat1(number string) string {
 	owner := id.NewUser()
 	w.plantInVault(owner, number, w.stores.Keys.Current())
 	return owner.String()
@@ -63,9 +63,9 @@ func TestAccountsUnderAnOlderSpellingStayReachable(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	const bare, mobile = "+541123456789", "+5491123456789"
-	first := w.enrolAsRelease1(bare)
+	first := w.enrolAsFormat1(bare)
 	Equal(t, "owners", []string{w.SignIn(bare).UserID, w.SignIn(mobile).UserID}, []string{first, first})
-	second := w.enrolAsRelease1(mobile)
+	second := w.enrolAsFormat1(mobile)
 	Equal(t, "owners of two accounts", []string{w.SignIn(bare).UserID, w.SignIn(mobile).UserID}, []string{first, second})
 }
 

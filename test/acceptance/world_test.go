@@ -17,7 +17,6 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
@@ -75,7 +74,8 @@ func throttled(w *world) { w.config.Policy.Throttle = true }
 // trusting is for a test in which each new device must be able to do everything.
 func trusting(w *world) { w.config.Policy.Probation = 0 }
 
-// onEachStore runs a test on the Postgres log and on EventStoreDB.
+// onEachStore runs a test on the Postgres log and on EventStoreDB. It is for the specification's criteria, and for
+// what rests on positions, conflicts or subscriptions.
 func onEachStore(t *testing.T, test func(*testing.T, *world), options ...option) {
 	t.Parallel()
 	t.Run("postgres", func(t *testing.T) { test(t, newWorld(t, options...)) })
@@ -133,14 +133,16 @@ func (w *world) advance(d time.Duration) { w.clock.Store(new(w.now().Add(d))) }
 func (w *world) openStores() (*app.Stores, error) {
 	master, err := keyring.ParseMasterKey(w.masterKey)
 	NoError(w.t, err)
-	stores, err := app.OpenStores(w.t.Context(), w.databaseURL, migrations.Apply, master, w.now)
+	db, err := app.OpenDatabase(w.t.Context(), w.databaseURL, migrations.Apply, master, w.now, w.config.Log)
 	if err != nil {
 		return nil, err
 	}
-	w.t.Cleanup(stores.Close)
-	stores.ArchiveFiles, err = files.Open("file://" + w.archiveDir)
-	NoError(w.t, err)
-	return stores, stores.OpenEvents(w.t.Context(), w.eventStoreURL, w.config.Log)
+	w.t.Cleanup(db.DB.Close)
+	stores, err := db.OpenLog(w.t.Context(), w.eventStoreURL, "file://"+w.archiveDir, w.config.Log)
+	if err == nil {
+		w.t.Cleanup(stores.Close)
+	}
+	return stores, err
 }
 
 func (w *world) addReplica() *replica {

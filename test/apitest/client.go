@@ -24,6 +24,8 @@ type Client struct {
 	LatestCode func(phone string) string
 	// AdminSecret is that of pin-admin-system, and AdminID the person who acts through it.
 	AdminSecret, AdminID string
+	// OtherRelease says that its answers need not fit today's openapi.yaml.
+	OtherRelease bool
 }
 
 // Header is a request header. An empty value removes it.
@@ -79,7 +81,7 @@ func (c *Client) do(answer *Response, method, path, body string, headers []Heade
 	if answer.Body, err = io.ReadAll(response.Body); err != nil {
 		return err
 	}
-	if err := conformsToContract(request, answer); err != nil {
+	if err := conformsToContract(request, answer); err != nil && !c.OtherRelease {
 		c.T.Errorf("%s breaks openapi.yaml: %v", answer, err)
 	}
 	return nil

@@ -9,11 +9,11 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"golang.org/x/mod/sumdb/tlog"
 
-	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/archive"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/user"
@@ -37,10 +37,10 @@ func archiving(ctx context.Context) error {
 		if err := r.refreshInThePast(ctx, j); err != nil {
 			return err
 		}
-		var done app.Archived
+		var done maintenance.Archived
 		stop := profileSelf(fmt.Sprint("archive-", h))
 		took, err := timed(func() (err error) { // the command's audit, dated today, would hold up the next run
-			done, err = r.stores.ArchiveLog(ctx, app.Archiving{OlderThan: app.MinArchiveAge})
+			done, err = r.stores.Archiver().Run(ctx, maintenance.Archiving{OlderThan: maintenance.MinArchiveAge})
 			return err
 		})
 		stop()

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
@@ -52,7 +52,7 @@ func (r *rig) bytesLeftByArchiving(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	r.ago.Add(-int64(horizonLength))
-	if _, err := r.stores.ArchiveLog(ctx, app.Archiving{OlderThan: app.MinArchiveAge}); err != nil {
+	if _, err := r.stores.Archiver().Run(ctx, maintenance.Archiving{OlderThan: maintenance.MinArchiveAge}); err != nil {
 		return 0, err
 	}
 	_, err := r.stores.DB.Exec(ctx, `vacuum full`)

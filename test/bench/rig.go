@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/dev/devstack"
@@ -111,10 +110,14 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 	if err := errors.Join(err, r.stack.API.Close(), r.stack.Ops.Close()); err != nil {
 		return err
 	}
-	if r.stores, err = app.OpenStores(ctx, r.stack.DatabaseURL(), migrations.Apply, master, r.now); err != nil {
+	db, err := app.OpenDatabase(ctx, r.stack.DatabaseURL(), migrations.Apply, master, r.now, slog.Default())
+	if err != nil {
 		return err
 	}
-	r.undo = append(r.undo, r.stores.Close)
+	r.undo = append(r.undo, db.DB.Close)
+	if r.stores, err = db.OpenLog(ctx, app.PostgresEventStore, r.stack.ArchiveURL(), slog.Default()); err != nil {
+		return err
+	}
 	r.adminSecret, err = r.stores.Clients().Add(ctx, clients.AdminSystem, []clients.Scope{clients.Admin})
 	r.url, r.opsURL = "http://"+r.stack.API.Addr().String(), "http://"+r.stack.Ops.Addr().String()
 	r.env = append(os.Environ(),
@@ -126,9 +129,7 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 		"IDENTITY_PASSKEY_RP_ID="+authenticator.Domain, "IDENTITY_PASSKEY_ORIGINS="+authenticator.Origin,
 		"IDENTITY_TRUSTED_PROXIES=127.0.0.2",
 		"IDENTITY_ARCHIVE_URL="+r.stack.ArchiveURL(), "IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
-	var archiveErr error
-	r.stores.ArchiveFiles, archiveErr = files.Open(r.stack.ArchiveURL())
-	return errors.Join(err, archiveErr, r.stores.OpenEvents(ctx, app.PostgresEventStore, slog.Default()))
+	return err
 }
 
 func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {

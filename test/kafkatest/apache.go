@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 // Script is the path of kafka.sh from a package under test/.
@@ -31,11 +32,9 @@ authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
 super.users=User:admin;User:ANONYMOUS
 `
 
-// Apache starts real Apache Kafka with TLS and SASL, if IDENTITY_TEST_APACHE_KAFKA is set.
+// Apache starts real Apache Kafka with TLS and SASL, in a long run.
 func Apache(t testing.TB) *Broker {
-	if os.Getenv("IDENTITY_TEST_APACHE_KAFKA") == "" {
-		t.Skip("NOT RUN ON APACHE KAFKA: install Java 17 and Maven, and set IDENTITY_TEST_APACHE_KAFKA=1, as .ci/run does")
-	}
+	machine.OnlyIfLong(t)
 	dir, certificate := t.TempDir(), loopbackCertificate()
 	plainPort, securePort, controllerPort := freePort(t), freePort(t), freePort(t)
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/app"
-	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
@@ -45,14 +44,13 @@ func OpenOn(t testing.TB, eventStoreURL string) *Log {
 	l.Logger = slog.New(slog.NewJSONHandler(&l.Output, nil))
 	master, err := keyring.ParseMasterKey(keyring.NewMasterKey())
 	apitest.NoError(t, err)
-	l.Stores, err = app.OpenStores(t.Context(), pgtest.MigratedDatabase(t), migrations.Apply, master, func() time.Time {
-		return *l.clock.Load()
-	})
+	db, err := app.OpenDatabase(t.Context(), pgtest.MigratedDatabase(t), migrations.Check, master,
+		func() time.Time { return *l.clock.Load() }, l.Logger)
+	apitest.NoError(t, err)
+	t.Cleanup(db.DB.Close)
+	l.Stores, err = db.OpenLog(t.Context(), eventStoreURL, "file://"+l.ArchiveDir, l.Logger)
 	apitest.NoError(t, err)
 	t.Cleanup(l.Close)
-	l.ArchiveFiles, err = files.Open("file://" + l.ArchiveDir)
-	apitest.NoError(t, err)
-	apitest.NoError(t, l.OpenEvents(t.Context(), eventStoreURL, l.Logger))
 	l.writer = l.Replica()
 	return l
 }

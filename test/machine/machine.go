@@ -12,6 +12,14 @@ import (
 	"testing"
 )
 
+// OnlyIfLong skips, loudly, a long run of faults, floods, browsers or outside programs, unless those are asked for.
+func OnlyIfLong(t testing.TB) {
+	t.Helper()
+	if os.Getenv("IDENTITY_TEST_LONG") == "" {
+		lacks(t, "IDENTITY_TEST_LONG=1")
+	}
+}
+
 // Program finds a program that a test needs. Without it the test is skipped, loudly, and under CI it fails.
 func Program(t testing.TB, name string) string {
 	t.Helper()
@@ -40,7 +48,7 @@ func lacks(t testing.TB, what string) {
 		t.Fatal("this machine lacks", what)
 	}
 	fmt.Fprintf(os.Stderr, "NOT RUN: %s needs %s\n", t.Name(), what)
-	t.Skip("NOT RUN: install", what)
+	t.Skip("NOT RUN: it needs", what)
 }
 
 var (

@@ -4,10 +4,13 @@ package pgtest
 import (
 	"context"
 	"crypto/rand"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -24,6 +27,8 @@ var server *localpg.Server
 
 // Main runs a package's tests beside a Postgres. Call it from TestMain.
 func Main(m *testing.M) {
+	// These tests wait about as much as they work. A flag on the command line still overrides this.
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
 	if err := run(m); err != nil {
 		fmt.Fprintln(os.Stderr, "THESE TESTS NEED POSTGRES, AND IT DID NOT START:", err)
 		os.Exit(1)

@@ -28,6 +28,7 @@ type browser struct {
 }
 
 func openBrowser(t *testing.T) browser {
+	machine.OnlyIfLong(t)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(machine.Program(t, "chromium")),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),

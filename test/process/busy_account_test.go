@@ -4,9 +4,11 @@ import (
 	"testing"
 
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 func TestAnAdminEndsTheSessionsOfAFloodedAccountOnAnyReplica(t *testing.T) {
+	machine.OnlyIfLong(t)
 	for _, limits := range []string{"on", "off"} {
 		t.Run("limits "+limits, func(t *testing.T) {
 			c := newCluster(t, "IDENTITY_RATE_LIMITS="+limits)

@@ -28,13 +28,12 @@ import (
 
 // cluster is the stores, a broker and an SMS provider that `identity serve` processes share.
 type cluster struct {
-	t       testing.TB
-	program string
-	env     []string
-	db      *database.DB
-	broker  *kafkatest.Broker
-	admin   Client
-	codes   sync.Map
+	t      testing.TB
+	env    []string
+	db     *database.DB
+	broker *kafkatest.Broker
+	admin  Client
+	codes  sync.Map
 	// onSMS, if set, runs while the provider holds a request.
 	onSMS atomic.Pointer[func()]
 }
@@ -45,9 +44,8 @@ var fingerprint = strings.Repeat("FB:", 31) + "FF"
 type replica struct {
 	*process
 	Client
-	env     []string
-	opsURL  string
-	program string
+	env    []string
+	opsURL string
 }
 
 func newCluster(t testing.TB, env ...string) *cluster {
@@ -55,12 +53,7 @@ func newCluster(t testing.TB, env ...string) *cluster {
 }
 
 func newClusterOn(t testing.TB, databaseURL string, env ...string) *cluster {
-	return newClusterOf(t, "identity", databaseURL, env...)
-}
-
-// newClusterOf takes the program that sets the database up and serves it.
-func newClusterOf(t testing.TB, program, databaseURL string, env ...string) *cluster {
-	c := &cluster{t: t, program: program, db: pgtest.Connect(t, databaseURL), broker: kafkatest.Fake(t)}
+	c := &cluster{t: t, db: pgtest.Connect(t, databaseURL), broker: kafkatest.Fake(t)}
 	provider := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var message struct {
 			Data struct{ PhoneNumber, Code string }
@@ -88,7 +81,7 @@ func newClusterOf(t testing.TB, program, databaseURL string, env ...string) *clu
 		"IDENTITY_PASSKEY_APPLE_APPS=ABCDE12345.test.identity", "IDENTITY_PASSKEY_ANDROID_APPS=test.identity",
 		"IDENTITY_TRUSTED_PROXIES=127.0.0.2", "IDENTITY_CLIENT_ID=pin-admin-system", "IDENTITY_ADMIN_USER_ID=" + c.admin.AdminID,
 	}, env...)
-	c.admin.AdminSecret = secretOf(start(t, command(t, c.env, program, "clients", "add", "pin-admin-system", "--scope", "admin")))
+	c.admin.AdminSecret = secretOf(identity(t, c.env, "clients", "add", "pin-admin-system", "--scope", "admin"))
 	c.env = append(c.env, "IDENTITY_CLIENT_SECRET="+c.admin.AdminSecret)
 	return c
 }
@@ -102,7 +95,7 @@ func secretOf(p *process) string {
 // serve starts a replica. Its env also points the other commands at it.
 func (c *cluster) serve(env ...string) *replica {
 	api, ops := freeAddress(c.t), freeAddress(c.t)
-	r := &replica{Client: c.admin, program: c.program, opsURL: "http://" + ops}
+	r := &replica{Client: c.admin, opsURL: "http://" + ops}
 	r.URL = "http://" + api
 	r.env = slices.Concat(c.env, []string{"IDENTITY_LISTEN=" + api, "IDENTITY_OPS_LISTEN=" + ops, "IDENTITY_URL=" + r.URL}, env)
 	r.restart()
@@ -110,7 +103,7 @@ func (c *cluster) serve(env ...string) *replica {
 }
 
 func (r *replica) restart() {
-	r.process = start(r.T, command(r.T, r.env, r.program, "serve"))
+	r.process = r.run("serve")
 	r.awaitOutput(`"msg":"listening"`)
 }
 
@@ -143,12 +136,14 @@ func (c *cluster) awaitReader(names ...subscription.Name) {
 	}
 }
 
-// openStores goes behind the service's back. Close them.
+// openStores goes behind the service's back.
 func (c *cluster) openStores(now func() time.Time) *app.Stores {
 	master, err := keyring.ParseMasterKey(secret.Text(c.setting("IDENTITY_MASTER_KEY")))
 	NoError(c.t, err)
-	stores, err := app.OpenStores(c.t.Context(), c.setting("IDENTITY_DATABASE_URL"), migrations.Check, master, now)
+	db, err := app.OpenDatabase(c.t.Context(), c.setting("IDENTITY_DATABASE_URL"), migrations.Check, master, now, slog.Default())
 	NoError(c.t, err)
-	NoError(c.t, stores.OpenEvents(c.t.Context(), app.PostgresEventStore, slog.Default()))
+	c.t.Cleanup(db.DB.Close)
+	stores, err := db.OpenLog(c.t.Context(), app.PostgresEventStore, "", slog.Default())
+	NoError(c.t, err)
 	return stores
 }

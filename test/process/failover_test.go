@@ -15,6 +15,7 @@ import (
 	"pin.internal/identity/gateway"
 	"pin.internal/identity/internal/events/subscription"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 	"pin.internal/identity/test/pgtest"
 )
 
@@ -57,6 +58,7 @@ func (p *pair) promote(c *cluster) {
 }
 
 func TestTheInvariantsHoldWhenASynchronousStandbyIsPromotedUnderLoad(t *testing.T) {
+	machine.OnlyIfLong(t)
 	p := startPair(t)
 	p.makeSynchronous()
 	s := newStorm(t, newClusterOn(t, p.primary.URL("postgres"), p.setting))
@@ -69,6 +71,7 @@ func TestTheInvariantsHoldWhenASynchronousStandbyIsPromotedUnderLoad(t *testing.
 }
 
 func TestACommitThatNoStandbyHasIsNeverAcknowledged(t *testing.T) {
+	machine.OnlyIfLong(t)
 	p := startPair(t)
 	p.makeSynchronous()
 	c := newClusterOn(t, p.primary.URL("postgres"), p.setting)
@@ -95,6 +98,7 @@ func TestACommitThatNoStandbyHasIsNeverAcknowledged(t *testing.T) {
 }
 
 func TestAfterAnAsynchronousFailoverARestoreRepeatsWhatWasLostAndGatewaysStartAgain(t *testing.T) {
+	machine.OnlyIfLong(t)
 	p := startPair(t)
 	c := newClusterOn(t, p.primary.URL("postgres"), p.setting)
 	a, b := c.serve(), c.serve()

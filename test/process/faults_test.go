@@ -13,6 +13,7 @@ import (
 	"time"
 
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 var (
@@ -84,6 +85,7 @@ func newStorm(t *testing.T, c *cluster) *storm {
 }
 
 func TestTheInvariantsHoldThroughFaultsUnderLoad(t *testing.T) {
+	machine.OnlyIfLong(t)
 	server := startOwnPostgres(t)
 	cutter := startCutter(t, server.URL("postgres"))
 	s := newStorm(t, newClusterOn(t, server.URL("postgres"), "IDENTITY_DATABASE_URL="+cutter.url))

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 )
 
 func TestABurstOfPasswordsIsShedWhileRefreshAndRevokeAnswer(t *testing.T) {
+	machine.OnlyIfLong(t)
 	const password = "correct horse battery"
 	r := newCluster(t).serve("GOMAXPROCS=2")
 	target, d := r.NewUser(), r.NewUser()
@@ -66,21 +68,38 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 }
 
 func TestSchemathesisFindsNoServerError(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	schemathesis, r := machine.Program(t, "schemathesis"), newCluster(t).serve()
-	d := r.NewUser()
-	for paths, token := range map[string]string{"^/api/(investors|v1)/": d.Access,
-		"^/(api/admin|api/internal|oauth|.well-known)/": r.MachineToken("pin-admin-system", r.AdminSecret)} {
+	const endsItsSession = "^(POST /api/v1/auth/sign-out|DELETE /api/investors/me)$"
+	for _, pass := range []struct{ token, only, except string }{
+		{r.NewUser().Access, " /api/(investors|v1)/", endsItsSession},
+		{r.NewUser().Access, "^POST /api/v1/auth/sign-out$", "^$"},
+		{r.NewUser().Access, "^DELETE /api/investors/me$", "^$"},
+		{r.MachineToken("pin-admin-system", r.AdminSecret), " /(api/admin|api/internal|oauth|.well-known)/", "^$"},
+	} {
 		// Long polls must not wait, and the user must exist for requests to get far.
 		config := writeFile(t, "schemathesis.toml",
 			fmt.Sprintf("[parameters]\n\"query.wait\" = 0\n\"path.userId\" = %q\n", r.NewUser().UserID))
-		cmd := exec.Command(schemathesis, "--config-file", config, "run", r.URL+"/openapi.yaml", "--include-path-regex", paths,
-			"--header", "Authorization: Bearer "+token, "--checks",
+		cmd := exec.Command(schemathesis, "--config-file", config, "run", r.URL+"/openapi.yaml", "--include-name-regex", pass.only,
+			"--exclude-name-regex", pass.except,
+			"--header", "Authorization: Bearer "+pass.token, "--checks",
 			"not_a_server_error,status_code_conformance,response_schema_conformance",
 			"--phases", "fuzzing", "--max-examples", "15", "--seed", "1", "--generation-database", "none")
 		cmd.Dir = t.TempDir()
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, output)
+		}
+	}
+	contract, err := Contract()
+	NoError(t, err)
+	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
+	for path, item := range contract.Paths.Map() {
+		for method := range item.Operations() {
+			admitted := regexp.MustCompile(`route="` + regexp.QuoteMeta(method+" "+path) + `",status="(2..|40[^1]|4[1-9].)"`)
+			if strings.HasPrefix(path, MePath) && !admitted.MatchString(metrics) {
+				t.Errorf("%s %s got only 401", method, path)
+			}
 		}
 	}
 	Equal(t, "the log tells of a panic", regexp.MustCompile(`(?i)panic`).MatchString(r.output()), false)

@@ -32,15 +32,14 @@ var recipes = map[string]func(t *testing.T, dir string) *exec.Cmd{
 		return exec.Command(machine.Python(t, "jwt.jwks_client, cryptography"), "verify.py")
 	},
 	"Spring": func(t *testing.T, dir string) *exec.Cmd {
-		if os.Getenv("IDENTITY_TEST_SPRING") == "" {
-			t.Skip("NOT RUN ON SPRING: install a JDK 17 and Maven, and set IDENTITY_TEST_SPRING=1, as .ci/run does")
-		}
+		machine.Program(t, "mvn")
 		NoError(t, runIn(filepath.Join(dir, "spring"), nil, "mvn", "--batch-mode", "--quiet", "package"))
 		return exec.Command("java", "-XX:TieredStopAtLevel=1", "-jar", "spring/target/greeter-1.jar")
 	},
 }
 
 func TestEachVerifierRecipeTakesANewTokenAndNoOtherKind(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	data := t.TempDir()
 	dev := startDev(t, data, devCommand(t, data))

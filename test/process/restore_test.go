@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 	"pin.internal/identity/test/pgtest"
 )
 
@@ -52,6 +53,7 @@ func TestADumpCarriesOnInANewCluster(t *testing.T) {
 
 // It follows the runbook. What a restore does to each kind of change is tested beside the rule, and in process.
 func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	url := pgtest.EmptyDatabase(t)
 	c := newClusterOn(t, url)

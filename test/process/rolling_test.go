@@ -17,7 +17,6 @@ import (
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
-	"pin.internal/identity/test/pgtest"
 )
 
 // balancer sends each request to the next replica that passed its last probe. It never tries one again.
@@ -100,32 +99,19 @@ func (c *cluster) underLoad(b *balancer, change func()) {
 }
 
 func TestARollingRestartUnderLoadDropsNoRequest(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	c := newCluster(t, "IDENTITY_SHUTDOWN_DELAY=2s")
 	replicas := [2]*replica{c.serve(), c.serve()}
 	b := newBalancer(t, replicas)
 	c.underLoad(b, func() {
+		replicas[0].run("migrate").wantExit(0)
 		for i, r := range replicas {
+			sent := b.turn.Load()
 			Equal(t, "the exit code", r.stop(syscall.SIGTERM), 0)
+			Equal(t, "requests came while it stopped", b.turn.Load() > sent+10, true)
 			r.restart()
 			Eventually(t, "it is ready", b.ready[i].Load)
 		}
 	})
-}
-
-// This follows "Upgrading" in docs/runbooks.md, step by step.
-func TestTheFirstReleaseIsUpgraded(t *testing.T) {
-	t.Parallel()
-	c := newClusterOf(t, machine.Program(t, "identity-release-1"), pgtest.EmptyDatabase(t))
-	r := c.serve()
-	idle := r.Refresh(r.NewUser())
-	r.stop(syscall.SIGTERM)
-	identity(t, c.env, "migrate").wantExit(0)
-	r.program = "identity"
-	r.restart()
-	Equal(t, "on probation", Claims(r.Refresh(idle).Access).Probation, false)
-	Equal(t, "whom the number signs in", r.SignIn(idle.Phone).UserID, idle.UserID)
-	c.awaitReaders()
-	r.run("ledger", "verify").wantExit(0)
-	r.run("status").wantExit(0)
 }

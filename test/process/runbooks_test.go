@@ -82,21 +82,6 @@ func TestStatusNamesARefusedMessageAndRepublishWaitsForKafka(t *testing.T) {
 }
 
 // It follows the runbook for restarting.
-func TestReplicasAreReplacedOneByOneWithNoFailedRequest(t *testing.T) {
-	c := newCluster(t)
-	replicas := []*replica{c.serve(), c.serve()}
-	d := replicas[0].NewUser()
-	replicas[0].run("migrate").wantExit(0)
-	for i, leaving := range replicas {
-		staying := replicas[1-i]
-		Equal(t, "exit code", leaving.stop(syscall.SIGTERM), 0)
-		d = staying.Refresh(d)
-		Equal(t, "a query during the handover", staying.Sessions(d.UserID, "status=Active")[0].ID, d.SessionID)
-		leaving.restart()
-		d = leaving.Refresh(d)
-	}
-}
-
 func TestOnlyCommandsThatSetUpTouchAnEmptyDatabase(t *testing.T) {
 	t.Parallel()
 	c, empty := newCluster(t), pgtest.EmptyDatabase(t)

@@ -48,6 +48,7 @@ func sdkFolder(t *testing.T) string {
 
 // The package's tests are compiled and run as a customer's code would be: outside the checkout, on what `npm pack` made.
 func TestTheTypeScriptPackagePassesItsTestsWhenInstalledElsewhere(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	sdk, customer, data := sdkFolder(t), t.TempDir(), t.TempDir()
 	dev := startDev(t, data, devCommand(t, data, "--refresh-grace", "0s"))

@@ -36,7 +36,7 @@ type Courier struct {
 	TestNumbers TestNumbers
 	Countries   []phone.Country // none means all
 	PerAddress  *throttle.Limiter[netip.Prefix]
-	Budget      throttle.SMSBudget
+	Budget      Budget
 	Results     *prometheus.CounterVec
 	Log         *slog.Logger
 }

@@ -10,6 +10,8 @@ import (
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/maintenance"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 // archiveMemory is about twice what one file takes on its way out.
@@ -32,17 +34,17 @@ func (*archiveRun) Help() string {
 func (a *archiveRun) Run(ctx context.Context) error {
 	c, parameters := &settings.Check{}, events.Parameters{"olderThan": a.OlderThan}
 	age := server.ArchiveAge(c, a.OlderThan, a.Log.EventStore)
-	return a.Log.WithLog(ctx, c, a.Operator.audited(ctx, events.ArchiveLog, parameters, func(stores *app.Stores) error {
+	return a.Log.With(ctx, c, audited(ctx, a.Operator, events.ArchiveLog, parameters, func(stores *app.Stores) error {
 		if err := stores.CheckClock(ctx); err != nil {
 			return err
 		}
 		debug.SetMemoryLimit(min(archiveMemory, debug.SetMemoryLimit(-1)))
 		bar := terminal.NewProgress("Archiving")
-		done, err := stores.ArchiveLog(ctx, app.Archiving{OlderThan: age, Progress: bar.Show})
+		done, err := stores.Archiver().Run(ctx, maintenance.Archiving{OlderThan: age, Progress: bar.Show})
 		bar.End()
-		fmt.Printf("Archived %s in %s of %.1f MB.\n", terminal.Counted(done.Events, "event"), terminal.Counted(done.Files, "file"),
+		fmt.Printf("Archived %s in %s of %.1f MB.\n", typed.Counted(done.Events, "event"), typed.Counted(done.Files, "file"),
 			float64(done.Bytes)/1e6)
-		if stores.KeepsArchivedEvents() {
+		if a.Log.EventStore.EventstoreURL != app.PostgresEventStore {
 			fmt.Println("They are copies: nothing is deleted from EventStoreDB.")
 		}
 		if err == nil && done.HeldBy != "" {

@@ -29,11 +29,11 @@ type clientsCommand struct {
 func (c *clientsCommand) withRegister(
 	ctx context.Context, operation events.Operation, parameters events.Parameters, use func(clients.Register) error,
 ) error {
-	open := c.Database.WithStores
+	open := c.Database.With
 	if operation == events.AddClient {
-		open = c.Database.WithMigratedStores
+		open = c.Database.WithMigrated
 	}
-	return open(ctx, &settings.Check{}, c.Operator.audited(ctx, operation, parameters, func(stores *app.Stores) error {
+	return open(ctx, &settings.Check{}, audited(ctx, c.Operator, operation, parameters, func(stores *app.Database) error {
 		return use(stores.Clients())
 	}))
 }

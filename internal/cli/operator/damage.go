@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 
 	"pin.internal/identity/internal/app"
@@ -12,7 +11,6 @@ import (
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/events/damage"
 )
 
 type damageCommand struct {
@@ -26,8 +24,8 @@ type damageCommand struct {
 type listDamage struct{}
 
 func (*listDamage) Run(ctx context.Context, parent *damageCommand) error {
-	return parent.Database.WithStores(ctx, &settings.Check{}, func(stores *app.Stores) error {
-		open, err := damage.NewRegister(stores.DB, slog.Default()).Open(ctx)
+	return parent.Database.With(ctx, &settings.Check{}, func(stores *app.Database) error {
+		open, err := stores.Damage.Open(ctx)
 		if err != nil {
 			return err
 		}
@@ -44,8 +42,8 @@ func (*acknowledgeDamage) Help() string {
 }
 
 func (a *acknowledgeDamage) Run(ctx context.Context, parent *damageCommand) error {
-	acknowledge := func(stores *app.Stores) (unknown error) {
-		register := damage.NewRegister(stores.DB, slog.Default())
+	acknowledge := func(stores *app.Database) (unknown error) {
+		register := stores.Damage
 		for _, stream := range a.Streams {
 			switch wasOpen, err := register.Acknowledge(ctx, stream); {
 			case err != nil:
@@ -59,6 +57,6 @@ func (a *acknowledgeDamage) Run(ctx context.Context, parent *damageCommand) erro
 		return unknown
 	}
 	parameters := events.Parameters{"streams": strings.Join(a.Streams, " ")}
-	return parent.Database.WithStores(ctx, &settings.Check{},
-		parent.Operator.audited(ctx, events.AcknowledgeDamage, parameters, acknowledge))
+	return parent.Database.With(ctx, &settings.Check{},
+		audited(ctx, parent.Operator, events.AcknowledgeDamage, parameters, acknowledge))
 }

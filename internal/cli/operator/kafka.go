@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 const outboxPollEvery = 200 * time.Millisecond
@@ -32,14 +33,14 @@ func (*republishCommand) Help() string {
 }
 
 func (r *republishCommand) Run(ctx context.Context) error {
-	return r.Log.WithLog(ctx, &settings.Check{}, r.Operator.audited(ctx, events.RepublishUsers, nil, func(stores *app.Stores) error {
+	return r.Log.With(ctx, &settings.Check{}, audited(ctx, r.Operator, events.RepublishUsers, nil, func(stores *app.Stores) error {
 		bar := terminal.NewProgress("Reading the log")
 		users, err := stores.Relay().Republish(ctx, time.Now(), bar.Show)
 		bar.End()
 		if err != nil {
 			return err
 		}
-		fmt.Printf("Queued %s. The replicas send them, even if you stop waiting now.\n", terminal.Counted(users, "user"))
+		fmt.Printf("Queued %s. The replicas send them, even if you stop waiting now.\n", typed.Counted(users, "user"))
 		if err := awaitOutbox(ctx, stores); err != nil {
 			return err
 		}
@@ -60,7 +61,7 @@ func awaitOutbox(ctx context.Context, stores *app.Stores) error {
 			return errors.New("no replica runs the relay: they are sent once `identity serve` runs")
 		case waiting > 0:
 		case len(refused) > 0:
-			return fmt.Errorf("the broker refuses %s: see `identity status`", terminal.Counted(len(refused), "message"))
+			return fmt.Errorf("the broker refuses %s: see `identity status`", typed.Counted(len(refused), "message"))
 		default:
 			return nil
 		}

@@ -15,6 +15,7 @@ import (
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/maintenance"
 )
 
 type keysCommand struct {
@@ -29,8 +30,8 @@ type keysCommand struct {
 type listKeys struct{}
 
 func (*listKeys) Run(ctx context.Context, parent *keysCommand) error {
-	list := func(stores *app.Stores) error { return printKeys(stores.Keys) }
-	return parent.Database.WithStores(ctx, &settings.Check{}, parent.Operator.audited(ctx, events.ListKeys, nil, list))
+	list := func(stores *app.Database) error { return printKeys(stores.Keys) }
+	return parent.Database.With(ctx, &settings.Check{}, audited(ctx, parent.Operator, events.ListKeys, nil, list))
 }
 
 type rotateKeys struct {
@@ -56,11 +57,11 @@ func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
 	}
 	if r.All {
 		parameters["all"] = "true"
-		return server.Log{Database: parent.Database, EventStore: r.EventStore}.WithLog(ctx, &settings.Check{},
-			parent.Operator.audited(ctx, events.RotateKeys, parameters,
+		return server.Log{Database: parent.Database, EventStore: r.EventStore}.With(ctx, &settings.Check{},
+			audited(ctx, parent.Operator, events.RotateKeys, parameters,
 				func(stores *app.Stores) error { return r.rotateAll(ctx, stores) }))
 	}
-	rotate := func(stores *app.Stores) (err error) {
+	rotate := func(stores *app.Database) (err error) {
 		if !r.Emergency {
 			err = stores.Keys.Rotate(ctx, r.Wait)
 		} else if err = stores.Keys.RotateNow(ctx); err == nil {
@@ -71,7 +72,7 @@ func (r *rotateKeys) Run(ctx context.Context, parent *keysCommand) error {
 		}
 		return printKeys(stores.Keys)
 	}
-	return parent.Database.WithStores(ctx, &settings.Check{}, parent.Operator.audited(ctx, events.RotateKeys, parameters, rotate))
+	return parent.Database.With(ctx, &settings.Check{}, audited(ctx, parent.Operator, events.RotateKeys, parameters, rotate))
 }
 
 // awaitReplicas returns when every replica has reloaded its keys.
@@ -79,7 +80,7 @@ func awaitReplicas() { time.Sleep(2 * keyring.ReloadEvery) }
 
 func (r *rotateKeys) rotateAll(ctx context.Context, stores *app.Stores) error {
 	step, bar := "", terminal.NewProgress("")
-	err := stores.RotateKeys(ctx, app.KeyRotation{
+	err := stores.KeyRotator().Run(ctx, maintenance.KeyRotation{
 		Emergency: r.Emergency, Wait: r.Wait, Settle: awaitReplicas, Progress: func(now string, share float64) {
 			if now != step {
 				bar.End()
@@ -107,7 +108,7 @@ func (r *rotateMasterKey) Run(ctx context.Context, parent *keysCommand) error {
 	c := &settings.Check{}
 	master, err := keyring.ParseMasterKey(secret.Text(r.NewMasterKey))
 	c.That("NEW_MASTER_KEY", err)
-	return parent.Database.WithStores(ctx, c, parent.Operator.audited(ctx, events.RotateMasterKey, nil, func(stores *app.Stores) error {
+	return parent.Database.With(ctx, c, audited(ctx, parent.Operator, events.RotateMasterKey, nil, func(stores *app.Database) error {
 		if err := stores.Keys.Rewrap(ctx, master); err != nil {
 			return err
 		}

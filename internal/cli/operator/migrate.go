@@ -18,7 +18,7 @@ func (*migrateCommand) Help() string {
 }
 
 func (m *migrateCommand) Run(ctx context.Context) error {
-	return m.Database.WithMigratedStores(ctx, &settings.Check{}, func(*app.Stores) error {
+	return m.Database.WithMigrated(ctx, &settings.Check{}, func(*app.Database) error {
 		fmt.Println("The schema is up to date.")
 		return nil
 	})

@@ -9,8 +9,8 @@ import (
 	"os"
 	"slices"
 
-	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -46,10 +46,10 @@ var allOrNothing = []events.Operation{
 }
 
 // audited puts a command on record before it runs. If it fails, that is a refusal: in place of the change, or after a part of it.
-func (o operator) audited(
-	ctx context.Context, operation events.Operation, parameters events.Parameters, run func(*app.Stores) error,
-) func(*app.Stores) error {
-	return func(stores *app.Stores) (err error) {
+func audited[Stores interface{ AuditQueue() journal.AuditQueue }](
+	ctx context.Context, o operator, operation events.Operation, parameters events.Parameters, run func(Stores) error,
+) func(Stores) error {
+	return func(stores Stores) (err error) {
 		actor, access := events.Actor{Kind: events.Operator, ID: o.id()}, events.AdminAccessed{Operation: operation, Parameters: parameters}
 		queue, atomic, settle := stores.AuditQueue(), slices.Contains(allOrNothing, operation), func(fault.Code) {}
 		if atomic {

@@ -14,8 +14,10 @@ import (
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/table"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 // justRestored is how long running the command again is taken for a repeat.
@@ -44,7 +46,7 @@ func (r *restoreCommand) Run(ctx context.Context) error {
 	if err := terminal.CheckUnused(path); err != nil {
 		return err
 	}
-	return r.Log.WithLog(ctx, c, func(stores *app.Stores) error {
+	return r.Log.With(ctx, c, func(stores *app.Stores) error {
 		record := stores.Record(kafka, r.Issuer)
 		if needed, err := r.plan(ctx, stores, record); err != nil || !needed {
 			return err
@@ -57,7 +59,7 @@ func (r *restoreCommand) Run(ctx context.Context) error {
 			return errors.New("nothing was changed")
 		}
 		restore := func(stores *app.Stores) error { return r.restore(ctx, stores, record, path) }
-		return r.Operator.audited(ctx, events.Restore, nil, restore)(stores)
+		return audited(ctx, r.Operator, events.Restore, nil, restore)(stores)
 	})
 }
 
@@ -77,13 +79,13 @@ func (r *restoreCommand) plan(ctx context.Context, stores *app.Stores, record re
 		fmt.Printf("This database was restored at %s, and has lost nothing since.\n", terminal.LocalTime(state.RestoredAt))
 		return false, nil
 	}
-	leftovers, err := stores.PlanRestore(ctx, loss)
+	leftovers, err := stores.Restorer().Plan(ctx, loss)
 	if err != nil {
 		return false, err
 	}
 	fmt.Println(reachOf(loss))
 	fmt.Printf("The database lacks changes to %s and %s. To be left for a person: %s.\n",
-		terminal.Counted(len(loss.Accounts), "account"), terminal.Counted(len(loss.Clients), "client"), terminal.Counted(len(leftovers),
+		typed.Counted(len(loss.Accounts), "account"), typed.Counted(len(loss.Clients), "client"), typed.Counted(len(leftovers),
 			"matter"))
 	if !r.DryRun {
 		return true, nil
@@ -105,11 +107,11 @@ func reachOf(loss recovery.Loss) string {
 
 func (r *restoreCommand) restore(ctx context.Context, stores *app.Stores, record recovery.Record, path string) error {
 	var gap bool
-	err := stores.Restore(ctx, app.Restore{
+	err := stores.Restorer().Run(ctx, maintenance.Restore{
 		Record: record, Operator: r.Operator.id(), Settle: awaitReplicas, Progress: func(step string) { fmt.Println(step + "...") },
-		Report: func(loss recovery.Loss, leftovers []app.Leftover) error {
+		Report: func(loss recovery.Loss, leftovers []maintenance.Leftover) error {
 			gap = loss.Gap || loss.Through.IsZero()
-			fmt.Printf("Left for a person: %s, in %s.\n", terminal.Counted(len(leftovers), "matter"), path)
+			fmt.Printf("Left for a person: %s, in %s.\n", typed.Counted(len(leftovers), "matter"), path)
 			return terminal.WriteWhole(path, func(out io.Writer) error { return printLeftovers(out, table.CSV, leftovers) })
 		},
 	})
@@ -123,8 +125,8 @@ func (r *restoreCommand) restore(ctx context.Context, stores *app.Stores, record
 	return nil
 }
 
-func printLeftovers(out io.Writer, format table.Format, leftovers []app.Leftover) error {
-	type row = app.Leftover
+func printLeftovers(out io.Writer, format table.Format, leftovers []maintenance.Leftover) error {
+	type row = maintenance.Leftover
 	return (&table.Printer[row]{Out: out, Format: format, Columns: []table.Column[row]{
 		{Name: "userId", Title: "USER", Cell: func(l row) string { return terminal.UnlessZero(l.User) }},
 		{Name: "clientId", Title: "CLIENT", Cell: func(l row) string { return l.Client }},

@@ -14,11 +14,11 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/cli/server"
 	"pin.internal/identity/internal/cli/settings"
-	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/migrations"
@@ -54,7 +54,8 @@ func (s *statusCommand) Run(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
 
-	stores, err := app.OpenStores(ctx, s.Database.DatabaseURL, migrations.Check, master, time.Now)
+	quiet := slog.New(slog.DiscardHandler)
+	db, err := app.OpenDatabase(ctx, s.Database.DatabaseURL, migrations.Check, master, time.Now, quiet)
 	switch {
 	case errors.Is(err, migrations.ErrNotMigrated):
 		s.line("Schema", "", err, "Do not migrate a database that you are about to restore into.")
@@ -64,9 +65,11 @@ func (s *statusCommand) Run(ctx context.Context) error {
 		s.line("Postgres", "reachable", err, storeAdvice("IDENTITY_DATABASE_URL"))
 	}
 	if err == nil {
-		defer stores.Close()
-		s.checkLog(ctx, stores)
-		s.checkKeys(stores.Keys)
+		defer db.DB.Close()
+		if err := s.EventStore.With(ctx, db, quiet, func(stores *app.Stores) error { return s.checkLog(ctx, stores) }); err != nil {
+			s.line("Event log", "", err, storeAdvice("IDENTITY_EVENTSTORE_URL"))
+		}
+		s.checkKeys(db.Keys)
 	}
 	s.line("Kafka", "reachable, with its topics", kafka.Check(),
 		"Sign-ins go on, and their messages wait in Postgres. Check the brokers and the IDENTITY_KAFKA_* settings.")
@@ -79,15 +82,12 @@ func (s *statusCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
-	err := s.EventStore.Open(ctx, stores, slog.New(slog.DiscardHandler))
-	if err == nil {
-		_, err = stores.Events.Head(ctx)
+// checkLog fails only if the log cannot be reached.
+func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) error {
+	if _, err := stores.Events.Head(ctx); err != nil {
+		return err
 	}
-	s.line("Event log", "reachable", err, storeAdvice("IDENTITY_EVENTSTORE_URL"))
-	if err != nil {
-		return
-	}
+	s.line("Event log", "reachable", nil, "")
 	s.checkReplicas(ctx, stores)
 	readModels := stores.ReadModels()
 	for _, name := range readModels.Names() {
@@ -98,9 +98,12 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
 		lag := func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) }
 		s.checkLag(ctx, part, of, subscription.Projector, harm, lag)
 	}
-	s.checkLag(ctx, "Relay", "", subscription.Relay, "Kafka's consumers are behind; nothing is lost.", stores.RelayLag)
-	s.checkLag(ctx, "Tree", "", subscription.Tree, "New events have no proof; see the runbook for the tree.", stores.TreeLag)
-	s.checkLag(ctx, "Record", "", subscription.Recorder, "A restore would not know of the latest changes.", stores.RecordLag)
+	lagOf := func(name subscription.Name) func(context.Context) (time.Duration, error) {
+		return func(ctx context.Context) (time.Duration, error) { return stores.Readers().Lag(ctx, name) }
+	}
+	s.checkLag(ctx, "Relay", "", subscription.Relay, "Kafka's consumers are behind; nothing is lost.", lagOf(subscription.Relay))
+	s.checkLag(ctx, "Tree", "", subscription.Tree, "New events have no proof; see the runbook for the tree.", lagOf(subscription.Tree))
+	s.checkLag(ctx, "Record", "", subscription.Recorder, "A restore would not know of the latest changes.", lagOf(subscription.Recorder))
 	state, err := recovery.ReadState(ctx, stores.DB)
 	if state.Behind {
 		err = errors.New("behind the recovery record")
@@ -110,17 +113,18 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores) {
 	s.line("Clock", "this machine's agrees with Postgres's", stores.CheckClock(ctx),
 		"A replica with such a clock does not serve. Mend NTP.")
 	if newest, err := stores.Archive.Reach(ctx); err != nil || newest.Number > 0 {
-		s.line("Archive", fmt.Sprintf("%s, up to %s", terminal.Counted(newest.Number, "file"), newest.NewestAt.Format(time.DateOnly)), err,
+		s.line("Archive", fmt.Sprintf("%s, up to %s", typed.Counted(newest.Number, "file"), newest.NewestAt.Format(time.DateOnly)), err,
 			"Sign-ins and revocations go on, but old history answers 503. Check IDENTITY_ARCHIVE_URL.")
 	}
 	s.checkDamage(ctx, stores.Damage)
 	s.checkRefusals(ctx, stores.Relay().Outbox)
+	return nil
 }
 
 func (s *statusCommand) checkDamage(ctx context.Context, register *damage.Register) {
 	open, err := register.Open(ctx)
 	if len(open) > 0 {
-		err = fmt.Errorf("%s damaged; the first: %s: %s", terminal.Counted(len(open), "stream"), open[0].Name, open[0].Problem)
+		err = fmt.Errorf("%s damaged; the first: %s: %s", typed.Counted(len(open), "stream"), open[0].Name, open[0].Problem)
 	}
 	s.line("Streams", "no damage is known", err,
 		"Run `identity damage list`, and see the runbook for a damaged stream before you change any row.")
@@ -130,7 +134,7 @@ func (s *statusCommand) checkRefusals(ctx context.Context, outbox relay.Outbox) 
 	refused, err := outbox.Refused(ctx)
 	if len(refused) > 0 {
 		m := refused[0]
-		err = fmt.Errorf("%s refused; the first is event %s of user %s, to %s: %s", terminal.Counted(len(refused), "message"), m.EventID,
+		err = fmt.Errorf("%s refused; the first is event %s of user %s, to %s: %s", typed.Counted(len(refused), "message"), m.EventID,
 			m.UserID,
 			m.Topic, m.Refusal)
 	}
@@ -176,7 +180,7 @@ func (s *statusCommand) checkKeys(keys *keyring.Keyring) {
 		if key.ID == keys.Signer().ID {
 			role = "signing"
 		}
-		summary := fmt.Sprintf("%s, %s, %s old", key.ID, role, terminal.Counted(int(age.Hours()/24), "day"))
+		summary := fmt.Sprintf("%s, %s, %s old", key.ID, role, typed.Counted(int(age.Hours()/24), "day"))
 		if age > worryingKeyAge && key.RetiresAt == nil {
 			err = errors.New(summary)
 		}

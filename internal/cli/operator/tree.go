@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/ledger/tree"
 )
 
 type treeCommand struct {
@@ -27,8 +28,8 @@ func (*restartTree) Help() string {
 
 func (r *restartTree) Run(ctx context.Context) error {
 	parameters := events.Parameters{"reason": string(r.Reason)}
-	return r.Database.WithStores(ctx, &settings.Check{}, r.Operator.audited(ctx, events.RestartTree, parameters, func(stores *app.Stores) error {
-		if err := stores.Tree().Restart(ctx); err != nil {
+	return r.Database.With(ctx, &settings.Check{}, audited(ctx, r.Operator, events.RestartTree, parameters, func(stores *app.Database) error {
+		if err := tree.Restart(ctx, stores.DB); err != nil {
 			return err
 		}
 		fmt.Println("A replica will begin the new tree within a few seconds. " +

@@ -15,6 +15,7 @@ import (
 	"pin.internal/identity/internal/cli/remote/bulk"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/transfer/usersfile"
 )
 
@@ -68,7 +69,7 @@ func (b *bulkChange) run(ctx context.Context, action bulk.Action, columns usersf
 	case err != nil:
 		return err
 	case b.DryRun:
-		fmt.Printf("This was a dry run: nothing was %s. It would be for %s.\n", action.Done, terminal.Counted(countUsers(todo), "user"))
+		fmt.Printf("This was a dry run: nothing was %s. It would be for %s.\n", action.Done, typed.Counted(countUsers(todo), "user"))
 		return unfinished(len(known)-countDone(known, action), action)
 	case !b.Yes && !terminal.Confirm(ctx, question(action, todo, b.API.URL)):
 		return fmt.Errorf("not confirmed, so nothing was %s (--yes skips the question)", action.Done)
@@ -136,7 +137,7 @@ func carryOut(ctx context.Context, run bulk.Run, todo []usersfile.Entry, known [
 		return fmt.Errorf("%w: a hold needs a client with the scope ledger:hold, and any other change the admin system's", stopped)
 	}
 	if stopped != nil {
-		return fmt.Errorf("stopped with %s left (%w); to go on, add: %s", terminal.Counted(total-len(all), "row"), stopped, resume)
+		return fmt.Errorf("stopped with %s left (%w); to go on, add: %s", typed.Counted(total-len(all), "row"), stopped, resume)
 	}
 	return errors.Join(err, unfinished(len(all)-countDone(all, run.Action), run.Action))
 }

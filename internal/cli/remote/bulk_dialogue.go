@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/cli/remote/bulk"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/transfer/usersfile"
 )
 
@@ -19,9 +20,9 @@ func preview(list usersfile.List) {
 	if list.Garbled {
 		fmt.Printf("Note: %s.\n", usersfile.ErrNotUTF8)
 	}
-	read := fmt.Sprintf("%s from %s", terminal.Counted(countUsers(list.Entries), "user"), list.Column)
+	read := fmt.Sprintf("%s from %s", typed.Counted(countUsers(list.Entries), "user"), list.Column)
 	if list.SessionColumn != "" {
-		read += fmt.Sprintf(", and %s from %s", terminal.Counted(len(list.Entries), "session"), list.SessionColumn)
+		read += fmt.Sprintf(", and %s from %s", typed.Counted(len(list.Entries), "session"), list.SessionColumn)
 	}
 	if list.TimeColumn != "" {
 		read += ", and the times to undo from in " + list.TimeColumn
@@ -55,14 +56,14 @@ func countUsers(entries []usersfile.Entry) int {
 func question(action bulk.Action, todo []usersfile.Entry, url string) string {
 	verb, undoing := action.Verb, ""
 	if len(todo) > 0 && !todo[0].Session.IsZero() {
-		verb = fmt.Sprintf("Revoke %s of", terminal.Counted(len(todo), "session"))
+		verb = fmt.Sprintf("Revoke %s of", typed.Counted(len(todo), "session"))
 	}
 	if len(todo) > 0 && !todo[0].UndoSince.IsZero() {
 		undoing = ", undoing changes since each row's time,"
 	} else if !action.UndoSince.IsZero() {
 		undoing = ", undoing changes since " + terminal.LocalTime(action.UndoSince) + ","
 	}
-	return fmt.Sprintf("%s %s%s at %s?", verb, terminal.Counted(countUsers(todo), "user"), undoing, url)
+	return fmt.Sprintf("%s %s%s at %s?", verb, typed.Counted(countUsers(todo), "user"), undoing, url)
 }
 
 func printFailures(results []bulk.Result, action bulk.Action) {
@@ -82,13 +83,13 @@ func summarise(results []bulk.Result, action bulk.Action) {
 		}
 	}
 	if action == bulk.Revoke {
-		fmt.Printf("Revoked %s of %s.\n", terminal.Counted(sessions, "session"), terminal.Counted(len(users), "user"))
+		fmt.Printf("Revoked %s of %s.\n", typed.Counted(sessions, "session"), typed.Counted(len(users), "user"))
 	} else {
-		fmt.Printf("%s %s, %s revoked.\n", terminal.Counted(len(users), "user"), action.Done, terminal.Counted(sessions, "session"))
+		fmt.Printf("%s %s, %s revoked.\n", typed.Counted(len(users), "user"), action.Done, typed.Counted(sessions, "session"))
 	}
 	delete(details, "")
 	for _, detail := range slices.Sorted(maps.Keys(details)) {
-		fmt.Printf("  %s: %s\n", terminal.Counted(details[detail], "row"), detail)
+		fmt.Printf("  %s: %s\n", typed.Counted(details[detail], "row"), detail)
 	}
 }
 
@@ -100,5 +101,5 @@ func unfinished(rows int, action bulk.Action) error {
 	if rows == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s cannot be %s: see the lines above", terminal.Counted(rows, "row"), action.Done)
+	return fmt.Errorf("%s cannot be %s: see the lines above", typed.Counted(rows, "row"), action.Done)
 }

@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/platform/table"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 type checkCaseFile struct {
@@ -39,7 +40,7 @@ func (c *checkCaseFile) Run(ctx context.Context) error {
 		summary.Unproved = append(summary.Unproved, "whose tree it is, without --checkpoint-key")
 	}
 	defer fmt.Printf("The signature is good. %s exported this for %s at %s.\nProven: %s. Without a proof: %d.\n",
-		summary.Issuer, summary.ExportedBy, terminal.LocalTime(summary.ExportedAt), terminal.Counted(summary.Proven,
+		summary.Issuer, summary.ExportedBy, terminal.LocalTime(summary.ExportedAt), typed.Counted(summary.Proven,
 			"event"), summary.Unproven)
 	return printReport(summary.Report, table.Table)
 }

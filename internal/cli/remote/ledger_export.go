@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 type exportLedger struct {
@@ -59,8 +60,8 @@ func (l *ledgerCommand) export(ctx context.Context, client *apiclient.Client, us
 	}); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Exported and signed %s in %s.\n", terminal.Counted(summary.Events, "event"),
-		terminal.Counted(summary.Streams, "stream"))
+	fmt.Fprintf(os.Stderr, "Exported and signed %s in %s.\n", typed.Counted(summary.Events, "event"),
+		typed.Counted(summary.Streams, "stream"))
 	if !summary.Intact {
 		return fmt.Errorf("%w, as the file's report says", errNotIntact)
 	}

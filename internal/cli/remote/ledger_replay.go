@@ -1,14 +1,13 @@
 package remote
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"pin.internal/identity/internal/cli/terminal"
-	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/table"
 )
@@ -24,9 +23,7 @@ func (r *replayUser) Run(ctx context.Context, parent *ledgerCommand) error {
 	if err != nil {
 		return err
 	}
-	at := r.At.Last()
-	state, err := apiclient.Get[wire.State](ctx, client, "/ledger/users/"+userID.String()+"/state",
-		apiclient.Query{"at": terminal.Rfc3339(at)})
+	state, err := client.State(ctx, userID, terminal.Rfc3339(r.At.Last()))
 	if err != nil {
 		return err
 	}
@@ -42,15 +39,8 @@ func printState(state wire.State, format table.Format) error {
 		return terminal.PrintJSON(state)
 	case table.CSV, table.JSONLines:
 	case table.Table:
-		fmt.Printf("User %s at %s: %s. PIN: %t. Password: %t. Two-factor: %t.\n", state.UserID, terminal.LocalTime(state.At),
-			cmp.Or(state.Status, "not yet registered"), state.HasPinCode, state.HasPassword, state.TwoFactor)
-		if state.Strong || state.HasPasskey {
-			fmt.Printf("Strong sign-in: %t. Authenticator app: %t. Passkey: %t.\n", state.Strong, state.HasTOTP, state.HasPasskey)
-		}
-		if !state.LockoutUntil.IsZero() {
-			fmt.Printf("Locked out until %s.\n", terminal.LocalTime(state.LockoutUntil))
-		}
-		fmt.Println("\nDevices signed in:")
+		fmt.Printf("User %s at %s: %s.\n\nDevices signed in:\n", state.UserID, terminal.LocalTime(state.At),
+			strings.Join(state.Facts(terminal.LocalTime), "; "))
 	}
 	type row = wire.Session
 	out := table.Printer[row]{Out: os.Stdout, Format: format, Columns: append([]table.Column[row]{

@@ -15,6 +15,7 @@ import (
 	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/table"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 // tipsPerRequest keeps a request under the API's 64 KiB.
@@ -89,7 +90,7 @@ func (v *verifyLedger) compare(ctx context.Context, serviceURL string, earlier c
 	case conflict != nil:
 		return []casefile.Finding{{Problem: conflict.Detail}}
 	}
-	fmt.Fprintf(os.Stderr, "The tree still begins with the %s of %s.\n", terminal.Counted(int(earlier.N), "event"), v.Against)
+	fmt.Fprintf(os.Stderr, "The tree still begins with the %s of %s.\n", typed.Counted(int(earlier.N), "event"), v.Against)
 	return nil
 }
 
@@ -135,7 +136,7 @@ func printReport(result casefile.Report, format table.Format) (err error) {
 		fmt.Println(result.Verdict())
 		if c := result.Checkpoint; c != nil {
 			fmt.Printf("Compared with the checkpoint of %s at %s. Not covered yet: %d.\n", cmp.Or(c.Origin, "no tree"),
-				terminal.Counted(int(c.Size), "event"), c.Uncovered)
+				typed.Counted(int(c.Size), "event"), c.Uncovered)
 		}
 	default:
 		if format == table.Table {

@@ -18,6 +18,7 @@ import (
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/ledger/checkpoint"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 // ErrNotWitnessed has an exit code of its own, so that cron can tell an outage from a fork.
@@ -94,7 +95,7 @@ func (w *witnessLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 		return fmt.Errorf("%w: the checkpoint is stale: it vouches for nothing after %s", ErrNotWitnessed,
 			terminal.LocalTime(latest.CompleteAt))
 	}
-	fmt.Printf("Witnessed %s: %s, of which %d are new.\n", latest.Origin, terminal.Counted(int(latest.N), "event"), latest.N-earlier.N)
+	fmt.Printf("Witnessed %s: %s, of which %d are new.\n", latest.Origin, typed.Counted(int(latest.N), "event"), latest.N-earlier.N)
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/transfer/portable"
 )
 
@@ -60,7 +61,7 @@ func (e *exportUsers) Run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Exported %s.\n", terminal.Counted(exported, "user"))
+	fmt.Fprintf(os.Stderr, "Exported %s.\n", typed.Counted(exported, "user"))
 	if len(damaged) > 0 {
 		return fmt.Errorf("these accounts are damaged, and were left out: %v", damaged)
 	}

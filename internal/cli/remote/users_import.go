@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/transfer/importer"
 	"pin.internal/identity/internal/transfer/importfile"
 	"pin.internal/identity/internal/transfer/portable"
@@ -73,7 +74,7 @@ func (c *importUsers) Run(ctx context.Context) (err error) {
 		if err != nil || c.DryRun || preview.Imported == 0 {
 			return cmp.Or(err, errors.Join(unfit, preview.Err()))
 		}
-		if !terminal.Confirm(ctx, fmt.Sprintf("Import %s into %s?", terminal.Counted(preview.Imported, "user"), c.API.URL)) {
+		if !terminal.Confirm(ctx, fmt.Sprintf("Import %s into %s?", typed.Counted(preview.Imported, "user"), c.API.URL)) {
 			return errors.New("not confirmed, so nothing was imported (--yes skips the question)")
 		}
 	}

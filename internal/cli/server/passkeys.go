@@ -3,7 +3,6 @@ package server
 import (
 	"errors"
 	"fmt"
-	"net"
 	"regexp"
 	"strings"
 
@@ -54,13 +53,4 @@ func shaped(pattern, example string) func(string) (string, error) {
 		}
 		return text, nil
 	}
-}
-
-// localPasskeys are dev's. WebAuthn takes no address for a domain, so they work on localhost only.
-func localPasskeys(api net.Addr, others []apihttp.Origin, name string) (*passkey.Site, error) {
-	origins := []string{fmt.Sprint("http://localhost:", api.(*net.TCPAddr).Port)}
-	for _, origin := range others {
-		origins = append(origins, string(origin))
-	}
-	return passkey.NewSite("localhost", name, origins)
 }

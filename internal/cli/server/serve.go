@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/migrations"
 )
 
 // heapBallast is never touched, so it takes no memory. It makes the collector, which paces itself by the heap's size, run less often.
@@ -50,24 +51,25 @@ func (s *Serve) Run(ctx context.Context) error {
 	c := &settings.Check{}
 	config, secure := s.Check(c)
 	config.Log = telemetry.NewLogger(slog.NewJSONHandler(os.Stderr, nil))
-	return s.Database.WithMigratedStores(ctx, c, func(stores *app.Stores) error {
-		if err := s.EventStore.Open(ctx, stores, config.Log); err != nil {
-			return err
-		}
-		if err := stores.CheckCheckpoints(ctx); err != nil {
-			return err
-		}
-		if err := stores.BindToLog(ctx); err != nil {
-			return err
-		}
-		listeners, addresses, err := s.Listeners.open(secure)
-		if err != nil {
-			return err
-		}
-		debug.FreeOSMemory() // start-up's garbage
-		defer runtime.KeepAlive(make([]byte, heapBallast))
-		config.Log.LogAttrs(ctx, slog.LevelInfo, "listening", addresses...)
-		defer config.Log.InfoContext(ctx, "stopped")
-		return app.New(stores, config).Serve(ctx, listeners)
+	return s.Database.open(ctx, c, migrations.Apply, config.Log, func(db *app.Database) error {
+		return s.EventStore.With(ctx, db, config.Log, func(stores *app.Stores) error { return s.serve(ctx, stores, config, secure) })
 	})
+}
+
+func (s *Serve) serve(ctx context.Context, stores *app.Stores, config app.Config, secure *tls.Config) error {
+	if err := stores.Readers().CheckCheckpoints(ctx); err != nil {
+		return err
+	}
+	if err := stores.BindToLog(ctx); err != nil {
+		return err
+	}
+	listeners, addresses, err := s.Listeners.open(secure)
+	if err != nil {
+		return err
+	}
+	debug.FreeOSMemory() // start-up's garbage
+	defer runtime.KeepAlive(make([]byte, heapBallast))
+	config.Log.LogAttrs(ctx, slog.LevelInfo, "listening", addresses...)
+	defer config.Log.InfoContext(ctx, "stopped")
+	return app.New(stores, config).Serve(ctx, listeners)
 }

@@ -36,10 +36,3 @@ func PrintJSON[T any](value T) error {
 	out.SetIndent("", "  ")
 	return out.Encode(value)
 }
-
-func Counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

@@ -1,18 +1,14 @@
 import { attempt } from "./actions.js";
 import { get, queryString } from "./api.js";
-import { count, field, h, row, table } from "./dom.js";
+import { field, h, row, table } from "./dom.js";
 import { DAY, HOUR, ZONE, endOfSecond, fromInput, iso, plain, timeTag, toInput, zoned } from "./time.js";
 import { learnAgents, placeOf, short } from "./values.js";
-
-const FACTORS = {
-  hasPinCode: "PIN", hasPassword: "password", twoFactorEnabled: "two-factor", hasPasskey: "passkey", hasTotp: "authenticator app", strongSignInEnabled: "strong sign-in",
-};
 
 // replayOf shows the account at an instant. Nothing moves until the service has answered, so the parts never disagree.
 export function replayOf(story, from, to, onShown) {
   let at;
   async function show(time, isCurrent = () => true) {
-    const answer = await get(`/ledger/users/${story.userId}/state`, { at: time });
+    const answer = await get(`/cases/${story.userId}/state`, { at: time });
     await learnAgents(answer.sessions.map((s) => s.device));
     if (!isCurrent()) return;
     at = time;
@@ -59,14 +55,10 @@ export function replayOf(story, from, to, onShown) {
 }
 
 function describe(state) {
-  const factors = Object.keys(FACTORS).filter((field) => state[field]).map((field) => FACTORS[field]);
-  const facts = [
-    state.status ?? "not yet registered", count(state.sessions.length, "device") + " signed in", factors.length && "has " + factors.join(", "),
-    state.lockoutUntil && "locked out until " + plain(state.lockoutUntil), state.held && "under a legal hold", !state.chainIntact && "from a broken record",
-  ];
+  const facts = state.facts.join(" · ").replace("{time}", plain(state.lockoutUntil));
   const sessions = state.sessions.map((s) => row([[s.device.platform, " ", short(s.familyId)], placeOf(s.device), timeTag(s.signedInAt), timeTag(s.createdAt)]));
   return [
-    h("h3", {}, "At ", timeTag(state.at), ` ${ZONE}: `, facts.filter(Boolean).join(" · ")),
+    h("h3", {}, "At ", timeTag(state.at), ` ${ZONE}: `, facts),
     sessions.length ? table(["Session", "From", zoned("Signed in"), zoned("Last used")], h("tbody", {}, sessions)) : "",
   ];
 }

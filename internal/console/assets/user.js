@@ -10,18 +10,17 @@ import { adminLink, learnAgents, placeOf, reasonTag, short, termLink, trace } fr
 export const head = () => [];
 
 export async function body(query, id) {
-  const period = periodOf(query), at = fromURL("at", query.at), story = await get(`/cases/${id}`);
+  const period = periodOf(query), at = fromURL("at", query.at), story = await get(`/cases/${id}`, period);
   await learnAgents(story.history.flatMap((e) => [e.device, e.origin]));
   document.title = `User ${id.slice(0, 8)} · PIN Identity console`;
 
-  const to = Date.parse(period.to ?? story.at), first = Math.min(to - 1000, Date.parse(story.history[0].occurredAt));
-  const from = Math.min(to - 1, Date.parse(period.from) || first - (to - first) / 50);
+  const from = Date.parse(story.figure.from), to = Date.parse(story.figure.to);
   const replay = replayOf(story, from, to, (shown) => {
     moveCursor(shown);
     rows.forEach((tr, i) => tr.classList.toggle("later", Date.parse(story.history[i].occurredAt) > Date.parse(shown)));
     if (shown !== story.at) history.replaceState(null, "", queryString({ ...query, at: shown }));
   });
-  const { figure, moveCursor } = lanesOf(story, from, to, replay.choose, query.session);
+  const { figure, moveCursor } = lanesOf(story.figure, from, to, replay.choose, query.session);
   const showFrom = (button, time) => replay.choose(time, () => {
     const back = h("button", { class: "link", onclick: () => button.focus() }, "Back to the history");
     replay.state.append(back);

@@ -7,31 +7,17 @@ package damage
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/database"
 )
 
 // reportTimeout keeps trouble with the register itself from holding up a reader.
 const reportTimeout = time.Second
-
-// Finding is one bad event.
-type Finding struct {
-	eventstore.Place
-	Problem string
-	// Foreign says that nothing about the event is this service's, as when another one shares the store.
-	Foreign bool
-}
-
-// Unopened is the finding for an authentic event whose personal fields the owner's key does not open.
-func Unopened(at eventstore.Place) Finding {
-	return Finding{Place: at, Problem: fmt.Sprintf("the user's key does not open event %d of %s", at.Revision, at.Stream)}
-}
 
 // Register keeps the findings in Postgres, one row for each stream.
 type Register struct {
@@ -44,7 +30,7 @@ func NewRegister(db *database.DB, log *slog.Logger) *Register { return &Register
 
 // Report records findings, and logs those that are news. New damage in an
 // acknowledged stream counts again, unless it is foreign. A failure is only logged.
-func (r *Register) Report(ctx context.Context, findings ...Finding) {
+func (r *Register) Report(ctx context.Context, findings ...events.Damage) {
 	if len(findings) == 0 {
 		return
 	}
@@ -73,7 +59,7 @@ func (r *Register) Lists(ctx context.Context, stream string) (listed bool) {
 }
 
 // IsAcknowledged reports whether someone has dealt with a finding.
-func (r *Register) IsAcknowledged(ctx context.Context, f Finding) (acknowledged bool, err error) {
+func (r *Register) IsAcknowledged(ctx context.Context, f events.Damage) (acknowledged bool, err error) {
 	err = r.db.QueryRow(ctx, `select exists (select from damaged_streams
 		where stream = $1 and acknowledged and ($3 or $2 between first_revision and last_revision))`,
 		f.Stream, f.Revision, f.Foreign).Scan(&acknowledged)

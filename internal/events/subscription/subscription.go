@@ -88,7 +88,7 @@ func Run(ctx context.Context, db *database.DB, name Name, log *slog.Logger, work
 
 // claim takes a lease that is free, has run out, or dates from before Postgres restarted.
 func claim(ctx context.Context, db *database.DB, name Name) (*Lease, error) {
-	holder := uuid.NewString() // its length tells it from release 1's: see migration 005
+	holder := uuid.NewString()
 	lease, asked := &Lease{db: db, name: name, holder: holder}, time.Now()
 	lease.renewed.Store(&asked)
 	lease.at.Store(new(eventstore.Position))

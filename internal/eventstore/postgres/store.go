@@ -119,13 +119,21 @@ func (s *Store) Fetch(ctx context.Context, places []eventstore.Place) (map[event
 
 // FetchAt implements eventstore.Store.
 func (s *Store) FetchAt(ctx context.Context, positions []eventstore.Position) ([]eventstore.Record, error) {
-	var commits []uint64
+	return s.query(ctx, `where position = any($1) order by position`, commitsOf(positions))
+}
+
+// QueueDelete adds the deletion of events to a caller's own transaction. It is for those that the archive holds.
+func QueueDelete(commit *pgx.Batch, positions []eventstore.Position) {
+	commit.Queue(`delete from events where position = any($1)`, commitsOf(positions))
+}
+
+func commitsOf(positions []eventstore.Position) (commits []uint64) {
 	for _, at := range positions {
 		if at.Commit <= math.MaxInt64 && at.Prepare == 0 {
 			commits = append(commits, at.Commit)
 		}
 	}
-	return s.query(ctx, `where position = any($1) order by position`, commits)
+	return commits
 }
 
 // Head implements eventstore.Store.

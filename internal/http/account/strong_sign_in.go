@@ -28,7 +28,7 @@ func (a *API) confirmTOTP(w http.ResponseWriter, r *http.Request, bearer token.B
 		Code         secret.Text `json:"code"`
 		KeepPasskeys []string    `json:"keepPasskeys"`
 	}
-	if err := web.DecodeStrictly(r, &form, "code", "keepPasskeys"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	if form.Code == "" {
@@ -47,7 +47,7 @@ func (a *API) setStrongSignIn(w http.ResponseWriter, r *http.Request, bearer tok
 		KeepPasskeys []string `json:"keepPasskeys"`
 		KeepTOTP     bool     `json:"keepTotp"`
 	}
-	if err := web.DecodeStrictly(r, &form, "enabled", "keepPasskeys", "keepTotp"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	if form.Enabled == nil {

@@ -31,7 +31,7 @@ func changeAccount(command accountCommand, knownParameters ...string) handler {
 		var form struct {
 			Reason string `json:"reason"`
 		}
-		if err := web.DecodeStrictly(r, &form, "reason"); err != nil {
+		if err := web.DecodeStrictly(r, &form); err != nil {
 			return err
 		}
 		f := web.Findings{}
@@ -72,7 +72,7 @@ func (a *API) resetSecurity(w http.ResponseWriter, r *http.Request, by commands.
 		Reason    string  `json:"reason"`
 		UndoSince *string `json:"undoSince"`
 	}
-	if err := web.DecodeStrictly(r, &form, "reason", "undoSince"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	f := web.Findings{}
@@ -116,7 +116,7 @@ func (a *API) readNumberChange(f web.Findings, r *http.Request, by commands.Admi
 		PhoneNumber string `json:"phoneNumber"`
 		Reason      string `json:"reason"`
 	}
-	err := web.DecodeStrictly(r, &form, "phoneNumber", "reason")
+	err := web.DecodeStrictly(r, &form)
 	f.NoParameters(r)
 	return readChange(f, r, by, form.Reason), f.Phone(form.PhoneNumber, a.Country), err
 }

@@ -80,7 +80,7 @@ func (a *API) checkTips(w http.ResponseWriter, r *http.Request, by commands.Admi
 	var form struct {
 		Tips []events.Tip `json:"tips"`
 	}
-	if err := web.DecodeStrictly(r, &form, "tips"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	f := web.Findings{}

@@ -22,7 +22,7 @@ var (
 // searchLedger takes its term in the body, to keep it out of proxies' logs.
 func (a *API) searchLedger(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var form wire.Search
-	if err := web.DecodeStrictly(r, &form, "ipAddress", "deviceId", "email", "from", "to", "cursor", "limit"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	f := web.Findings{}

@@ -19,7 +19,7 @@ func (a *API) importUsers(w http.ResponseWriter, r *http.Request, by commands.Ad
 		portable.Batch
 		Users []json.RawMessage `json:"users"`
 	}
-	if err := web.DecodeStrictly(r, &form, "source", "publish", "dryRun", "users"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	f, batch := web.Findings{}, form.Batch

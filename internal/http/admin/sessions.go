@@ -19,7 +19,7 @@ func (a *API) revokeSessions(w http.ResponseWriter, r *http.Request, by commands
 		Reason         string           `json:"reason"`
 		FollowRotation web.OptionalBool `json:"followRotation"`
 	}
-	if err := web.DecodeStrictly(r, &form, "sessionId", "reason", "followRotation"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	f := web.Findings{}
@@ -43,7 +43,7 @@ func (a *API) endProbation(w http.ResponseWriter, r *http.Request, by commands.A
 		SessionID string `json:"sessionId"`
 		Reason    string `json:"reason"`
 	}
-	if err := web.DecodeStrictly(r, &form, "sessionId", "reason"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	f := web.Findings{}

@@ -75,7 +75,7 @@ func (a *API) searchUsers(w http.ResponseWriter, r *http.Request, by commands.Ad
 	var form struct {
 		PhoneNumber string `json:"phoneNumber"`
 	}
-	if err := web.DecodeStrictly(r, &form, "phoneNumber"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	f := web.Findings{}

@@ -86,6 +86,11 @@ func (c *Client) User(ctx context.Context, userID id.User) (wire.User, error) {
 	return Get[wire.User](ctx, c, "/users/"+userID.String(), nil)
 }
 
+// State reads an account as it stood at a time in RFC 3339.
+func (c *Client) State(ctx context.Context, userID id.User, at string) (wire.State, error) {
+	return Get[wire.State](ctx, c, "/ledger/users/"+userID.String()+"/state", Query{"at": at})
+}
+
 // FindUsers returns the account that has a number and then those that had it, or fault.UserNotFound.
 func (c *Client) FindUsers(ctx context.Context, number phone.Number) ([]wire.User, error) {
 	found, err := Post[wire.Page[wire.User]](ctx, c, "/users/search", map[string]string{"phoneNumber": number.E164()})

@@ -17,8 +17,7 @@ func (a *API) stepUp(w http.ResponseWriter, r *http.Request) error {
 	}
 	var form web.ProofForm
 	// A caller who sends an amount must not believe that the proof is bound to it.
-	if err := web.DecodeStrictly(r, &form,
-		"credential", "totpCode", "recoveryCode", "pinCode", "password", "signInConfirmationRequestId", "confirmationCode"); err != nil {
+	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
 	f := web.Findings{}

@@ -2,25 +2,33 @@ package web
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
+	"reflect"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"pin.internal/identity/internal/platform/fault"
 )
 
 const (
 	maxBodySize = 64 << 10
+	maxName     = 64
 	// BodyField names the body as a whole in a finding.
 	BodyField = "body"
 )
 
 var (
-	notAnObject = Text{"Ожидается один JSON-объект в UTF-8", "Must be one JSON object in UTF-8"}
-	wrongType   = Text{"Неверный тип значения", "The value has the wrong type"}
+	notAnObject  = Text{"Ожидается один JSON-объект в UTF-8", "Must be one JSON object in UTF-8"}
+	unknownField = Text{"Неизвестное поле; допустимы: [%s]", "Unknown field; the known ones are: [%s]"}
+	givenTwice   = Text{"Указано дважды", "Given twice"}
+	wrongType    = Text{"Неверный тип значения", "The value has the wrong type"}
 )
 
 // Decode reads a JSON object, ignoring unknown fields. An empty body, or null, is an empty object.
@@ -29,7 +37,7 @@ func Decode[Form any](r *http.Request, form *Form) error {
 	if err != nil || string(body) == "null" {
 		return err
 	}
-	return unmarshal(body, form)
+	return unmarshal(body, form, jsontext.AllowDuplicateNames(true))
 }
 
 // readBody never returns an empty one.
@@ -48,19 +56,53 @@ func readBody(r *http.Request) ([]byte, error) {
 	return body, nil
 }
 
-func unmarshal[Form any](body []byte, form *Form) error {
-	// encoding/json would mend broken UTF-8, making different passwords the same.
-	if body[0] != '{' || !utf8.Valid(body) {
-		return Findings{BodyField: notAnObject}
-	}
-	err := json.Unmarshal(body, form)
-	if mismatch, named := errors.AsType[*json.UnmarshalTypeError](err); named {
-		return Findings{mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]: wrongType} // after the name of any embedded form
-	}
+// DecodeStrictly is Decode for a body that may have only the form's fields, each once, and may not be null.
+// So a misspelt sessionId cannot revoke everything.
+func DecodeStrictly[Form any](r *http.Request, form *Form) error {
+	body, err := readBody(r)
 	if err != nil {
+		return err
+	}
+	return unmarshal(body, form, json.RejectUnknownMembers(true))
+}
+
+// asPeopleSend takes names in any letter case, and half of a surrogate pair as one odd character.
+var asPeopleSend = json.JoinOptions(
+	json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowInvalidUTF8(true))
+
+func unmarshal[Form any](body []byte, form *Form, option json.Options) error {
+	if body[0] != '{' || !utf8.Valid(body) { // mending broken UTF-8 would make different passwords the same
 		return Findings{BodyField: notAnObject}
 	}
-	return nil
+	err := json.Unmarshal(body, form, asPeopleSend, option)
+	if err == nil {
+		return nil
+	}
+	known := namesIn(reflect.TypeFor[Form]())
+	fieldAt := func(at jsontext.Pointer) string {
+		name, _, _ := strings.Cut(strings.TrimPrefix(string(at), "/"), "/")
+		return cmp.Or(spelling(name, known), cut(at.LastToken(), maxName))
+	}
+	if repeat, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
+		return Findings{fieldAt(repeat.JSONPointer): givenTwice}
+	}
+	switch misfit, named := errors.AsType[*json.SemanticError](err); {
+	case !named:
+		return Findings{BodyField: notAnObject}
+	case errors.Is(err, json.ErrUnknownName):
+		return Findings{fieldAt(misfit.JSONPointer): unknownField.With(strings.Join(known, ", "))}
+	default:
+		return Findings{fieldAt(misfit.JSONPointer): wrongType}
+	}
+}
+
+func namesIn(form reflect.Type) (names []string) {
+	for _, field := range reflect.VisibleFields(form) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // OptionalBool takes "" as absent, like every other optional field.

@@ -48,7 +48,7 @@ func (form ProofForm) Proof(f Findings, taken ...events.Method) (proof commands.
 			f.GUID("signInConfirmationRequestId", form.RequestID, &proof.RequestID)
 		}
 	}
-	f.Check(offered == 1, BodyField, notOneProof.WithText(strings.Join(fields, ", ")))
+	f.Check(offered == 1, BodyField, notOneProof.With(strings.Join(fields, ", ")))
 	return proof
 }
 

@@ -33,11 +33,3 @@ func (t Text) forCaller(r *http.Request) string {
 	}
 	return t.ru
 }
-
-// WithText is With for a name.
-func (t Text) WithText(name string) Text {
-	return Text{fmt.Sprintf(t.ru, name), fmt.Sprintf(t.en, name)}
-}
-
-// Words returns a Text.
-func Words(ru, en string) Text { return Text{ru, en} }

@@ -2,6 +2,8 @@ package web
 
 import (
 	"encoding"
+	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,4 +143,32 @@ func NormaliseDigits(digits secret.Text) secret.Text {
 // NormalisePassword makes a password the same whichever keyboard composed its letters.
 func NormalisePassword(password secret.Text) secret.Text {
 	return secret.Text(norm.NFC.String(password.Reveal()))
+}
+
+// NoParameters refuses a URL with any parameter.
+func (f Findings) NoParameters(r *http.Request) { f.Parameters(r) }
+
+// Parameters returns the URL's parameters under their known spellings, and refuses any that is unknown or repeated.
+func (f Findings) Parameters(r *http.Request, known ...string) map[string]string {
+	given, err := url.ParseQuery(r.URL.RawQuery)
+	f.Check(err == nil, "query", WrongFormat)
+	parameters := map[string]string{}
+	for name, values := range given {
+		spelt := spelling(name, known)
+		if spelt == "" {
+			f.Check(false, cut(name, maxName), unknownField.With(strings.Join(known, ", ")))
+			break
+		}
+		_, seen := parameters[spelt]
+		f.Check(!seen && len(values) == 1, spelt, givenTwice)
+		parameters[spelt] = values[0]
+	}
+	return parameters
+}
+
+func spelling(name string, known []string) string {
+	if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) }); i >= 0 {
+		return known[i]
+	}
+	return ""
 }

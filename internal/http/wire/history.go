@@ -1,11 +1,14 @@
 package wire
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 // Entry is an event as an investigator sees it: no secret, and no hash of one.
@@ -42,7 +45,7 @@ type Entry struct {
 
 // Origin is the request that caused an event.
 type Origin struct {
-	// Recorded is false for most events of release 1. After an erasure it is true, and the device is blank.
+	// Recorded is false for most events of format 1. After an erasure it is true, and the device is blank.
 	Recorded bool `json:"recorded"`
 	events.Device
 	// SessionID is the session whose token the request showed.
@@ -84,4 +87,26 @@ type Session struct {
 	ExpiresAt  time.Time     `json:"expiresAt"`
 	Device     Device        `json:"device"`
 	Probation  bool          `json:"onProbation,omitzero"`
+}
+
+// Facts says the state in words, for the command line and the console alike.
+func (s State) Facts(when func(time.Time) string) []string {
+	facts, factors := []string{string(cmp.Or(s.Status, "not yet registered")),
+		typed.Counted(len(s.Sessions), "device") + " signed in"}, []string(nil)
+	note := func(into *[]string, is bool, words string) {
+		if is {
+			*into = append(*into, words)
+		}
+	}
+	note(&factors, s.HasPinCode, "PIN")
+	note(&factors, s.HasPassword, "password")
+	note(&factors, s.TwoFactor, "two-factor")
+	note(&factors, s.HasPasskey, "passkey")
+	note(&factors, s.HasTOTP, "authenticator app")
+	note(&factors, s.Strong, "strong sign-in")
+	note(&facts, factors != nil, "has "+strings.Join(factors, ", "))
+	note(&facts, !s.LockoutUntil.IsZero(), "locked out until "+when(s.LockoutUntil))
+	note(&facts, s.Held, "under a legal hold")
+	note(&facts, !s.ChainIntact, "from a broken record")
+	return facts
 }

@@ -23,7 +23,7 @@ const claimLife = 2 * time.Minute
 // With the primary key, it keeps a number to one person while the keys are being replaced.
 const mayList = `$3 >= ` + keyring.NewestInTable + ` and not exists (select from numbers where phone_index = any($4))`
 
-// Find returns whom a number is reserved for, or the zero id. Release 1 could give each spelling an account, so the exact one goes first.
+// Find returns whom a number is reserved for, or the zero id. Format 1 could give each spelling an account, so the exact one goes first.
 func (v *Vault) Find(ctx context.Context, number phone.Number) (holder id.User, _ error) {
 	for _, spelling := range number.Spellings() {
 		switch err := v.reads.QueryRow(ctx, `select user_id from numbers where phone_index = any($1)`, v.indexes(spelling)).Scan(&holder); {

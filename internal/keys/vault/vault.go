@@ -21,15 +21,11 @@ type Vault struct {
 	// A lock that stops only writes must leave the reads their connections.
 	reads, writes *database.DB
 	keys          *keyring.Keyring
-	loads         database.Gatherer[id.User, loadRow]
-	saves         database.Gatherer[snapshot, struct{}]
 }
 
 // New returns the vault in a migrated database.
 func New(db *database.DB, keys *keyring.Keyring) *Vault {
-	v := &Vault{reads: db.Share(3), writes: db.Share(1), keys: keys}
-	v.loads.Query, v.saves.Query, v.saves.Pause = v.load, v.save, savePause
-	return v
+	return &Vault{reads: db.Share(3), writes: db.Share(1), keys: keys}
 }
 
 // Forget deletes a person's key and frees their numbers. In this order, a claim that races with it leaves no row.
@@ -61,7 +57,7 @@ func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Bo
 	}
 	rows := v.reads.Query(ctx, `select user_id, wrapped_key, key from vault where user_id = any($1)`, users)
 	if _, err := pgx.ForEachRow(rows, []any{&user, &wrapped, &under}, func() (err error) {
-		keys[user], err = v.unwrap(user, wrapped, under)
+		keys[user], err = v.Unwrap(user, wrapped, under)
 		return err
 	}); err != nil {
 		return nil, fmt.Errorf("read the vault: %w", err)
@@ -102,8 +98,8 @@ func (v *Vault) Open(ctx context.Context, stored []events.Stored) (unopened []ev
 	return unopened, nil
 }
 
-// unwrap takes a damaged key for a missing one, so that it stops that user alone.
-func (v *Vault) unwrap(user id.User, wrapped []byte, under int) (*seal.Box, error) {
+// Unwrap opens a row of the vault. It takes a damaged key for a missing one, so that it stops that user alone.
+func (v *Vault) Unwrap(user id.User, wrapped []byte, under int) (*seal.Box, error) {
 	err := v.keys.Learn(under)
 	if key, damaged := seal.NewBox(v.material(user, wrapped, under)); damaged == nil {
 		return key, nil

@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/typed"
 )
 
 const MaxFindings = 20
@@ -30,18 +31,11 @@ func (r Report) Verdict() string {
 	if !r.Intact {
 		return "NOT intact."
 	}
-	verdict := fmt.Sprintf("Intact: %s in %s.", Counted(r.Events, "event"), Counted(r.Streams, "stream"))
+	verdict := fmt.Sprintf("Intact: %s in %s.", typed.Counted(r.Events, "event"), typed.Counted(r.Streams, "stream"))
 	if r.Unproved != nil {
 		verdict += " Not proved: " + strings.Join(r.Unproved, "; ") + "."
 	}
 	return verdict
-}
-
-func Counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 func (r *Report) LeaveOpen(what string) {
@@ -57,7 +51,7 @@ func (r *Report) NoteReach(c checkpoint.Checkpoint, first, now time.Time, oneUse
 		return
 	}
 	if n := r.Checkpoint.Uncovered; n > 0 {
-		r.LeaveOpen(Counted(n, "later event") + ", which no checkpoint covers yet")
+		r.LeaveOpen(typed.Counted(n, "later event") + ", which no checkpoint covers yet")
 	}
 	if !c.Undated && c.IsStale(now) {
 		r.LeaveOpen("what happened after " + c.CompleteAt.Format(time.RFC3339) + ", when the tree stopped")

@@ -21,7 +21,7 @@ type Case struct {
 	// Person is nil if the record is too damaged to say.
 	Person  *wire.User      `json:"person"`
 	History []Event         `json:"history"`
-	Lanes   []*Lane         `json:"lanes"`
+	Lanes   []*Lane         `json:"-"`
 	Verdict casefile.Report `json:"verdict"`
 	Limits  []string        `json:"limits"`
 }
@@ -71,15 +71,20 @@ const (
 	moved   Mark = "moved"
 )
 
-var marks = map[Mark][]events.Event{
-	failure: {&events.SignInFailed{}, &events.SignInRefused{}, &events.PasskeyCloned{}},
-	lockout: {&events.UserLockedOut{}},
-	changed: {
-		&events.EmailChanged{}, &events.PhoneChanged{}, &events.CredentialSet{}, &events.TwoFactorSet{},
-		&events.PasskeyAdded{}, &events.PasskeyRemoved{}, &events.StrongSignInSet{}, &events.TOTPRemoved{},
-	},
-	byAdmin: {&events.AdminActed{}},
-	moved:   {&events.SessionRotated{}},
+func markOf(e wire.Entry) Mark {
+	switch kind := events.KindNamed(e.Type); {
+	case kind == events.Failure:
+		return failure
+	case kind == events.SecurityChange:
+		return changed
+	case kind == events.StaffAccess:
+		return byAdmin
+	case e.Type == events.Name(&events.UserLockedOut{}):
+		return lockout
+	case e.Type == events.Name(&events.SessionRotated{}) && e.Count == 0:
+		return moved
+	}
+	return ""
 }
 
 // Event is a line of the history.
@@ -89,13 +94,7 @@ type Event struct {
 }
 
 func eventOf(entry wire.Entry, findings []casefile.Finding) Event {
-	e := Event{Entry: entry}
-	for mark, types := range marks {
-		isRoutine := entry.Count > 0
-		if !isRoutine && slices.ContainsFunc(types, func(t events.Event) bool { return events.Name(t) == entry.Type }) {
-			e.Mark = mark
-		}
-	}
+	e := Event{Entry: entry, Mark: markOf(entry)}
 	if i := slices.IndexFunc(findings, func(f casefile.Finding) bool { return f.EventID == entry.EventID }); i >= 0 {
 		e.Problem = cmp.Or(e.Problem, findings[i].Problem)
 	}

@@ -14,7 +14,7 @@ type Lane struct {
 	// Outcome is Active, Expired or the reason of Revocation.
 	Outcome    string  `json:"outcome"`
 	Revocation *Event  `json:"-"`
-	Moves      []Event `json:"moves"`
+	Moves      []Event `json:"-"`
 }
 
 func lanesOf(history []Event, now time.Time) []*Lane {
@@ -25,7 +25,7 @@ func lanesOf(history []Event, now time.Time) []*Lane {
 		}
 		lane := byFamily[e.FamilyID]
 		if lane == nil { // usually a sign-in, but that may be lost
-			lane = &Lane{First: e, Moves: []Event{}}
+			lane = &Lane{First: e}
 			lanes, byFamily[e.FamilyID] = append(lanes, lane), lane
 		}
 		lane.follow(e, now)

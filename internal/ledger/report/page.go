@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"html/template"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -29,9 +28,8 @@ type page struct {
 	Case
 	Style template.CSS
 	// Looks are the staff's reads and refused changes, oldest first.
-	Looks []wire.AdminAction
-	// From is where the lanes begin.
-	From time.Time
+	Looks  []wire.AdminAction
+	Figure Figure
 }
 
 // Page returns the report as one file, which loads nothing and runs no script.
@@ -44,8 +42,7 @@ func Page(ctx context.Context, client *apiclient.Client, userID id.User) ([]byte
 	if err != nil {
 		return nil, err
 	}
-	first := c.History[0].OccurredAt
-	p := page{Case: c, Style: template.CSS(Style), From: first.Add(-c.At.Sub(first) / 50)}
+	p := page{Case: c, Style: template.CSS(Style), Figure: FigureOf(c, time.Time{}, time.Time{})}
 	p.Looks = slices.DeleteFunc(actions, func(a wire.AdminAction) bool {
 		return a.Refusal == nil && !slices.Contains(events.Reads, a.Operation)
 	})
@@ -54,16 +51,6 @@ func Page(ctx context.Context, client *apiclient.Client, userID id.User) ([]byte
 		"agent": AgentName, "when": func(t time.Time) string { return t.UTC().Format(time.DateTime) },
 	}).Parse(layout)).Execute(&out, p)
 	return out.Bytes(), err
-}
-
-// Left is how far along the lanes an instant is, in percent.
-func (p page) Left(t time.Time) float64 {
-	return math.Round(1e4*min(1, max(0, t.Sub(p.From).Seconds()/p.At.Sub(p.From).Seconds()))) / 100
-}
-
-// Width is the share of the lanes' time that one takes.
-func (p page) Width(l *Lane) float64 {
-	return math.Round(100*(p.Left(l.End)-p.Left(l.First.OccurredAt))) / 100
 }
 
 // Holds returns each placing and release of a legal hold.

@@ -77,15 +77,6 @@ func (t *Tree) VerifierKey(origin string) (string, error) {
 	return s.verifierKey, err
 }
 
-// Lag returns the age of the oldest event that no checkpoint covers.
-func (t *Tree) Lag(ctx context.Context, now time.Time) (time.Duration, error) {
-	h, err := t.Head(ctx)
-	if err != nil && !errors.Is(err, ErrNotBegun) {
-		return 0, err
-	}
-	return subscription.Lag(ctx, t.store, h.Position, now)
-}
-
 // Await returns true once a fresh checkpoint covers the log as it is now. It gives up soon, or at once if no replica runs.
 func (t *Tree) Await(ctx context.Context, now time.Time) (covered bool) {
 	ctx, cancel := context.WithTimeout(ctx, 8*growEvery)
@@ -121,8 +112,8 @@ func (t *Tree) SignAgain(ctx context.Context) error {
 }
 
 // Restart gives the live tree up. A replica then begins one under a new name, over the log as it is by then.
-func (t *Tree) Restart(ctx context.Context) error {
-	_, err := t.db.Exec(ctx, `insert into trees (number)
+func Restart(ctx context.Context, db *database.DB) error {
+	_, err := db.Exec(ctx, `insert into trees (number)
 		select coalesce(greatest((select max(number) from trees), (select max(tree) from tiles)), 0) + 1`)
 	return err
 }

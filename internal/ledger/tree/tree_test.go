@@ -100,7 +100,7 @@ func TestWhoeverLacksTheKeyCannotHaveAnEditedTreeSigned(t *testing.T) {
 			l.NewUser()
 			WantError(t, l.Tree().Grow(t.Context(), "identity.test", l.Now), tree.ErrDamaged)
 
-			NoError(t, l.Tree().Restart(t.Context()))
+			NoError(t, tree.Restart(t.Context(), l.DB))
 			Equal(t, "a witness sees the restart", before.ConflictWith(grow(t, l, 301).Checkpoint, nil).Kind, "restart")
 		})
 	}

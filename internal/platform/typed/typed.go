@@ -2,6 +2,7 @@
 package typed
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -39,4 +40,12 @@ func valueOf(digit rune) rune {
 		first--
 	}
 	return (digit - first) % 10
+}
+
+// Counted puts a number before a noun, which takes an s unless there is one.
+func Counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }

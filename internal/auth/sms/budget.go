@@ -1,4 +1,4 @@
-package throttle
+package sms
 
 import (
 	"context"
@@ -6,22 +6,23 @@ import (
 
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/throttle"
 )
 
-// SMSBudget caps the messages of all replicas together, in fixed windows.
-type SMSBudget struct {
+// Budget caps the messages of all replicas together, in fixed windows.
+type Budget struct {
 	DB   *database.DB
-	Rate Rate
+	Rate throttle.Rate
 	Now  func() time.Time
 }
 
 // Check fails with fault.RateLimited if nothing is left. It spends nothing.
-func (b SMSBudget) Check(ctx context.Context) error {
+func (b Budget) Check(ctx context.Context) error {
 	return b.ask(ctx, b.Now(), `select from sms_budget where `+hasRoom)
 }
 
 // Spend takes one message, or fails with fault.RateLimited. A refund that fails only leaves it spent.
-func (b SMSBudget) Spend(ctx context.Context) (refund func(), _ error) {
+func (b Budget) Spend(ctx context.Context) (refund func(), _ error) {
 	now := b.Now()
 	refund = func() {
 		_ = b.ask(ctx, now, `update sms_budget set sent = least(sent, $2) - 1 where window_start = $1 and sent > 0 and not `+isOver)
@@ -38,8 +39,8 @@ const (
 )
 
 // ask refuses unless the statement finds the budget's row.
-func (b SMSBudget) ask(ctx context.Context, now time.Time, statement string) error {
-	if b.Rate == (Rate{}) {
+func (b Budget) ask(ctx context.Context, now time.Time, statement string) error {
+	if b.Rate == (throttle.Rate{}) {
 		return nil
 	}
 	window := now.Truncate(b.Rate.Period)

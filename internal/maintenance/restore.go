@@ -1,4 +1,4 @@
-package app
+package maintenance
 
 import (
 	"bytes"
@@ -15,9 +15,9 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
+	"pin.internal/identity/internal/ledger/tree"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/user"
 )
 
@@ -43,8 +43,11 @@ type Leftover struct {
 	Need   string
 }
 
-// Restore closes the service, repeats what the database has lost, and opens it again. Each step bears repeating.
-func (s *Stores) Restore(ctx context.Context, r Restore) error {
+// Restorer makes a database safe that has lost changes. That may include replacing every key.
+type Restorer struct{ KeyRotator }
+
+// Run closes the service, repeats what the database has lost, and opens it again. Each step bears repeating.
+func (s Restorer) Run(ctx context.Context, r Restore) error {
 	if err := r.Record.BeginRestore(ctx); err != nil {
 		return err
 	}
@@ -59,12 +62,12 @@ func (s *Stores) Restore(ctx context.Context, r Restore) error {
 		run  func() error
 	}{
 		{"Reading the record", func() (err error) { loss, err = r.Record.Compare(ctx); return err }},
-		{"Starting a new tree", func() error { return cmp.Or(s.Tree().Restart(ctx), s.rewindReaders(ctx)) }},
+		{"Starting a new tree", func() error { return cmp.Or(tree.Restart(ctx, s.Readers.DB), s.rewindReaders(ctx)) }},
 		{"Replacing the keys", func() error {
 			if !loss.KeysWithdrawn {
 				return s.Keys.RotateNow(ctx) // access tokens of the lost time would outlive their sessions
 			}
-			return s.RotateKeys(ctx, KeyRotation{Emergency: true, Settle: r.Settle, Progress: func(string, float64) {}})
+			return s.KeyRotator.Run(ctx, KeyRotation{Emergency: true, Settle: r.Settle, Progress: func(string, float64) {}})
 		}},
 		{"Repeating the lost changes", func() (err error) { leftovers, err = s.repeat(ctx, accounts, loss); return err }},
 		{"Ending every session", func() error { return s.endSessions(ctx, accounts) }},
@@ -84,26 +87,25 @@ func (s *Stores) Restore(ctx context.Context, r Restore) error {
 	return nil
 }
 
-// PlanRestore returns what a restore would leave to people, as far as that shows without changing anything.
-func (s *Stores) PlanRestore(ctx context.Context, loss recovery.Loss) ([]Leftover, error) {
+// Plan returns what a restore would leave to people, as far as that shows without changing anything.
+func (s Restorer) Plan(ctx context.Context, loss recovery.Loss) ([]Leftover, error) {
 	return s.repeat(ctx, s.restoring(id.User{}, true), loss)
 }
 
-func (s *Stores) restoring(operator id.User, dryRun bool) admin.Restoring {
-	j := s.Journal(telemetry.NewMetrics(), 2*restoredAtOnce)
-	return admin.Restoring{Operator: operator, DryRun: dryRun, Journal: j, Vault: s.Vault, Keys: s.Keys,
-		Numbers: commands.Numbers{Journal: j, Vault: s.Vault, Now: s.Now}}
+func (s Restorer) restoring(operator id.User, dryRun bool) admin.Restoring {
+	numbers := commands.Numbers{Journal: s.Journal, Vault: s.Vault, Now: s.Readers.Now}
+	return admin.Restoring{Operator: operator, DryRun: dryRun, Journal: s.Journal, Vault: s.Vault, Keys: s.Keys, Numbers: numbers}
 }
 
 // rewindReaders is for a log in EventStoreDB, which may be older than Postgres.
-func (s *Stores) rewindReaders(ctx context.Context) error {
-	if s.CheckCheckpoints(ctx) == nil {
+func (s Restorer) rewindReaders(ctx context.Context) error {
+	if s.Readers.CheckCheckpoints(ctx) == nil {
 		return nil
 	}
-	return s.Rebuild(ctx, func(float64) {})
+	return s.Readers.Rebuild(ctx, func(float64) {})
 }
 
-func (s *Stores) repeat(ctx context.Context, accounts admin.Restoring, loss recovery.Loss) (leftovers []Leftover, _ error) {
+func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss recovery.Loss) (leftovers []Leftover, _ error) {
 	// A number is taken in the order in which it was, and after the erasures that freed it.
 	turn := func(a *user.Lost) time.Time {
 		if a.Erased {
@@ -137,21 +139,21 @@ func (s *Stores) repeat(ctx context.Context, accounts admin.Restoring, loss reco
 	return leftovers, nil
 }
 
-func (s *Stores) repeatForClient(ctx context.Context, name string, last recovery.Kind, dryRun bool) (need string, err error) {
+func (s Restorer) repeatForClient(ctx context.Context, name string, last recovery.Kind, dryRun bool) (need string, err error) {
 	if last != recovery.ClientRemoved {
 		need = "its secret is lost: give it a new one with `identity clients rotate`, or `add` if it is gone, and check its scopes"
 	}
 	switch {
 	case dryRun:
 	case last == recovery.ClientRemoved:
-		err = s.Clients().Remove(ctx, name)
+		err = s.Clients.Remove(ctx, name)
 	case last == recovery.ClientRotated:
-		_, err = s.Clients().Rotate(ctx, name, 0)
+		_, err = s.Clients.Rotate(ctx, name, 0)
 	}
 	return need, err
 }
 
-func (s *Stores) endSessions(ctx context.Context, accounts admin.Restoring) error {
+func (s Restorer) endSessions(ctx context.Context, accounts admin.Restoring) error {
 	for after := (id.User{}); ; {
 		people, err := s.Vault.People(ctx, after)
 		if err != nil || len(people) == 0 {

@@ -1,4 +1,4 @@
-package app
+package maintenance
 
 import (
 	"cmp"
@@ -6,7 +6,10 @@ import (
 	"errors"
 	"time"
 
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/keys/vault"
 )
 
 // KeyRotation says how to replace every working key.
@@ -21,8 +24,18 @@ type KeyRotation struct {
 	Progress func(step string, share float64)
 }
 
-// RotateKeys replaces every working key on running replicas, or goes on with a rotation that was cut short. Each step bears repeating.
-func (s *Stores) RotateKeys(ctx context.Context, r KeyRotation) error {
+// KeyRotator holds all that is stored under the working keys.
+type KeyRotator struct {
+	Keys       *keyring.Keyring
+	Vault      *vault.Vault
+	Clients    clients.Register
+	Journal    *journal.Journal
+	AuditQueue journal.AuditQueue
+	Readers    Readers
+}
+
+// Run replaces every working key on running replicas, or goes on with a rotation that was cut short. Each step bears repeating.
+func (s KeyRotator) Run(ctx context.Context, r KeyRotation) error {
 	number, err := s.Keys.Announce(ctx, r.Emergency)
 	if err != nil {
 		return err
@@ -38,14 +51,14 @@ func (s *Stores) RotateKeys(ctx context.Context, r KeyRotation) error {
 		{"Bringing the new keys into use", func(func(float64)) error {
 			r.Settle()
 			return advance(func(state *keyring.Rotation) {
-				state.Stage, state.InUseFrom = keyring.InUse, cmp.Or(state.InUseFrom, s.Now().UTC())
+				state.Stage, state.InUseFrom = keyring.InUse, cmp.Or(state.InUseFrom, s.Readers.Now().UTC())
 			})
 		}},
 		{"Retiring the old keys", func(func(float64)) error { return s.retireKeys(ctx, s.Keys.All().Numbered(number), r) }},
-		{"Rewrapping the clients", func(func(float64)) error { return s.Clients().Rewrap(ctx) }},
+		{"Rewrapping the clients", func(func(float64)) error { return s.Clients.Rewrap(ctx) }},
 		{"Rewrapping the vault", func(report func(float64)) error { return s.Vault.Rewrap(ctx, report) }},
-		{"Rewrapping the bases", func(func(float64)) error { return s.Vault.RewrapBases(ctx) }},
-		{"Rebuilding the search index", func(report func(float64)) error { return s.ReadModels().Rebuild(ctx, report) }},
+		{"Rewrapping the bases", func(func(float64)) error { return s.Journal.RewrapBases(ctx) }},
+		{"Rebuilding the search index", func(report func(float64)) error { return s.Readers.ReadModels.Rebuild(ctx, report) }},
 	} {
 		r.Progress(step.name, 0)
 		if err := step.run(func(share float64) { r.Progress(step.name, share) }); err != nil {
@@ -56,9 +69,9 @@ func (s *Stores) RotateKeys(ctx context.Context, r KeyRotation) error {
 	return advance(func(state *keyring.Rotation) { state.Stage = keyring.Complete })
 }
 
-func (s *Stores) retireKeys(ctx context.Context, newest *keyring.Generation, r KeyRotation) error {
+func (s KeyRotator) retireKeys(ctx context.Context, newest *keyring.Generation, r KeyRotation) error {
 	// These two would otherwise be under the old keys alone, if no replica runs.
-	if err := errors.Join(s.Tree().SignAgain(ctx), s.AuditQueue().Reseal(ctx)); err != nil {
+	if err := errors.Join(s.Readers.Tree.SignAgain(ctx), s.AuditQueue.Reseal(ctx)); err != nil {
 		return err
 	}
 	switch {
@@ -67,10 +80,10 @@ func (s *Stores) retireKeys(ctx context.Context, newest *keyring.Generation, r K
 	case newest.Cutoff != nil:
 		return nil
 	}
-	if err := errors.Join(s.Keys.RotateNow(ctx), s.Events.Confirm(ctx)); err != nil {
+	if err := errors.Join(s.Keys.RotateNow(ctx), s.Readers.Events.Confirm(ctx)); err != nil {
 		return err
 	}
-	head, err := s.Events.Head(ctx)
+	head, err := s.Readers.Events.Head(ctx)
 	if err != nil {
 		return err
 	}

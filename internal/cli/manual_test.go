@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"pin.internal/identity/internal/cli/settings"
+)
+
+// Programs are written from the manual. So whoever drops or renames what it shows must also change the manual, and so notices.
+func TestEveryNameThatTheManualShowsExists(t *testing.T) {
+	pages, contract := read(t, "../../docs/*.md")+read(t, "../../README.md"), read(t, "../../api/*")
+	var commandLine string
+	for _, command := range commands() {
+		commandLine += "identity " + command.Path() + "\n"
+		for _, f := range slices.Concat(command.AllFlags(false)...) {
+			asFile, _ := settings.FileVariable(f)
+			commandLine += fmt.Sprintf("--%s %s %s\n", f.Name, f.Envs, asFile)
+		}
+	}
+	for pattern, source := range map[string]string{
+		`(?m)(?:^|\x60)(identity [a-z][a-z-]*(?: [a-z][a-z-]+)?)`: commandLine,
+		`\x60(--[a-z-]+)`:                               commandLine + notOurs,
+		`\b(IDENTITY_[A-Z_]*[A-Z])\b`:                   commandLine + contract + notOurs,
+		`\x60(?:GET|POST|PUT|PATCH|DELETE) (/[\w/.-]+)`: contract + notOurs,
+		`(?m)^ *identity .*? (--[a-z-]+)`:               commandLine,
+		`\x60([a-z]+[A-Z]\w*)[\x60:]`:                   contract + notOurs,
+	} {
+		shown := regexp.MustCompile(pattern).FindAllStringSubmatch(pages, -1)
+		if len(shown) == 0 {
+			t.Errorf("%s finds nothing", pattern)
+		}
+		for _, match := range shown {
+			if !regexp.MustCompile(regexp.QuoteMeta(match[1]) + `($|[^\w-])`).MatchString(source) {
+				t.Errorf("the manual shows %s, which does not exist", match[1])
+			}
+		}
+	}
+}
+
+// notOurs are other programs' names, and the few of ours that no contract lists.
+const notOurs = ` /dev/sms IDENTITY_POSTGRES_BIN IDENTITY_TEST_ESDB_URL repeatsDropped authResponseHeaders defaultDeadline discoveryInterval
+	gossipTimeout keepAliveInterval keepAliveTimeout maxDiscoverAttempts nodePreference tlsCaFile tlsVerifyCert userCertFile userKeyFile`
+
+func read(t *testing.T, pattern string) (all string) {
+	paths, _ := filepath.Glob(pattern)
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all += string(text)
+	}
+	return all
+}

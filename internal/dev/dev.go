@@ -1,0 +1,154 @@
+// Package dev runs the whole system on loopback: the service, its own Postgres and broker, the sample app and the demo.
+package dev
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"os"
+
+	"golang.org/x/sync/errgroup"
+
+	"pin.internal/identity/gateway"
+	"pin.internal/identity/internal/app"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/passkey"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/sms"
+	"pin.internal/identity/internal/console"
+	"pin.internal/identity/internal/dev/demo"
+	"pin.internal/identity/internal/dev/devstack"
+	"pin.internal/identity/internal/dev/sample"
+	apihttp "pin.internal/identity/internal/http"
+	"pin.internal/identity/internal/http/apiclient"
+	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/migrations"
+)
+
+type run struct {
+	withDemo bool
+	clock    demo.Clock
+	sample   sample.App
+}
+
+// Run completes config with the parts that it starts, and serves until ctx ends.
+func Run(ctx context.Context, where devstack.Config, config app.Config, withDemo bool) error {
+	d := &run{withDemo: withDemo}
+	stack, err := devstack.Start(ctx, where)
+	if err != nil {
+		return err
+	}
+	defer stack.Stop()
+	if d.sample, err = sample.Listen(stack.API.Addr()); err != nil {
+		return err
+	}
+	defer d.sample.Close()
+
+	config.Dev, config.AnyClock = true, d.withDemo
+	config.SMS = sms.Printer{Out: d.clock.Hush(os.Stdout)}
+	config.Log = telemetry.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
+	config.Tokens.Issuer = "http://" + stack.API.Addr().String()
+	config.Kafka = relay.Kafka{Brokers: []string{stack.KafkaAddress}}
+	if config.Passkeys == nil {
+		pages := append([]apihttp.Origin{apihttp.Origin(d.sample.URL())}, config.CORSOrigins...)
+		if config.Passkeys, err = localPasskeys(stack.API.Addr(), pages, config.AuthenticatorName); err != nil {
+			return err
+		}
+	}
+	if d.withDemo {
+		config.TrustedProxies = append(config.TrustedProxies, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
+	}
+	return d.serve(ctx, stack, config)
+}
+
+func (d *run) serve(ctx context.Context, stack *devstack.Stack, config app.Config) error {
+	master, err := keyring.ParseMasterKey(secret.Text(stack.MasterKey))
+	if err != nil {
+		return fmt.Errorf("the master key in %s: %w", stack.StatePath(), err)
+	}
+	db, err := app.OpenDatabase(ctx, stack.DatabaseURL(), migrations.Apply, master, d.clock.Now, config.Log)
+	if errors.Is(err, keyring.ErrWrongMasterKey) {
+		return fmt.Errorf("%w: if you changed it, put the new one in %s", err, stack.StatePath())
+	} else if err != nil {
+		return err
+	}
+	defer db.DB.Close()
+	stores, err := db.OpenLog(ctx, app.PostgresEventStore, stack.ArchiveURL(), config.Log)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(stores.BindToLog(ctx), config.Kafka.EnsureTopics(), ensureAdminClient(ctx, stack, stores.Clients())); err != nil {
+		return err
+	}
+	parts, ctx := errgroup.WithContext(ctx)
+	listeners := app.Listeners{API: stack.API, Ops: stack.Ops, Profiles: stack.Ops}
+	parts.Go(func() error { return app.New(stores, config).Serve(ctx, listeners) })
+	parts.Go(func() error { return d.servePages(ctx, parts, stack, config) })
+	parts.Go(func() error {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-stack.Postgres.Exited():
+			return fmt.Errorf("the Postgres server stopped: see %s", stack.Postgres.LogPath())
+		}
+	})
+	return parts.Wait()
+}
+
+// servePages serves the sample app and, after the demo's story, the console.
+func (d *run) servePages(ctx context.Context, parts *errgroup.Group, stack *devstack.Stack, config app.Config) error {
+	api := config.Tokens.Issuer
+	admin, err := apiclient.Connect(ctx, apiclient.Config{
+		URL: api, ClientID: clients.AdminSystem, ClientSecret: secret.Text(stack.ClientSecret), Admin: stack.AdminUserID,
+	})
+	if err != nil {
+		return err
+	}
+	if d.withDemo {
+		fmt.Println("Playing the story...")
+		if err := demo.Play(ctx, api, admin, &d.clock); err != nil {
+			return err
+		}
+	}
+	parts.Go(func() error {
+		return d.sample.Serve(ctx, gateway.Config{
+			URL: api, ClientID: clients.AdminSystem, ClientSecret: stack.ClientSecret, Audience: config.Tokens.Audience, Log: config.Log,
+		}, admin)
+	})
+	if err := announce(stack, config, d.sample.URL()); err != nil || !d.withDemo {
+		return err
+	}
+	fmt.Printf("The client with the number %s says that someone else was in her account.\n", demo.Phone)
+	return console.Run(ctx, admin, 0)
+}
+
+// ensureAdminClient makes sure that the secret in the env file works, even if someone rotated or removed it.
+func ensureAdminClient(ctx context.Context, stack *devstack.Stack, register clients.Register) error {
+	if _, err := register.Authenticate(ctx, clients.AdminSystem, secret.Text(stack.ClientSecret)); !errors.Is(err, fault.Unauthorized) {
+		return err
+	}
+	password, err := register.Add(ctx, clients.AdminSystem, []clients.Scope{clients.Admin})
+	if errors.Is(err, clients.ErrExists) {
+		password, err = register.Rotate(ctx, clients.AdminSystem, 0)
+	}
+	if err != nil {
+		return err
+	}
+	stack.ClientSecret = password.Reveal()
+	return stack.Save()
+}
+
+// localPasskeys are dev's. WebAuthn takes no address for a domain, so they work on localhost only.
+func localPasskeys(api net.Addr, others []apihttp.Origin, name string) (*passkey.Site, error) {
+	origins := []string{fmt.Sprint("http://localhost:", api.(*net.TCPAddr).Port)}
+	for _, origin := range others {
+		origins = append(origins, string(origin))
+	}
+	return passkey.NewSite("localhost", name, origins)
+}
