@@ -69,7 +69,9 @@ linters:
             - pkg: pin.internal/identity/internal/commands
             - pkg: pin.internal/identity/internal/journal
         nothing-imports-upwards:
-          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/http/**", "!**/internal/cli/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/http/**", "!**/internal/cli/**", "!**/internal/dev/**", "!$test"]
+          list-mode: lax
+          allow: [pin.internal/identity/internal/http/wire, pin.internal/identity/internal/http/apiclient]
           deny:
             - pkg: pin.internal/identity/internal/app$
             - pkg: pin.internal/identity/internal/http
@@ -78,6 +80,10 @@ linters:
           deny:
             - pkg: pin.internal/identity/internal/cli
             - pkg: pin.internal/identity/internal/dev
+        dev-knows-no-command-line:
+          files: ["**/internal/dev/**"]
+          deny:
+            - pkg: pin.internal/identity/internal/cli
         product-knows-no-tests:
           files: ["**/internal/**", "${base-path}/cmd/**", "${base-path}/gateway/**", "!$test"]
           deny:

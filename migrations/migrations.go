@@ -39,27 +39,22 @@ func Apply(ctx context.Context, db *database.DB) error {
 }
 
 // ErrInUse means that a migration would change the database under a replica that cannot read the result.
-var ErrInUse = errors.New("a replica of an earlier release still runs on this database: stop every replica, migrate, and then start the new ones")
+var ErrInUse = errors.New("a replica of an earlier release still runs on this database: stop every replica, migrate, and then start")
 
-// awaitEarlierReplicas goes by the readers' leases. Some replica of every release renews them each second, and those of a dead one run out.
+// awaitEarlierReplicas goes by the readers' leases. Replicas of every release renew them each second, and a dead one's run out.
 func awaitEarlierReplicas(ctx context.Context, db *database.DB, provider *goose.Provider) error {
-	const lease = 4 * time.Second
-	var began *time.Time
-	for ; ; time.Sleep(lease / 40) {
-		var (
-			now     time.Time
-			renewed *time.Time
-		)
-		err := db.QueryRow(ctx, `select now(), max(renewed_at) from readers where holder is not null`).Scan(&now, &renewed)
-		if database.HasCode(err, database.UndefinedTable) || err == nil && (renewed == nil || now.Sub(*renewed) > lease) {
+	for began := (*time.Time)(nil); ; time.Sleep(100 * time.Millisecond) {
+		var held, renewed bool
+		err := db.QueryRow(ctx, `select coalesce($1, now()), count(*) > 0, count(*) filter (where renewed_at > $1) > 0
+			from readers where holder is not null and renewed_at > now() - interval '4s'`, began).Scan(&began, &held, &renewed)
+		if database.HasCode(err, database.UndefinedTable) {
 			return nil
-		} else if err != nil {
+		} else if err != nil || !held {
 			return err
 		}
 		if pending, err := provider.HasPending(ctx); err != nil || !pending {
 			return err
-		}
-		if began = cmp.Or(began, &now); renewed.After(*began) {
+		} else if renewed {
 			return ErrInUse
 		}
 	}

@@ -1,4 +1,4 @@
-// Package cli is the command line: one type for each subcommand, and the settings that they share.
+// Package cli joins three programs into one command line: the server, the operator's commands and the clients of the API.
 // The service never imports it.
 package cli
 

@@ -36,6 +36,7 @@ type Proof struct {
 	RequestID id.CodeRequest // of an SMS code
 }
 
+// Guess makes a typed code ready for a rule.
 func (s Codes) Guess(proof Proof) user.Guess {
 	return user.Guess{RequestID: proof.RequestID, HashesFor: func(request id.CodeRequest) (hashes []events.CodeHash) {
 		for _, keys := range s.Keys.Accepted() {
@@ -52,10 +53,12 @@ type CodeTicket struct {
 	ResendAt  time.Time
 }
 
+// Ticket is the answer to the request that stored a code.
 func (s Codes) Ticket(code user.Code, outcome journal.Outcome) CodeTicket {
 	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(code.RequestID, s.Policy, outcome.At)}
 }
 
+// New returns a code as the stream will hold it, and its digits.
 func (s Codes) New(number phone.Number) (user.Code, secret.Text, error) {
 	n, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
 	fixed, isTest := s.Courier.TestNumbers.CodeOf(number)
@@ -76,6 +79,7 @@ func (s Codes) Send(ctx context.Context, userID id.User, code user.Code, message
 	return nil
 }
 
+// Withdraw takes back a code that was not sent.
 func (s Codes) Withdraw(ctx context.Context, userID id.User, code user.Code) error {
 	_, err := s.Journal.Update(ctx, Anonymously(userID), func(u *user.User, _ time.Time) ([]events.Event, error) {
 		return u.WithdrawCode(code.RequestID), nil

@@ -1,3 +1,5 @@
+// Package commands holds what the use cases in its three subpackages share. A use case gathers what
+// a rule needs, runs the rule through the journal, and reports.
 package commands
 
 import (
@@ -29,6 +31,7 @@ func Anonymously(userID id.User) journal.Request {
 	return journal.Request{User: userID, Actor: events.Actor{Kind: events.Anonymous}}
 }
 
+// ByOwner is a request with an access token.
 func ByOwner(b token.Bearer) journal.Request {
 	return journal.Request{User: b.User, Actor: events.Actor{Kind: events.Owner, ID: b.User}, Session: b.Session}
 }
@@ -40,10 +43,12 @@ func ToEndSessions(b token.Bearer) journal.Request {
 	return r
 }
 
+// ByAdmin is a request that goes before all others.
 func ByAdmin(admin Admin, userID id.User) journal.Request {
 	return journal.Request{User: userID, Actor: admin.Actor(), Priority: journal.ByAdmin}
 }
 
+// RevokedBy returns the sessions that some events end.
 func RevokedBy(decided []events.Event) (sessions []id.Session) {
 	for _, event := range decided {
 		if revoked, ok := event.(*events.SessionRevoked); ok {
@@ -59,6 +64,7 @@ type Admin struct {
 	ClientID string
 }
 
+// Actor is how events name the admin.
 func (a Admin) Actor() events.Actor {
 	return events.Actor{Kind: events.Admin, ID: a.ID, ClientID: a.ClientID}
 }

@@ -74,7 +74,8 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 	return current, err
 }
 
-// starts yields the states to go on from, the best first. It skips a snapshot that is older than the base, since the events after it may be archived.
+// starts yields the states to go on from, the best first.
+// It skips a snapshot that is older than the base, since the events after it may be archived.
 func starts(empty, cached loaded, saved saved) iter.Seq[loaded] {
 	return func(yield func(loaded) bool) {
 		start, based := fromSnapshot(empty, saved.Snapshot), lengthOf(saved.Base)

@@ -20,7 +20,7 @@ import (
 // prunedBefore is a query for the time from which every row is there.
 const prunedBefore = `(select pruned_before from read_models where name = 'sessions')`
 
-// prunableSessions takes a table and a condition on families. Leaving some of its rows out does not change what it says of the others.
+// prunableSessions takes a table and a condition on families. Deleting these rows never changes which other rows can be pruned.
 const prunableSessions = `select family_id, generation from (
 		select *, lead(device is null) over (partition by family_id order by generation) as followed
 		from %s where created_at < ` + prunedBefore + ` and %s

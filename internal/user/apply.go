@@ -65,7 +65,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 
 	case *events.PhoneCodeRequested:
 		u.addCode(codeRequest{
-			ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt, codeBudget: codeBudget{ForMove: true}, To: e.Phone.Value,
+			ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt,
+			codeBudget: codeBudget{ForMove: true}, To: e.Phone.Value,
 		})
 	case *events.PhoneMoveStarted:
 		u.moves = append(u.moves[max(0, len(u.moves)+1-maxMoves):], move{e.Phone.Value, !e.RequestID.IsZero()})

@@ -24,7 +24,7 @@ type Happening struct {
 
 // ShapesBaseline tells by its type whether an event belongs in a History. The others may run into millions.
 func ShapesBaseline(event events.Event) bool {
-	switch event.(type) { //nolint:gochecksumtype // the default is the safe side
+	switch event.(type) { // the default is the safe side
 	case *events.SessionRotated, *events.SessionRevoked, *events.UserSignedIn, *events.SteppedUp, *events.FirstFactorPassed,
 		*events.CodeRequested, *events.SignInFailed, *events.SignInRefused, *events.PasskeyCloned:
 		return false

@@ -1,3 +1,4 @@
+// Package operator holds the subcommands that work on the database itself, and so need no running replica.
 package operator
 
 import (

@@ -28,8 +28,8 @@ func (*restartTree) Help() string {
 
 func (r *restartTree) Run(ctx context.Context) error {
 	parameters := events.Parameters{"reason": string(r.Reason)}
-	return r.Database.With(ctx, &settings.Check{}, audited(ctx, r.Operator, events.RestartTree, parameters, func(stores *app.Database) error {
-		if err := tree.Restart(ctx, stores.DB); err != nil {
+	return r.Database.With(ctx, &settings.Check{}, audited(ctx, r.Operator, events.RestartTree, parameters, func(d *app.Database) error {
+		if err := tree.Restart(ctx, d.DB); err != nil {
 			return err
 		}
 		fmt.Println("A replica will begin the new tree within a few seconds. " +

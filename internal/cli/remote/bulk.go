@@ -120,7 +120,7 @@ func carryOut(ctx context.Context, run bulk.Run, todo []usersfile.Entry, known [
 	}
 	resume := "--resume " + run.ID.String()
 	if since := run.Action.UndoSince; !since.IsZero() {
-		resume += " --undo-since " + terminal.Rfc3339(since)
+		resume += " --undo-since " + terminal.RFC3339(since)
 	}
 	fmt.Printf("Results go to %s. If this is interrupted, add: %s\n", path, resume)
 	bar, total := terminal.NewProgress("Working"), len(known)+len(todo)

@@ -29,7 +29,7 @@ func preview(list usersfile.List) {
 	}
 	fmt.Printf("Read %s. Duplicates: %d. Bad rows: %d.\n", read, list.Duplicates, len(list.Bad))
 	for _, entry := range list.Entries[:min(len(list.Entries), previewedUsers)] {
-		fmt.Println(strings.TrimRight("  "+entry.Who()+"  "+terminal.UnlessZero(entry.Session)+terminal.Rfc3339(entry.UndoSince), " "))
+		fmt.Println(strings.TrimRight("  "+entry.Who()+"  "+terminal.UnlessZero(entry.Session)+terminal.RFC3339(entry.UndoSince), " "))
 	}
 	if rest := len(list.Entries) - previewedUsers; rest > 0 {
 		fmt.Printf("  and %d more\n", rest)

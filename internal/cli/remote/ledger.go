@@ -50,7 +50,7 @@ type period struct {
 }
 
 func (p period) query() apiclient.Query {
-	return apiclient.Query{"from": terminal.Rfc3339(p.From.Start), "to": terminal.Rfc3339(p.To.End()), "limit": strconv.Itoa(pageSize)}
+	return apiclient.Query{"from": terminal.RFC3339(p.From.Start), "to": terminal.RFC3339(p.To.End()), "limit": strconv.Itoa(pageSize)}
 }
 
 var errOneUser = errors.New("name one user, by id or phone number")

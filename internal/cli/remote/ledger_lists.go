@@ -49,7 +49,7 @@ func (l *listRevocations) Run(ctx context.Context, parent *ledgerCommand) error 
 	type row = wire.Revocation
 	return printList(ctx, client, "/ledger/revocations", query, format, []table.Column[row]{
 		{Name: "eventId", Cell: func(r row) string { return r.EventID.String() }},
-		{Name: "occurredAt", Cell: func(r row) string { return terminal.Rfc3339(r.OccurredAt) }},
+		{Name: "occurredAt", Cell: func(r row) string { return terminal.RFC3339(r.OccurredAt) }},
 		{Title: "TIME", Cell: func(r row) string { return terminal.LocalTime(r.OccurredAt) }},
 		{Name: "userId", Title: "USER", Cell: func(r row) string { return r.UserID.String() }},
 		{Name: "sessionId", Title: "SESSION", Cell: func(r row) string { return r.SessionID.String() }},
@@ -99,7 +99,7 @@ func (l *listAdminActions) Run(ctx context.Context, parent *ledgerCommand) error
 	type row = wire.AdminAction
 	return printList(ctx, client, "/ledger/admin-actions", query, l.Output.Format, []table.Column[row]{
 		{Name: "eventId", Cell: func(a row) string { return a.EventID.String() }},
-		{Name: "occurredAt", Cell: func(a row) string { return terminal.Rfc3339(a.OccurredAt) }},
+		{Name: "occurredAt", Cell: func(a row) string { return terminal.RFC3339(a.OccurredAt) }},
 		{Title: "TIME", Cell: func(a row) string { return terminal.LocalTime(a.OccurredAt) }},
 		{Name: "adminUserId", Cell: func(a row) string { return a.AdminID.String() }},
 		{Title: "ADMIN", Cell: func(a row) string { return cmp.Or(terminal.UnlessZero(a.AdminID), a.ClientID, string(a.ActorKind)) }},

@@ -23,7 +23,7 @@ func (r *replayUser) Run(ctx context.Context, parent *ledgerCommand) error {
 	if err != nil {
 		return err
 	}
-	state, err := client.State(ctx, userID, terminal.Rfc3339(r.At.Last()))
+	state, err := client.State(ctx, userID, terminal.RFC3339(r.At.Last()))
 	if err != nil {
 		return err
 	}
@@ -46,8 +46,8 @@ func printState(state wire.State, format table.Format) error {
 	out := table.Printer[row]{Out: os.Stdout, Format: format, Columns: append([]table.Column[row]{
 		{Name: "id", Title: "SESSION", Cell: func(s row) string { return s.ID.String() }},
 		{Name: "familyId", Cell: func(s row) string { return s.FamilyID.String() }},
-		{Name: "signedInAt", Cell: func(s row) string { return terminal.Rfc3339(s.SignedInAt) }},
-		{Name: "createdAt", Cell: func(s row) string { return terminal.Rfc3339(s.CreatedAt) }},
+		{Name: "signedInAt", Cell: func(s row) string { return terminal.RFC3339(s.SignedInAt) }},
+		{Name: "createdAt", Cell: func(s row) string { return terminal.RFC3339(s.CreatedAt) }},
 		{Title: "SIGNED IN", Cell: func(s row) string { return terminal.LocalTime(s.SignedInAt) }},
 		{Title: "LAST USED", Cell: func(s row) string { return terminal.LocalTime(s.CreatedAt) }},
 	}, deviceColumns(func(s row) wire.Device { return s.Device })...)}

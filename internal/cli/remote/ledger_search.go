@@ -34,20 +34,20 @@ func (s *searchLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	type row = wire.Match
 	columns := slices.Concat([]table.Column[row]{
 		{Name: "userId", Title: "USER", Cell: func(m row) string { return m.UserID.String() }},
-		{Name: "firstSeenAt", Cell: func(m row) string { return terminal.Rfc3339(m.FirstSeenAt) }},
-		{Name: "lastSeenAt", Cell: func(m row) string { return terminal.Rfc3339(m.LastSeenAt) }},
+		{Name: "firstSeenAt", Cell: func(m row) string { return terminal.RFC3339(m.FirstSeenAt) }},
+		{Name: "lastSeenAt", Cell: func(m row) string { return terminal.RFC3339(m.LastSeenAt) }},
 		{Title: "FIRST SEEN", Cell: func(m row) string { return terminal.LocalTime(m.FirstSeenAt) }},
 		{Title: "LAST SEEN", Cell: func(m row) string { return terminal.LocalTime(m.LastSeenAt) }},
 	}, activityColumns(func(m row) wire.Activity { return m.Activity }), []table.Column[row]{
 		{Name: "activeSessions", Title: "ACTIVE SESSIONS", Cell: func(m row) string { return strconv.Itoa(m.ActiveSessions) }},
-		{Name: "undoSince", Cell: func(m row) string { return terminal.Rfc3339(*cmp.Or(m.UndoSince, new(time.Time))) }},
+		{Name: "undoSince", Cell: func(m row) string { return terminal.RFC3339(*cmp.Or(m.UndoSince, new(time.Time))) }},
 	})
 	q := s.When.query()
 	return printPages(ctx, q, s.Output.Format, columns, func() (wire.Page[row], error) {
 		return apiclient.Post[wire.Page[row]](ctx, client, "/ledger/search",
 			wire.Search{
-				IPAddress: string(s.IP), DeviceID: string(s.Device), Email: string(s.Email), From: q["from"], To: q["to"], Cursor: q["cursor"],
-				Limit: new(pageSize),
+				IPAddress: string(s.IP), DeviceID: string(s.Device), Email: string(s.Email),
+				From: q["from"], To: q["to"], Cursor: q["cursor"], Limit: new(pageSize),
 			})
 	})
 }
@@ -104,7 +104,7 @@ func (l *listFailures) Run(ctx context.Context, parent *ledgerCommand) error {
 	type row = wire.Failure
 	return printList(ctx, client, "/ledger/failed-sign-ins", query, l.Output.Format, []table.Column[row]{
 		{Name: "eventId", Cell: func(f row) string { return f.EventID.String() }},
-		{Name: "occurredAt", Cell: func(f row) string { return terminal.Rfc3339(f.OccurredAt) }},
+		{Name: "occurredAt", Cell: func(f row) string { return terminal.RFC3339(f.OccurredAt) }},
 		{Title: "TIME", Cell: func(f row) string { return terminal.LocalTime(f.OccurredAt) }},
 		{Name: "userId", Title: "USER", Cell: func(f row) string { return terminal.Optional(f.UserID) }},
 		{Name: "signInMethod", Title: "METHOD", Cell: func(f row) string { return string(f.Method) }},

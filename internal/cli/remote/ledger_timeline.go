@@ -27,8 +27,8 @@ func (s *showTimeline) Run(ctx context.Context, parent *ledgerCommand) error {
 	return printList(ctx, client, "/ledger/users/"+userID.String()+"/timeline", s.When.query(), s.Output.Format, slices.Concat(
 		[]table.Column[row]{
 			{Name: "eventId", Cell: func(e row) string { return e.EventID.String() }},
-			{Name: "occurredAt", Cell: func(e row) string { return terminal.Rfc3339(e.OccurredAt) }},
-			{Name: "until", Cell: func(e row) string { return terminal.Rfc3339(e.Until) }},
+			{Name: "occurredAt", Cell: func(e row) string { return terminal.RFC3339(e.OccurredAt) }},
+			{Name: "until", Cell: func(e row) string { return terminal.RFC3339(e.Until) }},
 			{Title: "TIME", Cell: func(e row) string { return terminal.LocalTime(e.OccurredAt) }},
 			{Name: "type", Cell: func(e row) string { return e.Type }},
 			{Name: "summary", Title: "WHAT", Cell: func(e row) string { return e.Summary }},

@@ -1,3 +1,4 @@
+// Package remote holds the subcommands that call the API. It links none of the stores.
 package remote
 
 import (

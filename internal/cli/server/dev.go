@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/dev/devstack"
 )
 
+// Dev is `identity dev`.
 type Dev struct {
 	DataDir     string `env:"IDENTITY_DATA_DIR" default:"~/.pin-identity" help:"Where dev keeps its data between runs."`
 	Listen      string `env:"IDENTITY_LISTEN" default:"127.0.0.1:8080" help:"Address of the API. Port 0 picks a free one."`
@@ -25,6 +26,7 @@ type Dev struct {
 	Rules ruleSettings `embed:""`
 }
 
+// Run serves until ctx ends.
 func (d *Dev) Run(ctx context.Context) error {
 	c := &settings.Check{}
 	d.Rules.Access = d.Rules.Access.forDev()

@@ -11,6 +11,7 @@ import (
 	"pin.internal/identity/internal/relay"
 )
 
+// Kafka says how to reach the brokers.
 type Kafka struct {
 	KafkaBrokers  string `env:"IDENTITY_KAFKA_BROKERS" placeholder:"HOST:PORT,..." help:"Kafka's bootstrap brokers. Required."`
 	KafkaTLS      string `env:"IDENTITY_KAFKA_TLS" default:"off" help:"on to reach Kafka over TLS."`
@@ -24,6 +25,7 @@ type Kafka struct {
 	KafkaSecurityTopic string `env:"IDENTITY_KAFKA_SECURITY_TOPIC" default:"on" help:"off to publish no security messages, and to drop those that wait."`
 }
 
+// Check does not connect.
 func (s Kafka) Check(c *settings.Check) relay.Kafka {
 	kafka := relay.Kafka{Brokers: settings.Split(s.KafkaBrokers)}
 	kafka.WithoutSecurityTopic = c.OneOf("KAFKA_SECURITY_TOPIC", s.KafkaSecurityTopic, "on", "off") == "off"

@@ -1,3 +1,4 @@
+// Package server holds `serve` and `dev`, and turns the settings of a replica into its configuration.
 package server
 
 import (
@@ -18,6 +19,7 @@ import (
 // heapBallast is never touched, so it takes no memory. It makes the collector, which paces itself by the heap's size, run less often.
 const heapBallast = 32 << 20
 
+// Serve is `identity serve`.
 type Serve struct {
 	Listeners listenerSettings `embed:""`
 
@@ -32,6 +34,7 @@ type Serve struct {
 	Rules      ruleSettings `embed:""`
 }
 
+// Check does not connect to anything.
 func (s *Serve) Check(c *settings.Check) (app.Config, *tls.Config) {
 	secure := s.Listeners.check(c)
 	if c.Given("ISSUER", s.Issuer, "want the service's public URL") {
@@ -47,6 +50,7 @@ func (s *Serve) Check(c *settings.Check) (app.Config, *tls.Config) {
 	return config, secure
 }
 
+// Run serves until ctx ends.
 func (s *Serve) Run(ctx context.Context) error {
 	c := &settings.Check{}
 	config, secure := s.Check(c)

@@ -88,10 +88,12 @@ func (s wordingSettings) check(c *settings.Check) (wording sms.Wording) {
 	return wording
 }
 
+// TestNumbers lists the numbers that sign in with a fixed code.
 type TestNumbers struct {
 	SMSTestNumbers string `env:"IDENTITY_SMS_TEST_NUMBERS" secret:"" placeholder:"+NUMBER:CODE,..." help:"Numbers that sign in with a fixed code and get no SMS, for app-store reviewers. By default none."`
 }
 
+// Check reads the list.
 func (s TestNumbers) Check(c *settings.Check) sms.TestNumbers {
 	return settings.Parse(c, "SMS_TEST_NUMBERS", s.SMSTestNumbers, sms.ParseTestNumbers)
 }

@@ -1,3 +1,4 @@
+// Package settings reads settings from text and from files, and names all that is wrong with them at once.
 package settings
 
 import (
@@ -11,8 +12,10 @@ import (
 	"time"
 )
 
+// DefaultCountry is that of a number without a country code, unless a setting names another.
 const DefaultCountry = "RU"
 
+// IsWord ignores letter case and the space around a setting.
 func IsWord(setting, word string) bool { return strings.EqualFold(strings.TrimSpace(setting), word) }
 
 // Check collects what is wrong with the settings, so that one run names all of
@@ -38,6 +41,7 @@ func (c *Check) Given(name, value, hint string) bool {
 	return value != ""
 }
 
+// Duration reads one within bounds.
 func (c *Check) Duration(name, value string, least, most time.Duration) time.Duration {
 	d, err := parseDuration(value)
 	if err != nil || d < least || d > most {
@@ -55,6 +59,7 @@ func parseDuration(text string) (time.Duration, error) {
 	return time.ParseDuration(text)
 }
 
+// Count reads a whole number above 0.
 func (c *Check) Count(name, value string) int {
 	n, err := strconv.Atoi(value)
 	if err != nil || n < 1 {
@@ -63,6 +68,7 @@ func (c *Check) Count(name, value string) int {
 	return n
 }
 
+// OneOf returns the value in lower case.
 func (c *Check) OneOf(name, value string, allowed ...string) string {
 	value = strings.ToLower(value)
 	if !slices.Contains(allowed, value) {
@@ -71,6 +77,7 @@ func (c *Check) OneOf(name, value string, allowed ...string) string {
 	return value
 }
 
+// Err returns every fault as one error, or nil.
 func (c *Check) Err() error {
 	if len(c.faults) == 0 {
 		return nil
@@ -78,12 +85,14 @@ func (c *Check) Err() error {
 	return errors.New("these settings are missing or wrong:\n" + strings.Join(c.faults, "\n"))
 }
 
+// Parse records the failure of parse against a setting.
 func Parse[T any](c *Check, name, value string, parse func(string) (T, error)) T {
 	result, err := parse(value)
 	c.That(name, err)
 	return result
 }
 
+// ParseList is Parse for each item of a list.
 func ParseList[T any](c *Check, name, list string, parse func(string) (T, error)) (results []T) {
 	for _, value := range Split(list) {
 		results = append(results, Parse(c, name, value, parse))
@@ -91,10 +100,12 @@ func ParseList[T any](c *Check, name, list string, parse func(string) (T, error)
 	return results
 }
 
+// Split cuts a list at commas and spaces.
 func Split(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
+// HTTPURL fails unless the value is one.
 func HTTPURL(value string) error {
 	if u, err := url.Parse(value); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return errors.New("want an http:// or https:// URL")
@@ -102,6 +113,7 @@ func HTTPURL(value string) error {
 	return nil
 }
 
+// Address fails unless the value is host:port.
 func Address(value string) error {
 	_, port, err := net.SplitHostPort(value)
 	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {

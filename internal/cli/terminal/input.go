@@ -1,3 +1,4 @@
+// Package terminal reads what people type, and writes what they read: times, questions, progress and files.
 package terminal
 
 import (
@@ -16,6 +17,7 @@ var errEmpty = errors.New("the value is empty: give one, or leave it out")
 // variable would quietly widen a filter or skip a check.
 type NonEmpty string
 
+// UnmarshalText refuses a blank value.
 func (n *NonEmpty) UnmarshalText(text []byte) error {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return errEmpty
@@ -24,6 +26,7 @@ func (n *NonEmpty) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Confirm asks a question, and takes anything but yes for a no.
 func Confirm(ctx context.Context, question string) bool {
 	fmt.Printf("%s [y/N] ", question)
 	typed := make(chan string, 1)

@@ -18,11 +18,13 @@ type Moment struct {
 	IsRelative bool
 }
 
+// UnmarshalText counts back from the present.
 func (m *Moment) UnmarshalText(text []byte) (err error) {
 	*m, err = ParseMoment(string(text), time.Now())
 	return err
 }
 
+// ParseMoment reads a date, a time, or so long before now.
 func ParseMoment(text string, now time.Time) (Moment, error) {
 	text = strings.TrimSpace(text)
 	if text == "now" {

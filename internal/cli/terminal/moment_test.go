@@ -15,9 +15,9 @@ func TestTimesAreReadAsPeopleTypeThem(t *testing.T) {
 		"03/04/2026": "", "7": "", "-1h": "", "Tuesday": "",
 	} {
 		m, err := ParseMoment(text, now)
-		got := Rfc3339(m.Start)
+		got := RFC3339(m.Start)
 		if m.isDay {
-			got += " " + Rfc3339(m.End())
+			got += " " + RFC3339(m.End())
 		}
 		if got != want || (err != nil) != (want == "") {
 			t.Errorf("%s: got %s, %v", text, got, err)
@@ -30,7 +30,7 @@ func TestAnInstantIncludesAllThatShowsTheTimeTyped(t *testing.T) {
 		"2026-03-03": "23:59:59.999999", "2026-03-03 14:30": "14:30:59.999999", "2026-03-03 14:30:15": "14:30:15.999999",
 		"2026-03-03T14:30:15.5Z": "14:30:15.5",
 	} {
-		if m, err := ParseMoment(text, time.Time{}); err != nil || Rfc3339(m.Last()) != "2026-03-03T"+want+"Z" {
+		if m, err := ParseMoment(text, time.Time{}); err != nil || RFC3339(m.Last()) != "2026-03-03T"+want+"Z" {
 			t.Errorf("%s: got %s, %v", text, m.Last(), err)
 		}
 	}

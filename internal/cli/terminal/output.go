@@ -17,6 +17,7 @@ func UnusedPath(output NonEmpty) (string, error) {
 	return string(output), CheckUnused(string(output))
 }
 
+// CheckUnused fails unless a new file can go to the path.
 func CheckUnused(path string) error {
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("--output: %w", err)

@@ -7,6 +7,7 @@ import (
 	"time"
 )
 
+// Optional is empty for nil.
 func Optional[T any](value *T) string {
 	if value == nil {
 		return ""
@@ -14,6 +15,7 @@ func Optional[T any](value *T) string {
 	return fmt.Sprint(*value)
 }
 
+// UnlessZero is empty for the zero value.
 func UnlessZero[T comparable](value T) string {
 	var zero T
 	if value == zero {
@@ -22,15 +24,18 @@ func UnlessZero[T comparable](value T) string {
 	return fmt.Sprint(value)
 }
 
-func Rfc3339(t time.Time) string {
+// RFC3339 is for programs, and empty for the zero time.
+func RFC3339(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
 	return t.UTC().Format(time.RFC3339Nano)
 }
 
+// LocalTime is for people.
 func LocalTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05Z07:00") }
 
+// PrintJSON indents.
 func PrintJSON[T any](value T) error {
 	out := json.NewEncoder(os.Stdout)
 	out.SetIndent("", "  ")

@@ -13,6 +13,7 @@ const progressSteps = 1000
 // progress is a bar on standard error. Failing to draw it fails nothing.
 type progress struct{ bar *progressbar.ProgressBar }
 
+// NewProgress draws nothing until it is shown a share.
 func NewProgress(label string) progress {
 	return progress{progressbar.NewOptions(progressSteps, progressbar.OptionSetDescription(label),
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionThrottle(200*time.Millisecond))}

@@ -1,3 +1,4 @@
+// Package account holds what a signed-in user does to their own account.
 package account
 
 import (

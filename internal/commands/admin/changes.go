@@ -1,3 +1,4 @@
+// Package admin holds what staff do to any account, and the audit of it.
 package admin
 
 import (

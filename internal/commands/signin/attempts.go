@@ -1,3 +1,4 @@
+// Package signin holds the use cases that give and end tokens: signing in, refreshing, stepping up and signing out.
 package signin
 
 import (

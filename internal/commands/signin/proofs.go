@@ -73,7 +73,7 @@ func (s Proofs) compare(
 	return c, err
 }
 
-// rehash replaces an imported hash, once a verdict has shown the secret to be right. Before that, the time it takes would show it.
+// rehash replaces an imported hash. Call it only after success, or the delay would reveal a correct password.
 func (s Proofs) rehash(ctx context.Context, u *user.User, proof commands.Proof) {
 	imported := u.Credential(proof.Method)
 	if imported == "" || !imported.NeedsReplacing(proof.Text) {

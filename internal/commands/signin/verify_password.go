@@ -16,7 +16,9 @@ import (
 )
 
 // VerifyPassword signs in by password or, under 2FA, sends a code and returns its ticket instead.
-func (s Attempts) VerifyPassword(ctx context.Context, in SignIn, smsIn language.Tag) (_ Grant, secondFactor *commands.CodeTicket, err error) {
+func (s Attempts) VerifyPassword(
+	ctx context.Context, in SignIn, smsIn language.Tag,
+) (_ Grant, secondFactor *commands.CodeTicket, err error) {
 	defer func() {
 		if secondFactor != nil {
 			s.reportSignIn(ctx, in, fault.TwoFactorRequired)

@@ -34,7 +34,8 @@ func TestNoAppendOvertakesATransactionThatCommitsLate(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer late.Rollback(context.Background())
-	if _, err := late.Exec(ctx, `select append_events('{t}', '{late}', '{0}', array[gen_random_uuid()], '{T}', '{1}', '{1}', '{null}')`); err != nil {
+	if _, err := late.Exec(ctx, `select append_events('{t}', '{late}', '{0}', array[gen_random_uuid()],
+		'{T}', '{1}', '{1}', '{null}')`); err != nil {
 		t.Fatal(err)
 	}
 

@@ -23,10 +23,12 @@ var (
 	placedReleased = map[bool]string{true: "placed", false: "released"}
 )
 
+// Unreadable is the entry of a record that an edit has garbled.
 func Unreadable(record eventstore.Record) wire.Entry {
 	return wire.Entry{EventID: record.ID, Revision: record.Revision, Type: record.Type, Summary: "Unreadable"}
 }
 
+// Describe words an event, given the state before it.
 func Describe(before *user.User, s events.Stored) wire.Entry {
 	entry := wire.Entry{EventID: s.ID, Revision: s.Revision, OccurredAt: s.At, Type: events.Name(s.Event), Actor: s.Actor,
 		TraceID: s.TraceID()}

@@ -1,3 +1,5 @@
+// Package casefile holds what an investigator takes away: events in words, a verdict, and the signed file of both.
+// It checks such a file offline, and so imports no store.
 package casefile
 
 import (
@@ -18,6 +20,7 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
+// MaxLineSize bounds what a reader holds at once.
 const MaxLineSize = 1 << 20
 
 // ErrBadSignature means that a case file is not as the holder of the key wrote it.
@@ -74,6 +77,7 @@ func Read(file io.Reader, keys []PublicKey, visit func(Line) error) (File, error
 	}
 }
 
+// Format is named in the header.
 const Format = "pin-identity-ledger/1"
 
 // Line is one line of a case file, with one field set, or an event and its proof. The file is a header,

@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/platform/typed"
 )
 
+// MaxFindings is how many a report lists.
 const MaxFindings = 20
 
 // Report is the result of a verification.
@@ -38,6 +39,7 @@ func (r Report) Verdict() string {
 	return verdict
 }
 
+// LeaveOpen names something that the verdict does not vouch for.
 func (r *Report) LeaveOpen(what string) {
 	if !slices.Contains(r.Unproved, what) {
 		r.Unproved = append(r.Unproved, what)
@@ -86,6 +88,7 @@ type Finding struct {
 	Position eventstore.Position `json:"-"`
 }
 
+// Add puts a finding in log order.
 func (r *Report) Add(f Finding) {
 	later := slices.IndexFunc(r.Findings, func(known Finding) bool { return f.Position.Before(known.Position) })
 	if later < 0 {
@@ -94,6 +97,7 @@ func (r *Report) Add(f Finding) {
 	r.insert(later, f)
 }
 
+// AddLast is for a finding that has no place in the log.
 func (r *Report) AddLast(f Finding) { r.insert(len(r.Findings), f) }
 
 func (r *Report) insert(i int, f Finding) {
@@ -101,6 +105,7 @@ func (r *Report) insert(i int, f Finding) {
 	r.Findings, r.Intact = r.Findings[:min(len(r.Findings), MaxFindings)], false
 }
 
+// AddEvent is Add for a record.
 func (r *Report) AddEvent(record eventstore.Record, problem string) {
 	r.Add(Finding{record.Stream, &record.Revision, record.ID, problem, record.Position})
 }
@@ -113,6 +118,7 @@ func (r *Report) AddFirst(record eventstore.Record, problem string) {
 	}
 }
 
+// Names reports whether a stream has a finding.
 func (r *Report) Names(stream string) bool {
 	return stream != "" && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Stream == stream })
 }

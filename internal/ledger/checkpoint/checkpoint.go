@@ -1,3 +1,4 @@
+// Package checkpoint reads and compares the tree's signed checkpoints, as a witness does, without any store.
 package checkpoint
 
 import (
@@ -26,6 +27,7 @@ const (
 	// StaleAfter is the age at which a checkpoint shows that the tree has stopped.
 	StaleAfter = 5 * time.Minute
 
+	// ReachLine is the format of the fourth line.
 	ReachLine   = "position %d/%d complete %d"
 	BeginFormat = "20060102T150405Z"
 )

@@ -1,4 +1,4 @@
-// Package casereport gathers one account's story, for the console to show and for a page that someone else can read.
+// Package report gathers one account's story, for the console to show and for a page that someone else can read.
 package report
 
 import (

@@ -53,13 +53,12 @@ type State struct {
 
 	epoch        int
 	checkedUntil *int64
-	sentUntil    eventstore.Position
 }
 
 // ReadState needs no Kafka.
 func ReadState(ctx context.Context, db *database.DB) (s State, err error) {
-	err = db.QueryRow(ctx, `select behind, restored_at, clock_timestamp(), pg_postmaster_start_time(), epoch, checked_until, sent_until
-		from recovery`).Scan(&s.Behind, &s.RestoredAt, &s.Clock, &s.StartedAt, &s.epoch, &s.checkedUntil, &s.sentUntil)
+	err = db.QueryRow(ctx, `select behind, restored_at, clock_timestamp(), pg_postmaster_start_time(), epoch, checked_until
+		from recovery`).Scan(&s.Behind, &s.RestoredAt, &s.Clock, &s.StartedAt, &s.epoch, &s.checkedUntil)
 	return s, err
 }
 
@@ -109,7 +108,7 @@ func (r Record) compare(ctx context.Context, t topic, state State, dated bool) (
 		if m.Epoch < state.epoch {
 			return nil
 		}
-		missing, err := r.missing(ctx, m, state)
+		missing, err := r.missing(ctx, m)
 		loss.epoch, lost = max(loss.epoch, m.Epoch), append(lost, missing...)
 		return err
 	})
@@ -119,7 +118,7 @@ func (r Record) compare(ctx context.Context, t topic, state State, dated bool) (
 
 func (s State) hasChecked(end int64) bool { return s.checkedUntil != nil && *s.checkedUntil == end }
 
-func (r Record) missing(ctx context.Context, m message, state State) (lost []Change, _ error) {
+func (r Record) missing(ctx context.Context, m message) (lost []Change, _ error) {
 	if len(m.Changes) == 0 {
 		return nil, nil
 	}
@@ -127,9 +126,14 @@ func (r Record) missing(ctx context.Context, m message, state State) (lost []Cha
 	for i, c := range m.Changes {
 		places[i] = c.place()
 	}
+	// It is read after the message. The recorder on another replica may have sent that a moment ago.
+	var sentUntil eventstore.Position
+	if err := r.DB.QueryRow(ctx, `select sent_until from recovery`).Scan(&sentUntil); err != nil {
+		return nil, err
+	}
 	found, err := r.Store.Fetch(ctx, places)
 	for _, c := range m.Changes {
-		if c.epoch = m.Epoch; found[c.place()].ID != c.Event || r.LogIsApart && c.needsTables() && c.Commit > state.sentUntil.Commit {
+		if c.epoch = m.Epoch; found[c.place()].ID != c.Event || r.LogIsApart && c.needsTables() && c.Commit > sentUntil.Commit {
 			lost = append(lost, c)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package report prints rows as they come: as a table for people, or as JSON or CSV for programs.
+// Package table prints rows as they come: as a table for people, or as JSON or CSV for programs.
 package table
 
 import (

@@ -1,4 +1,4 @@
-// Package migration carries the rows of an export to the service in batches, and accounts for each.
+// Package importer carries the rows of an export to the service in batches, and accounts for each.
 package importer
 
 import (
