@@ -318,11 +318,11 @@ paths:
     delete:
       operationId: closeAccount
       tags: [Account]
-      summary: Archive one's own account
+      summary: Close one's own account
       description: Needs a recent sign-in.
       security: [{user: []}]
       responses:
-        "204": {description: "Archived, and every device is signed out."}
+        "204": {description: "Closed, and every device is signed out."}
         "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
@@ -995,7 +995,7 @@ paths:
     delete:
       operationId: deleteUser
       tags: [Admin]
-      summary: Archive a user, or erase the person and free the number
+      summary: Close an account, or erase the person and free the number
       description: Erasing a user who is under a legal hold gets 409 IDENTITY_LEGAL_HOLD. An empty mode is refused.
       security: [{machine: [admin]}]
       parameters:
@@ -1027,7 +1027,7 @@ paths:
       operationId: unblockUser
       tags: [Admin]
       summary: Restore the status from before a block
-      description: Does not undo an archive. While an undo is unfinished, the answer is 409 IDENTITY_UNDO_INCOMPLETE.
+      description: Does not reopen a closed account. While an undo is unfinished, the answer is 409 IDENTITY_UNDO_INCOMPLETE.
       security: [{machine: [admin]}]
       parameters: *changeParameters
       requestBody: *reasonBody
@@ -1037,7 +1037,7 @@ paths:
     post:
       operationId: reopenUser
       tags: [Admin]
-      summary: Open an archived account again
+      summary: Open a closed account again
       description: A block stays. An erased user gets 404, and one whose undo is unfinished 409 IDENTITY_UNDO_INCOMPLETE.
       security: [{machine: [admin]}]
       parameters: *changeParameters
@@ -2121,7 +2121,7 @@ components:
       type: string
       description: A hint for the app. It blocks nothing.
       enum: [FillName, FillPinCode, FillEmail, FillPassword]
-    UserStatus: {type: string, enum: [Invited, Active, Blocked, Archived]}
+    UserStatus: {type: string, enum: [Invited, Active, Blocked, Archived], description: Archived means closed.}
     Profile:
       type: object
       required: [id, phoneNumber, firstName, email, status, phoneNumberConfirmedAt, lastSignInAt, twoFactorEnabled, hasPinCode, hasPassword]

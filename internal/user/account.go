@@ -100,7 +100,7 @@ func (u *User) RemoveEmail(by Caller, now time.Time) ([]events.Event, error) {
 	return []events.Event{&events.EmailChanged{}}, nil
 }
 
-// Close archives one's own account.
+// Close is the owner's closing of the account.
 func (u *User) Close(by Caller, now time.Time) ([]events.Event, error) {
 	if err := u.AuthorizeSensitive(by, now); err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ func (u *User) Block(request AdminRequest, now time.Time) []events.Event {
 	return u.endAllAfter(u.changeStatus(events.Blocked), request.cause(events.AdminBlock), now)
 }
 
-// Unblock restores the status from before the block. It does not undo an archive.
+// Unblock restores the status from before the block. It does not reopen a closed account.
 func (u *User) Unblock() ([]events.Event, error) {
 	switch {
 	case u.profile.Status != events.Blocked:
@@ -40,7 +40,7 @@ func (u *User) CloseFor(request AdminRequest, now time.Time) []events.Event {
 	return u.endAllAfter(u.changeStatus(events.Closed), request.cause(events.UserDeleted), now)
 }
 
-// Reopen undoes an archive. A block from before or since stays.
+// Reopen undoes a closing. A block from before or since stays.
 func (u *User) Reopen(request AdminRequest, now time.Time) ([]events.Event, error) {
 	switch {
 	case u.profile.Erased:

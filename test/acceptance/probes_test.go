@@ -91,6 +91,12 @@ func (w *world) stopReader(name subscription.Name) (resume func()) {
 }
 
 func (w *world) exec(statement string) {
+	// The recorder would take the deletion of an event that it has just sent for a loss, and stop the service.
+	if strings.Contains(statement, "delete from events") {
+		if recording, _ := subscription.IsRunning(w.t.Context(), w.stores.DB, subscription.Recorder); recording {
+			w.awaitReader(subscription.Recorder)
+		}
+	}
 	_, err := w.stores.DB.Exec(w.t.Context(), statement)
 	NoError(w.t, err)
 }

@@ -3,7 +3,6 @@ package acceptance
 import (
 	"testing"
 
-	"pin.internal/identity/internal/events/subscription"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -27,7 +26,6 @@ func TestAColdLoadReadsOnlyTheSnapshotAndTheTail(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	d := w.userWithASnapshot()
-	w.awaitReader(subscription.Recorder) // or it would notice the loss, and stop the service
 	w.exec(`delete from events where revision < 15`)
 	w.restart()
 	Equal(t, "phone", w.Me(w.Refresh(d)).PhoneNumber, d.Phone)

@@ -30,7 +30,6 @@ func TestVerifyFindsACutTailAndADeletedStreamEvenAfterARebuild(t *testing.T) {
 			bystander, victim := w.NewUser(), w.NewUser()
 			w.Revoke(victim.UserID, "").Want(200)
 			w.awaitReader(subscription.Tree)
-			w.awaitReader(subscription.Recorder)
 			w.exec(`delete from events where stream = 'user-` + victim.UserID + `' and ` + which)
 			w.Refresh(bystander)
 			NoError(t, w.rebuild(t.Context(), func(float64) {}))

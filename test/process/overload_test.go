@@ -79,8 +79,10 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 		{r.MachineToken("pin-admin-system", r.AdminSecret), " /(api/admin|api/internal|oauth|.well-known)/", "^$"},
 	} {
 		// Long polls must not wait, and the user must exist for requests to get far.
-		config := writeFile(t, "schemathesis.toml",
-			fmt.Sprintf("[parameters]\n\"query.wait\" = 0\n\"path.userId\" = %q\n", r.NewUser().UserID))
+		config := writeFile(t, "schemathesis.toml", fmt.Sprintf(`[parameters]
+			"query.wait" = 0
+			"path.passkeyId" = "AAAA"
+			"path.userId" = %q`, r.NewUser().UserID))
 		cmd := exec.Command(schemathesis, "--config-file", config, "run", r.URL+"/openapi.yaml", "--include-name-regex", pass.only,
 			"--exclude-name-regex", pass.except,
 			"--header", "Authorization: Bearer "+pass.token, "--checks",

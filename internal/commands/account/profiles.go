@@ -60,7 +60,7 @@ func (s Profiles) RemoveEmail(ctx context.Context, bearer token.Bearer) error {
 	return err
 }
 
-// CloseAccount archives the bearer's account.
+// CloseAccount closes the bearer's account.
 func (s Profiles) CloseAccount(ctx context.Context, bearer token.Bearer) error {
 	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.Close(bearer.Caller(), now)

@@ -49,7 +49,7 @@ func changeAccount(command accountCommand, knownParameters ...string) handler {
 func (a *API) deleteUser(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f, command := web.Findings{}, a.Changes.Close
 	mode, given := f.Parameters(r, "mode")["mode"]
-	f.Check(!given || mode != "", "mode", emptyValue) // an unset shell variable must not archive
+	f.Check(!given || mode != "", "mode", emptyValue) // an unset shell variable must not close an account
 	if web.OneOf(f, "mode", mode, []string{"archive", "erase"}) == "erase" {
 		command = a.Changes.Erase
 	}

@@ -28,7 +28,8 @@ const (
 	StaleAfter = 5 * time.Minute
 
 	// ReachLine is the format of the fourth line.
-	ReachLine   = "position %d/%d complete %d"
+	ReachLine = "position %d/%d complete %d"
+	// BeginFormat is that of the time in a tree's name.
 	BeginFormat = "20060102T150405Z"
 )
 

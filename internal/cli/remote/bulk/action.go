@@ -52,7 +52,7 @@ func detail(a wire.Changed, action Action, entry usersfile.Entry) string {
 	switch undone := strings.Trim(fmt.Sprint(a.Undone), "[]"); {
 	case !entry.UndoSince.IsZero() && (a.Status == events.Blocked || a.Status == events.Closed):
 		return fmt.Sprintf("undid %s; still %s, as it was before or by an admin", cmp.Or(undone, "nothing"),
-			strings.ToLower(string(a.Status)))
+			map[bool]string{true: "closed", false: "blocked"}[a.Status == events.Closed])
 	case undone != "":
 		return "undid " + undone
 	case !entry.UndoSince.IsZero():
@@ -60,7 +60,7 @@ func detail(a wire.Changed, action Action, entry usersfile.Entry) string {
 	case !entry.Session.IsZero() && a.RevokedSessionsCount == 0:
 		return "that device was signed out already"
 	case action == Unblock && a.Status == events.Closed:
-		return "archived, and so still barred"
+		return "closed, and so still barred"
 	}
 	return ""
 }
