@@ -32,7 +32,7 @@ func (s *Database) AuditQueue() journal.AuditQueue {
 
 // ReadModels returns the read side.
 func (s *Stores) ReadModels() *projections.ReadModels {
-	return projections.New(s.DB, s.Events, s.Vault, s.decoder(), s.Keys, s.Now)
+	return projections.New(s.DB, s.Events, s.live, s.Vault, s.decoder(), s.Keys, s.Now)
 }
 
 // Journal returns a writer with empty caches.
@@ -47,7 +47,7 @@ func (s *Stores) Journal(metrics *telemetry.Metrics, cachedUsers int) *journal.J
 func (s *Stores) Ledger(issuer string, readModels *projections.ReadModels) *ledger.Ledger {
 	return ledger.New(ledger.Config{
 		Store: s.Events, Chain: s.chain(), Vault: s.Vault, Damage: s.Damage, ReadModels: readModels, Keys: s.Keys, Tree: s.Tree(),
-		Archive: s.Archive, Issuer: issuer, Now: s.Now,
+		Archive: s.Archive, Issuer: issuer, Now: s.Now, BaseBefore: s.Journal(telemetry.NewMetrics(), 1).BaseBefore,
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -30,7 +31,7 @@ type openFile struct {
 	number  int
 	idle    *time.Timer
 	loading throttle.Gate
-	records []eventstore.Record
+	records atomic.Pointer[[]eventstore.Record]
 }
 
 func (o *openFiles) use(number int) *openFile {
@@ -51,6 +52,18 @@ func (o *openFiles) use(number int) *openFile {
 	return f
 }
 
+// recordsOf returns nil unless the file is decoded already.
+func (o *openFiles) recordsOf(f File) []eventstore.Record {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, open := range o.recent {
+		if records := open.records.Load(); open.number == f.Number && records != nil {
+			return *records
+		}
+	}
+	return nil
+}
+
 func (o *openFiles) drop(f *openFile) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -66,12 +79,15 @@ func (a *Archive) page(ctx context.Context, f File, after eventstore.Position) (
 		return eventstore.Batch{}, err
 	}
 	defer leave()
-	if open.records == nil {
-		if open.records, err = a.inLogOrder(ctx, f); err != nil {
+	if open.records.Load() == nil {
+		records, err := a.inLogOrder(ctx, f)
+		if err != nil {
 			return eventstore.Batch{}, err
 		}
+		open.records.Store(&records)
 	}
-	rest := open.records[sort.Search(len(open.records), func(i int) bool { return after.Before(open.records[i].Position) }):]
+	all := *open.records.Load()
+	rest := all[sort.Search(len(all), func(i int) bool { return after.Before(all[i].Position) }):]
 	if len(rest) <= eventstore.PageSize {
 		a.opened.drop(open)
 		return eventstore.Batch{Records: slices.Clone(rest), End: f.Until}, nil

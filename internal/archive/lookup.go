@@ -26,6 +26,9 @@ const (
 func (a *Archive) stream(ctx context.Context, name string, from uint64) iter.Seq2[eventstore.Record, error] {
 	return func(yield func(eventstore.Record, error) bool) {
 		holding, err := a.holding(ctx, name)
+		if err == nil && from > 0 {
+			holding, err = a.skipTo(ctx, holding, eventstore.Place{Stream: name, Revision: from})
+		}
 		for some := range slices.Chunk(holding, parallelFiles) {
 			var records []eventstore.Record
 			records, err = inEach(ctx, some, func(ctx context.Context, f File) ([]eventstore.Record, error) {
@@ -44,6 +47,23 @@ func (a *Archive) stream(ctx context.Context, name string, from uint64) iter.Seq
 			yield(eventstore.Record{}, err)
 		}
 	}
+}
+
+// skipTo leaves out the files that end before a place. It bisects them, and tries the newest first.
+func (a *Archive) skipTo(ctx context.Context, holding []File, place eventstore.Place) ([]File, error) {
+	low, high := 0, len(holding)-1
+	for probe := high; low < high; probe = (low + high + 1) / 2 {
+		records, err := a.streamIn(ctx, holding[probe], place.Stream)
+		if err != nil {
+			return nil, err
+		}
+		if records[0].Revision <= place.Revision {
+			low = probe
+		} else {
+			high = probe - 1
+		}
+	}
+	return holding[low:], nil
 }
 
 // streamIn reads the file's footer, and then only the groups of rows that can hold the stream.
@@ -80,6 +100,14 @@ func (a *Archive) at(ctx context.Context, positions []eventstore.Position) ([]ev
 		return nil, err
 	}
 	return inEach(ctx, holding, func(ctx context.Context, f File) (found []eventstore.Record, _ error) {
+		if records := a.opened.recordsOf(f); records != nil { // as when a feed checks its cursor
+			for _, record := range records {
+				if wanted[record.Position.Commit] {
+					found = append(found, record)
+				}
+			}
+			return found, nil
+		}
 		content, err := a.download(ctx, f)
 		if err != nil {
 			return nil, err

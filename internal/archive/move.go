@@ -30,7 +30,7 @@ type Mover struct {
 	Live    eventstore.Store
 	Checker *damage.Checker
 	// Leaving hears of the last archived event of each stream, before the earlier ones are deleted. If it is nil, none is.
-	Leaving func(context.Context, []eventstore.Place) error
+	Leaving func(_ context.Context, ends []eventstore.Place, before time.Time) error
 	// Delete is the store's part of the commit that lists a file.
 	Delete func(commit *pgx.Batch, positions []eventstore.Position)
 }
@@ -76,7 +76,7 @@ func (m Mover) Move(ctx context.Context, limits Limits, moved func(File)) error 
 		}
 		last, next.records = next.File, nil
 		committing.Go(func() error {
-			err := m.commit(ctx, conn, next)
+			err := m.commit(ctx, conn, next, limits.Before)
 			if err == nil {
 				moved(next.File)
 			}
@@ -135,7 +135,7 @@ func endOf(f File, content []byte) (end eventstore.Position, _ error) {
 }
 
 // commit adds the file to the list and deletes its events. A batch is one transaction and one message, so no frozen run holds a lock.
-func (m Mover) commit(ctx context.Context, conn *pgx.Conn, s *segment) error {
+func (m Mover) commit(ctx context.Context, conn *pgx.Conn, s *segment, before time.Time) error {
 	streams, commit := make([]string, len(s.ends)), &pgx.Batch{}
 	for i, end := range s.ends {
 		streams[i] = end.Stream
@@ -145,7 +145,7 @@ func (m Mover) commit(ctx context.Context, conn *pgx.Conn, s *segment) error {
 	commit.Queue(`insert into archived_streams as known select unnest($2::text[]), $1 / 1024, array[$1::integer]
 		on conflict (stream, shelf) do update set files = known.files || excluded.files`, s.Number, streams)
 	if m.Leaving != nil {
-		if err := m.Leaving(ctx, s.ends); err != nil {
+		if err := m.Leaving(ctx, s.ends, before); err != nil {
 			return err
 		}
 		m.Delete(commit, s.superseded)

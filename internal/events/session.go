@@ -33,6 +33,8 @@ type SessionRotated struct {
 	// Device is there only if it changed.
 	Device   Personal[Device] `json:"device,omitzero"`
 	RetryKey RetryKey         `json:"retryKey,omitzero"`
+	// LeftAt is set if only the address changed. It is the session's last use from the address before.
+	LeftAt time.Time `json:"leftAt,omitzero"`
 }
 
 // RetryKey is the keyed hash of the Idempotency-Key that a refresh came with, or empty.
@@ -52,6 +54,8 @@ type SessionRevoked struct {
 	LostEvents uint32 `json:"lostEvents,omitzero"`
 	// Forgets says that the session's device is no longer a known one.
 	Forgets bool `json:"forgets,omitzero"`
+	// LiveFrom is a generation before which every access token of the family has expired.
+	LiveFrom uint32 `json:"liveFrom,omitzero"`
 }
 
 // IdleDevicesForgotten forgets the known devices that are not signed in, which no revocation would reach.

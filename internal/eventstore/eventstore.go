@@ -4,7 +4,6 @@ package eventstore
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
@@ -33,17 +32,11 @@ type Record struct {
 	Data     []byte
 	Position Position // set by the store
 
-	// Follows may hold, in the first record of an append, the Digest of the record before it. A store
+	// Follows may hold, in the first record of an append, the hash in the metadata of the record before it. A store
 	// that can lose acknowledged events in a failover then refuses to append after any other. It is not stored.
 	Follows []byte
 	// Previous may hold, in a record that was read, the hash that the record before it claims. It spares a reader that look-up.
 	Previous []byte
-}
-
-// Digest stands for a record in Follows.
-func (r Record) Digest() []byte {
-	sum := sha256.Sum256(r.Metadata)
-	return sum[:]
 }
 
 // Place names one record of a stream.

@@ -1,7 +1,10 @@
 package journal
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"time"
@@ -16,11 +19,17 @@ const repeatPause = 100 * time.Millisecond
 // streamEnd is what an append expects to find at the end of its stream.
 type streamEnd struct {
 	tip events.Tip
-	// digest is that of the last record, and nil for an empty stream.
-	digest []byte
+	// follows is the hash that the last record shows. It is nil for an empty stream, and for a garbled record.
+	follows []byte
 }
 
-func endAt(last eventstore.Record) streamEnd { return streamEnd{events.TipAt(last), last.Digest()} }
+func endAt(last eventstore.Record) streamEnd {
+	end := streamEnd{tip: events.TipAt(last)}
+	if len(end.tip.Hash) == sha256.Size && bytes.Contains(last.Metadata, base64.StdEncoding.AppendEncode(nil, end.tip.Hash)) {
+		end.follows = end.tip.Hash
+	}
+	return end
+}
 
 // append writes events at the end of a stream.
 func (j *Journal) append(
@@ -33,7 +42,7 @@ func (j *Journal) append(
 	if err != nil {
 		return streamEnd{}, err
 	}
-	records[0].Follows = end.digest
+	records[0].Follows = end.follows
 	if err := j.appendUntilKnown(ctx, records); err != nil {
 		if errors.Is(err, eventstore.ErrConflict) {
 			j.Metrics.AppendConflicts.Inc()
@@ -41,7 +50,7 @@ func (j *Journal) append(
 		return streamEnd{}, fmt.Errorf("append to %s: %w", tip.Stream, err)
 	}
 	j.Metrics.Appended(decided)
-	return streamEnd{tip, records[len(records)-1].Digest()}, nil
+	return streamEnd{tip, tip.Hash}, nil
 }
 
 // appendUntilKnown repeats the same records while their outcome is unknown.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -15,8 +16,14 @@ import (
 
 const baseLabel = "base"
 
-// KeepBases sees to it that no load of these streams will need an event before the given one.
-func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place) error {
+// recentPast is what a base stays clear of, unless the archive takes that too. So questions about it open no file.
+const recentPast = 30 * 24 * time.Hour
+
+// KeepBases sees to it that no load of these streams will need an event before the given one. The archive is taking all before a time.
+func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place, before time.Time) error {
+	if recent := j.now().Add(-recentPast); recent.After(before) { // a later base serves longer
+		before = recent
+	}
 	var wanted []baseRow
 	for _, place := range from {
 		if owner, _ := events.StreamOwner(place.Stream); place.Revision > 0 && place.Stream == events.UserStream(owner) {
@@ -28,7 +35,8 @@ func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place) error 
 		return err
 	}
 	for bases := range slices.Chunk(lacking, eventstore.PageSize) {
-		if err := SideBySide(ctx, len(bases), func(ctx context.Context, i int) error { return j.fillBase(ctx, &bases[i]) }); err != nil {
+		fill := func(ctx context.Context, i int) error { return j.fillBase(ctx, &bases[i], before) }
+		if err := SideBySide(ctx, len(bases), fill); err != nil {
 			return err
 		}
 		if err := j.saveBases(ctx, bases); err != nil {
@@ -39,11 +47,20 @@ func (j *Journal) KeepBases(ctx context.Context, from []eventstore.Place) error 
 	return nil
 }
 
-// fillBase takes the present state, which is the quickest to load and serves the longest.
-func (j *Journal) fillBase(ctx context.Context, base *baseRow) error {
-	l, err := j.catchUp(ctx, base.User, loaded{})
-	if err == nil && l.user.Profile().Damaged { // what stays in the store may yet be mended
-		l, err = j.replayTo(ctx, base.User, base.Length)
+// fillBase goes on from the earlier base to the wanted length, and then up to a time. It stops at damage that may yet be mended.
+func (j *Journal) fillBase(ctx context.Context, base *baseRow, before time.Time) error {
+	saved, err := j.saved(ctx, base.User)
+	if err != nil {
+		return err
+	}
+	var l loaded
+	saved.Snapshot = nil
+	for start := range starts(emptyStream(base.User, saved.Key), loaded{}, saved) {
+		if l, err = j.foldWhile(ctx, start, func(s events.Step) bool {
+			return s.Revision < base.Length || s.Damage == nil && s.At.Before(before)
+		}); !errors.Is(err, errDiverged) {
+			break
+		}
 	}
 	if err != nil {
 		return err

@@ -68,7 +68,7 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 			break
 		}
 	}
-	if err != nil && current.digest == nil { // not even the first record was read
+	if err != nil && current.follows == nil { // not even the first record was read
 		return loaded{}, err
 	}
 	return current, err
@@ -94,6 +94,10 @@ func starts(empty, cached loaded, saved saved) iter.Seq[loaded] {
 
 // foldTail applies what follows l. It reads l's own last event too, to notice a store that was restored to an earlier time.
 func (j *Journal) foldTail(ctx context.Context, l loaded) (loaded, error) {
+	return j.foldWhile(ctx, l, func(events.Step) bool { return true })
+}
+
+func (j *Journal) foldWhile(ctx context.Context, l loaded, wanted func(events.Step) bool) (loaded, error) {
 	shared, anchored := l.user, l.tip.Length == 0
 	for record, err := range j.Store.Read(ctx, l.tip.Stream, max(l.tip.Length, 1)-1) {
 		if err != nil {
@@ -105,7 +109,7 @@ func (j *Journal) foldTail(ctx context.Context, l loaded) (loaded, error) {
 				l.user = shared.Clone()
 			}
 			step, err := j.chain.Read(l.tip, record, events.Keys{Person: l.key})
-			if err != nil {
+			if err != nil || !wanted(step) {
 				return l.withoutKeyIfErased(), err
 			}
 			l.apply(step)

@@ -1,22 +1,38 @@
 package journal
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 
-// History reads what an undo needs of a user's stream. Like a command, it passes over events that are not authentic.
-func (j *Journal) History(ctx context.Context, userID id.User) (history user.History, _ error) {
+// History reads what an undo to a time needs of a user's stream. Like a command, it passes over events that are not authentic.
+func (j *Journal) History(ctx context.Context, userID id.User, since time.Time) (user.History, error) {
 	key, err := j.Vault.Key(ctx, userID)
 	if err != nil || key == nil {
-		return history, cmp.Or(err, errors.New(keyLost))
+		return user.History{}, cmp.Or(err, errors.New(keyLost))
 	}
-	for s, err := range j.chain.Walk(ctx, j.Store, events.Tip{Stream: events.UserStream(userID)}, events.Keys{Person: key}) {
+	start, tip, err := j.BaseBefore(ctx, userID, since)
+	if err != nil {
+		return user.History{}, err
+	}
+	history, err := j.historyFrom(ctx, start, tip, key)
+	if err == nil && !history.Reaches(since) {
+		return j.historyFrom(ctx, nil, events.Tip{Stream: tip.Stream}, key)
+	}
+	return history, err
+}
+
+func (j *Journal) historyFrom(ctx context.Context, start *user.User, tip events.Tip, key *seal.Box) (user.History, error) {
+	history := user.History{Start: start}
+	for s, err := range j.chain.Walk(ctx, j.Store, tip, events.Keys{Person: key}) {
 		if err != nil {
 			return history, err
 		}
@@ -27,19 +43,26 @@ func (j *Journal) History(ctx context.Context, userID id.User) (history user.His
 	return history, nil
 }
 
-// replayTo folds a stream from its start, up to a length.
-func (j *Journal) replayTo(ctx context.Context, userID id.User, length uint64) (loaded, error) {
-	key, err := j.Vault.Key(ctx, userID)
-	if err != nil {
-		return loaded{}, err
+// BaseBefore spares the archive to whoever asks only about a time and what follows it. It returns the user's base if that is from
+// before the time, and nothing up to it is known or found to be damaged. Otherwise it returns nil, and the start of the stream.
+func (j *Journal) BaseBefore(ctx context.Context, userID id.User, t time.Time) (*user.User, events.Tip, error) {
+	saved, err := j.saved(ctx, userID)
+	empty := emptyStream(userID, saved.Key)
+	base, at := fromBase(empty, saved.Base), empty.tip
+	if err != nil || saved.Key == nil || !base.user.IsBefore(t) || j.Damage.Lists(ctx, at.Stream) {
+		return nil, empty.tip, err
 	}
-	past := emptyStream(userID, key)
-	for s, err := range j.chain.Walk(ctx, j.Store, past.tip, events.Keys{Person: key}) {
-		if err != nil || s.Revision >= length {
-			return past, err
+	for record, err := range j.Live.Read(ctx, at.Stream, 0) {
+		var damage *events.Damage
+		if err == nil && at.Length > 0 { // the archive has proved the first
+			damage, err = j.chain.Check(at, record)
 		}
-		past.apply(s)
-		past.streamEnd = endAt(s.Record)
+		if at = events.TipAt(record); err != nil || damage != nil {
+			return nil, empty.tip, err
+		}
+		if at.Length == base.tip.Length && bytes.Equal(at.Hash, base.tip.Hash) {
+			return base.user, at, nil
+		}
 	}
-	return past, nil
+	return nil, empty.tip, nil
 }

@@ -3,6 +3,7 @@
 package ledger
 
 import (
+	"context"
 	"runtime"
 	"sync"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/user"
 )
 
 const (
@@ -42,6 +44,8 @@ type Config struct {
 	Keys       *keyring.Keyring
 	Issuer     string
 	Now        func() time.Time
+	// BaseBefore returns a state from before a time to replay from, if there is one.
+	BaseBefore func(context.Context, id.User, time.Time) (*user.User, events.Tip, error)
 }
 
 // Ledger reads the log. It bounds its own work, so that investigating cannot starve signing in or revoking.

@@ -52,8 +52,10 @@ func (l *Ledger) fold(ctx context.Context, r replayed, keys events.Keys, visit v
 	return r, nil
 }
 
-// replay folds a user's stream in its turn, from a bookmark if it is given one.
-func (l *Ledger) replay(ctx context.Context, through throttle.Gate, userID id.User, bookmark replayed, visit visitor) (replayed, error) {
+// replay folds a user's stream in its turn. It starts at a bookmark, or else at a base from before the first time that matters.
+func (l *Ledger) replay(
+	ctx context.Context, through throttle.Gate, userID id.User, bookmark replayed, from time.Time, visit visitor,
+) (replayed, error) {
 	leave, err := through.Enter(ctx)
 	if err != nil {
 		return replayed{}, err
@@ -68,6 +70,10 @@ func (l *Ledger) replay(ctx context.Context, through throttle.Gate, userID id.Us
 	if bookmark.user != nil && bookmark.opened == r.opened {
 		r = bookmark
 		r.user = r.user.Clone()
+	} else if base, tip, err := l.BaseBefore(ctx, userID, from); err != nil {
+		return r, err
+	} else if base != nil {
+		r.user, r.tip, r.at, r.found = base, tip, from, true
 	}
 	if r, err = l.fold(ctx, r, keys, visit); err == nil && !r.found {
 		err = fault.UserNotFound

@@ -12,7 +12,7 @@ import (
 
 // StateAt folds a user's stream up to and including an instant, with the code that commands use.
 func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (wire.State, error) {
-	r, err := l.replay(ctx, l.replays, userID, replayed{}, func(_ *user.User, s events.Step) bool { return !s.At.After(at) })
+	r, err := l.replay(ctx, l.replays, userID, replayed{}, at, func(_ *user.User, s events.Step) bool { return !s.At.After(at) })
 	if err != nil {
 		return wire.State{}, err
 	}

@@ -33,7 +33,7 @@ func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q Timeline
 	if bookmark.tip.Length > q.FromRevision {
 		bookmark = replayed{}
 	}
-	end, err := l.replay(ctx, through, q.User, bookmark, func(before *user.User, s events.Step) bool {
+	end, err := l.replay(ctx, through, q.User, bookmark, q.From, func(before *user.User, s events.Step) bool {
 		if s.Revision < q.FromRevision || s.At.Before(q.From) || !q.To.IsZero() && !s.At.Before(q.To) {
 			return true
 		}

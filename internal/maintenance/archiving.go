@@ -3,7 +3,6 @@ package maintenance
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"pin.internal/identity/internal/archive"
@@ -37,7 +36,7 @@ type Archiver struct {
 	Mover   archive.Mover
 }
 
-// Run moves old events and the tree's old leaves into the archive, and prunes the read models. Each step bears repeating.
+// Run moves old events and the tree's old leaves into the archive. Each step bears repeating.
 func (s Archiver) Run(ctx context.Context, a Archiving) (done Archived, err error) {
 	limits := archive.Limits{Now: s.Readers.Now(), FileSize: cmp.Or(a.FileSize, archive.FileSize), FullFiles: a.FullFiles}
 	oldEnough := limits.Now.Add(-max(a.OlderThan, MinArchiveAge))
@@ -69,8 +68,7 @@ func (s Archiver) Run(ctx context.Context, a Archiving) (done Archived, err erro
 	if err != nil || newest.Number == 0 {
 		return done, err
 	}
-	return done, errors.Join(s.Readers.ReadModels.Prune(ctx, newest.NewestAt.Add(time.Microsecond)),
-		s.Readers.Tree.Archive(ctx, newest.Until))
+	return done, s.Readers.Tree.Archive(ctx, newest.Until)
 }
 
 // UnarchivedAge returns the age of the oldest event that is not in the archive.

@@ -58,7 +58,7 @@ func (s KeyRotator) Run(ctx context.Context, r KeyRotation) error {
 		{"Rewrapping the clients", func(func(float64)) error { return s.Clients.Rewrap(ctx) }},
 		{"Rewrapping the vault", func(report func(float64)) error { return s.Vault.Rewrap(ctx, report) }},
 		{"Rewrapping the bases", func(func(float64)) error { return s.Journal.RewrapBases(ctx) }},
-		{"Rebuilding the search index", func(report func(float64)) error { return s.Readers.ReadModels.Rebuild(ctx, report) }},
+		{"Rebuilding the search index", func(report func(float64)) error { return s.Readers.ReadModels.Rekey(ctx, report) }},
 	} {
 		r.Progress(step.name, 0)
 		if err := step.run(func(share float64) { r.Progress(step.name, share) }); err != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
@@ -52,7 +51,7 @@ func (m *ReadModels) Compare(ctx context.Context, owner id.User) (*Comparison, e
 	}
 	waits.Wait()
 
-	copies, err := m.newReplay(ctx, "pg_temp.want_")
+	copies, err := m.newReplay(ctx, m.models, "pg_temp.want_")
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +95,11 @@ func (c *Comparison) createCopies(ctx context.Context) error {
 	}
 	for model := range c.replayed {
 		for _, t := range model.tables {
-			_, err := c.conn.Exec(ctx, fmt.Sprintf(`create temporary table want_%[1]s (like %[1]s)`, t.name))
+			key := ""
+			if t.merge != "" {
+				key = ", primary key (" + t.key + ")"
+			}
+			_, err := c.conn.Exec(ctx, fmt.Sprintf(`create temporary table want_%[1]s (like %[1]s%[2]s)`, t.name, key))
 			if database.HasCode(err, database.UndefinedTable) {
 				c.missing = append(c.missing, Disagreement{User: c.owner, Problem: "the table " + t.name + " is missing"})
 				delete(c.replayed, model)
@@ -191,12 +194,6 @@ func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement,
 	if t.erasable { // the key may go a moment before the rows, and the log cannot give them without it
 		ignored += ` or user_id is not null and not exists (select from vault v where v.user_id = compared.user_id)`
 	}
-	required := ""
-	if t.prunable != "" {
-		required = fmt.Sprintf(`and not exists (select from (%s) p where have is null and (p.%s) = (%s))`,
-			fmt.Sprintf(t.prunable, "want_"+t.name, "true"), strings.ReplaceAll(t.key, ", ", ", p."),
-			"want."+strings.ReplaceAll(t.key, ", ", ", want."))
-	}
 	found, _ := c.conn.Query(ctx, fmt.Sprintf(`
 		select (row ->> 'event_id')::uuid, (row ->> 'user_id')::uuid, format('%%s: %[1]s, with (%[2]s) = %%s', problem, key)
 		from (
@@ -206,9 +203,9 @@ func (c *Comparison) differences(ctx context.Context, t *table) ([]Disagreement,
 				else 'the read model''s row differs from the event' end as problem
 			from (select * from want_%[1]s compared where (%[4]s) is not true) want
 			full join (select * from %[1]s compared where (%[4]s) is not true and %[3]s) have using (%[2]s)
-			where row(want.*) is distinct from row(have.*) %[5]s
+			where row(want.*) is distinct from row(have.*)
 			order by %[2]s limit 100
-		) different`, t.name, t.key, scope, ignored, required), args...)
+		) different`, t.name, t.key, scope, ignored), args...)
 	return pgx.CollectRows(found, func(row pgx.CollectableRow) (d Disagreement, err error) {
 		err = row.Scan(&d.EventID, &d.User, &d.Problem)
 		d.User = cmp.Or(d.User, c.owner)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
 )
 
 // Follow returns what follows a cursor, from the log itself. itemOf picks the events and makes their items.
@@ -54,6 +55,9 @@ func (m *ReadModels) eventsAfter(
 	}
 	if err := m.decoder.Open(ctx, stored); err != nil {
 		return nil, after, err
+	}
+	if i := slices.IndexFunc(batch.Records, func(r eventstore.Record) bool { return r.Position == batch.End }); i >= 0 {
+		return stored, Cursor{Position: batch.End, Event: batch.Records[i].ID}, nil
 	}
 	next, err = m.eventInLog().cursor(ctx, batch.End)
 	return stored, next, err

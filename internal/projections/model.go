@@ -19,6 +19,8 @@ type model struct {
 	project func(s events.Stored, into *rows)
 	// opens, if set, picks the events that project gets, and gives it their personal fields. That costs a read of the vault.
 	opens func(events.Event) bool
+	// hashed says that its rows hold keyed hashes, so that new keys need new rows.
+	hashed bool
 	// effect, if set, is done for each event before the checkpoint passes it. It must bear repeating.
 	effect func(ctx context.Context, keys *vault.Vault, s events.Stored) error
 	// newestRow, if set, is a query for the position that the model's long polls wait on.
@@ -39,7 +41,7 @@ type checkpoint struct {
 
 const selectCheckpoint = `select position, key from read_models where name = $1`
 
-// table is one table of a read model. Rows are only ever inserted, and perhaps pruned or erased.
+// table is one table of a read model. Rows are only inserted, unless it says otherwise.
 type table struct {
 	name string
 	// schema creates it. Indexes are unnamed, so that a rebuilt copy names them alike.
@@ -50,8 +52,10 @@ type table struct {
 	ofUser string
 	// expired, if set, is a condition for the rows to delete whenever others were added.
 	expired string
-	// prunable, if set, is a query for the keys of the rows that may be missing. It takes a table and a condition.
-	prunable string
+	// merge, if set, is the action for a row whose key is there already, and which it calls "old".
+	merge string
+	// values, if set, is what to select from a new row instead of its columns. %[1]s begins the names of other tables.
+	values string
 	// erasable says that a row is deleted when the person in its user_id is erased.
 	erasable bool
 }
@@ -67,6 +71,8 @@ type rows struct {
 	// erased holds the people whom the same events erase.
 	erased []id.User
 	index  searchIndex
+	// families holds the one row that each has among these.
+	families map[id.Family]*familyRow
 }
 
 func (r *rows) add(added row) { r.byTable[added.table()] = append(r.byTable[added.table()], added) }
@@ -87,7 +93,7 @@ func (m *ReadModels) rowsBetween(
 			return nil, err
 		}
 	}
-	added := &rows{byTable: map[*table][]row{}, index: index}
+	added := &rows{byTable: map[*table][]row{}, index: index, families: map[id.Family]*familyRow{}}
 	for _, s := range due {
 		model.project(s, added)
 		if _, erased := s.Event.(*events.UserErased); erased {

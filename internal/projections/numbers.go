@@ -12,10 +12,12 @@ import (
 )
 
 // numbersModel has a row for each number that an account has taken. It finds an account by one that it has left.
-var numbersModel = &model{name: "numbers", tables: []*table{numbersTable}, project: projectNumbers, opens: func(event events.Event) bool {
-	_, erases := event.(*events.UserErased)
-	return erases || numberTakenIn(event) != nil
-}}
+var numbersModel = &model{
+	name: "numbers", tables: []*table{numbersTable}, project: projectNumbers, hashed: true, opens: func(event events.Event) bool {
+		_, erases := event.(*events.UserErased)
+		return erases || numberTakenIn(event) != nil
+	},
+}
 
 func numberTakenIn(event events.Event) *phone.Number {
 	switch e := event.(type) {

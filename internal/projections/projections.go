@@ -20,12 +20,13 @@ import (
 
 // ReadModels is the read side. Its queries see every write that was acknowledged before them.
 type ReadModels struct {
-	db      *database.DB
-	store   eventstore.Store
-	vault   *vault.Vault
-	decoder *subscription.Decoder
-	keys    *keyring.Keyring
-	now     func() time.Time
+	db *database.DB
+	// store is the whole log, and live the part that is not archived.
+	store, live eventstore.Store
+	vault       *vault.Vault
+	decoder     *subscription.Decoder
+	keys        *keyring.Keyring
+	now         func() time.Time
 
 	models   []*model
 	progress map[*model]*progress
@@ -38,9 +39,10 @@ type ReadModels struct {
 
 // New returns the read models in a migrated database.
 func New(
-	db *database.DB, store eventstore.Store, vault *vault.Vault, decoder *subscription.Decoder, keys *keyring.Keyring, now func() time.Time,
+	db *database.DB, store, live eventstore.Store, vault *vault.Vault, decoder *subscription.Decoder, keys *keyring.Keyring,
+	now func() time.Time,
 ) *ReadModels {
-	m := &ReadModels{db: db, store: store, vault: vault, decoder: decoder, keys: keys, now: now,
+	m := &ReadModels{db: db, store: store, live: live, vault: vault, decoder: decoder, keys: keys, now: now,
 		progress: map[*model]*progress{}, queries: map[*model]*database.DB{}, feed: db.Share(1)}
 	for _, model := range models {
 		m.add(model)
@@ -55,8 +57,10 @@ func (m *ReadModels) add(model *model) {
 }
 
 // Names lists the read models.
-func (m *ReadModels) Names() (names []string) {
-	for _, model := range m.models {
+func (m *ReadModels) Names() []string { return namesOf(m.models) }
+
+func namesOf(models []*model) (names []string) {
+	for _, model := range models {
 		names = append(names, model.name)
 	}
 	return names

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -26,7 +27,16 @@ var ErrRebuilding = errors.New("another rebuild is running")
 // them in. Queries go on meanwhile. If it fails, the live tables are untouched.
 // report hears what share of the log is done.
 func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) error {
-	copies, err := m.newReplay(ctx, rebuildSchema+".")
+	return m.rebuild(ctx, m.models, report)
+}
+
+// Rekey is Rebuild for the models that hold keyed hashes.
+func (m *ReadModels) Rekey(ctx context.Context, report func(share float64)) error {
+	return m.rebuild(ctx, slices.DeleteFunc(slices.Clone(m.models), func(model *model) bool { return !model.hashed }), report)
+}
+
+func (m *ReadModels) rebuild(ctx context.Context, models []*model, report func(share float64)) error {
+	copies, err := m.newReplay(ctx, models, rebuildSchema+".")
 	if err != nil {
 		return err
 	}
@@ -48,9 +58,6 @@ func (m *ReadModels) Rebuild(ctx context.Context, report func(share float64)) er
 		return err
 	}
 	if err := r.copyToHead(ctx); err != nil {
-		return err
-	}
-	if err := pruneSessions(ctx, r.conn.Exec, r.prefix+sessionsTable.name); err != nil {
 		return err
 	}
 	if err := r.onCopies(ctx, analyze); err != nil {
@@ -150,7 +157,7 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 		return err
 	}
 	_, err = tx.Exec(ctx, `insert into read_models select unnest($1::text[]), $2, $3
-		on conflict (name) do update set position = $2, key = $3`, r.Names(), head, r.key)
+		on conflict (name) do update set position = $2, key = $3`, namesOf(r.models), head, r.key)
 	return err
 }
 

@@ -14,16 +14,17 @@ import (
 // replay fills copies of the read models' tables, for a rebuild to swap in or a comparison to check against.
 type replay struct {
 	*ReadModels
+	models []*model
 	conn   *pgx.Conn // its own, outside the pool
 	prefix string    // of the copies' names
 }
 
-func (m *ReadModels) newReplay(ctx context.Context, prefix string) (replay, error) {
+func (m *ReadModels) newReplay(ctx context.Context, models []*model, prefix string) (replay, error) {
 	conn, err := m.db.Dedicated(ctx)
 	if err != nil {
 		return replay{}, err
 	}
-	return replay{m, conn, prefix}, nil
+	return replay{m, models, conn, prefix}, nil
 }
 
 func (r replay) tables() (all []*table) {

@@ -64,16 +64,9 @@ func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eve
 		source = `select * from (select * from revocations where occurred_at > $4 offset 0) recent where position > $1 or $2`
 	}
 	revocations := limit + 2 // one may be used up, and one shows that there is more
-	// A session's tokens are issued until its successor is created. So the oldest
-	// that matters is the newest of those created too long before the revocation.
-	rows := m.feed.Query(ctx, `
-		select position, event_id, session_id, coalesce(lost_events, 0), occurred_at, coalesce((
-			select generation from sessions s where s.family_id = r.family_id and s.created_at <= r.occurred_at - $5::interval
-			order by generation desc limit 1), 0)
-		from (select * from (`+source+`) due where position <= $3 order by position limit $6) r
-		order by position`,
-		after.Position, after.Within > 0, until, m.now().Add(-accesstoken.MaxRemembered), accesstoken.MaxRemembered, revocations)
-
+	rows := m.feed.Query(ctx, `select position, event_id, session_id, coalesce(lost_events, 0), occurred_at, coalesce(live_from, 0)
+		from (`+source+`) due where position <= $3 order by position limit $5`,
+		after.Position, after.Within > 0, until, m.now().Add(-accesstoken.MaxRemembered), revocations)
 	var delivered Cursor
 	_, err = pgx.ForEachRow(rows, []any{&at, &event, &session, &lost, &revokedAt, &oldest}, func() error {
 		if at == after.Position {

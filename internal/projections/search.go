@@ -5,11 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -22,101 +23,168 @@ type Search struct {
 	Limit    int
 }
 
-// A routine refresh has no sighting. It came from where its session last moved to, so the sessions table
-// gives the times of a stay: from one generation with a device up to the next.
-const searchQuery = `
-	select user_id, min(first_seen), max(last_seen),
-		coalesce(sum(sign_ins) filter (where occurred_at >= $3), 0),
-		coalesce(sum(failures) filter (where occurred_at >= $3), 0),
-		coalesce(sum(changes) filter (where occurred_at >= $3), 0),
-		count(distinct family_id) filter (where signed_in),
-		(array_agg(family_id order by occurred_at) filter (where family_id is not null))[1],
-		min(occurred_at) filter (where family_id is not null)
-	from (
-		select user_id, occurred_at, sign_ins, failures, changes, family_id,
-			case when occurred_at >= $3 then occurred_at else (select created_at %[2]s order by generation limit 1) end as first_seen,
-			greatest(occurred_at, (select created_at %[2]s order by generation desc limit 1)) as last_seen,
-			not exists (select from revocations where family_id = s.family_id offset 0)
-				and (select expires_at > $5 from sessions where family_id = s.family_id order by generation desc limit 1) as signed_in
-		from sightings s
-		where %[1]s and user_id <= $7 and (occurred_at >= $3 or generation is not null)
-		order by user_id offset 0
-	) seen
-	where last_seen >= $3
-	group by user_id order by user_id limit $6`
-
-const sightingsOfTheTerm = `%s = ($1::bytea[])[(select key from read_models where name = 'sightings')]
-	and user_id > $2 and occurred_at < $4`
-
-// prunedAtBounds finds the accounts with a device whose refreshes were pruned just where the period begins or ends.
-const prunedAtBounds = `
-	select distinct user_id from sightings s, unnest(array[$3, $4]::timestamptz[]) bound
-	where %s and generation is not null and occurred_at < bound and bound < ` + prunedBefore + `
-		and (select min(generation) filter (where created_at >= bound) - max(generation) filter (where created_at < bound)
-			from sessions where family_id = s.family_id) > 1
-	order by user_id limit $5`
-
-const refreshesOfTheStay = `
-	from sessions where family_id = s.family_id and created_at >= $3 and created_at < $4 and generation > s.generation
-		and generation < coalesce((select min(generation) from sessions
-			where family_id = s.family_id and generation > s.generation and device is not null), 1::bigint << 32)`
-
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// search is a Search under way, with its term as the tables hold it.
+type search struct {
+	*ReadModels
+	Search
+	index searchIndex
+	// network and address are what a roam must have. Both are nil if no roam can match, and address if any does.
+	network, address []byte
+}
 
 // Search returns a page of accounts, in the order of their ids.
 func (m *ReadModels) Search(ctx context.Context, q Search) ([]wire.Match, error) {
 	if err := cmp.Or(m.await(ctx, sightingsModel), m.await(ctx, sessionsModel)); err != nil {
 		return nil, err
 	}
-	hashes := m.hashesOf(q.Term)
-	db, ofTerm, to := m.queries[sightingsModel], fmt.Sprintf(sightingsOfTheTerm, q.Term.Kind), cmp.Or(q.To, endOfTime)
-	page := []wire.Match{}
-	for after, last := q.After, (id.User{}); last != lastUser && len(page) < q.Limit; after = last {
-		var (
-			pruned []id.User
-			err    error
-		)
-		if last = lastUser; !q.From.IsZero() || !q.To.IsZero() {
-			pruned, err = pgx.CollectRows(db.Query(ctx, fmt.Sprintf(prunedAtBounds, ofTerm),
-				hashes, after.String(), q.From, to, restoredAtOnce),
-				pgx.RowTo[id.User])
+	q.To = cmp.Or(q.To, endOfTime)
+	return underOneKey(ctx, m, func(index searchIndex) ([]wire.Match, error) {
+		s := search{ReadModels: m, Search: q, index: index}
+		switch q.Term.Kind {
+		case Address:
+			s.network, s.address = index.placeOf(events.Device{IPAddress: q.Term.Value})
+		case Network:
+			s.network = index.hash(q.Term)[:networkSize]
+		case DeviceID, Email:
 		}
-		if len(pruned) == restoredAtOnce {
-			last = pruned[len(pruned)-1]
-		}
-		restored, restoreErr := m.sessionsAround(ctx, pruned, q.From, to)
-		query, args, encodeErr := withRestored(restored, fmt.Sprintf(searchQuery, ofTerm, refreshesOfTheStay),
-			hashes, after.String(), q.From, to, m.now(), q.Limit-len(page), last)
-		if err := cmp.Or(err, restoreErr, encodeErr); err != nil {
-			return nil, err
-		}
-		if page, err = pgx.AppendRows(page, db.Query(ctx, query, args...), pgx.RowToStructByPos[wire.Match]); err != nil {
-			return nil, err
-		}
-	}
-	return page, m.fillUndoSince(ctx, page, q.From)
+		return s.page(ctx)
+	})
 }
 
-const restoredAtOnce = 16
-
-var lastUser = id.User(uuid.Max)
-
-// sessionsAround returns, of each of the users' devices, the sessions just before and after each instant.
-func (m *ReadModels) sessionsAround(ctx context.Context, users []id.User, instants ...time.Time) (around []sessionRow, _ error) {
-	for _, owner := range users {
-		all, err := m.sessionsInLog(ctx, owner)
-		if err != nil {
+func (s search) page(ctx context.Context) ([]wire.Match, error) {
+	page := []wire.Match{}
+	for {
+		users, err := s.candidates(ctx)
+		if err != nil || len(users) == 0 {
+			return page, err
+		}
+		stays, staysErr := s.staysOf(ctx, users, s.index)
+		visits, err := s.sightingsOf(ctx, users)
+		if err := cmp.Or(staysErr, err); err != nil {
 			return nil, err
 		}
-		last := map[id.Family]sessionRow{}
-		for _, r := range all {
-			earlier, rotated := last[r.FamilyID]
-			if last[r.FamilyID] = r; rotated && slices.ContainsFunc(instants, func(t time.Time) bool {
-				return earlier.CreatedAt.Before(t) && !r.CreatedAt.Before(t)
-			}) {
-				around = append(around, earlier, r)
+		for _, s.After = range users {
+			match, err := s.match(ctx, s.After, visits[s.After], stays[s.After])
+			if err != nil {
+				return nil, err
+			}
+			if !match.LastSeenAt.IsZero() {
+				if page = append(page, match); len(page) == s.Limit {
+					return page, nil
+				}
 			}
 		}
 	}
-	return around, nil
+}
+
+// candidates returns the next users whom the term met in the period, or met earlier through a session that was still in use by then.
+func (s search) candidates(ctx context.Context) ([]id.User, error) {
+	return pgx.CollectRows(s.queries[sightingsModel].Query(ctx, fmt.Sprintf(`
+		(select distinct user_id from sightings s where %s = $1 and user_id > $2 and occurred_at < $4 and (occurred_at >= $3
+			or generation is not null and exists (select from families where id = s.family_id and created_at >= $3 offset 0))
+			order by user_id limit $5)
+		union
+		(select distinct user_id from roams r where network = $6 and (address = $7 or $7 is null) and user_id > $2 and occurred_at < $4
+			and (occurred_at >= $3 or exists (select from families where id `+ofTheRoamsFamily+` and created_at >= $3 offset 0))
+			order by user_id limit $5)
+		order by user_id limit $5`, s.Term.Kind),
+		[]byte(s.index.hash(s.Term)), s.After.String(), s.From, s.To, s.Limit, s.network, s.address), pgx.RowTo[id.User])
+}
+
+// visit is a time that the term met an account. With a generation, a session came there and stayed.
+type visit struct {
+	at time.Time
+	wire.Activity
+	family     id.Family
+	generation *uint32
+}
+
+func (s search) sightingsOf(ctx context.Context, users []id.User) (map[id.User][]visit, error) {
+	var (
+		visits = map[id.User][]visit{}
+		user   id.User
+		v      visit
+	)
+	_, err := pgx.ForEachRow(s.queries[sightingsModel].Query(ctx, fmt.Sprintf(`
+		select user_id, occurred_at, sign_ins, failures, changes, family_id, generation from sightings
+		where %s = $1 and user_id = any($2) and occurred_at < $4 and (occurred_at >= $3 or generation is not null)`, s.Term.Kind),
+		[]byte(s.index.hash(s.Term)), users, s.From, s.To),
+		[]any{&user, &v.at, &v.SignIns, &v.Failures, &v.Changes, &v.family, &v.generation}, func() error {
+			visits[user] = append(visits[user], v)
+			return nil
+		})
+	return visits, err
+}
+
+func (s search) matches(roam stay) bool {
+	return s.Term == Term{DeviceID, roam.deviceID} || s.network != nil && strings.HasPrefix(roam.place, string(s.network)+string(s.address))
+}
+
+// match sums up a user's visits. It has no times if none falls into the period.
+func (s search) match(ctx context.Context, user id.User, visits []visit, stays []stay) (match wire.Match, _ error) {
+	lastUses, signedIn, used := map[id.Session]time.Time{}, map[id.Family]bool{}, map[id.Family]bool{}
+	for _, stay := range stays {
+		lastUses[id.SessionOf(stay.family, stay.generation)], signedIn[stay.family] = stay.until, stay.signedIn
+		if stay.roamed && stay.from.Before(s.To) && s.matches(stay) {
+			visits = append(visits, visit{at: stay.from, family: stay.family, generation: &stay.generation})
+		}
+	}
+	slices.SortStableFunc(visits, func(a, b visit) int { return a.at.Compare(b.at) })
+	for _, v := range visits {
+		first, last := v.at, v.at
+		if v.generation != nil {
+			var err error
+			began := id.SessionOf(v.family, *v.generation)
+			if first, last, err = s.usesOf(ctx, user, began, v.at, cmp.Or(lastUses[began], v.at)); err != nil {
+				return match, err
+			}
+		}
+		if last.IsZero() {
+			continue
+		}
+		if match.UserID = user; match.FirstSeenAt.IsZero() || first.Before(match.FirstSeenAt) {
+			match.FirstSeenAt = first
+		}
+		if last.After(match.LastSeenAt) {
+			match.LastSeenAt = last
+		}
+		if !v.at.Before(s.From) {
+			match.SignIns, match.Failures, match.Changes = match.SignIns+v.SignIns, match.Failures+v.Failures, match.Changes+v.Changes
+		}
+		if signedIn[v.family] && !used[v.family] {
+			used[v.family], match.ActiveSessions = true, match.ActiveSessions+1
+		}
+		if match.UndoSince == nil && !v.family.IsZero() {
+			match.UndoSince = new(firstStay(stays, v.family, v.at, s.From))
+		}
+	}
+	return match, nil
+}
+
+// usesOf returns a stay's first and last use within the period, or zero. Only one that reaches across its ends needs the user's stream.
+func (s search) usesOf(ctx context.Context, user id.User, began id.Session, from, until time.Time) (first, last time.Time, _ error) {
+	switch {
+	case until.Before(s.From):
+		return first, last, nil
+	case !from.Before(s.From) && until.Before(s.To):
+		return from, until, nil
+	}
+	for stored, err := range s.backwards(ctx, user, slices.MaxFunc([]time.Time{from, s.From}, time.Time.Compare)) {
+		if err != nil {
+			return first, last, err
+		}
+		e, ok := SessionEventOf(stored)
+		if !ok || e.Change == SessionRevoked || id.FamilyOf(e.SessionID) != id.FamilyOf(began) || e.At.After(until) || !e.At.Before(s.To) {
+			continue
+		}
+		if e.At.Before(s.From) || id.Generation(e.SessionID) < id.Generation(began) {
+			break
+		}
+		if first, last = e.At, cmp.Or(last, e.At); !from.Before(s.From) {
+			return from, last, nil
+		}
+	}
+	return first, last, nil
 }

@@ -2,7 +2,7 @@ package projections
 
 import (
 	"context"
-	"slices"
+	"iter"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -43,70 +43,102 @@ func (m *ReadModels) Sessions(ctx context.Context, q SessionQuery) ([]Session, e
 	if err != nil {
 		return nil, err
 	}
-	page, pruned, err := m.sessionsWith(ctx, q, key, nil)
-	if err != nil || !pruned {
-		return page, err
-	}
-	restored, err := m.sessionsInLog(ctx, q.User)
+	families, err := m.families(ctx, q, key)
 	if err != nil {
 		return nil, err
 	}
-	page, _, err = m.sessionsWith(ctx, q, key, slices.DeleteFunc(restored, func(r sessionRow) bool {
-		return !slices.ContainsFunc(page, func(s Session) bool { return id.FamilyOf(s.ID) == r.FamilyID })
-	}))
-	return page, err
+	stream, stop := iter.Pull2(m.backwards(ctx, q.User, time.Time{}))
+	defer stop()
+	page, past := []Session{}, pastSessions{stream, map[id.Family][]Session{}}
+	for _, f := range families {
+		before := id.Generation(f.ID) + 1
+		if id.FamilyOf(f.ID) == id.FamilyOf(q.After) {
+			before = min(before, id.Generation(q.After))
+		}
+		if before > id.Generation(f.ID) && (q.Status == "" || q.Status == f.Status) {
+			page = append(page, f.Session)
+		}
+		if q.Status == "" || q.Status == wire.Rotated {
+			rotated, err := past.of(f, min(before, id.Generation(f.ID)), q.Limit-len(page))
+			if err != nil {
+				return nil, err
+			}
+			page = append(page, rotated...)
+		}
+		if len(page) == q.Limit {
+			break
+		}
+	}
+	return page, nil
 }
 
-// sessionsWith also reports whether rows that belong on the page may have been pruned.
-func (m *ReadModels) sessionsWith(
-	ctx context.Context, q SessionQuery, key *seal.Box, restored []sessionRow,
-) (page []Session, pruned bool, _ error) {
-	query, args, err := withRestored(restored, `
-		select f.id, s.generation, s.status, s.created_at, s.expires_at, r.occurred_at, r.reason, r.revoked_by, f.platform,
-			(select d.device from sessions d where d.family_id = f.id and d.generation <= s.generation and d.device is not null
-				order by d.generation desc limit 1),
-			s.status = 'Rotated' and s.created_at < `+prunedBefore+`
-				and not exists (select from sessions where family_id = f.id and generation = s.generation + 1)
+// family is its newest session, and the generation since which it has had that device.
+type family struct {
+	Session
+	moved uint32
+}
+
+// families returns enough of them for a page.
+func (m *ReadModels) families(ctx context.Context, q SessionQuery, key *seal.Box) ([]family, error) {
+	return pgx.CollectRows(m.queries[sessionsModel].Query(ctx, `
+		select f.id, generation, status, created_at, expires_at, r.occurred_at, r.reason, r.revoked_by, platform, moved,
+			coalesce(device, (select device from stays where family_id = f.id and generation = 0))
 		from families f
-		cross join lateral (
-			select generation, case
-				when exists (select from revocations where family_id = f.id) then 'Revoked'
-				when expires_at <= $6 then 'Expired'
-				else 'Active' end as status
-			from sessions where family_id = f.id order by generation desc limit 1
-		) newest
-		cross join lateral (
-			select generation, created_at, expires_at,
-				case when generation = newest.generation then newest.status else 'Rotated' end as status
-			from sessions
-			where family_id = f.id and $2 in ('', 'Rotated', newest.status)
-				and generation >= case when $2 in ('', 'Rotated') then 0 else newest.generation end
-				and generation <= least(newest.generation - ($2 = 'Rotated')::int, case when f.id = $3 then $4::bigint - 1 end)
-			order by generation desc limit $5
-		) s
-		left join lateral (select * from revocations where family_id = f.id and s.status = 'Revoked' order by position limit 1) r on true
+		left join lateral (select * from revocations where family_id = f.id order by position limit 1) r on true,
+		lateral (select case when r.position is not null then 'Revoked' when expires_at <= $5 then 'Expired' else 'Active' end as status) s
 		where f.user_id = $1 and ($3::uuid is null or f.position <= (select position from families where id = $3))
-		order by f.position desc, s.generation desc limit $5`,
-		q.User, q.Status, id.FamilyOf(q.After), id.Generation(q.After), q.Limit, m.now())
-	if err != nil {
-		return nil, false, err
-	}
-	page, err = pgx.CollectRows(m.queries[sessionsModel].Query(ctx, query, args...), func(row pgx.CollectableRow) (s Session, err error) {
-		var (
-			afterGap   bool
-			family     id.Family
-			generation uint32
-			device     events.Personal[events.Device]
-		)
-		if err := row.Scan(&family, &generation, &s.Status, &s.CreatedAt, &s.ExpiresAt,
-			&s.RevokedAt, &s.RevokedReason, &s.RevokedBy, &s.Platform, &device.Sealed, &afterGap); err != nil {
-			return s, err
+			and ($2 in ('', status) or $2 = 'Rotated' and generation > 0)
+		order by f.position desc limit $4`, q.User, q.Status, id.FamilyOf(q.After), q.Limit+1, m.now()),
+		func(row pgx.CollectableRow) (f family, err error) {
+			var (
+				generation uint32
+				device     events.Personal[events.Device]
+			)
+			err = row.Scan(&f.ID, &generation, &f.Status, &f.CreatedAt, &f.ExpiresAt,
+				&f.RevokedAt, &f.RevokedReason, &f.RevokedBy, &f.Platform, &f.moved, &device.Sealed)
+			_ = device.Open(key) // a damaged row must not hide the others; verify names it
+			f.ID, f.Device = id.SessionOf(id.Family(f.ID), generation), device.Value
+			return f, err
+		})
+}
+
+// pastSessions reads a stream backwards, only as far as it is asked to.
+type pastSessions struct {
+	next func() (events.Stored, error, bool)
+	// read has the newest of a family first. Only a session that moved has its device.
+	read map[id.Family][]Session
+}
+
+// of returns at most so many of a family's sessions before a generation, the newest first.
+func (p pastSessions) of(f family, before uint32, limit int) (found []Session, _ error) {
+	family, placed := id.FamilyOf(f.ID), 0
+	for i := 0; before > 0 && placed < limit; i++ {
+		for len(p.read[family]) == i {
+			stored, err, more := p.next()
+			if err != nil || !more {
+				return found, err
+			}
+			if e, ok := SessionEventOf(stored); ok && e.Change != SessionRevoked {
+				s := Session{ID: e.SessionID, Status: wire.Rotated, CreatedAt: e.At, ExpiresAt: e.ExpiresAt, Device: e.Device}
+				p.read[id.FamilyOf(s.ID)] = append(p.read[id.FamilyOf(s.ID)], s)
+			}
 		}
-		_ = device.Open(key) // a damaged row must not hide the others; verify names it
-		s.ID, s.Device, pruned = id.SessionOf(family, generation), device.Value, pruned || afterGap
-		return s, nil
-	})
-	return page, pruned, err
+		s := p.read[family][i]
+		generation := id.Generation(s.ID)
+		if s.Platform = f.Platform; generation >= f.moved {
+			s.Device = f.Device
+		}
+		if generation < before && len(found) < limit {
+			found = append(found, s)
+		}
+		for ; placed < len(found) && (s.Device != events.Device{} || generation >= f.moved); placed++ {
+			found[placed].Device = s.Device
+		}
+		if generation == 0 {
+			break
+		}
+	}
+	return found, nil
 }
 
 // SessionBelongsTo reports whether a session, in any state, is a user's.
@@ -114,8 +146,8 @@ func (m *ReadModels) SessionBelongsTo(ctx context.Context, session id.Session, o
 	if err := m.await(ctx, sessionsModel); err != nil {
 		return false, err
 	}
-	err = m.queries[sessionsModel].QueryRow(ctx, `select exists (select from families f join sessions s on s.family_id = f.id
-		where f.id = $1 and s.generation >= $2 and f.user_id = $3)`, id.FamilyOf(session), id.Generation(session), owner).Scan(&belongs)
+	err = m.queries[sessionsModel].QueryRow(ctx, `select exists (select from families where id = $1 and generation >= $2 and user_id = $3)`,
+		id.FamilyOf(session), id.Generation(session), owner).Scan(&belongs)
 	return belongs, err
 }
 
@@ -128,10 +160,9 @@ func (m *ReadModels) UnrevokedSessions(ctx context.Context, owner id.User) (foun
 		family     id.Family
 		generation uint32
 	)
-	_, _ = pgx.ForEachRow(m.queries[sessionsModel].Query(ctx, `select f.id, s.generation from families f
-		cross join lateral (select * from sessions where family_id = f.id order by generation desc limit 1) s
-		where f.user_id = $1 and s.expires_at > $2 and not exists (select from revocations where family_id = f.id)
-		order by f.position`, owner, m.now()), []any{&family, &generation}, func() error {
+	_, _ = pgx.ForEachRow(m.queries[sessionsModel].Query(ctx, `select id, generation from families f
+		where user_id = $1 and expires_at > $2 and not exists (select from revocations where family_id = f.id)
+		order by position`, owner, m.now()), []any{&family, &generation}, func() error {
 		found = append(found, id.SessionOf(family, generation))
 		return nil
 	})

@@ -8,9 +8,9 @@ import (
 )
 
 // sessionsModel answers the admin's list of sessions, the ledger of revocations and the gateways' feed.
-// No row holds a status: a later generation makes a session Rotated, and a revocation makes it Revoked.
+// A device has one row, for its newest session. Those that were rotated are read from the user's stream.
 var sessionsModel = &model{
-	name: SessionsModel, tables: []*table{familiesTable, sessionsTable, revocationsTable}, project: projectSessions,
+	name: SessionsModel, tables: []*table{familiesTable, staysTable, revocationsTable}, project: projectSessions,
 	newestRow: `select position from revocations r where r.position <= read_models.position order by position desc limit 1`,
 }
 
@@ -20,55 +20,93 @@ const SessionsModel = "sessions"
 func projectSessions(s events.Stored, into *rows) {
 	switch e := s.Event.(type) {
 	case *events.UserSignedIn:
-		into.add(familyRow{id.FamilyOf(e.SessionID), s.Owner, s.Position.Bytes(), e.Platform})
-		into.add(sessionRow{id.FamilyOf(e.SessionID), 0, s.At, e.ExpiresAt, e.Device.Sealed})
+		into.add(stayRow{FamilyID: id.FamilyOf(e.SessionID), CreatedAt: s.At, Device: e.Device.Sealed})
+		if f := into.family(e.SessionID); f.CreatedAt.IsZero() {
+			f.UserID, f.Position, f.Platform, f.CreatedAt, f.ExpiresAt = s.Owner, s.Position.Bytes(), e.Platform, s.At, e.ExpiresAt
+		}
 	case *events.SessionRotated:
-		into.add(sessionRow{id.FamilyOf(e.SessionID), id.Generation(e.SessionID), s.At, e.ExpiresAt, e.Device.Sealed})
+		f, generation := into.family(e.SessionID), id.Generation(e.SessionID)
+		if generation <= f.Generation {
+			return
+		}
+		if !e.Device.IsZero() {
+			if f.Moved, f.Device = generation, e.Device.Sealed; e.LeftAt.IsZero() {
+				into.add(stayRow{f.ID, generation, s.At, f.CreatedAt, f.Device})
+			}
+		}
+		f.Generation, f.CreatedAt, f.ExpiresAt = generation, s.At, e.ExpiresAt
 	case *events.SessionRevoked:
 		into.add(revocationRow{
 			Position: s.Position.Bytes(), EventID: s.ID, OccurredAt: s.At, UserID: e.UserID,
 			SessionID: e.SessionID, FamilyID: id.FamilyOf(e.SessionID), Reason: e.Reason,
 			RevokedBy: e.By, ClientID: s.Actor.ClientID, Comment: e.Comment.Sealed, TraceID: s.TraceID(), LostEvents: e.LostEvents,
+			LiveFrom: e.LiveFrom,
 		})
 	default:
 	}
 }
 
-var familiesTable = &table{name: "families", key: "id", ofUser: "user_id = $1", schema: `
-		create table families (
-			id       uuid primary key,
-			user_id  uuid not null,
-			position bytea not null,
-			platform text not null
-		);
-		create index on families (user_id, position);`}
-
-type familyRow struct {
-	ID       id.Family       `json:"id"`
-	UserID   id.User         `json:"user_id"`
-	Position bytea           `json:"position"`
-	Platform events.Platform `json:"platform"`
+func (r *rows) family(of id.Session) *familyRow {
+	f := r.families[id.FamilyOf(of)]
+	if f == nil {
+		f = &familyRow{ID: id.FamilyOf(of)}
+		r.families[f.ID] = f
+		r.add(f)
+	}
+	return f
 }
 
-var sessionsTable = &table{
-	name: "sessions", key: "family_id, generation", ofUser: "family_id in (select id from families where user_id = $1)",
-	prunable: prunableSessions, schema: `
-		create table sessions (
-			family_id  uuid not null,
-			generation bigint not null,
+var familiesTable = &table{
+	name: "families", key: "id", ofUser: "user_id = $1", schema: `
+		create table families (
+			id         uuid primary key,
+			user_id    uuid,            -- these three are null if the sign-in is damaged
+			position   bytea,
+			platform   text,
+			generation bigint not null, -- these three are the newest session's
 			created_at timestamptz not null,
 			expires_at timestamptz not null,
-			device     bytea, -- sealed; null while it is the same as the parent's
-			primary key (family_id, generation)
-		);
-		create index on sessions (family_id, generation) where device is not null;`,
+			moved      bigint not null, -- the generation since which it is where it is
+			device     bytea            -- sealed; null while it has not moved
+		) with (fillfactor = 80);
+		create index on families (user_id, position);`,
+	merge: `(id) do update set generation = excluded.generation, created_at = excluded.created_at, expires_at = excluded.expires_at,
+		moved = greatest(old.moved, excluded.moved), device = coalesce(excluded.device, old.device)
+		where excluded.generation > old.generation`,
 }
 
-type sessionRow struct {
+type familyRow struct {
+	ID         id.Family       `json:"id"`
+	UserID     id.User         `json:"user_id,omitzero"`
+	Position   bytea           `json:"position,omitempty"`
+	Platform   events.Platform `json:"platform,omitempty"`
+	Generation uint32          `json:"generation"`
+	CreatedAt  time.Time       `json:"created_at"`
+	ExpiresAt  time.Time       `json:"expires_at"`
+	Moved      uint32          `json:"moved"`
+	Device     bytea           `json:"device,omitempty"`
+}
+
+// staysTable has a row for each sign-in, and for each move of a session that is not in roamsTable.
+var staysTable = &table{
+	name: "stays", key: "family_id, generation", ofUser: "family_id in (select id from families where user_id = $1)", schema: `
+		create table stays (
+			family_id   uuid not null,
+			generation  bigint not null,
+			created_at  timestamptz not null,
+			previous_at timestamptz, -- when the session before it was created
+			device      bytea,       -- sealed
+			primary key (family_id, generation)
+		);`,
+	values: `family_id, generation, created_at,
+		coalesce(previous_at, (select f.created_at from %[1]sfamilies f where f.id = family_id)), device`,
+}
+
+type stayRow struct {
 	FamilyID   id.Family `json:"family_id"`
 	Generation uint32    `json:"generation"`
 	CreatedAt  time.Time `json:"created_at"`
-	ExpiresAt  time.Time `json:"expires_at"`
+	PreviousAt time.Time `json:"previous_at,omitzero"`
 	Device     bytea     `json:"device,omitempty"`
 }
 
@@ -85,7 +123,8 @@ var revocationsTable = &table{name: "revocations", key: "position", ofUser: "use
 			client_id   text,
 			comment     bytea, -- sealed
 			trace_id    text,
-			lost_events integer
+			lost_events integer,
+			live_from   bigint
 		);
 		create index on revocations (family_id);
 		create index on revocations (occurred_at, position);
@@ -106,8 +145,9 @@ type revocationRow struct {
 	Comment    bytea         `json:"comment,omitempty"`
 	TraceID    string        `json:"trace_id,omitempty"`
 	LostEvents uint32        `json:"lost_events,omitzero"`
+	LiveFrom   uint32        `json:"live_from,omitzero"`
 }
 
 func (familyRow) table() *table     { return familiesTable }
-func (sessionRow) table() *table    { return sessionsTable }
+func (stayRow) table() *table       { return staysTable }
 func (revocationRow) table() *table { return revocationsTable }

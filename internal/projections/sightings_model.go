@@ -11,10 +11,15 @@ import (
 // sightingsModel notes each event in which an address, a device or an email met an account.
 // It answers the search, the rankings and the list of failed sign-ins. Where staff worked from is in the audit instead.
 var sightingsModel = &model{
-	name: "sightings", tables: []*table{sightingsTable}, project: projectSightings, opens: func(events.Event) bool { return true },
+	name: "sightings", tables: []*table{sightingsTable, roamsTable}, project: projectSightings, hashed: true,
+	opens: func(events.Event) bool { return true },
 }
 
 func projectSightings(s events.Stored, into *rows) {
+	if e, ok := s.Event.(*events.SessionRotated); ok && (e.Device.IsZero() || !e.LeftAt.IsZero()) {
+		projectRoam(s, e, into)
+		return
+	}
 	r, from := sightingRow{Position: s.Position.Bytes(), EventID: s.ID, OccurredAt: s.At, UserID: s.Owner}, s.Origin().Value
 	session := s.BySession
 	switch events.AboutOf(s.Event).Kind {
@@ -79,6 +84,7 @@ var sightingsTable = &table{name: "sightings", key: "position", ofUser: "user_id
 		create index on sightings (device, user_id) where device is not null;
 		create index on sightings (email, user_id) where email is not null;
 		create index on sightings (user_id);
+		create index on sightings (family_id, generation) where generation is not null;
 		create index on sightings (occurred_at, position) where failures > 0;
 		create index on sightings using brin (occurred_at) with (autosummarize = on);`}
 

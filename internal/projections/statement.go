@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -36,9 +37,13 @@ func (s *statement) insert(m *model, added *rows, prefix, condition string) erro
 		if err != nil {
 			return err
 		}
-		s.steps = append(s.steps, fmt.Sprintf(`new_%[1]s as (insert into %[2]s%[1]s
-			select * from json_populate_recordset(null::%[2]s%[1]s, %[3]s) where %[4]s and %[5]s on conflict do nothing)`,
-			t.name, prefix, s.bind(encoded), condition, kept))
+		values := "*"
+		if t.values != "" {
+			values = fmt.Sprintf(t.values, prefix)
+		}
+		s.steps = append(s.steps, fmt.Sprintf(`new_%[1]s as (insert into %[2]s%[1]s as old
+			select %[6]s from json_populate_recordset(null::%[2]s%[1]s, %[3]s) where %[4]s and %[5]s on conflict %[7]s)`,
+			t.name, prefix, s.bind(encoded), condition, kept, values, cmp.Or(t.merge, "do nothing")))
 	}
 	return nil
 }

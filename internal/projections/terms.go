@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -81,6 +82,24 @@ func (m *ReadModels) indexUnder(generation int) (searchIndex, error) {
 		return searchIndex{keys.SearchIndex}, nil
 	}
 	return searchIndex{}, errors.Join(err, fmt.Errorf("a read model is under key generation %d, which does not exist", generation))
+}
+
+// underOneKey runs queries on the hashes of sightingsModel, and again if a rebuild has put those under other keys meanwhile.
+func underOneKey[Answer any](ctx context.Context, m *ReadModels, ask func(searchIndex) (Answer, error)) (answer Answer, _ error) {
+	for used := 0; ; {
+		var now checkpoint
+		if err := m.queries[sightingsModel].QueryRow(ctx, selectCheckpoint, sightingsModel.name).Scan(&now.at, &now.key); err != nil ||
+			now.key == used {
+			return answer, err
+		}
+		index, err := m.indexUnder(now.key)
+		if used = now.key; err == nil {
+			answer, err = ask(index)
+		}
+		if err != nil {
+			return answer, err
+		}
+	}
 }
 
 // hashesOf returns a term's hash under each generation, since a rebuild may change a table's at any moment.

@@ -130,9 +130,15 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.applyAdminsWord(e)
 	case *events.AdminAccessed, *events.SignInRefused: // change nothing
 	}
+	if at.After(u.latestAt) {
+		u.latestAt = at
+	}
 	u.forgetOldAnswers(at)
 	u.forgetOldEndings(at)
 }
+
+// IsBefore reports whether all of the user's events are known to be from before a time.
+func (u *User) IsBefore(t time.Time) bool { return !u.latestAt.IsZero() && u.latestAt.Before(t) }
 
 // After returns the user as some events would leave them, for a rule that goes on from there.
 func (u *User) After(decided []events.Event, now time.Time) *User {

@@ -9,8 +9,10 @@ import (
 	"pin.internal/identity/internal/platform/phone"
 )
 
-// History is a user's whole stream, less the events that a baseline does not need.
+// History is a user's stream, less the events that a baseline does not need.
 type History struct {
+	// Start, if set, is the user as of the events that come before these.
+	Start  *User
 	Events []Happening
 	// Damaged says that some are lost.
 	Damaged bool
@@ -42,10 +44,24 @@ type Baseline struct {
 // Number is empty if damage has taken it.
 func (b *Baseline) Number() phone.Number { return b.account.profile.Phone }
 
+// Reaches reports whether the history goes back far enough for the Baseline of a time.
+func (h History) Reaches(since time.Time) bool {
+	return h.Start == nil || h.Start.IsBefore(h.earliestUndone(since))
+}
+
+func (h History) start() *User {
+	if h.Start == nil {
+		return New(id.User{})
+	}
+	start := h.Start.Clone()
+	start.probations = nil // without the sign-ins, only the events can say how each ends
+	return start
+}
+
 // Baseline returns the account as it was just before a time.
 func (h History) Baseline(since time.Time) *Baseline {
 	since = h.earliestUndone(since)
-	then, latest, past := New(id.User{}), New(id.User{}), 0
+	then, latest, past := h.start(), h.start(), 0
 	for ; past < len(h.Events) && (!then.Exists() || h.Events[past].At.Before(since)); past++ { // the registration stays, for its number
 		then.Apply(h.Events[past].Event, h.Events[past].At)
 	}

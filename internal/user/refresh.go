@@ -39,6 +39,9 @@ func (u *User) Refresh(presented Presented, p Policy, now time.Time) ([]events.E
 	from.ID = cmp.Or(from.ID, session.Device.ID)
 	if from != session.Device {
 		rotated.Device = events.Private(from)
+		if from.ID == session.Device.ID && from.UserAgent == session.Device.UserAgent {
+			rotated.LeftAt = session.CreatedAt
+		}
 	}
 	return []events.Event{rotated}, nil
 }

@@ -1,9 +1,11 @@
 package user
 
 import (
+	"math/rand/v2"
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -28,10 +30,12 @@ func TestARefreshRotatesTheSession(t *testing.T) {
 func TestARefreshRecordsTheDeviceOnlyIfItChanged(t *testing.T) {
 	signIn, moved := signedIn(mobile), rotated(mobile)
 	signIn.Device = events.Private(events.Device{ID: "pixel", IPAddress: "192.0.2.1"})
-	moved.Device = events.Private(events.Device{ID: "pixel", IPAddress: "192.0.2.2"})
+	moved.Device, moved.LeftAt = events.Private(events.Device{ID: "pixel", IPAddress: "192.0.2.2"}), now
 	s := given(t, registered, signIn)
 	s.when(refreshFrom(events.Device{IPAddress: "192.0.2.1"}, mobile, policy)).then(rotated(mobile))
 	s.when(refreshFrom(events.Device{IPAddress: "192.0.2.2"}, mobile, policy)).then(moved)
+	moved.Device.Value.ID, moved.LeftAt = "another", time.Time{}
+	s.when(refreshFrom(moved.Device.Value, mobile, policy)).then(moved)
 }
 
 func TestARotatedTokenIsForgivenOnlyBriefly(t *testing.T) {
@@ -64,12 +68,37 @@ func TestARetryUnderItsKeyIsForgivenWhileItsSuccessorIsCurrent(t *testing.T) {
 	s := given(t, registered, signedIn(mobile))
 	s.when(refreshWith("key")).then(keyed)
 	s.and(keyed).after(time.Hour).when(refreshWith("key")).then()
-	s.when(refreshWith("another")).thenRefused(fault.RefreshInvalid, reused(successor))
-	s.when(refreshWith("")).thenRefused(fault.RefreshInvalid, reused(successor))
+	alarm := reused(successor)
+	alarm.LiveFrom = 1
+	s.when(refreshWith("another")).thenRefused(fault.RefreshInvalid, alarm)
+	s.when(refreshWith("")).thenRefused(fault.RefreshInvalid, alarm)
 
 	next := rotated(successor)
-	next.RetryKey = "key"
-	s.and(next).when(refreshWith("key")).thenRefused(fault.RefreshInvalid, reused(id.Successor(successor)))
+	next.RetryKey, alarm.SessionID = "key", next.SessionID
+	s.and(next).when(refreshWith("key")).thenRefused(fault.RefreshInvalid, alarm)
+}
+
+func TestARevocationReachesEverySessionThatCouldHaveALiveToken(t *testing.T) {
+	equal(t, tokenMemory, accesstoken.MaxRemembered)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		s, newest, created := given(t, registered, signedIn(mobile)), mobile, []time.Time{now}
+		pause := func() time.Duration { return time.Duration(random.Int64N(int64(time.Second << random.IntN(12)))) }
+		for range random.IntN(60) {
+			s.after(pause()).and(rotated(newest))
+			newest, created = id.Successor(newest), append(created, s.now)
+		}
+		s.after(pause()).when(signOut(newest, false))
+		liveFrom := int(s.decided[0].(*events.SessionRevoked).LiveFrom)
+		if liveFrom > 0 && s.now.Sub(created[liveFrom]) < tokenMemory {
+			t.Fatalf("session %d gave out tokens until %s ago", liveFrom-1, s.now.Sub(created[liveFrom]))
+		}
+		for generation, at := range created { // at worst, gateways also hear of one burst of quick refreshes that is long past
+			if s.now.Sub(at) >= tokenMemory && at.Sub(created[liveFrom]) >= tokenMemory {
+				t.Fatalf("the gateways hear of the sessions from %d on, though %d began %s ago", liveFrom, generation, s.now.Sub(at))
+			}
+		}
+	}
 }
 
 func TestATokenOfNoActiveSessionIsRefusedWithoutAlarm(t *testing.T) {

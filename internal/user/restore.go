@@ -103,5 +103,5 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 func (u *User) EndForRestore(request AdminRequest, now time.Time) []events.Event {
 	why := request.cause(events.AdminBlock)
 	why.untrusted = true
-	return append(u.cancelCodes(now), u.revoke(u.ActiveSessions(now), why)...)
+	return append(u.cancelCodes(now), u.revoke(u.ActiveSessions(now), why, now)...)
 }

@@ -9,8 +9,12 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// graceGenerations is how far back a just-rotated token is forgiven.
-const graceGenerations = 5
+const (
+	// graceGenerations is how far back a just-rotated token is forgiven.
+	graceGenerations = 5
+	// tokenMemory is how long a gateway may take an access token for alive.
+	tokenMemory = 16 * time.Minute
+)
 
 // Session is the newest session of a family.
 type Session struct {
@@ -22,6 +26,8 @@ type Session struct {
 	ExpiresAt  time.Time
 	// RotatedAt holds when the parent was rotated, then the grandparent, and so on.
 	RotatedAt [graceGenerations]time.Time
+	// Marks are two earlier sessions, the later first, which were made at least a tokenMemory apart.
+	Marks [2]mark `json:",omitzero"`
 	// RetryKey is that of the refresh which made this session.
 	RetryKey events.RetryKey `json:",omitzero"`
 	// LostEvents counts the unreadable events since the session was last heard of.
@@ -32,6 +38,11 @@ type Session struct {
 	Number int `json:",omitzero"`
 	// Proved lists every method that the device has shown since it signed in.
 	Proved []events.Method `json:",omitempty"`
+}
+
+type mark struct {
+	Generation uint32
+	At         time.Time
 }
 
 // Assurance is when and how a device last proved whose it is: at its sign-in, or in a step-up.
@@ -57,6 +68,24 @@ func (s *Session) rotate(e *events.SessionRotated, at time.Time) {
 	}
 	copy(s.RotatedAt[1:], s.RotatedAt[:])
 	s.RotatedAt[0] = at
+	if at.Sub(s.Marks[0].At) >= tokenMemory {
+		s.Marks = [2]mark{{id.Generation(s.ID), at}, {Generation: s.Marks[0].Generation}}
+	}
+}
+
+// liveFrom returns a generation before which no token is alive. A session issues tokens until its successor is created, so that is
+// the newest one which was created long ago. After many quick refreshes, only the marks know of one.
+func (s *Session) liveFrom(now time.Time) uint32 {
+	generation, longAgo := id.Generation(s.ID), now.Add(-tokenMemory)
+	for behind, createdAt := range s.RotatedAt {
+		if !createdAt.IsZero() && !createdAt.After(longAgo) && uint32(behind) <= generation {
+			return generation - uint32(behind)
+		}
+	}
+	if s.Marks[0].At.After(longAgo) {
+		return s.Marks[1].Generation
+	}
+	return s.Marks[0].Generation
 }
 
 // ActiveSessions returns one session per signed-in device, oldest sign-in first.

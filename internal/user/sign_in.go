@@ -98,7 +98,7 @@ func (u *User) mayGuess(t trial) error {
 }
 
 func (u *User) startSession(proof events.Proof, t trial) []events.Event {
-	outcome := u.revoke(u.displacedBy(t), cause{reason: events.SessionLimit})
+	outcome := u.revoke(u.displacedBy(t), cause{reason: events.SessionLimit}, t.now)
 
 	// The referrer counts until the name is filled: that is when referral hears of the person.
 	public := u.profile.Public

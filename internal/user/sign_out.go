@@ -37,7 +37,7 @@ func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []even
 		}
 	}
 	if !allDevices {
-		return u.revoke(own, why)
+		return u.revoke(own, why, now)
 	}
 	if why.reason = events.UserRevokedAll; trusted {
 		return u.endAll(u.ActiveSessions(now), why, now)
@@ -47,7 +47,7 @@ func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []even
 		reach = u.signInsWhenEnded(held[0])
 	}
 	why.untrusted = true
-	return u.revoke(slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return s.Number > reach }), why)
+	return u.revoke(slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return s.Number > reach }), why, now)
 }
 
 // EndDevice is SignOut from what may be another device.
@@ -65,7 +65,7 @@ func (u *User) EndDevice(current, target id.Session, now time.Time) ([]events.Ev
 	}
 	if session, active := u.ActiveSession(target, now); active {
 		why.untrusted = true
-		return u.revoke([]Session{session}, why), nil
+		return u.revoke([]Session{session}, why, now), nil
 	}
 	return nil, nil
 }
@@ -81,14 +81,14 @@ type cause struct {
 }
 
 // revoke is the only way that a session ends early, so none ends without its event.
-func (u *User) revoke(sessions []Session, why cause) []events.Event {
+func (u *User) revoke(sessions []Session, why cause, now time.Time) []events.Event {
 	var revocations []events.Event
 	for _, session := range sessions {
 		spared := why.untrusted || why.reason == events.SessionLimit || slices.Contains(why.from, id.FamilyOf(session.ID))
 		revocations = append(revocations, &events.SessionRevoked{
 			SessionID: session.ID, UserID: u.profile.ID, Reason: why.reason, By: why.by,
 			Comment: events.Private(why.comment), Presenter: events.Private(why.presenter), LostEvents: session.LostEvents,
-			Forgets: !session.KnownDevice.IsZero() && !spared,
+			Forgets: !session.KnownDevice.IsZero() && !spared, LiveFrom: session.liveFrom(now),
 		})
 	}
 	return revocations
@@ -98,7 +98,7 @@ func (u *User) revoke(sessions []Session, why cause) []events.Event {
 func (u *User) throwOut(target id.Session, why cause, now time.Time) []events.Event {
 	outcome := u.dismiss(func(p probation) bool { return p.Family == id.FamilyOf(target) }, now)
 	if session, active := u.ActiveSession(target, now); active {
-		outcome = append(outcome, u.revoke([]Session{session}, why)...)
+		outcome = append(outcome, u.revoke([]Session{session}, why, now)...)
 	}
 	if outcome == nil || why.reason == events.TokenReuse { // whoever has an old token must not get in the way of a sign-in
 		return outcome
@@ -112,7 +112,7 @@ func (u *User) endAll(sessions []Session, why cause, now time.Time) []events.Eve
 	if slices.ContainsFunc(u.devices, func(d knownDevice) bool { return !u.isSignedIn(d.ID, now) }) {
 		outcome = append(outcome, &events.IdleDevicesForgotten{})
 	}
-	return append(outcome, u.revoke(sessions, why)...)
+	return append(outcome, u.revoke(sessions, why, now)...)
 }
 
 // endAllAfter adds to a change the end of every session.

@@ -106,7 +106,7 @@ func TestNoFieldOfABaseIsRenamed(t *testing.T) {
 	var walk func(path string, shape reflect.Type)
 	walk = func(path string, shape reflect.Type) {
 		switch kind := shape.Kind(); {
-		case kind == reflect.Pointer || kind == reflect.Slice:
+		case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array && shape.Elem() == reflect.TypeFor[mark]():
 			walk(path, shape.Elem())
 		case kind == reflect.Struct && shape != reflect.TypeFor[time.Time]():
 			for _, field := range reflect.VisibleFields(shape) {

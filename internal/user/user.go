@@ -76,6 +76,8 @@ type User struct {
 	// answerCount counts the answers ever given, and pushedOutAt is when the newest of those that left answers was given.
 	answerCount int
 	pushedOutAt time.Time
+	// latestAt is the time of the latest event. A base of format 2 does not say.
+	latestAt time.Time
 }
 
 // The longest that a field of the profile may be, in characters, whether typed or imported.

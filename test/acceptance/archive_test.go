@@ -92,11 +92,10 @@ func TestNoAnswerChangesWhenTheLogIsArchived(t *testing.T) {
 		_, cursor := w.drain("events", "", 1000)
 		w.advance(3 * day)
 		w.Refresh(stayed, home...)
-		before, rows := w.answersAbout(began, ended, people...), w.count(`select count(*) from sessions`)
+		before := w.answersAbout(began, ended, people...)
 
 		done, err := w.tryArchiving()
 		NoError(t, err)
-		Equal(t, "pruned rows", rows-w.count(`select count(*) from sessions`), 8+2+3+5+7)
 		if w.eventStoreURL == app.PostgresEventStore {
 			Equal(t, "archived events that stay, one to a stream",
 				w.count(fmt.Sprint(`select count(*) from events where position <= `, done.Events)),
@@ -111,8 +110,8 @@ func TestNoAnswerChangesWhenTheLogIsArchived(t *testing.T) {
 		tables := w.readModels()
 		NoError(t, w.rebuild(t.Context(), func(float64) {}))
 		Equal(t, "the rebuilt tables", w.readModels(), tables)
-		pruned := w.Sessions(moved.UserID, "status=Rotated")[2]
-		Equal(t, "a pruned session is still its user's", w.Revoke(moved.UserID, Object("sessionId", pruned.ID)).Status, 200)
+		archived := w.Sessions(moved.UserID, "status=Rotated")[2]
+		Equal(t, "an archived session is still its user's", w.Revoke(moved.UserID, Object("sessionId", archived.ID)).Status, 200)
 
 		w.erase(moved.UserID)
 		if file := string(w.export(moved.UserID)); strings.Contains(file, "203.0.113.7") || !strings.Contains(file, "UserSignedInEvent") {
@@ -128,7 +127,7 @@ func TestReadModelsThatStartAgainReadTheArchive(t *testing.T) {
 	w.archiveAll()
 	before := w.Sessions(d.UserID, "")
 	w.stop()
-	w.exec(`delete from read_models; truncate families, sessions, sightings`)
+	w.exec(`delete from read_models; truncate families, stays, sightings`)
 	w.restart()
 	w.awaitReader(subscription.Projector)
 	Equal(t, "sessions", w.Sessions(d.UserID, ""), before)

@@ -70,7 +70,8 @@ func TestEveryKeyIsReplacedUnderLoadAndNothingThatWasBegunFails(t *testing.T) {
 
 		Equal(t, "rows under old keys", w.count(`select (select count(*) from vault where key <> 3) +
 			(select count(*) from numbers where key <> 3) +
-			(select count(*) from clients where key <> 3) + (select count(*) from read_models where key <> 3)`), 0)
+			(select count(*) from clients where key <> 3) +
+			(select count(*) from read_models where key <> 3 and name in ('sightings', 'numbers'))`), 0)
 		w.restart()
 		w.advance(time.Minute)
 		w.Refresh(idle)

@@ -34,7 +34,7 @@ func TestARebuildMendsTheReadModelsRowForRowAndPublishesNothing(t *testing.T) {
 		w.NewUser() // the projector prunes old marks before it takes this
 		want := w.readModels()
 
-		w.exec(`delete from revocations; update sessions set expires_at = now()`)
+		w.exec(`delete from revocations; update families set expires_at = now()`)
 		for range 2 {
 			NoError(t, w.rebuild(t.Context(), func(float64) {}))
 			Equal(t, "read models", w.readModels(), want)

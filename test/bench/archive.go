@@ -6,17 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"golang.org/x/mod/sumdb/tlog"
 
 	"pin.internal/identity/internal/archive"
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/maintenance"
-	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"
-	"pin.internal/identity/internal/user"
 )
 
 const (
@@ -26,7 +22,7 @@ const (
 
 // archiving lets steady traffic run in the past. After each horizon, the one before it is archived.
 func archiving(ctx context.Context) error {
-	r, err := setUp(ctx, "", (horizons+2)*horizonLength)
+	r, err := setUp(ctx, (horizons+2)*horizonLength)
 	defer r.tearDown()
 	if err != nil {
 		return err
@@ -62,18 +58,7 @@ func archiving(ctx context.Context) error {
 }
 
 func (r *rig) refreshInThePast(ctx context.Context, j *journal.Journal) error {
-	tracer := sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.NeverSample())).Tracer("bench")
-	_, err := drive(ctx, 256, *horizon, false, func(i int) error {
-		ctx, span := tracer.Start(ctx, "refresh") // a real one's event has a trace
-		defer span.End()
-		request := journal.Request{User: r.accounts[i%*active].id, Actor: events.Actor{Kind: events.Anonymous}}
-		_, err := j.Update(ctx, request, func(u *user.User, now time.Time) ([]events.Event, error) {
-			return []events.Event{&events.SessionRotated{
-				SessionID: id.Successor(u.ActiveSessions(now)[0].ID), ExpiresAt: now.Add(10 * horizonLength),
-			}}, nil
-		})
-		return err
-	})
+	_, err := drive(ctx, 250, *horizon, false, func(i int) error { return r.refreshIn(ctx, j, i%*active) })
 	return errors.Join(err, r.awaitReaders(ctx))
 }
 

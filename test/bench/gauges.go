@@ -13,7 +13,7 @@ import (
 )
 
 func (r *rig) pgbench(ctx context.Context) error {
-	if _, err := r.stores.DB.Exec(ctx, `create database pgbench`); err != nil {
+	if _, err := r.db.Exec(ctx, `create database pgbench`); err != nil {
 		return err
 	}
 	var output []byte
@@ -29,7 +29,7 @@ func (r *rig) pgbench(ctx context.Context) error {
 		r.baseline, _ = strconv.ParseFloat(string(tps[1]), 64)
 	}
 	say("pgbench -N", "%.0f/s", r.baseline)
-	_, err := r.stores.DB.Exec(ctx, `drop database pgbench`)
+	_, err := r.db.Exec(ctx, `drop database pgbench`)
 	return err
 }
 
@@ -57,19 +57,12 @@ func memoryOf(cmd *exec.Cmd, field string) int {
 	return kib / 1024
 }
 
-// storedBytes counts tables and indexes.
-func (r *rig) storedBytes(ctx context.Context) (size int64) {
-	_ = r.awaitReaders(ctx) // a failure shows as a figure that makes no sense
-	_ = r.stores.DB.QueryRow(ctx, `select sum(pg_total_relation_size(relid))::bigint from pg_stat_user_tables`).Scan(&size)
-	return size
-}
-
 // idleTransactions takes some seconds, since each connection reports its count only about once a second.
 func (r *rig) idleTransactions(ctx context.Context) (perSecond float64, _ error) {
 	const count, span = `select xact_commit + xact_rollback from pg_stat_database where datname = current_database()`, 10 * time.Second
 	var before, after float64
-	err := r.stores.DB.QueryRow(ctx, count).Scan(&before)
+	err := r.db.QueryRow(ctx, count).Scan(&before)
 	time.Sleep(span)
-	err = errors.Join(err, r.stores.DB.QueryRow(ctx, count).Scan(&after))
+	err = errors.Join(err, r.db.QueryRow(ctx, count).Scan(&after))
 	return (after - before) / span.Seconds(), err
 }

@@ -63,7 +63,7 @@ func (r *rig) search(ctx context.Context) error {
 	}
 	random := rand.New(rand.NewPCG(2, 2))
 	searches, err := probe(ctx, 0, func() (time.Duration, error) {
-		from := placeOf(random.IntN(*users))
+		from := phoneOf(random.IntN(*users))
 		forms := []map[string]string{{"deviceId": from.ID}, {"ipAddress": from.IPAddress}, {"ipAddress": from.IPAddress + "/24"}}
 		return timed(func() error {
 			page, err := apiclient.Post[struct{ Items []wire.Match }](ctx, admin, "/ledger/search", forms[random.IntN(len(forms))])
@@ -98,7 +98,7 @@ func (r *rig) coldLoad(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		history, _ := device(length-3, seedDevice)
+		history, _ := device(length-3, phoneOf(i))
 		history = append([]events.Event{&events.UserRegistered{Phone: events.Private(number)}}, history...)
 		// The end goes in one by one, so that snapshots fall where they would in real use.
 		writer, appends := r.newJournal(), slices.Collect(slices.Chunk(history[:length-100], 1000))

@@ -42,7 +42,7 @@ func (r *rig) cycle(ctx context.Context, name string, n int, do func(i int) erro
 
 // profile saves the service's CPU profile of the next measurement, if that was asked for.
 func (r *rig) profile(ctx context.Context, name string) (wait func()) {
-	if *profiles == "" {
+	if *profiles == "" || r.other != "" {
 		return func() {}
 	}
 	curl := exec.CommandContext(ctx, "curl", "-so", filepath.Join(*profiles, name+".pprof"),

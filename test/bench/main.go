@@ -6,6 +6,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -20,13 +21,17 @@ var (
 	active   = flag.Int("active", 10_000, "how many of them make requests")
 	duration = flag.Duration("duration", 10*time.Second, "length of each measurement")
 	only     = flag.String("only", "", "a regular expression for the parts to run")
-	against  = flag.String("against", "", "the absolute path of another release's binary, to take turns with in the part \"against\"")
+	against  = flag.String("against", "", "the absolute path of another release's binary, to compare with and upgrade from instead")
 	horizon  = flag.Int("horizon", 0, "measure the archive instead, over ten horizons of so many refreshes")
 	imported = flag.Int("imported", 100_000, "users to import in the part \"import\"")
 	profiles = flag.String("profiles", "", "a folder for the service's CPU profile of each rate")
 )
 
-const connections = 32
+const (
+	connections = 32
+	// usuallyMoving is how many refreshes in a hundred come from a new address.
+	usuallyMoving = 30
+)
 
 func main() {
 	flag.Parse()
@@ -37,18 +42,20 @@ func main() {
 
 func run() error {
 	wanted, err := regexp.Compile(*only)
-	if err != nil || *active < connections || *active > *users {
-		return fmt.Errorf("-only must be a regular expression, and -active from %d to -users", connections)
+	if err != nil || *active <= 0 || *active > *users || *active%1000 != 0 {
+		return errors.New("-only must be a regular expression, and -active whole thousands up to -users")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	switch {
 	case *horizon > 0:
 		return archiving(ctx)
+	case *against != "":
+		return compare(ctx)
 	case *only == "residue":
 		return residue(ctx)
 	}
-	r, err := setUp(ctx, "", 0)
+	r, err := setUp(ctx, 0)
 	defer r.tearDown()
 	if err != nil {
 		return err
@@ -60,8 +67,8 @@ func run() error {
 		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"passkey", r.passkey}, {"password", r.password},
 		{"gateway", r.gateway}, {"uncached", r.uncached},
 		{"flood", r.flood}, {"ledger", r.ledger}, {"verify", r.verify}, {"search", r.search},
-		{"rebuild", r.rebuild}, {"against", r.compare}, {"import", r.importing}, {"cold", r.coldLoad},
-		{"mass", r.massRevocation}, // last, as it ends the sessions that the others refresh
+		{"rebuild", r.rebuild}, {"stored", r.stored}, {"import", r.importing}, {"cold", r.coldLoad},
+		{"stages", r.stages}, {"mass", r.massRevocation}, // last, as they end the sessions that the others refresh
 	} {
 		if !wanted.MatchString(part.name) {
 			continue

@@ -15,25 +15,32 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/sync/errgroup"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 )
 
 func (r *rig) refreshOne(i int) error {
 	var got answer
-	err := call(http.MethodPost, r.url+"/api/v1/auth/refresh", "", `{"refreshToken":"`+r.accounts[i].refresh+`"}`, &got)
-	r.accounts[i].refresh = got.RefreshToken
+	a := &r.accounts[i]
+	a.roam(r.moving)
+	err := callFrom(a.from, http.MethodPost, r.url+"/api/v1/auth/refresh", "", `{"refreshToken":"`+a.refresh+`"}`, &got)
+	a.refresh = got.RefreshToken
 	return err
 }
 
 func (r *rig) signIn(phone string) (accessToken string, _ error) {
-	var got answer
-	if err := call(http.MethodPost, r.url+"/api/investors/auth/request-sign-in", "", `{"phoneNumber":"`+phone+`"}`, &got); err != nil {
-		return "", err
+	got, err := r.signInFrom(phoneOf(0), phone)
+	return got.AccessToken.Token, err
+}
+
+func (r *rig) signInFrom(from events.Device, phone string) (got answer, err error) {
+	if err := callFrom(from, http.MethodPost, r.url+"/api/investors/auth/request-sign-in", "", `{"phoneNumber":"`+phone+`"}`, &got); err != nil {
+		return got, err
 	}
 	code, _ := r.codes.Load(phone)
-	err := call(http.MethodPost, r.url+"/api/investors/auth/confirm-sign-in", "", fmt.Sprintf(
+	err = callFrom(from, http.MethodPost, r.url+"/api/investors/auth/confirm-sign-in", "", fmt.Sprintf(
 		`{"phoneNumber":%q,"signInConfirmationRequestId":%q,"confirmationCode":%q}`, phone, got.SignInConfirmationRequestID, code), &got)
-	return got.AccessToken.Token, err
+	return got, err
 }
 
 func (r *rig) refresh(ctx context.Context) error {
@@ -41,10 +48,9 @@ func (r *rig) refresh(ctx context.Context) error {
 		return err
 	}
 	var (
-		load   sample
-		lags   [2]sample
-		group  errgroup.Group
-		before = r.storedBytes(ctx)
+		load  sample
+		lags  [2]sample
+		group errgroup.Group
 	)
 	group.Go(func() (err error) {
 		load, err = r.cycle(ctx, "refresh", *active, r.refreshOne)
@@ -64,7 +70,6 @@ func (r *rig) refresh(ctx context.Context) error {
 	r.sayRate("refresh", load)
 	say("  projector behind the log", "%s", lags[0].latency())
 	say("  relay behind the log", "%s", lags[1].latency())
-	say("  stored", "%d bytes each", (r.storedBytes(ctx)-before)/int64(len(load.times)))
 	return nil
 }
 
@@ -83,31 +88,38 @@ func (r *rig) signInAndOut(ctx context.Context) error {
 	if _, err := each(ctx, *active, r.refreshOne); err != nil { // fills the cache
 		return err
 	}
+	before := r.storedBytes(ctx)
+	signIns, signOuts, err := r.signInsAndOuts(ctx)
+	if err == nil {
+		r.sayRate("SMS request and confirm", signIns)
+		r.sayRate("sign-out", signOuts)
+		say("  stored", "%d bytes for both", (r.storedBytes(ctx)-before)/int64(len(signIns.times)))
+	}
+	return err
+}
+
+func (r *rig) signInsAndOuts(ctx context.Context) (signIns, signOuts sample, err error) {
 	var (
 		mu     sync.Mutex
 		tokens []string
-		before = r.storedBytes(ctx)
 	)
-	pairs, err := r.cycle(ctx, "sign-in", *active, func(i int) error {
-		token, err := r.signIn(r.accounts[i].phone)
+	if signIns, err = r.cycle(ctx, "sign-in", *active, func(i int) error {
+		got, err := r.signInFrom(r.accounts[i].from, r.accounts[i].phone)
 		mu.Lock()
 		defer mu.Unlock()
-		tokens = append(tokens, token)
+		tokens = append(tokens, got.AccessToken.Token)
 		return err
-	})
-	if err != nil {
-		return err
+	}); err != nil {
+		return signIns, signOuts, err
 	}
-	r.sayRate("SMS request and confirm", pairs)
-	say("  stored", "%d bytes each", (r.storedBytes(ctx)-before)/int64(len(tokens)))
-
-	signOuts, err := each(ctx, len(tokens), func(i int) error {
+	if err := r.awaitReaders(ctx); err != nil {
+		return signIns, signOuts, err
+	}
+	defer r.profile(ctx, "sign-out")()
+	signOuts, err = each(ctx, len(tokens), func(i int) error {
 		return call(http.MethodPost, r.url+"/api/v1/auth/sign-out", tokens[i], "", nil)
 	})
-	if err == nil {
-		r.sayRate("sign-out", signOuts)
-	}
-	return err
+	return signIns, signOuts, err
 }
 
 func (r *rig) password(ctx context.Context) error {
@@ -152,11 +164,18 @@ type answer struct {
 
 // call fails on any answer but a success, so no error is ever counted as work.
 func call(method, url, bearer, body string, into *answer) error {
+	return callFrom(phoneOf(0), method, url, bearer, body, into)
+}
+
+func callFrom(from events.Device, method, url, bearer, body string, into *answer) error {
 	request, err := http.NewRequest(method, url, strings.NewReader(body))
 	if err != nil {
 		return err
 	}
 	request.Header.Set("X-Client-Platform", "android")
+	request.Header.Set("User-Agent", from.UserAgent)
+	request.Header.Set("X-Device-Id", from.ID)
+	request.Header.Set("X-Forwarded-For", from.IPAddress)
 	if bearer != "" {
 		request.Header.Set("Authorization", "Bearer "+bearer)
 	}

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -23,7 +24,9 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/dev/devstack"
 	"pin.internal/identity/internal/events/subscription"
+	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/migrations"
 	"pin.internal/identity/test/apitest"
 )
@@ -34,8 +37,10 @@ type rig struct {
 	// other is the path of another release to run instead of this code.
 	other string
 	// ago is how far in the past the rig's own writes are dated.
-	ago         atomic.Int64
-	stack       *devstack.Stack
+	ago   atomic.Int64
+	stack *devstack.Stack
+	db    *database.DB
+	// stores is nil for another release, which is driven only from outside.
 	stores      *app.Stores
 	env         []string
 	url, opsURL string
@@ -44,13 +49,16 @@ type rig struct {
 	startTook   time.Duration
 	codes       sync.Map
 	accounts    []account
+	// moving is how many refreshes in a hundred come from a new address.
+	moving int
 	// baseline is pgbench's transactions a second.
 	baseline float64
 	undo     []func()
 }
 
-func setUp(ctx context.Context, other string, ago time.Duration) (r *rig, err error) {
-	r = &rig{other: other}
+// start runs this code, or another release, on an empty database.
+func start(ctx context.Context, other string, ago time.Duration) (r *rig, err error) {
+	r = &rig{other: other, moving: usuallyMoving}
 	r.ago.Store(int64(ago))
 	if r.dir, err = os.MkdirTemp("", "identity-bench-"); err != nil {
 		return r, err
@@ -64,14 +72,21 @@ func setUp(ctx context.Context, other string, ago time.Duration) (r *rig, err er
 	if err := r.startStores(ctx); err != nil {
 		return r, err
 	}
-	if err := r.pgbench(ctx); err != nil {
+	r.undo = append(r.undo, r.stop)
+	return r, r.restart(ctx)
+}
+
+// setUp starts this code, takes the measure of the machine, and seeds the users.
+func setUp(ctx context.Context, ago time.Duration) (*rig, error) {
+	r, err := start(ctx, "", ago)
+	if err != nil {
 		return r, err
 	}
-	r.undo = append(r.undo, r.stop)
-	for range 2 { // the first start also loads the binary from disk
-		if err := r.restart(ctx); err != nil {
-			return r, err
-		}
+	if *only != "" && !strings.Contains(*only, "idle") {
+		return r, cmp.Or(r.pgbench(ctx), r.seed(ctx))
+	}
+	if err := cmp.Or(r.pgbench(ctx), r.restart(ctx)); err != nil { // the first start also loaded the binary from disk
+		return r, err
 	}
 	time.Sleep(2 * time.Second)
 	say("start, idle memory", "%s, %d MiB, of which %d are the binary's pages", r.startTook.Round(time.Millisecond), r.memory("VmRSS"),
@@ -106,8 +121,29 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 	}))
 	r.undo = append(r.undo, r.stack.Stop, provider.Close)
 
+	if r.db, err = database.Connect(ctx, r.stack.DatabaseURL()); err != nil {
+		return err
+	}
+	r.undo = append(r.undo, r.db.Close)
+	if err = errors.Join(r.stack.API.Close(), r.stack.Ops.Close()); err == nil && r.other == "" {
+		err = r.openStores(ctx)
+	}
+	r.url, r.opsURL = "http://"+r.stack.API.Addr().String(), "http://"+r.stack.Ops.Addr().String()
+	r.env = append(os.Environ(),
+		"IDENTITY_DATABASE_URL="+r.stack.DatabaseURL(), "IDENTITY_EVENTSTORE_URL=postgres", "IDENTITY_MASTER_KEY="+r.stack.MasterKey,
+		"IDENTITY_LISTEN="+r.stack.API.Addr().String(), "IDENTITY_OPS_LISTEN="+r.stack.Ops.Addr().String(), "IDENTITY_ISSUER="+r.url,
+		"IDENTITY_KAFKA_BROKERS="+r.stack.KafkaAddress, "IDENTITY_RATE_LIMITS=off", "IDENTITY_SMS_PROVIDER=webhook",
+		"IDENTITY_SMS_WEBHOOK_URL="+provider.URL, "IDENTITY_SMS_WEBHOOK_SECRET=whsec_"+keyring.NewMasterKey().Reveal(),
+		"IDENTITY_URL="+r.url, "IDENTITY_CLIENT_ID="+clients.AdminSystem, "IDENTITY_CLIENT_SECRET="+r.adminSecret.Reveal(),
+		"IDENTITY_PASSKEY_RP_ID="+authenticator.Domain, "IDENTITY_PASSKEY_ORIGINS="+authenticator.Origin,
+		"IDENTITY_TRUSTED_PROXIES=127.0.0.1",
+		"IDENTITY_ARCHIVE_URL="+r.stack.ArchiveURL(), "IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
+	return err
+}
+
+func (r *rig) openStores(ctx context.Context) error {
 	master, err := keyring.ParseMasterKey(secret.Text(r.stack.MasterKey))
-	if err := errors.Join(err, r.stack.API.Close(), r.stack.Ops.Close()); err != nil {
+	if err != nil {
 		return err
 	}
 	db, err := app.OpenDatabase(ctx, r.stack.DatabaseURL(), migrations.Apply, master, r.now, slog.Default())
@@ -119,16 +155,6 @@ func (r *rig) startStores(ctx context.Context) (err error) {
 		return err
 	}
 	r.adminSecret, err = r.stores.Clients().Add(ctx, clients.AdminSystem, []clients.Scope{clients.Admin})
-	r.url, r.opsURL = "http://"+r.stack.API.Addr().String(), "http://"+r.stack.Ops.Addr().String()
-	r.env = append(os.Environ(),
-		"IDENTITY_DATABASE_URL="+r.stack.DatabaseURL(), "IDENTITY_EVENTSTORE_URL=postgres", "IDENTITY_MASTER_KEY="+r.stack.MasterKey,
-		"IDENTITY_LISTEN="+r.stack.API.Addr().String(), "IDENTITY_OPS_LISTEN="+r.stack.Ops.Addr().String(), "IDENTITY_ISSUER="+r.url,
-		"IDENTITY_KAFKA_BROKERS="+r.stack.KafkaAddress, "IDENTITY_RATE_LIMITS=off", "IDENTITY_SMS_PROVIDER=webhook",
-		"IDENTITY_SMS_WEBHOOK_URL="+provider.URL, "IDENTITY_SMS_WEBHOOK_SECRET=whsec_"+keyring.NewMasterKey().Reveal(),
-		"IDENTITY_URL="+r.url, "IDENTITY_CLIENT_ID="+clients.AdminSystem, "IDENTITY_CLIENT_SECRET="+r.adminSecret.Reveal(),
-		"IDENTITY_PASSKEY_RP_ID="+authenticator.Domain, "IDENTITY_PASSKEY_ORIGINS="+authenticator.Origin,
-		"IDENTITY_TRUSTED_PROXIES=127.0.0.2",
-		"IDENTITY_ARCHIVE_URL="+r.stack.ArchiveURL(), "IDENTITY_ADMIN_USER_ID="+r.stack.AdminUserID.String())
 	return err
 }
 
@@ -169,17 +195,22 @@ func (r *rig) stop() {
 }
 
 func (r *rig) awaitReaders(ctx context.Context) error {
-	if r.other != "" { // it may lack the newer readers
-		return r.awaitReader(ctx, subscription.Relay)
-	}
 	return errors.Join(r.awaitReader(ctx, subscription.Projector), r.awaitReader(ctx, subscription.Relay),
 		r.awaitReader(ctx, subscription.Tree))
 }
 
+func (r *rig) head(ctx context.Context) (head eventstore.Position, err error) {
+	err = r.db.QueryRow(ctx, `select coalesce(max(position), 0) from events`).Scan(&head.Commit)
+	return head, err
+}
+
 func (r *rig) awaitReader(ctx context.Context, name subscription.Name) error {
-	head, err := r.stores.Events.Head(ctx)
-	return errors.Join(err, until(ctx, func() bool {
-		return apitest.HasCaughtUp(ctx, r.stores.DB, name, head)
+	head, err := r.head(ctx)
+	return errors.Join(err, until(ctx, func() (done bool) {
+		if name == subscription.Projector && r.other != "" { // it may have fewer read models
+			return r.db.QueryRow(ctx, `select bool_and(position >= $1) from read_models`, head).Scan(&done) == nil && done
+		}
+		return apitest.HasCaughtUp(ctx, r.db, name, head)
 	}))
 }
 

@@ -4,11 +4,15 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
 
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/id"
@@ -20,9 +24,15 @@ import (
 type account struct {
 	id             id.User
 	phone, refresh string
+	from           events.Device
 }
 
-var seedDevice = events.Device{IPAddress: "127.0.0.1", UserAgent: "Go-http-client/1.1"}
+// roam takes so many refreshes in a hundred to an address that is almost surely new, in one of a million networks.
+func (a *account) roam(percent int) {
+	if n := rand.Uint32(); rand.IntN(100) < percent {
+		a.from.IPAddress = netip.AddrFrom4([4]byte{32 + byte(n>>28), byte(n >> 16), byte(n >> 8), byte(n)}).String()
+	}
+}
 
 func (r *rig) newJournal() *journal.Journal { return r.stores.Journal(telemetry.NewMetrics(), 1000) }
 
@@ -36,11 +46,11 @@ func (r *rig) seed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		ended, endedSID := device(3, placeOf(i))
-		current, sid := device(1, seedDevice)
+		ended, endedSID := device(3, phoneOf(i))
+		current, sid := device(1, phoneOf(i))
 		revoked := &events.SessionRevoked{SessionID: endedSID, UserID: userID, Reason: events.UserLogout, By: userID}
 		r.accounts[i] = account{userID, number.E164(),
-			token.Refresh(r.stores.Keys.Current().RefreshTokens, token.Bearer{User: userID, Session: sid}).Reveal()}
+			token.Refresh(r.stores.Keys.Current().RefreshTokens, token.Bearer{User: userID, Session: sid}).Reveal(), phoneOf(i)}
 		return appendTo(ctx, j, userID,
 			slices.Concat([]events.Event{&events.UserRegistered{Phone: events.Private(number)}}, ended, []events.Event{revoked}, current))
 	})
@@ -61,10 +71,13 @@ func (r *rig) seed(ctx context.Context) error {
 	return nil
 }
 
-// placeOf gives each user a device of their own, and twenty users one address.
-func placeOf(i int) events.Device {
+// phoneOf gives each user a device of their own, and twenty users one address.
+func phoneOf(i int) events.Device {
 	n := i / 20
-	return events.Device{ID: fmt.Sprint("device-", i), IPAddress: fmt.Sprintf("10.%d.%d.%d", n>>11, n>>3&255, n&7), UserAgent: "PIN/4.2"}
+	return events.Device{
+		ID: fmt.Sprintf("00000000-0000-4000-8000-%012d", i), IPAddress: fmt.Sprintf("10.%d.%d.%d", n>>11, n>>3&255, n&7),
+		UserAgent: "PIN/4.2.0 (iPhone15,3; iOS 18.2; Scale/3.00)",
+	}
 }
 
 func device(rotations int, from events.Device) (history []events.Event, newest id.Session) {
@@ -90,3 +103,21 @@ func appendTo(ctx context.Context, j *journal.Journal, userID id.User, history [
 	})
 	return err
 }
+
+// refreshIn writes what a refresh does, without HTTP and without its token.
+func (r *rig) refreshIn(ctx context.Context, j *journal.Journal, i int) error {
+	ctx, span := tracer.Start(ctx, "refresh") // a real one's event has a trace
+	defer span.End()
+	a := &r.accounts[i]
+	a.roam(r.moving)
+	_, err := j.Update(ctx, commands.Anonymously(a.id), func(u *user.User, now time.Time) ([]events.Event, error) {
+		sessions := u.ActiveSessions(now)
+		return u.Refresh(user.Presented{Session: sessions[len(sessions)-1].ID, From: a.from}, endlessSessions, now)
+	})
+	return err
+}
+
+var (
+	tracer          = sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.NeverSample())).Tracer("bench")
+	endlessSessions = user.Policy{SessionIdleTTL: 1000 * 24 * time.Hour, SessionMaxTTL: 1000 * 24 * time.Hour}
+)

@@ -67,7 +67,7 @@ func TestArchivingMayBeKilledAtEachStep(t *testing.T) {
 
 	// The first run takes January alone, so that the next finds a shorter file than it would write.
 	age := fmt.Sprintf("%.0fd", time.Since(inMonth(2)).Hours()/24+10)
-	for _, table := range []string{"bases", "archived_streams", "sessions"} {
+	for _, table := range []string{"bases", "archived_streams"} {
 		lock, err := c.db.Pool.Begin(t.Context())
 		NoError(t, err)
 		_, err = lock.Exec(t.Context(), `lock table `+table+` in share mode`)
@@ -89,8 +89,8 @@ func TestArchivingMayBeKilledAtEachStep(t *testing.T) {
 		age = "90d"
 	}
 	r.run("archive", "run", "--older-than", "90d").wantExit(0)
-	Equal(t, "files, old events and sessions", []int{c.count(`select count(*) from archive_files`),
-		c.count(`select count(*) from events where stream like 'user-%'`), c.count(`select count(*) from sessions`)}, []int{2, 3, 6})
+	Equal(t, "files and old events", []int{c.count(`select count(*) from archive_files`),
+		c.count(`select count(*) from events where stream like 'user-%'`)}, []int{2, 3})
 	Equal(t, "the story", story(), before)
 	r.run("ledger", "verify").wantExit(0)
 

@@ -27,8 +27,8 @@ func TestStatusNamesWhatIsWrongAndWhatToDo(t *testing.T) {
 	r.NewUser()
 	r.stop(syscall.SIGTERM)
 	_, err := c.db.Exec(t.Context(),
-		`update keyring set created_at = now() - interval '200 days'; update readers set position = default where name = 'projector';
-		update readers set position = default where name = 'relay';
+		`update keyring set created_at = now() - interval '200 days'; update readers set position = default where name = 'relay';
+		update read_models set position = (select position from readers where name = 'relay');
 		update events set metadata = regexp_replace(metadata, '"at":"[^"]*"',
 			'"at":"' || $$`+time.Now().Add(-time.Hour).Format(time.RFC3339)+`$$ || '"')`)
 	NoError(t, err)

@@ -64,7 +64,7 @@ func (s *Changes) undoing(ctx context.Context, c Change, since time.Time) operat
 func (s *Changes) prepareUndo(ctx context.Context, of user.Profile, since time.Time) (_ *user.Baseline, hasNumber bool, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, UndoTime)
 	defer cancel()
-	history, err := s.Journal.History(ctx, of.ID)
+	history, err := s.Journal.History(ctx, of.ID, since)
 	if err != nil {
 		return nil, false, err
 	}

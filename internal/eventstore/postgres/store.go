@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/database"
@@ -169,12 +170,22 @@ func (s *Store) queryFrom(ctx context.Context, source string, args ...any) ([]ev
 	return page, nil
 }
 
-const columns = `position, stream, revision, id, type, metadata, data`
+const columns = `position, stream, revision, id, type, metadata, data, packed`
 
 // scanRecord reads a negative number, which only damage can be, as 0. Failing on it would stop every reader.
 func scanRecord(row pgx.CollectableRow, more ...any) (r eventstore.Record, err error) {
-	var position, revision int64
-	err = row.Scan(append([]any{&position, &r.Stream, &revision, &r.ID, &r.Type, &r.Metadata, &r.Data}, more...)...)
+	var (
+		position, revision int64
+		packed             pgtype.DriverBytes
+	)
+	err = row.Scan(append([]any{&position, &r.Stream, &revision, &r.ID, &r.Type, &r.Metadata, &r.Data, &packed}, more...)...)
+	metadata, data := unpack(packed)
+	if r.Metadata == nil {
+		r.Metadata = metadata
+	}
+	if r.Data == nil {
+		r.Data = data
+	}
 	r.Position.Commit, r.Revision = uint64(max(position, 0)), uint64(max(revision, 0))
 	return r, err
 }

@@ -35,7 +35,7 @@ func TestNoAppendOvertakesATransactionThatCommitsLate(t *testing.T) {
 	}
 	defer late.Rollback(context.Background())
 	if _, err := late.Exec(ctx, `select append_events('{t}', '{late}', '{0}', array[gen_random_uuid()],
-		'{T}', '{1}', '{1}', '{null}')`); err != nil {
+		'{T}', '{1}', '{1}', '{null}', '{null}')`); err != nil {
 		t.Fatal(err)
 	}
 

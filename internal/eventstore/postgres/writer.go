@@ -110,22 +110,26 @@ func (w *groupWriter) nextGroup() []pendingAppend {
 
 func (w *groupWriter) write(group []pendingAppend) (conflicts []string, err error) {
 	var (
-		opens                   []bool
-		streams, types          []string
-		revisions               []uint64
-		ids                     []id.Event
-		metadata, data, follows [][]byte
+		opens                           []bool
+		streams, types                  []string
+		revisions                       []uint64
+		ids                             []id.Event
+		metadata, data, packed, follows [][]byte
 	)
 	for _, pending := range group {
 		for i, r := range pending.records {
 			opens, streams, revisions = append(opens, i == 0), append(streams, r.Stream), append(revisions, r.Revision)
 			ids, types = append(ids, r.ID), append(types, r.Type)
+			values := pack(r)
+			if packed = append(packed, values); values != nil {
+				r.Metadata, r.Data = nil, nil
+			}
 			metadata, data, follows = append(metadata, r.Metadata), append(data, r.Data), append(follows, r.Follows)
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
-	rows := w.db.Query(ctx, `select append_events($1, $2, $3, $4, $5, $6, $7, $8)`,
-		opens, streams, revisions, ids, types, metadata, data, follows)
+	rows := w.db.Query(ctx, `select append_events($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		opens, streams, revisions, ids, types, metadata, data, packed, follows)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }

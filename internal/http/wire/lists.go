@@ -105,10 +105,7 @@ type Match struct {
 	// ActiveSessions counts the devices that it used, and that are signed in now.
 	ActiveSessions int `json:"activeSessions"`
 	// UndoSince is when whoever used the term first had a session of the account, if they ever had.
-	UndoSince *time.Time `json:"undoSince" db:"-"`
-	// FirstFamily and FirstUsedAt are where the term first met a session.
-	FirstFamily id.Family  `json:"-"`
-	FirstUsedAt *time.Time `json:"-"`
+	UndoSince *time.Time `json:"undoSince"`
 }
 
 // SessionStatus is the state of a session.

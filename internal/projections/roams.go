@@ -1,0 +1,57 @@
+package projections
+
+import (
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/id"
+)
+
+// A roam is a refresh that changed only the address. Phones do that all day, so its row is as small as it can be:
+// it has only the beginnings of the family's id and of the two hashes, and an address counts only within its network.
+const familySize, networkSize, addressSize = 6, 7, 4
+
+var roamsTable = &table{name: "roams", key: "user_id, family, generation", ofUser: "user_id = $1", erasable: true, schema: `
+		create table roams (
+			occurred_at timestamptz not null,
+			left_at     timestamptz not null, -- the session's last use from the address before
+			user_id     uuid not null,
+			generation  integer not null,
+			family      bytea not null,
+			network     bytea,
+			address     bytea
+		);
+		create index on roams (network, user_id);
+		create index on roams (user_id);
+		create index on roams using brin (occurred_at) with (autosummarize = on);`}
+
+// ofTheRoamsFamily is a range for a column of whole ids, given a row r of roams.
+const ofTheRoamsFamily = `between encode(r.family || '\x00000000000000000000', 'hex')::uuid
+	and encode(r.family || '\xffffffffffffffffffff', 'hex')::uuid`
+
+type roamRow struct {
+	OccurredAt time.Time `json:"occurred_at"`
+	LeftAt     time.Time `json:"left_at"`
+	UserID     id.User   `json:"user_id"`
+	Generation int32     `json:"generation"`
+	Family     bytea     `json:"family"`
+	Network    bytea     `json:"network,omitempty"`
+	Address    bytea     `json:"address,omitempty"`
+}
+
+func (roamRow) table() *table { return roamsTable }
+
+func projectRoam(s events.Stored, e *events.SessionRotated, into *rows) {
+	if e.Device.Value != (events.Device{}) {
+		network, address := into.index.placeOf(e.Device.Value)
+		into.add(roamRow{s.At, e.LeftAt, s.Owner, int32(id.Generation(e.SessionID)), e.SessionID[:familySize], network, address})
+	}
+}
+
+// placeOf returns an address as a roam holds it.
+func (i searchIndex) placeOf(device events.Device) (network, address bytea) {
+	if network = i.hash(termOf(device, Network)); network == nil {
+		return nil, nil
+	}
+	return network[:networkSize], i.hash(termOf(device, Address))[:addressSize]
+}
