@@ -23,35 +23,34 @@ set plan_cache_mode = force_generic_plan
 set enable_seqscan = off
 set jit = off
 as $$
+declare
+    refused text[];
 begin
     perform pg_advisory_xact_lock('events'::regclass::oid::bigint);
 
-    return query
-    with incoming as (
-        select * from unnest(opens, streams, revisions, ids, types, metadatas, datas, packeds, follows)
-            with ordinality as i (opening, stream, revision, id, type, metadata, data, packed, previous, n)
-    ), refused as materialized (
-        select i.stream, i.revision, i.id from incoming i
+    refused := array(
+        select i.stream from (select unnest(opens), unnest(streams), unnest(revisions), unnest(follows)) i (opening, stream, revision, previous)
         left join lateral (
             select e.revision, e.metadata, e.packed from events e
             where e.stream = i.stream and e.revision >= 0 order by e.revision desc limit 1
         ) last on true
         where i.opening and (i.revision - 1 <> coalesce(last.revision, -1) or
-            coalesce(strpos(last.metadata, encode(i.previous, 'base64')), position(i.previous in last.packed)) = 0)
-    ), written as (
-        insert into events (position, revision, id, stream, type, metadata, data, packed)
-        select greatest((select max(e.position) from events e), (select s.highest_deleted from log_state s where s.singleton), 0)
-                   + row_number() over (order by i.n),
-               i.revision, i.id, i.stream, i.type, i.metadata, i.data, i.packed
-        from incoming i
-        where i.stream not in (select r.stream from refused r)
-        returning 1
-    ), confirmed as (
-        insert into log_state (singleton) select true where not exists (select from written)
-        on conflict (singleton) do update set singleton = true
-    )
-    select r.stream from refused r
-    where r.id is distinct from (select e.id from events e where e.stream = r.stream and e.revision = r.revision);
+            coalesce(strpos(last.metadata, encode(i.previous, 'base64')), position(i.previous in last.packed)) = 0));
+
+    insert into events (position, revision, id, stream, type, metadata, data, packed)
+    select greatest((select max(e.position) from events e), (select s.highest_deleted from log_state s where s.singleton), 0)
+               + row_number() over (), i.*
+    from (select unnest(revisions), unnest(ids), unnest(streams) as stream, unnest(types), unnest(metadatas), unnest(datas), unnest(packeds)) i
+    where i.stream <> all(refused);
+
+    if not found then -- the answer must still wait for a commit
+        insert into log_state (singleton) values (true) on conflict (singleton) do update set singleton = true;
+    end if;
+    if refused <> '{}' then
+        return query select i.stream from unnest(opens, streams, revisions, ids) as i (opening, stream, revision, id)
+        where i.opening and i.stream = any(refused)
+            and i.id is distinct from (select e.id from events e where e.stream = i.stream and e.revision = i.revision);
+    end if;
 end
 $$;
 -- +goose StatementEnd

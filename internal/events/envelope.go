@@ -1,9 +1,10 @@
 package events
 
 import (
-	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"pin.internal/identity/internal/platform/id"
 )

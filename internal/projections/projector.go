@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
@@ -58,8 +60,15 @@ func (m *ReadModels) project(ctx context.Context, lease *subscription.Lease, log
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	for _, model := range m.models {
-		p.catchUps.Go(func() { p.catchUp(ctx, model) })
+		f := &follower{model: model}
+		if m.db.QueryRow(ctx, selectCheckpoint, model.name).Scan(&f.at, &f.key) != nil || !p.join(f) {
+			p.catchUps.Go(func() { p.catchUp(ctx, model) })
+		}
 	}
+	// The next batch is read and checked while this one is written.
+	var writing errgroup.Group
+	writing.SetLimit(1)
+	defer func() { _ = writing.Wait() }()
 	for batch, err := range m.store.Subscribe(ctx, start) {
 		if err != nil {
 			return err
@@ -68,7 +77,10 @@ func (m *ReadModels) project(ctx context.Context, lease *subscription.Lease, log
 		if err != nil {
 			return err
 		}
-		p.writeShared(ctx, stored, batch.End)
+		writing.Go(func() error {
+			p.writeShared(ctx, stored, batch.End)
+			return nil
+		})
 	}
 	return ctx.Err()
 }

@@ -3,9 +3,10 @@ package projections
 import (
 	"cmp"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 )
 
 // statement is several writes that run as one, so that they are atomic and a replica that freezes holds no lock.

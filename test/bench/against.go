@@ -34,6 +34,9 @@ func compare(ctx context.Context) error {
 			if _, err := each(ctx, *users, r.refreshOne); err != nil {
 				return err
 			}
+			if _, err := r.db.Exec(ctx, `vacuum analyze`); err != nil { // or the plans are those for empty tables, for up to a minute
+				return err
+			}
 		}
 		name := fmt.Sprint("refresh, with a cache of ", cached)
 		if err := takeTurns(ctx, sides, []string{name}, func(r *rig) ([]sample, error) {
@@ -55,16 +58,13 @@ func compare(ctx context.Context) error {
 
 func (r *rig) signEveryoneIn(ctx context.Context) error {
 	r.accounts = make([]account, *users)
-	if _, err := each(ctx, *users, func(i int) error {
+	_, err := each(ctx, *users, func(i int) error {
 		a := account{phone: fmt.Sprintf("+7912%07d", i), from: phoneOf(i)}
 		got, err := r.signInFrom(a.from, a.phone)
 		a.refresh = got.RefreshToken
 		r.accounts[i] = a
 		return err
-	}); err != nil {
-		return err
-	}
-	_, err := r.db.Exec(ctx, `vacuum analyze`)
+	})
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/relay"
 )
@@ -90,12 +91,13 @@ func (r *rig) decide(ctx context.Context, withSignIns bool) (*heldLog, error) {
 	return held, err
 }
 
-// appendHeld keeps a thousand appends waiting, as many replicas would.
+// appendHeld keeps a thousand appends waiting, on four replicas.
 func (r *rig) appendHeld(ctx context.Context, held *heldLog) error {
 	streams := slices.Collect(maps.Values(held.appends))
 	clear(held.appends)
+	replicas := []*postgres.Store{postgres.New(r.db), postgres.New(r.db), postgres.New(r.db), postgres.New(r.db)}
 	_, err := drive(ctx, min(1000, len(streams)), len(streams)*len(streams[0]), false, func(i int) error {
-		return r.stores.Events.Append(ctx, streams[i%len(streams)][i/len(streams)])
+		return replicas[i%len(replicas)].Append(ctx, streams[i%len(streams)][i/len(streams)])
 	})
 	return err
 }

@@ -115,7 +115,7 @@ func (a *Authority) sign(claims accesstoken.Claims, subject, audience string, no
 		Issuer: a.Issuer, Subject: subject, Audience: jwt.ClaimStrings{audience}, ID: rand.Text(),
 		IssuedAt: from, NotBefore: from, ExpiresAt: until,
 	}
-	key, unsigned := a.keys.Signer(), jwt.NewWithClaims(jwt.SigningMethodES256, &claims)
+	key, unsigned := a.keys.Signer(), jwt.NewWithClaims(deterministicES256{jwt.SigningMethodES256}, &claims)
 	if key.Private == nil {
 		return Access{}, fmt.Errorf("%w: no signing key: %w", fault.Unavailable, keyring.ErrWrongMasterKey)
 	}

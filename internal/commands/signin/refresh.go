@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"slices"
+	"sync"
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -36,12 +37,19 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 	presented, throttled := s.presented(bearer, r), s.PerFamily.Take(id.FamilyOf(bearer.Session))
 	request := commands.Anonymously(bearer.User)
 	request.Session = bearer.Session
+	var grant func() (Grant, error)
 	outcome, err := s.Journal.Update(ctx, request, func(u *user.User, now time.Time) ([]events.Event, error) {
 		// Only good tokens are throttled. Else a thief could hide a reuse by using up the allowance.
 		if throttled != nil && u.AcceptsRefresh(presented, s.Policy, now) {
 			return nil, throttled
 		}
-		return u.Refresh(presented, s.Policy, now)
+		decided, refusal := u.Refresh(presented, s.Policy, now)
+		if refusal == nil { // signing takes the time that the commit would leave idle
+			expected := journal.Outcome{User: u.After(decided, now), At: now}
+			grant = sync.OnceValues(func() (Grant, error) { return s.grant(expected, bearer.Session) })
+			go grant() //nolint:errcheck // its result is taken below, and only if the decision stands
+		}
+		return decided, refusal
 	})
 	if err != nil {
 		if len(outcome.Events) > 0 {
@@ -49,7 +57,7 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 		}
 		return Grant{}, err
 	}
-	return s.grant(outcome, bearer.Session)
+	return grant()
 }
 
 func (s Sessions) presented(bearer token.Bearer, r RefreshRequest) user.Presented {

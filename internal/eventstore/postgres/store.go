@@ -148,11 +148,16 @@ func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 
 // ReadAll implements eventstore.Store.
 func (s *Store) ReadAll(ctx context.Context, after eventstore.Position) (eventstore.Batch, error) {
-	page, err := s.query(ctx, `where position > $1 order by position limit $2`, after.Commit, eventstore.PageSize)
+	page, err := s.pageFrom(ctx, after.Commit+1)
 	if len(page) == 0 {
 		return eventstore.Batch{End: after}, err
 	}
 	return eventstore.Batch{Records: page, End: page[len(page)-1].Position}, nil
+}
+
+// pageFrom hides its argument from the planner, which would otherwise plan each poll anew.
+func (s *Store) pageFrom(ctx context.Context, position uint64) ([]eventstore.Record, error) {
+	return s.query(ctx, `where position >= (select $1::bigint) order by position limit `+strconv.Itoa(eventstore.PageSize), position)
 }
 
 func (s *Store) query(ctx context.Context, clauses string, args ...any) ([]eventstore.Record, error) {

@@ -28,7 +28,7 @@ func (s *Store) Subscribe(ctx context.Context, after eventstore.Position) iter.S
 		var last id.Event
 		for end := after; ; {
 			pause, written := idlePause, s.writer.nextWrite()
-			page, err := s.query(ctx, `where position >= $1 order by position limit $2`, end.Commit, eventstore.PageSize)
+			page, err := s.pageFrom(ctx, end.Commit)
 			full := len(page) == eventstore.PageSize
 			var found id.Event
 			if len(page) > 0 && page[0].Position == end {

@@ -46,6 +46,7 @@ func (w *groupWriter) wakeSubscribers() {
 
 type pendingAppend struct {
 	records   []eventstore.Record
+	packed    [][]byte
 	abandoned func() error
 	verdict   chan error
 }
@@ -60,6 +61,9 @@ func (p pendingAppend) stream() string {
 
 func (w *groupWriter) submit(ctx context.Context, records []eventstore.Record) <-chan error {
 	pending := pendingAppend{records: records, abandoned: ctx.Err, verdict: make(chan error, 1)}
+	for _, record := range records {
+		pending.packed = append(pending.packed, pack(record))
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.waiting = append(w.waiting, pending)
@@ -120,8 +124,7 @@ func (w *groupWriter) write(group []pendingAppend) (conflicts []string, err erro
 		for i, r := range pending.records {
 			opens, streams, revisions = append(opens, i == 0), append(streams, r.Stream), append(revisions, r.Revision)
 			ids, types = append(ids, r.ID), append(types, r.Type)
-			values := pack(r)
-			if packed = append(packed, values); values != nil {
+			if packed = append(packed, pending.packed[i]); pending.packed[i] != nil {
 				r.Metadata, r.Data = nil, nil
 			}
 			metadata, data, follows = append(metadata, r.Metadata), append(data, r.Data), append(follows, r.Follows)

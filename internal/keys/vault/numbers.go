@@ -3,8 +3,8 @@ package vault
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,16 +24,24 @@ const claimLife = 2 * time.Minute
 const mayList = `$3 >= ` + keyring.NewestInTable + ` and not exists (select from numbers where phone_index = any($4))`
 
 // Find returns whom a number is reserved for, or the zero id. Format 1 could give each spelling an account, so the exact one goes first.
-func (v *Vault) Find(ctx context.Context, number phone.Number) (holder id.User, _ error) {
-	for _, spelling := range number.Spellings() {
-		switch err := v.reads.QueryRow(ctx, `select user_id from numbers where phone_index = any($1)`, v.indexes(spelling)).Scan(&holder); {
-		case err == nil:
-			return holder, nil
-		case !errors.Is(err, pgx.ErrNoRows):
-			return holder, fmt.Errorf("look up a phone number: %w", err)
-		}
+func (v *Vault) Find(ctx context.Context, number phone.Number) (id.User, error) {
+	_, indexes := v.spellingsOf([]phone.Number{number})
+	holder, err := v.holders.Ask(ctx, indexes)
+	if err != nil {
+		return holder, fmt.Errorf("look up a phone number: %w", err)
 	}
 	return holder, nil
+}
+
+// readHolders returns, for each list of indexes, the holder of the first that has one.
+func (v *Vault) readHolders(ctx context.Context, lists [][][]byte) ([]id.User, error) {
+	found, err := pgx.CollectRows(v.reads.Query(ctx, `select (select user_id from numbers where phone_index = asked.index)
+		from unnest((select $1::bytea[])) with ordinality as asked (index, n) order by n`, slices.Concat(lists...)), pgx.RowTo[id.User])
+	holders := make([]id.User, len(lists))
+	for i := 0; err == nil && i < len(lists); i++ {
+		holders[i], found = cmp.Or(found[:len(lists[i])]...), found[len(lists[i]):]
+	}
+	return holders, err
 }
 
 // Enrol returns the holder of a number, giving it an id and a key if it has none.

@@ -21,11 +21,14 @@ type Vault struct {
 	// A lock that stops only writes must leave the reads their connections.
 	reads, writes *database.DB
 	keys          *keyring.Keyring
+	holders       database.Gatherer[[][]byte, id.User]
 }
 
 // New returns the vault in a migrated database.
 func New(db *database.DB, keys *keyring.Keyring) *Vault {
-	return &Vault{reads: db.Share(3), writes: db.Share(1), keys: keys}
+	v := &Vault{reads: db.Share(3), writes: db.Share(1), keys: keys}
+	v.holders.Query = v.readHolders
+	return v
 }
 
 // Forget deletes a person's key and frees their numbers. In this order, a claim that races with it leaves no row.
