@@ -94,12 +94,35 @@ func byStream(a, b eventstore.Record) int {
 
 func byPosition(a, b eventstore.Record) int { return a.Position.Compare(b.Position) }
 
-// picker says whether a group of rows is wanted.
-type picker func(parquet.RowGroup, *format.RowGroup) (bool, error)
+// picker says which rows of a group are wanted.
+type picker func(parquet.RowGroup, *format.RowGroup) (from, until int64, _ error)
 
-func everyGroup(parquet.RowGroup, *format.RowGroup) (bool, error) { return true, nil }
+func everyRow(group parquet.RowGroup, _ *format.RowGroup) (from, until int64, _ error) {
+	return 0, group.NumRows(), nil
+}
 
-// decode shows visit the records of the groups that pick wants, in the order of byStream.
+// rowsWith reads one column, and returns the rows from the first wanted value to the last.
+func rowsWith(group parquet.RowGroup, column int, wanted func(parquet.Value) bool) (from, until int64, _ error) {
+	reader, values := parquet.NewColumnChunkValueReader(group.ColumnChunks()[column]), make([]parquet.Value, 128)
+	defer reader.Close()
+	for read := int64(0); ; {
+		n, err := reader.ReadValues(values)
+		for _, value := range values[:n] {
+			if read++; wanted(value) {
+				until = read
+			} else if until == 0 {
+				from = read
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return from, until, nil
+		} else if err != nil {
+			return 0, 0, err
+		}
+	}
+}
+
+// decode shows visit the records that pick wants, in the order of byStream.
 func decode(f File, content io.ReaderAt, pick picker, visit func(eventstore.Record)) (err error) {
 	defer func() {
 		if failure := recover(); failure != nil { // the library trusts what a file says of itself
@@ -114,14 +137,18 @@ func decode(f File, content io.ReaderAt, pick picker, visit func(eventstore.Reco
 		return err
 	}
 	for i, group := range file.RowGroups() {
-		if wanted, err := pick(group, &file.Metadata().RowGroups[i]); err != nil {
+		from, until, err := pick(group, &file.Metadata().RowGroups[i])
+		if err != nil {
 			return err
-		} else if !wanted {
+		} else if until <= from {
 			continue
 		}
-		rows, reader := make([]row, min(group.NumRows(), groupSize)), parquet.NewGenericRowGroupReader[row](group)
+		rows, reader := make([]row, min(until-from, groupSize)), parquet.NewGenericRowGroupReader[row](group)
+		if err := reader.SeekToRow(from); err != nil {
+			return err
+		}
 		n, err := reader.Read(rows)
-		if _ = reader.Close(); int64(n) < group.NumRows() { // closing only frees buffers
+		if _ = reader.Close(); int64(n) < until-from { // closing only frees buffers
 			return cmp.Or(err, io.ErrUnexpectedEOF)
 		}
 		for _, r := range rows {

@@ -101,7 +101,7 @@ func (a *Archive) inLogOrder(ctx context.Context, f File) ([]eventstore.Record, 
 		return nil, err
 	}
 	records, last := make([]eventstore.Record, 0, min(f.Events, FileSize)), eventstore.Record{}
-	if err := decode(f, bytes.NewReader(content), everyGroup, func(record eventstore.Record) {
+	if err := decode(f, bytes.NewReader(content), everyRow, func(record eventstore.Record) {
 		if follows(record, last) {
 			record.Previous = events.TipAt(last).Hash
 		}

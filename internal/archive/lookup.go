@@ -3,8 +3,6 @@ package archive
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io"
 	"iter"
 	"slices"
 
@@ -66,17 +64,23 @@ func (a *Archive) skipTo(ctx context.Context, holding []File, place eventstore.P
 	return holding[low:], nil
 }
 
-// streamIn reads the file's footer, and then only the groups of rows that can hold the stream.
-func (a *Archive) streamIn(ctx context.Context, f File, stream string) (found []eventstore.Record, err error) {
-	w := &window{read: func(offset, length int64) ([]byte, error) { return a.files.Read(ctx, f.Name, offset, length) }}
+func (a *Archive) streamIn(ctx context.Context, f File, stream string) ([]eventstore.Record, error) {
+	return streamOf(f, &window{read: func(offset, length int64) ([]byte, error) { return a.files.Read(ctx, f.Name, offset, length) }}, stream)
+}
+
+// streamOf reads the file's footer, and then only the groups of rows that can hold the stream.
+func streamOf(f File, w *window, stream string) (found []eventstore.Record, err error) {
 	if err := w.moveTo(max(0, f.Size-footerSize), footerSize); err != nil {
 		return nil, err
 	}
-	err = decode(f, w, func(_ parquet.RowGroup, group *format.RowGroup) (bool, error) {
+	err = decode(f, w, func(rows parquet.RowGroup, group *format.RowGroup) (from, until int64, _ error) {
 		if bounds := group.Columns[streamColumn].MetaData.Statistics; stream < string(bounds.MinValue) || stream > string(bounds.MaxValue) {
-			return false, nil
+			return 0, 0, nil
 		}
-		return true, w.moveTo(group.FileOffset, group.TotalCompressedSize)
+		if err := w.moveTo(group.FileOffset, group.TotalCompressedSize); err != nil {
+			return 0, 0, err
+		}
+		return rowsWith(rows, streamColumn, func(v parquet.Value) bool { return string(v.ByteArray()) == stream })
 	}, func(record eventstore.Record) {
 		if record.Stream == stream {
 			found = append(found, record)
@@ -112,21 +116,8 @@ func (a *Archive) at(ctx context.Context, positions []eventstore.Position) ([]ev
 		if err != nil {
 			return nil, err
 		}
-		values := make([]parquet.Value, groupSize)
-		err = decode(f, bytes.NewReader(content), func(group parquet.RowGroup, _ *format.RowGroup) (bool, error) {
-			column := parquet.NewColumnChunkValueReader(group.ColumnChunks()[positionColumn])
-			defer column.Close()
-			for {
-				n, err := column.ReadValues(values)
-				if slices.ContainsFunc(values[:n], func(v parquet.Value) bool { return wanted[v.Uint64()] }) {
-					return true, nil
-				}
-				if errors.Is(err, io.EOF) {
-					return false, nil
-				} else if err != nil {
-					return false, err
-				}
-			}
+		err = decode(f, bytes.NewReader(content), func(group parquet.RowGroup, _ *format.RowGroup) (from, until int64, _ error) {
+			return rowsWith(group, positionColumn, func(v parquet.Value) bool { return wanted[v.Uint64()] })
 		}, func(record eventstore.Record) {
 			if wanted[record.Position.Commit] {
 				found = append(found, record)

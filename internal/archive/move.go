@@ -126,7 +126,7 @@ func notOfThisLog(f File, cause error) error {
 
 func endOf(f File, content []byte) (end eventstore.Position, _ error) {
 	f.Size = int64(len(content))
-	err := decode(f, bytes.NewReader(content), everyGroup, func(record eventstore.Record) {
+	err := decode(f, bytes.NewReader(content), everyRow, func(record eventstore.Record) {
 		if end.Before(record.Position) {
 			end = record.Position
 		}

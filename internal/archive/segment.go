@@ -93,7 +93,7 @@ func (s *segment) confirm(content []byte) error {
 	sum := sha256.Sum256(content)
 	s.Size, s.SHA256 = int64(len(content)), sum[:]
 	rest, alike := s.records, true
-	err := decode(s.File, bytes.NewReader(content), everyGroup, func(record eventstore.Record) {
+	err := decode(s.File, bytes.NewReader(content), everyRow, func(record eventstore.Record) {
 		if alike = alike && len(rest) > 0 && same(record, rest[0]) && bytes.Equal(record.Previous, rest[0].Previous); alike {
 			rest = rest[1:]
 		}
