@@ -1405,7 +1405,7 @@ paths:
                 properties:
                   items: {type: array, items: {$ref: "#/components/schemas/TimelineEntry"}}
                   nextCursor: {$ref: "#/components/schemas/NextCursor"}
-                  chainIntact: {type: boolean, description: Whether the hash chain holds up to the end of this page.}
+                  chainIntact: {type: boolean, description: Whether the hash chain holds up to the end of this page. Archived events from before `from` may be left unread.}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 

@@ -18,7 +18,7 @@ import (
 const archiveMemory = 160 << 20
 
 type archiveCommand struct {
-	Move archiveRun `cmd:"" name:"run" help:"Move old events into the archive, and prune the read models, while the service runs." example:"identity archive run --older-than 90d"`
+	Move archiveRun `cmd:"" name:"run" help:"Move old events into the archive, while the service runs." example:"identity archive run --older-than 90d"`
 }
 
 type archiveRun struct {
