@@ -65,7 +65,8 @@ func (a *Archive) skipTo(ctx context.Context, holding []File, place eventstore.P
 }
 
 func (a *Archive) streamIn(ctx context.Context, f File, stream string) ([]eventstore.Record, error) {
-	return streamOf(f, &window{read: func(offset, length int64) ([]byte, error) { return a.files.Read(ctx, f.Name, offset, length) }}, stream)
+	read := func(offset, length int64) ([]byte, error) { return a.files.Read(ctx, f.Name, offset, length) }
+	return streamOf(f, &window{read: read}, stream)
 }
 
 // streamOf reads the file's footer, and then only the groups of rows that can hold the stream.

@@ -158,7 +158,8 @@ func TestQuestionsAboutTheRecentPastOpenNoFile(t *testing.T) {
 		return []string{
 			string(w.Admin("GET", path+"/timeline?from="+stamp, "").Want(200).Body),
 			string(w.Admin("GET", path+"/state?at="+stamp, "").Want(200).Body),
-			fmt.Sprint(w.ranked("ipAddress", since, until), w.touched("deviceId", "pixel", "from", stamp), w.Sessions(d.UserID, "status=Active")),
+			fmt.Sprint(w.ranked("ipAddress", since, until), w.touched("deviceId", "pixel", "from", stamp)),
+			fmt.Sprint(w.Sessions(d.UserID, "status=Active")),
 		}
 	}
 	w.exec(`create table kept_bases as select * from bases; delete from bases`)

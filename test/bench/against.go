@@ -18,7 +18,7 @@ func compare(ctx context.Context) error {
 	var sides [2]*rig
 	for i, binary := range []string{"", *against} {
 		r, err := start(ctx, binary, 0)
-		defer r.tearDown() //nolint:gocritic // both run until the end
+		defer r.tearDown() // both run until the end
 		if sides[i] = r; err == nil {
 			err = r.signEveryoneIn(ctx)
 		}

@@ -34,7 +34,8 @@ func (r *rig) signIn(phone string) (accessToken string, _ error) {
 }
 
 func (r *rig) signInFrom(from events.Device, phone string) (got answer, err error) {
-	if err := callFrom(from, http.MethodPost, r.url+"/api/investors/auth/request-sign-in", "", `{"phoneNumber":"`+phone+`"}`, &got); err != nil {
+	body := `{"phoneNumber":"` + phone + `"}`
+	if err := callFrom(from, http.MethodPost, r.url+"/api/investors/auth/request-sign-in", "", body, &got); err != nil {
 		return got, err
 	}
 	code, _ := r.codes.Load(phone)

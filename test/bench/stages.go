@@ -55,7 +55,8 @@ func (r *rig) stages(ctx context.Context) error {
 			}},
 			{"relay", func() error {
 				forwarder := r.stores.Relay()
-				forwarder.Kafka, forwarder.Tracer, forwarder.Log = relay.Kafka{Brokers: []string{r.stack.KafkaAddress}}, tracer, slog.Default()
+				forwarder.Kafka = relay.Kafka{Brokers: []string{r.stack.KafkaAddress}}
+				forwarder.Tracer, forwarder.Log = tracer, slog.Default()
 				return r.runAlone(ctx, subscription.Relay, forwarder.Forward)
 			}},
 		} {

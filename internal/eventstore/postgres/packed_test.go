@@ -22,7 +22,8 @@ var fullRefresh = eventstore.Record{
 
 func TestThePackedFormNeverChanges(t *testing.T) {
 	const pinned = "1fff013200064c1d715dd0010af7651916cd43dd8448eb211c80319cb7ad6b716920333101010203010203010203010203010203010203" +
-		"01020301020301020301020304050200000000000000000000000000000700064e78f09b100004deadbeefffeffeffeffeffeffeffeffeffeffeff00064c1d3bc08820"
+		"01020301020301020301020304050200000000000000000000000000000700064e78f09b1000" +
+		"04deadbeefffeffeffeffeffeffeffeffeffeffeff00064c1d3bc08820"
 	if got := hex.EncodeToString(pack(fullRefresh)); got != pinned {
 		t.Error("packed as", got)
 	}
