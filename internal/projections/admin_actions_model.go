@@ -62,7 +62,7 @@ type adminActionRow struct {
 	SessionID    id.Session       `json:"session_id,omitzero"`
 	Refusal      fault.Code       `json:"refusal,omitempty"`
 	RevokedCount int              `json:"revoked_count"`
-	Comment      bytea            `json:"comment,omitempty"`
+	Comment      bytea            `json:"comment,omitzero"`
 	TraceID      string           `json:"trace_id,omitempty"`
 }
 

@@ -35,8 +35,8 @@ type roamRow struct {
 	UserID     id.User   `json:"user_id"`
 	Generation int32     `json:"generation"`
 	Family     bytea     `json:"family"`
-	Network    bytea     `json:"network,omitempty"`
-	Address    bytea     `json:"address,omitempty"`
+	Network    bytea     `json:"network,omitzero"`
+	Address    bytea     `json:"address,omitzero"`
 }
 
 func (roamRow) table() *table { return roamsTable }

@@ -78,13 +78,13 @@ var familiesTable = &table{
 type familyRow struct {
 	ID         id.Family       `json:"id"`
 	UserID     id.User         `json:"user_id,omitzero"`
-	Position   bytea           `json:"position,omitempty"`
+	Position   bytea           `json:"position,omitzero"`
 	Platform   events.Platform `json:"platform,omitempty"`
 	Generation uint32          `json:"generation"`
 	CreatedAt  time.Time       `json:"created_at"`
 	ExpiresAt  time.Time       `json:"expires_at"`
 	Moved      uint32          `json:"moved"`
-	Device     bytea           `json:"device,omitempty"`
+	Device     bytea           `json:"device,omitzero"`
 }
 
 // staysTable has a row for each sign-in, and for each move of a session that is not in roamsTable.
@@ -107,7 +107,7 @@ type stayRow struct {
 	Generation uint32    `json:"generation"`
 	CreatedAt  time.Time `json:"created_at"`
 	PreviousAt time.Time `json:"previous_at,omitzero"`
-	Device     bytea     `json:"device,omitempty"`
+	Device     bytea     `json:"device,omitzero"`
 }
 
 var revocationsTable = &table{name: "revocations", key: "position", ofUser: "user_id = $1", schema: `
@@ -142,7 +142,7 @@ type revocationRow struct {
 	Reason     events.Reason `json:"reason"`
 	RevokedBy  id.User       `json:"revoked_by,omitzero"`
 	ClientID   string        `json:"client_id,omitempty"`
-	Comment    bytea         `json:"comment,omitempty"`
+	Comment    bytea         `json:"comment,omitzero"`
 	TraceID    string        `json:"trace_id,omitempty"`
 	LostEvents uint32        `json:"lost_events,omitzero"`
 	LiveFrom   uint32        `json:"live_from,omitzero"`

@@ -99,10 +99,10 @@ type sightingRow struct {
 	Failures   int        `json:"failures"`
 	Changes    int        `json:"changes"`
 	Refusal    fault.Code `json:"refusal,omitempty"`
-	Address    bytea      `json:"address,omitempty"`
-	Network    bytea      `json:"network,omitempty"`
-	Device     bytea      `json:"device,omitempty"`
-	Email      bytea      `json:"email,omitempty"`
+	Address    bytea      `json:"address,omitzero"`
+	Network    bytea      `json:"network,omitzero"`
+	Device     bytea      `json:"device,omitzero"`
+	Email      bytea      `json:"email,omitzero"`
 }
 
 func (sightingRow) table() *table { return sightingsTable }

@@ -57,3 +57,6 @@ func (s *statement) then(query string) string {
 type bytea []byte
 
 func (b bytea) MarshalText() ([]byte, error) { return hex.AppendEncode([]byte(`\x`), b), nil }
+
+// IsZero makes "omitzero" leave a column null. "omitempty" would look at the text, which is never empty.
+func (b bytea) IsZero() bool { return len(b) == 0 }

@@ -17,7 +17,7 @@ import (
 )
 
 // heapBallast is never touched, so it takes no memory. It makes the collector, which paces itself by the heap's size, run less often.
-const heapBallast = 64 << 20
+const heapBallast = 32 << 20
 
 // Serve is `identity serve`.
 type Serve struct {
