@@ -78,11 +78,13 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 		{r.NewUser().Access, "^DELETE /api/investors/me$", "^$"},
 		{r.MachineToken("pin-admin-system", r.AdminSecret), " /(api/admin|api/internal|oauth|.well-known)/", "^$"},
 	} {
-		// Long polls must not wait, and the user must exist for requests to get far.
+		// Long polls must not wait, and the user must exist for requests to get far. Left to itself, it would end the session that it lists.
+		other := r.NewUser()
 		config := writeFile(t, "schemathesis.toml", fmt.Sprintf(`[parameters]
 			"query.wait" = 0
 			"path.passkeyId" = "AAAA"
-			"path.userId" = %q`, r.NewUser().UserID))
+			"path.sessionId" = %q
+			"path.userId" = %q`, other.SessionID, other.UserID))
 		cmd := exec.Command(schemathesis, "--config-file", config, "run", r.URL+"/openapi.yaml", "--include-name-regex", pass.only,
 			"--exclude-name-regex", pass.except,
 			"--header", "Authorization: Bearer "+pass.token, "--checks",
