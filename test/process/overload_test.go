@@ -78,7 +78,8 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 		{r.NewUser().Access, "^DELETE /api/investors/me$", "^$"},
 		{r.MachineToken("pin-admin-system", r.AdminSecret), " /(api/admin|api/internal|oauth|.well-known)/", "^$"},
 	} {
-		// Long polls must not wait, and the user must exist for requests to get far. Left to itself, it would end the session that it lists.
+		// Long polls must not wait, and the user must exist for requests to get far.
+		// Left to itself, it would end its own session, which it finds in the list.
 		other := r.NewUser()
 		config := writeFile(t, "schemathesis.toml", fmt.Sprintf(`[parameters]
 			"query.wait" = 0
