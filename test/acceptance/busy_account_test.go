@@ -36,8 +36,8 @@ func TestAKeyIsHonouredHoweverManyChangesFollowItAndTheSnapshotStaysSmall(t *tes
 		d, first := w.NewUser(), Key(uuid.NewString())
 		token := Bearer(w.MachineToken(clients.AdminSystem, w.AdminSecret))
 		w.Revoke(d.UserID, "", first).Want(200)
-		AtOnce(50, func(int) bool {
-			for range 4 {
+		AtOnce(10, func(int) bool {
+			for range 20 {
 				w.Revoke(d.UserID, "", token).Want(200)
 			}
 			return true

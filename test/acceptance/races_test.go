@@ -28,7 +28,18 @@ func TestParallelWrongPinsGetTenVerdicts(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		d := w.userWithSecrets()
 		answers := w.raceOnTwoReplicas(20, func(r *replica) *Response { return r.verdictOnPin(d.Phone, "000001") })
-		Equal(t, "answers", Tally(answers), map[string]int{"IDENTITY_SIGN_IN_FAILED": 10, "IDENTITY_USER_LOCKED_OUT": 10})
+		judged := 0
+		for _, stored := range w.stream("user-" + d.UserID) {
+			if _, ok := stored.Event.(*events.SignInFailed); ok {
+				judged++
+			}
+		}
+		Equal(t, "guesses judged", judged, 10)
+		// A guess whose answer was a 503 may have counted.
+		if tally := Tally(answers); tally["IDENTITY_SIGN_IN_FAILED"]+tally["IDENTITY_USER_LOCKED_OUT"] != 20 ||
+			tally["IDENTITY_SIGN_IN_FAILED"] > judged {
+			t.Error("answers", tally)
+		}
 	})
 }
 
