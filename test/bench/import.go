@@ -22,7 +22,7 @@ func (r *rig) importing(ctx context.Context) error {
 	}
 	lines := bufio.NewWriter(file)
 	for i := range *imported {
-		fmt.Fprintln(lines, apitest.Object("id", uuid.NewString(), "phone", fmt.Sprintf("+7913%07d", i), "firstName", "Vera",
+		fmt.Fprintln(lines, apitest.Object("id", uuid.NewString(), "phone", fmt.Sprintf("+7916%07d", i), "firstName", "Vera",
 			"email", fmt.Sprintf("user%d@example.com", i), "passwordHash", apitest.ForeignHash))
 	}
 	if err := errors.Join(lines.Flush(), file.Close()); err != nil {

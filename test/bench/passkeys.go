@@ -14,6 +14,9 @@ func (a answer) options() []byte { return []byte(`{"publicKey":` + string(a.Publ
 
 // passkey times both requests of a sign-in on a known device, and the signing, which shares the service's cores.
 func (r *rig) passkey(ctx context.Context) error {
+	if err := r.restart(ctx, "--probation=0"); err != nil { // else a new device could not add its passkey
+		return err
+	}
 	keys, devices := make([]apitest.Passkey, *active), make([]string, *active)
 	if _, err := each(ctx, *active, func(i int) error {
 		var got answer
