@@ -37,7 +37,7 @@ func (a *App) newAPI() apihttp.API {
 	var (
 		tokens  = token.NewAuthority(c.Tokens, s.Keys, s.Now)
 		hasher  = secret.NewHasher(cores, cores*hashQueuePerCore)
-		history = s.Ledger(c.Tokens.Issuer, a.readModels)
+		history = s.Ledger(c.Tokens.Issuer, a.readModels, j)
 		courier = sms.Courier{
 			Sender: c.SMS, Wording: c.SMSWording, TestNumbers: c.TestNumbers, Countries: c.Countries, Results: a.metrics.SMS, Log: c.Log,
 			PerAddress: throttle.NewLimiter[netip.Prefix](c.Limits.AddressSMS, s.Now),

@@ -44,10 +44,10 @@ func (s *Stores) Journal(metrics *telemetry.Metrics, cachedUsers int) *journal.J
 }
 
 // Ledger returns what answers investigators.
-func (s *Stores) Ledger(issuer string, readModels *projections.ReadModels) *ledger.Ledger {
+func (s *Stores) Ledger(issuer string, readModels *projections.ReadModels, j *journal.Journal) *ledger.Ledger {
 	return ledger.New(ledger.Config{
 		Store: s.Events, Chain: s.chain(), Vault: s.Vault, Damage: s.Damage, ReadModels: readModels, Keys: s.Keys, Tree: s.Tree(),
-		Archive: s.Archive, Issuer: issuer, Now: s.Now, BaseBefore: s.Journal(telemetry.NewMetrics(), 1).BaseBefore,
+		Archive: s.Archive, Issuer: issuer, Now: s.Now, BaseBefore: j.BaseBefore,
 	})
 }
 

@@ -23,7 +23,9 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-func open(l *logtest.Log) *ledger.Ledger { return l.Ledger("https://identity.test", l.ReadModels()) }
+func open(l *logtest.Log) *ledger.Ledger {
+	return l.Ledger("https://identity.test", l.ReadModels(), l.Replica())
+}
 
 func timeline(t *testing.T, book *ledger.Ledger, q ledger.TimelineQuery) (entries []wire.Entry, intact bool) {
 	t.Helper()

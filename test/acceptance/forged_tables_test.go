@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/telemetry"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -28,13 +29,17 @@ var otherValues = map[string][]string{
 	"timestamp with time zone": {`%s + interval '1h'`, `now() + interval '9 days'`},
 }
 
+func (w *world) newLedger() *ledger.Ledger {
+	return w.stores.Ledger(issuer, w.stores.ReadModels(), w.stores.Journal(telemetry.NewMetrics(), 1))
+}
+
 // answersOf is what investigators are told, by a replica that has cached nothing.
 func (w *world) answersOf(users []id.User) string {
 	ctx := w.t.Context()
 	answers, err := DumpReadModels(ctx, w.stores.DB)
 	answers += fmt.Sprint(err)
 	for _, userID := range users {
-		timeline, err := w.stores.Ledger(issuer, w.stores.ReadModels()).Timeline(ctx, ledger.TimelineQuery{User: userID, Limit: 1000})
+		timeline, err := w.newLedger().Timeline(ctx, ledger.TimelineQuery{User: userID, Limit: 1000})
 		text, _ := json.Marshal(timeline)
 		answers += fmt.Sprint(string(text), err)
 	}
@@ -44,7 +49,7 @@ func (w *world) answersOf(users []id.User) string {
 // verdicts is the first line of verifying the whole log and each user, up to the first that is not the expected one.
 func (w *world) verdicts(users []id.User, expected []string) (all []string) {
 	for i, userID := range append([]id.User{{}}, users...) {
-		report, err := w.stores.Ledger(issuer, w.stores.ReadModels()).Verify(w.t.Context(), userID, func(float64) error { return nil })
+		report, err := w.newLedger().Verify(w.t.Context(), userID, func(float64) error { return nil })
 		if all = append(all, fmt.Sprint(report.Intact, report.Unproved, err)); expected != nil && all[i] != expected[i] {
 			break
 		}
