@@ -53,15 +53,10 @@ func (j *Journal) fillBase(ctx context.Context, base *baseRow, before time.Time)
 	if err != nil {
 		return err
 	}
-	var l loaded
 	saved.Snapshot = nil
-	for start := range starts(emptyStream(base.User, saved.Key), loaded{}, saved) {
-		if l, err = j.foldWhile(ctx, start, func(s events.Step) bool {
-			return s.Revision < base.Length || s.Damage == nil && s.At.Before(before)
-		}); !errors.Is(err, errDiverged) {
-			break
-		}
-	}
+	l, err := j.foldFirst(ctx, starts(emptyStream(base.User, saved.Key), loaded{}, saved), func(s events.Step) bool {
+		return s.Revision < base.Length || s.Damage == nil && s.At.Before(before)
+	})
 	if err != nil {
 		return err
 	}

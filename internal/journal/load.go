@@ -53,7 +53,7 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 	defer func() { j.reportDamage(ctx, cached, current, err) }()
 	if cached.tip.Length > 0 && !cached.lacksKey() {
 		// If the archive has passed the cached state and is away, the base does without it.
-		if current, err = j.foldTail(ctx, cached); !errors.Is(err, errDiverged) && !errors.Is(err, files.ErrUnreachable) {
+		if current, err = j.foldTail(ctx, cached, everyStep); !errors.Is(err, errDiverged) && !errors.Is(err, files.ErrUnreachable) {
 			return current, err
 		}
 	}
@@ -63,12 +63,8 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 	if err != nil {
 		return cached, err
 	}
-	for start := range starts(emptyStream(userID, saved.Key), cached, saved) {
-		if current, err = j.foldTail(ctx, start); !errors.Is(err, errDiverged) {
-			break
-		}
-	}
-	if err != nil && current.follows == nil { // not even the first record was read
+	current, err = j.foldFirst(ctx, starts(emptyStream(userID, saved.Key), cached, saved), everyStep)
+	if err != nil && current.follows == nil { // it stands on no sound record
 		return loaded{}, err
 	}
 	return current, err
@@ -92,12 +88,21 @@ func starts(empty, cached loaded, saved saved) iter.Seq[loaded] {
 	}
 }
 
-// foldTail applies what follows l. It reads l's own last event too, to notice a store that was restored to an earlier time.
-func (j *Journal) foldTail(ctx context.Context, l loaded) (loaded, error) {
-	return j.foldWhile(ctx, l, func(events.Step) bool { return true })
+// foldFirst goes on from the first of the starts that the stream has not diverged from.
+func (j *Journal) foldFirst(ctx context.Context, starts iter.Seq[loaded], wanted func(events.Step) bool) (l loaded, err error) {
+	for start := range starts {
+		if l, err = j.foldTail(ctx, start, wanted); !errors.Is(err, errDiverged) {
+			break
+		}
+	}
+	return l, err
 }
 
-func (j *Journal) foldWhile(ctx context.Context, l loaded, wanted func(events.Step) bool) (loaded, error) {
+func everyStep(events.Step) bool { return true }
+
+// foldTail applies what follows l, while it is wanted.
+// It reads l's own last event too, to notice a store that was restored to an earlier time.
+func (j *Journal) foldTail(ctx context.Context, l loaded, wanted func(events.Step) bool) (loaded, error) {
 	shared, anchored := l.user, l.tip.Length == 0
 	for record, err := range j.Store.Read(ctx, l.tip.Stream, max(l.tip.Length, 1)-1) {
 		if err != nil {
