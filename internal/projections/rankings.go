@@ -27,10 +27,14 @@ var rankedBy = map[TermKind]struct{ sighting, roams string }{ //nolint:exhaustiv
 }
 
 func (i searchIndex) rankKey(device events.Device, by TermKind) []byte {
+	if by == DeviceID {
+		return i.hash(termOf(device, by))
+	}
 	network, address := i.placeOf(device)
-	return map[TermKind]bytea{ //nolint:exhaustive // as above
-		Address: slices.Concat(address, network), Network: network, DeviceID: i.hash(termOf(device, DeviceID)),
-	}[by]
+	if by == Network {
+		return network
+	}
+	return slices.Concat(address, network)
 }
 
 // ranked has only a hash, so its value comes from one of its events in the period: a sighting's if it has one, or else one of a user's.
