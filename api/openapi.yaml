@@ -1440,7 +1440,7 @@ paths:
                   hasPasskey: {type: boolean}
                   held: {type: boolean}
                   lockoutUntil: {type: string, format: date-time}
-                  chainIntact: {type: boolean}
+                  chainIntact: {type: boolean, description: Whether the hash chain holds up to `at`. Archived events may be left unread.}
                   sessions:
                     type: array
                     items:

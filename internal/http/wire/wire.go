@@ -8,7 +8,7 @@ type Page[Item any] struct {
 	NextCursor *string `json:"nextCursor"`
 	// FollowCursor is where to wait for more, on the last page of revocations in log order.
 	FollowCursor string `json:"followCursor,omitempty"`
-	// ChainIntact comes with a timeline, and covers the stream up to the end of this page.
+	// ChainIntact comes with a timeline, and covers the stream up to the end of this page, less archived events that it did not read.
 	ChainIntact *bool `json:"chainIntact,omitempty"`
 	// FormerUnknown says that a search by number could not look for the accounts that had it.
 	FormerUnknown bool `json:"formerUnknown,omitzero"`
