@@ -78,14 +78,15 @@ func (r *rig) readArchive(ctx context.Context) error {
 	timelines, err := probe(ctx, 0, func() (time.Duration, error) {
 		turn++
 		return timed(func() error {
-			_, err := apiclient.Get[struct{}](ctx, admin, "/ledger/users/"+r.accounts[turn%*active].id.String()+"/timeline", nil)
+			path := "/ledger/users/" + r.accounts[turn%*active].id.String() + "/timeline"
+			_, err := apiclient.All[struct{}](ctx, admin, path, apiclient.Query{})
 			return err
 		})
 	})
 	if err != nil {
 		return err
 	}
-	say("an archived user's timeline", "%s", timelines.latency())
+	say("an archived user's whole timeline", "%s", timelines.latency())
 	if *only == "verify" {
 		defer r.profile(ctx, "verify")()
 		return r.overWholeLog(ctx, "ledger verify", "ledger", "verify")
