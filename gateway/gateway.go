@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -66,9 +67,17 @@ type Identity struct {
 	Level      Level
 	// Probation says that the device is new, and has shown one proof only. It may be an intruder's.
 	Probation bool
+	// ClientID is the app that the token was given to, or OwnApp. Scope is what it may do, separated by spaces.
+	ClientID, Scope string
 	// Ext holds the operator's own claims about the person.
 	Ext Claims
 }
+
+// OwnApp is the ClientID of a token from the service's own sign-in routes. Such a token has no scope.
+const OwnApp = "pin-investor-app"
+
+// HasScope reports whether the token holds a scope.
+func (i Identity) HasScope(scope string) bool { return slices.Contains(strings.Fields(i.Scope), scope) }
 
 // Claims is a JSON object, or empty.
 type Claims string
@@ -147,7 +156,7 @@ func (g *Gateway) Verify(ctx context.Context, token string) (Identity, error) {
 	return Identity{
 		UserID: claims.Subject, SessionID: claims.SessionID, FamilyID: claims.FamilyID,
 		SignedInAt: time.Unix(claims.AuthTime, 0), ExpiresAt: claims.ExpiresAt.Time, Level: cmp.Or(Level(claims.Level), AAL1),
-		Probation: claims.Probation, Ext: Claims(claims.Ext),
+		Probation: claims.Probation, ClientID: claims.ClientID, Scope: claims.Scope, Ext: Claims(claims.Ext),
 	}, nil
 }
 

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"strconv"
 	"strings"
 )
 
@@ -18,7 +20,7 @@ func FromContext(ctx context.Context) (Identity, bool) {
 
 // Middleware passes on only requests with a live bearer token. It answers 401
 // for a bad one, and 503 while it is not in sync. For a proxied upstream it
-// also sets X-User-Id and X-Session-Id, in place of any that the client sent.
+// also sets X-User-Id, X-Session-Id, X-Client-Id, X-Scope and X-Probation, in place of any that the client sent.
 func (g *Gateway) Middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
@@ -42,16 +44,14 @@ func (g *Gateway) Middleware(next http.Handler) http.Handler {
 }
 
 func withIdentity(header http.Header, identity Identity) http.Header {
-	header = header.Clone()
-	for name := range header {
-		// CGI-style upstreams read X_User_Id as the same header.
-		dashed := strings.ReplaceAll(name, "_", "-")
-		if strings.EqualFold(dashed, "X-User-Id") || strings.EqualFold(dashed, "X-Session-Id") {
-			delete(header, name)
-		}
+	ours := http.Header{
+		"X-User-Id": {identity.UserID}, "X-Session-Id": {identity.SessionID}, "X-Client-Id": {identity.ClientID},
+		"X-Scope": {identity.Scope}, "X-Probation": {strconv.FormatBool(identity.Probation)},
 	}
-	header.Set("X-User-Id", identity.UserID)
-	header.Set("X-Session-Id", identity.SessionID)
+	header = header.Clone()
+	// CGI-style upstreams read X_User_Id as the same header.
+	maps.DeleteFunc(header, func(name string, _ []string) bool { return ours.Values(strings.ReplaceAll(name, "_", "-")) != nil })
+	maps.Copy(header, ours)
 	return header
 }
 

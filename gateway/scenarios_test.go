@@ -25,7 +25,7 @@ type script struct {
 		Name     string
 		FailOpen bool
 		Require  *struct {
-			Level  Level
+			Requirement
 			MaxAge int
 		}
 		Steps []step
@@ -54,7 +54,8 @@ func TestTheSharedScenarios(t *testing.T) {
 			s := startScripted(t, scenario.FailOpen)
 			guarded := s.Middleware(http.HandlerFunc(upstream))
 			if r := scenario.Require; r != nil {
-				guarded = s.Require(Requirement{r.Level, time.Duration(r.MaxAge) * time.Second}, http.HandlerFunc(upstream))
+				r.Requirement.MaxAge = time.Duration(r.MaxAge) * time.Second
+				guarded = s.Require(r.Requirement, http.HandlerFunc(upstream))
 			}
 			for i, step := range scenario.Steps {
 				step.Header, step.Claims = changed(all.Header, step.Header), changed(all.Claims, step.Claims)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"pin.internal/identity/internal/auth/accesstoken"
@@ -28,10 +30,14 @@ type Requirement struct {
 	Level Level
 	// MaxAge is how long ago the proof may have been.
 	MaxAge time.Duration
+	// Scope is one that the token must hold, or several, separated by spaces.
+	Scope string
+	// OrOwnApp lets the tokens of OwnApp, which have no scope, do without it.
+	OrOwnApp bool
 }
 
 // Require is Middleware for a route that asks more. It refuses a token that falls short as RFC 9470 says, and the app then steps up.
-// It also refuses a device that is on probation, even if the Requirement is empty.
+// It also refuses a device that is on probation, even if the Requirement is empty. A token that lacks the scope gets 403.
 func (g *Gateway) Require(r Requirement, next http.Handler) http.Handler {
 	if r.Level != "" {
 		r.MaxAge = cmp.Or(r.MaxAge, DefaultMaxAge)
@@ -45,6 +51,12 @@ func (g *Gateway) Require(r Requirement, next http.Handler) http.Handler {
 	}
 	return g.Middleware(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		identity, _ := FromContext(request.Context())
+		lacks := func(scope string) bool { return !identity.HasScope(scope) }
+		if slices.ContainsFunc(strings.Fields(r.Scope), lacks) && (!r.OrOwnApp || identity.ClientID != OwnApp) {
+			w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="insufficient_scope", scope=%q`, r.Scope))
+			refuse(w, http.StatusForbidden, "FORBIDDEN")
+			return
+		}
 		tooWeak := r.Level != "" && r.Level != AAL1 && r.Level != identity.Level
 		if tooWeak || r.MaxAge != 0 && g.config.Now().Sub(identity.SignedInAt) > r.MaxAge {
 			w.Header().Set("WWW-Authenticate", challenge)

@@ -35,9 +35,19 @@ export interface Identity {
   level: string;
   /** The device is new, and has shown one proof only. It may be an intruder's. */
   probation: boolean;
+  /** The app that the token was given to, or `OWN_APP`. */
+  clientId: string;
+  /** What that app may do. */
+  scopes: string[];
   /** The operator's own claims about the person, if there are any. */
   ext?: Record<string, unknown>;
 }
+
+/** The `clientId` of a token from the service's own sign-in routes. Such a token has no scope. */
+export const OWN_APP = "pin-investor-app";
+
+/** Reads OAuth's list of scopes, which spaces separate. */
+export const scopesIn = (list = ""): string[] => list.split(" ").filter(Boolean);
 
 const reasons = {
   invalid: "the token is not valid",
@@ -54,7 +64,16 @@ export class GatewayError extends Error {
   }
 }
 
-interface Claims { sid?: string; fid?: string; auth_time?: number; acr?: string; probation?: boolean; ext?: Record<string, unknown> }
+interface Claims {
+  sid?: string;
+  fid?: string;
+  auth_time?: number;
+  acr?: string;
+  probation?: boolean;
+  client_id?: string;
+  scope?: string;
+  ext?: Record<string, unknown>;
+}
 
 const pollsPerStaleness = 4;
 // Envoy gives up after 15 seconds by default.
@@ -126,7 +145,8 @@ export class Gateway {
     if (!sub || !sid) throw new GatewayError("invalid", "it names no user or no session");
     if (this.revoked.has(sid)) throw new GatewayError("revoked");
     const [signedInAt, expiresAt] = [new Date(1000 * provedAt), new Date(1000 * exp)];
-    return { userId: sub, sessionId: sid, familyId: fid, signedInAt, expiresAt, level, probation, ...(ext && { ext }) };
+    const app = { clientId: payload.client_id ?? "", scopes: scopesIn(payload.scope) };
+    return { userId: sub, sessionId: sid, familyId: fid, signedInAt, expiresAt, level, probation, ...app, ...(ext && { ext }) };
   }
 
   private readonly keyFor = async ({ typ, kid = "" }: JWTHeaderParameters) => {

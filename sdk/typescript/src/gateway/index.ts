@@ -1,2 +1,2 @@
-export { Gateway, GatewayError, type GatewayConfig, type Identity } from "./gateway.js";
+export { Gateway, GatewayError, OWN_APP, type GatewayConfig, type Identity } from "./gateway.js";
 export { guard, identityOf, type Middleware, type Requirement } from "./middleware.js";
