@@ -8,7 +8,10 @@ info:
     Public routes ignore unknown fields unless their schema says otherwise; admin routes refuse unknown fields and parameters.
     HEAD works wherever GET does, and a body may start with a byte order mark.
     A "recent sign-in" is a token whose auth_time is within 15 minutes and, under strong sign-in, whose acr is aal2.
+    It counts only for requests from the network that gave the proof.
     A route that needs one answers a device on probation with 403 IDENTITY_ON_PROBATION, unless it fills a gap that nextAction names.
+    An app's token needs the scope account for /api/investors/me, a step-up and allDevices. Without it they answer 403 FORBIDDEN,
+    with insufficient_scope in WWW-Authenticate.
     Later releases may add fields to any answer.
 servers:
   - url: /
@@ -264,7 +267,7 @@ paths:
       description: |
         It also ends the session of the cookie and of refreshToken, if they are the same user's.
         Without a valid access token it answers 401, but still ends those two sessions and clears the cookie.
-        If the token's own session has ended, allDevices reaches only the sessions that began before that.
+        If the token's own session has ended, allDevices reaches only the sessions that began before that. An app's then gets 401.
       parameters:
         - $ref: "#/components/parameters/RefreshCookie"
         - $ref: "#/components/parameters/RetryKey"
@@ -295,6 +298,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Profile"}
         "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
     patch:
       operationId: updateProfile
@@ -622,6 +626,7 @@ paths:
                 properties:
                   items: {type: array, items: {$ref: "#/components/schemas/Passkey"}}
         "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
   /api/investors/me/passkeys/{passkeyId}:
@@ -702,6 +707,7 @@ paths:
                         current: {type: boolean}
                         probation: {$ref: "#/components/schemas/Probation"}
         "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
   /api/investors/me/export:
@@ -2157,10 +2163,13 @@ paths:
       security: [{user: []}]
       responses:
         "200":
-          description: The token's device is signed in.
+          description: The token is for the gateways, and its device is signed in.
           headers:
             X-User-Id: {required: true, schema: {type: string, format: uuid}}
             X-Session-Id: {required: true, schema: {type: string, format: uuid}}
+            X-Client-Id: {required: true, description: "The app, or pin-investor-app for a token of the API's own.", schema: {type: string}}
+            X-Scope: {description: Space-separated. It is empty for a token of the API's own., schema: {type: string}}
+            X-Probation: {required: true, schema: {type: boolean}}
         "401": {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -2169,6 +2178,7 @@ paths:
       operationId: introspect
       tags: [Machines]
       summary: Ask whether a user's access token is live (RFC 7662)
+      description: A token is active only if it is for the gateways, or for an audience that the asking client is registered with.
       security: [{machine: ["sessions:read"]}, {clientSecret: []}]
       requestBody:
         required: true
@@ -2225,7 +2235,8 @@ paths:
                   type: string
                   description: |
                     Space-separated. A machine gets by default all that it holds for this service, or else for the others.
-                    A refresh gives an ID token only if this has openid.
+                    On a refresh it narrows the access token. A refresh gives an ID token only if this has openid.
+                resource: &resources {type: array, items: {type: string}, description: "Narrows an app's access token to some of its audiences (RFC 8707)."}
                 audience: {type: string, description: One of the operator's own services. By default all of the machine's.}
                 client_id: {type: string}
                 client_secret: {type: string}
@@ -2257,7 +2268,8 @@ paths:
         - {name: client_id, in: query, required: true, schema: {type: string}}
         - {name: redirect_uri, in: query, required: true, schema: {type: string}}
         - {name: response_type, in: query, required: true, schema: {type: string, enum: [code]}}
-        - {name: scope, in: query, description: "Of openid, profile, phone and email. Others are ignored.", schema: {type: string}}
+        - {name: scope, in: query, description: "openid, profile, phone, email, account or one of the operator's own. Those that the app may not have are ignored.", schema: {type: string}}
+        - {name: resource, in: query, schema: *resources}
         - {name: state, in: query, description: "With nonce, at most 2,000 bytes.", schema: {type: string}}
         - {name: nonce, in: query, schema: {type: string}}
         - {name: code_challenge, in: query, description: A public app must send one., schema: {type: string}}
@@ -2291,9 +2303,9 @@ paths:
       operationId: getUserinfo
       tags: [OpenID Connect]
       summary: What the token's scopes show of its user
-      description: POST works too. A device on probation gets no email.
+      description: A device on probation gets no email.
       security: [{user: []}]
-      responses:
+      responses: &userinfo
         "200":
           description: The claims.
           content:
@@ -2312,6 +2324,12 @@ paths:
                   ext: {$ref: "#/components/schemas/Claims"}
         4XX: {$ref: "#/components/responses/OAuthError"}
         5XX: {$ref: "#/components/responses/OAuthError"}
+    post:
+      operationId: postUserinfo
+      tags: [OpenID Connect]
+      summary: The same as GET
+      security: [{user: []}]
+      responses: *userinfo
 
   /oauth/revoke:
     post:

@@ -65,8 +65,9 @@ func (a *App) newAPI() apihttp.API {
 			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.debts(), Now: s.Now},
 		}
 		sessions = signin.Sessions{
-			Journal: j, Keys: s.Keys, Tokens: tokens, PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now),
-			Denied: &a.denied, Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
+			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients(),
+			PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now),
+			Denied:    &a.denied, Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
 		}
 		audit = admin.Audit{
 			Journal: j, Metrics: a.metrics, FeedAudits: throttle.NewLimiter[admin.FeedReader](admin.FeedAuditRate, s.Now),

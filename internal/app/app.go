@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/defence"
 	apihttp "pin.internal/identity/internal/http"
 	"pin.internal/identity/internal/http/hosted"
+	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/geo"
@@ -98,3 +99,6 @@ func New(stores *Stores, config Config) *App {
 	a.registerGauges()
 	return a
 }
+
+// Routes returns all that the replica serves, pages included.
+func (a *App) Routes() []web.Route { return a.api.Routes() }

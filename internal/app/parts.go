@@ -22,6 +22,9 @@ import (
 
 // The parts that both a replica and the command line build on open stores.
 
+// fewUsers is the cache of a command that visits each account once.
+const fewUsers = 128
+
 // Clients returns the register of machine clients.
 func (s *Database) Clients() clients.Register {
 	return clients.Register{DB: s.DB, Keys: s.Keys, Now: s.Now}
@@ -94,11 +97,15 @@ func (s *Stores) Archiver() maintenance.Archiver {
 
 // KeyRotator returns what replaces every working key.
 func (s *Stores) KeyRotator() maintenance.KeyRotator {
-	const cachedUsers = 128
 	return maintenance.KeyRotator{
-		Keys: s.Keys, Vault: s.Vault, Clients: s.Clients(), Journal: s.Journal(telemetry.NewMetrics(), cachedUsers),
+		Keys: s.Keys, Vault: s.Vault, Clients: s.Clients(), Journal: s.Journal(telemetry.NewMetrics(), fewUsers),
 		Receivers: s.Receivers(), AuditQueue: s.AuditQueue(), Readers: s.Readers(),
 	}
+}
+
+// RemovedApps returns what ends their sessions.
+func (s *Stores) RemovedApps() maintenance.RemovedApps {
+	return maintenance.RemovedApps{Journal: s.Journal(telemetry.NewMetrics(), fewUsers), ReadModels: s.ReadModels()}
 }
 
 // Restorer returns what makes a restored database safe.

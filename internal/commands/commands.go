@@ -49,6 +49,9 @@ func ByAdmin(admin Admin, userID id.User) journal.Request {
 	return journal.Request{User: userID, Actor: admin.Actor(), Priority: journal.ByAdmin}
 }
 
+// AppRemoved is the comment on the revocations that follow the removal of an app.
+const AppRemoved = "The app was removed"
+
 // RevokedBy returns the sessions that some events end.
 func RevokedBy(decided []events.Event) (sessions []id.Session) {
 	for _, event := range decided {

@@ -85,7 +85,7 @@ func (d *run) serve(ctx context.Context, stack *devstack.Stack, config app.Confi
 	if err := errors.Join(stores.BindToLog(ctx), config.Kafka.EnsureTopics(), ensureAdminClient(ctx, stack, stores.Clients())); err != nil {
 		return err
 	}
-	if d.sampleSecret, err = registerSample(ctx, d.sample, stores.Clients()); err != nil {
+	if d.sampleSecret, err = registerSample(ctx, d.sample.Powers(config.Tokens.Audience), stores.Clients()); err != nil {
 		return err
 	}
 	parts, ctx := errgroup.WithContext(ctx)
@@ -147,11 +147,13 @@ func ensureAdminClient(ctx context.Context, stack *devstack.Stack, register clie
 }
 
 // registerSample does so at each start, since its port may be another.
-func registerSample(ctx context.Context, app sample.App, register clients.Register) (secret.Text, error) {
-	if err := register.Remove(ctx, sample.ClientID); err != nil && !errors.Is(err, clients.ErrNotFound) {
+func registerSample(ctx context.Context, powers clients.Powers, register clients.Register) (secret.Text, error) {
+	if _, err := register.Update(ctx, sample.ClientID, func(p *clients.Powers) { *p = powers }); errors.Is(err, clients.ErrNotFound) {
+		return register.Add(ctx, sample.ClientID, powers)
+	} else if err != nil {
 		return "", err
 	}
-	return register.Add(ctx, sample.ClientID, app.Powers())
+	return register.Rotate(ctx, sample.ClientID, 0)
 }
 
 // localPasskeys are dev's. WebAuthn takes no address for a domain, so they work on localhost only.

@@ -76,6 +76,7 @@ const (
 
 	AddClient          Operation = "add-client"
 	ListClients        Operation = "list-clients"
+	UpdateClient       Operation = "update-client"
 	RotateClient       Operation = "rotate-client"
 	RemoveClient       Operation = "remove-client"
 	ListKeys           Operation = "list-keys"

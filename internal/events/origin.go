@@ -1,10 +1,28 @@
 package events
 
+import "net/netip"
+
 // Device is where a request came from.
 type Device struct {
 	ID        string `json:"id,omitempty"`
 	IPAddress string `json:"ipAddress,omitempty"`
 	UserAgent string `json:"userAgent,omitempty"`
+}
+
+// Network is the /24 around an IPv4 address, or the /64 around an IPv6 one. A subscriber's address may change within it.
+type Network string
+
+// Network is empty for a device without an address.
+func (d Device) Network() Network {
+	address, err := netip.ParseAddr(d.IPAddress)
+	if err != nil {
+		return ""
+	}
+	bits := 64
+	if address.Is4() {
+		bits = 24
+	}
+	return Network(netip.PrefixFrom(address, bits).Masked().String())
 }
 
 // located is an event that has the device of its request as a field.

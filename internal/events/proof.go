@@ -56,6 +56,10 @@ type FirstFactorPassed struct {
 type SteppedUp struct {
 	SessionID id.Session `json:"sessionId"`
 	Proof     Proof      `json:"proof"`
+	// For is the app that asked a browser for it. Without one, it is for the session itself.
+	For      App               `json:"for,omitzero"`
+	Network  Personal[Network] `json:"network,omitzero"`
+	RetryKey RetryKey          `json:"retryKey,omitzero"`
 }
 
 func (*FirstFactorPassed) about() About {

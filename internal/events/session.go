@@ -35,9 +35,20 @@ type SessionRotated struct {
 	RetryKey RetryKey         `json:"retryKey,omitzero"`
 	// LeftAt is set if only the address changed. It is the session's last use from the address before.
 	LeftAt time.Time `json:"leftAt,omitzero"`
+	// Skipped counts the generations between the cookie that a browser showed and this one.
+	// Sibling says that those which have just been given for the same cookie stay good.
+	Skipped uint32 `json:"skipped,omitzero"`
+	Sibling bool   `json:"sibling,omitzero"`
+	// DropsStepUp says that the session's new step-up was given from another network, and so is not passed on.
+	DropsStepUp bool `json:"dropsStepUp,omitzero"`
 }
 
-// RetryKey is the hash of a secret that a refresh or a sign-in came with, by which its retry is known. It may be empty.
+// Shown returns the session whose token or cookie the request had.
+func (e *SessionRotated) Shown() id.Session {
+	return id.SessionOf(id.FamilyOf(e.SessionID), id.Generation(e.SessionID)-1-e.Skipped)
+}
+
+// RetryKey is the hash of a secret that a refresh, a sign-in or a step-up came with, by which its retry is known. It may be empty.
 type RetryKey string
 
 // SessionRevoked ends an active session, and with it the family.

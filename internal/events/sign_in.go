@@ -136,7 +136,15 @@ type UserSignedIn struct {
 	Code     Ticket    `json:"code,omitzero"`
 	Scope    string    `json:"scope,omitzero"`
 	RetryKey RetryKey  `json:"retryKey,omitzero"`
+	// Registration is the app's. Resources, if any, are the only audiences that its tokens may have.
+	Registration Registration `json:"registration,omitzero"`
+	Resources    []string     `json:"resources,omitempty"`
+	// SteppedUp says that the app gets the step-up which the browser made for it, in place of the browser's sign-in.
+	SteppedUp bool `json:"steppedUp,omitzero"`
 }
+
+// Registration tells an app from an earlier or later one of the same name. It is empty for those of format 3.
+type Registration string
 
 // App is the client id of an app that signs people in by OpenID Connect. It is empty for one that calls the API itself.
 type App string

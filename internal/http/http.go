@@ -48,8 +48,11 @@ type API struct {
 }
 
 // Whole serves every audience.
-func (a API) Whole() http.Handler {
-	return a.serve(a.Public.Routes(), a.OAuth.Routes(true), a.Account.Routes(), a.Machines.Routes(), a.Admin.Routes(),
+func (a API) Whole() http.Handler { return a.serve(a.Routes()) }
+
+// Routes returns those of every audience.
+func (a API) Routes() []web.Route {
+	return slices.Concat(a.Public.Routes(), a.OAuth.Routes(true), a.Account.Routes(), a.Machines.Routes(), a.Admin.Routes(),
 		a.Machines.Published(), a.OAuth.Published(true), a.Hosted.Routes(), a.Console.Routes(a.Server.PathPrefix), a.Signals.Routes())
 }
 

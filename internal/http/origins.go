@@ -68,7 +68,7 @@ func (o Origins) withCORS(next http.Handler) http.Handler {
 		AllowCredentials: true,
 		AllowedMethods:   methods,
 		AllowedHeaders:   []string{"*"},
-		ExposedHeaders:   []string{"Retry-After"},
+		ExposedHeaders:   []string{"Retry-After", "WWW-Authenticate"},
 		MaxAge:           600,
 	}).Handler(next)
 	// The library answers every preflight with 204, which a proxy that asked forward-auth would take for "allowed".

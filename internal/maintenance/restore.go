@@ -141,7 +141,7 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 	}
 	if loss.Unrecorded {
 		leftovers = append(leftovers, Leftover{Need: "every change since the backup is lost, and no record says which: " +
-			"repeat the blocks, erasures, resets, moves and removals of clients from your own records"})
+			"repeat the blocks, erasures, resets, moves, and the updates and removals of clients from your own records"})
 	}
 	if loss.KeysReplaced {
 		leftovers = append(leftovers, Leftover{Need: "old keys are back: repeat `keys rotate-master` or `keys rotate --all`"})
@@ -150,8 +150,10 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 }
 
 func (s Restorer) repeatForClient(ctx context.Context, name string, last recovery.Kind, dryRun bool) (need string, err error) {
-	if last != recovery.ClientRemoved {
-		need = "its secret is lost: give it a new one with `identity clients rotate`, or `add` if it is gone, and check its scopes"
+	if last == recovery.ClientUpdated {
+		need = "its earlier settings are back: repeat `identity clients update`"
+	} else if last != recovery.ClientRemoved {
+		need = "its secret is lost: give it a new one with `identity clients rotate`, or `add` if it is gone, and check its settings"
 	}
 	switch {
 	case dryRun:

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/journal"
@@ -16,9 +14,6 @@ import (
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/relay"
 )
-
-// endedAtOnce lets many accounts share a commit.
-const endedAtOnce = 64
 
 // KeyRotation says how to replace every working key.
 type KeyRotation struct {
@@ -114,12 +109,7 @@ func (s KeyRotator) endSessions(ctx context.Context, operator id.User, reason st
 		if err != nil || len(people) == 0 {
 			return err
 		}
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(endedAtOnce)
-		for _, userID := range people {
-			group.Go(func() error { return accounts.Sessions(ctx, userID) })
-		}
-		if err := group.Wait(); err != nil {
+		if err := forEach(ctx, people, accounts.Sessions); err != nil {
 			return err
 		}
 		after = people[len(people)-1]

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/sealedrows"
@@ -132,6 +133,17 @@ func (r Receivers) ChangeStream(ctx context.Context, client string, stream id.Si
 // RemoveStream also drops what waits in it.
 func (r Receivers) RemoveStream(ctx context.Context, client string, stream id.SignalStream) error {
 	return r.remove(ctx, streamName(client, stream))
+}
+
+// RemoveStreamsBeyond removes those that a client could no longer make, since it has lost the scope or the push host.
+func (r Receivers) RemoveStreamsBeyond(ctx context.Context, client clients.Client) (removed []id.SignalStream, _ error) {
+	streams, err := r.Streams(ctx, client.ID)
+	for _, s := range streams {
+		if err == nil && (!clients.Grants(client.Scopes, clients.Signals) || s.PushURL != "" && !client.MayPushTo(s.PushURL)) {
+			removed, err = append(removed, s.ID), r.RemoveStream(ctx, client.ID, s.ID)
+		}
+	}
+	return removed, err
 }
 
 // Verify queues a signal that echoes a state.

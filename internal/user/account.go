@@ -24,6 +24,8 @@ type Caller struct {
 	Session  id.Session
 	ProvedAt time.Time
 	Strong   bool
+	// Network is where the request comes from.
+	Network events.Network
 }
 
 // AuthorizeSensitive also refuses a device on probation, and a proof that is not recent or, if the account wants that, not strong.
@@ -49,8 +51,11 @@ func (u *User) authorizeWriting(by Caller, of events.Setting, isGap bool, now ti
 }
 
 // IsRecent reports whether a caller's proof is new and strong enough to change a way in.
+// It counts only in the network that gave it, so that a stolen token is of no use elsewhere.
 func (u *User) IsRecent(by Caller, now time.Time) bool {
-	return now.Sub(by.ProvedAt) <= recentSignIn && (by.Strong || !u.profile.Strong)
+	session, _ := u.ActiveSession(by.Session, now)
+	_, givenHere := session.proofBehind(by)
+	return givenHere && now.Sub(by.ProvedAt) <= recentSignIn && (by.Strong || !u.profile.Strong)
 }
 
 // ProfileFor returns what a signed-in device may see.

@@ -11,19 +11,40 @@ import (
 )
 
 // A browser that signs in on the hosted pages has a session of its own, and each app gets one through that.
-// Together they are one device: they share its proofs and its probation, and are thrown out together.
+// Together they are one device: they share its sign-in and its probation, and are thrown out together.
 
-// sessionsPerApp lets a few tabs of one browser each sign in to the same app.
-const sessionsPerApp = 5
+const (
+	// sessionsPerApp lets a few tabs of one browser each sign in to the same app.
+	sessionsPerApp = 5
+	// A sign-in to an app takes no proof. So a browser may make only so many at once, and then one at this pace.
+	appSignInBurst, appSignInPace = 30, 20 * time.Second
+)
 
 // AppCode is what an authorization code stands for.
 type AppCode struct {
-	Ticket events.Ticket
-	App    events.App
-	Scope  string
+	Ticket       events.Ticket
+	App          events.App
+	Registration events.Registration
+	Scope        string
+	Resources    []string
+	// SteppedUpAt names the step-up for this app that the cookie had when it got the code. A later one is not the code's.
+	SteppedUpAt time.Time
 	// Via is the browser's session, and Family the one that the code starts.
 	Via    id.Session
 	Family id.Family
+}
+
+// CodeFor returns what a browser, as its cookie holds it, may give an app.
+func (s Session) CodeFor(app events.App, now time.Time) (AppCode, error) {
+	up, _ := s.stepUpFor(app)
+	return AppCode{App: app, SteppedUpAt: up.Assurance.At, Via: s.ID}, s.maySignInToApp(now)
+}
+
+func (s Session) maySignInToApp(now time.Time) error {
+	if wait := s.AppsSpentUntil.Sub(now.Add((appSignInBurst - 1) * appSignInPace)); wait > 0 {
+		return fault.RateLimited.RetryAfter(wait)
+	}
+	return nil
 }
 
 // SignInToApp starts an app's session. A code that comes again has two holders, so that ends the session which it gave.
@@ -36,6 +57,9 @@ func (u *User) SignInToApp(code AppCode, from events.Device, p Policy, now time.
 	if !active || !u.tickets.accepts(code.Ticket, now) || !now.Before(expiresAt) {
 		return nil, fault.RefreshInvalid
 	}
+	if err := browser.maySignInToApp(now); err != nil {
+		return nil, err
+	}
 	via := id.FamilyOf(browser.ID)
 	others := slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return s.ID == browser.ID })
 	displaced := idlestIfFull(slices.DeleteFunc(slices.Clone(others), func(s Session) bool { return s.Via != via || s.App != code.App }),
@@ -46,7 +70,10 @@ func (u *User) SignInToApp(code AppCode, from events.Device, p Policy, now time.
 	signedIn := &events.UserSignedIn{
 		SessionID: id.SessionOf(code.Family, 0), ExpiresAt: expiresAt, Method: browser.Assurance.Method,
 		Platform: browser.Platform, Device: events.Private(from), KnownDevice: browser.KnownDevice, Returning: true,
-		App: code.App, Via: via, Code: code.Ticket, Scope: code.Scope,
+		App: code.App, Via: via, Code: code.Ticket, Registration: code.Registration, Scope: code.Scope, Resources: code.Resources,
+	}
+	if up, found := browser.stepUpFor(code.App); found && up.Assurance.At.Equal(code.SteppedUpAt) {
+		signedIn.SteppedUp, signedIn.Method = true, up.Assurance.Method
 	}
 	if running := u.probation(browser.KnownDevice, now); running != nil {
 		signedIn.Probation = running.Terms
@@ -59,9 +86,22 @@ func (u *User) applyAppSignIn(e *events.UserSignedIn, at time.Time) {
 	u.tickets.add(e.Code, at)
 	u.noteUse(e.KnownDevice, at)
 	session := u.addSession(e, at)
-	if browser := u.family(e.Via); browser != nil {
-		session.SignedInAt, session.Assurance, session.Proved = browser.SignedInAt, browser.Assurance, browser.Proved
+	browser := u.family(e.Via)
+	if browser == nil {
+		return
 	}
+	if session.SignedInAt, session.Evidence = browser.SignedInAt, browser.Evidence; e.SteppedUp {
+		session.Evidence = browser.EvidenceFor(e.App)
+	}
+	spent := min(max(browser.AppsSpentUntil.Sub(at), 0)+appSignInPace, appSignInBurst*appSignInPace)
+	browser.AppsSpentUntil = at.Add(spent)
+}
+
+// EndApp ends the sessions of an app that is removed. Their devices stay known.
+func (u *User) EndApp(app events.App, request AdminRequest, now time.Time) []events.Event {
+	why := request.cause(events.AdminBlock)
+	why.untrusted = true
+	return u.revoke(slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return s.App != app || s.Via.IsZero() }), why, now)
 }
 
 // SignOutOfBrowser ends the device that a session belongs to, with all its apps. The device stays known.

@@ -1,6 +1,7 @@
 package user
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -62,4 +63,26 @@ func TestAnAppsSignInProvesNothingAndOutlivesNoLimit(t *testing.T) {
 
 func TestAnAppThatSignsInOverAndOverDisplacesOnlyItsOwnSessions(t *testing.T) {
 	equal(t, withApps(t, sessionsPerApp).when(redeem(codeFor(99))).ended(), []id.Session{inShop})
+}
+
+func TestABrowserSignsInToAppsOnlySoOften(t *testing.T) {
+	s := withApps(t, appSignInBurst)
+	s.when(redeem(codeFor(99))).thenRefused(fault.RateLimited)
+	_, err := s.user.family(id.FamilyOf(laptop)).CodeFor("shop", s.now)
+	equal(t, errors.Is(err, fault.RateLimited), true)
+	s.after(appSignInPace).does(redeem(codeFor(99))).when(redeem(codeFor(100))).thenRefused(fault.RateLimited)
+}
+
+func TestARefreshTokenIsNotForALaterAppOfTheSameName(t *testing.T) {
+	withApps(t, 1).when(func(u *User, now time.Time) ([]events.Event, error) {
+		return u.Refresh(Presented{Session: inShop, App: "shop", Registration: "later"}, policy, now)
+	}).thenRefused(fault.RefreshInvalid)
+}
+
+func TestRemovingAnAppEndsOnlyItsSessions(t *testing.T) {
+	s, inBank := withApps(t, 1), codeFor(1)
+	inBank.App = "bank"
+	equal(t, s.does(redeem(inBank)).when(func(u *User, now time.Time) ([]events.Event, error) {
+		return u.EndApp("shop", AdminRequest{}, now), nil
+	}).ended(), []id.Session{inShop})
 }

@@ -80,17 +80,17 @@ func TestAMaskShowsNoShortPartWhole(t *testing.T) {
 
 func TestProbationEndsEarlyOnlyWithTheBestThatTheAccountHad(t *testing.T) {
 	s := inUse(t, pinSet("hash"), twoFactorOn).heComesBySMS()
-	equal(t, s.does(stepUp(s.sms())).hisProbation().Proofs, []events.Method{events.PinCode})
-	equal(t, s.does(stepUp(rightPin)).hisProbation(), nil)
-	equal(t, s.user.family(id.FamilyOf(mobile)).Proved, []events.Method{events.PinCode, events.SMS})
+	equal(t, s.does(stepUpBy(s.sms())).hisProbation().Proofs, []events.Method{events.PinCode})
+	equal(t, s.does(stepUpBy(rightPin)).hisProbation(), nil)
+	equal(t, s.user.family(id.FamilyOf(mobile)).Latest().Proved, []events.Method{events.PinCode, events.SMS})
 
 	s = inUse(t, pinSet("hash")).does(arrives(rightPin, onHisPhone))
 	equal(t, s.hisProbation().Proofs, []events.Method{events.SMS})
 	equal(t, s.heComesBySMS().hisProbation(), nil)
 
-	s = inUse(t, pinSet("hash"), passkeyAdded).heComesBySMS().does(stepUp(rightPin))
+	s = inUse(t, pinSet("hash"), passkeyAdded).heComesBySMS().does(stepUpBy(rightPin))
 	equal(t, s.hisProbation().Proofs, []events.Method{events.Passkey})
-	equal(t, s.does(stepUp(assertion(ticket(2), 0, "hers"))).hisProbation(), nil)
+	equal(t, s.does(stepUpBy(assertion(ticket(2), 0, "hers"))).hisProbation(), nil)
 }
 
 func TestThePasswordBeforeACodeCountsUnlessItWasFilledIn(t *testing.T) {
@@ -111,7 +111,7 @@ func TestWhatIsFilledInProvesNothingAndGoesWithItsDevice(t *testing.T) {
 	fromHerLaptop := func(u *User, now time.Time) ([]events.Event, error) { return u.EndDevice(laptop, mobile, now) }
 	for _, end := range []rule{fromHerLaptop, signOut(laptop, true), asAdmin((*User).RevokeAll), asAdmin((*User).ResetSecurity)} {
 		for _, hides := range []bool{false, true} {
-			s := fillsEveryGap(t).does(stepUp(Comparison{Method: events.PinCode, Against: "new", Matched: true}))
+			s := fillsEveryGap(t).does(stepUpBy(Comparison{Method: events.PinCode, Against: "new", Matched: true}))
 			if equal(t, s.hisProbation() != nil, true); hides {
 				s.does(signOut(mobile, false))
 			}

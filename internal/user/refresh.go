@@ -18,41 +18,58 @@ type Presented struct {
 	RetryAliases []events.RetryKey
 	// From is zero if an app's server asks, which says nothing of where the person is.
 	From events.Device
-	// App is who shows it. No token works for another.
-	App events.App
+	// App is who shows it. No token works for another, even of the same name.
+	App          events.App
+	Registration events.Registration
 }
 
 // Refresh rotates the presented session. A retry gets no events, and so the family's current session, if it comes
 // within the grace period or with the key of the refresh that made that session. Any other reuse ends the family.
 func (u *User) Refresh(presented Presented, p Policy, now time.Time) ([]events.Event, error) {
-	session, active := u.ActiveSession(presented.Session, now)
-	expiresAt := p.sessionEnd(session.SignedInAt, now)
-	switch {
-	case !active || session.App != presented.App:
-		return nil, fault.RefreshInvalid
-	case session.isReusedBy(presented, p, now):
-		return u.throwOut(session.ID, cause{reason: events.TokenReuse, presenter: presented.From}, now), fault.RefreshInvalid
-	case presented.Session != session.ID:
-		return nil, nil
-	case !now.Before(expiresAt): // the longest life was shortened since the sign-in
-		return nil, fault.RefreshInvalid
+	session, alarm, err := u.admit(presented, p, now)
+	if err != nil || presented.Session != session.ID {
+		return alarm, err
 	}
-	rotated := &events.SessionRotated{SessionID: id.Successor(session.ID), ExpiresAt: expiresAt, RetryKey: presented.RetryKey}
-	from := cmp.Or(presented.From, session.Device)
-	from.ID = cmp.Or(from.ID, session.Device.ID)
-	if from != session.Device {
-		rotated.Device = events.Private(from)
-		if from.ID == session.Device.ID && from.UserAgent == session.Device.UserAgent {
-			rotated.LeftAt = session.CreatedAt
-		}
+	rotated := session.rotation(presented.From, p, now)
+	rotated.RetryKey = presented.RetryKey
+	// A step-up does not replace the refresh token, so a copy from before it would otherwise gain it.
+	if up, found := session.stepUpFor(""); found && up.Generation == id.Generation(session.ID) && presented.From != (events.Device{}) {
+		rotated.DropsStepUp = up.Assurance.Network != presented.From.Network()
 	}
 	return []events.Event{rotated}, nil
 }
 
+// admit returns the session of a token that is good. For one that is reused, it returns the events that end the family.
+func (u *User) admit(presented Presented, p Policy, now time.Time) (_ Session, alarm []events.Event, _ error) {
+	session, active := u.ActiveSession(presented.Session, now)
+	switch {
+	case !active || session.App != presented.App || session.Registration != presented.Registration:
+		return session, nil, fault.RefreshInvalid
+	case session.isReusedBy(presented, p, now):
+		return session, u.throwOut(session.ID, cause{reason: events.TokenReuse, presenter: presented.From}, now), fault.RefreshInvalid
+	case !now.Before(p.sessionEnd(session.SignedInAt, now)): // the longest life was shortened since the sign-in
+		return session, nil, fault.RefreshInvalid
+	}
+	return session, nil, nil
+}
+
+func (s *Session) rotation(from events.Device, p Policy, now time.Time) *events.SessionRotated {
+	rotated := &events.SessionRotated{SessionID: id.Successor(s.ID), ExpiresAt: p.sessionEnd(s.SignedInAt, now)}
+	from = cmp.Or(from, s.Device)
+	from.ID = cmp.Or(from.ID, s.Device.ID)
+	if from != s.Device {
+		rotated.Device = events.Private(from)
+		if from.ID == s.Device.ID && from.UserAgent == s.Device.UserAgent {
+			rotated.LeftAt = s.CreatedAt
+		}
+	}
+	return rotated
+}
+
 // AcceptsRefresh reports whether a refresh token of this session is still good.
 func (u *User) AcceptsRefresh(presented Presented, p Policy, now time.Time) bool {
-	session, active := u.ActiveSession(presented.Session, now)
-	return active && session.App == presented.App && !session.isReusedBy(presented, p, now)
+	_, _, err := u.admit(presented, p, now)
+	return err == nil
 }
 
 // SignOutByRefreshToken ends the device of a caller who has nothing else to show.
@@ -64,6 +81,9 @@ func (u *User) SignOutByRefreshToken(presented Presented, p Policy, now time.Tim
 }
 
 func (s *Session) isReusedBy(presented Presented, p Policy, now time.Time) bool {
+	if s.App == events.HostedPages {
+		return !s.takesCookie(presented.Session)
+	}
 	behind := int64(id.Generation(s.ID)) - int64(id.Generation(presented.Session))
 	if behind == 1 && s.RetryKey != "" && (presented.RetryKey == s.RetryKey || slices.Contains(presented.RetryAliases, s.RetryKey)) {
 		return false

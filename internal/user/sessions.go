@@ -1,7 +1,6 @@
 package user
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -33,15 +32,20 @@ type Session struct {
 	// LostEvents counts the unreadable events since the session was last heard of.
 	LostEvents  uint32         `json:",omitzero"`
 	KnownDevice id.KnownDevice `json:",omitzero"`
-	Assurance   Assurance
+	// Evidence is that of the sign-in. Ask Latest for what a token says.
+	Evidence
+	StepUps []stepUp `json:",omitempty"`
 	// Number is the place of its sign-in among the account's. Unlike a time, it does not depend on a replica's clock.
 	Number int `json:",omitzero"`
-	// Proved lists every method that the device has shown since it signed in.
-	Proved []events.Method `json:",omitempty"`
-	// App is whose session it is. Via is the browser's session that gave it, and Scope what the app asked for.
-	App   events.App `json:",omitzero"`
-	Via   id.Family  `json:",omitzero"`
-	Scope string     `json:",omitzero"`
+	// App is whose session it is. Via is the browser's session that gave it, and Scope and Resources what the app asked for.
+	App          events.App          `json:",omitzero"`
+	Via          id.Family           `json:",omitzero"`
+	Registration events.Registration `json:",omitzero"`
+	Scope        string              `json:",omitzero"`
+	Resources    []string            `json:",omitempty"`
+	// These two are a browser's. AppsSpentUntil is when its allowance of sign-ins to apps is whole again.
+	Cookies        cookies   `json:",omitzero"`
+	AppsSpentUntil time.Time `json:",omitzero"`
 }
 
 type mark struct {
@@ -49,23 +53,11 @@ type mark struct {
 	At         time.Time
 }
 
-// Assurance is when and how a device last proved whose it is: at its sign-in, or in a step-up.
-type Assurance struct {
-	At     time.Time
-	Method events.Method
-	// Strong is empty if that took only an SMS code, a PIN or a password.
-	Strong  events.Method `json:",omitzero"`
-	Passkey id.Passkey    `json:",omitzero"`
-}
-
-func (s *Session) prove(proof events.Proof, at time.Time) {
-	s.Assurance = Assurance{at, cmp.Or(proof.Method, s.Assurance.Method), proof.Strong.Method, proof.Strong.Passkey}
-	s.Proved = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Proved, proof.Methods()))))
-}
-
 func (s *Session) activeAt(now time.Time) bool { return now.Before(s.ExpiresAt) }
 
 func (s *Session) rotate(e *events.SessionRotated, at time.Time) {
+	s.noteCookie(e)
+	s.passOnStepUps(e)
 	s.ID, s.CreatedAt, s.ExpiresAt, s.RetryKey, s.LostEvents = e.SessionID, at, e.ExpiresAt, e.RetryKey, 0
 	if e.Device.Value != (events.Device{}) {
 		s.Device = e.Device.Value

@@ -28,8 +28,9 @@ type Attempt struct {
 	FirstName   string
 	// SignedIn says that it is a step-up.
 	SignedIn bool
-	// App is HostedPages for a sign-in on those. RetryKey is the same only if the same browser sends the same proof again.
-	App      events.App
+	// App is HostedPages for a sign-in on those. For a step-up there, it is the app that has asked for it, if any.
+	App events.App
+	// RetryKey is the same only if the same browser sends the same proof again.
 	RetryKey events.RetryKey
 }
 
@@ -103,7 +104,9 @@ func (u *User) StepUp(current id.Session, claim Claim, attempt Attempt, p Policy
 	if err != nil {
 		return failure, err
 	}
-	steppedUp := []events.Event{&events.SteppedUp{SessionID: session.ID, Proof: proof}}
+	steppedUp := []events.Event{&events.SteppedUp{
+		SessionID: session.ID, Proof: proof, For: attempt.App, Network: events.Private(attempt.Device.Network()), RetryKey: attempt.RetryKey,
+	}}
 	return append(steppedUp, u.endIfProved(session.ID, session.KnownDevice, proof, now)...), nil
 }
 
@@ -183,14 +186,15 @@ func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
 	if referrer := e.Attribution.Value.ReferrerURL; referrer != "" {
 		u.profile.Public.ReferrerURL = referrer
 	}
-	u.addSession(e, at).prove(e.Proof(), at)
+	u.addSession(e, at).Evidence = Evidence{}.with(e.Proof(), e.Device.Value.Network(), at)
 }
 
 func (u *User) addSession(e *events.UserSignedIn, at time.Time) *Session {
 	u.signIns++
 	u.sessions = append(slices.DeleteFunc(u.sessions, func(s Session) bool { return !s.activeAt(at) }), Session{
 		ID: e.SessionID, Platform: e.Platform, Device: e.Device.Value, SignedInAt: at, CreatedAt: at, ExpiresAt: e.ExpiresAt,
-		KnownDevice: e.KnownDevice, Number: u.signIns, RetryKey: e.RetryKey, App: e.App, Via: e.Via, Scope: e.Scope,
+		KnownDevice: e.KnownDevice, Number: u.signIns, RetryKey: e.RetryKey,
+		App: e.App, Via: e.Via, Registration: e.Registration, Scope: e.Scope, Resources: e.Resources,
 	})
 	return &u.sessions[len(u.sessions)-1]
 }
@@ -202,7 +206,7 @@ func (u *User) applyStepUp(e *events.SteppedUp, at time.Time) {
 	if session == nil {
 		return
 	}
-	session.prove(e.Proof, at)
+	session.applyStepUp(e, at)
 	u.applyProof(session.KnownDevice, e.Proof, at)
 	if device := u.known([]id.KnownDevice{session.KnownDevice}, at); !device.IsZero() {
 		spent := u.allowanceOf(device)

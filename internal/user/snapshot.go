@@ -14,7 +14,7 @@ import (
 
 // SnapshotVersion must change whenever User's fields or the meaning of Apply do. A snapshot of another costs a replay of the stream.
 // The bases of archived streams are in this form too, and have no version. So FromSnapshot must read every earlier form.
-const SnapshotVersion = "5"
+const SnapshotVersion = "6"
 
 type snapshot struct {
 	Profile      *Profile
@@ -73,7 +73,17 @@ func FromSnapshot(data []byte) (*User, error) {
 		u.signIns = 0
 		u.completeFormat2()
 	}
+	u.completeFormat3()
 	return u, err
+}
+
+// completeFormat3 takes from a browser a step-up that such a base has in place of the sign-in, as every app would get it.
+func (u *User) completeFormat3() {
+	for i, s := range u.sessions {
+		if s.App == events.HostedPages && s.Assurance.At.After(s.SignedInAt) {
+			u.sessions[i].Evidence = Evidence{Assurance: Assurance{At: s.SignedInAt, Method: s.Assurance.Method}}
+		}
+	}
 }
 
 // completeFormat2 works out what a base of that format does not say.

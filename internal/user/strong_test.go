@@ -31,7 +31,7 @@ func (s *scenario) finish(n byte, second Claim) rule {
 	return signInWith(BothFactors{s.user.FirstFactor(events.Proof{Method: events.PinCode}, id.Ticket{n}, s.now), second})
 }
 
-func stepUp(claim Claim) rule {
+func stepUpBy(claim Claim) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
 		return u.StepUp(mobile, claim, Attempt{}, policy, now)
 	}
@@ -103,18 +103,18 @@ func TestAWeakSignInChangesNoFactorOfAStrongAccount(t *testing.T) {
 	} {
 		s.when(change).thenRefused(fault.ReauthenticationRequired)
 	}
-	s.when(stepUp(rightPin)).thenRefused(fault.SecondFactorRequired)
+	s.when(stepUpBy(rightPin)).thenRefused(fault.SecondFactorRequired)
 	s.when(setStrong(stronglyByMobile, false)).then(&events.StrongSignInSet{})
 }
 
 func TestAStepUpRenewsOneSessionAndCountsItsGuessesAsThatDevices(t *testing.T) {
 	s := given(t, registered, pinSet("hash"), totpSet, signedInOn(mobile, herLaptop), signedIn(laptop), lockedOut).after(time.Minute)
-	s.when(stepUp(appCodeOf(0))).thenRefused(fault.ConfirmationInvalid, &events.SignInFailed{Method: events.TOTP, KnownDevice: herLaptop})
-	sessions := s.does(stepUp(appCodeOf(2))).user.ActiveSessions(s.now)
-	equal(t, []Assurance{sessions[0].Assurance, sessions[1].Assurance},
+	s.when(stepUpBy(appCodeOf(0))).thenRefused(fault.ConfirmationInvalid, &events.SignInFailed{Method: events.TOTP, KnownDevice: herLaptop})
+	sessions := s.does(stepUpBy(appCodeOf(2))).user.ActiveSessions(s.now)
+	equal(t, []Assurance{sessions[0].Latest().Assurance, sessions[1].Latest().Assurance},
 		[]Assurance{{At: s.now, Method: events.PinCode, Strong: events.TOTP}, {At: now, Method: events.PinCode}})
-	equal(t, s.does(stepUp(rightPin)).user.sessions[0].Assurance, Assurance{At: s.now, Method: events.PinCode})
-	s.and(signedOut(mobile)).when(stepUp(rightPin)).thenRefused(fault.Unauthorized)
+	equal(t, s.does(stepUpBy(rightPin)).user.sessions[0].Latest().Assurance, Assurance{At: s.now, Method: events.PinCode})
+	s.and(signedOut(mobile)).when(stepUpBy(rightPin)).thenRefused(fault.Unauthorized)
 }
 
 func TestTurningStrongSignInOnKeepsOnlyWhatIsProvedOrNamed(t *testing.T) {
@@ -127,7 +127,7 @@ func TestTurningStrongSignInOnKeepsOnlyWhatIsProvedOrNamed(t *testing.T) {
 	s := given(t, registered, signedIn(mobile), passkeyAdded, his, totpSet)
 	s.when(setStrong(byMobile, true)).thenRefused(ErrNoneKept)
 	s.when(keeping(Factors{Passkeys: []id.Passkey{{1}}})).thenRefused(ErrNoSuchPasskey)
-	s.does(stepUp(assertion(ticket(2), 0, "hers")))
+	s.does(stepUpBy(assertion(ticket(2), 0, "hers")))
 	s.when(keeping(Factors{})).then(&events.PasskeyRemoved{ID: his.ID}, &events.TOTPRemoved{}, strongOn)
 	s.when(keeping(Factors{[]id.Passkey{his.ID}, true})).then(strongOn)
 	s.when(setStrong(byMobile, true)).thenRefused(ErrNoneKept) // an older token gains nothing by the step-up
@@ -138,6 +138,6 @@ func TestTurningStrongSignInOnKeepsOnlyWhatIsProvedOrNamed(t *testing.T) {
 func TestAStepUpClearsOnlyTheCountOfWhatItProved(t *testing.T) {
 	s := withKnownLaptop(t).and(passkeyAdded, returnedOn(mobile, herLaptop)).
 		times(9, &events.SignInFailed{Method: events.PinCode, KnownDevice: herLaptop})
-	equal(t, s.does(stepUp(assertion(ticket(2), 0, "hers"))).user.allowanceOf(herLaptop).Failures, 9)
-	equal(t, s.does(stepUp(rightPin)).user.allowanceOf(herLaptop).Failures, 0)
+	equal(t, s.does(stepUpBy(assertion(ticket(2), 0, "hers"))).user.allowanceOf(herLaptop).Failures, 9)
+	equal(t, s.does(stepUpBy(rightPin)).user.allowanceOf(herLaptop).Failures, 0)
 }

@@ -52,7 +52,7 @@ func TestAWaveOfGuessesRaisesOneFindingThatGrowsAndCanBeClosed(t *testing.T) {
 			}
 		}
 		lucky := crowd[11]
-		w.Set(lucky, "pin-code", Object("pinCode", pin)).Want(204)
+		w.From("198.18.11.1").Set(lucky, "pin-code", Object("pinCode", pin)).Want(204)
 		w.advance(time.Minute)
 		began := w.now()
 		guess(crowd[:9]...)

@@ -23,20 +23,27 @@ func (h *heist) adminEndsSessions() {
 	}
 	h.tell("an admin:", action)
 	h.admin(h.on(), action, "").Want(200)
-	h.blocked, h.owner.mayBeUnknown = action == "block", true
+	h.adminEndedSessions(action == "block")
+}
+
+func (h *heist) adminEndedSessions(blocked bool) {
+	h.blocked, h.owner.mayBeUnknown = blocked, true
 	h.wantHimOut()
 }
 
 // adminRescues moves the account to a number that the intruder does not have.
 func (h *heist) adminRescues() {
-	if to := NewPhone(); h.oneIn(3) {
-		h.rescued(to, h.admin(h.on(), "phone", Object("phoneNumber", to)))
-	}
+	to := NewPhone()
+	h.rescued(to, h.admin(h.on(), "phone", Object("phoneNumber", to)))
 }
 
 func (h *heist) rescued(to string, answer *Response) {
 	h.tell("an admin moves the account", answer.Outcome())
 	h.must(answer.Status == 200, "an admin's move works", answer)
+	h.sheHasANewNumber(to)
+}
+
+func (h *heist) sheHasANewNumber(to string) {
 	h.number, h.owner.number, h.owner.account.PhoneNumber, h.owner.mayBeUnknown = to, to, to, true
 	h.wantHimOut()
 	h.must(h.account().PhoneNumber == to, "an admin's move holds")
@@ -141,6 +148,7 @@ func (h *heist) wantGivenBack(before standing, answer *Response) {
 	got, want := h.account(), h.owner.account
 	want.HasPinCode, want.HasPassword = false, false
 	h.must(got.PhoneNumber == want.PhoneNumber, "the account has her number", got, want)
+	h.number = h.owner.number
 	h.must(got.Status == want.Status, "the account is open", got, want)
 	h.must(got == want, "the account is as she left it", got, want)
 	for setting, differs := range map[string]bool{

@@ -4,13 +4,14 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/http/wire"
@@ -18,47 +19,75 @@ import (
 	"pin.internal/identity/test/machine"
 )
 
-// This test searches for a way to break invariants 6 and 7. An owner, an intruder, an agent and an admin act in random order on two
+// This test searches for a way to break invariants 6 to 9. An owner, an intruder, an agent and an admin act in random order on two
 // replicas, and at the end the admin gives the account back. Like the other model, it shares no code with the service.
-// A feature joins it as a line in heist.steps, in heist.changes or in heist.wantGivenBack.
+// A route joins it in one of the tables that intruder_routes_test.go names.
 
 var (
-	heists    = flag.Int("heists", machine.Rounds(3, 8), "how many runs the intruder's test makes with each set of proofs")
-	heistSeed = flag.Uint64("heist-seed", 1, "varies the intruder's test")
+	heistSteps = flag.Int("heist-steps", machine.Rounds(700, 20_000), "how many steps the intruder's test takes at least")
+	heistSeed  = flag.Uint64("heist-seed", 1, "varies the intruder's test")
 )
 
 const (
-	probation  = 72 * time.Hour
-	dormancy   = 180 * day
-	quarantine = 30 * day
-	heistSteps = 30
+	probation     = 72 * time.Hour
+	dormancy      = 180 * day
+	quarantine    = 30 * day
+	deviceLife    = 400 * day
+	proofIsOld    = 16 * time.Minute
+	stepsPerStory = 40
 )
+
+// loot is what the intruder starts a story with. An app is one that she has signed in to, with that scope.
+var loot = []string{
+	"sms", "pinCode", "password", "pinCode password", "sms pinCode", "sms password", "sms recoveryCode",
+	"accessToken", "refreshToken", "refreshToken pinCode", "cookie", "cookie sms",
+	"app:openid", "app:profile", "app:phone", "app:email", "app:account", "app:orders:read",
+}
 
 func TestOneProofGainsNothingLastingAndAnAdminGivesTheAccountBack(t *testing.T) {
 	t.Parallel()
-	for i, stolen := range []string{
-		"sms", "pinCode", "password", "token", "pinCode password", "sms pinCode", "sms password", "token pinCode", "sms recoveryCode",
-		"appToken",
-	} {
+	for i, stolen := range loot {
 		t.Run(stolen, func(t *testing.T) {
 			t.Parallel()
-			provider := &slowProvider{}
-			w := newWorld(t, intercepted, func(w *world) { w.config.SMS[0].Sender, w.config.Findings = provider, true })
-			replicas := []*replica{w.replica, w.addReplica()}
-			w.addApp(publicApp.ID, clients.Powers{Public: true})
-			var robbed []string
-			for run := range *heists {
-				h := &heist{w: w, replicas: replicas, provider: provider, random: rand.New(rand.NewPCG(*heistSeed, uint64(i<<16+run)))}
-				h.run(strings.Fields(stolen))
-				robbed = append(robbed, h.owner.phone.UserID)
+			s := newScene(t)
+			for steps := 0; steps*len(loot) < *heistSteps; {
+				h := s.newHeist(uint64(i))
+				h.play(strings.Fields(stolen), h.atRandom)
+				steps += max(h.taken, 1)
 			}
-			w.awaitReader(subscription.Detector)
-			for _, userID := range robbed {
-				findings := List[wire.Finding](w.Client, "/findings?rule=ChangeOnProbation&userId="+userID)
-				timeline := w.Admin("GET", "/ledger/users/"+userID+"/timeline?limit=1000", "").Want(200).String()
-				Equal(t, "a change that probation refused is found", findings != nil, strings.Contains(timeline, "ChangeRefusedEvent"))
-			}
+			s.wantRefusalsFound()
 		})
+	}
+}
+
+// scene is the deployment that some stories share.
+type scene struct {
+	w        *world
+	replicas []*replica
+	provider *slowProvider
+	robbed   []string
+	// broken counts the stories in which each promise was.
+	broken map[string]int
+}
+
+func newScene(t *testing.T) *scene {
+	s := &scene{provider: &slowProvider{}, broken: map[string]int{}}
+	s.w = newWorld(t, intercepted, behindAProxy, func(w *world) { w.config.SMS[0].Sender, w.config.Findings = s.provider, true })
+	s.replicas = []*replica{s.w.replica, s.w.addReplica()}
+	t.Cleanup(func() {
+		for _, promise := range slices.Sorted(maps.Keys(s.broken)) {
+			t.Logf("in %d of %d stories: %s", s.broken[promise], len(s.robbed), promise)
+		}
+	})
+	return s
+}
+
+func (s *scene) wantRefusalsFound() {
+	s.w.awaitReader(subscription.Detector)
+	for _, userID := range s.robbed {
+		findings := List[wire.Finding](s.w.Client, "/findings?rule=ChangeOnProbation&userId="+userID)
+		timeline := s.w.Admin("GET", "/ledger/users/"+userID+"/timeline?limit=1000", "").Want(200).String()
+		Equal(s.w.t, "a change that probation refused is found", findings != nil, strings.Contains(timeline, "ChangeRefusedEvent"))
 	}
 }
 
@@ -76,41 +105,73 @@ func (p *slowProvider) Send(_ context.Context, m sms.Message) error {
 
 // heist is one account's story.
 type heist struct {
-	w        *world
-	replicas []*replica
-	provider *slowProvider
-	random   *rand.Rand
-	story    []string
+	*scene
+	random *rand.Rand
+	story  []string
+	taken  int
+	// only, if set, is all that the account has beside what is stolen.
+	only []string
 
 	owner    owner
 	intruder intruder
+	apps     apps
 	// number is the one that the account has now.
 	number string
+	// usedAt is the latest time at which the account may have been in use.
+	usedAt time.Time
 	// blocked says that an admin wants it so, and over that the account was given back.
 	blocked, over bool
 }
 
-func (h *heist) steps() []func() {
-	return []func(){
-		h.intruderSignsIn, h.intruderSignsIn, h.intruderSignsInToAnApp, h.intruderStepsUp, h.intruderStepsUp, h.intruderAsksForACode,
-		h.intruderChanges, h.intruderChanges, h.intruderChanges, h.intruderChanges, h.intruderChanges, h.intruderFillsIn,
-		h.intruderMoves, h.intruderReads, h.intruderSignsOut, h.intruderGuesses,
-		h.ownerEndsHisDevices, h.ownerTurnsStrongSignInOn, h.ownerTriesHerNumber,
-		h.adminEndsSessions, h.adminRescues, h.agentHelpsHim, h.timePasses,
-	}
+func (s *scene) newHeist(series uint64) *heist {
+	return &heist{scene: s, random: rand.New(rand.NewPCG(*heistSeed, series<<16+uint64(len(s.robbed))))}
 }
 
-func (h *heist) run(stolen []string) {
+type brokenPromise struct{ promise, seen string }
+
+// play ends a story at the first broken promise, so that one run finds every kind.
+func (h *heist) play(stolen []string, middle func()) {
+	defer func() {
+		h.robbed = append(h.robbed, h.owner.phone.UserID)
+		switch stop := recover().(type) {
+		case nil:
+		case brokenPromise:
+			if h.broken[stop.promise]++; h.broken[stop.promise] == 1 {
+				h.w.t.Errorf("broken: %s: %s\t%s", stop.promise, stop.seen, strings.Join(h.story, "\n\t"))
+			}
+		default:
+			panic(stop)
+		}
+	}()
+	h.registerApps()
 	h.ownerSetsUp(stolen)
 	h.intruderSteals(stolen)
-	for i := 0; i < heistSteps && !h.over; i++ {
-		pick(h, h.steps()...)()
-		if !h.intruder.hasEnough && !h.over {
-			h.wantNothingGained()
-		}
-	}
+	middle()
 	if !h.over {
 		h.adminGivesItBack()
+	}
+	h.wantNothingLeft()
+}
+
+func (h *heist) steps() []func() {
+	return slices.Concat(
+		slices.Repeat([]func(){h.intruderUsesTheAPI}, 8), slices.Repeat([]func(){h.intruderUsesThePages}, 5),
+		slices.Repeat([]func(){h.intruderSignsIn, h.intruderUsesAnApp, h.timePasses, h.ownerStepsUp}, 3),
+		slices.Repeat([]func(){h.intruderSignsInToAnApp, h.intruderStepsUp, h.intruderSignsOut, h.agentHelpsHim}, 2),
+		[]func(){
+			h.intruderAsksForACode, h.intruderFillsIn, h.intruderMoves, h.intruderReplays, h.intruderTriesOthersRoutes,
+			h.ownerComesBy, h.ownerGoesOnUsingHerLaptop, h.ownerEndsHisDevices, h.ownerTurnsStrongSignInOn, h.ownerTriesHerNumber,
+			h.adminActs,
+		})
+}
+
+func (h *heist) atRandom() {
+	for ; h.taken < stepsPerStory && !h.over; h.taken++ {
+		pick(h, h.steps()...)()
+		h.wantNothingGained()
+	}
+	if !h.over && !h.intruder.hasEnough && h.oneIn(2) {
+		h.intruderBidesHisTime()
 	}
 }
 
@@ -124,26 +185,40 @@ func (h *heist) tell(what ...any) {
 	h.story = append(h.story, strings.TrimSpace(fmt.Sprintln(what...)))
 }
 
-// must stops the test with the story so far.
+// must ends the story unless a promise holds.
 func (h *heist) must(holds bool, promise string, seen ...any) {
-	h.w.t.Helper()
 	if !holds {
-		h.w.t.Fatalf("broken: %s %v\n\t%s", promise, seen, strings.Join(h.story, "\n\t"))
+		panic(brokenPromise{promise, fmt.Sprintln(seen...)})
 	}
 }
 
 func (h *heist) timePasses() {
-	h.pass(pick(h, time.Minute, time.Minute, 16*time.Minute, day, probation, quarantine))
+	h.pass(pick(h, time.Minute, time.Minute, proofIsOld, proofIsOld, day, probation, quarantine, 2*quarantine))
 }
 
+// pass lets him keep polling, often enough that nothing which he polls idles out.
 func (h *heist) pass(d time.Duration) {
+	const pollEvery = 20 * day
 	h.tell(d, "pass")
-	h.w.advance(d)
-	for _, device := range h.intruder.devices {
-		if !device.thrownOut && !device.isHers && !device.cameToADormantAccount && h.w.now().Sub(device.came) >= probation {
-			h.intruder.hasEnough = true
-		}
+	for ; d > 0; d -= pollEvery {
+		h.noteWhoIsSignedIn()
+		h.w.advance(min(d, pollEvery))
+		h.noteWhoHasEarnedTrust()
+		h.intruderPolls()
 	}
+}
+
+// intruderBidesHisTime outlasts every probation and every session, while she goes on using her phone.
+func (h *heist) intruderBidesHisTime() {
+	for range 4 {
+		h.ownerComesBy()
+		h.pass(quarantine)
+	}
+	for _, device := range h.intruder.devices {
+		h.signInOn(device.token)
+	}
+	h.intruderMoves()
+	h.wantNothingGained()
 }
 
 // standing is what a profile says of the things that an intruder would change.
@@ -159,21 +234,43 @@ func (h *heist) account() standing {
 
 // wantNothingGained is invariant 6. A gap may be filled, for as long as the device that filled it has not been thrown out.
 func (h *heist) wantNothingGained() {
-	got, want := h.account(), h.owner.account
-	if h.intruder.filled["firstName"] || h.intruder.token { // a name is no way in, and takes no proof to change
+	if h.intruder.hasEnough || h.over {
+		return
+	}
+	got, want, filled := h.account(), h.owner.account, h.intruder.filled
+	if filled["firstName"] || h.intruder.renamed {
 		want.FirstName = got.FirstName
 	}
-	if h.intruder.filled["email"] {
+	if filled["email"] {
 		want.Email = got.Email
 	}
-	if h.intruder.filled["pinCode"] {
+	if filled["pinCode"] {
 		want.HasPinCode = got.HasPinCode
 	}
-	if h.intruder.filled["password"] {
+	if filled["password"] {
 		want.HasPassword = got.HasPassword
 	}
 	if h.blocked {
 		want.Status = "Blocked"
 	}
-	h.must(got == want, "with one proof, nothing of his stays", got, want)
+	h.wantUntrusted(nil, got == want, "with one proof, nothing of his stays", got, want)
+}
+
+// wantNothingLeft looks at all that he holds once the account is given back: soon, and when all time has passed.
+func (h *heist) wantNothingLeft() {
+	his, given := &h.intruder, h.account()
+	for _, wait := range []time.Duration{probation, deviceLife} {
+		h.tell(wait, "pass")
+		h.w.advance(wait)
+		h.wantHimOut()
+		for field, text := range his.secrets {
+			h.must(h.him().Confirm(Object("phoneNumber", h.number, field, text), h.anyDeviceOfHis()).Status == 400,
+				"in the end no PIN or password that he knew works")
+		}
+	}
+	if slices.Contains(his.numbers, h.number) {
+		answer := h.him().Confirm(h.askForCode(h.number).Form(), h.anyDeviceOfHis())
+		h.must(answer.Status != 200 || isOnProbation(answer.Device("").Access), "in the end an SMS code gives him only a new device")
+	}
+	h.must(h.account() == given, "in the end the account is as it was given back")
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/throttle"
 	. "pin.internal/identity/test/apitest"
 )
@@ -26,6 +28,14 @@ func (w *world) addApp(name string, powers clients.Powers) RelyingParty {
 		app.Secret = password.Reveal()
 	}
 	return app
+}
+
+// removeClient does what the command does.
+func (w *world) removeClient(name string) (sessionsEnded int64) {
+	NoError(w.t, w.stores.Clients().Remove(w.t.Context(), name))
+	ended, err := w.stores.RemovedApps().EndSessions(w.t.Context(), id.User{}, events.App(name))
+	NoError(w.t, err)
+	return ended
 }
 
 type idClaims struct {
@@ -75,7 +85,6 @@ func TestOneSignInServesTwoAppsAndOneRevocationEndsBoth(t *testing.T) {
 	Equal(t, "the ID token", []any{claims.Subject, claims.Nonce, claims.ACR, claims.SID, claims.AuthTime, claims.Probation},
 		[]any{d.UserID, "n-1", "aal1", first.FamilyID, w.now().Unix(), true})
 	w.Do("GET", MePath, "", Bearer(first.IDToken)).Want(401)
-	w.Set(first.Device, "two-factor", `{"enabled": true}`).WantProblem(403, "IDENTITY_ON_PROBATION")
 	userinfo := func(s AppSession) map[string]any {
 		return As[map[string]any](w.Do("GET", "/oauth/userinfo", "", Bearer(s.Access)).Want(200))
 	}

@@ -29,6 +29,15 @@ type Client struct {
 	AdminSecret, AdminID string
 	// OtherRelease says that its answers need not fit today's openapi.yaml.
 	OtherRelease bool
+	// Address is where its requests come from, for a service that trusts loopback as a proxy.
+	Address string
+}
+
+// From returns the same client at another address.
+func (c *Client) From(address string) *Client {
+	moved := *c
+	moved.Address = address
+	return &moved
 }
 
 // Header is a request header. An empty value removes it.
@@ -69,7 +78,7 @@ func (c *Client) do(answer *Response, method, path, body string, headers []Heade
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	for _, h := range headers {
+	for _, h := range append([]Header{{"X-Forwarded-For", c.Address}}, headers...) {
 		request.Header.Set(h.Name, h.Value)
 		if h.Value == "" {
 			request.Header.Del(h.Name)

@@ -108,6 +108,7 @@ func tour(r *replica) (used []string) {
 	inApp := b.Redeem(shop)
 	used = append(used, shop.Secret, b.Answer("code"), b.Cookies["__Host-pin_session"], inApp.IDToken, inApp.Refresh, visitor[2:])
 	r.Do("GET", "/oauth/userinfo", "", Bearer(inApp.Access)).Want(200)
+	r.Do("POST", "/oauth/userinfo", "", Bearer(inApp.Access)).Want(200)
 	r.AsApp(shop, "/oauth/revoke", "token", inApp.Refresh).Want(200)
 	b.Open("/oauth/logout?id_token_hint=" + inApp.IDToken)
 

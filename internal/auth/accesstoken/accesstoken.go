@@ -68,8 +68,20 @@ func NewVerifier(issuer, audience string, now func() time.Time) Verifier {
 	)}
 }
 
-// Verify returns the claims of a valid token. key returns nil for a kid that it does not know.
-func (v Verifier) Verify(token string, key func(kid string) *ecdsa.PublicKey) (*Claims, error) {
+// Keys returns nil for a kid that it does not know.
+type Keys func(kid string) *ecdsa.PublicKey
+
+// Verify returns the claims of a valid token.
+func (v Verifier) Verify(token string, key Keys) (*Claims, error) {
+	claims, err := v.VerifyForAnyAudience(token, key)
+	if err == nil && !slices.Contains(claims.Audience, v.audience) {
+		return nil, errAudience
+	}
+	return claims, err
+}
+
+// VerifyForAnyAudience is for the issuer, who must know its own tokens whoever they are for.
+func (v Verifier) VerifyForAnyAudience(token string, key Keys) (*Claims, error) {
 	var claims Claims
 	_, err := v.parser.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) {
 		if t.Header["typ"] != Type {
@@ -95,8 +107,6 @@ func (v Verifier) checkClaims(claims *Claims) error {
 	switch now := v.now(); {
 	case claims.Issuer != v.issuer:
 		return errIssuer
-	case !slices.Contains(claims.Audience, v.audience):
-		return errAudience
 	case claims.Subject == "":
 		return errSubject
 	case claims.ExpiresAt == nil || !now.Before(claims.ExpiresAt.Time):

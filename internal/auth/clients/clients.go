@@ -1,5 +1,5 @@
 // Package clients is the register of the machines and apps that may call the service.
-// Nothing is cached, so a change holds on every replica at once.
+// It caches nothing, so a change holds on every replica at once. Only a refresh may go by what was read within Memory.
 package clients
 
 import (
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/database"
@@ -24,6 +25,9 @@ const AdminSystem = "pin-admin-system"
 
 // Console is the client that the ledger names for staff who have signed in themselves.
 const Console = "pin-console"
+
+// Memory is for how long a replica may refresh an app's sessions without looking the app up again.
+const Memory = time.Second
 
 // Errors of the register.
 var (
@@ -46,7 +50,8 @@ func CheckName(name string) error {
 type Client struct {
 	ID string `json:"clientId"`
 	Powers
-	CreatedAt time.Time `json:"createdAt"`
+	Registration events.Registration `json:"-"`
+	CreatedAt    time.Time           `json:"createdAt"`
 	// OverlapUntil is when the secret before the present one stops working.
 	OverlapUntil *time.Time `json:"overlapUntil,omitempty"`
 	// SecretID names the secret that the client showed.
@@ -67,12 +72,32 @@ func (r Register) Add(ctx context.Context, name string, powers Powers) (secret.T
 	}
 	password, under := newSecret(), r.table().Newest()
 	added, err := r.table().Insert(ctx, row{ID: name, Under: under, Value: stored{
-		Powers: powers, CreatedAt: r.Now().UTC(), Secret: hashed{rand.Text(), r.mac(name, password, under)},
+		Powers: powers, Registration: newRegistration(), CreatedAt: r.Now().UTC(),
+		Secret: hashed{rand.Text(), r.mac(name, password, under)},
 	}})
 	if err == nil && !added {
 		return "", fmt.Errorf("%s: %w", name, ErrExists)
 	}
 	return password, err
+}
+
+// Update stores what change makes of a client's powers. Its secret and its sessions stay.
+func (r Register) Update(ctx context.Context, name string, change func(*Powers)) (Client, error) {
+	c, err := r.load(ctx, name)
+	if err != nil {
+		return Client{}, fmt.Errorf("%s: %w", name, err)
+	}
+	was, is := c.Value.Powers, &c.Value.Powers
+	switch change(is); {
+	case is.Public != was.Public: // its refresh tokens would work without the secret that they were given under
+		return Client{}, fmt.Errorf("%s has a secret, and its sessions rest on that: to make it public, remove it and add it again", name)
+	case was.IsApp() != is.IsApp(): // its scopes would pass between people's tokens and its own
+		return Client{}, fmt.Errorf("%s cannot change between an app and a machine: remove it and add it again", name)
+	}
+	if err := is.check(name); err != nil {
+		return Client{}, err
+	}
+	return r.clientOf(c), r.table().Replace(ctx, r.underNewest(c))
 }
 
 // Rotate gives a client a new secret. The old one and its tokens stop working once the overlap ends, and any before it at once.
@@ -96,7 +121,8 @@ func (r Register) Rotate(ctx context.Context, name string, overlap time.Duration
 // Rewrap puts every client under the newest generation of keys. The secrets stay.
 func (r Register) Rewrap(ctx context.Context) error { return r.table().Rewrap(ctx, r.underNewest) }
 
-// Remove deletes a client, and with it its streams of signals. Its tokens stop working.
+// Remove deletes a client, and with it its streams of signals. A machine's tokens stop working, and an app can refresh none.
+// It leaves an app's sessions for the caller to revoke.
 func (r Register) Remove(ctx context.Context, name string) error {
 	removed, err := r.DB.Exec(ctx, `delete from clients where id = $1`, name)
 	if err == nil && removed.RowsAffected() == 0 {
@@ -125,10 +151,9 @@ func (r Register) Find(ctx context.Context, name string) (Client, error) {
 	return r.find(ctx, name, func(hashed, int) bool { return true })
 }
 
-// StillHolds fails with fault.Unauthorized if the client was removed or given another secret.
-func (r Register) StillHolds(ctx context.Context, name, secretID string) error {
-	_, err := r.find(ctx, name, func(h hashed, _ int) bool { return h.ID == secretID })
-	return err
+// StillHolds returns a client as it is now, or fault.Unauthorized if it was removed or given another secret.
+func (r Register) StillHolds(ctx context.Context, name, secretID string) (Client, error) {
+	return r.find(ctx, name, func(h hashed, _ int) bool { return h.ID == secretID })
 }
 
 func (r Register) find(ctx context.Context, name string, shown func(_ hashed, under int) bool) (Client, error) {
@@ -152,5 +177,7 @@ func (r Register) mac(name string, password secret.Text, under int) []byte {
 }
 
 func secretsKey(g *keyring.Generation) seal.MAC { return g.ClientSecrets }
+
+func newRegistration() events.Registration { return events.Registration(rand.Text()[:12]) }
 
 func newSecret() secret.Text { return secret.Text(rand.Text() + rand.Text()) }

@@ -16,6 +16,7 @@ import (
 // Powers are what a client may do. One with a redirect URI is an app, which signs people in.
 type Powers struct {
 	// Scopes are this service's, and those of the operator's own services, which are the Audiences.
+	// An app holds the operator's own only in people's tokens.
 	Scopes    []Scope  `json:"scopes"`
 	Audiences []string `json:"audiences,omitempty"`
 	// PushHosts are where its streams of signals may be pushed to. One without a scheme is reached by https.
@@ -27,6 +28,14 @@ type Powers struct {
 	LogoutURIs     []string `json:"logoutUris,omitempty"`
 	BackchannelURI string   `json:"backchannelLogoutUri,omitempty"`
 	IDTokenAlg     string   `json:"idTokenAlg,omitempty"`
+}
+
+// IsApp reports whether the client signs people in.
+func (p Powers) IsApp() bool { return len(p.RedirectURIs) > 0 }
+
+// OwnScopes returns those that the client may hold in a token of its own, for no person.
+func (p Powers) OwnScopes() []Scope {
+	return slices.DeleteFunc(slices.Clone(p.Scopes), func(s Scope) bool { return p.IsApp() && s.IsForeign() })
 }
 
 // Holding returns the powers of a machine.
@@ -41,7 +50,7 @@ var (
 )
 
 func (p Powers) check(name string) error {
-	isApp := len(p.RedirectURIs) > 0
+	isApp := p.IsApp()
 	switch {
 	case slices.Contains([]string{string(events.HostedPages), string(events.OwnApp), Console}, strings.ToLower(name)):
 		return fmt.Errorf("the name %s is the service's own", name)
@@ -49,9 +58,9 @@ func (p Powers) check(name string) error {
 		return fmt.Errorf("a client needs a scope or a redirect URI: the scopes are %v", Scopes)
 	case !isApp && (p.Public || len(p.LogoutURIs) > 0 || p.BackchannelURI != "" || p.IDTokenAlg != ""):
 		return errors.New("only an app is public, or has logout URIs or ID tokens: give it a redirect URI")
-	case p.Public && len(p.Scopes) > 0:
-		return errors.New("a public app has no secret, so it can hold no scope")
-	case len(p.Audiences) > 0 && !slices.ContainsFunc(p.Scopes, Scope.IsForeign):
+	case p.Public && slices.ContainsFunc(p.Scopes, Scope.IsForMachines):
+		return fmt.Errorf("a public app has no secret, so it can hold none of the scopes %v", Scopes)
+	case !isApp && len(p.Audiences) > 0 && !slices.ContainsFunc(p.Scopes, Scope.IsForeign) && !Grants(p.Scopes, SessionsRead):
 		return errors.New("an audience needs a scope of its own, such as orders:read")
 	case len(p.PushHosts) > 0 && !slices.Contains(p.Scopes, Signals):
 		return errors.New("a push host needs the scope signals")
@@ -63,13 +72,14 @@ func (p Powers) check(name string) error {
 		}
 	}
 	for _, scope := range p.Scopes {
-		unknown := scope.IsForeign() &&
+		unknown := scope.IsForeign() && (!isApp || !slices.Contains(AppScopes, scope)) &&
 			(len(p.Audiences) == 0 || likeOurs.MatchString(string(scope)) || !oneWord.MatchString(string(scope)))
-		note(unknown, "unknown scope %q: the scopes are "+fmt.Sprint(Scopes)+", and another service's needs an audience", scope)
+		note(unknown, fmt.Sprintf("unknown scope %%q: a machine's are %v, an app's also %v, and another service's needs an audience",
+			Scopes, AppScopes), scope)
 		note(scope == Admin && name != AdminSystem, "only the client %s may hold the scope admin", AdminSystem)
 	}
 	for _, audience := range p.Audiences {
-		note(!oneWord.MatchString(audience) || audience == "pin" || strings.HasSuffix(audience, ":machines"),
+		note(!oneWord.MatchString(audience) || audience == "pin" && !isApp || strings.HasSuffix(audience, ":machines"),
 			"audience %q: want one word that names another service", audience)
 	}
 	for _, uri := range slices.Concat(p.RedirectURIs, p.LogoutURIs) {
@@ -125,5 +135,8 @@ func (p Powers) Redirects(uri string) bool {
 		return own == uri || p.Public && loopbackPort.ReplaceAllString(own, "$1/") == loopbackPort.ReplaceAllString(uri, "$1/")
 	})
 }
+
+// NeedsTap reports whether any program on a person's device could pass for the app at a redirect URI, as RFC 8252 warns in 8.6.
+func (p Powers) NeedsTap(uri string) bool { return p.Public && !strings.HasPrefix(uri, "https:") }
 
 var loopbackPort = regexp.MustCompile(`^(http://(?:127\.0\.0\.1|\[::1\])):\d+/`)

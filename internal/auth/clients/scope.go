@@ -25,8 +25,11 @@ const (
 // Scopes lists every Scope.
 var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead, SessionsFollow, UsersExport, UserSecrets, Signals}
 
-// IsForeign reports whether a scope is one of the operator's own, which means nothing here.
-func (s Scope) IsForeign() bool { return !slices.Contains(Scopes, s) }
+// IsForMachines reports whether a scope opens something of this service to a machine. No person's token holds such a one.
+func (s Scope) IsForMachines() bool { return slices.Contains(Scopes, s) }
+
+// IsForeign reports whether a machine's scope is one of the operator's own, which means nothing here.
+func (s Scope) IsForeign() bool { return !s.IsForMachines() }
 
 // Grants reports whether the held scopes include the wanted one.
 func Grants(held []Scope, wanted Scope) bool {

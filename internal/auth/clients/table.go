@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/sealedrows"
 	"pin.internal/identity/internal/platform/database"
 )
@@ -14,10 +15,11 @@ import (
 // stored is what a client's row holds.
 type stored struct {
 	Powers
-	CreatedAt     time.Time `json:"createdAt"`
-	Secret        hashed    `json:"secret"`
-	Previous      hashed    `json:"previous,omitzero"`
-	PreviousUntil time.Time `json:"previousUntil,omitzero"`
+	Registration  events.Registration `json:"registration,omitzero"`
+	CreatedAt     time.Time           `json:"createdAt"`
+	Secret        hashed              `json:"secret"`
+	Previous      hashed              `json:"previous,omitzero"`
+	PreviousUntil time.Time           `json:"previousUntil,omitzero"`
 }
 
 type row = sealedrows.Row[stored]
@@ -33,7 +35,7 @@ func (r Register) table() sealedrows.Table[stored] {
 
 func (r Register) clientOf(of row) Client {
 	c := of.Value
-	client := Client{ID: of.ID, Powers: c.Powers, CreatedAt: c.CreatedAt, SecretID: c.Secret.ID}
+	client := Client{ID: of.ID, Powers: c.Powers, Registration: c.Registration, CreatedAt: c.CreatedAt, SecretID: c.Secret.ID}
 	client.Scopes = append([]Scope{}, c.Scopes...)
 	if r.Now().Before(c.PreviousUntil) {
 		client.OverlapUntil = &c.PreviousUntil

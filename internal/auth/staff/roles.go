@@ -57,8 +57,10 @@ func PowersOf(roles ...Role) (powers []Power) {
 }
 
 // PowersOfClient returns those that a client's scopes cover, so that its link gives no more than its secret does.
-func PowersOfClient(scopes []clients.Scope) []Power {
-	powers := []Power{Look, Search, Audit}
+func PowersOfClient(scopes []clients.Scope) (powers []Power) {
+	if clients.Grants(scopes, clients.LedgerRead) {
+		powers = []Power{Look, Search, Audit}
+	}
 	if clients.Grants(scopes, clients.Admin) {
 		powers = PowersOf(Investigator, Supervisor)
 	}

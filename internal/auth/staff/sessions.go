@@ -34,7 +34,8 @@ type Session struct {
 	Person events.Person   `json:"person"`
 	Roles  []Role          `json:"roles,omitempty"`
 	Powers []Power         `json:"powers"`
-	// ClientID is the client that vouched for the person. If it has a SecretID, the session ends with that secret.
+	// ClientID is the client that vouched for the person. If it has a SecretID, the session ends with that secret,
+	// or once the client loses a scope that gave it a power.
 	ClientID  string    `json:"clientId"`
 	SecretID  string    `json:"secretId,omitempty"`
 	StartedAt time.Time `json:"startedAt"`
@@ -100,7 +101,12 @@ func (s Sessions) find(ctx context.Context, purpose string, name secret.Text, qu
 	case !genuine || session.ID != id.StaffSession(named) || !s.Now().Before(session.ExpiresAt):
 		return Session{}, fault.Unauthorized
 	case session.SecretID != "":
-		return session, s.Clients.StillHolds(ctx, session.ClientID, session.SecretID)
+		client, err := s.Clients.StillHolds(ctx, session.ClientID, session.SecretID)
+		covered := PowersOfClient(client.Scopes)
+		if err == nil && slices.ContainsFunc(session.Powers, func(p Power) bool { return !slices.Contains(covered, p) }) {
+			err = fault.Unauthorized
+		}
+		return session, err
 	default:
 		return session, nil
 	}

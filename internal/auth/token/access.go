@@ -15,6 +15,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/keyring"
@@ -54,6 +55,7 @@ func NewAuthority(config Config, keys *keyring.Keyring, now func() time.Time) *A
 // Access is a signed access token.
 type Access struct {
 	Token     secret.Text
+	Scope     string
 	NotBefore time.Time
 	ExpiresAt time.Time
 }
@@ -65,11 +67,15 @@ type Bearer struct {
 	// ProvedAt and Strong are an access token's auth_time and acr.
 	ProvedAt time.Time
 	Strong   bool
+	// Network is where the request comes from.
+	Network events.Network
+	// App is empty for a token of the API's own.
+	App events.App
 }
 
 // Caller returns what the rules need to know.
 func (b Bearer) Caller() user.Caller {
-	return user.Caller{Session: b.Session, ProvedAt: b.ProvedAt, Strong: b.Strong}
+	return user.Caller{Session: b.Session, ProvedAt: b.ProvedAt, Strong: b.Strong, Network: b.Network}
 }
 
 // references are the methods' names in RFC 8176. Without attestation, a passkey cannot be said to be in hardware.
@@ -89,21 +95,28 @@ type Machine struct {
 
 // IssueUser signs a token that does not outlive its session. now is the time
 // of the decision, which is what bounds how long a revocation must be remembered.
-func (a *Authority) IssueUser(u *user.User, session user.Session, now time.Time) (Access, error) {
-	return a.sign(claimsOf(u, session, now), u.Profile().ID.String(), []string{a.Audience}, now,
-		min(a.AccessTTL, session.ExpiresAt.Sub(now)))
+// An app's token has a reach. If that names no audience, the token is for the issuer alone.
+func (a *Authority) IssueUser(u *user.User, session user.Session, reach clients.Reach, now time.Time) (Access, error) {
+	claims := claimsOf(u, session, now)
+	if claims.Scope = reach.Scope; session.App == "" {
+		reach.Audiences = []string{a.Audience}
+	} else if len(reach.Audiences) == 0 {
+		reach.Audiences = []string{a.Issuer}
+	}
+	return a.sign(claims, u.Profile().ID.String(), reach.Audiences, now, min(a.AccessTTL, session.ExpiresAt.Sub(now)))
 }
 
 func claimsOf(u *user.User, session user.Session, now time.Time) accesstoken.Claims {
+	evidence := session.Latest()
 	claims := accesstoken.Claims{
-		ClientID: string(cmp.Or(session.App, events.OwnApp)), Scope: session.Scope, Ext: json.RawMessage(u.Profile().Claims),
+		ClientID: string(cmp.Or(session.App, events.OwnApp)), Ext: json.RawMessage(u.Profile().Claims),
 		SessionID: session.ID.String(), FamilyID: id.FamilyOf(session.ID).String(),
-		AuthTime: session.Assurance.At.Unix(), Level: accesstoken.AAL1, Probation: u.ProbationOf(session, now) != nil,
+		AuthTime: evidence.Assurance.At.Unix(), Level: accesstoken.AAL1, Probation: u.ProbationOf(session, now) != nil,
 	}
-	for _, method := range session.Proved {
+	for _, method := range evidence.Proved {
 		claims.Methods = append(claims.Methods, references[method]...)
 	}
-	if session.Assurance.Strong != "" {
+	if evidence.Assurance.Strong != "" {
 		claims.Level, claims.Methods = accesstoken.AAL2, append(claims.Methods, "mfa")
 	}
 	claims.Methods = slices.Compact(slices.Sorted(slices.Values(claims.Methods)))
@@ -137,37 +150,44 @@ func (a *Authority) sign(claims accesstoken.Claims, subject string, audiences []
 	}
 	unsigned.Header["typ"], unsigned.Header["kid"] = accesstoken.Type, key.ID
 	signed, err := unsigned.SignedString(key.Private)
-	return Access{Token: secret.Text(signed), NotBefore: from.UTC(), ExpiresAt: until.UTC()}, err
+	return Access{Token: secret.Text(signed), Scope: claims.Scope, NotBefore: from.UTC(), ExpiresAt: until.UTC()}, err
 }
 
-// VerifyUser reads a user's token, or fails with fault.Unauthorized. It does not check revocation.
+// VerifyUser reads a user's token, or fails with fault.Unauthorized. It checks neither revocation nor what the token is for.
 func (a *Authority) VerifyUser(ctx context.Context, token secret.Text) (Bearer, *accesstoken.Claims, error) {
 	var bearer Bearer
-	claims, err := a.verify(ctx, a.users, token)
+	claims, err := a.verify(ctx, a.users.VerifyForAnyAudience, token)
 	if err != nil {
 		return bearer, nil, err
 	}
-	if bearer.User.UnmarshalText([]byte(claims.Subject)) != nil ||
+	// Only an app's may have another audience. A machine's has no session, though its client may be named like a user.
+	isApps := claims.ClientID != string(events.OwnApp) && claims.SessionID != ""
+	if !isApps && !slices.Contains(claims.Audience, a.Audience) || bearer.User.UnmarshalText([]byte(claims.Subject)) != nil ||
 		claims.SessionID != "" && bearer.Session.UnmarshalText([]byte(claims.SessionID)) != nil {
 		return Bearer{}, nil, fault.Unauthorized
 	}
 	bearer.ProvedAt, bearer.Strong = time.Unix(claims.AuthTime, 0), claims.Level == accesstoken.AAL2
+	if isApps {
+		bearer.App = events.App(claims.ClientID)
+	}
 	return bearer, claims, nil
 }
 
 // VerifyMachine reads a client's token, or fails with fault.Unauthorized.
 func (a *Authority) VerifyMachine(ctx context.Context, token secret.Text) (Machine, error) {
-	claims, err := a.verify(ctx, a.machines, token)
+	claims, err := a.verify(ctx, a.machines.Verify, token)
 	if err != nil {
 		return Machine{}, err
 	}
 	return Machine{ClientID: claims.ClientID, SecretID: claims.SecretID, Scope: claims.Scope}, nil
 }
 
-func (a *Authority) verify(ctx context.Context, verifier accesstoken.Verifier, token secret.Text) (*accesstoken.Claims, error) {
-	claims, err := verifier.Verify(token.Reveal(), a.publicKey)
+func (a *Authority) verify(
+	ctx context.Context, check func(string, accesstoken.Keys) (*accesstoken.Claims, error), token secret.Text,
+) (*accesstoken.Claims, error) {
+	claims, err := check(token.Reveal(), a.publicKey)
 	if errors.Is(err, accesstoken.ErrUnknownKey) && a.keys.ReloadSoon(ctx) {
-		claims, err = verifier.Verify(token.Reveal(), a.publicKey)
+		claims, err = check(token.Reveal(), a.publicKey)
 	}
 	if err != nil {
 		return nil, fault.Unauthorized

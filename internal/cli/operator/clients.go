@@ -1,11 +1,11 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"strings"
+	"os"
 	"time"
 
 	"pin.internal/identity/internal/app"
@@ -22,9 +22,10 @@ type clientsCommand struct {
 	Operator operator        `embed:""`
 
 	Add    addClient    `cmd:"" help:"Register a client and print its secret, once." example:"identity clients add gateway --scope sessions:read"`
+	Update updateClient `cmd:"" help:"Change a client, with the flags of add. Print it as JSON." example:"identity clients update shop --audience pin --scope account"`
 	List   listClients  `cmd:"" help:"Print the clients as JSON." example:"identity clients list"`
 	Rotate rotateClient `cmd:"" help:"Replace a client's secret. The old one and its tokens stop working." example:"identity clients rotate gateway --overlap 1h"`
-	Remove removeClient `cmd:"" help:"Remove a client. Its tokens stop working at once." example:"identity clients remove gateway"`
+	Remove removeClient `cmd:"" help:"Remove a client, and revoke an app's sessions." example:"identity clients remove gateway"`
 }
 
 func (c *clientsCommand) withRegister(
@@ -39,34 +40,50 @@ func (c *clientsCommand) withRegister(
 	}))
 }
 
-type addClient struct {
-	Name     string          `arg:"" help:"The client's id."`
-	Scope    []clients.Scope `help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read, sessions:follow, users:export, users:secrets, signals, or one of your own. May be repeated."`
-	Audience []string        `placeholder:"NAME" help:"A service of your own that the client calls with your own scopes. May be repeated."`
-	PushHost []string        `sep:"none" placeholder:"HOST" help:"A host to which the client may have its signals pushed, by https unless it starts with http://. May be repeated."`
-
-	RedirectURI          []string          `name:"redirect-uri" sep:"none" placeholder:"URI" help:"Makes it an app that signs people in, and says where they return. May be repeated."`
-	Public               bool              `help:"The app runs in a browser or on a phone, so it has no secret."`
-	LogoutURI            []string          `name:"logout-uri" sep:"none" placeholder:"URI" help:"Where people may return after signing out. May be repeated."`
-	BackchannelLogoutURI terminal.NonEmpty `name:"backchannel-logout-uri" placeholder:"URI" help:"Where the app is told that one of its sessions has ended."`
-	IDTokenAlg           *string           `name:"id-token-alg" enum:"RS256,ES256" placeholder:"NAME" help:"How its ID tokens are signed: RS256, which is the default, or ES256."`
-}
+type addClient struct{ clientFlags }
 
 func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
-	parameters := events.Parameters{"client": a.Name, "scopes": strings.Trim(fmt.Sprint(a.Scope), "[]")}
-	powers := clients.Powers{
-		Scopes: a.Scope, Audiences: a.Audience, PushHosts: a.PushHost, RedirectURIs: a.RedirectURI, Public: a.Public,
-		LogoutURIs: a.LogoutURI, BackchannelURI: string(a.BackchannelLogoutURI), IDTokenAlg: terminal.Optional(a.IDTokenAlg),
-	}
-	parameters["audiences"], parameters["redirectUris"] = strings.Join(a.Audience, " "), strings.Join(a.RedirectURI, " ")
-	parameters["pushHosts"] = strings.Join(a.PushHost, " ")
-	maps.DeleteFunc(parameters, func(_, value string) bool { return value == "" })
-	return parent.withRegister(ctx, events.AddClient, parameters, func(register clients.Register) error {
+	var powers clients.Powers
+	a.applyTo(&powers)
+	return parent.withRegister(ctx, events.AddClient, a.audited(), func(register clients.Register) error {
 		password, err := register.Add(ctx, a.Name, powers)
 		if err == nil && a.Public {
 			return terminal.PrintJSON(map[string]string{"clientId": a.Name})
 		}
 		return printCredentials(a.Name, password, err)
+	})
+}
+
+type updateClient struct{ clientFlags }
+
+func (*updateClient) Help() string {
+	return "A flag replaces all earlier values of that flag, and the value none removes them. What you leave out stays as it is. " +
+		"The secret, the sessions and the logouts that are waiting stay too."
+}
+
+func (u *updateClient) Run(ctx context.Context, parent *clientsCommand) error {
+	if len(u.audited()) == 1 {
+		return errors.New("nothing to change: give one of the flags of `clients add`")
+	}
+	return parent.Database.With(ctx, &settings.Check{}, func(db *app.Database) error {
+		var client clients.Client
+		if err := audited(ctx, parent.Operator, events.UpdateClient, u.audited(), func(db *app.Database) (err error) {
+			client, err = db.Clients().Update(ctx, u.Name, u.applyTo)
+			return err
+		})(db); err != nil {
+			return err
+		}
+		removed, err := db.Receivers().RemoveStreamsBeyond(ctx, client)
+		if err != nil {
+			return fmt.Errorf("%s is updated, but a stream that it may no longer have could be left: %w; run this again", u.Name, err)
+		}
+		for _, stream := range removed {
+			fmt.Fprintf(os.Stderr, "Removed the stream of signals %s, which %s may no longer have.\n", stream, u.Name)
+		}
+		if client.IsApp() {
+			time.Sleep(clients.Memory)
+		}
+		return terminal.PrintJSON(client)
 	})
 }
 
@@ -113,17 +130,51 @@ func (r *rotateClient) Run(ctx context.Context, parent *clientsCommand) error {
 }
 
 type removeClient struct {
-	Name string `arg:"" help:"The client's id."`
+	Name       string            `arg:"" help:"The client's id."`
+	EventStore server.EventStore `embed:""`
+}
+
+func (*removeClient) Help() string {
+	return "For an app it also revokes every session, and so needs IDENTITY_EVENTSTORE_URL if the log is not in Postgres. " +
+		"Run it again to finish after an interruption."
 }
 
 func (r *removeClient) Run(ctx context.Context, parent *clientsCommand) error {
-	return parent.withRegister(ctx, events.RemoveClient, events.Parameters{"client": r.Name}, func(register clients.Register) error {
-		if err := register.Remove(ctx, r.Name); err != nil {
+	return parent.Database.With(ctx, &settings.Check{}, func(db *app.Database) error {
+		client, unknown := db.Clients().Find(ctx, r.Name)
+		err := audited(ctx, parent.Operator, events.RemoveClient, events.Parameters{"client": r.Name}, func(db *app.Database) error {
+			return db.Clients().Remove(ctx, r.Name)
+		})(db)
+		switch {
+		case err != nil && !errors.Is(err, clients.ErrNotFound):
+			return err
+		case unknown == nil && !client.IsApp():
+			fmt.Printf("Removed %s.\n", r.Name)
+			return nil
+		}
+		// A name that is gone may be that of an app whose removal was cut short.
+		ended, unfinished := r.endSessions(ctx, db, parent.Operator)
+		if unfinished != nil {
+			return fmt.Errorf("no client is named %s now, but its sessions may not all be revoked: %w; run this again", r.Name, unfinished)
+		} else if err != nil && ended == 0 {
 			return err
 		}
-		fmt.Printf("Removed %s.\n", r.Name)
+		fmt.Printf("Removed %s. Sessions revoked: %d.\n", r.Name, ended)
 		return nil
 	})
+}
+
+func (r *removeClient) endSessions(ctx context.Context, db *app.Database, by operator) (ended int64, _ error) {
+	c := &settings.Check{}
+	r.EventStore.EventstoreURL = cmp.Or(r.EventStore.EventstoreURL, app.PostgresEventStore)
+	if r.EventStore.Check(c); c.Err() != nil {
+		return 0, c.Err()
+	}
+	err := r.EventStore.With(ctx, db, server.TextLog, func(stores *app.Stores) (err error) {
+		ended, err = stores.RemovedApps().EndSessions(ctx, by.id(), events.App(r.Name))
+		return err
+	})
+	return ended, err
 }
 
 func printCredentials(name string, password secret.Text, err error) error {

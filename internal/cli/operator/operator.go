@@ -44,7 +44,8 @@ func (o operator) id() (admin id.User) {
 
 // allOrNothing lists the commands that have changed nothing if they fail.
 var allOrNothing = []events.Operation{
-	events.AddClient, events.RotateClient, events.RemoveClient, events.RotateMasterKey, events.RestartTree, events.AcknowledgeDamage,
+	events.AddClient, events.UpdateClient, events.RotateClient, events.RemoveClient,
+	events.RotateMasterKey, events.RestartTree, events.AcknowledgeDamage,
 	events.AddWebhook, events.RotateWebhook, events.RemoveWebhook, events.TestWebhook,
 }
 

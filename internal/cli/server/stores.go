@@ -49,15 +49,16 @@ func (s Database) Check(c *settings.Check) (master *seal.Box) {
 // With checks the settings, together with what c holds, and runs use on the open database.
 // It leaves the schema alone: the database may be the wrong one, or about to be restored.
 func (s Database) With(ctx context.Context, c *settings.Check, use func(*app.Database) error) error {
-	return s.open(ctx, c, migrations.Check, textLog, use)
+	return s.open(ctx, c, migrations.Check, TextLog, use)
 }
 
 // WithMigrated is With for a command that may be the first on a database.
 func (s Database) WithMigrated(ctx context.Context, c *settings.Check, use func(*app.Database) error) error {
-	return s.open(ctx, c, migrations.Apply, textLog, use)
+	return s.open(ctx, c, migrations.Apply, TextLog, use)
 }
 
-var textLog = telemetry.NewLogger(slog.NewTextHandler(os.Stderr, nil))
+// TextLog is that of a command at a terminal.
+var TextLog = telemetry.NewLogger(slog.NewTextHandler(os.Stderr, nil))
 
 func (s Database) open(ctx context.Context, c *settings.Check, schema app.Schema, log *slog.Logger, use func(*app.Database) error) error {
 	master := s.Check(c)
@@ -112,5 +113,5 @@ type Log struct {
 // With is Database.With for the log too.
 func (s Log) With(ctx context.Context, c *settings.Check, use func(*app.Stores) error) error {
 	s.EventStore.Check(c)
-	return s.Database.With(ctx, c, func(db *app.Database) error { return s.EventStore.With(ctx, db, textLog, use) })
+	return s.Database.With(ctx, c, func(db *app.Database) error { return s.EventStore.With(ctx, db, TextLog, use) })
 }

@@ -16,7 +16,7 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// Restoring makes accounts safe after the database has lost changes, or the keys have leaked.
+// Restoring makes accounts safe after the database has lost changes, the keys have leaked, or an app is removed.
 // It needs neither a replica nor a read model.
 type Restoring struct {
 	Journal  *journal.Journal
@@ -94,6 +94,14 @@ func (r Restoring) reserve(ctx context.Context, u *user.User, lost user.Lost) (r
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// AppSessions ends a user's in one app, and counts them.
+func (r Restoring) AppSessions(ctx context.Context, userID id.User, app events.App) (int, error) {
+	outcome, err := r.update(ctx, userID, func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.EndApp(app, r.request(), now), nil
+	})
+	return len(outcome.Events), err
 }
 
 // Sessions ends all of a user's.

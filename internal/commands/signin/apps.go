@@ -1,18 +1,17 @@
 package signin
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/seal"
@@ -22,96 +21,48 @@ import (
 )
 
 const (
-	codePurpose = "authorization-code"
+	codePurpose = "app-code"
 	codeLife    = time.Minute
-	// browserKey forgives a browser that missed its last cookie, as it does when someone stops a page from loading.
-	browserKey = "browser"
 )
 
-// AppScopes are those that an app may get. Each gets a refresh token, so offline_access changes nothing.
-var AppScopes = []string{oidc.ScopeOpenID, oidc.ScopeProfile, oidc.ScopePhone, oidc.ScopeEmail, oidc.ScopeOfflineAccess}
-
-// Refusals of an app.
-var (
-	ErrScope    = fmt.Errorf("%w: the scope is wider than the session's", fault.Validation)
-	ErrOtherApp = fmt.Errorf("%w: the token is another app's", fault.RefreshInvalid)
-)
+// ErrOtherApp means that an app has shown a token that is not its own.
+var ErrOtherApp = fmt.Errorf("%w: the token is another app's", fault.RefreshInvalid)
 
 // Authorization is what an app has asked for.
 type Authorization struct {
 	App                                  events.App
 	RedirectURI, Scope, Nonce, Challenge string
+	Resources                            []string `json:",omitempty"`
 }
 
 // authorizationCode is sealed, so nothing is stored until it is used, and any replica can take it.
 type authorizationCode struct {
-	Authorization
-	User   id.User
-	Via    id.Session
-	Family id.Family
-	Ticket events.Ticket
-	From   events.Device
-}
-
-// Bearer returns the session as an access token of it would name it.
-func (g Grant) Bearer() token.Bearer {
-	proof := g.Session.Assurance
-	return token.Bearer{User: g.User.Profile().ID, Session: g.Session.ID, ProvedAt: proof.At, Strong: proof.Strong != ""}
-}
-
-// Resume returns the session that a browser's cookie holds. It rotates one that is as old as an access token gets,
-// and only then does the grant have tokens.
-func (s Sessions) Resume(ctx context.Context, cookie secret.Text, from events.Device) (Grant, error) {
-	for _, bearer := range s.genuineRefreshTokens([]secret.Text{cookie}) {
-		u, now, err := s.Journal.Read(ctx, commands.ByOwner(bearer))
-		if err != nil {
-			return Grant{}, err
-		}
-		session, _ := u.ActiveSession(bearer.Session, now)
-		if session.ID == bearer.Session && session.App == events.HostedPages && now.Sub(session.CreatedAt) < s.Tokens.AccessTTL {
-			return Grant{User: u, Session: session}, s.Denied.CheckSession(from, session.Device, now)
-		}
-	}
-	return s.Rotate(ctx, cookie, from)
-}
-
-// Rotate refreshes a browser's session.
-func (s Sessions) Rotate(ctx context.Context, cookie secret.Text, from events.Device) (Grant, error) {
-	return s.Refresh(ctx, RefreshRequest{Tokens: []secret.Text{cookie}, Key: browserKey, From: from, App: events.HostedPages})
-}
-
-// HolderOf returns whose a browser's cookie is, signed in or not.
-func (s Sessions) HolderOf(cookie secret.Text) (holder token.Bearer) {
-	for _, holder = range s.genuineRefreshTokens([]secret.Text{cookie}) {
-		break
-	}
-	return holder
-}
-
-// SignOutOfBrowser ends a session's device, in every app.
-func (s Sessions) SignOutOfBrowser(ctx context.Context, bearer token.Bearer) error {
-	if bearer.User.IsZero() {
-		return nil
-	}
-	return s.signOut(ctx, bearer, false, func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SignOutOfBrowser(bearer.Session, now), nil
-	})
+	user.AppCode
+	RedirectURI, Nonce, Challenge string
+	User                          id.User
+	From                          events.Device
 }
 
 // Authorize returns a code with which an app gets a session through a browser's.
-func (s Sessions) Authorize(browser token.Bearer, asked Authorization, from events.Device) (secret.Text, error) {
-	sealed, err := seal.Wrap(s.Keys.Tickets(), codePurpose, authorizationCode{
-		asked, browser.User, browser.Session, id.NewFamily(), events.Ticket{ID: id.NewTicket(), ExpiresAt: s.Now().UTC().Add(codeLife)},
-		from,
-	})
+func (s Sessions) Authorize(browser Grant, app clients.Client, asked Authorization, from events.Device) (secret.Text, error) {
+	now := s.Now().UTC()
+	code, err := browser.Session.CodeFor(asked.App, now)
+	if err != nil {
+		return "", err
+	}
+	code.Registration, code.Scope, code.Resources = app.Registration, asked.Scope, asked.Resources
+	code.Family, code.Ticket = id.NewFamily(), events.Ticket{ID: id.NewTicket(), ExpiresAt: now.Add(codeLife)}
+	sealed, err := seal.Wrap(s.Keys.Tickets(), codePurpose,
+		authorizationCode{code, asked.RedirectURI, asked.Nonce, asked.Challenge, browser.User.Profile().ID, from})
 	return secret.Text(base64.RawURLEncoding.EncodeToString(sealed)), err
 }
 
 // Exchange is what an app shows with a code.
 type Exchange struct {
 	Code, Verifier secret.Text
-	App            events.App
+	App            clients.Client
 	RedirectURI    string
+	Resources      []string
 }
 
 // Redeem starts an app's session, and returns the nonce of its ID token. Any fault of the code is fault.RefreshInvalid.
@@ -122,21 +73,41 @@ func (s Sessions) Redeem(ctx context.Context, shown Exchange) (_ Grant, nonce st
 	verified := code.Challenge == "" && shown.Verifier == "" ||
 		oidc.VerifyCodeChallenge(&oidc.CodeChallenge{Challenge: code.Challenge, Method: oidc.CodeChallengeMethodS256},
 			shown.Verifier.Reveal())
-	if !genuine || !verified || code.App != shown.App || code.RedirectURI != shown.RedirectURI {
+	if !genuine || !verified || !code.isFor(shown.App) || code.RedirectURI != shown.RedirectURI {
 		return Grant{}, "", fault.RefreshInvalid
 	}
-	if err := s.Denied.Check(code.From, s.Now()); err != nil {
+	reach, tooWide := s.reachOf(shown.App, code.Scope, code.Resources, Narrowing{Resources: shown.Resources})
+	if err := cmp.Or(s.Denied.Check(code.From, s.Now()), tooWide); err != nil {
 		return Grant{}, "", err
 	}
 	outcome, err := s.Journal.Update(ctx, commands.Anonymously(code.User), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SignInToApp(user.AppCode{Ticket: code.Ticket, App: code.App, Scope: code.Scope, Via: code.Via, Family: code.Family},
-			code.From, s.Policy, now)
+		return u.SignInToApp(code.AppCode, code.From, s.Policy, now)
 	})
+	if err == nil {
+		err = s.endIfRemoved(ctx, code)
+	}
 	if err != nil {
 		return Grant{}, "", err
 	}
-	grant, err := s.grant(outcome, id.SessionOf(code.Family, 0))
+	session, _ := outcome.User.ActiveSession(id.SessionOf(code.Family, 0), outcome.At)
+	grant, err := s.grant(outcome, session, reach)
 	return grant, code.Nonce, err
+}
+
+func (c authorizationCode) isFor(app clients.Client) bool {
+	return c.App == events.App(app.ID) && c.Registration == app.Registration
+}
+
+// endIfRemoved looks for the app after its session is stored. So either this sees its removal, or the removal sees the session.
+func (s Sessions) endIfRemoved(ctx context.Context, code authorizationCode) error {
+	app, err := s.Clients.Find(ctx, string(code.App))
+	if code.isFor(app) || err != nil && !errors.Is(err, fault.Unauthorized) {
+		return err
+	}
+	_, err = s.Journal.Update(ctx, commands.Anonymously(code.User), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.EndApp(code.App, user.AdminRequest{Comment: commands.AppRemoved}, now), fault.RefreshInvalid
+	})
+	return err
 }
 
 // RevokeForApp ends the session of an app's own access or refresh token, as RFC 7009 says. One that is not valid needs no ending.
@@ -154,13 +125,4 @@ func (s Sessions) RevokeForApp(ctx context.Context, app events.App, text secret.
 		}
 		return u.SignOut([]id.Session{bearer.Session}, false, now), nil
 	})
-}
-
-func within(asked, held string) error {
-	for scope := range strings.FieldsSeq(asked) {
-		if !slices.Contains(strings.Fields(held), scope) && slices.Contains(AppScopes, scope) && scope != oidc.ScopeOfflineAccess {
-			return ErrScope
-		}
-	}
-	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
@@ -101,7 +102,7 @@ func (s Attempts) attempt(ctx context.Context, userID id.User, in SignIn, decide
 
 func (s Attempts) welcome(outcome journal.Outcome, v Visitor) (Grant, error) {
 	session, _ := outcome.User.SessionOf(v.Attempt, outcome.At)
-	grant, err := s.Sessions.grant(outcome, session.ID)
+	grant, err := s.Sessions.grant(outcome, session.AsRefreshed(), clients.Reach{})
 	grant.DeviceToken = v.tokenOf(session.KnownDevice)
 	return grant, err
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
@@ -25,11 +26,11 @@ type RefreshRequest struct {
 	Tokens []secret.Text
 	// Key is the Idempotency-Key, if any.
 	Key secret.Text
-	// From is zero if an app's server asks.
+	// From is zero if an app's server asks. Nothing then says where the person is, so no denial of a network applies.
 	From events.Device
-	App  events.App
-	// Scope, if set, must lie within the session's.
-	Scope string
+	// App is zero on the API.
+	App clients.Client
+	Narrowing
 }
 
 // Refresh rotates a session.
@@ -39,45 +40,57 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 		return Grant{}, err
 	}
 	presented, throttled := s.presented(bearer, r), s.PerFamily.Take(id.FamilyOf(bearer.Session))
-	request := commands.Anonymously(bearer.User)
-	request.Session = bearer.Session
 	var grant func() (Grant, error)
-	outcome, err := s.Journal.Update(ctx, request, func(u *user.User, now time.Time) ([]events.Event, error) {
-		// Only good tokens are turned away. Else a thief could hide a reuse by using up the allowance.
-		session, _ := u.ActiveSession(bearer.Session, now)
-		if err := cmp.Or(s.Denied.CheckSession(cmp.Or(r.From, session.Device), session.Device, now), throttled,
-			within(r.Scope, session.Scope)); err != nil &&
-			u.AcceptsRefresh(presented, s.Policy, now) {
+	if _, err := s.rotate(ctx, bearer, func(u *user.User, now time.Time) ([]events.Event, error) {
+		decided, refusal := u.Refresh(presented, s.Policy, now)
+		if refusal != nil { // only good tokens are turned away, or a thief could hide a reuse by using up the allowance
+			return decided, refusal
+		}
+		before, _ := u.ActiveSession(bearer.Session, now)
+		reach, tooWide := s.reachOf(r.App, before.Scope, before.Resources, r.Narrowing)
+		if err := cmp.Or(s.Denied.CheckSession(r.From, before.Device, now), throttled, tooWide); err != nil {
 			return nil, err
 		}
-		decided, refusal := u.Refresh(presented, s.Policy, now)
-		if refusal == nil { // signing takes the time that the commit would leave idle
-			expected := journal.Outcome{User: u.After(decided, now), At: now}
-			grant = sync.OnceValues(func() (Grant, error) { return s.grant(expected, bearer.Session) })
-			go grant() //nolint:errcheck // its result is taken below, and only if the decision stands
-		}
-		return decided, refusal
-	})
-	if err != nil {
-		if len(outcome.Events) > 0 {
-			s.Log.WarnContext(ctx, "refresh-token-reused", "userId", bearer.User, "sessionId", bearer.Session)
-		}
+		expected := journal.Outcome{User: u.After(decided, now), At: now}
+		grant = sync.OnceValues(func() (Grant, error) {
+			session, _ := expected.User.ActiveSession(bearer.Session, now)
+			return s.grant(expected, session.AsRefreshed(), reach)
+		})
+		go grant() //nolint:errcheck // signing takes the time that the commit would leave idle, and the result is taken below
+		return decided, nil
+	}); err != nil {
 		return Grant{}, err
 	}
 	return grant()
 }
 
+// rotate runs a rule for whoever shows a refresh token or a cookie.
+func (s Sessions) rotate(ctx context.Context, holder token.Bearer, decide journal.Decision) (journal.Outcome, error) {
+	request := commands.Anonymously(holder.User)
+	request.Session = holder.Session
+	outcome, err := s.Journal.Update(ctx, request, decide)
+	if err != nil && len(outcome.Events) > 0 {
+		s.Log.WarnContext(ctx, "refresh-token-reused", "userId", holder.User, "sessionId", holder.Session)
+	}
+	return outcome, err
+}
+
 func (s Sessions) presented(bearer token.Bearer, r RefreshRequest) user.Presented {
-	const retryKeySize = 16
-	presented := user.Presented{Session: bearer.Session, From: r.From, App: r.App}
-	if r.Key == "" {
-		return presented
+	presented := user.Presented{Session: bearer.Session, From: r.From, App: events.App(r.App.ID), Registration: r.App.Registration}
+	if r.Key != "" {
+		keys := s.retryKeys([]byte("refresh"), bearer.Session[:], []byte(r.Key))
+		presented.RetryKey, presented.RetryAliases = keys[0], keys[1:]
 	}
-	for _, hash := range s.Keys.Fingerprints([]byte("refresh"), bearer.Session[:], []byte(r.Key)) {
-		presented.RetryAliases = append(presented.RetryAliases, events.RetryKey(base64.RawURLEncoding.EncodeToString(hash[:retryKeySize])))
-	}
-	presented.RetryKey, presented.RetryAliases = presented.RetryAliases[0], presented.RetryAliases[1:]
 	return presented
+}
+
+// retryKeys hashes a secret under each generation of keys, the current one first.
+func (s Sessions) retryKeys(parts ...[]byte) (keys []events.RetryKey) {
+	const size = 16
+	for _, hash := range s.Keys.Fingerprints(parts...) {
+		keys = append(keys, events.RetryKey(base64.RawURLEncoding.EncodeToString(hash[:size])))
+	}
+	return keys
 }
 
 func (s Sessions) genuineRefreshTokens(texts []secret.Text) (genuine []token.Bearer) {

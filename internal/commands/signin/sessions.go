@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"time"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/defence"
@@ -20,6 +21,7 @@ type Sessions struct {
 	Journal   *journal.Journal
 	Keys      *keyring.Keyring
 	Tokens    *token.Authority
+	Clients   clients.Register
 	PerFamily *throttle.Limiter[id.Family]
 	Denied    *defence.DenyList
 	Policy    user.Policy
@@ -41,16 +43,20 @@ type Grant struct {
 	Session user.Session
 }
 
-// grant issues the tokens of the session that sid's family has after a successful decision.
-func (s Sessions) grant(outcome journal.Outcome, sid id.Session) (Grant, error) {
+// grant issues the tokens of a session after a successful decision. Only an app's have a reach.
+func (s Sessions) grant(outcome journal.Outcome, session user.Session, reach clients.Reach) (grant Grant, err error) {
+	grant = s.refreshable(outcome, session)
+	grant.Access, err = s.Tokens.IssueUser(outcome.User, session, reach, outcome.At)
+	return grant, err
+}
+
+// refreshable is a grant without an access token, which is all that a browser needs.
+func (s Sessions) refreshable(outcome journal.Outcome, session user.Session) Grant {
 	profile := outcome.User.Profile()
-	session, _ := outcome.User.ActiveSession(sid, outcome.At)
-	access, err := s.Tokens.IssueUser(outcome.User, session, outcome.At)
 	return Grant{
-		Access:      access,
 		Refresh:     token.Refresh(s.Keys.Current().RefreshTokens, token.Bearer{User: profile.ID, Session: session.ID}),
 		RefreshLife: session.ExpiresAt.Sub(outcome.At),
 		NextAction:  profile.NextAction(),
 		User:        outcome.User, Session: session,
-	}, err
+	}
 }

@@ -26,6 +26,10 @@ func (s Sessions) SignOut(ctx context.Context, bearer token.Bearer, refreshToken
 		}
 	}
 	return s.signOut(ctx, bearer, allDevices, func(u *user.User, now time.Time) ([]events.Event, error) {
+		// An app may have lost its session because it was removed, and must then end nobody else's.
+		if err := u.Authorize(bearer.Session, now); err != nil && allDevices && bearer.App != "" {
+			return nil, err
+		}
 		return u.SignOut(held, allDevices, now), nil
 	})
 }

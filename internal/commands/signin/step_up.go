@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
@@ -19,29 +20,44 @@ func resultOf(err error) string {
 	return string(commands.CodeOf(err))
 }
 
-// StepUp returns a token of the bearer's device that tells of a fresh proof.
-func (s Attempts) StepUp(ctx context.Context, bearer token.Bearer, proof commands.Proof, from events.Device) (grant Grant, err error) {
-	defer func() { s.Metrics.StepUps.WithLabelValues(string(proof.Method), resultOf(err)).Inc() }()
-	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
+// StepUp returns a token of the bearer's session that tells of a fresh proof. reach is that of the bearer's own token.
+func (s Attempts) StepUp(
+	ctx context.Context, bearer token.Bearer, reach clients.Reach, proof commands.Proof, from events.Device,
+) (Grant, error) {
+	outcome, err := s.stepUp(ctx, bearer, proof, user.Attempt{Device: from},
+		func(u *user.User, claim user.Claim, attempt user.Attempt, now time.Time) ([]events.Event, error) {
+			return u.StepUp(bearer.Session, claim, attempt, s.Policy, now)
+		})
 	if err != nil {
 		return Grant{}, err
 	}
+	session, _ := outcome.User.ActiveSession(bearer.Session, outcome.At)
+	return s.Sessions.grant(outcome, session, reach)
+}
+
+type stepUpRule func(*user.User, user.Claim, user.Attempt, time.Time) ([]events.Event, error)
+
+func (s Attempts) stepUp(
+	ctx context.Context, bearer token.Bearer, proof commands.Proof, attempt user.Attempt, rule stepUpRule,
+) (outcome journal.Outcome, err error) {
+	defer func() { s.Metrics.StepUps.WithLabelValues(string(proof.Method), resultOf(err)).Inc() }()
+	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
+	if err != nil {
+		return outcome, err
+	}
 	session, _ := u.ActiveSession(bearer.Session, now)
-	attempt := user.Attempt{Shown: []id.KnownDevice{session.KnownDevice}, Platform: session.Platform, Device: from, SignedIn: true}
-	var (
-		outcome journal.Outcome
-		claim   user.Claim
-	)
-	if err = s.Sessions.Denied.CheckSession(from, session.Device, now); err == nil {
+	attempt.Shown, attempt.Platform, attempt.SignedIn = []id.KnownDevice{session.KnownDevice}, session.Platform, true
+	var claim user.Claim
+	if err = s.Sessions.Denied.CheckSession(attempt.Device, session.Device, now); err == nil {
 		claim, err = s.Proofs.claimOf(ctx, bearer.User, proof, attempt)
 	}
 	if err == nil {
 		outcome, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-			return u.StepUp(bearer.Session, claim, attempt, s.Policy, now)
+			return rule(u, claim, attempt, now)
 		})
 	}
 	if err != nil {
-		return Grant{}, s.Refusals.refuse(ctx, SignIn{Visitor{Attempt: attempt}, proof}.refusal(bearer.User), outcome, err)
+		err = s.Refusals.refuse(ctx, SignIn{Visitor{Attempt: attempt}, proof}.refusal(bearer.User), outcome, err)
 	}
-	return s.Sessions.grant(outcome, bearer.Session)
+	return outcome, err
 }

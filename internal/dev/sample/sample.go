@@ -53,10 +53,11 @@ func Listen(api net.Addr) (App, error) {
 // URL is where browsers reach it.
 func (a App) URL() string { return fmt.Sprint("http://localhost:", a.Addr().(*net.TCPAddr).Port) }
 
-// Powers are what it must be registered with.
-func (a App) Powers() clients.Powers {
+// Powers are what it must be registered with. Its tokens need the gateway's audience.
+func (a App) Powers(audience string) clients.Powers {
 	return clients.Powers{
 		RedirectURIs: []string{a.URL() + "/callback"}, LogoutURIs: []string{a.URL() + "/"}, Scopes: []clients.Scope{clients.SessionsRead},
+		Audiences: []string{audience},
 	}
 }
 

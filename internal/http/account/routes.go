@@ -71,10 +71,10 @@ func after(authorize func(context.Context, token.Bearer) error, h handler) handl
 	}
 }
 
-// evenIfRevoked checks only the token's signature and claims.
+// evenIfRevoked checks only the token's signature, and that it was given for the account.
 func (a *API) evenIfRevoked(method, path string, h handler) web.Route {
 	return web.Route{Method: method, Path: "/api/investors/me" + path, Handler: func(w http.ResponseWriter, r *http.Request) error {
-		bearer, _, err := a.Tokens.VerifyUser(r.Context(), web.BearerToken(r))
+		bearer, _, err := a.AuthorizeAccount(w, r)
 		if err != nil {
 			return err
 		}

@@ -74,7 +74,7 @@ func endDevice(v *visit) error {
 	if target.UnmarshalText([]byte(v.typed("session"))) != nil {
 		return fault.SessionNotFound
 	}
-	if err := v.Devices.End(v.r.Context(), v.held.Bearer(), target); err != nil {
+	if err := v.Devices.End(v.r.Context(), v.bearer(), target); err != nil {
 		return err
 	}
 	if v.tell(web.Say("Устройство отключено.", "That device is signed out.")); v.typed("intruder") != "" {
@@ -84,7 +84,7 @@ func endDevice(v *visit) error {
 }
 
 func endAllDevices(v *visit) error {
-	if err := v.Sessions.SignOut(v.r.Context(), v.held.Bearer(), nil, true); err != nil {
+	if err := v.Sessions.SignOut(v.r.Context(), v.bearer(), nil, true); err != nil {
 		return err
 	}
 	return v.leave(web.Say("Вы вышли на всех устройствах.", "You are signed out on every device."))
@@ -94,7 +94,7 @@ func closeAccount(v *visit) error {
 	if v.typed("sure") == "" {
 		return web.Findings{"sure": web.Say("Отметьте, что понимаете последствия", "Tick the box to say that you understand")}
 	}
-	if err := v.Profiles.CloseAccount(v.r.Context(), v.held.Bearer()); err != nil {
+	if err := v.Profiles.CloseAccount(v.r.Context(), v.bearer()); err != nil {
 		return err
 	}
 	return v.leave(web.Say("Аккаунт закрыт.", "Your account is closed."))

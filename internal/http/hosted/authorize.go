@@ -3,7 +3,6 @@ package hosted
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
@@ -44,6 +44,8 @@ type appRequest struct {
 	// Phone is who the app expects, and User the only one whom it will take.
 	Phone phone.Number `json:",omitzero"`
 	User  id.User      `json:",omitzero"`
+	// TappedIn is the browser in which a person has acted in this flow. A link that was made in another browser has no such tap.
+	TappedIn id.Family `json:",omitzero"`
 }
 
 func authorize(v *visit) error {
@@ -63,7 +65,7 @@ func authorize(v *visit) error {
 	if code, why := faultOf(q, app, prompts); code != "" {
 		return v.refuseApp(code, why)
 	}
-	asked.read(q, prompts, v.Country)
+	asked.read(q, app, prompts, v.Country)
 	hint, genuine := v.Tokens.ReadHint(v.r.Context(), q.Get("id_token_hint"))
 	asked.User = hint.User
 
@@ -94,7 +96,7 @@ func faultOf(q url.Values, app clients.Client, prompts []string) (code, why stri
 	_, notAnAge := strconv.ParseUint(cmp.Or(q.Get("max_age"), "0"), 10, 31)
 	challenge := q.Get("code_challenge")
 	switch {
-	case slices.ContainsFunc(slices.Collect(maps.Values(q)), func(values []string) bool { return len(values) > 1 }):
+	case web.RepeatsParameter(q):
 		return invalid, "A parameter is given twice"
 	case q.Get("request") != "":
 		return "request_not_supported", "Send the parameters in the query"
@@ -112,6 +114,8 @@ func faultOf(q url.Values, app clients.Client, prompts []string) (code, why stri
 		return invalid, "The code_challenge must be 43 characters, and its method S256"
 	case len(q.Get("state"))+len(q.Get("nonce")) > maxEcho || !utf8.ValidString(q.Get("state")) || !utf8.ValidString(q.Get("nonce")):
 		return invalid, "state and nonce must be text, of at most 2,000 bytes together"
+	case slices.ContainsFunc(web.Resources(q), func(r string) bool { return !slices.Contains(app.Audiences, r) }):
+		return "invalid_target", "A resource is not one of the audiences that the app is registered with"
 	case notAnAge != nil:
 		return invalid, "max_age must be a whole number of seconds"
 	case len(prompts) > 1 && slices.Contains(prompts, oidc.PromptNone):
@@ -120,10 +124,9 @@ func faultOf(q url.Values, app clients.Client, prompts []string) (code, why stri
 	return "", ""
 }
 
-func (asked *appRequest) read(q url.Values, prompts []string, home phone.Country) {
-	scopes, levels := strings.Fields(q.Get("scope")), strings.Fields(q.Get("acr_values"))
-	asked.Scope = strings.Join(slices.DeleteFunc(slices.Clone(signin.AppScopes),
-		func(s string) bool { return !slices.Contains(scopes, s) }), " ")
+func (asked *appRequest) read(q url.Values, app clients.Client, prompts []string, home phone.Country) {
+	asked.Scope, asked.Resources = app.Limit(clients.Reach{Scope: q.Get("scope")}).Scope, web.Resources(q)
+	levels := strings.Fields(q.Get("acr_values"))
 	asked.Strong = slices.Contains(levels, accesstoken.AAL2) && !slices.Contains(levels, accesstoken.AAL1)
 	if number, err := phone.Parse(q.Get("login_hint"), home); err == nil {
 		asked.Phone = number
@@ -147,7 +150,12 @@ func (v *visit) returnToApp(silent bool) error {
 	if asked == nil {
 		return v.goTo(accountPath)
 	}
-	switch met := v.SignedIn() && asked.isMetBy(v.held.Session.Assurance, v.Now()); {
+	app, err := v.app() // it may have been removed since the flow began
+	if err != nil {
+		return err
+	}
+	untapped := app.NeedsTap(asked.RedirectURI) && asked.TappedIn != v.held.Session.DeviceFamily()
+	switch met := v.SignedIn() && asked.isMetBy(v.held.Session.EvidenceFor(asked.App).Assurance, v.Now()); {
 	case !met && silent:
 		return v.refuseApp("login_required", "The person must sign in, or give a newer or stronger proof")
 	case !v.SignedIn():
@@ -156,18 +164,41 @@ func (v *visit) returnToApp(silent bool) error {
 		return v.refuseApp("login_required", "Someone else is signed in than id_token_hint names")
 	case !met:
 		return v.goTo(confirmPath)
+	case untapped && silent:
+		return v.refuseApp("interaction_required", "A public app with its own scheme, or on loopback, gets no code without a tap")
+	case untapped:
+		return v.goTo(signInPath)
 	}
-	code, err := v.Sessions.Authorize(v.held.Bearer(), asked.Authorization, v.Device(v.r))
-	if err != nil {
+	code, err := v.Sessions.Authorize(v.held, app, asked.Authorization, v.Device(v.r))
+	if silent && errors.Is(err, fault.RateLimited) {
+		return v.refuseApp("temporarily_unavailable", "This browser has signed in to apps too often")
+	} else if err != nil {
 		return err
 	}
 	return v.answerApp(url.Values{"code": {code.Reveal()}})
 }
 
+// continueToApp is the tap on the page that names the account and the app.
+func continueToApp(v *visit) error {
+	if v.SignedIn() {
+		v.noteTap()
+	}
+	return v.redirect(v.Onward())
+}
+
+func (v *visit) noteTap() {
+	if v.Flow.App != nil {
+		v.Flow.App.TappedIn = v.held.Session.DeviceFamily()
+	}
+}
+
 func cancel(v *visit) error {
-	switch {
-	case v.Flow.App == nil:
+	if v.Flow.App == nil {
 		return v.goTo(accountPath)
+	}
+	switch _, err := v.app(); {
+	case err != nil:
+		return err
 	case v.Flow.App.Strong:
 		return v.refuseApp("unmet_authentication_requirements", "The person gave no passkey or second factor")
 	}
@@ -178,10 +209,8 @@ func (v *visit) refuseApp(code, why string) error {
 	return v.answerApp(url.Values{"error": {code}, "error_description": {why}})
 }
 
+// answerApp is for an app that this request has looked up.
 func (v *visit) answerApp(answer url.Values) error {
-	if _, err := v.app(); err != nil { // it may have been removed since the flow began
-		return err
-	}
 	answer.Set("iss", v.Tokens.Issuer)
 	return v.redirect(withAnswer(v.Flow.App.RedirectURI, answer, v.Flow.App.State))
 }

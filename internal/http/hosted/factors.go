@@ -26,7 +26,7 @@ const (
 )
 
 func passkeyOptions(v *visit) error {
-	options, err := v.Passkeys.CreationOptions(v.r.Context(), v.held.Bearer())
+	options, err := v.Passkeys.CreationOptions(v.r.Context(), v.bearer())
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func passkeyOptions(v *visit) error {
 }
 
 func addPasskey(v *visit) error {
-	_, err := v.Passkeys.Add(v.r.Context(), v.held.Bearer(), v.nameOf(events.Web, v.Device(v.r)), []byte(v.typed("value")))
+	_, err := v.Passkeys.Add(v.r.Context(), v.bearer(), v.nameOf(events.Web, v.Device(v.r)), []byte(v.typed("value")))
 	return v.done(asPasskeys(err), web.Say("Ключ доступа добавлен.", "The passkey is added."))
 }
 
@@ -44,12 +44,12 @@ func renamePasskey(v *visit) error {
 	if f.Check(name != "", "name", web.Say("Дайте ключу название", "Give the passkey a name")); f.Err() != nil {
 		return f
 	}
-	_, err := v.Passkeys.Rename(v.r.Context(), v.held.Bearer(), v.typed("passkey"), name)
+	_, err := v.Passkeys.Rename(v.r.Context(), v.bearer(), v.typed("passkey"), name)
 	return v.stay(err, saved)
 }
 
 func removePasskey(v *visit) error {
-	return v.stay(v.Passkeys.Remove(v.r.Context(), v.held.Bearer(), v.typed("passkey")),
+	return v.stay(v.Passkeys.Remove(v.r.Context(), v.bearer(), v.typed("passkey")),
 		web.Say("Ключ доступа удалён, и остальные устройства отключены.", "The passkey is removed, and your other devices are signed out."))
 }
 
@@ -62,7 +62,7 @@ func (v *visit) stay(err error, notice web.Text) error {
 }
 
 func offerAuthenticator(v *visit) error {
-	_, uri, err := v.Factors.OfferTOTP(v.r.Context(), v.held.Bearer())
+	_, uri, err := v.Factors.OfferTOTP(v.r.Context(), v.bearer())
 	if err != nil {
 		return err
 	}
@@ -109,13 +109,13 @@ func confirmAuthenticator(v *visit) error {
 	case v.held.User.HasAuthenticator(key.Secret()): // the first answer was lost
 		return v.goTo(recoveryPath)
 	}
-	return v.showRecoveryCodes(v.Factors.ConfirmTOTP(v.r.Context(), v.held.Bearer(), web.NormaliseDigits(secret.Text(v.typed("value"))),
+	return v.showRecoveryCodes(v.Factors.ConfirmTOTP(v.r.Context(), v.bearer(), web.NormaliseDigits(secret.Text(v.typed("value"))),
 		v.keptPasskeys()))
 }
 
 func setStrongSignIn(v *visit) error {
 	enabled, keep := v.typed("on") != "", user.Factors{Passkeys: v.keptPasskeys(), TOTP: v.typed("authenticator") != ""}
-	on, err := v.Factors.SetStrongSignIn(v.r.Context(), v.held.Bearer(), enabled, keep)
+	on, err := v.Factors.SetStrongSignIn(v.r.Context(), v.bearer(), enabled, keep)
 	if !enabled {
 		return v.done(err, web.Say("Усиленный вход выключен.", "Strong sign-in is off."))
 	}

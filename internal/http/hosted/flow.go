@@ -92,7 +92,7 @@ func (v *visit) goTo(path string) error { return v.redirect(v.Link(path)) }
 // goOn ends a step. After a sign-in, the next is the first gap in the profile.
 func (v *visit) goOn() error {
 	if v.Flow.Welcome && v.Flow.Back == nil {
-		profile, err := v.Profiles.Profile(v.r.Context(), v.held.Bearer())
+		profile, err := v.Profiles.Profile(v.r.Context(), v.bearer())
 		if err != nil {
 			return err
 		}

@@ -88,7 +88,7 @@ func asPasskeys(err error) error {
 func (v *visit) refuse(err error) error {
 	status, _ := web.Word(err)
 	switch {
-	case errors.Is(err, fault.Unauthorized):
+	case errors.Is(err, fault.Unauthorized), errors.Is(err, fault.RefreshInvalid):
 		v.held = signin.Grant{}
 		if v.r.Method == http.MethodPost {
 			v.tell(web.Say("Сессия завершена, и ничего не изменилось. Войдите снова.",

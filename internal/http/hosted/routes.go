@@ -68,6 +68,7 @@ func (a *API) Routes() []web.Route {
 		routes = append(routes, a.route(http.MethodPost, path, path, comeAgainByGet))
 	}
 	get(continuePath, anyone(func(v *visit) error { return v.returnToApp(false) }))
+	post(continuePath, anyone(continueToApp))
 	get("/sign-in/cancel", anyone(cancel))
 	post("/oauth/logout/confirm", signOut)
 
@@ -110,7 +111,7 @@ func (a *API) Routes() []web.Route {
 	change(strongPath, setStrongSignIn)
 	get(recoveryPath, signedIn(showTemplate("recovery")))
 	get(dataPath, signedIn(proved(showTemplate("data"))))
-	change(dataPath, func(v *visit) error { return v.Export(v.w, v.r, v.held.Bearer()) })
+	change(dataPath, func(v *visit) error { return v.Export(v.w, v.r, v.bearer()) })
 	get(closePath, signedIn(proved(showTemplate("close"))))
 	change(closePath, closeAccount)
 	return routes
@@ -138,14 +139,14 @@ func signedIn(p page) page {
 		if !v.SignedIn() {
 			return fault.Unauthorized
 		}
-		return v.Profiles.NoteRefusal(v.r.Context(), v.held.Bearer(), p(v))
+		return v.Profiles.NoteRefusal(v.r.Context(), v.bearer(), p(v))
 	}
 }
 
 // counted holds a page to the user's write limit.
 func counted(p page) page {
 	return func(v *visit) error {
-		if err := v.PerUser.Take(v.held.Bearer().User); err != nil {
+		if err := v.PerUser.Take(v.bearer().User); err != nil {
 			return err
 		}
 		return p(v)
@@ -155,7 +156,7 @@ func counted(p page) page {
 // proved asks for a fresh proof before a form is filled in, rather than after. The rule asks again.
 func proved(p page) page {
 	return func(v *visit) error {
-		if !v.held.User.IsRecent(v.held.Bearer().Caller(), v.Now()) {
+		if !v.held.User.IsRecent(v.bearer().Caller(), v.Now()) {
 			return fault.ReauthenticationRequired
 		}
 		return p(v)

@@ -79,12 +79,12 @@ func (v *visit) updateProfile(f web.Findings, name, email string) error {
 	if f.Check(name+email != "", "value", web.Say("Заполните поле", "Fill in the field")); f.Err() != nil {
 		return f
 	}
-	_, err := v.Profiles.UpdateProfile(v.r.Context(), v.held.Bearer(), name, email)
+	_, err := v.Profiles.UpdateProfile(v.r.Context(), v.bearer(), name, email)
 	return v.done(err, saved)
 }
 
 func removeEmail(v *visit) error {
-	return v.done(v.Profiles.RemoveEmail(v.r.Context(), v.held.Bearer()), web.Say("Почта удалена.", "The email is removed."))
+	return v.done(v.Profiles.RemoveEmail(v.r.Context(), v.bearer()), web.Say("Почта удалена.", "The email is removed."))
 }
 
 func setSecret(method events.Method, read func(web.Findings, secret.Text) secret.Text) page {
@@ -95,12 +95,12 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 			web.Say("Значения не совпадают. Введите оба заново", "The two do not match. Type both again")); f.Err() != nil {
 			return f
 		}
-		return v.done(v.Factors.SetCredential(v.r.Context(), v.held.Bearer(), method, text), saved)
+		return v.done(v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text), saved)
 	}
 }
 
 func setTwoFactor(v *visit) error {
-	return v.done(v.Factors.SetTwoFactor(v.r.Context(), v.held.Bearer(), v.typed("on") != ""), saved)
+	return v.done(v.Factors.SetTwoFactor(v.r.Context(), v.bearer(), v.typed("on") != ""), saved)
 }
 
 func requestMove(v *visit) (err error) {
@@ -112,7 +112,7 @@ func requestMove(v *visit) (err error) {
 	}
 	if !reached.ForMove || reached.Phone != number || !reached.awaitsCode(v.Now()) {
 		reached = step{Phone: number, ForMove: true}
-		if reached.Code, err = v.Moves.Request(v.r.Context(), v.held.Bearer(), number, v.Lang); err != nil {
+		if reached.Code, err = v.Moves.Request(v.r.Context(), v.bearer(), number, v.Lang); err != nil {
 			return err
 		}
 		v.reach(reached)
@@ -131,7 +131,7 @@ func askForMoveCode(v *visit) error {
 func confirmMove(v *visit) error {
 	proof, err := v.proof(events.SMS)
 	if err == nil {
-		_, err = v.Moves.Confirm(v.r.Context(), v.held.Bearer(), proof, v.Lang)
+		_, err = v.Moves.Confirm(v.r.Context(), v.bearer(), proof, v.Lang)
 	}
 	return v.done(err, web.Say("Номер изменён.", "Your number is changed."))
 }

@@ -174,6 +174,7 @@ func (v *visit) welcome(grant signin.Grant, err error) error {
 		return err
 	}
 	v.hold(grant)
+	v.noteTap()
 	v.clearCookie(stepCookie)
 	v.Flow.Welcome = v.Flow.Back == nil && (v.Flow.App == nil || v.Flow.App.MaxAge == nil) // the questions would outlast max_age
 	return v.goOn()

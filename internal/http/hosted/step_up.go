@@ -2,17 +2,16 @@ package hosted
 
 import (
 	"slices"
-	"time"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/user"
 )
 
 // acceptedProofs are those of the account that would do for this flow.
 func (v *visit) acceptedProofs() (methods []events.Method) {
 	me := v.Me()
-	weakWillDo := !me.Strong && (v.Flow.App == nil || !v.Flow.App.Strong || v.Flow.Back != nil)
+	weakWillDo := !me.Strong && (v.proofIsFor() == "" || !v.Flow.App.Strong)
 	for method, has := range map[events.Method]bool{
 		events.Passkey: me.Passkeys > 0 && v.PasskeysWork, events.TOTP: me.HasTOTP, events.RecoveryCode: v.CodesLeft() > 0,
 		events.SMS: weakWillDo, events.PinCode: weakWillDo && me.HasPinCode, events.Password: weakWillDo && me.HasPassword,
@@ -67,34 +66,32 @@ func askToStepUp(p typedProof) page {
 
 func stepUp(method events.Method) page {
 	return func(v *visit) error {
-		ctx, asked := v.r.Context(), v.Flow.ProofAskedAt
 		proof, err := v.proof(method)
-		if err == nil {
-			_, err = v.Attempts.StepUp(ctx, v.held.Bearer(), proof, v.Device(v.r))
+		if err != nil {
+			return err
 		}
+		grant, err := v.Attempts.StepUpInBrowser(v.r.Context(), signin.BrowserStepUp{
+			Cookie: secret.Text(v.cookie(sessionCookie)), Proof: proof, From: v.Device(v.r), For: v.proofIsFor(), AskedAt: v.Flow.ProofAskedAt,
+		})
 		if method == events.Passkey {
 			err = asPasskeys(err)
 		}
-		if err != nil && !v.hasProvedSince(asked) {
+		if err != nil {
 			return err
 		}
 		if method == events.SMS {
 			v.reach(step{Authenticator: v.step().Authenticator})
 		}
-		// A copy of the cookie must not share in the proof for long.
-		if grant, err := v.Sessions.Rotate(ctx, secret.Text(v.cookie(sessionCookie)), v.Device(v.r)); err == nil {
-			v.hold(grant)
-		}
+		v.hold(grant)
+		v.noteTap()
 		return v.redirect(v.Onward())
 	}
 }
 
-// hasProvedSince tells a code that worked, though its answer was lost, from a wrong one.
-func (v *visit) hasProvedSince(asked time.Time) bool {
-	u, now, err := v.Profiles.Account(v.r.Context(), v.held.Bearer())
-	if err != nil || asked.IsZero() {
-		return false
+// proofIsFor returns the app that a step-up leads back to. It is empty if that is one of these pages, even within an app's flow.
+func (v *visit) proofIsFor() events.App {
+	if v.Flow.App == nil || v.Flow.Back != nil {
+		return ""
 	}
-	session, _ := u.ActiveSession(v.held.Session.ID, now)
-	return session.Assurance.At.After(asked) && now.Sub(session.Assurance.At) < user.TicketLife
+	return v.Flow.App.App
 }

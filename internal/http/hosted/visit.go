@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
@@ -98,6 +99,8 @@ func (v *visit) hold(grant signin.Grant) {
 	v.setCookie(sessionCookie, grant.Refresh.Reveal(), grant.RefreshLife)
 	v.setCookie(deviceCookie, v.deviceTokens().With(grant.DeviceToken).CookieValue(), user.KnownDeviceLife)
 }
+
+func (v *visit) bearer() token.Bearer { return v.held.BearerAt(v.Device(v.r)) }
 
 func (v *visit) deviceTokens() web.DeviceTokens {
 	return web.DeviceTokensIn(v.r, v.cookieName(deviceCookie))

@@ -3,6 +3,7 @@ package machines
 
 import (
 	"net/http"
+	"strconv"
 
 	contract "pin.internal/identity/api"
 	"pin.internal/identity/internal/auth/clients"
@@ -67,12 +68,15 @@ func (a *API) route(scope clients.Scope, path string, h handler) web.Route {
 }
 
 func (a *API) forwardAuth(w http.ResponseWriter, r *http.Request) error {
-	claims, err := a.LiveToken(r.Context(), web.BearerToken(r))
+	claims, err := a.LiveToken(r.Context(), web.BearerToken(r), a.Tokens.Audience)
 	if err != nil {
 		return err
 	}
 	w.Header().Set("X-User-Id", claims.Subject)
 	w.Header().Set("X-Session-Id", claims.SessionID)
+	w.Header().Set("X-Client-Id", claims.ClientID)
+	w.Header().Set("X-Scope", claims.Scope) // even if it is empty, so that a proxy replaces the caller's own
+	w.Header().Set("X-Probation", strconv.FormatBool(claims.Probation))
 	return nil
 }
 

@@ -13,9 +13,6 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 )
 
-// appMemory is how long an app's credentials are taken as checked. It spares each refresh a query.
-const appMemory = time.Second
-
 type credentials struct {
 	name     string
 	password secret.Text
@@ -59,7 +56,8 @@ func NewRecentApps() RecentApps {
 }
 
 // authenticateApp spares an app's server the per-address limit, since it speaks for all its users.
-func (a *API) authenticateApp(r *http.Request) (clients.Client, error) {
+// It takes credentials as checked for so long, which spares each refresh a query.
+func (a *API) authenticateApp(r *http.Request, memory time.Duration) (clients.Client, error) {
 	shown, now := credentialsOf(r), a.Now()
 	app, seen := a.Apps.checked.Get(shown)
 	if app.ID == "" || app.Public {
@@ -67,7 +65,7 @@ func (a *API) authenticateApp(r *http.Request) (clients.Client, error) {
 			return clients.Client{}, err
 		}
 	}
-	if app.ID == "" || now.Sub(app.at).Abs() >= appMemory {
+	if app.ID == "" || now.Sub(app.at).Abs() >= memory {
 		client, err := a.authenticate(r.Context(), shown)
 		if app = (checkedApp{client, now}); err == nil || seen && errors.Is(err, fault.Unauthorized) {
 			a.Apps.checked.Set(shown, app)
@@ -76,7 +74,7 @@ func (a *API) authenticateApp(r *http.Request) (clients.Client, error) {
 			return clients.Client{}, err
 		}
 	}
-	if len(app.RedirectURIs) == 0 {
+	if !app.IsApp() {
 		return clients.Client{}, refuse("unauthorized_client", "The client has no redirect URI, so it signs nobody in")
 	}
 	return app.Client, nil

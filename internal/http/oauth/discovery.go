@@ -2,7 +2,6 @@ package oauth
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/go-jose/go-jose/v4"
@@ -10,7 +9,6 @@ import (
 
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 )
 
@@ -50,7 +48,7 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		TokenEndpoint: base + tokenPath, UserinfoEndpoint: base + userinfoPath, RevocationEndpoint: base + revocationPath,
 		JwksURI: base + web.AllKeysPath,
 
-		ScopesSupported:        slices.Clone(signin.AppScopes),
+		ScopesSupported:        strings.Fields(clients.FormatScopes(clients.AppScopes)),
 		ResponseTypesSupported: []string{string(oidc.ResponseTypeCode)}, ResponseModesSupported: []string{string(oidc.ResponseModeQuery)},
 		GrantTypesSupported:           []oidc.GrantType{oidc.GrantTypeCode, oidc.GrantTypeRefreshToken, oidc.GrantTypeClientCredentials},
 		CodeChallengeMethodsSupported: []oidc.CodeChallengeMethod{oidc.CodeChallengeMethodS256},

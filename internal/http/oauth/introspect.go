@@ -17,16 +17,18 @@ type introspectionBody struct {
 	*accesstoken.Claims
 }
 
-// introspect is RFC 7662, for users' access tokens. Any other token is inactive.
+// introspect is RFC 7662, for users' access tokens. Any other token is inactive,
+// and so is one that is neither for the gateways nor for one of the asking client's own audiences.
 func (a *API) introspect(w http.ResponseWriter, r *http.Request) error {
-	if err := a.authorizeIntrospector(r); err != nil {
+	client, err := a.authorizeIntrospector(r)
+	if err != nil {
 		return err
 	}
 	token := secret.Text(r.PostForm.Get("token"))
 	if token == "" {
 		return invalidRequest("token is required")
 	}
-	claims, err := a.LiveToken(r.Context(), token)
+	claims, err := a.LiveToken(r.Context(), token, append(client.Audiences, a.Tokens.Audience)...)
 	if errors.Is(err, fault.Unauthorized) {
 		return web.OK(w, introspectionBody{})
 	}
@@ -37,14 +39,17 @@ func (a *API) introspect(w http.ResponseWriter, r *http.Request) error {
 }
 
 // authorizeIntrospector takes a machine token or the client's own credentials.
-func (a *API) authorizeIntrospector(r *http.Request) error {
+func (a *API) authorizeIntrospector(r *http.Request) (client clients.Client, _ error) {
 	if web.BearerToken(r) != "" {
-		_, err := a.AuthorizeMachine(r, clients.SessionsRead)
-		return err
+		name, err := a.AuthorizeMachine(r, clients.SessionsRead)
+		if err != nil {
+			return client, err
+		}
+		return a.Clients.Find(r.Context(), name)
 	}
 	client, err := a.authenticate(r.Context(), credentialsOf(r))
 	if err == nil && !clients.Grants(client.Scopes, clients.SessionsRead) {
-		return fault.Forbidden
+		return client, fault.Forbidden
 	}
-	return err
+	return client, err
 }

@@ -57,10 +57,8 @@ func parseForm(r *http.Request) error {
 	if err != nil {
 		return invalidRequest("The body must be an application/x-www-form-urlencoded form")
 	}
-	for _, values := range r.PostForm {
-		if len(values) > 1 {
-			return invalidRequest("A parameter is given twice")
-		}
+	if web.RepeatsParameter(r.PostForm) {
+		return invalidRequest("A parameter is given twice")
 	}
 	return nil
 }
@@ -70,6 +68,8 @@ func oauthErrorFor(err error) oauthError {
 	switch {
 	case errors.Is(err, signin.ErrScope):
 		return oauthError{http.StatusBadRequest, "invalid_scope", "The scope is wider than the one that was granted"}
+	case errors.Is(err, signin.ErrResource):
+		return oauthError{http.StatusBadRequest, "invalid_target", "A resource is not among the audiences that were granted"}
 	case errors.Is(err, fault.RefreshInvalid):
 		return oauthError{http.StatusBadRequest, "invalid_grant", "The code or token is wrong, used, expired, revoked or another app's"}
 	case errors.Is(err, fault.SourceDenied):

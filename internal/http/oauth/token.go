@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
@@ -22,9 +23,9 @@ func (a *API) issueTokens(forMachines bool) web.Handler {
 		grant := oidc.GrantType(r.PostForm.Get("grant_type"))
 		switch grant {
 		case oidc.GrantTypeCode:
-			return a.asApp(w, r, "code", a.redeem)
+			return a.asApp(w, r, "code", 0, a.redeem)
 		case oidc.GrantTypeRefreshToken:
-			return a.asApp(w, r, "refresh_token", a.refresh)
+			return a.asApp(w, r, "refresh_token", clients.Memory, a.refresh)
 		}
 		switch err := a.Admit(r); {
 		case err != nil:
@@ -40,9 +41,9 @@ func (a *API) issueTokens(forMachines bool) web.Handler {
 
 type appGrant func(r *http.Request, app clients.Client, shown secret.Text) (_ signin.Grant, idToken secret.Text, _ error)
 
-func (a *API) asApp(w http.ResponseWriter, r *http.Request, parameter string, give appGrant) error {
+func (a *API) asApp(w http.ResponseWriter, r *http.Request, parameter string, memory time.Duration, give appGrant) error {
 	a.Entrance.Pass() // only machines' tokens are urgent
-	app, err := a.authenticateApp(r)
+	app, err := a.authenticateApp(r, memory)
 	if err != nil {
 		return err
 	}
@@ -53,17 +54,17 @@ func (a *API) asApp(w http.ResponseWriter, r *http.Request, parameter string, gi
 	if err != nil {
 		return err
 	}
-	answer := answerWith(grant.Access, grant.Session.Scope)
+	answer := answerWith(grant.Access)
 	answer.RefreshToken, answer.IDToken = grant.Refresh.Reveal(), idToken.Reveal()
 	return web.OK(w, answer)
 }
 
 func (a *API) redeem(r *http.Request, app clients.Client, code secret.Text) (_ signin.Grant, idToken secret.Text, _ error) {
 	grant, nonce, err := a.Sessions.Redeem(r.Context(), signin.Exchange{
-		Code: code, Verifier: secret.Text(r.PostForm.Get("code_verifier")), App: events.App(app.ID),
-		RedirectURI: r.PostForm.Get("redirect_uri"),
+		Code: code, Verifier: secret.Text(r.PostForm.Get("code_verifier")), App: app,
+		RedirectURI: r.PostForm.Get("redirect_uri"), Resources: web.Resources(r.PostForm),
 	})
-	if err == nil && has(grant.Session.Scope, oidc.ScopeOpenID) {
+	if err == nil && clients.HasScope(grant.Access.Scope, oidc.ScopeOpenID) {
 		idToken, err = a.Tokens.IssueID(r.Context(), app, grant.User, grant.Session, nonce)
 	}
 	return grant, idToken, err
@@ -72,14 +73,14 @@ func (a *API) redeem(r *http.Request, app clients.Client, code secret.Text) (_ s
 // refresh signs a new ID token only if the request asks for one, because RSA costs more than all the rest of it.
 func (a *API) refresh(r *http.Request, app clients.Client, shown secret.Text) (_ signin.Grant, idToken secret.Text, _ error) {
 	request := signin.RefreshRequest{
-		Tokens: []secret.Text{shown}, Key: secret.Text(r.Header.Get("Idempotency-Key")), App: events.App(app.ID),
-		Scope: r.PostForm.Get("scope"),
+		Tokens: []secret.Text{shown}, Key: secret.Text(r.Header.Get("Idempotency-Key")), App: app,
+		Narrowing: signin.Narrowing{Scope: r.PostForm.Get("scope"), Resources: web.Resources(r.PostForm)},
 	}
 	if app.Public {
 		request.From = a.Device(r)
 	}
 	grant, err := a.Sessions.Refresh(r.Context(), request)
-	if err == nil && has(request.Scope, oidc.ScopeOpenID) {
+	if err == nil && clients.HasScope(request.Scope, oidc.ScopeOpenID) {
 		idToken, err = a.Tokens.IssueID(r.Context(), app, grant.User, grant.Session, "")
 	}
 	return grant, idToken, err
@@ -95,24 +96,25 @@ func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachi
 	} else if err != nil {
 		return err
 	}
-	scopes, audience := clients.ParseScopes(r.PostForm.Get("scope")), r.PostForm.Get("audience")
+	held, scopes, audience := client.OwnScopes(), clients.ParseScopes(r.PostForm.Get("scope")), r.PostForm.Get("audience")
 	if len(scopes) == 0 {
-		foreign := audience != "" && client.Audiences != nil || !slices.ContainsFunc(client.Scopes, isOwn)
-		scopes = slices.DeleteFunc(slices.Clone(client.Scopes), func(s clients.Scope) bool { return s.IsForeign() != foreign })
+		foreign := audience != "" && slices.ContainsFunc(held, clients.Scope.IsForeign) ||
+			!slices.ContainsFunc(held, clients.Scope.IsForMachines)
+		scopes = slices.DeleteFunc(slices.Clone(held), func(s clients.Scope) bool { return s.IsForeign() != foreign })
 	}
 	machine := token.Machine{
 		ClientID: client.ID, SecretID: client.SecretID, Scope: clients.FormatScopes(slices.Compact(slices.Sorted(slices.Values(scopes)))),
 	}
 	isHeld := func(s clients.Scope) bool {
-		return slices.Contains(client.Scopes, s) || clients.Grants(client.Scopes, s)
+		return slices.Contains(held, s) || clients.Grants(held, s)
 	}
 	switch {
 	case len(scopes) == 0:
-		return refuse("unauthorized_client", "The client holds no scope")
+		return refuse("unauthorized_client", "The client holds no scope for itself. An app's own are for people's tokens")
 	case slices.ContainsFunc(scopes, func(s clients.Scope) bool { return !isHeld(s) }):
-		return refuse("invalid_scope", "The client holds only: "+clients.FormatScopes(client.Scopes))
+		return refuse("invalid_scope", "For itself, the client holds only: "+clients.FormatScopes(held))
 	case !slices.ContainsFunc(scopes, clients.Scope.IsForeign):
-	case slices.ContainsFunc(scopes, isOwn):
+	case slices.ContainsFunc(scopes, clients.Scope.IsForMachines):
 		return refuse("invalid_scope", "Ask for this service's scopes and for other services' in separate tokens")
 	case audience == "":
 		machine.Audiences = client.Audiences
@@ -127,23 +129,19 @@ func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachi
 	} else if err != nil {
 		return err
 	}
-	return web.OK(w, answerWith(access, machine.Scope))
+	return web.OK(w, answerWith(access))
 }
 
-func isOwn(s clients.Scope) bool { return !s.IsForeign() }
-
-func has(scopes, scope string) bool { return slices.Contains(strings.Fields(scopes), scope) }
-
-func answerWith(access token.Access, scope string) *oidc.AccessTokenResponse {
+func answerWith(access token.Access) *oidc.AccessTokenResponse {
 	return &oidc.AccessTokenResponse{
-		AccessToken: access.Token.Reveal(), TokenType: oidc.BearerToken, Scope: strings.Fields(scope),
+		AccessToken: access.Token.Reveal(), TokenType: oidc.BearerToken, Scope: strings.Fields(access.Scope),
 		ExpiresIn: uint64(web.WholeSeconds(access.ExpiresAt.Sub(access.NotBefore))),
 	}
 }
 
 // revoke is RFC 7009. Either token ends the app's whole session.
 func (a *API) revoke(_ http.ResponseWriter, r *http.Request) error {
-	app, err := a.authenticateApp(r)
+	app, err := a.authenticateApp(r, clients.Memory)
 	if err != nil {
 		return err
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -34,17 +34,17 @@ func (a *API) userinfo(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if !has(claims.Scope, oidc.ScopeOpenID) {
-		return fault.Forbidden
+	if err := web.RequireScope(w, claims.Scope, oidc.ScopeOpenID); err != nil {
+		return err
 	}
 	body := userinfoBody{Subject: p.ID, Ext: json.RawMessage(p.Claims)}
-	if has(claims.Scope, oidc.ScopeProfile) {
+	if clients.HasScope(claims.Scope, oidc.ScopeProfile) {
 		body.Name, body.GivenName = p.Public.FirstName, p.Public.FirstName
 	}
-	if has(claims.Scope, oidc.ScopePhone) {
+	if clients.HasScope(claims.Scope, oidc.ScopePhone) {
 		body.Phone, body.PhoneVerified = p.Phone.E164(), new(!p.PhoneConfirmedAt.IsZero())
 	}
-	if has(claims.Scope, oidc.ScopeEmail) && p.Email != "" && p.Probation == nil { // an app would store the mask as the address
+	if clients.HasScope(claims.Scope, oidc.ScopeEmail) && p.Email != "" && p.Probation == nil { // an app would store the mask as the address
 		body.Email, body.EmailVerified = p.Email, new(false)
 	}
 	return web.OK(w, body)

@@ -72,6 +72,11 @@ func (a *API) signOut(w http.ResponseWriter, r *http.Request) error {
 	if malformed != nil {
 		return malformed
 	}
+	if bool(form.AllDevices) && bearer.App != "" {
+		if _, _, err := a.AuthorizeAccount(w, r); err != nil {
+			return signOutFailed(err)
+		}
+	}
 	a.clearRefreshCookie(w, r)
 	if err := a.Sessions.SignOut(r.Context(), bearer, append(cookies, form.RefreshToken), bool(form.AllDevices)); err != nil {
 		return signOutFailed(err)
@@ -79,5 +84,10 @@ func (a *API) signOut(w http.ResponseWriter, r *http.Request) error {
 	return web.NoContent(w, nil)
 }
 
-// signOutFailed gives the one code that sign-out's contract has for a failure, an outage included.
-func signOutFailed(cause error) error { return fmt.Errorf("%w: %w", fault.Internal, cause) }
+// signOutFailed gives the one code that sign-out's contract has for a failure, an outage included. An app's token may also be refused.
+func signOutFailed(cause error) error {
+	if errors.Is(cause, fault.Unauthorized) || errors.Is(cause, fault.Forbidden) {
+		return cause
+	}
+	return fmt.Errorf("%w: %w", fault.Internal, cause)
+}

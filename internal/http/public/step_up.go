@@ -8,7 +8,7 @@ import (
 )
 
 func (a *API) stepUp(w http.ResponseWriter, r *http.Request) error {
-	bearer, _, err := a.Tokens.VerifyUser(r.Context(), web.BearerToken(r))
+	bearer, reach, err := a.AuthorizeAccount(w, r)
 	if err != nil {
 		return err
 	}
@@ -25,7 +25,7 @@ func (a *API) stepUp(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	grant, err := a.Attempts.StepUp(r.Context(), bearer, proof, a.Device(r))
+	grant, err := a.Attempts.StepUp(r.Context(), bearer, reach, proof, a.Device(r))
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,9 @@ package web
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"pin.internal/identity/internal/auth/accesstoken"
@@ -21,13 +23,42 @@ func BearerToken(r *http.Request) secret.Text {
 	return secret.Text(strings.TrimSpace(credentials))
 }
 
-// LiveToken accepts a user's token only while its device is signed in, going by the stream.
-func (s *Server) LiveToken(ctx context.Context, token secret.Text) (*accesstoken.Claims, error) {
+// LiveToken accepts a user's token only if it is for one of some audiences, and while its device is signed in, going by the stream.
+func (s *Server) LiveToken(ctx context.Context, token secret.Text, audiences ...string) (*accesstoken.Claims, error) {
 	bearer, claims, err := s.Tokens.VerifyUser(ctx, token)
 	if err != nil {
 		return nil, err
 	}
+	if !slices.ContainsFunc(claims.Audience, func(audience string) bool { return slices.Contains(audiences, audience) }) {
+		return nil, fault.Unauthorized
+	}
 	return claims, s.Profiles.Authorize(ctx, bearer)
+}
+
+// AuthorizeAccount accepts the API's own tokens, and those of an app with the scope account. It does not check revocation.
+// The reach is the token's, less what its app has lost since.
+func (s *Server) AuthorizeAccount(w http.ResponseWriter, r *http.Request) (bearer token.Bearer, reach clients.Reach, _ error) {
+	bearer, claims, err := s.Tokens.VerifyUser(r.Context(), BearerToken(r))
+	if bearer.Network = s.Device(r).Network(); err != nil || bearer.App == "" {
+		return bearer, reach, err
+	}
+	app, err := s.Clients.Find(r.Context(), string(bearer.App))
+	if err != nil {
+		return bearer, reach, err
+	}
+	reach = app.Limit(clients.Reach{Scope: claims.Scope, Audiences: claims.Audience})
+	return bearer, reach, RequireScope(w, reach.Scope, clients.Account)
+}
+
+var lacksScope = Say("Токену нужен scope %s", "The token needs the scope %s")
+
+// RequireScope refuses a token as RFC 6750 says, unless it holds a scope.
+func RequireScope(w http.ResponseWriter, held string, wanted clients.Scope) error {
+	if clients.HasScope(held, wanted) {
+		return nil
+	}
+	w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="insufficient_scope", scope=%q`, wanted))
+	return Explained{fault.Forbidden, lacksScope.With(wanted)}
 }
 
 // AuthorizeMachine checks that a request has the token of a client with the scope, and returns the client's id.
@@ -39,10 +70,11 @@ func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clientI
 		}
 		return "", err
 	}
-	if err := s.Clients.StillHolds(r.Context(), machine.ClientID, machine.SecretID); err != nil {
+	client, err := s.Clients.StillHolds(r.Context(), machine.ClientID, machine.SecretID)
+	if err != nil {
 		return "", err
 	}
-	if !clients.Grants(clients.ParseScopes(machine.Scope), scope) {
+	if !clients.Grants(clients.ParseScopes(machine.Scope), scope) || !clients.Grants(client.Scopes, scope) {
 		return "", fault.Forbidden
 	}
 	return machine.ClientID, nil

@@ -136,6 +136,9 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 	case *events.SteppedUp:
 		entry.Summary, entry.SessionID, entry.Device = "Stepped up by "+namesOf(e.Proof), e.SessionID,
 			deviceOf(e.SessionID, events.Device{})
+		if e.For != "" {
+			entry.Summary += ", for " + string(e.For)
+		}
 	case *events.IdleDevicesForgotten:
 		entry.Summary = "Known devices that were signed out are forgotten"
 	case *events.UserSignedIn:
@@ -144,6 +147,9 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
 		if entry.Device.App = e.App; !e.Via.IsZero() {
 			entry.Summary = fmt.Sprintf("Signed in to %s through the session %.8s", e.App, e.Via)
+			if e.SteppedUp {
+				entry.Summary += ", with its step-up"
+			}
 		} else if e.Returning {
 			entry.Summary += ", on a known device"
 		}
@@ -154,7 +160,7 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 		was := deviceOf(e.SessionID, events.Device{}).Device
 		entry.Summary, entry.Device = "Refreshed"+change(was, e.Device.Value), deviceOf(e.SessionID, e.Device.Value)
 		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
-		entry.Origin = wire.Origin{Recorded: true, Device: entry.Device.Device, SessionID: id.Parent(e.SessionID)}
+		entry.Origin = wire.Origin{Recorded: true, Device: entry.Device.Device, SessionID: e.Shown()}
 	case *events.SessionRevoked:
 		entry.Summary, entry.Device = "Session revoked: "+string(e.Reason), deviceOf(e.SessionID, e.Presenter.Value)
 		entry.SessionID, entry.Reason, entry.Comment = e.SessionID, e.Reason, e.Comment.Value

@@ -39,6 +39,7 @@ const (
 	Erased        Kind = "erased"
 
 	ClientAdded   Kind = "client-added"
+	ClientUpdated Kind = "client-updated"
 	ClientRotated Kind = "client-rotated"
 	ClientRemoved Kind = "client-removed"
 	KeysReplaced  Kind = "keys-replaced"
@@ -143,6 +144,7 @@ func changesIn(s events.Stored) (changes []Change) {
 		ran, all := e.Refusal == "", e.Operation == events.RotateKeys && e.Parameters["all"] != ""
 		change.Client = e.Parameters["client"]
 		note(ran && e.Operation == events.AddClient, ClientAdded)
+		note(ran && e.Operation == events.UpdateClient, ClientUpdated)
 		note(ran && e.Operation == events.RotateClient, ClientRotated)
 		note(ran && e.Operation == events.RemoveClient, ClientRemoved)
 		note(ran && (e.Operation == events.AddDenial || e.Operation == events.RemoveDenial), DenyListChanged)

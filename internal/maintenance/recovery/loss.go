@@ -14,7 +14,8 @@ import (
 // Loss is what the record holds and the database lacks.
 type Loss struct {
 	Accounts map[id.User]*user.Lost
-	// Clients holds the last change of each. One that was removed and added again counts as rotated.
+	// Clients holds the last change of each. One that was removed and added again counts as rotated,
+	// and an update counts only if nothing else was done to it.
 	Clients                                                        map[string]Kind
 	KeysReplaced, KeysWithdrawn, DenyListChanged, ReceiversChanged bool
 	// The record reaches from one time through another. Gap says that it does not go back as far as the database does.
@@ -84,6 +85,8 @@ func (l *Loss) sum(lost []Change) {
 				c.Kind = ClientRotated
 			}
 			l.Clients[c.Client] = c.Kind
+		case ClientUpdated:
+			l.Clients[c.Client] = cmp.Or(l.Clients[c.Client], c.Kind)
 		case ClientRotated, ClientRemoved:
 			l.Clients[c.Client] = c.Kind
 		case KeysReplaced:

@@ -1,0 +1,51 @@
+package clients
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zitadel/oidc/v3/pkg/oidc"
+)
+
+// Account lets an app's token do what the API's own do: manage the account, step up, and sign out everywhere.
+const Account Scope = "account"
+
+// claimScopes open parts of userinfo. An app that is registered with none of them may ask for all.
+var claimScopes = []Scope{oidc.ScopeProfile, oidc.ScopePhone, oidc.ScopeEmail}
+
+// AppScopes are this service's scopes for people's tokens. Each app gets a refresh token, so offline_access changes nothing.
+var AppScopes = slices.Concat([]Scope{oidc.ScopeOpenID}, claimScopes, []Scope{oidc.ScopeOfflineAccess, Account})
+
+// Reach is what an app's access token is for. The zero value opens nothing.
+type Reach struct {
+	Scope     string
+	Audiences []string
+}
+
+// HasScope reports whether OAuth's space-separated list holds a scope.
+func HasScope(list string, scope Scope) bool {
+	return slices.Contains(strings.Fields(list), string(scope))
+}
+
+// Limit leaves of a reach what an app is registered with.
+func (p Powers) Limit(asked Reach) Reach {
+	held := slices.DeleteFunc(slices.Concat([]Scope{oidc.ScopeOpenID, oidc.ScopeOfflineAccess}, p.Scopes), Scope.IsForMachines)
+	if !slices.ContainsFunc(held, Scope.isClaims) {
+		held = append(held, claimScopes...)
+	}
+	var scopes []Scope
+	for _, scope := range ParseScopes(asked.Scope) {
+		if slices.Contains(held, scope) && !slices.Contains(scopes, scope) {
+			scopes = append(scopes, scope)
+		}
+	}
+	unasked := func(audience string) bool { return !slices.Contains(asked.Audiences, audience) }
+	return Reach{FormatScopes(scopes), slices.DeleteFunc(slices.Clone(p.Audiences), unasked)}
+}
+
+// WithClaimsOf adds to a scope the parts of userinfo that another opens.
+func WithClaimsOf(scope, other string) string {
+	return scope + " " + FormatScopes(slices.DeleteFunc(ParseScopes(other), func(s Scope) bool { return !s.isClaims() }))
+}
+
+func (s Scope) isClaims() bool { return slices.Contains(claimScopes, s) }

@@ -1,0 +1,66 @@
+package operator
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/cli/terminal"
+	"pin.internal/identity/internal/events"
+)
+
+// clientFlags are those of clients add and clients update.
+type clientFlags struct {
+	Name     string          `arg:"" help:"The client's id."`
+	Scope    []clients.Scope `help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read, sessions:follow, users:export, users:secrets, signals, or one of your own. For an app also account, profile, phone or email. May be repeated."`
+	Audience []string        `placeholder:"NAME" help:"A service of your own that the client's tokens are for. For an app, pin lets them pass the gateways. May be repeated."`
+	PushHost []string        `sep:"none" placeholder:"HOST" help:"A host to which the client may have its signals pushed, by https unless it starts with http://. May be repeated."`
+
+	RedirectURI          []string          `name:"redirect-uri" sep:"none" placeholder:"URI" help:"Makes it an app that signs people in, and says where they return. May be repeated."`
+	Public               bool              `help:"The app runs in a browser or on a phone, so it has no secret."`
+	LogoutURI            []string          `name:"logout-uri" sep:"none" placeholder:"URI" help:"Where people may return after signing out. May be repeated."`
+	BackchannelLogoutURI terminal.NonEmpty `name:"backchannel-logout-uri" placeholder:"URI" help:"Where the app is told that one of its sessions has ended."`
+	IDTokenAlg           *string           `name:"id-token-alg" enum:"RS256,ES256" placeholder:"NAME" help:"How its ID tokens are signed: RS256, which is the default, or ES256."`
+}
+
+// nothing is the value that empties a setting. An empty value does not, since it may be an unset shell variable.
+const nothing = "none"
+
+// applyTo replaces what the flags name, and leaves the rest.
+func (f clientFlags) applyTo(p *clients.Powers) {
+	replace(&p.Scopes, f.Scope)
+	replace(&p.Audiences, f.Audience)
+	replace(&p.PushHosts, f.PushHost)
+	replace(&p.RedirectURIs, f.RedirectURI)
+	replace(&p.LogoutURIs, f.LogoutURI)
+	p.Public, p.IDTokenAlg = p.Public || f.Public, cmp.Or(terminal.Optional(f.IDTokenAlg), p.IDTokenAlg)
+	if p.BackchannelURI = cmp.Or(string(f.BackchannelLogoutURI), p.BackchannelURI); p.BackchannelURI == nothing {
+		p.BackchannelURI = ""
+	}
+}
+
+func replace[Item ~string](list *[]Item, given []Item) {
+	if len(given) == 1 && given[0] == nothing {
+		*list = nil
+	} else if len(given) > 0 {
+		*list = given
+	}
+}
+
+// audited returns the name, and each flag that was given. Of the back channel it has only the host, as the rest may hold a secret.
+func (f clientFlags) audited() events.Parameters {
+	parameters := events.Parameters{
+		"client": f.Name, "scopes": clients.FormatScopes(f.Scope), "audiences": strings.Join(f.Audience, " "),
+		"redirectUris": strings.Join(f.RedirectURI, " "), "logoutUris": strings.Join(f.LogoutURI, " "),
+		"pushHosts": strings.Join(f.PushHost, " "), "idTokenAlg": terminal.Optional(f.IDTokenAlg),
+	}
+	if f.BackchannelLogoutURI != "" {
+		parameters["backchannel"] = cmp.Or(clients.OriginOf(string(f.BackchannelLogoutURI)), nothing)
+	}
+	if f.Public {
+		parameters["public"] = "true"
+	}
+	maps.DeleteFunc(parameters, func(_, value string) bool { return value == "" })
+	return parameters
+}

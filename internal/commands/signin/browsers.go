@@ -1,0 +1,116 @@
+package signin
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/user"
+)
+
+// BearerAt returns a browser's session as an access token of it would name it, for a request from somewhere.
+func (g Grant) BearerAt(from events.Device) token.Bearer {
+	proof := g.Session.Latest().Assurance
+	return token.Bearer{
+		User: g.User.Profile().ID, Session: g.Session.ID, ProvedAt: proof.At, Strong: proof.Strong != "", Network: from.Network(),
+	}
+}
+
+// Resume returns the session that a browser's cookie holds. The grant has a refresh token only if that replaces the cookie.
+func (s Sessions) Resume(ctx context.Context, cookie secret.Text, from events.Device) (Grant, error) {
+	holder := s.HolderOf(cookie)
+	if holder.User.IsZero() {
+		return Grant{}, fault.RefreshInvalid
+	}
+	shown := cookieOf(holder, from)
+	visit := func(u *user.User, now time.Time) ([]events.Event, error) {
+		decided, refusal := u.Visit(shown, s.Tokens.AccessTTL, s.Policy, now)
+		session, _ := u.ActiveSession(holder.Session, now)
+		if err := s.Denied.CheckSession(from, session.Device, now); err != nil && refusal == nil {
+			return nil, err
+		}
+		return decided, refusal
+	}
+	u, now, err := s.Journal.Read(ctx, commands.ByOwner(holder))
+	if err != nil {
+		return Grant{}, err
+	}
+	switch decided, refusal := visit(u, now); {
+	case decided == nil:
+		return s.grantToBrowser(journal.Outcome{User: u, At: now}, shown), refusal
+	case refusal == nil: // a copy is found out even if the allowance is used up
+		err = s.PerFamily.Take(id.FamilyOf(holder.Session))
+	}
+	if err != nil {
+		return Grant{}, err
+	}
+	outcome, err := s.rotate(ctx, holder, visit)
+	if err != nil {
+		return Grant{}, err
+	}
+	return s.grantToBrowser(outcome, shown), nil
+}
+
+func cookieOf(holder token.Bearer, from events.Device) user.Presented {
+	return user.Presented{Session: holder.Session, From: from, App: events.HostedPages}
+}
+
+func (s Sessions) grantToBrowser(outcome journal.Outcome, shown user.Presented) Grant {
+	session, _ := outcome.User.ActiveSession(shown.Session, outcome.At)
+	grant := Grant{User: outcome.User}
+	if len(outcome.Events) > 0 {
+		grant, shown.Session = s.refreshable(outcome, session), session.ID
+	}
+	grant.Session = session.AsHeldWith(shown.Session, shown.From.Network())
+	return grant
+}
+
+// BrowserStepUp is a proof that is given on the hosted pages.
+type BrowserStepUp struct {
+	Cookie secret.Text
+	Proof  commands.Proof
+	From   events.Device
+	// For is the app that has asked for it. Without one, it is for the pages themselves.
+	For events.App
+	// AskedAt, if set, is when the page was asked for, which no other holder of the cookie can repeat.
+	AskedAt time.Time
+}
+
+// StepUpInBrowser returns the cookie that alone has the step-up.
+func (s Attempts) StepUpInBrowser(ctx context.Context, in BrowserStepUp) (Grant, error) {
+	holder := s.Sessions.HolderOf(in.Cookie)
+	shown, asked := cookieOf(holder, in.From), user.Attempt{Device: in.From, App: in.For}
+	if worksAgain := in.Proof.Method == events.PinCode || in.Proof.Method == events.Password; !worksAgain && !in.AskedAt.IsZero() {
+		asked.RetryKey = s.Sessions.retryKeys([]byte("step-up"), holder.User[:], []byte(in.AskedAt.UTC().String()), []byte(in.Proof.Text))[0]
+	}
+	outcome, err := s.stepUp(ctx, holder, in.Proof, asked,
+		func(u *user.User, claim user.Claim, attempt user.Attempt, now time.Time) ([]events.Event, error) {
+			return u.StepUpInBrowser(shown, claim, attempt, s.Policy, now)
+		})
+	if err != nil {
+		return Grant{}, err
+	}
+	return s.Sessions.grantToBrowser(outcome, shown), nil
+}
+
+// HolderOf returns whose a browser's cookie is, signed in or not.
+func (s Sessions) HolderOf(cookie secret.Text) token.Bearer {
+	return cmp.Or(s.genuineRefreshTokens([]secret.Text{cookie})...)
+}
+
+// SignOutOfBrowser ends a session's device, in every app.
+func (s Sessions) SignOutOfBrowser(ctx context.Context, bearer token.Bearer) error {
+	if bearer.User.IsZero() {
+		return nil
+	}
+	return s.signOut(ctx, bearer, false, func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.SignOutOfBrowser(bearer.Session, now), nil
+	})
+}
