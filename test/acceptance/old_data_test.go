@@ -12,10 +12,12 @@ import (
 	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/uuid"
 	"golang.org/x/mod/sumdb/tlog"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/ledger/checkpoint"
 	. "pin.internal/identity/test/apitest"
@@ -34,6 +36,12 @@ type oldData struct {
 	App                App
 	Export             json.RawMessage
 	Answers            []oldAnswer
+
+	// Format 2 has none of these. The browser has made a step-up, the stream has signals waiting, and the request is not yet approved.
+	Shop, Receiver  RelyingParty
+	InShop          Device
+	Cookies         map[string]string
+	Stream, Request string
 }
 
 // oldAnswer is what the release answered to a method, a path and a body.
@@ -53,18 +61,16 @@ func TestDataOfEveryReleasedVersionOpensWhole(t *testing.T) {
 	for _, path := range dumps {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			old, url := loadOldData(t, path)
-			w := newWorld(t, func(w *world) {
-				w.databaseURL = url
-				w.masterKey, w.config.Tokens.Issuer = secret.Text(old.MasterKey), cmp.Or(old.Issuer, issuer)
-				w.replica = &replica{Client: &Client{T: t, AdminSecret: old.AdminSecret, AdminID: old.AdminID}}
-				w.clock.Store(new(old.At.Add(time.Minute)))
-			})
+			w := old.open(t, url)
 			if old.Checkpoint != "" {
 				useArchivedData(t, w, old, strings.TrimSuffix(path, "sql")+"archive")
 			} else {
 				Equal(t, "sign-ins and failures from its address", w.touched("ipAddress", "127.0.0.1"),
 					[]match{{old.Active.UserID, old.At, old.At, 2, 1, 0, 1}})
 				Equal(t, "an origin that was not recorded", w.origins(old.Active.UserID)["New PIN set"], origin{})
+			}
+			if old.Request != "" {
+				useAppsAndStaff(t, w, old)
 			}
 			useOldData(t, w, old)
 		})
@@ -78,6 +84,22 @@ func loadOldData(t *testing.T, path string) (old oldData, databaseURL string) {
 	_, err := pgtest.Connect(t, databaseURL).Exec(t.Context(), string(dump))
 	NoError(t, errors.Join(dumpErr, notesErr, err, json.Unmarshal(notes, &old)))
 	return old, databaseURL
+}
+
+func (old *oldData) open(t *testing.T, databaseURL string) *world {
+	return newWorld(t, func(w *world) {
+		w.databaseURL = databaseURL
+		w.masterKey, w.config.Tokens.Issuer = secret.Text(old.MasterKey), cmp.Or(old.Issuer, issuer)
+		w.replica = &replica{Client: &Client{T: t, AdminSecret: old.AdminSecret, AdminID: old.AdminID}}
+		w.clock.Store(new(old.At.Add(time.Minute)))
+	})
+}
+
+// staffOf returns a new member of staff with every role.
+func staffOf(c *Client) Staff {
+	link := As[wire.Link](c.Admin("POST", "/staff/links", "", Header{Name: "X-Admin-User-Id", Value: uuid.NewString()}).Want(200))
+	_, ticket, _ := strings.Cut(link.Path, "#")
+	return c.Enter("ticket", ticket)
 }
 
 // finish ends a sign-in, with the next recovery code if the account has any.
@@ -126,6 +148,22 @@ func useArchivedData(t *testing.T, w *world, old oldData, archive string) {
 	proof := As[struct{ Proof tlog.TreeProof }](w.Do("GET",
 		fmt.Sprintf("/.well-known/ledger/consistency?from=%d&to=%d", witnessed.N, latest.N), "").Want(200)).Proof
 	Equal(t, "a conflict with the witness", witnessed.ConflictWith(latest, proof), nil)
+}
+
+func useAppsAndStaff(t *testing.T, w *world, old oldData) {
+	w.Do("GET", MePath, "", Bearer(old.InShop.Access)).Want(403)
+	inShop := w.TryAppRefresh(old.Shop, old.InShop).AppSession()
+	Equal(t, "an earlier app's reach", reachOf(inShop), "openid phone for "+old.Issuer)
+	w.updateClient(old.Shop.ID, func(p *clients.Powers) { p.Audiences = []string{"pin"} })
+	w.forwardAuth(w.TryAppRefresh(old.Shop, inShop.Device).AppSession().Access).Want(200)
+	b := w.NewBrowser()
+	b.Cookies["pin_session"] = old.Cookies["__Host-pin_session"]
+	b.Open(old.Shop.Authorize("prompt", "none")).Redeem(old.Shop)
+
+	siem := receiver{w: w, name: old.Receiver.ID, secret: old.Receiver.Secret, stream: old.Stream}
+	waiting := As[struct{ Sets map[string]string }](siem.do("POST", "poll/STREAM", `{"returnImmediately": true}`).Want(200)).Sets
+	Equal(t, "signals that waited", len(waiting), 1)
+	Equal(t, "the request", staffOf(w.Client).Approve(old.Request).Status, wire.Done)
 }
 
 // stillSays passes over the fields that an answer has gained since.
