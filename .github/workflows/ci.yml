@@ -11,7 +11,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     # Debian, because .ci/run installs from it. Ubuntu's chromium is a snap.
     container:
       image: golang:1.26-bookworm
@@ -30,16 +30,6 @@ jobs:
         with:
           node-version: 20
       - run: .ci/run
-
-  race:
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
-    steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-go@v6
-        with:
-          go-version-file: go.mod
-      - run: .ci/race
 
   eventstoredb:
     runs-on: ubuntu-latest
