@@ -57,9 +57,10 @@ type SteppedUp struct {
 	SessionID id.Session `json:"sessionId"`
 	Proof     Proof      `json:"proof"`
 	// For is the app that asked a browser for it. Without one, it is for the session itself.
-	For      App               `json:"for,omitzero"`
-	Network  Personal[Network] `json:"network,omitzero"`
-	RetryKey RetryKey          `json:"retryKey,omitzero"`
+	For          App               `json:"for,omitzero"`
+	Registration Registration      `json:"registration,omitzero"`
+	Network      Personal[Network] `json:"network,omitzero"`
+	RetryKey     RetryKey          `json:"retryKey,omitzero"`
 }
 
 func (*FirstFactorPassed) about() About {

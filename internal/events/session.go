@@ -36,11 +36,9 @@ type SessionRotated struct {
 	// LeftAt is set if only the address changed. It is the session's last use from the address before.
 	LeftAt time.Time `json:"leftAt,omitzero"`
 	// Skipped counts the generations between the cookie that a browser showed and this one.
-	// Sibling says that those which have just been given for the same cookie stay good.
+	// Twin says that another was given for the same cookie a moment ago.
 	Skipped uint32 `json:"skipped,omitzero"`
-	Sibling bool   `json:"sibling,omitzero"`
-	// DropsStepUp says that the session's new step-up was given from another network, and so is not passed on.
-	DropsStepUp bool `json:"dropsStepUp,omitzero"`
+	Twin    bool   `json:"twin,omitzero"`
 }
 
 // Shown returns the session whose token or cookie the request had.

@@ -139,8 +139,8 @@ type UserSignedIn struct {
 	// Registration is the app's. Resources, if any, are the only audiences that its tokens may have.
 	Registration Registration `json:"registration,omitzero"`
 	Resources    []string     `json:"resources,omitempty"`
-	// SteppedUp says that the app gets the step-up which the browser made for it, in place of the browser's sign-in.
-	SteppedUp bool `json:"steppedUp,omitzero"`
+	// SteppedUpAt names a step-up that the browser made for the app, which the app gets in place of the browser's sign-in.
+	SteppedUpAt time.Time `json:"steppedUpAt,omitzero"`
 }
 
 // Registration tells an app from an earlier or later one of the same name. It is empty for those of format 3.

@@ -52,8 +52,8 @@ func samples() []Event {
 		&CodeRequested{request, at, Private[CodeHash]("private hash"), device, false, id.KnownDevice{}, false}, &CodeNotSent{request},
 		&SignInFailed{SMS, request, Web, device, nil, id.KnownDevice{}}, &UserLockedOut{Until: at},
 		&UserSignedIn{session, Password, request, at, IOS, device, Private(Attribution{"private visitor", "private referrer"}),
-			id.CodeRequest{}, StrongProof{}, id.KnownDevice{}, false, false, Probation{}, "", id.Family{}, Ticket{}, "", "", "", nil, false},
-		&SessionRotated{session, at, device, "", time.Time{}, 0, false, false},
+			id.CodeRequest{}, StrongProof{}, id.KnownDevice{}, false, false, Probation{}, "", id.Family{}, Ticket{}, "", "", "", nil, time.Time{}},
+		&SessionRotated{session, at, device, "", time.Time{}, 0, false},
 		&SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device, 0, false, 0, Personal[Device]{}, ""},
 		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session, nil, nil},
 			Private("private comment"), nil},
@@ -95,9 +95,9 @@ func samples() []Event {
 		&UserSignedIn{App: "shop", Via: id.Family{15}, Code: ticket, Scope: "openid", RetryKey: "a hash"}, &SessionRevoked{App: "shop"},
 		&FirstFactorPassed{RetryKey: "a hash"}, &ClaimsSet{Private[Claims]("private claims")},
 		&UserImported{Claims: Private[Claims]("private claims")},
-		&UserSignedIn{Registration: "a name", Resources: []string{"orders"}, SteppedUp: true},
-		&SessionRotated{Skipped: 2, Sibling: true, DropsStepUp: true},
-		&SteppedUp{For: "shop", Network: Private[Network]("private network"), RetryKey: "a hash"},
+		&UserSignedIn{Registration: "a name", Resources: []string{"orders"}, SteppedUpAt: at},
+		&SessionRotated{Skipped: 2, Twin: true},
+		&SteppedUp{For: "shop", Registration: "a name", Network: Private[Network]("private network"), RetryKey: "a hash"},
 	}
 }
 

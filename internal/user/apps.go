@@ -35,9 +35,18 @@ type AppCode struct {
 }
 
 // CodeFor returns what a browser, as its cookie holds it, may give an app.
-func (s Session) CodeFor(app events.App, now time.Time) (AppCode, error) {
-	up, _ := s.stepUpFor(app)
-	return AppCode{App: app, SteppedUpAt: up.Assurance.At, Via: s.ID}, s.maySignInToApp(now)
+func (s Session) CodeFor(app events.App, registration events.Registration, now time.Time) (AppCode, error) {
+	up, _ := s.lastStepUp(func(up stepUp) bool { return up.isFor(app, registration) })
+	return AppCode{App: app, Registration: registration, SteppedUpAt: up.Assurance.At, Via: s.ID}, s.maySignInToApp(now)
+}
+
+// evidenceAt returns that of the step-up which a code names, or of the sign-in if it names none.
+func (s Session) evidenceAt(app events.App, steppedUpAt time.Time) (_ Evidence, found bool) {
+	if steppedUpAt.IsZero() {
+		return s.Evidence, true
+	}
+	up, found := s.lastStepUp(func(up stepUp) bool { return up.For == app && up.Assurance.At.Equal(steppedUpAt) })
+	return up.Evidence, found
 }
 
 func (s Session) maySignInToApp(now time.Time) error {
@@ -54,7 +63,8 @@ func (u *User) SignInToApp(code AppCode, from events.Device, p Policy, now time.
 	}
 	browser, active := u.ActiveSession(code.Via, now)
 	expiresAt := p.sessionEnd(browser.SignedInAt, now)
-	if !active || !u.tickets.accepts(code.Ticket, now) || !now.Before(expiresAt) {
+	evidence, found := browser.evidenceAt(code.App, code.SteppedUpAt)
+	if !active || !found || !u.tickets.accepts(code.Ticket, now) || !now.Before(expiresAt) {
 		return nil, fault.RefreshInvalid
 	}
 	if err := browser.maySignInToApp(now); err != nil {
@@ -68,12 +78,9 @@ func (u *User) SignInToApp(code AppCode, from events.Device, p Policy, now time.
 		displaced = idlestIfFull(others, maxSessions-1)
 	}
 	signedIn := &events.UserSignedIn{
-		SessionID: id.SessionOf(code.Family, 0), ExpiresAt: expiresAt, Method: browser.Assurance.Method,
+		SessionID: id.SessionOf(code.Family, 0), ExpiresAt: expiresAt, Method: evidence.Assurance.Method, SteppedUpAt: code.SteppedUpAt,
 		Platform: browser.Platform, Device: events.Private(from), KnownDevice: browser.KnownDevice, Returning: true,
 		App: code.App, Via: via, Code: code.Ticket, Registration: code.Registration, Scope: code.Scope, Resources: code.Resources,
-	}
-	if up, found := browser.stepUpFor(code.App); found && up.Assurance.At.Equal(code.SteppedUpAt) {
-		signedIn.SteppedUp, signedIn.Method = true, up.Assurance.Method
 	}
 	if running := u.probation(browser.KnownDevice, now); running != nil {
 		signedIn.Probation = running.Terms
@@ -90,9 +97,8 @@ func (u *User) applyAppSignIn(e *events.UserSignedIn, at time.Time) {
 	if browser == nil {
 		return
 	}
-	if session.SignedInAt, session.Evidence = browser.SignedInAt, browser.Evidence; e.SteppedUp {
-		session.Evidence = browser.EvidenceFor(e.App)
-	}
+	session.SignedInAt = browser.SignedInAt
+	session.Evidence, _ = browser.evidenceAt(e.App, e.SteppedUpAt)
 	spent := min(max(browser.AppsSpentUntil.Sub(at), 0)+appSignInPace, appSignInBurst*appSignInPace)
 	browser.AppsSpentUntil = at.Add(spent)
 }

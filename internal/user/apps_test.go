@@ -68,7 +68,7 @@ func TestAnAppThatSignsInOverAndOverDisplacesOnlyItsOwnSessions(t *testing.T) {
 func TestABrowserSignsInToAppsOnlySoOften(t *testing.T) {
 	s := withApps(t, appSignInBurst)
 	s.when(redeem(codeFor(99))).thenRefused(fault.RateLimited)
-	_, err := s.user.family(id.FamilyOf(laptop)).CodeFor("shop", s.now)
+	_, err := s.user.family(id.FamilyOf(laptop)).CodeFor("shop", "", s.now)
 	equal(t, errors.Is(err, fault.RateLimited), true)
 	s.after(appSignInPace).does(redeem(codeFor(99))).when(redeem(codeFor(100))).thenRefused(fault.RateLimited)
 }

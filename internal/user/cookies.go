@@ -2,7 +2,6 @@ package user
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -17,8 +16,10 @@ import (
 type cookies struct {
 	// Skipped is how many lie between the newest and its parent, which is the cookie that it replaced.
 	Skipped uint32 `json:",omitzero"`
-	// Siblings counts the other successors of that parent that are good. They were given within one grace period, which began at Since.
+	// Siblings counts the other successors of that parent. The last of them are Twins of the newest:
+	// they were given within one grace period, which began at Since.
 	Siblings uint32    `json:",omitzero"`
+	Twins    uint32    `json:",omitzero"`
 	Since    time.Time `json:",omitzero"`
 }
 
@@ -34,13 +35,17 @@ func (s *Session) cookiesGivenAt() time.Time { return cmp.Or(s.Cookies.Since, s.
 
 func (s *Session) noteCookie(e *events.SessionRotated) {
 	next := cookies{Skipped: e.Skipped}
-	if e.Sibling {
-		next.Siblings, next.Since = s.Cookies.Siblings+1, s.cookiesGivenAt()
+	if s.hasParent(e.Shown()) {
+		next.Siblings = s.Cookies.Siblings + 1
+	}
+	if e.Twin {
+		next.Twins, next.Since = s.Cookies.Twins+1, s.cookiesGivenAt()
 	}
 	s.Cookies = next
 }
 
-// Visit judges a browser's cookie, and replaces one that has lived its life. One that has siblings lives only for the grace period.
+// Visit judges a browser's cookie, and replaces one that has lived its life. One that has siblings lives only for the grace period,
+// in which other tabs may still bring its parent.
 func (u *User) Visit(cookie Presented, life time.Duration, p Policy, now time.Time) ([]events.Event, error) {
 	session, alarm, err := u.admit(cookie, p, now)
 	if err != nil {
@@ -49,7 +54,7 @@ func (u *User) Visit(cookie Presented, life time.Duration, p Policy, now time.Ti
 	if session.Cookies.Siblings > 0 {
 		life = min(life, p.RefreshGrace)
 	}
-	if !session.hasParent(cookie.Session) && now.Sub(session.cookiesGivenAt()) < life {
+	if id.Generation(cookie.Session)+session.Cookies.Twins >= id.Generation(session.ID) && now.Sub(session.cookiesGivenAt()) < life {
 		return nil, nil
 	}
 	return []events.Event{session.nextCookie(cookie, p, now)}, nil
@@ -58,7 +63,7 @@ func (u *User) Visit(cookie Presented, life time.Duration, p Policy, now time.Ti
 func (s *Session) nextCookie(cookie Presented, p Policy, now time.Time) *events.SessionRotated {
 	next := s.rotation(cookie.From, p, now)
 	next.Skipped = id.Generation(s.ID) - min(id.Generation(cookie.Session), id.Generation(s.ID))
-	next.Sibling = s.hasParent(cookie.Session) && now.Sub(s.cookiesGivenAt()) < p.RefreshGrace
+	next.Twin = s.hasParent(cookie.Session) && now.Sub(s.cookiesGivenAt()) < p.RefreshGrace
 	return next
 }
 
@@ -69,9 +74,10 @@ func (u *User) StepUpInBrowser(cookie Presented, claim Claim, attempt Attempt, p
 		return alarm, err
 	}
 	next := session.nextCookie(cookie, p, now)
-	if attempt.RetryKey != "" && slices.ContainsFunc(session.StepUps, func(up stepUp) bool {
-		return up.RetryKey == attempt.RetryKey && now.Sub(up.Assurance.At) < TicketLife
-	}) {
+	_, isRetry := session.lastStepUp(func(up stepUp) bool {
+		return up.RetryKey != "" && up.RetryKey == attempt.RetryKey && now.Sub(up.Assurance.At) < TicketLife
+	})
+	if isRetry && u.mayGuess(u.trial(attempt, p, now)) == nil { // or guesses at the used code would go uncounted
 		next.RetryKey = attempt.RetryKey
 		return []events.Event{next}, nil
 	}

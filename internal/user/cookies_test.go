@@ -108,3 +108,17 @@ func TestAStepUpWhoseAnswerIsLostIsGivenAgainForTheSameProof(t *testing.T) {
 	again := s.after(time.Minute).confirm(laptop, appCodeOf(9), Attempt{RetryKey: "her page"})
 	equal(t, s.browser(again, home).Latest().Assurance.Strong, events.TOTP)
 }
+
+func TestALateRequestWhoseAnswerIsLostSignsNobodyOut(t *testing.T) {
+	s := inABrowser(t).after(cookieLife)
+	kept := s.visit(laptop)
+	s.after(time.Minute).visit(laptop)
+	s.after(time.Minute).visit(s.visit(kept))
+	equal(t, len(s.user.ActiveSessions(s.now)), 1)
+}
+
+func TestADeviceThatIsLockedOutCannotRetryAStepUp(t *testing.T) {
+	s := inABrowser(t)
+	s.confirm(laptop, appCodeOf(9), Attempt{RetryKey: "her page"})
+	equal(t, s.and(lockedOut).confirm(laptop, appCodeOf(9), Attempt{RetryKey: "her page"}), id.Session{})
+}

@@ -33,39 +33,50 @@ func (e Evidence) with(proof events.Proof, from events.Network, at time.Time) Ev
 	}
 }
 
-// stepUp is the latest that a session has made for itself or, if it is a browser's, for one app.
+// stepUpsKept is how many recent ones a session remembers for one app. Tokens and codes of each may still be in use.
+const stepUpsKept = 5
+
+// stepUp is one that a session has made for itself or, if it is a browser's, for one app. It counts only in the network that gave it.
 type stepUp struct {
 	Evidence
-	For events.App `json:",omitzero"`
-	// Since is the time of the first of the step-ups in a row that came from this network. Tokens of each may still be in use.
-	Since time.Time
+	For          events.App          `json:",omitzero"`
+	Registration events.Registration `json:",omitzero"`
 	// At first it is only for the holder of one Generation of the session. Once that is rotated, it is Inherited by what follows.
 	Generation uint32          `json:",omitzero"`
 	Inherited  bool            `json:",omitzero"`
 	RetryKey   events.RetryKey `json:",omitzero"`
 }
 
+func (up stepUp) isHeldBy(generation uint32) bool { return up.Inherited || up.Generation == generation }
+
+func (up stepUp) isFor(app events.App, registration events.Registration) bool {
+	return up.For == app && up.Registration == registration
+}
+
 // Latest returns the evidence of the session's own last step-up, or else of its sign-in.
-func (s Session) Latest() Evidence { return s.EvidenceFor("") }
+func (s Session) Latest() Evidence { return s.EvidenceFor("", "") }
 
 // EvidenceFor returns what a browser may show to an app: a step-up that this app has asked for, or else the sign-in.
-func (s Session) EvidenceFor(app events.App) Evidence {
-	if up, found := s.stepUpFor(app); found {
+func (s Session) EvidenceFor(app events.App, registration events.Registration) Evidence {
+	if up, found := s.lastStepUp(func(up stepUp) bool { return up.isFor(app, registration) }); found {
 		return up.Evidence
 	}
 	return s.Evidence
 }
 
-func (s Session) stepUpFor(app events.App) (_ stepUp, found bool) {
-	if i := slices.IndexFunc(s.StepUps, func(up stepUp) bool { return up.For == app }); i >= 0 {
-		return s.StepUps[i], true
+func (s Session) lastStepUp(is func(stepUp) bool) (_ stepUp, found bool) {
+	for _, up := range slices.Backward(s.StepUps) {
+		if is(up) {
+			return up, true
+		}
 	}
 	return stepUp{}, false
 }
 
-// AsRefreshed leaves out a step-up that came after the last rotation. A retry of that refresh must not gain it.
-func (s Session) AsRefreshed() Session {
-	return s.keepingStepUps(func(up stepUp) bool { return up.Inherited })
+// AsRefreshed leaves a session the step-ups that a refresh may show. Its retry must not gain one that came after the rotation.
+// from is empty if an app's server asks.
+func (s Session) AsRefreshed(from events.Network) Session {
+	return s.keepingStepUps(func(up stepUp) bool { return up.Inherited && (from == "" || up.Assurance.Network == from) })
 }
 
 func (s Session) keepingStepUps(keep func(stepUp) bool) Session {
@@ -73,26 +84,30 @@ func (s Session) keepingStepUps(keep func(stepUp) bool) Session {
 	return s
 }
 
-func (up stepUp) isHeldBy(generation uint32) bool { return up.Inherited || up.Generation == generation }
-
 // proofBehind finds the proof that a caller's token tells of, if that was given from the network where the caller is now.
 func (s Session) proofBehind(by Caller) (_ Assurance, found bool) {
-	provedAt := by.ProvedAt.Unix()
-	if up, found := s.stepUpFor(""); found && up.Assurance.Network == by.Network &&
-		up.Since.Unix() <= provedAt && provedAt <= up.Assurance.At.Unix() {
+	isIt := func(a Assurance) bool { return a.Network == by.Network && a.At.Unix() == by.ProvedAt.Unix() }
+	if up, found := s.lastStepUp(func(up stepUp) bool { return up.For == "" && isIt(up.Assurance) }); found {
 		return up.Assurance, true
 	}
-	return s.Assurance, s.Assurance.Network == by.Network && s.Assurance.At.Unix() == provedAt
+	return s.Assurance, isIt(s.Assurance)
 }
 
 func (s *Session) applyStepUp(e *events.SteppedUp, at time.Time) {
-	made := stepUp{For: e.For, Since: at, Generation: id.Generation(e.SessionID), RetryKey: e.RetryKey}
-	before := s.keepingStepUps(func(up stepUp) bool { return up.isHeldBy(made.Generation) })
-	if earlier, found := before.stepUpFor(e.For); found && earlier.Assurance.Network == e.Network.Value {
-		made.Since = earlier.Since
+	made := stepUp{For: e.For, Registration: e.Registration, Generation: id.Generation(e.SessionID), RetryKey: e.RetryKey}
+	held := s.keepingStepUps(func(up stepUp) bool { return up.isHeldBy(made.Generation) })
+	made.Evidence = held.EvidenceFor(e.For, e.Registration).with(e.Proof, e.Network.Value, at)
+
+	var others, recent []stepUp
+	for _, up := range s.StepUps {
+		if up.For != e.For {
+			others = append(others, up)
+		} else if at.Sub(up.Assurance.At) <= recentSignIn {
+			recent = append(recent, up)
+		}
 	}
-	made.Evidence = before.EvidenceFor(e.For).with(e.Proof, e.Network.Value, at)
-	s.StepUps = append(s.keepingStepUps(func(up stepUp) bool { return up.For != e.For }).StepUps, made)
+	recent = append(recent, made)
+	s.StepUps = append(others, recent[max(0, len(recent)-stepUpsKept):]...)
 }
 
 // passOnStepUps follows a rotation.
@@ -101,7 +116,7 @@ func (s *Session) passOnStepUps(e *events.SessionRotated) {
 	for i := range s.StepUps {
 		switch up := &s.StepUps[i]; {
 		case up.Generation == id.Generation(e.Shown()):
-			up.Inherited = up.Inherited || !e.DropsStepUp
+			up.Inherited = true
 		case up.RetryKey != "" && up.RetryKey == e.RetryKey:
 			up.Generation = id.Generation(e.SessionID)
 		}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/platform/id"
 )
 
 var (
@@ -35,39 +34,51 @@ func TestAProofIsRecentOnlyInTheNetworkThatGaveIt(t *testing.T) {
 	}
 	equal(t, isRecent(now), []bool{true, true, false})
 	first := s.after(time.Minute).does(stepUpFrom(elsewhere, rightPin)).now
-	s.after(time.Minute).does(stepUpFrom(elsewhere, rightPin))
+	s.after(time.Minute).does(stepUpFrom(home, rightPin))
 	equal(t, [][]bool{isRecent(now), isRecent(first), isRecent(s.now)},
-		[][]bool{{true, true, false}, {false, false, true}, {false, false, true}})
+		[][]bool{{true, true, false}, {false, false, true}, {true, true, false}})
 }
 
-func TestARefreshPassesOnANewStepUpOnlyInItsNetwork(t *testing.T) {
+func TestARefreshShowsAStepUpOnlyInItsNetwork(t *testing.T) {
+	s := atHome(t).does(stepUpFrom(home, appCodeOf(9))).does(refresh(mobile))
 	for from, want := range map[events.Device]events.Method{nextDoor: events.TOTP, {}: events.TOTP, elsewhere: ""} {
-		s := atHome(t).does(stepUpFrom(home, appCodeOf(9))).does(refreshFrom(from, mobile, policy))
-		s.does(refreshFrom(elsewhere, id.Successor(mobile), policy)).does(refreshFrom(home, id.SessionOf(id.FamilyOf(mobile), 2), policy))
-		equal(t, s.user.sessions[0].AsRefreshed().Latest().Assurance.Strong, want)
+		equal(t, s.user.sessions[0].AsRefreshed(from.Network()).Latest().Assurance.Strong, want)
 	}
+}
+
+func TestASessionRemembersOnlyAFewRecentStepUps(t *testing.T) {
+	s := atHome(t)
+	for range 2 * stepUpsKept {
+		s.does(stepUpFrom(home, rightPin))
+	}
+	equal(t, len(s.user.sessions[0].StepUps), stepUpsKept)
+	equal(t, len(s.after(time.Hour).does(stepUpFrom(home, rightPin)).user.sessions[0].StepUps), 1)
 }
 
 func TestTheRetryOfAnEarlierRefreshGainsNoStepUp(t *testing.T) {
 	s := atHome(t).does(refresh(mobile)).does(stepUpFrom(home, appCodeOf(9)))
 	s.when(refresh(mobile)).then()
-	equal(t, s.user.sessions[0].AsRefreshed().Latest().Assurance.Strong, "")
+	equal(t, s.user.sessions[0].AsRefreshed("").Latest().Assurance.Strong, "")
 }
 
 func TestAStepUpBelongsToTheAppThatAskedForIt(t *testing.T) {
 	s := inABrowser(t).after(time.Second)
-	early, _ := s.browser(laptop, home).CodeFor("shop", s.now)
+	early, _ := s.browser(laptop, home).CodeFor("shop", "", s.now)
 	cookie := s.confirm(laptop, appCodeOf(9), Attempt{App: "shop"})
 	codes := map[string]AppCode{"a code from before": early}
-	codes["its own"], _ = s.browser(cookie, home).CodeFor("shop", s.now)
-	codes["another app's"], _ = s.browser(cookie, home).CodeFor("bank", s.now)
-	codes["from another network"], _ = s.browser(cookie, elsewhere).CodeFor("shop", s.now)
+	codes["its own"], _ = s.browser(cookie, home).CodeFor("shop", "", s.now)
+	codes["another app's"], _ = s.browser(cookie, home).CodeFor("bank", "", s.now)
+	codes["from another network"], _ = s.browser(cookie, elsewhere).CodeFor("shop", "", s.now)
+	codes["a later app's of that name"], _ = s.browser(cookie, home).CodeFor("shop", "later", s.now)
+	steppedUpAt := s.now
+	s.after(time.Second).confirm(cookie, appCodeOf(10), Attempt{App: "shop"}) // in another tab
 	got := map[string]time.Time{"the pages": s.browser(cookie, home).Latest().Assurance.At}
 	for what, code := range codes {
 		code.Ticket, code.Family = codeFor(byte(len(got))).Ticket, codeFor(byte(len(got))).Family
 		got[what] = s.does(redeem(code)).user.family(code.Family).Latest().Assurance.At
 	}
 	equal(t, got, map[string]time.Time{
-		"its own": s.now, "the pages": now, "a code from before": now, "another app's": now, "from another network": now,
+		"its own": steppedUpAt, "the pages": now, "a code from before": now, "another app's": now, "from another network": now,
+		"a later app's of that name": now,
 	})
 }

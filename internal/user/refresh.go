@@ -32,10 +32,6 @@ func (u *User) Refresh(presented Presented, p Policy, now time.Time) ([]events.E
 	}
 	rotated := session.rotation(presented.From, p, now)
 	rotated.RetryKey = presented.RetryKey
-	// A step-up does not replace the refresh token, so a copy from before it would otherwise gain it.
-	if up, found := session.stepUpFor(""); found && up.Generation == id.Generation(session.ID) && presented.From != (events.Device{}) {
-		rotated.DropsStepUp = up.Assurance.Network != presented.From.Network()
-	}
 	return []events.Event{rotated}, nil
 }
 

@@ -29,7 +29,8 @@ type Attempt struct {
 	// SignedIn says that it is a step-up.
 	SignedIn bool
 	// App is HostedPages for a sign-in on those. For a step-up there, it is the app that has asked for it, if any.
-	App events.App
+	App          events.App
+	Registration events.Registration
 	// RetryKey is the same only if the same browser sends the same proof again.
 	RetryKey events.RetryKey
 }
@@ -105,7 +106,8 @@ func (u *User) StepUp(current id.Session, claim Claim, attempt Attempt, p Policy
 		return failure, err
 	}
 	steppedUp := []events.Event{&events.SteppedUp{
-		SessionID: session.ID, Proof: proof, For: attempt.App, Network: events.Private(attempt.Device.Network()), RetryKey: attempt.RetryKey,
+		SessionID: session.ID, Proof: proof, For: attempt.App, Registration: attempt.Registration,
+		Network: events.Private(attempt.Device.Network()), RetryKey: attempt.RetryKey,
 	}}
 	return append(steppedUp, u.endIfProved(session.ID, session.KnownDevice, proof, now)...), nil
 }

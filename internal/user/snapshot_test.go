@@ -103,7 +103,7 @@ func TestABaseOfFormat2GetsWhatItLacks(t *testing.T) {
 func TestABaseOfFormat3GivesNoAppItsBrowsersStepUp(t *testing.T) {
 	u, err := FromSnapshot([]byte(`{"SignIns": 1, "Sessions": [{"App": "pin-account", "SignedInAt": "2026-03-03T12:00:00Z",
 		"Assurance": {"At": "2026-03-03T13:00:00Z", "Method": "Sms", "Strong": "Totp"}}]}`))
-	equal(t, []any{err, u.sessions[0].EvidenceFor("shop").Assurance}, []any{nil, Assurance{At: now, Method: events.SMS}})
+	equal(t, []any{err, u.sessions[0].EvidenceFor("shop", "").Assurance}, []any{nil, Assurance{At: now, Method: events.SMS}})
 }
 
 // A base names its fields as Go does, and leaves out those that are zero. So the saved states alone would not pin them all.

@@ -65,9 +65,13 @@ func TestAnAppsTokenHoldsWhatItAskedForAndIsRegisteredWith(t *testing.T) {
 		As[OAuthAnswer](w.TryAppRefresh(app, narrow.Device, "resource", "pin")).Error,
 		As[OAuthAnswer](w.TryAppRefresh(app, narrow.Device, "scope", "orders:write")).Error,
 		As[OAuthAnswer](w.TryRedeem(app, b.Open(asks+"&resource=orders").Answer("code"), "resource", "reports")).Error,
+		As[OAuthAnswer](w.TryAppRefresh(app, narrow.Device, "scope", "bogus")).Error,
 		b.Open(asks + "&resource=payments").Answer("error"),
 		As[OAuthAnswer](w.AsApp(app, "/oauth/token", "grant_type", "client_credentials", "scope", "orders:read")).Error,
-	}, []string{"invalid_target", "invalid_scope", "invalid_target", "invalid_target", "invalid_scope"})
+	}, []string{"invalid_target", "invalid_scope", "invalid_target", "invalid_scope", "invalid_target", "invalid_scope"})
+
+	forItself := b.Open(asks + "&resource=" + issuer).Redeem(app)
+	Equal(t, "for this service alone", reachOf(forItself), "openid account orders:read for "+issuer)
 
 	isActiveFor := func(audience string) bool {
 		password, err := w.stores.Clients().Add(t.Context(), audience+"-service",
@@ -84,11 +88,17 @@ func TestAnUpdateKeepsAnAppsSessionsAndTakesEffectOnThem(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	app := w.addApp("broker", clients.Powers{Scopes: []clients.Scope{clients.Account}})
-	s := w.NewBrowser().Open(app.Authorize("scope", "openid account")).SignIn(NewPhone()).Redeem(app)
+	s := w.NewBrowser().Open(app.Authorize("scope", "openid account phone")).SignIn(NewPhone()).Redeem(app)
 	w.Do("GET", MePath, "", Bearer(s.Access)).Want(200)
 	w.updateClient(app.ID, func(p *clients.Powers) { p.Scopes, p.Audiences = nil, []string{"pin"} })
 	w.Do("GET", MePath, "", Bearer(s.Access)).Want(403)
-	Equal(t, "the next token", reachOf(w.TryAppRefresh(app, s.Device).AppSession()), "openid for pin")
+	s = w.TryAppRefresh(app, s.Device).AppSession()
+	Equal(t, "the next token", reachOf(s), "openid phone for pin")
+	w.updateClient(app.ID, func(p *clients.Powers) { p.Scopes, p.Audiences = []clients.Scope{"profile", clients.SessionsRead}, nil })
+	w.forwardAuth(s.Access).Want(401)
+	Equal(t, "userinfo", As[map[string]string](w.Do("GET", "/oauth/userinfo", "", Bearer(s.Access)).Want(200)),
+		map[string]string{"sub": s.UserID})
+	Equal(t, "its own introspection", As[OAuthAnswer](w.AsApp(app, "/oauth/introspect", "token", s.Access).Want(200)).Scope, "openid")
 }
 
 func TestRemovingAnAppRevokesItsSessionsForGood(t *testing.T) {
@@ -126,16 +136,20 @@ func TestAStepUpIsOnlyForTheAppThatAskedForIt(t *testing.T) {
 		"login_required")
 	w.Set(later.Device, "two-factor", `{"enabled": true}`).WantProblem(403, "IDENTITY_REAUTHENTICATION_REQUIRED")
 	b.Open("/account/data").Says("Confirm that it is you")
+
+	w.removeClient(bank.ID)
+	namesake := w.addApp(bank.ID, clients.Powers{Public: true})
+	Equal(t, "a later app of its name", b.Open(namesake.Authorize("max_age", "60", "prompt", "none")).Answer("error"), "login_required")
 }
 
 func TestAPublicAppThatAnyoneCanPassForGetsNoCodeWithoutATap(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	const loopback = "http://127.0.0.1:5000/done"
-	app := w.addApp("native", clients.Powers{Public: true, RedirectURIs: []string{nativeRedirect, loopback}})
+	const loopback, withTLS = "http://127.0.0.1:5000/done", "https://localhost/done"
+	app := w.addApp("native", clients.Powers{Public: true, RedirectURIs: []string{nativeRedirect, loopback, withTLS}})
 	b := w.NewBrowser().Open(app.Authorize("redirect_uri", nativeRedirect)).SignIn(NewPhone())
 	w.TryRedeem(app, b.Answer("code"), "redirect_uri", nativeRedirect).Want(200)
-	for _, uri := range []string{nativeRedirect, loopback} {
+	for _, uri := range []string{nativeRedirect, loopback, withTLS} {
 		Equal(t, "silently", b.Open(app.Authorize("redirect_uri", uri, "prompt", "none")).Answer("error"), "interaction_required")
 		b.Open(app.Authorize("redirect_uri", uri)).Says("This app asks to sign in to it: native")
 		b.Open("/sign-in/continue?" + b.At.RawQuery).Follow("Continue")
@@ -159,11 +173,15 @@ func TestOneBrowsersSignInsToAppsAreBounded(t *testing.T) {
 	b.Open(app.Authorize()).Redeem(app)
 }
 
-func TestAProofIsRecentOnlyInTheNetworkThatGaveIt(t *testing.T) {
+func TestResourceNarrowsAMachinesToken(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, behindAProxy)
-	d, there := w.From("192.0.2.1").SignIn(NewPhone()), w.From("203.0.113.9")
-	w.From("192.0.2.77").Set(d, "pin-code", Object("pinCode", pin)).Want(204)
-	there.Set(d, "two-factor", `{"enabled": true}`).WantProblem(403, "IDENTITY_REAUTHENTICATION_REQUIRED")
-	there.Set(there.StepUp(d, Object("pinCode", pin)), "two-factor", `{"enabled": true}`).Want(204)
+	w := newWorld(t)
+	password, err := w.stores.Clients().Add(t.Context(), "billing",
+		clients.Powers{Scopes: []clients.Scope{"orders:read"}, Audiences: []string{"orders", "reports"}})
+	NoError(t, err)
+	ask := func(resource string) OAuthAnswer {
+		return As[OAuthAnswer](w.AsApp(RelyingParty{ID: "billing", Secret: password.Reveal()}, "/oauth/token",
+			"grant_type", "client_credentials", "resource", resource))
+	}
+	Equal(t, "the answers", append(Claims(ask("orders").Access).Audience, ask("payments").Error), []string{"orders", "invalid_target"})
 }

@@ -35,6 +35,8 @@ type intruder struct {
 	renamed bool
 	// hasEnough says that he has shown more than one proof, or that a device of his is trusted. Invariant 6 says nothing from then on.
 	hasEnough bool
+	// steppedUpAsHer says that he has added a proof of his own to something of hers.
+	steppedUpAsHer bool
 }
 
 // hisDevice is one on which he has signed in himself.
@@ -185,7 +187,7 @@ func (h *heist) hisProof() (kind string) {
 // credit notes a proof that has worked.
 func (h *heist) credit(d *holding, kind string) {
 	his := &h.intruder
-	if d.isHers() || kind == "recoveryCode" || kind == "passkey" {
+	if his.steppedUpAsHer = his.steppedUpAsHer || d.isHers(); d.isHers() || kind == "recoveryCode" || kind == "passkey" {
 		his.hasEnough = true
 		return
 	}
@@ -252,7 +254,7 @@ func (h *heist) take(d *holding, fresh Device) bool {
 	d.Access, d.Refresh, d.SessionID, d.FamilyID = fresh.Access, cmp.Or(fresh.Refresh, d.Refresh), fresh.SessionID, fresh.FamilyID
 	claims := Claims(d.Access)
 	h.wantUntrusted(d, d.isHers() || claims.Probation, "one proof gives only tokens that say probation")
-	if d.isHers() && !h.intruder.hasEnough {
+	if d.isHers() && !h.intruder.steppedUpAsHer {
 		h.must(claims.AuthTime == h.owner.laptopSignIn.AuthTime && claims.Level == h.owner.laptopSignIn.Level,
 			"her step-up is only for whoever it was given to")
 	}

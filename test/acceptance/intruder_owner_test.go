@@ -211,6 +211,9 @@ func (h *heist) ownerStepsUp() {
 			h.ownerUsesHerLaptop()
 		}
 		h.tell("she steps up", h.on().TryStepUp(o.laptop, h.herProof()).Outcome())
+		if h.oneIn(2) {
+			h.ownerRefreshesInHisShadow()
+		}
 	} else if b := h.herBrowser().Open(pick(h, "/confirm", h.apps.bank.Authorize("prompt", "login"))); b.At.Path == "/confirm" {
 		h.tell("she steps up, for an app:", b.At.RawQuery != "")
 		switch {
@@ -224,6 +227,16 @@ func (h *heist) ownerStepsUp() {
 	}
 	h.w.advance(pick(h, 0, time.Minute))
 	pick(h, h.intruderUsesAnApp, h.intruderUsesAnApp, h.intruderUsesThePages, h.intruderMoves)()
+}
+
+// ownerRefreshesInHisShadow has him show his copy within the grace period.
+func (h *heist) ownerRefreshesInHisShadow() {
+	if answer := h.on().TryRefresh(h.owner.laptop); answer.Status == 200 {
+		h.tell("she refreshes, and he straight after her")
+		h.owner.laptop = answer.Device(h.owner.number)
+		h.sheUsed(h.owner.laptop)
+		h.refresh(h.intruder.holdings[0])
+	}
 }
 
 func (h *heist) herProof() string {

@@ -39,7 +39,8 @@ func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
 	t.Parallel()
 	nginx, r := machine.Program(t, "nginx"), newCluster(t).serve()
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprint(w, r.Header["X-User-Id"], r.Header["X-Session-Id"], r.Header["X_user_id"])
+		fmt.Fprint(w, r.Header["X-User-Id"], r.Header["X-Session-Id"], r.Header["X_user_id"],
+			r.Header["X-Client-Id"], r.Header["X-Scope"], r.Header["X-Probation"])
 	}))
 	defer upstream.Close()
 
@@ -59,9 +60,12 @@ func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
 
 	front := r.Client
 	front.URL = "http://" + address
-	d, forged := front.NewUser(), []Header{{Name: "X-User-Id", Value: "forged"}, {Name: "X_User_Id", Value: "forged"}}
+	d, forged := front.NewUser(), []Header{}
+	for _, name := range []string{"X-User-Id", "X_User_Id", "X-Client-Id", "X-Scope", "X-Probation"} {
+		forged = append(forged, Header{Name: name, Value: "forged"})
+	}
 	status, body := fetch(t, "POST", front.URL+"/orders", append(forged, Bearer(d.Access))...)
-	Equal(t, "the upstream sees", fmt.Sprint(status, body), fmt.Sprintf("200[%s] [%s] []", d.UserID, d.SessionID))
+	Equal(t, "the upstream sees", fmt.Sprint(status, body), fmt.Sprintf("200[%s] [%s] [] [pin-investor-app] [] [false]", d.UserID, d.SessionID))
 	status, _ = fetch(t, "GET", front.URL+"/orders", forged...)
 	Equal(t, "without a token", status, 401)
 	for _, path := range []string{"jwks.json", "openid-configuration", "oauth-authorization-server", "ledger-key.pem"} {

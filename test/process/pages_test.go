@@ -2,6 +2,8 @@ package process
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -172,13 +174,22 @@ func TestEveryPageWorksAndPassesAxeInAPaleBrand(t *testing.T) {
 	b.look("data", "one JSON file")
 	b.tap("Download")
 	downloaded("account.json")
+	native := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, "<!doctype html><main>The app has a code: ", r.FormValue("code") != "", "</main>")
+	}))
+	defer native.Close()
+	identity(t, dev.env, "clients", "add", "desktop", "--public", "--redirect-uri", native.URL+"/done").wantExit(0)
+	b.do(chromedp.Navigate(strings.Replace(account, "/account", RelyingParty{ID: "desktop"}.Authorize("redirect_uri", native.URL+"/done"), 1)))
+	b.look("tap", "This app asks to sign in to it: desktop")
+	b.follow("Continue")
+	b.reads("The app has a code: true")
 	b.do(chromedp.Navigate(strings.Replace(account, "/account", "/oauth/authorize?client_id=nobody", 1)))
 	b.look("failure", "not registered")
 	b.do(chromedp.Navigate(strings.Replace(account, "/account", "/oauth/logout", 1)))
 	b.look("sign-out", "Stay signed in")
 	b.follow("Sign out")
 	b.reads("You are signed out")
-	evaluate[bool](b, `window.left = true, history.go(-4), true`)
+	evaluate[bool](b, `window.left = true, history.go(-6), true`)
 	if said := b.reads("Phone number"); strings.Contains(said, "Anna") || b.value("[name=phone]") != "" {
 		t.Error("Back shows the last person:", said)
 	}

@@ -61,10 +61,12 @@ func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 	r := c.serve()
 	thief, changed, gateway := r.NewUser(), r.NewUser(), r.addClient("gateway", "sessions:read")
 	r.Set(changed, "pin-code", Object("pinCode", "739184")).Want(204)
+	r.addClient("siem", "ledger:read")
 	Eventually(t, "the audit is in the log", func() bool { return c.count(`select count(*) from audit_queue`) == 0 })
 	c.awaitReaders()
 	w, dump := r.newWitness(), pgtest.Dump(t, url)
 	r.run("clients", "remove", "gateway").wantExit(0)
+	r.run("clients", "update", "siem", "--scope", "signals").wantExit(0)
 	r.Set(changed, "pin-code", Object("pinCode", "481937")).Want(204)
 	Eventually(t, "the audit is in the log", func() bool { return c.count(`select count(*) from audit_queue`) == 0 })
 	c.awaitReaders()
@@ -79,7 +81,7 @@ func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 	w.r = r
 	w.look().wantExit(2)
 	r.run("status").wantExit(1).wantOutput("identity restore")
-	r.run("restore", "--dry-run").wantExit(0).wantOutput("The record reaches from the database's own time", "3 accounts and 1 client",
+	r.run("restore", "--dry-run").wantExit(0).wantOutput("The record reaches from the database's own time", "3 accounts and 2 clients",
 		changed.UserID)
 	r.run("restore").wantExit(1).wantOutput("nothing was changed")
 	r.run("restore", "--yes", "--issuer", "https://other.test").wantExit(1).wantOutput("holds nothing of this deployment")
@@ -89,11 +91,12 @@ func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 	interrupted.awaitOutput("Opening the service")
 	interrupted.stop(syscall.SIGKILL)
 	r.TryRefresh(thief).Want(503)
-	r.run("restore", "--yes", "-o", result+"2").wantExit(0).wantOutput("Left for a person: 1 matter")
+	r.run("restore", "--yes", "-o", result+"2").wantExit(0).wantOutput("Left for a person: 2 matters")
 	r.run("restore", "--yes").wantExit(0).wantOutput("has lost nothing since")
 	left, err := os.ReadFile(result + "2")
 	NoError(t, err)
 	Equal(t, "the file names her", strings.Contains(string(left), changed.UserID+",,"), true)
+	Equal(t, "and the update", strings.Contains(string(left), "repeat `identity clients update`"), true)
 
 	Eventually(t, "the replica serves", func() bool { return r.readyz() == 200 })
 	for _, d := range []Device{thief, changed, newcomer} {

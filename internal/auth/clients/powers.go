@@ -124,7 +124,7 @@ func (p Powers) mayReturnTo(uri string) bool {
 	case u.Scheme == "https":
 		return u.Hostname() != ""
 	case u.Scheme == "http":
-		return net.ParseIP(u.Hostname()).IsLoopback() || strings.HasSuffix("."+u.Hostname(), ".localhost")
+		return isLoopback(u)
 	}
 	return p.Public && strings.Contains(u.Scheme, ".")
 }
@@ -137,6 +137,13 @@ func (p Powers) Redirects(uri string) bool {
 }
 
 // NeedsTap reports whether any program on a person's device could pass for the app at a redirect URI, as RFC 8252 warns in 8.6.
-func (p Powers) NeedsTap(uri string) bool { return p.Public && !strings.HasPrefix(uri, "https:") }
+func (p Powers) NeedsTap(uri string) bool {
+	u, err := url.Parse(uri)
+	return p.Public && (err != nil || u.Scheme != "https" || isLoopback(u))
+}
+
+func isLoopback(u *url.URL) bool {
+	return net.ParseIP(u.Hostname()).IsLoopback() || strings.HasSuffix("."+u.Hostname(), ".localhost")
+}
 
 var loopbackPort = regexp.MustCompile(`^(http://(?:127\.0\.0\.1|\[::1\])):\d+/`)

@@ -95,15 +95,21 @@ type Machine struct {
 
 // IssueUser signs a token that does not outlive its session. now is the time
 // of the decision, which is what bounds how long a revocation must be remembered.
-// An app's token has a reach. If that names no audience, the token is for the issuer alone.
+// An app's token has a reach.
 func (a *Authority) IssueUser(u *user.User, session user.Session, reach clients.Reach, now time.Time) (Access, error) {
 	claims := claimsOf(u, session, now)
 	if claims.Scope = reach.Scope; session.App == "" {
 		reach.Audiences = []string{a.Audience}
-	} else if len(reach.Audiences) == 0 {
-		reach.Audiences = []string{a.Issuer}
 	}
-	return a.sign(claims, u.Profile().ID.String(), reach.Audiences, now, min(a.AccessTTL, session.ExpiresAt.Sub(now)))
+	return a.sign(claims, u.Profile().ID.String(), a.AudiencesOf(reach), now, min(a.AccessTTL, session.ExpiresAt.Sub(now)))
+}
+
+// AudiencesOf returns the aud of a token. One whose reach names none is for the issuer alone.
+func (a *Authority) AudiencesOf(reach clients.Reach) []string {
+	if len(reach.Audiences) == 0 {
+		return []string{a.Issuer}
+	}
+	return reach.Audiences
 }
 
 func claimsOf(u *user.User, session user.Session, now time.Time) accesstoken.Claims {

@@ -2,7 +2,9 @@ package operator
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"pin.internal/identity/internal/auth/clients"
@@ -26,6 +28,16 @@ type clientFlags struct {
 
 // nothing is the value that empties a setting. An empty value does not, since it may be an unset shell variable.
 const nothing = "none"
+
+// Validate is called by the parser.
+func (f clientFlags) Validate() error {
+	for _, values := range [][]string{strings.Fields(clients.FormatScopes(f.Scope)), f.Audience, f.PushHost, f.RedirectURI, f.LogoutURI} {
+		if len(values) > 1 && slices.Contains(values, nothing) {
+			return fmt.Errorf("%s empties a setting, so it cannot stand beside other values", nothing)
+		}
+	}
+	return nil
+}
 
 // applyTo replaces what the flags name, and leaves the rest.
 func (f clientFlags) applyTo(p *clients.Powers) {

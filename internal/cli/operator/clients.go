@@ -140,28 +140,31 @@ func (*removeClient) Help() string {
 }
 
 func (r *removeClient) Run(ctx context.Context, parent *clientsCommand) error {
-	return parent.Database.With(ctx, &settings.Check{}, func(db *app.Database) error {
-		client, unknown := db.Clients().Find(ctx, r.Name)
-		err := audited(ctx, parent.Operator, events.RemoveClient, events.Parameters{"client": r.Name}, func(db *app.Database) error {
-			return db.Clients().Remove(ctx, r.Name)
-		})(db)
-		switch {
-		case err != nil && !errors.Is(err, clients.ErrNotFound):
-			return err
-		case unknown == nil && !client.IsApp():
-			fmt.Printf("Removed %s.\n", r.Name)
+	var (
+		ended      int64
+		unfinished error
+		said       = "Removed " + r.Name + "."
+	)
+	err := parent.Database.With(ctx, &settings.Check{},
+		audited(ctx, parent.Operator, events.RemoveClient, events.Parameters{"client": r.Name}, func(db *app.Database) error {
+			client, unknown := db.Clients().Find(ctx, r.Name)
+			err := db.Clients().Remove(ctx, r.Name)
+			if err != nil && !errors.Is(err, clients.ErrNotFound) || unknown == nil && !client.IsApp() {
+				return err
+			}
+			// A name that is gone may be that of an app whose removal was cut short.
+			if ended, unfinished = r.endSessions(ctx, db, parent.Operator); ended == 0 && err != nil {
+				return err
+			}
+			said += fmt.Sprintf(" Sessions revoked: %d.", ended)
 			return nil
-		}
-		// A name that is gone may be that of an app whose removal was cut short.
-		ended, unfinished := r.endSessions(ctx, db, parent.Operator)
-		if unfinished != nil {
-			return fmt.Errorf("no client is named %s now, but its sessions may not all be revoked: %w; run this again", r.Name, unfinished)
-		} else if err != nil && ended == 0 {
-			return err
-		}
-		fmt.Printf("Removed %s. Sessions revoked: %d.\n", r.Name, ended)
-		return nil
-	})
+		}))
+	if unfinished != nil {
+		return fmt.Errorf("no client is named %s now, but its sessions may not all be revoked: %w; run this again", r.Name, unfinished)
+	} else if err == nil {
+		fmt.Println(said)
+	}
+	return err
 }
 
 func (r *removeClient) endSessions(ctx context.Context, db *app.Database, by operator) (ended int64, _ error) {

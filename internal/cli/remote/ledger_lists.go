@@ -73,14 +73,16 @@ func warnIfUnknown(ctx context.Context, client *apiclient.Client, userID id.User
 
 func revokedBy(r wire.Revocation) string {
 	switch {
+	case r.Actor.Kind == events.Operator:
+		return "an operator"
 	case r.RevokedBy == nil:
 		return "the service"
+	case r.Actor.Kind == events.Admin:
+		return r.Actor.Who()
 	case r.ClientID == nil && !r.Origin.SessionID.IsZero():
 		return fmt.Sprintf("session %.8s at %s", r.Origin.SessionID, r.Origin.IPAddress)
 	case r.ClientID == nil:
 		return strings.TrimSuffix("a session at "+r.Origin.IPAddress, " at ")
-	case r.Actor.Kind == events.Admin:
-		return r.Actor.Who()
 	default:
 		return r.RevokedBy.String()
 	}

@@ -31,6 +31,7 @@ var ErrOtherApp = fmt.Errorf("%w: the token is another app's", fault.RefreshInva
 // Authorization is what an app has asked for.
 type Authorization struct {
 	App                                  events.App
+	Registration                         events.Registration `json:",omitzero"`
 	RedirectURI, Scope, Nonce, Challenge string
 	Resources                            []string `json:",omitempty"`
 }
@@ -44,13 +45,13 @@ type authorizationCode struct {
 }
 
 // Authorize returns a code with which an app gets a session through a browser's.
-func (s Sessions) Authorize(browser Grant, app clients.Client, asked Authorization, from events.Device) (secret.Text, error) {
+func (s Sessions) Authorize(browser Grant, asked Authorization, from events.Device) (secret.Text, error) {
 	now := s.Now().UTC()
-	code, err := browser.Session.CodeFor(asked.App, now)
+	code, err := browser.Session.CodeFor(asked.App, asked.Registration, now)
 	if err != nil {
 		return "", err
 	}
-	code.Registration, code.Scope, code.Resources = app.Registration, asked.Scope, asked.Resources
+	code.Scope, code.Resources = asked.Scope, asked.Resources
 	code.Family, code.Ticket = id.NewFamily(), events.Ticket{ID: id.NewTicket(), ExpiresAt: now.Add(codeLife)}
 	sealed, err := seal.Wrap(s.Keys.Tickets(), codePurpose,
 		authorizationCode{code, asked.RedirectURI, asked.Nonce, asked.Challenge, browser.User.Profile().ID, from})

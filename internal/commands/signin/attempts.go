@@ -102,7 +102,7 @@ func (s Attempts) attempt(ctx context.Context, userID id.User, in SignIn, decide
 
 func (s Attempts) welcome(outcome journal.Outcome, v Visitor) (Grant, error) {
 	session, _ := outcome.User.SessionOf(v.Attempt, outcome.At)
-	grant, err := s.Sessions.grant(outcome, session.AsRefreshed(), clients.Reach{})
+	grant, err := s.Sessions.grant(outcome, session.AsRefreshed(v.Attempt.Device.Network()), clients.Reach{})
 	grant.DeviceToken = v.tokenOf(session.KnownDevice)
 	return grant, err
 }

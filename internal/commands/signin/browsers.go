@@ -77,18 +77,18 @@ type BrowserStepUp struct {
 	Cookie secret.Text
 	Proof  commands.Proof
 	From   events.Device
-	// For is the app that has asked for it. Without one, it is for the pages themselves.
-	For events.App
-	// AskedAt, if set, is when the page was asked for, which no other holder of the cookie can repeat.
-	AskedAt time.Time
+	// For is what an app has asked for. Without that, the proof is for the pages themselves.
+	For Authorization
+	// Seed, if set, is a secret that this browser got with the page, and an earlier copy of the cookie lacks.
+	Seed secret.Text
 }
 
 // StepUpInBrowser returns the cookie that alone has the step-up.
 func (s Attempts) StepUpInBrowser(ctx context.Context, in BrowserStepUp) (Grant, error) {
 	holder := s.Sessions.HolderOf(in.Cookie)
-	shown, asked := cookieOf(holder, in.From), user.Attempt{Device: in.From, App: in.For}
-	if worksAgain := in.Proof.Method == events.PinCode || in.Proof.Method == events.Password; !worksAgain && !in.AskedAt.IsZero() {
-		asked.RetryKey = s.Sessions.retryKeys([]byte("step-up"), holder.User[:], []byte(in.AskedAt.UTC().String()), []byte(in.Proof.Text))[0]
+	shown, asked := cookieOf(holder, in.From), user.Attempt{Device: in.From, App: in.For.App, Registration: in.For.Registration}
+	if worksAgain := in.Proof.Method == events.PinCode || in.Proof.Method == events.Password; !worksAgain && in.Seed != "" {
+		asked.RetryKey = s.Sessions.retryKeys([]byte("step-up"), holder.User[:], []byte(in.Seed), []byte(in.Proof.Text))[0]
 	}
 	outcome, err := s.stepUp(ctx, holder, in.Proof, asked,
 		func(u *user.User, claim user.Claim, attempt user.Attempt, now time.Time) ([]events.Event, error) {

@@ -28,16 +28,17 @@ func (s Sessions) reachOf(app clients.Client, scope string, resources []string, 
 	if app.ID == "" {
 		return clients.Reach{}, nil
 	}
-	whole := clients.Reach{Scope: scope, Audiences: app.Audiences}
+	// The issuer names this service alone: userinfo, and the account.
+	allowed := slices.Concat(app.Audiences, []string{s.Tokens.Issuer})
 	if len(resources) > 0 {
-		whole.Audiences = resources
+		allowed = slices.DeleteFunc(allowed, func(r string) bool { return !slices.Contains(resources, r) })
 	}
-	reach := app.Limit(whole)
-	if slices.ContainsFunc(asked.Resources, func(r string) bool { return !slices.Contains(reach.Audiences, r) }) {
+	if slices.ContainsFunc(asked.Resources, func(r string) bool { return !slices.Contains(allowed, r) }) {
 		return clients.Reach{}, ErrResource
 	} else if len(asked.Resources) > 0 {
-		reach.Audiences, resources = asked.Resources, asked.Resources
+		allowed = asked.Resources
 	}
+	reach := clients.Reach{Scope: scope, Audiences: allowed}
 	// A library repeats the scopes of its sign-in. Those that the app may not have were ignored there, and so are here.
 	for _, one := range clients.ParseScopes(app.Limit(clients.Reach{Scope: asked.Scope}).Scope) {
 		if one != oidc.ScopeOfflineAccess && !clients.HasScope(scope, one) {
@@ -52,9 +53,13 @@ func (s Sessions) reachOf(app clients.Client, scope string, resources []string, 
 		reach.Scope = asked.Scope
 	}
 	// A token that is narrowed to other services must not let those into the account.
-	if len(resources) > 0 && !slices.Contains(resources, s.Tokens.Audience) {
+	if !slices.Contains(allowed, s.Tokens.Audience) && !slices.Contains(allowed, s.Tokens.Issuer) {
 		reach.Scope = clients.FormatScopes(slices.DeleteFunc(clients.ParseScopes(reach.Scope),
 			func(one clients.Scope) bool { return one == clients.Account }))
 	}
-	return app.Limit(reach), nil
+	// An answer without a scope would mean that all of it was given.
+	if reach = app.Limit(reach); reach.Scope == "" && scope != "" && asked.Scope != "" {
+		return clients.Reach{}, ErrScope
+	}
+	return reach, nil
 }

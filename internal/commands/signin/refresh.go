@@ -54,7 +54,7 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 		expected := journal.Outcome{User: u.After(decided, now), At: now}
 		grant = sync.OnceValues(func() (Grant, error) {
 			session, _ := expected.User.ActiveSession(bearer.Session, now)
-			return s.grant(expected, session.AsRefreshed(), reach)
+			return s.grant(expected, session.AsRefreshed(r.From.Network()), reach)
 		})
 		go grant() //nolint:errcheck // signing takes the time that the commit would leave idle, and the result is taken below
 		return decided, nil

@@ -61,8 +61,9 @@ func authorize(v *visit) error {
 	if err != nil {
 		return err
 	}
+	asked.Registration = app.Registration
 	prompts := strings.Fields(q.Get("prompt"))
-	if code, why := faultOf(q, app, prompts); code != "" {
+	if code, why := v.faultOf(q, app, prompts); code != "" {
 		return v.refuseApp(code, why)
 	}
 	asked.read(q, app, prompts, v.Country)
@@ -91,7 +92,7 @@ func (v *visit) app() (clients.Client, error) {
 }
 
 // faultOf returns OAuth's code for what is wrong with a request, if anything is.
-func faultOf(q url.Values, app clients.Client, prompts []string) (code, why string) {
+func (v *visit) faultOf(q url.Values, app clients.Client, prompts []string) (code, why string) {
 	const invalid = "invalid_request"
 	_, notAnAge := strconv.ParseUint(cmp.Or(q.Get("max_age"), "0"), 10, 31)
 	challenge := q.Get("code_challenge")
@@ -114,7 +115,7 @@ func faultOf(q url.Values, app clients.Client, prompts []string) (code, why stri
 		return invalid, "The code_challenge must be 43 characters, and its method S256"
 	case len(q.Get("state"))+len(q.Get("nonce")) > maxEcho || !utf8.ValidString(q.Get("state")) || !utf8.ValidString(q.Get("nonce")):
 		return invalid, "state and nonce must be text, of at most 2,000 bytes together"
-	case slices.ContainsFunc(web.Resources(q), func(r string) bool { return !slices.Contains(app.Audiences, r) }):
+	case slices.ContainsFunc(web.Resources(q), func(r string) bool { return r != v.Tokens.Issuer && !slices.Contains(app.Audiences, r) }):
 		return "invalid_target", "A resource is not one of the audiences that the app is registered with"
 	case notAnAge != nil:
 		return invalid, "max_age must be a whole number of seconds"
@@ -153,9 +154,12 @@ func (v *visit) returnToApp(silent bool) error {
 	app, err := v.app() // it may have been removed since the flow began
 	if err != nil {
 		return err
+	} else if app.Registration != asked.Registration {
+		v.Flow = flow{}
+		return errUnknownApp
 	}
 	untapped := app.NeedsTap(asked.RedirectURI) && asked.TappedIn != v.held.Session.DeviceFamily()
-	switch met := v.SignedIn() && asked.isMetBy(v.held.Session.EvidenceFor(asked.App).Assurance, v.Now()); {
+	switch met := v.SignedIn() && asked.isMetBy(v.held.Session.EvidenceFor(asked.App, asked.Registration).Assurance, v.Now()); {
 	case !met && silent:
 		return v.refuseApp("login_required", "The person must sign in, or give a newer or stronger proof")
 	case !v.SignedIn():
@@ -169,7 +173,7 @@ func (v *visit) returnToApp(silent bool) error {
 	case untapped:
 		return v.goTo(signInPath)
 	}
-	code, err := v.Sessions.Authorize(v.held, app, asked.Authorization, v.Device(v.r))
+	code, err := v.Sessions.Authorize(v.held, asked.Authorization, v.Device(v.r))
 	if silent && errors.Is(err, fault.RateLimited) {
 		return v.refuseApp("temporarily_unavailable", "This browser has signed in to apps too often")
 	} else if err != nil {

@@ -17,6 +17,7 @@ const (
 	deviceCookie   = "pin_known"
 	languageCookie = "pin_language"
 	stepCookie     = "pin_step"
+	seedCookie     = "pin_seed"
 	flashCookie    = "pin_flash"
 
 	stepLife, flashLife = 20 * time.Minute, time.Minute

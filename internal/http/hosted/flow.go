@@ -3,7 +3,6 @@ package hosted
 import (
 	"reflect"
 	"slices"
-	"time"
 
 	"pin.internal/identity/internal/http/web"
 )
@@ -22,8 +21,6 @@ type flow struct {
 	Back []string `json:",omitempty"`
 	// Welcome says that the person has just signed in, and is asked for what their profile lacks.
 	Welcome bool `json:",omitzero"`
-	// ProofAskedAt is when a step-up began.
-	ProofAskedAt time.Time `json:",omitzero"`
 	// Farewell is the app's page to go to after signing out.
 	Farewell string `json:",omitzero"`
 }
@@ -49,7 +46,7 @@ func (v *visit) Link(path string) string { return v.linkIn(v.Flow, path) }
 // Detour leads to a page that comes back to this one.
 func (v *visit) Detour(path string) string {
 	f := v.Flow
-	if f.ProofAskedAt = (time.Time{}); v.form != accountPath && !slices.Contains(f.Back, v.form) {
+	if v.form != accountPath && !slices.Contains(f.Back, v.form) {
 		f.Back = append(slices.Clip(f.Back), v.form)
 	}
 	return v.linkIn(f, path)
@@ -58,7 +55,6 @@ func (v *visit) Detour(path string) string {
 // Onward leads to where the flow goes once this page is done with, or skipped.
 func (v *visit) Onward() string {
 	f := v.Flow
-	f.ProofAskedAt = time.Time{}
 	switch last := len(f.Back) - 1; {
 	case last >= 0:
 		path := f.Back[last]

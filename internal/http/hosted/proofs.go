@@ -69,18 +69,14 @@ type way struct {
 }
 
 func (v *visit) waysUnder(base string, except events.Method, methods ...events.Method) ways {
-	f := v.Flow
-	if base == confirmPath && f.ProofAskedAt.IsZero() {
-		f.ProofAskedAt = v.Now()
-	}
-	w := ways{Passkey: v.PasskeysWork && slices.Contains(methods, events.Passkey), PasskeyAction: v.linkIn(f, base+"/passkey")}
+	w := ways{Passkey: v.PasskeysWork && slices.Contains(methods, events.Passkey), PasskeyAction: v.Link(base + "/passkey")}
 	for _, p := range typedProofs {
 		switch {
 		case p.Method == except || !slices.Contains(methods, p.Method):
 		case p.Method == events.SMS:
-			w.Typed = append(w.Typed, way{p.Offer, v.linkIn(f, base+"/send"), true})
+			w.Typed = append(w.Typed, way{p.Offer, v.Link(base + "/send"), true})
 		default:
-			w.Typed = append(w.Typed, way{p.Offer, v.linkIn(f, base+p.Path), false})
+			w.Typed = append(w.Typed, way{p.Offer, v.Link(base + p.Path), false})
 		}
 	}
 	return w

@@ -156,10 +156,13 @@ func counted(p page) page {
 // proved asks for a fresh proof before a form is filled in, rather than after. The rule asks again.
 func proved(p page) page {
 	return func(v *visit) error {
-		if !v.held.User.IsRecent(v.bearer().Caller(), v.Now()) {
-			return fault.ReauthenticationRequired
+		switch {
+		case v.held.User.IsRecent(v.bearer().Caller(), v.Now()):
+			return p(v)
+		case v.Flow.Welcome && v.Flow.Back == nil: // a question that may be skipped is not worth another proof
+			return v.redirect(v.Onward())
 		}
-		return p(v)
+		return fault.ReauthenticationRequired
 	}
 }
 

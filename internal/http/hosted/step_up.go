@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"crypto/rand"
 	"slices"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -11,7 +12,7 @@ import (
 // acceptedProofs are those of the account that would do for this flow.
 func (v *visit) acceptedProofs() (methods []events.Method) {
 	me := v.Me()
-	weakWillDo := !me.Strong && (v.proofIsFor() == "" || !v.Flow.App.Strong)
+	weakWillDo := !me.Strong && (v.proofIsFor().App == "" || !v.Flow.App.Strong)
 	for method, has := range map[events.Method]bool{
 		events.Passkey: me.Passkeys > 0 && v.PasskeysWork, events.TOTP: me.HasTOTP, events.RecoveryCode: v.CodesLeft() > 0,
 		events.SMS: weakWillDo, events.PinCode: weakWillDo && me.HasPinCode, events.Password: weakWillDo && me.HasPassword,
@@ -28,7 +29,15 @@ func offerProofs(v *visit) error {
 	if methods == nil {
 		return show(v, "no_factor", none{})
 	}
+	v.giveSeed()
 	return show(v, "confirm", v.waysUnder(confirmPath, "", methods...))
+}
+
+// giveSeed lets the service know a proof that this browser sends again, because the answer was lost.
+func (v *visit) giveSeed() {
+	if v.cookie(seedCookie) == "" {
+		v.setCookie(seedCookie, rand.Text(), stepLife)
+	}
 }
 
 // EndProbation returns the proofs that would bring its end nearer.
@@ -57,6 +66,7 @@ func askToStepUp(p typedProof) page {
 		if reached := v.step(); p.Method == events.SMS && (reached.ForMove || reached.Code.RequestID.IsZero()) {
 			return v.goTo(confirmPath)
 		}
+		v.giveSeed()
 		return v.showProof(proofPage{
 			typedProof: p, Phone: v.Me().Phone, Resend: v.Link(confirmPath + "/send"),
 			Others: v.waysUnder(confirmPath, p.Method, v.acceptedProofs()...),
@@ -71,7 +81,8 @@ func stepUp(method events.Method) page {
 			return err
 		}
 		grant, err := v.Attempts.StepUpInBrowser(v.r.Context(), signin.BrowserStepUp{
-			Cookie: secret.Text(v.cookie(sessionCookie)), Proof: proof, From: v.Device(v.r), For: v.proofIsFor(), AskedAt: v.Flow.ProofAskedAt,
+			Cookie: secret.Text(v.cookie(sessionCookie)), Proof: proof, From: v.Device(v.r), For: v.proofIsFor(),
+			Seed: secret.Text(v.cookie(seedCookie)),
 		})
 		if method == events.Passkey {
 			err = asPasskeys(err)
@@ -83,15 +94,16 @@ func stepUp(method events.Method) page {
 			v.reach(step{Authenticator: v.step().Authenticator})
 		}
 		v.hold(grant)
+		v.clearCookie(seedCookie)
 		v.noteTap()
 		return v.redirect(v.Onward())
 	}
 }
 
 // proofIsFor returns the app that a step-up leads back to. It is empty if that is one of these pages, even within an app's flow.
-func (v *visit) proofIsFor() events.App {
+func (v *visit) proofIsFor() signin.Authorization {
 	if v.Flow.App == nil || v.Flow.Back != nil {
-		return ""
+		return signin.Authorization{}
 	}
-	return v.Flow.App.App
+	return v.Flow.App.Authorization
 }

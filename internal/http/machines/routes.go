@@ -68,7 +68,7 @@ func (a *API) route(scope clients.Scope, path string, h handler) web.Route {
 }
 
 func (a *API) forwardAuth(w http.ResponseWriter, r *http.Request) error {
-	claims, err := a.LiveToken(r.Context(), web.BearerToken(r), a.Tokens.Audience)
+	claims, err := a.LiveToken(r.Context(), web.BearerToken(r), clients.Client{})
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ type introspectionBody struct {
 }
 
 // introspect is RFC 7662, for users' access tokens. Any other token is inactive,
-// and so is one that is neither for the gateways nor for one of the asking client's own audiences.
+// and so is one that is neither for the gateways nor for the client that asks.
 func (a *API) introspect(w http.ResponseWriter, r *http.Request) error {
 	client, err := a.authorizeIntrospector(r)
 	if err != nil {
@@ -28,7 +28,7 @@ func (a *API) introspect(w http.ResponseWriter, r *http.Request) error {
 	if token == "" {
 		return invalidRequest("token is required")
 	}
-	claims, err := a.LiveToken(r.Context(), token, append(client.Audiences, a.Tokens.Audience)...)
+	claims, err := a.LiveToken(r.Context(), token, client)
 	if errors.Is(err, fault.Unauthorized) {
 		return web.OK(w, introspectionBody{})
 	}

@@ -96,9 +96,10 @@ func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachi
 	} else if err != nil {
 		return err
 	}
-	held, scopes, audience := client.OwnScopes(), clients.ParseScopes(r.PostForm.Get("scope")), r.PostForm.Get("audience")
+	held, scopes := client.OwnScopes(), clients.ParseScopes(r.PostForm.Get("scope"))
+	audiences := append(web.Resources(r.PostForm), strings.Fields(r.PostForm.Get("audience"))...)
 	if len(scopes) == 0 {
-		foreign := audience != "" && slices.ContainsFunc(held, clients.Scope.IsForeign) ||
+		foreign := len(audiences) > 0 && slices.ContainsFunc(held, clients.Scope.IsForeign) ||
 			!slices.ContainsFunc(held, clients.Scope.IsForMachines)
 		scopes = slices.DeleteFunc(slices.Clone(held), func(s clients.Scope) bool { return s.IsForeign() != foreign })
 	}
@@ -116,10 +117,10 @@ func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachi
 	case !slices.ContainsFunc(scopes, clients.Scope.IsForeign):
 	case slices.ContainsFunc(scopes, clients.Scope.IsForMachines):
 		return refuse("invalid_scope", "Ask for this service's scopes and for other services' in separate tokens")
-	case audience == "":
+	case len(audiences) == 0:
 		machine.Audiences = client.Audiences
-	case slices.Contains(client.Audiences, audience):
-		machine.Audiences = []string{audience}
+	case !slices.ContainsFunc(audiences, func(one string) bool { return !slices.Contains(client.Audiences, one) }):
+		machine.Audiences = slices.Compact(audiences)
 	default:
 		return refuse("invalid_target", "The client's audiences are: "+strings.Join(client.Audiences, " "))
 	}

@@ -26,7 +26,7 @@ type userinfoBody struct {
 }
 
 func (a *API) userinfo(w http.ResponseWriter, r *http.Request) error {
-	bearer, claims, err := a.Tokens.VerifyUser(r.Context(), cmp.Or(web.BearerToken(r), secret.Text(r.PostForm.Get("access_token"))))
+	bearer, claims, err := a.UserToken(r.Context(), cmp.Or(web.BearerToken(r), secret.Text(r.PostForm.Get("access_token"))))
 	if err != nil {
 		return err
 	}

@@ -23,31 +23,41 @@ func BearerToken(r *http.Request) secret.Text {
 	return secret.Text(strings.TrimSpace(credentials))
 }
 
-// LiveToken accepts a user's token only if it is for one of some audiences, and while its device is signed in, going by the stream.
-func (s *Server) LiveToken(ctx context.Context, token secret.Text, audiences ...string) (*accesstoken.Claims, error) {
-	bearer, claims, err := s.Tokens.VerifyUser(ctx, token)
+// UserToken reads a user's token, less the scopes and audiences that its app has lost since. It does not check revocation.
+func (s *Server) UserToken(ctx context.Context, text secret.Text) (token.Bearer, *accesstoken.Claims, error) {
+	bearer, claims, err := s.Tokens.VerifyUser(ctx, text)
+	if err != nil || bearer.App == "" {
+		return bearer, claims, err
+	}
+	app, err := s.Clients.Find(ctx, string(bearer.App))
+	reach := app.Limit(clients.Reach{Scope: claims.Scope, Audiences: claims.Audience})
+	claims.Scope, claims.Audience = reach.Scope, s.Tokens.AudiencesOf(reach)
+	return bearer, claims, err
+}
+
+// LiveToken accepts a user's token only while its device is signed in, going by the stream. It must be for the gateways,
+// or for the client that asks: given to it, or for one of its audiences.
+func (s *Server) LiveToken(ctx context.Context, text secret.Text, asker clients.Client) (*accesstoken.Claims, error) {
+	bearer, claims, err := s.UserToken(ctx, text)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(claims.Audience, func(audience string) bool { return slices.Contains(audiences, audience) }) {
+	isWanted := func(audience string) bool {
+		return audience == s.Tokens.Audience || slices.Contains(asker.Audiences, audience)
+	}
+	if !slices.ContainsFunc(claims.Audience, isWanted) && claims.ClientID != asker.ID {
 		return nil, fault.Unauthorized
 	}
 	return claims, s.Profiles.Authorize(ctx, bearer)
 }
 
 // AuthorizeAccount accepts the API's own tokens, and those of an app with the scope account. It does not check revocation.
-// The reach is the token's, less what its app has lost since.
 func (s *Server) AuthorizeAccount(w http.ResponseWriter, r *http.Request) (bearer token.Bearer, reach clients.Reach, _ error) {
-	bearer, claims, err := s.Tokens.VerifyUser(r.Context(), BearerToken(r))
+	bearer, claims, err := s.UserToken(r.Context(), BearerToken(r))
 	if bearer.Network = s.Device(r).Network(); err != nil || bearer.App == "" {
 		return bearer, reach, err
 	}
-	app, err := s.Clients.Find(r.Context(), string(bearer.App))
-	if err != nil {
-		return bearer, reach, err
-	}
-	reach = app.Limit(clients.Reach{Scope: claims.Scope, Audiences: claims.Audience})
-	return bearer, reach, RequireScope(w, reach.Scope, clients.Account)
+	return bearer, clients.Reach{Scope: claims.Scope, Audiences: claims.Audience}, RequireScope(w, claims.Scope, clients.Account)
 }
 
 var lacksScope = Say("Токену нужен scope %s", "The token needs the scope %s")

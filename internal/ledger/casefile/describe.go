@@ -147,7 +147,7 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
 		if entry.Device.App = e.App; !e.Via.IsZero() {
 			entry.Summary = fmt.Sprintf("Signed in to %s through the session %.8s", e.App, e.Via)
-			if e.SteppedUp {
+			if !e.SteppedUpAt.IsZero() {
 				entry.Summary += ", with its step-up"
 			}
 		} else if e.Returning {

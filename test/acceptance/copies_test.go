@@ -1,0 +1,51 @@
+package acceptance
+
+import (
+	"testing"
+	"time"
+
+	"pin.internal/identity/internal/auth/clients"
+	. "pin.internal/identity/test/apitest"
+)
+
+func TestAProofIsRecentOnlyInTheNetworkThatGaveIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, behindAProxy)
+	d, there := w.From("192.0.2.1").SignIn(NewPhone()), w.From("203.0.113.9")
+	w.From("192.0.2.77").Set(d, "pin-code", Object("pinCode", pin)).Want(204)
+	there.Set(d, "two-factor", `{"enabled": true}`).WantProblem(403, "IDENTITY_REAUTHENTICATION_REQUIRED")
+	there.Set(there.StepUp(d, Object("pinCode", pin)), "two-factor", `{"enabled": true}`).Want(204)
+}
+
+func TestABrowserThatChangesNetworksStillGetsThrough(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, behindAProxy)
+	app, v4, v6 := w.addApp("shop", clients.Powers{}), w.From("192.0.2.1"), w.From("2001:db8::1")
+	b, number := v4.NewBrowser().Open(app.Authorize()), NewPhone()
+	question := b.Type(b.AskForSMS(number)).Says("What is your name?").At.String()
+	b.Client = v6
+	b.Open(question).Redeem(app)
+
+	b.Open("/account/pin").Says("Confirm that it is you").Follow("Get a code by SMS").Type(b.LastSMS(number)).Type(pin)
+	w.advance(time.Hour)
+	for _, b.Client = range []*Client{v4, v6} {
+		b.Open("/account/data").Follow("Use my PIN").Type(pin)
+	}
+	for _, b.Client = range []*Client{v4, v6} {
+		b.Open("/account/data").Says("one JSON file")
+	}
+}
+
+func TestAnEarlierCopyOfTheCookieCannotRepeatHerStepUp(t *testing.T) {
+	t.Parallel()
+	w, number := newWorld(t), NewPhone()
+	hers := w.NewBrowser().Open("/account").SignIn(number)
+	w.advance(time.Hour)
+	his := hers.Open("/account").Copy()
+	hers.Open("/account/data").Follow("Get a code by SMS")
+	code := w.LastSMS(number)
+	hers.Copy().Type(code).Says("one JSON file") // that answer is lost
+	his.Cookies["pin_step"] = hers.Cookies["pin_step"]
+	his.Open(hers.At.String()).Type(code).Says("That code is not right")
+	hers.Type(code).Says("one JSON file")
+}
