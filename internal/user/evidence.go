@@ -107,7 +107,7 @@ func (s *Session) applyStepUp(e *events.SteppedUp, at time.Time) {
 		}
 	}
 	recent = append(recent, made)
-	s.StepUps = append(others, recent[max(0, len(recent)-stepUpsKept):]...)
+	s.StepUps = slices.Concat(others, recent[max(0, len(recent)-stepUpsKept):])
 }
 
 // passOnStepUps follows a rotation.

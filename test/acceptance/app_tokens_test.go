@@ -130,7 +130,8 @@ func TestAStepUpIsOnlyForTheAppThatAskedForIt(t *testing.T) {
 	stepped := b.Open(bank.Authorize("prompt", "login")).Follow("Use my PIN").Type(pin).Redeem(bank)
 	later := b.Open(shop.Authorize("scope", "account")).Redeem(shop)
 	Equal(t, "auth_time", []int64{
-		Claims(stepped.Access).AuthTime, Claims(later.Access).AuthTime, Claims(w.TryAppRefresh(shop, earlier.Device).AppSession().Access).AuthTime,
+		Claims(stepped.Access).AuthTime, Claims(later.Access).AuthTime,
+		Claims(w.TryAppRefresh(shop, earlier.Device).AppSession().Access).AuthTime,
 	}, []int64{w.now().Unix(), signedInAt, signedInAt})
 	Equal(t, "another app that wants a fresh proof", b.Open(shop.Authorize("max_age", "60", "prompt", "none")).Answer("error"),
 		"login_required")

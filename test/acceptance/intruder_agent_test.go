@@ -46,8 +46,9 @@ var staffMoves = func() map[route]staffMove {
 		"DELETE /denials/{denialId}": {fields: "reason"}, "GET /findings": {fields: "userId"}, "GET /findings/{findingId}": {},
 		"GET /findings/{findingId}/accounts": {}, "POST /findings/{findingId}/close": {},
 
-		"GET /ledger/revocations": {fields: "userId"}, "GET /ledger/revocations/counts": {}, "GET /ledger/admin-actions": {fields: "userId"},
-		"POST /ledger/search": {fields: "deviceId"}, "GET /ledger/failed-sign-ins": {}, "GET /ledger/failed-sign-ins/counts": {},
+		"GET /ledger/revocations": {fields: "userId"}, "GET /ledger/revocations/counts": {},
+		"GET /ledger/admin-actions": {fields: "userId"},
+		"POST /ledger/search":       {fields: "deviceId"}, "GET /ledger/failed-sign-ins": {}, "GET /ledger/failed-sign-ins/counts": {},
 		"GET /ledger/ids": {}, "GET /ledger/rankings": {}, "GET /ledger/verify": {fields: "userId"}, "POST /ledger/verify-tips": {},
 		"GET /ledger/export": {fields: "userId"}, "GET /ledger/users/{userId}/timeline": {}, "GET /ledger/users/{userId}/state": {},
 		"GET /ledger/users/{userId}/case": {}, "GET /ledger/users/{userId}/report": {},

@@ -123,7 +123,8 @@ func (h *heist) passGateways(d *holding, _ route) {
 	h.tell("he calls through a gateway", forwarded.Outcome())
 	introspected := h.on().Do("POST", "/oauth/introspect", "token="+d.Access, FormType,
 		Basic(clients.AdminSystem, h.w.AdminSecret)).Want(200)
-	h.must(may || forwarded.Status == 401 && !As[struct{ Active bool }](introspected).Active, "a token passes only the gateways that it is for")
+	h.must(may || forwarded.Status == 401 && !As[struct{ Active bool }](introspected).Active,
+		"a token passes only the gateways that it is for")
 	if claims := Claims(d.Access); forwarded.Status == 200 {
 		told := []string{forwarded.Header.Get("X-Client-Id"), forwarded.Header.Get("X-Scope"), forwarded.Header.Get("X-Probation")}
 		h.must(slices.Equal(told, []string{claims.ClientID, claims.Scope, fmt.Sprint(claims.Probation)}),

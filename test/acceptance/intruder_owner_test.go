@@ -152,8 +152,8 @@ func (h *heist) herBrowser() *Browser {
 	return h.owner.browser
 }
 
-// ownerUsesHerLaptop reports whether it is still signed in. Its browser may first lose an answer or two.
-func (h *heist) ownerUsesHerLaptop() bool {
+// ownerUsesHerLaptop may find it signed out. Its browser may first lose an answer.
+func (h *heist) ownerUsesHerLaptop() {
 	o := &h.owner
 	if o.browser == nil {
 		answer := h.on().TryRefresh(o.laptop)
@@ -162,16 +162,16 @@ func (h *heist) ownerUsesHerLaptop() bool {
 			h.sheUsed(o.laptop)
 			h.w.advance(time.Minute)
 		}
-		return answer.Status == 200
+		return
 	}
 	isIn := func(b *Browser) bool { return b.Open("/account").At.Path == "/account" }
 	if o.hisApp == nil || !isIn(h.herBrowser().Copy()) {
-		return isIn(h.herBrowser())
+		h.herBrowser().Open("/account")
+		return
 	}
 	h.tell("her browser has lost an answer")
 	h.w.advance(pick(h, 0, time.Minute, proofIsOld))
 	h.must(isIn(h.herBrowser()), "a lost answer signs nobody out")
-	return true
 }
 
 // ownerGoesOnUsingHerLaptop has him use his copy between her turns.

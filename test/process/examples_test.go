@@ -65,7 +65,8 @@ func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
 		forged = append(forged, Header{Name: name, Value: "forged"})
 	}
 	status, body := fetch(t, "POST", front.URL+"/orders", append(forged, Bearer(d.Access))...)
-	Equal(t, "the upstream sees", fmt.Sprint(status, body), fmt.Sprintf("200[%s] [%s] [] [pin-investor-app] [] [false]", d.UserID, d.SessionID))
+	Equal(t, "the upstream sees", fmt.Sprint(status, body),
+		fmt.Sprintf("200[%s] [%s] [] [pin-investor-app] [] [false]", d.UserID, d.SessionID))
 	status, _ = fetch(t, "GET", front.URL+"/orders", forged...)
 	Equal(t, "without a token", status, 401)
 	for _, path := range []string{"jwks.json", "openid-configuration", "oauth-authorization-server", "ledger-key.pem"} {

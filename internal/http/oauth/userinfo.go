@@ -44,7 +44,8 @@ func (a *API) userinfo(w http.ResponseWriter, r *http.Request) error {
 	if clients.HasScope(claims.Scope, oidc.ScopePhone) {
 		body.Phone, body.PhoneVerified = p.Phone.E164(), new(!p.PhoneConfirmedAt.IsZero())
 	}
-	if clients.HasScope(claims.Scope, oidc.ScopeEmail) && p.Email != "" && p.Probation == nil { // an app would store the mask as the address
+	// On probation the email is masked, and an app would store the mask as the address.
+	if clients.HasScope(claims.Scope, oidc.ScopeEmail) && p.Email != "" && p.Probation == nil {
 		body.Email, body.EmailVerified = p.Email, new(false)
 	}
 	return web.OK(w, body)
