@@ -97,8 +97,10 @@ func (u *User) applyAppSignIn(e *events.UserSignedIn, at time.Time) {
 	if browser == nil {
 		return
 	}
-	session.SignedInAt = browser.SignedInAt
-	session.Evidence, _ = browser.evidenceAt(e.App, e.SteppedUpAt)
+	session.SignedInAt, session.Evidence = browser.SignedInAt, browser.Evidence
+	if given, _ := browser.evidenceAt(e.App, e.SteppedUpAt); !e.SteppedUpAt.IsZero() {
+		session.StepUps = []stepUp{{Evidence: given, Inherited: true}}
+	}
 	spent := min(max(browser.AppsSpentUntil.Sub(at), 0)+appSignInPace, appSignInBurst*appSignInPace)
 	browser.AppsSpentUntil = at.Add(spent)
 }

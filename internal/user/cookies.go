@@ -12,6 +12,9 @@ import (
 // tab, from a browser that lost the answer, or from a copy. So it is answered, but each time with a different successor.
 // One browser keeps only one of those. Two holders keep two, and when either is replaced, the other is found out.
 
+// maxSiblings is more than one browser's tabs ask for. Without it, a copy could go on with the parent and starve the owner of answers.
+const maxSiblings = 100
+
 // cookies says which generations are good beside the newest.
 type cookies struct {
 	// Skipped is how many lie between the newest and its parent, which is the cookie that it replaced.
@@ -23,19 +26,20 @@ type cookies struct {
 	Since    time.Time `json:",omitzero"`
 }
 
-func (s *Session) hasParent(cookie id.Session) bool {
+// Replaces reports whether a cookie is the parent of the newest.
+func (s *Session) Replaces(cookie id.Session) bool {
 	return id.Generation(cookie)+1+s.Cookies.Skipped == id.Generation(s.ID)
 }
 
 func (s *Session) takesCookie(cookie id.Session) bool {
-	return s.hasParent(cookie) || id.Generation(cookie)+s.Cookies.Siblings >= id.Generation(s.ID)
+	return s.Replaces(cookie) && s.Cookies.Siblings < maxSiblings || id.Generation(cookie)+s.Cookies.Siblings >= id.Generation(s.ID)
 }
 
 func (s *Session) cookiesGivenAt() time.Time { return cmp.Or(s.Cookies.Since, s.CreatedAt) }
 
 func (s *Session) noteCookie(e *events.SessionRotated) {
 	next := cookies{Skipped: e.Skipped}
-	if s.hasParent(e.Shown()) {
+	if s.Replaces(e.Shown()) {
 		next.Siblings = s.Cookies.Siblings + 1
 	}
 	if e.Twin {
@@ -63,7 +67,7 @@ func (u *User) Visit(cookie Presented, life time.Duration, p Policy, now time.Ti
 func (s *Session) nextCookie(cookie Presented, p Policy, now time.Time) *events.SessionRotated {
 	next := s.rotation(cookie.From, p, now)
 	next.Skipped = id.Generation(s.ID) - min(id.Generation(cookie.Session), id.Generation(s.ID))
-	next.Twin = s.hasParent(cookie.Session) && now.Sub(s.cookiesGivenAt()) < p.RefreshGrace
+	next.Twin = s.Replaces(cookie.Session) && now.Sub(s.cookiesGivenAt()) < p.RefreshGrace
 	return next
 }
 

@@ -122,3 +122,12 @@ func TestADeviceThatIsLockedOutCannotRetryAStepUp(t *testing.T) {
 	s.confirm(laptop, appCodeOf(9), Attempt{RetryKey: "her page"})
 	equal(t, s.and(lockedOut).confirm(laptop, appCodeOf(9), Attempt{RetryKey: "her page"}), id.Session{})
 }
+
+func TestAReplacedCookieThatComesOverAndOverEndsTheDevice(t *testing.T) {
+	s := inABrowser(t).after(cookieLife)
+	for range 1 + maxSiblings {
+		s.visit(laptop)
+		equal(t, s.refusal, nil)
+	}
+	equal(t, s.visit(laptop), id.Session{})
+}

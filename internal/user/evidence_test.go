@@ -46,6 +46,15 @@ func TestARefreshShowsAStepUpOnlyInItsNetwork(t *testing.T) {
 	}
 }
 
+func TestAnAppsRefreshShowsItsStepUpOnlyInThatNetworkToo(t *testing.T) {
+	s := inABrowser(t).after(time.Second)
+	code, _ := s.browser(s.confirm(laptop, appCodeOf(9), Attempt{App: "shop"}), home).CodeFor("shop", "", s.now)
+	code.Ticket, code.Family = codeFor(0).Ticket, codeFor(0).Family
+	inApp := s.does(redeem(code)).user.family(code.Family)
+	equal(t, inApp.AsRefreshed(home.Network()).Latest().Assurance.At, s.now)
+	equal(t, inApp.AsRefreshed(elsewhere.Network()).Latest().Assurance.At, now)
+}
+
 func TestASessionRemembersOnlyAFewRecentStepUps(t *testing.T) {
 	s := atHome(t)
 	for range 2 * stepUpsKept {

@@ -185,4 +185,6 @@ func TestResourceNarrowsAMachinesToken(t *testing.T) {
 			"grant_type", "client_credentials", "resource", resource))
 	}
 	Equal(t, "the answers", append(Claims(ask("orders").Access).Audience, ask("payments").Error), []string{"orders", "invalid_target"})
+	w.AsApp(RelyingParty{ID: clients.AdminSystem, Secret: w.AdminSecret}, "/oauth/token", "grant_type", "client_credentials",
+		"resource", "orders").Want(400)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/platform/throttle"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -24,6 +25,7 @@ func TestABrowserThatChangesNetworksStillGetsThrough(t *testing.T) {
 	b, number := v4.NewBrowser().Open(app.Authorize()), NewPhone()
 	question := b.Type(b.AskForSMS(number)).Says("What is your name?").At.String()
 	b.Client = v6
+	b.Copy().Submit("/account/pin", "value", pin, "again", pin).Says("Confirm that it is you").Follow("Cancel").Redeem(app)
 	b.Open(question).Redeem(app)
 
 	b.Open("/account/pin").Says("Confirm that it is you").Follow("Get a code by SMS").Type(b.LastSMS(number)).Type(pin)
@@ -41,11 +43,31 @@ func TestAnEarlierCopyOfTheCookieCannotRepeatHerStepUp(t *testing.T) {
 	w, number := newWorld(t), NewPhone()
 	hers := w.NewBrowser().Open("/account").SignIn(number)
 	w.advance(time.Hour)
-	his := hers.Open("/account").Copy()
+	his := hers.Open("/confirm").Copy()
 	hers.Open("/account/data").Follow("Get a code by SMS")
 	code := w.LastSMS(number)
 	hers.Copy().Type(code).Says("one JSON file") // that answer is lost
 	his.Cookies["pin_step"] = hers.Cookies["pin_step"]
 	his.Open(hers.At.String()).Type(code).Says("That code is not right")
 	hers.Type(code).Says("one JSON file")
+}
+
+func TestACopyThatUsesUpTheAllowanceHoldsUpNeitherTheOwnerNorItsDiscovery(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, func(w *world) { w.config.Limits.Refresh = throttle.Rate{Count: 3, Period: day} })
+	hers := w.NewBrowser().Open("/account").SignIn(NewPhone())
+	his := hers.Copy()
+	w.advance(time.Hour)
+	for range 5 {
+		his.Copy().Open("/account")
+	}
+	hers.Copy().Open("/account").Last.Want(200)
+	w.advance(day)
+	hers.Open("/account")
+	for range 5 {
+		his.Copy().Open("/account")
+	}
+	w.advance(time.Minute)
+	hers.Open("/account").Last.Want(200)
+	Equal(t, "where the copy ends", his.Open("/account").At.Path, "/sign-in")
 }

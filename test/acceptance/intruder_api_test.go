@@ -157,7 +157,7 @@ func (h *heist) heHasSet(d *holding, field string) {
 	if field == "pinCode" || field == "password" {
 		his.secrets[field] = hisValues[field]
 	}
-	if field == "firstName" && d.isHers() {
+	if field == "firstName" && (d.isHers() || his.renamed) { // sending the same name again changes nothing
 		his.renamed = true
 	} else if h.wantUntrusted(d, h.owner.lacks(field) && !d.isHers(), "one proof only fills a gap", field); !his.hasEnough {
 		if len(his.filled) == 0 && h.gapFor(nil) == "" {

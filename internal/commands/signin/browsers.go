@@ -42,14 +42,11 @@ func (s Sessions) Resume(ctx context.Context, cookie secret.Text, from events.De
 	if err != nil {
 		return Grant{}, err
 	}
-	switch decided, refusal := visit(u, now); {
-	case decided == nil:
+	// Only a replaced cookie draws on the allowance, and it is served even without. So a copy holds up neither the owner nor its discovery.
+	session, _ := u.ActiveSession(holder.Session, now)
+	if decided, refusal := visit(u, now); decided == nil ||
+		refusal == nil && session.Replaces(holder.Session) && s.PerFamily.Take(id.FamilyOf(holder.Session)) != nil {
 		return s.grantToBrowser(journal.Outcome{User: u, At: now}, shown), refusal
-	case refusal == nil: // a copy is found out even if the allowance is used up
-		err = s.PerFamily.Take(id.FamilyOf(holder.Session))
-	}
-	if err != nil {
-		return Grant{}, err
 	}
 	outcome, err := s.rotate(ctx, holder, visit)
 	if err != nil {

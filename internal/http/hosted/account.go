@@ -28,6 +28,9 @@ type device struct {
 }
 
 func showAccount(v *visit) error {
+	if v.Me().Probation != nil { // the page then offers a passkey
+		v.giveSeed()
+	}
 	var devices []*device
 	byFamily, now := map[id.Family]*device{}, v.Now()
 	for _, s := range v.held.User.ActiveSessions(now) {

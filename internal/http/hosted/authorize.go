@@ -203,6 +203,8 @@ func cancel(v *visit) error {
 	switch _, err := v.app(); {
 	case err != nil:
 		return err
+	case v.Flow.Welcome: // the person is signed in, and gives up only the questions
+		return v.redirect(v.linkIn(flow{App: v.Flow.App}, continuePath))
 	case v.Flow.App.Strong:
 		return v.refuseApp("unmet_authentication_requirements", "The person gave no passkey or second factor")
 	}

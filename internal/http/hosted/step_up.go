@@ -34,11 +34,7 @@ func offerProofs(v *visit) error {
 }
 
 // giveSeed lets the service know a proof that this browser sends again, because the answer was lost.
-func (v *visit) giveSeed() {
-	if v.cookie(seedCookie) == "" {
-		v.setCookie(seedCookie, rand.Text(), stepLife)
-	}
-}
+func (v *visit) giveSeed() { v.setCookie(seedCookie, rand.Text(), stepLife) }
 
 // EndProbation returns the proofs that would bring its end nearer.
 func (v *visit) EndProbation() ways {
@@ -66,7 +62,9 @@ func askToStepUp(p typedProof) page {
 		if reached := v.step(); p.Method == events.SMS && (reached.ForMove || reached.Code.RequestID.IsZero()) {
 			return v.goTo(confirmPath)
 		}
-		v.giveSeed()
+		if v.cookie(seedCookie) == "" { // going back to the form must not spoil a retry
+			v.giveSeed()
+		}
 		return v.showProof(proofPage{
 			typedProof: p, Phone: v.Me().Phone, Resend: v.Link(confirmPath + "/send"),
 			Others: v.waysUnder(confirmPath, p.Method, v.acceptedProofs()...),
@@ -94,7 +92,6 @@ func stepUp(method events.Method) page {
 			v.reach(step{Authenticator: v.step().Authenticator})
 		}
 		v.hold(grant)
-		v.clearCookie(seedCookie)
 		v.noteTap()
 		return v.redirect(v.Onward())
 	}

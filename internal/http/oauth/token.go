@@ -115,6 +115,9 @@ func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachi
 	case slices.ContainsFunc(scopes, func(s clients.Scope) bool { return !isHeld(s) }):
 		return refuse("invalid_scope", "For itself, the client holds only: "+clients.FormatScopes(held))
 	case !slices.ContainsFunc(scopes, clients.Scope.IsForeign):
+		if slices.ContainsFunc(web.Resources(r.PostForm), func(one string) bool { return one != a.Tokens.Issuer }) {
+			return refuse("invalid_target", "This service's scopes are for no other resource")
+		}
 	case slices.ContainsFunc(scopes, clients.Scope.IsForMachines):
 		return refuse("invalid_scope", "Ask for this service's scopes and for other services' in separate tokens")
 	case len(audiences) == 0:
