@@ -18,11 +18,15 @@ func (d Device) Network() Network {
 	if err != nil {
 		return ""
 	}
-	bits := 64
+	return Network(NetworkOf(address).String())
+}
+
+// NetworkOf returns the Network around an address.
+func NetworkOf(address netip.Addr) netip.Prefix {
 	if address.Is4() {
-		bits = 24
+		return netip.PrefixFrom(address, 24).Masked()
 	}
-	return Network(netip.PrefixFrom(address, bits).Masked().String())
+	return netip.PrefixFrom(address, 64).Masked()
 }
 
 // located is an event that has the device of its request as a field.

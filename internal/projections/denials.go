@@ -113,7 +113,7 @@ func termsWithin(source defence.Source) (terms []Term) {
 	if !first.IsValid() {
 		return []Term{{DeviceID, source.DeviceID}}
 	}
-	kind, bits := Network, networkOf(first).Bits()
+	kind, bits := Network, events.NetworkOf(first).Bits()
 	if source.Network.Bits() > bits {
 		kind, bits = Address, first.BitLen()
 	}

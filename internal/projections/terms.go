@@ -44,21 +44,14 @@ func AddressTerm(text string) (Term, error) {
 	case err != nil:
 	case !isNetwork || bits == strconv.Itoa(address.BitLen()):
 		return Term{Address, address.String()}, nil
-	case bits == strconv.Itoa(networkOf(address).Bits()):
-		return Term{Network, networkOf(address).String()}, nil
+	case bits == strconv.Itoa(events.NetworkOf(address).Bits()):
+		return Term{Network, events.NetworkOf(address).String()}, nil
 	}
 	return Term{}, ErrBadAddress
 }
 
 // EmailTerm ignores letter case, and how a keyboard composed the letters.
 func EmailTerm(email string) Term { return Term{Email, norm.NFC.String(strings.ToLower(email))} }
-
-func networkOf(address netip.Addr) netip.Prefix {
-	if address.Is4() {
-		return netip.PrefixFrom(address, 24).Masked()
-	}
-	return netip.PrefixFrom(address, 64).Masked()
-}
 
 func termOf(device events.Device, kind TermKind) Term {
 	address, err := netip.ParseAddr(device.IPAddress)
@@ -68,7 +61,7 @@ func termOf(device events.Device, kind TermKind) Term {
 	case kind == Address && err == nil:
 		return Term{kind, address.String()}
 	case kind == Network && err == nil:
-		return Term{kind, networkOf(address).String()}
+		return Term{kind, events.NetworkOf(address).String()}
 	}
 	return Term{Kind: kind}
 }

@@ -88,7 +88,7 @@ func (u *User) turnStrongOn(by Caller, keep Factors, recovery events.RecoveryCod
 		return nil, ErrNoApp
 	}
 	session, _ := u.ActiveSession(by.Session, now)
-	if last, _ := session.proofBehind(by); by.Strong && last.At.Unix() == by.ProvedAt.Unix() {
+	if last, found := session.proofBehind(by); by.Strong && found {
 		keep = Factors{append(slices.Clip(keep.Passkeys), last.Passkey), keep.TOTP || last.Strong == events.TOTP}
 	}
 	var change []events.Event

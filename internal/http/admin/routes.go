@@ -141,9 +141,11 @@ func (a *API) route(who access, method, path string, h handler) web.Route {
 
 // admitClient takes the client's word for who acts.
 func (a *API) admitClient(r *http.Request, scope clients.Scope) (by commands.Admin, err error) {
-	if by.ClientID, err = a.AuthorizeMachine(r, scope); err != nil {
+	client, err := a.AuthorizeMachine(r, scope)
+	if err != nil {
 		return by, err
 	}
+	by.ClientID = client.ID
 	f := web.Findings{}
 	f.RequiredGUID("X-Admin-User-Id", r.Header.Get("X-Admin-User-Id"), &by.ID)
 	return by, f.Err()

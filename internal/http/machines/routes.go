@@ -59,11 +59,11 @@ func (a *API) Published() []web.Route {
 // route runs h for a GET by a client with the scope.
 func (a *API) route(scope clients.Scope, path string, h handler) web.Route {
 	return web.Route{Method: http.MethodGet, Path: path, Urgent: true, Handler: func(w http.ResponseWriter, r *http.Request) error {
-		clientID, err := a.AuthorizeMachine(r, scope)
+		client, err := a.AuthorizeMachine(r, scope)
 		if err != nil {
 			return err
 		}
-		return h(w, r, clientID)
+		return h(w, r, client.ID)
 	}}
 }
 

@@ -39,13 +39,9 @@ func (a *API) introspect(w http.ResponseWriter, r *http.Request) error {
 }
 
 // authorizeIntrospector takes a machine token or the client's own credentials.
-func (a *API) authorizeIntrospector(r *http.Request) (client clients.Client, _ error) {
+func (a *API) authorizeIntrospector(r *http.Request) (clients.Client, error) {
 	if web.BearerToken(r) != "" {
-		name, err := a.AuthorizeMachine(r, clients.SessionsRead)
-		if err != nil {
-			return client, err
-		}
-		return a.Clients.Find(r.Context(), name)
+		return a.AuthorizeMachine(r, clients.SessionsRead)
 	}
 	client, err := a.authenticate(r.Context(), credentialsOf(r))
 	if err == nil && !clients.Grants(client.Scopes, clients.SessionsRead) {

@@ -65,7 +65,7 @@ func (a *API) route(method, path string, h handler) web.Route {
 		if err != nil {
 			return err
 		}
-		return h(w, r, client)
+		return h(w, r, client.ID)
 	}}
 }
 

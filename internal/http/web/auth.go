@@ -71,23 +71,23 @@ func RequireScope(w http.ResponseWriter, held string, wanted clients.Scope) erro
 	return Explained{fault.Forbidden, lacksScope.With(wanted)}
 }
 
-// AuthorizeMachine checks that a request has the token of a client with the scope, and returns the client's id.
-func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clientID string, err error) {
+// AuthorizeMachine checks that a request has the token of a client with the scope, and returns the client.
+func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clients.Client, error) {
 	machine, err := s.Tokens.VerifyMachine(r.Context(), BearerToken(r))
 	if err != nil {
 		if _, _, notAUser := s.Tokens.VerifyUser(r.Context(), BearerToken(r)); notAUser == nil {
-			return "", fault.Forbidden
+			return clients.Client{}, fault.Forbidden
 		}
-		return "", err
+		return clients.Client{}, err
 	}
 	client, err := s.Clients.StillHolds(r.Context(), machine.ClientID, machine.SecretID)
 	if err != nil {
-		return "", err
+		return clients.Client{}, err
 	}
 	if !clients.Grants(clients.ParseScopes(machine.Scope), scope) || !clients.Grants(client.Scopes, scope) {
-		return "", fault.Forbidden
+		return clients.Client{}, fault.Forbidden
 	}
-	return machine.ClientID, nil
+	return client, nil
 }
 
 // AuthorizeWrite refuses a flood before it costs a read, but lets no revoked token use up the owner's allowance.
