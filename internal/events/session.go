@@ -35,8 +35,8 @@ type SessionRotated struct {
 	RetryKey RetryKey         `json:"retryKey,omitzero"`
 	// LeftAt is set if only the address changed. It is the session's last use from the address before.
 	LeftAt time.Time `json:"leftAt,omitzero"`
-	// Skipped counts the generations between the cookie that a browser showed and this one.
-	// Twin says that another was given for the same cookie a moment ago.
+	// Skipped counts the generations between the one that was shown and this one.
+	// Twin says that another cookie was given for the same one, and that this shares its life.
 	Skipped uint32 `json:"skipped,omitzero"`
 	Twin    bool   `json:"twin,omitzero"`
 }

@@ -131,3 +131,15 @@ func TestAReplacedCookieThatComesOverAndOverEndsTheDevice(t *testing.T) {
 	}
 	equal(t, s.visit(laptop), id.Session{})
 }
+
+func TestALateRequestSignsNobodyOutAfterTabsHaveEachGotACookie(t *testing.T) {
+	s := inABrowser(t).after(cookieLife)
+	s.visit(laptop)
+	kept := s.visit(laptop)
+	for range 3 {
+		kept = s.after(time.Minute).visit(kept)
+		s.visit(laptop)
+	}
+	s.after(cookieLife).visit(kept)
+	equal(t, len(s.user.ActiveSessions(s.now)), 1)
+}

@@ -25,14 +25,13 @@ type Presented struct {
 
 // Refresh rotates the presented session. A retry gets no events, and so the family's current session, if it comes
 // within the grace period or with the key of the refresh that made that session. Any other reuse ends the family.
+// A retry from another network, without that key, could be a copy's. So it gets a successor of its own.
 func (u *User) Refresh(presented Presented, p Policy, now time.Time) ([]events.Event, error) {
 	session, alarm, err := u.admit(presented, p, now)
-	if err != nil || presented.Session != session.ID {
+	if err != nil || !session.isUnreplaced(presented.Session) && !session.isRetriedElsewhere(presented) {
 		return alarm, err
 	}
-	rotated := session.rotation(presented.From, p, now)
-	rotated.RetryKey = presented.RetryKey
-	return []events.Event{rotated}, nil
+	return []events.Event{session.rotation(presented, p, now)}, nil
 }
 
 // admit returns the session of a token that is good. For one that is reused, it returns the events that end the family.
@@ -49,9 +48,12 @@ func (u *User) admit(presented Presented, p Policy, now time.Time) (_ Session, a
 	return session, nil, nil
 }
 
-func (s *Session) rotation(from events.Device, p Policy, now time.Time) *events.SessionRotated {
-	rotated := &events.SessionRotated{SessionID: id.Successor(s.ID), ExpiresAt: p.sessionEnd(s.SignedInAt, now)}
-	from = cmp.Or(from, s.Device)
+func (s *Session) rotation(shown Presented, p Policy, now time.Time) *events.SessionRotated {
+	rotated := &events.SessionRotated{
+		SessionID: id.Successor(s.ID), ExpiresAt: p.sessionEnd(s.SignedInAt, now),
+		RetryKey: shown.RetryKey, Skipped: uint32(max(0, s.behind(shown.Session))),
+	}
+	from := cmp.Or(shown.From, s.Device)
 	from.ID = cmp.Or(from.ID, s.Device.ID)
 	if from != s.Device {
 		rotated.Device = events.Private(from)
@@ -76,13 +78,27 @@ func (u *User) SignOutByRefreshToken(presented Presented, p Policy, now time.Tim
 	return u.SignOut([]id.Session{presented.Session}, false, now)
 }
 
+func (s *Session) isRetriedByKey(presented Presented) bool {
+	return s.Replaces(presented.Session) && s.RetryKey != "" &&
+		(presented.RetryKey == s.RetryKey || slices.Contains(presented.RetryAliases, s.RetryKey))
+}
+
+func (s *Session) isRetriedElsewhere(presented Presented) bool {
+	return s.Replaces(presented.Session) && !s.isRetriedByKey(presented) &&
+		presented.From != (events.Device{}) && presented.From.Network() != s.Device.Network()
+}
+
 func (s *Session) isReusedBy(presented Presented, p Policy, now time.Time) bool {
-	if s.App == events.HostedPages {
+	behind := s.behind(presented.Session)
+	switch {
+	case s.App == events.HostedPages:
 		return !s.takesCookie(presented.Session)
-	}
-	behind := int64(id.Generation(s.ID)) - int64(id.Generation(presented.Session))
-	if behind == 1 && s.RetryKey != "" && (presented.RetryKey == s.RetryKey || slices.Contains(presented.RetryAliases, s.RetryKey)) {
+	case behind <= int64(s.Successors.Siblings) || s.isRetriedByKey(presented):
 		return false
+	case behind <= int64(s.Successors.Skipped): // a sibling of it was replaced, so there are two holders
+		return true
+	case s.Replaces(presented.Session): // its grace began with its first successor
+		behind = int64(s.Successors.Siblings) + 1
 	}
-	return behind > graceGenerations || behind > 0 && now.Sub(s.RotatedAt[behind-1]) >= p.RefreshGrace
+	return behind > graceGenerations || now.Sub(s.RotatedAt[behind-1]) >= p.RefreshGrace
 }

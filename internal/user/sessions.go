@@ -43,8 +43,8 @@ type Session struct {
 	Registration events.Registration `json:",omitzero"`
 	Scope        string              `json:",omitzero"`
 	Resources    []string            `json:",omitempty"`
-	// These two are a browser's. AppsSpentUntil is when its allowance of sign-ins to apps is whole again.
-	Cookies        cookies   `json:",omitzero"`
+	Successors   successors          `json:",omitzero"`
+	// AppsSpentUntil is when a browser's allowance of sign-ins to apps is whole again.
 	AppsSpentUntil time.Time `json:",omitzero"`
 }
 
@@ -56,7 +56,7 @@ type mark struct {
 func (s *Session) activeAt(now time.Time) bool { return now.Before(s.ExpiresAt) }
 
 func (s *Session) rotate(e *events.SessionRotated, at time.Time) {
-	s.noteCookie(e)
+	s.noteSuccessor(e)
 	s.passOnStepUps(e)
 	s.ID, s.CreatedAt, s.ExpiresAt, s.RetryKey, s.LostEvents = e.SessionID, at, e.ExpiresAt, e.RetryKey, 0
 	if e.Device.Value != (events.Device{}) {

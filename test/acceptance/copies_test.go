@@ -67,7 +67,19 @@ func TestACopyThatUsesUpTheAllowanceHoldsUpNeitherTheOwnerNorItsDiscovery(t *tes
 	for range 5 {
 		his.Copy().Open("/account")
 	}
-	w.advance(time.Minute)
+	w.advance(w.config.Tokens.AccessTTL)
 	hers.Open("/account").Last.Want(200)
 	Equal(t, "where the copy ends", his.Open("/account").At.Path, "/sign-in")
+}
+
+func TestACopiedRefreshTokenCannotShadowTheOwnerFromAnotherNetwork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, behindAProxy)
+	here, there := w.From("192.0.2.1"), w.From("203.0.113.9")
+	copied := here.SignIn(NewPhone())
+	hers, his := here.Refresh(copied), there.Refresh(copied)
+	w.advance(time.Hour)
+	hers = here.Refresh(hers)
+	there.TryRefresh(his).Want(401)
+	w.WantSignedOut(hers)
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -93,6 +94,9 @@ func (r Register) Update(ctx context.Context, name string, change func(*Powers))
 		return Client{}, fmt.Errorf("%s has a secret, and its sessions rest on that: to make it public, remove it and add it again", name)
 	case was.IsApp() != is.IsApp(): // its scopes would pass between people's tokens and its own
 		return Client{}, fmt.Errorf("%s cannot change between an app and a machine: remove it and add it again", name)
+	}
+	if !slices.ContainsFunc(is.Scopes, Scope.isClaims) { // without any, it could ask for all three
+		is.Scopes = slices.Concat(is.Scopes, claimsIn(was.Scopes))
 	}
 	if err := is.check(name); err != nil {
 		return Client{}, err

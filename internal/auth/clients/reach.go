@@ -45,7 +45,11 @@ func (p Powers) Limit(asked Reach) Reach {
 
 // WithClaimsOf adds to a scope the parts of userinfo that another opens.
 func WithClaimsOf(scope, other string) string {
-	return scope + " " + FormatScopes(slices.DeleteFunc(ParseScopes(other), func(s Scope) bool { return !s.isClaims() }))
+	return scope + " " + FormatScopes(claimsIn(ParseScopes(other)))
+}
+
+func claimsIn(scopes []Scope) []Scope {
+	return slices.DeleteFunc(slices.Clone(scopes), func(s Scope) bool { return !s.isClaims() })
 }
 
 func (s Scope) isClaims() bool { return slices.Contains(claimScopes, s) }

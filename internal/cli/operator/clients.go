@@ -58,7 +58,8 @@ type updateClient struct{ clientFlags }
 
 func (*updateClient) Help() string {
 	return "A flag replaces all earlier values of that flag, and the value none removes them. What you leave out stays as it is. " +
-		"The secret, the sessions and the logouts that are waiting stay too."
+		"The secret, the sessions and the logouts that are waiting stay too. " +
+		"So do the scopes profile, phone and email, unless you give one of them."
 }
 
 func (u *updateClient) Run(ctx context.Context, parent *clientsCommand) error {
