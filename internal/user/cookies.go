@@ -10,9 +10,9 @@ import (
 // maxSiblings is more than one browser's tabs ask for. Without it, a copy could go on with the parent and starve the owner of answers.
 const maxSiblings = 100
 
-// takesCookie takes the parent however late it comes, since a browser cannot send a retry key.
-func (s *Session) takesCookie(cookie id.Session) bool {
-	return s.Replaces(cookie) && s.Successors.Siblings < maxSiblings || s.behind(cookie) <= int64(s.Successors.Siblings)
+// isStale reports whether a cookie is older than the parent of the newest. Only the grace period lets such a one in.
+func (s *Session) isStale(cookie id.Session) bool {
+	return s.behind(cookie) > int64(s.Successors.Skipped)+1
 }
 
 // Visit judges a browser's cookie. It gives a new one for one that has been replaced, or has lived its life.
@@ -22,7 +22,7 @@ func (u *User) Visit(cookie Presented, life time.Duration, p Policy, now time.Ti
 		return alarm, err
 	}
 	isYoung := now.Sub(session.twinsGivenAt()) < life
-	if isYoung && session.behind(cookie.Session) <= int64(session.Successors.Twins) {
+	if session.isStale(cookie.Session) || isYoung && session.behind(cookie.Session) <= int64(session.Successors.Twins) {
 		return nil, nil
 	}
 	next := session.rotation(cookie, p, now)
@@ -38,7 +38,8 @@ func (u *User) StepUpInBrowser(cookie Presented, claim Claim, attempt Attempt, p
 	}
 	next := session.rotation(cookie, p, now)
 	_, isRetry := session.lastStepUp(func(up stepUp) bool {
-		return up.RetryKey != "" && up.RetryKey == attempt.RetryKey && now.Sub(up.Assurance.At) < TicketLife
+		return up.RetryKey != "" && up.RetryKey == attempt.RetryKey && now.Sub(up.Assurance.At) < TicketLife &&
+			up.Assurance.Network == attempt.Device.Network()
 	})
 	if isRetry && u.mayGuess(u.trial(attempt, p, now)) == nil { // or guesses at the used code would go uncounted
 		next.RetryKey = attempt.RetryKey
@@ -53,5 +54,7 @@ func (u *User) StepUpInBrowser(cookie Presented, claim Claim, attempt Attempt, p
 
 // AsHeldWith leaves a browser's session only the step-ups that were given to a cookie or its forebears, in the network where it is now.
 func (s Session) AsHeldWith(cookie id.Session, from events.Network) Session {
-	return s.keepingStepUps(func(up stepUp) bool { return up.isHeldBy(id.Generation(cookie)) && up.Assurance.Network == from })
+	return s.keepingStepUps(func(up stepUp) bool {
+		return !s.isStale(cookie) && up.isHeldBy(id.Generation(cookie)) && up.Assurance.Network == from
+	})
 }

@@ -143,3 +143,18 @@ func TestALateRequestSignsNobodyOutAfterTabsHaveEachGotACookie(t *testing.T) {
 	s.after(cookieLife).visit(kept)
 	equal(t, len(s.user.ActiveSessions(s.now)), 1)
 }
+
+func TestWithinTheGraceACookieFromBeforeTwoRotationsIsServedWithoutStepUps(t *testing.T) {
+	s := inABrowser(t).after(cookieLife)
+	s.confirm(s.confirm(laptop, appCodeOf(9), Attempt{}), appCodeOf(10), Attempt{})
+	equal(t, []any{s.visit(laptop), s.browser(laptop, home).Latest().Assurance.At}, []any{laptop, now})
+	equal(t, s.after(policy.RefreshGrace).visit(laptop), id.Session{})
+}
+
+func TestAStepUpIsNotRetriedFromAnotherNetwork(t *testing.T) {
+	s := inABrowser(t)
+	s.confirm(laptop, appCodeOf(9), Attempt{RetryKey: "her page"})
+	equal(t, s.answer(laptop, func(u *User, now time.Time) ([]events.Event, error) {
+		return u.StepUpInBrowser(cookieFrom(elsewhere, laptop), appCodeOf(9), Attempt{Device: elsewhere, RetryKey: "her page"}, policy, now)
+	}), id.Session{})
+}

@@ -115,7 +115,8 @@ func (s *Session) passOnStepUps(e *events.SessionRotated) {
 	s.StepUps = slices.Clone(s.StepUps)
 	for i := range s.StepUps {
 		switch up := &s.StepUps[i]; {
-		case up.Generation == id.Generation(e.Shown()):
+		case up.Generation == id.Generation(e.Shown()),
+			s.App != events.HostedPages && s.isUnreplaced(e.Shown()): // an access token does not say which sibling its holder has kept
 			up.Inherited = true
 		case up.RetryKey != "" && up.RetryKey == e.RetryKey:
 			up.Generation = id.Generation(e.SessionID)

@@ -84,21 +84,26 @@ func (s *Session) isRetriedByKey(presented Presented) bool {
 }
 
 func (s *Session) isRetriedElsewhere(presented Presented) bool {
-	return s.Replaces(presented.Session) && !s.isRetriedByKey(presented) &&
-		presented.From != (events.Device{}) && presented.From.Network() != s.Device.Network()
+	return s.Replaces(presented.Session) && !s.isRetriedByKey(presented) && s.isElsewhere(presented.From)
+}
+
+func (s *Session) isElsewhere(from events.Device) bool {
+	return from != (events.Device{}) && from.Network() != s.Device.Network()
 }
 
 func (s *Session) isReusedBy(presented Presented, p Policy, now time.Time) bool {
 	behind := s.behind(presented.Session)
 	switch {
-	case s.App == events.HostedPages:
-		return !s.takesCookie(presented.Session)
 	case behind <= int64(s.Successors.Siblings) || s.isRetriedByKey(presented):
 		return false
 	case behind <= int64(s.Successors.Skipped): // a sibling of it was replaced, so there are two holders
 		return true
+	case s.Replaces(presented.Session) && s.App == events.HostedPages: // however late, since a browser cannot send a retry key
+		return s.Successors.Siblings >= maxSiblings
 	case s.Replaces(presented.Session): // its grace began with its first successor
 		behind = int64(s.Successors.Siblings) + 1
+	case s.isElsewhere(presented.From): // too old for a successor of its own, and the newest would hide a copy
+		return true
 	}
 	return behind > graceGenerations || now.Sub(s.RotatedAt[behind-1]) >= p.RefreshGrace
 }

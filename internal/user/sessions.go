@@ -56,8 +56,8 @@ type mark struct {
 func (s *Session) activeAt(now time.Time) bool { return now.Before(s.ExpiresAt) }
 
 func (s *Session) rotate(e *events.SessionRotated, at time.Time) {
-	s.noteSuccessor(e)
 	s.passOnStepUps(e)
+	s.noteSuccessor(e, at)
 	s.ID, s.CreatedAt, s.ExpiresAt, s.RetryKey, s.LostEvents = e.SessionID, at, e.ExpiresAt, e.RetryKey, 0
 	if e.Device.Value != (events.Device{}) {
 		s.Device = e.Device.Value

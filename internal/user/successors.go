@@ -40,13 +40,18 @@ func (s *Session) isUnreplaced(shown id.Session) bool {
 
 func (s *Session) twinsGivenAt() time.Time { return cmp.Or(s.Successors.Since, s.CreatedAt) }
 
-func (s *Session) noteSuccessor(e *events.SessionRotated) {
+func (s *Session) noteSuccessor(e *events.SessionRotated, at time.Time) {
 	next := successors{Skipped: e.Skipped}
 	if s.Replaces(e.Shown()) {
 		next.Siblings = s.Successors.Siblings + 1
 	}
 	if e.Twin {
 		next.Twins, next.Since = s.Successors.Twins+1, s.twinsGivenAt()
+	}
+	if next.Siblings == 0 { // its grace begins now, and not when its siblings were given
+		for i := range min(int(e.Skipped), len(s.RotatedAt)) {
+			s.RotatedAt[i] = at
+		}
 	}
 	s.Successors = next
 }

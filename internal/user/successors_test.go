@@ -40,3 +40,18 @@ func TestAChangeOfNetworkDoesNotLengthenTheGrace(t *testing.T) {
 	s.after(policy.RefreshGrace-time.Second).renew(elsewhere, mobile)
 	equal(t, s.after(time.Second).renew(home, mobile), id.Session{})
 }
+
+func TestRefreshingTwiceDoesNotHideACopy(t *testing.T) {
+	s := atHome(t)
+	s.renew(elsewhere, s.renew(elsewhere, mobile))
+	equal(t, []any{s.renew(home, mobile), len(s.user.ActiveSessions(s.now))}, []any{id.Session{}, 0})
+}
+
+func TestTheEarlierOfTwoSuccessorsKeepsItsStepUpAndItsGrace(t *testing.T) {
+	s := atHome(t)
+	kept := s.renew(home, mobile)
+	s.renew(elsewhere, mobile)
+	newest := s.renew(home, s.after(time.Hour).does(stepUpFrom(home, appCodeOf(9))).renew(home, kept))
+	equal(t, s.user.sessions[0].AsRefreshed(home.Network()).Latest().Assurance.Strong, events.TOTP)
+	equal(t, s.renew(home, kept), newest)
+}
