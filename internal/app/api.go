@@ -26,6 +26,7 @@ import (
 	"pin.internal/identity/internal/http/public"
 	"pin.internal/identity/internal/http/signals"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/throttle"
 )
@@ -41,12 +42,22 @@ func (a *App) newAPI() apihttp.API {
 	withPages := c.Passkeys.Admitting(home)
 	c.Passkeys = cmp.Or(withPages, c.Passkeys)
 	var (
-		sender sms.Sender = &sms.Providers{List: c.SMS, Outages: s.SMSOutages(), Log: c.Log}
-		inbox  *sms.Inbox
+		sender  sms.Sender = &sms.Providers{List: c.SMS, Outages: s.SMSOutages(), Log: c.Log}
+		inbox   *sms.Inbox
+		mailbox *notices.Inbox
 	)
 	if c.Dev {
-		inbox = sms.NewInbox(sender)
+		inbox = sms.NewInbox(sender, s.Now)
 		sender = inbox
+	}
+	if c.Dev && c.Mail != nil {
+		mailbox = notices.NewInbox(c.Mail)
+		c.Mail = mailbox
+	}
+	links := notices.Links{Keys: s.Keys, Home: pagesURL}
+	a.relay.Postman = notices.Postman{
+		SMS: sender, TestNumbers: c.TestNumbers, Mail: c.Mail, Brand: c.Brand.Name, Links: links, Atlas: c.Atlas,
+		Results: a.metrics.OwnerMessages,
 	}
 	var (
 		tokens  = token.NewAuthority(c.Tokens, s.Keys, s.Now)
@@ -58,7 +69,7 @@ func (a *App) newAPI() apihttp.API {
 			Budget:     sms.Budget{DB: s.DB.Share(1), Rate: c.Limits.SMS, Now: s.Now},
 		}
 		codes    = commands.Codes{Journal: j, Keys: s.Keys, Courier: courier, Policy: c.Policy}
-		numbers  = commands.Numbers{Journal: j, Vault: s.Vault, Courier: courier, Now: s.Now}
+		numbers  = commands.Numbers{Journal: j, Vault: s.Vault, Now: s.Now}
 		refusals = &signin.Refusals{Journal: j, Denied: &a.denied, Metrics: a.metrics, Now: s.Now}
 		proofs   = signin.Proofs{
 			Journal: j, Codes: codes, Hasher: hasher, Site: c.Passkeys, Keys: s.Keys, Policy: c.Policy, Log: c.Log, Now: s.Now,
@@ -85,7 +96,7 @@ func (a *App) newAPI() apihttp.API {
 	api := apihttp.API{
 		Server: server, Origins: apihttp.Origins{Own: ownOrigin, Listed: c.CORSOrigins},
 		Public: public.API{
-			Server: server, Sessions: sessions, DevInbox: inbox,
+			Server: server, Sessions: sessions, DevInbox: inbox, DevMail: mailbox,
 			CodeRequests: signin.CodeRequests{Journal: j, Codes: codes, Numbers: numbers, Refusals: refusals, Policy: c.Policy},
 			Attempts: signin.Attempts{
 				Journal: j, Vault: s.Vault, Proofs: proofs, Codes: codes, Sessions: sessions, Refusals: refusals,
@@ -94,7 +105,7 @@ func (a *App) newAPI() apihttp.API {
 		},
 		Account: accountroutes.API{
 			Server: server, Ledger: history,
-			Devices:  account.Devices{Journal: j, ReadModels: a.readModels},
+			Devices:  account.Devices{Journal: j, ReadModels: a.readModels, Trails: throttle.NewLimiter[id.Family](account.TrailRate, s.Now)},
 			Factors:  account.Factors{Journal: j, Hasher: hasher, AuthenticatorName: c.AuthenticatorName},
 			Passkeys: account.Passkeys{Journal: j, Keys: s.Keys, Site: c.Passkeys, Log: c.Log},
 			Moves:    account.Moves{Journal: j, Codes: codes, Numbers: numbers, Denied: &a.denied, Policy: c.Policy},
@@ -114,7 +125,7 @@ func (a *App) newAPI() apihttp.API {
 	}
 	own := &api.Account
 	api.Hosted = hosted.API{
-		Server: server, Brand: c.Brand, Home: home, PasskeysWork: withPages != nil, DevInbox: inbox, Keys: s.Keys,
+		Server: server, Brand: c.Brand, Home: home, PasskeysWork: withPages != nil, DevInbox: inbox, Keys: s.Keys, Links: links,
 		Attempts: api.Public.Attempts, CodeRequests: api.Public.CodeRequests, Sessions: sessions,
 		Devices: own.Devices, Factors: own.Factors, Passkeys: own.Passkeys, Moves: own.Moves, Ledger: history, Export: own.Export,
 	}

@@ -19,6 +19,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/geo"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/telemetry"
@@ -30,11 +31,14 @@ import (
 
 // Config is the service's settings, checked.
 type Config struct {
-	Policy         user.Policy
-	Tokens         token.Config
-	Kafka          relay.Kafka
-	SMS            []sms.Provider
-	SMSWording     sms.Wording
+	Policy     user.Policy
+	Tokens     token.Config
+	Kafka      relay.Kafka
+	SMS        []sms.Provider
+	SMSWording sms.Wording
+	// Mail is nil while it is off. Notices tells owners of new devices and of changes.
+	Mail           notices.Mailer
+	Notices        bool
 	TestNumbers    sms.TestNumbers
 	DefaultCountry phone.Country
 	Countries      []phone.Country
@@ -61,7 +65,7 @@ type Config struct {
 	CachedUsers   int
 	Log           *slog.Logger
 	Traces        *sdktrace.TracerProvider
-	// Dev adds /dev/sms and drops Secure from the cookie. No setting turns it on.
+	// Dev adds /dev/sms and /dev/email, and drops Secure from the cookie. No setting turns it on.
 	Dev bool
 	// AnyClock lets the clock differ from Postgres's, for a caller that moves it. No setting turns it on.
 	AnyClock bool
@@ -93,6 +97,7 @@ type App struct {
 func New(stores *Stores, config Config) *App {
 	a := &App{stores: stores, config: config, metrics: telemetry.NewMetrics(), readModels: stores.ReadModels(), relay: stores.Relay()}
 	a.journal, a.record = stores.Journal(a.metrics, config.CachedUsers), stores.Record(config.Kafka, config.Tokens.Issuer)
+	a.journal.Channels = user.Channels{Notices: config.Notices, Mail: config.Mail != nil}
 	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, config.Traces.Tracer(telemetry.Scope), config.Log
 	a.api = a.newAPI()
 	a.relay.Atlas, a.relay.Tokens = config.Atlas, a.api.Server.Tokens

@@ -10,6 +10,8 @@ import (
 	"log/slog"
 	"time"
 
+	"golang.org/x/text/language"
+
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
@@ -25,6 +27,11 @@ import (
 // WithOrigin says where a request came from. Each event that a command appends under ctx records it.
 func WithOrigin(ctx context.Context, from events.Device) context.Context {
 	return journal.WithOrigin(ctx, from)
+}
+
+// WithLanguage says which language a request has asked for. The owner's messages follow that of her trusted devices.
+func WithLanguage(ctx context.Context, in language.Tag) context.Context {
+	return journal.WithLanguage(ctx, events.Language(in.String()))
 }
 
 // Anonymously is a request by whoever signs in or presents a refresh token.

@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/text/language"
-
-	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/vault"
@@ -23,7 +20,6 @@ import (
 type Numbers struct {
 	Journal *journal.Journal
 	Vault   *vault.Vault
-	Courier sms.Courier
 	Now     func() time.Time
 }
 
@@ -38,15 +34,6 @@ func (s Numbers) HolderOf(ctx context.Context, number phone.Number, request func
 		return nil, err
 	}
 	return u, nil
-}
-
-// PrepareMove tells the old number before the move is stored, so that no crash can leave it untold.
-func (s Numbers) PrepareMove(ctx context.Context, of user.Profile, to phone.Number, in language.Tag) error {
-	err := s.Claim(ctx, to, of.ID)
-	if err == nil && of.Phone != "" && of.Phone.Canonical() != to.Canonical() {
-		s.Courier.TellOfMove(ctx, of.Phone, in)
-	}
-	return err
 }
 
 var errNumberClaimed = fmt.Errorf("%w: an account is moving to the number", fault.PhoneTaken)

@@ -8,7 +8,9 @@ import (
 )
 
 // least is how many accounts make a finding under each rule.
-var least = map[events.Rule]int{events.Guessing: 10, events.NewDevices: 10, events.ChangeOnProbation: 1, events.ReusedTokens: 5}
+var least = map[events.Rule]int{
+	events.Guessing: 10, events.NewDevices: 10, events.ChangeOnProbation: 1, events.ReusedTokens: 5, events.DisownedDevice: 1,
+}
 
 // The two spans in which accounts are counted.
 const (
@@ -38,6 +40,10 @@ func Signals(s events.Stored) (all []Signal) {
 			}
 		}
 	}
+	addOnce := func(signal Signal) {
+		add(signal.From.ID != "", signal, events.DeviceSource)
+		add(signal.From.ID == "", signal, events.NetworkSource)
+	}
 	from, both := s.Origin().Value, []events.SourceKind{events.DeviceSource, events.NetworkSource}
 	switch e := s.Event.(type) {
 	case *events.SignInFailed:
@@ -50,8 +56,9 @@ func Signals(s events.Stored) (all []Signal) {
 		add(!e.Returning && (e.Method == events.PinCode || e.Method == events.Password),
 			Signal{Rule: events.Guessing, From: from, Follows: true}, both...)
 	case *events.ChangeRefused:
-		add(from.ID != "", Signal{Rule: events.ChangeOnProbation, From: from}, events.DeviceSource)
-		add(from.ID == "", Signal{Rule: events.ChangeOnProbation, From: from}, events.NetworkSource)
+		addOnce(Signal{Rule: events.ChangeOnProbation, From: from})
+	case *events.DeviceDisowned:
+		addOnce(Signal{Rule: events.DisownedDevice, From: e.Device.Value})
 	case *events.SessionRevoked: // either of the two may be the thief
 		add(e.Reason == events.TokenReuse, Signal{Rule: events.ReusedTokens, From: e.Presenter.Value}, both...)
 		add(e.Reason == events.TokenReuse, Signal{Rule: events.ReusedTokens, From: e.Holder.Value}, both...)
@@ -63,7 +70,7 @@ func Signals(s events.Stored) (all []Signal) {
 // MaySignal spares opening the other events.
 func MaySignal(event events.Event) bool {
 	switch e := event.(type) {
-	case *events.SignInFailed, *events.SignInRefused, *events.ChangeRefused:
+	case *events.SignInFailed, *events.SignInRefused, *events.ChangeRefused, *events.DeviceDisowned:
 		return true
 	case *events.UserSignedIn:
 		return !e.Returning

@@ -23,6 +23,7 @@ import (
 	"pin.internal/identity/internal/dev/sample"
 	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/relay"
@@ -51,6 +52,9 @@ func Run(ctx context.Context, where devstack.Config, config app.Config, withDemo
 
 	config.Dev, config.AnyClock = true, d.withDemo
 	config.SMS = []sms.Provider{{Name: "print", Sender: sms.Printer{Out: d.clock.Hush(os.Stdout)}}}
+	if config.Mail == nil {
+		config.Mail = notices.Printer{Out: d.clock.Hush(os.Stdout)}
+	}
 	config.Log = telemetry.NewLogger(slog.NewTextHandler(d.clock.Hush(os.Stderr), nil))
 	config.Tokens.Issuer = "http://" + stack.API.Addr().String()
 	config.PagesURL = fmt.Sprint("http://localhost:", stack.API.Addr().(*net.TCPAddr).Port)

@@ -44,6 +44,8 @@ type UserRenamed struct {
 type EmailChanged struct {
 	Email    Personal[string] `json:"email,omitzero"`
 	FilledBy id.KnownDevice   `json:"filledBy,omitzero"`
+	// Confirmed is set by an undo that brings back an address which was.
+	Confirmed bool `json:"confirmed,omitzero"`
 }
 
 // UserStatusChanged is a block, an unblock, a closing or a reopening.

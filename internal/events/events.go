@@ -74,6 +74,7 @@ var types = index(
 	&PasskeyAdded{}, &PasskeyRenamed{}, &PasskeyRemoved{}, &TOTPOffered{}, &TOTPSet{}, &StrongSignInSet{},
 	&PhoneCodeRequested{}, &PhoneMoveStarted{}, &PhoneChanged{},
 	&ProbationEnded{}, &DeviceDismissed{}, &CodesCancelled{}, &PasskeyCloned{}, &TOTPRemoved{}, &ChangeRefused{},
+	&ProbationProlonged{}, &DeviceDisowned{}, &MessageDue{}, &LanguageUsed{}, &EmailConfirmed{},
 	&UserImported{}, &CredentialRehashed{}, &NamedInFinding{},
 	&AdminActed{}, &AdminAccessed{},
 )

@@ -15,10 +15,11 @@ const (
 	NewDevices        Rule = "NewDevices"
 	ChangeOnProbation Rule = "ChangeOnProbation"
 	ReusedTokens      Rule = "ReusedTokens"
+	DisownedDevice    Rule = "DisownedDevice"
 )
 
 // Rules lists every Rule.
-var Rules = []Rule{Guessing, NewDevices, ChangeOnProbation, ReusedTokens}
+var Rules = []Rule{Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice}
 
 // Words says what was found.
 func (r Rule) Words() string {
@@ -27,6 +28,7 @@ func (r Rule) Words() string {
 		NewDevices:        "One source signed in to many accounts as a new device",
 		ChangeOnProbation: "A device on probation tried to change the number, a factor or the email",
 		ReusedTokens:      "One source held many refresh tokens that were used twice",
+		DisownedDevice:    "A device was reported as not the owner's",
 	}[r]
 }
 

@@ -30,6 +30,7 @@ type UserImported struct {
 	CreatedAt        time.Time `json:"createdAt,omitzero"`
 	PhoneConfirmedAt time.Time `json:"phoneConfirmedAt,omitzero"`
 	LastSignInAt     time.Time `json:"lastSignInAt,omitzero"`
+	EmailConfirmed   bool      `json:"emailConfirmed,omitzero"`
 	Held             bool      `json:"held,omitzero"`
 	TwoFactor        bool      `json:"twoFactor,omitzero"`
 	Strong           bool      `json:"strong,omitzero"`

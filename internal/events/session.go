@@ -19,11 +19,12 @@ const (
 	SecurityWasReset   Reason = "SecurityReset"
 	UserDeleted        Reason = "UserDeleted"
 	SessionLimit       Reason = "SessionLimit"
+	Disowned           Reason = "Disowned"
 )
 
 // Reasons lists every Reason.
 var Reasons = []Reason{
-	UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityWasReset, UserDeleted, SessionLimit,
+	UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityWasReset, UserDeleted, SessionLimit, Disowned,
 }
 
 // SessionRotated replaces a family's session by SessionID, its successor.

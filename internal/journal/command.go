@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/user"
 )
 
 // command is one Request while it has its user's cache entry to itself.
@@ -63,10 +65,16 @@ func (j *Journal) run(ctx context.Context, r Request, decide Decision) (Outcome,
 func (c command) try(ctx context.Context, decide Decision) (Outcome, error) {
 	current, now := c.entry.value, c.now()
 	decided, refusal := decide(current.user, now)
-	if damaged := current.damageError(); damaged != nil && c.Priority == Ordinary && (len(decided) > 0 || refusal == nil) {
+	damaged := current.damageError()
+	if damaged != nil && c.Priority == Ordinary && (len(decided) > 0 || refusal == nil) {
 		decided, refusal = nil, damaged
 	}
-	if len(decided) == 0 {
+	all := decided
+	if damaged == nil || len(decided) > 0 {
+		occasion := user.Occasion{Actor: c.Actor, Session: c.Session, From: OriginOf(ctx), Language: languageOf(ctx)}
+		all = append(slices.Clip(decided), current.user.Aftermath(decided, occasion, c.Channels, now)...)
+	}
+	if len(all) == 0 {
 		if c.entry.readAt > c.arrived {
 			return Outcome{User: current.user, At: now}, refusal
 		}
@@ -81,12 +89,12 @@ func (c command) try(ctx context.Context, decide Decision) (Outcome, error) {
 	}
 	from := events.Private(current.user.Recognise(OriginOf(ctx), c.Session))
 	envelope := events.Envelope{At: now, Actor: c.Actor, From: from, BySession: c.Session}
-	end, err := c.append(ctx, current.streamEnd, envelope, c.Vault.EventKeys(c.User, current.key), decided)
+	end, err := c.append(ctx, current.streamEnd, envelope, c.Vault.EventKeys(c.User, current.key), all)
 	c.entry.appends.count()
 	if err != nil {
 		return Outcome{}, err
 	}
-	c.entry.value = current.with(decided, now, end)
+	c.entry.value = current.with(all, now, end)
 	return Outcome{User: c.entry.value.user, Events: decided, At: now}, refusal
 }
 

@@ -37,6 +37,8 @@ type Config struct {
 	Metrics     *telemetry.Metrics
 	Now         func() time.Time
 	CachedUsers int
+	// Channels are those on which owners are told of what happens to their accounts.
+	Channels user.Channels
 }
 
 // Journal is the only writer of events.
@@ -85,8 +87,8 @@ type Decision func(u *user.User, now time.Time) ([]events.Event, error)
 
 // Outcome is what came of a decision.
 type Outcome struct {
-	User   *user.User // with Events applied; shared, so never to be changed
-	Events []events.Event
+	User   *user.User     // with Events applied; shared, so never to be changed
+	Events []events.Event // the decision's, without their aftermath
 	At     time.Time
 }
 

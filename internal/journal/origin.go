@@ -6,7 +6,10 @@ import (
 	"pin.internal/identity/internal/events"
 )
 
-type originKey struct{}
+type (
+	originKey   struct{}
+	languageKey struct{}
+)
 
 // WithOrigin says where the work under ctx came from. It travels as the trace does, so that no command can forget to record it.
 func WithOrigin(ctx context.Context, from events.Device) context.Context {
@@ -17,4 +20,14 @@ func WithOrigin(ctx context.Context, from events.Device) context.Context {
 func OriginOf(ctx context.Context) events.Device {
 	from, _ := ctx.Value(originKey{}).(events.Device)
 	return from
+}
+
+// WithLanguage says which language the request under ctx has asked for.
+func WithLanguage(ctx context.Context, in events.Language) context.Context {
+	return context.WithValue(ctx, languageKey{}, in)
+}
+
+func languageOf(ctx context.Context) events.Language {
+	in, _ := ctx.Value(languageKey{}).(events.Language)
+	return in
 }

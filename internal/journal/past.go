@@ -9,6 +9,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
@@ -41,6 +42,31 @@ func (j *Journal) historyFrom(ctx context.Context, start *user.User, tip events.
 		}
 	}
 	return history, nil
+}
+
+// Footprint reads what the device of a session has done. It needs the archive only for a session that had ended before the user's base.
+func (j *Journal) Footprint(ctx context.Context, userID id.User, session id.Session) (user.Footprint, error) {
+	key, err := j.Vault.Key(ctx, userID)
+	if err != nil || key == nil {
+		return user.Footprint{}, cmp.Or[error](err, fault.SessionNotFound)
+	}
+	base, tip, err := j.BaseBefore(ctx, userID, j.now())
+	for ; err == nil; base, tip = nil, (events.Tip{Stream: tip.Stream}) {
+		trail := user.NewTrail(base)
+		for s, err := range j.chain.Walk(ctx, j.Store, tip, events.Keys{Person: key}) {
+			if err != nil {
+				return user.Footprint{}, err
+			} else if s.Authentic {
+				trail.Follow(s.Event, s.BySession, s.At)
+			}
+		}
+		if footprint, found := trail.Footprint(session); found {
+			return footprint, nil
+		} else if base == nil {
+			err = fault.SessionNotFound
+		}
+	}
+	return user.Footprint{}, err
 }
 
 // BaseBefore spares the archive to whoever asks only about a time and what follows it. It returns the user's base if that is from

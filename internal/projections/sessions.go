@@ -2,6 +2,7 @@ package projections
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -150,6 +152,17 @@ func (m *ReadModels) SessionBelongsTo(ctx context.Context, session id.Session, o
 	err = m.queries[sessionsModel].QueryRow(ctx, `select exists (select from families where id = $1 and generation >= $2 and user_id = $3)`,
 		id.FamilyOf(session), id.Generation(session), owner).Scan(&belongs)
 	return belongs, err
+}
+
+// OwnerOf fails with fault.SessionNotFound for a family that nobody has had.
+func (m *ReadModels) OwnerOf(ctx context.Context, family id.Family) (owner id.User, err error) {
+	if err = m.await(ctx, sessionsModel); err == nil {
+		err = m.queries[sessionsModel].QueryRow(ctx, `select user_id from families where id = $1`, family).Scan(&owner)
+	}
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = fault.SessionNotFound
+	}
+	return owner, err
 }
 
 // UnrevokedSessions returns a user's unexpired sessions that the gateways' feed lacks. It stands in the

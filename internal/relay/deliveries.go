@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -64,6 +65,8 @@ func (r Receivers) queue(ctx context.Context, stored []events.Stored) (names []s
 		}
 		if app, isApps := appOf(s); isApps {
 			letters.add(app, s)
+		} else if due, ok := s.Event.(*events.MessageDue); ok {
+			letters.add(owners{due.Channel}, s)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(letters.receivers))), r.store(ctx, letters)
@@ -109,8 +112,8 @@ func (r Receivers) settle(ctx context.Context, name string, done []id.Event) (er
 // postpone doubles the pause before a letter's next try. That user's later ones wait with it.
 func (r Receivers) postpone(ctx context.Context, name string, letter id.Event, why failure) error {
 	_, err := r.DB.Exec(ctx, `update deliveries set failures = failures + 1, trouble = $3, problem = $4,
-		retry_at = now() + least(interval '1s' * 2 ^ least(failures, 10), $5) where receiver = $1 and message_id = $2`,
-		name, letter, why.trouble, why.Error(), longestRetryPause)
+		retry_at = now() + least(interval '1s' * 2 ^ least(failures, 20), $5) where receiver = $1 and message_id = $2`,
+		name, letter, why.trouble, why.Error(), why.longestPause)
 	return err
 }
 
@@ -131,8 +134,9 @@ func (r Relay) dueLetters(ctx context.Context, to receiver, users, each int) (re
 		places[i] = d.Place
 	}
 	stored, err := r.fetch(ctx, places)
-	if _, holdsNames := to.(*Webhook); holdsNames && err == nil {
-		err = r.Decoder.Open(ctx, stored)
+	switch to.(type) {
+	case *Webhook, owners: // only these letters hold personal data
+		err = cmp.Or(err, r.Decoder.Open(ctx, stored))
 	}
 	if err != nil {
 		return nil, false, err
@@ -151,7 +155,7 @@ func (r Relay) dueLetters(ctx context.Context, to receiver, users, each int) (re
 		why := "its event is damaged or gone, or the receiver no longer asks for it"
 		if d.letter.patience > 0 && d.Age > d.letter.patience && d.Failures > 0 {
 			why = "it has failed for " + d.letter.patience.String()
-		} else if d.letter.write != nil {
+		} else if d.letter.write != nil || d.letter.send != nil {
 			ready = append(ready, d)
 			continue
 		}

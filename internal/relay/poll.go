@@ -35,7 +35,7 @@ func (r Relay) Poll(ctx context.Context, s *Stream, p Poll) (signals map[id.Even
 	err = r.Receivers.settle(ctx, s.name(), p.Acknowledged)
 	for signal, refusal := range p.Refused {
 		if err == nil {
-			err = r.Receivers.postpone(ctx, s.name(), signal, failure{Refusing, refusal.after("it reports an error")})
+			err = r.Receivers.postpone(ctx, s.name(), signal, failure{Refusing, refusal.after("it reports an error"), longestRetryPause})
 		}
 	}
 	var due []delivery

@@ -102,7 +102,7 @@ func (p *pushers) round(ctx context.Context, name string) (more bool, _ error) {
 	to, err := p.Receivers.find(ctx, name)
 	if errors.Is(err, fault.NotFound) {
 		return false, p.Receivers.dropOrphans(ctx, name)
-	} else if err != nil || to.pushURL() == "" {
+	} else if _, isOwners := to.(owners); err != nil || to.pushURL() == "" && !isOwners {
 		return false, err
 	}
 	due, more, err := p.dueLetters(ctx, to, usersPerPush, lettersPerPush)
@@ -134,12 +134,10 @@ func (p *pushers) round(ctx context.Context, name string) (more bool, _ error) {
 
 func (p *pushers) pushInOrder(ctx context.Context, to receiver, queue []delivery, lastStart time.Time, arrived chan<- id.Event) error {
 	for _, d := range queue {
-		body, header, err := d.letter.write(ctx, p.Relay)
-		if err := cmp.Or(err, p.lease.Check()); err != nil {
+		if why, err := p.push(ctx, to, d.letter); err != nil {
 			return err
-		}
-		if why, failed := post(ctx, to.pushURL(), header, body); failed {
-			return p.Receivers.postpone(ctx, to.name(), d.ID, why)
+		} else if why != nil {
+			return p.Receivers.postpone(ctx, to.name(), d.ID, *why)
 		}
 		if arrived <- d.ID; time.Now().After(lastStart) {
 			break
@@ -148,10 +146,27 @@ func (p *pushers) pushInOrder(ctx context.Context, to receiver, queue []delivery
 	return nil
 }
 
+func (p *pushers) push(ctx context.Context, to receiver, l letter) (*failure, error) {
+	if err := p.lease.Check(); err != nil {
+		return nil, err
+	} else if l.send != nil {
+		return l.send(ctx, p.Relay), nil
+	}
+	body, header, err := l.write(ctx, p.Relay)
+	if err := cmp.Or(err, p.lease.Check()); err != nil {
+		return nil, err
+	}
+	if why, failed := post(ctx, to.pushURL(), header, body); failed {
+		return &why, nil
+	}
+	return nil, nil
+}
+
 // failure is why a letter was not taken. Its detail may be the receiver's own text.
 type failure struct {
-	trouble Trouble
-	detail  string
+	trouble      Trouble
+	detail       string
+	longestPause time.Duration
 }
 
 func (f failure) Error() string { return table.Printable(fmt.Sprintf("%.200s", f.detail)) }
@@ -159,16 +174,16 @@ func (f failure) Error() string { return table.Printable(fmt.Sprintf("%.200s", f
 func post(ctx context.Context, to string, header http.Header, body []byte) (_ failure, failed bool) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to, bytes.NewReader(body))
 	if err != nil {
-		return failure{Unreachable, "its URL is malformed"}, true
+		return failure{Unreachable, "its URL is malformed", longestRetryPause}, true
 	}
 	request.Header = header
 	response, err := pushClient.Do(request)
 	if withURL, failed := errors.AsType[*url.Error](err); failed {
-		return failure{Unreachable, withURL.Err.Error()}, true // the URL may hold a secret
+		return failure{Unreachable, withURL.Err.Error(), longestRetryPause}, true // the URL may hold a secret
 	}
 	defer response.Body.Close()
 	var refusal SignalRefusal
 	answer, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswer)) // the status alone decides
 	_ = json.Unmarshal(answer, &refusal)
-	return failure{Refusing, refusal.after(fmt.Sprint("it answers ", response.StatusCode))}, response.StatusCode/100 != 2
+	return failure{Refusing, refusal.after(fmt.Sprint("it answers ", response.StatusCode)), longestRetryPause}, response.StatusCode/100 != 2
 }

@@ -19,18 +19,18 @@ import (
 )
 
 // A receiver's name starts with its kind.
-const webhookNames, streamNames, appNames = "webhook/", "stream/", "app/"
+const webhookNames, streamNames, appNames, ownerNames = "webhook/", "stream/", "app/", "owners/"
 
 var errDamagedReceiver = errors.New("its row was not written by this service: remove it, and add it again")
 
-// receiver is a system that hears of events over HTTP: a Webhook, a Stream of signals, or an app's back channel.
+// receiver hears of events: a Webhook, a Stream of signals, an app's back channel, or the accounts' owners.
 type receiver interface {
 	name() string
 	// lettersOf returns what it is to hear of an event.
 	lettersOf(events.Stored) []letter
 	// probe returns a letter that only tries the way to it.
 	probe(_ id.Event, state string) letter
-	// pushURL is empty while nothing may be pushed to it.
+	// pushURL is empty while nothing may be posted to it.
 	pushURL() string
 }
 
@@ -39,6 +39,8 @@ type letter struct {
 	// id is the same on every try.
 	id    id.Event
 	write func(context.Context, Relay) (body []byte, _ http.Header, _ error)
+	// send stands in for write in a letter that does not go by HTTP. It returns nil once no further try is of use.
+	send func(context.Context, Relay) *failure
 	// patience, if set, is for how long it is worth trying.
 	patience time.Duration
 }
@@ -108,6 +110,9 @@ func (r Receivers) named(ctx context.Context, prefix string) (all []registered, 
 func (r Receivers) find(ctx context.Context, name string) (receiver, error) {
 	if app, isApp := strings.CutPrefix(name, appNames); isApp {
 		return r.backChannelOf(ctx, app)
+	}
+	if channel, isOwners := strings.CutPrefix(name, ownerNames); isOwners {
+		return owners{events.Channel(channel)}, nil
 	}
 	row, err := r.load(ctx, name)
 	return row.Value.receiver(), err

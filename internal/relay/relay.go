@@ -1,5 +1,6 @@
 // Package relay tells other systems of what the log has stored: at least once, and in order for each user.
 // It publishes to Kafka through Watermill, and delivers over HTTP to webhooks, streams of Shared Signals and apps' back channels.
+// The messages to the accounts' owners wait in the same table as those.
 //
 // The relay never waits long for a message. What Kafka does not take promptly goes into the
 // outbox, and so do that user's later messages. Each topic empties its own part of the outbox.
@@ -22,6 +23,7 @@ import (
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/geo"
 )
 
@@ -33,6 +35,7 @@ type Relay struct {
 	Outbox    Outbox
 	Receivers Receivers
 	Tokens    *token.Authority
+	Postman   notices.Postman
 	Kafka     Kafka
 	Atlas     geo.Atlas
 	Tracer    trace.Tracer
@@ -76,7 +79,7 @@ func (r Relay) Forward(ctx context.Context, lease *subscription.Lease) error {
 // forward returns nil once each of a batch's messages is with Kafka or in a table.
 func (r Relay) forward(ctx context.Context, outlets []*outlet, pushing *pushers, batch eventstore.Batch) error {
 	stored, err := r.Decoder.Decode(ctx, batch.Records, mayBeHeardOf)
-	stored = slices.DeleteFunc(stored, func(s events.Stored) bool { return !isPublished(s.Event) && signalsOf(s) == nil })
+	stored = slices.DeleteFunc(stored, func(s events.Stored) bool { return !isPublished(s.Event) && !isMessage(s.Event) && signalsOf(s) == nil })
 	if err != nil || len(stored) == 0 {
 		return err
 	}

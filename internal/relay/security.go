@@ -19,6 +19,8 @@ type securityChanged struct {
 	SessionID   id.Session       `json:"sessionId,omitzero"`
 	LockedUntil time.Time        `json:"lockedUntil,omitzero"`
 	Withdrawn   []events.Setting `json:"withdrawn,omitempty"`
+	Exposed     []events.Setting `json:"exposed,omitempty"`
+	Added       []events.Setting `json:"added,omitempty"`
 	OccurredAt  time.Time        `json:"occurredAt"`
 	place
 }
@@ -38,6 +40,8 @@ func notice(p publication, what events.Notice) publication {
 		value.Withdrawn = e.Withdrawn
 	case *events.ProbationEnded:
 		value.SessionID = e.SessionID
+	case *events.DeviceDisowned:
+		value.SessionID, value.Exposed, value.Added = e.SessionID, e.Exposed, e.Added
 	default:
 	}
 	p.value = func(atlas geo.Atlas) ([]byte, error) {

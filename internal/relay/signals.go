@@ -74,6 +74,9 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 	case *events.DeviceDismissed:
 		change(slices.Contains(e.Withdrawn, events.PinCodeSetting), pin, revoked)
 		change(slices.Contains(e.Withdrawn, events.PasswordSetting), password, revoked)
+	case *events.DeviceDisowned:
+		change(slices.Contains(e.Exposed, events.PinCodeSetting), pin, revoked)
+		change(slices.Contains(e.Exposed, events.PasswordSetting), password, revoked)
 	case *events.SecurityReset:
 		change(true, pin, revoked)
 		change(true, password, revoked)
@@ -98,7 +101,8 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
 		*events.UserSignedIn, *events.SteppedUp, *events.SessionRotated, *events.IdleDevicesForgotten, *events.TOTPOffered,
 		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded, *events.PasskeyCloned, *events.PasskeyRenamed,
-		*events.CredentialRehashed, *events.ChangeRefused, *events.NamedInFinding, *events.AdminActed:
+		*events.CredentialRehashed, *events.ChangeRefused, *events.NamedInFinding, *events.AdminActed,
+		*events.ProbationProlonged, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed:
 	}
 	return all
 }
@@ -106,5 +110,5 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 // mayBeHeardOf is asked of a blank event, so it allows for every value of its fields.
 func mayBeHeardOf(blank events.Event) bool {
 	_, audit := blank.(*events.AdminAccessed)
-	return audit || isPublished(blank) || signalsOf(events.Stored{Event: blank}) != nil
+	return audit || isPublished(blank) || isMessage(blank) || signalsOf(events.Stored{Event: blank}) != nil
 }

@@ -62,6 +62,12 @@ func (u *User) IsRecent(by Caller, now time.Time) bool {
 func (u *User) ProfileFor(current id.Session, now time.Time) Profile {
 	p := u.Profile()
 	session, _ := u.ActiveSession(current, now)
+	device := session.KnownDevice
+	if len(u.fills) > 0 {
+		p.HasPinCode, p.HasPassword = u.credentialOn(device, events.PinCode, now) != "", u.credentialOn(device, events.Password, now) != ""
+		p.Email = u.emailOn(device, now)
+	}
+	p.Exposed, p.Planted = u.exposedSettings(), u.plantedSettings(now)
 	if p.Probation = u.ProbationOf(session, now); p.Probation != nil {
 		p.Email = MaskEmail(p.Email)
 	}
@@ -94,8 +100,9 @@ func (u *User) UpdateProfile(by Caller, firstName, email string, now time.Time) 
 // isEmailAsSeen takes the mask from anyone, who may have read it on probation. A device that is still on it must not learn by guessing.
 func (u *User) isEmailAsSeen(current id.Session, email string, now time.Time) bool {
 	session, _ := u.ActiveSession(current, now)
-	knows := u.probation(session.KnownDevice, now) == nil || slices.Contains(u.filledBy(session.KnownDevice), events.EmailSetting)
-	return email == MaskEmail(u.profile.Email) || knows && email == u.profile.Email
+	knows := u.isTrusted(session.KnownDevice, now) || slices.Contains(u.filledBy(session.KnownDevice), events.EmailSetting)
+	seen := u.emailOn(session.KnownDevice, now)
+	return email == MaskEmail(seen) || knows && email == seen
 }
 
 func (u *User) rename(firstName string, filledBy id.KnownDevice) *events.UserRenamed {
@@ -106,7 +113,7 @@ func (u *User) rename(firstName string, filledBy id.KnownDevice) *events.UserRen
 
 // RemoveEmail leaves the account without an email.
 func (u *User) RemoveEmail(by Caller, now time.Time) ([]events.Event, error) {
-	if u.profile.Email == "" {
+	if u.ProfileFor(by.Session, now).Email == "" {
 		return nil, u.Authorize(by.Session, now)
 	}
 	if err := u.authorizeChange(by, events.EmailSetting, now); err != nil {

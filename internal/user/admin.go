@@ -2,8 +2,10 @@ package user
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -90,8 +92,19 @@ func (u *User) Standing() Standing {
 	for _, passkey := range u.passkeys {
 		passkeys = append(passkeys, passkey.ID)
 	}
+	hashes := []secret.Hash{u.pinHash, u.passwordHash} // in one order, whether or not they are still fills
+	for _, f := range u.fills {
+		hashes = append(hashes, f.Hash)
+	}
+	slices.Sort(hashes)
 	return id.Digest(fmt.Appendf(nil, "%q %v", []string{
-		string(p.Status), p.Phone.E164(), p.Public.FirstName, p.Email, string(u.pinHash), string(u.passwordHash),
-		u.second.Authenticator.Secret,
+		string(p.Status), p.Phone.E164(), p.Public.FirstName, p.Email, joined(hashes), u.second.Authenticator.Secret,
 	}, []any{[]bool{p.Erased, p.Damaged, p.Held, p.TwoFactor, p.Strong, u.blocked}, passkeys, u.undoLeft}))
+}
+
+func joined(hashes []secret.Hash) (all string) {
+	for _, hash := range hashes {
+		all += string(hash)
+	}
+	return all
 }

@@ -11,7 +11,11 @@ import (
 
 // Apply folds in an event that happened at a time.
 func (u *User) Apply(event events.Event, at time.Time) {
+	if e, ok := event.(*events.ProbationProlonged); ok { // first, since a restore repeats one after its probation seems to be served
+		u.applyProlonging(e)
+	}
 	u.settleProbations(at)
+	u.unplant(settingOf(event))
 	switch e := event.(type) {
 	case *events.UserRegistered:
 		u.profile.Status, u.profile.Phone, u.profile.RegisteredAt = cmp.Or(u.profile.Status, events.Invited), e.Phone.Value, at
@@ -21,8 +25,14 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.profile.Public = e.Public.Value
 		u.noteFill(events.NameSetting, e.FilledBy)
 	case *events.EmailChanged:
-		u.profile.Email = e.Email.Value
+		u.profile.Email, u.profile.EmailConfirmed = e.Email.Value, e.Confirmed
 		u.noteFill(events.EmailSetting, e.FilledBy)
+	case *events.EmailConfirmed:
+		u.profile.EmailConfirmed = true
+	case *events.LanguageUsed:
+		u.language = e.Language
+	case *events.MessageDue:
+		u.applyMessage(e, at)
 	case *events.UserStatusChanged:
 		u.setStatus(e.Status)
 	case *events.UserErased:
@@ -31,8 +41,11 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		}}
 
 	case *events.CredentialSet:
-		u.setCredential(e.Method, e.Hash.Value, true)
-		u.noteFill(secretSettings[e.Method], e.FilledBy)
+		if e.FilledBy.IsZero() {
+			u.setCredential(e.Method, e.Hash.Value, true)
+		} else {
+			u.fills = append(u.fills, fill{secretSettings[e.Method], e.FilledBy, e.Hash.Value})
+		}
 	case *events.CredentialRehashed:
 		if c := u.credentialFields(e.Method); c.own != nil {
 			*c.own = e.Hash.Value
@@ -78,8 +91,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 
 	case *events.CodeRequested:
 		u.addCode(codeRequest{ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt,
-			codeBudget: codeBudget{Device: e.KnownDevice,
-				OnProbation: u.probation(e.KnownDevice, at) != nil}, AfterPassword: e.AfterPassword})
+			codeBudget: u.budgetOf(e.KnownDevice, at), AfterPassword: e.AfterPassword})
 		u.allowanceOf(e.KnownDevice).CooldownWaived = false
 	case *events.CodesCancelled:
 		u.spendCodes(id.CodeRequest{})
@@ -118,6 +130,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.usedAt = at
 	case *events.DeviceDismissed:
 		u.applyDismissal(e)
+	case *events.DeviceDisowned:
+		u.applyDisowning(e, at)
 
 	case *events.SessionRotated:
 		if u.profile.Damaged {
@@ -135,7 +149,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case *events.AdminActed:
 		u.applyAnswer(AnswerOf(e, at))
 		u.applyAdminsWord(e)
-	case *events.AdminAccessed, *events.SignInRefused, *events.ChangeRefused, *events.NamedInFinding: // change nothing
+	case *events.AdminAccessed, *events.SignInRefused, *events.ChangeRefused, *events.NamedInFinding, *events.ProbationProlonged:
 	}
 	if at.After(u.latestAt) {
 		u.latestAt = at

@@ -82,8 +82,8 @@ func (u *User) SignInToApp(code AppCode, from events.Device, p Policy, now time.
 		Platform: browser.Platform, Device: events.Private(from), KnownDevice: browser.KnownDevice, Returning: true,
 		App: code.App, Via: via, Code: code.Ticket, Registration: code.Registration, Scope: code.Scope, Resources: code.Resources,
 	}
-	if running := u.probation(browser.KnownDevice, now); running != nil {
-		signedIn.Probation = running.Terms
+	if !u.isTrusted(browser.KnownDevice, now) {
+		signedIn.Probation = u.probationOn(browser.KnownDevice).Terms
 	}
 	return append(u.revoke(displaced, cause{reason: events.SessionLimit}, now), signedIn), nil
 }
@@ -127,6 +127,16 @@ func (u *User) deviceOf(session id.Session) id.Family {
 
 // DeviceFamily is the same for a browser's session and for those of its apps.
 func (s Session) DeviceFamily() id.Family { return cmp.Or(s.Via, id.FamilyOf(s.ID)) }
+
+// IsOn reports whether two sessions are of one device, though perhaps of different sign-ins.
+func (s Session) IsOn(other Session) bool {
+	return s.DeviceFamily() == other.DeviceFamily() || !s.KnownDevice.IsZero() && s.KnownDevice == other.KnownDevice
+}
+
+// sessionsOn returns all that a session's device has, such as an app's that has outlived the browser's earlier sign-in.
+func (u *User) sessionsOn(device Session, now time.Time) []Session {
+	return slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return !s.IsOn(device) })
+}
 
 func (u *User) sessionsOf(device id.Family, now time.Time) []Session {
 	return slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return s.DeviceFamily() != device })

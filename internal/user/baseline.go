@@ -28,7 +28,7 @@ type Happening struct {
 func ShapesBaseline(event events.Event) bool {
 	switch event.(type) { // the default is the safe side
 	case *events.SessionRotated, *events.SessionRevoked, *events.UserSignedIn, *events.SteppedUp, *events.FirstFactorPassed,
-		*events.CodeRequested, *events.SignInFailed, *events.SignInRefused, *events.PasskeyCloned:
+		*events.CodeRequested, *events.SignInFailed, *events.SignInRefused, *events.PasskeyCloned, *events.MessageDue:
 		return false
 	default:
 		return true

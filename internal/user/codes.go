@@ -50,6 +50,10 @@ type codeBudget struct {
 	OnProbation bool           `json:",omitzero"`
 }
 
+func (u *User) budgetOf(device id.KnownDevice, now time.Time) codeBudget {
+	return codeBudget{Device: device, OnProbation: !device.IsZero() && !u.isTrusted(device, now)}
+}
+
 func (c codeRequest) isLive(now time.Time) bool {
 	return !c.Spent && c.Failures+c.LaterFailures < codeAttempts && now.Before(c.ExpiresAt)
 }
@@ -93,7 +97,7 @@ func (u *User) RequestCode(code Code, attempt Attempt, p Policy, now time.Time) 
 	case refusal != nil && !u.IsBarred():
 		return nil, refusal
 	}
-	if next := u.nextCodeAt(codeBudget{Device: device, OnProbation: u.probation(device, now) != nil}); p.Throttle && now.Before(next) {
+	if next := u.nextCodeAt(u.budgetOf(device, now)); p.Throttle && now.Before(next) {
 		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
 	}
 	if u.IsBarred() {

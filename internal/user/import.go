@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Why an account cannot be imported.
@@ -27,14 +28,16 @@ func (u *User) Import(account *events.UserImported) ([]events.Event, error) {
 	return []events.Event{account}, nil
 }
 
-// Export returns what would import the account as it stands.
-func (u *User) Export() *events.UserImported {
-	p := u.profile
+// Export returns what would import the account as it stands. It leaves out what works only on a device on probation.
+func (u *User) Export(now time.Time) *events.UserImported {
+	p, anywhere := u.profile, id.KnownDevice{}
 	return &events.UserImported{
 		Status: p.Status, CreatedAt: p.RegisteredAt, PhoneConfirmedAt: p.PhoneConfirmedAt, LastSignInAt: p.LastSignInAt,
 		Held: p.Held, TwoFactor: p.TwoFactor, Strong: p.Strong,
-		Phone: events.Private(p.Phone), Public: events.Private(p.Public), Email: events.Private(p.Email),
-		PinHash: events.Private(u.Credential(events.PinCode)), PasswordHash: events.Private(u.Credential(events.Password)),
+		Phone: events.Private(p.Phone), Public: events.Private(p.Public),
+		Email: events.Private(u.emailOn(anywhere, now)), EmailConfirmed: p.EmailConfirmed,
+		PinHash:       events.Private(u.credentialOn(anywhere, events.PinCode, now)),
+		PasswordHash:  events.Private(u.credentialOn(anywhere, events.Password, now)),
 		Authenticator: events.Private(u.second.Authenticator), RecoveryCodes: events.Private(u.second.RecoveryCodes),
 		Passkeys: whole(u.passkeys), Claims: events.Private(p.Claims),
 	}
@@ -44,6 +47,7 @@ func (u *User) applyImport(e *events.UserImported, at time.Time) {
 	p := &u.profile
 	p.Imported, p.Status, p.RegisteredAt, p.PhoneConfirmedAt = true, e.Status, cmp.Or(e.CreatedAt, at), e.PhoneConfirmedAt
 	p.Phone, p.Public, p.Email, p.Claims = e.Phone.Value, e.Public.Value, e.Email.Value, e.Claims.Value
+	p.EmailConfirmed = e.EmailConfirmed
 	p.Held, p.TwoFactor, p.Strong, p.HasTOTP = e.Held, e.TwoFactor, e.Strong, isSet(e.Authenticator)
 	u.unblocked, u.second = events.Active, secondFactors{Authenticator: e.Authenticator.Value, RecoveryCodes: e.RecoveryCodes.Value}
 	u.setCredential(events.PinCode, e.PinHash.Value, isSet(e.PinHash))

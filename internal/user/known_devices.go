@@ -39,11 +39,15 @@ type knownDevice struct {
 // known returns the first of the devices that the account knows, or the zero id, which stands for the strangers.
 func (u *User) known(shown []id.KnownDevice, now time.Time) id.KnownDevice {
 	for _, device := range shown {
-		if slices.ContainsFunc(u.devices, func(d knownDevice) bool { return d.ID == device && now.Sub(d.SignedInAt) < KnownDeviceLife }) {
+		if u.isKnown(device, now) {
 			return device
 		}
 	}
 	return id.KnownDevice{}
+}
+
+func (u *User) isKnown(device id.KnownDevice, now time.Time) bool {
+	return slices.ContainsFunc(u.devices, func(d knownDevice) bool { return d.ID == device && now.Sub(d.SignedInAt) < KnownDeviceLife })
 }
 
 // Knows reports whether an attempt comes from one of the account's own devices.
@@ -89,17 +93,19 @@ func (u *User) fail(method events.Method, t trial) (events.Proof, []events.Event
 
 func (u *User) countFailure(e *events.SignInFailed, at time.Time) {
 	*u.allowanceOf(e.KnownDevice).failuresOf(e.Method)++
-	if secretSettings[e.Method] != "" && !u.isTrusted(e.KnownDevice, at) {
+	if secretSettings[e.Method] != "" && !u.isTrustedCaller(e.KnownDevice, at) {
 		u.untrustedFailures++
 	}
 }
 
 func (u *User) isOutOfGuesses(t trial) bool {
-	return u.allowanceOf(t.device).Failures >= maxFailures || u.untrustedFailures >= maxUntrustedFailures && !u.isTrusted(t.device, t.now)
+	return u.allowanceOf(t.device).Failures >= maxFailures ||
+		u.untrustedFailures >= maxUntrustedFailures && !u.isTrustedCaller(t.device, t.now)
 }
 
-func (u *User) isTrusted(device id.KnownDevice, now time.Time) bool {
-	return !device.IsZero() && u.probation(device, now) == nil
+// isTrustedCaller is isTrusted where the zero id stands for the strangers.
+func (u *User) isTrustedCaller(device id.KnownDevice, now time.Time) bool {
+	return !device.IsZero() && u.isTrusted(device, now)
 }
 
 // WasUnlockedLately matters because each unlock gives a guesser more tries.

@@ -9,20 +9,21 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
+// A device is on probation unless it is in the list of trusted ones. Its record here only says what could make it trusted.
+
 // dormancy is how long an account must lie unused for its number to have, quite likely, a new owner.
 const dormancy = 180 * day
 
-// probation is the standing of a device that has shown one proof only.
+// probation is how far a device has come that has shown one proof only.
 type probation struct {
 	Device id.KnownDevice
-	// Family is that of its latest sign-in.
-	Family id.Family
-	Terms  events.Probation
+	// Family and Arrival are those of its latest sign-in.
+	Family  id.Family
+	Arrival Arrival `json:",omitzero"`
+	Terms   events.Probation
 	// SMS and Secret say what it has proved so far.
 	SMS, Secret bool `json:",omitzero"`
 }
-
-func (p probation) holdsAt(now time.Time) bool { return p.Terms.Dormant || now.Before(p.Terms.Until) }
 
 // Probation is what a device is told of its own. It is also the refusal of what the device may not do.
 type Probation struct {
@@ -30,6 +31,8 @@ type Probation struct {
 	Until time.Time
 	// Proofs are those that a step-up would bring its end nearer with.
 	Proofs []events.Method
+	// HasVoucher says that the account has a trusted device, which could vouch for this one.
+	HasVoucher bool
 	// Tried is what a refused change was for, if that is a way into the account.
 	Tried events.Setting
 }
@@ -37,26 +40,60 @@ type Probation struct {
 func (*Probation) Error() string { return string(fault.OnProbation) }
 func (*Probation) Unwrap() error { return fault.OnProbation }
 
-// ProbationOf returns nil for a device that is trusted.
+// ProbationOf returns nil for a session whose device is trusted.
 func (u *User) ProbationOf(session Session, now time.Time) *Probation {
-	p := u.probation(session.KnownDevice, now)
-	if p == nil {
+	if u.isTrusted(session.KnownDevice, now) {
 		return nil
 	}
-	told := &Probation{Until: p.Terms.Until, Proofs: []events.Method{}}
+	p := u.probationOn(session.KnownDevice)
+	told := &Probation{Proofs: []events.Method{}, HasVoucher: slices.ContainsFunc(u.trusted, func(d id.KnownDevice) bool {
+		return u.isKnown(d, now) || u.isSignedIn(d, now)
+	})}
+	if u.isSignedIn(p.Device, now) {
+		told.Until = p.Terms.Until
+	}
 	offer := func(method events.Method, helps bool) {
 		if helps {
 			told.Proofs = append(told.Proofs, method)
 		}
 	}
+	counts := func(secret events.Method) bool {
+		return u.isOwnersSecret(secret, now) && !u.isBarredAsExposed(secret, p.Device, now)
+	}
 	offer(events.Passkey, len(u.passkeys) > 0)
 	offer(events.TOTP, u.profile.HasTOTP)
-	if !p.Terms.NeedsStrong && u.hasOwnersSecret() {
+	if pin, password := counts(events.PinCode), counts(events.Password); !p.Terms.NeedsStrong && (pin || password) {
 		offer(events.SMS, !p.SMS)
-		offer(events.PinCode, !p.Secret && u.isOwnersSecret(events.PinCode))
-		offer(events.Password, !p.Secret && u.isOwnersSecret(events.Password))
+		offer(events.PinCode, !p.Secret && pin)
+		offer(events.Password, !p.Secret && password)
 	}
 	return told
+}
+
+// isTrusted also sees a probation whose time has come since the last event. The zero id is the device of format 1's sessions.
+func (u *User) isTrusted(device id.KnownDevice, now time.Time) bool {
+	return slices.Contains(u.trusted, device) || u.isServed(u.probationOn(device), now)
+}
+
+// isServed reports whether time has ended a probation. A device that signs in after a break gets a new Until.
+func (u *User) isServed(p probation, now time.Time) bool {
+	until := p.Terms.Until
+	return !until.IsZero() && !now.Before(until) && (!p.Terms.IfSignedIn || u.isSignedIn(p.Device, until))
+}
+
+// probationOn gives a device without a record the hardest terms.
+func (u *User) probationOn(device id.KnownDevice) probation {
+	if p := u.probation(device); p != nil {
+		return *p
+	}
+	return probation{Device: device, Terms: events.Probation{Prolonged: true, NeedsStrong: true}}
+}
+
+func (u *User) probation(device id.KnownDevice) *probation {
+	if i := slices.IndexFunc(u.probations, func(p probation) bool { return p.Device == device }); i >= 0 {
+		return &u.probations[i]
+	}
+	return nil
 }
 
 // EndProbation is an admin's word that a signed-in device is the owner's.
@@ -65,74 +102,128 @@ func (u *User) EndProbation(target id.Session, now time.Time) ([]events.Event, e
 	switch {
 	case !active:
 		return nil, fault.SessionNotFound
-	case u.probation(session.KnownDevice, now) == nil:
+	case u.isTrusted(session.KnownDevice, now):
 		return nil, nil
 	}
 	return []events.Event{&events.ProbationEnded{SessionID: session.ID, KnownDevice: session.KnownDevice}}, nil
 }
 
-func (u *User) probation(device id.KnownDevice, now time.Time) *probation {
-	if i := slices.IndexFunc(u.probations, func(p probation) bool { return p.Device == device && p.holdsAt(now) }); i >= 0 {
-		return &u.probations[i]
+// Vouch is a trusted device's word that another is the owner's too.
+func (u *User) Vouch(by Caller, target id.Session, now time.Time) ([]events.Event, error) {
+	if err := u.AuthorizeSensitive(by, now); err != nil {
+		return nil, err
 	}
-	return nil
+	device, found := u.deviceBehind(target, now)
+	switch {
+	case !found:
+		return nil, fault.SessionNotFound
+	case u.isTrusted(device, now):
+		return nil, nil
+	}
+	return []events.Event{&events.ProbationEnded{SessionID: target, KnownDevice: device, Vouched: true}}, nil
+}
+
+// deviceBehind finds the device of a session that is active, or was the last of a known device on probation.
+func (u *User) deviceBehind(sid id.Session, now time.Time) (_ id.KnownDevice, found bool) {
+	if session, active := u.ActiveSession(sid, now); active {
+		return session.KnownDevice, true
+	}
+	for _, p := range u.probations {
+		if p.Family == id.FamilyOf(sid) && u.isKnown(p.Device, now) {
+			return p.Device, true
+		}
+	}
+	return id.KnownDevice{}, false
 }
 
 // termsFor returns the probation that a device is on once it has signed in with a proof.
 func (u *User) termsFor(proof events.Proof, t trial) events.Probation {
 	var p probation
-	switch running := u.probation(t.device, t.now); {
-	case running != nil:
-		p = *running
-	case !t.device.IsZero() || t.Probation == 0 || u.profile.Status == events.Invited:
+	switch returning := !t.device.IsZero(); {
+	case t.Probation == 0 || returning && u.isTrusted(t.device, t.now):
 		return events.Probation{}
-	case t.now.Sub(u.usedAt) >= dormancy && (u.hasStrongFactor() || u.hasOwnersSecret()):
-		p.Terms = events.Probation{Dormant: true, NeedsStrong: u.hasStrongFactor()}
-	default:
-		p.Terms = events.Probation{Until: t.now.Add(t.Probation), NeedsStrong: u.hasStrongFactor()}
+	case u.profile.Status == events.Invited && !u.profile.Imported: // an SMS code is all that such an account has
+		return events.Probation{}
+	case returning:
+		p = u.probationOn(t.device)
 	}
-	if u.passes(p, proof) {
+	if endless := p.Terms.Dormant || p.Terms.Prolonged; t.device.IsZero() || !endless && !u.isSignedIn(t.device, t.now) {
+		p.Terms = events.Probation{Until: t.now.Add(t.Probation), IfSignedIn: true, NeedsStrong: u.hasStrongFactor()}
+		if t.now.Sub(u.usedAt) >= dormancy && (u.hasStrongFactor() || u.hasOwnersSecret(t.now)) {
+			p.Terms = events.Probation{Dormant: true, NeedsStrong: u.hasStrongFactor()}
+		}
+	}
+	if u.passes(p, proof, t.now) {
 		return events.Probation{}
 	}
 	return p.Terms
 }
 
 // endIfProved ends a session's probation if a proof is all that it lacked.
-func (u *User) endIfProved(session id.Session, device id.KnownDevice, proof events.Proof, now time.Time) []events.Event {
-	if p := u.probation(device, now); p != nil && u.passes(*p, proof) {
-		return []events.Event{&events.ProbationEnded{SessionID: session, KnownDevice: device}}
+func (u *User) endIfProved(session Session, proof events.Proof, now time.Time) []events.Event {
+	if !u.isTrusted(session.KnownDevice, now) && u.passes(u.probationOn(session.KnownDevice), proof, now) {
+		return []events.Event{&events.ProbationEnded{SessionID: session.ID, KnownDevice: session.KnownDevice}}
 	}
 	return nil
 }
 
-func (u *User) passes(p probation, proof events.Proof) bool {
-	u.credit(&p, proof)
+func (u *User) passes(p probation, proof events.Proof, now time.Time) bool {
+	u.credit(&p, proof, now)
 	return proof.Strong.Method != "" || !p.Terms.NeedsStrong && p.SMS && p.Secret
 }
 
-func (u *User) credit(p *probation, proof events.Proof) {
+func (u *User) credit(p *probation, proof events.Proof, now time.Time) {
 	p.SMS = p.SMS || proof.Method == events.SMS
-	p.Secret = p.Secret || proof.AfterPassword || u.isOwnersSecret(proof.Method)
+	p.Secret = p.Secret || proof.AfterPassword || u.isOwnersSecret(proof.Method, now)
 }
 
 func (u *User) hasStrongFactor() bool { return len(u.passkeys) > 0 || u.profile.HasTOTP }
 
+// prolong takes the end off the probations that have one.
+func (u *User) prolong() []events.Event {
+	var devices []id.KnownDevice
+	for _, p := range u.probations {
+		if !p.Terms.Until.IsZero() {
+			devices = append(devices, p.Device)
+		}
+	}
+	if devices == nil {
+		return nil
+	}
+	return []events.Event{&events.ProbationProlonged{KnownDevices: devices}}
+}
+
+func (u *User) applyProlonging(e *events.ProbationProlonged) {
+	for _, device := range e.KnownDevices {
+		if p := u.probation(device); p != nil {
+			p.Terms = events.Probation{Prolonged: true, NeedsStrong: p.Terms.NeedsStrong}
+		}
+	}
+}
+
 func (u *User) applyTerms(e *events.UserSignedIn, at time.Time) {
+	device := e.KnownDevice
+	u.trusted = slices.DeleteFunc(slices.Clone(u.trusted), func(d id.KnownDevice) bool {
+		return d == device || !u.isKnown(d, at) && !u.isSignedIn(d, at)
+	})
 	if e.Probation.IsZero() {
+		u.trust(device)
 		return
 	}
-	if u.probation(e.KnownDevice, at) == nil {
-		u.probations = append(u.probations, probation{Device: e.KnownDevice, Terms: e.Probation})
+	if !e.Returning { // a browser that sends the same form again gets the id of a device that may have been thrown out
+		u.probations = slices.DeleteFunc(u.probations, func(p probation) bool { return p.Device == device })
 	}
-	if p := u.probation(e.KnownDevice, at); p != nil {
-		p.Family = id.FamilyOf(e.SessionID)
+	if u.probation(device) == nil {
+		u.probations = append(u.probations, probation{Device: device})
 	}
+	p := u.probation(device)
+	p.Family, p.Terms, p.Arrival = id.FamilyOf(e.SessionID), e.Probation, arrivalOf(e, at)
 }
 
 // applyProof counts a proof towards the end of its device's probation.
 func (u *User) applyProof(device id.KnownDevice, proof events.Proof, at time.Time) {
-	if p := u.probation(device, at); p != nil {
-		if u.credit(p, proof); u.isOwnersSecret(proof.Method) {
+	if p := u.probation(device); p != nil {
+		if u.credit(p, proof, at); u.isOwnersSecret(proof.Method, at) {
 			u.untrustedFailures = 0
 		}
 	}
@@ -141,26 +232,30 @@ func (u *User) applyProof(device id.KnownDevice, proof events.Proof, at time.Tim
 
 // noteUse leaves a dormant account so, or the number's new owner could wake it and come again on another device.
 func (u *User) noteUse(device id.KnownDevice, at time.Time) {
-	if p := u.probation(device, at); p == nil || !p.Terms.Dormant {
+	if p := u.probation(device); p == nil || !p.Terms.Dormant {
 		u.usedAt = at
 	}
 }
 
-// trust ends a probation, and makes what the device has filled in the owner's.
+// trust ends a device's probation, if it has one, and makes what it has filled in the owner's.
 func (u *User) trust(device id.KnownDevice) {
-	u.probations = slices.DeleteFunc(u.probations, func(p probation) bool { return p.Device == device })
-	u.fills = slices.DeleteFunc(u.fills, func(f fill) bool { return f.Device == device })
-	u.untrustedFailures = 0
+	if u.probation(device) != nil {
+		u.probations = slices.DeleteFunc(u.probations, func(p probation) bool { return p.Device == device })
+		u.untrustedFailures = 0
+	}
+	if u.adoptFills(device); !slices.Contains(u.trusted, device) {
+		u.trusted = append(u.trusted, device)
+	}
 }
 
-// settleProbations drops those whose time is up, and those of which nothing is left.
+// settleProbations trusts those that are served, and drops those of which nothing is left.
 func (u *User) settleProbations(now time.Time) {
-	for i := range slices.Backward(u.probations) {
-		switch p := u.probations[i]; {
-		case !p.holdsAt(now):
+	for _, p := range slices.Clone(u.probations) {
+		if u.isServed(p, now) {
 			u.trust(p.Device)
-		case u.family(p.Family) == nil && u.known([]id.KnownDevice{p.Device}, now).IsZero() && u.filledBy(p.Device) == nil:
-			u.probations = slices.Delete(u.probations, i, i+1)
+		} else if !u.isKnown(p.Device, now) && !u.isSignedIn(p.Device, now) {
+			u.fills = slices.DeleteFunc(u.fills, func(f fill) bool { return f.Device == p.Device && f.isSecret() })
+			u.probations = slices.DeleteFunc(u.probations, func(q probation) bool { return q.Device == p.Device && u.filledBy(p.Device) == nil })
 		}
 	}
 }

@@ -15,7 +15,7 @@ type Lost struct {
 	Number                        phone.Number
 	NumberAt                      time.Time
 
-	SignedIn, SignedOut, ThrownOut bool
+	SignedIn, SignedOut, ThrownOut, Prolonged bool
 	// These three are the changes since any Reset.
 	PinSet, PasswordSet, FactorChanged bool
 	Reset, ClaimsSet                   bool
@@ -53,7 +53,7 @@ const (
 // Restore repeats what protected an account, and ends its sessions. It never repeats what would open the account further.
 // hasNumber says that the lost number is reserved for it. Deciding again loses no need.
 func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time.Time) (decided []events.Event, needs []Need) {
-	p := u.profile
+	p := u.Profile()
 	then := func(is bool, rule func(*User) []events.Event) {
 		if is {
 			decided = append(decided, rule(u.After(decided, now))...)
@@ -76,6 +76,8 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 		return nil, needs
 	}
 	need(p.Damaged, NeedsMending)
+	// The database cannot tell whether a probation was served in the lost time.
+	then(lost.Prolonged || lost.SignedOut || lost.ThrownOut, (*User).prolong)
 	then(!u.Exists(), func(u *User) []events.Event { return u.register(lost.Number) })
 	accepted := lost.SignedIn && cmp.Or(p.Status, events.Invited) == events.Invited
 	then(accepted, func(u *User) []events.Event { return u.changeStatus(events.Active) })

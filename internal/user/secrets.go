@@ -30,8 +30,9 @@ func (u *User) Challenge(c Comparison, attempt Attempt, p Policy, now time.Time)
 	if err := u.mayGuess(t); err != nil {
 		return "", err
 	}
-	hash, misplacedPin := u.Credential(c.Method), c.Method == events.PinCode && p.PinOnKnownDevices && t.device.IsZero()
-	if hash != "" && (u.isOutOfGuesses(t) || misplacedPin || u.profile.TwoFactor && !c.BeforeCode && !t.SignedIn) {
+	hash := u.credentialOn(t.device, c.Method, now)
+	misplaced := c.Method == events.PinCode && p.PinOnKnownDevices && t.device.IsZero() || u.isBarredAsExposed(c.Method, t.device, now)
+	if hash != "" && (u.isOutOfGuesses(t) || misplaced || u.profile.TwoFactor && !c.BeforeCode && !t.SignedIn) {
 		return "", fault.TwoFactorRequired
 	}
 	return hash, nil
@@ -58,13 +59,14 @@ func (u *User) VerifyPassword(c Comparison, attempt Attempt, code Code, p Policy
 	if _, failure, err := c.judge(u, u.trial(attempt, p, now)); err != nil {
 		return failure, err
 	}
-	code.afterPassword = u.isOwnersSecret(c.Method)
+	code.afterPassword = u.isOwnersSecret(c.Method, now)
 	return u.RequestCode(code, attempt, p, now)
 }
 
 // MaySetCredential is asked before the secret is hashed, too.
 func (u *User) MaySetCredential(by Caller, method events.Method, now time.Time) (filledBy id.KnownDevice, _ error) {
-	return u.authorizeWriting(by, secretSettings[method], u.Credential(method) == "", now)
+	session, _ := u.ActiveSession(by.Session, now)
+	return u.authorizeWriting(by, secretSettings[method], u.credentialOn(session.KnownDevice, method, now) == "", now)
 }
 
 // SetCredential sets the PIN or the password. Replacing one signs out the other devices.
@@ -77,13 +79,13 @@ func (u *User) SetCredential(by Caller, method events.Method, hash secret.Hash, 
 		return nil, errors.New("the method " + string(method) + " has no credential to set")
 	}
 	set := []events.Event{&events.CredentialSet{Method: method, Hash: events.Private(hash), FilledBy: filledBy}}
-	if u.Credential(method) == "" {
+	if !u.isOwnersSecret(method, now) {
 		return set, nil
 	}
 	return u.endOthersAfter(set, by.Session, now), nil
 }
 
-// Credential returns the hash to compare a PIN or password with, or nothing.
+// Credential returns the hash of the account's own PIN or password, or nothing.
 func (u *User) Credential(method events.Method) secret.Hash {
 	if c := u.credentialFields(method); c.hash != nil {
 		return cmp.Or(*c.own, *c.hash)
@@ -91,11 +93,12 @@ func (u *User) Credential(method events.Method) secret.Hash {
 	return ""
 }
 
-// setCredential takes isSet apart from the hash, which is blank once the person is erased.
+// setCredential replaces the fills too. It takes isSet apart from the hash, which is blank once the person is erased.
 func (u *User) setCredential(method events.Method, hash secret.Hash, isSet bool) {
 	if c := u.credentialFields(method); c.hash != nil {
 		*c.hash, *c.own, *c.isSet = hash, "", isSet
 	}
+	u.noteFill(secretSettings[method], id.KnownDevice{})
 	u.epoch++
 }
 

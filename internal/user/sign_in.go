@@ -109,7 +109,7 @@ func (u *User) StepUp(current id.Session, claim Claim, attempt Attempt, p Policy
 		SessionID: session.ID, Proof: proof, For: attempt.App, Registration: attempt.Registration,
 		Network: events.Private(attempt.Device.Network()), RetryKey: attempt.RetryKey,
 	}}
-	return append(steppedUp, u.endIfProved(session.ID, session.KnownDevice, proof, now)...), nil
+	return append(steppedUp, u.endIfProved(session, proof, now)...), nil
 }
 
 func (u *User) mayGuess(t trial) error {
@@ -140,7 +140,9 @@ func (u *User) startSession(proof events.Proof, t trial) []events.Event {
 		KnownDevice: cmp.Or(t.device, t.NewDevice), Returning: !t.device.IsZero(),
 		AfterPassword: proof.AfterPassword, Probation: u.termsFor(proof, t), App: t.App, RetryKey: t.RetryKey,
 	}
-	outcome = append(append(outcome, signedIn), u.endIfProved(signedIn.SessionID, t.device, proof, t.now)...)
+	if outcome = append(outcome, signedIn); signedIn.Returning && signedIn.Probation.IsZero() && !u.isTrusted(t.device, t.now) {
+		outcome = append(outcome, &events.ProbationEnded{SessionID: signedIn.SessionID, KnownDevice: t.device})
+	}
 	if t.FirstName != "" {
 		public.FirstName = t.FirstName
 		renamed := &events.UserRenamed{Status: events.Active, Public: events.Private(public)}

@@ -33,7 +33,7 @@ func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []even
 	for _, sid := range held {
 		if session, active := u.ActiveSession(sid, now); active && !slices.Contains(why.from, id.FamilyOf(sid)) {
 			own, why.from = append(own, session), append(why.from, id.FamilyOf(sid))
-			trusted = trusted || u.probation(session.KnownDevice, now) == nil
+			trusted = trusted || u.isTrusted(session.KnownDevice, now)
 		}
 	}
 	if !allDevices {
@@ -47,7 +47,10 @@ func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []even
 		reach = u.signInsWhenEnded(held[0])
 	}
 	why.untrusted = true
-	return u.revoke(slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return s.Number > reach }), why, now)
+	ended := slices.DeleteFunc(u.ActiveSessions(now), func(s Session) bool { return s.Number > reach })
+	return append(u.dismiss(func(p probation) bool {
+		return u.hasFills(p) && !hasDevice(own, p.Device) && (len(own) > 0 || hasDevice(ended, p.Device))
+	}, now), u.revoke(ended, why, now)...)
 }
 
 // EndDevice is SignOut from what may be another device.
@@ -59,17 +62,28 @@ func (u *User) EndDevice(current, target id.Session, now time.Time) ([]events.Ev
 	if u.profile.Damaged {
 		u = u.Suspecting([]id.Session{target})
 	}
-	why := cause{reason: events.UserLogout, by: u.profile.ID}
-	if u.deviceOf(target) != own.DeviceFamily() && u.probation(own.KnownDevice, now) == nil {
-		return u.throwOut(target, why, now), nil
-	}
-	if session, active := u.ActiveSession(target, now); active && session.DeviceFamily() != own.DeviceFamily() {
-		return u.SignOutOfBrowser(target, now), nil
-	} else if active {
-		why.untrusted = true
+	session, active := u.ActiveSession(target, now)
+	device, found := u.deviceBehind(target, now)
+	why := cause{reason: events.UserLogout, by: u.profile.ID, untrusted: true}
+	switch isOwn := u.deviceOf(target) == own.DeviceFamily() || session.IsOn(own); {
+	case isOwn && active:
 		return u.revoke([]Session{session}, why, now), nil
+	case isOwn:
+		return nil, nil
+	case u.isTrusted(own.KnownDevice, now):
+		why.untrusted = false
+		return u.throwOut(target, why, now), nil
+	case found && device != own.KnownDevice && !u.isTrusted(device, now) && u.filledBy(device) != nil:
+		dismissed := u.dismiss(func(p probation) bool { return p.Device == device }, now)
+		return append(dismissed, u.revoke(u.sessionsOn(Session{ID: target, KnownDevice: device}, now), why, now)...), nil
+	case active:
+		return u.SignOutOfBrowser(target, now), nil
 	}
 	return nil, nil
+}
+
+func hasDevice(sessions []Session, device id.KnownDevice) bool {
+	return slices.ContainsFunc(sessions, func(s Session) bool { return s.KnownDevice == device })
 }
 
 type cause struct {
@@ -114,9 +128,10 @@ func (u *User) throwOut(target id.Session, why cause, now time.Time) []events.Ev
 		return u.revoke([]Session{session}, why, now)
 	}
 	device := u.deviceOf(target)
-	outcome := u.dismiss(func(p probation) bool { return p.Family == device }, now)
+	known, found := u.deviceBehind(target, now)
+	outcome := u.dismiss(func(p probation) bool { return found && p.Device == known || p.Family == device }, now)
 	if _, lives := u.ActiveSession(id.SessionOf(device, 0), now); active || !lives {
-		outcome = append(outcome, u.revoke(u.sessionsOf(device, now), why, now)...)
+		outcome = append(outcome, u.revoke(u.sessionsOn(Session{Via: device, KnownDevice: known}, now), why, now)...)
 	}
 	if outcome == nil || why.reason == events.TokenReuse { // whoever has an old token must not get in the way of a sign-in
 		return outcome

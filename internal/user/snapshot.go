@@ -2,6 +2,7 @@ package user
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -49,6 +50,13 @@ type snapshot struct {
 	LatestAt              *time.Time
 	FirstFactor           *events.FirstFactorPassed
 	UnlockedAt            *time.Time
+
+	// Trusted is written even if it is empty, since a base without it is of format 3.
+	Trusted  *[]id.KnownDevice
+	Exposed  *[]exposure      `json:",omitempty"`
+	Planted  *[]plant         `json:",omitempty"`
+	Language *events.Language `json:",omitempty"`
+	Messages *[]message       `json:",omitempty"`
 }
 
 func (u *User) fields() snapshot {
@@ -56,7 +64,7 @@ func (u *User) fields() snapshot {
 		&u.profile, &u.unblocked, &u.pinHash, &u.passwordHash, &u.passkeys, &u.second, &u.tickets, &u.epoch, &u.strangers, &u.devices,
 		&u.codes, &u.moves, &u.sessions, &u.answers, &u.answerCount, &u.pushedOutAt, &u.ownPinHash, &u.ownPasswordHash,
 		&u.blocked, &u.undoLeft, &u.usedAt, &u.firstFactorAt, &u.probations, &u.fills, &u.untrustedFailures, &u.former, &u.movedBy,
-		&u.signIns, &u.endings, &u.latestAt, &u.firstFactor, &u.unlockedAt,
+		&u.signIns, &u.endings, &u.latestAt, &u.firstFactor, &u.unlockedAt, &u.trusted, &u.exposed, &u.planted, &u.language, &u.messages,
 	}
 }
 
@@ -73,15 +81,37 @@ func FromSnapshot(data []byte) (*User, error) {
 		u.signIns = 0
 		u.completeFormat2()
 	}
-	u.completeFormat3()
+	if u.trusted == nil {
+		u.completeFormat3()
+	}
 	return u, err
 }
 
-// completeFormat3 takes from a browser a step-up that such a base has in place of the sign-in, as every app would get it.
+// completeFormat3 brings a base of that format up to date. There a device was trusted unless it had a probation, and a PIN or password
+// that was filled in stood in the account's place. A browser's step-up stood in its sign-in's, where every app would now get it.
 func (u *User) completeFormat3() {
+	devices := []id.KnownDevice{}
+	for _, d := range u.devices {
+		devices = append(devices, d.ID)
+	}
 	for i, s := range u.sessions {
 		if s.App == events.HostedPages && s.Assurance.At.After(s.SignedInAt) {
 			u.sessions[i].Evidence = Evidence{Assurance: Assurance{At: s.SignedInAt, Method: s.Assurance.Method}}
+		}
+		if p := u.probation(s.KnownDevice); p != nil {
+			p.Arrival = Arrival{s.SignedInAt, s.Assurance.Method, s.Platform, s.Device}
+		}
+		devices = append(devices, s.KnownDevice)
+	}
+	for _, device := range devices {
+		if u.probation(device) == nil {
+			u.trust(device)
+		}
+	}
+	for method, setting := range secretSettings {
+		if i := slices.IndexFunc(u.fills, func(f fill) bool { return f.Setting == setting }); i >= 0 {
+			c := u.credentialFields(method)
+			u.fills[i].Hash, *c.hash, *c.isSet = *c.hash, "", false
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (u *User) reset(reset *events.SecurityReset, request AdminRequest, now time
 	if u.profile.Erased {
 		return nil
 	}
-	return slices.Concat(u.dismiss(func(p probation) bool { return u.filledBy(p.Device) != nil }, now),
+	return slices.Concat(u.dismiss(u.hasFills, now),
 		[]events.Event{reset}, u.revoke(u.ActiveSessions(now), request.cause(events.SecurityWasReset), now))
 }
 
@@ -45,8 +45,8 @@ func (u *User) Undo(
 		if was.Public.FirstName != next.profile.Public.FirstName {
 			add(&events.UserRenamed{Status: next.profile.Status, Public: events.Private(was.Public)})
 		}
-		if was.Email != next.profile.Email {
-			add(&events.EmailChanged{Email: events.Private(was.Email)})
+		if was.Email != next.profile.Email || was.EmailConfirmed && !next.profile.EmailConfirmed {
+			add(&events.EmailChanged{Email: events.Private(was.Email), Confirmed: was.EmailConfirmed})
 		}
 		if hasNumber {
 			add(next.moveTo(was.Phone)...)
@@ -93,7 +93,7 @@ func (u *User) resetTo(to *Baseline, hasNumber bool) *events.SecurityReset {
 // Differences names each setting that some events would change.
 func (u *User) Differences(decided []events.Event, now time.Time) (settings []events.Setting) {
 	next := u.After(decided, now)
-	was, is := u.profile, next.profile
+	was, is := u.Profile(), next.Profile()
 	note := func(setting events.Setting, differs bool) {
 		if differs {
 			settings = append(settings, setting)
@@ -124,6 +124,9 @@ func (u *User) applySecurityReset(e *events.SecurityReset) {
 	u.setCredential(events.PinCode, "", false)
 	u.setCredential(events.Password, "", false)
 	u.setWholePasskeys(e.Passkeys, time.Time{})
+	if u.second.Authenticator != e.Authenticator.Value {
+		u.unplant(events.TOTPSetting)
+	}
 	u.second = secondFactors{Authenticator: e.Authenticator.Value, LastStep: e.Step}
 	u.profile.TwoFactor, u.profile.Strong, u.profile.HasTOTP, u.devices = e.TwoFactor, e.Strong, isSet(e.Authenticator), nil
 	u.spendCodes(id.CodeRequest{})

@@ -61,9 +61,18 @@ type User struct {
 	devices   []knownDevice // the latest sign-in last
 	codes     []codeRequest // oldest first
 
+	// trusted holds the devices that are not on probation, for as long as they are known or signed in.
+	trusted           []id.KnownDevice
 	probations        []probation
 	fills             []fill
 	untrustedFailures int
+
+	// exposed and planted are what disowned devices know, and have added.
+	exposed []exposure
+	planted []plant
+
+	language events.Language
+	messages []message // oldest first
 
 	moves  []move
 	former []formerNumber
@@ -100,6 +109,7 @@ type Profile struct {
 	Phone            phone.Number
 	Public           events.PublicProfile
 	Email            string
+	EmailConfirmed   bool
 	Claims           events.Claims
 	TwoFactor        bool
 	Strong           bool
@@ -114,6 +124,8 @@ type Profile struct {
 	LockedUntil time.Time `json:"-"`
 	// Probation is that of the device which asks, if any.
 	Probation *Probation `json:"-"`
+	// Exposed is the PIN or password that a disowned device knows, and Planted what one has added. Only ProfileFor sets these three.
+	Exposed, Planted []events.Setting `json:"-"`
 }
 
 // New returns the user of an empty stream.
@@ -126,16 +138,19 @@ func (u *User) Clone() *User {
 	clone.devices, clone.passkeys = slices.Clone(u.devices), slices.Clone(u.passkeys)
 	clone.tickets.Recent, clone.moves = slices.Clip(u.tickets.Recent), slices.Clip(u.moves)
 	clone.probations, clone.fills, clone.endings = slices.Clone(u.probations), slices.Clone(u.fills), slices.Clip(u.endings)
+	clone.trusted, clone.exposed, clone.planted = slices.Clip(u.trusted), slices.Clip(u.exposed), slices.Clip(u.planted)
+	clone.messages = slices.Clip(u.messages)
 	return &clone
 }
 
 // Exists reports whether the user was ever registered.
 func (u *User) Exists() bool { return u.profile.Status != "" }
 
-// Profile returns what may be shown of the user.
+// Profile returns what staff may see of the user. It counts in what devices on probation have filled in.
 func (u *User) Profile() Profile {
 	p := u.profile
 	p.LockedUntil = u.strangers.LockedUntil
+	p.HasPinCode, p.HasPassword = p.HasPinCode || u.isFilled(events.PinCodeSetting), p.HasPassword || u.isFilled(events.PasswordSetting)
 	return p
 }
 

@@ -89,18 +89,8 @@ func (c Courier) Send(ctx context.Context, m Message) error {
 	}
 }
 
-// TellOfMove warns a number that its account is leaving it.
-func (c Courier) TellOfMove(ctx context.Context, old phone.Number, in language.Tag) {
-	c.tell(ctx, old, moveNotice, in)
-}
-
-// SendToSupport answers a request for a code from a number that its account has left lately.
+// SendToSupport answers a request for a code from a number that its account has left lately. A failure is only logged.
 func (c Courier) SendToSupport(ctx context.Context, former phone.Number, in language.Tag) {
-	c.tell(ctx, former, formerNumberNotice, in)
-}
-
-// tell only counts a failure, since the number may be lost.
-func (c Courier) tell(ctx context.Context, to phone.Number, what notice, in language.Tag) {
 	const (
 		life = 4 * time.Hour
 		// wait leaves the request time for its own work.
@@ -108,12 +98,12 @@ func (c Courier) tell(ctx context.Context, to phone.Number, what notice, in lang
 	)
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	m := Message{RequestID: id.NewCodeRequest(), To: to, Text: what.russian, Language: language.Russian, Life: life}
+	m := Message{RequestID: id.NewCodeRequest(), To: former, Text: russianToSupport, Language: language.Russian, Life: life}
 	if in == language.English {
-		m.Text, m.Language = what.english, in
+		m.Text, m.Language = englishToSupport, in
 	}
 	if err := c.Send(ctx, m); err != nil && !errors.Is(err, ErrInDoubt) {
-		c.Log.WarnContext(ctx, "a number was not told that its account has moved", "phoneNumber", to, "error", err)
+		c.Log.WarnContext(ctx, "a number was not told that its account has moved", "phoneNumber", former, "error", err)
 	}
 }
 

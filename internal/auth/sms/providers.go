@@ -65,9 +65,13 @@ func (p *Providers) inOrderFor(m Message) []Provider {
 	return append(working, resting...)
 }
 
-// try stops waiting after answerTimeout, but lets the call go on.
+// try stops waiting after answerTimeout, but lets the call go on. It waits for a queue's message, or a slow provider would get it many times.
 func (p *Providers) try(ctx context.Context, provider Provider, m Message) error {
-	err := within(ctx, answerTimeout, sendTimeout, func(ctx context.Context) error { return provider.Send(ctx, m) })
+	wait := answerTimeout
+	if !m.DueAt.IsZero() {
+		wait = sendTimeout
+	}
+	err := within(ctx, wait, sendTimeout, func(ctx context.Context) error { return provider.Send(ctx, m) })
 	failed := err != nil && !errors.Is(err, fault.PhoneUnreachable)
 	if failed && len(p.List) > 1 {
 		p.Log.WarnContext(ctx, "an SMS provider has failed", "provider", provider.Name, "error", err)

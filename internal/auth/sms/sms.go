@@ -28,6 +28,8 @@ type Message struct {
 	Resends int
 	// Life is how long the code works, and so how long the message is worth delivering.
 	Life time.Duration
+	// DueAt is set for a message from a queue, for which no request waits.
+	DueAt time.Time
 }
 
 // ErrNotTaken means that the provider surely did not take a message.

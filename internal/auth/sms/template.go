@@ -21,19 +21,9 @@ const (
 
 	russianForMove Template = "Код для переноса аккаунта PIN на этот номер: {code}. Никому его не сообщайте."
 	englishForMove Template = "Your code to move a PIN account to this number: {code}. Do not share it with anyone."
-)
 
-type notice struct{ russian, english secret.Text }
-
-var (
-	moveNotice = notice{
-		"Ваш аккаунт PIN перенесён на другой номер. Если это не вы, срочно обратитесь в поддержку.",
-		"Your PIN account has been moved to another number. If this was not you, contact support at once.",
-	}
-	formerNumberNotice = notice{
-		"Аккаунт PIN недавно перенесён с этого номера. Чтобы войти, обратитесь в поддержку.",
-		"A PIN account was recently moved from this number. To sign in, contact support.",
-	}
+	russianToSupport secret.Text = "Аккаунт PIN недавно перенесён с этого номера. Чтобы войти, обратитесь в поддержку."
+	englishToSupport secret.Text = "A PIN account was recently moved from this number. To sign in, contact support."
 )
 
 // ParseTemplate refuses a text that would send no code.

@@ -8,7 +8,7 @@ import (
 )
 
 type brandSettings struct {
-	BrandName     string `env:"IDENTITY_BRAND_NAME" default:"PIN" help:"The name on the hosted pages."`
+	BrandName     string `env:"IDENTITY_BRAND_NAME" default:"PIN" help:"The name on the hosted pages and in the messages to owners."`
 	BrandColor    string `env:"IDENTITY_BRAND_COLOR" default:"#2a5bd0" help:"The colour of their buttons, in hex. Text stays readable with any."`
 	BrandLogoFile string `env:"IDENTITY_BRAND_LOGO_FILE" placeholder:"PATH" help:"Their logo: an SVG, PNG, JPEG or WebP file of at most 512 KiB."`
 }

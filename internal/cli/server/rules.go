@@ -27,7 +27,7 @@ type ruleSettings struct {
 	SessionMaxTTL     string `env:"IDENTITY_SESSION_MAX_TTL" default:"2160h" help:"A session ends this long after its sign-in."`
 	CodeTTL           string `env:"IDENTITY_CODE_TTL" default:"5m" help:"Life of an SMS code."`
 	Lockout           string `env:"IDENTITY_LOCKOUT" default:"15m" help:"How long ten wrong PINs or passwords lock sign-in."`
-	Probation         string `env:"IDENTITY_PROBATION" default:"72h" help:"How long a new device that has shown one proof can change nothing that lasts. 0 turns it off."`
+	Probation         string `env:"IDENTITY_PROBATION" default:"72h" help:"How long a new device that has shown one proof must stay signed in to be trusted, if no trusted one is used. 0 trusts each at its sign-in."`
 	ForgetUnusedAfter string `env:"IDENTITY_FORGET_UNUSED_AFTER" default:"720h" help:"Erase a number that never signed in so long after its last request for a code: 24h or more, or never."`
 	AuthenticatorName string `env:"IDENTITY_AUTHENTICATOR_NAME" default:"PIN" help:"The name that authenticator apps and passkey managers show."`
 	GeoIPFiles        string `name:"geoip-files" env:"IDENTITY_GEOIP_FILES" placeholder:"PATH,..." help:"Files in MaxMind's database format, such as a City and an ASN one, which say where an address is. They are read at the start."`
@@ -39,6 +39,7 @@ type ruleSettings struct {
 	Passkeys    passkeySettings `embed:""`
 	Staff       staffSettings   `embed:""`
 	Brand       brandSettings   `embed:""`
+	Notices     noticeSettings  `embed:""`
 }
 
 func (s ruleSettings) check(c *settings.Check) app.Config {
@@ -78,5 +79,6 @@ func (s ruleSettings) check(c *settings.Check) app.Config {
 		c.Add(err)
 	}
 	s.Access.check(c, &config)
+	s.Notices.check(c, &config)
 	return config
 }

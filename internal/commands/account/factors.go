@@ -30,6 +30,8 @@ type Factors struct {
 var (
 	ErrGuessablePin      = fmt.Errorf("%w: the PIN is too easy to guess", fault.Validation)
 	ErrGuessablePassword = fmt.Errorf("%w: the password is too easy to guess", fault.Validation)
+	ErrExposedPin        = fmt.Errorf("%w: a disowned device knows the PIN", fault.Validation)
+	ErrExposedPassword   = fmt.Errorf("%w: a disowned device knows the password", fault.Validation)
 )
 
 // SetCredential sets the bearer's PIN or password.
@@ -47,6 +49,16 @@ func (s Factors) SetCredential(ctx context.Context, bearer token.Bearer, method 
 	}
 	if _, err := u.MaySetCredential(bearer.Caller(), method, now); err != nil {
 		return err
+	}
+	for _, exposed := range u.Exposed() {
+		switch matches, err := s.Hasher.Matches(ctx, exposed, text); {
+		case err != nil:
+			return err
+		case matches && method == events.PinCode:
+			return ErrExposedPin
+		case matches:
+			return ErrExposedPassword
+		}
 	}
 	hash, err := s.Hasher.Hash(ctx, text)
 	if err != nil {

@@ -62,7 +62,7 @@ func (s Moves) Request(ctx context.Context, bearer token.Bearer, to phone.Number
 }
 
 // Confirm moves the bearer's account to the number that received a code.
-func (s Moves) Confirm(ctx context.Context, bearer token.Bearer, proof commands.Proof, in language.Tag) (user.Profile, error) {
+func (s Moves) Confirm(ctx context.Context, bearer token.Bearer, proof commands.Proof) (user.Profile, error) {
 	var to phone.Number
 	guess, from := s.Codes.Guess(proof), journal.OriginOf(ctx)
 	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) (failure []events.Event, err error) {
@@ -70,7 +70,7 @@ func (s Moves) Confirm(ctx context.Context, bearer token.Bearer, proof commands.
 		return failure, err
 	})
 	if err == nil && to != "" {
-		if err = s.Numbers.PrepareMove(ctx, outcome.User.Profile(), to, in); err == nil {
+		if err = s.Numbers.Claim(ctx, to, bearer.User); err == nil {
 			outcome, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 				return u.Move(bearer.Caller(), guess, from, now)
 			})
@@ -79,5 +79,5 @@ func (s Moves) Confirm(ctx context.Context, bearer token.Bearer, proof commands.
 	if err != nil {
 		return user.Profile{}, err
 	}
-	return outcome.User.Profile(), nil
+	return outcome.User.ProfileFor(bearer.Session, outcome.At), nil
 }

@@ -56,15 +56,6 @@ func (s Passkeys) Add(ctx context.Context, bearer token.Bearer, name string, cre
 	return user.Passkey{ID: added.ID, Credential: added.Credential.Value, AddedAt: outcome.At}, err
 }
 
-// List works while passkeys are off too, and so does RemovePasskey.
-func (s Passkeys) List(ctx context.Context, bearer token.Bearer) ([]user.Passkey, error) {
-	u, _, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
-	if err != nil {
-		return nil, err
-	}
-	return u.Passkeys(), nil
-}
-
 // Rename takes its credential id.
 func (s Passkeys) Rename(ctx context.Context, bearer token.Bearer, credentialID, name string) (user.Passkey, error) {
 	passkeyID := passkey.IDOf(credentialID)
@@ -78,7 +69,7 @@ func (s Passkeys) Rename(ctx context.Context, bearer token.Bearer, credentialID,
 	return all[slices.IndexFunc(all, func(p user.Passkey) bool { return p.ID == passkeyID })], nil
 }
 
-// Remove takes its credential id.
+// Remove takes its credential id. It works while passkeys are off too.
 func (s Passkeys) Remove(ctx context.Context, bearer token.Bearer, credentialID string) error {
 	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.RemovePasskey(bearer.Caller(), passkey.IDOf(credentialID), now)

@@ -4,12 +4,16 @@ package account
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
 )
 
@@ -57,6 +61,41 @@ func (s Profiles) UpdateProfile(ctx context.Context, bearer token.Bearer, firstN
 func (s Profiles) RemoveEmail(ctx context.Context, bearer token.Bearer) error {
 	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.RemoveEmail(bearer.Caller(), now)
+	})
+	return err
+}
+
+// ErrNoMail means that the service sends none.
+var ErrNoMail = fmt.Errorf("%w: mail is off", fault.NotFound)
+
+// SendsMail reports whether an address can be confirmed.
+func (s Profiles) SendsMail() bool { return s.Journal.Channels.Mail }
+
+// AskToConfirmEmail mails a link to the bearer's address, unless that is confirmed.
+func (s Profiles) AskToConfirmEmail(ctx context.Context, bearer token.Bearer) error {
+	if !s.SendsMail() {
+		return ErrNoMail
+	}
+	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.AskToConfirmEmail(bearer.Caller(), now)
+	})
+	return err
+}
+
+// MayConfirmEmail returns the number of the account that a link would confirm an address for.
+func (s Profiles) MayConfirmEmail(ctx context.Context, userID id.User, email string) (phone.Number, error) {
+	u, now, err := s.Journal.Read(ctx, commands.Anonymously(userID))
+	if err != nil {
+		return "", err
+	}
+	_, err = u.ConfirmEmail(email, now)
+	return u.Profile().Phone, err
+}
+
+// ConfirmEmail is for whoever holds the link that was mailed to an address.
+func (s Profiles) ConfirmEmail(ctx context.Context, userID id.User, email string) error {
+	_, err := s.Journal.Update(ctx, commands.Anonymously(userID), func(u *user.User, now time.Time) ([]events.Event, error) {
+		return u.ConfirmEmail(email, now)
 	})
 	return err
 }

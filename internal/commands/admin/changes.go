@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"time"
 
-	"golang.org/x/text/language"
-
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/damage"
@@ -195,7 +193,7 @@ func (s *Changes) MovePhone(ctx context.Context, c Change, to phone.Number) (Cha
 			if u.Profile().Erased {
 				return fault.UserNotFound
 			}
-			return s.Numbers.PrepareMove(ctx, u.Profile(), to, language.Und)
+			return s.Numbers.Claim(ctx, to, c.User)
 		},
 		decide: func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
 			return u.MoveFor(c.request(), to, now)

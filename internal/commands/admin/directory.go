@@ -85,7 +85,7 @@ func (s Directory) Export(ctx context.Context, q projections.UserQuery, withSecr
 		case p.Damaged || !u.Exists():
 			page.Damaged = append(page.Damaged, p.ID)
 		case !u.IsUnused():
-			page.Items = append(page.Items, portable.Exported(p.ID, u.Export(), withSecrets))
+			page.Items = append(page.Items, portable.Exported(p.ID, u.Export(s.Journal.Now()), withSecrets))
 		}
 	}
 	return page, err

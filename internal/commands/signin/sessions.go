@@ -52,7 +52,7 @@ func (s Sessions) grant(outcome journal.Outcome, session user.Session, reach cli
 
 // refreshable is a grant without an access token, which is all that a browser needs.
 func (s Sessions) refreshable(outcome journal.Outcome, session user.Session) Grant {
-	profile := outcome.User.Profile()
+	profile := outcome.User.ProfileFor(session.ID, outcome.At)
 	return Grant{
 		Refresh:     token.Refresh(s.Keys.Current().RefreshTokens, token.Bearer{User: profile.ID, Session: session.ID}),
 		RefreshLife: session.ExpiresAt.Sub(outcome.At),

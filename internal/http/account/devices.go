@@ -7,6 +7,7 @@ import (
 	"github.com/gorilla/mux"
 
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
@@ -45,12 +46,59 @@ func (a *API) devicesOf(u *user.User, bearer token.Bearer, now time.Time) []acti
 	})
 }
 
-func (a *API) endDevice(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	var target id.Session
+type newDeviceBody struct {
+	ID         id.Session      `json:"id"`
+	FamilyID   id.Family       `json:"familyId"`
+	SignedInAt time.Time       `json:"signedInAt"`
+	SignedIn   bool            `json:"signedIn"`
+	Device     wire.Device     `json:"device"`
+	Probation  *wire.Probation `json:"probation"`
+}
+
+func (a *API) newDeviceOf(d user.NewDevice) newDeviceBody {
+	return newDeviceBody{
+		d.Session, id.FamilyOf(d.Session), d.At, d.SignedIn, a.Located(wire.Device{Platform: d.Platform, Device: d.From}),
+		wire.ProbationOf(d.Probation),
+	}
+}
+
+func sessionIn(r *http.Request) (target id.Session, _ error) {
 	f := web.Findings{}
 	f.GUID("sessionId", mux.Vars(r)["sessionId"], &target)
-	if err := f.Err(); err != nil {
+	return target, f.Err()
+}
+
+func (a *API) endDevice(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	target, err := sessionIn(r)
+	if err != nil {
 		return err
 	}
 	return web.NoContent(w, a.Devices.End(r.Context(), bearer, target))
+}
+
+func (a *API) trustDevice(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	target, err := sessionIn(r)
+	if err != nil {
+		return err
+	}
+	return web.NoContent(w, a.Devices.Trust(r.Context(), bearer, target))
+}
+
+func (a *API) disownDevice(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	target, err := sessionIn(r)
+	if err != nil {
+		return err
+	}
+	did, err := a.Devices.Disown(r.Context(), bearer, target)
+	if err != nil {
+		return err
+	}
+	listed := func(settings []events.Setting) []events.Setting { return append([]events.Setting{}, settings...) }
+	return web.OK(w, struct {
+		RevokedSessionIDs []id.Session     `json:"revokedSessionIds"`
+		Forgotten         bool             `json:"forgotten"`
+		Withdrawn         []events.Setting `json:"withdrawn"`
+		Exposed           []events.Setting `json:"exposed"`
+		Added             []events.Setting `json:"added"`
+	}{append([]id.Session{}, did.Revoked...), did.Forgotten, listed(did.Withdrawn), listed(did.Exposed), listed(did.Added)})
 }

@@ -20,10 +20,12 @@ type passkeyBody struct {
 	Synced     bool       `json:"synced"`
 	CreatedAt  time.Time  `json:"createdAt"`
 	LastUsedAt *time.Time `json:"lastUsedAt"`
+	// AddedByIntruder is set only in the list.
+	AddedByIntruder bool `json:"addedByIntruder,omitzero"`
 }
 
 func passkeyOf(p user.Passkey) passkeyBody {
-	return passkeyBody{p.Credential.ID, wire.OrNull(p.Credential.Name), p.Credential.Synced, p.AddedAt, wire.OrNull(p.LastUsedAt)}
+	return passkeyBody{p.Credential.ID, wire.OrNull(p.Credential.Name), p.Credential.Synced, p.AddedAt, wire.OrNull(p.LastUsedAt), false}
 }
 
 func (a *API) passkeyOptions(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -55,13 +57,17 @@ func (a *API) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Be
 }
 
 func (a *API) listPasskeys(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	passkeys, err := a.Passkeys.List(r.Context(), bearer)
+	u, now, err := a.Profiles.Account(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
 	return web.OK(w, struct {
 		Items []passkeyBody `json:"items"`
-	}{web.MapAll(passkeys, passkeyOf)})
+	}{web.MapAll(u.Passkeys(), func(p user.Passkey) passkeyBody {
+		body := passkeyOf(p)
+		body.AddedByIntruder = u.IsPlanted(p.ID, now)
+		return body
+	})})
 }
 
 func (a *API) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

@@ -38,7 +38,7 @@ func (a *API) confirmMove(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	profile, err := a.Moves.Confirm(r.Context(), bearer, proof, web.Language(r))
+	profile, err := a.Moves.Confirm(r.Context(), bearer, proof)
 	if err != nil {
 		return err
 	}

@@ -13,11 +13,14 @@ import (
 var phoneIsFixed = web.Say("Номер меняется через /me/phone/request", "The phone number is changed through /me/phone/request")
 
 func (a *API) getProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	profile, err := a.Profiles.Profile(r.Context(), bearer)
+	u, now, err := a.Profiles.Account(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
-	return web.OK(w, wire.ProfileOf(profile))
+	return web.OK(w, struct {
+		wire.Profile
+		NewDevices []newDeviceBody `json:"newDevices,omitempty"`
+	}{wire.ProfileOf(u.ProfileFor(bearer.Session, now)), web.MapAll(u.NewDevicesFor(bearer.Session, now), a.newDeviceOf)})
 }
 
 func (a *API) updateProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -52,6 +55,10 @@ func (a *API) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 
 func (a *API) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	return web.NoContent(w, a.Profiles.RemoveEmail(r.Context(), bearer))
+}
+
+func (a *API) askToConfirmEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
+	return web.NoContent(w, a.Profiles.AskToConfirmEmail(r.Context(), bearer))
 }
 
 func (a *API) closeAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

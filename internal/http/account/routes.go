@@ -33,6 +33,7 @@ func (a *API) Routes() []web.Route {
 		a.route(http.MethodPost, "/phone/request", a.requestMove),
 		a.route(http.MethodPost, "/phone/confirm", a.confirmMove),
 		a.route(http.MethodDelete, "/email", a.removeEmail),
+		a.route(http.MethodPost, "/email/confirmation", a.askToConfirmEmail),
 		a.route(http.MethodPut, "/pin-code", a.setPinCode),
 		a.route(http.MethodPut, "/password", a.setPassword),
 		a.route(http.MethodPut, "/two-factor", a.setTwoFactor),
@@ -46,6 +47,8 @@ func (a *API) Routes() []web.Route {
 		a.route(http.MethodDelete, "/passkeys/{passkeyId}", a.removePasskey),
 		a.route(http.MethodGet, "/sessions", a.listDevices),
 		a.endingSessions(http.MethodDelete, "/sessions/{sessionId}", a.endDevice),
+		a.endingSessions(http.MethodPost, "/sessions/{sessionId}/disown", a.disownDevice),
+		a.route(http.MethodPost, "/sessions/{sessionId}/trust", a.trustDevice),
 	}
 }
 
@@ -57,7 +60,7 @@ func (a *API) route(method, path string, h handler) web.Route {
 	return a.evenIfRevoked(method, path, after(a.AuthorizeWrite, h))
 }
 
-// endingSessions is route for one that does nothing else. It has no limit, and goes before the user's other requests.
+// endingSessions is route for one that throws a device out. It has no write limit, and goes before the user's other requests.
 func (a *API) endingSessions(method, path string, h handler) web.Route {
 	return a.evenIfRevoked(method, path, after(a.Profiles.AuthorizeEnding, h))
 }

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mileusna/useragent"
-
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/user"
 )
 
 const (
@@ -54,17 +54,8 @@ func showAccount(v *visit) error {
 	return show(v, "account", devices)
 }
 
-// nameOf goes by what the device says of itself, so it is only a help to the eye.
 func (v *visit) nameOf(platform events.Platform, d events.Device) string {
-	switch agent := useragent.Parse(d.UserAgent); {
-	case platform == events.IOS:
-		return web.Say("Приложение для iOS", "iOS app").In(v.Lang)
-	case platform == events.Android:
-		return web.Say("Приложение для Android", "Android app").In(v.Lang)
-	case agent.Name != "" && agent.OS != "":
-		return web.Say("%.30s на %s", "%.30s on %s").With(agent.Name, agent.OS).In(v.Lang)
-	}
-	return web.Say("Неизвестное устройство", "Unknown device").In(v.Lang)
+	return notices.DeviceName(platform, d, v.Lang)
 }
 
 func (v *visit) placeOf(d events.Device) string {
@@ -72,18 +63,55 @@ func (v *visit) placeOf(d events.Device) string {
 	return strings.Join(slices.DeleteFunc([]string{at.City, at.Country, d.IPAddress}, func(s string) bool { return s == "" }), ", ")
 }
 
-func endDevice(v *visit) error {
-	var target id.Session
+// arrival is a sign-in that the person is asked about.
+type arrival struct {
+	Session          id.Session
+	Name, Place, How string
+	At               time.Time
+	SignedIn         bool
+}
+
+func (v *visit) arrivalOf(a user.Arrival) arrival {
+	return arrival{Name: v.nameOf(a.Platform, a.From), Place: v.placeOf(a.From), How: notices.SignIn(a.Method, v.Lang), At: a.At}
+}
+
+// NewDevices returns those that wait for this browser's word.
+func (v *visit) NewDevices() []arrival {
+	return web.MapAll(v.held.User.NewDevicesFor(v.held.Session.ID, v.Now()), func(d user.NewDevice) arrival {
+		a := v.arrivalOf(d.Arrival)
+		a.Session, a.SignedIn = d.Session, d.SignedIn
+		return a
+	})
+}
+
+func (v *visit) namedSession() (target id.Session, _ error) {
 	if target.UnmarshalText([]byte(v.typed("session"))) != nil {
-		return fault.SessionNotFound
+		return target, fault.SessionNotFound
 	}
-	if err := v.Devices.End(v.r.Context(), v.bearer(), target); err != nil {
+	return target, nil
+}
+
+func endDevice(v *visit) error {
+	target, err := v.namedSession()
+	if err != nil {
+		return err
+	} else if v.typed("intruder") == "" {
+		return v.stay(v.Devices.End(v.r.Context(), v.bearer(), target), web.Say("Устройство отключено.", "That device is signed out."))
+	}
+	did, err := v.Devices.Disown(v.r.Context(), v.bearer(), target)
+	if err != nil {
 		return err
 	}
-	if v.tell(web.Say("Устройство отключено.", "That device is signed out.")); v.typed("intruder") != "" {
-		return v.goTo("/account/secure")
+	keep(v, flashCookie, flash{Notice: strings.Join(v.report(did), " ")}, flashLife)
+	return v.goTo("/account/secure")
+}
+
+func trustDevice(v *visit) error {
+	target, err := v.namedSession()
+	if err != nil {
+		return err
 	}
-	return v.goTo(accountPath)
+	return v.stay(v.Devices.Trust(v.r.Context(), v.bearer(), target), web.Say("Устройству теперь доверяют.", "That device is now trusted."))
 }
 
 func endAllDevices(v *visit) error {

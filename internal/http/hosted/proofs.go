@@ -99,8 +99,8 @@ func (v *visit) showProof(p proofPage) error {
 	if p.Method == events.SMS {
 		p.ResendIn = web.WholeSeconds(max(0, v.step().Code.ResendAt.Sub(v.Now())))
 		if v.DevInbox != nil {
-			message, _ := v.DevInbox.Latest(p.Phone)
-			p.SMS = message.Text.Reveal()
+			latest, _ := v.DevInbox.Latest(p.Phone)
+			p.SMS = latest.Answer.Text.Reveal()
 		}
 	}
 	return show(v, "proof", p)

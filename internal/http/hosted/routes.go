@@ -18,6 +18,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/fault"
 )
 
@@ -41,6 +42,7 @@ type API struct {
 	Passkeys     account.Passkeys
 	Moves        account.Moves
 	Ledger       *ledger.Ledger
+	Links        notices.Links
 	Export       func(http.ResponseWriter, *http.Request, token.Bearer) error
 }
 
@@ -86,16 +88,23 @@ func (a *API) Routes() []web.Route {
 		change(confirmPath+p.Path, stepUp(p.Method))
 	}
 
+	get(notMePath, byLink(askIfNotMe))
+	post(notMePath, byLink(disownByLink))
+	get(confirmEmailPath, byLink(askIfMyEmail))
+	post(confirmEmailPath, byLink(confirmEmail))
+
 	get(accountPath, signedIn(showAccount))
 	get("/account/secure", signedIn(showTemplate("secure")))
 	get("/account/activity", signedIn(counted(showActivity)))
 	post("/account/devices/end", signedIn(endDevice))
+	change("/account/devices/trust", trustDevice)
 	post("/account/devices/end-all", signedIn(endAllDevices))
 	for _, s := range settings {
 		get(s.Path, signedIn(proved(s.show)))
 		change(s.Path, s.take)
 	}
 	change("/account/email/remove", removeEmail)
+	change("/account/email/confirmation", askToConfirmEmail)
 	change("/account/password/two-factor", setTwoFactor)
 	get(moveCodePath, signedIn(askForMoveCode))
 	change(moveCodePath, confirmMove)

@@ -87,6 +87,11 @@ func removeEmail(v *visit) error {
 	return v.done(v.Profiles.RemoveEmail(v.r.Context(), v.bearer()), web.Say("Почта удалена.", "The email is removed."))
 }
 
+func askToConfirmEmail(v *visit) error {
+	return v.stay(v.Profiles.AskToConfirmEmail(v.r.Context(), v.bearer()),
+		web.Say("Мы отправляем письмо со ссылкой.", "We are sending you a mail with a link."))
+}
+
 func setSecret(method events.Method, read func(web.Findings, secret.Text) secret.Text) page {
 	return func(v *visit) error {
 		f := web.Findings{}
@@ -131,7 +136,7 @@ func askForMoveCode(v *visit) error {
 func confirmMove(v *visit) error {
 	proof, err := v.proof(events.SMS)
 	if err == nil {
-		_, err = v.Moves.Confirm(v.r.Context(), v.bearer(), proof, v.Lang)
+		_, err = v.Moves.Confirm(v.r.Context(), v.bearer(), proof)
 	}
 	return v.done(err, web.Say("Номер изменён.", "Your number is changed."))
 }

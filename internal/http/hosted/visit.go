@@ -11,7 +11,9 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/signin"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
@@ -47,6 +49,7 @@ func (a *API) route(method, path, form string, p page) web.Route {
 		}
 		malformed := r.ParseForm()
 		v.chooseLanguage()
+		v.r = r.WithContext(commands.WithLanguage(r.Context(), v.Lang))
 		if err := a.Unfit(); err != nil {
 			return v.showFailure(err)
 		}
@@ -114,6 +117,17 @@ func (v *visit) Me() user.Profile { return v.held.User.ProfileFor(v.held.Session
 
 // MyPasskeys returns those of the account.
 func (v *visit) MyPasskeys() []user.Passkey { return v.held.User.Passkeys() }
+
+// IsExposed reports whether a disowned device knows the account's PIN or password.
+func (v *visit) IsExposed(secret events.Setting) bool { return slices.Contains(v.Me().Exposed, secret) }
+
+// IsPlanted reports whether a disowned device has set something.
+func (v *visit) IsPlanted(setting events.Setting) bool {
+	return slices.Contains(v.Me().Planted, setting)
+}
+
+// IsPlantedPasskey is IsPlanted for one passkey.
+func (v *visit) IsPlantedPasskey(p user.Passkey) bool { return v.held.User.IsPlanted(p.ID, v.Now()) }
 
 // CodesLeft counts the account's recovery codes.
 func (v *visit) CodesLeft() int { return v.held.User.RecoveryCodesLeft() }

@@ -46,7 +46,7 @@ func (a *API) userinfo(w http.ResponseWriter, r *http.Request) error {
 	}
 	// On probation the email is masked, and an app would store the mask as the address.
 	if clients.HasScope(claims.Scope, oidc.ScopeEmail) && p.Email != "" && p.Probation == nil {
-		body.Email, body.EmailVerified = p.Email, new(false)
+		body.Email, body.EmailVerified = p.Email, &p.EmailConfirmed
 	}
 	return web.OK(w, body)
 }

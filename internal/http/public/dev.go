@@ -18,12 +18,27 @@ func (a *API) latestSMS(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	message, found := a.DevInbox.Latest(number)
+	latest, found := a.DevInbox.Latest(number)
 	if !found {
 		return fault.NotFound
 	}
 	return web.OK(w, struct {
 		Code string `json:"code"`
 		Text string `json:"text"`
-	}{message.Code.Reveal(), message.Text.Reveal()})
+	}{latest.Answer.Code.Reveal(), latest.Text.Reveal()})
+}
+
+func (a *API) latestMail(w http.ResponseWriter, r *http.Request) error {
+	to := strings.ReplaceAll(r.URL.Query().Get("to"), " ", "+") // an unescaped plus
+	if to == "" {
+		return web.Findings{"to": web.Required}
+	}
+	mail, found := a.DevMail.Latest(to)
+	if !found {
+		return fault.NotFound
+	}
+	return web.OK(w, struct {
+		Subject string `json:"subject"`
+		Text    string `json:"text"`
+	}{mail.Subject, mail.Text.Reveal()})
 }

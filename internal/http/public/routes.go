@@ -7,6 +7,7 @@ import (
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/notices"
 )
 
 // API is what the public routes call.
@@ -17,6 +18,8 @@ type API struct {
 	Sessions     signin.Sessions
 	// DevInbox is set only by `identity dev`. It adds /dev/sms and lets the cookie travel without TLS.
 	DevInbox *sms.Inbox
+	// DevMail adds /dev/email likewise.
+	DevMail *notices.Inbox
 }
 
 // Routes returns the public routes.
@@ -35,6 +38,9 @@ func (a *API) Routes() []web.Route {
 	}
 	if a.DevInbox != nil {
 		routes = append(routes, web.Route{Method: http.MethodGet, Path: "/dev/sms", Handler: a.latestSMS})
+	}
+	if a.DevMail != nil {
+		routes = append(routes, web.Route{Method: http.MethodGet, Path: "/dev/email", Handler: a.latestMail})
 	}
 	return routes
 }

@@ -29,6 +29,19 @@ var explanations = map[error]error{
 		"Такой пароль легко угадать: он слишком распространён или повторяет ваш номер. Попробуйте несколько несвязанных слов",
 		"This password is too easy to guess: it is common, or your own number. Try several unrelated words",
 	)},
+	account.ErrExposedPin: Findings{"pinCode": Say(
+		"Этот пин-код известен устройству, которое вы назвали чужим. Выберите другой",
+		"A device that was reported as not yours knows this PIN. Choose another",
+	)},
+	account.ErrExposedPassword: Findings{"password": Say(
+		"Этот пароль известен устройству, которое вы назвали чужим. Выберите другой",
+		"A device that was reported as not yours knows this password. Choose another",
+	)},
+	account.ErrNoMail: Explained{fault.NotFound, Say(
+		"Почта не отправляется: не задан IDENTITY_SMTP_URL", "Mail is off: IDENTITY_SMTP_URL is not set",
+	)},
+	user.ErrNoEmail:       Findings{"email": Say("У аккаунта нет почты", "The account has no email")},
+	user.ErrOwnDevice:     Findings{"sessionId": Say("Это сессия этого же устройства", "That session is this device's own")},
 	account.ErrSameNumber: Findings{"phoneNumber": Say("Это ваш нынешний номер", "This is your number already")},
 	passkey.ErrUnreadable: Findings{"credential": Say(
 		"Ожидается ответ WebAuthn в JSON, с проверкой пользователя и с сайта из IDENTITY_PASSKEY_ORIGINS",

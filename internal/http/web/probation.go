@@ -24,6 +24,7 @@ func explainProbation(p *user.Probation) Text {
 	way(sms && secret, "подтвердите код из СМС и пин-код или пароль", "confirm an SMS code and your PIN or password")
 	way(sms && !secret, "подтвердите код из СМС", "confirm an SMS code")
 	way(secret && !sms, "подтвердите пин-код или пароль", "confirm your PIN or password")
+	way(p.HasVoucher, "одобрите его на устройстве, которым уже пользуетесь", "approve it on a device that you already use")
 	way(!p.Until.IsZero(), "подождите до "+until, "wait until "+until)
 	way(true, "обратитесь в поддержку", "contact support")
 	refusal := refusals[fault.OnProbation].detail

@@ -34,6 +34,9 @@ func (s *Server) Serve(route string, h Handler) http.Handler {
 			span.End()
 		}(time.Now())
 
+		if in, named := namedLanguage(r); named {
+			ctx = commands.WithLanguage(ctx, in)
+		}
 		r = r.WithContext(commands.WithOrigin(context.WithValue(ctx, callerKey{}, r.Context()), s.Device(r)))
 		r.Body = http.MaxBytesReader(plain, r.Body, maxBodySize)
 		w.Header().Set("Cache-Control", "no-store")

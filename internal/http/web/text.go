@@ -27,6 +27,16 @@ func Language(r *http.Request) language.Tag {
 	return Languages[chosen]
 }
 
+// namedLanguage is false if a request names neither, as one from an app's server may.
+func namedLanguage(r *http.Request) (_ language.Tag, named bool) {
+	asked, _, _ := language.ParseAcceptLanguage(r.Header.Get("Accept-Language")) // a malformed header names none
+	if len(asked) == 0 {
+		return language.Und, false
+	}
+	_, chosen, confidence := matcher.Match(asked...)
+	return Languages[chosen], confidence > language.No
+}
+
 // For returns the message in a request's language.
 func (t Text) For(r *http.Request) string { return t.In(Language(r)) }
 

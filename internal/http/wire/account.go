@@ -11,22 +11,25 @@ import (
 
 // Profile is a user as they and an admin see it.
 type Profile struct {
-	ID                     id.User         `json:"id"`
-	PhoneNumber            *string         `json:"phoneNumber"`
-	FirstName              *string         `json:"firstName"`
-	Email                  *string         `json:"email"`
-	Status                 events.Status   `json:"status,omitempty"`
-	PhoneNumberConfirmedAt *time.Time      `json:"phoneNumberConfirmedAt"`
-	LastSignInAt           *time.Time      `json:"lastSignInAt"`
-	TwoFactorEnabled       bool            `json:"twoFactorEnabled"`
-	HasPinCode             bool            `json:"hasPinCode"`
-	HasPassword            bool            `json:"hasPassword"`
-	StrongSignInEnabled    bool            `json:"strongSignInEnabled,omitzero"`
-	HasTOTP                bool            `json:"hasTotp,omitzero"`
-	HasPasskey             bool            `json:"hasPasskey,omitzero"`
-	NextAction             user.NextAction `json:"nextAction,omitempty"`
-	Probation              *Probation      `json:"probation,omitempty"`
-	Claims                 json.RawMessage `json:"claims,omitempty"`
+	ID                     id.User          `json:"id"`
+	PhoneNumber            *string          `json:"phoneNumber"`
+	FirstName              *string          `json:"firstName"`
+	Email                  *string          `json:"email"`
+	EmailConfirmed         bool             `json:"emailConfirmed,omitzero"`
+	Status                 events.Status    `json:"status,omitempty"`
+	PhoneNumberConfirmedAt *time.Time       `json:"phoneNumberConfirmedAt"`
+	LastSignInAt           *time.Time       `json:"lastSignInAt"`
+	TwoFactorEnabled       bool             `json:"twoFactorEnabled"`
+	HasPinCode             bool             `json:"hasPinCode"`
+	HasPassword            bool             `json:"hasPassword"`
+	StrongSignInEnabled    bool             `json:"strongSignInEnabled,omitzero"`
+	HasTOTP                bool             `json:"hasTotp,omitzero"`
+	HasPasskey             bool             `json:"hasPasskey,omitzero"`
+	NextAction             user.NextAction  `json:"nextAction,omitempty"`
+	Probation              *Probation       `json:"probation,omitempty"`
+	Exposed                []events.Setting `json:"exposed,omitempty"`
+	AddedByIntruder        []events.Setting `json:"addedByIntruder,omitempty"`
+	Claims                 json.RawMessage  `json:"claims,omitempty"`
 }
 
 // ProfileOf returns the body for a profile.
@@ -36,7 +39,7 @@ func ProfileOf(p user.Profile) Profile {
 		PhoneNumberConfirmedAt: OrNull(p.PhoneConfirmedAt), LastSignInAt: OrNull(p.LastSignInAt),
 		TwoFactorEnabled: p.TwoFactor, HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, NextAction: p.NextAction(),
 		StrongSignInEnabled: p.Strong, HasTOTP: p.HasTOTP, HasPasskey: p.Passkeys > 0, Probation: ProbationOf(p.Probation),
-		Claims: json.RawMessage(p.Claims),
+		Claims: json.RawMessage(p.Claims), EmailConfirmed: p.EmailConfirmed, Exposed: p.Exposed, AddedByIntruder: p.Planted,
 	}
 }
 

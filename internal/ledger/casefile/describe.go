@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/user"
 )
 
@@ -18,7 +19,15 @@ var (
 		events.SMS: "SMS code", events.PinCode: "PIN", events.Password: "password",
 		events.Passkey: "passkey", events.TOTP: "authenticator code", events.RecoveryCode: "recovery code",
 	}
-	sourceNames    = map[events.Source]string{events.Keycloak: "Keycloak", events.Supabase: "Supabase Auth", events.JSONL: "a jsonl file"}
+	sourceNames  = map[events.Source]string{events.Keycloak: "Keycloak", events.Supabase: "Supabase Auth", events.JSONL: "a jsonl file"}
+	channelNames = map[events.Channel]string{events.BySMS: "SMS", events.ByEmail: "Mail"}
+	topicNames   = map[events.Topic]string{
+		events.AboutNewDevice: "a new device", events.AboutChange: "a change to a way in", events.AboutAddress: "confirm the address",
+		events.AboutLeaving: "the account has left this number or address",
+	}
+	disownerNames = map[events.Disowner]string{
+		events.TrustedDevice: "a trusted device", events.NewDevice: "a device on probation", events.NoticeLink: "the link in a message",
+	}
 	onOff          = map[bool]string{true: "on", false: "off"}
 	placedReleased = map[bool]string{true: "placed", false: "released"}
 )
@@ -80,6 +89,19 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 		entry.Summary = "Authenticator app removed"
 	case *events.ProbationEnded:
 		entry.Summary, entry.SessionID, entry.Device = "Probation ended", e.SessionID, deviceOf(e.SessionID, events.Device{})
+		if e.Vouched {
+			entry.Summary += ": a trusted device has vouched"
+		}
+	case *events.ProbationProlonged:
+		entry.Summary = "Time no longer ends the probation of " + typed.Counted(len(e.KnownDevices), "device")
+	case *events.DeviceDisowned:
+		entry.Summary, entry.SessionID, entry.Device.Device = describeDisowning(e), e.SessionID, e.Device.Value
+	case *events.MessageDue:
+		entry.Summary = fmt.Sprintf("%s queued: %s", channelNames[e.Channel], topicNames[e.Topic])
+	case *events.LanguageUsed:
+		entry.Summary = "Language of messages set to " + string(e.Language)
+	case *events.EmailConfirmed:
+		entry.Summary, entry.Comment = "Email confirmed", before.Profile().Email
 	case *events.DeviceDismissed:
 		entry.Summary = "Device on probation dismissed, taking back " + listOf(e.Withdrawn)
 	case *events.ChangeRefused:
@@ -200,6 +222,14 @@ func namesOf(proof events.Proof) string {
 		names = append(names, methodNames[method])
 	}
 	return strings.Join(names, " and ")
+}
+
+func describeDisowning(e *events.DeviceDisowned) string {
+	by := "Device disowned by " + disownerNames[e.By]
+	if !e.Forgets {
+		return by + ", and only signed out, since it is trusted"
+	}
+	return fmt.Sprintf("%s and forgotten; it knows %s, and has added %s", by, listOf(e.Exposed), listOf(e.Added))
 }
 
 func describeRefusal(e *events.SignInRefused) string {

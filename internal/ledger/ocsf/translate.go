@@ -68,6 +68,12 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		o.kind = accountChange.other("Passkey Rename")
 	case *events.ProbationEnded:
 		o.kind = accountChange.other("Probation End")
+	case *events.ProbationProlonged:
+		o.kind = accountChange.other("Probation Prolonged")
+	case *events.DeviceDisowned:
+		o.kind, o.SeverityID, o.StatusCode = accountChange.other("Device Disowned"), high, string(e.By)
+	case *events.EmailConfirmed:
+		o.kind = accountChange.other("Email Confirmation")
 	case *events.DeviceDismissed:
 		o.kind = accountChange.other("Device Dismissal")
 	case *events.ChangeRefused:
@@ -128,7 +134,8 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		}
 		o.kind, o.Session.UID = authentication.other("Refresh From Elsewhere"), e.SessionID
 	case *events.SessionRevoked:
-		if o.kind, o.Session.UID, o.StatusCode = logoff, e.SessionID, string(e.Reason); e.Reason == events.TokenReuse {
+		if o.kind, o.Session.UID, o.StatusCode = logoff, e.SessionID, string(e.Reason); e.Reason == events.TokenReuse ||
+			e.Reason == events.Disowned {
 			o.SeverityID = high
 		}
 
@@ -145,7 +152,7 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		} else if o.call(s, e.Operation, e.Parameters); e.Refusal != "" {
 			o.refuse(e.Refusal)
 		}
-	case *events.CodeNotSent, *events.CodeInDoubt, *events.CredentialRehashed:
+	case *events.CodeNotSent, *events.CodeInDoubt, *events.CredentialRehashed, *events.MessageDue, *events.LanguageUsed:
 		return o, false
 	}
 	o.addCircumstances(s)

@@ -26,6 +26,7 @@ var reasons = map[events.Reason]string{
 	events.SecurityWasReset:   "An admin reset the account's security",
 	events.UserDeleted:        "The account was closed or erased",
 	events.SessionLimit:       "A newer sign-in took its place",
+	events.Disowned:           "Someone has said that the device is not the owner's",
 }
 
 // Why says a revocation's reason in words.

@@ -22,7 +22,9 @@ const (
 	SignedIn   Kind = "signed-in"
 	SignedOut  Kind = "signed-out"
 	// ThrownOut also made devices unknown.
-	ThrownOut   Kind = "thrown-out"
+	ThrownOut Kind = "thrown-out"
+	// Prolonged took the end off a probation.
+	Prolonged   Kind = "prolonged"
 	Moved       Kind = "moved"
 	PinSet      Kind = "pin-set"
 	PasswordSet Kind = "password-set"
@@ -116,6 +118,11 @@ func changesIn(s events.Stored) (changes []Change) {
 		note(true, ThrownOut)
 		note(slices.Contains(e.Withdrawn, events.PinCodeSetting), PinSet)
 		note(slices.Contains(e.Withdrawn, events.PasswordSetting), PasswordSet)
+	case *events.DeviceDisowned: // the record cannot say which secret or passkey it was, so a restore clears them all
+		note(e.Forgets, ThrownOut)
+		note(e.Exposed != nil || e.Added != nil, FactorChanged)
+	case *events.ProbationProlonged:
+		note(s.Actor.Kind != events.Operator, Prolonged)
 	case *events.CredentialSet:
 		note(e.Method == events.PinCode, PinSet)
 		note(e.Method == events.Password, PasswordSet)
@@ -155,7 +162,7 @@ func changesIn(s events.Stored) (changes []Change) {
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
 		*events.SessionRotated, *events.TOTPOffered, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded,
 		*events.PasskeyCloned, *events.CredentialRehashed, *events.PasskeyRenamed, *events.CodeInDoubt, *events.ChangeRefused,
-		*events.NamedInFinding:
+		*events.NamedInFinding, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed:
 	}
 	return changes
 }

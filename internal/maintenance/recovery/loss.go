@@ -60,6 +60,8 @@ func (l *Loss) sum(lost []Change) {
 			a.SignedOut = true
 		case ThrownOut:
 			a.ThrownOut = true
+		case Prolonged:
+			a.Prolonged = true
 		case Moved:
 			a.Moved = true
 		case PinSet:

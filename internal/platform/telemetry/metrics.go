@@ -22,6 +22,7 @@ type Metrics struct {
 	SignOuts         *prometheus.CounterVec
 	AdminOperations  *prometheus.CounterVec
 	SMS              *prometheus.CounterVec
+	OwnerMessages    *prometheus.CounterVec
 	GuessesRefused   *prometheus.CounterVec
 	AppendConflicts  prometheus.Counter
 	NumbersForgotten prometheus.Counter
@@ -49,6 +50,8 @@ func NewMetrics() *Metrics {
 		SignOuts:        counter("sign_out_total", "Sign-outs.", "all_devices"),
 		AdminOperations: counter("admin_operations_total", "Admin operations carried out, replays apart.", "operation"),
 		SMS:             counter("sms_total", "SMS codes, by what became of them.", "result"),
+		OwnerMessages: counter("owner_messages_total", "Tries to tell an owner by SMS or email: sent, failed, or refused for good.",
+			"channel", "result"),
 		GuessesRefused: counter("guesses_refused_total", "PINs and passwords sent to SMS unjudged, by the budget that was used up.",
 			"budget"),
 		AppendConflicts:  counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
@@ -60,12 +63,16 @@ func NewMetrics() *Metrics {
 			Namespace: namespace, Name: "http_request_duration_seconds", Help: "Time to answer, a long poll's wait included.",
 		}, []string{"route"}),
 		lockouts:        counter("lockouts_total", "Lockouts after wrong PINs or passwords.").WithLabelValues(),
-		probations:      counter("probations_total", "Devices whose probation began, ended early or ended in dismissal.", "step"),
+		probations:      counter("probations_total", "Devices whose probation began, was prolonged, ended early or ended in dismissal.", "step"),
 		sessionsRevoked: counter("sessions_revoked_total", "Sessions revoked.", "reason"),
 	}
 	// A series that appears at its first increase hides that increase from rate().
-	for _, step := range []string{"began", "ended", "dismissed"} {
+	for _, step := range []string{"began", "prolonged", "ended", "dismissed"} {
 		m.probations.WithLabelValues(step)
+	}
+	for _, result := range []string{"sent", "failed", "refused"} {
+		m.OwnerMessages.WithLabelValues(string(events.BySMS), result)
+		m.OwnerMessages.WithLabelValues(string(events.ByEmail), result)
 	}
 	for _, reason := range events.Reasons {
 		m.sessionsRevoked.WithLabelValues(string(reason))
@@ -96,6 +103,8 @@ func (m *Metrics) Appended(stored []events.Event) {
 			if !e.Returning && !e.Probation.IsZero() {
 				m.probations.WithLabelValues("began").Inc()
 			}
+		case *events.ProbationProlonged:
+			m.probations.WithLabelValues("prolonged").Add(float64(len(e.KnownDevices)))
 		case *events.ProbationEnded:
 			m.probations.WithLabelValues("ended").Inc()
 		case *events.DeviceDismissed:

@@ -22,8 +22,8 @@ func (u User) Imported(from events.Source, silently bool) *events.UserImported {
 	}
 	account := &events.UserImported{
 		Source: from, Silent: silently, Status: u.Status, CreatedAt: u.CreatedAt, PhoneConfirmedAt: u.PhoneConfirmedAt,
-		LastSignInAt: u.LastSignInAt,
-		Held:         u.LegalHold, TwoFactor: u.TwoFactor, Strong: u.Strong, Phone: events.Private(u.Phone), Email: events.Private(u.Email),
+		LastSignInAt: u.LastSignInAt, EmailConfirmed: u.EmailConfirmed && u.Email != "",
+		Held: u.LegalHold, TwoFactor: u.TwoFactor, Strong: u.Strong, Phone: events.Private(u.Phone), Email: events.Private(u.Email),
 		Public:  events.Private(events.PublicProfile{FirstName: u.FirstName, ReferrerURL: u.ReferrerURL}),
 		PinHash: events.Private(u.PinHash), PasswordHash: events.Private(u.PasswordHash),
 		Authenticator: events.Private(u.TOTP), RecoveryCodes: events.Private(codes), Claims: events.Private(events.Claims(u.Claims)),
@@ -40,7 +40,7 @@ func Exported(userID id.User, account *events.UserImported, withSecrets bool) Us
 		ID: userID, Phone: account.Phone.Value, PhoneConfirmedAt: account.PhoneConfirmedAt, Email: account.Email.Value,
 		FirstName: account.Public.Value.FirstName, ReferrerURL: account.Public.Value.ReferrerURL,
 		Status: account.Status, CreatedAt: account.CreatedAt, LegalHold: account.Held, TwoFactor: account.TwoFactor, Strong: account.Strong,
-		LastSignInAt: account.LastSignInAt, Claims: []byte(account.Claims.Value),
+		LastSignInAt: account.LastSignInAt, Claims: []byte(account.Claims.Value), EmailConfirmed: account.EmailConfirmed,
 	}
 	if !withSecrets {
 		return u

@@ -21,6 +21,7 @@ type User struct {
 	LastName         string          `json:"lastName,omitzero"`
 	ReferrerURL      string          `json:"referrerUrl,omitzero"`
 	Email            string          `json:"email,omitzero"`
+	EmailConfirmed   bool            `json:"emailConfirmed,omitzero"`
 	Status           events.Status   `json:"status,omitzero"`
 	CreatedAt        time.Time       `json:"createdAt,omitzero"`
 	LastSignInAt     time.Time       `json:"lastSignInAt,omitzero"`

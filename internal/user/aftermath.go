@@ -1,0 +1,48 @@
+package user
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/id"
+)
+
+// Occasion is the request that a rule has run for.
+type Occasion struct {
+	Actor events.Actor
+	// Session is the one whose token it showed, if any.
+	Session id.Session
+	From    events.Device
+	// Language is empty if the request names none.
+	Language events.Language
+}
+
+// Aftermath returns what follows from any request, even one that only reads. The journal adds it to what the rule has decided,
+// so that no rule can forget to note that a trusted device is in use, or to tell the owner.
+func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now time.Time) (more []events.Event) {
+	hasNews := slices.ContainsFunc(decided, func(e events.Event) bool { return isArrival(e) || ChangeIn(e) != "" })
+	newLanguage := len(decided) > 0 && on.Language != "" && on.Language != cmp.Or(u.language, defaultLanguage) && !on.Actor.IsStaff()
+	if !hasNews && !newLanguage && u.prolong() == nil {
+		return nil
+	}
+	next := u.After(decided, now)
+	next.settleProbations(now)
+	if i := slices.IndexFunc(decided, func(e events.Event) bool { _, is := e.(*events.UserSignedIn); return is }); i >= 0 {
+		on.Session = decided[i].(*events.UserSignedIn).SessionID
+	}
+	actor, signedIn := next.ActiveSession(on.Session, now)
+	trusted := signedIn && next.isTrusted(actor.KnownDevice, now)
+	if trusted {
+		more = next.prolong()
+	}
+	// An intruder must not choose the language that she is warned in.
+	if newLanguage && (trusted || len(u.trusted) == 0 && u.language == "" && (signedIn || u.IsUnused())) {
+		more, next.language = append(more, &events.LanguageUsed{Language: on.Language}), on.Language
+	}
+	if hasNews && on.Actor.Kind != events.Operator && !next.profile.Erased { // a restore only repeats what she was told of
+		more = append(more, news{u, next, actor, on, can, now}.messages(decided)...)
+	}
+	return more
+}

@@ -1,0 +1,42 @@
+package user
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
+)
+
+// ErrNoEmail means that there is no address to confirm.
+var ErrNoEmail = fmt.Errorf("%w: the account has no email", fault.Validation)
+
+// AskToConfirmEmail mails a link to an address that is not confirmed yet. Setting an address does that too.
+// It takes a recent proof, since it also says that an address which a disowned device has set is the owner's.
+func (u *User) AskToConfirmEmail(by Caller, now time.Time) ([]events.Event, error) {
+	email := u.emailOn(id.KnownDevice{}, now)
+	switch err := u.AuthorizeSensitive(by, now); {
+	case err != nil || u.profile.EmailConfirmed:
+		return nil, err
+	case email == "":
+		return nil, ErrNoEmail
+	}
+	due := &events.MessageDue{Topic: events.AboutAddress, Channel: events.ByEmail, To: events.Private(email), Language: u.language}
+	if err := u.maySend(due, now); err != nil {
+		return nil, err
+	}
+	return []events.Event{due}, nil
+}
+
+// ConfirmEmail takes the address that a link was mailed to.
+func (u *User) ConfirmEmail(email string, now time.Time) ([]events.Event, error) {
+	switch {
+	case email == "" || email != u.emailOn(id.KnownDevice{}, now) || slices.Contains(u.plantedSettings(now), events.EmailSetting):
+		return nil, ErrLinkSpent
+	case u.profile.EmailConfirmed:
+		return nil, nil
+	}
+	return []events.Event{&events.EmailConfirmed{}}, nil
+}

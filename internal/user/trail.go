@@ -1,0 +1,142 @@
+package user
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/id"
+)
+
+// secretsPerFootprint keeps the latest.
+const secretsPerFootprint = 4
+
+// Footprint is what one device has shown and done on an account.
+type Footprint struct {
+	// signIn is the one by which the device was named. Only its id, its browser and its device are set.
+	signIn Session
+	Arrival
+	deeds
+	added    []events.Setting
+	passkeys []id.Passkey
+}
+
+type deeds struct {
+	wasTrusted bool
+	secrets    []events.KnownSecret
+	// disownedBy is since its last sign-in, and linkUsedAt is the last time that a link has disowned it.
+	disownedBy []events.Disowner
+	linkUsedAt time.Time
+}
+
+// Trail follows a user's stream to give the Footprint of any session's device. The state forgets a device, and so cannot.
+type Trail struct {
+	user     *User
+	signIns  map[id.Family]Footprint
+	deeds    map[deviceKey]*deeds
+	setBy    map[events.Setting]*deeds
+	passkeys map[id.Passkey]*deeds
+}
+
+// deviceKey is a known device's id or, since format 1 has none, a family's.
+type deviceKey [16]byte
+
+// NewTrail starts from a user's base, or from nil at the start of the stream.
+func NewTrail(base *User) *Trail {
+	t := &Trail{
+		cmp.Or(base, New(id.User{})).Clone(), map[id.Family]Footprint{}, map[deviceKey]*deeds{}, map[events.Setting]*deeds{},
+		map[id.Passkey]*deeds{},
+	}
+	for _, s := range t.user.sessions {
+		t.arrive(s, Arrival{s.SignedInAt, s.Assurance.Method, s.Platform, s.Device})
+		t.noteSecrets(s.ID, s.Latest().Proved, t.user.latestAt)
+	}
+	return t
+}
+
+// Follow takes the next event. by is the session whose token its request showed.
+func (t *Trail) Follow(event events.Event, by id.Session, at time.Time) {
+	before := t.user.second.Authenticator
+	t.user.Apply(event, at)
+	switch e := event.(type) {
+	case *events.SessionRotated:
+		return
+	case *events.UserSignedIn:
+		t.arrive(Session{ID: e.SessionID, Via: e.Via, KnownDevice: e.KnownDevice}, arrivalOf(e, at))
+		if e.Via.IsZero() {
+			t.noteSecrets(e.SessionID, e.Proof().Methods(), at)
+		}
+	case *events.SteppedUp:
+		t.noteSecrets(e.SessionID, e.Proof.Methods(), at)
+	case *events.CredentialSet:
+		t.noteSecrets(by, []events.Method{e.Method}, at)
+	case *events.PasskeyAdded:
+		t.passkeys[e.ID] = t.deedsOf(by)
+	case *events.SecurityReset:
+		if before != t.user.second.Authenticator {
+			delete(t.setBy, events.TOTPSetting)
+		}
+	case *events.DeviceDisowned:
+		d := t.deedsOf(e.SessionID)
+		if d.disownedBy = append(d.disownedBy, e.By); e.By == events.NoticeLink {
+			d.linkUsedAt = at
+		}
+	default:
+		if setting := settingOf(event); setting != "" {
+			t.setBy[setting] = t.deedsOf(by)
+		}
+	}
+	for _, device := range t.user.trusted {
+		if d := t.deeds[deviceKey(device)]; d != nil {
+			d.wasTrusted = true
+		}
+	}
+}
+
+// Footprint returns that of a session's device, if the trail has met the session.
+func (t *Trail) Footprint(session id.Session) (_ Footprint, found bool) {
+	f, found := t.signIns[id.FamilyOf(session)]
+	d := t.deedsOf(session)
+	for _, setting := range plantable {
+		if t.setBy[setting] == d {
+			f.added = append(f.added, setting)
+		}
+	}
+	for _, passkey := range t.user.passkeys {
+		if t.passkeys[passkey.ID] == d {
+			f.passkeys = append(f.passkeys, passkey.ID)
+		}
+	}
+	f.deeds = *d
+	return f, found
+}
+
+func keyOf(s Session) deviceKey { return cmp.Or(deviceKey(s.KnownDevice), deviceKey(s.DeviceFamily())) }
+
+func (t *Trail) arrive(s Session, how Arrival) {
+	t.signIns[id.FamilyOf(s.ID)] = Footprint{signIn: Session{ID: s.ID, Via: s.Via, KnownDevice: s.KnownDevice}, Arrival: how}
+	if t.deeds[keyOf(s)] == nil {
+		t.deeds[keyOf(s)] = &deeds{wasTrusted: slices.Contains(t.user.trusted, s.KnownDevice)}
+	}
+	t.deeds[keyOf(s)].disownedBy = nil
+}
+
+// deedsOf returns a throwaway for staff, and for a session that the trail has not met.
+func (t *Trail) deedsOf(session id.Session) *deeds {
+	return cmp.Or(t.deeds[keyOf(t.signIns[id.FamilyOf(session)].signIn)], &deeds{})
+}
+
+func (t *Trail) noteSecrets(session id.Session, methods []events.Method, at time.Time) {
+	d, device := t.deedsOf(session), t.signIns[id.FamilyOf(session)].signIn.KnownDevice
+	for _, method := range methods {
+		known := events.KnownSecret{Method: method, Hash: cmp.Or(t.user.lastingHash(method), t.user.credentialOn(device, method, at))}
+		if known.Hash != "" {
+			d.secrets = append(slices.DeleteFunc(d.secrets, func(k events.KnownSecret) bool { return k == known }), known)
+		}
+	}
+	if len(d.secrets) > secretsPerFootprint {
+		i := slices.IndexFunc(d.secrets, func(k events.KnownSecret) bool { return !t.user.stillHas(k) })
+		d.secrets = slices.Delete(d.secrets, i, i+1)
+	}
+}
