@@ -402,6 +402,22 @@ paths:
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
 
+  /api/investors/me/email/confirmation:
+    post:
+      operationId: askToConfirmEmail
+      tags: [Account]
+      summary: Mail a link that confirms the email
+      description: Needs a recent sign-in. Setting an address sends one too. Answers 404 while the service sends no mail.
+      security: [{user: []}]
+      responses:
+        "204": {description: "The mail is queued, or the address is confirmed already."}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
   /api/investors/me/pin-code:
     put:
       operationId: setPinCode
@@ -741,6 +757,56 @@ paths:
         "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/OtherOrigin"}
         "404": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/sessions/{sessionId}/trust:
+    post:
+      operationId: trustDevice
+      tags: [Account]
+      summary: End another device's probation
+      description: Needs a trusted device with a recent sign-in. The session is an active one, or one in newDevices.
+      security: [{user: []}]
+      parameters:
+        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid}}
+      responses:
+        "204": {description: "Trusted, now or before."}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/sessions/{sessionId}/disown:
+    post:
+      operationId: disownDevice
+      tags: [Account]
+      summary: Say that a device is not one's own
+      description: Any session that the device has ever had names it. The whole device is signed out and forgotten.
+      security: [{user: []}]
+      parameters:
+        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid}}
+      responses:
+        "200":
+          description: What was done.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [revokedSessionIds, forgotten, withdrawn, exposed, added]
+                properties:
+                  revokedSessionIds: {type: array, items: {type: string, format: uuid}}
+                  forgotten:
+                    type: boolean
+                    description: False if the caller is on probation and the device is trusted. That one is then only signed out.
+                  withdrawn: {type: array, items: {$ref: "#/components/schemas/Setting"}, description: What it had filled in.}
+                  exposed: {type: array, items: {$ref: "#/components/schemas/Setting"}, description: The PIN or password that it knows.}
+                  added: {type: array, items: {$ref: "#/components/schemas/Setting"}, description: What it has added and is still there.}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
 
   /api/admin/v1/users/{userId}/sessions/revoke:
@@ -2774,7 +2840,7 @@ components:
       description: There only while the device is on probation.
       required: [until, proofs]
       properties:
-        until: {type: string, format: date-time, nullable: true, description: Null if time alone does not end it.}
+        until: {type: string, format: date-time, nullable: true, description: "When time ends it, if it stays signed in and no trusted device is used. Null if time does not."}
         proofs:
           type: array
           description: The step-ups that count. A passkey or the app ends it. Otherwise it takes Sms, if listed, and one of PinCode and Password, if listed.
@@ -2826,6 +2892,7 @@ components:
         synced: {type: boolean}
         createdAt: {type: string, format: date-time}
         lastUsedAt: {type: string, format: date-time, nullable: true}
+        addedByIntruder: {type: boolean, description: "There, and true, in the list, if a disowned device has added it."}
     Tokens:
       type: object
       required: [accessToken]
@@ -2854,6 +2921,7 @@ components:
         phoneNumber: {type: string, nullable: true}
         firstName: {type: string, nullable: true}
         email: {type: string, nullable: true}
+        emailConfirmed: {type: boolean, description: There only if it is true.}
         status: {$ref: "#/components/schemas/UserStatus"}
         phoneNumberConfirmedAt: {type: string, format: date-time, nullable: true}
         lastSignInAt: {type: string, format: date-time, nullable: true}
@@ -2866,6 +2934,21 @@ components:
         nextAction: {$ref: "#/components/schemas/NextAction"}
         probation: {$ref: "#/components/schemas/Probation"}
         claims: {$ref: "#/components/schemas/Claims"}
+        exposed: {type: array, items: {$ref: "#/components/schemas/Setting"}, description: The PIN or password that a disowned device knows.}
+        addedByIntruder: {type: array, items: {$ref: "#/components/schemas/Setting"}, description: What a disowned device has added.}
+        newDevices:
+          type: array
+          description: The devices on probation. Only a trusted device gets it, from GET /me, and only if there are some.
+          items:
+            type: object
+            required: [id, familyId, signedInAt, signedIn, device, probation]
+            properties:
+              id: {type: string, format: uuid, description: The session by which to trust or disown it.}
+              familyId: {type: string, format: uuid}
+              signedInAt: {type: string, format: date-time}
+              signedIn: {type: boolean, description: One that has signed out is listed for 30 days.}
+              device: {$ref: "#/components/schemas/Device"}
+              probation: {$ref: "#/components/schemas/Probation"}
     Claims:
       type: object
       additionalProperties: true
@@ -2901,6 +2984,7 @@ components:
         lastName: {type: string, description: "Read, and dropped."}
         referrerUrl: {type: string}
         email: {type: string}
+        emailConfirmed: {type: boolean}
         status: {$ref: "#/components/schemas/UserStatus"}
         createdAt: {type: string, format: date-time}
         lastSignInAt: {type: string, format: date-time}
@@ -2949,7 +3033,7 @@ components:
     RevokedReason:
       type: string
       nullable: true
-      enum: [UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityReset, UserDeleted, SessionLimit, null]
+      enum: [UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityReset, UserDeleted, SessionLimit, Disowned, null]
     Device:
       type: object
       properties:
@@ -2984,7 +3068,7 @@ components:
         adminUserId: {type: string, format: uuid}
         reason: {type: string}
         removed: {type: boolean}
-    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens]}
+    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice]}
     FindingStatus: {type: string, enum: [Open, Closed]}
     Finding:
       type: object

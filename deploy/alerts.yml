@@ -104,10 +104,10 @@ groups:
         expr: max by (receiver, why) (identity_receiver_lag_seconds > 300 or identity_receiver_lag_seconds{why="damaged"})
         labels: {severity: page}
         annotations:
-          summary: "{{ $labels.receiver }} is behind ({{ $labels.why }}), so it may keep revoked people signed in. It holds up no other."
+          summary: "{{ $labels.receiver }} is behind ({{ $labels.why }}), so revoked people may stay signed in, or owners untold. It holds up no other."
           runbook: docs/runbooks.md#a-receiver-that-is-behind
       - alert: IdentityFinding
-        expr: max by (rule) (identity_findings_open{rule!="ChangeOnProbation"}) > 0
+        expr: max by (rule) (identity_findings_open{rule!~"ChangeOnProbation|DisownedDevice"}) > 0
         labels: {severity: page}
         annotations:
           summary: A finding of the rule {{ $labels.rule }} is open. Run `identity ledger findings`.
@@ -117,6 +117,12 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: A new device tried to change a way into an account, and was refused. Ask the owner.
+          runbook: docs/defences.md#findings
+      - alert: IdentityDeviceDisowned
+        expr: max(identity_findings_open{rule="DisownedDevice"}) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: Someone has pressed "This wasn't me". See what that device did.
           runbook: docs/defences.md#findings
       - alert: IdentityGuessingEverywhere
         expr: sum(increase(identity_guesses_refused_total{budget="service"}[10m])) > 0

@@ -86,7 +86,7 @@ tests:
       - expr: count by (alertname) (ALERTS{alertstate="firing", severity="ticket"})
         eval_time: 9h
         exp_samples: [{labels: '{alertname="IdentityArchivingFails"}', value: 1}]
-  - name: a wave's finding and guessing from everywhere page, and one refused change opens a ticket
+  - name: a wave's finding and guessing from everywhere page, and one refused change or disowned device opens a ticket
     interval: 1m
     input_series:
       - series: up{job="identity"}
@@ -94,6 +94,8 @@ tests:
       - series: identity_findings_open{rule="Guessing"}
         values: 0 0 1x4
       - series: identity_findings_open{rule="ChangeOnProbation"}
+        values: 0 0 1x4
+      - series: identity_findings_open{rule="DisownedDevice"}
         values: 0 0 1x4
       - series: identity_guesses_refused_total{budget="service"}
         values: 0 0 9x4
@@ -107,3 +109,4 @@ tests:
           - {labels: '{alertname="IdentityFinding", severity="page"}', value: 1}
           - {labels: '{alertname="IdentityGuessingEverywhere", severity="page"}', value: 1}
           - {labels: '{alertname="IdentityChangeOnProbation", severity="ticket"}', value: 1}
+          - {labels: '{alertname="IdentityDeviceDisowned", severity="ticket"}', value: 1}

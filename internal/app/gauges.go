@@ -102,7 +102,7 @@ func (a *App) storedGauge(name, help string, labels prometheus.Labels, read func
 type receiverLags struct{ relay.Receivers }
 
 var receiverLag = prometheus.NewDesc("identity_receiver_lag_seconds",
-	"Age of the oldest message that waits for a webhook, a stream of signals or an app.", []string{"receiver", "why"}, nil)
+	"Age of the oldest message that waits for a webhook, a stream of signals, an app or the owners.", []string{"receiver", "why"}, nil)
 
 func (receiverLags) Describe(into chan<- *prometheus.Desc) { into <- receiverLag }
 

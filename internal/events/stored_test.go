@@ -102,7 +102,7 @@ func samples() []Event {
 		&UserSignedIn{Probation: Probation{IfSignedIn: true, Prolonged: true}}, &ProbationEnded{Vouched: true},
 		&ProbationProlonged{[]id.KnownDevice{known}}, &LanguageUsed{"en"},
 		&EmailConfirmed{}, &EmailChanged{Confirmed: true}, &UserImported{EmailConfirmed: true},
-		&DeviceDisowned{session, device, known, NoticeLink, true, Private(&[]KnownSecret{{PinCode, "private hash"}}),
+		&DeviceDisowned{session, device, known, NoticeLink, true, true, Private(&[]KnownSecret{{PinCode, "private hash"}}),
 			[]Setting{PinCodeSetting}, []Setting{PasskeysSetting}, []id.Passkey{{10}}},
 		&MessageDue{AboutChange, ByEmail, Private("private email"), "en", []Notice{"PinCodeSet"}, session, IOS, device, SMS, true},
 	}

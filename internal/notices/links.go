@@ -39,7 +39,8 @@ func tagOfFamily(keys *keyring.Generation, family id.Family) []byte {
 	return keys.Codes.Sum([]byte(NotMePath), family[:])[:tagSize]
 }
 
-func (l Links) notMe(signIn id.Family) string {
+// NotMe returns the link in a message about a sign-in.
+func (l Links) NotMe(signIn id.Family) string {
 	code := shortCode.EncodeToString(slices.Concat(signIn[:familySize], tagOfFamily(l.Keys.Current(), signIn)))
 	return l.Home + NotMePath + "/" + strings.ToLower(code)
 }

@@ -107,7 +107,7 @@ func (p Postman) write(s events.Stored, due *events.MessageDue) letter {
 	advice := say("Если это не вы, срочно обратитесь в поддержку.", "If this was not you, contact support at once.")
 	if due.Topic == events.AboutNewDevice {
 		happened = []string{say("Вход с нового устройства ", "A new device signed in ") + signIns[due.Method].in(in)}
-		advice = say("Не вы? ", "Not you? ") + p.Links.notMe(id.FamilyOf(due.SessionID))
+		advice = say("Не вы? ", "Not you? ") + p.Links.NotMe(id.FamilyOf(due.SessionID))
 	}
 	facts := []string{s.At.UTC().Format(say("02.01.2006 15:04 MST", "2 Jan 2006 15:04 MST"))}
 	if from := due.Device.Value; s.Actor.IsStaff() {

@@ -26,21 +26,23 @@ var (
 type Disowner struct {
 	kind    events.Disowner
 	session Session
+	// proven says that it has a recent proof, and so is more than a stolen token.
+	proven bool
 }
 
 // ByLink is whoever holds the link of a message.
 var ByLink = Disowner{kind: events.NoticeLink}
 
 // Disowner returns what a signed-in device counts as.
-func (u *User) Disowner(current id.Session, now time.Time) (Disowner, error) {
-	session, active := u.ActiveSession(current, now)
+func (u *User) Disowner(by Caller, now time.Time) (Disowner, error) {
+	session, active := u.ActiveSession(by.Session, now)
 	switch {
 	case !active:
 		return Disowner{}, fault.Unauthorized
 	case u.isTrusted(session.KnownDevice, now):
-		return Disowner{events.TrustedDevice, session}, nil
+		return Disowner{events.TrustedDevice, session, u.IsRecent(by, now)}, nil
 	}
-	return Disowner{events.NewDevice, session}, nil
+	return Disowner{kind: events.NewDevice, session: session}, nil
 }
 
 // Stop is the part of Disown that needs no Footprint. It does nothing if the state does not know the session's device.
@@ -52,8 +54,12 @@ func (u *User) Stop(by Disowner, target id.Session, now time.Time) ([]events.Eve
 	return u.stop(by, Footprint{signIn: Session{Via: u.deviceOf(target), KnownDevice: device}}, now)
 }
 
+func (u *User) wasNeverTrusted(f Footprint, now time.Time) bool {
+	return !f.wasTrusted && !f.signIn.KnownDevice.IsZero() && !u.isTrusted(f.signIn.KnownDevice, now)
+}
+
 func (u *User) mayForget(by Disowner, f Footprint, now time.Time) bool {
-	return by.kind == events.TrustedDevice || !f.wasTrusted && !f.signIn.KnownDevice.IsZero() && !u.isTrusted(f.signIn.KnownDevice, now)
+	return by.kind == events.TrustedDevice || u.wasNeverTrusted(f, now)
 }
 
 func (u *User) stop(by Disowner, f Footprint, now time.Time) (decided []events.Event, _ error) {
@@ -90,16 +96,20 @@ func (f Footprint) CheckLink(now time.Time) error {
 // Disown ends the device of a Footprint. Saying it again adds nothing.
 func (u *User) Disown(by Disowner, f Footprint, now time.Time) ([]events.Event, error) {
 	decided, err := u.stop(by, f, now)
-	if err != nil || u.profile.Erased || slices.Contains(f.disownedBy, by.kind) || slices.Contains(f.disownedBy, events.TrustedDevice) {
+	if err != nil || u.profile.Erased {
 		return decided, err
 	}
-	return append(decided, u.After(decided, now).disowned(by, f, now)), nil
+	e := u.After(decided, now).disowned(by, f, now)
+	if slices.ContainsFunc(f.disowned, func(said events.DeviceDisowned) bool { return said.Firm || said.By == e.By && !e.Firm }) {
+		return decided, nil
+	}
+	return append(decided, e), nil
 }
 
 func (u *User) disowned(by Disowner, f Footprint, now time.Time) *events.DeviceDisowned {
 	e := &events.DeviceDisowned{
 		SessionID: id.SessionOf(id.FamilyOf(f.signIn.ID), 0), Device: events.Private(f.From), KnownDevice: f.signIn.KnownDevice,
-		By: by.kind, Forgets: u.mayForget(by, f, now),
+		By: by.kind, Forgets: u.mayForget(by, f, now), Firm: by.kind == events.TrustedDevice && (by.proven || u.wasNeverTrusted(f, now)),
 	}
 	if !e.Forgets {
 		return e
@@ -116,7 +126,12 @@ func (u *User) disowned(by Disowner, f Footprint, now time.Time) *events.DeviceD
 	if secrets != nil {
 		e.Secrets = events.Private(&secrets)
 	}
-	if e.Added, e.Passkeys = slices.DeleteFunc(slices.Clone(f.added), u.lacks), f.passkeys; e.Passkeys != nil {
+	for _, setting := range f.added {
+		if !u.lacks(setting) {
+			e.Added = append(e.Added, setting)
+		}
+	}
+	if e.Passkeys = f.passkeys; e.Passkeys != nil {
 		e.Added = append(e.Added, events.PasskeysSetting)
 	}
 	return e
@@ -159,7 +174,7 @@ func (u *User) applyDisowning(e *events.DeviceDisowned, at time.Time) {
 	}
 	if u.forget(e.KnownDevice); e.Secrets.Value != nil {
 		for _, known := range *e.Secrets.Value {
-			u.expose(exposure{known, e.By == events.TrustedDevice})
+			u.expose(exposure{known, e.Firm})
 		}
 	}
 	u.plant(e, at)

@@ -21,7 +21,7 @@ const (
 // exposure is a PIN or password that cannot be set again, and no longer works on unknown devices.
 type exposure struct {
 	events.KnownSecret
-	// Firm says that a trusted device has reported it. It then works on no device on probation either, as an SMS code gives one of those.
+	// A Firm one works on no device on probation either, as an SMS code gives one of those.
 	Firm bool `json:",omitzero"`
 }
 
@@ -115,7 +115,7 @@ func (u *User) plant(e *events.DeviceDisowned, at time.Time) {
 	for _, passkey := range e.Passkeys {
 		u.planted = append(u.planted, plant{events.PasskeysSetting, passkey, at})
 	}
-	if slices.Contains(e.Added, events.EmailSetting) { // he must not go on hearing of all that she does
+	if e.Firm && slices.Contains(e.Added, events.EmailSetting) { // he must not go on hearing of all that she does
 		u.profile.EmailConfirmed = false
 	}
 }

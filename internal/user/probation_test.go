@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -44,12 +45,53 @@ func TestOnlyTheFirstSignInAKnownDeviceAndAStrongProofAreTrustedAtOnce(t *testin
 	equal(t, inUse(t, passkeyAdded).does(arrives(assertion(ticket(2), 0, "hers"), onHisPhone)).hisProbation(), nil)
 	equal(t, inUse(t, pinSet("hash")).does(trySecret(rightPin, onHisPhone)).hisProbation(), nil) // it is turned off
 	equal(t, given(t, imported(events.Active)).heComesBySMS().hisProbation() != nil, true)
+	equal(t, given(t, imported(events.Invited)).heComesBySMS().hisProbation() != nil, true)
 }
 
-func TestProbationEndsWithTimeWhichSigningInAgainNeitherSkipsNorAdds(t *testing.T) {
-	s := inUse(t).heComesBySMS().does(signOut(mobile, false)).after(threeDays - time.Second).heComesBySMS()
-	equal(t, s.hisProbation(), &Probation{Until: now.Add(threeDays), Proofs: []events.Method{}})
+func TestTimeTrustsOnlyADeviceThatHasStayedSignedIn(t *testing.T) {
+	s := inUse(t).heComesBySMS().after(threeDays - time.Second).heComesBySMS()
+	equal(t, s.hisProbation(), &Probation{Until: now.Add(threeDays), Proofs: []events.Method{}, HasVoucher: true})
 	equal(t, s.after(time.Second).hisProbation(), nil)
+
+	s = inUse(t).heComesBySMS().does(signOut(mobile, false)).after(threeDays).heComesBySMS()
+	equal(t, s.hisProbation().Until, now.Add(2*threeDays))
+}
+
+func TestTimeTrustsNoDeviceOnceATrustedOneHasBeenUsed(t *testing.T) {
+	s := inUse(t).heComesBySMS().from(mobile, reads).from(id.Session{}, reads)
+	equal(t, s.hisProbation().Until, now.Add(threeDays))
+	s.from(laptop, reads).then(&events.ProbationProlonged{KnownDevices: []id.KnownDevice{hisPhone}})
+	s.from(laptop, reads).then()
+	equal(t, s.after(threeDays).does(signOut(mobile, false)).heComesBySMS().after(threeDays).hisProbation().Until, time.Time{})
+
+	s = inUse(t).heComesBySMS().after(threeDays).and(signedInOn(laptop, herLaptop)).from(laptop, reads)
+	equal(t, s.hisProbation(), nil)
+}
+
+func TestAProbationOfFormat3EndsAsItWasTold(t *testing.T) {
+	s := inUse(t, &events.UserSignedIn{SessionID: mobile, KnownDevice: hisPhone, Probation: events.Probation{Until: now.Add(threeDays)}})
+	equal(t, s.after(threeDays).heComesBySMS().hisProbation(), nil)
+}
+
+func TestOnlyATrustedDeviceWithARecentProofVouches(t *testing.T) {
+	vouch := func(by Caller, target id.Session) rule {
+		return func(u *User, now time.Time) ([]events.Event, error) { return u.Vouch(by, target, now) }
+	}
+	s, her := inUse(t).heComesBySMS(), Caller{Session: laptop, ProvedAt: now}
+	s.when(vouch(byMobile, mobile)).thenRefused(fault.OnProbation)
+	s.when(vouch(Caller{Session: laptop}, mobile)).thenRefused(fault.ReauthenticationRequired)
+	s.when(vouch(her, id.Session{99})).thenRefused(fault.SessionNotFound)
+	s.does(vouch(her, mobile)).then(&events.ProbationEnded{SessionID: mobile, KnownDevice: hisPhone, Vouched: true})
+	s.when(vouch(her, mobile)).then()
+	equal(t, s.hisProbation(), nil)
+}
+
+func TestOnlyTrustedDevicesSeeOneThatWaitsAndItCannotHideBySigningOut(t *testing.T) {
+	s := inUse(t).heComesBySMS()
+	equal(t, len(s.user.NewDevicesFor(mobile, now)), 0)
+	equal(t, s.user.NewDevicesFor(laptop, now)[0].SignedIn, true)
+	waiting := s.does(signOut(mobile, false)).user.NewDevicesFor(laptop, now)[0]
+	equal(t, []any{waiting.Session, waiting.SignedIn, waiting.Probation.Until}, []any{mobile, false, time.Time{}})
 }
 
 func TestADeviceOnProbationChangesNothingThatIsThere(t *testing.T) {
@@ -94,17 +136,21 @@ func TestProbationEndsEarlyOnlyWithTheBestThatTheAccountHad(t *testing.T) {
 }
 
 func TestThePasswordBeforeACodeCountsUnlessItWasFilledIn(t *testing.T) {
-	for filledBy, stays := range map[id.KnownDevice]bool{{}: false, {77}: true} {
-		s := inUse(t, twoFactorOn, &events.CredentialSet{Method: events.Password, Hash: events.Private(rightPin.Against),
-			FilledBy: filledBy})
-		s.does(verifyPassword(true)).does(arrives(Guess{code.RequestID, hashing("right")}, onHisPhone))
+	for filledBy, stays := range map[id.KnownDevice]bool{{}: false, hisPhone: true} {
+		s := inUse(t, twoFactorOn).heComesBySMS().after(time.Minute)
+		s.and(&events.CredentialSet{Method: events.Password, Hash: events.Private(rightPin.Against), FilledBy: filledBy})
+		s.does(func(u *User, now time.Time) ([]events.Event, error) {
+			return u.VerifyPassword(Comparison{Method: events.Password, Against: "hash", Matched: true, BeforeCode: true}, onHisPhone, code, wary, now)
+		})
+		equal(t, s.refusal, nil)
+		s.does(arrives(Guess{code.RequestID, hashing("right")}, onHisPhone))
 		equal(t, s.hisProbation() != nil, stays)
 	}
 }
 
 func fillsEveryGap(t *testing.T) *scenario {
-	return inUse(t).heComesBySMS().does(updateProfile("Eve", "eve@example.net")).
-		does(setCredential(events.PinCode)).does(setCredential(events.Password))
+	return inUse(t).heComesBySMS().from(mobile, updateProfile("Eve", "eve@example.net")).
+		from(mobile, setCredential(events.PinCode)).from(mobile, setCredential(events.Password))
 }
 
 func TestWhatIsFilledInProvesNothingAndGoesWithItsDevice(t *testing.T) {
@@ -123,6 +169,30 @@ func TestWhatIsFilledInProvesNothingAndGoesWithItsDevice(t *testing.T) {
 	}
 }
 
+func TestWhatIsFilledInWorksOnlyOnItsDeviceAndGoesWhenAnyOtherEndsThat(t *testing.T) {
+	hers, herNewPhone := id.Session{4}, Attempt{Family: id.FamilyOf(id.Session{4}), NewDevice: id.KnownDevice{14}}
+	for _, end := range []rule{
+		func(u *User, now time.Time) ([]events.Event, error) { return u.EndDevice(hers, mobile, now) }, signOut(hers, true),
+	} {
+		s := fillsEveryGap(t)
+		s.does(arrives(s.sms(), herNewPhone))
+		seen := s.user.ProfileFor(hers, now)
+		equal(t, []any{seen.Email, seen.HasPinCode, seen.HasPassword}, []any{"", false, false})
+		equal(t, []any{s.challenges(Attempt{}), s.challenges(onHisPhone)}, []any{secret.Hash(""), secret.Hash("new")})
+		got := s.does(end).after(threeDays).user.Profile()
+		equal(t, []any{got.Public.FirstName, got.Email, got.HasPinCode, got.HasPassword}, []any{"", "", false, false})
+	}
+}
+
+// challenges returns the hash that a PIN would be compared with, or the refusal.
+func (s *scenario) challenges(attempt Attempt) any {
+	hash, err := s.user.Challenge(Comparison{Method: events.PinCode}, attempt, wary, s.now)
+	if err != nil {
+		return err
+	}
+	return hash
+}
+
 func TestWhatIsFilledInStaysOnceTheDeviceIsTrustedOrSheHasReplacedIt(t *testing.T) {
 	vouch := func(u *User, now time.Time) ([]events.Event, error) { return u.EndProbation(mobile, now) }
 	equal(t, fillsEveryGap(t).does(vouch).does(asAdmin((*User).RevokeAll)).user.Profile().NextAction(), "")
@@ -130,8 +200,8 @@ func TestWhatIsFilledInStaysOnceTheDeviceIsTrustedOrSheHasReplacedIt(t *testing.
 	s := fillsEveryGap(t).does(func(u *User, now time.Time) ([]events.Event, error) {
 		return u.SetCredential(Caller{Session: laptop, ProvedAt: now}, events.PinCode, "hers", now)
 	})
-	equal(t, []any{s.user.Credential(events.PinCode) == "hers", s.user.Profile().HasPassword}, []any{true, false})
-	s.when(vouch).thenRefused(fault.SessionNotFound)
+	equal(t, s.does(vouch).challenges(onHisPhone), any(secret.Hash("hers")))
+	s.does(signOut(mobile, false)).when(vouch).thenRefused(fault.SessionNotFound)
 }
 
 func TestUndoBringsBackNoFillEvenFromBeforeItsTime(t *testing.T) {
@@ -147,7 +217,7 @@ func TestTimeAloneOpensNoDormantAccountThatHasAnotherFactor(t *testing.T) {
 
 	s := inUse(t, pinSet("hash")).after(dormancy).heComesBySMS().after(day).and(rotated(mobile))
 	s.does(arrives(s.sms(), Attempt{Family: id.FamilyOf(id.Session{4}), NewDevice: id.KnownDevice{14}}))
-	equal(t, s.user.ProfileFor(id.Session{4}, s.now).Probation, &Probation{Proofs: []events.Method{events.PinCode}})
+	equal(t, s.user.ProfileFor(id.Session{4}, s.now).Probation, &Probation{Proofs: []events.Method{events.PinCode}, HasVoucher: true})
 
 	account := imported(events.Active)
 	account.LastSignInAt = now.Add(-dormancy)

@@ -37,14 +37,18 @@ type scenario struct {
 	decided []events.Event
 	refusal error
 	history History
+	trail   *Trail
+	// by is the session that the request in hand has shown.
+	by id.Session
 }
 
 func given(t *testing.T, history ...events.Event) *scenario {
-	return (&scenario{t: t, user: New(anna), now: now}).and(history...)
+	return (&scenario{t: t, user: New(anna), now: now, trail: NewTrail(nil)}).and(history...)
 }
 
 func (s *scenario) and(history ...events.Event) *scenario {
 	for _, event := range history {
+		s.trail.Follow(event, s.by, s.now)
 		if s.user.Apply(event, s.now); ShapesBaseline(event) {
 			s.history.Events = append(s.history.Events, Happening{event, s.now})
 		}
@@ -72,6 +76,25 @@ func (s *scenario) when(decide rule) *scenario {
 	}
 	return s
 }
+
+// request runs a rule as the journal does, with its aftermath.
+func (s *scenario) request(on Occasion, can Channels, decide rule) *scenario {
+	s.t.Helper()
+	s.when(func(u *User, now time.Time) ([]events.Event, error) {
+		decided, refusal := decide(u, now)
+		return append(decided, u.Aftermath(decided, on, can, now)...), refusal
+	})
+	defer func() { s.by = id.Session{} }()
+	s.by = on.Session
+	return s.and(s.decided...)
+}
+
+func (s *scenario) from(session id.Session, decide rule) *scenario {
+	s.t.Helper()
+	return s.request(Occasion{Session: session}, Channels{}, decide)
+}
+
+func reads(*User, time.Time) ([]events.Event, error) { return nil, nil }
 
 func (s *scenario) then(want ...events.Event) { s.t.Helper(); s.thenRefused(nil, want...) }
 

@@ -3,6 +3,7 @@ package user
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -47,7 +48,8 @@ func userWithEveryFieldSet(t *testing.T) *User {
 	for _, event := range []events.Event{
 		moved, moveStarted, signedOut(laptop), &events.FirstFactorPassed{RetryKey: "a key"},
 		&events.UserSignedIn{KnownDevice: hisPhone, Probation: events.Probation{Dormant: true}},
-		&events.EmailChanged{FilledBy: hisPhone}, wrongPin,
+		&events.EmailChanged{FilledBy: hisPhone}, wrongPin, &events.LanguageUsed{Language: "en"}, &events.MessageDue{},
+		&events.DeviceDisowned{Forgets: true, Secrets: events.Private(&[]events.KnownSecret{{}}), Added: settings{events.TOTPSetting}},
 	} {
 		u.Apply(event, now)
 	}
@@ -104,6 +106,14 @@ func TestABaseOfFormat3GivesNoAppItsBrowsersStepUp(t *testing.T) {
 	u, err := FromSnapshot([]byte(`{"SignIns": 1, "Sessions": [{"App": "pin-account", "SignedInAt": "2026-03-03T12:00:00Z",
 		"Assurance": {"At": "2026-03-03T13:00:00Z", "Method": "Sms", "Strong": "Totp"}}]}`))
 	equal(t, []any{err, u.sessions[0].EvidenceFor("shop", "").Assurance}, []any{nil, Assurance{At: now, Method: events.SMS}})
+}
+
+func TestABaseOfFormat3KeepsItsTrustedDevicesAndGivesAFilledPinToItsDevice(t *testing.T) {
+	u, err := FromSnapshot(fmt.Appendf(nil, `{"SignIns": 2, "PinHash": "his", "Profile": {"Status": "Active", "HasPinCode": true},
+		"Devices": [{"ID": %[1]q}, {"ID": %[2]q}], "Probations": [{"Device": %[2]q, "Terms": {"dormant": true}}],
+		"Fills": [{"Setting": "pinCode", "Device": %[2]q}]}`, herLaptop, hisPhone))
+	equal(t, []any{err, u.isTrusted(herLaptop, now), u.isTrusted(hisPhone, now)}, []any{nil, true, false})
+	equal(t, []secret.Hash{u.credentialOn(herLaptop, events.PinCode, now), u.credentialOn(hisPhone, events.PinCode, now)}, []secret.Hash{"", "his"})
 }
 
 // A base names its fields as Go does, and leaves out those that are zero. So the saved states alone would not pin them all.

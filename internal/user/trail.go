@@ -25,8 +25,8 @@ type Footprint struct {
 type deeds struct {
 	wasTrusted bool
 	secrets    []events.KnownSecret
-	// disownedBy is since its last sign-in, and linkUsedAt is the last time that a link has disowned it.
-	disownedBy []events.Disowner
+	// disowned is since its last sign-in, and linkUsedAt is the last time that a link has disowned it.
+	disowned   []events.DeviceDisowned
 	linkUsedAt time.Time
 }
 
@@ -79,7 +79,7 @@ func (t *Trail) Follow(event events.Event, by id.Session, at time.Time) {
 		}
 	case *events.DeviceDisowned:
 		d := t.deedsOf(e.SessionID)
-		if d.disownedBy = append(d.disownedBy, e.By); e.By == events.NoticeLink {
+		if d.disowned = append(d.disowned, *e); e.By == events.NoticeLink {
 			d.linkUsedAt = at
 		}
 	default:
@@ -119,7 +119,7 @@ func (t *Trail) arrive(s Session, how Arrival) {
 	if t.deeds[keyOf(s)] == nil {
 		t.deeds[keyOf(s)] = &deeds{wasTrusted: slices.Contains(t.user.trusted, s.KnownDevice)}
 	}
-	t.deeds[keyOf(s)].disownedBy = nil
+	t.deeds[keyOf(s)].disowned = nil
 }
 
 // deedsOf returns a throwaway for staff, and for a session that the trail has not met.

@@ -63,19 +63,13 @@ func (h *heist) adminRaces(confirm func()) {
 		}
 		return h.admin(h.replicas[1], "phone", Object("phoneNumber", to))
 	})
-	if h.oneIn(2) {
-		h.tell("an admin comes while the old number is being told")
-		h.provider.meanwhile.Store(new(func() { request() }))
-		defer h.provider.meanwhile.Store(nil)
-	} else {
-		h.tell("an admin comes just before the move is stored")
-		defer h.replicas[0].aroundAppends(func(ctx context.Context, records []eventstore.Record, write appendFunc) error {
-			if slices.ContainsFunc(records, func(r eventstore.Record) bool { return r.Type == "PhoneChangedEvent" }) {
-				request()
-			}
-			return write(ctx, records)
-		})()
-	}
+	h.tell("an admin comes just before the move is stored")
+	defer h.replicas[0].aroundAppends(func(ctx context.Context, records []eventstore.Record, write appendFunc) error {
+		if slices.ContainsFunc(records, func(r eventstore.Record) bool { return r.Type == "PhoneChangedEvent" }) {
+			request()
+		}
+		return write(ctx, records)
+	})()
 	before := h.account()
 	if confirm(); undoes {
 		h.wantGivenBack(before, request())

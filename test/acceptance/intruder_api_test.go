@@ -47,26 +47,29 @@ func apiMoves() map[route]move {
 		"POST " + RefreshPath:        plain((*heist).intruderReplays),
 		"POST " + SignOutPath:        plain((*heist).intruderSignsOut),
 
-		"GET " + me:                              withTokens((*heist).read),
-		"GET " + me + "/sessions":                withTokens((*heist).read),
-		"GET " + me + "/passkeys":                withTokens((*heist).read),
-		"DELETE " + me + "/sessions/{sessionId}": withTokens((*heist).endHerPhone),
-		"PATCH " + me:                            fills("firstName", "email"),
-		"PUT " + me + "/pin-code":                fills("pinCode"),
-		"PUT " + me + "/password":                fills("password"),
-		"GET " + me + "/export":                  changes(""),
-		"DELETE " + me:                           changes(""),
-		"DELETE " + me + "/email":                changes(""),
-		"PUT " + me + "/two-factor":              changes(`{"enabled": true}`, `{"enabled": false}`),
-		"PUT " + me + "/strong-sign-in":          changes(`{"enabled": false}`),
-		"PATCH " + me + "/passkeys/{passkeyId}":  changes(Object("name", "Not hers")),
-		"DELETE " + me + "/passkeys/{passkeyId}": changes(""),
-		"POST " + me + "/passkeys/options":       withTokens((*heist).addPasskey),
-		"POST " + me + "/passkeys":               withTokens((*heist).addPasskey),
-		"POST " + me + "/totp":                   withTokens((*heist).addAuthenticator),
-		"POST " + me + "/totp/confirm":           withTokens((*heist).addAuthenticator),
-		"POST " + me + "/phone/request":          plain((*heist).intruderMoves),
-		"POST " + me + "/phone/confirm":          plain((*heist).intruderMoves),
+		"GET " + me:                                   withTokens((*heist).read),
+		"GET " + me + "/sessions":                     withTokens((*heist).read),
+		"GET " + me + "/passkeys":                     withTokens((*heist).read),
+		"DELETE " + me + "/sessions/{sessionId}":      withTokens((*heist).endHerPhone),
+		"POST " + me + "/sessions/{sessionId}/disown": withTokens((*heist).endHerPhone),
+		"POST " + me + "/sessions/{sessionId}/trust":  withTokens((*heist).vouchForHimself),
+		"POST " + me + "/email/confirmation":          changes(""),
+		"PATCH " + me:                                 fills("firstName", "email"),
+		"PUT " + me + "/pin-code":                     fills("pinCode"),
+		"PUT " + me + "/password":                     fills("password"),
+		"GET " + me + "/export":                       changes(""),
+		"DELETE " + me:                                changes(""),
+		"DELETE " + me + "/email":                     changes(""),
+		"PUT " + me + "/two-factor":                   changes(`{"enabled": true}`, `{"enabled": false}`),
+		"PUT " + me + "/strong-sign-in":               changes(`{"enabled": false}`),
+		"PATCH " + me + "/passkeys/{passkeyId}":       changes(Object("name", "Not hers")),
+		"DELETE " + me + "/passkeys/{passkeyId}":      changes(""),
+		"POST " + me + "/passkeys/options":            withTokens((*heist).addPasskey),
+		"POST " + me + "/passkeys":                    withTokens((*heist).addPasskey),
+		"POST " + me + "/totp":                        withTokens((*heist).addAuthenticator),
+		"POST " + me + "/totp/confirm":                withTokens((*heist).addAuthenticator),
+		"POST " + me + "/phone/request":               plain((*heist).intruderMoves),
+		"POST " + me + "/phone/confirm":               plain((*heist).intruderMoves),
 
 		" " + forwardAuthPath:  withTokens((*heist).passGateways),
 		"GET /oauth/userinfo":  withTokens((*heist).readUserinfo),
@@ -95,31 +98,38 @@ func (h *heist) call(d *holding, r route, body string) *Response {
 // change is for all that one proof must not be enough for.
 func (h *heist) change(d *holding, r route, body string) *Response {
 	answer := h.call(d, r, body)
-	h.wantNoChange(d, r, answer.Status < 400)
+	h.wantNoChange(r, answer.Status < 400)
 	return answer
 }
 
-func (h *heist) wantNoChange(d *holding, r route, worked bool) {
+func (h *heist) wantNoChange(r route, worked bool) {
 	nothingToRemove := strings.Contains(string(r), "/email") && h.owner.account.Email == "" && !h.intruder.filled["email"]
-	h.wantUntrusted(d, !worked || nothingToRemove, "one proof changes no way in, and exports nothing", r)
+	h.wantUntrusted(!worked || nothingToRemove, "one proof changes no way in, and exports nothing", r)
 }
 
 func (h *heist) read(d *holding, r route) { h.wantEmailMasked(d, h.call(d, r, "")) }
 
 func (h *heist) wantEmailMasked(d *holding, answer *Response) {
 	hers := h.owner.account.Email
-	h.wantUntrusted(d, d.isHers() || hers == "" || !strings.Contains(string(answer.Body), hers), "he sees her email masked")
+	h.wantUntrusted(d.isHers() || hers == "" || !strings.Contains(string(answer.Body), hers), "he sees her email masked")
 }
 
 func (h *heist) endHerPhone(d *holding, r route) {
-	if h.call(d, r, "").Status == 204 {
+	if h.call(d, r, "").Status < 300 {
 		h.heEndedHerSessions(d)
 	}
 }
 
+func (h *heist) vouchForHimself(d *holding, r route) {
+	method, path := h.at(r, pick(h, h.intruder.holdings...).SessionID)
+	answer := h.as(d).Do(method, path, "", Bearer(d.Access))
+	h.tell("he calls", r, answer.Outcome())
+	h.wantNoChange(r, answer.Status < 400)
+}
+
 // heEndedHerSessions also makes her phone unknown, if he may have done it from a trusted device.
 func (h *heist) heEndedHerSessions(d *holding) {
-	h.owner.mayBeUnknown = h.owner.mayBeUnknown || d.isHers() || h.gapFor(d) != ""
+	h.owner.mayBeUnknown = h.owner.mayBeUnknown || d.isHers() || h.intruder.hasEnough
 }
 
 func (h *heist) addPasskey(d *holding, _ route) {
@@ -159,10 +169,7 @@ func (h *heist) heHasSet(d *holding, field string) {
 	}
 	if field == "firstName" && (d.isHers() || his.renamed) { // sending the same name again changes nothing
 		his.renamed = true
-	} else if h.wantUntrusted(d, h.owner.lacks(field) && !d.isHers(), "one proof only fills a gap", field); !his.hasEnough {
-		if len(his.filled) == 0 && h.gapFor(nil) == "" {
-			his.filledBy = d.device
-		}
+	} else if h.wantUntrusted(h.owner.lacks(field) && !d.isHers(), "one proof only fills a gap", field); !his.hasEnough {
 		his.filled[field] = true
 	}
 }
@@ -262,9 +269,7 @@ func (h *heist) replay(d *holding) {
 	h.pass(time.Minute)
 	h.tell("he replays a refresh token")
 	h.must(!h.refresh(&used), "a refresh token works once")
-	if h.wantEnded(d); !d.isHers() {
-		d.device.replayed = true
-	}
+	h.wantEnded(d)
 }
 
 func (h *heist) intruderSignsOut() {
@@ -298,7 +303,7 @@ func (h *heist) intruderMoves() {
 	c := r.From(d.address)
 	ticket := c.Post(d.Device, "phone/request", Object("phoneNumber", to))
 	h.tell("he asks to move the account", ticket.Outcome())
-	if h.wantNoChange(d, "POST "+MePath+"/phone/request", ticket.Status == 200); ticket.Status != 200 {
+	if h.wantNoChange("POST "+MePath+"/phone/request", ticket.Status == 200); ticket.Status != 200 {
 		return
 	}
 	code := c.CodeOf(to, ticket)

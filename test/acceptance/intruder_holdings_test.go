@@ -28,9 +28,8 @@ type intruder struct {
 	devices  []*hisDevice
 	holdings []*holding
 	passkeys []*Passkey
-	// filled holds the gaps that he has filled, and filledBy the first device that did.
-	filled   map[string]bool
-	filledBy *hisDevice
+	// filled holds the gaps that he has filled.
+	filled map[string]bool
 	// renamed says that he did so with what is hers. A name is no way in, and takes no proof to change.
 	renamed bool
 	// hasEnough says that he has shown more than one proof, or that a device of his is trusted. Invariant 6 says nothing from then on.
@@ -43,11 +42,11 @@ type intruder struct {
 type hisDevice struct {
 	token string
 	// signedInSince is zero while it is signed out.
-	came, signedInSince        time.Time
+	signedInSince              time.Time
 	cameToADormantAccount      bool
 	provedSMS, provedHerSecret bool
 	// sheCameMeanwhile says that she has used a trusted device since it came.
-	sheCameMeanwhile, replayed, thrownOut bool
+	sheCameMeanwhile, thrownOut bool
 }
 
 // holding is the API's tokens, an app's tokens, or a browser with its cookies.
@@ -161,7 +160,7 @@ func (h *heist) cameIn(cookie string) *hisDevice {
 	i := slices.IndexFunc(his.devices, func(d *hisDevice) bool { return d.token == token })
 	if i < 0 {
 		i, his.devices = len(his.devices), append(his.devices, &hisDevice{
-			token: token, came: now, cameToADormantAccount: h.owner.hasAFactor() && now.Sub(h.usedAt) >= dormancy,
+			token: token, cameToADormantAccount: h.owner.hasAFactor() && now.Sub(h.usedAt) >= dormancy,
 		})
 	}
 	d := his.devices[i]
@@ -253,7 +252,7 @@ func (h *heist) take(d *holding, fresh Device) bool {
 	h.must(!d.ended, "what was ended stays so")
 	d.Access, d.Refresh, d.SessionID, d.FamilyID = fresh.Access, cmp.Or(fresh.Refresh, d.Refresh), fresh.SessionID, fresh.FamilyID
 	claims := Claims(d.Access)
-	h.wantUntrusted(d, d.isHers() || claims.Probation, "one proof gives only tokens that say probation")
+	h.wantUntrusted(d.isHers() || claims.Probation, "one proof gives only tokens that say probation")
 	if d.isHers() && !h.intruder.steppedUpAsHer {
 		h.must(claims.AuthTime == h.owner.laptopSignIn.AuthTime && claims.Level == h.owner.laptopSignIn.Level,
 			"her step-up is only for whoever it was given to")

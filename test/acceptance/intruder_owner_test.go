@@ -316,10 +316,13 @@ func (h *heist) ownerSaysItWasNotHer() {
 	its := slices.DeleteFunc(slices.Clone(h.intruder.holdings), func(d *holding) bool { return d.device != device })
 	h.tell("she says that a sign-in was not hers")
 	h.ownerSignsInOnThePages(h.owner.phone).Submit("/account/devices/end", "session", its[0].SessionID, "intruder", "1").Says("Secure your")
-	signIns := len(slices.DeleteFunc(slices.Clone(its), func(d *holding) bool { return d.app != nil }))
-	if slices.ContainsFunc(its, h.refresh) {
-		h.must(signIns > 1, "a device that she has ended is signed out")
-		h.fellInto(earlierSignIn)
+	for _, d := range its {
+		h.wantEnded(d)
+	}
+	if device.thrownOut = true; device.provedHerSecret && len(h.intruder.secrets) == 1 {
+		for field, text := range h.intruder.secrets {
+			h.must(h.him().Confirm(Object("phoneNumber", h.number, field, text)).Status == 400, "what a disowned device showed stops working")
+		}
 	}
 }
 

@@ -46,8 +46,14 @@ func pageMoves() map[route]move {
 		"POST /sign-in/continue":     plain((*heist).anAppClaimsAnothersScheme),
 		"POST /confirm/send":         inABrowser(func(h *heist, d *holding, _ route) { h.stepUpOnPage(d, "sms") }),
 
-		"POST /account/devices/end":         inABrowser((*heist).endHerSessionsOnPage),
-		"POST /account/devices/end-all":     inABrowser((*heist).endHerSessionsOnPage),
+		"POST /account/devices/end":     inABrowser((*heist).endHerSessionsOnPage),
+		"POST /account/devices/end-all": inABrowser((*heist).endHerSessionsOnPage),
+		"POST /account/devices/trust": inABrowser(func(h *heist, d *holding, r route) {
+			h.changeOnPage(d, r, "session", pick(h, h.intruder.holdings...).SessionID)
+		}),
+		"GET /not-me/{code}":                plain((*heist).intruderFollowsALink),
+		"POST /not-me/{code}":               plain((*heist).intruderFollowsALink),
+		"POST /account/email/confirmation":  changes(),
 		"POST /account/name":                fills("firstName"),
 		"POST /account/email":               fills("email"),
 		"POST /account/pin":                 fills("pinCode"),
@@ -113,7 +119,7 @@ func (h *heist) submit(d *holding, r route, fields ...string) (taken bool) {
 
 func (h *heist) changeOnPage(d *holding, r route, fields ...string) bool {
 	taken := h.submit(d, r, fields...)
-	h.wantNoChange(d, r, taken)
+	h.wantNoChange(r, taken)
 	return taken
 }
 
@@ -145,9 +151,19 @@ func (h *heist) moveOnPage(d *holding, _ route) {
 }
 
 func (h *heist) endHerSessionsOnPage(d *holding, r route) {
-	if h.submit(d, r, "session", h.owner.phone.SessionID) {
+	if h.submit(d, r, "session", h.owner.phone.SessionID, "intruder", pick(h, "", "1")) {
 		h.heEndedHerSessions(d)
 	}
+}
+
+// intruderFollowsALink has the one about her phone, as if he had read her messages.
+func (h *heist) intruderFollowsALink() {
+	if h.owner.phone.FamilyID == "" {
+		return
+	}
+	b, link := h.him().NewBrowser(), h.w.notMeLink(h.owner.phone)
+	h.tell("he follows the link about her phone", b.Open(link).Submit(link).Last.Status)
+	h.must(b.Cookies["pin_session"] == "", "a link signs nobody in")
 }
 
 func (h *heist) signOutOfBrowser(d *holding, _ route) {

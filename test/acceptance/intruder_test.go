@@ -1,18 +1,15 @@
 package acceptance
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
-	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/http/wire"
 	. "pin.internal/identity/test/apitest"
@@ -64,15 +61,14 @@ func TestOneProofGainsNothingLastingAndAnAdminGivesTheAccountBack(t *testing.T) 
 type scene struct {
 	w        *world
 	replicas []*replica
-	provider *slowProvider
 	robbed   []string
 	// broken counts the stories in which each promise was.
 	broken map[string]int
 }
 
 func newScene(t *testing.T) *scene {
-	s := &scene{provider: &slowProvider{}, broken: map[string]int{}}
-	s.w = newWorld(t, intercepted, behindAProxy, func(w *world) { w.config.SMS[0].Sender, w.config.Findings = s.provider, true })
+	s := &scene{broken: map[string]int{}}
+	s.w = newWorld(t, intercepted, behindAProxy, func(w *world) { w.config.Findings = true })
 	s.replicas = []*replica{s.w.replica, s.w.addReplica()}
 	t.Cleanup(func() {
 		for _, promise := range slices.Sorted(maps.Keys(s.broken)) {
@@ -89,18 +85,6 @@ func (s *scene) wantRefusalsFound() {
 		timeline := s.w.Admin("GET", "/ledger/users/"+userID+"/timeline?limit=1000", "").Want(200).String()
 		Equal(s.w.t, "a change that probation refused is found", findings != nil, strings.Contains(timeline, "ChangeRefusedEvent"))
 	}
-}
-
-// slowProvider lets something else happen while it takes the next notice.
-type slowProvider struct{ meanwhile atomic.Pointer[func()] }
-
-func (p *slowProvider) Send(_ context.Context, m sms.Message) error {
-	if m.Code == "" {
-		if do := p.meanwhile.Swap(nil); do != nil {
-			(*do)()
-		}
-	}
-	return nil
 }
 
 // heist is one account's story.
@@ -192,6 +176,11 @@ func (h *heist) must(holds bool, promise string, seen ...any) {
 	}
 }
 
+// wantUntrusted is must for a promise of invariant 6, which no longer holds once he has enough.
+func (h *heist) wantUntrusted(holds bool, promise string, seen ...any) {
+	h.must(holds || h.intruder.hasEnough, promise, seen...)
+}
+
 func (h *heist) timePasses() {
 	h.pass(pick(h, time.Minute, time.Minute, proofIsOld, proofIsOld, day, probation, quarantine, 2*quarantine))
 }
@@ -253,7 +242,7 @@ func (h *heist) wantNothingGained() {
 	if h.blocked {
 		want.Status = "Blocked"
 	}
-	h.wantUntrusted(nil, got == want, "with one proof, nothing of his stays", got, want)
+	h.wantUntrusted(got == want, "with one proof, nothing of his stays", got, want)
 }
 
 // wantNothingLeft looks at all that he holds once the account is given back: soon, and when all time has passed.

@@ -56,7 +56,7 @@ type world struct {
 	broker        *kafkatest.Broker
 	config        app.Config
 	wrapStore     func(eventstore.Store) eventstore.Store
-	logs          Buffer
+	logs, mail    Buffer
 	clock         atomic.Pointer[time.Time]
 }
 

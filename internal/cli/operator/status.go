@@ -136,7 +136,7 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores, withKa
 func (s *statusCommand) checkReceivers(ctx context.Context, receivers relay.Receivers) {
 	behind, err := receivers.Behind(ctx)
 	if behind = slices.DeleteFunc(behind, func(b relay.Backlog) bool { return !b.Worries() }); err != nil || len(behind) == 0 {
-		s.line("Receivers", "no webhook, stream or app is behind", err, storeAdvice("IDENTITY_DATABASE_URL"))
+		s.line("Receivers", "no webhook, stream, app or message to an owner is behind", err, storeAdvice("IDENTITY_DATABASE_URL"))
 	}
 	for _, b := range behind {
 		s.line("Receiver", "", fmt.Errorf("%s is %s behind, with %s: %s", b.Receiver, b.Age.Round(time.Second),

@@ -55,7 +55,7 @@ func (s Devices) Disown(ctx context.Context, bearer token.Bearer, target id.Sess
 	var by user.Disowner
 	request := commands.ToEndSessions(bearer)
 	stopped, err := s.Journal.Update(ctx, request, func(u *user.User, now time.Time) (_ []events.Event, err error) {
-		if by, err = u.Disowner(bearer.Session, now); err != nil {
+		if by, err = u.Disowner(bearer.Caller(), now); err != nil {
 			return nil, err
 		}
 		return u.Stop(by, target, now)

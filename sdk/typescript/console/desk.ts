@@ -17,6 +17,7 @@ const STAFF_DID: Partial<Record<string, string>> = {
 function inPlainWords(e: Entry): Child {
   const from = e.origin.ipAddress && [" from ", foreign([e.origin.location?.city, e.origin.ipAddress].filter(Boolean).join(", "))];
   if (e.revokedReason === "TokenReuse") return "A session had been copied, so the service ended it";
+  if (e.type === "DeviceDisownedEvent") return [h("b", {}, "“This wasn’t me”"), ": ", e.summary, from];
   if (e.mark === "admin") return [STAFF_DID[/^Admin: ([a-z-]+)/.exec(e.summary)?.[1] ?? ""] ?? e.summary, " by ", adminOf(e.actor)];
   if (e.mark === "lockout") return "Too many wrong guesses locked sign-in for a while";
   if (e.mark === "changed" || e.elsewhere) {

@@ -12,8 +12,10 @@ import { actOnMany } from "./wave.js";
 type Revocation = Schemas["Revocation"];
 
 const PATH = "/ledger/revocations", SPAN = 7 * DAY;
-const REASONS: NonNullable<Schemas["RevokedReason"]>[] =
-  ["TokenReuse", "AdminBlock", "SecurityReset", "UserDeleted", "CredentialsChanged", "SessionLimit", "UserRevokedAll", "UserLogout"];
+const REASONS: NonNullable<Schemas["RevokedReason"]>[] = [
+  "TokenReuse", "Disowned", "AdminBlock", "SecurityReset", "UserDeleted", "CredentialsChanged", "SessionLimit", "UserRevokedAll",
+  "UserLogout",
+];
 
 export const head = (query: Query) => [
   h("h1", {}, "Revocations"),
