@@ -119,8 +119,8 @@ func TestHerTrustedDevicesSeeOneThatWaitsAndVouchForIt(t *testing.T) {
 	devices := w.devices(2)
 	her, laptop := devices[0], devices[1]
 	type waiting struct {
-		ID string
-		onProbation
+		ID        string
+		Probation terms
 	}
 	seenBy := func(d Device) []waiting {
 		return As[struct{ NewDevices []waiting }](w.Do("GET", MePath, "", Bearer(d.Access))).NewDevices
@@ -129,7 +129,7 @@ func TestHerTrustedDevicesSeeOneThatWaitsAndVouchForIt(t *testing.T) {
 	Equal(t, "what she sees", seenBy(her)[0].ID, laptop.SessionID)
 	w.advance(probation)
 	her, laptop = w.Refresh(her), w.Refresh(laptop)
-	Equal(t, "after the period", seenBy(her), []waiting{{laptop.SessionID, onProbation{&terms{Proofs: []string{}}}}})
+	Equal(t, "after the period", seenBy(her), []waiting{{laptop.SessionID, terms{Proofs: []string{}}}})
 
 	trust := "sessions/" + laptop.SessionID + "/trust"
 	w.Post(laptop, trust, "").WantProblem(403, "IDENTITY_ON_PROBATION")

@@ -35,8 +35,7 @@ func TestAnAccountMovesToANewNumberAndTheOldOneIsToldAndKept(t *testing.T) {
 	w.Post(d, "phone/confirm", code.Wrong().Proof()).WantProblem(400, "IDENTITY_CONFIRMATION_INVALID")
 	Equal(t, "the profile", As[Profile](w.Post(d, "phone/confirm", code.Proof()).Want(200)).PhoneNumber, to)
 
-	told := As[struct{ Code, Text string }](w.Do("GET", "/dev/sms?phoneNumber="+url.QueryEscape(d.Phone), ""))
-	Equal(t, "the old number's SMS is a notice", told.Code == "" && told.Text != "" && !strings.Contains(told.Text, to[2:]), true)
+	Equal(t, "the old number is told the new one", strings.Contains(w.awaitSMS(d.Phone, "на другой номер"), to[2:]), false)
 	w.WantSignedOut(other)
 	w.Refresh(d)
 	w.Confirm(unused.Form()).Want(400)
@@ -95,6 +94,7 @@ func TestAFormerNumberOpensNothingForThirtyDaysAndFindsItsAccountUntilErasure(t 
 	}
 	hers := found{d.UserID, to, former{d.Phone, w.now()}}
 
+	w.awaitSMS(d.Phone, "на другой номер")
 	w.advance(quarantine - time.Second)
 	w.AskForCode(d.Phone, Header{Name: "Accept-Language", Value: "en"}).Want(200)
 	told := As[struct{ Code, Text string }](w.Do("GET", "/dev/sms?phoneNumber="+url.QueryEscape(d.Phone), ""))

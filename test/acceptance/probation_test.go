@@ -35,12 +35,13 @@ func TestANewDeviceIsToldOfItsProbationAndEndsItWithTheOtherProof(t *testing.T) 
 
 	refusal := w.Do("DELETE", MePath, "", Bearer(laptop.Access), Header{Name: "Accept-Language", Value: "en"})
 	detail := refusal.WantProblem(403, "IDENTITY_ON_PROBATION").Detail
-	Equal(t, detail, strings.Contains(detail, "your PIN or password, or wait until "+want.Probation.Until.Format(time.DateOnly)), true)
+	Equal(t, detail, strings.Contains(detail, "a device that you already use, or wait until "+want.Probation.Until.Format(time.DateOnly)), true)
 	Equal(t, "in the refusal", As[onProbation](refusal), want)
 	Equal(t, "in the profile", As[onProbation](w.Do("GET", MePath, "", Bearer(laptop.Access))), want)
 	type list struct{ Items []onProbation }
-	Equal(t, "in her list", As[list](w.Do("GET", MePath+"/sessions", "", Bearer(d.Access))).Items, []onProbation{{}, want})
 	Equal(t, "in the admin's", As[list](w.Admin("GET", "/users/"+d.UserID+"/sessions", "")).Items, []onProbation{want, {}})
+	want.Probation.Until = time.Time{} // she uses her phone
+	Equal(t, "in her list", As[list](w.Do("GET", MePath+"/sessions", "", Bearer(d.Access))).Items, []onProbation{{}, want})
 	introspected := w.Do("POST", "/oauth/introspect", "token="+url.QueryEscape(laptop.Access), FormType,
 		Bearer(w.tokenWith(clients.SessionsRead)))
 	Equal(t, "introspection", As[struct{ Probation bool }](introspected).Probation, true)

@@ -58,7 +58,7 @@ func newClusterOn(t testing.TB, databaseURL string, env ...string) *cluster {
 		var message struct {
 			Data struct{ PhoneNumber, Code string }
 		}
-		if err := json.NewDecoder(r.Body).Decode(&message); err == nil {
+		if err := json.NewDecoder(r.Body).Decode(&message); err == nil && message.Data.Code != "" {
 			c.codes.Store(message.Data.PhoneNumber, message.Data.Code)
 		}
 		if hook := c.onSMS.Load(); hook != nil {

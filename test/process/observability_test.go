@@ -158,7 +158,8 @@ func tour(r *replica) (used []string) {
 		{"", "GET /oauth/keys", ""}, {machine, "PUT " + user + "/claims", `{"claims": {"phone": "` + d.Phone + `"}}`},
 		{machine, "GET /api/admin/v1/denials", ""}, {machine, "POST /api/admin/v1/denials/preview", Object("deviceId", sought)},
 		{machine, "DELETE /api/admin/v1/denials/" + denial.ID.String(), ""},
-		{d.Access, "GET " + MePath, ""}, {d.Access, "PATCH " + MePath, ""}, {d.Access, "GET " + MePath + "/sessions", ""},
+		{d.Access, "GET " + MePath, ""}, {d.Access, "PATCH " + MePath, Object("email", email)},
+		{d.Access, "POST " + MePath + "/email/confirmation", ""}, {d.Access, "GET " + MePath + "/sessions", ""},
 		{d.Access, "DELETE " + MePath + "/email", ""}, {strong.Access, "POST " + MePath + "/phone/confirm", move.Proof()},
 		{strong.Access, "GET " + MePath + "/passkeys", ""}, {strong.Access, "PATCH " + MePath + "/passkeys/" + key.ID(),
 			Object("name", "Mine")},
@@ -166,6 +167,8 @@ func tour(r *replica) (used []string) {
 		{"", "GET /.well-known/apple-app-site-association", ""}, {"", "GET /.well-known/assetlinks.json", ""},
 		{strong.Access, "PUT " + MePath + "/strong-sign-in", `{"enabled": false}`}, {strong.Access, "DELETE " + MePath, ""},
 		{machine, "POST " + user + "/probation/end", Object("sessionId", other.SessionID)},
+		{d.Access, "POST " + MePath + "/sessions/" + other.SessionID + "/trust", ""},
+		{d.Access, "POST " + MePath + "/sessions/" + other.SessionID + "/disown", ""},
 		{d.Access, "DELETE " + MePath + "/sessions/" + other.SessionID, ""}, {d.Access, "GET /api/internal/v1/forward-auth", ""},
 		{machine, "GET /api/internal/v1/sessions/revoked", ""}, {machine, "GET /api/internal/v1/sessions/events", ""},
 		{machine, "POST /api/admin/v1/users", Object("phoneNumber", invited)},
@@ -214,8 +217,8 @@ func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
 	traces, setting := collectTraces(t)
 	url := pgtest.EmptyDatabase(t)
 	c := newClusterOn(t, url)
-	r := c.serve(setting)
-	secrets := tour(r)
+	r := c.serve(append(mailTo("smtp://mailer:a-mail-password@"+freeAddress(t)), setting)...)
+	secrets := append(tour(r), "a-mail-password")
 	c.awaitReaders()
 	Eventually(t, "the notices have left", func() bool { return c.count(`select count(*) from outbox`) == 0 })
 	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
@@ -255,7 +258,7 @@ func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
 func TestTheDashboardAndAlertsAreValidAndUseOnlyExportedMetrics(t *testing.T) {
 	machine.OnlyIfLong(t)
 	t.Parallel()
-	promtool, r := machine.Program(t, "promtool"), newCluster(t).serve()
+	promtool, r := machine.Program(t, "promtool"), newCluster(t).serve(mailTo("smtp://"+freeAddress(t))...)
 	tour(r)
 	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
 	alerts, alertsErr := os.ReadFile("../../deploy/alerts.yml")

@@ -210,6 +210,37 @@ func TestEveryPageWorksAndPassesAxeInAPaleBrand(t *testing.T) {
 	b.reads("Your account is closed")
 }
 
+func TestTheLinksInMessagesWorkSignedOutAndPassAxe(t *testing.T) {
+	t.Parallel()
+	b := openBrowser(t)
+	dev, _, _ := startSample(t)
+	linkAt := func(inbox string) (link string) {
+		Eventually(t, "a link is sent", func() bool {
+			link = regexp.MustCompile(`http\S+`).FindString(As[struct{ Text string }](dev.Do("GET", inbox, "")).Text)
+			return link != ""
+		})
+		return link
+	}
+	owner := dev.NewUser()
+	dev.Set(owner, "pin-code", Object("pinCode", "4917")).Want(204)
+	dev.Do("PATCH", MePath, Object("email", "anna@example.org"), Bearer(owner.Access)).Want(200)
+	b.do(chromedp.Navigate(linkAt("/dev/email?to=anna@example.org")))
+	b.look("confirm-email", "Is this your account?")
+	b.follow("Confirm my email")
+	b.reads("Your email is confirmed")
+
+	intruder := dev.TryPin(owner.Phone, "4917", Header{Name: "User-Agent", Value: chrome}).Device(owner.Phone)
+	b.do(chromedp.Navigate(linkAt("/dev/sms?phoneNumber=" + owner.Phone[1:])))
+	b.look("not-me", "Was this you?")
+	b.follow("This wasn’t me")
+	b.look("disowned", "It knows your PIN")
+	dev.WantSignedOut(intruder)
+	b.follow("Sign in and secure my account")
+	b.signInByCode(owner.Phone)
+	b.follow("Not now")
+	b.look("exposed", "Known to the device")
+}
+
 func TestWithoutScriptsANewDeviceSignsInAndEndsItsProbation(t *testing.T) {
 	t.Parallel()
 	b := openBrowser(t)
