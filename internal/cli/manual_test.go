@@ -44,7 +44,7 @@ func TestEveryNameThatTheManualShowsExists(t *testing.T) {
 
 // notOurs are other programs' names, and the few of ours that no contract lists.
 const notOurs = `--oidc-email-claim --cookie-refresh --skip-jwt-bearer-tokens 
- /dev/sms IDENTITY_POSTGRES_BIN IDENTITY_TEST_ESDB_URL IDENTITY_TEST_LONG
+ /dev/sms /dev/email IDENTITY_POSTGRES_BIN IDENTITY_TEST_ESDB_URL IDENTITY_TEST_LONG
  repeatsDropped authResponseHeaders defaultDeadline discoveryInterval
 	gossipTimeout keepAliveInterval keepAliveTimeout maxDiscoverAttempts nodePreference tlsCaFile tlsVerifyCert userCertFile userKeyFile`
 

@@ -87,7 +87,8 @@ func TestTheAuditFeedIsInLogOrderHoldsNoNamesAndDoesNotFeedItself(t *testing.T) 
 		}
 		for _, s := range w.stream("user-" + d.UserID) {
 			_, isAPICall := s.Event.(*events.AdminActed)
-			if rotated, ok := s.Event.(*events.SessionRotated); !isAPICall && (!ok || !rotated.Device.IsZero()) {
+			_, isMessage := s.Event.(*events.MessageDue)
+			if rotated, ok := s.Event.(*events.SessionRotated); !isAPICall && !isMessage && (!ok || !rotated.Device.IsZero()) {
 				want = append(want, s.ID)
 			}
 		}

@@ -99,6 +99,7 @@ func TestTheTimelineFoldsRoutineRefreshesAndShowsChanges(t *testing.T) {
 	phone := w.userWithSecrets()
 	laptop := w.TryPin(phone.Phone, pin).Device(phone.Phone)
 	stolen := laptop
+	w.Me(phone)
 	for range 3 {
 		phone, laptop = w.Refresh(phone), w.Refresh(laptop)
 	}
@@ -119,7 +120,8 @@ func TestTheTimelineFoldsRoutineRefreshesAndShowsChanges(t *testing.T) {
 	}
 	Equal(t, "timeline", got, []string{
 		"Registered ", "SMS code requested 127.0.0.1", "Signed in by SMS code 127.0.0.1", "New PIN set ", "New password set ",
-		"Signed in by PIN, on probation 127.0.0.1", "Refreshed 3 times 127.0.0.1", "Refreshed 3 times 127.0.0.1",
+		"Signed in by PIN, on probation 127.0.0.1", "Time no longer ends the probation of 1 device ",
+		"Refreshed 3 times 127.0.0.1", "Refreshed 3 times 127.0.0.1",
 		"Refreshed from a new address 203.0.113.9", "Refreshed 203.0.113.9", "Session revoked: TokenReuse 127.0.0.1",
 		"Wrong PIN 127.0.0.1",
 		"Status set to Blocked ", "Session revoked: AdminBlock 127.0.0.1", "Admin: block-user (1 revoked) ",

@@ -54,7 +54,8 @@ func linkIn(message string) string {
 func TestTheOwnerIsToldOfANewDeviceAndEndsItByTheLink(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, telling, behindAProxy)
-	her := w.Refresh(w.userWithSecrets(), inEnglish)
+	her := w.userWithSecrets()
+	w.Refresh(her, inEnglish)
 	his := w.From("203.0.113.9").TryPin(her.Phone, pin, Header{Name: "User-Agent", Value: "Call+0/1 (Windows NT 10.0)"}).Device(her.Phone)
 
 	text := w.awaitSMS(her.Phone, "/not-me/")

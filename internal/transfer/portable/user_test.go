@@ -22,7 +22,7 @@ const (
 	coseKey   = "pQECAyYgASFYIGsX0fLhLEJH-Lzm5WOkQPJ3A32BLeszoPShOUXYmMKWIlggT-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"
 
 	wholeLine = `{"id":"0a000000-0000-4000-8000-000000000001","phone":"+79123456701","phoneConfirmedAt":"2021-02-03T04:06:00Z",` +
-		`"firstName":"Вера","referrerUrl":"friend","email":"vera@example.com","status":"Blocked",` +
+		`"firstName":"Вера","referrerUrl":"friend","email":"vera@example.com","emailConfirmed":true,"status":"Blocked",` +
 		`"createdAt":"2021-02-03T04:05:06Z","lastSignInAt":"2022-02-03T04:05:06Z","legalHold":true,` +
 		`"claims":{"kyc":2},"twoFactor":true,"strongSignIn":true,` +
 		`"pinHash":"` + hash + `","passwordHash":"` + hash + `",` +
