@@ -105,7 +105,9 @@ func (a *App) newAPI() apihttp.API {
 		},
 		Account: accountroutes.API{
 			Server: server, Ledger: history,
-			Devices:  account.Devices{Journal: j, ReadModels: a.readModels, Trails: throttle.NewLimiter[id.Family](account.TrailRate, s.Now)},
+			Devices: account.Devices{
+				Journal: j, ReadModels: a.readModels, Trails: throttle.NewLimiter[id.Family](account.TrailRate, s.Now),
+			},
 			Factors:  account.Factors{Journal: j, Hasher: hasher, AuthenticatorName: c.AuthenticatorName},
 			Passkeys: account.Passkeys{Journal: j, Keys: s.Keys, Site: c.Passkeys, Log: c.Log},
 			Moves:    account.Moves{Journal: j, Codes: codes, Numbers: numbers, Denied: &a.denied, Policy: c.Policy},

@@ -53,7 +53,8 @@ func ParseSMTP(text string) (SMTP, error) {
 	if err != nil || port == 0 {
 		return SMTP{}, errors.New("want a port from 1 to 65535")
 	}
-	s, auth := SMTP{host: u.Hostname(), options: []mail.Option{mail.WithPort(int(port)), mail.WithTimeout(smtpTimeout)}}, mail.SMTPAuthAutoDiscover
+	s := SMTP{host: u.Hostname(), options: []mail.Option{mail.WithPort(int(port)), mail.WithTimeout(smtpTimeout)}}
+	auth := mail.SMTPAuthAutoDiscover
 	if u.Scheme == "smtps" {
 		s.options = append(s.options, mail.WithSSL())
 	} else if s.host == "localhost" || net.ParseIP(s.host).IsLoopback() {

@@ -93,8 +93,8 @@ func (p Postman) write(s events.Stored, due *events.MessageDue) letter {
 	say := func(ru, en string) string { return words{ru, en}.in(in) }
 	if due.Topic == events.AboutAddress {
 		return letter{subject: p.Brand + say(": подтвердите почту", ": confirm your email"), long: fmt.Sprintf(say(
-			"Этот адрес указан в аккаунте %s. Подтвердите его, и мы будем сообщать сюда о новых устройствах и о смене способов входа:\n\n%s\n\n"+
-				"Ссылка действует 7 дней. Если вы не указывали этот адрес, ничего не делайте.\n",
+			"Этот адрес указан в аккаунте %s. Подтвердите его, и мы будем сообщать сюда о новых устройствах и о смене способов "+
+				"входа:\n\n%s\n\nСсылка действует 7 дней. Если вы не указывали этот адрес, ничего не делайте.\n",
 			"This address was given for a %s account. Confirm it, and we will tell you here of new devices and of changes to how you "+
 				"sign in:\n\n%s\n\nThe link works for 7 days. If you did not give this address, do nothing.\n",
 		), p.Brand, p.Links.confirmEmail(Address{s.Owner, due.To.Value, s.At.Add(emailLinkLife)}))}

@@ -79,7 +79,9 @@ func (r Relay) Forward(ctx context.Context, lease *subscription.Lease) error {
 // forward returns nil once each of a batch's messages is with Kafka or in a table.
 func (r Relay) forward(ctx context.Context, outlets []*outlet, pushing *pushers, batch eventstore.Batch) error {
 	stored, err := r.Decoder.Decode(ctx, batch.Records, mayBeHeardOf)
-	stored = slices.DeleteFunc(stored, func(s events.Stored) bool { return !isPublished(s.Event) && !isMessage(s.Event) && signalsOf(s) == nil })
+	stored = slices.DeleteFunc(stored, func(s events.Stored) bool {
+		return !isPublished(s.Event) && !isMessage(s.Event) && signalsOf(s) == nil
+	})
 	if err != nil || len(stored) == 0 {
 		return err
 	}

@@ -70,7 +70,8 @@ func TestAnUntrustedDisownerTakesOnlyTheSessionsOfATrustedDevice(t *testing.T) {
 		s.from(laptop, happens(passkeyAdded)).heComesBySMS()
 		did := s.disowns(by, laptop)
 		equal(t, []any{did.Revoked, did.Forgotten, len(did.Exposed), len(did.Added)}, []any{[]id.Session{laptop}, false, 0, 0})
-		equal(t, []bool{s.knowsHerLaptop(), s.user.isTrusted(herLaptop, now), s.user.IsPlanted(passkeyAdded.ID, now)}, []bool{true, true, false})
+		equal(t, []bool{s.knowsHerLaptop(), s.user.isTrusted(herLaptop, now), s.user.IsPlanted(passkeyAdded.ID, now)},
+			[]bool{true, true, false})
 		equal(t, len(s.user.Exposed()), 0)
 	}
 }

@@ -76,7 +76,8 @@ func TestAStrangersGuessesCostAKnownDevicesCodeNothing(t *testing.T) {
 func TestAllKnownDevicesTogetherGetThirtyCodesADay(t *testing.T) {
 	s := withKnownLaptop(t)
 	for device := range byte(30) {
-		s.and(signedInOn(mobile, id.KnownDevice{100 + device}), &events.CodeRequested{KnownDevice: id.KnownDevice{100 + device}}, signedInOn(laptop, herLaptop))
+		s.and(signedInOn(mobile, id.KnownDevice{100 + device}), &events.CodeRequested{KnownDevice: id.KnownDevice{100 + device}},
+			signedInOn(laptop, herLaptop))
 	}
 	s.when(requestCodeOnHerLaptop).thenRefused(fault.RateLimited.RetryAfter(day))
 }

@@ -108,7 +108,9 @@ func (n news) isNewDevice(e *events.UserSignedIn) bool {
 
 func (s Session) hasJustProvedSMS(now time.Time) bool {
 	isSMS := func(a Assurance) bool { return a.Method == events.SMS && now.Sub(a.At) <= recentSignIn }
-	return isSMS(s.Assurance) || slices.ContainsFunc(s.StepUps, func(up stepUp) bool { return up.Assurance.Strong == "" && isSMS(up.Assurance) })
+	return isSMS(s.Assurance) || slices.ContainsFunc(s.StepUps, func(up stepUp) bool {
+		return up.Assurance.Strong == "" && isSMS(up.Assurance)
+	})
 }
 
 // maySend refuses a message that is over its allowance, or would say nothing new.

@@ -43,7 +43,8 @@ func (s *scenario) due() (due []string) {
 
 func (s *scenario) pinSignInFrom(from events.Device) []string {
 	s.t.Helper()
-	return s.tells(id.Session{}, arrives(rightPin, Attempt{Family: id.NewFamily(), NewDevice: id.KnownDevice(id.NewFamily()), Device: from}))
+	attempt := Attempt{Family: id.NewFamily(), NewDevice: id.KnownDevice(id.NewFamily()), Device: from}
+	return s.tells(id.Session{}, arrives(rightPin, attempt))
 }
 
 func TestSheIsToldOfANewDeviceOnEachChannelThatItHasNotProved(t *testing.T) {

@@ -47,7 +47,10 @@ func (u *User) NewDevicesFor(current id.Session, now time.Time) (waiting []NewDe
 		return nil
 	}
 	for _, p := range u.probations {
-		d := NewDevice{id.SessionOf(p.Family, 0), p.Arrival, u.isSignedIn(p.Device, now), u.ProbationOf(Session{KnownDevice: p.Device}, now)}
+		d := NewDevice{
+			Session: id.SessionOf(p.Family, 0), Arrival: p.Arrival, SignedIn: u.isSignedIn(p.Device, now),
+			Probation: u.ProbationOf(Session{KnownDevice: p.Device}, now),
+		}
 		if session, active := u.ActiveSession(d.Session, now); active {
 			d.Session = session.ID
 		}

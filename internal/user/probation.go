@@ -255,7 +255,7 @@ func (u *User) settleProbations(now time.Time) {
 			u.trust(p.Device)
 		} else if !u.isKnown(p.Device, now) && !u.isSignedIn(p.Device, now) {
 			u.fills = slices.DeleteFunc(u.fills, func(f fill) bool { return f.Device == p.Device && f.isSecret() })
-			u.probations = slices.DeleteFunc(u.probations, func(q probation) bool { return q.Device == p.Device && u.filledBy(p.Device) == nil })
+			u.probations = slices.DeleteFunc(u.probations, func(q probation) bool { return q.Device == p.Device && !u.hasFills(q) })
 		}
 	}
 }

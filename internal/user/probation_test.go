@@ -140,7 +140,8 @@ func TestThePasswordBeforeACodeCountsUnlessItWasFilledIn(t *testing.T) {
 		s := inUse(t, twoFactorOn).heComesBySMS().after(time.Minute)
 		s.and(&events.CredentialSet{Method: events.Password, Hash: events.Private(rightPin.Against), FilledBy: filledBy})
 		s.does(func(u *User, now time.Time) ([]events.Event, error) {
-			return u.VerifyPassword(Comparison{Method: events.Password, Against: "hash", Matched: true, BeforeCode: true}, onHisPhone, code, wary, now)
+			right := Comparison{Method: events.Password, Against: "hash", Matched: true, BeforeCode: true}
+			return u.VerifyPassword(right, onHisPhone, code, wary, now)
 		})
 		equal(t, s.refusal, nil)
 		s.does(arrives(Guess{code.RequestID, hashing("right")}, onHisPhone))

@@ -113,7 +113,8 @@ func TestABaseOfFormat3KeepsItsTrustedDevicesAndGivesAFilledPinToItsDevice(t *te
 		"Devices": [{"ID": %[1]q}, {"ID": %[2]q}], "Probations": [{"Device": %[2]q, "Terms": {"dormant": true}}],
 		"Fills": [{"Setting": "pinCode", "Device": %[2]q}]}`, herLaptop, hisPhone))
 	equal(t, []any{err, u.isTrusted(herLaptop, now), u.isTrusted(hisPhone, now)}, []any{nil, true, false})
-	equal(t, []secret.Hash{u.credentialOn(herLaptop, events.PinCode, now), u.credentialOn(hisPhone, events.PinCode, now)}, []secret.Hash{"", "his"})
+	equal(t, u.credentialOn(herLaptop, events.PinCode, now), "")
+	equal(t, u.credentialOn(hisPhone, events.PinCode, now), "his")
 }
 
 // A base names its fields as Go does, and leaves out those that are zero. So the saved states alone would not pin them all.

@@ -45,8 +45,8 @@ type deviceKey [16]byte
 // NewTrail starts from a user's base, or from nil at the start of the stream.
 func NewTrail(base *User) *Trail {
 	t := &Trail{
-		cmp.Or(base, New(id.User{})).Clone(), map[id.Family]Footprint{}, map[deviceKey]*deeds{}, map[events.Setting]*deeds{},
-		map[id.Passkey]*deeds{},
+		user: cmp.Or(base, New(id.User{})).Clone(), signIns: make(map[id.Family]Footprint), deeds: make(map[deviceKey]*deeds),
+		setBy: make(map[events.Setting]*deeds), passkeys: make(map[id.Passkey]*deeds),
 	}
 	for _, s := range t.user.sessions {
 		t.arrive(s, Arrival{s.SignedInAt, s.Assurance.Method, s.Platform, s.Device})

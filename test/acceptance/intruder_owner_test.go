@@ -321,7 +321,8 @@ func (h *heist) ownerSaysItWasNotHer() {
 	}
 	if device.thrownOut = true; device.provedHerSecret && len(h.intruder.secrets) == 1 {
 		for field, text := range h.intruder.secrets {
-			h.must(h.him().Confirm(Object("phoneNumber", h.number, field, text)).Status == 400, "what a disowned device showed stops working")
+			h.must(h.him().Confirm(Object("phoneNumber", h.number, field, text)).Status == 400,
+				"what a disowned device showed stops working")
 		}
 	}
 }

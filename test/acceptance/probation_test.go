@@ -35,7 +35,8 @@ func TestANewDeviceIsToldOfItsProbationAndEndsItWithTheOtherProof(t *testing.T) 
 
 	refusal := w.Do("DELETE", MePath, "", Bearer(laptop.Access), Header{Name: "Accept-Language", Value: "en"})
 	detail := refusal.WantProblem(403, "IDENTITY_ON_PROBATION").Detail
-	Equal(t, detail, strings.Contains(detail, "a device that you already use, or wait until "+want.Probation.Until.Format(time.DateOnly)), true)
+	advice := "a device that you already use, or wait until " + want.Probation.Until.Format(time.DateOnly)
+	Equal(t, detail, strings.Contains(detail, advice), true)
 	Equal(t, "in the refusal", As[onProbation](refusal), want)
 	Equal(t, "in the profile", As[onProbation](w.Do("GET", MePath, "", Bearer(laptop.Access))), want)
 	type list struct{ Items []onProbation }

@@ -237,7 +237,6 @@ func TestTheLinksInMessagesWorkSignedOutAndPassAxe(t *testing.T) {
 	dev.WantSignedOut(intruder)
 	b.follow("Sign in and secure my account")
 	b.signInByCode(owner.Phone)
-	b.follow("Not now")
 	b.look("exposed", "Known to the device")
 }
 

@@ -65,7 +65,8 @@ func (p *Providers) inOrderFor(m Message) []Provider {
 	return append(working, resting...)
 }
 
-// try stops waiting after answerTimeout, but lets the call go on. It waits for a queue's message, or a slow provider would get it many times.
+// try stops waiting after answerTimeout, but lets the call go on.
+// It waits for a queue's message, or a slow provider would get it many times.
 func (p *Providers) try(ctx context.Context, provider Provider, m Message) error {
 	wait := answerTimeout
 	if !m.DueAt.IsZero() {

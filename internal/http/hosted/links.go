@@ -82,9 +82,11 @@ func (v *visit) report(did user.Disowning) (sentences []string) {
 		"That device is signed out, but it is already trusted and can sign in again. "+
 			"Press “This wasn’t me” on a device that is trusted, or contact support at once.")
 	say(did.Withdrawn != nil, "Всё, что оно заполнило, удалено.", "What it had filled in is gone.")
-	say(slices.Contains(did.Exposed, events.PinCodeSetting), "Оно знает ваш пин-код: смените его. На новых устройствах он больше не работает.",
+	say(slices.Contains(did.Exposed, events.PinCodeSetting),
+		"Оно знает ваш пин-код: смените его. На новых устройствах он больше не работает.",
 		"It knows your PIN, so change that. It no longer works on new devices.")
-	say(slices.Contains(did.Exposed, events.PasswordSetting), "Оно знает ваш пароль: смените его. На новых устройствах он больше не работает.",
+	say(slices.Contains(did.Exposed, events.PasswordSetting),
+		"Оно знает ваш пароль: смените его. На новых устройствах он больше не работает.",
 		"It knows your password, so change that. It no longer works on new devices.")
 	say(did.Added != nil, "Оно изменило аккаунт и может войти снова, пока вы не отмените отмеченное ниже.",
 		"It has changed your account, and may get in again until you undo what is marked below.")

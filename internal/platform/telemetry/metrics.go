@@ -63,7 +63,7 @@ func NewMetrics() *Metrics {
 			Namespace: namespace, Name: "http_request_duration_seconds", Help: "Time to answer, a long poll's wait included.",
 		}, []string{"route"}),
 		lockouts:        counter("lockouts_total", "Lockouts after wrong PINs or passwords.").WithLabelValues(),
-		probations:      counter("probations_total", "Devices whose probation began, was prolonged, ended early or ended in dismissal.", "step"),
+		probations:      counter("probations_total", "Probations that began, were prolonged, ended early or ended in dismissal.", "step"),
 		sessionsRevoked: counter("sessions_revoked_total", "Sessions revoked.", "reason"),
 	}
 	// A series that appears at its first increase hides that increase from rate().
