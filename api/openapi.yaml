@@ -782,7 +782,7 @@ paths:
       operationId: disownDevice
       tags: [Account]
       summary: Say that a device is not one's own
-      description: Any session that the device has ever had names it. The whole device is signed out and forgotten.
+      description: Any session that the device has ever had names it. The whole device is signed out and forgotten, and so are those that it has let in.
       security: [{user: []}]
       parameters:
         - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid}}
@@ -2947,6 +2947,7 @@ components:
               familyId: {type: string, format: uuid}
               signedInAt: {type: string, format: date-time}
               signedIn: {type: boolean, description: One that has signed out is listed for 30 days.}
+              filled: {type: array, items: {$ref: "#/components/schemas/Setting"}, description: What becomes the account's if it is trusted.}
               device: {$ref: "#/components/schemas/Device"}
               probation: {$ref: "#/components/schemas/Probation"}
     Claims:

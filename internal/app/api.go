@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/commands/requests"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/defence"
+	"pin.internal/identity/internal/events"
 	apihttp "pin.internal/identity/internal/http"
 	accountroutes "pin.internal/identity/internal/http/account"
 	adminroutes "pin.internal/identity/internal/http/admin"
@@ -57,7 +58,7 @@ func (a *App) newAPI() apihttp.API {
 	links := notices.Links{Keys: s.Keys, Home: pagesURL}
 	a.relay.Postman = notices.Postman{
 		SMS: sender, TestNumbers: c.TestNumbers, Mail: c.Mail, Brand: c.Brand.Name, Links: links, Atlas: c.Atlas,
-		Results: a.metrics.OwnerMessages,
+		Budget: throttle.NewLimiter[events.Channel](c.Limits.Notices, s.Now), Results: a.metrics.OwnerMessages,
 	}
 	var (
 		tokens  = token.NewAuthority(c.Tokens, s.Keys, s.Now)

@@ -73,7 +73,7 @@ type Config struct {
 
 // Limits are the throttles beside the per-number budgets. A zero one is off.
 type Limits struct {
-	Address, AddressSMS, Refresh, UserWrites, SMS, AddressGuesses, Guesses throttle.Rate
+	Address, AddressSMS, Refresh, UserWrites, SMS, Notices, AddressGuesses, Guesses throttle.Rate
 }
 
 // App is one replica.

@@ -30,7 +30,7 @@ type DeviceDisowned struct {
 	By          Disowner         `json:"by"`
 	// Forgets is false if the device is trusted and the disowner is not. The fields below are then empty.
 	Forgets bool `json:"forgets,omitzero"`
-	// Firm says that a trusted device has spoken, and with a recent proof if the other was trusted too.
+	// Firm says that a trusted device has spoken with a recent proof, and so is more than a stolen token.
 	Firm    bool                     `json:"firm,omitzero"`
 	Secrets Personal[*[]KnownSecret] `json:"secrets,omitzero"`
 	// Exposed names those of the Secrets that the account still has.

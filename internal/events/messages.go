@@ -41,6 +41,8 @@ type MessageDue struct {
 	Method    Method           `json:"method,omitzero"`
 	// OnProbation says that the actor is. Such messages have an allowance of their own.
 	OnProbation bool `json:"onProbation,omitzero"`
+	// Last says that the allowance is spent, so that more of the same may go untold.
+	Last bool `json:"last,omitzero"`
 }
 
 // LanguageUsed sets the language of the owner's messages.

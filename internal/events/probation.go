@@ -29,7 +29,7 @@ type ProbationEnded struct {
 	Vouched     bool           `json:"vouched,omitzero"`
 }
 
-// ProbationProlonged takes the end off some probations. An owner who uses a trusted device can vouch for a new one, so time must not.
+// ProbationProlonged takes the end off some probations, since time must not decide what the owner can, or has had no chance to.
 type ProbationProlonged struct {
 	KnownDevices []id.KnownDevice `json:"knownDevices"`
 }

@@ -44,7 +44,7 @@ func (j *Journal) historyFrom(ctx context.Context, start *user.User, tip events.
 	return history, nil
 }
 
-// Footprint reads what the device of a session has done. It needs the archive only for a session that had ended before the user's base.
+// Footprint reads what the device of a session has done. It needs the archive only for a device that is older than the user's base.
 func (j *Journal) Footprint(ctx context.Context, userID id.User, session id.Session) (user.Footprint, error) {
 	key, err := j.Vault.Key(ctx, userID)
 	if err != nil || key == nil {

@@ -3,13 +3,14 @@ package notices
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	netmail "net/mail"
 	"net/url"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +30,8 @@ type Mail struct {
 	ID          id.Event
 	To, Subject string
 	Text        secret.Text
+	// Unconfirmed says that anyone may have typed the address.
+	Unconfirmed bool
 }
 
 // Mailer hands mail on. Its errors never quote an address.
@@ -58,7 +61,8 @@ func ParseSMTP(text string) (SMTP, error) {
 	if u.Scheme == "smtps" {
 		s.options = append(s.options, mail.WithSSL())
 	} else if s.host == "localhost" || net.ParseIP(s.host).IsLoopback() {
-		s.options, auth = append(s.options, mail.WithTLSPolicy(mail.TLSOpportunistic)), mail.SMTPAuthPlainNoEnc
+		anyCertificate := mail.WithTLSConfig(&tls.Config{InsecureSkipVerify: true}) //nolint:gosec // plain text would do here too
+		s.options, auth = append(s.options, mail.WithTLSPolicy(mail.TLSOpportunistic), anyCertificate), mail.SMTPAuthPlainNoEnc
 	}
 	if password, _ := u.User.Password(); u.User != nil {
 		s.options = append(s.options, mail.WithSMTPAuth(auth), mail.WithUsername(u.User.Username()), mail.WithPassword(password))
@@ -86,17 +90,20 @@ func (s SMTP) Send(ctx context.Context, m Mail) error {
 	if refused, answered := errors.AsType[*mail.SendError](err); message.IsDelivered() {
 		return nil
 	} else if answered {
-		return explain(refused)
+		return explain(refused, m)
 	}
 	return err
 }
 
-// explain leaves out the server's words, which may quote the address. A refusal to relay is the operator's to mend, and so is not final.
-func explain(refused *mail.SendError) error {
+// badRecipient matches the enhanced codes that blame the recipient for good. Any other may be the operator's to mend.
+var badRecipient = regexp.MustCompile(`^5\.1\.([0-6]|10)$`)
+
+// explain leaves out the server's words, which may quote the address.
+func explain(refused *mail.SendError, m Mail) error {
 	err := fmt.Errorf("%s: the mail server answers %d", refused.Reason, refused.ErrorCode())
 	switch {
-	case refused.Reason == mail.ErrSMTPRcptTo && slices.Contains([]int{501, 550, 551, 553}, refused.ErrorCode()) &&
-		!strings.HasPrefix(refused.EnhancedStatusCode(), "5.7."):
+	case refused.Reason == mail.ErrSMTPRcptTo && (m.Unconfirmed && refused.ErrorCode() > 421 ||
+		badRecipient.MatchString(refused.EnhancedStatusCode())):
 		return fmt.Errorf("%w: %w", ErrUndeliverable, err)
 	case refused.Reason == mail.ErrSMTPDataClose && refused.ErrorCode() == 0:
 		return fmt.Errorf("%w: the mail server did not answer", ErrInDoubt)

@@ -18,6 +18,7 @@ import (
 	"pin.internal/identity/internal/platform/geo"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/platform/throttle"
 )
 
 // smsLife is the longest that Twilio holds one.
@@ -29,9 +30,10 @@ var (
 	ErrInDoubt       = errors.New("it may or may not have been taken")
 )
 
-// Postman sends messages. Its SMS count against no budget for codes.
+// Postman sends messages. Its SMS have a Budget of their own, apart from that for codes.
 type Postman struct {
 	SMS         sms.Sender
+	Budget      *throttle.Limiter[events.Channel]
 	TestNumbers sms.TestNumbers
 	// Mail is nil while mail is off.
 	Mail    Mailer
@@ -52,7 +54,9 @@ func (p Postman) Deliver(ctx context.Context, s events.Stored, due *events.Messa
 	case p.Mail == nil:
 		err = errors.New("IDENTITY_SMTP_URL is no longer set")
 	default:
-		err = p.Mail.Send(ctx, Mail{ID: s.ID, To: due.To.Value, Subject: text.subject, Text: secret.Text(text.long)})
+		err = p.Mail.Send(ctx, Mail{
+			ID: s.ID, To: due.To.Value, Subject: text.subject, Text: secret.Text(text.long), Unconfirmed: due.Topic == events.AboutAddress,
+		})
 	}
 	result := "sent"
 	if errors.Is(err, ErrUndeliverable) {
@@ -65,10 +69,17 @@ func (p Postman) Deliver(ctx context.Context, s events.Stored, due *events.Messa
 }
 
 func (p Postman) sendSMS(ctx context.Context, s events.Stored, due *events.MessageDue, text letter) error {
-	switch err := p.SMS.Send(ctx, sms.Message{
+	if p.Budget.Check(events.BySMS) != nil {
+		return errors.New("IDENTITY_NOTICE_BUDGET is spent")
+	}
+	err := p.SMS.Send(ctx, sms.Message{
 		RequestID: id.CodeRequest(s.ID), To: phone.Number(due.To.Value), Text: secret.Text(text.short), Language: tagOf(due.Language),
 		Life: smsLife, DueAt: s.At,
-	}); {
+	})
+	if !errors.Is(err, sms.ErrNotTaken) { // tries during an outage cost nothing
+		_ = p.Budget.Take(events.BySMS)
+	}
+	switch {
 	case errors.Is(err, fault.PhoneUnreachable):
 		return fmt.Errorf("%w: %w", ErrUndeliverable, err)
 	case err != nil && !errors.Is(err, sms.ErrNotTaken):

@@ -1,6 +1,11 @@
 package notices
 
 import (
+	"cmp"
+	"errors"
+	"net"
+	netmail "net/mail"
+	"net/textproto"
 	"testing"
 
 	"golang.org/x/text/language"
@@ -28,6 +33,48 @@ func TestAMailServersURLIsCheckedAtTheStart(t *testing.T) {
 	} {
 		if _, err := ParseSMTP(url); (err == nil) != valid {
 			t.Errorf("%s: %v", url, err)
+		}
+	}
+}
+
+// refusing is a stand-in that gives one answer to RCPT, since a real server cannot be made to give each.
+func refusing(t *testing.T, answer string) SMTP {
+	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		defer conn.Close()
+		talk := textproto.NewConn(conn)
+		answers := map[string]string{"EHLO": "250-here\r\n250 ENHANCEDSTATUSCODES", "RCPT": answer, "QUIT": "221 bye"}
+		_ = talk.PrintfLine("220 here")
+		for line, err := talk.ReadLine(); err == nil; line, err = talk.ReadLine() {
+			_ = talk.PrintfLine("%s", cmp.Or(answers[line[:4]], "250 ok"))
+		}
+	}()
+	server, _ := ParseSMTP("smtp://" + listener.Addr().String())
+	server.From = netmail.Address{Address: "security@example.com"}
+	return server
+}
+
+func TestMailIsGivenUpOnlyIfItsAddressIsToBlame(t *testing.T) {
+	for answer, want := range map[string]struct{ confirmed, unconfirmed bool }{
+		"550 5.1.1 no such user":     {true, true},
+		"450 4.1.2 domain not found": {false, true},
+		"550 relay not permitted":    {false, true},
+		"553 5.1.8 bad sender":       {false, true},
+		"421 4.3.2 shutting down":    {false, false},
+	} {
+		for unconfirmed, final := range map[bool]bool{false: want.confirmed, true: want.unconfirmed} {
+			err := refusing(t, answer).Send(t.Context(), Mail{To: "anna@example.org", Unconfirmed: unconfirmed})
+			if err == nil || errors.Is(err, ErrUndeliverable) != final {
+				t.Errorf("%s, unconfirmed %t: %v", answer, unconfirmed, err)
+			}
 		}
 	}
 }

@@ -31,7 +31,9 @@ func tagOf(in events.Language) language.Tag {
 
 var changes = map[events.Notice]words{
 	"EmailChanged":         {"Изменена почта", "The email was changed"},
-	"PhoneChanged":         {"Аккаунт перенесён на другой номер", "The account was moved to another number"},
+	"EmailRemoved":         {"Удалена почта", "The email was removed"},
+	"PhoneChanged":         {"Изменён номер аккаунта", "The account's number was changed"},
+	"AccountClosed":        {"Аккаунт закрыт", "The account was closed"},
 	"PinCodeSet":           {"Задан пин-код", "The PIN was set"},
 	"PasswordSet":          {"Задан пароль", "The password was set"},
 	"PasskeyAdded":         {"Добавлен ключ доступа", "A passkey was added"},
@@ -109,6 +111,9 @@ func (p Postman) write(s events.Stored, due *events.MessageDue) letter {
 		happened = []string{say("Вход с нового устройства ", "A new device signed in ") + signIns[due.Method].in(in)}
 		advice = say("Не вы? ", "Not you? ") + p.Links.NotMe(id.FamilyOf(due.SessionID))
 	}
+	if due.Topic == events.AboutLeaving && due.Channel == events.BySMS {
+		happened = []string{say("Аккаунт перенесён на другой номер", "The account was moved to another number")}
+	}
 	facts := []string{s.At.UTC().Format(say("02.01.2006 15:04 MST", "2 Jan 2006 15:04 MST"))}
 	if from := due.Device.Value; s.Actor.IsStaff() {
 		facts = append(facts, say("через поддержку", "by support"))
@@ -118,6 +123,9 @@ func (p Postman) write(s events.Stored, due *events.MessageDue) letter {
 		facts = append(facts, DeviceName(due.Platform, from, in), cmp.Or(strings.Trim(at.City+", "+at.Country, ", "), from.IPAddress))
 	}
 	what, circumstances := strings.Join(happened, ". "), strings.TrimSuffix(strings.Join(facts, ", "), ", ")
+	if due.Last {
+		circumstances += say(". Таких событий много, и о следующих мы можем не сообщить", ". There have been many, and more may go untold")
+	}
 	return letter{
 		short:   fmt.Sprintf("%s: %s. %s. %s", p.Brand, what, circumstances, advice),
 		subject: p.Brand + ": " + happened[0],

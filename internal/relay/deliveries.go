@@ -99,6 +99,12 @@ func (r Receivers) due(ctx context.Context, name string, users, each int) ([]del
 		order by stream, revision, message_id`, name, users, each), pgx.RowToStructByPos[delivery])
 }
 
+// dueInAnyOrder is due for a receiver whose letters need not wait for each other.
+func (r Receivers) dueInAnyOrder(ctx context.Context, name string, most int) ([]delivery, error) {
+	return pgx.CollectRows(r.DB.Query(ctx, `select message_id, stream, revision, probe, now() - queued_at, failures from deliveries
+		where receiver = $1 and retry_at <= now() order by retry_at, revision limit $2`, name, most), pgx.RowToStructByPos[delivery])
+}
+
 // settle forgets letters that have arrived. If one of them had failed, the receiver is back, so the others need wait no longer.
 func (r Receivers) settle(ctx context.Context, name string, done []id.Event) (err error) {
 	if len(done) > 0 {
@@ -124,8 +130,13 @@ func (r Receivers) dropOrphans(ctx context.Context, name string) error {
 }
 
 // dueLetters is due with each delivery's letter. It settles those that have none any more, or have been tried for long enough.
-func (r Relay) dueLetters(ctx context.Context, to receiver, users, each int) (ready []delivery, found bool, _ error) {
-	due, err := r.Receivers.due(ctx, to.name(), users, each)
+func (r Relay) dueLetters(ctx context.Context, to receiver, users, each int) (ready []delivery, found bool, err error) {
+	var due []delivery
+	if _, isOwners := to.(owners); isOwners { // an address that an intruder has broken must not hold up her next
+		due, err = r.Receivers.dueInAnyOrder(ctx, to.name(), users)
+	} else {
+		due, err = r.Receivers.due(ctx, to.name(), users, each)
+	}
 	if err != nil || len(due) == 0 {
 		return nil, false, err
 	}

@@ -22,7 +22,7 @@ type Occasion struct {
 // Aftermath returns what follows from any request, even one that only reads. The journal adds it to what the rule has decided,
 // so that no rule can forget to note that a trusted device is in use, or to tell the owner.
 func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now time.Time) (more []events.Event) {
-	hasNews := slices.ContainsFunc(decided, func(e events.Event) bool { return isArrival(e) || ChangeIn(e) != "" })
+	hasNews := slices.ContainsFunc(decided, func(e events.Event) bool { return isArrival(e) || newsIn(e) != "" })
 	newLanguage := len(decided) > 0 && on.Language != "" && on.Language != cmp.Or(u.language, defaultLanguage) && !on.Actor.IsStaff()
 	if !hasNews && !newLanguage && u.prolong() == nil {
 		return nil
@@ -34,8 +34,13 @@ func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now 
 	}
 	actor, signedIn := next.ActiveSession(on.Session, now)
 	trusted := signedIn && next.isTrusted(actor.KnownDevice, now)
-	if trusted {
+	if !signedIn {
+		actor, _ = u.ActiveSession(on.Session, now)
+	}
+	// Time must not side with an intruder against an owner whom he has signed out, or whose PIN he has stopped by disowning her.
+	if trusted || next.isTriedByOwner(decided, now) || next.exposedSettings() != nil {
 		more = next.prolong()
+		next = next.After(more, now)
 	}
 	// An intruder must not choose the language that she is warned in.
 	if newLanguage && (trusted || len(u.trusted) == 0 && u.language == "" && (signedIn || u.IsUnused())) {
@@ -45,4 +50,18 @@ func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now 
 		more = append(more, news{u, next, actor, on, can, now}.messages(decided)...)
 	}
 	return more
+}
+
+// isTriedByOwner reports whether a trusted device has asked for a code or given a wrong proof. It need not be signed in.
+func (u *User) isTriedByOwner(decided []events.Event, now time.Time) bool {
+	return slices.ContainsFunc(decided, func(event events.Event) bool {
+		switch e := event.(type) {
+		case *events.CodeRequested:
+			return u.isTrustedCaller(e.KnownDevice, now)
+		case *events.SignInFailed:
+			return u.isTrustedCaller(e.KnownDevice, now)
+		default:
+			return false
+		}
+	})
 }

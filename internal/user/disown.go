@@ -45,44 +45,34 @@ func (u *User) Disowner(by Caller, now time.Time) (Disowner, error) {
 	return Disowner{kind: events.NewDevice, session: session}, nil
 }
 
+func (by Disowner) isOn(device Session) bool {
+	return by.kind != events.NoticeLink && by.session.IsOn(device)
+}
+
 // Stop is the part of Disown that needs no Footprint. It does nothing if the state does not know the session's device.
 func (u *User) Stop(by Disowner, target id.Session, now time.Time) ([]events.Event, error) {
 	device, found := u.deviceBehind(target, now)
-	if !found {
+	f := Footprint{signIn: Session{Via: u.deviceOf(target), KnownDevice: device}}
+	switch {
+	case !found:
 		return nil, nil
+	case by.isOn(f.signIn):
+		return nil, ErrOwnDevice
 	}
-	return u.stop(by, Footprint{signIn: Session{Via: u.deviceOf(target), KnownDevice: device}}, now)
-}
-
-func (u *User) wasNeverTrusted(f Footprint, now time.Time) bool {
-	return !f.wasTrusted && !f.signIn.KnownDevice.IsZero() && !u.isTrusted(f.signIn.KnownDevice, now)
+	return u.stop(by, f, now), nil
 }
 
 func (u *User) mayForget(by Disowner, f Footprint, now time.Time) bool {
-	return by.kind == events.TrustedDevice || u.wasNeverTrusted(f, now)
+	return by.kind == events.TrustedDevice || !f.wasTrusted && !f.signIn.KnownDevice.IsZero() && !u.isTrusted(f.signIn.KnownDevice, now)
 }
 
-func (u *User) stop(by Disowner, f Footprint, now time.Time) (decided []events.Event, _ error) {
-	if by.kind != events.NoticeLink && by.session.IsOn(f.signIn) {
-		return nil, ErrOwnDevice
-	}
-	// One message stands for the sign-ins that looked the same, so its link ends those too.
-	isTwin := func(p probation) bool {
-		return by.kind == events.NoticeLink && p.Arrival.looksLike(f.Arrival) && !p.Arrival.At.Before(f.At) && !u.isServed(p, now) &&
-			p.Device != f.signIn.KnownDevice
-	}
-	why := cause{reason: events.Disowned, by: u.profile.ID}
-	decided = u.dismiss(func(p probation) bool { return p.Device == f.signIn.KnownDevice || isTwin(p) }, now)
-	for _, p := range u.probations {
-		if isTwin(p) {
-			decided = append(decided, u.revoke(u.sessionsOn(Session{Via: p.Family, KnownDevice: p.Device}, now), why, now)...)
-		}
-	}
-	why.untrusted = !u.mayForget(by, f, now)
+func (u *User) stop(by Disowner, f Footprint, now time.Time) []events.Event {
+	why := cause{reason: events.Disowned, by: u.profile.ID, untrusted: !u.mayForget(by, f, now)}
+	decided := u.dismiss(func(p probation) bool { return p.Device == f.signIn.KnownDevice }, now)
 	if decided = append(decided, u.revoke(u.sessionsOn(f.signIn, now), why, now)...); decided != nil && by.kind == events.TrustedDevice {
-		decided = append(u.cancelCodes(now), decided...)
+		return append(u.cancelCodes(now), decided...)
 	}
-	return decided, nil
+	return decided
 }
 
 // CheckLink refuses the link of a sign-in once it is used or old. Otherwise its holder could sign a trusted device out again and again.
@@ -93,23 +83,43 @@ func (f Footprint) CheckLink(now time.Time) error {
 	return nil
 }
 
-// Disown ends the device of a Footprint. Saying it again adds nothing.
-func (u *User) Disown(by Disowner, f Footprint, now time.Time) ([]events.Event, error) {
-	decided, err := u.stop(by, f, now)
-	if err != nil || u.profile.Erased {
-		return decided, err
+// reach adds a device to a list, with those that it has let in. A link also takes the twins, as one message has stood for them all.
+func (f Footprint) reach(by Disowner, all []Footprint) []Footprint {
+	if by.isOn(f.signIn) || slices.ContainsFunc(all, func(other Footprint) bool { return other.signIn.IsOn(f.signIn) }) {
+		return all
 	}
-	e := u.After(decided, now).disowned(by, f, now)
-	if slices.ContainsFunc(f.disowned, func(said events.DeviceDisowned) bool { return said.Firm || said.By == e.By && !e.Firm }) {
-		return decided, nil
+	all, others := append(all, f), f.admitted
+	if by.kind == events.NoticeLink {
+		others = slices.Concat(others, f.twins)
 	}
-	return append(decided, e), nil
+	for _, other := range others {
+		all = other.reach(by, all)
+	}
+	return all
+}
+
+// Disown ends the devices that a Footprint leads to. Saying it again adds nothing, while what they have added is still marked.
+func (u *User) Disown(by Disowner, named Footprint, now time.Time) (decided []events.Event, _ error) {
+	if by.isOn(named.signIn) {
+		return nil, ErrOwnDevice
+	}
+	for _, f := range named.reach(by, nil) {
+		more := u.stop(by, f, now)
+		e := u.After(more, now).disowned(by, f, now)
+		wasSaid := slices.ContainsFunc(f.disowned, func(said events.DeviceDisowned) bool { return said.Firm || said.By == e.By && !e.Firm })
+		isUnmarked := slices.ContainsFunc(e.Added, func(s events.Setting) bool { return !slices.Contains(u.plantedSettings(now), s) })
+		if !u.profile.Erased && (!wasSaid || isUnmarked) {
+			more = append(more, e)
+		}
+		decided, u = append(decided, more...), u.After(more, now)
+	}
+	return decided, nil
 }
 
 func (u *User) disowned(by Disowner, f Footprint, now time.Time) *events.DeviceDisowned {
 	e := &events.DeviceDisowned{
 		SessionID: id.SessionOf(id.FamilyOf(f.signIn.ID), 0), Device: events.Private(f.From), KnownDevice: f.signIn.KnownDevice,
-		By: by.kind, Forgets: u.mayForget(by, f, now), Firm: by.kind == events.TrustedDevice && (by.proven || u.wasNeverTrusted(f, now)),
+		By: by.kind, Forgets: u.mayForget(by, f, now), Firm: by.proven,
 	}
 	if !e.Forgets {
 		return e
@@ -144,27 +154,36 @@ type Disowning struct {
 	Forgotten bool
 	// Withdrawn is what it had filled in. Exposed is what it knows, and Added what it has put on the account and is still there.
 	Withdrawn, Exposed, Added []events.Setting
-	// OtherNewDevices counts those on probation that are still signed in.
-	OtherNewDevices int
+	// Along counts the devices that have gone with it, and OtherNewDevices those that still wait.
+	Along, OtherNewDevices int
 }
 
 // Disowning is asked of the user after the events.
-func (u *User) Disowning(by Disowner, f Footprint, decided []events.Event, now time.Time) Disowning {
-	e := u.disowned(by, f, now)
-	d := Disowning{Forgotten: e.Forgets, Exposed: e.Exposed, Added: e.Added}
+func (u *User) Disowning(by Disowner, named Footprint, decided []events.Event, now time.Time) Disowning {
+	all := named.reach(by, nil)
+	d := Disowning{Forgotten: true, Along: len(all) - 1}
+	for _, f := range all {
+		e, device := u.disowned(by, f, now), f.signIn.KnownDevice
+		d.Forgotten = d.Forgotten && (e.Forgets || !device.IsZero() && !u.isKnown(device, now))
+		d.Exposed, d.Added = union(d.Exposed, e.Exposed), union(d.Added, e.Added)
+	}
 	for _, event := range decided {
 		if revoked, ok := event.(*events.SessionRevoked); ok {
 			d.Revoked = append(d.Revoked, revoked.SessionID)
 		} else if dismissed, ok := event.(*events.DeviceDismissed); ok {
-			d.Withdrawn = append(d.Withdrawn, dismissed.Withdrawn...)
+			d.Withdrawn = union(d.Withdrawn, dismissed.Withdrawn)
 		}
 	}
 	for _, p := range u.probations {
-		if p.Device != by.session.KnownDevice && u.isSignedIn(p.Device, now) && !u.isServed(p, now) {
+		if p.Device != by.session.KnownDevice && u.isWaiting(p, now) {
 			d.OtherNewDevices++
 		}
 	}
 	return d
+}
+
+func union(all, more []events.Setting) []events.Setting {
+	return append(all, slices.DeleteFunc(slices.Clone(more), func(s events.Setting) bool { return slices.Contains(all, s) })...)
 }
 
 func (u *User) applyDisowning(e *events.DeviceDisowned, at time.Time) {

@@ -78,25 +78,65 @@ func TestAnUntrustedDisownerTakesOnlyTheSessionsOfATrustedDevice(t *testing.T) {
 
 func TestWhatATrustedIntruderAddedIsMarkedUntilItIsReplaced(t *testing.T) {
 	s := inUse(t, passkeyAdded, signedInOn(mobile, hisPhone)).
-		from(mobile, happens(hisPasskey, totpSet, emailSet("eve@example.net"), &events.EmailConfirmed{}))
+		from(mobile, happens(hisPasskey, totpSet, emailSet("eve@example.net")))
 	equal(t, s.disowns(laptop, mobile).Added, settings{"email", "totp", "passkeys"})
 	equal(t, []bool{s.user.IsPlanted(hisPasskey.ID, now), s.user.IsPlanted(passkeyAdded.ID, now)}, []bool{true, false})
-	equal(t, s.user.Profile().EmailConfirmed, false)
 	s.when(confirmEmail("eve@example.net")).thenRefused(ErrLinkSpent)
+	s.when(askToConfirm).thenRefused(ErrPlantedEmail)
 
 	s.and(emailSet("anna@example.org"), &events.PasskeyRemoved{ID: hisPasskey.ID})
 	equal(t, s.user.ProfileFor(laptop, now).Planted, settings{"totp"})
+	equal(t, s.after(plantedIsShownFor).user.ProfileFor(laptop, s.now).Planted, nil)
 }
 
-func TestAStolenTokenCannotKeepHerFromHerPinOrHerMail(t *testing.T) {
-	s := given(t, registered, pinSet("hash"), signedInOn(laptop, herLaptop), signedInOn(mobile, hisPhone)).
-		from(laptop, happens(emailSet(herEmail), &events.EmailConfirmed{})).after(time.Hour)
-	equal(t, s.disowns(mobile, laptop).Forgotten, true)
-	s.does(arrives(s.sms(), anotherDevice(4)))
-	equal(t, []any{s.challenges(anotherDevice(4)) == secret.Hash("hash"), s.user.Profile().EmailConfirmed}, []any{true, true})
+func TestAnUndoTakesAwayTheMarksThatAnIntruderHasPutOnWhatIsHers(t *testing.T) {
+	s := inUse(t, signedInOn(mobile, hisPhone)).from(laptop, happens(emailSet(herEmail), &events.EmailConfirmed{}))
+	equal(t, s.disowns(mobile, laptop).Added, settings{"email"})
+	equal(t, s.tells(mobile, happens(emailSet("eve@example.net")))[0], "leaving "+herEmail)
 
-	s.after(-time.Hour).disowns(mobile, laptop) // the proof is recent now
-	equal(t, []any{s.challenges(anotherDevice(4)) == secret.Hash("hash"), s.user.Profile().EmailConfirmed}, []any{false, false})
+	s = inUse(t, signedInOn(mobile, hisPhone)).from(laptop, happens(passkeyAdded, emailSet(herEmail)))
+	s.disowns(mobile, laptop)
+	equal(t, s.and(&events.SecurityReset{Undo: true}).user.plantedSettings(now), nil)
+}
+
+func TestTheDevicesThatAnIntruderHasLetInGoWithHim(t *testing.T) {
+	vouched, byPasskey, hers := anotherDevice(4), anotherDevice(5), anotherDevice(7)
+	vouch := func(target id.Session) rule {
+		return func(u *User, now time.Time) ([]events.Event, error) {
+			return u.Vouch(Caller{Session: mobile, ProvedAt: now}, target, now)
+		}
+	}
+	s := inUse(t, signedInOn(mobile, hisPhone))
+	s.does(arrives(s.sms(), vouched)).does(arrives(s.sms(), hers))
+	s.from(mobile, vouch(id.Session{4})).from(mobile, vouch(id.Session{7}))
+	s.from(id.Session{4}, happens(passkeyAdded)).does(arrives(assertion(ticket(2), 0, "hers"), byPasskey))
+
+	equal(t, s.disowns(id.Session{7}, mobile),
+		Disowning{Revoked: []id.Session{mobile, {4}, {5}}, Forgotten: true, Added: settings{"passkeys"}, Along: 2})
+	equal(t, len(s.user.ActiveSessions(now)), 2)
+}
+
+func TestTimeTrustsNobodyWhileADisownedDeviceKnowsTheSecret(t *testing.T) {
+	s := inUse(t, pinSet("hash")).heComesBySMS().does(arrives(rightPin, anotherDevice(4)))
+	s.disowns(mobile, id.Session{4}) // he has her SIM, and she can no longer sign in to end him
+	equal(t, s.hisProbation().Until, time.Time{})
+	s.from(id.Session{}, arrives(s.sms(), anotherDevice(5)))
+	equal(t, s.user.ProfileFor(id.Session{5}, now).Probation.Until, time.Time{})
+}
+
+func TestAStolenTokenCannotKeepHerFromHerPin(t *testing.T) {
+	for _, isTrusted := range []bool{true, false} {
+		s := given(t, registered, pinSet("hash"), signedInOn(mobile, hisPhone)).does(arrives(rightPin, anotherDevice(4)))
+		if isTrusted {
+			s.and(&events.ProbationEnded{KnownDevice: id.KnownDevice{4}})
+		}
+		equal(t, s.after(time.Hour).disowns(mobile, id.Session{4}).Forgotten, true)
+		s.does(arrives(s.sms(), anotherDevice(5)))
+		equal(t, s.challenges(anotherDevice(5)), any(secret.Hash("hash")))
+
+		s.after(-time.Hour).disowns(mobile, id.Session{4}) // the proof is recent now
+		equal(t, s.challenges(anotherDevice(5)) == fault.TwoFactorRequired, true)
+	}
 }
 
 func TestALinkWorksOnceAndNotForEver(t *testing.T) {
@@ -112,10 +152,24 @@ func TestALinkWorksOnceAndNotForEver(t *testing.T) {
 
 func TestALinkAlsoEndsTheDevicesThatItsMessageStoodFor(t *testing.T) {
 	s := inUse(t)
-	for n, agent := range []string{"his", "his", "hers"} {
+	for n, agent := range []string{"his", "his", "hers", "his"} {
 		attempt := anotherDevice(byte(20 + n))
 		attempt.Device.UserAgent = agent
 		s.does(arrives(s.sms(), attempt))
 	}
-	equal(t, s.disowns(id.Session{}, id.Session{20}), Disowning{Revoked: []id.Session{{21}, {20}}, Forgotten: true, OtherNewDevices: 1})
+	s.and(&events.ProbationEnded{SessionID: id.Session{23}, KnownDevice: id.KnownDevice{23}, Vouched: true})
+	equal(t, s.disowns(id.Session{}, id.Session{20}),
+		Disowning{Revoked: []id.Session{{20}, {21}}, Forgotten: true, Along: 1, OtherNewDevices: 1})
+}
+
+func TestALinkSaysSoIfTimeHasTrustedADeviceThatItsMessageStoodFor(t *testing.T) {
+	s := inUse(t).heComesBySMS().does(signOut(mobile, false))
+	s.does(arrives(s.sms(), anotherDevice(4))).after(threeDays)
+	equal(t, s.disowns(id.Session{}, mobile), Disowning{Revoked: []id.Session{{4}}, Along: 1})
+}
+
+func TestALinkDoesNotSayThatAForgottenDeviceCanComeBack(t *testing.T) {
+	s := inUse(t, signedInOn(mobile, hisPhone))
+	s.disowns(laptop, mobile)
+	equal(t, s.disowns(id.Session{}, mobile), Disowning{Forgotten: true})
 }

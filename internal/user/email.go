@@ -10,11 +10,13 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// ErrNoEmail means that there is no address to confirm.
-var ErrNoEmail = fmt.Errorf("%w: the account has no email", fault.Validation)
+// Why there is no address to confirm.
+var (
+	ErrNoEmail      = fmt.Errorf("%w: the account has no email", fault.Validation)
+	ErrPlantedEmail = fmt.Errorf("%w: a disowned device has set the email", fault.Validation)
+)
 
 // AskToConfirmEmail mails a link to an address that is not confirmed yet. Setting an address does that too.
-// It takes a recent proof, since it also says that an address which a disowned device has set is the owner's.
 func (u *User) AskToConfirmEmail(by Caller, now time.Time) ([]events.Event, error) {
 	email := u.emailOn(id.KnownDevice{}, now)
 	switch err := u.AuthorizeSensitive(by, now); {
@@ -22,9 +24,11 @@ func (u *User) AskToConfirmEmail(by Caller, now time.Time) ([]events.Event, erro
 		return nil, err
 	case email == "":
 		return nil, ErrNoEmail
+	case slices.Contains(u.plantedSettings(now), events.EmailSetting):
+		return nil, ErrPlantedEmail
 	}
 	due := &events.MessageDue{Topic: events.AboutAddress, Channel: events.ByEmail, To: events.Private(email), Language: u.language}
-	if err := u.maySend(due, now); err != nil {
+	if err := u.allow(due, now); err != nil {
 		return nil, err
 	}
 	return []events.Event{due}, nil

@@ -115,9 +115,6 @@ func (u *User) plant(e *events.DeviceDisowned, at time.Time) {
 	for _, passkey := range e.Passkeys {
 		u.planted = append(u.planted, plant{events.PasskeysSetting, passkey, at})
 	}
-	if e.Firm && slices.Contains(e.Added, events.EmailSetting) { // he must not go on hearing of all that she does
-		u.profile.EmailConfirmed = false
-	}
 }
 
 func (u *User) unplant(setting events.Setting) {

@@ -131,6 +131,7 @@ func (u *User) applyDismissal(e *events.DeviceDismissed) {
 	}
 	u.fills = slices.DeleteFunc(u.fills, func(f fill) bool { return f.Device == e.KnownDevice })
 	u.forget(e.KnownDevice)
+	u.forgetLikenesses()
 }
 
 // MaskEmail keeps the first letter of each part, and the end of the domain.

@@ -1,6 +1,8 @@
 package user
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -12,7 +14,7 @@ import (
 const (
 	defaultLanguage events.Language = "ru"
 
-	// messagesPerDay holds for each channel and topic, and apart for devices on probation. So those cannot silence a later change.
+	// messagesPerDay holds for each channel and topic, and apart for devices on probation. Past it, only what is new that day is told.
 	messagesPerDay = 5
 	// A sign-in that looks like one which she was told of within likenessLife is not told of again.
 	likenessLife = 30 * day
@@ -34,9 +36,14 @@ type message struct {
 	Topic       events.Topic
 	Channel     events.Channel
 	OnProbation bool `json:",omitzero"`
-	// Arrival has only its time, unless it is about a new device.
-	Arrival Arrival
+	At          time.Time
+	// Said is the changes, or the proof of a new device.
+	Said []string `json:",omitempty"`
+	// Likeness is that of a new device, until any device is thrown out.
+	Likeness Arrival `json:",omitzero"`
 }
+
+var errToldBefore = errors.New("an earlier message stands for this one")
 
 func isArrival(event events.Event) bool {
 	e, ok := event.(*events.UserSignedIn)
@@ -56,6 +63,16 @@ func ChangeIn(event events.Event) events.Notice {
 	return ""
 }
 
+// newsIn is ChangeIn as the owner is told of it.
+func newsIn(event events.Event) events.Notice {
+	if e, ok := event.(*events.EmailChanged); ok && e.Email.Value == "" {
+		return "EmailRemoved"
+	} else if e, ok := event.(*events.UserStatusChanged); ok && e.Status == events.Closed {
+		return "AccountClosed"
+	}
+	return ChangeIn(event)
+}
+
 // news is what one request has done to an account.
 type news struct {
 	before, after *User
@@ -72,22 +89,30 @@ func (n news) messages(decided []events.Event) (due []events.Event) {
 		told.SessionID, told.Platform, told.Device = id.SessionOf(n.actor.DeviceFamily(), 0), n.actor.Platform, events.Private(n.on.From)
 		told.OnProbation = !n.after.isTrusted(n.actor.KnownDevice, n.now)
 	}
+	var newcomer id.KnownDevice
 	for _, event := range decided {
 		if e, ok := event.(*events.UserSignedIn); ok && n.isNewDevice(e) {
-			told.Topic, told.Method, told.Device = events.AboutNewDevice, e.Method, e.Device
-		} else if change := ChangeIn(event); change != "" && !slices.Contains(told.Changes, change) {
+			told.Topic, told.Method, told.Device = events.AboutNewDevice, cmp.Or(e.Strong.Method, e.Method), e.Device
+			newcomer = e.KnownDevice
+		} else if change := newsIn(event); change != "" && !slices.Contains(told.Changes, change) {
 			told.Topic, told.Changes = events.AboutChange, append(told.Changes, change)
 		}
 		if moved, ok := event.(*events.PhoneChanged); ok {
 			provedSMS = moved.Proven
 		}
 	}
+	var isHeard, isWithheld bool
 	send := func(is bool, topic events.Topic, channel events.Channel, to string) {
 		m := told
 		m.Topic, m.Channel, m.To = topic, channel, events.Private(to)
-		if is && topic != "" && to != "" && n.after.maySend(&m, n.now) == nil {
+		if !is || topic == "" || to == "" {
+			return
+		}
+		err := n.after.allow(&m, n.now)
+		if err == nil {
 			due = append(due, &m)
 		}
+		isHeard, isWithheld = isHeard || !errors.Is(err, fault.RateLimited), isWithheld || errors.Is(err, fault.RateLimited)
 	}
 	was, is, mails := n.before.profile, n.after.profile, n.can.Notices && n.can.Mail
 	send(!n.after.hasNumber(was.Phone), events.AboutLeaving, events.BySMS, was.Phone.E164())
@@ -97,6 +122,9 @@ func (n news) messages(decided []events.Event) (due []events.Event) {
 	if n.can.Mail && n.before.emailOn(n.actor.KnownDevice, n.now) != is.Email && !is.EmailConfirmed && !n.actor.ID.IsZero() {
 		told = events.MessageDue{Language: told.Language, OnProbation: told.OnProbation}
 		send(!told.OnProbation && n.after.emailOn(id.KnownDevice{}, n.now) != "", events.AboutAddress, events.ByEmail, is.Email)
+	}
+	if isWithheld && !isHeard && !n.after.probationOn(newcomer).Terms.Until.IsZero() { // or decoys could buy him three quiet days
+		due = append(due, &events.ProbationProlonged{KnownDevices: []id.KnownDevice{newcomer}})
 	}
 	return due
 }
@@ -113,53 +141,66 @@ func (s Session) hasJustProvedSMS(now time.Time) bool {
 	})
 }
 
-// maySend refuses a message that is over its allowance, or would say nothing new.
-func (u *User) maySend(m *events.MessageDue, now time.Time) error {
+// isCounted leaves out what has limits of its own: a change by staff, and a move to another number or address.
+func isCounted(m *events.MessageDue) bool {
+	return m.Topic != events.AboutLeaving && (m.Topic != events.AboutChange || !m.SessionID.IsZero())
+}
+
+// allow refuses a message that would say nothing new, or is over its allowance. It marks the last that is within it.
+func (u *User) allow(m *events.MessageDue, now time.Time) error {
+	if !isCounted(m) {
+		return nil
+	}
 	next, today, ofAKind := messageOf(m, now), []time.Time{}, 0
 	for _, sent := range u.messages {
-		age := now.Sub(sent.Arrival.At)
+		age := now.Sub(sent.At)
 		if sent.Topic != m.Topic || sent.Channel != m.Channel || age >= likenessLife {
 			continue
 		}
 		if sent.OnProbation == m.OnProbation && age < day {
-			today = append(today, sent.Arrival.At)
+			today = append(today, sent.At)
+			next.Said = slices.DeleteFunc(next.Said, func(s string) bool { return slices.Contains(sent.Said, s) })
 		}
-		if m.Topic == events.AboutNewDevice && sent.Arrival.isOfAKind(next.Arrival) {
-			if ofAKind++; sent.Arrival.looksLike(next.Arrival) || m.Channel == events.BySMS && ofAKind == smsPerKind {
-				return fault.RateLimited
-			}
+		if m.Topic == events.AboutNewDevice && sent.Likeness.looksLike(next.Likeness) {
+			return errToldBefore
+		} else if m.Topic == events.AboutNewDevice && m.Channel == events.BySMS && sent.Likeness.isOfAKind(next.Likeness) {
+			ofAKind++
 		}
 	}
-	if len(today) >= messagesPerDay {
+	switch {
+	case ofAKind >= smsPerKind:
+		return fault.RateLimited
+	case len(today) >= messagesPerDay && len(next.Said) == 0:
 		return fault.RateLimited.RetryAfter(today[0].Add(day).Sub(now))
 	}
+	m.Last = len(today)+1 >= messagesPerDay || ofAKind+1 == smsPerKind
 	return nil
 }
 
 func messageOf(e *events.MessageDue, at time.Time) message {
-	m := message{e.Topic, e.Channel, e.OnProbation, Arrival{At: at}}
+	m := message{Topic: e.Topic, Channel: e.Channel, OnProbation: e.OnProbation, At: at}
+	for _, change := range e.Changes {
+		m.Said = append(m.Said, string(change))
+	}
 	if e.Topic == events.AboutNewDevice {
-		m.Arrival = Arrival{at, e.Method, e.Platform, e.Device.Value}
+		m.Said, m.Likeness = []string{string(e.Method)}, Arrival{Method: e.Method, Platform: e.Platform, From: e.Device.Value}
 	}
 	return m
 }
 
 func (u *User) applyMessage(e *events.MessageDue, at time.Time) {
-	if e.Topic == events.AboutAddress { // she has said that it is hers
-		u.unplant(events.EmailSetting)
-	}
 	u.messages = slices.DeleteFunc(slices.Clone(u.messages[max(0, len(u.messages)+1-maxMessages):]), func(m message) bool {
-		return at.Sub(m.Arrival.At) >= likenessLife || at.Sub(m.Arrival.At) >= day && m.Arrival.Method == ""
+		return at.Sub(m.At) >= likenessLife || at.Sub(m.At) >= day && m.Likeness == Arrival{}
 	})
-	if e.Topic != events.AboutLeaving { // each takes a code to a new number or a mail to a new address, and those have their limits
+	if isCounted(e) {
 		u.messages = append(u.messages, messageOf(e, at))
 	}
 }
 
-// forgetLikenesses has her told if a disowned device comes back. The messages still count.
+// forgetLikenesses has her told if a device that was thrown out comes back. The messages still count.
 func (u *User) forgetLikenesses() {
 	u.messages = slices.Clone(u.messages)
-	for i, m := range u.messages {
-		u.messages[i].Arrival = Arrival{At: m.Arrival.At}
+	for i := range u.messages {
+		u.messages[i].Likeness = Arrival{}
 	}
 }

@@ -22,6 +22,10 @@ func confirmEmail(address string) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) { return u.ConfirmEmail(address, now) }
 }
 
+func askToConfirm(u *User, now time.Time) ([]events.Event, error) {
+	return u.AskToConfirmEmail(Caller{Session: laptop, ProvedAt: now}, now)
+}
+
 func happens(decided ...events.Event) rule {
 	return func(*User, time.Time) ([]events.Event, error) { return decided, nil }
 }
@@ -84,12 +88,49 @@ func TestNewDevicesCannotUseUpTheMessagesAboutAChange(t *testing.T) {
 	equal(t, len(s.after(day).pinSignInFrom(events.Device{UserAgent: "tomorrow"})), 1)
 }
 
-func TestSheIsToldAgainOfADeviceThatComesBackAfterItWasDisowned(t *testing.T) {
+func TestDecoysBuyADeviceNoQuietProbation(t *testing.T) {
 	s := reachable(t)
-	equal(t, len(s.tells(id.Session{}, arrives(s.sms(), onHisPhone))), 1)
-	equal(t, len(s.tells(id.Session{}, arrives(s.sms(), anotherDevice(4)))), 0)
-	s.disowns(laptop, mobile)
-	equal(t, len(s.tells(id.Session{}, arrives(s.sms(), anotherDevice(5)))), 1)
+	for n := range messagesPerDay {
+		s.pinSignInFrom(events.Device{UserAgent: fmt.Sprint(n)})
+		equal(t, s.decided[len(s.decided)-1].(*events.MessageDue).Last, n == messagesPerDay-1)
+	}
+	equal(t, s.tells(id.Session{}, arrives(rightPin, onHisPhone)), nil)
+	equal(t, s.hisProbation().Until, time.Time{})
+	equal(t, s.tells(id.Session{}, arrives(s.sms(), anotherDevice(4))), []string{"newDevice " + herEmail})
+	equal(t, s.user.ProfileFor(id.Session{4}, now).Probation.Until, now.Add(threeDays))
+}
+
+func TestRepeatingOneChangeSilencesNoOtherAndNoneByStaff(t *testing.T) {
+	s, sent := inUse(t), 0
+	for range 3 * messagesPerDay {
+		sent += len(s.tells(laptop, happens(twoFactorOn)))
+	}
+	equal(t, sent, messagesPerDay)
+	equal(t, []int{len(s.tells(laptop, happens(passkeyAdded))), len(s.tells(laptop, happens(hisPasskey)))}, []int{1, 0})
+	equal(t, len(s.tells(id.Session{}, happens(twoFactorOn))), 1)
+}
+
+func TestSheIsToldThatHerAccountIsClosed(t *testing.T) {
+	closes := func(u *User, now time.Time) ([]events.Event, error) {
+		return u.Close(Caller{Session: laptop, ProvedAt: now}, now)
+	}
+	equal(t, reachable(t).tells(laptop, closes), []string{"change " + string(number), "change " + herEmail})
+}
+
+func TestSheIsToldAgainOfADeviceThatComesBackAfterItWasThrownOut(t *testing.T) {
+	for _, throwOut := range []func(*scenario){
+		func(s *scenario) { s.disowns(laptop, mobile) },
+		func(s *scenario) {
+			s.does(func(u *User, now time.Time) ([]events.Event, error) { return u.EndDevice(laptop, mobile, now) })
+		},
+		func(s *scenario) { s.and(&events.SecurityReset{}) },
+	} {
+		s := reachable(t)
+		equal(t, len(s.tells(id.Session{}, arrives(s.sms(), onHisPhone))), 1)
+		equal(t, len(s.tells(id.Session{}, arrives(s.sms(), anotherDevice(4)))), 0)
+		throwOut(s)
+		equal(t, len(s.tells(id.Session{}, arrives(s.sms(), anotherDevice(5)))), 1)
+	}
 }
 
 func TestOnlyATrustedDeviceChoosesHerLanguage(t *testing.T) {
@@ -99,18 +140,15 @@ func TestOnlyATrustedDeviceChoosesHerLanguage(t *testing.T) {
 }
 
 func TestALinkConfirmsOnlyTheAddressThatTheAccountHasNow(t *testing.T) {
-	ask := func(u *User, now time.Time) ([]events.Event, error) {
-		return u.AskToConfirmEmail(Caller{Session: laptop, ProvedAt: now}, now)
-	}
-	inUse(t).when(ask).thenRefused(ErrNoEmail)
+	inUse(t).when(askToConfirm).thenRefused(ErrNoEmail)
 	fillsEveryGap(t).when(confirmEmail("eve@example.net")).thenRefused(ErrLinkSpent)
 
 	s := inUse(t, emailSet("old@example.org"), &events.EmailConfirmed{}, emailSet(herEmail))
 	for range messagesPerDay {
-		equal(t, s.does(ask).due(), []string{"address " + herEmail})
+		equal(t, s.does(askToConfirm).due(), []string{"address " + herEmail})
 	}
-	s.when(ask).thenRefused(fault.RateLimited)
+	s.when(askToConfirm).thenRefused(fault.RateLimited)
 	s.when(confirmEmail("old@example.org")).thenRefused(ErrLinkSpent)
 	s.does(confirmEmail(herEmail)).then(&events.EmailConfirmed{})
-	s.when(ask).then()
+	s.when(askToConfirm).then()
 }

@@ -39,6 +39,8 @@ type NewDevice struct {
 	Arrival
 	SignedIn  bool
 	Probation *Probation
+	// Filled is what would become the account's if it were trusted.
+	Filled []events.Setting
 }
 
 // NewDevicesFor returns the devices that wait for a trusted session's word. Any other session sees none.
@@ -49,14 +51,18 @@ func (u *User) NewDevicesFor(current id.Session, now time.Time) (waiting []NewDe
 	for _, p := range u.probations {
 		d := NewDevice{
 			Session: id.SessionOf(p.Family, 0), Arrival: p.Arrival, SignedIn: u.isSignedIn(p.Device, now),
-			Probation: u.ProbationOf(Session{KnownDevice: p.Device}, now),
+			Probation: u.ProbationOf(Session{KnownDevice: p.Device}, now), Filled: u.filledBy(p.Device),
 		}
 		if session, active := u.ActiveSession(d.Session, now); active {
 			d.Session = session.ID
 		}
-		if d.Probation != nil && (d.SignedIn || u.isKnown(p.Device, now) && now.Sub(d.At) < signedOutIsShownFor) {
+		if u.isWaiting(p, now) {
 			waiting = append(waiting, d)
 		}
 	}
 	return waiting
+}
+
+func (u *User) isWaiting(p probation, now time.Time) bool {
+	return !u.isServed(p, now) && (u.isSignedIn(p.Device, now) || u.isKnown(p.Device, now) && now.Sub(p.Arrival.At) < signedOutIsShownFor)
 }

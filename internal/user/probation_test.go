@@ -68,6 +68,16 @@ func TestTimeTrustsNoDeviceOnceATrustedOneHasBeenUsed(t *testing.T) {
 	equal(t, s.hisProbation(), nil)
 }
 
+func TestATrustedDeviceCountsAsUsedThoughHeHasSignedItOut(t *testing.T) {
+	for _, try := range []events.Event{
+		&events.CodeRequested{KnownDevice: herLaptop}, &events.SignInFailed{Method: events.PinCode, KnownDevice: herLaptop},
+	} {
+		s := inUse(t).heComesBySMS().does(signOut(mobile, true)).heComesBySMS().from(id.Session{}, happens(&events.CodeRequested{}))
+		equal(t, s.hisProbation().Until, now.Add(threeDays))
+		equal(t, s.from(id.Session{}, happens(try)).hisProbation().Until, time.Time{})
+	}
+}
+
 func TestAProbationOfFormat3EndsAsItWasTold(t *testing.T) {
 	s := inUse(t, &events.UserSignedIn{SessionID: mobile, KnownDevice: hisPhone, Probation: events.Probation{Until: now.Add(threeDays)}})
 	equal(t, s.after(threeDays).heComesBySMS().hisProbation(), nil)

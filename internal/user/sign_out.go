@@ -164,6 +164,7 @@ func (u *User) applyRevocation(e *events.SessionRevoked, at time.Time) {
 	family := id.FamilyOf(e.SessionID)
 	if session := u.family(family); session != nil && e.Forgets {
 		u.forget(session.KnownDevice)
+		u.forgetLikenesses()
 	}
 	u.sessions = slices.DeleteFunc(u.sessions, func(s Session) bool { return id.FamilyOf(s.ID) == family })
 	u.endings = append(u.endings, ending{family, at, u.signIns})

@@ -48,7 +48,8 @@ func userWithEveryFieldSet(t *testing.T) *User {
 	for _, event := range []events.Event{
 		moved, moveStarted, signedOut(laptop), &events.FirstFactorPassed{RetryKey: "a key"},
 		&events.UserSignedIn{KnownDevice: hisPhone, Probation: events.Probation{Dormant: true}},
-		&events.EmailChanged{FilledBy: hisPhone}, wrongPin, &events.LanguageUsed{Language: "en"}, &events.MessageDue{},
+		&events.EmailChanged{FilledBy: hisPhone}, wrongPin, &events.LanguageUsed{Language: "en"},
+		&events.MessageDue{Changes: []events.Notice{"PinCodeSet"}},
 		&events.DeviceDisowned{Forgets: true, Secrets: events.Private(&[]events.KnownSecret{{}}), Added: settings{events.TOTPSetting}},
 	} {
 		u.Apply(event, now)

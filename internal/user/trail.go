@@ -20,11 +20,15 @@ type Footprint struct {
 	deeds
 	added    []events.Setting
 	passkeys []id.Passkey
+	// admitted are the devices that owe it their trust. twins have come since and look the same, and nobody has vouched for them.
+	admitted, twins []Footprint
+	newcomersBefore int
 }
 
 type deeds struct {
-	wasTrusted bool
-	secrets    []events.KnownSecret
+	wasTrusted, isVouchedFor bool
+	secrets                  []events.KnownSecret
+	letIn                    []id.Session
 	// disowned is since its last sign-in, and linkUsedAt is the last time that a link has disowned it.
 	disowned   []events.DeviceDisowned
 	linkUsedAt time.Time
@@ -32,11 +36,14 @@ type deeds struct {
 
 // Trail follows a user's stream to give the Footprint of any session's device. The state forgets a device, and so cannot.
 type Trail struct {
+	base     *User
 	user     *User
 	signIns  map[id.Family]Footprint
 	deeds    map[deviceKey]*deeds
 	setBy    map[events.Setting]*deeds
 	passkeys map[id.Passkey]*deeds
+	// newcomers are the devices' first sign-ins, in order.
+	newcomers []Footprint
 }
 
 // deviceKey is a known device's id or, since format 1 has none, a family's.
@@ -44,15 +51,11 @@ type deviceKey [16]byte
 
 // NewTrail starts from a user's base, or from nil at the start of the stream.
 func NewTrail(base *User) *Trail {
-	t := &Trail{
-		user: cmp.Or(base, New(id.User{})).Clone(), signIns: make(map[id.Family]Footprint), deeds: make(map[deviceKey]*deeds),
+	base = cmp.Or(base, New(id.User{}))
+	return &Trail{
+		base: base, user: base.Clone(), signIns: make(map[id.Family]Footprint), deeds: make(map[deviceKey]*deeds),
 		setBy: make(map[events.Setting]*deeds), passkeys: make(map[id.Passkey]*deeds),
 	}
-	for _, s := range t.user.sessions {
-		t.arrive(s, Arrival{s.SignedInAt, s.Assurance.Method, s.Platform, s.Device})
-		t.noteSecrets(s.ID, s.Latest().Proved, t.user.latestAt)
-	}
-	return t
 }
 
 // Follow takes the next event. by is the session whose token its request showed.
@@ -66,9 +69,16 @@ func (t *Trail) Follow(event events.Event, by id.Session, at time.Time) {
 		t.arrive(Session{ID: e.SessionID, Via: e.Via, KnownDevice: e.KnownDevice}, arrivalOf(e, at))
 		if e.Via.IsZero() {
 			t.noteSecrets(e.SessionID, e.Proof().Methods(), at)
+			t.noteAdmission(t.giverOf(e.Strong), e.SessionID)
 		}
 	case *events.SteppedUp:
 		t.noteSecrets(e.SessionID, e.Proof.Methods(), at)
+		t.noteAdmission(t.giverOf(e.Proof.Strong), e.SessionID)
+	case *events.ProbationEnded:
+		if e.Vouched {
+			t.noteAdmission(t.deedsOf(by), e.SessionID)
+			t.deedsOf(e.SessionID).isVouchedFor = true
+		}
 	case *events.CredentialSet:
 		t.noteSecrets(by, []events.Method{e.Method}, at)
 	case *events.PasskeyAdded:
@@ -94,8 +104,21 @@ func (t *Trail) Follow(event events.Event, by id.Session, at time.Time) {
 	}
 }
 
-// Footprint returns that of a session's device, if the trail has met the session.
+// Footprint returns that of a session's device. It is not found if any of it may lie before the trail's start.
 func (t *Trail) Footprint(session id.Session) (_ Footprint, found bool) {
+	f, found := t.footprint(session)
+	for _, other := range t.newcomers[f.newcomersBefore:] {
+		device, now := other.signIn.KnownDevice, t.user.latestAt
+		isAround := t.user.isKnown(device, now) || t.user.isSignedIn(device, now)
+		if isAround && other.looksLike(f.Arrival) && !t.deedsOf(other.signIn.ID).isVouchedFor {
+			twin, whole := t.footprint(other.signIn.ID)
+			f.twins, found = append(f.twins, twin), found && whole
+		}
+	}
+	return f, found
+}
+
+func (t *Trail) footprint(session id.Session) (_ Footprint, found bool) {
 	f, found := t.signIns[id.FamilyOf(session)]
 	d := t.deedsOf(session)
 	for _, setting := range plantable {
@@ -108,16 +131,40 @@ func (t *Trail) Footprint(session id.Session) (_ Footprint, found bool) {
 			f.passkeys = append(f.passkeys, passkey.ID)
 		}
 	}
+	for _, other := range d.letIn {
+		admitted, whole := t.footprint(other)
+		f.admitted, found = append(f.admitted, admitted), found && whole
+	}
 	f.deeds = *d
-	return f, found
+	return f, found && !slices.Contains(t.base.trusted, f.signIn.KnownDevice) && t.base.probation(f.signIn.KnownDevice) == nil
+}
+
+// giverOf returns the device that has added the factor behind a proof, if any.
+func (t *Trail) giverOf(proof events.StrongProof) *deeds {
+	switch proof.Method { //nolint:exhaustive // the others are not strong
+	case events.Passkey:
+		return t.passkeys[proof.Passkey]
+	case events.TOTP:
+		return t.setBy[events.TOTPSetting]
+	case events.RecoveryCode:
+		return t.setBy[events.RecoverySetting]
+	}
+	return nil
+}
+
+// noteAdmission leads only from a trusted device to one that never was, so there is no cycle.
+func (t *Trail) noteAdmission(by *deeds, session id.Session) {
+	if by != nil && by.wasTrusted && !t.deedsOf(session).wasTrusted {
+		by.letIn = append(by.letIn, session)
+	}
 }
 
 func keyOf(s Session) deviceKey { return cmp.Or(deviceKey(s.KnownDevice), deviceKey(s.DeviceFamily())) }
 
 func (t *Trail) arrive(s Session, how Arrival) {
-	t.signIns[id.FamilyOf(s.ID)] = Footprint{signIn: Session{ID: s.ID, Via: s.Via, KnownDevice: s.KnownDevice}, Arrival: how}
-	if t.deeds[keyOf(s)] == nil {
-		t.deeds[keyOf(s)] = &deeds{wasTrusted: slices.Contains(t.user.trusted, s.KnownDevice)}
+	f := Footprint{signIn: s, Arrival: how, newcomersBefore: len(t.newcomers)}
+	if t.signIns[id.FamilyOf(s.ID)] = f; t.deeds[keyOf(s)] == nil {
+		t.deeds[keyOf(s)], t.newcomers = &deeds{wasTrusted: s.KnownDevice.IsZero()}, append(t.newcomers, f)
 	}
 	t.deeds[keyOf(s)].disowned = nil
 }

@@ -114,7 +114,7 @@ func TestTheTimelineFoldsRoutineRefreshesAndShowsChanges(t *testing.T) {
 		Device           struct{ IPAddress string }
 	}
 	var got []string
-	for _, e := range List[entry](w.Client, "/ledger/users/"+phone.UserID+"/timeline?limit=4") {
+	for _, e := range List[entry](w.Client, "/ledger/users/"+phone.UserID+"/timeline?limit=5") {
 		Equal(t, "length of the trace id", len(e.TraceID), 32)
 		got = append(got, e.Summary+" "+e.Device.IPAddress)
 	}

@@ -2,10 +2,12 @@ package acceptance
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -14,6 +16,7 @@ import (
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/throttle"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -159,6 +162,7 @@ func TestMailGoesOnlyToAnAddressThatSheHasConfirmed(t *testing.T) {
 	Equal(t, "confirmed by a scanner", isConfirmed(), false)
 	b.Submit(link).Says("Your email is confirmed")
 	Equal(t, "confirmed", isConfirmed(), true)
+	b.Open(link).Says("Your email is confirmed")
 
 	w.SignIn(her.Phone, Header{Name: "User-Agent", Value: "second"})
 	w.awaitMail("anna@example.org", "A new device signed in with an SMS code")
@@ -196,4 +200,49 @@ func TestAMessageSurvivesAnOutageAndARestart(t *testing.T) {
 	provider.down.Store(false)
 	w.restart()
 	Eventually(t, "it has gone out", func() bool { return provider.taken.Load() > 0 })
+}
+
+// brokenAddress never takes mail for one address, and never says that this is final.
+type brokenAddress string
+
+func (to brokenAddress) Send(_ context.Context, m notices.Mail) error {
+	if m.To == string(to) {
+		return errors.New("try later")
+	}
+	return nil
+}
+
+func TestMailThatFailsHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, telling, func(w *world) { w.config.Mail = brokenAddress("anna@typo.example") })
+	her := w.Refresh(w.NewUser(), inEnglish)
+	w.patch(her, Object("email", "anna@typo.example")).Want(200)
+	w.patch(her, Object("email", "anna@example.org")).Want(200)
+	w.awaitMail("anna@example.org", "Confirm it")
+}
+
+func TestSMSPastTheirOwnBudgetWait(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, telling, func(w *world) { w.config.Limits.Notices = throttle.Rate{Count: 1, Period: time.Hour} })
+	first, second := w.userWithSecrets().Phone, w.userWithSecrets().Phone
+	w.TryPin(first, pin).Want(200)
+	w.awaitSMS(first, "/not-me/")
+	w.TryPin(second, pin).Want(200)
+	Eventually(t, "it waits", func() bool {
+		return w.count(`select count(*) from deliveries where problem like '%NOTICE_BUDGET%'`) == 1
+	})
+	w.advance(time.Hour)
+	w.awaitSMS(second, "/not-me/")
+}
+
+func TestDisowningFindsWhatADeviceDidInTheArchivedPast(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, trusting)
+	her := w.userWithSecrets()
+	intruder := w.TryPin(her.Phone, pin).Device(her.Phone)
+	w.AddPasskey(intruder, authenticator)
+	w.archiveAll()
+	type outcome struct{ Exposed, Added []string }
+	Equal(t, "what it did", As[outcome](w.Post(w.Refresh(her), "sessions/"+intruder.SessionID+"/disown", "").Want(200)),
+		outcome{[]string{"pinCode"}, []string{"passkeys"}})
 }

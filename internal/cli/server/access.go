@@ -26,7 +26,8 @@ type accessSettings struct {
 	UserWriteLimit    string `env:"IDENTITY_USER_WRITE_LIMIT" default:"60/1m" help:"Changes that one user makes to their account, per replica. Ending a device does not count."`
 	AddressGuessLimit string `env:"IDENTITY_ADDRESS_GUESS_LIMIT" default:"${address_guesses}" help:"Wrong PINs and passwords of unknown devices per address, across accounts and replicas. A device id gets half, and a network ten times as many."`
 	GuessBudget       string `env:"IDENTITY_GUESS_BUDGET" default:"${guesses}" help:"The same for all addresses together. Allow 250 an hour for each million people who sign in daily."`
-	SMSBudget         string `env:"IDENTITY_SMS_BUDGET" default:"10000/1h" help:"Messages sent by all replicas together."`
+	SMSBudget         string `env:"IDENTITY_SMS_BUDGET" default:"10000/1h" help:"Codes sent by all replicas together."`
+	NoticeBudget      string `env:"IDENTITY_NOTICE_BUDGET" default:"10000/1h" help:"The same for SMS that tell owners of new devices and changes. Those past it wait."`
 	TrustedProxies    string `env:"IDENTITY_TRUSTED_PROXIES" placeholder:"CIDR,...|none" help:"Proxies whose X-Forwarded-For counts, or none. Required, except under dev."`
 	CORSOrigins       string `env:"IDENTITY_CORS_ORIGINS" placeholder:"ORIGIN,..." help:"Other origins whose pages may call the API. By default none."`
 }
@@ -43,6 +44,7 @@ func (s accessSettings) check(c *settings.Check, config *app.Config) {
 		AddressGuesses: settings.Parse(c, "ADDRESS_GUESS_LIMIT", s.AddressGuessLimit, throttle.ParseRate),
 		Guesses:        settings.Parse(c, "GUESS_BUDGET", s.GuessBudget, throttle.ParseRate),
 		SMS:            settings.Parse(c, "SMS_BUDGET", s.SMSBudget, throttle.ParseRate),
+		Notices:        settings.Parse(c, "NOTICE_BUDGET", s.NoticeBudget, throttle.ParseRate),
 	}
 	if config.Policy.Throttle {
 		config.Limits = limits

@@ -1,7 +1,9 @@
 package server
 
 import (
+	"errors"
 	"strings"
+	"unicode"
 
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/http/hosted"
@@ -15,6 +17,9 @@ type brandSettings struct {
 
 func (s brandSettings) check(c *settings.Check) hosted.Brand {
 	brand := hosted.Brand{Name: strings.TrimSpace(s.BrandName), Colour: settings.Parse(c, "BRAND_COLOR", s.BrandColor, hosted.ParseColour)}
+	if strings.ContainsFunc(brand.Name, unicode.IsControl) {
+		c.That("BRAND_NAME", errors.New("want one line of text"))
+	}
 	if c.Given("BRAND_NAME", brand.Name, "want the name that people know you by"); s.BrandLogoFile != "" {
 		brand.Logo = settings.Parse(c, "BRAND_LOGO_FILE", s.BrandLogoFile, hosted.ReadLogo)
 	}

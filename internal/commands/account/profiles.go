@@ -13,7 +13,6 @@ import (
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
 )
 
@@ -82,14 +81,14 @@ func (s Profiles) AskToConfirmEmail(ctx context.Context, bearer token.Bearer) er
 	return err
 }
 
-// MayConfirmEmail returns the number of the account that a link would confirm an address for.
-func (s Profiles) MayConfirmEmail(ctx context.Context, userID id.User, email string) (phone.Number, error) {
+// MayConfirmEmail returns the account that a link would confirm an address for.
+func (s Profiles) MayConfirmEmail(ctx context.Context, userID id.User, email string) (user.Profile, error) {
 	u, now, err := s.Journal.Read(ctx, commands.Anonymously(userID))
 	if err != nil {
-		return "", err
+		return user.Profile{}, err
 	}
 	_, err = u.ConfirmEmail(email, now)
-	return u.Profile().Phone, err
+	return u.Profile(), err
 }
 
 // ConfirmEmail is for whoever holds the link that was mailed to an address.

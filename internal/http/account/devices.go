@@ -47,18 +47,19 @@ func (a *API) devicesOf(u *user.User, bearer token.Bearer, now time.Time) []acti
 }
 
 type newDeviceBody struct {
-	ID         id.Session      `json:"id"`
-	FamilyID   id.Family       `json:"familyId"`
-	SignedInAt time.Time       `json:"signedInAt"`
-	SignedIn   bool            `json:"signedIn"`
-	Device     wire.Device     `json:"device"`
-	Probation  *wire.Probation `json:"probation"`
+	ID         id.Session       `json:"id"`
+	FamilyID   id.Family        `json:"familyId"`
+	SignedInAt time.Time        `json:"signedInAt"`
+	SignedIn   bool             `json:"signedIn"`
+	Device     wire.Device      `json:"device"`
+	Probation  *wire.Probation  `json:"probation"`
+	Filled     []events.Setting `json:"filled,omitempty"`
 }
 
 func (a *API) newDeviceOf(d user.NewDevice) newDeviceBody {
 	return newDeviceBody{
 		d.Session, id.FamilyOf(d.Session), d.At, d.SignedIn, a.Located(wire.Device{Platform: d.Platform, Device: d.From}),
-		wire.ProbationOf(d.Probation),
+		wire.ProbationOf(d.Probation), d.Filled,
 	}
 }
 

@@ -68,7 +68,7 @@ type arrival struct {
 	Session          id.Session
 	Name, Place, How string
 	At               time.Time
-	SignedIn         bool
+	SignedIn, Filled bool
 }
 
 func (v *visit) arrivalOf(a user.Arrival) arrival {
@@ -79,7 +79,7 @@ func (v *visit) arrivalOf(a user.Arrival) arrival {
 func (v *visit) NewDevices() []arrival {
 	return web.MapAll(v.held.User.NewDevicesFor(v.held.Session.ID, v.Now()), func(d user.NewDevice) arrival {
 		a := v.arrivalOf(d.Arrival)
-		a.Session, a.SignedIn = d.Session, d.SignedIn
+		a.Session, a.SignedIn, a.Filled = d.Session, d.SignedIn, d.Filled != nil
 		return a
 	})
 }

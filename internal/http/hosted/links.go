@@ -81,17 +81,19 @@ func (v *visit) report(did user.Disowning) (sentences []string) {
 		"Нажмите «Это не я» на устройстве, которому доверяют, или срочно обратитесь в поддержку.",
 		"That device is signed out, but it is already trusted and can sign in again. "+
 			"Press “This wasn’t me” on a device that is trusted, or contact support at once.")
+	say(did.Along > 0, "Отключены и устройства, которые оно впустило или которые выглядят так же.",
+		"Devices that it has let in, or that look the same, are signed out too.")
 	say(did.Withdrawn != nil, "Всё, что оно заполнило, удалено.", "What it had filled in is gone.")
 	say(slices.Contains(did.Exposed, events.PinCodeSetting),
-		"Оно знает ваш пин-код: смените его. На новых устройствах он больше не работает.",
-		"It knows your PIN, so change that. It no longer works on new devices.")
+		"Устройство знает ваш пин-код: смените его. На незнакомых устройствах пин-код больше не работает.",
+		"It knows your PIN, so change that. The PIN no longer works on unknown devices.")
 	say(slices.Contains(did.Exposed, events.PasswordSetting),
-		"Оно знает ваш пароль: смените его. На новых устройствах он больше не работает.",
-		"It knows your password, so change that. It no longer works on new devices.")
+		"Устройство знает ваш пароль: смените его. На незнакомых устройствах пароль больше не работает.",
+		"It knows your password, so change that. The password no longer works on unknown devices.")
 	say(did.Added != nil, "Оно изменило аккаунт и может войти снова, пока вы не отмените отмеченное ниже.",
 		"It has changed your account, and may get in again until you undo what is marked below.")
-	say(did.OtherNewDevices > 0, "В аккаунте есть и другие новые устройства: проверьте список.",
-		"Other new devices are still signed in, so check your list.")
+	say(did.OtherNewDevices > 0, "В аккаунт входили и другие новые устройства: проверьте список.",
+		"Other new devices have signed in too, so check your list.")
 	return sentences
 }
 
@@ -106,11 +108,11 @@ func askIfMyEmail(v *visit, code string) error {
 	if !valid {
 		return user.ErrLinkSpent
 	}
-	number, err := v.Profiles.MayConfirmEmail(v.r.Context(), address.User, address.Email)
+	p, err := v.Profiles.MayConfirmEmail(v.r.Context(), address.User, address.Email)
 	if err != nil {
 		return err
 	}
-	return render(v, http.StatusOK, "confirm_email", addressPage{Email: address.Email, Phone: number})
+	return render(v, http.StatusOK, "confirm_email", addressPage{address.Email, p.Phone, p.EmailConfirmed})
 }
 
 func confirmEmail(v *visit, code string) error {

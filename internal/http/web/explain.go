@@ -40,6 +40,10 @@ var explanations = map[error]error{
 	account.ErrNoMail: Explained{fault.NotFound, Say(
 		"Почта не отправляется: не задан IDENTITY_SMTP_URL", "Mail is off: IDENTITY_SMTP_URL is not set",
 	)},
+	user.ErrPlantedEmail: Findings{"email": Say(
+		"Этот адрес указало устройство, которое вы назвали чужим. Замените или удалите его",
+		"A device that was reported as not yours has set this address. Replace or remove it",
+	)},
 	user.ErrNoEmail:       Findings{"email": Say("У аккаунта нет почты", "The account has no email")},
 	user.ErrOwnDevice:     Findings{"sessionId": Say("Это сессия этого же устройства", "That session is this device's own")},
 	account.ErrSameNumber: Findings{"phoneNumber": Say("Это ваш нынешний номер", "This is your number already")},
