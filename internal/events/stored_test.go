@@ -105,7 +105,9 @@ func samples() []Event {
 		&EmailConfirmed{}, &EmailChanged{Confirmed: true}, &UserImported{EmailConfirmed: true},
 		&DeviceDisowned{session, device, known, NoticeLink, true, true, Private(&[]KnownSecret{{PinCode, "private hash"}}),
 			[]Setting{PinCodeSetting}, []Setting{PasskeysSetting}, []id.Passkey{{10}}},
-		&MessageDue{AboutChange, ByEmail, Private("private email"), "en", []Notice{"PinCodeSet"}, session, IOS, device, SMS, true, true},
+		&MessageDue{
+			AboutChange, ByEmail, Private("private email"), "en", []Notice{"PinCodeSet"}, session, IOS, device, SMS, true, true, true,
+		},
 	}
 }
 

@@ -101,9 +101,9 @@ var badRecipient = regexp.MustCompile(`^5\.1\.([0-6]|10)$`)
 // explain leaves out the server's words, which may quote the address.
 func explain(refused *mail.SendError, m Mail) error {
 	err := fmt.Errorf("%s: the mail server answers %d", refused.Reason, refused.ErrorCode())
-	switch {
-	case refused.Reason == mail.ErrSMTPRcptTo && (m.Unconfirmed && refused.ErrorCode() > 421 ||
-		badRecipient.MatchString(refused.EnhancedStatusCode())):
+	switch status := refused.EnhancedStatusCode(); {
+	case refused.Reason == mail.ErrSMTPRcptTo &&
+		(badRecipient.MatchString(status) || m.Unconfirmed && (refused.ErrorCode() >= 500 || strings.HasPrefix(status, "4.1."))):
 		return fmt.Errorf("%w: %w", ErrUndeliverable, err)
 	case refused.Reason == mail.ErrSMTPDataClose && refused.ErrorCode() == 0:
 		return fmt.Errorf("%w: the mail server did not answer", ErrInDoubt)

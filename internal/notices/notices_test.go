@@ -68,7 +68,7 @@ func TestMailIsGivenUpOnlyIfItsAddressIsToBlame(t *testing.T) {
 		"450 4.1.2 domain not found": {false, true},
 		"550 relay not permitted":    {false, true},
 		"553 5.1.8 bad sender":       {false, true},
-		"421 4.3.2 shutting down":    {false, false},
+		"451 4.7.1 greylisted":       {false, false},
 	} {
 		for unconfirmed, final := range map[bool]bool{false: want.confirmed, true: want.unconfirmed} {
 			err := refusing(t, answer).Send(t.Context(), Mail{To: "anna@example.org", Unconfirmed: unconfirmed})

@@ -109,7 +109,9 @@ func (p Postman) write(s events.Stored, due *events.MessageDue) letter {
 	advice := say("Если это не вы, срочно обратитесь в поддержку.", "If this was not you, contact support at once.")
 	if due.Topic == events.AboutNewDevice {
 		happened = []string{say("Вход с нового устройства ", "A new device signed in ") + signIns[due.Method].in(in)}
-		advice = say("Не вы? ", "Not you? ") + p.Links.NotMe(id.FamilyOf(due.SessionID))
+		if !due.NoLink {
+			advice = say("Не вы? ", "Not you? ") + p.Links.NotMe(id.FamilyOf(due.SessionID))
+		}
 	}
 	if due.Topic == events.AboutLeaving && due.Channel == events.BySMS {
 		happened = []string{say("Аккаунт перенесён на другой номер", "The account was moved to another number")}

@@ -24,7 +24,7 @@ type Occasion struct {
 func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now time.Time) (more []events.Event) {
 	hasNews := slices.ContainsFunc(decided, func(e events.Event) bool { return isArrival(e) || newsIn(e) != "" })
 	newLanguage := len(decided) > 0 && on.Language != "" && on.Language != cmp.Or(u.language, defaultLanguage) && !on.Actor.IsStaff()
-	if !hasNews && !newLanguage && u.prolong() == nil {
+	if !hasNews && !newLanguage && !slices.ContainsFunc(u.probations, probation.hasEnd) {
 		return nil
 	}
 	next := u.After(decided, now)
@@ -37,11 +37,9 @@ func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now 
 	if !signedIn {
 		actor, _ = u.ActiveSession(on.Session, now)
 	}
-	// Time must not side with an intruder against an owner whom he has signed out, or whose PIN he has stopped by disowning her.
-	if trusted || next.isTriedByOwner(decided, now) || next.exposedSettings() != nil {
-		more = next.prolong()
-		next = next.After(more, now)
-	}
+	isOwnerHere := trusted || next.isTriedByOwner(decided, now)
+	more = next.prolong(func(p probation) bool { return isOwnerHere || next.isSuspect(p) })
+	next = next.After(more, now)
 	// An intruder must not choose the language that she is warned in.
 	if newLanguage && (trusted || len(u.trusted) == 0 && u.language == "" && (signedIn || u.IsUnused())) {
 		more, next.language = append(more, &events.LanguageUsed{Language: on.Language}), on.Language

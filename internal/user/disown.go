@@ -108,7 +108,8 @@ func (u *User) Disown(by Disowner, named Footprint, now time.Time) (decided []ev
 		e := u.After(more, now).disowned(by, f, now)
 		wasSaid := slices.ContainsFunc(f.disowned, func(said events.DeviceDisowned) bool { return said.Firm || said.By == e.By && !e.Firm })
 		isUnmarked := slices.ContainsFunc(e.Added, func(s events.Setting) bool { return !slices.Contains(u.plantedSettings(now), s) })
-		if !u.profile.Erased && (!wasSaid || isUnmarked) {
+		spendsLink := by.kind == events.NoticeLink && f.signIn.ID == named.signIn.ID
+		if !u.profile.Erased && (!wasSaid || isUnmarked || spendsLink) {
 			more = append(more, e)
 		}
 		decided, u = append(decided, more...), u.After(more, now)

@@ -89,14 +89,12 @@ func TestWhatATrustedIntruderAddedIsMarkedUntilItIsReplaced(t *testing.T) {
 	equal(t, s.after(plantedIsShownFor).user.ProfileFor(laptop, s.now).Planted, nil)
 }
 
-func TestAnUndoTakesAwayTheMarksThatAnIntruderHasPutOnWhatIsHers(t *testing.T) {
+func TestAMarkedAddressIsStillToldButGetsNoLink(t *testing.T) {
 	s := inUse(t, signedInOn(mobile, hisPhone)).from(laptop, happens(emailSet(herEmail), &events.EmailConfirmed{}))
 	equal(t, s.disowns(mobile, laptop).Added, settings{"email"})
+	equal(t, s.tells(id.Session{}, arrives(s.sms(), anotherDevice(4))), []string{"newDevice " + herEmail})
+	equal(t, s.decided[len(s.decided)-1].(*events.MessageDue).NoLink, true)
 	equal(t, s.tells(mobile, happens(emailSet("eve@example.net")))[0], "leaving "+herEmail)
-
-	s = inUse(t, signedInOn(mobile, hisPhone)).from(laptop, happens(passkeyAdded, emailSet(herEmail)))
-	s.disowns(mobile, laptop)
-	equal(t, s.and(&events.SecurityReset{Undo: true}).user.plantedSettings(now), nil)
 }
 
 func TestTheDevicesThatAnIntruderHasLetInGoWithHim(t *testing.T) {
@@ -110,6 +108,7 @@ func TestTheDevicesThatAnIntruderHasLetInGoWithHim(t *testing.T) {
 	s.does(arrives(s.sms(), vouched)).does(arrives(s.sms(), hers))
 	s.from(mobile, vouch(id.Session{4})).from(mobile, vouch(id.Session{7}))
 	s.from(id.Session{4}, happens(passkeyAdded)).does(arrives(assertion(ticket(2), 0, "hers"), byPasskey))
+	s.does(arrives(assertion(ticket(3), 0, "hers"), anotherDevice(8))).and(&events.SessionRevoked{SessionID: id.Session{8}, Forgets: true})
 
 	equal(t, s.disowns(id.Session{7}, mobile),
 		Disowning{Revoked: []id.Session{mobile, {4}, {5}}, Forgotten: true, Added: settings{"passkeys"}, Along: 2})
@@ -122,6 +121,17 @@ func TestTimeTrustsNobodyWhileADisownedDeviceKnowsTheSecret(t *testing.T) {
 	equal(t, s.hisProbation().Until, time.Time{})
 	s.from(id.Session{}, arrives(s.sms(), anotherDevice(5)))
 	equal(t, s.user.ProfileFor(id.Session{5}, now).Probation.Until, time.Time{})
+}
+
+func TestAPinThiefCannotStopHerClockByDisowningHimself(t *testing.T) {
+	s := inUse(t, pinSet("hash"), passkeyAdded).does(arrives(rightPin, onHisPhone)).does(arrives(rightPin, anotherDevice(4)))
+	s.does(arrives(s.sms(), anotherDevice(5))).disowns(mobile, id.Session{4})
+	equal(t, s.hisProbation().Until, time.Time{})
+	equal(t, s.user.ProfileFor(id.Session{5}, now).Probation.Until, now.Add(threeDays))
+
+	s = inUse(t, pinSet("hash")).does(arrives(rightPin, anotherDevice(4)))
+	s.disowns(laptop, id.Session{4})
+	equal(t, s.from(id.Session{}, arrives(s.sms(), onHisPhone)).hisProbation().Until, now.Add(threeDays))
 }
 
 func TestAStolenTokenCannotKeepHerFromHerPin(t *testing.T) {
@@ -146,6 +156,7 @@ func TestALinkWorksOnceAndNotForEver(t *testing.T) {
 		return f.CheckLink(now.Add(after)) == nil
 	}
 	equal(t, []bool{check(LinkLife), check(LinkLife + 1)}, []bool{true, false})
+	s.disowns(laptop, mobile)
 	s.disowns(id.Session{}, mobile)
 	equal(t, check(0), false)
 }
@@ -160,6 +171,15 @@ func TestALinkAlsoEndsTheDevicesThatItsMessageStoodFor(t *testing.T) {
 	s.and(&events.ProbationEnded{SessionID: id.Session{23}, KnownDevice: id.KnownDevice{23}, Vouched: true})
 	equal(t, s.disowns(id.Session{}, id.Session{20}),
 		Disowning{Revoked: []id.Session{{20}, {21}}, Forgotten: true, Along: 1, OtherNewDevices: 1})
+}
+
+func TestALinkAlsoEndsADeviceThatCameBackLookingTheSame(t *testing.T) {
+	earlier := anotherDevice(4)
+	earlier.Device.UserAgent = "another"
+	s := inUse(t)
+	s.does(arrives(s.sms(), earlier)).does(signOut(id.Session{4}, false)).heComesBySMS()
+	earlier.Family, earlier.Device.UserAgent = id.FamilyOf(id.Session{5}), ""
+	equal(t, s.does(arrives(s.sms(), earlier)).disowns(id.Session{}, mobile).Revoked, []id.Session{mobile, {5}})
 }
 
 func TestALinkSaysSoIfTimeHasTrustedADeviceThatItsMessageStoodFor(t *testing.T) {

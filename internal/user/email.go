@@ -24,7 +24,7 @@ func (u *User) AskToConfirmEmail(by Caller, now time.Time) ([]events.Event, erro
 		return nil, err
 	case email == "":
 		return nil, ErrNoEmail
-	case slices.Contains(u.plantedSettings(now), events.EmailSetting):
+	case u.hasPlantedEmail(now):
 		return nil, ErrPlantedEmail
 	}
 	due := &events.MessageDue{Topic: events.AboutAddress, Channel: events.ByEmail, To: events.Private(email), Language: u.language}
@@ -37,10 +37,14 @@ func (u *User) AskToConfirmEmail(by Caller, now time.Time) ([]events.Event, erro
 // ConfirmEmail takes the address that a link was mailed to.
 func (u *User) ConfirmEmail(email string, now time.Time) ([]events.Event, error) {
 	switch {
-	case email == "" || email != u.emailOn(id.KnownDevice{}, now) || slices.Contains(u.plantedSettings(now), events.EmailSetting):
+	case email == "" || email != u.emailOn(id.KnownDevice{}, now) || u.hasPlantedEmail(now):
 		return nil, ErrLinkSpent
 	case u.profile.EmailConfirmed:
 		return nil, nil
 	}
 	return []events.Event{&events.EmailConfirmed{}}, nil
+}
+
+func (u *User) hasPlantedEmail(now time.Time) bool {
+	return slices.Contains(u.plantedSettings(now), events.EmailSetting)
 }

@@ -43,6 +43,14 @@ func (u *User) isBarredAsExposed(method events.Method, device id.KnownDevice, no
 	})
 }
 
+// isSuspect holds, while a secret is exposed, for a device that has shown no SMS code. It holds for any other too if the disowner
+// may have been someone with her SIM, who has stopped her only other way in.
+func (u *User) isSuspect(p probation) bool {
+	return slices.ContainsFunc(u.exposed, func(e exposure) bool {
+		return u.stillHas(e.KnownSecret) && (!p.SMS || !e.Firm && !u.hasStrongFactor())
+	})
+}
+
 // Exposed returns the hashes that a new PIN or password must not match.
 func (u *User) Exposed() (hashes []secret.Hash) {
 	for _, e := range u.exposed {

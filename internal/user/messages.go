@@ -108,6 +108,7 @@ func (n news) messages(decided []events.Event) (due []events.Event) {
 		if !is || topic == "" || to == "" {
 			return
 		}
+		m.NoLink = topic == events.AboutNewDevice && channel == events.ByEmail && n.after.hasPlantedEmail(n.now)
 		err := n.after.allow(&m, n.now)
 		if err == nil {
 			due = append(due, &m)

@@ -179,11 +179,13 @@ func (u *User) credit(p *probation, proof events.Proof, now time.Time) {
 
 func (u *User) hasStrongFactor() bool { return len(u.passkeys) > 0 || u.profile.HasTOTP }
 
-// prolong takes the end off the probations that have one.
-func (u *User) prolong() []events.Event {
+func (p probation) hasEnd() bool { return !p.Terms.Until.IsZero() }
+
+// prolong takes the end off some probations.
+func (u *User) prolong(which func(probation) bool) []events.Event {
 	var devices []id.KnownDevice
 	for _, p := range u.probations {
-		if !p.Terms.Until.IsZero() {
+		if p.hasEnd() && which(p) {
 			devices = append(devices, p.Device)
 		}
 	}

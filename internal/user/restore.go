@@ -77,7 +77,7 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 	}
 	need(p.Damaged, NeedsMending)
 	// The database cannot tell whether a probation was served in the lost time.
-	then(lost.Prolonged || lost.SignedOut || lost.ThrownOut, (*User).prolong)
+	then(lost.Prolonged || lost.SignedOut || lost.ThrownOut, func(u *User) []events.Event { return u.prolong(probation.hasEnd) })
 	then(!u.Exists(), func(u *User) []events.Event { return u.register(lost.Number) })
 	accepted := lost.SignedIn && cmp.Or(p.Status, events.Invited) == events.Invited
 	then(accepted, func(u *User) []events.Event { return u.changeStatus(events.Active) })

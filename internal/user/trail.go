@@ -42,7 +42,7 @@ type Trail struct {
 	deeds    map[deviceKey]*deeds
 	setBy    map[events.Setting]*deeds
 	passkeys map[id.Passkey]*deeds
-	// newcomers are the devices' first sign-ins, in order.
+	// newcomers are the sign-ins of devices that were unknown or on probation, in order.
 	newcomers []Footprint
 }
 
@@ -108,9 +108,7 @@ func (t *Trail) Follow(event events.Event, by id.Session, at time.Time) {
 func (t *Trail) Footprint(session id.Session) (_ Footprint, found bool) {
 	f, found := t.footprint(session)
 	for _, other := range t.newcomers[f.newcomersBefore:] {
-		device, now := other.signIn.KnownDevice, t.user.latestAt
-		isAround := t.user.isKnown(device, now) || t.user.isSignedIn(device, now)
-		if isAround && other.looksLike(f.Arrival) && !t.deedsOf(other.signIn.ID).isVouchedFor {
+		if t.isAround(other) && other.looksLike(f.Arrival) && !t.deedsOf(other.signIn.ID).isVouchedFor {
 			twin, whole := t.footprint(other.signIn.ID)
 			f.twins, found = append(f.twins, twin), found && whole
 		}
@@ -133,10 +131,19 @@ func (t *Trail) footprint(session id.Session) (_ Footprint, found bool) {
 	}
 	for _, other := range d.letIn {
 		admitted, whole := t.footprint(other)
-		f.admitted, found = append(f.admitted, admitted), found && whole
+		if found = found && whole; t.isAround(admitted) || admitted.added != nil || admitted.passkeys != nil {
+			f.admitted = append(f.admitted, admitted)
+		} else { // there may be thousands of these
+			f.admitted = append(f.admitted, admitted.admitted...)
+		}
 	}
 	f.deeds = *d
 	return f, found && !slices.Contains(t.base.trusted, f.signIn.KnownDevice) && t.base.probation(f.signIn.KnownDevice) == nil
+}
+
+func (t *Trail) isAround(f Footprint) bool {
+	device, now := f.signIn.KnownDevice, t.user.latestAt
+	return t.user.isKnown(device, now) || t.user.isSignedIn(device, now)
 }
 
 // giverOf returns the device that has added the factor behind a proof, if any.
@@ -164,7 +171,10 @@ func keyOf(s Session) deviceKey { return cmp.Or(deviceKey(s.KnownDevice), device
 func (t *Trail) arrive(s Session, how Arrival) {
 	f := Footprint{signIn: s, Arrival: how, newcomersBefore: len(t.newcomers)}
 	if t.signIns[id.FamilyOf(s.ID)] = f; t.deeds[keyOf(s)] == nil {
-		t.deeds[keyOf(s)], t.newcomers = &deeds{wasTrusted: s.KnownDevice.IsZero()}, append(t.newcomers, f)
+		t.deeds[keyOf(s)] = &deeds{wasTrusted: s.KnownDevice.IsZero()}
+	}
+	if !t.deeds[keyOf(s)].wasTrusted && s.Via.IsZero() {
+		t.newcomers = append(t.newcomers, f)
 	}
 	t.deeds[keyOf(s)].disowned = nil
 }

@@ -121,9 +121,7 @@ func (u *User) applySecurityReset(e *events.SecurityReset) {
 	if e.Undo {
 		u.undoLeft = e.Remaining
 	}
-	if u.forgetLikenesses(); e.Undo && e.Remaining == nil { // all that is left is hers, whatever an intruder has said of it
-		u.planted = nil
-	}
+	u.forgetLikenesses()
 	u.setCredential(events.PinCode, "", false)
 	u.setCredential(events.Password, "", false)
 	u.setWholePasskeys(e.Passkeys, time.Time{})

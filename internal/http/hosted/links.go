@@ -77,12 +77,15 @@ func (v *visit) report(did user.Disowning) (sentences []string) {
 		}
 	}
 	say(did.Forgotten, "Устройство отключено и забыто.", "That device is signed out and forgotten.")
-	say(!did.Forgotten, "Устройство отключено, но ему уже доверяют, и оно может войти снова. "+
-		"Нажмите «Это не я» на устройстве, которому доверяют, или срочно обратитесь в поддержку.",
-		"That device is signed out, but it is already trusted and can sign in again. "+
-			"Press “This wasn’t me” on a device that is trusted, or contact support at once.")
+	say(!did.Forgotten && did.Along == 0, "Устройство отключено, но ему уже доверяют, и оно может войти снова.",
+		"That device is signed out, but it is already trusted and can sign in again.")
+	say(!did.Forgotten && did.Along > 0, "Устройство отключено.", "That device is signed out.")
 	say(did.Along > 0, "Отключены и устройства, которые оно впустило или которые выглядят так же.",
 		"Devices that it has let in, or that look the same, are signed out too.")
+	say(!did.Forgotten && did.Along > 0, "Одному из них уже доверяют, и оно может войти снова.",
+		"One of them is already trusted and can sign in again.")
+	say(!did.Forgotten, "Нажмите «Это не я» на устройстве, которому доверяют, или срочно обратитесь в поддержку.",
+		"Press “This wasn’t me” on a device that is trusted, or contact support at once.")
 	say(did.Withdrawn != nil, "Всё, что оно заполнило, удалено.", "What it had filled in is gone.")
 	say(slices.Contains(did.Exposed, events.PinCodeSetting),
 		"Устройство знает ваш пин-код: смените его. На незнакомых устройствах пин-код больше не работает.",
