@@ -11,7 +11,7 @@ type Probation struct {
 	// Until is when time ends it. With IfSignedIn, which format 3 lacks, the device must have stayed signed in till then.
 	Until      time.Time `json:"until,omitzero"`
 	IfSignedIn bool      `json:"ifSignedIn,omitzero"`
-	// Prolonged says that time does not end it, since a trusted device has been used.
+	// Prolonged says that time no longer ends it, after a ProbationProlonged.
 	Prolonged bool `json:"prolonged,omitzero"`
 	// Dormant says that time alone does not end it, since the number may have a new owner.
 	Dormant bool `json:"dormant,omitzero"`

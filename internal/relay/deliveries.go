@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -145,12 +144,14 @@ func (r Relay) dueLetters(ctx context.Context, to receiver, users, each int) (re
 		places[i] = d.Place
 	}
 	stored, err := r.fetch(ctx, places)
-	switch to.(type) {
-	case *Webhook, owners: // only these letters hold personal data
-		err = cmp.Or(err, r.Decoder.Open(ctx, stored))
-	}
 	if err != nil {
 		return nil, false, err
+	}
+	switch to.(type) {
+	case *Webhook, owners: // only these letters hold personal data
+		if err := r.Decoder.Open(ctx, stored); err != nil {
+			return nil, false, err
+		}
 	}
 	letters, dropped := map[id.Event]letter{}, []id.Event{}
 	for _, s := range stored {

@@ -38,8 +38,9 @@ func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now 
 		actor, _ = u.ActiveSession(on.Session, now)
 	}
 	isOwnerHere := trusted || next.isTriedByOwner(decided, now)
-	more = next.prolong(func(p probation) bool { return isOwnerHere || next.isSuspect(p) })
-	next = next.After(more, now)
+	if more = next.prolong(func(p probation) bool { return isOwnerHere || next.isSuspect(p) }); more != nil {
+		next = next.After(more, now)
+	}
 	// An intruder must not choose the language that she is warned in.
 	if newLanguage && (trusted || len(u.trusted) == 0 && u.language == "" && (signedIn || u.IsUnused())) {
 		more, next.language = append(more, &events.LanguageUsed{Language: on.Language}), on.Language

@@ -50,6 +50,11 @@ func (u *User) isKnown(device id.KnownDevice, now time.Time) bool {
 	return slices.ContainsFunc(u.devices, func(d knownDevice) bool { return d.ID == device && now.Sub(d.SignedInAt) < KnownDeviceLife })
 }
 
+// isAround reports whether a device can still act as itself.
+func (u *User) isAround(device id.KnownDevice, now time.Time) bool {
+	return u.isKnown(device, now) || u.isSignedIn(device, now)
+}
+
 // Knows reports whether an attempt comes from one of the account's own devices.
 func (u *User) Knows(attempt Attempt, now time.Time) bool {
 	return attempt.SignedIn || !u.known(attempt.Shown, now).IsZero()

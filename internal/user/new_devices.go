@@ -49,6 +49,9 @@ func (u *User) NewDevicesFor(current id.Session, now time.Time) (waiting []NewDe
 		return nil
 	}
 	for _, p := range u.probations {
+		if !u.isWaiting(p, now) {
+			continue
+		}
 		d := NewDevice{
 			Session: id.SessionOf(p.Family, 0), Arrival: p.Arrival, SignedIn: u.isSignedIn(p.Device, now),
 			Probation: u.ProbationOf(Session{KnownDevice: p.Device}, now), Filled: u.filledBy(p.Device),
@@ -56,9 +59,7 @@ func (u *User) NewDevicesFor(current id.Session, now time.Time) (waiting []NewDe
 		if session, active := u.ActiveSession(d.Session, now); active {
 			d.Session = session.ID
 		}
-		if u.isWaiting(p, now) {
-			waiting = append(waiting, d)
-		}
+		waiting = append(waiting, d)
 	}
 	return waiting
 }

@@ -47,7 +47,7 @@ func (u *User) ProbationOf(session Session, now time.Time) *Probation {
 	}
 	p := u.probationOn(session.KnownDevice)
 	told := &Probation{Proofs: []events.Method{}, HasVoucher: slices.ContainsFunc(u.trusted, func(d id.KnownDevice) bool {
-		return u.isKnown(d, now) || u.isSignedIn(d, now)
+		return u.isAround(d, now)
 	})}
 	if u.isSignedIn(p.Device, now) {
 		told.Until = p.Terms.Until
@@ -205,9 +205,7 @@ func (u *User) applyProlonging(e *events.ProbationProlonged) {
 
 func (u *User) applyTerms(e *events.UserSignedIn, at time.Time) {
 	device := e.KnownDevice
-	u.trusted = slices.DeleteFunc(slices.Clone(u.trusted), func(d id.KnownDevice) bool {
-		return d == device || !u.isKnown(d, at) && !u.isSignedIn(d, at)
-	})
+	u.trusted = slices.DeleteFunc(slices.Clone(u.trusted), func(d id.KnownDevice) bool { return d == device || !u.isAround(d, at) })
 	if e.Probation.IsZero() {
 		u.trust(device)
 		return
@@ -255,7 +253,7 @@ func (u *User) settleProbations(now time.Time) {
 	for _, p := range slices.Clone(u.probations) {
 		if u.isServed(p, now) {
 			u.trust(p.Device)
-		} else if !u.isKnown(p.Device, now) && !u.isSignedIn(p.Device, now) {
+		} else if !u.isAround(p.Device, now) {
 			u.fills = slices.DeleteFunc(u.fills, func(f fill) bool { return f.Device == p.Device && f.isSecret() })
 			u.probations = slices.DeleteFunc(u.probations, func(q probation) bool { return q.Device == p.Device && !u.hasFills(q) })
 		}

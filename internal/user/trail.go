@@ -142,8 +142,7 @@ func (t *Trail) footprint(session id.Session) (_ Footprint, found bool) {
 }
 
 func (t *Trail) isAround(f Footprint) bool {
-	device, now := f.signIn.KnownDevice, t.user.latestAt
-	return t.user.isKnown(device, now) || t.user.isSignedIn(device, now)
+	return t.user.isAround(f.signIn.KnownDevice, t.user.latestAt)
 }
 
 // giverOf returns the device that has added the factor behind a proof, if any.

@@ -23,8 +23,10 @@ var matcher = language.NewMatcher(Languages)
 
 // Language is Russian unless the request prefers English.
 func Language(r *http.Request) language.Tag {
-	_, chosen := language.MatchStrings(matcher, r.Header.Get("Accept-Language"))
-	return Languages[chosen]
+	if in, named := namedLanguage(r); named {
+		return in
+	}
+	return language.Russian
 }
 
 // namedLanguage is false if a request names neither, as one from an app's server may.
