@@ -43,8 +43,9 @@ type MessageDue struct {
 	OnProbation bool `json:"onProbation,omitzero"`
 	// Last says that the allowance is spent, so that more of the same may go untold.
 	Last bool `json:"last,omitzero"`
-	// NoLink is for an address that a disowned device has set. It is still told, since it may be hers, and the disowner the intruder.
-	NoLink bool `json:"noLink,omitzero"`
+	// Brief leaves out the device, the place and the link, for a number or address that a disowned device has set.
+	// That is still told, since it may be hers, and the disowner the intruder.
+	Brief bool `json:"brief,omitzero"`
 }
 
 // LanguageUsed sets the language of the owner's messages.

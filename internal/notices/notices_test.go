@@ -25,6 +25,17 @@ func TestADeviceCannotPutItsOwnWordsIntoAMessage(t *testing.T) {
 	}
 }
 
+func TestABriefMessageNamesNoDeviceAndHasNoLink(t *testing.T) {
+	got := Postman{Brand: "Acme"}.write(events.Stored{}, &events.MessageDue{
+		Topic: events.AboutNewDevice, Method: events.PinCode, Language: "en", Platform: events.IOS, Brief: true,
+		Device: events.Private(events.Device{IPAddress: "203.0.113.9"}),
+	}).short
+	want := "Acme: A new device signed in with the PIN. 1 Jan 0001 00:00 UTC. If this was not you, contact support at once."
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestAMailServersURLIsCheckedAtTheStart(t *testing.T) {
 	for url, valid := range map[string]bool{
 		"smtp://mail.example.com": true, "smtps://me:p%40ss@mail.example.com:465/": true, "smtp://[::1]:25": true,

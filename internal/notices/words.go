@@ -109,7 +109,7 @@ func (p Postman) write(s events.Stored, due *events.MessageDue) letter {
 	advice := say("Если это не вы, срочно обратитесь в поддержку.", "If this was not you, contact support at once.")
 	if due.Topic == events.AboutNewDevice {
 		happened = []string{say("Вход с нового устройства ", "A new device signed in ") + signIns[due.Method].in(in)}
-		if !due.NoLink {
+		if !due.Brief {
 			advice = say("Не вы? ", "Not you? ") + p.Links.NotMe(id.FamilyOf(due.SessionID))
 		}
 	}
@@ -120,7 +120,7 @@ func (p Postman) write(s events.Stored, due *events.MessageDue) letter {
 	if from := due.Device.Value; s.Actor.IsStaff() {
 		facts = append(facts, say("через поддержку", "by support"))
 		advice = say("Если вы об этом не просили, срочно обратитесь в поддержку.", "If you did not ask for this, contact support at once.")
-	} else {
+	} else if !due.Brief {
 		at := p.Atlas.Locate(from.IPAddress)
 		facts = append(facts, DeviceName(due.Platform, from, in), cmp.Or(strings.Trim(at.City+", "+at.Country, ", "), from.IPAddress))
 	}

@@ -37,7 +37,7 @@ func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now 
 	if !signedIn {
 		actor, _ = u.ActiveSession(on.Session, now)
 	}
-	isOwnerHere := trusted || next.isTriedByOwner(decided, now)
+	isOwnerHere := trusted || next.contest.Tried
 	if more = next.prolong(func(p probation) bool { return isOwnerHere || next.isSuspect(p) }); more != nil {
 		next = next.After(more, now)
 	}
@@ -49,18 +49,4 @@ func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now 
 		more = append(more, news{u, next, actor, on, can, now}.messages(decided)...)
 	}
 	return more
-}
-
-// isTriedByOwner reports whether a trusted device has asked for a code or given a wrong proof. It need not be signed in.
-func (u *User) isTriedByOwner(decided []events.Event, now time.Time) bool {
-	return slices.ContainsFunc(decided, func(event events.Event) bool {
-		switch e := event.(type) {
-		case *events.CodeRequested:
-			return u.isTrustedCaller(e.KnownDevice, now)
-		case *events.SignInFailed:
-			return u.isTrustedCaller(e.KnownDevice, now)
-		default:
-			return false
-		}
-	})
 }

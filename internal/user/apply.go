@@ -93,6 +93,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.addCode(codeRequest{ID: e.RequestID, Hash: e.Hash.Value, RequestedAt: at, ExpiresAt: e.ExpiresAt,
 			codeBudget: u.budgetOf(e.KnownDevice, at), AfterPassword: e.AfterPassword})
 		u.allowanceOf(e.KnownDevice).CooldownWaived = false
+		u.noteTry(e.KnownDevice, at)
 	case *events.CodesCancelled:
 		u.spendCodes(id.CodeRequest{})
 	case *events.CodeNotSent:
@@ -106,6 +107,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		}
 	case *events.SignInFailed:
 		u.countFailure(e, at)
+		u.noteTry(e.KnownDevice, at)
 		for i, code := range u.codes {
 			if code.ID == e.RequestID {
 				u.codes[i].Failures++

@@ -183,8 +183,8 @@ func (u *User) Disowning(by Disowner, named Footprint, decided []events.Event, n
 	return d
 }
 
-func union(all, more []events.Setting) []events.Setting {
-	return append(all, slices.DeleteFunc(slices.Clone(more), func(s events.Setting) bool { return slices.Contains(all, s) })...)
+func union[T comparable](all, more []T) []T {
+	return append(all, slices.DeleteFunc(slices.Clone(more), func(one T) bool { return slices.Contains(all, one) })...)
 }
 
 func (u *User) applyDisowning(e *events.DeviceDisowned, at time.Time) {

@@ -89,12 +89,50 @@ func TestWhatATrustedIntruderAddedIsMarkedUntilItIsReplaced(t *testing.T) {
 	equal(t, s.after(plantedIsShownFor).user.ProfileFor(laptop, s.now).Planted, nil)
 }
 
-func TestAMarkedAddressIsStillToldButGetsNoLink(t *testing.T) {
+func (s *scenario) briefs() (briefs []bool) {
+	for _, event := range s.decided {
+		if m, ok := event.(*events.MessageDue); ok {
+			briefs = append(briefs, m.Brief)
+		}
+	}
+	return briefs
+}
+
+func TestAMarkedAddressOrNumberIsToldOnlyBriefly(t *testing.T) {
 	s := inUse(t, signedInOn(mobile, hisPhone)).from(laptop, happens(emailSet(herEmail), &events.EmailConfirmed{}))
 	equal(t, s.disowns(mobile, laptop).Added, settings{"email"})
 	equal(t, s.tells(id.Session{}, arrives(s.sms(), anotherDevice(4))), []string{"newDevice " + herEmail})
-	equal(t, s.decided[len(s.decided)-1].(*events.MessageDue).NoLink, true)
+	equal(t, s.briefs(), []bool{true})
 	equal(t, s.tells(mobile, happens(emailSet("eve@example.net")))[0], "leaving "+herEmail)
+	equal(t, s.briefs(), []bool{true, false, false})
+
+	s = inUse(t, pinSet("hash"), signedInOn(mobile, hisPhone)).from(mobile, happens(moved))
+	equal(t, s.disowns(laptop, mobile).Added, settings{events.PhoneSetting})
+	equal(t, len(s.tells(laptop, happens(passkeyAdded))), 1)
+	equal(t, s.briefs(), []bool{true})
+}
+
+func TestNeitherAStolenTokenNorAnUndoneIntruderTakesTheLinkFromHerMail(t *testing.T) {
+	for _, isUndone := range []bool{false, true} {
+		s := inUse(t, signedInOn(mobile, hisPhone)).from(laptop, happens(emailSet(herEmail), &events.EmailConfirmed{}))
+		if isUndone {
+			s.disowns(mobile, laptop)
+			s.and(&events.SecurityReset{Undo: true})
+		} else {
+			s.after(time.Hour).disowns(mobile, laptop)
+		}
+		s.tells(id.Session{}, arrives(s.sms(), anotherDevice(4)))
+		equal(t, []any{s.user.plantedSettings(s.now), s.briefs()}, []any{settings{"email"}, []bool{false}})
+	}
+}
+
+func TestAnIntruderCannotHideAPasswordBehindADeviceThatHeHasEnded(t *testing.T) {
+	s := inUse(t, signedInOn(mobile, hisPhone))
+	s.does(arrives(s.sms(), anotherDevice(4)))
+	s.from(mobile, happens(&events.ProbationEnded{SessionID: id.Session{4}, KnownDevice: id.KnownDevice{4}, Vouched: true}))
+	s.from(id.Session{4}, happens(credentialSet(events.Password, "his")))
+	s.and(&events.SessionRevoked{SessionID: id.Session{4}, Forgets: true})
+	equal(t, s.disowns(laptop, mobile).Exposed, settings{events.PasswordSetting})
 }
 
 func TestTheDevicesThatAnIntruderHasLetInGoWithHim(t *testing.T) {
@@ -180,6 +218,16 @@ func TestALinkAlsoEndsADeviceThatCameBackLookingTheSame(t *testing.T) {
 	s.does(arrives(s.sms(), earlier)).does(signOut(id.Session{4}, false)).heComesBySMS()
 	earlier.Family, earlier.Device.UserAgent = id.FamilyOf(id.Session{5}), ""
 	equal(t, s.does(arrives(s.sms(), earlier)).disowns(id.Session{}, mobile).Revoked, []id.Session{mobile, {5}})
+}
+
+func TestALinkKnowsATwinByTheProofThatItsMessageNamed(t *testing.T) {
+	s := inUse(t)
+	for n, first := range []events.Method{events.PinCode, events.SMS} {
+		signIn := signedInOn(id.Session{byte(20 + n)}, id.KnownDevice{byte(20 + n)})
+		signIn.Method, signIn.Strong.Method = first, events.TOTP
+		s.and(signIn)
+	}
+	equal(t, s.disowns(id.Session{}, id.Session{20}).Revoked, []id.Session{{20}, {21}})
 }
 
 func TestALinkSaysSoIfTimeHasTrustedADeviceThatItsMessageStoodFor(t *testing.T) {

@@ -85,6 +85,8 @@ type plant struct {
 	Setting events.Setting
 	Passkey id.Passkey `json:",omitzero"`
 	At      time.Time
+	// Firm says that more than a stolen token has marked it.
+	Firm bool `json:",omitzero"`
 }
 
 // plantable are the settings that settingOf names.
@@ -117,11 +119,11 @@ func (u *User) plant(e *events.DeviceDisowned, at time.Time) {
 	})
 	for _, setting := range e.Added {
 		if setting != events.PasskeysSetting {
-			u.planted = append(u.planted, plant{Setting: setting, At: at})
+			u.planted = append(u.planted, plant{Setting: setting, At: at, Firm: e.Firm})
 		}
 	}
 	for _, passkey := range e.Passkeys {
-		u.planted = append(u.planted, plant{events.PasskeysSetting, passkey, at})
+		u.planted = append(u.planted, plant{events.PasskeysSetting, passkey, at, e.Firm})
 	}
 }
 

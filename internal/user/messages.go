@@ -1,7 +1,6 @@
 package user
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -92,7 +91,7 @@ func (n news) messages(decided []events.Event) (due []events.Event) {
 	var newcomer id.KnownDevice
 	for _, event := range decided {
 		if e, ok := event.(*events.UserSignedIn); ok && n.isNewDevice(e) {
-			told.Topic, told.Method, told.Device = events.AboutNewDevice, cmp.Or(e.Strong.Method, e.Method), e.Device
+			told.Topic, told.Method, told.Device = events.AboutNewDevice, arrivalOf(e, n.now).Method, e.Device
 			newcomer = e.KnownDevice
 		} else if change := newsIn(event); change != "" && !slices.Contains(told.Changes, change) {
 			told.Topic, told.Changes = events.AboutChange, append(told.Changes, change)
@@ -108,7 +107,7 @@ func (n news) messages(decided []events.Event) (due []events.Event) {
 		if !is || topic == "" || to == "" {
 			return
 		}
-		m.NoLink = topic == events.AboutNewDevice && channel == events.ByEmail && n.after.hasPlantedEmail(n.now)
+		m.Brief = n.before.isPlantedRecipient(to, n.now)
 		err := n.after.allow(&m, n.now)
 		if err == nil {
 			due = append(due, &m)
@@ -128,6 +127,14 @@ func (n news) messages(decided []events.Event) (due []events.Event) {
 		due = append(due, &events.ProbationProlonged{KnownDevices: []id.KnownDevice{newcomer}})
 	}
 	return due
+}
+
+// isPlantedRecipient reports whether a number or an address is firmly marked as a disowned device's.
+func (u *User) isPlantedRecipient(to string, now time.Time) bool {
+	return slices.ContainsFunc(u.planted, func(p plant) bool {
+		return p.Firm && u.isShown(p, now) &&
+			(p.Setting == events.EmailSetting && to == u.profile.Email || p.Setting == events.PhoneSetting && to == u.profile.Phone.E164())
+	})
 }
 
 // isNewDevice also holds for a device whose probation begins again.

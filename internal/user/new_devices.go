@@ -1,6 +1,7 @@
 package user
 
 import (
+	"cmp"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -19,7 +20,7 @@ type Arrival struct {
 }
 
 func arrivalOf(e *events.UserSignedIn, at time.Time) Arrival {
-	return Arrival{at, e.Method, e.Platform, e.Device.Value}
+	return Arrival{at, cmp.Or(e.Strong.Method, e.Method), e.Platform, e.Device.Value}
 }
 
 // isOfAKind reports whether two came by the same proof, from devices that describe themselves alike.

@@ -235,6 +235,9 @@ func (u *User) noteUse(device id.KnownDevice, at time.Time) {
 	if p := u.probation(device); p == nil || !p.Terms.Dormant {
 		u.usedAt = at
 	}
+	if u.contest != (contest{}) && u.isTrusted(device, at) {
+		u.contest = contest{}
+	}
 }
 
 // trust ends a device's probation, if it has one, and makes what it has filled in the owner's.
@@ -243,6 +246,7 @@ func (u *User) trust(device id.KnownDevice) {
 		u.probations = slices.DeleteFunc(u.probations, func(p probation) bool { return p.Device == device })
 		u.untrustedFailures = 0
 	}
+	u.contest = contest{}
 	if u.adoptFills(device); !slices.Contains(u.trusted, device) {
 		u.trusted = append(u.trusted, device)
 	}

@@ -75,7 +75,28 @@ func TestATrustedDeviceCountsAsUsedThoughHeHasSignedItOut(t *testing.T) {
 		s := inUse(t).heComesBySMS().does(signOut(mobile, true)).heComesBySMS().from(id.Session{}, happens(&events.CodeRequested{}))
 		equal(t, s.hisProbation().Until, now.Add(threeDays))
 		equal(t, s.from(id.Session{}, happens(try)).hisProbation().Until, time.Time{})
+
+		untilOfANewDevice := func(n byte) time.Time {
+			return s.from(id.Session{}, arrives(s.sms(), anotherDevice(n))).user.ProfileFor(id.Session{n}, now).Probation.Until
+		}
+		equal(t, untilOfANewDevice(4), time.Time{})
+		s.does(arrives(s.sms(), onHerLaptop))
+		equal(t, untilOfANewDevice(5), now.Add(threeDays))
+		s.and(try, &events.SecurityReset{})
+		equal(t, untilOfANewDevice(7), now.Add(threeDays))
 	}
+}
+
+func TestHerTryCountsThoughHeHasHadHisOwnDeviceForgotten(t *testing.T) {
+	s := inUse(t).heComesBySMS().and(signedOut(laptop), &events.SessionRevoked{SessionID: mobile, Forgets: true})
+	s.and(&events.CodeRequested{KnownDevice: herLaptop}).from(id.Session{}, arrives(s.sms(), anotherDevice(4)))
+	equal(t, s.user.ProfileFor(id.Session{4}, now).Probation.Until, time.Time{})
+}
+
+func TestASlipOnASignedInDeviceHoldsUpNoLaterOne(t *testing.T) {
+	s := inUse(t).heComesBySMS().from(laptop, happens(&events.SignInFailed{Method: events.PinCode, KnownDevice: herLaptop}))
+	s.from(id.Session{}, arrives(s.sms(), anotherDevice(4)))
+	equal(t, s.user.ProfileFor(id.Session{4}, now).Probation.Until, now.Add(threeDays))
 }
 
 func TestAProbationOfFormat3EndsAsItWasTold(t *testing.T) {

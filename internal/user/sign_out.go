@@ -165,6 +165,8 @@ func (u *User) applyRevocation(e *events.SessionRevoked, at time.Time) {
 	if session := u.family(family); session != nil && e.Forgets {
 		u.forget(session.KnownDevice)
 		u.forgetLikenesses()
+	} else if session != nil {
+		u.noteSignOut(session.KnownDevice, at)
 	}
 	u.sessions = slices.DeleteFunc(u.sessions, func(s Session) bool { return id.FamilyOf(s.ID) == family })
 	u.endings = append(u.endings, ending{family, at, u.signIns})

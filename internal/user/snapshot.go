@@ -57,6 +57,7 @@ type snapshot struct {
 	Planted  *[]plant         `json:",omitempty"`
 	Language *events.Language `json:",omitempty"`
 	Messages *[]message       `json:",omitempty"`
+	Contest  *contest
 }
 
 func (u *User) fields() snapshot {
@@ -65,6 +66,7 @@ func (u *User) fields() snapshot {
 		&u.codes, &u.moves, &u.sessions, &u.answers, &u.answerCount, &u.pushedOutAt, &u.ownPinHash, &u.ownPasswordHash,
 		&u.blocked, &u.undoLeft, &u.usedAt, &u.firstFactorAt, &u.probations, &u.fills, &u.untrustedFailures, &u.former, &u.movedBy,
 		&u.signIns, &u.endings, &u.latestAt, &u.firstFactor, &u.unlockedAt, &u.trusted, &u.exposed, &u.planted, &u.language, &u.messages,
+		&u.contest,
 	}
 }
 

@@ -129,15 +129,18 @@ func (t *Trail) footprint(session id.Session) (_ Footprint, found bool) {
 			f.passkeys = append(f.passkeys, passkey.ID)
 		}
 	}
+	f.deeds = *d
+	f.secrets = slices.Clone(d.secrets)
 	for _, other := range d.letIn {
 		admitted, whole := t.footprint(other)
 		if found = found && whole; t.isAround(admitted) || admitted.added != nil || admitted.passkeys != nil {
 			f.admitted = append(f.admitted, admitted)
 		} else { // there may be thousands of these
 			f.admitted = append(f.admitted, admitted.admitted...)
+			inForce := slices.DeleteFunc(admitted.secrets, func(k events.KnownSecret) bool { return !t.user.stillHas(k) })
+			f.secrets = union(f.secrets, inForce)
 		}
 	}
-	f.deeds = *d
 	return f, found && !slices.Contains(t.base.trusted, f.signIn.KnownDevice) && t.base.probation(f.signIn.KnownDevice) == nil
 }
 

@@ -121,6 +121,10 @@ func (u *User) applySecurityReset(e *events.SecurityReset) {
 	if e.Undo {
 		u.undoLeft = e.Remaining
 	}
+	u.contest, u.planted = contest{}, slices.Clone(u.planted)
+	for i := range u.planted { // the disowner may have been the intruder
+		u.planted[i].Firm = u.planted[i].Firm && !e.Undo
+	}
 	u.forgetLikenesses()
 	u.setCredential(events.PinCode, "", false)
 	u.setCredential(events.Password, "", false)

@@ -66,6 +66,7 @@ type User struct {
 	probations        []probation
 	fills             []fill
 	untrustedFailures int
+	contest           contest
 
 	// exposed and planted are what disowned devices know, and have added.
 	exposed []exposure

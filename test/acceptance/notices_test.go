@@ -83,6 +83,8 @@ func TestDisowningEndsTheWholeDeviceAndStaffHearOfIt(t *testing.T) {
 	first := w.TryPin(her.Phone, pin).Device(her.Phone)
 	w.patch(first, Object("email", "eve@example.net")).Want(200)
 	later := w.TryPin(her.Phone, pin, first.Known()).Device(her.Phone)
+	export := As[struct{ Profile struct{ Email string } }](w.Do("GET", MePath+"/export", "", Bearer(her.Access)).Want(200))
+	Equal(t, "the email in her export", export.Profile.Email, "")
 
 	w.Post(her, "sessions/"+her.SessionID+"/disown", "").WantInvalid("sessionId")
 	w.Post(her, "sessions/"+w.NewUser().SessionID+"/disown", "").WantProblem(404, "IDENTITY_SESSION_NOT_FOUND")

@@ -45,6 +45,9 @@ func (a *API) WriteExport(w http.ResponseWriter, r *http.Request, u *user.User, 
 		return err
 	}
 	p := u.Profile()
+	if !bearer.Session.IsZero() { // what a device on probation has filled in is not hers
+		p = u.ProfileFor(bearer.Session, now)
+	}
 	w.Header().Set("Content-Disposition", `attachment; filename="account.json"`)
 	return web.OK(w, exportBody{
 		now, wire.ProfileOf(p), p.RegisteredAt, wire.OrNull(p.Public.ReferrerURL),
