@@ -45,12 +45,12 @@ func (a *App) registerGauges() {
 		})
 	a.storedGauge("kafka_refused_messages", "Messages that Kafka refuses. Each holds back its user.", nil,
 		func(ctx context.Context) (float64, error) {
-			refused, err := a.relay.Outbox.Refused(ctx)
+			refused, err := a.relay.Receivers.RefusedByKafka(ctx)
 			return float64(len(refused)), err
 		})
 	a.storedGauge("kafka_waiting_notices", "Messages that wait for the security topic.", nil,
 		func(ctx context.Context) (float64, error) {
-			notices, err := a.relay.Outbox.Notices(ctx)
+			notices, _, err := a.relay.Receivers.ForKafka(ctx, relay.SecurityTopic)
 			return float64(notices), err
 		})
 	for _, rule := range events.Rules {
@@ -64,7 +64,7 @@ func (a *App) registerGauges() {
 		a.metrics.GuessesRefused.WithLabelValues(string(budget))
 	}
 	a.storedGauge("staff_requests_waiting", "Changes that wait for a supervisor.", nil, a.api.Admin.Requests.Waiting)
-	a.metrics.Registry.MustRegister(receiverLags{a.relay.Receivers})
+	a.metrics.Registry.MustRegister(receiverMetrics{a.relay.Receivers})
 	a.storedGauge("sms_providers_failing", "SMS providers that have taken none of their latest messages.", nil,
 		func(ctx context.Context) (float64, error) {
 			outages, err := a.stores.SMSOutages().Current(ctx)
@@ -98,19 +98,36 @@ func (a *App) storedGauge(name, help string, labels prometheus.Labels, read func
 	})
 }
 
-// receiverLags has a series for each receiver that is behind, and none while the store is away.
-type receiverLags struct{ relay.Receivers }
+// receiverMetrics has series for each receiver that is behind or has missed a message, and none while the store is away.
+type receiverMetrics struct{ relay.Receivers }
 
 var receiverLag = prometheus.NewDesc("identity_receiver_lag_seconds",
 	"Age of the oldest message that waits for a webhook, a stream of signals, an app or the owners.", []string{"receiver", "why"}, nil)
 
-func (receiverLags) Describe(into chan<- *prometheus.Desc) { into <- receiverLag }
+var givenUp = prometheus.NewDesc("identity_messages_given_up_total",
+	"Messages that a receiver will never get. Every replica shows the same count.", []string{"receiver", "why"}, nil)
 
-func (r receiverLags) Collect(into chan<- prometheus.Metric) {
+var receiverMissed = prometheus.NewDesc("identity_receiver_missed",
+	"1 for an hour after a receiver has missed a message that it should have got.", []string{"receiver", "why"}, nil)
+
+func (receiverMetrics) Describe(into chan<- *prometheus.Desc) {
+	into <- receiverLag
+	into <- givenUp
+	into <- receiverMissed
+}
+
+func (r receiverMetrics) Collect(into chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
 	behind, _ := r.Behind(ctx) // the readers' lags show that
 	for _, b := range behind {
 		into <- prometheus.MustNewConstMetric(receiverLag, prometheus.GaugeValue, b.Age.Seconds(), b.Receiver, string(b.Trouble))
+	}
+	counts, _ := r.GivenUp(ctx)
+	for _, g := range counts {
+		into <- prometheus.MustNewConstMetric(givenUp, prometheus.CounterValue, float64(g.Messages), g.Receiver, string(g.Why))
+		if g.Worries() {
+			into <- prometheus.MustNewConstMetric(receiverMissed, prometheus.GaugeValue, 1, g.Receiver, string(g.Why))
+		}
 	}
 }

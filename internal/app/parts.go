@@ -32,7 +32,7 @@ func (s *Database) Clients() clients.Register {
 
 // Receivers returns the register of webhooks and streams of signals.
 func (s *Database) Receivers() relay.Receivers {
-	return relay.Receivers{DB: s.DB.Share(2), Keys: s.Keys, Clients: s.Clients(), Now: s.Now}
+	return relay.Receivers{Queue: relay.Queue{DB: s.DB.Share(2)}, Keys: s.Keys, Clients: s.Clients(), Now: s.Now}
 }
 
 // AuditQueue returns where operators' commands are put on record.
@@ -75,14 +75,14 @@ func (s *Stores) Record(kafka relay.Kafka, issuer string) recovery.Record {
 // Tree returns the Merkle tree over the log.
 func (s *Stores) Tree() *tree.Tree { return tree.New(s.DB, s.Events, s.Keys, s.files) }
 
-// Relay returns one that can fill and inspect the outbox. To forward, it also needs Kafka, Tokens, a Tracer and a Log.
+// Relay returns one that can fill and inspect the queue. To forward, it also needs Kafka, Tokens, a Tracer and a Log.
 func (s *Stores) Relay() relay.Relay {
-	return relay.Relay{Store: s.Events, Decoder: s.decoder(), Vault: s.Vault, Outbox: relay.Outbox{DB: s.DB}, Receivers: s.Receivers()}
+	return relay.Relay{Store: s.Events, Live: s.live, Decoder: s.decoder(), Vault: s.Vault, Receivers: s.Receivers()}
 }
 
 // Readers returns everything that follows the log.
 func (s *Stores) Readers() maintenance.Readers {
-	return maintenance.Readers{DB: s.DB, Events: s.Events, ReadModels: s.ReadModels(), Tree: s.Tree(), Outbox: relay.Outbox{DB: s.DB},
+	return maintenance.Readers{DB: s.DB, Events: s.Events, ReadModels: s.ReadModels(), Tree: s.Tree(), Queue: relay.Queue{DB: s.DB},
 		Now: s.Now}
 }
 

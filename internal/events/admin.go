@@ -72,6 +72,7 @@ const (
 	RotateWebhook Operation = "rotate-webhook"
 	RemoveWebhook Operation = "remove-webhook"
 	TestWebhook   Operation = "test-webhook"
+	ResumeWebhook Operation = "resume-webhook"
 	ReplayWebhook Operation = "replay-webhook"
 
 	AddClient          Operation = "add-client"

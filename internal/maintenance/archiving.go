@@ -39,21 +39,15 @@ type Archiver struct {
 // Run moves old events and the tree's old leaves into the archive. Each step bears repeating.
 func (s Archiver) Run(ctx context.Context, a Archiving) (done Archived, err error) {
 	limits := archive.Limits{Now: s.Readers.Now(), FileSize: cmp.Or(a.FileSize, archive.FileSize), FullFiles: a.FullFiles}
-	oldEnough := limits.Now.Add(-max(a.OlderThan, MinArchiveAge))
+	limits.Before = limits.Now.Add(-max(a.OlderThan, MinArchiveAge))
 	var slowest string
 	if limits.Until, slowest, err = s.Readers.slowest(ctx); err != nil {
 		return done, err
 	}
-	// The relay's checkpoint was read first, so what it had put aside by then is in the outbox.
-	if limits.Before, err = s.Readers.Outbox.Oldest(ctx, oldEnough); err != nil {
-		return done, err
-	}
-	if lag, err := subscription.Lag(ctx, s.Readers.Events, limits.Until, oldEnough); err != nil {
+	if lag, err := subscription.Lag(ctx, s.Readers.Events, limits.Until, limits.Before); err != nil {
 		return done, err
 	} else if lag > 0 {
 		done.HeldBy = slowest
-	} else if oldEnough.Sub(limits.Before) > time.Second {
-		done.HeldBy = "the outbox"
 	}
 
 	if err := s.Mover.Move(ctx, limits, func(f archive.File) {

@@ -23,7 +23,7 @@ type Readers struct {
 	Events     eventstore.Store
 	ReadModels *projections.ReadModels
 	Tree       *tree.Tree
-	Outbox     relay.Outbox
+	Queue      relay.Queue
 	Now        func() time.Time
 }
 
@@ -37,11 +37,8 @@ func (r Readers) Lag(ctx context.Context, name subscription.Name) (time.Duration
 	if err != nil || name != subscription.Relay {
 		return lag, err
 	}
-	waiting, since, err := r.Outbox.Waiting(ctx)
-	if waiting > 0 {
-		lag = max(lag, r.Now().Sub(since))
-	}
-	return lag, err
+	_, waited, err := r.Queue.ForKafka(ctx)
+	return max(lag, waited), err
 }
 
 func (r Readers) checkpoint(ctx context.Context, name subscription.Name) (eventstore.Position, error) {

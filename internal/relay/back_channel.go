@@ -38,17 +38,53 @@ func (r Receivers) backChannelOf(ctx context.Context, name string) (receiver, er
 
 func (b backChannel) name() string { return appNames + b.app.ID }
 
-func (b backChannel) pushURL() string { return b.app.BackchannelURI }
-
-func (b backChannel) probe(id.Event, string) letter { return letter{} }
+func (backChannel) width() int { return usualWidth }
 
 func (b backChannel) lettersOf(s events.Stored) []letter {
 	if of, isApps := appOf(s); !isApps || of.app.ID != b.app.ID {
 		return nil
 	}
-	return []letter{{id: s.ID, patience: logoutPatience, write: func(ctx context.Context, r Relay) ([]byte, http.Header, error) {
-		signed, err := r.Tokens.IssueLogout(ctx, b.app, s.Owner, id.FamilyOf(s.Event.(*events.SessionRevoked).SessionID))
-		form := url.Values{"logout_token": {signed.Reveal()}}
-		return []byte(form.Encode()), http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, err
-	}}}
+	return []letter{b.logout(s.ID, s.Owner, id.FamilyOf(s.Event.(*events.SessionRevoked).SessionID))}
+}
+
+func (b backChannel) logout(message id.Event, user id.User, family id.Family) letter {
+	return letter{id: message, urgent: true, patience: logoutPatience, send: func(ctx context.Context, f *forwarding, _ bool) error {
+		signed, err := f.Tokens.IssueLogout(ctx, b.app, user, family)
+		if err != nil {
+			return err
+		}
+		form, header := url.Values{"logout_token": {signed.Reveal()}}, http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
+		return post(ctx, b.app.BackchannelURI, header, []byte(form.Encode()), func(a answer) bool { return a.status == http.StatusBadRequest })
+	}}
+}
+
+// LostSession is an app's session that the log no longer has, so no event can end it.
+type LostSession struct {
+	App    events.App
+	User   id.User
+	Family id.Family
+}
+
+// LogOut queues the logouts of lost sessions. It bears repeating.
+func (q Queue) LogOut(ctx context.Context, lost []LostSession) error {
+	var (
+		receivers []string
+		families  []id.Family
+		users     []id.User
+	)
+	for _, s := range lost {
+		receivers, families, users = append(receivers, appNames+string(s.App)), append(families, s.Family), append(users, s.User)
+	}
+	_, err := q.DB.Exec(ctx, `insert into deliveries select receiver, family, family, 0, owner
+		from unnest($1::text[], $2::uuid[], $3::uuid[]) as lost (receiver, family, owner) on conflict do nothing`, receivers, families, users)
+	return err
+}
+
+// withoutEvent is the logout of a lost session.
+func (b backChannel) withoutEvent(message id.Event, state string) letter {
+	var user id.User
+	if user.UnmarshalText([]byte(state)) != nil {
+		return letter{}
+	}
+	return b.logout(message, user, id.Family(message))
 }

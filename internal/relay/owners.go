@@ -7,7 +7,6 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/notices"
-	"pin.internal/identity/internal/platform/id"
 )
 
 const (
@@ -21,23 +20,22 @@ type owners struct{ channel events.Channel }
 
 func (o owners) name() string { return ownerNames + string(o.channel) }
 
-func (o owners) pushURL() string { return "" }
-
-func (o owners) probe(id.Event, string) letter { return letter{} }
+func (owners) width() int { return usualWidth }
 
 func (o owners) lettersOf(s events.Stored) []letter {
 	due, ok := s.Event.(*events.MessageDue)
 	if !ok || due.Channel != o.channel {
 		return nil
 	}
-	return []letter{{id: s.ID, patience: ownersPatience, send: func(ctx context.Context, r Relay) *failure {
-		switch err := r.Postman.Deliver(ctx, s, due); {
+	// Each is urgent, since an address that an intruder has broken must not hold up her next.
+	return []letter{{id: s.ID, urgent: true, patience: ownersPatience, send: func(ctx context.Context, f *forwarding, _ bool) error {
+		switch err := f.Postman.Deliver(ctx, s, due); {
 		case errors.Is(err, notices.ErrUndeliverable):
-			r.Log.WarnContext(ctx, "an owner cannot be told", "userId", s.Owner, "channel", o.channel, "error", err)
+			return &failure{givenUp: Refused, detail: err.Error()}
 		case errors.Is(err, notices.ErrInDoubt):
-			return &failure{Unreachable, err.Error(), longestPauseInDoubt}
+			return &failure{trouble: Unreachable, detail: err.Error(), longestPause: longestPauseInDoubt}
 		case err != nil:
-			return &failure{Unreachable, err.Error(), longestRetryPause}
+			return passing(Unreachable, err.Error())
 		}
 		return nil
 	}}}

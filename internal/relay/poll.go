@@ -1,13 +1,22 @@
 package relay
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/platform/id"
 )
 
-const pollLookEvery = 100 * time.Millisecond
+const (
+	pollLookEvery   = 100 * time.Millisecond
+	pollArchiveTime = 2 * time.Second
+	// ignoredAfter is how many answers may hold a signal before the user's urgent ones go past it.
+	ignoredAfter = 3
+)
 
 // SignalRefusal is why a receiver does not take a signal, as RFC 8935 and RFC 8936 have it.
 type SignalRefusal struct {
@@ -30,32 +39,75 @@ type Poll struct {
 	Wait context.Context
 }
 
-// Poll returns a stream's signals by their ids, until they are acknowledged. The answer has no order, so it holds one for each user.
+// Poll returns a stream's signals by their ids, until they are acknowledged or refused. The answer has no order, so it holds one for each user.
 func (r Relay) Poll(ctx context.Context, s *Stream, p Poll) (signals map[id.Event]string, more bool, err error) {
-	err = r.Receivers.settle(ctx, s.name(), p.Acknowledged)
-	for signal, refusal := range p.Refused {
-		if err == nil {
-			err = r.Receivers.postpone(ctx, s.name(), signal, failure{Refusing, refusal.after("it reports an error"), longestRetryPause})
-		}
+	var outcomes []outcome
+	for _, signal := range p.Acknowledged {
+		outcomes = append(outcomes, outcome{delivery: &delivery{ID: signal}})
 	}
-	var due []delivery
-	for err == nil {
-		found := false
+	for signal, refusal := range p.Refused {
+		why := &failure{givenUp: Refused, detail: refusal.after("it reports an error")}
+		outcomes = append(outcomes, outcome{delivery: &delivery{ID: signal}, failure: why})
+	}
+	for err = r.settle(ctx, s.name(), outcomes); err == nil; s, err = r.Receivers.Stream(ctx, s.Client, s.ID) {
+		var turns []*turn
 		if s.Status == StreamEnabled && s.PushURL == "" {
-			due, found, err = r.dueLetters(ctx, s, p.Most+1, 2)
+			turns, err = r.due(ctx, s, inHand{}.roomWithin(p.Most+1))
 		}
-		if err != nil || len(due) > 0 || !found && (p.Most == 0 || !pause(p.Wait, pollLookEvery)) {
+		if err == nil {
+			signals, more, err = r.handOut(ctx, s, turns, p.Most)
+		}
+		if err != nil || len(signals) > 0 || p.Most == 0 || turns == nil && !pause(p.Wait, pollLookEvery) {
 			break
 		}
-		s, err = r.Receivers.Stream(ctx, s.Client, s.ID)
 	}
-	signals = map[id.Event]string{}
-	for i, d := range due {
-		if err == nil && len(signals) < p.Most && (i == 0 || d.Stream != due[i-1].Stream) {
-			var body []byte
-			body, _, err = d.letter.write(ctx, r)
-			signals[d.ID] = string(body)
+	return signals, more, err
+}
+
+func (r Relay) handOut(ctx context.Context, s *Stream, turns []*turn, most int) (signals map[id.Event]string, more bool, _ error) {
+	slices.SortFunc(turns, func(a, b *turn) int { return cmp.Compare(b.left[0].Age, a.left[0].Age) })
+	turns, signals, more = turns[:min(most, len(turns))], map[id.Event]string{}, len(turns) > most
+	reading, cancel := context.WithTimeout(ctx, pollArchiveTime)
+	defer cancel()
+	var readers errgroup.Group
+	readers.SetLimit(usualWidth)
+	for _, t := range turns {
+		readers.Go(func() error { r.loadArchived(reading, s, t.left); return nil })
+	}
+	_ = readers.Wait() // each delivery has its own failure
+
+	var outcomes []outcome
+	for _, t := range turns {
+		d, others := nextToHandOut(t.left)
+		if outcomes = append(outcomes, others...); d == nil {
+			continue
+		}
+		why, err := r.prepare(ctx, s.name(), d, !d.After.IsZero())
+		if why == nil && err == nil {
+			why = &failure{trouble: NotPolled, detail: notPolled}
+			signals[d.ID], err = r.Tokens.IssueSignal(ctx, s.Client, d.letter.signal)
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		outcomes, more = append(outcomes, outcome{delivery: d, failure: why}), more || len(t.left) > len(others)+1
+	}
+	return signals, more, r.settle(ctx, s.name(), outcomes)
+}
+
+// nextToHandOut picks one of a user's letters, and says which of the others are to wait.
+func nextToHandOut(letters []*delivery) (next *delivery, others []outcome) {
+	for _, d := range letters {
+		switch {
+		case next != nil && next.Failures < ignoredAfter:
+			return next, others
+		case d.unreadable != nil:
+			others = append(others, outcome{delivery: d, failure: d.unreadable})
+		case !d.After.IsZero() && !d.letter.urgent:
+			others = append(others, outcome{delivery: d, held: true})
+		case next == nil || d.Failures < next.Failures:
+			next = d
 		}
 	}
-	return signals, len(due) > len(signals), err
+	return next, others
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
@@ -13,41 +12,14 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/sealedrows"
-	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/fault"
-	"pin.internal/identity/internal/platform/id"
 )
-
-// A receiver's name starts with its kind.
-const webhookNames, streamNames, appNames, ownerNames = "webhook/", "stream/", "app/", "owners/"
 
 var errDamagedReceiver = errors.New("its row was not written by this service: remove it, and add it again")
 
-// receiver hears of events: a Webhook, a Stream of signals, an app's back channel, or the accounts' owners.
-type receiver interface {
-	name() string
-	// lettersOf returns what it is to hear of an event.
-	lettersOf(events.Stored) []letter
-	// probe returns a letter that only tries the way to it.
-	probe(_ id.Event, state string) letter
-	// pushURL is empty while nothing may be posted to it.
-	pushURL() string
-}
-
-// letter is one message to one receiver. It is written anew for each try, so its signature is fresh and an erased name stays out.
-type letter struct {
-	// id is the same on every try.
-	id    id.Event
-	write func(context.Context, Relay) (body []byte, _ http.Header, _ error)
-	// send stands in for write in a letter that does not go by HTTP. It returns nil once no further try is of use.
-	send func(context.Context, Relay) *failure
-	// patience, if set, is for how long it is worth trying.
-	patience time.Duration
-}
-
-// Receivers is the register of webhooks and streams, with all that waits for them and for apps. Nothing is cached.
+// Receivers is the register of webhooks and streams, with the queue of every receiver. Nothing is cached.
 type Receivers struct {
-	DB      *database.DB
+	Queue
 	Keys    *keyring.Keyring
 	Clients clients.Register
 	Now     func() time.Time
@@ -80,10 +52,6 @@ func (r Receivers) underNewest(row receiverRow) receiverRow {
 // Rewrap puts every receiver under the newest generation of keys.
 func (r Receivers) Rewrap(ctx context.Context) error { return r.table().Rewrap(ctx, r.underNewest) }
 
-func (r Receivers) insert(ctx context.Context, added registered) (inserted bool, _ error) {
-	return r.table().Insert(ctx, r.underNewest(receiverRow{ID: added.receiver().name(), Value: added}))
-}
-
 // load fails with fault.NotFound for an unknown name.
 func (r Receivers) load(ctx context.Context, name string) (receiverRow, error) {
 	switch found, err := r.table().Load(ctx, `id = $1`, name); {
@@ -107,19 +75,40 @@ func (r Receivers) named(ctx context.Context, prefix string) (all []registered, 
 	return all, err
 }
 
-func (r Receivers) find(ctx context.Context, name string) (receiver, error) {
+// address returns the letters of some events to every receiver but the topics.
+func (r Receivers) address(ctx context.Context, stored []events.Stored) (letters addressed, _ error) {
+	all, err := r.named(ctx, "")
+	for _, s := range stored {
+		for _, to := range all {
+			letters.add(to.receiver(), s)
+		}
+		if app, isApps := appOf(s); isApps {
+			letters.add(app, s)
+		} else if due, ok := s.Event.(*events.MessageDue); ok {
+			letters.add(owners{due.Channel}, s)
+		}
+	}
+	return letters, err
+}
+
+// find fails with fault.NotFound if no receiver has a name.
+func (f *forwarding) find(ctx context.Context, name string) (receiver, error) {
+	if named, isTopic := strings.CutPrefix(name, topicNames); isTopic && f.topics[named] != nil {
+		return f.topics[named], nil
+	}
 	if app, isApp := strings.CutPrefix(name, appNames); isApp {
-		return r.backChannelOf(ctx, app)
+		return f.Receivers.backChannelOf(ctx, app)
 	}
 	if channel, isOwners := strings.CutPrefix(name, ownerNames); isOwners {
 		return owners{events.Channel(channel)}, nil
 	}
-	row, err := r.load(ctx, name)
+	row, err := f.Receivers.load(ctx, name)
 	return row.Value.receiver(), err
 }
 
 func (r Receivers) remove(ctx context.Context, name string) error {
-	removed, err := r.DB.Exec(ctx, `with waiting as (delete from deliveries where receiver = $1) delete from receivers where id = $1`, name)
+	removed, err := r.DB.Exec(ctx, `with waiting as (delete from deliveries where receiver = $1),
+		counts as (delete from given_up where receiver = $1) delete from receivers where id = $1`, name)
 	if err == nil && removed.RowsAffected() == 0 {
 		return fault.NotFound
 	}

@@ -1,22 +1,18 @@
 // Package relay tells other systems of what the log has stored: at least once, and in order for each user.
-// It publishes to Kafka through Watermill, and delivers over HTTP to webhooks, streams of Shared Signals and apps' back channels.
-// The messages to the accounts' owners wait in the same table as those.
 //
-// The relay never waits long for a message. What Kafka does not take promptly goes into the
-// outbox, and so do that user's later messages. Each topic empties its own part of the outbox.
-// A message for HTTP always goes into the table of deliveries, and each receiver empties its own part of that.
-// So one busy user, one refused message or one broken topic or receiver delays nothing else.
+// A receiver is a topic of Kafka, a webhook, a stream of Shared Signals, an app's back channel, or the accounts' owners.
+// Each says which letters an event gives it. The letters wait in one queue, and each receiver has a sender that empties its part.
+// So one busy user, one refused message or one broken receiver delays nothing else.
 package relay
 
 import (
 	"context"
 	"log/slog"
-	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
-	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
@@ -27,92 +23,100 @@ import (
 	"pin.internal/identity/internal/platform/geo"
 )
 
+// lookEvery is how often the relay looks for retries, and for letters that another process has queued.
+const lookEvery = time.Second
+
 // Relay forwards the log.
 type Relay struct {
-	Store     eventstore.Store
-	Decoder   *subscription.Decoder
-	Vault     *vault.Vault
-	Outbox    Outbox
-	Receivers Receivers
-	Tokens    *token.Authority
-	Postman   notices.Postman
-	Kafka     Kafka
-	Atlas     geo.Atlas
-	Tracer    trace.Tracer
-	Log       *slog.Logger
+	// Store is the whole log, and Live the part of it that needs no archive.
+	Store, Live eventstore.Store
+	Decoder     *subscription.Decoder
+	Vault       *vault.Vault
+	Receivers   Receivers
+	Tokens      *token.Authority
+	Postman     notices.Postman
+	Kafka       Kafka
+	Atlas       geo.Atlas
+	Tracer      trace.Tracer
+	Log         *slog.Logger
+}
+
+// forwarding is the relay on the replica that holds the lease.
+type forwarding struct {
+	Relay
+	lease   *subscription.Lease
+	topics  map[string]*topic
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	senders map[string]*sender
 }
 
 // Forward relays for as long as this replica holds the lease.
 func (r Relay) Forward(ctx context.Context, lease *subscription.Lease) error {
-	if dropped, err := r.Outbox.keepOnly(ctx, r.Kafka.topics()); err != nil {
+	f := &forwarding{Relay: r, lease: lease, topics: map[string]*topic{}, senders: map[string]*sender{}}
+	if err := f.dropUnusedTopics(ctx); err != nil {
 		return err
-	} else if dropped > 0 {
-		r.Log.WarnContext(ctx, "messages that waited for a topic were dropped, since it is turned off", "messages", dropped)
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	var outlets []*outlet
-	for _, topic := range r.Kafka.topics() {
-		o := &outlet{Relay: r, topic: topic, lease: lease, queued: make(chan struct{}, 1)}
-		outlets = append(outlets, o)
-		group.Go(func() error { return o.run(ctx) })
+	defer f.running.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for _, name := range r.Kafka.topics() {
+		f.topics[name] = &topic{Name: name}
 	}
-	pushing := &pushers{Relay: r, lease: lease, woken: map[string]bool{}}
-	defer pushing.running.Wait()
-	group.Go(func() error { return pushing.run(ctx) })
-	group.Go(func() error {
-		for batch, err := range r.Store.Subscribe(ctx, lease.At()) {
-			if err != nil {
-				return err
-			}
-			if err := r.forward(ctx, outlets, pushing, batch); err != nil {
-				return err
-			}
-			if err := lease.Advance(ctx, batch.End); err != nil {
-				return err
-			}
+	for _, t := range f.topics {
+		f.running.Go(func() { t.keepConnected(ctx, f) })
+	}
+	f.running.Go(func() { f.watchQueue(ctx) })
+	for batch, err := range r.Store.Subscribe(ctx, lease.At()) {
+		if err == nil {
+			err = f.forward(ctx, batch)
 		}
-		return ctx.Err()
-	})
-	return group.Wait()
+		if err == nil {
+			err = lease.Advance(ctx, batch.End)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
-// forward returns nil once each of a batch's messages is with Kafka or in a table.
-func (r Relay) forward(ctx context.Context, outlets []*outlet, pushing *pushers, batch eventstore.Batch) error {
-	stored, err := r.Decoder.Decode(ctx, batch.Records, mayBeHeardOf)
+// forward returns nil once each of a batch's letters has arrived or is in the queue.
+func (f *forwarding) forward(ctx context.Context, batch eventstore.Batch) error {
+	stored, err := f.Decoder.Decode(ctx, batch.Records, mayBeHeardOf)
 	stored = slices.DeleteFunc(stored, func(s events.Stored) bool {
 		return !isPublished(s.Event) && !isMessage(s.Event) && signalsOf(s) == nil
 	})
 	if err != nil || len(stored) == 0 {
 		return err
 	}
-	receivers, err := r.Receivers.queue(ctx, stored)
-	if pushing.wake(ctx, receivers); err != nil || len(outlets) == 0 {
+	letters, err := f.Receivers.address(ctx, stored)
+	if err == nil {
+		err = f.queue(ctx, letters)
+	}
+	if err == nil {
+		letters, err = f.publishAtOnce(ctx, stored)
+	}
+	if err != nil {
 		return err
 	}
-	stored = slices.DeleteFunc(stored, func(s events.Stored) bool { return !isPublished(s.Event) })
-	if err := r.Decoder.Open(ctx, stored); err != nil {
-		return err
-	}
-	byTopic := map[string][]publication{}
-	for _, s := range stored {
-		for _, p := range publicationsOf(s) {
-			byTopic[p.topic] = append(byTopic[p.topic], p)
-		}
-	}
-	var group errgroup.Group
-	for _, o := range outlets {
-		group.Go(func() error { return o.offer(ctx, byTopic[o.topic]) })
-	}
-	return group.Wait()
+	return f.queue(ctx, letters)
 }
 
-// fetch reads the events that queued rows point at. It leaves out one that is gone, or no longer authentic.
-func (r Relay) fetch(ctx context.Context, places []eventstore.Place) ([]events.Stored, error) {
-	records, err := r.Store.Fetch(ctx, places)
-	if err != nil {
-		return nil, err
+func (f *forwarding) queue(ctx context.Context, letters addressed) error {
+	err := f.Receivers.add(ctx, letters)
+	f.wake(ctx, letters.receivers...)
+	return err
+}
+
+func (f *forwarding) watchQueue(ctx context.Context) {
+	for more := true; more; more = pause(ctx, lookEvery) {
+		names, err := f.Receivers.awaited(ctx)
+		if f.wake(ctx, names...); err != nil && ctx.Err() == nil {
+			f.Log.ErrorContext(ctx, "the receivers' queue cannot be read", "reader", subscription.Relay, "error", err)
+		}
 	}
-	return r.Decoder.Decode(ctx, slices.Collect(maps.Values(records)), func(events.Event) bool { return true })
 }
 
 // pause reports whether it has lasted, or ctx has cut it short.

@@ -115,14 +115,14 @@ func TestARefusedMessageHoldsBackOnlyItsUserOnItsTopic(t *testing.T) {
 
 	Equal(t, "messages, with no repeats", len(r.broker.Read(t, relay.UsersTopic)), len(others)+1)
 	Equal(t, "the user's sign-ins", r.heard(relay.SignInsTopic, held), []string{"Sms"})
-	refused, err := r.relay.Outbox.Refused(t.Context())
-	if err != nil || len(refused) != 1 || refused[0].UserID != held || refused[0].Revision != 2 {
+	refused, err := r.relay.Receivers.RefusedByKafka(t.Context())
+	if err != nil || len(refused) != 1 || refused[0].Stream != events.UserStream(held) || refused[0].Revision != 2 {
 		t.Fatalf("refused: %+v, %v", refused, err)
 	}
 	Equal(t, "the log names it", strings.Contains(r.Output.String(), refused[0].EventID.String()), true)
 
 	r.broker.Configure(t, relay.UsersTopic, "max.message.bytes", "")
-	Eventually(t, "the outbox is empty", func() bool { return r.Count(`select count(*) from outbox`) == 0 })
+	Eventually(t, "the queue is empty", func() bool { return r.Count(`select count(*) from deliveries`) == 0 })
 	Equal(t, "the user's names", r.heard(relay.UsersTopic, held),
 		[]string{"Active before", "Active " + long, "Active after", "Active later"})
 }
@@ -177,7 +177,7 @@ func TestRepublishingGivesEachUsersLatestStanding(t *testing.T) {
 	r.awaitRelay()
 	r.broker.Delete(t, relay.UsersTopic)
 
-	users, err := r.relay.Republish(t.Context(), r.Now(), func(float64) {})
+	users, err := r.relay.Republish(t.Context(), func(float64) {})
 	NoError(t, err)
 	Equal(t, "users", users, 6)
 	r.awaitRelay()

@@ -3,16 +3,15 @@ package relay
 import (
 	"context"
 	"slices"
-	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/id"
 )
 
-// Republish puts each user's latest message for the users topic into the outbox, and returns how many users
+// Republish queues each user's latest message for the users topic, and returns how many users
 // there were. The running relay sends them, so they keep their order with newer ones. report hears what share is done.
-func (r Relay) Republish(ctx context.Context, now time.Time, report func(share float64)) (users int, _ error) {
+func (r Relay) Republish(ctx context.Context, report func(share float64)) (users int, _ error) {
 	start, err := r.Store.Head(ctx)
 	if err != nil {
 		return 0, err
@@ -36,16 +35,24 @@ func (r Relay) Republish(ctx context.Context, now time.Time, report func(share f
 		if latest, err = r.withoutKeyless(ctx, latest); err != nil {
 			return users, err
 		}
-		if err := r.Outbox.add(ctx, UsersTopic, latest, now); err != nil {
+		if err := r.queueForUsersTopic(ctx, latest); err != nil {
 			return users, err
 		}
-		if caughtUp, err = r.queueChangesSince(ctx, caughtUp, latest, now); err != nil {
+		if caughtUp, err = r.queueChangesSince(ctx, caughtUp, latest); err != nil {
 			return users, err
 		}
 		users += len(latest)
 		report(float64(batch.End.Commit) / float64(start.Commit))
 	}
 	return users, nil
+}
+
+func (r Relay) queueForUsersTopic(ctx context.Context, all []publication) error {
+	var letters addressed
+	for _, p := range all {
+		letters.add(&topic{Name: UsersTopic}, p.Stored)
+	}
+	return r.Receivers.add(ctx, letters)
 }
 
 // latestOf returns the one message that says how a user stands, or none for a number that only ever asked for a code.
@@ -81,9 +88,7 @@ func (r Relay) withoutKeyless(ctx context.Context, all []publication) ([]publica
 
 // queueChangesSince repeats what users who were just queued have changed meanwhile. The relay
 // may have sent that already, and the topic would otherwise end on their older message.
-func (r Relay) queueChangesSince(
-	ctx context.Context, after eventstore.Position, queued []publication, now time.Time,
-) (head eventstore.Position, err error) {
+func (r Relay) queueChangesSince(ctx context.Context, after eventstore.Position, queued []publication) (head eventstore.Position, err error) {
 	if head, err = r.Store.Head(ctx); err != nil {
 		return head, err
 	}
@@ -103,7 +108,7 @@ func (r Relay) queueChangesSince(
 				changes = append(changes, p)
 			}
 		}
-		if err := r.Outbox.add(ctx, UsersTopic, changes, now); err != nil {
+		if err := r.queueForUsersTopic(ctx, changes); err != nil {
 			return head, err
 		}
 	}

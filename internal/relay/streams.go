@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
+
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
@@ -56,11 +58,11 @@ func streamName(client string, stream id.SignalStream) string {
 
 func (s *Stream) name() string { return streamName(s.Client, s.ID) }
 
-func (s *Stream) pushURL() string {
-	if s.Status == StreamPaused {
-		return ""
+func (s *Stream) width() int {
+	if s.Status == StreamPaused || s.PushURL == "" {
+		return 0
 	}
-	return s.PushURL
+	return usualWidth
 }
 
 func (s *Stream) lettersOf(e events.Stored) (all []letter) {
@@ -73,7 +75,7 @@ func (s *Stream) lettersOf(e events.Stored) (all []letter) {
 	return all
 }
 
-func (s *Stream) probe(probe id.Event, state string) letter {
+func (s *Stream) withoutEvent(probe id.Event, state string) letter {
 	if s.Status == StreamDisabled {
 		return letter{}
 	}
@@ -81,17 +83,30 @@ func (s *Stream) probe(probe id.Event, state string) letter {
 }
 
 func (s *Stream) letterOf(signal token.Signal) letter {
-	return letter{id: signal.ID, write: func(ctx context.Context, r Relay) ([]byte, http.Header, error) {
+	urgent := signal.Type == SessionRevokedSignal || disables(signal)
+	return letter{id: signal.ID, signal: signal, urgent: urgent, send: func(ctx context.Context, f *forwarding, _ bool) error {
 		header := http.Header{"Content-Type": {"application/secevent+jwt"}, "Accept": {"application/json"}}
 		if s.Authorization != "" {
 			header.Set("Authorization", s.Authorization)
 		}
-		signed, err := r.Tokens.IssueSignal(ctx, s.Client, signal)
-		return []byte(signed), header, err
+		signed, err := f.Tokens.IssueSignal(ctx, s.Client, signal)
+		if err != nil {
+			return err
+		}
+		return post(ctx, s.PushURL, header, []byte(signed), refusesSignal)
 	}}
 }
 
-// Streams returns a client's.
+func disables(signal token.Signal) bool {
+	return signal.Type == AccountDisabledSignal || signal.Type == AccountPurgedSignal
+}
+
+// refusesSignal follows RFC 8935. The errors that it leaves out are about keys and credentials, which either side can renew.
+func refusesSignal(a answer) bool {
+	return a.status == http.StatusBadRequest && !slices.Contains([]string{"invalid_key", "authentication_failed", "access_denied"}, a.Code)
+}
+
+// Streams returns the streams that a client has made.
 func (r Receivers) Streams(ctx context.Context, client string) ([]*Stream, error) {
 	all, err := r.named(ctx, streamNames+client+"/")
 	streams := make([]*Stream, len(all))
@@ -107,9 +122,23 @@ func (r Receivers) Stream(ctx context.Context, client string, stream id.SignalSt
 	return row.Value.Stream, err
 }
 
+// StreamsPerClient is how many one client may have.
+const StreamsPerClient = 10
+
+// ErrTooManyStreams means that a client has StreamsPerClient already.
+var ErrTooManyStreams = errors.New("too many streams")
+
 // AddStream starts one, with the events that the relay reads from now on.
 func (r Receivers) AddStream(ctx context.Context, s *Stream) error {
-	_, err := r.insert(ctx, registered{Stream: s})
+	var commit pgx.Batch
+	row := r.underNewest(receiverRow{ID: s.name(), Value: registered{Stream: s}})
+	commit.Queue(`select from clients where id = $1 for no key update`, s.Client) // so that parallel requests count each other's
+	commit.Queue(`insert into receivers select $1, $2, $3 where (select count(*) from receivers where client = $4) < $5 returning id`,
+		row.ID, row.Under, r.table().Seal(row), s.Client, StreamsPerClient).QueryRow(func(added pgx.Row) error { return added.Scan(nil) })
+	err := r.DB.InBatch(ctx, &commit)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ErrTooManyStreams
+	}
 	return err
 }
 
@@ -148,6 +177,6 @@ func (r Receivers) RemoveStreamsBeyond(ctx context.Context, client clients.Clien
 
 // Verify queues a signal that echoes a state.
 func (r Receivers) Verify(ctx context.Context, s *Stream, state string) error {
-	_, err := r.queueProbe(ctx, s.name(), state)
+	_, err := r.addProbe(ctx, s.name(), state)
 	return err
 }

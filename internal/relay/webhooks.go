@@ -3,111 +3,28 @@ package relay
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/fault"
-	"pin.internal/identity/internal/platform/id"
 )
 
-const (
-	// testTime allows for the relay's next look, and for a request that hangs.
-	testTime      = 3*outboxPollEvery + 2*pushTimeout
-	testLookEvery = 100 * time.Millisecond
-)
-
-// Webhook is an endpoint that gets the messages of some topics, signed as Standard Webhooks.
-type Webhook struct {
-	Name      string    `json:"name"`
-	URL       string    `json:"url"`
-	Topics    []string  `json:"topics"`
-	CreatedAt time.Time `json:"createdAt"`
-	// Until the overlap ends, the previous key signs too.
-	OverlapUntil time.Time `json:"overlapUntil,omitzero"`
-	Key          []byte    `json:"key,omitempty"`
-	PreviousKey  []byte    `json:"previousKey,omitempty"`
-}
-
-// webhookBody puts under the signature what Kafka has in headers. A tombstone says nothing without them.
-type webhookBody struct {
-	Type      string          `json:"type"`
-	Timestamp time.Time       `json:"timestamp"`
-	Topic     string          `json:"topic,omitempty"`
-	UserID    id.User         `json:"userId,omitzero"`
-	Data      json.RawMessage `json:"data"`
-}
-
-func (w *Webhook) name() string { return webhookNames + w.Name }
-
-func (w *Webhook) pushURL() string { return w.URL }
-
-func (w *Webhook) lettersOf(s events.Stored) (all []letter) {
-	for _, p := range publicationsOf(s) {
-		if slices.Contains(w.Topics, p.topic) {
-			all = append(all, letter{id: p.messageID(), write: func(_ context.Context, r Relay) ([]byte, http.Header, error) {
-				value, err := p.value(r.Atlas)
-				if err != nil {
-					return nil, nil, err
-				}
-				return w.sign(p.messageID(), webhookBody{p.eventType, p.At, p.topic, p.Owner, value}, r.Receivers.Now())
-			}})
-		}
-	}
-	return all
-}
-
-func (w *Webhook) probe(probe id.Event, _ string) letter {
-	return letter{id: probe, write: func(_ context.Context, r Relay) ([]byte, http.Header, error) {
-		now := r.Receivers.Now().UTC()
-		return w.sign(probe, webhookBody{Type: "webhook.test", Timestamp: now, Data: []byte("{}")}, now)
-	}}
-}
-
-func (w *Webhook) sign(message id.Event, content webhookBody, now time.Time) ([]byte, http.Header, error) {
-	body, err := json.Marshal(content)
-	keys, signatures := [][]byte{w.Key}, []string{}
-	if now.Before(w.OverlapUntil) {
-		keys = append(keys, w.PreviousKey)
-	}
-	for _, key := range keys {
-		signer, keyErr := standardwebhooks.NewWebhookRaw(key)
-		if keyErr != nil {
-			return nil, nil, keyErr
-		}
-		signature, signErr := signer.Sign(message.String(), now, body)
-		signatures, err = append(signatures, signature), cmp.Or(err, signErr)
-	}
-	header := http.Header{"Content-Type": {"application/json"}}
-	header.Set(standardwebhooks.HeaderWebhookID, message.String())
-	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
-	return body, header, err
-}
-
-func (w *Webhook) secret() secret.Text {
-	return secret.Text("whsec_" + base64.StdEncoding.EncodeToString(w.Key))
-}
+const testLookEvery = 100 * time.Millisecond
 
 // AddWebhook registers an endpoint for some topics, or for all, and returns its secret. A topic may be named by its middle word.
 func (r Receivers) AddWebhook(ctx context.Context, name, url string, wanted []string) (secret.Text, error) {
 	w, err := &Webhook{Name: name, URL: url, CreatedAt: r.Now().UTC(), Key: seal.NewKey(), Topics: allTopics}, clients.CheckName(name)
 	if clients.OriginOf(url) == "" {
-		err = errors.Join(err, errors.New("the URL must be an http or https one, such as https://crm.example.com/hooks"))
+		err = errors.Join(err, errors.New("the URL must be "+clients.WantedURL+", such as https://crm.example.com/hooks"))
 	}
 	if len(wanted) > 0 {
 		w.Topics = nil
@@ -123,20 +40,23 @@ func (r Receivers) AddWebhook(ctx context.Context, name, url string, wanted []st
 	if err != nil {
 		return "", err
 	}
-	added, err := r.insert(ctx, registered{Webhook: w})
+	added, err := r.table().Insert(ctx, r.underNewest(receiverRow{ID: w.name(), Value: registered{Webhook: w}}))
 	if err == nil && !added {
 		return "", fmt.Errorf("%s: a webhook of that name exists", name)
 	}
 	return w.secret(), err
 }
 
-// Webhooks returns them all, without their keys.
+// Webhooks returns them all, without their keys and the secrets in their URLs.
 func (r Receivers) Webhooks(ctx context.Context) ([]Webhook, error) {
 	all, err := r.named(ctx, webhookNames)
 	listed := make([]Webhook, len(all))
 	for i, one := range all {
 		listed[i] = *one.Webhook
-		listed[i].Key, listed[i].PreviousKey = nil, nil
+		listed[i].Key, listed[i].PreviousKey, listed[i].URL = nil, nil, clients.WithoutPassword(listed[i].URL)
+		if path, _, hasQuery := strings.Cut(listed[i].URL, "?"); hasQuery {
+			listed[i].URL = path + "?xxxxx"
+		}
 	}
 	return listed, err
 }
@@ -153,6 +73,26 @@ func (r Receivers) RotateWebhook(ctx context.Context, name string, overlap time.
 		w.OverlapUntil = r.Now().UTC().Add(overlap)
 	}
 	return w.secret(), r.table().Replace(ctx, r.underNewest(row))
+}
+
+// pauseWebhook leaves alone one that has been added again under the same name.
+func (r Receivers) pauseWebhook(ctx context.Context, w *Webhook) (paused bool) {
+	row, err := r.load(ctx, w.name())
+	if err != nil || row.Value.Webhook.Paused || !row.Value.Webhook.CreatedAt.Equal(w.CreatedAt) {
+		return false
+	}
+	row.Value.Webhook.Paused = true
+	return r.table().Replace(ctx, r.underNewest(row)) == nil
+}
+
+// ResumeWebhook ends the pause that a 410 has begun.
+func (r Receivers) ResumeWebhook(ctx context.Context, name string) (wasPaused bool, _ error) {
+	row, err := r.load(ctx, webhookNames+name)
+	if err != nil || !row.Value.Webhook.Paused {
+		return false, aboutWebhook(name, err)
+	}
+	row.Value.Webhook.Paused = false
+	return true, r.table().Replace(ctx, r.underNewest(row))
 }
 
 // RemoveWebhook also drops what waits for it, and says how much that was.
@@ -177,8 +117,11 @@ func (r Receivers) TestWebhook(ctx context.Context, name string) error {
 	if err != nil {
 		return aboutWebhook(name, err)
 	}
-	probe, err := r.queueProbe(ctx, row.ID, "")
-	problem := ""
+	if row.Value.Webhook.Paused {
+		return fmt.Errorf("%s: %w", name, errPaused)
+	}
+	probe, err := r.addProbe(ctx, row.ID, "")
+	problem, testTime := "", 3*lookEvery+answerTime // which allows for the relay's next look, and for a request that hangs
 	for end := time.Now().Add(testTime); err == nil && problem == "" && time.Now().Before(end); time.Sleep(testLookEvery) {
 		err = r.DB.QueryRow(ctx, `select problem from deliveries where receiver = $1 and message_id = $2`, row.ID, probe).Scan(&problem)
 	}
@@ -209,7 +152,7 @@ func (r Relay) Replay(ctx context.Context, name string, from time.Time, report f
 				letters.add(row.Value.Webhook, s)
 			}
 		}
-		if err := cmp.Or(err, r.Receivers.store(ctx, letters)); err != nil {
+		if err := cmp.Or(err, r.Receivers.add(ctx, letters)); err != nil {
 			return messages, err
 		}
 		messages += len(letters.ids)

@@ -102,7 +102,7 @@ func goesOnWithoutNotices(t *testing.T, broker *kafkatest.Broker) {
 	d := w.userWithSecrets()
 	w.patch(w.SignIn(d.Phone), Object("firstName", "Анна")).Want(200)
 	Eventually(t, "only the notices wait", func() bool {
-		return w.count(`select count(*) from outbox where topic <> '`+relay.SecurityTopic+`'`) == 0 &&
+		return w.count(`select count(*) from deliveries where receiver <> 'topic/`+relay.SecurityTopic+`'`) == 0 &&
 			w.count(`select count(*) from readers where name = 'relay' and position = '\x`+hex.EncodeToString(w.head().Bytes())+`'`) == 1
 	})
 	w.advance(8 * day)
@@ -179,7 +179,7 @@ func holdsBackOneUser(t *testing.T, w *world) {
 	Equal(t, "the user's sign-ins", len(w.published(relay.SignInsTopic, held.UserID)), 1)
 	w.wantMetrics("identity_kafka_refused_messages 1")
 	w.broker.Configure(t, relay.UsersTopic, setting, "")
-	Eventually(t, "the outbox is empty", func() bool { return w.count(`select count(*) from outbox`) == 0 })
+	Eventually(t, "the queue is empty", func() bool { return w.count(`select count(*) from deliveries`) == 0 })
 	Equal(t, "the user's names", w.kafkaEvents(relay.UsersTopic, held.UserID),
 		[]kafkaEvent{{UserID: held.UserID, Status: "Active", FirstName: long}, {UserID: held.UserID, Status: "Active", FirstName: "Анна"}})
 }
@@ -191,7 +191,7 @@ func fillsADeletedTopic(t *testing.T, w *world) {
 	w.broker.Delete(t, relay.UsersTopic)
 	Eventually(t, "the topic is gone", func() bool { return w.broker.Kafka.Check() != nil })
 
-	_, err := w.stores.Relay().Republish(t.Context(), w.now(), func(float64) {})
+	_, err := w.stores.Relay().Republish(t.Context(), func(float64) {})
 	NoError(t, err)
 	Equal(t, "messages", w.kafkaEvents(relay.UsersTopic, d.UserID), want)
 	Equal(t, "compaction lag", w.broker.Setting(t, relay.UsersTopic, "max.compaction.lag.ms"), "86400000")

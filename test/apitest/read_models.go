@@ -17,7 +17,7 @@ import (
 func DumpReadModels(ctx context.Context, db *database.DB) (string, error) {
 	rows := db.Query(ctx, `select tablename from pg_tables where schemaname = 'public' and tablename not in
 		('events', 'deployment', 'keyring', 'vault', 'numbers', 'clients', 'readers', 'recovery', 'replicas', 'read_models', 'sms_budget',
-		 'snapshots', 'goose_db_version', 'log_state', 'priority_claims', 'damaged_streams', 'outbox', 'audit_queue',
+		 'snapshots', 'goose_db_version', 'log_state', 'priority_claims', 'damaged_streams', 'given_up', 'audit_queue',
 		 'key_generations', 'trees', 'tiles', 'archive_files', 'archived_streams', 'bases',
 		'sms_outages', 'guesses', 'rsa_twins', 'receivers', 'deliveries', 'staff_sessions', 'staff_requests') order by 1`)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
@@ -47,6 +47,6 @@ func HasCaughtUp(ctx context.Context, db *database.DB, name subscription.Name, h
 		return db.QueryRow(ctx, `select position >= $1 from trees order by number desc limit 1`, head).Scan(&done) == nil && done
 	}
 	at, checkpointErr := subscription.Checkpoint(ctx, db, name)
-	waiting, _, err := relay.Outbox{DB: db}.Waiting(ctx)
+	waiting, _, err := relay.Queue{DB: db}.ForKafka(ctx)
 	return checkpointErr == nil && err == nil && !at.Before(head) && waiting == 0
 }

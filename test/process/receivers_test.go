@@ -90,7 +90,7 @@ func TestTheServiceRunsAndIsRestoredWithoutKafkaAndGainsItLater(t *testing.T) {
 	c.broker.Stop()
 	r := c.serve()
 	r.NewUser()
-	Eventually(t, "its message waits", func() bool { return c.count(`select count(*) from outbox`) == 1 })
+	Eventually(t, "its message waits", func() bool { return c.count(`select count(*) from deliveries`) == 1 })
 	r.stop(syscall.SIGTERM)
 
 	c.env = append(c.env, "IDENTITY_KAFKA_BROKERS=none")
@@ -100,7 +100,7 @@ func TestTheServiceRunsAndIsRestoredWithoutKafkaAndGainsItLater(t *testing.T) {
 	d := r.NewUser()
 	c.awaitDeliveries(t)
 	c.awaitReaders()
-	Equal(t, "heard and piled up", []int{len(endpoint.Hooks(secret)), c.count(`select count(*) from outbox`)}, []int{1, 0})
+	Equal(t, "heard and piled up", []int{len(endpoint.Hooks(secret)), c.count(`select count(*) from deliveries`)}, []int{1, 0})
 	r.run("status").wantExit(0).wantOutput("no recovery record")
 	r.run("kafka", "republish").wantExit(1).wantOutput("runs without Kafka")
 	Equal(t, "errors", strings.Count(r.output(), `"level":"ERROR"`), 0)

@@ -78,7 +78,7 @@ func TestStatusNamesARefusedMessageAndRepublishWaitsForKafka(t *testing.T) {
 	r.run("status").wantExit(1).wantOutput("BAD  Messages", "of user "+d.UserID, "max.message.bytes", "ok   Relay")
 
 	c.broker.Configure(t, relay.UsersTopic, "max.message.bytes", "")
-	Eventually(t, "the outbox is empty", func() bool { return c.count(`select count(*) from outbox`) == 0 })
+	Eventually(t, "the queue is empty", func() bool { return c.count(`select count(*) from deliveries`) == 0 })
 	r.run("kafka", "republish").wantExit(0).wantOutput("Kafka has them all")
 	Equal(t, "messages", len(c.broker.Read(t, relay.UsersTopic)), 2)
 }

@@ -50,7 +50,7 @@ func (c *cluster) rewrite(change func([]events.Stored) []events.Stored) {
 	defer stores.Close()
 	all, readErr := stores.Events.ReadAll(ctx, eventstore.Position{})
 	head, headErr := stores.Tree().Head(ctx)
-	_, err := c.db.Exec(ctx, `truncate events, tiles, snapshots, outbox; update readers set position = default`)
+	_, err := c.db.Exec(ctx, `truncate events, tiles, snapshots, deliveries; update readers set position = default`)
 	NoError(c.t, errors.Join(readErr, headErr, err))
 
 	var history []events.Stored

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"pin.internal/identity/internal/events"
@@ -84,13 +85,13 @@ func (p Powers) check(name string) error {
 	}
 	for _, uri := range slices.Concat(p.RedirectURIs, p.LogoutURIs) {
 		note(!p.mayReturnTo(uri),
-			"%q: want an exact https URL, http on loopback, or a public app's own scheme such as com.example.app:/done", uri)
+			"%.200q: want an exact https URL, http on loopback, or a public app's own scheme such as com.example.app:/done", uri)
 	}
 	for _, host := range p.PushHosts {
 		note(!hostAlone.MatchString(host) || OriginOf(withScheme(host)) == "",
 			"push host %q: want a host such as siem.example.com, or one such as http://10.0.0.5:8080", host)
 	}
-	note(p.BackchannelURI != "" && OriginOf(p.BackchannelURI) == "", "%q: want an http or https URL", p.BackchannelURI)
+	note(p.BackchannelURI != "" && OriginOf(p.BackchannelURI) == "", "the back-channel URI must be %s", WantedURL)
 	return errors.Join(faults...)
 }
 
@@ -106,9 +107,38 @@ func withScheme(host string) string {
 	return "https://" + host
 }
 
+const (
+	maxURL = 4096
+	// WantedURL says in words what OriginOf takes.
+	WantedURL = "an http or https one of at most 4096 characters, with a port from 1 to 65535 and no fragment"
+)
+
+func parseURL(text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if port, err := strconv.ParseUint(cmp.Or(u.Port(), "1"), 10, 16); err != nil || port == 0 || len(text) > maxURL {
+		return nil, errors.New("the URL is too long, or its port is out of range")
+	}
+	return u, nil
+}
+
+// WithoutPassword masks the user of a URL too, since that may be a token.
+func WithoutPassword(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	if u.User != nil {
+		u.User = url.User("xxxxx")
+	}
+	return u.String()
+}
+
 // OriginOf returns the scheme, host and port of an http or https URL, or nothing for any other text.
 func OriginOf(address string) string {
-	u, err := url.Parse(address)
+	u, err := parseURL(address)
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || u.Fragment != "" {
 		return ""
 	}
@@ -117,7 +147,7 @@ func OriginOf(address string) string {
 }
 
 func (p Powers) mayReturnTo(uri string) bool {
-	u, err := url.Parse(uri)
+	u, err := parseURL(uri)
 	switch {
 	case err != nil || strings.ContainsAny(uri, "#* ") || u.User != nil:
 		return false

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/sethvargo/go-retry"
+
+	"pin.internal/identity/internal/platform/outbound"
 )
 
 const (
@@ -24,11 +26,11 @@ const (
 )
 
 var client = &http.Client{
-	Transport: &http.Transport{
+	Transport: outbound.Named(&http.Transport{
 		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 64, IdleConnTimeout: 30 * time.Second,
 		// Together these are below answerTimeout, so that the caller hears of a provider that cannot be reached.
 		DialContext: (&net.Dialer{Timeout: 1500 * time.Millisecond}).DialContext, TLSHandshakeTimeout: 1400 * time.Millisecond,
-	},
+	}),
 	// A redirect would carry the code and the credentials to somewhere that nobody configured.
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }

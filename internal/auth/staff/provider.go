@@ -20,6 +20,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/outbound"
 )
 
 // Why a sign-in through the provider fails.
@@ -28,7 +29,7 @@ var (
 	ErrNotVouched   = fmt.Errorf("%w: the staff's provider did not vouch for the person", fault.Unauthorized)
 )
 
-var providerClient = &http.Client{Timeout: 4 * time.Second}
+var providerClient = &http.Client{Transport: outbound.Named(http.DefaultTransport), Timeout: 4 * time.Second}
 
 // Provider is the company's OpenID provider.
 type Provider struct {

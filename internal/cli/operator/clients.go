@@ -84,6 +84,7 @@ func (u *updateClient) Run(ctx context.Context, parent *clientsCommand) error {
 		if client.IsApp() {
 			time.Sleep(clients.Memory)
 		}
+		client.BackchannelURI = clients.WithoutPassword(client.BackchannelURI)
 		return terminal.PrintJSON(client)
 	})
 }
@@ -95,6 +96,9 @@ func (*listClients) Run(ctx context.Context, parent *clientsCommand) error {
 		all, err := register.List(ctx)
 		if err != nil {
 			return err
+		}
+		for i := range all {
+			all[i].BackchannelURI = clients.WithoutPassword(all[i].BackchannelURI)
 		}
 		return terminal.PrintJSON(all)
 	})

@@ -16,7 +16,7 @@ import (
 	"pin.internal/identity/internal/platform/typed"
 )
 
-const outboxPollEvery = 200 * time.Millisecond
+const queueLookEvery = 200 * time.Millisecond
 
 type kafkaCommand struct {
 	Republish republishCommand `cmd:"" help:"Publish every user to the users topic again." example:"identity kafka republish"`
@@ -34,17 +34,17 @@ func (*republishCommand) Help() string {
 
 func (r *republishCommand) Run(ctx context.Context) error {
 	return r.Log.With(ctx, &settings.Check{}, audited(ctx, r.Operator, events.RepublishUsers, nil, func(stores *app.Stores) error {
-		if unused, err := stores.Relay().Outbox.IsUnused(ctx); err != nil || unused {
+		if has, err := stores.Receivers().HasKafka(ctx); err != nil || !has {
 			return cmp.Or(err, errors.New("the service runs without Kafka: set IDENTITY_KAFKA_BROKERS, and restart every replica first"))
 		}
 		bar := terminal.NewProgress("Reading the log")
-		users, err := stores.Relay().Republish(ctx, time.Now(), bar.Show)
+		users, err := stores.Relay().Republish(ctx, bar.Show)
 		bar.End()
 		if err != nil {
 			return err
 		}
 		fmt.Printf("Queued %s. The replicas send them, even if you stop waiting now.\n", typed.Counted(users, "user"))
-		if err := awaitOutbox(ctx, stores); err != nil {
+		if err := awaitKafka(ctx, stores); err != nil {
 			return err
 		}
 		fmt.Println("Kafka has them all.")
@@ -52,10 +52,10 @@ func (r *republishCommand) Run(ctx context.Context) error {
 	}))
 }
 
-func awaitOutbox(ctx context.Context, stores *app.Stores) error {
-	for outbox := stores.Relay().Outbox; ; time.Sleep(outboxPollEvery) {
-		waiting, _, waitingErr := outbox.Waiting(ctx)
-		refused, refusedErr := outbox.Refused(ctx)
+func awaitKafka(ctx context.Context, stores *app.Stores) error {
+	for queue := stores.Receivers().Queue; ; time.Sleep(queueLookEvery) {
+		waiting, _, waitingErr := queue.ForKafka(ctx)
+		refused, refusedErr := queue.RefusedByKafka(ctx)
 		running, runningErr := subscription.IsRunning(ctx, stores.DB, subscription.Relay)
 		switch err := cmp.Or(waitingErr, refusedErr, runningErr); {
 		case err != nil:

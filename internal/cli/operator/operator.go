@@ -46,7 +46,7 @@ func (o operator) id() (admin id.User) {
 var allOrNothing = []events.Operation{
 	events.AddClient, events.UpdateClient, events.RotateClient, events.RemoveClient,
 	events.RotateMasterKey, events.RestartTree, events.AcknowledgeDamage,
-	events.AddWebhook, events.RotateWebhook, events.RemoveWebhook, events.TestWebhook,
+	events.AddWebhook, events.RotateWebhook, events.ResumeWebhook, events.RemoveWebhook, events.TestWebhook,
 }
 
 // audited puts a command on record before it runs. If it fails, that is a refusal: in place of the change, or after a part of it.

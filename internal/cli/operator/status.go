@@ -27,10 +27,11 @@ import (
 )
 
 const (
-	worryingLag    = 10 * time.Second
-	worryingKeyAge = 180 * 24 * time.Hour
-	statusTimeout  = 20 * time.Second
-	readerTimeout  = 3 * time.Second
+	worryingLag     = 10 * time.Second
+	worryingKeyAge  = 180 * 24 * time.Hour
+	givenUpShownFor = 7 * 24 * time.Hour
+	statusTimeout   = 20 * time.Second
+	readerTimeout   = 3 * time.Second
 )
 
 type statusCommand struct {
@@ -127,7 +128,7 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores, withKa
 	s.checkDamage(ctx, stores.Damage)
 	if withKafka {
 		s.checkLag(ctx, "Record", "", subscription.Recorder, "A restore would miss the latest changes.", lagOf(subscription.Recorder))
-		s.checkOutbox(ctx, stores.Relay().Outbox)
+		s.checkTopics(ctx, stores.Receivers().Queue)
 	}
 	s.checkReceivers(ctx, stores.Receivers())
 	return nil
@@ -139,8 +140,24 @@ func (s *statusCommand) checkReceivers(ctx context.Context, receivers relay.Rece
 		s.line("Receivers", "no webhook, stream, app or message to an owner is behind", err, storeAdvice("IDENTITY_DATABASE_URL"))
 	}
 	for _, b := range behind {
-		s.line("Receiver", "", fmt.Errorf("%s is %s behind, with %s: %s", b.Receiver, b.Age.Round(time.Second),
-			typed.Counted(b.Messages, "message"), b.Problem), "It holds up no other. See docs/runbooks.md#a-receiver-that-is-behind.")
+		part, advice := "Receiver", "It holds up no other. See docs/runbooks.md#a-receiver-that-is-behind."
+		if b.Trouble == relay.NoArchive {
+			part, advice = "Archive", "The receiver is not at fault, and gets other users' new messages. Check IDENTITY_ARCHIVE_URL."
+		}
+		s.line(part, "", fmt.Errorf("%s is %s behind, with %s: %s", b.Receiver, b.Age.Round(time.Second),
+			typed.Counted(b.Messages, "message"), b.Problem), advice)
+	}
+	counts, err := receivers.GivenUp(ctx)
+	if err != nil {
+		s.line("Given up", "", err, storeAdvice("IDENTITY_DATABASE_URL"))
+	}
+	for _, g := range slices.DeleteFunc(counts, func(g relay.GivenUp) bool { return g.Age > givenUpShownFor }) {
+		summary := fmt.Sprintf("%s to %s, the latest %s ago: %s", typed.Counted(g.Messages, "message"), g.Receiver,
+			g.Age.Round(time.Second), g.Problem)
+		if err = nil; g.Worries() {
+			err = errors.New(summary)
+		}
+		s.line("Given up", summary, err, "They are not sent again. See docs/runbooks.md#a-message-that-was-given-up.")
 	}
 }
 
@@ -162,16 +179,16 @@ func (s *statusCommand) checkDamage(ctx context.Context, register *damage.Regist
 		"Run `identity damage list`, and see the runbook for a damaged stream before you change any row.")
 }
 
-func (s *statusCommand) checkOutbox(ctx context.Context, outbox relay.Outbox) {
-	if unused, _ := outbox.IsUnused(ctx); unused { // a failure shows below
+func (s *statusCommand) checkTopics(ctx context.Context, queue relay.Queue) {
+	if has, err := queue.HasKafka(ctx); err == nil && !has { // a failure shows below
 		s.line("Messages", "", errors.New("the relay runs without Kafka"), "Restart every replica with this IDENTITY_KAFKA_BROKERS.")
 		return
 	}
-	refused, err := outbox.Refused(ctx)
+	refused, err := queue.RefusedByKafka(ctx)
 	if len(refused) > 0 {
 		m := refused[0]
-		err = fmt.Errorf("%s refused; the first is event %s of user %s, to %s: %s", typed.Counted(len(refused), "message"), m.EventID,
-			m.UserID, m.Topic, m.Refusal)
+		err = fmt.Errorf("%s refused; the first is event %s of %s, to %s: %s", typed.Counted(len(refused), "message"), m.EventID,
+			m.Stream, m.Receiver, m.Problem)
 	}
 	s.line("Messages", "Kafka refuses none", err, "Only those users wait, and nothing is lost. Raise the topic's max.message.bytes.")
 }

@@ -24,6 +24,7 @@ type webhooksCommand struct {
 	Add    addWebhook    `cmd:"" help:"Register an endpoint and print its secret, once." example:"identity webhooks add crm https://crm.example.com/hooks --topic users"`
 	List   listWebhooks  `cmd:"" help:"Print the webhooks as JSON." example:"identity webhooks list"`
 	Rotate rotateWebhook `cmd:"" help:"Replace a webhook's secret." example:"identity webhooks rotate crm --overlap 1h"`
+	Resume resumeWebhook `cmd:"" help:"Send to a webhook again after it has answered 410." example:"identity webhooks resume crm"`
 	Remove removeWebhook `cmd:"" help:"Remove a webhook, and the messages that wait for it." example:"identity webhooks remove crm"`
 	Test   testWebhook   `cmd:"" help:"Have a replica send a webhook one message, and say what came of it." example:"identity webhooks test crm"`
 	Replay replayWebhook `cmd:"" help:"Send a webhook its messages since a time again." example:"identity webhooks replay crm --from 24h"`
@@ -90,6 +91,20 @@ func (r *rotateWebhook) Run(ctx context.Context, parent *webhooksCommand) error 
 	}
 	return parent.with(ctx, events.RotateWebhook, parameters, func(receivers relay.Receivers) error {
 		return r.printSecret(receivers.RotateWebhook(ctx, r.Name, r.Overlap))
+	})
+}
+
+type resumeWebhook struct{ webhookName }
+
+func (r *resumeWebhook) Run(ctx context.Context, parent *webhooksCommand) error {
+	return parent.with(ctx, events.ResumeWebhook, r.parameters(), func(receivers relay.Receivers) error {
+		wasPaused, err := receivers.ResumeWebhook(ctx, r.Name)
+		if err == nil && wasPaused {
+			fmt.Printf("Resumed %s. A running replica sends the messages that wait for it.\n", r.Name)
+		} else if err == nil {
+			fmt.Printf("%s is not paused.\n", r.Name)
+		}
+		return err
 	})
 }
 

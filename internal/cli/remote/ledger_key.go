@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/ledger/casefile"
+	"pin.internal/identity/internal/platform/outbound"
 )
 
 const (
@@ -59,7 +60,7 @@ func fetchWellKnown(ctx context.Context, serviceURL, path string) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := (&http.Client{Transport: outbound.Named(http.DefaultTransport)}).Do(request)
 	if err != nil {
 		return nil, err
 	}

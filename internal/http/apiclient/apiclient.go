@@ -21,6 +21,7 @@ import (
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/outbound"
 )
 
 const (
@@ -47,9 +48,9 @@ type Client struct {
 // Connect checks the credentials by getting a token.
 func Connect(ctx context.Context, config Config) (*Client, error) {
 	config.URL = strings.TrimSuffix(config.URL, "/")
-	c := &Client{config: config, http: &http.Client{Transport: &http.Transport{
+	c := &Client{config: config, http: &http.Client{Transport: outbound.Named(&http.Transport{
 		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 256, ResponseHeaderTimeout: 90 * time.Second,
-	}}}
+	})}}
 	c.forgetToken(ctx)
 	if _, err := (*c.tokens.Load()).Token(); err != nil {
 		return nil, fmt.Errorf("sign in to %s as %s: %w", config.URL, config.ClientID, err)

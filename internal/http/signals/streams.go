@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -13,19 +14,19 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/relay"
 )
 
 const (
-	streamsPerClient = 10
-	maxText          = 512
-	maxHeader        = 4096
-	maxRequested     = 50
+	maxText      = 512
+	maxHeader    = 4096
+	maxRequested = 50
 )
 
 var (
-	tooManyStreams = web.Say("У клиента уже %d потоков", "The client already has %d streams").With(streamsPerClient)
+	tooManyStreams = web.Say("У клиента уже %d потоков", "The client already has %d streams").With(relay.StreamsPerClient)
 	tooManyTypes   = web.Say("Не больше %d типов", "At most %d types").With(maxRequested)
 	hostNotAllowed = web.Say("Оператор разрешил этому клиенту только: %v", "The operator has allowed this client only: %v")
 	notTheSame     = web.Say("Это значение задаёт сервис, и оно другое", "The service sets this, and has another value")
@@ -87,11 +88,16 @@ func (a *API) apply(ctx context.Context, f web.Findings, form configuration, s *
 	return cmp.Or(err, f.Err())
 }
 
-// audit must succeed before a change. Of a URL it keeps only the host, as the rest may be a secret.
+// audit must succeed before a change.
 func (a *API) audit(ctx context.Context, operation events.Operation, s *relay.Stream) error {
+	return a.Audit.ByMachine(ctx, s.Client, events.AdminAccessed{Operation: operation, Parameters: parametersOf(s)})
+}
+
+// parametersOf keeps only the host of a URL, as the rest may be a secret.
+func parametersOf(s *relay.Stream) events.Parameters {
 	parameters := events.Parameters{"stream": s.ID.String(), "status": string(s.Status), "pushTo": clients.OriginOf(s.PushURL)}
 	maps.DeleteFunc(parameters, func(_, value string) bool { return value == "" })
-	return a.Audit.ByMachine(ctx, s.Client, events.AdminAccessed{Operation: operation, Parameters: parameters})
+	return parameters
 }
 
 func (a *API) addStream(w http.ResponseWriter, r *http.Request, client string) error {
@@ -100,15 +106,18 @@ func (a *API) addStream(w http.ResponseWriter, r *http.Request, client string) e
 		return err
 	}
 	ctx, f, s := r.Context(), web.Findings{}, &relay.Stream{ID: id.SignalStream(uuid.New()), Client: client, Status: relay.StreamEnabled}
-	others, err := a.Relay.Receivers.Streams(ctx, client)
-	f.Check(len(others) < streamsPerClient, web.BodyField, tooManyStreams)
-	if err := cmp.Or(err, a.apply(ctx, f, form, s)); err != nil {
+	if err := a.apply(ctx, f, form, s); err != nil {
 		return err
 	}
-	if err = a.audit(ctx, events.AddStream, s); err == nil {
+	err := a.audit(ctx, events.AddStream, s)
+	if err == nil {
 		err = a.Relay.Receivers.AddStream(ctx, s)
 	}
-	if err != nil {
+	if errors.Is(err, relay.ErrTooManyStreams) {
+		refused := events.AdminAccessed{Operation: events.AddStream, Parameters: parametersOf(s), Refusal: fault.Validation}
+		_ = a.Audit.ByMachine(ctx, client, refused) // the attempt is on record already
+		return web.Findings{web.BodyField: tooManyStreams}
+	} else if err != nil {
 		return err
 	}
 	return web.WriteJSON(w, http.StatusCreated, "application/json", a.configurationOf(s))

@@ -64,6 +64,11 @@ func (db *DB) InTransaction(ctx context.Context, do func(pgx.Tx) error) error {
 	return db.with(ctx, func(conn *pgxpool.Conn) error { return pgx.BeginFunc(ctx, conn, do) })
 }
 
+// InBatch runs statements in one transaction and one round trip, so a frozen caller holds no lock.
+func (db *DB) InBatch(ctx context.Context, batch *pgx.Batch) error {
+	return db.with(ctx, func(conn *pgxpool.Conn) error { return conn.SendBatch(ctx, batch).Close() })
+}
+
 // Dedicated takes a connection out of the pool, for work that changes its session. Close it.
 func (db *DB) Dedicated(ctx context.Context) (dedicated *pgx.Conn, _ error) {
 	conn, giveBack, err := db.awaitConnection(ctx)

@@ -1,0 +1,90 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/platform/id"
+)
+
+const archiveTime = 10 * time.Second
+
+// due returns a receiver's next turns, with all their letters that need no archive.
+func (r Relay) due(ctx context.Context, to receiver, free room) ([]*turn, error) {
+	turns, err := r.Receivers.next(ctx, to.name(), free)
+	if err != nil {
+		return nil, err
+	}
+	var all []*delivery
+	for _, t := range turns {
+		all = append(all, t.left...)
+	}
+	return turns, r.load(ctx, r.Live, to, all)
+}
+
+// load gives each delivery its letter, and marks those whose events a store lacks. One whose event is not authentic gets none.
+func (r Relay) load(ctx context.Context, from eventstore.Store, to receiver, all []*delivery) error {
+	var places []eventstore.Place
+	for _, d := range all {
+		if taker, is := to.(eventless); d.Probe == nil {
+			places = append(places, d.Place)
+		} else if is {
+			d.letter = taker.withoutEvent(d.ID, *d.Probe)
+			d.letter.patience = cmp.Or(d.letter.patience, probePatience)
+		}
+	}
+	if places == nil {
+		return nil
+	}
+	records, err := from.Fetch(ctx, places)
+	if err != nil {
+		return err
+	}
+	stored, err := r.Decoder.Decode(ctx, slices.Collect(maps.Values(records)), func(events.Event) bool { return true })
+	if err == nil && holdsPersonalData(to) {
+		err = r.Decoder.Open(ctx, stored)
+	}
+	if err != nil {
+		return err
+	}
+	letters := map[id.Event]letter{}
+	for _, s := range stored {
+		for _, l := range to.lettersOf(s) {
+			letters[l.id] = l
+		}
+	}
+	for _, d := range all {
+		if _, found := records[d.Place]; d.Probe == nil {
+			d.letter, d.archived = letters[d.ID], !found
+		}
+	}
+	return nil
+}
+
+// loadArchived is apart from load, so that an archive which is away delays only the letters that need it.
+func (r Relay) loadArchived(ctx context.Context, to receiver, all []*delivery) {
+	archived := slices.DeleteFunc(slices.Clone(all), func(d *delivery) bool { return !d.archived })
+	if len(archived) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, archiveTime)
+	defer cancel()
+	if err := r.load(ctx, r.Store, to, archived); err != nil {
+		for _, d := range archived {
+			d.unreadable = passing(NoArchive, "its oldest messages wait for the archive: "+err.Error())
+		}
+	}
+}
+
+func holdsPersonalData(to receiver) bool {
+	switch to.(type) {
+	case *Stream, backChannel:
+		return false
+	}
+	return true
+}
