@@ -3069,22 +3069,23 @@ components:
         adminUserId: {type: string, format: uuid}
         reason: {type: string}
         removed: {type: boolean}
-    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice]}
+    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests]}
     FindingStatus: {type: string, enum: [Open, Closed]}
     Finding:
       type: object
       description: Once all its accounts are erased, it has no source and no times of being seen.
-      required: [id, rule, summary, status, by, source, accounts, userIds, firstSeenAt, lastSeenAt, raisedAt, closedAt, closedByUserId, note]
+      required: [id, rule, summary, status, by, source, accounts, userIds, unknownNumbers, firstSeenAt, lastSeenAt, raisedAt, closedAt, closedByUserId, note]
       properties:
         id: {type: string, format: uuid}
         rule: {$ref: "#/components/schemas/FindingRule"}
         summary: {type: string, description: For people.}
         status: {$ref: "#/components/schemas/FindingStatus"}
-        by: {type: string, enum: [network, device], description: "A network is a /24 or a /64. The source is its one address, if no other took part."}
+        by: {type: string, enum: [network, device], description: "A network is a /24, a /64 or a /48. The source is its one address, if no other took part."}
         source: {$ref: "#/components/schemas/Source"}
         location: {$ref: "#/components/schemas/Location"}
         accounts: {type: integer}
         userIds: {type: array, items: {type: string, format: uuid}, description: The first 100.}
+        unknownNumbers: {type: boolean, description: The source has also guessed at numbers that have no account.}
         firstSeenAt: {type: string, format: date-time, nullable: true}
         lastSeenAt: {type: string, format: date-time, nullable: true, description: When the source first met the latest account.}
         raisedAt: {type: string, format: date-time}

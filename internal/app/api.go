@@ -67,11 +67,12 @@ func (a *App) newAPI() apihttp.API {
 		courier = sms.Courier{
 			Sender: sender, Wording: c.SMSWording, TestNumbers: c.TestNumbers, Countries: c.Countries, Results: a.metrics.SMS, Log: c.Log,
 			PerAddress: throttle.NewNetworks[struct{}](c.Limits.AddressSMS, s.Now),
+			PerNetwork: defence.Codes{InAll: c.Limits.SMS, Debts: s.debts(), Now: s.Now},
 			Budget:     sms.Budget{DB: s.DB.Share(1), Rate: c.Limits.SMS, Now: s.Now},
 		}
 		codes    = commands.Codes{Journal: j, Keys: s.Keys, Courier: courier, Policy: c.Policy}
 		numbers  = commands.Numbers{Journal: j, Vault: s.Vault, Now: s.Now}
-		refusals = &signin.Refusals{Journal: j, Denied: &a.denied, Metrics: a.metrics, Now: s.Now}
+		refusals = &signin.Refusals{Journal: j, Denied: &a.denied, Metrics: a.metrics, Now: s.Now, Tried: signin.NewTries()}
 		proofs   = signin.Proofs{
 			Journal: j, Codes: codes, Hasher: hasher, Site: c.Passkeys, Keys: s.Keys, Policy: c.Policy, Log: c.Log, Now: s.Now,
 			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.debts(), Now: s.Now},

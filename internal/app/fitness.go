@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -70,6 +71,16 @@ func (a *App) unfit() error {
 	default:
 		return r.checkClock(a.stores.Now())
 	}
+}
+
+// AwaitFitness returns once the replica serves, or ctx ends. It calls whenBehind, once, if that takes a restore.
+func (a *App) AwaitFitness(ctx context.Context, whenBehind func() error) error {
+	for whenBehind := sync.OnceValue(whenBehind); a.unfit() != nil && ctx.Err() == nil; time.Sleep(fitnessEvery / 50) {
+		if errors.Is(a.unfit(), ErrBehind) && whenBehind() != nil {
+			return whenBehind()
+		}
+	}
+	return nil
 }
 
 // takeReading first compares a Postgres server that it has not met with the record, if Kafka answers soon.

@@ -74,7 +74,7 @@ func hashCode(keys *keyring.Generation, request id.CodeRequest, digits secret.Te
 func (s Codes) Send(ctx context.Context, stored journal.Outcome, code user.Code, message sms.Message) (CodeTicket, error) {
 	userID := stored.User.Profile().ID
 	message.RequestID, message.Life, message.Resends = code.RequestID, s.Policy.CodeTTL, stored.User.Resends(code.RequestID)
-	switch err := s.Courier.Send(ctx, message); {
+	switch err := s.Courier.Send(ctx, message, stored.User.AskerOf(code.RequestID)); {
 	case errors.Is(err, sms.ErrInDoubt):
 		doubted, err := s.Journal.Update(ctx, Anonymously(userID), func(u *user.User, _ time.Time) ([]events.Event, error) {
 			return u.DoubtCode(code.RequestID), nil

@@ -10,6 +10,7 @@ import (
 // least is how many accounts make a finding under each rule.
 var least = map[events.Rule]int{
 	events.Guessing: 10, events.NewDevices: 10, events.ChangeOnProbation: 1, events.ReusedTokens: 5, events.DisownedDevice: 1,
+	events.CodeRequests: 30,
 }
 
 // The two spans in which accounts are counted.
@@ -28,14 +29,15 @@ type Signal struct {
 	From events.Device
 	// Follows says that it joins a finding, and does not count towards one.
 	Follows bool
+	// Numbers is set in a signal about numbers that have no account, and counts those.
+	Numbers int
 }
 
 // Signals returns what an event gives the rules to count.
 func Signals(s events.Stored) (all []Signal) {
 	add := func(is bool, signal Signal, kinds ...events.SourceKind) {
 		for _, signal.By = range kinds {
-			if is && (signal.By == events.DeviceSource && signal.From.ID != "" || signal.By == events.NetworkSource &&
-				signal.From.IPAddress != "") {
+			if is && SourceOf(signal.By, signal.From) != (Source{}) {
 				all = append(all, signal)
 			}
 		}
@@ -44,24 +46,27 @@ func Signals(s events.Stored) (all []Signal) {
 		add(signal.From.ID != "", signal, events.DeviceSource)
 		add(signal.From.ID == "", signal, events.NetworkSource)
 	}
-	from, both := s.Origin().Value, []events.SourceKind{events.DeviceSource, events.NetworkSource}
+	from, each := s.Origin().Value, []events.SourceKind{events.DeviceSource, events.NetworkSource, events.WideSource}
 	switch e := s.Event.(type) {
 	case *events.SignInFailed:
-		add(e.KnownDevice.IsZero(), Signal{Rule: events.Guessing, From: from}, both...)
+		add(e.KnownDevice.IsZero(), Signal{Rule: events.Guessing, From: from}, each...)
 	case *events.SignInRefused:
-		add(!s.Owner.IsZero() && (e.OverBudget || e.Refusal == fault.SignInFailed), Signal{Rule: events.Guessing, From: from}, both...)
+		add(!s.Owner.IsZero() && (e.OverBudget || e.Refusal == fault.SignInFailed), Signal{Rule: events.Guessing, From: from}, each...)
+		add(e.NewNumbers > 0, Signal{Rule: events.Guessing, From: from, Numbers: e.NewNumbers}, each...)
+	case *events.CodeRequested:
+		add(e.KnownDevice.IsZero() && !e.Fixed, Signal{Rule: events.CodeRequests, From: from}, each...)
 	case *events.UserSignedIn:
-		add(!e.Returning, Signal{Rule: events.NewDevices, From: from}, both...)
+		add(!e.Returning, Signal{Rule: events.NewDevices, From: from}, each...)
 		// The guesses that were right matter most.
 		add(!e.Returning && (e.Method == events.PinCode || e.Method == events.Password),
-			Signal{Rule: events.Guessing, From: from, Follows: true}, both...)
+			Signal{Rule: events.Guessing, From: from, Follows: true}, each...)
 	case *events.ChangeRefused:
 		addOnce(Signal{Rule: events.ChangeOnProbation, From: from})
 	case *events.DeviceDisowned:
 		addOnce(Signal{Rule: events.DisownedDevice, From: e.Device.Value})
 	case *events.SessionRevoked: // either of the two may be the thief
-		add(e.Reason == events.TokenReuse, Signal{Rule: events.ReusedTokens, From: e.Presenter.Value}, both...)
-		add(e.Reason == events.TokenReuse, Signal{Rule: events.ReusedTokens, From: e.Holder.Value}, both...)
+		add(e.Reason == events.TokenReuse, Signal{Rule: events.ReusedTokens, From: e.Presenter.Value}, each...)
+		add(e.Reason == events.TokenReuse, Signal{Rule: events.ReusedTokens, From: e.Holder.Value}, each...)
 	default:
 	}
 	return all
@@ -72,6 +77,8 @@ func MaySignal(event events.Event) bool {
 	switch e := event.(type) {
 	case *events.SignInFailed, *events.SignInRefused, *events.ChangeRefused, *events.DeviceDisowned:
 		return true
+	case *events.CodeRequested:
+		return e.KnownDevice.IsZero()
 	case *events.UserSignedIn:
 		return !e.Returning
 	case *events.SessionRevoked:
@@ -84,7 +91,7 @@ func MaySignal(event events.Event) bool {
 // Tally is what is known of one source under one rule, as of its latest signal.
 type Tally struct {
 	Rule events.Rule
-	// InADay and InABurst count the accounts that gave a signal, since the source's last finding was closed.
+	// InADay and InABurst count the accounts and other numbers that gave a signal, since the source's last finding was closed.
 	InADay, InABurst int
 	// Regulars counts the accounts that had a session there before that day. A carrier's address has thousands.
 	Regulars int

@@ -1,4 +1,4 @@
-// Package defence holds the rules that look across accounts: the budgets for guesses, the deny list, and what makes a finding.
+// Package defence holds the rules that look across accounts: the budgets for guesses and codes, the deny list, and what makes a finding.
 package defence
 
 import (
@@ -56,6 +56,19 @@ func (s Source) String() string {
 		return s.Network.Addr().String()
 	}
 	return s.Network.String()
+}
+
+// SourceOf returns a device's source of one kind. It is zero if the device has none.
+func SourceOf(kind events.SourceKind, from events.Device) Source {
+	switch address := addressOf(from); {
+	case kind == events.DeviceSource:
+		return Source{DeviceID: from.ID}
+	case kind == events.NetworkSource && address.IsValid():
+		return Source{Network: events.NetworkOf(address)}
+	case kind == events.WideSource && address.Is6():
+		return around(address, 24, 48)
+	}
+	return Source{}
 }
 
 // around returns the network of an address with so many bits in IPv4, or in IPv6.

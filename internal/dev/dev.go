@@ -86,16 +86,25 @@ func (d *run) serve(ctx context.Context, stack *devstack.Stack, config app.Confi
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(stores.BindToLog(ctx), config.Kafka.EnsureTopics(), ensureAdminClient(ctx, stack, stores.Clients())); err != nil {
-		return err
-	}
-	if d.sampleSecret, err = registerSample(ctx, d.sample.Powers(config.Tokens.Audience), stores.Clients()); err != nil {
+	if err := errors.Join(stores.BindToLog(ctx), config.Kafka.EnsureTopics()); err != nil {
 		return err
 	}
 	parts, ctx := errgroup.WithContext(ctx)
 	listeners := app.Listeners{API: stack.API, Ops: stack.Ops, Profiles: stack.Ops}
-	parts.Go(func() error { return app.New(stores, config).Serve(ctx, listeners) })
-	parts.Go(func() error { return d.servePages(ctx, parts, stack, config) })
+	service := app.New(stores, config)
+	parts.Go(func() error { return service.Serve(ctx, listeners) })
+	parts.Go(func() (err error) {
+		if err := service.AwaitFitness(ctx, func() error { return askForRestore(stack, config) }); err != nil || ctx.Err() != nil {
+			return err
+		}
+		if d.sampleSecret, err = registerSample(ctx, d.sample.Powers(config.Tokens.Audience), stores.Clients()); err != nil {
+			return err
+		}
+		if err := ensureAdminClient(ctx, stack, stores.Clients()); err != nil {
+			return err
+		}
+		return d.servePages(ctx, parts, stack, config)
+	})
 	parts.Go(func() error {
 		select {
 		case <-ctx.Done():

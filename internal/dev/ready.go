@@ -32,7 +32,33 @@ Ctrl-C stops everything and keeps the data.
 
 `
 
+const behind = `
+The database has lost changes, so the service is closed. Leave this running, and in another terminal run:
+
+  set -a; . %q; set +a
+  identity restore
+
+In a clone of the project, that command is "go run ./cmd/identity restore". The service opens when it is done.
+
+`
+
 func announce(stack *devstack.Stack, config app.Config, sampleURL string) error {
+	if err := writeEnv(stack, config); err != nil {
+		return err
+	}
+	fmt.Printf(welcome, config.Tokens.Issuer, stack.Ops.Addr(), stack.KafkaAddress, stack.Dir, stack.EnvPath(), sampleURL, config.PagesURL)
+	return nil
+}
+
+func askForRestore(stack *devstack.Stack, config app.Config) error {
+	if err := writeEnv(stack, config); err != nil {
+		return err
+	}
+	fmt.Printf(behind, stack.EnvPath())
+	return nil
+}
+
+func writeEnv(stack *devstack.Stack, config app.Config) error {
 	rateLimits := "off"
 	if config.Policy.Throttle {
 		rateLimits = "on"
@@ -41,7 +67,7 @@ func announce(stack *devstack.Stack, config app.Config, sampleURL string) error 
 	for number, code := range config.TestNumbers {
 		testNumbers = append(testNumbers, number.E164()+":"+code.Reveal())
 	}
-	if err := stack.WriteEnv(
+	return stack.WriteEnv(
 		"IDENTITY_URL="+config.Tokens.Issuer,
 		"IDENTITY_OPS_URL=http://"+stack.Ops.Addr().String(),
 		"IDENTITY_ISSUER="+config.Tokens.Issuer,
@@ -58,9 +84,5 @@ func announce(stack *devstack.Stack, config app.Config, sampleURL string) error 
 		"IDENTITY_CLIENT_ID="+clients.AdminSystem,
 		"IDENTITY_CLIENT_SECRET="+stack.ClientSecret,
 		"IDENTITY_ADMIN_USER_ID="+stack.AdminUserID.String(),
-	); err != nil {
-		return err
-	}
-	fmt.Printf(welcome, config.Tokens.Issuer, stack.Ops.Addr(), stack.KafkaAddress, stack.Dir, stack.EnvPath(), sampleURL, config.PagesURL)
-	return nil
+	)
 }

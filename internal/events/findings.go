@@ -16,19 +16,21 @@ const (
 	ChangeOnProbation Rule = "ChangeOnProbation"
 	ReusedTokens      Rule = "ReusedTokens"
 	DisownedDevice    Rule = "DisownedDevice"
+	CodeRequests      Rule = "CodeRequests"
 )
 
 // Rules lists every Rule.
-var Rules = []Rule{Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice}
+var Rules = []Rule{Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests}
 
 // Words says what was found.
 func (r Rule) Words() string {
 	return map[Rule]string{
-		Guessing:          "One source failed to sign in to many accounts",
+		Guessing:          "One source failed to sign in to many accounts or numbers",
 		NewDevices:        "One source signed in to many accounts as a new device",
 		ChangeOnProbation: "A device on probation tried to change the number, a factor or the email",
 		ReusedTokens:      "One source held many refresh tokens that were used twice",
 		DisownedDevice:    "A device was reported as not the owner's",
+		CodeRequests:      "One source asked for codes to many numbers",
 	}[r]
 }
 
@@ -39,9 +41,12 @@ type SourceKind string
 const (
 	NetworkSource SourceKind = "network"
 	DeviceSource  SourceKind = "device"
+	// WideSource is an IPv6 /48. One subscriber can have that, and so any number of networks.
+	WideSource SourceKind = "wide-network"
 )
 
 // NamedInFinding adds the account to a finding. A finding is nothing but these, so erasing its accounts erases its source.
+// In the service's own stream, it stands for all the numbers that have no account.
 type NamedInFinding struct {
 	Finding id.Finding `json:"finding"`
 	// First says that the finding begins here.

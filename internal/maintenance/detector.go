@@ -102,22 +102,33 @@ func (d Detector) name(
 	ctx context.Context, lease *subscription.Lease, open id.Finding, lead projections.Lead, s projections.Suspect,
 ) (id.Finding, error) {
 	finding := cmp.Or(open, id.NewFinding())
-	request := journal.Request{User: s.User, Actor: events.Actor{Kind: events.Machine}}
-	outcome, err := d.Journal.Update(ctx, request, func(u *user.User, _ time.Time) ([]events.Event, error) {
-		if err := lease.Check(); err != nil || u.Profile().Erased {
-			return nil, err
-		}
-		return []events.Event{&events.NamedInFinding{
-			Finding: finding, First: open.IsZero(), Rule: lead.Rule, By: lead.By, Device: events.Private(s.From), SeenAt: s.At,
-		}}, nil
+	named, err := d.append(ctx, lease, s.User, events.NamedInFinding{
+		Finding: finding, First: open.IsZero(), Rule: lead.Rule, By: lead.By, Device: events.Private(s.From), SeenAt: s.At,
 	})
 	switch {
 	case errors.Is(err, journal.ErrDamaged): // it has an alert of its own
 		return open, nil
-	case len(outcome.Events) == 0:
+	case !named:
 		return open, err
 	case open.IsZero():
 		d.Log.WarnContext(ctx, "finding-raised", "findingId", finding, "rule", lead.Rule)
 	}
 	return finding, nil
+}
+
+func (d Detector) append(ctx context.Context, lease *subscription.Lease, to id.User, event events.NamedInFinding) (done bool, err error) {
+	actor := events.Actor{Kind: events.Machine}
+	if to.IsZero() {
+		if err = lease.Check(); err == nil {
+			err = d.Journal.Audit(ctx, actor, &event)
+		}
+		return err == nil, err
+	}
+	outcome, err := d.Journal.Update(ctx, journal.Request{User: to, Actor: actor}, func(u *user.User, _ time.Time) ([]events.Event, error) {
+		if err := lease.Check(); err != nil || u.Profile().Erased {
+			return nil, err
+		}
+		return []events.Event{new(event)}, nil
+	})
+	return len(outcome.Events) > 0, err
 }

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
+	"pin.internal/identity/internal/commands/requests"
 	"pin.internal/identity/internal/ledger/tree"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/id"
@@ -67,9 +69,15 @@ func (s Restorer) Run(ctx context.Context, r Restore) error {
 			})
 		}},
 		{"Repeating the lost changes", func() (err error) { leftovers, err = s.repeat(ctx, accounts, loss); return err }},
-		{"Ending every session", func() error { return s.endSessions(ctx, r.Operator, accounts.Reason) }},
+		{"Ending every session", func() error {
+			return errors.Join(s.endSessions(ctx, r.Operator, accounts.Reason), s.Receivers.LogOut(ctx, loss.AppSessions),
+				staff.Sessions{DB: s.Readers.DB}.EndAll(ctx))
+		}},
 		{"Opening the service", func() error {
 			if err := r.Report(loss, leftovers); err != nil {
+				return err
+			}
+			if err := requests.CancelUnfinished(ctx, s.Readers.DB); err != nil { // only now, so that a second run reports them too
 				return err
 			}
 			r.Settle()
@@ -132,16 +140,28 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 			leftovers = append(leftovers, Leftover{Client: name, Need: need})
 		}
 	}
-	if loss.DenyListChanged {
-		leftovers = append(leftovers, Leftover{Need: "changes to the deny list are lost: check `identity deny list`, and repeat them"})
+	ofOrders, err := s.repeatOrders(ctx, accounts, loss.Orders)
+	if err != nil {
+		return nil, err
 	}
-	if loss.ReceiversChanged {
-		leftovers = append(leftovers, Leftover{Need: "changes to webhooks or streams of signals are lost: " +
-			"check `identity webhooks list`, and have each receiver of signals check its stream"})
+	leftovers = append(leftovers, ofOrders...)
+	unfinished, err := requests.Unfinished(ctx, s.Readers.DB)
+	if err != nil {
+		return nil, err
+	}
+	for _, request := range unfinished {
+		leftovers = append(leftovers, Leftover{Need: "the staff's request " + request.String() + " is cancelled: ask again if it still holds"})
+	}
+	if loss.UnknownOrders {
+		leftovers = append(leftovers, Leftover{Need: "an earlier release changed the deny list, a webhook or a stream, and did not record how: " +
+			"check `identity deny list` and `identity webhooks list`, and have each receiver of signals check its stream"})
 	}
 	if loss.Unrecorded {
 		leftovers = append(leftovers, Leftover{Need: "every change since the backup is lost, and no record says which: " +
 			"repeat the blocks, erasures, resets, moves, and the updates and removals of clients from your own records"})
+	}
+	if loss.Gap {
+		leftovers = append(leftovers, Leftover{Need: "apps get no logout for the sessions that the record lacks: have each end all of its own"})
 	}
 	if loss.KeysReplaced {
 		leftovers = append(leftovers, Leftover{Need: "old keys are back: repeat `keys rotate-master` or `keys rotate --all`"})
@@ -151,13 +171,13 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 
 func (s Restorer) repeatForClient(ctx context.Context, name string, last recovery.Kind, dryRun bool) (need string, err error) {
 	if last == recovery.ClientUpdated {
-		need = "its earlier settings are back: repeat `identity clients update`"
+		need = "it has only what an update left it, and is gone if that was too little: repeat `identity clients update`, or `add` it"
 	} else if last != recovery.ClientRemoved {
 		need = "its secret is lost: give it a new one with `identity clients rotate`, or `add` if it is gone, and check its settings"
 	}
 	switch {
 	case dryRun:
-	case last == recovery.ClientRemoved:
+	case last == recovery.ClientRemoved || last == recovery.ClientReplaced:
 		err = s.Clients.Remove(ctx, name)
 	case last == recovery.ClientRotated:
 		_, err = s.Clients.Rotate(ctx, name, 0)

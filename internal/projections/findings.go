@@ -63,28 +63,33 @@ func (m *ReadModels) describeFindings(ctx context.Context, findings []*wire.Find
 		ids[i] = f.ID
 	}
 	rows := m.queries[findingsModel].Query(ctx, `
-		select c.user_id, c.note, c.occurred_at, c.admin_id, a.*, users[1] from unnest($1::uuid[]) with ordinality as asked (id, n)
+		select c.user_id, c.note, c.occurred_at, c.admin_id, a.* from unnest($1::uuid[]) with ordinality as asked (id, n)
 		left join finding_closings c using (id), lateral (
-			select count(*), min(seen_at), max(seen_at), coalesce((array_agg(user_id order by seen_at, user_id))[:$2], '{}') as users,
-				(array_agg(device order by seen_at, user_id))[1], count(distinct address) = 1
+			select count(*) filter (where user_id <> $3), count(*) filter (where user_id = $3) > 0, min(seen_at), max(seen_at),
+				coalesce((array_agg(user_id order by seen_at, user_id) filter (where user_id <> $3))[:$2], '{}'),
+				(array_agg(device order by seen_at, user_id))[1], count(distinct address) = 1 and bool_and(user_id <> $3) is true,
+				(array_agg(user_id order by seen_at, user_id))[1]
 			from finding_accounts where finding_id = asked.id
-		) a order by n`, ids, namedAccounts)
+		) a order by n`, ids, namedAccounts, id.User{}.String())
 	defer rows.Close()
 	for i := 0; rows.Next(); i++ {
 		f := findings[i]
-		if err := rows.Scan(append(notes.columns(&f.Note), &f.ClosedAt, &f.ClosedBy, &f.Accounts, &f.FirstSeenAt, &f.LastSeenAt, &f.UserIDs,
-			&devices[i].Sealed, &oneAddress[i], &firsts[i])...); err != nil {
+		if err := rows.Scan(append(notes.columns(&f.Note), &f.ClosedAt, &f.ClosedBy, &f.Accounts, &f.UnknownNumbers,
+			&f.FirstSeenAt, &f.LastSeenAt, &f.UserIDs, &devices[i].Sealed, &oneAddress[i], &firsts[i])...); err != nil {
 			return err
 		}
 	}
 	keys, err := m.vault.Keys(ctx, firsts)
 	for i, f := range findings {
-		_ = devices[i].Open(keys[firsts[i]]) // an edited row leaves the source blank, and verify names it
-		kind := termKinds[f.By]
-		if kind == Network && oneAddress[i] {
-			kind = Address
+		_ = devices[i].Open(m.vault.EventKeys(firsts[i], keys[firsts[i]]).Person) // an edited row leaves the source blank, and verify names it
+		term := sourceTerm(devices[i].Value, f.By)
+		if term.Kind == Network && oneAddress[i] {
+			term = termOf(devices[i].Value, Address)
 		}
-		f.Source, f.FirstAddress = wire.SourceOf(f.By, termOf(devices[i].Value, kind).Value), devices[i].Value.IPAddress
+		f.Source, f.FirstAddress = wire.SourceOf(f.By, term.Value), devices[i].Value.IPAddress
+		if f.By == events.WideSource {
+			f.By = events.NetworkSource
+		}
 		if f.Summary, f.Status = f.Rule.Words(), wire.Open; f.ClosedAt != nil {
 			f.Status = wire.Closed
 		}
@@ -114,7 +119,7 @@ func (m *ReadModels) FindingAccounts(ctx context.Context, finding id.Finding, af
 	}
 	term := Term{DeviceID, f.Source.DeviceID}
 	if f.By == events.NetworkSource {
-		term, _ = AddressTerm(f.Source.IPAddress) // a blank one matches nothing
+		term, _ = AddressTerm(f.Source.IPAddress) // one that is blank or a /48 matches nothing
 	}
 	// A refused guess is dated a moment before its event.
 	matches, err := m.Search(ctx, Search{Term: term, From: f.FirstSeenAt.Add(-time.Second), Among: users, Limit: len(users)})

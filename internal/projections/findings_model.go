@@ -24,12 +24,16 @@ var findingsModel = &model{
 	},
 }
 
-var termKinds = map[events.SourceKind]TermKind{events.NetworkSource: Network, events.DeviceSource: DeviceID}
+var termKinds = map[events.SourceKind]TermKind{events.NetworkSource: Network, events.WideSource: Network, events.DeviceSource: DeviceID}
+
+func sourceTerm(from events.Device, by events.SourceKind) Term {
+	return Term{termKinds[by], defence.SourceOf(by, from).String()}
+}
 
 func projectFindings(s events.Stored, into *rows) {
 	for n, signal := range defence.Signals(s) {
-		if source := into.index.hash(termOf(signal.From, termKinds[signal.By])); source != nil {
-			into.add(signalRow{s.Position.Bytes(), n, s.At, s.Owner, signal.Rule, signal.By, source, signal.Follows})
+		if source := into.index.hash(sourceTerm(signal.From, signal.By)); source != nil {
+			into.add(signalRow{s.Position.Bytes(), n, s.At, s.Owner, signal.Rule, signal.By, source, signal.Follows, signal.Numbers})
 		}
 	}
 	switch e := s.Event.(type) {
@@ -37,7 +41,7 @@ func projectFindings(s events.Stored, into *rows) {
 		if e.First {
 			into.add(findingRow{e.Finding, s.Position.Bytes(), s.ID, s.At, e.Rule, e.By})
 		}
-		if source := into.index.hash(termOf(e.Device.Value, termKinds[e.By])); source != nil {
+		if source := into.index.hash(sourceTerm(e.Device.Value, e.By)); source != nil {
 			into.add(findingAccountRow{e.Finding, s.Owner, e.SeenAt, source, into.index.hash(termOf(e.Device.Value, Address)),
 				e.Device.Sealed})
 		}
@@ -61,6 +65,7 @@ var signalsTable = &table{
 			kind        text not null,
 			source      bytea not null,   -- a keyed hash
 			follows     boolean not null,
+			numbers     integer not null, -- that have no account, if user_id is zero
 			primary key (position, n)
 		);
 		create index on signals (source, rule, occurred_at);
@@ -77,6 +82,7 @@ type signalRow struct {
 	Kind       events.SourceKind `json:"kind"`
 	Source     bytea             `json:"source"`
 	Follows    bool              `json:"follows"`
+	Numbers    int               `json:"numbers"`
 }
 
 var findingsTable = &table{name: "findings", key: "id", schema: `

@@ -48,9 +48,10 @@ func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []
 			select distinct on (source, rule, date_trunc('minute', occurred_at)) * from signals where position > $1 and position <= $2
 			order by source, rule, date_trunc('minute', occurred_at), position desc
 		) s, `+pastFindings+`, lateral (
-			select count(distinct user_id) as in_a_day,
-				count(distinct user_id) filter (where occurred_at > s.occurred_at - $4::interval) as in_a_burst
-			from signals where source = s.source and rule = s.rule and occurred_at > s.occurred_at - $3::interval
+			select count(distinct user_id) filter (where numbers = 0) + coalesce(sum(numbers), 0) as in_a_day,
+				count(distinct user_id) filter (where numbers = 0 and is_burst) + coalesce(sum(numbers) filter (where is_burst), 0) as in_a_burst
+			from signals, lateral (select occurred_at > s.occurred_at - $4::interval as is_burst) burst
+			where source = s.source and rule = s.rule and occurred_at > s.occurred_at - $3::interval
 				and position > closed and position <= s.position and not follows
 		) counts order by s.position`, after, until, defence.Day, defence.Burst), pgx.RowToStructByPos[Lead])
 	return leads, until, err
@@ -61,17 +62,29 @@ func (m *ReadModels) Regulars(ctx context.Context, lead Lead) (int, error) {
 	if err := m.await(ctx, sightingsModel); err != nil {
 		return 0, err
 	}
-	var regulars int
-	err := m.queries[sightingsModel].QueryRow(ctx, fmt.Sprintf(`select count(*) from (
-			select user_id from sightings where %s = decode($1, 'hex') and generation is not null and occurred_at between $2 and $3
-			union
-			select user_id from roams where $4 and network = substring(decode($1, 'hex') for %d) and occurred_at between $2 and $3
-		) regulars`, termKinds[lead.By], networkSize),
-		lead.Source, lead.At.Add(-defence.RegularsSince), lead.At.Add(-defence.Day), lead.By == events.NetworkSource).Scan(&regulars)
-	return regulars, err
+	stored, err := m.eventsAt(ctx, []eventstore.Position{lead.Position})
+	signals := defence.Signals(stored[lead.Position])
+	if err != nil || lead.N >= len(signals) { // it was erased, or is not authentic
+		return 0, err
+	}
+	terms := termsWithin(defence.SourceOf(lead.By, signals[lead.N].From))
+	return underOneKey(ctx, m, func(index searchIndex) (regulars int, _ error) {
+		var hashes, networks [][]byte
+		for i, term := range terms {
+			if hashes = append(hashes, index.hash(term)); term.Kind == Network {
+				networks = append(networks, hashes[i][:networkSize])
+			}
+		}
+		err := m.queries[sightingsModel].QueryRow(ctx, fmt.Sprintf(`select count(*) from (
+				select user_id from sightings where %s = any($1) and generation is not null and occurred_at between $3 and $4
+				union
+				select user_id from roams where network = any($2) and occurred_at between $3 and $4
+			) regulars`, terms[0].Kind), hashes, networks, lead.At.Add(-defence.RegularsSince), lead.At.Add(-defence.Day)).Scan(&regulars)
+		return regulars, err
+	})
 }
 
-// Suspect is an account's first signal.
+// Suspect is an account's first signal. Its User is zero for the numbers that have no account.
 type Suspect struct {
 	User id.User
 	At   time.Time

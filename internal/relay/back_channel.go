@@ -67,6 +67,9 @@ type LostSession struct {
 
 // LogOut queues the logouts of lost sessions. It bears repeating.
 func (q Queue) LogOut(ctx context.Context, lost []LostSession) error {
+	if len(lost) == 0 {
+		return nil
+	}
 	var (
 		receivers []string
 		families  []id.Family

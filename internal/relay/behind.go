@@ -71,7 +71,7 @@ func (r Receivers) Behind(ctx context.Context) ([]Backlog, error) {
 		}
 		switch {
 		case row.Damaged:
-			all[i].Trouble, all[i].Problem = Damaged, errDamagedReceiver.Error()
+			all[i].Trouble, all[i].Problem = Damaged, ErrDamagedReceiver.Error()
 		case isGone:
 			all[i].Trouble, all[i].Problem = Gone, errPaused.Error()
 		case i < 0 || stream == nil:

@@ -15,7 +15,8 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 )
 
-var errDamagedReceiver = errors.New("its row was not written by this service: remove it, and add it again")
+// ErrDamagedReceiver means that a webhook or a stream gets nothing.
+var ErrDamagedReceiver = errors.New("its row was not written by this service: remove it, and add it again")
 
 // Receivers is the register of webhooks and streams, with the queue of every receiver. Nothing is cached.
 type Receivers struct {
@@ -58,7 +59,7 @@ func (r Receivers) load(ctx context.Context, name string) (receiverRow, error) {
 	case err != nil || len(found) == 0:
 		return receiverRow{}, cmp.Or[error](err, fault.NotFound)
 	case found[0].Damaged:
-		return receiverRow{}, fmt.Errorf("%s: %w", name, errDamagedReceiver)
+		return receiverRow{}, fmt.Errorf("%s: %w", name, ErrDamagedReceiver)
 	default:
 		return found[0], nil
 	}

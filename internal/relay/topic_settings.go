@@ -67,11 +67,7 @@ func (k Kafka) Check() error {
 	}
 	defer admin.Close()
 	for _, topic := range k.topics() {
-		found, describeErr := exists(admin, topic)
-		if describeErr == nil && !found {
-			describeErr = fmt.Errorf("the topic %s is missing, or this account may not see it", topic)
-		}
-		err = errors.Join(err, describeErr)
+		err = errors.Join(err, checkExists(admin, topic))
 	}
 	if err == nil && lacksCompactionLag(admin) {
 		return fmt.Errorf("the topic %s has no %s, so an erased name can stay in it: set one", UsersTopic, compactionLagSetting)
@@ -97,7 +93,31 @@ func exists(admin sarama.ClusterAdmin, topic string) (bool, error) {
 
 // lacksCompactionLag is false if the account may not see the topic's settings.
 func lacksCompactionLag(admin sarama.ClusterAdmin) bool {
-	topic := &sarama.ConfigResource{Type: sarama.TopicResource, Name: UsersTopic}
+	settings := settingsOf(admin, UsersTopic)
+	unlimited := slices.Contains([]string{"", fmt.Sprint(math.MaxInt64)}, settings[compactionLagSetting])
+	return settings["cleanup.policy"] == "compact" && unlimited
+}
+
+// SettingsOf fails if a topic is missing. It returns none if the account may not see them.
+func (k Kafka) SettingsOf(topic string) (map[string]string, error) {
+	admin, err := k.admin()
+	if err != nil {
+		return nil, err
+	}
+	defer admin.Close()
+	return settingsOf(admin, topic), checkExists(admin, topic)
+}
+
+func checkExists(admin sarama.ClusterAdmin, topic string) error {
+	found, err := exists(admin, topic)
+	if err == nil && !found {
+		return fmt.Errorf("the topic %s is missing, or this account may not see it", topic)
+	}
+	return err
+}
+
+func settingsOf(admin sarama.ClusterAdmin, name string) map[string]string {
+	topic := &sarama.ConfigResource{Type: sarama.TopicResource, Name: name}
 	described, _ := admin.DescribeConfigs([]*sarama.ConfigResource{topic}, sarama.DescribeConfigsOptions{})
 	settings := map[string]string{}
 	for _, result := range described {
@@ -105,6 +125,5 @@ func lacksCompactionLag(admin sarama.ClusterAdmin) bool {
 			settings[entry.Name] = entry.Value
 		}
 	}
-	unlimited := slices.Contains([]string{"", fmt.Sprint(math.MaxInt64)}, settings[compactionLagSetting])
-	return settings["cleanup.policy"] == "compact" && unlimited
+	return settings
 }

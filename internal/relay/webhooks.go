@@ -20,6 +20,9 @@ import (
 
 const testLookEvery = 100 * time.Millisecond
 
+// ErrNoWebhook is what the commands on one say of an unknown name.
+var ErrNoWebhook = errors.New("no webhook has that name")
+
 // AddWebhook registers an endpoint for some topics, or for all, and returns its secret. A topic may be named by its middle word.
 func (r Receivers) AddWebhook(ctx context.Context, name, url string, wanted []string) (secret.Text, error) {
 	w, err := &Webhook{Name: name, URL: url, CreatedAt: r.Now().UTC(), Key: seal.NewKey(), Topics: allTopics}, clients.CheckName(name)
@@ -106,7 +109,7 @@ func (r Receivers) RemoveWebhook(ctx context.Context, name string) (dropped int,
 
 func aboutWebhook(name string, err error) error {
 	if errors.Is(err, fault.NotFound) {
-		return fmt.Errorf("%s: no webhook has that name", name)
+		return fmt.Errorf("%s: %w", name, ErrNoWebhook)
 	}
 	return err
 }

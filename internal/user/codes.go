@@ -1,6 +1,7 @@
 package user
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"slices"
 	"time"
@@ -107,6 +108,35 @@ func (u *User) RequestCode(code Code, attempt Attempt, p Policy, now time.Time) 
 		RequestID: code.RequestID, ExpiresAt: now.Add(p.CodeTTL), Hash: events.Private(code.Hash), Device: events.Private(attempt.Device),
 		Fixed: code.Fixed, KnownDevice: device, AfterPassword: code.afterPassword,
 	}), nil
+}
+
+// Asker is who wants a code, as far as anyone can tell before it is confirmed.
+type Asker int
+
+// The askers. A Newcomer gives a number whose account was never used, and a Customer one whose account was.
+const (
+	Newcomer Asker = iota
+	Customer
+	KnownDevice
+)
+
+// AskerIn says who makes an attempt.
+func (u *User) AskerIn(attempt Attempt, now time.Time) Asker {
+	return u.asker(u.known(attempt.Shown, now))
+}
+
+// AskerOf says who has asked for a code.
+func (u *User) AskerOf(request id.CodeRequest) Asker {
+	return u.asker(cmp.Or(u.code(request), &codeRequest{}).Device)
+}
+
+func (u *User) asker(device id.KnownDevice) Asker {
+	if !device.IsZero() {
+		return KnownDevice
+	} else if u.IsUnused() {
+		return Newcomer
+	}
+	return Customer
 }
 
 // WithdrawCode takes back a code that was surely not sent, so that it costs the person no wait.

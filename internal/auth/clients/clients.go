@@ -82,6 +82,9 @@ func (r Register) Add(ctx context.Context, name string, powers Powers) (secret.T
 	return password, err
 }
 
+// ErrUnworkable means that an update would leave a client with settings that do not fit together.
+var ErrUnworkable = errors.New("nothing was changed")
+
 // Update stores what change makes of a client's powers. Its secret and its sessions stay.
 func (r Register) Update(ctx context.Context, name string, change func(*Powers)) (Client, error) {
 	c, err := r.load(ctx, name)
@@ -93,13 +96,13 @@ func (r Register) Update(ctx context.Context, name string, change func(*Powers))
 	case is.Public != was.Public: // its refresh tokens would work without the secret that they were given under
 		return Client{}, fmt.Errorf("%s has a secret, and its sessions rest on that: to make it public, remove it and add it again", name)
 	case was.IsApp() != is.IsApp(): // its scopes would pass between people's tokens and its own
-		return Client{}, fmt.Errorf("%s cannot change between an app and a machine: remove it and add it again", name)
+		return Client{}, fmt.Errorf("%w: %s cannot change between an app and a machine: remove it and add it again", ErrUnworkable, name)
 	}
 	if !slices.ContainsFunc(is.Scopes, Scope.isClaims) { // without any, it could ask for all three
 		is.Scopes = slices.Concat(is.Scopes, claimsIn(was.Scopes))
 	}
 	if err := is.check(name); err != nil {
-		return Client{}, err
+		return Client{}, fmt.Errorf("%w: %w", ErrUnworkable, err)
 	}
 	return r.clientOf(c), r.table().Replace(ctx, r.underNewest(c))
 }

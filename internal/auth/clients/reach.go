@@ -48,6 +48,11 @@ func WithClaimsOf(scope, other string) string {
 	return scope + " " + FormatScopes(claimsIn(ParseScopes(other)))
 }
 
+// Covers reports whether a client would gain nothing by being given a scope.
+func (p Powers) Covers(scope Scope) bool {
+	return slices.Contains(p.Scopes, scope) || Grants(p.Scopes, scope) || p.IsApp() && scope.isClaims() && len(claimsIn(p.Scopes)) == 0
+}
+
 func claimsIn(scopes []Scope) []Scope {
 	return slices.DeleteFunc(slices.Clone(scopes), func(s Scope) bool { return !s.isClaims() })
 }

@@ -13,10 +13,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/text/language"
 
+	"pin.internal/identity/internal/defence"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/throttle"
+	"pin.internal/identity/internal/user"
 )
 
 const (
@@ -36,6 +39,7 @@ type Courier struct {
 	TestNumbers TestNumbers
 	Countries   []phone.Country // none means all
 	PerAddress  *throttle.Networks[struct{}]
+	PerNetwork  defence.Codes
 	Budget      Budget
 	Results     *prometheus.CounterVec
 	Log         *slog.Logger
@@ -50,25 +54,43 @@ func (c Courier) Serves(to phone.Number) bool {
 // RefuseCountry counts and returns ErrCountry.
 func (c Courier) RefuseCountry() error { return c.count("country", ErrCountry) }
 
-// Admit refuses a request for a code that is over a limit. It answers alike whoever owns the number.
-func (c Courier) Admit(ctx context.Context, to phone.Number, fromAddress string) error {
+// Admit refuses a request for a code that is over a limit. Only if a newcomer would be refused does it find out who asks.
+func (c Courier) Admit(ctx context.Context, to phone.Number, from events.Device, whoAsks func() (user.Asker, error)) error {
 	_, isTest := c.TestNumbers.CodeOf(to)
-	address, _ := netip.ParseAddr(fromAddress) // unknown addresses share one allowance
+	address, _ := netip.ParseAddr(from.IPAddress) // unknown addresses share one allowance
 	if err := c.PerAddress.Take(address, struct{}{}); err != nil {
 		return c.count("address_limit", err)
 	}
-	if err := c.Budget.Check(ctx); err != nil && !isTest {
-		return c.count("over_budget", err)
+	if isTest {
+		return nil
+	}
+	result, refusal := c.admitAs(ctx, from, user.Newcomer)
+	if errors.Is(refusal, fault.RateLimited) {
+		if asker, err := whoAsks(); err != nil {
+			return err
+		} else if asker != user.Newcomer {
+			result, refusal = c.admitAs(ctx, from, asker)
+		}
+	}
+	if refusal != nil {
+		return c.count(result, refusal)
 	}
 	return nil
 }
 
+func (c Courier) admitAs(ctx context.Context, from events.Device, asker user.Asker) (limit string, _ error) {
+	if err := c.Budget.Check(ctx, asker); err != nil {
+		return "over_budget", err
+	}
+	return "network_limit", c.PerNetwork.Take(ctx, from, asker)
+}
+
 // Send words a message and hands it to the provider. After any error but ErrInDoubt, it surely did not go out.
-func (c Courier) Send(ctx context.Context, m Message) error {
+func (c Courier) Send(ctx context.Context, m Message, asker user.Asker) error {
 	if _, isTest := c.TestNumbers.CodeOf(m.To); isTest {
 		return c.count("test_number", nil)
 	}
-	refund, err := c.Budget.Spend(ctx)
+	refund, err := c.Budget.Spend(ctx, asker)
 	if err != nil {
 		return c.count("over_budget", err)
 	}
@@ -102,7 +124,7 @@ func (c Courier) SendToSupport(ctx context.Context, former phone.Number, in lang
 	if in == language.English {
 		m.Text, m.Language = englishToSupport, in
 	}
-	if err := c.Send(ctx, m); err != nil && !errors.Is(err, ErrInDoubt) {
+	if err := c.Send(ctx, m, user.Customer); err != nil && !errors.Is(err, ErrInDoubt) {
 		c.Log.WarnContext(ctx, "a number was not told that its account has moved", "phoneNumber", former, "error", err)
 	}
 }

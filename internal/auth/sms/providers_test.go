@@ -143,6 +143,8 @@ func TestOnlyARefusalOfTheNumberMakesItUnreachable(t *testing.T) {
 		want     bool
 	}{
 		{twilioTo, `{"code": 21211}`, true}, {twilioTo, `{"code": 21614}`, true}, {twilioTo, `{"code": 21610}`, true},
+		{twilioTo, `{"code": 21635}`, true}, {twilioTo, `{"code": 21265}`, true}, {twilioTo, `{"code": 21266}`, true},
+		{twilioTo, `{"code": 21268}`, true},
 		{twilioTo, `{"code": 21408}`, true},
 		{twilioTo, `{"code": 21606}`, false}, {twilioTo, `<html>`, false},
 		{webhookTo, `{"code": "IDENTITY_PHONE_UNREACHABLE"}`, true}, {webhookTo, `{"code": 21211}`, false}, {webhookTo, ``, false},

@@ -19,9 +19,18 @@ import (
 
 var messagingServiceSID = regexp.MustCompile(`^MG[0-9a-fA-F]{32}$`)
 
-// unreachableCodes are Twilio's refusals of one number: it is invalid, in a region that the account
-// may not send to, unsubscribed, out of the sender's reach, or not a mobile.
-var unreachableCodes = []int{21211, 21408, 21610, 21612, 21614}
+// unreachableCodes are the refusals in Twilio's error dictionary that concern only the number that a message is to.
+var unreachableCodes = []int{
+	21211, // invalid
+	21265, // a short code
+	21266, // the sender's own
+	21268, // premium rate, or an information service
+	21408, // in a region that the account may not send to
+	21610, // unsubscribed
+	21612, // out of the sender's reach
+	21614, // not a mobile
+	21635, // a landline
+}
 
 // Twilio sends through the Messages resource of Twilio's REST API.
 type Twilio struct {

@@ -131,3 +131,9 @@ func (s Sessions) End(ctx context.Context, session id.StaffSession) error {
 	_, err := s.DB.Exec(ctx, `delete from staff_sessions where id = $1`, session)
 	return err
 }
+
+// EndAll ends every session and link. It needs only the DB.
+func (s Sessions) EndAll(ctx context.Context) error {
+	_, err := s.DB.Exec(ctx, `delete from staff_sessions`)
+	return err
+}

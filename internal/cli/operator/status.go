@@ -79,8 +79,7 @@ func (s *statusCommand) Run(ctx context.Context) error {
 	if kafka.IsOff() {
 		s.line("Kafka", "none, so there are no topics and no recovery record", nil, "")
 	} else {
-		s.line("Kafka", "reachable, with its topics", kafka.Check(),
-			"Sign-ins go on, and their messages wait in Postgres. Check the brokers and the IDENTITY_KAFKA_* settings.")
+		s.checkKafka(kafka)
 	}
 	for _, number := range slices.Sorted(maps.Keys(testNumbers)) {
 		s.line("Test number", fmt.Sprint(number, " signs in with a fixed code, and gets no SMS"), nil, "")
@@ -89,6 +88,21 @@ func (s *statusCommand) Run(ctx context.Context) error {
 		return errors.New("something needs attention: see docs/runbooks.md")
 	}
 	return nil
+}
+
+func (s *statusCommand) checkKafka(kafka relay.Kafka) {
+	err := kafka.Check()
+	s.line("Kafka", "reachable, with its topics", err,
+		"Sign-ins go on, and their messages wait in Postgres. Check the brokers and the IDENTITY_KAFKA_* settings.")
+	if err != nil {
+		return
+	}
+	summary := "its topic keeps changes for 35 days"
+	isChecked, err := recovery.CheckTopic(kafka)
+	if !isChecked {
+		summary = "its topic exists, but for how long it keeps changes is not checked: this account lacks DescribeConfigs on it"
+	}
+	s.line("Record", summary, err, "A restore from an older backup would miss changes. See docs/kafka.md#topics.")
 }
 
 // checkLog fails only if the log cannot be reached.

@@ -71,5 +71,6 @@ func (l *listFindings) list(ctx context.Context, client *apiclient.Client) error
 		{Name: "location", Title: "WHERE", Cell: func(f row) string { return f.Location.String() }},
 		{Name: "status", Title: "STATUS", Cell: func(f row) string { return string(f.Status) }},
 		{Name: "note", Title: "NOTE", Cell: func(f row) string { return terminal.Optional(f.Note) }},
+		{Name: "unknownNumbers", Title: "UNKNOWN NUMBERS", Cell: func(f row) string { return strconv.FormatBool(f.UnknownNumbers) }},
 	})
 }

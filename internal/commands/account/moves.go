@@ -38,7 +38,7 @@ func (s Moves) Request(ctx context.Context, bearer token.Bearer, to phone.Number
 	if !s.Codes.Courier.Serves(to) {
 		return commands.CodeTicket{}, s.Codes.Courier.RefuseCountry()
 	}
-	if err := s.Codes.Courier.Admit(ctx, to, journal.OriginOf(ctx).IPAddress); err != nil {
+	if err := s.Codes.Courier.Admit(ctx, to, journal.OriginOf(ctx), func() (user.Asker, error) { return user.Customer, nil }); err != nil {
 		return commands.CodeTicket{}, err
 	}
 	code, digits, err := s.Codes.New(to)

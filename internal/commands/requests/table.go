@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
@@ -24,7 +25,7 @@ const (
 	listed  = 200
 )
 
-// record is a request as it is sealed. The key is that of tickets, so an emergency rotation or a restore voids it.
+// record is a request as it is sealed. The key is that of tickets, so an emergency rotation voids it.
 type record struct {
 	ID id.Request
 	Wish
@@ -162,4 +163,18 @@ func (s Requests) Waiting(ctx context.Context) (n float64, err error) {
 	err = s.DB.QueryRow(ctx, `select count(*) from staff_requests where status = $1 and asked_at > $2`, wire.Waiting,
 		s.Now().Add(-Life)).Scan(&n)
 	return n, err
+}
+
+var unfinished = []wire.RequestStatus{wire.Waiting, wire.Running}
+
+// Unfinished returns the requests that could still change an account.
+func Unfinished(ctx context.Context, db *database.DB) ([]id.Request, error) {
+	return pgx.CollectRows(db.Query(ctx, `select id from staff_requests where status = any($1) and asked_at > now() - $2::interval
+		order by asked_at`, unfinished, 2*Life), pgx.RowTo[id.Request])
+}
+
+// CancelUnfinished is for a database that has lost changes, in which a request may have been declined or done already.
+func CancelUnfinished(ctx context.Context, db *database.DB) error {
+	_, err := db.Exec(ctx, `delete from staff_requests where status = any($1)`, unfinished)
+	return err
 }

@@ -153,5 +153,5 @@ func (v Visitor) tokenOf(device id.KnownDevice) secret.Text {
 }
 
 func (in SignIn) refusal(userID id.User) refusal {
-	return refusal{user: userID, method: in.Method, platform: in.Attempt.Platform, device: in.Attempt.Device}
+	return refusal{user: userID, method: in.Method, platform: in.Attempt.Platform, device: in.Attempt.Device, number: in.Attempt.Phone}
 }

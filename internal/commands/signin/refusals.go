@@ -11,8 +11,10 @@ import (
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/cache"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/user"
 )
@@ -23,9 +25,19 @@ type Refusals struct {
 	Denied  *defence.DenyList
 	Metrics *telemetry.Metrics
 	Now     func() time.Time
+	Tried   cache.Cache[Try, struct{}]
 
 	tally refusalTally
 }
+
+// Try is a guess at a number that has no account.
+type Try struct {
+	from   events.Network
+	number phone.Number
+}
+
+// NewTries remembers them for a day.
+func NewTries() cache.Cache[Try, struct{}] { return cache.New[Try, struct{}](50_000, defence.Day) }
 
 const parallelRefusalWrites = 8
 
@@ -42,10 +54,22 @@ func (s *Refusals) refuse(ctx context.Context, r refusal, outcome journal.Outcom
 	if r.code != fault.SourceDenied && (r.user.IsZero() || outcome.User != nil && !outcome.User.Exists()) {
 		r.user, r.code = id.User{}, fault.UserNotFound
 	}
-	if kind, first := s.tally.add(r, s.Now()); first {
-		_ = s.writeRefusals(ctx, kind, attempts{1, s.Now()}) // it is tried again at the window's end
+	one := attempts{count: 1, last: s.Now()}
+	if s.isGuessAtNewNumber(r) {
+		one.newNumbers = 1
+	}
+	if kind, first := s.tally.add(r, one); first {
+		_ = s.writeRefusals(ctx, kind, one) // it is tried again at the window's end
 	}
 	return why
+}
+
+// isGuessAtNewNumber tells a list of numbers from one person who keeps mistyping her own.
+func (s *Refusals) isGuessAtNewNumber(r refusal) (is bool) {
+	if r.code == fault.UserNotFound && r.number != "" && (r.method == events.PinCode || r.method == events.Password) {
+		s.Tried.GetOrAdd(Try{r.device.Network(), r.number}, func() struct{} { is = true; return struct{}{} })
+	}
+	return is
 }
 
 // admit refuses a source that is on the deny list, before any account is looked up.
@@ -74,7 +98,7 @@ func (s *Refusals) writeRefusals(ctx context.Context, r refusal, refused attempt
 	event := &events.SignInRefused{
 		Method: r.method, Refusal: r.code, AskedForCode: r.askedForCode, Count: refused.count,
 		LastAt: refused.last.UTC().Truncate(time.Microsecond), Platform: r.platform,
-		Device: events.Private(r.device), OverBudget: r.overBudget,
+		Device: events.Private(r.device), OverBudget: r.overBudget, NewNumbers: refused.newNumbers,
 	}
 	if r.user.IsZero() {
 		err = s.Journal.Audit(ctx, events.Actor{Kind: events.Anonymous}, event)

@@ -35,7 +35,7 @@ func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.
 	if err := s.Refusals.admit(ctx, attempt); err != nil {
 		return commands.CodeTicket{}, err
 	}
-	if err := s.Codes.Courier.Admit(ctx, number, from.IPAddress); err != nil {
+	if err := s.Codes.Courier.Admit(ctx, number, from, func() (user.Asker, error) { return s.askerOf(ctx, v.Attempt) }); err != nil {
 		return commands.CodeTicket{}, err
 	}
 	code, digits, err := s.Codes.New(number)
@@ -71,6 +71,14 @@ func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.
 		return commands.CodeTicket{}, err
 	}
 	return s.Codes.Ticket(code, outcome), nil
+}
+
+func (s CodeRequests) askerOf(ctx context.Context, attempt user.Attempt) (user.Asker, error) {
+	holder, err := s.Numbers.HolderOf(ctx, attempt.Phone, commands.Anonymously)
+	if holder == nil {
+		return user.Newcomer, err
+	}
+	return holder.AskerIn(attempt, s.Numbers.Now()), nil
 }
 
 // checkWelcome fails with fault.UserNotFound unless an account keeps the number, or it may open one.

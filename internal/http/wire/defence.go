@@ -76,11 +76,13 @@ type Finding struct {
 	// FirstAddress is what Location goes by.
 	FirstAddress string `json:"-"`
 
-	Accounts    int        `json:"accounts"`
-	UserIDs     []id.User  `json:"userIds"`
-	FirstSeenAt *time.Time `json:"firstSeenAt"`
-	LastSeenAt  *time.Time `json:"lastSeenAt"`
-	RaisedAt    time.Time  `json:"raisedAt"`
+	Accounts int       `json:"accounts"`
+	UserIDs  []id.User `json:"userIds"`
+	// UnknownNumbers says that the source has also guessed at numbers that have no account.
+	UnknownNumbers bool       `json:"unknownNumbers"`
+	FirstSeenAt    *time.Time `json:"firstSeenAt"`
+	LastSeenAt     *time.Time `json:"lastSeenAt"`
+	RaisedAt       time.Time  `json:"raisedAt"`
 
 	ClosedAt *time.Time `json:"closedAt"`
 	ClosedBy *id.User   `json:"closedByUserId"`

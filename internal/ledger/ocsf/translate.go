@@ -172,7 +172,9 @@ func (o *Event) refuse(code fault.Code) {
 
 // find tells of one account. A finding's first creates it, and the others update it.
 func (o *Event) find(s events.Stored, e *events.NamedInFinding) {
-	o.kind, o.StatusID, o.SeverityID, o.Resources = detectionFinding.activity(2, "Update"), unseen, high, []resource{{"User", s.Owner}}
+	if o.kind, o.StatusID, o.SeverityID = detectionFinding.activity(2, "Update"), unseen, high; !s.Owner.IsZero() {
+		o.Resources = []resource{{"User", s.Owner}}
+	}
 	o.Finding = findingInfo{UID: e.Finding.String(), Title: e.Rule.Words(), Types: []events.Rule{e.Rule}}
 	if e.First {
 		o.kind, o.Finding.FirstSeen = detectionFinding.activity(1, "Create"), e.SeenAt.UnixMilli()

@@ -21,6 +21,8 @@ const (
 	Invited    Kind = "invited"
 	SignedIn   Kind = "signed-in"
 	SignedOut  Kind = "signed-out"
+	// EnteredApp began a session that an app keeps too.
+	EnteredApp Kind = "entered-app"
 	// ThrownOut also made devices unknown.
 	ThrownOut Kind = "thrown-out"
 	// Prolonged took the end off a probation.
@@ -40,24 +42,26 @@ const (
 	ClaimsSet     Kind = "claims-set"
 	Erased        Kind = "erased"
 
-	ClientAdded   Kind = "client-added"
-	ClientUpdated Kind = "client-updated"
-	ClientRotated Kind = "client-rotated"
-	ClientRemoved Kind = "client-removed"
-	KeysReplaced  Kind = "keys-replaced"
-	KeysWithdrawn Kind = "keys-withdrawn"
-	// DenyListChanged does not say how, since the record holds no address.
+	ClientAdded     Kind = "client-added"
+	ClientUpdated   Kind = "client-updated"
+	ClientRotated   Kind = "client-rotated"
+	ClientRemoved   Kind = "client-removed"
+	KeysReplaced    Kind = "keys-replaced"
+	KeysWithdrawn   Kind = "keys-withdrawn"
 	DenyListChanged Kind = "deny-list-changed"
 	// ReceiversChanged is of a webhook or a stream of signals.
 	ReceiversChanged Kind = "receivers-changed"
+	StaffActed       Kind = "staff-acted"
 )
 
-// Change is an entry of the record. It holds no secret, and nothing personal but a number.
+// Change is an entry of the record. It holds no secret, and nothing personal but a number or what a denial keeps out.
 type Change struct {
 	Kind   Kind         `json:"kind"`
 	At     time.Time    `json:"at"`
 	Number phone.Number `json:"number,omitempty"`
 	Client string       `json:"client,omitempty"`
+	Family id.Family    `json:"family,omitzero"`
+	Order  *Order       `json:"order,omitempty"`
 
 	// These name its event.
 	Event    id.Event `json:"event"`
@@ -76,10 +80,6 @@ func (c Change) place() eventstore.Place {
 func (c Change) needsTables() bool {
 	return !strings.HasPrefix(c.Stream, "user-") && c.Kind != DenyListChanged ||
 		slices.Contains([]Kind{Registered, Imported, Invited, SignedIn, Moved}, c.Kind)
-}
-
-var receiverChanges = []events.Operation{
-	events.AddWebhook, events.RotateWebhook, events.RemoveWebhook, events.AddStream, events.ChangeStream, events.RemoveStream,
 }
 
 func mayMatter(event events.Event) bool {
@@ -107,6 +107,8 @@ func changesIn(s events.Stored) (changes []Change) {
 	case *events.UserSignedIn:
 		note(!e.Returning, SignedIn)
 		note(e.Strong.RecoveryCode > 0, FactorChanged)
+		change.Client, change.Family = string(e.App), id.FamilyOf(e.SessionID)
+		note(e.App != "" && e.App != events.HostedPages, EnteredApp)
 	case *events.SteppedUp:
 		note(e.Proof.Strong.RecoveryCode > 0, FactorChanged)
 	case *events.SessionRevoked:
@@ -149,12 +151,13 @@ func changesIn(s events.Stored) (changes []Change) {
 		note(e.Operation == events.InviteUser, Invited)
 	case *events.AdminAccessed:
 		ran, all := e.Refusal == "", e.Operation == events.RotateKeys && e.Parameters["all"] != ""
-		change.Client = e.Parameters["client"]
+		change.Client, change.Order = e.Parameters["client"], orderOf(s, e)
 		note(ran && e.Operation == events.AddClient, ClientAdded)
 		note(ran && e.Operation == events.UpdateClient, ClientUpdated)
 		note(ran && e.Operation == events.RotateClient, ClientRotated)
 		note(ran && e.Operation == events.RemoveClient, ClientRemoved)
-		note(ran && (e.Operation == events.AddDenial || e.Operation == events.RemoveDenial), DenyListChanged)
+		note(ran && slices.Contains(denyListChanges, e.Operation), DenyListChanged)
+		note(ran && slices.Contains(staffChanges, e.Operation), StaffActed)
 		note(ran && slices.Contains(receiverChanges, e.Operation), ReceiversChanged)
 		note(ran && all && e.Parameters["emergency"] != "", KeysWithdrawn)
 		note(ran && (all && e.Parameters["emergency"] == "" || e.Operation == events.RotateMasterKey), KeysReplaced)

@@ -8,16 +8,23 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/user"
 )
+
+// ClientReplaced sums up a client that was removed, and then added again.
+const ClientReplaced Kind = "client-replaced"
 
 // Loss is what the record holds and the database lacks.
 type Loss struct {
 	Accounts map[id.User]*user.Lost
-	// Clients holds the last change of each. One that was removed and added again counts as rotated,
-	// and an update counts only if nothing else was done to it.
-	Clients                                                        map[string]Kind
-	KeysReplaced, KeysWithdrawn, DenyListChanged, ReceiversChanged bool
+	// Clients holds the last change of each. An update counts only if nothing else was done to it.
+	Clients map[string]Kind
+	Orders  []Order
+	// UnknownOrders says that the deny list or a receiver was changed, in a record that does not say how.
+	KeysReplaced, KeysWithdrawn, UnknownOrders, StaffActed bool
+	// AppSessions need only a logout, so they alone close no service.
+	AppSessions []relay.LostSession
 	// The record reaches from one time through another. Gap says that it does not go back as far as the database does.
 	From, Through time.Time
 	Gap           bool
@@ -26,12 +33,13 @@ type Loss struct {
 
 	epoch int
 	end   int64
+	mark  []byte
 }
 
 // IsEmpty reports whether nothing was lost that protects anyone.
 func (l Loss) IsEmpty() bool {
-	return len(l.Accounts) == 0 && len(l.Clients) == 0 && !l.KeysReplaced && !l.KeysWithdrawn && !l.DenyListChanged &&
-		!l.ReceiversChanged && !l.Unrecorded
+	return len(l.Accounts) == 0 && len(l.Clients) == 0 && !l.KeysReplaced && !l.KeysWithdrawn && len(l.Orders) == 0 &&
+		!l.UnknownOrders && !l.StaffActed && !l.Unrecorded
 }
 
 // sum goes by the events' own order, since anyone who can write to the topic can repeat a message.
@@ -46,6 +54,9 @@ func (l *Loss) sum(lost []Change) {
 		}
 		if c.Number != "" {
 			a.Number, a.NumberAt = c.Number, c.At
+		}
+		if c.Order != nil {
+			l.Orders = append(l.Orders, *c.Order)
 		}
 		switch c.Kind {
 		case Registered:
@@ -82,21 +93,23 @@ func (l *Loss) sum(lost []Change) {
 			a.ClaimsSet = true
 		case Erased:
 			a.Erased = true
-		case ClientAdded:
-			if l.Clients[c.Client] == ClientRemoved || l.Clients[c.Client] == ClientRotated {
-				c.Kind = ClientRotated
+		case ClientAdded, ClientRotated:
+			if l.Clients[c.Client] == ClientRemoved || l.Clients[c.Client] == ClientReplaced {
+				c.Kind = ClientReplaced
 			}
 			l.Clients[c.Client] = c.Kind
 		case ClientUpdated:
 			l.Clients[c.Client] = cmp.Or(l.Clients[c.Client], c.Kind)
-		case ClientRotated, ClientRemoved:
+		case ClientRemoved, ClientReplaced:
 			l.Clients[c.Client] = c.Kind
 		case KeysReplaced:
 			l.KeysReplaced = true
-		case DenyListChanged:
-			l.DenyListChanged = true
-		case ReceiversChanged:
-			l.ReceiversChanged = true
+		case DenyListChanged, ReceiversChanged:
+			l.UnknownOrders = l.UnknownOrders || c.Order == nil
+		case StaffActed:
+			l.StaffActed = true
+		case EnteredApp:
+			l.AppSessions = append(l.AppSessions, relay.LostSession{App: events.App(c.Client), User: owner, Family: c.Family})
 		case KeysWithdrawn:
 			l.KeysWithdrawn = true
 		}

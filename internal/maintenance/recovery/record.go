@@ -1,13 +1,12 @@
 // Package recovery keeps a record outside Postgres of the changes that protect people, and tells when the database lacks some.
 //
-// The database holds an offset, before which it has every change of the record. A restore or a failover takes that
+// The database holds an offset, before which it has every change of the record, and a mark that ties it to one topic.
+// A restore or a failover takes that
 // offset back together with the log, and the messages after it then name events that are gone.
 package recovery
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -53,94 +52,20 @@ type State struct {
 
 	epoch        int
 	checkedUntil *int64
+	checkedMark  []byte
+	// sawGap says that a replica has found the record not to reach back to the time of this very database, and has gone on.
+	sawGap bool
 }
+
+// thisDatabase differs in whatever is loaded from a backup.
+const thisDatabase = `(extract(epoch from pg_postmaster_start_time()) || ' ' || 'recovery'::regclass::oid)`
 
 // ReadState needs no Kafka.
 func ReadState(ctx context.Context, db *database.DB) (s State, err error) {
-	err = db.QueryRow(ctx, `select behind, restored_at, clock_timestamp(), pg_postmaster_start_time(), epoch, checked_until
-		from recovery`).Scan(&s.Behind, &s.RestoredAt, &s.Clock, &s.StartedAt, &s.epoch, &s.checkedUntil)
+	err = db.QueryRow(ctx, `select behind, restored_at, clock_timestamp(), pg_postmaster_start_time(), epoch, checked_until, checked_mark,
+		gap_seen_by is not distinct from `+thisDatabase+` from recovery`).
+		Scan(&s.Behind, &s.RestoredAt, &s.Clock, &s.StartedAt, &s.epoch, &s.checkedUntil, &s.checkedMark, &s.sawGap)
 	return s, err
-}
-
-// Compare returns what the database lacks, and changes nothing in it.
-func (r Record) Compare(ctx context.Context) (Loss, error) {
-	if r.Kafka.IsOff() {
-		return Loss{Unrecorded: true, Gap: true}, nil
-	}
-	t, err := openTopic(ctx, r.Kafka)
-	if err != nil {
-		return Loss{}, err
-	}
-	defer t.close()
-	state, err := ReadState(ctx, r.DB)
-	if err != nil {
-		return Loss{}, err
-	}
-	return r.compare(ctx, t, state, true)
-}
-
-// compare reads the last message that was checked too, if its time is wanted.
-func (r Record) compare(ctx context.Context, t topic, state State, dated bool) (loss Loss, err error) {
-	loss.epoch = state.epoch
-	if loss.end, err = t.offset(ctx, sarama.OffsetNewest); err != nil || !dated && state.hasChecked(loss.end) {
-		return loss, err
-	}
-	from, err := t.offset(ctx, sarama.OffsetOldest)
-	if err != nil {
-		return loss, err
-	}
-	checked := cmp.Or(state.checkedUntil, new(int64(-1)))
-	if loss.Gap = *checked < from || *checked > loss.end; !loss.Gap && dated {
-		from = max(from, *checked-1)
-	} else if !loss.Gap {
-		from = *checked
-	}
-	var lost []Change
-	err = t.read(ctx, from, loss.end, func(sealed []byte) error {
-		var m message
-		plain, foreign := r.Keys.Recovery().Open(sealed, r.label())
-		if foreign != nil {
-			return nil //nolint:nilerr // it is forged, or another deployment's
-		}
-		if err := json.Unmarshal(plain, &m); err != nil {
-			return err
-		}
-		if loss.From = cmp.Or(loss.From, m.Through); m.Through.After(loss.Through) {
-			loss.Through = m.Through
-		}
-		if m.Epoch < state.epoch {
-			return nil
-		}
-		missing, err := r.missing(ctx, m)
-		loss.epoch, lost = max(loss.epoch, m.Epoch), append(lost, missing...)
-		return err
-	})
-	loss.sum(lost)
-	return loss, err
-}
-
-func (s State) hasChecked(end int64) bool { return s.checkedUntil != nil && *s.checkedUntil == end }
-
-func (r Record) missing(ctx context.Context, m message) (lost []Change, _ error) {
-	if len(m.Changes) == 0 {
-		return nil, nil
-	}
-	places := make([]eventstore.Place, len(m.Changes))
-	for i, c := range m.Changes {
-		places[i] = c.place()
-	}
-	// It is read after the message. The recorder on another replica may have sent that a moment ago.
-	var sentUntil eventstore.Position
-	if err := r.DB.QueryRow(ctx, `select sent_until from recovery`).Scan(&sentUntil); err != nil {
-		return nil, err
-	}
-	found, err := r.Store.Fetch(ctx, places)
-	for _, c := range m.Changes {
-		if c.epoch = m.Epoch; found[c.place()].ID != c.Event || r.LogIsApart && c.needsTables() && c.Commit > sentUntil.Commit {
-			lost = append(lost, c)
-		}
-	}
-	return lost, err
 }
 
 // Look marks the database as behind if it is.
@@ -162,15 +87,24 @@ func (r Record) look(ctx context.Context, t topic) (State, error) {
 	if err != nil || state.Behind {
 		return state, err
 	}
-	loss, err := r.compare(ctx, t, state, false)
-	if err != nil || loss.IsEmpty() && state.hasChecked(loss.end) {
+	end, err := t.offset(ctx, sarama.OffsetNewest)
+	if err != nil || state.checkedUntil != nil && *state.checkedUntil == end {
+		return state, err
+	}
+	loss, err := r.compare(ctx, t, state, end)
+	if err == nil {
+		err = relay.Queue{DB: r.DB}.LogOut(ctx, loss.AppSessions)
+	}
+	if err != nil {
 		return state, err
 	}
 	// What was found holds only for the server and the epoch that it was found in.
 	state.Behind = !loss.IsEmpty()
-	_, err = r.DB.Exec(ctx, `update recovery set behind = $1, checked_until = case when $1 then checked_until else $2 end
+	_, err = r.DB.Exec(ctx, `update recovery set behind = $1, checked_until = case when $1 then checked_until else $2 end,
+			checked_mark = case when $1 then checked_mark else $5 end,
+			gap_seen_by = case when $6 and checked_until is not null then `+thisDatabase+` else gap_seen_by end
 		where not behind and epoch = $3 and pg_postmaster_start_time() = $4`,
-		state.Behind, loss.end, state.epoch, state.StartedAt)
+		state.Behind, loss.end, state.epoch, state.StartedAt, loss.mark, loss.Gap)
 	return state, err
 }
 
@@ -186,6 +120,7 @@ func (r Record) EndRestore(ctx context.Context, of Loss) error {
 		_, err := r.DB.Exec(ctx, `update recovery set behind = false`)
 		return err
 	}
-	_, err := r.DB.Exec(ctx, `update recovery set behind = false, epoch = $1, checked_until = $2, restored_at = now()`, of.epoch+1, of.end)
+	_, err := r.DB.Exec(ctx, `update recovery set behind = false, epoch = $1, checked_until = $2, checked_mark = $3,
+		gap_seen_by = null, restored_at = now()`, of.epoch+1, of.end, of.mark)
 	return err
 }

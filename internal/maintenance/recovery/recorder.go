@@ -58,7 +58,7 @@ func (r Record) Keep(ctx context.Context, lease *subscription.Lease) error {
 
 // passOver keeps the checkpoint at the log's head, so that the record begins there once there is a Kafka.
 func (r Record) passOver(ctx context.Context, lease *subscription.Lease) error {
-	_, err := r.DB.Exec(ctx, `update recovery set checked_until = null`) // an earlier record does not cover this time
+	_, err := r.DB.Exec(ctx, `update recovery set checked_until = null, checked_mark = null`) // an earlier record does not cover this time
 	for err == nil {
 		var head eventstore.Position
 		if head, err = r.Store.Head(ctx); err == nil && lease.At().Before(head) {
@@ -90,7 +90,7 @@ func (r *recorder) catchUp(ctx context.Context) error {
 		}
 		stored, err := r.Decoder.Decode(ctx, batch.Records, mayMatter)
 		stored = slices.DeleteFunc(stored, func(s events.Stored) bool { return changesIn(s) == nil })
-		if err := cmp.Or(err, r.Decoder.Open(ctx, slices.DeleteFunc(slices.Clone(stored), hasNoNumber))); err != nil {
+		if err := cmp.Or(err, r.Decoder.Open(ctx, slices.DeleteFunc(slices.Clone(stored), isImpersonal))); err != nil {
 			return err
 		}
 		for _, s := range stored {
@@ -112,9 +112,9 @@ func (r *recorder) catchUp(ctx context.Context) error {
 	return r.lease.Advance(ctx, at)
 }
 
-// hasNoNumber spares the vault a look-up for the events whose personal fields the record does not hold.
-func hasNoNumber(s events.Stored) bool {
-	return !slices.Contains([]Kind{Registered, Imported, Moved}, changesIn(s)[0].Kind)
+// isImpersonal spares the vault a look-up for the events whose personal fields the record does not hold.
+func isImpersonal(s events.Stored) bool {
+	return !slices.Contains([]Kind{Registered, Imported, Moved, DenyListChanged}, changesIn(s)[0].Kind)
 }
 
 func (r *recorder) send(ctx context.Context, m message, until eventstore.Position) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -88,6 +89,24 @@ func (t topic) ensure() error {
 		return nil
 	}
 	return err
+}
+
+// CheckTopic fails if the topic would forget a change too soon. It changes nothing, and says so if it may not see the settings.
+func CheckTopic(kafka relay.Kafka) (isChecked bool, _ error) {
+	settings, err := kafka.SettingsOf(Topic)
+	if err != nil || len(settings) == 0 {
+		return false, err
+	}
+	keeps, _ := strconv.ParseInt(settings["retention.ms"], 10, 64) // one that is missing counts as too short
+	if keeps >= 0 && keeps < retention.Milliseconds() {
+		err = fmt.Errorf("the topic %s has retention.ms=%d, and needs %d for 35 days", Topic, keeps, retention.Milliseconds())
+	}
+	for _, wanted := range [][2]string{{"retention.bytes", "-1"}, {"cleanup.policy", "delete"}} {
+		if name, value := wanted[0], wanted[1]; settings[name] != value {
+			err = errors.Join(err, fmt.Errorf("the topic %s has %s=%s, and needs %s", Topic, name, settings[name], value))
+		}
+	}
+	return true, err
 }
 
 func (t topic) close() { go func() { _, _ = t.producer.Close(), t.client.Close() }() }

@@ -11,7 +11,8 @@ import { waveOf } from "./wave.js";
 type Finding = Schemas["Finding"];
 
 const sourceOf = ({ source, location }: Finding): Child =>
-  [termLink("ipAddress", source.ipAddress), termLink("deviceId", source.deviceId), whereIs(location)];
+  [source.ipAddress?.endsWith("/48") ? foreign(source.ipAddress) : termLink("ipAddress", source.ipAddress), // the search takes no /48
+    termLink("deviceId", source.deviceId), whereIs(location)];
 
 const statusOf = (f: Finding): Child => [tag(f.status === "Open" ? "bad" : "good", f.status), " ", foreign(f.note)];
 
@@ -29,6 +30,7 @@ export async function body(_: Query, id: string): Promise<Child> {
   const close = (text: string, key: string) => post(`${path}/close`, { note: text }, key).then(() => done("The finding is closed."));
   return [
     h("h1", {}, f.summary), h("p", { class: "facts" }, h("span", {}, statusOf(f)), h("span", {}, sourceOf(f))),
+    f.unknownNumbers && note("The source has guessed at numbers that have no account. Those are not listed."),
     note("Untick whoever is innocent, as people who only share an address are. The source’s own page has every account that it touched."),
     await waveOf(deviceId ?? ipAddress ?? id, accounts), (deviceId ?? ipAddress) && denyCard(f.source),
     may("contain") && f.status === "Open" && card("Close the finding", changeForm("Close", close)),
