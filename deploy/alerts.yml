@@ -101,11 +101,17 @@ groups:
           summary: An SMS provider takes no messages. The other one sends them, if there is one.
           runbook: docs/operations.md#sms
       - alert: IdentityReceiverBehind
-        expr: max by (receiver, why) (identity_receiver_lag_seconds > 300 or identity_receiver_lag_seconds{why="damaged"})
+        expr: max by (receiver, why) (identity_receiver_lag_seconds > 300 or identity_receiver_lag_seconds{why=~"damaged|gone"})
         labels: {severity: page}
         annotations:
           summary: "{{ $labels.receiver }} is behind ({{ $labels.why }}), so revoked people may stay signed in, or owners untold. It holds up no other."
           runbook: docs/runbooks.md#a-receiver-that-is-behind
+      - alert: IdentityReceiverMissedAMessage
+        expr: max by (receiver, why) (identity_receiver_missed) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: "A message to {{ $labels.receiver }} was given up ({{ $labels.why }}). If it was a revocation, someone may stay signed in there."
+          runbook: docs/runbooks.md#a-message-that-was-given-up
       - alert: IdentityFinding
         expr: max by (rule) (identity_findings_open{rule!~"ChangeOnProbation|DisownedDevice"}) > 0
         labels: {severity: page}

@@ -19,7 +19,7 @@ tests:
       - expr: count by (alertname) (ALERTS{alertstate="firing", severity="page"})
         eval_time: 5m
         exp_samples: [{labels: '{alertname="IdentityLagUnknown"}', value: 1}]
-  - name: a receiver is named once it is five minutes behind, or at once if it is damaged
+  - name: a receiver is named once it is five minutes behind, or at once if it is damaged or gone, or has missed a message
     interval: 1m
     input_series:
       - series: up{job="identity"}
@@ -28,10 +28,17 @@ tests:
         values: 1+60x6
       - series: identity_receiver_lag_seconds{receiver="webhook/other", why="damaged"}
         values: 0x6
+      - series: identity_receiver_lag_seconds{receiver="webhook/old", why="gone"}
+        values: 0x6
+      - series: identity_receiver_missed{receiver="stream/siem/1", why="refused"}
+        values: 1x6
     promql_expr_test:
       - expr: count by (receiver) (ALERTS{alertstate="firing"})
         eval_time: 4m
-        exp_samples: [{labels: '{receiver="webhook/other"}', value: 1}]
+        exp_samples:
+          - {labels: '{receiver="webhook/other"}', value: 1}
+          - {labels: '{receiver="webhook/old"}', value: 1}
+          - {labels: '{receiver="stream/siem/1"}', value: 1}
       - expr: count(ALERTS{alertstate="firing", receiver="webhook/crm", why="refusing"})
         eval_time: 5m
         exp_samples: [{labels: '{}', value: 1}]

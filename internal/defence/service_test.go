@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/user"
 )
 
@@ -16,11 +17,16 @@ import (
 type service struct {
 	now      time.Time
 	guesses  Guesses
+	codes    Codes
 	watching bool
 
 	signals  map[ruleAt][]sighting
 	regulars map[Source]int
 	raisedAt map[ruleAt]time.Time
+
+	// sent counts the codes of each hour.
+	sent         map[time.Time]int
+	refusedCodes [user.KnownDevice + 1]int
 
 	tried, judged, sentToSMS, opened int
 }
@@ -43,12 +49,16 @@ type account struct {
 	known id.KnownDevice
 }
 
+var codesInAll = throttle.Rate{Count: 10_000, Period: time.Hour}
+
 var policy = user.Policy{Lockout: 15 * time.Minute, SessionIdleTTL: 30 * Day, SessionMaxTTL: 90 * Day, Probation: 72 * time.Hour}
 
 func newService(defended, watching bool) *service {
-	s := &service{watching: watching, signals: map[ruleAt][]sighting{}, regulars: map[Source]int{}, raisedAt: map[ruleAt]time.Time{}}
+	s := &service{watching: watching, signals: map[ruleAt][]sighting{}, regulars: map[Source]int{}, raisedAt: map[ruleAt]time.Time{},
+		sent: map[time.Time]int{}}
 	if defended {
 		s.guesses = Guesses{DefaultPerAddress, DefaultInAll, debts{}, func() time.Time { return s.now }}
+		s.codes = Codes{codesInAll, debts{}, s.guesses.Now}
 	}
 	return s
 }
@@ -58,7 +68,8 @@ func (s *service) open(number id.User, pin int, home events.Device, at time.Time
 	a.Apply(&events.UserRegistered{}, at)
 	a.Apply(&events.UserSignedIn{KnownDevice: a.known}, at)
 	a.Apply(&events.CredentialSet{Method: events.PinCode, Hash: events.Private[secret.Hash]("a hash")}, at)
-	s.regulars[around(addressOf(home), 24, 64)]++
+	s.regulars[SourceOf(events.NetworkSource, home)]++
+	s.regulars[SourceOf(events.WideSource, home)]++
 	return a
 }
 
@@ -88,8 +99,22 @@ func (s *service) tryPin(a *account, pin int, from events.Device, shown id.Known
 	return err
 }
 
+// askForCode does what sms.Courier does.
+func (s *service) askForCode(a *account, from events.Device, shown id.KnownDevice) (isSent bool) {
+	hour, asker := s.now.Truncate(codesInAll.Period), a.AskerIn(user.Attempt{Shown: []id.KnownDevice{shown}}, s.now)
+	if s.sent[hour] >= ShareOf(asker, codesInAll.Count) || s.codes.Take(context.Background(), from, asker) != nil {
+		s.refusedCodes[asker]++
+		return false
+	}
+	s.sent[hour]++
+	s.append(a, &events.CodeRequested{Device: events.Private(from), KnownDevice: shown})
+	return true
+}
+
 func (s *service) signInBySMS(a *account, from events.Device) {
-	s.append(a, &events.UserSignedIn{Method: events.SMS, Device: events.Private(from)})
+	if s.askForCode(a, from, id.KnownDevice{}) {
+		s.append(a, &events.UserSignedIn{Method: events.SMS, Device: events.Private(from)})
+	}
 }
 
 func (s *service) append(a *account, decided ...events.Event) {
@@ -104,10 +129,7 @@ func (s *service) append(a *account, decided ...events.Event) {
 
 // count does what the detector and its read model do.
 func (s *service) count(user id.User, signal Signal) {
-	at := ruleAt{signal.Rule, Source{DeviceID: signal.From.ID}}
-	if signal.By == events.NetworkSource {
-		at.source = around(addressOf(signal.From), 24, 64)
-	}
+	at := ruleAt{signal.Rule, SourceOf(signal.By, signal.From)}
 	if _, raised := s.raisedAt[at]; raised || signal.Follows {
 		return
 	}

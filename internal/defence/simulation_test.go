@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/user"
 	"pin.internal/identity/test/machine"
 )
 
@@ -173,4 +174,57 @@ func TestSimulatedWavesAreFoundByTheirTenthAccount(t *testing.T) {
 		equal(t, fmt.Sprint(wave.want), raised && !raisedAt.After(midnight.Add(12*time.Hour+9*wave.every)), true)
 	}
 	equal(t, "findings", len(d.raisedAt), len(waves))
+}
+
+// flood asks for codes in four minutes at noon, and returns where those that are sent are counted.
+func (d *day) flood(requests int, to func() *account, address func(n int) string) (sent *int) {
+	sent = new(int)
+	for n := range requests {
+		a, from := to(), events.Device{IPAddress: address(n)}
+		d.at(12*time.Hour+4*time.Minute/time.Duration(requests)*time.Duration(n), func() {
+			if d.askForCode(a, from, id.KnownDevice{}) {
+				*sent++
+			}
+		})
+	}
+	return sent
+}
+
+func newNumber() *account { return &account{User: user.New(id.User(id.NewTicket()))} }
+
+func TestSimulatedFloodOfCodesFromOneNetworkIsFoundAndRefusesNoCustomer(t *testing.T) {
+	t.Parallel()
+	d := honestDay(newService(true, true))
+	sent := d.flood(168*60, newNumber, func(n int) string { return fmt.Sprint("203.0.113.", n%168) })
+	d.play()
+	raisedAt := d.raisedAt[ruleAt{events.CodeRequests, ParseSource(events.NetworkSource, "203.0.113.0/24")}]
+	t.Logf("%d codes sent; found after %s", *sent, raisedAt.Sub(midnight.Add(12*time.Hour)))
+	equal(t, "about a tenth, the one finding, and customers who were refused",
+		[]any{*sent < 1100, raisedAt.IsZero(), len(d.raisedAt), d.refusedCodes[user.Customer]}, []any{true, false, 1, 0})
+}
+
+func TestSimulatedFloodOfCodesFromManyNetworksRefusesNoCustomer(t *testing.T) {
+	t.Parallel()
+	d := honestDay(newService(true, false))
+	sent := d.flood(20_000, newNumber, func(n int) string { return fmt.Sprintf("198.18.%d.1", n%256) })
+	d.play()
+	t.Logf("%d codes sent", *sent)
+	equal(t, "within its share, and customers who were refused", []any{*sent <= 7000, d.refusedCodes[user.Customer]}, []any{true, 0})
+}
+
+func TestSimulatedGuessesFromOneIPv6SubscriberAreFoundAndSendNobodyToSMS(t *testing.T) {
+	t.Parallel()
+	d, judged := honestDay(newService(true, true)), 0
+	for n := range 256 * 9 {
+		a, from := d.accounts[d.random.IntN(users)], events.Device{IPAddress: fmt.Sprintf("2001:db8:7:%x::1", n/9)}
+		d.at(12*time.Hour+time.Duration(n)*100*time.Millisecond, func() {
+			before := d.judged
+			_ = d.tryPin(a, -1, from, id.KnownDevice{})
+			judged += d.judged - before
+		})
+	}
+	d.play()
+	raisedAt := d.raisedAt[ruleAt{events.Guessing, ParseSource(events.NetworkSource, "2001:db8:7::/48")}]
+	t.Logf("%d guesses judged; %d honest sign-ins sent to SMS", judged, d.turnedAway)
+	equal(t, "when it is found, and who is sent to SMS", []any{raisedAt, d.turnedAway}, []any{midnight.Add(12*time.Hour + 900*time.Millisecond), 0})
 }

@@ -25,7 +25,7 @@ var Rules = []Rule{Guessing, NewDevices, ChangeOnProbation, ReusedTokens, Disown
 // Words says what was found.
 func (r Rule) Words() string {
 	return map[Rule]string{
-		Guessing:          "One source failed to sign in to many accounts or numbers",
+		Guessing:          "One source failed to sign in to many accounts",
 		NewDevices:        "One source signed in to many accounts as a new device",
 		ChangeOnProbation: "A device on probation tried to change the number, a factor or the email",
 		ReusedTokens:      "One source held many refresh tokens that were used twice",

@@ -9,7 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -123,13 +122,13 @@ func (q Queue) GivenUp(ctx context.Context) ([]GivenUp, error) {
 type RefusedByKafka struct {
 	Receiver string
 	EventID  id.Event
-	eventstore.Place
-	Problem string
+	UserID   id.User
+	Problem  string
 }
 
 // RefusedByKafka returns them, oldest first.
 func (q Queue) RefusedByKafka(ctx context.Context) ([]RefusedByKafka, error) {
-	return pgx.CollectRows(q.DB.Query(ctx, `select receiver, message_id, stream, revision, problem from deliveries
+	return pgx.CollectRows(q.DB.Query(ctx, `select receiver, message_id, right(stream, 36)::uuid, problem from deliveries
 		where receiver = any($1) and not held and trouble = $2 order by queued_at`, topicReceivers(allTopics), Refusing),
 		pgx.RowToStructByPos[RefusedByKafka])
 }

@@ -116,7 +116,7 @@ func TestARefusedMessageHoldsBackOnlyItsUserOnItsTopic(t *testing.T) {
 	Equal(t, "messages, with no repeats", len(r.broker.Read(t, relay.UsersTopic)), len(others)+1)
 	Equal(t, "the user's sign-ins", r.heard(relay.SignInsTopic, held), []string{"Sms"})
 	refused, err := r.relay.Receivers.RefusedByKafka(t.Context())
-	if err != nil || len(refused) != 1 || refused[0].Stream != events.UserStream(held) || refused[0].Revision != 2 {
+	if err != nil || len(refused) != 1 || refused[0].UserID != held {
 		t.Fatalf("refused: %+v, %v", refused, err)
 	}
 	Equal(t, "the log names it", strings.Contains(r.Output.String(), refused[0].EventID.String()), true)

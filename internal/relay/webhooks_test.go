@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -177,9 +178,68 @@ func TestAWebhookNeedsAGoodNameURLAndTopic(t *testing.T) {
 	r.addWebhook("crm")
 	for want, given := range map[string][]string{
 		"exists": {"crm", "https://a.test"}, "a name is": {"a/b", "https://a.test"}, "the URL must": {"a", "a.test/hooks"},
+		"a port from": {"a", "https://a.test:99999"}, "at most 4096": {"a", "https://a.test/" + strings.Repeat("a", 100_000)},
 		"unknown topic": {"a", "https://a.test", "revocations"},
 	} {
 		_, err := r.relay.Receivers.AddWebhook(t.Context(), given[0], given[1], given[2:])
 		Equal(t, fmt.Sprint(err, " says ", want), strings.Contains(fmt.Sprint(err), want), true)
 	}
+}
+
+func TestAWebhookIsListedWithoutTheSecretsInItsURL(t *testing.T) {
+	r := newRig(t)
+	_, err := r.relay.Receivers.AddWebhook(t.Context(), "crm", "https://me:secret@crm.test/hooks?key=secret", nil)
+	NoError(t, err)
+	listed, err := r.relay.Receivers.Webhooks(t.Context())
+	NoError(t, err)
+	Equal(t, "the URL", listed[0].URL, "https://xxxxx@crm.test/hooks?xxxxx")
+}
+
+func TestAWebhookThatIsGoneIsPausedAndKeepsItsMessages(t *testing.T) {
+	r := newRig(t)
+	w := r.addWebhook("crm")
+	w.Answer(410)
+	owner := r.NewUser(logtest.Rename("first"))
+	r.start()
+	r.awaitBehind("webhook/crm 1 gone")
+	w.Answer(200)
+	other := r.NewUser(logtest.Rename("meanwhile"))
+	r.awaitRelay()
+	r.awaitBehind("webhook/crm 2 gone")
+	Equal(t, "requests while it is paused", w.Tries(), 1)
+	_, err := r.relay.Receivers.ResumeWebhook(t.Context(), "crm")
+	NoError(t, err)
+	r.awaitDeliveries()
+	Equal(t, "the names, and the agent", []any{w.names(owner), w.names(other), w.Taken()[0].Header.Get("User-Agent")},
+		[]any{[]string{"first"}, []string{"meanwhile"}, "pin-identity"})
+}
+
+func TestRetryAfterPutsOffTheMessageAndFromABusyReceiverAllOthers(t *testing.T) {
+	r := newRig(t)
+	busy, picky, well := r.addWebhook("busy"), r.addWebhook("picky"), r.addWebhook("well")
+	busy.Say(429, "", "Retry-After", "600")
+	picky.Say(500, "", "Retry-After", time.Now().Add(48*time.Hour).UTC().Format(http.TimeFormat))
+	r.NewUser(logtest.Rename("first"))
+	r.start()
+	Eventually(t, "both are put off, by an hour at most", func() bool {
+		return r.Count(`select count(*) from deliveries where retry_at - now() between '9 min' and '60 min'`) == 2
+	})
+	r.NewUser(logtest.Rename("second"))
+	Eventually(t, "the others are asked", func() bool { return picky.Tries() == 2 && well.Tries() == 2 })
+	Equal(t, "requests to the busy one", busy.Tries(), 1)
+}
+
+func TestANewMessageGoesAheadOfOtherUsersBacklog(t *testing.T) {
+	r := newRig(t)
+	w := r.addWebhook("crm")
+	w.AnswerBy(func(p Pushed) int { return map[bool]int{true: Hang, false: 204}[bytes.Contains(p.Body, []byte("bad"))] })
+	AtOnce(64, func(int) id.User { return r.NewUser(logtest.Rename("bad")) })
+	_, err := r.relay.Replay(t.Context(), "crm", time.Time{}, func(float64) {})
+	NoError(t, err)
+	r.Exec(`update deliveries set queued_at = now() - interval '1h', retry_at = now() - interval '1h'`)
+	r.start()
+	Eventually(t, "the backlog hangs", func() bool { return w.Tries() >= 12 })
+	healthy := r.NewUser(logtest.Rename("Олег"))
+	Eventually(t, "the new one arrives", func() bool { return w.names(healthy) != nil })
+	Equal(t, "most of the backlog is still untried", w.Tries() < 32, true)
 }

@@ -21,7 +21,6 @@ func (w *world) tryArchiving() (maintenance.Archived, error) {
 	for _, reader := range []subscription.Name{subscription.Projector, subscription.Relay, subscription.Tree} {
 		w.awaitReader(reader)
 	}
-	Eventually(w.t, "the queue is empty", func() bool { return w.count(`select count(*) from deliveries`) == 0 })
 	return w.stores.Archiver().Run(w.t.Context(), maintenance.Archiving{OlderThan: 2 * day, FileSize: 17})
 }
 

@@ -105,9 +105,9 @@ func goesOnWithoutNotices(t *testing.T, broker *kafkatest.Broker) {
 		return w.count(`select count(*) from deliveries where receiver <> 'topic/`+relay.SecurityTopic+`'`) == 0 &&
 			w.count(`select count(*) from readers where name = 'relay' and position = '\x`+hex.EncodeToString(w.head().Bytes())+`'`) == 1
 	})
-	w.advance(8 * day)
+	w.exec(`update deliveries set queued_at = now() - interval '8d'`)
 	Equal(t, "the topic is named", strings.Contains(fmt.Sprint(w.config.Kafka.Check()), relay.SecurityTopic), true)
-	w.wantMetrics(`identity_reader_lag_seconds{reader="relay"} 691200`, "identity_kafka_waiting_notices 2",
+	w.wantMetrics(`identity_reader_lag_seconds{reader="relay"} 6912`, "identity_kafka_waiting_notices 2",
 		"identity_kafka_refused_messages 0")
 
 	broker.AllowGuest(t, relay.SecurityTopic)

@@ -105,7 +105,7 @@ func (w *world) exec(statement string) {
 func (w *world) published(topic, userID string) []kafkatest.Message {
 	w.awaitReader(subscription.Relay)
 	Eventually(w.t, "the notices have left", func() bool {
-		return topic != relay.SecurityTopic || w.count(`select count(*) from deliveries`) == 0
+		return topic != relay.SecurityTopic || w.count(`select count(*) from deliveries where receiver like 'topic/%'`) == 0
 	})
 	return slices.DeleteFunc(w.broker.Read(w.t, topic), func(m kafkatest.Message) bool { return m.Key != userID })
 }

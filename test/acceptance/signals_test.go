@@ -206,12 +206,12 @@ func TestARestoreTellsReceiversThatEverySessionHasEnded(t *testing.T) {
 	r, known := w.addReceiver("siem"), w.NewUser()
 	backup := w.backUp()
 	w.NewUser()
-	r.do("DELETE", "stream?stream_id=STREAM", "").Want(204)
+	r.do("PATCH", "stream", `{"stream_id": "STREAM", "description": "Ours"}`).Want(200)
 	w.awaitReader(subscription.Recorder)
 	w.goBackTo(backup)
 	NoError(t, w.stores.AuditQueue().Add(t.Context(), events.Actor{Kind: events.Operator}, events.Device{},
 		events.AdminAccessed{Operation: events.Restore}))
-	Equal(t, "it is left for a person", strings.Contains(fmt.Sprint(w.restore()), "streams of signals are lost"), true)
+	Equal(t, "it is left for a person", strings.Contains(w.restore()["siem"], r.stream), true)
 	Eventually(t, "the audit is in the log", func() bool { return w.count(`select count(*) from audit_queue`) == 0 })
 	var ended []string
 	for _, s := range r.heard(0) {
@@ -311,10 +311,10 @@ func TestAPolledSignalComesInOrderUntilItIsAcknowledged(t *testing.T) {
 	Equal(t, "while paused", poll(`{"returnImmediately": true}`), []string{noMore})
 	r.setStatus("enabled")
 	Equal(t, "the next", poll(`{"maxEvents": 1}`), []string{revoked, noMore})
-	Equal(t, "after an error", poll(`{"setErrs": {HELD: {"err": "invalid_key\u0000\n"}}}`), []string{revoked, noMore})
-	behind, err := w.stores.Receivers().Behind(t.Context())
+	Equal(t, "after an error", poll(`{"setErrs": {HELD: {"err": "invalid_key\u0000\n"}}, "returnImmediately": true}`), []string{noMore})
+	givenUp, err := w.stores.Receivers().GivenUp(t.Context())
 	NoError(t, err)
-	Equal(t, "the problem", behind[0].Problem, `it reports an error: invalid_key\x00\n`)
+	Equal(t, "the problem", givenUp[0].Problem, `it reports an error: invalid_key\x00\n`)
 
 	r.setStatus("disabled")
 	w.block(second.UserID)

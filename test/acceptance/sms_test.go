@@ -95,7 +95,7 @@ func TestACodeThatMayHaveArrivedSignsInAndCountsAgainstTheLimits(t *testing.T) {
 func TestAMessageThatWasRefusedCostsNoWaitAndNoBudget(t *testing.T) {
 	t.Parallel()
 	p, number := &provider{}, NewPhone()
-	w := newWorld(t, throttled, budgetOf(9), p.serve)
+	w := newWorld(t, throttled, behindAProxy, budgetOf(9), p.serve)
 	p.answerWith(401, "")
 	for range 6 {
 		w.AskForCode(number).WantProblem(503, "UNAVAILABLE")
@@ -108,12 +108,10 @@ func TestAMessageThatWasRefusedCostsNoWaitAndNoBudget(t *testing.T) {
 	}
 	p.answerWith(200, "")
 	w.SignIn(number)
-	for range 8 {
-		w.NewUser()
-	}
-	w.AskForCode(NewPhone()).Want(429)
+	w.crowd(6)
+	w.AskForCode(NewPhone(), forwardedFor("203.0.113.9")).Want(429)
 	w.wantMetrics(`identity_sms_total{result="failed"} 6`, `identity_sms_total{result="unreachable"} 3`,
-		`identity_sms_total{result="sent"} 9`)
+		`identity_sms_total{result="sent"} 7`)
 }
 
 func TestTheSMSIsInTheRequestsLanguageAndNoneGoesToALockedOutUser(t *testing.T) {

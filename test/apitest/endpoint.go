@@ -28,6 +28,8 @@ type Endpoint struct {
 	t      testing.TB
 	mu     sync.Mutex
 	answer func(Pushed) (status int)
+	text   string
+	header []string
 	taken  []Pushed
 	tries  int
 }
@@ -48,7 +50,7 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	e.mu.Lock()
-	status := e.answer(Pushed{r.Header, body})
+	status, text, header := e.answer(Pushed{r.Header, body}), e.text, e.header
 	if e.tries++; status/100 == 2 {
 		e.taken = append(e.taken, Pushed{r.Header, body})
 	}
@@ -61,7 +63,19 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	w.Header().Set("Location", e.URL+"/elsewhere")
+	for pair := range slices.Chunk(header, 2) {
+		w.Header().Set(pair[0], pair[1])
+	}
 	w.WriteHeader(status)
+	_, _ = io.WriteString(w, text)
+}
+
+// Say sets the whole answer. Headers are names and values in turn.
+func (e *Endpoint) Say(status int, text string, header ...string) {
+	e.Answer(status)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.text, e.header = text, header
 }
 
 // Answer sets the status for every request from now on.

@@ -51,7 +51,6 @@ func archiveCluster(t *testing.T, env ...string) (*cluster, *replica, id.User) {
 	c.pastUser(inMonth(2), events.UserLogout)
 	r := c.serve()
 	c.awaitReaders()
-	Eventually(t, "the queue is empty", func() bool { return c.count(`select count(*) from deliveries`) == 0 })
 	return c, r, first
 }
 

@@ -162,3 +162,21 @@ func TestDevsEnvFileRunsEveryOtherCommand(t *testing.T) {
 	run("keys", "rotate-master", "--new-master-key", keyring.NewMasterKey().Reveal()).wantExit(0)
 	run("keys", "list").wantExit(1).wantOutput("IDENTITY_MASTER_KEY is not the key")
 }
+
+func TestDevWaitsForTheRestoreThatItsDatabaseNeeds(t *testing.T) {
+	machine.OnlyIfLong(t)
+	t.Parallel()
+	dir := t.TempDir()
+	dev := startDev(t, dir, devCommand(t, dir))
+	d := dev.NewUser()
+	psql(t, dev.setting("DATABASE_URL"), `update recovery set behind = true`)
+	dev.stop(syscall.SIGINT)
+
+	waiting := start(t, devCommand(t, dir))
+	waiting.awaitOutput("identity restore\n")
+	file, err := os.ReadFile(filepath.Join(dir, "env"))
+	NoError(t, err)
+	start(t, command(t, strings.Fields(string(file)), "identity", "restore", "--yes", "-o", filepath.Join(dir, "left.csv"))).wantExit(0)
+	waiting.awaitOutput("PIN Identity is ready.")
+	dev.WantSignedOut(d)
+}

@@ -74,7 +74,7 @@ func TestMailReachesARealServerOverTLSAfterAnOutageAndAKill(t *testing.T) {
 		server.await("https://identity.test/not-me/")
 
 		setEmail(r.NewUser(), "nobody@example.org")
-		r.awaitOutput("an owner cannot be told")
+		r.awaitOutput("a message will not be delivered")
 		c.awaitDeliveries(t)
 		Equal(t, "the log has an address", strings.Contains(r.output(), "@example.org"), false)
 	}

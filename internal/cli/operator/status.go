@@ -201,8 +201,8 @@ func (s *statusCommand) checkTopics(ctx context.Context, queue relay.Queue) {
 	refused, err := queue.RefusedByKafka(ctx)
 	if len(refused) > 0 {
 		m := refused[0]
-		err = fmt.Errorf("%s refused; the first is event %s of %s, to %s: %s", typed.Counted(len(refused), "message"), m.EventID,
-			m.Stream, m.Receiver, m.Problem)
+		err = fmt.Errorf("%s refused; the first is event %s of user %s, to %s: %s", typed.Counted(len(refused), "message"), m.EventID,
+			m.UserID, m.Receiver, m.Problem)
 	}
 	s.line("Messages", "Kafka refuses none", err, "Only those users wait, and nothing is lost. Raise the topic's max.message.bytes.")
 }

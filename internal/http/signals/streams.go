@@ -106,14 +106,15 @@ func (a *API) addStream(w http.ResponseWriter, r *http.Request, client string) e
 		return err
 	}
 	ctx, f, s := r.Context(), web.Findings{}, &relay.Stream{ID: id.SignalStream(uuid.New()), Client: client, Status: relay.StreamEnabled}
-	if err := a.apply(ctx, f, form, s); err != nil {
+	others, err := a.Relay.Receivers.Streams(ctx, client)
+	f.Check(len(others) < relay.StreamsPerClient, web.BodyField, tooManyStreams)
+	if err := cmp.Or(err, a.apply(ctx, f, form, s)); err != nil {
 		return err
 	}
-	err := a.audit(ctx, events.AddStream, s)
-	if err == nil {
+	if err = a.audit(ctx, events.AddStream, s); err == nil {
 		err = a.Relay.Receivers.AddStream(ctx, s)
 	}
-	if errors.Is(err, relay.ErrTooManyStreams) {
+	if errors.Is(err, relay.ErrTooManyStreams) { // a parallel request has got in first
 		refused := events.AdminAccessed{Operation: events.AddStream, Parameters: parametersOf(s), Refusal: fault.Validation}
 		_ = a.Audit.ByMachine(ctx, client, refused) // the attempt is on record already
 		return web.Findings{web.BodyField: tooManyStreams}

@@ -50,7 +50,7 @@ func (r Record) compare(ctx context.Context, t topic, state State, end int64) (L
 	}
 	checked := *cmp.Or(state.checkedUntil, new(int64(-1)))
 	if oldest < checked && checked <= end {
-		if loss, _, err := r.read(ctx, t, state, checked-1, end, state.checkedMark); !errors.Is(err, errOtherTopic) {
+		if loss, _, err := r.read(ctx, t, state, checked-1, end, true); !errors.Is(err, errOtherTopic) {
 			return loss, err
 		}
 	}
@@ -64,16 +64,16 @@ func (r Record) readAll(ctx context.Context, t topic, state State, end int64) (_
 	if err != nil {
 		return Loss{}, false, err
 	}
-	return r.read(ctx, t, state, oldest, end, nil)
+	return r.read(ctx, t, state, oldest, end, false)
 }
 
-// read fails with errOtherTopic if it is given a mark, and the first message has another.
-func (r Record) read(ctx context.Context, t topic, state State, from, end int64, mark []byte) (loss Loss, beginsEarlier bool, _ error) {
+// read may resume at the last message that was checked. It then fails with errOtherTopic if another stands there.
+func (r Record) read(ctx context.Context, t topic, state State, from, end int64, resumes bool) (loss Loss, beginsEarlier bool, _ error) {
 	var lost []Change
 	loss.epoch, loss.end = state.epoch, end
 	err := t.read(ctx, from, end, func(sealed []byte) error {
-		sum := sha256.Sum256(sealed)
-		if loss.mark == nil && mark != nil && !bytes.Equal(mark, sum[:]) {
+		sum, isChecked := sha256.Sum256(sealed), resumes && loss.mark == nil
+		if isChecked && state.checkedMark != nil && !bytes.Equal(state.checkedMark, sum[:]) {
 			return errOtherTopic
 		}
 		var m message
@@ -87,7 +87,7 @@ func (r Record) read(ctx context.Context, t topic, state State, from, end int64,
 		if loss.From = cmp.Or(loss.From, m.Through); m.Through.After(loss.Through) {
 			loss.Through = m.Through
 		}
-		if m.Epoch < state.epoch {
+		if isChecked || m.Epoch < state.epoch {
 			beginsEarlier = true
 			return nil
 		}

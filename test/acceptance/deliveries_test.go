@@ -1,0 +1,189 @@
+package acceptance
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/events/subscription"
+	"pin.internal/identity/internal/relay"
+	. "pin.internal/identity/test/apitest"
+)
+
+// peek reads a signal without checking it, so an endpoint can choose its answer.
+func peek(p Pushed) (s signal) {
+	payload, _ := base64.RawURLEncoding.DecodeString(strings.Split(string(p.Body), ".")[1])
+	_ = json.Unmarshal(payload, &s)
+	return s
+}
+
+func (r *receiver) awaitTaken(want ...string) {
+	r.t().Helper()
+	Eventually(r.t(), fmt.Sprint("it has taken ", want), func() bool {
+		var got []string
+		for _, p := range r.Taken() {
+			got = append(got, strings.Fields(peek(p).String())[0])
+		}
+		return slices.Equal(got, want)
+	})
+}
+
+func (r *receiver) failOn(status int, kinds ...string) {
+	r.AnswerBy(func(p Pushed) int {
+		if slices.Contains(kinds, strings.Fields(peek(p).String())[0]) {
+			return status
+		}
+		return 202
+	})
+}
+
+func (w *world) enterApp(app RelyingParty, d Device) AppSession {
+	b := w.NewBrowser().Open(app.Authorize())
+	b.SignIn(d.Phone)
+	return b.Redeem(app)
+}
+
+func (w *world) loggedOut(app RelyingParty, backChannel *Endpoint) (families []string) {
+	w.awaitDeliveries()
+	for _, p := range backChannel.Taken() {
+		form, err := url.ParseQuery(string(p.Body))
+		NoError(w.t, err)
+		families = append(families, w.verified(app, form.Get("logout_token")).SID)
+	}
+	return families
+}
+
+func TestALogoutThatAnAppRefusesIsFinalAndCounted(t *testing.T) {
+	t.Parallel()
+	w, backChannel := newWorld(t), NewEndpoint(t)
+	shop, d := w.addApp("shop", clients.Powers{BackchannelURI: backChannel.URL}), w.NewUser()
+	backChannel.Answer(400)
+	w.enterApp(shop, d)
+	w.Revoke(d.UserID, "").Want(200)
+	w.awaitDeliveries()
+	backChannel.Answer(200)
+	later := w.enterApp(shop, d)
+	w.Revoke(d.UserID, "").Want(200)
+	Equal(t, "logouts, and requests", []any{w.loggedOut(shop, backChannel), backChannel.Tries()}, []any{[]string{later.FamilyID}, 2})
+	w.wantMetrics(`identity_messages_given_up_total{receiver="app/shop",why="refused"} 1`)
+	_, metrics := w.ops("/metrics")
+	Equal(t, "it raises an alert", strings.Contains(metrics, "identity_receiver_missed{"), false)
+}
+
+func TestASignalIsGivenUpOnlyForAnErrorThatCannotPass(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	final, passing := w.addReceiver("final"), w.addReceiver("passing")
+	final.Say(400, `{"err": "invalid_request"}`)
+	passing.Say(400, `{"err": "invalid_key"}`)
+	w.Revoke(w.NewUser().UserID, "").Want(200)
+	Eventually(t, "one is tried again", func() bool { return passing.Tries() > 1 })
+	passing.Answer(202)
+	Equal(t, "signals, and tries", []int{len(passing.heard(0)), final.Tries()}, []int{1, 1})
+	w.wantMetrics(`identity_receiver_missed{receiver="stream/final/` + final.stream + `",why="refused"} 1`)
+}
+
+func TestNoRevocationWaitsBehindASignalThatFailsOrHangs(t *testing.T) {
+	for _, status := range []int{500, Hang} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			r, d := w.addReceiver("siem"), w.NewUser()
+			r.failOn(status, "credential-change")
+			w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
+			w.block(d.UserID)
+			w.act(d.UserID, "unblock")
+			r.awaitTaken("account-disabled", "session-revoked")
+			Eventually(t, "account-enabled is held", func() bool { return w.count(`select count(*) from deliveries where held`) == 1 })
+			Equal(t, "tries that have ended", status == Hang && w.count(`select count(*) from deliveries where failures > 0`) > 0, false)
+		})
+	}
+}
+
+func TestAnAccountIsNeverEnabledByASignalThatWasOvertaken(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r, d := w.addReceiver("siem"), w.NewUser()
+	r.failOn(500, "account-enabled")
+	w.block(d.UserID)
+	w.act(d.UserID, "unblock")
+	w.block(d.UserID)
+	r.awaitTaken("account-disabled", "session-revoked", "account-disabled")
+	r.Answer(202)
+	Equal(t, "signals", len(r.heard(0)), 3)
+	w.act(d.UserID, "unblock")
+	r.awaitTaken("account-disabled", "session-revoked", "account-disabled", "account-enabled")
+}
+
+func TestSignalsKeepTheirOrderThroughAnOutage(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r, d := w.addReceiver("siem"), w.NewUser()
+	r.Answer(503)
+	w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
+	Eventually(t, "its pause has grown", func() bool { return w.count(`select count(*) from deliveries where failures > 2`) == 1 })
+	w.block(d.UserID)
+	Eventually(t, "all have failed", func() bool { return w.count(`select count(*) from deliveries where failures > 0`) == 3 })
+	r.Answer(202)
+	r.awaitTaken("credential-change", "account-disabled", "session-revoked")
+}
+
+func TestARevocationGoesPastAPolledSignalThatIsNeverAcknowledged(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r, d := w.addReceiver("siem"), w.NewUser()
+	r.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
+	w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
+	w.block(d.UserID)
+	w.awaitReader(subscription.Relay)
+	var got, ack []string
+	for range 6 {
+		body, err := json.Marshal(map[string][]string{"ack": ack})
+		NoError(t, err)
+		sets := As[struct{ Sets map[string]string }](r.do("POST", "poll/STREAM", string(body)).Want(200)).Sets
+		s := r.open(slices.Collect(maps.Values(sets))[0])
+		if got = append(got, strings.Fields(s.String())[0]); !strings.HasPrefix(s.String(), "credential-change") {
+			ack = []string{s.JTI}
+		}
+	}
+	const ignored = "credential-change"
+	Equal(t, "the polls", got, []string{ignored, ignored, ignored, "account-disabled", "session-revoked", ignored})
+}
+
+func TestOnlyOldMessagesWaitForTheArchive(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	pushed, polled, d := w.addReceiver("pushed"), w.addReceiver("polled"), w.NewUser()
+	polled.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
+	pushed.setStatus("paused")
+	w.Revoke(d.UserID, "").Want(200)
+	d = w.SignIn(d.Phone)
+	w.archiveAll()
+	plugIn := w.unplugArchive()
+	pushed.setStatus("enabled")
+	w.block(d.UserID)
+	pushed.awaitTaken("account-disabled", "session-revoked")
+	for _, token := range As[struct{ Sets map[string]string }](polled.do("POST", "poll/STREAM", "").Want(200)).Sets {
+		Equal(t, "the polled signal", polled.open(token).String(), "account-disabled")
+	}
+	behind, err := w.stores.Receivers().Behind(t.Context())
+	NoError(t, err)
+	Equal(t, "who is blamed", []relay.Trouble{behind[0].Trouble, behind[1].Trouble}, []relay.Trouble{relay.NoArchive, relay.NoArchive})
+	plugIn()
+	pushed.awaitTaken("account-disabled", "session-revoked", "session-revoked")
+}
+
+func TestParallelRequestsDoNotPassTheLimitOfStreams(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r := w.addReceiver("siem")
+	token := Bearer(w.MachineToken(r.name, r.secret))
+	Equal(t, "the answers", Tally(AtOnce(30, func(int) *Response { return w.Do("POST", "/ssf/stream", "", token) })),
+		map[string]int{"201": 9, "VALIDATION_ERROR": 21})
+}

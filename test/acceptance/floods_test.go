@@ -1,0 +1,83 @@
+package acceptance
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	. "pin.internal/identity/test/apitest"
+)
+
+func TestAFloodOfCodesFromOneNetworkIsFoundAndStopsNobodyElsewhere(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, watched, budgetOf(300))
+	neighbour := w.SignIn(NewPhone(), forwardedFor("198.18.0.1"))
+	answers := AtOnce(60, func(i int) *Response { return w.AskForCode(NewPhone(), forwardedFor(fmt.Sprint("203.0.113.", i))) })
+	Equal(t, "the flood, and its accounts", []any{Tally(answers), w.count(`select count(*) from vault`)},
+		[]any{map[string]int{"200": 30, "RATE_LIMITED": 30}, 31})
+	w.wantFindings("the flood", "Open CodeRequests 203.0.113.0/24 30")
+	w.AskForCode(NewPhone(), forwardedFor("198.18.0.1")).Want(200)
+	w.AskForCode(neighbour.Phone, forwardedFor("203.0.113.200")).Want(429)
+	w.AskForCode(neighbour.Phone, forwardedFor("203.0.113.200"), neighbour.Known()).Want(200)
+	w.wantMetrics(`identity_sms_total{result="network_limit"} 31`)
+}
+
+func TestAFloodFromManyNetworksLeavesCodesForCustomersAndKnownDevices(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, behindAProxy, budgetOf(20))
+	d := w.NewUser()
+	flood := func(number func() string, headers ...Header) int {
+		return Tally(AtOnce(20, func(i int) *Response {
+			return w.AskForCode(number(), append([]Header{forwardedFor(fmt.Sprintf("198.18.%d.1", i))}, headers...)...)
+		}))["200"]
+	}
+	hers := func() string { return d.Phone }
+	Equal(t, "codes for new numbers, a customer and a known device", []int{flood(NewPhone), flood(hers), flood(hers, d.Known())},
+		[]int{13, 4, 2})
+}
+
+func TestGuessesThatAreSpreadOverAnIPv6SubscribersNetworksAreFound(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, watched)
+	for i, d := range w.crowd(10) {
+		w.Confirm(w.RequestCode(d.Phone).Wrong().Form(), forwardedFor(fmt.Sprintf("2001:db8:7:%x::1", i))).Want(400)
+	}
+	finding := w.wantFindings("one in each /64", "Open Guessing 2001:db8:7::/48 10")[0]
+	Equal(t, "its accounts", len(List[struct{ UserID string }](w.Client, "/findings/"+finding.ID.String()+"/accounts?")), 10)
+	Equal(t, "verify", w.verify("").Findings, nil)
+}
+
+func TestManyWhoAreAtHomeInOneIPv6NetworkRaiseNoFinding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, watched)
+	crowd, home := w.crowd(120), func(i int) Header { return forwardedFor(fmt.Sprintf("2001:db8:7:%x::1", i*500)) }
+	for i, d := range crowd {
+		w.Refresh(d, home(i))
+	}
+	w.advance(2 * day)
+	for i, d := range crowd[:11] {
+		w.advance(time.Hour)
+		w.SignIn(d.Phone, home(i))
+	}
+	w.wantFindings("eleven new phones")
+}
+
+func TestGuessesAtNumbersWithoutAnAccountAreFound(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		mistyped := NewPhone()
+		for range 12 {
+			w.advance(time.Minute)
+			w.TryPin(mistyped, pin, forwardedFor("198.18.0.1")).Want(400)
+		}
+		for range 10 {
+			w.TryPin(NewPhone(), pin, forwardedFor("203.0.113.9")).Want(400)
+		}
+		w.restart() // which writes the counts
+		finding := w.wantFindings("ten numbers", "Open Guessing 203.0.113.0/24 0")[0]
+		Equal(t, "it says so", finding.UnknownNumbers, true)
+		w.Confirm(w.RequestCode(w.crowd(1)[0].Phone).Wrong().Form(), forwardedFor("203.0.113.9")).Want(400)
+		w.wantFindings("and an account", "Open Guessing 203.0.113.0/24 1")
+		w.Admin("POST", "/findings/"+finding.ID.String()+"/close", Object("note", "Denied")).Want(200)
+		Equal(t, "verify", w.verify("").Findings, nil)
+	}, watched)
+}

@@ -1,0 +1,183 @@
+package acceptance
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
+	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/maintenance/recovery"
+	. "pin.internal/identity/test/apitest"
+)
+
+// ordered puts on record what an operator's command has done, and waits until the recovery record has it.
+func (w *world) ordered(operation events.Operation, parameters events.Parameters) {
+	NoError(w.t, w.stores.AuditQueue().Add(w.t.Context(), events.Actor{Kind: events.Operator}, events.Device{},
+		events.AdminAccessed{Operation: operation, Parameters: parameters}))
+	Eventually(w.t, "the audit is in the log", func() bool { return w.count(`select count(*) from audit_queue`) == 0 })
+	w.awaitReader(subscription.Recorder)
+}
+
+func TestTheManualSaysWhatARestoreDoesWithEveryTable(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.awaitReader(subscription.Projector)
+	tables, err := pgx.CollectRows(w.stores.DB.Query(t.Context(), `select tablename::text from pg_tables where schemaname = 'public'`),
+		pgx.RowTo[string])
+	NoError(t, err)
+	manual, err := os.ReadFile("../../docs/runbooks.md")
+	NoError(t, err)
+	_, section, _ := strings.Cut(string(manual), "### Each table in a restore")
+	section, _, _ = strings.Cut(section, "\n#")
+	var listed []string
+	for _, firstCell := range regexp.MustCompile("(?m)^\\| `[^|]+").FindAllString(section, -1) {
+		listed = append(listed, regexp.MustCompile(`\w+`).FindAllString(firstCell, -1)...)
+	}
+	Equal(t, "the tables", slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(tables)))
+}
+
+func TestARestoreEndsEveryStaffSessionLinkAndRequest(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	d, link := w.NewUser(), w.ticket()
+	agent, boss := w.Enter("role", "support"), w.Enter("role", "supervisor")
+	move := agent.Ask(Wish{Action: "move", Accounts: []Target{{UserID: d.UserID}}, PhoneNumber: NewPhone(), Reason: "Ticket 7"})
+	backup := w.backUp()
+	boss.Call("POST", move+"/decline", Object("reason", "A fraud")).Want(200)
+	w.awaitReader(subscription.Recorder)
+
+	w.goBackTo(backup)
+	w.awaitReadiness(503)
+	Equal(t, "the request is reported", strings.Contains(fmt.Sprint(w.restore()), strings.TrimPrefix(move, "/requests/")), true)
+	w.TryEnter("ticket", link).Want(401)
+	Staff{Client: w.Client, Token: boss.Token}.Call("GET", "/staff/me", "").Want(401)
+	w.Enter("role", "supervisor").Call("GET", move, "").Want(404)
+}
+
+func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {
+	t.Parallel()
+	w, removed := newWorld(t, behindAProxy), NewEndpoint(t)
+	deny := func(address string) string {
+		body := `{"ipAddress": "` + address + `", "seconds": 86400, "reason": "A wave"}`
+		return "/denials/" + As[wire.Denial](w.Admin("POST", "/denials", body).Want(200)).ID.String()
+	}
+	_, err := w.stores.Receivers().AddWebhook(t.Context(), "crm", removed.URL, nil)
+	NoError(t, err)
+	gone, moved, replaced := w.addReceiver("gone"), w.addReceiver("moved"), w.addReceiver("replaced")
+	w.addClient("narrowed", clients.LedgerRead, clients.SessionsRead)
+	lifted := deny("198.51.100.1")
+	backup := w.backUp()
+
+	deny("203.0.113.0/24")
+	for _, denial := range []string{lifted, deny("198.51.100.2")} {
+		w.Admin("DELETE", denial, Object("reason", "Over")).Want(200)
+	}
+	gone.do("DELETE", "stream?stream_id=STREAM", "").Want(204)
+	moved.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
+	w.ordered(events.RemoveWebhook, events.Parameters{"webhook": "crm"})
+	w.ordered(events.UpdateClient, events.Parameters{"client": "narrowed", "scopes": "sessions:read users:export"})
+	w.ordered(events.RemoveClient, events.Parameters{"client": "replaced"})
+	w.ordered(events.AddClient, events.Parameters{"client": "replaced"})
+
+	w.goBackTo(backup)
+	left := w.restore()
+	Equal(t, "the lifted denial is reported", strings.Contains(fmt.Sprint(left), strings.TrimPrefix(lifted, "/denials/")), true)
+	var denied []string
+	for _, d := range As[wire.Page[wire.Denial]](w.Admin("GET", "/denials", "").Want(200)).Items {
+		denied = append(denied, d.IPAddress)
+	}
+	Equal(t, "denied", denied, []string{"198.51.100.1", "203.0.113.0/24"})
+	w.block(w.NewUser().UserID)
+	w.awaitReader(subscription.Relay)
+	Equal(t, "receivers", w.count(`select count(*) from receivers`), 1)
+	Equal(t, "the moved stream", As[struct{ Status string }](moved.do("GET", "status?stream_id=STREAM", "").Want(200)).Status, "paused")
+	Equal(t, "requests", removed.Tries()+gone.Tries()+moved.Tries()+replaced.Tries(), 0)
+	narrowed, err := w.stores.Clients().Find(t.Context(), "narrowed")
+	NoError(t, err)
+	Equal(t, "scopes", narrowed.Scopes, []clients.Scope{clients.SessionsRead})
+	Equal(t, "findings", len(w.verify("").Findings), 0)
+}
+
+func TestAnAppIsToldOfTheEndOfASessionThatTheDatabaseHasLost(t *testing.T) {
+	for _, withRestore := range []bool{true, false} {
+		t.Run(fmt.Sprint(withRestore), func(t *testing.T) {
+			t.Parallel()
+			w, backChannel := newWorld(t), NewEndpoint(t)
+			shop, d := w.addApp("shop", clients.Powers{BackchannelURI: backChannel.URL}), w.NewUser()
+			backup := w.backUp()
+			lost := w.enterApp(shop, d)
+			if withRestore {
+				w.block(w.NewUser().UserID)
+			}
+			w.awaitReader(subscription.Recorder)
+			if w.goBackTo(backup); withRestore {
+				w.restore()
+			}
+			Equal(t, "logouts", w.loggedOut(shop, backChannel), []string{lost.FamilyID})
+		})
+	}
+}
+
+func TestARecoveryTopicThatWasMadeAgainIsNotTakenForTheOldOne(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	d, forgotten := w.NewUser(), w.NewUser()
+	backup := w.backUp()
+	offset := len(w.broker.Read(t, recovery.Topic))
+	loss := func() recovery.Loss {
+		loss, err := w.stores.Record(w.config.Kafka, issuer).Compare(t.Context())
+		NoError(t, err)
+		return loss
+	}
+	renewTopic := func() {
+		w.awaitReader(subscription.Recorder)
+		w.stop()
+		w.broker.Delete(t, recovery.Topic)
+		w.replica = w.addReplica()
+	}
+	outgrowOffset := func() {
+		for range offset + 2 {
+			w.RequestCode(NewPhone())
+			w.awaitReader(subscription.Recorder)
+		}
+	}
+	Equal(t, "a gap at first", loss().Gap, false)
+	w.block(forgotten.UserID)
+	renewTopic()
+	w.block(d.UserID)
+	outgrowOffset()
+	w.goBackTo(backup)
+	Equal(t, "the gap, and the block", []bool{loss().Gap, loss().Accounts[w.userID(d.UserID)] != nil}, []bool{true, true})
+
+	w.restore()
+	renewTopic()
+	outgrowOffset()
+	w.goBackTo(backup)
+	w.NewUser()
+	w.awaitReader(subscription.Recorder)
+	Equal(t, "the gap, after a replica has gone on", loss().Gap, true)
+}
+
+func TestARecoveryTopicThatForgetsTooSoonIsReported(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.awaitReader(subscription.Recorder)
+	for _, c := range [][3]string{
+		{"retention.ms", "86400000", "-1"}, {"retention.bytes", "1000000", "-1"}, {"cleanup.policy", "compact", "delete"},
+	} {
+		isChecked, err := recovery.CheckTopic(w.config.Kafka)
+		Equal(t, "a good topic", fmt.Sprint(isChecked, err), "true <nil>")
+		w.broker.Configure(t, recovery.Topic, c[0], c[1])
+		_, err = recovery.CheckTopic(w.config.Kafka)
+		Equal(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), c[0]+"="+c[1]), true)
+		w.broker.Configure(t, recovery.Topic, c[0], c[2])
+	}
+}
