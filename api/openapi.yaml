@@ -1323,7 +1323,7 @@ paths:
               description: Give exactly one of ipAddress, deviceId and email.
               additionalProperties: false
               properties:
-                ipAddress: {type: string, example: 203.0.113.0/24, description: "An address, or its /24 or /64."}
+                ipAddress: {type: string, example: 203.0.113.0/24, description: "An address, or its /24, /64 or /48."}
                 deviceId: {type: string, maxLength: 128}
                 email: {type: string, maxLength: 254, description: In any letter case. It finds the accounts that set it within the period.}
                 from: {type: string, format: date-time, description: Included.}

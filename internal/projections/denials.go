@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/netip"
 
 	"github.com/jackc/pgx/v5"
 
@@ -77,18 +76,8 @@ func (m *ReadModels) Reach(ctx context.Context, source defence.Source) (wire.Rea
 		return wire.Reach{}, err
 	}
 	return underOneKey(ctx, m, func(index searchIndex) (wire.Reach, error) {
-		var hashes, networks, addresses [][]byte
 		terms := termsWithin(source)
-		for _, term := range terms {
-			switch hashes = append(hashes, index.hash(term)); term.Kind {
-			case Network:
-				networks = append(networks, index.hash(term)[:networkSize])
-			case Address:
-				network, address := index.placeOf(events.Device{IPAddress: term.Value})
-				networks, addresses = [][]byte{network}, append(addresses, address)
-			case DeviceID, Email:
-			}
-		}
+		h := index.hashAll(terms)
 		reach := wire.Reach{Source: wire.SourceOf(source.Kind(), source.String())}
 		err := m.queries[sightingsModel].QueryRow(ctx, fmt.Sprintf(`with met as (
 				select user_id, family_id, generation from sightings where %[1]s = any($1)
@@ -102,26 +91,7 @@ func (m *ReadModels) Reach(ctx context.Context, source defence.Source) (wire.Rea
 				and not exists (select from sightings where family_id = met.family_id and generation > met.generation)
 				and ($2 is null or not exists (select from roams where user_id = met.user_id
 					and family = substring(uuid_send(met.family_id) for %[2]d) and generation > met.generation)))
-			from met`, terms[0].Kind, familySize), hashes, networks, addresses, m.now()).Scan(&reach.Accounts, &reach.ActiveSessions)
+			from met`, terms[0].Kind, familySize), h.sightings, h.networks, h.addresses, m.now()).Scan(&reach.Accounts, &reach.ActiveSessions)
 		return reach, err
 	})
-}
-
-// termsWithin spells a source as the index knows it: as its /24s or /64s or, if it is smaller than one, as its addresses.
-func termsWithin(source defence.Source) (terms []Term) {
-	first := source.Network.Addr()
-	if !first.IsValid() {
-		return []Term{{DeviceID, source.DeviceID}}
-	}
-	kind, bits := Network, events.NetworkOf(first).Bits()
-	if source.Network.Bits() > bits {
-		kind, bits = Address, first.BitLen()
-	}
-	for n := range 1 << (bits - source.Network.Bits()) {
-		raw := first.AsSlice()
-		raw[bits/8-2], raw[bits/8-1] = raw[bits/8-2]|byte(n>>8), raw[bits/8-1]|byte(n)
-		address, _ := netip.AddrFromSlice(raw)
-		terms = append(terms, termOf(events.Device{IPAddress: address.String()}, kind))
-	}
-	return terms
 }

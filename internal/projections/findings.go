@@ -119,7 +119,7 @@ func (m *ReadModels) FindingAccounts(ctx context.Context, finding id.Finding, af
 	}
 	term := Term{DeviceID, f.Source.DeviceID}
 	if f.By == events.NetworkSource {
-		term, _ = AddressTerm(f.Source.IPAddress) // one that is blank or a /48 matches nothing
+		term, _ = AddressTerm(f.Source.IPAddress) // a blank one matches nothing
 	}
 	// A refused guess is dated a moment before its event.
 	matches, err := m.Search(ctx, Search{Term: term, From: f.FirstSeenAt.Add(-time.Second), Among: users, Limit: len(users)})

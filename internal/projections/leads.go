@@ -69,17 +69,13 @@ func (m *ReadModels) Regulars(ctx context.Context, lead Lead) (int, error) {
 	}
 	terms := termsWithin(defence.SourceOf(lead.By, signals[lead.N].From))
 	return underOneKey(ctx, m, func(index searchIndex) (regulars int, _ error) {
-		var hashes, networks [][]byte
-		for i, term := range terms {
-			if hashes = append(hashes, index.hash(term)); term.Kind == Network {
-				networks = append(networks, hashes[i][:networkSize])
-			}
-		}
+		h := index.hashAll(terms)
 		err := m.queries[sightingsModel].QueryRow(ctx, fmt.Sprintf(`select count(*) from (
 				select user_id from sightings where %s = any($1) and generation is not null and occurred_at between $3 and $4
 				union
 				select user_id from roams where network = any($2) and occurred_at between $3 and $4
-			) regulars`, terms[0].Kind), hashes, networks, lead.At.Add(-defence.RegularsSince), lead.At.Add(-defence.Day)).Scan(&regulars)
+			) regulars`, terms[0].Kind), h.sightings, h.networks,
+			lead.At.Add(-defence.RegularsSince), lead.At.Add(-defence.Day)).Scan(&regulars)
 		return regulars, err
 	})
 }

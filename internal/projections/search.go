@@ -1,16 +1,15 @@
 package projections
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -32,8 +31,7 @@ type search struct {
 	*ReadModels
 	Search
 	index searchIndex
-	// network and address are what a roam must have. Both are nil if no roam can match, and address if any does.
-	network, address []byte
+	hashedTerms
 }
 
 // Search returns a page of accounts, in the order of their ids.
@@ -43,14 +41,8 @@ func (m *ReadModels) Search(ctx context.Context, q Search) ([]wire.Match, error)
 	}
 	q.To = cmp.Or(q.To, endOfTime)
 	return underOneKey(ctx, m, func(index searchIndex) ([]wire.Match, error) {
-		s := search{ReadModels: m, Search: q, index: index}
-		switch q.Term.Kind {
-		case Address:
-			s.network, s.address = index.placeOf(events.Device{IPAddress: q.Term.Value})
-		case Network:
-			s.network = index.hash(q.Term)[:networkSize]
-		case DeviceID, Email:
-		}
+		s := search{m, q, index, index.hashAll(q.Term.parts())}
+		slices.SortFunc(s.networks, bytes.Compare)
 		return s.page(ctx)
 	})
 }
@@ -87,15 +79,18 @@ func (s search) candidates(ctx context.Context) ([]id.User, error) {
 		return s.Among[slices.Index(s.Among, s.After)+1:], nil
 	}
 	return pgx.CollectRows(s.queries[sightingsModel].Query(ctx, fmt.Sprintf(`
-		(select distinct user_id from sightings s where %s = $1 and user_id > $2 and occurred_at < $4 and (occurred_at >= $3
-			or generation is not null and exists (select from families where id = s.family_id and created_at >= $3 offset 0))
-			order by user_id limit $5)
+		select user_id from unnest($1::bytea[]) as hash, lateral (
+			select distinct user_id from sightings s where %s = hash and user_id > $2 and occurred_at < $4 and (occurred_at >= $3
+				or generation is not null and exists (select from families where id = s.family_id and created_at >= $3 offset 0))
+			order by user_id limit $5) met
 		union
-		(select distinct user_id from roams r where network = $6 and (address = $7 or $7 is null) and user_id > $2 and occurred_at < $4
-			and (occurred_at >= $3 or exists (select from families where id `+ofTheRoamsFamily+` and created_at >= $3 offset 0))
-			order by user_id limit $5)
+		select user_id from unnest($6::bytea[]) as hash, lateral (
+			select distinct user_id from roams r where network = hash and (address = any($7) or $7 is null) and user_id > $2
+				and occurred_at < $4
+				and (occurred_at >= $3 or exists (select from families where id `+ofTheRoamsFamily+` and created_at >= $3 offset 0))
+			order by user_id limit $5) met
 		order by user_id limit $5`, s.Term.Kind),
-		[]byte(s.index.hash(s.Term)), s.After.String(), s.From, s.To, s.Limit, s.network, s.address), pgx.RowTo[id.User])
+		s.sightings, s.After.String(), s.From, s.To, s.Limit, s.networks, s.addresses), pgx.RowTo[id.User])
 }
 
 // visit is a time that the term met an account. With a generation, a session came there and stayed.
@@ -114,8 +109,8 @@ func (s search) sightingsOf(ctx context.Context, users []id.User) (map[id.User][
 	)
 	_, err := pgx.ForEachRow(s.queries[sightingsModel].Query(ctx, fmt.Sprintf(`
 		select user_id, occurred_at, sign_ins, failures, changes, family_id, generation from sightings
-		where %s = $1 and user_id = any($2) and occurred_at < $4 and (occurred_at >= $3 or generation is not null)`, s.Term.Kind),
-		[]byte(s.index.hash(s.Term)), users, s.From, s.To),
+		where %s = any($1) and user_id = any($2) and occurred_at < $4 and (occurred_at >= $3 or generation is not null)`, s.Term.Kind),
+		s.sightings, users, s.From, s.To),
 		[]any{&user, &v.at, &v.SignIns, &v.Failures, &v.Changes, &v.family, &v.generation}, func() error {
 			visits[user] = append(visits[user], v)
 			return nil
@@ -124,7 +119,9 @@ func (s search) sightingsOf(ctx context.Context, users []id.User) (map[id.User][
 }
 
 func (s search) matches(roam stay) bool {
-	return s.Term == Term{DeviceID, roam.deviceID} || s.network != nil && strings.HasPrefix(roam.place, string(s.network)+string(s.address))
+	network := []byte(roam.place[:min(networkSize, len(roam.place))])
+	_, isWithin := slices.BinarySearchFunc(s.networks, network, bytes.Compare)
+	return s.Term == Term{DeviceID, roam.deviceID} || isWithin && (s.addresses == nil || roam.place[networkSize:] == string(s.addresses[0]))
 }
 
 // match sums up a user's visits. It has no times if none falls into the period.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/seal"
 )
@@ -33,7 +34,7 @@ type Term struct {
 }
 
 // ErrBadAddress means that a text is neither an address nor a network that the index knows.
-var ErrBadAddress = errors.New("not an IP address, a /24 or a /64")
+var ErrBadAddress = errors.New("not an IP address, a /24, a /64 or a /48")
 
 // AddressTerm reads an address, or its network.
 func AddressTerm(text string) (Term, error) {
@@ -46,8 +47,10 @@ func AddressTerm(text string) (Term, error) {
 		return Term{Address, address.String()}, nil
 	case bits == strconv.Itoa(events.NetworkOf(address).Bits()):
 		return Term{Network, events.NetworkOf(address).String()}, nil
+	case bits == "48" && address.Is6():
+		return Term{Network, netip.PrefixFrom(address, 48).Masked().String()}, nil
 	}
-	return Term{}, ErrBadAddress
+	return Term{Kind: Network}, ErrBadAddress
 }
 
 // EmailTerm ignores letter case, and how a keyboard composed the letters.
@@ -64,6 +67,33 @@ func termOf(device events.Device, kind TermKind) Term {
 		return Term{kind, events.NetworkOf(address).String()}
 	}
 	return Term{Kind: kind}
+}
+
+// termsWithin spells a source as the index knows it: as its /24s or /64s or, if it is smaller than one, as its addresses.
+func termsWithin(source defence.Source) (terms []Term) {
+	first := source.Network.Addr()
+	if !first.IsValid() {
+		return []Term{{DeviceID, source.DeviceID}}
+	}
+	kind, bits := Network, events.NetworkOf(first).Bits()
+	if source.Network.Bits() > bits {
+		kind, bits = Address, first.BitLen()
+	}
+	for n := range 1 << (bits - source.Network.Bits()) {
+		raw := first.AsSlice()
+		raw[bits/8-2], raw[bits/8-1] = raw[bits/8-2]|byte(n>>8), raw[bits/8-1]|byte(n)
+		address, _ := netip.AddrFromSlice(raw)
+		terms = append(terms, termOf(events.Device{IPAddress: address.String()}, kind))
+	}
+	return terms
+}
+
+// parts returns the term or, if it is a /48, its /64s.
+func (t Term) parts() []Term {
+	if network, err := netip.ParsePrefix(t.Value); t.Kind == Network && err == nil {
+		return termsWithin(defence.Source{Network: network})
+	}
+	return []Term{t}
 }
 
 // searchIndex turns terms into keyed hashes, so that a copy of the tables shows none.
@@ -109,4 +139,26 @@ func (i searchIndex) hash(t Term) bytea {
 		return nil
 	}
 	return i.key.Sum([]byte(t.Kind), []byte(t.Value))[:size]
+}
+
+// hashedTerms is some terms of one kind, as the tables hold them. Addresses must be of one network.
+type hashedTerms struct {
+	sightings [][]byte
+	// A roam matches if it has one of the networks, and one of the addresses unless those are nil.
+	networks, addresses [][]byte
+}
+
+func (i searchIndex) hashAll(terms []Term) (h hashedTerms) {
+	for _, term := range terms {
+		hash := i.hash(term)
+		switch h.sightings = append(h.sightings, hash); {
+		case hash == nil:
+		case term.Kind == Network:
+			h.networks = append(h.networks, hash[:networkSize])
+		case term.Kind == Address:
+			network, address := i.placeOf(events.Device{IPAddress: term.Value})
+			h.networks, h.addresses = [][]byte{network}, append(h.addresses, address)
+		}
+	}
+	return h
 }

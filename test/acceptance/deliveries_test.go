@@ -185,5 +185,5 @@ func TestParallelRequestsDoNotPassTheLimitOfStreams(t *testing.T) {
 	r := w.addReceiver("siem")
 	token := Bearer(w.MachineToken(r.name, r.secret))
 	Equal(t, "the answers", Tally(AtOnce(30, func(int) *Response { return w.Do("POST", "/ssf/stream", "", token) })),
-		map[string]int{"201": 9, "VALIDATION_ERROR": 21})
+		map[string]int{"201": 9, "ValidationError": 21})
 }

@@ -2,14 +2,12 @@ package acceptance
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/http/wire"
 	. "pin.internal/identity/test/apitest"
 )
@@ -104,15 +102,4 @@ func TestADenialIsIdempotentAndTakesAnAdmin(t *testing.T) {
 	Equal(t, "the replay", w.Admin("POST", "/denials", form, key).Want(200).Body, first.Body)
 	w.Admin("POST", "/denials", denialOf("deviceId", "hers"), key).Want(422)
 	Equal(t, "entries", len(List[wire.Denial](w.Client, "/denials?")), 1)
-}
-
-func TestARestoreSaysThatADenialWasLost(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.NewUser()
-	backup := w.backUp()
-	w.Admin("POST", "/denials", denialOf("deviceId", "his")).Want(200)
-	w.awaitReader(subscription.Recorder)
-	w.goBackTo(backup)
-	Equal(t, "what is left", strings.Contains(w.restore()[uuid.Nil.String()], "deny list"), true)
 }

@@ -38,7 +38,7 @@ func (w *world) wantFindings(what string, want ...string) []wire.Finding {
 // crowd has each at home in a network of their own.
 func (w *world) crowd(n int) (all []Device) {
 	for i := range n {
-		all = append(all, w.SignIn(NewPhone(), forwardedFor(fmt.Sprintf("198.18.%d.1", i))))
+		all = append(all, w.From(fmt.Sprintf("198.18.%d.1", i)).SignIn(NewPhone()))
 	}
 	return all
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/http/wire"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -43,7 +44,10 @@ func TestGuessesThatAreSpreadOverAnIPv6SubscribersNetworksAreFound(t *testing.T)
 		w.Confirm(w.RequestCode(d.Phone).Wrong().Form(), forwardedFor(fmt.Sprintf("2001:db8:7:%x::1", i))).Want(400)
 	}
 	finding := w.wantFindings("one in each /64", "Open Guessing 2001:db8:7::/48 10")[0]
-	Equal(t, "its accounts", len(List[struct{ UserID string }](w.Client, "/findings/"+finding.ID.String()+"/accounts?")), 10)
+	accounts := List[wire.Match](w.Client, "/findings/"+finding.ID.String()+"/accounts?")
+	Equal(t, "its accounts, and the guesses at one", []int{len(accounts), accounts[0].Failures}, []int{10, 1})
+	found := As[wire.Page[wire.Match]](w.Admin("POST", "/ledger/search", Object("ipAddress", finding.Source.IPAddress)).Want(200))
+	Equal(t, "a search for the source", found.Items, accounts)
 	Equal(t, "verify", w.verify("").Findings, nil)
 }
 

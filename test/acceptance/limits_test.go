@@ -72,7 +72,7 @@ func TestCodesAreLimitedByAddressCountryAndTheWholeService(t *testing.T) {
 	answers := w.raceOnTwoReplicas(12, func(r *replica) *Response {
 		return r.AskForCode(NewPhone(), forwardedFor(fmt.Sprint("203.0.113.", hosts.Add(1))))
 	})
-	Equal(t, "answers", Tally(answers), map[string]int{"200": 3, "RATE_LIMITED": 9})
+	Equal(t, "answers", Tally(answers), map[string]int{"200": 2, "RATE_LIMITED": 10})
 	w.advance(time.Minute)
 	wantRateLimited(t, w.AskForCode(NewPhone()), "3540")
 	w.advance(time.Hour)

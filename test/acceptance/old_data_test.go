@@ -20,6 +20,7 @@ import (
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/ledger/checkpoint"
+	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
@@ -179,4 +180,18 @@ func stillSays(t *testing.T, what string, now, then []byte) {
 	if diff := gocmp.Diff(want, got, gained); diff != "" {
 		t.Errorf("%s (-then +now):\n%s", what, diff)
 	}
+}
+
+func TestAMessageThatWaitedForKafkaAtTheUpgradeIsPublished(t *testing.T) {
+	t.Parallel()
+	old, url := loadOldData(t, "testdata/v3.sql")
+	var waiting string
+	NoError(t, pgtest.Connect(t, url).QueryRow(t.Context(), `insert into public.outbox
+		select $1, $2::text::uuid, revision, id, now() from public.events where stream = 'user-' || $2 and type like 'UserSignedIn%'
+		order by revision desc limit 1 returning event_id::text`, relay.SignInsTopic, old.Active.UserID).Scan(&waiting))
+	w := old.open(t, url)
+	Eventually(t, "nothing waits", func() bool { return w.count(`select count(*) from deliveries where receiver like 'topic/%'`) == 0 })
+	published := w.published(relay.SignInsTopic, old.Active.UserID)
+	Equal(t, "messages", len(published), 1)
+	Equal(t, "its id", identify(t, published[0]).EventID, waiting)
 }

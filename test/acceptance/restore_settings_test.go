@@ -121,6 +121,7 @@ func TestAnAppIsToldOfTheEndOfASessionThatTheDatabaseHasLost(t *testing.T) {
 			if w.goBackTo(backup); withRestore {
 				w.restore()
 			}
+			Eventually(t, "the app hears", func() bool { return backChannel.Tries() > 0 })
 			Equal(t, "logouts", w.loggedOut(shop, backChannel), []string{lost.FamilyID})
 		})
 	}
@@ -169,6 +170,7 @@ func TestARecoveryTopicThatWasMadeAgainIsNotTakenForTheOldOne(t *testing.T) {
 func TestARecoveryTopicThatForgetsTooSoonIsReported(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
+	w.NewUser()
 	w.awaitReader(subscription.Recorder)
 	for _, c := range [][3]string{
 		{"retention.ms", "86400000", "-1"}, {"retention.bytes", "1000000", "-1"}, {"cleanup.policy", "compact", "delete"},

@@ -15,7 +15,7 @@ import (
 )
 
 type searchLedger struct {
-	IP     terminal.NonEmpty `name:"ip" xor:"term" required:"" placeholder:"ADDRESS" help:"An address, or its network as /24 or /64."`
+	IP     terminal.NonEmpty `name:"ip" xor:"term" required:"" placeholder:"ADDRESS" help:"An address, or its network as /24, /64 or /48."`
 	Device terminal.NonEmpty `xor:"term" required:"" placeholder:"ID" help:"A device id, as an app sent it in X-Device-Id."`
 	Email  terminal.NonEmpty `xor:"term" required:"" placeholder:"EMAIL" help:"An email that accounts have or once had."`
 	When   period            `embed:""`

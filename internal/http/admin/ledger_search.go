@@ -16,7 +16,7 @@ import (
 
 var (
 	notOneTerm   = web.Say("Укажите ровно одно из ipAddress, deviceId и email", "Give exactly one of ipAddress, deviceId and email")
-	notAnAddress = web.Say("Ожидается IP-адрес, его сеть /24 или /64", "Must be an IP address, or its /24 or /64")
+	notAnAddress = web.Say("Ожидается IP-адрес, его сеть /24, /64 или /48", "Must be an IP address, or its /24, /64 or /48")
 )
 
 // searchLedger takes its term in the body, to keep it out of proxies' logs.

@@ -11,8 +11,7 @@ import { waveOf } from "./wave.js";
 type Finding = Schemas["Finding"];
 
 const sourceOf = ({ source, location }: Finding): Child =>
-  [source.ipAddress?.endsWith("/48") ? foreign(source.ipAddress) : termLink("ipAddress", source.ipAddress), // the search takes no /48
-    termLink("deviceId", source.deviceId), whereIs(location)];
+  [termLink("ipAddress", source.ipAddress), termLink("deviceId", source.deviceId), whereIs(location)];
 
 const statusOf = (f: Finding): Child => [tag(f.status === "Open" ? "bad" : "good", f.status), " ", foreign(f.note)];
 
