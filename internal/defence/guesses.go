@@ -47,7 +47,8 @@ type Guesses struct {
 func (g Guesses) chargesOf(from events.Device) (charges []Charge) {
 	address, each := addressOf(from), g.PerAddress
 	if from.ID != "" {
-		charges = append(charges, newCharge(OfDevice, Source{DeviceID: from.ID}, throttle.Rate{Count: max(1, each.Count/2), Period: each.Period}))
+		half := throttle.Rate{Count: max(1, each.Count/2), Period: each.Period}
+		charges = append(charges, newCharge(OfDevice, Source{DeviceID: from.ID}, half))
 	}
 	return append(charges, newCharge(OfAddress, around(address, 32, 64), each),
 		newCharge(OfNetwork, around(address, 24, 48), throttle.Rate{Count: 10 * each.Count, Period: each.Period}),

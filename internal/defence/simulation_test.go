@@ -226,5 +226,6 @@ func TestSimulatedGuessesFromOneIPv6SubscriberAreFoundAndSendNobodyToSMS(t *test
 	d.play()
 	raisedAt := d.raisedAt[ruleAt{events.Guessing, ParseSource(events.NetworkSource, "2001:db8:7::/48")}]
 	t.Logf("%d guesses judged; %d honest sign-ins sent to SMS", judged, d.turnedAway)
-	equal(t, "when it is found, and who is sent to SMS", []any{raisedAt, d.turnedAway}, []any{midnight.Add(12*time.Hour + 900*time.Millisecond), 0})
+	equal(t, "when it is found, and who is sent to SMS", []any{raisedAt, d.turnedAway},
+		[]any{midnight.Add(12*time.Hour + 900*time.Millisecond), 0})
 }

@@ -101,7 +101,7 @@ type SignInRefused struct {
 	Device   Personal[Device] `json:"device,omitzero"`
 	// OverBudget says that the source, or everyone together, had guessed too often across accounts.
 	OverBudget bool `json:"overBudget,omitzero"`
-	// NewNumbers counts the PINs and passwords among them that were for a number without an account, which the network had not tried that day.
+	// NewNumbers counts the PINs and passwords among them for numbers without an account that were new to their network that day.
 	NewNumbers int `json:"newNumbers,omitzero"`
 }
 

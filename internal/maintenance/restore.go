@@ -149,19 +149,20 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 	if err != nil {
 		return nil, err
 	}
+	leave := func(need string) { leftovers = append(leftovers, Leftover{Need: need}) }
 	for _, request := range unfinished {
-		leftovers = append(leftovers, Leftover{Need: "the staff's request " + request.String() + " is cancelled: ask again if it still holds"})
+		leave("the staff's request " + request.String() + " is cancelled: ask again if it still holds")
 	}
 	if loss.UnknownOrders {
-		leftovers = append(leftovers, Leftover{Need: "an earlier release changed the deny list, a webhook or a stream, and did not record how: " +
-			"check `identity deny list` and `identity webhooks list`, and have each receiver of signals check its stream"})
+		leave("an earlier release changed the deny list, a webhook or a stream, and did not record how: " +
+			"check `identity deny list` and `identity webhooks list`, and have each receiver of signals check its stream")
 	}
 	if loss.Unrecorded {
 		leftovers = append(leftovers, Leftover{Need: "every change since the backup is lost, and no record says which: " +
 			"repeat the blocks, erasures, resets, moves, and the updates and removals of clients from your own records"})
 	}
 	if loss.Gap {
-		leftovers = append(leftovers, Leftover{Need: "apps get no logout for the sessions that the record lacks: have each end all of its own"})
+		leave("apps get no logout for the sessions that the record lacks: have each end all of its own")
 	}
 	if loss.KeysReplaced {
 		leftovers = append(leftovers, Leftover{Need: "old keys are back: repeat `keys rotate-master` or `keys rotate --all`"})

@@ -27,7 +27,8 @@ func (s Restorer) repeatOrders(ctx context.Context, by admin.Restoring, orders [
 			continue
 		}
 		err := repeat()
-		if err != nil && !errors.Is(err, fault.NotFound) && !errors.Is(err, relay.ErrNoWebhook) && !errors.Is(err, relay.ErrDamagedReceiver) {
+		isShut := errors.Is(err, fault.NotFound) || errors.Is(err, relay.ErrNoWebhook) || errors.Is(err, relay.ErrDamagedReceiver)
+		if err != nil && !isShut {
 			return nil, err
 		}
 	}
@@ -46,7 +47,7 @@ func (s Restorer) planOrder(
 	_ = stream.UnmarshalText([]byte(o.Parameters["stream"])) // it is zero in the other orders
 	denial, webhook := o.Parameters[events.DenialID], o.Parameters["webhook"]
 	isThisDenial := func(other recovery.Order) bool { return other.Parameters[events.DenialID] == denial }
-	switch o.Operation {
+	switch o.Operation { //nolint:exhaustive // the record holds no other orders
 	case events.AddDenial:
 		if slices.ContainsFunc(later, func(l recovery.Order) bool { return isThisDenial(l) && l.Operation == events.RemoveDenial }) {
 			return denial, Leftover{}, nil
@@ -64,7 +65,7 @@ func (s Restorer) planOrder(
 	case events.AddWebhook:
 		return "webhook/" + webhook, Leftover{Need: "the webhook " + webhook + " is lost: add it again, and replay it"}, nil
 	case events.RotateWebhook:
-		need := "the secret of the webhook " + webhook + " is lost: give it a new one with `identity webhooks rotate`, or `add` if it is gone"
+		need := "the secret of the webhook " + webhook + " is lost: run `identity webhooks rotate`, or `add` if it is gone"
 		return "webhook/" + webhook, Leftover{Need: need}, func() error {
 			_, err := s.Receivers.RotateWebhook(ctx, webhook, 0)
 			return err
@@ -79,7 +80,8 @@ func (s Restorer) planOrder(
 		return stream.String(), Leftover{Client: o.By, Need: need}, func() error {
 			_, err := s.Receivers.ChangeStream(ctx, o.By, stream, func(stored *relay.Stream) error {
 				hasMoved := clients.OriginOf(stored.PushURL) != o.Parameters["pushTo"] && stored.PushURL != ""
-				if stored.Status == relay.StreamEnabled && (hasMoved || isLast(o, later) && o.Parameters["status"] != string(stored.Status)) {
+				wasStopped := isLast(o, later) && o.Parameters["status"] != string(relay.StreamEnabled)
+				if stored.Status == relay.StreamEnabled && (hasMoved || wasStopped) {
 					stored.Status, stored.Reason = relay.StreamPaused, "A restore has lost a change of this stream"
 				}
 				return nil

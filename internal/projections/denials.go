@@ -91,7 +91,8 @@ func (m *ReadModels) Reach(ctx context.Context, source defence.Source) (wire.Rea
 				and not exists (select from sightings where family_id = met.family_id and generation > met.generation)
 				and ($2 is null or not exists (select from roams where user_id = met.user_id
 					and family = substring(uuid_send(met.family_id) for %[2]d) and generation > met.generation)))
-			from met`, terms[0].Kind, familySize), h.sightings, h.networks, h.addresses, m.now()).Scan(&reach.Accounts, &reach.ActiveSessions)
+			from met`, terms[0].Kind, familySize), h.sightings, h.networks, h.addresses, m.now(),
+		).Scan(&reach.Accounts, &reach.ActiveSessions)
 		return reach, err
 	})
 }

@@ -81,7 +81,8 @@ func (m *ReadModels) describeFindings(ctx context.Context, findings []*wire.Find
 	}
 	keys, err := m.vault.Keys(ctx, firsts)
 	for i, f := range findings {
-		_ = devices[i].Open(m.vault.EventKeys(firsts[i], keys[firsts[i]]).Person) // an edited row leaves the source blank, and verify names it
+		// An edited row leaves the source blank, and verify names it.
+		_ = devices[i].Open(m.vault.EventKeys(firsts[i], keys[firsts[i]]).Person)
 		term := sourceTerm(devices[i].Value, f.By)
 		if term.Kind == Network && oneAddress[i] {
 			term = termOf(devices[i].Value, Address)

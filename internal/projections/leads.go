@@ -49,7 +49,8 @@ func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []
 			order by source, rule, date_trunc('minute', occurred_at), position desc
 		) s, `+pastFindings+`, lateral (
 			select count(distinct user_id) filter (where numbers = 0) + coalesce(sum(numbers), 0) as in_a_day,
-				count(distinct user_id) filter (where numbers = 0 and is_burst) + coalesce(sum(numbers) filter (where is_burst), 0) as in_a_burst
+				count(distinct user_id) filter (where numbers = 0 and is_burst)
+					+ coalesce(sum(numbers) filter (where is_burst), 0) as in_a_burst
 			from signals, lateral (select occurred_at > s.occurred_at - $4::interval as is_burst) burst
 			where source = s.source and rule = s.rule and occurred_at > s.occurred_at - $3::interval
 				and position > closed and position <= s.position and not follows

@@ -54,7 +54,8 @@ func (b backChannel) logout(message id.Event, user id.User, family id.Family) le
 			return err
 		}
 		form, header := url.Values{"logout_token": {signed.Reveal()}}, http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
-		return post(ctx, b.app.BackchannelURI, header, []byte(form.Encode()), func(a answer) bool { return a.status == http.StatusBadRequest })
+		isFinal := func(a answer) bool { return a.status == http.StatusBadRequest }
+		return post(ctx, b.app.BackchannelURI, header, []byte(form.Encode()), isFinal)
 	}}
 }
 
@@ -79,7 +80,8 @@ func (q Queue) LogOut(ctx context.Context, lost []LostSession) error {
 		receivers, families, users = append(receivers, appNames+string(s.App)), append(families, s.Family), append(users, s.User)
 	}
 	_, err := q.DB.Exec(ctx, `insert into deliveries select receiver, family, family, 0, owner
-		from unnest($1::text[], $2::uuid[], $3::uuid[]) as lost (receiver, family, owner) on conflict do nothing`, receivers, families, users)
+		from unnest($1::text[], $2::uuid[], $3::uuid[]) as lost (receiver, family, owner) on conflict do nothing`,
+		receivers, families, users)
 	return err
 }
 

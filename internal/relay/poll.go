@@ -39,7 +39,8 @@ type Poll struct {
 	Wait context.Context
 }
 
-// Poll returns a stream's signals by their ids, until they are acknowledged or refused. The answer has no order, so it holds one for each user.
+// Poll returns a stream's signals by their ids, until they are acknowledged or refused.
+// The answer has no order, so it holds one for each user.
 func (r Relay) Poll(ctx context.Context, s *Stream, p Poll) (signals map[id.Event]string, more bool, err error) {
 	var outcomes []outcome
 	for _, signal := range p.Acknowledged {

@@ -42,7 +42,8 @@ type delivery struct {
 }
 
 const deliveryColumns = `d.message_id, d.stream, d.revision, d.probe, now() - d.queued_at, d.failures, (
-	select message_id from deliveries where (receiver, stream) = (d.receiver, d.stream) and (revision, message_id) < (d.revision, d.message_id)
+	select message_id from deliveries where (receiver, stream) = (d.receiver, d.stream)
+		and (revision, message_id) < (d.revision, d.message_id)
 	order by revision desc, message_id desc limit 1), d.overtaken`
 
 // addressed is the letters of some events, as the columns of their rows.
@@ -127,8 +128,8 @@ func (q Queue) next(ctx context.Context, name string, r room) (turns []*turn, er
 
 // overtake notes on a user's earlier letters that a later one goes first.
 func (q Queue) overtake(ctx context.Context, name string, by *delivery) error {
-	_, err := q.DB.Exec(ctx, `update deliveries set overtaken = true where receiver = $1 and stream = $2 and revision < $3 and not overtaken`,
-		name, by.Stream, by.Revision)
+	_, err := q.DB.Exec(ctx, `update deliveries set overtaken = true
+		where receiver = $1 and stream = $2 and revision < $3 and not overtaken`, name, by.Stream, by.Revision)
 	return err
 }
 

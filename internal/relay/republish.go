@@ -88,7 +88,9 @@ func (r Relay) withoutKeyless(ctx context.Context, all []publication) ([]publica
 
 // queueChangesSince repeats what users who were just queued have changed meanwhile. The relay
 // may have sent that already, and the topic would otherwise end on their older message.
-func (r Relay) queueChangesSince(ctx context.Context, after eventstore.Position, queued []publication) (head eventstore.Position, err error) {
+func (r Relay) queueChangesSince(
+	ctx context.Context, after eventstore.Position, queued []publication,
+) (head eventstore.Position, err error) {
 	if head, err = r.Store.Head(ctx); err != nil {
 		return head, err
 	}

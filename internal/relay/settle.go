@@ -48,7 +48,8 @@ func (r Relay) settle(ctx context.Context, name string, outcomes []outcome) erro
 	}
 	if held != nil { // a letter whose predecessor has gone meanwhile would stay held for ever
 		commit.Queue(`update deliveries set held = true from unnest($2::uuid[], $3::uuid[]) as letters (id, after)
-			where receiver = $1 and message_id = id and exists (select from deliveries where receiver = $1 and message_id = after for share)`,
+			where receiver = $1 and message_id = id
+				and exists (select from deliveries where receiver = $1 and message_id = after for share)`,
 			name, held, holdingBack)
 	}
 	if done != nil {
@@ -68,6 +69,7 @@ func postpone(commit *pgx.Batch, name string, o outcome) {
 		where receiver = $1 and message_id = $2`, name, o.ID, o.failure.trouble, o.failure.Error(), pause)
 	if !o.After.IsZero() && pause <= longestPause {
 		commit.Queue(`update deliveries set retry_at = now() + $3::interval
-			where receiver = $1 and stream = $2 and retry_at > now() and retry_at <= now() + $4::interval`, name, o.Stream, pause, longestPause)
+			where receiver = $1 and stream = $2 and retry_at > now() and retry_at <= now() + $4::interval`,
+			name, o.Stream, pause, longestPause)
 	}
 }

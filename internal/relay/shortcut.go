@@ -50,7 +50,8 @@ func (f *forwarding) publishAtOnce(ctx context.Context, stored []events.Stored) 
 			t := f.topics[l.topic]
 			isClear := !slices.Contains(awaited, t.name())
 			for _, p := range inOrder {
-				if isClear = isClear && time.Now().Before(lastStart) && f.lease.Check() == nil && t.publish(ctx, f, p, false) == nil; !isClear {
+				isClear = isClear && time.Now().Before(lastStart) && f.lease.Check() == nil && t.publish(ctx, f, p, false) == nil
+				if !isClear {
 					mu.Lock()
 					rest.add(t, p.Stored)
 					mu.Unlock()

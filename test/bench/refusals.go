@@ -77,7 +77,7 @@ func (r *rig) revokeNewUsers(ctx context.Context, n int) error {
 
 func (r *rig) awaitRefused(ctx context.Context) error {
 	return until(ctx, func() (done bool) {
-		return r.db.QueryRow(ctx, `select count(*) > $1 from deliveries where starts_with(receiver, 'stream/')`, refusedUsers).Scan(&done) == nil &&
-			done
+		queued := r.db.QueryRow(ctx, `select count(*) > $1 from deliveries where starts_with(receiver, 'stream/')`, refusedUsers)
+		return queued.Scan(&done) == nil && done
 	})
 }

@@ -220,7 +220,9 @@ func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
 	r := c.serve(append(mailTo("smtp://mailer:a-mail-password@"+freeAddress(t)), setting)...)
 	secrets := append(tour(r), "a-mail-password")
 	c.awaitReaders()
-	Eventually(t, "the notices have left", func() bool { return c.count(`select count(*) from deliveries where receiver like 'topic/%'`) == 0 })
+	Eventually(t, "the notices have left", func() bool {
+		return c.count(`select count(*) from deliveries where receiver like 'topic/%'`) == 0
+	})
 	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
 	r.stop(syscall.SIGTERM)
 

@@ -26,7 +26,7 @@ var (
 )
 
 func orderOf(s events.Stored, e *events.AdminAccessed) *Order {
-	if e.Operation != events.UpdateClient && !slices.Contains(denyListChanges, e.Operation) && !slices.Contains(receiverChanges, e.Operation) {
+	if e.Operation != events.UpdateClient && !slices.Contains(slices.Concat(denyListChanges, receiverChanges), e.Operation) {
 		return nil
 	}
 	return &Order{e.Operation, e.Parameters, e.Sought.Value, s.Actor.ClientID}
