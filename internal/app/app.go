@@ -69,6 +69,8 @@ type Config struct {
 	Dev bool
 	// AnyClock lets the clock differ from Postgres's, for a caller that moves it. No setting turns it on.
 	AnyClock bool
+	// HangsAfter replaces the relay's own, for a caller that needs a strict order on a busy machine. No setting turns it on.
+	HangsAfter time.Duration
 }
 
 // Limits are the throttles beside the per-number budgets. A zero one is off.
@@ -100,7 +102,7 @@ func New(stores *Stores, config Config) *App {
 	a.journal.Channels = user.Channels{Notices: config.Notices, Mail: config.Mail != nil}
 	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, config.Traces.Tracer(telemetry.Scope), config.Log
 	a.api = a.newAPI()
-	a.relay.Atlas, a.relay.Tokens = config.Atlas, a.api.Server.Tokens
+	a.relay.Atlas, a.relay.Tokens, a.relay.HangsAfter = config.Atlas, a.api.Server.Tokens, config.HangsAfter
 	a.registerGauges()
 	return a
 }

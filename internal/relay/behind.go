@@ -92,7 +92,6 @@ const (
 	Refused    Cause = "refused"
 	Expired    Cause = "expired"
 	Unreadable Cause = "unreadable"
-	Outdated   Cause = "outdated"
 )
 
 // GivenUp counts the messages that one receiver will never get, for one cause.
@@ -108,13 +107,14 @@ type GivenUp struct {
 // Worries reports whether someone should look at it.
 // It is usual for an app to refuse the logout of a session that it has ended itself, and for an owner's number to be dead.
 func (g GivenUp) Worries() bool {
-	isUsual := g.Why == Outdated || g.Why == Refused && !strings.HasPrefix(g.Receiver, streamNames)
+	isUsual := g.Why == Refused && !strings.HasPrefix(g.Receiver, streamNames)
 	return !isUsual && g.Age < time.Hour
 }
 
-// GivenUp returns all the counts.
+// GivenUp returns the counts, except those of a webhook or a stream that is gone.
 func (q Queue) GivenUp(ctx context.Context) ([]GivenUp, error) {
-	return pgx.CollectRows(q.DB.Query(ctx, `select receiver, why, messages, now() - last_at, problem from given_up order by 1, 2`),
+	return pgx.CollectRows(q.DB.Query(ctx, `select receiver, why, messages, now() - last_at, problem from given_up
+		where not (receiver ^@ $1 or receiver ^@ $2) or receiver in (select id from receivers) order by 1, 2`, webhookNames, streamNames),
 		pgx.RowToStructByPos[GivenUp])
 }
 

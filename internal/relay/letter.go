@@ -41,6 +41,8 @@ type letter struct {
 	signal token.Signal
 	// urgent lets it overtake a letter of the same user that fails.
 	urgent bool
+	// amends is sent if a letter that disables the account has overtaken this one, which enables it. It may have arrived last.
+	amends *letter
 	// patience, if set, is for how long it is worth trying.
 	patience time.Duration
 }

@@ -27,12 +27,12 @@ func (r Relay) due(ctx context.Context, to receiver, free room) ([]*turn, error)
 	return turns, r.load(ctx, r.Live, to, all)
 }
 
-// load gives each delivery its letter, and marks those whose events a store lacks. One whose event is not authentic gets none.
+// load gives each delivery its letter, or marks it for a second load from the archive. One whose event is not authentic gets none.
 func (r Relay) load(ctx context.Context, from eventstore.Store, to receiver, all []*delivery) error {
 	var places []eventstore.Place
 	for _, d := range all {
 		if taker, is := to.(eventless); d.Probe == nil {
-			places = append(places, d.Place)
+			places = append(places, d.Place, d.before())
 		} else if is {
 			d.letter = taker.withoutEvent(d.ID, *d.Probe)
 			d.letter.patience = cmp.Or(d.letter.patience, probePatience)
@@ -45,7 +45,15 @@ func (r Relay) load(ctx context.Context, from eventstore.Store, to receiver, all
 	if err != nil {
 		return err
 	}
-	stored, err := r.Decoder.Decode(ctx, slices.Collect(maps.Values(records)), func(events.Event) bool { return true })
+	readable := map[eventstore.Place]eventstore.Record{}
+	for _, d := range all {
+		record, found := records[d.Place]
+		_, isProvable := records[d.before()]
+		if d.archived = d.Probe == nil && !d.archived && (!found || !isProvable); found && !d.archived {
+			readable[d.Place] = record
+		}
+	}
+	stored, err := r.Decoder.Decode(ctx, slices.Collect(maps.Values(readable)), func(events.Event) bool { return true })
 	if err == nil && holdsPersonalData(to) {
 		err = r.Decoder.Open(ctx, stored)
 	}
@@ -59,11 +67,19 @@ func (r Relay) load(ctx context.Context, from eventstore.Store, to receiver, all
 		}
 	}
 	for _, d := range all {
-		if _, found := records[d.Place]; d.Probe == nil {
-			d.letter, d.archived = letters[d.ID], !found
+		if d.Probe == nil {
+			d.letter = letters[d.ID]
 		}
 	}
 	return nil
+}
+
+// before is the place of the event that proves a delivery's own.
+func (d *delivery) before() eventstore.Place {
+	if d.Revision == 0 {
+		return d.Place
+	}
+	return d.Before()
 }
 
 // loadArchived is apart from load, so that an archive which is away delays only the letters that need it.
@@ -78,6 +94,19 @@ func (r Relay) loadArchived(ctx context.Context, to receiver, all []*delivery) {
 		for _, d := range archived {
 			d.unreadable = passing(NoArchive, "its oldest messages wait for the archive: "+err.Error())
 		}
+	}
+}
+
+// loadArchivedUnlessSlow fails at once while another read hangs, so that a user's old letters do not keep her new ones from their turn.
+func (s *sender) loadArchivedUnlessSlow(ctx context.Context, to receiver, all []*delivery) {
+	if s.slowReads.Load() > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, 0)
+		defer cancel()
+	}
+	slow := time.AfterFunc(s.HangsAfter*4/5, func() { s.slowReads.Add(1) })
+	if s.loadArchived(ctx, to, all); !slow.Stop() {
+		s.slowReads.Add(-1)
 	}
 }
 

@@ -53,7 +53,7 @@ func (r Relay) Poll(ctx context.Context, s *Stream, p Poll) (signals map[id.Even
 	for err = r.settle(ctx, s.name(), outcomes); err == nil; s, err = r.Receivers.Stream(ctx, s.Client, s.ID) {
 		var turns []*turn
 		if s.Status == StreamEnabled && s.PushURL == "" {
-			turns, err = r.due(ctx, s, inHand{}.roomWithin(p.Most+1))
+			turns, err = r.due(ctx, s, room{}.leftOf(p.Most+1))
 		}
 		if err == nil {
 			signals, more, err = r.handOut(ctx, s, turns, p.Most)
@@ -86,6 +86,7 @@ func (r Relay) handOut(ctx context.Context, s *Stream, turns []*turn, most int) 
 		why, err := r.prepare(ctx, s.name(), d, !d.After.IsZero())
 		if why == nil && err == nil {
 			why = &failure{trouble: NotPolled, detail: notPolled}
+			d.letter.signal.ID = d.ID // by which it is acknowledged, even if it makes amends
 			signals[d.ID], err = r.Tokens.IssueSignal(ctx, s.Client, d.letter.signal)
 		}
 		if err != nil {

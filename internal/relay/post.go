@@ -64,7 +64,9 @@ func post(ctx context.Context, to string, header http.Header, body []byte, isFin
 	if isFinal(a) {
 		why.givenUp = Refused
 	}
-	why.shortestPause = retryAfter(response.Header)
+	if why.shortestPause = retryAfter(response.Header); why.shortestPause > 0 {
+		why.detail += fmt.Sprint(", and asks to wait ", why.shortestPause.Round(time.Second))
+	}
 	why.overloaded = a.status == http.StatusTooManyRequests || a.status >= http.StatusBadGateway && a.status <= http.StatusGatewayTimeout
 	return why
 }

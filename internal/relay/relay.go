@@ -6,6 +6,7 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -39,6 +40,8 @@ type Relay struct {
 	Atlas       geo.Atlas
 	Tracer      trace.Tracer
 	Log         *slog.Logger
+	// HangsAfter is the longest that a try keeps an urgent letter waiting, and that Kafka keeps the relay from its next batch.
+	HangsAfter time.Duration
 }
 
 // forwarding is the relay on the replica that holds the lease.
@@ -55,6 +58,7 @@ type forwarding struct {
 // Forward relays for as long as this replica holds the lease.
 func (r Relay) Forward(ctx context.Context, lease *subscription.Lease) error {
 	f := &forwarding{Relay: r, lease: lease, topics: map[string]*topic{}, senders: map[string]*sender{}}
+	f.HangsAfter = cmp.Or(r.HangsAfter, 500*time.Millisecond)
 	if err := f.dropUnusedTopics(ctx); err != nil {
 		return err
 	}

@@ -3,8 +3,10 @@ package relay
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pin.internal/identity/internal/events/subscription"
@@ -23,6 +25,10 @@ type sender struct {
 	*forwarding
 	name  string
 	woken chan struct{}
+	// slowReads counts the turns that have long been waiting for the archive.
+	slowReads atomic.Int32
+	// to is the receiver as the last step found it.
+	to receiver
 
 	mu        sync.Mutex
 	turns     []*turn
@@ -89,7 +95,7 @@ func (s *sender) retire() bool {
 // step reads the receiver anew, so that a pause, a removal or a new secret takes effect at once.
 func (s *sender) step(ctx context.Context) error {
 	hand, err := s.catchUp(ctx)
-	if err != nil || hand.isQuiet {
+	if err != nil {
 		return err
 	}
 	to, err := s.find(ctx, s.name)
@@ -98,8 +104,8 @@ func (s *sender) step(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	free := hand.roomWithin(to.width())
-	if free.turns <= 0 {
+	free := hand.leftOf(to.width())
+	if s.isQuiet(to) || free.turns <= 0 {
 		return nil
 	}
 	turns, err := s.due(ctx, to, free)
@@ -109,7 +115,7 @@ func (s *sender) step(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range turns {
-		t.ends, s.turns = time.Now().Add(turnTime), append(s.turns, t)
+		t.ends, s.turns = time.Now().Add(s.HangsAfter), append(s.turns, t)
 		s.running.Go(func() { s.take(ctx, to, t) })
 		if len(t.left) > 1 && len(turns) < free.turns { // this user's letters may have hidden another's
 			s.nudge()
@@ -118,24 +124,28 @@ func (s *sender) step(ctx context.Context) error {
 	return nil
 }
 
-// inHand is what a sender's turns were doing at one moment.
-type inHand struct {
-	room
-	isQuiet bool
+// isQuiet reports whether a wait is in force. One ends when its receiver is changed, say to another URL.
+func (s *sender) isQuiet(to receiver) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !reflect.DeepEqual(to, s.to) {
+		s.to, s.quietUntil = to, time.Time{}
+	}
+	return time.Now().Before(s.quietUntil)
 }
 
-// roomWithin keeps a quarter of a width for the first tries of recent letters.
-func (h inHand) roomWithin(width int) room {
-	h.turns = width - h.turns
-	h.forBacklog = max(0, min(h.turns, width-width/4-h.forBacklog))
-	return h.room
+// leftOf turns the room that is taken into that which is left. It keeps a quarter of a width for the first tries of recent letters.
+func (r room) leftOf(width int) room {
+	r.turns = width - r.turns
+	r.forBacklog = max(0, min(r.turns, width-width/4-r.forBacklog))
+	return r
 }
 
 // catchUp settles the outcomes so far, and returns what is under way beyond those.
-func (s *sender) catchUp(ctx context.Context) (inHand, error) {
+func (s *sender) catchUp(ctx context.Context) (taken room, _ error) {
 	s.mu.Lock()
 	now, outcomes, hanging := time.Now(), s.unsettled, map[string]int{}
-	hand := inHand{room{turns: len(s.turns)}, now.Before(s.quietUntil)}
+	hand := room{turns: len(s.turns)}
 	for _, t := range s.turns {
 		if t.isBacklog {
 			hand.forBacklog++

@@ -22,15 +22,19 @@ func (r Relay) settle(ctx context.Context, name string, outcomes []outcome) erro
 		return nil
 	}
 	var (
-		commit                  pgx.Batch
-		done, held, holdingBack []id.Event
+		commit                            pgx.Batch
+		done, enabling, held, holdingBack []id.Event
 	)
+	// Polls settle side by side. Without turns, a letter could be held just as the one before it goes, and stay so for ever.
+	commit.Queue(`select pg_advisory_xact_lock('deliveries'::regclass::oid::int, hashtext($1))`, name)
 	for _, o := range outcomes {
 		switch {
 		case o.held:
 			held, holdingBack = append(held, o.ID), append(holdingBack, o.After)
 		case o.failure == nil:
-			done = append(done, o.ID)
+			if done = append(done, o.ID); o.letter.amends != nil {
+				enabling = append(enabling, o.ID)
+			}
 		case o.failure.givenUp == "":
 			postpone(&commit, name, o)
 		default:
@@ -46,18 +50,20 @@ func (r Relay) settle(ctx context.Context, name string, outcomes []outcome) erro
 			})
 		}
 	}
-	if held != nil { // a letter whose predecessor has gone meanwhile would stay held for ever
+	if held != nil {
 		commit.Queue(`update deliveries set held = true from unnest($2::uuid[], $3::uuid[]) as letters (id, after)
 			where receiver = $1 and message_id = id
-				and exists (select from deliveries where receiver = $1 and message_id = after for share)`,
+				and exists (select from deliveries where receiver = $1 and message_id = after)`,
 			name, held, holdingBack)
 	}
-	if done != nil {
-		commit.Queue(`with done as (delete from deliveries where receiver = $1 and message_id = any($2) returning stream)
-			update deliveries set held = false where receiver = $1 and message_id = any(array(
+	if done != nil { // one that was overtaken on its way stays, to make amends
+		commit.Queue(`with done as (
+				delete from deliveries where receiver = $1 and message_id = any($2) and not (overtaken and message_id = any($4))
+				returning stream
+			) update deliveries set held = false where receiver = $1 and message_id = any(array(
 				select message_id from (select distinct stream from done) users, lateral (
 					select message_id, held from deliveries where receiver = $1 and stream = users.stream and message_id <> all($2)
-					order by revision, message_id limit $3) next where held))`, name, done, lettersPerTurn)
+					order by revision, message_id limit $3) next where held))`, name, done, lettersPerTurn, append([]id.Event{}, enabling...))
 	}
 	return r.Receivers.DB.InBatch(ctx, &commit)
 }

@@ -11,9 +11,6 @@ import (
 	"pin.internal/identity/internal/events"
 )
 
-// shortcutTime is the longest that Kafka can keep the relay from its next batch.
-const shortcutTime = 500 * time.Millisecond
-
 // publishAtOnce spares most of Kafka's letters a row, which would nearly halve the relay's rate. It returns those that need one after all:
 // their topic has a queue already, or has not taken them promptly.
 func (f *forwarding) publishAtOnce(ctx context.Context, stored []events.Stored) (rest addressed, _ error) {
@@ -40,9 +37,9 @@ func (f *forwarding) publishAtOnce(ctx context.Context, stored []events.Stored) 
 	var (
 		senders   errgroup.Group
 		mu        sync.Mutex
-		lastStart = time.Now().Add(shortcutTime / 4)
+		lastStart = time.Now().Add(f.HangsAfter / 4)
 	)
-	ctx, cancel := context.WithTimeout(ctx, shortcutTime)
+	ctx, cancel := context.WithTimeout(ctx, f.HangsAfter)
 	defer cancel()
 	senders.SetLimit(topicWidth)
 	for l, inOrder := range lanes {

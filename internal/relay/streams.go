@@ -69,7 +69,12 @@ func (s *Stream) lettersOf(e events.Stored) (all []letter) {
 	for _, signal := range signalsOf(e) {
 		if s.Status != StreamDisabled && s.takes(signal.Type) {
 			signal.ID, signal.Cause = derivedID(e.ID, s.name()+signal.Type+signal.Facts.Credential), e.ID
-			all = append(all, s.letterOf(signal))
+			l := s.letterOf(signal)
+			if signal.Type == AccountEnabledSignal {
+				signal.ID, signal.Type = derivedID(signal.ID, "amends"), AccountDisabledSignal
+				l.amends = new(s.letterOf(signal))
+			}
+			all = append(all, l)
 		}
 	}
 	return all
@@ -101,9 +106,10 @@ func disables(signal token.Signal) bool {
 	return signal.Type == AccountDisabledSignal || signal.Type == AccountPurgedSignal
 }
 
-// refusesSignal follows RFC 8935. The errors that it leaves out are about keys and credentials, which either side can renew.
+// refusesSignal follows RFC 8935. Keys and credentials can be renewed, and a 400 without an error may be a proxy's.
 func refusesSignal(a answer) bool {
-	return a.status == http.StatusBadRequest && !slices.Contains([]string{"invalid_key", "authentication_failed", "access_denied"}, a.Code)
+	temporary := []string{"", "invalid_key", "authentication_failed", "access_denied"}
+	return a.status == http.StatusBadRequest && !slices.Contains(temporary, a.Code)
 }
 
 // Streams returns the streams that a client has made.

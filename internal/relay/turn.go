@@ -9,14 +9,10 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-const (
-	// A turn starts no try after turnTime. A try that is under way then counts as hanging, and urgent letters go past it.
-	turnTime = 500 * time.Millisecond
-	// restTime keeps a long queue from hammering a receiver that is down. A turn keeps its place in the width for so long.
-	restTime = 250 * time.Millisecond
-)
+// restTime keeps a long queue from hammering a receiver that is down. A turn keeps its place in the width for so long.
+const restTime = 250 * time.Millisecond
 
-// turn is one user's letters, which are tried in order. The sender's mutex guards left.
+// turn is one user's letters, which are tried in order until it ends. The sender's mutex guards left.
 type turn struct {
 	stream    string
 	isBacklog bool
@@ -25,7 +21,7 @@ type turn struct {
 }
 
 func (s *sender) take(ctx context.Context, to receiver, t *turn) {
-	hangs := time.AfterFunc(turnTime, s.nudge)
+	hangs := time.AfterFunc(s.HangsAfter, s.nudge)
 	rest, err := s.tryInOrder(ctx, to, t)
 	if hangs.Stop(); err != nil && ctx.Err() == nil {
 		s.complain(ctx, err)
@@ -44,7 +40,7 @@ func (s *sender) take(ctx context.Context, to receiver, t *turn) {
 func (s *sender) tryInOrder(ctx context.Context, to receiver, t *turn) (rest time.Duration, _ error) {
 	var gone id.Event
 	letters := t.left
-	s.loadArchived(ctx, to, letters)
+	s.loadArchivedUnlessSlow(ctx, to, letters)
 	for _, d := range letters {
 		o, isBehind := outcome{delivery: d}, !d.After.IsZero() && d.After != gone
 		var err error
@@ -100,15 +96,15 @@ func (s *sender) try(ctx context.Context, d *delivery, isBehind bool) (*failure,
 	return why, err
 }
 
-// prepare says why a letter must be given up, if it must. It sees to it that an account is never enabled by a letter that comes late.
+// prepare says why a letter must be given up, if it must. It sees to it that no late letter leaves an account enabled.
 func (r Relay) prepare(ctx context.Context, name string, d *delivery, isBehind bool) (*failure, error) {
 	switch l := d.letter; {
 	case l.send == nil:
 		return &failure{givenUp: Unreadable, detail: "its event is damaged or gone, or the receiver no longer asks for it"}, nil
 	case l.patience > 0 && d.Age > l.patience && d.Failures > 0:
 		return &failure{givenUp: Expired, detail: "it has failed for " + l.patience.String()}, nil
-	case d.Overtaken && l.signal.Type == AccountEnabledSignal:
-		return &failure{givenUp: Outdated, detail: "the account has been disabled since"}, nil
+	case d.Overtaken && l.amends != nil:
+		d.letter = *l.amends
 	case isBehind && disables(l.signal):
 		return nil, r.Receivers.overtake(ctx, name, d)
 	}

@@ -3,9 +3,13 @@ package acceptance
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -82,9 +86,12 @@ func TestASignalIsGivenUpOnlyForAnErrorThatCannotPass(t *testing.T) {
 	final, passing := w.addReceiver("final"), w.addReceiver("passing")
 	final.Say(400, `{"err": "invalid_request"}`)
 	passing.Say(400, `{"err": "invalid_key"}`)
+	proxied := w.addReceiver("proxied")
+	proxied.Say(400, "<h1>Bad Request</h1>")
 	w.Revoke(w.NewUser().UserID, "").Want(200)
-	Eventually(t, "one is tried again", func() bool { return passing.Tries() > 1 })
+	Eventually(t, "two are tried again", func() bool { return passing.Tries() > 1 && proxied.Tries() > 1 })
 	passing.Answer(202)
+	proxied.Answer(202)
 	Equal(t, "signals, and tries", []int{len(passing.heard(0)), final.Tries()}, []int{1, 1})
 	w.wantMetrics(`identity_receiver_missed{receiver="stream/final/` + final.stream + `",why="refused"} 1`)
 }
@@ -93,7 +100,7 @@ func TestNoRevocationWaitsBehindASignalThatFailsOrHangs(t *testing.T) {
 	for _, status := range []int{500, Hang} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t)
+			w := newWorld(t, func(w *world) { w.config.HangsAfter = 0 })
 			r, d := w.addReceiver("siem"), w.NewUser()
 			r.failOn(status, "credential-change")
 			w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
@@ -116,9 +123,48 @@ func TestAnAccountIsNeverEnabledByASignalThatWasOvertaken(t *testing.T) {
 	w.block(d.UserID)
 	r.awaitTaken("account-disabled", "session-revoked", "account-disabled")
 	r.Answer(202)
-	Equal(t, "signals", len(r.heard(0)), 3)
+	r.awaitTaken("account-disabled", "session-revoked", "account-disabled", "account-disabled")
+	r.AnswerBy(func(Pushed) int { // as a block does that goes past a slow request
+		w.exec(`update deliveries set overtaken = true`)
+		return 202
+	})
 	w.act(d.UserID, "unblock")
-	r.awaitTaken("account-disabled", "session-revoked", "account-disabled", "account-enabled")
+	last := r.heard(4)
+	Equal(t, "one that arrives late is made up for", fmt.Sprint(last), "[account-enabled account-disabled]")
+	Equal(t, "the two have one id", last[0].JTI == last[1].JTI, false)
+}
+
+func TestAWaitThatAReceiverAskedForEndsWhenItIsChanged(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r := w.addReceiver("siem")
+	r.Say(503, "", "Retry-After", "3600")
+	w.Revoke(w.NewUser().UserID, "").Want(200)
+	Eventually(t, "it says why", func() bool { return w.count(`select count(*) from deliveries where problem like '%wait 1h0m0s'`) == 1 })
+	r.Answer(202)
+	w.block(w.NewUser().UserID)
+	r.do("PATCH", "stream", Object("stream_id", "STREAM", "description", "Mended")).Want(200)
+	r.awaitTaken("account-disabled", "session-revoked")
+}
+
+func TestPollsSideBySideLeaveNoSignalHeldForEver(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r := w.addReceiver("siem")
+	r.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
+	for range 20 {
+		w.act(w.block(w.invite(NewPhone()).Result().UserID).UserID, "unblock")
+	}
+	w.awaitReader(subscription.Relay)
+	token := Bearer(w.MachineToken(r.name, r.secret))
+	poll := func(fields string) *Response {
+		return w.Do("POST", "/ssf/poll/"+r.stream, `{"returnImmediately": true`+fields+`}`, token).Want(200)
+	}
+	poll("")
+	poll("")
+	ids := slices.Collect(maps.Keys(As[struct{ Sets map[string]string }](poll("")).Sets))
+	AtOnce(len(ids), func(i int) *Response { return poll(`, "ack": ["` + ids[i] + `"]`) })
+	Equal(t, "first signals, and those that are held", []int{len(ids), w.count(`select count(*) from deliveries where held`)}, []int{20, 0})
 }
 
 func TestSignalsKeepTheirOrderThroughAnOutage(t *testing.T) {
@@ -164,8 +210,10 @@ func TestOnlyOldMessagesWaitForTheArchive(t *testing.T) {
 	pushed.setStatus("paused")
 	w.Revoke(d.UserID, "").Want(200)
 	d = w.SignIn(d.Phone)
+	w.Revoke(w.NewUser().UserID, "").Want(200) // the last event of a stream stays in Postgres, but its proof does not
 	w.archiveAll()
 	plugIn := w.unplugArchive()
+	w.restart()
 	pushed.setStatus("enabled")
 	w.block(d.UserID)
 	pushed.awaitTaken("account-disabled", "session-revoked")
@@ -176,7 +224,28 @@ func TestOnlyOldMessagesWaitForTheArchive(t *testing.T) {
 	NoError(t, err)
 	Equal(t, "who is blamed", []relay.Trouble{behind[0].Trouble, behind[1].Trouble}, []relay.Trouble{relay.NoArchive, relay.NoArchive})
 	plugIn()
-	pushed.awaitTaken("account-disabled", "session-revoked", "session-revoked")
+	pushed.awaitTaken("account-disabled", "session-revoked", "session-revoked", "session-revoked")
+}
+
+func TestARevocationDoesNotWaitForAnArchiveThatHangs(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, func(w *world) { w.config.HangsAfter = 0 })
+	r, d := w.addReceiver("siem"), w.NewUser()
+	r.setStatus("paused")
+	for range 5 {
+		w.Revoke(w.SignIn(d.Phone).UserID, "").Want(200)
+	}
+	w.archiveAll()
+	files, err := filepath.Glob(w.archiveDir + "/events/*")
+	NoError(t, errors.Join(err, os.Remove(files[0]), exec.Command("mkfifo", files[0]).Run()))
+	w.restart()
+	t.Cleanup(func() { // lets the readers go
+		pipe, err := os.OpenFile(files[0], os.O_RDWR, 0)
+		NoError(t, errors.Join(err, os.Remove(files[0]), pipe.Close()))
+	})
+	r.setStatus("enabled")
+	w.block(d.UserID)
+	r.awaitTaken("account-disabled")
 }
 
 func TestParallelRequestsDoNotPassTheLimitOfStreams(t *testing.T) {

@@ -98,7 +98,7 @@ func newWorld(t *testing.T, options ...option) *world {
 			Tokens:     token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
 			SMS:        []sms.Provider{{Name: "print", Sender: sms.Printer{Out: io.Discard}}},
 			SMSWording: sms.Wording{Default: sms.RussianTemplate}, DefaultCountry: "RU",
-			CachedUsers: 1000, Dev: true, AnyClock: true, AuthenticatorName: "PIN",
+			CachedUsers: 1000, Dev: true, AnyClock: true, HangsAfter: 3 * time.Second, AuthenticatorName: "PIN",
 			Traces: sdktrace.NewTracerProvider(),
 		},
 	}

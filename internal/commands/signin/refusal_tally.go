@@ -9,7 +9,6 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/platform/phone"
 )
 
 const (
@@ -29,19 +28,15 @@ type refusal struct {
 	overBudget   bool
 	platform     events.Platform
 	device       events.Device
-	// number is no part of the kind.
-	number phone.Number
 }
 
 type attempts struct {
 	count int
 	last  time.Time
-	// newNumbers is as in events.SignInRefused.
-	newNumbers int
 }
 
 func (a attempts) plus(b attempts) attempts {
-	return attempts{a.count + b.count, slices.MaxFunc([]time.Time{a.last, b.last}, time.Time.Compare), a.newNumbers + b.newNumbers}
+	return attempts{a.count + b.count, slices.MaxFunc([]time.Time{a.last, b.last}, time.Time.Compare)}
 }
 
 // refusalTally folds a replica's refusals into counts. A kind costs two events a window: its first attempt, and the
@@ -55,12 +50,12 @@ type refusalTally struct {
 }
 
 // add takes one attempt, and returns the kind that it counts as. The caller writes the first of a kind.
-func (t *refusalTally) add(r refusal, one attempts) (kind refusal, first bool) {
+func (t *refusalTally) add(r refusal, now time.Time) (kind refusal, first bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	kind, first = t.place(r, one.last)
+	kind, first = t.place(r, now)
 	if !first {
-		t.unwritten[kind] = t.unwritten[kind].plus(one)
+		t.unwritten[kind] = t.unwritten[kind].plus(attempts{1, now})
 	}
 	return kind, first
 }
@@ -77,7 +72,6 @@ func (t *refusalTally) place(r refusal, now time.Time) (kind refusal, isNew bool
 	if t.unwritten == nil {
 		t.began, t.unwritten, t.kindsOf = now, map[refusal]attempts{}, map[id.User]int{}
 	}
-	r.number = ""
 	room := kindsPerUser
 	if r.user.IsZero() {
 		room = kindsOfUnknownNumbers

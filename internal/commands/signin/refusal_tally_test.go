@@ -7,19 +7,15 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/platform/phone"
 )
 
-var (
-	minuteStart = time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
-	one         = attempts{count: 1, last: minuteStart, newNumbers: 1}
-)
+var minuteStart = time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
 
 // flood returns the events that a minute of attempts costs, and how many attempts they count.
 func flood(n int, attempt func(i int) refusal) (written, counted int) {
 	var tally refusalTally
 	for i := range n {
-		if _, first := tally.add(attempt(i), one); first {
+		if _, first := tally.add(attempt(i), minuteStart); first {
 			written, counted = written+1, counted+1
 		}
 	}
@@ -42,7 +38,6 @@ func TestAFloodCostsBoundedEventsAndLosesNoAttempt(t *testing.T) {
 		}, 7},
 		"varied addresses": {func(i int) refusal { return refusal{user: id.User{1}, device: somewhere(i)} }, 12},
 		"unknown numbers":  {func(i int) refusal { return refusal{device: somewhere(i)} }, 202},
-		"varied numbers":   {func(i int) refusal { return refusal{number: phone.Number(fmt.Sprint(i))} }, 2},
 		"varied users":     {func(i int) refusal { return refusal{user: id.User{1, byte(i), byte(i >> 8)}, device: somewhere(i)} }, 1002},
 	} {
 		if written, counted := flood(n, c.attempt); written != c.want || counted != n {
@@ -53,13 +48,13 @@ func TestAFloodCostsBoundedEventsAndLosesNoAttempt(t *testing.T) {
 
 func TestACountWaitsForItsMinuteAndSurvivesAFailedWrite(t *testing.T) {
 	var tally refusalTally
-	kind, _ := tally.add(refusal{user: id.User{1}}, one)
-	tally.putBack(kind, one, minuteStart)
-	tally.add(kind, one)
+	kind, _ := tally.add(refusal{user: id.User{1}}, minuteStart)
+	tally.putBack(kind, attempts{1, minuteStart}, minuteStart)
+	tally.add(kind, minuteStart)
 	if due := tally.takeDue(minuteStart.Add(refusalWindow - 1)); due != nil {
 		t.Errorf("early: %v", due)
 	}
-	if due := tally.takeDue(minuteStart.Add(refusalWindow)); due[kind] != (attempts{2, minuteStart, 2}) {
+	if due := tally.takeDue(minuteStart.Add(refusalWindow)); due[kind] != (attempts{2, minuteStart}) {
 		t.Errorf("on time: %v", due)
 	}
 }
