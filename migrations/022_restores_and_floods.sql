@@ -1,8 +1,11 @@
 -- +goose Up
 
 -- An offset alone does not say which topic it is of. The mark is a hash of the message before "checked_until".
--- "gap_seen_by" names the server and the database that found the record not to reach back to their time.
-alter table recovery add column checked_mark bytea, add column gap_seen_by text;
+-- Until there is a mark, that message must at least be older than "unmarked_until", when the recorder last ran.
+-- The other two say when, and in which database, the record was found not to reach back far enough.
+alter table recovery add column checked_mark bytea, add column unmarked_until timestamptz,
+    add column gap_seen_at timestamptz, add column gap_seen_in oid;
+update recovery set unmarked_until = (select renewed_at from readers where name = 'recorder');
 
 -- Earlier events now give more signals, so the projector builds this read model again.
 drop table if exists signals, findings, finding_accounts, finding_closings;

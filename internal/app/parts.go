@@ -68,7 +68,7 @@ func (s *Stores) Ledger(issuer string, readModels *projections.ReadModels, j *jo
 func (s *Stores) Record(kafka relay.Kafka, issuer string) recovery.Record {
 	return recovery.Record{
 		DB: s.DB, Store: s.Events, Decoder: s.decoder(), Keys: s.Keys, Kafka: kafka, Issuer: issuer, Now: s.Now,
-		LogIsApart: s.kind != PostgresEventStore,
+		LogIsApart: s.kind != PostgresEventStore, Unlogged: s.AuditQueue().Settled,
 	}
 }
 

@@ -63,13 +63,18 @@ func (q AuditQueue) seal(queued queuedAudit) []byte {
 	return q.Key.Seal(plain, queueLabel)
 }
 
+func (q AuditQueue) open(sealed []byte) (queued queuedAudit, forged error) {
+	plain, forged := q.Key.Open(sealed, queueLabel)
+	forged = cmp.Or(forged, json.Unmarshal(plain, &queued))
+	return queued, forged
+}
+
 // DrainAuditQueue moves what is queued into the log. After a crash, an entry may be moved twice.
 func (j *Journal) DrainAuditQueue(ctx context.Context, q AuditQueue) error {
 	for {
 		var (
 			number int64
 			sealed []byte
-			queued queuedAudit
 		)
 		err := q.DB.QueryRow(ctx, `update audit_queue set taken_until = now() + interval '10s'
 			where number = (select min(number) from audit_queue) and taken_until < now() returning number, sealed`).Scan(&number, &sealed)
@@ -79,8 +84,8 @@ func (j *Journal) DrainAuditQueue(ctx context.Context, q AuditQueue) error {
 		if err != nil {
 			return err
 		}
-		plain, forged := q.Key.Open(sealed, queueLabel)
-		if forged = cmp.Or(forged, json.Unmarshal(plain, &queued)); forged == nil {
+		queued, forged := q.open(sealed)
+		if forged == nil {
 			envelope := events.Envelope{At: queued.At, Actor: queued.Actor, From: events.Private(queued.From)}
 			if err := j.audit(ctx, envelope, &queued.Access); err != nil {
 				return err
@@ -93,6 +98,17 @@ func (j *Journal) DrainAuditQueue(ctx context.Context, q AuditQueue) error {
 			return fmt.Errorf("row %d of audit_queue was not written by this service, and is dropped: %w", number, forged)
 		}
 	}
+}
+
+// Settled returns the times of the held entries that wait, and whose commands have ended.
+func (q AuditQueue) Settled(ctx context.Context) (times []time.Time, _ error) {
+	waiting, err := pgx.CollectRows(q.DB.Query(ctx, `select sealed from audit_queue where taken_until = '-infinity'`), pgx.RowTo[[]byte])
+	for _, sealed := range waiting {
+		if queued, forged := q.open(sealed); forged == nil {
+			times = append(times, queued.At)
+		}
+	}
+	return times, err
 }
 
 // Reseal puts what waits under the key that seals now.

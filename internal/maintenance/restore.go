@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
@@ -17,6 +19,7 @@ import (
 	"pin.internal/identity/internal/commands/requests"
 	"pin.internal/identity/internal/ledger/tree"
 	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
@@ -74,6 +77,7 @@ func (s Restorer) Run(ctx context.Context, r Restore) error {
 				staff.Sessions{DB: s.Readers.DB}.EndAll(ctx))
 		}},
 		{"Opening the service", func() error {
+			s.projectDenials(ctx)
 			if err := r.Report(loss, leftovers); err != nil {
 				return err
 			}
@@ -101,6 +105,20 @@ func (s Restorer) restoring(operator id.User, dryRun bool) admin.Restoring {
 	numbers := commands.Numbers{Journal: s.Journal, Vault: s.Vault, Now: s.Readers.Now}
 	return admin.Restoring{
 		Operator: operator, Reason: "Restore", DryRun: dryRun, Journal: s.Journal, Vault: s.Vault, Keys: s.Keys, Numbers: numbers,
+	}
+}
+
+// projectDenials sees to it that a replica knows a repeated denial before its first request. No replica projects during a restore.
+func (s Restorer) projectDenials(ctx context.Context) {
+	var projecting sync.WaitGroup
+	defer projecting.Wait()
+	ctx, stop := context.WithTimeout(ctx, time.Minute)
+	defer stop()
+	projecting.Go(func() { s.Readers.ReadModels.Project(ctx, slog.Default()) })
+	for ctx.Err() == nil { // or else the replicas catch up, once they serve
+		if _, err := s.Readers.ReadModels.Denials(ctx); !errors.Is(err, fault.Unavailable) {
+			return
+		}
 	}
 }
 
@@ -157,23 +175,21 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 		leave("an earlier release changed the deny list, a webhook or a stream, and did not record how: " +
 			"check `identity deny list` and `identity webhooks list`, and have each receiver of signals check its stream")
 	}
-	if loss.Unrecorded {
-		leftovers = append(leftovers, Leftover{Need: "every change since the backup is lost, and no record says which: " +
-			"repeat the blocks, erasures, resets, moves, and the updates and removals of clients from your own records"})
-	}
 	if loss.Gap {
+		leave("changes since the backup may be lost, and no record says which: repeat the blocks, erasures, resets, moves and denials, " +
+			"and the changes of clients and webhooks, from your own records")
+	}
+	if loss.Gap || loss.UnknownAppSessions {
 		leave("apps get no logout for the sessions that the record lacks: have each end all of its own")
 	}
 	if loss.KeysReplaced {
-		leftovers = append(leftovers, Leftover{Need: "old keys are back: repeat `keys rotate-master` or `keys rotate --all`"})
+		leave("old keys are back: repeat `keys rotate-master` or `keys rotate --all`")
 	}
 	return leftovers, nil
 }
 
 func (s Restorer) repeatForClient(ctx context.Context, name string, last recovery.Kind, dryRun bool) (need string, err error) {
-	if last == recovery.ClientUpdated {
-		need = "it has only what an update left it, and is gone if that was too little: repeat `identity clients update`, or `add` it"
-	} else if last != recovery.ClientRemoved {
+	if last != recovery.ClientUpdated && last != recovery.ClientRemoved {
 		need = "its secret is lost: give it a new one with `identity clients rotate`, or `add` if it is gone, and check its settings"
 	}
 	switch {

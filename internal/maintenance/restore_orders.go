@@ -17,6 +17,8 @@ import (
 	"pin.internal/identity/internal/relay"
 )
 
+var errRemoved = errors.New("it is removed, as it could not work with what the update left it: add it again")
+
 // repeatOrders repeats each lost order that shuts something, and leaves to a person each that opens something.
 func (s Restorer) repeatOrders(ctx context.Context, by admin.Restoring, orders []recovery.Order) (leftovers []Leftover, _ error) {
 	// Only the last word on a denial, a webhook or a stream says what is left.
@@ -28,7 +30,9 @@ func (s Restorer) repeatOrders(ctx context.Context, by admin.Restoring, orders [
 		}
 		err := repeat()
 		isShut := errors.Is(err, fault.NotFound) || errors.Is(err, relay.ErrNoWebhook) || errors.Is(err, relay.ErrDamagedReceiver)
-		if err != nil && !isShut {
+		if errors.Is(err, errRemoved) {
+			left[about+"/removed"] = Leftover{Client: leftover.Client, Need: err.Error()}
+		} else if err != nil && !isShut {
 			return nil, err
 		}
 	}
@@ -91,7 +95,12 @@ func (s Restorer) planOrder(
 	case events.RemoveStream:
 		return stream.String(), Leftover{}, func() error { return s.Receivers.RemoveStream(ctx, o.By, stream) }
 	default:
-		return "", Leftover{}, func() error { return s.narrowClient(ctx, o.Parameters) }
+		about, need := o.Parameters["client"], "an update is repeated only as far as it took something away: run `clients update` again"
+		if _, is := o.Parameters["backchannel"]; is {
+			about, need = about+"/logouts", "its new back channel is lost, and with it its logouts: "+
+				"run `clients update` again, and have it end all its sessions"
+		}
+		return about, Leftover{Client: o.Parameters["client"], Need: need}, func() error { return s.narrowClient(ctx, o.Parameters) }
 	}
 }
 
@@ -103,7 +112,7 @@ func isLast(o recovery.Order, later []recovery.Order) bool {
 func (s Restorer) narrowClient(ctx context.Context, update events.Parameters) error {
 	client, err := s.Clients.Update(ctx, update["client"], func(p *clients.Powers) {
 		if given, is := update["scopes"]; is {
-			p.Scopes = slices.DeleteFunc(clients.ParseScopes(given), func(scope clients.Scope) bool { return !p.Covers(scope) })
+			p.NarrowScopes(clients.ParseScopes(given))
 		}
 		for flag, values := range map[string]*[]string{
 			"audiences": &p.Audiences, "redirectUris": &p.RedirectURIs, "logoutUris": &p.LogoutURIs, "pushHosts": &p.PushHosts,
@@ -120,7 +129,7 @@ func (s Restorer) narrowClient(ctx context.Context, update events.Parameters) er
 	case errors.Is(err, clients.ErrNotFound) || errors.Is(err, clients.ErrDamaged):
 		return nil
 	case errors.Is(err, clients.ErrUnworkable):
-		return s.Clients.Remove(ctx, update["client"])
+		return cmp.Or(s.Clients.Remove(ctx, update["client"]), errRemoved)
 	case err == nil:
 		_, err = s.Receivers.RemoveStreamsBeyond(ctx, client)
 	}

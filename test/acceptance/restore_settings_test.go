@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,8 +15,11 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/maintenance/recovery"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/pgtest"
 )
 
 // ordered puts on record what an operator's command has done, and waits until the recovery record has it.
@@ -72,6 +76,7 @@ func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {
 	_, err := w.stores.Receivers().AddWebhook(t.Context(), "crm", removed.URL, nil)
 	NoError(t, err)
 	gone, moved, replaced := w.addReceiver("gone"), w.addReceiver("moved"), w.addReceiver("replaced")
+	w.addApp("shop", clients.Powers{Scopes: []clients.Scope{"phone"}, BackchannelURI: removed.URL})
 	w.addClient("narrowed", clients.LedgerRead, clients.SessionsRead)
 	lifted := deny("198.51.100.1")
 	backup := w.backUp()
@@ -84,11 +89,13 @@ func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {
 	moved.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
 	w.ordered(events.RemoveWebhook, events.Parameters{"webhook": "crm"})
 	w.ordered(events.UpdateClient, events.Parameters{"client": "narrowed", "scopes": "sessions:read users:export"})
+	w.ordered(events.UpdateClient, events.Parameters{"client": "shop", "scopes": "email", "backchannel": "https://shop.example:443"})
 	w.ordered(events.RemoveClient, events.Parameters{"client": "replaced"})
 	w.ordered(events.AddClient, events.Parameters{"client": "replaced"})
 
 	w.goBackTo(backup)
 	left := w.restore()
+	Equal(t, "the lost logouts are reported", strings.Contains(left["shop"], "end all its sessions"), true)
 	Equal(t, "the lifted denial is reported", strings.Contains(fmt.Sprint(left), strings.TrimPrefix(lifted, "/denials/")), true)
 	var denied []string
 	for _, d := range As[wire.Page[wire.Denial]](w.Admin("GET", "/denials", "").Want(200)).Items {
@@ -103,7 +110,44 @@ func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {
 	narrowed, err := w.stores.Clients().Find(t.Context(), "narrowed")
 	NoError(t, err)
 	Equal(t, "scopes", narrowed.Scopes, []clients.Scope{clients.SessionsRead})
+	shop, err := w.stores.Clients().Find(t.Context(), "shop")
+	NoError(t, err)
+	Equal(t, "claims", shop.Scopes, []clients.Scope{"email"})
 	Equal(t, "findings", len(w.verify("").Findings), 0)
+}
+
+func TestARepeatedDenialHoldsFromAReplicasFirstRequest(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.NewUser()
+	backup := w.backUp()
+	w.Admin("POST", "/denials", denialOf("deviceId", "his")).Want(200)
+	w.awaitReader(subscription.Recorder)
+	w.goBackTo(backup)
+	w.awaitReadiness(503)
+	WantError(t, w.stores.Restorer().Run(t.Context(), maintenance.Restore{
+		Record: w.stores.Record(w.config.Kafka, issuer), Settle: func() {}, Progress: func(string) {},
+		Report: func(recovery.Loss, []maintenance.Leftover) error { return errCut },
+	}), errCut)
+	Equal(t, "denials, before the service opens", w.count(`select count(*) from denials`), 1)
+}
+
+func TestACommandThatABackupHoldsOnlyInItsAuditQueueIsNotLost(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.NewUser()
+	w.awaitReader(subscription.Recorder)
+	w.stop()
+	settle, err := journal.AuditQueue{DB: pgtest.Connect(t, w.databaseURL), Key: w.stores.Keys.Queue(), Now: w.now}.Hold(t.Context(),
+		events.Actor{Kind: events.Operator}, events.Device{}, events.AdminAccessed{Operation: events.RemoveWebhook})
+	NoError(t, err)
+	settle("")
+	backup := pgtest.Dump(t, w.databaseURL)
+	w.replica = w.addReplica()
+	w.ordered(events.TestWebhook, nil)
+	w.goBackTo(backup)
+	w.NewUser()
+	Equal(t, "behind", w.count(`select count(*) from recovery where behind`), 0)
 }
 
 func TestAnAppIsToldOfTheEndOfASessionThatTheDatabaseHasLost(t *testing.T) {
@@ -165,6 +209,31 @@ func TestARecoveryTopicThatWasMadeAgainIsNotTakenForTheOldOne(t *testing.T) {
 	w.NewUser()
 	w.awaitReader(subscription.Recorder)
 	Equal(t, "the gap, after a replica has gone on", loss().Gap, true)
+}
+
+func TestADatabaseOfFormat3TellsItsTopicFromALaterOneToo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	d := w.NewUser()
+	backup := w.backUp() + `update public.recovery set checked_mark = null, unmarked_until = '` + w.now().Format(time.RFC3339) + `';`
+	isGap := func() bool {
+		w.goBackTo(backup)
+		loss, err := w.stores.Record(w.config.Kafka, issuer).Compare(t.Context())
+		NoError(t, err)
+		return loss.Gap
+	}
+	Equal(t, "a gap in its own", isGap(), false)
+	offset := len(w.broker.Read(t, recovery.Topic))
+	w.stop()
+	w.broker.Delete(t, recovery.Topic)
+	w.replica = w.addReplica()
+	w.block(d.UserID)
+	for range offset + 2 {
+		w.RequestCode(NewPhone())
+		w.awaitReader(subscription.Recorder)
+	}
+	Equal(t, "a gap in a later one", isGap(), true)
+	w.awaitReadiness(503)
 }
 
 func TestARecoveryTopicThatForgetsTooSoonIsReported(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"pin.internal/identity/internal/maintenance/recovery"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
 	"pin.internal/identity/test/pgtest"
@@ -96,7 +97,7 @@ func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 	left, err := os.ReadFile(result + "2")
 	NoError(t, err)
 	Equal(t, "the file names her", strings.Contains(string(left), changed.UserID+",,"), true)
-	Equal(t, "and the update", strings.Contains(string(left), "repeat `identity clients update`"), true)
+	Equal(t, "and the update", strings.Contains(string(left), "run `clients update` again"), true)
 
 	Eventually(t, "the replica serves", func() bool { return r.readyz() == 200 })
 	for _, d := range []Device{thief, changed, newcomer} {
@@ -110,6 +111,11 @@ func TestARestoreToAnEarlierTimeIsMadeSafe(t *testing.T) {
 	r.newWitness().look("--init").wantExit(0)
 	r.run("ledger", "verify").wantExit(0)
 	r.run("ledger", "admin-actions").wantExit(0).wantOutput("restore")
+
+	c.broker.Delete(t, recovery.Topic)
+	Eventually(t, "the gap is seen", func() bool { return c.count(`select count(gap_seen_at) from recovery`) == 1 })
+	r.run("status").wantExit(1).wantOutput("take a new backup")
+	r.run("restore", "--yes", "-o", result+"3").wantExit(1).wantOutput("does not reach back")
 }
 
 func TestServeRefusesALogThatIsOlderThanItsCheckpointsOrAKeyringWithGaps(t *testing.T) {

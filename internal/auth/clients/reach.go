@@ -53,6 +53,14 @@ func (p Powers) Covers(scope Scope) bool {
 	return slices.Contains(p.Scopes, scope) || Grants(p.Scopes, scope) || p.IsApp() && scope.isClaims() && len(claimsIn(p.Scopes)) == 0
 }
 
+// NarrowScopes keeps those of some scopes that it covers. If no claim is among them, it takes theirs, since none would mean the old ones.
+func (p *Powers) NarrowScopes(to []Scope) {
+	p.Scopes = slices.DeleteFunc(slices.Clone(to), func(scope Scope) bool { return !p.Covers(scope) })
+	if len(claimsIn(p.Scopes)) == 0 {
+		p.Scopes = append(p.Scopes, claimsIn(to)...)
+	}
+}
+
 func claimsIn(scopes []Scope) []Scope {
 	return slices.DeleteFunc(slices.Clone(scopes), func(s Scope) bool { return !s.isClaims() })
 }

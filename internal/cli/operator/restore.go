@@ -75,7 +75,7 @@ func (r *restoreCommand) plan(ctx context.Context, stores *app.Stores, record re
 	if state.Behind && loss.Through.IsZero() && !loss.Gap {
 		return false, errors.New(reachOf(loss))
 	}
-	if loss.IsEmpty() && !state.Behind && time.Since(state.RestoredAt) < justRestored {
+	if loss.IsEmpty() && !loss.Gap && !state.Behind && time.Since(state.RestoredAt) < justRestored {
 		fmt.Printf("This database was restored at %s, and has lost nothing since.\n", terminal.LocalTime(state.RestoredAt))
 		return false, nil
 	}

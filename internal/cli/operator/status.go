@@ -29,6 +29,7 @@ import (
 const (
 	worryingLag     = 10 * time.Second
 	worryingKeyAge  = 180 * 24 * time.Hour
+	gapShownFor     = 24 * time.Hour
 	givenUpShownFor = 7 * 24 * time.Hour
 	statusTimeout   = 20 * time.Second
 	readerTimeout   = 3 * time.Second
@@ -102,7 +103,7 @@ func (s *statusCommand) checkKafka(kafka relay.Kafka) {
 	if !isChecked {
 		summary = "its topic exists, but for how long it keeps changes is not checked: this account lacks DescribeConfigs on it"
 	}
-	s.line("Record", summary, err, "A restore from an older backup would miss changes. See docs/kafka.md#topics.")
+	s.line("Recovery", summary, err, "A restore from an older backup would miss changes. See docs/kafka.md#topics.")
 }
 
 // checkLog fails only if the log cannot be reached.
@@ -133,6 +134,10 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores, withKa
 	}
 	s.line("Database", "not known to have lost changes", cmp.Or(err, stores.DB.CheckRoom(ctx)),
 		"No replica serves. If it is behind, run `identity restore`.")
+	if seen := state.GapSeenAt; seen != nil && time.Since(*seen) < gapShownFor {
+		s.line("Recovery", "", fmt.Errorf("at %s, the record did not reach back to this database's time", terminal.LocalTime(*seen)),
+			"After a failover, or if a backup was loaded, run `identity restore`. If only its topic was deleted, take a new backup.")
+	}
 	s.line("Clock", "this machine's agrees with Postgres's", stores.CheckClock(ctx),
 		"A replica with such a clock does not serve. Mend NTP.")
 	if newest, err := stores.Archive.Reach(ctx); err != nil || newest.Number > 0 {

@@ -7,6 +7,8 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"slices"
+	"time"
 
 	"github.com/IBM/sarama"
 
@@ -33,13 +35,10 @@ func (r Record) Compare(ctx context.Context) (Loss, error) {
 	if err != nil {
 		return Loss{}, err
 	}
-	if !state.sawGap && state.checkedMark != nil {
+	if state.GapSeenAt == nil {
 		return r.compare(ctx, t, state, end)
 	}
-	// A database of format 3 has no mark. The record reaches back to its time if it begins with a change that the database has.
-	loss, beginsEarlier, err := r.readAll(ctx, t, state, end)
-	loss.Gap = state.sawGap || state.checkedUntil == nil || !beginsEarlier
-	return loss, err
+	return r.readAll(ctx, t, state, end, true)
 }
 
 // compare reads on from the last message that was checked, or the whole topic if that message is gone.
@@ -50,25 +49,25 @@ func (r Record) compare(ctx context.Context, t topic, state State, end int64) (L
 	}
 	checked := *cmp.Or(state.checkedUntil, new(int64(-1)))
 	if oldest < checked && checked <= end {
-		if loss, _, err := r.read(ctx, t, state, checked-1, end, true); !errors.Is(err, errOtherTopic) {
+		if loss, err := r.read(ctx, t, state, checked-1, end, true); !errors.Is(err, errOtherTopic) {
 			return loss, err
 		}
 	}
-	loss, _, err := r.readAll(ctx, t, state, end)
-	loss.Gap = checked != 0 || oldest > 0
+	return r.readAll(ctx, t, state, end, checked != 0 || oldest > 0)
+}
+
+func (r Record) readAll(ctx context.Context, t topic, state State, end int64, isGap bool) (Loss, error) {
+	oldest, err := t.offset(ctx, sarama.OffsetOldest)
+	if err != nil {
+		return Loss{}, err
+	}
+	loss, err := r.read(ctx, t, state, oldest, end, false)
+	loss.Gap = isGap
 	return loss, err
 }
 
-func (r Record) readAll(ctx context.Context, t topic, state State, end int64) (_ Loss, beginsEarlier bool, _ error) {
-	oldest, err := t.offset(ctx, sarama.OffsetOldest)
-	if err != nil {
-		return Loss{}, false, err
-	}
-	return r.read(ctx, t, state, oldest, end, false)
-}
-
 // read may resume at the last message that was checked. It then fails with errOtherTopic if another stands there.
-func (r Record) read(ctx context.Context, t topic, state State, from, end int64, resumes bool) (loss Loss, beginsEarlier bool, _ error) {
+func (r Record) read(ctx context.Context, t topic, state State, from, end int64, resumes bool) (loss Loss, _ error) {
 	var lost []Change
 	loss.epoch, loss.end = state.epoch, end
 	err := t.read(ctx, from, end, func(sealed []byte) error {
@@ -87,17 +86,34 @@ func (r Record) read(ctx context.Context, t topic, state State, from, end int64,
 		if loss.From = cmp.Or(loss.From, m.Through); m.Through.After(loss.Through) {
 			loss.Through = m.Through
 		}
-		if isChecked || m.Epoch < state.epoch {
-			beginsEarlier = true
+		if isChecked && state.checkedMark == nil {
+			return r.checkUnmarked(ctx, state, m)
+		} else if isChecked || m.Epoch < state.epoch {
 			return nil
 		}
 		missing, err := r.missing(ctx, m)
-		beginsEarlier = beginsEarlier || lost == nil && len(missing) < len(m.Changes)
 		loss.epoch, lost = max(loss.epoch, m.Epoch), append(lost, missing...)
+		loss.UnknownAppSessions = loss.UnknownAppSessions || !m.KnowsApps
 		return err
 	})
+	if err == nil && lost != nil {
+		var unlogged []time.Time
+		unlogged, err = r.Unlogged(ctx)
+		lost = slices.DeleteFunc(lost, func(c Change) bool { return slices.ContainsFunc(unlogged, c.At.Equal) })
+	}
 	loss.sum(lost)
-	return loss, beginsEarlier, err
+	return loss, err
+}
+
+// checkUnmarked fails with errOtherTopic if a database of format 3, which has no mark, cannot have checked a message.
+func (r Record) checkUnmarked(ctx context.Context, state State, m message) error {
+	const clocksAndLease = 15 * time.Second
+	missing, err := r.missing(ctx, m)
+	isLater := state.unmarkedUntil == nil || m.Through.After(state.unmarkedUntil.Add(clocksAndLease))
+	if err == nil && (isLater || missing != nil && m.Epoch >= state.epoch) {
+		return errOtherTopic
+	}
+	return err
 }
 
 func (r Record) missing(ctx context.Context, m message) (lost []Change, _ error) {

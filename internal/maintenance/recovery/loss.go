@@ -25,6 +25,8 @@ type Loss struct {
 	KeysReplaced, KeysWithdrawn, UnknownOrders, StaffActed bool
 	// AppSessions need only a logout, so they alone close no service.
 	AppSessions []relay.LostSession
+	// UnknownAppSessions says that a part of the record is of format 3, and names none.
+	UnknownAppSessions bool
 	// The record reaches from one time through another. Gap says that it does not go back as far as the database does.
 	From, Through time.Time
 	Gap           bool

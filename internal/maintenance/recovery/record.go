@@ -1,8 +1,7 @@
 // Package recovery keeps a record outside Postgres of the changes that protect people, and tells when the database lacks some.
 //
 // The database holds an offset, before which it has every change of the record, and a mark that ties it to one topic.
-// A restore or a failover takes that
-// offset back together with the log, and the messages after it then name events that are gone.
+// A restore or a failover takes that offset back together with the log, and the messages after it then name events that are gone.
 package recovery
 
 import (
@@ -30,7 +29,9 @@ type Record struct {
 	Issuer string
 	// LogIsApart says that the log is not in Postgres.
 	LogIsApart bool
-	Now        func() time.Time
+	// Unlogged returns the times of the operators' commands that the database has, but not yet its log.
+	Unlogged func(context.Context) ([]time.Time, error)
+	Now      func() time.Time
 }
 
 // message is sealed whole.
@@ -39,6 +40,8 @@ type message struct {
 	// Through is a time by which every change is in this message or an earlier one.
 	Through time.Time `json:"through,omitzero"`
 	Changes []Change  `json:"changes,omitempty"`
+	// KnowsApps is not set in a message of format 3, which leaves out the sessions of apps.
+	KnowsApps bool `json:"knowsApps,omitzero"`
 }
 
 func (r Record) label() string { return "recovery/" + strings.TrimRight(r.Issuer, "/") }
@@ -49,22 +52,24 @@ type State struct {
 	RestoredAt time.Time
 	// Clock is the Postgres server's, and StartedAt tells one server from another.
 	Clock, StartedAt time.Time
+	// GapSeenAt is when a replica found the record not to reach back to the time of this very database, and went on.
+	GapSeenAt *time.Time
 
-	epoch        int
-	checkedUntil *int64
-	checkedMark  []byte
-	// sawGap says that a replica has found the record not to reach back to the time of this very database, and has gone on.
-	sawGap bool
+	epoch         int
+	checkedUntil  *int64
+	checkedMark   []byte
+	unmarkedUntil *time.Time
 }
 
-// thisDatabase differs in whatever is loaded from a backup.
-const thisDatabase = `(extract(epoch from pg_postmaster_start_time()) || ' ' || 'recovery'::regclass::oid)`
+// thisDatabase differs in one that is loaded from a dump, for which an earlier gap does not count.
+const thisDatabase = `'recovery'::regclass::oid`
 
 // ReadState needs no Kafka.
 func ReadState(ctx context.Context, db *database.DB) (s State, err error) {
 	err = db.QueryRow(ctx, `select behind, restored_at, clock_timestamp(), pg_postmaster_start_time(), epoch, checked_until, checked_mark,
-		gap_seen_by is not distinct from `+thisDatabase+` from recovery`).
-		Scan(&s.Behind, &s.RestoredAt, &s.Clock, &s.StartedAt, &s.epoch, &s.checkedUntil, &s.checkedMark, &s.sawGap)
+		unmarked_until, case when gap_seen_in = `+thisDatabase+` and gap_seen_at > now() - $1::interval then gap_seen_at end
+		from recovery`, retention,
+	).Scan(&s.Behind, &s.RestoredAt, &s.Clock, &s.StartedAt, &s.epoch, &s.checkedUntil, &s.checkedMark, &s.unmarkedUntil, &s.GapSeenAt)
 	return s, err
 }
 
@@ -102,9 +107,10 @@ func (r Record) look(ctx context.Context, t topic) (State, error) {
 	state.Behind = !loss.IsEmpty()
 	_, err = r.DB.Exec(ctx, `update recovery set behind = $1, checked_until = case when $1 then checked_until else $2 end,
 			checked_mark = case when $1 then checked_mark else $5 end,
-			gap_seen_by = case when $6 and checked_until is not null then `+thisDatabase+` else gap_seen_by end
+			gap_seen_at = case when $6 then now() else gap_seen_at end,
+			gap_seen_in = case when $6 then `+thisDatabase+` else gap_seen_in end
 		where not behind and epoch = $3 and pg_postmaster_start_time() = $4`,
-		state.Behind, loss.end, state.epoch, state.StartedAt, loss.mark, loss.Gap)
+		state.Behind, loss.end, state.epoch, state.StartedAt, loss.mark, loss.Gap && state.checkedUntil != nil)
 	return state, err
 }
 
@@ -121,6 +127,6 @@ func (r Record) EndRestore(ctx context.Context, of Loss) error {
 		return err
 	}
 	_, err := r.DB.Exec(ctx, `update recovery set behind = false, epoch = $1, checked_until = $2, checked_mark = $3,
-		gap_seen_by = null, restored_at = now()`, of.epoch+1, of.end, of.mark)
+		gap_seen_at = null, restored_at = now()`, of.epoch+1, of.end, of.mark)
 	return err
 }

@@ -126,7 +126,7 @@ func (r *recorder) send(ctx context.Context, m message, until eventstore.Positio
 			return err
 		}
 	}
-	m.Epoch, r.sentAt = r.state.epoch, time.Now()
+	m.Epoch, m.KnowsApps, r.sentAt = r.state.epoch, true, time.Now()
 	plain, err := json.Marshal(m)
 	if err := cmp.Or(err, r.lease.Check()); err != nil {
 		return err

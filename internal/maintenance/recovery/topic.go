@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -97,14 +98,18 @@ func CheckTopic(kafka relay.Kafka) (isChecked bool, _ error) {
 	if err != nil || len(settings) == 0 {
 		return false, err
 	}
+	var wrong []string
 	keeps, _ := strconv.ParseInt(settings["retention.ms"], 10, 64) // one that is missing counts as too short
 	if keeps >= 0 && keeps < retention.Milliseconds() {
-		err = fmt.Errorf("the topic %s has retention.ms=%d, and needs %d for 35 days", Topic, keeps, retention.Milliseconds())
+		wrong = append(wrong, fmt.Sprintf("retention.ms=%d instead of %d", keeps, retention.Milliseconds()))
 	}
 	for _, wanted := range [][2]string{{"retention.bytes", "-1"}, {"cleanup.policy", "delete"}} {
 		if name, value := wanted[0], wanted[1]; settings[name] != value {
-			err = errors.Join(err, fmt.Errorf("the topic %s has %s=%s, and needs %s", Topic, name, settings[name], value))
+			wrong = append(wrong, fmt.Sprintf("%s=%s instead of %s", name, settings[name], value))
 		}
+	}
+	if wrong != nil {
+		err = fmt.Errorf("the topic %s may forget changes within 35 days: it has %s", Topic, strings.Join(wrong, ", and "))
 	}
 	return true, err
 }
