@@ -3080,7 +3080,7 @@ components:
         rule: {$ref: "#/components/schemas/FindingRule"}
         summary: {type: string, description: For people.}
         status: {$ref: "#/components/schemas/FindingStatus"}
-        by: {type: string, enum: [network, device], description: "A network is a /24, a /64 or a /48. The source is its one address, if no other took part."}
+        by: {type: string, enum: [network, device], description: "A network is a /24, a /64 or a /48. The source is its one address, if no other took part and `unknownNumbers` is not set."}
         source: {$ref: "#/components/schemas/Source"}
         location: {$ref: "#/components/schemas/Location"}
         accounts: {type: integer}

@@ -14,19 +14,21 @@ import (
 
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
 
 // WithOrigin says where a request came from. Each event that a command appends under ctx records it.
 func WithOrigin(ctx context.Context, from events.Device) context.Context {
-	return journal.WithOrigin(ctx, from)
+	return journal.WithOrigin(throttle.WithNetwork(ctx, defence.NetworkOf(from).Network), from)
 }
 
 // WithLanguage says which language a request has asked for. The owner's messages follow that of her trusted devices.

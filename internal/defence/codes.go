@@ -26,19 +26,19 @@ type Codes struct {
 }
 
 // Take counts a request for a code, or fails with fault.RateLimited.
-func (c Codes) Take(ctx context.Context, from events.Device, asker user.Asker) error {
+func (c Codes) Take(ctx context.Context, from events.Device, asker user.Asker) (refund func(), _ error) {
 	if c.InAll == (throttle.Rate{}) {
-		return nil
+		return func() {}, nil
 	}
 	const least = 10 // or else a small budget would give a network less than one person may ask for in a day
 	budget := Budget("codes")
 	if asker == user.KnownDevice {
 		budget = "known devices' codes"
 	}
-	charge := newCharge(budget, around(addressOf(from), 24, 48), throttle.Rate{Count: max(least, c.InAll.Count/10), Period: c.InAll.Period})
-	_, err := take(ctx, c.Debts, []Charge{charge}, c.Now())
+	charge := newCharge(budget, NetworkOf(from), throttle.Rate{Count: max(least, c.InAll.Count/10), Period: c.InAll.Period})
+	refund, err := take(ctx, c.Debts, []Charge{charge}, c.Now())
 	if _, isOver := errors.AsType[OverBudget](err); isOver {
-		return fault.RateLimited.RetryAfter(charge.Cost)
+		return nil, fault.RateLimited.RetryAfter(charge.Cost)
 	}
-	return err
+	return refund, err
 }

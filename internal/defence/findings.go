@@ -22,15 +22,13 @@ const (
 // RegularsSince is how far back the accounts count that use a source as a matter of course.
 const RegularsSince = 90 * Day
 
-// Signal is a sign of an attack on one account.
+// Signal is a sign of an attack on one account, or on one number that has none.
 type Signal struct {
 	Rule events.Rule
 	By   events.SourceKind
 	From events.Device
 	// Follows says that it joins a finding, and does not count towards one.
 	Follows bool
-	// Numbers is set in a signal about numbers that have no account, and counts those.
-	Numbers int
 }
 
 // Signals returns what an event gives the rules to count.
@@ -51,8 +49,10 @@ func Signals(s events.Stored) (all []Signal) {
 	case *events.SignInFailed:
 		add(e.KnownDevice.IsZero(), Signal{Rule: events.Guessing, From: from}, each...)
 	case *events.SignInRefused:
-		add(!s.Owner.IsZero() && (e.OverBudget || e.Refusal == fault.SignInFailed), Signal{Rule: events.Guessing, From: from}, each...)
-		add(e.NewNumbers > 0, Signal{Rule: events.Guessing, From: from, Numbers: e.NewNumbers}, each...)
+		isGuess := e.NewNumber || !s.Owner.IsZero() && (e.OverBudget || e.Refusal == fault.SignInFailed)
+		add(isGuess, Signal{Rule: events.Guessing, From: from}, each...)
+	case *events.PhoneCodeRequested:
+		add(true, Signal{Rule: events.CodeRequests, From: from}, each...)
 	case *events.CodeRequested:
 		add(e.KnownDevice.IsZero() && !e.Fixed, Signal{Rule: events.CodeRequests, From: from}, each...)
 	case *events.UserSignedIn:
@@ -75,7 +75,7 @@ func Signals(s events.Stored) (all []Signal) {
 // MaySignal spares opening the other events.
 func MaySignal(event events.Event) bool {
 	switch e := event.(type) {
-	case *events.SignInFailed, *events.SignInRefused, *events.ChangeRefused, *events.DeviceDisowned:
+	case *events.SignInFailed, *events.SignInRefused, *events.PhoneCodeRequested, *events.ChangeRefused, *events.DeviceDisowned:
 		return true
 	case *events.CodeRequested:
 		return e.KnownDevice.IsZero()

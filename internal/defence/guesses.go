@@ -45,13 +45,14 @@ type Guesses struct {
 }
 
 func (g Guesses) chargesOf(from events.Device) (charges []Charge) {
-	address, each := addressOf(from), g.PerAddress
+	each := g.PerAddress
 	if from.ID != "" {
 		half := throttle.Rate{Count: max(1, each.Count/2), Period: each.Period}
 		charges = append(charges, newCharge(OfDevice, Source{DeviceID: from.ID}, half))
 	}
-	return append(charges, newCharge(OfAddress, around(address, 32, 64), each),
-		newCharge(OfNetwork, around(address, 24, 48), throttle.Rate{Count: 10 * each.Count, Period: each.Period}),
+	// However the two are set, one network cannot use up the service's budget.
+	network := throttle.Rate{Count: max(1, min(10*each.Count, g.InAll.Count*4/5)), Period: max(each.Period, g.InAll.Period)}
+	return append(charges, newCharge(OfAddress, around(addressOf(from), 32, 64), each), newCharge(OfNetwork, NetworkOf(from), network),
 		newCharge(OfService, Source{}, g.InAll))
 }
 

@@ -3,7 +3,9 @@ package defence
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"testing"
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -102,7 +104,7 @@ func (s *service) tryPin(a *account, pin int, from events.Device, shown id.Known
 // askForCode does what sms.Courier does.
 func (s *service) askForCode(a *account, from events.Device, shown id.KnownDevice) (isSent bool) {
 	hour, asker := s.now.Truncate(codesInAll.Period), a.AskerIn(user.Attempt{Shown: []id.KnownDevice{shown}}, s.now)
-	if s.sent[hour] >= ShareOf(asker, codesInAll.Count) || s.codes.Take(context.Background(), from, asker) != nil {
+	if _, err := s.codes.Take(context.Background(), from, asker); err != nil || s.sent[hour] >= ShareOf(asker, codesInAll.Count) {
 		s.refusedCodes[asker]++
 		return false
 	}
@@ -168,4 +170,13 @@ func (d debts) Add(ctx context.Context, charges []Charge, times int, now time.Ti
 		d[of] = slices.MaxFunc([]time.Time{d[of], now}, time.Time.Compare).Add(time.Duration(times) * c.Cost)
 	}
 	return d.Read(ctx, charges)
+}
+
+func TestOneNetworkCannotUseUpASmallBudgetOfGuesses(t *testing.T) {
+	guesses := Guesses{DefaultPerAddress, throttle.Rate{Count: 250, Period: time.Hour}, debts{}, func() time.Time { return midnight }}
+	for n := range 400 {
+		_, _ = guesses.Take(t.Context(), events.Device{IPAddress: fmt.Sprint("203.0.113.", n%256)})
+	}
+	_, err := guesses.Take(t.Context(), events.Device{IPAddress: "198.18.0.1"})
+	equal(t, "a guess from elsewhere is judged", err == nil, true)
 }

@@ -66,10 +66,13 @@ func SourceOf(kind events.SourceKind, from events.Device) Source {
 	case kind == events.NetworkSource && address.IsValid():
 		return Source{Network: events.NetworkOf(address)}
 	case kind == events.WideSource && address.Is6():
-		return around(address, 24, 48)
+		return NetworkOf(from)
 	}
 	return Source{}
 }
+
+// NetworkOf returns all that one subscriber may have: a /24, or a /48.
+func NetworkOf(from events.Device) Source { return around(addressOf(from), 24, 48) }
 
 // around returns the network of an address with so many bits in IPv4, or in IPv6.
 func around(address netip.Addr, bits4, bits6 int) Source {

@@ -101,8 +101,8 @@ type SignInRefused struct {
 	Device   Personal[Device] `json:"device,omitzero"`
 	// OverBudget says that the source, or everyone together, had guessed too often across accounts.
 	OverBudget bool `json:"overBudget,omitzero"`
-	// NewNumbers counts the PINs and passwords among them for numbers without an account that were new to their network that day.
-	NewNumbers int `json:"newNumbers,omitzero"`
+	// NewNumber marks a guess at a number without an account, which its source had not tried that day.
+	NewNumber bool `json:"newNumber,omitzero"`
 }
 
 // UserLockedOut suspends every way of signing in but a passkey, for one known device or for all strangers.

@@ -65,7 +65,7 @@ func samples() []Event {
 		&UserSignedIn{SessionID: session, Method: SMS, RequestID: request, ExpiresAt: at, Platform: Web, LaterRequestID: id.CodeRequest{7}},
 		&SessionRotated{SessionID: session, ExpiresAt: at, RetryKey: "a keyed hash"},
 		&UserErased{Unused: true},
-		&LegalHoldSet{true}, &SignInRefused{SMS, "IDENTITY_USER_BLOCKED", true, 3, at, Web, device, false, 0},
+		&LegalHoldSet{true}, &SignInRefused{SMS, "IDENTITY_USER_BLOCKED", true, 3, at, Web, device, false, false},
 		&AdminActed{Operation: ResetSecurity, Result: AdminResult{Undone: []Setting{EmailSetting}},
 			Parameters: Parameters{"undoSince": "then"}},
 		&AdminAccessed{Operation: SearchLedger, Parameters: Parameters{"by": "email"}, Sought: Private("private email")},
@@ -108,7 +108,7 @@ func samples() []Event {
 		&MessageDue{
 			AboutChange, ByEmail, Private("private email"), "en", []Notice{"PinCodeSet"}, session, IOS, device, SMS, true, true, true,
 		},
-		&SignInRefused{NewNumbers: 2},
+		&SignInRefused{NewNumber: true},
 	}
 }
 

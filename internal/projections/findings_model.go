@@ -33,7 +33,11 @@ func sourceTerm(from events.Device, by events.SourceKind) Term {
 func projectFindings(s events.Stored, into *rows) {
 	for n, signal := range defence.Signals(s) {
 		if source := into.index.hash(sourceTerm(signal.From, signal.By)); source != nil {
-			into.add(signalRow{s.Position.Bytes(), n, s.At, s.Owner, signal.Rule, signal.By, source, signal.Follows, signal.Numbers})
+			row := signalRow{s.Position.Bytes(), n, s.At, s.Owner, signal.Rule, signal.By, source, signal.Follows, nil}
+			if signal.By == events.WideSource {
+				row.Part = into.index.hash(termOf(signal.From, Network))
+			}
+			into.add(row)
 		}
 	}
 	switch e := s.Event.(type) {
@@ -60,12 +64,12 @@ var signalsTable = &table{
 			position    bytea not null,
 			n           integer not null, -- among the event's signals
 			occurred_at timestamptz not null,
-			user_id     uuid not null,
+			user_id     uuid not null,    -- zero for a number that has no account
 			rule        text not null,
 			kind        text not null,
 			source      bytea not null,   -- a keyed hash
 			follows     boolean not null,
-			numbers     integer not null, -- that have no account, if user_id is zero
+			part        bytea,            -- of a /48, the hash of the /64
 			primary key (position, n)
 		);
 		create index on signals (source, rule, occurred_at);
@@ -82,7 +86,7 @@ type signalRow struct {
 	Kind       events.SourceKind `json:"kind"`
 	Source     bytea             `json:"source"`
 	Follows    bool              `json:"follows"`
-	Numbers    int               `json:"numbers"`
+	Part       bytea             `json:"part,omitzero"`
 }
 
 var findingsTable = &table{name: "findings", key: "id", schema: `

@@ -33,6 +33,7 @@ const pastFindings = `lateral (
 ) past`
 
 // Leads returns those of the next signals, without their regulars, and the position to go on from.
+// A /48 gives none while all its signals are from one /64, which has its own.
 func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []Lead, until eventstore.Position, err error) {
 	if until, err = m.Checkpoint(ctx, findingsModel.name); err != nil || !after.Before(until) {
 		return nil, after, err
@@ -48,13 +49,12 @@ func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []
 			select distinct on (source, rule, date_trunc('minute', occurred_at)) * from signals where position > $1 and position <= $2
 			order by source, rule, date_trunc('minute', occurred_at), position desc
 		) s, `+pastFindings+`, lateral (
-			select count(distinct user_id) filter (where numbers = 0) + coalesce(sum(numbers), 0) as in_a_day,
-				count(distinct user_id) filter (where numbers = 0 and is_burst)
-					+ coalesce(sum(numbers) filter (where is_burst), 0) as in_a_burst
-			from signals, lateral (select occurred_at > s.occurred_at - $4::interval as is_burst) burst
+			select count(distinct victim) as in_a_day, count(distinct part) as parts,
+				count(distinct victim) filter (where occurred_at > s.occurred_at - $4::interval) as in_a_burst
+			from signals, coalesce(uuid_send(nullif(user_id, $5)), position) as victim
 			where source = s.source and rule = s.rule and occurred_at > s.occurred_at - $3::interval
 				and position > closed and position <= s.position and not follows
-		) counts order by s.position`, after, until, defence.Day, defence.Burst), pgx.RowToStructByPos[Lead])
+		) counts where parts <> 1 order by s.position`, after, until, defence.Day, defence.Burst, id.User{}.String()), pgx.RowToStructByPos[Lead])
 	return leads, until, err
 }
 

@@ -1,7 +1,6 @@
 package user
 
 import (
-	"cmp"
 	"crypto/subtle"
 	"slices"
 	"time"
@@ -125,9 +124,12 @@ func (u *User) AskerIn(attempt Attempt, now time.Time) Asker {
 	return u.asker(u.known(attempt.Shown, now))
 }
 
-// AskerOf says who has asked for a code.
+// AskerOf says who has asked for a code. A move counts as a newcomer, since it can name any number.
 func (u *User) AskerOf(request id.CodeRequest) Asker {
-	return u.asker(cmp.Or(u.code(request), &codeRequest{}).Device)
+	if code := u.code(request); code != nil && !code.ForMove {
+		return u.asker(code.Device)
+	}
+	return Newcomer
 }
 
 func (u *User) asker(device id.KnownDevice) Asker {

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"pin.internal/identity/internal/http/wire"
 	. "pin.internal/identity/test/apitest"
 )
@@ -33,8 +35,9 @@ func TestAFloodFromManyNetworksLeavesCodesForCustomersAndKnownDevices(t *testing
 		}))["200"]
 	}
 	hers := func() string { return d.Phone }
-	Equal(t, "codes for new numbers, a customer and a known device", []int{flood(NewPhone), flood(hers), flood(hers, d.Known())},
-		[]int{13, 4, 2})
+	Equal(t, "codes for new numbers", flood(NewPhone), 13)
+	w.Do("POST", MePath+"/phone/request", Object("phoneNumber", NewPhone()), Bearer(d.Access)).Want(429)
+	Equal(t, "codes for a customer and a known device", []int{flood(hers), flood(hers, d.Known())}, []int{4, 2})
 }
 
 func TestGuessesThatAreSpreadOverAnIPv6SubscribersNetworksAreFound(t *testing.T) {
@@ -48,6 +51,10 @@ func TestGuessesThatAreSpreadOverAnIPv6SubscribersNetworksAreFound(t *testing.T)
 	Equal(t, "its accounts, and the guesses at one", []int{len(accounts), accounts[0].Failures}, []int{10, 1})
 	found := As[wire.Page[wire.Match]](w.Admin("POST", "/ledger/search", Object("ipAddress", finding.Source.IPAddress)).Want(200))
 	Equal(t, "a search for the source", found.Items, accounts)
+	for _, d := range w.crowd(10) {
+		w.Confirm(w.RequestCode(d.Phone).Wrong().Form(), forwardedFor("2001:db8:9::1")).Want(400)
+	}
+	w.wantFindings("one /64 has one finding", "Open Guessing 2001:db8:7::/48 10", "Open Guessing 2001:db8:9::1 10")
 	Equal(t, "verify", w.verify("").Findings, nil)
 }
 
@@ -69,14 +76,16 @@ func TestManyWhoAreAtHomeInOneIPv6NetworkRaiseNoFinding(t *testing.T) {
 func TestGuessesAtNumbersWithoutAnAccountAreFound(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		mistyped := NewPhone()
-		for range 12 {
-			w.advance(time.Minute)
-			w.TryPin(mistyped, pin, forwardedFor("198.18.0.1")).Want(400)
+		for i := range 10 {
+			w.TryPin(mistyped, pin, forwardedFor(fmt.Sprintf("2001:db8:7:%x::1", i))).Want(400)
+		}
+		for i := range 205 { // these fill the tally of refusals
+			w.Confirm(Object("phoneNumber", mistyped, "requestId", uuid.NewString(), "confirmationCode", "123456"),
+				forwardedFor(fmt.Sprintf("2001:db8:9::%x", i))).Want(400)
 		}
 		for range 10 {
 			w.TryPin(NewPhone(), pin, forwardedFor("203.0.113.9")).Want(400)
 		}
-		w.restart() // which writes the counts
 		finding := w.wantFindings("ten numbers", "Open Guessing 203.0.113.0/24 0")[0]
 		Equal(t, "it says so", finding.UnknownNumbers, true)
 		w.Confirm(w.RequestCode(w.crowd(1)[0].Phone).Wrong().Form(), forwardedFor("203.0.113.9")).Want(400)
@@ -84,4 +93,14 @@ func TestGuessesAtNumbersWithoutAnAccountAreFound(t *testing.T) {
 		w.Admin("POST", "/findings/"+finding.ID.String()+"/close", Object("note", "Denied")).Want(200)
 		Equal(t, "verify", w.verify("").Findings, nil)
 	}, watched)
+}
+
+func TestRequestsThatANumbersOwnLimitRefusesCostTheNetworkNothing(t *testing.T) {
+	t.Parallel()
+	w, number := newWorld(t, behindAProxy, budgetOf(100), func(w *world) { w.config.Policy.Throttle = true }), NewPhone()
+	for range 15 {
+		w.AskForCode(number, forwardedFor("203.0.113.1"))
+	}
+	w.AskForCode(number, forwardedFor("203.0.113.1")).Want(429)
+	w.AskForCode(NewPhone(), forwardedFor("203.0.113.2")).Want(200)
 }

@@ -126,7 +126,7 @@ func TestEveryHostileAttemptIsCountedAndAFloodAddsFewEvents(t *testing.T) {
 		":IDENTITY_USER_NOT_FOUND":                        14,
 		guessed.UserID + ":IDENTITY_CONFIRMATION_INVALID": 5, guessed.UserID + ":IDENTITY_CONFIRMATION_EXHAUSTED": 9,
 	})
-	Equal(t, "events: each judged guess, and two for each kind of refusal", len(listed), 15+5*2)
+	Equal(t, "events: each judged guess at an account or a new number, and two for each kind of refusal", len(listed), 16+5*2)
 	Equal(t, "in the timeline", w.origins(blocked.UserID)["Sign-in by PIN refused 13 times: user blocked"].IPAddress, "203.0.113.66")
 	wantNoTrace(t, "storage", w.everythingStored(), unknown[2:])
 

@@ -41,10 +41,10 @@ func TestTheDemosWaveIsTracedAndContained(t *testing.T) {
 	var findings []string
 	Eventually(t, "the wave has its finding", func() bool {
 		findings = strings.Split(run("ledger", "findings", "--format", "csv").stdout.String(), "\n")
-		return len(findings) > 2 && strings.Contains(findings[2], ",NewDevices,,emulator-5554,13,")
+		return len(findings) > 4 && strings.Contains(findings[2], ",NewDevices,,emulator-5554,13,")
 	})
-	Equal(t, "the only other is for the stolen tokens", strings.Contains(findings[1], ",ReusedTokens,203.0.113.66,,9,") &&
-		len(findings) == 4, true)
+	Equal(t, "the only others are for the stolen tokens and his guesses", strings.Contains(findings[1], ",ReusedTokens,203.0.113.66,,9,") &&
+		strings.Contains(findings[3], ",Guessing,,emulator-5554,") && len(findings) == 5, true)
 	finding, _, _ := strings.Cut(findings[2], ",")
 	wave = run("ledger", "findings", finding, "--format", "csv").stdout.String()
 	run("deny", "add", "--device", "emulator-5554", "--for", "7d", "--reason", "Phishing wave", "--yes").

@@ -260,8 +260,10 @@ func TestNoSecretReachesLogsTracesMetricsKafkaOrTheDatabase(t *testing.T) {
 func TestTheDashboardAndAlertsAreValidAndUseOnlyExportedMetrics(t *testing.T) {
 	machine.OnlyIfLong(t)
 	t.Parallel()
-	promtool, r := machine.Program(t, "promtool"), newCluster(t).serve(mailTo("smtp://"+freeAddress(t))...)
+	promtool, c := machine.Program(t, "promtool"), newCluster(t)
+	r := c.serve(mailTo("smtp://" + freeAddress(t))...)
 	tour(r)
+	c.count(`insert into given_up values ('app/shop', 'expired', 1, now(), '') returning 1`)
 	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
 	alerts, alertsErr := os.ReadFile("../../deploy/alerts.yml")
 	file, err := os.ReadFile("../../deploy/identity-overview.json")

@@ -23,7 +23,7 @@ var (
 // Hasher runs a few hashes at a time, since each takes a core and 19 MiB. A foreign hash that needs more memory keeps others waiting.
 // Callers beyond its queue are refused at once with fault.Unavailable.
 type Hasher struct {
-	gate      throttle.Gate
+	gate      *throttle.FairGate
 	memoryKiB *semaphore.Weighted
 	// ownTime is how long the last comparison with a hash of our own took.
 	ownTime atomic.Int64
@@ -32,7 +32,8 @@ type Hasher struct {
 // NewHasher returns a Hasher with so many workers and places to wait.
 // Together they use 19 MiB for each worker, or the 128 MiB of the largest foreign hash if that is more.
 func NewHasher(workers, queue int) *Hasher {
-	return &Hasher{gate: throttle.NewGate(workers, queue), memoryKiB: semaphore.NewWeighted(int64(max(workers*ownMemoryKiB, maxMemoryKiB)))}
+	memoryKiB := semaphore.NewWeighted(int64(max(workers*ownMemoryKiB, maxMemoryKiB)))
+	return &Hasher{gate: throttle.NewFairGate(workers, queue), memoryKiB: memoryKiB}
 }
 
 // Pending counts the hashes that run or wait.

@@ -55,34 +55,37 @@ func (c Courier) Serves(to phone.Number) bool {
 func (c Courier) RefuseCountry() error { return c.count("country", ErrCountry) }
 
 // Admit refuses a request for a code that is over a limit. Only if a newcomer would be refused does it find out who asks.
-func (c Courier) Admit(ctx context.Context, to phone.Number, from events.Device, whoAsks func() (user.Asker, error)) error {
-	_, isTest := c.TestNumbers.CodeOf(to)
+// Call refund if the request is refused after all, so that it costs the neighbours nothing.
+func (c Courier) Admit(
+	ctx context.Context, to phone.Number, from events.Device, whoAsks func() (user.Asker, error),
+) (refund func(), _ error) {
 	address, _ := netip.ParseAddr(from.IPAddress) // unknown addresses share one allowance
 	if err := c.PerAddress.Take(address, struct{}{}); err != nil {
-		return c.count("address_limit", err)
+		return nil, c.count("address_limit", err)
 	}
-	if isTest {
-		return nil
+	if _, isTest := c.TestNumbers.CodeOf(to); isTest {
+		return func() {}, nil
 	}
-	result, refusal := c.admitAs(ctx, from, user.Newcomer)
+	refund, result, refusal := c.admitAs(ctx, from, user.Newcomer)
 	if errors.Is(refusal, fault.RateLimited) {
 		if asker, err := whoAsks(); err != nil {
-			return err
+			return nil, err
 		} else if asker != user.Newcomer {
-			result, refusal = c.admitAs(ctx, from, asker)
+			refund, result, refusal = c.admitAs(ctx, from, asker)
 		}
 	}
 	if refusal != nil {
-		return c.count(result, refusal)
+		return nil, c.count(result, refusal)
 	}
-	return nil
+	return refund, nil
 }
 
-func (c Courier) admitAs(ctx context.Context, from events.Device, asker user.Asker) (limit string, _ error) {
+func (c Courier) admitAs(ctx context.Context, from events.Device, asker user.Asker) (refund func(), limit string, _ error) {
 	if err := c.Budget.Check(ctx, asker); err != nil {
-		return "over_budget", err
+		return nil, "over_budget", err
 	}
-	return "network_limit", c.PerNetwork.Take(ctx, from, asker)
+	refund, err := c.PerNetwork.Take(ctx, from, asker)
+	return refund, "network_limit", err
 }
 
 // Send words a message and hands it to the provider. After any error but ErrInDoubt, it surely did not go out.

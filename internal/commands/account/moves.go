@@ -38,7 +38,8 @@ func (s Moves) Request(ctx context.Context, bearer token.Bearer, to phone.Number
 	if !s.Codes.Courier.Serves(to) {
 		return commands.CodeTicket{}, s.Codes.Courier.RefuseCountry()
 	}
-	if err := s.Codes.Courier.Admit(ctx, to, journal.OriginOf(ctx), func() (user.Asker, error) { return user.Customer, nil }); err != nil {
+	refund, err := s.Codes.Courier.Admit(ctx, to, journal.OriginOf(ctx), func() (user.Asker, error) { return user.Newcomer, nil })
+	if err != nil {
 		return commands.CodeTicket{}, err
 	}
 	code, digits, err := s.Codes.New(to)
@@ -56,6 +57,7 @@ func (s Moves) Request(ctx context.Context, bearer token.Bearer, to phone.Number
 		return u.RequestMove(bearer.Caller(), to, code, s.Policy, now)
 	})
 	if err != nil {
+		refund()
 		return commands.CodeTicket{}, err
 	}
 	return s.Codes.Send(ctx, outcome, code, sms.Message{To: to, Code: digits, Language: in, ForMove: true})

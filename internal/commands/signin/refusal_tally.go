@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 const (
@@ -26,8 +27,11 @@ type refusal struct {
 	askedForCode bool
 	code         fault.Code
 	overBudget   bool
+	newNumber    bool
 	platform     events.Platform
 	device       events.Device
+	// number is no part of the kind.
+	number phone.Number
 }
 
 type attempts struct {
@@ -72,6 +76,7 @@ func (t *refusalTally) place(r refusal, now time.Time) (kind refusal, isNew bool
 	if t.unwritten == nil {
 		t.began, t.unwritten, t.kindsOf = now, map[refusal]attempts{}, map[id.User]int{}
 	}
+	r.number = ""
 	room := kindsPerUser
 	if r.user.IsZero() {
 		room = kindsOfUnknownNumbers

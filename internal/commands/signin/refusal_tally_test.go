@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 var minuteStart = time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
@@ -38,6 +39,7 @@ func TestAFloodCostsBoundedEventsAndLosesNoAttempt(t *testing.T) {
 		}, 7},
 		"varied addresses": {func(i int) refusal { return refusal{user: id.User{1}, device: somewhere(i)} }, 12},
 		"unknown numbers":  {func(i int) refusal { return refusal{device: somewhere(i)} }, 202},
+		"varied numbers":   {func(i int) refusal { return refusal{number: phone.Number(fmt.Sprint(i))} }, 2},
 		"varied users":     {func(i int) refusal { return refusal{user: id.User{1, byte(i), byte(i >> 8)}, device: somewhere(i)} }, 1002},
 	} {
 		if written, counted := flood(n, c.attempt); written != c.want || counted != n {

@@ -32,7 +32,7 @@ type Refusals struct {
 
 // Try is a guess at a number that has no account.
 type Try struct {
-	from   events.Network
+	from   defence.Source
 	number phone.Number
 }
 
@@ -51,25 +51,29 @@ func (s *Refusals) refuse(ctx context.Context, r refusal, outcome journal.Outcom
 		r.overBudget = true
 		s.Metrics.GuessesRefused.WithLabelValues(string(over.Budget)).Inc()
 	}
+	wasJudged := r.code == fault.SignInFailed
 	if r.code != fault.SourceDenied && (r.user.IsZero() || outcome.User != nil && !outcome.User.Exists()) {
 		r.user, r.code = id.User{}, fault.UserNotFound
 	}
-	one := attempts{count: 1, last: s.Now()}
-	if s.isGuessAtNewNumber(r) {
-		one.newNumbers = 1
+	// The budgets bound the guesses that are judged. So those need no tally, in which a flood could make them lose their source.
+	now, isDue := s.Now(), wasJudged && r.code == fault.UserNotFound && s.isNewNumber(r)
+	if r.newNumber = isDue; !isDue {
+		r, isDue = s.tally.add(r, now)
 	}
-	if kind, first := s.tally.add(r, one); first {
-		_ = s.writeRefusals(ctx, kind, one) // it is tried again at the window's end
+	if isDue {
+		_ = s.writeRefusals(ctx, r, attempts{1, now}) // it is tried again at the window's end
 	}
 	return why
 }
 
-// isGuessAtNewNumber tells a list of numbers from one person who keeps mistyping her own.
-func (s *Refusals) isGuessAtNewNumber(r refusal) (is bool) {
-	if r.code == fault.UserNotFound && r.number != "" && (r.method == events.PinCode || r.method == events.Password) {
-		s.Tried.GetOrAdd(Try{r.device.Network(), r.number}, func() struct{} { is = true; return struct{}{} })
+// isNewNumber tells a list of numbers from one person who keeps mistyping her own.
+func (s *Refusals) isNewNumber(r refusal) bool {
+	note := func(from defence.Source) (isNew bool) {
+		s.Tried.GetOrAdd(Try{from, r.number}, func() struct{} { isNew = true; return struct{}{} })
+		return isNew
 	}
-	return is
+	return (r.method == events.PinCode || r.method == events.Password) && note(defence.NetworkOf(r.device)) &&
+		(r.device.ID == "" || note(defence.SourceOf(events.DeviceSource, r.device)))
 }
 
 // admit refuses a source that is on the deny list, before any account is looked up.
@@ -98,7 +102,7 @@ func (s *Refusals) writeRefusals(ctx context.Context, r refusal, refused attempt
 	event := &events.SignInRefused{
 		Method: r.method, Refusal: r.code, AskedForCode: r.askedForCode, Count: refused.count,
 		LastAt: refused.last.UTC().Truncate(time.Microsecond), Platform: r.platform,
-		Device: events.Private(r.device), OverBudget: r.overBudget, NewNumbers: refused.newNumbers,
+		Device: events.Private(r.device), OverBudget: r.overBudget, NewNumber: r.newNumber,
 	}
 	if r.user.IsZero() {
 		err = s.Journal.Audit(ctx, events.Actor{Kind: events.Anonymous}, event)

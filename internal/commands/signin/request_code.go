@@ -35,7 +35,8 @@ func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.
 	if err := s.Refusals.admit(ctx, attempt); err != nil {
 		return commands.CodeTicket{}, err
 	}
-	if err := s.Codes.Courier.Admit(ctx, number, from, func() (user.Asker, error) { return s.askerOf(ctx, v.Attempt) }); err != nil {
+	refund, err := s.Codes.Courier.Admit(ctx, number, from, func() (user.Asker, error) { return s.askerOf(ctx, v.Attempt) })
+	if err != nil {
 		return commands.CodeTicket{}, err
 	}
 	code, digits, err := s.Codes.New(number)
@@ -68,6 +69,7 @@ func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.
 		return s.Codes.Send(ctx, outcome, code, sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: in})
 	}
 	if err != nil {
+		refund()
 		return commands.CodeTicket{}, err
 	}
 	return s.Codes.Ticket(code, outcome), nil

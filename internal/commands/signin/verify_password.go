@@ -56,7 +56,7 @@ func (s Attempts) VerifyPassword(
 
 	// Only now is it known that an SMS is due.
 	asker := func() (user.Asker, error) { return outcome.User.AskerOf(code.RequestID), nil }
-	if err := s.Codes.Courier.Admit(ctx, in.Attempt.Phone, in.Attempt.Device, asker); err != nil {
+	if _, err := s.Codes.Courier.Admit(ctx, in.Attempt.Phone, in.Attempt.Device, asker); err != nil {
 		return Grant{}, nil, errors.Join(err, s.Codes.Withdraw(ctx, userID, code))
 	}
 	ticket, err := s.Codes.Send(ctx, outcome, code, sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: smsIn})
