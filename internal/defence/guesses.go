@@ -50,8 +50,10 @@ func (g Guesses) chargesOf(from events.Device) (charges []Charge) {
 		half := throttle.Rate{Count: max(1, each.Count/2), Period: each.Period}
 		charges = append(charges, newCharge(OfDevice, Source{DeviceID: from.ID}, half))
 	}
-	// However the two are set, one network cannot use up the service's budget.
-	network := throttle.Rate{Count: max(1, min(10*each.Count, g.InAll.Count*4/5)), Period: max(each.Period, g.InAll.Period)}
+	// However the two are set, one network cannot use up the service's budget, at once or over time.
+	most := max(1, g.InAll.Count*4/5)
+	atOnce, every := min(10*each.Count, most), max(each.Period/time.Duration(10*each.Count), g.InAll.Period/time.Duration(most))
+	network := throttle.Rate{Count: atOnce, Period: time.Duration(atOnce) * every}
 	return append(charges, newCharge(OfAddress, around(addressOf(from), 32, 64), each), newCharge(OfNetwork, NetworkOf(from), network),
 		newCharge(OfService, Source{}, g.InAll))
 }

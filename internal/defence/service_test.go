@@ -173,10 +173,14 @@ func (d debts) Add(ctx context.Context, charges []Charge, times int, now time.Ti
 }
 
 func TestOneNetworkCannotUseUpASmallBudgetOfGuesses(t *testing.T) {
-	guesses := Guesses{DefaultPerAddress, throttle.Rate{Count: 250, Period: time.Hour}, debts{}, func() time.Time { return midnight }}
+	now := midnight
+	guesses := Guesses{DefaultPerAddress, throttle.Rate{Count: 250, Period: time.Hour}, debts{}, func() time.Time { return now }}
 	for n := range 400 {
 		_, _ = guesses.Take(t.Context(), events.Device{IPAddress: fmt.Sprint("203.0.113.", n%256)})
 	}
 	_, err := guesses.Take(t.Context(), events.Device{IPAddress: "198.18.0.1"})
 	equal(t, "a guess from elsewhere is judged", err == nil, true)
+	now = now.Add(Day / 400)
+	_, err = guesses.Take(t.Context(), events.Device{IPAddress: "203.0.113.255"})
+	equal(t, "the network's own comes back at its usual rate", err == nil, true)
 }

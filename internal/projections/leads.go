@@ -54,7 +54,8 @@ func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []
 			from signals, coalesce(uuid_send(nullif(user_id, $5)), position) as victim
 			where source = s.source and rule = s.rule and occurred_at > s.occurred_at - $3::interval
 				and position > closed and position <= s.position and not follows
-		) counts where parts <> 1 order by s.position`, after, until, defence.Day, defence.Burst, id.User{}.String()), pgx.RowToStructByPos[Lead])
+		) counts where parts <> 1 order by s.position`,
+		after, until, defence.Day, defence.Burst, id.User{}.String()), pgx.RowToStructByPos[Lead])
 	return leads, until, err
 }
 

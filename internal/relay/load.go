@@ -63,7 +63,9 @@ func (r Relay) load(ctx context.Context, from eventstore.Store, to receiver, all
 	letters := map[id.Event]letter{}
 	for _, s := range stored {
 		for _, l := range to.lettersOf(s) {
-			letters[l.id] = l
+			if letters[l.id] = l; l.amends != nil {
+				letters[l.amends.id] = *l.amends
+			}
 		}
 	}
 	for _, d := range all {
@@ -83,11 +85,7 @@ func (d *delivery) before() eventstore.Place {
 }
 
 // loadArchived is apart from load, so that an archive which is away delays only the letters that need it.
-func (r Relay) loadArchived(ctx context.Context, to receiver, all []*delivery) {
-	archived := slices.DeleteFunc(slices.Clone(all), func(d *delivery) bool { return !d.archived })
-	if len(archived) == 0 {
-		return
-	}
+func (r Relay) loadArchived(ctx context.Context, to receiver, archived []*delivery) {
 	ctx, cancel := context.WithTimeout(ctx, archiveTime)
 	defer cancel()
 	if err := r.load(ctx, r.Store, to, archived); err != nil {
@@ -97,17 +95,8 @@ func (r Relay) loadArchived(ctx context.Context, to receiver, all []*delivery) {
 	}
 }
 
-// loadArchivedUnlessSlow fails at once while another read hangs, so that a user's old letters do not keep her new ones from their turn.
-func (s *sender) loadArchivedUnlessSlow(ctx context.Context, to receiver, all []*delivery) {
-	if s.slowReads.Load() > 0 {
-		var cancel func()
-		ctx, cancel = context.WithTimeout(ctx, 0)
-		defer cancel()
-	}
-	slow := time.AfterFunc(s.HangsAfter*4/5, func() { s.slowReads.Add(1) })
-	if s.loadArchived(ctx, to, all); !slow.Stop() {
-		s.slowReads.Add(-1)
-	}
+func archivedOf(all []*delivery) []*delivery {
+	return slices.DeleteFunc(slices.Clone(all), func(d *delivery) bool { return !d.archived })
 }
 
 func holdsPersonalData(to receiver) bool {

@@ -73,7 +73,9 @@ func (r Relay) handOut(ctx context.Context, s *Stream, turns []*turn, most int) 
 	var readers errgroup.Group
 	readers.SetLimit(usualWidth)
 	for _, t := range turns {
-		readers.Go(func() error { r.loadArchived(reading, s, t.left); return nil })
+		if t.left[0].After.IsZero() { // or else her oldest has just failed to be read
+			readers.Go(func() error { r.loadArchived(reading, s, archivedOf(t.left)); return nil })
+		}
 	}
 	_ = readers.Wait() // each delivery has its own failure
 
@@ -83,10 +85,14 @@ func (r Relay) handOut(ctx context.Context, s *Stream, turns []*turn, most int) 
 		if outcomes = append(outcomes, others...); d == nil {
 			continue
 		}
+		for _, earlier := range t.left[:slices.Index(t.left, d)] {
+			if disables(d.letter.signal) && earlier.letter.amends != nil {
+				outcomes = append(outcomes, outcome{delivery: earlier, becomesAmends: true})
+			}
+		}
 		why, err := r.prepare(ctx, s.name(), d, !d.After.IsZero())
 		if why == nil && err == nil {
 			why = &failure{trouble: NotPolled, detail: notPolled}
-			d.letter.signal.ID = d.ID // by which it is acknowledged, even if it makes amends
 			signals[d.ID], err = r.Tokens.IssueSignal(ctx, s.Client, d.letter.signal)
 		}
 		if err != nil {
@@ -105,7 +111,9 @@ func nextToHandOut(letters []*delivery) (next *delivery, others []outcome) {
 			return next, others
 		case d.unreadable != nil:
 			others = append(others, outcome{delivery: d, failure: d.unreadable})
-		case !d.After.IsZero() && !d.letter.urgent:
+		case d.Overtaken && d.letter.amends != nil:
+			others = append(others, outcome{delivery: d, becomesAmends: true})
+		case d.archived || !d.After.IsZero() && !d.letter.urgent:
 			others = append(others, outcome{delivery: d, held: true})
 		case next == nil || d.Failures < next.Failures:
 			next = d

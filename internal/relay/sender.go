@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"pin.internal/identity/internal/events/subscription"
@@ -25,8 +24,6 @@ type sender struct {
 	*forwarding
 	name  string
 	woken chan struct{}
-	// slowReads counts the turns that have long been waiting for the archive.
-	slowReads atomic.Int32
 	// to is the receiver as the last step found it.
 	to receiver
 
@@ -115,6 +112,7 @@ func (s *sender) step(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range turns {
+		t.isSecond = slices.ContainsFunc(s.turns, func(other *turn) bool { return other.stream == t.stream && len(other.left) > 0 })
 		t.ends, s.turns = time.Now().Add(s.HangsAfter), append(s.turns, t)
 		s.running.Go(func() { s.take(ctx, to, t) })
 		if len(t.left) > 1 && len(turns) < free.turns { // this user's letters may have hidden another's

@@ -9,11 +9,13 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// outcome is what became of a letter in a turn. If neither field is set, it has arrived.
+// outcome is what became of a letter in a turn. If no field is set, it has arrived.
 type outcome struct {
 	*delivery
 	failure *failure
 	held    bool
+	// becomesAmends is for a polled letter. It gets another id, so that a late acknowledgement does not end it.
+	becomesAmends bool
 }
 
 // settle stores outcomes, all or none.
@@ -29,6 +31,9 @@ func (r Relay) settle(ctx context.Context, name string, outcomes []outcome) erro
 	commit.Queue(`select pg_advisory_xact_lock('deliveries'::regclass::oid::int, hashtext($1))`, name)
 	for _, o := range outcomes {
 		switch {
+		case o.becomesAmends: // the receiver may still be at work on it
+			commit.Queue(`update deliveries set message_id = $3, failures = 0, held = false, retry_at = now() + $4::interval
+				where receiver = $1 and message_id = $2`, name, o.ID, o.letter.amends.id, answerTime)
 		case o.held:
 			held, holdingBack = append(held, o.ID), append(holdingBack, o.After)
 		case o.failure == nil:
@@ -63,7 +68,8 @@ func (r Relay) settle(ctx context.Context, name string, outcomes []outcome) erro
 			) update deliveries set held = false where receiver = $1 and message_id = any(array(
 				select message_id from (select distinct stream from done) users, lateral (
 					select message_id, held from deliveries where receiver = $1 and stream = users.stream and message_id <> all($2)
-					order by revision, message_id limit $3) next where held))`, name, done, lettersPerTurn, append([]id.Event{}, enabling...))
+					order by revision, message_id limit $3) next where held))`,
+			name, done, lettersPerTurn, append([]id.Event{}, enabling...))
 	}
 	return r.Receivers.DB.InBatch(ctx, &commit)
 }

@@ -12,12 +12,14 @@ import (
 // restTime keeps a long queue from hammering a receiver that is down. A turn keeps its place in the width for so long.
 const restTime = 250 * time.Millisecond
 
-// turn is one user's letters, which are tried in order until it ends. The sender's mutex guards left.
+// turn is one user's letters, which are tried in order until it ends. The sender's mutex guards ends and left.
 type turn struct {
 	stream    string
 	isBacklog bool
-	ends      time.Time
-	left      []*delivery
+	// isSecond says that another turn of this user hangs, perhaps on the archive. So this one reads none.
+	isSecond bool
+	ends     time.Time
+	left     []*delivery
 }
 
 func (s *sender) take(ctx context.Context, to receiver, t *turn) {
@@ -39,15 +41,13 @@ func (s *sender) take(ctx context.Context, to receiver, t *turn) {
 
 func (s *sender) tryInOrder(ctx context.Context, to receiver, t *turn) (rest time.Duration, _ error) {
 	var gone id.Event
-	letters := t.left
-	s.loadArchivedUnlessSlow(ctx, to, letters)
-	for _, d := range letters {
+	for _, d := range s.loadOld(ctx, to, t) {
 		o, isBehind := outcome{delivery: d}, !d.After.IsZero() && d.After != gone
 		var err error
 		switch {
 		case d.unreadable != nil:
 			o.failure = d.unreadable
-		case isBehind && !d.letter.urgent:
+		case d.archived || isBehind && !d.letter.urgent:
 			o.held = true
 		default:
 			o.failure, err = s.try(ctx, d, isBehind)
@@ -67,6 +67,21 @@ func (s *sender) tryInOrder(ctx context.Context, to receiver, t *turn) (rest tim
 		}
 	}
 	return rest, nil
+}
+
+// loadOld returns the letters to try. A slow archive costs a turn only its newer ones, which a second turn may have taken.
+func (s *sender) loadOld(ctx context.Context, to receiver, t *turn) []*delivery {
+	old := archivedOf(t.left)
+	if t.isSecond || len(old) == 0 {
+		return t.left
+	}
+	s.loadArchived(ctx, to, old)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Now().After(t.ends) {
+		t.left, t.ends = old, time.Now().Add(s.HangsAfter)
+	}
+	return t.left
 }
 
 // note reports whether the turn goes on.

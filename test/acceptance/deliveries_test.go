@@ -12,12 +12,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/pgtest"
 )
 
 // peek reads a signal without checking it, so an endpoint can choose its answer.
@@ -142,29 +144,55 @@ func TestAWaitThatAReceiverAskedForEndsWhenItIsChanged(t *testing.T) {
 	w.Revoke(w.NewUser().UserID, "").Want(200)
 	Eventually(t, "it says why", func() bool { return w.count(`select count(*) from deliveries where problem like '%wait 1h0m0s'`) == 1 })
 	r.Answer(202)
-	w.block(w.NewUser().UserID)
 	r.do("PATCH", "stream", Object("stream_id", "STREAM", "description", "Mended")).Want(200)
-	r.awaitTaken("account-disabled", "session-revoked")
+	r.awaitTaken("session-revoked")
 }
 
+func TestALateAcknowledgementOfAnOvertakenSignalLeavesNoAccountEnabled(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r, userID := w.addReceiver("siem"), w.block(w.invite(NewPhone()).Result().UserID).UserID
+	r.awaitTaken("account-disabled")
+	w.awaitDeliveries()
+	r.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
+	w.act(userID, "unblock")
+	w.block(userID)
+	w.awaitReader(subscription.Relay)
+	poll := func(ack ...string) (s signal) {
+		body, err := json.Marshal(map[string][]string{"ack": ack})
+		NoError(t, err)
+		w.exec(`update deliveries set retry_at = now()`)
+		return r.open(slices.Collect(maps.Values(As[struct{ Sets map[string]string }](r.do("POST", "poll/STREAM", string(body))).Sets))[0])
+	}
+	enabled, _, _, disabled := poll(), poll(), poll(), poll()
+	amends := poll(disabled.JTI, enabled.JTI)
+	Equal(t, "the signals", fmt.Sprint(enabled, disabled, amends), "account-enabled account-disabled account-disabled")
+	Equal(t, "an id comes twice", amends.JTI == enabled.JTI || amends.JTI == disabled.JTI, false)
+}
+
+// The transaction stands for a poll that is just holding a signal, behind one that another poll acknowledges.
 func TestPollsSideBySideLeaveNoSignalHeldForEver(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	r := w.addReceiver("siem")
 	r.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
-	for range 20 {
-		w.act(w.block(w.invite(NewPhone()).Result().UserID).UserID, "unblock")
-	}
+	w.act(w.block(w.invite(NewPhone()).Result().UserID).UserID, "unblock")
 	w.awaitReader(subscription.Relay)
-	token := Bearer(w.MachineToken(r.name, r.secret))
-	poll := func(fields string) *Response {
-		return w.Do("POST", "/ssf/poll/"+r.stream, `{"returnImmediately": true`+fields+`}`, token).Want(200)
-	}
-	poll("")
-	poll("")
-	ids := slices.Collect(maps.Keys(As[struct{ Sets map[string]string }](poll("")).Sets))
-	AtOnce(len(ids), func(i int) *Response { return poll(`, "ack": ["` + ids[i] + `"]`) })
-	Equal(t, "first signals, and those that are held", []int{len(ids), w.count(`select count(*) from deliveries where held`)}, []int{20, 0})
+	first := slices.Collect(maps.Keys(As[struct{ Sets map[string]string }](r.do("POST", "poll/STREAM", "")).Sets))[0]
+	holding, err := pgtest.Connect(t, w.databaseURL).Pool.Begin(t.Context())
+	NoError(t, err)
+	_, err = holding.Exec(t.Context(), `update deliveries set held = true where message_id <> $1
+		and pg_advisory_xact_lock('deliveries'::regclass::oid::int, hashtext(receiver)) is not null`, first)
+	NoError(t, err)
+	var polling sync.WaitGroup
+	polling.Go(func() { r.do("POST", "poll/STREAM", `{"maxEvents": 0, "ack": ["`+first+`"]}`).Want(200) })
+	Eventually(t, "one has waited or ended", func() bool {
+		return w.count(`select count(*) from deliveries`) == 1 ||
+			w.count(`select count(*) from pg_locks where classid = 'deliveries'::regclass and not granted`) > 0
+	})
+	NoError(t, holding.Commit(t.Context()))
+	polling.Wait()
+	Equal(t, "held", w.count(`select count(*) from deliveries where held`), 0)
 }
 
 func TestSignalsKeepTheirOrderThroughAnOutage(t *testing.T) {

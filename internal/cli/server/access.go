@@ -24,7 +24,7 @@ type accessSettings struct {
 	AddressSMSLimit   string `env:"IDENTITY_ADDRESS_SMS_LIMIT" default:"60/1h" help:"Requests for a code per address, per replica."`
 	RefreshLimit      string `env:"IDENTITY_REFRESH_LIMIT" default:"30/1m" help:"Refreshes per device, per replica."`
 	UserWriteLimit    string `env:"IDENTITY_USER_WRITE_LIMIT" default:"60/1m" help:"Changes that one user makes to their account, per replica. Ending a device does not count."`
-	AddressGuessLimit string `env:"IDENTITY_ADDRESS_GUESS_LIMIT" default:"${address_guesses}" help:"Wrong PINs and passwords of unknown devices per address, across accounts and replicas. A device id gets half, and a network ten times as many."`
+	AddressGuessLimit string `env:"IDENTITY_ADDRESS_GUESS_LIMIT" default:"${address_guesses}" help:"Wrong PINs and passwords of unknown devices per address, across accounts and replicas. A device id gets half, and a network up to ten times as many."`
 	GuessBudget       string `env:"IDENTITY_GUESS_BUDGET" default:"${guesses}" help:"The same for all addresses together. Allow 250 an hour for each million people who sign in daily."`
 	SMSBudget         string `env:"IDENTITY_SMS_BUDGET" default:"10000/1h" help:"Codes sent by all replicas together."`
 	NoticeBudget      string `env:"IDENTITY_NOTICE_BUDGET" default:"10000/1h" help:"The same for SMS that tell owners of new devices and changes. Those past it wait."`
