@@ -37,7 +37,7 @@ func (s *Database) Receivers() relay.Receivers {
 
 // AuditQueue returns where operators' commands are put on record.
 func (s *Database) AuditQueue() journal.AuditQueue {
-	return journal.AuditQueue{DB: s.DB, Key: s.Keys.Queue(), Now: s.Now}
+	return journal.AuditQueue{DB: s.DB, Key: s.Keys.Queue, Now: s.Now}
 }
 
 // SMSOutages returns what the replicas know of the SMS providers.

@@ -21,8 +21,9 @@ const queueLabel = "audit-queue"
 // AuditQueue holds the audit of operators' commands, sealed, until a replica moves it into the log. Such a command
 // must work with no replica and no event store: it may be the first to run, or the remedy for an outage.
 type AuditQueue struct {
-	DB  *database.DB
-	Key *seal.Box
+	DB *database.DB
+	// Key is asked each time, since a command may replace it.
+	Key func() *seal.Box
 	Now func() time.Time
 }
 
@@ -39,12 +40,12 @@ func (q AuditQueue) Add(ctx context.Context, actor events.Actor, from events.Dev
 	return err
 }
 
-// Hold is Add for a change that may yet be refused. The entry waits for settle, and goes in as it is if that never comes.
+// Hold is Add for a change that may yet be refused. The entry waits so long for settle, and then goes in as it is.
 func (q AuditQueue) Hold(
-	ctx context.Context, actor events.Actor, from events.Device, access events.AdminAccessed,
+	ctx context.Context, actor events.Actor, from events.Device, access events.AdminAccessed, wait time.Duration,
 ) (settle func(refusal fault.Code), _ error) {
 	queued := queuedAudit{q.Now().UTC().Truncate(time.Microsecond), actor, from, access}
-	number, err := q.add(ctx, queued, time.Minute)
+	number, err := q.add(ctx, queued, wait)
 	return func(refusal fault.Code) {
 		queued.Access.Refusal = refusal
 		_, _ = q.DB.Exec(context.WithoutCancel(ctx), `update audit_queue set sealed = $2, taken_until = '-infinity' where number = $1`,
@@ -60,11 +61,11 @@ func (q AuditQueue) add(ctx context.Context, queued queuedAudit, wait time.Durat
 
 func (q AuditQueue) seal(queued queuedAudit) []byte {
 	plain, _ := json.Marshal(queued) // text and the present time always encode
-	return q.Key.Seal(plain, queueLabel)
+	return q.Key().Seal(plain, queueLabel)
 }
 
 func (q AuditQueue) open(sealed []byte) (queued queuedAudit, forged error) {
-	plain, forged := q.Key.Open(sealed, queueLabel)
+	plain, forged := q.Key().Open(sealed, queueLabel)
 	forged = cmp.Or(forged, json.Unmarshal(plain, &queued))
 	return queued, forged
 }
@@ -115,8 +116,8 @@ func (q AuditQueue) Settled(ctx context.Context) (times []time.Time, _ error) {
 func (q AuditQueue) Reseal(ctx context.Context) error {
 	waiting, err := pgx.CollectRows(q.DB.Query(ctx, `select sealed from audit_queue`), pgx.RowTo[[]byte])
 	for _, sealed := range waiting {
-		if plain, forged := q.Key.Open(sealed, queueLabel); forged == nil && err == nil {
-			_, err = q.DB.Exec(ctx, `update audit_queue set sealed = $2 where sealed = $1`, sealed, q.Key.Seal(plain, queueLabel))
+		if queued, forged := q.open(sealed); forged == nil && err == nil {
+			_, err = q.DB.Exec(ctx, `update audit_queue set sealed = $2 where sealed = $1`, sealed, q.seal(queued))
 		}
 	}
 	return err

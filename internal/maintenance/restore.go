@@ -162,7 +162,8 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 	if err != nil {
 		return nil, err
 	}
-	leftovers = append(leftovers, ofOrders...)
+	isRemoved := func(l Leftover) bool { return loss.Clients[l.Client] == recovery.ClientRemoved }
+	leftovers = append(leftovers, slices.DeleteFunc(ofOrders, isRemoved)...)
 	unfinished, err := requests.Unfinished(ctx, s.Readers.DB)
 	if err != nil {
 		return nil, err
@@ -190,7 +191,8 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 
 func (s Restorer) repeatForClient(ctx context.Context, name string, last recovery.Kind, dryRun bool) (need string, err error) {
 	if last != recovery.ClientUpdated && last != recovery.ClientRemoved {
-		need = "its secret is lost: give it a new one with `identity clients rotate`, or `add` if it is gone, and check its settings"
+		need = "its secret is lost: give it a new one with `identity clients rotate`, and check its settings. " +
+			"If it is gone, add it again, and have it end all its sessions"
 	}
 	switch {
 	case dryRun:

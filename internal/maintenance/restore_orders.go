@@ -17,8 +17,6 @@ import (
 	"pin.internal/identity/internal/relay"
 )
 
-var errRemoved = errors.New("it is removed, as it could not work with what the update left it: add it again")
-
 // repeatOrders repeats each lost order that shuts something, and leaves to a person each that opens something.
 func (s Restorer) repeatOrders(ctx context.Context, by admin.Restoring, orders []recovery.Order) (leftovers []Leftover, _ error) {
 	// Only the last word on a denial, a webhook or a stream says what is left.
@@ -30,9 +28,7 @@ func (s Restorer) repeatOrders(ctx context.Context, by admin.Restoring, orders [
 		}
 		err := repeat()
 		isShut := errors.Is(err, fault.NotFound) || errors.Is(err, relay.ErrNoWebhook) || errors.Is(err, relay.ErrDamagedReceiver)
-		if errors.Is(err, errRemoved) {
-			left[about+"/removed"] = Leftover{Client: leftover.Client, Need: err.Error()}
-		} else if err != nil && !isShut {
+		if err != nil && !isShut {
 			return nil, err
 		}
 	}
@@ -95,10 +91,11 @@ func (s Restorer) planOrder(
 	case events.RemoveStream:
 		return stream.String(), Leftover{}, func() error { return s.Receivers.RemoveStream(ctx, o.By, stream) }
 	default:
-		about, need := o.Parameters["client"], "an update is repeated only as far as it took something away: run `clients update` again"
+		about, need := o.Parameters["client"], "an update is only partly repeated: run `clients update` again. "+
+			"If it could not work with that part, it is removed: add it again, and have it end all its sessions"
 		if _, is := o.Parameters["backchannel"]; is {
-			about, need = about+"/logouts", "its new back channel is lost, and with it its logouts: "+
-				"run `clients update` again, and have it end all its sessions"
+			about, need = about+"/logouts", "a change of its back channel is lost, so it may get no logouts: "+
+				"have it end all its sessions, and run `clients update` again, or `add` if it is gone"
 		}
 		return about, Leftover{Client: o.Parameters["client"], Need: need}, func() error { return s.narrowClient(ctx, o.Parameters) }
 	}
@@ -129,7 +126,7 @@ func (s Restorer) narrowClient(ctx context.Context, update events.Parameters) er
 	case errors.Is(err, clients.ErrNotFound) || errors.Is(err, clients.ErrDamaged):
 		return nil
 	case errors.Is(err, clients.ErrUnworkable):
-		return cmp.Or(s.Clients.Remove(ctx, update["client"]), errRemoved)
+		return s.Clients.Remove(ctx, update["client"])
 	case err == nil:
 		_, err = s.Receivers.RemoveStreamsBeyond(ctx, client)
 	}

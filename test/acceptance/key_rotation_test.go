@@ -176,3 +176,16 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		WantError(t, err, tree.ErrDamaged)
 	})
 }
+
+func TestAnEmergencyKeepsTheAuditThatWaitsForAReplica(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	_, err := w.stores.AuditQueue().Hold(t.Context(), events.Actor{Kind: events.Operator}, events.Device{},
+		events.AdminAccessed{Operation: events.RemoveClient}, time.Hour)
+	NoError(t, err)
+	NoError(t, w.rotateKeys(t.Context(), true, func() {}))
+	w.exec(`update audit_queue set taken_until = now()`)
+	Eventually(t, "it has left the queue", func() bool { return w.count(`select count(*) from audit_queue`) == 0 })
+	w.awaitReader(subscription.Projector)
+	Equal(t, "in the audit", w.count(`select count(*) from admin_actions where operation = '`+string(events.RemoveClient)+`'`), 1)
+}

@@ -138,8 +138,8 @@ func TestACommandThatABackupHoldsOnlyInItsAuditQueueIsNotLost(t *testing.T) {
 	w.NewUser()
 	w.awaitReader(subscription.Recorder)
 	w.stop()
-	settle, err := journal.AuditQueue{DB: pgtest.Connect(t, w.databaseURL), Key: w.stores.Keys.Queue(), Now: w.now}.Hold(t.Context(),
-		events.Actor{Kind: events.Operator}, events.Device{}, events.AdminAccessed{Operation: events.RemoveWebhook})
+	settle, err := journal.AuditQueue{DB: pgtest.Connect(t, w.databaseURL), Key: w.stores.Keys.Queue, Now: w.now}.Hold(t.Context(),
+		events.Actor{Kind: events.Operator}, events.Device{}, events.AdminAccessed{Operation: events.RemoveWebhook}, 0)
 	NoError(t, err)
 	settle("")
 	backup := pgtest.Dump(t, w.databaseURL)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
@@ -53,14 +54,13 @@ var allOrNothing = []events.Operation{
 func audited[Stores interface{ AuditQueue() journal.AuditQueue }](
 	ctx context.Context, o operator, operation events.Operation, parameters events.Parameters, run func(Stores) error,
 ) func(Stores) error {
-	return func(stores Stores) (err error) {
+	return func(stores Stores) error {
 		actor, access := events.Actor{Kind: events.Operator, ID: o.id()}, events.AdminAccessed{Operation: operation, Parameters: parameters}
-		queue, atomic, settle := stores.AuditQueue(), slices.Contains(allOrNothing, operation), func(fault.Code) {}
+		queue, atomic, wait := stores.AuditQueue(), slices.Contains(allOrNothing, operation), time.Duration(0)
 		if atomic {
-			settle, err = queue.Hold(ctx, actor, thisTerminal(), access)
-		} else {
-			err = queue.Add(ctx, actor, thisTerminal(), access)
+			wait = time.Minute
 		}
+		settle, err := queue.Hold(ctx, actor, thisTerminal(), access, wait)
 		if err != nil {
 			return fmt.Errorf("nothing was done, as it could not be audited: %w", err)
 		}
@@ -70,7 +70,10 @@ func audited[Stores interface{ AuditQueue() journal.AuditQueue }](
 			settle(fault.Validation)
 			return err
 		}
-		if settle(""); err != nil {
+		if err == nil || atomic {
+			settle("")
+		}
+		if err != nil {
 			access.Refusal = fault.Internal
 			_ = queue.Add(context.WithoutCancel(ctx), actor, thisTerminal(), access) // the attempt is on record already
 		}

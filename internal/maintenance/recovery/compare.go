@@ -77,7 +77,9 @@ func (r Record) read(ctx context.Context, t topic, state State, from, end int64,
 		}
 		var m message
 		plain, foreign := r.Keys.Recovery().Open(sealed, r.label())
-		if loss.mark = sum[:]; foreign != nil {
+		if loss.mark = sum[:]; foreign != nil && isChecked && state.checkedMark == nil {
+			return errOtherTopic // nothing says that it is not
+		} else if foreign != nil {
 			return nil //nolint:nilerr // it is forged, or another deployment's
 		}
 		if err := json.Unmarshal(plain, &m); err != nil {

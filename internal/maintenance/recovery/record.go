@@ -124,6 +124,9 @@ func (r Record) BeginRestore(ctx context.Context) error {
 func (r Record) EndRestore(ctx context.Context, of Loss) error {
 	if of.Through.IsZero() { // a wrong issuer or broker must not settle messages that nobody has read
 		_, err := r.DB.Exec(ctx, `update recovery set behind = false`)
+		if err == nil && of.end == 0 && !of.Unrecorded { // the topic is new, and its gap has been reported
+			_, err = r.DB.Exec(ctx, `update recovery set checked_until = 0, checked_mark = null, gap_seen_at = null`)
+		}
 		return err
 	}
 	_, err := r.DB.Exec(ctx, `update recovery set behind = false, epoch = $1, checked_until = $2, checked_mark = $3,
