@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	pollLookEvery   = 100 * time.Millisecond
+	pollLookEvery = 100 * time.Millisecond
+	// pollArchiveTime is the longest that old signals keep newer ones from their answer.
 	pollArchiveTime = 2 * time.Second
 	// ignoredAfter is how many answers may hold a signal before the user's urgent ones go past it.
 	ignoredAfter = 3
@@ -68,12 +69,16 @@ func (r Relay) Poll(ctx context.Context, s *Stream, p Poll) (signals map[id.Even
 func (r Relay) handOut(ctx context.Context, s *Stream, turns []*turn, most int) (signals map[id.Event]string, more bool, _ error) {
 	slices.SortFunc(turns, func(a, b *turn) int { return cmp.Compare(b.left[0].Age, a.left[0].Age) })
 	turns, signals, more = turns[:min(most, len(turns))], map[id.Event]string{}, len(turns) > most
-	reading, cancel := context.WithTimeout(ctx, pollArchiveTime)
+	limit := 2 * pollArchiveTime
+	if slices.ContainsFunc(turns, func(t *turn) bool { return len(archivedOf(t.left)) < len(t.left) }) {
+		limit = pollArchiveTime
+	}
+	reading, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var readers errgroup.Group
 	readers.SetLimit(usualWidth)
 	for _, t := range turns {
-		if t.left[0].After.IsZero() { // or else her oldest has just failed to be read
+		if first := t.left[0]; first.After.IsZero() || first.Failures > 0 { // or else her oldest has just failed to be read
 			readers.Go(func() error { r.loadArchived(reading, s, archivedOf(t.left)); return nil })
 		}
 	}
@@ -113,7 +118,9 @@ func nextToHandOut(letters []*delivery) (next *delivery, others []outcome) {
 			others = append(others, outcome{delivery: d, failure: d.unreadable})
 		case d.Overtaken && d.letter.amends != nil:
 			others = append(others, outcome{delivery: d, becomesAmends: true})
-		case d.archived || !d.After.IsZero() && !d.letter.urgent:
+		case d.archived:
+			others = append(others, outcome{delivery: d, unread: true})
+		case !d.After.IsZero() && !d.letter.urgent:
 			others = append(others, outcome{delivery: d, held: true})
 		case next == nil || d.Failures < next.Failures:
 			next = d

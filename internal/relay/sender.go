@@ -112,7 +112,8 @@ func (s *sender) step(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range turns {
-		t.isSecond = slices.ContainsFunc(s.turns, func(other *turn) bool { return other.stream == t.stream && len(other.left) > 0 })
+		t.isReading = len(archivedOf(t.left)) > 0 &&
+			!slices.ContainsFunc(s.turns, func(other *turn) bool { return other.stream == t.stream && other.isReading })
 		t.ends, s.turns = time.Now().Add(s.HangsAfter), append(s.turns, t)
 		s.running.Go(func() { s.take(ctx, to, t) })
 		if len(t.left) > 1 && len(turns) < free.turns { // this user's letters may have hidden another's

@@ -14,6 +14,8 @@ type outcome struct {
 	*delivery
 	failure *failure
 	held    bool
+	// unread puts a letter off, since the archive is still busy with its user's older ones.
+	unread bool
 	// becomesAmends is for a polled letter. It gets another id, so that a late acknowledgement does not end it.
 	becomesAmends bool
 }
@@ -34,6 +36,9 @@ func (r Relay) settle(ctx context.Context, name string, outcomes []outcome) erro
 		case o.becomesAmends: // the receiver may still be at work on it
 			commit.Queue(`update deliveries set message_id = $3, failures = 0, held = false, retry_at = now() + $4::interval
 				where receiver = $1 and message_id = $2`, name, o.ID, o.letter.amends.id, answerTime)
+		case o.unread:
+			commit.Queue(`update deliveries set retry_at = now() + $3::interval where receiver = $1 and message_id = $2`,
+				name, o.ID, archiveTime/2)
 		case o.held:
 			held, holdingBack = append(held, o.ID), append(holdingBack, o.After)
 		case o.failure == nil:
@@ -81,7 +86,7 @@ func postpone(commit *pgx.Batch, name string, o outcome) {
 		where receiver = $1 and message_id = $2`, name, o.ID, o.failure.trouble, o.failure.Error(), pause)
 	if !o.After.IsZero() && pause <= longestPause {
 		commit.Queue(`update deliveries set retry_at = now() + $3::interval
-			where receiver = $1 and stream = $2 and retry_at > now() and retry_at <= now() + $4::interval`,
+			where receiver = $1 and stream = $2 and failures > 0 and retry_at > now() and retry_at <= now() + $4::interval`,
 			name, o.Stream, pause, longestPause)
 	}
 }

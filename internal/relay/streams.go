@@ -162,8 +162,8 @@ func (r Receivers) ChangeStream(ctx context.Context, client string, stream id.Si
 	} else if err == nil && row.Value.Stream.Status == StreamDisabled {
 		_, err = r.DB.Exec(ctx, `delete from deliveries where receiver = $1`, row.ID)
 	} else if err == nil { // a Retry-After was the old endpoint's
-		_, err = r.DB.Exec(ctx, `update deliveries set retry_at = now() where receiver = $1 and retry_at > now() + $2::interval`,
-			row.ID, longestPause)
+		_, err = r.DB.Exec(ctx, `update deliveries set retry_at = now()
+			where receiver = $1 and not held and failures > 0 and retry_at > now()`, row.ID)
 	}
 	return row.Value.Stream, err
 }

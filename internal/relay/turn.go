@@ -12,14 +12,14 @@ import (
 // restTime keeps a long queue from hammering a receiver that is down. A turn keeps its place in the width for so long.
 const restTime = 250 * time.Millisecond
 
-// turn is one user's letters, which are tried in order until it ends. The sender's mutex guards ends and left.
+// turn is one user's letters, which are tried in order until it ends. The sender's mutex guards the last three fields.
 type turn struct {
 	stream    string
 	isBacklog bool
-	// isSecond says that another turn of this user hangs, perhaps on the archive. So this one reads none.
-	isSecond bool
-	ends     time.Time
-	left     []*delivery
+	// isReading says that it waits for the archive. Another turn of its user reads none meanwhile, so that her newer letters go out.
+	isReading bool
+	ends      time.Time
+	left      []*delivery
 }
 
 func (s *sender) take(ctx context.Context, to receiver, t *turn) {
@@ -47,7 +47,9 @@ func (s *sender) tryInOrder(ctx context.Context, to receiver, t *turn) (rest tim
 		switch {
 		case d.unreadable != nil:
 			o.failure = d.unreadable
-		case d.archived || isBehind && !d.letter.urgent:
+		case d.archived:
+			o.unread = true
+		case isBehind && !d.letter.urgent:
 			o.held = true
 		default:
 			o.failure, err = s.try(ctx, d, isBehind)
@@ -59,7 +61,7 @@ func (s *sender) tryInOrder(ctx context.Context, to receiver, t *turn) (rest tim
 			if d.Failures > 0 || f.overloaded {
 				rest = restTime
 			}
-		} else if !o.held && !isBehind {
+		} else if !o.held && !o.unread && !isBehind {
 			gone = d.ID
 		}
 		if !s.note(t, o) {
@@ -71,14 +73,14 @@ func (s *sender) tryInOrder(ctx context.Context, to receiver, t *turn) (rest tim
 
 // loadOld returns the letters to try. A slow archive costs a turn only its newer ones, which a second turn may have taken.
 func (s *sender) loadOld(ctx context.Context, to receiver, t *turn) []*delivery {
-	old := archivedOf(t.left)
-	if t.isSecond || len(old) == 0 {
+	if !t.isReading {
 		return t.left
 	}
+	old := archivedOf(t.left)
 	s.loadArchived(ctx, to, old)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if time.Now().After(t.ends) {
+	if t.isReading = false; time.Now().After(t.ends) {
 		t.left, t.ends = old, time.Now().Add(s.HangsAfter)
 	}
 	return t.left

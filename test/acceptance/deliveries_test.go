@@ -165,6 +165,7 @@ func TestALateAcknowledgementOfAnOvertakenSignalLeavesNoAccountEnabled(t *testin
 		return r.open(slices.Collect(maps.Values(As[struct{ Sets map[string]string }](r.do("POST", "poll/STREAM", string(body))).Sets))[0])
 	}
 	enabled, _, _, disabled := poll(), poll(), poll(), poll()
+	Equal(t, "one is put off", w.count(`select count(*) from deliveries where retry_at > now() + interval '5s'`), 1)
 	amends := poll(disabled.JTI, enabled.JTI)
 	Equal(t, "the signals", fmt.Sprint(enabled, disabled, amends), "account-enabled account-disabled account-disabled")
 	Equal(t, "an id comes twice", amends.JTI == enabled.JTI || amends.JTI == disabled.JTI, false)
@@ -238,7 +239,7 @@ func TestOnlyOldMessagesWaitForTheArchive(t *testing.T) {
 	pushed.setStatus("paused")
 	w.Revoke(d.UserID, "").Want(200)
 	d = w.SignIn(d.Phone)
-	w.Revoke(w.NewUser().UserID, "").Want(200) // the last event of a stream stays in Postgres, but its proof does not
+	w.SignOut(w.NewUser(), "").Want(204) // the last event of a stream stays in Postgres, but its proof does not
 	w.archiveAll()
 	plugIn := w.unplugArchive()
 	w.restart()
@@ -274,6 +275,19 @@ func TestARevocationDoesNotWaitForAnArchiveThatHangs(t *testing.T) {
 	r.setStatus("enabled")
 	w.block(d.UserID)
 	r.awaitTaken("account-disabled")
+}
+
+func TestAnArchivedRevocationGoesPastAnArchivedSignalThatHangs(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, func(w *world) { w.config.HangsAfter = 0 })
+	r, d := w.addReceiver("siem"), w.NewUser()
+	r.setStatus("paused")
+	w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
+	w.Revoke(d.UserID, "").Want(200)
+	w.archiveAll()
+	r.failOn(Hang, "credential-change")
+	r.setStatus("enabled")
+	r.awaitTaken("session-revoked")
 }
 
 func TestParallelRequestsDoNotPassTheLimitOfStreams(t *testing.T) {
