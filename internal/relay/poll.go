@@ -51,13 +51,16 @@ func (r Relay) Poll(ctx context.Context, s *Stream, p Poll) (signals map[id.Even
 		why := &failure{givenUp: Refused, detail: refusal.after("it reports an error")}
 		outcomes = append(outcomes, outcome{delivery: &delivery{ID: signal}, failure: why})
 	}
+	var spent time.Duration // a poll has no time to wait for the archive twice
 	for err = r.settle(ctx, s.name(), outcomes); err == nil; s, err = r.Receivers.Stream(ctx, s.Client, s.ID) {
 		var turns []*turn
 		if s.Status == StreamEnabled && s.PushURL == "" {
 			turns, err = r.due(ctx, s, room{}.leftOf(p.Most+1))
 		}
 		if err == nil {
-			signals, more, err = r.handOut(ctx, s, turns, p.Most)
+			began := time.Now()
+			signals, more, err = r.handOut(ctx, s, turns, p.Most, spent < pollArchiveTime/4)
+			spent += time.Since(began)
 		}
 		if err != nil || len(signals) > 0 || p.Most == 0 || turns == nil && !pause(p.Wait, pollLookEvery) {
 			break
@@ -66,24 +69,14 @@ func (r Relay) Poll(ctx context.Context, s *Stream, p Poll) (signals map[id.Even
 	return signals, more, err
 }
 
-func (r Relay) handOut(ctx context.Context, s *Stream, turns []*turn, most int) (signals map[id.Event]string, more bool, _ error) {
+func (r Relay) handOut(
+	ctx context.Context, s *Stream, turns []*turn, most int, mayRead bool,
+) (signals map[id.Event]string, more bool, _ error) {
 	slices.SortFunc(turns, func(a, b *turn) int { return cmp.Compare(b.left[0].Age, a.left[0].Age) })
 	turns, signals, more = turns[:min(most, len(turns))], map[id.Event]string{}, len(turns) > most
-	limit := 2 * pollArchiveTime
-	if slices.ContainsFunc(turns, func(t *turn) bool { return len(archivedOf(t.left)) < len(t.left) }) {
-		limit = pollArchiveTime
+	if mayRead {
+		r.loadArchivedForPoll(ctx, s, turns)
 	}
-	reading, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	var readers errgroup.Group
-	readers.SetLimit(usualWidth)
-	for _, t := range turns {
-		if first := t.left[0]; first.After.IsZero() || first.Failures > 0 { // or else her oldest has just failed to be read
-			readers.Go(func() error { r.loadArchived(reading, s, archivedOf(t.left)); return nil })
-		}
-	}
-	_ = readers.Wait() // each delivery has its own failure
-
 	var outcomes []outcome
 	for _, t := range turns {
 		d, others := nextToHandOut(t.left)
@@ -106,6 +99,23 @@ func (r Relay) handOut(ctx context.Context, s *Stream, turns []*turn, most int) 
 		outcomes, more = append(outcomes, outcome{delivery: d, failure: why}), more || len(t.left) > len(others)+1
 	}
 	return signals, more, r.settle(ctx, s.name(), outcomes)
+}
+
+func (r Relay) loadArchivedForPoll(ctx context.Context, s *Stream, turns []*turn) {
+	limit := 2 * pollArchiveTime
+	if slices.ContainsFunc(turns, func(t *turn) bool { return len(archivedOf(t.left)) < len(t.left) }) {
+		limit = pollArchiveTime
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var readers errgroup.Group
+	readers.SetLimit(usualWidth)
+	for _, t := range turns {
+		if first := t.left[0]; first.After.IsZero() || first.Failures > 0 { // or else her oldest has just failed to be read
+			readers.Go(func() error { r.loadArchived(ctx, s, archivedOf(t.left)); return nil })
+		}
+	}
+	_ = readers.Wait() // each delivery has its own failure
 }
 
 // nextToHandOut picks one of a user's letters, and says which of the others are to wait.
