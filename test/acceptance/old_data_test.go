@@ -17,6 +17,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/ledger/checkpoint"
@@ -138,6 +139,7 @@ func useArchivedData(t *testing.T, w *world, old oldData, archive string) {
 	stillSays(t, "the export", export.Body, old.Export)
 
 	NoError(t, os.CopyFS(w.archiveDir, os.DirFS(archive)))
+	w.awaitReader(subscription.Projector) // a read model that is built anew needs the archive
 	for _, a := range old.Answers {
 		stillSays(t, fmt.Sprint(a.Question), w.Admin(a.Question[0], a.Question[1], a.Question[2]).Want(200).Body, a.Body)
 	}
