@@ -75,9 +75,15 @@ func (a *App) unfit() error {
 
 // AwaitFitness returns once the replica serves, or ctx ends. It calls whenBehind, once, if that takes a restore.
 func (a *App) AwaitFitness(ctx context.Context, whenBehind func() error) error {
-	for whenBehind := sync.OnceValue(whenBehind); a.unfit() != nil && ctx.Err() == nil; time.Sleep(fitnessEvery / 50) {
-		if errors.Is(a.unfit(), ErrBehind) && whenBehind() != nil {
-			return whenBehind()
+	for told := false; ctx.Err() == nil; time.Sleep(fitnessEvery / 50) {
+		switch why := a.unfit(); {
+		case why == nil:
+			return nil
+		case errors.Is(why, ErrBehind) && !told:
+			told = true
+			if err := whenBehind(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

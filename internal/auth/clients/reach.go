@@ -48,14 +48,14 @@ func WithClaimsOf(scope, other string) string {
 	return scope + " " + FormatScopes(claimsIn(ParseScopes(other)))
 }
 
-// Covers reports whether a client would gain nothing by being given a scope.
-func (p Powers) Covers(scope Scope) bool {
+// covers reports whether a client would gain nothing by being given a scope.
+func (p Powers) covers(scope Scope) bool {
 	return slices.Contains(p.Scopes, scope) || Grants(p.Scopes, scope) || p.IsApp() && scope.isClaims() && len(claimsIn(p.Scopes)) == 0
 }
 
 // NarrowScopes keeps those of some scopes that it covers. If no claim is among them, it takes theirs, since none would mean the old ones.
 func (p *Powers) NarrowScopes(to []Scope) {
-	p.Scopes = slices.DeleteFunc(slices.Clone(to), func(scope Scope) bool { return !p.Covers(scope) })
+	p.Scopes = slices.DeleteFunc(slices.Clone(to), func(scope Scope) bool { return !p.covers(scope) })
 	if len(claimsIn(p.Scopes)) == 0 {
 		p.Scopes = append(p.Scopes, claimsIn(to)...)
 	}

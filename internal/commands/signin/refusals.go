@@ -56,12 +56,13 @@ func (s *Refusals) refuse(ctx context.Context, r refusal, outcome journal.Outcom
 		r.user, r.code = id.User{}, fault.UserNotFound
 	}
 	// The budgets bound the guesses that are judged. So those need no tally, in which a flood could make them lose their source.
-	now, isDue := s.Now(), wasJudged && r.code == fault.UserNotFound && s.isNewNumber(r)
-	if r.newNumber = isDue; !isDue {
-		r, isDue = s.tally.add(r, now)
+	r.newNumber = wasJudged && r.code == fault.UserNotFound && s.isNewNumber(r)
+	kind, writeNow := r, true
+	if !r.newNumber {
+		kind, writeNow = s.tally.add(r, s.Now())
 	}
-	if isDue {
-		_ = s.writeRefusals(ctx, r, attempts{1, now}) // it is tried again at the window's end
+	if writeNow {
+		_ = s.writeRefusals(ctx, kind, attempts{1, s.Now()}) // it is tried again at the window's end
 	}
 	return why
 }

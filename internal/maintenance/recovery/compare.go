@@ -35,34 +35,23 @@ func (r Record) Compare(ctx context.Context) (Loss, error) {
 	if err != nil {
 		return Loss{}, err
 	}
-	if state.GapSeenAt == nil {
-		return r.compare(ctx, t, state, end)
-	}
-	return r.readAll(ctx, t, state, end, true)
+	return r.compare(ctx, t, state, end, state.GapSeenAt != nil)
 }
 
-// compare reads on from the last message that was checked, or the whole topic if that message is gone.
-func (r Record) compare(ctx context.Context, t topic, state State, end int64) (Loss, error) {
+// compare reads on from the last message that was checked, or the whole topic if that message is gone or a gap is known.
+func (r Record) compare(ctx context.Context, t topic, state State, end int64, hasGap bool) (Loss, error) {
 	oldest, err := t.offset(ctx, sarama.OffsetOldest)
 	if err != nil {
 		return Loss{}, err
 	}
 	checked := *cmp.Or(state.checkedUntil, new(int64(-1)))
-	if oldest < checked && checked <= end {
+	if !hasGap && oldest < checked && checked <= end {
 		if loss, err := r.read(ctx, t, state, checked-1, end, true); !errors.Is(err, errOtherTopic) {
 			return loss, err
 		}
 	}
-	return r.readAll(ctx, t, state, end, checked != 0 || oldest > 0)
-}
-
-func (r Record) readAll(ctx context.Context, t topic, state State, end int64, isGap bool) (Loss, error) {
-	oldest, err := t.offset(ctx, sarama.OffsetOldest)
-	if err != nil {
-		return Loss{}, err
-	}
 	loss, err := r.read(ctx, t, state, oldest, end, false)
-	loss.Gap = isGap
+	loss.Gap = hasGap || checked != 0 || oldest > 0
 	return loss, err
 }
 

@@ -96,7 +96,7 @@ func (r Record) look(ctx context.Context, t topic) (State, error) {
 	if err != nil || state.checkedUntil != nil && *state.checkedUntil == end {
 		return state, err
 	}
-	loss, err := r.compare(ctx, t, state, end)
+	loss, err := r.compare(ctx, t, state, end, false)
 	if err == nil {
 		err = relay.Queue{DB: r.DB}.LogOut(ctx, loss.AppSessions)
 	}
