@@ -56,10 +56,7 @@ func (r Receivers) Webhooks(ctx context.Context) ([]Webhook, error) {
 	listed := make([]Webhook, len(all))
 	for i, one := range all {
 		listed[i] = *one.Webhook
-		listed[i].Key, listed[i].PreviousKey, listed[i].URL = nil, nil, clients.WithoutPassword(listed[i].URL)
-		if path, _, hasQuery := strings.Cut(listed[i].URL, "?"); hasQuery {
-			listed[i].URL = path + "?xxxxx"
-		}
+		listed[i].Key, listed[i].PreviousKey, listed[i].URL = nil, nil, clients.WithoutSecrets(listed[i].URL)
 	}
 	return listed, err
 }

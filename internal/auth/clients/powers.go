@@ -124,14 +124,17 @@ func parseURL(text string) (*url.URL, error) {
 	return u, nil
 }
 
-// WithoutPassword masks the user of a URL too, since that may be a token.
-func WithoutPassword(address string) string {
+// WithoutSecrets masks the user, the password and the query of a URL, since each may be a token.
+func WithoutSecrets(address string) string {
 	u, err := url.Parse(address)
 	if err != nil {
 		return ""
 	}
 	if u.User != nil {
 		u.User = url.User("xxxxx")
+	}
+	if u.RawQuery != "" {
+		u.RawQuery = "xxxxx"
 	}
 	return u.String()
 }

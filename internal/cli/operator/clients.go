@@ -84,7 +84,7 @@ func (u *updateClient) Run(ctx context.Context, parent *clientsCommand) error {
 		if client.IsApp() {
 			time.Sleep(clients.Memory)
 		}
-		client.BackchannelURI = clients.WithoutPassword(client.BackchannelURI)
+		client.BackchannelURI = clients.WithoutSecrets(client.BackchannelURI)
 		return terminal.PrintJSON(client)
 	})
 }
@@ -98,7 +98,7 @@ func (*listClients) Run(ctx context.Context, parent *clientsCommand) error {
 			return err
 		}
 		for i := range all {
-			all[i].BackchannelURI = clients.WithoutPassword(all[i].BackchannelURI)
+			all[i].BackchannelURI = clients.WithoutSecrets(all[i].BackchannelURI)
 		}
 		return terminal.PrintJSON(all)
 	})
