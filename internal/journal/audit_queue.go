@@ -36,7 +36,7 @@ type queuedAudit struct {
 
 // Add is Journal.Audit for a process that has only the database.
 func (q AuditQueue) Add(ctx context.Context, actor events.Actor, from events.Device, access events.AdminAccessed) error {
-	_, err := q.add(ctx, queuedAudit{q.Now().UTC().Truncate(time.Microsecond), actor, from, access}, 0)
+	_, err := q.Hold(ctx, actor, from, access, 0)
 	return err
 }
 
@@ -45,18 +45,17 @@ func (q AuditQueue) Hold(
 	ctx context.Context, actor events.Actor, from events.Device, access events.AdminAccessed, wait time.Duration,
 ) (settle func(refusal fault.Code), _ error) {
 	queued := queuedAudit{q.Now().UTC().Truncate(time.Microsecond), actor, from, access}
-	number, err := q.add(ctx, queued, wait)
-	return func(refusal fault.Code) {
+	var (
+		number    int64
+		heldUntil time.Time
+	)
+	err := q.DB.QueryRow(ctx, `insert into audit_queue (sealed, taken_until) values ($1, now() + $2::interval)
+		returning number, taken_until`, q.seal(queued), wait).Scan(&number, &heldUntil)
+	return func(refusal fault.Code) { // one that a replica has taken stays taken, or another would move it too
 		queued.Access.Refusal = refusal
-		_, _ = q.DB.Exec(context.WithoutCancel(ctx), `update audit_queue set sealed = $2, taken_until = '-infinity' where number = $1`,
-			number, q.seal(queued))
+		_, _ = q.DB.Exec(context.WithoutCancel(ctx), `update audit_queue set sealed = $2, taken_until = '-infinity'
+			where number = $1 and taken_until = $3`, number, q.seal(queued), heldUntil)
 	}, err
-}
-
-func (q AuditQueue) add(ctx context.Context, queued queuedAudit, wait time.Duration) (number int64, err error) {
-	err = q.DB.QueryRow(ctx, `insert into audit_queue (sealed, taken_until) values ($1, now() + $2::interval) returning number`,
-		q.seal(queued), wait).Scan(&number)
-	return number, err
 }
 
 func (q AuditQueue) seal(queued queuedAudit) []byte {

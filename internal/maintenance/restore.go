@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/commands/requests"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/ledger/tree"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/fault"
@@ -77,7 +78,9 @@ func (s Restorer) Run(ctx context.Context, r Restore) error {
 				staff.Sessions{DB: s.Readers.DB}.EndAll(ctx))
 		}},
 		{"Opening the service", func() error {
-			s.projectDenials(ctx)
+			if err := s.projectDenials(ctx, loss.Orders); err != nil {
+				return err
+			}
 			if err := r.Report(loss, leftovers); err != nil {
 				return err
 			}
@@ -109,15 +112,20 @@ func (s Restorer) restoring(operator id.User, dryRun bool) admin.Restoring {
 }
 
 // projectDenials sees to it that a replica knows a repeated denial before its first request. No replica projects during a restore.
-func (s Restorer) projectDenials(ctx context.Context) {
+func (s Restorer) projectDenials(ctx context.Context, orders []recovery.Order) error {
+	if !slices.ContainsFunc(orders, func(o recovery.Order) bool { return o.Operation == events.AddDenial }) {
+		return nil
+	}
 	var projecting sync.WaitGroup
 	defer projecting.Wait()
 	ctx, stop := context.WithTimeout(ctx, time.Minute)
 	defer stop()
 	projecting.Go(func() { s.Readers.ReadModels.Project(ctx, slog.Default()) })
-	for ctx.Err() == nil { // or else the replicas catch up, once they serve
-		if _, err := s.Readers.ReadModels.Denials(ctx); !errors.Is(err, fault.Unavailable) {
-			return
+	for ; ; time.Sleep(100 * time.Millisecond) {
+		if _, err := s.Readers.ReadModels.Denials(ctx); err == nil {
+			return nil
+		} else if !errors.Is(err, fault.Unavailable) || ctx.Err() != nil {
+			return fmt.Errorf("the repeated denials are not in force yet: %w", err)
 		}
 	}
 }

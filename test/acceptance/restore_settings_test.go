@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"regexp"
@@ -125,10 +126,21 @@ func TestARepeatedDenialHoldsFromAReplicasFirstRequest(t *testing.T) {
 	w.awaitReader(subscription.Recorder)
 	w.goBackTo(backup)
 	w.awaitReadiness(503)
-	WantError(t, w.stores.Restorer().Run(t.Context(), maintenance.Restore{
-		Record: w.stores.Record(w.config.Kafka, issuer), Settle: func() {}, Progress: func(string) {},
-		Report: func(recovery.Loss, []maintenance.Leftover) error { return errCut },
-	}), errCut)
+	restore := func(outOfTimeAt string) error {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		return w.stores.Restorer().Run(ctx, maintenance.Restore{
+			Record: w.stores.Record(w.config.Kafka, issuer), Settle: func() {},
+			Progress: func(step string) {
+				if step == outOfTimeAt {
+					cancel()
+				}
+			},
+			Report: func(recovery.Loss, []maintenance.Leftover) error { return errCut },
+		})
+	}
+	Equal(t, "it says so if it cannot wait", strings.Contains(fmt.Sprint(restore("Opening the service")), "not in force"), true)
+	WantError(t, restore(""), errCut)
 	Equal(t, "denials, before the service opens", w.count(`select count(*) from denials`), 1)
 }
 
@@ -251,4 +263,15 @@ func TestARecoveryTopicThatForgetsTooSoonIsReported(t *testing.T) {
 		Equal(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), c[0]+"="+c[1]), true)
 		w.broker.Configure(t, recovery.Topic, c[0], c[2])
 	}
+}
+
+func TestACommandThatEndsReleasesNoAuditThatAReplicaHasTaken(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	settle, err := w.stores.AuditQueue().Hold(t.Context(), events.Actor{Kind: events.Operator}, events.Device{},
+		events.AdminAccessed{Operation: events.RotateKeys}, time.Hour)
+	NoError(t, err)
+	w.exec(`update audit_queue set taken_until = now() + interval '2h'`)
+	settle("")
+	Equal(t, "taken", w.count(`select count(*) from audit_queue where taken_until > now()`), 1)
 }
