@@ -14,7 +14,7 @@ import (
 const (
 	pollLookEvery = 100 * time.Millisecond
 	// pollArchiveTime is the longest that old signals keep newer ones from their answer.
-	pollArchiveTime = 2 * time.Second
+	pollArchiveTime = 4 * time.Second
 	// ignoredAfter is how many answers may hold a signal before the user's urgent ones go past it.
 	ignoredAfter = 3
 )
@@ -59,7 +59,7 @@ func (r Relay) Poll(ctx context.Context, s *Stream, p Poll) (signals map[id.Even
 		}
 		if err == nil {
 			began := time.Now()
-			signals, more, err = r.handOut(ctx, s, turns, p.Most, spent < pollArchiveTime/4)
+			signals, more, err = r.handOut(ctx, s, turns, p.Most, spent < pollArchiveTime/8)
 			spent += time.Since(began)
 		}
 		if err != nil || len(signals) > 0 || p.Most == 0 || turns == nil && !pause(p.Wait, pollLookEvery) {
@@ -102,11 +102,7 @@ func (r Relay) handOut(
 }
 
 func (r Relay) loadArchivedForPoll(ctx context.Context, s *Stream, turns []*turn) {
-	limit := 2 * pollArchiveTime
-	if slices.ContainsFunc(turns, func(t *turn) bool { return len(archivedOf(t.left)) < len(t.left) }) {
-		limit = pollArchiveTime
-	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := context.WithTimeout(ctx, pollArchiveTime)
 	defer cancel()
 	var readers errgroup.Group
 	readers.SetLimit(usualWidth)
