@@ -117,7 +117,9 @@ func TestAWebhookThatHangsRefusesOrRedirectsHoldsUpNobodyAndCatchesUp(t *testing
 func TestAMessageThatAWebhookRefusesHoldsBackOnlyItsUser(t *testing.T) {
 	r := newRig(t)
 	w := r.addWebhook("crm")
-	w.AnswerBy(func(p Pushed) int { return map[bool]int{true: 400, false: 204}[bytes.Contains(p.Body, []byte("bad"))] })
+	w.AnswerBy(func(p Pushed) int {
+		return map[bool]int{true: 400, false: 204}[bytes.Contains(p.Body, []byte(`"bad"`))]
+	})
 	held := r.NewUser(logtest.Rename("before"), logtest.Rename("bad"), logtest.Rename("after"))
 	r.start()
 	r.awaitBehind("webhook/crm 2 refusing")
@@ -232,7 +234,9 @@ func TestRetryAfterPutsOffTheMessageAndFromABusyReceiverAllOthers(t *testing.T) 
 func TestANewMessageGoesAheadOfOtherUsersBacklog(t *testing.T) {
 	r := newRig(t)
 	w := r.addWebhook("crm")
-	w.AnswerBy(func(p Pushed) int { return map[bool]int{true: Hang, false: 204}[bytes.Contains(p.Body, []byte("bad"))] })
+	w.AnswerBy(func(p Pushed) int {
+		return map[bool]int{true: Hang, false: 204}[bytes.Contains(p.Body, []byte(`"bad"`))]
+	})
 	AtOnce(64, func(int) id.User { return r.NewUser(logtest.Rename("bad")) })
 	_, err := r.relay.Replay(t.Context(), "crm", time.Time{}, func(float64) {})
 	NoError(t, err)
