@@ -132,7 +132,8 @@ func TestTheConsoleMarksEditedEventsAndSaysWhenItCannotAnswer(t *testing.T) {
 	r.Revoke(device.UserID, "").Want(200)
 	d.awaitReaders()
 	_, err := d.db.Exec(t.Context(), `update events set data = case revision when 1 then 'junk' end,
-		packed = set_byte(packed, length(packed) - 3, 0) where stream like 'user-%' and revision in (1, 5)`)
+		packed = set_byte(packed, length(packed) - 3, get_byte(packed, length(packed) - 3) # 1)
+		where stream like 'user-%' and revision in (1, 5)`)
 	NoError(t, err)
 	d.open("/users/"+device.UserID, "#verdict", "Record NOT intact")
 	Equal(t, "marked rows", d.texts("tr.broken td:first-child"), []string{"1", "5"})
