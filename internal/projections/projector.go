@@ -112,7 +112,7 @@ func (p *projector) catchUp(ctx context.Context, model *model) {
 		if err == nil && p.join(f) {
 			return
 		}
-		if err == nil {
+		if err == nil || errors.Is(err, errCheckpointMoved) && p.lease.Check() == nil { // a rebuild has moved it
 			continue
 		}
 		if ctx.Err() == nil && !errors.Is(err, errCheckpointMoved) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,6 +19,8 @@ import (
 const (
 	rebuildSchema    = "identity_rebuild"
 	lockNotAvailable = "55P03"
+	// swapPause lets through what has queued up behind a swap that did not get its locks.
+	swapPause = 500 * time.Millisecond
 )
 
 // ErrRebuilding means that another rebuild is under way.
@@ -70,6 +73,11 @@ func (m *ReadModels) rebuild(ctx context.Context, models []*model, report func(s
 		err := pgx.BeginFunc(ctx, r.conn, func(tx pgx.Tx) error { return r.swap(ctx, tx) })
 		if !database.HasCode(err, lockNotAvailable) {
 			return err
+		}
+		select {
+		case <-time.After(swapPause):
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
 }

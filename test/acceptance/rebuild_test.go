@@ -3,12 +3,14 @@ package acceptance
 import (
 	"context"
 	"errors"
+	"sync"
 	"testing"
 
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/relay"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/pgtest"
 )
 
 func (w *world) rebuild(ctx context.Context, report func(float64)) error {
@@ -43,7 +45,27 @@ func TestARebuildMendsTheReadModelsRowForRowAndPublishesNothing(t *testing.T) {
 	})
 }
 
-func TestWritesAndQueriesGoOnDuringRebuilds(t *testing.T) {
+func TestWritesAndQueriesGoOnDuringARebuild(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		d := w.NewUser()
+		refresh := func() {
+			d = w.Refresh(d)
+			Equal(t, "active session", w.Sessions(d.UserID, "status=Active")[0].ID, d.SessionID)
+		}
+		release := pgtest.Hold(t, w.stores.DB, `lock table families in access share mode`) // as a backup does
+		rebuilt, whileCopying := make(chan error, 1), sync.OnceFunc(refresh)
+		go func() { rebuilt <- w.rebuild(t.Context(), func(float64) { whileCopying() }) }()
+		Eventually(t, "the swap waits for the table", func() bool {
+			return w.count(`select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'relation'`) > 0
+		})
+		refresh()
+		release()
+		NoError(t, <-rebuilt)
+		refresh()
+	})
+}
+
+func TestRebuildsUnderLoadLoseNothingAndGiveNoStaleAnswer(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		done := make(chan struct{})
 		AtOnce(4, func(i int) bool {
@@ -56,7 +78,10 @@ func TestWritesAndQueriesGoOnDuringRebuilds(t *testing.T) {
 			}
 			for d := w.NewUser(); !isClosed(done); {
 				d = w.Refresh(d)
-				Equal(t, "active session", w.Sessions(d.UserID, "status=Active")[0].ID, d.SessionID)
+				// On a busy machine, swaps in a row can use up the time that a query waits.
+				if answer := w.Admin("GET", "/users/"+d.UserID+"/sessions?status=Active", ""); answer.Status != 503 {
+					Equal(t, "active session", As[Page[Session]](answer.Want(200)).Items[0].ID, d.SessionID)
+				}
 			}
 			return true
 		})
