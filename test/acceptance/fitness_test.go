@@ -22,6 +22,7 @@ func TestAReplicaWhoseClockIsOffRefusesAndSaysWhy(t *testing.T) {
 		before := w.head()
 		w.AskForCode(d.Phone).WantProblem(503, "UNAVAILABLE")
 		w.TryRefresh(d).WantProblem(503, "UNAVAILABLE")
+		w.SignOut(d, "").WantProblem(500, "INTERNAL")
 		status, body := w.ops("/readyz")
 		Equal(t, body, []bool{status == 503, strings.Contains(body, why), w.head() == before}, []bool{true, true, true})
 	}

@@ -34,7 +34,7 @@ func (a *API) Routes() []web.Route {
 		a.Anonymous(http.MethodPost, "/api/investors/auth/passkey", a.signInByPasskey),
 		{Method: http.MethodPost, Path: "/api/v1/auth/step-up", Handler: a.stepUp},
 		// Signing out must always work, so no limit applies, and the token's session may have ended.
-		{Method: http.MethodPost, Path: "/api/v1/auth/sign-out", Handler: a.signOut},
+		{Method: http.MethodPost, Path: "/api/v1/auth/sign-out", Handler: a.signOut, WhileUnfit: true},
 	}
 	if a.DevInbox != nil {
 		routes = append(routes, web.Route{Method: http.MethodGet, Path: "/dev/sms", Handler: a.latestSMS})

@@ -53,6 +53,10 @@ func (a *API) refreshRequest(r *http.Request, tokens []secret.Text) signin.Refre
 }
 
 func (a *API) signOut(w http.ResponseWriter, r *http.Request) error {
+	if err := a.Unfit(); err != nil {
+		a.clearRefreshCookie(w, r)
+		return signOutFailed(err)
+	}
 	var form struct {
 		AllDevices   web.OptionalBool `json:"allDevices"`
 		RefreshToken secret.Text      `json:"refreshToken"`
