@@ -109,10 +109,13 @@ func (p *projector) writeShared(ctx context.Context, stored []events.Stored, end
 func (p *projector) catchUp(ctx context.Context, model *model) {
 	for ctx.Err() == nil {
 		f, err := p.writeUpToHead(ctx, model)
+		if errors.Is(err, errCheckpointMoved) { // after a rebuild, queries should not have to wait for the pause
+			f, err = p.writeUpToHead(ctx, model)
+		}
 		if err == nil && p.join(f) {
 			return
 		}
-		if err == nil || errors.Is(err, errCheckpointMoved) && p.lease.Check() == nil { // a rebuild has moved it
+		if err == nil {
 			continue
 		}
 		if ctx.Err() == nil && !errors.Is(err, errCheckpointMoved) {

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	rebuildSchema    = "identity_rebuild"
-	lockNotAvailable = "55P03"
+	rebuildSchema = "identity_rebuild"
+	queryCanceled = "57014"
 	// swapPause lets through what has queued up behind a swap that did not get its locks.
 	swapPause = 500 * time.Millisecond
 )
@@ -71,7 +71,7 @@ func (m *ReadModels) rebuild(ctx context.Context, models []*model, report func(s
 			return err
 		}
 		err := pgx.BeginFunc(ctx, r.conn, func(tx pgx.Tx) error { return r.swap(ctx, tx) })
-		if !database.HasCode(err, lockNotAvailable) {
+		if !database.HasCode(err, queryCanceled) {
 			return err
 		}
 		select {
@@ -142,10 +142,30 @@ func (r *rebuild) read(ctx context.Context, until eventstore.Position, add func(
 	return nil
 }
 
-// swap waits only briefly for its locks, since queries queue up behind it.
+// lockSoon waits only briefly for all its locks together, since queries queue up behind it.
+func lockSoon(ctx context.Context, tx pgx.Tx, what string) error {
+	_, err := tx.Exec(ctx, `set local idle_in_transaction_session_timeout = '2s'; set local statement_timeout = '200ms';
+		lock table `+what+`; set local statement_timeout to default`)
+	return err
+}
+
+func (r *rebuild) lockLiveTables(ctx context.Context, tx pgx.Tx) error {
+	var live []string
+	for _, t := range r.tables() {
+		if found, err := exists(ctx, tx, t); err != nil {
+			return err
+		} else if found {
+			live = append(live, t.name)
+		}
+	}
+	if live == nil {
+		return nil
+	}
+	return lockSoon(ctx, tx, strings.Join(live, ", "))
+}
+
 func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
-	const limits = `set local lock_timeout = '200ms'; set local idle_in_transaction_session_timeout = '2s';`
-	if _, err := tx.Exec(ctx, limits+`lock table read_models in exclusive mode`); err != nil {
+	if err := lockSoon(ctx, tx, `read_models in exclusive mode`); err != nil {
 		return err
 	}
 	// The projector now waits, so no checkpoint is beyond this head, unless the log was restored to an earlier time.
@@ -154,6 +174,9 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 		return err
 	}
 	if err := r.copy(ctx, head); err != nil {
+		return err
+	}
+	if err := r.lockLiveTables(ctx, tx); err != nil {
 		return err
 	}
 	for _, t := range r.tables() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"pin.internal/identity/internal/events/subscription"
@@ -67,13 +68,16 @@ func TestWritesAndQueriesGoOnDuringARebuild(t *testing.T) {
 
 func TestRebuildsUnderLoadLoseNothingAndGiveNoStaleAnswer(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
-		done := make(chan struct{})
+		done, answered := make(chan struct{}), atomic.Int64{}
 		AtOnce(4, func(i int) bool {
 			if i == 0 {
 				defer close(done)
-				for range 3 {
+				rebuilds := 0
+				Eventually(t, "queries are answered between and during rebuilds", func() bool {
 					NoError(t, w.rebuild(t.Context(), func(float64) {}))
-				}
+					rebuilds++
+					return rebuilds >= 3 && answered.Load() >= 10
+				})
 				return true
 			}
 			for d := w.NewUser(); !isClosed(done); {
@@ -81,6 +85,7 @@ func TestRebuildsUnderLoadLoseNothingAndGiveNoStaleAnswer(t *testing.T) {
 				// On a busy machine, swaps in a row can use up the time that a query waits.
 				if answer := w.Admin("GET", "/users/"+d.UserID+"/sessions?status=Active", ""); answer.Status != 503 {
 					Equal(t, "active session", As[Page[Session]](answer.Want(200)).Items[0].ID, d.SessionID)
+					answered.Add(1)
 				}
 			}
 			return true
