@@ -22,7 +22,9 @@ func TestAReplicaWhoseClockIsOffRefusesAndSaysWhy(t *testing.T) {
 		before := w.head()
 		w.AskForCode(d.Phone).WantProblem(503, "UNAVAILABLE")
 		w.TryRefresh(d).WantProblem(503, "UNAVAILABLE")
-		w.SignOut(d, "").WantProblem(500, "INTERNAL")
+		refused := w.SignOut(d, "")
+		refused.WantProblem(500, "INTERNAL")
+		Equal(t, "cookies that it changes", refused.Header.Values("Set-Cookie"), nil)
 		status, body := w.ops("/readyz")
 		Equal(t, body, []bool{status == 503, strings.Contains(body, why), w.head() == before}, []bool{true, true, true})
 	}

@@ -53,8 +53,7 @@ func (a *API) refreshRequest(r *http.Request, tokens []secret.Text) signin.Refre
 }
 
 func (a *API) signOut(w http.ResponseWriter, r *http.Request) error {
-	if err := a.Unfit(); err != nil {
-		a.clearRefreshCookie(w, r)
+	if err := a.Unfit(); err != nil { // the cookie stays, for a retry at another replica
 		return signOutFailed(err)
 	}
 	var form struct {
