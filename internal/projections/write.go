@@ -88,7 +88,8 @@ func (m *ReadModels) install(ctx context.Context, model *model) (c checkpoint, e
 	c.key = m.keys.Current().Number
 	return c, m.db.InTransaction(ctx, func(tx pgx.Tx) error {
 		// This goes first, as in a rebuild's swap, or the two could each wait for the other.
-		if _, err := tx.Exec(ctx, `insert into read_models values ($1, $2, $3) on conflict do nothing`, model.name, c.at, c.key); err != nil {
+		_, err := tx.Exec(ctx, `insert into read_models values ($1, $2, $3) on conflict do nothing`, model.name, c.at, c.key)
+		if err != nil {
 			return err
 		}
 		for _, t := range model.tables {
