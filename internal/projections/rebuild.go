@@ -17,14 +17,16 @@ import (
 )
 
 const (
-	rebuildSchema = "identity_rebuild"
-	queryCanceled = "57014"
+	rebuildSchema                   = "identity_rebuild"
+	queryCanceled, lockNotAvailable = "57014", "55P03"
 	// swapPause lets through what has queued up behind a swap that did not get its locks.
 	swapPause = 500 * time.Millisecond
 )
 
 // ErrRebuilding means that another rebuild is under way.
 var ErrRebuilding = errors.New("another rebuild is running")
+
+var errHeld = errors.New("a table is held by someone else")
 
 // Rebuild replays the log into new tables beside the live ones, and then swaps
 // them in. Queries go on meanwhile. If it fails, the live tables are untouched.
@@ -71,7 +73,7 @@ func (m *ReadModels) rebuild(ctx context.Context, models []*model, report func(s
 			return err
 		}
 		err := pgx.BeginFunc(ctx, r.conn, func(tx pgx.Tx) error { return r.swap(ctx, tx) })
-		if !database.HasCode(err, queryCanceled) {
+		if !errors.Is(err, errHeld) && !database.HasCode(err, lockNotAvailable) {
 			return err
 		}
 		select {
@@ -144,27 +146,31 @@ func (r *rebuild) read(ctx context.Context, until eventstore.Position, add func(
 
 // lockSoon waits only briefly for all its locks together, since queries queue up behind it.
 func lockSoon(ctx context.Context, tx pgx.Tx, what string) error {
-	_, err := tx.Exec(ctx, `set local idle_in_transaction_session_timeout = '2s'; set local statement_timeout = '200ms';
-		lock table `+what+`; set local statement_timeout to default`)
+	_, err := tx.Exec(ctx, `set local statement_timeout = '200ms'; lock table `+what+`; set local statement_timeout to default`)
+	if database.HasCode(err, queryCanceled) {
+		return errHeld
+	}
 	return err
 }
 
-func (r *rebuild) lockLiveTables(ctx context.Context, tx pgx.Tx) error {
-	var live []string
+// lockTables takes the copies, and those of the live tables that have not been dropped.
+func (r *rebuild) lockTables(ctx context.Context, tx pgx.Tx) error {
+	var names []string
 	for _, t := range r.tables() {
+		names = append(names, r.prefix+t.name)
 		if found, err := exists(ctx, tx, t); err != nil {
 			return err
 		} else if found {
-			live = append(live, t.name)
+			names = append(names, t.name)
 		}
 	}
-	if live == nil {
-		return nil
-	}
-	return lockSoon(ctx, tx, strings.Join(live, ", "))
+	return lockSoon(ctx, tx, strings.Join(names, ", "))
 }
 
 func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, `set local lock_timeout = '200ms'; set local idle_in_transaction_session_timeout = '2s'`); err != nil {
+		return err
+	}
 	if err := lockSoon(ctx, tx, `read_models in exclusive mode`); err != nil {
 		return err
 	}
@@ -176,7 +182,7 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 	if err := r.copy(ctx, head); err != nil {
 		return err
 	}
-	if err := r.lockLiveTables(ctx, tx); err != nil {
+	if err := r.lockTables(ctx, tx); err != nil {
 		return err
 	}
 	for _, t := range r.tables() {

@@ -53,16 +53,22 @@ func TestWritesAndQueriesGoOnDuringARebuild(t *testing.T) {
 			d = w.Refresh(d)
 			Equal(t, "active session", w.Sessions(d.UserID, "status=Active")[0].ID, d.SessionID)
 		}
-		release := pgtest.Hold(t, w.stores.DB, `lock table families in access share mode`) // as a backup does
-		rebuilt, whileCopying := make(chan error, 1), sync.OnceFunc(refresh)
-		go func() { rebuilt <- w.rebuild(t.Context(), func(float64) { whileCopying() }) }()
-		Eventually(t, "the swap waits for the table", func() bool {
-			return w.count(`select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'relation'`) > 0
-		})
-		refresh()
-		release()
-		NoError(t, <-rebuilt)
-		refresh()
+		for _, held := range []string{"families", "identity_rebuild.families"} { // as by a backup, and by a vacuum
+			rebuilt, holding := make(chan error, 1), make(chan func(), 1)
+			whileCopying := sync.OnceFunc(func() {
+				refresh()
+				holding <- pgtest.Hold(t, w.stores.DB, `lock table `+held+` in access share mode`)
+			})
+			go func() { rebuilt <- w.rebuild(t.Context(), func(float64) { whileCopying() }) }()
+			release := <-holding
+			Eventually(t, "the swap waits for "+held, func() bool {
+				return w.count(`select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'relation'`) > 0
+			})
+			refresh()
+			release()
+			NoError(t, <-rebuilt)
+			refresh()
+		}
 	})
 }
 
