@@ -52,8 +52,9 @@ type Config struct {
 	Passkeys          *passkey.Site
 	AuthenticatorName string
 	// Staff is nil if they have no provider.
-	Staff *staff.Provider
-	Brand hosted.Brand
+	Staff       *staff.Provider
+	StaffLimits staff.Limits
+	Brand       hosted.Brand
 	// PagesURL is where browsers reach the hosted pages, if not at the issuer's URL. No setting changes it.
 	PagesURL string
 	// ForgetUnusedAfter is how long a number that never signed in is kept. Zero keeps it.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -23,11 +25,20 @@ import (
 	"pin.internal/identity/internal/platform/outbound"
 )
 
-// Why a sign-in through the provider fails.
-var (
-	ErrProviderAway = fmt.Errorf("%w: the staff's provider does not answer", fault.Unavailable)
-	ErrNotVouched   = fmt.Errorf("%w: the staff's provider did not vouch for the person", fault.Unauthorized)
-)
+// ErrProviderAway means that nobody can sign in through the provider now.
+var ErrProviderAway = fmt.Errorf("%w: the staff's provider does not answer", fault.Unavailable)
+
+// NotVouched says why the provider's answer was not accepted. It holds no secret.
+type NotVouched string
+
+func (why NotVouched) Error() string { return string(why) }
+
+// OtherIssuer is how the provider spells its issuer, if the setting spells it otherwise.
+type OtherIssuer struct{ Setting, Provider string }
+
+func (o OtherIssuer) Error() string {
+	return fmt.Sprintf("the setting has the issuer %q, and the provider %q", o.Setting, o.Provider)
+}
 
 var providerClient = &http.Client{Transport: outbound.Named(http.DefaultTransport), Timeout: 4 * time.Second}
 
@@ -36,9 +47,9 @@ type Provider struct {
 	Issuer, ClientID string
 	ClientSecret     secret.Text
 	Scopes           []string
-	// GroupsClaim is the ID token's claim that lists a person's groups.
+	// GroupsClaim names the claim that lists a person's groups. Dots lead into a nested one.
 	GroupsClaim string
-	Roles       map[string][]Role
+	Roles       GroupRoles
 }
 
 // Attempt is what a browser keeps while it is at the provider. The provider decides which redirect URIs it takes.
@@ -49,54 +60,89 @@ type Attempt struct {
 	Verifier    string `json:"verifier"`
 }
 
-// connect reads the provider's metadata each time, which is seldom. So the service starts and runs while the provider is away.
-func (p *Provider) connect(ctx context.Context, a Attempt) (rp.RelyingParty, error) {
-	party, err := rp.NewRelyingPartyOIDC(ctx, p.Issuer, p.ClientID, p.ClientSecret.Reveal(), a.RedirectURI, p.Scopes,
-		rp.WithHTTPClient(providerClient), rp.WithSigningAlgsFromDiscovery(),
-		rp.WithVerifierOpts(rp.WithNonce(func(context.Context) string { return a.Nonce }), rp.WithIssuedAtOffset(5*time.Second)))
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrProviderAway, err)
+type metadata struct {
+	Issuer        string   `json:"issuer"`
+	Authorization string   `json:"authorization_endpoint"`
+	Token         string   `json:"token_endpoint"`
+	Userinfo      string   `json:"userinfo_endpoint"`
+	Keys          string   `json:"jwks_uri"`
+	Algorithms    []string `json:"id_token_signing_alg_values_supported"`
+}
+
+// discover reads the provider's metadata each time, which is seldom. So the service starts and runs while the provider is away.
+func (p *Provider) discover(ctx context.Context, a Attempt) (m metadata, _ *oauth2.Config, _ error) {
+	if err := get(ctx, providerClient, strings.TrimSuffix(p.Issuer, "/")+oidc.DiscoveryEndpoint, &m); err != nil {
+		return m, nil, fmt.Errorf("%w: %w", ErrProviderAway, err)
 	}
-	return party, nil
+	if m.Issuer != p.Issuer {
+		return m, nil, OtherIssuer{p.Issuer, m.Issuer}
+	}
+	return m, &oauth2.Config{
+		ClientID: p.ClientID, ClientSecret: p.ClientSecret.Reveal(), RedirectURL: a.RedirectURI, Scopes: p.Scopes,
+		Endpoint: oauth2.Endpoint{AuthURL: m.Authorization, TokenURL: m.Token},
+	}, nil
+}
+
+func get[Answer any](ctx context.Context, client *http.Client, url string, into *Answer) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	answer, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer answer.Body.Close()
+	if answer.StatusCode != http.StatusOK { // its body may repeat the token
+		return fmt.Errorf("%s answers %d", url, answer.StatusCode)
+	}
+	return json.NewDecoder(io.LimitReader(answer.Body, 1<<20)).Decode(into)
 }
 
 // Begin returns where to send a browser.
 func (p *Provider) Begin(ctx context.Context, redirectURI string) (string, Attempt, error) {
 	a := Attempt{redirectURI, rand.Text(), rand.Text(), oauth2.GenerateVerifier()}
-	party, err := p.connect(ctx, a)
+	_, client, err := p.discover(ctx, a)
 	if err != nil {
 		return "", a, err
 	}
-	return rp.AuthURL(a.State, party, rp.WithCodeChallenge(oidc.NewSHACodeChallenge(a.Verifier)),
-		rp.AuthURLOpt(rp.WithURLParam("nonce", a.Nonce))), a, nil
+	return client.AuthCodeURL(a.State, oauth2.S256ChallengeOption(a.Verifier), oauth2.SetAuthURLParam("nonce", a.Nonce)), a, nil
 }
 
-// Finish returns whom the provider vouches for. They may have no role.
-func (p *Provider) Finish(ctx context.Context, a Attempt, code secret.Text) (Session, error) {
-	party, err := p.connect(ctx, a)
+// Finish returns whom the provider vouches for, and what it says of their groups. They may have no role.
+func (p *Provider) Finish(ctx context.Context, a Attempt, code secret.Text) (Session, Groups, error) {
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, providerClient)
+	m, client, err := p.discover(ctx, a)
 	if err != nil {
-		return Session{}, err
+		return Session{}, Groups{}, err
 	}
-	tokens, err := rp.CodeExchange[*oidc.IDTokenClaims](ctx, code.Reveal(), party, rp.WithCodeVerifier(a.Verifier))
+	tokens, err := client.Exchange(ctx, code.Reveal(), oauth2.VerifierOption(a.Verifier))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its body may repeat the code
-		return Session{}, fmt.Errorf("%w: %.40q", ErrNotVouched, refusal.ErrorCode)
+		return Session{}, Groups{}, NotVouched(fmt.Sprintf("its token endpoint answers %d %.40q", refusal.Response.StatusCode, refusal.ErrorCode))
 	} else if err != nil {
-		return Session{}, fmt.Errorf("%w: %w", ErrNotVouched, err)
+		return Session{}, Groups{}, fmt.Errorf("%w: %w", ErrProviderAway, err)
 	}
-	claims := tokens.IDTokenClaims
-	session := Session{ClientID: clients.Console, Person: events.Person{
-		ID:   id.User(uuid.NewSHA1(uuid.NameSpaceURL, []byte(p.Issuer+"#"+claims.Subject))),
-		Name: fmt.Sprintf("%.128s", cmp.Or(claims.PreferredUsername, claims.Email, claims.Subject)), Verified: true,
-	}}
-	groups, isList := claims.Claims[p.GroupsClaim].([]any)
-	if !isList {
-		groups = []any{claims.Claims[p.GroupsClaim]}
+	signed, _ := tokens.Extra("id_token").(string)
+	token, err := rp.VerifyIDToken[*idToken](ctx, signed, rp.NewIDTokenVerifier(p.Issuer, p.ClientID, rp.NewRemoteKeySet(providerClient, m.Keys),
+		rp.WithSupportedSigningAlgorithms(m.Algorithms...), rp.WithNonce(func(context.Context) string { return a.Nonce })))
+	if err != nil {
+		return Session{}, Groups{}, NotVouched("its ID token is not valid: " + err.Error())
 	}
-	for _, group := range groups {
-		name, _ := group.(string)
-		session.Roles = append(session.Roles, p.Roles[name]...)
+
+	name, groups := token.claims.name(), token.claims.groups(p.GroupsClaim)
+	if p.Roles.of(groups.Names) == nil && m.Userinfo != "" {
+		var more claims
+		if groups.UserinfoErr = get(ctx, oauth2.NewClient(ctx, oauth2.StaticTokenSource(tokens)), m.Userinfo, &more); groups.UserinfoErr == nil {
+			if more.text("sub") != token.Subject {
+				return Session{}, groups, NotVouched("its userinfo is of someone else")
+			}
+			name = cmp.Or(name, more.name())
+			groups.add(more.groups(p.GroupsClaim))
+		}
 	}
-	session.Roles = slices.Compact(slices.Sorted(slices.Values(session.Roles)))
-	session.Powers = PowersOf(session.Roles...)
-	return session, nil
+	roles := p.Roles.of(groups.Names)
+	return Session{ClientID: clients.Console, Roles: roles, Powers: PowersOf(roles...), Person: events.Person{
+		ID:   id.User(uuid.NewSHA1(uuid.NameSpaceURL, []byte(p.Issuer+"#"+token.Subject))),
+		Name: fmt.Sprintf("%.128s", cmp.Or(name, token.Subject)), Verified: true,
+	}}, groups, nil
 }

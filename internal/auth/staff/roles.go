@@ -69,3 +69,11 @@ func PowersOfClient(scopes []clients.Scope) (powers []Power) {
 	}
 	return powers
 }
+
+// Limits says how much one person does alone. Each counts accounts.
+type Limits struct {
+	// Past Downloads in a day, or DeniedAccounts at one time, they need approval.
+	Downloads, DeniedAccounts int
+	// Reads and Blocks in a day raise a finding.
+	Reads, Blocks int
+}

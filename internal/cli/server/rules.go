@@ -60,6 +60,7 @@ func (s ruleSettings) check(c *settings.Check) app.Config {
 		CachedUsers: c.Count("CACHED_USERS", s.CachedUsers),
 		Brand:       s.Brand.check(c),
 		Staff:       s.Staff.check(c),
+		StaffLimits: s.Staff.limits(c),
 		Findings:    true,
 	}
 	for path := range strings.SplitSeq(s.GeoIPFiles, ",") { // a path may hold spaces

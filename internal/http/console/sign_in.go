@@ -2,11 +2,13 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -19,16 +21,8 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-var (
-	errNoRole = web.Explained{Code: fault.Forbidden, Detail: web.Say(
-		"Ни одна из ваших групп не даёт роли здесь. Их задаёт IDENTITY_STAFF_ROLES",
-		"None of your groups has a role here. IDENTITY_STAFF_ROLES says which do",
-	)}
-	errNotLetIn = web.Explained{Code: fault.Unauthorized, Detail: web.Say(
-		"Эта ссылка или вход уже использованы, устарели или не приняты. Начните заново",
-		"This link or sign-in is used, too old or not accepted. Start again",
-	)}
-)
+// providerTime is for the provider's four answers.
+const providerTime = 10 * time.Second
 
 func (a *API) listWays(w http.ResponseWriter, _ *http.Request) error {
 	ways := struct {
@@ -48,7 +42,7 @@ func (a *API) begin(w http.ResponseWriter, r *http.Request) error {
 	}
 	url, attempt, err := a.Provider.Begin(r.Context(), form.RedirectURI)
 	if err != nil {
-		return err
+		return a.refuse(r.Context(), err, staff.Groups{}, events.Person{})
 	}
 	return web.OK(w, struct {
 		URL     string        `json:"url"`
@@ -56,10 +50,11 @@ func (a *API) begin(w http.ResponseWriter, r *http.Request) error {
 	}{url, attempt})
 }
 
-// entry is a link's ticket, the provider's code with its attempt, or a role under dev.
+// entry is a link's ticket, the provider's code or error with its attempt, or a role under dev.
 type entry struct {
 	Ticket  secret.Text   `json:"ticket"`
 	Code    secret.Text   `json:"code"`
+	Error   string        `json:"error"`
 	Attempt staff.Attempt `json:"attempt"`
 	Role    staff.Role    `json:"role"`
 }
@@ -69,24 +64,26 @@ func (a *API) enter(w http.ResponseWriter, r *http.Request) error {
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	ticket, err := a.ticketFor(r, form)
+	ctx, _, cancel := web.WaitUpTo(w, r, providerTime)
+	defer cancel()
+	ticket, err := a.ticketFor(ctx, form)
 	if err != nil {
 		return err
 	}
-	session, token, err := a.Sessions.Enter(r.Context(), ticket)
+	session, token, err := a.Sessions.Enter(ctx, ticket)
 	if errors.Is(err, fault.Unauthorized) {
-		return errNotLetIn
+		return a.refuse(ctx, causeOf(errNotLetIn), staff.Groups{}, session.Person)
 	} else if err != nil {
 		return err
 	}
-	if err := a.Audit.Note(r.Context(), commands.AtDesk(session), entering(session)); err != nil {
+	if err := a.Audit.Note(ctx, commands.AtDesk(session), entering(session)); err != nil {
 		return err
 	}
 	return web.OK(w, map[string]string{"token": token.Reveal()})
 }
 
-func (a *API) ticketFor(r *http.Request, form entry) (secret.Text, error) {
-	switch ctx := r.Context(); {
+func (a *API) ticketFor(ctx context.Context, form entry) (secret.Text, error) {
+	switch {
 	case a.Dev && slices.Contains(staff.Roles, form.Role):
 		return a.Sessions.Invite(ctx, staff.Session{
 			Person: events.Person{ID: id.User(uuid.NewSHA1(uuid.Nil, []byte(form.Role))), Name: string(form.Role)},
@@ -94,18 +91,19 @@ func (a *API) ticketFor(r *http.Request, form entry) (secret.Text, error) {
 		})
 	case a.Provider == nil:
 		return form.Ticket, nil
+	case form.Code == "":
+		why := staff.NotVouched(fmt.Sprintf("it gave no code, and the error %.200q", form.Error))
+		return "", a.refuse(ctx, why, staff.Groups{}, events.Person{})
 	}
-	session, err := a.Provider.Finish(r.Context(), form.Attempt, form.Code)
-	switch {
-	case errors.Is(err, staff.ErrNotVouched):
-		a.Log.WarnContext(r.Context(), "staff-sign-in-refused", "error", err)
-		return "", errNotLetIn
-	case err != nil:
-		return "", err
-	case session.Roles == nil:
-		return "", a.Audit.Refuse(r.Context(), commands.AtDesk(session), entering(session), errNoRole)
+	session, groups, err := a.Provider.Finish(ctx, form.Attempt, form.Code)
+	if err == nil && session.Roles == nil {
+		err = causeOf(web.Explained{Code: fault.Forbidden, Detail: a.whyNoRole(groups)})
+		err = a.Audit.Refuse(ctx, commands.AtDesk(session), entering(session), err)
 	}
-	return a.Sessions.Invite(r.Context(), session)
+	if err != nil {
+		return "", a.refuse(ctx, err, groups, session.Person)
+	}
+	return a.Sessions.Invite(ctx, session)
 }
 
 func entering(session staff.Session) events.AdminAccessed {
