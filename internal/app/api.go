@@ -137,7 +137,8 @@ func (a *App) newAPI() apihttp.API {
 	desk.Staff = staff.Sessions{DB: s.DB.Share(1), Keys: s.Keys, Clients: s.Clients(), Now: s.Now}
 	desk.HasProvider, desk.WriteExport = c.Staff != nil, own.WriteExport
 	desk.Requests = requests.Requests{
-		DB: s.DB.Share(1), Changes: desk.Changes, Directory: desk.Directory, Now: s.Now, Approved: make(chan struct{}, 1),
+		DB: s.DB.Share(1), Turns: s.DB.Share(1), Changes: desk.Changes, Directory: desk.Directory, Defences: desk.Defences,
+		Staff: desk.Staff, Limits: c.StaffLimits, Now: s.Now, Approved: make(chan struct{}, 1),
 	}
 	api.Console = console.API{Server: server, Sessions: desk.Staff, Provider: c.Staff, Audit: audit, Dev: c.Dev}
 	api.Signals = signals.API{

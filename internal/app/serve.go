@@ -47,7 +47,8 @@ func (a *App) runReaders(ctx context.Context) {
 	run(subscription.Tree, a.growTree)
 	run(subscription.Recorder, a.record.Keep)
 	if a.config.Findings {
-		run(subscription.Detector, maintenance.Detector{Journal: a.journal, ReadModels: a.readModels, Log: a.config.Log}.Run)
+		detector := maintenance.Detector{Journal: a.journal, ReadModels: a.readModels, Log: a.config.Log, Staff: a.config.StaffLimits}
+		run(subscription.Detector, detector.Run)
 	}
 	if a.config.ForgetUnusedAfter > 0 {
 		forgetter := maintenance.Forgetter{Journal: a.journal, ReadModels: a.readModels, Metrics: a.metrics, Now: a.stores.Now}

@@ -8,7 +8,7 @@ import (
 )
 
 // least is how many accounts make a finding under each rule.
-var least = map[events.Rule]int{
+var least = map[events.Rule]int{ //nolint:exhaustive // those for staff have settings
 	events.Guessing: 10, events.NewDevices: 10, events.ChangeOnProbation: 1, events.ReusedTokens: 5, events.DisownedDevice: 1,
 	events.CodeRequests: 30,
 }

@@ -48,6 +48,19 @@ func (s Source) Kind() events.SourceKind {
 	return events.NetworkSource
 }
 
+// Overlaps reports whether two sources have anyone in common.
+func (s Source) Overlaps(other Source) bool {
+	return s.Network.Overlaps(other.Network) || s.DeviceID != "" && s.DeviceID == other.DeviceID
+}
+
+// Width is how many /24s, or in IPv6 /56s, it takes to cover the source. A device counts as one.
+func (s Source) Width() int {
+	if !s.Network.IsValid() {
+		return 1
+	}
+	return 1 << max(0, around(s.Network.Addr(), 24, 56).Network.Bits()-s.Network.Bits())
+}
+
 func (s Source) String() string {
 	switch {
 	case !s.Network.IsValid():

@@ -60,9 +60,11 @@ const (
 	ReadAuditFeed    Operation = "read-audit-feed"
 	ReadCase         Operation = "read-case"
 	ExportAccount    Operation = "export-account"
+	ExportReport     Operation = "export-report"
 	PreviewChange    Operation = "preview-change"
 	ReadRequests     Operation = "read-requests"
 	ListStaff        Operation = "list-staff-sessions"
+	FindStaff        Operation = "find-staff"
 
 	AddStream     Operation = "add-stream"
 	ChangeStream  Operation = "change-stream"
@@ -96,7 +98,11 @@ var Reads = []Operation{
 	ListSessions, ReadUser, SearchUsers, ReadRevocations, ReadAdminActions, ReadTimeline, ReadState, VerifyLedger, ExportLedger,
 	SearchLedger, FindIDs, ReadFailures, ReadRankings, ReadSessionFeed, ReadAuditFeed, ListClients, ListKeys, ListUsers, ExportUsers,
 	ListDenials, PreviewDenial, ReadFindings, ReadCase, ExportAccount, PreviewChange, ReadRequests, ListStaff, ListWebhooks, TestWebhook,
+	ExportReport, FindStaff,
 }
+
+// Downloads lists the reads that save a person's data as a file.
+var Downloads = []Operation{ExportAccount, ExportReport, ExportLedger}
 
 // Setting names a part of an account that its owner can change.
 type Setting string

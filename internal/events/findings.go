@@ -17,10 +17,12 @@ const (
 	ReusedTokens      Rule = "ReusedTokens"
 	DisownedDevice    Rule = "DisownedDevice"
 	CodeRequests      Rule = "CodeRequests"
+	StaffReading      Rule = "StaffReading"
+	StaffBlocking     Rule = "StaffBlocking"
 )
 
 // Rules lists every Rule.
-var Rules = []Rule{Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests}
+var Rules = []Rule{Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking}
 
 // Words says what was found.
 func (r Rule) Words() string {
@@ -31,6 +33,8 @@ func (r Rule) Words() string {
 		ReusedTokens:      "One source held many refresh tokens that were used twice",
 		DisownedDevice:    "A device was reported as not the owner's",
 		CodeRequests:      "One source asked for codes to many numbers",
+		StaffReading:      "One member of staff read unusually many accounts",
+		StaffBlocking:     "One member of staff blocked or signed out unusually many accounts",
 	}[r]
 }
 
@@ -42,7 +46,8 @@ const (
 	NetworkSource SourceKind = "network"
 	DeviceSource  SourceKind = "device"
 	// WideSource is an IPv6 /48. One subscriber can have that, and so any number of networks.
-	WideSource SourceKind = "wide-network"
+	WideSource  SourceKind = "wide-network"
+	StaffSource SourceKind = "staff"
 )
 
 // NamedInFinding adds the account to a finding. A finding is nothing but these, so erasing its accounts erases its source.
@@ -56,6 +61,8 @@ type NamedInFinding struct {
 	// Device and SeenAt are those of the account's first signal.
 	Device Personal[Device] `json:"device,omitzero"`
 	SeenAt time.Time        `json:"seenAt"`
+	// Staff is whom a finding by StaffSource concerns. That is one event in the service's stream, and the audit has its accounts.
+	Staff Person `json:"staff,omitzero"`
 }
 
 func (*NamedInFinding) about() About { return About{"NamedInFindingEvent", Consequence, noNotice} }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -38,6 +39,7 @@ func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q Timeline
 			return true
 		}
 		entry := entryOf(before, s)
+		addFacts(&entry, before, s)
 		if entry.OccurredAt = cmp.Or(entry.OccurredAt, s.At); s.Damage != nil {
 			entry.Problem = s.Damage.Problem
 		}
@@ -63,6 +65,31 @@ func (l *Ledger) timeline(ctx context.Context, through throttle.Gate, q Timeline
 		l.bookmarks.Set(q.User, end)
 	}
 	return page, err
+}
+
+// addFacts gives as fields what a program would otherwise have to read from the summary.
+func addFacts(entry *wire.Entry, before *user.User, s events.Step) {
+	var proof events.Proof
+	switch e := s.Event.(type) {
+	case *events.UserSignedIn:
+		if e.Via.IsZero() {
+			entry.NewDevice, proof = !e.Returning, e.Proof()
+		}
+	case *events.SteppedUp:
+		proof = e.Proof
+	case *events.SessionRotated:
+		was, _ := before.ActiveSession(id.SessionOf(entry.FamilyID, 0), s.At)
+		is := entry.Device.Device
+		entry.NewDevice = was.Device.ID != is.ID || was.Device.UserAgent != is.UserAgent
+	case *events.UserStatusChanged:
+		entry.Status = e.Status
+	case *events.AdminActed:
+		entry.UndoSince = e.Parameters[events.UndoSince]
+	default:
+	}
+	if slices.Contains(proof.Methods(), events.SMS) {
+		entry.CodeSentTo = before.Profile().Phone.E164()
+	}
 }
 
 func absorb(e *wire.Entry, refresh wire.Entry) {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/journal"
@@ -32,6 +33,7 @@ type Detector struct {
 	Journal    *journal.Journal
 	ReadModels *projections.ReadModels
 	Log        *slog.Logger
+	Staff      staff.Limits
 }
 
 type sourceAt struct {
@@ -39,8 +41,15 @@ type sourceAt struct {
 	hour   int64
 }
 
-// Run follows the signals until it fails or ctx ends.
+// Run works until it fails or ctx ends.
 func (d Detector) Run(ctx context.Context, lease *subscription.Lease) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return d.followSignals(ctx, lease) })
+	group.Go(func() error { return d.watchStaff(ctx, lease) })
+	return group.Wait()
+}
+
+func (d Detector) followSignals(ctx context.Context, lease *subscription.Lease) error {
 	regulars := cache.New[sourceAt, int](cachedRegulars, regularsLife)
 	for {
 		leads, until, err := d.ReadModels.Leads(ctx, lease.At())

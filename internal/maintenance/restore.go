@@ -122,7 +122,7 @@ func (s Restorer) projectDenials(ctx context.Context, orders []recovery.Order) e
 	defer stop()
 	projecting.Go(func() { s.Readers.ReadModels.Project(ctx, slog.Default()) })
 	for ; ; time.Sleep(100 * time.Millisecond) {
-		if _, err := s.Readers.ReadModels.Denials(ctx); err == nil {
+		if _, err := s.Readers.ReadModels.Denials(ctx, id.Denial{}); err == nil {
 			return nil
 		} else if !errors.Is(err, fault.Unavailable) || ctx.Err() != nil {
 			return fmt.Errorf("the repeated denials are not in force yet: %w", err)

@@ -15,12 +15,12 @@ import (
 
 const inForce = `until > $1 and id not in (table lifted_denials)`
 
-// Denials returns those that are in force, the oldest first.
-func (m *ReadModels) Denials(ctx context.Context) ([]wire.Denial, error) {
+// Denials returns those that are in force, the oldest first. Given one, it returns those that came after it.
+func (m *ReadModels) Denials(ctx context.Context, after id.Denial) ([]wire.Denial, error) {
 	if err := m.await(ctx, denialsModel); err != nil {
 		return nil, err
 	}
-	return m.denials(ctx, inForce, m.now())
+	return m.denials(ctx, inForce+` and position > coalesce((select position from denials where id = $2), '')`, m.now(), after)
 }
 
 // Denial returns one, in force or not, or nil.
@@ -48,22 +48,22 @@ func (m *ReadModels) CopyDenials(ctx context.Context, into *defence.DenyList, kn
 	}
 	all := make([]defence.Denial, len(found))
 	for i, d := range found {
-		all[i] = defence.Denial{Source: defence.ParseSource(d.Kind(), cmp.Or(d.DeviceID, d.IPAddress)), Until: d.Until}
+		all[i] = defence.Denial{Source: SourceOf(d.Source), Until: d.Until}
 	}
 	into.Set(all)
 	return version, nil
 }
 
-func (m *ReadModels) denials(ctx context.Context, where string, arg any) ([]wire.Denial, error) {
+func (m *ReadModels) denials(ctx context.Context, where string, args ...any) ([]wire.Denial, error) {
 	key := m.keys.Service()
-	rows := m.queries[denialsModel].Query(ctx, `select id, occurred_at, admin_id, until, id in (table lifted_denials), kind, source, comment
-		from denials where `+where+` order by position`, arg)
+	rows := m.queries[denialsModel].Query(ctx, `select id, occurred_at, admin_id, until, id in (table lifted_denials), approved,
+		kind, source, comment from denials where `+where+` order by position`, args...)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (d wire.Denial, _ error) {
 		var (
 			kind           events.SourceKind
 			source, reason events.Personal[string]
 		)
-		err := row.Scan(&d.ID, &d.AddedAt, &d.AdminID, &d.Until, &d.Removed, &kind, &source.Sealed, &reason.Sealed)
+		err := row.Scan(&d.ID, &d.AddedAt, &d.AdminID, &d.Until, &d.Removed, &d.Approved, &kind, &source.Sealed, &reason.Sealed)
 		_, _ = source.Open(key), reason.Open(key) // one edited row must not void the list; verify names it
 		d.Source, d.Reason = wire.SourceOf(kind, source.Value), reason.Value
 		return d, err
@@ -94,5 +94,38 @@ func (m *ReadModels) Reach(ctx context.Context, source defence.Source) (wire.Rea
 			from met`, terms[0].Kind, familySize), h.sightings, h.networks, h.addresses, m.now(),
 		).Scan(&reach.Accounts, &reach.ActiveSessions)
 		return reach, err
+	})
+}
+
+// SourceOf reads a source as the deny list spells it.
+func SourceOf(s wire.Source) defence.Source {
+	return defence.ParseSource(s.Kind(), cmp.Or(s.DeviceID, s.IPAddress))
+}
+
+// SignedInFrom counts the accounts that have had a session at any of some sources. Those that a source has only guessed at lose nothing by its denial.
+func (m *ReadModels) SignedInFrom(ctx context.Context, sources []defence.Source) (int, error) {
+	if err := m.await(ctx, sightingsModel); err != nil {
+		return 0, err
+	}
+	return underOneKey(ctx, m, func(index searchIndex) (int, error) {
+		accounts := map[id.User]bool{}
+		for _, source := range sources {
+			var (
+				terms   = termsWithin(source)
+				h       = index.hashAll(terms)
+				account id.User
+			)
+			if _, err := pgx.ForEachRow(m.queries[sightingsModel].Query(ctx, fmt.Sprintf(`
+				select user_id from sightings where %s = any($1) and generation is not null
+				union
+				select user_id from roams where network = any($2) and (address = any($3) or $3 is null)`, terms[0].Kind),
+				h.sightings, h.networks, h.addresses), []any{&account}, func() error {
+				accounts[account] = true
+				return nil
+			}); err != nil {
+				return 0, err
+			}
+		}
+		return len(accounts), nil
 	})
 }

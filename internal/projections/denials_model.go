@@ -20,7 +20,7 @@ func projectDenials(s events.Stored, into *rows) {
 		into.add(liftedRow{denial})
 	} else if until, err := time.Parse(time.RFC3339, e.Parameters[events.DeniedUntil]); err == nil && e.Operation == events.AddDenial {
 		into.add(denialRow{denial, s.Position.Bytes(), s.ID, s.At, s.Actor.ID, until, e.Parameters[events.DeniedBy], e.Sought.Sealed,
-			e.Comment.Sealed})
+			e.Comment.Sealed, !s.Actor.ApprovedBy.ID.IsZero()})
 	}
 }
 
@@ -34,7 +34,8 @@ var denialsTable = &table{name: "denials", key: "id", merge: "do nothing", schem
 			until       timestamptz not null,
 			kind        text not null,
 			source      bytea, -- these two are sealed
-			comment     bytea
+			comment     bytea,
+			approved    boolean not null
 		);`}
 
 type denialRow struct {
@@ -47,6 +48,7 @@ type denialRow struct {
 	Kind       string    `json:"kind"`
 	Source     bytea     `json:"source,omitzero"`
 	Comment    bytea     `json:"comment,omitzero"`
+	Approved   bool      `json:"approved"`
 }
 
 var liftedTable = &table{name: "lifted_denials", key: "id", merge: "do nothing", schema: `

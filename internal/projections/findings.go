@@ -21,6 +21,8 @@ type FindingQuery struct {
 	ID     id.Finding
 	Rule   events.Rule
 	Status wire.FindingStatus
+	// OfStaff, if set, picks the findings about staff, or all the others.
+	OfStaff *bool
 }
 
 // Findings returns a page, by the time at which they were raised.
@@ -33,8 +35,9 @@ func (m *ReadModels) Findings(ctx context.Context, q FindingQuery) (page wire.Pa
 	c.add(!q.User.IsZero(), "id in (select finding_id from finding_accounts where user_id = ?)", q.User)
 	c.add(q.Rule != "", "rule = ?", q.Rule)
 	c.add(q.Status != "", "("+isOpen+") = ?", q.Status == wire.Open)
-	l, err := list(ctx, m.queries[findingsModel], findingsTable, q.Filter, c, `id, occurred_at, rule, kind`,
-		func(f *wire.Finding) []any { return []any{&f.ID, &f.RaisedAt, &f.Rule, &f.By} })
+	c.add(q.OfStaff != nil, "(staff is not null) = ?", q.OfStaff)
+	l, err := list(ctx, m.queries[findingsModel], findingsTable, q.Filter, c, `id, occurred_at, rule, kind, staff`,
+		func(f *wire.Finding) []any { return []any{&f.ID, &f.RaisedAt, &f.Rule, &f.By, &f.Staff} })
 	if err != nil {
 		return page, err
 	}
@@ -98,7 +101,8 @@ func (m *ReadModels) describeFindings(ctx context.Context, findings []*wire.Find
 	return cmp.Or(rows.Err(), err, notes.open(ctx, m.vault))
 }
 
-// FindingAccounts returns a page of a finding's accounts, in the order of their ids, with what its source has done to each since it began.
+// FindingAccounts returns a page of a finding's accounts, in the order of their ids, with all that its source has done to each.
+// That may begin long before the signal: a thief uses a token for a while before it is found to be reused.
 func (m *ReadModels) FindingAccounts(ctx context.Context, finding id.Finding, after id.User, limit int) ([]wire.Match, error) {
 	f, err := m.Finding(ctx, finding)
 	if err != nil || f.FirstSeenAt == nil {
@@ -122,8 +126,7 @@ func (m *ReadModels) FindingAccounts(ctx context.Context, finding id.Finding, af
 	if f.By == events.NetworkSource {
 		term, _ = AddressTerm(f.Source.IPAddress) // a blank one matches nothing
 	}
-	// A refused guess is dated a moment before its event.
-	matches, err := m.Search(ctx, Search{Term: term, From: f.FirstSeenAt.Add(-time.Second), Among: users, Limit: len(users)})
+	matches, err := m.Search(ctx, Search{Term: term, Among: users, Limit: len(users)})
 	for i := range named {
 		if len(matches) > 0 && matches[0].UserID == named[i].UserID {
 			named[i], matches = matches[0], matches[1:]

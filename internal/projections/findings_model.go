@@ -24,7 +24,9 @@ var findingsModel = &model{
 	},
 }
 
-var termKinds = map[events.SourceKind]TermKind{events.NetworkSource: Network, events.WideSource: Network, events.DeviceSource: DeviceID}
+var termKinds = map[events.SourceKind]TermKind{
+	events.NetworkSource: Network, events.WideSource: Network, events.DeviceSource: DeviceID, events.StaffSource: "",
+}
 
 func sourceTerm(from events.Device, by events.SourceKind) Term {
 	return Term{termKinds[by], defence.SourceOf(by, from).String()}
@@ -43,7 +45,7 @@ func projectFindings(s events.Stored, into *rows) {
 	switch e := s.Event.(type) {
 	case *events.NamedInFinding:
 		if e.First {
-			into.add(findingRow{e.Finding, s.Position.Bytes(), s.ID, s.At, e.Rule, e.By})
+			into.add(findingRow{e.Finding, s.Position.Bytes(), s.ID, s.At, e.Rule, e.By, e.Staff})
 		}
 		if source := into.index.hash(sourceTerm(e.Device.Value, e.By)); source != nil {
 			into.add(findingAccountRow{e.Finding, s.Owner, e.SeenAt, source, into.index.hash(termOf(e.Device.Value, Address)),
@@ -96,7 +98,8 @@ var findingsTable = &table{name: "findings", key: "id", schema: `
 			event_id    uuid not null,
 			occurred_at timestamptz not null,
 			rule        text not null,
-			kind        text not null
+			kind        text not null,
+			staff       jsonb
 		);
 		create index on findings (position);
 		create index on findings (occurred_at, position);`}
@@ -108,6 +111,7 @@ type findingRow struct {
 	OccurredAt time.Time         `json:"occurred_at"`
 	Rule       events.Rule       `json:"rule"`
 	Kind       events.SourceKind `json:"kind"`
+	Staff      events.Person     `json:"staff,omitzero"`
 }
 
 var findingAccountsTable = &table{

@@ -30,7 +30,7 @@ type model struct {
 // models lists every read model. One that is added here creates its tables and catches up while the others serve.
 var models = []*model{
 	sessionsModel, adminActionsModel, idempotencyModel, sightingsModel, usersModel, numbersModel, erasuresModel,
-	denialsModel, findingsModel,
+	denialsModel, findingsModel, staffModel,
 }
 
 // Count is how many read models there are.

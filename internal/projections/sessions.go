@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/fault"
@@ -152,6 +153,20 @@ func (m *ReadModels) SessionBelongsTo(ctx context.Context, session id.Session, o
 	err = m.queries[sessionsModel].QueryRow(ctx, `select exists (select from families where id = $1 and generation >= $2 and user_id = $3)`,
 		id.FamilyOf(session), id.Generation(session), owner).Scan(&belongs)
 	return belongs, err
+}
+
+// AppSignIn returns the event that began a family, if that is an app's on a browser.
+func (m *ReadModels) AppSignIn(ctx context.Context, family id.Family) (*events.UserSignedIn, error) {
+	positions, err := pgx.CollectRows(m.queries[sessionsModel].Query(ctx,
+		`select position from families where id = $1 and app <> $2`, family, events.HostedPages), pgx.RowTo[eventstore.Position])
+	if err != nil || len(positions) == 0 {
+		return nil, err
+	}
+	stored, err := m.eventsAt(ctx, positions)
+	if signIn, ok := stored[positions[0]].Event.(*events.UserSignedIn); ok && !signIn.Via.IsZero() {
+		return signIn, err
+	}
+	return nil, err
 }
 
 // OwnerOf fails with fault.SessionNotFound for a family that nobody has had.

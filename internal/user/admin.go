@@ -35,6 +35,15 @@ func (u *User) RevokeOne(
 	return u.throwOut(target, request.cause(events.AdminBlock), now), id.Session{}
 }
 
+// RevokeDeviceOf ends all that is signed in on the device of an app's session, even if that session has ended.
+func (u *User) RevokeDeviceOf(app Session, request AdminRequest, now time.Time) []events.Event {
+	target := id.SessionOf(app.Via, 0)
+	if left := u.sessionsOn(app, now); len(left) > 0 {
+		target = left[0].ID
+	}
+	return u.throwOut(target, request.cause(events.AdminBlock), now)
+}
+
 // Erase ends every session and orders the person to be forgotten, unless they are under a legal hold.
 func (u *User) Erase(request AdminRequest, now time.Time) ([]events.Event, error) {
 	switch {

@@ -15,7 +15,7 @@ import (
 
 // SnapshotVersion must change whenever User's fields or the meaning of Apply do. A snapshot of another costs a replay of the stream.
 // The bases of archived streams are in this form too, and have no version. So FromSnapshot must read every earlier form.
-const SnapshotVersion = "6"
+const SnapshotVersion = "7"
 
 type snapshot struct {
 	Profile      *Profile
@@ -58,6 +58,7 @@ type snapshot struct {
 	Language *events.Language `json:",omitempty"`
 	Messages *[]message       `json:",omitempty"`
 	Contest  *contest
+	BarredBy *int
 }
 
 func (u *User) fields() snapshot {
@@ -66,7 +67,7 @@ func (u *User) fields() snapshot {
 		&u.codes, &u.moves, &u.sessions, &u.answers, &u.answerCount, &u.pushedOutAt, &u.ownPinHash, &u.ownPasswordHash,
 		&u.blocked, &u.undoLeft, &u.usedAt, &u.firstFactorAt, &u.probations, &u.fills, &u.untrustedFailures, &u.former, &u.movedBy,
 		&u.signIns, &u.endings, &u.latestAt, &u.firstFactor, &u.unlockedAt, &u.trusted, &u.exposed, &u.planted, &u.language, &u.messages,
-		&u.contest,
+		&u.contest, &u.barredBy,
 	}
 }
 

@@ -32,6 +32,12 @@ func (u *User) Unblock() ([]events.Event, error) {
 	return u.changeStatus(u.unblocked), nil
 }
 
+// AdminChanges counts them, and so marks a point in the account's history without a clock.
+func (u *User) AdminChanges() int { return u.answerCount }
+
+// WasBarredAfter reports whether an admin has blocked or closed the account since it had so many AdminChanges.
+func (u *User) WasBarredAfter(adminChanges int) bool { return u.barredBy > adminChanges }
+
 // CloseFor closes the account, and keeps its data and its number.
 func (u *User) CloseFor(request AdminRequest, now time.Time) []events.Event {
 	if u.profile.Status == events.Closed {
@@ -86,6 +92,9 @@ func (u *User) setStatus(status events.Status) {
 func (u *User) applyAdminsWord(e *events.AdminActed) {
 	if status := e.Result.Status; status != "" && status != u.profile.Status {
 		u.setStatus(status)
+	}
+	if e.Operation == events.BlockUser || e.Operation == events.CloseUser {
+		u.barredBy = u.answerCount
 	}
 	switch e.Operation { //nolint:exhaustive // the others' events say it all
 	case events.BlockUser, events.UnblockUser:

@@ -88,6 +88,8 @@ type User struct {
 	// answerCount counts the answers ever given, and pushedOutAt is when the newest of those that left answers was given.
 	answerCount int
 	pushedOutAt time.Time
+	// barredBy is the answerCount of the last block or closure by an admin, even one that found the account barred already.
+	barredBy int
 	// latestAt is the time of the latest event. A base of format 2 does not say.
 	latestAt time.Time
 }
@@ -152,6 +154,12 @@ func (u *User) Profile() Profile {
 	p := u.profile
 	p.LockedUntil = u.strangers.LockedUntil
 	p.HasPinCode, p.HasPassword = p.HasPinCode || u.isFilled(events.PinCodeSetting), p.HasPassword || u.isFilled(events.PasswordSetting)
+	return p
+}
+
+// Masked is for a list of many, whose pages would otherwise be an export.
+func (p Profile) Masked() Profile {
+	p.Phone, p.Email, p.Claims = phone.Number(p.Phone.String()), MaskEmail(p.Email), ""
 	return p
 }
 

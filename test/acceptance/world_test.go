@@ -21,6 +21,7 @@ import (
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/sms"
+	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/esdb/esdbtest"
@@ -99,7 +100,7 @@ func newWorld(t *testing.T, options ...option) *world {
 			SMS:        []sms.Provider{{Name: "print", Sender: sms.Printer{Out: io.Discard}}},
 			SMSWording: sms.Wording{Default: sms.RussianTemplate}, DefaultCountry: "RU",
 			CachedUsers: 1000, Dev: true, AnyClock: true, HangsAfter: 3 * time.Second, AuthenticatorName: "PIN",
-			Traces: sdktrace.NewTracerProvider(),
+			Traces: sdktrace.NewTracerProvider(), StaffLimits: staff.Limits{Downloads: 10, DeniedAccounts: 25, Reads: 200, Blocks: 50},
 		},
 	}
 	site, err := passkey.NewSite(authenticator.Domain, "PIN", []string{authenticator.Origin})

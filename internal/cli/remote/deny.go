@@ -67,7 +67,7 @@ func (a *addDenial) Run(ctx context.Context, parent *denyCommand) error {
 	}
 	request := apiclient.Request{Method: http.MethodPost, Path: "/denials", Key: id.NewIdempotencyKey()}
 	denial, err := apiclient.Send[wire.Denial](ctx, client, request,
-		wire.NewDenial{Source: reach.Source, Seconds: int(life.Seconds()), Reason: string(a.Reason)})
+		wire.NewDenial{Ban: wire.Ban{Source: reach.Source, Seconds: int(life.Seconds())}, Reason: string(a.Reason)})
 	if err == nil {
 		fmt.Printf("Denied until %s. Its sessions are not revoked, and their access tokens work until they expire.\n",
 			terminal.LocalTime(denial.Until))
@@ -107,12 +107,12 @@ func (r *removeDenials) Run(ctx context.Context, parent *denyCommand) error {
 	if err != nil {
 		return err
 	}
-	list, err := apiclient.Get[wire.Page[wire.Denial]](ctx, client, "/denials", nil)
+	list, err := apiclient.All[wire.Denial](ctx, client, "/denials", apiclient.Query{})
 	if err != nil {
 		return err
 	}
 	removed, covering := 0, ""
-	for _, d := range list.Items {
+	for _, d := range list {
 		if d.Source == reach.Source {
 			request := apiclient.Request{Method: http.MethodDelete, Path: "/denials/" + d.ID.String(), Key: id.NewIdempotencyKey()}
 			if _, err := apiclient.Send[wire.Denial](ctx, client, request, map[string]string{"reason": string(r.Reason)}); err != nil {

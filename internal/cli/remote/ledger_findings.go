@@ -72,5 +72,11 @@ func (l *listFindings) list(ctx context.Context, client *apiclient.Client) error
 		{Name: "status", Title: "STATUS", Cell: func(f row) string { return string(f.Status) }},
 		{Name: "note", Title: "NOTE", Cell: func(f row) string { return terminal.Optional(f.Note) }},
 		{Name: "unknownNumbers", Title: "UNKNOWN NUMBERS", Cell: func(f row) string { return strconv.FormatBool(f.UnknownNumbers) }},
+		{Name: "staff", Title: "STAFF", Cell: func(f row) string {
+			if f.Staff == nil {
+				return ""
+			}
+			return cmp.Or(f.Staff.Name, f.Staff.ID.String())
+		}},
 	})
 }

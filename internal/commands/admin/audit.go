@@ -36,6 +36,19 @@ func (s Audit) Note(ctx context.Context, admin commands.Admin, access events.Adm
 	return s.Refuse(ctx, admin, access, nil)
 }
 
+// Before records an act, and only then does it. If it fails after all, a second record says so.
+func (s Audit) Before(ctx context.Context, admin commands.Admin, access events.AdminAccessed, act func() error) error {
+	if err := s.Note(ctx, admin, access); err != nil {
+		return err
+	}
+	err := act()
+	if err != nil {
+		access.Refusal = commands.CodeOf(err)
+		_ = s.Journal.Audit(ctx, admin.Actor(), &access) // the caller is told of the first failure
+	}
+	return err
+}
+
 // Refuse records a refusal, and returns it.
 func (s Audit) Refuse(ctx context.Context, admin commands.Admin, access events.AdminAccessed, refusal error) error {
 	return s.Read(ctx, admin, access, func(*events.AdminAccessed) error { return refusal })

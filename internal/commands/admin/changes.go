@@ -43,10 +43,12 @@ type Change struct {
 	Comment string
 	// OnlyAt, if set, is how the account must stand.
 	OnlyAt *user.Standing
+	// UnlessBarredAfter, if set, is a count of the account's AdminChanges. A later block or closure stops the change.
+	UnlessBarredAfter *int
 }
 
 func (c Change) checkStanding(u *user.User) error {
-	if c.OnlyAt != nil && *c.OnlyAt != u.Standing() {
+	if c.OnlyAt != nil && *c.OnlyAt != u.Standing() || c.UnlessBarredAfter != nil && u.WasBarredAfter(*c.UnlessBarredAfter) {
 		return fault.AccountChanged
 	}
 	return nil

@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"pin.internal/identity/internal/auth/staff"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
@@ -72,6 +74,8 @@ func (s Defences) CloseFinding(ctx context.Context, c Change, finding id.Finding
 	switch {
 	case err != nil:
 		return nil, s.Audit.Refuse(ctx, c.Admin, access, err)
+	case !mayClose(c.Admin, found):
+		return nil, s.Audit.Refuse(ctx, c.Admin, access, fault.Forbidden)
 	case found.Status == wire.Closed:
 		return found, nil
 	case len(found.UserIDs) > 0:
@@ -82,4 +86,12 @@ func (s Defences) CloseFinding(ctx context.Context, c Change, finding id.Finding
 		return nil, err
 	}
 	return s.ReadModels.Finding(ctx, finding)
+}
+
+// mayClose lets nobody close a finding about themselves.
+func mayClose(by commands.Admin, f *wire.Finding) bool {
+	if f.Staff == nil {
+		return by.Desk == nil || by.Desk.Has(staff.Contain)
+	}
+	return f.Staff.ID != by.ID && (by.Desk == nil || by.Desk.Has(staff.Supervise))
 }

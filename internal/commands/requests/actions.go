@@ -1,27 +1,83 @@
 package requests
 
 import (
-	"cmp"
 	"context"
-	"strings"
+	"slices"
 	"time"
 
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands/admin"
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
-	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
-	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/projections"
 )
 
+// Wish is what someone asks for.
+type Wish struct {
+	Action wire.Action
+	// Also has more of wire.Steps, for a job that takes several.
+	Also     []wire.Action `json:",omitempty"`
+	Accounts []wire.Target
+	To       phone.Number
+	Denial   wire.Ban `json:",omitzero"`
+	Reason   string
+}
+
+// Has reports whether an action is one of its steps.
+func (w Wish) Has(action wire.Action) bool {
+	return w.Action == action || slices.Contains(w.Also, action)
+}
+
+func (w Wish) steps() []wire.Action {
+	if len(w.Also) == 0 {
+		return []wire.Action{w.Action}
+	}
+	return slices.DeleteFunc(slices.Clone(wire.Steps), func(step wire.Action) bool { return !w.Has(step) })
+}
+
+// targets gives a denial one that is no account, to hold its result.
+func (w Wish) targets() []wire.Target {
+	if len(w.Accounts) == 0 {
+		return []wire.Target{{}}
+	}
+	return w.Accounts
+}
+
+func (w Wish) equals(other Wish) bool {
+	return slices.Equal(w.steps(), other.steps()) && w.To == other.To && w.Denial == other.Denial && w.Reason == other.Reason &&
+		slices.EqualFunc(w.Accounts, other.Accounts, func(a, b wire.Target) bool {
+			return a.UserID == b.UserID && a.SessionID == b.SessionID && a.UndoSince.Equal(b.UndoSince)
+		})
+}
+
 // neverWaits holds for what only throws people out.
-func neverWaits(action wire.Action) bool { return action == wire.Revoke || action == wire.Block }
+func (w Wish) neverWaits() bool { return w.Action == wire.Revoke || w.Action == wire.Block }
+
+// mayGiveAway holds for what changes how an account is entered.
+func (w Wish) mayGiveAway() bool {
+	return !w.neverWaits() && w.Action != wire.Download && w.Action != wire.Deny
+}
+
+// needsStanding holds if its first step is only for an account that is as the approver saw it.
+// An undo is for an account that an intruder may be changing, and takes back whatever he does meanwhile.
+func (w Wish) needsStanding() bool { return w.mayGiveAway() && w.steps()[0] != wire.Undo }
+
+func opens(step wire.Action) bool { return step == wire.Unblock || step == wire.Reopen }
+
+func (w Wish) isAllowedTo(asker *staff.Session) bool {
+	switch {
+	case len(w.Accounts) != 1:
+		return asker.Has(staff.Contain)
+	case w.Action == wire.Download:
+		return asker.Has(staff.Help) || asker.Has(staff.Search)
+	}
+	return asker.Has(staff.Help)
+}
 
 // do runs the command that the admin system would.
-func (s Requests) do(ctx context.Context, action wire.Action, c admin.Change, t wire.Target, to phone.Number) (admin.Changed, error) {
-	switch action {
+func (s Requests) do(ctx context.Context, step wire.Action, c admin.Change, t wire.Target, w Wish) (admin.Changed, error) {
+	switch step {
 	case wire.Revoke:
 		return s.Changes.RevokeSessions(ctx, c, nil, false)
 	case wire.Block:
@@ -31,7 +87,7 @@ func (s Requests) do(ctx context.Context, action wire.Action, c admin.Change, t 
 	case wire.Unlock:
 		return s.Changes.Unlock(ctx, c)
 	case wire.Move:
-		return s.Changes.MovePhone(ctx, c, to)
+		return s.Changes.MovePhone(ctx, c, w.To)
 	case wire.Reset:
 		return s.Changes.ResetSecurity(ctx, c, nil)
 	case wire.Undo:
@@ -42,104 +98,11 @@ func (s Requests) do(ctx context.Context, action wire.Action, c admin.Change, t 
 		return s.Changes.EndProbation(ctx, c, t.SessionID)
 	case wire.Erase:
 		return s.Changes.Erase(ctx, c)
+	case wire.Download: // the approval is all: it lets the asker download
+		return admin.Changed{}, nil
+	case wire.Deny:
+		_, _, err := s.Defences.Deny(ctx, c, projections.SourceOf(w.Denial.Source), time.Duration(w.Denial.Seconds)*time.Second)
+		return admin.Changed{}, err
 	}
 	return admin.Changed{}, fault.Validation
-}
-
-// foresee runs the rule of that command, and stores nothing.
-func (s Requests) foresee(
-	ctx context.Context, action wire.Action, u *user.User, t wire.Target, to phone.Number, effect *wire.Effect,
-) (decided []events.Event, err error) {
-	request, now := user.AdminRequest{}, s.Now()
-	switch action {
-	case wire.Revoke:
-		return u.RevokeAll(request, now), nil
-	case wire.Block:
-		return u.Block(request, now), nil
-	case wire.Unblock:
-		return u.Unblock()
-	case wire.Unlock:
-		return u.Unlock(request, now), nil
-	case wire.Move:
-		decided, err = u.MoveFor(request, to, now)
-		return decided, cmp.Or(err, s.checkFree(ctx, to, t.UserID))
-	case wire.Reset:
-		return u.ResetSecurity(request, now), nil
-	case wire.Undo:
-		history, err := s.Changes.Journal.History(ctx, t.UserID, t.UndoSince)
-		if err != nil {
-			return nil, err
-		}
-		baseline := history.Baseline(t.UndoSince)
-		hasNumber := u.Profile().Phone == ""
-		if baseline.Number() != "" {
-			hasNumber = s.checkFree(ctx, baseline.Number(), t.UserID) == nil
-		}
-		decided, effect.Remaining = u.Undo(baseline, hasNumber, request, now)
-		return decided, nil
-	case wire.Reopen:
-		return u.Reopen(request, now)
-	case wire.EndProbation:
-		session, _ := u.ActiveSession(t.SessionID, now)
-		effect.Trusts = wire.Device{Platform: session.Platform, App: session.App, Device: session.Device}
-		return u.EndProbation(t.SessionID, now)
-	case wire.Erase:
-		return u.Erase(request, now)
-	}
-	return nil, fault.Validation
-}
-
-func (s Requests) checkFree(ctx context.Context, number phone.Number, forUser id.User) error {
-	holder, err := s.Changes.Numbers.HolderOf(ctx, number, commands.Anonymously)
-	if holder != nil && holder.Profile().ID != forUser {
-		_, err = holder.GiveUpNumber(number, s.Now())
-	}
-	return err
-}
-
-// effectOn fails only if the effect cannot be known. A refusal is part of it.
-func (s Requests) effectOn(ctx context.Context, u *user.User, action wire.Action, t wire.Target, to phone.Number) (*wire.Effect, error) {
-	was := u.Profile()
-	effect := &wire.Effect{
-		PhoneNumber: was.Phone.E164(), FirstName: was.Public.FirstName, LastSignInAt: wire.OrNull(was.LastSignInAt),
-		Changes: []wire.Difference{},
-	}
-	decided, err := s.foresee(ctx, action, u, t, to, effect)
-	if isPassing(err) {
-		return nil, err
-	} else if err != nil {
-		effect.Refusal = commands.CodeOf(err)
-		return effect, nil
-	}
-	next := u.After(decided, s.Now())
-	effect.EndsSessions = len(commands.RevokedBy(decided))
-	for _, setting := range u.Differences(decided, s.Now()) {
-		if setting != events.ClosureSetting {
-			effect.Changes = append(effect.Changes,
-				wire.Difference{Setting: string(setting), From: valueOf(u, setting), To: valueOf(next, setting)})
-		}
-	}
-	if is := next.Profile().Status; is != was.Status {
-		effect.Changes = append(effect.Changes, wire.Difference{Setting: "status", From: string(was.Status), To: string(is)})
-	}
-	return effect, nil
-}
-
-func isPassing(err error) bool {
-	code := commands.CodeOf(err)
-	return err != nil && (code == fault.Unavailable || code == fault.Internal || code == fault.ConcurrencyConflict)
-}
-
-func valueOf(u *user.User, setting events.Setting) string {
-	p, passkeys := u.Profile(), []string{}
-	for _, passkey := range u.Passkeys() {
-		passkeys = append(passkeys, cmp.Or(passkey.Credential.Name, "unnamed")+" of "+passkey.AddedAt.Format(time.DateOnly))
-	}
-	set := map[bool]string{true: "set"}
-	return map[events.Setting]string{
-		events.NameSetting: p.Public.FirstName, events.EmailSetting: p.Email, events.PhoneSetting: p.Phone.E164(),
-		events.PinCodeSetting: set[p.HasPinCode], events.PasswordSetting: set[p.HasPassword], events.TwoFactorSetting: set[p.TwoFactor],
-		events.PasskeysSetting: strings.Join(passkeys, ", "), events.TOTPSetting: set[p.HasTOTP], events.StrongSetting: set[p.Strong],
-		events.RecoverySetting: set[u.RecoveryCodesLeft() > 0], events.ClosureSetting: set[p.Status == events.Closed],
-	}[setting]
 }

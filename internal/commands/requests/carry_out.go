@@ -1,8 +1,12 @@
 package requests
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,11 +18,20 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// lookEvery is how soon a replica takes over what another has left.
-const lookEvery = 5 * time.Second
+const (
+	// lookEvery is how soon a replica takes over what another has left.
+	lookEvery = 5 * time.Second
+	saveEvery = 500 * time.Millisecond
+	// accountsAtOnce keeps a slow account from holding up the others.
+	accountsAtOnce = 8
+	// taken keeps other replicas off a request.
+	taken = `taken_until = now() + interval '10s'`
+)
 
-// CarryOut works through approved requests until ctx ends. Each account's idempotency key comes from its request, so nothing is done twice.
+// CarryOut works on approved requests until ctx ends, and none waits for another.
 func (s Requests) CarryOut(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
 	for {
 		select {
 		case <-s.Approved:
@@ -26,69 +39,124 @@ func (s Requests) CarryOut(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		taken, err := s.query(ctx, `update staff_requests set taken_until = now() + interval '10s'
+		approved, err := s.query(ctx, `update staff_requests set `+taken+`
 			where status = $1 and taken_until < now() and asked_at > $2 returning id, sealed, results`, wire.Running, s.Now().Add(-keptFor))
-		for _, r := range taken {
+		s.report(ctx, err)
+		for _, r := range approved {
 			if r.Status == wire.Running {
-				err = errors.Join(err, s.finish(ctx, r))
+				running.Go(func() { s.finish(ctx, r) })
 			}
-		}
-		if err != nil && ctx.Err() == nil {
-			s.Changes.Log.ErrorContext(ctx, "an approved request is not finished, and will be tried again", "error", err)
 		}
 	}
 }
 
-func (s Requests) finish(ctx context.Context, r *record) (postponed error) {
-	status := wire.Done
-	for i, t := range r.Accounts {
-		result := r.results[t.UserID]
-		if result == nil {
-			var err error
-			if result, err = s.doOne(ctx, r, i); err == nil {
-				_, err = s.DB.Exec(ctx,
-					`update staff_requests set results = $2::jsonb || results, taken_until = now() + interval '10s' where id = $1`,
-					r.ID, map[id.User]*wire.Result{t.UserID: result})
+func (s Requests) wake() {
+	select {
+	case s.Approved <- struct{}{}:
+	default:
+	}
+}
+
+func (s Requests) report(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		s.Changes.Log.ErrorContext(ctx, "an approved request is not finished, and will be tried again", "error", err)
+	}
+}
+
+// finish leaves r as far as it has come. Each step's idempotency key comes from the request, so nothing is done twice.
+func (s Requests) finish(ctx context.Context, r *record) {
+	var (
+		mu    sync.Mutex
+		known = maps.Clone(r.results)
+		ended = make(chan error, 1)
+	)
+	go func() {
+		ended <- Wish{Accounts: r.targets()}.forEach(func(i int, t wire.Target) (err error) {
+			result := known[t.UserID]
+			if result == nil {
+				result, err = s.doSteps(ctx, r, i, t)
 			}
-			if err != nil { // the other accounts need not wait for this one
-				postponed = err
-				continue
+			if mu.Lock(); err == nil {
+				r.results[t.UserID] = result
 			}
+			mu.Unlock()
+			return err
+		})
+	}()
+	save := func() error {
+		mu.Lock()
+		results := maps.Clone(r.results)
+		mu.Unlock()
+		_, err := s.DB.Exec(ctx, `update staff_requests set results = $2::jsonb || results, `+taken+` where id = $1`, r.ID, results)
+		return err
+	}
+	for saving := time.Tick(saveEvery); ; {
+		select {
+		case <-saving:
+			_ = save() // the last one decides
+		case err := <-ended:
+			if err = errors.Join(err, save()); err == nil {
+				err = s.close(ctx, r)
+			}
+			s.report(ctx, err)
+			return
 		}
+	}
+}
+
+func (s Requests) close(ctx context.Context, r *record) error {
+	closed := *r
+	closed.Status = wire.Done
+	for _, result := range r.results {
 		if result.Refusal != "" {
-			status = wire.Incomplete
+			closed.Status = wire.Incomplete
 		}
 	}
-	if r.Status = status; postponed != nil {
-		return postponed
+	if err := s.replace(ctx, &closed); err != nil && !errors.Is(err, fault.RequestClosed) { // or another replica has finished it too
+		return err
 	}
-	return s.replace(ctx, r)
+	r.Status = closed.Status
+	return nil
 }
 
-func (s Requests) doOne(ctx context.Context, r *record, i int) (*wire.Result, error) {
+// doSteps stops at a refusal, since the steps after it count on it. Only an undo goes on, which nothing may hold up.
+func (s Requests) doSteps(ctx context.Context, r *record, i int, t wire.Target) (*wire.Result, error) {
 	if s.Now().Sub(r.DecidedAt) >= Life { // the idempotency key may be forgotten by now
-		return &wire.Result{Refusal: fault.RequestClosed}, nil
+		return &wire.Result{Refusal: fault.RequestClosed, NotDone: r.steps()}, nil
 	}
-	ctx, cancel := context.WithTimeout(commands.WithOrigin(ctx, r.From), admin.UndoTime+5*time.Second)
+	ctx, cancel := context.WithTimeout(commands.WithOrigin(ctx, r.From), admin.UndoTime+10*time.Second)
 	defer cancel()
-	t := r.Accounts[i]
-	c := admin.Change{
-		Admin: commands.Admin{Person: r.Asker, ClientID: r.ClientID, ApprovedBy: r.Decider},
-		Key:   id.IdempotencyKey(uuid.NewSHA1(uuid.UUID(r.ID), t.UserID[:])), User: t.UserID, Comment: r.Reason,
-	}
-	if !neverWaits(r.Action) {
-		c.OnlyAt = &r.Standings[i]
-	}
-	changed, err := s.do(ctx, r.Action, c, t, r.To)
-	result := &wire.Result{
-		RevokedSessionsCount: len(changed.RevokedSessionIDs), Status: changed.Status, Undone: changed.Undone, Remaining: changed.Remaining,
-	}
-	switch {
-	case isPassing(err):
-		return nil, err
-	case r.Action == wire.Erase && errors.Is(err, fault.IdempotencyKeyReused): // it was done, and has taken its own reason with it
-	case err != nil:
-		result.Refusal = commands.CodeOf(err)
+	result := &wire.Result{}
+	for n, step := range r.steps() {
+		if result.Refusal != "" && step != wire.Undo {
+			result.NotDone = append(result.NotDone, step)
+			continue
+		}
+		c := r.change(step, t)
+		if n == 0 && r.needsStanding() {
+			c.OnlyAt = &r.Standings[i]
+		}
+		if opens(step) {
+			c.UnlessBarredAfter = new(r.adminChangesAt(i))
+		}
+		changed, err := s.do(ctx, step, c, t, r.Wish)
+		switch {
+		case isPassing(err):
+			return nil, err
+		case step == wire.Erase && errors.Is(err, fault.IdempotencyKeyReused): // it was done, and has taken its own reason with it
+		case err != nil:
+			result.Refusal, result.NotDone = cmp.Or(result.Refusal, commands.CodeOf(err)), append(result.NotDone, step)
+		}
+		result.RevokedSessionsCount += len(changed.RevokedSessionIDs)
+		result.Status = cmp.Or(changed.Status, result.Status)
+		result.Undone, result.Remaining = slices.Concat(result.Undone, changed.Undone), slices.Concat(result.Remaining, changed.Remaining)
 	}
 	return result, nil
+}
+
+func (r *record) change(step wire.Action, t wire.Target) admin.Change {
+	return admin.Change{
+		Admin: commands.Admin{Person: r.Asker, ClientID: r.ClientID, ApprovedBy: r.Decider}, User: t.UserID, Comment: r.Reason,
+		Key: id.IdempotencyKey(uuid.NewSHA1(uuid.UUID(r.ID), append(t.UserID[:], step...))),
+	}
 }

@@ -2,12 +2,13 @@
 package requests
 
 import (
-	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
-	"slices"
+	"fmt"
+	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
@@ -18,89 +19,88 @@ import (
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
 )
 
 // Life is how long a request waits, and how long an approved one is tried.
 const Life = 24 * time.Hour
 
-// Requests takes, shows and decides them. Whoever calls it must have a session in the console.
+// Requests takes, shows and decides them. Whoever calls it must have a session in the console, unless a method says otherwise.
 type Requests struct {
-	DB        *database.DB
+	// Turns is apart from DB, since each of its connections may be held while one person's turn lasts.
+	DB, Turns *database.DB
 	Changes   *admin.Changes
 	Directory admin.Directory
+	Defences  admin.Defences
+	Staff     staff.Sessions
+	Limits    staff.Limits
 	Now       func() time.Time
 	// Approved wakes CarryOut on this replica.
 	Approved chan struct{}
 }
 
-// Wish is what someone asks for.
-type Wish struct {
-	Action   wire.Action
-	Accounts []wire.Target
-	To       phone.Number
-	Reason   string
-}
-
 // Preview says what a wish would do.
 func (s Requests) Preview(ctx context.Context, by commands.Admin, w Wish) ([]wire.RequestAccount, error) {
-	accounts, _, err := s.consider(ctx, by, w, events.AdminAccessed{Operation: events.PreviewChange, Parameters: events.Parameters{}})
+	states, err := s.consider(ctx, by, w, events.AdminAccessed{Operation: events.PreviewChange, Parameters: events.Parameters{}})
+	if err != nil {
+		return nil, err
+	}
+	r := &record{Wish: w}
+	accounts, err := s.effects(ctx, r, states)
+	if err != nil {
+		return nil, err
+	}
+	open, err := s.open(ctx)
+	r.noteConflicts(accounts, open)
 	return accounts, err
 }
 
-// consider puts the access on record for each account, so that each one's audit shows it.
-func (s Requests) consider(
-	ctx context.Context, by commands.Admin, w Wish, access events.AdminAccessed,
-) (accounts []wire.RequestAccount, standings []user.Standing, err error) {
-	if access.Parameters["action"] = string(w.Action); len(w.Accounts) > 1 && !by.Desk.Has(staff.Contain) {
-		return nil, nil, s.Changes.Audit.Refuse(ctx, by, access, fault.Forbidden)
+// consider returns the accounts as they are. It puts the access on record for each, so that each one's audit shows it.
+func (s Requests) consider(ctx context.Context, by commands.Admin, w Wish, access events.AdminAccessed) ([]*user.User, error) {
+	if access.Parameters["action"] = strings.Trim(fmt.Sprint(w.steps()), "[]"); !w.isAllowedTo(by.Desk) {
+		return nil, s.Changes.Audit.Refuse(ctx, by, access, fault.Forbidden)
 	}
-	accounts, standings, err = s.look(ctx, by, w)
+	states, err := s.statesOf(ctx, by, w)
 	if err != nil {
-		return nil, nil, s.Changes.Audit.Refuse(ctx, by, access, err)
+		return nil, s.Changes.Audit.Refuse(ctx, by, access, err)
 	}
-	for _, t := range w.Accounts {
+	if w.Action == wire.Deny {
+		access.Sought, access.Parameters[events.DeniedBy] = events.Private(w.Denial.DeviceID+w.Denial.IPAddress), string(w.Denial.Kind())
+	}
+	for _, t := range w.targets() {
 		if access.UserID = t.UserID; err == nil {
 			err = s.Changes.Audit.Note(ctx, by, access)
 		}
 	}
-	return accounts, standings, err
+	return states, err
 }
 
-func (s Requests) look(
-	ctx context.Context, by commands.Admin, w Wish,
-) (accounts []wire.RequestAccount, standings []user.Standing, _ error) {
-	for _, t := range w.Accounts {
-		u, err := s.Directory.User(ctx, by, t.UserID)
-		if err != nil {
-			return nil, nil, err
-		}
-		effect, err := s.effectOn(ctx, u, w.Action, t, w.To)
-		if err != nil {
-			return nil, nil, err
-		}
-		accounts, standings = append(accounts, wire.RequestAccount{Target: t, Effect: effect}), append(standings, u.Standing())
+func (s Requests) statesOf(ctx context.Context, by commands.Admin, w Wish) ([]*user.User, error) {
+	states := make([]*user.User, len(w.Accounts))
+	return states, w.forEach(func(i int, t wire.Target) (err error) {
+		states[i], err = s.Directory.User(ctx, by, t.UserID)
+		return err
+	})
+}
+
+// forEach goes on past an account that fails.
+func (w Wish) forEach(do func(int, wire.Target) error) error {
+	var group errgroup.Group
+	group.SetLimit(accountsAtOnce)
+	for i, t := range w.Accounts {
+		group.Go(func() error { return do(i, t) })
 	}
-	return accounts, standings, nil
+	return group.Wait()
 }
 
-// Ask makes a request, whose id is its idempotency key.
+// Ask makes a request, whose id is its idempotency key. One that only throws people out is carried out before it returns.
 func (s Requests) Ask(ctx context.Context, by commands.Admin, key id.IdempotencyKey, w Wish) (wire.Request, error) {
-	r := &record{ID: id.Request(key), Wish: w, Asker: by.Person, ClientID: by.ClientID, From: journal.OriginOf(ctx), AskedAt: s.Now().UTC()}
-	stored, err := s.load(ctx, r.ID)
+	stored, err := s.load(ctx, id.Request(key))
 	if errors.Is(err, fault.NotFound) {
-		access := r.access(events.AskForChange)
-		access.Comment = events.Private(w.Reason)
-		if _, r.Standings, err = s.consider(ctx, by, w, access); err != nil {
-			return wire.Request{}, err
-		}
-		if r.Status = wire.Waiting; neverWaits(w.Action) {
-			r.Status, r.Standings, r.DecidedAt = wire.Running, nil, r.AskedAt
-		}
-		if err = s.insert(ctx, r); err == nil {
-			stored, err = s.load(ctx, r.ID)
-		}
+		stored, err = s.begin(ctx, by, &record{
+			ID: id.Request(key), Wish: w, Status: wire.Waiting, AskedAt: s.Now().UTC(),
+			Asker: by.Person, ClientID: by.ClientID, SecretID: by.Desk.SecretID, From: journal.OriginOf(ctx),
+		})
 	}
 	if err != nil {
 		return wire.Request{}, err
@@ -108,100 +108,51 @@ func (s Requests) Ask(ctx context.Context, by commands.Admin, key id.Idempotency
 	if stored.Asker.ID != by.ID || !stored.equals(w) {
 		return wire.Request{}, fault.IdempotencyKeyReused
 	}
-	s.wake()
+	if stored.neverWaits() && stored.Status == wire.Running {
+		s.finish(ctx, stored)
+	}
 	return stored.shown(s.Now()), nil
 }
 
-func (w Wish) equals(other Wish) bool {
-	return w.Action == other.Action && w.To == other.To && w.Reason == other.Reason &&
-		slices.EqualFunc(w.Accounts, other.Accounts, func(a, b wire.Target) bool {
-			return a.UserID == b.UserID && a.SessionID == b.SessionID && a.UndoSince.Equal(b.UndoSince)
-		})
-}
-
-// Read shows a request to its asker or a supervisor. One that waits comes with what it would do now.
-func (s Requests) Read(ctx context.Context, by commands.Admin, request id.Request) (shown wire.Request, err error) {
-	err = s.with(ctx, by, request, events.ReadRequests, func(r *record, _ *events.AdminAccessed) (err error) {
-		shown, _, err = s.withEffects(ctx, by, r)
-		return err
-	})
-	return shown, err
-}
-
-func (s Requests) withEffects(
-	ctx context.Context, by commands.Admin, r *record,
-) (shown wire.Request, standings []user.Standing, err error) {
-	if shown = r.shown(s.Now()); shown.Status != wire.Waiting {
-		return shown, nil, nil
+// begin returns the request that has r's id by now, which is another if two have raced.
+func (s Requests) begin(ctx context.Context, by commands.Admin, r *record) (*record, error) {
+	access := r.access(events.AskForChange)
+	access.Comment = events.Private(r.Reason)
+	states, err := s.consider(ctx, by, r.Wish, access)
+	if err != nil {
+		return nil, err
 	}
-	shown.Accounts, standings, err = s.look(ctx, by, r.Wish)
-	var all []byte
-	for i, standing := range standings {
-		shown.Accounts[i].Effect.ChangedSince, all = standing != r.Standings[i], append(all, standing[:]...)
+	for _, u := range states {
+		r.AdminChanges = append(r.AdminChanges, u.AdminChanges())
 	}
-	seen := id.Digest(all)
-	shown.Seen = hex.EncodeToString(seen[:])
-	return shown, standings, err
-}
-
-// Approve starts a request, if its accounts are as the approver has seen them. It is carried out only for those that then still are.
-func (s Requests) Approve(ctx context.Context, by commands.Admin, request id.Request, seen string) (shown wire.Request, err error) {
-	err = s.with(ctx, by, request, events.ApproveRequest, func(r *record, _ *events.AdminAccessed) error {
-		now, standings, err := s.withEffects(ctx, by, r)
-		switch shown = now; {
-		case err != nil:
-			return err
-		case r.Asker.ID == by.ID:
-			return fault.ApprovalRequired
-		case r.Decider.ID == by.ID && r.Status != wire.Declined: // it is a retry
-			return nil
-		case now.Status != wire.Waiting:
-			return fault.RequestClosed
-		case now.Seen != seen:
-			return fault.AccountChanged
+	if r.Has(wire.Undo) {
+		if states, err = s.endSessions(ctx, by, r); err != nil {
+			return nil, err
 		}
-		r.Standings = standings
-		defer s.wake()
-		shown, err = s.decide(ctx, by, r, wire.Running)
-		return err
-	})
-	return shown, err
-}
-
-// Decline is a supervisor's no, or the asker's taking it back.
-func (s Requests) Decline(ctx context.Context, by commands.Admin, request id.Request, note string) (shown wire.Request, err error) {
-	err = s.with(ctx, by, request, events.DeclineRequest, func(r *record, access *events.AdminAccessed) (err error) {
-		if r.shown(s.Now()).Status != wire.Waiting {
-			return fault.RequestClosed
-		}
-		r.Note, access.Comment = note, events.Private(note)
-		shown, err = s.decide(ctx, by, r, wire.Declined)
-		return err
-	})
-	return shown, err
-}
-
-func (s Requests) decide(ctx context.Context, by commands.Admin, r *record, status wire.RequestStatus) (wire.Request, error) {
-	r.Status, r.Decider, r.DecidedAt = status, by.Person, s.Now().UTC()
-	return r.shown(s.Now()), s.replace(ctx, r)
-}
-
-func (s Requests) with(
-	ctx context.Context, by commands.Admin, request id.Request, operation events.Operation, do func(*record, *events.AdminAccessed) error,
-) error {
-	return s.Changes.Audit.Read(ctx, by, (&record{ID: request}).access(operation), func(access *events.AdminAccessed) error {
-		r, err := s.load(ctx, request)
-		if err != nil || r.Asker.ID != by.ID && !by.Desk.Has(staff.Supervise) {
-			return cmp.Or[error](err, fault.NotFound)
-		}
-		*access = r.access(operation)
-		return do(r, access)
-	})
-}
-
-func (s Requests) wake() {
-	select {
-	case s.Approved <- struct{}{}:
-	default:
 	}
+	for _, u := range states {
+		r.Standings = append(r.Standings, u.Standing())
+	}
+	if r.neverWaits() {
+		r.Status, r.DecidedAt = wire.Running, r.AskedAt
+	}
+	if err := s.insert(ctx, r, by.Desk.ID); err != nil {
+		return nil, err
+	}
+	stored, err := s.load(ctx, r.ID)
+	if errors.Is(err, fault.NotFound) { // the asker's session has just been ended
+		err = fault.Unauthorized
+	}
+	return stored, err
+}
+
+// endSessions throws an intruder out while an undo waits for its approval.
+func (s Requests) endSessions(ctx context.Context, by commands.Admin, r *record) ([]*user.User, error) {
+	if err := r.forEach(func(_ int, t wire.Target) error {
+		_, err := s.Changes.RevokeSessions(ctx, r.change(wire.Revoke, t), nil, false)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return s.statesOf(ctx, by, r.Wish)
 }

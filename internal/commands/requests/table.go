@@ -3,12 +3,11 @@ package requests
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/auth/staff"
-	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/keys/seal"
@@ -22,7 +21,6 @@ import (
 const (
 	purpose = "staff-request"
 	keptFor = 30 * 24 * time.Hour
-	listed  = 200
 )
 
 // record is a request as it is sealed. The key is that of tickets, so an emergency rotation voids it.
@@ -32,17 +30,34 @@ type record struct {
 	Note           string
 	Status         wire.RequestStatus
 	Asker, Decider events.Person
-	ClientID       string
-	From           events.Device
-	AskedAt        time.Time
-	DecidedAt      time.Time
+	// ClientID has vouched for the asker. If that was by a link, the request expires with the secret that made it.
+	ClientID, SecretID string
+	From               events.Device
+	AskedAt            time.Time
+	DecidedAt          time.Time
 	// Standings are those of the accounts when it was asked for, and then when it was approved.
 	Standings []user.Standing
+	// AdminChanges are those of the accounts when it was asked for. A block that comes later wins.
+	AdminChanges []int
 	// Private holds the texts of a request for one account, under that person's key. So an erasure reaches them.
 	Private []byte
 
 	sealed  []byte
 	results map[id.User]*wire.Result
+	// disowned says that the asker's secret no longer counts.
+	disowned bool
+}
+
+// adminChangesAt is zero for a request of format 3, so that any block wins over it.
+func (r *record) adminChangesAt(i int) int {
+	if i >= len(r.AdminChanges) {
+		return 0
+	}
+	return r.AdminChanges[i]
+}
+
+func (r *record) waitsAt(now time.Time) bool {
+	return r.Status == wire.Waiting && now.Sub(r.AskedAt) < Life && !r.disowned
 }
 
 type texts struct {
@@ -60,11 +75,15 @@ func (r *record) access(operation events.Operation) events.AdminAccessed {
 
 func (r *record) shown(now time.Time) wire.Request {
 	shown := wire.Request{
-		ID: r.ID, Action: r.Action, Status: r.Status, Reason: r.Reason, PhoneNumber: r.To.E164(), Note: r.Note,
+		ID: r.ID, Action: r.Action, Steps: r.steps(), Denial: r.Denial, Accounts: []wire.RequestAccount{},
+		Status: r.Status, Reason: r.Reason, PhoneNumber: r.To.E164(), Note: r.Note,
 		AskedBy: r.Asker, AskedAt: r.AskedAt, ExpiresAt: r.AskedAt.Add(Life), DecidedBy: r.Decider, DecidedAt: r.DecidedAt,
 	}
-	if r.Status == wire.Waiting && !now.Before(shown.ExpiresAt) {
+	if r.Status == wire.Waiting && !r.waitsAt(now) {
 		shown.Status = wire.Lapsed
+	}
+	if r.disowned {
+		shown.Note = "The client that vouched for the asker was removed, or has another secret"
 	}
 	for _, t := range r.Accounts {
 		shown.Accounts = append(shown.Accounts, wire.RequestAccount{Target: t, Result: r.results[t.UserID]})
@@ -85,12 +104,13 @@ func (s Requests) seal(ctx context.Context, r record) ([]byte, error) {
 	return seal.Wrap(s.Changes.Keys.Tickets(), purpose+r.ID.String(), r)
 }
 
-func (s Requests) insert(ctx context.Context, r *record) error {
+// insert does nothing once the asker's session has been ended, so that whoever ends it finds all its requests.
+func (s Requests) insert(ctx context.Context, r *record, session id.StaffSession) error {
 	sealed, err := s.seal(ctx, *r)
 	if err == nil {
 		_, err = s.DB.Exec(ctx, `with old as (delete from staff_requests where asked_at < $6)
-			insert into staff_requests values ($1, $2, $3, $4, $5) on conflict do nothing`,
-			r.ID, r.AskedAt, r.Asker.ID, r.Status, sealed, r.AskedAt.Add(-keptFor))
+			insert into staff_requests select $1, $2, $3, $4, $5 from staff_sessions where id = $7 for share on conflict do nothing`,
+			r.ID, r.AskedAt, r.Asker.ID, r.Status, sealed, r.AskedAt.Add(-keptFor), session)
 	}
 	return err
 }
@@ -101,9 +121,8 @@ func (s Requests) replace(ctx context.Context, r *record) error {
 	if err != nil {
 		return err
 	}
-	changed, err := s.DB.Exec(ctx, `update staff_requests set status = $2, sealed = $3 where id = $1 and sealed = $4`, r.ID, r.Status,
-		sealed,
-		r.sealed)
+	changed, err := s.DB.Exec(ctx, `update staff_requests set status = $2, sealed = $3 where id = $1 and sealed = $4`,
+		r.ID, r.Status, sealed, r.sealed)
 	if err == nil && changed.RowsAffected() == 0 {
 		return fault.RequestClosed
 	}
@@ -136,26 +155,17 @@ func (s Requests) query(ctx context.Context, sql string, args ...any) (found []*
 				r.To, r.Reason, r.Note = t.To, t.Reason, t.Note
 			}
 		}
+		if r.Status == wire.Waiting && r.SecretID != "" && s.Now().Sub(r.AskedAt) < Life {
+			_, err := s.Staff.Clients.StillHolds(ctx, r.ClientID, r.SecretID)
+			if r.disowned = errors.Is(err, fault.Unauthorized); err != nil && !r.disowned {
+				return nil, err
+			}
+		}
 		if genuine {
 			found = append(found, &r)
 		}
 	}
 	return found, err
-}
-
-// List returns the latest that someone may see, those that wait first.
-func (s Requests) List(ctx context.Context, by commands.Admin) (shown []wire.Request, err error) {
-	shown = []wire.Request{}
-	err = s.Changes.Audit.Read(ctx, by, events.AdminAccessed{Operation: events.ReadRequests}, func(*events.AdminAccessed) error {
-		found, err := s.query(ctx, `select id, sealed, results from staff_requests where $1 or asker = $2
-			order by status = $3 and asked_at > $4 desc, asked_at desc limit $5`,
-			by.Desk.Has(staff.Supervise), by.ID, wire.Waiting, s.Now().Add(-Life), listed)
-		for _, r := range found {
-			shown = append(shown, r.shown(s.Now()))
-		}
-		return err
-	})
-	return shown, err
 }
 
 // Waiting counts those that a supervisor has yet to decide.

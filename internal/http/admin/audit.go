@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
@@ -22,6 +24,19 @@ func accessOf(r *http.Request, operation events.Operation, userID id.User) event
 		}
 	}
 	return access
+}
+
+const reasonHeader = "X-Admin-Reason"
+
+var notEncoded = web.Say("Ожидается текст в UTF-8 с процентным кодированием", "Must be percent-encoded UTF-8")
+
+// downloadOf begins the audit of a download. Its reason is in a header, which proxies do not log.
+func downloadOf(f web.Findings, r *http.Request, by commands.Admin, operation events.Operation, userID id.User) events.AdminAccessed {
+	reason, err := url.PathUnescape(r.Header.Get(reasonHeader))
+	f.Check(err == nil && utf8.ValidString(reason), reasonHeader, notEncoded)
+	f.Check(by.Desk == nil || strings.TrimSpace(reason) != "", reasonHeader, web.Required)
+	f.MaxLength(reasonHeader, reason, maxComment)
+	return events.AdminAccessed{Operation: operation, UserID: userID, Comment: events.Private(reason)}
 }
 
 // audited answers with what read returns, once the access is on record.

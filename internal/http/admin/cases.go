@@ -17,7 +17,7 @@ import (
 )
 
 func (a *API) gatherCase(ctx context.Context, by commands.Admin, userID id.User) (report.Case, error) {
-	timeline, err := a.timeline(ctx, ledger.TimelineQuery{User: userID, Limit: math.MaxInt})
+	timeline, err := a.timeline(ctx, by, ledger.TimelineQuery{User: userID, Limit: math.MaxInt})
 	if err != nil {
 		return report.Case{}, err
 	}
@@ -62,10 +62,11 @@ func (a *API) writeReport(w http.ResponseWriter, r *http.Request, by commands.Ad
 	f := web.Findings{}
 	f.NoParameters(r)
 	userID := pathUser(f, r)
+	access := downloadOf(f, r, by, events.ExportReport, userID)
 	if err := f.Err(); err != nil {
 		return err
 	}
-	if err := a.Audit.Note(r.Context(), by, events.AdminAccessed{Operation: events.ReadCase, UserID: userID}); err != nil {
+	if err := a.Requests.Download(r.Context(), by, access); err != nil {
 		return err
 	}
 	_, wanted, cancel := web.WaitUpTo(w, r, replayTime)
@@ -89,12 +90,15 @@ func (a *API) writeReport(w http.ResponseWriter, r *http.Request, by commands.Ad
 func (a *API) exportAccount(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	f := web.Findings{}
 	f.NoParameters(r)
-	access := events.AdminAccessed{Operation: events.ExportAccount, UserID: pathUser(f, r)}
+	access := downloadOf(f, r, by, events.ExportAccount, pathUser(f, r))
 	if err := f.Err(); err != nil {
 		return err
 	}
 	u, err := a.Directory.User(r.Context(), by, access.UserID)
-	if err := a.Audit.Refuse(r.Context(), by, access, err); err != nil {
+	if err != nil {
+		return a.Audit.Refuse(r.Context(), by, access, err)
+	}
+	if err := a.Requests.Download(r.Context(), by, access); err != nil {
 		return err
 	}
 	return a.WriteExport(w, r, u, token.Bearer{User: access.UserID})

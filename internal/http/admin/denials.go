@@ -2,6 +2,7 @@ package admin
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/projections"
 )
 
 const longestDenial = 366 * 24 * time.Hour
@@ -36,6 +38,10 @@ func readSource(f web.Findings, form wire.Source) (source defence.Source) {
 	return source
 }
 
+func readBan(f web.Findings, form wire.Ban) (defence.Source, time.Duration) {
+	return readSource(f, form.Source), f.Seconds("seconds", strconv.Itoa(form.Seconds), time.Minute, longestDenial, 0)
+}
+
 func (a *API) previewDenial(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var form wire.Source
 	if err := web.DecodeStrictly(r, &form); err != nil {
@@ -51,7 +57,13 @@ func (a *API) previewDenial(w http.ResponseWriter, r *http.Request, by commands.
 	defer cancel()
 	access := events.AdminAccessed{Operation: events.PreviewDenial, Sought: events.Private(source.String()),
 		Parameters: events.Parameters{events.DeniedBy: string(source.Kind())}}
-	return audited(ctx, a, w, by, access, func() (wire.Reach, error) { return a.ReadModels.Reach(wanted, source) })
+	return audited(ctx, a, w, by, access, func() (wire.Reach, error) {
+		reach, err := a.ReadModels.Reach(wanted, source)
+		if err == nil && by.Desk != nil {
+			reach.NeedsApproval, err = a.Requests.DenialNeedsApproval(wanted, by, source)
+		}
+		return reach, err
+	})
 }
 
 func (a *API) addDenial(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
@@ -61,13 +73,15 @@ func (a *API) addDenial(w http.ResponseWriter, r *http.Request, by commands.Admi
 	}
 	f := web.Findings{}
 	f.NoParameters(r)
-	change, source := readChange(f, r, by, form.Reason), readSource(f, form.Source)
-	life := f.Seconds("seconds", strconv.Itoa(form.Seconds), time.Minute, longestDenial, 0)
+	change := readChange(f, r, by, form.Reason)
+	source, life := readBan(f, form.Ban)
 	f.Check(strings.TrimSpace(form.Reason) != "", "reason", web.Required)
 	if err := f.Err(); err != nil {
 		return err
 	}
-	denial, replayed, err := a.Defences.Deny(r.Context(), change, source, life)
+	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
+	defer cancel()
+	denial, replayed, err := a.Requests.Deny(ctx, change, source, life)
 	if err != nil {
 		return err
 	}
@@ -78,13 +92,26 @@ func (a *API) addDenial(w http.ResponseWriter, r *http.Request, by commands.Admi
 }
 
 func (a *API) listDenials(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
-	if f.NoParameters(r); f.Err() != nil {
+	var (
+		source defence.Source
+		after  id.Denial
+	)
+	f, access := web.Findings{}, events.AdminAccessed{Operation: events.ListDenials}
+	p := f.Parameters(r, "ipAddress", "deviceId", "limit", "cursor")
+	if asked := (wire.Source{IPAddress: p["ipAddress"], DeviceID: p["deviceId"]}); asked != (wire.Source{}) {
+		source = readSource(f, asked)
+		access.Sought, access.Parameters = events.Private(source.String()), events.Parameters{events.DeniedBy: string(source.Kind())}
+	}
+	limit := f.Number("limit", p["limit"], 1, web.MaxPageSize, web.MaxPageSize)
+	if f.OptionalGUID("cursor", p["cursor"], &after); f.Err() != nil {
 		return f
 	}
-	return audited(r.Context(), a, w, by, accessOf(r, events.ListDenials, id.User{}), func() (wire.Page[wire.Denial], error) {
-		denials, err := a.ReadModels.Denials(r.Context())
-		return wire.Page[wire.Denial]{Items: denials}, err
+	return audited(r.Context(), a, w, by, access, func() (wire.Page[wire.Denial], error) {
+		denials, err := a.ReadModels.Denials(r.Context(), after)
+		if source != (defence.Source{}) {
+			denials = slices.DeleteFunc(denials, func(d wire.Denial) bool { return !projections.SourceOf(d.Source).Overlaps(source) })
+		}
+		return web.PageOf(denials, limit, func(d wire.Denial) string { return d.ID.String() }), err
 	})
 }
 

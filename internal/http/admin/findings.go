@@ -6,10 +6,12 @@ import (
 
 	"github.com/gorilla/mux"
 
+	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 )
@@ -17,6 +19,11 @@ import (
 func pathFinding(f web.Findings, r *http.Request) (finding id.Finding) {
 	f.RequiredGUID("findingId", mux.Vars(r)["findingId"], &finding)
 	return finding
+}
+
+// mayRead keeps the findings about staff for supervisors, and the others for those who search.
+func mayRead(by commands.Admin, ofStaff bool) bool {
+	return by.Desk == nil || ofStaff && by.Desk.Has(staff.Supervise) || !ofStaff && by.Desk.Has(staff.Search)
 }
 
 func (a *API) listFindings(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
@@ -29,8 +36,14 @@ func (a *API) listFindings(w http.ResponseWriter, r *http.Request, by commands.A
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return audited(r.Context(), a, w, by, accessOf(r, events.ReadFindings, q.User), func() (wire.Page[*wire.Finding], error) {
-		page, err := a.ReadModels.Findings(r.Context(), q)
+	return audited(r.Context(), a, w, by, accessOf(r, events.ReadFindings, q.User), func() (page wire.Page[*wire.Finding], err error) {
+		switch ofStaff, others := mayRead(by, true), mayRead(by, false); {
+		case !ofStaff && !others:
+			return page, fault.Forbidden
+		case ofStaff != others:
+			q.OfStaff = &ofStaff
+		}
+		page, err = a.ReadModels.Findings(r.Context(), q)
 		for _, finding := range page.Items {
 			finding.Location = a.Atlas.Locate(finding.FirstAddress)
 		}
@@ -48,10 +61,14 @@ func (a *API) readFinding(w http.ResponseWriter, r *http.Request, by commands.Ad
 	access := events.AdminAccessed{Operation: events.ReadFindings, Parameters: events.Parameters{events.FindingID: finding.String()}}
 	return audited(r.Context(), a, w, by, access, func() (*wire.Finding, error) {
 		found, err := a.ReadModels.Finding(r.Context(), finding)
-		if err == nil {
-			found.Location = a.Atlas.Locate(found.FirstAddress)
+		switch {
+		case err != nil:
+			return nil, err
+		case !mayRead(by, found.Staff != nil):
+			return nil, fault.Forbidden
 		}
-		return found, err
+		found.Location = a.Atlas.Locate(found.FirstAddress)
+		return found, nil
 	})
 }
 

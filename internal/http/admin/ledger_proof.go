@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/commands"
@@ -42,12 +43,15 @@ func (a *API) exportLedger(w http.ResponseWriter, r *http.Request, by commands.A
 func (a *API) streamLines(w http.ResponseWriter, r *http.Request, by commands.Admin, operation events.Operation,
 	produce func(context.Context, *bufio.Writer, id.User) error,
 ) error {
-	f, access := web.Findings{}, events.AdminAccessed{Operation: operation}
+	f, access, note := web.Findings{}, events.AdminAccessed{Operation: operation}, a.Audit.Note
+	if slices.Contains(events.Downloads, operation) {
+		access, note = downloadOf(f, r, by, operation, id.User{}), a.Requests.Download
+	}
 	f.OptionalGUID("userId", f.Parameters(r, "userId")["userId"], &access.UserID)
 	if err := f.Err(); err != nil {
 		return err
 	}
-	if err := a.Audit.Note(r.Context(), by, access); err != nil {
+	if err := note(r.Context(), by, access); err != nil {
 		return err
 	}
 	body := &lineStream{w: w}

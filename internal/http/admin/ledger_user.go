@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
@@ -31,14 +32,18 @@ func (a *API) readTimeline(w http.ResponseWriter, r *http.Request, by commands.A
 	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
 	defer cancel()
 	return audited(ctx, a, w, by, accessOf(r, events.ReadTimeline, q.User), func() (wire.Page[wire.Entry], error) {
-		return a.timeline(wanted, q)
+		return a.timeline(wanted, by, q)
 	})
 }
 
-func (a *API) timeline(ctx context.Context, q ledger.TimelineQuery) (wire.Page[wire.Entry], error) {
+func (a *API) timeline(ctx context.Context, by commands.Admin, q ledger.TimelineQuery) (wire.Page[wire.Entry], error) {
 	page, err := a.Ledger.Timeline(ctx, q)
 	for i, e := range page.Items {
 		page.Items[i].Origin.Location, page.Items[i].Device = a.Atlas.Locate(e.Origin.IPAddress), a.Located(e.Device)
+		if isCounsels := e.Operation == events.HoldUser || e.Operation == events.ReleaseHold; isCounsels && by.Desk != nil &&
+			!by.Desk.Has(staff.Audit) {
+			page.Items[i].Comment = ""
+		}
 	}
 	return page, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/gorilla/mux"
@@ -20,13 +21,18 @@ const maxAccounts = 500
 var (
 	notSoMany = web.Say("Нужно от 1 до %d разных аккаунтов", "Needs 1 to %d different accounts")
 	onlyFor   = web.Say("Нужно для действия %s, и только для него", "The action %s needs it, and no other takes it")
+	notSteps  = web.Say("Объединить можно только действия %v, по одному разу, и undo не с reset",
+		"Only the actions %v can be joined, each once, and not undo with reset")
+	noAccounts = web.Say("У запрета нет аккаунтов", "A denial takes none")
 )
 
 func (a *API) readWish(f web.Findings, r *http.Request) (w requests.Wish, _ error) {
 	var form struct {
 		Action      string        `json:"action"`
+		Also        []string      `json:"also"`
 		Accounts    []wire.Target `json:"accounts"`
 		PhoneNumber string        `json:"phoneNumber"`
+		Denial      *wire.Ban     `json:"denial"`
 		Reason      string        `json:"reason"`
 	}
 	if err := web.DecodeStrictly(r, &form); err != nil {
@@ -35,17 +41,29 @@ func (a *API) readWish(f web.Findings, r *http.Request) (w requests.Wish, _ erro
 	f.NoParameters(r)
 	w = requests.Wish{Action: web.OneOf(f, "action", form.Action, wire.Actions), Accounts: form.Accounts, Reason: form.Reason}
 	f.Check(w.Action != "", "action", web.Required)
-	f.Check(w.Action == wire.Move == (form.PhoneNumber != ""), "phoneNumber", onlyFor.With(wire.Move))
+	for _, name := range form.Also {
+		step := web.OneOf(f, "also", name, wire.Steps)
+		f.Check(step != "" && !w.Has(step) && slices.Contains(wire.Steps, w.Action), "also", notSteps.With(wire.Steps))
+		w.Also = append(w.Also, step)
+	}
+	f.Check(!w.Has(wire.Undo) || !w.Has(wire.Reset), "also", notSteps.With(wire.Steps))
+	f.Check(w.Has(wire.Move) == (form.PhoneNumber != ""), "phoneNumber", onlyFor.With(wire.Move))
+	if f.Check(w.Has(wire.Deny) == (form.Denial != nil), "denial", onlyFor.With(wire.Deny)); form.Denial != nil {
+		source, _ := readBan(f, *form.Denial)
+		w.Denial = wire.Ban{Source: wire.SourceOf(source.Kind(), source.String()), Seconds: form.Denial.Seconds}
+		f.Check(len(w.Accounts) == 0, "accounts", noAccounts)
+		return w, nil
+	}
 	most, named := maxAccounts, map[id.User]bool{}
-	if w.Action == wire.Move {
+	if w.Has(wire.Move) {
 		most, w.To = 1, f.Phone(form.PhoneNumber, a.Country).Canonical()
 	}
 	for _, t := range w.Accounts {
 		named[t.UserID] = true
 		f.Check(!t.UserID.IsZero(), "userId", web.Required)
-		f.Check(w.Action == wire.Undo != t.UndoSince.IsZero(), "undoSince", onlyFor.With(wire.Undo))
+		f.Check(w.Has(wire.Undo) != t.UndoSince.IsZero(), "undoSince", onlyFor.With(wire.Undo))
 		f.Check(!t.UndoSince.After(a.Now()), "undoSince", inFuture)
-		f.Check(w.Action == wire.EndProbation != t.SessionID.IsZero(), "sessionId", onlyFor.With(wire.EndProbation))
+		f.Check(w.Has(wire.EndProbation) != t.SessionID.IsZero(), "sessionId", onlyFor.With(wire.EndProbation))
 	}
 	f.Check(len(named) > 0 && len(named) <= most && len(named) == len(w.Accounts), "accounts", notSoMany.With(most))
 	return w, nil
@@ -77,7 +95,18 @@ func (a *API) ask(w http.ResponseWriter, r *http.Request, by commands.Admin) err
 }
 
 func (a *API) listRequests(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	all, err := a.Requests.List(r.Context(), by)
+	var (
+		account id.User
+		all     []wire.Request
+	)
+	f := web.Findings{}
+	f.OptionalGUID("userId", f.Parameters(r, "userId")["userId"], &account)
+	err := f.Err()
+	if err == nil && account.IsZero() {
+		all, err = a.Requests.List(r.Context(), by)
+	} else if err == nil {
+		all, err = a.Requests.OpenFor(r.Context(), by, account)
+	}
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ type access struct {
 	power staff.Power
 }
 
-// signedIn is a power that every member of staff has, and twoPeople one that none has. They ask for such a change instead.
+// signedIn is a power that every member of staff has, so the handler decides. twoPeople is one that none has: they ask instead.
 const signedIn, twoPeople staff.Power = "signed-in", "two-people"
 
 // Routes returns the admin routes.
@@ -83,11 +83,12 @@ func (a *API) Routes() []web.Route {
 		a.route(holding, http.MethodPost, "/users/{userId}/hold/release", changeAccount(a.Changes.ReleaseHold)),
 
 		a.route(access{scope: clients.LedgerRead}, http.MethodPost, "/staff/links", a.makeLink),
-		a.route(anyStaff, http.MethodGet, "/staff/me", showOwnSession),
+		a.route(anyStaff, http.MethodGet, "/staff/me", a.showOwnSession),
+		a.route(access{clients.LedgerRead, staff.Audit}, http.MethodPost, "/staff/search", a.searchStaff),
 		a.route(access{clients.Admin, staff.Supervise}, http.MethodGet, "/staff/sessions", a.listStaffSessions),
 		a.route(access{clients.Admin, signedIn}, http.MethodDelete, "/staff/sessions/{sessionId}", a.endStaffSession),
-		a.route(access{power: staff.Help}, http.MethodPost, "/requests/preview", a.previewRequest),
-		a.route(access{power: staff.Help}, http.MethodPost, "/requests", a.ask),
+		a.route(anyStaff, http.MethodPost, "/requests/preview", a.previewRequest),
+		a.route(anyStaff, http.MethodPost, "/requests", a.ask),
 		a.route(anyStaff, http.MethodGet, "/requests", a.listRequests),
 		a.route(anyStaff, http.MethodGet, "/requests/{requestId}", a.readRequest),
 		a.route(access{power: staff.Supervise}, http.MethodPost, "/requests/{requestId}/approve", a.approve),
@@ -97,10 +98,10 @@ func (a *API) Routes() []web.Route {
 		a.route(searching, http.MethodPost, "/denials/preview", a.previewDenial),
 		a.route(contain, http.MethodPost, "/denials", a.addDenial),
 		a.route(contain, http.MethodDelete, "/denials/{denialId}", a.removeDenial),
-		a.route(searching, http.MethodGet, "/findings", a.listFindings),
-		a.route(searching, http.MethodGet, "/findings/{findingId}", a.readFinding),
+		a.route(access{clients.LedgerRead, signedIn}, http.MethodGet, "/findings", a.listFindings),
+		a.route(access{clients.LedgerRead, signedIn}, http.MethodGet, "/findings/{findingId}", a.readFinding),
 		a.route(searching, http.MethodGet, "/findings/{findingId}/accounts", a.listFindingAccounts),
-		a.route(contain, http.MethodPost, "/findings/{findingId}/close", a.closeFinding),
+		a.route(access{clients.Admin, signedIn}, http.MethodPost, "/findings/{findingId}/close", a.closeFinding),
 
 		a.route(searching, http.MethodGet, "/ledger/revocations", a.listRevocations),
 		a.route(searching, http.MethodGet, "/ledger/revocations/counts", a.countRevocations),

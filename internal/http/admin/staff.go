@@ -12,7 +12,6 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
-	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -30,9 +29,32 @@ func (a *API) makeLink(w http.ResponseWriter, r *http.Request, by commands.Admin
 	})
 }
 
-func showOwnSession(w http.ResponseWriter, _ *http.Request, by commands.Admin) error {
+// showOwnSession counts the seconds too, since a browser's clock may be wrong.
+func (a *API) showOwnSession(w http.ResponseWriter, _ *http.Request, by commands.Admin) error {
 	by.Desk.SecretID = ""
-	return web.OK(w, by.Desk)
+	return web.OK(w, struct {
+		*staff.Session
+		ExpiresIn int `json:"expiresIn"`
+	}{by.Desk, web.WholeSeconds(by.Desk.ExpiresAt.Sub(a.Now()))})
+}
+
+func (a *API) searchStaff(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
+	var form struct {
+		Name string `json:"name"`
+	}
+	if err := web.DecodeStrictly(r, &form); err != nil {
+		return err
+	}
+	f := web.Findings{}
+	f.NoParameters(r)
+	name := f.Line("name", form.Name, 128)
+	if f.Check(name != "", "name", web.Required); f.Err() != nil {
+		return f
+	}
+	return audited(r.Context(), a, w, by, events.AdminAccessed{Operation: events.FindStaff}, func() (wire.Page[events.Person], error) {
+		found, err := a.ReadModels.StaffNamed(r.Context(), name)
+		return wire.Page[events.Person]{Items: found}, err
+	})
 }
 
 func (a *API) listStaffSessions(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
@@ -59,14 +81,7 @@ func (a *API) endStaffSession(w http.ResponseWriter, r *http.Request, by command
 	if f.MaxLength("reason", form.Reason, maxComment); f.Err() != nil {
 		return f
 	}
-	access := events.AdminAccessed{
-		Operation: events.EndStaffSession, Comment: events.Private(form.Reason),
-		Parameters: events.Parameters{"staffSession": session.String()},
-	}
-	return web.NoContent(w, a.Audit.Read(r.Context(), by, access, func(*events.AdminAccessed) error {
-		if isOthers && !by.Desk.Has(staff.Supervise) {
-			return fault.Forbidden
-		}
-		return a.Staff.End(r.Context(), session)
-	}))
+	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
+	defer cancel()
+	return web.NoContent(w, a.Requests.EndStaffSession(ctx, by, session, form.Reason))
 }

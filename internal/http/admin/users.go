@@ -11,7 +11,6 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
@@ -51,11 +50,10 @@ func (a *API) listUsers(w http.ResponseWriter, r *http.Request, by commands.Admi
 	return audited(r.Context(), a, w, by, accessOf(r, events.ListUsers, id.User{}), func() (wire.Page[wire.User], error) {
 		users, next, err := a.Directory.List(r.Context(), q)
 		items := web.MapAll(users, func(u *user.User) wire.User {
-			p := u.Profile()
-			if mayNotExport != nil { // or its pages would be an export
-				p.Phone, p.Email, p.Claims = phone.Number(p.Phone.String()), user.MaskEmail(p.Email), ""
+			if mayNotExport != nil {
+				return wire.UserOf(u.Profile().Masked(), a.Now())
 			}
-			return wire.UserOf(p, a.Now())
+			return wire.UserOf(u.Profile(), a.Now())
 		})
 		return wire.Page[wire.User]{Items: items, NextCursor: next}, err
 	})

@@ -30,11 +30,16 @@ func (s Source) Kind() events.SourceKind {
 	return events.NetworkSource
 }
 
-// NewDenial asks to keep a source out.
-type NewDenial struct {
+// Ban is a source, and for how long to keep it out.
+type Ban struct {
 	Source
-	Seconds int    `json:"seconds"`
-	Reason  string `json:"reason"`
+	Seconds int `json:"seconds"`
+}
+
+// NewDenial asks for a Ban.
+type NewDenial struct {
+	Ban
+	Reason string `json:"reason"`
 }
 
 // Denial is an entry of the deny list.
@@ -46,6 +51,8 @@ type Denial struct {
 	AdminID id.User   `json:"adminUserId"`
 	Reason  string    `json:"reason"`
 	Removed bool      `json:"removed,omitzero"`
+	// Approved says that it took two people.
+	Approved bool `json:"approved,omitzero"`
 }
 
 // Reach is whom a denial would touch.
@@ -53,6 +60,8 @@ type Reach struct {
 	Source
 	Accounts       int `json:"accounts"`
 	ActiveSessions int `json:"activeSessions"`
+	// NeedsApproval is for the member of staff who asks.
+	NeedsApproval bool `json:"needsApproval,omitzero"`
 }
 
 // FindingStatus says whether someone has dealt with a finding.
@@ -72,6 +81,7 @@ type Finding struct {
 	Status   FindingStatus     `json:"status"`
 	By       events.SourceKind `json:"by"`
 	Source   Source            `json:"source"`
+	Staff    *events.Person    `json:"staff,omitempty"`
 	Location geo.Location      `json:"location,omitzero"`
 	// FirstAddress is what Location goes by.
 	FirstAddress string `json:"-"`

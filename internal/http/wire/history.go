@@ -39,6 +39,13 @@ type Entry struct {
 	Refusal  fault.Code `json:"refusal,omitempty"`
 	Attempts int        `json:"attempts,omitempty"`
 
+	// These four are only in a timeline. NewDevice marks a sign-in on an unknown device, or a session that turns up on another.
+	NewDevice bool `json:"newDevice,omitzero"`
+	// CodeSentTo is the number that received the SMS code of a sign-in or a step-up.
+	CodeSentTo string        `json:"codeSentTo,omitempty"`
+	Status     events.Status `json:"status,omitempty"`
+	UndoSince  string        `json:"undoSince,omitempty"`
+
 	// Count is how many routine refreshes the entry stands for. The last was at Until, and gave SessionID.
 	Count int       `json:"count,omitempty"`
 	Until time.Time `json:"until,omitzero"`

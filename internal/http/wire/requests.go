@@ -23,10 +23,16 @@ const (
 	Reopen       Action = "reopen"
 	EndProbation Action = "endProbation"
 	Erase        Action = "erase"
+	Download     Action = "download"
+	Deny         Action = "deny"
 )
 
 // Actions lists every Action.
-var Actions = []Action{Revoke, Block, Unblock, Unlock, Move, Reset, Undo, Reopen, EndProbation, Erase}
+var Actions = []Action{Revoke, Block, Unblock, Unlock, Move, Reset, Undo, Reopen, EndProbation, Erase, Download, Deny}
+
+// Steps lists the actions that one request can join, in the order that is safe.
+// The number goes first, since an undo or a reset lets in whoever has its SIM. What opens the account goes last.
+var Steps = []Action{Move, Undo, Reset, Unlock, Reopen, Unblock}
 
 // RequestStatus is how far a request has come.
 type RequestStatus string
@@ -50,8 +56,13 @@ type Target struct {
 
 // Request is a change that one person has asked for, and that another decides.
 type Request struct {
-	ID          id.Request    `json:"id"`
-	Action      Action        `json:"action"`
+	ID     id.Request `json:"id"`
+	Action Action     `json:"action"`
+	// Steps has the action and those that were asked for with it, in the order in which they are carried out.
+	Steps  []Action `json:"steps"`
+	Denial Ban      `json:"denial,omitzero"`
+	// Reach is whom a denial would touch, while it waits.
+	Reach       Reach         `json:"reach,omitzero"`
 	Status      RequestStatus `json:"status"`
 	Reason      string        `json:"reason"`
 	PhoneNumber string        `json:"phoneNumber,omitempty"`
@@ -60,7 +71,7 @@ type Request struct {
 	ExpiresAt   time.Time     `json:"expiresAt"`
 	DecidedBy   events.Person `json:"decidedBy,omitzero"`
 	DecidedAt   time.Time     `json:"decidedAt,omitzero"`
-	// Note is why it was declined.
+	// Note is why it was declined, or has expired early.
 	Note     string           `json:"note,omitempty"`
 	Accounts []RequestAccount `json:"accounts"`
 	// Seen stands for the accounts as the effects show them. An approval must repeat it.
@@ -72,12 +83,27 @@ type RequestAccount struct {
 	Target
 	Effect *Effect `json:"effect,omitempty"`
 	Result *Result `json:"result,omitempty"`
+	// Owner stands in for the Effect's once the request no longer waits.
+	Owner *Owner `json:"owner,omitempty"`
+	// Conflicts are the other requests that are still to change the account.
+	Conflicts []Conflict `json:"conflicts,omitempty"`
+}
+
+// Owner says whose an account is. The number is masked in a request for several.
+type Owner struct {
+	PhoneNumber string `json:"phoneNumber"`
+	FirstName   string `json:"firstName"`
+}
+
+// Conflict is another request.
+type Conflict struct {
+	ID    id.Request `json:"id"`
+	Steps []Action   `json:"steps"`
 }
 
 // Effect is what an action would do to an account now.
 type Effect struct {
-	PhoneNumber  string       `json:"phoneNumber"`
-	FirstName    string       `json:"firstName"`
+	Owner
 	LastSignInAt *time.Time   `json:"lastSignInAt"`
 	Changes      []Difference `json:"changes"`
 	EndsSessions int          `json:"endsSessions"`
@@ -86,8 +112,14 @@ type Effect struct {
 	// Remaining is what an undo could not take back, and Refusal why the action would fail.
 	Remaining []events.Setting `json:"remaining,omitempty"`
 	Refusal   fault.Code       `json:"refusal,omitempty"`
+	// TakenBy is the account that has the number of a move, or has left it lately.
+	TakenBy id.User `json:"takenBy,omitzero"`
+	// Unknown says that the history for an undo could not be read in time. The undo can be approved all the same.
+	Unknown bool `json:"unknown,omitzero"`
 	// ChangedSince says that the account is no longer as the asker saw it.
 	ChangedSince bool `json:"changedSince,omitzero"`
+	// BarredSince says that it was blocked or closed after the request, which will therefore not open it.
+	BarredSince bool `json:"barredSince,omitzero"`
 }
 
 // Difference is a setting, or the status, before and after. Each value is for people, and an empty one means none.
@@ -104,6 +136,8 @@ type Result struct {
 	Undone               []events.Setting `json:"undone,omitempty"`
 	Remaining            []events.Setting `json:"remaining,omitempty"`
 	Refusal              fault.Code       `json:"refusal,omitempty"`
+	// NotDone has the step that was refused, and those that were left out for that.
+	NotDone []Action `json:"notDone,omitempty"`
 }
 
 // Link leads to the console, from the listener that gave it.

@@ -175,6 +175,9 @@ func (o *Event) find(s events.Stored, e *events.NamedInFinding) {
 	if o.kind, o.StatusID, o.SeverityID = detectionFinding.activity(2, "Update"), unseen, high; !s.Owner.IsZero() {
 		o.Resources = []resource{{"User", s.Owner}}
 	}
+	if e.By == events.StaffSource {
+		o.Resources = []resource{{"Staff", e.Staff.ID}}
+	}
 	o.Finding = findingInfo{UID: e.Finding.String(), Title: e.Rule.Words(), Types: []events.Rule{e.Rule}}
 	if e.First {
 		o.kind, o.Finding.FirstSeen = detectionFinding.activity(1, "Create"), e.SeenAt.UnixMilli()

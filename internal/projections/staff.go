@@ -1,0 +1,74 @@
+package projections
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/defence"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/id"
+)
+
+// StaffNamed returns the first few who have entered the console under a name that holds a text, in any letter case.
+func (m *ReadModels) StaffNamed(ctx context.Context, text string) (found []events.Person, _ error) {
+	const most = 20
+	if err := m.await(ctx, staffModel); err != nil {
+		return nil, err
+	}
+	all, err := pgx.CollectRows(m.queries[staffModel].Query(ctx,
+		`select distinct admin_id, name, verified from staff_entries order by name, admin_id`), pgx.RowToStructByPos[events.Person])
+	// Postgres's lower() knows only the letters of its locale.
+	found = slices.DeleteFunc(all, func(p events.Person) bool { return !strings.Contains(strings.ToLower(p.Name), strings.ToLower(text)) })
+	return found[:min(len(found), most)], err
+}
+
+// Downloaded returns the accounts whose data someone has downloaded within a day.
+func (m *ReadModels) Downloaded(ctx context.Context, by id.User) ([]id.User, error) {
+	if err := m.await(ctx, adminActionsModel); err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(m.queries[adminActionsModel].Query(ctx, `select distinct user_id from admin_actions
+		where admin_id = $1 and occurred_at > $2 and operation = any($3) and refusal is null and user_id is not null`,
+		by, m.now().Add(-defence.Day), events.Downloads), pgx.RowTo[id.User])
+}
+
+// Busy asks who has done something to unusually many accounts.
+type Busy struct {
+	Rule       events.Rule
+	Operations []events.Operation
+	// InADay and InABurst are how many accounts that takes, since the person's last finding under the rule was closed.
+	InADay, InABurst int
+	// Since leaves out whoever has done nothing from then on.
+	Since time.Time
+}
+
+// BusyStaff returns those who have no open finding for it. It knows the people of the console, and no machine client's.
+func (m *ReadModels) BusyStaff(ctx context.Context, q Busy) ([]events.Person, error) {
+	if err := cmp.Or(m.await(ctx, staffModel), m.await(ctx, adminActionsModel), m.await(ctx, findingsModel)); err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(m.queries[staffModel].Query(ctx, `
+		select e.* from (
+			select distinct on (admin_id) admin_id, name, verified from staff_entries e
+			where occurred_at > $1::timestamptz - interval '1h'
+				and exists (select from admin_actions where admin_id = e.admin_id and occurred_at >= $2)
+			order by admin_id, position desc
+		) e, lateral (
+			select count(*) filter (where c.id is null) as open,
+				coalesce((array_agg(c.position order by c.position desc) filter (where c.id is not null))[1], '') as closed
+			from findings f left join finding_closings c using (id) where f.rule = $3 and (f.staff->>'id')::uuid = e.admin_id
+		) past, lateral (
+			select count(*) as in_a_day, max(lately) as in_a_burst from (
+				select count(*) over (order by min(occurred_at) range $7::interval preceding) as lately from admin_actions
+				where admin_id = e.admin_id and occurred_at > $1 and position > closed
+					and operation = any($4) and refusal is null and user_id is not null
+				group by user_id
+			) accounts
+		) counts where open = 0 and (in_a_day >= $5 or in_a_burst >= $6)`,
+		m.now().Add(-defence.Day), q.Since, q.Rule, q.Operations, q.InADay, q.InABurst, defence.Burst), pgx.RowToStructByPos[events.Person])
+}
