@@ -1352,9 +1352,13 @@ paths:
       security: *ledgerReader
       parameters:
         - $ref: "#/components/parameters/AdminUserId"
+        - {name: ipAddress, in: query, description: Only those that overlap this address or network., schema: {type: string}}
+        - {name: deviceId, in: query, description: Only those of this device., schema: {type: string, maxLength: 128}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
+        - $ref: "#/components/parameters/Cursor"
       responses:
         "200":
-          description: All of them, the oldest first.
+          description: A page, the oldest first.
           content:
             application/json:
               schema:
@@ -1369,7 +1373,9 @@ paths:
       operationId: addDenial
       tags: [Defence]
       summary: Stop a source from signing in, asking for a code, stepping up and refreshing
-      description: Every replica follows within 5 seconds. No session is revoked, and signing out still works.
+      description: |
+        Every replica follows within 5 seconds. No session is revoked, and signing out still works.
+        A member of staff whose denials would reach too far gets 403 IDENTITY_APPROVAL_REQUIRED, and makes a request instead.
       security: [{machine: [admin]}]
       parameters:
         - $ref: "#/components/parameters/AdminUserId"
@@ -1415,14 +1421,7 @@ paths:
           description: The source as an entry would spell it, and its counts.
           content:
             application/json:
-              schema:
-                type: object
-                required: [accounts, activeSessions]
-                properties:
-                  ipAddress: {type: string}
-                  deviceId: {type: string}
-                  accounts: {type: integer, description: Those that it has ever touched.}
-                  activeSessions: {type: integer, description: Those that were last used from it.}
+              schema: {$ref: "#/components/schemas/Reach"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -1498,7 +1497,7 @@ paths:
     get:
       operationId: listFindingAccounts
       tags: [Defence]
-      summary: List a finding's accounts, with what its source has done to each since it began
+      summary: List a finding's accounts, with all that its source has done to each
       security: *ledgerReader
       parameters:
         - &findingId {name: findingId, in: path, required: true, schema: {type: string, format: uuid}}
@@ -1714,7 +1713,7 @@ paths:
       tags: [Ledger]
       summary: Check the hash chains and the revocation read model, of one user or of all
       security: *ledgerReader
-      parameters: &ledgerScope
+      parameters:
         - $ref: "#/components/parameters/AdminUserId"
         - $ref: "#/components/parameters/ByUser"
       responses:
@@ -1731,7 +1730,10 @@ paths:
       tags: [Ledger]
       summary: Write a signed case file, of one user or of all
       security: *ledgerReader
-      parameters: *ledgerScope
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/ByUser"
+        - $ref: "#/components/parameters/DownloadReason"
       responses:
         "200":
           description: JSON lines, the last of which signs the others.
@@ -1781,6 +1783,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/UserId"
         - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/DownloadReason"
       responses:
         "200":
           description: The account and its history without the staff's notes.
@@ -1820,6 +1823,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/UserId"
         - $ref: "#/components/parameters/AdminUserId"
+        - $ref: "#/components/parameters/DownloadReason"
       responses:
         "200": {description: The page., content: {text/html: {}}}
         4XX: {$ref: "#/components/responses/Problem"}
@@ -1858,6 +1862,28 @@ paths:
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
+  /api/admin/v1/staff/search:
+    post:
+      operationId: searchStaff
+      tags: [Staff]
+      summary: Find those who have entered the console, by a part of their name
+      security: *ledgerReader
+      parameters:
+        - $ref: "#/components/parameters/AdminUserId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [name], additionalProperties: false, properties: {name: {type: string, minLength: 1, maxLength: 128}}}
+      responses:
+        "200":
+          description: The first 20.
+          content:
+            application/json:
+              schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/Person"}}, nextCursor: {$ref: "#/components/schemas/NextCursor"}}}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
   /api/admin/v1/staff/sessions:
     get:
       operationId: listStaffSessions
@@ -1880,6 +1906,7 @@ paths:
       operationId: endStaffSession
       tags: [Staff]
       summary: End one's own session, or as a supervisor anyone's
+      description: Ending any but one's own also declines the requests that its person waits for.
       security: [{staff: []}, {machine: [admin]}]
       parameters:
         - $ref: "#/components/parameters/AdminUserId"
@@ -1915,7 +1942,9 @@ paths:
       operationId: askForChange
       tags: [Staff]
       summary: Ask for a change
-      description: Its id is the Idempotency-Key. Revoking and blocking start at once. All else waits for a supervisor.
+      description: |
+        Its id is the Idempotency-Key. Revoking and blocking are carried out before the answer. All else waits for a supervisor.
+        Asking for an undo ends the accounts' sessions at once.
       security: [{staff: []}]
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
@@ -1937,6 +1966,8 @@ paths:
       tags: [Staff]
       summary: One's own requests, or as a supervisor everyone's
       security: [{staff: []}]
+      parameters:
+        - {name: userId, in: query, description: "Gives instead anyone's requests that are still to change this account, the oldest first.", schema: {type: string, format: uuid}}
       responses:
         "200":
           description: The latest 200. Those that wait come first.
@@ -1968,7 +1999,9 @@ paths:
       operationId: approveRequest
       tags: [Staff]
       summary: Approve someone else's request
-      description: If an account has changed since the request was read, the answer is 409 IDENTITY_ACCOUNT_CHANGED.
+      description: |
+        An account that has changed since the request was read is left out, except from an undo.
+        If that leaves nothing to do, the answer is 409 IDENTITY_ACCOUNT_CHANGED.
       security: [{staff: []}]
       parameters:
         - {name: requestId, in: path, required: true, schema: {type: string, format: uuid}}
@@ -2711,6 +2744,13 @@ components:
       required: true
       description: The person who acts. It goes into the audit.
       schema: {type: string, format: uuid}
+    DownloadReason:
+      name: X-Admin-Reason
+      in: header
+      description: |
+        Why, in up to 512 characters of percent-encoded UTF-8. It goes into the audit. Staff must give one.
+        Past their daily number of people they get 403 IDENTITY_APPROVAL_REQUIRED, and make a request for the download.
+      schema: {type: string}
     IdempotencyKey:
       name: Idempotency-Key
       in: header
@@ -3069,7 +3109,17 @@ components:
         adminUserId: {type: string, format: uuid}
         reason: {type: string}
         removed: {type: boolean}
-    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests]}
+        approved: {type: boolean, description: It took two people.}
+    Reach:
+      type: object
+      required: [accounts, activeSessions]
+      properties:
+        ipAddress: {type: string}
+        deviceId: {type: string}
+        accounts: {type: integer, description: Those that it has ever touched.}
+        activeSessions: {type: integer, description: Those that were last used from it.}
+        needsApproval: {type: boolean, description: The member of staff who asks for this preview cannot deny it alone.}
+    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking]}
     FindingStatus: {type: string, enum: [Open, Closed]}
     Finding:
       type: object
@@ -3080,8 +3130,9 @@ components:
         rule: {$ref: "#/components/schemas/FindingRule"}
         summary: {type: string, description: For people.}
         status: {$ref: "#/components/schemas/FindingStatus"}
-        by: {type: string, enum: [network, device], description: "A network is a /24, a /64 or a /48. The source is its one address, if no other took part and `unknownNumbers` is not set."}
+        by: {type: string, enum: [network, device, staff], description: "A network is a /24, a /64 or a /48. The source is its one address, if no other took part and `unknownNumbers` is not set."}
         source: {$ref: "#/components/schemas/Source"}
+        staff: {allOf: [$ref: "#/components/schemas/Person"], description: Whom a finding by staff concerns. It has no source and names no accounts.}
         location: {$ref: "#/components/schemas/Location"}
         accounts: {type: integer}
         userIds: {type: array, items: {type: string, format: uuid}, description: The first 100.}
@@ -3206,7 +3257,11 @@ components:
         signInMethod: {$ref: "#/components/schemas/SignInMethod"}
         revokedReason: {$ref: "#/components/schemas/RevokedReason"}
         operation: {type: string}
-        comment: {type: string}
+        comment: {type: string, description: Support is not given the reason for a legal hold.}
+        newDevice: {type: boolean, description: "A sign-in on an unknown device, or a session that turns up on another."}
+        codeSentTo: {type: string, description: The number that received the SMS code of a sign-in or a step-up.}
+        status: {allOf: [$ref: "#/components/schemas/UserStatus"], description: The one that was set.}
+        undoSince: {type: string, format: date-time, description: It makes a reset an undo.}
         count: {type: integer, description: How many routine refreshes the entry stands for.}
         until: {type: string, format: date-time, description: "The last of those refreshes, or the end of a lockout."}
     Report:
@@ -3364,6 +3419,7 @@ components:
         clientId: {type: string}
         startedAt: {type: string, format: date-time}
         expiresAt: {type: string, format: date-time}
+        expiresIn: {type: integer, description: The seconds that are left of one's own.}
     Delivery:
       type: object
       required: [method]
@@ -3381,20 +3437,33 @@ components:
         aud: {type: array, items: {type: string}}
         events_supported: {type: array, items: {type: string}}
         events_delivered: {type: array, items: {type: string}}
-    Action: {type: string, enum: [revoke, block, unblock, unlock, move, reset, undo, reopen, endProbation, erase]}
+    Action: {type: string, enum: [revoke, block, unblock, unlock, move, reset, undo, reopen, endProbation, erase, download, deny]}
+    Steps: {type: array, items: {$ref: "#/components/schemas/Action"}, description: In the order in which they are carried out.}
+    Ban:
+      type: object
+      description: Give exactly one of ipAddress and deviceId.
+      required: [seconds]
+      additionalProperties: false
+      properties:
+        <<: *sourceProperties
+        seconds: {type: integer, minimum: 60, maximum: 31622400}
     Wish:
       type: object
-      required: [action, accounts]
+      required: [action]
       additionalProperties: false
       properties:
         action: {$ref: "#/components/schemas/Action"}
+        also:
+          type: array
+          items: {$ref: "#/components/schemas/Action"}
+          description: More steps of the same job. These can be joined, and are carried out in this order - move, undo or reset, unlock, reopen, unblock.
+        denial: {allOf: [$ref: "#/components/schemas/Ban"], description: "For deny, which takes no accounts."}
         phoneNumber: {type: string, description: "For move, which takes one account."}
         reason: {type: string, maxLength: 512, description: Only a preview may lack it.}
         accounts:
           type: array
-          minItems: 1
           maxItems: 500
-          description: More than one needs an investigator.
+          description: More than one needs an investigator, and then numbers and emails are shown masked.
           items:
             type: object
             required: [userId]
@@ -3405,10 +3474,13 @@ components:
               sessionId: {type: string, format: uuid, description: For endProbation.}
     Request:
       type: object
-      required: [id, action, status, reason, askedBy, askedAt, expiresAt, accounts]
+      required: [id, action, steps, status, reason, askedBy, askedAt, expiresAt, accounts]
       properties:
         id: {type: string, format: uuid}
         action: {$ref: "#/components/schemas/Action"}
+        steps: {$ref: "#/components/schemas/Steps"}
+        denial: {$ref: "#/components/schemas/Ban"}
+        reach: {$ref: "#/components/schemas/Reach"}
         status: {type: string, enum: [Waiting, Running, Done, Incomplete, Declined, Expired]}
         reason: {type: string}
         phoneNumber: {type: string}
@@ -3417,7 +3489,7 @@ components:
         expiresAt: {type: string, format: date-time}
         decidedBy: {$ref: "#/components/schemas/Person"}
         decidedAt: {type: string, format: date-time}
-        note: {type: string, description: Why it was declined.}
+        note: {type: string, description: "Why it was declined, or has expired early."}
         seen: {type: string, description: Stands for the accounts as their effects show them. An approval repeats it.}
         accounts: {type: array, items: {$ref: "#/components/schemas/RequestAccount"}}
     RequestAccount:
@@ -3425,6 +3497,15 @@ components:
       required: [userId]
       properties:
         <<: *targetProperties
+        owner:
+          type: object
+          description: Whose the account is. It is given when one request is read that no longer waits.
+          required: [phoneNumber, firstName]
+          properties: {phoneNumber: {type: string}, firstName: {type: string}}
+        conflicts:
+          type: array
+          description: The other requests that are still to change the account.
+          items: {type: object, required: [id, steps], properties: {id: {type: string, format: uuid}, steps: {$ref: "#/components/schemas/Steps"}}}
         effect:
           type: object
           description: What the action would do now.
@@ -3440,6 +3521,9 @@ components:
             trusts: {$ref: "#/components/schemas/Device"}
             remaining: &settings {type: array, items: {$ref: "#/components/schemas/Setting"}}
             refusal: {type: string, description: The error code with which it would fail.}
+            takenBy: {type: string, format: uuid, description: "The account that has the number of a move, or has left it lately."}
+            unknown: {type: boolean, description: The history for an undo could not be read in time. It can be approved all the same.}
+            barredSince: {type: boolean, description: "The account was blocked or closed after the request, which will therefore not open it."}
             changedSince: {type: boolean, description: The account is no longer as the asker saw it.}
         result:
           type: object
@@ -3451,3 +3535,4 @@ components:
             undone: *settings
             remaining: *settings
             refusal: {type: string}
+            notDone: {$ref: "#/components/schemas/Steps"}

@@ -92,7 +92,8 @@ func samples() []Event {
 		&SecurityReset{true, []Setting{PhoneSetting}, true, true, app, 12,
 			Private(&[]WholePasskey{{id.Passkey{10}, Credential{"private id", "private key", true, "private name"}, 1, at, at}})},
 		&AdminActed{Result: AdminResult{Remaining: []Setting{PhoneSetting}}},
-		&CodeInDoubt{request}, &ChangeRefused{EmailSetting}, &NamedInFinding{id.Finding{14}, true, Guessing, NetworkSource, device, at},
+		&CodeInDoubt{request}, &ChangeRefused{EmailSetting},
+		&NamedInFinding{id.Finding{14}, true, Guessing, NetworkSource, device, at, Person{}},
 		&SessionRevoked{Holder: device}, &SignInRefused{OverBudget: true}, &AdminAccessed{Comment: Private("private comment")},
 		&UserSignedIn{App: "shop", Via: id.Family{15}, Code: ticket, Scope: "openid", RetryKey: "a hash"}, &SessionRevoked{App: "shop"},
 		&FirstFactorPassed{RetryKey: "a hash"}, &ClaimsSet{Private[Claims]("private claims")},
@@ -108,7 +109,7 @@ func samples() []Event {
 		&MessageDue{
 			AboutChange, ByEmail, Private("private email"), "en", []Notice{"PinCodeSet"}, session, IOS, device, SMS, true, true, true,
 		},
-		&SignInRefused{NewNumber: true},
+		&SignInRefused{NewNumber: true}, &NamedInFinding{Staff: Person{id.User{16}, "an agent", true}},
 	}
 }
 

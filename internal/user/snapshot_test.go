@@ -55,6 +55,7 @@ func userWithEveryFieldSet(t *testing.T) *User {
 		u.Apply(event, now)
 	}
 	u.profile.Imported, u.undoLeft, u.unlockedAt, u.contest = true, settings{events.PhoneSetting}, now, contest{true, true}
+	u.barredBy = 1
 	for field, value := range reflect.ValueOf(*u).Fields() {
 		if value.IsZero() {
 			t.Errorf("this test does not set %s", field.Name)

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -188,4 +189,19 @@ func TestResourceNarrowsAMachinesToken(t *testing.T) {
 	Equal(t, "the answers", append(Claims(ask("orders").Access).Audience, ask("payments").Error), []string{"orders", "invalid_target"})
 	w.AsApp(RelyingParty{ID: clients.AdminSystem, Secret: w.AdminSecret}, "/oauth/token", "grant_type", "client_credentials",
 		"resource", "orders").Want(400)
+}
+
+func TestRevokingAnAppsEndedSessionWithItsRotationEndsItsBrowser(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	shop, d := w.addApp("shop", broker), w.NewUser()
+	b := w.NewBrowser().Open(shop.Authorize()).SignIn(d.Phone)
+	ended := b.Redeem(shop)
+	w.SignOut(ended.Device, "").Want(204)
+	revoke := func(follow bool) int {
+		return len(w.Revoke(d.UserID, fmt.Sprintf(`{"sessionId": %q, "followRotation": %t}`, ended.SessionID, follow)).Result().RevokedSessionIDs)
+	}
+	Equal(t, "without it, with it, and again", []int{revoke(false), revoke(true), revoke(true)}, []int{0, 1, 0})
+	Equal(t, "the browser", b.Open(shop.Authorize("prompt", "none")).Answer("error"), "login_required")
+	w.Refresh(d)
 }

@@ -115,12 +115,23 @@ func TestAFindingOutlastsNewKeysAndErasureTakesItsSourceAndNote(t *testing.T) {
 func TestStolenTokensLeadToTheThiefEvenIfTheOwnersShowTheOldOnes(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, watched)
-	for i, d := range w.crowd(5) {
-		w.Refresh(d, forwardedFor("203.0.113.9"))
-		w.advance(time.Minute)
+	robbed, thief, script := w.crowd(5), forwardedFor("203.0.113.9"), Header{Name: "User-Agent", Value: "curl"}
+	w.advance(time.Minute)
+	stolenAt := w.now()
+	for _, d := range robbed {
+		w.Do("PATCH", MePath, Object("firstName", "Eve"), Bearer(w.Refresh(d, thief, script).Access), thief, script).Want(200)
+	}
+	w.advance(time.Hour)
+	for i, d := range robbed {
 		w.TryRefresh(d, forwardedFor(fmt.Sprintf("198.18.%d.1", i))).Want(401)
 	}
-	w.wantFindings("five", "Open ReusedTokens 203.0.113.9 5")
+	found := w.wantFindings("five", "Open ReusedTokens 203.0.113.9 5")[0]
+	accounts := List[wire.Match](w.Client, "/findings/"+found.ID.String()+"/accounts?")
+	Equal(t, "accounts", len(accounts), 5)
+	for _, m := range accounts {
+		Equal(t, "his changes, long before the reuse", m.Changes, 1)
+		Equal(t, "from when to undo", m.UndoSince, &stolenAt)
+	}
 }
 
 func TestNewDevicesAreNoFindingWhereManyAreAtHomeUnlessTheyComeInABurst(t *testing.T) {

@@ -39,7 +39,7 @@ var staffMoves = func() map[route]staffMove {
 		"GET /users/{userId}": {}, "GET /users/{userId}/sessions": {}, "GET /users/{userId}/export": {},
 
 		"POST /staff/links": {}, "GET /staff/me": {}, "GET /staff/sessions": {}, "DELETE /staff/sessions/{sessionId}": {fields: "reason"},
-		"POST /requests/preview": {}, "POST /requests": {}, "GET /requests": {}, "GET /requests/{requestId}": {},
+		"POST /staff/search": {fields: "name"}, "POST /requests/preview": {}, "POST /requests": {}, "GET /requests": {}, "GET /requests/{requestId}": {},
 		"POST /requests/{requestId}/approve": {}, "POST /requests/{requestId}/decline": {fields: "reason"},
 
 		"GET /denials": {}, "POST /denials/preview": {fields: "deviceId"}, "POST /denials": {fields: "reason deviceId"},
@@ -65,7 +65,7 @@ func (h *heist) agentsValues() map[string]string {
 	}
 	return map[string]string{
 		"reason": "The customer asked", "phoneNumber": NewPhone(), "undoSince": h.w.now().Add(-time.Hour).Format(time.RFC3339),
-		"sessionId": cmp.Or(session, uuid.NewString()), "userId": h.owner.phone.UserID, "deviceId": "nobody's",
+		"sessionId": cmp.Or(session, uuid.NewString()), "userId": h.owner.phone.UserID, "deviceId": "nobody's", "name": "support",
 	}
 }
 
@@ -99,7 +99,12 @@ func (h *heist) agentHelpsHim() {
 	h.tell("an agent with", role, "calls", r, answer.Outcome())
 	if actions := strings.Fields(staffMoves[r].action); len(actions) > 0 {
 		h.must(answer.Outcome() == "IDENTITY_APPROVAL_REQUIRED", "no role makes such a change alone", answer)
-		if asked := agent.Call("POST", "/requests", h.wish(pick(h, actions...), values).String()); asked.Status == 200 {
+		action := pick(h, actions...)
+		if asked := agent.Call("POST", "/requests", h.wish(action, values).String()); asked.Status == 200 {
+			if action == "undo" {
+				h.adminEndedSessions(h.blocked)
+				before = h.account()
+			}
 			path := "/requests/" + As[struct{ ID string }](asked).ID
 			h.must(agent.TryApprove(path).Status == 403 && agent.Request(path).Status == "Waiting", "nobody approves their own request")
 		}
@@ -124,7 +129,7 @@ func (h *heist) agentCalls(agent Staff, r route, values map[string]string) *Resp
 	method, path := h.at(r, values["sessionId"])
 	switch path = strings.TrimPrefix(path, adminPath); {
 	case method == "GET":
-		return agent.Call(method, path+"?"+Form(fields...).Encode(), "")
+		return agent.Call(method, path+"?"+Form(fields...).Encode(), "", because(values["reason"]))
 	case path == "/requests" || path == "/requests/preview":
 		return agent.Call(method, path, h.wish("reset", values).String())
 	}

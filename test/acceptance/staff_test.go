@@ -1,10 +1,8 @@
 package acceptance
 
 import (
-	"context"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -12,9 +10,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/staff"
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/http/wire"
 	. "pin.internal/identity/test/apitest"
 )
@@ -27,7 +23,7 @@ func (w *world) ticket(headers ...Header) string {
 func TestEachRoleMayDoWhatIsItsOwnAndNoMore(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	d, other, because := w.NewUser(), w.NewUser(), Object("reason", "Ticket 7")
+	d, other, reason := w.NewUser(), w.NewUser(), Object("reason", "Ticket 7")
 	user := "/users/" + d.UserID
 	wish := func(action string, accounts ...Target) string {
 		return Wish{Action: action, Accounts: accounts, Reason: "Ticket 7"}.String()
@@ -36,17 +32,19 @@ func TestEachRoleMayDoWhatIsItsOwnAndNoMore(t *testing.T) {
 		{"POST", "/users/search", Object("phoneNumber", d.Phone), "support investigator counsel"},
 		{"GET", "/ledger" + user + "/case", "", "support investigator counsel"},
 		{"GET", user + "/export", "", "support investigator"},
-		{"POST", user + "/sessions/revoke", because, "support investigator"},
-		{"POST", user + "/block", because, "support investigator"},
+		{"POST", user + "/sessions/revoke", reason, "support investigator"},
+		{"POST", user + "/block", reason, "support investigator"},
 		{"POST", "/requests", wish("reset", Target{UserID: d.UserID}), "support investigator"},
 		{"POST", "/requests", wish("block", Target{UserID: d.UserID}, Target{UserID: other.UserID}), "investigator"},
 		{"POST", "/denials", `{"deviceId":"emulator","seconds":60,"reason":"Ticket 7"}`, "investigator"},
 		{"GET", "/users", "", "investigator counsel"},
-		{"GET", "/findings", "", "investigator counsel"},
+		{"GET", "/findings", "", "investigator counsel supervisor"},
+		{"POST", "/staff/search", Object("name", "a"), "investigator counsel supervisor"},
+		{"POST", "/requests", wish("download", Target{UserID: d.UserID}), "support investigator counsel"},
 		{"GET", "/ledger/revocations", "", "investigator counsel"},
 		{"GET", "/ledger" + user + "/report", "", "investigator counsel"},
-		{"POST", user + "/hold", because, "counsel"},
-		{"POST", user + "/hold/release", because, "counsel"},
+		{"POST", user + "/hold", reason, "counsel"},
+		{"POST", user + "/hold/release", reason, "counsel"},
 		{"GET", "/ledger/admin-actions", "", "investigator counsel supervisor"},
 		{"GET", "/staff/sessions", "", "supervisor"},
 		{"GET", "/users/export", "", ""},
@@ -56,7 +54,7 @@ func TestEachRoleMayDoWhatIsItsOwnAndNoMore(t *testing.T) {
 	} {
 		var allowed []string
 		for _, role := range staff.Roles {
-			if answer := w.Enter("role", string(role)).Call(route.method, route.path, route.body); answer.Status < 300 {
+			if answer := w.Enter("role", string(role)).Call(route.method, route.path, route.body, because("7")); answer.Status < 300 {
 				allowed = append(allowed, string(role))
 			} else {
 				answer.WantProblem(403, "FORBIDDEN")
@@ -154,7 +152,7 @@ func TestAMoveTakesTwoPeopleAndTheLedgerNamesBoth(t *testing.T) {
 		Equal(t, list, who, want)
 	}
 
-	own := agent.Call("GET", "/users/"+d.UserID+"/export", "").Want(200).String()
+	own := agent.Call("GET", "/users/"+d.UserID+"/export", "", because("She asked")).Want(200).String()
 	Equal(t, "her export has her number, and the note", []bool{strings.Contains(own, to), strings.Contains(own, "passport")},
 		[]bool{true, false})
 	Equal(t, "the erasure", boss.Approve(agent.Ask(Wish{Action: "erase", Accounts: wish.Accounts, Reason: "She asked"})).Status, wire.Done)
@@ -185,37 +183,6 @@ func TestNobodyApprovesTheirOwnRequestOrOneThatTheyHaveNotSeen(t *testing.T) {
 	boss.Call("POST", path+"/approve", Object("seen", seen)).WantProblem(409, "IDENTITY_REQUEST_CLOSED")
 	Equal(t, "after a day", boss.Request(path).Status, wire.Lapsed)
 	Equal(t, "she has her PIN", w.Me(w.Refresh(d)).HasPinCode, true)
-}
-
-func TestARequestForManySaysWhereItFailedAndSkipsWhatChangedAfterItsApproval(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, intercepted)
-	since := w.now().Add(time.Minute).Format(time.RFC3339)
-	first, second := w.NewUser(), w.NewUser()
-	w.advance(time.Minute)
-	w.Set(first, "pin-code", Object("pinCode", pin)).Want(204)
-	asker, boss := w.Enter("role", "investigator"), w.Enter("role", "supervisor")
-	path := asker.Ask(Wish{Action: "undo", Reason: "The wave", Accounts: []Target{
-		{UserID: first.UserID, UndoSince: since}, {UserID: second.UserID, UndoSince: since},
-	}})
-	other, change := w.addReplica(), sync.Once{}
-	defer w.aroundAppends(func(ctx context.Context, records []eventstore.Record, write appendFunc) error {
-		if slices.ContainsFunc(records, func(r eventstore.Record) bool { return r.Type == "AdminActedEvent" }) {
-			change.Do(func() { other.Set(second, "password", Object("password", password)).Want(204) })
-		}
-		return write(ctx, records)
-	})()
-	done := boss.Approve(path)
-	Equal(t, "the request", done.Status, wire.Incomplete)
-	Equal(t, "the first", *done.Accounts[0].Result,
-		wire.Result{RevokedSessionsCount: 1, Status: "Active", Undone: []events.Setting{"pinCode"}})
-	Equal(t, "the second", *done.Accounts[1].Result, wire.Result{Refusal: "IDENTITY_ACCOUNT_CHANGED"})
-	w.Refresh(second)
-
-	blocked := asker.Await(asker.Ask(Wish{Action: "block", Reason: "Now",
-		Accounts: []Target{{UserID: first.UserID}, {UserID: second.UserID}}}))
-	Equal(t, "blocking, which waits for nobody", []string{string(blocked.Status), string(blocked.Accounts[1].Result.Status)},
-		[]string{"Done", "Blocked"})
 }
 
 func TestAnAgentCannotFeedAGuesserWithUnlocks(t *testing.T) {

@@ -36,7 +36,9 @@ func (s Staff) Call(method, path, body string, headers ...Header) *Response {
 // Wish is the body of a request for a change.
 type Wish struct {
 	Action      string   `json:"action"`
-	Accounts    []Target `json:"accounts"`
+	Also        []string `json:"also,omitempty"`
+	Denial      wire.Ban `json:"denial,omitzero"`
+	Accounts    []Target `json:"accounts,omitempty"`
 	PhoneNumber string   `json:"phoneNumber,omitempty"`
 	Reason      string   `json:"reason,omitempty"`
 }

@@ -61,7 +61,8 @@ func TestTheDemosCaseIsWorkedInTheConsoleByKeyboard(t *testing.T) {
 	b.inspect("user")
 	b.press("#slider", kb.Home)
 	b.await("#state h3", "not yet registered")
-	b.press("#report", kb.Enter)
+	b.press("#export-case", kb.Enter)
+	b.press("#files [name=reason]", "Complaint 7"+kb.Enter)
 	report := downloads("case-*.html")
 	b.press("#case-file", kb.Enter)
 	wantSigned(t, service.env, downloads("case-*.jsonl"))
@@ -83,10 +84,19 @@ func TestTheDemosCaseIsWorkedInTheConsoleByKeyboard(t *testing.T) {
 	b.press("nav [href$='/findings']", kb.Enter)
 	b.await("h1", "Findings")
 	b.inspect("findings")
+	b.follow("used twice")
+	b.await("#chosen", "9 of 9 accounts")
+	b.press("#preview", kb.Enter)
+	b.await(".preview h3", "9 accounts")
+	b.press("#deny", kb.Enter)
+	b.because("section:has(> div > form [name=seconds])", "The wave")
+	b.reads("Denied: ")
+	b.press("nav [href$='/findings']", kb.Enter)
+	b.await("h1", "Findings")
 	b.follow("new device")
 	b.await("#chosen", "accounts chosen")
 	b.press("#preview", kb.Enter)
-	b.await("#effects", "drop@example.net → ")
+	b.await("#effects", "@example.net → ")
 	b.press("tbody tr:last-child input", " ")
 	Equal(t, "a preview of another choice", b.texts(".preview"), nil)
 	accounts := b.texts("tbody td:nth-child(2)")
@@ -103,6 +113,12 @@ func TestTheDemosCaseIsWorkedInTheConsoleByKeyboard(t *testing.T) {
 			Equal(t, "his email stays only where it was unticked", u.Email == "drop@example.net", i == len(accounts)-1)
 		}
 	}
+
+	b.press("nav [href$='/requests']", kb.Enter)
+	Eventually(t, "the supervisor is told of so many sign-outs", func() bool {
+		return len(List[struct{}](&service.Client, "/findings?rule=StaffBlocking")) > 0
+	})
+	b.inspect("requests", func() { b.reads("signed out unusually many accounts") })
 
 	b.press("nav [href$='/admin-actions']", kb.Enter)
 	b.await("tbody tr", "investigator (asserted by dev), approved by supervisor")

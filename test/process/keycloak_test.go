@@ -21,7 +21,7 @@ const realm = `{
 		"clientId": "console", "secret": "only for this test", "redirectUris": ["%s/console/callback"],
 		"attributes": {"pkce.code.challenge.method": "S256"},
 		"protocolMappers": [{"name": "groups", "protocol": "openid-connect", "protocolMapper": "oidc-group-membership-mapper",
-			"config": {"claim.name": "groups", "full.path": "false", "id.token.claim": "true"}}]
+			"config": {"claim.name": "groups", "full.path": "true", "id.token.claim": "false", "userinfo.token.claim": "true"}}]
 	}]
 }`
 
@@ -42,7 +42,7 @@ func TestStaffSignInWithKeycloakAndTheLedgerHasTheirNames(t *testing.T) {
 	issuer := "http://" + provider + "/realms/company"
 	r := newCluster(t).serve("IDENTITY_ADMIN_LISTEN="+strings.TrimPrefix(admin, "http://"), "IDENTITY_URL="+admin,
 		"IDENTITY_STAFF_ISSUER="+issuer, "IDENTITY_STAFF_CLIENT_ID=console", "IDENTITY_STAFF_CLIENT_SECRET=only for this test",
-		"IDENTITY_STAFF_ROLES=Help desk=support, Leads=Supervisor")
+		"IDENTITY_STAFF_ROLES=Help desk=support, /Leads=Supervisor")
 	d, to := r.NewUser(), NewPhone()
 	r.Do("GET", "/console", "").Want(404)
 	r.run("console").wantExit(0).wantOutput("company's account", admin+"/console\n")
@@ -61,7 +61,7 @@ func TestStaffSignInWithKeycloakAndTheLedgerHasTheirNames(t *testing.T) {
 		b.press("#password", name+kb.Enter)
 	}
 	signIn("seller", "")
-	b.reads("None of your groups has a role here")
+	b.reads(`The provider named "/Sales"`)
 
 	signIn("agent", "/users/"+d.UserID)
 	b.job("Lost phone")

@@ -1,5 +1,6 @@
 import { newKey, Refusal } from "./api.js";
 import { byId, field, fill, h, type Child } from "./dom.js";
+import { kept, remember } from "./draft.js";
 
 const SLOW = 3000;
 const banner = byId("error");
@@ -34,20 +35,14 @@ export const handle = (action: Action) => (event: UIEvent) => {
   if (!(event.detail > 1)) attempt(action);
 };
 
-export function download(id: string, label: string, name: string, source: () => Promise<Blob>) {
-  const save = async () => {
-    const href = URL.createObjectURL(await source());
-    h("a", { href, download: name }).click();
-    URL.revokeObjectURL(href);
-  };
-  return h("button", { id, onclick: handle(save) }, label);
-}
+export const reasonInput = (keptAs: string) =>
+  kept(`reason ${keptAs}`, h("input", { name: "reason", required: true, maxlength: 512, autocomplete: "off" }));
 
 /** Every change needs a reason. Its key stays the same for as long as the form does, so that a retry does nothing twice. */
-export function changeForm(label: string, change: (reason: string, key: string) => Promise<unknown>, ...more: Child[]) {
+export function changeForm(keptAs: string, label: string, change: (reason: string, key: string) => Promise<unknown>, ...more: Child[]) {
   let key = newKey();
-  const reason = h("input", { name: "reason", required: true, maxlength: 512, autocomplete: "off" });
-  return h("form", { class: "change", oninput: () => (key = newKey()), onsubmit: handle(() => change(reason.value, key)) },
+  const reason = reasonInput(keptAs), submit = () => change(reason.value, key).then(() => remember(`reason ${keptAs}`, ""));
+  return h("form", { class: "change", oninput: () => (key = newKey()), onsubmit: handle(submit) },
     more, field("Reason, for the ledger", reason), h("button", { class: "primary" }, label));
 }
 

@@ -13,7 +13,7 @@ const kindOf = (query: Query) => query.kind ?? "change";
 
 export const head = (query: Query) => [
   h("h1", {}, "What staff did"),
-  filters(query, 0, textFilter("User", "userId", query, "phone or id"), textFilter("Admin", "actorId", query),
+  filters(query, 0, textFilter("User", "userId", query, "phone or id"), textFilter("Admin", "actorId", query, "name or id"),
     field("Show", choice("kind", KINDS, kindOf(query)))),
 ];
 

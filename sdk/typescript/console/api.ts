@@ -15,6 +15,8 @@ export const BASE = new URL("..", import.meta.url).pathname.slice(0, -1);
 /** Unlike a cookie, this reaches no other port, and no other site can make the browser send it. */
 export const TOKEN = "pin-staff-token";
 
+export const SESSION_ENDED = "session-ended";
+
 export class Refusal extends Error {
   constructor(message: string, readonly status = 0, readonly code = "") {
     super(message);
@@ -26,11 +28,11 @@ export class Refusal extends Error {
   }
 }
 
-async function call(url: string, method: string, form?: object, key?: string): Promise<Blob> {
+async function call(url: string, method: string, form?: object, more: Record<string, string> = {}): Promise<Blob> {
   const lost = (): never => {
     throw new Refusal("The service does not answer, so it is not known whether this was done. It is safe to retry.");
   };
-  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN) ?? ""}`, "Accept-Language": "en", "Idempotency-Key": key ?? "" };
+  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN) ?? ""}`, "Accept-Language": "en", ...more };
   const response = await fetch(url, { method, headers, body: form && JSON.stringify(form) }).catch(lost);
   const body = await response.blob().catch(lost);
   if (response.ok) return body;
@@ -38,7 +40,9 @@ async function call(url: string, method: string, form?: object, key?: string): P
   const { detail, code, errors = {} } = JSON.parse(await body.text()) as Schemas["Problem"];
   const fields = Object.entries(errors).map(([name, messages]) => `${name}: ${messages.join(", ")}`);
   const ended = response.status === 401 && !url.startsWith(BASE);
-  throw new Refusal(ended ? "Your session has ended. Reload the page to sign in." : fields.join("; ") || detail, response.status, code);
+  if (ended) dispatchEvent(new Event(SESSION_ENDED));
+  throw new Refusal(ended ? "Your session has ended, so this was not done. Sign in again." : fields.join("; ") || detail,
+    response.status, code);
 }
 
 const parse = async <Answer>(body: Promise<Blob>) => JSON.parse((await (await body).text()) || "null") as Answer;
@@ -52,13 +56,15 @@ export const href = (path: string, values: Values = {}) => BASE + path + querySt
 
 const admin = (path: string) => BASE.replace(/console$/, "api/admin/v1") + path;
 
-export const getFile = (path: string, query: Values = {}) => call(admin(path) + queryString(query), "GET");
+export const getFile = (path: string, reason: string) =>
+  call(admin(path), "GET", undefined, { "X-Admin-Reason": encodeURIComponent(reason) });
 
-export const get = <Answer>(path: string, query?: Values) => parse<Answer>(getFile(path, query));
+export const get = <Answer>(path: string, query: Values = {}) => parse<Answer>(call(admin(path) + queryString(query), "GET"));
 
-export const post = <Answer>(path: string, form: object, key?: string) => parse<Answer>(call(admin(path), "POST", form, key));
+export const post = <Answer>(path: string, form: object, key = "") =>
+  parse<Answer>(call(admin(path), "POST", form, { "Idempotency-Key": key }));
 
-export const remove = (path: string, form: object, key?: string) => call(admin(path), "DELETE", form, key);
+export const remove = (path: string, form: object, key = "") => call(admin(path), "DELETE", form, { "Idempotency-Key": key });
 
 /** Calls one of the console's own routes, which need no session. */
 export const own = <Answer>(path: string, form?: object) => parse<Answer>(call(`${BASE}/api${path}`, form ? "POST" : "GET", form));

@@ -1,7 +1,10 @@
 // The top of a person's page: what happened in plain words, what protects the account, and what to do for a caller.
-import { get, type Schemas } from "./api.js";
+import { get, type Page, type Schemas } from "./api.js";
 import { card, count, fill, foreign, h, list, note, tag, type Child } from "./dom.js";
-import { jobsFor, type Caller } from "./jobs.js";
+import { recall, remember } from "./draft.js";
+import { jobsFor } from "./jobs.js";
+import { openRequests } from "./requests.js";
+import type { Caller } from "./steps.js";
 import { DAY, timeTag, zoned } from "./time.js";
 import { adminOf, learnAgents } from "./values.js";
 
@@ -12,21 +15,24 @@ const LINES = 8;
 const STAFF_DID: Partial<Record<string, string>> = {
   "revoke-sessions": "Sessions were ended", "block-user": "It was blocked", "unblock-user": "It was unblocked",
   "unlock-user": "It was unlocked", "reset-security": "Its ways of signing in were reset", "change-phone": "It was moved to another number",
+  "archive-user": "It was closed", "reopen-user": "It was reopened", "end-probation": "A new device was trusted",
+  "hold-user": "A legal hold was placed", "release-hold": "A legal hold was released",
 };
 
 function inPlainWords(e: Entry): Child {
   const from = e.origin.ipAddress && [" from ", foreign([e.origin.location?.city, e.origin.ipAddress].filter(Boolean).join(", "))];
   if (e.revokedReason === "TokenReuse") return "A session had been copied, so the service ended it";
   if (e.type === "DeviceDisownedEvent") return [h("b", {}, "“This wasn’t me”"), ": ", e.summary, from];
-  if (e.mark === "admin") return [STAFF_DID[/^Admin: ([a-z-]+)/.exec(e.summary)?.[1] ?? ""] ?? e.summary, " by ", adminOf(e.actor)];
+  if (e.undoSince) return ["What was changed since ", timeTag(e.undoSince), " was undone by ", adminOf(e.actor)];
+  if (e.mark === "admin") return [STAFF_DID[e.operation ?? ""] ?? e.summary, " by ", adminOf(e.actor)];
+  if (e.status === "Archived" && e.actor.kind === "user") return [h("b", {}, "The account was closed from one of its sessions"), from];
   if (e.mark === "lockout") return "Too many wrong guesses locked sign-in for a while";
   if (e.mark === "changed" || e.elsewhere) {
     return e.actor.kind !== "admin" && [h("b", {}, e.summary), e.comment && [" (", foreign(e.comment), ")"], from,
       e.elsewhere && ", which is not where its session is"];
   }
-  if (e.mark === "moved") return e.summary.includes("new device") && ["A session turned up on another device", from];
-  const isNew = e.type === "UserSignedInEvent" && !/known device|through the session/.test(e.summary);
-  return isNew && ["A new device ", e.summary.replace("Signed in", "signed in"), from];
+  if (e.mark === "moved") return e.newDevice && ["A session turned up on another device", from];
+  return e.newDevice && ["A new device: ", e.summary, from];
 }
 
 function whatHappened({ history, at }: Schemas["Case"]): Child {
@@ -58,17 +64,19 @@ function whatProtects({ person, sessions }: Caller): Child {
 }
 
 export async function desk(story: Schemas["Case"], person: Schemas["User"]): Promise<Child> {
-  const { sessions } = await get<Schemas["State"]>(`/ledger/users/${story.userId}/state`);
+  const [{ sessions }, requests] = await Promise.all([
+    get<Schemas["State"]>(`/ledger/users/${story.userId}/state`), get<Page<Schemas["Request"]>>("/requests", { userId: story.userId }),
+  ]);
   await learnAgents(sessions.map((s) => s.device));
   const caller: Caller = { person, sessions, history: story.history }, shown = h("div", { id: "job" });
-  const buttons = Object.entries(jobsFor(caller)).map(([label, job]) => h("button", {
-    "aria-pressed": "false",
-    onclick({ currentTarget }) {
-      for (const button of buttons) button.ariaPressed = String(button === currentTarget);
-      fill(shown, job());
-    },
-  }, label));
-  return h("div", { id: "desk" },
+  const jobs = jobsFor(caller), buttons = Object.keys(jobs).map((label) => h("button", { onclick: () => choose(label) }, label));
+  function choose(label: string) {
+    for (const button of buttons) button.ariaPressed = String(button.textContent === label);
+    remember("job", label);
+    fill(shown, jobs[label]?.());
+  }
+  choose(recall("job") ?? "");
+  return h("div", { id: "desk" }, openRequests(requests.items),
     h("div", { class: "pair" }, card(zoned("The last 30 days"), whatHappened(story)),
       card("What protects the account", whatProtects(caller))),
     buttons.length > 0 && card("What is needed?", h("div", { class: "controls" }, buttons), shown));

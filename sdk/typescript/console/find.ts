@@ -12,6 +12,7 @@ interface Named {
   kind: string;
   id: string;
   userId?: string;
+  name?: string;
   former?: Schemas["User"]["former"];
 }
 
@@ -28,27 +29,41 @@ async function holdersOf(phoneNumber: string) {
   return page;
 }
 
+function numberIn(text: string) {
+  const isOther = text.includes("@") || ADDRESS.test(text) || (ID.test(text) && /[a-f]/i.test(text));
+  return isOther ? undefined : PHONE.exec(text)?.[0].trim();
+}
+
 async function idsFor(text: string): Promise<Named[]> {
   const ids = ID.test(text) ? await itemsOf(get<Page<Named>>("/ledger/ids", { prefix: text.replace(/[{}]/g, "") })) : [];
-  const isOther = text.includes("@") || ADDRESS.test(text) || (ID.test(text) && /[a-f]/i.test(text));
-  const number = may("look") && !isOther && PHONE.exec(text)?.[0].trim();
-  const owners = number ? await itemsOf(holdersOf(number)) : [];
-  return [...ids, ...owners.map(({ id, former }) => ({ kind: "user", id, former }))];
+  const number = numberIn(text), owners = number && may("look") ? await itemsOf(holdersOf(number)) : [];
+  const staff = may("audit") && /\p{L}/u.test(text) ? await itemsOf(post<Page<Schemas["Person"]>>("/staff/search", { name: text })) : [];
+  return [
+    ...ids, ...owners.map(({ id, former }) => ({ kind: "user", id, former })),
+    ...staff.filter(({ id }) => !ids.some((named) => named.id === id)).map(({ id, name }) => ({ kind: "admin", id, name })),
+  ];
+}
+
+/** Says that nothing matches only of what was looked for. */
+function nothingFor(text: string, sought: string) {
+  if (numberIn(text) && !may("look")) return new Error("Your role may not look customers up, so that number was not looked for.");
+  if ((/.@./.test(text) || ADDRESS.test(text)) && !may("search")) return new Error("Your role may not search by address, email or device.");
+  return new Error(`No ${sought} matches “${text}”. An erased user is found by id only.`);
 }
 
 export async function findOne(text: string, kinds: string[]): Promise<string> {
   const found = (await idsFor(text)).filter(({ kind }) => kinds.includes(kind)), [first, second] = new Set(found.map(({ id }) => id));
-  if (!first) throw new Error(`No ${kinds.join(" or ")} matches “${text}”.`);
+  if (!first) throw nothingFor(text, kinds.join(" or "));
   if (second && found.some(({ former }) => former)) throw new Error(`“${text}” has changed hands. Type the user's id.`);
-  if (second) throw new Error(`Several ids begin with “${text}”. Type more of it.`);
+  if (second) throw new Error(`Several match “${text}”. Type more of it.`);
   return first;
 }
 
-function placeOf({ kind, id, userId = id, former }: Named) {
+function placeOf({ kind, id, userId = id, name, former }: Named) {
   const formerly = former ? `, whose former number was ${former.phoneNumber}, until ${former.leftAt.slice(0, 10)}` : "";
   const to = kind === "admin" ? href("/admin-actions", { actorId: id })
     : kind === "user" ? href(`/users/${id}`) : href(`/users/${userId}`, { session: id });
-  return { label: `${kind} ${id}${formerly}`, to, sure: !former };
+  return { label: `${kind} ${name ?? id}${formerly}`, to, sure: !former };
 }
 
 /** Goes to what a text names, or offers the choice. */
@@ -63,7 +78,7 @@ export async function find(text: string, choices: HTMLElement) {
     if ((await itemsOf(search({ deviceId: text }, 1))).length) term("device", "deviceId");
   }
   const [first] = places;
-  if (!first) throw new Error(`No user, session, admin or device matches “${text}”. An erased user is found by id only.`);
+  if (!first) throw nothingFor(text, `${may("search") ? "device, " : ""}user, session or ${may("audit") ? "staff" : "admin’s id"}`);
   if (places.length === 1 && first.sure) {
     location.assign(first.to);
     return;

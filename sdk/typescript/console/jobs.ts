@@ -1,63 +1,11 @@
 // Each job says what fits this account, and offers it.
-import { changeForm, done, download, handle } from "./actions.js";
-import { getFile, post, type Schemas } from "./api.js";
-import { count, field, fill, h, note, type Child } from "./dom.js";
-import { ACTIONS, preview, type Wish } from "./effects.js";
+import { note, type Child } from "./dom.js";
+import { downloadForm } from "./downloads.js";
+import { notMe } from "./not-me.js";
 import { may } from "./session.js";
+import { ask, askForPlan, block, endSessions, now, step, type Caller } from "./steps.js";
 import { timeTag } from "./time.js";
-import { placeOf, short } from "./values.js";
-
-type Entry = Schemas["TimelineEntry"];
-type Session = Schemas["State"]["sessions"][number];
-
-export interface Caller {
-  person: Schemas["User"];
-  sessions: Session[];
-  history: Entry[];
-}
-
-const step = (title: string, why: Child, ...controls: Child[]) =>
-  h("section", { class: "step" }, h("h3", {}, title), why && note(why), controls);
-
-const isBarred = ({ person }: Caller) => person.status === "Blocked" || person.status === "Archived";
-
-/** Makes a change that needs no approval. */
-const now = ({ person }: Caller, label: string, path: string, notice: string, form = () => ({}), ...more: Child[]) =>
-  changeForm(label, (reason, key) => post(`/users/${person.id}${path}`, { ...form(), reason }, key).then(() => done(notice)), more);
-
-/** Offers one that does. The preview goes as soon as its fields change. */
-function ask({ person }: Caller, action: Wish["action"], more: () => Partial<Wish> = () => ({}), ...fields: Child[]): Child {
-  const shown = h("div");
-  let version = 0;
-  async function show() {
-    const asked = version, effects = await preview({ action, accounts: [{ userId: person.id }], ...more() });
-    if (asked === version) fill(shown, effects);
-  }
-  function changed() {
-    version++;
-    fill(shown);
-  }
-  return [h("form", { class: "change", oninput: changed, onsubmit: handle(show) }, fields, h("button", {}, `${ACTIONS[action]}…`)), shown];
-}
-
-function move(c: Caller) {
-  const input = h("input", { name: "phoneNumber", type: "tel", required: true, autocomplete: "off" });
-  return ask(c, "move", () => ({ phoneNumber: input.value }), field("New number", input));
-}
-
-const block = (c: Caller, why: string) =>
-  !isBarred(c) && step("Block the account now", why, now(c, "Block", "/block", "The account is blocked, and every session has ended."));
-
-const unblock = (c: Caller, why: string) => c.person.status === "Blocked" && step("Unblock it", why, ask(c, "unblock"));
-
-function endSessions(c: Caller, why: string) {
-  const nameOf = (s: Session) => `${s.device.clientId ?? s.device.platform ?? ""} ${s.id.slice(0, 8)} ${s.device.ipAddress ?? ""}`;
-  const which = h("select", {}, h("option", { value: "" }, "Every device"), c.sessions.map((s) => h("option", { value: s.id }, nameOf(s))));
-  const form = () => (which.value ? { sessionId: which.value, followRotation: true } : {});
-  return step("End sessions", why,
-    c.sessions.length > 0 ? now(c, "End", "/sessions/revoke", "That has been signed out.", form, field("Of", which))
-      : note("There are none."));
-}
+import { placeOf } from "./values.js";
 
 function lostPhone(c: Caller): Child {
   const strong = c.person.strongSignInEnabled;
@@ -66,17 +14,22 @@ function lostPhone(c: Caller): Child {
       ? endSessions(c, "That is enough against the SIM. If the phone holds their passkey or app, and can be unlocked, block the account.")
       : block(c, "Ending sessions would not help: whoever has the SIM can sign in again with a code."),
     strong && block(c, "Only if the phone can be unlocked."),
-    step("If the number is gone for good",
-      "Make very sure that the caller is the owner. This gives the account to whoever has the new number.", move(c)),
-    strong && step("If they have no passkey, app or recovery code left", "This is what a SIM swapper would ask for.", ask(c, "reset")),
-    unblock(c, "Once the carrier has replaced the SIM, or the account has moved."),
+    step("Give the account back",
+      ["Make very sure that the caller is the owner: this is what a SIM swapper would ask for. ",
+        "Leave the number empty only once the carrier has replaced the SIM."],
+      askForPlan(c, { name: "lost", label: "See what would happen", offersMove: true, offersReset: strong })),
   ];
 }
 
 function lockedOut(c: Caller): Child {
   const { status, strongSignInEnabled, lockoutUntil } = c.person;
-  if (status === "Archived") return step("Reopen it", "The account is closed.", ask(c, "reopen"));
-  if (status === "Blocked") return unblock(c, "Staff have blocked it. The history below says why.");
+  if (status === "Archived") {
+    return step("Reopen it", "The account is closed. If someone else has closed it, choose “That wasn’t me” instead.", ask(c, "reopen"));
+  }
+  if (status === "Blocked") {
+    return step("Unblock it", "Staff have blocked it, and the history below says why. If it needs more than that, choose that job instead.",
+      ask(c, "unblock"));
+  }
   const unlocked = c.history.findLast((e) => e.type === "UserUnlockedEvent");
   const lately = unlocked && Date.now() - Date.parse(unlocked.occurredAt) < 30 * 86_400_000;
   return [
@@ -88,57 +41,17 @@ function lockedOut(c: Caller): Child {
     !strongSignInEnabled && note("Someone who has forgotten their PIN or password needs no reset: they can sign in with an SMS code."),
     c.sessions.filter((s) => s.onProbation && (s.device.clientId ?? "pin-account") === "pin-account").map((s) =>
       step("If this new device is the caller’s, and cannot change anything", [placeOf(s.device), " Signed in ", timeTag(s.signedInAt)],
-        ask(c, "endProbation", () => ({ accounts: [{ userId: c.person.id, sessionId: s.id }] })))),
+        ask(c, "endProbation", s.id))),
     step("If they have lost every other way in", "Afterwards an SMS code alone signs in, so this is what a SIM swapper would ask for.",
       ask(c, "reset")),
-  ];
-}
-
-const ARRIVALS = 30;
-
-function notMe(c: Caller): Child {
-  const isArrival = (e: Entry) => e.type === "UserSignedInEvent" || e.mark === "moved" || e.elsewhere === true;
-  const arrivals = c.history.filter(isArrival).reverse(), ticked = new Set<Entry>(), advice = h("div");
-  function update() {
-    const [first] = arrivals.filter((e) => ticked.has(e)).reverse();
-    if (!first) {
-      fill(advice);
-      return;
-    }
-    const heldTheSIM = [...ticked].some((e) => e.signInMethod === "Sms");
-    fill(advice,
-      heldTheSIM
-        ? block(c, "Whoever did this received the owner’s SMS. Ending sessions or an undo would not keep them out: they would come back.")
-        : endSessions(c,
-          "Nothing shows that they receive the owner’s SMS. But they may know the PIN or password, until the undo has cleared it."),
-      step("Undo what they did", ["From ", timeTag(first.occurredAt), ", the first of those that are ticked."],
-        ask(c, "undo", () => ({ accounts: [{ userId: c.person.id, undoSince: first.occurredAt }] }))),
-      heldTheSIM && step("If the carrier cannot give the number back", null, move(c)),
-      unblock(c, "Only after the undo, and once the owner alone receives the SMS."));
-  }
-  const tick = (e: Entry) => h("label", { class: "tick" },
-    h("input", {
-      type: "checkbox",
-      onchange() {
-        if (!ticked.delete(e)) ticked.add(e);
-        update();
-      },
-    }),
-    h("span", {}, timeTag(e.occurredAt), ` ${e.summary} `, short(e.familyId)), h("span", {}, placeOf(e.origin)));
-  return [
-    step("Tick all that was not the caller", "Go back to the first. An undo leaves whatever came before it.",
-      arrivals.slice(0, ARRIVALS).map(tick),
-      arrivals.length > ARRIVALS &&
-        h("details", {}, h("summary", {}, count(arrivals.length - ARRIVALS, "earlier one")), arrivals.slice(ARRIVALS).map(tick))),
-    advice,
   ];
 }
 
 const ownData = (c: Caller): Child => [
   step("Send them this file",
     "It is what they could download themselves, with none of the staff’s notes. Make sure that the caller is the owner.",
-    download("export", "Download their data", "account.json", () => getFile(`/users/${c.person.id}/export`))),
-  step("If they want it erased", c.person.held && "It is under a legal hold, so this would fail.", ask(c, "erase")),
+    downloadForm(c.person.id, { id: "export", label: "Download their data", name: "account.json", path: `/users/${c.person.id}/export` })),
+  step("If they want it erased", c.person.held && "It is under a legal hold, so it cannot be erased.", !c.person.held && ask(c, "erase")),
 ];
 
 const hold = (c: Caller) => c.person.held

@@ -34,7 +34,7 @@ const VIEWS: Partial<Record<string, View>> = {
 
 /** The first that someone may see is where they open. */
 const TABS: [section: string, label: string, ...anyOf: Power[]][] = [
-  ["findings", "Findings", "search"], ["desk", "Desk", "help"], ["requests", "Requests", "help", "supervise"],
+  ["findings", "Findings", "search"], ["desk", "Desk", "help"], ["requests", "Requests", "help", "search", "supervise"],
   ["revocations", "Revocations", "search"], ["failures", "Failed sign-ins", "search"], ["denials", "Deny list", "search"],
   ["admin-actions", "What staff did", "audit"], ["staff", "Staff", "supervise"],
 ];

@@ -8,6 +8,7 @@ export const newestFirst = <Item>(path: string, filter: Query, limit = 50) => (c
 
 export async function pagedTable<Item extends object>(
   pageAt: (cursor?: string) => Promise<Page<Item>>, headings: string[], cells: (item: Item) => Child[],
+  ifEmpty = "Nothing matches these filters.",
 ): Promise<Child> {
   const body = h("tbody"), more = h("button", { class: "more", onclick: handle(load) }, "Show more");
   let cursor: string | null | undefined;
@@ -22,5 +23,5 @@ export async function pagedTable<Item extends object>(
     more.hidden = !cursor;
   }
   await load();
-  return body.children.length ? [table(headings, body), more] : note("Nothing matches these filters.");
+  return body.children.length ? [table(headings, body), more] : note(ifEmpty);
 }

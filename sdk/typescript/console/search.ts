@@ -1,5 +1,5 @@
 import { everyItem, search, type Query, type Schemas } from "./api.js";
-import { denyCard } from "./denials.js";
+import { denialsOf, denyCard } from "./denials.js";
 import { choice, field, foreign, h, note } from "./dom.js";
 import { filters, periodOf } from "./filters.js";
 import { termLink } from "./values.js";
@@ -33,5 +33,6 @@ export async function body(query: Query) {
     for (const m of matches) m.undoSince = ever.get(m.userId) ?? m.undoSince;
   }
   const shown = matches.filter((m) => !having || m[having] > 0);
-  return [await waveOf(value, shown, matches.length), name !== "email" && denyCard({ [name]: value })];
+  const source = name !== "email" && { [name]: value };
+  return [source && await denialsOf(source), await waveOf(value, shown, matches.length), source && denyCard(source)];
 }

@@ -1,6 +1,8 @@
 import { handle } from "./actions.js";
-import { BASE, get, own, Refusal, remove, TOKEN, type Schemas } from "./api.js";
-import { byId, fill, foreign, h, note, type Child } from "./dom.js";
+import { BASE, get, own, Refusal, remove, SESSION_ENDED, TOKEN, type Schemas } from "./api.js";
+import { byId, count, fill, foreign, h, note, type Child } from "./dom.js";
+import { addressOfDraft, forgetDraft, openDraft } from "./draft.js";
+import { MINUTE } from "./time.js";
 
 type Session = Schemas["StaffSession"];
 export type Power = Session["powers"][number];
@@ -9,7 +11,7 @@ interface Attempt {
   state: string;
 }
 
-const PENDING = "pin-sign-in";
+const PENDING = "pin-sign-in", WARNING = 5 * MINUTE;
 let session: Session | undefined;
 
 /** Only decides what the page offers. The API decides what is allowed. */
@@ -19,7 +21,7 @@ export const isMe = (person: Schemas["Person"]) => person.id === session?.person
 
 async function enter(form: object, then: string) {
   localStorage.setItem(TOKEN, (await own<{ token: string }>("/enter", form)).token);
-  location.replace(then);
+  location.replace(then.split("#")[0] ?? then); // with a fragment, the page that is open would not be loaded again
 }
 
 async function visitProvider() {
@@ -34,24 +36,54 @@ export async function finishSignIn(): Promise<void> {
   const pending = JSON.parse(sessionStorage.getItem(PENDING) ?? "null") as { attempt: Attempt; from: string } | null;
   history.replaceState(null, "", BASE);
   sessionStorage.removeItem(PENDING);
-  if (ticket) return enter({ ticket }, BASE);
+  if (ticket) return enter({ ticket }, addressOfDraft() ?? BASE);
   if (pending?.attempt.state !== answer.get("state")) throw new Error("This sign-in was not started here. Start again.");
-  if (answer.has("error")) throw new Error(`The provider did not sign you in: ${answer.get("error") ?? ""}.`);
-  return enter({ code: answer.get("code"), attempt: pending.attempt }, pending.from);
+  const error = [answer.get("error"), answer.get("error_description")].filter(Boolean).join(": ");
+  return enter({ code: answer.get("code") ?? "", error, attempt: pending.attempt }, pending.from);
 }
 
-export async function signInView(): Promise<Child> {
-  const { provider, roles } = await own<{ provider: boolean; roles: string[] }>("/ways");
-  return h("section", { id: "sign-in", class: "card" }, h("h1", {}, "Sign in"),
+interface Ways {
+  provider: boolean;
+  roles: string[];
+}
+
+function waysIn({ provider, roles }: Ways): Child {
+  return [
     provider && h("button", { class: "primary", onclick: handle(visitProvider) }, "Sign in with your company’s account"),
     roles.length > 0 && note("Under dev, anyone may enter in any role."),
     roles.map((role) => h("button", { onclick: handle(() => enter({ role }, location.href)) }, `Enter as ${role}`)),
-    !provider && note("The command ", h("code", {}, "identity console"), " prints a link that lets you in."));
+    !provider && note("The command ", h("code", {}, "identity console"), " prints a link that lets you in."),
+  ];
+}
+
+export const signInView = async (): Promise<Child> =>
+  h("section", { id: "sign-in", class: "card" }, h("h1", {}, "Sign in"),
+    addressOfDraft() && note("What you have typed and ticked is kept."), waysIn(await own<Ways>("/ways")));
+
+/** Warns before a session ends, and offers to sign in again from where one is. */
+function watch({ expiresIn = 0, roles = [] }: Session, ways: Ways) {
+  const banner = byId("ending"), words = h("strong");
+  let endsAt = Date.now() + expiresIn * 1000;
+  function update() {
+    const left = endsAt - Date.now();
+    const text = left > 0 ? `Your session ends in ${count(Math.ceil(left / MINUTE), "minute")}.` : "Your session has ended.";
+    if (words.textContent !== text) words.textContent = text;
+    banner.hidden = left > WARNING;
+  }
+  fill(banner, h("p", {}, words, " Sign in again. What you have typed and ticked on this page is kept."),
+    waysIn({ ...ways, roles: ways.roles.filter((role) => roles.some((own) => own === role)) }));
+  addEventListener(SESSION_ENDED, () => {
+    endsAt = 0;
+    update();
+  });
+  setInterval(update, 1000);
+  update();
 }
 
 async function signOut(id: string) {
   await remove(`/staff/sessions/${id}`, {}).catch(unlessEnded);
   localStorage.removeItem(TOKEN);
+  forgetDraft();
   location.reload();
 }
 
@@ -63,6 +95,8 @@ export async function resume(): Promise<boolean> {
   session = localStorage.getItem(TOKEN) ? await get<Session>("/staff/me").catch(unlessEnded) : undefined;
   if (!session) return false;
   const { id, person, roles, clientId } = session;
+  openDraft(person.id);
+  watch(session, await own<Ways>("/ways"));
   fill(byId("who"), h("span", {}, foreign(person.name ?? person.id.slice(0, 8)), h("small", {}, roles?.join(", ") ?? clientId)),
     h("button", { onclick: handle(() => signOut(id)) }, "Sign out"));
   // Another tab has signed out or in, so what this one shows is not for whoever is here now.

@@ -1,4 +1,4 @@
-import { h, percent } from "./dom.js";
+import { count, h, percent } from "./dom.js";
 
 export const MINUTE = 60_000, HOUR = 60 * MINUTE, DAY = 24 * HOUR;
 
@@ -23,6 +23,12 @@ export const toInput = (time?: Time) => (time ? iso(+new Date(time) + offsetAt(t
 export const fromInput = (value?: string) => value && iso(ZONE === "UTC" ? value + "Z" : value);
 
 export const plain = (time: Time) => toInput(time).replace("T", " ");
+
+export function lengthWords(seconds: number) {
+  const span = seconds * 1000;
+  return span % DAY === 0 ? count(span / DAY, "day") : span % HOUR === 0 ? count(span / HOUR, "hour")
+    : count(Math.ceil(span / MINUTE), "minute");
+}
 
 export const timeTag = (time: Time) => h("time", { datetime: iso(time), title: iso(time) }, plain(time));
 

@@ -1,7 +1,8 @@
-import { download } from "./actions.js";
-import { get, getFile, href, queryString, type Query, type Schemas } from "./api.js";
+import { get, href, queryString, type Query, type Schemas } from "./api.js";
 import { desk } from "./desk.js";
 import { card, count, foreign, h, list, row, table, tag, type Child } from "./dom.js";
+import { downloadForm } from "./downloads.js";
+import { recall, remember } from "./draft.js";
 import { periodOf } from "./filters.js";
 import { lanesOf } from "./lanes.js";
 import { replayOf } from "./replay.js";
@@ -33,14 +34,25 @@ export async function body(query: Query, id: string) {
   });
   const rows = story.history.map((e) => historyRow(e, showFrom));
   await replay.start(at ? endOfSecond(at) : (period.to ?? story.at));
+  const files = caseFiles(story);
   return [
-    heading(story), verdict(story), story.person && !story.person.erased && await desk(story, story.person),
+    heading(story, files), may("search") && files, verdict(story), story.person && !story.person.erased && await desk(story, story.person),
     card("Devices", figure, replay.controls, replay.state), card("History", table(HEADINGS, h("tbody", { id: "history" }, rows))),
   ];
 }
 
-function heading({ userId, person }: Case) {
+function caseFiles({ userId }: Case) {
   const name = `case-${userId.slice(0, 8)}`;
+  return h("div", { id: "files", hidden: !recall("files") }, card("Export the case", downloadForm(userId,
+    { id: "report", label: "Case report", name: name + ".html", path: `/ledger/users/${userId}/report` },
+    { id: "case-file", label: "Signed case file", name: name + ".jsonl", path: `/ledger/export?userId=${userId}` })));
+}
+
+function heading({ userId, person }: Case, files: HTMLElement) {
+  function toggle() {
+    files.hidden = !files.hidden;
+    remember("files", files.hidden ? "" : "open");
+  }
   const facts: Child[] = [
     person?.phoneNumber, termLink("email", person?.email), person?.status?.replace("Archived", "Closed"),
     person?.held && tag("bad", "Legal hold"), h("code", {}, userId),
@@ -50,22 +62,21 @@ function heading({ userId, person }: Case) {
     h("div", {},
       h("h1", {}, person?.erased ? "Erased user" : foreign(person?.firstName ?? "User")),
       h("p", { class: "muted facts" }, facts.filter(Boolean).map((fact) => h("span", {}, fact)))),
-    may("search") && h("p", { class: "controls" },
-      download("report", "Case report", name + ".html", () => getFile(`/ledger/users/${userId}/report`)),
-      download("case-file", "Signed case file", name + ".jsonl", () => getFile("/ledger/export", { userId }))));
+    may("search") && h("button", { id: "export-case", onclick: toggle }, "Export the case…"));
 }
 
-function verdict({ verdict: { intact, events, findings, unproved }, history, limits }: Case) {
+function verdict({ verdict: { intact, events, findings, checkpoint, unproved = [] }, history, limits }: Case) {
   const marked = history.filter((e) => e.problem), good = intact && !marked.length;
-  const open = unproved ? `. Not proved: ${unproved.join("; ")}` : "";
+  const [tone, words] = !good ? ["bad", "Record NOT intact"]
+    : checkpoint?.origin ? ["good", `Record intact: ${count(events, "event")} checked`]
+    : ["Waiting", "No edit found, but there is no checkpoint"];
   return h("details", { id: "verdict", open: !good },
-    h("summary", { class: good ? "verdict good" : "verdict bad" },
-      good ? `Record intact: ${count(events, "event")} verified${open}` : "Record NOT intact"),
+    h("summary", {}, h("span", { class: `verdict ${tone}` }, words), h("span", { class: "muted" }, " What this does not prove")),
     h("div", { class: "findings" }, list([
       ...marked.map((e) => [h("a", { href: `#event-${e.revision}` }, `No. ${e.revision}`), ": ", e.problem]),
       ...findings.filter((f) => !marked.some((e) => e.problem === f.problem)).map((f) => f.problem),
     ])),
-    h("div", { class: "muted" }, list(limits)));
+    h("div", { class: "muted" }, list([...unproved.map((what) => `Not proved: ${what}.`), ...limits])));
 }
 
 function historyRow(e: Schemas["TimelineEntry"], showFrom: ShowFrom) {

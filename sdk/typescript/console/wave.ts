@@ -1,8 +1,9 @@
 // Choosing among many accounts, and acting on those that are chosen.
-import { handle } from "./actions.js";
 import type { Schemas } from "./api.js";
-import { card, choice, count, field, fill, h, note, number } from "./dom.js";
-import { ACTIONS, preview, type Wish } from "./effects.js";
+import { asker, type Wish } from "./ask.js";
+import { card, choice, count, field, h, note, number } from "./dom.js";
+import { kept } from "./draft.js";
+import { ACTIONS, type Action } from "./effects.js";
 import { pagedTable } from "./paged.js";
 import { may } from "./session.js";
 import { timeTag, zoned } from "./time.js";
@@ -14,25 +15,21 @@ const PAGE = 100;
 
 /** Call changed whenever the choice does. A preview is of one choice, and goes with it. */
 export function actOnMany(chosen: () => { userId: string; undoSince?: string | null }[]) {
-  const canUndo = chosen().some((account) => account.undoSince), shown = h("div");
-  const offered: Wish["action"][] = [...(canUndo ? ["undo" as const] : []), "revoke", "block", "unblock", "reset"];
-  const select = choice("action", Object.fromEntries(offered.map((action) => [action, ACTIONS[action]])));
-  let version = 0;
-  function changed() {
-    version++;
-    fill(shown);
-  }
-  async function show() {
-    const action = select.value as Wish["action"], all = chosen(), asked = version;
+  const offered: Action[] =
+    [...(chosen().some(({ undoSince }) => undoSince) ? ["undo" as const] : []), "revoke", "block", "unblock", "reset"];
+  const select = kept("action", choice("action", Object.fromEntries(offered.map((action) => [action, ACTIONS[action]]))));
+  const leftOut = () => (select.value === "undo" ? chosen().filter(({ undoSince }) => !undoSince).length : 0);
+  function wishOf(): Wish {
+    const action = select.value as Action, all = chosen();
     const accounts = all.flatMap(({ userId, undoSince }) => (action !== "undo" ? [{ userId }] : undoSince ? [{ userId, undoSince }] : []));
     if (!all.length) throw new Error("No account is chosen.");
     if (!accounts.length) throw new Error("It had a session in none of these, so there is nothing to undo.");
-    const left = all.length - accounts.length, effects = await preview({ action, accounts });
-    if (asked === version) fill(shown, left > 0 && note(`Left out, as it never had a session there: ${count(left, "account")}.`), effects);
+    return { action, accounts };
   }
+  const { shown, show, changed } =
+    asker("many", wishOf, () => leftOut() > 0 && note(`Left out, as it never had a session there: ${count(leftOut(), "account")}.`));
   select.addEventListener("change", changed);
-  const controls = h("div", { class: "controls" }, field("Action", select),
-    h("button", { id: "preview", onclick: handle(show) }, "Preview"));
+  const controls = h("div", { class: "controls" }, field("Action", select), h("button", { id: "preview", onclick: show }, "Preview"));
   return { changed, element: [controls, shown] };
 }
 
@@ -44,13 +41,13 @@ export async function waveOf(source: string, matches: Match[], total = matches.l
   function update() {
     sessionStorage.setItem(storedAs, JSON.stringify([...unticked]));
     summary.textContent = `${number(chosen().length)} of ${count(total, "account")} chosen`;
-    action.changed();
   }
   const tick = ({ userId }: Match) => h("input", {
     type: "checkbox", checked: !unticked.has(userId), "aria-label": `Choose ${userId}`, autocomplete: "off",
     onchange() {
       if (!unticked.delete(userId)) unticked.add(userId);
       update();
+      action.changed();
     },
   });
   const pageAt = (cursor = "0") => {

@@ -1,0 +1,29 @@
+package staff
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestGroupsAreConfiguredAsProvidersNameThem(t *testing.T) {
+	roles, err := ParseGroupRoles(" Help desk=support, /Legal/Counsel = Counsel,cn=support,ou=groups,dc=example=investigator," +
+		`CN=Leads\, EU, OU=Groups=supervisor, cn=support, `)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for group, want := range map[string][]Role{
+		"Help desk": {Support}, "/Help desk": {Support}, "/Sales/Help desk": nil, "/Legal/Counsel": {Counsel}, "Counsel": nil,
+		"CN=Support, OU=Groups, DC=Example": {Investigator}, "ou=groups,dc=example": nil, `cn=leads\, eu,ou=groups`: {Supervisor},
+		"cn": {Support},
+	} {
+		if diff := cmp.Diff(want, roles.of([]string{group})); diff != "" {
+			t.Errorf("%s: %s", group, diff)
+		}
+	}
+	for _, bad := range []string{"", "Desk", "=support", "Desk=suport, Leads=supervisor", "cn=desk,dc=example"} {
+		if _, err := ParseGroupRoles(bad); err == nil {
+			t.Errorf("%q is accepted", bad)
+		}
+	}
+}

@@ -1,0 +1,73 @@
+// The steps from which the desk's jobs are made.
+import { changeForm, done } from "./actions.js";
+import { post, type Schemas } from "./api.js";
+import { asker, type Wish } from "./ask.js";
+import { field, h, note, type Child } from "./dom.js";
+import { kept } from "./draft.js";
+import { ACTIONS, type Action } from "./effects.js";
+
+type Session = Schemas["State"]["sessions"][number];
+
+export interface Caller {
+  person: Schemas["User"];
+  sessions: Session[];
+  history: Schemas["TimelineEntry"][];
+}
+
+export const step = (title: string, why: Child, ...controls: Child[]) =>
+  h("section", { class: "step" }, h("h3", {}, title), why && note(why), controls);
+
+/** Makes a change that needs no approval. */
+export const now = ({ person }: Caller, label: string, path: string, notice: string, form = () => ({}), ...more: Child[]) =>
+  changeForm(path, label, (reason, key) => post(`/users/${person.id}${path}`, { ...form(), reason }, key).then(() => done(notice)), more);
+
+function askWith(keptAs: string, label: string, wishOf: () => Wish, ...fields: Child[]): Child {
+  const { shown, show, changed } = asker(keptAs, wishOf);
+  function submit(event: Event) {
+    event.preventDefault();
+    show();
+  }
+  return [h("form", { class: "change", oninput: changed, onsubmit: submit }, fields, h("button", {}, `${label}…`)), shown];
+}
+
+/** Offers one that does. */
+export const ask = ({ person }: Caller, action: Action, sessionId?: string) =>
+  askWith(action + (sessionId ?? ""), ACTIONS[action], () => ({ action, accounts: [{ userId: person.id, sessionId }] }));
+
+interface Plan {
+  name: string;
+  label: string;
+  undoSince?: string;
+  offersMove: boolean;
+  offersReset?: boolean;
+}
+
+/** Offers a job of several steps as one request, which the service carries out in a safe order. */
+export function askForPlan({ person }: Caller, { name, label, undoSince, offersMove, offersReset = false }: Plan): Child {
+  const number = kept(`${name} number`, h("input", { name: "phoneNumber", type: "tel", autocomplete: "off" }));
+  const box = (step: Action) => kept(`${name} ${step}`, h("input", { name: step, type: "checkbox" }));
+  const reset = box("reset"), unblock = box("unblock"), isBlocked = person.status === "Blocked";
+  function wishOf(): Wish {
+    const phoneNumber = (offersMove && number.value.trim()) || undefined;
+    const wanted = { move: phoneNumber, undo: undoSince, reset: offersReset && reset.checked, unblock: isBlocked && unblock.checked };
+    const [action, ...also] = Object.entries(wanted).flatMap(([step, is]) => (is ? [step as Action] : []));
+    if (!action) throw new Error("There is nothing to ask for yet. Type the new number, or tick a step.");
+    return { action, also, phoneNumber, accounts: [{ userId: person.id, undoSince }] };
+  }
+  const option = (control: Child, words: string) => h("label", { class: "option" }, control, words);
+  return askWith(name, label, wishOf, offersMove && field("New number, if the old one is gone for good", number),
+    offersReset && option(reset, "Reset every way of signing in, as they have no passkey, app or recovery code left"),
+    isBlocked && option(unblock, "Unblock it afterwards"));
+}
+
+export const block = (c: Caller, why: string) => c.person.status !== "Blocked" && c.person.status !== "Archived" &&
+  step("Block the account now", why, now(c, "Block", "/block", "The account is blocked, and every session has ended."));
+
+export function endSessions(c: Caller, why: string) {
+  const nameOf = (s: Session) => `${s.device.clientId ?? s.device.platform ?? ""} ${s.id.slice(0, 8)} ${s.device.ipAddress ?? ""}`;
+  const which = h("select", {}, h("option", { value: "" }, "Every device"), c.sessions.map((s) => h("option", { value: s.id }, nameOf(s))));
+  const form = () => (which.value ? { sessionId: which.value, followRotation: true } : {});
+  return step("End sessions", why,
+    c.sessions.length > 0 ? now(c, "End", "/sessions/revoke", "That has been signed out.", form, field("Of", which))
+      : note("There are none."));
+}
