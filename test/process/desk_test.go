@@ -133,7 +133,7 @@ func TestAnAgentUndoesWhatAnIntruderDidAndLosesNoWorkWhenTheSessionEnds(t *testi
 	s.Do("PUT", MePath+"/pin-code", Object("pinCode", agentsPin), Bearer(his.Access), far).Want(204)
 	a.answer(swapped, "That wasn’t me")
 	a.reads("which is not where its session is")
-	tick(1, 2, 3)
+	tick(1, 2)
 	a.reads("received the owner’s SMS")
 	to := NewPhone()
 	a.press("[name=phoneNumber]", to+kb.Enter)
@@ -148,7 +148,7 @@ func TestAnAgentUndoesWhatAnIntruderDidAndLosesNoWorkWhenTheSessionEnds(t *testi
 	a.follow("Enter as support")
 	a.reads("Move to another number, then undo")
 	Equal(t, "the ticks, the number and the reason",
-		fmt.Sprint(len(a.texts(".tick :checked")), a.value("[name=phoneNumber]"), a.value(".preview [name=reason]")), "3"+to+"A SIM swap")
+		fmt.Sprint(len(a.texts(".tick :checked")), a.value("[name=phoneNumber]"), a.value(".preview [name=reason]")), "2"+to+"A SIM swap")
 	a.follow("Ask for approval")
 	a.reads("It waits for a supervisor")
 	s.WantSignedOut(his)

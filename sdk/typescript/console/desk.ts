@@ -32,7 +32,7 @@ function inPlainWords(e: Entry): Child {
       e.elsewhere && ", which is not where its session is"];
   }
   if (e.mark === "moved") return e.newDevice && ["A session turned up on another device", from];
-  return e.newDevice && ["A new device: ", e.summary, from];
+  return e.newDevice && [e.summary, ", as a new device,", from];
 }
 
 function whatHappened({ history, at }: Schemas["Case"]): Child {
