@@ -2000,7 +2000,7 @@ paths:
       tags: [Staff]
       summary: Approve someone else's request
       description: |
-        An account that has changed since the request was read is left out, except from an undo.
+        An account that has changed since the request was read is left out, unless the request holds an undo.
         If that leaves nothing to do, the answer is 409 IDENTITY_ACCOUNT_CHANGED.
       security: [{staff: []}]
       parameters:
@@ -3520,7 +3520,8 @@ components:
             endsSessions: {type: integer}
             trusts: {$ref: "#/components/schemas/Device"}
             remaining: &settings {type: array, items: {$ref: "#/components/schemas/Setting"}}
-            refusal: {type: string, description: The error code with which it would fail.}
+            refusal: {type: string, description: The error code with which a step would fail. The changes are those of the other steps.}
+            notDone: {$ref: "#/components/schemas/Steps"}
             takenBy: {type: string, format: uuid, description: "The account that has the number of a move, or has left it lately."}
             unknown: {type: boolean, description: The history for an undo could not be read in time. It can be approved all the same.}
             barredSince: {type: boolean, description: "The account was blocked or closed after the request, which will therefore not open it."}

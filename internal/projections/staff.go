@@ -28,13 +28,13 @@ func (m *ReadModels) StaffNamed(ctx context.Context, text string) (found []event
 }
 
 // Downloaded returns the accounts whose data someone has downloaded within a day.
-func (m *ReadModels) Downloaded(ctx context.Context, by id.User) ([]id.User, error) {
+func (m *ReadModels) Downloaded(ctx context.Context, by id.User, clientID string) ([]id.User, error) {
 	if err := m.await(ctx, adminActionsModel); err != nil {
 		return nil, err
 	}
 	return pgx.CollectRows(m.queries[adminActionsModel].Query(ctx, `select distinct user_id from admin_actions
-		where admin_id = $1 and occurred_at > $2 and operation = any($3) and refusal is null and user_id is not null`,
-		by, m.now().Add(-defence.Day), events.Downloads), pgx.RowTo[id.User])
+		where admin_id = $1 and occurred_at > $2 and operation = any($3) and refusal is null and user_id is not null and client_id = $4`,
+		by, m.now().Add(-defence.Day), events.Downloads, clientID), pgx.RowTo[id.User])
 }
 
 // Busy asks who has done something to unusually many accounts.

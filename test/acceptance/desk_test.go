@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/http/wire"
@@ -90,7 +89,7 @@ func TestABlockWinsOverAnUnblockThatWasAskedForBeforeIt(t *testing.T) {
 
 func TestNothingThatAnIntruderDoesHoldsUpAnUndo(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, func(w *world) { w.config.Policy.Probation = 0 })
+	w := newWorld(t, trusting)
 	first, second := w.NewUser(), w.NewUser()
 	w.advance(time.Minute)
 	wish := wishFor("undo", first, second)
@@ -160,6 +159,30 @@ func TestAJobIsOneRequestAndOpensTheAccountLast(t *testing.T) {
 	for _, also := range [][]string{{"erase"}, {"unblock"}, {"undo", "reset"}, {""}} {
 		job.Also = append(also, "move")
 		agent.Call("POST", "/requests", job.String()).Want(400)
+	}
+}
+
+func TestAnUndoGoesOnAfterAMoveButNeverOpensTheOldNumber(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, trusting)
+	agent, boss := w.Enter("role", "support"), w.Enter("role", "supervisor")
+	for _, isTaken := range []bool{false, true} {
+		d := w.NewUser()
+		w.advance(time.Minute)
+		job := wishFor("undo", d)
+		job.Also, job.PhoneNumber, job.Accounts[0].UndoSince = []string{"move"}, NewPhone(), w.now().Format(time.RFC3339)
+		path := agent.Ask(job)
+		seen := boss.Request(path).Seen
+		w.Do("DELETE", MePath, "", Bearer(w.SignIn(d.Phone).Access)).Want(204)
+		want := wire.Difference{Setting: "status", From: "Archived", To: "Active"}
+		if isTaken {
+			want.To = "Blocked"
+			w.SignIn(job.PhoneNumber)
+		}
+		Equal(t, "the preview has the outcome", slices.Contains(boss.Request(path).Accounts[0].Effect.Changes, want), true)
+		boss.Call("POST", path+"/approve", Object("seen", seen)).Want(200)
+		Equal(t, "the move is left out", boss.Await(path).Accounts[0].Result.NotDone != nil, isTaken)
+		Equal(t, "the account", w.statusOf(d), want.To)
 	}
 }
 
@@ -255,16 +278,20 @@ func TestARequestEndsWithItsAskersStandingAndNoReaderDeclinesIt(t *testing.T) {
 	NoError(t, w.stores.Clients().Remove(t.Context(), "pin-admin-system"))
 	Equal(t, "once its client is removed", boss.Request(linked).Status, wire.Lapsed)
 
-	end := func(by, whom Staff) {
-		session := As[staff.Session](whom.Call("GET", "/staff/me", "").Want(200)).ID.String()
+	end := func(by Staff, session string) {
 		by.Call("DELETE", "/staff/sessions/"+session, Object("reason", "Left")).Want(204)
 	}
 	agent := w.Enter("role", "support")
-	path := agent.Ask(wishFor("reset", d))
-	end(agent, agent)
+	path, download, session := agent.Ask(wishFor("reset", d)), agent.Ask(wishFor("download", d)), agent.SessionID()
+	boss.Approve(download)
+	end(agent, session)
 	seen := boss.Request(path).Seen
 	Equal(t, "once she has signed out", boss.Request(path).Status, wire.Waiting)
-	end(boss, w.Enter("role", "support"))
+	end(boss, session)
+	Equal(t, "the approved download", boss.Request(download).Status, wire.Declined)
+	other := w.Enter("role", "support").Ask(wishFor("unlock", d))
+	end(boss, w.Enter("role", "support").SessionID())
+	Equal(t, "one from another of her sessions", boss.Request(other).Status, wire.Declined)
 	boss.Call("POST", path+"/approve", Object("seen", seen)).WantProblem(409, "IDENTITY_REQUEST_CLOSED")
 	Equal(t, "why", boss.Request(path).Note, "The asker's session was ended")
 }
@@ -274,7 +301,7 @@ func TestWhatCannotBeAuditedIsNotDecided(t *testing.T) {
 	w := newWorld(t, intercepted)
 	agent, boss := w.Enter("role", "support"), w.Enter("role", "supervisor")
 	path := agent.Ask(wishFor("reset", w.NewUser()))
-	seen, session := boss.Request(path).Seen, As[staff.Session](agent.Call("GET", "/staff/me", "")).ID.String()
+	seen, session := boss.Request(path).Seen, agent.SessionID()
 	mend := w.aroundAppends(func(context.Context, []eventstore.Record, appendFunc) error { return errors.New("disk on fire") })
 	boss.Call("POST", path+"/approve", Object("seen", seen)).Want(500)
 	boss.Call("POST", path+"/decline", Object("reason", "No")).Want(500)
@@ -285,7 +312,7 @@ func TestWhatCannotBeAuditedIsNotDecided(t *testing.T) {
 
 func TestTheTimelineGivesFieldsAndKeepsCounselsReasonFromSupport(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, func(w *world) { w.config.Policy.Probation = 0 })
+	w := newWorld(t, trusting)
 	d := w.NewUser()
 	w.Enter("role", "counsel").Call("POST", "/users/"+d.UserID+"/hold", Object("reason", "Subpoena 9")).Want(200)
 	for _, view := range []string{"/timeline", "/case"} {

@@ -33,6 +33,12 @@ func (s Staff) Call(method, path, body string, headers ...Header) *Response {
 	return s.Do(method, "/api/admin/v1"+path, body, append([]Header{Bearer(s.Token), Key(uuid.NewString())}, headers...)...)
 }
 
+// SessionID returns that of their session in the console.
+func (s Staff) SessionID() string {
+	s.T.Helper()
+	return As[struct{ ID string }](s.Call(http.MethodGet, "/staff/me", "").Want(http.StatusOK)).ID
+}
+
 // Wish is the body of a request for a change.
 type Wish struct {
 	Action      string   `json:"action"`

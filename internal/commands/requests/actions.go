@@ -1,11 +1,13 @@
 package requests
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"pin.internal/identity/internal/auth/staff"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
@@ -61,7 +63,36 @@ func (w Wish) mayGiveAway() bool {
 
 // needsStanding holds if its first step is only for an account that is as the approver saw it.
 // An undo is for an account that an intruder may be changing, and takes back whatever he does meanwhile.
-func (w Wish) needsStanding() bool { return w.mayGiveAway() && w.steps()[0] != wire.Undo }
+func (w Wish) needsStanding() bool { return w.mayGiveAway() && !w.Has(wire.Undo) }
+
+// walk calls do for each step until one is refused, since the later ones count on it. Only an undo goes on, which nothing may hold up.
+// It would leave the account on a number that it was to leave, so a block then comes before it.
+func (w Wish) walk(do func(wire.Action) error) (refusal fault.Code, notDone []wire.Action, _ error) {
+	for _, step := range w.steps() {
+		var err error
+		switch {
+		case refusal == "":
+			err = do(step)
+		case step == wire.Undo:
+			if err = do(wire.Block); err == nil {
+				err = do(step)
+			}
+		default:
+			err = refusal
+		}
+		if isPassing(err) {
+			return "", nil, err
+		} else if err != nil {
+			refusal, notDone = cmp.Or(refusal, commands.CodeOf(err)), append(notDone, step)
+		}
+	}
+	return refusal, notDone, nil
+}
+
+func isPassing(err error) bool {
+	code := commands.CodeOf(err)
+	return err != nil && (code == fault.Unavailable || code == fault.Internal || code == fault.ConcurrencyConflict)
+}
 
 func opens(step wire.Action) bool { return step == wire.Unblock || step == wire.Reopen }
 

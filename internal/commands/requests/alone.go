@@ -26,7 +26,7 @@ func (s Requests) Download(ctx context.Context, by commands.Admin, access events
 		return s.Changes.Audit.Note(ctx, by, access)
 	}
 	return s.inTurn(ctx, by, func() error {
-		downloaded, err := s.Changes.ReadModels.Downloaded(ctx, by.ID)
+		downloaded, err := s.Changes.ReadModels.Downloaded(ctx, by.ID, by.ClientID)
 		if err == nil && len(downloaded) >= s.Limits.Downloads && !slices.Contains(downloaded, access.UserID) {
 			by.ApprovedBy, err = s.approverOfDownload(ctx, by, access.UserID)
 		}
@@ -34,15 +34,17 @@ func (s Requests) Download(ctx context.Context, by commands.Admin, access events
 	})
 }
 
+func (r *record) allowsDownloadAt(now time.Time) bool {
+	return r.Action == wire.Download && (r.Status == wire.Running || r.Status == wire.Done) && now.Sub(r.DecidedAt) < Life
+}
+
 func (s Requests) approverOfDownload(ctx context.Context, by commands.Admin, account id.User) (events.Person, error) {
-	done, err := s.query(ctx, `select id, sealed, results from staff_requests where asker = $1 and status = $2 and asked_at > $3`,
-		by.ID, wire.Done, s.Now().Add(-2*Life))
+	recent, err := s.recentOf(ctx, by.ID)
 	if err != nil {
 		return events.Person{}, err
 	}
-	for _, r := range done {
-		if r.Action == wire.Download && r.Status == wire.Done && r.isOf(by) && s.Now().Sub(r.DecidedAt) < Life &&
-			slices.Contains(r.Accounts, wire.Target{UserID: account}) {
+	for _, r := range recent {
+		if r.allowsDownloadAt(s.Now()) && r.isOf(by) && slices.Contains(r.Accounts, wire.Target{UserID: account}) {
 			return r.Decider, nil
 		}
 	}

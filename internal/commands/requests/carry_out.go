@@ -119,39 +119,31 @@ func (s Requests) close(ctx context.Context, r *record) error {
 	return nil
 }
 
-// doSteps stops at a refusal, since the steps after it count on it. Only an undo goes on, which nothing may hold up.
-func (s Requests) doSteps(ctx context.Context, r *record, i int, t wire.Target) (*wire.Result, error) {
+func (s Requests) doSteps(ctx context.Context, r *record, i int, t wire.Target) (_ *wire.Result, err error) {
 	if s.Now().Sub(r.DecidedAt) >= Life { // the idempotency key may be forgotten by now
 		return &wire.Result{Refusal: fault.RequestClosed, NotDone: r.steps()}, nil
 	}
 	ctx, cancel := context.WithTimeout(commands.WithOrigin(ctx, r.From), admin.UndoTime+10*time.Second)
 	defer cancel()
 	result := &wire.Result{}
-	for n, step := range r.steps() {
-		if result.Refusal != "" && step != wire.Undo {
-			result.NotDone = append(result.NotDone, step)
-			continue
-		}
+	result.Refusal, result.NotDone, err = r.walk(func(step wire.Action) error {
 		c := r.change(step, t)
-		if n == 0 && r.needsStanding() {
+		if step == r.steps()[0] && r.needsStanding() {
 			c.OnlyAt = &r.Standings[i]
 		}
 		if opens(step) {
 			c.UnlessBarredAfter = new(r.adminChangesAt(i))
 		}
 		changed, err := s.do(ctx, step, c, t, r.Wish)
-		switch {
-		case isPassing(err):
-			return nil, err
-		case step == wire.Erase && errors.Is(err, fault.IdempotencyKeyReused): // it was done, and has taken its own reason with it
-		case err != nil:
-			result.Refusal, result.NotDone = cmp.Or(result.Refusal, commands.CodeOf(err)), append(result.NotDone, step)
-		}
 		result.RevokedSessionsCount += len(changed.RevokedSessionIDs)
 		result.Status = cmp.Or(changed.Status, result.Status)
 		result.Undone, result.Remaining = slices.Concat(result.Undone, changed.Undone), slices.Concat(result.Remaining, changed.Remaining)
-	}
-	return result, nil
+		if step == wire.Erase && errors.Is(err, fault.IdempotencyKeyReused) { // it was done, and has taken its own reason with it
+			return nil
+		}
+		return err
+	})
+	return result, err
 }
 
 func (r *record) change(step wire.Action, t wire.Target) admin.Change {

@@ -58,7 +58,7 @@ func (s Requests) standingsIn(ctx context.Context, by commands.Admin, r *record,
 	for standing := range slices.Chunk(all, len(user.Standing{})) {
 		standings = append(standings, user.Standing(standing))
 	}
-	if !r.needsStanding() || r.Has(wire.Undo) {
+	if !r.needsStanding() {
 		return standings, nil
 	}
 	states, err := s.statesOf(ctx, by, r.Wish)
@@ -107,7 +107,7 @@ func (r *record) isOf(by commands.Admin) bool {
 	return r.Asker.ID == by.ID && r.ClientID == by.ClientID && r.isAllowedTo(by.Desk)
 }
 
-// EndStaffSession may be called by a machine client too. Unless the session is the caller's own, it declines all that its person waits for.
+// EndStaffSession may be called by a machine client too. Unless the session is the caller's own, it takes back all that its person has asked for.
 func (s Requests) EndStaffSession(ctx context.Context, by commands.Admin, session id.StaffSession, reason string) error {
 	access := events.AdminAccessed{
 		Operation: events.EndStaffSession, Comment: events.Private(reason), Parameters: events.Parameters{"staffSession": session.String()},
@@ -117,11 +117,12 @@ func (s Requests) EndStaffSession(ctx context.Context, by commands.Admin, sessio
 		return s.Changes.Audit.Refuse(ctx, by, access, fault.Forbidden)
 	}
 	return s.Changes.Audit.Before(ctx, by, access, func() error {
-		person, err := s.Staff.PersonOf(ctx, session)
+		if isOwn {
+			return s.Staff.End(ctx, session)
+		}
+		person, err := s.personOf(ctx, session)
 		if err != nil {
 			return err
-		} else if isOwn {
-			return s.Staff.End(ctx, session)
 		}
 		// Once the session is gone, a retry would not know whose it was. Until then, it can ask for more.
 		if err := s.declineAllOf(ctx, by, person); err != nil {
@@ -131,10 +132,22 @@ func (s Requests) EndStaffSession(ctx context.Context, by commands.Admin, sessio
 	})
 }
 
-func (s Requests) declineAllOf(ctx context.Context, by commands.Admin, asker id.User) error {
+// personOf also knows a session that has asked for something, and then signed out.
+func (s Requests) personOf(ctx context.Context, session id.StaffSession) (id.User, error) {
 	open, err := s.open(ctx)
-	for _, r := range open {
-		if err == nil && r.Asker.ID == asker && r.Status == wire.Waiting {
+	if err != nil {
+		return id.User{}, err
+	}
+	if i := slices.IndexFunc(open, func(r *record) bool { return r.Session == session }); i >= 0 {
+		return open[i].Asker.ID, nil
+	}
+	return s.Staff.PersonOf(ctx, session)
+}
+
+func (s Requests) declineAllOf(ctx context.Context, by commands.Admin, asker id.User) error {
+	recent, err := s.recentOf(ctx, asker)
+	for _, r := range recent {
+		if err == nil && (r.waitsAt(s.Now()) || r.allowsDownloadAt(s.Now())) {
 			if _, err = s.decline(ctx, by, r, "The asker's session was ended"); errors.Is(err, fault.RequestClosed) {
 				err = nil
 			}

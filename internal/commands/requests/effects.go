@@ -69,26 +69,21 @@ type foresight struct {
 }
 
 // complete fails only if the effect cannot be known. A refusal is part of it.
-func (f *foresight) complete(ctx context.Context) error {
-	for i, step := range f.record.steps() {
+func (f *foresight) complete(ctx context.Context) (err error) {
+	f.effect.Refusal, f.effect.NotDone, err = f.record.walk(func(step wire.Action) error {
 		if opens(step) && f.effect.BarredSince {
-			if i == 0 {
-				f.effect.Refusal = fault.AccountChanged
-			}
-			break
+			return fault.AccountChanged
 		}
 		decided, err := f.decide(ctx, step)
-		switch {
-		case isPassing(err) && f.record.Has(wire.Undo):
-			f.effect.Unknown = true
-			return nil
-		case isPassing(err):
-			return err
-		case err != nil:
-			f.effect.Refusal = commands.CodeOf(err)
-			return nil
+		if err == nil {
+			f.decided, f.after = append(f.decided, decided...), f.after.After(decided, f.Now())
 		}
-		f.decided, f.after = append(f.decided, decided...), f.after.After(decided, f.Now())
+		return err
+	})
+	if f.effect.Unknown = err != nil && f.record.Has(wire.Undo); f.effect.Unknown {
+		return nil
+	} else if err != nil {
+		return err
 	}
 	f.effect.EndsSessions = len(commands.RevokedBy(f.decided))
 	for _, setting := range f.before.Differences(f.decided, f.Now()) {
@@ -109,7 +104,7 @@ func (f *foresight) decide(ctx context.Context, step wire.Action) (decided []eve
 	case wire.Revoke:
 		return u.RevokeAll(request, now), nil
 	case wire.Block:
-		return u.Block(request, now), nil
+		return append(u.Block(request, now), &events.AdminActed{Operation: events.BlockUser}), nil
 	case wire.Unblock:
 		return u.Unblock()
 	case wire.Unlock:
@@ -137,6 +132,9 @@ func (f *foresight) decide(ctx context.Context, step wire.Action) (decided []eve
 }
 
 func (f *foresight) undo(ctx context.Context) (decided []events.Event, _ error) {
+	if f.after.Profile().Erased {
+		return nil, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, historyTime)
 	defer cancel()
 	history, err := f.Changes.Journal.History(ctx, f.target.UserID, f.target.UndoSince)
@@ -167,11 +165,6 @@ func (f *foresight) otherHolderOf(ctx context.Context, number phone.Number) (id.
 		return holder.Profile().ID, err
 	}
 	return id.User{}, err
-}
-
-func isPassing(err error) bool {
-	code := commands.CodeOf(err)
-	return err != nil && (code == fault.Unavailable || code == fault.Internal || code == fault.ConcurrencyConflict)
 }
 
 func (f *foresight) valueOf(u *user.User, setting events.Setting) string {

@@ -99,7 +99,7 @@ func (s Requests) Ask(ctx context.Context, by commands.Admin, key id.Idempotency
 	if errors.Is(err, fault.NotFound) {
 		stored, err = s.begin(ctx, by, &record{
 			ID: id.Request(key), Wish: w, Status: wire.Waiting, AskedAt: s.Now().UTC(),
-			Asker: by.Person, ClientID: by.ClientID, SecretID: by.Desk.SecretID, From: journal.OriginOf(ctx),
+			Asker: by.Person, ClientID: by.ClientID, SecretID: by.Desk.SecretID, Session: by.Desk.ID, From: journal.OriginOf(ctx),
 		})
 	}
 	if err != nil {
@@ -136,7 +136,7 @@ func (s Requests) begin(ctx context.Context, by commands.Admin, r *record) (*rec
 	if r.neverWaits() {
 		r.Status, r.DecidedAt = wire.Running, r.AskedAt
 	}
-	if err := s.insert(ctx, r, by.Desk.ID); err != nil {
+	if err := s.insert(ctx, r); err != nil {
 		return nil, err
 	}
 	stored, err := s.load(ctx, r.ID)

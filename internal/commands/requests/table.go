@@ -32,6 +32,7 @@ type record struct {
 	Asker, Decider events.Person
 	// ClientID has vouched for the asker. If that was by a link, the request expires with the secret that made it.
 	ClientID, SecretID string
+	Session            id.StaffSession `json:",omitzero"`
 	From               events.Device
 	AskedAt            time.Time
 	DecidedAt          time.Time
@@ -105,12 +106,12 @@ func (s Requests) seal(ctx context.Context, r record) ([]byte, error) {
 }
 
 // insert does nothing once the asker's session has been ended, so that whoever ends it finds all its requests.
-func (s Requests) insert(ctx context.Context, r *record, session id.StaffSession) error {
+func (s Requests) insert(ctx context.Context, r *record) error {
 	sealed, err := s.seal(ctx, *r)
 	if err == nil {
 		_, err = s.DB.Exec(ctx, `with old as (delete from staff_requests where asked_at < $6)
 			insert into staff_requests select $1, $2, $3, $4, $5 from staff_sessions where id = $7 for share on conflict do nothing`,
-			r.ID, r.AskedAt, r.Asker.ID, r.Status, sealed, r.AskedAt.Add(-keptFor), session)
+			r.ID, r.AskedAt, r.Asker.ID, r.Status, sealed, r.AskedAt.Add(-keptFor), r.Session)
 	}
 	return err
 }
@@ -135,6 +136,11 @@ func (s Requests) load(ctx context.Context, request id.Request) (*record, error)
 		return nil, cmp.Or[error](err, fault.NotFound)
 	}
 	return found[0], err
+}
+
+// recentOf returns someone's requests that may still wait, run or allow a download.
+func (s Requests) recentOf(ctx context.Context, asker id.User) ([]*record, error) {
+	return s.query(ctx, `select id, sealed, results from staff_requests where asker = $1 and asked_at > $2`, asker, s.Now().Add(-2*Life))
 }
 
 // query leaves out a row that this service has not sealed.

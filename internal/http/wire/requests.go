@@ -112,6 +112,8 @@ type Effect struct {
 	// Remaining is what an undo could not take back, and Refusal why the action would fail.
 	Remaining []events.Setting `json:"remaining,omitempty"`
 	Refusal   fault.Code       `json:"refusal,omitempty"`
+	// NotDone has the steps that would be refused or left out. The changes are those of the others.
+	NotDone []Action `json:"notDone,omitempty"`
 	// TakenBy is the account that has the number of a move, or has left it lately.
 	TakenBy id.User `json:"takenBy,omitzero"`
 	// Unknown says that the history for an undo could not be read in time. The undo can be approved all the same.

@@ -45,18 +45,19 @@ const conflictsOf = (steps: Action[], { conflicts = [] }: Account): Child[] => c
 function effectOf(steps: Action[], account: Account, askedAt?: string): Child {
   const { effect, undoSince } = account;
   if (!effect) return null;
-  const { refusal, changes, endsSessions, trusts, remaining, changedSince, barredSince, unknown, lastSignInAt } = effect;
+  const { refusal, changes, endsSessions, trusts, remaining, changedSince, barredSince, unknown, lastSignInAt, notDone = [] } = effect;
+  const done = steps.filter((step) => !notDone.includes(step));
   const signedInSince = askedAt && lastSignInAt && Date.parse(lastSignInAt) > Date.parse(askedAt);
   const changeOf = ({ setting, from, to }: (typeof changes)[number]): Child => [
     settingWords(setting), ": ",
     from === to ? "the earlier one comes back" : [foreign(from || "none"), " → ", h("b", {}, foreign(to || "none"))],
   ];
-  const also = steps.flatMap((step) => ALSO[step] ?? []), keepsNumber = !changes.some(({ setting }) => setting === "phoneNumber");
+  const also = done.flatMap((step) => ALSO[step] ?? []), keepsNumber = !changes.some(({ setting }) => setting === "phoneNumber");
   const outcome: Child[] = [
     ...changes.map(changeOf), ...also, trusts && ["This device may then change anything: ", placeOf(trusts)],
     endsSessions > 0 && `Ends ${count(endsSessions, "session")}`,
     remaining && tag("bad", `It cannot take back: ${remaining.map(settingWords).join(", ")}`),
-    steps.some(opens) && !barredSince && keepsNumber && "The number stays, so make sure that only the owner receives its SMS",
+    done.some(opens) && keepsNumber && "The number stays, so make sure that only the owner receives its SMS",
     !changes.length && !endsSessions && !trusts && !also.length && "No setting changes",
   ];
   return list([
@@ -64,9 +65,10 @@ function effectOf(steps: Action[], account: Account, askedAt?: string): Child {
     changedSince && tag("bad", "The account has changed since this was asked for"),
     barredSince && tag("bad", "Staff have blocked or closed it since, so this will not open it"),
     signedInSince && [tag("bad", "Someone has signed in since"), " at ", timeTag(lastSignInAt)],
-    undoSince && !refusal && ["Goes back to ", timeTag(undoSince)],
-    ...(unknown ? ["Its history could not be read in time, so what the undo takes back is not known yet"]
-      : refusal ? [!barredSince && tag("bad", `It would fail: ${refusalWords(refusal)}`)] : outcome),
+    refusal && refusal !== "IDENTITY_ACCOUNT_CHANGED" && tag("bad", `It would fail: ${refusalWords(refusal)}`),
+    refusal && done.length > 0 && `Left out: ${titleOf(notDone)}. The rest would still be done:`,
+    undoSince && done.includes("undo") && ["Goes back to ", timeTag(undoSince)],
+    ...(unknown ? ["Its history could not be read in time, so what the undo takes back is not known yet"] : done.length ? outcome : []),
   ]);
 }
 

@@ -78,7 +78,7 @@ async function decisionOn(r: Request, show: () => Promise<void>): Promise<Child>
       if (error instanceof Refusal && error.status === 409) await show();
       throw error;
     });
-  const mine = isMe(r.askedBy), mustFail = !r.denial && r.accounts.every(({ effect }) => effect?.refusal);
+  const mine = isMe(r.askedBy), mustFail = !r.denial && r.accounts.every(({ effect }) => effect?.notDone?.length === r.steps.length);
   const decline = changeForm("decline", mine ? "Take it back" : "Decline", (reason) => decide("decline", { reason }));
   decline.querySelector("button")?.classList.remove("primary");
   return card(r.denial ? "Whom it keeps out" : count(r.accounts.length, "account"),
