@@ -3414,6 +3414,7 @@ components:
       properties:
         id: {type: string, format: uuid}
         person: {$ref: "#/components/schemas/Person"}
+        fullName: {type: string}
         roles: {type: array, items: {type: string, enum: [support, investigator, counsel, supervisor]}}
         powers: {type: array, items: {type: string, enum: [look, help, search, contain, hold, audit, supervise]}}
         clientId: {type: string}

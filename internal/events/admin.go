@@ -157,7 +157,7 @@ type AdminAccessed struct {
 	Comment Personal[string] `json:"comment,omitzero"`
 }
 
-// Parameters are a request's filters and options, by name. None is personal.
+// Parameters are a request's filters and options, by name. None is a customer's personal data.
 type Parameters map[string]string
 
 // The parameters that the service reads back. Times are in RFC 3339.
@@ -168,6 +168,7 @@ const (
 	DeniedUntil = "until"
 	FindingID   = "findingId"
 	RequestID   = "requestId"
+	FullName    = "fullName"
 )
 
 func (*AdminActed) about() About    { return About{"AdminActedEvent", StaffAccess, noNotice} }

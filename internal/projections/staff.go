@@ -3,7 +3,6 @@ package projections
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,16 +14,26 @@ import (
 )
 
 // StaffNamed returns the first few who have entered the console under a name that holds a text, in any letter case.
-func (m *ReadModels) StaffNamed(ctx context.Context, text string) (found []events.Person, _ error) {
+func (m *ReadModels) StaffNamed(ctx context.Context, text string) ([]events.Person, error) {
 	const most = 20
 	if err := m.await(ctx, staffModel); err != nil {
 		return nil, err
 	}
-	all, err := pgx.CollectRows(m.queries[staffModel].Query(ctx,
-		`select distinct admin_id, name, verified from staff_entries order by name, admin_id`), pgx.RowToStructByPos[events.Person])
-	// Postgres's lower() knows only the letters of its locale.
-	found = slices.DeleteFunc(all, func(p events.Person) bool { return !strings.Contains(strings.ToLower(p.Name), strings.ToLower(text)) })
-	return found[:min(len(found), most)], err
+	var (
+		person events.Person
+		names  string
+		found  = []events.Person{}
+	)
+	_, err := pgx.ForEachRow(m.queries[staffModel].Query(ctx, `
+		select admin_id, name, verified, name || ' ' || string_agg(distinct full_name, ' ')
+		from staff_entries group by 1, 2, 3 order by 2, 1`), []any{&person.ID, &person.Name, &person.Verified, &names}, func() error {
+		// Postgres's lower() depends on its locale.
+		if len(found) < most && strings.Contains(strings.ToLower(names), strings.ToLower(text)) {
+			found = append(found, person)
+		}
+		return nil
+	})
+	return found, err
 }
 
 // Downloaded returns the accounts whose data someone has downloaded within a day.

@@ -12,7 +12,7 @@ var staffModel = &model{name: "staff", tables: []*table{entriesTable}, project: 
 
 func projectStaff(s events.Stored, into *rows) {
 	if e, ok := s.Event.(*events.AdminAccessed); ok && e.Operation == events.EnterConsole && e.Refusal == "" {
-		into.add(entryRow{s.Position.Bytes(), s.At, s.Actor.ID, s.Actor.Name, s.Actor.Verified})
+		into.add(entryRow{s.Position.Bytes(), s.At, s.Actor.ID, s.Actor.Name, s.Actor.Verified, e.Parameters[events.FullName]})
 	}
 }
 
@@ -22,7 +22,8 @@ var entriesTable = &table{name: "staff_entries", key: "position", schema: `
 			occurred_at timestamptz not null,
 			admin_id    uuid not null,
 			name        text not null,
-			verified    boolean not null
+			verified    boolean not null,
+			full_name   text not null
 		);
 		create index on staff_entries (occurred_at);`}
 
@@ -32,6 +33,7 @@ type entryRow struct {
 	AdminID    id.User   `json:"admin_id"`
 	Name       string    `json:"name"`
 	Verified   bool      `json:"verified"`
+	FullName   string    `json:"full_name"`
 }
 
 func (entryRow) table() *table { return entriesTable }

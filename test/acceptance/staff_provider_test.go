@@ -17,6 +17,8 @@ import (
 	"github.com/go-jose/go-jose/v4"
 
 	"pin.internal/identity/internal/auth/staff"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/wire"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -69,7 +71,7 @@ func TestStaffSignInWhateverShapeTheirProviderGivesAndARefusalSaysWhy(t *testing
 	}
 	for name, q := range map[string]quirk{
 		"7":    {idToken: flat + `"/desk"`, ahead: 10 * time.Second},
-		"anna": {userinfo: `"sub": "7", "preferred_username": "anna", "address": [], ` + flat + `["sales", "desk"]`},
+		"anna": {userinfo: `"sub": "7", "preferred_username": "anna", "name": "Анна Иванова", "address": [], ` + flat + `["sales", "desk"]`},
 		"a@b.test": {idToken: `"email": ["a@b.test", "c@d.test"], "locale": "null", "address": [], "amr": 1, "acr": 0,
 			"example.com/access": {"groups": {"desk": {"1": "company.test"}}}`},
 	} {
@@ -77,12 +79,15 @@ func TestStaffSignInWhateverShapeTheirProviderGivesAndARefusalSaysWhy(t *testing
 		session := As[staff.Session](Staff{Client: w.Client, Token: token}.Call("GET", "/staff/me", "").Want(200))
 		Equal(t, "who is in", fmt.Sprint(session.Person.Name, session.Roles), name+"[support]")
 	}
+	found := As[wire.Page[events.Person]](w.Admin("POST", "/staff/search", Object("name", "ИВАНОВА")).Want(200)).Items
+	Equal(t, "found by her full name", found[0].Name, "anna")
 
 	for _, refused := range []struct {
 		quirk
 		says, logs string
 	}{
 		{quirk{idToken: flat + `{"sales": true, "desk": false}`}, `named "sales"`, `"groups":["sales"]`},
+		{quirk{idToken: flat + `"sales"`, userinfo: "?"}, "userinfo could not be read", "userinfo could not be read"},
 		{quirk{idToken: `"teams": ["desk"]`}, "teams", `"teams"`},
 		{quirk{idToken: `"_claim_names": {` + flat + `"src1"}`}, "too many groups", "too many groups"},
 		{quirk{userinfo: `"sub": "8", ` + flat + `"desk"`}, "someone else", "someone else"},

@@ -71,7 +71,10 @@ type metadata struct {
 
 // discover reads the provider's metadata each time, which is seldom. So the service starts and runs while the provider is away.
 func (p *Provider) discover(ctx context.Context, a Attempt) (m metadata, _ *oauth2.Config, _ error) {
-	if err := get(ctx, providerClient, strings.TrimSuffix(p.Issuer, "/")+oidc.DiscoveryEndpoint, &m); err != nil {
+	err := get(ctx, providerClient, strings.TrimSuffix(p.Issuer, "/")+oidc.DiscoveryEndpoint, &m)
+	if refusal, ok := errors.AsType[NotVouched](err); ok {
+		return m, nil, refusal + ". Check IDENTITY_STAFF_ISSUER"
+	} else if err != nil {
 		return m, nil, fmt.Errorf("%w: %w", ErrProviderAway, err)
 	}
 	if m.Issuer != p.Issuer {
@@ -93,8 +96,11 @@ func get[Answer any](ctx context.Context, client *http.Client, url string, into 
 		return err
 	}
 	defer answer.Body.Close()
-	if answer.StatusCode != http.StatusOK { // its body may repeat the token
-		return fmt.Errorf("%s answers %d", url, answer.StatusCode)
+	switch refusal := fmt.Sprintf("%s answers %d", url, answer.StatusCode); { // its body may repeat the token
+	case answer.StatusCode >= http.StatusInternalServerError:
+		return errors.New(refusal)
+	case answer.StatusCode != http.StatusOK:
+		return NotVouched(refusal)
 	}
 	return json.NewDecoder(io.LimitReader(answer.Body, 1<<20)).Decode(into)
 }
@@ -118,31 +124,36 @@ func (p *Provider) Finish(ctx context.Context, a Attempt, code secret.Text) (Ses
 	}
 	tokens, err := client.Exchange(ctx, code.Reveal(), oauth2.VerifierOption(a.Verifier))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its body may repeat the code
-		return Session{}, Groups{}, NotVouched(fmt.Sprintf("its token endpoint answers %d %.40q", refusal.Response.StatusCode, refusal.ErrorCode))
+		why := fmt.Sprintf("its token endpoint answers %d %.40q", refusal.Response.StatusCode, refusal.ErrorCode)
+		return Session{}, Groups{}, NotVouched(why)
 	} else if err != nil {
 		return Session{}, Groups{}, fmt.Errorf("%w: %w", ErrProviderAway, err)
 	}
 	signed, _ := tokens.Extra("id_token").(string)
-	token, err := rp.VerifyIDToken[*idToken](ctx, signed, rp.NewIDTokenVerifier(p.Issuer, p.ClientID, rp.NewRemoteKeySet(providerClient, m.Keys),
-		rp.WithSupportedSigningAlgorithms(m.Algorithms...), rp.WithNonce(func(context.Context) string { return a.Nonce })))
+	verifier := rp.NewIDTokenVerifier(p.Issuer, p.ClientID, rp.NewRemoteKeySet(providerClient, m.Keys),
+		rp.WithSupportedSigningAlgorithms(m.Algorithms...), rp.WithNonce(func(context.Context) string { return a.Nonce }))
+	token, err := rp.VerifyIDToken[*idToken](ctx, signed, verifier)
 	if err != nil {
 		return Session{}, Groups{}, NotVouched("its ID token is not valid: " + err.Error())
 	}
 
-	name, groups := token.claims.name(), token.claims.groups(p.GroupsClaim)
-	if p.Roles.of(groups.Names) == nil && m.Userinfo != "" {
-		var more claims
-		if groups.UserinfoErr = get(ctx, oauth2.NewClient(ctx, oauth2.StaticTokenSource(tokens)), m.Userinfo, &more); groups.UserinfoErr == nil {
-			if more.text("sub") != token.Subject {
-				return Session{}, groups, NotVouched("its userinfo is of someone else")
-			}
-			name = cmp.Or(name, more.name())
+	var more claims
+	groups := token.claims.groups(p.GroupsClaim)
+	if m.Userinfo != "" {
+		groups.UserinfoErr = get(ctx, oauth2.NewClient(ctx, oauth2.StaticTokenSource(tokens)), m.Userinfo, &more)
+		if groups.UserinfoErr == nil && more.text("sub") != token.Subject {
+			return Session{}, groups, NotVouched("its userinfo is of someone else")
+		} else if groups.UserinfoErr == nil {
 			groups.add(more.groups(p.GroupsClaim))
 		}
 	}
 	roles := p.Roles.of(groups.Names)
-	return Session{ClientID: clients.Console, Roles: roles, Powers: PowersOf(roles...), Person: events.Person{
-		ID:   id.User(uuid.NewSHA1(uuid.NameSpaceURL, []byte(p.Issuer+"#"+token.Subject))),
-		Name: fmt.Sprintf("%.128s", cmp.Or(name, token.Subject)), Verified: true,
-	}}, groups, nil
+	return Session{
+		ClientID: clients.Console, Roles: roles, Powers: PowersOf(roles...),
+		FullName: fmt.Sprintf("%.128s", cmp.Or(token.claims.text("name"), more.text("name"))),
+		Person: events.Person{
+			ID:   id.User(uuid.NewSHA1(uuid.NameSpaceURL, []byte(p.Issuer+"#"+token.Subject))),
+			Name: fmt.Sprintf("%.128s", cmp.Or(token.claims.name(), more.name(), token.Subject)), Verified: true,
+		},
+	}, groups, nil
 }

@@ -32,8 +32,10 @@ const (
 type Session struct {
 	ID     id.StaffSession `json:"id"`
 	Person events.Person   `json:"person"`
-	Roles  []Role          `json:"roles,omitempty"`
-	Powers []Power         `json:"powers"`
+	// FullName only helps to find them, since a provider may let people choose it.
+	FullName string  `json:"fullName,omitempty"`
+	Roles    []Role  `json:"roles,omitempty"`
+	Powers   []Power `json:"powers"`
 	// ClientID is the client that vouched for the person. If it has a SecretID, the session ends with that secret,
 	// or once the client loses a scope that gave it a power.
 	ClientID  string    `json:"clientId"`

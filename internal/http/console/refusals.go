@@ -27,7 +27,10 @@ var (
 		"You are in too many groups, so the provider left them out. Ask its admin to send only the groups that are assigned to this "+
 			"application, or to use app roles with IDENTITY_STAFF_GROUPS_CLAIM=roles",
 	)
-	noUserinfo  = web.Say("ID-токен не даёт вам роли, а userinfo провайдера не прочитан: %s", "The ID token gives you no role, and the provider's userinfo could not be read: %s")
+	noUserinfo = web.Say(
+		"Группы %.500q из ID-токена не дают роли здесь, а userinfo провайдера не прочитан: %s",
+		"The ID token's groups %.500q have no role here, and the provider's userinfo could not be read: %s",
+	)
 	otherIssuer = web.Say(
 		"В IDENTITY_STAFF_ISSUER задано %q, а провайдер называет себя %q. Они должны совпадать до знака",
 		"IDENTITY_STAFF_ISSUER is %q, but the provider calls itself %q. They must be spelt alike",
@@ -54,8 +57,8 @@ func (a *API) whyNoRole(groups staff.Groups) web.Text {
 	switch {
 	case groups.TooMany:
 		return tooManyGroups
-	case groups.UserinfoErr != nil && groups.Names == nil:
-		return noUserinfo.With(groups.UserinfoErr)
+	case groups.UserinfoErr != nil:
+		return noUserinfo.With(strings.Join(groups.Names, ", "), groups.UserinfoErr)
 	case groups.Names == nil:
 		return noGroups.With(a.Provider.GroupsClaim, strings.Join(groups.Claims, ", "))
 	}

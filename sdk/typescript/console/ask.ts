@@ -2,7 +2,7 @@
 import { attempt, changeForm } from "./actions.js";
 import { get, href, newKey, post, type Page, type Schemas } from "./api.js";
 import { count, fill, foreign, h, note, type Child } from "./dom.js";
-import { recall, remember } from "./draft.js";
+import { forgetDraft, recall, remember } from "./draft.js";
 import { effectsTable, titleOf, type Account } from "./effects.js";
 import { DAY, timeTag } from "./time.js";
 import { userLink } from "./values.js";
@@ -10,7 +10,7 @@ import { userLink } from "./values.js";
 /** Its action and the steps that follow are in the order in which the service carries them out. */
 export type Wish = Schemas["Wish"] & Required<Pick<Schemas["Wish"], "accounts">>;
 
-const PER_REQUEST = 500;
+const PER_REQUEST = 500, ERASING = "erase the other";
 
 function partsOf(wish: Wish): Wish[] {
   const parts = [];
@@ -27,12 +27,14 @@ export function askForm(keptAs: string, label: string, parts: () => Schemas["Wis
       keys.set(formKey + String(i), key);
       ids.push((await post<Schemas["Request"]>("/requests", { ...part, reason }, key)).id);
     }
+    if (keptAs === ERASING) remember(`preview ${ERASING}`, ""); // the move is still to be asked for
+    else forgetDraft();
     location.assign(href(ids.length > 1 ? "/requests" : `/requests/${ids.join()}`));
   }, fields);
 }
 
 /** Says what to do about a number that another account has. */
-async function takenNumber(holderId: string, number: string): Promise<Child> {
+async function takenNumber(holderId: string, number: string, callerId: string): Promise<Child> {
   const [holder, { items }] = await Promise.all([
     get<Schemas["User"]>(`/users/${holderId}`), post<Page<Schemas["User"]>>("/users/search", { phoneNumber: number }),
   ]);
@@ -41,10 +43,14 @@ async function takenNumber(holderId: string, number: string): Promise<Child> {
     return note("The account ", who, " has left this number, and keeps it until ", timeTag(Date.parse(former.leftAt) + 30 * DAY),
       ". Use another number, or wait.");
   }
-  const erase = asker("erase the other", () => ({ action: "erase", accounts: [{ userId: holderId }] }));
+  const whose = ["The number belongs to the account ", who, ", which was made ", timeTag(holder.registeredAt), ". "];
+  if (holder.held || holder.email || holder.hasPasskey || Date.now() - Date.parse(holder.registeredAt) > 7 * DAY) {
+    return note(whose, "That one is in use or on hold, so check the number with the caller. It is free only once that account has moved.");
+  }
+  const erase = asker(ERASING, () => ({ action: "erase", accounts: [{ userId: holderId }] }));
+  if (!recall(`reason ${ERASING}`)) remember(`reason ${ERASING}`, `To free its number for the account ${callerId.slice(0, 8)}. `);
   return [
-    note("The number belongs to the account ", who, ", which was made ", timeTag(holder.registeredAt), ". ",
-      "If the caller has made that one by signing in with the new number, and it holds nothing, ask to erase it. ",
+    note(whose, "If the caller has made that one by signing in with the new number, and it holds nothing, ask to erase it. ",
       "Once that is approved, ask for the move. If it is someone else’s, use another number."),
     h("button", { onclick: erase.show }, "Erase that account…"), erase.shown,
   ];
@@ -57,7 +63,7 @@ export async function preview(keptAs: string, wish: Wish): Promise<Child> {
   const accounts = wish.accounts.filter((_, i) => !shown[i]?.effect?.refusal), failing = shown.length - accounts.length;
   const waits = wish.action !== "revoke" && wish.action !== "block", takenBy = shown[0]?.effect?.takenBy;
   return h("div", { class: "preview" }, h("h3", {}, `${titleOf(steps)}: ${count(shown.length, "account")}`),
-    await effectsTable(steps, shown), takenBy && await takenNumber(takenBy, wish.phoneNumber ?? ""),
+    await effectsTable(steps, shown), takenBy && await takenNumber(takenBy, wish.phoneNumber ?? "", wish.accounts[0]?.userId ?? ""),
     accounts.length > 0 && [
       failing > 0 && note(`Left out, as it would fail: ${count(failing, "account")}.`),
       waits && note(steps.includes("undo") ? "Every session ends as soon as you ask. The rest waits" : "It waits",

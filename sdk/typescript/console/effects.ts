@@ -30,6 +30,9 @@ const ALSO: Partial<Record<Action, string>> = {
   download: "The asker may then download this person’s data for a day",
 };
 
+const valueWords = (setting: string, value: string) =>
+  foreign(setting === "status" ? value.replace("Archived", "Closed") : value || "none");
+
 const opens = (step: Action) => step === "unblock" || step === "reopen";
 
 export const ownerOf = ({ userId, effect, owner = effect }: Account): Child =>
@@ -50,14 +53,16 @@ function effectOf(steps: Action[], account: Account, askedAt?: string): Child {
   const signedInSince = askedAt && lastSignInAt && Date.parse(lastSignInAt) > Date.parse(askedAt);
   const changeOf = ({ setting, from, to }: (typeof changes)[number]): Child => [
     settingWords(setting), ": ",
-    from === to ? "the earlier one comes back" : [foreign(from || "none"), " → ", h("b", {}, foreign(to || "none"))],
+    from === to ? "the earlier one comes back" : [valueWords(setting, from), " → ", h("b", {}, valueWords(setting, to))],
   ];
-  const also = done.flatMap((step) => ALSO[step] ?? []), keepsNumber = !changes.some(({ setting }) => setting === "phoneNumber");
+  const also = done.flatMap((step) => ALSO[step] ?? []);
+  const to = (name: string) => changes.find(({ setting }) => setting === name)?.to;
+  const letsIn = !done.includes("move") && (to("status") === "Active" || (done.includes("undo") && to("phoneNumber")));
   const outcome: Child[] = [
     ...changes.map(changeOf), ...also, trusts && ["This device may then change anything: ", placeOf(trusts)],
     endsSessions > 0 && `Ends ${count(endsSessions, "session")}`,
     remaining && tag("bad", `It cannot take back: ${remaining.map(settingWords).join(", ")}`),
-    done.some(opens) && keepsNumber && "The number stays, so make sure that only the owner receives its SMS",
+    letsIn && tag("Waiting", `Make sure that only the owner receives the SMS to ${to("phoneNumber") ?? effect.phoneNumber}`),
     !changes.length && !endsSessions && !trusts && !also.length && "No setting changes",
   ];
   return list([

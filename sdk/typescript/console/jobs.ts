@@ -16,8 +16,8 @@ function lostPhone(c: Caller): Child {
     strong && block(c, "Only if the phone can be unlocked."),
     step("Give the account back",
       ["Make very sure that the caller is the owner: this is what a SIM swapper would ask for. ",
-        "Leave the number empty only once the carrier has replaced the SIM."],
-      askForPlan(c, { name: "lost", label: "See what would happen", offersMove: true, offersReset: strong })),
+        "Leave the number empty only once the carrier has replaced the SIM. Ask whether each recent change above was theirs."],
+      askForPlan(c, { name: "lost", label: "See what would happen" })),
   ];
 }
 

@@ -13,7 +13,7 @@ const ARRIVALS = 30;
 const isMove = (e: Entry) => e.type === "PhoneChangedEvent";
 const isBySession = ({ actor }: Entry) => actor.kind === "user" || actor.kind === "anonymous";
 const isArrival = (e: Entry) =>
-  e.type === "UserSignedInEvent" || e.mark === "moved" || e.elsewhere === true || (isMove(e) && isBySession(e));
+  e.type === "UserSignedInEvent" || e.mark === "moved" || e.elsewhere === true || (e.mark === "changed" && isBySession(e));
 
 /** Works out whose SMS codes the intruder had. A number is his if a session has chosen it since he came. */
 function whoHadTheCodes(history: Entry[], first: Entry, ticked: Entry[]) {
@@ -46,8 +46,8 @@ function adviceOn(c: Caller, first: Entry, ticked: Entry[]): Child {
       : endSessions(c,
         "Nothing shows that they receive the owner’s SMS. But they may know the PIN or password, until the undo has cleared it."),
     step("Undo what they did", ["From ", timeTag(first.occurredAt), ", the first of those that are ticked. ",
-      ownersSMS && "Unblock it only with a new number, or once the carrier has given the old one back."],
-    askForPlan(c, { name: "undo", label: "Undo an intruder’s changes", undoSince: first.occurredAt, offersMove: true })),
+      ownersSMS && "Let it open only with a new number, or once the carrier has given the old one back."],
+    askForPlan(c, { name: "undo", label: "Undo an intruder’s changes", undoSince: first.occurredAt })),
   ];
 }
 
@@ -63,7 +63,7 @@ export function notMe(c: Caller): Child {
     update();
   }
   const lines = ticks.toReversed().map(({ e, box }) => h("label", { class: "tick", onchange: changed }, box,
-    h("span", {}, timeTag(e.occurredAt), ` ${e.summary} `, isMove(e) ? foreign(e.comment) : short(e.familyId)),
+    h("span", {}, timeTag(e.occurredAt), ` ${e.summary} `, e.mark === "changed" ? foreign(e.comment) : short(e.familyId)),
     h("span", {}, placeOf(e.origin))));
   const earlier = lines.slice(ARRIVALS);
   update();

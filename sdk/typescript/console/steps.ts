@@ -38,35 +38,40 @@ interface Plan {
   name: string;
   label: string;
   undoSince?: string;
-  offersMove: boolean;
-  offersReset?: boolean;
 }
 
 /** Offers a job of several steps as one request, which the service carries out in a safe order. */
-export function askForPlan({ person }: Caller, { name, label, undoSince, offersMove, offersReset = false }: Plan): Child {
+export function askForPlan({ person }: Caller, { name, label, undoSince }: Plan): Child {
   const number = kept(`${name} number`, h("input", { name: "phoneNumber", type: "tel", autocomplete: "off" }));
   const box = (step: Action) => kept(`${name} ${step}`, h("input", { name: step, type: "checkbox" }));
-  const reset = box("reset"), unblock = box("unblock"), isBlocked = person.status === "Blocked";
+  const reset = box("reset"), reopen = box("reopen"), unblock = box("unblock");
+  const isBlocked = person.status === "Blocked", staysClosed = person.status === "Archived" && !undoSince;
   function wishOf(): Wish {
-    const phoneNumber = (offersMove && number.value.trim()) || undefined;
-    const wanted = { move: phoneNumber, undo: undoSince, reset: offersReset && reset.checked, unblock: isBlocked && unblock.checked };
+    const phoneNumber = number.value.trim() || undefined;
+    const wanted = {
+      move: phoneNumber, undo: undoSince, reset: !undoSince && reset.checked, reopen: staysClosed && reopen.checked,
+      unblock: isBlocked && unblock.checked,
+    };
     const [action, ...also] = Object.entries(wanted).flatMap(([step, is]) => (is ? [step as Action] : []));
     if (!action) throw new Error("There is nothing to ask for yet. Type the new number, or tick a step.");
     return { action, also, phoneNumber, accounts: [{ userId: person.id, undoSince }] };
   }
   const option = (control: Child, words: string) => h("label", { class: "option" }, control, words);
-  return askWith(name, label, wishOf, offersMove && field("New number, if the old one is gone for good", number),
-    offersReset && option(reset, "Reset every way of signing in, as they have no passkey, app or recovery code left"),
-    isBlocked && option(unblock, "Unblock it afterwards"));
+  return askWith(name, label, wishOf, field("New number, if the old one is gone for good", number),
+    !undoSince && option(reset, "Reset every way of signing in, if they have none left or the phone’s holder may have set one"),
+    staysClosed && option(reopen, "Reopen it afterwards"), isBlocked && option(unblock, "Unblock it afterwards"));
 }
 
-export const block = (c: Caller, why: string) => c.person.status !== "Blocked" && c.person.status !== "Archived" &&
-  step("Block the account now", why, now(c, "Block", "/block", "The account is blocked, and every session has ended."));
+export const block = (c: Caller, why: string) => c.person.status !== "Blocked" &&
+  step("Block the account now", [why, c.person.status === "Archived" && " It is closed, but an undo or a reopening would open it."],
+    now(c, "Block", "/block", "The account is blocked, and every session has ended."));
 
 export function endSessions(c: Caller, why: string) {
   const nameOf = (s: Session) => `${s.device.clientId ?? s.device.platform ?? ""} ${s.id.slice(0, 8)} ${s.device.ipAddress ?? ""}`;
-  const which = h("select", {}, h("option", { value: "" }, "Every device"), c.sessions.map((s) => h("option", { value: s.id }, nameOf(s))));
-  const form = () => (which.value ? { sessionId: which.value, followRotation: true } : {});
+  // If the device that was chosen has gone since, nothing is chosen.
+  const which = kept("device", h("select", { required: true }, h("option", { value: "all" }, "Every device"),
+    c.sessions.map((s) => h("option", { value: s.familyId }, nameOf(s)))));
+  const form = () => (which.value === "all" ? {} : { sessionId: which.value, followRotation: true });
   return step("End sessions", why,
     c.sessions.length > 0 ? now(c, "End", "/sessions/revoke", "That has been signed out.", form, field("Of", which))
       : note("There are none."));
