@@ -102,7 +102,8 @@ func SourceOf(s wire.Source) defence.Source {
 	return defence.ParseSource(s.Kind(), cmp.Or(s.DeviceID, s.IPAddress))
 }
 
-// SignedInFrom counts the accounts that have had a session at any of some sources. Those that a source has only guessed at lose nothing by its denial.
+// SignedInFrom counts the accounts that have had a session at any of some sources.
+// Those that a source has only guessed at lose nothing by its denial.
 func (m *ReadModels) SignedInFrom(ctx context.Context, sources []defence.Source) (int, error) {
 	if err := m.await(ctx, sightingsModel); err != nil {
 		return 0, err

@@ -199,7 +199,8 @@ func TestRevokingAnAppsEndedSessionWithItsRotationEndsItsBrowser(t *testing.T) {
 	ended := b.Redeem(shop)
 	w.SignOut(ended.Device, "").Want(204)
 	revoke := func(follow bool) int {
-		return len(w.Revoke(d.UserID, fmt.Sprintf(`{"sessionId": %q, "followRotation": %t}`, ended.SessionID, follow)).Result().RevokedSessionIDs)
+		body := fmt.Sprintf(`{"sessionId": %q, "followRotation": %t}`, ended.SessionID, follow)
+		return len(w.Revoke(d.UserID, body).Result().RevokedSessionIDs)
 	}
 	Equal(t, "without it, with it, and again", []int{revoke(false), revoke(true), revoke(true)}, []int{0, 1, 0})
 	Equal(t, "the browser", b.Open(shop.Authorize("prompt", "none")).Answer("error"), "login_required")

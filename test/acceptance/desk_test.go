@@ -157,7 +157,7 @@ func TestAJobIsOneRequestAndOpensTheAccountLast(t *testing.T) {
 	Equal(t, "whose it is", w.SignIn(job.PhoneNumber).UserID, d.UserID)
 
 	for _, also := range [][]string{{"erase"}, {"unblock"}, {"undo", "reset"}, {""}} {
-		job.Also = append(also, "move")
+		job.Also = slices.Concat(also, []string{"move"})
 		agent.Call("POST", "/requests", job.String()).Want(400)
 	}
 }
@@ -197,7 +197,8 @@ func TestADenialThatReachesFarTakesTwoPeople(t *testing.T) {
 	deny("45.0.0.0/8").WantProblem(403, "IDENTITY_APPROVAL_REQUIRED")
 	Equal(t, "the preview says so",
 		As[wire.Reach](asker.Call("POST", "/denials/preview", Object("ipAddress", "198.51.0.0/22")).Want(200)).NeedsApproval, true)
-	path := asker.Ask(Wish{Action: "deny", Reason: "The wave", Denial: wire.Ban{Source: wire.Source{IPAddress: "198.0.0.0/8"}, Seconds: 60}})
+	wide := wire.Ban{Source: wire.Source{IPAddress: "198.0.0.0/8"}, Seconds: 60}
+	path := asker.Ask(Wish{Action: "deny", Reason: "The wave", Denial: wide})
 	Equal(t, "whom it would reach", boss.Request(path).Reach.Accounts, 4)
 	Equal(t, "before the approval", List[wire.Denial](w.Client, "/denials?"), nil)
 	Equal(t, "with it", boss.Approve(path).Status, wire.Done)

@@ -39,7 +39,8 @@ var staffMoves = func() map[route]staffMove {
 		"GET /users/{userId}": {}, "GET /users/{userId}/sessions": {}, "GET /users/{userId}/export": {},
 
 		"POST /staff/links": {}, "GET /staff/me": {}, "GET /staff/sessions": {}, "DELETE /staff/sessions/{sessionId}": {fields: "reason"},
-		"POST /staff/search": {fields: "name"}, "POST /requests/preview": {}, "POST /requests": {}, "GET /requests": {}, "GET /requests/{requestId}": {},
+		"POST /staff/search":     {fields: "name"},
+		"POST /requests/preview": {}, "POST /requests": {}, "GET /requests": {}, "GET /requests/{requestId}": {},
 		"POST /requests/{requestId}/approve": {}, "POST /requests/{requestId}/decline": {fields: "reason"},
 
 		"GET /denials": {}, "POST /denials/preview": {fields: "deviceId"}, "POST /denials": {fields: "reason deviceId"},

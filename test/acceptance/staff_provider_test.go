@@ -47,8 +47,8 @@ func startProvider(t *testing.T, current *atomic.Pointer[quirk]) string {
 		case "/userinfo":
 			fmt.Fprintf(w, "{%s}", cmp.Or(q.userinfo, `"sub": "7"`))
 		default:
-			fmt.Fprintf(w, `{"issuer": "%s%s", "token_endpoint": "%[1]s/token", "jwks_uri": "%[1]s/keys", "userinfo_endpoint": "%[1]s/userinfo",
-				"id_token_signing_alg_values_supported": ["ES256"]}`, issuer, q.issuerEnd)
+			fmt.Fprintf(w, `{"issuer": "%s%s", "token_endpoint": "%[1]s/token", "jwks_uri": "%[1]s/keys",
+				"userinfo_endpoint": "%[1]s/userinfo", "id_token_signing_alg_values_supported": ["ES256"]}`, issuer, q.issuerEnd)
 		}
 	}))
 	t.Cleanup(server.Close)
@@ -70,8 +70,9 @@ func TestStaffSignInWhateverShapeTheirProviderGivesAndARefusalSaysWhy(t *testing
 		return w.Do("POST", "/console/api/enter", `{"code": "c", "attempt": {"nonce": "n"}}`, Header{Name: "Accept-Language", Value: "en"})
 	}
 	for name, q := range map[string]quirk{
-		"7":    {idToken: flat + `"/desk"`, ahead: 10 * time.Second},
-		"anna": {userinfo: `"sub": "7", "preferred_username": "anna", "name": "Анна Иванова", "address": [], ` + flat + `["sales", "desk"]`},
+		"7": {idToken: flat + `"/desk"`, ahead: 10 * time.Second},
+		"anna": {userinfo: `"sub": "7", "preferred_username": "anna", "name": "Анна Иванова", "address": [], ` +
+			flat + `["sales", "desk"]`},
 		"a@b.test": {idToken: `"email": ["a@b.test", "c@d.test"], "locale": "null", "address": [], "amr": 1, "acr": 0,
 			"example.com/access": {"groups": {"desk": {"1": "company.test"}}}`},
 	} {

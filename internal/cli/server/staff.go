@@ -39,7 +39,9 @@ func (s staffSettings) check(c *settings.Check) *staff.Provider {
 
 func (s staffSettings) limits(c *settings.Check) staff.Limits {
 	return staff.Limits{
-		Downloads: c.Count("STAFF_DAILY_DOWNLOADS", s.StaffDailyDownloads), DeniedAccounts: c.Count("STAFF_DENIED_ACCOUNTS", s.StaffDeniedAccounts),
-		Reads: c.Count("STAFF_DAILY_READS", s.StaffDailyReads), Blocks: c.Count("STAFF_DAILY_BLOCKS", s.StaffDailyBlocks),
+		Downloads:      c.Count("STAFF_DAILY_DOWNLOADS", s.StaffDailyDownloads),
+		DeniedAccounts: c.Count("STAFF_DENIED_ACCOUNTS", s.StaffDeniedAccounts),
+		Reads:          c.Count("STAFF_DAILY_READS", s.StaffDailyReads),
+		Blocks:         c.Count("STAFF_DAILY_BLOCKS", s.StaffDailyBlocks),
 	}
 }

@@ -107,7 +107,8 @@ func (r *record) isOf(by commands.Admin) bool {
 	return r.Asker.ID == by.ID && r.ClientID == by.ClientID && r.isAllowedTo(by.Desk)
 }
 
-// EndStaffSession may be called by a machine client too. Unless the session is the caller's own, it takes back all that its person has asked for.
+// EndStaffSession may be called by a machine client too.
+// Unless the session is the caller's own, it takes back all that its person has asked for.
 func (s Requests) EndStaffSession(ctx context.Context, by commands.Admin, session id.StaffSession, reason string) error {
 	access := events.AdminAccessed{
 		Operation: events.EndStaffSession, Comment: events.Private(reason), Parameters: events.Parameters{"staffSession": session.String()},

@@ -53,7 +53,8 @@ func (s Requests) List(ctx context.Context, by commands.Admin) ([]wire.Request, 
 	shown, supervises := []wire.Request{}, by.Desk.Has(staff.Supervise)
 	err := s.Changes.Audit.Read(ctx, by, events.AdminAccessed{Operation: events.ReadRequests}, func(*events.AdminAccessed) error {
 		found, err := s.query(ctx, `select id, sealed, results from staff_requests where $1 or asker = $2
-			order by status = $3 and asked_at > $4 desc, asked_at desc limit $5`, supervises, by.ID, wire.Waiting, s.Now().Add(-Life), listed)
+			order by status = $3 and asked_at > $4 desc, asked_at desc limit $5`,
+			supervises, by.ID, wire.Waiting, s.Now().Add(-Life), listed)
 		if err != nil {
 			return err
 		}
@@ -80,7 +81,9 @@ func (s Requests) OpenFor(ctx context.Context, by commands.Admin, account id.Use
 		open, err := s.open(ctx)
 		for _, r := range open {
 			one := r.shown(s.Now())
-			one.Accounts = slices.DeleteFunc(one.Accounts, func(a wire.RequestAccount) bool { return a.UserID != account || a.Result != nil })
+			one.Accounts = slices.DeleteFunc(one.Accounts, func(a wire.RequestAccount) bool {
+				return a.UserID != account || a.Result != nil
+			})
 			if r.noteConflicts(one.Accounts, open); len(one.Accounts) > 0 {
 				shown = append(shown, one)
 			}

@@ -18,8 +18,8 @@ var (
 		"None of your groups has a role here. IDENTITY_STAFF_ROLES says which do. The provider named %.500q",
 	)
 	noGroups = web.Say(
-		"Провайдер не назвал ни одной группы в поле %q. Проверьте IDENTITY_STAFF_GROUPS_CLAIM и IDENTITY_STAFF_SCOPES. Он передал поля %.500q",
-		"The provider named no group in the claim %q. Check IDENTITY_STAFF_GROUPS_CLAIM and IDENTITY_STAFF_SCOPES. It gave the claims %.500q",
+		"Провайдер не назвал групп в поле %q. Проверьте IDENTITY_STAFF_GROUPS_CLAIM и IDENTITY_STAFF_SCOPES. Он передал поля %.500q",
+		"The provider named no group in the claim %q. Check IDENTITY_STAFF_GROUPS_CLAIM and IDENTITY_STAFF_SCOPES. Its claims: %.500q",
 	)
 	tooManyGroups = web.Say(
 		"У вас слишком много групп, и провайдер их не передал. Пусть администратор передаёт только группы, назначенные этому приложению, "+
