@@ -96,7 +96,7 @@ func TestTheConsolesListsNeverDisagreeWithThemselves(t *testing.T) {
 	d.reads("Devices")
 	d.await(".sought", last.SessionID[:8])
 	d.press("#find input", "nobody"+kb.Enter)
-	d.await("#error", "No user, session, admin or device matches")
+	d.await("#error", "No device, user, session or member of staff matches")
 }
 
 func TestTheConsoleReadsAndShowsTimesPlainly(t *testing.T) {

@@ -78,7 +78,8 @@ export async function find(text: string, choices: HTMLElement) {
     if ((await itemsOf(search({ deviceId: text }, 1))).length) term("device", "deviceId");
   }
   const [first] = places;
-  if (!first) throw nothingFor(text, `${may("search") ? "device, " : ""}user, session or ${may("audit") ? "staff" : "admin’s id"}`);
+  const actor = may("audit") ? "member of staff" : "admin’s id";
+  if (!first) throw nothingFor(text, `${may("search") ? "device, " : ""}user, session or ${actor}`);
   if (places.length === 1 && first.sure) {
     location.assign(first.to);
     return;
