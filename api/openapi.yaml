@@ -3004,6 +3004,7 @@ components:
         lockoutUntil: {type: string, format: date-time, nullable: true}
         erased: {type: boolean}
         held: {type: boolean, description: "There, and true, under a legal hold."}
+        blocked: {type: boolean, description: "There, and true, if it is blocked. A closed account may be too, and then reopens as blocked."}
         damaged: {type: boolean, description: "There, and true, if the account has lost events. Its sessions can only be ended, until a security reset."}
         former:
           type: object

@@ -125,6 +125,8 @@ type Profile struct {
 	LastSignInAt     time.Time
 	// LockedUntil is the end of the strangers' lockout.
 	LockedUntil time.Time `json:"-"`
+	// Blocked holds for a closed account too, if it would reopen as blocked.
+	Blocked bool `json:"-"`
 	// Probation is that of the device which asks, if any.
 	Probation *Probation `json:"-"`
 	// Exposed is the PIN or password that a disowned device knows, and Planted what one has added. Only ProfileFor sets these three.
@@ -152,7 +154,7 @@ func (u *User) Exists() bool { return u.profile.Status != "" }
 // Profile returns what staff may see of the user. It counts in what devices on probation have filled in.
 func (u *User) Profile() Profile {
 	p := u.profile
-	p.LockedUntil = u.strangers.LockedUntil
+	p.LockedUntil, p.Blocked = u.strangers.LockedUntil, p.Status == events.Blocked || u.blocked
 	p.HasPinCode, p.HasPassword = p.HasPinCode || u.isFilled(events.PinCodeSetting), p.HasPassword || u.isFilled(events.PasswordSetting)
 	return p
 }

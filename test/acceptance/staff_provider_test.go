@@ -70,7 +70,7 @@ func TestStaffSignInWhateverShapeTheirProviderGivesAndARefusalSaysWhy(t *testing
 		return w.Do("POST", "/console/api/enter", `{"code": "c", "attempt": {"nonce": "n"}}`, Header{Name: "Accept-Language", Value: "en"})
 	}
 	for name, q := range map[string]quirk{
-		"7": {idToken: flat + `"/desk"`, ahead: 10 * time.Second},
+		"7": {idToken: flat + `"/desk", "Sub": "8", "EXP": "never"`, userinfo: `"email": "8@b.test"`, ahead: 10 * time.Second},
 		"anna": {userinfo: `"sub": "7", "preferred_username": "anna", "name": "Анна Иванова", "address": [], ` +
 			flat + `["sales", "desk"]`},
 		"a@b.test": {idToken: `"email": ["a@b.test", "c@d.test"], "locale": "null", "address": [], "amr": 1, "acr": 0,
@@ -87,7 +87,7 @@ func TestStaffSignInWhateverShapeTheirProviderGivesAndARefusalSaysWhy(t *testing
 		quirk
 		says, logs string
 	}{
-		{quirk{idToken: flat + `{"sales": true, "desk": false}`}, `named "sales"`, `"groups":["sales"]`},
+		{quirk{idToken: flat + `{"sales": true, "desk": 0}`}, `named "sales"`, `"groups":["sales"]`},
 		{quirk{idToken: flat + `"sales"`, userinfo: "?"}, "userinfo could not be read", "userinfo could not be read"},
 		{quirk{idToken: `"teams": ["desk"]`}, "teams", `"teams"`},
 		{quirk{idToken: `"_claim_names": {` + flat + `"src1"}`}, "too many groups", "too many groups"},

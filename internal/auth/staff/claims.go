@@ -24,20 +24,18 @@ type idToken struct {
 }
 
 func (t *idToken) UnmarshalJSON(data []byte) error {
-	var checked struct {
-		Iss, Sub, Nonce, Azp string
-		Aud                  oidc.Audience
-		Exp, Iat             oidc.Time
-	}
-	err := errors.Join(json.Unmarshal(data, &checked), json.Unmarshal(data, &t.claims))
+	err := json.Unmarshal(data, &t.claims)
+	c := t.claims
+	var expires, issued oidc.Time
+	err = errors.Join(err, json.Unmarshal(c["exp"], &expires), json.Unmarshal(c["iat"], &issued))
 	t.TokenClaims = oidc.TokenClaims{
-		Issuer: checked.Iss, Subject: checked.Sub, Nonce: checked.Nonce, AuthorizedParty: checked.Azp, Audience: checked.Aud,
-		Expiration: oidc.FromTime(checked.Exp.AsTime().Add(clockLeeway)), IssuedAt: oidc.FromTime(checked.Iat.AsTime().Add(-clockLeeway)),
+		Issuer: c.exactly("iss"), Subject: c.exactly("sub"), Nonce: c.exactly("nonce"), AuthorizedParty: c.exactly("azp"),
+		Expiration: oidc.FromTime(expires.AsTime().Add(clockLeeway)), IssuedAt: oidc.FromTime(issued.AsTime().Add(-clockLeeway)),
 	}
-	return err
+	return errors.Join(err, json.Unmarshal(c["aud"], &t.Audience))
 }
 
-// texts reads a string, the strings of a list, or the keys of a map.
+// texts reads a string, the strings of a list, or the keys of a map that hold true or an object.
 func texts(value json.RawMessage) (all []string) {
 	var (
 		one  string
@@ -49,7 +47,7 @@ func texts(value json.RawMessage) (all []string) {
 		list = []json.RawMessage{value}
 	case json.Unmarshal(value, &list) == nil:
 	case json.Unmarshal(value, &keys) == nil:
-		maps.DeleteFunc(keys, func(_ string, v json.RawMessage) bool { return string(v) == "false" || string(v) == "null" })
+		maps.DeleteFunc(keys, func(_ string, v json.RawMessage) bool { return string(v) != "true" && v[0] != '{' })
 		return slices.Sorted(maps.Keys(keys))
 	}
 	for _, item := range list {
@@ -58,6 +56,12 @@ func texts(value json.RawMessage) (all []string) {
 		}
 	}
 	return all
+}
+
+// exactly is empty for anything but a string.
+func (c claims) exactly(name string) (text string) {
+	_ = json.Unmarshal(c[name], &text)
+	return text
 }
 
 func (c claims) text(name string) string { return cmp.Or(texts(c[name])...) }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // GroupRoles says which roles each of the provider's groups has.
@@ -19,7 +20,7 @@ const (
 var (
 	isLDAPName = regexp.MustCompile(`^` + ldapName + `$`)
 	afterComma = regexp.MustCompile(`,\s+`)
-	groupRole  = regexp.MustCompile(`^(` + ldapName + `|[^,]+?)\s*=\s*((?i:support|investigator|counsel|supervisor))\s*(?:,[,\s]*|$)`)
+	groupRole  = regexp.MustCompile(`^(` + ldapName + `|[^,=]+?)\s*=\s*((?i:support|investigator|counsel|supervisor))\s*(?:,[,\s]*|$)`)
 )
 
 // ParseGroupRoles reads GROUP=ROLE pairs with commas between them.
@@ -38,9 +39,17 @@ func ParseGroupRoles(text string) (GroupRoles, error) {
 
 func spelling(group string) string {
 	if isLDAPName.MatchString(group) {
-		return strings.ToLower(afterComma.ReplaceAllString(group, ","))
+		return strings.Map(lower, afterComma.ReplaceAllString(group, ","))
 	}
 	return group
+}
+
+// lower leaves a look-alike such as İ alone, so that its group cannot pass for another.
+func lower(r rune) rune {
+	if small := unicode.ToLower(r); unicode.ToUpper(small) == r {
+		return small
+	}
+	return r
 }
 
 func (r GroupRoles) of(groups []string) (roles []Role) {

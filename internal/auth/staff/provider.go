@@ -102,7 +102,10 @@ func get[Answer any](ctx context.Context, client *http.Client, url string, into 
 	case answer.StatusCode != http.StatusOK:
 		return NotVouched(refusal)
 	}
-	return json.NewDecoder(io.LimitReader(answer.Body, 1<<20)).Decode(into)
+	if err := json.NewDecoder(io.LimitReader(answer.Body, 1<<20)).Decode(into); err != nil {
+		return fmt.Errorf("%s does not answer in plain JSON: %w", url, err)
+	}
+	return nil
 }
 
 // Begin returns where to send a browser.
@@ -141,11 +144,13 @@ func (p *Provider) Finish(ctx context.Context, a Attempt, code secret.Text) (Ses
 	groups := token.claims.groups(p.GroupsClaim)
 	if m.Userinfo != "" {
 		groups.UserinfoErr = get(ctx, oauth2.NewClient(ctx, oauth2.StaticTokenSource(tokens)), m.Userinfo, &more)
-		if groups.UserinfoErr == nil && more.text("sub") != token.Subject {
-			return Session{}, groups, NotVouched("its userinfo is of someone else")
-		} else if groups.UserinfoErr == nil {
-			groups.add(more.groups(p.GroupsClaim))
+		if groups.UserinfoErr == nil && more.exactly("sub") != token.Subject {
+			groups.UserinfoErr = NotVouched("its sub is missing, or of someone else")
 		}
+		if groups.UserinfoErr != nil {
+			more = nil
+		}
+		groups.add(more.groups(p.GroupsClaim))
 	}
 	roles := p.Roles.of(groups.Names)
 	return Session{

@@ -103,6 +103,9 @@ func (a *API) ticketFor(ctx context.Context, form entry) (secret.Text, error) {
 	if err != nil {
 		return "", a.refuse(ctx, err, groups, session.Person)
 	}
+	if groups.UserinfoErr != nil {
+		a.Log.WarnContext(ctx, "a member of staff has only the roles of the ID token", "name", session.Person.Name, "error", groups.UserinfoErr)
+	}
 	return a.Sessions.Invite(ctx, session)
 }
 

@@ -65,6 +65,7 @@ type User struct {
 	Erased       bool       `json:"erased"`
 	Damaged      bool       `json:"damaged,omitempty"`
 	Held         bool       `json:"held,omitempty"`
+	Blocked      bool       `json:"blocked,omitempty"`
 	Former       *Former    `json:"former,omitempty"`
 }
 
@@ -76,7 +77,7 @@ type Former struct {
 
 // UserOf returns the body for an account.
 func UserOf(p user.Profile, now time.Time) User {
-	body := User{Profile: ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased, Damaged: p.Damaged, Held: p.Held}
+	body := User{Profile: ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased, Damaged: p.Damaged, Held: p.Held, Blocked: p.Blocked}
 	if now.Before(p.LockedUntil) {
 		body.LockoutUntil = &p.LockedUntil
 	}

@@ -36,12 +36,12 @@ export const handle = (action: Action) => (event: UIEvent) => {
 };
 
 export const reasonInput = (keptAs: string) =>
-  kept(`reason ${keptAs}`, h("input", { name: "reason", required: true, maxlength: 512, autocomplete: "off" }));
+  kept(`${keptAs}/reason`, h("input", { name: "reason", required: true, maxlength: 512, autocomplete: "off" }));
 
 /** Every change needs a reason. Its key stays the same for as long as the form does, so that a retry does nothing twice. */
 export function changeForm(keptAs: string, label: string, change: (reason: string, key: string) => Promise<unknown>, ...more: Child[]) {
   let key = newKey();
-  const reason = reasonInput(keptAs), submit = () => change(reason.value, key).then(() => remember(`reason ${keptAs}`, ""));
+  const reason = reasonInput(keptAs), submit = () => change(reason.value, key).then(() => remember(`${keptAs}/reason`, ""));
   return h("form", { class: "change", oninput: () => (key = newKey()), onsubmit: handle(submit) },
     more, field("Reason, for the ledger", reason), h("button", { class: "primary" }, label));
 }

@@ -2,7 +2,7 @@
 import { attempt, changeForm } from "./actions.js";
 import { get, href, newKey, post, type Page, type Schemas } from "./api.js";
 import { count, fill, foreign, h, note, type Child } from "./dom.js";
-import { forgetDraft, recall, remember } from "./draft.js";
+import { forgetJobOf, recall, remember } from "./draft.js";
 import { effectsTable, titleOf, type Account } from "./effects.js";
 import { DAY, timeTag } from "./time.js";
 import { userLink } from "./values.js";
@@ -10,7 +10,7 @@ import { userLink } from "./values.js";
 /** Its action and the steps that follow are in the order in which the service carries them out. */
 export type Wish = Schemas["Wish"] & Required<Pick<Schemas["Wish"], "accounts">>;
 
-const PER_REQUEST = 500, ERASING = "erase the other";
+const PER_REQUEST = 500;
 
 function partsOf(wish: Wish): Wish[] {
   const parts = [];
@@ -27,8 +27,7 @@ export function askForm(keptAs: string, label: string, parts: () => Schemas["Wis
       keys.set(formKey + String(i), key);
       ids.push((await post<Schemas["Request"]>("/requests", { ...part, reason }, key)).id);
     }
-    if (keptAs === ERASING) remember(`preview ${ERASING}`, ""); // the move is still to be asked for
-    else forgetDraft();
+    forgetJobOf(keptAs);
     location.assign(href(ids.length > 1 ? "/requests" : `/requests/${ids.join()}`));
   }, fields);
 }
@@ -44,11 +43,12 @@ async function takenNumber(holderId: string, number: string, callerId: string): 
       ". Use another number, or wait.");
   }
   const whose = ["The number belongs to the account ", who, ", which was made ", timeTag(holder.registeredAt), ". "];
-  if (holder.held || holder.email || holder.hasPasskey || Date.now() - Date.parse(holder.registeredAt) > 7 * DAY) {
+  const { held, email, hasPassword, hasPasskey, hasTotp } = holder; // a PIN says nothing: apps ask for one at once
+  if (held || email || hasPassword || hasPasskey || hasTotp || Date.now() - Date.parse(holder.registeredAt) > 7 * DAY) {
     return note(whose, "That one is in use or on hold, so check the number with the caller. It is free only once that account has moved.");
   }
-  const erase = asker(ERASING, () => ({ action: "erase", accounts: [{ userId: holderId }] }));
-  if (!recall(`reason ${ERASING}`)) remember(`reason ${ERASING}`, `To free its number for the account ${callerId.slice(0, 8)}. `);
+  const keptAs = `erase ${holderId}`, erase = asker(keptAs, () => ({ action: "erase", accounts: [{ userId: holderId }] }));
+  if (!recall(`${keptAs}/reason`)) remember(`${keptAs}/reason`, `To free its number for the account ${callerId.slice(0, 8)}. `);
   return [
     note(whose, "If the caller has made that one by signing in with the new number, and it holds nothing, ask to erase it. ",
       "Once that is approved, ask for the move. If it is someone else’s, use another number."),
@@ -72,21 +72,26 @@ export async function preview(keptAs: string, wish: Wish): Promise<Child> {
     ]);
 }
 
-/** Keeps a preview in step with its choice. Call changed whenever that does. One that was open comes back with its draft. */
+/** Keeps a preview in step with its choice. Call changed whenever that does. One that was open comes back for the same accounts. */
 export function asker(keptAs: string, wishOf: () => Wish, remark: () => Child = () => null) {
-  const shown = h("div"), open = `preview ${keptAs}`;
+  const shown = h("div"), open = `${keptAs}/preview`;
+  const chosen = () => wishOf().accounts.map(({ userId }) => userId.slice(0, 8)).join();
   let version = 0;
   const show = () => attempt(async () => {
     const asked = version, effects = await preview(keptAs, wishOf());
     if (asked !== version) return;
     fill(shown, remark(), effects);
-    remember(open, "open");
+    remember(open, chosen());
   });
   function changed() {
     version++;
     fill(shown);
     remember(open, "");
   }
-  if (recall(open)) queueMicrotask(show);
+  function restore() {
+    if (recall(open) === chosen()) show();
+    else fill(shown, note("These are no longer the accounts of your last preview. Check them, and preview again."));
+  }
+  if (recall(open)) attempt(() => Promise.resolve().then(restore)); // once the caller has its controls
   return { shown, show, changed };
 }

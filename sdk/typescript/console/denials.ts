@@ -27,7 +27,8 @@ export async function denialsOf(source: Source): Promise<Child> {
 
 export function denyCard(source: Source) {
   async function look() {
-    const reach = await post<Schemas["Reach"]>("/denials/preview", source), length = kept("length", choice("seconds", LENGTHS, "86400"));
+    const reach = await post<Schemas["Reach"]>("/denials/preview", source);
+    const length = kept("deny/length", choice("seconds", LENGTHS, "86400"));
     const ban = () => ({ ...source, seconds: Number(length.value) });
     const deny = (reason: string, key: string) => post("/denials", { ...ban(), reason }, key).then(() => {
       remember("deny", "");

@@ -2,7 +2,7 @@
 import { get, type Page, type Schemas } from "./api.js";
 import { card, count, fill, foreign, h, list, note, tag, type Child } from "./dom.js";
 import { recall, remember } from "./draft.js";
-import { jobsFor } from "./jobs.js";
+import { jobsAllowed } from "./jobs.js";
 import { openRequests } from "./requests.js";
 import type { Caller } from "./steps.js";
 import { DAY, timeTag, zoned } from "./time.js";
@@ -46,13 +46,13 @@ function whatHappened({ history, at }: Schemas["Case"]): Child {
   ];
 }
 
-function whatProtects({ person, sessions }: Caller): Child {
-  const { hasPinCode, hasPassword, hasPasskey, hasTotp, strongSignInEnabled, lockoutUntil, status } = person;
+function whatProtects(person: Caller["person"], sessions: Caller["sessions"]): Child {
+  const { hasPinCode, hasPassword, hasPasskey, hasTotp, strongSignInEnabled, lockoutUntil, status, blocked } = person;
   const factors = [hasPinCode && "a PIN", hasPassword && "a password", hasPasskey && "a passkey", hasTotp && "an authenticator app"];
   const untrusted = sessions.filter((s) => s.onProbation).length;
   return [
     h("p", {}, status === "Blocked" || status === "Archived"
-      ? [tag("good", "Nobody can sign in"), ` It is ${status === "Blocked" ? "blocked" : "closed"}.`]
+      ? [tag("good", "Nobody can sign in"), ` It is ${status === "Blocked" ? "blocked" : blocked ? "closed and blocked" : "closed"}.`]
       : strongSignInEnabled ? [tag("good", "Strong sign-in"), " The SIM alone does not open it."]
       : [tag("bad", "Open to the SIM"), " Whoever receives this number’s SMS can sign in."]),
     list([
@@ -68,16 +68,16 @@ export async function desk(story: Schemas["Case"], person: Schemas["User"]): Pro
     get<Schemas["State"]>(`/ledger/users/${story.userId}/state`), get<Page<Schemas["Request"]>>("/requests", { userId: story.userId }),
   ]);
   await learnAgents(sessions.map((s) => s.device));
-  const caller: Caller = { person, sessions, history: story.history }, shown = h("div", { id: "job" });
-  const jobs = jobsFor(caller), buttons = Object.keys(jobs).map((label) => h("button", { onclick: () => choose(label) }, label));
+  const shown = h("div", { id: "job" }), jobs = jobsAllowed();
+  const buttons = Object.keys(jobs).map((label) => h("button", { onclick: () => choose(label) }, label));
   function choose(label: string) {
     for (const button of buttons) button.ariaPressed = String(button.textContent === label);
     remember("job", label);
-    fill(shown, jobs[label]?.());
+    fill(shown, jobs[label]?.({ job: label, person, sessions, history: story.history }));
   }
   choose(recall("job") ?? "");
   return h("div", { id: "desk" }, openRequests(requests.items),
     h("div", { class: "pair" }, card(zoned("The last 30 days"), whatHappened(story)),
-      card("What protects the account", whatProtects(caller))),
+      card("What protects the account", whatProtects(person, sessions))),
     buttons.length > 0 && card("What is needed?", h("div", { class: "controls" }, buttons), shown));
 }

@@ -21,7 +21,7 @@ export function downloadForm(userId: string, ...files: [File, ...File[]]): Child
   }
   async function offerToAsk(error: unknown) {
     if (!(error instanceof Refusal && error.code === "IDENTITY_APPROVAL_REQUIRED")) throw error;
-    if (!recall("reason download")) remember("reason download", reason.value);
+    if (!recall("download/reason")) remember("download/reason", reason.value);
     fill(instead, note("Nothing was downloaded: you have reached your number of people for a day."),
       await preview("download", { action: "download", accounts: [{ userId }] }));
   }

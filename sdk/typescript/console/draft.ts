@@ -1,16 +1,21 @@
 // What someone has typed, ticked and opened on each page of this tab. It outlasts a reload, a look elsewhere and a new sign-in.
+// A value's name begins with its job and a slash, so that no job gets what was meant for another.
 import { HOUR } from "./time.js";
 
 const STORED_AS = "pin-drafts";
 /** An older one is of another call. */
 const LIFE = 2 * HOUR;
 
+const page = location.pathname + (location.pathname.endsWith("/search") ? location.search : "");
+
+type Values = Partial<Record<string, string>>;
+
 interface Drafts {
   person: string;
-  /** The page that is open, or was open last, and its whole address. */
+  /** The page that was opened last, and its whole address. */
   page: string;
   address: string;
-  pages: Partial<Record<string, { at: number; values: Partial<Record<string, string>> }>>;
+  pages: Partial<Record<string, { at: number; values: Values }>>;
 }
 
 const stored = () => JSON.parse(sessionStorage.getItem(STORED_AS) ?? "null") as Drafts | null;
@@ -20,29 +25,31 @@ export const forgetAllDrafts = () => sessionStorage.clear();
 
 export function openDraft(person: string) {
   if (stored()?.person !== person) forgetAllDrafts();
-  const page = location.pathname + (location.pathname.endsWith("/search") ? location.search : "");
   const recent = Object.entries(stored()?.pages ?? {}).filter(([, draft]) => draft && Date.now() - draft.at < LIFE);
   store({ person, page, address: location.href, pages: Object.fromEntries(recent) });
 }
 
-function valuesNow() {
+const valuesOf = (page: string) => stored()?.pages[page]?.values ?? {};
+
+function setValues(values: Values) {
   const drafts = stored();
-  return drafts?.pages[drafts.page]?.values ?? {};
+  if (drafts) store({ ...drafts, pages: { ...drafts.pages, [page]: { at: Date.now(), values } } });
 }
 
-function setValues(values: Partial<Record<string, string>>) {
-  const drafts = stored();
-  if (drafts) store({ ...drafts, pages: { ...drafts.pages, [drafts.page]: { at: Date.now(), values } } });
+export const recall = (name: string) => valuesOf(page)[name];
+
+/** Only a change makes a draft new again. */
+export function remember(name: string, value: string) {
+  if (value !== (recall(name) ?? "")) setValues({ ...valuesOf(page), [name]: value });
 }
 
-export const recall = (name: string) => valuesNow()[name];
+const jobOf = (name: string) => name.split("/")[0];
 
-export const remember = (name: string, value: string) => setValues({ ...valuesNow(), [name]: value });
-
-export const forgetDraft = () => setValues({});
+export const forgetJobOf = (name: string) =>
+  setValues(Object.fromEntries(Object.entries(valuesOf(page)).filter(([other]) => jobOf(other) !== jobOf(name))));
 
 /** The page that was open last, if work is waiting there. */
-export const unfinished = () => (Object.values(valuesNow()).some(Boolean) ? stored() : null);
+export const unfinished = () => (Object.values(valuesOf(stored()?.page ?? "")).some(Boolean) ? stored() : null);
 
 /** Gives a control back what it held, and keeps what it is given. */
 export function kept<Control extends HTMLInputElement | HTMLSelectElement>(name: string, control: Control): Control {

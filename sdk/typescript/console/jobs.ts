@@ -17,7 +17,7 @@ function lostPhone(c: Caller): Child {
     step("Give the account back",
       ["Make very sure that the caller is the owner: this is what a SIM swapper would ask for. ",
         "Leave the number empty only once the carrier has replaced the SIM. Ask whether each recent change above was theirs."],
-      askForPlan(c, { name: "lost", label: "See what would happen" })),
+      askForPlan(c, "See what would happen")),
   ];
 }
 
@@ -58,13 +58,12 @@ const hold = (c: Caller) => c.person.held
   ? step("Release the legal hold", "The account can then be erased.", now(c, "Release", "/hold/release", "The hold is released."))
   : step("Place a legal hold", "It keeps the account from being erased.", now(c, "Hold", "/hold", "The hold is placed."));
 
-export function jobsFor(c: Caller): Record<string, () => Child> {
-  return {
-    ...(may("help") && {
-      "Lost phone": () => lostPhone(c), "Locked out": () => lockedOut(c), "That wasn’t me": () => notMe(c),
-      "Wants their data": () => ownData(c),
-      "End sessions or block": () => [endSessions(c, ""), block(c, "Nobody can sign in until a supervisor approves unblocking it.")],
-    }),
-    ...(may("hold") && { "Legal hold": () => hold(c) }),
-  };
-}
+const throwOut = (c: Caller) => [endSessions(c, ""), block(c, "Nobody can sign in until a supervisor approves unblocking it.")];
+
+export const jobsAllowed = (): Record<string, (c: Caller) => Child> => ({
+  ...(may("help") && {
+    "Lost phone": lostPhone, "Locked out": lockedOut, "That wasn’t me": notMe, "Wants their data": ownData,
+    "End sessions or block": throwOut,
+  }),
+  ...(may("hold") && { "Legal hold": hold }),
+});

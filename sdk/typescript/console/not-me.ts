@@ -24,42 +24,58 @@ function whoHadTheCodes(history: Entry[], first: Entry, ticked: Entry[]) {
     const move = since.findLast((earlier) => isMove(earlier) && earlier.revision < e.revision);
     return move && isBySession(move) && !before.some(({ codeSentTo }) => codeSentTo === e.codeSentTo);
   };
-  const lastMove = since.findLast(isMove), earlierMove = before.findLast(isMove);
+  const lastMove = since.findLast(isMove), earlierMove = before.findLast(isMove), chosen = lastMove && isBySession(lastMove) && lastMove;
   return {
     ownersSMS: since.some((e) => e.codeSentTo && isHis(e) && !wentToHim(e)),
-    hasHisNumber: lastMove !== undefined && isBySession(lastMove),
-    untickedMove: earlierMove && isBySession(earlierMove) && Date.parse(first.occurredAt) - Date.parse(earlierMove.occurredAt) < 30 * DAY &&
+    hasHisNumber: chosen && ticked.includes(chosen),
+    laterMove: chosen && !ticked.includes(chosen) && chosen,
+    earlierMove: earlierMove && isBySession(earlierMove) && Date.parse(first.occurredAt) - Date.parse(earlierMove.occurredAt) < 30 * DAY &&
       earlierMove,
   };
 }
 
+/** Finds the sign-in by SMS that a ticked change came from, unless it is ticked, or a tick shows that its session was stolen. */
+function untickedSignIn(history: Entry[], ticked: Entry[]) {
+  const isFrom = (signIn: Entry, e: Entry) => (e.origin.sessionId ?? e.familyId)?.slice(0, 8) === signIn.familyId?.slice(0, 8);
+  return history.find((signIn) => {
+    const acts = signIn.type === "UserSignedInEvent" && signIn.codeSentTo ? ticked.filter((e) => isFrom(signIn, e)) : [];
+    return acts.length > 0 && !ticked.includes(signIn) && !acts.some((e) => e.elsewhere === true || e.mark === "moved");
+  });
+}
+
 function adviceOn(c: Caller, first: Entry, ticked: Entry[]): Child {
-  const { ownersSMS, hasHisNumber, untickedMove } = whoHadTheCodes(c.history, first, ticked);
-  const finding = untickedMove ? "The number was changed before the first that is ticked, so it is not clear whose SMS they receive."
+  const { ownersSMS, hasHisNumber, laterMove, earlierMove } = whoHadTheCodes(c.history, first, ticked);
+  const signIn = untickedSignIn(c.history, ticked), unclear = "It is not clear whose SMS they receive, so they may sign in again.";
+  const finding = earlierMove ? unclear
     : ownersSMS ? "Whoever did this received the owner’s SMS. Ending sessions or an undo would not keep them out: they would come back."
     : hasHisNumber ? "The account’s number was chosen since, so they can sign in again until the undo has brought the owner’s back."
-    : undefined;
+    : [laterMove, signIn].some(Boolean) && unclear;
+  const warning = (...words: Child[]) => h("p", { class: "verdict bad" }, words);
+  const moved = (e: Entry) => ["The number was changed at ", timeTag(e.occurredAt), " (", foreign(e.comment), "). "];
   return [
-    untickedMove && h("p", { class: "verdict bad" }, "The number was changed at ", timeTag(untickedMove.occurredAt), " (",
-      foreign(untickedMove.comment), "). If that was not the caller either, tick it, or the undo leaves it."),
+    earlierMove && warning(moved(earlierMove), "If that was not the caller either, tick it, or the undo leaves it."),
+    laterMove && warning(moved(laterMove), "The undo takes that back too. If it was the caller, type that number below to keep it."),
+    signIn && warning("That was done in the session which signed in by SMS at ", timeTag(signIn.occurredAt),
+      ". If that sign-in was not the caller either, tick it."),
     finding ? block(c, finding) || note(finding)
       : endSessions(c,
         "Nothing shows that they receive the owner’s SMS. But they may know the PIN or password, until the undo has cleared it."),
     step("Undo what they did", ["From ", timeTag(first.occurredAt), ", the first of those that are ticked. ",
-      ownersSMS && "Let it open only with a new number, or once the carrier has given the old one back."],
-    askForPlan(c, { name: "undo", label: "Undo an intruder’s changes", undoSince: first.occurredAt })),
+      ownersSMS && "Unblock it only with a new number, or once the carrier has given the old one back."],
+    askForPlan(c, "Undo an intruder’s changes", first.occurredAt)),
   ];
 }
 
 export function notMe(c: Caller): Child {
   const advice = h("div");
-  const ticks = c.history.filter(isArrival).map((e) => ({ e, box: kept(`tick ${e.revision}`, h("input", { type: "checkbox" })) }));
+  const ticks = c.history.filter(isArrival)
+    .map((e) => ({ e, box: kept(`${c.job}/${e.revision}`, h("input", { type: "checkbox" })) }));
   function update() {
     const ticked = ticks.filter(({ box }) => box.checked).map(({ e }) => e), [first] = ticked;
     fill(advice, first && adviceOn(c, first, ticked));
   }
   function changed() {
-    remember("preview undo", "");
+    remember(`${c.job}/preview`, "");
     update();
   }
   const lines = ticks.toReversed().map(({ e, box }) => h("label", { class: "tick", onchange: changed }, box,

@@ -110,8 +110,10 @@ export async function resume(): Promise<boolean> {
   fill(byId("who"), h("span", {}, foreign(person.name ?? person.id.slice(0, 8)), h("small", {}, roles?.join(", ") ?? clientId)),
     h("button", { onclick: handle(signOut) }, "Sign out"));
   // Another tab has signed out or in, so what this one shows is not for whoever is here now.
-  addEventListener("storage", ({ key }) => {
-    if (key === TOKEN) location.reload();
+  addEventListener("storage", ({ key, newValue }) => {
+    if (key !== TOKEN) return;
+    if (!newValue) forgetAllDrafts();
+    location.reload();
   });
   return true;
 }

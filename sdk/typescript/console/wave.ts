@@ -17,7 +17,7 @@ const PAGE = 100;
 export function actOnMany(chosen: () => { userId: string; undoSince?: string | null }[]) {
   const offered: Action[] =
     [...(chosen().some(({ undoSince }) => undoSince) ? ["undo" as const] : []), "revoke", "block", "unblock", "reset"];
-  const select = kept("action", choice("action", Object.fromEntries(offered.map((action) => [action, ACTIONS[action]]))));
+  const select = kept("many/action", choice("action", Object.fromEntries(offered.map((action) => [action, ACTIONS[action]]))));
   const leftOut = () => (select.value === "undo" ? chosen().filter(({ undoSince }) => !undoSince).length : 0);
   function wishOf(): Wish {
     const action = select.value as Action, all = chosen();
