@@ -2023,7 +2023,7 @@ paths:
     post:
       operationId: declineRequest
       tags: [Staff]
-      summary: Decline a request, or take back one's own
+      summary: Decline a request, take back one's own, or withdraw an approved download
       security: [{staff: []}]
       parameters:
         - {name: requestId, in: path, required: true, schema: {type: string, format: uuid}}

@@ -162,13 +162,14 @@ type Parameters map[string]string
 
 // The parameters that the service reads back. Times are in RFC 3339.
 const (
-	UndoSince   = "undoSince"
-	DenialID    = "denialId"
-	DeniedBy    = "by"
-	DeniedUntil = "until"
-	FindingID   = "findingId"
-	RequestID   = "requestId"
-	FullName    = "fullName"
+	UndoSince      = "undoSince"
+	DenialID       = "denialId"
+	DeniedBy       = "by"
+	DeniedUntil    = "until"
+	FindingID      = "findingId"
+	RequestID      = "requestId"
+	FullName       = "fullName"
+	StaffSessionID = "staffSession"
 )
 
 func (*AdminActed) about() About    { return About{"AdminActedEvent", StaffAccess, noNotice} }

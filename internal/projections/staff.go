@@ -36,6 +36,16 @@ func (m *ReadModels) StaffNamed(ctx context.Context, text string) ([]events.Pers
 	return found, err
 }
 
+// PersonOf returns whose a session is or was, or zero.
+func (m *ReadModels) PersonOf(ctx context.Context, session id.StaffSession) (person id.User, _ error) {
+	if err := m.await(ctx, staffModel); err != nil {
+		return person, err
+	}
+	err := m.queries[staffModel].QueryRow(ctx, `select (select admin_id from staff_entries where session_id = $1 limit 1)`,
+		session.String()).Scan(&person)
+	return person, err
+}
+
 // Downloaded returns the accounts whose data someone has downloaded within a day.
 func (m *ReadModels) Downloaded(ctx context.Context, by id.User, clientID string) ([]id.User, error) {
 	if err := m.await(ctx, adminActionsModel); err != nil {
@@ -56,7 +66,7 @@ type Busy struct {
 	Since time.Time
 }
 
-// BusyStaff returns those who have no open finding for it. It knows the people of the console, and no machine client's.
+// BusyStaff returns those who have no open finding for it. It knows only those who have entered the console within a day.
 func (m *ReadModels) BusyStaff(ctx context.Context, q Busy) ([]events.Person, error) {
 	if err := cmp.Or(m.await(ctx, staffModel), m.await(ctx, adminActionsModel), m.await(ctx, findingsModel)); err != nil {
 		return nil, err

@@ -12,7 +12,10 @@ var staffModel = &model{name: "staff", tables: []*table{entriesTable}, project: 
 
 func projectStaff(s events.Stored, into *rows) {
 	if e, ok := s.Event.(*events.AdminAccessed); ok && e.Operation == events.EnterConsole && e.Refusal == "" {
-		into.add(entryRow{s.Position.Bytes(), s.At, s.Actor.ID, s.Actor.Name, s.Actor.Verified, e.Parameters[events.FullName]})
+		into.add(entryRow{
+			s.Position.Bytes(), s.At, s.Actor.ID, s.Actor.Name, s.Actor.Verified,
+			e.Parameters[events.FullName], e.Parameters[events.StaffSessionID],
+		})
 	}
 }
 
@@ -23,7 +26,8 @@ var entriesTable = &table{name: "staff_entries", key: "position", schema: `
 			admin_id    uuid not null,
 			name        text not null,
 			verified    boolean not null,
-			full_name   text not null
+			full_name   text not null,
+			session_id  text not null
 		);
 		create index on staff_entries (occurred_at);`}
 
@@ -34,6 +38,7 @@ type entryRow struct {
 	Name       string    `json:"name"`
 	Verified   bool      `json:"verified"`
 	FullName   string    `json:"full_name"`
+	SessionID  string    `json:"session_id"`
 }
 
 func (entryRow) table() *table { return entriesTable }

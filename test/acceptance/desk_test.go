@@ -276,6 +276,10 @@ func TestARequestEndsWithItsAskersStandingAndNoReaderDeclinesIt(t *testing.T) {
 	d, boss := w.NewUser(), w.Enter("role", "supervisor")
 	linked, reader := w.Enter("ticket", w.ticket()).Ask(wishFor("reset", d)), w.ticket(Bearer(w.tokenWith(clients.LedgerRead)))
 	w.Enter("ticket", reader).Call("POST", linked+"/decline", Object("reason", "I have his name")).Want(404)
+	file, reader := w.Enter("ticket", w.ticket()).Ask(wishFor("download", d)), w.ticket(Bearer(w.tokenWith(clients.LedgerRead)))
+	w.Enter("ticket", reader).Call("POST", file+"/decline", Object("reason", "I may download too")).Want(403)
+	boss.Approve(file)
+	boss.Call("POST", file+"/decline", Object("reason", "On second thoughts")).Want(200)
 	NoError(t, w.stores.Clients().Remove(t.Context(), "pin-admin-system"))
 	Equal(t, "once its client is removed", boss.Request(linked).Status, wire.Lapsed)
 
@@ -291,7 +295,10 @@ func TestARequestEndsWithItsAskersStandingAndNoReaderDeclinesIt(t *testing.T) {
 	end(boss, session)
 	Equal(t, "the approved download", boss.Request(download).Status, wire.Declined)
 	other := w.Enter("role", "support").Ask(wishFor("unlock", d))
-	end(boss, w.Enter("role", "support").SessionID())
+	idle := w.Enter("role", "support")
+	session = idle.SessionID()
+	end(idle, session)
+	end(boss, session)
 	Equal(t, "one from another of her sessions", boss.Request(other).Status, wire.Declined)
 	boss.Call("POST", path+"/approve", Object("seen", seen)).WantProblem(409, "IDENTITY_REQUEST_CLOSED")
 	Equal(t, "why", boss.Request(path).Note, "The asker's session was ended")
@@ -316,6 +323,9 @@ func TestTheTimelineGivesFieldsAndKeepsCounselsReasonFromSupport(t *testing.T) {
 	w := newWorld(t, trusting)
 	d := w.NewUser()
 	w.Enter("role", "counsel").Call("POST", "/users/"+d.UserID+"/hold", Object("reason", "Subpoena 9")).Want(200)
+	w.Enter("role", "counsel").Ask(wishFor("download", d))
+	Equal(t, "counsel's download, on the account's page",
+		len(As[wire.Page[wire.Request]](w.Enter("role", "support").Call("GET", "/requests?userId="+d.UserID, "").Want(200)).Items), 0)
 	for _, view := range []string{"/timeline", "/case"} {
 		for role, reads := range map[string]bool{"support": false, "counsel": true} {
 			answer := w.Enter("role", role).Call("GET", "/ledger/users/"+d.UserID+view, "").Want(200)

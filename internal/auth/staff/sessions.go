@@ -128,14 +128,6 @@ func (s Sessions) List(ctx context.Context) ([]Session, error) {
 	return all, err
 }
 
-// PersonOf returns zero for a session that has been ended.
-func (s Sessions) PersonOf(ctx context.Context, session id.StaffSession) (id.User, error) {
-	var sealed []byte
-	err := s.DB.QueryRow(ctx, `select (select sealed from staff_sessions where id = $1)`, session).Scan(&sealed)
-	found, _ := seal.Unwrap[Session](s.Keys.Tickets(), rowPurpose, sealed)
-	return found.Person.ID, err
-}
-
 // End may be repeated.
 func (s Sessions) End(ctx context.Context, session id.StaffSession) error {
 	_, err := s.DB.Exec(ctx, `delete from staff_sessions where id = $1`, session)

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"slices"
+	"time"
 
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
@@ -71,13 +72,21 @@ func (s Requests) standingsIn(ctx context.Context, by commands.Admin, r *record,
 // Decline is a supervisor's no, or the asker's taking it back.
 func (s Requests) Decline(ctx context.Context, by commands.Admin, request id.Request, note string) (wire.Request, error) {
 	r, err := s.loadFor(ctx, by, request)
-	if err == nil && !r.waitsAt(s.Now()) {
+	switch isLink := by.Desk.SecretID != ""; {
+	case err != nil:
+	case isLink && !by.Desk.Has(staff.Help) && r.Session != by.Desk.ID: // it may only read, and may bear anyone's name
+		err = fault.Forbidden
+	case !r.mayBeDeclinedAt(s.Now()):
 		err = fault.RequestClosed
 	}
 	if err != nil {
 		return wire.Request{}, s.Changes.Audit.Refuse(ctx, by, r.access(events.DeclineRequest), err)
 	}
 	return s.decline(ctx, by, r, note)
+}
+
+func (r *record) mayBeDeclinedAt(now time.Time) bool {
+	return r.waitsAt(now) || r.allowsDownloadAt(now)
 }
 
 func (s Requests) decline(ctx context.Context, by commands.Admin, r *record, note string) (wire.Request, error) {
@@ -111,44 +120,29 @@ func (r *record) isOf(by commands.Admin) bool {
 // Unless the session is the caller's own, it takes back all that its person has asked for.
 func (s Requests) EndStaffSession(ctx context.Context, by commands.Admin, session id.StaffSession, reason string) error {
 	access := events.AdminAccessed{
-		Operation: events.EndStaffSession, Comment: events.Private(reason), Parameters: events.Parameters{"staffSession": session.String()},
+		Operation: events.EndStaffSession, Comment: events.Private(reason),
+		Parameters: events.Parameters{events.StaffSessionID: session.String()},
 	}
 	isOwn := by.Desk != nil && by.Desk.ID == session
 	if !isOwn && by.Desk != nil && !by.Desk.Has(staff.Supervise) {
 		return s.Changes.Audit.Refuse(ctx, by, access, fault.Forbidden)
 	}
 	return s.Changes.Audit.Before(ctx, by, access, func() error {
-		if isOwn {
-			return s.Staff.End(ctx, session)
+		if err := s.Staff.End(ctx, session); err != nil || isOwn {
+			return err
 		}
-		person, err := s.personOf(ctx, session)
+		person, err := s.Changes.ReadModels.PersonOf(ctx, session) // which also knows one that had ended before
 		if err != nil {
 			return err
 		}
-		// Once the session is gone, a retry would not know whose it was. Until then, it can ask for more.
-		if err := s.declineAllOf(ctx, by, person); err != nil {
-			return err
-		}
-		return errors.Join(s.Staff.End(ctx, session), s.declineAllOf(ctx, by, person))
+		return s.declineAllOf(ctx, by, person)
 	})
-}
-
-// personOf also knows a session that has asked for something, and then signed out.
-func (s Requests) personOf(ctx context.Context, session id.StaffSession) (id.User, error) {
-	open, err := s.open(ctx)
-	if err != nil {
-		return id.User{}, err
-	}
-	if i := slices.IndexFunc(open, func(r *record) bool { return r.Session == session }); i >= 0 {
-		return open[i].Asker.ID, nil
-	}
-	return s.Staff.PersonOf(ctx, session)
 }
 
 func (s Requests) declineAllOf(ctx context.Context, by commands.Admin, asker id.User) error {
 	recent, err := s.recentOf(ctx, asker)
 	for _, r := range recent {
-		if err == nil && (r.waitsAt(s.Now()) || r.allowsDownloadAt(s.Now())) {
+		if err == nil && r.mayBeDeclinedAt(s.Now()) {
 			if _, err = s.decline(ctx, by, r, "The asker's session was ended"); errors.Is(err, fault.RequestClosed) {
 				err = nil
 			}

@@ -84,7 +84,7 @@ func (s Requests) OpenFor(ctx context.Context, by commands.Admin, account id.Use
 			one.Accounts = slices.DeleteFunc(one.Accounts, func(a wire.RequestAccount) bool {
 				return a.UserID != account || a.Result != nil
 			})
-			if r.noteConflicts(one.Accounts, open); len(one.Accounts) > 0 {
+			if r.noteConflicts(one.Accounts, open); len(one.Accounts) > 0 && r.Action != wire.Download {
 				shown = append(shown, one)
 			}
 		}

@@ -149,7 +149,9 @@ func (s Requests) begin(ctx context.Context, by commands.Admin, r *record) (*rec
 // endSessions throws an intruder out while an undo waits for its approval.
 func (s Requests) endSessions(ctx context.Context, by commands.Admin, r *record) ([]*user.User, error) {
 	if err := r.forEach(func(_ int, t wire.Target) error {
-		_, err := s.Changes.RevokeSessions(ctx, r.change(wire.Revoke, t), nil, false)
+		c := r.change(wire.Revoke, t)
+		c.Key = id.NewIdempotencyKey() // he may have come back before a retry
+		_, err := s.Changes.RevokeSessions(ctx, c, nil, false)
 		return err
 	}); err != nil {
 		return nil, err

@@ -111,7 +111,7 @@ func (a *API) ticketFor(ctx context.Context, form entry) (secret.Text, error) {
 
 func entering(session staff.Session) events.AdminAccessed {
 	access := events.AdminAccessed{Operation: events.EnterConsole, Parameters: events.Parameters{
-		"staffSession": session.ID.String(), "powers": strings.Trim(fmt.Sprint(session.Powers), "[]"),
+		events.StaffSessionID: session.ID.String(), "powers": strings.Trim(fmt.Sprint(session.Powers), "[]"),
 	}}
 	if session.FullName != "" {
 		access.Parameters[events.FullName] = session.FullName

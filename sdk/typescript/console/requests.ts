@@ -5,7 +5,7 @@ import { card, count, fill, foreign, h, list, note, tableOf, tag, type Child } f
 import { effectsTable, ownerOf, settingWords, titleOf, type Account } from "./effects.js";
 import { staffFindings } from "./findings.js";
 import { isMe, may } from "./session.js";
-import { lengthWords, timeTag, zoned } from "./time.js";
+import { DAY, lengthWords, timeTag, zoned } from "./time.js";
 import { personOf, refusalWords, userLink } from "./values.js";
 
 type Request = Schemas["Request"];
@@ -91,13 +91,14 @@ async function decisionOn(r: Request, show: () => Promise<void>): Promise<Child>
 
 export async function body(_: Query, id: string) {
   if (!id) return listOf();
-  const page = h("div");
+  const page = h("div"), withdraw = (reason: string) => post(`/requests/${id}/decline`, { reason }).then(() => show());
   async function show() {
     const r = await get<Request>(`/requests/${id}`), wasRefused = r.status === "Declined" || r.status === "Expired";
+    const allowsDownload = r.action === "download" && Date.now() - Date.parse(r.decidedAt ?? "") < DAY;
     fill(page, h("h1", {}, titleOf(r.steps), " ", statusTag(r)), factsOf(r),
       r.status === "Waiting" ? await decisionOn(r, show) : r.denial ? null
         : wasRefused ? card(count(r.accounts.length, "account"), tableOf(["Account"], r.accounts.map((a) => [ownerOf(a)])))
-        : progressOf(r));
+        : [progressOf(r), allowsDownload && card("Withdraw the approval", changeForm("withdraw", "Withdraw", withdraw))]);
     if (r.status === "Running") setTimeout(() => attempt(show), 1000);
   }
   await show();
