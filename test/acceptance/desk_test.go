@@ -274,10 +274,17 @@ func TestARequestEndsWithItsAskersStandingAndNoReaderDeclinesIt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	d, boss := w.NewUser(), w.Enter("role", "supervisor")
-	linked, reader := w.Enter("ticket", w.ticket()).Ask(wishFor("reset", d)), w.ticket(Bearer(w.tokenWith(clients.LedgerRead)))
-	w.Enter("ticket", reader).Call("POST", linked+"/decline", Object("reason", "I have his name")).Want(404)
-	file, reader := w.Enter("ticket", w.ticket()).Ask(wishFor("download", d)), w.ticket(Bearer(w.tokenWith(clients.LedgerRead)))
-	w.Enter("ticket", reader).Call("POST", file+"/decline", Object("reason", "I may download too")).Want(403)
+	asker := w.Enter("ticket", w.ticket())
+	linked, file := asker.Ask(wishFor("reset", d)), asker.Ask(wishFor("download", d))
+	narrow := As[struct {
+		Token string `json:"access_token"`
+	}](w.Do("POST", "/oauth/token",
+		"grant_type=client_credentials&scope=ledger:read&client_id=pin-admin-system&client_secret="+w.AdminSecret, FormType)).Token
+	for token, status := range map[string]int{w.tokenWith(clients.LedgerRead): 404, narrow: 403} {
+		reader := w.Enter("ticket", w.ticket(Bearer(token)))
+		reader.Call("POST", linked+"/decline", Object("reason", "I have his name")).Want(404)
+		reader.Call("POST", file+"/decline", Object("reason", "I may download too")).Want(status)
+	}
 	boss.Approve(file)
 	boss.Call("POST", file+"/decline", Object("reason", "On second thoughts")).Want(200)
 	NoError(t, w.stores.Clients().Remove(t.Context(), "pin-admin-system"))
