@@ -21,7 +21,7 @@ func TestGroupsAreConfiguredAsProvidersNameThem(t *testing.T) {
 			t.Errorf("%s: %s", group, diff)
 		}
 	}
-	for _, bad := range []string{"", "Desk", "=support", "Desk=suport, Leads=supervisor", "cn=desk,dc=example", "Ops=support Audit=counsel"} {
+	for _, bad := range []string{"", "Desk", "=support", "Desk=suport, Leads=supervisor", "cn=desk,dc=example", "A=support B=counsel"} {
 		if _, err := ParseGroupRoles(bad); err == nil {
 			t.Errorf("%q is accepted", bad)
 		}

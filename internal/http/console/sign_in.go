@@ -104,7 +104,7 @@ func (a *API) ticketFor(ctx context.Context, form entry) (secret.Text, error) {
 		return "", a.refuse(ctx, err, groups, session.Person)
 	}
 	if groups.UserinfoErr != nil {
-		a.Log.WarnContext(ctx, "a member of staff has only the roles of the ID token", "name", session.Person.Name, "error", groups.UserinfoErr)
+		a.Log.WarnContext(ctx, "staff-userinfo-ignored", "name", session.Person.Name, "error", groups.UserinfoErr)
 	}
 	return a.Sessions.Invite(ctx, session)
 }

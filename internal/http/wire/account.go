@@ -77,7 +77,9 @@ type Former struct {
 
 // UserOf returns the body for an account.
 func UserOf(p user.Profile, now time.Time) User {
-	body := User{Profile: ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased, Damaged: p.Damaged, Held: p.Held, Blocked: p.Blocked}
+	body := User{
+		Profile: ProfileOf(p), RegisteredAt: p.RegisteredAt, Erased: p.Erased, Damaged: p.Damaged, Held: p.Held, Blocked: p.Blocked,
+	}
 	if now.Before(p.LockedUntil) {
 		body.LockoutUntil = &p.LockedUntil
 	}
