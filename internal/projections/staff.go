@@ -46,13 +46,14 @@ func (m *ReadModels) PersonOf(ctx context.Context, session id.StaffSession) (per
 	return person, err
 }
 
-// Downloaded returns the accounts whose data someone has downloaded within a day.
+// Downloaded returns the accounts whose data someone has downloaded within a day, in that order.
 func (m *ReadModels) Downloaded(ctx context.Context, by id.User, clientID string) ([]id.User, error) {
 	if err := m.await(ctx, adminActionsModel); err != nil {
 		return nil, err
 	}
-	return pgx.CollectRows(m.queries[adminActionsModel].Query(ctx, `select distinct user_id from admin_actions
-		where admin_id = $1 and occurred_at > $2 and operation = any($3) and refusal is null and user_id is not null and client_id = $4`,
+	return pgx.CollectRows(m.queries[adminActionsModel].Query(ctx, `select user_id from admin_actions
+		where admin_id = $1 and occurred_at > $2 and operation = any($3) and refusal is null and user_id is not null and client_id = $4
+		group by user_id order by (array_agg(position order by position))[1]`,
 		by, m.now().Add(-defence.Day), events.Downloads, clientID), pgx.RowTo[id.User])
 }
 

@@ -186,6 +186,17 @@ func TestAnUndoGoesOnAfterAMoveButNeverOpensTheOldNumber(t *testing.T) {
 	}
 }
 
+func TestAPreviewShowsABlockThatAClosureHides(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	d, agent := w.NewUser(), w.Enter("role", "support")
+	w.Do("DELETE", MePath, "", Bearer(d.Access)).Want(204)
+	w.block(d.UserID)
+	Equal(t, "the account", As[wire.User](agent.Call("GET", "/users/"+d.UserID, "").Want(200)).Blocked, true)
+	Equal(t, "an unblock alone", agent.Request(agent.Ask(wishFor("unblock", d))).Accounts[0].Effect.Changes,
+		[]wire.Difference{{Setting: "status", From: "Archived, Blocked", To: "Archived"}})
+}
+
 func TestADenialThatReachesFarTakesTwoPeople(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, watched, func(w *world) { w.config.StaffLimits.DeniedAccounts = 2 })
@@ -228,11 +239,15 @@ func TestADownloadNeedsAReasonAndPastTheDailyNumberAnApproval(t *testing.T) {
 	refused := people[1+slices.IndexFunc(answers, func(r *Response) bool { return r.Status == 403 })]
 	path := asker.Ask(wishFor("download", refused))
 	download(files(refused)[0]).Want(403)
-	w.Enter("role", "supervisor").Approve(path)
+	boss := w.Enter("role", "supervisor")
+	boss.Approve(path)
 	download(files(refused)[0]).Want(200)
 
 	audit := List[wire.AdminAction](w.Client, "/ledger/admin-actions?kind=read&order=newest&userId="+refused.UserID)[0]
 	Equal(t, "the audit", []string{*audit.Comment, audit.Actor.ApprovedBy.Name}, []string{"Жалоба 7", "supervisor"})
+	boss.Call("POST", path+"/decline", Object("reason", "That is enough")).Want(200)
+	download(files(refused)[0]).Want(403)
+	download(files(people[0])[0]).Want(200)
 	w.advance(day)
 	asker = w.Enter("role", "investigator")
 	download(files(people[4])[0]).Want(200)

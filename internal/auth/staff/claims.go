@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -27,12 +28,12 @@ func (t *idToken) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &t.claims)
 	c := t.claims
 	var expires, issued oidc.Time
-	err = errors.Join(err, json.Unmarshal(c["exp"], &expires), json.Unmarshal(c["iat"], &issued))
+	err = errors.Join(err, c.read("exp", &expires), c.read("iat", &issued))
 	t.TokenClaims = oidc.TokenClaims{
 		Issuer: c.exactly("iss"), Subject: c.exactly("sub"), Nonce: c.exactly("nonce"), AuthorizedParty: c.exactly("azp"),
 		Expiration: oidc.FromTime(expires.AsTime().Add(clockLeeway)), IssuedAt: oidc.FromTime(issued.AsTime().Add(-clockLeeway)),
 	}
-	return errors.Join(err, json.Unmarshal(c["aud"], &t.Audience))
+	return errors.Join(err, c.read("aud", &t.Audience))
 }
 
 // texts reads a string, the strings of a list, or the keys of a map that hold true or an object.
@@ -56,6 +57,13 @@ func texts(value json.RawMessage) (all []string) {
 		}
 	}
 	return all
+}
+
+func (c claims) read(name string, into json.Unmarshaler) error {
+	if json.Unmarshal(c[name], into) != nil {
+		return fmt.Errorf("the claim %q is missing or malformed", name)
+	}
+	return nil
 }
 
 // exactly is empty for anything but a string.

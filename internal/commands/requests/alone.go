@@ -27,7 +27,7 @@ func (s Requests) Download(ctx context.Context, by commands.Admin, access events
 	}
 	return s.inTurn(ctx, by, func() error {
 		downloaded, err := s.Changes.ReadModels.Downloaded(ctx, by.ID, by.ClientID)
-		if err == nil && len(downloaded) >= s.Limits.Downloads && !slices.Contains(downloaded, access.UserID) {
+		if free := s.Limits.Downloads; err == nil && len(downloaded) >= free && !slices.Contains(downloaded[:free], access.UserID) {
 			by.ApprovedBy, err = s.approverOfDownload(ctx, by, access.UserID)
 		}
 		return s.Changes.Audit.Refuse(ctx, by, access, err)

@@ -144,7 +144,7 @@ func (s Requests) declineAllOf(ctx context.Context, by commands.Admin, asker id.
 	for _, r := range recent {
 		if err == nil && r.mayBeDeclinedAt(s.Now()) {
 			if _, err = s.decline(ctx, by, r, "The asker's session was ended"); errors.Is(err, fault.RequestClosed) {
-				err = nil
+				return s.declineAllOf(ctx, by, asker) // it has just been decided, and may now be an approved download
 			}
 		}
 	}

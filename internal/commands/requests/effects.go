@@ -92,10 +92,19 @@ func (f *foresight) complete(ctx context.Context) (err error) {
 				wire.Difference{Setting: string(setting), From: f.valueOf(f.before, setting), To: f.valueOf(f.after, setting)})
 		}
 	}
-	if was, is := f.before.Profile().Status, f.after.Profile().Status; is != was {
-		f.effect.Changes = append(f.effect.Changes, wire.Difference{Setting: "status", From: string(was), To: string(is)})
+	if was, is := statusOf(f.before), statusOf(f.after); is != was {
+		f.effect.Changes = append(f.effect.Changes, wire.Difference{Setting: "status", From: was, To: is})
 	}
 	return nil
+}
+
+// statusOf also shows a block that a closure hides.
+func statusOf(u *user.User) string {
+	p := u.Profile()
+	if p.Status == events.Closed && p.Blocked {
+		return string(events.Closed + ", " + events.Blocked)
+	}
+	return string(p.Status)
 }
 
 func (f *foresight) decide(ctx context.Context, step wire.Action) (decided []events.Event, err error) {
@@ -106,7 +115,8 @@ func (f *foresight) decide(ctx context.Context, step wire.Action) (decided []eve
 	case wire.Block:
 		return append(u.Block(request, now), &events.AdminActed{Operation: events.BlockUser}), nil
 	case wire.Unblock:
-		return u.Unblock()
+		decided, err = u.Unblock()
+		return append(decided, &events.AdminActed{Operation: events.UnblockUser}), err
 	case wire.Unlock:
 		return u.Unlock(request, now), nil
 	case wire.Move:

@@ -72,6 +72,7 @@ func (s Requests) List(ctx context.Context, by commands.Admin) ([]wire.Request, 
 }
 
 // OpenFor returns anyone's requests that are still to change an account, the oldest first, and without their other accounts.
+// Only its asker sees a download, since its reason may be counsel's.
 func (s Requests) OpenFor(ctx context.Context, by commands.Admin, account id.User) ([]wire.Request, error) {
 	shown, access := []wire.Request{}, events.AdminAccessed{Operation: events.ReadRequests, UserID: account}
 	err := s.Changes.Audit.Read(ctx, by, access, func(*events.AdminAccessed) error {
@@ -84,7 +85,7 @@ func (s Requests) OpenFor(ctx context.Context, by commands.Admin, account id.Use
 			one.Accounts = slices.DeleteFunc(one.Accounts, func(a wire.RequestAccount) bool {
 				return a.UserID != account || a.Result != nil
 			})
-			if r.noteConflicts(one.Accounts, open); len(one.Accounts) > 0 && r.Action != wire.Download {
+			if r.noteConflicts(one.Accounts, open); len(one.Accounts) > 0 && (r.Action != wire.Download || r.isOf(by)) {
 				shown = append(shown, one)
 			}
 		}

@@ -2,7 +2,7 @@
 // A value's name begins with its job and a slash, so that no job gets what was meant for another.
 import { HOUR } from "./time.js";
 
-const STORED_AS = "pin-drafts";
+const STORED_AS = "pin-drafts", CLEARED = "pin-drafts-cleared";
 /** An older one is of another call. */
 const LIFE = 2 * HOUR;
 
@@ -12,21 +12,30 @@ type Values = Partial<Record<string, string>>;
 
 interface Drafts {
   person: string;
+  /** When any tab had last cleared them all. */
+  cleared: string | null;
   /** The page that was opened last, and its whole address. */
   page: string;
   address: string;
   pages: Partial<Record<string, { at: number; values: Values }>>;
 }
 
-const stored = () => JSON.parse(sessionStorage.getItem(STORED_AS) ?? "null") as Drafts | null;
+function stored() {
+  const drafts = JSON.parse(sessionStorage.getItem(STORED_AS) ?? "null") as Drafts | null;
+  if (!drafts || drafts.cleared === localStorage.getItem(CLEARED)) return drafts;
+  sessionStorage.clear();
+  return null;
+}
+
 const store = (drafts: Drafts) => sessionStorage.setItem(STORED_AS, JSON.stringify(drafts));
 
-export const forgetAllDrafts = () => sessionStorage.clear();
+/** Each tab drops its own when it next looks. */
+export const forgetAllDrafts = () => localStorage.setItem(CLEARED, String(Date.now()));
 
 export function openDraft(person: string) {
-  if (stored()?.person !== person) forgetAllDrafts();
+  if (stored()?.person !== person) sessionStorage.clear();
   const recent = Object.entries(stored()?.pages ?? {}).filter(([, draft]) => draft && Date.now() - draft.at < LIFE);
-  store({ person, page, address: location.href, pages: Object.fromEntries(recent) });
+  store({ person, cleared: localStorage.getItem(CLEARED), page, address: location.href, pages: Object.fromEntries(recent) });
 }
 
 const valuesOf = (page: string) => stored()?.pages[page]?.values ?? {};

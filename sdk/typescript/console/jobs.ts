@@ -24,7 +24,8 @@ function lostPhone(c: Caller): Child {
 function lockedOut(c: Caller): Child {
   const { status, strongSignInEnabled, lockoutUntil } = c.person;
   if (status === "Archived") {
-    return step("Reopen it", "The account is closed. If someone else has closed it, choose “That wasn’t me” instead.", ask(c, "reopen"));
+    return step("Reopen it", "The account is closed. If someone else has closed it, choose “That wasn’t me” instead.",
+      c.person.blocked ? askForPlan(c, "See what would happen") : ask(c, "reopen"));
   }
   if (status === "Blocked") {
     return step("Unblock it", "Staff have blocked it, and the history below says why. If it needs more than that, choose that job instead.",

@@ -24,39 +24,38 @@ function whoHadTheCodes(history: Entry[], first: Entry, ticked: Entry[]) {
     const move = since.findLast((earlier) => isMove(earlier) && earlier.revision < e.revision);
     return move && isBySession(move) && !before.some(({ codeSentTo }) => codeSentTo === e.codeSentTo);
   };
-  const lastMove = since.findLast(isMove), earlierMove = before.findLast(isMove), chosen = lastMove && isBySession(lastMove) && lastMove;
+  const lastMove = since.findLast(isMove), earlierMove = before.findLast(isMove);
   return {
     ownersSMS: since.some((e) => e.codeSentTo && isHis(e) && !wentToHim(e)),
-    hasHisNumber: chosen && ticked.includes(chosen),
-    laterMove: chosen && !ticked.includes(chosen) && chosen,
+    hasHisNumber: lastMove && ticked.includes(lastMove),
+    laterMoves: since.filter((e) => isMove(e) && isBySession(e) && !ticked.includes(e)),
     earlierMove: earlierMove && isBySession(earlierMove) && Date.parse(first.occurredAt) - Date.parse(earlierMove.occurredAt) < 30 * DAY &&
       earlierMove,
   };
 }
 
-/** Finds the sign-in by SMS that a ticked change came from, unless it is ticked, or a tick shows that its session was stolen. */
-function untickedSignIn(history: Entry[], ticked: Entry[]) {
-  const isFrom = (signIn: Entry, e: Entry) => (e.origin.sessionId ?? e.familyId)?.slice(0, 8) === signIn.familyId?.slice(0, 8);
-  return history.find((signIn) => {
-    const acts = signIn.type === "UserSignedInEvent" && signIn.codeSentTo ? ticked.filter((e) => isFrom(signIn, e)) : [];
-    return acts.length > 0 && !ticked.includes(signIn) && !acts.some((e) => e.elsewhere === true || e.mark === "moved");
+/** Finds the unticked sign-ins by SMS whose sessions did what is ticked. One looks stolen if that began somewhere else. */
+function untickedSignIns(history: Entry[], ticked: Entry[]) {
+  return history.filter((e) => e.type === "UserSignedInEvent" && e.codeSentTo && !ticked.includes(e)).flatMap((signIn) => {
+    const act = ticked.find((e) => (e.origin.sessionId ?? e.familyId)?.slice(0, 8) === signIn.familyId?.slice(0, 8));
+    return act ? [{ signIn, looksStolen: act.elsewhere === true || act.mark === "moved" }] : [];
   });
 }
 
 function adviceOn(c: Caller, first: Entry, ticked: Entry[]): Child {
-  const { ownersSMS, hasHisNumber, laterMove, earlierMove } = whoHadTheCodes(c.history, first, ticked);
-  const signIn = untickedSignIn(c.history, ticked), unclear = "It is not clear whose SMS they receive, so they may sign in again.";
+  const { ownersSMS, hasHisNumber, laterMoves, earlierMove } = whoHadTheCodes(c.history, first, ticked);
+  const signIns = untickedSignIns(c.history, ticked), unclear = "It is not clear whose SMS they receive, so they may sign in again.";
   const finding = earlierMove ? unclear
     : ownersSMS ? "Whoever did this received the owner’s SMS. Ending sessions or an undo would not keep them out: they would come back."
     : hasHisNumber ? "The account’s number was chosen since, so they can sign in again until the undo has brought the owner’s back."
-    : [laterMove, signIn].some(Boolean) && unclear;
+    : (laterMoves.length > 0 || signIns.some(({ looksStolen }) => !looksStolen)) && unclear;
   const warning = (...words: Child[]) => h("p", { class: "verdict bad" }, words);
   const moved = (e: Entry) => ["The number was changed at ", timeTag(e.occurredAt), " (", foreign(e.comment), "). "];
   return [
     earlierMove && warning(moved(earlierMove), "If that was not the caller either, tick it, or the undo leaves it."),
-    laterMove && warning(moved(laterMove), "The undo takes that back too. If it was the caller, type that number below to keep it."),
-    signIn && warning("That was done in the session which signed in by SMS at ", timeTag(signIn.occurredAt),
-      ". If that sign-in was not the caller either, tick it."),
+    laterMoves.map((e) => warning(moved(e), "The undo takes that back too. If it was the caller, type that number below to keep it.")),
+    signIns.map(({ signIn }) => warning("That was done in the session which signed in by SMS at ", timeTag(signIn.occurredAt),
+      ". If that sign-in was not the caller either, tick it.")),
     finding ? block(c, finding) || note(finding)
       : endSessions(c,
         "Nothing shows that they receive the owner’s SMS. But they may know the PIN or password, until the undo has cleared it."),

@@ -92,8 +92,8 @@ function watch({ expiresIn = 0, roles = [] }: Session, ways: Ways) {
 
 async function signOut() {
   await end(session);
-  localStorage.removeItem(TOKEN);
   forgetAllDrafts();
+  localStorage.removeItem(TOKEN);
   location.reload();
 }
 
@@ -110,10 +110,8 @@ export async function resume(): Promise<boolean> {
   fill(byId("who"), h("span", {}, foreign(person.name ?? person.id.slice(0, 8)), h("small", {}, roles?.join(", ") ?? clientId)),
     h("button", { onclick: handle(signOut) }, "Sign out"));
   // Another tab has signed out or in, so what this one shows is not for whoever is here now.
-  addEventListener("storage", ({ key, newValue }) => {
-    if (key !== TOKEN) return;
-    if (!newValue) forgetAllDrafts();
-    location.reload();
+  addEventListener("storage", ({ key }) => {
+    if (key === TOKEN) location.reload();
   });
   return true;
 }

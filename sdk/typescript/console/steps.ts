@@ -42,11 +42,11 @@ export function askForPlan({ job, person }: Caller, label: string, undoSince?: s
   const number = kept(`${job}/number`, h("input", { name: "phoneNumber", type: "tel", autocomplete: "off" }));
   const box = (step: Action) => kept(`${job}/${step}`, h("input", { name: step, type: "checkbox" }));
   const reset = box("reset"), reopen = box("reopen"), unblock = box("unblock");
-  const staysClosed = person.status === "Archived" && !undoSince;
+  const isClosed = person.status === "Archived";
   function wishOf(): Wish {
     const phoneNumber = number.value.trim() || undefined;
     const wanted = {
-      move: phoneNumber, undo: undoSince, reset: !undoSince && reset.checked, reopen: staysClosed && reopen.checked,
+      move: phoneNumber, undo: undoSince, reset: !undoSince && reset.checked, reopen: isClosed && reopen.checked,
       unblock: person.blocked && unblock.checked,
     };
     const [action, ...also] = Object.entries(wanted).flatMap(([step, is]) => (is ? [step as Action] : []));
@@ -56,7 +56,8 @@ export function askForPlan({ job, person }: Caller, label: string, undoSince?: s
   const option = (control: Child, words: string) => h("label", { class: "option" }, control, words);
   return askWith(job, label, wishOf, field("New number, if the old one is gone for good", number),
     !undoSince && option(reset, "Reset every way of signing in, if they have none left or the phone’s holder may have set one"),
-    staysClosed && option(reopen, "Reopen it afterwards"), person.blocked && option(unblock, "Unblock it afterwards"));
+    isClosed && option(reopen, undoSince ? "Reopen it, even if it was not they who closed it" : "Reopen it afterwards"),
+    person.blocked && option(unblock, "Unblock it afterwards"));
 }
 
 export const block = (c: Caller, why: string) => !c.person.blocked &&
