@@ -57,7 +57,7 @@ function effectOf(steps: Action[], account: Account, askedAt?: string): Child {
   ];
   const also = done.flatMap((step) => ALSO[step] ?? []);
   const to = (name: string) => changes.find(({ setting }) => setting === name)?.to;
-  const letsIn = !done.includes("move") && (to("status") === "Active" || (done.includes("undo") && to("phoneNumber")));
+  const letsIn = to("status") === "Active" || (done.includes("undo") && to("phoneNumber"));
   const outcome: Child[] = [
     ...changes.map(changeOf), ...also, trusts && ["This device may then change anything: ", placeOf(trusts)],
     endsSessions > 0 && `Ends ${count(endsSessions, "session")}`,

@@ -20,25 +20,28 @@ function whoHadTheCodes(history: Entry[], first: Entry, ticked: Entry[]) {
   const since = history.filter((e) => e.revision >= first.revision), before = history.filter((e) => e.revision < first.revision);
   const isHis = (e: Entry) => ticked.includes(e) ||
     (e.type === "SteppedUpEvent" && ticked.some((his) => his.origin.ipAddress === e.origin.ipAddress));
+  const moveBefore = (e: Entry) => since.findLast((earlier) => isMove(earlier) && earlier.revision < e.revision);
+  const hisCodes = since.filter((e) => e.codeSentTo && isHis(e));
   const wentToHim = (e: Entry) => {
-    const move = since.findLast((earlier) => isMove(earlier) && earlier.revision < e.revision);
+    const move = moveBefore(e);
     return move && isBySession(move) && !before.some(({ codeSentTo }) => codeSentTo === e.codeSentTo);
   };
   const lastMove = since.findLast(isMove), earlierMove = before.findLast(isMove);
   return {
-    ownersSMS: since.some((e) => e.codeSentTo && isHis(e) && !wentToHim(e)),
+    ownersSMS: hisCodes.some((e) => !wentToHim(e)),
     hasHisNumber: lastMove && ticked.includes(lastMove),
-    laterMoves: since.filter((e) => isMove(e) && isBySession(e) && !ticked.includes(e)),
+    laterMoves: since.filter((e) => isMove(e) && isBySession(e) && !ticked.includes(e))
+      .map((move) => ({ move, isHisSIM: hisCodes.some((e) => moveBefore(e) === move) })),
     earlierMove: earlierMove && isBySession(earlierMove) && Date.parse(first.occurredAt) - Date.parse(earlierMove.occurredAt) < 30 * DAY &&
       earlierMove,
   };
 }
 
-/** Finds the unticked sign-ins by SMS whose sessions did what is ticked. One looks stolen if that began somewhere else. */
+/** Finds the unticked sign-ins by SMS whose sessions did what is ticked. One looks stolen if none of that came from its address. */
 function untickedSignIns(history: Entry[], ticked: Entry[]) {
   return history.filter((e) => e.type === "UserSignedInEvent" && e.codeSentTo && !ticked.includes(e)).flatMap((signIn) => {
-    const act = ticked.find((e) => (e.origin.sessionId ?? e.familyId)?.slice(0, 8) === signIn.familyId?.slice(0, 8));
-    return act ? [{ signIn, looksStolen: act.elsewhere === true || act.mark === "moved" }] : [];
+    const acts = ticked.filter((e) => (e.origin.sessionId ?? e.familyId)?.slice(0, 8) === signIn.familyId?.slice(0, 8));
+    return acts.length ? [{ signIn, looksStolen: acts.every((e) => e.origin.ipAddress !== signIn.origin.ipAddress) }] : [];
   });
 }
 
@@ -47,13 +50,16 @@ function adviceOn(c: Caller, first: Entry, ticked: Entry[]): Child {
   const signIns = untickedSignIns(c.history, ticked), unclear = "It is not clear whose SMS they receive, so they may sign in again.";
   const finding = earlierMove ? unclear
     : ownersSMS ? "Whoever did this received the owner’s SMS. Ending sessions or an undo would not keep them out: they would come back."
+    : laterMoves.length > 0 ? unclear
     : hasHisNumber ? "The account’s number was chosen since, so they can sign in again until the undo has brought the owner’s back."
-    : (laterMoves.length > 0 || signIns.some(({ looksStolen }) => !looksStolen)) && unclear;
+    : signIns.some(({ looksStolen }) => !looksStolen) && unclear;
   const warning = (...words: Child[]) => h("p", { class: "verdict bad" }, words);
   const moved = (e: Entry) => ["The number was changed at ", timeTag(e.occurredAt), " (", foreign(e.comment), "). "];
   return [
     earlierMove && warning(moved(earlierMove), "If that was not the caller either, tick it, or the undo leaves it."),
-    laterMoves.map((e) => warning(moved(e), "The undo takes that back too. If it was the caller, type that number below to keep it.")),
+    laterMoves.map(({ move, isHisSIM }) => warning(moved(move), "The undo takes that back too. ", isHisSIM
+      ? "Whoever did this received that number’s SMS, so do not go back to it, even if the caller chose it."
+      : "If it was the caller, type that number below to keep it.")),
     signIns.map(({ signIn }) => warning("That was done in the session which signed in by SMS at ", timeTag(signIn.occurredAt),
       ". If that sign-in was not the caller either, tick it.")),
     finding ? block(c, finding) || note(finding)

@@ -102,6 +102,10 @@ function unlessEnded(error: unknown): undefined {
 }
 
 export async function resume(): Promise<boolean> {
+  // Another tab has signed out or in, so what this one shows is not for whoever is here now.
+  addEventListener("storage", ({ key }) => {
+    if (key === TOKEN) location.reload();
+  });
   session = await ownSession();
   if (!session) return false;
   const { person, roles, clientId } = session;
@@ -109,9 +113,5 @@ export async function resume(): Promise<boolean> {
   watch(session, await own<Ways>("/ways"));
   fill(byId("who"), h("span", {}, foreign(person.name ?? person.id.slice(0, 8)), h("small", {}, roles?.join(", ") ?? clientId)),
     h("button", { onclick: handle(signOut) }, "Sign out"));
-  // Another tab has signed out or in, so what this one shows is not for whoever is here now.
-  addEventListener("storage", ({ key }) => {
-    if (key === TOKEN) location.reload();
-  });
   return true;
 }
