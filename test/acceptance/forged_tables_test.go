@@ -25,7 +25,7 @@ import (
 var otherValues = map[string][]string{
 	"bytea": {`overlay(%[1]s placing '\x01' from greatest(1, length(%[1]s) / 2))`, `''`, `'\x00000000000000010000000000000000'`},
 	"text":  {`%s || 'x'`, `overlay(%[1]s placing '1' from greatest(1, length(%[1]s) / 2))`},
-	"uuid":  {`gen_random_uuid()`}, "boolean": {`not %s`}, "ARRAY": {`'{}'`},
+	"uuid":  {`gen_random_uuid()`}, "boolean": {`not %s`}, "ARRAY": {`'{}'`}, "jsonb": {`'{}'`},
 	"bigint": {`%s + 1000`, `%s - 1`}, "integer": {`%s + 1`, `%s - 1`}, "smallint": {`%s + 1`},
 	"timestamp with time zone": {`%s + interval '1h'`, `now() + interval '9 days'`},
 }
