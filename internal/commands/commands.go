@@ -83,6 +83,9 @@ type Admin struct {
 // AtDesk returns the admin of a session in the console.
 func AtDesk(s staff.Session) Admin { return Admin{Person: s.Person, ClientID: s.ClientID, Desk: &s} }
 
+// May reports whether their roles allow something. A machine client is held to its scopes instead, at the route.
+func (a Admin) May(power staff.Power) bool { return a.Desk == nil || a.Desk.Has(power) }
+
 // Actor is how events name the admin.
 func (a Admin) Actor() events.Actor {
 	return events.Actor{Kind: events.Admin, ID: a.ID, ClientID: a.ClientID, Verified: a.Verified, Name: a.Name, ApprovedBy: a.ApprovedBy}

@@ -91,7 +91,7 @@ func (s Defences) CloseFinding(ctx context.Context, c Change, finding id.Finding
 // mayClose lets nobody close a finding about themselves.
 func mayClose(by commands.Admin, f *wire.Finding) bool {
 	if f.Staff == nil {
-		return by.Desk == nil || by.Desk.Has(staff.Contain)
+		return by.May(staff.Contain)
 	}
-	return f.Staff.ID != by.ID && (by.Desk == nil || by.Desk.Has(staff.Supervise))
+	return f.Staff.ID != by.ID && by.May(staff.Supervise)
 }

@@ -124,7 +124,7 @@ func (s Requests) EndStaffSession(ctx context.Context, by commands.Admin, sessio
 		Parameters: events.Parameters{events.StaffSessionID: session.String()},
 	}
 	isOwn := by.Desk != nil && by.Desk.ID == session
-	if !isOwn && by.Desk != nil && !by.Desk.Has(staff.Supervise) {
+	if !isOwn && !by.May(staff.Supervise) {
 		return s.Changes.Audit.Refuse(ctx, by, access, fault.Forbidden)
 	}
 	return s.Changes.Audit.Before(ctx, by, access, func() error {

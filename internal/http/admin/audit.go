@@ -34,8 +34,7 @@ var notEncoded = web.Say("Ожидается текст в UTF-8 с процен
 func downloadOf(f web.Findings, r *http.Request, by commands.Admin, operation events.Operation, userID id.User) events.AdminAccessed {
 	reason, err := url.PathUnescape(r.Header.Get(reasonHeader))
 	f.Check(err == nil && utf8.ValidString(reason), reasonHeader, notEncoded)
-	f.Check(by.Desk == nil || strings.TrimSpace(reason) != "", reasonHeader, web.Required)
-	f.MaxLength(reasonHeader, reason, maxComment)
+	checkReason(f, by, reasonHeader, reason)
 	return events.AdminAccessed{Operation: operation, UserID: userID, Comment: events.Private(reason)}
 }
 

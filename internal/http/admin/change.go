@@ -24,9 +24,14 @@ func pathUser(f web.Findings, r *http.Request) (userID id.User) {
 func readChange(f web.Findings, r *http.Request, by commands.Admin, reason string) admin.Change {
 	c := admin.Change{Admin: by, Comment: reason}
 	f.RequiredGUID("Idempotency-Key", r.Header.Get("Idempotency-Key"), &c.Key)
-	f.MaxLength("reason", reason, maxComment)
-	f.Check(by.Desk == nil || strings.TrimSpace(reason) != "", "reason", web.Required)
+	checkReason(f, by, "reason", reason)
 	return c
+}
+
+// checkReason demands one of staff, and not of a machine client.
+func checkReason(f web.Findings, by commands.Admin, field, reason string) {
+	f.MaxLength(field, reason, maxComment)
+	f.Check(by.Desk == nil || strings.TrimSpace(reason) != "", field, web.Required)
 }
 
 func writeChanged(w http.ResponseWriter, changed admin.Changed, err error) error {

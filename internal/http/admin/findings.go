@@ -23,7 +23,10 @@ func pathFinding(f web.Findings, r *http.Request) (finding id.Finding) {
 
 // mayRead keeps the findings about staff for supervisors, and the others for those who search.
 func mayRead(by commands.Admin, ofStaff bool) bool {
-	return by.Desk == nil || ofStaff && by.Desk.Has(staff.Supervise) || !ofStaff && by.Desk.Has(staff.Search)
+	if ofStaff {
+		return by.May(staff.Supervise)
+	}
+	return by.May(staff.Search)
 }
 
 func (a *API) listFindings(w http.ResponseWriter, r *http.Request, by commands.Admin) error {

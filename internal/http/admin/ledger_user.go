@@ -40,8 +40,7 @@ func (a *API) timeline(ctx context.Context, by commands.Admin, q ledger.Timeline
 	page, err := a.Ledger.Timeline(ctx, q)
 	for i, e := range page.Items {
 		page.Items[i].Origin.Location, page.Items[i].Device = a.Atlas.Locate(e.Origin.IPAddress), a.Located(e.Device)
-		if isCounsels := e.Operation == events.HoldUser || e.Operation == events.ReleaseHold; isCounsels && by.Desk != nil &&
-			!by.Desk.Has(staff.Audit) {
+		if isCounsels := e.Operation == events.HoldUser || e.Operation == events.ReleaseHold; isCounsels && !by.May(staff.Audit) {
 			page.Items[i].Comment = ""
 		}
 	}

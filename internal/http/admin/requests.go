@@ -98,13 +98,15 @@ func (a *API) listRequests(w http.ResponseWriter, r *http.Request, by commands.A
 	var (
 		account id.User
 		all     []wire.Request
+		err     error
 	)
 	f := web.Findings{}
-	f.OptionalGUID("userId", f.Parameters(r, "userId")["userId"], &account)
-	err := f.Err()
-	if err == nil && account.IsZero() {
+	if f.OptionalGUID("userId", f.Parameters(r, "userId")["userId"], &account); f.Err() != nil {
+		return f
+	}
+	if account.IsZero() {
 		all, err = a.Requests.List(r.Context(), by)
-	} else if err == nil {
+	} else {
 		all, err = a.Requests.OpenFor(r.Context(), by, account)
 	}
 	if err != nil {

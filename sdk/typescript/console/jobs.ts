@@ -4,7 +4,7 @@ import { downloadForm } from "./downloads.js";
 import { notMe } from "./not-me.js";
 import { may } from "./session.js";
 import { ask, askForPlan, block, endSessions, now, step, type Caller } from "./steps.js";
-import { timeTag } from "./time.js";
+import { DAY, timeTag } from "./time.js";
 import { placeOf } from "./values.js";
 
 function lostPhone(c: Caller): Child {
@@ -32,7 +32,7 @@ function lockedOut(c: Caller): Child {
       ask(c, "unblock"));
   }
   const unlocked = c.history.findLast((e) => e.type === "UserUnlockedEvent");
-  const lately = unlocked && Date.now() - Date.parse(unlocked.occurredAt) < 30 * 86_400_000;
+  const lately = unlocked && Date.now() - Date.parse(unlocked.occurredAt) < 30 * DAY;
   return [
     step("Unlock it",
       [lockoutUntil ? "Wrong guesses have locked new devices out. " : "That also helps if they have asked for too many codes. ",
