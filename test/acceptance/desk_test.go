@@ -13,6 +13,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/http/wire"
 	. "pin.internal/identity/test/apitest"
@@ -324,6 +325,17 @@ func TestARequestEndsWithItsAskersStandingAndNoReaderDeclinesIt(t *testing.T) {
 	Equal(t, "one from another of her sessions", boss.Request(other).Status, wire.Declined)
 	boss.Call("POST", path+"/approve", Object("seen", seen)).WantProblem(409, "IDENTITY_REQUEST_CLOSED")
 	Equal(t, "why", boss.Request(path).Note, "The asker's session was ended")
+}
+
+func TestEndingALiveSessionDeclinesItsRequestsWithoutAReadModel(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	agent, boss := w.Enter("role", "support"), w.Enter("role", "supervisor")
+	path := agent.Ask(wishFor("reset", w.NewUser()))
+	w.awaitReader(subscription.Projector)
+	w.exec(`alter table staff_entries rename session_id to unreadable`)
+	boss.Call("DELETE", "/staff/sessions/"+agent.SessionID(), Object("reason", "Left")).Want(204)
+	Equal(t, "the request", boss.Request(path).Status, wire.Declined)
 }
 
 func TestWhatCannotBeAuditedIsNotDecided(t *testing.T) {

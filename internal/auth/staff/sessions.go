@@ -72,7 +72,8 @@ func (s Sessions) Enter(ctx context.Context, ticket secret.Text) (Session, secre
 	session, err := s.find(ctx, ticketPurpose, ticket,
 		`update staff_sessions set entered = true where id = $1 and not entered returning sealed`)
 	if err == nil && s.Now().Sub(session.StartedAt) >= ticketLife {
-		err = errors.Join(fault.Unauthorized, s.End(ctx, session.ID))
+		_, err = s.End(ctx, session.ID)
+		err = errors.Join(fault.Unauthorized, err)
 	}
 	return session, tokenPrefix + s.name(tokenPrefix, session.ID), err
 }
@@ -128,10 +129,13 @@ func (s Sessions) List(ctx context.Context) ([]Session, error) {
 	return all, err
 }
 
-// End may be repeated.
-func (s Sessions) End(ctx context.Context, session id.StaffSession) error {
-	_, err := s.DB.Exec(ctx, `delete from staff_sessions where id = $1`, session)
-	return err
+// End returns whose session it was, or zero if there is none. It may be repeated.
+func (s Sessions) End(ctx context.Context, session id.StaffSession) (id.User, error) {
+	var sealed []byte
+	err := s.DB.QueryRow(ctx, `with ended as (delete from staff_sessions where id = $1 returning sealed) select (table ended)`,
+		session).Scan(&sealed)
+	ended, _ := seal.Unwrap[Session](s.Keys.Tickets(), rowPurpose, sealed)
+	return ended.Person.ID, err
 }
 
 // EndAll ends every session and link. It needs only the DB.

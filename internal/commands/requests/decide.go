@@ -128,10 +128,13 @@ func (s Requests) EndStaffSession(ctx context.Context, by commands.Admin, sessio
 		return s.Changes.Audit.Refuse(ctx, by, access, fault.Forbidden)
 	}
 	return s.Changes.Audit.Before(ctx, by, access, func() error {
-		if err := s.Staff.End(ctx, session); err != nil || isOwn {
+		person, err := s.Staff.End(ctx, session)
+		if err != nil || isOwn {
 			return err
 		}
-		person, err := s.Changes.ReadModels.PersonOf(ctx, session) // which also knows one that had ended before
+		if person.IsZero() { // it had ended before
+			person, err = s.Changes.ReadModels.PersonOf(ctx, session)
+		}
 		if err != nil {
 			return err
 		}
