@@ -20,51 +20,51 @@ function whoHadTheCodes(history: Entry[], first: Entry, ticked: Entry[]) {
   const since = history.filter((e) => e.revision >= first.revision), before = history.filter((e) => e.revision < first.revision);
   const isHis = (e: Entry) => ticked.includes(e) ||
     (e.type === "SteppedUpEvent" && ticked.some((his) => his.origin.ipAddress === e.origin.ipAddress));
-  const moveBefore = (e: Entry) => since.findLast((earlier) => isMove(earlier) && earlier.revision < e.revision);
   const hisCodes = since.filter((e) => e.codeSentTo && isHis(e));
   const wentToHim = (e: Entry) => {
-    const move = moveBefore(e);
+    const move = since.findLast((earlier) => isMove(earlier) && earlier.revision < e.revision);
     return move && isBySession(move) && !before.some(({ codeSentTo }) => codeSentTo === e.codeSentTo);
   };
   const lastMove = since.findLast(isMove), earlierMove = before.findLast(isMove);
   return {
     ownersSMS: hisCodes.some((e) => !wentToHim(e)),
     hasHisNumber: lastMove && ticked.includes(lastMove),
-    laterMoves: since.filter((e) => isMove(e) && isBySession(e) && !ticked.includes(e))
-      .map((move) => ({ move, isHisSIM: hisCodes.some((e) => moveBefore(e) === move) })),
+    laterMoves: since.filter((e) => isMove(e) && isBySession(e) && !ticked.includes(e)),
+    hisNumbers: [...new Set(hisCodes.map((e) => e.codeSentTo))].join(", "),
     earlierMove: earlierMove && isBySession(earlierMove) && Date.parse(first.occurredAt) - Date.parse(earlierMove.occurredAt) < 30 * DAY &&
       earlierMove,
   };
 }
 
-/** Finds the unticked sign-ins by SMS whose sessions did what is ticked. One looks stolen if none of that came from its address. */
+/** Finds the unticked sign-ins by SMS whose sessions did what is ticked, and the last one from an address that is ticked. */
 function untickedSignIns(history: Entry[], ticked: Entry[]) {
-  return history.filter((e) => e.type === "UserSignedInEvent" && e.codeSentTo && !ticked.includes(e)).flatMap((signIn) => {
-    const acts = ticked.filter((e) => (e.origin.sessionId ?? e.familyId)?.slice(0, 8) === signIn.familyId?.slice(0, 8));
-    return acts.length ? [{ signIn, looksStolen: acts.every((e) => e.origin.ipAddress !== signIn.origin.ipAddress) }] : [];
-  });
+  const all = history.filter((e) => e.type === "UserSignedInEvent" && e.codeSentTo && !ticked.includes(e));
+  const near = all.findLast(({ origin }) => ticked.some((e) => e.origin.ipAddress === origin.ipAddress));
+  const acted = ({ familyId }: Entry) => ticked.some((e) => (e.origin.sessionId ?? e.familyId)?.slice(0, 8) === familyId?.slice(0, 8));
+  return { signIns: all.filter((e) => e === near || acted(e)), isFromHisAddress: near !== undefined };
 }
 
 function adviceOn(c: Caller, first: Entry, ticked: Entry[]): Child {
-  const { ownersSMS, hasHisNumber, laterMoves, earlierMove } = whoHadTheCodes(c.history, first, ticked);
-  const signIns = untickedSignIns(c.history, ticked), unclear = "It is not clear whose SMS they receive, so they may sign in again.";
+  const { ownersSMS, hasHisNumber, hisNumbers, laterMoves, earlierMove } = whoHadTheCodes(c.history, first, ticked);
+  const { signIns, isFromHisAddress } = untickedSignIns(c.history, ticked);
+  const unclear = "It is not clear whose SMS they receive, so they may sign in again.";
   const finding = earlierMove ? unclear
     : ownersSMS ? "Whoever did this received the owner’s SMS. Ending sessions or an undo would not keep them out: they would come back."
     : laterMoves.length > 0 ? unclear
     : hasHisNumber ? "The account’s number was chosen since, so they can sign in again until the undo has brought the owner’s back."
-    : signIns.some(({ looksStolen }) => !looksStolen) && unclear;
+    : isFromHisAddress && unclear;
   const warning = (...words: Child[]) => h("p", { class: "verdict bad" }, words);
   const moved = (e: Entry) => ["The number was changed at ", timeTag(e.occurredAt), " (", foreign(e.comment), "). "];
   return [
     earlierMove && warning(moved(earlierMove), "If that was not the caller either, tick it, or the undo leaves it."),
-    laterMoves.map(({ move, isHisSIM }) => warning(moved(move), "The undo takes that back too. ", isHisSIM
-      ? "Whoever did this received that number’s SMS, so do not go back to it, even if the caller chose it."
-      : "If it was the caller, type that number below to keep it.")),
-    signIns.map(({ signIn }) => warning("That was done in the session which signed in by SMS at ", timeTag(signIn.occurredAt),
+    laterMoves.map((e) => warning(moved(e), "The undo takes that back too. ",
+      hisNumbers && `Whoever did this received the SMS to ${hisNumbers}, so never choose those. `,
+      `If it was the caller${hisNumbers && " and the number is another"}, type it below to keep it.`)),
+    signIns.map((e) => warning("A sign-in by SMS at ", timeTag(e.occurredAt), " began that session, or came from the same address",
       ". If that sign-in was not the caller either, tick it.")),
     finding ? block(c, finding) || note(finding)
-      : endSessions(c,
-        "Nothing shows that they receive the owner’s SMS. But they may know the PIN or password, until the undo has cleared it."),
+      : endSessions(c, `${signIns.length ? "If the caller made that sign-in, nothing" : "Nothing"} shows that they receive the ` +
+        "owner’s SMS. But they may know the PIN or password, until the undo has cleared it."),
     step("Undo what they did", ["From ", timeTag(first.occurredAt), ", the first of those that are ticked. ",
       ownersSMS && "Unblock it only with a new number, or once the carrier has given the old one back."],
     askForPlan(c, "Undo an intruder’s changes", first.occurredAt)),

@@ -102,10 +102,6 @@ function unlessEnded(error: unknown): undefined {
 }
 
 export async function resume(): Promise<boolean> {
-  // Another tab has signed out or in, so what this one shows is not for whoever is here now.
-  addEventListener("storage", ({ key }) => {
-    if (key === TOKEN) location.reload();
-  });
   session = await ownSession();
   if (!session) return false;
   const { person, roles, clientId } = session;
@@ -115,3 +111,8 @@ export async function resume(): Promise<boolean> {
     h("button", { onclick: handle(signOut) }, "Sign out"));
   return true;
 }
+
+// Another tab has signed out or in, so what this one shows is not for whoever is here now.
+addEventListener("storage", ({ key }) => {
+  if (key === TOKEN) location.reload();
+});
