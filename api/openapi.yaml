@@ -34,7 +34,7 @@ paths:
       summary: Send an SMS code
       description: |
         Registers an unknown number, unless it is a line that takes no SMS. A number gets one code a minute, 5 an hour and 10 a day.
-        The SMS is in Russian, or in English by Accept-Language. A 400 may be IDENTITY_PHONE_UNREACHABLE or IDENTITY_USER_LOCKED_OUT.
+        The SMS is in the language of Accept-Language, or else the default one. A 400 may be IDENTITY_PHONE_UNREACHABLE or IDENTITY_USER_LOCKED_OUT.
       requestBody:
         required: true
         content:
@@ -2865,7 +2865,7 @@ components:
             - RATE_LIMITED
             - UNAVAILABLE
             - INTERNAL
-        detail: {type: string, description: "In Russian, or in English by Accept-Language."}
+        detail: {type: string, description: "In the language of Accept-Language, or else the default one."}
         traceId: {type: string, pattern: "^[0-9a-f]{32}$"}
         secondFactorToken: {type: string, description: "With IDENTITY_SECOND_FACTOR_REQUIRED at a sign-in. It lasts 5 minutes, and signs in once."}
         probation: {$ref: "#/components/schemas/Probation"}

@@ -57,7 +57,7 @@ func (a *App) newAPI() apihttp.API {
 	}
 	links := notices.Links{Keys: s.Keys, Home: pagesURL}
 	a.relay.Postman = notices.Postman{
-		SMS: sender, TestNumbers: c.TestNumbers, Mail: c.Mail, Brand: c.Brand.Name, Links: links, Atlas: c.Atlas,
+		SMS: sender, TestNumbers: c.TestNumbers, Mail: c.Mail, Words: c.Words, Apps: s.Clients(), Links: links, Atlas: c.Atlas,
 		Budget: throttle.NewLimiter[events.Channel](c.Limits.Notices, s.Now), Results: a.metrics.OwnerMessages,
 	}
 	var (
@@ -90,7 +90,7 @@ func (a *App) newAPI() apihttp.API {
 	ownOrigin, _ := apihttp.ParseOrigin(issuer.Scheme + "://" + issuer.Host)
 	server := &web.Server{
 		Profiles: account.Profiles{Journal: j}, Tokens: tokens, Clients: s.Clients(), Unfit: a.unfit, Entrance: web.NewTurnstile(),
-		Tracer: a.relay.Tracer, Metrics: a.metrics, Log: c.Log, Now: s.Now, Atlas: c.Atlas,
+		Tracer: a.relay.Tracer, Metrics: a.metrics, Log: c.Log, Now: s.Now, Atlas: c.Atlas, Words: c.Words,
 		Country: c.DefaultCountry, PathPrefix: strings.TrimRight(issuer.EscapedPath(), "/"), TrustedProxies: c.TrustedProxies,
 		PerUser:    throttle.NewLimiter[id.User](c.Limits.UserWrites, s.Now),
 		PerAddress: throttle.NewNetworks[string](c.Limits.Address, s.Now),

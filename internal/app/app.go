@@ -14,6 +14,7 @@ import (
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/defence"
+	"pin.internal/identity/internal/events"
 	apihttp "pin.internal/identity/internal/http"
 	"pin.internal/identity/internal/http/hosted"
 	"pin.internal/identity/internal/http/web"
@@ -27,6 +28,7 @@ import (
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 // Config is the service's settings, checked.
@@ -55,6 +57,7 @@ type Config struct {
 	Staff       *staff.Provider
 	StaffLimits staff.Limits
 	Brand       hosted.Brand
+	Words       *words.Catalogue
 	// PagesURL is where browsers reach the hosted pages, if not at the issuer's URL. No setting changes it.
 	PagesURL string
 	// ForgetUnusedAfter is how long a number that never signed in is kept. Zero keeps it.
@@ -100,11 +103,18 @@ type App struct {
 func New(stores *Stores, config Config) *App {
 	a := &App{stores: stores, config: config, metrics: telemetry.NewMetrics(), readModels: stores.ReadModels(), relay: stores.Relay()}
 	a.journal, a.record = stores.Journal(a.metrics, config.CachedUsers), stores.Record(config.Kafka, config.Tokens.Issuer)
-	a.journal.Channels = user.Channels{Notices: config.Notices, Mail: config.Mail != nil}
+	a.journal.Channels = user.Channels{
+		Notices: config.Notices, Mail: config.Mail != nil, Language: events.Language(config.Words.Default().Tag.String()),
+	}
 	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, config.Traces.Tracer(telemetry.Scope), config.Log
 	a.api = a.newAPI()
 	a.relay.Atlas, a.relay.Tokens, a.relay.HangsAfter = config.Atlas, a.api.Server.Tokens, config.HangsAfter
 	a.registerGauges()
+	for _, in := range config.Words.Languages {
+		if in.Lacks > 0 {
+			config.Log.Warn("a language lacks texts, which customers will read in another", "language", in.Tag, "lacks", in.Lacks)
+		}
+	}
 	return a
 }
 

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/words"
 )
 
 const (
@@ -21,10 +22,10 @@ const (
 
 // ErrBehind means that the database lacks changes which the service has acknowledged.
 var ErrBehind = fmt.Errorf("the database is behind the recovery record: run `identity restore`: %w", web.Explained{
-	Code: fault.Unavailable, Detail: web.Say("Сервис восстанавливается после сбоя", "The service is being restored"),
+	Code: fault.Unavailable, Detail: words.Key("error.restoring"),
 })
 
-var errClock = web.Explained{Code: fault.Unavailable, Detail: web.Say("Часы сервера неверны", "The server's clock is wrong")}
+var errClock = web.Explained{Code: fault.Unavailable, Detail: words.Key("error.wrong_clock")}
 
 // reading is the database's state, and when it was asked for and came.
 type reading struct {

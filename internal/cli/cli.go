@@ -13,7 +13,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/cli/operator"
 	"pin.internal/identity/internal/cli/remote"
 	"pin.internal/identity/internal/cli/server"
@@ -26,6 +25,7 @@ type commandLine struct {
 	Serve    server.Serve      `cmd:"" help:"Run the service on the stores that it is given." example:"identity serve --listen :8080 --issuer https://id.example.com --eventstore-url postgres"`
 	Operator operator.Commands `embed:"" group:"On the database"`
 	Remote   remote.Commands   `embed:"" group:"Through the API"`
+	Messages messagesCommand   `cmd:"" help:"Print the built-in catalogue of all that customers read, to begin your own from." example:"identity messages > messages/de.toml"`
 	Version  versionCommand    `cmd:"" help:"Print the version." example:"identity version"`
 }
 
@@ -33,7 +33,7 @@ func newParser(cli *commandLine) *kong.Kong {
 	return kong.Must(cli, kong.Name("identity"), kong.Description("PIN Identity: sign-in and sessions."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Vars{
-			"russian_sms": string(sms.RussianTemplate), "country": settings.DefaultCountry,
+			"country":         settings.DefaultCountry,
 			"address_guesses": defence.DefaultPerAddress.String(), "guesses": defence.DefaultInAll.String(),
 		},
 		kong.Resolvers(kong.ResolverFunc(settings.FromFile)), kong.PostBuild(func(k *kong.Kong) error {

@@ -51,27 +51,39 @@ type CodeTicket struct {
 	RequestID id.CodeRequest
 	ExpiresAt time.Time
 	ResendAt  time.Time
+	// InDoubt says that no provider has confirmed the SMS.
+	InDoubt bool `json:",omitzero"`
+	// Bar is why the account's status lets no code go out. Only the pages show it.
+	Bar error `json:"-"`
 }
 
 // Ticket is the answer to the request that stored a code.
 func (s Codes) Ticket(code user.Code, outcome journal.Outcome) CodeTicket {
-	return CodeTicket{code.RequestID, outcome.At.Add(s.Policy.CodeTTL), outcome.User.ResendAt(code.RequestID, s.Policy, outcome.At)}
+	u := outcome.User
+	return CodeTicket{
+		RequestID: code.RequestID, ExpiresAt: outcome.At.Add(s.Policy.CodeTTL), ResendAt: u.ResendAt(code.RequestID, s.Policy, outcome.At),
+		InDoubt: u.IsCodeInDoubt(code.RequestID), Bar: u.Bar(),
+	}
 }
 
 // New returns a code as the stream will hold it, and its digits.
-func (s Codes) New(number phone.Number) (user.Code, secret.Text, error) {
+func (s Codes) New(number phone.Number, retry Retry) (user.Code, secret.Text, error) {
 	n, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
 	fixed, isTest := s.Courier.TestNumbers.CodeOf(number)
-	request, digits := id.NewCodeRequest(), cmp.Or(fixed, secret.Text(fmt.Sprintf("%06d", n)))
-	return user.Code{RequestID: request, Hash: hashCode(s.Keys.Current(), request, digits), Fixed: isTest}, digits, err
+	request, digits := id.CodeRequest(retry.ID("code", number.E164())), cmp.Or(fixed, secret.Text(fmt.Sprintf("%06d", n)))
+	hash := hashCode(s.Keys.Current(), request, digits)
+	return user.Code{RequestID: request, Hash: hash, Fixed: isTest, MayRepeat: retry != ""}, digits, err
 }
 
 func hashCode(keys *keyring.Generation, request id.CodeRequest, digits secret.Text) events.CodeHash {
 	return events.CodeHash(hex.EncodeToString(keys.Codes.Sum(request[:], []byte(digits))))
 }
 
-// Send sends a code that a decision has stored.
+// Send sends a code that a decision has stored. For a retry, it has stored nothing.
 func (s Codes) Send(ctx context.Context, stored journal.Outcome, code user.Code, message sms.Message) (CodeTicket, error) {
+	if len(stored.Events) == 0 {
+		return s.Ticket(code, stored), nil
+	}
 	userID := stored.User.Profile().ID
 	message.RequestID, message.Life, message.Resends = code.RequestID, s.Policy.CodeTTL, stored.User.Resends(code.RequestID)
 	switch err := s.Courier.Send(ctx, message, stored.User.AskerOf(code.RequestID)); {

@@ -10,8 +10,6 @@ import (
 	"log/slog"
 	"time"
 
-	"golang.org/x/text/language"
-
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/defence"
@@ -24,6 +22,7 @@ import (
 	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 // WithOrigin says where a request came from. Each event that a command appends under ctx records it.
@@ -32,9 +31,12 @@ func WithOrigin(ctx context.Context, from events.Device) context.Context {
 }
 
 // WithLanguage says which language a request has asked for. The owner's messages follow that of her trusted devices.
-func WithLanguage(ctx context.Context, in language.Tag) context.Context {
-	return journal.WithLanguage(ctx, events.Language(in.String()))
+func WithLanguage(ctx context.Context, in words.Language) context.Context {
+	return journal.WithLanguage(ctx, events.Language(in.Tag.String()))
 }
+
+// WithApp says which app a browser is signing in to, so that the owner's message can name it.
+func WithApp(ctx context.Context, app events.App) context.Context { return journal.WithApp(ctx, app) }
 
 // Anonymously is a request by whoever signs in or presents a refresh token.
 func Anonymously(userID id.User) journal.Request {

@@ -24,7 +24,7 @@ const (
 	AboutAddress Topic = "address"
 )
 
-// Language is the tag of one that the service speaks. Empty means Russian.
+// Language is the tag of one that the service speaks. Empty means the default one.
 type Language string
 
 // MessageDue is one message to the owner. It holds all that its text needs, so that the relay needs no state.
@@ -39,6 +39,8 @@ type MessageDue struct {
 	Platform  Platform         `json:"platform,omitzero"`
 	Device    Personal[Device] `json:"device,omitzero"`
 	Method    Method           `json:"method,omitzero"`
+	// App is the one that the actor has used, or was signing in to.
+	App App `json:"app,omitzero"`
 	// OnProbation says that the actor is. Such messages have an allowance of their own.
 	OnProbation bool `json:"onProbation,omitzero"`
 	// Last says that the allowance is spent, so that more of the same may go untold.

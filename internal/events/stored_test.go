@@ -107,9 +107,9 @@ func samples() []Event {
 		&DeviceDisowned{session, device, known, NoticeLink, true, true, Private(&[]KnownSecret{{PinCode, "private hash"}}),
 			[]Setting{PinCodeSetting}, []Setting{PasskeysSetting}, []id.Passkey{{10}}},
 		&MessageDue{
-			AboutChange, ByEmail, Private("private email"), "en", []Notice{"PinCodeSet"}, session, IOS, device, SMS, true, true, true,
+			AboutChange, ByEmail, Private("private email"), "en", []Notice{"PinCodeSet"}, session, IOS, device, SMS, "", true, true, true,
 		},
-		&SignInRefused{NewNumber: true}, &NamedInFinding{Staff: Person{id.User{16}, "an agent", true}},
+		&SignInRefused{NewNumber: true}, &NamedInFinding{Staff: Person{id.User{16}, "an agent", true}}, &MessageDue{App: "shop"},
 	}
 }
 

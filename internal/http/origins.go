@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/http/oauth"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/words"
 )
 
 // Origin is a page's scheme, host and port, spelt as a browser sends them.
@@ -40,10 +41,7 @@ type Origins struct {
 	Listed []Origin
 }
 
-var errOrigin = web.Explained{Code: fault.Forbidden, Detail: web.Say(
-	"Запросы с этого сайта запрещены: его нет в IDENTITY_CORS_ORIGINS",
-	"Requests from this origin are refused: it is not in IDENTITY_CORS_ORIGINS",
-)}
+var errOrigin = web.Explained{Code: fault.Forbidden, Detail: words.Key("error.origin")}
 
 // guard refuses a browser's request from any other origin, unless it only reads. CORS alone would hide the answer
 // from the page, but a form could still sign the browser in to an attacker's account.

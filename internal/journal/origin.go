@@ -9,6 +9,7 @@ import (
 type (
 	originKey   struct{}
 	languageKey struct{}
+	appKey      struct{}
 )
 
 // WithOrigin says where the work under ctx came from. It travels as the trace does, so that no command can forget to record it.
@@ -30,4 +31,14 @@ func WithLanguage(ctx context.Context, in events.Language) context.Context {
 func languageOf(ctx context.Context) events.Language {
 	in, _ := ctx.Value(languageKey{}).(events.Language)
 	return in
+}
+
+// WithApp says for which app the request under ctx is made, if its session does not.
+func WithApp(ctx context.Context, app events.App) context.Context {
+	return context.WithValue(ctx, appKey{}, app)
+}
+
+func appOf(ctx context.Context) events.App {
+	app, _ := ctx.Value(appKey{}).(events.App)
+	return app
 }

@@ -10,7 +10,6 @@ import (
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/user"
 )
 
 // OwnEntry is an event as its owner may see it.
@@ -42,30 +41,6 @@ func (l *Ledger) OwnHistory(ctx context.Context, userID id.User) (history []OwnE
 		}
 	}
 	return history, err
-}
-
-// Happening is an event, with what its owner may see of the request.
-type Happening struct {
-	OwnEntry
-	Event events.Event
-}
-
-// OwnRecent returns the latest events since a time that are worth telling, the newest first.
-func (l *Ledger) OwnRecent(
-	ctx context.Context, userID id.User, since time.Time, limit int, worthTelling func(events.Event) bool,
-) (recent []Happening, _ error) {
-	if _, already := l.inHand.LoadOrStore(userID, nil); already {
-		return nil, errInHand
-	}
-	defer l.inHand.Delete(userID)
-	_, err := l.replay(ctx, l.ownHistories, userID, replayed{}, since, func(before *user.User, s events.Step) bool {
-		if s.Event != nil && s.Damage == nil && !s.At.Before(since) && worthTelling(s.Event) {
-			recent = append(recent[max(0, len(recent)-limit+1):], Happening{ownEntryOf(entryOf(before, s)), s.Event})
-		}
-		return true
-	})
-	slices.Reverse(recent)
-	return recent, err
 }
 
 func ownEntryOf(e wire.Entry) OwnEntry {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/events"
@@ -19,6 +20,7 @@ import (
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/throttle"
+	"pin.internal/identity/internal/words"
 )
 
 // smsLife is the longest that Twilio holds one.
@@ -37,7 +39,8 @@ type Postman struct {
 	TestNumbers sms.TestNumbers
 	// Mail is nil while mail is off.
 	Mail    Mailer
-	Brand   string
+	Words   *words.Catalogue
+	Apps    clients.Register
 	Links   Links
 	Atlas   geo.Atlas
 	Results *prometheus.CounterVec
@@ -46,7 +49,11 @@ type Postman struct {
 // Deliver sends the message of an opened MessageDue event.
 func (p Postman) Deliver(ctx context.Context, s events.Stored, due *events.MessageDue) (err error) {
 	_, isTest := p.TestNumbers.CodeOf(phone.Number(due.To.Value))
-	switch text := p.write(s, due); {
+	app, err := p.nameOf(ctx, due.App)
+	if err != nil {
+		return err
+	}
+	switch text := p.write(s, due, app); {
 	case due.To.Value == "" || isTest: // the person is erased, or gets no SMS
 		return nil
 	case due.Channel == events.BySMS:
@@ -68,13 +75,25 @@ func (p Postman) Deliver(ctx context.Context, s events.Stored, due *events.Messa
 	return err
 }
 
+// nameOf returns nothing for an app that has no display name, or is gone.
+func (p Postman) nameOf(ctx context.Context, app events.App) (string, error) {
+	if app == "" {
+		return "", nil
+	}
+	client, err := p.Apps.Find(ctx, string(app))
+	if errors.Is(err, fault.Unauthorized) {
+		return "", nil
+	}
+	return client.DisplayName, err
+}
+
 func (p Postman) sendSMS(ctx context.Context, s events.Stored, due *events.MessageDue, text letter) error {
 	if p.Budget.Check(events.BySMS) != nil {
 		return errors.New("IDENTITY_NOTICE_BUDGET is spent")
 	}
 	err := p.SMS.Send(ctx, sms.Message{
-		RequestID: id.CodeRequest(s.ID), To: phone.Number(due.To.Value), Text: secret.Text(text.short), Language: tagOf(due.Language),
-		Life: smsLife, DueAt: s.At,
+		RequestID: id.CodeRequest(s.ID), To: phone.Number(due.To.Value), Text: secret.Text(text.short),
+		Language: p.Words.In(string(due.Language)), Life: smsLife, DueAt: s.At,
 	})
 	if !errors.Is(err, sms.ErrNotTaken) { // tries during an outage cost nothing
 		_ = p.Budget.Take(events.BySMS)

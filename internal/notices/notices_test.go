@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/words"
 )
 
 func TestADeviceCannotPutItsOwnWordsIntoAMessage(t *testing.T) {
@@ -19,18 +20,19 @@ func TestADeviceCannotPutItsOwnWordsIntoAMessage(t *testing.T) {
 		"Call 555-0100 now/1.0 (Windows NT 10.0)":                                "A device on Windows",
 		"evil.example/1.0": "Unknown device",
 	} {
-		if got := DeviceName(events.Web, events.Device{UserAgent: agent}, language.English); got != want {
+		if got := DeviceName(events.Web, events.Device{UserAgent: agent}, words.English()); got != want {
 			t.Errorf("%q is called %q, want %q", agent, got, want)
 		}
 	}
 }
 
 func TestABriefMessageNamesNoDeviceAndHasNoLink(t *testing.T) {
-	got := Postman{Brand: "Acme"}.write(events.Stored{}, &events.MessageDue{
-		Topic: events.AboutNewDevice, Method: events.PinCode, Language: "en", Platform: events.IOS, Brief: true,
+	catalogue, _ := words.New(words.Operator{Brand: "Acme", Support: "mailto:help@example.com?subject=Help"}, language.English)
+	got := Postman{Words: catalogue}.write(events.Stored{}, &events.MessageDue{
+		Topic: events.AboutNewDevice, Method: events.PinCode, Platform: events.IOS, Brief: true,
 		Device: events.Private(events.Device{IPAddress: "203.0.113.9"}),
-	}).short
-	want := "Acme: A new device signed in with the PIN. 1 Jan 0001 00:00 UTC. If this was not you, contact support at once."
+	}, "Shop").short
+	want := "Acme: A new device signed in with the PIN. 1 Jan 1 00:00 UTC. If this was not you, contact support at once. help@example.com"
 	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

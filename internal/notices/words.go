@@ -2,68 +2,51 @@ package notices
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mileusna/useragent"
-	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/words"
 )
 
-type words struct{ ru, en string }
-
-func (w words) in(tag language.Tag) string {
-	if tag == language.English {
-		return w.en
-	}
-	return w.ru
-}
-
-func tagOf(in events.Language) language.Tag {
-	if in == "en" {
-		return language.English
-	}
-	return language.Russian
-}
-
-var changes = map[events.Notice]words{
-	"EmailChanged":         {"Изменена почта", "The email was changed"},
-	"EmailRemoved":         {"Удалена почта", "The email was removed"},
-	"PhoneChanged":         {"Изменён номер аккаунта", "The account's number was changed"},
-	"AccountClosed":        {"Аккаунт закрыт", "The account was closed"},
-	"PinCodeSet":           {"Задан пин-код", "The PIN was set"},
-	"PasswordSet":          {"Задан пароль", "The password was set"},
-	"PasskeyAdded":         {"Добавлен ключ доступа", "A passkey was added"},
-	"PasskeyRemoved":       {"Удалён ключ доступа", "A passkey was removed"},
-	"TotpSet":              {"Настроен аутентификатор", "An authenticator app was set up"},
-	"TotpRemoved":          {"Удалён аутентификатор", "The authenticator app was removed"},
-	"TwoFactorEnabled":     {"Включён код после пароля", "The code after the password was turned on"},
-	"TwoFactorDisabled":    {"Выключен код после пароля", "The code after the password was turned off"},
-	"StrongSignInEnabled":  {"Включён усиленный вход, с новыми резервными кодами", "Strong sign-in was set, with new recovery codes"},
-	"StrongSignInDisabled": {"Выключен усиленный вход", "Strong sign-in was turned off"},
-	"SecurityReset":        {"Способы входа сброшены", "The ways to sign in were reset"},
+var changes = map[events.Notice]words.Text{
+	"EmailChanged":         words.Key("change.email_changed"),
+	"EmailRemoved":         words.Key("change.email_removed"),
+	"PhoneChanged":         words.Key("change.phone_changed"),
+	"AccountClosed":        words.Key("change.account_closed"),
+	"PinCodeSet":           words.Key("change.pin_set"),
+	"PasswordSet":          words.Key("change.password_set"),
+	"PasskeyAdded":         words.Key("change.passkey_added"),
+	"PasskeyRemoved":       words.Key("change.passkey_removed"),
+	"TotpSet":              words.Key("change.authenticator_set"),
+	"TotpRemoved":          words.Key("change.authenticator_removed"),
+	"TwoFactorEnabled":     words.Key("change.two_factor_on"),
+	"TwoFactorDisabled":    words.Key("change.two_factor_off"),
+	"StrongSignInEnabled":  words.Key("change.strong_on"),
+	"StrongSignInDisabled": words.Key("change.strong_off"),
+	"SecurityReset":        words.Key("change.reset"),
 }
 
 // Change words one that was made to a way in.
-func Change(what events.Notice, in language.Tag) string {
-	return cmp.Or(changes[what], words{"Изменён способ входа", "A way to sign in was changed"}).in(in)
+func Change(what events.Notice, in words.Language) string {
+	return in.Say(cmp.Or(changes[what], words.Key("change.unnamed")))
 }
 
-var signIns = map[events.Method]words{
-	events.SMS:          {"по коду из СМС", "with an SMS code"},
-	events.PinCode:      {"по пин-коду", "with the PIN"},
-	events.Password:     {"по паролю", "with the password"},
-	events.Passkey:      {"по ключу доступа", "with a passkey"},
-	events.TOTP:         {"с аутентификатором", "with the authenticator app"},
-	events.RecoveryCode: {"по резервному коду", "with a recovery code"},
+var methods = map[events.Method]words.Text{
+	events.SMS:          words.Key("method.sms"),
+	events.PinCode:      words.Key("method.pin"),
+	events.Password:     words.Key("method.password"),
+	events.Passkey:      words.Key("method.passkey"),
+	events.TOTP:         words.Key("method.authenticator"),
+	events.RecoveryCode: words.Key("method.recovery_code"),
 }
 
-// SignIn words one by its method.
-func SignIn(by events.Method, in language.Tag) string {
-	return words{"Вход ", "Signed in "}.in(in) + signIns[by].in(in)
+// MadeWith words a text whose {method} says which proof was given.
+func MadeWith(text words.Text, by events.Method, in words.Language) string {
+	return in.Say(text.With("method", in.Say(methods[by])))
 }
 
 // browsers are all that get their name. For any other agent the library returns the caller's own text, which could be a false instruction.
@@ -73,64 +56,81 @@ var browsers = []string{
 }
 
 // DeviceName goes by what the device says of itself, so it is only a help to the eye.
-func DeviceName(platform events.Platform, d events.Device, in language.Tag) string {
+func DeviceName(platform events.Platform, d events.Device, in words.Language) string {
 	switch agent := useragent.Parse(d.UserAgent); {
 	case platform == events.IOS:
-		return words{"Приложение для iOS", "iOS app"}.in(in)
+		return in.Say(words.Key("device.ios"))
 	case platform == events.Android:
-		return words{"Приложение для Android", "Android app"}.in(in)
+		return in.Say(words.Key("device.android"))
 	case agent.OS != "" && slices.Contains(browsers, agent.Name):
-		return agent.Name + words{" на ", " on "}.in(in) + agent.OS
+		return in.Say(words.Key("device.browser").With("browser", agent.Name).With("system", agent.OS))
 	case agent.OS != "":
-		return words{"Устройство на ", "A device on "}.in(in) + agent.OS
+		return in.Say(words.Key("device.system").With("system", agent.OS))
 	}
-	return words{"Неизвестное устройство", "Unknown device"}.in(in)
+	return in.Say(words.Key("device.unknown"))
 }
 
 // letter is a message as an SMS, and as a mail.
 type letter struct{ short, subject, long string }
 
-func (p Postman) write(s events.Stored, due *events.MessageDue) letter {
-	in := tagOf(due.Language)
-	say := func(ru, en string) string { return words{ru, en}.in(in) }
+// write takes the display name of the message's app, if it has one.
+func (p Postman) write(s events.Stored, due *events.MessageDue, app string) letter {
+	in := p.Words.In(string(due.Language))
 	if due.Topic == events.AboutAddress {
-		return letter{subject: p.Brand + say(": подтвердите почту", ": confirm your email"), long: fmt.Sprintf(say(
-			"Этот адрес указан в аккаунте %s. Подтвердите его, и мы будем сообщать сюда о новых устройствах и о смене способов "+
-				"входа:\n\n%s\n\nСсылка действует 7 дней. Если вы не указывали этот адрес, ничего не делайте.\n",
-			"This address was given for a %s account. Confirm it, and we will tell you here of new devices and of changes to how you "+
-				"sign in:\n\n%s\n\nThe link works for 7 days. If you did not give this address, do nothing.\n",
-		), p.Brand, p.Links.confirmEmail(Address{s.Owner, due.To.Value, s.At.Add(emailLinkLife)}))}
+		link := p.Links.confirmEmail(Address{s.Owner, due.To.Value, s.At.Add(emailLinkLife)})
+		return letter{
+			subject: in.Say(words.Key("message.confirm_email_subject")),
+			long:    in.Say(words.Key("message.confirm_email").With("link", link)),
+		}
 	}
+	happened, circumstances, advice := whatHappened(due, in), p.circumstances(s, due, app, in), p.advice(s, due, in)
+	fill := func(frame words.Text, what string) string {
+		return in.Say(frame.With("what", what).With("circumstances", circumstances).With("advice", advice))
+	}
+	return letter{
+		short:   fill(words.Key("message.sms"), strings.Join(happened, ". ")),
+		subject: fill(words.Key("message.subject"), happened[0]),
+		long:    fill(words.Key("message.mail"), strings.Join(happened, ". ")),
+	}
+}
 
-	var happened []string
+func whatHappened(due *events.MessageDue, in words.Language) (happened []string) {
+	switch {
+	case due.Topic == events.AboutNewDevice:
+		return []string{MadeWith(words.Key("message.new_device"), due.Method, in)}
+	case due.Topic == events.AboutLeaving && due.Channel == events.BySMS:
+		return []string{in.Say(words.Key("message.moved"))}
+	}
 	for _, change := range due.Changes {
 		happened = append(happened, Change(change, in))
 	}
-	advice := say("Если это не вы, срочно обратитесь в поддержку.", "If this was not you, contact support at once.")
-	if due.Topic == events.AboutNewDevice {
-		happened = []string{say("Вход с нового устройства ", "A new device signed in ") + signIns[due.Method].in(in)}
-		if !due.Brief {
-			advice = say("Не вы? ", "Not you? ") + p.Links.NotMe(id.FamilyOf(due.SessionID))
-		}
-	}
-	if due.Topic == events.AboutLeaving && due.Channel == events.BySMS {
-		happened = []string{say("Аккаунт перенесён на другой номер", "The account was moved to another number")}
-	}
-	facts := []string{s.At.UTC().Format(say("02.01.2006 15:04 MST", "2 Jan 2006 15:04 MST"))}
+	return happened
+}
+
+func (p Postman) circumstances(s events.Stored, due *events.MessageDue, app string, in words.Language) string {
+	facts := []string{in.Time(s.At)}
 	if from := due.Device.Value; s.Actor.IsStaff() {
-		facts = append(facts, say("через поддержку", "by support"))
-		advice = say("Если вы об этом не просили, срочно обратитесь в поддержку.", "If you did not ask for this, contact support at once.")
+		facts = append(facts, in.Say(words.Key("message.by_support")))
 	} else if !due.Brief {
 		at := p.Atlas.Locate(from.IPAddress)
-		facts = append(facts, DeviceName(due.Platform, from, in), cmp.Or(strings.Trim(at.City+", "+at.Country, ", "), from.IPAddress))
+		facts = append(facts, app, DeviceName(due.Platform, from, in), at.City, at.Country)
+		if at.City+at.Country == "" {
+			facts = append(facts, from.IPAddress)
+		}
 	}
-	what, circumstances := strings.Join(happened, ". "), strings.TrimSuffix(strings.Join(facts, ", "), ", ")
+	said := strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ")
 	if due.Last {
-		circumstances += say(". Таких событий много, и о следующих мы можем не сообщить", ". There have been many, and more may go untold")
+		said += ". " + in.Say(words.Key("message.last"))
 	}
-	return letter{
-		short:   fmt.Sprintf("%s: %s. %s. %s", p.Brand, what, circumstances, advice),
-		subject: p.Brand + ": " + happened[0],
-		long:    fmt.Sprintf("%s.\n%s.\n\n%s\n\n%s\n", what, circumstances, advice, p.Brand),
+	return said
+}
+
+func (p Postman) advice(s events.Stored, due *events.MessageDue, in words.Language) string {
+	switch {
+	case s.Actor.IsStaff():
+		return in.WithSupport(words.Key("message.if_not_asked_for"))
+	case due.Topic == events.AboutNewDevice && !due.Brief:
+		return in.Say(words.Key("message.not_you").With("link", p.Links.NotMe(id.FamilyOf(due.SessionID))))
 	}
+	return in.WithSupport(words.Key("message.if_not_you"))
 }

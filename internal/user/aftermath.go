@@ -17,13 +17,15 @@ type Occasion struct {
 	From    events.Device
 	// Language is empty if the request names none.
 	Language events.Language
+	// App is the one that a browser is signing in to, if any.
+	App events.App
 }
 
 // Aftermath returns what follows from any request, even one that only reads. The journal adds it to what the rule has decided,
 // so that no rule can forget to note that a trusted device is in use, or to tell the owner.
 func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now time.Time) (more []events.Event) {
-	hasNews := slices.ContainsFunc(decided, func(e events.Event) bool { return isArrival(e) || newsIn(e) != "" })
-	newLanguage := len(decided) > 0 && on.Language != "" && on.Language != cmp.Or(u.language, defaultLanguage) && !on.Actor.IsStaff()
+	hasNews := slices.ContainsFunc(decided, func(e events.Event) bool { return isArrival(e) || NewsIn(e) != "" })
+	newLanguage := len(decided) > 0 && on.Language != "" && on.Language != cmp.Or(u.language, can.Language) && !on.Actor.IsStaff()
 	if !hasNews && !newLanguage && !slices.ContainsFunc(u.probations, probation.hasEnd) {
 		return nil
 	}

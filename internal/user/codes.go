@@ -68,7 +68,9 @@ type Code struct {
 	RequestID id.CodeRequest
 	Hash      events.CodeHash
 	// Fixed says that it is a test number's.
-	Fixed         bool
+	Fixed bool
+	// MayRepeat says that a request which is sent again has the same id.
+	MayRepeat     bool
 	afterPassword bool
 }
 
@@ -96,6 +98,8 @@ func (u *User) RequestCode(code Code, attempt Attempt, p Policy, now time.Time) 
 		return nil, ErrFormerNumber
 	case refusal != nil && !u.IsBarred():
 		return nil, refusal
+	case code.MayRepeat && u.code(code.RequestID) != nil:
+		return nil, u.repeatCode(code.RequestID, now)
 	}
 	if next := u.nextCodeAt(u.budgetOf(device, now)); p.Throttle && now.Before(next) {
 		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
@@ -107,6 +111,19 @@ func (u *User) RequestCode(code Code, attempt Attempt, p Policy, now time.Time) 
 		RequestID: code.RequestID, ExpiresAt: now.Add(p.CodeTTL), Hash: events.Private(code.Hash), Device: events.Private(attempt.Device),
 		Fixed: code.Fixed, KnownDevice: device, AfterPassword: code.afterPassword,
 	}), nil
+}
+
+// repeatCode answers a request that is sent again. Its code must not go out twice, so it stands only while that works.
+func (u *User) repeatCode(request id.CodeRequest, now time.Time) error {
+	if !u.code(request).isLive(now) {
+		return fault.ConfirmationExpired
+	}
+	return nil
+}
+
+// IsCodeInDoubt reports whether no provider has confirmed a request's SMS.
+func (u *User) IsCodeInDoubt(request id.CodeRequest) bool {
+	return u.code(request) != nil && u.code(request).InDoubt
 }
 
 // Asker is who wants a code, as far as anyone can tell before it is confirmed.

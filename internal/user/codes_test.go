@@ -51,6 +51,15 @@ func TestABarredUsersRequestCountsButHasNoCode(t *testing.T) {
 	given(t, registered, statusSet(events.Blocked)).when(requestCode).then(codeRequested(""))
 }
 
+func TestARequestThatIsSentAgainGetsNoSecondCode(t *testing.T) {
+	again := func(u *User, now time.Time) ([]events.Event, error) {
+		return u.RequestCode(Code{RequestID: code.RequestID, MayRepeat: true}, Attempt{Phone: number}, policy, now)
+	}
+	s := given(t, registered, codeRequested("right"))
+	s.when(again).then()
+	s.after(5 * time.Minute).when(again).thenRefused(fault.ConfirmationExpired)
+}
+
 func TestANumberGetsOneCodeAMinuteFiveAnHourAndTenADay(t *testing.T) {
 	for requests, wait := range map[int]time.Duration{1: time.Minute, 4: time.Minute, 5: time.Hour, 10: day} {
 		s := given(t, registered).times(requests, codeRequested("earlier"))

@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	defaultLanguage events.Language = "ru"
-
 	// messagesPerDay holds for each channel and topic, and apart for devices on probation. Past it, only what is new that day is told.
 	messagesPerDay = 5
 	// A sign-in that looks like one which she was told of within likenessLife is not told of again.
@@ -28,6 +26,8 @@ type Channels struct {
 	// An operator who sends their own could send neither.
 	Notices bool
 	Mail    bool
+	// Language is that of an owner who has not used another.
+	Language events.Language
 }
 
 // message is one that was due lately.
@@ -49,8 +49,8 @@ func isArrival(event events.Event) bool {
 	return ok && e.Via.IsZero()
 }
 
-// ChangeIn returns the change to a way in that an event makes, if any.
-func ChangeIn(event events.Event) events.Notice {
+// changeIn returns the change to a way in that an event makes, if any.
+func changeIn(event events.Event) events.Notice {
 	switch about := events.AboutOf(event); event.(type) {
 	case *events.TOTPSet, *events.TOTPRemoved, *events.SecurityReset:
 		return about.Notice
@@ -62,14 +62,14 @@ func ChangeIn(event events.Event) events.Notice {
 	return ""
 }
 
-// newsIn is ChangeIn as the owner is told of it.
-func newsIn(event events.Event) events.Notice {
+// NewsIn returns the change to her account that an event makes, as the owner is told of it.
+func NewsIn(event events.Event) events.Notice {
 	if e, ok := event.(*events.EmailChanged); ok && e.Email.Value == "" {
 		return "EmailRemoved"
 	} else if e, ok := event.(*events.UserStatusChanged); ok && e.Status == events.Closed {
 		return "AccountClosed"
 	}
-	return ChangeIn(event)
+	return changeIn(event)
 }
 
 // news is what one request has done to an account.
@@ -86,6 +86,9 @@ func (n news) messages(decided []events.Event) (due []events.Event) {
 	told, provedSMS := events.MessageDue{Language: n.after.language}, n.actor.hasJustProvedSMS(n.now)
 	if !n.actor.ID.IsZero() {
 		told.SessionID, told.Platform, told.Device = id.SessionOf(n.actor.DeviceFamily(), 0), n.actor.Platform, events.Private(n.on.From)
+		if told.App = n.on.App; !n.actor.Via.IsZero() {
+			told.App = n.actor.App
+		}
 		told.OnProbation = !n.after.isTrusted(n.actor.KnownDevice, n.now)
 	}
 	var newcomer id.KnownDevice
@@ -93,7 +96,7 @@ func (n news) messages(decided []events.Event) (due []events.Event) {
 		if e, ok := event.(*events.UserSignedIn); ok && n.isNewDevice(e) {
 			told.Topic, told.Method, told.Device = events.AboutNewDevice, arrivalOf(e, n.now).Method, e.Device
 			newcomer = e.KnownDevice
-		} else if change := newsIn(event); change != "" && !slices.Contains(told.Changes, change) {
+		} else if change := NewsIn(event); change != "" && !slices.Contains(told.Changes, change) {
 			told.Topic, told.Changes = events.AboutChange, append(told.Changes, change)
 		}
 		if moved, ok := event.(*events.PhoneChanged); ok {

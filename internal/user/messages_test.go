@@ -12,7 +12,7 @@ import (
 
 const herEmail = "anna@example.org"
 
-var everyChannel = Channels{Notices: true, Mail: true}
+var everyChannel = Channels{Notices: true, Mail: true, Language: "ru"}
 
 func reachable(t *testing.T) *scenario {
 	return inUse(t, pinSet("hash"), emailSet(herEmail), &events.EmailConfirmed{})

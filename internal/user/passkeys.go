@@ -2,6 +2,7 @@ package user
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -12,6 +13,9 @@ import (
 
 // MaxPasskeys is how many an account may have.
 const MaxPasskeys = 20
+
+// ErrHasPasskey means that the one to add is the account's already.
+var ErrHasPasskey = fmt.Errorf("%w: the account has that passkey", fault.ConfirmationExpired)
 
 // Passkey is one that can sign in.
 type Passkey struct {
@@ -52,7 +56,7 @@ func (a Assertion) judge(u *User, t trial) (events.Proof, []events.Event, error)
 		return events.Proof{}, []events.Event{&events.PasskeyCloned{ID: a.Passkey,
 			Challenge: a.Challenge}}, a.refuse("its counter shows a copy")
 	case u.IsBarred():
-		return events.Proof{}, nil, fault.UserBlocked
+		return events.Proof{}, nil, u.Bar()
 	}
 	strong := events.StrongProof{Method: events.Passkey, Ticket: a.Challenge, Passkey: a.Passkey, Counter: a.Counter}
 	return events.Proof{Method: events.Passkey, Strong: strong}, nil, nil
@@ -78,7 +82,9 @@ func (u *User) AddPasskey(by Caller, added events.PasskeyAdded, now time.Time) (
 	if err := u.MayAddPasskey(by, now); err != nil {
 		return nil, err
 	}
-	if !u.tickets.accepts(added.Challenge, now) || u.passkey(added.ID) != nil {
+	if u.passkey(added.ID) != nil {
+		return nil, ErrHasPasskey
+	} else if !u.tickets.accepts(added.Challenge, now) {
 		return nil, fault.ConfirmationExpired
 	}
 	return []events.Event{&added}, nil
@@ -104,10 +110,15 @@ func (u *User) RemovePasskey(by Caller, passkey id.Passkey, now time.Time) ([]ev
 		return nil, err
 	case u.passkey(passkey) == nil:
 		return nil, fault.NotFound
-	case u.profile.Strong && !u.profile.HasTOTP && len(u.passkeys) == 1:
+	case u.NeedsItsPasskey():
 		return nil, fault.StrongFactorNeeded
 	}
 	return u.endOthersAfter([]events.Event{&events.PasskeyRemoved{ID: passkey}}, by.Session, now), nil
+}
+
+// NeedsItsPasskey reports whether the account's one passkey is all that strong sign-in rests on.
+func (u *User) NeedsItsPasskey() bool {
+	return u.profile.Strong && !u.profile.HasTOTP && len(u.passkeys) == 1
 }
 
 func (u *User) passkey(passkey id.Passkey) *Passkey {

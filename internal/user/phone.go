@@ -61,6 +61,9 @@ func (u *User) RequestMove(by Caller, to phone.Number, code Code, p Policy, now 
 	if err := u.authorizeChange(by, events.PhoneSetting, now); err != nil {
 		return nil, err
 	}
+	if code.MayRepeat && u.code(code.RequestID) != nil {
+		return nil, u.repeatCode(code.RequestID, now)
+	}
 	if next := u.nextCodeAt(codeBudget{ForMove: true}); p.Throttle && now.Before(next) {
 		return nil, fault.RateLimited.RetryAfter(next.Sub(now))
 	}

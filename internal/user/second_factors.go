@@ -1,6 +1,7 @@
 package user
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -37,10 +38,32 @@ func (stepOf TOTPGuess) judge(u *User, t trial) (events.Proof, []events.Event, e
 	case u.allowanceOf(t.device).SecondFailures >= maxFailures:
 		return events.Proof{}, nil, fault.ConfirmationExhausted
 	}
-	if step := stepOf(u.second.Authenticator, t.now); step > u.second.LastStep {
+	step := stepOf(u.second.Authenticator, t.now)
+	if step > u.second.LastStep {
 		return events.Proof{Strong: events.StrongProof{Method: events.TOTP, Step: step}}, nil, nil
 	}
-	return u.fail(events.TOTP, t)
+	none, failure, err := u.fail(events.TOTP, t)
+	if step != 0 {
+		err = ErrUsedCode
+	}
+	return none, failure, err
+}
+
+// ErrUsedCode means that the app does show the code, but that it or a later one has worked already.
+var ErrUsedCode = fmt.Errorf("%w: the code is used", fault.ConfirmationInvalid)
+
+// StrongMethods returns those that the account has.
+func (u *User) StrongMethods() (methods []events.Method) {
+	if len(u.passkeys) > 0 {
+		methods = append(methods, events.Passkey)
+	}
+	if u.profile.HasTOTP {
+		methods = append(methods, events.TOTP)
+	}
+	if u.RecoveryCodesLeft() > 0 {
+		methods = append(methods, events.RecoveryCode)
+	}
+	return methods
 }
 
 // RecoveryGuess is the claim to hold a recovery code. It is too long to guess, so it works even after the app's codes are refused.

@@ -65,8 +65,7 @@ func (u *User) VerifyPassword(c Comparison, attempt Attempt, code Code, p Policy
 
 // MaySetCredential is asked before the secret is hashed, too.
 func (u *User) MaySetCredential(by Caller, method events.Method, now time.Time) (filledBy id.KnownDevice, _ error) {
-	session, _ := u.ActiveSession(by.Session, now)
-	return u.authorizeWriting(by, secretSettings[method], u.credentialOn(session.KnownDevice, method, now) == "", now)
+	return u.authorizeWriting(by, secretSettings[method], u.CredentialOf(by.Session, method, now) == "", now)
 }
 
 // SetCredential sets the PIN or the password. Replacing one signs out the other devices.
@@ -83,6 +82,12 @@ func (u *User) SetCredential(by Caller, method events.Method, hash secret.Hash, 
 		return set, nil
 	}
 	return u.endOthersAfter(set, by.Session, now), nil
+}
+
+// CredentialOf returns the hash of the PIN or password that works on a session's device, or nothing.
+func (u *User) CredentialOf(current id.Session, method events.Method, now time.Time) secret.Hash {
+	session, _ := u.ActiveSession(current, now)
+	return u.credentialOn(session.KnownDevice, method, now)
 }
 
 // Credential returns the hash of the account's own PIN or password, or nothing.

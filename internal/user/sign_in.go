@@ -117,7 +117,7 @@ func (u *User) mayGuess(t trial) error {
 	case !u.answersTo(t.Phone):
 		return fault.SignInFailed
 	case u.IsBarred():
-		return fault.UserBlocked
+		return u.Bar()
 	}
 	return u.allowanceOf(t.device).lockout(t.now)
 }

@@ -2,6 +2,7 @@ package user
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -11,6 +12,19 @@ import (
 // IsBarred reports whether the account's status forbids signing in.
 func (u *User) IsBarred() bool {
 	return u.profile.Status == events.Blocked || u.profile.Status == events.Closed
+}
+
+// ErrClosed is the refusal of a closed account. To a program, that is a blocked one.
+var ErrClosed = fmt.Errorf("%w: the account is closed", fault.UserBlocked)
+
+// Bar returns why the account's status forbids signing in, or nil.
+func (u *User) Bar() error {
+	if u.profile.Status == events.Closed {
+		return ErrClosed
+	} else if u.IsBarred() {
+		return fault.UserBlocked
+	}
+	return nil
 }
 
 // Block bars the user from signing in and ends every session.

@@ -21,6 +21,8 @@ var (
 type Factors struct {
 	Passkeys []id.Passkey
 	TOTP     bool
+	// Chosen says that the person has picked these from a list. So the one that gave her proof is not kept beside them.
+	Chosen bool
 }
 
 // OfferTOTP keeps a new secret until a code confirms it. An earlier app goes on working meanwhile.
@@ -36,27 +38,48 @@ func (u *User) HasAuthenticator(key string) bool {
 	return u.profile.HasTOTP && u.second.Authenticator.Secret == key
 }
 
+// Epoch grows whenever a PIN, a password or the recovery codes are set, and whenever the codes in hand are cancelled.
+func (u *User) Epoch() int { return u.epoch }
+
+// IsOffered reports whether this is the secret of the app that is being set up.
+func (u *User) IsOffered(key string) bool { return key != "" && u.second.Offered.Secret == key }
+
+// HasRecoveryCodes reports whether these are the account's, though some may be used.
+func (u *User) HasRecoveryCodes(codes events.RecoveryCodes) bool {
+	return slices.ContainsFunc(u.second.RecoveryCodes[:], func(own id.RecoveryCode) bool {
+		return !own.IsZero() && slices.Contains(codes[:], own)
+	})
+}
+
 // RecoveryCodesLeft counts those that have not been used.
 func (u *User) RecoveryCodesLeft() int {
 	return len(slices.DeleteFunc(slices.Clone(u.second.RecoveryCodes[:]), id.RecoveryCode.IsZero))
 }
 
+// NewApp is the first code of the authenticator app that is being set up.
+type NewApp struct {
+	Code TOTPGuess
+	// ThenStepUp leaves the code unused, for a caller that goes on to step up with it.
+	ThenStepUp bool
+}
+
 // ConfirmTOTP sets the offered app, and turns strong sign-in on.
-func (u *User) ConfirmTOTP(
-	by Caller, stepOf TOTPGuess, keep []id.Passkey, recovery events.RecoveryCodes, now time.Time,
-) ([]events.Event, error) {
+func (u *User) ConfirmTOTP(by Caller, app NewApp, keep Factors, recovery events.RecoveryCodes, now time.Time) ([]events.Event, error) {
 	if err := u.authorizeChange(by, events.TOTPSetting, now); err != nil {
 		return nil, err
 	}
 	if u.second.Offered.Secret == "" {
 		return nil, fault.ConfirmationExpired
 	}
-	step := stepOf(u.second.Offered, now)
+	step := app.Code(u.second.Offered, now)
 	if step == 0 {
 		return nil, fault.ConfirmationInvalid
+	} else if app.ThenStepUp {
+		step--
 	}
+	keep.TOTP = true
 	set := []events.Event{&events.TOTPSet{Authenticator: events.Private(u.second.Offered), Step: step}}
-	on, err := u.After(set, now).turnStrongOn(by, Factors{keep, true}, recovery, now)
+	on, err := u.After(set, now).turnStrongOn(by, keep, recovery, now)
 	if err != nil {
 		return nil, err
 	}
@@ -88,8 +111,8 @@ func (u *User) turnStrongOn(by Caller, keep Factors, recovery events.RecoveryCod
 		return nil, ErrNoApp
 	}
 	session, _ := u.ActiveSession(by.Session, now)
-	if last, found := session.proofBehind(by); by.Strong && found {
-		keep = Factors{append(slices.Clip(keep.Passkeys), last.Passkey), keep.TOTP || last.Strong == events.TOTP}
+	if last, found := session.proofBehind(by); by.Strong && found && !keep.Chosen {
+		keep.Passkeys, keep.TOTP = append(slices.Clip(keep.Passkeys), last.Passkey), keep.TOTP || last.Strong == events.TOTP
 	}
 	var change []events.Event
 	for _, passkey := range u.passkeys {

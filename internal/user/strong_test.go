@@ -45,7 +45,7 @@ func setStrong(by Caller, enabled bool) rule {
 
 func confirmTOTP(by Caller, step int64) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.ConfirmTOTP(by, appCodeOf(step), nil, recoveryCodes, now)
+		return u.ConfirmTOTP(by, NewApp{Code: appCodeOf(step)}, Factors{}, recoveryCodes, now)
 	}
 }
 
@@ -129,7 +129,9 @@ func TestTurningStrongSignInOnKeepsOnlyWhatIsProvedOrNamed(t *testing.T) {
 	s.when(keeping(Factors{Passkeys: []id.Passkey{{1}}})).thenRefused(ErrNoSuchPasskey)
 	s.does(stepUpBy(assertion(ticket(2), 0, "hers")))
 	s.when(keeping(Factors{})).then(&events.PasskeyRemoved{ID: his.ID}, &events.TOTPRemoved{}, strongOn)
-	s.when(keeping(Factors{[]id.Passkey{his.ID}, true})).then(strongOn)
+	s.when(keeping(Factors{Passkeys: []id.Passkey{his.ID}, TOTP: true})).then(strongOn)
+	s.when(keeping(Factors{TOTP: true, Chosen: true})).
+		then(&events.PasskeyRemoved{ID: passkeyAdded.ID}, &events.PasskeyRemoved{ID: his.ID}, strongOn)
 	s.when(setStrong(byMobile, true)).thenRefused(ErrNoneKept) // an older token gains nothing by the step-up
 	s.and(&events.TOTPOffered{Authenticator: app}).when(confirmTOTP(byMobile, 1)).
 		then(totpSet, &events.PasskeyRemoved{ID: passkeyAdded.ID}, &events.PasskeyRemoved{ID: his.ID}, strongOn)

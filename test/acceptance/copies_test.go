@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -47,7 +48,11 @@ func TestAnEarlierCopyOfTheCookieCannotRepeatHerStepUp(t *testing.T) {
 	hers.Open("/account/data").Follow("Get a code by SMS")
 	code := w.LastSMS(number)
 	hers.Copy().Type(code).Says("one JSON file") // that answer is lost
-	his.Cookies["pin_step"] = hers.Cookies["pin_step"]
+	for name, value := range hers.Cookies {
+		if strings.HasPrefix(name, "pin_step_") {
+			his.Cookies[name] = value
+		}
+	}
 	his.Open(hers.At.String()).Type(code).Says("That code is not right")
 	hers.Type(code).Says("one JSON file")
 }

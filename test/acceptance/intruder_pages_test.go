@@ -3,7 +3,6 @@ package acceptance
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -63,6 +62,7 @@ func pageMoves() map[route]move {
 		"POST /account/passkeys/rename":     changes("name", "Not hers"),
 		"POST /account/passkeys/remove":     changes(),
 		"POST /account/strong":              changes(),
+		"POST /account/strong/off":          changes(),
 		"POST /account/data":                changes(),
 		"POST /account/close":               changes("sure", "1"),
 		"POST /account/passkeys/options":    inABrowser((*heist).addPasskeyOnPage),
@@ -74,7 +74,9 @@ func pageMoves() map[route]move {
 	}
 	pages := strings.Fields(`/sign-in /sign-in/continue /sign-in/cancel /confirm /account /account/secure /account/activity
 		/account/name /account/pin /account/email /account/password /account/phone /account/phone/code /account/passkeys
-		/account/authenticator /account/strong /account/recovery-codes /account/data /account/close`)
+		/account/authenticator /account/strong /account/recovery-codes /account/data /account/close
+		/account/email/remove /account/passkeys/remove /account/password/two-factor /account/recovery-codes/file /account/strong/off
+		/sign-in/passkey /sign-in/pin/forgot /sign-in/password/forgot /confirm/pin/forgot /confirm/password/forgot`)
 	for kind, page := range proofPages {
 		moves[route("POST /sign-in"+page)] = func(h *heist, _ route) { h.signInOnPage(kind) }
 		moves[route("POST /confirm"+page)] = inABrowser(func(h *heist, d *holding, _ route) { h.stepUpOnPage(d, kind) })
@@ -110,8 +112,13 @@ func wasTaken(b *Browser) bool {
 
 func (h *heist) submit(d *holding, r route, fields ...string) (taken bool) {
 	_, path := h.at(r, "")
-	d.browser.At.RawQuery = ""
-	taken = wasTaken(d.browser.Submit(path, append(fields, "passkey", h.owner.passkeyID())...))
+	if path != "/account/phone/code" {
+		d.browser.At.RawQuery = ""
+	}
+	fields = append(fields, "passkey", h.owner.passkeyID(), "form.his", h.owner.phone.UserID) // he can read whose forms these are
+	if taken = wasTaken(d.browser.Untied().Submit(path, fields...)); d.ended && strings.Contains(d.browser.Text(), "on every device") {
+		taken = false // it has only said that no session is left
+	}
 	h.tell("he submits", path, "which is taken:", taken)
 	h.must(!d.ended || !taken, "a browser that was signed out changes nothing")
 	return taken
@@ -137,7 +144,7 @@ func (h *heist) addPasskeyOnPage(d *holding, _ route) {
 
 func (h *heist) addAuthenticatorOnPage(d *holding, _ route) {
 	if h.changeOnPage(d, "POST /account/authenticator/new") {
-		offered := App{Secret: regexp.MustCompile(`[A-Z2-7]{32}`).FindString(d.browser.Text())}
+		offered := App{Secret: authenticatorKey.FindString(d.browser.Text())}
 		d.browser.Type(offered.Code(h.w.now()))
 	}
 }

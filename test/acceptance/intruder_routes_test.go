@@ -45,6 +45,10 @@ var harmless = map[string][]route{
 	"It reads no token or cookie, and stores nothing": {
 		"POST /api/investors/auth/passkey/options", "POST /console/api/sign-in", "POST /console/api/agents",
 	},
+	"It only sends the browser to the page that was meant, or says that there is none": {
+		" /account", " /confirm", " /confirm-email", " /not-me", " /oauth/logout/confirm", " /sign-in",
+	},
+	"It only writes the browser's own cookies":                   {"POST /account/secure", "POST /account/recovery-codes"},
 	"It only sends the browser to the same path by GET":          {"POST /oauth/authorize", "POST /oauth/logout"},
 	"It stands in for a phone, and only under dev":               {"GET /dev/sms"},
 	"It only confirms the address that a trusted device has set": {"GET /confirm-email/{code}", "POST /confirm-email/{code}"},

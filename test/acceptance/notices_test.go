@@ -23,7 +23,7 @@ import (
 var inEnglish = Header{Name: "Accept-Language", Value: "en"}
 
 func telling(w *world) {
-	w.config.Notices, w.config.Mail, w.config.Brand.Name = true, notices.Printer{Out: &w.mail}, "Acme"
+	w.config.Notices, w.config.Mail, w.config.Words.Brand = true, notices.Printer{Out: &w.mail}, "Acme"
 }
 
 func (w *world) notMeLink(d Device) string {
@@ -169,7 +169,7 @@ func TestMailGoesOnlyToAnAddressThatSheHasConfirmed(t *testing.T) {
 	w.SignIn(her.Phone, Header{Name: "User-Agent", Value: "second"})
 	w.awaitMail("anna@example.org", "A new device signed in with an SMS code")
 	w.patch(her, Object("email", "new@example.org")).Want(200)
-	w.awaitMail("anna@example.org", "The email was changed")
+	w.awaitMail("anna@example.org", "A new email was set")
 	w.awaitMail("new@example.org", "Confirm it")
 	Equal(t, "mails", strings.Count(w.mail.String(), "Mail: "), 4)
 	Equal(t, "the old link", []any{b.Open(link).Last.Status, isConfirmed()}, []any{404, false})

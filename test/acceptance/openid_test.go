@@ -195,7 +195,7 @@ func TestAnAppGetsAsFreshAndStrongAProofAsItAsksFor(t *testing.T) {
 		Equal(t, demand[0], b.Open(app.Authorize(append(demand, "prompt", "none")...)).Answer("error"), "login_required")
 	}
 	b.Open(app.Authorize("prompt", "login")).Says("Confirm that it is you")
-	b.Open("/sign-in/continue?" + b.At.RawQuery).Follow("Use my PIN").Type("1111").Says("That is not right").Type(pin)
+	b.Open("/sign-in/continue?" + b.At.RawQuery).Follow("Use my PIN").Type("1111").Says("That PIN is not right").Type(pin)
 	Equal(t, "auth_time", w.verified(app, b.Redeem(app).IDToken).AuthTime, w.now().Unix())
 	b.Open(app.Authorize("prompt", "select_account")).Says("You are signed in").Follow("Continue").Redeem(app)
 

@@ -10,6 +10,8 @@ import (
 	. "pin.internal/identity/test/apitest"
 )
 
+var authenticatorKey, recoveryCode = regexp.MustCompile(`[A-Z2-7]{32}`), regexp.MustCompile(`(\w{4}-){3}\w{4}`)
+
 func (w *world) browserOf(phone string) *Browser {
 	return w.NewBrowser().Open("/account").SignIn(phone)
 }
@@ -38,11 +40,12 @@ func TestALostAnswerNeverMakesARightCodeWrong(t *testing.T) {
 	twice(b, w.LastSMS(phone)).Says("Your number is changed")
 
 	b.Open("/account/authenticator").Follow("Set one up")
-	app := App{Secret: regexp.MustCompile(`[A-Z2-7]{32}`).FindString(b.Text())}
-	twice(b, app.Code(w.now())).Says("Strong sign-in is on").Follow("Get new codes").Follow("Use my authenticator app")
-	w.advance(time.Minute)
-	twice(b, app.Code(w.now())).Says("Recovery codes left: 10").Submit("/account/strong", "on", "1", "authenticator", "1")
-	recovery := regexp.MustCompile(`(\w{4}-){3}\w{4}`).FindString(b.Text())
+	app := App{Secret: authenticatorKey.FindString(b.Text())}
+	twice(b, app.Code(w.now())).Says("Strong sign-in is on")
+	w.advance(time.Hour)
+	b.Open("/account/strong").Follow("Use my authenticator app")
+	twice(b, app.Code(w.now())).Says("Recovery codes left: 10").Follow("Replace my recovery codes")
+	recovery := recoveryCode.FindString(b.Text())
 
 	b = w.NewBrowser().Open("/account")
 	twice(b, b.AskForSMS(phone)).Follow("Use a recovery code")
@@ -78,8 +81,13 @@ func TestOnProbationThePagesChangeAndShowNothingOfHers(t *testing.T) {
 	d := w.userWithSecrets()
 	w.patch(d, Object("email", "anna@example.org")).Want(200)
 	b := w.browserOf(d.Phone).Says("This device is new").Says("a***@e***.org")
+	for path := range strings.FieldsSeq("pin password email phone passkeys authenticator strong data close activity") {
+		page := b.Open("/account/" + path).Says("This needs a trusted device").DoesNotSay("Get a code by SMS")
+		Equal(t, "the forms of "+path, len(page.Forms()), 0)
+	}
 	for _, path := range []string{
-		"pin", "password", "email/remove", "password/two-factor", "authenticator/new", "passkeys/options", "strong", "data", "close",
+		"pin", "password", "email/remove", "password/two-factor", "authenticator/new", "passkeys/options", "strong", "strong/off",
+		"data", "close",
 	} {
 		b.Submit("/account/"+path, "value", "58204791", "again", "58204791", "sure", "1").Says("cannot do this yet")
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/uuid"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/auth/clients"
@@ -28,6 +29,7 @@ import (
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 	"pin.internal/identity/migrations"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
@@ -96,9 +98,9 @@ func newWorld(t *testing.T, options ...option) *world {
 				CodeTTL: 5 * time.Minute, Lockout: 15 * time.Minute, RefreshGrace: 10 * time.Second,
 				SessionIdleTTL: 30 * day, SessionMaxTTL: 90 * day, Probation: probation,
 			},
-			Tokens:     token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
-			SMS:        []sms.Provider{{Name: "print", Sender: sms.Printer{Out: io.Discard}}},
-			SMSWording: sms.Wording{Default: sms.RussianTemplate}, DefaultCountry: "RU",
+			Tokens: token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
+			SMS:    []sms.Provider{{Name: "print", Sender: sms.Printer{Out: io.Discard}}},
+			Words:  speaking(t, words.Operator{Brand: "PIN"}, language.Russian), DefaultCountry: "RU",
 			CachedUsers: 1000, Dev: true, AnyClock: true, HangsAfter: 3 * time.Second, AuthenticatorName: "PIN",
 			Traces: sdktrace.NewTracerProvider(), StaffLimits: staff.Limits{Downloads: 10, DeniedAccounts: 25, Reads: 200, Blocks: 50},
 		},
@@ -128,6 +130,12 @@ func newWorld(t *testing.T, options ...option) *world {
 		w.AdminSecret, w.AdminID = w.addClient(clients.AdminSystem, clients.Admin), uuid.NewString()
 	}
 	return w
+}
+
+func speaking(t *testing.T, by words.Operator, byDefault language.Tag) *words.Catalogue {
+	catalogue, err := words.New(by, byDefault)
+	NoError(t, err)
+	return catalogue
 }
 
 func (w *world) now() time.Time { return *w.clock.Load() }

@@ -1,11 +1,13 @@
 package apitest
 
 import (
+	"cmp"
 	"html"
 	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +18,10 @@ type Browser struct {
 	// At is the page that it shows, or the address that it was sent to.
 	At   *url.URL
 	Last *Response
+	// Loses says that answers do not reach it, so that it follows no redirect.
+	Loses bool
+	// tie is the first field of the last form that it was shown.
+	tie []string
 }
 
 // NewBrowser has no cookies.
@@ -23,7 +29,9 @@ func (c *Client) NewBrowser() *Browser { return &Browser{Client: c, Cookies: map
 
 // Copy has the same cookies. What it is then told stands for an answer that the original has lost.
 func (b *Browser) Copy() *Browser {
-	return &Browser{b.Client, maps.Clone(b.Cookies), b.At, b.Last}
+	copied := b.Tab()
+	copied.Cookies = maps.Clone(b.Cookies)
+	return copied
 }
 
 // Open goes to a path.
@@ -35,7 +43,66 @@ func (b *Browser) Open(path string) *Browser {
 // Submit posts names and values to a path, within the flow of the page that it shows.
 func (b *Browser) Submit(path string, fields ...string) *Browser {
 	b.T.Helper()
-	return b.send(http.MethodPost, path+"?"+b.At.RawQuery, Form(fields...).Encode())
+	return b.send(http.MethodPost, path+"?"+b.At.RawQuery, Form(append(fields, b.tie...)...).Encode())
+}
+
+// Untied submits only the fields that it is given, until it is shown another form.
+func (b *Browser) Untied() *Browser {
+	b.tie = nil
+	return b
+}
+
+// Tab shows the same page, and shares the cookies.
+func (b *Browser) Tab() *Browser { return new(*b) }
+
+// PageForm is a form as a page shows it.
+type PageForm struct {
+	// Action is the path and the query that it posts to.
+	Action *url.URL
+	Text   string
+	// Fields are those that a browser would send if nothing were changed, and First is the name of the first.
+	Fields url.Values
+	First  string
+}
+
+var (
+	formMarkup  = regexp.MustCompile(`(?s)<form\b([^>]*)>(.*?)</form>`)
+	tieMarkup   = regexp.MustCompile(`name="(form\.\w+)" value="([^"]*)"`)
+	inputMarkup = regexp.MustCompile(`<input\b[^>]*>`)
+)
+
+func attribute(tag, name string) string {
+	if found := regexp.MustCompile(`\s` + name + `="([^"]*)"`).FindStringSubmatch(tag); found != nil {
+		return html.UnescapeString(found[1])
+	}
+	return ""
+}
+
+// Forms returns those of the page that it shows.
+func (b *Browser) Forms() (forms []PageForm) {
+	for _, markup := range formMarkup.FindAllStringSubmatch(string(b.Last.Body), -1) {
+		form := PageForm{Action: must(b.At.Parse(attribute(markup[1], "action"))), Text: textOf(markup[2]), Fields: url.Values{}}
+		for _, input := range inputMarkup.FindAllString(markup[2], -1) {
+			name, isOff := attribute(input, "name"), attribute(input, "type") == "checkbox" && !strings.Contains(input, " checked")
+			if form.First = cmp.Or(form.First, name); name != "" && !isOff {
+				form.Fields.Add(name, attribute(input, "value"))
+			}
+		}
+		forms = append(forms, form)
+	}
+	return forms
+}
+
+// Send posts a form, with some of its fields changed. An empty value leaves one out.
+func (b *Browser) Send(form PageForm, fields ...string) *Browser {
+	b.T.Helper()
+	sent := maps.Clone(form.Fields)
+	for pair := range slices.Chunk(fields, 2) {
+		if sent.Set(pair[0], pair[1]); pair[1] == "" {
+			sent.Del(pair[0])
+		}
+	}
+	return b.send(http.MethodPost, form.Action.RequestURI(), sent.Encode())
 }
 
 // Type fills in the one field of the page that it shows.
@@ -44,15 +111,20 @@ func (b *Browser) Type(value string) *Browser {
 	return b.Submit(b.At.Path, "value", value, "again", value)
 }
 
-// Follow takes the link, or posts the form, whose text starts with a label.
-func (b *Browser) Follow(label string) *Browser {
+// Follow takes the link, or posts the form, whose text starts with a label. It may change some of the form's fields.
+func (b *Browser) Follow(label string, fields ...string) *Browser {
 	b.T.Helper()
-	found := regexp.MustCompile(`(href|action)="([^"]*)"[^>]*>(?:\s*<(?:b|button|input)\b[^>]*>)*\s*` + regexp.QuoteMeta(label)).
-		FindStringSubmatch(string(b.Last.Body))
-	if found == nil {
-		b.T.Fatalf("%s has no %q: %s", b.At.Path, label, b.Text())
+	link := regexp.MustCompile(`href="([^"]*)"[^>]*>(?:\s*<b>)?\s*` + regexp.QuoteMeta(label)).FindStringSubmatch(string(b.Last.Body))
+	if link != nil {
+		return b.Open(html.UnescapeString(link[1]))
 	}
-	return b.send(map[string]string{"href": http.MethodGet, "action": http.MethodPost}[found[1]], html.UnescapeString(found[2]), "")
+	for _, form := range b.Forms() {
+		if strings.Contains(form.Text, label) {
+			return b.Send(form, fields...)
+		}
+	}
+	b.T.Fatalf("%s has no %q: %s", b.At.Path, label, b.Text())
+	return nil
 }
 
 func (b *Browser) send(method, path, form string) *Browser {
@@ -73,7 +145,10 @@ func (b *Browser) send(method, path, form string) *Browser {
 		if path != "" {
 			b.At = must(url.Parse(path))
 		}
-		if !strings.HasPrefix(path, "/") {
+		if tie := tieMarkup.FindSubmatch(b.Last.Body); tie != nil {
+			b.tie = []string{string(tie[1]), string(tie[2])}
+		}
+		if !strings.HasPrefix(path, "/") || b.Loses {
 			return b
 		}
 	}
@@ -84,8 +159,17 @@ func (b *Browser) send(method, path, form string) *Browser {
 var tags = regexp.MustCompile(`(\s|<[^>]*>)+`)
 
 // Text is what the page says.
-func (b *Browser) Text() string {
-	return html.UnescapeString(tags.ReplaceAllString(string(b.Last.Body), " "))
+func (b *Browser) Text() string { return textOf(string(b.Last.Body)) }
+
+func textOf(markup string) string { return html.UnescapeString(tags.ReplaceAllString(markup, " ")) }
+
+// DoesNotSay stops the test if the page does.
+func (b *Browser) DoesNotSay(text string) *Browser {
+	b.T.Helper()
+	if strings.Contains(b.Text(), text) {
+		b.T.Fatalf("%s says %q: %s", b.At, text, b.Text())
+	}
+	return b
 }
 
 // Says stops the test unless the page does.

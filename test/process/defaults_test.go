@@ -47,7 +47,7 @@ func TestANumberThatLostItsPlusIsFoundUnlessItHasTwoReadings(t *testing.T) {
 
 func TestAnAndroidAppUsesPasskeysWithTheHashAsKeytoolPrintsIt(t *testing.T) {
 	t.Parallel()
-	r := newCluster(t).serve("IDENTITY_AUTHENTICATOR_NAME=Bank")
+	r := newCluster(t).serve("IDENTITY_BRAND_NAME=Bank & Co: 1")
 	d := r.NewUser()
 	key := r.AddPasskey(d, Passkey{Domain: "identity.test", Origin: "android:apk-key-hash:" + strings.Repeat("-_v7", 10) + "-_8"})
 	r.TryPasskey(key).Want(200)
@@ -57,7 +57,7 @@ func TestAnAndroidAppUsesPasskeysWithTheHashAsKeytoolPrintsIt(t *testing.T) {
 	for got, want := range map[*Response]string{
 		r.Do("GET", "/.well-known/assetlinks.json", ""):            `test.identity","sha256_cert_fingerprints":["` + fingerprint,
 		r.Do("GET", "/.well-known/apple-app-site-association", ""): `{"webcredentials":{"apps":["ABCDE12345.test.identity"]}}`,
-		r.Post(d, "totp", ""):                                      "otpauth://totp/Bank:",
+		r.Post(d, "totp", ""):                                      "issuer=Bank%20%26%20Co%201",
 	} {
 		Equal(t, got.String(), strings.Contains(string(got.Body), want), true)
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
@@ -103,11 +104,28 @@ func (b browser) look(name, says string) {
 	}
 }
 
+func (b browser) withScripts(on bool) {
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !on})
+	NoError(b.t, err)
+}
+
+func (b browser) allowClipboard() {
+	for _, name := range []string{"clipboard-read", "clipboard-write"} {
+		_, err := chromedp.Call(b.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
+			Permission: &cdpbrowser.PermissionDescriptor{Name: name}, Setting: cdpbrowser.PermissionSettingGranted,
+		})
+		NoError(b.t, err)
+	}
+}
+
 // noAutofill is needed because a virtual authenticator does not wait to be picked.
 const noAutofill = `PublicKeyCredential.isConditionalMediationAvailable = async () => false`
 
 func startSample(t *testing.T, args ...string) (_ *devStack, sampleURL, accountURL string) {
-	dir := t.TempDir()
+	return startSampleIn(t, t.TempDir(), args...)
+}
+
+func startSampleIn(t *testing.T, dir string, args ...string) (_ *devStack, sampleURL, accountURL string) {
 	dev := startDev(t, dir, devCommand(t, dir, args...))
 	urls := regexp.MustCompile(`(?s)sample app at (\S+).*Account +(\S+)`).FindStringSubmatch(dev.output())
 	return dev, urls[1], urls[2]
@@ -120,7 +138,7 @@ func TestEveryPageWorksAndPassesAxeInAPaleBrand(t *testing.T) {
 	if *screenshots != "" {
 		brand = nil
 	}
-	dev, _, account := startSample(t, brand...)
+	dev, _, account := startSample(t, append(brand, "--support-url", "mailto:help@example.com")...)
 	phone, downloaded := NewPhone(), b.keepDownloads()
 	b.before(noAutofill)
 	b.do(chromedp.Navigate(strings.Replace(account, "localhost", "127.0.0.1", 1)))
@@ -142,6 +160,7 @@ func TestEveryPageWorksAndPassesAxeInAPaleBrand(t *testing.T) {
 	b.answer("Choose a PIN", "4917", "Save")
 	b.answer("Your email", "anna@example.com", "Save")
 	b.follow("Not now")
+	b.reads("How you sign in")
 
 	intruder := dev.SignIn(phone, Header{Name: "User-Agent", Value: chrome})
 	b.do(chromedp.Navigate(account))
@@ -151,11 +170,18 @@ func TestEveryPageWorksAndPassesAxeInAPaleBrand(t *testing.T) {
 	b.follow("This wasn’t me")
 	b.look("secure", "Secure your account")
 	dev.WantSignedOut(intruder)
-	b.follow("Check your passkeys")
+	b.follow("Turn on strong sign-in")
 	b.follow("Add a passkey")
+	b.reads("Sign in with your fingerprint")
+	b.follow("Add a passkey")
+	b.follow("Back")
 	b.follow("Check your passkeys")
 	b.look("passkeys", "Rename")
+	b.follow("Remove")
+	b.look("question", "Remove this passkey?")
+	b.follow("Cancel")
 	b.follow("Back")
+	b.follow("All of that is mine")
 	b.follow("Turn on strong sign-in")
 	b.look("strong", "Which passkeys are yours?")
 	b.follow("Set up an authenticator app")
@@ -163,14 +189,23 @@ func TestEveryPageWorksAndPassesAxeInAPaleBrand(t *testing.T) {
 	b.look("authenticator", "type this key")
 	key := b.texts("code")[0]
 	b.answer("type this key", App{Secret: key}.Code(time.Now()), "Turn it on")
-	b.look("recovery", "We cannot show them again")
+	b.look("recovery", "we cannot show them again")
 	recovery := b.texts("code")
+	b.tap("Download")
+	downloaded("recovery-codes.txt")
+	b.allowClipboard()
+	b.tap("Copy")
+	b.reads("Copied")
+	Equal(t, "the clipboard", evaluate[string](b, "navigator.clipboard.readText()"), strings.Join(recovery, "\n"))
 	b.follow("I have saved them")
 
-	b.follow("Done")
-	b.follow("Download my data")
+	b.look("securing", "Steps done: 2 of 4")
+	b.follow("Finish later")
+	b.reads("How you sign in")
+	b.do(chromedp.Navigate(strings.Replace(account, "/account", "/confirm", 1)))
 	b.look("confirm", "Confirm that it is you")
 	b.follow("Use a passkey")
+	b.follow("Download my data")
 	b.look("data", "one JSON file")
 	b.tap("Download")
 	downloaded("account.json")
@@ -178,10 +213,11 @@ func TestEveryPageWorksAndPassesAxeInAPaleBrand(t *testing.T) {
 		fmt.Fprint(w, "<!doctype html><main>The app has a code: ", r.FormValue("code") != "", "</main>")
 	}))
 	defer native.Close()
-	identity(t, dev.env, "clients", "add", "desktop", "--public", "--redirect-uri", native.URL+"/done").wantExit(0)
+	identity(t, dev.env, "clients", "add", "desktop", "--public", "--display-name", "Trader", "--redirect-uri", native.URL+"/done").
+		wantExit(0)
 	asks := RelyingParty{ID: "desktop"}.Authorize("redirect_uri", native.URL+"/done")
 	b.do(chromedp.Navigate(strings.Replace(account, "/account", asks, 1)))
-	b.look("tap", "This app asks to sign in to it: desktop")
+	b.look("tap", "This app asks to sign in to it: Trader")
 	b.follow("Continue")
 	b.reads("The app has a code: true")
 	b.do(chromedp.Navigate(strings.Replace(account, "/account", "/oauth/authorize?client_id=nobody", 1)))
@@ -197,6 +233,9 @@ func TestEveryPageWorksAndPassesAxeInAPaleBrand(t *testing.T) {
 
 	b.do(chromedp.Navigate(account))
 	b.answer("Phone number", phone, "Use my PIN")
+	b.follow("I forgot my PIN")
+	b.look("forgot", "then choose a new PIN")
+	b.follow("Back")
 	b.answer("Enter your PIN", "4917", "Continue")
 	b.look("second-factor", "Open your authenticator app")
 	b.follow("Use a recovery code")
@@ -247,20 +286,56 @@ func TestWithoutScriptsANewDeviceSignsInAndEndsItsProbation(t *testing.T) {
 	owner := dev.NewUser()
 	dev.Do("PUT", "/api/investors/me/pin-code", `{"pinCode": "4917"}`, Bearer(owner.Access)).Want(204)
 	b.do(chromedp.Navigate(account))
-	withScripts := func(on bool) {
-		_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !on})
-		NoError(t, err)
-	}
-	withScripts(false)
+	b.withScripts(false)
 	b.do(chromedp.Reload())
 	Equal(t, "a passkey is offered", strings.Contains(b.reads("Phone number"), "passkey"), false)
 	b.signInByCode(owner.Phone)
 	b.follow("Not now")
 	b.reads("This device is new")
-	withScripts(true)
+	b.withScripts(true)
 	b.look("probation", "This device is new")
-	withScripts(false)
+	b.follow("Recent activity")
+	b.look("untrusted", "This needs a trusted device")
+	b.follow("Not now")
+	b.withScripts(false)
 	b.follow("Use my PIN")
 	b.answer("Enter your PIN", "4917", "Continue")
-	Equal(t, "the probation is shown", strings.Contains(b.reads("How you sign in"), "is new"), false)
+	Equal(t, "the probation is shown", strings.Contains(b.reads("This device is now trusted"), "is new"), false)
+}
+
+func TestBackPutsNothingOfOnePersonsIntoTheNextOnesForms(t *testing.T) {
+	t.Parallel()
+	b := openBrowser(t)
+	_, _, account := startSample(t)
+	b.do(chromedp.Navigate(account))
+	b.withScripts(false)
+	typeIn := func(asked, text, button string) { // only what is really typed counts for the browser
+		b.reads(asked)
+		b.do(chromedp.SendKeys("label > input", text))
+		b.follow(button)
+	}
+	hers := NewPhone()
+	typeIn("Phone number", hers, "Send me a code")
+	b.typeCodeOnScreen()
+	typeIn("What is your name?", "Anna", "Save")
+	b.answer("Choose a PIN", "4917", "Save")
+	typeIn("Your email", "anna@example.com", "Save")
+	b.follow("Not now")
+	b.follow("Sign out")
+	back := func(pages int, asked string) {
+		b.reads("")
+		evaluate[bool](b, fmt.Sprintf(`window.left = true, history.go(%d), true`, -pages))
+		b.reads(asked)
+		Equal(t, "the field after Back to "+asked, b.value("label > input"), "")
+	}
+	b.reads("You are signed out")
+	his, _ := b.openTab(account)
+	his.signInByCode(NewPhone())
+	his.reads("What is your name?")
+	back(3, "Your email")
+	back(2, "What is your name?")
+	his.do(chromedp.Navigate(account))
+	his.follow("Sign out")
+	his.reads("You are signed out")
+	back(2, "Phone number")
 }

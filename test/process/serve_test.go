@@ -2,6 +2,8 @@ package process
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -26,7 +28,8 @@ func TestServeNamesEveryMissingOrWrongSettingAndQuotesNoSecret(t *testing.T) {
 		"IDENTITY_SMS_WEBHOOK_SECRET=hunter2", "IDENTITY_CORS_ORIGINS=*", "IDENTITY_TRUSTED_PROXIES=all", "IDENTITY_SMS_COUNTRIES=RU,XX",
 		"IDENTITY_SMS_TEMPLATE=Hello", "IDENTITY_SMS_BUDGET=100", "IDENTITY_LISTEN=8080",
 		"IDENTITY_DEFAULT_COUNTRY=Russia", "IDENTITY_SMS_TEST_NUMBERS=+79990000001:hunter2", "IDENTITY_SMS_TEMPLATE_EN=Hello",
-		"IDENTITY_SMS_AUTOFILL_DOMAIN=https://example.com",
+		"IDENTITY_SMS_AUTOFILL_DOMAIN=https://example.com", "IDENTITY_SUPPORT_URL=javascript:alert(1)", "IDENTITY_DEFAULT_LANGUAGE=fr",
+		"IDENTITY_MESSAGES_DIR=/nowhere",
 	}
 	serve := identity(t, wrong, "serve", "--sms-provider", "webhook").wantExit(1)
 	for _, setting := range wrong {
@@ -119,7 +122,10 @@ func TestAnotherReplicaTakesOverFromOneThatIsKilledOrFrozen(t *testing.T) {
 
 func TestTheSettingsForNumbersAndTextsReachTheServiceAndTheCommands(t *testing.T) {
 	t.Parallel()
+	messages, printed := t.TempDir(), identity(t, nil, "messages").wantExit(0).stdout.String()
+	NoError(t, os.WriteFile(filepath.Join(messages, "de.toml"), []byte(strings.ReplaceAll(printed, "sign-in code", "Kennzahl")), 0o600))
 	r := newCluster(t, "IDENTITY_DEFAULT_COUNTRY=gb", "IDENTITY_SMS_TEST_NUMBERS=+447400123456:902817").serve(
+		"IDENTITY_MESSAGES_DIR="+messages, "IDENTITY_BRAND_NAME=Acme",
 		"IDENTITY_SMS_PROVIDER=print", "IDENTITY_ISSUER=http://localhost",
 		"IDENTITY_SMS_AUTOFILL_DOMAIN=Пример.рф", "IDENTITY_SMS_TEMPLATE_EN=Code {code}")
 	r.LatestCode = func(string) string { return "902817" }
@@ -129,7 +135,9 @@ func TestTheSettingsForNumbersAndTextsReachTheServiceAndTheCommands(t *testing.T
 	status.awaitOutput("Test number  +44********56")
 	Equal(t, "the code is shown", strings.Contains(status.output(), "902817"), false)
 
-	r.AskForCode("07400 123457", Header{Name: "Accept-Language", Value: "en"}).Want(200)
-	r.awaitOutput("\n\n@xn--e1afmkfd.xn--p1ai #")
-	r.wantOutput("SMS to +44********57: Code ")
+	r.AskForCode("07400 123458", Header{Name: "Accept-Language", Value: "de"}).Want(200)
+	r.awaitOutput("SMS to +44********58: Your Acme Kennzahl: ")
+	r.AskForCode("07400 123457", Header{Name: "Accept-Language", Value: "fr"}).Want(200)
+	r.awaitOutput("SMS to +44********57: Code ")
+	r.wantOutput("\n\n@xn--e1afmkfd.xn--p1ai #")
 }

@@ -24,6 +24,8 @@ type Powers struct {
 	PushHosts []string `json:"pushHosts,omitempty"`
 
 	RedirectURIs []string `json:"redirectUris,omitempty"`
+	// DisplayName is what pages and messages call the app.
+	DisplayName string `json:"displayName,omitempty"`
 	// Public says that it runs on people's own devices, and so has no secret.
 	Public         bool     `json:"public,omitempty"`
 	LogoutURIs     []string `json:"logoutUris,omitempty"`
@@ -47,6 +49,7 @@ var (
 	oneWord = regexp.MustCompile(`^[!#-\[\]-~]{1,255}$`)
 	// likeOurs is more likely a typing mistake than another service's scope.
 	likeOurs  = regexp.MustCompile(`(?i)^(admin$|ledger:|sessions:|users:)`)
+	oneLine   = regexp.MustCompile(`^[^\pC\p{Zl}\p{Zp}\x{FFFD}]{1,64}$`)
 	hostAlone = regexp.MustCompile(`(?i)^(https?://)?[a-z0-9._:\[\]-]+/?$`)
 )
 
@@ -57,12 +60,14 @@ func (p Powers) check(name string) error {
 		return fmt.Errorf("the name %s is the service's own", name)
 	case !isApp && len(p.Scopes) == 0:
 		return fmt.Errorf("a client needs a scope or a redirect URI: the scopes are %v", Scopes)
-	case !isApp && (p.Public || len(p.LogoutURIs) > 0 || p.BackchannelURI != "" || p.IDTokenAlg != ""):
-		return errors.New("only an app is public, or has logout URIs or ID tokens: give it a redirect URI")
+	case !isApp && (p.Public || len(p.LogoutURIs) > 0 || p.BackchannelURI != "" || p.IDTokenAlg != "" || p.DisplayName != ""):
+		return errors.New("only an app is public, or has logout URIs, ID tokens or a display name: give it a redirect URI")
 	case p.Public && slices.ContainsFunc(p.Scopes, Scope.IsForMachines):
 		return fmt.Errorf("a public app has no secret, so it can hold none of the scopes %v", Scopes)
 	case !isApp && len(p.Audiences) > 0 && !slices.ContainsFunc(p.Scopes, Scope.IsForeign) && !Grants(p.Scopes, SessionsRead):
 		return errors.New("an audience needs a scope of its own, such as orders:read")
+	case p.DisplayName != "" && !oneLine.MatchString(p.DisplayName):
+		return errors.New("a display name is one line of up to 64 characters, none of them invisible")
 	case len(p.PushHosts) > 0 && !slices.Contains(p.Scopes, Signals):
 		return errors.New("a push host needs the scope signals")
 	}

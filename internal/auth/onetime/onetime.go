@@ -2,7 +2,11 @@
 package onetime
 
 import (
-	"crypto/rand"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
+	"net/url"
 	"strings"
 	"time"
 	"unicode"
@@ -24,7 +28,10 @@ func NewAuthenticator(issuer, account string) (_ events.Authenticator, uri secre
 	if err != nil {
 		return events.Authenticator{}, "", err
 	}
-	return events.Authenticator{Secret: key.Secret()}, secret.Text(key.URL()), nil
+	// The library leaves a & in the issuer as it is, which would end the parameter.
+	escaped := strings.ReplaceAll(url.QueryEscape(issuer), "+", "%20")
+	link := strings.Replace(key.URL(), "&issuer="+url.PathEscape(issuer), "&issuer="+escaped, 1)
+	return events.Authenticator{Secret: key.Secret()}, secret.Text(link), nil
 }
 
 // Guess allows the app's clock to be one step ahead or behind.
@@ -42,10 +49,11 @@ func Guess(code secret.Text) user.TOTPGuess {
 	}
 }
 
-// NewRecoveryCodes returns codes of 80 bits, and their digests.
-func NewRecoveryCodes() (codes []secret.Text, digests events.RecoveryCodes) {
+// RecoveryCodes returns the codes of 80 bits that a random seed gives, and their digests.
+func RecoveryCodes(seed secret.Text) (codes []secret.Text, digests events.RecoveryCodes) {
 	for i := range digests {
-		text := strings.ToLower(rand.Text())
+		bits, _ := hkdf.Key(sha256.New, []byte(seed), nil, fmt.Sprint("recovery code ", i), 10) // only a far longer one fails
+		text := strings.ToLower(base32.StdEncoding.EncodeToString(bits))
 		code := secret.Text(strings.Join([]string{text[:4], text[4:8], text[8:12], text[12:16]}, "-"))
 		codes, digests[i] = append(codes, code), id.RecoveryCode(RecoveryGuess(code))
 	}

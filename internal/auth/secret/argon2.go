@@ -35,10 +35,22 @@ var (
 	argon2Shape = regexp.MustCompile(`^\$argon2(id|i|d)\$(?:v=(\d+)\$)?(\w=\d+,\w=\d+,\w=\d+)\$([^$]*)\$([^$]*)$`)
 )
 
-func newArgon2(text Text) Hash {
-	salt := make([]byte, saltSize)
-	rand.Read(salt)
-	return ownHash(salt, argon2.IDKey([]byte(text), salt, ownPasses, ownMemoryKiB, 1, digestSize))
+// Salt is that of one of our own hashes.
+type Salt [saltSize]byte
+
+// NewSalt returns a random one.
+func NewSalt() (salt Salt) {
+	rand.Read(salt[:])
+	return salt
+}
+
+// HasSalt reports whether the hash is our own, and made with that salt.
+func (h Hash) HasSalt(salt Salt) bool {
+	return strings.HasPrefix(string(h), string(ownHash(salt[:], nil)))
+}
+
+func newArgon2(text Text, salt Salt) Hash {
+	return ownHash(salt[:], argon2.IDKey([]byte(text), salt[:], ownPasses, ownMemoryKiB, 1, digestSize))
 }
 
 func ownHash(salt, digest []byte) Hash {

@@ -58,7 +58,7 @@ func TestAForeignHashMatchesOnlyItsPasswordAndIsThenReplaced(t *testing.T) {
 func TestAPasswordThatWasHashedDecomposedWorksBeforeAndAfterItsHashIsReplaced(t *testing.T) {
 	const decomposed = "cafe\u0301"
 	assertMatch(t, "$pbkdf2-sha256$i=100"+foreignSalt+"$W/Z9FMYvOVAMxnPX6dSmng", decomposed, true)
-	own, err := NewHasher(1, 0).Hash(t.Context(), decomposed)
+	own, err := NewHasher(1, 0).Hash(t.Context(), decomposed, NewSalt())
 	if err != nil || !own.IsCurrent() || own.NeedsReplacing(decomposed) {
 		t.Fatalf("our own hash is not current: %v", err)
 	}

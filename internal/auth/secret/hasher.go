@@ -40,13 +40,13 @@ func NewHasher(workers, queue int) *Hasher {
 func (h *Hasher) Pending() int { return h.gate.Pending() }
 
 // Hash hashes a new secret, in Unicode's composed form.
-func (h *Hasher) Hash(ctx context.Context, text Text) (Hash, error) {
+func (h *Hasher) Hash(ctx context.Context, text Text, salt Salt) (Hash, error) {
 	leave, err := h.enter(ctx, ownMemoryKiB)
 	if err != nil {
 		return "", err
 	}
 	defer leave()
-	return newArgon2(composed(text)), nil
+	return newArgon2(composed(text), salt), nil
 }
 
 // Matches compares a guess with a hash. The empty hash, and a cheap foreign one, cost the same work as our own.

@@ -27,7 +27,7 @@ func TestASecretNeverPrints(t *testing.T) {
 
 func TestAHashIsAStrongPHCStringThatMatchesOnlyItsSecret(t *testing.T) {
 	hasher := NewHasher(1, 0)
-	hash, err := hasher.Hash(t.Context(), "right")
+	hash, err := hasher.Hash(t.Context(), "right", NewSalt())
 	if err != nil || !strings.HasPrefix(string(hash), "$argon2id$v=19$m=19456,t=2,p=1$") {
 		t.Fatalf("got %s, %v", string(hash), err)
 	}
@@ -58,7 +58,7 @@ func TestAMissingHashWaitsItsTurnAndTheExcessIsRefused(t *testing.T) {
 	for hasher.Pending() < 2 {
 		runtime.Gosched()
 	}
-	_, excess := hasher.Hash(ctx, "one too many")
+	_, excess := hasher.Hash(ctx, "one too many", NewSalt())
 	giveUp()
 	for _, err := range []error{excess, <-queued} {
 		if !errors.Is(err, fault.Unavailable) {

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"golang.org/x/text/language"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
@@ -20,6 +20,7 @@ import (
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 const (
@@ -115,7 +116,7 @@ func (c Courier) Send(ctx context.Context, m Message, asker user.Asker) error {
 }
 
 // SendToSupport answers a request for a code from a number that its account has left lately. A failure is only logged.
-func (c Courier) SendToSupport(ctx context.Context, former phone.Number, in language.Tag) {
+func (c Courier) SendToSupport(ctx context.Context, former phone.Number, in words.Language) {
 	const (
 		life = 4 * time.Hour
 		// wait leaves the request time for its own work.
@@ -123,10 +124,8 @@ func (c Courier) SendToSupport(ctx context.Context, former phone.Number, in lang
 	)
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	m := Message{RequestID: id.NewCodeRequest(), To: former, Text: russianToSupport, Language: language.Russian, Life: life}
-	if in == language.English {
-		m.Text, m.Language = englishToSupport, in
-	}
+	text := secret.Text(in.WithSupport(words.Key("sms.moved_away")))
+	m := Message{RequestID: id.NewCodeRequest(), To: former, Text: text, Language: in, Life: life}
 	if err := c.Send(ctx, m, user.Customer); err != nil && !errors.Is(err, ErrInDoubt) {
 		c.Log.WarnContext(ctx, "a number was not told that its account has moved", "phoneNumber", former, "error", err)
 	}

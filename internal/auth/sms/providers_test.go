@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/platform/fault"
@@ -28,7 +27,7 @@ import (
 const signingKey = "twenty-four or more bytes of key"
 
 var message = Message{RequestID: id.NewCodeRequest(), To: "+79123456789", Code: "042917",
-	Text: "Код: 042917 & всё", Language: language.Russian, Life: 5 * time.Minute}
+	Text: "Код: 042917 & всё", Language: speaking("ru"), Life: 5 * time.Minute}
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)

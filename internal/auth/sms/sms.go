@@ -8,11 +8,10 @@ import (
 	"io"
 	"time"
 
-	"golang.org/x/text/language"
-
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/words"
 )
 
 // Message is one code for one number, or a notice, which has no Code.
@@ -21,7 +20,9 @@ type Message struct {
 	To        phone.Number
 	Code      secret.Text
 	Text      secret.Text
-	Language  language.Tag
+	Language  words.Language
+	// App is the display name of the one that the code signs in to, if it has one.
+	App string
 	// ForMove says that the code proves a new number, and signs nobody in.
 	ForMove bool
 	// Resends counts the codes that went before it lately, and were not used.

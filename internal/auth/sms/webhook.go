@@ -54,7 +54,7 @@ func (w *Webhook) Send(ctx context.Context, m Message) error {
 		event.Type = "sms.notice"
 	}
 	event.Data.PhoneNumber, event.Data.Text, event.Data.Code = m.To.E164(), m.Text.Reveal(), m.Code.Reveal()
-	event.Data.Language, event.Data.ExpiresAt = m.Language.String(), event.Timestamp.Add(m.Life)
+	event.Data.Language, event.Data.ExpiresAt = m.Language.Tag.String(), event.Timestamp.Add(m.Life)
 	body, err := json.Marshal(event)
 	if err != nil {
 		return err

@@ -20,6 +20,7 @@ type clientFlags struct {
 	PushHost []string        `sep:"none" placeholder:"HOST" help:"A host to which the client may have its signals pushed, by https unless it starts with http://. May be repeated."`
 
 	RedirectURI          []string          `name:"redirect-uri" sep:"none" placeholder:"URI" help:"Makes it an app that signs people in, and says where they return. May be repeated."`
+	DisplayName          terminal.NonEmpty `placeholder:"NAME" help:"What the pages and messages call the app. Without it, the pages show its id."`
 	Public               bool              `help:"The app runs in a browser or on a phone, so it has no secret."`
 	LogoutURI            []string          `name:"logout-uri" sep:"none" placeholder:"URI" help:"Where people may return after signing out. May be repeated."`
 	BackchannelLogoutURI terminal.NonEmpty `name:"backchannel-logout-uri" placeholder:"URI" help:"Where the app is told that one of its sessions has ended."`
@@ -50,6 +51,9 @@ func (f clientFlags) applyTo(p *clients.Powers) {
 	if p.BackchannelURI = cmp.Or(string(f.BackchannelLogoutURI), p.BackchannelURI); p.BackchannelURI == nothing {
 		p.BackchannelURI = ""
 	}
+	if p.DisplayName = cmp.Or(strings.TrimSpace(string(f.DisplayName)), p.DisplayName); p.DisplayName == nothing {
+		p.DisplayName = ""
+	}
 }
 
 func replace[Item ~string](list *[]Item, given []Item) {
@@ -66,6 +70,7 @@ func (f clientFlags) audited() events.Parameters {
 		"client": f.Name, "scopes": clients.FormatScopes(f.Scope), "audiences": strings.Join(f.Audience, " "),
 		"redirectUris": strings.Join(f.RedirectURI, " "), "logoutUris": strings.Join(f.LogoutURI, " "),
 		"pushHosts": strings.Join(f.PushHost, " "), "idTokenAlg": terminal.Optional(f.IDTokenAlg),
+		"displayName": string(f.DisplayName),
 	}
 	if f.BackchannelLogoutURI != "" {
 		parameters["backchannel"] = cmp.Or(clients.OriginOf(string(f.BackchannelLogoutURI)), nothing)

@@ -16,7 +16,7 @@ type noticeSettings struct {
 	EmailFrom string `env:"IDENTITY_EMAIL_FROM" placeholder:"ADDRESS" help:"The address that mail comes from. Its name is IDENTITY_BRAND_NAME, unless you give one."`
 }
 
-func (s noticeSettings) check(c *settings.Check, config *app.Config) {
+func (s noticeSettings) check(c *settings.Check, config *app.Config, brand string) {
 	config.Notices = c.OneOf("NOTICES", s.Notices, "on", "off") == "on"
 	if s.SMTPURL+s.EmailFrom == "" || !c.Given("SMTP_URL", s.SMTPURL, "IDENTITY_EMAIL_FROM needs it") {
 		return
@@ -27,6 +27,6 @@ func (s noticeSettings) check(c *settings.Check, config *app.Config) {
 		c.That("EMAIL_FROM", errors.New("want the address that mail comes from, such as security@example.com"))
 		return
 	}
-	server.From = mail.Address{Name: cmp.Or(from.Name, config.Brand.Name), Address: from.Address}
+	server.From = mail.Address{Name: cmp.Or(from.Name, brand), Address: from.Address}
 	config.Mail = server
 }

@@ -29,7 +29,7 @@ type ruleSettings struct {
 	Lockout           string `env:"IDENTITY_LOCKOUT" default:"15m" help:"How long ten wrong PINs or passwords lock sign-in."`
 	Probation         string `env:"IDENTITY_PROBATION" default:"72h" help:"How long a new device that has shown one proof must stay signed in to be trusted, if no trusted one is used. 0 trusts each at its sign-in."`
 	ForgetUnusedAfter string `env:"IDENTITY_FORGET_UNUSED_AFTER" default:"720h" help:"Erase a number that never signed in so long after its last request for a code: 24h or more, or never."`
-	AuthenticatorName string `env:"IDENTITY_AUTHENTICATOR_NAME" default:"PIN" help:"The name that authenticator apps and passkey managers show."`
+	AuthenticatorName string `env:"IDENTITY_AUTHENTICATOR_NAME" placeholder:"NAME" help:"The name that authenticator apps and passkey managers show. By default the brand's."`
 	GeoIPFiles        string `name:"geoip-files" env:"IDENTITY_GEOIP_FILES" placeholder:"PATH,..." help:"Files in MaxMind's database format, such as a City and an ASN one, which say where an address is. They are read at the start."`
 	CachedUsers       string `env:"IDENTITY_CACHED_USERS" default:"20000" help:"How many users' state a replica keeps in memory."`
 
@@ -56,9 +56,7 @@ func (s ruleSettings) check(c *settings.Check) app.Config {
 		},
 		SMSWording:  s.Wording.check(c),
 		TestNumbers: s.TestNumbers.Check(c),
-		Passkeys:    s.Passkeys.check(c, s.AuthenticatorName),
 		CachedUsers: c.Count("CACHED_USERS", s.CachedUsers),
-		Brand:       s.Brand.check(c),
 		Staff:       s.Staff.check(c),
 		StaffLimits: s.Staff.limits(c),
 		Findings:    true,
@@ -68,10 +66,12 @@ func (s ruleSettings) check(c *settings.Check) app.Config {
 			config.Atlas = append(config.Atlas, settings.Parse(c, "GEOIP_FILES", path, geo.Open))
 		}
 	}
-	if config.AuthenticatorName = strings.TrimSpace(s.AuthenticatorName); config.AuthenticatorName == "" ||
-		strings.Contains(s.AuthenticatorName, ":") {
+	if strings.Contains(s.AuthenticatorName, ":") {
 		c.That("AUTHENTICATOR_NAME", errors.New("want a name without a colon, at which apps would cut it"))
 	}
+	brand := strings.TrimSpace(s.Brand.BrandName)
+	config.AuthenticatorName = cmp.Or(strings.TrimSpace(s.AuthenticatorName), strings.ReplaceAll(brand, ":", ""))
+	config.Passkeys = s.Passkeys.check(c, config.AuthenticatorName)
 	if !settings.IsWord(s.ForgetUnusedAfter, "never") { // under a day, a number would get its codes for the day again
 		config.ForgetUnusedAfter = c.Duration("FORGET_UNUSED_AFTER", cmp.Or(s.ForgetUnusedAfter, "720h"), 24*time.Hour, tenYears)
 	}
@@ -80,6 +80,7 @@ func (s ruleSettings) check(c *settings.Check) app.Config {
 		c.Add(err)
 	}
 	s.Access.check(c, &config)
-	s.Notices.check(c, &config)
+	s.Brand.check(c, &config)
+	s.Notices.check(c, &config, brand)
 	return config
 }

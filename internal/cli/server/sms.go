@@ -80,16 +80,14 @@ func (s smsSettings) twilio(c *settings.Check) sms.Twilio {
 }
 
 type wordingSettings struct {
-	SMSTemplate       string `env:"IDENTITY_SMS_TEMPLATE" default:"${russian_sms}" help:"Text of the SMS."`
-	SMSTemplateEn     string `env:"IDENTITY_SMS_TEMPLATE_EN" placeholder:"TEXT" help:"Text for a request that prefers English. By default a built-in one, or the text above if you changed that."`
+	SMSTemplate       string `env:"IDENTITY_SMS_TEMPLATE" placeholder:"TEXT" help:"Text of the SMS with a code to sign in, in place of the catalogue's in every language. It must contain {code}."`
+	SMSTemplateEn     string `env:"IDENTITY_SMS_TEMPLATE_EN" placeholder:"TEXT" help:"The same for English alone. It goes before the text above."`
 	SMSAutofillDomain string `env:"IDENTITY_SMS_AUTOFILL_DOMAIN" placeholder:"HOST" help:"The host of your sign-in page. It adds the last line from which phones and browsers fill the code in."`
 }
 
 func (s wordingSettings) check(c *settings.Check) (wording sms.Wording) {
-	wording.Default = settings.Parse(c, "SMS_TEMPLATE", s.SMSTemplate, sms.ParseTemplate)
-	if s.SMSTemplateEn != "" {
-		wording.English = settings.Parse(c, "SMS_TEMPLATE_EN", s.SMSTemplateEn, sms.ParseTemplate)
-	}
+	wording.ForAll = settings.Parse(c, "SMS_TEMPLATE", s.SMSTemplate, sms.ParseTemplate)
+	wording.English = settings.Parse(c, "SMS_TEMPLATE_EN", s.SMSTemplateEn, sms.ParseTemplate)
 	var err error
 	if wording.AutofillDomain, err = idna.Lookup.ToASCII(s.SMSAutofillDomain); err != nil {
 		c.That("SMS_AUTOFILL_DOMAIN", fmt.Errorf("got %q, want a host such as app.example.com, without a scheme or port",

@@ -26,7 +26,7 @@ type Check struct{ faults []string }
 func (c *Check) That(name string, err error) {
 	if err != nil {
 		flag := strings.ToLower(strings.ReplaceAll(name, "_", "-"))
-		c.faults = append(c.faults, fmt.Sprintf("  IDENTITY_%s (--%s): %v", name, flag, err))
+		c.faults = append(c.faults, fmt.Sprintf("  IDENTITY_%s (--%s): %s", name, flag, strings.ReplaceAll(err.Error(), "\n", "\n    ")))
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/fault"
-	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 
@@ -34,11 +33,29 @@ var (
 	ErrExposedPassword   = fmt.Errorf("%w: a disowned device knows the password", fault.Validation)
 )
 
-// SetCredential sets the bearer's PIN or password.
-func (s Factors) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text) error {
+// ErrOutdatedForm means that a way in has changed since a form was shown. So the form may not do what it said, or may undo a later one.
+var ErrOutdatedForm = fmt.Errorf("%w: the account has changed since the form was shown", fault.ConcurrencyConflict)
+
+// Form is the page's form that a change comes from. It is zero for a request to the API.
+type Form struct {
+	Retry commands.Retry
+	// Epoch, if set, is the account's when the form was shown.
+	Epoch *int
+}
+
+func (f Form) check(u *user.User) error {
+	if f.Epoch != nil && *f.Epoch != u.Epoch() {
+		return ErrOutdatedForm
+	}
+	return nil
+}
+
+// SetCredential sets the bearer's PIN or password. A retry has the same salt, and is known by it.
+func (s Factors) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text, form Form) error {
+	salt := secret.Salt(form.Retry.ID("salt", text.Reveal()))
 	// Checked before hashing too, so that a revoked token cannot keep the hasher busy.
 	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
-	if err != nil {
+	if err != nil || u.CredentialOf(bearer.Session, method, now).HasSalt(salt) {
 		return err
 	}
 	switch number := u.Profile().Phone; {
@@ -60,11 +77,16 @@ func (s Factors) SetCredential(ctx context.Context, bearer token.Bearer, method 
 			return ErrExposedPassword
 		}
 	}
-	hash, err := s.Hasher.Hash(ctx, text)
+	hash, err := s.Hasher.Hash(ctx, text, salt)
 	if err != nil {
 		return err
 	}
 	_, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		if u.CredentialOf(bearer.Session, method, now) == hash {
+			return nil, nil
+		} else if err := form.check(u); err != nil {
+			return nil, err
+		}
 		return u.SetCredential(bearer.Caller(), method, hash, now)
 	})
 	return err
@@ -99,26 +121,44 @@ type StrongSignIn struct {
 }
 
 // ConfirmTOTP turns strong sign-in on.
-func (s Factors) ConfirmTOTP(ctx context.Context, bearer token.Bearer, code secret.Text, keep []id.Passkey) (StrongSignIn, error) {
-	return s.setStrong(ctx, bearer, func(u *user.User, digests events.RecoveryCodes, now time.Time) ([]events.Event, error) {
-		return u.ConfirmTOTP(bearer.Caller(), onetime.Guess(code), keep, digests, now)
+func (s Factors) ConfirmTOTP(
+	ctx context.Context, bearer token.Bearer, app user.NewApp, keep user.Factors, form Form,
+) (StrongSignIn, error) {
+	return s.setStrong(ctx, bearer, form, func(u *user.User, digests events.RecoveryCodes, now time.Time) ([]events.Event, error) {
+		return u.ConfirmTOTP(bearer.Caller(), app, keep, digests, now)
 	})
 }
 
 // SetStrongSignIn returns what counts only if it is turned on.
-func (s Factors) SetStrongSignIn(ctx context.Context, bearer token.Bearer, enabled bool, keep user.Factors) (StrongSignIn, error) {
-	return s.setStrong(ctx, bearer, func(u *user.User, digests events.RecoveryCodes, now time.Time) ([]events.Event, error) {
+func (s Factors) SetStrongSignIn(
+	ctx context.Context, bearer token.Bearer, enabled bool, keep user.Factors, form Form,
+) (StrongSignIn, error) {
+	return s.setStrong(ctx, bearer, form, func(u *user.User, digests events.RecoveryCodes, now time.Time) ([]events.Event, error) {
 		return u.SetStrongSignIn(bearer.Caller(), enabled, keep, digests, now)
 	})
 }
 
+// RecoveryCodesOf returns those that a request has given, as long as they are the account's.
+func RecoveryCodesOf(u *user.User, request commands.Retry) []secret.Text {
+	if codes, digests := onetime.RecoveryCodes(request.Seed()); u.HasRecoveryCodes(digests) {
+		return codes
+	}
+	return nil
+}
+
+// setStrong gives a retry the same recovery codes, and knows it by them.
 func (s Factors) setStrong(
-	ctx context.Context, bearer token.Bearer, rule func(*user.User, events.RecoveryCodes, time.Time) ([]events.Event, error),
+	ctx context.Context, bearer token.Bearer, form Form,
+	rule func(*user.User, events.RecoveryCodes, time.Time) ([]events.Event, error),
 ) (StrongSignIn, error) {
 	var before *user.User
-	codes, digests := onetime.NewRecoveryCodes()
+	codes, digests := onetime.RecoveryCodes(form.Retry.Seed())
 	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		before = u
+		if before = u; u.HasRecoveryCodes(digests) {
+			return nil, u.Authorize(bearer.Session, now)
+		} else if err := form.check(u); err != nil {
+			return nil, err
+		}
 		return rule(u, digests, now)
 	})
 	if err != nil {

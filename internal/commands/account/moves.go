@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/text/language"
-
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
@@ -16,6 +14,7 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 // Moves takes a user to a new number.
@@ -31,7 +30,9 @@ type Moves struct {
 var ErrSameNumber = fmt.Errorf("%w: it is the account's number already", fault.Validation)
 
 // Request sends a code to the bearer's new number. Only who receives it learns whether the number is taken.
-func (s Moves) Request(ctx context.Context, bearer token.Bearer, to phone.Number, in language.Tag) (commands.CodeTicket, error) {
+func (s Moves) Request(
+	ctx context.Context, bearer token.Bearer, to phone.Number, in words.Language, retry commands.Retry,
+) (commands.CodeTicket, error) {
 	if _, isTest := s.Codes.Courier.TestNumbers.CodeOf(to); !isTest && !to.MayTakeSMS() {
 		return commands.CodeTicket{}, commands.ErrTakesNoSMS
 	}
@@ -42,7 +43,7 @@ func (s Moves) Request(ctx context.Context, bearer token.Bearer, to phone.Number
 	if err != nil {
 		return commands.CodeTicket{}, err
 	}
-	code, digits, err := s.Codes.New(to)
+	code, digits, err := s.Codes.New(to, retry)
 	if err != nil {
 		return commands.CodeTicket{}, err
 	}

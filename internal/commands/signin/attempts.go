@@ -119,6 +119,10 @@ type Visitor struct {
 	DeviceTokens []secret.Text
 	// Retry, if set, is a secret that is the same only when one browser sends one proof again.
 	Retry secret.Text
+	// Form knows a request for a code that is sent again.
+	Form commands.Retry
+	// AppName is the display name of the app that they are signing in to, if it has one.
+	AppName string
 }
 
 // A device token is random, and the account keeps only its digest. So not even the service's keys can forge one.

@@ -90,7 +90,7 @@ func (s Proofs) rehash(ctx context.Context, u *user.User, proof commands.Proof) 
 	if imported == "" || !imported.NeedsReplacing(proof.Text) {
 		return
 	}
-	if own, err := s.Hasher.Hash(ctx, proof.Text); err == nil { // the next sign-in tries again
+	if own, err := s.Hasher.Hash(ctx, proof.Text, secret.NewSalt()); err == nil { // the next sign-in tries again
 		_, _ = s.Journal.Update(ctx, commands.Anonymously(u.Profile().ID), func(u *user.User, _ time.Time) ([]events.Event, error) {
 			return u.Rehash(proof.Method, imported, own), nil
 		})

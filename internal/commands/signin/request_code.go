@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/text/language"
-
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
@@ -15,6 +13,7 @@ import (
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 // CodeRequests answers those who ask for a code to sign in.
@@ -28,7 +27,7 @@ type CodeRequests struct {
 
 // RequestSignIn sends a code to a number, and registers the number if it is new.
 // Blocked, uninvited and former numbers get the same answer, and no code.
-func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.Tag) (commands.CodeTicket, error) {
+func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in words.Language) (commands.CodeTicket, error) {
 	v = v.arrive()
 	number, from := v.Attempt.Phone, v.Attempt.Device
 	attempt := refusal{method: events.SMS, askedForCode: true, device: from}
@@ -39,7 +38,7 @@ func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.
 	if err != nil {
 		return commands.CodeTicket{}, err
 	}
-	code, digits, err := s.Codes.New(number)
+	code, digits, err := s.Codes.New(number, v.Form)
 	if err != nil {
 		return commands.CodeTicket{}, err
 	}
@@ -58,7 +57,7 @@ func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.
 	switch former := errors.Is(err, user.ErrFormerNumber); {
 	case former || errors.Is(err, fault.UserNotFound):
 		_ = s.Refusals.refuse(ctx, attempt, outcome, fault.UserNotFound) // the caller is not told
-		if outcome, err = s.Journal.UpdateUninvited(number, decide); err == nil && former {
+		if outcome, err = s.Journal.UpdateUninvited(number, decide); len(outcome.Events) > 0 && former {
 			s.Codes.Courier.SendToSupport(ctx, number, in)
 		}
 	case errors.Is(err, fault.PhoneTaken): // an account is moving to it
@@ -66,7 +65,7 @@ func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in language.
 	case err != nil && !attempt.user.IsZero():
 		err = s.Refusals.refuse(ctx, attempt, outcome, err)
 	case err == nil && !outcome.User.IsBarred():
-		return s.Codes.Send(ctx, outcome, code, sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: in})
+		return s.Codes.Send(ctx, outcome, code, sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: in, App: v.AppName})
 	}
 	if err != nil {
 		refund()

@@ -17,7 +17,11 @@ import (
 const secondFactorPurpose = "second-factor"
 
 // SecondFactorDue is the refusal of a right first factor.
-type SecondFactorDue struct{ Token secret.Text }
+type SecondFactorDue struct {
+	Token secret.Text
+	// Methods are those with which the account can go on.
+	Methods []events.Method
+}
 
 func (SecondFactorDue) Error() string { return string(fault.SecondFactorRequired) }
 
@@ -47,7 +51,7 @@ func (s Attempts) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
 		h.DeviceTokens = append(h.DeviceTokens, shown.Reveal())
 	}
 	sealed, err := seal.Wrap(s.Proofs.Keys.Tickets(), secondFactorPurpose, h)
-	return cmp.Or[error](err, SecondFactorDue{secret.Text(base64.RawURLEncoding.EncodeToString(sealed))})
+	return cmp.Or[error](err, SecondFactorDue{secret.Text(base64.RawURLEncoding.EncodeToString(sealed)), outcome.User.StrongMethods()})
 }
 
 // ConfirmSecondFactor finishes a strong sign-in, with an authenticator app's code or a recovery code.

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/text/language"
-
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
@@ -14,11 +12,12 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 // VerifyPassword signs in by password or, under 2FA, sends a code and returns its ticket instead.
 func (s Attempts) VerifyPassword(
-	ctx context.Context, in SignIn, smsIn language.Tag,
+	ctx context.Context, in SignIn, smsIn words.Language,
 ) (_ Grant, secondFactor *commands.CodeTicket, err error) {
 	defer func() {
 		if secondFactor != nil {
@@ -39,7 +38,7 @@ func (s Attempts) VerifyPassword(
 	if err != nil {
 		return Grant{}, nil, s.Refusals.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
 	}
-	code, digits, err := s.Codes.New(in.Attempt.Phone)
+	code, digits, err := s.Codes.New(in.Attempt.Phone, in.Form)
 	if err != nil {
 		return Grant{}, nil, err
 	}
@@ -54,12 +53,17 @@ func (s Attempts) VerifyPassword(
 		return grant, nil, err
 	}
 
+	if len(outcome.Events) == 0 { // the form was sent again
+		return Grant{}, new(s.Codes.Ticket(code, outcome)), nil
+	}
+
 	// Only now is it known that an SMS is due.
 	asker := func() (user.Asker, error) { return outcome.User.AskerOf(code.RequestID), nil }
 	if _, err := s.Codes.Courier.Admit(ctx, in.Attempt.Phone, in.Attempt.Device, asker); err != nil {
 		return Grant{}, nil, errors.Join(err, s.Codes.Withdraw(ctx, userID, code))
 	}
-	ticket, err := s.Codes.Send(ctx, outcome, code, sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: smsIn})
+	message := sms.Message{To: outcome.User.Profile().Phone, Code: digits, Language: smsIn, App: in.AppName}
+	ticket, err := s.Codes.Send(ctx, outcome, code, message)
 	if err != nil {
 		return Grant{}, nil, err
 	}

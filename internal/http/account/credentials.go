@@ -5,6 +5,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 )
@@ -21,7 +22,7 @@ func (a *API) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Be
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return web.NoContent(w, a.Factors.SetCredential(r.Context(), bearer, events.PinCode, pin))
+	return web.NoContent(w, a.Factors.SetCredential(r.Context(), bearer, events.PinCode, pin, account.Form{}))
 }
 
 func (a *API) setPassword(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -36,7 +37,7 @@ func (a *API) setPassword(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return web.NoContent(w, a.Factors.SetCredential(r.Context(), bearer, events.Password, password))
+	return web.NoContent(w, a.Factors.SetCredential(r.Context(), bearer, events.Password, password, account.Form{}))
 }
 
 func (a *API) setTwoFactor(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

@@ -21,11 +21,11 @@ func (a *API) requestMove(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	ticket, err := a.Moves.Request(r.Context(), bearer, number, web.Language(r))
+	ticket, err := a.Moves.Request(r.Context(), bearer, number, a.Language(r), "")
 	if err != nil {
 		return err
 	}
-	return web.OK(w, web.Ticket(ticket))
+	return web.OK(w, web.TicketOf(ticket))
 }
 
 func (a *API) confirmMove(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

@@ -8,9 +8,10 @@ import (
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
-var phoneIsFixed = web.Say("Номер меняется через /me/phone/request", "The phone number is changed through /me/phone/request")
+var phoneIsFixed = words.Key("field.phone_is_fixed")
 
 func (a *API) getProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
 	u, now, err := a.Profiles.Account(r.Context(), bearer)

@@ -3,6 +3,7 @@ package account
 import (
 	"net/http"
 
+	"pin.internal/identity/internal/auth/onetime"
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
@@ -34,7 +35,8 @@ func (a *API) confirmTOTP(w http.ResponseWriter, r *http.Request, bearer token.B
 	if form.Code == "" {
 		return web.Findings{"code": web.Required}
 	}
-	on, err := a.Factors.ConfirmTOTP(r.Context(), bearer, web.NormaliseDigits(form.Code), web.MapAll(form.KeepPasskeys, passkey.IDOf))
+	app, keep := user.NewApp{Code: onetime.Guess(web.NormaliseDigits(form.Code))}, web.MapAll(form.KeepPasskeys, passkey.IDOf)
+	on, err := a.Factors.ConfirmTOTP(r.Context(), bearer, app, user.Factors{Passkeys: keep}, account.Form{})
 	if err != nil {
 		return err
 	}
@@ -54,7 +56,7 @@ func (a *API) setStrongSignIn(w http.ResponseWriter, r *http.Request, bearer tok
 		return web.Findings{"enabled": web.Required}
 	}
 	keep := user.Factors{Passkeys: web.MapAll(form.KeepPasskeys, passkey.IDOf), TOTP: form.KeepTOTP}
-	on, err := a.Factors.SetStrongSignIn(r.Context(), bearer, *form.Enabled, keep)
+	on, err := a.Factors.SetStrongSignIn(r.Context(), bearer, *form.Enabled, keep, account.Form{})
 	if err != nil || !*form.Enabled {
 		return web.NoContent(w, err)
 	}

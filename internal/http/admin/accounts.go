@@ -15,15 +15,16 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/transfer/portable"
+	"pin.internal/identity/internal/words"
 )
 
 var (
-	emptyValue = web.Say("Значение пусто: укажите его или опустите параметр", "The value is empty: give one, or leave it out")
-	notClaims  = web.Say("Ожидается JSON-объект не больше %d байт", "Must be a JSON object of at most %d bytes")
-	inFuture   = web.Say("Должно быть в прошлом", "Must be in the past")
+	emptyValue = words.Key("staff.empty_value")
+	notClaims  = words.Key("staff.not_claims")
+	inFuture   = words.Key("staff.in_future")
 
 	errHoldTooLate = web.Explained{Code: fault.UserNotFound,
-		Detail: web.Say("Пользователь не найден или уже стёрт", "User not found, or erased already")}
+		Detail: words.Key("staff.hold_too_late")}
 )
 
 type accountCommand func(context.Context, admin.Change) (admin.Changed, error)
@@ -116,7 +117,7 @@ func (a *API) setClaims(w http.ResponseWriter, r *http.Request, by commands.Admi
 	change := readChange(f, r, by, form.Reason)
 	change.User = pathUser(f, r)
 	claims, err := portable.ParseClaims(form.Claims)
-	f.Check(err == nil, "claims", notClaims.With(portable.MaxClaims))
+	f.Check(err == nil, "claims", notClaims.WithNumber("limit", portable.MaxClaims))
 	if err := f.Err(); err != nil {
 		return err
 	}

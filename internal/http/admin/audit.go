@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/words"
 )
 
 // accessOf begins the audit of a read. Call it only once the request's parameters are found valid.
@@ -28,7 +29,7 @@ func accessOf(r *http.Request, operation events.Operation, userID id.User) event
 
 const reasonHeader = "X-Admin-Reason"
 
-var notEncoded = web.Say("Ожидается текст в UTF-8 с процентным кодированием", "Must be percent-encoded UTF-8")
+var notEncoded = words.Key("staff.not_encoded")
 
 // downloadOf begins the audit of a download. Its reason is in a header, which proxies do not log.
 func downloadOf(f web.Findings, r *http.Request, by commands.Admin, operation events.Operation, userID id.User) events.AdminAccessed {

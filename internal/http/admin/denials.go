@@ -16,14 +16,14 @@ import (
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/words"
 )
 
 const longestDenial = 366 * 24 * time.Hour
 
 var (
-	notOneSource = web.Say("Укажите ровно одно из ipAddress и deviceId", "Give exactly one of ipAddress and deviceId")
-	notANetwork  = web.Say("Ожидается IP-адрес или сеть не больше /8, в IPv6 не больше /48",
-		"Must be an IP address, or a network no larger than /8, or /48 in IPv6")
+	notOneSource = words.Key("staff.not_one_source")
+	notANetwork  = words.Key("staff.not_a_network")
 )
 
 func readSource(f web.Findings, form wire.Source) (source defence.Source) {

@@ -8,6 +8,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/words"
 )
 
 const (
@@ -16,8 +17,8 @@ const (
 )
 
 var (
-	notATime     = web.Say("Ожидается время в RFC 3339", "Must be an RFC 3339 time, such as 2026-03-03T14:00:00Z")
-	tooManySteps = web.Say("Нужны from и to, между которыми от 1 до %d шагов", "Needs from and to, between 1 and %d steps apart")
+	notATime     = words.Key("staff.not_a_time")
+	tooManySteps = words.Key("staff.too_many_steps")
 )
 
 func readTime(f web.Findings, field, value string) time.Time {
@@ -29,7 +30,7 @@ func readTime(f web.Findings, field, value string) time.Time {
 
 func readPeriod(f web.Findings, p map[string]string) (from, to time.Time) {
 	from, to = readTime(f, "from", p["from"]), readTime(f, "to", p["to"])
-	f.Check(to.IsZero() || to.After(from), "to", web.Say("Должно быть позже from", "Must be later than from"))
+	f.Check(to.IsZero() || to.After(from), "to", words.Key("staff.not_after_from"))
 	return from, to
 }
 
@@ -51,6 +52,6 @@ func readFilter(f web.Findings, p map[string]string) projections.Filter {
 func readSteps(f web.Findings, p map[string]string) (_ projections.Filter, step time.Duration) {
 	filter, step := readFilter(f, p), f.Seconds("step", p["step"], time.Second, longestStep, time.Hour)
 	span := filter.To.Sub(filter.From)
-	f.Check(!filter.From.IsZero() && span > 0 && step > 0 && span/step <= maxSteps, "step", tooManySteps.With(maxSteps))
+	f.Check(!filter.From.IsZero() && span > 0 && step > 0 && span/step <= maxSteps, "step", tooManySteps.WithNumber("limit", maxSteps))
 	return filter, step
 }

@@ -12,11 +12,12 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/words"
 )
 
 var (
 	idPrefix    = regexp.MustCompile(`^[0-9A-Fa-f]{8,32}$`)
-	notAnIDPart = web.Say("Ожидается от 8 до 32 первых знаков идентификатора", "Must be the first 8 to 32 digits of an id")
+	notAnIDPart = words.Key("staff.not_an_id_part")
 )
 
 // findIDs completes an id that a table showed cut short.

@@ -12,11 +12,12 @@ import (
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 var (
-	notOneTerm   = web.Say("Укажите ровно одно из ipAddress, deviceId и email", "Give exactly one of ipAddress, deviceId and email")
-	notAnAddress = web.Say("Ожидается IP-адрес, его сеть /24, /64 или /48", "Must be an IP address, or its /24, /64 or /48")
+	notOneTerm   = words.Key("staff.not_one_term")
+	notAnAddress = words.Key("staff.not_an_address")
 )
 
 // searchLedger takes its term in the body, to keep it out of proxies' logs.

@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/transfer/portable"
+	"pin.internal/identity/internal/words"
 )
 
 func (a *API) importUsers(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
@@ -27,7 +28,8 @@ func (a *API) importUsers(w http.ResponseWriter, r *http.Request, by commands.Ad
 	batch.Source, batch.Users = web.OneOf(f, "source", string(batch.Source), events.Sources), make([]portable.User, len(form.Users))
 	f.Check(form.Source != "", "source", web.Required)
 	for i, raw := range form.Users { // a misspelt field would import someone without their second factor
-		f.Check(jsonv2.Unmarshal(raw, &batch.Users[i], jsonv2.RejectUnknownMembers(true)) == nil, "users", notAUser.With(i+1))
+		f.Check(jsonv2.Unmarshal(raw, &batch.Users[i], jsonv2.RejectUnknownMembers(true)) == nil, "users",
+			notAUser.WithNumber("index", i+1))
 	}
 	if err := f.Err(); err != nil {
 		return err
@@ -39,8 +41,7 @@ func (a *API) importUsers(w http.ResponseWriter, r *http.Request, by commands.Ad
 	return web.OK(w, portable.Results{Items: results, DefaultCountry: a.Country})
 }
 
-var notAUser = web.Say("В записи %d есть неизвестное поле или значение неверного вида",
-	"User %d has an unknown field, or a value of the wrong form")
+var notAUser = words.Key("staff.not_a_user")
 
 func (a *API) exportUsers(withSecrets bool) handler {
 	return func(w http.ResponseWriter, r *http.Request, by commands.Admin) error {

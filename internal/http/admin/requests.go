@@ -14,16 +14,15 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/words"
 )
 
 const maxAccounts = 500
 
 var (
-	notSoMany = web.Say("Нужно от 1 до %d разных аккаунтов", "Needs 1 to %d different accounts")
-	onlyFor   = web.Say("Нужно для действия %s, и только для него", "The action %s needs it, and no other takes it")
-	notSteps  = web.Say("Объединить можно только действия %v, по одному разу, и undo не с reset",
-		"Only the actions %v can be joined, each once, and not undo with reset")
-	noAccounts = web.Say("У запрета нет аккаунтов", "A denial takes none")
+	notSoMany  = words.Key("staff.not_so_many")
+	notSteps   = words.WithList(words.Key("staff.not_steps"), "actions", wire.Steps)
+	noAccounts = words.Key("staff.no_accounts")
 )
 
 func (a *API) readWish(f web.Findings, r *http.Request) (w requests.Wish, _ error) {
@@ -43,12 +42,12 @@ func (a *API) readWish(f web.Findings, r *http.Request) (w requests.Wish, _ erro
 	f.Check(w.Action != "", "action", web.Required)
 	for _, name := range form.Also {
 		step := web.OneOf(f, "also", name, wire.Steps)
-		f.Check(step != "" && !w.Has(step) && slices.Contains(wire.Steps, w.Action), "also", notSteps.With(wire.Steps))
+		f.Check(step != "" && !w.Has(step) && slices.Contains(wire.Steps, w.Action), "also", notSteps)
 		w.Also = append(w.Also, step)
 	}
-	f.Check(!w.Has(wire.Undo) || !w.Has(wire.Reset), "also", notSteps.With(wire.Steps))
-	f.Check(w.Has(wire.Move) == (form.PhoneNumber != ""), "phoneNumber", onlyFor.With(wire.Move))
-	if f.Check(w.Has(wire.Deny) == (form.Denial != nil), "denial", onlyFor.With(wire.Deny)); form.Denial != nil {
+	f.Check(!w.Has(wire.Undo) || !w.Has(wire.Reset), "also", notSteps)
+	f.Check(w.Has(wire.Move) == (form.PhoneNumber != ""), "phoneNumber", onlyFor(wire.Move))
+	if f.Check(w.Has(wire.Deny) == (form.Denial != nil), "denial", onlyFor(wire.Deny)); form.Denial != nil {
 		source, _ := readBan(f, *form.Denial)
 		w.Denial = wire.Ban{Source: wire.SourceOf(source.Kind(), source.String()), Seconds: form.Denial.Seconds}
 		f.Check(len(w.Accounts) == 0, "accounts", noAccounts)
@@ -61,11 +60,11 @@ func (a *API) readWish(f web.Findings, r *http.Request) (w requests.Wish, _ erro
 	for _, t := range w.Accounts {
 		named[t.UserID] = true
 		f.Check(!t.UserID.IsZero(), "userId", web.Required)
-		f.Check(w.Has(wire.Undo) != t.UndoSince.IsZero(), "undoSince", onlyFor.With(wire.Undo))
+		f.Check(w.Has(wire.Undo) != t.UndoSince.IsZero(), "undoSince", onlyFor(wire.Undo))
 		f.Check(!t.UndoSince.After(a.Now()), "undoSince", inFuture)
-		f.Check(w.Has(wire.EndProbation) != t.SessionID.IsZero(), "sessionId", onlyFor.With(wire.EndProbation))
+		f.Check(w.Has(wire.EndProbation) != t.SessionID.IsZero(), "sessionId", onlyFor(wire.EndProbation))
 	}
-	f.Check(len(named) > 0 && len(named) <= most && len(named) == len(w.Accounts), "accounts", notSoMany.With(most))
+	f.Check(len(named) > 0 && len(named) <= most && len(named) == len(w.Accounts), "accounts", notSoMany.WithNumber("limit", most))
 	return w, nil
 }
 
@@ -169,4 +168,8 @@ func writeRequest(w http.ResponseWriter, r *http.Request, f web.Findings, do fun
 		return err
 	}
 	return web.OK(w, request)
+}
+
+func onlyFor(action wire.Action) words.Text {
+	return words.Key("staff.only_for").With("action", string(action))
 }

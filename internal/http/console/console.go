@@ -14,6 +14,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/ledger/report"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/words"
 )
 
 // assets has console.js, which is built from sdk/typescript/console.
@@ -24,10 +25,7 @@ var assets embed.FS
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; " +
 	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
-var errOff = web.Explained{Code: fault.NotFound, Detail: web.Say(
-	"Консоль выключена. Задайте IDENTITY_STAFF_ISSUER или получите ссылку командой identity console",
-	"The console is off. Set IDENTITY_STAFF_ISSUER, or run identity console for a link",
-)}
+var errOff = web.Explained{Code: fault.NotFound, Detail: words.Key("staff.console_off")}
 
 // API is what the console's routes call.
 type API struct {

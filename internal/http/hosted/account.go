@@ -11,11 +11,13 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 const (
-	dataPath  = "/account/data"
-	closePath = "/account/close"
+	dataPath   = "/account/data"
+	closePath  = "/account/close"
+	endAllPath = "/account/devices/end-all"
 )
 
 // device is a phone's or a browser's session, with those of its apps.
@@ -72,7 +74,8 @@ type arrival struct {
 }
 
 func (v *visit) arrivalOf(a user.Arrival) arrival {
-	return arrival{Name: v.nameOf(a.Platform, a.From), Place: v.placeOf(a.From), How: notices.SignIn(a.Method, v.Lang), At: a.At}
+	how := notices.MadeWith(words.Key("activity.signed_in"), a.Method, v.Lang)
+	return arrival{Name: v.nameOf(a.Platform, a.From), Place: v.placeOf(a.From), How: how, At: a.At}
 }
 
 // NewDevices returns those that wait for this browser's word.
@@ -96,14 +99,15 @@ func endDevice(v *visit) error {
 	if err != nil {
 		return err
 	} else if v.typed("intruder") == "" {
-		return v.stay(v.Devices.End(v.r.Context(), v.bearer(), target), web.Say("Устройство отключено.", "That device is signed out."))
+		return v.stay(v.Devices.End(v.r.Context(), v.bearer(), target), words.Key("account.device_ended"))
 	}
 	did, err := v.Devices.Disown(v.r.Context(), v.bearer(), target)
 	if err != nil {
 		return err
 	}
-	keep(v, flashCookie, flash{Notice: strings.Join(v.report(did), " ")}, flashLife)
-	return v.goTo("/account/secure")
+	v.tell(report(did)...)
+	v.clearCookie(secureCookie) // what she did before, the device may have seen
+	return v.goTo(securePath)
 }
 
 func trustDevice(v *visit) error {
@@ -111,22 +115,22 @@ func trustDevice(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.stay(v.Devices.Trust(v.r.Context(), v.bearer(), target), web.Say("Устройству теперь доверяют.", "That device is now trusted."))
+	return v.stay(v.Devices.Trust(v.r.Context(), v.bearer(), target), words.Key("account.device_trusted"))
 }
 
 func endAllDevices(v *visit) error {
 	if err := v.Sessions.SignOut(v.r.Context(), v.bearer(), nil, true); err != nil {
 		return err
 	}
-	return v.leave(web.Say("Вы вышли на всех устройствах.", "You are signed out on every device."))
+	return v.leave(words.Key("sign_out.done_everywhere"))
 }
 
 func closeAccount(v *visit) error {
 	if v.typed("sure") == "" {
-		return web.Findings{"sure": web.Say("Отметьте, что понимаете последствия", "Tick the box to say that you understand")}
+		return web.Findings{"sure": words.Key("close.not_ticked")}
 	}
 	if err := v.Profiles.CloseAccount(v.r.Context(), v.bearer()); err != nil {
 		return err
 	}
-	return v.leave(web.Say("Аккаунт закрыт.", "Your account is closed."))
+	return v.leave(words.Key("close.done"))
 }

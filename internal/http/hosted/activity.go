@@ -2,82 +2,108 @@ package hosted
 
 import (
 	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 const (
+	activityPath  = "/account/activity"
 	activityReach = 30 * 24 * time.Hour
 	activityLines = 50
 )
 
-type activity struct {
-	What          string
-	At            time.Time
-	Device, Place string
-	ByStaff       bool
-	// Session is the one that a sign-in started, unless it is this device's.
-	Session id.Session
+type activityLine struct {
+	ledger.Happening
+	Title string
+	// On is the device that it is about, and By another that has brought it about.
+	On, By string
+	// Disowns is the session that a sign-in started, unless it is this device's.
+	Disowns      id.Session
+	IsThisDevice bool
 }
 
-// showActivity shows a device on probation nothing, since it gets no export either.
 func showActivity(v *visit) error {
-	if v.Me().Probation != nil {
-		return show(v, "activity", []activity{})
-	}
-	recent, err := v.Ledger.OwnRecent(v.r.Context(), v.userID(), v.Now().Add(-activityReach), activityLines,
-		func(e events.Event) bool { return v.describe(e) != "" })
+	all, err := v.Ledger.OwnActivity(v.r.Context(), v.person, v.Now().Add(-activityReach), v.Now())
 	if err != nil {
 		return err
 	}
-	return show(v, "activity", web.MapAll(recent, func(h ledger.Happening) activity {
-		line, platform := activity{What: v.describe(h.Event), At: h.OccurredAt, ByStaff: h.ByStaff}, events.Web
-		if e, ok := h.Event.(*events.UserSignedIn); ok {
-			if platform = e.Platform; !v.held.Session.IsOn(user.Session{ID: e.SessionID, KnownDevice: e.KnownDevice}) {
-				line.Session = e.SessionID
-			}
-		}
-		if h.Origin != (events.Device{}) {
-			line.Device, line.Place = v.nameOf(platform, h.Origin), v.placeOf(h.Origin)
-		}
-		return line
-	}))
+	var page struct {
+		Lines        []activityLine
+		Newer, Older string
+	}
+	pages := slices.Collect(slices.Chunk(all, activityLines))
+	number, _ := strconv.Atoi(v.r.URL.Query().Get("page")) // anything else is the first
+	number = max(1, min(number, len(pages)))
+	if number > 1 {
+		page.Newer = v.linkWith(activityPath, url.Values{"page": {strconv.Itoa(number - 1)}})
+	}
+	if number < len(pages) {
+		page.Older = v.linkWith(activityPath, url.Values{"page": {strconv.Itoa(number + 1)}})
+	}
+	for _, h := range all[(number-1)*activityLines : min(len(all), number*activityLines)] {
+		page.Lines = append(page.Lines, v.lineOf(h))
+	}
+	return show(v, "activity", page)
 }
 
-// describe says nothing of what is routine, or is the staff's own record.
-func (v *visit) describe(event events.Event) string {
-	say := func(ru, en string) string { return web.Say(ru, en).In(v.Lang) }
-	switch e := event.(type) {
-	case *events.UserSignedIn:
-		if e.Via.IsZero() {
-			return notices.SignIn(cmp.Or(e.Strong.Method, e.Method), v.Lang)
-		}
-	case *events.SignInFailed:
-		return say("Неверный код, пин-код или пароль", "A wrong code, PIN or password was tried")
-	case *events.UserLockedOut:
-		return say("Вход временно закрыт", "Sign-in was locked for a while")
-	case *events.SessionRevoked:
-		if e.Reason == events.TokenReuse {
-			return say("Сессия завершена: её, похоже, скопировали", "A session was ended, as it seemed to have been copied")
-		} else if e.Reason != events.SessionLimit && (e.App == "" || e.App == events.HostedPages) {
-			return say("Устройство отключено", "A device was signed out")
-		}
-	case *events.DeviceDisowned:
-		return say("Устройство названо чужим", "A device was reported as not yours")
-	case *events.ProbationEnded:
-		if e.Vouched {
-			return say("Новое устройство одобрено", "A new device was approved")
-		}
-	default:
-		if change := user.ChangeIn(event); change != "" {
-			return notices.Change(change, v.Lang)
-		}
+func (v *visit) lineOf(h ledger.Happening) activityLine {
+	line := activityLine{Happening: h, Title: v.describe(h), On: v.nameAndPlace(h.On), By: v.nameAndPlace(h.By)}
+	line.IsThisDevice = !h.On.Session.IsZero() && v.held.Session.IsOn(user.Session{ID: h.On.Session, KnownDevice: h.On.Known})
+	if h.What == ledger.SignedIn && !line.IsThisDevice {
+		line.Disowns = h.On.Session
 	}
-	return ""
+	return line
+}
+
+func (v *visit) nameAndPlace(d ledger.SeenDevice) string {
+	if d.Device == (events.Device{}) {
+		return ""
+	}
+	return v.nameOf(d.Platform, d.Device) + " · " + v.placeOf(d.Device)
+}
+
+var (
+	activities = map[ledger.Activity]words.Text{
+		ledger.SignedIn:       words.Key("activity.signed_in"),
+		ledger.TriedWrongly:   words.Key("activity.wrong_proof"),
+		ledger.LockedOut:      words.Key("activity.locked_out"),
+		ledger.SignedOut:      words.Key("activity.signed_out"),
+		ledger.WasSignedOut:   words.Key("activity.was_signed_out"),
+		ledger.WasCopied:      words.Key("activity.was_copied"),
+		ledger.WasDisowned:    words.Key("activity.was_disowned"),
+		ledger.TrustedByProof: words.Key("activity.trusted_by_proof"),
+		ledger.TrustedByWord:  words.Key("activity.trusted_by_word"),
+		ledger.TrustedByTime:  words.Key("activity.trusted_by_time"),
+		ledger.Changed:        words.Key("change.unnamed"),
+	}
+	//nolint:exhaustive // a passkey cannot be guessed at
+	wrongTries = map[events.Method]words.Text{
+		events.SMS:          words.Key("activity.wrong_sms"),
+		events.PinCode:      words.Key("activity.wrong_pin"),
+		events.Password:     words.Key("activity.wrong_password"),
+		events.TOTP:         words.Key("activity.wrong_authenticator"),
+		events.RecoveryCode: words.Key("activity.wrong_recovery_code"),
+	}
+)
+
+func (v *visit) describe(h ledger.Happening) string {
+	text := activities[h.What]
+	switch {
+	case h.What == ledger.Changed:
+		return notices.Change(h.Change, v.Lang)
+	case h.What == ledger.TriedWrongly:
+		return v.Lang.Say(cmp.Or(wrongTries[h.Method], text))
+	case h.Method != "":
+		return notices.MadeWith(text, h.Method, v.Lang)
+	}
+	return v.Lang.Say(text.With("device", v.nameOf(h.On.Platform, h.On.Device)))
 }

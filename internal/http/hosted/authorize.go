@@ -71,7 +71,7 @@ func authorize(v *visit) error {
 	asked.User = hint.User
 
 	silent := slices.Contains(prompts, oidc.PromptNone)
-	isOther := v.SignedIn() && (genuine && hint.User != v.userID() || asked.Phone != "" && !v.held.User.Has(asked.Phone))
+	isOther := v.SignedIn() && (genuine && hint.User != v.person || asked.Phone != "" && !v.held.User.Has(asked.Phone))
 	switch {
 	case silent && (isOther || q.Get("id_token_hint") != "" && !genuine):
 		return v.refuseApp("login_required", "The person whom the hint names is not signed in")
@@ -164,7 +164,7 @@ func (v *visit) returnToApp(silent bool) error {
 		return v.refuseApp("login_required", "The person must sign in, or give a newer or stronger proof")
 	case !v.SignedIn():
 		return v.goTo(signInPath)
-	case !asked.User.IsZero() && asked.User != v.userID():
+	case !asked.User.IsZero() && asked.User != v.person:
 		return v.refuseApp("login_required", "Someone else is signed in than id_token_hint names")
 	case !met:
 		return v.goTo(confirmPath)

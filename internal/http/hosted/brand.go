@@ -33,7 +33,6 @@ var (
 
 // Brand is how the operator's pages look. The zero Logo is a plain mark in the brand's colour.
 type Brand struct {
-	Name   string
 	Colour Colour
 	Logo   Logo
 }

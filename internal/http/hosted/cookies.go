@@ -3,20 +3,22 @@ package hosted
 import (
 	"encoding/base64"
 	"net/http"
+	"strings"
 	"time"
 
-	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/words"
 )
 
 const (
 	sessionCookie  = "pin_session"
 	deviceCookie   = "pin_known"
 	languageCookie = "pin_language"
-	stepCookie     = "pin_step"
+	stepCookie     = "pin_step_"
+	setUpCookie    = "pin_set_up"
+	secureCookie   = "pin_secure"
 	seedCookie     = "pin_seed"
 	flashCookie    = "pin_flash"
 
@@ -70,47 +72,23 @@ type kept[T any] struct {
 }
 
 func keep[T any](v *visit, cookie string, value T, life time.Duration) {
-	v.setCookie(cookie, sealed(v, cookie, kept[T]{v.userID(), v.Now().Add(life), value}), life)
+	v.setCookie(cookie, sealed(v, cookie, kept[T]{v.person, v.Now().Add(life), value}), life)
 }
 
 func recall[T any](v *visit, cookie string) (value T) {
-	if k, genuine := unsealed[kept[T]](v, cookie, v.cookie(cookie)); genuine && k.User == v.userID() && v.Now().Before(k.Until) {
+	if k, genuine := unsealed[kept[T]](v, cookie, v.cookie(cookie)); genuine && k.User == v.person && v.Now().Before(k.Until) {
 		return k.Value
 	}
 	return value
 }
 
-func (v *visit) userID() id.User {
-	if !v.SignedIn() {
-		return id.User{}
-	}
-	return v.held.User.Profile().ID
-}
-
-// step is how far a browser has come with something that takes several pages.
-type step struct {
-	Phone phone.Number `json:",omitzero"`
-	// Code is that of the last SMS, and ForMove says that it went to a new number.
-	Code    commands.CodeTicket `json:",omitzero"`
-	ForMove bool                `json:",omitzero"`
-	// Seed lets the service know a sign-in that this browser sends again.
-	Seed        string `json:",omitzero"`
-	FirstFactor string `json:",omitzero"`
-	// Authenticator is the otpauth URI of an app that is being set up.
-	Authenticator string `json:",omitzero"`
-}
-
-func (v *visit) step() step      { return recall[step](v, stepCookie) }
-func (v *visit) reach(next step) { keep(v, stepCookie, next, stepLife) }
-
 // flash is shown once, on the next page.
 type flash struct {
 	Notice, Refusal string `json:",omitzero"`
 	// Typed is what was refused, unless it is a secret.
-	Typed         string   `json:",omitzero"`
-	RecoveryCodes []string `json:",omitempty"`
+	Typed string `json:",omitzero"`
 }
 
-func (v *visit) tell(notice web.Text) {
-	keep(v, flashCookie, flash{Notice: notice.In(v.Lang)}, flashLife)
+func (v *visit) tell(sentences ...words.Text) {
+	keep(v, flashCookie, flash{Notice: strings.Join(web.MapAll(sentences, v.Lang.Say), " ")}, flashLife)
 }

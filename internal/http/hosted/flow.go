@@ -1,10 +1,13 @@
 package hosted
 
 import (
+	"net/url"
 	"reflect"
 	"slices"
 
-	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/words"
 )
 
 const (
@@ -23,6 +26,12 @@ type flow struct {
 	Welcome bool `json:",omitzero"`
 	// Farewell is the app's page to go to after signing out.
 	Farewell string `json:",omitzero"`
+	// Step names the number that this tab is about.
+	Step string `json:",omitzero"`
+	// Forgot is the PIN or the password, once she has said that she has forgotten it.
+	Forgot events.Method `json:",omitzero"`
+	// Codes is the form that has asked for recovery codes.
+	Codes commands.Retry `json:",omitzero"`
 }
 
 func (v *visit) readFlow() (valid bool) {
@@ -40,16 +49,22 @@ func (v *visit) linkIn(f flow, path string) string {
 	return v.PathPrefix + path + "?flow=" + sealed(v, "flow", f)
 }
 
+func (v *visit) linkWith(path string, query url.Values) string {
+	return withAnswer(v.Link(path), query, "")
+}
+
 // Link leads to another page of the same flow.
 func (v *visit) Link(path string) string { return v.linkIn(v.Flow, path) }
 
 // Detour leads to a page that comes back to this one.
-func (v *visit) Detour(path string) string {
+func (v *visit) Detour(path string) string { return v.linkIn(v.flowBackTo(v.form), path) }
+
+func (v *visit) flowBackTo(path string) flow {
 	f := v.Flow
-	if v.form != accountPath && !slices.Contains(f.Back, v.form) {
-		f.Back = append(slices.Clip(f.Back), v.form)
+	if path != accountPath && !slices.Contains(f.Back, path) {
+		f.Back = append(slices.Clip(f.Back), path)
 	}
-	return v.linkIn(f, path)
+	return f
 }
 
 // Onward leads to where the flow goes once this page is done with, or skipped.
@@ -76,10 +91,10 @@ func (v *visit) Cancel() string {
 	return v.PathPrefix + accountPath
 }
 
-// InOtherLanguage leads to this page.
-func (v *visit) InOtherLanguage() string {
+// InLanguage leads to this page.
+func (v *visit) InLanguage(in words.Language) string {
 	query := v.r.URL.Query()
-	query.Set("ui_locales", web.Say("en", "ru").In(v.Lang))
+	query.Set("ui_locales", in.Tag.String())
 	return v.PathPrefix + v.form + "?" + query.Encode()
 }
 
@@ -100,7 +115,7 @@ func (v *visit) goOn() error {
 }
 
 // done is goOn after a change. An app's pages come next after a sign-in, and so no notice is left for them.
-func (v *visit) done(err error, notice web.Text) error {
+func (v *visit) done(err error, notice words.Text) error {
 	if err != nil {
 		return err
 	}
@@ -108,4 +123,13 @@ func (v *visit) done(err error, notice web.Text) error {
 		v.tell(notice)
 	}
 	return v.goOn()
+}
+
+// stay is done for a page that shows what has changed.
+func (v *visit) stay(err error, notice words.Text) error {
+	if err != nil {
+		return err
+	}
+	v.tell(notice)
+	return v.goTo(v.form)
 }

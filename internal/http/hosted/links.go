@@ -14,6 +14,7 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 // The pages that the links in messages lead to. Each asks before it acts, since scanners open links. None reads or gives a session.
@@ -22,10 +23,7 @@ const (
 	confirmEmailPath = notices.ConfirmEmailPath + "/{code}"
 )
 
-var errSpentLink = web.Explained{Code: fault.NotFound, Detail: web.Say(
-	"Эта ссылка уже использована, устарела или повреждена. Проверьте свой аккаунт или обратитесь в поддержку",
-	"This link has been used, is too old or is broken. Check your account, or contact support",
-)}
+var errSpentLink = web.Explained{Code: fault.NotFound, Detail: words.Key("refusal.spent_link")}
 
 // byLink answers a form with a page, and not with a redirect, since the link may be spent by then.
 func byLink(p func(v *visit, code string) error) page {
@@ -66,37 +64,27 @@ func disownByLink(v *visit, code string) error {
 	if err != nil {
 		return err
 	}
-	return render(v, http.StatusOK, "disowned", v.report(did))
+	return render(v, http.StatusOK, "disowned", report(did))
 }
 
 // report says what "This wasn't me" has done, and what it has not.
-func (v *visit) report(did user.Disowning) (sentences []string) {
-	say := func(is bool, ru, en string) {
+func report(did user.Disowning) (sentences []words.Text) {
+	say := func(is bool, text words.Text) {
 		if is {
-			sentences = append(sentences, web.Say(ru, en).In(v.Lang))
+			sentences = append(sentences, text)
 		}
 	}
-	say(did.Forgotten, "Устройство отключено и забыто.", "That device is signed out and forgotten.")
-	say(!did.Forgotten && did.Along == 0, "Устройство отключено, но ему уже доверяют, и оно может войти снова.",
-		"That device is signed out, but it is already trusted and can sign in again.")
-	say(!did.Forgotten && did.Along > 0, "Устройство отключено.", "That device is signed out.")
-	say(did.Along > 0, "Отключены и устройства, которые оно впустило или которые выглядят так же.",
-		"Devices that it has let in, or that look the same, are signed out too.")
-	say(!did.Forgotten && did.Along > 0, "Одному из них уже доверяют, и оно может войти снова.",
-		"One of them is already trusted and can sign in again.")
-	say(!did.Forgotten, "Нажмите «Это не я» на устройстве, которому доверяют, или срочно обратитесь в поддержку.",
-		"Press “This wasn’t me” on a device that is trusted, or contact support at once.")
-	say(did.Withdrawn != nil, "Всё, что оно заполнило, удалено.", "What it had filled in is gone.")
-	say(slices.Contains(did.Exposed, events.PinCodeSetting),
-		"Устройство знает ваш пин-код: смените его. На незнакомых устройствах пин-код больше не работает.",
-		"It knows your PIN, so change that. The PIN no longer works on unknown devices.")
-	say(slices.Contains(did.Exposed, events.PasswordSetting),
-		"Устройство знает ваш пароль: смените его. На незнакомых устройствах пароль больше не работает.",
-		"It knows your password, so change that. The password no longer works on unknown devices.")
-	say(did.Added != nil, "Оно изменило аккаунт и может войти снова, пока вы не отмените отмеченное ниже.",
-		"It has changed your account, and may get in again until you undo what is marked below.")
-	say(did.OtherNewDevices > 0, "В аккаунт входили и другие новые устройства: проверьте список.",
-		"Other new devices have signed in too, so check your list.")
+	say(did.Forgotten, words.Key("disowned.forgotten"))
+	say(!did.Forgotten && did.Along == 0, words.Key("disowned.still_trusted"))
+	say(!did.Forgotten && did.Along > 0, words.Key("disowned.ended"))
+	say(did.Along > 0, words.Key("disowned.along"))
+	say(!did.Forgotten && did.Along > 0, words.Key("disowned.one_trusted"))
+	say(!did.Forgotten, words.Key("disowned.use_trusted"))
+	say(did.Withdrawn != nil, words.Key("disowned.withdrawn"))
+	say(slices.Contains(did.Exposed, events.PinCodeSetting), words.Key("disowned.knows_pin"))
+	say(slices.Contains(did.Exposed, events.PasswordSetting), words.Key("disowned.knows_password"))
+	say(did.Added != nil, words.Key("disowned.has_changed"))
+	say(did.OtherNewDevices > 0, words.Key("disowned.more_devices"))
 	return sentences
 }
 

@@ -2,55 +2,65 @@ package hosted
 
 import (
 	"slices"
-	"time"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/words"
 )
 
 // input is the one field of a form.
 type input struct {
-	Label              web.Text
+	Label              words.Text
 	Type, Autocomplete string
 	Digits             bool
 }
 
 // typedProof has a page for signing in and one for stepping up, which differ only in where they post.
 type typedProof struct {
-	Method             events.Method
-	Path               string
-	Title, Lead, Offer web.Text
+	Method events.Method
+	Path   string
+	// Lead has the placeholder {number}.
+	Title, Lead, Offer words.Text
 	Input              input
+	// Forgotten is set for a secret that she can replace.
+	Forgotten *forgotten
 }
 
-const codePath = "/code"
+type forgotten struct {
+	Offer, Lead words.Text
+	// Setting is the page on which she chooses another.
+	Setting string
+}
+
+const codePath, passkeyPath, forgotPath = "/code", "/passkey", "/forgot"
 
 var typedProofs = []typedProof{{
-	events.SMS, codePath, web.Say("Введите код из СМС", "Enter the code"), web.Text{},
-	web.Say("Получить код по СМС", "Get a code by SMS"),
-	input{web.Say("Код", "Code"), "text", "one-time-code", true},
+	events.SMS, codePath, words.Key("proof.sms_title"), words.Key("proof.sms_lead"),
+	words.Key("proof.sms_offer"),
+	input{words.Key("proof.code_label"), "text", "one-time-code", true}, nil,
 }, {
-	events.PinCode, "/pin", web.Say("Введите пин-код", "Enter your PIN"), web.Text{},
-	web.Say("Ввести пин-код", "Use my PIN"),
-	input{web.Say("Пин-код", "PIN"), "password", "off", true},
+	events.PinCode, "/pin", words.Key("proof.pin_title"), words.Key("proof.account"),
+	words.Key("proof.pin_offer"),
+	input{words.Key("proof.pin_label"), "password", "off", true},
+	&forgotten{words.Key("proof.pin_forgot"), words.Key("proof.pin_forgot_lead"), pinPath},
 }, {
-	events.Password, "/password", web.Say("Введите пароль", "Enter your password"), web.Text{},
-	web.Say("Ввести пароль", "Use my password"),
-	input{web.Say("Пароль", "Password"), "password", "current-password", false},
+	events.Password, "/password", words.Key("proof.password_title"), words.Key("proof.account"),
+	words.Key("proof.password_offer"),
+	input{words.Key("proof.password_label"), "password", "current-password", false},
+	&forgotten{words.Key("proof.password_forgot"), words.Key("proof.password_forgot_lead"), passwordPath},
 }, {
-	events.TOTP, "/authenticator", web.Say("Откройте аутентификатор", "Open your authenticator app"),
-	web.Say("Введите код, который он сейчас показывает.", "Enter the code that it shows now."),
-	web.Say("Ввести код аутентификатора", "Use my authenticator app"),
-	input{web.Say("Код", "Code"), "text", "one-time-code", true},
+	events.TOTP, "/authenticator", words.Key("proof.app_title"),
+	words.Key("proof.app_lead"),
+	words.Key("proof.app_offer"),
+	input{words.Key("proof.code_label"), "text", "one-time-code", true}, nil,
 }, {
-	events.RecoveryCode, "/recovery", web.Say("Введите резервный код", "Enter a recovery code"),
-	web.Say("Вы сохранили их, когда включали усиленный вход. Каждый действует один раз.",
-		"You saved them when you turned on strong sign-in. Each works once."),
-	web.Say("Ввести резервный код", "Use a recovery code"),
-	input{web.Say("Резервный код", "Recovery code"), "text", "off", false},
+	events.RecoveryCode, "/recovery", words.Key("proof.recovery_title"),
+	words.Key("proof.recovery_lead"),
+	words.Key("proof.recovery_offer"),
+	input{words.Key("proof.recovery_label"), "text", "off", false}, nil,
 }}
 
 // ways are the proofs that a page offers, under signInPath or confirmPath.
@@ -59,17 +69,22 @@ type ways struct {
 	// PasskeyAction takes its answer.
 	PasskeyAction string
 	Typed         []way
+	// On is the page that shows them.
+	On *visit
 }
 
+// Any reports whether there is one.
+func (w ways) Any() bool { return w.Passkey || w.Typed != nil }
+
 type way struct {
-	Offer web.Text
+	Offer words.Text
 	Link  string
 	// Sends says that it is a form, since it sends an SMS.
 	Sends bool
 }
 
 func (v *visit) waysUnder(base string, except events.Method, methods ...events.Method) ways {
-	w := ways{Passkey: v.PasskeysWork && slices.Contains(methods, events.Passkey), PasskeyAction: v.Link(base + "/passkey")}
+	w := ways{On: v, Passkey: v.PasskeysWork && slices.Contains(methods, events.Passkey), PasskeyAction: v.Link(base + passkeyPath)}
 	for _, p := range typedProofs {
 		switch {
 		case p.Method == except || !slices.Contains(methods, p.Method):
@@ -93,30 +108,50 @@ type proofPage struct {
 	ResendIn int
 	// SMS is its text, under `identity dev`.
 	SMS string
+	// Forgot leads to the page for someone who has forgotten it.
+	Forgot string
 }
 
-func (v *visit) showProof(p proofPage) error {
-	if p.Method == events.SMS {
-		p.ResendIn = web.WholeSeconds(max(0, v.step().Code.ResendAt.Sub(v.Now())))
-		if v.DevInbox != nil {
-			latest, _ := v.DevInbox.Latest(p.Phone)
-			p.SMS = latest.Answer.Text.Reveal()
+func (v *visit) showProof(reached step, p proofPage) error {
+	if p.Phone = reached.Phone; p.Forgotten != nil {
+		p.Forgot = v.Link(v.form + forgotPath)
+	}
+	if p.Method != events.SMS {
+		return show(v, "proof", p)
+	}
+	switch p.ResendIn = reached.resendIn(v.Now()); {
+	case !v.Now().Before(reached.Code.ExpiresAt):
+		p.Lead = words.Key("proof.sms_expired")
+	case reached.Code.InDoubt:
+		p.Lead = words.Key("proof.sms_in_doubt")
+	case v.CodeRequests.Policy.InviteOnly && !v.SignedIn(): // the page must not tell who is invited
+		p.Lead = words.Key("proof.sms_if_invited")
+	}
+	if v.DevInbox != nil {
+		latest, _ := v.DevInbox.Latest(p.Phone)
+		if sms := latest.Answer; sms.RequestID == reached.Code.RequestID || sms.Code == "" {
+			p.SMS = sms.Text.Reveal()
 		}
 	}
 	return show(v, "proof", p)
 }
 
+// showForgotten offers the other proofs, which then lead to the page for a new PIN or password.
+func (v *visit) showForgotten(base string, p typedProof, number phone.Number, methods ...events.Method) error {
+	onward := *v
+	onward.Flow = v.flowBackTo(p.Forgotten.Setting)
+	onward.Flow.Forgot = p.Method
+	return show(v, "forgot", proofPage{
+		typedProof: p, Phone: number, Change: v.Link(base + p.Path), Others: onward.waysUnder(base, p.Method, methods...),
+	})
+}
+
 // proof reads what was typed, as the API would.
-func (v *visit) proof(method events.Method) (commands.Proof, error) {
+func (v *visit) proof(method events.Method, reached step) (commands.Proof, error) {
 	f, text := web.Findings{}, secret.Text(v.typed("value"))
 	proof := web.ProofForm{
 		PinCode: text, Password: text, ConfirmationCode: text, TOTPCode: text, RecoveryCode: text, Credential: []byte(text),
-		RequestID: v.step().Code.RequestID.String(),
+		RequestID: reached.Code.RequestID.String(),
 	}.Proof(f, method)
 	return proof, f.Err()
-}
-
-// awaitsCode reports whether an SMS is on its way, and it is too early for another.
-func (s step) awaitsCode(now time.Time) bool {
-	return now.Before(s.Code.ResendAt) && now.Before(s.Code.ExpiresAt)
 }

@@ -8,113 +8,113 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/passkey"
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/signin"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 var (
-	errUnknownApp = web.Explained{Code: fault.Validation, Detail: web.Say(
-		"Приложение, которое прислало вас сюда, не зарегистрировано с этим адресом возврата. Вернитесь в него и сообщите его поддержке "+
-			"(client_id, redirect_uri)",
-		"The app that sent you here is not registered with that return address. Go back to it, and tell its support "+
-			"(client_id, redirect_uri)",
-	)}
-	errStaleLink = web.Explained{Code: fault.Validation, Detail: web.Say(
-		"Эта ссылка устарела или повреждена. Вернитесь в приложение и начните заново",
-		"This link is out of date or broken. Go back to the app, and start again",
-	)}
-	errForeignForm = web.Explained{Code: fault.Forbidden, Detail: web.Say(
-		"Эту форму отправил другой сайт, и мы её не приняли. Откройте страницу заново",
-		"Another site sent this form, so we did not take it. Open the page again",
-	)}
-	errPasskey = web.Explained{Code: fault.SignInFailed, Detail: web.Say(
-		"Этот ключ доступа не подошёл. Попробуйте ещё раз или выберите другой способ",
-		"That passkey did not work. Try again, or use another way",
-	)}
-	tookTooLong = web.Say("Прошло слишком много времени. Начните заново.", "That took too long. Please start again.")
+	errUnknownApp  = web.Explained{Code: fault.Validation, Detail: words.Key("refusal.unknown_app")}
+	errStaleLink   = web.Explained{Code: fault.Validation, Detail: words.Key("refusal.stale_link")}
+	errForeignForm = web.Explained{Code: fault.Forbidden, Detail: words.Key("refusal.foreign_form")}
+	errPasskey     = web.Explained{Code: fault.SignInFailed, Detail: words.Key("refusal.passkey")}
+	errNoSuchPage  = web.Explained{Code: fault.NotFound, Detail: words.Key("refusal.no_such_page")}
+	tookTooLong    = words.Key("page.took_too_long")
 )
 
 // advice replaces those of the API's messages that do not say what to do next.
 //
 //nolint:exhaustive // the others do, or no page meets them
-var advice = map[fault.Code]web.Text{
-	fault.SignInFailed: web.Say("Не подходит. Проверьте номер и попробуйте ещё раз или выберите другой способ",
-		"That is not right. Check the number and try again, or use another way"),
-	fault.ConfirmationInvalid: web.Say("Код не подходит. Проверьте его и введите ещё раз",
-		"That code is not right. Check it and try again"),
-	fault.ConfirmationExhausted: web.Say("Слишком много неверных попыток. Запросите новый код",
-		"There were too many wrong tries. Ask for a new code"),
-	fault.TwoFactorRequired: web.Say("Сейчас здесь нужен код из СМС. Запросите его ниже",
-		"This needs a code by SMS now. Ask for one below"),
-	fault.SecondFactorRequired: web.Say("Нужен ключ доступа, аутентификатор или резервный код. Выберите один из них",
-		"This needs a passkey, your authenticator app or a recovery code. Use one of those"),
-	fault.UserBlocked: web.Say("Аккаунт заблокирован. Обратитесь в поддержку", "This account is blocked. Contact support"),
-	fault.UserLockedOut: web.Say("Слишком много неверных попыток, и вход на время закрыт. Ключ доступа по-прежнему работает",
-		"There were too many wrong tries, so sign-in is locked for a while. A passkey still works"),
-	fault.RateLimited: web.Say("Слишком много запросов", "That was asked too often"),
-	fault.PhoneUnreachable: web.Say("На этот номер не удаётся отправить СМС. Проверьте его или выберите другой способ",
-		"We cannot send an SMS to this number. Check it, or use another way"),
-	fault.PhoneTaken: web.Say("Этот номер принадлежит другому аккаунту. Укажите другой или обратитесь в поддержку",
-		"That number belongs to another account. Use another, or contact support"),
-	fault.OnProbation: web.Say("Это устройство новое и пока не может этого сделать. Ниже сказано, как это изменить",
-		"This device is new, and cannot do this yet. See below for what ends that"),
-	fault.StrongFactorNeeded: web.Say("Усиленному входу нужен ключ доступа или аутентификатор. Сначала добавьте его",
-		"Strong sign-in needs a passkey or an authenticator app. Add one first"),
-	fault.PasskeyLimit:    web.Say("Ключей доступа слишком много. Сначала удалите один", "There are too many passkeys. Remove one first"),
-	fault.NotFound:        gone,
-	fault.SessionNotFound: gone,
-	fault.Internal:        outage,
-	fault.Unavailable:     outage,
+var advice = map[fault.Code]words.Text{
+	fault.SignInFailed:          words.Key("refusal.wrong"),
+	fault.ConfirmationInvalid:   words.Key("refusal.wrong_code"),
+	fault.ConfirmationExhausted: words.Key("refusal.exhausted"),
+	fault.TwoFactorRequired:     words.Key("refusal.needs_sms"),
+	fault.SecondFactorRequired:  words.Key("refusal.needs_second_factor"),
+	fault.UserBlocked:           words.Key("refusal.blocked"),
+	fault.UserLockedOut:         words.Key("refusal.locked_out"),
+	fault.RateLimited:           words.Key("refusal.too_often"),
+	fault.PhoneUnreachable:      words.Key("refusal.unreachable"),
+	fault.PhoneTaken:            words.Key("refusal.phone_taken"),
+	fault.OnProbation:           words.Key("refusal.on_probation"),
+	fault.StrongFactorNeeded:    words.Key("refusal.needs_strong_factor"),
+	fault.PasskeyLimit:          words.Key("refusal.too_many_passkeys"),
+	fault.NotFound:              gone,
+	fault.SessionNotFound:       gone,
 }
 
-var (
-	gone   = web.Say("Этого уже нет. Посмотрите список ещё раз", "That is no longer there. Look at the list again")
-	outage = web.Say("У нас сбой, и мы не знаем, выполнен ли этот шаг. Проверьте и, если нужно, повторите",
-		"We have a fault, and cannot tell whether this step was taken. Check, and try again if need be")
-)
+var gone = words.Key("refusal.gone")
 
-// asPasskeys words a refusal of one, which the API would put down to a code or a setting.
-func asPasskeys(err error) error {
-	if errors.Is(err, fault.SignInFailed) || errors.Is(err, fault.ConfirmationExpired) || errors.Is(err, passkey.ErrUnreadable) {
+// notBegun is a fault that came before a form was looked at, so that it surely has changed nothing.
+type notBegun struct{ error }
+
+func (n notBegun) Unwrap() error { return n.error }
+
+// asRefusalOf names the proof that was wrong. The API would put a passkey's refusal down to a code or a setting.
+func asRefusalOf(method events.Method, err error) error {
+	switch isWrong := errors.Is(err, fault.SignInFailed); {
+	case method == events.Passkey && (isWrong || errors.Is(err, fault.ConfirmationExpired) || errors.Is(err, passkey.ErrUnreadable)):
 		return errPasskey
+	case method == events.PinCode && isWrong:
+		return web.Explained{Code: fault.SignInFailed, Detail: words.Key("refusal.wrong_pin")}
+	case method == events.Password && isWrong:
+		return web.Explained{Code: fault.SignInFailed, Detail: words.Key("refusal.wrong_password")}
+	case isSecondFactor(method) && errors.Is(err, fault.ConfirmationExhausted):
+		return web.Explained{Code: fault.ConfirmationExhausted, Detail: words.Key("refusal.app_exhausted")}
 	}
 	return err
 }
 
 // refuse leads to the page that can help, or else back to the form with the reason.
 func (v *visit) refuse(err error) error {
-	status, _ := web.Word(err)
-	switch {
+	switch isForm := v.r.Method == http.MethodPost; {
 	case errors.Is(err, fault.Unauthorized), errors.Is(err, fault.RefreshInvalid):
-		v.held = signin.Grant{}
-		if v.r.Method == http.MethodPost {
-			v.tell(web.Say("Сессия завершена, и ничего не изменилось. Войдите снова.",
-				"Your session has ended, so nothing was changed. Sign in again."))
-		}
-		if strings.HasPrefix(v.form, confirmPath) || v.form == accountPath {
-			return v.goTo(signInPath)
-		}
-		return v.redirect(v.Detour(signInPath))
+		return v.askToSignInAgain()
 	case errors.Is(err, fault.ReauthenticationRequired) && !errors.Is(err, user.ErrNoneKept):
-		if v.r.Method == http.MethodPost {
-			v.tell(web.Say("Пока ничего не изменилось. Подтвердите вход и повторите.",
-				"Nothing has changed yet. Confirm, and then try again."))
+		if isForm {
+			v.tell(words.Key("page.confirm_first"))
 		}
 		return v.redirect(v.Detour(confirmPath))
-	case v.r.Method != http.MethodPost || status >= http.StatusInternalServerError || errors.Is(err, errForeignForm):
+	case errors.Is(err, sms.ErrNotTaken):
+		v.Log.ErrorContext(v.r.Context(), "request failed", "code", fault.Unavailable, "error", err)
+	case !isForm || web.Status(err) >= http.StatusInternalServerError || errors.Is(err, errForeignForm):
 		return v.showFailure(err)
 	}
 	keep(v, flashCookie, flash{Refusal: v.word(err), Typed: fmt.Sprintf("%.*s", user.MaxEmail, v.Flash.Typed)}, flashLife)
 	return v.goTo(v.form)
 }
 
+// askToSignInAgain knows the two forms that end their own session, and so find none when they are sent again.
+func (v *visit) askToSignInAgain() error {
+	if v.SignedIn() {
+		_ = v.resume() // it has ended meanwhile, and this finds out how
+	}
+	v.held, v.person = signin.Grant{}, id.User{}
+	switch path := v.r.URL.Path; {
+	case v.r.Method != http.MethodPost:
+	case v.former != nil && path == closePath && errors.Is(v.former.Bar(), user.ErrClosed):
+		return v.leave(words.Key("close.done"))
+	case v.former != nil && path == endAllPath && len(v.former.ActiveSessions(v.Now())) == 0:
+		return v.leave(words.Key("sign_out.done_everywhere"))
+	default:
+		v.tell(words.Key("page.session_ended"))
+		return v.redirect(v.linkIn(flow{App: v.Flow.App}, signInPath)) // whoever signs in next may not be the form's person
+	}
+	if v.Flow.Step = ""; strings.HasPrefix(v.form, confirmPath) {
+		return v.goTo(signInPath)
+	}
+	return v.redirect(v.Detour(signInPath))
+}
+
 func (v *visit) showFailure(err error) error {
 	v.NoteRefusal(v.w, v.r, err)
-	status, _ := web.Word(err)
-	retry := ""
+	status, retry := web.Status(err), ""
 	if status >= http.StatusTooManyRequests {
 		if retry = v.PathPrefix + v.r.URL.RequestURI(); v.r.Method == http.MethodPost {
 			retry = v.PathPrefix + v.form + "?" + v.r.URL.RawQuery
@@ -124,28 +124,39 @@ func (v *visit) showFailure(err error) error {
 }
 
 func (v *visit) word(err error) string {
-	_, text := web.Word(err)
-	_, isExact := errors.AsType[web.Explained](err)
-	if better, found := advice[commands.CodeOf(err)]; found && !isExact {
-		text = better
+	reason, isExact := web.Word(err, v.Lang)
+	better, found := advice[commands.CodeOf(err)]
+	_, changedNothing := errors.AsType[notBegun](err)
+	switch isFault := web.Status(err) >= http.StatusInternalServerError; {
+	case errors.Is(err, user.ErrNoneKept):
+		reason = v.Lang.Say(words.Key("refusal.none_kept"))
+	case errors.Is(err, user.ErrClosed): // the specification has the API call it blocked
+		reason = v.Lang.Say(words.Key("refusal.closed"))
+	case errors.Is(err, sms.ErrNotTaken) && v.form == phonePath:
+		reason = v.Lang.Say(words.Key("refusal.no_sms"))
+	case errors.Is(err, sms.ErrNotTaken):
+		reason = v.Lang.Say(words.Key("refusal.no_sms_to_sign_in"))
+	case isExact:
+	case isFault && (changedNothing || v.r.Method != http.MethodPost):
+		reason = v.Lang.Say(words.Key("refusal.fault"))
+	case isFault:
+		reason = v.Lang.Say(words.Key("refusal.in_doubt"))
+	case found:
+		reason = v.Lang.Say(better)
 	}
-	if errors.Is(err, user.ErrNoneKept) {
-		text = web.Say("Отметьте хотя бы один ключ доступа или аутентификатор", "Tick at least one passkey, or the authenticator app")
-	}
-	sentences := text.In(v.Lang) + "."
 	if temporary, ends := errors.AsType[fault.Temporary](err); ends {
-		sentences += " " + afterWait(temporary.Wait).In(v.Lang)
+		return reason + ". " + v.Lang.Say(afterWait(temporary.Wait))
 	}
-	return sentences
+	return reason + "."
 }
 
-func afterWait(wait time.Duration) web.Text {
+func afterWait(wait time.Duration) words.Text {
 	switch seconds := web.WholeSeconds(wait); {
 	case seconds <= 90:
-		return web.Say("Повторите через %d с.", "Try again in %d s.").With(seconds)
+		return words.Key("page.wait_seconds").Counting(seconds)
 	case seconds <= 90*60:
-		return web.Say("Повторите через %d мин.", "Try again in %d min.").With((seconds + 59) / 60)
+		return words.Key("page.wait_minutes").Counting((seconds + 59) / 60)
 	default:
-		return web.Say("Повторите через %d ч.", "Try again in %d h.").With((seconds + 3599) / 3600)
+		return words.Key("page.wait_hours").Counting((seconds + 3599) / 3600)
 	}
 }

@@ -3,16 +3,19 @@ package hosted
 import (
 	"bytes"
 	"embed"
+	"fmt"
 	"html/template"
 	"io/fs"
 	"net/http"
 	"path"
-	"sync"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/words"
 )
 
 //go:embed templates
@@ -23,26 +26,50 @@ type templateKey struct {
 	in   language.Tag
 }
 
-// templates has each page in each language. A text stands in a template as {{t "по-русски" "in English"}}.
-var templates = sync.OnceValue(func() map[templateKey]*template.Template {
-	all := map[templateKey]*template.Template{}
+// templates has each page in each language.
+type templates map[templateKey]*template.Template
+
+func parseTemplates(catalogue *words.Catalogue) templates {
+	all := templates{}
 	files, _ := fs.Glob(templateFiles, "templates/pages/*.html") // the pattern is valid
-	for _, in := range web.Languages {
-		funcs := template.FuncMap{
-			"t":   func(ru, en string) string { return web.Say(ru, en).In(in) },
-			"say": func(text web.Text) string { return text.In(in) },
-			"iso": func(at time.Time) string { return at.UTC().Format(time.RFC3339) },
-			"when": func(at time.Time) string {
-				return at.UTC().Format(web.Say("02.01.2006, 15:04 MST", "2 Jan 2006, 15:04 MST").In(in))
-			},
-		}
+	for _, in := range catalogue.Languages {
 		for _, file := range files {
-			all[templateKey{path.Base(file), in}] = template.Must(template.New("frame.html").Funcs(funcs).
+			all[templateKey{path.Base(file), in.Tag}] = template.Must(template.New("frame.html").Funcs(wordsIn(in)).
 				ParseFS(templateFiles, "templates/frame.html", "templates/parts.html", file))
 		}
 	}
 	return all
-})
+}
+
+// wordsIn gives a template its texts: {{t KEY}}, {{count KEY N}}, or {{fill KEY PLACEHOLDER (bold VALUE) ...}}.
+// say and sayWith do the same with a words.Text.
+func wordsIn(in words.Language) template.FuncMap {
+	escape := template.HTMLEscapeString
+	fill := func(text words.Text, pairs ...template.HTML) template.HTML {
+		var markup []string
+		for pair := range slices.Chunk(pairs, 2) {
+			markup = append(markup, "{"+string(pair[0])+"}", string(pair[1]))
+		}
+		return template.HTML(strings.NewReplacer(markup...).Replace(escape(in.Say(text))))
+	}
+	return template.FuncMap{
+		"t":     func(key string) string { return in.Say(words.Key(key)) },
+		"say":   in.Say,
+		"count": func(key string, n int) string { return in.Say(words.Key(key).Counting(n)) },
+		"fill": func(key string, pairs ...template.HTML) template.HTML {
+			return fill(words.Key(key), pairs...)
+		},
+		"sayWith": fill,
+		"plain":   func(text string) template.HTML { return template.HTML(escape(text)) },
+		"bold":    func(text string) template.HTML { return template.HTML("<b>" + escape(text) + "</b>") },
+		"countdown": func(seconds int) template.HTML {
+			return template.HTML(fmt.Sprintf("<span data-seconds>%d</span>", seconds))
+		},
+		"time": func(at time.Time) template.HTML {
+			return template.HTML(fmt.Sprintf(`<time datetime="%s">%s</time>`, at.UTC().Format(time.RFC3339), escape(in.Time(at))))
+		},
+	}
+}
 
 // none is the data of a page that needs only its visit.
 type none struct{}
@@ -57,7 +84,7 @@ func show[Data any](v *visit, name string, data Data) error {
 
 func render[Data any](v *visit, status int, name string, data Data) error {
 	var html bytes.Buffer
-	if err := templates()[templateKey{name + ".html", v.Lang}].Execute(&html, struct {
+	if err := v.templates()[templateKey{name + ".html", v.Lang.Tag}].Execute(&html, struct {
 		*visit
 		Page Data
 	}{v, data}); err != nil {

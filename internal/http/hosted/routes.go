@@ -2,13 +2,15 @@
 //
 // The pages call the same commands as the API, so every rule holds alike. Each form posts, and is answered with a redirect.
 // What a visit is for travels sealed in the URL, and the step that it has reached in a sealed cookie. So nothing is stored.
+// Each form is tied to the person that it was shown to, and may be sent twice: see Tie.
 package hosted
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
+	"sync"
 
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/auth/token"
@@ -44,86 +46,125 @@ type API struct {
 	Ledger       *ledger.Ledger
 	Links        notices.Links
 	Export       func(http.ResponseWriter, *http.Request, token.Bearer) error
+
+	templates func() templates
 }
 
 type page func(*visit) error
 
 // Routes returns the pages and their files.
 func (a *API) Routes() []web.Route {
-	routes := a.files()
-	var pages []string
-	get := func(path string, p page) {
-		pages, routes = append(pages, path), append(routes, a.route(http.MethodGet, path, path, p))
-	}
-	// A form belongs to the nearest page above its path, which is declared before it.
-	post := func(path string, p page) {
-		form := path
-		for form != "" && !slices.Contains(pages, form) {
-			form = form[:strings.LastIndex(form, "/")]
-		}
-		routes = append(routes, a.route(http.MethodPost, path, form, fromOwnPage(p)))
-	}
-	change := func(path string, p page) { post(path, signedIn(counted(p))) }
-
+	a.templates = sync.OnceValue(func() templates { return parseTemplates(a.Words) })
+	s := &site{API: a, routes: a.files(), formOf: map[string]string{}}
 	for path, p := range map[string]page{"/oauth/authorize": anyone(authorize), "/oauth/logout": logout} {
-		get(path, p)
-		routes = append(routes, a.route(http.MethodPost, path, path, comeAgainByGet))
+		s.get(path, p)
+		s.routes = append(s.routes, a.route(http.MethodPost, path, path, comeAgainByGet))
 	}
-	get(continuePath, anyone(func(v *visit) error { return v.returnToApp(false) }))
-	post(continuePath, anyone(continueToApp))
-	get("/sign-in/cancel", anyone(cancel))
-	post("/oauth/logout/confirm", signOut)
+	s.post(signOutPath, byCookie(forItsPerson(signOut)))
+	s.addSigningIn()
+	s.addAccount()
+	s.get(notMePath, byLink(askIfNotMe))
+	s.post(notMePath, byLink(disownByLink))
+	s.get(confirmEmailPath, byLink(askIfMyEmail))
+	s.post(confirmEmailPath, byLink(confirmEmail))
+	for _, path := range []string{signInPath, confirmPath, accountPath, signOutPath, notices.NotMePath, notices.ConfirmEmailPath} {
+		s.routes = append(s.routes, a.route("", path, path, s.stray))
+	}
+	return s.routes
+}
 
-	get(signInPath, anyone(stranger(askForNumber)))
-	post(signInPath, anyone(stranger(takeNumber)))
-	post("/sign-in/send", anyone(stranger(begun(sendSignInCode))))
-	post("/sign-in/passkey", anyone(stranger(signInByPasskey)))
-	get(confirmPath, signedIn(offerProofs))
-	change("/confirm/send", sendStepUpCode)
-	change("/confirm/passkey", stepUp(events.Passkey))
+type site struct {
+	*API
+	routes []web.Route
+	// formOf has the page that each path belongs to.
+	formOf map[string]string
+}
+
+func (s *site) get(path string, p page) {
+	s.formOf[path], s.routes = path, append(s.routes, s.route(http.MethodGet, path, path, p))
+}
+
+// post gives a form to the nearest page above its path, which is declared before it.
+func (s *site) post(path string, p page) {
+	above := path
+	for s.formOf[above] == "" && above != "" {
+		above = above[:strings.LastIndex(above, "/")]
+	}
+	form := cmp.Or(s.formOf[above], path)
+	s.formOf[path], s.routes = form, append(s.routes, s.route(http.MethodPost, path, form, fromOwnPage(p)))
+}
+
+func (s *site) change(path string, p page) { s.post(path, signedIn(counted(p))) }
+
+// setting is a page for a trusted device with a fresh proof, and its form.
+func (s *site) setting(path string, ask, take page) {
+	s.get(path, signedIn(trusted(proved(ask))))
+	s.change(path, take)
+}
+
+func (s *site) addSigningIn() {
+	s.get(continuePath, anyone(func(v *visit) error { return v.returnToApp(false) }))
+	s.post(continuePath, anyone(forItsPerson(continueToApp)))
+	s.get("/sign-in/cancel", anyone(cancel))
+	s.get(signInPath, anyone(stranger(askForNumber)))
+	s.post(signInPath, anyone(stranger(takeNumber)))
+	s.post("/sign-in/send", anyone(stranger(begun(sendSignInCode))))
+	s.get(signInPath+passkeyPath, anyone(stranger(offerSecondFactors)))
+	s.post(signInPath+passkeyPath, anyone(stranger(signInByPasskey)))
+	s.get(confirmPath, signedIn(offerProofs))
+	s.change("/confirm/send", sendStepUpCode)
+	s.change(confirmPath+passkeyPath, stepUpBy(events.Passkey))
 	for _, p := range typedProofs {
-		get(signInPath+p.Path, anyone(stranger(begun(askToSignIn(p)))))
-		post(signInPath+p.Path, anyone(stranger(begun(signInBy(p.Method)))))
-		get(confirmPath+p.Path, signedIn(askToStepUp(p)))
-		change(confirmPath+p.Path, stepUp(p.Method))
+		s.get(signInPath+p.Path, anyone(stranger(begun(askToSignIn(p)))))
+		s.post(signInPath+p.Path, anyone(stranger(begun(signInBy(p.Method)))))
+		s.get(confirmPath+p.Path, signedIn(askToStepUp(p)))
+		s.change(confirmPath+p.Path, stepUpBy(p.Method))
+		if p.Forgotten != nil {
+			s.get(signInPath+p.Path+forgotPath, anyone(stranger(begun(helpToSignInWithout(p)))))
+			s.get(confirmPath+p.Path+forgotPath, signedIn(helpToStepUpWithout(p)))
+		}
 	}
+}
 
-	get(notMePath, byLink(askIfNotMe))
-	post(notMePath, byLink(disownByLink))
-	get(confirmEmailPath, byLink(askIfMyEmail))
-	post(confirmEmailPath, byLink(confirmEmail))
-
-	get(accountPath, signedIn(showAccount))
-	get("/account/secure", signedIn(showTemplate("secure")))
-	get("/account/activity", signedIn(counted(showActivity)))
-	post("/account/devices/end", signedIn(endDevice))
-	change("/account/devices/trust", trustDevice)
-	post("/account/devices/end-all", signedIn(endAllDevices))
-	for _, s := range settings {
-		get(s.Path, signedIn(proved(s.show)))
-		change(s.Path, s.take)
+func (s *site) addAccount() {
+	s.get(accountPath, signedIn(showAccount))
+	s.get(securePath, signedIn(showSecuring))
+	s.change(securePath, confirmTask)
+	s.get(activityPath, signedIn(trusted(counted(showActivity))))
+	s.post("/account/devices/end", signedIn(endDevice))
+	s.change("/account/devices/trust", trustDevice)
+	s.post(endAllPath, signedIn(endAllDevices))
+	for _, one := range settings {
+		s.setting(one.Path, one.show, one.take)
 	}
-	change("/account/email/remove", removeEmail)
-	change("/account/email/confirmation", askToConfirmEmail)
-	change("/account/password/two-factor", setTwoFactor)
-	get(moveCodePath, signedIn(askForMoveCode))
-	change(moveCodePath, confirmMove)
-	get(passkeysPath, signedIn(proved(showTemplate("passkeys"))))
-	change(passkeysPath, addPasskey)
-	change(passkeysPath+"/options", passkeyOptions)
-	change(passkeysPath+"/rename", renamePasskey)
-	change(passkeysPath+"/remove", removePasskey)
-	get(authenticatorPath, signedIn(proved(showAuthenticator)))
-	change(authenticatorPath, confirmAuthenticator)
-	change(authenticatorPath+"/new", offerAuthenticator)
-	get(strongPath, signedIn(proved(showTemplate("strong"))))
-	change(strongPath, setStrongSignIn)
-	get(recoveryPath, signedIn(showTemplate("recovery")))
-	get(dataPath, signedIn(proved(showTemplate("data"))))
-	change(dataPath, func(v *visit) error { return v.Export(v.w, v.r, v.bearer()) })
-	get(closePath, signedIn(proved(showTemplate("close"))))
-	change(closePath, closeAccount)
-	return routes
+	s.setting(emailPath+"/remove", askToRemoveEmail, removeEmail)
+	s.change(emailPath+"/confirmation", askToConfirmEmail)
+	s.setting(passwordPath+"/two-factor", askAboutTwoFactor, setTwoFactor)
+	s.get(moveCodePath, signedIn(askForMoveCode))
+	s.change(moveCodePath, confirmMove)
+	s.setting(passkeysPath, showTemplate("passkeys"), addPasskey)
+	s.change(passkeysPath+"/options", passkeyOptions)
+	s.change(passkeysPath+"/rename", renamePasskey)
+	s.setting(removePasskeyPath, askToRemovePasskey, removePasskey)
+	s.setting(authenticatorPath, showAuthenticator, confirmAuthenticator)
+	s.change(authenticatorPath+"/new", offerAuthenticator)
+	s.setting(strongPath, showStrongSignIn, turnStrongOn)
+	s.setting(strongPath+"/off", askToTurnStrongOff, turnStrongOff)
+	s.get(recoveryPath, signedIn(showRecoveryCodes))
+	s.post(recoveryPath, signedIn(forgetRecoveryCodes))
+	s.get(recoveryPath+"/file", signedIn(downloadRecoveryCodes))
+	s.setting(dataPath, showTemplate("data"), func(v *visit) error { return v.Export(v.w, v.r, v.bearer()) })
+	s.setting(closePath, showTemplate("close"), closeAccount)
+}
+
+// stray answers any other address among the pages. A slash at the end, or the address of a form, leads to the page that was meant.
+func (s *site) stray(v *visit) error {
+	v.form = v.r.URL.EscapedPath()
+	trimmed := strings.TrimRight(v.form, "/")
+	if meant := cmp.Or(s.formOf[trimmed], trimmed); meant != v.form && v.r.Method == http.MethodGet {
+		return v.redirect(withAnswer(v.PathPrefix+meant, v.r.URL.Query(), ""))
+	}
+	return v.showFailure(errNoSuchPage)
 }
 
 // anyone runs a page within the per-address limit, for a browser that may be signed in.
@@ -133,7 +174,7 @@ func anyone(p page) page {
 			return err
 		}
 		if err := v.resume(); err != nil {
-			return err
+			return notBegun{err}
 		}
 		return p(v)
 	}
@@ -143,12 +184,12 @@ func anyone(p page) page {
 func signedIn(p page) page {
 	return func(v *visit) error {
 		if err := v.resume(); err != nil {
-			return err
+			return notBegun{err}
 		}
 		if !v.SignedIn() {
 			return fault.Unauthorized
 		}
-		return v.Profiles.NoteRefusal(v.r.Context(), v.bearer(), p(v))
+		return v.Profiles.NoteRefusal(v.r.Context(), v.bearer(), forItsPerson(p)(v))
 	}
 }
 
@@ -172,17 +213,6 @@ func proved(p page) page {
 			return v.redirect(v.Onward())
 		}
 		return fault.ReauthenticationRequired
-	}
-}
-
-// fromOwnPage refuses a form that another site has sent, even one of the same domain.
-func fromOwnPage(p page) page {
-	var protection http.CrossOriginProtection
-	return func(v *visit) error {
-		if protection.Check(v.r) != nil && v.r.Header.Get("Origin") != v.Home.Scheme+"://"+v.Home.Host {
-			return errForeignForm
-		}
-		return p(v)
 	}
 }
 

@@ -1,23 +1,35 @@
 package hosted
 
 import (
+	"time"
+
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
-const moveCodePath = "/account/phone/code"
+const (
+	pinPath      = "/account/pin"
+	passwordPath = "/account/password"
+	emailPath    = "/account/email"
+	phonePath    = "/account/phone"
+	moveCodePath = phonePath + "/code"
+)
 
 // setting is a page with one field.
 type setting struct {
 	Path string
 	// Fills is the gap in the profile that it is for.
 	Fills       user.NextAction
-	Title, Lead web.Text
+	Title, Lead words.Text
 	Input       input
-	// current is nil for a secret.
+	// current is nil unless the field starts with a value.
 	current func(user.Profile) string
+	isGap   func(user.Profile) bool
 	take    page
 }
 
@@ -25,29 +37,27 @@ var settings []setting
 
 func init() { // the pages lead on to each other, which a variable's own value cannot
 	settings = []setting{{
-		"/account/name", "FillName", web.Say("Как вас зовут?", "What is your name?"),
-		web.Say("Так к вам будут обращаться приложения.", "It is what the apps will call you."),
-		input{web.Say("Имя", "First name"), "text", "given-name", false},
-		func(p user.Profile) string { return p.Public.FirstName }, setName,
+		Path: "/account/name", Fills: "FillName", Title: words.Key("setting.name_title"), Lead: words.Key("setting.name_lead"),
+		Input:   input{words.Key("setting.name_label"), "text", "given-name", false},
+		current: func(p user.Profile) string { return p.Public.FirstName },
+		isGap:   func(p user.Profile) bool { return p.Public.FirstName == "" }, take: setName,
 	}, {
-		"/account/pin", "FillPinCode", web.Say("Придумайте пин-код", "Choose a PIN"),
-		web.Say("От 4 до 16 цифр, чтобы входить без СМС.", "It is 4 to 16 digits, and lets you sign in without an SMS."),
-		input{web.Say("Новый пин-код", "New PIN"), "password", "off", true}, nil, setSecret(events.PinCode, web.Findings.NewPinCode),
+		Path: pinPath, Fills: "FillPinCode", Title: words.Key("setting.pin_title"), Lead: words.Key("setting.pin_lead"),
+		Input: input{words.Key("setting.pin_label"), "password", "off", true},
+		isGap: func(p user.Profile) bool { return !p.HasPinCode }, take: setSecret(events.PinCode, web.Findings.NewPinCode),
 	}, {
-		"/account/email", "FillEmail", web.Say("Ваша почта", "Your email"),
-		web.Say("Её увидят приложения. Для входа она не нужна.", "The apps can see it. It is not a way to sign in."),
-		input{web.Say("Электронная почта", "Email"), "email", "email", false}, func(p user.Profile) string { return p.Email }, setEmail,
+		Path: emailPath, Fills: "FillEmail", Title: words.Key("setting.email_title"), Lead: words.Key("setting.email_lead"),
+		Input:   input{words.Key("setting.email_label"), "email", "email", false},
+		current: func(p user.Profile) string { return p.Email },
+		isGap:   func(p user.Profile) bool { return p.Email == "" }, take: setEmail,
 	}, {
-		"/account/password", "FillPassword", web.Say("Придумайте пароль", "Choose a password"),
-		web.Say("Не короче 8 символов. Подойдут несколько несвязанных слов.",
-			"Use at least 8 characters. Several unrelated words work well."),
-		input{web.Say("Новый пароль", "New password"), "password", "new-password", false}, nil,
-		setSecret(events.Password, web.Findings.NewPassword),
+		Path: passwordPath, Fills: "FillPassword", Title: words.Key("setting.password_title"), Lead: words.Key("setting.password_lead"),
+		Input: input{words.Key("setting.password_label"), "password", "new-password", false},
+		isGap: func(p user.Profile) bool { return !p.HasPassword }, take: setSecret(events.Password, web.Findings.NewPassword),
 	}, {
-		"/account/phone", "", web.Say("Смена номера", "Change your number"),
-		web.Say("Мы отправим код на новый номер. После смены остальные устройства будут отключены.",
-			"We send a code to the new number. Once it has changed, your other devices are signed out."),
-		input{web.Say("Новый номер", "New number"), "tel", "tel", false}, func(user.Profile) string { return "" }, requestMove,
+		Path: phonePath, Title: words.Key("setting.phone_title"), Lead: words.Key("setting.phone_lead"),
+		Input: input{words.Key("setting.phone_label"), "tel", "tel", false},
+		isGap: func(user.Profile) bool { return false }, take: requestMove,
 	}}
 }
 
@@ -55,14 +65,16 @@ func (s setting) show(v *visit) error {
 	page := struct {
 		setting
 		Value string
-	}{setting: s}
+		// SignsOut says that it replaces a way in.
+		SignsOut bool
+	}{setting: s, SignsOut: s.current == nil && !s.isGap(v.Me())}
 	if s.current != nil {
 		page.Value = s.current(v.Me())
 	}
 	return show(v, "setting", page)
 }
 
-var saved = web.Say("Сохранено.", "Saved.")
+var saved = words.Key("page.saved")
 
 func setName(v *visit) error {
 	f := web.Findings{}
@@ -76,20 +88,30 @@ func setEmail(v *visit) error {
 
 func (v *visit) updateProfile(f web.Findings, name, email string) error {
 	v.Flash.Typed = v.typed("value")
-	if f.Check(name+email != "", "value", web.Say("Заполните поле", "Fill in the field")); f.Err() != nil {
+	if f.Check(name+email != "", "value", words.Key("field.empty")); f.Err() != nil {
 		return f
 	}
 	_, err := v.Profiles.UpdateProfile(v.r.Context(), v.bearer(), name, email)
 	return v.done(err, saved)
 }
 
+func askToRemoveEmail(v *visit) error {
+	if v.Me().Email == "" {
+		return v.goTo(emailPath)
+	}
+	return show(v, "question", question{
+		Title: words.Key("setting.remove_email_title"), Lead: words.Key("setting.remove_email_lead").With("email", v.Me().Email),
+		Button: words.Key("setting.remove_email"), From: emailPath,
+	})
+}
+
 func removeEmail(v *visit) error {
-	return v.done(v.Profiles.RemoveEmail(v.r.Context(), v.bearer()), web.Say("Почта удалена.", "The email is removed."))
+	return v.done(v.Profiles.RemoveEmail(v.r.Context(), v.bearer()), words.Key("setting.email_removed"))
 }
 
 func askToConfirmEmail(v *visit) error {
 	return v.stay(v.Profiles.AskToConfirmEmail(v.r.Context(), v.bearer()),
-		web.Say("Мы отправляем письмо со ссылкой.", "We are sending you a mail with a link."))
+		words.Key("setting.link_sent"))
 }
 
 func setSecret(method events.Method, read func(web.Findings, secret.Text) secret.Text) page {
@@ -97,46 +119,76 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 		f := web.Findings{}
 		text := read(f, secret.Text(v.typed("value")))
 		if f.Check(read(web.Findings{}, secret.Text(v.typed("again"))) == text, "value",
-			web.Say("Значения не совпадают. Введите оба заново", "The two do not match. Type both again")); f.Err() != nil {
+			words.Key("field.mismatch")); f.Err() != nil {
 			return f
 		}
-		return v.done(v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text), saved)
+		if err := v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text, v.sentForm(v.retry())); err != nil {
+			return err
+		}
+		v.noteSecured(v.form)
+		return v.done(nil, saved)
 	}
+}
+
+func askAboutTwoFactor(v *visit) error {
+	q := question{
+		Title: words.Key("setting.two_factor_on_title"), Lead: words.Key("setting.two_factor_on_lead"),
+		Button: words.Key("strong.turn_on"), Field: "on", Value: "1", From: passwordPath,
+	}
+	if v.Me().TwoFactor {
+		q = question{
+			Title: words.Key("setting.two_factor_off_title"), Lead: words.Key("setting.two_factor_off_lead"),
+			Button: words.Key("strong.turn_off"), From: passwordPath,
+		}
+	}
+	return show(v, "question", q)
 }
 
 func setTwoFactor(v *visit) error {
 	return v.done(v.Factors.SetTwoFactor(v.r.Context(), v.bearer(), v.typed("on") != ""), saved)
 }
 
-func requestMove(v *visit) (err error) {
-	f, reached := web.Findings{}, v.step()
-	v.Flash.Typed = v.typed("value")
+func requestMove(v *visit) error {
+	f := web.Findings{}
 	number := f.Phone(v.typed("value"), v.Country)
-	if err := f.Err(); err != nil {
+	if v.Flash.Typed = v.typed("value"); f.Err() != nil {
+		return f
+	}
+	if number.Canonical() == v.Me().Phone.Canonical() { // its step would be a step-up's
+		return account.ErrSameNumber
+	}
+	reached, err := v.withCode(v.stepWith(number), func() (commands.CodeTicket, error) {
+		return v.Moves.Request(v.r.Context(), v.bearer(), number, v.Lang, v.retry())
+	})
+	if err != nil {
 		return err
 	}
-	if !reached.ForMove || reached.Phone != number || !reached.awaitsCode(v.Now()) {
-		reached = step{Phone: number, ForMove: true}
-		if reached.Code, err = v.Moves.Request(v.r.Context(), v.bearer(), number, v.Lang); err != nil {
-			return err
-		}
-		v.reach(reached)
-	}
+	v.reach(reached)
 	return v.goTo(moveCodePath)
 }
 
 func askForMoveCode(v *visit) error {
-	if !v.step().ForMove {
-		return v.goTo("/account/phone")
+	reached, back := v.step(), v.Link(phonePath)
+	if !reached.hasCode() || v.held.User.Has(reached.Phone) {
+		return v.goTo(phonePath)
 	}
-	back := v.Link("/account/phone")
-	return v.showProof(proofPage{typedProof: typedProofs[0], Phone: v.step().Phone, Change: back, Resend: back})
+	return v.showProof(reached, proofPage{typedProof: typedProofs[0], Change: back, Resend: back})
 }
 
 func confirmMove(v *visit) error {
-	proof, err := v.proof(events.SMS)
+	reached := v.step()
+	if !reached.hasCode() {
+		return v.stay(nil, tookTooLong)
+	}
+	proof, err := v.proof(events.SMS, reached)
 	if err == nil {
 		_, err = v.Moves.Confirm(v.r.Context(), v.bearer(), proof)
 	}
-	return v.done(err, web.Say("Номер изменён.", "Your number is changed."))
+	if err != nil {
+		return err
+	}
+	v.noteSecured(phonePath)
+	reached.Code.ResendAt = time.Time{} // the form may come again, but a step-up must not wait for this code
+	v.keepStep(reached)
+	return v.done(nil, words.Key("setting.phone_changed"))
 }

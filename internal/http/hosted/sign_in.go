@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
+	"slices"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
@@ -14,6 +15,7 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 // stranger shows a browser that is signed in as whom, so that Back does not bounce forward again.
@@ -22,11 +24,21 @@ func stranger(p page) page {
 		switch {
 		case !v.SignedIn():
 			return p(v)
+		case v.r.Method == http.MethodPost && !v.isOwnSignIn():
+			return v.turnAway()
 		case v.Flow.App == nil || v.r.Method == http.MethodPost:
 			return v.redirect(v.Onward())
 		}
 		return show(v, "signed_in", none{})
 	}
+}
+
+// isOwnSignIn reports whether a form is about the number that is signed in already.
+func (v *visit) isOwnSignIn() bool {
+	if typed, err := phone.Parse(v.typed("phone"), v.Country); err == nil {
+		return v.held.User.Has(typed)
+	}
+	return v.Flow.Step == v.stepName(v.Me().Phone)
 }
 
 // begun needs the number to have been given.
@@ -42,6 +54,7 @@ func begun(p page) page {
 	}
 }
 
+// askForNumber offers only a number that was typed in this tab, or that the app expects.
 func askForNumber(v *visit) error {
 	number := v.step().Phone
 	if v.Flow.App != nil {
@@ -59,8 +72,8 @@ func takeNumber(v *visit) error {
 	if v.Flash.Typed = v.typed("phone"); f.Err() != nil {
 		return f
 	}
-	reached := v.step()
-	if reached.Phone != number || reached.Seed == "" || reached.FirstFactor != "" {
+	reached := v.stepWith(number)
+	if reached.Seed == "" || reached.FirstFactor != "" {
 		reached = step{Phone: number, Seed: rand.Text()}
 	}
 	for _, p := range typedProofs {
@@ -73,56 +86,87 @@ func takeNumber(v *visit) error {
 }
 
 func sendSignInCode(v *visit) error {
-	if !v.step().Code.RequestID.IsZero() {
+	if v.step().hasCode() {
 		v.form = signInPath + codePath
 	}
 	return v.sendCode(v.step())
 }
 
-func (v *visit) sendCode(reached step) (err error) {
-	if !reached.awaitsCode(v.Now()) {
-		if reached.Code, err = v.CodeRequests.RequestSignIn(v.r.Context(), v.visitor(reached.Phone), v.Lang); err != nil {
-			return err
-		}
+func (v *visit) sendCode(reached step) error {
+	reached, err := v.withCode(reached, func() (commands.CodeTicket, error) {
+		return v.CodeRequests.RequestSignIn(v.r.Context(), v.visitor(reached.Phone), v.Lang)
+	})
+	if err != nil {
+		return err
 	}
 	v.reach(reached)
 	return v.goTo(signInPath + codePath)
 }
 
 func (v *visit) visitor(number phone.Number) signin.Visitor {
-	return signin.Visitor{
+	visitor := signin.Visitor{
 		Attempt:      user.Attempt{Phone: number, Platform: events.Web, Device: v.Device(v.r), App: events.HostedPages},
-		DeviceTokens: v.deviceTokens(),
+		DeviceTokens: v.deviceTokens(), Form: v.retry(),
 	}
+	if v.Flow.App != nil {
+		visitor.AppName = v.DisplayName(v.Flow.App.App)
+	}
+	return visitor
 }
 
 func isSecondFactor(method events.Method) bool {
 	return method == events.TOTP || method == events.RecoveryCode
 }
 
+var firstFactors = []events.Method{events.SMS, events.PinCode, events.Password}
+
 func askToSignIn(p typedProof) page {
 	return func(v *visit) error {
-		reached, others := v.step(), []events.Method{events.SMS, events.PinCode, events.Password}
-		if isSecondFactor(p.Method) {
-			others = []events.Method{events.Passkey, events.TOTP, events.RecoveryCode}
-		}
+		reached, others := v.step(), firstFactors
 		switch {
-		case reached.FirstFactor != "" && !isSecondFactor(p.Method):
-			return v.goTo(signInPath + "/authenticator")
-		case reached.FirstFactor == "" && isSecondFactor(p.Method), p.Method == events.SMS && reached.Code.RequestID.IsZero():
+		case reached.FirstFactor != "" && !slices.Contains(reached.Second, p.Method):
+			return v.goToSecondFactor(reached)
+		case reached.FirstFactor != "":
+			others = reached.Second
+		case isSecondFactor(p.Method), p.Method == events.SMS && !reached.hasCode():
 			return v.goTo(signInPath)
 		}
-		return v.showProof(proofPage{
-			typedProof: p, Phone: reached.Phone, Change: v.Link(signInPath), Resend: v.Link(signInPath + "/send"),
+		return v.showProof(reached, proofPage{
+			typedProof: p, Change: v.Link(signInPath), Resend: v.Link(signInPath + "/send"),
 			Others: v.waysUnder(signInPath, p.Method, others...),
 		})
 	}
 }
 
+// helpToSignInWithout is for someone who has forgotten her PIN or password.
+func helpToSignInWithout(p typedProof) page {
+	return func(v *visit) error {
+		return v.showForgotten(signInPath, p, v.step().Phone, append(slices.Clip(firstFactors), events.Passkey)...)
+	}
+}
+
+func (v *visit) goToSecondFactor(reached step) error {
+	if slices.Contains(reached.Second, events.TOTP) {
+		return v.goTo(signInPath + "/authenticator")
+	}
+	return v.goTo(signInPath + passkeyPath)
+}
+
+func offerSecondFactors(v *visit) error {
+	reached := v.step()
+	if reached.FirstFactor == "" {
+		return v.goTo(signInPath)
+	}
+	return show(v, "second_factor", proofPage{
+		typedProof: typedProof{Lead: words.Key("proof.second_lead")},
+		Phone:      reached.Phone, Change: v.Link(signInPath), Others: v.waysUnder(signInPath, "", reached.Second...),
+	})
+}
+
 func signInBy(method events.Method) page {
 	return func(v *visit) error {
 		reached := v.step()
-		proof, err := v.proof(method)
+		proof, err := v.proof(method, reached)
 		if err != nil {
 			return err
 		}
@@ -136,14 +180,15 @@ func signInBy(method events.Method) page {
 			v.reach(reached)
 			return v.goTo(signInPath + codePath)
 		case isDue:
-			v.reach(step{Phone: reached.Phone, Seed: reached.Seed, FirstFactor: due.Token.Reveal()})
-			return v.goTo(signInPath + "/authenticator")
+			reached = step{Phone: reached.Phone, Seed: reached.Seed, FirstFactor: due.Token.Reveal(), Second: due.Methods}
+			v.reach(reached)
+			return v.goToSecondFactor(reached)
 		case isSecondFactor(method) && errors.Is(err, fault.ConfirmationExpired):
 			v.reach(step{Phone: reached.Phone})
 			v.tell(tookTooLong)
 			return v.goTo(signInPath)
 		}
-		return v.welcome(grant, err)
+		return v.welcome(grant, asRefusalOf(method, err))
 	}
 }
 
@@ -161,12 +206,14 @@ func (v *visit) attempt(in signin.SignIn, reached step) (grant signin.Grant, cod
 }
 
 func signInByPasskey(v *visit) error {
-	proof, err := v.proof(events.Passkey)
+	proof, err := v.proof(events.Passkey, step{})
 	if err != nil {
 		return err
 	}
-	grant, err := v.Attempts.SignInByPasskey(v.r.Context(), signin.SignIn{Visitor: v.visitor(""), Proof: proof})
-	return v.welcome(grant, asPasskeys(err))
+	in := signin.SignIn{Visitor: v.visitor(""), Proof: proof}
+	in.Retry = v.retry().Seed() + proof.Text
+	grant, err := v.Attempts.SignInByPasskey(v.r.Context(), in)
+	return v.welcome(grant, asRefusalOf(events.Passkey, err))
 }
 
 func (v *visit) welcome(grant signin.Grant, err error) error {
@@ -175,7 +222,8 @@ func (v *visit) welcome(grant signin.Grant, err error) error {
 	}
 	v.hold(grant)
 	v.noteTap()
-	v.clearCookie(stepCookie)
+	v.forgetSteps(0)
+	v.Flow.Step = ""
 	v.Flow.Welcome = v.Flow.Back == nil && (v.Flow.App == nil || v.Flow.App.MaxAge == nil) // the questions would outlast max_age
 	return v.goOn()
 }

@@ -9,10 +9,12 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands/signin"
-	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/words"
 )
+
+const signOutPath = "/oauth/logout/confirm"
 
 // logout is an app's request to sign someone out. Any site can send one, so it asks first unless it has that person's ID token.
 // Like every way of signing out, it is held to no limit.
@@ -38,7 +40,7 @@ func logout(v *visit) error {
 	case holder.User.IsZero() && !genuine && q.Get("id_token_hint") != "":
 		v.Flow.Farewell = ""
 	case !holder.User.IsZero() && (!genuine || holder.User != hint.User):
-		return show(v, "sign_out", none{})
+		return byCookie(showTemplate("sign_out"))(v)
 	}
 	return signOut(v)
 }
@@ -47,19 +49,29 @@ func (v *visit) cookieHolder() token.Bearer {
 	return v.Sessions.HolderOf(secret.Text(v.cookie(sessionCookie)))
 }
 
+// byCookie takes the cookie's word for who is here. It reads no account, so that nothing can stand in the way of signing out.
+func byCookie(p page) page {
+	return func(v *visit) error {
+		v.person = v.cookieHolder().User
+		return p(v)
+	}
+}
+
 // signOut keeps the cookie if it fails, so that the person can try again.
 func signOut(v *visit) error {
 	if err := v.Sessions.SignOutOfBrowser(v.r.Context(), v.cookieHolder()); err != nil {
 		return err
 	}
-	return v.leave(web.Say("Вы вышли из всех приложений в этом браузере.", "You are signed out of every app in this browser."))
+	return v.leave(words.Key("sign_out.done"))
 }
 
 // leave forgets the person, once their session has ended.
-func (v *visit) leave(notice web.Text) error {
-	v.held = signin.Grant{}
-	v.clearCookie(sessionCookie)
-	v.clearCookie(stepCookie)
+func (v *visit) leave(notice words.Text) error {
+	v.held, v.person = signin.Grant{}, id.User{}
+	for _, cookie := range []string{sessionCookie, setUpCookie, secureCookie} {
+		v.clearCookie(cookie)
+	}
+	v.forgetSteps(0)
 	if v.Flow.Farewell != "" {
 		return v.redirect(v.Flow.Farewell)
 	}

@@ -5,96 +5,119 @@ import (
 	"slices"
 
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/words"
 )
 
-// acceptedProofs are those of the account that would do for this flow.
-func (v *visit) acceptedProofs() (methods []events.Method) {
+// acceptedProofs are those of the account that would be of use in this flow.
+func (v *visit) acceptedProofs() []events.Method {
 	me := v.Me()
-	weakWillDo := !me.Strong && (v.proofIsFor().App == "" || !v.Flow.App.Strong)
-	for method, has := range map[events.Method]bool{
-		events.Passkey: me.Passkeys > 0 && v.PasskeysWork, events.TOTP: me.HasTOTP, events.RecoveryCode: v.CodesLeft() > 0,
-		events.SMS: weakWillDo, events.PinCode: weakWillDo && me.HasPinCode, events.Password: weakWillDo && me.HasPassword,
-	} {
-		if has {
-			methods = append(methods, method)
-		}
+	if v.isProvingDevice() {
+		return v.proofsOfDevice()
 	}
-	return methods
+	if me.Strong || v.proofIsFor().App != "" && v.Flow.App.Strong {
+		return v.held.User.StrongMethods()
+	}
+	return slices.DeleteFunc(slices.Concat(v.held.User.StrongMethods(), firstFactors), func(m events.Method) bool {
+		return m == events.PinCode && !me.HasPinCode || m == events.Password && !me.HasPassword
+	})
 }
 
 func offerProofs(v *visit) error {
-	methods := v.acceptedProofs()
-	if methods == nil {
+	offered := v.waysUnder(confirmPath, "", v.acceptedProofs()...)
+	switch {
+	case v.isProvingDevice(), !offered.Any() && v.Me().Probation != nil:
+		return showProbation(v)
+	case !offered.Any():
 		return show(v, "no_factor", none{})
 	}
+	why := words.Key("confirm.lead")
+	if app := v.proofIsFor().App; app != "" && v.Flow.App.Strong {
+		why = words.Key("confirm.app_needs_strong").With("app", v.AppName(app))
+	} else if v.Me().Strong {
+		why = words.Key("confirm.strong_is_on")
+	} else if app != "" {
+		why = words.Key("confirm.app_asks").With("app", v.AppName(app))
+	}
 	v.giveSeed()
-	return show(v, "confirm", v.waysUnder(confirmPath, "", methods...))
+	return show(v, "confirm", wayOut{why, offered})
 }
 
 // giveSeed lets the service know a proof that this browser sends again, because the answer was lost.
 func (v *visit) giveSeed() { v.setCookie(seedCookie, rand.Text(), stepLife) }
 
-// EndProbation returns the proofs that would bring its end nearer.
-func (v *visit) EndProbation() ways {
-	detour := *v
-	if v.form != accountPath {
-		detour.Flow.Back = append(slices.Clip(v.Flow.Back), v.form)
+func sendStepUpCode(v *visit) error {
+	number := v.Me().Phone
+	reached, err := v.withCode(v.stepWith(number), func() (commands.CodeTicket, error) {
+		return v.CodeRequests.RequestSignIn(v.r.Context(), v.visitor(number), v.Lang)
+	})
+	if err != nil {
+		return err
 	}
-	return detour.waysUnder(confirmPath, "", v.Me().Probation.Proofs...)
-}
-
-func sendStepUpCode(v *visit) (err error) {
-	reached, number := v.step(), v.Me().Phone
-	if reached.ForMove || !reached.awaitsCode(v.Now()) {
-		reached = step{Phone: number, Authenticator: reached.Authenticator}
-		if reached.Code, err = v.CodeRequests.RequestSignIn(v.r.Context(), v.visitor(number), v.Lang); err != nil {
-			return err
-		}
-		v.reach(reached)
-	}
+	v.keepStep(reached)
 	return v.goTo(confirmPath + codePath)
 }
 
 func askToStepUp(p typedProof) page {
 	return func(v *visit) error {
-		if reached := v.step(); p.Method == events.SMS && (reached.ForMove || reached.Code.RequestID.IsZero()) {
+		reached, accepted := v.stepWith(v.Me().Phone), v.acceptedProofs()
+		if !slices.Contains(accepted, p.Method) || p.Method == events.SMS && !reached.hasCode() {
 			return v.goTo(confirmPath)
 		}
 		if v.cookie(seedCookie) == "" { // going back to the form must not spoil a retry
 			v.giveSeed()
 		}
-		return v.showProof(proofPage{
-			typedProof: p, Phone: v.Me().Phone, Resend: v.Link(confirmPath + "/send"),
-			Others: v.waysUnder(confirmPath, p.Method, v.acceptedProofs()...),
+		return v.showProof(reached, proofPage{
+			typedProof: p, Resend: v.Link(confirmPath + "/send"), Others: v.waysUnder(confirmPath, p.Method, accepted...),
 		})
 	}
 }
 
-func stepUp(method events.Method) page {
+// helpToStepUpWithout is for someone who has forgotten her PIN or password.
+func helpToStepUpWithout(p typedProof) page {
 	return func(v *visit) error {
-		proof, err := v.proof(method)
-		if err != nil {
-			return err
+		if v.Me().Probation != nil {
+			v.Flow.Forgot = p.Method
+			return showProbation(v)
 		}
-		grant, err := v.Attempts.StepUpInBrowser(v.r.Context(), signin.BrowserStepUp{
-			Cookie: secret.Text(v.cookie(sessionCookie)), Proof: proof, From: v.Device(v.r), For: v.proofIsFor(),
-			Seed: secret.Text(v.cookie(seedCookie)),
-		})
-		if method == events.Passkey {
-			err = asPasskeys(err)
+		v.giveSeed()
+		return v.showForgotten(confirmPath, p, v.Me().Phone, v.acceptedProofs()...)
+	}
+}
+
+func stepUpBy(method events.Method) page {
+	return func(v *visit) error {
+		wasProving := v.isProvingDevice()
+		proof, err := v.proof(method, v.stepWith(v.Me().Phone))
+		if err == nil {
+			err = asRefusalOf(method, v.stepUp(proof, secret.Text(v.cookie(seedCookie))))
 		}
 		if err != nil {
 			return err
 		}
 		if method == events.SMS {
-			v.reach(step{Authenticator: v.step().Authenticator})
+			v.clearCookie(stepCookie + v.stepName(v.Me().Phone))
 		}
-		v.hold(grant)
-		v.noteTap()
+		if wasProving && v.Me().Probation == nil {
+			v.tell(words.Key("probation.ended"))
+		} else if wasProving {
+			v.tell(words.Key("probation.not_enough"))
+		}
 		return v.redirect(v.Onward())
 	}
+}
+
+func (v *visit) stepUp(proof commands.Proof, seed secret.Text) error {
+	grant, err := v.Attempts.StepUpInBrowser(v.r.Context(), signin.BrowserStepUp{
+		Cookie: secret.Text(v.cookie(sessionCookie)), Proof: proof, From: v.Device(v.r), For: v.proofIsFor(), Seed: seed,
+	})
+	if err == nil {
+		v.hold(grant)
+		v.noteTap()
+	}
+	return err
 }
 
 // proofIsFor returns the app that a step-up leads back to. It is empty if that is one of these pages, even within an app's flow.

@@ -1,7 +1,9 @@
 package hosted
 
 import (
+	"cmp"
 	"errors"
+	"html/template"
 	"net/http"
 	"slices"
 	"strings"
@@ -16,7 +18,9 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 // policy has no form-action, since Chromium would hold the redirect to an app to it too.
@@ -28,18 +32,21 @@ type visit struct {
 	*API
 	w    http.ResponseWriter
 	r    *http.Request
-	Lang language.Tag
+	Lang words.Language
 	Flow flow
 	// Flash is what the last request has left to be shown.
 	Flash flash
 	// held is the browser's session, if it has one.
 	held signin.Grant
+	// person is whom the pages are shown to, and former the account of a session that turns out to have ended.
+	person id.User
+	former *user.User
 	// form is the page on which a refusal is shown.
 	form string
 }
 
 func (a *API) route(method, path, form string, p page) web.Route {
-	return web.Route{Method: method, Path: path, WhileUnfit: true, Handler: func(w http.ResponseWriter, r *http.Request) error {
+	handler := func(w http.ResponseWriter, r *http.Request) error {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Frame-Options", "DENY")
 		w.Header().Set("Referrer-Policy", "same-origin")
@@ -49,34 +56,32 @@ func (a *API) route(method, path, form string, p page) web.Route {
 		}
 		malformed := r.ParseForm()
 		v.chooseLanguage()
-		v.r = r.WithContext(commands.WithLanguage(r.Context(), v.Lang))
 		if err := a.Unfit(); err != nil {
-			return v.showFailure(err)
+			return v.showFailure(notBegun{err})
 		}
 		if malformed != nil || !v.readFlow() {
 			return v.showFailure(errStaleLink)
 		}
+		ctx := commands.WithLanguage(r.Context(), v.Lang)
+		if v.Flow.App != nil {
+			ctx = commands.WithApp(ctx, v.Flow.App.App)
+		}
+		v.r = r.WithContext(ctx)
 		if err := p(v); err != nil {
 			return v.refuse(err)
 		}
 		return nil
-	}}
+	}
+	return web.Route{Method: method, Path: path, Handler: handler, WhileUnfit: true, IsPage: true}
 }
 
 func (v *visit) chooseLanguage() {
-	asked := strings.Fields(v.r.Form.Get("ui_locales"))
-	i := slices.IndexFunc(asked, func(tag string) bool { return slices.Contains(web.Languages, baseOf(tag)) })
-	if i >= 0 {
-		v.Lang = baseOf(asked[i])
-		v.setCookie(languageCookie, v.Lang.String(), 365*24*time.Hour)
-	} else if v.Lang = baseOf(v.cookie(languageCookie)); !slices.Contains(web.Languages, v.Lang) {
-		v.Lang = web.Language(v.r)
+	var spoken bool
+	if v.Lang, spoken = v.Words.Match(web.MapAll(strings.Fields(v.r.Form.Get("ui_locales")), language.Make)...); spoken {
+		v.setCookie(languageCookie, v.Lang.Tag.String(), 365*24*time.Hour)
+	} else if v.Lang, spoken = v.Words.Match(language.Make(v.cookie(languageCookie))); !spoken {
+		v.Lang = v.Language(v.r)
 	}
-}
-
-func baseOf(tag string) language.Tag {
-	base, _, _ := strings.Cut(tag, "-")
-	return language.Make(base)
 }
 
 // resume finds the browser's session. One that has ended is no failure.
@@ -87,6 +92,7 @@ func (v *visit) resume() error {
 	grant, err := v.Sessions.Resume(v.r.Context(), secret.Text(v.cookie(sessionCookie)), v.Device(v.r))
 	switch {
 	case errors.Is(err, fault.RefreshInvalid):
+		v.former = grant.User
 		v.clearCookie(sessionCookie)
 		return nil
 	case err == nil:
@@ -96,7 +102,7 @@ func (v *visit) resume() error {
 }
 
 func (v *visit) hold(grant signin.Grant) {
-	if v.held = grant; grant.Refresh == "" {
+	if v.held, v.person = grant, grant.User.Profile().ID; grant.Refresh == "" {
 		return
 	}
 	v.setCookie(sessionCookie, grant.Refresh.Reveal(), grant.RefreshLife)
@@ -115,19 +121,22 @@ func (v *visit) SignedIn() bool { return v.held.User != nil }
 // Me returns what this browser may see of its account.
 func (v *visit) Me() user.Profile { return v.held.User.ProfileFor(v.held.Session.ID, v.Now()) }
 
-// MyPasskeys returns those of the account.
-func (v *visit) MyPasskeys() []user.Passkey { return v.held.User.Passkeys() }
-
-// IsExposed reports whether a disowned device knows the account's PIN or password.
-func (v *visit) IsExposed(secret events.Setting) bool { return slices.Contains(v.Me().Exposed, secret) }
-
 // IsPlanted reports whether a disowned device has set something.
 func (v *visit) IsPlanted(setting events.Setting) bool {
 	return slices.Contains(v.Me().Planted, setting)
 }
 
-// IsPlantedPasskey is IsPlanted for one passkey.
-func (v *visit) IsPlantedPasskey(p user.Passkey) bool { return v.held.User.IsPlanted(p.ID, v.Now()) }
+// AppName returns an app's display name, or else its id.
+func (v *visit) AppName(app events.App) string { return cmp.Or(v.DisplayName(app), string(app)) }
+
+// DisplayName is empty for an app that has none.
+func (v *visit) DisplayName(app events.App) string {
+	client, _ := v.Clients.Find(v.r.Context(), string(app)) // one that cannot be read has none
+	return client.DisplayName
+}
+
+// Support leads to the operator's. The setting was checked, and may be a tel: link.
+func (v *visit) Support() template.URL { return template.URL(v.Words.Support) }
 
 // CodesLeft counts the account's recovery codes.
 func (v *visit) CodesLeft() int { return v.held.User.RecoveryCodesLeft() }

@@ -54,7 +54,7 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		CodeChallengeMethodsSupported: []oidc.CodeChallengeMethod{oidc.CodeChallengeMethodS256},
 		ACRValuesSupported:            []string{accesstoken.AAL1, accesstoken.AAL2},
 		SubjectTypesSupported:         []string{"public"}, IDTokenSigningAlgValuesSupported: []string{"RS256", "ES256"},
-		UILocalesSupported: web.Languages,
+		UILocalesSupported: a.Words.Tags(),
 		ClaimsSupported: strings.Fields("sub iss aud exp iat sid nonce auth_time acr amr probation ext " +
 			"name given_name phone_number phone_number_verified email email_verified"),
 		TokenEndpointAuthMethodsSupported:      append(withSecret, oidc.AuthMethodNone),

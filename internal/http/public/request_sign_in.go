@@ -19,9 +19,9 @@ func (a *API) requestSignIn(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	ticket, err := a.CodeRequests.RequestSignIn(r.Context(), visitor, web.Language(r))
+	ticket, err := a.CodeRequests.RequestSignIn(r.Context(), visitor, a.Language(r))
 	if err != nil {
 		return err
 	}
-	return web.OK(w, web.Ticket(ticket))
+	return web.OK(w, web.TicketOf(ticket))
 }

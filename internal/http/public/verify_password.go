@@ -23,12 +23,12 @@ func (a *API) verifyPassword(w http.ResponseWriter, r *http.Request) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
-	grant, ticket, err := a.Attempts.VerifyPassword(r.Context(), in, web.Language(r))
+	grant, ticket, err := a.Attempts.VerifyPassword(r.Context(), in, a.Language(r))
 	if ticket == nil {
 		return a.writeSignIn(w, r, grant, err)
 	}
 	return web.OK(w, struct {
 		TwoFactorRequired bool `json:"twoFactorRequired"`
 		web.Ticket
-	}{true, web.Ticket(*ticket)})
+	}{true, web.TicketOf(*ticket)})
 }

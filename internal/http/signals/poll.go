@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/words"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	longPoll = 10 * time.Second
 )
 
-var isPushed = web.Say("События этого потока доставляются по push", "This stream is delivered by push")
+var isPushed = words.Key("staff.is_pushed")
 
 func (a *API) poll(w http.ResponseWriter, r *http.Request, client string) error {
 	var form struct {

@@ -8,9 +8,10 @@ import (
 
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/words"
 )
 
-var isDisabled = web.Say("Поток отключён и ничего не передаёт", "The stream is disabled, so it sends nothing")
+var isDisabled = words.Key("staff.is_disabled")
 
 type status struct {
 	ID     string `json:"stream_id"`

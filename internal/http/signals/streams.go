@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/words"
 )
 
 const (
@@ -26,10 +27,10 @@ const (
 )
 
 var (
-	tooManyStreams = web.Say("У клиента уже %d потоков", "The client already has %d streams").With(relay.StreamsPerClient)
-	tooManyTypes   = web.Say("Не больше %d типов", "At most %d types").With(maxRequested)
-	hostNotAllowed = web.Say("Оператор разрешил этому клиенту только: %v", "The operator has allowed this client only: %v")
-	notTheSame     = web.Say("Это значение задаёт сервис, и оно другое", "The service sets this, and has another value")
+	tooManyStreams = words.Key("staff.too_many_streams").WithNumber("limit", relay.StreamsPerClient)
+	tooManyTypes   = words.Key("staff.too_many_types").WithNumber("limit", maxRequested)
+	hostNotAllowed = words.Key("staff.host_not_allowed")
+	notTheSame     = words.Key("staff.not_the_same")
 )
 
 type delivery struct {
@@ -84,7 +85,7 @@ func (a *API) apply(ctx context.Context, f web.Findings, form configuration, s *
 	client, err := a.Clients.Find(ctx, s.Client)
 	s.PushURL = f.Line("delivery.endpoint_url", form.Delivery.URL, maxHeader)
 	s.Authorization = f.Line("delivery.authorization_header", form.Delivery.Authorization, maxHeader)
-	f.Check(client.MayPushTo(s.PushURL), "delivery.endpoint_url", hostNotAllowed.With(client.PushHosts))
+	f.Check(client.MayPushTo(s.PushURL), "delivery.endpoint_url", words.WithList(hostNotAllowed, "hosts", client.PushHosts))
 	return cmp.Or(err, f.Err())
 }
 

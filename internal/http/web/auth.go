@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/words"
 )
 
 // BearerToken returns the token of the Authorization header, or nothing.
@@ -60,7 +61,7 @@ func (s *Server) AuthorizeAccount(w http.ResponseWriter, r *http.Request) (beare
 	return bearer, clients.Reach{Scope: claims.Scope, Audiences: claims.Audience}, RequireScope(w, claims.Scope, clients.Account)
 }
 
-var lacksScope = Say("Токену нужен scope %s", "The token needs the scope %s")
+var lacksScope = words.Key("error.lacks_scope")
 
 // RequireScope refuses a token as RFC 6750 says, unless it holds a scope.
 func RequireScope(w http.ResponseWriter, held string, wanted clients.Scope) error {
@@ -68,7 +69,7 @@ func RequireScope(w http.ResponseWriter, held string, wanted clients.Scope) erro
 		return nil
 	}
 	w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="insufficient_scope", scope=%q`, wanted))
-	return Explained{fault.Forbidden, lacksScope.With(wanted)}
+	return Explained{fault.Forbidden, lacksScope.With("scope", string(wanted))}
 }
 
 // AuthorizeMachine checks that a request has the token of a client with the scope, and returns the client.

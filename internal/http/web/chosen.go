@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
 )
 
 // The rules for what people choose for themselves, through the API or on a page.
@@ -27,7 +28,7 @@ var (
 // NewPinCode reads the field pinCode.
 func (f Findings) NewPinCode(pin secret.Text) secret.Text {
 	pin = NormaliseDigits(pin)
-	f.Check(pinCodeShape.MatchString(pin.Reveal()), "pinCode", Say("От 4 до 16 цифр", "Must be 4 to 16 digits"))
+	f.Check(pinCodeShape.MatchString(pin.Reveal()), "pinCode", words.Key("field.pin_shape"))
 	return pin
 }
 
@@ -35,7 +36,7 @@ func (f Findings) NewPinCode(pin secret.Text) secret.Text {
 func (f Findings) NewPassword(password secret.Text) secret.Text {
 	const field = "password"
 	text := norm.NFC.String(password.Reveal())
-	f.Check(utf8.RuneCountInString(text) >= minPassword, field, Say("Не короче %d символов", "At least %d characters").With(minPassword))
+	f.Check(utf8.RuneCountInString(text) >= minPassword, field, words.Key("field.too_short").Counting(minPassword))
 	f.Check(!strings.ContainsRune(text, utf8.RuneError), field,
 		NotText) // JSON turns every half of a surrogate pair into this one character
 	f.MaxLength(field, text, maxPassword)
@@ -46,7 +47,7 @@ func (f Findings) NewPassword(password secret.Text) secret.Text {
 func (f Findings) NewEmail(email, current string) string {
 	email = f.Line("email", email, user.MaxEmail)
 	f.Check(email == "" || email == current || email == user.MaskEmail(current) || isEmail(email), "email",
-		Say("Неверный адрес электронной почты", "Not a valid email address"))
+		words.Key("field.not_an_email"))
 	return email
 }
 

@@ -15,6 +15,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/words"
 )
 
 const (
@@ -25,10 +26,10 @@ const (
 )
 
 var (
-	notAnObject  = Text{"Ожидается один JSON-объект в UTF-8", "Must be one JSON object in UTF-8"}
-	unknownField = Text{"Неизвестное поле; допустимы: [%s]", "Unknown field; the known ones are: [%s]"}
-	givenTwice   = Text{"Указано дважды", "Given twice"}
-	wrongType    = Text{"Неверный тип значения", "The value has the wrong type"}
+	notAnObject  = words.Key("field.not_an_object")
+	unknownField = words.Key("field.unknown")
+	givenTwice   = words.Key("field.given_twice")
+	wrongType    = words.Key("field.wrong_type")
 )
 
 // Decode reads a JSON object, ignoring unknown fields. An empty body, or null, is an empty object.
@@ -90,7 +91,7 @@ func unmarshal[Form any](body []byte, form *Form, option json.Options) error {
 	case !named:
 		return Findings{BodyField: notAnObject}
 	case errors.Is(err, json.ErrUnknownName):
-		return Findings{fieldAt(misfit.JSONPointer): unknownField.With(strings.Join(known, ", "))}
+		return Findings{fieldAt(misfit.JSONPointer): unknownField.With("known", strings.Join(known, ", "))}
 	default:
 		return Findings{fieldAt(misfit.JSONPointer): wrongType}
 	}

@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/words"
 )
 
 const (
@@ -29,7 +30,7 @@ type ProofForm struct {
 	Credential       json.RawMessage `json:"credential"`
 }
 
-var notOneProof = Say("Укажите ровно один способ: %s", "Give exactly one of %s")
+var notOneProof = words.Key("field.not_one_proof")
 
 // Proof returns the one that was given.
 func (form ProofForm) Proof(f Findings, taken ...events.Method) (proof commands.Proof) {
@@ -48,7 +49,7 @@ func (form ProofForm) Proof(f Findings, taken ...events.Method) (proof commands.
 			f.GUID("signInConfirmationRequestId", form.RequestID, &proof.RequestID)
 		}
 	}
-	f.Check(offered == 1, BodyField, notOneProof.With(strings.Join(fields, ", ")))
+	f.Check(offered == 1, BodyField, notOneProof.With("fields", strings.Join(fields, ", ")))
 	return proof
 }
 
@@ -75,3 +76,6 @@ type Ticket struct {
 	ExpiresAt time.Time      `json:"expiresAt"`
 	ResendAt  time.Time      `json:"resendAt"`
 }
+
+// TicketOf leaves out what only the pages show.
+func TicketOf(t commands.CodeTicket) Ticket { return Ticket{t.RequestID, t.ExpiresAt, t.ResendAt} }

@@ -34,7 +34,7 @@ func (s *Server) Serve(route string, h Handler) http.Handler {
 			span.End()
 		}(time.Now())
 
-		if in, named := namedLanguage(r); named {
+		if in, named := s.namedLanguage(r); named {
 			ctx = commands.WithLanguage(ctx, in)
 		}
 		r = r.WithContext(commands.WithOrigin(context.WithValue(ctx, callerKey{}, r.Context()), s.Device(r)))

@@ -18,6 +18,7 @@ import (
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/platform/throttle"
+	"pin.internal/identity/internal/words"
 )
 
 // AllKeysPath has the keys of every kind of token.
@@ -41,6 +42,7 @@ type Server struct {
 	// Country is that of a number without a country code.
 	Country phone.Country
 	Atlas   geo.Atlas
+	Words   *words.Catalogue
 
 	PerUser *throttle.Limiter[id.User]
 	// PerAddress counts each path apart.
@@ -62,4 +64,6 @@ type Route struct {
 	Urgent bool
 	// WhileUnfit lets the handler run on a replica that must not serve. It only publishes keys, or refuses in a format of its own.
 	WhileUnfit bool
+	// IsPage says that it is one of the hosted pages, or a form of one.
+	IsPage bool
 }

@@ -15,23 +15,24 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/typed"
+	"pin.internal/identity/internal/words"
 )
 
 // What a validation can find.
 var (
-	Required    = Text{"Обязательное поле", "Required"}
-	tooLong     = Text{"Не длиннее %d символов", "At most %d characters"}
-	NotText     = Text{"Содержит управляющие символы или не UTF-8", "Holds control characters, or is not UTF-8"}
-	notAPhone   = Text{"Неверный номер телефона", "Not a valid phone number"}
-	notAGUID    = Text{"Ожидается GUID", "Must be a GUID"}
-	emptyGUID   = Text{"Пустой GUID недопустим", "Must not be the empty GUID"}
-	outOfRange  = Text{"Ожидается целое число от %d до %d", "Must be a whole number from %d to %d"}
-	notOneOf    = Text{"Допустимые значения: %v", "Must be one of %v"}
-	WrongFormat = Text{"Неверный формат", "Malformed"}
+	Required    = words.Key("field.required")
+	tooLong     = words.Key("field.too_long")
+	NotText     = words.Key("field.not_text")
+	notAPhone   = words.Key("field.not_a_phone")
+	notAGUID    = words.Key("field.not_a_guid")
+	emptyGUID   = words.Key("field.empty_guid")
+	outOfRange  = words.Key("field.out_of_range")
+	notOneOf    = words.Key("field.not_one_of")
+	WrongFormat = words.Key("field.malformed")
 )
 
 // Findings collects what is wrong with a request, by field, so that the caller hears all of it at once.
-type Findings map[string]Text
+type Findings map[string]words.Text
 
 func (f Findings) Error() string { return string(fault.Validation) }
 
@@ -46,7 +47,7 @@ func (f Findings) Err() error {
 }
 
 // Check records message unless the condition holds. A field keeps its first finding.
-func (f Findings) Check(holds bool, field string, message Text) {
+func (f Findings) Check(holds bool, field string, message words.Text) {
 	if _, found := f[field]; !holds && !found {
 		f[field] = message
 	}
@@ -54,7 +55,7 @@ func (f Findings) Check(holds bool, field string, message Text) {
 
 // MaxLength counts characters, not bytes.
 func (f Findings) MaxLength(field, value string, limit int) {
-	f.Check(utf8.RuneCountInString(value) <= limit, field, tooLong.With(limit))
+	f.Check(utf8.RuneCountInString(value) <= limit, field, tooLong.Counting(limit))
 }
 
 // Line returns an optional one-line text, trimmed.
@@ -105,7 +106,7 @@ func (f Findings) Number(field, value string, least, most, otherwise int) int {
 		return otherwise
 	}
 	n, err := strconv.Atoi(value)
-	f.Check(err == nil && least <= n && n <= most, field, outOfRange.With(least, most))
+	f.Check(err == nil && least <= n && n <= most, field, outOfRange.WithNumber("least", least).WithNumber("most", most))
 	return n
 }
 
@@ -118,7 +119,7 @@ func (f Findings) Seconds(field, value string, least, most, otherwise time.Durat
 func OneOf[T ~string](f Findings, field, value string, allowed []T) T {
 	i := slices.IndexFunc(allowed, func(a T) bool { return strings.EqualFold(string(a), value) })
 	if i < 0 {
-		f.Check(value == "", field, notOneOf.With(allowed))
+		f.Check(value == "", field, words.WithList(notOneOf, "allowed", allowed))
 		return ""
 	}
 	return allowed[i]
@@ -146,7 +147,7 @@ func (f Findings) Parameters(r *http.Request, known ...string) map[string]string
 	for name, values := range given {
 		spelt := spelling(name, known)
 		if spelt == "" {
-			f.Check(false, cut(name, maxName), unknownField.With(strings.Join(known, ", ")))
+			f.Check(false, cut(name, maxName), unknownField.With("known", strings.Join(known, ", ")))
 			break
 		}
 		_, seen := parameters[spelt]

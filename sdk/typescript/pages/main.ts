@@ -1,4 +1,4 @@
-// What scripts add to the hosted pages. All but passkeys works without them.
+// What scripts add to the hosted pages. All but passkeys and copying works without them.
 import { offerPasskeys } from "./passkeys.js";
 
 function showLocalTimes(): void {
@@ -31,7 +31,19 @@ function sendOnce(form: HTMLFormElement): void {
   });
 }
 
+function offerCopy(button: HTMLButtonElement): void {
+  button.hidden = !window.isSecureContext; // only such a page has a clipboard
+  button.addEventListener("click", () => {
+    const codes = [...document.querySelectorAll(".codes code")].map((code) => code.textContent);
+    navigator.clipboard.writeText(codes.join("\n")).then(
+      () => (button.textContent = button.dataset.copied ?? ""),
+      () => (button.textContent = button.dataset.notCopied ?? ""),
+    );
+  });
+}
+
 showLocalTimes();
+document.querySelectorAll<HTMLButtonElement>("button[data-copied]").forEach(offerCopy);
 document.querySelectorAll<HTMLFormElement>("form[data-wait]").forEach(countDown);
 document.querySelectorAll<HTMLFormElement>("form:not([data-passkey])").forEach(sendOnce);
 document.querySelectorAll<HTMLFormElement>("form[data-passkey]").forEach(offerPasskeys);

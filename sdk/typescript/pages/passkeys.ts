@@ -12,7 +12,9 @@ const renewEvery = 4 * 60_000;
 
 async function optionsFor(form: HTMLFormElement): Promise<unknown> {
   const url = form.dataset.options ?? document.body.dataset.passkeyOptions ?? "";
-  const answer = await fetch(url, { method: "POST", redirect: "manual" });
+  const tie = form.elements[0] as HTMLInputElement;
+  const body = form.dataset.options ? new URLSearchParams({ [tie.name]: tie.value }) : null;
+  const answer = await fetch(url, { method: "POST", body, redirect: "manual" });
   if (answer.type === "opaqueredirect") location.reload(); // the page then says why, or asks for a proof
   return ((await answer.json()) as { publicKey: unknown }).publicKey;
 }

@@ -1,0 +1,92 @@
+package hosted
+
+import (
+	"crypto/rand"
+	"fmt"
+	"html/template"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
+	"pin.internal/identity/internal/words"
+)
+
+// tiePrefix starts the name of the hidden field that each form begins with.
+const tiePrefix = "form."
+
+// Tie returns a form's first field. Its value is whom the form is shown to, and the rest of its name is random. That does two jobs:
+//   - A browser tells forms apart by their first names, so Back puts nothing that was typed into the next person's form.
+//   - The service knows a form that is sent again.
+func (v *visit) Tie() template.HTML {
+	return template.HTML(fmt.Sprintf(`<input type="hidden" name="%s%s" value="%s">`, tiePrefix, rand.Text(), v.person))
+}
+
+// sentTie returns that of the form that was sent.
+func (v *visit) sentTie() (_ commands.Retry, shownTo string) {
+	for name := range v.r.PostForm {
+		if random, isTie := strings.CutPrefix(name, tiePrefix); isTie {
+			return commands.Retry(random), v.typed(name)
+		}
+	}
+	return "", ""
+}
+
+func (v *visit) retry() commands.Retry {
+	retry, _ := v.sentTie()
+	return retry
+}
+
+// Epoch returns the field of a form that sets a secret or recovery codes. It keeps an old tab from undoing a later change.
+func (v *visit) Epoch() template.HTML {
+	return template.HTML(fmt.Sprintf(`<input type="hidden" name="epoch" value="%d">`, v.held.User.Epoch()))
+}
+
+func (v *visit) sentForm(retry commands.Retry) account.Form {
+	if epoch, err := strconv.Atoi(v.typed("epoch")); err == nil {
+		return account.Form{Retry: retry, Epoch: &epoch}
+	}
+	return account.Form{Retry: retry}
+}
+
+// forItsPerson turns away a form that was not shown to whoever is signed in now.
+func forItsPerson(p page) page {
+	return func(v *visit) error {
+		if _, shownTo := v.sentTie(); v.r.Method != http.MethodPost || v.person.IsZero() || shownTo == v.person.String() {
+			return p(v)
+		}
+		return v.turnAway()
+	}
+}
+
+// turnAway leads to a page that names the account which is signed in.
+func (v *visit) turnAway() error {
+	keep(v, flashCookie, flash{Refusal: v.Lang.Say(words.Key("refusal.other_person")) + "."}, flashLife)
+	if v.Flow.App != nil {
+		return v.redirect(v.linkIn(flow{App: v.Flow.App}, signInPath))
+	}
+	return v.redirect(v.PathPrefix + accountPath)
+}
+
+// fromOwnPage refuses a form that another site has sent, even one of the same domain.
+func fromOwnPage(p page) page {
+	var protection http.CrossOriginProtection
+	return func(v *visit) error {
+		if protection.Check(v.r) != nil && v.r.Header.Get("Origin") != v.Home.Scheme+"://"+v.Home.Host {
+			return errForeignForm
+		}
+		return p(v)
+	}
+}
+
+// question is a page that says what a change would do, and asks before it is made.
+type question struct {
+	Title, Lead, Button words.Text
+	// SignsOut says that the change ends the other sessions.
+	SignsOut bool
+	// Field and Value go with the form.
+	Field, Value string
+	// From is the page that leads here.
+	From string
+}

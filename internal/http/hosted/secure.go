@@ -1,0 +1,112 @@
+package hosted
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
+)
+
+const (
+	securePath = "/account/secure"
+	secureLife = 2 * time.Hour
+	maxMarks   = 20
+)
+
+// securing is what this browser has done since it was first shown the steps. A change that another device has made counts for nothing.
+type securing struct {
+	Begun bool
+	// Marks has the page of each change, and the Mark of each check.
+	Marks []string
+}
+
+// task is one of the steps for securing an account.
+type task struct {
+	Path        string
+	Title, Hint words.Text
+	// Holds is what the account has there now.
+	Holds string
+	// Mark is set if looking is enough. It stands for what she was shown, so the step opens again if that changes.
+	Mark                   string
+	Planted, Exposed, Done bool
+}
+
+func (v *visit) tasks(marks []string) (tasks []task) {
+	me := v.Me()
+	add := func(applies bool, t task) {
+		if applies || t.Mark == "" && slices.Contains(marks, t.Path) {
+			t.Done = slices.Contains(marks, t.Path+t.Mark) && !t.Planted && !t.Exposed
+			tasks = append(tasks, t)
+		}
+	}
+	number, app := v.IsPlanted(events.PhoneSetting), v.IsPlanted(events.TOTPSetting)
+	add(number, task{Path: phonePath, Title: words.Key("secure.phone"), Holds: me.Phone.Spaced(), Planted: number})
+	add(app, task{Path: authenticatorPath, Title: words.Key("secure.authenticator"), Planted: app})
+	add(me.HasPinCode, task{Path: pinPath, Title: words.Key("secure.pin"), Exposed: v.isExposed(events.PinCodeSetting)})
+	add(me.HasPassword, task{
+		Path: passwordPath, Title: words.Key("secure.password"), Hint: words.Key("secure.password_hint"),
+		Exposed: v.isExposed(events.PasswordSetting),
+	})
+	add(me.Passkeys > 0, task{
+		Path: passkeysPath, Title: words.Key("secure.passkeys"), Planted: v.IsPlanted(events.PasskeysSetting),
+		Holds: strings.Join(web.MapAll(v.MyPasskeys(), v.PasskeyName), ", "),
+		Mark:  markOf(web.MapAll(v.MyPasskeys(), func(p user.Passkey) string { return p.Credential.ID })...),
+	})
+	add(me.Email != "", task{
+		Path: emailPath, Title: words.Key("secure.email"), Planted: v.IsPlanted(events.EmailSetting),
+		Holds: me.Email, Mark: markOf(me.Email),
+	})
+	if !me.Strong {
+		return append(tasks, task{Path: strongPath, Title: words.Key("secure.strong"), Hint: words.Key("secure.strong_hint")})
+	}
+	add(true, task{Path: strongPath, Title: words.Key("secure.recovery"), Planted: v.IsPlanted(events.RecoverySetting)})
+	return tasks
+}
+
+func markOf(shown ...string) string {
+	return fmt.Sprintf("#%x", id.Digest(fmt.Appendf(nil, "%q", shown)))
+}
+
+func (v *visit) isExposed(secret events.Setting) bool { return slices.Contains(v.Me().Exposed, secret) }
+
+func showSecuring(v *visit) error {
+	progress := recall[securing](v, secureCookie)
+	if !progress.Begun {
+		keep(v, secureCookie, securing{Begun: true}, secureLife)
+	}
+	tasks := v.tasks(progress.Marks)
+	done := len(slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return !t.Done }))
+	return show(v, "secure", struct {
+		Tasks    []task
+		Done     int
+		Progress words.Text
+	}{tasks, done, words.Key("secure.progress").WithNumber("done", done).WithNumber("all", len(tasks))})
+}
+
+// confirmTask takes her word that what a step has shown is hers.
+func confirmTask(v *visit) error {
+	mark := v.typed("mark")
+	if !strings.Contains(mark, "#") || !v.isTask(mark) {
+		return web.Findings{"mark": words.Key("refusal.changed_meanwhile")}
+	}
+	v.noteSecured(mark)
+	return v.goTo(securePath)
+}
+
+func (v *visit) isTask(mark string) bool {
+	return slices.ContainsFunc(v.tasks(nil), func(t task) bool { return t.Path+t.Mark == mark })
+}
+
+// noteSecured takes only what was a step when the request came.
+func (v *visit) noteSecured(marks ...string) {
+	if progress := recall[securing](v, secureCookie); progress.Begun {
+		all := slices.Concat(progress.Marks, slices.DeleteFunc(marks, func(mark string) bool { return !v.isTask(mark) }))
+		keep(v, secureCookie, securing{true, all[max(0, len(all)-maxMarks):]}, secureLife)
+	}
+}

@@ -1,0 +1,186 @@
+package hosted
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/base64"
+	"html/template"
+	"image/png"
+	"net/http"
+	"strings"
+
+	"github.com/pquerna/otp"
+
+	"pin.internal/identity/internal/auth/onetime"
+	"pin.internal/identity/internal/auth/passkey"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/words"
+)
+
+const (
+	authenticatorPath = "/account/authenticator"
+	strongPath        = "/account/strong"
+	recoveryPath      = "/account/recovery-codes"
+	qrPixels          = 440
+)
+
+// setUp is what a browser holds while it sets up strong sign-in.
+type setUp struct {
+	// Seed is one half of what the recovery codes follow from. The other is the form that asks for them, and is then in the URL.
+	// So the codes can be shown again after a reload or a lost answer, but not to a copy of the cookies.
+	Seed string
+	// Authenticator is the otpauth URI of the app that was offered. So no other device ever sees the secret.
+	Authenticator string `json:",omitzero"`
+}
+
+// keepSetUp begins one, or gives it more time.
+func (v *visit) keepSetUp() setUp {
+	s := recall[setUp](v, setUpCookie)
+	s.Seed = cmp.Or(s.Seed, rand.Text())
+	keep(v, setUpCookie, s, stepLife)
+	return s
+}
+
+// app has an empty secret if none was offered.
+func (s setUp) app() *otp.Key {
+	key, _ := otp.NewKeyFromURL(s.Authenticator) // it is empty, or the service has made it
+	return key
+}
+
+// codesRequest notes in the flow that the form which was sent asks for recovery codes.
+func (v *visit) codesRequest(s setUp) commands.Retry {
+	v.Flow.Codes = commands.Retry(v.retry().Seed())
+	return commands.Retry(s.Seed) + v.Flow.Codes
+}
+
+func offerAuthenticator(v *visit) error {
+	if s := v.keepSetUp(); !v.held.User.IsOffered(s.app().Secret()) { // or else another tab may be showing it
+		_, uri, err := v.Factors.OfferTOTP(v.r.Context(), v.bearer())
+		if err != nil {
+			return err
+		}
+		keep(v, setUpCookie, setUp{s.Seed, uri.Reveal()}, stepLife)
+	}
+	return v.goTo(authenticatorPath)
+}
+
+func showAuthenticator(v *visit) error {
+	var page struct {
+		Key     string
+		URI, QR template.URL
+	}
+	if key := v.keepSetUp().app(); v.held.User.IsOffered(key.Secret()) {
+		var picture bytes.Buffer
+		code, err := key.Image(qrPixels, qrPixels)
+		if err != nil {
+			return err
+		}
+		if err := png.Encode(&picture, code); err != nil {
+			return err
+		}
+		page.Key, page.URI = key.Secret(), template.URL(key.URL())
+		page.QR = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(picture.Bytes()))
+	}
+	return show(v, "authenticator", page)
+}
+
+func (v *visit) tickedFactors() user.Factors {
+	return user.Factors{Passkeys: web.MapAll(v.r.PostForm["passkey"], passkey.IDOf), TOTP: v.typed("authenticator") != "", Chosen: true}
+}
+
+func confirmAuthenticator(v *visit) error {
+	s, u := v.keepSetUp(), v.held.User
+	request, key := v.codesRequest(s), s.app().Secret()
+	switch isRetry := account.RecoveryCodesOf(u, request) != nil; {
+	case isRetry || u.IsOffered(key):
+	case u.HasAuthenticator(key):
+		return v.stay(nil, words.Key("authenticator.already"))
+	default:
+		return v.stay(nil, words.Key("authenticator.outdated"))
+	}
+	code := web.NormaliseDigits(secret.Text(v.typed("value")))
+	app := user.NewApp{Code: onetime.Guess(code), ThenStepUp: true}
+	on, err := v.Factors.ConfirmTOTP(v.r.Context(), v.bearer(), app, v.tickedFactors(), account.Form{Retry: request})
+	if err != nil {
+		return err
+	}
+	v.noteSecured(authenticatorPath, strongPath)
+	_ = v.stepUp(commands.Proof{Method: events.TOTP, Text: code}, request.Seed()) // if it fails, she is asked when a proof is due
+	return v.goToRecoveryCodes(on)
+}
+
+func showStrongSignIn(v *visit) error {
+	v.keepSetUp()
+	return show(v, "strong", none{})
+}
+
+func turnStrongOn(v *visit) error {
+	form := v.sentForm(v.codesRequest(v.keepSetUp()))
+	on, err := v.Factors.SetStrongSignIn(v.r.Context(), v.bearer(), true, v.tickedFactors(), form)
+	if err != nil {
+		return err
+	}
+	v.noteSecured(strongPath)
+	return v.goToRecoveryCodes(on)
+}
+
+func askToTurnStrongOff(v *visit) error {
+	q := question{
+		Title: words.Key("strong.off_title"), Lead: words.Key("strong.off_lead"), Button: words.Key("strong.turn_off"), From: strongPath,
+	}
+	if !v.Me().Strong {
+		return v.goTo(strongPath)
+	} else if v.Me().HasTOTP {
+		q.Lead = words.Key("strong.off_lead_with_app")
+	}
+	return show(v, "question", q)
+}
+
+func turnStrongOff(v *visit) error {
+	_, err := v.Factors.SetStrongSignIn(v.r.Context(), v.bearer(), false, user.Factors{}, account.Form{})
+	return v.done(err, words.Key("strong.is_off"))
+}
+
+func (v *visit) goToRecoveryCodes(on account.StrongSignIn) error {
+	removed := web.MapAll(on.RemovedPasskeys, v.PasskeyName)
+	if on.RemovedTOTP {
+		removed = append(removed, v.Lang.Say(words.Key("authenticator.title")))
+	}
+	if len(removed) > 0 {
+		v.tell(words.Key("strong.removed").With("names", strings.Join(removed, ", ")))
+	}
+	return v.goTo(recoveryPath)
+}
+
+func (v *visit) recoveryCodes() []string {
+	request := commands.Retry(recall[setUp](v, setUpCookie).Seed) + v.Flow.Codes
+	return web.MapAll(account.RecoveryCodesOf(v.held.User, request), secret.Text.Reveal)
+}
+
+func showRecoveryCodes(v *visit) error { return show(v, "recovery", v.recoveryCodes()) }
+
+func downloadRecoveryCodes(v *visit) error {
+	codes := v.recoveryCodes()
+	if len(codes) == 0 {
+		return v.goTo(recoveryPath)
+	}
+	v.w.Header().Set("Content-Disposition", `attachment; filename="recovery-codes.txt"`)
+	file := words.Key("recovery.file").With("number", v.Me().Phone.Spaced()).With("code", strings.Join(codes, "\n"))
+	return web.Write(v.w, http.StatusOK, "text/plain; charset=utf-8", []byte(v.Lang.Say(file)))
+}
+
+// forgetRecoveryCodes tells her if another tab has replaced those that she has saved.
+func forgetRecoveryCodes(v *visit) error {
+	if v.cookie(setUpCookie) != "" && len(v.recoveryCodes()) == 0 {
+		return v.goTo(recoveryPath)
+	}
+	v.clearCookie(setUpCookie)
+	v.Flow.Codes = ""
+	return v.redirect(v.Onward())
+}
