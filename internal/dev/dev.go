@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
@@ -132,9 +133,13 @@ func (d *run) servePages(ctx context.Context, parts *errgroup.Group, stack *devs
 		}
 	}
 	parts.Go(func() error {
-		return d.sample.Serve(ctx, gateway.Config{
+		service := gateway.Config{
 			URL: api, ClientID: sample.ClientID, ClientSecret: d.sampleSecret.Reveal(), Audience: config.Tokens.Audience, Log: config.Log,
-		}, admin)
+		}
+		return d.sample.Serve(ctx, sample.Config{
+			Service: service, Admin: admin, Dir: filepath.Join(stack.Dir, "sample"),
+			Brand: config.Words.Brand, Language: config.Words.Default().Tag,
+		})
 	})
 	if err := announce(stack, config, d.sample.URL()); err != nil || !d.withDemo {
 		return err

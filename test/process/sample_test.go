@@ -1,19 +1,30 @@
 package process
 
 import (
+	"errors"
+	"html"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"regexp"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 func TestANewcomerGoesThroughTheSample(t *testing.T) {
 	t.Parallel()
 	b := openBrowser(t)
-	dev, url, account := startSample(t, "--access-ttl", "6s") // so that it refreshes too
-	b.do(chromedp.Navigate(strings.Replace(url, "localhost", "127.0.0.1", 1)))
+	dev, home, account := startSample(t, "--access-ttl", "6s") // so that it refreshes too
+	b.do(chromedp.Navigate(strings.Replace(home, "localhost", "127.0.0.1", 1)))
 	b.addAuthenticator(true)
 	b.look("sample-start", "Your pretend portfolio")
 	b.follow("Sign in")
@@ -64,4 +75,97 @@ func TestServeHasNoSample(t *testing.T) {
 		status, _ := fetch(t, "GET", r.URL+path)
 		Equal(t, path, status, 404)
 	}
+}
+
+// plainVisitor is a browser without scripts, which can lose the answer to one request.
+type plainVisitor struct {
+	t    *testing.T
+	jar  http.CookieJar
+	at   *url.URL
+	page string
+	// losesAt is the path of the next request whose answer it loses.
+	losesAt string
+}
+
+func (v *plainVisitor) RoundTrip(r *http.Request) (*http.Response, error) {
+	v.at = r.URL
+	answer, err := http.DefaultTransport.RoundTrip(r)
+	if err == nil && v.losesAt != "" && r.URL.Path == v.losesAt {
+		v.losesAt = ""
+		return nil, errors.Join(answer.Body.Close(), io.ErrUnexpectedEOF)
+	}
+	return answer, err
+}
+
+// send posts a form, or else opens the address.
+func (v *plainVisitor) send(address string, form url.Values) *plainVisitor {
+	v.t.Helper()
+	method := map[bool]string{true: http.MethodGet, false: http.MethodPost}[form == nil]
+	r, err := http.NewRequestWithContext(v.t.Context(), method, address, strings.NewReader(form.Encode()))
+	NoError(v.t, err)
+	r.Header = http.Header{"Content-Type": {FormType.Value}, "Accept-Language": {"en"}}
+	answer, err := (&http.Client{Jar: v.jar, Transport: v}).Do(r)
+	if v.page = ""; !errors.Is(err, io.ErrUnexpectedEOF) {
+		NoError(v.t, err)
+		defer answer.Body.Close()
+		page, err := io.ReadAll(answer.Body)
+		v.page = string(page)
+		NoError(v.t, err)
+	}
+	return v
+}
+
+// press sends the form that has a button.
+func (v *plainVisitor) press(label string, fields ...string) *plainVisitor {
+	v.t.Helper()
+	for _, form := range (&Browser{At: v.at, Last: &Response{Body: []byte(v.page)}}).Forms() {
+		if strings.Contains(form.Text, label) {
+			maps.Copy(form.Fields, Form(fields...))
+			return v.send(form.Action.String(), form.Fields)
+		}
+	}
+	v.t.Fatal("no form says", label, v.page)
+	return nil
+}
+
+func (v *plainVisitor) says(text string) *plainVisitor {
+	v.t.Helper()
+	Equal(v.t, text+" in "+v.page, strings.Contains(v.page, text), true)
+	return v
+}
+
+func TestTheSampleSurvivesLostAnswersARestartAndASecondPerson(t *testing.T) {
+	t.Parallel()
+	machine.OnlyIfLong(t)
+	dir := t.TempDir()
+	dev, home, _ := startSampleIn(t, dir)
+	jar, err := cookiejar.New(nil)
+	NoError(t, err)
+	v := &plainVisitor{t: t, jar: jar}
+	signIn := func(phone string) *plainVisitor {
+		v.send(home+"/sign-in", nil).press("Send me a code", "phone", phone).press("Continue", "value", dev.LastSMS(phone))
+		return v.send(v.linkTo("Not now"), nil)
+	}
+	v.losesAt = "/callback"
+	signIn(NewPhone()).send(v.at.String(), nil).says("$12,480").press("Withdraw")
+	v.send(v.linkTo("Set up an authenticator app"), nil).press("Set one up")
+	v.press("Turn it on", "value", App{Secret: regexp.MustCompile(`<code>(\w+)`).FindStringSubmatch(v.page)[1]}.Code(time.Now()))
+	v.losesAt = "/callback"
+	v.press("I have saved them").send(v.at.String(), nil).says("You have withdrawn $250").says("$12,230")
+
+	dev.stop(syscall.SIGTERM)
+	dev, home, _ = startSampleIn(t, dir)
+	hersLeftOpen := *v.send(home, nil).says("$12,230")
+	v.losesAt = "/sign-out"
+	v.press("Sign out").send(home+"/sign-in", nil).says("Your sign-out is not finished")
+	v.press("Finish signing out").says("Your pretend portfolio")
+	signIn(NewPhone()).says("$12,480")
+	hersLeftOpen.press("Withdraw").says("opened for someone else")
+	v.send(home+"/language/ru", nil).says("Свободные деньги")
+}
+
+func (v *plainVisitor) linkTo(label string) string {
+	link, err := v.at.Parse(html.UnescapeString(regexp.MustCompile(`href="([^"]*)">` + label).FindStringSubmatch(v.page)[1]))
+	NoError(v.t, err)
+	return link.String()
 }

@@ -10,14 +10,14 @@ import (
 const openingCash = 12_480
 
 var (
-	errAmount   = errors.New("enter whole dollars, and no more than you have")
+	errAmount   = errors.New("the amount is not whole dollars, or more than there is")
 	errFormUsed = errors.New("that form has already withdrawn another amount")
 )
 
-// bank keeps pretend dollars in memory.
+// bank keeps pretend dollars.
 type bank struct {
 	mu          sync.Mutex
-	withdrawals map[string][]withdrawal
+	withdrawals table[[]withdrawal]
 }
 
 type withdrawal struct {
@@ -32,10 +32,9 @@ type portfolio struct {
 	Withdrawals []withdrawal
 }
 
-func (b *bank) portfolioOf(userID string) portfolio {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return portfolioAfter(b.withdrawals[userID])
+func (b *bank) portfolioOf(userID string) (portfolio, error) {
+	withdrawals, err := b.withdrawals.get(userID)
+	return portfolioAfter(withdrawals), err
 }
 
 func portfolioAfter(withdrawals []withdrawal) portfolio {
@@ -45,6 +44,14 @@ func portfolioAfter(withdrawals []withdrawal) portfolio {
 	}
 	slices.Reverse(p.Withdrawals)
 	return p
+}
+
+func (b *bank) check(userID string, asked withdrawal) (made bool, _ error) {
+	p, err := b.portfolioOf(userID)
+	if err != nil {
+		return false, err
+	}
+	return p.check(asked)
 }
 
 // check says whether a withdrawal is made already, or else why it cannot be.
@@ -62,9 +69,13 @@ func (p portfolio) check(asked withdrawal) (made bool, _ error) {
 func (b *bank) withdraw(userID string, asked withdrawal) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	made, err := portfolioAfter(b.withdrawals[userID]).check(asked)
-	if asked.At = time.Now(); !made && err == nil {
-		b.withdrawals[userID] = append(b.withdrawals[userID], asked)
+	earlier, err := b.withdrawals.get(userID)
+	if err != nil {
+		return err
 	}
-	return err
+	if made, err := portfolioAfter(earlier).check(asked); made || err != nil {
+		return err
+	}
+	asked.At = time.Now()
+	return b.withdrawals.put(userID, append(earlier, asked))
 }

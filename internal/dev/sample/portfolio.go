@@ -9,35 +9,34 @@ import (
 	"time"
 
 	"github.com/zitadel/oidc/v3/pkg/client/rp"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 
 	"pin.internal/identity/gateway"
 	"pin.internal/identity/internal/http/apiclient"
 )
 
 // proofLife is how long a passkey or a second factor counts for a withdrawal.
-const proofLife = time.Minute
+// The service is asked for one of half that age, since it allows the browser another minute to come back.
+const proofLife = 2 * time.Minute
 
-func (s *site) showPortfolio(w http.ResponseWriter, _ *http.Request, held *session, who gateway.Identity) error {
-	shown := page{
-		SignedIn: true, Name: held.name, Phone: held.phone, Notice: held.notice, Portfolio: s.bank.portfolioOf(who.UserID),
-		Key: rand.Text(),
+func (s *site) showPortfolio(w http.ResponseWriter, r *http.Request, held *session, who gateway.Identity) (err error) {
+	shown := page{Held: held, Notice: held.Notice, Key: rand.Text()}
+	if shown.Portfolio, err = s.bank.portfolioOf(who.UserID); err != nil {
+		return err
 	}
-	held.notice = ""
-	return s.show(w, http.StatusOK, shown)
+	held.Notice = notice{}
+	return s.show(w, r, http.StatusOK, shown)
 }
 
 func (s *site) withdraw(w http.ResponseWriter, r *http.Request, held *session, who gateway.Identity) error {
 	amount, _ := strconv.Atoi(r.PostFormValue("amount")) // the bank refuses a zero
 	asked := withdrawal{Key: r.PostFormValue("key"), Amount: amount}
-	if made, err := s.bank.portfolioOf(who.UserID).check(asked); !made && err == nil && !mayWithdraw(who) {
-		held.waiting[s.signIn(w, r, rp.AuthURLOpt(rp.WithURLParam("acr_values", string(gateway.AAL2))),
-			rp.AuthURLOpt(rp.WithURLParam("max_age", fmt.Sprint(proofLife.Seconds()/2))))] = asked
-		return nil
+	if made, err := s.bank.check(who.UserID, asked); made || err != nil || mayWithdraw(who) {
+		held.Notice = s.pay(who, asked)
+		return goHome(w, r)
 	}
-	s.pay(held, who, asked)
-	return goHome(w, r)
+	held.Waiting[s.signIn(w, r, rp.AuthURLOpt(rp.WithURLParam("acr_values", string(gateway.AAL2))),
+		rp.AuthURLOpt(rp.WithURLParam("max_age", fmt.Sprint(proofLife.Seconds()/2))))] = asked
+	return nil
 }
 
 // mayWithdraw goes by the token. What the sign-in asked for went through the browser, where anyone can change it.
@@ -45,33 +44,38 @@ func mayWithdraw(who gateway.Identity) bool {
 	return who.Level == gateway.AAL2 && time.Since(who.SignedInAt) <= proofLife && !who.Probation
 }
 
-func (s *site) pay(held *session, who gateway.Identity, asked withdrawal) {
-	made, err := s.bank.portfolioOf(who.UserID).check(asked)
-	switch {
-	case made || err != nil:
-	case !mayWithdraw(who):
-		err = errors.New("it needs a passkey or a second factor")
-	default:
+// pay returns what to tell her.
+func (s *site) pay(who gateway.Identity, asked withdrawal) notice {
+	made, err := s.bank.check(who.UserID, asked)
+	if !made && err == nil {
+		if !mayWithdraw(who) {
+			return notice{ID: "NeedsProof"}
+		}
 		err = s.bank.withdraw(who.UserID, asked)
 	}
-	if held.notice = "You have withdrawn " + dollars(asked.Amount) + "."; err != nil {
-		held.notice = "That withdrawal was not made: " + err.Error() + "."
+	switch {
+	case errors.Is(err, errAmount):
+		return notice{ID: "WrongAmount"}
+	case errors.Is(err, errFormUsed):
+		return notice{ID: "FormUsed"}
+	case err != nil:
+		s.Service.Log.Warn("the sample's bank failed", "error", err)
+		return notice{ID: "BankFailed"}
 	}
+	return notice{"Withdrawn", asked.Amount}
 }
 
 // revoke plays an admin, who can reach only the account that asks for it.
 func (s *site) revoke(w http.ResponseWriter, r *http.Request, held *session, who gateway.Identity) error {
 	form := map[string]string{"reason": "Tried in the sample app"}
-	if err := apiclient.Change(r.Context(), s.admin, "/users/"+who.UserID+"/sessions/revoke", form); err != nil {
+	if err := apiclient.Change(r.Context(), s.Admin, "/users/"+who.UserID+"/sessions/revoke", form); err != nil {
 		return err
 	}
 	for range 100 { // the browser could be back before the gateway has heard
-		if _, err := s.guard.Verify(r.Context(), held.access); err != nil {
+		if _, err := s.guard.Verify(r.Context(), held.Access); err != nil {
 			break
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
 	return goHome(w, r)
 }
-
-func dollars(amount int) string { return message.NewPrinter(language.English).Sprintf("$%d", amount) }

@@ -4,35 +4,29 @@ package sample
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
-	"strings"
+	"path/filepath"
 	"sync"
 	"time"
 
-	"html/template"
-
+	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"github.com/zitadel/oidc/v3/pkg/client/rp"
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 	"golang.org/x/oauth2"
+	"golang.org/x/text/language"
 
 	"pin.internal/identity/gateway"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/http/apiclient"
 )
 
-//go:embed assets
-var assets embed.FS
-
-var pageTemplate = template.Must(template.New("index.html").Funcs(template.FuncMap{"dollars": dollars}).ParseFS(assets,
-	"assets/index.html"))
-
 // ClientID is the name that the app is registered under.
 const ClientID = "sample-app"
+
+const signedOutPath = "/signed-out"
 
 const policy = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 
@@ -56,26 +50,52 @@ func (a App) URL() string { return fmt.Sprint("http://localhost:", a.Addr().(*ne
 // Powers are what it must be registered with. Its tokens need the gateway's audience.
 func (a App) Powers(audience string) clients.Powers {
 	return clients.Powers{
-		RedirectURIs: []string{a.URL() + "/callback"}, LogoutURIs: []string{a.URL() + "/"}, Scopes: []clients.Scope{clients.SessionsRead},
-		Audiences: []string{audience},
+		RedirectURIs: []string{a.URL() + "/callback"}, LogoutURIs: []string{a.URL() + signedOutPath},
+		Scopes: []clients.Scope{clients.SessionsRead}, Audiences: []string{audience}, DisplayName: "Sample portfolio",
 	}
 }
 
+// Config is what the app needs.
+type Config struct {
+	Service gateway.Config
+	Admin   *apiclient.Client
+	// Dir is where it keeps its data.
+	Dir string
+	// Brand is the operator's, and Language the one for a browser that asks for none of the app's.
+	Brand    string
+	Language language.Tag
+}
+
 type site struct {
+	Config
 	url      string
 	provider rp.RelyingParty
 	guard    *gateway.Gateway
-	admin    *apiclient.Client
-	log      *slog.Logger
-	sessions sync.Map
+	texts    *i18n.Bundle
+	locks    sync.Map
+	sessions table[session]
+	// redeemed has the key of the session that each sign-in has led to.
+	redeemed table[string]
 	bank     bank
 }
 
 // Serve runs until ctx ends.
-func (a App) Serve(ctx context.Context, service gateway.Config, admin *apiclient.Client) (err error) {
-	s := &site{url: a.URL(), admin: admin, log: service.Log, bank: bank{withdrawals: map[string][]withdrawal{}}}
+func (a App) Serve(ctx context.Context, config Config) (err error) {
+	service, in := config.Service, func(name string) string { return filepath.Join(config.Dir, name) }
+	s := &site{
+		Config: config, url: a.URL(), sessions: table[session](in("sessions")), redeemed: table[string](in("sign-ins")),
+		bank: bank{withdrawals: table[[]withdrawal](in("withdrawals"))},
+	}
+	if s.texts, err = loadTexts(); err != nil {
+		return err
+	}
 	if s.guard, err = gateway.Start(ctx, service); err != nil {
 		return err
+	}
+	select {
+	case <-s.guard.Ready(): // until then it would refuse everyone who was signed in before a restart
+	case <-ctx.Done():
+		return nil
 	}
 	s.provider, err = rp.NewRelyingPartyOIDC(context.WithoutCancel(ctx), service.URL, ClientID, service.ClientSecret, s.url+"/callback",
 		[]string{oidc.ScopeOpenID, oidc.ScopeProfile, oidc.ScopePhone}, rp.WithAuthStyle(oauth2.AuthStyleInHeader))
@@ -84,10 +104,10 @@ func (a App) Serve(ctx context.Context, service gateway.Config, admin *apiclient
 	}
 	routes := http.NewServeMux()
 	routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
-	routes.HandleFunc("GET /sign-in", func(w http.ResponseWriter, r *http.Request) { s.signIn(w, r) })
 	for route, h := range map[string]handler{
-		"GET /{$}": s.asUser(s.showPortfolio), "GET /callback": s.finishSignIn, "POST /sign-out": s.signOut,
-		"POST /withdrawals": s.asUser(s.withdraw), "POST /revoke": s.asUser(s.revoke),
+		"GET /{$}": s.asUser(s.showPortfolio), "POST /withdrawals": s.asUser(s.withdraw), "POST /revoke": s.asUser(s.revoke),
+		"GET /sign-in": s.beginSignIn, "GET /callback": s.finishSignIn, "GET /language/{tag}": chooseLanguage,
+		"POST /sign-out": s.signOut, "GET " + signedOutPath: s.finishSignOut,
 	} {
 		routes.Handle(route, s.explaining(h))
 	}
@@ -117,33 +137,22 @@ type handler func(http.ResponseWriter, *http.Request) error
 
 func (s *site) explaining(h handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		status, shown := http.StatusOK, page{}
 		switch err := h(w, r); {
-		case errors.Is(err, errSignedOut):
-			_ = s.show(w, http.StatusOK, page{}) // it fails only if the browser has gone
-		case errors.Is(err, gateway.ErrRevoked):
-			s.forget(w, r)
-			_ = s.show(w, http.StatusOK, page{Notice: "Your session has ended. Sign in again to go on."})
-		case err != nil:
-			s.log.WarnContext(r.Context(), "the sample app could not reach the service", "error", err)
-			_ = s.show(w, http.StatusBadGateway, page{Notice: "The sign-in service is out of reach. Try again in a moment."})
+		case err == nil:
+			return
+		case errors.Is(err, errOtherPerson):
+			_ = goHome(w, r) // it cannot fail
+			return
+		case errors.Is(err, errLeaving):
+			shown.Leaving = true
+		case errors.Is(err, errSignedOut) && r.Method == http.MethodGet:
+		case errors.Is(err, errSignedOut), errors.Is(err, gateway.ErrRevoked):
+			shown.Notice.ID = "SessionEnded"
+		default:
+			s.Service.Log.WarnContext(r.Context(), "a request to the sample app failed", "error", err)
+			status, shown.Notice.ID = http.StatusBadGateway, "OutOfReach"
 		}
+		_ = s.show(w, r, status, shown) // it fails only if the browser has gone
 	}
-}
-
-type page struct {
-	SignedIn                 bool
-	Name, Phone, Notice, Key string
-	AccountURL               string
-	Portfolio                portfolio
-}
-
-func (s *site) show(w http.ResponseWriter, status int, p page) error {
-	p.AccountURL = strings.TrimSuffix(s.provider.GetEndSessionEndpoint(), "/oauth/logout") + "/account"
-	w.WriteHeader(status)
-	return pageTemplate.Execute(w, p)
-}
-
-func goHome(w http.ResponseWriter, r *http.Request) error {
-	http.Redirect(w, r, "/", http.StatusSeeOther)
-	return nil
 }
