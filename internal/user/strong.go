@@ -38,8 +38,14 @@ func (u *User) HasAuthenticator(key string) bool {
 	return u.profile.HasTOTP && u.second.Authenticator.Secret == key
 }
 
-// Epoch grows whenever a PIN, a password or the recovery codes are set, and whenever the codes in hand are cancelled.
-func (u *User) Epoch() int { return u.epoch }
+// WaysIn is a mark that changes with the account's PIN, password, passkeys, authenticator app and recovery codes.
+func (u *User) WaysIn() string {
+	all := fmt.Append(nil, u.epoch)
+	for _, passkey := range u.passkeys {
+		all = append(all, passkey.ID[:]...)
+	}
+	return fmt.Sprintf("%x", id.Digest(all))
+}
 
 // IsOffered reports whether this is the secret of the app that is being set up.
 func (u *User) IsOffered(key string) bool { return key != "" && u.second.Offered.Secret == key }

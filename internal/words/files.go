@@ -115,8 +115,8 @@ func check(m *i18n.Message) error {
 		return errors.New("the plural form other is missing")
 	case strings.TrimSpace(m.Other) == "":
 		return errors.New("the text is empty: leave the key out to keep the built-in one")
-	case m.ID == "language.months" && (len(strings.Fields(m.Other)) != 12 || strings.Contains(m.Other, "{")):
-		return errors.New("want twelve words")
+	case m.ID == "language.months" && strings.Count(m.Other, ",") != 11:
+		return errors.New("want twelve names, with commas between them")
 	}
 	for _, form := range append(plurals, m.Other) {
 		for _, used := range placeholder.FindAllString(form, -1) {

@@ -93,7 +93,7 @@ func (l Language) WithSupport(t Text) string {
 // Time writes a moment in UTC, since the reader's zone is not known.
 func (l Language) Time(at time.Time) string {
 	at = at.UTC()
-	month := strings.Fields(l.Say(Key("language.months")))[at.Month()-1]
+	month := strings.TrimSpace(strings.Split(l.Say(Key("language.months")), ",")[at.Month()-1])
 	return l.Say(Key("language.time").WithNumber("day", at.Day()).With("month", month).WithNumber("year", at.Year()).
 		With("clock", at.Format("15:04")))
 }

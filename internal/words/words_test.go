@@ -111,7 +111,7 @@ func TestAWrongFileIsRefusedWithItsKeyAndItsFault(t *testing.T) {
 		{"de.toml", `page.back = {one = "a", other = "b"}`, "no plural forms"},
 		{"de.toml", `activity.times.one = "einmal"`, "other is missing"},
 		{"de.toml", `language.time = "31.12.2024 18:30"`, "must contain {day}"},
-		{"de.toml", `language.months = "Januar"`, "twelve words"},
+		{"de.toml", `language.months = "Januar"`, "twelve names"},
 		{"de.toml", `message.sms = "{what}"`, "must contain {advice}"},
 		{"de.toml", "page.back = 5\nactivity.times.others = 'a'", "page.back: want a text in quotes\nde.toml: activity.times.others"},
 		{"de.toml", "[page]\nback = Zurück", "line 2"},

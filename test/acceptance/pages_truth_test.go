@@ -129,7 +129,7 @@ func TestAnUntickedFactorGoesAndOnlyWhatSheHasIsAskedFor(t *testing.T) {
 	c.Type(c.AskForSMS(c.Phone)).Says("Use a passkey").Says("Use a recovery code").DoesNotSay("authenticator")
 }
 
-func TestAnOldFormNeitherBringsBackNorReplacesRecoveryCodes(t *testing.T) {
+func TestAnOldFormUndoesNoLaterChangeToStrongSignIn(t *testing.T) {
 	t.Parallel()
 	c := newWorld(t, trusting).newCustomer()
 	c.signedIn()
@@ -141,6 +141,22 @@ func TestAnOldFormNeitherBringsBackNorReplacesRecoveryCodes(t *testing.T) {
 	c.Follow("I have saved them")
 	old.Follow("Replace my recovery codes").Says("nothing was changed")
 	c.Open("/confirm/recovery").Type(latest).Says("Codes left: 9")
+
+	replace, off := c.Tab().Open("/account/strong"), c.Tab().Open("/account/strong/off")
+	options := c.Open("/account/passkeys").Tab().Submit("/account/passkeys/options").Last.Body
+	c.Follow("Add a passkey", "value", credentialIn(new(authenticator).Create(options)))
+	replace.Follow("Replace my recovery codes").Says("nothing was changed")
+	off.Follow("Turn it off").Says("nothing was changed")
+}
+
+func TestALinkLeadsToSecuringItsOwnAccountWhoeverIsSignedIn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	her, b := w.newCustomer().withPin(), w.browserOf(NewPhone())
+	link := w.notMeLink(w.TryPin(her.Phone, pin).Device(her.Phone))
+	b.Open(link).Follow("This wasn’t me").Follow("Русский").Says("знает ваш пин-код").Follow("English")
+	b.Follow("Sign in and secure").Says("The message was about another account").Follow("Sign out")
+	b.SignIn(her.Phone).Says("Known to the device that wasn’t you")
 }
 
 func TestAFormWhoseSessionHasEndedDoesNotSteerTheNextPerson(t *testing.T) {
@@ -160,15 +176,18 @@ func TestOnProbationOnlyProofsThatHelpAreOffered(t *testing.T) {
 	c.Open("/confirm").Says("Get a code by SMS").DoesNotSay("Use my PIN").Open("/confirm/password").DoesNotSay("Enter your password")
 	c.Open("/account/name").Says("Use my password") // a gap needs only a fresh proof
 
-	forgetful := w.newCustomer().withPin()
+	forgetful, shop := w.newCustomer().withPin().withPassword(), w.addApp("shop", clients.Powers{})
 	forgetful.atNumber("/pin").Follow("I forgot my PIN").Follow("Get a code").Type(forgetful.LastSMS(forgetful.Phone))
-	forgetful.Says("Without what you have forgotten").DoesNotSay("Use my PIN")
+	forgetful.Follow("Use my password").Follow("I forgot").Says("Without what you have forgotten").DoesNotSay("Use my PIN")
+	w.advance(time.Hour)
+	forgetful.Open(shop.Authorize("max_age", "1")).Follow("Use my PIN").Follow("I forgot").Follow("Get a code")
+	forgetful.Type(forgetful.LastSMS(forgetful.Phone)).Redeem(shop)
 
 	lost := w.newCustomer().withPin()
 	lost.passkey()
 	lost.signedIn().Open("/confirm").Says("only that ends this now").Says("ends by itself on").DoesNotSay("Use my PIN")
 
-	bare, shop := w.newCustomer(), w.addApp("shop", clients.Powers{})
+	bare := w.newCustomer()
 	bare.signedIn().Open(shop.Authorize("acr_values", "aal2")).Says("This needs a trusted device").DoesNotSay("Add a passkey")
 	Equal(t, "the way back", bare.Follow("Not now").Answer("error"), "unmet_authentication_requirements")
 }

@@ -39,12 +39,12 @@ var ErrOutdatedForm = fmt.Errorf("%w: the account has changed since the form was
 // Form is the page's form that a change comes from. It is zero for a request to the API.
 type Form struct {
 	Retry commands.Retry
-	// Epoch, if set, is the account's when the form was shown.
-	Epoch *int
+	// WaysIn is the account's mark of that name when the form was shown.
+	WaysIn string
 }
 
 func (f Form) check(u *user.User) error {
-	if f.Epoch != nil && *f.Epoch != u.Epoch() {
+	if f.WaysIn != "" && f.WaysIn != u.WaysIn() {
 		return ErrOutdatedForm
 	}
 	return nil
@@ -156,10 +156,12 @@ func (s Factors) setStrong(
 	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		if before = u; u.HasRecoveryCodes(digests) {
 			return nil, u.Authorize(bearer.Session, now)
-		} else if err := form.check(u); err != nil {
-			return nil, err
 		}
-		return rule(u, digests, now)
+		decided, err := rule(u, digests, now)
+		if outdated := form.check(u); outdated != nil && decided != nil {
+			return nil, outdated
+		}
+		return decided, err
 	})
 	if err != nil {
 		return StrongSignIn{}, err

@@ -71,7 +71,7 @@ func authorize(v *visit) error {
 	asked.User = hint.User
 
 	silent := slices.Contains(prompts, oidc.PromptNone)
-	isOther := v.SignedIn() && (genuine && hint.User != v.person || asked.Phone != "" && !v.held.User.Has(asked.Phone))
+	isOther := v.SignedIn() && (genuine && hint.User != v.person || v.IsUnexpected())
 	switch {
 	case silent && (isOther || q.Get("id_token_hint") != "" && !genuine):
 		return v.refuseApp("login_required", "The person whom the hint names is not signed in")
@@ -79,6 +79,11 @@ func authorize(v *visit) error {
 		return v.goTo(signInPath)
 	}
 	return v.returnToApp(silent)
+}
+
+// IsUnexpected reports whether the app has named another number than the one that is signed in.
+func (v *visit) IsUnexpected() bool {
+	return v.Flow.App.Phone != "" && !v.held.User.Has(v.Flow.App.Phone)
 }
 
 // app fails unless the flow's app is registered with that redirect URI. Nothing is sent to any other.

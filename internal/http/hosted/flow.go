@@ -7,6 +7,8 @@ import (
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/words"
 )
 
@@ -28,8 +30,11 @@ type flow struct {
 	Farewell string `json:",omitzero"`
 	// Step names the number that this tab is about.
 	Step string `json:",omitzero"`
-	// Forgot is the PIN or the password, once she has said that she has forgotten it.
-	Forgot events.Method `json:",omitzero"`
+	// Forgot holds the secrets that she has said she has forgotten.
+	Forgot []events.Method `json:",omitempty"`
+	// For is the account that a link in a message was about, and Disowned what that link has done.
+	For      id.User         `json:",omitzero"`
+	Disowned *user.Disowning `json:",omitzero"`
 	// Codes is the form that has asked for recovery codes.
 	Codes commands.Retry `json:",omitzero"`
 }
@@ -58,6 +63,13 @@ func (v *visit) Link(path string) string { return v.linkIn(v.Flow, path) }
 
 // Detour leads to a page that comes back to this one.
 func (v *visit) Detour(path string) string { return v.linkIn(v.flowBackTo(v.form), path) }
+
+func (f flow) forgetting(forgotten events.Method) flow {
+	if !slices.Contains(f.Forgot, forgotten) {
+		f.Forgot = append(slices.Clip(f.Forgot), forgotten)
+	}
+	return f
+}
 
 func (v *visit) flowBackTo(path string) flow {
 	f := v.Flow

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"pin.internal/identity/internal/commands"
@@ -38,16 +37,24 @@ func (v *visit) retry() commands.Retry {
 	return retry
 }
 
-// Epoch returns the field of a form that sets a secret or recovery codes. It keeps an old tab from undoing a later change.
-func (v *visit) Epoch() template.HTML {
-	return template.HTML(fmt.Sprintf(`<input type="hidden" name="epoch" value="%d">`, v.held.User.Epoch()))
+// WaysIn returns the field of a form that sets a secret or chooses among factors.
+// It keeps an old tab from undoing a later change, or from removing a factor that it has not shown.
+func (v *visit) WaysIn() template.HTML {
+	return template.HTML(fmt.Sprintf(`<input type="hidden" name="ways" value="%s">`, v.held.User.WaysIn()))
 }
 
 func (v *visit) sentForm(retry commands.Retry) account.Form {
-	if epoch, err := strconv.Atoi(v.typed("epoch")); err == nil {
-		return account.Form{Retry: retry, Epoch: &epoch}
+	return account.Form{Retry: retry, WaysIn: v.typed("ways")}
+}
+
+// forItsAccount stops a flow that is about one account, in a browser that is signed in to another.
+func forItsAccount(p page) page {
+	return func(v *visit) error {
+		if !v.Flow.For.IsZero() && v.Flow.For != v.person {
+			return show(v, "other_account", none{})
+		}
+		return p(v)
 	}
-	return account.Form{Retry: retry}
 }
 
 // forItsPerson turns away a form that was not shown to whoever is signed in now.

@@ -25,7 +25,7 @@ const (
 
 var errSpentLink = web.Explained{Code: fault.NotFound, Detail: words.Key("refusal.spent_link")}
 
-// byLink answers a form with a page, and not with a redirect, since the link may be spent by then.
+// byLink shows a refusal at once, since the link that a redirect would lead back to may be spent by then.
 func byLink(p func(v *visit, code string) error) page {
 	return func(v *visit) error {
 		v.form = v.r.URL.EscapedPath()
@@ -64,7 +64,19 @@ func disownByLink(v *visit, code string) error {
 	if err != nil {
 		return err
 	}
-	return render(v, http.StatusOK, "disowned", report(did))
+	did.Revoked = nil // the page does not list them, and an address must stay short
+	return v.redirect(v.linkIn(flow{For: linked.User, Disowned: &did}, notices.NotMePath))
+}
+
+// showDisowned has the result in its address, so that a reload or another language does not meet the spent link.
+func showDisowned(v *visit) error {
+	if v.Flow.Disowned == nil {
+		return errNoSuchPage
+	}
+	return render(v, http.StatusOK, "disowned", struct {
+		Report []words.Text
+		Secure string
+	}{report(*v.Flow.Disowned), v.linkIn(flow{For: v.Flow.For}, securePath)})
 }
 
 // report says what "This wasn't me" has done, and what it has not.

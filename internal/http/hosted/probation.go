@@ -42,7 +42,7 @@ func isSecret(m events.Method) bool { return m == events.PinCode || m == events.
 // proofsOfDevice leaves out a secret that she has forgotten, and an SMS code that would help only beside that.
 func (v *visit) proofsOfDevice() []events.Method {
 	all := v.Me().Probation.Proofs
-	left := slices.DeleteFunc(slices.Clone(all), func(m events.Method) bool { return m == v.Flow.Forgot })
+	left := slices.DeleteFunc(slices.Clone(all), func(m events.Method) bool { return slices.Contains(v.Flow.Forgot, m) })
 	if len(left) < len(all) && !slices.ContainsFunc(left, isSecret) {
 		return slices.DeleteFunc(left, func(m events.Method) bool { return m == events.SMS })
 	}
@@ -64,7 +64,7 @@ func (v *visit) WayOut() wayOut {
 	out := wayOut{words.Key("probation.confirm"), detour.waysUnder(confirmPath, "", proofs...)}
 	sms, secret := slices.Contains(proofs, events.SMS), slices.ContainsFunc(proofs, isSecret)
 	switch {
-	case !out.Ways.Any() && v.Flow.Forgot != "":
+	case !out.Ways.Any() && v.Flow.Forgot != nil:
 		out.Why = words.Key("probation.forgotten")
 	case !out.Ways.Any():
 		out.Why = words.Key("probation.no_proof")

@@ -136,11 +136,13 @@ func (v *visit) showProof(reached step, p proofPage) error {
 	return show(v, "proof", p)
 }
 
-// showForgotten offers the other proofs, which then lead to the page for a new PIN or password.
+// showForgotten offers the other proofs, which then lead to the page for a new PIN or password, if the device may use that.
 func (v *visit) showForgotten(base string, p typedProof, number phone.Number, methods ...events.Method) error {
 	onward := *v
-	onward.Flow = v.flowBackTo(p.Forgotten.Setting)
-	onward.Flow.Forgot = p.Method
+	if !v.SignedIn() || v.Me().Probation == nil {
+		onward.Flow = v.flowBackTo(p.Forgotten.Setting)
+	}
+	onward.Flow = onward.Flow.forgetting(p.Method)
 	return show(v, "forgot", proofPage{
 		typedProof: p, Phone: number, Change: v.Link(base + p.Path), Others: onward.waysUnder(base, p.Method, methods...),
 	})

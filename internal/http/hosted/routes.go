@@ -65,6 +65,7 @@ func (a *API) Routes() []web.Route {
 	s.addAccount()
 	s.get(notMePath, byLink(askIfNotMe))
 	s.post(notMePath, byLink(disownByLink))
+	s.get(notices.NotMePath, showDisowned)
 	s.get(confirmEmailPath, byLink(askIfMyEmail))
 	s.post(confirmEmailPath, byLink(confirmEmail))
 	for _, path := range []string{signInPath, confirmPath, accountPath, signOutPath, notices.NotMePath, notices.ConfirmEmailPath} {
@@ -189,7 +190,7 @@ func signedIn(p page) page {
 		if !v.SignedIn() {
 			return fault.Unauthorized
 		}
-		return v.Profiles.NoteRefusal(v.r.Context(), v.bearer(), forItsPerson(p)(v))
+		return v.Profiles.NoteRefusal(v.r.Context(), v.bearer(), forItsPerson(forItsAccount(p))(v))
 	}
 }
 

@@ -76,5 +76,8 @@ func (v *visit) leave(notice words.Text) error {
 		return v.redirect(v.Flow.Farewell)
 	}
 	v.tell(notice)
+	if !v.Flow.For.IsZero() { // she has made room for the account that a link was about
+		return v.redirect(v.linkIn(flow{For: v.Flow.For, Back: []string{securePath}}, signInPath))
+	}
 	return v.redirect(v.linkIn(flow{App: v.Flow.App}, signInPath))
 }

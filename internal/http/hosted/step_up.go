@@ -78,8 +78,8 @@ func askToStepUp(p typedProof) page {
 // helpToStepUpWithout is for someone who has forgotten her PIN or password.
 func helpToStepUpWithout(p typedProof) page {
 	return func(v *visit) error {
-		if v.Me().Probation != nil {
-			v.Flow.Forgot = p.Method
+		if v.isProvingDevice() {
+			v.Flow = v.Flow.forgetting(p.Method)
 			return showProbation(v)
 		}
 		v.giveSeed()

@@ -106,7 +106,7 @@ func confirmAuthenticator(v *visit) error {
 	}
 	code := web.NormaliseDigits(secret.Text(v.typed("value")))
 	app := user.NewApp{Code: onetime.Guess(code), ThenStepUp: true}
-	on, err := v.Factors.ConfirmTOTP(v.r.Context(), v.bearer(), app, v.tickedFactors(), account.Form{Retry: request})
+	on, err := v.Factors.ConfirmTOTP(v.r.Context(), v.bearer(), app, v.tickedFactors(), v.sentForm(request))
 	if err != nil {
 		return err
 	}
@@ -133,6 +133,7 @@ func turnStrongOn(v *visit) error {
 func askToTurnStrongOff(v *visit) error {
 	q := question{
 		Title: words.Key("strong.off_title"), Lead: words.Key("strong.off_lead"), Button: words.Key("strong.turn_off"), From: strongPath,
+		Field: "ways", Value: v.held.User.WaysIn(),
 	}
 	if !v.Me().Strong {
 		return v.goTo(strongPath)
@@ -143,7 +144,7 @@ func askToTurnStrongOff(v *visit) error {
 }
 
 func turnStrongOff(v *visit) error {
-	_, err := v.Factors.SetStrongSignIn(v.r.Context(), v.bearer(), false, user.Factors{}, account.Form{})
+	_, err := v.Factors.SetStrongSignIn(v.r.Context(), v.bearer(), false, user.Factors{}, v.sentForm(""))
 	return v.done(err, words.Key("strong.is_off"))
 }
 
