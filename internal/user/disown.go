@@ -75,10 +75,15 @@ func (u *User) stop(by Disowner, f Footprint, now time.Time) []events.Event {
 	return decided
 }
 
+// ErrLinkUsed is the ErrLinkSpent of a link that has done its work.
+var ErrLinkUsed = fmt.Errorf("%w: it is used", ErrLinkSpent)
+
 // CheckLink refuses the link of a sign-in once it is used or old. Otherwise its holder could sign a trusted device out again and again.
 func (f Footprint) CheckLink(now time.Time) error {
-	if now.Sub(f.At) > LinkLife || !f.linkUsedAt.Before(f.At) {
+	if now.Sub(f.At) > LinkLife {
 		return ErrLinkSpent
+	} else if !f.linkUsedAt.Before(f.At) {
+		return ErrLinkUsed
 	}
 	return nil
 }

@@ -39,6 +39,7 @@ func (u *User) HasAuthenticator(key string) bool {
 }
 
 // WaysIn is a mark that changes with the account's PIN, password, passkeys, authenticator app and recovery codes.
+// It changes too when the SMS codes in hand are cancelled.
 func (u *User) WaysIn() string {
 	all := fmt.Append(nil, u.epoch)
 	for _, passkey := range u.passkeys {

@@ -117,6 +117,15 @@ func TestAnAuthenticatorCountsAtOnceAndCanBeSetUpAgain(t *testing.T) {
 	c.Type(App{Secret: authenticatorKey.FindString(c.Text())}.Code(w.now())).Follow("I have saved them").Redeem(shop)
 }
 
+func TestGoingBackAfterALostSetUpSaysThatTheCodesWereNeverShown(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	b := w.browserOf(NewPhone()).Open("/account/authenticator").Follow("Set one up")
+	b.Copy().Type(App{Secret: authenticatorKey.FindString(b.Text())}.Code(w.now()))
+	b.Open("/account/authenticator").Says("recovery codes did not reach").Says("Get new codes")
+	b.Open("/account/authenticator").Says("Confirm that it is you")
+}
+
 func TestAnUntickedFactorGoesAndOnlyWhatSheHasIsAskedFor(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, trusting)
@@ -137,16 +146,16 @@ func TestAnOldFormUndoesNoLaterChangeToStrongSignIn(t *testing.T) {
 	old := c.Open("/account/strong").Tab()
 	old.Tab().Follow("Replace my recovery codes")
 	latest := recoveryCode.FindString(c.Open("/account/strong").Follow("Replace my recovery codes").Text())
-	old.Tab().Follow("Replace my recovery codes").Says("nothing was changed")
+	old.Tab().Follow("Replace my recovery codes").Says("nothing was done")
 	c.Follow("I have saved them")
-	old.Follow("Replace my recovery codes").Says("nothing was changed")
+	old.Follow("Replace my recovery codes").Says("nothing was done")
 	c.Open("/confirm/recovery").Type(latest).Says("Codes left: 9")
 
 	replace, off := c.Tab().Open("/account/strong"), c.Tab().Open("/account/strong/off")
 	options := c.Open("/account/passkeys").Tab().Submit("/account/passkeys/options").Last.Body
 	c.Follow("Add a passkey", "value", credentialIn(new(authenticator).Create(options)))
-	replace.Follow("Replace my recovery codes").Says("nothing was changed")
-	off.Follow("Turn it off").Says("nothing was changed")
+	replace.Follow("Replace my recovery codes").Says("nothing was done")
+	off.Follow("Turn it off").Says("nothing was done")
 }
 
 func TestALinkLeadsToSecuringItsOwnAccountWhoeverIsSignedIn(t *testing.T) {
@@ -154,7 +163,8 @@ func TestALinkLeadsToSecuringItsOwnAccountWhoeverIsSignedIn(t *testing.T) {
 	w := newWorld(t)
 	her, b := w.newCustomer().withPin(), w.browserOf(NewPhone())
 	link := w.notMeLink(w.TryPin(her.Phone, pin).Device(her.Phone))
-	b.Open(link).Follow("This wasn’t me").Follow("Русский").Says("знает ваш пин-код").Follow("English")
+	b.Open(link).Tab().Follow("This wasn’t me").Follow("Русский").Says("знает ваш пин-код").Follow("English")
+	b.Follow("This wasn’t me").Says("It signed that device out")
 	b.Follow("Sign in and secure").Says("The message was about another account").Follow("Sign out")
 	b.SignIn(her.Phone).Says("Known to the device that wasn’t you")
 }
@@ -206,7 +216,7 @@ func TestAForgottenPinLeadsToANewOneAndSecuringShowsProgress(t *testing.T) {
 
 	stale := c.Tab().Open("/account/password").DoesNotSay("signs out")
 	c.Open("/account/password").Type(password)
-	stale.Follow("Save", value("another "+password)...).Says("nothing was changed").Says("This signs out your other devices")
+	stale.Follow("Save", value("another "+password)...).Says("nothing was done").Says("This signs out your other devices")
 }
 
 func TestAnyAddressAmongThePagesGivesAPage(t *testing.T) {

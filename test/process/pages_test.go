@@ -134,7 +134,7 @@ func startSampleIn(t *testing.T, dir string, args ...string) (_ *devStack, sampl
 func TestEveryPageWorksAndPassesAxeInAPaleBrand(t *testing.T) {
 	t.Parallel()
 	b := openBrowser(t)
-	brand := []string{"--brand-name", "<Acme> Invest", "--brand-color", "#ffd84d"}
+	brand := []string{"--brand-name", "<Acme> & Sons Savings and Invest", "--brand-color", "#ffd84d"}
 	if *screenshots != "" {
 		brand = nil
 	}

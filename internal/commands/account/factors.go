@@ -3,6 +3,7 @@ package account
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -158,7 +159,7 @@ func (s Factors) setStrong(
 			return nil, u.Authorize(bearer.Session, now)
 		}
 		decided, err := rule(u, digests, now)
-		if outdated := form.check(u); outdated != nil && decided != nil {
+		if outdated := form.check(u); outdated != nil && (decided != nil || errors.Is(err, fault.Validation)) {
 			return nil, outdated
 		}
 		return decided, err

@@ -126,12 +126,12 @@ func (v *visit) goOn() error {
 	return v.redirect(v.Onward())
 }
 
-// done is goOn after a change. An app's pages come next after a sign-in, and so no notice is left for them.
+// done is goOn after a change. It leaves no notice if an app's own pages are likely to come next.
 func (v *visit) done(err error, notice words.Text) error {
 	if err != nil {
 		return err
 	}
-	if v.Flow.App == nil && !v.Flow.Welcome {
+	if v.Flow.App == nil && !v.Flow.Welcome || v.Flow.Forgot != nil {
 		v.tell(notice)
 	}
 	return v.goOn()

@@ -47,10 +47,18 @@ func (v *visit) linked(code string) (account.Linked, error) {
 	return v.Devices.Linked(v.r.Context(), signIn)
 }
 
+// refuseLink leads on to securing the account if the link has done its work, as it has when its form is sent twice.
+func (v *visit) refuseLink(linked account.Linked, err error) error {
+	if errors.Is(err, user.ErrLinkUsed) {
+		return render(v, http.StatusNotFound, "link_used", v.linkIn(flow{For: linked.User}, securePath))
+	}
+	return err
+}
+
 func askIfNotMe(v *visit, code string) error {
 	linked, err := v.linked(code)
 	if err != nil {
-		return err
+		return v.refuseLink(linked, err)
 	}
 	return render(v, http.StatusOK, "not_me", v.arrivalOf(linked.Arrival))
 }
@@ -58,11 +66,11 @@ func askIfNotMe(v *visit, code string) error {
 func disownByLink(v *visit, code string) error {
 	linked, err := v.linked(code)
 	if err != nil {
-		return err
+		return v.refuseLink(linked, err)
 	}
 	did, err := v.Devices.DisownByLink(v.r.Context(), linked)
 	if err != nil {
-		return err
+		return v.refuseLink(linked, err)
 	}
 	did.Revoked = nil // the page does not list them, and an address must stay short
 	return v.redirect(v.linkIn(flow{For: linked.User, Disowned: &did}, notices.NotMePath))

@@ -139,12 +139,13 @@ func (v *visit) showProof(reached step, p proofPage) error {
 // showForgotten offers the other proofs, which then lead to the page for a new PIN or password, if the device may use that.
 func (v *visit) showForgotten(base string, p typedProof, number phone.Number, methods ...events.Method) error {
 	onward := *v
-	if !v.SignedIn() || v.Me().Probation == nil {
+	if v.Flow.Forgot == nil && (!v.SignedIn() || v.Me().Probation == nil) {
 		onward.Flow = v.flowBackTo(p.Forgotten.Setting)
 	}
 	onward.Flow = onward.Flow.forgetting(p.Method)
+	methods = slices.DeleteFunc(slices.Clone(methods), func(m events.Method) bool { return slices.Contains(onward.Flow.Forgot, m) })
 	return show(v, "forgot", proofPage{
-		typedProof: p, Phone: number, Change: v.Link(base + p.Path), Others: onward.waysUnder(base, p.Method, methods...),
+		typedProof: p, Phone: number, Change: v.Link(base + p.Path), Others: onward.waysUnder(base, "", methods...),
 	})
 }
 

@@ -37,6 +37,8 @@ type setUp struct {
 	Seed string
 	// Authenticator is the otpauth URI of the app that was offered. So no other device ever sees the secret.
 	Authenticator string `json:",omitzero"`
+	// Told says that the browser has heard that this app is set up.
+	Told bool `json:",omitzero"`
 }
 
 // keepSetUp begins one, or gives it more time.
@@ -65,9 +67,27 @@ func offerAuthenticator(v *visit) error {
 		if err != nil {
 			return err
 		}
-		keep(v, setUpCookie, setUp{s.Seed, uri.Reveal()}, stepLife)
+		keep(v, setUpCookie, setUp{Seed: s.Seed, Authenticator: uri.Reveal()}, stepLife)
 	}
 	return v.goTo(authenticatorPath)
+}
+
+func (v *visit) noteTold(s setUp) {
+	s.Told = true
+	keep(v, setUpCookie, s, stepLife)
+}
+
+// unlessJustSetUp is for someone who goes back after the answer with her recovery codes was lost. She must learn that she has none.
+func unlessJustSetUp(p page) page {
+	return func(v *visit) error {
+		s := recall[setUp](v, setUpCookie)
+		if s.Told || !v.held.User.HasAuthenticator(s.app().Secret()) {
+			return p(v)
+		}
+		v.noteTold(s)
+		v.tell(words.Key("authenticator.codes_unseen"))
+		return v.goTo(recoveryPath)
+	}
 }
 
 func showAuthenticator(v *visit) error {
@@ -110,6 +130,7 @@ func confirmAuthenticator(v *visit) error {
 	if err != nil {
 		return err
 	}
+	v.noteTold(s)
 	v.noteSecured(authenticatorPath, strongPath)
 	_ = v.stepUp(commands.Proof{Method: events.TOTP, Text: code}, request.Seed()) // if it fails, she is asked when a proof is due
 	return v.goToRecoveryCodes(on)
