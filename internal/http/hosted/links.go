@@ -20,6 +20,7 @@ import (
 // The pages that the links in messages lead to. Each asks before it acts, since scanners open links. None reads or gives a session.
 const (
 	notMePath        = notices.NotMePath + "/{code}"
+	disownedPath     = notices.NotMePath + "/done"
 	confirmEmailPath = notices.ConfirmEmailPath + "/{code}"
 )
 
@@ -73,7 +74,7 @@ func disownByLink(v *visit, code string) error {
 		return v.refuseLink(linked, err)
 	}
 	did.Revoked = nil // the page does not list them, and an address must stay short
-	return v.redirect(v.linkIn(flow{For: linked.User, Disowned: &did}, notices.NotMePath))
+	return v.redirect(v.linkIn(flow{For: linked.User, Disowned: &did}, disownedPath))
 }
 
 // showDisowned has the result in its address, so that a reload or another language does not meet the spent link.

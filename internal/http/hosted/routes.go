@@ -63,9 +63,9 @@ func (a *API) Routes() []web.Route {
 	s.post(signOutPath, byCookie(forItsPerson(signOut)))
 	s.addSigningIn()
 	s.addAccount()
+	s.get(disownedPath, showDisowned)
 	s.get(notMePath, byLink(askIfNotMe))
 	s.post(notMePath, byLink(disownByLink))
-	s.get(notices.NotMePath, showDisowned)
 	s.get(confirmEmailPath, byLink(askIfMyEmail))
 	s.post(confirmEmailPath, byLink(confirmEmail))
 	for _, path := range []string{signInPath, confirmPath, accountPath, signOutPath, notices.NotMePath, notices.ConfirmEmailPath} {
