@@ -56,9 +56,19 @@ func TestParallelWrongCodesGetFiveVerdicts(t *testing.T) {
 func TestParallelSignInsWithTheRightPinAllSucceed(t *testing.T) {
 	onEachStore(t, func(t *testing.T, w *world) {
 		d := w.userWithSecrets()
-		Equal(t, "answers", Tally(w.raceOnTwoReplicas(12, func(r *replica) *Response { return r.verdictOnPin(d.Phone, pin) })),
-			map[string]int{"200": 12})
-		Equal(t, "active", len(w.Sessions(d.UserID, "status=Active")), 13)
+		answers := w.raceOnTwoReplicas(12, func(r *replica) *Response { return r.verdictOnPin(d.Phone, pin) })
+		Equal(t, "answers", Tally(answers), map[string]int{"200": 12})
+		// There may be more, since a try that was answered 503 and repeated can have been stored too.
+		active := map[string]bool{}
+		for _, session := range w.Sessions(d.UserID, "status=Active") {
+			active[session.ID] = true
+		}
+		Equal(t, "her first session is active", active[d.SessionID], true)
+		for _, answer := range answers {
+			own := answer.Device(d.Phone).SessionID
+			Equal(t, "an answer has an active session of its own", active[own], true)
+			delete(active, own)
+		}
 	})
 }
 
