@@ -41,6 +41,18 @@ func TestEachTabHasItsOwnNumberAndTheNextVisitorSeesNone(t *testing.T) {
 	Equal(t, "steps in cookies", strings.Count(fmt.Sprint(first.Cookies), "pin_step_"), 4)
 }
 
+func TestOnlyItsOwnBrowserCanSendAPasskeysAnswerAgain(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	c := w.newCustomer()
+	answer := value(credentialIn(c.Open("/sign-in").Assertion(c.passkey())))
+	form := c.Forms()[1]
+	c.Copy().Send(form, answer...).Says("What is your name?")
+	w.NewBrowser().Send(form, answer...).Says("That passkey did not work")
+	w.NewBrowser().Open("/sign-in").Send(form, answer...).Says("That passkey did not work")
+	c.Send(form, answer...).Says("What is your name?")
+}
+
 func TestThePagesSayWhenNoCodeIsSent(t *testing.T) {
 	t.Parallel()
 	p := &provider{}

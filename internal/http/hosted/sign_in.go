@@ -56,6 +56,7 @@ func begun(p page) page {
 
 // askForNumber offers only a number that was typed in this tab, or that the app expects.
 func askForNumber(v *visit) error {
+	v.keepSeed()
 	number := v.step().Phone
 	if v.Flow.App != nil {
 		number = cmp.Or(number, v.Flow.App.Phone)
@@ -211,7 +212,9 @@ func signInByPasskey(v *visit) error {
 		return err
 	}
 	in := signin.SignIn{Visitor: v.visitor(""), Proof: proof}
-	in.Retry = v.retry().Seed() + proof.Text
+	if seed := v.cookie(seedCookie); seed != "" { // or a copy of the form alone would sign in
+		in.Retry = secret.Text(seed) + proof.Text
+	}
 	grant, err := v.Attempts.SignInByPasskey(v.r.Context(), in)
 	return v.welcome(grant, asRefusalOf(events.Passkey, err))
 }
@@ -223,6 +226,7 @@ func (v *visit) welcome(grant signin.Grant, err error) error {
 	v.hold(grant)
 	v.noteTap()
 	v.forgetSteps(0)
+	v.clearCookie(seedCookie)
 	v.Flow.Step = ""
 	v.Flow.Welcome = v.Flow.Back == nil && (v.Flow.App == nil || v.Flow.App.MaxAge == nil) // the questions would outlast max_age
 	return v.goOn()

@@ -48,6 +48,13 @@ func offerProofs(v *visit) error {
 // giveSeed lets the service know a proof that this browser sends again, because the answer was lost.
 func (v *visit) giveSeed() { v.setCookie(seedCookie, rand.Text(), stepLife) }
 
+// keepSeed is giveSeed for a form that she may go back to, which must not spoil a retry.
+func (v *visit) keepSeed() {
+	if v.cookie(seedCookie) == "" {
+		v.giveSeed()
+	}
+}
+
 func sendStepUpCode(v *visit) error {
 	number := v.Me().Phone
 	reached, err := v.withCode(v.stepWith(number), func() (commands.CodeTicket, error) {
@@ -66,9 +73,7 @@ func askToStepUp(p typedProof) page {
 		if !slices.Contains(accepted, p.Method) || p.Method == events.SMS && !reached.hasCode() {
 			return v.goTo(confirmPath)
 		}
-		if v.cookie(seedCookie) == "" { // going back to the form must not spoil a retry
-			v.giveSeed()
-		}
+		v.keepSeed()
 		return v.showProof(reached, proofPage{
 			typedProof: p, Resend: v.Link(confirmPath + "/send"), Others: v.waysUnder(confirmPath, p.Method, accepted...),
 		})
