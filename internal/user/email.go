@@ -1,6 +1,7 @@
 package user
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -16,8 +17,12 @@ var (
 	ErrPlantedEmail = fmt.Errorf("%w: a disowned device has set the email", fault.Validation)
 )
 
+// ErrJustMailed refuses a link that would follow the last too soon.
+var ErrJustMailed = errors.New("a link has just been mailed")
+
 // AskToConfirmEmail mails a link to an address that is not confirmed yet. Setting an address does that too.
-func (u *User) AskToConfirmEmail(by Caller, now time.Time) ([]events.Event, error) {
+// The last link must be at least pause old.
+func (u *User) AskToConfirmEmail(by Caller, pause time.Duration, now time.Time) ([]events.Event, error) {
 	email := u.emailOn(id.KnownDevice{}, now)
 	switch err := u.AuthorizeSensitive(by, now); {
 	case err != nil || u.profile.EmailConfirmed:
@@ -26,6 +31,9 @@ func (u *User) AskToConfirmEmail(by Caller, now time.Time) ([]events.Event, erro
 		return nil, ErrNoEmail
 	case u.hasPlantedEmail(now):
 		return nil, ErrPlantedEmail
+	}
+	if slices.ContainsFunc(u.messages, func(m message) bool { return m.Topic == events.AboutAddress && now.Sub(m.At).Abs() < pause }) {
+		return nil, ErrJustMailed
 	}
 	due := &events.MessageDue{Topic: events.AboutAddress, Channel: events.ByEmail, To: events.Private(email), Language: u.language}
 	if err := u.allow(due, now); err != nil {

@@ -23,7 +23,8 @@ func confirmEmail(address string) rule {
 }
 
 func askToConfirm(u *User, now time.Time) ([]events.Event, error) {
-	return u.AskToConfirmEmail(Caller{Session: laptop, ProvedAt: now}, now)
+	session, _ := u.ActiveSession(laptop, now)
+	return u.AskToConfirmEmail(Caller{Session: laptop, ProvedAt: session.SignedInAt}, time.Minute, now)
 }
 
 func happens(decided ...events.Event) rule {
@@ -146,6 +147,8 @@ func TestALinkConfirmsOnlyTheAddressThatTheAccountHasNow(t *testing.T) {
 	s := inUse(t, emailSet("old@example.org"), &events.EmailConfirmed{}, emailSet(herEmail))
 	for range messagesPerDay {
 		equal(t, s.does(askToConfirm).due(), []string{"address " + herEmail})
+		s.after(time.Minute - time.Second).when(askToConfirm).thenRefused(ErrJustMailed)
+		s.after(time.Second)
 	}
 	s.when(askToConfirm).thenRefused(fault.RateLimited)
 	s.when(confirmEmail("old@example.org")).thenRefused(ErrLinkSpent)

@@ -156,8 +156,11 @@ func accountForms() map[route]formCase {
 		}, "Saved", "CredentialSet"},
 		"POST /account/password/two-factor": {at("/account/password/two-factor"), "Saved", "TwoFactorSet"},
 		"POST /account/email/remove":        {hasEmail("/account/email/remove"), "The email is removed", "EmailChanged"},
-		"POST /account/email/confirmation":  {hasEmail("/account/email"), "We are sending you a mail", ""},
 		"POST /account/secure":              {hasEmail("/account/secure"), "Steps done: 1 of 2", ""},
+		"POST /account/email/confirmation": {func(c customer) []string {
+			c.withEmail().w.advance(time.Minute)
+			return at("/account/email")(c)
+		}, "a mail with a link", "MessageDue"},
 		"POST /account/phone": {func(c customer) []string {
 			return at("/account/phone", value(NewPhone())...)(c)
 		}, "We sent it", "PhoneCodeRequested"},

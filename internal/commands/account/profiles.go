@@ -70,13 +70,13 @@ var ErrNoMail = fmt.Errorf("%w: mail is off", fault.NotFound)
 // SendsMail reports whether an address can be confirmed.
 func (s Profiles) SendsMail() bool { return s.Journal.Channels.Mail }
 
-// AskToConfirmEmail mails a link to the bearer's address, unless that is confirmed.
-func (s Profiles) AskToConfirmEmail(ctx context.Context, bearer token.Bearer) error {
+// AskToConfirmEmail mails a link to the bearer's address, unless that is confirmed, or the last link is younger than pause.
+func (s Profiles) AskToConfirmEmail(ctx context.Context, bearer token.Bearer, pause time.Duration) error {
 	if !s.SendsMail() {
 		return ErrNoMail
 	}
 	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.AskToConfirmEmail(bearer.Caller(), now)
+		return u.AskToConfirmEmail(bearer.Caller(), pause, now)
 	})
 	return err
 }

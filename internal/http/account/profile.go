@@ -59,7 +59,7 @@ func (a *API) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.B
 }
 
 func (a *API) askToConfirmEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Profiles.AskToConfirmEmail(r.Context(), bearer))
+	return web.NoContent(w, a.Profiles.AskToConfirmEmail(r.Context(), bearer, 0))
 }
 
 func (a *API) closeAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

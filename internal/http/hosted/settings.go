@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"errors"
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -110,8 +111,14 @@ func removeEmail(v *visit) error {
 }
 
 func askToConfirmEmail(v *visit) error {
-	return v.stay(v.Profiles.AskToConfirmEmail(v.r.Context(), v.bearer()),
-		words.Key("setting.link_sent"))
+	err := v.Profiles.AskToConfirmEmail(v.r.Context(), v.bearer(), time.Minute)
+	switch {
+	case errors.Is(err, user.ErrJustMailed):
+		return v.stay(nil, words.Key("setting.link_just_sent"))
+	case v.Me().EmailConfirmed: // in another tab
+		return v.stay(err, words.Key("setting.email_is_confirmed"))
+	}
+	return v.stay(err, words.Key("setting.link_sent"))
 }
 
 func setSecret(method events.Method, read func(web.Findings, secret.Text) secret.Text) page {
