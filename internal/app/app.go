@@ -14,7 +14,6 @@ import (
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/defence"
-	"pin.internal/identity/internal/events"
 	apihttp "pin.internal/identity/internal/http"
 	"pin.internal/identity/internal/http/hosted"
 	"pin.internal/identity/internal/http/web"
@@ -103,16 +102,15 @@ type App struct {
 func New(stores *Stores, config Config) *App {
 	a := &App{stores: stores, config: config, metrics: telemetry.NewMetrics(), readModels: stores.ReadModels(), relay: stores.Relay()}
 	a.journal, a.record = stores.Journal(a.metrics, config.CachedUsers), stores.Record(config.Kafka, config.Tokens.Issuer)
-	a.journal.Channels = user.Channels{
-		Notices: config.Notices, Mail: config.Mail != nil, Language: events.Language(config.Words.Default().Tag.String()),
-	}
+	a.journal.Channels = user.Channels{Notices: config.Notices, Mail: config.Mail != nil}
 	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, config.Traces.Tracer(telemetry.Scope), config.Log
 	a.api = a.newAPI()
 	a.relay.Atlas, a.relay.Tokens, a.relay.HangsAfter = config.Atlas, a.api.Server.Tokens, config.HangsAfter
 	a.registerGauges()
 	for _, in := range config.Words.Languages {
-		if in.Lacks > 0 {
-			config.Log.Warn("a language lacks texts, which customers will read in another", "language", in.Tag, "lacks", in.Lacks)
+		if len(in.Lacks) > 0 {
+			config.Log.Warn("a language lacks texts, which customers will read in another", "language", in.Tag,
+				"lacks", len(in.Lacks), "first", in.Lacks[:min(20, len(in.Lacks))])
 		}
 	}
 	return a

@@ -1,7 +1,6 @@
 package user
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -25,7 +24,7 @@ type Occasion struct {
 // so that no rule can forget to note that a trusted device is in use, or to tell the owner.
 func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now time.Time) (more []events.Event) {
 	hasNews := slices.ContainsFunc(decided, func(e events.Event) bool { return isArrival(e) || NewsIn(e) != "" })
-	newLanguage := len(decided) > 0 && on.Language != "" && on.Language != cmp.Or(u.language, can.Language) && !on.Actor.IsStaff()
+	newLanguage := len(decided) > 0 && on.Language != "" && on.Language != u.language && !on.Actor.IsStaff()
 	if !hasNews && !newLanguage && !slices.ContainsFunc(u.probations, probation.hasEnd) {
 		return nil
 	}

@@ -26,8 +26,6 @@ type Channels struct {
 	// An operator who sends their own could send neither.
 	Notices bool
 	Mail    bool
-	// Language is that of an owner who has not used another.
-	Language events.Language
 }
 
 // message is one that was due lately.

@@ -12,7 +12,7 @@ import (
 
 const herEmail = "anna@example.org"
 
-var everyChannel = Channels{Notices: true, Mail: true, Language: "ru"}
+var everyChannel = Channels{Notices: true, Mail: true}
 
 func reachable(t *testing.T) *scenario {
 	return inUse(t, pinSet("hash"), emailSet(herEmail), &events.EmailConfirmed{})

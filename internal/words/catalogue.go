@@ -72,28 +72,51 @@ func New(by Operator, byDefault language.Tag) (*Catalogue, error) {
 }
 
 func (o *Operator) language(tag, byDefault language.Tag) Language {
-	own, unnamed := o.textsIn(baseOf(tag), tag), []*i18n.Message{{ID: "language.name", Other: tag.String()}}
-	layers := slices.Concat(o.textsIn(language.English, baseOf(byDefault), byDefault), unnamed, own)
-	bundle := i18n.NewBundle(tag)
-	if bundle.AddMessages(tag, layers...) != nil { // the library knows no plurals for it
-		bundle = i18n.NewBundle(language.English)
-		bundle.MustAddMessages(language.English, layers...)
+	l := Language{Tag: tag, Name: tag.String(), by: o}
+	for _, from := range []language.Tag{tag, byDefault, language.English} {
+		l.sources = append(l.sources, o.localizer(from))
 	}
-	has := map[string]bool{}
-	for _, m := range own {
-		has[m.ID] = true
+	if slices.ContainsFunc(o.textsIn(tag), hasID("language.name")) { // another's would give two links of one name
+		l.Name = l.Say(Key("language.name"))
 	}
-	l := Language{Tag: tag, Lacks: len(builtIn()[language.English]) - len(has), by: o, localizer: i18n.NewLocalizer(bundle)}
-	l.Name = l.Say(Key("language.name"))
+	own := o.textsIn(baseOf(tag), tag)
+	for _, m := range builtIn()[language.English] {
+		if !slices.ContainsFunc(own, hasID(m.ID)) {
+			l.Lacks = append(l.Lacks, m.ID)
+		}
+	}
 	return l
+}
+
+// localizer has only one language's texts, so that each is counted by its own plurals.
+func (o *Operator) localizer(tag language.Tag) *i18n.Localizer {
+	texts, bundle := o.textsIn(baseOf(tag), tag), i18n.NewBundle(tag)
+	if bundle.AddMessages(tag, texts...) != nil { // the library knows no plurals for it
+		bundle = i18n.NewBundle(language.English)
+		bundle.MustAddMessages(language.English, texts...)
+	}
+	return i18n.NewLocalizer(bundle)
 }
 
 // textsIn puts those last that are to count.
 func (o *Operator) textsIn(tags ...language.Tag) (texts []*i18n.Message) {
 	for _, tag := range tags {
-		texts = slices.Concat(texts, builtIn()[tag], o.Texts[tag])
+		texts = slices.Concat(texts, builtIn()[tag], withAppCode(o.Texts[tag]))
 	}
 	return texts
+}
+
+// withAppCode lets a file's SMS serve for apps too, unless it has one for them. Its text may be the only one that a provider takes.
+func withAppCode(file []*i18n.Message) []*i18n.Message {
+	const forApp = "sms.code_for_app"
+	if i := slices.IndexFunc(file, hasID("sms.code")); i >= 0 && !slices.ContainsFunc(file, hasID(forApp)) {
+		return append(slices.Clip(file), &i18n.Message{ID: forApp, Other: file[i].Other})
+	}
+	return file
+}
+
+func hasID(id string) func(*i18n.Message) bool {
+	return func(m *i18n.Message) bool { return m.ID == id }
 }
 
 func baseOf(tag language.Tag) language.Tag {

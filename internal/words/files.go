@@ -28,6 +28,11 @@ func ReadDir(dir string) (Texts, error) {
 	if err == nil && len(texts) == 0 {
 		err = fmt.Errorf("%s has no file such as de.toml", dir)
 	}
+	for tag, file := range texts {
+		if err == nil && len(file) == 0 && builtIn()[tag] == nil {
+			err = fmt.Errorf("%s.toml has no texts, so it cannot add a language", tag)
+		}
+	}
 	return texts, err
 }
 
@@ -97,12 +102,12 @@ func readFile(folder fs.FS, name string, note func(error)) (messages []*i18n.Mes
 }
 
 // essential are the placeholders without which a message would be of no use.
-var essential = []string{"{code}", "{link}", "{what}", "{advice}", "{day}", "{month}"}
+var essential = []string{"{code}", "{link}", "{what}", "{circumstances}", "{advice}", "{day}", "{month}"}
 
 // check holds a wording to the built-in English one.
 func check(m *i18n.Message) error {
 	english := builtIn()[language.English]
-	i := slices.IndexFunc(english, func(known *i18n.Message) bool { return known.ID == m.ID })
+	i := slices.IndexFunc(english, hasID(m.ID))
 	if i < 0 {
 		return errors.New("there is no such key: `identity messages` prints them all")
 	}
@@ -113,7 +118,7 @@ func check(m *i18n.Message) error {
 		return errors.New("it has no {count}, and so no plural forms")
 	case len(plurals) > 0 && m.Other == "":
 		return errors.New("the plural form other is missing")
-	case strings.TrimSpace(m.Other) == "":
+	case slices.ContainsFunc(append(plurals, m.Other), func(form string) bool { return strings.TrimSpace(form) == "" }):
 		return errors.New("the text is empty: leave the key out to keep the built-in one")
 	case m.ID == "language.months" && strings.Count(m.Other, ",") != 11:
 		return errors.New("want twelve names, with commas between them")

@@ -56,18 +56,23 @@ type Language struct {
 	Tag language.Tag
 	// Name is what the language calls itself.
 	Name string
-	// Lacks counts the texts that it takes from another language.
-	Lacks     int
-	by        *Operator
-	localizer *i18n.Localizer
+	// Lacks has the keys of the texts that it takes from another language.
+	Lacks []string
+	by    *Operator
+	// sources are asked in order.
+	sources []*i18n.Localizer
 }
 
 // Say returns a text's wording. A placeholder without a value stays as it is.
 func (l Language) Say(t Text) string {
-	// The only errors are a plural form that is missing, for which "other" stands in, and a wrong key, which a test rules out.
-	wording, _ := l.localizer.Localize(&i18n.LocalizeConfig{
-		MessageID: t.key, PluralCount: t.count, TemplateParser: template.IdentityParser{},
-	})
+	var wording string
+	for _, source := range l.sources {
+		// The only errors are a plural form that is missing, for which "other" stands in, and a key that is, which gives no text.
+		wording, _ = source.Localize(&i18n.LocalizeConfig{MessageID: t.key, PluralCount: t.count, TemplateParser: template.IdentityParser{}})
+		if wording != "" {
+			break
+		}
+	}
 	t = t.With("brand", l.by.Brand)
 	return placeholder.ReplaceAllStringFunc(wording, func(name string) string {
 		for v := t.values; v != nil; v = v.next {

@@ -62,10 +62,10 @@ func readFiles(t *testing.T, files map[string]string) (Texts, error) {
 func TestAnOperatorOverridesTextsAndAddsLanguages(t *testing.T) {
 	texts, err := readFiles(t, map[string]string{
 		"DE.TOML": "\ufeff[language]\r\nname = 'Deutsch'\r\n\r\n[activity]\r\ntimes = {one = 'einmal', other = '{count}× {brand}'}\r\n",
-		"tt.toml": `"page.back" = "Артка"`, "no.toml": "", "de.toml~": "", "old": "",
+		"tt.toml": `"page.back" = "Артка"`, "no.toml": `page.back = "Tilbake"`, "de.toml~": "", "old": "",
 		"en.toml":    `page.back = "Go back"`,
-		"en_GB.toml": "",
-		"README.md":  "Ours", ".de.toml.swp": "",
+		"en_GB.toml": `sms.code = "Your code: {code}"`, "ru.toml": "",
+		"README.md": "Ours", ".de.toml.swp": "",
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -79,9 +79,11 @@ func TestAnOperatorOverridesTextsAndAddsLanguages(t *testing.T) {
 		c.In("de-AT").Say(times.Counting(1)), c.In("de").Say(times.Counting(2)), c.In("ru").Say(times.Counting(22)),
 		c.In("de").Say(Key("page.back")), c.In("en-GB").Say(Key("page.back")), c.In("en").Say(Key("page.cancel")),
 		c.In("de").Name, c.In("en-GB").Name, c.In("fr").Name, c.In("tt").Say(Key("page.back")), c.In("nb-NO").Name,
+		c.In("no").Say(times.Counting(22)), c.In("en-GB").Say(Key("sms.code_for_app")),
 	}
 	want := []string{
-		"einmal", "2× {count}", "22 раза", "Назад", "Go back", "Cancel", "Deutsch", "English", "Русский", "Артка", "no",
+		"einmal", "2× {count}", "22 раза", "Назад", "Go back", "Cancel", "Deutsch", "en-GB", "Русский", "Артка", "no",
+		"22 раза", "Your code: {code}",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -112,7 +114,10 @@ func TestAWrongFileIsRefusedWithItsKeyAndItsFault(t *testing.T) {
 		{"de.toml", `activity.times.one = "einmal"`, "other is missing"},
 		{"de.toml", `language.time = "31.12.2024 18:30"`, "must contain {day}"},
 		{"de.toml", `language.months = "Januar"`, "twelve names"},
-		{"de.toml", `message.sms = "{what}"`, "must contain {advice}"},
+		{"de.toml", `message.sms = "{what} {circumstances}"`, "must contain {advice}"},
+		{"de.toml", `message.sms = "{what} {advice}"`, "must contain {circumstances}"},
+		{"de.toml", `activity.times = {one = " ", other = "oft"}`, "the text is empty"},
+		{"fr.toml", "# to do", "fr.toml has no texts"},
 		{"de.toml", "page.back = 5\nactivity.times.others = 'a'", "page.back: want a text in quotes\nde.toml: activity.times.others"},
 		{"de.toml", "[page]\nback = Zurück", "line 2"},
 		{"de.toml", "page.back = 'Zur\xfcck'", "UTF-8"},

@@ -262,3 +262,13 @@ func TestPagesAndMessagesSpeakTheOperatorsWords(t *testing.T) {
 	w.Post(d, "phone/confirm", w.RequestMove(d, NewPhone()).Proof()).Want(200)
 	w.awaitSMS(d.Phone, "If this was not you, contact support at once. +4930123456")
 }
+
+func TestAnotherDefaultLanguageLeavesAnOwnerHers(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, telling)
+	d := w.SignIn(NewPhone(), Header{Name: "Accept-Language", Value: "ru"})
+	w.config.Words = speaking(t, words.Operator{}, language.English)
+	w.restart()
+	w.Admin("POST", "/users/"+d.UserID+"/security/reset", "").Want(200)
+	w.awaitSMS(d.Phone, "поддержк")
+}

@@ -48,8 +48,9 @@ var (
 	// oneWord is a scope as RFC 6749 has it.
 	oneWord = regexp.MustCompile(`^[!#-\[\]-~]{1,255}$`)
 	// likeOurs is more likely a typing mistake than another service's scope.
-	likeOurs  = regexp.MustCompile(`(?i)^(admin$|ledger:|sessions:|users:)`)
-	oneLine   = regexp.MustCompile(`^[^\pC\p{Zl}\p{Zp}\x{FFFD}]{1,64}$`)
+	likeOurs = regexp.MustCompile(`(?i)^(admin$|ledger:|sessions:|users:)`)
+	// oneLine lets in the two joiners, which Persian and emoji need.
+	oneLine   = regexp.MustCompile(`^[^\pC\p{Zl}\p{Zp}\x{FFFD}]([^\pC\p{Zl}\p{Zp}\x{FFFD}]|[\x{200C}\x{200D}]){0,63}$`)
 	hostAlone = regexp.MustCompile(`(?i)^(https?://)?[a-z0-9._:\[\]-]+/?$`)
 )
 

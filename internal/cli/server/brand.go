@@ -54,7 +54,7 @@ func (s brandSettings) check(c *settings.Check, config *app.Config) {
 	})
 }
 
-var supportURL = regexp.MustCompile(`(?i)^(https?://[^\s/@]+(/\S*)?|mailto:[^\s@]+@\S+|tel:\+?\(?\d[\d().-]+(;\S+)?)$`)
+var supportURL = regexp.MustCompile(`(?i)^(https?://[^\s/@:][^\s/@]*(/\S*)?|mailto:[^\s/@]+@\S+|tel:\+?\(?\d[\d().-]+(;\S+)?)$`)
 
 func checkSupportURL(text string) error {
 	if _, err := url.Parse(text); text != "" && (err != nil || !supportURL.MatchString(text)) {

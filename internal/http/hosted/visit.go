@@ -55,14 +55,16 @@ func (a *API) route(method, path, form string, p page) web.Route {
 			return v.redirect("http://" + a.Home.Host + r.URL.RequestURI())
 		}
 		malformed := r.ParseForm()
-		v.chooseLanguage()
+		ctx := r.Context()
+		if v.chooseLanguage() {
+			ctx = commands.WithLanguage(ctx, v.Lang)
+		}
 		if err := a.Unfit(); err != nil {
 			return v.showFailure(notBegun{err})
 		}
 		if malformed != nil || !v.readFlow() {
 			return v.showFailure(errStaleLink)
 		}
-		ctx := commands.WithLanguage(r.Context(), v.Lang)
 		if v.Flow.App != nil {
 			ctx = commands.WithApp(ctx, v.Flow.App.App)
 		}
@@ -75,13 +77,14 @@ func (a *API) route(method, path, form string, p page) web.Route {
 	return web.Route{Method: method, Path: path, Handler: handler, WhileUnfit: true, IsPage: true}
 }
 
-func (v *visit) chooseLanguage() {
-	var spoken bool
+// chooseLanguage reports whether she or an app has picked one, over what the browser asks for.
+func (v *visit) chooseLanguage() (spoken bool) {
 	if v.Lang, spoken = v.Words.Match(web.MapAll(strings.Fields(v.r.Form.Get("ui_locales")), language.Make)...); spoken {
 		v.setCookie(languageCookie, v.Lang.Tag.String(), 365*24*time.Hour)
 	} else if v.Lang, spoken = v.Words.Match(language.Make(v.cookie(languageCookie))); !spoken {
 		v.Lang = v.Language(v.r)
 	}
+	return spoken
 }
 
 // resume finds the browser's session. One that has ended is no failure.
