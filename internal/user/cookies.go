@@ -39,7 +39,7 @@ func (u *User) StepUpInBrowser(cookie Presented, claim Claim, attempt Attempt, p
 	next := session.rotation(cookie, p, now)
 	_, isRetry := session.lastStepUp(func(up stepUp) bool {
 		return up.RetryKey != "" && up.RetryKey == attempt.RetryKey && now.Sub(up.Assurance.At) < TicketLife &&
-			up.Assurance.Network == attempt.Device.Network()
+			up.Assurance.Network == attempt.Device.Network() && up.isFor(attempt.App, attempt.Registration)
 	})
 	if isRetry && u.mayGuess(u.trial(attempt, p, now)) == nil { // or guesses at the used code would go uncounted
 		next.RetryKey = attempt.RetryKey

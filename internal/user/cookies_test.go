@@ -109,6 +109,21 @@ func TestAStepUpWhoseAnswerIsLostIsGivenAgainForTheSameProof(t *testing.T) {
 	equal(t, s.browser(again, home).Latest().Assurance.Strong, events.TOTP)
 }
 
+func TestAStepUpThatIsSentTwiceHoldsWhicheverAnswerArrives(t *testing.T) {
+	for arrived := range 2 {
+		s, again := inABrowser(t).after(time.Minute), Attempt{RetryKey: "her page"}
+		answers := []id.Session{s.confirm(laptop, appCodeOf(9), again), s.confirm(laptop, appCodeOf(9), again)}
+		equal(t, s.browser(s.visit(laptop), home).Latest().Assurance.Strong, "")
+		equal(t, s.browser(s.visit(answers[arrived]), home).Latest().Assurance.Strong, events.TOTP)
+	}
+}
+
+func TestAProofForOneAppIsNoRetryForAnother(t *testing.T) {
+	s := inABrowser(t)
+	hers := s.confirm(laptop, appCodeOf(9), Attempt{RetryKey: "her page"})
+	equal(t, s.confirm(hers, appCodeOf(9), Attempt{RetryKey: "her page", App: "shop"}), id.Session{})
+}
+
 func TestALateRequestWhoseAnswerIsLostSignsNobodyOut(t *testing.T) {
 	s := inABrowser(t).after(cookieLife)
 	kept := s.visit(laptop)

@@ -45,9 +45,15 @@ type stepUp struct {
 	Generation uint32          `json:",omitzero"`
 	Inherited  bool            `json:",omitzero"`
 	RetryKey   events.RetryKey `json:",omitzero"`
+	// Retries are the generations that answered the same proof again. Any of the answers may be the one that has arrived.
+	Retries []uint32 `json:",omitempty"`
 }
 
-func (up stepUp) isHeldBy(generation uint32) bool { return up.Inherited || up.Generation == generation }
+func (up stepUp) isHeldBy(generation uint32) bool { return up.Inherited || up.wasGivenTo(generation) }
+
+func (up stepUp) wasGivenTo(generation uint32) bool {
+	return up.Generation == generation || slices.Contains(up.Retries, generation)
+}
 
 func (up stepUp) isFor(app events.App, registration events.Registration) bool {
 	return up.For == app && up.Registration == registration
@@ -115,11 +121,11 @@ func (s *Session) passOnStepUps(e *events.SessionRotated) {
 	s.StepUps = slices.Clone(s.StepUps)
 	for i := range s.StepUps {
 		switch up := &s.StepUps[i]; {
-		case up.Generation == id.Generation(e.Shown()),
+		case up.Inherited, up.wasGivenTo(id.Generation(e.Shown())),
 			s.App != events.HostedPages && s.isUnreplaced(e.Shown()): // an access token does not say which sibling its holder has kept
-			up.Inherited = true
+			up.Inherited, up.Retries = true, nil
 		case up.RetryKey != "" && up.RetryKey == e.RetryKey:
-			up.Generation = id.Generation(e.SessionID)
+			up.Retries = append(slices.Clip(up.Retries), id.Generation(e.SessionID))
 		}
 	}
 }

@@ -272,3 +272,30 @@ func TestAnotherDefaultLanguageLeavesAnOwnerHers(t *testing.T) {
 	w.Admin("POST", "/users/"+d.UserID+"/security/reset", "").Want(200)
 	w.awaitSMS(d.Phone, "поддержк")
 }
+
+func TestAPinsFormThatComesAgainChangesNothingAndCannotBeUsedToGuess(t *testing.T) {
+	t.Parallel()
+	c := newWorld(t).newCustomer()
+	c.Cookies["pin_known"] = c.Token
+	form := c.signedIn().Open("/account/pin").Forms()[0]
+	c.Send(form, value(pin)...).Says("Saved").DoesNotSay("second time")
+	Equal(t, "the page after another PIN", c.Send(form, value("7391")...).Says("as you first sent it").Text(), c.Send(form, value(pin)...).Text())
+	Equal(t, "PINs that were set", c.countOf("CredentialSet"), 1)
+}
+
+func TestAnOldQuestionRemovesNoOtherEmailThanItNames(t *testing.T) {
+	t.Parallel()
+	c := newWorld(t).newCustomer().withEmail()
+	c.Cookies["pin_known"] = c.Token
+	old := c.signedIn().Open("/account/email/remove").Tab()
+	c.Open("/account/email").Type("new@example.org")
+	old.Follow("Remove").Says("nothing was done").Says("new@example.org")
+}
+
+func TestHerOwnPasskeyInAnOldTabLeadsToHerAccount(t *testing.T) {
+	t.Parallel()
+	c := newWorld(t).newCustomer()
+	key, old := c.passkey(), c.Open("/sign-in").Tab()
+	c.signedIn()
+	old.Submit("/sign-in/passkey", value(credentialIn(old.Assertion(key)))...).Says("How you sign in").DoesNotSay("nothing was done")
+}

@@ -150,6 +150,10 @@ func TestTheSampleSurvivesLostAnswersARestartAndASecondPerson(t *testing.T) {
 	signIn(NewPhone()).send(v.at.String(), nil).says("$12,480").press("Withdraw")
 	v.send(v.linkTo("Set up an authenticator app"), nil).press("Set one up")
 	v.press("Turn it on", "value", App{Secret: regexp.MustCompile(`<code>(\w+)`).FindStringSubmatch(v.page)[1]}.Code(time.Now()))
+	secondTab := *v
+	Eventually(t, "the sample hears that the set-up has ended its session", func() bool {
+		return !strings.Contains(secondTab.send(home, nil).page, "$12,480")
+	})
 	v.losesAt = "/callback"
 	v.press("I have saved them").send(v.at.String(), nil).says("You have withdrawn $250").says("$12,230")
 

@@ -186,6 +186,12 @@ func (s *Site) ReadAssertion(key *seal.Box, credential []byte, refused func(caus
 	}, nil
 }
 
+// Names reports whether an assertion says that it is a user's. It checks nothing.
+func Names(credential []byte, userID id.User) bool {
+	parsed, err := protocol.ParseCredentialRequestResponseBytes(inBase64URL(credential))
+	return err == nil && bytes.Equal(parsed.Response.UserHandle, userID[:])
+}
+
 // session stands in for what the library would have had stored. The rule judges the challenge.
 func session(userID id.User, challenge string) webauthn.SessionData {
 	return webauthn.SessionData{

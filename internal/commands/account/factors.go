@@ -37,6 +37,9 @@ var (
 // ErrOutdatedForm means that a way in has changed since a form was shown. So the form may not do what it said, or may undo a later one.
 var ErrOutdatedForm = fmt.Errorf("%w: the account has changed since the form was shown", fault.ConcurrencyConflict)
 
+// ErrSentBefore means that a form has set its secret already. It does not say whether that was the same, or the form could be used to guess.
+var ErrSentBefore = errors.New("the form has been taken before")
+
 // Form is the page's form that a change comes from. It is zero for a request to the API.
 type Form struct {
 	Retry commands.Retry
@@ -53,13 +56,15 @@ func (f Form) check(u *user.User) error {
 
 // SetCredential sets the bearer's PIN or password. A retry has the same salt, and is known by it.
 func (s Factors) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text, form Form) error {
-	salt := secret.Salt(form.Retry.ID("salt", text.Reveal()))
+	salt := secret.Salt(form.Retry.ID("salt", ""))
 	// Checked before hashing too, so that a revoked token cannot keep the hasher busy.
 	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
-	if err != nil || u.CredentialOf(bearer.Session, method, now).HasSalt(salt) {
+	if err != nil {
 		return err
 	}
 	switch number := u.Profile().Phone; {
+	case u.CredentialOf(bearer.Session, method, now).HasSalt(salt):
+		return ErrSentBefore
 	case method == events.PinCode && secret.IsGuessablePin(text, number):
 		return ErrGuessablePin
 	case method == events.Password && secret.IsGuessablePassword(text, number):
@@ -83,8 +88,8 @@ func (s Factors) SetCredential(ctx context.Context, bearer token.Bearer, method 
 		return err
 	}
 	_, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		if u.CredentialOf(bearer.Session, method, now) == hash {
-			return nil, nil
+		if u.CredentialOf(bearer.Session, method, now).HasSalt(salt) {
+			return nil, ErrSentBefore
 		} else if err := form.check(u); err != nil {
 			return nil, err
 		}

@@ -34,9 +34,33 @@ func (s *site) withdraw(w http.ResponseWriter, r *http.Request, held *session, w
 		held.Notice = s.pay(who, asked)
 		return goHome(w, r)
 	}
-	held.Waiting[s.signIn(w, r, rp.AuthURLOpt(rp.WithURLParam("acr_values", string(gateway.AAL2))),
-		rp.AuthURLOpt(rp.WithURLParam("max_age", fmt.Sprint(proofLife.Seconds()/2))))] = asked
+	state := rand.Text()
+	if err := s.waiting.put(state, waitingWithdrawal{who.UserID, asked}); err != nil {
+		return err
+	}
+	s.signIn(w, r, state, rp.AuthURLOpt(rp.WithURLParam("acr_values", string(gateway.AAL2))),
+		rp.AuthURLOpt(rp.WithURLParam("max_age", fmt.Sprint(proofLife.Seconds()/2))))
 	return nil
+}
+
+type waitingWithdrawal struct {
+	UserID string
+	Asked  withdrawal
+}
+
+// settle makes or drops the withdrawal that waits for a sign-in, if one does.
+func (s *site) settle(state string, held *session, who gateway.Identity, confirmed bool) error {
+	switch waits, err := s.waiting.get(state); {
+	case err != nil || waits.UserID == "":
+		return err
+	case waits.UserID != who.UserID:
+		held.Notice = notice{ID: "OtherPerson"}
+	case confirmed:
+		held.Notice = s.pay(who, waits.Asked)
+	default:
+		held.Notice = notice{ID: "NotConfirmed"}
+	}
+	return s.waiting.remove(state)
 }
 
 // mayWithdraw goes by the token. What the sign-in asked for went through the browser, where anyone can change it.

@@ -76,7 +76,9 @@ type site struct {
 	sessions table[session]
 	// redeemed has the key of the session that each sign-in has led to.
 	redeemed table[string]
-	bank     bank
+	// waiting is by the state of the sign-in that will bring a proof. Setting up a second factor on the way ends her session.
+	waiting table[waitingWithdrawal]
+	bank    bank
 }
 
 // Serve runs until ctx ends.
@@ -84,7 +86,7 @@ func (a App) Serve(ctx context.Context, config Config) (err error) {
 	service, in := config.Service, func(name string) string { return filepath.Join(config.Dir, name) }
 	s := &site{
 		Config: config, url: a.URL(), sessions: table[session](in("sessions")), redeemed: table[string](in("sign-ins")),
-		bank: bank{withdrawals: table[[]withdrawal](in("withdrawals"))},
+		waiting: table[waitingWithdrawal](in("waiting")), bank: bank{withdrawals: table[[]withdrawal](in("withdrawals"))},
 	}
 	if s.texts, err = loadTexts(); err != nil {
 		return err

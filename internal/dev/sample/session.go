@@ -30,8 +30,6 @@ type session struct {
 	Access, Refresh, IDToken string
 	Name, Phone              string
 	Notice                   notice
-	// Waiting holds the withdrawals that need a proof, by the state of the sign-in that will bring it.
-	Waiting map[string]withdrawal
 	// Leaving is the state of a sign-out from which the browser has not come back yet.
 	Leaving string
 }

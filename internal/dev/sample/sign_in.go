@@ -15,13 +15,12 @@ import (
 )
 
 // signIn sends the browser to the hosted pages. Each try has a cookie of its own, so that tabs do not get in each other's way.
-func (s *site) signIn(w http.ResponseWriter, r *http.Request, demands ...rp.AuthURLOpt) (state string) {
-	state, verifier := rand.Text(), oauth2.GenerateVerifier()
+func (s *site) signIn(w http.ResponseWriter, r *http.Request, state string, demands ...rp.AuthURLOpt) {
+	verifier := oauth2.GenerateVerifier()
 	setCookie(w, tryCookie+state, verifier, 1800)
 	demands = append(demands, rp.WithCodeChallenge(oidc.NewSHACodeChallenge(verifier)),
 		rp.AuthURLOpt(rp.WithURLParam("ui_locales", cookie(r, languageCookie))))
 	http.Redirect(w, r, rp.AuthURL(state, s.provider, demands...), http.StatusSeeOther)
-	return state
 }
 
 // beginSignIn lets nobody past a sign-out that is not finished, since the service might still take them for the last person.
@@ -30,7 +29,7 @@ func (s *site) beginSignIn(w http.ResponseWriter, r *http.Request) error {
 		if held.Leaving != "" {
 			return errLeaving
 		}
-		s.signIn(w, r)
+		s.signIn(w, r, rand.Text())
 		return nil
 	})
 }
@@ -44,10 +43,9 @@ func (s *site) finishSignIn(w http.ResponseWriter, r *http.Request) error {
 	}
 	setCookie(w, tryCookie+state, "", -1)
 	if r.FormValue("error") != "" {
-		return s.asUser(func(w http.ResponseWriter, r *http.Request, held *session, _ gateway.Identity) error {
-			if _, waits := held.Waiting[state]; waits {
-				delete(held.Waiting, state)
-				held.Notice = notice{ID: "NotConfirmed"}
+		return s.asUser(func(w http.ResponseWriter, r *http.Request, held *session, who gateway.Identity) error {
+			if err := s.settle(state, held, who, false); err != nil {
+				return err
 			}
 			return goHome(w, r)
 		})(w, r)
@@ -62,13 +60,12 @@ func (s *site) finishSignIn(w http.ResponseWriter, r *http.Request) error {
 	}
 	setCookie(w, sessionCookie, key, month)
 	return s.withSession(key, func(held *session) error {
-		if asked, waits := held.Waiting[state]; waits {
-			who, err := s.identify(r.Context(), held)
-			if err != nil {
-				return err
-			}
-			delete(held.Waiting, state)
-			held.Notice = s.pay(who, asked)
+		who, err := s.identify(r.Context(), held)
+		if err == nil {
+			err = s.settle(state, held, who, true)
+		}
+		if err != nil {
+			return err
 		}
 		return goHome(w, r)
 	})
@@ -89,9 +86,7 @@ func (s *site) redeem(ctx context.Context, r *http.Request, verifier string) (ke
 		key = rand.Text()
 	}
 	err = s.withSession(key, func(held *session) error {
-		if held.UserID == "" {
-			held.Waiting = map[string]withdrawal{}
-		} else {
+		if held.UserID != "" {
 			_ = rp.RevokeToken(ctx, s.provider, held.Refresh, "") // nobody has it any more, so it only has to expire
 		}
 		held.UserID, held.Name, held.Phone = info.Subject, info.GivenName, info.PhoneNumber

@@ -102,11 +102,14 @@ func askToRemoveEmail(v *visit) error {
 	}
 	return show(v, "question", question{
 		Title: words.Key("setting.remove_email_title"), Lead: words.Key("setting.remove_email_lead").With("email", v.Me().Email),
-		Button: words.Key("setting.remove_email"), From: emailPath,
+		Button: words.Key("setting.remove_email"), From: emailPath, Field: "email", Value: v.Me().Email,
 	})
 }
 
 func removeEmail(v *visit) error {
+	if named, has := v.typed("email"), v.Me().Email; named != "" && has != "" && named != has {
+		return account.ErrOutdatedForm
+	}
 	return v.done(v.Profiles.RemoveEmail(v.r.Context(), v.bearer()), words.Key("setting.email_removed"))
 }
 
@@ -129,11 +132,18 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 			words.Key("field.mismatch")); f.Err() != nil {
 			return f
 		}
-		if err := v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text, v.sentForm(v.retry())); err != nil {
+		err := v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text, v.sentForm(v.retry()))
+		if err != nil && !errors.Is(err, account.ErrSentBefore) {
 			return err
 		}
-		v.noteSecured(v.form)
-		return v.done(nil, saved)
+		if v.noteSecured(v.form); err == nil {
+			return v.done(nil, saved)
+		}
+		v.tell(words.Key("setting.sent_before"))
+		if v.Flow.App != nil { // the app's own pages would not show that
+			return v.goTo(v.form)
+		}
+		return v.goOn()
 	}
 }
 

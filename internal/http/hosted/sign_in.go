@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/signin"
@@ -33,12 +34,12 @@ func stranger(p page) page {
 	}
 }
 
-// isOwnSignIn reports whether a form is about the number that is signed in already.
+// isOwnSignIn reports whether a form is about the account that is signed in already.
 func (v *visit) isOwnSignIn() bool {
 	if typed, err := phone.Parse(v.typed("phone"), v.Country); err == nil {
 		return v.held.User.Has(typed)
 	}
-	return v.Flow.Step == v.stepName(v.Me().Phone)
+	return v.Flow.Step == v.stepName(v.Me().Phone) || passkey.Names([]byte(v.typed("value")), v.person)
 }
 
 // begun needs the number to have been given.

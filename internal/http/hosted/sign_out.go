@@ -68,7 +68,7 @@ func signOut(v *visit) error {
 // leave forgets the person, once their session has ended.
 func (v *visit) leave(notice words.Text) error {
 	v.held, v.person = signin.Grant{}, id.User{}
-	for _, cookie := range []string{sessionCookie, setUpCookie, secureCookie} {
+	for _, cookie := range []string{sessionCookie, setUpCookie, secureCookie, seedCookie} {
 		v.clearCookie(cookie)
 	}
 	v.forgetSteps(0)
