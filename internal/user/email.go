@@ -32,12 +32,12 @@ func (u *User) AskToConfirmEmail(by Caller, pause time.Duration, now time.Time) 
 	case u.hasPlantedEmail(now):
 		return nil, ErrPlantedEmail
 	}
-	if slices.ContainsFunc(u.messages, func(m message) bool { return m.Topic == events.AboutAddress && now.Sub(m.At).Abs() < pause }) {
-		return nil, ErrJustMailed
-	}
 	due := &events.MessageDue{Topic: events.AboutAddress, Channel: events.ByEmail, To: events.Private(email), Language: u.language}
 	if err := u.allow(due, now); err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(u.messages, func(m message) bool { return m.Topic == events.AboutAddress && now.Sub(m.At).Abs() < pause }) {
+		return nil, ErrJustMailed
 	}
 	return []events.Event{due}, nil
 }

@@ -145,10 +145,10 @@ func TestALinkConfirmsOnlyTheAddressThatTheAccountHasNow(t *testing.T) {
 	fillsEveryGap(t).when(confirmEmail("eve@example.net")).thenRefused(ErrLinkSpent)
 
 	s := inUse(t, emailSet("old@example.org"), &events.EmailConfirmed{}, emailSet(herEmail))
-	for range messagesPerDay {
-		equal(t, s.does(askToConfirm).due(), []string{"address " + herEmail})
+	s.does(askToConfirm)
+	for range messagesPerDay - 1 {
 		s.after(time.Minute - time.Second).when(askToConfirm).thenRefused(ErrJustMailed)
-		s.after(time.Second)
+		equal(t, s.after(time.Second).does(askToConfirm).due(), []string{"address " + herEmail})
 	}
 	s.when(askToConfirm).thenRefused(fault.RateLimited)
 	s.when(confirmEmail("old@example.org")).thenRefused(ErrLinkSpent)

@@ -186,7 +186,7 @@ func TestAFormWhoseSessionHasEndedDoesNotSteerTheNextPerson(t *testing.T) {
 	b := newWorld(t).browserOf(NewPhone())
 	leftOpen := b.Tab().Open("/account/close")
 	b.Submit("/oauth/logout/confirm")
-	leftOpen.Follow("Close my account", "sure", "1").Says("that form was not taken").SignIn(NewPhone()).Says("How you sign in")
+	leftOpen.Follow("Close my account", "sure", "1").Says("nothing was done this time").SignIn(NewPhone()).Says("How you sign in")
 }
 
 func TestOnProbationOnlyProofsThatHelpAreOffered(t *testing.T) {
@@ -298,4 +298,53 @@ func TestHerOwnPasskeyInAnOldTabLeadsToHerAccount(t *testing.T) {
 	key, old := c.passkey(), c.Open("/sign-in").Tab()
 	c.signedIn()
 	old.Submit("/sign-in/passkey", value(credentialIn(old.Assertion(key)))...).Says("How you sign in").DoesNotSay("nothing was done")
+}
+
+func TestARefusedFormTicksNothingThatSheHasUnticked(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, trusting)
+	c := w.newCustomer()
+	c.passkey()
+	app := App{Secret: authenticatorKey.FindString(c.signedIn().Open("/account/authenticator").Follow("Set one up").Text())}
+	c.Follow("Turn it on", "value", "12", "passkey", "").Follow("Turn it on", "value", app.Code(w.now())).Says("Removed from your account")
+
+	c.Open("/account/strong").Follow("Replace my recovery codes", "authenticator", "")
+	Equal(t, "the app's tick after a refusal", c.Forms()[0].Fields.Has("authenticator"), false)
+}
+
+func TestAStepOfSecuringIsDoneOnlyWhileItSecuresSomething(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, trusting)
+	c := w.newCustomer().withPin()
+	c.signedIn().Open("/account/secure").Follow("Change your PIN").Type(pin).Says("it secures nothing")
+	c.Open("/account/secure").Says("0 of 2").Follow("Change your PIN").Type("582047").Says("1 of 2")
+
+	w.advance(time.Minute)
+	w.Set(w.SignIn(c.Phone), "pin-code", Object("pinCode", "582048")).Want(204)
+	w.advance(time.Minute)
+	c.signedIn().Open("/account/secure").Says("0 of 2")
+}
+
+func TestOnlyWhoeverHasForgottenAPinIsLedToANewOne(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, trusting)
+	forgot := func(c customer) *Browser {
+		return c.atNumber("/pin").Follow("I forgot my PIN").Follow("Get a code by SMS")
+	}
+	next := w.newCustomer().withPin()
+	forgot(w.newCustomer().withPin()).Follow("Change").SignIn(next.Phone).DoesNotSay("Choose a PIN")
+	forgot(next).Follow("Use my PIN").Says("Use a passkey").Type(pin).Says("What is your name?")
+}
+
+func TestAForgottenPinOnANewDeviceLeadsToANewOneOrBackToTheApp(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	c := w.newCustomer().withPin().withPassword()
+	c.signedIn().Open("/account/name").Says("This device is new").Open("/confirm/pin").Follow("I forgot my PIN")
+	c.Follow("Use my password").Type(password).Says("Choose a PIN")
+
+	shop := w.addApp("shop", clients.Powers{})
+	b := w.NewBrowser().Open(shop.Authorize()).Submit("/sign-in", "phone", c.Phone, "way", "/pin").Follow("I forgot my PIN")
+	w.advance(time.Minute)
+	b.Follow("Use my password").Type(password).Says("This needs a trusted device").Follow("Get a code").Follow("Cancel").Redeem(shop)
 }

@@ -150,6 +150,12 @@ func (asked *appRequest) isMetBy(proof user.Assurance, now time.Time) bool {
 	return fresh && (!asked.Strong || proof.Strong != "")
 }
 
+// meetsApp reports whether the browser has the proof that the flow's app asks for.
+func (v *visit) meetsApp() bool {
+	asked := v.Flow.App
+	return v.SignedIn() && asked.isMetBy(v.held.Session.EvidenceFor(asked.App, asked.Registration).Assurance, v.Now())
+}
+
 // returnToApp gives the app its code, or leads to the page that is still needed. A silent request gets no page.
 func (v *visit) returnToApp(silent bool) error {
 	asked := v.Flow.App
@@ -164,7 +170,7 @@ func (v *visit) returnToApp(silent bool) error {
 		return errUnknownApp
 	}
 	untapped := app.NeedsTap(asked.RedirectURI) && asked.TappedIn != v.held.Session.DeviceFamily()
-	switch met := v.SignedIn() && asked.isMetBy(v.held.Session.EvidenceFor(asked.App, asked.Registration).Assurance, v.Now()); {
+	switch met := v.meetsApp(); {
 	case !met && silent:
 		return v.refuseApp("login_required", "The person must sign in, or give a newer or stronger proof")
 	case !v.SignedIn():
@@ -208,7 +214,7 @@ func cancel(v *visit) error {
 	switch _, err := v.app(); {
 	case err != nil:
 		return err
-	case v.Flow.Welcome: // the person is signed in, and gives up only the questions
+	case v.Flow.Welcome, v.Flow.Forgot != nil && v.meetsApp(): // she is signed in, and gives up only the questions or a new secret
 		return v.redirect(v.linkIn(flow{App: v.Flow.App}, continuePath))
 	case v.Flow.App.Strong:
 		return v.refuseApp("unmet_authentication_requirements", "The person gave no passkey or second factor")

@@ -71,6 +71,26 @@ func (f flow) forgetting(forgotten events.Method) flow {
 	return f
 }
 
+// remembering takes back that she has forgotten some secrets, and the way to new ones.
+func (f flow) remembering(methods ...events.Method) flow {
+	for _, p := range typedProofs {
+		if slices.Contains(methods, p.Method) && slices.Contains(f.Forgot, p.Method) {
+			f.Forgot, f.Back = without(f.Forgot, p.Method), without(f.Back, p.Forgotten.Setting)
+		}
+	}
+	return f
+}
+
+// without returns nil if nothing is left.
+func without[T comparable](all []T, one T) (rest []T) {
+	for _, item := range all {
+		if item != one {
+			rest = append(rest, item)
+		}
+	}
+	return rest
+}
+
 func (v *visit) flowBackTo(path string) flow {
 	f := v.Flow
 	if path != accountPath && !slices.Contains(f.Back, path) {

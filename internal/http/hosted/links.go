@@ -73,6 +73,7 @@ func disownByLink(v *visit, code string) error {
 	if err != nil {
 		return v.refuseLink(linked, err)
 	}
+	v.clearCookie(secureCookie)
 	did.Revoked = nil // the page does not list them, and an address must stay short
 	return v.redirect(v.linkIn(flow{For: linked.User, Disowned: &did}, disownedPath))
 }

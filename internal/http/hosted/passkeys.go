@@ -70,7 +70,8 @@ func askToRemovePasskey(v *visit) error {
 		return v.goTo(passkeysPath)
 	}
 	return show(v, "question", question{
-		Title: words.Key("passkeys.remove_title"), Lead: words.Key("passkeys.remove_lead").With("name", v.PasskeyName(all[i])),
+		Title:  words.Key("passkeys.remove_title"),
+		Lead:   words.Key("passkeys.remove_lead").With("name", v.PasskeyName(all[i])).With("time", v.Lang.Time(all[i].AddedAt)),
 		Button: words.Key("passkeys.remove_button"), SignsOut: true, Field: "passkey", Value: all[i].Credential.ID, From: passkeysPath,
 	})
 }

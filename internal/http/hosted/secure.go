@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/id"
@@ -21,7 +22,8 @@ const (
 
 // securing is what this browser has done since it was first shown the steps. A change that another device has made counts for nothing.
 type securing struct {
-	Begun bool
+	// In is the browser's session. Another device that replaces a way in ends that, and so the steps open again.
+	In id.Family
 	// Marks has the page of each change, and the Mark of each check.
 	Marks []string
 }
@@ -73,12 +75,18 @@ func markOf(shown ...string) string {
 	return fmt.Sprintf("#%x", id.Digest(fmt.Appendf(nil, "%q", shown)))
 }
 
-func (v *visit) isExposed(secret events.Setting) bool { return slices.Contains(v.Me().Exposed, secret) }
+func (v *visit) isExposed(s events.Setting) bool { return slices.Contains(v.Me().Exposed, s) }
+
+func (v *visit) securing() (_ securing, begun bool) {
+	progress := recall[securing](v, secureCookie)
+	return progress, progress.In == v.held.Session.DeviceFamily()
+}
 
 func showSecuring(v *visit) error {
-	progress := recall[securing](v, secureCookie)
-	if !progress.Begun {
-		keep(v, secureCookie, securing{Begun: true}, secureLife)
+	progress, begun := v.securing()
+	if !begun {
+		progress = securing{In: v.held.Session.DeviceFamily()}
+		keep(v, secureCookie, progress, secureLife)
 	}
 	tasks := v.tasks(progress.Marks)
 	done := len(slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return !t.Done }))
@@ -103,10 +111,21 @@ func (v *visit) isTask(mark string) bool {
 	return slices.ContainsFunc(v.tasks(nil), func(t task) bool { return t.Path+t.Mark == mark })
 }
 
+// securesNothing is for a secret that has just been set, as one of the steps. It reports whether that is the one which she had.
+// Asked before, it would let a session guess without limit.
+func (v *visit) securesNothing(method events.Method, text secret.Text) bool {
+	former := v.held.User.CredentialOf(v.held.Session.ID, method, v.Now())
+	if _, begun := v.securing(); !begun || former == "" {
+		return false
+	}
+	same, _ := v.Factors.Hasher.Matches(v.r.Context(), former, text) // the change is made, so a fault must not say otherwise
+	return same
+}
+
 // noteSecured takes only what was a step when the request came.
 func (v *visit) noteSecured(marks ...string) {
-	if progress := recall[securing](v, secureCookie); progress.Begun {
+	if progress, begun := v.securing(); begun {
 		all := slices.Concat(progress.Marks, slices.DeleteFunc(marks, func(mark string) bool { return !v.isTask(mark) }))
-		keep(v, secureCookie, securing{true, all[max(0, len(all)-maxMarks):]}, secureLife)
+		keep(v, secureCookie, securing{progress.In, all[max(0, len(all)-maxMarks):]}, secureLife)
 	}
 }

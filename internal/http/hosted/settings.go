@@ -92,7 +92,10 @@ func (v *visit) updateProfile(f web.Findings, name, email string) error {
 	if f.Check(name+email != "", "value", words.Key("field.empty")); f.Err() != nil {
 		return f
 	}
-	_, err := v.Profiles.UpdateProfile(v.r.Context(), v.bearer(), name, email)
+	p, err := v.Profiles.UpdateProfile(v.r.Context(), v.bearer(), name, email)
+	if email != "" && v.Profiles.SendsMail() && !p.EmailConfirmed {
+		return v.done(err, words.Key("setting.saved_unconfirmed"))
+	}
 	return v.done(err, saved)
 }
 
@@ -132,19 +135,28 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 			words.Key("field.mismatch")); f.Err() != nil {
 			return f
 		}
-		err := v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text, v.sentForm(v.retry()))
-		if err != nil && !errors.Is(err, account.ErrSentBefore) {
+		switch err := v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text, v.sentForm(v.retry())); {
+		case errors.Is(err, account.ErrSentBefore):
+			return v.afterSecondSending()
+		case err != nil:
 			return err
+		case v.securesNothing(method, text):
+			return web.Findings{"value": words.Key("secure.same_secret")}
 		}
-		if v.noteSecured(v.form); err == nil {
-			return v.done(nil, saved)
+		if v.noteSecured(v.form); v.Flow.Forgot != nil && v.Flow.App != nil && !v.meetsApp() {
+			return v.done(nil, words.Key("setting.saved_but_app_asks"))
 		}
-		v.tell(words.Key("setting.sent_before"))
-		if v.Flow.App != nil { // the app's own pages would not show that
-			return v.goTo(v.form)
-		}
-		return v.goOn()
+		return v.done(nil, saved)
 	}
+}
+
+func (v *visit) afterSecondSending() error {
+	v.noteSecured(v.form)
+	v.tell(words.Key("setting.sent_before"))
+	if v.Flow.App != nil { // the app's own pages would not show that
+		return v.goTo(v.form)
+	}
+	return v.goOn()
 }
 
 func askAboutTwoFactor(v *visit) error {

@@ -74,6 +74,9 @@ func takeNumber(v *visit) error {
 	if v.Flash.Typed = v.typed("phone"); f.Err() != nil {
 		return f
 	}
+	if v.Flow.Step != v.stepName(number) { // it may be someone else's
+		v.Flow = v.Flow.remembering(v.Flow.Forgot...)
+	}
 	reached := v.stepWith(number)
 	if reached.Seed == "" || reached.FirstFactor != "" {
 		reached = step{Phone: number, Seed: rand.Text()}
@@ -120,11 +123,14 @@ func isSecondFactor(method events.Method) bool {
 	return method == events.TOTP || method == events.RecoveryCode
 }
 
-var firstFactors = []events.Method{events.SMS, events.PinCode, events.Password}
+var (
+	firstFactors = []events.Method{events.SMS, events.PinCode, events.Password}
+	waysToBegin  = append(slices.Clip(firstFactors), events.Passkey)
+)
 
 func askToSignIn(p typedProof) page {
 	return func(v *visit) error {
-		reached, others := v.step(), firstFactors
+		reached, others := v.step(), waysToBegin
 		switch {
 		case reached.FirstFactor != "" && !slices.Contains(reached.Second, p.Method):
 			return v.goToSecondFactor(reached)
@@ -143,7 +149,7 @@ func askToSignIn(p typedProof) page {
 // helpToSignInWithout is for someone who has forgotten her PIN or password.
 func helpToSignInWithout(p typedProof) page {
 	return func(v *visit) error {
-		return v.showForgotten(signInPath, p, v.step().Phone, append(slices.Clip(firstFactors), events.Passkey)...)
+		return v.showForgotten(signInPath, p, v.step().Phone, waysToBegin...)
 	}
 }
 
@@ -176,6 +182,9 @@ func signInBy(method events.Method) page {
 		in.Retry = secret.Text(reached.Seed + string(method) + proof.Text.Reveal())
 		grant, ticket, err := v.attempt(in, reached)
 		due, isDue := errors.AsType[signin.SecondFactorDue](err)
+		if err == nil || isDue {
+			v.Flow = v.Flow.remembering(method)
+		}
 		switch {
 		case ticket != nil:
 			reached.Code = *ticket

@@ -84,7 +84,7 @@ func askToStepUp(p typedProof) page {
 func helpToStepUpWithout(p typedProof) page {
 	return func(v *visit) error {
 		if v.isProvingDevice() {
-			v.Flow = v.Flow.forgetting(p.Method)
+			v.Flow = v.flowBackTo(p.Forgotten.Setting).forgetting(p.Method)
 			return showProbation(v)
 		}
 		v.giveSeed()

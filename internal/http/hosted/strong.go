@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"image/png"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/pquerna/otp"
@@ -39,11 +40,14 @@ type setUp struct {
 	Authenticator string `json:",omitzero"`
 	// Told says that the browser has heard that this app is set up.
 	Told bool `json:",omitzero"`
+	// Unticked are the factors that she has said are not hers. A form that is shown again must not tick them.
+	Unticked user.Factors `json:",omitzero"`
 }
 
 // keepSetUp begins one, or gives it more time.
-func (v *visit) keepSetUp() setUp {
-	s := recall[setUp](v, setUpCookie)
+func (v *visit) keepSetUp() setUp { return v.keepAsSetUp(recall[setUp](v, setUpCookie)) }
+
+func (v *visit) keepAsSetUp(s setUp) setUp {
 	s.Seed = cmp.Or(s.Seed, rand.Text())
 	keep(v, setUpCookie, s, stepLife)
 	return s
@@ -67,14 +71,15 @@ func offerAuthenticator(v *visit) error {
 		if err != nil {
 			return err
 		}
-		keep(v, setUpCookie, setUp{Seed: s.Seed, Authenticator: uri.Reveal()}, stepLife)
+		s.Authenticator, s.Told, s.Unticked.TOTP = uri.Reveal(), false, false
+		v.keepAsSetUp(s)
 	}
 	return v.goTo(authenticatorPath)
 }
 
 func (v *visit) noteTold(s setUp) {
 	s.Told = true
-	keep(v, setUpCookie, s, stepLife)
+	v.keepAsSetUp(s)
 }
 
 // unlessJustSetUp is for someone who goes back after the answer with her recovery codes was lost. She must learn that she has none.
@@ -114,8 +119,30 @@ func (v *visit) tickedFactors() user.Factors {
 	return user.Factors{Passkeys: web.MapAll(v.r.PostForm["passkey"], passkey.IDOf), TOTP: v.typed("authenticator") != "", Chosen: true}
 }
 
+// keepTicks is keepSetUp for a form that chooses among factors.
+func (v *visit) keepTicks() setUp {
+	s, ticked := recall[setUp](v, setUpCookie), v.tickedFactors()
+	s.Unticked = user.Factors{TOTP: v.form == strongPath && !ticked.TOTP}
+	for _, p := range v.MyPasskeys() {
+		if !slices.Contains(ticked.Passkeys, p.ID) {
+			s.Unticked.Passkeys = append(s.Unticked.Passkeys, p.ID)
+		}
+	}
+	return v.keepAsSetUp(s)
+}
+
+// TicksPasskey reports whether a form starts with one as hers.
+func (v *visit) TicksPasskey(p user.Passkey) bool {
+	return !v.IsPlantedPasskey(p) && !slices.Contains(recall[setUp](v, setUpCookie).Unticked.Passkeys, p.ID)
+}
+
+// TicksApp is TicksPasskey for the authenticator app.
+func (v *visit) TicksApp() bool {
+	return !v.IsPlanted(events.TOTPSetting) && !recall[setUp](v, setUpCookie).Unticked.TOTP
+}
+
 func confirmAuthenticator(v *visit) error {
-	s, u := v.keepSetUp(), v.held.User
+	s, u := v.keepTicks(), v.held.User
 	request, key := v.codesRequest(s), s.app().Secret()
 	switch isRetry := account.RecoveryCodesOf(u, request) != nil; {
 	case isRetry || u.IsOffered(key):
@@ -142,7 +169,7 @@ func showStrongSignIn(v *visit) error {
 }
 
 func turnStrongOn(v *visit) error {
-	form := v.sentForm(v.codesRequest(v.keepSetUp()))
+	form := v.sentForm(v.codesRequest(v.keepTicks()))
 	on, err := v.Factors.SetStrongSignIn(v.r.Context(), v.bearer(), true, v.tickedFactors(), form)
 	if err != nil {
 		return err
