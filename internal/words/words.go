@@ -65,11 +65,10 @@ type Language struct {
 
 // Say returns a text's wording. A placeholder without a value stays as it is.
 func (l Language) Say(t Text) string {
-	var wording string
+	wording, asked := "", &i18n.LocalizeConfig{MessageID: t.key, PluralCount: t.count, TemplateParser: template.IdentityParser{}}
 	for _, source := range l.sources {
 		// The only errors are a plural form that is missing, for which "other" stands in, and a key that is, which gives no text.
-		wording, _ = source.Localize(&i18n.LocalizeConfig{MessageID: t.key, PluralCount: t.count, TemplateParser: template.IdentityParser{}})
-		if wording != "" {
+		if wording, _ = source.Localize(asked); wording != "" {
 			break
 		}
 	}

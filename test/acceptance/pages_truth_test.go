@@ -279,7 +279,8 @@ func TestAPinsFormThatComesAgainChangesNothingAndCannotBeUsedToGuess(t *testing.
 	c.Cookies["pin_known"] = c.Token
 	form := c.signedIn().Open("/account/pin").Forms()[0]
 	c.Send(form, value(pin)...).Says("Saved").DoesNotSay("second time")
-	Equal(t, "the page after another PIN", c.Send(form, value("7391")...).Says("as you first sent it").Text(), c.Send(form, value(pin)...).Text())
+	afterAnother := c.Send(form, value("7391")...).Says("as you first sent it").Text()
+	Equal(t, "the page after the same PIN", c.Send(form, value(pin)...).Text(), afterAnother)
 	Equal(t, "PINs that were set", c.countOf("CredentialSet"), 1)
 }
 

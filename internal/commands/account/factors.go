@@ -37,7 +37,8 @@ var (
 // ErrOutdatedForm means that a way in has changed since a form was shown. So the form may not do what it said, or may undo a later one.
 var ErrOutdatedForm = fmt.Errorf("%w: the account has changed since the form was shown", fault.ConcurrencyConflict)
 
-// ErrSentBefore means that a form has set its secret already. It does not say whether that was the same, or the form could be used to guess.
+// ErrSentBefore means that a form has set its secret already.
+// It does not say whether that was the same one, or the form could be used to guess.
 var ErrSentBefore = errors.New("the form has been taken before")
 
 // Form is the page's form that a change comes from. It is zero for a request to the API.
