@@ -313,11 +313,21 @@ func TestARefusedFormTicksNothingThatSheHasUnticked(t *testing.T) {
 	Equal(t, "the app's tick after a refusal", c.Forms()[0].Fields.Has("authenticator"), false)
 }
 
+func TestAnOldFormUnticksNothingThatItHasNotShown(t *testing.T) {
+	t.Parallel()
+	c := newWorld(t, trusting).newCustomer()
+	c.passkey()
+	old := c.signedIn().Open("/account/strong").Tab()
+	c.setUpApp()
+	old.Follow("Turn it on").Says("nothing was done").Follow("Replace my recovery codes").Says("Keep them").DoesNotSay("Removed")
+}
+
 func TestAStepOfSecuringIsDoneOnlyWhileItSecuresSomething(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, trusting)
 	c := w.newCustomer().withPin()
-	c.signedIn().Open("/account/secure").Follow("Change your PIN").Type(pin).Says("it secures nothing")
+	form := c.signedIn().Open("/account/secure").Follow("Change your PIN").Forms()[0]
+	c.Send(form, value(pin)...).Says("it secures nothing").Send(form, value(pin)...)
 	c.Open("/account/secure").Says("0 of 2").Follow("Change your PIN").Type("582047").Says("1 of 2")
 
 	w.advance(time.Minute)
@@ -335,6 +345,21 @@ func TestOnlyWhoeverHasForgottenAPinIsLedToANewOne(t *testing.T) {
 	next := w.newCustomer().withPin()
 	forgot(w.newCustomer().withPin()).Follow("Change").SignIn(next.Phone).DoesNotSay("Choose a PIN")
 	forgot(next).Follow("Use my PIN").Says("Use a passkey").Type(pin).Says("What is your name?")
+
+	b := forgot(w.newCustomer().withPin()).Follow("Change")
+	b.Send(b.Forms()[1], value(credentialIn(b.Assertion(w.newCustomer().passkey())))...).Says("What is your name?")
+
+	c := w.newCustomer().withPin().withPassword()
+	c.signedIn().Open("/confirm/pin").Follow("I forgot my PIN").Follow("Use my password")
+	c.Follow("Use my PIN").Type(pin).Says("How you sign in")
+}
+
+func TestAPinThatIsSentTwiceLeadsToTheNextQuestionOfAnAppsSignIn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	b := w.NewBrowser().Open(w.addApp("shop", clients.Powers{}).Authorize())
+	form := b.Type(b.AskForSMS(NewPhone())).Type("Anna").Says("Choose a PIN").Forms()[0]
+	b.Send(form, value(pin)...).Send(form, value(pin)...).Says("Your email").Says("as you first sent it")
 }
 
 func TestAForgottenPinOnANewDeviceLeadsToANewOneOrBackToTheApp(t *testing.T) {

@@ -2,6 +2,7 @@ package process
 
 import (
 	"errors"
+	"fmt"
 	"html"
 	"io"
 	"maps"
@@ -160,9 +161,13 @@ func TestTheSampleSurvivesLostAnswersARestartAndASecondPerson(t *testing.T) {
 	dev.stop(syscall.SIGTERM)
 	dev, home, _ = startSampleIn(t, dir)
 	hersLeftOpen := *v.send(home, nil).says("$12,230")
-	v.losesAt = "/sign-out"
+	tries := func() int { return strings.Count(fmt.Sprint(jar.Cookies(hersLeftOpen.at)), "sample_try_") }
+	v.losesAt = "/oauth/authorize"
+	v.send(home+"/sign-in", nil).send(home, nil).losesAt = "/sign-out"
+	Equal(t, "sign-ins that another tab could finish", tries(), 1)
 	v.press("Sign out").send(home+"/sign-in", nil).says("Your sign-out is not finished")
 	v.press("Finish signing out").says("Your pretend portfolio")
+	Equal(t, "those after a sign-out", tries(), 0)
 	signIn(NewPhone()).says("$12,480")
 	hersLeftOpen.press("Withdraw").says("opened for someone else")
 	v.send(home+"/language/ru", nil).says("Свободные деньги")

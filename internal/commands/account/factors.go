@@ -55,10 +55,31 @@ func (f Form) check(u *user.User) error {
 	return nil
 }
 
-// SetCredential sets the bearer's PIN or password. A retry has the same salt, and is known by it.
-func (s Factors) SetCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text, form Form) error {
+// SetCredential sets the bearer's PIN or password, and returns the one that it has replaced. A retry has the same salt, and is known by it.
+func (s Factors) SetCredential(
+	ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text, form Form,
+) (replaced secret.Hash, _ error) {
 	salt := secret.Salt(form.Retry.ID("salt", ""))
-	// Checked before hashing too, so that a revoked token cannot keep the hasher busy.
+	if err := s.checkCredential(ctx, bearer, method, text, salt); err != nil {
+		return "", err
+	}
+	hash, err := s.Hasher.Hash(ctx, text, salt)
+	if err != nil {
+		return "", err
+	}
+	_, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+		if replaced = u.CredentialOf(bearer.Session, method, now); replaced.HasSalt(salt) {
+			return nil, ErrSentBefore
+		} else if err := form.check(u); err != nil {
+			return nil, err
+		}
+		return u.SetCredential(bearer.Caller(), method, hash, now)
+	})
+	return replaced, err
+}
+
+// checkCredential comes before hashing, so that a revoked token cannot keep the hasher busy.
+func (s Factors) checkCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text, salt secret.Salt) error {
 	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
 	if err != nil {
 		return err
@@ -84,19 +105,7 @@ func (s Factors) SetCredential(ctx context.Context, bearer token.Bearer, method 
 			return ErrExposedPassword
 		}
 	}
-	hash, err := s.Hasher.Hash(ctx, text, salt)
-	if err != nil {
-		return err
-	}
-	_, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		if u.CredentialOf(bearer.Session, method, now).HasSalt(salt) {
-			return nil, ErrSentBefore
-		} else if err := form.check(u); err != nil {
-			return nil, err
-		}
-		return u.SetCredential(bearer.Caller(), method, hash, now)
-	})
-	return err
+	return nil
 }
 
 // SetTwoFactor turns the bearer's two-factor sign-in on or off.

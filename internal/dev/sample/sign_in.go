@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/zitadel/oidc/v3/pkg/client/rp"
 	"github.com/zitadel/oidc/v3/pkg/oidc"
@@ -60,6 +61,9 @@ func (s *site) finishSignIn(w http.ResponseWriter, r *http.Request) error {
 	}
 	setCookie(w, sessionCookie, key, month)
 	return s.withSession(key, func(held *session) error {
+		if held.UserID == "" { // it has ended since the code was redeemed
+			return goHome(w, r)
+		}
 		who, err := s.identify(r.Context(), held)
 		if err == nil {
 			err = s.settle(state, held, who, true)
@@ -104,6 +108,11 @@ func (s *site) signOut(w http.ResponseWriter, r *http.Request) error {
 				return err
 			}
 			held.Leaving = rand.Text()
+		}
+		for _, c := range r.Cookies() { // or a tab that was left open could still make its withdrawal
+			if strings.HasPrefix(c.Name, tryCookie) {
+				setCookie(w, c.Name, "", -1)
+			}
 		}
 		query := url.Values{
 			"client_id": {ClientID}, "post_logout_redirect_uri": {s.url + signedOutPath}, "state": {held.Leaving},

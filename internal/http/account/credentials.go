@@ -22,7 +22,8 @@ func (a *API) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Be
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return web.NoContent(w, a.Factors.SetCredential(r.Context(), bearer, events.PinCode, pin, account.Form{}))
+	_, err := a.Factors.SetCredential(r.Context(), bearer, events.PinCode, pin, account.Form{})
+	return web.NoContent(w, err)
 }
 
 func (a *API) setPassword(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -37,7 +38,8 @@ func (a *API) setPassword(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return web.NoContent(w, a.Factors.SetCredential(r.Context(), bearer, events.Password, password, account.Form{}))
+	_, err := a.Factors.SetCredential(r.Context(), bearer, events.Password, password, account.Form{})
+	return web.NoContent(w, err)
 }
 
 func (a *API) setTwoFactor(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

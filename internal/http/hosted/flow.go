@@ -134,16 +134,24 @@ func (v *visit) goTo(path string) error { return v.redirect(v.Link(path)) }
 
 // goOn ends a step. After a sign-in, the next is the first gap in the profile.
 func (v *visit) goOn() error {
-	if v.Flow.Welcome && v.Flow.Back == nil {
-		profile, err := v.Profiles.Profile(v.r.Context(), v.bearer())
-		if err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(settings, func(s setting) bool { return s.Fills != "" && s.Fills == profile.NextAction() }); i >= 0 {
-			return v.goTo(settings[i].Path)
-		}
+	switch gap, err := v.nextGap(); {
+	case err != nil:
+		return err
+	case gap != "":
+		return v.goTo(gap)
 	}
 	return v.redirect(v.Onward())
+}
+
+func (v *visit) nextGap() (path string, _ error) {
+	if !v.Flow.Welcome || v.Flow.Back != nil {
+		return "", nil
+	}
+	profile, err := v.Profiles.Profile(v.r.Context(), v.bearer())
+	if i := slices.IndexFunc(settings, func(s setting) bool { return s.Fills != "" && s.Fills == profile.NextAction() }); i >= 0 {
+		path = settings[i].Path
+	}
+	return path, err
 }
 
 // done is goOn after a change. It leaves no notice if an app's own pages are likely to come next.

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"net/http"
 	"strings"
+	"time"
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/account"
@@ -94,6 +95,8 @@ type question struct {
 	SignsOut bool
 	// Field and Value go with the form.
 	Field, Value string
+	// AddedAt tells apart passkeys of one name.
+	AddedAt time.Time
 	// From is the page that leads here.
 	From string
 }

@@ -71,8 +71,9 @@ func askToRemovePasskey(v *visit) error {
 	}
 	return show(v, "question", question{
 		Title:  words.Key("passkeys.remove_title"),
-		Lead:   words.Key("passkeys.remove_lead").With("name", v.PasskeyName(all[i])).With("time", v.Lang.Time(all[i].AddedAt)),
+		Lead:   words.Key("passkeys.remove_lead").With("name", v.PasskeyName(all[i])),
 		Button: words.Key("passkeys.remove_button"), SignsOut: true, Field: "passkey", Value: all[i].Credential.ID, From: passkeysPath,
+		AddedAt: all[i].AddedAt,
 	})
 }
 

@@ -113,8 +113,7 @@ func (v *visit) isTask(mark string) bool {
 
 // securesNothing is for a secret that has just been set, as one of the steps. It reports whether that is the one which she had.
 // Asked before, it would let a session guess without limit.
-func (v *visit) securesNothing(method events.Method, text secret.Text) bool {
-	former := v.held.User.CredentialOf(v.held.Session.ID, method, v.Now())
+func (v *visit) securesNothing(text secret.Text, former secret.Hash) bool {
 	if _, begun := v.securing(); !begun || former == "" {
 		return false
 	}

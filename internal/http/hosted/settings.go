@@ -135,12 +135,12 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 			words.Key("field.mismatch")); f.Err() != nil {
 			return f
 		}
-		switch err := v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text, v.sentForm(v.retry())); {
+		switch former, err := v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text, v.sentForm(v.retry())); {
 		case errors.Is(err, account.ErrSentBefore):
 			return v.afterSecondSending()
 		case err != nil:
 			return err
-		case v.securesNothing(method, text):
+		case v.securesNothing(text, former):
 			return web.Findings{"value": words.Key("secure.same_secret")}
 		}
 		if v.noteSecured(v.form); v.Flow.Forgot != nil && v.Flow.App != nil && !v.meetsApp() {
@@ -150,10 +150,10 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 	}
 }
 
+// afterSecondSending notes no step of securing, since it cannot tell whether the first has changed anything.
 func (v *visit) afterSecondSending() error {
-	v.noteSecured(v.form)
 	v.tell(words.Key("setting.sent_before"))
-	if v.Flow.App != nil { // the app's own pages would not show that
+	if gap, _ := v.nextGap(); gap == "" && v.Flow.Back == nil && v.Flow.App != nil { // the app's own pages would not show that
 		return v.goTo(v.form)
 	}
 	return v.goOn()

@@ -74,9 +74,7 @@ func takeNumber(v *visit) error {
 	if v.Flash.Typed = v.typed("phone"); f.Err() != nil {
 		return f
 	}
-	if v.Flow.Step != v.stepName(number) { // it may be someone else's
-		v.Flow = v.Flow.remembering(v.Flow.Forgot...)
-	}
+	v.turnTo(number)
 	reached := v.stepWith(number)
 	if reached.Seed == "" || reached.FirstFactor != "" {
 		reached = step{Phone: number, Seed: rand.Text()}
@@ -88,6 +86,13 @@ func takeNumber(v *visit) error {
 		}
 	}
 	return v.sendCode(reached)
+}
+
+// turnTo drops what was forgotten for another number.
+func (v *visit) turnTo(number phone.Number) {
+	if v.Flow.Step != v.stepName(number) {
+		v.Flow = v.Flow.remembering(v.Flow.Forgot...)
+	}
 }
 
 func sendSignInCode(v *visit) error {
@@ -234,6 +239,7 @@ func (v *visit) welcome(grant signin.Grant, err error) error {
 		return err
 	}
 	v.hold(grant)
+	v.turnTo(v.Me().Phone)
 	v.noteTap()
 	v.forgetSteps(0)
 	v.clearCookie(seedCookie)

@@ -102,7 +102,7 @@ func stepUpBy(method events.Method) page {
 		if err != nil {
 			return err
 		}
-		if method == events.SMS {
+		if v.Flow = v.Flow.remembering(method); method == events.SMS {
 			v.clearCookie(stepCookie + v.stepName(v.Me().Phone))
 		}
 		if wasProving && v.Me().Probation == nil {

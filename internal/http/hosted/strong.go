@@ -121,8 +121,11 @@ func (v *visit) tickedFactors() user.Factors {
 
 // keepTicks is keepSetUp for a form that chooses among factors.
 func (v *visit) keepTicks() setUp {
+	if v.typed("ways") != v.held.User.WaysIn() { // what an old form has not shown, she has not unticked
+		return v.keepSetUp()
+	}
 	s, ticked := recall[setUp](v, setUpCookie), v.tickedFactors()
-	s.Unticked = user.Factors{TOTP: v.form == strongPath && !ticked.TOTP}
+	s.Unticked = user.Factors{TOTP: v.form == strongPath && v.Me().HasTOTP && !ticked.TOTP}
 	for _, p := range v.MyPasskeys() {
 		if !slices.Contains(ticked.Passkeys, p.ID) {
 			s.Unticked.Passkeys = append(s.Unticked.Passkeys, p.ID)
