@@ -2,7 +2,6 @@ package process
 
 import (
 	"errors"
-	"fmt"
 	"html"
 	"io"
 	"maps"
@@ -143,12 +142,8 @@ func TestTheSampleSurvivesLostAnswersARestartAndASecondPerson(t *testing.T) {
 	jar, err := cookiejar.New(nil)
 	NoError(t, err)
 	v := &plainVisitor{t: t, jar: jar}
-	signIn := func(phone string) *plainVisitor {
-		v.send(home+"/sign-in", nil).press("Send me a code", "phone", phone).press("Continue", "value", dev.LastSMS(phone))
-		return v.send(v.linkTo("Not now"), nil)
-	}
 	v.losesAt = "/callback"
-	signIn(NewPhone()).send(v.at.String(), nil).says("$12,480").press("Withdraw")
+	v.send(home+"/sign-in", nil).signIn(dev, NewPhone()).send(v.at.String(), nil).says("$12,480").press("Withdraw")
 	v.send(v.linkTo("Set up an authenticator app"), nil).press("Set one up")
 	v.press("Turn it on", "value", App{Secret: regexp.MustCompile(`<code>(\w+)`).FindStringSubmatch(v.page)[1]}.Code(time.Now()))
 	secondTab := *v
@@ -161,16 +156,37 @@ func TestTheSampleSurvivesLostAnswersARestartAndASecondPerson(t *testing.T) {
 	dev.stop(syscall.SIGTERM)
 	dev, home, _ = startSampleIn(t, dir)
 	hersLeftOpen := *v.send(home, nil).says("$12,230")
-	tries := func() int { return strings.Count(fmt.Sprint(jar.Cookies(hersLeftOpen.at)), "sample_try_") }
-	v.losesAt = "/oauth/authorize"
-	v.send(home+"/sign-in", nil).send(home, nil).losesAt = "/sign-out"
-	Equal(t, "sign-ins that another tab could finish", tries(), 1)
+	v.losesAt = "/sign-out"
 	v.press("Sign out").send(home+"/sign-in", nil).says("Your sign-out is not finished")
 	v.press("Finish signing out").says("Your pretend portfolio")
-	Equal(t, "those after a sign-out", tries(), 0)
-	signIn(NewPhone()).says("$12,480")
+	v.send(home+"/sign-in", nil).signIn(dev, NewPhone()).says("$12,480")
 	hersLeftOpen.press("Withdraw").says("opened for someone else")
 	v.send(home+"/language/ru", nil).says("Свободные деньги")
+}
+
+func TestTheSampleSaysWhatBecameOfATabThatWasLeftOpen(t *testing.T) {
+	t.Parallel()
+	machine.OnlyIfLong(t)
+	dev, home, _ := startSampleIn(t, t.TempDir())
+	jar, err := cookiejar.New(nil)
+	NoError(t, err)
+	v, phone := &plainVisitor{t: t, jar: jar}, NewPhone()
+	oldSignIn := *v.send(home+"/sign-in", nil)
+	v.losesAt = "/oauth/authorize"
+	late := *v.send(home+"/sign-in", nil)
+	jar.SetCookies(late.at, []*http.Cookie{{Name: "sample_try_" + late.at.Query().Get("state"), Path: "/", MaxAge: -1}})
+	late.send(late.at.String(), nil).signIn(dev, phone).says("took too long")
+
+	oldWithdrawal := *v.send(home+"/sign-in", nil).says("$12,480").press("Withdraw")
+	v.send(home, nil).press("Sign out").says("Your pretend portfolio")
+	oldSignIn.signIn(dev, phone).says("$12,480")
+	oldWithdrawal.send(oldWithdrawal.linkTo("Cancel"), nil).says("You signed out in between")
+}
+
+func (v *plainVisitor) signIn(dev *devStack, phone string) *plainVisitor {
+	v.t.Helper()
+	v.press("Send me a code", "phone", phone).press("Continue", "value", dev.LastSMS(phone))
+	return v.send(v.linkTo("Not now"), nil)
 }
 
 func (v *plainVisitor) linkTo(label string) string {

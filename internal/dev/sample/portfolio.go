@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/zitadel/oidc/v3/pkg/client/rp"
@@ -35,7 +36,7 @@ func (s *site) withdraw(w http.ResponseWriter, r *http.Request, held *session, w
 		return goHome(w, r)
 	}
 	state := rand.Text()
-	if err := s.waiting.put(state, waitingWithdrawal{who.UserID, asked}); err != nil {
+	if err := s.waiting.put(state, waitingWithdrawal{UserID: who.UserID, Asked: asked}); err != nil {
 		return err
 	}
 	s.signIn(w, r, state, rp.AuthURLOpt(rp.WithURLParam("acr_values", string(gateway.AAL2))),
@@ -46,6 +47,20 @@ func (s *site) withdraw(w http.ResponseWriter, r *http.Request, held *session, w
 type waitingWithdrawal struct {
 	UserID string
 	Asked  withdrawal
+	// Dropped means that she has signed out since.
+	Dropped bool
+}
+
+// dropWaiting keeps a tab that was left open from making its withdrawal after a sign-out.
+func (s *site) dropWaiting(r *http.Request) (err error) {
+	for _, c := range r.Cookies() {
+		state, isTry := strings.CutPrefix(c.Name, tryCookie)
+		if waits, _ := s.waiting.get(state); isTry && waits.UserID != "" { // one that cannot be read is not made either
+			waits.Dropped = true
+			err = errors.Join(err, s.waiting.put(state, waits))
+		}
+	}
+	return err
 }
 
 // settle makes or drops the withdrawal that waits for a sign-in, if one does.
@@ -55,6 +70,8 @@ func (s *site) settle(state string, held *session, who gateway.Identity, confirm
 		return err
 	case waits.UserID != who.UserID:
 		held.Notice = notice{ID: "OtherPerson"}
+	case waits.Dropped:
+		held.Notice = notice{ID: "Dropped"}
 	case confirmed:
 		held.Notice = s.pay(who, waits.Asked)
 	default:

@@ -148,6 +148,8 @@ func (s *site) explaining(h handler) http.HandlerFunc {
 			return
 		case errors.Is(err, errLeaving):
 			shown.Leaving = true
+		case errors.Is(err, errLate):
+			shown.Notice.ID = "Late"
 		case errors.Is(err, errSignedOut) && r.Method == http.MethodGet:
 		case errors.Is(err, errSignedOut), errors.Is(err, gateway.ErrRevoked):
 			shown.Notice.ID = "SessionEnded"

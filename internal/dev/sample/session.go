@@ -20,6 +20,7 @@ const (
 
 var (
 	errSignedOut   = errors.New("nobody is signed in")
+	errLate        = errors.New("a sign-in has outlasted its cookie")
 	errLeaving     = errors.New("a sign-out is not finished")
 	errOtherPerson = errors.New("the form was shown to someone else")
 )

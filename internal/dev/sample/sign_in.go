@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/zitadel/oidc/v3/pkg/client/rp"
 	"github.com/zitadel/oidc/v3/pkg/oidc"
@@ -39,17 +39,17 @@ func (s *site) beginSignIn(w http.ResponseWriter, r *http.Request) error {
 func (s *site) finishSignIn(w http.ResponseWriter, r *http.Request) error {
 	state := r.FormValue("state")
 	verifier := cookie(r, tryCookie+state)
-	if verifier == "" || r.FormValue("iss") != s.provider.Issuer() { // it is an old answer, or not one for this browser
+	if r.FormValue("iss") != s.provider.Issuer() {
 		return goHome(w, r)
 	}
 	setCookie(w, tryCookie+state, "", -1)
 	if r.FormValue("error") != "" {
-		return s.asUser(func(w http.ResponseWriter, r *http.Request, held *session, who gateway.Identity) error {
-			if err := s.settle(state, held, who, false); err != nil {
-				return err
-			}
-			return goHome(w, r)
-		})(w, r)
+		return s.asUser(s.giveUp)(w, r)
+	} else if verifier == "" { // the answer is late, or not one for this browser
+		if err := s.asUser(s.giveUp)(w, r); !errors.Is(err, errSignedOut) {
+			return err
+		}
+		return errLate
 	}
 	defer s.lock(tryCookie + state)()
 	key, err := s.redeemed.get(verifier)
@@ -73,6 +73,13 @@ func (s *site) finishSignIn(w http.ResponseWriter, r *http.Request) error {
 		}
 		return goHome(w, r)
 	})
+}
+
+func (s *site) giveUp(w http.ResponseWriter, r *http.Request, held *session, who gateway.Identity) error {
+	if err := s.settle(r.FormValue("state"), held, who, false); err != nil {
+		return err
+	}
+	return goHome(w, r)
 }
 
 // redeem returns the key of the session that has the code's tokens. It is the browser's present one only for the same person.
@@ -109,10 +116,8 @@ func (s *site) signOut(w http.ResponseWriter, r *http.Request) error {
 			}
 			held.Leaving = rand.Text()
 		}
-		for _, c := range r.Cookies() { // or a tab that was left open could still make its withdrawal
-			if strings.HasPrefix(c.Name, tryCookie) {
-				setCookie(w, c.Name, "", -1)
-			}
+		if err := s.dropWaiting(r); err != nil {
+			return err
 		}
 		query := url.Values{
 			"client_id": {ClientID}, "post_logout_redirect_uri": {s.url + signedOutPath}, "state": {held.Leaving},
