@@ -313,13 +313,14 @@ func TestARefusedFormTicksNothingThatSheHasUnticked(t *testing.T) {
 	Equal(t, "the app's tick after a refusal", c.Forms()[0].Fields.Has("authenticator"), false)
 }
 
-func TestAnOldFormUnticksNothingThatItHasNotShown(t *testing.T) {
+func TestAnOldFormUnticksOnlyWhatItHasShown(t *testing.T) {
 	t.Parallel()
 	c := newWorld(t, trusting).newCustomer()
 	c.passkey()
 	old := c.signedIn().Open("/account/strong").Tab()
 	c.setUpApp()
-	old.Follow("Turn it on").Says("nothing was done").Follow("Replace my recovery codes").Says("Keep them").DoesNotSay("Removed")
+	fields := old.Follow("Turn it on", "passkey", "").Says("Tick at least one").Forms()[0].Fields
+	Equal(t, "the ticks of the passkey and the app", []bool{fields.Has("passkey"), fields.Has("authenticator")}, []bool{false, true})
 }
 
 func TestAStepOfSecuringIsDoneOnlyWhileItSecuresSomething(t *testing.T) {
@@ -327,8 +328,12 @@ func TestAStepOfSecuringIsDoneOnlyWhileItSecuresSomething(t *testing.T) {
 	w := newWorld(t, trusting)
 	c := w.newCustomer().withPin()
 	form := c.signedIn().Open("/account/secure").Follow("Change your PIN").Forms()[0]
-	c.Send(form, value(pin)...).Says("it secures nothing").Send(form, value(pin)...)
-	c.Open("/account/secure").Says("0 of 2").Follow("Change your PIN").Type("582047").Says("1 of 2")
+	c.Send(form, value(pin)...).Says("it secures nothing").Send(form, value(pin)...).Says("it secures nothing")
+	form = c.Open("/account/secure").Says("0 of 2").Follow("Change your PIN").Forms()[0]
+	progress := c.Cookies["pin_secure"]
+	c.Send(form, value("582047")...).Says("1 of 2")
+	c.Cookies["pin_secure"] = progress // as if that answer was lost
+	c.Send(form, value("582047")...).Says("1 of 2")
 
 	w.advance(time.Minute)
 	w.Set(w.SignIn(c.Phone), "pin-code", Object("pinCode", "582048")).Want(204)

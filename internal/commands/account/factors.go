@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"pin.internal/identity/internal/auth/onetime"
@@ -37,10 +38,6 @@ var (
 // ErrOutdatedForm means that a way in has changed since a form was shown. So the form may not do what it said, or may undo a later one.
 var ErrOutdatedForm = fmt.Errorf("%w: the account has changed since the form was shown", fault.ConcurrencyConflict)
 
-// ErrSentBefore means that a form has set its secret already.
-// It does not say whether that was the same one, or the form could be used to guess.
-var ErrSentBefore = errors.New("the form has been taken before")
-
 // Form is the page's form that a change comes from. It is zero for a request to the API.
 type Form struct {
 	Retry commands.Retry
@@ -55,44 +52,69 @@ func (f Form) check(u *user.User) error {
 	return nil
 }
 
-// SetCredential sets the bearer's PIN or password, and returns the one that it has replaced. A retry has the same salt, and is known by it.
+// SecretSet is what a form has done with its PIN or password.
+type SecretSet struct {
+	// Before means that an earlier sending has set it. This one's text is not looked at, or the form could be used to guess.
+	Before bool
+	// Same means that it has replaced an equal one.
+	Same bool
+}
+
+// salt lets a form that comes again be known by the stored hash, and so what it did.
+func (f Form) salt(same bool) secret.Salt {
+	return secret.Salt(f.Retry.ID("salt", strconv.FormatBool(same)))
+}
+
+func (f Form) hasSet(stored secret.Hash) SecretSet {
+	same := stored.HasSalt(f.salt(true))
+	return SecretSet{Before: same || stored.HasSalt(f.salt(false)), Same: same}
+}
+
+// SetCredential sets the bearer's PIN or password. An equal one is stored too, so that nobody tests a guess without a trace.
 func (s Factors) SetCredential(
 	ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text, form Form,
-) (replaced secret.Hash, _ error) {
-	salt := secret.Salt(form.Retry.ID("salt", ""))
-	if err := s.checkCredential(ctx, bearer, method, text, salt); err != nil {
-		return "", err
-	}
-	hash, err := s.Hasher.Hash(ctx, text, salt)
+) (set SecretSet, _ error) {
+	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
 	if err != nil {
-		return "", err
+		return set, err
+	}
+	former := u.CredentialOf(bearer.Session, method, now)
+	if earlier := form.hasSet(former); earlier.Before {
+		return earlier, s.Journal.Store.Confirm(ctx)
+	}
+	if err = s.checkCredential(ctx, u, bearer.Caller(), method, text, now); err == nil && form.Retry != "" && former != "" {
+		set.Same, err = s.Hasher.Matches(ctx, former, text)
+	}
+	if err != nil {
+		return set, err
+	}
+	hash, err := s.Hasher.Hash(ctx, text, form.salt(set.Same))
+	if err != nil {
+		return set, err
 	}
 	_, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		if replaced = u.CredentialOf(bearer.Session, method, now); replaced.HasSalt(salt) {
-			return nil, ErrSentBefore
+		if earlier := form.hasSet(u.CredentialOf(bearer.Session, method, now)); earlier.Before {
+			set = earlier
+			return nil, nil
 		} else if err := form.check(u); err != nil {
 			return nil, err
 		}
 		return u.SetCredential(bearer.Caller(), method, hash, now)
 	})
-	return replaced, err
+	return set, err
 }
 
 // checkCredential comes before hashing, so that a revoked token cannot keep the hasher busy.
-func (s Factors) checkCredential(ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text, salt secret.Salt) error {
-	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
-	if err != nil {
-		return err
-	}
+func (s Factors) checkCredential(
+	ctx context.Context, u *user.User, by user.Caller, method events.Method, text secret.Text, now time.Time,
+) error {
 	switch number := u.Profile().Phone; {
-	case u.CredentialOf(bearer.Session, method, now).HasSalt(salt):
-		return ErrSentBefore
 	case method == events.PinCode && secret.IsGuessablePin(text, number):
 		return ErrGuessablePin
 	case method == events.Password && secret.IsGuessablePassword(text, number):
 		return ErrGuessablePassword
 	}
-	if _, err := u.MaySetCredential(bearer.Caller(), method, now); err != nil {
+	if _, err := u.MaySetCredential(by, method, now); err != nil {
 		return err
 	}
 	for _, exposed := range u.Exposed() {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/id"
@@ -109,16 +108,6 @@ func confirmTask(v *visit) error {
 
 func (v *visit) isTask(mark string) bool {
 	return slices.ContainsFunc(v.tasks(nil), func(t task) bool { return t.Path+t.Mark == mark })
-}
-
-// securesNothing is for a secret that has just been set, as one of the steps. It reports whether that is the one which she had.
-// Asked before, it would let a session guess without limit.
-func (v *visit) securesNothing(text secret.Text, former secret.Hash) bool {
-	if _, begun := v.securing(); !begun || former == "" {
-		return false
-	}
-	same, _ := v.Factors.Hasher.Matches(v.r.Context(), former, text) // the change is made, so a fault must not say otherwise
-	return same
 }
 
 // noteSecured takes only what was a step when the request came.

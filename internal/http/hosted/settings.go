@@ -135,22 +135,23 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 			words.Key("field.mismatch")); f.Err() != nil {
 			return f
 		}
-		switch former, err := v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text, v.sentForm(v.retry())); {
-		case errors.Is(err, account.ErrSentBefore):
-			return v.afterSecondSending()
-		case err != nil:
+		set, err := v.Factors.SetCredential(v.r.Context(), v.bearer(), method, text, v.sentForm(v.retry()))
+		if err != nil {
 			return err
-		case v.securesNothing(text, former):
+		}
+		if _, securing := v.securing(); securing && set.Same {
 			return web.Findings{"value": words.Key("secure.same_secret")}
 		}
-		if v.noteSecured(v.form); v.Flow.Forgot != nil && v.Flow.App != nil && !v.meetsApp() {
+		switch v.noteSecured(v.form); {
+		case set.Before:
+			return v.afterSecondSending()
+		case v.Flow.Forgot != nil && v.Flow.App != nil && !v.meetsApp():
 			return v.done(nil, words.Key("setting.saved_but_app_asks"))
 		}
 		return v.done(nil, saved)
 	}
 }
 
-// afterSecondSending notes no step of securing, since it cannot tell whether the first has changed anything.
 func (v *visit) afterSecondSending() error {
 	v.tell(words.Key("setting.sent_before"))
 	if gap, _ := v.nextGap(); gap == "" && v.Flow.Back == nil && v.Flow.App != nil { // the app's own pages would not show that

@@ -71,14 +71,14 @@ func offerAuthenticator(v *visit) error {
 		if err != nil {
 			return err
 		}
-		s.Authenticator, s.Told, s.Unticked.TOTP = uri.Reveal(), false, false
+		s.Authenticator, s.Told = uri.Reveal(), false
 		v.keepAsSetUp(s)
 	}
 	return v.goTo(authenticatorPath)
 }
 
 func (v *visit) noteTold(s setUp) {
-	s.Told = true
+	s.Told, s.Unticked.TOTP = true, false
 	v.keepAsSetUp(s)
 }
 
@@ -119,15 +119,17 @@ func (v *visit) tickedFactors() user.Factors {
 	return user.Factors{Passkeys: web.MapAll(v.r.PostForm["passkey"], passkey.IDOf), TOTP: v.typed("authenticator") != "", Chosen: true}
 }
 
-// keepTicks is keepSetUp for a form that chooses among factors.
+// keepTicks is keepSetUp for a form that chooses among factors. It says nothing of one that was added since it was shown.
 func (v *visit) keepTicks() setUp {
-	if v.typed("ways") != v.held.User.WaysIn() { // what an old form has not shown, she has not unticked
-		return v.keepSetUp()
+	s, ticked, shown := recall[setUp](v, setUpCookie), v.tickedFactors(), v.r.PostForm["shown"]
+	if slices.Contains(shown, "authenticator") {
+		s.Unticked.TOTP = !ticked.TOTP
 	}
-	s, ticked := recall[setUp](v, setUpCookie), v.tickedFactors()
-	s.Unticked = user.Factors{TOTP: v.form == strongPath && v.Me().HasTOTP && !ticked.TOTP}
 	for _, p := range v.MyPasskeys() {
-		if !slices.Contains(ticked.Passkeys, p.ID) {
+		if !slices.Contains(shown, p.Credential.ID) {
+			continue
+		}
+		if s.Unticked.Passkeys = without(s.Unticked.Passkeys, p.ID); !slices.Contains(ticked.Passkeys, p.ID) {
 			s.Unticked.Passkeys = append(s.Unticked.Passkeys, p.ID)
 		}
 	}
