@@ -48,6 +48,12 @@ func (u *User) WaysIn() string {
 	return fmt.Sprintf("%x", id.Digest(all))
 }
 
+// AppMark tells the account's authenticator app from an earlier one. It is too short to confirm a guess at the secret.
+func (u *User) AppMark() string {
+	digest := id.Digest([]byte(u.second.Authenticator.Secret))
+	return fmt.Sprintf("app-%x", digest[:2])
+}
+
 // IsOffered reports whether this is the secret of the app that is being set up.
 func (u *User) IsOffered(key string) bool { return key != "" && u.second.Offered.Secret == key }
 

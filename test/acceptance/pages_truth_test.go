@@ -323,12 +323,32 @@ func TestAnOldFormUnticksOnlyWhatItHasShown(t *testing.T) {
 	Equal(t, "the ticks of the passkey and the app", []bool{fields.Has("passkey"), fields.Has("authenticator")}, []bool{false, true})
 }
 
+func TestAnOldFormTicksNothingAndUnticksNoLaterApp(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, trusting)
+	c := w.newCustomer()
+	c.passkey()
+	c.signedIn()
+	c.setUpApp()
+	old := c.Open("/account/strong").Tab()
+	w.advance(time.Minute)
+	app := App{Secret: authenticatorKey.FindString(c.Open("/account/authenticator").Follow("Replace my app").Text())}
+	c.Follow("Turn it on", "value", app.Code(w.now())).Follow("I have saved them")
+	c.Open("/account/strong").Follow("Replace my", "passkey", "", "authenticator", "").Says("Tick at least one")
+	Equal(t, "the passkey's tick", old.Tab().Follow("Replace my").Says("nothing was done").Forms()[0].Fields.Has("passkey"), false)
+
+	delete(c.Cookies, "pin_set_up")
+	Equal(t, "the new app's tick", old.Follow("Replace my", "authenticator", "").Forms()[0].Fields.Has("authenticator"), true)
+}
+
 func TestAStepOfSecuringIsDoneOnlyWhileItSecuresSomething(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, trusting)
 	c := w.newCustomer().withPin()
-	form := c.signedIn().Open("/account/secure").Follow("Change your PIN").Forms()[0]
-	c.Send(form, value(pin)...).Says("it secures nothing").Send(form, value(pin)...).Says("it secures nothing")
+	form := c.signedIn().Open("/account/pin").Forms()[0]
+	c.Send(form, value("582046")...).Open("/account/secure").Send(form, value("582046")...).Open("/account/secure").Says("0 of 2")
+	form = c.Follow("Change your PIN").Forms()[0]
+	c.Send(form, value("582046")...).Says("it secures nothing").Send(form, value("582046")...).Says("it secures nothing")
 	form = c.Open("/account/secure").Says("0 of 2").Follow("Change your PIN").Forms()[0]
 	progress := c.Cookies["pin_secure"]
 	c.Send(form, value("582047")...).Says("1 of 2")

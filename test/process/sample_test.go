@@ -175,7 +175,7 @@ func TestTheSampleSaysWhatBecameOfATabThatWasLeftOpen(t *testing.T) {
 	v.losesAt = "/oauth/authorize"
 	late := *v.send(home+"/sign-in", nil)
 	jar.SetCookies(late.at, []*http.Cookie{{Name: "sample_try_" + late.at.Query().Get("state"), Path: "/", MaxAge: -1}})
-	late.send(late.at.String(), nil).signIn(dev, phone).says("took too long")
+	late.send(late.at.String(), nil).signIn(dev, phone).says("too old or was already used")
 
 	oldWithdrawal := *v.send(home+"/sign-in", nil).says("$12,480").press("Withdraw")
 	v.send(home, nil).press("Sign out").says("Your pretend portfolio")

@@ -68,7 +68,10 @@ func (s setting) show(v *visit) error {
 		Value string
 		// SignsOut says that it replaces a way in.
 		SignsOut bool
+		// Securing says that the steps for securing the account have begun. A form from before cannot have been one of them.
+		Securing bool
 	}{setting: s, SignsOut: s.current == nil && !s.isGap(v.Me())}
+	_, page.Securing = v.securing()
 	if s.current != nil {
 		page.Value = s.current(v.Me())
 	}
@@ -142,7 +145,10 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 		if _, securing := v.securing(); securing && set.Same {
 			return web.Findings{"value": words.Key("secure.same_secret")}
 		}
-		switch v.noteSecured(v.form); {
+		if !set.Before || v.typed("securing") != "" {
+			v.noteSecured(v.form)
+		}
+		switch {
 		case set.Before:
 			return v.afterSecondSending()
 		case v.Flow.Forgot != nil && v.Flow.App != nil && !v.meetsApp():

@@ -120,21 +120,27 @@ func (v *visit) tickedFactors() user.Factors {
 }
 
 // keepTicks is keepSetUp for a form that chooses among factors. It says nothing of one that was added since it was shown.
+// An outdated form can only untick, as its ticks may be older than another tab's word.
 func (v *visit) keepTicks() setUp {
-	s, ticked, shown := recall[setUp](v, setUpCookie), v.tickedFactors(), v.r.PostForm["shown"]
-	if slices.Contains(shown, "authenticator") {
+	s, ticked := recall[setUp](v, setUpCookie), v.tickedFactors()
+	counts := func(factor string, isTicked bool) bool {
+		return slices.Contains(v.r.PostForm["shown"], factor) && (!isTicked || v.typed("ways") == v.held.User.WaysIn())
+	}
+	if counts(v.AppMark(), ticked.TOTP) {
 		s.Unticked.TOTP = !ticked.TOTP
 	}
 	for _, p := range v.MyPasskeys() {
-		if !slices.Contains(shown, p.Credential.ID) {
-			continue
-		}
-		if s.Unticked.Passkeys = without(s.Unticked.Passkeys, p.ID); !slices.Contains(ticked.Passkeys, p.ID) {
-			s.Unticked.Passkeys = append(s.Unticked.Passkeys, p.ID)
+		if isTicked := slices.Contains(ticked.Passkeys, p.ID); counts(p.Credential.ID, isTicked) {
+			if s.Unticked.Passkeys = without(s.Unticked.Passkeys, p.ID); !isTicked {
+				s.Unticked.Passkeys = append(s.Unticked.Passkeys, p.ID)
+			}
 		}
 	}
 	return v.keepAsSetUp(s)
 }
+
+// AppMark is how a form names the authenticator app that it shows.
+func (v *visit) AppMark() string { return v.held.User.AppMark() }
 
 // TicksPasskey reports whether a form starts with one as hers.
 func (v *visit) TicksPasskey(p user.Passkey) bool {
