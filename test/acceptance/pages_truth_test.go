@@ -341,6 +341,23 @@ func TestAnOldFormTicksNothingAndUnticksNoLaterApp(t *testing.T) {
 	Equal(t, "the new app's tick", old.Follow("Replace my", "authenticator", "").Forms()[0].Fields.Has("authenticator"), true)
 }
 
+func TestOnlyATickThatSheHasMadeUndoesAnUntick(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, trusting)
+	c := w.newCustomer()
+	c.passkey()
+	app := App{Secret: authenticatorKey.FindString(c.signedIn().Open("/account/authenticator").Follow("Set one up").Text())}
+	other, passkey := c.Tab(), c.Forms()[0].Fields.Get("passkey")
+	form := c.Follow("Turn it on", "value", "12", "passkey", "").Forms()[0]
+	Equal(t, "the tick after another tab's refusal", other.Follow("Turn it on", "value", "12").Forms()[0].Fields.Has("passkey"), false)
+
+	before := c.Cookies["pin_set_up"]
+	c.Send(form, "value", app.Code(w.now()), "passkey", passkey)
+	c.Cookies["pin_set_up"] = before // as if that answer was lost
+	c.Send(form, "value", app.Code(w.now()), "passkey", passkey)
+	Equal(t, "the tick that she has made again", c.Open("/account/strong").Forms()[0].Fields.Has("passkey"), true)
+}
+
 func TestAStepOfSecuringIsDoneOnlyWhileItSecuresSomething(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, trusting)
@@ -354,6 +371,9 @@ func TestAStepOfSecuringIsDoneOnlyWhileItSecuresSomething(t *testing.T) {
 	c.Send(form, value("582047")...).Says("1 of 2")
 	c.Cookies["pin_secure"] = progress // as if that answer was lost
 	c.Send(form, value("582047")...).Says("1 of 2")
+	delete(c.Cookies, "pin_secure")
+	c.Open("/account/secure").Send(form, value("582047")...).Says("0 of 2")
+	c.Follow("Change your PIN").Type("582049").Says("1 of 2")
 
 	w.advance(time.Minute)
 	w.Set(w.SignIn(c.Phone), "pin-code", Object("pinCode", "582048")).Want(204)

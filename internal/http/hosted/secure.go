@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ const (
 type securing struct {
 	// In is the browser's session. Another device that replaces a way in ends that, and so the steps open again.
 	In id.Family
+	// Round is new each time the steps open.
+	Round string
 	// Marks has the page of each change, and the Mark of each check.
 	Marks []string
 }
@@ -84,7 +87,7 @@ func (v *visit) securing() (_ securing, begun bool) {
 func showSecuring(v *visit) error {
 	progress, begun := v.securing()
 	if !begun {
-		progress = securing{In: v.held.Session.DeviceFamily()}
+		progress = securing{In: v.held.Session.DeviceFamily(), Round: rand.Text()}
 		keep(v, secureCookie, progress, secureLife)
 	}
 	tasks := v.tasks(progress.Marks)
@@ -114,6 +117,6 @@ func (v *visit) isTask(mark string) bool {
 func (v *visit) noteSecured(marks ...string) {
 	if progress, begun := v.securing(); begun {
 		all := slices.Concat(progress.Marks, slices.DeleteFunc(marks, func(mark string) bool { return !v.isTask(mark) }))
-		keep(v, secureCookie, securing{progress.In, all[max(0, len(all)-maxMarks):]}, secureLife)
+		keep(v, secureCookie, securing{progress.In, progress.Round, all[max(0, len(all)-maxMarks):]}, secureLife)
 	}
 }

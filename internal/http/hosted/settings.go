@@ -68,10 +68,9 @@ func (s setting) show(v *visit) error {
 		Value string
 		// SignsOut says that it replaces a way in.
 		SignsOut bool
-		// Securing says that the steps for securing the account have begun. A form from before cannot have been one of them.
-		Securing bool
-	}{setting: s, SignsOut: s.current == nil && !s.isGap(v.Me())}
-	_, page.Securing = v.securing()
+		// Round is that of securing the account. What a form from before it has done is not one of its steps.
+		Round string
+	}{setting: s, SignsOut: s.current == nil && !s.isGap(v.Me()), Round: recall[securing](v, secureCookie).Round}
 	if s.current != nil {
 		page.Value = s.current(v.Me())
 	}
@@ -142,10 +141,11 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 		if err != nil {
 			return err
 		}
-		if _, securing := v.securing(); securing && set.Same {
+		progress, begun := v.securing()
+		if begun && set.Same {
 			return web.Findings{"value": words.Key("secure.same_secret")}
 		}
-		if !set.Before || v.typed("securing") != "" {
+		if !set.Before || v.typed("round") == progress.Round {
 			v.noteSecured(v.form)
 		}
 		switch {

@@ -120,11 +120,11 @@ func (v *visit) tickedFactors() user.Factors {
 }
 
 // keepTicks is keepSetUp for a form that chooses among factors. It says nothing of one that was added since it was shown.
-// An outdated form can only untick, as its ticks may be older than another tab's word.
+// A tick that the form came with is not her word, and may be older than what she has said in another tab.
 func (v *visit) keepTicks() setUp {
 	s, ticked := recall[setUp](v, setUpCookie), v.tickedFactors()
 	counts := func(factor string, isTicked bool) bool {
-		return slices.Contains(v.r.PostForm["shown"], factor) && (!isTicked || v.typed("ways") == v.held.User.WaysIn())
+		return slices.Contains(v.r.PostForm["shown"], factor) && (!isTicked || slices.Contains(v.r.PostForm["unticked"], factor))
 	}
 	if counts(v.AppMark(), ticked.TOTP) {
 		s.Unticked.TOTP = !ticked.TOTP
