@@ -81,7 +81,8 @@ func (v *Vault) Claim(ctx context.Context, number phone.Number, user id.User, no
 			update numbers set claimed_until = greatest(claimed_until, $5) where phone_index = any($4) and user_id = $2 returning 1
 		), listed as (
 			insert into numbers select $1, user_id, $3, $5 from vault where user_id = $2 and `+mayList+` for key share of vault
-			on conflict do nothing returning 1
+			on conflict (phone_index) do update set claimed_until = greatest(numbers.claimed_until, $5)
+				where numbers.user_id = $2 returning 1
 		) select exists (table renewed) or exists (table listed)`,
 		v.index(number.Canonical(), newest), user, newest.Number, indexes, now.Add(claimLife)).Scan(&claimed); err != nil || claimed {
 		return err

@@ -26,6 +26,14 @@ func TestCallersThatRaceForANumberGetOneID(t *testing.T) {
 	Equal(t, "keys", l.Count(`select count(*) from vault where user_id = $1`, owners[0]), 1)
 }
 
+func TestClaimsThatOnePersonMakesAtOnceAllSucceed(t *testing.T) {
+	l := logtest.Open(t)
+	for range 20 {
+		number, mover := phone.Number(NewPhone()), l.NewUser()
+		NoError(t, errors.Join(AtOnce(8, func(int) error { return l.Vault.Claim(t.Context(), number, mover, l.Now()) })...))
+	}
+}
+
 func TestAClaimedNumberIsReleasedOnlyOnceTheMoveCannotBeUnderWay(t *testing.T) {
 	l, ctx, number := logtest.Open(t), t.Context(), phone.Number(NewPhone())
 	mover, other := l.NewUser(), l.NewUser()
