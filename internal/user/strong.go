@@ -57,6 +57,9 @@ func (u *User) AppMark() string {
 // IsOffered reports whether this is the secret of the app that is being set up.
 func (u *User) IsOffered(key string) bool { return key != "" && u.second.Offered.Secret == key }
 
+// RecoveryCodes returns the digests of those that have not been used.
+func (u *User) RecoveryCodes() events.RecoveryCodes { return u.second.RecoveryCodes }
+
 // HasRecoveryCodes reports whether these are the account's, though some may be used.
 func (u *User) HasRecoveryCodes(codes events.RecoveryCodes) bool {
 	return slices.ContainsFunc(u.second.RecoveryCodes[:], func(own id.RecoveryCode) bool {

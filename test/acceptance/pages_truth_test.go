@@ -354,8 +354,20 @@ func TestOnlyATickThatSheHasMadeUndoesAnUntick(t *testing.T) {
 	before := c.Cookies["pin_set_up"]
 	c.Send(form, "value", app.Code(w.now()), "passkey", passkey)
 	c.Cookies["pin_set_up"] = before // as if that answer was lost
+	Equal(t, "the tick after a lost answer", c.Open("/account/strong").Forms()[0].Fields.Has("passkey"), true)
 	c.Send(form, "value", app.Code(w.now()), "passkey", passkey)
 	Equal(t, "the tick that she has made again", c.Open("/account/strong").Forms()[0].Fields.Has("passkey"), true)
+}
+
+func TestRecoveryCodesFromBeforeSecuringAreNoStepOfIt(t *testing.T) {
+	t.Parallel()
+	c := newWorld(t, trusting).newCustomer()
+	key := c.passkey()
+	form := c.signedIn().Open("/account/strong").Forms()[0]
+	c.Send(form).Says("Keep them somewhere").Open("/account/secure").Says("0 of 2")
+	c.Send(form).Says("Keep them somewhere").Open("/account/secure").Says("0 of 2")
+	c.Open("/account/strong").Follow("Use a passkey", "value", credentialIn(c.Assertion(key)))
+	c.Follow("Replace my").Open("/account/secure").Says("1 of 2")
 }
 
 func TestAStepOfSecuringIsDoneOnlyWhileItSecuresSomething(t *testing.T) {

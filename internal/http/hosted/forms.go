@@ -38,10 +38,11 @@ func (v *visit) retry() commands.Retry {
 	return retry
 }
 
-// WaysIn returns the field of a form that sets a secret or chooses among factors.
-// It keeps an old tab from undoing a later change, or from removing a factor that it has not shown.
+// WaysIn returns the fields of a form that sets a secret or chooses among factors.
+// They keep an old tab from undoing a later change, removing a factor that it has not shown, or finishing a step of securing.
 func (v *visit) WaysIn() template.HTML {
-	return template.HTML(fmt.Sprintf(`<input type="hidden" name="ways" value="%s">`, v.held.User.WaysIn()))
+	return template.HTML(fmt.Sprintf(`<input type="hidden" name="ways" value="%s"><input type="hidden" name="round" value="%s">`,
+		v.held.User.WaysIn(), recall[securing](v, secureCookie).Round))
 }
 
 func (v *visit) sentForm(retry commands.Retry) account.Form {

@@ -120,3 +120,10 @@ func (v *visit) noteSecured(marks ...string) {
 		keep(v, secureCookie, securing{progress.In, progress.Round, all[max(0, len(all)-maxMarks):]}, secureLife)
 	}
 }
+
+// noteSecuredByForm is for a form with WaysIn. One that comes again may have done its work before this round began.
+func (v *visit) noteSecuredByForm(sentBefore bool, marks ...string) {
+	if !sentBefore || v.typed("round") == recall[securing](v, secureCookie).Round {
+		v.noteSecured(marks...)
+	}
+}

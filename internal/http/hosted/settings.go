@@ -68,9 +68,7 @@ func (s setting) show(v *visit) error {
 		Value string
 		// SignsOut says that it replaces a way in.
 		SignsOut bool
-		// Round is that of securing the account. What a form from before it has done is not one of its steps.
-		Round string
-	}{setting: s, SignsOut: s.current == nil && !s.isGap(v.Me()), Round: recall[securing](v, secureCookie).Round}
+	}{setting: s, SignsOut: s.current == nil && !s.isGap(v.Me())}
 	if s.current != nil {
 		page.Value = s.current(v.Me())
 	}
@@ -141,14 +139,10 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 		if err != nil {
 			return err
 		}
-		progress, begun := v.securing()
-		if begun && set.Same {
+		if _, securing := v.securing(); securing && set.Same {
 			return web.Findings{"value": words.Key("secure.same_secret")}
 		}
-		if !set.Before || v.typed("round") == progress.Round {
-			v.noteSecured(v.form)
-		}
-		switch {
+		switch v.noteSecuredByForm(set.Before, v.form); {
 		case set.Before:
 			return v.afterSecondSending()
 		case v.Flow.Forgot != nil && v.Flow.App != nil && !v.meetsApp():

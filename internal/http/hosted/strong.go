@@ -42,6 +42,16 @@ type setUp struct {
 	Told bool `json:",omitzero"`
 	// Unticked are the factors that she has said are not hers. A form that is shown again must not tick them.
 	Unticked user.Factors `json:",omitzero"`
+	// UntickedAt are the digests of the account's recovery codes at that time.
+	UntickedAt events.RecoveryCodes `json:",omitzero"`
+}
+
+// unticked is empty once a later choice of factors has been taken. Its new recovery codes show that, even if its answer was lost.
+func (v *visit) unticked() user.Factors {
+	if s, u := recall[setUp](v, setUpCookie), v.held.User; u.RecoveryCodesLeft() == 0 || u.HasRecoveryCodes(s.UntickedAt) {
+		return s.Unticked
+	}
+	return user.Factors{}
 }
 
 // keepSetUp begins one, or gives it more time.
@@ -78,7 +88,7 @@ func offerAuthenticator(v *visit) error {
 }
 
 func (v *visit) noteTold(s setUp) {
-	s.Told, s.Unticked.TOTP = true, false
+	s.Told = true
 	v.keepAsSetUp(s)
 }
 
@@ -123,6 +133,7 @@ func (v *visit) tickedFactors() user.Factors {
 // A tick that the form came with is not her word, and may be older than what she has said in another tab.
 func (v *visit) keepTicks() setUp {
 	s, ticked := recall[setUp](v, setUpCookie), v.tickedFactors()
+	s.Unticked, s.UntickedAt = v.unticked(), v.held.User.RecoveryCodes()
 	counts := func(factor string, isTicked bool) bool {
 		return slices.Contains(v.r.PostForm["shown"], factor) && (!isTicked || slices.Contains(v.r.PostForm["unticked"], factor))
 	}
@@ -144,18 +155,19 @@ func (v *visit) AppMark() string { return v.held.User.AppMark() }
 
 // TicksPasskey reports whether a form starts with one as hers.
 func (v *visit) TicksPasskey(p user.Passkey) bool {
-	return !v.IsPlantedPasskey(p) && !slices.Contains(recall[setUp](v, setUpCookie).Unticked.Passkeys, p.ID)
+	return !v.IsPlantedPasskey(p) && !slices.Contains(v.unticked().Passkeys, p.ID)
 }
 
 // TicksApp is TicksPasskey for the authenticator app.
 func (v *visit) TicksApp() bool {
-	return !v.IsPlanted(events.TOTPSetting) && !recall[setUp](v, setUpCookie).Unticked.TOTP
+	return !v.IsPlanted(events.TOTPSetting) && !v.unticked().TOTP
 }
 
 func confirmAuthenticator(v *visit) error {
 	s, u := v.keepTicks(), v.held.User
 	request, key := v.codesRequest(s), s.app().Secret()
-	switch isRetry := account.RecoveryCodesOf(u, request) != nil; {
+	isRetry := account.RecoveryCodesOf(u, request) != nil
+	switch {
 	case isRetry || u.IsOffered(key):
 	case u.HasAuthenticator(key):
 		return v.stay(nil, words.Key("authenticator.already"))
@@ -169,7 +181,7 @@ func confirmAuthenticator(v *visit) error {
 		return err
 	}
 	v.noteTold(s)
-	v.noteSecured(authenticatorPath, strongPath)
+	v.noteSecuredByForm(isRetry, authenticatorPath, strongPath)
 	_ = v.stepUp(commands.Proof{Method: events.TOTP, Text: code}, request.Seed()) // if it fails, she is asked when a proof is due
 	return v.goToRecoveryCodes(on)
 }
@@ -185,7 +197,7 @@ func turnStrongOn(v *visit) error {
 	if err != nil {
 		return err
 	}
-	v.noteSecured(strongPath)
+	v.noteSecuredByForm(account.RecoveryCodesOf(v.held.User, form.Retry) != nil, strongPath)
 	return v.goToRecoveryCodes(on)
 }
 
