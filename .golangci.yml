@@ -70,8 +70,6 @@ linters:
             - pkg: pin.internal/identity/internal/journal
         nothing-imports-upwards:
           files: ["**/internal/**", "!**/internal/app/**", "!**/internal/http/**", "!**/internal/cli/**", "!**/internal/dev/**", "!$test"]
-          list-mode: lax
-          allow: [pin.internal/identity/internal/http/wire, pin.internal/identity/internal/http/apiclient]
           deny:
             - pkg: pin.internal/identity/internal/app$
             - pkg: pin.internal/identity/internal/http

@@ -22,8 +22,8 @@ const (
 // RegularsSince is how far back the accounts count that use a source as a matter of course.
 const RegularsSince = 90 * Day
 
-// Signal is a sign of an attack on one account, or on one number that has none.
-type Signal struct {
+// Clue is a sign of an attack on one account, or on one number that has none.
+type Clue struct {
 	Rule events.Rule
 	By   events.SourceKind
 	From events.Device
@@ -31,49 +31,49 @@ type Signal struct {
 	Follows bool
 }
 
-// Signals returns what an event gives the rules to count.
-func Signals(s events.Stored) (all []Signal) {
-	add := func(is bool, signal Signal, kinds ...events.SourceKind) {
-		for _, signal.By = range kinds {
-			if is && SourceOf(signal.By, signal.From) != (Source{}) {
-				all = append(all, signal)
+// Clues returns what an event gives the rules to count.
+func Clues(s events.Stored) (all []Clue) {
+	add := func(is bool, clue Clue, kinds ...events.SourceKind) {
+		for _, clue.By = range kinds {
+			if is && SourceOf(clue.By, clue.From) != (Source{}) {
+				all = append(all, clue)
 			}
 		}
 	}
-	addOnce := func(signal Signal) {
-		add(signal.From.ID != "", signal, events.DeviceSource)
-		add(signal.From.ID == "", signal, events.NetworkSource)
+	addOnce := func(clue Clue) {
+		add(clue.From.ID != "", clue, events.DeviceSource)
+		add(clue.From.ID == "", clue, events.NetworkSource)
 	}
 	from, each := s.Origin().Value, []events.SourceKind{events.DeviceSource, events.NetworkSource, events.WideSource}
 	switch e := s.Event.(type) {
 	case *events.SignInFailed:
-		add(e.KnownDevice.IsZero(), Signal{Rule: events.Guessing, From: from}, each...)
+		add(e.KnownDevice.IsZero(), Clue{Rule: events.Guessing, From: from}, each...)
 	case *events.SignInRefused:
 		isGuess := e.NewNumber || !s.Owner.IsZero() && (e.OverBudget || e.Refusal == fault.SignInFailed)
-		add(isGuess, Signal{Rule: events.Guessing, From: from}, each...)
+		add(isGuess, Clue{Rule: events.Guessing, From: from}, each...)
 	case *events.PhoneCodeRequested:
-		add(true, Signal{Rule: events.CodeRequests, From: from}, each...)
+		add(true, Clue{Rule: events.CodeRequests, From: from}, each...)
 	case *events.CodeRequested:
-		add(e.KnownDevice.IsZero() && !e.Fixed, Signal{Rule: events.CodeRequests, From: from}, each...)
+		add(e.KnownDevice.IsZero() && !e.Fixed, Clue{Rule: events.CodeRequests, From: from}, each...)
 	case *events.UserSignedIn:
-		add(!e.Returning, Signal{Rule: events.NewDevices, From: from}, each...)
+		add(!e.Returning, Clue{Rule: events.NewDevices, From: from}, each...)
 		// The guesses that were right matter most.
 		add(!e.Returning && (e.Method == events.PinCode || e.Method == events.Password),
-			Signal{Rule: events.Guessing, From: from, Follows: true}, each...)
+			Clue{Rule: events.Guessing, From: from, Follows: true}, each...)
 	case *events.ChangeRefused:
-		addOnce(Signal{Rule: events.ChangeOnProbation, From: from})
+		addOnce(Clue{Rule: events.ChangeOnProbation, From: from})
 	case *events.DeviceDisowned:
-		addOnce(Signal{Rule: events.DisownedDevice, From: e.Device.Value})
+		addOnce(Clue{Rule: events.DisownedDevice, From: e.Device.Value})
 	case *events.SessionRevoked: // either of the two may be the thief
-		add(e.Reason == events.TokenReuse, Signal{Rule: events.ReusedTokens, From: e.Presenter.Value}, each...)
-		add(e.Reason == events.TokenReuse, Signal{Rule: events.ReusedTokens, From: e.Holder.Value}, each...)
+		add(e.Reason == events.TokenReuse, Clue{Rule: events.ReusedTokens, From: e.Presenter.Value}, each...)
+		add(e.Reason == events.TokenReuse, Clue{Rule: events.ReusedTokens, From: e.Holder.Value}, each...)
 	default:
 	}
 	return all
 }
 
-// MaySignal spares opening the other events.
-func MaySignal(event events.Event) bool {
+// MayGiveClues spares opening the other events.
+func MayGiveClues(event events.Event) bool {
 	switch e := event.(type) {
 	case *events.SignInFailed, *events.SignInRefused, *events.PhoneCodeRequested, *events.ChangeRefused, *events.DeviceDisowned:
 		return true
@@ -88,10 +88,10 @@ func MaySignal(event events.Event) bool {
 	}
 }
 
-// Tally is what is known of one source under one rule, as of its latest signal.
+// Tally is what is known of one source under one rule, as of its latest clue.
 type Tally struct {
 	Rule events.Rule
-	// InADay and InABurst count the accounts and other numbers that gave a signal, since the source's last finding was closed.
+	// InADay and InABurst count the accounts and other numbers that gave a clue, since the source's last finding was closed.
 	InADay, InABurst int
 	// Regulars counts the accounts that had a session there before that day. A carrier's address has thousands.
 	Regulars int
@@ -99,7 +99,7 @@ type Tally struct {
 	Open bool
 }
 
-// Span returns how far back the signals belong in a finding, or zero if they make none.
+// Span returns how far back the clues belong in a finding, or zero if they make none.
 // Among many regulars some always have a new phone or a bad memory, so there it takes more accounts.
 func (t Tally) Span() time.Duration {
 	enough := least[t.Rule]

@@ -22,7 +22,7 @@ type service struct {
 	codes    Codes
 	watching bool
 
-	signals  map[ruleAt][]sighting
+	clues    map[ruleAt][]sighting
 	regulars map[Source]int
 	raisedAt map[ruleAt]time.Time
 
@@ -56,7 +56,7 @@ var codesInAll = throttle.Rate{Count: 10_000, Period: time.Hour}
 var policy = user.Policy{Lockout: 15 * time.Minute, SessionIdleTTL: 30 * Day, SessionMaxTTL: 90 * Day, Probation: 72 * time.Hour}
 
 func newService(defended, watching bool) *service {
-	s := &service{watching: watching, signals: map[ruleAt][]sighting{}, regulars: map[Source]int{}, raisedAt: map[ruleAt]time.Time{},
+	s := &service{watching: watching, clues: map[ruleAt][]sighting{}, regulars: map[Source]int{}, raisedAt: map[ruleAt]time.Time{},
 		sent: map[time.Time]int{}}
 	if defended {
 		s.guesses = Guesses{DefaultPerAddress, DefaultInAll, debts{}, func() time.Time { return s.now }}
@@ -122,22 +122,22 @@ func (s *service) signInBySMS(a *account, from events.Device) {
 func (s *service) append(a *account, decided ...events.Event) {
 	for _, event := range decided {
 		if a.Apply(event, s.now); s.watching {
-			for _, signal := range Signals(events.Stored{Owner: a.Profile().ID, Event: event}) {
-				s.count(a.Profile().ID, signal)
+			for _, clue := range Clues(events.Stored{Owner: a.Profile().ID, Event: event}) {
+				s.count(a.Profile().ID, clue)
 			}
 		}
 	}
 }
 
 // count does what the detector and its read model do.
-func (s *service) count(user id.User, signal Signal) {
-	at := ruleAt{signal.Rule, SourceOf(signal.By, signal.From)}
-	if _, raised := s.raisedAt[at]; raised || signal.Follows {
+func (s *service) count(user id.User, clue Clue) {
+	at := ruleAt{clue.Rule, SourceOf(clue.By, clue.From)}
+	if _, raised := s.raisedAt[at]; raised || clue.Follows {
 		return
 	}
-	s.signals[at] = append(slices.DeleteFunc(s.signals[at], func(old sighting) bool { return old.user == user }), sighting{user, s.now})
-	tally := Tally{Rule: signal.Rule, Regulars: s.regulars[at.source]}
-	for _, seen := range s.signals[at] {
+	s.clues[at] = append(slices.DeleteFunc(s.clues[at], func(old sighting) bool { return old.user == user }), sighting{user, s.now})
+	tally := Tally{Rule: clue.Rule, Regulars: s.regulars[at.source]}
+	for _, seen := range s.clues[at] {
 		if s.now.Sub(seen.at) < Day {
 			tally.InADay++
 		}

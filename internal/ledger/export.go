@@ -52,7 +52,7 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 		return err
 	}
 	if report.Intact && e.unproven > 0 {
-		report.Add(casefile.Finding{Problem: "the file has " + typed.Counted(e.unproven,
+		report.Add(casefile.Flaw{Problem: "the file has " + typed.Counted(e.unproven,
 			"event") + " without a proof: see `identity status` for the tree"})
 	}
 	if err := e.lines.Encode(casefile.Line{Report: &report}); err != nil {

@@ -11,14 +11,14 @@ import (
 
 // CheckTips reports the tips, from an earlier export, that the log no longer passes through.
 func (l *Ledger) CheckTips(ctx context.Context, tips []events.Tip) (casefile.Report, error) {
-	report := casefile.Report{Intact: true, Streams: len(tips), Findings: []casefile.Finding{}}
+	report := casefile.Report{Intact: true, Streams: len(tips), Flaws: []casefile.Flaw{}}
 	for _, tip := range tips {
 		record, found, err := l.record(ctx, tip.Stream, tip.Length-1)
 		if err != nil {
 			return report, err
 		}
 		if !found {
-			report.Add(casefile.Finding{
+			report.Add(casefile.Flaw{
 				Stream: tip.Stream, Revision: new(tip.Length - 1),
 				Problem: "the export has this event, but the stream was cut short or deleted",
 			})

@@ -31,7 +31,7 @@ func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share
 	defer end()
 	var lost []error
 	if userID.IsZero() {
-		lost, err = l.Archive.Check(ctx, casefile.MaxFindings, func() error { return progress(0) })
+		lost, err = l.Archive.Check(ctx, casefile.MaxFlaws, func() error { return progress(0) })
 	} else {
 		progress = func(float64) error { return nil }
 	}
@@ -42,7 +42,7 @@ func (l *Ledger) Verify(ctx context.Context, userID id.User, progress func(share
 		lost, err = append(lost, err), nil
 	}
 	for _, problem := range lost { // without a file, the rest of the check would name each event that it held
-		v.report.Add(casefile.Finding{Problem: problem.Error()})
+		v.report.Add(casefile.Flaw{Problem: problem.Error()})
 	}
 	return v.report, err
 }
@@ -67,7 +67,7 @@ func (l *Ledger) beginVerification(ctx context.Context, userID id.User) (_ *veri
 	if err != nil {
 		return nil, nil, err
 	}
-	v := &verification{Ledger: l, userID: userID, began: l.Now(), report: casefile.Report{Intact: true, Findings: []casefile.Finding{}}}
+	v := &verification{Ledger: l, userID: userID, began: l.Now(), report: casefile.Report{Intact: true, Flaws: []casefile.Flaw{}}}
 	v.chains = damage.NewChecker(l.Store, l.Chain, l.Damage)
 	v.keys = keyCheck{Ledger: l, keyless: map[id.User]bool{}}
 	// In this order, the tree or a read model can be ahead of the walk only if the log has lost its tail.
@@ -186,10 +186,10 @@ func (v *verification) walkStream(ctx context.Context, visit func([]eventstore.R
 // addRows comes last, because a broken chain explains the rows that differ.
 func addRows(r *casefile.Report, rows []projections.Disagreement) {
 	for _, row := range rows {
-		finding := casefile.Finding{EventID: row.EventID, Problem: row.Problem}
+		flaw := casefile.Flaw{EventID: row.EventID, Problem: row.Problem}
 		if !row.User.IsZero() {
-			finding.Stream = events.UserStream(row.User)
+			flaw.Stream = events.UserStream(row.User)
 		}
-		r.AddLast(finding)
+		r.AddLast(flaw)
 	}
 }

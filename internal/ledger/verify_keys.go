@@ -38,7 +38,7 @@ func (c keyCheck) check(ctx context.Context, stored []events.Stored) error {
 // finish looks at each stream again, since an erasure may have come during the walk.
 func (c keyCheck) finish(ctx context.Context, report *casefile.Report) error {
 	for userID := range c.keyless {
-		if len(report.Findings) == casefile.MaxFindings {
+		if len(report.Flaws) == casefile.MaxFlaws {
 			break
 		}
 		stream, erased := events.UserStream(userID), false
@@ -49,7 +49,7 @@ func (c keyCheck) finish(ctx context.Context, report *casefile.Report) error {
 			erased = erased || record.Type == events.Name(&events.UserErased{})
 		}
 		if !erased && !report.Names(stream) {
-			report.AddLast(casefile.Finding{Stream: stream, Problem: "the vault has no key for this user, who was not erased"})
+			report.AddLast(casefile.Flaw{Stream: stream, Problem: "the vault has no key for this user, who was not erased"})
 		}
 	}
 	return nil

@@ -36,7 +36,7 @@ func TestVerifyComparesEveryTableOfEveryReadModel(t *testing.T) {
 				Unproved:   []string{"anything beyond the service's own word, as there is no checkpoint"}})
 			l.Exec(harm + table)
 			for _, scope := range []id.User{{}, owner} {
-				if report := verify(scope); report.Intact || !strings.Contains(fmt.Sprint(report.Findings), table) {
+				if report := verify(scope); report.Intact || !strings.Contains(fmt.Sprint(report.Flaws), table) {
 					t.Errorf("after %s%s, verify of %s: %+v", harm, table, scope, report)
 				}
 			}

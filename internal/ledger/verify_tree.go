@@ -42,7 +42,7 @@ func (l *Ledger) beginTreeCheck(ctx context.Context) (c *treeCheck, err error) {
 
 func (c *treeCheck) unlessDamage(err error) error {
 	if errors.Is(err, tree.ErrDamaged) {
-		c.found.Add(casefile.Finding{Problem: err.Error()})
+		c.found.Add(casefile.Flaw{Problem: err.Error()})
 	} else if !errors.Is(err, tree.ErrNotBegun) {
 		return err
 	}
@@ -57,7 +57,7 @@ func (c *treeCheck) advance(ctx context.Context, to func(tree.Leaf) bool) (err e
 		c.leaf, err, c.more = c.next()
 	}
 	for err == nil && c.more && !to(c.leaf) {
-		if len(c.gone) < casefile.MaxFindings {
+		if len(c.gone) < casefile.MaxFlaws {
 			c.gone = append(c.gone, c.leaf.Hint)
 		}
 		c.leaf, err, c.more = c.next()
@@ -88,7 +88,7 @@ func (c *treeCheck) check(ctx context.Context, records []eventstore.Record, whol
 	return nil
 }
 
-// matchNextLeaf pairs by the hints, which nothing signs. Wrong ones can only cause findings, since each leaf must meet its own event.
+// matchNextLeaf pairs by the hints, which nothing signs. Wrong ones can only cause flaws, since each leaf must meet its own event.
 func (c *treeCheck) matchNextLeaf(ctx context.Context, record eventstore.Record) error {
 	if err := c.advance(ctx, func(leaf tree.Leaf) bool { return !leaf.Position.Before(record.Position) }); err != nil {
 		return err
@@ -118,16 +118,16 @@ func (c *treeCheck) finish(ctx context.Context, report *casefile.Report, wholeLo
 		}
 	}
 	for _, hint := range c.gone {
-		finding := casefile.Finding{Position: hint.Position, Problem: fmt.Sprintf(
+		flaw := casefile.Flaw{Position: hint.Position, Problem: fmt.Sprintf(
 			"an event of the id %x… is gone from position %s: its stream was cut short or deleted", hint.Owner, hint.Position)}
 		if owner := c.Vault.FindByIDPrefix(ctx, hint.Owner); !owner.IsZero() {
-			finding.Stream = events.UserStream(owner)
+			flaw.Stream = events.UserStream(owner)
 		}
-		c.found.Add(finding)
+		c.found.Add(flaw)
 	}
-	for _, finding := range c.found.Findings {
-		if !report.Names(finding.Stream) {
-			report.Add(finding)
+	for _, flaw := range c.found.Flaws {
+		if !report.Names(flaw.Stream) {
+			report.Add(flaw)
 		}
 	}
 	report.Checkpoint = &c.coverage

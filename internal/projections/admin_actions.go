@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 )
 
 // ActionKind sorts the audit by what came of a request.

@@ -9,8 +9,8 @@ import (
 
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 const inForce = `until > $1 and id not in (table lifted_denials)`

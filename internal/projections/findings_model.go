@@ -19,7 +19,7 @@ var findingsModel = &model{
 		case *events.AdminAccessed:
 			return e.Operation == events.CloseFinding && e.Refusal == ""
 		default:
-			return defence.MaySignal(event)
+			return defence.MayGiveClues(event)
 		}
 	},
 }
@@ -33,7 +33,7 @@ func sourceTerm(from events.Device, by events.SourceKind) Term {
 }
 
 func projectFindings(s events.Stored, into *rows) {
-	for n, signal := range defence.Signals(s) {
+	for n, signal := range defence.Clues(s) {
 		if source := into.index.hash(sourceTerm(signal.From, signal.By)); source != nil {
 			row := signalRow{s.Position.Bytes(), n, s.At, s.Owner, signal.Rule, signal.By, source, signal.Follows, nil}
 			if signal.By == events.WideSource {

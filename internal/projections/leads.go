@@ -65,7 +65,7 @@ func (m *ReadModels) Regulars(ctx context.Context, lead Lead) (int, error) {
 		return 0, err
 	}
 	stored, err := m.eventsAt(ctx, []eventstore.Position{lead.Position})
-	signals := defence.Signals(stored[lead.Position])
+	signals := defence.Clues(stored[lead.Position])
 	if err != nil || lead.N >= len(signals) { // it was erased, or is not authentic
 		return 0, err
 	}
@@ -116,7 +116,7 @@ func (m *ReadModels) Unnamed(ctx context.Context, lead Lead, span time.Duration)
 	}
 	stored, err := m.eventsAt(ctx, positions)
 	for i, position := range positions {
-		if signals := defence.Signals(stored[position]); numbers[i] < len(signals) { // or else it was erased, or is not authentic
+		if signals := defence.Clues(stored[position]); numbers[i] < len(signals) { // or else it was erased, or is not authentic
 			suspects = append(suspects, Suspect{stored[position].Owner, stored[position].At, signals[numbers[i]].From})
 		}
 	}

@@ -5,10 +5,10 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 // listed is a page of one of the ledger's lists.

@@ -11,8 +11,8 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 // rankedBy says, for a kind of term, what stands for it in sightings, and which query gives the same for the roams r.

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 )
 
 // Revocations returns a page of the ledger. The last one in log order says where to wait for more.

@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 // IDsBetween returns the first few users, sessions and admins whose ids lie in a range. A session stands for its whole family.

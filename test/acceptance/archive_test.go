@@ -60,7 +60,7 @@ func (w *world) answersAbout(from, to time.Time, people ...Device) map[string]st
 			"/users/"+d.UserID+"/sessions?limit=4&status=Rotated", "/users/"+d.UserID+"/sessions?status=Active")
 		state := "/ledger/users/" + d.UserID + "/state?at=" + stamp(to.Add(-5*time.Hour))
 		answers[state] = string(w.Admin("GET", state, "").Want(200).Body)
-		keep("verify "+d.UserID, w.verify("userId="+d.UserID).Findings)
+		keep("verify "+d.UserID, w.verify("userId="+d.UserID).Flaws)
 		file, err := w.checkCaseFile(w.export(d.UserID))
 		NoError(w.t, err)
 		keep("export "+d.UserID, []int{file.Events, file.Proven})
@@ -77,7 +77,7 @@ func (w *world) answersAbout(from, to time.Time, people ...Device) map[string]st
 	}
 	feed, _ := w.drain("events", "", 9)
 	keep("the session feed", feed)
-	keep("verify", w.verify("").Findings)
+	keep("verify", w.verify("").Flaws)
 	return answers
 }
 
@@ -201,7 +201,7 @@ func TestAChangedOrMissingFileFailsVerify(t *testing.T) {
 					w.Admin("GET", "/ledger/users/"+d.UserID+"/timeline", "").Want(503)
 				}
 				for _, query := range queries {
-					if found := w.verify(query).Findings; len(found) != 1 || !strings.Contains(found[0].Problem, filepath.Base(first)) {
+					if found := w.verify(query).Flaws; len(found) != 1 || !strings.Contains(found[0].Problem, filepath.Base(first)) {
 						t.Errorf("verify %s found %+v", query, found)
 					}
 				}
@@ -220,7 +220,7 @@ func TestVerifySeesAnEditOfAnArchivedEventThatStayed(t *testing.T) {
 	w.exec(`update events set data = '{}' where stream = 'user-` + edited.UserID + `';
 		delete from events where stream = 'user-` + deleted.UserID + `'; delete from bases where user_id = '` + deleted.UserID + `'`)
 	w.restart()
-	Equal(t, "the finding", w.verify("").Findings[0].Stream, "user-"+edited.UserID)
+	Equal(t, "the finding", w.verify("").Flaws[0].Stream, "user-"+edited.UserID)
 	Equal(t, "the status", As[Profile](w.Admin("GET", "/users/"+deleted.UserID, "").Want(200)).Status, "Blocked")
 }
 
@@ -249,7 +249,7 @@ func TestArchivingWaitsForEveryReaderAndForDamageToBeDealtWith(t *testing.T) {
 	_, err = w.stores.Damage.Acknowledge(t.Context(), "user-"+d.UserID)
 	NoError(t, err)
 	Equal(t, "events", w.archiveAll().Events, 7)
-	Equal(t, "the damage is still found", *w.verify("").Findings[0].Revision, 4)
+	Equal(t, "the damage is still found", *w.verify("").Flaws[0].Revision, 4)
 	w.unplugArchive()
 	w.restart()
 	w.TryRefresh(d).Want(500)

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -54,7 +54,7 @@ func TestADeniedNetworkCanOnlySignOutOnEveryReplica(t *testing.T) {
 		audit = append(audit, fmt.Sprint(a.Operation, " ", a.Sought, " ", *a.Comment))
 	}
 	Equal(t, "the audit", audit, []string{"add-denial 203.0.112.0/23 A wave", "remove-denial 203.0.112.0/23 A carrier"})
-	Equal(t, "verify", w.verify("").Findings, nil)
+	Equal(t, "verify", w.verify("").Flaws, nil)
 }
 
 func TestADeniedDeviceCannotHideItsIdNorAReuseAndItsDenialEnds(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -83,7 +83,7 @@ func TestAWaveOfGuessesRaisesOneFindingThatGrowsAndCanBeClosed(t *testing.T) {
 		w.wantFindings("nine more", "Closed Guessing 203.0.113.0/24 11")
 		guess(crowd[10])
 		w.wantFindings("a new wave", "Closed Guessing 203.0.113.0/24 11", "Open Guessing 203.0.113.9 10")
-		Equal(t, "verify", w.verify("").Findings, nil)
+		Equal(t, "verify", w.verify("").Flaws, nil)
 	}, watched)
 }
 
@@ -109,7 +109,7 @@ func TestAFindingOutlastsNewKeysAndErasureTakesItsSourceAndNote(t *testing.T) {
 	w.erase(crowd[1].UserID)
 	w.wantFindings("both are", "Closed ChangeOnProbation  0")
 	Equal(t, "its accounts", List[wire.Match](w.Client, "/findings/"+finding.ID.String()+"/accounts?"), nil)
-	Equal(t, "verify", w.verify("").Findings, nil)
+	Equal(t, "verify", w.verify("").Flaws, nil)
 }
 
 func TestStolenTokensLeadToTheThiefEvenIfTheOwnersShowTheOldOnes(t *testing.T) {

@@ -59,5 +59,5 @@ func TestNothingIsArchivedThatAReplicaCannotRead(t *testing.T) {
 	staging := newWorld(t, func(w *world) { w.archiveDir = own })
 	staging.NewUser()
 	Equal(t, "another deployment's", staging.archiveAll().Events, 3)
-	Equal(t, "findings", w.verify("").Findings, []casefile.Finding{})
+	Equal(t, "findings", w.verify("").Flaws, []casefile.Flaw{})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -55,7 +55,7 @@ func TestGuessesThatAreSpreadOverAnIPv6SubscribersNetworksAreFound(t *testing.T)
 		w.Confirm(w.RequestCode(d.Phone).Wrong().Form(), forwardedFor("2001:db8:9::1")).Want(400)
 	}
 	w.wantFindings("one /64 has one finding", "Open Guessing 2001:db8:7::/48 10", "Open Guessing 2001:db8:9::1 10")
-	Equal(t, "verify", w.verify("").Findings, nil)
+	Equal(t, "verify", w.verify("").Flaws, nil)
 }
 
 func TestManyWhoAreAtHomeInOneIPv6NetworkRaiseNoFinding(t *testing.T) {
@@ -91,7 +91,7 @@ func TestGuessesAtNumbersWithoutAnAccountAreFound(t *testing.T) {
 		w.Confirm(w.RequestCode(w.crowd(1)[0].Phone).Wrong().Form(), forwardedFor("203.0.113.9")).Want(400)
 		w.wantFindings("and an account", "Open Guessing 203.0.113.0/24 1")
 		w.Admin("POST", "/findings/"+finding.ID.String()+"/close", Object("note", "Denied")).Want(200)
-		Equal(t, "verify", w.verify("").Findings, nil)
+		Equal(t, "verify", w.verify("").Flaws, nil)
 	}, watched)
 }
 

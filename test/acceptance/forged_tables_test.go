@@ -116,7 +116,7 @@ func TestALoweredPositionMakesTheTreeTakeNothingTwice(t *testing.T) {
 	w.Refresh(d)
 	w.awaitReader(subscription.Tree)
 	report := w.verify("")
-	Equal(t, "findings and leaves", []int{len(report.Findings), int(report.Checkpoint.Size)}, []int{0, report.Events})
+	Equal(t, "findings and leaves", []int{len(report.Flaws), int(report.Checkpoint.Size)}, []int{0, report.Events})
 }
 
 func TestAVerdictNamesATreeThatWasBegunAnew(t *testing.T) {

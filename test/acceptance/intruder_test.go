@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
 )

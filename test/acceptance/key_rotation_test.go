@@ -81,7 +81,7 @@ func TestEveryKeyIsReplacedUnderLoadAndNothingThatWasBegunFails(t *testing.T) {
 		w.TryPin(idle.Phone, pin).Want(200)
 		Equal(t, "a retried refresh", w.Refresh(lost, key).SessionID, successor.SessionID)
 		Equal(t, "a replayed change", w.Revoke(seen.UserID, "", key).Result(), revoked)
-		Equal(t, "findings", w.verify("").Findings, nil)
+		Equal(t, "findings", w.verify("").Flaws, nil)
 		old, err := w.checkCaseFile(caseFile)
 		NoError(t, err)
 		Equal(t, "its key is withdrawn", old.SignedBy.Withdrawn, false)
@@ -112,7 +112,7 @@ func TestARotationThatIsCutAtAnyStepHarmsNobodyAndIsFinishedByTheNext(t *testing
 		}
 	}
 	Equal(t, "the generation", w.stores.Keys.Current().Number, 3)
-	Equal(t, "findings", w.verify("").Findings, nil)
+	Equal(t, "findings", w.verify("").Flaws, nil)
 }
 
 func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
@@ -143,7 +143,7 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		var session id.Session
 		NoError(t, session.UnmarshalText([]byte(back.SessionID)))
 		w.WantSignedOut(Device{Refresh: token.Refresh(stolen.RefreshTokens, token.Bearer{User: victimID, Session: session}).Reveal()})
-		Equal(t, "the old record", w.verify("").Findings, nil)
+		Equal(t, "the old record", w.verify("").Flaws, nil)
 		old, err := w.checkCaseFile(caseFile)
 		NoError(t, err)
 		Equal(t, "its key is withdrawn", old.SignedBy.Withdrawn, true)
@@ -168,7 +168,7 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		NoError(t, err)
 		w.awaitReader(subscription.Relay)
 		Equal(t, "what Kafka heard of it", w.kafkaEvents(relay.UsersTopic, forgedOn.UserID), nil)
-		Equal(t, "the stream in verify", w.verify("").Findings[0].Stream, "user-"+forgedOn.UserID)
+		Equal(t, "the stream in verify", w.verify("").Flaws[0].Stream, "user-"+forgedOn.UserID)
 		Equal(t, "damaged", As[struct{ Damaged bool }](w.Admin("GET", "/users/"+forgedOn.UserID, "")).Damaged, true)
 		w.stop()
 		w.exec(`update trees set checkpoint = '` + checkpoint.Note + `'`)

@@ -13,9 +13,9 @@ import (
 	"github.com/maxmind/mmdbwriter/mmdbtype"
 
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/geo"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -66,7 +66,7 @@ func TestAnImportedUserKeepsTheirIdAndPasswordAndNobodyIsTold(t *testing.T) {
 	Equal(t, "republished with the name", strings.Contains(string(w.published(relay.UsersTopic, userID)[0].Value), "Vera"), true)
 	w.erase(userID)
 	Equal(t, "after an erasure", w.Import("", account), []string{"id-taken"})
-	Equal(t, "a key, and findings", []any{w.hasKey(userID), len(w.verify("").Findings)}, []any{false, 0})
+	Equal(t, "a key, and findings", []any{w.hasKey(userID), len(w.verify("").Flaws)}, []any{false, 0})
 }
 
 func TestAnImportReportsEachClashAndGoesOn(t *testing.T) {

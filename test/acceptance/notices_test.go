@@ -13,10 +13,10 @@ import (
 
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/throttle"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -18,10 +18,10 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
@@ -121,7 +121,7 @@ func useOldData(t *testing.T, w *world, old oldData) {
 	Equal(t, "by password", old.finish(w.Client, w.TryPassword(old.Active.Phone, password)).UserID, old.Active.UserID)
 	Equal(t, "by SMS", old.finish(w.Client, w.Confirm(w.RequestCode(old.Active.Phone).Form())).UserID, old.Active.UserID)
 	Equal(t, "comment", List[ledgerLine](w.Client, "/ledger/revocations?sessionId="+old.Revoked.SessionID)[0].Comment, "Lost phone")
-	Equal(t, "findings", len(w.verify("").Findings), 0)
+	Equal(t, "findings", len(w.verify("").Flaws), 0)
 
 	key, err := casefile.ParsePublicKeys(w.Do("GET", "/.well-known/ledger-key.pem", "").Want(200).Body)
 	NoError(t, err)

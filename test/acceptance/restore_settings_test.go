@@ -15,10 +15,10 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/pgtest"
 )
@@ -114,7 +114,7 @@ func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {
 	shop, err := w.stores.Clients().Find(t.Context(), "shop")
 	NoError(t, err)
 	Equal(t, "claims", shop.Scopes, []clients.Scope{"email"})
-	Equal(t, "findings", len(w.verify("").Findings), 0)
+	Equal(t, "findings", len(w.verify("").Flaws), 0)
 }
 
 func TestARepeatedDenialHoldsFromAReplicasFirstRequest(t *testing.T) {

@@ -131,7 +131,7 @@ func TestARestoreRepeatsEveryKindOfLostChange(t *testing.T) {
 	for _, d := range []Device{erased, releasedAndErased, newErased} {
 		Equal(t, "keys of the erased", w.count(`select count(*) from vault where user_id = '`+d.UserID+`'`), 0)
 	}
-	Equal(t, "findings", w.verify("").Findings, []casefile.Finding{})
+	Equal(t, "findings", w.verify("").Flaws, []casefile.Flaw{})
 	for _, message := range w.broker.Read(t, recovery.Topic) {
 		Equal(t, "in the clear", bytes.Contains(message.Value, []byte(newNumber[2:])) || json.Valid(message.Value), false)
 	}

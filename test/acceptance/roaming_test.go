@@ -130,7 +130,7 @@ func TestSearchesRankingsAndSessionsFollowPhonesThatRoam(t *testing.T) {
 			}
 		}
 		Equal(t, when+", the sessions", slices.Sorted(slices.Values(listed)), made)
-		Equal(t, when+", findings", len(w.verify("").Findings), 0)
+		Equal(t, when+", findings", len(w.verify("").Flaws), 0)
 	}
 	check("live")
 	w.archiveAll()

@@ -18,7 +18,7 @@ import (
 
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 )
 

@@ -11,7 +11,7 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 )
 

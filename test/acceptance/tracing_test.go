@@ -175,7 +175,7 @@ func TestASearchFindsEveryAccountThatAPlaceTouchedUntilItIsErased(t *testing.T) 
 	live := w.readModels()
 	NoError(t, w.rebuild(t.Context(), func(float64) {}))
 	Equal(t, "rebuilt", w.readModels(), live)
-	Equal(t, "findings", len(w.verify("").Findings), 0)
+	Equal(t, "findings", len(w.verify("").Flaws), 0)
 
 	w.Admin("POST", "/ledger/search", Object("ipAddress", "203.0.0.0/16")).WantInvalid("ipAddress")
 	w.Admin("POST", "/ledger/search", Object("email", "a@example.org", "deviceId", "b")).Want(400)

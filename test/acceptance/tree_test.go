@@ -36,8 +36,8 @@ func TestVerifyFindsACutTailAndADeletedStreamEvenAfterARebuild(t *testing.T) {
 			w.restart()
 
 			report := w.verify("")
-			Equal(t, "findings", len(report.Findings), 1)
-			Equal(t, "the stream", report.Findings[0].Stream, "user-"+victim.UserID)
+			Equal(t, "findings", len(report.Flaws), 1)
+			Equal(t, "the stream", report.Flaws[0].Stream, "user-"+victim.UserID)
 			Equal(t, "a bystander is intact", w.verify("userId="+bystander.UserID).Intact, true)
 		})
 	}
@@ -50,7 +50,7 @@ func TestEveryEventOfACaseFileIsProvenAndAnErasureChangesNoProof(t *testing.T) {
 		for _, userID := range []string{d.UserID, "", d.UserID} {
 			file, err := w.checkCaseFile(w.export(userID))
 			NoError(t, err)
-			Equal(t, "findings and proofs", []int{len(file.Findings), file.Proven, file.Unproven}, []int{0, file.Events, 0})
+			Equal(t, "findings and proofs", []int{len(file.Flaws), file.Proven, file.Unproven}, []int{0, file.Events, 0})
 			w.erase(d.UserID)
 		}
 	})

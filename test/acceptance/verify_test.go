@@ -34,7 +34,7 @@ func TestAnUntouchedLogVerifiesWhileItGrows(t *testing.T) {
 			if i == 0 {
 				defer close(done)
 				for range 5 {
-					Equal(t, "findings", len(w.verify("").Findings), 0)
+					Equal(t, "findings", len(w.verify("").Flaws), 0)
 				}
 			}
 			return true
@@ -72,14 +72,14 @@ func TestVerifyNamesTheFirstBadEventOrRow(t *testing.T) {
 			w.SignOut(bystander, "").Want(204)
 			w.awaitReader(subscription.Tree)
 			before := w.verify("")
-			Equal(t, "before", []int{len(before.Findings), before.Events, before.Streams, before.Checkpoint.Uncovered}, []int{0, 11, 3, 0})
+			Equal(t, "before", []int{len(before.Flaws), before.Events, before.Streams, before.Checkpoint.Uncovered}, []int{0, 11, 3, 0})
 			w.awaitReader(subscription.Projector)
 
 			w.exec(strings.NewReplacer("VICTIM", victim.UserID, "ADMIN", w.AdminID).Replace(c.tamper))
 			for _, scope := range []string{"", "userId=" + victim.UserID} {
 				report := w.verify(scope)
-				if report.Intact || report.Findings[0].Stream != "user-"+victim.UserID ||
-					!strings.Contains(strings.ReplaceAll(fmt.Sprint(report.Findings), " of user-"+victim.UserID, ""), c.want) {
+				if report.Intact || report.Flaws[0].Stream != "user-"+victim.UserID ||
+					!strings.Contains(strings.ReplaceAll(fmt.Sprint(report.Flaws), " of user-"+victim.UserID, ""), c.want) {
 					t.Errorf("verify?%s: %+v", scope, report)
 				}
 			}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 )
 
 // Staff is someone who is signed in to the console.

@@ -10,9 +10,9 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/apiclient"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/wire"
 )
 
 func (r *rig) ledger(ctx context.Context) error {

@@ -22,8 +22,8 @@ import (
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
 
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/relay"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
 	"pin.internal/identity/test/pgtest"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"pin.internal/identity/internal/http/apiclient"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 )
 
 type consoleCommand struct {

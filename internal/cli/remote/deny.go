@@ -12,10 +12,10 @@ import (
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/http/apiclient"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/table"
 	"pin.internal/identity/internal/platform/typed"
+	"pin.internal/identity/internal/wire"
 )
 
 type denyCommand struct {

@@ -11,9 +11,9 @@ import (
 
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/http/apiclient"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/table"
+	"pin.internal/identity/internal/wire"
 )
 
 type listFindings struct {

@@ -15,9 +15,9 @@ import (
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/http/apiclient"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/table"
+	"pin.internal/identity/internal/wire"
 )
 
 const followRetryEvery = 2 * time.Second

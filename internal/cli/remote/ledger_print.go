@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"pin.internal/identity/internal/http/apiclient"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/table"
+	"pin.internal/identity/internal/wire"
 )
 
 var errChainBroken = errors.New("this user's hash chain is broken, so what is above cannot be trusted: run `identity ledger verify`")

@@ -10,8 +10,8 @@ import (
 
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/http/apiclient"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/table"
+	"pin.internal/identity/internal/wire"
 )
 
 type searchLedger struct {

@@ -8,8 +8,8 @@ import (
 
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/table"
+	"pin.internal/identity/internal/wire"
 )
 
 type showTimeline struct {

@@ -41,7 +41,7 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	}
 	var (
 		earlier checkpoint.Checkpoint
-		lost    []casefile.Finding
+		lost    []casefile.Flaw
 	)
 	if v.Against != "" {
 		if earlier, lost, err = v.readEarlier(ctx, client, parent.API.URL, userID); err != nil {
@@ -60,7 +60,7 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	if earlier.Note != "" {
 		lost = append(lost, v.compare(ctx, parent.API.URL, earlier, cmp.Or(result.Checkpoint, &casefile.Coverage{}).Note)...)
 	}
-	result.Findings = append(result.Findings, lost...)
+	result.Flaws = append(result.Flaws, lost...)
 	result.Intact = result.Intact && len(lost) == 0
 	return printReport(result, v.Output.Format)
 }
@@ -68,7 +68,7 @@ func (v *verifyLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 // readEarlier takes either kind of file.
 func (v *verifyLedger) readEarlier(
 	ctx context.Context, client *apiclient.Client, serviceURL string, userID id.User,
-) (_ checkpoint.Checkpoint, lost []casefile.Finding, _ error) {
+) (_ checkpoint.Checkpoint, lost []casefile.Flaw, _ error) {
 	earlier, err := readCheckpoint(string(v.Against))
 	if errors.Is(err, checkpoint.ErrNotACheckpoint) {
 		var keys []casefile.PublicKey
@@ -83,12 +83,12 @@ func (v *verifyLedger) readEarlier(
 }
 
 // compare ties an earlier checkpoint to the very one that the events were compared with. The latest could be another tree's.
-func (v *verifyLedger) compare(ctx context.Context, serviceURL string, earlier checkpoint.Checkpoint, used string) []casefile.Finding {
+func (v *verifyLedger) compare(ctx context.Context, serviceURL string, earlier checkpoint.Checkpoint, used string) []casefile.Flaw {
 	switch _, conflict, err := compareCheckpoints(ctx, serviceURL, earlier, used); {
 	case err != nil:
-		return []casefile.Finding{{Problem: "the checkpoints could not be compared: " + err.Error()}}
+		return []casefile.Flaw{{Problem: "the checkpoints could not be compared: " + err.Error()}}
 	case conflict != nil:
-		return []casefile.Finding{{Problem: conflict.Detail}}
+		return []casefile.Flaw{{Problem: conflict.Detail}}
 	}
 	fmt.Fprintf(os.Stderr, "The tree still begins with the %s of %s.\n", typed.Counted(int(earlier.N), "event"), v.Against)
 	return nil
@@ -97,7 +97,7 @@ func (v *verifyLedger) compare(ctx context.Context, serviceURL string, earlier c
 // compareWithExport checks the export's tips: all of them, or one user's.
 func compareWithExport(
 	ctx context.Context, client *apiclient.Client, path string, keys []casefile.PublicKey, userID id.User,
-) (_ checkpoint.Checkpoint, lost []casefile.Finding, _ error) {
+) (_ checkpoint.Checkpoint, lost []casefile.Flaw, _ error) {
 	// The first pass only checks the signature, so that no forged tip is sent.
 	if _, err := readCaseFile(path, keys, func(casefile.Line) error { return nil }); err != nil {
 		return checkpoint.Checkpoint{}, nil, err
@@ -117,7 +117,7 @@ func compareWithExport(
 		result, err := apiclient.Post[casefile.Report](ctx, client, "/ledger/verify-tips", form)
 		tips = nil
 		if len(lost) < tipsPerRequest {
-			lost = append(lost, result.Findings...)
+			lost = append(lost, result.Flaws...)
 		}
 		return err
 	})
@@ -128,7 +128,7 @@ func compareWithExport(
 }
 
 func printReport(result casefile.Report, format table.Format) (err error) {
-	type row = casefile.Finding
+	type row = casefile.Flaw
 	switch {
 	case format == table.JSON:
 		err = terminal.PrintJSON(result)
@@ -147,7 +147,7 @@ func printReport(result casefile.Report, format table.Format) (err error) {
 			{Name: "revision", Title: "REVISION", Cell: func(f row) string { return terminal.Optional(f.Revision) }},
 			{Name: "eventId", Title: "EVENT", Cell: func(f row) string { return terminal.UnlessZero(f.EventID) }},
 			{Name: "problem", Title: "PROBLEM", Cell: func(f row) string { return f.Problem }},
-		}}).Page(result.Findings)
+		}}).Page(result.Flaws)
 	}
 	if !result.Intact {
 		return errNotIntact

@@ -13,12 +13,12 @@ import (
 
 	"github.com/google/uuid"
 
+	"pin.internal/identity/internal/cli/remote/importer"
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/typed"
-	"pin.internal/identity/internal/transfer/importer"
 	"pin.internal/identity/internal/transfer/importfile"
 	"pin.internal/identity/internal/transfer/portable"
 )

@@ -9,10 +9,10 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 )
 
 // Defences keeps the deny list and closes findings. Each change is its own audit, and answers once the read model has it.

@@ -9,10 +9,10 @@ import (
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 )
 
 // Wish is what someone asks for.

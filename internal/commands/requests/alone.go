@@ -11,10 +11,10 @@ import (
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 )
 
 // widestAlone is a /16. A wider denial keeps out customers who have never been there yet.

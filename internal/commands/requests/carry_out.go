@@ -13,9 +13,9 @@ import (
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 )
 
 const listed = 200

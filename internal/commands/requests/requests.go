@@ -14,12 +14,12 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
 // Life is how long a request waits, and how long an approved one is tried.

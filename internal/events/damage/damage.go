@@ -19,7 +19,7 @@ import (
 // reportTimeout keeps trouble with the register itself from holding up a reader.
 const reportTimeout = time.Second
 
-// Register keeps the findings in Postgres, one row for each stream.
+// Register keeps the flaws in Postgres, one row for each stream.
 type Register struct {
 	db  *database.DB
 	log *slog.Logger
@@ -28,15 +28,15 @@ type Register struct {
 // NewRegister returns the register in a migrated database.
 func NewRegister(db *database.DB, log *slog.Logger) *Register { return &Register{db.Share(1), log} }
 
-// Report records findings, and logs those that are news. New damage in an
+// Report records flaws, and logs those that are news. New damage in an
 // acknowledged stream counts again, unless it is foreign. A failure is only logged.
-func (r *Register) Report(ctx context.Context, findings ...events.Damage) {
-	if len(findings) == 0 {
+func (r *Register) Report(ctx context.Context, flaws ...events.Damage) {
+	if len(flaws) == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
 	defer cancel()
-	for _, f := range findings {
+	for _, f := range flaws {
 		recorded, err := r.db.Exec(ctx, `insert into damaged_streams as d (stream, first_revision, last_revision, problem)
 			values ($1, $2, $2, $3)
 			on conflict (stream) do update
@@ -58,7 +58,7 @@ func (r *Register) Lists(ctx context.Context, stream string) (listed bool) {
 	return listed || err != nil
 }
 
-// IsAcknowledged reports whether someone has dealt with a finding.
+// IsAcknowledged reports whether someone has dealt with a flaw.
 func (r *Register) IsAcknowledged(ctx context.Context, f events.Damage) (acknowledged bool, err error) {
 	err = r.db.QueryRow(ctx, `select exists (select from damaged_streams
 		where stream = $1 and acknowledged and ($3 or $2 between first_revision and last_revision))`,

@@ -17,7 +17,7 @@ func (a *API) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Be
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	pin := f.NewPinCode(form.PinCode)
 	if err := f.Err(); err != nil {
 		return err
@@ -33,7 +33,7 @@ func (a *API) setPassword(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	password := f.NewPassword(form.Password)
 	if err := f.Err(); err != nil {
 		return err
@@ -50,7 +50,7 @@ func (a *API) setTwoFactor(w http.ResponseWriter, r *http.Request, bearer token.
 		return err
 	}
 	if form.Enabled == nil {
-		return web.Findings{"enabled": web.Required}
+		return web.FieldErrors{"enabled": web.Required}
 	}
 	return web.NoContent(w, a.Factors.SetTwoFactor(r.Context(), bearer, *form.Enabled))
 }

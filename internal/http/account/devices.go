@@ -9,9 +9,9 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
 type activeSessionBody struct {
@@ -64,7 +64,7 @@ func (a *API) newDeviceOf(d user.NewDevice) newDeviceBody {
 }
 
 func sessionIn(r *http.Request) (target id.Session, _ error) {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.GUID("sessionId", mux.Vars(r)["sessionId"], &target)
 	return target, f.Err()
 }

@@ -6,9 +6,9 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
 const historyTime = 30 * time.Second

@@ -10,8 +10,8 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
 type passkeyBody struct {
@@ -44,7 +44,7 @@ func (a *API) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Be
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	name := f.Line("name", form.Name, user.MaxName)
 	if err := f.Err(); err != nil {
 		return err
@@ -77,7 +77,7 @@ func (a *API) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	name := f.Line("name", form.Name, user.MaxName)
 	f.Check(strings.TrimSpace(form.Name) != "", "name", web.Required)
 	if err := f.Err(); err != nil {

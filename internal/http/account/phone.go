@@ -6,7 +6,7 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 )
 
 func (a *API) requestMove(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -16,7 +16,7 @@ func (a *API) requestMove(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	number := f.Phone(form.PhoneNumber, a.Country)
 	if err := f.Err(); err != nil {
 		return err
@@ -33,7 +33,7 @@ func (a *API) confirmMove(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	proof := form.Proof(f, events.SMS)
 	if err := f.Err(); err != nil {
 		return err

@@ -5,9 +5,9 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 	"pin.internal/identity/internal/words"
 )
 
@@ -38,7 +38,7 @@ func (a *API) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 	if err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	firstName, email := f.Line("firstName", form.FirstName, user.MaxName), f.NewEmail(form.Email, current.Email)
 	if form.PhoneNumber != "" && form.PhoneNumber != current.Phone.E164() {
 		number, _ := phone.Parse(form.PhoneNumber, a.Country)

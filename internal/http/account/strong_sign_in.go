@@ -33,7 +33,7 @@ func (a *API) confirmTOTP(w http.ResponseWriter, r *http.Request, bearer token.B
 		return err
 	}
 	if form.Code == "" {
-		return web.Findings{"code": web.Required}
+		return web.FieldErrors{"code": web.Required}
 	}
 	app, keep := user.NewApp{Code: onetime.Guess(web.NormaliseDigits(form.Code))}, web.MapAll(form.KeepPasskeys, passkey.IDOf)
 	on, err := a.Factors.ConfirmTOTP(r.Context(), bearer, app, user.Factors{Passkeys: keep}, account.Form{})
@@ -53,7 +53,7 @@ func (a *API) setStrongSignIn(w http.ResponseWriter, r *http.Request, bearer tok
 		return err
 	}
 	if form.Enabled == nil {
-		return web.Findings{"enabled": web.Required}
+		return web.FieldErrors{"enabled": web.Required}
 	}
 	keep := user.Factors{Passkeys: web.MapAll(form.KeepPasskeys, passkey.IDOf), TOTP: form.KeepTOTP}
 	on, err := a.Factors.SetStrongSignIn(r.Context(), bearer, *form.Enabled, keep, account.Form{})

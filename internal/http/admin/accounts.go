@@ -38,7 +38,7 @@ func changeAccount(command accountCommand, knownParameters ...string) handler {
 		if err := web.DecodeStrictly(r, &form); err != nil {
 			return err
 		}
-		f := web.Findings{}
+		f := web.FieldErrors{}
 		f.Parameters(r, knownParameters...)
 		change := readChange(f, r, by, form.Reason)
 		change.User = pathUser(f, r)
@@ -51,7 +51,7 @@ func changeAccount(command accountCommand, knownParameters ...string) handler {
 }
 
 func (a *API) deleteUser(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f, command := web.Findings{}, a.Changes.Close
+	f, command := web.FieldErrors{}, a.Changes.Close
 	mode, given := f.Parameters(r, "mode")["mode"]
 	f.Check(!given || mode != "", "mode", emptyValue) // an unset shell variable must not close an account
 	if web.OneOf(f, "mode", mode, []string{"archive", "erase"}) == "erase" {
@@ -79,7 +79,7 @@ func (a *API) resetSecurity(w http.ResponseWriter, r *http.Request, by commands.
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	change := readChange(f, r, by, form.Reason)
 	change.User = pathUser(f, r)
@@ -112,7 +112,7 @@ func (a *API) setClaims(w http.ResponseWriter, r *http.Request, by commands.Admi
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	change := readChange(f, r, by, form.Reason)
 	change.User = pathUser(f, r)
@@ -126,7 +126,7 @@ func (a *API) setClaims(w http.ResponseWriter, r *http.Request, by commands.Admi
 }
 
 func (a *API) movePhone(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	change, number, err := a.readNumberChange(f, r, by)
 	change.User = pathUser(f, r)
 	if err := cmp.Or(err, f.Err()); err != nil {
@@ -136,7 +136,7 @@ func (a *API) movePhone(w http.ResponseWriter, r *http.Request, by commands.Admi
 	return writeChanged(w, changed, err)
 }
 
-func (a *API) readNumberChange(f web.Findings, r *http.Request, by commands.Admin) (admin.Change, phone.Number, error) {
+func (a *API) readNumberChange(f web.FieldErrors, r *http.Request, by commands.Admin) (admin.Change, phone.Number, error) {
 	var form struct {
 		PhoneNumber string `json:"phoneNumber"`
 		Reason      string `json:"reason"`

@@ -32,7 +32,7 @@ const reasonHeader = "X-Admin-Reason"
 var notEncoded = words.Key("staff.not_encoded")
 
 // downloadOf begins the audit of a download. Its reason is in a header, which proxies do not log.
-func downloadOf(f web.Findings, r *http.Request, by commands.Admin, operation events.Operation, userID id.User) events.AdminAccessed {
+func downloadOf(f web.FieldErrors, r *http.Request, by commands.Admin, operation events.Operation, userID id.User) events.AdminAccessed {
 	reason, err := url.PathUnescape(r.Header.Get(reasonHeader))
 	f.Check(err == nil && utf8.ValidString(reason), reasonHeader, notEncoded)
 	checkReason(f, by, reasonHeader, reason)

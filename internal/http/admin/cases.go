@@ -9,11 +9,11 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/ledger/report"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 )
 
 func (a *API) gatherCase(ctx context.Context, by commands.Admin, userID id.User) (report.Case, error) {
@@ -40,7 +40,7 @@ func (a *API) readCase(w http.ResponseWriter, r *http.Request, by commands.Admin
 		report.Case
 		Figure report.Figure `json:"figure"`
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	from, to := readPeriod(f, f.Parameters(r, "from", "to"))
 	userID := pathUser(f, r)
 	if err := f.Err(); err != nil {
@@ -59,7 +59,7 @@ func (a *API) readCase(w http.ResponseWriter, r *http.Request, by commands.Admin
 
 // writeReport audits first, so that the report shows its own making.
 func (a *API) writeReport(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	userID := pathUser(f, r)
 	access := downloadOf(f, r, by, events.ExportReport, userID)
@@ -88,7 +88,7 @@ func (a *API) writeReport(w http.ResponseWriter, r *http.Request, by commands.Ad
 }
 
 func (a *API) exportAccount(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	access := downloadOf(f, r, by, events.ExportAccount, pathUser(f, r))
 	if err := f.Err(); err != nil {

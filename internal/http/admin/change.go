@@ -9,19 +9,19 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 const maxComment = 512
 
-func pathUser(f web.Findings, r *http.Request) (userID id.User) {
+func pathUser(f web.FieldErrors, r *http.Request) (userID id.User) {
 	f.RequiredGUID("userId", mux.Vars(r)["userId"], &userID)
 	return userID
 }
 
 // readChange reads what every change by an admin comes with, but for its user.
-func readChange(f web.Findings, r *http.Request, by commands.Admin, reason string) admin.Change {
+func readChange(f web.FieldErrors, r *http.Request, by commands.Admin, reason string) admin.Change {
 	c := admin.Change{Admin: by, Comment: reason}
 	f.RequiredGUID("Idempotency-Key", r.Header.Get("Idempotency-Key"), &c.Key)
 	checkReason(f, by, "reason", reason)
@@ -29,7 +29,7 @@ func readChange(f web.Findings, r *http.Request, by commands.Admin, reason strin
 }
 
 // checkReason demands one of staff, and not of a machine client.
-func checkReason(f web.Findings, by commands.Admin, field, reason string) {
+func checkReason(f web.FieldErrors, by commands.Admin, field, reason string) {
 	f.MaxLength(field, reason, maxComment)
 	f.Check(by.Desk == nil || strings.TrimSpace(reason) != "", field, web.Required)
 }

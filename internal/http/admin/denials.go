@@ -13,9 +13,9 @@ import (
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 	"pin.internal/identity/internal/words"
 )
 
@@ -26,7 +26,7 @@ var (
 	notANetwork  = words.Key("staff.not_a_network")
 )
 
-func readSource(f web.Findings, form wire.Source) (source defence.Source) {
+func readSource(f web.FieldErrors, form wire.Source) (source defence.Source) {
 	address, device := strings.TrimSpace(form.IPAddress), strings.Trim(form.DeviceID, " \t\r\n")
 	f.Check((address == "") != (device == ""), web.BodyField, notOneSource)
 	f.MaxLength("deviceId", device, web.MaxClientID)
@@ -38,7 +38,7 @@ func readSource(f web.Findings, form wire.Source) (source defence.Source) {
 	return source
 }
 
-func readBan(f web.Findings, form wire.Ban) (defence.Source, time.Duration) {
+func readBan(f web.FieldErrors, form wire.Ban) (defence.Source, time.Duration) {
 	return readSource(f, form.Source), f.Seconds("seconds", strconv.Itoa(form.Seconds), time.Minute, longestDenial, 0)
 }
 
@@ -47,7 +47,7 @@ func (a *API) previewDenial(w http.ResponseWriter, r *http.Request, by commands.
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	source := readSource(f, form)
 	if err := f.Err(); err != nil {
@@ -71,7 +71,7 @@ func (a *API) addDenial(w http.ResponseWriter, r *http.Request, by commands.Admi
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	change := readChange(f, r, by, form.Reason)
 	source, life := readBan(f, form.Ban)
@@ -96,7 +96,7 @@ func (a *API) listDenials(w http.ResponseWriter, r *http.Request, by commands.Ad
 		source defence.Source
 		after  id.Denial
 	)
-	f, access := web.Findings{}, events.AdminAccessed{Operation: events.ListDenials}
+	f, access := web.FieldErrors{}, events.AdminAccessed{Operation: events.ListDenials}
 	p := f.Parameters(r, "ipAddress", "deviceId", "limit", "cursor")
 	if asked := (wire.Source{IPAddress: p["ipAddress"], DeviceID: p["deviceId"]}); asked != (wire.Source{}) {
 		source = readSource(f, asked)
@@ -123,7 +123,7 @@ func (a *API) removeDenial(w http.ResponseWriter, r *http.Request, by commands.A
 		return err
 	}
 	var denial id.Denial
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	f.RequiredGUID("denialId", mux.Vars(r)["denialId"], &denial)
 	change := readChange(f, r, by, form.Reason)

@@ -6,8 +6,8 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 	"pin.internal/identity/internal/words"
 )
 
@@ -21,20 +21,20 @@ var (
 	tooManySteps = words.Key("staff.too_many_steps")
 )
 
-func readTime(f web.Findings, field, value string) time.Time {
+func readTime(f web.FieldErrors, field, value string) time.Time {
 	// A plus in a query that was not escaped arrives as a space.
 	t, err := time.Parse(time.RFC3339, strings.ReplaceAll(value, " ", "+"))
 	f.Check(value == "" || err == nil, field, notATime)
 	return t
 }
 
-func readPeriod(f web.Findings, p map[string]string) (from, to time.Time) {
+func readPeriod(f web.FieldErrors, p map[string]string) (from, to time.Time) {
 	from, to = readTime(f, "from", p["from"]), readTime(f, "to", p["to"])
 	f.Check(to.IsZero() || to.After(from), "to", words.Key("staff.not_after_from"))
 	return from, to
 }
 
-func readFilter(f web.Findings, p map[string]string) projections.Filter {
+func readFilter(f web.FieldErrors, p map[string]string) projections.Filter {
 	filter := projections.Filter{
 		Reason: web.OneOf(f, "reason", p["reason"], events.Reasons),
 		Kind:   web.OneOf(f, "kind", p["kind"], projections.ActionKinds),
@@ -49,7 +49,7 @@ func readFilter(f web.Findings, p map[string]string) projections.Filter {
 	return filter
 }
 
-func readSteps(f web.Findings, p map[string]string) (_ projections.Filter, step time.Duration) {
+func readSteps(f web.FieldErrors, p map[string]string) (_ projections.Filter, step time.Duration) {
 	filter, step := readFilter(f, p), f.Seconds("step", p["step"], time.Second, longestStep, time.Hour)
 	span := filter.To.Sub(filter.From)
 	f.Check(!filter.From.IsZero() && span > 0 && step > 0 && span/step <= maxSteps, "step", tooManySteps.WithNumber("limit", maxSteps))

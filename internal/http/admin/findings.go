@@ -10,13 +10,13 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 )
 
-func pathFinding(f web.Findings, r *http.Request) (finding id.Finding) {
+func pathFinding(f web.FieldErrors, r *http.Request) (finding id.Finding) {
 	f.RequiredGUID("findingId", mux.Vars(r)["findingId"], &finding)
 	return finding
 }
@@ -30,7 +30,7 @@ func mayRead(by commands.Admin, ofStaff bool) bool {
 }
 
 func (a *API) listFindings(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	p := f.Parameters(r, "status", "rule", "userId", "from", "to", "order", "limit", "cursor")
 	q := projections.FindingQuery{
 		Filter: readFilter(f, p), Rule: web.OneOf(f, "rule", p["rule"], events.Rules),
@@ -55,7 +55,7 @@ func (a *API) listFindings(w http.ResponseWriter, r *http.Request, by commands.A
 }
 
 func (a *API) readFinding(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	finding := pathFinding(f, r)
 	if err := f.Err(); err != nil {
@@ -77,7 +77,7 @@ func (a *API) readFinding(w http.ResponseWriter, r *http.Request, by commands.Ad
 
 func (a *API) listFindingAccounts(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
 	var after id.User
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	p := f.Parameters(r, "limit", "cursor")
 	finding, limit := pathFinding(f, r), f.Limit(p["limit"])
 	f.OptionalGUID("cursor", p["cursor"], &after)
@@ -99,7 +99,7 @@ func (a *API) closeFinding(w http.ResponseWriter, r *http.Request, by commands.A
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	f.Check(strings.TrimSpace(form.Note) != "", "note", web.Required)
 	f.MaxLength("note", form.Note, maxComment)

@@ -10,9 +10,9 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 )
 
 // rankedPeriod is how far back a ranking looks, unless it is told.
@@ -23,7 +23,7 @@ var rankedBy = map[string]projections.TermKind{
 }
 
 func (a *API) listFailures(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	filter := readFilter(f, f.Parameters(r, "userId", "from", "to", "order", "limit", "cursor"))
 	if err := f.Err(); err != nil {
 		return err
@@ -34,7 +34,7 @@ func (a *API) listFailures(w http.ResponseWriter, r *http.Request, by commands.A
 }
 
 func (a *API) countFailures(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	filter, step := readSteps(f, f.Parameters(r, "userId", "from", "to", "step"))
 	if err := f.Err(); err != nil {
 		return err
@@ -47,7 +47,7 @@ func (a *API) countFailures(w http.ResponseWriter, r *http.Request, by commands.
 }
 
 func (a *API) listRankings(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	p := f.Parameters(r, "by", "from", "to", "limit")
 	kind := cmp.Or(rankedBy[web.OneOf(f, "by", p["by"], slices.Sorted(maps.Keys(rankedBy)))], projections.Address)
 	filter := projections.Filter{Limit: f.Limit(p["limit"])}

@@ -10,8 +10,8 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 	"pin.internal/identity/internal/words"
 )
 
@@ -22,7 +22,7 @@ var (
 
 // findIDs completes an id that a table showed cut short.
 func (a *API) findIDs(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	prefix := strings.ReplaceAll(f.Parameters(r, "prefix")["prefix"], "-", "")
 	f.Check(idPrefix.MatchString(prefix), "prefix", notAnIDPart)
 	if err := f.Err(); err != nil {

@@ -6,11 +6,11 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 )
 
 func (a *API) listRevocations(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	p := f.Parameters(r, "userId", "sessionId", "reason", "actorId", "from", "to", "order", "limit", "cursor", "wait")
 	filter, wait := readFilter(f, p), f.Wait(p["wait"])
 	if err := f.Err(); err != nil {
@@ -30,7 +30,7 @@ func (a *API) listRevocations(w http.ResponseWriter, r *http.Request, by command
 }
 
 func (a *API) countRevocations(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	p := f.Parameters(r, "userId", "sessionId", "reason", "actorId", "from", "to", "step")
 	filter, step := readSteps(f, p)
 	if err := f.Err(); err != nil {
@@ -45,7 +45,7 @@ func (a *API) countRevocations(w http.ResponseWriter, r *http.Request, by comman
 }
 
 func (a *API) listAdminActions(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	filter := readFilter(f, f.Parameters(r, "userId", "actorId", "kind", "from", "to", "order", "limit", "cursor"))
 	if err := f.Err(); err != nil {
 		return err

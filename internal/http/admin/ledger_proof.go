@@ -43,7 +43,7 @@ func (a *API) exportLedger(w http.ResponseWriter, r *http.Request, by commands.A
 func (a *API) streamLines(w http.ResponseWriter, r *http.Request, by commands.Admin, operation events.Operation,
 	produce func(context.Context, *bufio.Writer, id.User) error,
 ) error {
-	f, access, note := web.Findings{}, events.AdminAccessed{Operation: operation}, a.Audit.Note
+	f, access, note := web.FieldErrors{}, events.AdminAccessed{Operation: operation}, a.Audit.Note
 	if slices.Contains(events.Downloads, operation) {
 		access, note = downloadOf(f, r, by, operation, id.User{}), a.Requests.Download
 	}
@@ -87,7 +87,7 @@ func (a *API) checkTips(w http.ResponseWriter, r *http.Request, by commands.Admi
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	for _, tip := range form.Tips {
 		owner, ours := events.StreamOwner(tip.Stream)

@@ -9,9 +9,9 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 	"pin.internal/identity/internal/words"
 )
 
@@ -26,7 +26,7 @@ func (a *API) searchLedger(w http.ResponseWriter, r *http.Request, by commands.A
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	q := readSearch(f, form)
 	if err := f.Err(); err != nil {
@@ -51,7 +51,7 @@ func (a *API) searchLedger(w http.ResponseWriter, r *http.Request, by commands.A
 	return web.OK(w, page)
 }
 
-func readSearch(f web.Findings, form wire.Search) (q projections.Search) {
+func readSearch(f web.FieldErrors, form wire.Search) (q projections.Search) {
 	var terms []projections.Term
 	if text := f.Line("ipAddress", form.IPAddress, 64); text != "" {
 		term, err := projections.AddressTerm(text)

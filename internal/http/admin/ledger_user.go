@@ -11,15 +11,15 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/wire"
 )
 
 // replayTime is the extra time for folding a long stream from its start. A replay also ends when its caller hangs up.
 const replayTime = 30 * time.Second
 
 func (a *API) readTimeline(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	p := f.Parameters(r, "from", "to", "limit", "cursor")
 	q := ledger.TimelineQuery{
 		User:         pathUser(f, r),
@@ -48,7 +48,7 @@ func (a *API) timeline(ctx context.Context, by commands.Admin, q ledger.Timeline
 }
 
 func (a *API) readState(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	given := f.Parameters(r, "at")["at"]
 	userID, at := pathUser(f, r), readTime(f, "at", given)
 	if err := f.Err(); err != nil {

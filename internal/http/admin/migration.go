@@ -23,7 +23,7 @@ func (a *API) importUsers(w http.ResponseWriter, r *http.Request, by commands.Ad
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f, batch := web.Findings{}, form.Batch
+	f, batch := web.FieldErrors{}, form.Batch
 	f.NoParameters(r)
 	batch.Source, batch.Users = web.OneOf(f, "source", string(batch.Source), events.Sources), make([]portable.User, len(form.Users))
 	f.Check(form.Source != "", "source", web.Required)

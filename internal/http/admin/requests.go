@@ -12,8 +12,8 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/requests"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 	"pin.internal/identity/internal/words"
 )
 
@@ -25,7 +25,7 @@ var (
 	noAccounts = words.Key("staff.no_accounts")
 )
 
-func (a *API) readWish(f web.Findings, r *http.Request) (w requests.Wish, _ error) {
+func (a *API) readWish(f web.FieldErrors, r *http.Request) (w requests.Wish, _ error) {
 	var form struct {
 		Action      string        `json:"action"`
 		Also        []string      `json:"also"`
@@ -69,7 +69,7 @@ func (a *API) readWish(f web.Findings, r *http.Request) (w requests.Wish, _ erro
 }
 
 func (a *API) previewRequest(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	wish, err := a.readWish(f, r)
 	if err := cmp.Or(err, f.Err()); err != nil {
 		return err
@@ -84,7 +84,7 @@ func (a *API) previewRequest(w http.ResponseWriter, r *http.Request, by commands
 }
 
 func (a *API) ask(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	wish, err := a.readWish(f, r)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (a *API) listRequests(w http.ResponseWriter, r *http.Request, by commands.A
 		all     []wire.Request
 		err     error
 	)
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	if f.OptionalGUID("userId", f.Parameters(r, "userId")["userId"], &account); f.Err() != nil {
 		return f
 	}
@@ -114,13 +114,13 @@ func (a *API) listRequests(w http.ResponseWriter, r *http.Request, by commands.A
 	return web.OK(w, wire.Page[wire.Request]{Items: all})
 }
 
-func pathRequest(f web.Findings, r *http.Request) (request id.Request) {
+func pathRequest(f web.FieldErrors, r *http.Request) (request id.Request) {
 	f.RequiredGUID("requestId", mux.Vars(r)["requestId"], &request)
 	return request
 }
 
 func (a *API) readRequest(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	request := pathRequest(f, r)
 	return writeRequest(w, r, f, func(ctx context.Context) (wire.Request, error) { return a.Requests.Read(ctx, by, request) })
 }
@@ -132,7 +132,7 @@ func (a *API) approve(w http.ResponseWriter, r *http.Request, by commands.Admin)
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.Check(form.Seen != "", "seen", web.Required)
 	request := pathRequest(f, r)
 	return writeRequest(w, r, f, func(ctx context.Context) (wire.Request, error) {
@@ -147,7 +147,7 @@ func (a *API) decline(w http.ResponseWriter, r *http.Request, by commands.Admin)
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.Check(strings.TrimSpace(form.Reason) != "", "reason", web.Required)
 	f.MaxLength("reason", form.Reason, maxComment)
 	request := pathRequest(f, r)
@@ -157,7 +157,7 @@ func (a *API) decline(w http.ResponseWriter, r *http.Request, by commands.Admin)
 }
 
 // writeRequest allows the time that the histories of many accounts take.
-func writeRequest(w http.ResponseWriter, r *http.Request, f web.Findings, do func(context.Context) (wire.Request, error)) error {
+func writeRequest(w http.ResponseWriter, r *http.Request, f web.FieldErrors, do func(context.Context) (wire.Request, error)) error {
 	if err := f.Err(); err != nil {
 		return err
 	}

@@ -147,7 +147,7 @@ func (a *API) admitClient(r *http.Request, scope clients.Scope) (by commands.Adm
 		return by, err
 	}
 	by.ClientID = client.ID
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.RequiredGUID("X-Admin-User-Id", r.Header.Get("X-Admin-User-Id"), &by.ID)
 	return by, f.Err()
 }
@@ -160,7 +160,7 @@ func (a *API) admitStaff(r *http.Request, power staff.Power, route string) (comm
 		return by, err
 	}
 	refusal, tried := fault.Forbidden, events.AdminAccessed{Operation: events.CallRoute, Parameters: events.Parameters{"route": route}}
-	if tried.UserID = pathUser(web.Findings{}, r); power == twoPeople {
+	if tried.UserID = pathUser(web.FieldErrors{}, r); power == twoPeople {
 		refusal = fault.ApprovalRequired
 	}
 	return by, a.Audit.Refuse(r.Context(), by, tried, refusal)

@@ -7,10 +7,10 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
 func (a *API) revokeSessions(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
@@ -22,7 +22,7 @@ func (a *API) revokeSessions(w http.ResponseWriter, r *http.Request, by commands
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	change := readChange(f, r, by, form.Reason)
 	change.User = pathUser(f, r)
@@ -46,7 +46,7 @@ func (a *API) endProbation(w http.ResponseWriter, r *http.Request, by commands.A
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	change := readChange(f, r, by, form.Reason)
 	change.User = pathUser(f, r)
@@ -87,7 +87,7 @@ func (a *API) sessionOf(s projections.Session, u *user.User, now time.Time) sess
 }
 
 func (a *API) listSessions(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	parameters := f.Parameters(r, "status", "limit", "cursor")
 	q := projections.SessionQuery{
 		User:   pathUser(f, r),

@@ -11,8 +11,8 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 func (a *API) makeLink(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
@@ -45,7 +45,7 @@ func (a *API) searchStaff(w http.ResponseWriter, r *http.Request, by commands.Ad
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	name := f.Line("name", form.Name, 128)
 	if f.Check(name != "", "name", web.Required); f.Err() != nil {
@@ -74,7 +74,7 @@ func (a *API) endStaffSession(w http.ResponseWriter, r *http.Request, by command
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.RequiredGUID("sessionId", mux.Vars(r)["sessionId"], &session)
 	isOthers := by.Desk != nil && by.Desk.ID != session
 	f.Check(!isOthers || strings.TrimSpace(form.Reason) != "", "reason", web.Required)

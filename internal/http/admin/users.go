@@ -9,14 +9,14 @@ import (
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
 func (a *API) inviteUser(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	change, number, err := a.readNumberChange(f, r, by)
 	if err := cmp.Or(err, f.Err()); err != nil {
 		return err
@@ -26,7 +26,7 @@ func (a *API) inviteUser(w http.ResponseWriter, r *http.Request, by commands.Adm
 }
 
 func (a *API) readUser(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	access := events.AdminAccessed{Operation: events.ReadUser, UserID: pathUser(f, r)}
 	if err := f.Err(); err != nil {
@@ -60,7 +60,7 @@ func (a *API) listUsers(w http.ResponseWriter, r *http.Request, by commands.Admi
 }
 
 func readUserQuery(r *http.Request) (q projections.UserQuery, err error) {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	p := f.Parameters(r, "status", "from", "to", "cursor", "limit")
 	q.Status, q.Limit = web.OneOf(f, "status", p["status"], events.Statuses), f.Limit(p["limit"])
 	q.From, q.To = readPeriod(f, p)
@@ -76,7 +76,7 @@ func (a *API) searchUsers(w http.ResponseWriter, r *http.Request, by commands.Ad
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.NoParameters(r)
 	number := f.Phone(form.PhoneNumber, a.Country)
 	if err := f.Err(); err != nil {

@@ -18,10 +18,10 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/outbound"
+	"pin.internal/identity/internal/wire"
 )
 
 const (

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
+	"pin.internal/identity/internal/wire"
 )
 
 // Query is the parameters of a read. An empty one is left out.

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/wire"
 )
 
 // MayPass reports whether a call that failed is worth making again.

@@ -127,7 +127,7 @@ func endAllDevices(v *visit) error {
 
 func closeAccount(v *visit) error {
 	if v.typed("sure") == "" {
-		return web.Findings{"sure": words.Key("close.not_ticked")}
+		return web.FieldErrors{"sure": words.Key("close.not_ticked")}
 	}
 	if err := v.Profiles.CloseAccount(v.r.Context(), v.bearer()); err != nil {
 		return err

@@ -54,7 +54,7 @@ func addPasskey(v *visit) error {
 }
 
 func renamePasskey(v *visit) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	name := f.Line("name", v.typed("name"), user.MaxName)
 	if f.Check(name != "", "name", words.Key("passkeys.no_name")); f.Err() != nil {
 		return f

@@ -151,7 +151,7 @@ func (v *visit) showForgotten(base string, p typedProof, number phone.Number, me
 
 // proof reads what was typed, as the API would.
 func (v *visit) proof(method events.Method, reached step) (commands.Proof, error) {
-	f, text := web.Findings{}, secret.Text(v.typed("value"))
+	f, text := web.FieldErrors{}, secret.Text(v.typed("value"))
 	proof := web.ProofForm{
 		PinCode: text, Password: text, ConfirmationCode: text, TOTPCode: text, RecoveryCode: text, Credential: []byte(text),
 		RequestID: reached.Code.RequestID.String(),

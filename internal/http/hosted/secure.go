@@ -103,7 +103,7 @@ func showSecuring(v *visit) error {
 func confirmTask(v *visit) error {
 	mark := v.typed("mark")
 	if !strings.Contains(mark, "#") || !v.isTask(mark) {
-		return web.Findings{"mark": words.Key("refusal.changed_meanwhile")}
+		return web.FieldErrors{"mark": words.Key("refusal.changed_meanwhile")}
 	}
 	v.noteSecured(mark)
 	return v.goTo(securePath)

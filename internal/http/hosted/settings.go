@@ -45,7 +45,7 @@ func init() { // the pages lead on to each other, which a variable's own value c
 	}, {
 		Path: pinPath, Fills: "FillPinCode", Title: words.Key("setting.pin_title"), Lead: words.Key("setting.pin_lead"),
 		Input: input{words.Key("setting.pin_label"), "password", "off", true},
-		isGap: func(p user.Profile) bool { return !p.HasPinCode }, take: setSecret(events.PinCode, web.Findings.NewPinCode),
+		isGap: func(p user.Profile) bool { return !p.HasPinCode }, take: setSecret(events.PinCode, web.FieldErrors.NewPinCode),
 	}, {
 		Path: emailPath, Fills: "FillEmail", Title: words.Key("setting.email_title"), Lead: words.Key("setting.email_lead"),
 		Input:   input{words.Key("setting.email_label"), "email", "email", false},
@@ -54,7 +54,7 @@ func init() { // the pages lead on to each other, which a variable's own value c
 	}, {
 		Path: passwordPath, Fills: "FillPassword", Title: words.Key("setting.password_title"), Lead: words.Key("setting.password_lead"),
 		Input: input{words.Key("setting.password_label"), "password", "new-password", false},
-		isGap: func(p user.Profile) bool { return !p.HasPassword }, take: setSecret(events.Password, web.Findings.NewPassword),
+		isGap: func(p user.Profile) bool { return !p.HasPassword }, take: setSecret(events.Password, web.FieldErrors.NewPassword),
 	}, {
 		Path: phonePath, Title: words.Key("setting.phone_title"), Lead: words.Key("setting.phone_lead"),
 		Input: input{words.Key("setting.phone_label"), "tel", "tel", false},
@@ -78,16 +78,16 @@ func (s setting) show(v *visit) error {
 var saved = words.Key("page.saved")
 
 func setName(v *visit) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	return v.updateProfile(f, f.Line("firstName", v.typed("value"), user.MaxName), "")
 }
 
 func setEmail(v *visit) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	return v.updateProfile(f, "", f.NewEmail(v.typed("value"), v.Me().Email))
 }
 
-func (v *visit) updateProfile(f web.Findings, name, email string) error {
+func (v *visit) updateProfile(f web.FieldErrors, name, email string) error {
 	v.Flash.Typed = v.typed("value")
 	if f.Check(name+email != "", "value", words.Key("field.empty")); f.Err() != nil {
 		return f
@@ -127,11 +127,11 @@ func askToConfirmEmail(v *visit) error {
 	return v.stay(err, words.Key("setting.link_sent"))
 }
 
-func setSecret(method events.Method, read func(web.Findings, secret.Text) secret.Text) page {
+func setSecret(method events.Method, read func(web.FieldErrors, secret.Text) secret.Text) page {
 	return func(v *visit) error {
-		f := web.Findings{}
+		f := web.FieldErrors{}
 		text := read(f, secret.Text(v.typed("value")))
-		if f.Check(read(web.Findings{}, secret.Text(v.typed("again"))) == text, "value",
+		if f.Check(read(web.FieldErrors{}, secret.Text(v.typed("again"))) == text, "value",
 			words.Key("field.mismatch")); f.Err() != nil {
 			return f
 		}
@@ -140,7 +140,7 @@ func setSecret(method events.Method, read func(web.Findings, secret.Text) secret
 			return err
 		}
 		if _, securing := v.securing(); securing && set.Same {
-			return web.Findings{"value": words.Key("secure.same_secret")}
+			return web.FieldErrors{"value": words.Key("secure.same_secret")}
 		}
 		switch v.noteSecuredByForm(set.Before, v.form); {
 		case set.Before:
@@ -179,7 +179,7 @@ func setTwoFactor(v *visit) error {
 }
 
 func requestMove(v *visit) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	number := f.Phone(v.typed("value"), v.Country)
 	if v.Flash.Typed = v.typed("value"); f.Err() != nil {
 		return f

@@ -69,7 +69,7 @@ func askForNumber(v *visit) error {
 }
 
 func takeNumber(v *visit) error {
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	number := f.Phone(v.typed("phone"), v.Country)
 	if v.Flash.Typed = v.typed("phone"); f.Err() != nil {
 		return f

@@ -7,9 +7,9 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 )
 
 // feed returns a page for a client.
@@ -34,7 +34,7 @@ func auditedFeed[Row any](a *API, operation events.Operation, rowOf func(events.
 // longPoll serves a feed.
 func longPoll[Row, Item any](pageOf feed[Row], item func(Row) Item) handler {
 	return func(w http.ResponseWriter, r *http.Request, clientID string) error {
-		f, query := web.Findings{}, r.URL.Query()
+		f, query := web.FieldErrors{}, r.URL.Query()
 		poll := projections.Poll{
 			After: f.Cursor(query.Get("cursor")),
 			Limit: f.Number("limit", query.Get("limit"), 1, web.MaxPageSize, web.MaxPageSize),

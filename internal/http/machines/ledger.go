@@ -45,7 +45,7 @@ func (a *API) proveConsistency(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	query := f.Parameters(r, "from", "to")
 	from, fromErr := strconv.ParseInt(query["from"], 10, 64)
 	to, toErr := strconv.ParseInt(query["to"], 10, 64)

@@ -22,7 +22,7 @@ func (a *API) confirmSignIn(w http.ResponseWriter, r *http.Request) error {
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	in := a.signIn(r, f, form.visitorForm, form.Proof(f, events.PinCode, events.Password, events.SMS))
 	in.Attempt.Phone = f.Phone(form.PhoneNumber, a.Country)
 	in.Attempt.FirstName = f.Line("firstName", form.FirstName, user.MaxName)
@@ -43,7 +43,7 @@ func (a *API) confirmSecondFactor(w http.ResponseWriter, r *http.Request) error 
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.Check(form.Token != "", "secondFactorToken", web.Required)
 	in := a.signIn(r, f, form.visitorForm, form.Proof(f, events.TOTP, events.RecoveryCode))
 	if err := f.Err(); err != nil {
@@ -54,7 +54,7 @@ func (a *API) confirmSecondFactor(w http.ResponseWriter, r *http.Request) error 
 }
 
 // signIn reads what the headers say of a sign-in.
-func (a *API) signIn(r *http.Request, f web.Findings, form visitorForm, proof commands.Proof) signin.SignIn {
+func (a *API) signIn(r *http.Request, f web.FieldErrors, form visitorForm, proof commands.Proof) signin.SignIn {
 	f.Line("X-Device-Id", r.Header.Get("X-Device-Id"), web.MaxClientID)
 	in := signin.SignIn{Visitor: a.visitor(r, form), Proof: proof}
 	in.Attempt.Attribution.AnonymousID = f.Line("X-Anonymous-Id", r.Header.Get("X-Anonymous-Id"), web.MaxClientID)

@@ -13,7 +13,7 @@ func (a *API) latestSMS(w http.ResponseWriter, r *http.Request) error {
 	if rest, unescapedPlus := strings.CutPrefix(typed, " "); unescapedPlus {
 		typed = "+" + rest
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	number := f.Phone(typed, a.Country)
 	if err := f.Err(); err != nil {
 		return err
@@ -31,7 +31,7 @@ func (a *API) latestSMS(w http.ResponseWriter, r *http.Request) error {
 func (a *API) latestMail(w http.ResponseWriter, r *http.Request) error {
 	to := strings.ReplaceAll(r.URL.Query().Get("to"), " ", "+") // an unescaped plus
 	if to == "" {
-		return web.Findings{"to": web.Required}
+		return web.FieldErrors{"to": web.Required}
 	}
 	mail, found := a.DevMail.Latest(to)
 	if !found {

@@ -23,7 +23,7 @@ func (a *API) signInByPasskey(w http.ResponseWriter, r *http.Request) error {
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	in := a.signIn(r, f, form.visitorForm, form.Proof(f, events.Passkey))
 	if err := f.Err(); err != nil {
 		return err

@@ -14,7 +14,7 @@ func (a *API) requestSignIn(w http.ResponseWriter, r *http.Request) error {
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f, visitor := web.Findings{}, a.visitor(r, form.visitorForm)
+	f, visitor := web.FieldErrors{}, a.visitor(r, form.visitorForm)
 	visitor.Attempt.Phone = f.Phone(form.PhoneNumber, a.Country)
 	if err := f.Err(); err != nil {
 		return err

@@ -20,7 +20,7 @@ func (a *API) stepUp(w http.ResponseWriter, r *http.Request) error {
 	if err := web.DecodeStrictly(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	proof := form.Proof(f, events.Passkey, events.TOTP, events.RecoveryCode, events.PinCode, events.Password, events.SMS)
 	if err := f.Err(); err != nil {
 		return err

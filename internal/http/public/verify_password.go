@@ -17,7 +17,7 @@ func (a *API) verifyPassword(w http.ResponseWriter, r *http.Request) error {
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	in := a.signIn(r, f, form.visitorForm, web.ProofForm{Password: form.Password}.Proof(f, events.Password))
 	in.Attempt.Phone = f.Phone(form.PhoneNumber, a.Country)
 	if err := f.Err(); err != nil {

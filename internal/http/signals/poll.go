@@ -35,7 +35,7 @@ func (a *API) poll(w http.ResponseWriter, r *http.Request, client string) error 
 	if err != nil {
 		return err
 	} else if s.PushURL != "" {
-		return web.Findings{"stream_id": isPushed}
+		return web.FieldErrors{"stream_id": isPushed}
 	}
 	wait := longPoll
 	if form.AtOnce {

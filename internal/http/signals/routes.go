@@ -100,7 +100,7 @@ func (a *API) describe(w http.ResponseWriter, _ *http.Request) error {
 // streamID takes any text that is not one of ours for a stream that does not exist.
 func streamID(text string) (stream id.SignalStream, _ error) {
 	if text == "" {
-		return stream, web.Findings{"stream_id": web.Required}
+		return stream, web.FieldErrors{"stream_id": web.Required}
 	} else if stream.UnmarshalText([]byte(text)) != nil {
 		return stream, fault.NotFound
 	}

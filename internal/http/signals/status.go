@@ -37,7 +37,7 @@ func (a *API) setStatus(w http.ResponseWriter, r *http.Request, client string) e
 		return err
 	}
 	s, err := a.change(r.Context(), client, form.ID, func(s *relay.Stream) error {
-		f := web.Findings{}
+		f := web.FieldErrors{}
 		f.Check(form.Status != "", "status", web.Required)
 		s.Status, s.Reason = web.OneOf(f, "status", form.Status, relay.StreamStatuses), f.Line("reason", form.Reason, maxText)
 		return f.Err()
@@ -53,7 +53,7 @@ func (a *API) verify(w http.ResponseWriter, r *http.Request, client string) erro
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	f := web.Findings{}
+	f := web.FieldErrors{}
 	f.MaxLength("state", form.State, maxText)
 	f.Check(!strings.ContainsFunc(form.State, unicode.IsControl), "state", web.NotText)
 	s, err := a.stream(r.Context(), client, form.ID)

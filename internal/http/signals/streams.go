@@ -67,7 +67,7 @@ func (a *API) configurationOf(s *relay.Stream) configuration {
 }
 
 // apply takes over the fields that a receiver may set.
-func (a *API) apply(ctx context.Context, f web.Findings, form configuration, s *relay.Stream) error {
+func (a *API) apply(ctx context.Context, f web.FieldErrors, form configuration, s *relay.Stream) error {
 	if form.Requested != nil {
 		f.Check(len(form.Requested) <= maxRequested, "events_requested", tooManyTypes)
 		s.Requested = web.MapAll(form.Requested, func(t string) string { return f.Line("events_requested", t, maxText) })
@@ -106,7 +106,7 @@ func (a *API) addStream(w http.ResponseWriter, r *http.Request, client string) e
 	if err := web.Decode(r, &form); err != nil {
 		return err
 	}
-	ctx, f, s := r.Context(), web.Findings{}, &relay.Stream{ID: id.SignalStream(uuid.New()), Client: client, Status: relay.StreamEnabled}
+	ctx, f, s := r.Context(), web.FieldErrors{}, &relay.Stream{ID: id.SignalStream(uuid.New()), Client: client, Status: relay.StreamEnabled}
 	others, err := a.Relay.Receivers.Streams(ctx, client)
 	f.Check(len(others) < relay.StreamsPerClient, web.BodyField, tooManyStreams)
 	if err := cmp.Or(err, a.apply(ctx, f, form, s)); err != nil {
@@ -118,7 +118,7 @@ func (a *API) addStream(w http.ResponseWriter, r *http.Request, client string) e
 	if errors.Is(err, relay.ErrTooManyStreams) { // a parallel request has got in first
 		refused := events.AdminAccessed{Operation: events.AddStream, Parameters: parametersOf(s), Refusal: fault.Validation}
 		_ = a.Audit.ByMachine(ctx, client, refused) // the attempt is on record already
-		return web.Findings{web.BodyField: tooManyStreams}
+		return web.FieldErrors{web.BodyField: tooManyStreams}
 	} else if err != nil {
 		return err
 	}
@@ -174,11 +174,11 @@ func (a *API) changeStream(w http.ResponseWriter, r *http.Request, client string
 }
 
 // differences finds the service's own fields that a request repeats wrongly.
-func (c configuration) differences(from configuration, client string) web.Findings {
+func (c configuration) differences(from configuration, client string) web.FieldErrors {
 	same := func(given, own []string) bool {
 		return given == nil || slices.Equal(slices.Sorted(slices.Values(given)), slices.Sorted(slices.Values(own)))
 	}
-	f, audience := web.Findings{}, []string{client}
+	f, audience := web.FieldErrors{}, []string{client}
 	f.Check(c.Issuer == "" || c.Issuer == from.Issuer, "iss", notTheSame)
 	f.Check(c.Audience == nil || string(c.Audience) == `"`+client+`"` ||
 		json.Unmarshal(c.Audience, &audience) == nil && same(audience, []string{client}), "aud", notTheSame)

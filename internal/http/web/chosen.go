@@ -26,14 +26,14 @@ var (
 )
 
 // NewPinCode reads the field pinCode.
-func (f Findings) NewPinCode(pin secret.Text) secret.Text {
+func (f FieldErrors) NewPinCode(pin secret.Text) secret.Text {
 	pin = NormaliseDigits(pin)
 	f.Check(pinCodeShape.MatchString(pin.Reveal()), "pinCode", words.Key("field.pin_shape"))
 	return pin
 }
 
 // NewPassword reads the field password, and makes it the same whichever keyboard composed its letters.
-func (f Findings) NewPassword(password secret.Text) secret.Text {
+func (f FieldErrors) NewPassword(password secret.Text) secret.Text {
 	const field = "password"
 	text := norm.NFC.String(password.Reveal())
 	f.Check(utf8.RuneCountInString(text) >= minPassword, field, words.Key("field.too_short").Counting(minPassword))
@@ -44,7 +44,7 @@ func (f Findings) NewPassword(password secret.Text) secret.Text {
 }
 
 // NewEmail reads the field email, and judges it only if it differs from the current one, masked or not.
-func (f Findings) NewEmail(email, current string) string {
+func (f FieldErrors) NewEmail(email, current string) string {
 	email = f.Line("email", email, user.MaxEmail)
 	f.Check(email == "" || email == current || email == user.MaskEmail(current) || isEmail(email), "email",
 		words.Key("field.not_an_email"))

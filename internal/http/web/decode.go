@@ -21,7 +21,7 @@ import (
 const (
 	maxBodySize = 64 << 10
 	maxName     = 64
-	// BodyField names the body as a whole in a finding.
+	// BodyField names the body as a whole in FieldErrors.
 	BodyField = "body"
 )
 
@@ -48,7 +48,7 @@ func readBody(r *http.Request) ([]byte, error) {
 		return nil, fault.BodyTooLarge
 	}
 	if err != nil {
-		return nil, Findings{BodyField: notAnObject}
+		return nil, FieldErrors{BodyField: notAnObject}
 	}
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))) // some Windows tools start with a BOM
 	if len(body) == 0 {
@@ -73,7 +73,7 @@ var asPeopleSend = json.JoinOptions(
 
 func unmarshal[Form any](body []byte, form *Form, option json.Options) error {
 	if body[0] != '{' || !utf8.Valid(body) { // mending broken UTF-8 would make different passwords the same
-		return Findings{BodyField: notAnObject}
+		return FieldErrors{BodyField: notAnObject}
 	}
 	err := json.Unmarshal(body, form, asPeopleSend, option)
 	if err == nil {
@@ -85,15 +85,15 @@ func unmarshal[Form any](body []byte, form *Form, option json.Options) error {
 		return cmp.Or(spelling(name, known), cut(at.LastToken(), maxName))
 	}
 	if repeat, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
-		return Findings{fieldAt(repeat.JSONPointer): givenTwice}
+		return FieldErrors{fieldAt(repeat.JSONPointer): givenTwice}
 	}
 	switch misfit, named := errors.AsType[*json.SemanticError](err); {
 	case !named:
-		return Findings{BodyField: notAnObject}
+		return FieldErrors{BodyField: notAnObject}
 	case errors.Is(err, json.ErrUnknownName):
-		return Findings{fieldAt(misfit.JSONPointer): unknownField.With("known", strings.Join(known, ", "))}
+		return FieldErrors{fieldAt(misfit.JSONPointer): unknownField.With("known", strings.Join(known, ", "))}
 	default:
-		return Findings{fieldAt(misfit.JSONPointer): wrongType}
+		return FieldErrors{fieldAt(misfit.JSONPointer): wrongType}
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
+	"pin.internal/identity/internal/wire"
 )
 
 // The longest that a header is kept, in characters.

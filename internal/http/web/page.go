@@ -3,8 +3,8 @@ package web
 import (
 	"time"
 
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/wire"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 )
 
 // Limit reads the size of a page.
-func (f Findings) Limit(value string) int {
+func (f FieldErrors) Limit(value string) int {
 	return f.Number("limit", value, 1, MaxPageSize, defaultPageSize)
 }
 
@@ -28,12 +28,12 @@ func PageOf[Item any](items []Item, limit int, cursorAt func(Item) string) wire.
 }
 
 // Wait reads for how many seconds a long poll may wait.
-func (f Findings) Wait(value string) time.Duration {
+func (f FieldErrors) Wait(value string) time.Duration {
 	return f.Seconds("wait", value, 0, longestWait, 0)
 }
 
 // Cursor reads a place in a feed or a list.
-func (f Findings) Cursor(value string) projections.Cursor {
+func (f FieldErrors) Cursor(value string) projections.Cursor {
 	cursor, err := projections.ParseCursor(value)
 	f.Check(err == nil, "cursor", WrongFormat)
 	return cursor

@@ -12,9 +12,9 @@ import (
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/signin"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 	"pin.internal/identity/internal/words"
 )
 
@@ -89,7 +89,7 @@ func Status(err error) int { return refusals[mappedCode(explained(err))].status 
 // Word returns an error's one most exact message, for a page. isExact says that it has more to say than its code.
 func Word(err error, in words.Language) (_ string, isExact bool) {
 	err = explained(err)
-	if fields, invalid := errors.AsType[Findings](err); invalid {
+	if fields, invalid := errors.AsType[FieldErrors](err); invalid {
 		return in.Say(fields[slices.Min(slices.Collect(maps.Keys(fields)))]), true
 	}
 	_, isExact = errors.AsType[Explained](err)
@@ -124,7 +124,7 @@ func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error)
 	if incomplete, ok := errors.AsType[user.UndoIncomplete](err); ok {
 		body.Remaining, body.Undone = incomplete.Remaining, incomplete.Undone
 	}
-	if fields, invalid := errors.AsType[Findings](err); invalid {
+	if fields, invalid := errors.AsType[FieldErrors](err); invalid {
 		body.Errors = map[string][]string{}
 		for field, message := range fields {
 			body.Errors[field] = []string{in.Say(message)}

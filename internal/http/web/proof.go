@@ -33,7 +33,7 @@ type ProofForm struct {
 var notOneProof = words.Key("field.not_one_proof")
 
 // Proof returns the one that was given.
-func (form ProofForm) Proof(f Findings, taken ...events.Method) (proof commands.Proof) {
+func (form ProofForm) Proof(f FieldErrors, taken ...events.Method) (proof commands.Proof) {
 	var fields []string
 	offered := 0
 	for _, method := range taken {

@@ -31,35 +31,35 @@ var (
 	WrongFormat = words.Key("field.malformed")
 )
 
-// Findings collects what is wrong with a request, by field, so that the caller hears all of it at once.
-type Findings map[string]words.Text
+// FieldErrors collects what is wrong with a request, by field, so that the caller hears all of it at once.
+type FieldErrors map[string]words.Text
 
-func (f Findings) Error() string { return string(fault.Validation) }
+func (f FieldErrors) Error() string { return string(fault.Validation) }
 
-func (f Findings) Unwrap() error { return fault.Validation }
+func (f FieldErrors) Unwrap() error { return fault.Validation }
 
-// Err returns the findings as an error, or nil if there are none.
-func (f Findings) Err() error {
+// Err returns f as an error, or nil if there are none.
+func (f FieldErrors) Err() error {
 	if len(f) == 0 {
 		return nil
 	}
 	return f
 }
 
-// Check records message unless the condition holds. A field keeps its first finding.
-func (f Findings) Check(holds bool, field string, message words.Text) {
+// Check records message unless the condition holds. A field keeps its first error.
+func (f FieldErrors) Check(holds bool, field string, message words.Text) {
 	if _, found := f[field]; !holds && !found {
 		f[field] = message
 	}
 }
 
 // MaxLength counts characters, not bytes.
-func (f Findings) MaxLength(field, value string, limit int) {
+func (f FieldErrors) MaxLength(field, value string, limit int) {
 	f.Check(utf8.RuneCountInString(value) <= limit, field, tooLong.Counting(limit))
 }
 
 // Line returns an optional one-line text, trimmed.
-func (f Findings) Line(field, value string, limit int) string {
+func (f FieldErrors) Line(field, value string, limit int) string {
 	value = strings.TrimFunc(value, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 	f.MaxLength(field, value, limit)
 	f.Check(utf8.ValidString(value) && !strings.ContainsFunc(value, unicode.IsControl), field, NotText)
@@ -67,7 +67,7 @@ func (f Findings) Line(field, value string, limit int) string {
 }
 
 // Phone reads the field phoneNumber.
-func (f Findings) Phone(value string, home phone.Country) phone.Number {
+func (f FieldErrors) Phone(value string, home phone.Country) phone.Number {
 	const field = "phoneNumber"
 	f.Check(value != "", field, Required)
 	f.MaxLength(field, typed.Plain(value), 32)
@@ -82,26 +82,26 @@ type anyGUID interface {
 }
 
 // GUID reads an id, which may be the empty GUID.
-func (f Findings) GUID(field, value string, into anyGUID) {
+func (f FieldErrors) GUID(field, value string, into anyGUID) {
 	f.Check(into.UnmarshalText([]byte(value)) == nil, field, notAGUID)
 }
 
 // RequiredGUID reads an id that must be there, and must not be the empty GUID.
-func (f Findings) RequiredGUID(field, value string, into anyGUID) {
+func (f FieldErrors) RequiredGUID(field, value string, into anyGUID) {
 	f.Check(value != "", field, Required)
 	f.GUID(field, value, into)
 	f.Check(!into.IsZero(), field, emptyGUID)
 }
 
 // OptionalGUID is RequiredGUID for an id that may be left out.
-func (f Findings) OptionalGUID(field, value string, into anyGUID) {
+func (f FieldErrors) OptionalGUID(field, value string, into anyGUID) {
 	if value != "" {
 		f.RequiredGUID(field, value, into)
 	}
 }
 
 // Number reads a whole number within bounds. An empty value gives otherwise.
-func (f Findings) Number(field, value string, least, most, otherwise int) int {
+func (f FieldErrors) Number(field, value string, least, most, otherwise int) int {
 	if value == "" {
 		return otherwise
 	}
@@ -111,12 +111,12 @@ func (f Findings) Number(field, value string, least, most, otherwise int) int {
 }
 
 // Seconds is Number for a duration.
-func (f Findings) Seconds(field, value string, least, most, otherwise time.Duration) time.Duration {
+func (f FieldErrors) Seconds(field, value string, least, most, otherwise time.Duration) time.Duration {
 	return time.Duration(f.Number(field, value, WholeSeconds(least), WholeSeconds(most), WholeSeconds(otherwise))) * time.Second
 }
 
 // OneOf returns the allowed value that matches in any letter case, or none for an empty one.
-func OneOf[T ~string](f Findings, field, value string, allowed []T) T {
+func OneOf[T ~string](f FieldErrors, field, value string, allowed []T) T {
 	i := slices.IndexFunc(allowed, func(a T) bool { return strings.EqualFold(string(a), value) })
 	if i < 0 {
 		f.Check(value == "", field, words.WithList(notOneOf, "allowed", allowed))
@@ -137,10 +137,10 @@ func NormaliseDigits(digits secret.Text) secret.Text {
 }
 
 // NoParameters refuses a URL with any parameter.
-func (f Findings) NoParameters(r *http.Request) { f.Parameters(r) }
+func (f FieldErrors) NoParameters(r *http.Request) { f.Parameters(r) }
 
 // Parameters returns the URL's parameters under their known spellings, and refuses any that is unknown or repeated.
-func (f Findings) Parameters(r *http.Request, known ...string) map[string]string {
+func (f FieldErrors) Parameters(r *http.Request, known ...string) map[string]string {
 	given, err := url.ParseQuery(r.URL.RawQuery)
 	f.Check(err == nil, "query", WrongFormat)
 	parameters := map[string]string{}

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 // MaxLineSize bounds what a reader holds at once.

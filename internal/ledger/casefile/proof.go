@@ -8,9 +8,9 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
 // Proof shows that an event is in the tree of a case file's checkpoint.

@@ -12,16 +12,16 @@ import (
 	"pin.internal/identity/internal/platform/typed"
 )
 
-// MaxFindings is how many a report lists.
-const MaxFindings = 20
+// MaxFlaws is how many a report lists.
+const MaxFlaws = 20
 
 // Report is the result of a verification.
 type Report struct {
 	Intact  bool `json:"intact"`
 	Events  int  `json:"events"`
 	Streams int  `json:"streams"`
-	// Findings holds the first few: one for each broken stream, in log order, and then one for each bad row.
-	Findings   []Finding `json:"findings"`
+	// Flaws holds the first few: one for each broken stream, in log order, and then one for each bad row.
+	Flaws      []Flaw    `json:"findings"`
 	Checkpoint *Coverage `json:"checkpoint,omitempty"`
 	// Unproved names what the verdict does not vouch for, though nothing was found wrong with it.
 	Unproved []string `json:"unproved,omitempty"`
@@ -77,48 +77,48 @@ type Coverage struct {
 	Note string `json:"note,omitempty"`
 }
 
-// Finding names a bad event.
-type Finding struct {
+// Flaw names a bad event.
+type Flaw struct {
 	Stream   string   `json:"stream"`
 	Revision *uint64  `json:"revision,omitempty"`
 	EventID  id.Event `json:"eventId,omitzero"`
 	Problem  string   `json:"problem"`
 
-	// Position orders the findings.
+	// Position orders the flaws.
 	Position eventstore.Position `json:"-"`
 }
 
-// Add puts a finding in log order.
-func (r *Report) Add(f Finding) {
-	later := slices.IndexFunc(r.Findings, func(known Finding) bool { return f.Position.Before(known.Position) })
+// Add puts a flaw in log order.
+func (r *Report) Add(f Flaw) {
+	later := slices.IndexFunc(r.Flaws, func(known Flaw) bool { return f.Position.Before(known.Position) })
 	if later < 0 {
-		later = len(r.Findings)
+		later = len(r.Flaws)
 	}
 	r.insert(later, f)
 }
 
-// AddLast is for a finding that has no place in the log.
-func (r *Report) AddLast(f Finding) { r.insert(len(r.Findings), f) }
+// AddLast is for a flaw that has no place in the log.
+func (r *Report) AddLast(f Flaw) { r.insert(len(r.Flaws), f) }
 
-func (r *Report) insert(i int, f Finding) {
-	r.Findings = slices.Insert(r.Findings, i, f)
-	r.Findings, r.Intact = r.Findings[:min(len(r.Findings), MaxFindings)], false
+func (r *Report) insert(i int, f Flaw) {
+	r.Flaws = slices.Insert(r.Flaws, i, f)
+	r.Flaws, r.Intact = r.Flaws[:min(len(r.Flaws), MaxFlaws)], false
 }
 
 // AddEvent is Add for a record.
 func (r *Report) AddEvent(record eventstore.Record, problem string) {
-	r.Add(Finding{record.Stream, &record.Revision, record.ID, problem, record.Position})
+	r.Add(Flaw{record.Stream, &record.Revision, record.ID, problem, record.Position})
 }
 
-// AddFirst keeps to one finding for a stream: that of its first bad event.
+// AddFirst keeps to one flaw for a stream: that of its first bad event.
 func (r *Report) AddFirst(record eventstore.Record, problem string) {
-	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool { return f.Stream == record.Stream && *f.Revision > record.Revision })
+	r.Flaws = slices.DeleteFunc(r.Flaws, func(f Flaw) bool { return f.Stream == record.Stream && *f.Revision > record.Revision })
 	if !r.Names(record.Stream) {
 		r.AddEvent(record, problem)
 	}
 }
 
-// Names reports whether a stream has a finding.
+// Names reports whether a stream has a flaw.
 func (r *Report) Names(stream string) bool {
-	return stream != "" && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Stream == stream })
+	return stream != "" && slices.ContainsFunc(r.Flaws, func(f Flaw) bool { return f.Stream == stream })
 }

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/ledger/casefile"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 // Case is an account's story, as of one moment.
@@ -36,7 +36,7 @@ var limits = []string{
 func CaseOf(userID id.User, person *wire.User, timeline []wire.Entry, verdict casefile.Report, now time.Time) Case {
 	c, addresses := Case{UserID: userID, At: now, Person: person, Verdict: verdict, Limits: limits}, map[id.Family]string{}
 	for _, entry := range timeline {
-		e := eventOf(entry, verdict.Findings)
+		e := eventOf(entry, verdict.Flaws)
 		if !e.ExpiresAt.IsZero() { // a sign-in or a refresh
 			addresses[e.FamilyID] = e.Device.IPAddress
 		} else if own := addresses[id.FamilyOf(e.Origin.SessionID)]; own != "" && e.Origin.IPAddress != "" && own != e.Origin.IPAddress {
@@ -86,10 +86,10 @@ type Event struct {
 	Elsewhere bool `json:"elsewhere,omitzero"`
 }
 
-func eventOf(entry wire.Entry, findings []casefile.Finding) Event {
+func eventOf(entry wire.Entry, flaws []casefile.Flaw) Event {
 	e := Event{Entry: entry, Mark: markOf(entry)}
-	if i := slices.IndexFunc(findings, func(f casefile.Finding) bool { return f.EventID == entry.EventID }); i >= 0 {
-		e.Problem = cmp.Or(e.Problem, findings[i].Problem)
+	if i := slices.IndexFunc(flaws, func(f casefile.Flaw) bool { return f.EventID == entry.EventID }); i >= 0 {
+		e.Problem = cmp.Or(e.Problem, flaws[i].Problem)
 	}
 	return e
 }

@@ -3,8 +3,8 @@ package report
 import (
 	"time"
 
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
 // Lane is one device's session, from its sign-in to its end.

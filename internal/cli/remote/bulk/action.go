@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/transfer/usersfile"
+	"pin.internal/identity/internal/wire"
 )
 
 // Action is what is done to each user.

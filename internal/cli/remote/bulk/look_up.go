@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"pin.internal/identity/internal/http/apiclient"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/transfer/usersfile"
+	"pin.internal/identity/internal/wire"
 )
 
 // LookUp gives each entry that has a number its user, and drops those that then repeat. For a dry

@@ -10,10 +10,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/http/apiclient"
-	"pin.internal/identity/internal/http/wire"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/transfer/usersfile"
+	"pin.internal/identity/internal/wire"
 )
 
 // Run is one action on one list.
