@@ -70,6 +70,7 @@ func (a *App) newAPI() apihttp.API {
 			PerNetwork: defence.Codes{InAll: c.Limits.SMS, Debts: s.debts(), Now: s.Now},
 			Budget:     sms.Budget{DB: s.DB.Share(1), Rate: c.Limits.SMS, Now: s.Now},
 		}
+		owners   = account.Owners{Journal: j}
 		codes    = commands.Codes{Journal: j, Keys: s.Keys, Courier: courier, Policy: c.Policy}
 		numbers  = commands.Numbers{Journal: j, Vault: s.Vault, Now: s.Now}
 		refusals = &signin.Refusals{Journal: j, Denied: &a.denied, Metrics: a.metrics, Now: s.Now, Tried: signin.NewTries()}
@@ -89,7 +90,7 @@ func (a *App) newAPI() apihttp.API {
 	issuer, _ := url.Parse(c.Tokens.Issuer) // the setting was checked
 	ownOrigin, _ := apihttp.ParseOrigin(issuer.Scheme + "://" + issuer.Host)
 	server := &web.Server{
-		Profiles: account.Profiles{Journal: j}, Tokens: tokens, Clients: s.Clients(), Unfit: a.unfit, Entrance: web.NewTurnstile(),
+		Owners: owners, Tokens: tokens, Clients: s.Clients(), Unfit: a.unfit, Entrance: web.NewTurnstile(),
 		Tracer: a.relay.Tracer, Metrics: a.metrics, Log: c.Log, Now: s.Now, Atlas: c.Atlas, Words: c.Words,
 		Country: c.DefaultCountry, PathPrefix: strings.TrimRight(issuer.EscapedPath(), "/"), TrustedProxies: c.TrustedProxies,
 		PerUser:    throttle.NewLimiter[id.User](c.Limits.UserWrites, s.Now),
@@ -108,11 +109,11 @@ func (a *App) newAPI() apihttp.API {
 		Account: accountroutes.API{
 			Server: server, Ledger: history,
 			Devices: account.Devices{
-				Journal: j, ReadModels: a.readModels, Trails: throttle.NewLimiter[id.Family](account.TrailRate, s.Now),
+				Owners: owners, ReadModels: a.readModels, Trails: throttle.NewLimiter[id.Family](account.TrailRate, s.Now),
 			},
-			Factors:  account.Factors{Journal: j, Hasher: hasher, AuthenticatorName: c.AuthenticatorName},
-			Passkeys: account.Passkeys{Journal: j, Keys: s.Keys, Site: c.Passkeys, Log: c.Log},
-			Moves:    account.Moves{Journal: j, Codes: codes, Numbers: numbers, Denied: &a.denied, Policy: c.Policy},
+			Factors:  account.Factors{Owners: owners, Hasher: hasher, AuthenticatorName: c.AuthenticatorName},
+			Passkeys: account.Passkeys{Owners: owners, Keys: s.Keys, Site: c.Passkeys, Log: c.Log},
+			Moves:    account.Moves{Owners: owners, Codes: codes, Numbers: numbers, Denied: &a.denied, Policy: c.Policy},
 		},
 		Admin: adminroutes.API{
 			Server: server, Audit: audit, ReadModels: a.readModels, Ledger: history,

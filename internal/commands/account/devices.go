@@ -20,9 +20,9 @@ import (
 // TrailRate bounds how often one device or link has its account's stream read. The write limit would let an intruder use it up.
 var TrailRate = throttle.Rate{Count: 30, Period: time.Minute}
 
-// Devices ends, disowns and vouches for a user's own devices.
+// Devices ends and disowns a user's own devices.
 type Devices struct {
-	Journal    *journal.Journal
+	Owners
 	ReadModels *projections.ReadModels
 	Trails     *throttle.Limiter[id.Family]
 }
@@ -38,14 +38,6 @@ func (s Devices) End(ctx context.Context, bearer token.Bearer, target id.Session
 	}
 	_, err = s.Journal.Update(ctx, commands.ToEndSessions(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.EndDevice(bearer.Session, target, now)
-	})
-	return err
-}
-
-// Trust ends another device's probation on the bearer's word.
-func (s Devices) Trust(ctx context.Context, bearer token.Bearer, target id.Session) error {
-	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.Vouch(bearer.Caller(), target, now)
 	})
 	return err
 }
@@ -93,7 +85,7 @@ func (s Devices) Linked(ctx context.Context, signIn id.Family) (linked Linked, e
 	return linked, cmp.Or(err, linked.CheckLink(s.Journal.Now()))
 }
 
-// DisownByLink is Disown for whoever holds a link.
+// DisownByLink disowns the device of a sign-in, for whoever holds the link in the message about it.
 func (s Devices) DisownByLink(ctx context.Context, linked Linked) (user.Disowning, error) {
 	request := commands.Anonymously(linked.User)
 	request.Priority = journal.EndsSessions

@@ -14,15 +14,14 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 )
 
-// Factors sets a user's PIN, password, two-factor and strong sign-in.
+// Factors sets a user's PIN, password and strong sign-in.
 type Factors struct {
-	Journal *journal.Journal
-	Hasher  *secret.Hasher
+	Owners
+	Hasher *secret.Hasher
 	// AuthenticatorName is what an authenticator app lists its codes under.
 	AuthenticatorName string
 }
@@ -60,7 +59,7 @@ type SecretSet struct {
 	Same bool
 }
 
-// salt lets a form that comes again be known by the stored hash, and so what it did.
+// salt follows from the form. So if the form is sent again, the stored hash shows that it has done its work, and with which result.
 func (f Form) salt(same bool) secret.Salt {
 	return secret.Salt(f.Retry.ID("salt", strconv.FormatBool(same)))
 }
@@ -74,7 +73,7 @@ func (f Form) hasSet(stored secret.Hash) SecretSet {
 func (s Factors) SetCredential(
 	ctx context.Context, bearer token.Bearer, method events.Method, text secret.Text, form Form,
 ) (set SecretSet, _ error) {
-	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
+	u, now, err := s.Account(ctx, bearer)
 	if err != nil {
 		return set, err
 	}
@@ -92,14 +91,14 @@ func (s Factors) SetCredential(
 	if err != nil {
 		return set, err
 	}
-	_, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+	err = s.Change(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) ([]events.Event, error) {
 		if earlier := form.hasSet(u.CredentialOf(bearer.Session, method, now)); earlier.Before {
 			set = earlier
 			return nil, nil
 		} else if err := form.check(u); err != nil {
 			return nil, err
 		}
-		return u.SetCredential(bearer.Caller(), method, hash, now)
+		return u.SetCredential(by, method, hash, now)
 	})
 	return set, err
 }
@@ -130,27 +129,19 @@ func (s Factors) checkCredential(
 	return nil
 }
 
-// SetTwoFactor turns the bearer's two-factor sign-in on or off.
-func (s Factors) SetTwoFactor(ctx context.Context, bearer token.Bearer, enabled bool) error {
-	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SetTwoFactor(bearer.Caller(), enabled, now)
-	})
-	return err
-}
-
 // OfferTOTP returns a new secret for the bearer's authenticator app, bare and as a URI.
 func (s Factors) OfferTOTP(ctx context.Context, bearer token.Bearer) (key, uri secret.Text, err error) {
-	_, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+	err = s.Change(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) ([]events.Event, error) {
 		app, link, err := onetime.NewAuthenticator(s.AuthenticatorName, cmp.Or(u.Profile().Phone.E164(), bearer.User.String()))
 		if key, uri = secret.Text(app.Secret), link; err != nil {
 			return nil, err
 		}
-		return u.OfferTOTP(bearer.Caller(), app, now)
+		return u.OfferTOTP(by, app, now)
 	})
 	return key, uri, err
 }
 
-// StrongSignIn is what comes of turning it on.
+// StrongSignIn is the result of turning strong sign-in on.
 type StrongSignIn struct {
 	// RecoveryCodes cannot be had again.
 	RecoveryCodes   []secret.Text
@@ -167,7 +158,7 @@ func (s Factors) ConfirmTOTP(
 	})
 }
 
-// SetStrongSignIn returns what counts only if it is turned on.
+// SetStrongSignIn turns strong sign-in on or off. The result means something only when it is turned on.
 func (s Factors) SetStrongSignIn(
 	ctx context.Context, bearer token.Bearer, enabled bool, keep user.Factors, form Form,
 ) (StrongSignIn, error) {
@@ -176,7 +167,7 @@ func (s Factors) SetStrongSignIn(
 	})
 }
 
-// RecoveryCodesOf returns those that a request has given, as long as they are the account's.
+// RecoveryCodesOf returns the recovery codes that a request made, or nil if the account no longer has them.
 func RecoveryCodesOf(u *user.User, request commands.Retry) []secret.Text {
 	if codes, digests := onetime.RecoveryCodes(request.Seed()); u.HasRecoveryCodes(digests) {
 		return codes
@@ -191,7 +182,7 @@ func (s Factors) setStrong(
 ) (StrongSignIn, error) {
 	var before *user.User
 	codes, digests := onetime.RecoveryCodes(form.Retry.Seed())
-	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+	outcome, err := s.update(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) ([]events.Event, error) {
 		if before = u; u.HasRecoveryCodes(digests) {
 			return nil, u.Authorize(bearer.Session, now)
 		}

@@ -19,7 +19,7 @@ import (
 
 // Moves takes a user to a new number.
 type Moves struct {
-	Journal *journal.Journal
+	Owners
 	Codes   commands.Codes
 	Numbers commands.Numbers
 	Denied  *defence.DenyList
@@ -47,7 +47,7 @@ func (s Moves) Request(
 	if err != nil {
 		return commands.CodeTicket{}, err
 	}
-	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
+	outcome, err := s.update(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) ([]events.Event, error) {
 		session, _ := u.ActiveSession(bearer.Session, now)
 		if err := s.Denied.CheckSession(journal.OriginOf(ctx), session.Device, now); err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ func (s Moves) Request(
 		if u.Profile().Phone.Canonical() == to.Canonical() {
 			return nil, ErrSameNumber
 		}
-		return u.RequestMove(bearer.Caller(), to, code, s.Policy, now)
+		return u.RequestMove(by, to, code, s.Policy, now)
 	})
 	if err != nil {
 		refund()
@@ -68,19 +68,17 @@ func (s Moves) Request(
 func (s Moves) Confirm(ctx context.Context, bearer token.Bearer, proof commands.Proof) (user.Profile, error) {
 	var to phone.Number
 	guess, from := s.Codes.Guess(proof), journal.OriginOf(ctx)
-	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) (failure []events.Event, err error) {
-		to, failure, err = u.ProveNumber(bearer.Caller(), guess, from, now)
+	profile, err := s.profileAfter(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) (failure []events.Event, err error) {
+		to, failure, err = u.ProveNumber(by, guess, from, now)
 		return failure, err
 	})
-	if err == nil && to != "" {
-		if err = s.Numbers.Claim(ctx, to, bearer.User); err == nil {
-			outcome, err = s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-				return u.Move(bearer.Caller(), guess, from, now)
-			})
-		}
+	if err != nil || to == "" {
+		return profile, err
 	}
-	if err != nil {
+	if err := s.Numbers.Claim(ctx, to, bearer.User); err != nil {
 		return user.Profile{}, err
 	}
-	return outcome.User.ProfileFor(bearer.Session, outcome.At), nil
+	return s.profileAfter(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) ([]events.Event, error) {
+		return u.Move(by, guess, from, now)
+	})
 }

@@ -12,15 +12,14 @@ import (
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/user"
 )
 
-// Passkeys manages a user's passkeys.
+// Passkeys adds and renames a user's passkeys.
 type Passkeys struct {
-	Journal *journal.Journal
-	Keys    *keyring.Keyring
+	Owners
+	Keys *keyring.Keyring
 	// Site is nil while passkeys are off.
 	Site *passkey.Site
 	Log  *slog.Logger
@@ -31,7 +30,7 @@ func (s Passkeys) CreationOptions(ctx context.Context, bearer token.Bearer) (*pr
 	if s.Site == nil {
 		return nil, commands.ErrNoPasskeys
 	}
-	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
+	u, now, err := s.Account(ctx, bearer)
 	if err == nil {
 		err = u.MayAddPasskey(bearer.Caller(), now)
 	}
@@ -50,29 +49,19 @@ func (s Passkeys) Add(ctx context.Context, bearer token.Bearer, name string, cre
 	if err != nil {
 		return user.Passkey{}, err
 	}
-	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.AddPasskey(bearer.Caller(), added, now)
-	})
+	outcome, err := s.update(ctx, bearer, With((*user.User).AddPasskey, added))
 	return user.Passkey{ID: added.ID, Credential: added.Credential.Value, AddedAt: outcome.At}, err
 }
 
-// Rename takes its credential id.
+// Rename gives a passkey another name, and returns the passkey.
 func (s Passkeys) Rename(ctx context.Context, bearer token.Bearer, credentialID, name string) (user.Passkey, error) {
 	passkeyID := passkey.IDOf(credentialID)
-	outcome, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.RenamePasskey(bearer.Caller(), passkeyID, name, now)
+	outcome, err := s.update(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) ([]events.Event, error) {
+		return u.RenamePasskey(by, passkeyID, name, now)
 	})
 	if err != nil {
 		return user.Passkey{}, err
 	}
 	all := outcome.User.Passkeys()
 	return all[slices.IndexFunc(all, func(p user.Passkey) bool { return p.ID == passkeyID })], nil
-}
-
-// Remove takes its credential id. It works while passkeys are off too.
-func (s Passkeys) Remove(ctx context.Context, bearer token.Bearer, credentialID string) error {
-	_, err := s.Journal.Update(ctx, commands.ByOwner(bearer), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.RemovePasskey(bearer.Caller(), passkey.IDOf(credentialID), now)
-	})
-	return err
 }

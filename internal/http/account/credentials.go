@@ -8,6 +8,7 @@ import (
 	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/user"
 )
 
 func (a *API) setPinCode(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
@@ -52,5 +53,5 @@ func (a *API) setTwoFactor(w http.ResponseWriter, r *http.Request, bearer token.
 	if form.Enabled == nil {
 		return web.FieldErrors{"enabled": web.Required}
 	}
-	return web.NoContent(w, a.Factors.SetTwoFactor(r.Context(), bearer, *form.Enabled))
+	return web.NoContent(w, a.Owners.Change(r.Context(), bearer, account.With((*user.User).SetTwoFactor, *form.Enabled)))
 }

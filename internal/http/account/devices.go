@@ -7,6 +7,7 @@ import (
 	"github.com/gorilla/mux"
 
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/id"
@@ -26,7 +27,7 @@ type activeSessionBody struct {
 }
 
 func (a *API) listDevices(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	u, now, err := a.Profiles.Account(r.Context(), bearer)
+	u, now, err := a.Owners.Account(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func (a *API) trustDevice(w http.ResponseWriter, r *http.Request, bearer token.B
 	if err != nil {
 		return err
 	}
-	return web.NoContent(w, a.Devices.Trust(r.Context(), bearer, target))
+	return web.NoContent(w, a.Owners.Change(r.Context(), bearer, account.With((*user.User).Vouch, target)))
 }
 
 func (a *API) disownDevice(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {

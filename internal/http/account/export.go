@@ -25,7 +25,7 @@ type exportBody struct {
 
 // Export answers with all that is kept of the bearer, as a file.
 func (a *API) Export(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	u, now, err := a.Profiles.Account(r.Context(), bearer)
+	u, now, err := a.Owners.Account(r.Context(), bearer)
 	if err == nil {
 		err = u.AuthorizeSensitive(bearer.Caller(), now)
 	}

@@ -8,7 +8,9 @@ import (
 
 	"github.com/gorilla/mux"
 
+	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/wire"
@@ -57,7 +59,7 @@ func (a *API) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Be
 }
 
 func (a *API) listPasskeys(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	u, now, err := a.Profiles.Account(r.Context(), bearer)
+	u, now, err := a.Owners.Account(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -91,5 +93,6 @@ func (a *API) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token
 }
 
 func (a *API) removePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Passkeys.Remove(r.Context(), bearer, mux.Vars(r)["passkeyId"]))
+	remove := account.With((*user.User).RemovePasskey, passkey.IDOf(mux.Vars(r)["passkeyId"]))
+	return web.NoContent(w, a.Owners.Change(r.Context(), bearer, remove))
 }

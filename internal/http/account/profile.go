@@ -14,7 +14,7 @@ import (
 var phoneIsFixed = words.Key("field.phone_is_fixed")
 
 func (a *API) getProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	u, now, err := a.Profiles.Account(r.Context(), bearer)
+	u, now, err := a.Owners.Account(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (a *API) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 		return err
 	}
 	// A client may send back the whole profile that it read, so only what differs from it is judged.
-	current, err := a.Profiles.Profile(r.Context(), bearer)
+	current, err := a.Owners.Profile(r.Context(), bearer)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (a *API) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 	if err := f.Err(); err != nil {
 		return err
 	}
-	profile, err := a.Profiles.UpdateProfile(r.Context(), bearer, firstName, email)
+	profile, err := a.Owners.UpdateProfile(r.Context(), bearer, firstName, email)
 	if err != nil {
 		return err
 	}
@@ -55,13 +55,13 @@ func (a *API) updateProfile(w http.ResponseWriter, r *http.Request, bearer token
 }
 
 func (a *API) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Profiles.RemoveEmail(r.Context(), bearer))
+	return web.NoContent(w, a.Owners.Change(r.Context(), bearer, (*user.User).RemoveEmail))
 }
 
 func (a *API) askToConfirmEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Profiles.AskToConfirmEmail(r.Context(), bearer, 0))
+	return web.NoContent(w, a.Owners.AskToConfirmEmail(r.Context(), bearer, 0))
 }
 
 func (a *API) closeAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Profiles.CloseAccount(r.Context(), bearer))
+	return web.NoContent(w, a.Owners.Change(r.Context(), bearer, (*user.User).Close))
 }

@@ -55,14 +55,14 @@ func (a *API) Routes() []web.Route {
 // route runs h only for a valid access token whose device is still signed in. Any method but GET counts against the user's write limit.
 func (a *API) route(method, path string, h handler) web.Route {
 	if method == http.MethodGet {
-		return a.evenIfRevoked(method, path, after(a.Profiles.Authorize, h))
+		return a.evenIfRevoked(method, path, after(a.Owners.Authorize, h))
 	}
 	return a.evenIfRevoked(method, path, after(a.AuthorizeWrite, h))
 }
 
 // endingSessions is route for one that throws a device out. It has no write limit, and goes before the user's other requests.
 func (a *API) endingSessions(method, path string, h handler) web.Route {
-	return a.evenIfRevoked(method, path, after(a.Profiles.AuthorizeEnding, h))
+	return a.evenIfRevoked(method, path, after(a.Owners.AuthorizeEnding, h))
 }
 
 func after(authorize func(context.Context, token.Bearer) error, h handler) handler {
@@ -81,6 +81,6 @@ func (a *API) evenIfRevoked(method, path string, h handler) web.Route {
 		if err != nil {
 			return err
 		}
-		return a.Profiles.NoteRefusal(r.Context(), bearer, h(w, r, bearer))
+		return a.Owners.NoteRefusal(r.Context(), bearer, h(w, r, bearer))
 	}}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/notices"
@@ -115,7 +116,7 @@ func trustDevice(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.stay(v.Devices.Trust(v.r.Context(), v.bearer(), target), words.Key("account.device_trusted"))
+	return v.stay(v.change(account.With((*user.User).Vouch, target)), words.Key("account.device_trusted"))
 }
 
 func endAllDevices(v *visit) error {
@@ -129,7 +130,7 @@ func closeAccount(v *visit) error {
 	if v.typed("sure") == "" {
 		return web.FieldErrors{"sure": words.Key("close.not_ticked")}
 	}
-	if err := v.Profiles.CloseAccount(v.r.Context(), v.bearer()); err != nil {
+	if err := v.change((*user.User).Close); err != nil {
 		return err
 	}
 	return v.leave(words.Key("close.done"))

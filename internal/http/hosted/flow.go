@@ -147,7 +147,7 @@ func (v *visit) nextGap() (path string, _ error) {
 	if !v.Flow.Welcome || v.Flow.Back != nil {
 		return "", nil
 	}
-	profile, err := v.Profiles.Profile(v.r.Context(), v.bearer())
+	profile, err := v.Owners.Profile(v.r.Context(), v.bearer())
 	if i := slices.IndexFunc(settings, func(s setting) bool { return s.Fills != "" && s.Fills == profile.NextAction() }); i >= 0 {
 		path = settings[i].Path
 	}

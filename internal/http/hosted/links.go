@@ -121,7 +121,7 @@ func askIfMyEmail(v *visit, code string) error {
 	if !valid {
 		return user.ErrLinkSpent
 	}
-	p, err := v.Profiles.MayConfirmEmail(v.r.Context(), address.User, address.Email)
+	p, err := v.Owners.MayConfirmEmail(v.r.Context(), address.User, address.Email)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func confirmEmail(v *visit, code string) error {
 	if !valid {
 		return user.ErrLinkSpent
 	}
-	if err := v.Profiles.ConfirmEmail(v.r.Context(), address.User, address.Email); err != nil {
+	if err := v.Owners.ConfirmEmail(v.r.Context(), address.User, address.Email); err != nil {
 		return err
 	}
 	return render(v, http.StatusOK, "confirm_email", addressPage{Email: address.Email, Confirmed: true})

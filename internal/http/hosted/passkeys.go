@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 
+	"pin.internal/identity/internal/auth/passkey"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
@@ -79,7 +81,7 @@ func askToRemovePasskey(v *visit) error {
 
 func removePasskey(v *visit) error {
 	v.form = passkeysPath
-	err := v.Passkeys.Remove(v.r.Context(), v.bearer(), v.typed("passkey"))
+	err := v.change(account.With((*user.User).RemovePasskey, passkey.IDOf(v.typed("passkey"))))
 	if errors.Is(err, fault.NotFound) {
 		return v.stay(nil, words.Key("passkeys.gone"))
 	}

@@ -191,7 +191,7 @@ func signedIn(p page) page {
 		if !v.SignedIn() {
 			return fault.Unauthorized
 		}
-		return v.Profiles.NoteRefusal(v.r.Context(), v.bearer(), forItsPerson(forItsAccount(p))(v))
+		return v.Owners.NoteRefusal(v.r.Context(), v.bearer(), forItsPerson(forItsAccount(p))(v))
 	}
 }
 

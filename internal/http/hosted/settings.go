@@ -92,8 +92,8 @@ func (v *visit) updateProfile(f web.FieldErrors, name, email string) error {
 	if f.Check(name+email != "", "value", words.Key("field.empty")); f.Err() != nil {
 		return f
 	}
-	p, err := v.Profiles.UpdateProfile(v.r.Context(), v.bearer(), name, email)
-	if email != "" && v.Profiles.SendsMail() && !p.EmailConfirmed {
+	p, err := v.Owners.UpdateProfile(v.r.Context(), v.bearer(), name, email)
+	if email != "" && v.Owners.SendsMail() && !p.EmailConfirmed {
 		return v.done(err, words.Key("setting.saved_unconfirmed"))
 	}
 	return v.done(err, saved)
@@ -113,11 +113,11 @@ func removeEmail(v *visit) error {
 	if named, has := v.typed("email"), v.Me().Email; named != "" && has != "" && named != has {
 		return account.ErrOutdatedForm
 	}
-	return v.done(v.Profiles.RemoveEmail(v.r.Context(), v.bearer()), words.Key("setting.email_removed"))
+	return v.done(v.change((*user.User).RemoveEmail), words.Key("setting.email_removed"))
 }
 
 func askToConfirmEmail(v *visit) error {
-	err := v.Profiles.AskToConfirmEmail(v.r.Context(), v.bearer(), time.Minute)
+	err := v.Owners.AskToConfirmEmail(v.r.Context(), v.bearer(), time.Minute)
 	switch {
 	case errors.Is(err, user.ErrJustMailed):
 		return v.stay(nil, words.Key("setting.link_just_sent"))
@@ -175,7 +175,7 @@ func askAboutTwoFactor(v *visit) error {
 }
 
 func setTwoFactor(v *visit) error {
-	return v.done(v.Factors.SetTwoFactor(v.r.Context(), v.bearer(), v.typed("on") != ""), saved)
+	return v.done(v.change(account.With((*user.User).SetTwoFactor, v.typed("on") != "")), saved)
 }
 
 func requestMove(v *visit) error {

@@ -14,6 +14,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
@@ -113,6 +114,10 @@ func (v *visit) hold(grant signin.Grant) {
 }
 
 func (v *visit) bearer() token.Bearer { return v.held.BearerAt(v.Device(v.r)) }
+
+func (v *visit) change(rule account.Rule) error {
+	return v.Owners.Change(v.r.Context(), v.bearer(), rule)
+}
 
 func (v *visit) deviceTokens() web.DeviceTokens {
 	return web.DeviceTokensIn(v.r, v.cookieName(deviceCookie))

@@ -30,7 +30,7 @@ func (a *API) userinfo(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	p, err := a.Profiles.Profile(r.Context(), bearer)
+	p, err := a.Owners.Profile(r.Context(), bearer)
 	if err != nil {
 		return err
 	}

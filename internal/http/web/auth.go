@@ -49,7 +49,7 @@ func (s *Server) LiveToken(ctx context.Context, text secret.Text, asker clients.
 	if !slices.ContainsFunc(claims.Audience, isWanted) && claims.ClientID != asker.ID {
 		return nil, fault.Unauthorized
 	}
-	return claims, s.Profiles.Authorize(ctx, bearer)
+	return claims, s.Owners.Authorize(ctx, bearer)
 }
 
 // AuthorizeAccount accepts the API's own tokens, and those of an app with the scope account. It does not check revocation.
@@ -96,7 +96,7 @@ func (s *Server) AuthorizeWrite(ctx context.Context, bearer token.Bearer) error 
 	if err := s.PerUser.Check(bearer.User); err != nil {
 		return err
 	}
-	if err := s.Profiles.Authorize(ctx, bearer); err != nil {
+	if err := s.Owners.Authorize(ctx, bearer); err != nil {
 		return err
 	}
 	return s.PerUser.Take(bearer.User)

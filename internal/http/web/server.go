@@ -26,14 +26,14 @@ const AllKeysPath = "/oauth/keys"
 
 // Server is what every route works with.
 type Server struct {
-	// Profiles tells whether a token's device is still signed in.
-	Profiles account.Profiles
-	Tokens   *token.Authority
-	Clients  clients.Register
-	Metrics  *telemetry.Metrics
-	Tracer   trace.Tracer
-	Log      *slog.Logger
-	Now      func() time.Time
+	// Owners tells whether a token's device is still signed in.
+	Owners  account.Owners
+	Tokens  *token.Authority
+	Clients clients.Register
+	Metrics *telemetry.Metrics
+	Tracer  trace.Tracer
+	Log     *slog.Logger
+	Now     func() time.Time
 	// Unfit returns why the replica must not serve, or nil.
 	Unfit func() error
 
