@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"pin.internal/identity/internal/http/apiclient"
@@ -48,15 +47,5 @@ func printPages[Item any](
 		default:
 			return out.End()
 		}
-	}
-}
-
-func deviceColumns[Row any](device func(Row) wire.Device) []table.Column[Row] {
-	return []table.Column[Row]{
-		{Name: "platform", Title: "PLATFORM", Cell: func(r Row) string { return string(device(r).Platform) }},
-		{Name: "deviceId", Cell: func(r Row) string { return device(r).ID }},
-		{Name: "ipAddress", Title: "ADDRESS", Cell: func(r Row) string { return device(r).IPAddress }},
-		{Name: "userAgent", Cell: func(r Row) string { return device(r).UserAgent }},
-		{Title: "USER AGENT", Cell: func(r Row) string { return fmt.Sprintf("%.36s", device(r).UserAgent) }},
 	}
 }

@@ -43,13 +43,18 @@ func printState(state wire.State, format table.Format) error {
 			strings.Join(state.Facts(terminal.LocalTime), "; "))
 	}
 	type row = wire.Session
-	out := table.Printer[row]{Out: os.Stdout, Format: format, Columns: append([]table.Column[row]{
+	out := table.Printer[row]{Out: os.Stdout, Format: format, Columns: []table.Column[row]{
 		{Name: "id", Title: "SESSION", Cell: func(s row) string { return s.ID.String() }},
 		{Name: "familyId", Cell: func(s row) string { return s.FamilyID.String() }},
 		{Name: "signedInAt", Cell: func(s row) string { return terminal.RFC3339(s.SignedInAt) }},
 		{Name: "createdAt", Cell: func(s row) string { return terminal.RFC3339(s.CreatedAt) }},
 		{Title: "SIGNED IN", Cell: func(s row) string { return terminal.LocalTime(s.SignedInAt) }},
 		{Title: "LAST USED", Cell: func(s row) string { return terminal.LocalTime(s.CreatedAt) }},
-	}, deviceColumns(func(s row) wire.Device { return s.Device })...)}
+		{Name: "platform", Title: "PLATFORM", Cell: func(s row) string { return string(s.Device.Platform) }},
+		{Name: "deviceId", Cell: func(s row) string { return s.Device.ID }},
+		{Name: "ipAddress", Title: "ADDRESS", Cell: func(s row) string { return s.Device.IPAddress }},
+		{Name: "userAgent", Cell: func(s row) string { return s.Device.UserAgent }},
+		{Title: "USER AGENT", Cell: func(s row) string { return fmt.Sprintf("%.36s", s.Device.UserAgent) }},
+	}}
 	return errors.Join(out.Page(state.Sessions), out.End())
 }

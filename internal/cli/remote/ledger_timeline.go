@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pin.internal/identity/internal/cli/terminal"
@@ -24,43 +23,35 @@ func (s *showTimeline) Run(ctx context.Context, parent *ledgerCommand) error {
 		return err
 	}
 	type row = wire.Entry
-	return printList(ctx, client, "/ledger/users/"+userID.String()+"/timeline", s.When.query(), s.Output.Format, slices.Concat(
-		[]table.Column[row]{
-			{Name: "eventId", Cell: func(e row) string { return e.EventID.String() }},
-			{Name: "occurredAt", Cell: func(e row) string { return terminal.RFC3339(e.OccurredAt) }},
-			{Name: "until", Cell: func(e row) string { return terminal.RFC3339(e.Until) }},
-			{Title: "TIME", Cell: func(e row) string { return terminal.LocalTime(e.OccurredAt) }},
-			{Name: "type", Cell: func(e row) string { return e.Type }},
-			{Name: "summary", Title: "WHAT", Cell: func(e row) string { return e.Summary }},
-			{Name: "sessionId", Cell: func(e row) string { return terminal.UnlessZero(e.SessionID) }},
-			{Name: "familyId", Cell: func(e row) string { return terminal.UnlessZero(e.FamilyID) }},
-			{Title: "SESSION", Cell: func(e row) string { return fmt.Sprintf("%.8s", terminal.UnlessZero(e.SessionID)) }},
-			{Title: "BY SESSION", Cell: func(e row) string { return fmt.Sprintf("%.8s", terminal.UnlessZero(e.Origin.SessionID)) }},
-		},
-		csvOnly(deviceColumns(func(e row) wire.Device { return e.Device })),
-		[]table.Column[row]{
-			{Title: "FROM", Cell: origin},
-			{Title: "WHERE", Cell: func(e row) string { return e.Origin.Location.String() }},
-			{Title: "DEVICE ID", Cell: func(e row) string { return e.Origin.ID }},
-			{Title: "USER AGENT", Cell: func(e row) string { return fmt.Sprintf("%.36s", e.Origin.UserAgent) }},
-			{Name: "actorId", Cell: func(e row) string { return terminal.UnlessZero(e.Actor.ID) }},
-			{Name: "traceId", Title: "TRACE", Cell: func(e row) string { return e.TraceID }},
-			{Name: "comment", Cell: func(e row) string { return e.Comment }},
-			{Title: "NOTE", Cell: note},
-			{Name: "originIpAddress", Cell: origin},
-			{Name: "originDeviceId", Cell: func(e row) string { return e.Origin.ID }},
-			{Name: "originUserAgent", Cell: func(e row) string { return e.Origin.UserAgent }},
-			{Name: "originSessionId", Cell: func(e row) string { return terminal.UnlessZero(e.Origin.SessionID) }},
-			{Name: "originLocation", Cell: func(e row) string { return e.Origin.Location.String() }},
-		},
-	))
-}
-
-func csvOnly[Row any](columns []table.Column[Row]) []table.Column[Row] {
-	for i := range columns {
-		columns[i].Title = ""
-	}
-	return columns
+	return printList(ctx, client, "/ledger/users/"+userID.String()+"/timeline", s.When.query(), s.Output.Format, []table.Column[row]{
+		{Name: "eventId", Cell: func(e row) string { return e.EventID.String() }},
+		{Name: "occurredAt", Cell: func(e row) string { return terminal.RFC3339(e.OccurredAt) }},
+		{Name: "until", Cell: func(e row) string { return terminal.RFC3339(e.Until) }},
+		{Title: "TIME", Cell: func(e row) string { return terminal.LocalTime(e.OccurredAt) }},
+		{Name: "type", Cell: func(e row) string { return e.Type }},
+		{Name: "summary", Title: "WHAT", Cell: func(e row) string { return e.Summary }},
+		{Name: "sessionId", Cell: func(e row) string { return terminal.UnlessZero(e.SessionID) }},
+		{Name: "familyId", Cell: func(e row) string { return terminal.UnlessZero(e.FamilyID) }},
+		{Title: "SESSION", Cell: func(e row) string { return fmt.Sprintf("%.8s", terminal.UnlessZero(e.SessionID)) }},
+		{Title: "BY SESSION", Cell: func(e row) string { return fmt.Sprintf("%.8s", terminal.UnlessZero(e.Origin.SessionID)) }},
+		{Name: "platform", Cell: func(e row) string { return string(e.Device.Platform) }},
+		{Name: "deviceId", Cell: func(e row) string { return e.Device.ID }},
+		{Name: "ipAddress", Cell: func(e row) string { return e.Device.IPAddress }},
+		{Name: "userAgent", Cell: func(e row) string { return e.Device.UserAgent }},
+		{Title: "FROM", Cell: origin},
+		{Title: "WHERE", Cell: func(e row) string { return e.Origin.Location.String() }},
+		{Title: "DEVICE ID", Cell: func(e row) string { return e.Origin.ID }},
+		{Title: "USER AGENT", Cell: func(e row) string { return fmt.Sprintf("%.36s", e.Origin.UserAgent) }},
+		{Name: "actorId", Cell: func(e row) string { return terminal.UnlessZero(e.Actor.ID) }},
+		{Name: "traceId", Title: "TRACE", Cell: func(e row) string { return e.TraceID }},
+		{Name: "comment", Cell: func(e row) string { return e.Comment }},
+		{Title: "NOTE", Cell: note},
+		{Name: "originIpAddress", Cell: origin},
+		{Name: "originDeviceId", Cell: func(e row) string { return e.Origin.ID }},
+		{Name: "originUserAgent", Cell: func(e row) string { return e.Origin.UserAgent }},
+		{Name: "originSessionId", Cell: func(e row) string { return terminal.UnlessZero(e.Origin.SessionID) }},
+		{Name: "originLocation", Cell: func(e row) string { return e.Origin.Location.String() }},
+	})
 }
 
 func origin(e wire.Entry) string {
