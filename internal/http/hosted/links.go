@@ -40,38 +40,33 @@ func byLink(p func(v *visit, code string) error) page {
 	}
 }
 
-func (v *visit) linked(code string) (account.Linked, error) {
-	signIn, genuine := v.Links.SignIn(code)
-	if !genuine {
-		return account.Linked{}, user.ErrLinkSpent
-	}
-	return v.Devices.Linked(v.r.Context(), signIn)
+// aboutSignIn runs a page for the sign-in that a link names.
+// If the link has done its work, as it has when its form is sent twice, the visitor is led on to securing the account.
+func aboutSignIn(p func(*visit, account.Linked) error) page {
+	return byLink(func(v *visit, code string) error {
+		signIn, genuine := v.Links.SignIn(code)
+		if !genuine {
+			return user.ErrLinkSpent
+		}
+		linked, err := v.Devices.Linked(v.r.Context(), signIn)
+		if err == nil {
+			err = p(v, linked)
+		}
+		if errors.Is(err, user.ErrLinkUsed) {
+			return render(v, http.StatusNotFound, "link_used", v.linkIn(flow{For: linked.User}, securePath))
+		}
+		return err
+	})
 }
 
-// refuseLink leads on to securing the account if the link has done its work, as it has when its form is sent twice.
-func (v *visit) refuseLink(linked account.Linked, err error) error {
-	if errors.Is(err, user.ErrLinkUsed) {
-		return render(v, http.StatusNotFound, "link_used", v.linkIn(flow{For: linked.User}, securePath))
-	}
-	return err
-}
-
-func askIfNotMe(v *visit, code string) error {
-	linked, err := v.linked(code)
-	if err != nil {
-		return v.refuseLink(linked, err)
-	}
+func askIfNotMe(v *visit, linked account.Linked) error {
 	return render(v, http.StatusOK, "not_me", v.arrivalOf(linked.Arrival))
 }
 
-func disownByLink(v *visit, code string) error {
-	linked, err := v.linked(code)
-	if err != nil {
-		return v.refuseLink(linked, err)
-	}
+func disownByLink(v *visit, linked account.Linked) error {
 	did, err := v.Devices.DisownByLink(v.r.Context(), linked)
 	if err != nil {
-		return v.refuseLink(linked, err)
+		return err
 	}
 	v.clearCookie(secureCookie)
 	did.Revoked = nil // the page does not list them, and an address must stay short
@@ -116,11 +111,17 @@ type addressPage struct {
 	Confirmed bool
 }
 
-func askIfMyEmail(v *visit, code string) error {
-	address, valid := v.Links.Address(code, v.Now())
-	if !valid {
+// aboutAddress runs a page for the email address that a link names.
+func aboutAddress(p func(*visit, notices.Address) error) page {
+	return byLink(func(v *visit, code string) error {
+		if address, valid := v.Links.Address(code, v.Now()); valid {
+			return p(v, address)
+		}
 		return user.ErrLinkSpent
-	}
+	})
+}
+
+func askIfMyEmail(v *visit, address notices.Address) error {
 	p, err := v.Owners.MayConfirmEmail(v.r.Context(), address.User, address.Email)
 	if err != nil {
 		return err
@@ -128,11 +129,7 @@ func askIfMyEmail(v *visit, code string) error {
 	return render(v, http.StatusOK, "confirm_email", addressPage{address.Email, p.Phone, p.EmailConfirmed})
 }
 
-func confirmEmail(v *visit, code string) error {
-	address, valid := v.Links.Address(code, v.Now())
-	if !valid {
-		return user.ErrLinkSpent
-	}
+func confirmEmail(v *visit, address notices.Address) error {
 	if err := v.Owners.ConfirmEmail(v.r.Context(), address.User, address.Email); err != nil {
 		return err
 	}

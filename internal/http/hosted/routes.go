@@ -64,10 +64,10 @@ func (a *API) Routes() []web.Route {
 	s.addSigningIn()
 	s.addAccount()
 	s.get(disownedPath, showDisowned)
-	s.get(notMePath, byLink(askIfNotMe))
-	s.post(notMePath, byLink(disownByLink))
-	s.get(confirmEmailPath, byLink(askIfMyEmail))
-	s.post(confirmEmailPath, byLink(confirmEmail))
+	s.get(notMePath, aboutSignIn(askIfNotMe))
+	s.post(notMePath, aboutSignIn(disownByLink))
+	s.get(confirmEmailPath, aboutAddress(askIfMyEmail))
+	s.post(confirmEmailPath, aboutAddress(confirmEmail))
 	for _, path := range []string{signInPath, confirmPath, accountPath, signOutPath, notices.NotMePath, notices.ConfirmEmailPath} {
 		s.routes = append(s.routes, a.route("", path, path, s.stray))
 	}
