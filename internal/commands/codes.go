@@ -67,12 +67,12 @@ func (s Codes) Ticket(code user.Code, outcome journal.Outcome) CodeTicket {
 }
 
 // New returns a code as the stream will hold it, and its digits.
-func (s Codes) New(number phone.Number, retry Retry) (user.Code, secret.Text, error) {
-	n, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
+func (s Codes) New(number phone.Number, retry Retry) (user.Code, secret.Text) {
+	n, _ := rand.Int(rand.Reader, big.NewInt(1_000_000)) // Go ends the program before it lets rand.Reader fail
 	fixed, isTest := s.Courier.TestNumbers.CodeOf(number)
 	request, digits := id.CodeRequest(retry.ID("code", number.E164())), cmp.Or(fixed, secret.Text(fmt.Sprintf("%06d", n)))
 	hash := hashCode(s.Keys.Current(), request, digits)
-	return user.Code{RequestID: request, Hash: hash, Fixed: isTest, MayRepeat: retry != ""}, digits, err
+	return user.Code{RequestID: request, Hash: hash, Fixed: isTest, MayRepeat: retry != ""}, digits
 }
 
 func hashCode(keys *keyring.Generation, request id.CodeRequest, digits secret.Text) events.CodeHash {

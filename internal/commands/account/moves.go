@@ -43,10 +43,7 @@ func (s Moves) Request(
 	if err != nil {
 		return commands.CodeTicket{}, err
 	}
-	code, digits, err := s.Codes.New(to, retry)
-	if err != nil {
-		return commands.CodeTicket{}, err
-	}
+	code, digits := s.Codes.New(to, retry)
 	outcome, err := s.update(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) ([]events.Event, error) {
 		session, _ := u.ActiveSession(bearer.Session, now)
 		if err := s.Denied.CheckSession(journal.OriginOf(ctx), session.Device, now); err != nil {

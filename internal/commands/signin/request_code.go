@@ -38,10 +38,7 @@ func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in words.Lan
 	if err != nil {
 		return commands.CodeTicket{}, err
 	}
-	code, digits, err := s.Codes.New(number, v.Form)
-	if err != nil {
-		return commands.CodeTicket{}, err
-	}
+	code, digits := s.Codes.New(number, v.Form)
 	decide := func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.RequestCode(code, v.Attempt, s.Policy, now)
 	}

@@ -38,10 +38,7 @@ func (s Attempts) VerifyPassword(
 	if err != nil {
 		return Grant{}, nil, s.Refusals.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
 	}
-	code, digits, err := s.Codes.New(in.Attempt.Phone, in.Form)
-	if err != nil {
-		return Grant{}, nil, err
-	}
+	code, digits := s.Codes.New(in.Attempt.Phone, in.Form)
 	outcome, err := s.attempt(ctx, userID, in, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.VerifyPassword(comparison, in.Attempt, code, s.Policy, now)
 	})
