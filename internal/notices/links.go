@@ -3,7 +3,6 @@ package notices
 import (
 	"crypto/hmac"
 	"encoding/base32"
-	"encoding/base64"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +44,7 @@ func (l Links) NotMe(signIn id.Family) string {
 	return l.Home + NotMePath + "/" + strings.ToLower(code)
 }
 
-// SignIn returns the one that the last part of a link names.
+// SignIn returns the sign-in that the last part of a link names.
 func (l Links) SignIn(code string) (signIn id.Family, genuine bool) {
 	raw, err := shortCode.DecodeString(strings.ToUpper(code))
 	if err != nil || len(raw) != familySize+tagSize {
@@ -57,7 +56,7 @@ func (l Links) SignIn(code string) (signIn id.Family, genuine bool) {
 	})
 }
 
-// Address is one that a link would confirm.
+// Address is an email address that a link would confirm.
 type Address struct {
 	User  id.User
 	Email string
@@ -65,13 +64,12 @@ type Address struct {
 }
 
 func (l Links) confirmEmail(a Address) string {
-	sealed, _ := seal.Wrap(l.Keys.Tickets(), ConfirmEmailPath, a) // it always encodes
-	return l.Home + ConfirmEmailPath + "/" + base64.RawURLEncoding.EncodeToString(sealed)
+	sealed, _ := seal.WrapText(l.Keys.Tickets(), ConfirmEmailPath, a) // it always encodes
+	return l.Home + ConfirmEmailPath + "/" + sealed
 }
 
-// Address returns the one that the last part of a link names.
+// Address returns the address that the last part of a link names.
 func (l Links) Address(code string, now time.Time) (_ Address, valid bool) {
-	sealed, _ := base64.RawURLEncoding.DecodeString(code)
-	a, genuine := seal.Unwrap[Address](l.Keys.Tickets(), ConfirmEmailPath, sealed)
+	a, genuine := seal.UnwrapText[Address](l.Keys.Tickets(), ConfirmEmailPath, code)
 	return a, genuine && now.Before(a.Until)
 }

@@ -102,8 +102,7 @@ func newChallenge(key *seal.Box, purpose string, now time.Time) ([]byte, error) 
 
 // ticketOf returns the zero ticket, which no rule accepts, for a challenge that is not genuine.
 func ticketOf(key *seal.Box, purpose, challenge string) events.Ticket {
-	sealed, _ := encoding.DecodeString(toBase64URL.Replace(challenge))
-	ticket, _ := seal.Unwrap[events.Ticket](key, purpose, sealed)
+	ticket, _ := seal.UnwrapText[events.Ticket](key, purpose, toBase64URL.Replace(challenge))
 	return ticket
 }
 

@@ -3,7 +3,6 @@ package signin
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"time"
@@ -53,9 +52,9 @@ func (s Sessions) Authorize(browser Grant, asked Authorization, from events.Devi
 	}
 	code.Scope, code.Resources = asked.Scope, asked.Resources
 	code.Family, code.Ticket = id.NewFamily(), events.Ticket{ID: id.NewTicket(), ExpiresAt: now.Add(codeLife)}
-	sealed, err := seal.Wrap(s.Keys.Tickets(), codePurpose,
+	sealed, err := seal.WrapText(s.Keys.Tickets(), codePurpose,
 		authorizationCode{code, asked.RedirectURI, asked.Nonce, asked.Challenge, browser.User.Profile().ID, from})
-	return secret.Text(base64.RawURLEncoding.EncodeToString(sealed)), err
+	return secret.Text(sealed), err
 }
 
 // Exchange is what an app shows with a code.
@@ -68,8 +67,7 @@ type Exchange struct {
 
 // Redeem starts an app's session, and returns the nonce of its ID token. Any fault of the code is fault.RefreshInvalid.
 func (s Sessions) Redeem(ctx context.Context, shown Exchange) (_ Grant, nonce string, _ error) {
-	sealed, _ := base64.RawURLEncoding.DecodeString(shown.Code.Reveal())
-	code, genuine := seal.Unwrap[authorizationCode](s.Keys.Tickets(), codePurpose, sealed)
+	code, genuine := seal.UnwrapText[authorizationCode](s.Keys.Tickets(), codePurpose, shown.Code.Reveal())
 	// A verifier for a code that has no challenge means that someone has taken the challenge out of the request.
 	verified := code.Challenge == "" && shown.Verifier == "" ||
 		oidc.VerifyCodeChallenge(&oidc.CodeChallenge{Challenge: code.Challenge, Method: oidc.CodeChallengeMethodS256},

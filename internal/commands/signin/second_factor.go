@@ -3,7 +3,6 @@ package signin
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
@@ -50,8 +49,8 @@ func (s Attempts) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
 	for _, shown := range in.DeviceTokens[:len(in.Attempt.Shown)] {
 		h.DeviceTokens = append(h.DeviceTokens, shown.Reveal())
 	}
-	sealed, err := seal.Wrap(s.Proofs.Keys.Tickets(), secondFactorPurpose, h)
-	return cmp.Or[error](err, SecondFactorDue{secret.Text(base64.RawURLEncoding.EncodeToString(sealed)), outcome.User.StrongMethods()})
+	sealed, err := seal.WrapText(s.Proofs.Keys.Tickets(), secondFactorPurpose, h)
+	return cmp.Or[error](err, SecondFactorDue{secret.Text(sealed), outcome.User.StrongMethods()})
 }
 
 // ConfirmSecondFactor finishes a strong sign-in, with an authenticator app's code or a recovery code.
@@ -60,8 +59,7 @@ func (s Attempts) ConfirmSecondFactor(ctx context.Context, firstFactor secret.Te
 	if err := s.Refusals.admit(ctx, in.refusal(id.User{})); err != nil {
 		return Grant{}, err
 	}
-	sealed, _ := base64.RawURLEncoding.DecodeString(firstFactor.Reveal())
-	h, genuine := seal.Unwrap[pendingSecondFactor](s.Proofs.Keys.Tickets(), secondFactorPurpose, sealed)
+	h, genuine := seal.UnwrapText[pendingSecondFactor](s.Proofs.Keys.Tickets(), secondFactorPurpose, firstFactor.Reveal())
 	if !genuine {
 		return Grant{}, s.Refusals.refuse(ctx, in.refusal(id.User{}), journal.Outcome{}, fault.ConfirmationExpired)
 	}

@@ -1,7 +1,6 @@
 package hosted
 
 import (
-	"encoding/base64"
 	"net/http"
 	"strings"
 	"time"
@@ -54,16 +53,6 @@ func (v *visit) clearCookie(name string) {
 	}
 }
 
-func sealed[T any](v *visit, purpose string, value T) string {
-	wrapped, _ := seal.Wrap(v.Keys.Tickets(), purpose, value) // these types always encode
-	return base64.RawURLEncoding.EncodeToString(wrapped)
-}
-
-func unsealed[T any](v *visit, purpose, text string) (_ T, genuine bool) {
-	wrapped, _ := base64.RawURLEncoding.DecodeString(text)
-	return seal.Unwrap[T](v.Keys.Tickets(), purpose, wrapped)
-}
-
 // kept is a cookie's value for a while, and for one person. User is zero for whoever is signing in.
 type kept[T any] struct {
 	User  id.User
@@ -72,11 +61,13 @@ type kept[T any] struct {
 }
 
 func keep[T any](v *visit, cookie string, value T, life time.Duration) {
-	v.setCookie(cookie, sealed(v, cookie, kept[T]{v.person, v.Now().Add(life), value}), life)
+	sealed, _ := seal.WrapText(v.Keys.Tickets(), cookie, kept[T]{v.person, v.Now().Add(life), value}) // these types always encode
+	v.setCookie(cookie, sealed, life)
 }
 
 func recall[T any](v *visit, cookie string) (value T) {
-	if k, genuine := unsealed[kept[T]](v, cookie, v.cookie(cookie)); genuine && k.User == v.person && v.Now().Before(k.Until) {
+	k, genuine := seal.UnwrapText[kept[T]](v.Keys.Tickets(), cookie, v.cookie(cookie))
+	if genuine && k.User == v.person && v.Now().Before(k.Until) {
 		return k.Value
 	}
 	return value

@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/words"
@@ -42,7 +43,7 @@ type flow struct {
 func (v *visit) readFlow() (valid bool) {
 	text := v.r.URL.Query().Get("flow")
 	if text != "" {
-		v.Flow, valid = unsealed[flow](v, "flow", text)
+		v.Flow, valid = seal.UnwrapText[flow](v.Keys.Tickets(), "flow", text)
 	}
 	return valid || text == ""
 }
@@ -51,7 +52,8 @@ func (v *visit) linkIn(f flow, path string) string {
 	if reflect.ValueOf(f).IsZero() {
 		return v.PathPrefix + path
 	}
-	return v.PathPrefix + path + "?flow=" + sealed(v, "flow", f)
+	sealed, _ := seal.WrapText(v.Keys.Tickets(), "flow", f) // a flow always encodes
+	return v.PathPrefix + path + "?flow=" + sealed
 }
 
 func (v *visit) linkWith(path string, query url.Values) string {
