@@ -175,7 +175,7 @@ func RecoveryCodesOf(u *user.User, request commands.Retry) []secret.Text {
 	return nil
 }
 
-// setStrong gives a retry the same recovery codes, and knows it by them.
+// setStrong derives the recovery codes from the form. If the account already has them, the form was sent before, and changes nothing.
 func (s Factors) setStrong(
 	ctx context.Context, bearer token.Bearer, form Form,
 	rule func(*user.User, events.RecoveryCodes, time.Time) ([]events.Event, error),
@@ -184,7 +184,7 @@ func (s Factors) setStrong(
 	codes, digests := onetime.RecoveryCodes(form.Retry.Seed())
 	outcome, err := s.update(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) ([]events.Event, error) {
 		if before = u; u.HasRecoveryCodes(digests) {
-			return nil, u.Authorize(bearer.Session, now)
+			return nil, u.Authorize(by.Session, now)
 		}
 		decided, err := rule(u, digests, now)
 		if outdated := form.check(u); outdated != nil && (decided != nil || errors.Is(err, fault.Validation)) {
