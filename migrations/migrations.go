@@ -14,6 +14,7 @@ import (
 	"github.com/pressly/goose/v3/lock"
 
 	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 //go:embed *.sql
@@ -43,7 +44,7 @@ var ErrInUse = errors.New("a replica of an earlier release still runs on this da
 
 // awaitEarlierReplicas goes by the readers' leases. Replicas of every release renew them each second, and a dead one's run out.
 func awaitEarlierReplicas(ctx context.Context, db *database.DB, provider *goose.Provider) error {
-	for began := (*time.Time)(nil); ; time.Sleep(100 * time.Millisecond) {
+	for began := (*time.Time)(nil); ; wait.For(ctx, 100*time.Millisecond) {
 		var held, renewed bool
 		err := db.QueryRow(ctx, `select coalesce($1, now()), count(*) > 0, count(*) filter (where renewed_at > $1) > 0
 			from readers where holder is not null and renewed_at > now() - interval '4s'`, began).Scan(&began, &held, &renewed)

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/wait"
 	"pin.internal/identity/internal/words"
 )
 
@@ -76,7 +77,7 @@ func (a *App) unfit() error {
 
 // AwaitFitness returns once the replica serves, or ctx ends. It calls whenBehind, once, if that takes a restore.
 func (a *App) AwaitFitness(ctx context.Context, whenBehind func() error) error {
-	for told := false; ctx.Err() == nil; time.Sleep(fitnessEvery / 50) {
+	for told := false; ctx.Err() == nil; wait.For(ctx, fitnessEvery/50) {
 		switch why := a.unfit(); {
 		case why == nil:
 			return nil
@@ -123,10 +124,8 @@ func (a *App) whileFit(ctx context.Context, readers func(context.Context)) {
 			stop()
 		}
 		was = is
-		select {
-		case <-time.After(fitnessEvery):
+		if wait.For(ctx, fitnessEvery) {
 			a.takeReading(ctx)
-		case <-ctx.Done():
 		}
 	}
 	stop()

@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"time"
+
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -13,11 +15,7 @@ const (
 // keepRecords moves into the log what waits outside it: the counts of refused sign-ins, and the audit of operators' commands.
 func (a *App) keepRecords(ctx context.Context) {
 	for stopping := false; !stopping; {
-		select {
-		case <-time.After(recordEvery):
-		case <-ctx.Done():
-			stopping = true
-		}
+		stopping = !wait.For(ctx, recordEvery)
 		if err := a.flushRecords(context.WithoutCancel(ctx), stopping); err != nil {
 			a.config.Log.ErrorContext(ctx, "records are waiting to go into the log", "error", err)
 		}

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/maintenance"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 // Serve runs the replica until ctx ends, and then lets the requests in flight finish.
@@ -84,9 +85,7 @@ func (a *App) archiveDaily(ctx context.Context, _ *subscription.Lease) error {
 			a.metrics.ArchiveFailures.Inc()
 			a.config.Log.ErrorContext(ctx, "archiving has stopped and will try again", "reader", subscription.Archiver, "error", err)
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !wait.For(ctx, pause) {
 			return ctx.Err()
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 func (a *Archive) askReplicas(ctx context.Context, f File) error {
 	waiting, cancel := context.WithTimeout(ctx, 2*goneAfter)
 	defer cancel()
-	for question := f.Name + " " + rand.Text(); ; time.Sleep(checkInEvery / 10) {
+	for question := f.Name + " " + rand.Text(); ; wait.For(ctx, checkInEvery/10) {
 		var (
 			running, silent int
 			problem         string
@@ -45,7 +47,7 @@ func (a *Archive) askReplicas(ctx context.Context, f File) error {
 // Attend lists this replica, and reads the files that it is asked to, until ctx ends.
 func (a *Archive) Attend(ctx context.Context) {
 	self := rand.Text()
-	for ctx.Err() == nil {
+	for range wait.Every(ctx, checkInEvery) {
 		var asked, answered string
 		err := a.db.QueryRow(ctx, `with gone as (delete from replicas where seen_at < now() - interval '1h' and id <> $1)
 			insert into replicas (id, seen_at) values ($1, now()) on conflict (id) do update set seen_at = now() returning asked, answered`,
@@ -53,14 +55,10 @@ func (a *Archive) Attend(ctx context.Context) {
 		if err == nil && asked != answered {
 			_, _ = a.db.Exec(ctx, `update replicas set answered = $2, problem = $3 where id = $1`, self, asked, a.problemWith(ctx, asked))
 		}
-		select {
-		case <-time.After(checkInEvery):
-		case <-ctx.Done():
-		}
 	}
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkInEvery)
 	defer cancel()
-	_, _ = a.db.Exec(leaving, `delete from replicas where id = $1`, self) // else it falls silent
+	_, _ = a.db.Exec(leaving, `delete from replicas where id = $1`, self) // if this fails, the row expires by itself
 }
 
 func (a *Archive) problemWith(ctx context.Context, question string) string {

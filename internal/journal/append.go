@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const repeatPause = 100 * time.Millisecond
@@ -58,12 +59,7 @@ func (j *Journal) append(
 func (j *Journal) appendUntilKnown(ctx context.Context, records []eventstore.Record) error {
 	for {
 		err := j.Store.Append(ctx, records)
-		if !errors.Is(err, eventstore.ErrUnavailable) {
-			return err
-		}
-		select {
-		case <-time.After(repeatPause):
-		case <-ctx.Done():
+		if !errors.Is(err, eventstore.ErrUnavailable) || !wait.For(ctx, repeatPause) {
 			return err
 		}
 	}
@@ -74,8 +70,5 @@ type backoff time.Duration
 
 func (b *backoff) wait(ctx context.Context) {
 	*b = min(max(2**b, backoff(2*time.Millisecond)), backoff(repeatPause))
-	select {
-	case <-time.After(time.Duration(*b)):
-	case <-ctx.Done():
-	}
+	wait.For(ctx, time.Duration(*b))
 }

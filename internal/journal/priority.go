@@ -8,6 +8,7 @@ import (
 
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 // Priority orders the commands that wait for one user. Those above Ordinary also work on a damaged account.
@@ -54,7 +55,7 @@ func (c claims) claim(ctx context.Context, userID id.User) (withdraw func()) {
 func (c claims) await(ctx context.Context, userID id.User) {
 	ctx, cancel := context.WithTimeout(ctx, claimLife)
 	defer cancel()
-	for claimed := true; ; time.Sleep(claimPollEvery) {
+	for claimed := true; ; wait.For(ctx, claimPollEvery) {
 		err := c.db.QueryRow(ctx, `select exists (select from priority_claims where user_id = $1 and expires > now())`,
 			userID).Scan(&claimed)
 		if err != nil || !claimed {

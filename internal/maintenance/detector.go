@@ -15,6 +15,7 @@ import (
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/cache"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/wait"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
@@ -62,12 +63,8 @@ func (d Detector) followSignals(ctx context.Context, lease *subscription.Lease) 
 		if err != nil {
 			return err
 		}
-		if len(leads) == 0 {
-			select {
-			case <-time.After(detectEvery):
-			case <-ctx.Done():
-				return ctx.Err()
-			}
+		if len(leads) == 0 && !wait.For(ctx, detectEvery) {
+			return ctx.Err()
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/platform/wait"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 )
@@ -72,12 +73,8 @@ func (s Forgetter) Run(ctx context.Context, lease *subscription.Lease, age time.
 		next, err := s.Forget(ctx, lease.At(), age)
 		if err == nil && next != lease.At() {
 			err = lease.Advance(ctx, next)
-		} else if err == nil {
-			select {
-			case <-time.After(forgetEvery):
-			case <-ctx.Done():
-				err = ctx.Err()
-			}
+		} else if err == nil && !wait.For(ctx, forgetEvery) {
+			err = ctx.Err()
 		}
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -122,10 +123,7 @@ func (p *projector) catchUp(ctx context.Context, model *model) {
 			p.log.ErrorContext(ctx, "a read model has stopped and will try again",
 				"reader", subscription.Projector, "readModel", model.name, "error", err)
 		}
-		select {
-		case <-time.After(catchUpPause):
-		case <-ctx.Done():
-		}
+		wait.For(ctx, catchUpPause)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -76,9 +77,7 @@ func (m *ReadModels) rebuild(ctx context.Context, models []*model, report func(s
 		if !errors.Is(err, errHeld) && !database.HasCode(err, lockNotAvailable) {
 			return err
 		}
-		select {
-		case <-time.After(swapPause):
-		case <-ctx.Done():
+		if !wait.For(ctx, swapPause) {
 			return ctx.Err()
 		}
 	}

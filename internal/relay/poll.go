@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -62,7 +63,7 @@ func (r Relay) Poll(ctx context.Context, s *Stream, p Poll) (signals map[id.Even
 			signals, more, err = r.handOut(ctx, s, turns, p.Most, spent < pollArchiveTime/8)
 			spent += time.Since(began)
 		}
-		if err != nil || len(signals) > 0 || p.Most == 0 || turns == nil && !pause(p.Wait, pollLookEvery) {
+		if err != nil || len(signals) > 0 || p.Most == 0 || turns == nil && !wait.For(p.Wait, pollLookEvery) {
 			break
 		}
 	}

@@ -22,6 +22,7 @@ import (
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/geo"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 // lookEvery is how often the relay looks for retries, and for letters that another process has queued.
@@ -115,20 +116,10 @@ func (f *forwarding) queue(ctx context.Context, letters addressed) error {
 }
 
 func (f *forwarding) watchQueue(ctx context.Context) {
-	for more := true; more; more = pause(ctx, lookEvery) {
+	for range wait.Every(ctx, lookEvery) {
 		names, err := f.Receivers.awaited(ctx)
 		if f.wake(ctx, names...); err != nil && ctx.Err() == nil {
 			f.Log.ErrorContext(ctx, "the receivers' queue cannot be read", "reader", subscription.Relay, "error", err)
 		}
-	}
-}
-
-// pause reports whether it has lasted, or ctx has cut it short.
-func pause(ctx context.Context, length time.Duration) (lasted bool) {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -61,7 +62,7 @@ func (s *sender) run(ctx context.Context) {
 		case <-s.woken:
 			if err := s.step(ctx); err != nil && ctx.Err() == nil {
 				s.complain(ctx, err)
-				pause(ctx, lookEvery)
+				wait.For(ctx, lookEvery)
 			}
 		case <-ctx.Done():
 			stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCall)

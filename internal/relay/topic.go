@@ -19,6 +19,7 @@ import (
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -120,7 +121,7 @@ func within(ctx context.Context, call func() error) error {
 }
 
 func (t *topic) keepConnected(ctx context.Context, f *forwarding) {
-	for more := true; more; more = pause(ctx, reconnectPause) {
+	for range wait.Every(ctx, reconnectPause) {
 		if err := t.connect(ctx, f); ctx.Err() == nil {
 			f.Log.ErrorContext(ctx, "cannot publish to a topic, and will try again", "reader", subscription.Relay, "topic", t.Name,
 				"error", err)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 // restTime keeps a long queue from hammering a receiver that is down. A turn keeps its place in the width for so long.
@@ -31,7 +32,7 @@ func (s *sender) take(ctx context.Context, to receiver, t *turn) {
 	}
 	if rest > 0 {
 		s.nudge()
-		pause(ctx, rest)
+		wait.For(ctx, rest)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

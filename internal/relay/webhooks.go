@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const testLookEvery = 100 * time.Millisecond
@@ -122,7 +123,7 @@ func (r Receivers) TestWebhook(ctx context.Context, name string) error {
 	}
 	probe, err := r.addProbe(ctx, row.ID, "")
 	problem, testTime := "", 3*lookEvery+answerTime // which allows for the relay's next look, and for a request that hangs
-	for end := time.Now().Add(testTime); err == nil && problem == "" && time.Now().Before(end); time.Sleep(testLookEvery) {
+	for end := time.Now().Add(testTime); err == nil && problem == "" && time.Now().Before(end); wait.For(ctx, testLookEvery) {
 		err = r.DB.QueryRow(ctx, `select problem from deliveries where receiver = $1 and message_id = $2`, row.ID, probe).Scan(&problem)
 	}
 	if errors.Is(err, pgx.ErrNoRows) {

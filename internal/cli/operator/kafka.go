@@ -14,6 +14,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/platform/typed"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const queueLookEvery = 200 * time.Millisecond
@@ -53,7 +54,7 @@ func (r *republishCommand) Run(ctx context.Context) error {
 }
 
 func awaitKafka(ctx context.Context, stores *app.Stores) error {
-	for queue := stores.Receivers().Queue; ; time.Sleep(queueLookEvery) {
+	for queue := stores.Receivers().Queue; ; wait.For(ctx, queueLookEvery) {
 		waiting, _, waitingErr := queue.ForKafka(ctx)
 		refused, refusedErr := queue.RefusedByKafka(ctx)
 		running, runningErr := subscription.IsRunning(ctx, stores.DB, subscription.Relay)

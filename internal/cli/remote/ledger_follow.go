@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/table"
+	"pin.internal/identity/internal/platform/wait"
 	"pin.internal/identity/internal/wire"
 )
 
@@ -50,7 +51,7 @@ func (f *followAudit) Run(ctx context.Context, parent *ledgerCommand) error {
 				f.CursorFile, err)
 		case err != nil && apiclient.MayPass(err):
 			fmt.Fprintln(os.Stderr, "identity: trying again:", err)
-			time.Sleep(followRetryEvery)
+			wait.For(ctx, followRetryEvery)
 		case err != nil:
 			return err
 		case page.Cursor != cursor:

@@ -27,7 +27,7 @@ type Kafka struct {
 
 // Check does not connect.
 func (s Kafka) Check(c *settings.Check) relay.Kafka {
-	if strings.EqualFold(strings.TrimSpace(s.KafkaBrokers), "none") {
+	if settings.IsWord(s.KafkaBrokers, "none") {
 		return relay.Kafka{}
 	}
 	kafka := relay.Kafka{Brokers: settings.Split(s.KafkaBrokers)}
@@ -42,7 +42,7 @@ func (s Kafka) Check(c *settings.Check) relay.Kafka {
 		c.That("KAFKA_CA_FILE", err)
 		kafka.TLS = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 		if pair := readCertificate(c, "KAFKA", s.KafkaCertFile, s.KafkaKeyFile); pair != nil {
-			kafka.TLS.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return pair.Current(), nil }
+			kafka.TLS.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return pair.current(), nil }
 		}
 	} else if s.KafkaCAFile+s.KafkaCertFile+s.KafkaKeyFile != "" {
 		c.That("KAFKA_TLS", errors.New("must be on when there is a CA file or a certificate"))

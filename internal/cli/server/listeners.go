@@ -10,7 +10,6 @@ import (
 
 	"pin.internal/identity/internal/app"
 	"pin.internal/identity/internal/cli/settings"
-	"pin.internal/identity/internal/platform/certificate"
 	"pin.internal/identity/internal/platform/telemetry"
 )
 
@@ -44,17 +43,17 @@ func (s listenerSettings) check(c *settings.Check) *tls.Config {
 	if pair == nil {
 		return nil
 	}
-	return &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return pair.Current(), nil }}
+	return &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return pair.current(), nil }}
 }
 
 // readCertificate reads the settings <prefix>_CERT_FILE and <prefix>_KEY_FILE. It returns nil if there are none.
-func readCertificate(c *settings.Check, prefix, certPath, keyPath string) *certificate.Files {
+func readCertificate(c *settings.Check, prefix, certPath, keyPath string) *certificateFiles {
 	if certPath+keyPath == "" || !c.Given(prefix+"_CERT_FILE", certPath, "the key needs it") ||
 		!c.Given(prefix+"_KEY_FILE", keyPath, "the certificate needs it") {
 		return nil
 	}
-	pair, err := certificate.Open(certPath, keyPath, telemetry.NewLogger(slog.NewJSONHandler(os.Stderr, nil)))
-	c.That(prefix+"_CERT_FILE", err)
+	pair := &certificateFiles{certPath: certPath, keyPath: keyPath, log: telemetry.NewLogger(slog.NewJSONHandler(os.Stderr, nil))}
+	c.That(prefix+"_CERT_FILE", pair.reload())
 	return pair
 }
 

@@ -11,7 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
+
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -61,9 +62,7 @@ func (h *home) evictOrphan(ctx context.Context) error {
 		if pid, _ := strconv.Atoi(firstLine); pid > 0 && !signalled {
 			_ = syscall.Kill(pid, syscall.SIGINT) // it may be gone by now
 		}
-		select {
-		case <-time.After(pollEvery):
-		case <-ctx.Done():
+		if !wait.For(ctx, pollEvery) {
 			return fmt.Errorf("an earlier Postgres still uses %s: %w", h.dir.Name(), ctx.Err())
 		}
 	}

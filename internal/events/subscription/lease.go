@@ -10,6 +10,7 @@ import (
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 // ErrLeaseLost means that another replica may be running the subscriber now.
@@ -63,16 +64,12 @@ func (l *Lease) hold(ctx context.Context, work func(context.Context, *Lease) err
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return work(running, l) })
 	group.Go(func() error {
-		for {
-			select {
-			case <-running.Done():
-				return running.Err()
-			case <-time.After(renewEvery):
-			}
+		for wait.For(running, renewEvery) {
 			if err := l.renew(running); err != nil {
 				return err
 			}
 		}
+		return running.Err()
 	})
 	return group.Wait()
 }

@@ -16,6 +16,7 @@ import (
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 // Name is a subscriber's row in the readers table.
@@ -59,12 +60,7 @@ func IsRunning(ctx context.Context, db *database.DB, name Name) (running bool, e
 // Run calls work whenever this replica has the lease, until ctx ends. When work
 // fails, the lease is given up for a while so that another replica can try.
 func Run(ctx context.Context, db *database.DB, name Name, log *slog.Logger, work func(context.Context, *Lease) error) {
-	for pause := time.Duration(0); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	for pause := time.Duration(0); wait.For(ctx, pause); {
 		lease, err := claim(ctx, db, name)
 		if errors.Is(err, pgx.ErrNoRows) {
 			pause = claimEvery

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -22,12 +23,7 @@ const (
 
 // Watch reloads the keys until ctx ends.
 func (k *Keyring) Watch(ctx context.Context, log *slog.Logger) {
-	for failing := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(ReloadEvery):
-		}
+	for failing := false; wait.For(ctx, ReloadEvery); {
 		err := k.Reload(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			log.ErrorContext(ctx, "cannot reload the keys", "error", err)

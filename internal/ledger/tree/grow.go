@@ -12,6 +12,7 @@ import (
 
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/ledger/checkpoint"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -30,12 +31,7 @@ func (t *Tree) Grow(ctx context.Context, host string, now func() time.Time) erro
 		if err != nil && !errors.Is(err, errMoved) {
 			return err
 		}
-		if more {
-			continue
-		}
-		select {
-		case <-time.After(growEvery):
-		case <-ctx.Done():
+		if !more && !wait.For(ctx, growEvery) {
 			return ctx.Err()
 		}
 	}

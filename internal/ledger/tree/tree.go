@@ -19,6 +19,7 @@ import (
 	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/platform/database"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 // Errors of the tree.
@@ -82,7 +83,7 @@ func (t *Tree) Await(ctx context.Context, now time.Time) (covered bool) {
 	ctx, cancel := context.WithTimeout(ctx, 8*growEvery)
 	defer cancel()
 	until, err := t.store.Head(ctx)
-	for ; err == nil; time.Sleep(growEvery / 20) {
+	for ; err == nil; wait.For(ctx, growEvery/20) {
 		var h Head
 		if h, err = t.Head(ctx); errors.Is(err, ErrNotBegun) {
 			err = nil

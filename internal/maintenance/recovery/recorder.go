@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
@@ -49,10 +50,7 @@ func (r Record) Keep(ctx context.Context, lease *subscription.Lease) error {
 		if err := cmp.Or(rec.catchUp(working), stopping); err != nil {
 			return err
 		}
-		select {
-		case <-time.After(recordEvery):
-		case <-ctx.Done():
-		}
+		wait.For(ctx, recordEvery)
 	}
 }
 
@@ -64,9 +62,7 @@ func (r Record) passOver(ctx context.Context, lease *subscription.Lease) error {
 		if head, err = r.Store.Head(ctx); err == nil && lease.At().Before(head) {
 			err = lease.Advance(ctx, head)
 		}
-		select {
-		case <-time.After(lookEvery):
-		case <-ctx.Done():
+		if !wait.For(ctx, lookEvery) {
 			return ctx.Err()
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
+
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const reconnectPause = 20 * time.Millisecond
@@ -139,9 +141,7 @@ func (db *DB) awaitConnection(ctx context.Context) (_ *pgxpool.Conn, giveBack fu
 		}
 		open := db.Pool.Stat()
 		db.capacity.shrinkTo(open.AcquiredConns() + open.IdleConns())
-		select {
-		case <-time.After(reconnectPause):
-		case <-ctx.Done():
+		if !wait.For(ctx, reconnectPause) {
 			return nil, nil, err
 		}
 	}
