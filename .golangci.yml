@@ -58,6 +58,18 @@ linters:
           deny:
             - pkg: pin.internal/identity/internal/events$
             - pkg: pin.internal/identity/internal/user$
+        platform-knows-only-itself:
+          files: ["**/internal/platform/**", "!$test"]
+          list-mode: lax
+          allow:
+            - pin.internal/identity/internal/platform
+          deny:
+            - pkg: pin.internal/identity
+        keys-know-no-events:
+          files: ["**/internal/keys/**", "!$test"]
+          deny:
+            - pkg: pin.internal/identity/internal/events$
+            - pkg: pin.internal/identity/internal/events/
         only-app-picks-the-store:
           files: ["**/internal/**", "!**/internal/app/**", "!**/internal/eventstore/**", "!$test"]
           deny:

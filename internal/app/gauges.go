@@ -63,6 +63,10 @@ func (a *App) registerGauges() {
 	for _, budget := range defence.Budgets { // so that rate() sees the first increase
 		a.metrics.GuessesRefused.WithLabelValues(string(budget))
 	}
+	for _, result := range []string{"sent", "failed", "refused"} {
+		a.metrics.OwnerMessages.WithLabelValues(string(events.BySMS), result)
+		a.metrics.OwnerMessages.WithLabelValues(string(events.ByEmail), result)
+	}
 	a.storedGauge("staff_requests_waiting", "Changes that wait for a supervisor.", nil, a.api.Admin.Requests.Waiting)
 	a.metrics.Registry.MustRegister(receiverMetrics{a.relay.Receivers})
 	a.storedGauge("sms_providers_failing", "SMS providers that have taken none of their latest messages.", nil,

@@ -16,6 +16,14 @@ type Keys struct {
 	Service *seal.Box
 }
 
+// KeysAbout returns the keys of an event about a person, given their own key and the service's. The zero id stands for nobody.
+func KeysAbout(person id.User, own, service *seal.Box) Keys {
+	if person.IsZero() {
+		own = service
+	}
+	return Keys{Person: own, Service: service}
+}
+
 func (k Keys) forOriginOf(actor Actor) *seal.Box {
 	if actor.IsStaff() {
 		return k.Service

@@ -50,7 +50,7 @@ func (j *Journal) append(
 		}
 		return streamEnd{}, fmt.Errorf("append to %s: %w", tip.Stream, err)
 	}
-	j.Metrics.Appended(decided)
+	j.count(decided)
 	return streamEnd{tip, tip.Hash}, nil
 }
 

@@ -49,10 +49,10 @@ func (j *Journal) audit(ctx context.Context, envelope events.Envelope, event eve
 func (j *Journal) auditKeys(ctx context.Context, event events.Event) (events.Keys, error) {
 	access, ok := event.(*events.AdminAccessed)
 	if !ok || access.Sought.Value+access.Comment.Value == "" || access.UserID.IsZero() {
-		return j.Vault.EventKeys(id.User{}, nil), nil
+		return events.KeysAbout(id.User{}, nil, j.Vault.ServiceKey()), nil
 	}
 	key, err := j.Vault.Key(ctx, access.UserID)
-	return j.Vault.EventKeys(access.UserID, key), err
+	return events.KeysAbout(access.UserID, key, j.Vault.ServiceKey()), err
 }
 
 func (j *Journal) readEnd(ctx context.Context, stream string) (streamEnd, error) {

@@ -89,7 +89,7 @@ func (c command) try(ctx context.Context, decide Decision) (Outcome, error) {
 	}
 	from := events.Private(current.user.Recognise(OriginOf(ctx), c.Session))
 	envelope := events.Envelope{At: now, Actor: c.Actor, From: from, BySession: c.Session}
-	end, err := c.append(ctx, current.streamEnd, envelope, c.Vault.EventKeys(c.User, current.key), all)
+	end, err := c.append(ctx, current.streamEnd, envelope, events.KeysAbout(c.User, current.key, c.Vault.ServiceKey()), all)
 	c.entry.appends.count()
 	if err != nil {
 		return Outcome{}, err

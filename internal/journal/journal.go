@@ -70,6 +70,7 @@ func New(config Config) *Journal {
 		snapshotting: make(chan struct{}, snapshotWriters),
 	}
 	j.loads.Query, j.saves.Query, j.saves.Pause = j.readSaved, j.writeSnapshots, savePause
+	j.showZeroCounts()
 	return j
 }
 

@@ -41,7 +41,7 @@ func (l *Ledger) Export(ctx context.Context, out io.Writer, userID, by id.User) 
 		header.CheckpointKey, err = l.Tree.VerifierKey(e.view.Origin)
 	}
 	if err = cmp.Or(err, e.lines.Encode(casefile.Line{Header: &header})); err == nil && !userID.IsZero() {
-		e.keys = l.Vault.EventKeys(userID, key)
+		e.keys = events.KeysAbout(userID, key, l.Vault.ServiceKey())
 		err = e.stream(ctx, events.UserStream(userID))
 	}
 	if err != nil {

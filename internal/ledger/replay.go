@@ -65,7 +65,7 @@ func (l *Ledger) replay(
 	if err != nil {
 		return replayed{}, err
 	}
-	keys := l.Vault.EventKeys(userID, key)
+	keys := events.KeysAbout(userID, key, l.Vault.ServiceKey())
 	r := emptyReplay(events.UserStream(userID), keys)
 	if bookmark.user != nil && bookmark.opened == r.opened {
 		r = bookmark

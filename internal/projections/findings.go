@@ -85,7 +85,7 @@ func (m *ReadModels) describeFindings(ctx context.Context, findings []*wire.Find
 	keys, err := m.vault.Keys(ctx, firsts)
 	for i, f := range findings {
 		// An edited row leaves the source blank, and verify names it.
-		_ = devices[i].Open(m.vault.EventKeys(firsts[i], keys[firsts[i]]).Person)
+		_ = devices[i].Open(events.KeysAbout(firsts[i], keys[firsts[i]], m.vault.ServiceKey()).Person)
 		term := sourceTerm(devices[i].Value, f.By)
 		if term.Kind == Network && oneAddress[i] {
 			term = termOf(devices[i].Value, Address)

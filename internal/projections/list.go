@@ -69,7 +69,7 @@ func (all comments) open(ctx context.Context, v *vault.Vault) error {
 	}
 	keys, err := v.Keys(ctx, owners)
 	for _, c := range all {
-		if c.text.Open(v.EventKeys(c.owner, keys[c.owner]).Person) == nil && c.text.Value != "" {
+		if c.text.Open(events.KeysAbout(c.owner, keys[c.owner], v.ServiceKey()).Person) == nil && c.text.Value != "" {
 			*c.into = &c.text.Value
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // Decoder is how a reader turns records into events. It lets only authentic ones through.
@@ -36,11 +37,26 @@ func (d *Decoder) Decode(ctx context.Context, records []eventstore.Record, wante
 	return damage.Authentic(records, links)
 }
 
-// Open fills in personal fields. One that does not open stays blank, and is reported.
+// Open fills in the personal fields of events. Those of erased people stay blank.
+// So do those that the person's key does not open, and their events are reported as damage.
 func (d *Decoder) Open(ctx context.Context, stored []events.Stored) error {
-	unopened, err := d.vault.Open(ctx, stored)
-	for _, s := range unopened {
-		d.checker.Report(ctx, events.Unopened(s.Place))
+	var (
+		sealed []*events.Stored
+		people []id.User
+	)
+	for i, s := range stored {
+		if s.HasSealed() {
+			sealed, people = append(sealed, &stored[i]), append(people, s.Person())
+		}
 	}
-	return err
+	keys, err := d.vault.Keys(ctx, people)
+	if err != nil {
+		return err
+	}
+	for i, s := range sealed {
+		if s.Open(events.KeysAbout(people[i], keys[people[i]], d.vault.ServiceKey())) != nil {
+			d.checker.Report(ctx, events.Unopened(s.Place))
+		}
+	}
+	return nil
 }

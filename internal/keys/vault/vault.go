@@ -9,7 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/database"
@@ -68,38 +67,8 @@ func (v *Vault) Keys(ctx context.Context, users []id.User) (map[id.User]*seal.Bo
 	return keys, nil
 }
 
-// EventKeys returns the keys of an event about a person, given their own. The zero id is nobody.
-func (v *Vault) EventKeys(person id.User, key *seal.Box) events.Keys {
-	service := v.keys.Service()
-	if person.IsZero() {
-		key = service
-	}
-	return events.Keys{Person: key, Service: service}
-}
-
-// Open fills in the personal fields of events. Those of erased people stay blank,
-// and so do those that the person's key does not open, whose events it returns.
-func (v *Vault) Open(ctx context.Context, stored []events.Stored) (unopened []events.Stored, _ error) {
-	var (
-		sealed []*events.Stored
-		people []id.User
-	)
-	for i, s := range stored {
-		if s.HasSealed() {
-			sealed, people = append(sealed, &stored[i]), append(people, s.Person())
-		}
-	}
-	keys, err := v.Keys(ctx, people)
-	if err != nil {
-		return nil, err
-	}
-	for i, s := range sealed {
-		if s.Open(v.EventKeys(people[i], keys[people[i]])) != nil {
-			unopened = append(unopened, *s)
-		}
-	}
-	return unopened, nil
-}
+// ServiceKey seals the personal data that belongs to no user, such as an admin's address.
+func (v *Vault) ServiceKey() *seal.Box { return v.keys.Service() }
 
 // Unwrap opens a row of the vault. It takes a damaged key for a missing one, so that it stops that user alone.
 func (v *Vault) Unwrap(user id.User, wrapped []byte, under int) (*seal.Box, error) {

@@ -7,8 +7,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-
-	"pin.internal/identity/internal/events"
 )
 
 const namespace = "identity"
@@ -28,12 +26,12 @@ type Metrics struct {
 	NumbersForgotten prometheus.Counter
 	ArchiveFailures  prometheus.Counter
 	UndosIncomplete  prometheus.Counter
+	Lockouts         prometheus.Counter
+	Probations       *prometheus.CounterVec
+	SessionsRevoked  *prometheus.CounterVec
 
-	requests        *prometheus.CounterVec
-	durations       *prometheus.HistogramVec
-	lockouts        prometheus.Counter
-	probations      *prometheus.CounterVec
-	sessionsRevoked *prometheus.CounterVec
+	requests  *prometheus.CounterVec
+	durations *prometheus.HistogramVec
 }
 
 // NewMetrics registers the metrics.
@@ -43,7 +41,7 @@ func NewMetrics() *Metrics {
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)
 	}
-	m := &Metrics{
+	return &Metrics{
 		Registry:        registry,
 		SignIns:         counter("sign_in_total", "Sign-in attempts. The result is success or an error code.", "method", "result"),
 		StepUps:         counter("step_up_total", "Step-ups. The result is success or an error code.", "method", "result"),
@@ -62,22 +60,10 @@ func NewMetrics() *Metrics {
 		durations: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
 			Namespace: namespace, Name: "http_request_duration_seconds", Help: "Time to answer, a long poll's wait included.",
 		}, []string{"route"}),
-		lockouts:        counter("lockouts_total", "Lockouts after wrong PINs or passwords.").WithLabelValues(),
-		probations:      counter("probations_total", "Probations that began, were prolonged, ended early or ended in dismissal.", "step"),
-		sessionsRevoked: counter("sessions_revoked_total", "Sessions revoked.", "reason"),
+		Lockouts:        counter("lockouts_total", "Lockouts after wrong PINs or passwords.").WithLabelValues(),
+		Probations:      counter("probations_total", "Probations that began, were prolonged, ended early or ended in dismissal.", "step"),
+		SessionsRevoked: counter("sessions_revoked_total", "Sessions revoked.", "reason"),
 	}
-	// A series that appears at its first increase hides that increase from rate().
-	for _, step := range []string{"began", "prolonged", "ended", "dismissed"} {
-		m.probations.WithLabelValues(step)
-	}
-	for _, result := range []string{"sent", "failed", "refused"} {
-		m.OwnerMessages.WithLabelValues(string(events.BySMS), result)
-		m.OwnerMessages.WithLabelValues(string(events.ByEmail), result)
-	}
-	for _, reason := range events.Reasons {
-		m.sessionsRevoked.WithLabelValues(string(reason))
-	}
-	return m
 }
 
 // Gauge registers a value that is read at each scrape.
@@ -89,26 +75,4 @@ func (m *Metrics) Gauge(name, help string, labels prometheus.Labels, read func()
 func (m *Metrics) Served(route string, status int, took time.Duration) {
 	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 	m.durations.WithLabelValues(route).Observe(took.Seconds())
-}
-
-// Appended counts what stored events say, whichever command wrote them.
-func (m *Metrics) Appended(stored []events.Event) {
-	for _, event := range stored {
-		switch e := event.(type) { //nolint:gochecksumtype // few events are counted
-		case *events.UserLockedOut:
-			m.lockouts.Inc()
-		case *events.SessionRevoked:
-			m.sessionsRevoked.WithLabelValues(string(e.Reason)).Inc()
-		case *events.UserSignedIn:
-			if !e.Returning && !e.Probation.IsZero() {
-				m.probations.WithLabelValues("began").Inc()
-			}
-		case *events.ProbationProlonged:
-			m.probations.WithLabelValues("prolonged").Add(float64(len(e.KnownDevices)))
-		case *events.ProbationEnded:
-			m.probations.WithLabelValues("ended").Inc()
-		case *events.DeviceDismissed:
-			m.probations.WithLabelValues("dismissed").Inc()
-		}
-	}
 }
