@@ -29,21 +29,23 @@ import (
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/platform/throttle"
+	"pin.internal/identity/internal/relay"
 )
 
 // hashQueuePerCore is about two seconds of Argon2id, well within a request's deadline.
 const hashQueuePerCore = 48
 
-// newAPI gives each audience its handlers, and each handler what it needs.
-func (a *App) newAPI() apihttp.API {
+// newAPIAndRelay gives each audience its handlers, and each handler what it needs. The relay shares their tokens and their senders.
+func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 	s, c, j, cores := a.stores, a.config, a.journal, runtime.GOMAXPROCS(0)
 	pagesURL := strings.TrimSuffix(cmp.Or(c.PagesURL, c.Tokens.Issuer), "/")
 	home, _ := url.Parse(pagesURL) // the setting was checked
 	withPages := c.Passkeys.Admitting(home)
 	c.Passkeys = cmp.Or(withPages, c.Passkeys)
 	var (
-		sender  sms.Sender = &sms.Providers{List: c.SMS, Outages: s.SMSOutages(), Log: c.Log}
+		sender  sms.Sender = &sms.Providers{List: c.SMS, Outages: s.SMSOutages, Log: c.Log}
 		inbox   *sms.Inbox
 		mailbox *notices.Inbox
 	)
@@ -56,18 +58,21 @@ func (a *App) newAPI() apihttp.API {
 		c.Mail = mailbox
 	}
 	links := notices.Links{Keys: s.Keys, Home: pagesURL}
-	a.relay.Postman = notices.Postman{
-		SMS: sender, TestNumbers: c.TestNumbers, Mail: c.Mail, Words: c.Words, Apps: s.Clients(), Links: links, Atlas: c.Atlas,
-		Budget: throttle.NewLimiter[events.Channel](c.Limits.Notices, s.Now), Results: a.metrics.OwnerMessages,
+	tokens, tracer := token.NewAuthority(c.Tokens, s.Keys, s.Now), c.Traces.Tracer(telemetry.Scope)
+	forwarder := &relay.Relay{
+		Outbox: s.Outbox, Tokens: tokens, Kafka: c.Kafka, Atlas: c.Atlas, Tracer: tracer, Log: c.Log, HangsAfter: c.HangsAfter,
+		Postman: notices.Postman{
+			SMS: sender, TestNumbers: c.TestNumbers, Mail: c.Mail, Words: c.Words, Apps: s.Clients, Links: links, Atlas: c.Atlas,
+			Budget: throttle.NewLimiter[events.Channel](c.Limits.Notices, s.Now), Results: a.metrics.OwnerMessages,
+		},
 	}
 	var (
-		tokens  = token.NewAuthority(c.Tokens, s.Keys, s.Now)
 		hasher  = secret.NewHasher(cores, cores*hashQueuePerCore)
-		history = s.Ledger(c.Tokens.Issuer, a.readModels, j)
+		history = s.NewLedger(c.Tokens.Issuer, j)
 		courier = sms.Courier{
 			Sender: sender, Wording: c.SMSWording, TestNumbers: c.TestNumbers, Countries: c.Countries, Results: a.metrics.SMS, Log: c.Log,
 			PerAddress: throttle.NewNetworks[struct{}](c.Limits.AddressSMS, s.Now),
-			PerNetwork: defence.Codes{InAll: c.Limits.SMS, Debts: s.debts(), Now: s.Now},
+			PerNetwork: defence.Codes{InAll: c.Limits.SMS, Debts: s.newDebts(), Now: s.Now},
 			Budget:     sms.Budget{DB: s.DB.Share(1), Rate: c.Limits.SMS, Now: s.Now},
 		}
 		owners   = account.Owners{Journal: j}
@@ -76,10 +81,10 @@ func (a *App) newAPI() apihttp.API {
 		refusals = &signin.Refusals{Journal: j, Denied: &a.denied, Metrics: a.metrics, Now: s.Now, Tried: signin.NewTries()}
 		proofs   = signin.Proofs{
 			Journal: j, Codes: codes, Hasher: hasher, Site: c.Passkeys, Keys: s.Keys, Policy: c.Policy, Log: c.Log, Now: s.Now,
-			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.debts(), Now: s.Now},
+			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.newDebts(), Now: s.Now},
 		}
 		sessions = signin.Sessions{
-			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients(),
+			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients,
 			PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now),
 			Denied:    &a.denied, Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
 		}
@@ -90,8 +95,8 @@ func (a *App) newAPI() apihttp.API {
 	issuer, _ := url.Parse(c.Tokens.Issuer) // the setting was checked
 	ownOrigin, _ := apihttp.ParseOrigin(issuer.Scheme + "://" + issuer.Host)
 	server := &web.Server{
-		Owners: owners, Tokens: tokens, Clients: s.Clients(), Unfit: a.unfit, Entrance: web.NewTurnstile(),
-		Tracer: a.relay.Tracer, Metrics: a.metrics, Log: c.Log, Now: s.Now, Atlas: c.Atlas, Words: c.Words,
+		Owners: owners, Tokens: tokens, Clients: s.Clients, Unfit: a.unfit, Entrance: web.NewTurnstile(),
+		Tracer: tracer, Metrics: a.metrics, Log: c.Log, Now: s.Now, Atlas: c.Atlas, Words: c.Words,
 		Country: c.DefaultCountry, PathPrefix: strings.TrimRight(issuer.EscapedPath(), "/"), TrustedProxies: c.TrustedProxies,
 		PerUser:    throttle.NewLimiter[id.User](c.Limits.UserWrites, s.Now),
 		PerAddress: throttle.NewNetworks[string](c.Limits.Address, s.Now),
@@ -135,7 +140,7 @@ func (a *App) newAPI() apihttp.API {
 		Devices: own.Devices, Factors: own.Factors, Passkeys: own.Passkeys, Moves: own.Moves, Ledger: history, Export: own.Export,
 	}
 	desk := &api.Admin
-	desk.Staff = staff.Sessions{DB: s.DB.Share(1), Keys: s.Keys, Clients: s.Clients(), Now: s.Now}
+	desk.Staff = staff.Sessions{DB: s.DB.Share(1), Keys: s.Keys, Clients: s.Clients, Now: s.Now}
 	desk.HasProvider, desk.WriteExport = c.Staff != nil, own.WriteExport
 	desk.Requests = requests.Requests{
 		DB: s.DB.Share(1), Turns: s.DB.Share(1), Changes: desk.Changes, Directory: desk.Directory, Defences: desk.Defences,
@@ -143,7 +148,7 @@ func (a *App) newAPI() apihttp.API {
 	}
 	api.Console = console.API{Server: server, Sessions: desk.Staff, Provider: c.Staff, Audit: audit, Dev: c.Dev}
 	api.Signals = signals.API{
-		Server: server, Relay: &a.relay, Audit: audit, Changes: throttle.NewLimiter[string](signals.ChangeRate, s.Now),
+		Server: server, Relay: forwarder, Audit: audit, Changes: throttle.NewLimiter[string](signals.ChangeRate, s.Now),
 	}
-	return api
+	return api, forwarder
 }

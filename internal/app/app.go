@@ -88,7 +88,7 @@ type App struct {
 	metrics    *telemetry.Metrics
 	journal    *journal.Journal
 	readModels *projections.ReadModels
-	relay      relay.Relay
+	relay      *relay.Relay
 	record     recovery.Record
 	api        apihttp.API
 	denied     defence.DenyList
@@ -100,12 +100,10 @@ type App struct {
 
 // New builds a replica on open stores.
 func New(stores *Stores, config Config) *App {
-	a := &App{stores: stores, config: config, metrics: telemetry.NewMetrics(), readModels: stores.ReadModels(), relay: stores.Relay()}
-	a.journal, a.record = stores.Journal(a.metrics, config.CachedUsers), stores.Record(config.Kafka, config.Tokens.Issuer)
+	a := &App{stores: stores, config: config, metrics: telemetry.NewMetrics(), readModels: stores.ReadModels}
+	a.journal, a.record = stores.NewJournal(a.metrics, config.CachedUsers), stores.NewRecord(config.Kafka, config.Tokens.Issuer)
 	a.journal.Channels = user.Channels{Notices: config.Notices, Mail: config.Mail != nil}
-	a.relay.Kafka, a.relay.Tracer, a.relay.Log = config.Kafka, config.Traces.Tracer(telemetry.Scope), config.Log
-	a.api = a.newAPI()
-	a.relay.Atlas, a.relay.Tokens, a.relay.HangsAfter = config.Atlas, a.api.Server.Tokens, config.HangsAfter
+	a.api, a.relay = a.newAPIAndRelay()
 	a.registerGauges()
 	for _, in := range config.Words.Languages {
 		if len(in.Lacks) > 0 {

@@ -29,7 +29,7 @@ func (a *App) keepDefences(ctx context.Context, version int) {
 			version = a.copyDenials(ctx, version)
 		case <-debts:
 			pruning, cancel := context.WithTimeout(ctx, probeTimeout)
-			_ = a.stores.debts().Prune(pruning, a.stores.Now()) // the next try makes up for it
+			_ = a.stores.newDebts().Prune(pruning, a.stores.Now()) // the next try makes up for it
 			cancel()
 		case <-ctx.Done():
 			return

@@ -15,13 +15,12 @@ import (
 
 func (a *App) registerGauges() {
 	const readerLag = "Age of the oldest event that a reader has yet to handle. NaN while a store is away."
-	readModels := a.readModels
-	readers, archiver := a.stores.Readers(), a.stores.Archiver()
+	s := a.stores
 	for _, name := range []subscription.Name{
 		subscription.Projector, subscription.Relay, subscription.Tree, subscription.Recorder, subscription.Detector,
 	} {
-		a.lagGauge("reader_lag_seconds", readerLag, "reader", string(name),
-			func(ctx context.Context) (time.Duration, error) { return readers.Lag(ctx, name) })
+		a.ageGauge("reader_lag_seconds", readerLag, prometheus.Labels{"reader": string(name)},
+			func(ctx context.Context) (time.Duration, error) { return s.Readers.Lag(ctx, name) })
 	}
 	a.metrics.Gauge("unfit", "1 while the replica refuses to serve: its database is behind, or its clock is wrong.", nil, func() float64 {
 		if a.unfit() != nil {
@@ -29,34 +28,23 @@ func (a *App) registerGauges() {
 		}
 		return 0
 	})
-	for _, name := range readModels.Names() {
-		a.lagGauge("read_model_lag_seconds", "Age of the oldest event that a read model lacks.", "model", name,
-			func(ctx context.Context) (time.Duration, error) { return readModels.Lag(ctx, name) })
+	for _, name := range s.ReadModels.Names() {
+		a.ageGauge("read_model_lag_seconds", "Age of the oldest event that a read model lacks.", prometheus.Labels{"model": name},
+			func(ctx context.Context) (time.Duration, error) { return s.ReadModels.Lag(ctx, name) })
 	}
-	a.storedGauge("unarchived_age_seconds", "Age of the oldest event that is not in the archive.", nil,
-		func(ctx context.Context) (float64, error) {
-			age, err := archiver.UnarchivedAge(ctx)
-			return age.Seconds(), err
-		})
-	a.storedGauge("damaged_streams", "Streams with a bad event that nobody has dealt with.", nil,
-		func(ctx context.Context) (float64, error) {
-			open, err := a.stores.Damage.Open(ctx)
-			return float64(len(open)), err
-		})
+	a.ageGauge("unarchived_age_seconds", "Age of the oldest event that is not in the archive.", nil, s.NewArchiver().UnarchivedAge)
+	a.storedGauge("damaged_streams", "Streams with a bad event that nobody has dealt with.", nil, lengthOf(s.Damage.Open))
 	a.storedGauge("kafka_refused_messages", "Messages that Kafka refuses. Each holds back its user.", nil,
-		func(ctx context.Context) (float64, error) {
-			refused, err := a.relay.Receivers.RefusedByKafka(ctx)
-			return float64(len(refused)), err
-		})
+		lengthOf(s.Receivers.RefusedByKafka))
 	a.storedGauge("kafka_waiting_notices", "Messages that wait for the security topic.", nil,
 		func(ctx context.Context) (float64, error) {
-			notices, _, err := a.relay.Receivers.ForKafka(ctx, relay.SecurityTopic)
+			notices, _, err := s.Receivers.ForKafka(ctx, relay.SecurityTopic)
 			return float64(notices), err
 		})
 	for _, rule := range events.Rules {
 		a.storedGauge("findings_open", "Findings that nobody has closed.", prometheus.Labels{"rule": string(rule)},
 			func(ctx context.Context) (float64, error) {
-				open, err := readModels.OpenFindings(ctx, rule)
+				open, err := s.ReadModels.OpenFindings(ctx, rule)
 				return float64(open), err
 			})
 	}
@@ -68,25 +56,29 @@ func (a *App) registerGauges() {
 		a.metrics.OwnerMessages.WithLabelValues(string(events.ByEmail), result)
 	}
 	a.storedGauge("staff_requests_waiting", "Changes that wait for a supervisor.", nil, a.api.Admin.Requests.Waiting)
-	a.metrics.Registry.MustRegister(receiverMetrics{a.relay.Receivers})
+	a.metrics.Registry.MustRegister(receiverMetrics{s.Receivers})
 	a.storedGauge("sms_providers_failing", "SMS providers that have taken none of their latest messages.", nil,
-		func(ctx context.Context) (float64, error) {
-			outages, err := a.stores.SMSOutages().Current(ctx)
-			return float64(len(outages)), err
-		})
+		lengthOf(s.SMSOutages.Current))
 	a.metrics.Gauge("hash_queue", "Argon2id hashes that run or wait.", nil, func() float64 {
 		return float64(a.api.Account.Factors.Hasher.Pending())
 	})
 	a.metrics.Gauge("signing_key_age_seconds", "Age of the key that signs access tokens.", nil, func() float64 {
-		return a.stores.Now().Sub(a.stores.Keys.Signer().CreatedAt).Seconds()
+		return s.Now().Sub(s.Keys.Signer().CreatedAt).Seconds()
 	})
 }
 
-func (a *App) lagGauge(name, help, label, value string, read func(context.Context) (time.Duration, error)) {
-	a.storedGauge(name, help, prometheus.Labels{label: value}, func(ctx context.Context) (float64, error) {
-		lag, err := read(ctx)
-		return lag.Seconds(), err
+func (a *App) ageGauge(name, help string, labels prometheus.Labels, read func(context.Context) (time.Duration, error)) {
+	a.storedGauge(name, help, labels, func(ctx context.Context) (float64, error) {
+		age, err := read(ctx)
+		return age.Seconds(), err
 	})
+}
+
+func lengthOf[Item any](list func(context.Context) ([]Item, error)) func(context.Context) (float64, error) {
+	return func(ctx context.Context) (float64, error) {
+		items, err := list(ctx)
+		return float64(len(items)), err
+	}
 }
 
 // storedGauge is NaN while its store is away. The gauges are read side by side, so a scrape takes one time-out at most.

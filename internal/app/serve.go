@@ -64,12 +64,12 @@ func (a *App) runReaders(ctx context.Context) {
 
 func (a *App) growTree(ctx context.Context, _ *subscription.Lease) error {
 	public, _ := url.Parse(a.config.Tokens.Issuer) // the setting was checked
-	return a.stores.Tree().Grow(ctx, public.Hostname(), a.stores.Now)
+	return a.stores.Tree.Grow(ctx, public.Hostname(), a.stores.Now)
 }
 
 func (a *App) archiveDaily(ctx context.Context, _ *subscription.Lease) error {
 	for {
-		done, err := a.stores.Archiver().Run(ctx, maintenance.Archiving{OlderThan: a.config.ArchiveOlderThan, FullFiles: true})
+		done, err := a.stores.NewArchiver().Run(ctx, maintenance.Archiving{OlderThan: a.config.ArchiveOlderThan, FullFiles: true})
 		if done.Files > 0 {
 			a.config.Log.InfoContext(ctx, "archived", "events", done.Events, "files", done.Files)
 			err = errors.Join(err, a.journal.Audit(ctx, events.Actor{Kind: events.Machine}, &events.AdminAccessed{

@@ -8,33 +8,47 @@ import (
 
 	"pin.internal/identity/internal/archive"
 	"pin.internal/identity/internal/archive/files"
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/events/damage"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/esdb"
 	"pin.internal/identity/internal/eventstore/postgres"
+	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/keys/vault"
+	"pin.internal/identity/internal/ledger/tree"
+	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/relay"
 )
 
 // PostgresEventStore stands in place of a URL, and keeps the log in the service's own database.
 const PostgresEventStore = "postgres"
 
-// Database is what opens without the event log, which is all that some commands need.
+// Database holds the parts that open without the event log, which are all that some commands need.
 type Database struct {
-	DB     *database.DB
-	Keys   *keyring.Keyring
-	Vault  *vault.Vault
-	Damage *damage.Register
-	Now    func() time.Time
+	DB         *database.DB
+	Keys       *keyring.Keyring
+	Vault      *vault.Vault
+	Damage     *damage.Register
+	Clients    clients.Register
+	Receivers  relay.Receivers
+	SMSOutages sms.Outages
+	Now        func() time.Time
 }
 
-// Stores is the database with the log and its archive.
+// Stores adds the log, its archive, and the parts that read the log. Each part is built once, when the log is opened.
 type Stores struct {
 	*Database
-	Events  eventstore.Store
-	Archive *archive.Archive
+	Events     eventstore.Store
+	Archive    *archive.Archive
+	ReadModels *projections.ReadModels
+	Tree       *tree.Tree
+	Outbox     relay.Outbox
+	Readers    maintenance.Readers
 
 	// live is the part of the log that is not archived.
 	live        eventstore.Store
@@ -54,19 +68,28 @@ func OpenDatabase(
 	if err != nil {
 		return nil, err
 	}
-	d := &Database{DB: db, Damage: damage.NewRegister(db, log), Now: now}
+	var keys *keyring.Keyring
 	if err = schema(ctx, db); err == nil {
-		d.Keys, err = keyring.Open(ctx, db, masterKey, now)
+		keys, err = keyring.Open(ctx, db, masterKey, now)
 	}
+	register := clients.Register{DB: db, Keys: keys, Now: now}
 	if err == nil {
-		err = d.Clients().SealOld(ctx)
+		err = register.SealOld(ctx)
 	}
 	if err != nil {
 		db.Close()
 		return nil, err
 	}
-	d.Vault = vault.New(db, d.Keys)
-	return d, nil
+	return &Database{
+		DB: db, Keys: keys, Vault: vault.New(db, keys), Damage: damage.NewRegister(db, log), Clients: register, Now: now,
+		Receivers:  relay.Receivers{Queue: relay.Queue{DB: db.Share(2)}, Keys: keys, Clients: register, Now: now},
+		SMSOutages: sms.Outages{DB: db.Share(1), Now: now},
+	}, nil
+}
+
+// AuditQueue returns where operators' commands are put on record. It is a method so that one interface covers Database and Stores.
+func (d *Database) AuditQueue() journal.AuditQueue {
+	return journal.AuditQueue{DB: d.DB, Key: d.Keys.Queue, Now: d.Now}
 }
 
 // CheckEventStoreURL validates an EventStoreDB connection string without connecting.
@@ -95,7 +118,20 @@ func (d *Database) OpenLog(ctx context.Context, url, archiveURL string, log *slo
 		s.closeEvents()
 		return nil, err
 	}
-	return s, nil
+	return s.Over(s.Events), nil
+}
+
+// Over returns a copy of the stores with new parts, which read and write through log. Tests use it to wrap the log.
+func (s *Stores) Over(log eventstore.Store) *Stores {
+	s = new(*s)
+	s.Events = log
+	s.ReadModels = projections.New(s.DB, log, s.live, s.Vault, s.newDecoder(), s.Keys, s.Now)
+	s.Tree = s.newTree()
+	s.Outbox = relay.Outbox{Store: log, Live: s.live, Decoder: s.newDecoder(), Vault: s.Vault, Receivers: s.Receivers}
+	s.Readers = maintenance.Readers{
+		DB: s.DB, Events: log, ReadModels: s.ReadModels, Tree: s.newTree(), Queue: relay.Queue{DB: s.DB}, Now: s.Now,
+	}
+	return s
 }
 
 // BindToLog ties the database to the open kind of log for good. The log must answer first, so that a mistyped URL binds nothing.

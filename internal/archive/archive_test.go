@@ -30,7 +30,7 @@ func archived(t *testing.T) (*logtest.Log, []eventstore.Record) {
 	l.Background(l.Archive.Attend)
 	Eventually(t, "a replica is listed", func() bool { return l.Count(`select count(*) from replicas`) == 1 })
 	limits := archive.Limits{Before: l.Now().Add(time.Second), Now: l.Now(), Until: before[15].Position, FileSize: 5}
-	NoError(t, l.Archiver().Mover.Move(t.Context(), limits, func(archive.File) {}))
+	NoError(t, l.NewArchiver().Mover.Move(t.Context(), limits, func(archive.File) {}))
 	return l, before
 }
 

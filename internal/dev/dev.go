@@ -98,10 +98,10 @@ func (d *run) serve(ctx context.Context, stack *devstack.Stack, config app.Confi
 		if err := service.AwaitFitness(ctx, func() error { return askForRestore(stack, config) }); err != nil || ctx.Err() != nil {
 			return err
 		}
-		if d.sampleSecret, err = registerSample(ctx, d.sample.Powers(config.Tokens.Audience), stores.Clients()); err != nil {
+		if d.sampleSecret, err = registerSample(ctx, d.sample.Powers(config.Tokens.Audience), stores.Clients); err != nil {
 			return err
 		}
-		if err := ensureAdminClient(ctx, stack, stores.Clients()); err != nil {
+		if err := ensureAdminClient(ctx, stack, stores.Clients); err != nil {
 			return err
 		}
 		return d.servePages(ctx, parts, stack, config)

@@ -24,7 +24,7 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func open(l *logtest.Log) *ledger.Ledger {
-	return l.Ledger("https://identity.test", l.ReadModels(), l.Replica())
+	return l.NewLedger("https://identity.test", l.Replica())
 }
 
 func timeline(t *testing.T, book *ledger.Ledger, q ledger.TimelineQuery) (entries []wire.Entry, intact bool) {

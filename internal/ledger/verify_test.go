@@ -16,7 +16,7 @@ import (
 
 func TestVerifyComparesEveryTableOfEveryReadModel(t *testing.T) {
 	l := logtest.Open(t)
-	l.Background(func(ctx context.Context) { l.ReadModels().Project(ctx, l.Logger) })
+	l.Background(func(ctx context.Context) { l.ReadModels.Project(ctx, l.Logger) })
 	signIn := l.SignIn()
 	owner := l.NewUser(signIn)
 	l.Append(owner, &events.SessionRevoked{SessionID: signIn.SessionID, UserID: owner, Reason: events.AdminBlock})
@@ -40,7 +40,7 @@ func TestVerifyComparesEveryTableOfEveryReadModel(t *testing.T) {
 					t.Errorf("after %s%s, verify of %s: %+v", harm, table, scope, report)
 				}
 			}
-			NoError(t, l.ReadModels().Rebuild(t.Context(), func(float64) {}))
+			NoError(t, l.ReadModels.Rebuild(t.Context(), func(float64) {}))
 		}
 	}
 }

@@ -38,10 +38,10 @@ func TestANewReadModelCatchesUpWhileTheOthersServe(t *testing.T) {
 	t.Parallel()
 	l := logtest.Open(t)
 	owner := l.NewUser(append(slices.Repeat([]events.Event{&events.TwoFactorSet{}}, 2*eventstore.PageSize), l.SignIn())...)
-	NoError(t, l.ReadModels().Rebuild(t.Context(), func(float64) {}))
+	NoError(t, l.ReadModels.Rebuild(t.Context(), func(float64) {}))
 
 	release := pgtest.Hold(t, l.DB, `create table every_event ()`) // so it cannot begin yet
-	m := project(l, l.ReadModels().WithNewModel())
+	m := project(l, l.ReadModels.WithNewModel())
 	l.Append(owner, l.SignIn())
 	Equal(t, "sessions", sessionsOf(t, m, owner), 2)
 	_, err := m.QueryNewModel(t.Context())
@@ -62,7 +62,7 @@ func TestANewReadModelCatchesUpWhileTheOthersServe(t *testing.T) {
 func TestALockedOrDroppedTableStopsOnlyItsOwnModel(t *testing.T) {
 	t.Parallel()
 	l := logtest.Open(t)
-	m := project(l, l.ReadModels().WithNewModel())
+	m := project(l, l.ReadModels.WithNewModel())
 	owner := l.NewUser(l.SignIn())
 	caughtUp := func() bool {
 		rows, _ := m.QueryNewModel(t.Context())
@@ -96,6 +96,6 @@ func TestARebuildKeepsOwnersAndGrants(t *testing.T) {
 		return text
 	}
 	want := rights()
-	NoError(t, l.ReadModels().Rebuild(t.Context(), func(float64) {}))
+	NoError(t, l.ReadModels.Rebuild(t.Context(), func(float64) {}))
 	Equal(t, "rights", rights(), want)
 }

@@ -15,8 +15,8 @@ import (
 const archiveTime = 10 * time.Second
 
 // due returns a receiver's next turns, with all their letters that need no archive.
-func (r Relay) due(ctx context.Context, to receiver, free room) ([]*turn, error) {
-	turns, err := r.Receivers.next(ctx, to.name(), free)
+func (o Outbox) due(ctx context.Context, to receiver, free room) ([]*turn, error) {
+	turns, err := o.Receivers.next(ctx, to.name(), free)
 	if err != nil {
 		return nil, err
 	}
@@ -24,11 +24,11 @@ func (r Relay) due(ctx context.Context, to receiver, free room) ([]*turn, error)
 	for _, t := range turns {
 		all = append(all, t.left...)
 	}
-	return turns, r.load(ctx, r.Live, to, all)
+	return turns, o.load(ctx, o.Live, to, all)
 }
 
 // load gives each delivery its letter, or marks it for a second load from the archive. One whose event is not authentic gets none.
-func (r Relay) load(ctx context.Context, from eventstore.Store, to receiver, all []*delivery) error {
+func (o Outbox) load(ctx context.Context, from eventstore.Store, to receiver, all []*delivery) error {
 	var places []eventstore.Place
 	for _, d := range all {
 		if taker, is := to.(eventless); d.Probe == nil {
@@ -53,9 +53,9 @@ func (r Relay) load(ctx context.Context, from eventstore.Store, to receiver, all
 			readable[d.Place] = record
 		}
 	}
-	stored, err := r.Decoder.Decode(ctx, slices.Collect(maps.Values(readable)), func(events.Event) bool { return true })
+	stored, err := o.Decoder.Decode(ctx, slices.Collect(maps.Values(readable)), func(events.Event) bool { return true })
 	if err == nil && holdsPersonalData(to) {
-		err = r.Decoder.Open(ctx, stored)
+		err = o.Decoder.Open(ctx, stored)
 	}
 	if err != nil {
 		return err
@@ -85,10 +85,10 @@ func (d *delivery) before() eventstore.Place {
 }
 
 // loadArchived is apart from load, so that an archive which is away delays only the letters that need it.
-func (r Relay) loadArchived(ctx context.Context, to receiver, archived []*delivery) {
+func (o Outbox) loadArchived(ctx context.Context, to receiver, archived []*delivery) {
 	ctx, cancel := context.WithTimeout(ctx, archiveTime)
 	defer cancel()
-	if err := r.load(ctx, r.Store, to, archived); err != nil {
+	if err := o.load(ctx, o.Store, to, archived); err != nil {
 		for _, d := range archived {
 			d.unreadable = passing(NoArchive, "its oldest messages wait for the archive: "+err.Error())
 		}

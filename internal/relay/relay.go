@@ -28,19 +28,24 @@ import (
 // lookEvery is how often the relay looks for retries, and for letters that another process has queued.
 const lookEvery = time.Second
 
-// Relay forwards the log.
-type Relay struct {
+// Outbox is the queue together with the log that its rows point at. It is all that a command needs to queue letters, and it sends none.
+type Outbox struct {
 	// Store is the whole log, and Live the part of it that needs no archive.
 	Store, Live eventstore.Store
 	Decoder     *subscription.Decoder
 	Vault       *vault.Vault
 	Receivers   Receivers
-	Tokens      *token.Authority
-	Postman     notices.Postman
-	Kafka       Kafka
-	Atlas       geo.Atlas
-	Tracer      trace.Tracer
-	Log         *slog.Logger
+}
+
+// Relay follows the log, and sends what is in the outbox.
+type Relay struct {
+	Outbox
+	Tokens  *token.Authority
+	Postman notices.Postman
+	Kafka   Kafka
+	Atlas   geo.Atlas
+	Tracer  trace.Tracer
+	Log     *slog.Logger
 	// HangsAfter is the longest that a try keeps an urgent letter waiting, and that Kafka keeps the relay from its next batch.
 	HangsAfter time.Duration
 }

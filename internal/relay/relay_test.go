@@ -35,8 +35,7 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	t.Parallel()
 	r := &rig{Log: logtest.Open(t), t: t, broker: kafkatest.InMemoryFake(t)}
-	r.relay = r.Relay()
-	r.relay.Kafka, r.relay.Log, r.relay.Tracer = r.broker.Kafka, r.Logger, noop.NewTracerProvider().Tracer("")
+	r.relay = relay.Relay{Outbox: r.Outbox, Kafka: r.broker.Kafka, Log: r.Logger, Tracer: noop.NewTracerProvider().Tracer("")}
 	NoError(t, r.broker.Kafka.EnsureTopics())
 	return r
 }

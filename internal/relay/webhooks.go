@@ -13,6 +13,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/fault"
@@ -136,28 +137,12 @@ func (r Receivers) TestWebhook(ctx context.Context, name string) error {
 }
 
 // Replay queues a webhook's messages since a time again, and returns how many there were. report hears what share of the log is read.
-func (r Relay) Replay(ctx context.Context, name string, from time.Time, report func(share float64)) (messages int, _ error) {
-	row, err := r.Receivers.load(ctx, webhookNames+name)
-	head, headErr := r.Store.Head(ctx)
+func (o Outbox) Replay(ctx context.Context, name string, from time.Time, report func(share float64)) (messages int, _ error) {
+	row, err := o.Receivers.load(ctx, webhookNames+name)
+	head, headErr := o.Store.Head(ctx)
 	if err := cmp.Or(aboutWebhook(name, err), headErr); err != nil {
 		return 0, err
 	}
-	for batch, err := range eventstore.Between(ctx, r.Store, eventstore.Position{}, head) {
-		if err != nil {
-			return messages, err
-		}
-		stored, err := r.Decoder.Decode(ctx, batch.Records, isPublished)
-		var letters addressed
-		for _, s := range stored {
-			if !s.At.Before(from) {
-				letters.add(row.Value.Webhook, s)
-			}
-		}
-		if err := cmp.Or(err, r.Receivers.add(ctx, letters)); err != nil {
-			return messages, err
-		}
-		messages += len(letters.ids)
-		report(float64(batch.End.Commit) / float64(head.Commit))
-	}
-	return messages, nil
+	isRecent := func(s events.Stored) bool { return !s.At.Before(from) }
+	return o.queueAgain(ctx, row.Value.Webhook, eventstore.Position{}, head, isRecent, report)
 }

@@ -20,7 +20,7 @@ func reachOf(s AppSession) string {
 }
 
 func (w *world) updateClient(name string, change func(*clients.Powers)) {
-	_, err := w.stores.Clients().Update(w.t.Context(), name, change)
+	_, err := w.stores.Clients.Update(w.t.Context(), name, change)
 	NoError(w.t, err)
 	w.advance(clients.Memory)
 }
@@ -75,7 +75,7 @@ func TestAnAppsTokenHoldsWhatItAskedForAndIsRegisteredWith(t *testing.T) {
 	Equal(t, "for this service alone", reachOf(forItself), "openid account orders:read for "+issuer)
 
 	isActiveFor := func(audience string) bool {
-		password, err := w.stores.Clients().Add(t.Context(), audience+"-service",
+		password, err := w.stores.Clients.Add(t.Context(), audience+"-service",
 			clients.Powers{Scopes: []clients.Scope{clients.SessionsRead}, Audiences: []string{audience}})
 		NoError(t, err)
 		return As[struct{ Active bool }](w.AsApp(RelyingParty{ID: audience + "-service", Secret: password.Reveal()}, "/oauth/introspect",
@@ -179,7 +179,7 @@ func TestOneBrowsersSignInsToAppsAreBounded(t *testing.T) {
 func TestResourceNarrowsAMachinesToken(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	password, err := w.stores.Clients().Add(t.Context(), "billing",
+	password, err := w.stores.Clients.Add(t.Context(), "billing",
 		clients.Powers{Scopes: []clients.Scope{"orders:read"}, Audiences: []string{"orders", "reports"}})
 	NoError(t, err)
 	ask := func(resource string) OAuthAnswer {

@@ -21,7 +21,7 @@ func (w *world) tryArchiving() (maintenance.Archived, error) {
 	for _, reader := range []subscription.Name{subscription.Projector, subscription.Relay, subscription.Tree} {
 		w.awaitReader(reader)
 	}
-	return w.stores.Archiver().Run(w.t.Context(), maintenance.Archiving{OlderThan: 2 * day, FileSize: 17})
+	return w.stores.NewArchiver().Run(w.t.Context(), maintenance.Archiving{OlderThan: 2 * day, FileSize: 17})
 }
 
 // archiveAll lets three days pass, and archives all that there is.
@@ -236,7 +236,7 @@ func TestArchivingWaitsForEveryReaderAndForDamageToBeDealtWith(t *testing.T) {
 	w.advance(3 * day)
 	w.awaitReader(subscription.Projector)
 	w.awaitReader(subscription.Tree)
-	done, err := w.stores.Archiver().Run(t.Context(), maintenance.Archiving{})
+	done, err := w.stores.NewArchiver().Run(t.Context(), maintenance.Archiving{})
 	NoError(t, err)
 	Equal(t, "what the relay has passed", []any{done.Events, done.HeldBy}, []any{3, "the relay"})
 	resume()

@@ -249,7 +249,7 @@ func TestOnlyOldMessagesWaitForTheArchive(t *testing.T) {
 	for _, token := range As[struct{ Sets map[string]string }](polled.do("POST", "poll/STREAM", "").Want(200)).Sets {
 		Equal(t, "the polled signal", polled.open(token).String(), "account-disabled")
 	}
-	behind, err := w.stores.Receivers().Behind(t.Context())
+	behind, err := w.stores.Receivers.Behind(t.Context())
 	NoError(t, err)
 	Equal(t, "who is blamed", []relay.Trouble{behind[0].Trouble, behind[1].Trouble}, []relay.Trouble{relay.NoArchive, relay.NoArchive})
 	plugIn()

@@ -303,7 +303,7 @@ func TestARequestEndsWithItsAskersStandingAndNoReaderDeclinesIt(t *testing.T) {
 	}
 	boss.Approve(file)
 	boss.Call("POST", file+"/decline", Object("reason", "On second thoughts")).Want(200)
-	NoError(t, w.stores.Clients().Remove(t.Context(), "pin-admin-system"))
+	NoError(t, w.stores.Clients.Remove(t.Context(), "pin-admin-system"))
 	Equal(t, "once its client is removed", boss.Request(linked).Status, wire.Lapsed)
 
 	end := func(by Staff, session string) {

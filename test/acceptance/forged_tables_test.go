@@ -31,7 +31,7 @@ var otherValues = map[string][]string{
 }
 
 func (w *world) newLedger() *ledger.Ledger {
-	return w.stores.Ledger(issuer, w.stores.ReadModels(), w.stores.Journal(telemetry.NewMetrics(), 1))
+	return w.stores.NewLedger(issuer, w.stores.NewJournal(telemetry.NewMetrics(), 1))
 }
 
 // answersOf is what investigators are told, by a replica that has cached nothing.

@@ -192,7 +192,7 @@ func fillsADeletedTopic(t *testing.T, w *world) {
 	w.broker.Delete(t, relay.UsersTopic)
 	Eventually(t, "the topic is gone", func() bool { return w.broker.Kafka.Check() != nil })
 
-	_, err := w.stores.Relay().Republish(t.Context(), func(float64) {})
+	_, err := w.stores.Outbox.Republish(t.Context(), func(float64) {})
 	NoError(t, err)
 	Equal(t, "messages", w.kafkaEvents(relay.UsersTopic, d.UserID), want)
 	Equal(t, "compaction lag", w.broker.Setting(t, relay.UsersTopic, "max.compaction.lag.ms"), "86400000")

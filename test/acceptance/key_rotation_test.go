@@ -31,7 +31,7 @@ func (w *world) rotateKeys(ctx context.Context, emergency bool, atStep func(), r
 	operator, err := w.openStores()
 	NoError(w.t, err)
 	defer operator.Close()
-	return operator.KeyRotator().Run(ctx, maintenance.KeyRotation{
+	return operator.NewKeyRotator().Run(ctx, maintenance.KeyRotation{
 		Emergency: emergency, Wait: time.Minute,
 		Progress: func(string, float64) { atStep() },
 		Settle: func() {
@@ -123,11 +123,11 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		w.SignOut(forgedOn, "").Want(204) // so that the rotation adds nothing to that stream, and the thief can read it
 		victimID, caseFile := w.userID(victim.UserID), w.export(victim.UserID)
 		stolen, code := thief.Keys.Current(), w.RequestCode(victim.Phone)
-		forger := thief.Journal(telemetry.NewMetrics(), 10)
+		forger := thief.NewJournal(telemetry.NewMetrics(), 10)
 		_, _, err = forger.Read(t.Context(), journal.Request{User: w.userID(forgedOn.UserID)})
 		var snapshot []byte
 		snapshotErr := w.stores.DB.QueryRow(t.Context(), `select sealed from snapshots where user_id = $1`, victimID).Scan(&snapshot)
-		checkpoint, headErr := thief.Tree().Head(t.Context())
+		checkpoint, headErr := thief.Tree.Head(t.Context())
 		NoError(t, errors.Join(err, snapshotErr, headErr))
 
 		w.masterKey = keyring.NewMasterKey()
@@ -150,7 +150,7 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 
 		// A client, a listing and an operator's audit, each as the old keys make them.
 		his, planted := phone.Number(NewPhone()), id.NewUser()
-		clientSecret, err := thief.Clients().Add(t.Context(), "backdoor", clients.Holding(clients.LedgerRead))
+		clientSecret, err := thief.Clients.Add(t.Context(), "backdoor", clients.Holding(clients.LedgerRead))
 		NoError(t, errors.Join(err, thief.AuditQueue().Add(t.Context(), events.Actor{Kind: events.Operator}, events.Device{},
 			events.AdminAccessed{Operation: "forged"})))
 		w.plantInVault(planted, string(his), stolen)
@@ -172,7 +172,7 @@ func TestAfterAnEmergencyTheStolenKeysMakeNothingThatIsAccepted(t *testing.T) {
 		Equal(t, "damaged", As[struct{ Damaged bool }](w.Admin("GET", "/users/"+forgedOn.UserID, "")).Damaged, true)
 		w.stop()
 		w.exec(`update trees set checkpoint = '` + checkpoint.Note + `'`)
-		_, err = w.stores.Tree().Head(t.Context())
+		_, err = w.stores.Tree.Head(t.Context())
 		WantError(t, err, tree.ErrDamaged)
 	})
 }

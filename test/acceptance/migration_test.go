@@ -61,7 +61,7 @@ func TestAnImportedUserKeepsTheirIdAndPasswordAndNobodyIsTold(t *testing.T) {
 	Equal(t, "the timeline", story, []string{"Imported from a jsonl file, as Active", "Imported hash of the password replaced"})
 	Equal(t, "notices", w.notices(userID), nil)
 
-	_, err := w.stores.Relay().Republish(t.Context(), func(float64) {})
+	_, err := w.stores.Outbox.Republish(t.Context(), func(float64) {})
 	NoError(t, err)
 	Equal(t, "republished with the name", strings.Contains(string(w.published(relay.UsersTopic, userID)[0].Value), "Vera"), true)
 	w.erase(userID)

@@ -32,7 +32,7 @@ func TestTheTokenEndpointSpeaksOAuth(t *testing.T) {
 
 func TestOnlyTheAdminSystemMayHoldTheAdminScope(t *testing.T) {
 	t.Parallel()
-	if _, err := newWorld(t).stores.Clients().Add(t.Context(), "upstart", clients.Holding(clients.Admin)); err == nil {
+	if _, err := newWorld(t).stores.Clients.Add(t.Context(), "upstart", clients.Holding(clients.Admin)); err == nil {
 		t.Error("the client was added")
 	}
 }
@@ -40,7 +40,7 @@ func TestOnlyTheAdminSystemMayHoldTheAdminScope(t *testing.T) {
 func TestRotatingOrRemovingAClientEndsItsTokensOnEveryReplica(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	other, d, register := w.addReplica(), w.NewUser(), w.stores.Clients()
+	other, d, register := w.addReplica(), w.NewUser(), w.stores.Clients
 	before := Bearer(w.MachineToken(clients.AdminSystem, w.AdminSecret))
 	other.Revoke(d.UserID, "", before).Want(200)
 
@@ -59,7 +59,7 @@ func TestAnOldSecretAndItsTokensWorkUntilTheOverlapEnds(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	rotate := func(overlap time.Duration) string {
-		password, err := w.stores.Clients().Rotate(t.Context(), "edge", overlap)
+		password, err := w.stores.Clients.Rotate(t.Context(), "edge", overlap)
 		NoError(t, err)
 		return password.Reveal()
 	}
@@ -86,7 +86,7 @@ func TestAnOldSecretAndItsTokensWorkUntilTheOverlapEnds(t *testing.T) {
 func TestAMachinesTokenForAnotherServiceOpensNothingHere(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	password, err := w.stores.Clients().Add(t.Context(), "billing", clients.Powers{
+	password, err := w.stores.Clients.Add(t.Context(), "billing", clients.Powers{
 		Scopes: []clients.Scope{"orders:read", clients.SessionsRead}, Audiences: []string{"orders", "stock"},
 	})
 	NoError(t, err)

@@ -106,7 +106,7 @@ func writeOldData(t *testing.T, base string) {
 func (old *oldData) fillALeafFile(t *testing.T, databaseURL string) Device {
 	w := old.open(t, databaseURL)
 	defer w.stop()
-	d, journal := w.SignIn("+79160000100"), w.stores.Journal(telemetry.NewMetrics(), 1)
+	d, journal := w.SignIn("+79160000100"), w.stores.NewJournal(telemetry.NewMetrics(), 1)
 	w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
 	const atOnce = 256
 	for range archive.FileSize / atOnce {

@@ -23,7 +23,7 @@ import (
 func (w *world) addApp(name string, powers clients.Powers) RelyingParty {
 	app := RelyingParty{ID: name}
 	powers.RedirectURIs = append(powers.RedirectURIs, app.RedirectURI())
-	password, err := w.stores.Clients().Add(w.t.Context(), name, powers)
+	password, err := w.stores.Clients.Add(w.t.Context(), name, powers)
 	if NoError(w.t, err); !powers.Public {
 		app.Secret = password.Reveal()
 	}
@@ -32,8 +32,8 @@ func (w *world) addApp(name string, powers clients.Powers) RelyingParty {
 
 // removeClient does what the command does.
 func (w *world) removeClient(name string) (sessionsEnded int64) {
-	NoError(w.t, w.stores.Clients().Remove(w.t.Context(), name))
-	ended, err := w.stores.RemovedApps().EndSessions(w.t.Context(), id.User{}, events.App(name))
+	NoError(w.t, w.stores.Clients.Remove(w.t.Context(), name))
+	ended, err := w.stores.NewRemovedApps().EndSessions(w.t.Context(), id.User{}, events.App(name))
 	NoError(w.t, err)
 	return ended
 }
@@ -252,7 +252,7 @@ func TestAnAppsServerIsNotHeldToThePerAddressLimitButAGuesserOfItsSecretIs(t *te
 		refusals = append(refusals, w.TryAppRefresh(RelyingParty{ID: "shop", Secret: "guess"}, session.Device).Status)
 	}
 	Equal(t, "the guesses", refusals, []int{401, 401, 401, 401, 429})
-	NoError(t, w.stores.Clients().Remove(t.Context(), "shop"))
+	NoError(t, w.stores.Clients.Remove(t.Context(), "shop"))
 	w.advance(time.Second)
 	w.TryAppRefresh(app, session.Device).Want(401)
 }

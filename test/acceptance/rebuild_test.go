@@ -15,7 +15,7 @@ import (
 )
 
 func (w *world) rebuild(ctx context.Context, report func(float64)) error {
-	return w.stores.ReadModels().Rebuild(ctx, report)
+	return w.stores.ReadModels.Rebuild(ctx, report)
 }
 
 func (w *world) readModels() string {

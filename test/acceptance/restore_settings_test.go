@@ -74,7 +74,7 @@ func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {
 		body := `{"ipAddress": "` + address + `", "seconds": 86400, "reason": "A wave"}`
 		return "/denials/" + As[wire.Denial](w.Admin("POST", "/denials", body).Want(200)).ID.String()
 	}
-	_, err := w.stores.Receivers().AddWebhook(t.Context(), "crm", removed.URL, nil)
+	_, err := w.stores.Receivers.AddWebhook(t.Context(), "crm", removed.URL, nil)
 	NoError(t, err)
 	gone, moved, replaced := w.addReceiver("gone"), w.addReceiver("moved"), w.addReceiver("replaced")
 	w.addApp("shop", clients.Powers{Scopes: []clients.Scope{"phone"}, BackchannelURI: removed.URL})
@@ -108,10 +108,10 @@ func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {
 	Equal(t, "receivers", w.count(`select count(*) from receivers`), 1)
 	Equal(t, "the moved stream", As[struct{ Status string }](moved.do("GET", "status?stream_id=STREAM", "").Want(200)).Status, "paused")
 	Equal(t, "requests", removed.Tries()+gone.Tries()+moved.Tries()+replaced.Tries(), 0)
-	narrowed, err := w.stores.Clients().Find(t.Context(), "narrowed")
+	narrowed, err := w.stores.Clients.Find(t.Context(), "narrowed")
 	NoError(t, err)
 	Equal(t, "scopes", narrowed.Scopes, []clients.Scope{clients.SessionsRead})
-	shop, err := w.stores.Clients().Find(t.Context(), "shop")
+	shop, err := w.stores.Clients.Find(t.Context(), "shop")
 	NoError(t, err)
 	Equal(t, "claims", shop.Scopes, []clients.Scope{"email"})
 	Equal(t, "findings", len(w.verify("").Flaws), 0)
@@ -129,8 +129,8 @@ func TestARepeatedDenialHoldsFromAReplicasFirstRequest(t *testing.T) {
 	restore := func(outOfTimeAt string) error {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		return w.stores.Restorer().Run(ctx, maintenance.Restore{
-			Record: w.stores.Record(w.config.Kafka, issuer), Settle: func() {},
+		return w.stores.NewRestorer().Run(ctx, maintenance.Restore{
+			Record: w.stores.NewRecord(w.config.Kafka, issuer), Settle: func() {},
 			Progress: func(step string) {
 				if step == outOfTimeAt {
 					cancel()
@@ -190,7 +190,7 @@ func TestARecoveryTopicThatWasMadeAgainIsNotTakenForTheOldOne(t *testing.T) {
 	backup := w.backUp()
 	offset := len(w.broker.Read(t, recovery.Topic))
 	loss := func() recovery.Loss {
-		loss, err := w.stores.Record(w.config.Kafka, issuer).Compare(t.Context())
+		loss, err := w.stores.NewRecord(w.config.Kafka, issuer).Compare(t.Context())
 		NoError(t, err)
 		return loss
 	}
@@ -230,7 +230,7 @@ func TestADatabaseOfFormat3TellsItsTopicFromALaterOneToo(t *testing.T) {
 	backup := w.backUp() + `update public.recovery set checked_mark = null, unmarked_until = '` + w.now().Format(time.RFC3339) + `';`
 	isGap := func() bool {
 		w.goBackTo(backup)
-		loss, err := w.stores.Record(w.config.Kafka, issuer).Compare(t.Context())
+		loss, err := w.stores.NewRecord(w.config.Kafka, issuer).Compare(t.Context())
 		NoError(t, err)
 		return loss.Gap
 	}

@@ -50,8 +50,8 @@ var errCut = errors.New("the restore was cut short")
 func (w *world) restore() map[string]string {
 	needs := map[string]string{}
 	for _, outcome := range []error{errCut, nil} {
-		WantError(w.t, w.stores.Restorer().Run(w.t.Context(), maintenance.Restore{
-			Record: w.stores.Record(w.config.Kafka, issuer), Settle: func() {}, Progress: func(string) {},
+		WantError(w.t, w.stores.NewRestorer().Run(w.t.Context(), maintenance.Restore{
+			Record: w.stores.NewRecord(w.config.Kafka, issuer), Settle: func() {}, Progress: func(string) {},
 			Report: func(_ recovery.Loss, leftovers []maintenance.Leftover) error {
 				clear(needs)
 				for _, left := range leftovers {

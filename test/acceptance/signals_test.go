@@ -38,7 +38,7 @@ func pushTo(url string) string {
 
 func (w *world) addReceiver(name string) *receiver {
 	r := &receiver{Endpoint: NewEndpoint(w.t), w: w, name: name}
-	secret, err := w.stores.Clients().Add(w.t.Context(), name,
+	secret, err := w.stores.Clients.Add(w.t.Context(), name,
 		clients.Powers{Scopes: []clients.Scope{clients.Signals}, PushHosts: []string{r.URL, "Receiver.test"}})
 	NoError(w.t, err)
 	r.secret = secret.Reveal()
@@ -269,7 +269,7 @@ func TestAReceiverManagesOnlyItsOwnStreamsOnItsOwnHosts(t *testing.T) {
 
 	w.block(w.NewUser().UserID)
 	w.awaitReader(subscription.Relay)
-	NoError(t, w.stores.Clients().Remove(t.Context(), "siem"))
+	NoError(t, w.stores.Clients.Remove(t.Context(), "siem"))
 	w.awaitDeliveries()
 	Equal(t, "streams after the client's removal", w.count(`select count(*) from receivers`), 1)
 }
@@ -312,7 +312,7 @@ func TestAPolledSignalComesInOrderUntilItIsAcknowledged(t *testing.T) {
 	r.setStatus("enabled")
 	Equal(t, "the next", poll(`{"maxEvents": 1}`), []string{revoked, noMore})
 	Equal(t, "after an error", poll(`{"setErrs": {HELD: {"err": "invalid_key\u0000\n"}}, "returnImmediately": true}`), []string{noMore})
-	givenUp, err := w.stores.Receivers().GivenUp(t.Context())
+	givenUp, err := w.stores.Receivers.GivenUp(t.Context())
 	NoError(t, err)
 	Equal(t, "the problem", givenUp[0].Problem, `it reports an error: invalid_key\x00\n`)
 

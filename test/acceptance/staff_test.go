@@ -96,7 +96,7 @@ func TestALinkWorksOnceWithItsClientsPowersAndASessionEndsEverywhere(t *testing.
 	ended.Call("GET", "/staff/me", "").Want(401)
 
 	sessionOf(dropped)
-	NoError(t, w.stores.Clients().Remove(t.Context(), "reader"))
+	NoError(t, w.stores.Clients.Remove(t.Context(), "reader"))
 	dropped.Call("GET", "/staff/me", "").Want(401)
 	sessionOf(boss)
 	w.advance(50 * time.Minute)

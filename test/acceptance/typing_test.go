@@ -119,7 +119,7 @@ func TestAProfileMayBeSentBackButNotWithAnotherNumber(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	d := w.NewUser()
-	_, err := w.stores.Journal(telemetry.NewMetrics(), 1).Update(t.Context(), journal.Request{User: w.userID(d.UserID)},
+	_, err := w.stores.NewJournal(telemetry.NewMetrics(), 1).Update(t.Context(), journal.Request{User: w.userID(d.UserID)},
 		logtest.Deciding(&events.EmailChanged{Email: events.Private("accepted@before")}))
 	NoError(t, err)
 	w.patch(d, string(w.Do("GET", MePath, "", Bearer(d.Access)).Body)).Want(200)

@@ -162,11 +162,12 @@ func (w *world) addReplica() *replica {
 	NoError(w.t, err)
 	NoError(w.t, stores.BindToLog(w.t.Context()))
 	if w.wrapStore != nil {
-		stores.Events = w.wrapStore(stores.Events)
+		stores = stores.Over(w.wrapStore(stores.Events))
 	}
 	api, ops := w.listen(), w.listen()
+	own := stores.Over(stores.Events) // a test that plays the operator shares no cache with the replica
 	r := &replica{
-		Client: &Client{T: w.t}, app: app.New(stores, w.config), stores: stores, opsURL: "http://" + ops.Addr().String(),
+		Client: &Client{T: w.t}, app: app.New(own, w.config), stores: stores, opsURL: "http://" + ops.Addr().String(),
 	}
 	if w.replica != nil {
 		*r.Client = *w.Client
@@ -199,7 +200,7 @@ func (w *world) listen() net.Listener {
 }
 
 func (w *world) addClient(name string, scopes ...clients.Scope) (clientSecret string) {
-	created, err := w.stores.Clients().Add(w.t.Context(), name, clients.Holding(scopes...))
+	created, err := w.stores.Clients.Add(w.t.Context(), name, clients.Holding(scopes...))
 	NoError(w.t, err)
 	return created.Reveal()
 }

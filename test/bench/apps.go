@@ -17,7 +17,7 @@ import (
 func (r *rig) apps(ctx context.Context) error {
 	const turns = 4
 	app := apitest.RelyingParty{ID: "bench"}
-	password, err := r.stores.Clients().Add(ctx, app.ID, clients.Powers{RedirectURIs: []string{app.RedirectURI()}})
+	password, err := r.stores.Clients.Add(ctx, app.ID, clients.Powers{RedirectURIs: []string{app.RedirectURI()}})
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func archiving(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	j, sizes := r.stores.Journal(telemetry.NewMetrics(), *users), map[int]int64{}
+	j, sizes := r.stores.NewJournal(telemetry.NewMetrics(), *users), map[int]int64{}
 	for h := 1; h <= horizons; h++ {
 		r.ago.Add(-int64(horizonLength))
 		if err := r.refreshInThePast(ctx, j); err != nil {
@@ -36,7 +36,7 @@ func archiving(ctx context.Context) error {
 		var done maintenance.Archived
 		stop := profileSelf(fmt.Sprint("archive-", h))
 		took, err := timed(func() (err error) { // the command's audit, dated today, would hold up the next run
-			done, err = r.stores.Archiver().Run(ctx, maintenance.Archiving{OlderThan: maintenance.MinArchiveAge})
+			done, err = r.stores.NewArchiver().Run(ctx, maintenance.Archiving{OlderThan: maintenance.MinArchiveAge})
 			return err
 		})
 		stop()

@@ -64,7 +64,7 @@ func (r *rig) bytesLeftByArchiving(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	r.ago.Add(-int64(horizonLength))
-	if _, err := r.stores.Archiver().Run(ctx, maintenance.Archiving{OlderThan: maintenance.MinArchiveAge}); err != nil {
+	if _, err := r.stores.NewArchiver().Run(ctx, maintenance.Archiving{OlderThan: maintenance.MinArchiveAge}); err != nil {
 		return 0, err
 	}
 	_, err := r.stores.DB.Exec(ctx, `vacuum full`)

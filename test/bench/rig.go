@@ -154,7 +154,7 @@ func (r *rig) openStores(ctx context.Context) error {
 	if r.stores, err = db.OpenLog(ctx, app.PostgresEventStore, r.stack.ArchiveURL(), slog.Default()); err != nil {
 		return err
 	}
-	r.adminSecret, err = r.stores.Clients().Add(ctx, clients.AdminSystem, clients.Holding(clients.Admin))
+	r.adminSecret, err = r.stores.Clients.Add(ctx, clients.AdminSystem, clients.Holding(clients.Admin))
 	return err
 }
 

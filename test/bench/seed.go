@@ -34,7 +34,7 @@ func (a *account) roam(percent int) {
 	}
 }
 
-func (r *rig) newJournal() *journal.Journal { return r.stores.Journal(telemetry.NewMetrics(), 1000) }
+func (r *rig) newJournal() *journal.Journal { return r.stores.NewJournal(telemetry.NewMetrics(), 1000) }
 
 // seed writes history straight to the log: ten events a user, one device signed out and one signed in.
 func (r *rig) seed(ctx context.Context) error {

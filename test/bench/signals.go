@@ -54,13 +54,13 @@ func (r *rig) signals(ctx context.Context) (err error) {
 }
 
 func (r *rig) addStreams(ctx context.Context, urls ...string) (remove func() error, err error) {
-	_, err = r.stores.Clients().Add(ctx, "receiver", clients.Holding(clients.Signals))
+	_, err = r.stores.Clients.Add(ctx, "receiver", clients.Holding(clients.Signals))
 	for _, url := range urls {
-		err = errors.Join(err, r.stores.Receivers().AddStream(ctx, &relay.Stream{
+		err = errors.Join(err, r.stores.Receivers.AddStream(ctx, &relay.Stream{
 			ID: id.SignalStream(uuid.New()), Client: "receiver", Status: relay.StreamEnabled, PushURL: url,
 		}))
 	}
-	return func() error { return r.stores.Clients().Remove(ctx, "receiver") }, err
+	return func() error { return r.stores.Clients.Remove(ctx, "receiver") }, err
 }
 
 type subject struct {

@@ -50,13 +50,12 @@ func (r *rig) stages(ctx context.Context) error {
 			{"projector", func() error { return r.runAlone(ctx, subscription.Projector, nil) }},
 			{"tree", func() error {
 				return r.runAlone(ctx, subscription.Tree, func(ctx context.Context, _ *subscription.Lease) error {
-					return r.stores.Tree().Grow(ctx, "bench", r.now)
+					return r.stores.Tree.Grow(ctx, "bench", r.now)
 				})
 			}},
 			{"relay", func() error {
-				forwarder := r.stores.Relay()
-				forwarder.Kafka = relay.Kafka{Brokers: []string{r.stack.KafkaAddress}}
-				forwarder.Tracer, forwarder.Log = tracer, slog.Default()
+				kafka := relay.Kafka{Brokers: []string{r.stack.KafkaAddress}}
+				forwarder := relay.Relay{Outbox: r.stores.Outbox, Kafka: kafka, Tracer: tracer, Log: slog.Default()}
 				return r.runAlone(ctx, subscription.Relay, forwarder.Forward)
 			}},
 		} {
@@ -77,7 +76,7 @@ func (r *rig) stages(ctx context.Context) error {
 func (r *rig) decide(ctx context.Context, withSignIns bool) (*heldLog, error) {
 	const rounds = 22
 	held := &heldLog{Store: r.stores.Events, appends: map[string][][]eventstore.Record{}}
-	j := r.stores.Journal(telemetry.NewMetrics(), 2**users)
+	j := r.stores.NewJournal(telemetry.NewMetrics(), 2**users)
 	j.Store = held
 	_, err := each(ctx, *active, func(i int) (err error) {
 		for round := 0; round < rounds && err == nil; round++ {
@@ -110,7 +109,7 @@ func (r *rig) runAlone(ctx context.Context, name subscription.Name, work func(co
 	defer stop()
 	reader.Go(func() {
 		if name == subscription.Projector {
-			r.stores.ReadModels().Project(ctx, slog.Default())
+			r.stores.ReadModels.Project(ctx, slog.Default())
 		} else {
 			subscription.Run(ctx, r.db, name, slog.Default(), work)
 		}

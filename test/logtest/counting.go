@@ -19,7 +19,7 @@ type Counting struct {
 // Counted puts a Counting in front of the store, for all that is built on the log afterwards.
 func (l *Log) Counted() *Counting {
 	counting := &Counting{Store: l.Events}
-	l.Events = counting
+	l.Stores = l.Over(counting)
 	return counting
 }
 

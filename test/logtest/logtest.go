@@ -59,7 +59,7 @@ func OpenOn(t testing.TB, eventStoreURL string) *Log {
 func (l *Log) Advance(d time.Duration) { l.clock.Store(new(l.Now().Add(d))) }
 
 // Replica returns a journal with empty caches.
-func (l *Log) Replica() *journal.Journal { return l.Journal(telemetry.NewMetrics(), 1000) }
+func (l *Log) Replica() *journal.Journal { return l.NewJournal(telemetry.NewMetrics(), 1000) }
 
 // NewUser registers a new number, and appends more events to its stream.
 func (l *Log) NewUser(then ...events.Event) id.User {

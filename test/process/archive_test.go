@@ -35,7 +35,7 @@ func (c *cluster) pastUser(at time.Time, reason events.Reason) id.User {
 		sid = id.Successor(sid)
 		history = append(history, &events.SessionRotated{SessionID: sid, ExpiresAt: expiry})
 	}
-	_, err = stores.Journal(telemetry.NewMetrics(), 1).Update(c.t.Context(), journal.Request{User: userID},
+	_, err = stores.NewJournal(telemetry.NewMetrics(), 1).Update(c.t.Context(), journal.Request{User: userID},
 		logtest.Deciding(append(history, &events.SessionRevoked{SessionID: sid, UserID: userID, Reason: reason})...))
 	NoError(c.t, err)
 	return userID

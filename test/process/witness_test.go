@@ -49,7 +49,7 @@ func (c *cluster) rewrite(change func([]events.Stored) []events.Stored) {
 	stores := c.openStores(time.Now)
 	defer stores.Close()
 	all, readErr := stores.Events.ReadAll(ctx, eventstore.Position{})
-	head, headErr := stores.Tree().Head(ctx)
+	head, headErr := stores.Tree.Head(ctx)
 	_, err := c.db.Exec(ctx, `truncate events, tiles, snapshots, deliveries; update readers set position = default`)
 	NoError(c.t, errors.Join(readErr, headErr, err))
 
@@ -73,7 +73,7 @@ func (c *cluster) rewrite(change func([]events.Stored) []events.Stored) {
 	empty, _ := tlog.TreeHash(0, nil)
 	signed, signErr := note.Sign(&note.Note{Text: fmt.Sprintf("%s\n0\n%s\n", head.Origin, empty)}, signer)
 	_, err = c.db.Exec(ctx, `update trees set position = default, checkpoint = $1`, signed)
-	NoError(c.t, errors.Join(keyErr, signerErr, signErr, err, stores.ReadModels().Rebuild(ctx, func(float64) {})))
+	NoError(c.t, errors.Join(keyErr, signerErr, signErr, err, stores.ReadModels.Rebuild(ctx, func(float64) {})))
 }
 
 func TestAWitnessCatchesEveryRewriteByTheHolderOfTheMasterKey(t *testing.T) {
@@ -133,9 +133,9 @@ func TestAWitnessCannotCheckATreeThatHasStopped(t *testing.T) {
 	defer stores.Close()
 	long, stop := time.Now().Add(-time.Hour), make(chan error)
 	ctx, cancel := context.WithCancel(t.Context())
-	go func() { stop <- stores.Tree().Grow(ctx, "", func() time.Time { return long }) }()
+	go func() { stop <- stores.Tree.Grow(ctx, "", func() time.Time { return long }) }()
 	Eventually(t, "the last checkpoint is an hour old", func() bool {
-		head, err := stores.Tree().Head(ctx)
+		head, err := stores.Tree.Head(ctx)
 		return err == nil && head.IsStale(time.Now())
 	})
 	cancel()

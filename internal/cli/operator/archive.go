@@ -40,7 +40,7 @@ func (a *archiveRun) Run(ctx context.Context) error {
 		}
 		debug.SetMemoryLimit(min(archiveMemory, debug.SetMemoryLimit(-1)))
 		bar := terminal.NewProgress("Archiving")
-		done, err := stores.Archiver().Run(ctx, maintenance.Archiving{OlderThan: age, Progress: bar.Show})
+		done, err := stores.NewArchiver().Run(ctx, maintenance.Archiving{OlderThan: age, Progress: bar.Show})
 		bar.End()
 		fmt.Printf("Archived %s in %s of %.1f MB.\n", typed.Counted(done.Events, "event"), typed.Counted(done.Files, "file"),
 			float64(done.Bytes)/1e6)

@@ -36,7 +36,7 @@ func (c *clientsCommand) withRegister(
 		open = c.Database.WithMigrated
 	}
 	return open(ctx, &settings.Check{}, audited(ctx, c.Operator, operation, parameters, func(stores *app.Database) error {
-		return use(stores.Clients())
+		return use(stores.Clients)
 	}))
 }
 
@@ -69,12 +69,12 @@ func (u *updateClient) Run(ctx context.Context, parent *clientsCommand) error {
 	return parent.Database.With(ctx, &settings.Check{}, func(db *app.Database) error {
 		var client clients.Client
 		if err := audited(ctx, parent.Operator, events.UpdateClient, u.audited(), func(db *app.Database) (err error) {
-			client, err = db.Clients().Update(ctx, u.Name, u.applyTo)
+			client, err = db.Clients.Update(ctx, u.Name, u.applyTo)
 			return err
 		})(db); err != nil {
 			return err
 		}
-		removed, err := db.Receivers().RemoveStreamsBeyond(ctx, client)
+		removed, err := db.Receivers.RemoveStreamsBeyond(ctx, client)
 		if err != nil {
 			return fmt.Errorf("%s is updated, but a stream that it may no longer have could be left: %w; run this again", u.Name, err)
 		}
@@ -152,8 +152,8 @@ func (r *removeClient) Run(ctx context.Context, parent *clientsCommand) error {
 	)
 	err := parent.Database.With(ctx, &settings.Check{},
 		audited(ctx, parent.Operator, events.RemoveClient, events.Parameters{"client": r.Name}, func(db *app.Database) error {
-			client, unknown := db.Clients().Find(ctx, r.Name)
-			err := db.Clients().Remove(ctx, r.Name)
+			client, unknown := db.Clients.Find(ctx, r.Name)
+			err := db.Clients.Remove(ctx, r.Name)
 			if err != nil && !errors.Is(err, clients.ErrNotFound) || unknown == nil && !client.IsApp() {
 				return err
 			}
@@ -179,7 +179,7 @@ func (r *removeClient) endSessions(ctx context.Context, db *app.Database, by ope
 		return 0, c.Err()
 	}
 	err := r.EventStore.With(ctx, db, server.TextLog, func(stores *app.Stores) (err error) {
-		ended, err = stores.RemovedApps().EndSessions(ctx, by.id(), events.App(r.Name))
+		ended, err = stores.NewRemovedApps().EndSessions(ctx, by.id(), events.App(r.Name))
 		return err
 	})
 	return ended, err

@@ -15,6 +15,7 @@ import (
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/platform/wait"
+	"pin.internal/identity/internal/relay"
 )
 
 const queueLookEvery = 200 * time.Millisecond
@@ -35,17 +36,17 @@ func (*republishCommand) Help() string {
 
 func (r *republishCommand) Run(ctx context.Context) error {
 	return r.Log.With(ctx, &settings.Check{}, audited(ctx, r.Operator, events.RepublishUsers, nil, func(stores *app.Stores) error {
-		if has, err := stores.Receivers().HasKafka(ctx); err != nil || !has {
+		if has, err := stores.Receivers.HasKafka(ctx); err != nil || !has {
 			return cmp.Or(err, errors.New("the service runs without Kafka: set IDENTITY_KAFKA_BROKERS, and restart every replica first"))
 		}
 		bar := terminal.NewProgress("Reading the log")
-		users, err := stores.Relay().Republish(ctx, bar.Show)
+		users, err := stores.Outbox.Republish(ctx, bar.Show)
 		bar.End()
 		if err != nil {
 			return err
 		}
 		fmt.Printf("Queued %s. The replicas send them, even if you stop waiting now.\n", typed.Counted(users, "user"))
-		if err := awaitKafka(ctx, stores); err != nil {
+		if err := awaitKafka(ctx, stores.Receivers.Queue); err != nil {
 			return err
 		}
 		fmt.Println("Kafka has them all.")
@@ -53,11 +54,11 @@ func (r *republishCommand) Run(ctx context.Context) error {
 	}))
 }
 
-func awaitKafka(ctx context.Context, stores *app.Stores) error {
-	for queue := stores.Receivers().Queue; ; wait.For(ctx, queueLookEvery) {
+func awaitKafka(ctx context.Context, queue relay.Queue) error {
+	for ; ; wait.For(ctx, queueLookEvery) {
 		waiting, _, waitingErr := queue.ForKafka(ctx)
 		refused, refusedErr := queue.RefusedByKafka(ctx)
-		running, runningErr := subscription.IsRunning(ctx, stores.DB, subscription.Relay)
+		running, runningErr := subscription.IsRunning(ctx, queue.DB, subscription.Relay)
 		switch err := cmp.Or(waitingErr, refusedErr, runningErr); {
 		case err != nil:
 			return err

@@ -80,7 +80,7 @@ func awaitReplicas() { time.Sleep(2 * keyring.ReloadEvery) }
 
 func (r *rotateKeys) rotateAll(ctx context.Context, stores *app.Stores, by operator) error {
 	step, bar := "", terminal.NewProgress("")
-	err := stores.KeyRotator().Run(ctx, maintenance.KeyRotation{
+	err := stores.NewKeyRotator().Run(ctx, maintenance.KeyRotation{
 		Emergency: r.Emergency, Operator: by.id(), Wait: r.Wait, Settle: awaitReplicas, Progress: func(now string, share float64) {
 			if now != step {
 				bar.End()

@@ -27,7 +27,7 @@ func (*rebuildCommand) Help() string {
 func (r *rebuildCommand) Run(ctx context.Context) error {
 	return r.Log.With(ctx, &settings.Check{}, audited(ctx, r.Operator, events.RebuildProjections, nil, func(stores *app.Stores) error {
 		bar := terminal.NewProgress("Rebuilding")
-		err := stores.Readers().Rebuild(ctx, bar.Show)
+		err := stores.Readers.Rebuild(ctx, bar.Show)
 		bar.End()
 		if err != nil {
 			return err

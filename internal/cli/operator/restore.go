@@ -47,7 +47,7 @@ func (r *restoreCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return r.Log.With(ctx, c, func(stores *app.Stores) error {
-		record := stores.Record(kafka, r.Issuer)
+		record := stores.NewRecord(kafka, r.Issuer)
 		if needed, err := r.plan(ctx, stores, record); err != nil || !needed {
 			return err
 		}
@@ -79,7 +79,7 @@ func (r *restoreCommand) plan(ctx context.Context, stores *app.Stores, record re
 		fmt.Printf("This database was restored at %s, and has lost nothing since.\n", terminal.LocalTime(state.RestoredAt))
 		return false, nil
 	}
-	leftovers, err := stores.Restorer().Plan(ctx, loss)
+	leftovers, err := stores.NewRestorer().Plan(ctx, loss)
 	if err != nil {
 		return false, err
 	}
@@ -111,7 +111,7 @@ func reachOf(loss recovery.Loss) string {
 
 func (r *restoreCommand) restore(ctx context.Context, stores *app.Stores, record recovery.Record, path string) error {
 	var gap bool
-	err := stores.Restorer().Run(ctx, maintenance.Restore{
+	err := stores.NewRestorer().Run(ctx, maintenance.Restore{
 		Record: record, Operator: r.Operator.id(), Settle: awaitReplicas, Progress: func(step string) { fmt.Println(step + "...") },
 		Report: func(loss recovery.Loss, leftovers []maintenance.Leftover) error {
 			gap = loss.Gap || loss.Through.IsZero()

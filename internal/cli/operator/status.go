@@ -75,7 +75,7 @@ func (s *statusCommand) Run(ctx context.Context) error {
 			s.line("Event log", "", err, storeAdvice("IDENTITY_EVENTSTORE_URL"))
 		}
 		s.checkKeys(db.Keys)
-		s.checkSMS(ctx, db.SMSOutages())
+		s.checkSMS(ctx, db.SMSOutages)
 	}
 	if kafka.IsOff() {
 		s.line("Kafka", "none, so there are no topics and no recovery record", nil, "")
@@ -113,7 +113,7 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores, withKa
 	}
 	s.line("Event log", "reachable", nil, "")
 	s.checkReplicas(ctx, stores)
-	readModels := stores.ReadModels()
+	readModels := stores.ReadModels
 	for _, name := range readModels.Names() {
 		part, of, harm := "Read model", name+": ", "Its queries answer 503."
 		if name == projections.SessionsModel {
@@ -123,7 +123,7 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores, withKa
 		s.checkLag(ctx, part, of, subscription.Projector, harm, lag)
 	}
 	lagOf := func(name subscription.Name) func(context.Context) (time.Duration, error) {
-		return func(ctx context.Context) (time.Duration, error) { return stores.Readers().Lag(ctx, name) }
+		return func(ctx context.Context) (time.Duration, error) { return stores.Readers.Lag(ctx, name) }
 	}
 	s.checkLag(ctx, "Relay", "", subscription.Relay, "Consumers and receivers are behind; nothing is lost.", lagOf(subscription.Relay))
 	s.checkLag(ctx, "Tree", "", subscription.Tree, "New events have no proof; see the runbook for the tree.", lagOf(subscription.Tree))
@@ -147,9 +147,9 @@ func (s *statusCommand) checkLog(ctx context.Context, stores *app.Stores, withKa
 	s.checkDamage(ctx, stores.Damage)
 	if withKafka {
 		s.checkLag(ctx, "Record", "", subscription.Recorder, "A restore would miss the latest changes.", lagOf(subscription.Recorder))
-		s.checkTopics(ctx, stores.Receivers().Queue)
+		s.checkTopics(ctx, stores.Receivers.Queue)
 	}
-	s.checkReceivers(ctx, stores.Receivers())
+	s.checkReceivers(ctx, stores.Receivers)
 	return nil
 }
 

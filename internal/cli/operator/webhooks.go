@@ -34,7 +34,7 @@ func (c *webhooksCommand) with(
 	ctx context.Context, operation events.Operation, parameters events.Parameters, use func(relay.Receivers) error,
 ) error {
 	return c.Database.With(ctx, &settings.Check{}, audited(ctx, c.Operator, operation, parameters, func(stores *app.Database) error {
-		return use(stores.Receivers())
+		return use(stores.Receivers)
 	}))
 }
 
@@ -147,7 +147,7 @@ func (r *replayWebhook) Run(ctx context.Context, parent *webhooksCommand) error 
 	parameters["from"] = r.From.Start.UTC().Format(time.RFC3339)
 	replay := func(stores *app.Stores) error {
 		bar := terminal.NewProgress("Reading the log")
-		messages, err := stores.Relay().Replay(ctx, r.Name, r.From.Start, bar.Show)
+		messages, err := stores.Outbox.Replay(ctx, r.Name, r.From.Start, bar.Show)
 		if bar.End(); err == nil {
 			fmt.Printf("Queued %s. `identity status` says if they do not arrive.\n", typed.Counted(messages, "message"))
 		}

@@ -18,7 +18,7 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func changes(l *logtest.Log) *admin.Changes {
-	j, metrics, readModels := l.Replica(), telemetry.NewMetrics(), l.ReadModels()
+	j, metrics, readModels := l.Replica(), telemetry.NewMetrics(), l.ReadModels
 	l.Background(func(ctx context.Context) { readModels.Project(ctx, l.Logger) })
 	return &admin.Changes{
 		Journal: j, ReadModels: readModels, Keys: l.Keys, Vault: l.Vault, Damage: l.Damage, Metrics: metrics, Log: l.Logger,

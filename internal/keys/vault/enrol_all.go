@@ -1,11 +1,8 @@
 package vault
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-
-	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/seal"
@@ -13,35 +10,13 @@ import (
 	"pin.internal/identity/internal/platform/phone"
 )
 
-// spellingsOf returns every index that each number may be listed under, and the place of its number, from 1.
-func (v *Vault) spellingsOf(numbers []phone.Number) (places []int, indexes [][]byte) {
-	for i, number := range numbers {
-		for _, spelling := range number.Spellings() {
-			for _, index := range v.indexes(spelling) {
-				places, indexes = append(places, i+1), append(indexes, index)
-			}
-		}
-	}
-	return places, indexes
-}
-
-const listedSpellings = `unnest((select $1::integer[]), (select $2::bytea[])) as spelling (place, index),
-	lateral (select user_id from numbers where phone_index = spelling.index limit 1) listed`
-
 // FindAll is Find for many numbers.
 func (v *Vault) FindAll(ctx context.Context, numbers []phone.Number) ([]id.User, error) {
-	var (
-		owners          = make([]id.User, len(numbers))
-		places, indexes = v.spellingsOf(numbers)
-		place           int
-		owner           id.User
-	)
-	_, err := pgx.ForEachRow(v.reads.Query(ctx, `select place, user_id from `+listedSpellings, places, indexes), []any{&place, &owner},
-		func() error {
-			owners[place-1] = cmp.Or(owners[place-1], owner)
-			return nil
-		})
-	return owners, err
+	lists := make([][][]byte, len(numbers))
+	for i, number := range numbers {
+		lists[i] = v.spellingsOf(number)
+	}
+	return v.readHolders(ctx, lists)
 }
 
 // EnrolAs gives each number a key under an id that it has elsewhere, unless either is taken. It returns the numbers' owners.
@@ -50,14 +25,22 @@ func (v *Vault) EnrolAs(ctx context.Context, users []id.User, numbers []phone.Nu
 		return nil, err
 	}
 	newest, own, wrapped := v.keys.All()[0], make([][]byte, len(users)), make([][]byte, len(users))
+	var (
+		indexes [][]byte
+		places  []int // of the number that each index belongs to, from 1
+	)
 	for i, user := range users {
 		own[i], wrapped[i] = v.index(numbers[i], newest), newest.Vault.Seal(seal.NewKey(), user.String())
+		for _, index := range v.spellingsOf(numbers[i]) {
+			places, indexes = append(places, i+1), append(indexes, index)
+		}
 	}
-	places, indexes := v.spellingsOf(numbers)
 	if _, err := v.writes.Exec(ctx, `
 		with new as (
 			select * from unnest($3::uuid[], $4::bytea[], $5::bytea[]) with ordinality as new (id, index, wrapped, n)
-			where $6 >= `+keyring.NewestInTable+` and n not in (select place from `+listedSpellings+`)
+			where $6 >= `+keyring.NewestInTable+` and n not in (
+				select place from unnest((select $1::integer[]), (select $2::bytea[])) as spelling (place, index),
+					lateral (select user_id from numbers where phone_index = spelling.index limit 1) listed)
 				and not exists (select from vault where user_id = new.id)
 		), listed as (insert into numbers select index, id, $6 from new order by index on conflict do nothing returning user_id)
 		insert into vault (user_id, wrapped_key, key) select id, wrapped, $6 from new join listed on user_id = id on conflict do nothing`,

@@ -25,8 +25,7 @@ const mayList = `$3 >= ` + keyring.NewestInTable + ` and not exists (select from
 
 // Find returns whom a number is reserved for, or the zero id. Format 1 could give each spelling an account, so the exact one goes first.
 func (v *Vault) Find(ctx context.Context, number phone.Number) (id.User, error) {
-	_, indexes := v.spellingsOf([]phone.Number{number})
-	holder, err := v.holders.Ask(ctx, indexes)
+	holder, err := v.holders.Ask(ctx, v.spellingsOf(number))
 	if err != nil {
 		return holder, fmt.Errorf("look up a phone number: %w", err)
 	}
@@ -75,7 +74,6 @@ func (v *Vault) Claim(ctx context.Context, number phone.Number, user id.User, no
 		return err
 	}
 	newest, claimed := v.keys.All()[0], false
-	_, indexes := v.spellingsOf([]phone.Number{number})
 	if err := v.writes.QueryRow(ctx, `
 		with renewed as (
 			update numbers set claimed_until = greatest(claimed_until, $5) where phone_index = any($4) and user_id = $2 returning 1
@@ -84,7 +82,8 @@ func (v *Vault) Claim(ctx context.Context, number phone.Number, user id.User, no
 			on conflict (phone_index) do update set claimed_until = greatest(numbers.claimed_until, $5)
 				where numbers.user_id = $2 returning 1
 		) select exists (table renewed) or exists (table listed)`,
-		v.index(number.Canonical(), newest), user, newest.Number, indexes, now.Add(claimLife)).Scan(&claimed); err != nil || claimed {
+		v.index(number.Canonical(), newest), user, newest.Number, v.spellingsOf(number), now.Add(claimLife),
+	).Scan(&claimed); err != nil || claimed {
 		return err
 	}
 	if holder, err := v.Find(ctx, number); err != nil || holder.IsZero() || holder == user {
@@ -95,9 +94,8 @@ func (v *Vault) Claim(ctx context.Context, number phone.Number, user id.User, no
 
 // Release frees a number that its holder's stream, read after asOf, gives them no right to. It is false while they may be moving to it.
 func (v *Vault) Release(ctx context.Context, number phone.Number, holder id.User, asOf time.Time) (released bool, _ error) {
-	_, indexes := v.spellingsOf([]phone.Number{number})
 	if _, err := v.writes.Exec(ctx, `delete from numbers where phone_index = any($1) and user_id = $2 and claimed_until < $3`,
-		indexes, holder, asOf); err != nil {
+		v.spellingsOf(number), holder, asOf); err != nil {
 		return false, fmt.Errorf("release a phone number: %w", err)
 	}
 	still, err := v.Find(ctx, number)
@@ -111,6 +109,14 @@ func (v *Vault) index(number phone.Number, under *keyring.Generation) []byte {
 func (v *Vault) indexes(number phone.Number) (all [][]byte) {
 	for _, g := range v.keys.ForRows() {
 		all = append(all, v.index(number, g))
+	}
+	return all
+}
+
+// spellingsOf returns every index that a number may be listed under, with those of its exact spelling first.
+func (v *Vault) spellingsOf(number phone.Number) (all [][]byte) {
+	for _, spelling := range number.Spellings() {
+		all = append(all, v.indexes(spelling)...)
 	}
 	return all
 }

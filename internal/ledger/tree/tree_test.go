@@ -30,14 +30,14 @@ func grow(t *testing.T, l *logtest.Log, size int64) *tree.View {
 		from generate_series((select count(*) + 1 from events), $1) n`, size)
 	ctx, stop := context.WithCancel(t.Context())
 	var growing sync.WaitGroup
-	growing.Go(func() { _ = l.Tree().Grow(ctx, "identity.test", l.Now) }) // it ends only with an error
+	growing.Go(func() { _ = l.Tree.Grow(ctx, "identity.test", l.Now) }) // it ends only with an error
 	Eventually(t, "the tree has grown", func() bool {
-		head, err := l.Tree().Head(ctx)
+		head, err := l.Tree.Head(ctx)
 		return err == nil && head.N == size
 	})
 	stop()
 	growing.Wait()
-	view, err := l.Tree().View(t.Context())
+	view, err := l.Tree.View(t.Context())
 	NoError(t, err)
 	return view
 }
@@ -62,7 +62,7 @@ func TestASecondImplementationAgreesWithEveryRootAndProof(t *testing.T) {
 			}
 		}
 		Equal(t, "the root", view.Hash[:], other.Hash())
-		NoError(t, l.Tree().Archive(t.Context(), view.Position))
+		NoError(t, l.Tree.Archive(t.Context(), view.Position))
 		for range min(size, 20) {
 			want := random.Int64N(size)
 			index, findErr := view.Find(t.Context(), records[want])
@@ -98,7 +98,7 @@ func TestWhoeverLacksTheKeyCannotHaveAnEditedTreeSigned(t *testing.T) {
 			before := grow(t, l, 300)
 			l.Exec(harm)
 			l.NewUser()
-			WantError(t, l.Tree().Grow(t.Context(), "identity.test", l.Now), tree.ErrDamaged)
+			WantError(t, l.Tree.Grow(t.Context(), "identity.test", l.Now), tree.ErrDamaged)
 
 			NoError(t, tree.Restart(t.Context(), l.DB))
 			Equal(t, "a witness sees the restart", before.ConflictWith(grow(t, l, 301).Checkpoint, nil).Kind, "restart")

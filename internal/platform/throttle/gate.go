@@ -30,6 +30,3 @@ func (g Gate) Enter(ctx context.Context) (leave func(), _ error) {
 		return nil, ctx.Err()
 	}
 }
-
-// Pending is how much work runs or waits.
-func (g Gate) Pending() int { return len(g.admitted) }
