@@ -117,3 +117,8 @@ func (e *TwoFactorSet) about() About {
 func (*SecurityReset) about() About { return About{"SecurityResetEvent", Consequence, "SecurityReset"} }
 func (*ClaimsSet) about() About     { return About{"ClaimsSetEvent", Consequence, noNotice} }
 func (*LegalHoldSet) about() About  { return About{"LegalHoldSetEvent", Consequence, noNotice} }
+
+func init() {
+	register(&UserRegistered{}, &UserRenamed{}, &EmailChanged{}, &UserStatusChanged{}, &UserErased{})
+	register(&CredentialSet{}, &TwoFactorSet{}, &SecurityReset{}, &ClaimsSet{}, &LegalHoldSet{})
+}

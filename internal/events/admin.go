@@ -8,101 +8,103 @@ import (
 // Operation names what an admin asked for, in the audit and in metrics.
 type Operation string
 
-// The admin operations.
-const (
-	RevokeSessions Operation = "revoke-sessions"
-	ListSessions   Operation = "list-sessions"
-	InviteUser     Operation = "invite-user"
-	ReadUser       Operation = "read-user"
-	SearchUsers    Operation = "search-users"
-	BlockUser      Operation = "block-user"
-	UnblockUser    Operation = "unblock-user"
-	ResetSecurity  Operation = "reset-security"
-	CloseUser      Operation = "archive-user"
-	EraseUser      Operation = "erase-user"
-	UnlockUser     Operation = "unlock-user"
-	ChangePhone    Operation = "change-phone"
-	ImportUsers    Operation = "import-users"
-	ListUsers      Operation = "list-users"
-	ExportUsers    Operation = "export-users"
-	HoldUser       Operation = "hold-user"
-	ReleaseHold    Operation = "release-hold"
-	ReopenUser     Operation = "reopen-user"
-	EndProbation   Operation = "end-probation"
-	SetClaims      Operation = "set-claims"
-	AddDenial      Operation = "add-denial"
-	RemoveDenial   Operation = "remove-denial"
-	CloseFinding   Operation = "close-finding"
+// The admin operations. Each is a change, unless it is declared as a read or a download.
+var (
+	RevokeSessions = Operation("revoke-sessions")
+	ListSessions   = read("list-sessions")
+	InviteUser     = Operation("invite-user")
+	ReadUser       = read("read-user")
+	SearchUsers    = read("search-users")
+	BlockUser      = Operation("block-user")
+	UnblockUser    = Operation("unblock-user")
+	ResetSecurity  = Operation("reset-security")
+	CloseUser      = Operation("archive-user")
+	EraseUser      = Operation("erase-user")
+	UnlockUser     = Operation("unlock-user")
+	ChangePhone    = Operation("change-phone")
+	ImportUsers    = Operation("import-users")
+	ListUsers      = read("list-users")
+	ExportUsers    = read("export-users")
+	HoldUser       = Operation("hold-user")
+	ReleaseHold    = Operation("release-hold")
+	ReopenUser     = Operation("reopen-user")
+	EndProbation   = Operation("end-probation")
+	SetClaims      = Operation("set-claims")
+	AddDenial      = Operation("add-denial")
+	RemoveDenial   = Operation("remove-denial")
+	CloseFinding   = Operation("close-finding")
 
-	LinkConsole     Operation = "link-console"
-	EnterConsole    Operation = "enter-console"
-	EndStaffSession Operation = "end-staff-session"
-	AskForChange    Operation = "ask-for-change"
-	ApproveRequest  Operation = "approve-request"
-	DeclineRequest  Operation = "decline-request"
+	LinkConsole     = Operation("link-console")
+	EnterConsole    = Operation("enter-console")
+	EndStaffSession = Operation("end-staff-session")
+	AskForChange    = Operation("ask-for-change")
+	ApproveRequest  = Operation("approve-request")
+	DeclineRequest  = Operation("decline-request")
 	// CallRoute is only ever refused: it is a call that someone's roles do not allow.
-	CallRoute Operation = "call-route"
+	CallRoute = Operation("call-route")
 
-	ListDenials      Operation = "list-denials"
-	PreviewDenial    Operation = "preview-denial"
-	ReadFindings     Operation = "read-findings"
-	ReadRevocations  Operation = "read-revocations"
-	ReadAdminActions Operation = "read-admin-actions"
-	ReadTimeline     Operation = "read-timeline"
-	ReadState        Operation = "read-state"
-	VerifyLedger     Operation = "verify-ledger"
-	ExportLedger     Operation = "export-ledger"
-	SearchLedger     Operation = "search-ledger"
-	FindIDs          Operation = "find-ids"
-	ReadFailures     Operation = "read-failed-sign-ins"
-	ReadRankings     Operation = "read-rankings"
-	ReadSessionFeed  Operation = "read-session-feed"
-	ReadAuditFeed    Operation = "read-audit-feed"
-	ReadCase         Operation = "read-case"
-	ExportAccount    Operation = "export-account"
-	ExportReport     Operation = "export-report"
-	PreviewChange    Operation = "preview-change"
-	ReadRequests     Operation = "read-requests"
-	ListStaff        Operation = "list-staff-sessions"
-	FindStaff        Operation = "find-staff"
+	ListDenials      = read("list-denials")
+	PreviewDenial    = read("preview-denial")
+	ReadFindings     = read("read-findings")
+	ReadRevocations  = read("read-revocations")
+	ReadAdminActions = read("read-admin-actions")
+	ReadTimeline     = read("read-timeline")
+	ReadState        = read("read-state")
+	VerifyLedger     = read("verify-ledger")
+	ExportLedger     = download("export-ledger")
+	SearchLedger     = read("search-ledger")
+	FindIDs          = read("find-ids")
+	ReadFailures     = read("read-failed-sign-ins")
+	ReadRankings     = read("read-rankings")
+	ReadSessionFeed  = read("read-session-feed")
+	ReadAuditFeed    = read("read-audit-feed")
+	ReadCase         = read("read-case")
+	ExportAccount    = download("export-account")
+	ExportReport     = download("export-report")
+	PreviewChange    = read("preview-change")
+	ReadRequests     = read("read-requests")
+	ListStaff        = read("list-staff-sessions")
+	FindStaff        = read("find-staff")
 
-	AddStream     Operation = "add-stream"
-	ChangeStream  Operation = "change-stream"
-	RemoveStream  Operation = "remove-stream"
-	AddWebhook    Operation = "add-webhook"
-	ListWebhooks  Operation = "list-webhooks"
-	RotateWebhook Operation = "rotate-webhook"
-	RemoveWebhook Operation = "remove-webhook"
-	TestWebhook   Operation = "test-webhook"
-	ResumeWebhook Operation = "resume-webhook"
-	ReplayWebhook Operation = "replay-webhook"
+	AddStream     = Operation("add-stream")
+	ChangeStream  = Operation("change-stream")
+	RemoveStream  = Operation("remove-stream")
+	AddWebhook    = Operation("add-webhook")
+	ListWebhooks  = read("list-webhooks")
+	RotateWebhook = Operation("rotate-webhook")
+	RemoveWebhook = Operation("remove-webhook")
+	TestWebhook   = read("test-webhook")
+	ResumeWebhook = Operation("resume-webhook")
+	ReplayWebhook = Operation("replay-webhook")
 
-	AddClient          Operation = "add-client"
-	ListClients        Operation = "list-clients"
-	UpdateClient       Operation = "update-client"
-	RotateClient       Operation = "rotate-client"
-	RemoveClient       Operation = "remove-client"
-	ListKeys           Operation = "list-keys"
-	RotateKeys         Operation = "rotate-keys"
-	RotateMasterKey    Operation = "rotate-master-key"
-	RebuildProjections Operation = "rebuild-projections"
-	RestartTree        Operation = "restart-tree"
-	Restore            Operation = "restore"
-	ArchiveLog         Operation = "archive-log"
-	RepublishUsers     Operation = "republish-users"
-	AcknowledgeDamage  Operation = "acknowledge-damage"
+	AddClient          = Operation("add-client")
+	ListClients        = read("list-clients")
+	UpdateClient       = Operation("update-client")
+	RotateClient       = Operation("rotate-client")
+	RemoveClient       = Operation("remove-client")
+	ListKeys           = read("list-keys")
+	RotateKeys         = Operation("rotate-keys")
+	RotateMasterKey    = Operation("rotate-master-key")
+	RebuildProjections = Operation("rebuild-projections")
+	RestartTree        = Operation("restart-tree")
+	Restore            = Operation("restore")
+	ArchiveLog         = Operation("archive-log")
+	RepublishUsers     = Operation("republish-users")
+	AcknowledgeDamage  = Operation("acknowledge-damage")
 )
 
-// Reads lists the operations that change nothing.
-var Reads = []Operation{
-	ListSessions, ReadUser, SearchUsers, ReadRevocations, ReadAdminActions, ReadTimeline, ReadState, VerifyLedger, ExportLedger,
-	SearchLedger, FindIDs, ReadFailures, ReadRankings, ReadSessionFeed, ReadAuditFeed, ListClients, ListKeys, ListUsers, ExportUsers,
-	ListDenials, PreviewDenial, ReadFindings, ReadCase, ExportAccount, PreviewChange, ReadRequests, ListStaff, ListWebhooks, TestWebhook,
-	ExportReport, FindStaff,
+// Reads lists the operations that change nothing, and Downloads those of them that save a person's data as a file.
+var Reads, Downloads []Operation
+
+func read(name Operation) Operation {
+	Reads = append(Reads, name)
+	return name
 }
 
-// Downloads lists the reads that save a person's data as a file.
-var Downloads = []Operation{ExportAccount, ExportReport, ExportLedger}
+func download(name Operation) Operation {
+	Downloads = append(Downloads, name)
+	return read(name)
+}
 
 // Setting names a part of an account that its owner can change.
 type Setting string
@@ -174,3 +176,5 @@ const (
 
 func (*AdminActed) about() About    { return About{"AdminActedEvent", StaffAccess, noNotice} }
 func (*AdminAccessed) about() About { return About{"AdminAccessedEvent", StaffAccess, noNotice} }
+
+func init() { register(&AdminActed{}, &AdminAccessed{}) }

@@ -44,7 +44,7 @@ func (c Chain) Extend(tip Tip, envelope Envelope, keys Keys, events []Event) ([]
 	}
 	for i, event := range events {
 		if !isListed(event) {
-			return nil, tip, fmt.Errorf("%T is not listed in events.types, so no reader could decode it", event)
+			return nil, tip, fmt.Errorf("%T is not registered, so no reader could decode it", event)
 		}
 		rawEnvelope, err := envelope.sealedFor(event, keys)
 		if err != nil {

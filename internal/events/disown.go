@@ -43,3 +43,5 @@ type DeviceDisowned struct {
 func (*DeviceDisowned) about() About {
 	return About{"DeviceDisownedEvent", Consequence, "DeviceDisowned"}
 }
+
+func init() { register(&DeviceDisowned{}) }

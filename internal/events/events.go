@@ -65,19 +65,7 @@ func KindNamed(name string) Kind {
 func Name(event Event) string { return event.about().Name }
 
 // types holds every event by its stored name. An event that is not here can be neither appended nor read.
-var types = index(
-	&UserRegistered{}, &UserRenamed{}, &EmailChanged{}, &UserStatusChanged{}, &UserErased{},
-	&CredentialSet{}, &TwoFactorSet{}, &SecurityReset{}, &LegalHoldSet{}, &ClaimsSet{},
-	&CodeRequested{}, &CodeNotSent{}, &CodeInDoubt{}, &SignInFailed{}, &SignInRefused{}, &UserLockedOut{}, &UserSignedIn{},
-	&SessionRotated{}, &SessionRevoked{},
-	&UserUnlocked{}, &FirstFactorPassed{}, &SteppedUp{}, &IdleDevicesForgotten{},
-	&PasskeyAdded{}, &PasskeyRenamed{}, &PasskeyRemoved{}, &TOTPOffered{}, &TOTPSet{}, &StrongSignInSet{},
-	&PhoneCodeRequested{}, &PhoneMoveStarted{}, &PhoneChanged{},
-	&ProbationEnded{}, &DeviceDismissed{}, &CodesCancelled{}, &PasskeyCloned{}, &TOTPRemoved{}, &ChangeRefused{},
-	&ProbationProlonged{}, &DeviceDisowned{}, &MessageDue{}, &LanguageUsed{}, &EmailConfirmed{},
-	&UserImported{}, &CredentialRehashed{}, &NamedInFinding{},
-	&AdminActed{}, &AdminAccessed{},
-)
+var types = map[string]eventType{}
 
 type eventType struct {
 	shape reflect.Type
@@ -87,13 +75,12 @@ type eventType struct {
 
 func (t eventType) blank() Event { return reflect.New(t.shape).Interface().(Event) }
 
-func index(all ...Event) map[string]eventType {
-	byName := map[string]eventType{}
+// register adds events to types. Each file calls it for the events that it declares.
+func register(all ...Event) {
 	for _, event := range all {
 		shape := reflect.TypeOf(event).Elem()
-		byName[Name(event)] = eventType{shape, personalPaths(shape)}
+		types[Name(event)] = eventType{shape, personalPaths(shape)}
 	}
-	return byName
 }
 
 func isListed(event Event) bool { return types[Name(event)].shape == reflect.TypeOf(event).Elem() }

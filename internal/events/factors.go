@@ -113,3 +113,8 @@ func (*TOTPSet) about() About       { return About{"TotpSetEvent", Consequence, 
 func (e *StrongSignInSet) about() About {
 	return About{"StrongSignInSetEvent", SecurityChange, switched("StrongSignIn", e.Enabled)}
 }
+
+func init() {
+	register(&PasskeyAdded{}, &PasskeyRenamed{}, &PasskeyRemoved{}, &PasskeyCloned{})
+	register(&TOTPRemoved{}, &TOTPOffered{}, &TOTPSet{}, &StrongSignInSet{})
+}

@@ -66,3 +66,5 @@ type NamedInFinding struct {
 }
 
 func (*NamedInFinding) about() About { return About{"NamedInFindingEvent", Consequence, noNotice} }
+
+func init() { register(&NamedInFinding{}) }

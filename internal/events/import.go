@@ -56,3 +56,5 @@ func (*UserImported) about() About { return About{"UserImportedEvent", ProfileCh
 func (*CredentialRehashed) about() About {
 	return About{"CredentialRehashedEvent", Consequence, noNotice}
 }
+
+func init() { register(&UserImported{}, &CredentialRehashed{}) }

@@ -61,3 +61,5 @@ type EmailConfirmed struct{}
 func (*MessageDue) about() About     { return About{"MessageDueEvent", Consequence, noNotice} }
 func (*LanguageUsed) about() About   { return About{"LanguageUsedEvent", Consequence, noNotice} }
 func (*EmailConfirmed) about() About { return About{"EmailConfirmedEvent", ProfileChange, noNotice} }
+
+func init() { register(&MessageDue{}, &LanguageUsed{}, &EmailConfirmed{}) }

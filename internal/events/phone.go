@@ -34,3 +34,5 @@ func (*PhoneMoveStarted) about() About {
 	return About{"PhoneMoveStartedEvent", ProfileChange, noNotice}
 }
 func (*PhoneChanged) about() About { return About{"PhoneChangedEvent", SecurityChange, "PhoneChanged"} }
+
+func init() { register(&PhoneCodeRequested{}, &PhoneMoveStarted{}, &PhoneChanged{}) }

@@ -55,3 +55,5 @@ func (*ProbationProlonged) about() About {
 func (*DeviceDismissed) about() About {
 	return About{"DeviceDismissedEvent", Consequence, "DeviceDismissed"}
 }
+
+func init() { register(&ChangeRefused{}, &ProbationEnded{}, &ProbationProlonged{}, &DeviceDismissed{}) }

@@ -67,3 +67,5 @@ func (*FirstFactorPassed) about() About {
 	return About{"FirstFactorPassedEvent", Attempt, "FirstFactorPassed"}
 }
 func (*SteppedUp) about() About { return About{"SteppedUpEvent", Attempt, noNotice} }
+
+func init() { register(&FirstFactorPassed{}, &SteppedUp{}) }

@@ -79,3 +79,5 @@ func (*SessionRevoked) about() About { return About{"SessionRevokedEvent", Sessi
 func (*IdleDevicesForgotten) about() About {
 	return About{"IdleDevicesForgottenEvent", Consequence, noNotice}
 }
+
+func init() { register(&SessionRotated{}, &SessionRevoked{}, &IdleDevicesForgotten{}) }

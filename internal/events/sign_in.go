@@ -173,3 +173,8 @@ func (*SignInRefused) about() About { return About{"SignInRefusedEvent", Failure
 func (*UserLockedOut) about() About { return About{"UserLockedOutEvent", Consequence, "LockedOut"} }
 func (*UserUnlocked) about() About  { return About{"UserUnlockedEvent", Consequence, "Unlocked"} }
 func (*UserSignedIn) about() About  { return About{"UserSignedInEvent", SessionChange, noNotice} }
+
+func init() {
+	register(&CodeRequested{}, &CodesCancelled{}, &CodeNotSent{}, &CodeInDoubt{}, &SignInFailed{})
+	register(&SignInRefused{}, &UserLockedOut{}, &UserUnlocked{}, &UserSignedIn{})
+}

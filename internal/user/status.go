@@ -110,7 +110,7 @@ func (u *User) applyAdminsWord(e *events.AdminActed) {
 	if e.Operation == events.BlockUser || e.Operation == events.CloseUser {
 		u.barredBy = u.answerCount
 	}
-	switch e.Operation { //nolint:exhaustive // the others' events say it all
+	switch e.Operation { // the events of the other operations say it all
 	case events.BlockUser, events.UnblockUser:
 		u.blocked = e.Operation == events.BlockUser
 	case events.HoldUser, events.ReleaseHold:
