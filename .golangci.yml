@@ -29,6 +29,7 @@ linters:
     # A switch that must decide about each new event has no default case.
     gochecksumtype:
       default-signifies-exhaustive: true
+      include-shared-interfaces: true
     lll:
       line-length: 140
       tab-width: 4

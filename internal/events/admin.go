@@ -146,8 +146,8 @@ type AdminActed struct {
 	Parameters  Parameters        `json:"parameters,omitempty"`
 }
 
-// AdminAccessed audits a read, a refused change, an operator's command or a change that is no account's. It is in
-// the admin's own stream, or in the service's if no admin is named.
+// AdminAccessed audits a read, a refused change, or an act that has no event of its own, such as an operator's command.
+// It is in the admin's own stream, or in the service's if no admin is named.
 type AdminAccessed struct {
 	Operation  Operation  `json:"operation"`
 	UserID     id.User    `json:"userId,omitzero"`

@@ -33,8 +33,8 @@ func (k Keys) forOriginOf(actor Actor) *seal.Box {
 
 // Person returns whom an event is about, or the zero id.
 func (s Stored) Person() id.User {
-	if access, ok := s.Event.(*AdminAccessed); ok {
-		return access.UserID
+	if audited, ok := s.Event.(Audited); ok {
+		return audited.Access().UserID
 	}
 	return s.Owner
 }

@@ -16,6 +16,8 @@ const schemaVersion = 1
 type Stored struct {
 	Envelope
 	Event Event
+	// Type is the name that it is stored under. For an earlier release's AdminAccessed, that may not be Event's name.
+	Type  string
 	ID    id.Event
 	Owner id.User // of the stream
 	eventstore.Place
@@ -51,11 +53,15 @@ func Decode(record eventstore.Record) (Stored, error) {
 	if err := json.Unmarshal(record.Data, event); err != nil {
 		return fail(err)
 	}
+	if access, ok := event.(*AdminAccessed); ok {
+		event = access.Typed()
+	}
 	owner, _ := StreamOwner(record.Stream)
-	return Stored{Envelope: envelope, Event: event, ID: record.ID, Owner: owner, Place: record.Place(), Position: record.Position}, nil
+	return Stored{envelope, event, record.Type, record.ID, owner, record.Place(), record.Position}, nil
 }
 
 // Blank returns an empty event of a record's type, if this release knows the type.
+// A reader that picks records by it must take AdminAccessed, if it wants any event that Typed returns.
 func Blank(record eventstore.Record) (_ Event, known bool) {
 	kind, known := types[record.Type]
 	if !known {

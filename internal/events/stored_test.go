@@ -110,6 +110,11 @@ func samples() []Event {
 			AboutChange, ByEmail, Private("private email"), "en", []Notice{"PinCodeSet"}, session, IOS, device, SMS, "", true, true, true,
 		},
 		&SignInRefused{NewNumber: true}, &NamedInFinding{Staff: Person{id.User{16}, "an agent", true}}, &MessageDue{App: "shop"},
+		&DenialAdded{id.Denial{17}, NetworkSource, Private("private address"), at, Private("private comment")},
+		&DenialRemoved{id.Denial{17}, Private("private address"), Private("private comment")},
+		&FindingClosed{id.Finding{14}, owner, Private("private note")},
+		&ClientChanged{UpdateClient, "shop", []string{"email"}, []string{"orders"}, []string{"https://shop.test/in"},
+			[]string{"https://shop.test/out"}, []string{"shop.test"}, "https://shop.test:443", "ES256", "The shop", true, int64(time.Hour)},
 	}
 }
 
@@ -168,7 +173,7 @@ func TestEveryStoredShapeStaysReadableAndIsStillWritten(t *testing.T) {
 		if err := errors.Join(err, follow([]eventstore.Record{record}), Open(stored.Event, userKey)); err != nil {
 			t.Fatal(err)
 		}
-		want := Stored{Envelope: envelope, Event: sample, ID: old.ID, Owner: owner, Place: record.Place()}
+		want := Stored{Envelope: envelope, Event: sample, Type: Name(sample), ID: old.ID, Owner: owner, Place: record.Place()}
 		if diff := cmp.Diff(want, stored, ignoreSealed); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", path, diff)
 		}
@@ -220,7 +225,10 @@ func FuzzStoredEvent(f *testing.F) {
 		if follow([]eventstore.Record{record}) == nil {
 			t.Error("a record with another id passes the chain")
 		}
-		if stored, err := Decode(record); err == nil && Open(stored.Event, userKey) == nil && Name(stored.Event) != eventType {
+		stored, err := Decode(record)
+		_, audited := stored.Event.(Audited)
+		isOldForm := audited && eventType == Name(&AdminAccessed{})
+		if err == nil && Open(stored.Event, userKey) == nil && Name(stored.Event) != eventType && !isOldForm {
 			t.Errorf("%s was read as %s", eventType, Name(stored.Event))
 		}
 	})

@@ -47,8 +47,11 @@ func (j *Journal) audit(ctx context.Context, envelope events.Envelope, event eve
 
 // auditKeys reads the vault only for a search or a note that concerns one person, since nothing else here is sealed with a user's key.
 func (j *Journal) auditKeys(ctx context.Context, event events.Event) (events.Keys, error) {
-	access, ok := event.(*events.AdminAccessed)
-	if !ok || access.Sought.Value+access.Comment.Value == "" || access.UserID.IsZero() {
+	var access events.AdminAccessed
+	if audited, ok := event.(events.Audited); ok {
+		access = audited.Access()
+	}
+	if access.Sought.Value+access.Comment.Value == "" || access.UserID.IsZero() {
 		return events.KeysAbout(id.User{}, nil, j.Vault.ServiceKey()), nil
 	}
 	key, err := j.Vault.Key(ctx, access.UserID)

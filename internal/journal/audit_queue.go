@@ -87,7 +87,7 @@ func (j *Journal) DrainAuditQueue(ctx context.Context, q AuditQueue) error {
 		queued, forged := q.open(sealed)
 		if forged == nil {
 			envelope := events.Envelope{At: queued.At, Actor: queued.Actor, From: events.Private(queued.From)}
-			if err := j.audit(ctx, envelope, &queued.Access); err != nil {
+			if err := j.audit(ctx, envelope, queued.Access.Typed()); err != nil {
 				return err
 			}
 		}

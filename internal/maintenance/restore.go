@@ -113,7 +113,7 @@ func (s Restorer) restoring(operator id.User, dryRun bool) admin.Restoring {
 
 // projectDenials sees to it that a replica knows a repeated denial before its first request. No replica projects during a restore.
 func (s Restorer) projectDenials(ctx context.Context, orders []recovery.Order) error {
-	if !slices.ContainsFunc(orders, func(o recovery.Order) bool { return o.Operation == events.AddDenial }) {
+	if !slices.ContainsFunc(orders, is[*events.DenialAdded]) {
 		return nil
 	}
 	var projecting sync.WaitGroup
@@ -158,19 +158,25 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(loss.Clients)) {
-		need, err := s.repeatForClient(ctx, name, loss.Clients[name], accounts.DryRun)
-		if err != nil && !errors.Is(err, clients.ErrNotFound) && !errors.Is(err, clients.ErrDamaged) {
-			return nil, err
+		lost := *loss.Clients[name]
+		if !accounts.DryRun {
+			if err := s.shutClient(ctx, name, lost); err != nil && !isGone(err) {
+				return nil, err
+			}
 		}
-		if need != "" {
-			leftovers = append(leftovers, Leftover{Client: name, Need: need})
+		if lost.SecretLost {
+			leftovers = append(leftovers, Leftover{Client: name, Need: "its secret is lost: give it a new one with " +
+				"`identity clients rotate`, and check its settings. If it is gone, add it again, and have it end all its sessions"})
 		}
 	}
 	ofOrders, err := s.repeatOrders(ctx, accounts, loss.Orders)
 	if err != nil {
 		return nil, err
 	}
-	isRemoved := func(l Leftover) bool { return loss.Clients[l.Client] == recovery.ClientRemoved }
+	isRemoved := func(l Leftover) bool {
+		client := loss.Clients[l.Client]
+		return client != nil && client.Removed && !client.SecretLost
+	}
 	leftovers = append(leftovers, slices.DeleteFunc(ofOrders, isRemoved)...)
 	unfinished, err := requests.Unfinished(ctx, s.Readers.DB)
 	if err != nil {
@@ -197,17 +203,17 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 	return leftovers, nil
 }
 
-func (s Restorer) repeatForClient(ctx context.Context, name string, last recovery.Kind, dryRun bool) (need string, err error) {
-	if last != recovery.ClientUpdated && last != recovery.ClientRemoved {
-		need = "its secret is lost: give it a new one with `identity clients rotate`, and check its settings. " +
-			"If it is gone, add it again, and have it end all its sessions"
-	}
-	switch {
-	case dryRun:
-	case last == recovery.ClientRemoved || last == recovery.ClientReplaced:
+// shutClient sees to it that a secret which was withdrawn in the lost time does not work again.
+func (s Restorer) shutClient(ctx context.Context, name string, lost recovery.LostClient) (err error) {
+	if lost.Removed {
 		err = s.Clients.Remove(ctx, name)
-	case last == recovery.ClientRotated:
+	} else if lost.Rotated {
 		_, err = s.Clients.Rotate(ctx, name, 0)
 	}
-	return need, err
+	return err
+}
+
+// isGone reports whether an error says that a client cannot be used anyway.
+func isGone(err error) bool {
+	return errors.Is(err, clients.ErrNotFound) || errors.Is(err, clients.ErrDamaged)
 }

@@ -19,11 +19,13 @@ import (
 
 // repeatOrders repeats each lost order that shuts something, and leaves to a person each that opens something.
 func (s Restorer) repeatOrders(ctx context.Context, by admin.Restoring, orders []recovery.Order) (leftovers []Leftover, _ error) {
-	// Only the last word on a denial, a webhook or a stream says what is left.
-	left := map[string]Leftover{}
+	left := map[string]Leftover{} // only the last order about each subject says what is left
 	for i, o := range orders {
-		about, leftover, repeat := s.planOrder(ctx, by, o, orders[:i], orders[i+1:])
-		if left[about] = leftover; repeat == nil || by.DryRun {
+		subject := subjectOf(o)
+		isOther := func(other recovery.Order) bool { return subjectOf(other) != subject }
+		earlier, later := slices.DeleteFunc(slices.Clone(orders[:i]), isOther), slices.DeleteFunc(slices.Clone(orders[i+1:]), isOther)
+		leftover, repeat := s.planOrder(ctx, by, o, earlier, later)
+		if left[subject] = leftover; repeat == nil || by.DryRun {
 			continue
 		}
 		err := repeat()
@@ -32,55 +34,95 @@ func (s Restorer) repeatOrders(ctx context.Context, by admin.Restoring, orders [
 			return nil, err
 		}
 	}
-	for _, about := range slices.Sorted(maps.Keys(left)) {
-		if left[about].Need != "" {
-			leftovers = append(leftovers, left[about])
+	for _, subject := range slices.Sorted(maps.Keys(left)) {
+		if left[subject].Need != "" {
+			leftovers = append(leftovers, left[subject])
 		}
 	}
 	return leftovers, nil
 }
 
+// subjectOf names what an order is about. An app's back channel counts apart from its other settings, as it leaves another need.
+func subjectOf(o recovery.Order) string {
+	switch e := o.Event.(type) {
+	case *events.DenialAdded:
+		return e.Denial.String()
+	case *events.DenialRemoved:
+		return e.Denial.String()
+	case *events.ClientChanged:
+		if e.Backchannel != "" {
+			return e.Client + "/logouts"
+		}
+		return e.Client
+	default:
+		p := e.Access().Parameters
+		return cmp.Or(p["stream"], "webhook/"+p["webhook"])
+	}
+}
+
+func is[E events.Audited](o recovery.Order) bool {
+	_, ok := o.Event.(E)
+	return ok
+}
+
+// planOrder returns what an order leaves to a person, and how to repeat it, if at all. The other orders are about the same subject.
 func (s Restorer) planOrder(
 	ctx context.Context, by admin.Restoring, o recovery.Order, earlier, later []recovery.Order,
-) (about string, _ Leftover, repeat func() error) {
+) (_ Leftover, repeat func() error) {
+	switch e := o.Event.(type) {
+	case *events.DenialAdded:
+		if slices.ContainsFunc(later, is[*events.DenialRemoved]) {
+			return Leftover{}, nil
+		}
+		return Leftover{}, func() error {
+			e.Comment = events.Private(by.Reason)
+			return s.Journal.Audit(ctx, events.Actor{Kind: events.Operator, ID: by.Operator}, e)
+		}
+	case *events.DenialRemoved:
+		if len(earlier) > 0 { // it was added in the lost time too, so the database never had it
+			return Leftover{}, nil
+		}
+		return Leftover{Need: "the denial " + e.Denial.String() + " was lifted, and is back: remove it if that still holds"}, nil
+	case *events.ClientChanged:
+		need := "an update is only partly repeated: run `clients update` again. " +
+			"If it could not work with that part, it is removed: add it again, and have it end all its sessions"
+		if e.Backchannel != "" {
+			need = "a change of its back channel is lost, so it may get no logouts: " +
+				"have it end all its sessions, and run `clients update` again, or `add` if it is gone"
+		}
+		return Leftover{Client: e.Client, Need: need}, func() error { return s.narrowClient(ctx, e) }
+	default:
+		return s.planForReceiver(ctx, e.Access(), o.By, len(later) == 0)
+	}
+}
+
+// planForReceiver is planOrder for a webhook, or for a client's signal stream.
+func (s Restorer) planForReceiver(
+	ctx context.Context, o events.AdminAccessed, client string, isLast bool,
+) (_ Leftover, repeat func() error) {
 	var stream id.SignalStream
-	_ = stream.UnmarshalText([]byte(o.Parameters["stream"])) // it is zero in the other orders
-	denial, webhook := o.Parameters[events.DenialID], o.Parameters["webhook"]
-	isThisDenial := func(other recovery.Order) bool { return other.Parameters[events.DenialID] == denial }
-	switch o.Operation { //nolint:exhaustive // the record holds no other orders
-	case events.AddDenial:
-		if slices.ContainsFunc(later, func(l recovery.Order) bool { return isThisDenial(l) && l.Operation == events.RemoveDenial }) {
-			return denial, Leftover{}, nil
-		}
-		return denial, Leftover{}, func() error {
-			return s.Journal.Audit(ctx, events.Actor{Kind: events.Operator, ID: by.Operator}, &events.AdminAccessed{
-				Operation: o.Operation, Parameters: o.Parameters, Sought: events.Private(o.Source), Comment: events.Private(by.Reason),
-			})
-		}
-	case events.RemoveDenial:
-		if slices.ContainsFunc(earlier, isThisDenial) {
-			return denial, Leftover{}, nil
-		}
-		return denial, Leftover{Need: "the denial " + denial + " was lifted, and is back: remove it if that still holds"}, nil
+	_ = stream.UnmarshalText([]byte(o.Parameters["stream"])) // it is zero for a webhook
+	webhook := o.Parameters["webhook"]
+	switch o.Operation {
 	case events.AddWebhook:
-		return "webhook/" + webhook, Leftover{Need: "the webhook " + webhook + " is lost: add it again, and replay it"}, nil
+		return Leftover{Need: "the webhook " + webhook + " is lost: add it again, and replay it"}, nil
 	case events.RotateWebhook:
 		need := "the secret of the webhook " + webhook + " is lost: run `identity webhooks rotate`, or `add` if it is gone"
-		return "webhook/" + webhook, Leftover{Need: need}, func() error {
+		return Leftover{Need: need}, func() error {
 			_, err := s.Receivers.RotateWebhook(ctx, webhook, 0)
 			return err
 		}
 	case events.RemoveWebhook:
-		return "webhook/" + webhook, Leftover{}, func() error {
+		return Leftover{}, func() error {
 			_, err := s.Receivers.RemoveWebhook(ctx, webhook)
 			return err
 		}
 	case events.AddStream, events.ChangeStream:
 		need := "its stream " + stream.String() + " is lost, or as it was before a change, and may be paused: have its owner check it"
-		return stream.String(), Leftover{Client: o.By, Need: need}, func() error {
-			_, err := s.Receivers.ChangeStream(ctx, o.By, stream, func(stored *relay.Stream) error {
+		return Leftover{Client: client, Need: need}, func() error {
+			_, err := s.Receivers.ChangeStream(ctx, client, stream, func(stored *relay.Stream) error {
 				hasMoved := clients.OriginOf(stored.PushURL) != o.Parameters["pushTo"] && stored.PushURL != ""
-				wasStopped := isLast(o, later) && o.Parameters["status"] != string(relay.StreamEnabled)
+				wasStopped := isLast && o.Parameters["status"] != string(relay.StreamEnabled)
 				if stored.Status == relay.StreamEnabled && (hasMoved || wasStopped) {
 					stored.Status, stored.Reason = relay.StreamPaused, "A restore has lost a change of this stream"
 				}
@@ -89,46 +131,39 @@ func (s Restorer) planOrder(
 			return err
 		}
 	case events.RemoveStream:
-		return stream.String(), Leftover{}, func() error { return s.Receivers.RemoveStream(ctx, o.By, stream) }
-	default:
-		about, need := o.Parameters["client"], "an update is only partly repeated: run `clients update` again. "+
-			"If it could not work with that part, it is removed: add it again, and have it end all its sessions"
-		if _, is := o.Parameters["backchannel"]; is {
-			about, need = about+"/logouts", "a change of its back channel is lost, so it may get no logouts: "+
-				"have it end all its sessions, and run `clients update` again, or `add` if it is gone"
-		}
-		return about, Leftover{Client: o.Parameters["client"], Need: need}, func() error { return s.narrowClient(ctx, o.Parameters) }
+		return Leftover{}, func() error { return s.Receivers.RemoveStream(ctx, client, stream) }
 	}
-}
-
-func isLast(o recovery.Order, later []recovery.Order) bool {
-	return !slices.ContainsFunc(later, func(l recovery.Order) bool { return l.Parameters["stream"] == o.Parameters["stream"] })
+	return Leftover{}, nil
 }
 
 // narrowClient takes away what an update took away. A client that is left with nothing that it could work with is removed.
-func (s Restorer) narrowClient(ctx context.Context, update events.Parameters) error {
-	client, err := s.Clients.Update(ctx, update["client"], func(p *clients.Powers) {
-		if given, is := update["scopes"]; is {
-			p.NarrowScopes(clients.ParseScopes(given))
+func (s Restorer) narrowClient(ctx context.Context, update *events.ClientChanged) error {
+	client, err := s.Clients.Update(ctx, update.Client, func(p *clients.Powers) {
+		if update.Scopes != nil {
+			p.NarrowScopes(clients.ParseScopes(strings.Join(update.Scopes, " ")))
 		}
-		for flag, values := range map[string]*[]string{
-			"audiences": &p.Audiences, "redirectUris": &p.RedirectURIs, "logoutUris": &p.LogoutURIs, "pushHosts": &p.PushHosts,
-		} {
-			if given, is := update[flag]; is {
-				*values = slices.DeleteFunc(*values, func(value string) bool { return !slices.Contains(strings.Fields(given), value) })
-			}
-		}
-		if cmp.Or(update["backchannel"], clients.OriginOf(p.BackchannelURI)) != clients.OriginOf(p.BackchannelURI) {
+		keepOnly(&p.Audiences, update.Audiences)
+		keepOnly(&p.RedirectURIs, update.RedirectURIs)
+		keepOnly(&p.LogoutURIs, update.LogoutURIs)
+		keepOnly(&p.PushHosts, update.PushHosts)
+		if update.Backchannel != "" && update.Backchannel != clients.OriginOf(p.BackchannelURI) {
 			p.BackchannelURI = ""
 		}
 	})
 	switch {
-	case errors.Is(err, clients.ErrNotFound) || errors.Is(err, clients.ErrDamaged):
+	case isGone(err):
 		return nil
 	case errors.Is(err, clients.ErrUnworkable):
-		return s.Clients.Remove(ctx, update["client"])
+		return s.Clients.Remove(ctx, update.Client)
 	case err == nil:
 		_, err = s.Receivers.RemoveStreamsBeyond(ctx, client)
 	}
 	return err
+}
+
+// keepOnly drops the values that an update did not give, if it gave any.
+func keepOnly(values *[]string, given []string) {
+	if given != nil {
+		*values = slices.DeleteFunc(*values, func(value string) bool { return !slices.Contains(given, value) })
+	}
 }

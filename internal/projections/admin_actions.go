@@ -45,7 +45,8 @@ func (m *ReadModels) AdminActions(ctx context.Context, f Filter) (page wire.Page
 		a.ActorKind, a.Actor, a.Origin = s.Actor.Kind, s.Actor, s.From.Value
 		if acted, ok := s.Event.(*events.AdminActed); ok {
 			a.Parameters = acted.Parameters
-		} else if access, ok := s.Event.(*events.AdminAccessed); ok {
+		} else if audited, ok := s.Event.(events.Audited); ok {
+			access := audited.Access()
 			a.Parameters, a.Sought = access.Parameters, access.Sought.Value
 		}
 	}

@@ -17,9 +17,10 @@ func projectAdminActions(s events.Stored, into *rows) {
 		action := adminActionOf(s, e.Operation, s.Owner, e.SessionID)
 		action.RevokedCount, action.Comment = len(e.Result.RevokedSessionIDs), e.Comment.Sealed
 		into.add(action)
-	case *events.AdminAccessed:
-		action := adminActionOf(s, e.Operation, e.UserID, e.SessionID)
-		action.Refusal, action.Comment = e.Refusal, e.Comment.Sealed
+	case events.Audited:
+		access := e.Access()
+		action := adminActionOf(s, access.Operation, access.UserID, access.SessionID)
+		action.Refusal, action.Comment = access.Refusal, access.Comment.Sealed
 		into.add(action)
 	default:
 	}

@@ -11,16 +11,13 @@ import (
 var denialsModel = &model{name: "denials", tables: []*table{denialsTable, liftedTable}, project: projectDenials}
 
 func projectDenials(s events.Stored, into *rows) {
-	var denial id.Denial
-	e, ok := s.Event.(*events.AdminAccessed)
-	if !ok || e.Refusal != "" || denial.UnmarshalText([]byte(e.Parameters[events.DenialID])) != nil {
-		return
-	}
-	if e.Operation == events.RemoveDenial {
-		into.add(liftedRow{denial})
-	} else if until, err := time.Parse(time.RFC3339, e.Parameters[events.DeniedUntil]); err == nil && e.Operation == events.AddDenial {
-		into.add(denialRow{denial, s.Position.Bytes(), s.ID, s.At, s.Actor.ID, until, e.Parameters[events.DeniedBy], e.Sought.Sealed,
-			e.Comment.Sealed, !s.Actor.ApprovedBy.ID.IsZero()})
+	switch e := s.Event.(type) {
+	case *events.DenialAdded:
+		approved := !s.Actor.ApprovedBy.ID.IsZero()
+		into.add(denialRow{e.Denial, s.Position.Bytes(), s.ID, s.At, s.Actor.ID, e.Until, e.By, e.Source.Sealed, e.Comment.Sealed, approved})
+	case *events.DenialRemoved:
+		into.add(liftedRow{e.Denial})
+	default:
 	}
 }
 
@@ -39,16 +36,16 @@ var denialsTable = &table{name: "denials", key: "id", merge: "do nothing", schem
 		);`}
 
 type denialRow struct {
-	ID         id.Denial `json:"id"`
-	Position   bytea     `json:"position"`
-	EventID    id.Event  `json:"event_id"`
-	OccurredAt time.Time `json:"occurred_at"`
-	AdminID    id.User   `json:"admin_id"`
-	Until      time.Time `json:"until"`
-	Kind       string    `json:"kind"`
-	Source     bytea     `json:"source,omitzero"`
-	Comment    bytea     `json:"comment,omitzero"`
-	Approved   bool      `json:"approved"`
+	ID         id.Denial         `json:"id"`
+	Position   bytea             `json:"position"`
+	EventID    id.Event          `json:"event_id"`
+	OccurredAt time.Time         `json:"occurred_at"`
+	AdminID    id.User           `json:"admin_id"`
+	Until      time.Time         `json:"until"`
+	Kind       events.SourceKind `json:"kind"`
+	Source     bytea             `json:"source,omitzero"`
+	Comment    bytea             `json:"comment,omitzero"`
+	Approved   bool              `json:"approved"`
 }
 
 var liftedTable = &table{name: "lifted_denials", key: "id", merge: "do nothing", schema: `

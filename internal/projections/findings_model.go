@@ -13,11 +13,9 @@ var findingsModel = &model{
 	name: "findings", tables: []*table{signalsTable, findingsTable, findingAccountsTable, closingsTable}, project: projectFindings,
 	hashed: true,
 	opens: func(event events.Event) bool {
-		switch e := event.(type) {
-		case *events.NamedInFinding, *events.UserErased:
+		switch event.(type) {
+		case *events.NamedInFinding, *events.FindingClosed, *events.UserErased:
 			return true
-		case *events.AdminAccessed:
-			return e.Operation == events.CloseFinding && e.Refusal == ""
 		default:
 			return defence.MayGiveClues(event)
 		}
@@ -51,11 +49,8 @@ func projectFindings(s events.Stored, into *rows) {
 			into.add(findingAccountRow{e.Finding, s.Owner, e.SeenAt, source, into.index.hash(termOf(e.Device.Value, Address)),
 				e.Device.Sealed})
 		}
-	case *events.AdminAccessed:
-		closing := closingRow{Position: s.Position.Bytes(), OccurredAt: s.At, AdminID: s.Actor.ID, UserID: e.UserID, Note: e.Comment.Sealed}
-		if closing.ID.UnmarshalText([]byte(e.Parameters[events.FindingID])) == nil {
-			into.add(closing)
-		}
+	case *events.FindingClosed:
+		into.add(closingRow{e.Finding, s.Position.Bytes(), s.At, s.Actor.ID, e.UserID, e.Note.Sealed})
 	default:
 	}
 }

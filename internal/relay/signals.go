@@ -102,7 +102,7 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 		*events.UserSignedIn, *events.SteppedUp, *events.SessionRotated, *events.IdleDevicesForgotten, *events.TOTPOffered,
 		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded, *events.PasskeyCloned, *events.PasskeyRenamed,
 		*events.CredentialRehashed, *events.ChangeRefused, *events.NamedInFinding, *events.AdminActed,
-		*events.ProbationProlonged, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed:
+		*events.ProbationProlonged, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, events.Audited:
 	}
 	return all
 }

@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -64,20 +63,15 @@ func replace[Item ~string](list *[]Item, given []Item) {
 	}
 }
 
-// audited returns the name, and each flag that was given. Of the back channel it has only the host, as the rest may hold a secret.
-func (f clientFlags) audited() events.Parameters {
-	parameters := events.Parameters{
-		"client": f.Name, "scopes": clients.FormatScopes(f.Scope), "audiences": strings.Join(f.Audience, " "),
-		"redirectUris": strings.Join(f.RedirectURI, " "), "logoutUris": strings.Join(f.LogoutURI, " "),
-		"pushHosts": strings.Join(f.PushHost, " "), "idTokenAlg": terminal.Optional(f.IDTokenAlg),
-		"displayName": string(f.DisplayName),
+// change returns the event that says which flags were given.
+func (f clientFlags) change(operation events.Operation) *events.ClientChanged {
+	change := &events.ClientChanged{
+		Operation: operation, Client: f.Name, Scopes: strings.Fields(clients.FormatScopes(f.Scope)), Audiences: f.Audience,
+		RedirectURIs: f.RedirectURI, LogoutURIs: f.LogoutURI, PushHosts: f.PushHost, IDTokenAlg: terminal.Optional(f.IDTokenAlg),
+		DisplayName: string(f.DisplayName), Public: f.Public,
 	}
 	if f.BackchannelLogoutURI != "" {
-		parameters["backchannel"] = cmp.Or(clients.OriginOf(string(f.BackchannelLogoutURI)), nothing)
+		change.Backchannel = cmp.Or(clients.OriginOf(string(f.BackchannelLogoutURI)), nothing)
 	}
-	if f.Public {
-		parameters["public"] = "true"
-	}
-	maps.DeleteFunc(parameters, func(_, value string) bool { return value == "" })
-	return parameters
+	return change
 }

@@ -28,14 +28,12 @@ type clientsCommand struct {
 	Remove removeClient `cmd:"" help:"Remove a client, and revoke an app's sessions." example:"identity clients remove gateway"`
 }
 
-func (c *clientsCommand) withRegister(
-	ctx context.Context, operation events.Operation, parameters events.Parameters, use func(clients.Register) error,
-) error {
-	open := c.Database.With
-	if operation == events.AddClient {
+func (c *clientsCommand) withRegister(ctx context.Context, event events.Audited, use func(clients.Register) error) error {
+	open, access := c.Database.With, event.Access()
+	if access.Operation == events.AddClient {
 		open = c.Database.WithMigrated
 	}
-	return open(ctx, &settings.Check{}, audited(ctx, c.Operator, operation, parameters, func(stores *app.Database) error {
+	return open(ctx, &settings.Check{}, audited(ctx, c.Operator, access.Operation, access.Parameters, func(stores *app.Database) error {
 		return use(stores.Clients)
 	}))
 }
@@ -45,7 +43,7 @@ type addClient struct{ clientFlags }
 func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
 	var powers clients.Powers
 	a.applyTo(&powers)
-	return parent.withRegister(ctx, events.AddClient, a.audited(), func(register clients.Register) error {
+	return parent.withRegister(ctx, a.change(events.AddClient), func(register clients.Register) error {
 		password, err := register.Add(ctx, a.Name, powers)
 		if err == nil && a.Public {
 			return terminal.PrintJSON(map[string]string{"clientId": a.Name})
@@ -63,12 +61,13 @@ func (*updateClient) Help() string {
 }
 
 func (u *updateClient) Run(ctx context.Context, parent *clientsCommand) error {
-	if len(u.audited()) == 1 {
+	given := u.change(events.UpdateClient).Access().Parameters
+	if len(given) == 1 { // that is the client's name
 		return errors.New("nothing to change: give one of the flags of `clients add`")
 	}
 	return parent.Database.With(ctx, &settings.Check{}, func(db *app.Database) error {
 		var client clients.Client
-		if err := audited(ctx, parent.Operator, events.UpdateClient, u.audited(), func(db *app.Database) (err error) {
+		if err := audited(ctx, parent.Operator, events.UpdateClient, given, func(db *app.Database) (err error) {
 			client, err = db.Clients.Update(ctx, u.Name, u.applyTo)
 			return err
 		})(db); err != nil {
@@ -92,7 +91,7 @@ func (u *updateClient) Run(ctx context.Context, parent *clientsCommand) error {
 type listClients struct{}
 
 func (*listClients) Run(ctx context.Context, parent *clientsCommand) error {
-	return parent.withRegister(ctx, events.ListClients, nil, func(register clients.Register) error {
+	return parent.withRegister(ctx, &events.AdminAccessed{Operation: events.ListClients}, func(register clients.Register) error {
 		all, err := register.List(ctx)
 		if err != nil {
 			return err
@@ -108,12 +107,9 @@ type overlapFlag struct {
 	Overlap time.Duration `placeholder:"DURATION" help:"Let the old secret work for so long, such as 1h, and at most 720h. By default it stops at once."`
 }
 
-// check also adds the overlap to what is audited.
-func (o overlapFlag) check(audited events.Parameters) error {
+func (o overlapFlag) check() error {
 	if o.Overlap < 0 || o.Overlap > 720*time.Hour {
 		return errors.New("--overlap is from 0 to 720h")
-	} else if o.Overlap > 0 {
-		audited["overlap"] = o.Overlap.String()
 	}
 	return nil
 }
@@ -124,11 +120,11 @@ type rotateClient struct {
 }
 
 func (r *rotateClient) Run(ctx context.Context, parent *clientsCommand) error {
-	parameters := events.Parameters{"client": r.Name}
-	if err := r.check(parameters); err != nil {
+	if err := r.check(); err != nil {
 		return err
 	}
-	return parent.withRegister(ctx, events.RotateClient, parameters, func(register clients.Register) error {
+	change := &events.ClientChanged{Operation: events.RotateClient, Client: r.Name, OverlapNanos: int64(r.Overlap)}
+	return parent.withRegister(ctx, change, func(register clients.Register) error {
 		password, err := register.Rotate(ctx, r.Name, r.Overlap)
 		return printCredentials(r.Name, password, err)
 	})
@@ -149,9 +145,10 @@ func (r *removeClient) Run(ctx context.Context, parent *clientsCommand) error {
 		ended      int64
 		unfinished error
 		said       = "Removed " + r.Name + "."
+		removal    = &events.ClientChanged{Operation: events.RemoveClient, Client: r.Name}
 	)
 	err := parent.Database.With(ctx, &settings.Check{},
-		audited(ctx, parent.Operator, events.RemoveClient, events.Parameters{"client": r.Name}, func(db *app.Database) error {
+		audited(ctx, parent.Operator, removal.Operation, removal.Access().Parameters, func(db *app.Database) error {
 			client, unknown := db.Clients.Find(ctx, r.Name)
 			err := db.Clients.Remove(ctx, r.Name)
 			if err != nil && !errors.Is(err, clients.ErrNotFound) || unknown == nil && !client.IsApp() {

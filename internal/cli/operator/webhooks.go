@@ -86,8 +86,10 @@ type rotateWebhook struct {
 
 func (r *rotateWebhook) Run(ctx context.Context, parent *webhooksCommand) error {
 	parameters := r.parameters()
-	if err := r.check(parameters); err != nil {
+	if err := r.check(); err != nil {
 		return err
+	} else if r.Overlap > 0 {
+		parameters["overlap"] = r.Overlap.String()
 	}
 	return parent.with(ctx, events.RotateWebhook, parameters, func(receivers relay.Receivers) error {
 		return r.printSecret(receivers.RotateWebhook(ctx, r.Name, r.Overlap))

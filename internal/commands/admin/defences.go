@@ -25,16 +25,13 @@ type Defences struct {
 // Deny adds an entry, whose id is the change's idempotency key.
 func (s Defences) Deny(ctx context.Context, c Change, source defence.Source, life time.Duration) (_ *wire.Denial, replayed bool, _ error) {
 	denial := id.Denial(c.Key)
-	access := events.AdminAccessed{
-		Operation: events.AddDenial, Sought: events.Private(source.String()), Comment: events.Private(c.Comment),
-		Parameters: events.Parameters{
-			events.DenialID: denial.String(), events.DeniedBy: string(source.Kind()),
-			events.DeniedUntil: s.Now().Add(life).UTC().Format(time.RFC3339),
-		},
+	added := &events.DenialAdded{
+		Denial: denial, By: source.Kind(), Source: events.Private(source.String()), Comment: events.Private(c.Comment),
+		Until: s.Now().Add(life).UTC().Truncate(time.Second),
 	}
 	stored, err := s.ReadModels.Denial(ctx, denial)
 	if replayed = stored != nil; err == nil && !replayed {
-		if err = s.Audit.Note(ctx, c.Admin, access); err == nil {
+		if err = s.record(ctx, c.Admin, added); err == nil {
 			stored, err = s.ReadModels.Denial(ctx, denial)
 		}
 	}
@@ -43,49 +40,56 @@ func (s Defences) Deny(ctx context.Context, c Change, source defence.Source, lif
 		return nil, false, cmp.Or[error](err, fault.Unavailable)
 	case stored.Source != wire.SourceOf(source.Kind(), source.String()) || stored.Reason != c.Comment ||
 		(stored.Until.Sub(stored.AddedAt)-life).Abs() > 10*time.Second:
-		return nil, false, s.Audit.Refuse(ctx, c.Admin, access, fault.IdempotencyKeyReused)
+		return nil, false, s.Audit.Refuse(ctx, c.Admin, added.Access(), fault.IdempotencyKeyReused)
 	}
 	return stored, replayed, nil
 }
 
 // RemoveDenial lets a source in again, unless another entry covers it.
 func (s Defences) RemoveDenial(ctx context.Context, c Change, denial id.Denial) (*wire.Denial, error) {
-	access := events.AdminAccessed{
-		Operation: events.RemoveDenial, Comment: events.Private(c.Comment), Parameters: events.Parameters{events.DenialID: denial.String()},
-	}
+	removed := &events.DenialRemoved{Denial: denial, Comment: events.Private(c.Comment)}
 	stored, err := s.ReadModels.Denial(ctx, denial)
 	switch {
 	case err != nil || stored == nil:
-		return nil, s.Audit.Refuse(ctx, c.Admin, access, cmp.Or[error](err, fault.NotFound))
+		return nil, s.Audit.Refuse(ctx, c.Admin, removed.Access(), cmp.Or[error](err, fault.NotFound))
 	case stored.Removed:
 		return stored, nil
 	}
-	access.Sought = events.Private(cmp.Or(stored.DeviceID, stored.IPAddress))
-	if err := s.Audit.Note(ctx, c.Admin, access); err != nil {
+	removed.Source = events.Private(cmp.Or(stored.DeviceID, stored.IPAddress))
+	if err := s.record(ctx, c.Admin, removed); err != nil {
 		return nil, err
 	}
 	return s.ReadModels.Denial(ctx, denial)
 }
 
-// CloseFinding leaves one that is closed as it is. The note is sealed with the key of the first account, so that erasure reaches it.
+// CloseFinding closes a finding with a note. One that is already closed stays as it is.
 func (s Defences) CloseFinding(ctx context.Context, c Change, finding id.Finding) (*wire.Finding, error) {
-	access := events.AdminAccessed{Operation: events.CloseFinding, Parameters: events.Parameters{events.FindingID: finding.String()}}
+	closed := &events.FindingClosed{Finding: finding}
 	found, err := s.ReadModels.Finding(ctx, finding)
 	switch {
 	case err != nil:
-		return nil, s.Audit.Refuse(ctx, c.Admin, access, err)
+		return nil, s.Audit.Refuse(ctx, c.Admin, closed.Access(), err)
 	case !mayClose(c.Admin, found):
-		return nil, s.Audit.Refuse(ctx, c.Admin, access, fault.Forbidden)
+		return nil, s.Audit.Refuse(ctx, c.Admin, closed.Access(), fault.Forbidden)
 	case found.Status == wire.Closed:
 		return found, nil
 	case len(found.UserIDs) > 0:
-		access.UserID = found.UserIDs[0]
+		closed.UserID = found.UserIDs[0]
 	}
-	access.Comment = events.Private(c.Comment)
-	if err := s.Audit.Note(ctx, c.Admin, access); err != nil {
+	closed.Note = events.Private(c.Comment)
+	if err := s.record(ctx, c.Admin, closed); err != nil {
 		return nil, err
 	}
 	return s.ReadModels.Finding(ctx, finding)
+}
+
+// record appends a change to the admin's own stream, and counts it.
+func (s Defences) record(ctx context.Context, by commands.Admin, change events.Audited) error {
+	if err := s.Audit.Journal.Audit(ctx, by.Actor(), change); err != nil {
+		return err
+	}
+	s.Audit.Metrics.AdminOperations.WithLabelValues(string(change.Access().Operation)).Inc()
+	return nil
 }
 
 // mayClose lets nobody close a finding about themselves.

@@ -39,8 +39,7 @@ func Unreadable(record eventstore.Record) wire.Entry {
 
 // Describe words an event, given the state before it.
 func Describe(before *user.User, s events.Stored) wire.Entry {
-	entry := wire.Entry{EventID: s.ID, Revision: s.Revision, OccurredAt: s.At, Type: events.Name(s.Event), Actor: s.Actor,
-		TraceID: s.TraceID()}
+	entry := wire.Entry{EventID: s.ID, Revision: s.Revision, OccurredAt: s.At, Type: s.Type, Actor: s.Actor, TraceID: s.TraceID()}
 	entry.Origin = wire.Origin{Recorded: !s.Origin().IsZero(), Device: s.Origin().Value, SessionID: s.BySession}
 	deviceOf := func(sid id.Session, changed events.Device) wire.Device {
 		session, _ := before.ActiveSession(id.SessionOf(id.FamilyOf(sid), 0), s.At)
@@ -195,9 +194,10 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 			entry.Summary += ", but not " + listOf(e.Result.Remaining)
 		}
 		entry.SessionID, entry.Operation, entry.Comment = e.SessionID, e.Operation, e.Comment.Value
-	case *events.AdminAccessed:
-		entry.Summary = "Admin: " + string(e.Operation)
-		entry.SessionID, entry.Operation, entry.UserID, entry.Comment = e.SessionID, e.Operation, e.UserID, string(e.Refusal)
+	case events.Audited:
+		a := e.Access()
+		entry.Summary = "Admin: " + string(a.Operation)
+		entry.SessionID, entry.Operation, entry.UserID, entry.Comment = a.SessionID, a.Operation, a.UserID, string(a.Refusal)
 	}
 	entry.FamilyID = id.FamilyOf(entry.SessionID)
 	return entry

@@ -143,14 +143,15 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		o.find(s, e)
 	case *events.AdminActed:
 		o.call(s, e.Operation, e.Parameters)
-	case *events.AdminAccessed:
-		if e.Operation == events.ReadAuditFeed { // or the feed would feed itself
+	case *events.FindingClosed:
+		o.kind, o.StatusID, o.Finding.UID = detectionFinding.activity(3, "Close"), resolved, e.Finding.String()
+	case events.Audited:
+		access := e.Access()
+		if access.Operation == events.ReadAuditFeed { // or the feed would feed itself
 			return o, false
 		}
-		if e.Operation == events.CloseFinding && e.Refusal == "" {
-			o.kind, o.StatusID, o.Finding.UID = detectionFinding.activity(3, "Close"), resolved, e.Parameters[events.FindingID]
-		} else if o.call(s, e.Operation, e.Parameters); e.Refusal != "" {
-			o.refuse(e.Refusal)
+		if o.call(s, access.Operation, access.Parameters); access.Refusal != "" {
+			o.refuse(access.Refusal)
 		}
 	case *events.CodeNotSent, *events.CodeInDoubt, *events.CredentialRehashed, *events.MessageDue, *events.LanguageUsed:
 		return o, false
@@ -200,8 +201,11 @@ func (o *Event) call(s events.Stored, operation events.Operation, parameters eve
 }
 
 func (o *Event) addCircumstances(s events.Stored) {
-	from := s.Origin().Value
-	o.Time, o.Metadata = s.At.UnixMilli(), metadata{Version, named{product}, s.ID, events.Name(s.Event), s.TraceID()}
+	from, code := s.Origin().Value, events.Name(s.Event)
+	if _, audited := s.Event.(events.Audited); audited { // a SIEM's rules know all of these by this one name
+		code = events.Name(&events.AdminAccessed{})
+	}
+	o.Time, o.Metadata = s.At.UnixMilli(), metadata{Version, named{product}, s.ID, code, s.TraceID()}
 	o.Source, o.HTTPRequest = endpoint{IP: from.IPAddress, UID: from.ID}, httpRequest{from.UserAgent}
 	o.Actor = actor{User: person{s.Actor.ID, s.Actor.Name}, Session: session{s.BySession}, AppName: s.Actor.ClientID}
 	if s.Actor.Kind == events.Admin {

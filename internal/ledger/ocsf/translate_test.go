@@ -21,6 +21,8 @@ func TestEventsGetTheirActivityAndSeverity(t *testing.T) {
 		{&events.UserLockedOut{}, 300109, medium},
 		{&events.AdminAccessed{Operation: events.ReadUser}, 600302, informational},
 		{&events.AdminActed{Operation: events.BlockUser}, 600303, informational},
+		{&events.DenialAdded{}, 600303, informational},
+		{&events.FindingClosed{}, 200403, informational},
 		{&events.SessionRotated{}, 0, informational},
 		{&events.AdminAccessed{Operation: events.ReadAuditFeed}, 0, informational},
 	} {

@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -11,57 +10,14 @@ import (
 	"pin.internal/identity/internal/platform/phone"
 )
 
-// Kind is what happened to an account, a client or the keys.
-type Kind string
-
-// The kinds. They are stored in Kafka.
-const (
-	Registered Kind = "registered"
-	Imported   Kind = "imported"
-	Invited    Kind = "invited"
-	SignedIn   Kind = "signed-in"
-	SignedOut  Kind = "signed-out"
-	// EnteredApp began a session that an app keeps too.
-	EnteredApp Kind = "entered-app"
-	// ThrownOut also made devices unknown.
-	ThrownOut Kind = "thrown-out"
-	// Prolonged took the end off a probation.
-	Prolonged   Kind = "prolonged"
-	Moved       Kind = "moved"
-	PinSet      Kind = "pin-set"
-	PasswordSet Kind = "password-set"
-	// FactorChanged is any other way in that was added, removed or used up.
-	FactorChanged Kind = "factor-changed"
-	Reset         Kind = "reset"
-	Blocked       Kind = "blocked"
-	Unblocked     Kind = "unblocked"
-	Closed        Kind = "closed"
-	Reopened      Kind = "reopened"
-	Held          Kind = "held"
-	Released      Kind = "released"
-	ClaimsSet     Kind = "claims-set"
-	Erased        Kind = "erased"
-
-	ClientAdded     Kind = "client-added"
-	ClientUpdated   Kind = "client-updated"
-	ClientRotated   Kind = "client-rotated"
-	ClientRemoved   Kind = "client-removed"
-	KeysReplaced    Kind = "keys-replaced"
-	KeysWithdrawn   Kind = "keys-withdrawn"
-	DenyListChanged Kind = "deny-list-changed"
-	// ReceiversChanged is of a webhook or a stream of signals.
-	ReceiversChanged Kind = "receivers-changed"
-	StaffActed       Kind = "staff-acted"
-)
-
-// Change is an entry of the record. It holds no secret, and nothing personal but a number or what a denial keeps out.
-type Change struct {
-	Kind   Kind         `json:"kind"`
+// change is an entry of the record. It holds no secret, and nothing personal but a number or what a denial keeps out.
+type change struct {
+	Kind   kind         `json:"kind"`
 	At     time.Time    `json:"at"`
 	Number phone.Number `json:"number,omitempty"`
 	Client string       `json:"client,omitempty"`
 	Family id.Family    `json:"family,omitzero"`
-	Order  *Order       `json:"order,omitempty"`
+	Order  *storedOrder `json:"order,omitempty"`
 
 	// These name its event.
 	Event    id.Event `json:"event"`
@@ -72,14 +28,35 @@ type Change struct {
 	epoch int
 }
 
-func (c Change) place() eventstore.Place {
+// storedOrder is an Order in the form that the audit shows, without the comment. A record of format 3 has none.
+type storedOrder struct {
+	Operation  events.Operation  `json:"operation"`
+	Parameters events.Parameters `json:"parameters,omitempty"`
+	// Source is what a denial keeps out.
+	Source string `json:"source,omitempty"`
+	By     string `json:"by,omitempty"`
+}
+
+func (o storedOrder) order() Order {
+	access := events.AdminAccessed{Operation: o.Operation, Parameters: o.Parameters, Sought: events.Private(o.Source)}
+	return Order{access.Typed(), o.By}
+}
+
+func (c change) owner() id.User {
+	owner, _ := events.StreamOwner(c.Stream)
+	return owner
+}
+
+func (c change) isOfAccount() bool { return c.Stream == events.UserStream(c.owner()) }
+
+func (c change) place() eventstore.Place {
 	return eventstore.Place{Stream: c.Stream, Revision: c.Revision}
 }
 
 // needsTables reports whether a change rests on rows outside the log. With EventStoreDB, those can be lost alone.
-func (c Change) needsTables() bool {
-	return !strings.HasPrefix(c.Stream, "user-") && c.Kind != DenyListChanged ||
-		slices.Contains([]Kind{Registered, Imported, Invited, SignedIn, Moved}, c.Kind)
+func (c change) needsTables() bool {
+	return !c.isOfAccount() && c.Kind != denyListChanged ||
+		slices.Contains([]kind{registered, imported, invited, signedIn, moved}, c.Kind)
 }
 
 func mayMatter(event events.Event) bool {
@@ -87,80 +64,76 @@ func mayMatter(event events.Event) bool {
 	return !refresh
 }
 
-func changesIn(s events.Stored) (changes []Change) {
-	change := Change{At: s.At, Event: s.ID, Stream: s.Stream, Revision: s.Revision, Commit: s.Position.Commit}
-	note := func(is bool, kind Kind) {
-		if change.Kind = kind; is {
-			changes = append(changes, change)
+// changesIn returns the entries that an event adds to the record. Most events add none.
+func changesIn(s events.Stored) (changes []change) {
+	c := change{At: s.At, Event: s.ID, Stream: s.Stream, Revision: s.Revision, Commit: s.Position.Commit}
+	note := func(is bool, k kind) {
+		if c.Kind = k; is {
+			changes = append(changes, c)
 		}
 	}
 	switch e := s.Event.(type) {
 	case *events.UserRegistered:
-		change.Number = e.Phone.Value
-		note(true, Registered)
+		c.Number = e.Phone.Value
+		note(true, registered)
 	case *events.UserImported:
-		change.Number = e.Phone.Value
-		note(true, Imported)
+		c.Number = e.Phone.Value
+		note(true, imported)
 	case *events.PhoneChanged:
-		change.Number = e.Phone.Value
-		note(true, Moved)
+		c.Number = e.Phone.Value
+		note(true, moved)
 	case *events.UserSignedIn:
-		note(!e.Returning, SignedIn)
-		note(e.Strong.RecoveryCode > 0, FactorChanged)
-		change.Client, change.Family = string(e.App), id.FamilyOf(e.SessionID)
-		note(e.App != "" && e.App != events.HostedPages, EnteredApp)
+		note(!e.Returning, signedIn)
+		note(e.Strong.RecoveryCode > 0, factorChanged)
+		c.Client, c.Family = string(e.App), id.FamilyOf(e.SessionID)
+		note(e.App != "" && e.App != events.HostedPages, enteredApp)
 	case *events.SteppedUp:
-		note(e.Proof.Strong.RecoveryCode > 0, FactorChanged)
+		note(e.Proof.Strong.RecoveryCode > 0, factorChanged)
 	case *events.SessionRevoked:
-		note(e.Forgets, ThrownOut)
-		note(!e.Forgets, SignedOut)
+		note(e.Forgets, thrownOut)
+		note(!e.Forgets, signedOut)
 	case *events.IdleDevicesForgotten:
-		note(true, ThrownOut)
+		note(true, thrownOut)
 	case *events.DeviceDismissed:
-		note(true, ThrownOut)
-		note(slices.Contains(e.Withdrawn, events.PinCodeSetting), PinSet)
-		note(slices.Contains(e.Withdrawn, events.PasswordSetting), PasswordSet)
+		note(true, thrownOut)
+		note(slices.Contains(e.Withdrawn, events.PinCodeSetting), pinSet)
+		note(slices.Contains(e.Withdrawn, events.PasswordSetting), passwordSet)
 	case *events.DeviceDisowned: // the record cannot say which secret or passkey it was, so a restore clears them all
-		note(e.Forgets, ThrownOut)
-		note(e.Exposed != nil || e.Added != nil, FactorChanged)
+		note(e.Forgets, thrownOut)
+		note(e.Exposed != nil || e.Added != nil, factorChanged)
 	case *events.ProbationProlonged:
-		note(s.Actor.Kind != events.Operator, Prolonged)
+		note(s.Actor.Kind != events.Operator, prolonged)
 	case *events.CredentialSet:
-		note(e.Method == events.PinCode, PinSet)
-		note(e.Method == events.Password, PasswordSet)
+		note(e.Method == events.PinCode, pinSet)
+		note(e.Method == events.Password, passwordSet)
 	case *events.TwoFactorSet:
-		note(e.Enabled, FactorChanged)
+		note(e.Enabled, factorChanged)
 	case *events.PasskeyAdded, *events.PasskeyRemoved, *events.TOTPSet, *events.TOTPRemoved, *events.StrongSignInSet:
-		note(true, FactorChanged)
+		note(true, factorChanged)
 	case *events.SecurityReset:
-		note(!e.Undo && s.Actor.Kind != events.Operator, Reset) // a restore's own must not hide why it was made
-		note(e.Undo, FactorChanged)
+		note(!e.Undo && s.Actor.Kind != events.Operator, reset) // a restore's own must not hide why it was made
+		note(e.Undo, factorChanged)
 	case *events.UserStatusChanged:
-		note(e.Status == events.Closed, Closed)
-		note(e.Reopens, Reopened)
-		note(e.Status == events.Blocked, Blocked)
-		note(e.Status == events.Active || e.Status == events.Invited, Unblocked)
+		note(e.Status == events.Closed, closed)
+		note(e.Reopens, reopened)
+		note(e.Status == events.Blocked, blocked)
+		note(e.Status == events.Active || e.Status == events.Invited, unblocked)
 	case *events.ClaimsSet:
-		note(s.Actor.Kind != events.Operator, ClaimsSet)
+		note(s.Actor.Kind != events.Operator, claimsSet)
 	case *events.LegalHoldSet:
-		note(e.Held, Held)
-		note(!e.Held, Released)
+		note(e.Held, held)
+		note(!e.Held, released)
 	case *events.UserErased:
-		note(!e.Unused, Erased)
+		note(!e.Unused, erased)
 	case *events.AdminActed:
-		note(e.Operation == events.InviteUser, Invited)
-	case *events.AdminAccessed:
-		ran, all := e.Refusal == "", e.Operation == events.RotateKeys && e.Parameters["all"] != ""
-		change.Client, change.Order = e.Parameters["client"], orderOf(s, e)
-		note(ran && e.Operation == events.AddClient, ClientAdded)
-		note(ran && e.Operation == events.UpdateClient, ClientUpdated)
-		note(ran && e.Operation == events.RotateClient, ClientRotated)
-		note(ran && e.Operation == events.RemoveClient, ClientRemoved)
-		note(ran && slices.Contains(denyListChanges, e.Operation), DenyListChanged)
-		note(ran && slices.Contains(staffChanges, e.Operation), StaffActed)
-		note(ran && slices.Contains(receiverChanges, e.Operation), ReceiversChanged)
-		note(ran && all && e.Parameters["emergency"] != "", KeysWithdrawn)
-		note(ran && (all && e.Parameters["emergency"] == "" || e.Operation == events.RotateMasterKey), KeysReplaced)
+		note(e.Operation == events.InviteUser, invited)
+	case events.Audited:
+		access := e.Access()
+		kind, isOrder := kindOf(access)
+		if c.Client = access.Parameters["client"]; isOrder {
+			c.Order = &storedOrder{access.Operation, access.Parameters, access.Sought.Value, s.Actor.ClientID}
+		}
+		note(kind != "" && access.Refusal == "", kind)
 	case *events.UserRenamed, *events.EmailChanged, *events.CodeRequested, *events.CodeNotSent, *events.CodesCancelled,
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
 		*events.SessionRotated, *events.TOTPOffered, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded,
@@ -168,4 +141,34 @@ func changesIn(s events.Stored) (changes []Change) {
 		*events.NamedInFinding, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed:
 	}
 	return changes
+}
+
+// kindOf returns the kind of an admin's or an operator's act, or none if a restore need not know of it.
+// isOrder says that a restore must also know what exactly was changed.
+func kindOf(access events.AdminAccessed) (_ kind, isOrder bool) {
+	switch access.Operation {
+	case events.AddClient:
+		return clientAdded, false
+	case events.RotateClient:
+		return clientRotated, false
+	case events.RemoveClient:
+		return clientRemoved, false
+	case events.UpdateClient:
+		return clientUpdated, true
+	case events.AddDenial, events.RemoveDenial:
+		return denyListChanged, true
+	case events.AddWebhook, events.RotateWebhook, events.RemoveWebhook, events.AddStream, events.ChangeStream, events.RemoveStream:
+		return receiversChanged, true
+	case events.EnterConsole, events.EndStaffSession, events.ApproveRequest, events.DeclineRequest:
+		return staffActed, false // each ends or uses up something that would work again in an earlier database
+	case events.RotateMasterKey:
+		return keysReplaced, false
+	case events.RotateKeys:
+		if all := access.Parameters["all"] != ""; all && access.Parameters["emergency"] != "" {
+			return keysWithdrawn, false
+		} else if all {
+			return keysReplaced, false
+		}
+	}
+	return "", false
 }

@@ -57,7 +57,7 @@ func (r Record) compare(ctx context.Context, t topic, state State, end int64, ha
 
 // read may resume at the last message that was checked. It then fails with errOtherTopic if another stands there.
 func (r Record) read(ctx context.Context, t topic, state State, from, end int64, resumes bool) (loss Loss, _ error) {
-	var lost []Change
+	var lost []change
 	loss.epoch, loss.end = state.epoch, end
 	err := t.read(ctx, from, end, func(sealed []byte) error {
 		sum, isChecked := sha256.Sum256(sealed), resumes && loss.mark == nil
@@ -90,7 +90,7 @@ func (r Record) read(ctx context.Context, t topic, state State, from, end int64,
 	if err == nil && lost != nil {
 		var unlogged []time.Time
 		unlogged, err = r.Unlogged(ctx)
-		lost = slices.DeleteFunc(lost, func(c Change) bool { return slices.ContainsFunc(unlogged, c.At.Equal) })
+		lost = slices.DeleteFunc(lost, func(c change) bool { return slices.ContainsFunc(unlogged, c.At.Equal) })
 	}
 	loss.sum(lost)
 	return loss, err
@@ -107,7 +107,7 @@ func (r Record) checkUnmarked(ctx context.Context, state State, m message) error
 	return err
 }
 
-func (r Record) missing(ctx context.Context, m message) (lost []Change, _ error) {
+func (r Record) missing(ctx context.Context, m message) (lost []change, _ error) {
 	if len(m.Changes) == 0 {
 		return nil, nil
 	}

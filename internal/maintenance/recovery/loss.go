@@ -12,15 +12,11 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// ClientReplaced sums up a client that was removed, and then added again.
-const ClientReplaced Kind = "client-replaced"
-
 // Loss is what the record holds and the database lacks.
 type Loss struct {
 	Accounts map[id.User]*user.Lost
-	// Clients holds the last change of each. An update counts only if nothing else was done to it.
-	Clients map[string]Kind
-	Orders  []Order
+	Clients  map[string]*LostClient
+	Orders   []Order
 	// UnknownOrders says that the deny list or a receiver was changed, in a record that does not say how.
 	KeysReplaced, KeysWithdrawn, UnknownOrders, StaffActed bool
 	// AppSessions need only a logout, so they alone close no service.
@@ -38,83 +34,45 @@ type Loss struct {
 	mark  []byte
 }
 
+// LostClient is what was done to a client in the lost time. One that was removed and added again is Removed, and its secret is lost.
+type LostClient struct{ Removed, Rotated, SecretLost bool }
+
+// Order is a lost change of the deny list, a webhook, a signal stream or a client's settings.
+type Order struct {
+	Event events.Audited
+	// By is the client that gave the order. A signal stream belongs to that client.
+	By string
+}
+
 // IsEmpty reports whether nothing was lost that protects anyone.
 func (l Loss) IsEmpty() bool {
 	return len(l.Accounts) == 0 && len(l.Clients) == 0 && !l.KeysReplaced && !l.KeysWithdrawn && len(l.Orders) == 0 &&
 		!l.UnknownOrders && !l.StaffActed && !l.Unrecorded
 }
 
-// sum goes by the events' own order, since anyone who can write to the topic can repeat a message.
-func (l *Loss) sum(lost []Change) {
-	slices.SortStableFunc(lost, func(a, b Change) int { return cmp.Or(cmp.Compare(a.epoch, b.epoch), cmp.Compare(a.Commit, b.Commit)) })
-	l.Accounts, l.Clients = map[id.User]*user.Lost{}, map[string]Kind{}
+// sum adds up the lost changes. It goes by the events' own order, since anyone who can write to the topic can repeat a message.
+func (l *Loss) sum(lost []change) {
+	slices.SortStableFunc(lost, func(a, b change) int { return cmp.Or(cmp.Compare(a.epoch, b.epoch), cmp.Compare(a.Commit, b.Commit)) })
+	l.Accounts, l.Clients = map[id.User]*user.Lost{}, map[string]*LostClient{}
 	for _, c := range lost {
-		owner, _ := events.StreamOwner(c.Stream)
-		a := cmp.Or(l.Accounts[owner], &user.Lost{})
-		if c.Stream == events.UserStream(owner) {
-			l.Accounts[owner] = a
-		}
-		if c.Number != "" {
+		if a := l.account(c); c.Number != "" {
 			a.Number, a.NumberAt = c.Number, c.At
 		}
 		if c.Order != nil {
-			l.Orders = append(l.Orders, *c.Order)
+			l.Orders = append(l.Orders, c.Order.order())
 		}
-		switch c.Kind {
-		case Registered:
-			a.New = true
-		case Imported:
-			a.New, a.Imported = true, true
-		case Invited:
-			a.Invited = true
-		case SignedIn:
-			a.SignedIn = true
-		case SignedOut:
-			a.SignedOut = true
-		case ThrownOut:
-			a.ThrownOut = true
-		case Prolonged:
-			a.Prolonged = true
-		case Moved:
-			a.Moved = true
-		case PinSet:
-			a.PinSet = true
-		case PasswordSet:
-			a.PasswordSet = true
-		case FactorChanged:
-			a.FactorChanged = true
-		case Reset:
-			a.Reset, a.PinSet, a.PasswordSet, a.FactorChanged = true, false, false, false
-		case Blocked, Unblocked:
-			a.Blocked, a.Unblocked = c.Kind == Blocked, c.Kind == Unblocked
-		case Closed, Reopened:
-			a.Closed, a.Reopened = c.Kind == Closed, c.Kind == Reopened
-		case Held, Released:
-			a.Held, a.Released = c.Kind == Held, c.Kind == Released
-		case ClaimsSet:
-			a.ClaimsSet = true
-		case Erased:
-			a.Erased = true
-		case ClientAdded, ClientRotated:
-			if l.Clients[c.Client] == ClientRemoved || l.Clients[c.Client] == ClientReplaced {
-				c.Kind = ClientReplaced
-			}
-			l.Clients[c.Client] = c.Kind
-		case ClientUpdated:
-			l.Clients[c.Client] = cmp.Or(l.Clients[c.Client], c.Kind)
-		case ClientRemoved, ClientReplaced:
-			l.Clients[c.Client] = c.Kind
-		case KeysReplaced:
-			l.KeysReplaced = true
-		case DenyListChanged, ReceiversChanged:
-			l.UnknownOrders = l.UnknownOrders || c.Order == nil
-		case StaffActed:
-			l.StaffActed = true
-		case EnteredApp:
-			l.AppSessions = append(l.AppSessions, relay.LostSession{App: events.App(c.Client), User: owner, Family: c.Family})
-		case KeysWithdrawn:
-			l.KeysWithdrawn = true
+		if add, known := meanings[c.Kind]; known {
+			add(l, c)
 		}
 	}
 	maps.DeleteFunc(l.Accounts, func(_ id.User, a *user.Lost) bool { return a.IsHarmless() })
+}
+
+// account returns what a change's account has lost so far. A change of no account gets a blank that is not kept.
+func (l *Loss) account(c change) *user.Lost {
+	if !c.isOfAccount() {
+		return &user.Lost{}
+	}
+	l.Accounts[c.owner()] = cmp.Or(l.Accounts[c.owner()], &user.Lost{})
+	return l.Accounts[c.owner()]
 }

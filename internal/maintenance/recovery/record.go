@@ -1,5 +1,8 @@
 // Package recovery keeps a record outside Postgres of the changes that protect people, and tells when the database lacks some.
 //
+// The recorder turns the log's events into changes (change.go), and sends them to Kafka. A comparison finds the changes whose
+// events the database lacks, and adds them up to a Loss (kinds.go), which a restore then makes good.
+//
 // The database holds an offset, before which it has every change of the record, and a mark that ties it to one topic.
 // A restore or a failover takes that offset back together with the log, and the messages after it then name events that are gone.
 package recovery
@@ -39,7 +42,7 @@ type message struct {
 	Epoch int `json:"epoch"`
 	// Through is a time by which every change is in this message or an earlier one.
 	Through time.Time `json:"through,omitzero"`
-	Changes []Change  `json:"changes,omitempty"`
+	Changes []change  `json:"changes,omitempty"`
 	// KnowsApps is not set in a message of format 3, which leaves out the sessions of apps.
 	KnowsApps bool `json:"knowsApps,omitzero"`
 }

@@ -78,7 +78,7 @@ func (r *recorder) catchUp(ctx context.Context) error {
 	if err != nil || r.state.Behind {
 		return err
 	}
-	var changes []Change
+	var changes []change
 	at := r.lease.At()
 	for batch, err := range eventstore.Between(ctx, r.Store, at, head) {
 		if err != nil {
@@ -110,7 +110,7 @@ func (r *recorder) catchUp(ctx context.Context) error {
 
 // isImpersonal spares the vault a look-up for the events whose personal fields the record does not hold.
 func isImpersonal(s events.Stored) bool {
-	return !slices.Contains([]Kind{Registered, Imported, Moved, DenyListChanged}, changesIn(s)[0].Kind)
+	return !slices.Contains([]kind{registered, imported, moved, denyListChanged}, changesIn(s)[0].Kind)
 }
 
 func (r *recorder) send(ctx context.Context, m message, until eventstore.Position) error {
