@@ -58,7 +58,7 @@ type NamedInFinding struct {
 	First bool       `json:"first,omitzero"`
 	Rule  Rule       `json:"rule"`
 	By    SourceKind `json:"by"`
-	// Device and SeenAt are those of the account's first signal.
+	// Device and SeenAt are those of the account's first clue.
 	Device Personal[Device] `json:"device,omitzero"`
 	SeenAt time.Time        `json:"seenAt"`
 	// Staff is whom a finding by StaffSource concerns. That is one event in the service's stream, and the audit has its accounts.

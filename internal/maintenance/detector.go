@@ -45,12 +45,12 @@ type sourceAt struct {
 // Run works until it fails or ctx ends.
 func (d Detector) Run(ctx context.Context, lease *subscription.Lease) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return d.followSignals(ctx, lease) })
+	group.Go(func() error { return d.followClues(ctx, lease) })
 	group.Go(func() error { return d.watchStaff(ctx, lease) })
 	return group.Wait()
 }
 
-func (d Detector) followSignals(ctx context.Context, lease *subscription.Lease) error {
+func (d Detector) followClues(ctx context.Context, lease *subscription.Lease) error {
 	regulars := cache.New[sourceAt, int](cachedRegulars, regularsLife)
 	for {
 		leads, until, err := d.ReadModels.Leads(ctx, lease.At())

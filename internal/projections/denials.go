@@ -82,14 +82,14 @@ func (m *ReadModels) Reach(ctx context.Context, source defence.Source) (wire.Rea
 		err := m.queries[sightingsModel].QueryRow(ctx, fmt.Sprintf(`with met as (
 				select user_id, family_id, generation from sightings where %[1]s = any($1)
 				union all
-				select user_id, (select id from families where id `+ofTheRoamsFamily+` and user_id = r.user_id limit 1), generation
-				from roams r where network = any($2) and (address = any($3) or $3 is null)
+				select user_id, (select id from families where id `+inFamilyRange+` and user_id = r.user_id limit 1), generation
+				from address_changes r where network = any($2) and (address = any($3) or $3 is null)
 			)
 			select count(distinct user_id), count(distinct family_id) filter (where generation is not null
 				and exists (select from families where id = met.family_id and expires_at > $4)
 				and not exists (select from revocations where family_id = met.family_id)
 				and not exists (select from sightings where family_id = met.family_id and generation > met.generation)
-				and ($2 is null or not exists (select from roams where user_id = met.user_id
+				and ($2 is null or not exists (select from address_changes where user_id = met.user_id
 					and family = substring(uuid_send(met.family_id) for %[2]d) and generation > met.generation)))
 			from met`, terms[0].Kind, familySize), h.sightings, h.networks, h.addresses, m.now(),
 		).Scan(&reach.Accounts, &reach.ActiveSessions)
@@ -119,7 +119,7 @@ func (m *ReadModels) SignedInFrom(ctx context.Context, sources []defence.Source)
 			if _, err := pgx.ForEachRow(m.queries[sightingsModel].Query(ctx, fmt.Sprintf(`
 				select user_id from sightings where %s = any($1) and generation is not null
 				union
-				select user_id from roams where network = any($2) and (address = any($3) or $3 is null)`, terms[0].Kind),
+				select user_id from address_changes where network = any($2) and (address = any($3) or $3 is null)`, terms[0].Kind),
 				h.sightings, h.networks, h.addresses), []any{&account}, func() error {
 				accounts[account] = true
 				return nil

@@ -102,7 +102,7 @@ func (m *ReadModels) describeFindings(ctx context.Context, findings []*wire.Find
 }
 
 // FindingAccounts returns a page of a finding's accounts, in the order of their ids, with all that its source has done to each.
-// That may begin long before the signal: a thief uses a token for a while before it is found to be reused.
+// That may begin long before the clue: a thief uses a token for a while before it is found to be reused.
 func (m *ReadModels) FindingAccounts(ctx context.Context, finding id.Finding, after id.User, limit int) ([]wire.Match, error) {
 	f, err := m.Finding(ctx, finding)
 	if err != nil || f.FirstSeenAt == nil {

@@ -8,9 +8,9 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// findingsModel holds the last week's signals, which the detector counts, and the findings that it has raised from them.
+// findingsModel holds the last week's clues, which the detector counts, and the findings that it has raised from them.
 var findingsModel = &model{
-	name: "findings", tables: []*table{signalsTable, findingsTable, findingAccountsTable, closingsTable}, project: projectFindings,
+	name: "findings", tables: []*table{cluesTable, findingsTable, findingAccountsTable, closingsTable}, project: projectFindings,
 	hashed: true,
 	opens: func(event events.Event) bool {
 		switch event.(type) {
@@ -31,11 +31,11 @@ func sourceTerm(from events.Device, by events.SourceKind) Term {
 }
 
 func projectFindings(s events.Stored, into *rows) {
-	for n, signal := range defence.Clues(s) {
-		if source := into.index.hash(sourceTerm(signal.From, signal.By)); source != nil {
-			row := signalRow{s.Position.Bytes(), n, s.At, s.Owner, signal.Rule, signal.By, source, signal.Follows, nil}
-			if signal.By == events.WideSource {
-				row.Part = into.index.hash(termOf(signal.From, Network))
+	for n, clue := range defence.Clues(s) {
+		if source := into.index.hash(sourceTerm(clue.From, clue.By)); source != nil {
+			row := clueRow{s.Position.Bytes(), n, s.At, s.Owner, clue.Rule, clue.By, source, clue.Follows, nil}
+			if clue.By == events.WideSource {
+				row.Part = into.index.hash(termOf(clue.From, Network))
 			}
 			into.add(row)
 		}
@@ -55,11 +55,11 @@ func projectFindings(s events.Stored, into *rows) {
 	}
 }
 
-var signalsTable = &table{
-	name: "signals", key: "position, n", ofUser: "user_id = $1", erasable: true, expired: `occurred_at < now() - interval '7d'`, schema: `
-		create table signals (
+var cluesTable = &table{
+	name: "clues", key: "position, n", ofUser: "user_id = $1", erasable: true, expired: `occurred_at < now() - interval '7d'`, schema: `
+		create table clues (
 			position    bytea not null,
-			n           integer not null, -- among the event's signals
+			n           integer not null, -- among the event's clues
 			occurred_at timestamptz not null,
 			user_id     uuid not null,    -- zero for a number that has no account
 			rule        text not null,
@@ -69,12 +69,12 @@ var signalsTable = &table{
 			part        bytea,            -- of a /48, the hash of the /64
 			primary key (position, n)
 		);
-		create index on signals (source, rule, occurred_at);
-		create index on signals (occurred_at);
-		create index on signals (user_id);`,
+		create index on clues (source, rule, occurred_at);
+		create index on clues (occurred_at);
+		create index on clues (user_id);`,
 }
 
-type signalRow struct {
+type clueRow struct {
 	Position   bytea             `json:"position"`
 	N          int               `json:"n"`
 	OccurredAt time.Time         `json:"occurred_at"`
@@ -152,7 +152,7 @@ type closingRow struct {
 	Note       bytea      `json:"note,omitzero"`
 }
 
-func (signalRow) table() *table         { return signalsTable }
+func (clueRow) table() *table           { return cluesTable }
 func (findingRow) table() *table        { return findingsTable }
 func (findingAccountRow) table() *table { return findingAccountsTable }
 func (closingRow) table() *table        { return closingsTable }

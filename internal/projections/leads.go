@@ -13,7 +13,7 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// Lead is the last signal that a source gave under one rule in one minute.
+// Lead is the last clue that a source gave under one rule in one minute.
 type Lead struct {
 	Position eventstore.Position
 	N        int
@@ -24,7 +24,7 @@ type Lead struct {
 	defence.Tally
 }
 
-// pastFindings gives, for the signal s, its source's open finding and the position at which the last was closed.
+// pastFindings gives, for the clue s, its source's open finding and the position at which the last was closed.
 const pastFindings = `lateral (
 	select (array_agg(f.id) filter (where c.id is null))[1] as open,
 		coalesce((array_agg(c.position order by c.position desc) filter (where c.id is not null))[1], '') as closed
@@ -32,26 +32,26 @@ const pastFindings = `lateral (
 	where f.rule = s.rule and f.id in (select finding_id from finding_accounts where source = s.source)
 ) past`
 
-// Leads returns those of the next signals, without their regulars, and the position to go on from.
-// A /48 gives none while all its signals are from one /64, which has its own.
+// Leads returns those of the next clues, without their regulars, and the position to go on from.
+// A /48 gives none while all its clues are from one /64, which has its own.
 func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []Lead, until eventstore.Position, err error) {
 	if until, err = m.Checkpoint(ctx, findingsModel.name); err != nil || !after.Before(until) {
 		return nil, after, err
 	}
 	var isNews bool
 	db := m.queries[findingsModel]
-	if err := db.QueryRow(ctx, `select least($2, (select position from signals where position > $1 order by position offset 1000 limit 1)),
-		exists (select from signals where position > $1)`, after, until).Scan(&until, &isNews); err != nil || !isNews {
+	if err := db.QueryRow(ctx, `select least($2, (select position from clues where position > $1 order by position offset 1000 limit 1)),
+		exists (select from clues where position > $1)`, after, until).Scan(&until, &isNews); err != nil || !isNews {
 		return nil, until, err
 	}
 	leads, err := pgx.CollectRows(db.Query(ctx, `
 		select s.position, n, s.occurred_at, kind, encode(source, 'hex'), rule, in_a_day, in_a_burst, 0, open is not null from (
-			select distinct on (source, rule, date_trunc('minute', occurred_at)) * from signals where position > $1 and position <= $2
+			select distinct on (source, rule, date_trunc('minute', occurred_at)) * from clues where position > $1 and position <= $2
 			order by source, rule, date_trunc('minute', occurred_at), position desc
 		) s, `+pastFindings+`, lateral (
 			select count(distinct victim) as in_a_day, count(distinct part) as parts,
 				count(distinct victim) filter (where occurred_at > s.occurred_at - $4::interval) as in_a_burst
-			from signals, coalesce(uuid_send(nullif(user_id, $5)), position) as victim
+			from clues, coalesce(uuid_send(nullif(user_id, $5)), position) as victim
 			where source = s.source and rule = s.rule and occurred_at > s.occurred_at - $3::interval
 				and position > closed and position <= s.position and not follows
 		) counts where parts <> 1 order by s.position`,
@@ -65,24 +65,24 @@ func (m *ReadModels) Regulars(ctx context.Context, lead Lead) (int, error) {
 		return 0, err
 	}
 	stored, err := m.eventsAt(ctx, []eventstore.Position{lead.Position})
-	signals := defence.Clues(stored[lead.Position])
-	if err != nil || lead.N >= len(signals) { // it was erased, or is not authentic
+	clues := defence.Clues(stored[lead.Position])
+	if err != nil || lead.N >= len(clues) { // it was erased, or is not authentic
 		return 0, err
 	}
-	terms := termsWithin(defence.SourceOf(lead.By, signals[lead.N].From))
+	terms := termsWithin(defence.SourceOf(lead.By, clues[lead.N].From))
 	return underOneKey(ctx, m, func(index searchIndex) (regulars int, _ error) {
 		h := index.hashAll(terms)
 		err := m.queries[sightingsModel].QueryRow(ctx, fmt.Sprintf(`select count(*) from (
 				select user_id from sightings where %s = any($1) and generation is not null and occurred_at between $3 and $4
 				union
-				select user_id from roams where network = any($2) and occurred_at between $3 and $4
+				select user_id from address_changes where network = any($2) and occurred_at between $3 and $4
 			) regulars`, terms[0].Kind), h.sightings, h.networks,
 			lead.At.Add(-defence.RegularsSince), lead.At.Add(-defence.Day)).Scan(&regulars)
 		return regulars, err
 	})
 }
 
-// Suspect is an account's first signal. Its User is zero for the numbers that have no account.
+// Suspect is an account's first clue. Its User is zero for the numbers that have no account.
 type Suspect struct {
 	User id.User
 	At   time.Time
@@ -101,8 +101,8 @@ func (m *ReadModels) Unnamed(ctx context.Context, lead Lead, span time.Duration)
 		n         int
 	)
 	if _, err := pgx.ForEachRow(m.queries[findingsModel].Query(ctx, `
-		select open, first.position, first.n from signals s, `+pastFindings+`, lateral (
-			select distinct on (user_id) position, n from signals other
+		select open, first.position, first.n from clues s, `+pastFindings+`, lateral (
+			select distinct on (user_id) position, n from clues other
 			where source = s.source and rule = s.rule and occurred_at > s.occurred_at - $3::interval
 				and position > closed and position <= s.position
 				and not exists (select from finding_accounts where finding_id = open and user_id = other.user_id)
@@ -116,8 +116,8 @@ func (m *ReadModels) Unnamed(ctx context.Context, lead Lead, span time.Duration)
 	}
 	stored, err := m.eventsAt(ctx, positions)
 	for i, position := range positions {
-		if signals := defence.Clues(stored[position]); numbers[i] < len(signals) { // or else it was erased, or is not authentic
-			suspects = append(suspects, Suspect{stored[position].Owner, stored[position].At, signals[numbers[i]].From})
+		if clues := defence.Clues(stored[position]); numbers[i] < len(clues) { // or else it was erased, or is not authentic
+			suspects = append(suspects, Suspect{stored[position].Owner, stored[position].At, clues[numbers[i]].From})
 		}
 	}
 	return open, suspects, err

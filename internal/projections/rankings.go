@@ -15,14 +15,14 @@ import (
 	"pin.internal/identity/internal/wire"
 )
 
-// rankedBy says, for a kind of term, what stands for it in sightings, and which query gives the same for the roams r.
-var rankedBy = map[TermKind]struct{ sighting, roams string }{ //nolint:exhaustive // nothing is ranked by email
+// rankedBy says, for a kind of term, what stands for it in sightings, and which query gives the same for the address changes r.
+var rankedBy = map[TermKind]struct{ sighting, addressChanges string }{ //nolint:exhaustive // nothing is ranked by email
 	Address: {
 		fmt.Sprintf(`substring(address for %d) || substring(network for %d)`, addressSize, networkSize),
 		`select address || network, user_id from r`,
 	},
 	Network: {fmt.Sprintf(`substring(network for %d)`, networkSize), `select network, user_id from r`},
-	DeviceID: {`device`, `select (select device from sightings where family_id ` + ofTheRoamsFamily + `
+	DeviceID: {`device`, `select (select device from sightings where family_id ` + inFamilyRange + `
 		and user_id = r.user_id and generation < r.generation order by generation desc limit 1), user_id from r`},
 }
 
@@ -79,14 +79,15 @@ func (m *ReadModels) Rankings(ctx context.Context, by TermKind, f Filter) ([]wir
 func (m *ReadModels) rank(ctx context.Context, by TermKind, f Filter) ([]ranked, error) {
 	c := f.conditions("")
 	return pgx.CollectRows(m.queries[sightingsModel].Query(ctx, fmt.Sprintf(`
-		with r as (select * from roams%[3]s), met as (
+		with r as (select * from address_changes%[3]s), met as (
 			select %[1]s as hash, user_id, sign_ins, failures, changes, encode(position, 'hex') collate "C" as position from sightings%[3]s
-			union all select *, 0, 0, 0, repeat('0', 32) from (%[2]s) roamed
+			union all select *, 0, 0, 0, repeat('0', 32) from (%[2]s) moved
 		)
 		select hash, count(distinct user_id) as accounts, sum(sign_ins), sum(failures) as failures, sum(changes),
 			decode(max(position), 'hex'), max(user_id::text collate "C")::uuid
 		from met where hash is not null group by hash order by accounts desc, failures desc, hash limit %[4]d`,
-		rankedBy[by].sighting, rankedBy[by].roams, c.where(), f.Limit), c.args...), func(row pgx.CollectableRow) (r ranked, err error) {
+		rankedBy[by].sighting, rankedBy[by].addressChanges, c.where(), f.Limit), c.args...,
+	), func(row pgx.CollectableRow) (r ranked, err error) {
 		err = row.Scan(&r.key, &r.Accounts, &r.SignIns, &r.Failures, &r.Changes, &r.sighting, &r.user)
 		return r, err
 	})

@@ -54,13 +54,13 @@ func (s search) page(ctx context.Context) ([]wire.Match, error) {
 		if err != nil || len(users) == 0 {
 			return page, err
 		}
-		stays, staysErr := s.staysOf(ctx, users, s.index)
+		periods, periodsErr := s.periodsOfUse(ctx, users, s.index)
 		visits, err := s.sightingsOf(ctx, users)
-		if err := cmp.Or(staysErr, err); err != nil {
+		if err := cmp.Or(periodsErr, err); err != nil {
 			return nil, err
 		}
 		for _, s.After = range users {
-			match, err := s.match(ctx, s.After, visits[s.After], stays[s.After])
+			match, err := s.match(ctx, s.After, visits[s.After], periods[s.After])
 			if err != nil {
 				return nil, err
 			}
@@ -85,9 +85,9 @@ func (s search) candidates(ctx context.Context) ([]id.User, error) {
 			order by user_id limit $5) met
 		union
 		select user_id from unnest($6::bytea[]) as hash, lateral (
-			select distinct user_id from roams r where network = hash and (address = any($7) or $7 is null) and user_id > $2
+			select distinct user_id from address_changes r where network = hash and (address = any($7) or $7 is null) and user_id > $2
 				and occurred_at < $4
-				and (occurred_at >= $3 or exists (select from families where id `+ofTheRoamsFamily+` and created_at >= $3 offset 0))
+				and (occurred_at >= $3 or exists (select from families where id `+inFamilyRange+` and created_at >= $3 offset 0))
 			order by user_id limit $5) met
 		order by user_id limit $5`, s.Term.Kind),
 		s.sightings, s.After.String(), s.From, s.To, s.Limit, s.networks, s.addresses), pgx.RowTo[id.User])
@@ -118,19 +118,19 @@ func (s search) sightingsOf(ctx context.Context, users []id.User) (map[id.User][
 	return visits, err
 }
 
-func (s search) matches(roam stay) bool {
-	network := []byte(roam.place[:min(networkSize, len(roam.place))])
+func (s search) matches(p periodOfUse) bool {
+	network := []byte(p.place[:min(networkSize, len(p.place))])
 	_, isWithin := slices.BinarySearchFunc(s.networks, network, bytes.Compare)
-	return s.Term == Term{DeviceID, roam.deviceID} || isWithin && (s.addresses == nil || roam.place[networkSize:] == string(s.addresses[0]))
+	return s.Term == Term{DeviceID, p.deviceID} || isWithin && (s.addresses == nil || p.place[networkSize:] == string(s.addresses[0]))
 }
 
 // match sums up a user's visits. It has no times if none falls into the period.
-func (s search) match(ctx context.Context, user id.User, visits []visit, stays []stay) (match wire.Match, _ error) {
+func (s search) match(ctx context.Context, user id.User, visits []visit, periods []periodOfUse) (match wire.Match, _ error) {
 	lastUses, signedIn, used := map[id.Session]time.Time{}, map[id.Family]bool{}, map[id.Family]bool{}
-	for _, stay := range stays {
-		lastUses[id.SessionOf(stay.family, stay.generation)], signedIn[stay.family] = stay.until, stay.signedIn
-		if stay.roamed && stay.from.Before(s.To) && s.matches(stay) {
-			visits = append(visits, visit{at: stay.from, family: stay.family, generation: &stay.generation})
+	for _, p := range periods {
+		lastUses[id.SessionOf(p.family, p.generation)], signedIn[p.family] = p.until, p.signedIn
+		if p.onlyAddressChanged && p.from.Before(s.To) && s.matches(p) {
+			visits = append(visits, visit{at: p.from, family: p.family, generation: &p.generation})
 		}
 	}
 	slices.SortStableFunc(visits, func(a, b visit) int { return a.at.Compare(b.at) })
@@ -159,13 +159,14 @@ func (s search) match(ctx context.Context, user id.User, visits []visit, stays [
 			used[v.family], match.ActiveSessions = true, match.ActiveSessions+1
 		}
 		if match.UndoSince == nil && !v.family.IsZero() {
-			match.UndoSince = new(firstStay(stays, v.family, v.at, s.From))
+			match.UndoSince = new(firstUse(periods, v.family, v.at, s.From))
 		}
 	}
 	return match, nil
 }
 
-// usesOf returns a stay's first and last use within the period, or zero. Only one that reaches across its ends needs the user's stream.
+// usesOf returns a period of use's first and last use within the search's times, or zero.
+// Only a period that reaches across the search's start or end needs the user's stream.
 func (s search) usesOf(ctx context.Context, user id.User, began id.Session, from, until time.Time) (first, last time.Time, _ error) {
 	switch {
 	case until.Before(s.From):

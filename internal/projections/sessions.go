@@ -86,7 +86,7 @@ type family struct {
 func (m *ReadModels) families(ctx context.Context, q SessionQuery, key *seal.Box) ([]family, error) {
 	return pgx.CollectRows(m.queries[sessionsModel].Query(ctx, `
 		select f.id, generation, status, created_at, expires_at, r.occurred_at, r.reason, r.revoked_by, platform, coalesce(app, ''), moved,
-			coalesce(device, (select device from stays where family_id = f.id and generation = 0))
+			coalesce(device, (select device from family_devices where family_id = f.id and generation = 0))
 		from families f
 		left join lateral (select * from revocations where family_id = f.id order by position limit 1) r on true,
 		lateral (select case when r.position is not null then 'Revoked' when expires_at <= $5 then 'Expired' else 'Active' end as status) s

@@ -10,7 +10,7 @@ import (
 // sessionsModel answers the admin's list of sessions, the ledger of revocations and the gateways' feed.
 // A device has one row, for its newest session. Those that were rotated are read from the user's stream.
 var sessionsModel = &model{
-	name: SessionsModel, tables: []*table{familiesTable, staysTable, revocationsTable}, project: projectSessions,
+	name: SessionsModel, tables: []*table{familiesTable, familyDevicesTable, revocationsTable}, project: projectSessions,
 	newestRow: `select position from revocations r where r.position <= read_models.position order by position desc limit 1`,
 }
 
@@ -20,7 +20,7 @@ const SessionsModel = "sessions"
 func projectSessions(s events.Stored, into *rows) {
 	switch e := s.Event.(type) {
 	case *events.UserSignedIn:
-		into.add(stayRow{FamilyID: id.FamilyOf(e.SessionID), CreatedAt: s.At, Device: e.Device.Sealed})
+		into.add(familyDeviceRow{FamilyID: id.FamilyOf(e.SessionID), CreatedAt: s.At, Device: e.Device.Sealed})
 		if f := into.family(e.SessionID); f.CreatedAt.IsZero() {
 			f.UserID, f.Position, f.Platform, f.CreatedAt, f.ExpiresAt = s.Owner, s.Position.Bytes(), e.Platform, s.At, e.ExpiresAt
 			f.App = e.App
@@ -32,7 +32,7 @@ func projectSessions(s events.Stored, into *rows) {
 		}
 		if !e.Device.IsZero() {
 			if f.Moved, f.Device = generation, e.Device.Sealed; e.LeftAt.IsZero() {
-				into.add(stayRow{f.ID, generation, s.At, f.CreatedAt, f.Device})
+				into.add(familyDeviceRow{f.ID, generation, s.At, f.CreatedAt, f.Device})
 			}
 		}
 		f.Generation, f.CreatedAt, f.ExpiresAt = generation, s.At, e.ExpiresAt
@@ -90,10 +90,10 @@ type familyRow struct {
 	App        events.App      `json:"app,omitempty"`
 }
 
-// staysTable has a row for each sign-in, and for each move of a session that is not in roamsTable.
-var staysTable = &table{
-	name: "stays", key: "family_id, generation", ofUser: "family_id in (select id from families where user_id = $1)", schema: `
-		create table stays (
+// familyDevicesTable has a row for each sign-in, and for each later change of the device that is not in addressChangesTable.
+var familyDevicesTable = &table{
+	name: "family_devices", key: "family_id, generation", ofUser: "family_id in (select id from families where user_id = $1)", schema: `
+		create table family_devices (
 			family_id   uuid not null,
 			generation  bigint not null,
 			created_at  timestamptz not null,
@@ -105,7 +105,7 @@ var staysTable = &table{
 		coalesce(previous_at, (select f.created_at from %[1]sfamilies f where f.id = family_id)), device`,
 }
 
-type stayRow struct {
+type familyDeviceRow struct {
 	FamilyID   id.Family `json:"family_id"`
 	Generation uint32    `json:"generation"`
 	CreatedAt  time.Time `json:"created_at"`
@@ -151,6 +151,6 @@ type revocationRow struct {
 	LiveFrom   uint32        `json:"live_from,omitzero"`
 }
 
-func (familyRow) table() *table     { return familiesTable }
-func (stayRow) table() *table       { return staysTable }
-func (revocationRow) table() *table { return revocationsTable }
+func (familyRow) table() *table       { return familiesTable }
+func (familyDeviceRow) table() *table { return familyDevicesTable }
+func (revocationRow) table() *table   { return revocationsTable }

@@ -11,13 +11,13 @@ import (
 // sightingsModel notes each event in which an address, a device or an email met an account.
 // It answers the search, the rankings and the list of failed sign-ins. Where staff worked from is in the audit instead.
 var sightingsModel = &model{
-	name: "sightings", tables: []*table{sightingsTable, roamsTable}, project: projectSightings, hashed: true,
+	name: "sightings", tables: []*table{sightingsTable, addressChangesTable}, project: projectSightings, hashed: true,
 	opens: func(events.Event) bool { return true },
 }
 
 func projectSightings(s events.Stored, into *rows) {
 	if e, ok := s.Event.(*events.SessionRotated); ok && (e.Device.IsZero() || !e.LeftAt.IsZero()) {
-		projectRoam(s, e, into)
+		projectAddressChange(s, e, into)
 		return
 	}
 	r, from := sightingRow{Position: s.Position.Bytes(), EventID: s.ID, OccurredAt: s.At, UserID: s.Owner}, s.Origin().Value

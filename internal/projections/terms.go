@@ -144,7 +144,7 @@ func (i searchIndex) hash(t Term) bytea {
 // hashedTerms is some terms of one kind, as the tables hold them. Addresses must be of one network.
 type hashedTerms struct {
 	sightings [][]byte
-	// A roam matches if it has one of the networks, and one of the addresses unless those are nil.
+	// An address change matches if it has one of the networks, and one of the addresses unless those are nil.
 	networks, addresses [][]byte
 }
 

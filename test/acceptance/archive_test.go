@@ -128,7 +128,7 @@ func TestReadModelsThatStartAgainReadTheArchive(t *testing.T) {
 	w.archiveAll()
 	before := w.Sessions(d.UserID, "")
 	w.stop()
-	w.exec(`delete from read_models; truncate families, stays, sightings`)
+	w.exec(`delete from read_models; truncate families, family_devices, sightings`)
 	w.restart()
 	w.awaitReader(subscription.Projector)
 	Equal(t, "sessions", w.Sessions(d.UserID, ""), before)

@@ -104,7 +104,7 @@ func TestSearchesRankingsAndSessionsFollowPhonesThatRoam(t *testing.T) {
 		u.user, u.moved = devices[i].UserID, u.address != latest[i].address || u.deviceID != latest[i].deviceID
 		latest[i], all = u, append(all, u)
 	}
-	if w.awaitReader(subscription.Projector); w.count(`select count(*) from roams`) < 20 {
+	if w.awaitReader(subscription.Projector); w.count(`select count(*) from address_changes`) < 20 {
 		t.Fatal("too few refreshes changed only the address")
 	}
 
@@ -139,7 +139,7 @@ func TestSearchesRankingsAndSessionsFollowPhonesThatRoam(t *testing.T) {
 
 	w.erase(devices[0].UserID)
 	w.awaitReader(subscription.Projector)
-	Equal(t, "an erased person's rows", w.count(`select count(*) from roams where user_id = '`+devices[0].UserID+`'`), 0)
+	Equal(t, "an erased person's rows", w.count(`select count(*) from address_changes where user_id = '`+devices[0].UserID+`'`), 0)
 }
 
 func TestQuestionsAboutTheRecentPastOpenNoFile(t *testing.T) {

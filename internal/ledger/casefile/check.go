@@ -102,7 +102,7 @@ func (c *caseCheck) conclude() error {
 		return nil
 	}
 	uncovered := cmp.Or(f.Checkpoint, &Coverage{}).Uncovered
-	c.lacking(len(f.Flaws) > 0, "the report has findings")
+	c.lacking(len(f.Flaws) > 0, "the report has flaws")
 	c.lacking(oneUser && c.streams != 1, "one user has %d streams", c.streams)
 	if f.Tree.Note != "" {
 		c.lacking(!oneUser && int64(f.Proven) != f.Tree.N, "%d of the checkpoint's %d events are in the file", f.Proven, f.Tree.N)

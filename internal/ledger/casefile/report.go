@@ -21,7 +21,7 @@ type Report struct {
 	Events  int  `json:"events"`
 	Streams int  `json:"streams"`
 	// Flaws holds the first few: one for each broken stream, in log order, and then one for each bad row.
-	Flaws      []Flaw    `json:"findings"`
+	Flaws      []Flaw    `json:"findings"` // the released format calls them that
 	Checkpoint *Coverage `json:"checkpoint,omitempty"`
 	// Unproved names what the verdict does not vouch for, though nothing was found wrong with it.
 	Unproved []string `json:"unproved,omitempty"`

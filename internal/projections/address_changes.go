@@ -7,12 +7,12 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// A roam is a refresh that changed only the address. Phones do that all day, so its row is as small as it can be:
+// An address change is a refresh that changed only the address. Phones do that all day, so its row is as small as it can be:
 // it has only the beginnings of the family's id and of the two hashes, and an address counts only within its network.
 const familySize, networkSize, addressSize = 6, 7, 4
 
-var roamsTable = &table{name: "roams", key: "user_id, family, generation", ofUser: "user_id = $1", erasable: true, schema: `
-		create table roams (
+var addressChangesTable = &table{name: "address_changes", key: "user_id, family, generation", ofUser: "user_id = $1", erasable: true, schema: `
+		create table address_changes (
 			occurred_at timestamptz not null,
 			left_at     timestamptz not null, -- the session's last use from the address before
 			user_id     uuid not null,
@@ -21,15 +21,15 @@ var roamsTable = &table{name: "roams", key: "user_id, family, generation", ofUse
 			network     bytea,
 			address     bytea
 		);
-		create index on roams (network, user_id);
-		create index on roams (user_id);
-		create index on roams using brin (occurred_at) with (autosummarize = on);`}
+		create index on address_changes (network, user_id);
+		create index on address_changes (user_id);
+		create index on address_changes using brin (occurred_at) with (autosummarize = on);`}
 
-// ofTheRoamsFamily is a range for a column of whole ids, given a row r of roams.
-const ofTheRoamsFamily = `between encode(r.family || '\x00000000000000000000', 'hex')::uuid
+// inFamilyRange matches the whole family ids that begin like the shortened one in a row r of address_changes.
+const inFamilyRange = `between encode(r.family || '\x00000000000000000000', 'hex')::uuid
 	and encode(r.family || '\xffffffffffffffffffff', 'hex')::uuid`
 
-type roamRow struct {
+type addressChangeRow struct {
 	OccurredAt time.Time `json:"occurred_at"`
 	LeftAt     time.Time `json:"left_at"`
 	UserID     id.User   `json:"user_id"`
@@ -39,16 +39,16 @@ type roamRow struct {
 	Address    bytea     `json:"address,omitzero"`
 }
 
-func (roamRow) table() *table { return roamsTable }
+func (addressChangeRow) table() *table { return addressChangesTable }
 
-func projectRoam(s events.Stored, e *events.SessionRotated, into *rows) {
+func projectAddressChange(s events.Stored, e *events.SessionRotated, into *rows) {
 	if e.Device.Value != (events.Device{}) {
 		network, address := into.index.placeOf(e.Device.Value)
-		into.add(roamRow{s.At, e.LeftAt, s.Owner, int32(id.Generation(e.SessionID)), e.SessionID[:familySize], network, address})
+		into.add(addressChangeRow{s.At, e.LeftAt, s.Owner, int32(id.Generation(e.SessionID)), e.SessionID[:familySize], network, address})
 	}
 }
 
-// placeOf returns an address as a roam holds it.
+// placeOf returns the shortened hashes of a device's network and address.
 func (i searchIndex) placeOf(device events.Device) (network, address bytea) {
 	if network = i.hash(termOf(device, Network)); network == nil {
 		return nil, nil

@@ -11,30 +11,30 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// stay is the time for which a session was used from one place.
-type stay struct {
+// periodOfUse is the time for which a family was used from one device and address.
+type periodOfUse struct {
 	family     id.Family
 	generation uint32
-	// from and until are its first use and its last, and previous the last of the stay before.
+	// from and until are its first use and its last. previous is the last use of the period before.
 	from, until, previous time.Time
 	deviceID, userAgent   string
-	// place is the network and then the address, as a roam holds them.
+	// place is the shortened hashes of the network and then the address.
 	place string
-	// roamed says that it has no sighting.
-	roamed   bool
-	signedIn bool
+	// onlyAddressChanged says that it began with an address change, and so has no sighting.
+	onlyAddressChanged bool
+	signedIn           bool
 }
 
-// staysOf returns each user's, the earliest first.
-func (m *ReadModels) staysOf(ctx context.Context, users []id.User, index searchIndex) (map[id.User][]stay, error) {
+// periodsOfUse returns each user's periods, the earliest first.
+func (m *ReadModels) periodsOfUse(ctx context.Context, users []id.User, index searchIndex) (map[id.User][]periodOfUse, error) {
 	keys, err := m.vault.Keys(ctx, users)
 	if err != nil {
 		return nil, err
 	}
 	var (
-		all           = map[id.User][]stay{}
+		all           = map[id.User][]periodOfUse{}
 		user          id.User
-		s             stay
+		s             periodOfUse
 		sealed, place []byte
 	)
 	_, err = pgx.ForEachRow(m.queries[sightingsModel].Query(ctx, `
@@ -43,22 +43,23 @@ func (m *ReadModels) staysOf(ctx context.Context, users []id.User, index searchI
 				expires_at > $2 and not exists (select from revocations where family_id = f.id offset 0) as signed_in
 			from families f where user_id = any($1)
 		)
-		select user_id, id, generation, began, last_used, coalesce(previous_at, began), signed_in, roamed, device, place from (
+		select user_id, id, generation, began, last_used, coalesce(previous_at, began), signed_in, only_address, device, place from (
 			select f.user_id, f.id, f.position, f.created_at as last_used, signed_in,
-				s.generation, s.created_at as began, previous_at, false as roamed, device, null as place
-			from theirs f, lateral (select * from stays where family_id = f.id offset 0) s
+				s.generation, s.created_at as began, previous_at, false as only_address, device, null as place
+			from theirs f, lateral (select * from family_devices where family_id = f.id offset 0) s
 			union all
 			select f.user_id, f.id, f.position, f.created_at, signed_in, r.generation, occurred_at, left_at, true, null, network || address
-			from roams r join theirs f using (user_id, family) where r.user_id = any($1)
-		) stays order by user_id, position, generation`, users, m.now(), familySize),
-		[]any{&user, &s.family, &s.generation, &s.from, &s.until, &s.previous, &s.signedIn, &s.roamed, &sealed, &place}, func() error {
+			from address_changes r join theirs f using (user_id, family) where r.user_id = any($1)
+		) periods order by user_id, position, generation`, users, m.now(), familySize),
+		[]any{&user, &s.family, &s.generation, &s.from, &s.until, &s.previous, &s.signedIn, &s.onlyAddressChanged, &sealed, &place},
+		func() error {
 			earlier := all[user]
 			if last := len(earlier) - 1; last >= 0 && earlier[last].family == s.family {
 				earlier[last].until = s.previous
 			} else {
 				s.deviceID, s.userAgent = "", ""
 			}
-			if s.place = string(place); !s.roamed { // a roam keeps the device of the stay before
+			if s.place = string(place); !s.onlyAddressChanged { // otherwise the device is that of the period before
 				device := events.Personal[events.Device]{Sealed: sealed}
 				_ = device.Open(keys[user]) // a damaged row is like no other
 				network, address := index.placeOf(device.Value)
@@ -67,21 +68,21 @@ func (m *ReadModels) staysOf(ctx context.Context, users []id.User, index searchI
 			all[user] = append(earlier, s)
 			return nil
 		})
-	for _, stays := range all {
-		slices.SortStableFunc(stays, func(a, b stay) int { return a.from.Compare(b.from) })
+	for _, periods := range all {
+		slices.SortStableFunc(periods, func(a, b periodOfUse) int { return a.from.Compare(b.from) })
 	}
 	return all, err
 }
 
-// firstStay traces whoever used a session at a time back to their first. An earlier stay is theirs if it has their user agent,
-// and also their session, device id or address. So a stolen token leads back to the theft, and not to the owner's sign-in.
-func firstStay(stays []stay, family id.Family, at, notBefore time.Time) time.Time {
+// firstUse returns when whoever used a family at a given time first appeared. An earlier period is theirs if it has their user agent,
+// and also their family, device id or address. So a stolen token leads back to the theft, and not to the owner's sign-in.
+func firstUse(periods []periodOfUse, family id.Family, at, notBefore time.Time) time.Time {
 	type sign struct {
 		userAgent, deviceID, place string
 		family                     id.Family
 	}
 	theirs := map[sign]bool{}
-	for _, s := range slices.Backward(stays) {
+	for _, s := range slices.Backward(periods) {
 		session := sign{userAgent: s.userAgent, deviceID: s.deviceID, family: s.family}
 		device, place := sign{userAgent: s.userAgent, deviceID: s.deviceID}, sign{userAgent: s.userAgent, place: s.place}
 		if len(theirs) == 0 && s.family == family && !s.from.After(at) || theirs[session] ||
