@@ -18,8 +18,10 @@ func TestAChangeThatAnEarlierReleaseStoredOpensAsItsOwnTypeAndIsAuditedAsBefore(
 	}{
 		{AdminAccessed{Operation: AddDenial, Sought: source, Comment: comment,
 			Parameters: Parameters{"denialId": guid, "by": "network", "until": "2026-03-04T09:30:00Z"}}, &DenialAdded{}},
-		{AdminAccessed{Operation: RemoveDenial, Sought: source, Comment: comment, Parameters: Parameters{"denialId": guid}}, &DenialRemoved{}},
-		{AdminAccessed{Operation: CloseFinding, UserID: owner, Comment: comment, Parameters: Parameters{"findingId": guid}}, &FindingClosed{}},
+		{AdminAccessed{Operation: RemoveDenial, Sought: source, Comment: comment,
+			Parameters: Parameters{"denialId": guid}}, &DenialRemoved{}},
+		{AdminAccessed{Operation: CloseFinding, UserID: owner, Comment: comment,
+			Parameters: Parameters{"findingId": guid}}, &FindingClosed{}},
 		{AdminAccessed{Operation: RotateClient, Parameters: Parameters{"client": "shop", "overlap": "1h0m0s"}}, &ClientChanged{}},
 		{AdminAccessed{Operation: UpdateClient, Parameters: Parameters{
 			"client": "shop", "scopes": "email phone", "audiences": "none", "redirectUris": "https://a.test https://b.test",

@@ -11,32 +11,24 @@ import (
 // it has only the beginnings of the family's id and of the two hashes, and an address counts only within its network.
 const familySize, networkSize, addressSize = 6, 7, 4
 
-var addressChangesTable = &table{name: "address_changes", key: "user_id, family, generation", ofUser: "user_id = $1", erasable: true, schema: `
-		create table address_changes (
-			occurred_at timestamptz not null,
-			left_at     timestamptz not null, -- the session's last use from the address before
-			user_id     uuid not null,
-			generation  integer not null,
-			family      bytea not null,
-			network     bytea,
-			address     bytea
-		);
-		create index on address_changes (network, user_id);
-		create index on address_changes (user_id);
-		create index on address_changes using brin (occurred_at) with (autosummarize = on);`}
+var addressChangesTable = &table{
+	name: "address_changes", row: addressChangeRow{}, key: "user_id, family, generation", noPrimaryKey: true,
+	ofUser: "user_id = $1", erasable: true,
+	indexes: []string{"(network, user_id)", "(user_id)", "using brin (occurred_at) with (autosummarize = on)"},
+}
 
 // inFamilyRange matches the whole family ids that begin like the shortened one in a row r of address_changes.
 const inFamilyRange = `between encode(r.family || '\x00000000000000000000', 'hex')::uuid
 	and encode(r.family || '\xffffffffffffffffffff', 'hex')::uuid`
 
 type addressChangeRow struct {
-	OccurredAt time.Time `json:"occurred_at"`
-	LeftAt     time.Time `json:"left_at"`
-	UserID     id.User   `json:"user_id"`
-	Generation int32     `json:"generation"`
-	Family     bytea     `json:"family"`
-	Network    bytea     `json:"network,omitzero"`
-	Address    bytea     `json:"address,omitzero"`
+	OccurredAt time.Time `json:"occurred_at" sql:"timestamptz not null"`
+	LeftAt     time.Time `json:"left_at" sql:"timestamptz not null"` // the session's last use from the address before
+	UserID     id.User   `json:"user_id" sql:"uuid not null"`
+	Generation int32     `json:"generation" sql:"integer not null"`
+	Family     bytea     `json:"family" sql:"bytea not null"`
+	Network    bytea     `json:"network,omitzero" sql:"bytea"`
+	Address    bytea     `json:"address,omitzero" sql:"bytea"`
 }
 
 func (addressChangeRow) table() *table { return addressChangesTable }

@@ -33,38 +33,24 @@ func adminActionOf(s events.Stored, operation events.Operation, user id.User, se
 	}
 }
 
-var adminActionsTable = &table{name: "admin_actions", key: "position", schema: `
-		create table admin_actions (
-			position      bytea primary key,
-			event_id      uuid not null,
-			occurred_at   timestamptz not null,
-			admin_id      uuid not null,
-			client_id     text not null,
-			operation     text not null,
-			user_id       uuid,
-			session_id    uuid,
-			refusal       text,
-			revoked_count integer not null,
-			comment       bytea, -- sealed
-			trace_id      text
-		);
-		create index on admin_actions (occurred_at, position);
-		create index on admin_actions (user_id, occurred_at, position);
-		create index on admin_actions (admin_id, occurred_at, position);`}
+var adminActionsTable = &table{
+	name: "admin_actions", row: adminActionRow{}, key: "position",
+	indexes: []string{"(occurred_at, position)", "(user_id, occurred_at, position)", "(admin_id, occurred_at, position)"},
+}
 
 type adminActionRow struct {
-	Position     bytea            `json:"position"`
-	EventID      id.Event         `json:"event_id"`
-	OccurredAt   time.Time        `json:"occurred_at"`
-	AdminID      id.User          `json:"admin_id"`
-	ClientID     string           `json:"client_id"`
-	Operation    events.Operation `json:"operation"`
-	UserID       id.User          `json:"user_id,omitzero"`
-	SessionID    id.Session       `json:"session_id,omitzero"`
-	Refusal      fault.Code       `json:"refusal,omitempty"`
-	RevokedCount int              `json:"revoked_count"`
-	Comment      bytea            `json:"comment,omitzero"`
-	TraceID      string           `json:"trace_id,omitempty"`
+	Position     bytea            `json:"position" sql:"bytea not null"`
+	EventID      id.Event         `json:"event_id" sql:"uuid not null"`
+	OccurredAt   time.Time        `json:"occurred_at" sql:"timestamptz not null"`
+	AdminID      id.User          `json:"admin_id" sql:"uuid not null"`
+	ClientID     string           `json:"client_id" sql:"text not null"`
+	Operation    events.Operation `json:"operation" sql:"text not null"`
+	UserID       id.User          `json:"user_id,omitzero" sql:"uuid"`
+	SessionID    id.Session       `json:"session_id,omitzero" sql:"uuid"`
+	Refusal      fault.Code       `json:"refusal,omitempty" sql:"text"`
+	RevokedCount int              `json:"revoked_count" sql:"integer not null"`
+	Comment      bytea            `json:"comment,omitzero" sql:"bytea"` // sealed
+	TraceID      string           `json:"trace_id,omitempty" sql:"text"`
 }
 
 func (adminActionRow) table() *table { return adminActionsTable }

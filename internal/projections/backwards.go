@@ -82,8 +82,6 @@ func (m *ReadModels) stretch(
 			records[0].Previous = events.TipAt(anchor).Hash
 		}
 	}
-	if stored, err = m.decode(ctx, records); err == nil {
-		err = m.decoder.Open(ctx, stored)
-	}
+	stored, err = m.open(ctx, records)
 	return anchor, stored, err
 }

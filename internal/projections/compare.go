@@ -163,21 +163,9 @@ func (c *Comparison) Finish(ctx context.Context) ([]Disagreement, error) {
 
 func (c *Comparison) catchUp(ctx context.Context, m *model, until checkpoint) error {
 	return c.insert(ctx, between(c.replayed, checkpoints{m: until}), func(add func([]events.Stored) error) error {
-		for batch, err := range eventstore.Between(ctx, c.store, c.replayed[m].at, until.at) {
-			if err != nil {
-				return err
-			}
-			stored, err := c.decode(ctx, slices.DeleteFunc(batch.Records, func(r eventstore.Record) bool {
-				return !c.owner.IsZero() && r.Stream != events.UserStream(c.owner)
-			}))
-			if err != nil {
-				return err
-			}
-			if err := add(stored); err != nil {
-				return err
-			}
-		}
-		return nil
+		return c.eachBatch(ctx, c.owner, c.replayed[m].at, until.at, func(stored []events.Stored, _ eventstore.Position) error {
+			return add(stored)
+		})
 	})
 }
 

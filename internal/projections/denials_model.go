@@ -13,46 +13,33 @@ var denialsModel = &model{name: "denials", tables: []*table{denialsTable, lifted
 func projectDenials(s events.Stored, into *rows) {
 	switch e := s.Event.(type) {
 	case *events.DenialAdded:
-		approved := !s.Actor.ApprovedBy.ID.IsZero()
-		into.add(denialRow{e.Denial, s.Position.Bytes(), s.ID, s.At, s.Actor.ID, e.Until, e.By, e.Source.Sealed, e.Comment.Sealed, approved})
+		into.add(denialRow{e.Denial, s.Position.Bytes(), s.ID, s.At, s.Actor.ID, e.Until, e.By, e.Source.Sealed, e.Comment.Sealed,
+			!s.Actor.ApprovedBy.ID.IsZero()})
 	case *events.DenialRemoved:
 		into.add(liftedRow{e.Denial})
 	default:
 	}
 }
 
-var denialsTable = &table{name: "denials", key: "id", merge: "do nothing", schema: `
-		create table denials (
-			id          uuid primary key,
-			position    bytea not null,
-			event_id    uuid not null,
-			occurred_at timestamptz not null,
-			admin_id    uuid not null,
-			until       timestamptz not null,
-			kind        text not null,
-			source      bytea, -- these two are sealed
-			comment     bytea,
-			approved    boolean not null
-		);`}
+var denialsTable = &table{name: "denials", row: denialRow{}, key: "id", merge: "do nothing"}
 
 type denialRow struct {
-	ID         id.Denial         `json:"id"`
-	Position   bytea             `json:"position"`
-	EventID    id.Event          `json:"event_id"`
-	OccurredAt time.Time         `json:"occurred_at"`
-	AdminID    id.User           `json:"admin_id"`
-	Until      time.Time         `json:"until"`
-	Kind       events.SourceKind `json:"kind"`
-	Source     bytea             `json:"source,omitzero"`
-	Comment    bytea             `json:"comment,omitzero"`
-	Approved   bool              `json:"approved"`
+	ID         id.Denial         `json:"id" sql:"uuid not null"`
+	Position   bytea             `json:"position" sql:"bytea not null"`
+	EventID    id.Event          `json:"event_id" sql:"uuid not null"`
+	OccurredAt time.Time         `json:"occurred_at" sql:"timestamptz not null"`
+	AdminID    id.User           `json:"admin_id" sql:"uuid not null"`
+	Until      time.Time         `json:"until" sql:"timestamptz not null"`
+	Kind       events.SourceKind `json:"kind" sql:"text not null"`
+	Source     bytea             `json:"source,omitzero" sql:"bytea"` // these two are sealed
+	Comment    bytea             `json:"comment,omitzero" sql:"bytea"`
+	Approved   bool              `json:"approved" sql:"boolean not null"`
 }
 
-var liftedTable = &table{name: "lifted_denials", key: "id", merge: "do nothing", schema: `
-		create table lifted_denials (id uuid primary key);`}
+var liftedTable = &table{name: "lifted_denials", row: liftedRow{}, key: "id", merge: "do nothing"}
 
 type liftedRow struct {
-	ID id.Denial `json:"id"`
+	ID id.Denial `json:"id" sql:"uuid not null"`
 }
 
 func (denialRow) table() *table { return denialsTable }

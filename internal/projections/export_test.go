@@ -12,10 +12,10 @@ var everyEvent = &model{
 	name: "every_event", tables: []*table{everyEventTable}, project: func(s events.Stored, into *rows) { into.add(eventRow{s.ID}) },
 }
 
-var everyEventTable = &table{name: "every_event", key: "id", schema: `create table every_event (id uuid);`}
+var everyEventTable = &table{name: "every_event", row: eventRow{}, key: "id", noPrimaryKey: true}
 
 type eventRow struct {
-	ID id.Event `json:"id"`
+	ID id.Event `json:"id" sql:"uuid"`
 }
 
 func (eventRow) table() *table { return everyEventTable }

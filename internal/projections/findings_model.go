@@ -56,100 +56,62 @@ func projectFindings(s events.Stored, into *rows) {
 }
 
 var cluesTable = &table{
-	name: "clues", key: "position, n", ofUser: "user_id = $1", erasable: true, expired: `occurred_at < now() - interval '7d'`, schema: `
-		create table clues (
-			position    bytea not null,
-			n           integer not null, -- among the event's clues
-			occurred_at timestamptz not null,
-			user_id     uuid not null,    -- zero for a number that has no account
-			rule        text not null,
-			kind        text not null,
-			source      bytea not null,   -- a keyed hash
-			follows     boolean not null,
-			part        bytea,            -- of a /48, the hash of the /64
-			primary key (position, n)
-		);
-		create index on clues (source, rule, occurred_at);
-		create index on clues (occurred_at);
-		create index on clues (user_id);`,
+	name: "clues", row: clueRow{}, key: "position, n", ofUser: "user_id = $1", erasable: true,
+	expired: `occurred_at < now() - interval '7d'`,
+	indexes: []string{"(source, rule, occurred_at)", "(occurred_at)", "(user_id)"},
 }
 
 type clueRow struct {
-	Position   bytea             `json:"position"`
-	N          int               `json:"n"`
-	OccurredAt time.Time         `json:"occurred_at"`
-	UserID     id.User           `json:"user_id"`
-	Rule       events.Rule       `json:"rule"`
-	Kind       events.SourceKind `json:"kind"`
-	Source     bytea             `json:"source"`
-	Follows    bool              `json:"follows"`
-	Part       bytea             `json:"part,omitzero"`
+	Position   bytea             `json:"position" sql:"bytea not null"`
+	N          int               `json:"n" sql:"integer not null"` // among the event's clues
+	OccurredAt time.Time         `json:"occurred_at" sql:"timestamptz not null"`
+	UserID     id.User           `json:"user_id" sql:"uuid not null"` // zero for a number that has no account
+	Rule       events.Rule       `json:"rule" sql:"text not null"`
+	Kind       events.SourceKind `json:"kind" sql:"text not null"`
+	Source     bytea             `json:"source" sql:"bytea not null"` // a keyed hash
+	Follows    bool              `json:"follows" sql:"boolean not null"`
+	Part       bytea             `json:"part,omitzero" sql:"bytea"` // of a /48, the hash of the /64
 }
 
-var findingsTable = &table{name: "findings", key: "id", schema: `
-		create table findings (
-			id          uuid primary key,
-			position    bytea not null,
-			event_id    uuid not null,
-			occurred_at timestamptz not null,
-			rule        text not null,
-			kind        text not null,
-			staff       jsonb
-		);
-		create index on findings (position);
-		create index on findings (occurred_at, position);`}
+var findingsTable = &table{
+	name: "findings", row: findingRow{}, key: "id",
+	indexes: []string{"(position)", "(occurred_at, position)"},
+}
 
 type findingRow struct {
-	ID         id.Finding        `json:"id"`
-	Position   bytea             `json:"position"`
-	EventID    id.Event          `json:"event_id"`
-	OccurredAt time.Time         `json:"occurred_at"`
-	Rule       events.Rule       `json:"rule"`
-	Kind       events.SourceKind `json:"kind"`
-	Staff      events.Person     `json:"staff,omitzero"`
+	ID         id.Finding        `json:"id" sql:"uuid not null"`
+	Position   bytea             `json:"position" sql:"bytea not null"`
+	EventID    id.Event          `json:"event_id" sql:"uuid not null"`
+	OccurredAt time.Time         `json:"occurred_at" sql:"timestamptz not null"`
+	Rule       events.Rule       `json:"rule" sql:"text not null"`
+	Kind       events.SourceKind `json:"kind" sql:"text not null"`
+	Staff      events.Person     `json:"staff,omitzero" sql:"jsonb"`
 }
 
 var findingAccountsTable = &table{
-	name: "finding_accounts", key: "finding_id, user_id", merge: "do nothing", ofUser: "user_id = $1", erasable: true, schema: `
-		create table finding_accounts (
-			finding_id uuid not null,
-			user_id    uuid not null,
-			seen_at    timestamptz not null,
-			source     bytea not null, -- these two are keyed hashes
-			address    bytea,
-			device     bytea not null, -- sealed
-			primary key (finding_id, user_id)
-		);
-		create index on finding_accounts (source, finding_id);
-		create index on finding_accounts (user_id);`,
+	name: "finding_accounts", row: findingAccountRow{}, key: "finding_id, user_id", merge: "do nothing",
+	ofUser: "user_id = $1", erasable: true,
+	indexes: []string{"(source, finding_id)", "(user_id)"},
 }
 
 type findingAccountRow struct {
-	FindingID id.Finding `json:"finding_id"`
-	UserID    id.User    `json:"user_id"`
-	SeenAt    time.Time  `json:"seen_at"`
-	Source    bytea      `json:"source"`
-	Address   bytea      `json:"address,omitzero"`
-	Device    bytea      `json:"device"`
+	FindingID id.Finding `json:"finding_id" sql:"uuid not null"`
+	UserID    id.User    `json:"user_id" sql:"uuid not null"`
+	SeenAt    time.Time  `json:"seen_at" sql:"timestamptz not null"`
+	Source    bytea      `json:"source" sql:"bytea not null"` // these two are keyed hashes
+	Address   bytea      `json:"address,omitzero" sql:"bytea"`
+	Device    bytea      `json:"device" sql:"bytea not null"` // sealed
 }
 
-var closingsTable = &table{name: "finding_closings", key: "id", merge: "do nothing", schema: `
-		create table finding_closings (
-			id          uuid primary key,
-			position    bytea not null,
-			occurred_at timestamptz not null,
-			admin_id    uuid not null,
-			user_id     uuid, -- whose key seals the note
-			note        bytea
-		);`}
+var closingsTable = &table{name: "finding_closings", row: closingRow{}, key: "id", merge: "do nothing"}
 
 type closingRow struct {
-	ID         id.Finding `json:"id"`
-	Position   bytea      `json:"position"`
-	OccurredAt time.Time  `json:"occurred_at"`
-	AdminID    id.User    `json:"admin_id"`
-	UserID     id.User    `json:"user_id,omitzero"`
-	Note       bytea      `json:"note,omitzero"`
+	ID         id.Finding `json:"id" sql:"uuid not null"`
+	Position   bytea      `json:"position" sql:"bytea not null"`
+	OccurredAt time.Time  `json:"occurred_at" sql:"timestamptz not null"`
+	AdminID    id.User    `json:"admin_id" sql:"uuid not null"`
+	UserID     id.User    `json:"user_id,omitzero" sql:"uuid"` // whose key seals the note
+	Note       bytea      `json:"note,omitzero" sql:"bytea"`
 }
 
 func (clueRow) table() *table           { return cluesTable }

@@ -26,23 +26,16 @@ func projectUsedKeys(s events.Stored, into *rows) {
 }
 
 var usedKeysTable = &table{
-	name: "idempotency_marks", key: "key, fingerprint, created_at",
+	name: "idempotency_marks", row: usedKeyRow{}, key: "key, fingerprint, created_at", noPrimaryKey: true,
 	// It goes by the newest key, not the clock, so that a rebuild keeps the same rows.
 	expired: fmt.Sprintf(`created_at < (select max(created_at) from idempotency_marks) - interval '%.0fh'`, user.IdempotencyWindow.Hours()),
-	schema: `
-		create table idempotency_marks (
-			key         uuid not null,
-			fingerprint bytea not null,
-			created_at  timestamptz not null
-		);
-		create index on idempotency_marks (key);
-		create index on idempotency_marks (created_at);`,
+	indexes: []string{"(key)", "(created_at)"},
 }
 
 type usedKeyRow struct {
-	Key         id.IdempotencyKey `json:"key"`
-	Fingerprint bytea             `json:"fingerprint"`
-	CreatedAt   time.Time         `json:"created_at"`
+	Key         id.IdempotencyKey `json:"key" sql:"uuid not null"`
+	Fingerprint bytea             `json:"fingerprint" sql:"bytea not null"`
+	CreatedAt   time.Time         `json:"created_at" sql:"timestamptz not null"`
 }
 
 func (usedKeyRow) table() *table { return usedKeysTable }

@@ -3,7 +3,9 @@ package projections
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -47,10 +49,15 @@ const selectCheckpoint = `select position, key from read_models where name = $1`
 // table is one table of a read model. Rows are only inserted, unless it says otherwise.
 type table struct {
 	name string
-	// schema creates it. Indexes are unnamed, so that a rebuilt copy names them alike.
-	schema string
-	// key lists the columns that tell its rows apart.
-	key string
+	// row is a blank row, whose fields are the table's columns.
+	row row
+	// key lists the columns that tell its rows apart. They are its primary key, unless noPrimaryKey is set.
+	key          string
+	noPrimaryKey bool
+	// indexes holds what follows "create index on TABLE" for each. They are unnamed, so that a rebuilt copy names them alike.
+	indexes []string
+	// storage, if set, follows the columns in "create table".
+	storage string
 	// ofUser, if set, is a condition for the rows that come from the stream of the user $1, and for no others.
 	ofUser string
 	// expired, if set, is a condition for the rows to delete whenever others were added.
@@ -63,9 +70,26 @@ type table struct {
 	erasable bool
 }
 
+// schema returns the statements that create the table.
+func (t *table) schema() string {
+	var parts []string
+	for field := range reflect.TypeOf(t.row).Fields() {
+		column, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		parts = append(parts, column+" "+field.Tag.Get("sql"))
+	}
+	if !t.noPrimaryKey {
+		parts = append(parts, "primary key ("+t.key+")")
+	}
+	schema := fmt.Sprintf("create table %s (%s) %s;", t.name, strings.Join(parts, ", "), t.storage)
+	for _, index := range t.indexes {
+		schema += fmt.Sprintf("create index on %s %s;", t.name, index)
+	}
+	return schema
+}
+
 func (t *table) prune() string { return fmt.Sprintf(`delete from %s where %s;`, t.name, t.expired) }
 
-// row is a struct whose JSON keys are a table's columns.
+// row is a struct with one field for each column of a table. The tag json gives the column's name, and the tag sql its type.
 type row interface{ table() *table }
 
 // rows are waiting to be inserted.

@@ -40,21 +40,16 @@ func projectNumbers(s events.Stored, into *rows) {
 
 func numberTerm(number phone.Number) Term { return Term{"number", number.Canonical().E164()} }
 
-var numbersTable = &table{name: "account_numbers", key: "user_id, revision", ofUser: "user_id = $1", erasable: true, schema: `
-		create table account_numbers (
-			user_id  uuid not null,
-			revision bigint not null,
-			number   bytea not null, -- a keyed hash
-			taken_at timestamptz not null,
-			primary key (user_id, revision)
-		);
-		create index on account_numbers (number);`}
+var numbersTable = &table{
+	name: "account_numbers", row: numberRow{}, key: "user_id, revision", ofUser: "user_id = $1", erasable: true,
+	indexes: []string{"(number)"},
+}
 
 type numberRow struct {
-	UserID   id.User   `json:"user_id"`
-	Revision uint64    `json:"revision"`
-	Number   bytea     `json:"number"`
-	TakenAt  time.Time `json:"taken_at"`
+	UserID   id.User   `json:"user_id" sql:"uuid not null"`
+	Revision uint64    `json:"revision" sql:"bigint not null"`
+	Number   bytea     `json:"number" sql:"bytea not null"` // a keyed hash
+	TakenAt  time.Time `json:"taken_at" sql:"timestamptz not null"`
 }
 
 func (numberRow) table() *table { return numbersTable }

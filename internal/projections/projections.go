@@ -6,6 +6,7 @@ package projections
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -16,6 +17,7 @@ import (
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/id"
 )
 
 // ReadModels is the read side. Its queries see every write that was acknowledged before them.
@@ -92,16 +94,43 @@ func (m *ReadModels) decode(ctx context.Context, records []eventstore.Record) ([
 	return m.decoder.Decode(ctx, records, func(events.Event) bool { return true })
 }
 
+// open is decode with the personal fields filled in.
+func (m *ReadModels) open(ctx context.Context, records []eventstore.Record) ([]events.Stored, error) {
+	stored, err := m.decode(ctx, records)
+	if err != nil {
+		return nil, err
+	}
+	return stored, m.decoder.Open(ctx, stored)
+}
+
+// eachBatch shows visit the authentic events after one position, up to and including another: one user's, or all for the zero id.
+func (m *ReadModels) eachBatch(
+	ctx context.Context, owner id.User, after, until eventstore.Position, visit func(_ []events.Stored, end eventstore.Position) error,
+) error {
+	for batch, err := range eventstore.Between(ctx, m.store, after, until) {
+		if err != nil {
+			return err
+		}
+		stored, err := m.decode(ctx, slices.DeleteFunc(batch.Records, func(r eventstore.Record) bool {
+			return !owner.IsZero() && r.Stream != events.UserStream(owner)
+		}))
+		if err == nil {
+			err = visit(stored, batch.End)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // eventsAt returns the events that rows point to, opened. One that is no longer authentic is left out.
 func (m *ReadModels) eventsAt(ctx context.Context, positions []eventstore.Position) (map[eventstore.Position]events.Stored, error) {
 	records, err := m.store.FetchAt(ctx, positions)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := m.decode(ctx, records)
-	if err == nil {
-		err = m.decoder.Open(ctx, stored)
-	}
+	stored, err := m.open(ctx, records)
 	found := map[eventstore.Position]events.Stored{}
 	for _, s := range stored {
 		found[s.Position] = s

@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/wait"
 )
 
@@ -137,19 +138,9 @@ func (p *projector) writeUpToHead(ctx context.Context, model *model) (*follower,
 		return nil, err
 	}
 	f := &follower{model, from}
-	for batch, err := range eventstore.Between(ctx, p.store, from.at, head) {
-		if err != nil {
-			return nil, err
-		}
-		stored, err := p.decode(ctx, batch.Records)
-		if err != nil {
-			return nil, err
-		}
-		if err := p.write(ctx, loneWriteTimeout, []*follower{f}, stored, batch.End); err != nil {
-			return nil, err
-		}
-	}
-	return f, nil
+	return f, p.eachBatch(ctx, id.User{}, from.at, head, func(stored []events.Stored, end eventstore.Position) error {
+		return p.write(ctx, loneWriteTimeout, []*follower{f}, stored, end)
+	})
 }
 
 func (p *projector) join(f *follower) bool {

@@ -14,6 +14,7 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/wait"
 )
 
@@ -58,7 +59,7 @@ func (m *ReadModels) rebuild(ctx context.Context, models []*model, report func(s
 
 	create, analyze := fmt.Sprintf(`drop schema if exists %[1]s cascade; create schema %[1]s;`, rebuildSchema), ""
 	for _, t := range r.tables() {
-		create, analyze = create+t.schema, analyze+"analyze "+t.name+";"
+		create, analyze = create+t.schema(), analyze+"analyze "+t.name+";"
 	}
 	if err := r.onCopies(ctx, create); err != nil {
 		return err
@@ -122,14 +123,7 @@ func (r *rebuild) copy(ctx context.Context, until eventstore.Position) error {
 }
 
 func (r *rebuild) read(ctx context.Context, until eventstore.Position, add func([]events.Stored) error) error {
-	for batch, err := range eventstore.Between(ctx, r.store, r.at, until) {
-		if err != nil {
-			return err
-		}
-		stored, err := r.decode(ctx, batch.Records)
-		if err != nil {
-			return err
-		}
+	return r.eachBatch(ctx, id.User{}, r.at, until, func(stored []events.Stored, end eventstore.Position) error {
 		for _, model := range r.models {
 			if err := model.takeEffect(ctx, r.vault, stored); err != nil {
 				return err
@@ -138,9 +132,9 @@ func (r *rebuild) read(ctx context.Context, until eventstore.Position, add func(
 		if err := add(stored); err != nil {
 			return err
 		}
-		r.report(min(1, float64(batch.End.Commit)/float64(until.Commit)))
-	}
-	return nil
+		r.report(min(1, float64(end.Commit)/float64(until.Commit)))
+		return nil
+	})
 }
 
 // lockSoon waits only briefly for all its locks together, since queries queue up behind it.

@@ -58,97 +58,67 @@ func (r *rows) family(of id.Session) *familyRow {
 }
 
 var familiesTable = &table{
-	name: "families", key: "id", ofUser: "user_id = $1", schema: `
-		create table families (
-			id         uuid primary key,
-			user_id    uuid,            -- these three are null if the sign-in is damaged
-			position   bytea,
-			platform   text,
-			generation bigint not null, -- these three are the newest session's
-			created_at timestamptz not null,
-			expires_at timestamptz not null,
-			moved      bigint not null, -- the generation since which it is where it is
-			device     bytea,           -- sealed; null while it has not moved
-			app        text
-		) with (fillfactor = 80);
-		create index on families (user_id, position);`,
+	name: "families", row: familyRow{}, key: "id", ofUser: "user_id = $1", storage: "with (fillfactor = 80)",
+	indexes: []string{"(user_id, position)"},
 	merge: `(id) do update set generation = excluded.generation, created_at = excluded.created_at, expires_at = excluded.expires_at,
 		moved = greatest(old.moved, excluded.moved), device = coalesce(excluded.device, old.device)
 		where excluded.generation > old.generation`,
 }
 
 type familyRow struct {
-	ID         id.Family       `json:"id"`
-	UserID     id.User         `json:"user_id,omitzero"`
-	Position   bytea           `json:"position,omitzero"`
-	Platform   events.Platform `json:"platform,omitempty"`
-	Generation uint32          `json:"generation"`
-	CreatedAt  time.Time       `json:"created_at"`
-	ExpiresAt  time.Time       `json:"expires_at"`
-	Moved      uint32          `json:"moved"`
-	Device     bytea           `json:"device,omitzero"`
-	App        events.App      `json:"app,omitempty"`
+	ID         id.Family       `json:"id" sql:"uuid not null"`
+	UserID     id.User         `json:"user_id,omitzero" sql:"uuid"` // these three are null if the sign-in is damaged
+	Position   bytea           `json:"position,omitzero" sql:"bytea"`
+	Platform   events.Platform `json:"platform,omitempty" sql:"text"`
+	Generation uint32          `json:"generation" sql:"bigint not null"` // these three are the newest session's
+	CreatedAt  time.Time       `json:"created_at" sql:"timestamptz not null"`
+	ExpiresAt  time.Time       `json:"expires_at" sql:"timestamptz not null"`
+	Moved      uint32          `json:"moved" sql:"bigint not null"` // the generation since which it is where it is
+	Device     bytea           `json:"device,omitzero" sql:"bytea"` // sealed; null while it has not moved
+	App        events.App      `json:"app,omitempty" sql:"text"`
 }
 
 // familyDevicesTable has a row for each sign-in, and for each later change of the device that is not in addressChangesTable.
 var familyDevicesTable = &table{
-	name: "family_devices", key: "family_id, generation", ofUser: "family_id in (select id from families where user_id = $1)", schema: `
-		create table family_devices (
-			family_id   uuid not null,
-			generation  bigint not null,
-			created_at  timestamptz not null,
-			previous_at timestamptz, -- when the session before it was created
-			device      bytea,       -- sealed
-			primary key (family_id, generation)
-		);`,
+	name: "family_devices", row: familyDeviceRow{}, key: "family_id, generation",
+	ofUser: "family_id in (select id from families where user_id = $1)",
 	values: `family_id, generation, created_at,
 		coalesce(previous_at, (select f.created_at from %[1]sfamilies f where f.id = family_id)), device`,
 }
 
 type familyDeviceRow struct {
-	FamilyID   id.Family `json:"family_id"`
-	Generation uint32    `json:"generation"`
-	CreatedAt  time.Time `json:"created_at"`
-	PreviousAt time.Time `json:"previous_at,omitzero"`
-	Device     bytea     `json:"device,omitzero"`
+	FamilyID   id.Family `json:"family_id" sql:"uuid not null"`
+	Generation uint32    `json:"generation" sql:"bigint not null"`
+	CreatedAt  time.Time `json:"created_at" sql:"timestamptz not null"`
+	PreviousAt time.Time `json:"previous_at,omitzero" sql:"timestamptz"` // when the session before it was created
+	Device     bytea     `json:"device,omitzero" sql:"bytea"`            // sealed
 }
 
-var revocationsTable = &table{name: "revocations", key: "position", ofUser: "user_id = $1", schema: `
-		create table revocations (
-			position    bytea primary key,
-			event_id    uuid not null,
-			occurred_at timestamptz not null,
-			user_id     uuid not null,
-			session_id  uuid not null,
-			family_id   uuid not null,
-			reason      text not null,
-			revoked_by  uuid,
-			client_id   text,
-			comment     bytea, -- sealed
-			trace_id    text,
-			lost_events integer,
-			live_from   bigint
-		);
-		create index on revocations (family_id);
-		create index on revocations (occurred_at, position);
-		create index on revocations (user_id, occurred_at, position);
-		create index on revocations (reason, occurred_at, position);
-		create index on revocations (revoked_by, occurred_at, position);`}
+var revocationsTable = &table{
+	name: "revocations", row: revocationRow{}, key: "position", ofUser: "user_id = $1",
+	indexes: []string{
+		"(family_id)",
+		"(occurred_at, position)",
+		"(user_id, occurred_at, position)",
+		"(reason, occurred_at, position)",
+		"(revoked_by, occurred_at, position)",
+	},
+}
 
 type revocationRow struct {
-	Position   bytea         `json:"position"`
-	EventID    id.Event      `json:"event_id"`
-	OccurredAt time.Time     `json:"occurred_at"`
-	UserID     id.User       `json:"user_id"`
-	SessionID  id.Session    `json:"session_id"`
-	FamilyID   id.Family     `json:"family_id"`
-	Reason     events.Reason `json:"reason"`
-	RevokedBy  id.User       `json:"revoked_by,omitzero"`
-	ClientID   string        `json:"client_id,omitempty"`
-	Comment    bytea         `json:"comment,omitzero"`
-	TraceID    string        `json:"trace_id,omitempty"`
-	LostEvents uint32        `json:"lost_events,omitzero"`
-	LiveFrom   uint32        `json:"live_from,omitzero"`
+	Position   bytea         `json:"position" sql:"bytea not null"`
+	EventID    id.Event      `json:"event_id" sql:"uuid not null"`
+	OccurredAt time.Time     `json:"occurred_at" sql:"timestamptz not null"`
+	UserID     id.User       `json:"user_id" sql:"uuid not null"`
+	SessionID  id.Session    `json:"session_id" sql:"uuid not null"`
+	FamilyID   id.Family     `json:"family_id" sql:"uuid not null"`
+	Reason     events.Reason `json:"reason" sql:"text not null"`
+	RevokedBy  id.User       `json:"revoked_by,omitzero" sql:"uuid"`
+	ClientID   string        `json:"client_id,omitempty" sql:"text"`
+	Comment    bytea         `json:"comment,omitzero" sql:"bytea"` // sealed
+	TraceID    string        `json:"trace_id,omitempty" sql:"text"`
+	LostEvents uint32        `json:"lost_events,omitzero" sql:"integer"`
+	LiveFrom   uint32        `json:"live_from,omitzero" sql:"bigint"`
 }
 
 func (familyRow) table() *table       { return familiesTable }

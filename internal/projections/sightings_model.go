@@ -62,47 +62,36 @@ func projectSightings(s events.Stored, into *rows) {
 	}
 }
 
-var sightingsTable = &table{name: "sightings", key: "position", ofUser: "user_id = $1", erasable: true, schema: `
-		create table sightings (
-			position    bytea primary key,
-			event_id    uuid not null,
-			occurred_at timestamptz not null,
-			user_id     uuid,   -- null for a number that has no account
-			family_id   uuid,   -- of the session that acted
-			generation  bigint, -- if the session came here with this event, and so made its next refreshes from here
-			sign_ins    integer not null,
-			failures    integer not null,
-			changes     integer not null,
-			refusal     text,
-			address     bytea,  -- these four are keyed hashes
-			network     bytea,
-			device      bytea,
-			email       bytea
-		);
-		create index on sightings (address, user_id);
-		create index on sightings (network, user_id);
-		create index on sightings (device, user_id) where device is not null;
-		create index on sightings (email, user_id) where email is not null;
-		create index on sightings (user_id);
-		create index on sightings (family_id, generation) where generation is not null;
-		create index on sightings (occurred_at, position) where failures > 0;
-		create index on sightings using brin (occurred_at) with (autosummarize = on);`}
+var sightingsTable = &table{
+	name: "sightings", row: sightingRow{}, key: "position", ofUser: "user_id = $1", erasable: true,
+	indexes: []string{
+		"(address, user_id)",
+		"(network, user_id)",
+		"(device, user_id) where device is not null",
+		"(email, user_id) where email is not null",
+		"(user_id)",
+		"(family_id, generation) where generation is not null",
+		"(occurred_at, position) where failures > 0",
+		"using brin (occurred_at) with (autosummarize = on)",
+	},
+}
 
 type sightingRow struct {
-	Position   bytea      `json:"position"`
-	EventID    id.Event   `json:"event_id"`
-	OccurredAt time.Time  `json:"occurred_at"`
-	UserID     id.User    `json:"user_id,omitzero"`
-	FamilyID   id.Family  `json:"family_id,omitzero"`
-	Generation *uint32    `json:"generation,omitempty"`
-	SignIns    int        `json:"sign_ins"`
-	Failures   int        `json:"failures"`
-	Changes    int        `json:"changes"`
-	Refusal    fault.Code `json:"refusal,omitempty"`
-	Address    bytea      `json:"address,omitzero"`
-	Network    bytea      `json:"network,omitzero"`
-	Device     bytea      `json:"device,omitzero"`
-	Email      bytea      `json:"email,omitzero"`
+	Position   bytea     `json:"position" sql:"bytea not null"`
+	EventID    id.Event  `json:"event_id" sql:"uuid not null"`
+	OccurredAt time.Time `json:"occurred_at" sql:"timestamptz not null"`
+	UserID     id.User   `json:"user_id,omitzero" sql:"uuid"`   // null for a number that has no account
+	FamilyID   id.Family `json:"family_id,omitzero" sql:"uuid"` // of the session that acted
+	// Generation is set if the session came here with this event, and so made its next refreshes from here.
+	Generation *uint32    `json:"generation,omitempty" sql:"bigint"`
+	SignIns    int        `json:"sign_ins" sql:"integer not null"`
+	Failures   int        `json:"failures" sql:"integer not null"`
+	Changes    int        `json:"changes" sql:"integer not null"`
+	Refusal    fault.Code `json:"refusal,omitempty" sql:"text"`
+	Address    bytea      `json:"address,omitzero" sql:"bytea"` // these four are keyed hashes
+	Network    bytea      `json:"network,omitzero" sql:"bytea"`
+	Device     bytea      `json:"device,omitzero" sql:"bytea"`
+	Email      bytea      `json:"email,omitzero" sql:"bytea"`
 }
 
 func (sightingRow) table() *table { return sightingsTable }

@@ -19,26 +19,19 @@ func projectStaff(s events.Stored, into *rows) {
 	}
 }
 
-var entriesTable = &table{name: "staff_entries", key: "position", schema: `
-		create table staff_entries (
-			position    bytea primary key,
-			occurred_at timestamptz not null,
-			admin_id    uuid not null,
-			name        text not null,
-			verified    boolean not null,
-			full_name   text not null,
-			session_id  text not null
-		);
-		create index on staff_entries (occurred_at);`}
+var entriesTable = &table{
+	name: "staff_entries", row: entryRow{}, key: "position",
+	indexes: []string{"(occurred_at)"},
+}
 
 type entryRow struct {
-	Position   bytea     `json:"position"`
-	OccurredAt time.Time `json:"occurred_at"`
-	AdminID    id.User   `json:"admin_id"`
-	Name       string    `json:"name"`
-	Verified   bool      `json:"verified"`
-	FullName   string    `json:"full_name"`
-	SessionID  string    `json:"session_id"`
+	Position   bytea     `json:"position" sql:"bytea not null"`
+	OccurredAt time.Time `json:"occurred_at" sql:"timestamptz not null"`
+	AdminID    id.User   `json:"admin_id" sql:"uuid not null"`
+	Name       string    `json:"name" sql:"text not null"`
+	Verified   bool      `json:"verified" sql:"boolean not null"`
+	FullName   string    `json:"full_name" sql:"text not null"`
+	SessionID  string    `json:"session_id" sql:"text not null"`
 }
 
 func (entryRow) table() *table { return entriesTable }

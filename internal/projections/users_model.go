@@ -24,31 +24,25 @@ func projectUsers(s events.Stored, into *rows) {
 	}
 }
 
-var usersTable = &table{name: "accounts", key: "user_id", ofUser: "user_id = $1", erasable: true, schema: `
-		create table accounts (
-			user_id    uuid primary key,
-			created_at timestamptz not null
-		);
-		create index on accounts (created_at, user_id);`}
-
-type userRow struct {
-	UserID    id.User   `json:"user_id"`
-	CreatedAt time.Time `json:"created_at"`
+var usersTable = &table{
+	name: "accounts", row: userRow{}, key: "user_id", ofUser: "user_id = $1", erasable: true,
+	indexes: []string{"(created_at, user_id)"},
 }
 
-var statusesTable = &table{name: "account_statuses", key: "user_id, revision", ofUser: "user_id = $1", erasable: true, schema: `
-		create table account_statuses (
-			user_id  uuid not null,
-			revision bigint not null,
-			status   text not null,
-			primary key (user_id, revision)
-		);
-		create index on account_statuses (status) where status in ('Blocked', 'Archived');`}
+type userRow struct {
+	UserID    id.User   `json:"user_id" sql:"uuid not null"`
+	CreatedAt time.Time `json:"created_at" sql:"timestamptz not null"`
+}
+
+var statusesTable = &table{
+	name: "account_statuses", row: statusRow{}, key: "user_id, revision", ofUser: "user_id = $1", erasable: true,
+	indexes: []string{"(status) where status in ('Blocked', 'Archived')"},
+}
 
 type statusRow struct {
-	UserID   id.User       `json:"user_id"`
-	Revision uint64        `json:"revision"`
-	Status   events.Status `json:"status"`
+	UserID   id.User       `json:"user_id" sql:"uuid not null"`
+	Revision uint64        `json:"revision" sql:"bigint not null"`
+	Status   events.Status `json:"status" sql:"text not null"`
 }
 
 func (userRow) table() *table   { return usersTable }

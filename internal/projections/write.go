@@ -98,7 +98,7 @@ func (m *ReadModels) install(ctx context.Context, model *model) (c checkpoint, e
 			} else if found {
 				continue
 			}
-			if _, err := tx.Exec(ctx, t.schema); err != nil {
+			if _, err := tx.Exec(ctx, t.schema()); err != nil {
 				return err
 			}
 		}

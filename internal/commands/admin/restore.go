@@ -73,7 +73,7 @@ func (r Restoring) Account(ctx context.Context, userID id.User, lost user.Lost) 
 	return needs, err
 }
 
-// reserve leads the number that an account took to it again, and gives a new account its key.
+// reserve takes the number again that an account took in the lost time. An account that the database lacks also gets its key.
 func (r Restoring) reserve(ctx context.Context, u *user.User, lost user.Lost) (reserved bool, err error) {
 	userID := u.Profile().ID
 	switch {
@@ -96,7 +96,7 @@ func (r Restoring) reserve(ctx context.Context, u *user.User, lost user.Lost) (r
 	return err == nil, err
 }
 
-// AppSessions ends a user's in one app, and counts them.
+// AppSessions ends a user's sessions in one app, and counts them.
 func (r Restoring) AppSessions(ctx context.Context, userID id.User, app events.App) (int, error) {
 	outcome, err := r.update(ctx, userID, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.EndApp(app, r.request(), now), nil
@@ -104,7 +104,7 @@ func (r Restoring) AppSessions(ctx context.Context, userID id.User, app events.A
 	return len(outcome.Events), err
 }
 
-// Sessions ends all of a user's.
+// Sessions ends all of a user's sessions.
 func (r Restoring) Sessions(ctx context.Context, userID id.User) error {
 	_, err := r.update(ctx, userID, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.EndUntrusted(r.request(), now), nil
