@@ -1,3 +1,4 @@
+# The x-go keys tell the service's own generator which Go type or check a field has. api/README.md explains them.
 openapi: 3.0.3
 info:
   title: PIN Identity
@@ -30,6 +31,7 @@ paths:
   /api/investors/auth/request-sign-in:
     post:
       operationId: requestSignIn
+      x-go-input: signInInput
       tags: [Sign-in]
       summary: Send an SMS code
       description: |
@@ -60,6 +62,7 @@ paths:
   /api/investors/auth/confirm-sign-in:
     post:
       operationId: confirmSignIn
+      x-go-input: signInInput
       tags: [Sign-in]
       summary: Sign in by SMS code, PIN or password
       parameters: &signInParameters
@@ -78,12 +81,12 @@ paths:
               properties:
                 phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
                 deviceToken: {$ref: "#/components/schemas/DeviceToken"}
-                pinCode: {type: string, nullable: true, description: "At most 16 digits, of any script. Separators and invisible characters are ignored."}
-                password: {type: string, nullable: true, maxLength: 1024}
-                signInConfirmationRequestId: {type: string, nullable: true, format: uuid}
-                confirmationCode: {type: string, nullable: true, description: "Read as pinCode is. The code of an earlier request counts too, while that is valid."}
-                firstName: {type: string, nullable: true, maxLength: 128, description: Used only if the user has no name.}
-                referrerUrl: {type: string, nullable: true, maxLength: 64, description: Used only if the user has no name.}
+                pinCode: {type: string, nullable: true, description: "At most 16 digits, of any script. Separators and invisible characters are ignored.", x-go: secret.Text}
+                password: {type: string, nullable: true, maxLength: 1024, x-go: secret.Text}
+                signInConfirmationRequestId: {type: string, nullable: true, format: uuid, x-go: string}
+                confirmationCode: {type: string, nullable: true, description: "Read as pinCode is. The code of an earlier request counts too, while that is valid.", x-go: secret.Text}
+                firstName: {type: string, nullable: true, maxLength: 128, description: Used only if the user has no name., x-go-read: Line}
+                referrerUrl: {type: string, nullable: true, maxLength: 64, description: Used only if the user has no name., x-go-read: Line}
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         "400": {$ref: "#/components/responses/Problem"}
@@ -95,6 +98,7 @@ paths:
   /api/investors/auth/verify-sign-in-password:
     post:
       operationId: verifySignInPassword
+      x-go-input: signInInput
       tags: [Sign-in]
       summary: Sign in by password, or start the second factor
       parameters: *signInParameters
@@ -107,7 +111,7 @@ paths:
               required: [phoneNumber, password]
               properties:
                 phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
-                password: {type: string, minLength: 1, maxLength: 1024}
+                password: {type: string, minLength: 1, maxLength: 1024, x-go: secret.Text}
                 deviceToken: {$ref: "#/components/schemas/DeviceToken"}
       responses:
         "200":
@@ -127,6 +131,7 @@ paths:
   /api/investors/auth/confirm-second-factor:
     post:
       operationId: confirmSecondFactor
+      x-go-input: signInInput
       tags: [Sign-in]
       summary: Finish a strong sign-in
       description: IDENTITY_CONFIRMATION_EXPIRED means that the first factor must be given again.
@@ -140,9 +145,9 @@ paths:
               description: Give exactly one of totpCode and recoveryCode.
               required: [secondFactorToken]
               properties:
-                secondFactorToken: {type: string}
-                totpCode: {type: string, nullable: true}
-                recoveryCode: {type: string, nullable: true, maxLength: 64, description: In any letter case and with any separators.}
+                secondFactorToken: {type: string, x-go: secret.Text}
+                totpCode: {type: string, nullable: true, x-go: secret.Text}
+                recoveryCode: {type: string, nullable: true, maxLength: 64, description: In any letter case and with any separators., x-go: secret.Text}
                 deviceToken: {$ref: "#/components/schemas/DeviceToken"}
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
@@ -176,6 +181,7 @@ paths:
   /api/investors/auth/passkey:
     post:
       operationId: signInByPasskey
+      x-go-input: signInInput
       tags: [Sign-in]
       summary: Sign in by passkey
       parameters: *signInParameters
@@ -201,6 +207,7 @@ paths:
   /api/v1/auth/step-up:
     post:
       operationId: stepUp
+      x-go-input: signInInput
       tags: [Sign-in]
       summary: Prove who you are again, for a token with a new auth_time
       description: |
@@ -217,12 +224,12 @@ paths:
               additionalProperties: false
               properties:
                 credential: {$ref: "#/components/schemas/WebAuthnJSON"}
-                totpCode: {type: string, nullable: true}
-                recoveryCode: {type: string, nullable: true, maxLength: 64, description: In any letter case and with any separators.}
-                pinCode: {type: string, nullable: true}
-                password: {type: string, nullable: true, maxLength: 1024}
-                signInConfirmationRequestId: {type: string, nullable: true, format: uuid}
-                confirmationCode: {type: string, nullable: true}
+                totpCode: {type: string, nullable: true, x-go: secret.Text}
+                recoveryCode: {type: string, nullable: true, maxLength: 64, description: In any letter case and with any separators., x-go: secret.Text}
+                pinCode: {type: string, nullable: true, x-go: secret.Text}
+                password: {type: string, nullable: true, maxLength: 1024, x-go: secret.Text}
+                signInConfirmationRequestId: {type: string, nullable: true, format: uuid, x-go: string}
+                confirmationCode: {type: string, nullable: true, x-go: secret.Text}
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         "400": {$ref: "#/components/responses/Problem"}
@@ -250,7 +257,7 @@ paths:
             schema:
               type: object
               properties:
-                refreshToken: {type: string, nullable: true}
+                refreshToken: {type: string, nullable: true, x-go: secret.Text}
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         "401": {$ref: "#/components/responses/Problem"}
@@ -278,8 +285,8 @@ paths:
             schema:
               type: object
               properties:
-                allDevices: {type: boolean, nullable: true}
-                refreshToken: {type: string, nullable: true}
+                allDevices: {type: boolean, nullable: true, x-go-read: OptionalBool}
+                refreshToken: {type: string, nullable: true, x-go: secret.Text}
       responses:
         "204": {description: "Signed out, now or before. The cookie is cleared."}
         "400": {$ref: "#/components/responses/Problem"}
@@ -312,8 +319,8 @@ paths:
             schema:
               type: object
               properties:
-                firstName: {type: string, nullable: true, maxLength: 128}
-                email: {type: string, nullable: true, maxLength: 254}
+                firstName: {type: string, nullable: true, maxLength: 128, x-go-read: "-"}
+                email: {type: string, nullable: true, maxLength: 254, x-go-read: "-"}
                 phoneNumber: {type: string, nullable: true, description: "It is not changed here, so any number but the user's own is refused."}
       responses:
         "200": {$ref: "#/components/responses/Profile"}
@@ -376,8 +383,8 @@ paths:
               type: object
               required: [signInConfirmationRequestId, confirmationCode]
               properties:
-                signInConfirmationRequestId: {type: string, format: uuid}
-                confirmationCode: {type: string}
+                signInConfirmationRequestId: {type: string, format: uuid, x-go: string}
+                confirmationCode: {type: string, x-go: secret.Text}
       responses:
         "200": {$ref: "#/components/responses/Profile"}
         "400": {$ref: "#/components/responses/Problem"}
@@ -434,6 +441,8 @@ paths:
               required: [pinCode]
               properties:
                 pinCode:
+                  x-go-read: NewPinCode
+                  x-go: secret.Text
                   type: string
                   description: 4 to 16 digits, read as at sign-in. One that is easy to guess, such as 1122, 2580 or 1990, is refused.
       responses: &sensitiveChange
@@ -460,7 +469,7 @@ paths:
               type: object
               required: [password]
               properties:
-                password: {type: string, minLength: 8, maxLength: 128, description: "Normalised to NFC, and never trimmed. One that is easy to guess is refused."}
+                password: {type: string, minLength: 8, maxLength: 128, description: "Normalised to NFC, and never trimmed. One that is easy to guess is refused.", x-go: secret.Text, x-go-read: NewPassword}
       responses: *sensitiveChange
 
   /api/investors/me/two-factor:
@@ -494,6 +503,7 @@ paths:
           content:
             application/json:
               schema:
+                x-go: TOTPOffer
                 type: object
                 required: [secret, uri]
                 properties:
@@ -520,7 +530,7 @@ paths:
               required: [code]
               additionalProperties: false
               properties:
-                code: {type: string}
+                code: {type: string, x-go: secret.Text}
                 keepPasskeys: {$ref: "#/components/schemas/PasskeyIds"}
       responses:
         "200":
@@ -598,6 +608,7 @@ paths:
   /api/investors/me/passkeys:
     post:
       operationId: addPasskey
+      x-go-input: passkeyInput
       tags: [Account]
       summary: Add a passkey
       description: Needs a recent sign-in.
@@ -611,7 +622,7 @@ paths:
               required: [credential]
               properties:
                 credential: {$ref: "#/components/schemas/WebAuthnJSON"}
-                name: {type: string, nullable: true, maxLength: 128}
+                name: {type: string, nullable: true, maxLength: 128, x-go-read: Line}
       responses:
         "201":
           description: Added.
@@ -648,6 +659,7 @@ paths:
   /api/investors/me/passkeys/{passkeyId}:
     patch:
       operationId: renamePasskey
+      x-go-input: passkeyInput
       tags: [Account]
       summary: Rename a passkey
       description: Needs a recent sign-in.
@@ -662,7 +674,7 @@ paths:
               type: object
               required: [name]
               properties:
-                name: {type: string, minLength: 1, maxLength: 128}
+                name: {type: string, minLength: 1, maxLength: 128, x-go-read: Line}
       responses:
         "200":
           description: The passkey.
@@ -678,6 +690,7 @@ paths:
         5XX: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: removePasskey
+      x-go-input: passkeyInput
       tags: [Account]
       summary: Remove a passkey, and sign out the other devices
       description: Needs a recent sign-in.
@@ -711,10 +724,11 @@ paths:
                   items: &activeSessions
                     type: array
                     items:
+                      x-go: ActiveSession
                       type: object
                       required: [id, familyId, signedInAt, createdAt, expiresAt, device, current]
                       properties:
-                        id: {type: string, format: uuid}
+                        id: {type: string, format: uuid, x-go: id.Session}
                         familyId: {type: string, format: uuid}
                         signedInAt: {type: string, format: date-time}
                         createdAt: {type: string, format: date-time, description: The last refresh.}
@@ -745,12 +759,13 @@ paths:
   /api/investors/me/sessions/{sessionId}:
     delete:
       operationId: endDevice
+      x-go-input: deviceInput
       tags: [Account]
       summary: Sign out one of one's devices
       description: Any session of the device names it, even one that has been rotated since.
       security: [{user: []}]
       parameters:
-        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid}}
+        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid, x-go-read: GUID}}
       responses:
         "204": {description: "Ended, now or before."}
         "400": {$ref: "#/components/responses/Problem"}
@@ -762,12 +777,13 @@ paths:
   /api/investors/me/sessions/{sessionId}/trust:
     post:
       operationId: trustDevice
+      x-go-input: deviceInput
       tags: [Account]
       summary: End another device's probation
       description: Needs a trusted device with a recent sign-in. The session is an active one, or one in newDevices.
       security: [{user: []}]
       parameters:
-        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid}}
+        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid, x-go-read: GUID}}
       responses:
         "204": {description: "Trusted, now or before."}
         "400": {$ref: "#/components/responses/Problem"}
@@ -780,18 +796,20 @@ paths:
   /api/investors/me/sessions/{sessionId}/disown:
     post:
       operationId: disownDevice
+      x-go-input: deviceInput
       tags: [Account]
       summary: Say that a device is not one's own
       description: Any session that the device has ever had names it. The whole device is signed out and forgotten, and so are those that it has let in.
       security: [{user: []}]
       parameters:
-        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid}}
+        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid, x-go-read: GUID}}
       responses:
         "200":
           description: What was done.
           content:
             application/json:
               schema:
+                x-go: Disowned
                 type: object
                 required: [revokedSessionIds, forgotten, withdrawn, exposed, added]
                 properties:
@@ -812,6 +830,7 @@ paths:
   /api/admin/v1/users/{userId}/sessions/revoke:
     post:
       operationId: revokeSessions
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Revoke one of a user's sessions, or all of them
       security: [{machine: [admin]}]
@@ -826,9 +845,9 @@ paths:
               type: object
               additionalProperties: false
               properties:
-                sessionId: {type: string, nullable: true, format: uuid, description: Null or absent means all. An empty string is refused.}
+                sessionId: {type: string, nullable: true, format: uuid, description: Null or absent means all. An empty string is refused., x-go: "*id.Session", x-go-read: GUID}
                 reason: {$ref: "#/components/schemas/Comment"}
-                followRotation: {type: boolean, nullable: true, description: Makes a Rotated id revoke its device's active session.}
+                followRotation: {type: boolean, nullable: true, x-go-read: OptionalBool, description: Makes a Rotated id revoke its device's active session.}
       responses: &changeResponses
         "200":
           description: Done, now or before.
@@ -880,6 +899,7 @@ paths:
   /api/admin/v1/users:
     post:
       operationId: inviteUser
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Register a number as Invited
       description: Sends no SMS. A number that has an account, or had one within 30 days, gets 409 IDENTITY_PHONE_TAKEN.
@@ -901,6 +921,7 @@ paths:
       responses: *changeResponses
     get:
       operationId: listUsers
+      x-go-input: userListInput
       tags: [Admin]
       summary: List users, the oldest first
       description: >-
@@ -946,7 +967,7 @@ paths:
               required: [source]
               additionalProperties: false
               properties:
-                source: {type: string, enum: [keycloak, supabase, jsonl]}
+                source: {type: string, enum: [keycloak, supabase, jsonl], x-go: events.Source}
                 publish: {type: boolean, nullable: true, description: Tell the users topic of each user.}
                 dryRun: {type: boolean, nullable: true, description: Only say what would happen.}
                 users: {type: array, nullable: true, description: As many as fit in 64 KiB., items: {$ref: "#/components/schemas/PortableUser"}}
@@ -974,6 +995,7 @@ paths:
   /api/admin/v1/users/export:
     get:
       operationId: exportUsers
+      x-go-input: userListInput
       tags: [Admin]
       summary: Export users, without their hashes and secrets
       security: [{machine: ["users:export"]}]
@@ -996,6 +1018,7 @@ paths:
   /api/admin/v1/users/export/secrets:
     get:
       operationId: exportUsersWithSecrets
+      x-go-input: userListInput
       tags: [Admin]
       summary: Export users with all that signs them in
       security: [{machine: ["users:secrets"]}]
@@ -1049,6 +1072,7 @@ paths:
         5XX: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: deleteUser
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Close an account, or erase the person and free the number
       description: Erasing a user who is under a legal hold gets 409 IDENTITY_LEGAL_HOLD. An empty mode is refused.
@@ -1057,16 +1081,7 @@ paths:
         - $ref: "#/components/parameters/UserId"
         - $ref: "#/components/parameters/AdminUserId"
         - $ref: "#/components/parameters/IdempotencyKey"
-        - {name: mode, in: query, schema: {type: string, enum: [archive, erase], default: archive}}
-      responses: *changeResponses
-
-  /api/admin/v1/users/{userId}/block:
-    post:
-      operationId: blockUser
-      tags: [Admin]
-      summary: Block a user and revoke every session
-      security: [{machine: [admin]}]
-      parameters: *changeParameters
+        - {name: mode, in: query, schema: {type: string, enum: [archive, erase], default: archive, x-go: "*string"}}
       requestBody: &reasonBody
         content:
           application/json:
@@ -1077,9 +1092,21 @@ paths:
                 reason: {$ref: "#/components/schemas/Comment"}
       responses: *changeResponses
 
+  /api/admin/v1/users/{userId}/block:
+    post:
+      operationId: blockUser
+      x-go-input: wire.Change
+      tags: [Admin]
+      summary: Block a user and revoke every session
+      security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody: *reasonBody
+      responses: *changeResponses
+
   /api/admin/v1/users/{userId}/unblock:
     post:
       operationId: unblockUser
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Restore the status from before a block
       description: Does not reopen a closed account. While an undo is unfinished, the answer is 409 IDENTITY_UNDO_INCOMPLETE.
@@ -1091,6 +1118,7 @@ paths:
   /api/admin/v1/users/{userId}/reopen:
     post:
       operationId: reopenUser
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Open a closed account again
       description: A block stays. An erased user gets 404, and one whose undo is unfinished 409 IDENTITY_UNDO_INCOMPLETE.
@@ -1102,6 +1130,7 @@ paths:
   /api/admin/v1/users/{userId}/probation/end:
     post:
       operationId: endProbation
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Trust a device that is on probation
       description: Any session of the device names it. If the device is signed out, the answer is 404 IDENTITY_SESSION_NOT_FOUND.
@@ -1116,13 +1145,14 @@ paths:
               required: [sessionId]
               additionalProperties: false
               properties:
-                sessionId: {type: string, format: uuid}
+                sessionId: {type: string, format: uuid, x-go: "*id.Session"}
                 reason: {$ref: "#/components/schemas/Comment"}
       responses: *changeResponses
 
   /api/admin/v1/users/{userId}/unlock:
     post:
       operationId: unlockUser
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Clear the lockouts, the counts of failures and the allowances of codes
       security: [{machine: [admin]}]
@@ -1133,6 +1163,7 @@ paths:
   /api/admin/v1/users/{userId}/phone:
     post:
       operationId: changePhone
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Move a user to another number, and revoke every session
       security: [{machine: [admin]}]
@@ -1143,6 +1174,7 @@ paths:
   /api/admin/v1/users/{userId}/claims:
     put:
       operationId: setClaims
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Replace the operator's own claims, which tokens carry as ext
       security: [{machine: [admin]}]
@@ -1156,13 +1188,14 @@ paths:
               required: [claims]
               additionalProperties: false
               properties:
-                claims: {$ref: "#/components/schemas/Claims"}
+                claims: {$ref: "#/components/schemas/Claims", x-go-read: Claims}
                 reason: {$ref: "#/components/schemas/Comment"}
       responses: *changeResponses
 
   /api/admin/v1/users/{userId}/security/reset:
     post:
       operationId: resetSecurity
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Clear every factor, known device, lockout and pending code, and revoke every session
       security: [{machine: [admin]}]
@@ -1176,6 +1209,7 @@ paths:
               properties:
                 reason: {$ref: "#/components/schemas/Comment"}
                 undoSince:
+                  x-go: "*time.Time"
                   type: string
                   format: date-time
                   nullable: true
@@ -1189,6 +1223,7 @@ paths:
   /api/admin/v1/users/{userId}/hold:
     post:
       operationId: holdUser
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Place a legal hold, under which the user cannot be erased
       security: [{machine: ["ledger:hold"]}]
@@ -1199,6 +1234,7 @@ paths:
   /api/admin/v1/users/{userId}/hold/release:
     post:
       operationId: releaseHold
+      x-go-input: wire.Change
       tags: [Admin]
       summary: Release the legal hold
       security: [{machine: ["ledger:hold"]}]
@@ -1209,6 +1245,7 @@ paths:
   /api/admin/v1/ledger/revocations:
     get:
       operationId: listRevocations
+      x-go-input: filterInput
       tags: [Ledger]
       summary: List revocations
       security: &ledgerReader [{machine: ["ledger:read"]}]
@@ -1223,7 +1260,7 @@ paths:
         - $ref: "#/components/parameters/Order"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
-        - {name: wait, in: query, description: Seconds to wait for any revocation after the cursor., schema: {type: integer, minimum: 0, maximum: 60}}
+        - {name: wait, in: query, description: Seconds to wait for any revocation after the cursor., schema: {type: integer, minimum: 0, maximum: 60, x-go: time.Duration}}
       responses:
         "200":
           description: A page.
@@ -1242,6 +1279,7 @@ paths:
   /api/admin/v1/ledger/revocations/counts:
     get:
       operationId: countRevocations
+      x-go-input: filterInput
       tags: [Ledger]
       summary: Count revocations by time and reason
       security: *ledgerReader
@@ -1266,11 +1304,12 @@ paths:
                   items:
                     type: array
                     items:
+                      x-go: RevocationCount
                       type: object
                       required: [from, revokedReason, count]
                       properties:
                         from: {type: string, format: date-time}
-                        revokedReason: {$ref: "#/components/schemas/RevokedReason"}
+                        revokedReason: {$ref: "#/components/schemas/RevokedReason", x-go: events.Reason}
                         count: {type: integer}
                   nextCursor: {$ref: "#/components/schemas/NextCursor"}
         4XX: {$ref: "#/components/responses/Problem"}
@@ -1279,6 +1318,7 @@ paths:
   /api/admin/v1/ledger/admin-actions:
     get:
       operationId: listAdminActions
+      x-go-input: filterInput
       tags: [Ledger]
       summary: List every admin change and access
       security: *ledgerReader
@@ -1286,7 +1326,7 @@ paths:
         - $ref: "#/components/parameters/AdminUserId"
         - $ref: "#/components/parameters/ByUser"
         - $ref: "#/components/parameters/ByActor"
-        - {name: kind, in: query, schema: {type: string, enum: [change, read, refusal]}}
+        - {name: kind, in: query, schema: {type: string, enum: [change, read, refusal], x-go: projections.ActionKind}}
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
         - $ref: "#/components/parameters/Order"
@@ -1309,6 +1349,7 @@ paths:
   /api/admin/v1/ledger/search:
     post:
       operationId: searchLedger
+      x-go-input: wire.Search
       tags: [Ledger]
       summary: List the accounts that an address, a device or an email has touched
       security: *ledgerReader
@@ -1325,7 +1366,7 @@ paths:
               properties:
                 ipAddress: {type: string, example: 203.0.113.0/24, description: "An address, or its /24, /64 or /48."}
                 deviceId: {type: string, maxLength: 128}
-                email: {type: string, maxLength: 254, description: In any letter case. It finds the accounts that set it within the period.}
+                email: {type: string, maxLength: 254, description: In any letter case. It finds the accounts that set it within the period., x-go-read: Line}
                 from: {type: string, format: date-time, description: Included.}
                 to: {type: string, format: date-time, description: Excluded.}
                 limit: {type: integer, minimum: 1, maximum: 1000, default: 100}
@@ -1347,6 +1388,7 @@ paths:
   /api/admin/v1/denials:
     get:
       operationId: listDenials
+      x-go-input: denialInput
       tags: [Defence]
       summary: List the deny list's entries that are in force
       security: *ledgerReader
@@ -1371,6 +1413,7 @@ paths:
         5XX: {$ref: "#/components/responses/Problem"}
     post:
       operationId: addDenial
+      x-go-input: denialInput
       tags: [Defence]
       summary: Stop a source from signing in, asking for a code, stepping up and refreshing
       description: |
@@ -1392,7 +1435,7 @@ paths:
               properties:
                 ipAddress: {type: string, example: 203.0.113.0/24}
                 deviceId: {type: string, maxLength: 128}
-                seconds: {type: integer, minimum: 60, maximum: 31622400}
+                seconds: {type: integer, minimum: 60, maximum: 31622400, x-go: time.Duration}
                 reason: {type: string, minLength: 1, maxLength: 512}
       responses: &denialResponses
         "200":
@@ -1406,6 +1449,7 @@ paths:
   /api/admin/v1/denials/preview:
     post:
       operationId: previewDenial
+      x-go-input: denialInput
       tags: [Defence]
       summary: Count whom a denial would touch
       security: *ledgerReader
@@ -1428,6 +1472,7 @@ paths:
   /api/admin/v1/denials/{denialId}:
     delete:
       operationId: removeDenial
+      x-go-input: denialInput
       tags: [Defence]
       summary: Remove an entry
       security: [{machine: [admin]}]
@@ -1448,6 +1493,7 @@ paths:
   /api/admin/v1/findings:
     get:
       operationId: listFindings
+      x-go-input: filterInput
       tags: [Defence]
       summary: List findings, by the time at which they were raised
       security: *ledgerReader
@@ -1569,11 +1615,12 @@ paths:
                   items:
                     type: array
                     items:
+                      x-go: NamedID
                       type: object
                       required: [kind, id, userId]
                       properties:
                         kind: {type: string, enum: [user, session, admin]}
-                        id: {type: string, format: uuid, description: "For a session, its familyId."}
+                        id: {type: string, format: uuid, description: "For a session, its familyId.", x-go: uuid.UUID}
                         userId: {type: string, format: uuid, nullable: true, description: A session's user.}
                   nextCursor: {$ref: "#/components/schemas/NextCursor"}
         4XX: {$ref: "#/components/responses/Problem"}
@@ -1582,6 +1629,7 @@ paths:
   /api/admin/v1/ledger/rankings:
     get:
       operationId: listRankings
+      x-go-input: filterInput
       tags: [Ledger]
       summary: Rank addresses, networks or devices by how many accounts they touched
       description: Without from, it covers 24 hours. Routine refreshes do not count.
@@ -1609,6 +1657,7 @@ paths:
   /api/admin/v1/ledger/failed-sign-ins:
     get:
       operationId: listFailedSignIns
+      x-go-input: filterInput
       tags: [Ledger]
       summary: List failed sign-ins
       security: *ledgerReader
@@ -1637,6 +1686,7 @@ paths:
   /api/admin/v1/ledger/failed-sign-ins/counts:
     get:
       operationId: countFailedSignIns
+      x-go-input: filterInput
       tags: [Ledger]
       summary: Count failed sign-ins by time and refusal
       security: *ledgerReader
@@ -1710,6 +1760,7 @@ paths:
   /api/admin/v1/ledger/verify:
     get:
       operationId: verifyLedger
+      x-go-input: fileInput
       tags: [Ledger]
       summary: Check the hash chains and the revocation read model, of one user or of all
       security: *ledgerReader
@@ -1727,6 +1778,7 @@ paths:
   /api/admin/v1/ledger/export:
     get:
       operationId: exportLedger
+      x-go-input: fileInput
       tags: [Ledger]
       summary: Write a signed case file, of one user or of all
       security: *ledgerReader
@@ -1757,6 +1809,7 @@ paths:
               additionalProperties: false
               properties:
                 tips:
+                  x-go: "[]events.Tip"
                   type: array
                   items:
                     type: object
@@ -1777,6 +1830,7 @@ paths:
   /api/admin/v1/users/{userId}/export:
     get:
       operationId: exportAccountForOwner
+      x-go-input: fileInput
       tags: [Admin]
       summary: Download what the person's own export gives
       security: [{machine: [admin]}]
@@ -1796,6 +1850,7 @@ paths:
   /api/admin/v1/ledger/users/{userId}/case:
     get:
       operationId: readCase
+      x-go-input: filterInput
       tags: [Ledger]
       summary: An account's whole story, laid out for the console
       description: The period bounds only the figure.
@@ -1817,6 +1872,7 @@ paths:
   /api/admin/v1/ledger/users/{userId}/report:
     get:
       operationId: writeReport
+      x-go-input: fileInput
       tags: [Ledger]
       summary: The case as one page that loads nothing
       security: [{machine: ["ledger:read"]}]
@@ -1843,7 +1899,7 @@ paths:
           description: Its path on this listener.
           content:
             application/json:
-              schema: {type: object, required: [path, oneTime], properties: {path: {type: string}, oneTime: {type: boolean}}}
+              schema: {type: object, x-go: Link, required: [path, oneTime], properties: {path: {type: string}, oneTime: {type: boolean}}}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -1874,7 +1930,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, required: [name], additionalProperties: false, properties: {name: {type: string, minLength: 1, maxLength: 128}}}
+            schema: {type: object, required: [name], additionalProperties: false, properties: {name: {type: string, minLength: 1, maxLength: 128, x-go-read: Line}}}
       responses:
         "200":
           description: The first 20.
@@ -1910,7 +1966,7 @@ paths:
       security: [{staff: []}, {machine: [admin]}]
       parameters:
         - $ref: "#/components/parameters/AdminUserId"
-        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid}}
+        - {name: sessionId, in: path, required: true, schema: {type: string, format: uuid, x-go: id.StaffSession}}
       requestBody: *reasonBody
       responses:
         "204": {description: It has ended.}
@@ -1920,6 +1976,7 @@ paths:
   /api/admin/v1/requests/preview:
     post:
       operationId: previewRequest
+      x-go-input: wishInput
       tags: [Staff]
       summary: What a request would do to each account
       security: [{staff: []}]
@@ -1940,6 +1997,7 @@ paths:
   /api/admin/v1/requests:
     post:
       operationId: askForChange
+      x-go-input: wishInput
       tags: [Staff]
       summary: Ask for a change
       description: |
@@ -1980,6 +2038,7 @@ paths:
   /api/admin/v1/requests/{requestId}:
     get:
       operationId: readRequest
+      x-go-input: decisionInput
       tags: [Staff]
       summary: A request, with its effects while it waits and its results afterwards
       security: [{staff: []}]
@@ -1997,6 +2056,7 @@ paths:
   /api/admin/v1/requests/{requestId}/approve:
     post:
       operationId: approveRequest
+      x-go-input: decisionInput
       tags: [Staff]
       summary: Approve someone else's request
       description: |
@@ -2022,12 +2082,17 @@ paths:
   /api/admin/v1/requests/{requestId}/decline:
     post:
       operationId: declineRequest
+      x-go-input: decisionInput
       tags: [Staff]
       summary: Decline a request, take back one's own, or withdraw an approved download
       security: [{staff: []}]
       parameters:
         - {name: requestId, in: path, required: true, schema: {type: string, format: uuid}}
-      requestBody: *reasonBody
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [reason], additionalProperties: false, properties: {reason: {type: string, minLength: 1, maxLength: 512}}}
       responses:
         "200":
           description: The request.
@@ -2159,13 +2224,14 @@ paths:
   /api/internal/v1/sessions/revoked:
     get:
       operationId: followRevokedSessions
+      x-go-input: feedInput
       tags: [Machines]
       summary: Follow the sids whose tokens must be refused
       description: Without a cursor it starts with all that still matter.
       security: [{machine: ["sessions:read"]}]
       parameters: &feedParameters
         - $ref: "#/components/parameters/Cursor"
-        - {name: wait, in: query, description: Seconds to wait for news., schema: {type: integer, minimum: 0, maximum: 60, default: 0}}
+        - {name: wait, in: query, description: Seconds to wait for news., schema: {type: integer, minimum: 0, maximum: 60, default: 0, x-go: time.Duration}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
       responses:
         "200":
@@ -2179,6 +2245,7 @@ paths:
                   items:
                     type: array
                     items:
+                      x-go: RevokedSession
                       type: object
                       required: [sessionId, expiresAt]
                       properties:
@@ -2192,6 +2259,7 @@ paths:
   /api/internal/v1/sessions/events:
     get:
       operationId: followSessionEvents
+      x-go-input: feedInput
       tags: [Machines]
       summary: Follow sessions as they start, rotate and are revoked
       description: Without a cursor it starts at the beginning of the log. Expiry has no event; go by expiresAt.
@@ -2209,11 +2277,12 @@ paths:
                   items:
                     type: array
                     items:
+                      x-go: SessionEvent
                       type: object
                       required: [eventId, type, occurredAt, userId, sessionId, familyId]
                       properties:
                         eventId: {type: string, format: uuid}
-                        type: {type: string, enum: [started, rotated, revoked]}
+                        type: {type: string, enum: [started, rotated, revoked], x-go: SessionChange, x-go-names: [SessionStarted, SessionRotated, SessionRevoked]}
                         occurredAt: {type: string, format: date-time}
                         userId: {type: string, format: uuid}
                         sessionId: {type: string, format: uuid}
@@ -2231,6 +2300,7 @@ paths:
   /api/internal/v1/audit/events:
     get:
       operationId: followAuditEvents
+      x-go-input: feedInput
       tags: [Machines]
       summary: Follow every security event as OCSF, in log order
       description: Without a cursor it starts at the beginning of the log.
@@ -2750,27 +2820,27 @@ components:
       description: |
         Why, in up to 512 characters of percent-encoded UTF-8. It goes into the audit. Staff must give one.
         Past their daily number of people they get 403 IDENTITY_APPROVAL_REQUIRED, and make a request for the download.
-      schema: {type: string}
+      schema: {type: string, x-go: string}
     IdempotencyKey:
       name: Idempotency-Key
       in: header
       required: true
       description: The same key and request get the stored answer for at least 24 hours.
-      schema: {type: string, format: uuid}
+      schema: {type: string, format: uuid, x-go: id.IdempotencyKey}
     ByUser: {name: userId, in: query, schema: {type: string, format: uuid}}
     BySession: {name: sessionId, in: query, description: Any session of the device., schema: {type: string, format: uuid}}
     ByReason: {name: reason, in: query, schema: {$ref: "#/components/schemas/RevokedReason"}}
-    ByActor: {name: actorId, in: query, description: The admin or user who acted., schema: {type: string, format: uuid}}
+    ByActor: {name: actorId, in: query, description: The admin or user who acted., schema: {type: string, format: uuid, x-go: id.User}}
     From: {name: from, in: query, description: Included., schema: {type: string, format: date-time}}
     To: {name: to, in: query, description: Excluded., schema: {type: string, format: date-time}}
     StepsFrom: {name: from, in: query, required: true, schema: {type: string, format: date-time}}
     StepsTo: {name: to, in: query, required: true, schema: {type: string, format: date-time}}
-    Step: {name: step, in: query, description: "Seconds. At most 1,000 steps may lie between from and to.", schema: {type: integer, minimum: 1, default: 3600}}
+    Step: {name: step, in: query, description: "Seconds. At most 1,000 steps may lie between from and to.", schema: {type: integer, minimum: 1, maximum: 31622400, default: 3600, x-go: time.Duration}}
     Order:
       name: order
       in: query
       description: By time, or by place in the log. Only log order is safe to follow.
-      schema: {type: string, enum: [oldest, newest, log], default: oldest}
+      schema: {type: string, enum: [oldest, newest, log], default: oldest, x-go: Order, x-go-names: [OldestFirst, NewestFirst, LogOrder]}
     Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     Cursor: {name: cursor, in: query, description: "From the answer before. In a feed or a ledger list, one that a restore has undone gets 410 CURSOR_EXPIRED.", schema: {type: string}}
 
@@ -2821,6 +2891,7 @@ components:
 
   schemas:
     Problem:
+      x-go: Problem
       type: object
       description: RFC 9457.
       required: [status, code, detail, traceId]
@@ -2828,6 +2899,7 @@ components:
         title: {type: string}
         status: {type: integer}
         code:
+          x-go: fault.Code
           type: string
           enum:
             - ValidationError
@@ -2876,6 +2948,7 @@ components:
           description: For ValidationError, the messages by field.
           additionalProperties: {type: array, items: {type: string}}
     Probation:
+      x-go: "*Probation"
       type: object
       description: There only while the device is on probation.
       required: [until, proofs]
@@ -2886,10 +2959,12 @@ components:
           description: The step-ups that count. A passkey or the app ends it. Otherwise it takes Sms, if listed, and one of PinCode and Password, if listed.
           items: {$ref: "#/components/schemas/SignInMethod"}
     Setting:
+      x-go: events.Setting
       type: string
       enum: [firstName, email, phoneNumber, pinCode, password, twoFactor, passkeys, totp, recoveryCodes, strongSignIn, closure]
     PasskeyIds: {type: array, nullable: true, items: {type: string}, description: "The ids of passkeys to keep, as the list of passkeys gives them."}
     PhoneNumber:
+      x-go: phone.Number
       type: string
       minLength: 1
       maxLength: 32
@@ -2901,22 +2976,25 @@ components:
       properties:
         phoneNumber: {$ref: "#/components/schemas/PhoneNumber"}
     CodeTicket:
+      x-go: Ticket
       type: object
       required: [signInConfirmationRequestId, expiresAt, resendAt]
       properties: &ticketProperties
-        signInConfirmationRequestId: {type: string, format: uuid}
+        signInConfirmationRequestId: {type: string, format: uuid, x-go: id.CodeRequest}
         expiresAt: {type: string, format: date-time}
         resendAt: {type: string, format: date-time}
     SecondFactor:
+      x-go: SecondFactor
       type: object
       required: [twoFactorRequired, signInConfirmationRequestId, expiresAt, resendAt]
       properties:
         <<: *ticketProperties
         twoFactorRequired: {type: boolean, enum: [true]}
-    SignInMethod: {type: string, enum: [Sms, Password, PinCode, Passkey, Totp, RecoveryCode], description: The last two never sign in alone.}
-    DeviceToken: {type: string, nullable: true, description: From this device's last sign-in to this account. An unknown one is ignored.}
-    WebAuthnJSON: {type: object, additionalProperties: true, description: "As WebAuthn's toJSON gives it, or its parse…FromJSON takes it."}
+    SignInMethod: {type: string, enum: [Sms, Password, PinCode, Passkey, Totp, RecoveryCode], description: The last two never sign in alone., x-go: events.Method}
+    DeviceToken: {type: string, nullable: true, description: From this device's last sign-in to this account. An unknown one is ignored., x-go: secret.Text}
+    WebAuthnJSON: {type: object, additionalProperties: true, description: "As WebAuthn's toJSON gives it, or its parse…FromJSON takes it.", x-go: json.RawMessage}
     RecoveryCodes:
+      x-go: RecoveryCodes
       type: object
       required: [recoveryCodes, removedPasskeys, removedTotp]
       properties:
@@ -2924,6 +3002,7 @@ components:
         removedPasskeys: {type: array, items: {$ref: "#/components/schemas/Passkey"}}
         removedTotp: {type: boolean}
     Passkey:
+      x-go: Passkey
       type: object
       required: [id, name, synced, createdAt, lastUsedAt]
       properties:
@@ -2934,10 +3013,12 @@ components:
         lastUsedAt: {type: string, format: date-time, nullable: true}
         addedByIntruder: {type: boolean, description: "There, and true, in the list, if a disowned device has added it."}
     Tokens:
+      x-go: Tokens
       type: object
       required: [accessToken]
       properties:
         accessToken:
+          x-go: AccessToken
           type: object
           required: [token, type, notBefore, expirationDate]
           properties:
@@ -2949,15 +3030,17 @@ components:
         refreshToken: {type: string}
         deviceToken: {type: string, description: "At a sign-in, wherever refreshToken is. A browser gets the cookie pin_device instead."}
     NextAction:
+      x-go: user.NextAction
       type: string
       description: A hint for the app. It blocks nothing.
       enum: [FillName, FillPinCode, FillEmail, FillPassword]
-    UserStatus: {type: string, enum: [Invited, Active, Blocked, Archived], description: Archived means closed.}
+    UserStatus: {type: string, enum: [Invited, Active, Blocked, Archived], description: Archived means closed., x-go: events.Status}
     Profile:
+      x-go: Profile
       type: object
       required: [id, phoneNumber, firstName, email, status, phoneNumberConfirmedAt, lastSignInAt, twoFactorEnabled, hasPinCode, hasPassword]
       properties: &profileProperties
-        id: {type: string, format: uuid}
+        id: {type: string, format: uuid, x-go: id.User}
         phoneNumber: {type: string, nullable: true}
         firstName: {type: string, nullable: true}
         email: {type: string, nullable: true}
@@ -2980,10 +3063,11 @@ components:
           type: array
           description: The devices on probation. Only a trusted device gets it, from GET /me, and only if there are some.
           items:
+            x-go: NewDevice
             type: object
             required: [id, familyId, signedInAt, signedIn, device, probation]
             properties:
-              id: {type: string, format: uuid, description: The session by which to trust or disown it.}
+              id: {type: string, format: uuid, description: The session by which to trust or disown it., x-go: id.Session}
               familyId: {type: string, format: uuid}
               signedInAt: {type: string, format: date-time}
               signedIn: {type: boolean, description: One that has signed out is listed for 30 days.}
@@ -2991,10 +3075,12 @@ components:
               device: {$ref: "#/components/schemas/Device"}
               probation: {$ref: "#/components/schemas/Probation"}
     Claims:
+      x-go: json.RawMessage
       type: object
       additionalProperties: true
       description: The operator's own, of at most 2,048 bytes without spaces. An empty object is none.
     User:
+      x-go: User
       type: object
       description: For an account whose record is damaged, a search gives no status, and only the id and number mean anything.
       required: [id, phoneNumber, firstName, email, registeredAt, lockoutUntil, erased]
@@ -3007,6 +3093,7 @@ components:
         blocked: {type: boolean, description: "There, and true, if it is blocked. A closed account may be too, and then reopens as blocked."}
         damaged: {type: boolean, description: "There, and true, if the account has lost events. Its sessions can only be ended, until a security reset."}
         former:
+          x-go: "*Former"
           type: object
           description: There if a search found the account by a number that it has left.
           required: [phoneNumber, leftAt]
@@ -3014,6 +3101,7 @@ components:
             phoneNumber: {type: string}
             leftAt: {type: string, format: date-time}
     PortableUser:
+      x-go: json.RawMessage
       type: object
       description: One line of the jsonl format, which docs/migrating.md describes.
       required: [id, phone]
@@ -3056,6 +3144,7 @@ components:
     Comment: {type: string, nullable: true, maxLength: 512, description: Free text for the audit.}
     NextCursor: {type: string, nullable: true, description: Null on the last page.}
     AdminResult:
+      x-go: Changed
       type: object
       required: [userId, status, revokedSessionsCount, revokedSessionIds]
       properties:
@@ -3064,28 +3153,38 @@ components:
         revokedSessionsCount: {type: integer}
         revokedSessionIds: {type: array, items: {type: string, format: uuid}}
         activeSuccessorId:
+          x-go: id.Session
           type: string
           format: uuid
           description: The named session was Rotated, so nothing was revoked, and its device is still signed in as this one.
         undone:
           type: array
+          minItems: 0
           description: After a reset, all that it took away or put back. A PIN, password or recovery code is cleared, never restored.
           items: {$ref: "#/components/schemas/Setting"}
-    SessionStatus: {type: string, enum: [Active, Rotated, Revoked, Expired]}
+    SessionStatus: {type: string, enum: [Active, Rotated, Revoked, Expired], x-go: SessionStatus}
     RevokedReason:
+      x-go: events.Reason
       type: string
       nullable: true
       enum: [UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityReset, UserDeleted, SessionLimit, Disowned, null]
-    Device:
+    Caller:
       type: object
-      properties:
-        platform: {type: string, enum: [web, ios, android, unknown]}
-        clientId: {type: string, description: "The app, or pin-account for a browser on the hosted pages. Absent for the API's own sign-in."}
-        id: {type: string}
+      x-go: events.Device
+      properties: &callerProperties
+        id: {type: string, description: The device id.}
         ipAddress: {type: string}
         userAgent: {type: string}
+    Device:
+      x-go: Device
+      type: object
+      properties:
+        platform: {type: string, enum: [web, ios, android, unknown], x-go: events.Platform}
+        clientId: {type: string, description: "The app, or pin-account for a browser on the hosted pages. Absent for the API's own sign-in.", x-go: events.App}
+        <<: *callerProperties
         location: {$ref: "#/components/schemas/Location"}
     Location:
+      x-go: geo.Location
       type: object
       description: Where the address is, as far as the files of IDENTITY_GEOIP_FILES know today.
       properties:
@@ -3093,6 +3192,7 @@ components:
         city: {type: string, example: Lagos}
         operator: {type: string}
     Source:
+      x-go: Source
       type: object
       description: Exactly one of the two, in a request.
       additionalProperties: false
@@ -3100,11 +3200,12 @@ components:
         ipAddress: {type: string, example: 203.0.113.0/24, description: "An address, or a network up to /8, or /48 in IPv6. An IPv6 address stands for its /64."}
         deviceId: {type: string, maxLength: 128}
     Denial:
+      x-go: Denial
       type: object
       required: [id, addedAt, until, adminUserId, reason]
       properties:
         <<: *sourceProperties
-        id: {type: string, format: uuid}
+        id: {type: string, format: uuid, x-go: id.Denial}
         addedAt: {type: string, format: date-time}
         until: {type: string, format: date-time}
         adminUserId: {type: string, format: uuid}
@@ -3112,28 +3213,29 @@ components:
         removed: {type: boolean}
         approved: {type: boolean, description: It took two people.}
     Reach:
+      x-go: Reach
       type: object
       required: [accounts, activeSessions]
       properties:
-        ipAddress: {type: string}
-        deviceId: {type: string}
+        <<: *sourceProperties
         accounts: {type: integer, description: Those that it has ever touched.}
         activeSessions: {type: integer, description: Those that were last used from it.}
         needsApproval: {type: boolean, description: The member of staff who asks for this preview cannot deny it alone.}
-    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking]}
-    FindingStatus: {type: string, enum: [Open, Closed]}
+    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking], x-go: events.Rule}
+    FindingStatus: {type: string, enum: [Open, Closed], x-go: FindingStatus}
     Finding:
+      x-go: Finding
       type: object
       description: Once all its accounts are erased, it has no source and no times of being seen.
       required: [id, rule, summary, status, by, source, accounts, userIds, unknownNumbers, firstSeenAt, lastSeenAt, raisedAt, closedAt, closedByUserId, note]
       properties:
-        id: {type: string, format: uuid}
+        id: {type: string, format: uuid, x-go: id.Finding}
         rule: {$ref: "#/components/schemas/FindingRule"}
         summary: {type: string, description: For people.}
         status: {$ref: "#/components/schemas/FindingStatus"}
-        by: {type: string, enum: [network, device, staff], description: "A network is a /24, a /64 or a /48. The source is its one address, if no other took part and `unknownNumbers` is not set."}
+        by: {type: string, enum: [network, device, staff], description: "A network is a /24, a /64 or a /48. The source is its one address, if no other took part and `unknownNumbers` is not set.", x-go: events.SourceKind}
         source: {$ref: "#/components/schemas/Source"}
-        staff: {allOf: [$ref: "#/components/schemas/Person"], description: Whom a finding by staff concerns. It has no source and names no accounts.}
+        staff: {allOf: [$ref: "#/components/schemas/Person"], description: Whom a finding by staff concerns. It has no source and names no accounts., x-go: "*events.Person"}
         location: {$ref: "#/components/schemas/Location"}
         accounts: {type: integer}
         userIds: {type: array, items: {type: string, format: uuid}, description: The first 100.}
@@ -3145,10 +3247,11 @@ components:
         closedByUserId: {type: string, format: uuid, nullable: true}
         note: {type: string, nullable: true, description: It is erased with the finding's first account.}
     Session:
+      x-go: ListedSession
       type: object
       required: [id, familyId, parentSessionId, status, createdAt, expiresAt, revokedAt, revokedReason, revokedByUserId, device]
       properties:
-        id: {type: string, format: uuid}
+        id: {type: string, format: uuid, x-go: id.Session}
         familyId: {type: string, format: uuid, description: The id of the device's first session.}
         parentSessionId: {type: string, format: uuid, nullable: true}
         status: {$ref: "#/components/schemas/SessionStatus"}
@@ -3160,6 +3263,7 @@ components:
         device: {$ref: "#/components/schemas/Device"}
         probation: {$ref: "#/components/schemas/Probation"}
     Revocation:
+      x-go: Revocation
       type: object
       required: [eventId, occurredAt, userId, sessionId, familyId, revokedReason, revokedByUserId, clientId, comment, traceId]
       properties:
@@ -3168,7 +3272,7 @@ components:
         userId: {type: string, format: uuid}
         sessionId: {type: string, format: uuid}
         familyId: {type: string, format: uuid}
-        revokedReason: {$ref: "#/components/schemas/RevokedReason"}
+        revokedReason: {$ref: "#/components/schemas/RevokedReason", x-go: events.Reason}
         revokedByUserId: {type: string, format: uuid, nullable: true, description: Null when a rule of the service revoked it.}
         clientId: {type: string, nullable: true}
         actor: {$ref: "#/components/schemas/Actor"}
@@ -3176,6 +3280,7 @@ components:
         comment: {$ref: "#/components/schemas/Comment"}
         traceId: {type: string, nullable: true}
     AdminAction:
+      x-go: AdminAction
       type: object
       required: [eventId, occurredAt, adminUserId, clientId, operation, userId, sessionId, refusal, revokedSessionsCount, comment, traceId]
       properties:
@@ -3183,32 +3288,39 @@ components:
         occurredAt: {type: string, format: date-time}
         adminUserId: {type: string, format: uuid, description: All zeros if no person was named.}
         actor: {$ref: "#/components/schemas/Actor"}
-        actorKind: {type: string, description: "admin, machine (a feed's reader) or operator (a command on the database)."}
-        origin: {$ref: "#/components/schemas/Device"}
-        parameters: {type: object, additionalProperties: {type: string}, description: The filters and options.}
+        actorKind: {type: string, description: "admin, machine (a feed's reader) or operator (a command on the database).", x-go: events.ActorKind}
+        origin: {$ref: "#/components/schemas/Device", x-go: events.Device}
+        parameters: {type: object, additionalProperties: {type: string}, description: The filters and options., x-go: events.Parameters}
         sought: {type: string, description: "The address, device id or email of a search or a denial."}
         clientId: {type: string}
-        operation: {type: string, example: revoke-sessions}
+        operation: {type: string, example: revoke-sessions, x-go: events.Operation}
         userId: {type: string, format: uuid, nullable: true}
         sessionId: {type: string, format: uuid, nullable: true}
-        refusal: {type: string, nullable: true, description: "The error code, if it was refused."}
+        refusal: {type: string, nullable: true, description: "The error code, if it was refused.", x-go: fault.Code}
         revokedSessionsCount: {type: integer}
         comment: {$ref: "#/components/schemas/Comment"}
         traceId: {type: string, nullable: true}
+    Activity:
+      type: object
+      x-go: Activity
+      required: [signIns, failures, changes]
+      properties: &activityProperties
+        signIns: {type: integer}
+        failures: {type: integer}
+        changes: {type: integer, description: "Of the name, number, email, status or a factor."}
     Match:
+      x-go: Match
       type: object
       required: [userId, firstSeenAt, lastSeenAt, signIns, failures, changes, activeSessions, undoSince]
       properties:
-        <<: &activityProperties
-          signIns: {type: integer}
-          failures: {type: integer}
-          changes: {type: integer, description: "Of the name, number, email, status or a factor."}
+        <<: *activityProperties
         userId: {type: string, format: uuid}
         firstSeenAt: {type: string, format: date-time}
         lastSeenAt: {type: string, format: date-time}
         activeSessions: {type: integer, description: "The devices that it used, and that are signed in now."}
         undoSince: {type: string, format: date-time, nullable: true, description: "When the first session of whoever used it began. Null if they had none."}
     Rank:
+      x-go: Rank
       type: object
       required: [value, accounts, signIns, failures, changes]
       properties:
@@ -3216,6 +3328,7 @@ components:
         value: {type: string}
         accounts: {type: integer}
     FailedSignIn:
+      x-go: Failure
       type: object
       required: [eventId, occurredAt, userId, refusal, count, device]
       properties:
@@ -3223,48 +3336,51 @@ components:
         occurredAt: {type: string, format: date-time}
         userId: {type: string, format: uuid, nullable: true, description: Null for a number that has no account.}
         signInMethod: {$ref: "#/components/schemas/SignInMethod"}
-        refusal: {type: string, description: An error code.}
+        refusal: {type: string, description: An error code., x-go: fault.Code}
         count: {type: integer, description: How many alike attempts it stands for.}
-        device: {$ref: "#/components/schemas/Device"}
+        device: {$ref: "#/components/schemas/Device", x-go: events.Device}
     FailureCount:
+      x-go: FailureCount
       type: object
       required: [from, refusal, count]
       properties:
         from: {type: string, format: date-time}
-        refusal: {type: string}
+        refusal: {type: string, x-go: fault.Code}
         count: {type: integer}
     TimelineEntry:
+      x-go: Entry
       type: object
       required: [eventId, revision, occurredAt, type, summary, actor, origin]
-      properties:
-        mark: {type: string, enum: [failure, lockout, changed, admin, moved], description: "Only in a case, as the next two are."}
-        elsewhere: {type: boolean, description: An access token was used from another address than its session's.}
-        left: {type: number, description: How many percent along the figure it lies.}
+      properties: # Case files are compared byte by byte, so keep the order here, in Origin and in Device.
         eventId: {type: string, format: uuid}
-        revision: {type: integer}
+        revision: {type: integer, x-go: uint64}
         occurredAt: {type: string, format: date-time}
         type: {type: string, example: SessionRevokedEvent}
         summary: {type: string, description: For people. Its wording may change.}
         actor: {$ref: "#/components/schemas/Actor"}
+        traceId: {type: string}
         origin: {$ref: "#/components/schemas/Origin"}
         problem: {type: string, description: "Why this event cannot be trusted. One that cannot even be read has the time of the one before."}
-        refusal: {type: string, description: The error code that a sign-in got.}
-        attempts: {type: integer, description: How many got it.}
-        traceId: {type: string}
         sessionId: {type: string, format: uuid}
         familyId: {type: string, format: uuid}
         expiresAt: {type: string, format: date-time}
         device: {$ref: "#/components/schemas/Device"}
         signInMethod: {$ref: "#/components/schemas/SignInMethod"}
         revokedReason: {$ref: "#/components/schemas/RevokedReason"}
-        operation: {type: string}
+        operation: {type: string, x-go: events.Operation}
+        userId: {type: string, format: uuid, description: Whom an admin looked at.}
         comment: {type: string, description: Support is not given the reason for a legal hold.}
+        refusal: {type: string, description: The error code that a sign-in got., x-go: fault.Code}
+        attempts: {type: integer, description: How many got it.}
         newDevice: {type: boolean, description: "A sign-in on an unknown device, or a session that turns up on another."}
         codeSentTo: {type: string, description: The number that received the SMS code of a sign-in or a step-up.}
         status: {allOf: [$ref: "#/components/schemas/UserStatus"], description: The one that was set.}
-        undoSince: {type: string, format: date-time, description: It makes a reset an undo.}
+        undoSince: {type: string, format: date-time, description: It makes a reset an undo., x-go: string}
         count: {type: integer, description: How many routine refreshes the entry stands for.}
         until: {type: string, format: date-time, description: "The last of those refreshes, or the end of a lockout."}
+        mark: {type: string, enum: [failure, lockout, changed, admin, moved], description: "Only in a case, as the next two are.", x-go: "-"}
+        elsewhere: {type: boolean, description: An access token was used from another address than its session's., x-go: "-"}
+        left: {type: number, description: How many percent along the figure it lies., x-go: "-"}
     Report:
       type: object
       required: [intact, events, streams, findings]
@@ -3297,6 +3413,7 @@ components:
               eventId: {type: string, format: uuid}
               problem: {type: string}
     State:
+      x-go: State
       type: object
       required: [userId, at, hasPinCode, hasPassword, twoFactorEnabled, sessions, chainIntact]
       properties:
@@ -3317,10 +3434,11 @@ components:
         sessions:
           type: array
           items:
+            x-go: Session
             type: object
             required: [id, familyId, status, signedInAt, createdAt, expiresAt, device]
             properties:
-              id: {type: string, format: uuid}
+              id: {type: string, format: uuid, x-go: id.Session}
               familyId: {type: string, format: uuid}
               status: {$ref: "#/components/schemas/SessionStatus"}
               signedInAt: {type: string, format: date-time}
@@ -3329,6 +3447,7 @@ components:
               device: {$ref: "#/components/schemas/Device"}
               onProbation: {type: boolean}
     Export:
+      x-go: Export
       type: object
       required: [exportedAt, profile, registeredAt, referrerUrl, sessions, passkeys, history]
       properties:
@@ -3341,6 +3460,7 @@ components:
         history:
           type: array
           items:
+            x-go: OwnEntry
             type: object
             required: [occurredAt, type, summary]
             properties:
@@ -3349,19 +3469,19 @@ components:
               summary: {type: string}
               comment: {type: string}
               byStaff: {type: boolean}
-              origin: {$ref: "#/components/schemas/Device"}
+              origin: {$ref: "#/components/schemas/Device", x-go: events.Device}
     Origin:
+      x-go: Origin
       type: object
       description: The request that caused the event.
       required: [recorded]
       properties:
         recorded: {type: boolean, description: False for an event that was stored without one.}
-        id: {type: string, description: The device id.}
-        ipAddress: {type: string}
-        userAgent: {type: string}
+        <<: *callerProperties
         location: {$ref: "#/components/schemas/Location"}
         sessionId: {type: string, format: uuid, description: The session whose token it showed.}
     Actor:
+      x-go: events.Actor
       type: object
       required: [kind]
       properties:
@@ -3403,6 +3523,7 @@ components:
                   unfinished: {type: boolean}
                   marks: *entries
     Person:
+      x-go: events.Person
       type: object
       required: [id, verified]
       properties:
@@ -3439,9 +3560,10 @@ components:
         aud: {type: array, items: {type: string}}
         events_supported: {type: array, items: {type: string}}
         events_delivered: {type: array, items: {type: string}}
-    Action: {type: string, enum: [revoke, block, unblock, unlock, move, reset, undo, reopen, endProbation, erase, download, deny]}
+    Action: {type: string, enum: [revoke, block, unblock, unlock, move, reset, undo, reopen, endProbation, erase, download, deny], x-go: Action}
     Steps: {type: array, items: {$ref: "#/components/schemas/Action"}, description: In the order in which they are carried out.}
     Ban:
+      x-go: Ban
       type: object
       description: Give exactly one of ipAddress and deviceId.
       required: [seconds]
@@ -3456,10 +3578,11 @@ components:
       properties:
         action: {$ref: "#/components/schemas/Action"}
         also:
+          x-go: "[]string"
           type: array
           items: {$ref: "#/components/schemas/Action"}
           description: More steps of the same job. These can be joined, and are carried out in this order - move, undo or reset, unlock, reopen, unblock.
-        denial: {allOf: [$ref: "#/components/schemas/Ban"], description: "For deny, which takes no accounts."}
+        denial: {allOf: [$ref: "#/components/schemas/Ban"], description: "For deny, which takes no accounts.", x-go: "*Ban"}
         phoneNumber: {type: string, description: "For move, which takes one account."}
         reason: {type: string, maxLength: 512, description: Only a preview may lack it.}
         accounts:
@@ -3467,6 +3590,7 @@ components:
           maxItems: 500
           description: More than one needs an investigator, and then numbers and emails are shown masked.
           items:
+            x-go: Target
             type: object
             required: [userId]
             additionalProperties: false
@@ -3475,15 +3599,16 @@ components:
               undoSince: {type: string, format: date-time, description: For undo.}
               sessionId: {type: string, format: uuid, description: For endProbation.}
     Request:
+      x-go: Request
       type: object
       required: [id, action, steps, status, reason, askedBy, askedAt, expiresAt, accounts]
       properties:
-        id: {type: string, format: uuid}
+        id: {type: string, format: uuid, x-go: id.Request}
         action: {$ref: "#/components/schemas/Action"}
         steps: {$ref: "#/components/schemas/Steps"}
         denial: {$ref: "#/components/schemas/Ban"}
         reach: {$ref: "#/components/schemas/Reach"}
-        status: {type: string, enum: [Waiting, Running, Done, Incomplete, Declined, Expired]}
+        status: {type: string, enum: [Waiting, Running, Done, Incomplete, Declined, Expired], x-go: RequestStatus, x-go-names: [Waiting, Running, Done, Incomplete, Declined, Lapsed]}
         reason: {type: string}
         phoneNumber: {type: string}
         askedBy: {$ref: "#/components/schemas/Person"}
@@ -3495,40 +3620,43 @@ components:
         seen: {type: string, description: Stands for the accounts as their effects show them. An approval repeats it.}
         accounts: {type: array, items: {$ref: "#/components/schemas/RequestAccount"}}
     RequestAccount:
+      x-go: RequestAccount
       type: object
       required: [userId]
       properties:
         <<: *targetProperties
         owner:
+          x-go: "*Owner"
           type: object
           description: Whose the account is. It is given when one request is read that no longer waits.
           required: [phoneNumber, firstName]
-          properties: {phoneNumber: {type: string}, firstName: {type: string}}
+          properties: &ownerProperties {phoneNumber: {type: string}, firstName: {type: string}}
         conflicts:
           type: array
           description: The other requests that are still to change the account.
-          items: {type: object, required: [id, steps], properties: {id: {type: string, format: uuid}, steps: {$ref: "#/components/schemas/Steps"}}}
+          items: {type: object, x-go: Conflict, required: [id, steps], properties: {id: {type: string, format: uuid, x-go: id.Request}, steps: {$ref: "#/components/schemas/Steps"}}}
         effect:
+          x-go: "*Effect"
           type: object
           description: What the action would do now.
           required: [phoneNumber, firstName, lastSignInAt, changes, endsSessions]
           properties:
-            phoneNumber: {type: string}
-            firstName: {type: string}
+            <<: *ownerProperties
             lastSignInAt: {type: string, format: date-time, nullable: true}
             changes:
               type: array
-              items: {type: object, required: [setting, from, to], properties: {setting: {type: string}, from: {type: string}, to: {type: string}}}
+              items: {type: object, x-go: Difference, required: [setting, from, to], properties: {setting: {type: string}, from: {type: string}, to: {type: string}}}
             endsSessions: {type: integer}
             trusts: {$ref: "#/components/schemas/Device"}
             remaining: &settings {type: array, items: {$ref: "#/components/schemas/Setting"}}
-            refusal: {type: string, description: The error code with which a step would fail. The changes are those of the other steps.}
+            refusal: {type: string, description: The error code with which a step would fail. The changes are those of the other steps., x-go: fault.Code}
             notDone: {$ref: "#/components/schemas/Steps"}
-            takenBy: {type: string, format: uuid, description: "The account that has the number of a move, or has left it lately."}
+            takenBy: {type: string, format: uuid, description: "The account that has the number of a move, or has left it lately.", x-go: id.User}
             unknown: {type: boolean, description: The history for an undo could not be read in time. It can be approved all the same.}
             barredSince: {type: boolean, description: "The account was blocked or closed after the request, which will therefore not open it."}
             changedSince: {type: boolean, description: The account is no longer as the asker saw it.}
         result:
+          x-go: "*Result"
           type: object
           description: It was done in full unless there is a refusal.
           required: [revokedSessionsCount]
@@ -3537,5 +3665,5 @@ components:
             status: {$ref: "#/components/schemas/UserStatus"}
             undone: *settings
             remaining: *settings
-            refusal: {type: string}
+            refusal: {type: string, x-go: fault.Code}
             notDone: {$ref: "#/components/schemas/Steps"}

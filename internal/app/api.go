@@ -141,7 +141,7 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 	}
 	desk := &api.Admin
 	desk.Staff = staff.Sessions{DB: s.DB.Share(1), Keys: s.Keys, Clients: s.Clients, Now: s.Now}
-	desk.HasProvider, desk.WriteExport = c.Staff != nil, own.WriteExport
+	desk.HasProvider, desk.ExportOf = c.Staff != nil, own.ExportOf
 	desk.Requests = requests.Requests{
 		DB: s.DB.Share(1), Turns: s.DB.Share(1), Changes: desk.Changes, Directory: desk.Directory, Defences: desk.Defences,
 		Staff: desk.Staff, Limits: c.StaffLimits, Now: s.Now, Approved: make(chan struct{}, 1),

@@ -101,6 +101,7 @@ type App struct {
 // New builds a replica on open stores.
 func New(stores *Stores, config Config) *App {
 	a := &App{stores: stores, config: config, metrics: telemetry.NewMetrics(), readModels: stores.ReadModels}
+	a.readModels.Atlas = config.Atlas
 	a.journal, a.record = stores.NewJournal(a.metrics, config.CachedUsers), stores.NewRecord(config.Kafka, config.Tokens.Issuer)
 	a.journal.Channels = user.Channels{Notices: config.Notices, Mail: config.Mail != nil}
 	a.api, a.relay = a.newAPIAndRelay()

@@ -11,10 +11,13 @@ import (
 	"strings"
 	"syscall"
 
+	"pin.internal/identity/internal/commands/admin"
+
 	"github.com/alecthomas/kong"
 
 	"pin.internal/identity/internal/cli/operator"
 	"pin.internal/identity/internal/cli/remote"
+	"pin.internal/identity/internal/cli/remote/bulk"
 	"pin.internal/identity/internal/cli/server"
 	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/defence"
@@ -31,7 +34,7 @@ type commandLine struct {
 
 func newParser(cli *commandLine) *kong.Kong {
 	return kong.Must(cli, kong.Name("identity"), kong.Description("PIN Identity: sign-in and sessions."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), cli.Remote.WithBulk(bulkActions()),
 		kong.Vars{
 			"country":         settings.DefaultCountry,
 			"address_guesses": defence.DefaultPerAddress.String(), "guesses": defence.DefaultInAll.String(),
@@ -40,6 +43,18 @@ func newParser(cli *commandLine) *kong.Kong {
 			addExamples(k.Model.Children)
 			return nil
 		}))
+}
+
+// bulkActions hands the admin's actions to the commands that call the API, which import nothing of the server.
+func bulkActions() (all []bulk.Action) {
+	for _, a := range admin.Actions {
+		if b := a.Bulk; b.Command != "" {
+			all = append(all, bulk.Action{
+				Route: a.Route, Mode: a.Mode, Command: b.Command, Help: b.Help, Noun: b.Noun, Verb: b.Verb, Done: bulk.Outcome(b.Done),
+			})
+		}
+	}
+	return all
 }
 
 // addExamples ends each command's help with its example tag. A group shows the help of its first command.

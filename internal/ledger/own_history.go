@@ -12,24 +12,13 @@ import (
 	"pin.internal/identity/internal/wire"
 )
 
-// OwnEntry is an event as its owner may see it.
-type OwnEntry struct {
-	OccurredAt time.Time `json:"occurredAt"`
-	Type       string    `json:"type"`
-	Summary    string    `json:"summary"`
-	Comment    string    `json:"comment,omitempty"`
-	ByStaff    bool      `json:"byStaff,omitzero"`
-	// Origin is where the request came from, unless staff made it.
-	Origin events.Device `json:"origin,omitzero"`
-}
-
 // withheld are the staff's own records. A person must not learn of a legal hold or a finding from their export.
 var withheld = []string{events.Name(&events.AdminActed{}), events.Name(&events.LegalHoldSet{}), events.Name(&events.NamedInFinding{})}
 
 var errInHand = fault.RateLimited.RetryAfter(time.Second)
 
 // OwnHistory returns a user's whole timeline, without who the staff are, where they worked from and what they noted.
-func (l *Ledger) OwnHistory(ctx context.Context, userID id.User) (history []OwnEntry, _ error) {
+func (l *Ledger) OwnHistory(ctx context.Context, userID id.User) (history []wire.OwnEntry, _ error) {
 	if _, already := l.inHand.LoadOrStore(userID, nil); already {
 		return nil, errInHand
 	}
@@ -43,8 +32,8 @@ func (l *Ledger) OwnHistory(ctx context.Context, userID id.User) (history []OwnE
 	return history, err
 }
 
-func ownEntryOf(e wire.Entry) OwnEntry {
-	own := OwnEntry{OccurredAt: e.OccurredAt, Type: e.Type, Summary: e.Summary, ByStaff: e.Actor.IsStaff()}
+func ownEntryOf(e wire.Entry) wire.OwnEntry {
+	own := wire.OwnEntry{OccurredAt: e.OccurredAt, Type: e.Type, Summary: e.Summary, ByStaff: e.Actor.IsStaff()}
 	if !own.ByStaff {
 		own.Comment, own.Origin = e.Comment, e.Origin.Device
 	}

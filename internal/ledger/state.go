@@ -19,8 +19,8 @@ func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (wir
 	p := r.user.Profile()
 	state := wire.State{
 		UserID: userID, At: at.UTC(), Status: p.Status, FirstName: p.Public.FirstName,
-		HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, TwoFactor: p.TwoFactor, Held: p.Held,
-		Strong: p.Strong, HasTOTP: p.HasTOTP, HasPasskey: p.Passkeys > 0,
+		HasPinCode: p.HasPinCode, HasPassword: p.HasPassword, TwoFactorEnabled: p.TwoFactor, Held: p.Held,
+		StrongSignInEnabled: p.Strong, HasTOTP: p.HasTOTP, HasPasskey: p.Passkeys > 0,
 		Sessions: []wire.Session{}, ChainIntact: r.intact,
 	}
 	if at.Before(p.LockedUntil) {
@@ -29,8 +29,8 @@ func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (wir
 	for _, s := range r.user.ActiveSessions(at) {
 		state.Sessions = append(state.Sessions, wire.Session{
 			ID: s.ID, FamilyID: id.FamilyOf(s.ID), Status: wire.Active, SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt,
-			ExpiresAt: s.ExpiresAt, Device: wire.Device{Platform: s.Platform, App: s.App, Device: s.Device},
-			Probation: r.user.ProbationOf(s, at) != nil,
+			ExpiresAt: s.ExpiresAt, Device: wire.Device{Platform: s.Platform, ClientID: s.App, Device: s.Device},
+			OnProbation: r.user.ProbationOf(s, at) != nil,
 		})
 	}
 	return state, nil

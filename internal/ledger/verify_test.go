@@ -29,7 +29,7 @@ func TestVerifyComparesEveryTableOfEveryReadModel(t *testing.T) {
 		return report
 	}
 
-	for _, table := range []string{"families", "stays", "revocations", "admin_actions", "idempotency_marks"} {
+	for _, table := range []string{"families", "family_devices", "revocations", "admin_actions", "idempotency_marks"} {
 		for _, harm := range []string{"delete from ", "drop table "} {
 			Equal(t, "before", verify(id.User{}), casefile.Report{Intact: true, Events: 4, Streams: 1,
 				Checkpoint: &casefile.Coverage{Uncovered: 4},

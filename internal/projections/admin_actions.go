@@ -33,8 +33,8 @@ func (m *ReadModels) AdminActions(ctx context.Context, f Filter) (page wire.Page
 	l, err := list(ctx, m.queries[adminActionsModel], adminActionsTable, f, c,
 		`user_id, comment, event_id, occurred_at, admin_id, client_id, operation, user_id, session_id, refusal, revoked_count, trace_id`,
 		func(a *wire.AdminAction) []any {
-			return append(notes.columns(&a.Comment), &a.EventID, &a.OccurredAt, &a.AdminID, &a.ClientID, &a.Operation, &a.UserID,
-				&a.SessionID, &a.Refusal, &a.RevokedCount, &a.TraceID)
+			return append(notes.columns(&a.Comment), &a.EventID, &a.OccurredAt, &a.AdminUserID, &a.ClientID, &a.Operation, &a.UserID,
+				&a.SessionID, &a.Refusal, &a.RevokedSessionsCount, &a.TraceID)
 		})
 	if err != nil {
 		return page, err

@@ -63,7 +63,7 @@ func (m *ReadModels) denials(ctx context.Context, where string, args ...any) ([]
 			kind           events.SourceKind
 			source, reason events.Personal[string]
 		)
-		err := row.Scan(&d.ID, &d.AddedAt, &d.AdminID, &d.Until, &d.Removed, &d.Approved, &kind, &source.Sealed, &reason.Sealed)
+		err := row.Scan(&d.ID, &d.AddedAt, &d.AdminUserID, &d.Until, &d.Removed, &d.Approved, &kind, &source.Sealed, &reason.Sealed)
 		_, _ = source.Open(key), reason.Open(key) // one edited row must not void the list; verify names it
 		d.Source, d.Reason = wire.SourceOf(kind, source.Value), reason.Value
 		return d, err

@@ -26,9 +26,9 @@ func (m *ReadModels) Failures(ctx context.Context, f Filter) (page wire.Page[*wi
 		s := stored[l.positions[i]]
 		r.Device = s.Origin().Value
 		if failed, ok := s.Event.(*events.SignInFailed); ok {
-			r.Method = failed.Method
+			r.SignInMethod = failed.Method
 		} else if refused, ok := s.Event.(*events.SignInRefused); ok {
-			r.Method = refused.Method
+			r.SignInMethod = refused.Method
 		}
 	}
 	return l.Page, err

@@ -77,7 +77,7 @@ func (m *ReadModels) describeFindings(ctx context.Context, findings []*wire.Find
 	defer rows.Close()
 	for i := 0; rows.Next(); i++ {
 		f := findings[i]
-		if err := rows.Scan(append(notes.columns(&f.Note), &f.ClosedAt, &f.ClosedBy, &f.Accounts, &f.UnknownNumbers,
+		if err := rows.Scan(append(notes.columns(&f.Note), &f.ClosedAt, &f.ClosedByUserID, &f.Accounts, &f.UnknownNumbers,
 			&f.FirstSeenAt, &f.LastSeenAt, &f.UserIDs, &devices[i].Sealed, &oneAddress[i], &firsts[i])...); err != nil {
 			return err
 		}
@@ -90,7 +90,7 @@ func (m *ReadModels) describeFindings(ctx context.Context, findings []*wire.Find
 		if term.Kind == Network && oneAddress[i] {
 			term = termOf(devices[i].Value, Address)
 		}
-		f.Source, f.FirstAddress = wire.SourceOf(f.By, term.Value), devices[i].Value.IPAddress
+		f.Source, f.Location = wire.SourceOf(f.By, term.Value), m.Atlas.Locate(devices[i].Value.IPAddress)
 		if f.By == events.WideSource {
 			f.By = events.NetworkSource
 		}

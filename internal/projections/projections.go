@@ -17,11 +17,15 @@ import (
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/keys/vault"
 	"pin.internal/identity/internal/platform/database"
+	"pin.internal/identity/internal/platform/geo"
 	"pin.internal/identity/internal/platform/id"
 )
 
 // ReadModels is the read side. Its queries see every write that was acknowledged before them.
 type ReadModels struct {
+	// Atlas, if it is set before they are used, says where the source of a finding is.
+	Atlas geo.Atlas
+
 	db *database.DB
 	// store is the whole log, and live the part that is not archived.
 	store, live eventstore.Store

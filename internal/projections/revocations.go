@@ -24,8 +24,8 @@ func (m *ReadModels) Revocations(ctx context.Context, f Filter) (page wire.Page[
 	l, err := list(ctx, db, revocationsTable, f, f.conditions("revoked_by"),
 		`user_id, comment, event_id, occurred_at, user_id, session_id, family_id, reason, revoked_by, client_id, trace_id`,
 		func(r *wire.Revocation) []any {
-			return append(notes.columns(&r.Comment), &r.EventID, &r.OccurredAt, &r.UserID, &r.SessionID, &r.FamilyID, &r.Reason,
-				&r.RevokedBy, &r.ClientID, &r.TraceID)
+			return append(notes.columns(&r.Comment), &r.EventID, &r.OccurredAt, &r.UserID, &r.SessionID, &r.FamilyID, &r.RevokedReason,
+				&r.RevokedByUserID, &r.ClientID, &r.TraceID)
 		})
 	if err != nil {
 		return page, err

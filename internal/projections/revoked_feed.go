@@ -11,46 +11,41 @@ import (
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
 
-// RevokedSID is a sid whose tokens must be refused until they are all expired.
-type RevokedSID struct {
-	SessionID id.Session
-	ExpiresAt time.Time
-}
-
 // RevokedFeed lists, for each revocation, every sid of its family whose token could still be alive.
-func (m *ReadModels) RevokedFeed(ctx context.Context, poll Poll) (FeedPage[RevokedSID], error) {
+func (m *ReadModels) RevokedFeed(ctx context.Context, poll Poll) (FeedPage[wire.RevokedSession], error) {
 	if err := m.await(ctx, sessionsModel); err != nil {
-		return FeedPage[RevokedSID]{}, err
+		return FeedPage[wire.RevokedSession]{}, err
 	}
 	after, p := poll.After, m.progress[sessionsModel]
 	if err := eventInTable(m.feed, revocationsTable).check(ctx, after); err != nil {
-		return FeedPage[RevokedSID]{}, err
+		return FeedPage[wire.RevokedSession]{}, err
 	}
 	if after.Within == 0 && p.newest() == after.Position {
 		p.awaitNews(poll.Wait, after.Position)
 	}
 	newest := p.newest()
 	if after.Within == 0 && newest == after.Position {
-		return FeedPage[RevokedSID]{Next: after}, nil
+		return FeedPage[wire.RevokedSession]{Next: after}, nil
 	}
 	// One revocation wakes every gateway with the same question.
 	page, err, _ := m.feedPages.Do(fmt.Sprint(after, newest, poll.Limit), func() (any, error) {
 		return m.revokedBetween(ctx, after, newest, poll.Limit)
 	})
-	return page.(FeedPage[RevokedSID]), err
+	return page.(FeedPage[wire.RevokedSession]), err
 }
 
-func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eventstore.Position, limit int) (FeedPage[RevokedSID], error) {
+func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eventstore.Position, limit int) (FeedPage[wire.RevokedSession], error) {
 	// The cursor is checked again, since a failover may have come during the wait.
 	find := eventInTable(m.feed, revocationsTable)
 	end, err := find.cursor(ctx, until)
 	if err := cmp.Or(err, find.check(ctx, after)); err != nil {
-		return FeedPage[RevokedSID]{}, err
+		return FeedPage[wire.RevokedSession]{}, err
 	}
 	var (
-		page      = FeedPage[RevokedSID]{Next: end}
+		page      = FeedPage[wire.RevokedSession]{Next: end}
 		event     id.Event
 		lost      uint32
 		at        eventstore.Position
@@ -78,7 +73,7 @@ func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eve
 				return nil
 			}
 			sid := id.SessionOf(id.FamilyOf(session), generation)
-			page.Items = append(page.Items, RevokedSID{sid, revokedAt.Add(accesstoken.MaxRemembered)})
+			page.Items = append(page.Items, wire.RevokedSession{SessionID: sid, ExpiresAt: revokedAt.Add(accesstoken.MaxRemembered)})
 			delivered = Cursor{at, generation + 1, event}
 		}
 		delivered = Cursor{Position: at, Event: event}

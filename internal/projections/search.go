@@ -179,13 +179,13 @@ func (s search) usesOf(ctx context.Context, user id.User, began id.Session, from
 			return first, last, err
 		}
 		e, ok := SessionEventOf(stored)
-		if !ok || e.Change == SessionRevoked || id.FamilyOf(e.SessionID) != id.FamilyOf(began) || e.At.After(until) || !e.At.Before(s.To) {
+		if !ok || e.Type == wire.SessionRevoked || e.FamilyID != id.FamilyOf(began) || stored.At.After(until) || !stored.At.Before(s.To) {
 			continue
 		}
-		if e.At.Before(s.From) || id.Generation(e.SessionID) < id.Generation(began) {
+		if stored.At.Before(s.From) || id.Generation(e.SessionID) < id.Generation(began) {
 			break
 		}
-		if first, last = e.At, cmp.Or(last, e.At); !from.Before(s.From) {
+		if first, last = stored.At, cmp.Or(last, stored.At); !from.Before(s.From) {
 			return from, last, nil
 		}
 	}

@@ -1,49 +1,29 @@
 package projections
 
 import (
-	"time"
-
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 )
-
-// SessionChange is what happened to a session.
-type SessionChange string
-
-// The changes that the session feed reports.
-const (
-	SessionStarted SessionChange = "started"
-	SessionRotated SessionChange = "rotated"
-	SessionRevoked SessionChange = "revoked"
-)
-
-// SessionEvent is an item of the session feed. A field that does not apply to the change is zero.
-type SessionEvent struct {
-	events.Stored
-	Change    SessionChange
-	SessionID id.Session
-	ExpiresAt time.Time
-	Method    events.Method
-	Platform  events.Platform
-	Device    events.Device
-	Reason    events.Reason
-}
 
 // SessionEventOf returns what the session feed says of an event.
-func SessionEventOf(s events.Stored) (item SessionEvent, inFeed bool) {
+func SessionEventOf(s events.Stored) (item wire.SessionEvent, inFeed bool) {
 	switch e := s.Event.(type) {
 	case *events.UserSignedIn:
-		item = SessionEvent{
-			Change: SessionStarted, SessionID: e.SessionID, ExpiresAt: e.ExpiresAt, Method: e.Method, Platform: e.Platform,
-			Device: e.Device.Value,
+		item = wire.SessionEvent{
+			Type: wire.SessionStarted, SessionID: e.SessionID, ExpiresAt: e.ExpiresAt, SignInMethod: e.Method,
+			Device: wire.Device{Platform: e.Platform, Device: e.Device.Value},
 		}
 	case *events.SessionRotated:
-		item = SessionEvent{Change: SessionRotated, SessionID: e.SessionID, ExpiresAt: e.ExpiresAt, Device: e.Device.Value}
+		item = wire.SessionEvent{
+			Type: wire.SessionRotated, SessionID: e.SessionID, ParentSessionID: id.Parent(e.SessionID), ExpiresAt: e.ExpiresAt,
+			Device: wire.Device{Device: e.Device.Value},
+		}
 	case *events.SessionRevoked:
-		item = SessionEvent{Change: SessionRevoked, SessionID: e.SessionID, Reason: e.Reason}
+		item = wire.SessionEvent{Type: wire.SessionRevoked, SessionID: e.SessionID, RevokedReason: e.Reason}
 	default:
 		return item, false
 	}
-	item.Stored = s
+	item.EventID, item.OccurredAt, item.UserID, item.FamilyID = s.ID, s.At, s.Owner, id.FamilyOf(item.SessionID)
 	return item, true
 }

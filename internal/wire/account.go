@@ -1,36 +1,14 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/json"
+	"strings"
 	"time"
 
-	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/user"
 )
-
-// Profile is a user as they and an admin see it.
-type Profile struct {
-	ID                     id.User          `json:"id"`
-	PhoneNumber            *string          `json:"phoneNumber"`
-	FirstName              *string          `json:"firstName"`
-	Email                  *string          `json:"email"`
-	EmailConfirmed         bool             `json:"emailConfirmed,omitzero"`
-	Status                 events.Status    `json:"status,omitempty"`
-	PhoneNumberConfirmedAt *time.Time       `json:"phoneNumberConfirmedAt"`
-	LastSignInAt           *time.Time       `json:"lastSignInAt"`
-	TwoFactorEnabled       bool             `json:"twoFactorEnabled"`
-	HasPinCode             bool             `json:"hasPinCode"`
-	HasPassword            bool             `json:"hasPassword"`
-	StrongSignInEnabled    bool             `json:"strongSignInEnabled,omitzero"`
-	HasTOTP                bool             `json:"hasTotp,omitzero"`
-	HasPasskey             bool             `json:"hasPasskey,omitzero"`
-	NextAction             user.NextAction  `json:"nextAction,omitempty"`
-	Probation              *Probation       `json:"probation,omitempty"`
-	Exposed                []events.Setting `json:"exposed,omitempty"`
-	AddedByIntruder        []events.Setting `json:"addedByIntruder,omitempty"`
-	Claims                 json.RawMessage  `json:"claims,omitempty"`
-}
 
 // ProfileOf returns the body for a profile.
 func ProfileOf(p user.Profile) Profile {
@@ -43,36 +21,12 @@ func ProfileOf(p user.Profile) Profile {
 	}
 }
 
-// Probation says until when a device is not trusted, and which step-ups would end that sooner.
-type Probation struct {
-	Until  *time.Time      `json:"until"`
-	Proofs []events.Method `json:"proofs"`
-}
-
 // ProbationOf returns nil for a device that is trusted.
 func ProbationOf(p *user.Probation) *Probation {
 	if p == nil {
 		return nil
 	}
 	return &Probation{OrNull(p.Until), p.Proofs}
-}
-
-// User is an account as an admin sees it.
-type User struct {
-	Profile
-	RegisteredAt time.Time  `json:"registeredAt"`
-	LockoutUntil *time.Time `json:"lockoutUntil"`
-	Erased       bool       `json:"erased"`
-	Damaged      bool       `json:"damaged,omitempty"`
-	Held         bool       `json:"held,omitempty"`
-	Blocked      bool       `json:"blocked,omitempty"`
-	Former       *Former    `json:"former,omitempty"`
-}
-
-// Former is set in the answer to a search for a number that the account has left.
-type Former struct {
-	PhoneNumber string    `json:"phoneNumber"`
-	LeftAt      time.Time `json:"leftAt"`
 }
 
 // UserOf returns the body for an account.
@@ -86,12 +40,24 @@ func UserOf(p user.Profile, now time.Time) User {
 	return body
 }
 
-// Changed answers an admin's change.
-type Changed struct {
-	UserID               id.User          `json:"userId"`
-	Status               events.Status    `json:"status"`
-	RevokedSessionsCount int              `json:"revokedSessionsCount"`
-	RevokedSessionIDs    []id.Session     `json:"revokedSessionIds"`
-	ActiveSuccessorID    id.Session       `json:"activeSuccessorId,omitzero"`
-	Undone               []events.Setting `json:"undone,omitzero"`
+// Facts says the state in words, for the command line and the console alike.
+func (s State) Facts(when func(time.Time) string) []string {
+	facts, factors := []string{string(cmp.Or(s.Status, "not yet registered")),
+		typed.Counted(len(s.Sessions), "device") + " signed in"}, []string(nil)
+	note := func(into *[]string, is bool, words string) {
+		if is {
+			*into = append(*into, words)
+		}
+	}
+	note(&factors, s.HasPinCode, "PIN")
+	note(&factors, s.HasPassword, "password")
+	note(&factors, s.TwoFactorEnabled, "two-factor")
+	note(&factors, s.HasPasskey, "passkey")
+	note(&factors, s.HasTOTP, "authenticator app")
+	note(&factors, s.StrongSignInEnabled, "strong sign-in")
+	note(&facts, factors != nil, "has "+strings.Join(factors, ", "))
+	note(&facts, !s.LockoutUntil.IsZero(), "locked out until "+when(s.LockoutUntil))
+	note(&facts, s.Held, "under a legal hold")
+	note(&facts, !s.ChainIntact, "from a broken record")
+	return facts
 }

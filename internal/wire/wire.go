@@ -1,6 +1,15 @@
-// Package wire holds the bodies that the API and its Go clients share. api/openapi.yaml is their contract.
-// It imports nothing of the server, so that a client links no database driver.
+// Package wire holds the Go form of the contract in api/openapi.yaml: its routes, and the bodies that they take and give.
+// Most of it is generated. It knows nothing of HTTP servers or of stores, so readers, commands and clients can all fill in or read a body.
 package wire
+
+import "strings"
+
+// Route is one operation of the contract.
+type Route struct {
+	Method, Path string
+	// Scope is what a machine client needs. It is empty if no such client may call the route.
+	Scope string
+}
 
 // Page is one page of a list.
 type Page[Item any] struct {
@@ -14,22 +23,16 @@ type Page[Item any] struct {
 	FormerUnknown bool `json:"formerUnknown,omitzero"`
 }
 
+// List is an answer that is never split into pages.
+type List[Item any] struct {
+	Items []Item `json:"items"`
+}
+
 // Feed is one answer of a feed.
 type Feed[Item any] struct {
 	Items   []Item `json:"items"`
 	Cursor  string `json:"cursor"`
 	HasMore bool   `json:"hasMore"`
-}
-
-// Search asks which accounts one of an address, a device and an email has touched.
-type Search struct {
-	IPAddress string `json:"ipAddress,omitempty"`
-	DeviceID  string `json:"deviceId,omitempty"`
-	Email     string `json:"email,omitempty"`
-	From      string `json:"from,omitempty"`
-	To        string `json:"to,omitempty"`
-	Cursor    string `json:"cursor,omitempty"`
-	Limit     *int   `json:"limit"`
 }
 
 // OrNull makes a zero value JSON's null.
@@ -40,3 +43,6 @@ func OrNull[T comparable](value T) *T {
 	}
 	return &value
 }
+
+// AdminPath returns the path of an admin route without the start that they all share.
+func (r Route) AdminPath() string { return strings.TrimPrefix(r.Path, "/api/admin/v1") }

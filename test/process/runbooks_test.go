@@ -50,7 +50,7 @@ func TestADamagedStreamIsReportedUntilItIsDealtWith(t *testing.T) {
 	r.stop(syscall.SIGTERM)
 	_, err := c.db.Exec(t.Context(), `insert into events
 		select position + 100, revision + 1, gen_random_uuid(), stream, 'UserErasedEvent', metadata, '{}'
-		from events e where type in ('UserSignedInEvent', 'AdminAccessedEvent')
+		from events e where type in ('UserSignedInEvent', 'AdminAccessedEvent', 'ClientChangedEvent')
 			and revision = (select max(revision) from events where stream = e.stream)`)
 	NoError(t, err)
 	r.restart()

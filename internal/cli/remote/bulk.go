@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
@@ -40,12 +42,21 @@ func (*bulkChange) Help() string {
 }
 
 // Run serves the commands that have no flags of their own.
-func (b *bulkChange) Run(ctx context.Context, command *kong.Context) error {
-	actions := map[string]bulk.Action{
-		"block": bulk.Block, "unblock": bulk.Unblock, "unlock": bulk.Unlock, "erase": bulk.Erase, "hold": bulk.Hold,
-		"release": bulk.Release,
+func (b *bulkChange) Run(ctx context.Context, action bulk.Action) error {
+	return b.run(ctx, action, usersfile.Options{})
+}
+
+// WithBulk adds a command for each action that needs no flags of its own. Its option gives each bulk command its action.
+func (c *Commands) WithBulk(actions []bulk.Action) kong.Option {
+	for _, a := range slices.DeleteFunc(slices.Clone(actions), func(a bulk.Action) bool { return a.Help == "" }) {
+		example := "identity users " + a.Command + ` --users-file wave.csv --reason "Phishing wave"`
+		tag := fmt.Sprintf(`cmd:"" name:%q help:%q example:%q`, a.Command, a.Help, example)
+		field := reflect.StructField{Name: "Command", Type: reflect.TypeFor[bulkChange](), Tag: reflect.StructTag(tag)}
+		c.Users.Plugins = append(c.Users.Plugins, reflect.New(reflect.StructOf([]reflect.StructField{field})).Interface())
 	}
-	return b.run(ctx, actions[command.Selected().Name], usersfile.Options{})
+	return kong.BindToProvider(func(typed *kong.Context) bulk.Action {
+		return actions[slices.IndexFunc(actions, func(a bulk.Action) bool { return a.Command == typed.Selected().Name })]
+	})
 }
 
 func (b *bulkChange) run(ctx context.Context, action bulk.Action, columns usersfile.Options) (err error) {

@@ -12,6 +12,7 @@ import (
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/transfer/usersfile"
+	"pin.internal/identity/internal/wire"
 )
 
 const previewedUsers = 5
@@ -82,7 +83,7 @@ func summarise(results []bulk.Result, action bulk.Action) {
 			details[result.Detail]++
 		}
 	}
-	if action == bulk.Revoke {
+	if action.Route == wire.RevokeSessionsRoute {
 		fmt.Printf("Revoked %s of %s.\n", typed.Counted(sessions, "session"), typed.Counted(len(users), "user"))
 	} else {
 		fmt.Printf("%s %s, %s revoked.\n", typed.Counted(len(users), "user"), action.Done, typed.Counted(sessions, "session"))

@@ -66,8 +66,10 @@ func (a *addDenial) Run(ctx context.Context, parent *denyCommand) error {
 		return errors.New("not confirmed, so nothing was denied (--yes skips the question)")
 	}
 	request := apiclient.Request{Method: http.MethodPost, Path: "/denials", Key: id.NewIdempotencyKey()}
-	denial, err := apiclient.Send[wire.Denial](ctx, client, request,
-		wire.NewDenial{Ban: wire.Ban{Source: reach.Source, Seconds: int(life.Seconds())}, Reason: string(a.Reason)})
+	denial, err := apiclient.Send[wire.Denial](ctx, client, request, struct {
+		wire.Ban
+		wire.Change
+	}{wire.Ban{Source: reach.Source, Seconds: int(life.Seconds())}, wire.Change{Reason: string(a.Reason)}})
 	if err == nil {
 		fmt.Printf("Denied until %s. Its sessions are not revoked, and their access tokens work until they expire.\n",
 			terminal.LocalTime(denial.Until))
@@ -92,7 +94,7 @@ func (l *listDenials) Run(ctx context.Context, parent *denyCommand) error {
 		{Name: "addedAt", Cell: func(d row) string { return terminal.RFC3339(d.AddedAt) }},
 		{Name: "until", Cell: func(d row) string { return terminal.RFC3339(d.Until) }},
 		{Title: "UNTIL", Cell: func(d row) string { return terminal.LocalTime(d.Until) }},
-		{Name: "adminUserId", Title: "BY", Cell: func(d row) string { return d.AdminID.String() }},
+		{Name: "adminUserId", Title: "BY", Cell: func(d row) string { return d.AdminUserID.String() }},
 		{Name: "reason", Title: "REASON", Cell: func(d row) string { return d.Reason }},
 	})
 }

@@ -55,8 +55,8 @@ func (l *listRevocations) Run(ctx context.Context, parent *ledgerCommand) error 
 		{Name: "userId", Title: "USER", Cell: func(r row) string { return r.UserID.String() }},
 		{Name: "sessionId", Title: "SESSION", Cell: func(r row) string { return r.SessionID.String() }},
 		{Name: "familyId", Cell: func(r row) string { return r.FamilyID.String() }},
-		{Name: "revokedReason", Title: "REASON", Cell: func(r row) string { return string(r.Reason) }},
-		{Name: "revokedByUserId", Cell: func(r row) string { return terminal.Optional(r.RevokedBy) }},
+		{Name: "revokedReason", Title: "REASON", Cell: func(r row) string { return string(r.RevokedReason) }},
+		{Name: "revokedByUserId", Cell: func(r row) string { return terminal.Optional(r.RevokedByUserID) }},
 		{Title: "BY", Cell: revokedBy},
 		{Name: "clientId", Cell: func(r row) string { return terminal.Optional(r.ClientID) }},
 		{Name: "comment", Title: "COMMENT", Cell: func(r row) string { return terminal.Optional(r.Comment) }},
@@ -75,7 +75,7 @@ func revokedBy(r wire.Revocation) string {
 	switch {
 	case r.Actor.Kind == events.Operator:
 		return "an operator"
-	case r.RevokedBy == nil:
+	case r.RevokedByUserID == nil:
 		return "the service"
 	case r.Actor.Kind == events.Admin:
 		return r.Actor.Who()
@@ -84,7 +84,7 @@ func revokedBy(r wire.Revocation) string {
 	case r.ClientID == nil:
 		return strings.TrimSuffix("a session at "+r.Origin.IPAddress, " at ")
 	default:
-		return r.RevokedBy.String()
+		return r.RevokedByUserID.String()
 	}
 }
 
@@ -108,18 +108,18 @@ func (l *listAdminActions) Run(ctx context.Context, parent *ledgerCommand) error
 		{Name: "eventId", Cell: func(a row) string { return a.EventID.String() }},
 		{Name: "occurredAt", Cell: func(a row) string { return terminal.RFC3339(a.OccurredAt) }},
 		{Title: "TIME", Cell: func(a row) string { return terminal.LocalTime(a.OccurredAt) }},
-		{Name: "adminUserId", Cell: func(a row) string { return a.AdminID.String() }},
+		{Name: "adminUserId", Cell: func(a row) string { return a.AdminUserID.String() }},
 		{Title: "ADMIN", Cell: func(a row) string {
 			if a.Actor.Kind == events.Admin {
 				return a.Actor.Who()
 			}
-			return cmp.Or(terminal.UnlessZero(a.AdminID), a.ClientID, string(a.ActorKind))
+			return cmp.Or(terminal.UnlessZero(a.AdminUserID), a.ClientID, string(a.ActorKind))
 		}},
 		{Name: "clientId", Cell: func(a row) string { return a.ClientID }},
 		{Name: "operation", Title: "OPERATION", Cell: func(a row) string { return string(a.Operation) }},
 		{Name: "userId", Title: "USER", Cell: func(a row) string { return terminal.Optional(a.UserID) }},
 		{Name: "sessionId", Cell: func(a row) string { return terminal.Optional(a.SessionID) }},
-		{Name: "revokedSessionsCount", Title: "REVOKED", Cell: func(a row) string { return strconv.Itoa(a.RevokedCount) }},
+		{Name: "revokedSessionsCount", Title: "REVOKED", Cell: func(a row) string { return strconv.Itoa(a.RevokedSessionsCount) }},
 		{Name: "refusal", Title: "REFUSAL", Cell: func(a row) string { return terminal.Optional(a.Refusal) }},
 		{Name: "comment", Title: "COMMENT", Cell: func(a row) string { return terminal.Optional(a.Comment) }},
 		{Name: "traceId", Cell: func(a row) string { return terminal.Optional(a.TraceID) }},

@@ -37,7 +37,7 @@ func (s *searchLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 		return apiclient.Post[wire.Page[row]](ctx, client, "/ledger/search",
 			wire.Search{
 				IPAddress: string(s.IP), DeviceID: string(s.Device), Email: string(s.Email),
-				From: q["from"], To: q["to"], Cursor: q["cursor"], Limit: new(pageSize),
+				From: s.When.From.Start.UTC(), To: s.When.To.End().UTC(), Cursor: q["cursor"], Limit: pageSize,
 			})
 	})
 }
@@ -111,7 +111,7 @@ func (l *listFailures) Run(ctx context.Context, parent *ledgerCommand) error {
 		{Name: "occurredAt", Cell: func(f row) string { return terminal.RFC3339(f.OccurredAt) }},
 		{Title: "TIME", Cell: func(f row) string { return terminal.LocalTime(f.OccurredAt) }},
 		{Name: "userId", Title: "USER", Cell: func(f row) string { return terminal.Optional(f.UserID) }},
-		{Name: "signInMethod", Title: "METHOD", Cell: func(f row) string { return string(f.Method) }},
+		{Name: "signInMethod", Title: "METHOD", Cell: func(f row) string { return string(f.SignInMethod) }},
 		{Name: "refusal", Cell: func(f row) string { return string(f.Refusal) }},
 		{Title: "REFUSAL", Cell: func(f row) string { return f.Refusal.Words() }},
 		{Name: "count", Title: "COUNT", Cell: func(f row) string { return strconv.Itoa(f.Count) }},

@@ -20,6 +20,6 @@ func (r *revokeCommand) Help() string {
 	return "If the file has a sessionId column, only those devices are signed out. " + r.bulkChange.Help()
 }
 
-func (r *revokeCommand) Run(ctx context.Context) error {
-	return r.run(ctx, bulk.Revoke, usersfile.Options{Sessions: !r.AllSessions})
+func (r *revokeCommand) Run(ctx context.Context, action bulk.Action) error {
+	return r.run(ctx, action, usersfile.Options{Sessions: !r.AllSessions})
 }

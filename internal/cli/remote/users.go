@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"github.com/google/uuid"
 
 	"pin.internal/identity/internal/cli/remote/bulk"
@@ -14,16 +15,12 @@ import (
 )
 
 type usersCommand struct {
-	Import  importUsers `cmd:"" help:"Bring users in from Keycloak, Supabase Auth or a jsonl file." example:"identity users import ./realm-export --from keycloak --dry-run"`
-	Export  exportUsers `cmd:"" help:"Write every user as jsonl." example:"identity users export --include-secrets -o users.jsonl"`
-	Block   bulkChange  `cmd:"" help:"Bar the users in a file from signing in, and end their sessions." example:"identity users block --users-file wave.csv --reason \"Phishing wave\""`
-	Unblock bulkChange  `cmd:"" help:"Lift their blocks." example:"identity users unblock --users-file wave.csv --reason \"Phishing wave\""`
-	Unlock  bulkChange  `cmd:"" help:"Clear their lockouts, and their counts of wrong guesses and of codes." example:"identity users unlock --users-file wave.csv --reason \"Phishing wave\""`
-	Move    moveUser    `cmd:"" help:"Move one account to another number, and end its sessions." example:"identity users move +79161234567 +79167654321 --reason \"Lost number\""`
-	Reset   resetUsers  `cmd:"" help:"Clear their PINs, passwords and other factors, and end their sessions." example:"identity users reset --users-file wave.csv --reason \"Phishing wave\" --undo-since 2026-03-03T14:00:00Z"`
-	Erase   bulkChange  `cmd:"" help:"Erase them for good, except those under a legal hold." example:"identity users erase --users-file wave.csv --reason \"Phishing wave\""`
-	Hold    bulkChange  `cmd:"" help:"Place a legal hold on them. Needs the scope ledger:hold." example:"identity users hold --users-file wave.csv --reason \"Phishing wave\""`
-	Release bulkChange  `cmd:"" help:"Release their legal holds. Needs the scope ledger:hold." example:"identity users release --users-file wave.csv --reason \"Phishing wave\""`
+	Import importUsers `cmd:"" help:"Bring users in from Keycloak, Supabase Auth or a jsonl file." example:"identity users import ./realm-export --from keycloak --dry-run"`
+	Export exportUsers `cmd:"" help:"Write every user as jsonl." example:"identity users export --include-secrets -o users.jsonl"`
+	Move   moveUser    `cmd:"" help:"Move one account to another number, and end its sessions." example:"identity users move +79161234567 +79167654321 --reason \"Lost number\""`
+	Reset  resetUsers  `cmd:"" help:"Clear their PINs, passwords and other factors, and end their sessions." example:"identity users reset --users-file wave.csv --reason \"Phishing wave\" --undo-since 2026-03-03T14:00:00Z"`
+	// Plugins has the other bulk commands.
+	kong.Plugins
 }
 
 type resetUsers struct {
@@ -31,14 +28,13 @@ type resetUsers struct {
 	UndoSince terminal.Moment `placeholder:"TIME" help:"Also take back what sessions have changed from this time on. A time in the file's undoSince column goes before it."`
 }
 
-func (c *resetUsers) Run(ctx context.Context) error {
+func (c *resetUsers) Run(ctx context.Context, action bulk.Action) error {
 	switch {
 	case c.UndoSince.Start.After(time.Now()):
 		return errors.New("--undo-since is in the future")
 	case c.UndoSince.IsRelative && c.Resume != uuid.Nil:
 		return errors.New("--undo-since now means a later time than it did: give the one that the interrupted run printed")
 	}
-	action := bulk.Reset
 	action.UndoSince = c.UndoSince.Start
 	return c.run(ctx, action, usersfile.Options{UndoSince: c.timeIn})
 }

@@ -20,20 +20,28 @@ type Audit struct {
 	Metrics    *telemetry.Metrics
 }
 
-// Read runs an admin's read, and refuses it if it cannot be audited.
-// read may fill in whom the access turned out to concern.
-func (s Audit) Read(ctx context.Context, admin commands.Admin, access events.AdminAccessed, read func(*events.AdminAccessed) error) error {
-	readErr := read(&access)
-	if err := s.record(ctx, admin, access, readErr); err != nil {
+// Record puts an access on record, with the refusal if there was one, and returns that refusal.
+// It fails if it cannot write the record, and the caller must then disclose nothing.
+func (s Audit) Record(ctx context.Context, admin commands.Admin, access events.AdminAccessed, refusal error) error {
+	if err := s.record(ctx, admin, access, refusal); err != nil {
 		return err
 	}
 	s.Metrics.AdminOperations.WithLabelValues(string(access.Operation)).Inc()
 	return nil
 }
 
+// Change appends a change that is no account's to the admin's own stream.
+func (s Audit) Change(ctx context.Context, admin commands.Admin, change events.Audited) error {
+	if err := s.Journal.Audit(ctx, admin.Actor(), change); err != nil {
+		return err
+	}
+	s.Metrics.AdminOperations.WithLabelValues(string(change.Access().Operation)).Inc()
+	return nil
+}
+
 // Note records an access that comes before what it allows.
 func (s Audit) Note(ctx context.Context, admin commands.Admin, access events.AdminAccessed) error {
-	return s.Refuse(ctx, admin, access, nil)
+	return s.Record(ctx, admin, access, nil)
 }
 
 // Before records an act, and only then does it. If it fails after all, a second record says so.
@@ -47,11 +55,6 @@ func (s Audit) Before(ctx context.Context, admin commands.Admin, access events.A
 		_ = s.Journal.Audit(ctx, admin.Actor(), &access) // the caller is told of the first failure
 	}
 	return err
-}
-
-// Refuse records a refusal, and returns it.
-func (s Audit) Refuse(ctx context.Context, admin commands.Admin, access events.AdminAccessed, refusal error) error {
-	return s.Read(ctx, admin, access, func(*events.AdminAccessed) error { return refusal })
 }
 
 // record records an access that changed no user, and returns how it went.

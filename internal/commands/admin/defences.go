@@ -24,39 +24,39 @@ type Defences struct {
 
 // Deny adds an entry, whose id is the change's idempotency key.
 func (s Defences) Deny(ctx context.Context, c Change, source defence.Source, life time.Duration) (_ *wire.Denial, replayed bool, _ error) {
-	denial := id.Denial(c.Key)
+	denial := id.Denial(c.IdempotencyKey)
 	added := &events.DenialAdded{
-		Denial: denial, By: source.Kind(), Source: events.Private(source.String()), Comment: events.Private(c.Comment),
+		Denial: denial, By: source.Kind(), Source: events.Private(source.String()), Comment: events.Private(c.Reason),
 		Until: s.Now().Add(life).UTC().Truncate(time.Second),
 	}
 	stored, err := s.ReadModels.Denial(ctx, denial)
 	if replayed = stored != nil; err == nil && !replayed {
-		if err = s.record(ctx, c.Admin, added); err == nil {
+		if err = s.Audit.Change(ctx, c.Admin, added); err == nil {
 			stored, err = s.ReadModels.Denial(ctx, denial)
 		}
 	}
 	switch {
 	case err != nil || stored == nil:
 		return nil, false, cmp.Or[error](err, fault.Unavailable)
-	case stored.Source != wire.SourceOf(source.Kind(), source.String()) || stored.Reason != c.Comment ||
+	case stored.Source != wire.SourceOf(source.Kind(), source.String()) || stored.Reason != c.Reason ||
 		(stored.Until.Sub(stored.AddedAt)-life).Abs() > 10*time.Second:
-		return nil, false, s.Audit.Refuse(ctx, c.Admin, added.Access(), fault.IdempotencyKeyReused)
+		return nil, false, s.Audit.Record(ctx, c.Admin, added.Access(), fault.IdempotencyKeyReused)
 	}
 	return stored, replayed, nil
 }
 
 // RemoveDenial lets a source in again, unless another entry covers it.
 func (s Defences) RemoveDenial(ctx context.Context, c Change, denial id.Denial) (*wire.Denial, error) {
-	removed := &events.DenialRemoved{Denial: denial, Comment: events.Private(c.Comment)}
+	removed := &events.DenialRemoved{Denial: denial, Comment: events.Private(c.Reason)}
 	stored, err := s.ReadModels.Denial(ctx, denial)
 	switch {
 	case err != nil || stored == nil:
-		return nil, s.Audit.Refuse(ctx, c.Admin, removed.Access(), cmp.Or[error](err, fault.NotFound))
+		return nil, s.Audit.Record(ctx, c.Admin, removed.Access(), cmp.Or[error](err, fault.NotFound))
 	case stored.Removed:
 		return stored, nil
 	}
 	removed.Source = events.Private(cmp.Or(stored.DeviceID, stored.IPAddress))
-	if err := s.record(ctx, c.Admin, removed); err != nil {
+	if err := s.Audit.Change(ctx, c.Admin, removed); err != nil {
 		return nil, err
 	}
 	return s.ReadModels.Denial(ctx, denial)
@@ -68,28 +68,19 @@ func (s Defences) CloseFinding(ctx context.Context, c Change, finding id.Finding
 	found, err := s.ReadModels.Finding(ctx, finding)
 	switch {
 	case err != nil:
-		return nil, s.Audit.Refuse(ctx, c.Admin, closed.Access(), err)
+		return nil, s.Audit.Record(ctx, c.Admin, closed.Access(), err)
 	case !mayClose(c.Admin, found):
-		return nil, s.Audit.Refuse(ctx, c.Admin, closed.Access(), fault.Forbidden)
+		return nil, s.Audit.Record(ctx, c.Admin, closed.Access(), fault.Forbidden)
 	case found.Status == wire.Closed:
 		return found, nil
 	case len(found.UserIDs) > 0:
 		closed.UserID = found.UserIDs[0]
 	}
-	closed.Note = events.Private(c.Comment)
-	if err := s.record(ctx, c.Admin, closed); err != nil {
+	closed.Note = events.Private(c.Reason)
+	if err := s.Audit.Change(ctx, c.Admin, closed); err != nil {
 		return nil, err
 	}
 	return s.ReadModels.Finding(ctx, finding)
-}
-
-// record appends a change to the admin's own stream, and counts it.
-func (s Defences) record(ctx context.Context, by commands.Admin, change events.Audited) error {
-	if err := s.Audit.Journal.Audit(ctx, by.Actor(), change); err != nil {
-		return err
-	}
-	s.Audit.Metrics.AdminOperations.WithLabelValues(string(change.Access().Operation)).Inc()
-	return nil
 }
 
 // mayClose lets nobody close a finding about themselves.

@@ -15,7 +15,7 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// Directory finds and lists accounts as they are now. It changes nothing, so call it inside Audit.Audited.
+// Directory finds and lists accounts as they are now. It changes nothing, so its callers keep the audit.
 type Directory struct {
 	Journal    *journal.Journal
 	ReadModels *projections.ReadModels

@@ -17,90 +17,64 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-// operation is one kind of Change.
-type operation struct {
-	name    events.Operation
-	session id.Session
-	// variant tells apart requests that are alike in all else.
-	variant string
-	// parameters go into the audit.
-	parameters events.Parameters
-	// check runs outside the user's lock, and may be nil.
-	check func(u *user.User, now time.Time) error
-	// fenced runs check again if another admin's change gets in first.
-	fenced bool
-	decide func(u *user.User, now time.Time, result *events.AdminResult) ([]events.Event, error)
-}
-
-// change makes an operation idempotent and audited: its events, its answer and its audit are one append.
-func (s *Changes) change(ctx context.Context, c Change, op operation) (Changed, error) {
-	changed, err := s.changeOnce(ctx, c, op)
-	if err != nil {
-		attempt := events.AdminAccessed{Operation: op.name, UserID: c.User, SessionID: op.session, Parameters: op.parameters}
-		return Changed{}, s.Audit.record(ctx, c.Admin, attempt, err)
-	}
-	if !changed.Replayed {
-		s.Metrics.AdminOperations.WithLabelValues(string(op.name)).Inc()
-	}
-	return changed, nil
-}
-
-// errLookAgain means that changes got in first which were not looked at.
+// errLookAgain means that other changes got in between the look-up and the turn. For an undo, any of them outdates its baseline.
 var errLookAgain = errors.New("the change must be looked up again")
 
-func (s *Changes) changeOnce(ctx context.Context, c Change, op operation) (Changed, error) {
-	release, err := s.keysInUse.acquire(ctx, c.Key)
+// once makes the change, unless its idempotency key has an answer already.
+func (a *attempt) once(ctx context.Context) (Changed, error) {
+	release, err := a.keysInUse.acquire(ctx, a.IdempotencyKey)
 	if err != nil {
 		return Changed{}, err
 	}
 	defer release()
 
-	fingerprints := s.Keys.Fingerprints([]byte(op.name), c.User[:], op.session[:], []byte(op.variant), []byte(c.Comment))
+	session, variant := a.session(), ""
+	if a.action.variant != nil {
+		variant = a.action.variant(a.Change.Change)
+	}
+	fingerprints := a.Keys.Fingerprints([]byte(a.action.Audit), a.UserID[:], session[:], []byte(variant), []byte(a.Reason))
 	for {
-		known, err := s.lookUp(ctx, c, op, fingerprints)
+		known, err := a.lookUp(ctx, fingerprints)
 		if err != nil {
 			return Changed{}, err
 		}
-		if changed, err := s.apply(ctx, c, op, fingerprints, known); !errors.Is(err, errLookAgain) {
+		if changed, err := a.apply(ctx, fingerprints, known); !errors.Is(err, errLookAgain) {
 			return changed, err
 		}
 	}
 }
 
-func (s *Changes) apply(ctx context.Context, c Change, op operation, fingerprints [][]byte, known lookedUp) (Changed, error) {
-	var result events.AdminResult
-	outcome, err := s.Journal.Update(ctx, commands.ByAdmin(c.Admin, c.User), func(u *user.User, now time.Time) ([]events.Event, error) {
-		earlier, used := u.AnswerTo(c.Key, now)
+func (a *attempt) apply(ctx context.Context, fingerprints [][]byte, known lookedUp) (Changed, error) {
+	outcome, err := a.Journal.Update(ctx, commands.ByAdmin(a.Admin, a.UserID), func(u *user.User, now time.Time) ([]events.Event, error) {
+		earlier, used := u.AnswerTo(a.IdempotencyKey, now)
 		if known.answer != nil {
 			earlier, used = *known.answer, true
 		}
 		switch {
 		case used && slices.ContainsFunc(fingerprints, func(f []byte) bool { return bytes.Equal(f, earlier.Fingerprint) }):
-			result = earlier.Result
+			a.result = earlier.Result
 			return nil, nil
 		case used:
 			return nil, fault.IdempotencyKeyReused
-		case c.checkStanding(u) != nil:
+		case a.isOvertaken(u):
 			return nil, fault.AccountChanged
-		case !u.HoldsAnswersSince(known.state) || op.fenced && u.AdminActedSince(known.state):
+		case !u.HoldsAnswersSince(known.state) || a.action.Mode == undoing && u.AdminActedSince(known.state):
 			return nil, errLookAgain
 		}
-		result = events.AdminResult{}
-		decided, err := op.decide(u.Suspecting(known.suspects), now, &result)
+		a.result, a.now = events.AdminResult{}, now
+		decided, err := a.action.rule(u.Suspecting(known.suspects), a)
 		if err != nil {
 			return nil, err
 		}
-		summarise(&result, u, decided, now)
-		key := c.Key
-		if result.Remaining != nil { // the same request must be able to finish it
-			key = id.NewIdempotencyKey()
+		summarise(&a.result, u, decided, now)
+		acted := a.acted()
+		acted.Key, acted.Fingerprint, acted.Result = a.IdempotencyKey, fingerprints[0], a.result
+		if a.result.Remaining != nil { // the same request must be able to finish it
+			acted.Key = id.NewIdempotencyKey()
 		}
-		return append(decided, &events.AdminActed{
-			Operation: op.name, SessionID: op.session, Key: key, Fingerprint: fingerprints[0], Result: result,
-			Comment: events.Private(c.Comment), Parameters: op.parameters,
-		}), nil
+		return append(decided, acted), nil
 	})
-	return Changed{AdminResult: result, User: c.User, Replayed: len(outcome.Events) == 0}, err
+	return Changed{AdminResult: a.result, User: a.UserID, Replayed: len(outcome.Events) == 0}, err
 }
 
 func summarise(result *events.AdminResult, before *user.User, decided []events.Event, now time.Time) {
@@ -116,36 +90,36 @@ type lookedUp struct {
 	suspects []id.Session
 }
 
-func (s *Changes) lookUp(ctx context.Context, c Change, op operation, fingerprints [][]byte) (known lookedUp, _ error) {
-	u, now, err := s.Journal.Read(ctx, commands.ByAdmin(c.Admin, c.User))
+func (a *attempt) lookUp(ctx context.Context, fingerprints [][]byte) (known lookedUp, _ error) {
+	u, now, err := a.Journal.Read(ctx, commands.ByAdmin(a.Admin, a.UserID))
 	if err != nil {
 		return known, err
 	}
-	known.state = u
-	if answer, used := u.AnswerTo(c.Key, now); used {
+	known.state, a.now = u, now
+	if answer, used := u.AnswerTo(a.IdempotencyKey, now); used {
 		known.answer = &answer
 		return known, nil
 	}
-	use := s.ReadModels.KeyUse(ctx, c.Key, fingerprints)
+	use := a.ReadModels.KeyUse(ctx, a.IdempotencyKey, fingerprints)
 	if use != projections.KeyUnused && !u.HoldsEveryAnswer(now) {
-		if answer, used, err := s.Journal.FindAnswer(ctx, c.User, c.Key); used || err != nil {
+		if answer, used, err := a.Journal.FindAnswer(ctx, a.UserID, a.IdempotencyKey); used || err != nil {
 			known.answer = &answer
 			return known, err
 		}
 	}
 
-	if u.Profile().Damaged || s.Damage.Lists(ctx, events.UserStream(c.User)) {
-		known.suspects = s.ReadModels.UnrevokedSessions(ctx, c.User)
+	if u.Profile().Damaged || a.Damage.Lists(ctx, events.UserStream(a.UserID)) {
+		known.suspects = a.ReadModels.UnrevokedSessions(ctx, a.UserID)
 	}
 	switch {
 	case use == projections.KeyUsedOtherwise:
 		return known, fault.IdempotencyKeyReused
-	case !u.Exists() && op.name != events.InviteUser:
+	case !u.Exists() && a.action.Audit != events.InviteUser:
 		return known, fault.UserNotFound
-	case c.checkStanding(u) != nil:
+	case a.isOvertaken(u):
 		return known, fault.AccountChanged
-	case op.check != nil:
-		return known, op.check(u.Suspecting(known.suspects), now)
+	case a.action.gather != nil:
+		return known, a.action.gather(ctx, u.Suspecting(known.suspects), a)
 	}
 	return known, nil
 }

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/logtest"
 	"pin.internal/identity/test/pgtest"
@@ -29,19 +30,21 @@ func changes(l *logtest.Log) *admin.Changes {
 func TestAKeyGivesItsFirstAnswerAndServesNoOtherRequest(t *testing.T) {
 	l, ctx := logtest.Open(t), t.Context()
 	s, signIn := changes(l), l.SignIn()
-	c := admin.Change{Admin: commands.Admin{Person: events.Person{ID: id.NewUser()}}, Key: id.NewIdempotencyKey(), User: l.NewUser(signIn)}
-	first, err := s.RevokeSessions(ctx, c, nil, false)
+	c := admin.Change{Admin: commands.Admin{Person: events.Person{ID: id.NewUser()}}}
+	c.IdempotencyKey, c.UserID = id.NewIdempotencyKey(), l.NewUser(signIn)
+	revoke, block := admin.ActionOn(wire.RevokeSessionsRoute, c.Change), admin.ActionOn(wire.BlockUserRoute, c.Change)
+	first, err := s.Do(ctx, revoke, c)
 	NoError(t, err)
 	Equal(t, "revoked", first.RevokedSessionIDs, []id.Session{signIn.SessionID})
 
-	l.Append(c.User, l.SignIn())
-	again, err := s.RevokeSessions(ctx, c, nil, false)
+	l.Append(c.UserID, l.SignIn())
+	again, err := s.Do(ctx, revoke, c)
 	NoError(t, err)
-	Equal(t, "the repeat", again, admin.Changed{AdminResult: first.AdminResult, User: c.User, Replayed: true})
-	_, err = s.Block(ctx, c)
+	Equal(t, "the repeat", again, admin.Changed{AdminResult: first.AdminResult, User: c.UserID, Replayed: true})
+	_, err = s.Do(ctx, block, c)
 	WantError(t, err, fault.IdempotencyKeyReused)
-	c.User = l.NewUser()
-	_, err = s.RevokeSessions(ctx, c, nil, false)
+	c.UserID = l.NewUser()
+	_, err = s.Do(ctx, revoke, c)
 	WantError(t, err, fault.IdempotencyKeyReused)
 	Equal(t, "revocations, and audited refusals", []int{l.Count(`select count(*) from events where type = 'SessionRevokedEvent'`),
 		l.Count(`select count(*) from events where data like '%"refusal"%'`)}, []int{1, 2})

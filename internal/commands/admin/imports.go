@@ -35,10 +35,10 @@ func (s Imports) Import(ctx context.Context, admin commands.Admin, batch portabl
 		}
 	}
 	// The audit comes first, so that no account is opened without it. Each account's own event names the admin too.
-	err := s.Audit.Read(ctx, admin, events.AdminAccessed{Operation: events.ImportUsers, Parameters: events.Parameters{
+	err := s.Audit.Note(ctx, admin, events.AdminAccessed{Operation: events.ImportUsers, Parameters: events.Parameters{
 		"source": string(batch.Source), "users": strconv.Itoa(len(batch.Users)),
 		"publish": strconv.FormatBool(batch.Publish), "dryRun": strconv.FormatBool(batch.DryRun),
-	}}, func(*events.AdminAccessed) error { return nil })
+	}})
 	for _, step := range []func(context.Context) error{im.checkIDs, im.checkNumbers, im.open} {
 		if err == nil {
 			err = step(ctx)

@@ -6,72 +6,73 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
 // UndoTime is how long an undo may read an account's history. Then it ends the sessions without it.
 const UndoTime = 20 * time.Second
 
-// ResetSecurity clears a user's factors, lockouts and codes, and ends their sessions. It also mends a damaged account.
-// Given a time, it also takes back what was changed from then on, or fails with user.UndoIncomplete after doing what it can.
-func (s *Changes) ResetSecurity(ctx context.Context, c Change, undoSince *time.Time) (Changed, error) {
-	op := operation{name: events.ResetSecurity, decide: func(
-		u *user.User, now time.Time, result *events.AdminResult,
-	) ([]events.Event, error) {
-		decided := u.ResetSecurity(c.request(), now)
-		result.Undone = u.Differences(decided, now)
-		return decided, nil
-	}}
-	if undoSince != nil {
-		op = s.undoing(ctx, c, *undoSince)
-	}
-	changed, err := s.changeAccount(ctx, c, op)
-	if err == nil && !changed.Replayed {
-		s.acknowledgeDamage(ctx, c)
-	}
-	if err == nil && changed.Remaining != nil {
-		s.Metrics.UndosIncomplete.Inc()
-		err = user.UndoIncomplete{Remaining: changed.Remaining, Undone: changed.Undone}
-	}
-	return changed, err
+// reset clears a user's factors, lockouts and codes, and ends their sessions. It also mends a damaged account.
+func reset(u *user.User, a *attempt) ([]events.Event, error) {
+	decided := u.ResetSecurity(a.request(), a.now)
+	a.result.Undone = u.Differences(decided, a.now)
+	return decided, nil
 }
 
-func (s *Changes) undoing(ctx context.Context, c Change, since time.Time) operation {
-	var (
-		baseline  *user.Baseline
-		hasNumber bool
-		stamp     = since.UTC().Format(time.RFC3339Nano)
-	)
-	return operation{
-		name: events.ResetSecurity, variant: stamp, parameters: events.Parameters{events.UndoSince: stamp}, fenced: true,
-		check: func(u *user.User, _ time.Time) (err error) {
-			if u.Profile().Erased {
-				return nil
-			}
-			if baseline, hasNumber, err = s.prepareUndo(ctx, u.Profile(), since); err != nil { // the sessions must end all the same
-				s.Log.WarnContext(ctx, "an undo cannot finish", "userId", c.User, "error", err)
-			}
-			return nil
-		},
-		decide: func(u *user.User, now time.Time, result *events.AdminResult) (decided []events.Event, _ error) {
-			decided, result.Remaining = u.Undo(baseline, hasNumber, c.request(), now)
-			result.Undone = u.Differences(decided, now)
-			return decided, nil
-		},
-	}
+// undo is a reset that also takes back what was changed from a time on.
+func undo(u *user.User, a *attempt) (decided []events.Event, _ error) {
+	decided, a.result.Remaining = u.Undo(a.baseline, a.hasNumber, a.request(), a.now)
+	a.result.Undone = u.Differences(decided, a.now)
+	return decided, nil
 }
 
-// prepareUndo claims the number even if the account has it now, since a move may get in first.
-func (s *Changes) prepareUndo(ctx context.Context, of user.Profile, since time.Time) (_ *user.Baseline, hasNumber bool, _ error) {
+func undoStamp(c wire.Change) string { return c.UndoSince.UTC().Format(time.RFC3339Nano) }
+
+// findBaseline lets a real undo go on whatever fails, since the sessions must end all the same.
+func findBaseline(ctx context.Context, u *user.User, a *attempt) error {
+	if u.Profile().Erased {
+		return nil
+	}
+	switch err := readBaseline(ctx, u, a); {
+	case err == nil:
+	case !a.isPreview:
+		a.Log.WarnContext(ctx, "an undo cannot finish", "userId", a.UserID, "error", err)
+	case a.baseline == nil || IsPassing(err):
+		return err
+	}
+	return nil
+}
+
+// readBaseline claims the number even if the account has it now, since a move may get in first.
+func readBaseline(ctx context.Context, u *user.User, a *attempt) error {
 	ctx, cancel := context.WithTimeout(ctx, UndoTime)
 	defer cancel()
-	history, err := s.Journal.History(ctx, of.ID, since)
+	a.baseline, a.hasNumber = nil, false
+	history, err := a.Journal.History(ctx, a.UserID, *a.UndoSince)
 	if err != nil {
-		return nil, false, err
+		return err
 	}
-	baseline := history.Baseline(since)
-	if baseline.Number() == "" {
-		return baseline, of.Phone == "", nil
+	for _, event := range a.earlier {
+		history.Events = append(history.Events, user.Happening{Event: event, At: a.now})
 	}
-	err = s.Numbers.Claim(ctx, baseline.Number(), of.ID)
-	return baseline, err == nil, err
+	if a.baseline = history.Baseline(*a.UndoSince); a.baseline.Number() == "" {
+		a.hasNumber = u.Profile().Phone == ""
+		return nil
+	}
+	_, err = a.claim(ctx, a.baseline.Number())
+	a.hasNumber = err == nil
+	return err
+}
+
+// finishReset fails with user.UndoIncomplete if an undo has done only what it could.
+func finishReset(ctx context.Context, a *attempt, changed *Changed) error {
+	if !changed.Replayed {
+		a.acknowledgeDamage(ctx)
+	}
+	if changed.Remaining != nil {
+		a.Metrics.UndosIncomplete.Inc()
+		return user.UndoIncomplete{Remaining: changed.Remaining, Undone: changed.Undone}
+	}
+	changed.Undone = append([]events.Setting{}, changed.Undone...) // the answer has the list even if it is empty
+	return nil
 }

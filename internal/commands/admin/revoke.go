@@ -3,49 +3,49 @@ package admin
 import (
 	"context"
 	"strconv"
-	"time"
 
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
-// RevokeSessions ends one of a user's sessions, or all of them if session is nil.
-func (s *Changes) RevokeSessions(ctx context.Context, c Change, session *id.Session, followRotation bool) (Changed, error) {
-	op, target := operation{name: events.RevokeSessions}, "all"
-	if session == nil {
-		op.decide = func(u *user.User, now time.Time, _ *events.AdminResult) ([]events.Event, error) {
-			return u.RevokeAll(c.request(), now), nil
-		}
-	} else {
-		op.session, op.variant, target = *session, strconv.FormatBool(followRotation), session.String()
-		var app *user.Session
-		op.check = func(u *user.User, now time.Time) error {
-			err := commands.CheckOwnership(ctx, s.ReadModels, u, *session, now)
-			switch found, active := u.ActiveSession(*session, now); {
-			case err != nil || !followRotation:
-			case active && !found.Via.IsZero(): // it may end before its turn
-				app = &found
-			case !active && len(u.ActiveSessions(now)) > 0:
-				app, err = s.endedAppSession(ctx, *session)
-			}
-			return err
-		}
-		op.decide = func(u *user.User, now time.Time, result *events.AdminResult) (revoked []events.Event, _ error) {
-			if app != nil {
-				return u.RevokeDeviceOf(*app, c.request(), now), nil
-			}
-			revoked, result.ActiveSuccessorID = u.RevokeOne(*session, followRotation, c.request(), now)
-			return revoked, nil
-		}
+// revoke ends one of a user's sessions, or all of them if none is named.
+func revoke(u *user.User, a *attempt) (revoked []events.Event, _ error) {
+	switch {
+	case a.SessionID == nil:
+		revoked = u.RevokeAll(a.request(), a.now)
+	case a.appSession != nil:
+		revoked = u.RevokeDeviceOf(*a.appSession, a.request(), a.now)
+	default:
+		revoked, a.result.ActiveSuccessorID = u.RevokeOne(*a.SessionID, a.FollowRotation, a.request(), a.now)
 	}
-	changed, err := s.change(ctx, c, op)
-	if err == nil && !changed.Replayed {
-		s.Log.InfoContext(ctx, "admin-sessions-revoked",
-			"userId", c.User, "sessionId", target, "count", len(changed.RevokedSessionIDs), "adminUserId", c.Admin.ID)
+	return revoked, nil
+}
+
+func revocationVariant(c wire.Change) string {
+	if c.SessionID == nil {
+		return ""
 	}
-	return changed, err
+	return strconv.FormatBool(c.FollowRotation)
+}
+
+// findSession checks that the named session is this user's. If it is an app's, it also finds the browser that the app was signed in from.
+func findSession(ctx context.Context, u *user.User, a *attempt) error {
+	if a.SessionID == nil {
+		return nil
+	}
+	session := *a.SessionID
+	err := commands.CheckOwnership(ctx, a.ReadModels, u, session, a.now)
+	switch found, active := u.ActiveSession(session, a.now); {
+	case err != nil || !a.FollowRotation:
+	case active && !found.Via.IsZero(): // it may end before its turn
+		a.appSession = &found
+	case !active && len(u.ActiveSessions(a.now)) > 0:
+		a.appSession, err = a.endedAppSession(ctx, session)
+	}
+	return err
 }
 
 // endedAppSession says where an app's session was, which the state has forgotten. It returns nil for any other session.

@@ -18,7 +18,7 @@ import (
 // Wish is what someone asks for.
 type Wish struct {
 	Action wire.Action
-	// Also has more of wire.Steps, for a job that takes several.
+	// Also has more of admin.Steps, for a job that takes several.
 	Also     []wire.Action `json:",omitempty"`
 	Accounts []wire.Target
 	To       phone.Number
@@ -35,7 +35,7 @@ func (w Wish) steps() []wire.Action {
 	if len(w.Also) == 0 {
 		return []wire.Action{w.Action}
 	}
-	return slices.DeleteFunc(slices.Clone(wire.Steps), func(step wire.Action) bool { return !w.Has(step) })
+	return slices.DeleteFunc(slices.Clone(admin.Steps), func(step wire.Action) bool { return !w.Has(step) })
 }
 
 // targets gives a denial one that is no account, to hold its result.
@@ -53,8 +53,10 @@ func (w Wish) equals(other Wish) bool {
 		})
 }
 
-// neverWaits holds for what only throws people out.
-func (w Wish) neverWaits() bool { return w.Action == wire.Revoke || w.Action == wire.Block }
+func (w Wish) neverWaits() bool {
+	action, _ := admin.Requested(w.Action)
+	return action.OnlyThrowsOut
+}
 
 // mayGiveAway holds for what changes how an account is entered.
 func (w Wish) mayGiveAway() bool {
@@ -80,18 +82,13 @@ func (w Wish) walk(do func(wire.Action) error) (refusal fault.Code, notDone []wi
 		default:
 			err = refusal
 		}
-		if isPassing(err) {
+		if admin.IsPassing(err) {
 			return "", nil, err
 		} else if err != nil {
 			refusal, notDone = cmp.Or(refusal, commands.CodeOf(err)), append(notDone, step)
 		}
 	}
 	return refusal, notDone, nil
-}
-
-func isPassing(err error) bool {
-	code := commands.CodeOf(err)
-	return err != nil && (code == fault.Unavailable || code == fault.Internal || code == fault.ConcurrencyConflict)
 }
 
 func opens(step wire.Action) bool { return step == wire.Unblock || step == wire.Reopen }
@@ -106,34 +103,22 @@ func (w Wish) isAllowedTo(asker *staff.Session) bool {
 	return asker.Has(staff.Help)
 }
 
-// do runs the command that the admin system would.
-func (s Requests) do(ctx context.Context, step wire.Action, c admin.Change, t wire.Target, w Wish) (admin.Changed, error) {
-	switch step {
-	case wire.Revoke:
-		return s.Changes.RevokeSessions(ctx, c, nil, false)
-	case wire.Block:
-		return s.Changes.Block(ctx, c)
-	case wire.Unblock:
-		return s.Changes.Unblock(ctx, c)
-	case wire.Unlock:
-		return s.Changes.Unlock(ctx, c)
-	case wire.Move:
-		return s.Changes.MovePhone(ctx, c, w.To)
-	case wire.Reset:
-		return s.Changes.ResetSecurity(ctx, c, nil)
-	case wire.Undo:
-		return s.Changes.ResetSecurity(ctx, c, &t.UndoSince)
-	case wire.Reopen:
-		return s.Changes.Reopen(ctx, c)
-	case wire.EndProbation:
-		return s.Changes.EndProbation(ctx, c, t.SessionID)
-	case wire.Erase:
-		return s.Changes.Erase(ctx, c)
-	case wire.Download: // the approval is all: it lets the asker download
-		return admin.Changed{}, nil
-	case wire.Deny:
-		_, _, err := s.Defences.Deny(ctx, c, projections.SourceOf(w.Denial.Source), time.Duration(w.Denial.Seconds)*time.Second)
-		return admin.Changed{}, err
+// inputFor returns what the actions of a wish take for one account.
+func (w Wish) inputFor(t wire.Target) wire.Change {
+	return wire.Change{
+		UserID: t.UserID, SessionID: wire.OrNull(t.SessionID), UndoSince: wire.OrNull(t.UndoSince), PhoneNumber: w.To, Reason: w.Reason,
 	}
-	return admin.Changed{}, fault.Validation
+}
+
+// do runs the command that the admin system would.
+func (s Requests) do(ctx context.Context, step wire.Action, c admin.Change, w Wish) (changed admin.Changed, err error) {
+	switch action, found := admin.Requested(step); {
+	case found:
+		changed, err = s.Changes.Do(ctx, action, c)
+	case step == wire.Deny:
+		_, _, err = s.Defences.Deny(ctx, c, projections.SourceOf(w.Denial.Source), time.Duration(w.Denial.Seconds)*time.Second)
+	case step != wire.Download: // for a download the approval is all: it lets the asker download
+		err = fault.Validation
+	}
+	return changed, err
 }

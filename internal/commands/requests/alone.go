@@ -30,7 +30,7 @@ func (s Requests) Download(ctx context.Context, by commands.Admin, access events
 		if free := s.Limits.Downloads; err == nil && len(downloaded) >= free && !slices.Contains(downloaded[:free], access.UserID) {
 			by.ApprovedBy, err = s.approverOfDownload(ctx, by, access.UserID)
 		}
-		return s.Changes.Audit.Refuse(ctx, by, access, err)
+		return s.Changes.Audit.Record(ctx, by, access, err)
 	})
 }
 
@@ -59,15 +59,15 @@ func (s Requests) Deny(
 		return s.Defences.Deny(ctx, c, source, life)
 	}
 	err = s.inTurn(ctx, c.Admin, func() error {
-		earlier, err := s.Changes.ReadModels.Denial(ctx, id.Denial(c.Key))
+		earlier, err := s.Changes.ReadModels.Denial(ctx, id.Denial(c.IdempotencyKey))
 		if err != nil {
 			return err
 		}
 		if needed, err := s.DenialNeedsApproval(ctx, c.Admin, source); err != nil {
 			return err
 		} else if needed && earlier == nil {
-			return s.Changes.Audit.Refuse(ctx, c.Admin, events.AdminAccessed{
-				Operation: events.AddDenial, Sought: events.Private(source.String()), Comment: events.Private(c.Comment),
+			return s.Changes.Audit.Record(ctx, c.Admin, events.AdminAccessed{
+				Operation: events.AddDenial, Sought: events.Private(source.String()), Comment: events.Private(c.Reason),
 				Parameters: events.Parameters{events.DeniedBy: string(source.Kind())},
 			}, fault.ApprovalRequired)
 		}
@@ -85,7 +85,7 @@ func (s Requests) DenialNeedsApproval(ctx context.Context, by commands.Admin, so
 	}
 	sources, width := []defence.Source{source}, source.Width()
 	for _, d := range inForce {
-		if other := projections.SourceOf(d.Source); d.AdminID == by.ID && !d.Approved && !slices.Contains(sources, other) {
+		if other := projections.SourceOf(d.Source); d.AdminUserID == by.ID && !d.Approved && !slices.Contains(sources, other) {
 			sources, width = append(sources, other), width+other.Width()
 		}
 	}

@@ -134,7 +134,7 @@ func (s Requests) doSteps(ctx context.Context, r *record, i int, t wire.Target) 
 		if opens(step) {
 			c.UnlessBarredAfter = new(r.adminChangesAt(i))
 		}
-		changed, err := s.do(ctx, step, c, t, r.Wish)
+		changed, err := s.do(ctx, step, c, r.Wish)
 		result.RevokedSessionsCount += len(changed.RevokedSessionIDs)
 		result.Status = cmp.Or(changed.Status, result.Status)
 		result.Undone, result.Remaining = slices.Concat(result.Undone, changed.Undone), slices.Concat(result.Remaining, changed.Remaining)
@@ -147,8 +147,7 @@ func (s Requests) doSteps(ctx context.Context, r *record, i int, t wire.Target) 
 }
 
 func (r *record) change(step wire.Action, t wire.Target) admin.Change {
-	return admin.Change{
-		Admin: commands.Admin{Person: r.Asker, ClientID: r.ClientID, ApprovedBy: r.Decider}, User: t.UserID, Comment: r.Reason,
-		Key: id.IdempotencyKey(uuid.NewSHA1(uuid.UUID(r.ID), append(t.UserID[:], step...))),
-	}
+	c := admin.Change{Change: r.inputFor(t), Admin: commands.Admin{Person: r.Asker, ClientID: r.ClientID, ApprovedBy: r.Decider}}
+	c.IdempotencyKey = id.IdempotencyKey(uuid.NewSHA1(uuid.UUID(r.ID), append(t.UserID[:], step...)))
+	return c
 }

@@ -33,7 +33,7 @@ func (s Requests) Approve(ctx context.Context, by commands.Admin, request id.Req
 		r.Standings, err = s.standingsIn(ctx, by, r, seen)
 	}
 	if err != nil {
-		return wire.Request{}, s.Changes.Audit.Refuse(ctx, by, access, err)
+		return wire.Request{}, s.Changes.Audit.Record(ctx, by, access, err)
 	}
 	defer s.wake()
 	return s.decide(ctx, by, r, wire.Running, access)
@@ -80,7 +80,7 @@ func (s Requests) Decline(ctx context.Context, by commands.Admin, request id.Req
 		err = fault.RequestClosed
 	}
 	if err != nil {
-		return wire.Request{}, s.Changes.Audit.Refuse(ctx, by, r.access(events.DeclineRequest), err)
+		return wire.Request{}, s.Changes.Audit.Record(ctx, by, r.access(events.DeclineRequest), err)
 	}
 	return s.decline(ctx, by, r, note)
 }
@@ -125,7 +125,7 @@ func (s Requests) EndStaffSession(ctx context.Context, by commands.Admin, sessio
 	}
 	isOwn := by.Desk != nil && by.Desk.ID == session
 	if !isOwn && !by.May(staff.Supervise) {
-		return s.Changes.Audit.Refuse(ctx, by, access, fault.Forbidden)
+		return s.Changes.Audit.Record(ctx, by, access, fault.Forbidden)
 	}
 	return s.Changes.Audit.Before(ctx, by, access, func() error {
 		person, err := s.Staff.End(ctx, session)

@@ -3,7 +3,6 @@ package requests
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -11,10 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
-	"pin.internal/identity/internal/platform/id"
-	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/wire"
 )
@@ -70,16 +68,10 @@ type foresight struct {
 
 // complete fails only if the effect cannot be known. A refusal is part of it.
 func (f *foresight) complete(ctx context.Context) (err error) {
-	f.effect.Refusal, f.effect.NotDone, err = f.record.walk(func(step wire.Action) error {
-		if opens(step) && f.effect.BarredSince {
-			return fault.AccountChanged
-		}
-		decided, err := f.decide(ctx, step)
-		if err == nil {
-			f.decided, f.after = append(f.decided, decided...), f.after.After(decided, f.Now())
-		}
-		return err
-	})
+	if session, _ := f.before.ActiveSession(f.target.SessionID, f.Now()); !f.target.SessionID.IsZero() {
+		f.effect.Trusts = wire.Device{Platform: session.Platform, ClientID: session.App, Device: session.Device}
+	}
+	f.effect.Refusal, f.effect.NotDone, err = f.record.walk(func(step wire.Action) error { return f.take(ctx, step) })
 	if f.effect.Unknown = err != nil && f.record.Has(wire.Undo); f.effect.Unknown {
 		return nil
 	} else if err != nil {
@@ -98,6 +90,24 @@ func (f *foresight) complete(ctx context.Context) (err error) {
 	return nil
 }
 
+func (f *foresight) take(ctx context.Context, step wire.Action) error {
+	action, changesAccount := admin.Requested(step)
+	switch {
+	case !changesAccount:
+		return nil
+	case opens(step) && f.effect.BarredSince:
+		return fault.AccountChanged
+	}
+	ctx, cancel := context.WithTimeout(ctx, historyTime)
+	defer cancel()
+	seen, err := f.Changes.Preview(ctx, action, f.record.inputFor(f.target), f.after, f.decided)
+	f.effect.TakenBy, f.effect.Remaining = cmp.Or(f.effect.TakenBy, seen.TakenBy), append(f.effect.Remaining, seen.Remaining...)
+	if err == nil {
+		f.decided, f.after = append(f.decided, seen.Events...), f.after.After(seen.Events, f.Now())
+	}
+	return err
+}
+
 // statusOf also shows a block that a closure hides.
 func statusOf(u *user.User) string {
 	p := u.Profile()
@@ -105,76 +115,6 @@ func statusOf(u *user.User) string {
 		return string(events.Closed + ", " + events.Blocked)
 	}
 	return string(p.Status)
-}
-
-func (f *foresight) decide(ctx context.Context, step wire.Action) (decided []events.Event, err error) {
-	u, request, now := f.after, user.AdminRequest{}, f.Now()
-	switch step {
-	case wire.Revoke:
-		return u.RevokeAll(request, now), nil
-	case wire.Block:
-		return append(u.Block(request, now), &events.AdminActed{Operation: events.BlockUser}), nil
-	case wire.Unblock:
-		decided, err = u.Unblock()
-		return append(decided, &events.AdminActed{Operation: events.UnblockUser}), err
-	case wire.Unlock:
-		return u.Unlock(request, now), nil
-	case wire.Move:
-		if decided, err = u.MoveFor(request, f.record.To, now); err == nil {
-			f.effect.TakenBy, err = f.otherHolderOf(ctx, f.record.To)
-		}
-		return append(decided, &events.AdminActed{Operation: events.ChangePhone}), err // which an undo honours
-	case wire.Reset:
-		return u.ResetSecurity(request, now), nil
-	case wire.Undo:
-		return f.undo(ctx)
-	case wire.Reopen:
-		return u.Reopen(request, now)
-	case wire.EndProbation:
-		session, _ := u.ActiveSession(f.target.SessionID, now)
-		f.effect.Trusts = wire.Device{Platform: session.Platform, App: session.App, Device: session.Device}
-		return u.EndProbation(f.target.SessionID, now)
-	case wire.Erase:
-		return u.Erase(request, now)
-	case wire.Download, wire.Deny:
-	}
-	return nil, nil
-}
-
-func (f *foresight) undo(ctx context.Context) (decided []events.Event, _ error) {
-	if f.after.Profile().Erased {
-		return nil, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, historyTime)
-	defer cancel()
-	history, err := f.Changes.Journal.History(ctx, f.target.UserID, f.target.UndoSince)
-	if err != nil {
-		return nil, err
-	}
-	for _, event := range f.decided {
-		history.Events = append(history.Events, user.Happening{Event: event, At: f.Now()})
-	}
-	baseline, hasNumber := history.Baseline(f.target.UndoSince), f.after.Profile().Phone == ""
-	if baseline.Number() != "" {
-		if _, err = f.otherHolderOf(ctx, baseline.Number()); isPassing(err) {
-			return nil, err
-		}
-		hasNumber = err == nil
-	}
-	decided, f.effect.Remaining = f.after.Undo(baseline, hasNumber, user.AdminRequest{}, f.Now())
-	return decided, nil
-}
-
-// otherHolderOf fails with fault.PhoneTaken if there is one who will not give the number up.
-func (f *foresight) otherHolderOf(ctx context.Context, number phone.Number) (id.User, error) {
-	holder, err := f.Changes.Numbers.HolderOf(ctx, number, commands.Anonymously)
-	if holder == nil || holder.Profile().ID == f.target.UserID {
-		return id.User{}, err
-	}
-	if _, err = holder.GiveUpNumber(number, f.Now()); errors.Is(err, fault.PhoneTaken) {
-		return holder.Profile().ID, err
-	}
-	return id.User{}, err
 }
 
 func (f *foresight) valueOf(u *user.User, setting events.Setting) string {

@@ -21,7 +21,7 @@ func (s Requests) Read(ctx context.Context, by commands.Admin, request id.Reques
 	if err == nil {
 		shown, err = s.inFull(ctx, by, r)
 	}
-	return shown, s.Changes.Audit.Refuse(ctx, by, r.access(events.ReadRequests), err)
+	return shown, s.Changes.Audit.Record(ctx, by, r.access(events.ReadRequests), err)
 }
 
 func (s Requests) inFull(ctx context.Context, by commands.Admin, r *record) (wire.Request, error) {
@@ -48,49 +48,41 @@ func (s Requests) inFull(ctx context.Context, by commands.Admin, r *record) (wir
 	return shown, err
 }
 
-// List returns the latest that someone may see, those that wait first.
+// List returns the latest that someone may see, those that wait first. Like OpenFor, it leaves the audit to its caller.
 func (s Requests) List(ctx context.Context, by commands.Admin) ([]wire.Request, error) {
 	shown, supervises := []wire.Request{}, by.Desk.Has(staff.Supervise)
-	err := s.Changes.Audit.Read(ctx, by, events.AdminAccessed{Operation: events.ReadRequests}, func(*events.AdminAccessed) error {
-		found, err := s.query(ctx, `select id, sealed, results from staff_requests where $1 or asker = $2
-			order by status = $3 and asked_at > $4 desc, asked_at desc limit $5`,
-			supervises, by.ID, wire.Waiting, s.Now().Add(-Life), listed)
-		if err != nil {
-			return err
-		}
-		open, err := s.open(ctx)
-		for _, r := range found {
-			if one := r.shown(s.Now()); supervises || r.isOf(by) {
-				if shown = append(shown, one); one.Status == wire.Waiting {
-					r.noteConflicts(one.Accounts, open)
-				}
+	found, err := s.query(ctx, `select id, sealed, results from staff_requests where $1 or asker = $2
+		order by status = $3 and asked_at > $4 desc, asked_at desc limit $5`,
+		supervises, by.ID, wire.Waiting, s.Now().Add(-Life), listed)
+	if err != nil {
+		return nil, err
+	}
+	open, err := s.open(ctx)
+	for _, r := range found {
+		if one := r.shown(s.Now()); supervises || r.isOf(by) {
+			if shown = append(shown, one); one.Status == wire.Waiting {
+				r.noteConflicts(one.Accounts, open)
 			}
 		}
-		return err
-	})
+	}
 	return shown, err
 }
 
 // OpenFor returns anyone's requests that are still to change an account, the oldest first, and without their other accounts.
 // Only its asker sees a download, since its reason may be counsel's.
 func (s Requests) OpenFor(ctx context.Context, by commands.Admin, account id.User) ([]wire.Request, error) {
-	shown, access := []wire.Request{}, events.AdminAccessed{Operation: events.ReadRequests, UserID: account}
-	err := s.Changes.Audit.Read(ctx, by, access, func(*events.AdminAccessed) error {
-		if !by.Desk.Has(staff.Look) && !by.Desk.Has(staff.Supervise) {
-			return fault.Forbidden
+	if !by.Desk.Has(staff.Look) && !by.Desk.Has(staff.Supervise) {
+		return nil, fault.Forbidden
+	}
+	shown := []wire.Request{}
+	open, err := s.open(ctx)
+	for _, r := range open {
+		one := r.shown(s.Now())
+		one.Accounts = slices.DeleteFunc(one.Accounts, func(a wire.RequestAccount) bool { return a.UserID != account || a.Result != nil })
+		if r.noteConflicts(one.Accounts, open); len(one.Accounts) > 0 && (r.Action != wire.Download || r.isOf(by)) {
+			shown = append(shown, one)
 		}
-		open, err := s.open(ctx)
-		for _, r := range open {
-			one := r.shown(s.Now())
-			one.Accounts = slices.DeleteFunc(one.Accounts, func(a wire.RequestAccount) bool {
-				return a.UserID != account || a.Result != nil
-			})
-			if r.noteConflicts(one.Accounts, open); len(one.Accounts) > 0 && (r.Action != wire.Download || r.isOf(by)) {
-				shown = append(shown, one)
-			}
-		}
-		return err
-	})
+	}
 	return shown, err
 }
 

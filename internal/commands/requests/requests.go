@@ -58,11 +58,11 @@ func (s Requests) Preview(ctx context.Context, by commands.Admin, w Wish) ([]wir
 // consider returns the accounts as they are. It puts the access on record for each, so that each one's audit shows it.
 func (s Requests) consider(ctx context.Context, by commands.Admin, w Wish, access events.AdminAccessed) ([]*user.User, error) {
 	if access.Parameters["action"] = strings.Trim(fmt.Sprint(w.steps()), "[]"); !w.isAllowedTo(by.Desk) {
-		return nil, s.Changes.Audit.Refuse(ctx, by, access, fault.Forbidden)
+		return nil, s.Changes.Audit.Record(ctx, by, access, fault.Forbidden)
 	}
 	states, err := s.statesOf(ctx, by, w)
 	if err != nil {
-		return nil, s.Changes.Audit.Refuse(ctx, by, access, err)
+		return nil, s.Changes.Audit.Record(ctx, by, access, err)
 	}
 	if w.Action == wire.Deny {
 		access.Sought, access.Parameters[events.DeniedBy] = events.Private(w.Denial.DeviceID+w.Denial.IPAddress), string(w.Denial.Kind())
@@ -150,8 +150,8 @@ func (s Requests) begin(ctx context.Context, by commands.Admin, r *record) (*rec
 func (s Requests) endSessions(ctx context.Context, by commands.Admin, r *record) ([]*user.User, error) {
 	if err := r.forEach(func(_ int, t wire.Target) error {
 		c := r.change(wire.Revoke, t)
-		c.Key = id.NewIdempotencyKey() // he may have come back before a retry
-		_, err := s.Changes.RevokeSessions(ctx, c, nil, false)
+		c.IdempotencyKey = id.NewIdempotencyKey() // he may have come back before a retry
+		_, err := s.do(ctx, wire.Revoke, c, r.Wish)
 		return err
 	}); err != nil {
 		return nil, err

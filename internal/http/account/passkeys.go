@@ -1,98 +1,54 @@
 package account
 
 import (
-	"encoding/json"
 	"net/http"
-	"strings"
-	"time"
 
-	"github.com/gorilla/mux"
+	"github.com/go-webauthn/webauthn/protocol"
 
 	"pin.internal/identity/internal/auth/passkey"
-	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/wire"
 )
 
-type passkeyBody struct {
-	ID         string     `json:"id"`
-	Name       *string    `json:"name"`
-	Synced     bool       `json:"synced"`
-	CreatedAt  time.Time  `json:"createdAt"`
-	LastUsedAt *time.Time `json:"lastUsedAt"`
-	// AddedByIntruder is set only in the list.
-	AddedByIntruder bool `json:"addedByIntruder,omitzero"`
+func passkeyOf(p user.Passkey) wire.Passkey {
+	return wire.Passkey{
+		ID: p.Credential.ID, Name: wire.OrNull(p.Credential.Name), Synced: p.Credential.Synced, CreatedAt: p.AddedAt,
+		LastUsedAt: wire.OrNull(p.LastUsedAt),
+	}
 }
 
-func passkeyOf(p user.Passkey) passkeyBody {
-	return passkeyBody{p.Credential.ID, wire.OrNull(p.Credential.Name), p.Credential.Synced, p.AddedAt, wire.OrNull(p.LastUsedAt), false}
+func (a *API) passkeyOptions(c *web.Call, _ web.NoInput) (*protocol.CredentialCreation, error) {
+	return a.Passkeys.CreationOptions(c.Ctx, c.Bearer)
 }
 
-func (a *API) passkeyOptions(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	options, err := a.Passkeys.CreationOptions(r.Context(), bearer)
+func (a *API) addPasskey(c *web.Call, in passkeyInput) (web.Written, error) {
+	added, err := a.Passkeys.Add(c.Ctx, c.Bearer, in.Name, in.Credential)
 	if err != nil {
-		return err
+		return web.Written{}, err
 	}
-	return web.OK(w, options)
+	return web.Written{}, web.WriteJSON(c.W, http.StatusCreated, "application/json", passkeyOf(added))
 }
 
-func (a *API) addPasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	var form struct {
-		Credential json.RawMessage `json:"credential"`
-		Name       string          `json:"name"`
-	}
-	if err := web.Decode(r, &form); err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	name := f.Line("name", form.Name, user.MaxName)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	added, err := a.Passkeys.Add(r.Context(), bearer, name, form.Credential)
+func (a *API) listPasskeys(c *web.Call, _ web.NoInput) (list wire.List[wire.Passkey], _ error) {
+	u, now, err := a.Owners.Account(c.Ctx, c.Bearer)
 	if err != nil {
-		return err
+		return list, err
 	}
-	return web.WriteJSON(w, http.StatusCreated, "application/json", passkeyOf(added))
-}
-
-func (a *API) listPasskeys(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	u, now, err := a.Owners.Account(r.Context(), bearer)
-	if err != nil {
-		return err
-	}
-	return web.OK(w, struct {
-		Items []passkeyBody `json:"items"`
-	}{web.MapAll(u.Passkeys(), func(p user.Passkey) passkeyBody {
+	list.Items = web.MapAll(u.Passkeys(), func(p user.Passkey) wire.Passkey {
 		body := passkeyOf(p)
 		body.AddedByIntruder = u.IsPlanted(p.ID, now)
 		return body
-	})})
+	})
+	return list, nil
 }
 
-func (a *API) renamePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	var form struct {
-		Name string `json:"name"`
-	}
-	if err := web.Decode(r, &form); err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	name := f.Line("name", form.Name, user.MaxName)
-	f.Check(strings.TrimSpace(form.Name) != "", "name", web.Required)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	renamed, err := a.Passkeys.Rename(r.Context(), bearer, mux.Vars(r)["passkeyId"], name)
-	if err != nil {
-		return err
-	}
-	return web.OK(w, passkeyOf(renamed))
+func (a *API) renamePasskey(c *web.Call, in passkeyInput) (wire.Passkey, error) {
+	renamed, err := a.Passkeys.Rename(c.Ctx, c.Bearer, in.PasskeyID, in.Name)
+	return passkeyOf(renamed), err
 }
 
-func (a *API) removePasskey(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	remove := account.With((*user.User).RemovePasskey, passkey.IDOf(mux.Vars(r)["passkeyId"]))
-	return web.NoContent(w, a.Owners.Change(r.Context(), bearer, remove))
+func (a *API) removePasskey(c *web.Call, in passkeyInput) (web.Done, error) {
+	return web.Done{}, a.Owners.Change(c.Ctx, c.Bearer, account.With((*user.User).RemovePasskey, passkey.IDOf(in.PasskeyID)))
 }

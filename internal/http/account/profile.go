@@ -1,9 +1,6 @@
 package account
 
 import (
-	"net/http"
-
-	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/user"
@@ -11,57 +8,33 @@ import (
 	"pin.internal/identity/internal/words"
 )
 
-var phoneIsFixed = words.Key("field.phone_is_fixed")
+func (a *API) getProfile(c *web.Call, _ web.NoInput) (profile wire.Profile, _ error) {
+	u, now, err := a.Owners.Account(c.Ctx, c.Bearer)
+	if err == nil {
+		profile = wire.ProfileOf(u.ProfileFor(c.Bearer.Session, now))
+		profile.NewDevices = web.MapAll(u.NewDevicesFor(c.Bearer.Session, now), a.newDeviceOf)
+	}
+	return profile, err
+}
 
-func (a *API) getProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	u, now, err := a.Owners.Account(r.Context(), bearer)
+// updateProfile judges only what differs from the profile, since a client may send back the whole of what it read.
+func (a *API) updateProfile(c *web.Call, in updateProfileInput) (wire.Profile, error) {
+	current, err := a.Owners.Profile(c.Ctx, c.Bearer)
 	if err != nil {
-		return err
+		return wire.Profile{}, err
 	}
-	return web.OK(w, struct {
-		wire.Profile
-		NewDevices []newDeviceBody `json:"newDevices,omitempty"`
-	}{wire.ProfileOf(u.ProfileFor(bearer.Session, now)), web.MapAll(u.NewDevicesFor(bearer.Session, now), a.newDeviceOf)})
+	firstName, email := c.Invalid.Line("firstName", in.FirstName, user.MaxName), c.Invalid.NewEmail(in.Email, current.Email)
+	if in.PhoneNumber != "" && in.PhoneNumber != current.Phone.E164() {
+		number, _ := phone.Parse(in.PhoneNumber, a.Country)
+		c.Invalid.Check(number.Canonical() == current.Phone.Canonical(), "phoneNumber", words.Key("field.phone_is_fixed"))
+	}
+	if err := c.Invalid.Err(); err != nil {
+		return wire.Profile{}, err
+	}
+	profile, err := a.Owners.UpdateProfile(c.Ctx, c.Bearer, firstName, email)
+	return wire.ProfileOf(profile), err
 }
 
-func (a *API) updateProfile(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	var form struct {
-		FirstName   string `json:"firstName"`
-		Email       string `json:"email"`
-		PhoneNumber string `json:"phoneNumber"`
-	}
-	if err := web.Decode(r, &form); err != nil {
-		return err
-	}
-	// A client may send back the whole profile that it read, so only what differs from it is judged.
-	current, err := a.Owners.Profile(r.Context(), bearer)
-	if err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	firstName, email := f.Line("firstName", form.FirstName, user.MaxName), f.NewEmail(form.Email, current.Email)
-	if form.PhoneNumber != "" && form.PhoneNumber != current.Phone.E164() {
-		number, _ := phone.Parse(form.PhoneNumber, a.Country)
-		f.Check(number.Canonical() == current.Phone.Canonical(), "phoneNumber", phoneIsFixed)
-	}
-	if err := f.Err(); err != nil {
-		return err
-	}
-	profile, err := a.Owners.UpdateProfile(r.Context(), bearer, firstName, email)
-	if err != nil {
-		return err
-	}
-	return web.OK(w, wire.ProfileOf(profile))
-}
-
-func (a *API) removeEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Owners.Change(r.Context(), bearer, (*user.User).RemoveEmail))
-}
-
-func (a *API) askToConfirmEmail(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Owners.AskToConfirmEmail(r.Context(), bearer, 0))
-}
-
-func (a *API) closeAccount(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-	return web.NoContent(w, a.Owners.Change(r.Context(), bearer, (*user.User).Close))
+func (a *API) askToConfirmEmail(c *web.Call, _ web.NoInput) (web.Done, error) {
+	return web.Done{}, a.Owners.AskToConfirmEmail(c.Ctx, c.Bearer, 0)
 }

@@ -3,12 +3,12 @@ package account
 
 import (
 	"context"
-	"net/http"
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/ledger"
+	"pin.internal/identity/internal/user"
 )
 
 // API is what the account routes call.
@@ -21,66 +21,61 @@ type API struct {
 	Ledger   *ledger.Ledger
 }
 
-type handler func(http.ResponseWriter, *http.Request, token.Bearer) error
-
 // Routes returns the account routes.
 func (a *API) Routes() []web.Route {
+	s := a.Server
+	var (
+		reading = a.guard(a.Owners.Authorize)
+		// writing also counts against the user's write limit.
+		writing = a.guard(a.AuthorizeWrite)
+		// ending is for what throws a device out. It has no write limit, and goes before the user's other requests.
+		ending = a.guard(a.Owners.AuthorizeEnding)
+		// evenIfRevoked checks only the token's signature, and that it was given for the account.
+		evenIfRevoked = a.guard(func(context.Context, token.Bearer) error { return nil })
+	)
 	return []web.Route{
-		a.evenIfRevoked(http.MethodGet, "", a.getProfile),                             // its one read refuses a revoked token
-		a.evenIfRevoked(http.MethodGet, "/export", after(a.AuthorizeWrite, a.Export)), // it is costly, so it counts as a write
-		a.route(http.MethodPatch, "", a.updateProfile),
-		a.route(http.MethodDelete, "", a.closeAccount),
-		a.route(http.MethodPost, "/phone/request", a.requestMove),
-		a.route(http.MethodPost, "/phone/confirm", a.confirmMove),
-		a.route(http.MethodDelete, "/email", a.removeEmail),
-		a.route(http.MethodPost, "/email/confirmation", a.askToConfirmEmail),
-		a.route(http.MethodPut, "/pin-code", a.setPinCode),
-		a.route(http.MethodPut, "/password", a.setPassword),
-		a.route(http.MethodPut, "/two-factor", a.setTwoFactor),
-		a.route(http.MethodPost, "/totp", a.offerTOTP),
-		a.route(http.MethodPost, "/totp/confirm", a.confirmTOTP),
-		a.route(http.MethodPut, "/strong-sign-in", a.setStrongSignIn),
-		a.route(http.MethodPost, "/passkeys/options", a.passkeyOptions),
-		a.route(http.MethodPost, "/passkeys", a.addPasskey),
-		a.route(http.MethodGet, "/passkeys", a.listPasskeys),
-		a.route(http.MethodPatch, "/passkeys/{passkeyId}", a.renamePasskey),
-		a.route(http.MethodDelete, "/passkeys/{passkeyId}", a.removePasskey),
-		a.route(http.MethodGet, "/sessions", a.listDevices),
-		a.endingSessions(http.MethodDelete, "/sessions/{sessionId}", a.endDevice),
-		a.endingSessions(http.MethodPost, "/sessions/{sessionId}/disown", a.disownDevice),
-		a.route(http.MethodPost, "/sessions/{sessionId}/trust", a.trustDevice),
+		web.Handle(s, getProfileRoute, evenIfRevoked, a.getProfile), // its one read refuses a revoked token
+		web.Handle(s, exportAccountRoute, writing, a.export),        // it is costly, so it counts as a write
+		web.Handle(s, updateProfileRoute, writing, a.updateProfile),
+		web.Handle(s, closeAccountRoute, writing, a.change((*user.User).Close)),
+		web.Handle(s, requestPhoneChangeRoute, writing, a.requestMove),
+		web.Handle(s, web.Refined(confirmPhoneChangeRoute, codeOf), writing, a.confirmMove),
+		web.Handle(s, removeEmailRoute, writing, a.change((*user.User).RemoveEmail)),
+		web.Handle(s, askToConfirmEmailRoute, writing, a.askToConfirmEmail),
+		web.Handle(s, setPinCodeRoute, writing, a.setPinCode),
+		web.Handle(s, setPasswordRoute, writing, a.setPassword),
+		web.Handle(s, setTwoFactorRoute, writing, a.setTwoFactor),
+		web.Handle(s, offerTotpRoute, writing, a.offerTOTP),
+		web.Handle(s, confirmTotpRoute, writing, a.confirmTOTP),
+		web.Handle(s, setStrongSignInRoute, writing, a.setStrongSignIn),
+		web.Handle(s, getPasskeyCreationOptionsRoute, writing, a.passkeyOptions),
+		web.Handle(s, addPasskeyRoute, writing, a.addPasskey),
+		web.Handle(s, listPasskeysRoute, reading, a.listPasskeys),
+		web.Handle(s, renamePasskeyRoute, writing, a.renamePasskey),
+		web.Handle(s, removePasskeyRoute, writing, a.removePasskey),
+		web.Handle(s, listDevicesRoute, reading, a.listDevices),
+		web.Handle(s, endDeviceRoute, ending, a.endDevice),
+		web.Handle(s, disownDeviceRoute, ending, a.disownDevice),
+		web.Handle(s, trustDeviceRoute, writing, a.trustDevice),
 	}
 }
 
-// route runs h only for a valid access token whose device is still signed in. Any method but GET counts against the user's write limit.
-func (a *API) route(method, path string, h handler) web.Route {
-	if method == http.MethodGet {
-		return a.evenIfRevoked(method, path, after(a.Owners.Authorize, h))
-	}
-	return a.evenIfRevoked(method, path, after(a.AuthorizeWrite, h))
-}
-
-// endingSessions is route for one that throws a device out. It has no write limit, and goes before the user's other requests.
-func (a *API) endingSessions(method, path string, h handler) web.Route {
-	return a.evenIfRevoked(method, path, after(a.Owners.AuthorizeEnding, h))
-}
-
-func after(authorize func(context.Context, token.Bearer) error, h handler) handler {
-	return func(w http.ResponseWriter, r *http.Request, bearer token.Bearer) error {
-		if err := authorize(r.Context(), bearer); err != nil {
+// guard lets in a valid access token that also passes authorize.
+func (a *API) guard(authorize func(context.Context, token.Bearer) error) web.Guard {
+	return func(c *web.Call, serve func() error) (err error) {
+		if c.Bearer, _, err = a.AuthorizeAccount(c.W, c.R); err != nil {
 			return err
 		}
-		return h(w, r, bearer)
+		if err = authorize(c.Ctx, c.Bearer); err == nil {
+			err = serve()
+		}
+		return a.Owners.NoteRefusal(c.R.Context(), c.Bearer, err)
 	}
 }
 
-// evenIfRevoked checks only the token's signature, and that it was given for the account.
-func (a *API) evenIfRevoked(method, path string, h handler) web.Route {
-	return web.Route{Method: method, Path: "/api/investors/me" + path, Handler: func(w http.ResponseWriter, r *http.Request) error {
-		bearer, _, err := a.AuthorizeAccount(w, r)
-		if err != nil {
-			return err
-		}
-		return a.Owners.NoteRefusal(r.Context(), bearer, h(w, r, bearer))
-	}}
+// change serves a rule that takes no input.
+func (a *API) change(rule account.Rule) func(*web.Call, web.NoInput) (web.Done, error) {
+	return func(c *web.Call, _ web.NoInput) (web.Done, error) {
+		return web.Done{}, a.Owners.Change(c.Ctx, c.Bearer, rule)
+	}
 }

@@ -1,54 +1,57 @@
 package admin
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 	"unicode/utf8"
 
-	"pin.internal/identity/internal/commands"
+	"github.com/gorilla/mux"
+
+	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/words"
 )
 
-// accessOf begins the audit of a read. Call it only once the request's parameters are found valid.
-func accessOf(r *http.Request, operation events.Operation, userID id.User) events.AdminAccessed {
+// read is serve for a route that discloses something. It answers only once the access is on record.
+func read[In, Out any](
+	a *API, op web.Operation[In], power staff.Power, operation events.Operation, handle func(*web.Call, In) (Out, error),
+) web.Route {
+	return serve(a, op, power, func(c *web.Call, in In) (Out, error) {
+		c.Access = accessOf(c, operation)
+		out, err := handle(c, in)
+		return out, a.Audit.Record(c.Ctx, c.Admin, c.Access, err)
+	})
+}
+
+// accessOf takes the user, the session, the finding and the filters from the URL.
+func accessOf(c *web.Call, operation events.Operation) events.AdminAccessed {
 	const longest = 64 // which only padding can exceed
-	access := events.AdminAccessed{Operation: operation, UserID: userID, Parameters: events.Parameters{}}
-	for name := range r.URL.Query() {
-		if value := strings.TrimSpace(r.URL.Query().Get(name)); value != "" && !strings.EqualFold(name, "cursor") {
+	access, path, query := events.AdminAccessed{Operation: operation, Parameters: events.Parameters{}}, mux.Vars(c.R), c.R.URL.Query()
+	_ = access.UserID.UnmarshalText([]byte(cmp.Or(path["userId"], c.Query["userId"]))) // an id that is missing stays zero
+	_ = access.SessionID.UnmarshalText([]byte(c.Query["sessionId"]))
+	if finding := new(id.Finding); finding.UnmarshalText([]byte(path["findingId"])) == nil {
+		access.Parameters[events.FindingID] = finding.String()
+	}
+	for name := range query {
+		if value := strings.TrimSpace(query.Get(name)); value != "" && !strings.EqualFold(name, "cursor") {
 			access.Parameters[name] = fmt.Sprintf("%.*s", longest, value)
 		}
 	}
 	return access
 }
 
-const reasonHeader = "X-Admin-Reason"
-
-var notEncoded = words.Key("staff.not_encoded")
-
-// downloadOf begins the audit of a download. Its reason is in a header, which proxies do not log.
-func downloadOf(f web.FieldErrors, r *http.Request, by commands.Admin, operation events.Operation, userID id.User) events.AdminAccessed {
-	reason, err := url.PathUnescape(r.Header.Get(reasonHeader))
-	f.Check(err == nil && utf8.ValidString(reason), reasonHeader, notEncoded)
-	checkReason(f, by, reasonHeader, reason)
-	return events.AdminAccessed{Operation: operation, UserID: userID, Comment: events.Private(reason)}
-}
-
-// audited answers with what read returns, once the access is on record.
-func audited[Body any](
-	ctx context.Context, a *API, w http.ResponseWriter, by commands.Admin, access events.AdminAccessed, read func() (Body, error),
-) error {
-	var body Body
-	if err := a.Audit.Read(ctx, by, access, func(*events.AdminAccessed) (err error) {
-		body, err = read()
-		return err
-	}); err != nil {
-		return err
-	}
-	return web.OK(w, body)
+// download gives a handler the record of its download as the input. The reason is in a header, which proxies do not log.
+func download(op web.Operation[fileInput], operation events.Operation) web.Operation[events.AdminAccessed] {
+	const header, longest = "X-Admin-Reason", 512
+	return web.Refined(op, func(c *web.Call, in fileInput) events.AdminAccessed {
+		reason, err := url.PathUnescape(in.XAdminReason)
+		c.Invalid.Check(err == nil && utf8.ValidString(reason), header, words.Key("staff.not_encoded"))
+		c.Invalid.MaxLength(header, reason, longest)
+		checkReason(c, header, reason)
+		return events.AdminAccessed{Operation: operation, UserID: in.UserID, Comment: events.Private(reason)}
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"net/http"
 
-	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
@@ -35,71 +34,48 @@ func (a *API) gatherCase(ctx context.Context, by commands.Admin, userID id.User)
 	return report.CaseOf(userID, person, timeline.Items, verdict, a.Now()), nil
 }
 
-func (a *API) readCase(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	type body struct {
-		report.Case
-		Figure report.Figure `json:"figure"`
+type drawnCase struct {
+	report.Case
+	Figure report.Figure `json:"figure"`
+}
+
+func (a *API) readCase(c *web.Call, q filter) (drawnCase, error) {
+	gathered, err := a.gatherCase(c.Allow(replayTime), c.Admin, q.User)
+	if err != nil {
+		return drawnCase{}, err
 	}
-	f := web.FieldErrors{}
-	from, to := readPeriod(f, f.Parameters(r, "from", "to"))
-	userID := pathUser(f, r)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
-	defer cancel()
-	return audited(ctx, a, w, by, accessOf(r, events.ReadCase, userID), func() (body, error) {
-		c, err := a.gatherCase(wanted, by, userID)
-		if err != nil {
-			return body{}, err
-		}
-		return body{c, report.FigureOf(c, from, to)}, nil
-	})
+	return drawnCase{gathered, report.FigureOf(gathered, q.From, q.To)}, nil
 }
 
 // writeReport audits first, so that the report shows its own making.
-func (a *API) writeReport(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.FieldErrors{}
-	f.NoParameters(r)
-	userID := pathUser(f, r)
-	access := downloadOf(f, r, by, events.ExportReport, userID)
-	if err := f.Err(); err != nil {
-		return err
+func (a *API) writeReport(c *web.Call, access events.AdminAccessed) (written web.Written, _ error) {
+	if err := a.Requests.Download(c.Ctx, c.Admin, access); err != nil {
+		return written, err
 	}
-	if err := a.Requests.Download(r.Context(), by, access); err != nil {
-		return err
-	}
-	_, wanted, cancel := web.WaitUpTo(w, r, replayTime)
-	defer cancel()
-	c, err := a.gatherCase(wanted, by, userID)
+	wanted := c.Allow(replayTime)
+	gathered, err := a.gatherCase(wanted, c.Admin, access.UserID)
 	if err != nil {
-		return err
+		return written, err
 	}
-	actions, err := a.ReadModels.AdminActions(wanted, projections.Filter{User: userID, Limit: math.MaxInt32})
+	actions, err := a.ReadModels.AdminActions(wanted, projections.Filter{User: access.UserID, Limit: math.MaxInt32})
 	if err != nil {
-		return err
+		return written, err
 	}
-	page, err := report.Page(c, actions.Items)
+	page, err := report.Page(gathered, actions.Items)
 	if err != nil {
-		return err
+		return written, err
 	}
-	w.Header().Set("Content-Disposition", `attachment; filename="case.html"`)
-	return web.Write(w, http.StatusOK, "text/html; charset=utf-8", page)
+	c.W.Header().Set("Content-Disposition", `attachment; filename="case.html"`)
+	return written, web.Write(c.W, http.StatusOK, "text/html; charset=utf-8", page)
 }
 
-func (a *API) exportAccount(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.FieldErrors{}
-	f.NoParameters(r)
-	access := downloadOf(f, r, by, events.ExportAccount, pathUser(f, r))
-	if err := f.Err(); err != nil {
-		return err
-	}
-	u, err := a.Directory.User(r.Context(), by, access.UserID)
+func (a *API) exportAccount(c *web.Call, access events.AdminAccessed) (wire.Export, error) {
+	u, err := a.Directory.User(c.Ctx, c.Admin, access.UserID)
 	if err != nil {
-		return a.Audit.Refuse(r.Context(), by, access, err)
+		return wire.Export{}, a.Audit.Record(c.Ctx, c.Admin, access, err)
 	}
-	if err := a.Requests.Download(r.Context(), by, access); err != nil {
-		return err
+	if err := a.Requests.Download(c.Ctx, c.Admin, access); err != nil {
+		return wire.Export{}, err
 	}
-	return a.WriteExport(w, r, u, token.Bearer{User: access.UserID})
+	return a.ExportOf(c, u)
 }

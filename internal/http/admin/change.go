@@ -1,49 +1,84 @@
 package admin
 
 import (
-	"net/http"
-	"strings"
+	"cmp"
+	"errors"
 
-	"github.com/gorilla/mux"
-
-	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/wire"
+	"pin.internal/identity/internal/words"
 )
 
-const maxComment = 512
+var (
+	inFuture       = words.Key("staff.in_future")
+	errHoldTooLate = web.Explained{Code: fault.UserNotFound, Detail: words.Key("staff.hold_too_late")}
+)
 
-func pathUser(f web.FieldErrors, r *http.Request) (userID id.User) {
-	f.RequiredGUID("userId", mux.Vars(r)["userId"], &userID)
-	return userID
+// actionRoutes serves admin.Actions. Two actions may share a route.
+func (a *API) actionRoutes() (routes []web.Route) {
+	powers := map[wire.Route]staff.Power{}
+	for _, action := range admin.Actions {
+		if powers[action.Route] = cmp.Or(action.Alone, powers[action.Route]); action.Alone == noStaff && action.Request != "" {
+			powers[action.Route] = twoPeople
+		}
+	}
+	for route, power := range powers {
+		routes = append(routes, serve(a, web.Refined(routesOfChange[route], checkChange), power, a.change(route)))
+	}
+	return routes
 }
 
-// readChange reads what every change by an admin comes with, but for its user.
-func readChange(f web.FieldErrors, r *http.Request, by commands.Admin, reason string) admin.Change {
-	c := admin.Change{Admin: by, Comment: reason}
-	f.RequiredGUID("Idempotency-Key", r.Header.Get("Idempotency-Key"), &c.Key)
-	checkReason(f, by, "reason", reason)
-	return c
+func checkChange(c *web.Call, in wire.Change) admin.Change {
+	checkReason(c, "reason", in.Reason)
+	c.Invalid.Check(in.UndoSince == nil || !in.UndoSince.After(c.Now()), "undoSince", inFuture)
+	return admin.Change{Change: in, Admin: c.Admin}
 }
 
 // checkReason demands one of staff, and not of a machine client.
-func checkReason(f web.FieldErrors, by commands.Admin, field, reason string) {
-	f.MaxLength(field, reason, maxComment)
-	f.Check(by.Desk == nil || strings.TrimSpace(reason) != "", field, web.Required)
+func checkReason(c *web.Call, field, reason string) {
+	if c.Admin.Desk != nil {
+		c.Invalid.Require(field, reason)
+	}
 }
 
-func writeChanged(w http.ResponseWriter, changed admin.Changed, err error) error {
-	if err != nil {
-		return err
+func (a *API) change(route wire.Route) func(*web.Call, admin.Change) (wire.Changed, error) {
+	return func(c *web.Call, in admin.Change) (wire.Changed, error) {
+		if in.UndoSince != nil {
+			c.Allow(admin.UndoTime)
+		}
+		changed, err := a.Changes.Do(c.Ctx, admin.ActionOn(route, in.Change), in)
+		if route == wire.HoldUserRoute && errors.Is(err, fault.UserNotFound) {
+			err = errHoldTooLate
+		}
+		return answerOf(c, changed, err)
 	}
-	if changed.Replayed {
-		w.Header().Set("Idempotent-Replayed", "true")
-	}
-	return web.OK(w, wire.Changed{
+}
+
+func (a *API) inviteUser(c *web.Call, in admin.Change) (wire.Changed, error) {
+	changed, err := a.Changes.Invite(c.Ctx, in)
+	return answerOf(c, changed, err)
+}
+
+func answerOf(c *web.Call, changed admin.Changed, err error) (wire.Changed, error) {
+	markReplay(c, changed.Replayed && err == nil)
+	return wire.Changed{
 		UserID: changed.User, Status: changed.Status, RevokedSessionsCount: len(changed.RevokedSessionIDs),
-		RevokedSessionIDs: append([]id.Session{}, changed.RevokedSessionIDs...), ActiveSuccessorID: changed.ActiveSuccessorID,
+		RevokedSessionIDs: web.NeverNull(changed.RevokedSessionIDs), ActiveSuccessorID: changed.ActiveSuccessorID,
 		Undone: changed.Undone,
-	})
+	}, err
+}
+
+func markReplay(c *web.Call, replayed bool) {
+	if replayed {
+		c.W.Header().Set("Idempotent-Replayed", "true")
+	}
+}
+
+// changeOf is for a change that is no account's.
+func changeOf(c *web.Call, key id.IdempotencyKey, reason string) admin.Change {
+	return admin.Change{Admin: c.Admin, Change: wire.Change{IdempotencyKey: key, Reason: reason}}
 }

@@ -1,15 +1,9 @@
 package admin
 
 import (
-	"net/http"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/gorilla/mux"
-
-	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
@@ -19,120 +13,76 @@ import (
 	"pin.internal/identity/internal/words"
 )
 
-const longestDenial = 366 * 24 * time.Hour
+// The seconds for which a denial may last.
+const shortestDenial, longestDenial = 60, 366 * 24 * 60 * 60
 
-var (
-	notOneSource = words.Key("staff.not_one_source")
-	notANetwork  = words.Key("staff.not_a_network")
-)
-
-func readSource(f web.FieldErrors, form wire.Source) (source defence.Source) {
-	address, device := strings.TrimSpace(form.IPAddress), strings.Trim(form.DeviceID, " \t\r\n")
-	f.Check((address == "") != (device == ""), web.BodyField, notOneSource)
-	f.MaxLength("deviceId", device, web.MaxClientID)
+func readSource(c *web.Call, given wire.Source) defence.Source {
+	address, device := strings.TrimSpace(given.IPAddress), strings.Trim(given.DeviceID, " \t\r\n")
+	c.Invalid.Check((address == "") != (device == ""), web.BodyField, words.Key("staff.not_one_source"))
+	c.Invalid.MaxLength("deviceId", device, web.MaxClientID)
 	if address == "" {
 		return defence.Source{DeviceID: device}
 	}
 	source, err := defence.ParseNetwork(address)
-	f.Check(err == nil, "ipAddress", notANetwork)
+	c.Invalid.Check(err == nil, "ipAddress", words.Key("staff.not_a_network"))
 	return source
 }
 
-func readBan(f web.FieldErrors, form wire.Ban) (defence.Source, time.Duration) {
-	return readSource(f, form.Source), f.Seconds("seconds", strconv.Itoa(form.Seconds), time.Minute, longestDenial, 0)
+type denial struct {
+	denialInput
+	source defence.Source
+	after  id.Denial
 }
 
-func (a *API) previewDenial(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	var form wire.Source
-	if err := web.DecodeStrictly(r, &form); err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	f.NoParameters(r)
-	source := readSource(f, form)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
-	defer cancel()
-	access := events.AdminAccessed{Operation: events.PreviewDenial, Sought: events.Private(source.String()),
-		Parameters: events.Parameters{events.DeniedBy: string(source.Kind())}}
-	return audited(ctx, a, w, by, access, func() (wire.Reach, error) {
-		reach, err := a.ReadModels.Reach(wanted, source)
-		if err == nil && by.Desk != nil {
-			reach.NeedsApproval, err = a.Requests.DenialNeedsApproval(wanted, by, source)
-		}
-		return reach, err
-	})
+func denialOf(c *web.Call, in denialInput) denial {
+	return denial{denialInput: in, source: readSource(c, wire.Source{IPAddress: in.IPAddress, DeviceID: in.DeviceID})}
 }
 
-func (a *API) addDenial(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	var form wire.NewDenial
-	if err := web.DecodeStrictly(r, &form); err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	f.NoParameters(r)
-	change := readChange(f, r, by, form.Reason)
-	source, life := readBan(f, form.Ban)
-	f.Check(strings.TrimSpace(form.Reason) != "", "reason", web.Required)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
-	defer cancel()
-	denial, replayed, err := a.Requests.Deny(ctx, change, source, life)
-	if err != nil {
-		return err
-	}
-	if replayed {
-		w.Header().Set("Idempotent-Replayed", "true")
-	}
-	return web.OK(w, denial)
+// noteSource puts a source into the audit as personal data, which parameters are not.
+func noteSource(c *web.Call, source defence.Source) {
+	c.Access.Sought, c.Access.Parameters = events.Private(source.String()), events.Parameters{events.DeniedBy: string(source.Kind())}
 }
 
-func (a *API) listDenials(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	var (
-		source defence.Source
-		after  id.Denial
-	)
-	f, access := web.FieldErrors{}, events.AdminAccessed{Operation: events.ListDenials}
-	p := f.Parameters(r, "ipAddress", "deviceId", "limit", "cursor")
-	if asked := (wire.Source{IPAddress: p["ipAddress"], DeviceID: p["deviceId"]}); asked != (wire.Source{}) {
-		source = readSource(f, asked)
-		access.Sought, access.Parameters = events.Private(source.String()), events.Parameters{events.DeniedBy: string(source.Kind())}
+func (a *API) previewDenial(c *web.Call, in denial) (wire.Reach, error) {
+	noteSource(c, in.source)
+	wanted := c.Allow(replayTime)
+	reach, err := a.ReadModels.Reach(wanted, in.source)
+	if err == nil && c.Admin.Desk != nil {
+		reach.NeedsApproval, err = a.Requests.DenialNeedsApproval(wanted, c.Admin, in.source)
 	}
-	limit := f.Number("limit", p["limit"], 1, web.MaxPageSize, web.MaxPageSize)
-	if f.OptionalGUID("cursor", p["cursor"], &after); f.Err() != nil {
-		return f
-	}
-	return audited(r.Context(), a, w, by, access, func() (wire.Page[wire.Denial], error) {
-		denials, err := a.ReadModels.Denials(r.Context(), after)
-		if source != (defence.Source{}) {
-			denials = slices.DeleteFunc(denials, func(d wire.Denial) bool { return !projections.SourceOf(d.Source).Overlaps(source) })
-		}
-		return web.PageOf(denials, limit, func(d wire.Denial) string { return d.ID.String() }), err
-	})
+	return reach, err
 }
 
-func (a *API) removeDenial(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	var form struct {
-		Reason string `json:"reason"`
+func (a *API) addDenial(c *web.Call, in denial) (*wire.Denial, error) {
+	c.Allow(replayTime)
+	added, replayed, err := a.Requests.Deny(c.Ctx, changeOf(c, in.IdempotencyKey, in.Reason), in.source, in.Seconds)
+	markReplay(c, replayed && err == nil)
+	return added, err
+}
+
+func denialQueryOf(c *web.Call, in denialInput) denial {
+	q := denial{denialInput: in}
+	if in.IPAddress != "" || in.DeviceID != "" {
+		q = denialOf(c, in)
 	}
-	if err := web.DecodeStrictly(r, &form); err != nil {
-		return err
+	c.Invalid.OptionalGUID("cursor", in.Cursor, &q.after)
+	return q
+}
+
+func (a *API) listDenials(c *web.Call, q denial) (wire.Page[wire.Denial], error) {
+	denials, err := a.ReadModels.Denials(c.Ctx, q.after)
+	if c.Access.Parameters = nil; q.source != (defence.Source{}) {
+		noteSource(c, q.source)
+		denials = slices.DeleteFunc(denials, func(d wire.Denial) bool { return !projections.SourceOf(d.Source).Overlaps(q.source) })
 	}
-	var denial id.Denial
-	f := web.FieldErrors{}
-	f.NoParameters(r)
-	f.RequiredGUID("denialId", mux.Vars(r)["denialId"], &denial)
-	change := readChange(f, r, by, form.Reason)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	removed, err := a.Defences.RemoveDenial(r.Context(), change, denial)
-	if err != nil {
-		return err
-	}
-	return web.OK(w, removed)
+	return web.PageOf(denials, q.Limit, func(d wire.Denial) string { return d.ID.String() }), err
+}
+
+func checkRemoval(c *web.Call, in denialInput) denialInput {
+	checkReason(c, "reason", in.Reason)
+	return in
+}
+
+func (a *API) removeDenial(c *web.Call, in denialInput) (*wire.Denial, error) {
+	return a.Defences.RemoveDenial(c.Ctx, changeOf(c, in.IdempotencyKey, in.Reason), in.DenialID)
 }

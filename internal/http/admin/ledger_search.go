@@ -1,79 +1,53 @@
 package admin
 
 import (
-	"maps"
-	"net/http"
-	"strconv"
 	"strings"
+	"time"
 
-	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/projections"
-	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/wire"
 	"pin.internal/identity/internal/words"
 )
 
-var (
-	notOneTerm   = words.Key("staff.not_one_term")
-	notAnAddress = words.Key("staff.not_an_address")
-)
-
-// searchLedger takes its term in the body, to keep it out of proxies' logs.
-func (a *API) searchLedger(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	var form wire.Search
-	if err := web.DecodeStrictly(r, &form); err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	f.NoParameters(r)
-	q := readSearch(f, form)
-	if err := f.Err(); err != nil {
-		return err
-	}
-
-	var page wire.Page[wire.Match]
-	access := events.AdminAccessed{Operation: events.SearchLedger, Sought: events.Private(q.Term.Value), Parameters: events.Parameters{
-		"by": string(q.Term.Kind), "from": form.From, "to": form.To,
-	}}
-	maps.DeleteFunc(access.Parameters, func(_, value string) bool { return value == "" })
-	if err := a.Audit.Read(r.Context(), by, access, func(access *events.AdminAccessed) error {
-		matches, err := a.ReadModels.Search(r.Context(), q)
-		if len(matches) == 1 && q.After.IsZero() { // the term is this person's alone, and is erased with them
-			access.UserID = matches[0].UserID
-		}
-		page = web.PageOf(matches, q.Limit-1, func(m wire.Match) string { return m.UserID.String() })
-		return err
-	}); err != nil {
-		return err
-	}
-	return web.OK(w, page)
-}
-
-func readSearch(f web.FieldErrors, form wire.Search) (q projections.Search) {
+func searchOf(c *web.Call, in wire.Search) projections.Search {
 	var terms []projections.Term
-	if text := f.Line("ipAddress", form.IPAddress, 64); text != "" {
+	if text := c.Invalid.Line("ipAddress", in.IPAddress, 64); text != "" {
 		term, err := projections.AddressTerm(text)
-		f.Check(err == nil, "ipAddress", notAnAddress)
+		c.Invalid.Check(err == nil, "ipAddress", words.Key("staff.not_an_address"))
 		terms = append(terms, term)
 	}
-	if form.DeviceID != "" { // as the ledger has it, however odd
-		f.MaxLength("deviceId", form.DeviceID, web.MaxClientID)
-		terms = append(terms, projections.Term{Kind: projections.DeviceID, Value: strings.Trim(form.DeviceID, " \t\r\n")})
+	if in.DeviceID != "" { // as the ledger has it, however odd
+		terms = append(terms, projections.Term{Kind: projections.DeviceID, Value: strings.Trim(in.DeviceID, " \t\r\n")})
 	}
-	if text := f.Line("email", form.Email, user.MaxEmail); text != "" {
-		terms = append(terms, projections.EmailTerm(text))
+	if in.Email != "" {
+		terms = append(terms, projections.EmailTerm(in.Email))
 	}
-	if f.Check(len(terms) == 1, web.BodyField, notOneTerm); len(terms) == 1 {
+	q := projections.Search{From: in.From, To: in.To, Limit: in.Limit + 1}
+	if c.Invalid.Check(len(terms) == 1, web.BodyField, words.Key("staff.not_one_term")); len(terms) == 1 {
 		q.Term = terms[0]
 	}
-	limit := ""
-	if form.Limit != nil {
-		limit = strconv.Itoa(*form.Limit)
-	}
-	q.Limit = f.Limit(limit) + 1
-	q.From, q.To = readPeriod(f, map[string]string{"from": form.From, "to": form.To})
-	f.OptionalGUID("cursor", form.Cursor, &q.After)
+	checkPeriod(c, in.From, in.To)
+	c.Invalid.OptionalGUID("cursor", in.Cursor, &q.After)
 	return q
+}
+
+// searchLedger takes its term in the body, to keep it out of proxies' logs.
+func (a *API) searchLedger(c *web.Call, q projections.Search) (wire.Page[wire.Match], error) {
+	c.Access.Sought, c.Access.Parameters["by"] = events.Private(q.Term.Value), string(q.Term.Kind)
+	for name, bound := range map[string]time.Time{"from": q.From, "to": q.To} {
+		if !bound.IsZero() {
+			c.Access.Parameters[name] = bound.Format(time.RFC3339Nano)
+		}
+	}
+	matches, err := a.ReadModels.Search(c.Ctx, q)
+	if len(matches) == 1 && q.After.IsZero() { // the term is this person's alone, and is erased with them
+		c.Access.UserID = matches[0].UserID
+	}
+	return pageOfMatches(matches, q.Limit-1), err
+}
+
+func pageOfMatches(matches []wire.Match, limit int) wire.Page[wire.Match] {
+	return web.PageOf(matches, limit, func(m wire.Match) string { return m.UserID.String() })
 }

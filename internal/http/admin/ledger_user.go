@@ -3,7 +3,6 @@ package admin
 import (
 	"context"
 	"math"
-	"net/http"
 	"strings"
 	"time"
 
@@ -18,22 +17,14 @@ import (
 // replayTime is the extra time for folding a long stream from its start. A replay also ends when its caller hangs up.
 const replayTime = 30 * time.Second
 
-func (a *API) readTimeline(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.FieldErrors{}
-	p := f.Parameters(r, "from", "to", "limit", "cursor")
-	q := ledger.TimelineQuery{
-		User:         pathUser(f, r),
-		FromRevision: uint64(f.Number("cursor", p["cursor"], 0, math.MaxInt32, 0)), Limit: f.Limit(p["limit"]),
-	}
-	q.From, q.To = readPeriod(f, p)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
-	defer cancel()
-	return audited(ctx, a, w, by, accessOf(r, events.ReadTimeline, q.User), func() (wire.Page[wire.Entry], error) {
-		return a.timeline(wanted, by, q)
-	})
+func timelineQueryOf(c *web.Call, in readTimelineInput) ledger.TimelineQuery {
+	checkPeriod(c, in.From, in.To)
+	revision := c.Invalid.Number("cursor", in.Cursor, 0, math.MaxInt32, 0)
+	return ledger.TimelineQuery{User: in.UserID, From: in.From, To: in.To, FromRevision: uint64(revision), Limit: in.Limit}
+}
+
+func (a *API) readTimeline(c *web.Call, q ledger.TimelineQuery) (wire.Page[wire.Entry], error) {
+	return a.timeline(c.Allow(replayTime), c.Admin, q)
 }
 
 func (a *API) timeline(ctx context.Context, by commands.Admin, q ledger.TimelineQuery) (wire.Page[wire.Entry], error) {
@@ -47,24 +38,14 @@ func (a *API) timeline(ctx context.Context, by commands.Admin, q ledger.Timeline
 	return page, err
 }
 
-func (a *API) readState(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	f := web.FieldErrors{}
-	given := f.Parameters(r, "at")["at"]
-	userID, at := pathUser(f, r), readTime(f, "at", given)
-	if err := f.Err(); err != nil {
-		return err
+func (a *API) readState(c *web.Call, in readStateInput) (wire.State, error) {
+	if c.Query["at"] == "" {
+		in.At = a.Now()
 	}
-	if given == "" {
-		at = a.Now()
+	state, err := a.Ledger.StateAt(c.Allow(replayTime), in.UserID, in.At)
+	for i, s := range state.Sessions {
+		state.Sessions[i].Device = a.Located(s.Device)
 	}
-	ctx, wanted, cancel := web.WaitUpTo(w, r, replayTime)
-	defer cancel()
-	return audited(ctx, a, w, by, accessOf(r, events.ReadState, userID), func() (wire.State, error) {
-		state, err := a.Ledger.StateAt(wanted, userID, at)
-		for i, s := range state.Sessions {
-			state.Sessions[i].Device = a.Located(s.Device)
-		}
-		state.Summary = strings.Join(state.Facts(func(t time.Time) string { return t.UTC().Format(time.RFC3339) }), " · ")
-		return state, err
-	})
+	state.Summary = strings.Join(state.Facts(func(t time.Time) string { return t.UTC().Format(time.RFC3339) }), " · ")
+	return state, err
 }

@@ -1,87 +1,50 @@
 package admin
 
 import (
-	"net/http"
 	"strings"
-
-	"github.com/gorilla/mux"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/staff"
-	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/wire"
 )
 
-func (a *API) makeLink(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	return audited(r.Context(), a, w, by, events.AdminAccessed{Operation: events.LinkConsole}, func() (wire.Link, error) {
-		machine, err := a.Tokens.VerifyMachine(r.Context(), web.BearerToken(r))
-		if a.HasProvider || err != nil {
-			return wire.Link{Path: "/console"}, err
-		}
-		ticket, err := a.Staff.Invite(r.Context(), staff.Session{
-			Person: by.Person, Powers: staff.PowersOfClient(clients.ParseScopes(machine.Scope)), ClientID: by.ClientID,
-			SecretID: machine.SecretID,
-		})
-		return wire.Link{Path: "/console/enter#" + ticket.Reveal(), OneTime: true}, err
+func (a *API) makeLink(c *web.Call, _ web.NoInput) (wire.Link, error) {
+	machine, err := a.Tokens.VerifyMachine(c.Ctx, web.BearerToken(c.R))
+	if a.HasProvider || err != nil {
+		return wire.Link{Path: "/console"}, err
+	}
+	ticket, err := a.Staff.Invite(c.Ctx, staff.Session{
+		Person: c.Admin.Person, Powers: staff.PowersOfClient(clients.ParseScopes(machine.Scope)), ClientID: c.Admin.ClientID,
+		SecretID: machine.SecretID,
 	})
+	return wire.Link{Path: "/console/enter#" + ticket.Reveal(), OneTime: true}, err
 }
 
-// showOwnSession counts the seconds too, since a browser's clock may be wrong.
-func (a *API) showOwnSession(w http.ResponseWriter, _ *http.Request, by commands.Admin) error {
-	by.Desk.SecretID = ""
-	return web.OK(w, struct {
-		*staff.Session
-		ExpiresIn int `json:"expiresIn"`
-	}{by.Desk, web.WholeSeconds(by.Desk.ExpiresAt.Sub(a.Now()))})
+// ownSession counts the seconds too, since a browser's clock may be wrong.
+type ownSession struct {
+	*staff.Session
+	ExpiresIn int `json:"expiresIn"`
 }
 
-func (a *API) searchStaff(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	var form struct {
-		Name string `json:"name"`
-	}
-	if err := web.DecodeStrictly(r, &form); err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	f.NoParameters(r)
-	name := f.Line("name", form.Name, 128)
-	if f.Check(name != "", "name", web.Required); f.Err() != nil {
-		return f
-	}
-	return audited(r.Context(), a, w, by, events.AdminAccessed{Operation: events.FindStaff}, func() (wire.Page[events.Person], error) {
-		found, err := a.ReadModels.StaffNamed(r.Context(), name)
-		return wire.Page[events.Person]{Items: found}, err
-	})
+func (a *API) showOwnSession(c *web.Call, _ web.NoInput) (ownSession, error) {
+	c.Admin.Desk.SecretID = ""
+	return ownSession{c.Admin.Desk, web.WholeSeconds(c.Admin.Desk.ExpiresAt.Sub(a.Now()))}, nil
 }
 
-func (a *API) listStaffSessions(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	return audited(r.Context(), a, w, by, events.AdminAccessed{Operation: events.ListStaff}, func() (wire.Page[staff.Session], error) {
-		sessions, err := a.Staff.List(r.Context())
-		return wire.Page[staff.Session]{Items: sessions}, err
-	})
+func (a *API) searchStaff(c *web.Call, in searchStaffInput) (wire.Page[events.Person], error) {
+	return onePage(a.ReadModels.StaffNamed(c.Ctx, in.Name))
 }
 
-func (a *API) endStaffSession(w http.ResponseWriter, r *http.Request, by commands.Admin) error {
-	var (
-		form struct {
-			Reason string `json:"reason"`
-		}
-		session id.StaffSession
-	)
-	if err := web.DecodeStrictly(r, &form); err != nil {
-		return err
+func (a *API) listStaffSessions(c *web.Call, _ web.NoInput) (wire.Page[staff.Session], error) {
+	return onePage(a.Staff.List(c.Ctx))
+}
+
+func (a *API) endStaffSession(c *web.Call, in endStaffSessionInput) (web.Done, error) {
+	if desk := c.Admin.Desk; desk != nil && desk.ID != in.SessionID && strings.TrimSpace(in.Reason) == "" {
+		return web.Done{}, web.FieldErrors{"reason": web.Required}
 	}
-	f := web.FieldErrors{}
-	f.RequiredGUID("sessionId", mux.Vars(r)["sessionId"], &session)
-	isOthers := by.Desk != nil && by.Desk.ID != session
-	f.Check(!isOthers || strings.TrimSpace(form.Reason) != "", "reason", web.Required)
-	if f.MaxLength("reason", form.Reason, maxComment); f.Err() != nil {
-		return f
-	}
-	ctx, _, cancel := web.WaitUpTo(w, r, replayTime)
-	defer cancel()
-	return web.NoContent(w, a.Requests.EndStaffSession(ctx, by, session, form.Reason))
+	c.Allow(replayTime)
+	return web.Done{}, a.Requests.EndStaffSession(c.Ctx, c.Admin, in.SessionID, in.Reason)
 }

@@ -98,7 +98,7 @@ func (a *API) ticketFor(ctx context.Context, form entry) (secret.Text, error) {
 	session, groups, err := a.Provider.Finish(ctx, form.Attempt, form.Code)
 	if err == nil && session.Roles == nil {
 		err = causeOf(web.Explained{Code: fault.Forbidden, Detail: a.whyNoRole(groups)})
-		err = a.Audit.Refuse(ctx, commands.AtDesk(session), entering(session), err)
+		err = a.Audit.Record(ctx, commands.AtDesk(session), entering(session), err)
 	}
 	if err != nil {
 		return "", a.refuse(ctx, err, groups, session.Person)

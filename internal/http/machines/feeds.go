@@ -1,89 +1,49 @@
 package machines
 
 import (
-	"context"
-	"net/http"
-	"time"
-
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/wire"
 )
 
 // feed returns a page for a client.
-type feed[Row any] func(ctx context.Context, clientID string, poll projections.Poll) (projections.FeedPage[Row], error)
+type feed[Item any] func(*web.Call, projections.Poll) (projections.FeedPage[Item], error)
 
-func (a *API) revokedFeed(ctx context.Context, _ string, poll projections.Poll) (projections.FeedPage[projections.RevokedSID], error) {
-	return a.ReadModels.RevokedFeed(ctx, poll)
+func (a *API) revokedFeed(c *web.Call, poll projections.Poll) (projections.FeedPage[wire.RevokedSession], error) {
+	return a.ReadModels.RevokedFeed(c.Ctx, poll)
 }
 
 // auditedFeed follows the log. It shows people's addresses, so it shows nothing until its reader is on record.
-func auditedFeed[Row any](a *API, operation events.Operation, rowOf func(events.Stored) (Row, bool)) feed[Row] {
-	return func(ctx context.Context, clientID string, poll projections.Poll) (projections.FeedPage[Row], error) {
-		page, err := projections.Follow(ctx, a.ReadModels, poll, rowOf)
+func auditedFeed[Item any](a *API, operation events.Operation, itemOf func(events.Stored) (Item, bool)) feed[Item] {
+	return func(c *web.Call, poll projections.Poll) (projections.FeedPage[Item], error) {
+		page, err := projections.Follow(c.Ctx, a.ReadModels, poll, itemOf)
 		if err != nil || len(page.Items) == 0 {
 			return page, err
 		}
 		access := events.AdminAccessed{Operation: operation, Parameters: events.Parameters{"after": poll.After.Position.String()}}
-		return page, a.Audit.Feed(ctx, clientID, access)
+		return page, a.Audit.Feed(c.Ctx, c.Admin.ClientID, access)
 	}
 }
 
-// longPoll serves a feed.
-func longPoll[Row, Item any](pageOf feed[Row], item func(Row) Item) handler {
-	return func(w http.ResponseWriter, r *http.Request, clientID string) error {
-		f, query := web.FieldErrors{}, r.URL.Query()
-		poll := projections.Poll{
-			After: f.Cursor(query.Get("cursor")),
-			Limit: f.Number("limit", query.Get("limit"), 1, web.MaxPageSize, web.MaxPageSize),
-		}
-		wait := f.Wait(query.Get("wait"))
-		if err := f.Err(); err != nil {
+// longPoll serves a feed to the clients with its scope.
+func longPoll[Item any](a *API, op web.Operation[feedInput], pageOf feed[Item]) web.Route {
+	withScope := func(c *web.Call, serve func() error) error {
+		client, err := a.AuthorizeMachine(c.R, clients.Scope(op.Scope))
+		if c.Admin.ClientID = client.ID; err != nil {
 			return err
 		}
-		ctx, waiting, cancel := web.WaitUpTo(w, r, wait)
-		defer cancel()
-
-		poll.Wait = waiting
-		page, err := pageOf(ctx, clientID, poll)
-		if err != nil {
-			return err
-		}
-		return web.OK(w, wire.Feed[Item]{Items: web.MapAll(page.Items, item), Cursor: page.Next.String(), HasMore: page.HasMore})
+		return serve()
 	}
+	route := web.Handle(a.Server, web.Refined(op, pollOf), withScope, func(c *web.Call, poll projections.Poll) (wire.Feed[Item], error) {
+		page, err := pageOf(c, poll)
+		return wire.Feed[Item]{Items: web.NeverNull(page.Items), Cursor: page.Next.String(), HasMore: page.HasMore}, err
+	})
+	route.Urgent = true
+	return route
 }
 
-type revokedSIDBody struct {
-	SessionID id.Session `json:"sessionId"`
-	ExpiresAt time.Time  `json:"expiresAt"`
-}
-
-func revokedSIDOf(entry projections.RevokedSID) revokedSIDBody { return revokedSIDBody(entry) }
-
-type sessionEventBody struct {
-	EventID         id.Event                  `json:"eventId"`
-	Type            projections.SessionChange `json:"type"`
-	OccurredAt      time.Time                 `json:"occurredAt"`
-	UserID          id.User                   `json:"userId"`
-	SessionID       id.Session                `json:"sessionId"`
-	FamilyID        id.Family                 `json:"familyId"`
-	ParentSessionID id.Session                `json:"parentSessionId,omitzero"`
-	ExpiresAt       time.Time                 `json:"expiresAt,omitzero"`
-	SignInMethod    events.Method             `json:"signInMethod,omitempty"`
-	Device          wire.Device               `json:"device,omitzero"`
-	RevokedReason   events.Reason             `json:"revokedReason,omitempty"`
-}
-
-func sessionEventOf(e projections.SessionEvent) sessionEventBody {
-	body := sessionEventBody{
-		EventID: e.ID, Type: e.Change, OccurredAt: e.At, UserID: e.Owner, SessionID: e.SessionID, FamilyID: id.FamilyOf(e.SessionID),
-		ExpiresAt: e.ExpiresAt, SignInMethod: e.Method, Device: wire.Device{Platform: e.Platform, Device: e.Device},
-		RevokedReason: e.Reason,
-	}
-	if e.Change == projections.SessionRotated {
-		body.ParentSessionID = id.Parent(e.SessionID)
-	}
-	return body
+func pollOf(c *web.Call, in feedInput) projections.Poll {
+	return projections.Poll{After: c.Invalid.Cursor(in.Cursor), Limit: in.Limit, Wait: c.Allow(max(in.Wait, 0))}
 }

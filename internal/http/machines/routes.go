@@ -28,18 +28,14 @@ type API struct {
 	Passkeys *passkey.Site
 }
 
-type handler func(w http.ResponseWriter, r *http.Request, clientID string) error
-
 // Routes returns the routes for machines.
 func (a *API) Routes() []web.Route {
 	return []web.Route{
 		// This takes any method and any path below it, because Envoy passes on the original request's.
 		{Path: "/api/internal/v1/forward-auth", Handler: a.forwardAuth},
-		a.route(clients.SessionsRead, "/api/internal/v1/sessions/revoked", longPoll(a.revokedFeed, revokedSIDOf)),
-		a.route(clients.SessionsFollow, "/api/internal/v1/sessions/events",
-			longPoll(auditedFeed(a, events.ReadSessionFeed, projections.SessionEventOf), sessionEventOf)),
-		a.route(clients.LedgerRead, "/api/internal/v1/audit/events",
-			longPoll(auditedFeed(a, events.ReadAuditFeed, ocsf.Of), func(e ocsf.Event) ocsf.Event { return e })),
+		longPoll(a, followRevokedSessionsRoute, a.revokedFeed),
+		longPoll(a, followSessionEventsRoute, auditedFeed(a, events.ReadSessionFeed, projections.SessionEventOf)),
+		longPoll(a, followAuditEventsRoute, auditedFeed(a, events.ReadAuditFeed, ocsf.Of)),
 	}
 }
 
@@ -54,17 +50,6 @@ func (a *API) Published() []web.Route {
 		a.Anonymous(http.MethodGet, "/.well-known/ledger/consistency", a.proveConsistency),
 		a.Anonymous(http.MethodGet, "/openapi.yaml", publishContract),
 	}
-}
-
-// route runs h for a GET by a client with the scope.
-func (a *API) route(scope clients.Scope, path string, h handler) web.Route {
-	return web.Route{Method: http.MethodGet, Path: path, Urgent: true, Handler: func(w http.ResponseWriter, r *http.Request) error {
-		client, err := a.AuthorizeMachine(r, scope)
-		if err != nil {
-			return err
-		}
-		return h(w, r, client.ID)
-	}}
 }
 
 func (a *API) forwardAuth(w http.ResponseWriter, r *http.Request) error {

@@ -1,62 +1,43 @@
 package public
 
 import (
-	"net/http"
-
 	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
-	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
 )
 
-func (a *API) confirmSignIn(w http.ResponseWriter, r *http.Request) error {
-	var form struct {
-		visitorForm
-		web.ProofForm
-		PhoneNumber string `json:"phoneNumber"`
-		FirstName   string `json:"firstName"`
-		ReferrerURL string `json:"referrerUrl"`
-	}
-	if err := web.Decode(r, &form); err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	in := a.signIn(r, f, form.visitorForm, form.Proof(f, events.PinCode, events.Password, events.SMS))
-	in.Attempt.Phone = f.Phone(form.PhoneNumber, a.Country)
-	in.Attempt.FirstName = f.Line("firstName", form.FirstName, user.MaxName)
-	in.Attempt.Attribution.ReferrerURL = f.Line("referrerUrl", form.ReferrerURL, user.MaxReferrer)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	grant, err := a.Attempts.ConfirmSignIn(r.Context(), in)
-	return a.writeSignIn(w, r, grant, err)
+// attempt is a sign-in, with the token of its first factor if it is the second.
+type attempt struct {
+	signin.SignIn
+	firstFactor secret.Text
 }
 
-func (a *API) confirmSecondFactor(w http.ResponseWriter, r *http.Request) error {
-	var form struct {
-		visitorForm
-		web.ProofForm
-		Token secret.Text `json:"secondFactorToken"`
-	}
-	if err := web.Decode(r, &form); err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	f.Check(form.Token != "", "secondFactorToken", web.Required)
-	in := a.signIn(r, f, form.visitorForm, form.Proof(f, events.TOTP, events.RecoveryCode))
-	if err := f.Err(); err != nil {
-		return err
-	}
-	grant, err := a.Attempts.ConfirmSecondFactor(r.Context(), form.Token, in)
-	return a.writeSignIn(w, r, grant, err)
+// signInBy reads the headers of a sign-in, and one proof of the kinds that the route takes.
+func signInBy(op web.Operation[signInInput], methods ...events.Method) web.Operation[attempt] {
+	return web.Refined(op, func(c *web.Call, in signInInput) attempt {
+		c.Invalid.Line("X-Device-Id", c.R.Header.Get("X-Device-Id"), web.MaxClientID)
+		signIn := signin.SignIn{Visitor: visitorOf(c, in), Proof: proofsIn(in).Proof(c.Invalid, methods...)}
+		signIn.Attempt.FirstName, signIn.Attempt.Attribution.ReferrerURL = in.FirstName, in.ReferrerURL
+		signIn.Attempt.Attribution.AnonymousID = c.Invalid.Line("X-Anonymous-Id", c.R.Header.Get("X-Anonymous-Id"), web.MaxClientID)
+		return attempt{signIn, in.SecondFactorToken}
+	})
 }
 
-// signIn reads what the headers say of a sign-in.
-func (a *API) signIn(r *http.Request, f web.FieldErrors, form visitorForm, proof commands.Proof) signin.SignIn {
-	f.Line("X-Device-Id", r.Header.Get("X-Device-Id"), web.MaxClientID)
-	in := signin.SignIn{Visitor: a.visitor(r, form), Proof: proof}
-	in.Attempt.Attribution.AnonymousID = f.Line("X-Anonymous-Id", r.Header.Get("X-Anonymous-Id"), web.MaxClientID)
-	return in
+func proofsIn(in signInInput) web.ProofForm {
+	return web.ProofForm{
+		PinCode: in.PinCode, Password: in.Password, RequestID: in.SignInConfirmationRequestID, ConfirmationCode: in.ConfirmationCode,
+		TOTPCode: in.TOTPCode, RecoveryCode: in.RecoveryCode, Credential: in.Credential,
+	}
+}
+
+func (a *API) confirmSignIn(c *web.Call, in attempt) (wire.Tokens, error) {
+	grant, err := a.Attempts.ConfirmSignIn(c.Ctx, in.SignIn)
+	return a.handOver(c, grant, err)
+}
+
+func (a *API) confirmSecondFactor(c *web.Call, in attempt) (wire.Tokens, error) {
+	grant, err := a.Attempts.ConfirmSecondFactor(c.Ctx, in.firstFactor, in.SignIn)
+	return a.handOver(c, grant, err)
 }

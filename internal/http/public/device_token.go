@@ -3,7 +3,6 @@ package public
 import (
 	"net/http"
 
-	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/user"
@@ -11,14 +10,10 @@ import (
 
 const deviceCookie = "pin_device"
 
-type visitorForm struct {
-	DeviceToken secret.Text `json:"deviceToken"`
-}
-
-func (a *API) visitor(r *http.Request, form visitorForm) signin.Visitor {
+func visitorOf(c *web.Call, in signInInput) signin.Visitor {
 	return signin.Visitor{
-		Attempt:      user.Attempt{Platform: web.Platform(r), Device: a.Device(r)},
-		DeviceTokens: web.DeviceTokensIn(r, deviceCookie).With(form.DeviceToken),
+		Attempt:      user.Attempt{Phone: in.PhoneNumber, Platform: web.Platform(c.R), Device: c.Device(c.R)},
+		DeviceTokens: web.DeviceTokensIn(c.R, deviceCookie).With(in.DeviceToken),
 	}
 }
 

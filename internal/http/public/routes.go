@@ -6,8 +6,10 @@ import (
 
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/commands/signin"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/notices"
+	"pin.internal/identity/internal/wire"
 )
 
 // API is what the public routes call.
@@ -24,17 +26,20 @@ type API struct {
 
 // Routes returns the public routes.
 func (a *API) Routes() []web.Route {
+	s := a.Server
+	// Signing out must always work, so no limit applies, and the token's session may have ended.
+	signOut := web.Handle(s, web.Unchecked(wire.SignOutRoute), anyone, a.signOut)
+	signOut.WhileUnfit = true
 	routes := []web.Route{
-		a.Anonymous(http.MethodPost, "/api/v1/auth/refresh", a.refresh),
-		a.Anonymous(http.MethodPost, "/api/investors/auth/request-sign-in", a.requestSignIn),
-		a.Anonymous(http.MethodPost, "/api/investors/auth/confirm-sign-in", a.confirmSignIn),
-		a.Anonymous(http.MethodPost, "/api/investors/auth/verify-sign-in-password", a.verifyPassword),
-		a.Anonymous(http.MethodPost, "/api/investors/auth/confirm-second-factor", a.confirmSecondFactor),
-		a.Anonymous(http.MethodPost, "/api/investors/auth/passkey/options", a.passkeyOptions),
-		a.Anonymous(http.MethodPost, "/api/investors/auth/passkey", a.signInByPasskey),
-		{Method: http.MethodPost, Path: "/api/v1/auth/step-up", Handler: a.stepUp},
-		// Signing out must always work, so no limit applies, and the token's session may have ended.
-		{Method: http.MethodPost, Path: "/api/v1/auth/sign-out", Handler: a.signOut, WhileUnfit: true},
+		web.Handle(s, web.Unchecked(wire.RefreshRoute), limited, a.refresh),
+		web.Handle(s, requestSignInRoute, limited, a.requestSignIn),
+		web.Handle(s, signInBy(confirmSignInRoute, events.PinCode, events.Password, events.SMS), limited, a.confirmSignIn),
+		web.Handle(s, signInBy(verifySignInPasswordRoute, events.Password), limited, a.verifyPassword),
+		web.Handle(s, signInBy(confirmSecondFactorRoute, events.TOTP, events.RecoveryCode), limited, a.confirmSecondFactor),
+		web.Handle(s, getPasskeyRequestOptionsRoute, limited, a.passkeyOptions),
+		web.Handle(s, signInBy(signInByPasskeyRoute, events.Passkey), limited, a.signInByPasskey),
+		web.Handle(s, web.Unchecked(wire.StepUpRoute), anyone, a.stepUp),
+		signOut,
 	}
 	if a.DevInbox != nil {
 		routes = append(routes, web.Route{Method: http.MethodGet, Path: "/dev/sms", Handler: a.latestSMS})
@@ -43,4 +48,15 @@ func (a *API) Routes() []web.Route {
 		routes = append(routes, web.Route{Method: http.MethodGet, Path: "/dev/email", Handler: a.latestMail})
 	}
 	return routes
+}
+
+// anyone leaves it to the handler to check the caller.
+func anyone(_ *web.Call, serve func() error) error { return serve() }
+
+// limited holds a caller to the per-address limit.
+func limited(c *web.Call, serve func() error) error {
+	if err := c.Admit(c.R); err != nil {
+		return err
+	}
+	return serve()
 }

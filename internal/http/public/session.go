@@ -10,81 +10,78 @@ import (
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/wire"
 )
 
 // refresh answers by the way that the token came.
-func (a *API) refresh(w http.ResponseWriter, r *http.Request) error {
-	var form struct {
-		RefreshToken secret.Text `json:"refreshToken"`
+func (a *API) refresh(c *web.Call, _ web.NoInput) (wire.Tokens, error) {
+	in, err := refreshRoute.Input(c)
+	if errors.Is(err, fault.Validation) {
+		err = fault.RefreshInvalid
 	}
-	if err := web.Decode(r, &form); errors.Is(err, fault.Validation) {
-		return fault.RefreshInvalid
-	} else if err != nil {
-		return err
+	if err != nil {
+		return wire.Tokens{}, err
 	}
-	presented, byCookie := []secret.Text{form.RefreshToken}, form.RefreshToken == ""
+	presented, byCookie := []secret.Text{in.RefreshToken}, in.RefreshToken == ""
 	if byCookie {
-		presented = refreshCookies(r.Header)
+		presented = refreshCookies(c.R.Header)
 	}
 
-	grant, err := a.Sessions.Refresh(r.Context(), a.refreshRequest(r, presented))
+	grant, err := a.Sessions.Refresh(c.Ctx, a.refreshRequest(c.R, presented))
 	if err != nil {
 		if byCookie && len(presented) > 0 && errors.Is(err, fault.RefreshInvalid) {
-			a.clearRefreshCookie(w, r)
+			a.clearRefreshCookie(c.W, c.R)
 		}
-		return err
+		return wire.Tokens{}, err
 	}
-	body := grantBody{AccessToken: accessTokenOf(grant)}
+	body := tokensOf(grant)
 	if byCookie {
-		a.setRefreshCookie(w, grant.Refresh, grant.RefreshLife)
-		a.renewDeviceCookie(w, r)
+		a.setRefreshCookie(c.W, grant.Refresh, grant.RefreshLife)
+		a.renewDeviceCookie(c.W, c.R)
 	} else {
 		body.RefreshToken = grant.Refresh.Reveal()
 		// A native app's cookie jar keeps the sign-in's copy, which would later look like a stolen token.
-		if slices.Contains(refreshCookies(r.Header), form.RefreshToken) {
-			a.clearRefreshCookie(w, r)
+		if slices.Contains(refreshCookies(c.R.Header), in.RefreshToken) {
+			a.clearRefreshCookie(c.W, c.R)
 		}
 	}
-	return web.OK(w, body)
+	return body, nil
 }
 
 func (a *API) refreshRequest(r *http.Request, tokens []secret.Text) signin.RefreshRequest {
 	return signin.RefreshRequest{Tokens: tokens, Key: secret.Text(r.Header.Get("Idempotency-Key")), From: a.Device(r)}
 }
 
-func (a *API) signOut(w http.ResponseWriter, r *http.Request) error {
+func (a *API) signOut(c *web.Call, _ web.NoInput) (done web.Done, _ error) {
 	if err := a.Unfit(); err != nil { // the cookie stays, for a retry at another replica
-		return signOutFailed(err)
+		return done, signOutFailed(err)
 	}
-	var form struct {
-		AllDevices   web.OptionalBool `json:"allDevices"`
-		RefreshToken secret.Text      `json:"refreshToken"`
-	}
-	malformed, cookies := web.Decode(r, &form), refreshCookies(r.Header)
-	bearer, _, unauthorized := a.Tokens.VerifyUser(r.Context(), web.BearerToken(r))
+	in, malformed := signOutRoute.Input(c)
+	cookies := refreshCookies(c.R.Header)
+	bearer, _, unauthorized := a.Tokens.VerifyUser(c.Ctx, web.BearerToken(c.R))
 	if unauthorized != nil {
-		a.clearRefreshCookie(w, r)
-		for _, tokens := range [][]secret.Text{{form.RefreshToken}, cookies} {
-			if err := a.Sessions.SignOutByRefreshToken(r.Context(), a.refreshRequest(r, tokens)); err != nil {
-				return signOutFailed(err)
+		a.clearRefreshCookie(c.W, c.R)
+		for _, tokens := range [][]secret.Text{{in.RefreshToken}, cookies} {
+			if err := a.Sessions.SignOutByRefreshToken(c.Ctx, a.refreshRequest(c.R, tokens)); err != nil {
+				return done, signOutFailed(err)
 			}
 		}
-		return unauthorized
+		return done, unauthorized
 	}
 
 	if malformed != nil {
-		return malformed
+		return done, malformed
 	}
-	if bool(form.AllDevices) && bearer.App != "" {
-		if _, _, err := a.AuthorizeAccount(w, r); err != nil {
-			return signOutFailed(err)
+	if in.AllDevices && bearer.App != "" {
+		if _, _, err := a.AuthorizeAccount(c.W, c.R); err != nil {
+			return done, signOutFailed(err)
 		}
 	}
-	a.clearRefreshCookie(w, r)
-	if err := a.Sessions.SignOut(r.Context(), bearer, append(cookies, form.RefreshToken), bool(form.AllDevices)); err != nil {
-		return signOutFailed(err)
+	a.clearRefreshCookie(c.W, c.R)
+	if err := a.Sessions.SignOut(c.Ctx, bearer, append(cookies, in.RefreshToken), in.AllDevices); err != nil {
+		return done, signOutFailed(err)
 	}
-	return web.NoContent(w, nil)
+	return done, nil
 }
 
 // signOutFailed gives the one code that sign-out's contract has for a failure, an outage included. An app's token may also be refused.

@@ -1,33 +1,29 @@
 package public
 
 import (
-	"net/http"
-
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/wire"
 )
 
-func (a *API) stepUp(w http.ResponseWriter, r *http.Request) error {
-	bearer, reach, err := a.AuthorizeAccount(w, r)
+// stepUp refuses unknown fields, since a caller who sends an amount must not believe that the proof is bound to it.
+func (a *API) stepUp(c *web.Call, _ web.NoInput) (wire.Tokens, error) {
+	bearer, reach, err := a.AuthorizeAccount(c.W, c.R)
+	if err == nil {
+		err = a.AuthorizeWrite(c.Ctx, bearer)
+	}
 	if err != nil {
-		return err
+		return wire.Tokens{}, err
 	}
-	if err := a.AuthorizeWrite(r.Context(), bearer); err != nil {
-		return err
-	}
-	var form web.ProofForm
-	// A caller who sends an amount must not believe that the proof is bound to it.
-	if err := web.DecodeStrictly(r, &form); err != nil {
-		return err
-	}
-	f := web.FieldErrors{}
-	proof := form.Proof(f, events.Passkey, events.TOTP, events.RecoveryCode, events.PinCode, events.Password, events.SMS)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	grant, err := a.Attempts.StepUp(r.Context(), bearer, reach, proof, a.Device(r))
+	proof, err := web.Refined(stepUpRoute, anyProof).Input(c)
 	if err != nil {
-		return err
+		return wire.Tokens{}, err
 	}
-	return web.OK(w, grantBody{AccessToken: accessTokenOf(grant)})
+	grant, err := a.Attempts.StepUp(c.Ctx, bearer, reach, proof, a.Device(c.R))
+	return tokensOf(grant), err
+}
+
+func anyProof(c *web.Call, in signInInput) commands.Proof {
+	return proofsIn(in).Proof(c.Invalid, events.Passkey, events.TOTP, events.RecoveryCode, events.PinCode, events.Password, events.SMS)
 }

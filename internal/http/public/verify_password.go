@@ -1,34 +1,18 @@
 package public
 
 import (
-	"net/http"
-
-	"pin.internal/identity/internal/auth/secret"
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/wire"
 )
 
-func (a *API) verifyPassword(w http.ResponseWriter, r *http.Request) error {
-	var form struct {
-		visitorForm
-		PhoneNumber string      `json:"phoneNumber"`
-		Password    secret.Text `json:"password"`
+func (a *API) verifyPassword(c *web.Call, in attempt) (web.Written, error) {
+	grant, ticket, err := a.Attempts.VerifyPassword(c.Ctx, in.SignIn, a.Language(c.R))
+	if ticket != nil {
+		return web.Written{}, web.OK(c.W, wire.SecondFactor{TwoFactorRequired: true, Ticket: web.TicketOf(*ticket)})
 	}
-	if err := web.Decode(r, &form); err != nil {
-		return err
+	tokens, err := a.handOver(c, grant, err)
+	if err != nil {
+		return web.Written{}, err
 	}
-	f := web.FieldErrors{}
-	in := a.signIn(r, f, form.visitorForm, web.ProofForm{Password: form.Password}.Proof(f, events.Password))
-	in.Attempt.Phone = f.Phone(form.PhoneNumber, a.Country)
-	if err := f.Err(); err != nil {
-		return err
-	}
-	grant, ticket, err := a.Attempts.VerifyPassword(r.Context(), in, a.Language(r))
-	if ticket == nil {
-		return a.writeSignIn(w, r, grant, err)
-	}
-	return web.OK(w, struct {
-		TwoFactorRequired bool `json:"twoFactorRequired"`
-		web.Ticket
-	}{true, web.TicketOf(*ticket)})
+	return web.Written{}, web.OK(c.W, tokens)
 }

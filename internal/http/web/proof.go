@@ -3,12 +3,11 @@ package web
 import (
 	"encoding/json"
 	"strings"
-	"time"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/wire"
 	"pin.internal/identity/internal/words"
 )
 
@@ -21,13 +20,13 @@ const (
 
 // ProofForm holds every kind of proof. A route takes one, of the kinds that it names.
 type ProofForm struct {
-	PinCode          secret.Text     `json:"pinCode"`
-	Password         secret.Text     `json:"password"`
-	RequestID        string          `json:"signInConfirmationRequestId"`
-	ConfirmationCode secret.Text     `json:"confirmationCode"`
-	TOTPCode         secret.Text     `json:"totpCode"`
-	RecoveryCode     secret.Text     `json:"recoveryCode"`
-	Credential       json.RawMessage `json:"credential"`
+	PinCode          secret.Text
+	Password         secret.Text
+	RequestID        string
+	ConfirmationCode secret.Text
+	TOTPCode         secret.Text
+	RecoveryCode     secret.Text
+	Credential       json.RawMessage
 }
 
 var notOneProof = words.Key("field.not_one_proof")
@@ -70,12 +69,7 @@ func (form ProofForm) read(method events.Method) (field string, _ secret.Text, g
 	return "credential", secret.Text(form.Credential), len(form.Credential) > len("null"), maxBodySize
 }
 
-// Ticket is the answer to a request for a code.
-type Ticket struct {
-	RequestID id.CodeRequest `json:"signInConfirmationRequestId"`
-	ExpiresAt time.Time      `json:"expiresAt"`
-	ResendAt  time.Time      `json:"resendAt"`
-}
-
 // TicketOf leaves out what only the pages show.
-func TicketOf(t commands.CodeTicket) Ticket { return Ticket{t.RequestID, t.ExpiresAt, t.ResendAt} }
+func TicketOf(t commands.CodeTicket) wire.Ticket {
+	return wire.Ticket{SignInConfirmationRequestID: t.RequestID, ExpiresAt: t.ExpiresAt, ResendAt: t.ResendAt}
+}

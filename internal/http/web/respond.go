@@ -43,3 +43,6 @@ func MapAll[From, To any](all []From, convert func(From) To) []To {
 	}
 	return converted
 }
+
+// NeverNull makes a nil list an empty one.
+func NeverNull[Item any](items []Item) []Item { return append([]Item{}, items...) }

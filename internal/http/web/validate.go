@@ -2,6 +2,7 @@ package web
 
 import (
 	"encoding"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/typed"
+	"pin.internal/identity/internal/transfer/portable"
 	"pin.internal/identity/internal/words"
 )
 
@@ -29,6 +31,7 @@ var (
 	outOfRange  = words.Key("field.out_of_range")
 	notOneOf    = words.Key("field.not_one_of")
 	WrongFormat = words.Key("field.malformed")
+	Empty       = words.Key("staff.empty_value")
 )
 
 // FieldErrors collects what is wrong with a request, by field, so that the caller hears all of it at once.
@@ -51,6 +54,11 @@ func (f FieldErrors) Check(holds bool, field string, message words.Text) {
 	if _, found := f[field]; !holds && !found {
 		f[field] = message
 	}
+}
+
+// Require refuses a text that is empty or blank.
+func (f FieldErrors) Require(field, value string) {
+	f.Check(strings.TrimSpace(value) != "", field, Required)
 }
 
 // MaxLength counts characters, not bytes.
@@ -110,9 +118,26 @@ func (f FieldErrors) Number(field, value string, least, most, otherwise int) int
 	return n
 }
 
-// Seconds is Number for a duration.
-func (f FieldErrors) Seconds(field, value string, least, most, otherwise time.Duration) time.Duration {
-	return time.Duration(f.Number(field, value, WholeSeconds(least), WholeSeconds(most), WholeSeconds(otherwise))) * time.Second
+// Digits returns a number from a body as it would stand in a URL.
+func Digits(n *int) string {
+	if n == nil {
+		return ""
+	}
+	return strconv.Itoa(*n)
+}
+
+// Time reads a time in RFC 3339. An empty value gives the zero time.
+func (f FieldErrors) Time(field, value string) time.Time {
+	t, err := time.Parse(time.RFC3339, strings.ReplaceAll(value, " ", "+")) // a plus that a URL did not escape arrives as a space
+	f.Check(value == "" || err == nil, field, words.Key("staff.not_a_time"))
+	return t
+}
+
+// Claims reads the field claims.
+func (f FieldErrors) Claims(value json.RawMessage) json.RawMessage {
+	claims, err := portable.ParseClaims(value)
+	f.Check(err == nil, "claims", words.Key("staff.not_claims").WithNumber("limit", portable.MaxClaims))
+	return json.RawMessage(claims)
 }
 
 // OneOf returns the allowed value that matches in any letter case, or none for an empty one.
@@ -135,9 +160,6 @@ func cut(value string, limit int) string {
 func NormaliseDigits(digits secret.Text) secret.Text {
 	return secret.Text(typed.Digits(digits.Reveal()))
 }
-
-// NoParameters refuses a URL with any parameter.
-func (f FieldErrors) NoParameters(r *http.Request) { f.Parameters(r) }
 
 // Parameters returns the URL's parameters under their known spellings, and refuses any that is unknown or repeated.
 func (f FieldErrors) Parameters(r *http.Request, known ...string) map[string]string {

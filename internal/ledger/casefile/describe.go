@@ -43,7 +43,7 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 	entry.Origin = wire.Origin{Recorded: !s.Origin().IsZero(), Device: s.Origin().Value, SessionID: s.BySession}
 	deviceOf := func(sid id.Session, changed events.Device) wire.Device {
 		session, _ := before.ActiveSession(id.SessionOf(id.FamilyOf(sid), 0), s.At)
-		return wire.Device{Platform: session.Platform, App: session.App, Device: cmp.Or(changed, session.Device)}
+		return wire.Device{Platform: session.Platform, ClientID: session.App, Device: cmp.Or(changed, session.Device)}
 	}
 	switch e := s.Event.(type) {
 	case *events.UserRegistered:
@@ -51,7 +51,7 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 	case *events.UserImported:
 		entry.Summary = fmt.Sprintf("Imported from %s, as %s", sourceNames[e.Source], e.Status)
 	case *events.CredentialRehashed:
-		entry.Summary, entry.Method = "Imported hash of the "+methodNames[e.Method]+" replaced", e.Method
+		entry.Summary, entry.SignInMethod = "Imported hash of the "+methodNames[e.Method]+" replaced", e.Method
 	case *events.UserRenamed:
 		entry.Summary, entry.Comment = "Name set", e.Public.Value.FirstName
 		if e.Public.IsZero() || e.Public.Value.FirstName == "" && e.Public.Value.ReferrerURL != "" {
@@ -72,7 +72,7 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 			entry.Summary += ": the number never signed in"
 		}
 	case *events.CredentialSet:
-		entry.Summary, entry.Method = "New "+methodNames[e.Method]+" set", e.Method
+		entry.Summary, entry.SignInMethod = "New "+methodNames[e.Method]+" set", e.Method
 	case *events.TwoFactorSet:
 		entry.Summary = "Two-factor turned " + onOff[e.Enabled]
 	case *events.PasskeyAdded:
@@ -82,7 +82,7 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 	case *events.PasskeyRemoved:
 		entry.Summary, entry.Comment = "Passkey removed", passkeyName(before, e.ID)
 	case *events.PasskeyCloned:
-		entry.Summary, entry.Method, entry.Comment = "Passkey refused: it has been copied", events.Passkey, passkeyName(before, e.ID)
+		entry.Summary, entry.SignInMethod, entry.Comment = "Passkey refused: it has been copied", events.Passkey, passkeyName(before, e.ID)
 		entry.Refusal, entry.Attempts, entry.Device.Device = fault.SignInFailed, 1, entry.Origin.Device
 	case *events.TOTPRemoved:
 		entry.Summary = "Authenticator app removed"
@@ -139,11 +139,11 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 	case *events.CodeInDoubt:
 		entry.Summary = "SMS code may not have been sent: the provider failed"
 	case *events.SignInFailed:
-		entry.Summary, entry.Method, entry.Device = "Wrong "+methodNames[e.Method], e.Method, wire.Device{Platform: e.Platform,
+		entry.Summary, entry.SignInMethod, entry.Device = "Wrong "+methodNames[e.Method], e.Method, wire.Device{Platform: e.Platform,
 			Device: e.Device.Value}
 		entry.Refusal, entry.Attempts = e.Refusal(), 1
 	case *events.SignInRefused:
-		entry.Summary, entry.Method, entry.Device = describeRefusal(e), e.Method, wire.Device{Platform: e.Platform, Device: e.Device.Value}
+		entry.Summary, entry.SignInMethod, entry.Device = describeRefusal(e), e.Method, wire.Device{Platform: e.Platform, Device: e.Device.Value}
 		entry.Refusal, entry.Attempts, entry.OccurredAt = e.Refusal, e.Count, e.LastAt
 	case *events.UserLockedOut:
 		entry.Summary, entry.Until = fmt.Sprint("Locked out for ", e.Until.Sub(s.At)), e.Until
@@ -153,7 +153,7 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 	case *events.UserUnlocked:
 		entry.Summary = "Lockouts and allowances cleared"
 	case *events.FirstFactorPassed:
-		entry.Summary, entry.Method = "Right "+namesOf(e.Proof)+"; second factor asked for", e.Proof.Method
+		entry.Summary, entry.SignInMethod = "Right "+namesOf(e.Proof)+"; second factor asked for", e.Proof.Method
 	case *events.SteppedUp:
 		entry.Summary, entry.SessionID, entry.Device = "Stepped up by "+namesOf(e.Proof), e.SessionID,
 			deviceOf(e.SessionID, events.Device{})
@@ -163,10 +163,10 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 	case *events.IdleDevicesForgotten:
 		entry.Summary = "Known devices that were signed out are forgotten"
 	case *events.UserSignedIn:
-		entry.Summary, entry.Method, entry.Device = "Signed in by "+namesOf(e.Proof()), e.Method, wire.Device{Platform: e.Platform,
+		entry.Summary, entry.SignInMethod, entry.Device = "Signed in by "+namesOf(e.Proof()), e.Method, wire.Device{Platform: e.Platform,
 			Device: e.Device.Value}
 		entry.SessionID, entry.ExpiresAt = e.SessionID, e.ExpiresAt
-		if entry.Device.App = e.App; !e.Via.IsZero() {
+		if entry.Device.ClientID = e.App; !e.Via.IsZero() {
 			entry.Summary = fmt.Sprintf("Signed in to %s through the session %.8s", e.App, e.Via)
 			if !e.SteppedUpAt.IsZero() {
 				entry.Summary += ", with its step-up"
@@ -184,7 +184,7 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 		entry.Origin = wire.Origin{Recorded: true, Device: entry.Device.Device, SessionID: e.Shown()}
 	case *events.SessionRevoked:
 		entry.Summary, entry.Device = "Session revoked: "+string(e.Reason), deviceOf(e.SessionID, e.Presenter.Value)
-		entry.SessionID, entry.Reason, entry.Comment = e.SessionID, e.Reason, e.Comment.Value
+		entry.SessionID, entry.RevokedReason, entry.Comment = e.SessionID, e.Reason, e.Comment.Value
 	case *events.AdminActed:
 		entry.Summary = fmt.Sprintf("Admin: %s (%d revoked)", e.Operation, len(e.Result.RevokedSessionIDs))
 		if since := e.Parameters[events.UndoSince]; since != "" {

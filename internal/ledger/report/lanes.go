@@ -25,7 +25,7 @@ func lanesOf(history []Event, now time.Time) []*Lane {
 			onLane.Mark = moved
 			lane.Moves = append(lane.Moves, onLane)
 		}
-		if e.FamilyID.IsZero() || e.ExpiresAt.IsZero() && e.Reason == "" {
+		if e.FamilyID.IsZero() || e.ExpiresAt.IsZero() && e.RevokedReason == "" {
 			continue
 		}
 		lane := byFamily[e.FamilyID]
@@ -44,8 +44,8 @@ func (l *Lane) follow(e Event, now time.Time) {
 	}
 	switch {
 	case l.Revocation != nil:
-	case e.Reason != "":
-		l.End, l.Outcome, l.Revocation = e.OccurredAt, string(e.Reason), &e
+	case e.RevokedReason != "":
+		l.End, l.Outcome, l.Revocation = e.OccurredAt, string(e.RevokedReason), &e
 	case e.ExpiresAt.After(now):
 		l.End, l.Outcome = now, string(wire.Active)
 	default:

@@ -59,7 +59,7 @@ type Visitor struct {
 // Visitors folds the looks by who took them.
 func (p page) Visitors() (visitors []Visitor) {
 	for _, look := range p.Looks {
-		who := events.Actor{ID: look.AdminID, ClientID: look.ClientID, Name: look.Actor.Name, Verified: look.Actor.Verified}.Who()
+		who := events.Actor{ID: look.AdminUserID, ClientID: look.ClientID, Name: look.Actor.Name, Verified: look.Actor.Verified}.Who()
 		i := slices.IndexFunc(visitors, func(v Visitor) bool { return v.Who == who })
 		if i < 0 {
 			i, visitors = len(visitors), append(visitors, Visitor{Who: who, First: look.OccurredAt, Times: map[string]int{}})

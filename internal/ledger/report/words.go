@@ -30,7 +30,7 @@ var reasons = map[events.Reason]string{
 }
 
 // Why says a revocation's reason in words.
-func (e Event) Why() string { return reasons[e.Reason] }
+func (e Event) Why() string { return reasons[e.RevokedReason] }
 
 // Who names a session rather than "the user", since an intruder may have held it.
 func (e Event) Who() string {
@@ -41,7 +41,7 @@ func (e Event) Who() string {
 		return fmt.Sprintf("Session %.8s", e.Origin.SessionID)
 	case e.Actor.Kind == events.Owner:
 		return "A session of this account"
-	case e.Reason != "":
+	case e.RevokedReason != "":
 		return "The service"
 	case !e.FamilyID.IsZero():
 		return fmt.Sprintf("Session %.8s", e.FamilyID)

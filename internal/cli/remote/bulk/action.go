@@ -7,46 +7,39 @@ package bulk
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/http/apiclient"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/transfer/usersfile"
 	"pin.internal/identity/internal/wire"
 )
 
-// Action is what is done to each user.
+// Action is what is done to each user. The declaration of an admin's action gives all of it but UndoSince.
 type Action struct {
+	Route wire.Route
+	Mode  string
+	// Command is the name that is typed, and Help its line in the help. One that has flags of its own has no Help here.
+	Command, Help string
 	// Noun names the results file, Verb asks the question, and Done is the outcome.
 	Noun, Verb string
 	Done       Outcome
-	// UndoSince applies to Reset, for a row that has no time of its own.
+	// UndoSince applies to a reset, for a row that has no time of its own.
 	UndoSince time.Time
-
-	method, path string // below the user's
 }
 
-// The actions.
-var (
-	Revoke = Action{Noun: "revocation", Verb: "Revoke every session of", Done: "revoked", method: http.MethodPost,
-		path: "/sessions/revoke"}
-	Block   = Action{Noun: "block", Verb: "Block", Done: "blocked", method: http.MethodPost, path: "/block"}
-	Unblock = Action{Noun: "unblock", Verb: "Unblock", Done: "unblocked", method: http.MethodPost, path: "/unblock"}
-	Unlock  = Action{Noun: "unlock", Verb: "Unlock", Done: "unlocked", method: http.MethodPost, path: "/unlock"}
-	Reset   = Action{Noun: "reset", Verb: "Reset the security of", Done: "reset", method: http.MethodPost, path: "/security/reset"}
-	Erase   = Action{Noun: "erasure", Verb: "Erase, for good,", Done: "erased", method: http.MethodDelete, path: "?mode=erase"}
-	Hold    = Action{Noun: "hold", Verb: "Place a legal hold on", Done: "held", method: http.MethodPost, path: "/hold"}
-	Release = Action{Noun: "release", Verb: "Release the legal hold on", Done: "released", method: http.MethodPost, path: "/hold/release"}
-)
-
-type form struct {
-	Reason         string     `json:"reason"`
-	SessionID      id.Session `json:"sessionId,omitzero"`
-	FollowRotation bool       `json:"followRotation,omitzero"`
-	UndoSince      time.Time  `json:"undoSince,omitzero"`
+func (a Action) requestFor(user id.User, key id.IdempotencyKey) apiclient.Request {
+	path := strings.Replace(a.Route.AdminPath(), "{userId}", user.String(), 1)
+	if a.Mode != "" {
+		path += "?mode=" + a.Mode
+	}
+	return apiclient.Request{Method: a.Route.Method, Path: path, Key: key}
 }
+
+// erased is the outcome of the one action after which a user cannot be looked up.
+const erased Outcome = "erased"
 
 // detail says what the outcome alone would hide.
 func detail(a wire.Changed, action Action, entry usersfile.Entry) string {
@@ -60,7 +53,7 @@ func detail(a wire.Changed, action Action, entry usersfile.Entry) string {
 		return "nothing had changed since then"
 	case !entry.Session.IsZero() && a.RevokedSessionsCount == 0:
 		return "that device was signed out already"
-	case action == Unblock && a.Status == events.Closed:
+	case action.Route == wire.UnblockUserRoute && a.Status == events.Closed:
 		return "closed, and so still barred"
 	}
 	return ""

@@ -45,7 +45,7 @@ func (r Run) lookUpOne(ctx context.Context, entry *usersfile.Entry) (err error) 
 	} else if user, err = r.holderOf(ctx, entry.Phone); err == nil {
 		entry.User = user.ID
 	}
-	if user.Held && r.Action == Erase {
+	if user.Held && r.Action.Done == erased {
 		return fault.LegalHold
 	}
 	return err
@@ -90,7 +90,7 @@ func (r Run) findEitherWay(ctx context.Context, number phone.Number) ([]wire.Use
 func Remaining(entries []usersfile.Entry, failed, done []Result) ([]usersfile.Entry, []Result) {
 	users, lines := map[id.User]bool{}, map[int]bool{}
 	for _, result := range done {
-		users[result.User], lines[result.Line] = true, result.Outcome == Erase.Done
+		users[result.User], lines[result.Line] = true, result.Outcome == erased
 	}
 	erasedWithItsNumber := func(r Result) bool { return r.Outcome == UnknownUser && r.User.IsZero() && lines[r.Line] }
 	return slices.DeleteFunc(entries, func(e usersfile.Entry) bool { return users[e.User] }), slices.DeleteFunc(failed, erasedWithItsNumber)

@@ -51,12 +51,11 @@ func (r Run) doOne(ctx context.Context, entry usersfile.Entry) (Result, error) {
 	if !entry.Session.IsZero() {
 		subject = slices.Concat(subject, entry.Session[:])
 	}
-	request := apiclient.Request{
-		Method: r.Action.method, Path: "/users/" + entry.User.String() + r.Action.path, Key: id.IdempotencyKey(uuid.NewSHA1(r.ID, subject)),
-	}
+	request := r.Action.requestFor(entry.User, id.IdempotencyKey(uuid.NewSHA1(r.ID, subject)))
 	entry.UndoSince = cmp.Or(entry.UndoSince, r.Action.UndoSince)
-	got, err := apiclient.Send[wire.Changed](ctx, r.Client, request,
-		form{r.Reason, entry.Session, !entry.Session.IsZero(), entry.UndoSince})
+	got, err := apiclient.Send[wire.Changed](ctx, r.Client, request, wire.Change{
+		Reason: r.Reason, SessionID: wire.OrNull(entry.Session), FollowRotation: !entry.Session.IsZero(), UndoSince: wire.OrNull(entry.UndoSince),
+	})
 	result := Result{Line: entry.Line, User: entry.User, Outcome: r.Action.Done, Sessions: got.RevokedSessionsCount}
 	switch {
 	case err == nil:
