@@ -51,13 +51,13 @@ func (s *source) declareStruct(name string, schema node, owners map[*yaml.Node]s
 		}
 		goType, tag, required := property.goType(key), key, slices.Contains(schema.texts("required"), key)
 		isExact := property.own("$ref").exists() && property.own("x-go").exists()
-		isCollection := property.get("items").exists() || property.get("additionalProperties").exists() && !property.get("properties").exists()
+		isMap := property.get("additionalProperties").exists() && !property.get("properties").exists()
 		switch {
 		case goType == "-":
 			continue
 		case required && property.text("nullable") == "true" && !isExact:
 			goType = "*" + goType
-		case !required && isCollection && property.text("minItems") != "0":
+		case !required && (isMap || property.text("type") == "array") && property.text("minItems") != "0":
 			tag += ",omitempty"
 		case !required || property.get("enum").exists(): // no enum has the empty string
 			tag += ",omitzero"

@@ -93,8 +93,11 @@ var (
 	AcknowledgeDamage  = Operation("acknowledge-damage")
 )
 
-// Reads lists the operations that change nothing, and Downloads those of them that save a person's data as a file.
-var Reads, Downloads []Operation
+// Reads lists the operations that change nothing.
+var Reads []Operation
+
+// Downloads lists the reads that save a person's data as a file.
+var Downloads []Operation
 
 func read(name Operation) Operation {
 	Reads = append(Reads, name)

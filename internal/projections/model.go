@@ -80,11 +80,11 @@ func (t *table) schema() string {
 	if !t.noPrimaryKey {
 		parts = append(parts, "primary key ("+t.key+")")
 	}
-	schema := fmt.Sprintf("create table %s (%s) %s;", t.name, strings.Join(parts, ", "), t.storage)
+	schema := fmt.Appendf(nil, "create table %s (%s) %s;", t.name, strings.Join(parts, ", "), t.storage)
 	for _, index := range t.indexes {
-		schema += fmt.Sprintf("create index on %s %s;", t.name, index)
+		schema = fmt.Appendf(schema, "create index on %s %s;", t.name, index)
 	}
-	return schema
+	return string(schema)
 }
 
 func (t *table) prune() string { return fmt.Sprintf(`delete from %s where %s;`, t.name, t.expired) }

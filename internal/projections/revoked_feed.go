@@ -37,7 +37,9 @@ func (m *ReadModels) RevokedFeed(ctx context.Context, poll Poll) (FeedPage[wire.
 	return page.(FeedPage[wire.RevokedSession]), err
 }
 
-func (m *ReadModels) revokedBetween(ctx context.Context, after Cursor, until eventstore.Position, limit int) (FeedPage[wire.RevokedSession], error) {
+func (m *ReadModels) revokedBetween(
+	ctx context.Context, after Cursor, until eventstore.Position, limit int,
+) (FeedPage[wire.RevokedSession], error) {
 	// The cursor is checked again, since a failover may have come during the wait.
 	find := eventInTable(m.feed, revocationsTable)
 	end, err := find.cursor(ctx, until)

@@ -123,7 +123,7 @@ func (p pastSessions) of(f family, before uint32, limit int) (found []Session, _
 				return found, err
 			}
 			if e, ok := SessionEventOf(stored); ok && e.Type != wire.SessionRevoked {
-				s := Session{ID: e.SessionID, Status: wire.Rotated, CreatedAt: e.OccurredAt, ExpiresAt: e.ExpiresAt, Device: e.Device.Device}
+				s := Session{ID: e.SessionID, Status: wire.Rotated, CreatedAt: stored.At, ExpiresAt: e.ExpiresAt, Device: e.Device.Device}
 				p.read[id.FamilyOf(s.ID)] = append(p.read[id.FamilyOf(s.ID)], s)
 			}
 		}

@@ -78,12 +78,18 @@ func newScene(t *testing.T) *scene {
 	return s
 }
 
+// wantRefusalsFound adds one account with a known refusal, so that it cannot pass merely because nothing is recorded at all.
 func (s *scene) wantRefusalsFound() {
+	owner := s.w.NewUser()
+	s.w.Set(s.w.SignIn(owner.Phone), "two-factor", `{"enabled": true}`).Want(403)
 	s.w.awaitReader(subscription.Detector)
-	for _, userID := range s.robbed {
+	for _, userID := range append(s.robbed, owner.UserID) {
 		findings := List[wire.Finding](s.w.Client, "/findings?rule=ChangeOnProbation&userId="+userID)
 		timeline := s.w.Admin("GET", "/ledger/users/"+userID+"/timeline?limit=1000", "").Want(200).String()
 		Equal(s.w.t, "a change that probation refused is found", findings != nil, strings.Contains(timeline, "ChangeRefusedEvent"))
+		if userID == owner.UserID {
+			Equal(s.w.t, "the findings of the known refusal", len(findings), 1)
+		}
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	. "pin.internal/identity/test/apitest"
 )
 
-// model is one account as the manual describes it, with probation off. It shares no code with the service.
+// model is one account as the manual describes it. It shares no code with the service.
 // Each method changes it and returns the outcome that the API must give.
 type model struct {
 	userID, status, statusBeforeBlock string
@@ -35,6 +35,16 @@ type modelProof struct {
 	strong bool
 }
 
+// modelEvidence is what a sign-in has shown.
+type modelEvidence int
+
+const (
+	smsAlone modelEvidence = iota
+	secretAlone
+	smsAndSecret
+	strongProof
+)
+
 type modelCode struct {
 	Code
 	askedBy *modelCaller
@@ -42,6 +52,8 @@ type modelCode struct {
 	// wrong counts the guesses that named it, and met all that it was compared with.
 	wrong, met  int
 	spent, sent bool
+	// afterPassword says that the password has earned it.
+	afterPassword bool
 }
 
 type modelDevice struct {
@@ -72,6 +84,14 @@ func (m *model) callerOf(token string, now time.Time) *modelCaller {
 }
 
 func (m *model) forget(which func(*modelCaller) bool) { m.known = slices.DeleteFunc(m.known, which) }
+
+// startsOnProbation holds for a new device that has shown too little, unless it is the account's first.
+// Every known device is trusted, since a sequence ends each probation before it goes on.
+func (m *model) startsOnProbation(by *modelCaller, shown modelEvidence) bool {
+	return by == &m.strangers && m.userID != "" && shown != strongProof && (shown != smsAndSecret || m.hasStrongFactor())
+}
+
+func (m *model) hasStrongFactor() bool { return m.passkey != nil || m.app != nil }
 
 func (m *model) welcome(d Device, by *modelCaller, strong bool, now time.Time) {
 	*by = modelCaller{lockedUntil: by.lockedUntil}

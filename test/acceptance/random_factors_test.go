@@ -18,7 +18,7 @@ func (s *sequence) takeAnotherDevice(t *rapid.T) {
 func (s *sequence) secondFactor(t *rapid.T, token string) {
 	try := func(code string, right bool) {
 		s.welcomed(t, s.on(t).TrySecondFactor(token, "recoveryCode", code, s.held.Known()),
-			s.m.tryRecoveryCode(s.caller(), right, s.w.now()), true)
+			s.m.tryRecoveryCode(s.caller(), right, s.w.now()), strongProof)
 	}
 	for range rapid.SampledFrom([]int{0, 1, 10}).Draw(t, "wrong second factors") {
 		try("wrong", false)
@@ -61,7 +61,7 @@ func (s *sequence) usePasskey(t *rapid.T) {
 	answer := s.on(t).Assertion(s.m.passkey)
 	if rapid.Bool().Draw(t, "to sign in") {
 		want := map[bool]string{true: "IDENTITY_USER_BLOCKED", false: "200"}[s.m.barred()]
-		s.welcomed(t, s.on(t).Do("POST", PasskeyPath, answer, s.held.Known()), want, true)
+		s.welcomed(t, s.on(t).Do("POST", PasskeyPath, answer, s.held.Known()), want, strongProof)
 		return
 	}
 	d, _ := s.pickDevice(t)

@@ -40,7 +40,7 @@ func TestRandomCommandsAgreeWithTheModel(t *testing.T) {
 			})
 			s.compare(t)
 		})
-	}, trusting)
+	})
 }
 
 // sequence sends each command to a random replica, and to the model.
@@ -79,23 +79,27 @@ func (s *sequence) begin(t *rapid.T) {
 }
 
 // signedIn takes the answer to a first factor, and what it would be without strong sign-in.
-func (s *sequence) signedIn(t *rapid.T, answer *Response, want string) {
+func (s *sequence) signedIn(t *rapid.T, answer *Response, want string, shown modelEvidence) {
 	if want == "200" && s.m.app != nil {
 		s.m.firstFactorAt = s.w.now()
 		s.secondFactor(t, answer.SecondFactorToken())
 	} else {
-		s.welcomed(t, answer, want, false)
+		s.welcomed(t, answer, want, shown)
 	}
 }
 
-func (s *sequence) welcomed(t *rapid.T, answer *Response, want string, strong bool) {
+func (s *sequence) welcomed(t *rapid.T, answer *Response, want string, shown modelEvidence) {
 	expect(t, answer.Outcome(), want)
 	if want == "200" {
 		d := answer.Device(s.phone)
 		d.Token, _, _ = strings.Cut(d.Token, ".")
 		expect(t, d.UserID, cmp.Or(s.m.userID, d.UserID))
 		expect(t, d.Token == s.held.Token, s.caller() != &s.m.strangers)
-		s.m.welcome(d, s.caller(), strong, s.w.now())
+		onProbation := s.m.startsOnProbation(s.caller(), shown)
+		expect(t, Claims(d.Access).Probation, onProbation)
+		if s.m.welcome(d, s.caller(), shown == strongProof, s.w.now()); onProbation {
+			s.serveProbation(t, s.m.devices[len(s.m.devices)-1], shown)
+		}
 	}
 }
 
@@ -134,7 +138,11 @@ func (s *sequence) confirm(t *rapid.T) {
 
 func (s *sequence) tryCode(t *rapid.T, sent Code, named, typed *modelCode) {
 	sent.Phone = s.phone
-	s.signedIn(t, s.on(t).Confirm(sent.Form(), s.held.Known()), s.m.confirmCode(s.caller(), named, typed, s.w.now()))
+	shown := smsAlone
+	if typed != nil && typed.afterPassword {
+		shown = smsAndSecret
+	}
+	s.signedIn(t, s.on(t).Confirm(sent.Form(), s.held.Known()), s.m.confirmCode(s.caller(), named, typed, s.w.now()), shown)
 }
 
 func (s *sequence) guess(t *rapid.T) {
@@ -151,8 +159,9 @@ func (s *sequence) guess(t *rapid.T) {
 		r, want := s.on(t), s.m.trySecret(s.caller(), kind, guess, path == verifyPasswordPath, s.w.now())
 		if answer := r.Do("POST", path, Object("phoneNumber", s.phone, kind, guess), s.held.Known()); want == "200" && s.m.twoFactor {
 			s.codeRequested(r, answer)
+			s.m.codes[len(s.m.codes)-1].afterPassword = true
 		} else {
-			s.signedIn(t, answer, want)
+			s.signedIn(t, answer, want, secretAlone)
 		}
 	}
 }

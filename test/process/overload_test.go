@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
 )
@@ -73,12 +74,18 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 	t.Parallel()
 	schemathesis, r := machine.Program(t, "schemathesis"), newCluster(t).serve()
 	const endsItsSession = "^(POST /api/v1/auth/sign-out|DELETE /api/investors/me)$"
+	link := As[wire.Link](r.Admin("POST", "/staff/links", "").Want(200))
+	staff := r.Enter("ticket", strings.TrimPrefix(link.Path, "/console/enter#"))
 	for _, pass := range []struct{ token, only, except string }{
 		{r.NewUser().Access, " /api/(investors|v1)/", endsItsSession},
 		{r.NewUser().Access, "^POST /api/v1/auth/sign-out$", "^$"},
 		{r.NewUser().Access, "^DELETE /api/investors/me$", "^$"},
 		{r.MachineToken("siem", r.addClient("siem", "signals")), " /ssf/", "^$"},
 		{r.MachineToken("pin-admin-system", r.AdminSecret), " /(api/admin|api/internal|oauth|.well-known)/", "^$"},
+		// The admin's scope opens none of these.
+		{r.MachineToken("counsel", r.addClient("counsel", "ledger:hold")), " /api/admin/.*/hold", "^$"},
+		{r.MachineToken("mover", r.addClient("mover", "users:secrets")), " /api/admin/.*/secrets", "^$"},
+		{staff.Token, " /api/admin/v1/(requests|staff/me)", "^$"},
 	} {
 		// Long polls must not wait, and the user must exist for requests to get far.
 		// Left to itself, it would end its own session, which it finds in the list.
@@ -104,9 +111,11 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 	_, metrics := fetch(t, "GET", r.opsURL+"/metrics")
 	for path, item := range contract.Paths.Map() {
 		for method := range item.Operations() {
-			admitted := regexp.MustCompile(`route="` + regexp.QuoteMeta(method+" "+path) + `",status="(2..|40[^1]|4[1-9].)"`)
-			if strings.HasPrefix(path, MePath) && !admitted.MatchString(metrics) {
-				t.Errorf("%s %s got only 401", method, path)
+			admitted := regexp.MustCompile(`route="` + regexp.QuoteMeta(method+" "+path) + `",status="(2..|40[^13]|4[1-9].)"`)
+			reached := regexp.MustCompile(`route="` + regexp.QuoteMeta(method+" "+path) + `",status="403"`) // it needs a recent proof
+			if strings.HasPrefix(path, "/api/admin/") && !admitted.MatchString(metrics) ||
+				strings.HasPrefix(path, MePath) && !admitted.MatchString(metrics) && !reached.MatchString(metrics) {
+				t.Errorf("%s %s let no request in", method, path)
 			}
 		}
 	}

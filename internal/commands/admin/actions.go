@@ -127,7 +127,8 @@ var Actions = []Action{
 	},
 	{
 		Route: wire.ReleaseHoldRoute, Audit: events.ReleaseHold, Alone: staff.Hold,
-		Bulk: Bulk{"release", "release", "Release the legal hold on", "released", "Release their legal holds. Needs the scope ledger:hold."},
+		Bulk: Bulk{"release", "release", "Release the legal hold on", "released",
+			"Release their legal holds. Needs the scope ledger:hold."},
 		rule: func(u *user.User, _ *attempt) ([]events.Event, error) { return u.SetHold(false) },
 	},
 	{

@@ -94,10 +94,9 @@ func (a *attempt) acted() *events.AdminActed {
 // Do carries an action out. It is idempotent and audited: its events, its answer and its audit are one append.
 func (s *Changes) Do(ctx context.Context, action Action, c Change) (Changed, error) {
 	a := &attempt{Changes: s, Change: c, action: action}
-	acted := a.acted()
 	changed, err := a.once(ctx)
 	if err != nil {
-		tried := events.AdminAccessed{Operation: acted.Operation, UserID: c.UserID, SessionID: acted.SessionID, Parameters: acted.Parameters}
+		tried := events.AdminAccessed{Operation: action.Audit, UserID: c.UserID, SessionID: c.session(), Parameters: a.acted().Parameters}
 		return Changed{}, s.Audit.record(ctx, c.Admin, tried, err)
 	}
 	if !changed.Replayed {

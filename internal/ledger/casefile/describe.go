@@ -143,7 +143,8 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 			Device: e.Device.Value}
 		entry.Refusal, entry.Attempts = e.Refusal(), 1
 	case *events.SignInRefused:
-		entry.Summary, entry.SignInMethod, entry.Device = describeRefusal(e), e.Method, wire.Device{Platform: e.Platform, Device: e.Device.Value}
+		entry.Summary, entry.SignInMethod = describeRefusal(e), e.Method
+		entry.Device = wire.Device{Platform: e.Platform, Device: e.Device.Value}
 		entry.Refusal, entry.Attempts, entry.OccurredAt = e.Refusal, e.Count, e.LastAt
 	case *events.UserLockedOut:
 		entry.Summary, entry.Until = fmt.Sprint("Locked out for ", e.Until.Sub(s.At)), e.Until

@@ -54,7 +54,8 @@ func (r Run) doOne(ctx context.Context, entry usersfile.Entry) (Result, error) {
 	request := r.Action.requestFor(entry.User, id.IdempotencyKey(uuid.NewSHA1(r.ID, subject)))
 	entry.UndoSince = cmp.Or(entry.UndoSince, r.Action.UndoSince)
 	got, err := apiclient.Send[wire.Changed](ctx, r.Client, request, wire.Change{
-		Reason: r.Reason, SessionID: wire.OrNull(entry.Session), FollowRotation: !entry.Session.IsZero(), UndoSince: wire.OrNull(entry.UndoSince),
+		Reason: r.Reason, SessionID: wire.OrNull(entry.Session), FollowRotation: !entry.Session.IsZero(),
+		UndoSince: wire.OrNull(entry.UndoSince),
 	})
 	result := Result{Line: entry.Line, User: entry.User, Outcome: r.Action.Done, Sessions: got.RevokedSessionsCount}
 	switch {
