@@ -100,7 +100,7 @@ linters:
           deny:
             - pkg: pin.internal/identity/test
         audiences-share-only-web:
-          files: ["**/internal/http/*/**"]
+          files: ["**/internal/http/*/**", "!$test"]
           deny:
             - pkg: pin.internal/identity/internal/http$
             - pkg: pin.internal/identity/internal/http/public

@@ -36,7 +36,18 @@ func Apply(ctx context.Context, db *database.DB) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
-	return nil
+	return refuseLater(ctx, provider)
+}
+
+// ErrTooNew means that a later release has migrated the database. Its readers would stop while the replica said that it was ready.
+var ErrTooNew = errors.New("a later release has migrated this database: run that release, or load a backup from before the upgrade")
+
+func refuseLater(ctx context.Context, provider *goose.Provider) error {
+	stored, known, err := provider.GetVersions(ctx)
+	if err == nil && stored > known {
+		return ErrTooNew
+	}
+	return err
 }
 
 // ErrInUse means that a migration would change the database under a replica that cannot read the result.
@@ -76,7 +87,7 @@ func Check(ctx context.Context, db *database.DB) error {
 	if pending, err := provider.HasPending(ctx); err != nil || pending {
 		return cmp.Or(err, ErrNotMigrated)
 	}
-	return nil
+	return refuseLater(ctx, provider)
 }
 
 func newProvider(db *database.DB) (*goose.Provider, error) {

@@ -44,3 +44,15 @@ func TestNoMigrationRunsUnderAReplicaOfAnEarlierRelease(t *testing.T) {
 		t.Error("beside an earlier one:", err)
 	}
 }
+
+func TestADatabaseOfALaterReleaseIsRefused(t *testing.T) {
+	db := pgtest.Migrated(t)
+	if _, err := db.Exec(t.Context(), `insert into goose_db_version (version_id, is_applied) values (9999, true)`); err != nil {
+		t.Fatal(err)
+	}
+	for _, err := range []error{migrations.Check(t.Context(), db), migrations.Apply(t.Context(), db)} {
+		if !errors.Is(err, migrations.ErrTooNew) {
+			t.Errorf("got %v", err)
+		}
+	}
+}

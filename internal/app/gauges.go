@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
@@ -58,7 +59,7 @@ func (a *App) registerGauges() {
 	a.storedGauge("staff_requests_waiting", "Changes that wait for a supervisor.", nil, a.api.Admin.Requests.Waiting)
 	a.metrics.Registry.MustRegister(receiverMetrics{s.Receivers})
 	a.storedGauge("sms_providers_failing", "SMS providers that have taken none of their latest messages.", nil,
-		lengthOf(s.SMSOutages.Current))
+		lengthOf(sms.Outages{DB: s.DB.Share(1), Now: s.Now}.Current)) // its own share, so that a scrape delays no SMS
 	a.metrics.Gauge("hash_queue", "Argon2id hashes that run or wait.", nil, func() float64 {
 		return float64(a.api.Account.Factors.Hasher.Pending())
 	})

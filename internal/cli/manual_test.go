@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"pin.internal/identity/internal/cli/settings"
@@ -13,7 +15,7 @@ import (
 
 // Programs are written from the manual. So whoever drops or renames what it shows must also change the manual, and so notices.
 func TestEveryNameThatTheManualShowsExists(t *testing.T) {
-	pages, contract := read(t, "../../docs/*.md")+read(t, "../../README.md"), read(t, "../../api/*")
+	pages, contract := read(t, "../../docs/*.md")+read(t, "../../README.md"), read(t, "../../api/*.yaml")+read(t, "../../api/*.json")
 	var commandLine string
 	for _, command := range commands() {
 		commandLine += "identity " + command.Path() + "\n"
@@ -40,6 +42,27 @@ func TestEveryNameThatTheManualShowsExists(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestEveryLinkOfTheManualLeadsToAHeading(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	notes, _ := filepath.Glob("../*/README.md")
+	for _, page := range slices.Concat(pages, notes, []string{"../../README.md", "../../CONTRIBUTING.md", "../../CHANGELOG.md"}) {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(read(t, page), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
+			if _, err := os.Stat(target); err != nil || link[2] != "" && !slices.Contains(anchorsIn(read(t, target)), link[2]) {
+				t.Errorf("%s has the dead link %s", page, link[0])
+			}
+		}
+	}
+}
+
+func anchorsIn(page string) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		plain := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(plain, " ", "-"))
+	}
+	return anchors
 }
 
 // notOurs are other programs' names, and the few of ours that no contract lists.

@@ -19,7 +19,7 @@ import (
 
 var seed = flag.Uint64("seed", 1, "varies the simulation")
 
-// What the simulation assumes. docs/defences.md says it in words.
+// What the simulation assumes. README.md says it in words.
 const (
 	users           = 100_000
 	sharedAddresses = 20

@@ -15,7 +15,7 @@ import (
 	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/http/oauth" //nolint:depguard // it is the package under test
+	"pin.internal/identity/internal/http/oauth"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"

@@ -1,6 +1,6 @@
 // Package esdbtest gives tests an EventStoreDB: a real one if the environment
 // names one, else an in-memory stand-in that speaks its gRPC protocol and can
-// be made to fail. docs/eventstoredb.md lists the rules that it follows.
+// be made to fail. ../README.md lists the rules that it follows.
 package esdbtest
 
 import (
