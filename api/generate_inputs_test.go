@@ -130,7 +130,7 @@ func (s *source) declareReader(op operation, strict bool) {
 		}
 		s.line("var body struct {\n%s\n}\nerr = web.%s(c.R, &body)", strings.Join(body, "\n"), decode)
 	}
-	if strict {
+	if strict && op.text("x-go-any-query") != "true" {
 		s.line("c.ReadQueryStrictly(%s)", strings.Join(query, ", "))
 	} else if query != nil {
 		s.line("c.ReadQuery(%s)", strings.Join(query, ", "))

@@ -1395,7 +1395,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/AdminUserId"
         - {name: ipAddress, in: query, description: Only those that overlap this address or network., schema: {type: string}}
-        - {name: deviceId, in: query, description: Only those of this device., schema: {type: string, maxLength: 128}}
+        - {name: deviceId, in: query, description: Only those of this device., schema: {type: string, maxLength: 128, x-go-read: "-"}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
         - $ref: "#/components/parameters/Cursor"
       responses:
@@ -1434,7 +1434,7 @@ paths:
               required: [seconds, reason]
               properties:
                 ipAddress: {type: string, example: 203.0.113.0/24}
-                deviceId: {type: string, maxLength: 128}
+                deviceId: {type: string, maxLength: 128, x-go-read: "-"}
                 seconds: {type: integer, minimum: 60, maximum: 31622400, x-go: time.Duration}
                 reason: {type: string, minLength: 1, maxLength: 512}
       responses: &denialResponses
@@ -1888,6 +1888,7 @@ paths:
   /api/admin/v1/staff/links:
     post:
       operationId: linkConsole
+      x-go-any-query: true
       tags: [Staff]
       summary: A link to the console, with the client's powers
       description: With a provider for staff, the link lets nobody in.
@@ -1906,6 +1907,7 @@ paths:
   /api/admin/v1/staff/me:
     get:
       operationId: readOwnStaffSession
+      x-go-any-query: true
       tags: [Staff]
       summary: The caller's session
       security: [{staff: []}]
@@ -1943,6 +1945,7 @@ paths:
   /api/admin/v1/staff/sessions:
     get:
       operationId: listStaffSessions
+      x-go-any-query: true
       tags: [Staff]
       summary: Who is signed in to the console
       security: [{staff: []}, {machine: [admin]}]
@@ -1960,6 +1963,7 @@ paths:
   /api/admin/v1/staff/sessions/{sessionId}:
     delete:
       operationId: endStaffSession
+      x-go-any-query: true
       tags: [Staff]
       summary: End one's own session, or as a supervisor anyone's
       description: Ending any but one's own also declines the requests that its person waits for.
@@ -2038,6 +2042,7 @@ paths:
   /api/admin/v1/requests/{requestId}:
     get:
       operationId: readRequest
+      x-go-any-query: true
       x-go-input: decisionInput
       tags: [Staff]
       summary: A request, with its effects while it waits and its results afterwards
@@ -2056,6 +2061,7 @@ paths:
   /api/admin/v1/requests/{requestId}/approve:
     post:
       operationId: approveRequest
+      x-go-any-query: true
       x-go-input: decisionInput
       tags: [Staff]
       summary: Approve someone else's request
@@ -2082,6 +2088,7 @@ paths:
   /api/admin/v1/requests/{requestId}/decline:
     post:
       operationId: declineRequest
+      x-go-any-query: true
       x-go-input: decisionInput
       tags: [Staff]
       summary: Decline a request, take back one's own, or withdraw an approved download
@@ -3198,7 +3205,7 @@ components:
       additionalProperties: false
       properties: &sourceProperties
         ipAddress: {type: string, example: 203.0.113.0/24, description: "An address, or a network up to /8, or /48 in IPv6. An IPv6 address stands for its /64."}
-        deviceId: {type: string, maxLength: 128}
+        deviceId: {type: string, maxLength: 128, x-go-read: "-"}
     Denial:
       x-go: Denial
       type: object

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"syscall"
 
-	"pin.internal/identity/internal/commands/admin"
-
 	"github.com/alecthomas/kong"
 
 	"pin.internal/identity/internal/cli/operator"
@@ -20,6 +18,7 @@ import (
 	"pin.internal/identity/internal/cli/remote/bulk"
 	"pin.internal/identity/internal/cli/server"
 	"pin.internal/identity/internal/cli/settings"
+	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/defence"
 )
 

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -56,17 +55,20 @@ var Actions = []Action{
 	},
 	{
 		Route: wire.BlockUserRoute, Audit: events.BlockUser, Alone: staff.Help, Request: wire.Block, OnlyThrowsOut: true,
-		Bulk: Bulk{"block", "block", "Block", "blocked", "Bar the users in a file from signing in, and end their sessions."},
+		Bulk: Bulk{Command: "block", Noun: "block", Verb: "Block", Done: "blocked",
+			Help: "Bar the users in a file from signing in, and end their sessions."},
 		rule: func(u *user.User, a *attempt) ([]events.Event, error) { return u.Block(a.request(), a.now), nil },
 	},
 	{
 		Route: wire.UnblockUserRoute, Audit: events.UnblockUser, Request: wire.Unblock,
-		Bulk: Bulk{"unblock", "unblock", "Unblock", "unblocked", "Lift their blocks."},
+		Bulk: Bulk{Command: "unblock", Noun: "unblock", Verb: "Unblock", Done: "unblocked",
+			Help: "Lift their blocks."},
 		rule: func(u *user.User, _ *attempt) ([]events.Event, error) { return u.Unblock() },
 	},
 	{
 		Route: wire.UnlockUserRoute, Audit: events.UnlockUser, Alone: staff.Help, Request: wire.Unlock,
-		Bulk: Bulk{"unlock", "unlock", "Unlock", "unlocked", "Clear their lockouts, and their counts of wrong guesses and of codes."},
+		Bulk: Bulk{Command: "unlock", Noun: "unlock", Verb: "Unlock", Done: "unlocked",
+			Help: "Clear their lockouts, and their counts of wrong guesses and of codes."},
 		rule: func(u *user.User, a *attempt) ([]events.Event, error) {
 			if a.Admin.Desk != nil && u.WasUnlockedLately(a.now) { // or one member of staff could guess at a PIN without end
 				return nil, fault.ApprovalRequired
@@ -111,7 +113,8 @@ var Actions = []Action{
 	},
 	{
 		Route: wire.DeleteUserRoute, Mode: "erase", Audit: events.EraseUser, Request: wire.Erase,
-		Bulk: Bulk{"erase", "erasure", "Erase, for good,", "erased", "Erase them for good, except those under a legal hold."},
+		Bulk: Bulk{Command: "erase", Noun: "erasure", Verb: "Erase, for good,", Done: "erased",
+			Help: "Erase them for good, except those under a legal hold."},
 		rule: func(u *user.User, a *attempt) ([]events.Event, error) { return u.Erase(a.request(), a.now) },
 		// The event comes first, so after a crash a replay or the projector deletes the key.
 		// The other order would lose a key with no record of why.
@@ -122,13 +125,14 @@ var Actions = []Action{
 	},
 	{
 		Route: wire.HoldUserRoute, Audit: events.HoldUser, Alone: staff.Hold,
-		Bulk: Bulk{"hold", "hold", "Place a legal hold on", "held", "Place a legal hold on them. Needs the scope ledger:hold."},
+		Bulk: Bulk{Command: "hold", Noun: "hold", Verb: "Place a legal hold on", Done: "held",
+			Help: "Place a legal hold on them. Needs the scope ledger:hold."},
 		rule: func(u *user.User, _ *attempt) ([]events.Event, error) { return u.SetHold(true) },
 	},
 	{
 		Route: wire.ReleaseHoldRoute, Audit: events.ReleaseHold, Alone: staff.Hold,
-		Bulk: Bulk{"release", "release", "Release the legal hold on", "released",
-			"Release their legal holds. Needs the scope ledger:hold."},
+		Bulk: Bulk{Command: "release", Noun: "release", Verb: "Release the legal hold on", Done: "released",
+			Help: "Release their legal holds. Needs the scope ledger:hold."},
 		rule: func(u *user.User, _ *attempt) ([]events.Event, error) { return u.SetHold(false) },
 	},
 	{
@@ -146,17 +150,18 @@ var Steps = []wire.Action{wire.Move, wire.Undo, wire.Reset, wire.Unlock, wire.Re
 const undoing = "undo"
 
 // ActionOn returns the action that a call to a route means. A mode that no action names means the route's plain action.
-func ActionOn(route wire.Route, in wire.Change) (action Action) {
-	mode := *cmp.Or(in.Mode, new(""))
+func ActionOn(route wire.Route, in wire.Change) Action {
+	var mode string
 	if in.UndoSince != nil {
 		mode = undoing
+	} else if in.Mode != nil {
+		mode = *in.Mode
 	}
-	for _, a := range Actions {
-		if a.Route == route && (a.Mode == mode || a.Mode == "" && action.rule == nil) {
-			action = a
-		}
+	i := slices.IndexFunc(Actions, func(a Action) bool { return a.Route == route && a.Mode == mode })
+	if i < 0 {
+		i = slices.IndexFunc(Actions, func(a Action) bool { return a.Route == route && a.Mode == "" })
 	}
-	return action
+	return Actions[i]
 }
 
 // Requested returns the action for which staff ask under a name. A download or a denial changes no account, and so has none.

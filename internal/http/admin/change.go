@@ -1,8 +1,8 @@
 package admin
 
 import (
-	"cmp"
 	"errors"
+	"slices"
 
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands/admin"
@@ -20,16 +20,26 @@ var (
 
 // actionRoutes serves admin.Actions. Two actions may share a route.
 func (a *API) actionRoutes() (routes []web.Route) {
-	powers := map[wire.Route]staff.Power{}
+	byRoute := map[wire.Route][]admin.Action{}
 	for _, action := range admin.Actions {
-		if powers[action.Route] = cmp.Or(action.Alone, powers[action.Route]); action.Alone == noStaff && action.Request != "" {
-			powers[action.Route] = twoPeople
-		}
+		byRoute[action.Route] = append(byRoute[action.Route], action)
 	}
-	for route, power := range powers {
-		routes = append(routes, serve(a, web.Refined(routesOfChange[route], checkChange), power, a.change(route)))
+	for route, actions := range byRoute {
+		routes = append(routes, serve(a, web.Refined(routesOfChange[route], checkChange), powerFor(actions), a.change(route)))
 	}
 	return routes
+}
+
+// powerFor opens a route to one member of staff only if each of its actions allows that, with the same power.
+func powerFor(actions []admin.Action) staff.Power {
+	power := actions[0].Alone
+	if slices.ContainsFunc(actions, func(a admin.Action) bool { return a.Alone != power }) {
+		power = noStaff
+	}
+	if power == noStaff && slices.ContainsFunc(actions, func(a admin.Action) bool { return a.Request != "" }) {
+		return twoPeople
+	}
+	return power
 }
 
 func checkChange(c *web.Call, in wire.Change) admin.Change {

@@ -70,8 +70,9 @@ func denialQueryOf(c *web.Call, in denialInput) denial {
 }
 
 func (a *API) listDenials(c *web.Call, q denial) (wire.Page[wire.Denial], error) {
+	c.Access.Parameters = nil // they may hold an address, which must be erasable
 	denials, err := a.ReadModels.Denials(c.Ctx, q.after)
-	if c.Access.Parameters = nil; q.source != (defence.Source{}) {
+	if q.source != (defence.Source{}) {
 		noteSource(c, q.source)
 		denials = slices.DeleteFunc(denials, func(d wire.Denial) bool { return !projections.SourceOf(d.Source).Overlaps(q.source) })
 	}

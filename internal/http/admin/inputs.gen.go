@@ -425,7 +425,6 @@ var searchLedgerRoute = web.Operation[wire.Search]{Route: wire.SearchLedgerRoute
 var listDenialsRoute = web.Operation[denialInput]{Route: wire.ListDenialsRoute, Read: func(c *web.Call) (in denialInput, err error) {
 	c.ReadQueryStrictly("ipAddress", "deviceId", "limit", "cursor")
 	in.IPAddress = c.Query["ipAddress"]
-	c.Invalid.MaxLength("deviceId", c.Query["deviceId"], 128)
 	in.DeviceID = c.Query["deviceId"]
 	in.Limit = c.Invalid.Number("limit", c.Query["limit"], 1, 1000, 1000)
 	in.Cursor = c.Query["cursor"]
@@ -454,7 +453,6 @@ var addDenialRoute = web.Operation[denialInput]{Route: wire.AddDenialRoute, Read
 	c.ReadQueryStrictly()
 	c.Invalid.RequiredGUID("Idempotency-Key", c.R.Header.Get("Idempotency-Key"), &in.IdempotencyKey)
 	in.IPAddress = body.IPAddress
-	c.Invalid.MaxLength("deviceId", body.DeviceID, 128)
 	in.DeviceID = body.DeviceID
 	c.Invalid.Require("seconds", web.Digits(body.Seconds))
 	in.Seconds = time.Second * time.Duration(c.Invalid.Number("seconds", web.Digits(body.Seconds), 60, 31622400, 0))
@@ -472,7 +470,6 @@ var previewDenialRoute = web.Operation[denialInput]{Route: wire.PreviewDenialRou
 	err = web.DecodeStrictly(c.R, &body)
 	c.ReadQueryStrictly()
 	in.IPAddress = body.IPAddress
-	c.Invalid.MaxLength("deviceId", body.DeviceID, 128)
 	in.DeviceID = body.DeviceID
 	return in, err
 }}
@@ -674,12 +671,10 @@ var writeReportRoute = web.Operation[fileInput]{Route: wire.WriteReportRoute, Re
 }}
 
 var linkConsoleRoute = web.Operation[web.NoInput]{Route: wire.LinkConsoleRoute, Read: func(c *web.Call) (in web.NoInput, err error) {
-	c.ReadQueryStrictly()
 	return in, err
 }}
 
 var readOwnStaffSessionRoute = web.Operation[web.NoInput]{Route: wire.ReadOwnStaffSessionRoute, Read: func(c *web.Call) (in web.NoInput, err error) {
-	c.ReadQueryStrictly()
 	return in, err
 }}
 
@@ -699,7 +694,6 @@ type searchStaffInput struct {
 }
 
 var listStaffSessionsRoute = web.Operation[web.NoInput]{Route: wire.ListStaffSessionsRoute, Read: func(c *web.Call) (in web.NoInput, err error) {
-	c.ReadQueryStrictly()
 	return in, err
 }}
 
@@ -708,7 +702,6 @@ var endStaffSessionRoute = web.Operation[endStaffSessionInput]{Route: wire.EndSt
 		Reason string `json:"reason"`
 	}
 	err = web.DecodeStrictly(c.R, &body)
-	c.ReadQueryStrictly()
 	c.Invalid.RequiredGUID("sessionId", mux.Vars(c.R)["sessionId"], &in.SessionID)
 	c.Invalid.MaxLength("reason", body.Reason, 512)
 	in.Reason = body.Reason
@@ -786,7 +779,6 @@ type listRequestsInput struct {
 }
 
 var readRequestRoute = web.Operation[decisionInput]{Route: wire.ReadRequestRoute, Read: func(c *web.Call) (in decisionInput, err error) {
-	c.ReadQueryStrictly()
 	c.Invalid.RequiredGUID("requestId", mux.Vars(c.R)["requestId"], &in.RequestID)
 	return in, err
 }}
@@ -802,7 +794,6 @@ var approveRequestRoute = web.Operation[decisionInput]{Route: wire.ApproveReques
 		Seen string `json:"seen"`
 	}
 	err = web.DecodeStrictly(c.R, &body)
-	c.ReadQueryStrictly()
 	c.Invalid.RequiredGUID("requestId", mux.Vars(c.R)["requestId"], &in.RequestID)
 	c.Invalid.Require("seen", body.Seen)
 	in.Seen = body.Seen
@@ -814,7 +805,6 @@ var declineRequestRoute = web.Operation[decisionInput]{Route: wire.DeclineReques
 		Reason string `json:"reason"`
 	}
 	err = web.DecodeStrictly(c.R, &body)
-	c.ReadQueryStrictly()
 	c.Invalid.RequiredGUID("requestId", mux.Vars(c.R)["requestId"], &in.RequestID)
 	c.Invalid.Require("reason", body.Reason)
 	c.Invalid.MaxLength("reason", body.Reason, 512)

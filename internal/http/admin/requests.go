@@ -93,7 +93,8 @@ func (a *API) decline(c *web.Call, in decisionInput) (wire.Request, error) {
 }
 
 func (a *API) listRequests(c *web.Call, in listRequestsInput) (wire.Page[wire.Request], error) {
-	if c.Access.Parameters = nil; in.UserID.IsZero() {
+	c.Access.Parameters = nil // the only one is the user, whom the audit names anyway
+	if in.UserID.IsZero() {
 		return onePage(a.Requests.List(c.Ctx, c.Admin))
 	}
 	return onePage(a.Requests.OpenFor(c.Ctx, c.Admin, in.UserID))

@@ -36,14 +36,17 @@ func longPoll[Item any](a *API, op web.Operation[feedInput], pageOf feed[Item]) 
 		}
 		return serve()
 	}
-	route := web.Handle(a.Server, web.Refined(op, pollOf), withScope, func(c *web.Call, poll projections.Poll) (wire.Feed[Item], error) {
-		page, err := pageOf(c, poll)
+	route := web.Handle(a.Server, web.Refined(op, pollOf), withScope, func(c *web.Call, in poll) (wire.Feed[Item], error) {
+		page, err := pageOf(c, projections.Poll{After: in.after, Limit: in.Limit, Wait: c.Allow(in.Wait)})
 		return wire.Feed[Item]{Items: web.NeverNull(page.Items), Cursor: page.Next.String(), HasMore: page.HasMore}, err
 	})
 	route.Urgent = true
 	return route
 }
 
-func pollOf(c *web.Call, in feedInput) projections.Poll {
-	return projections.Poll{After: c.Invalid.Cursor(in.Cursor), Limit: in.Limit, Wait: c.Allow(max(in.Wait, 0))}
+type poll struct {
+	feedInput
+	after projections.Cursor
 }
+
+func pollOf(c *web.Call, in feedInput) poll { return poll{in, c.Invalid.Cursor(in.Cursor)} }

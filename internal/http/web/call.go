@@ -60,7 +60,7 @@ func (op Operation[In]) Input(c *Call) (In, error) {
 }
 
 // Refined adds the checks that a schema cannot state, such as those between two fields, and may give the input another form.
-// They run before the input is refused, so the caller hears of every fault at once.
+// They run before the input is refused, so the caller hears of every fault at once. So refine must bear any input.
 func Refined[In, Out any](op Operation[In], refine func(*Call, In) Out) Operation[Out] {
 	return Operation[Out]{Route: op.Route, Read: func(c *Call) (Out, error) {
 		in, err := op.Read(c)

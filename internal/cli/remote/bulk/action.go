@@ -38,7 +38,7 @@ func (a Action) requestFor(user id.User, key id.IdempotencyKey) apiclient.Reques
 	return apiclient.Request{Method: a.Route.Method, Path: path, Key: key}
 }
 
-// erased is the outcome of the one action after which a user cannot be looked up.
+// erased is, in a results file, the outcome after which a user cannot be looked up.
 const erased Outcome = "erased"
 
 // detail says what the outcome alone would hide.

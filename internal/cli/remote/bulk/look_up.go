@@ -45,7 +45,7 @@ func (r Run) lookUpOne(ctx context.Context, entry *usersfile.Entry) (err error) 
 	} else if user, err = r.holderOf(ctx, entry.Phone); err == nil {
 		entry.User = user.ID
 	}
-	if user.Held && r.Action.Done == erased {
+	if user.Held && r.Action.Mode == "erase" {
 		return fault.LegalHold
 	}
 	return err
