@@ -82,3 +82,17 @@ func TestALostOrderComesBackAsItsEvent(t *testing.T) {
 	update := &events.ClientChanged{Operation: events.UpdateClient, Client: "shop", Scopes: []string{"email", "phone"}}
 	same(t, []Order{{Event: denial}, {Event: update}}, lose(t, events.AdminStream(owner), denial, update).Orders)
 }
+
+func TestARepeatedMessageCannotPutAnUnblockAfterALaterBlock(t *testing.T) {
+	unblock := change{Kind: unblocked, Stream: events.UserStream(owner), Commit: 1}
+	block := change{Kind: blocked, Stream: events.UserStream(owner), Commit: 2}
+	var loss Loss
+	loss.sum([]change{unblock, block, unblock})
+	same(t, map[id.User]*user.Lost{owner: {Blocked: true}}, loss.Accounts)
+}
+
+func TestAChangeToAnAccountThatOnlyALaterReleaseKnowsIsStillALoss(t *testing.T) {
+	var loss Loss
+	loss.sum([]change{{Kind: "of-a-later-release", Stream: events.UserStream(owner)}})
+	same(t, false, loss.IsEmpty())
+}

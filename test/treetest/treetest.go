@@ -1,0 +1,67 @@
+// Package treetest signs checkpoints and proofs of any leaves in memory, as the holder of a service's keys could.
+package treetest
+
+import (
+	"crypto/rand"
+	"fmt"
+	"testing"
+	"time"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"pin.internal/identity/internal/ledger/checkpoint"
+	"pin.internal/identity/test/apitest"
+)
+
+// Tree is a Merkle tree with a name and a key.
+type Tree struct {
+	// Key verifies its checkpoints.
+	Key string
+
+	t      testing.TB
+	signer note.Signer
+	size   int64
+	hashes []tlog.Hash
+}
+
+// New returns an empty tree under a new key.
+func New(t testing.TB, origin string) Tree {
+	private, public, err := note.GenerateKey(rand.Reader, origin)
+	apitest.NoError(t, err)
+	signer, err := note.NewSigner(private)
+	apitest.NoError(t, err)
+	return Tree{Key: public, t: t, signer: signer}
+}
+
+// Of returns a tree with the same name and key that holds only these leaves.
+func (tree Tree) Of(leaves ...string) Tree {
+	tree.size, tree.hashes = int64(len(leaves)), nil
+	for i, leaf := range leaves {
+		added, err := tlog.StoredHashes(int64(i), []byte(leaf), tree)
+		apitest.NoError(tree.t, err)
+		tree.hashes = append(tree.hashes, added...)
+	}
+	return tree
+}
+
+// ReadHashes implements tlog.HashReader, so that tlog can make the tree's proofs.
+func (tree Tree) ReadHashes(indexes []int64) (found []tlog.Hash, _ error) {
+	for _, i := range indexes {
+		if i >= int64(len(tree.hashes)) {
+			return nil, fmt.Errorf("the tree has no hash %d", i)
+		}
+		found = append(found, tree.hashes[i])
+	}
+	return found, nil
+}
+
+// Sign returns a checkpoint which says that the tree holds every event that was stored by a time.
+func (tree Tree) Sign(completeAt time.Time) string {
+	root, err := tlog.TreeHash(tree.size, tree)
+	apitest.NoError(tree.t, err)
+	text := fmt.Sprintf("%s\n%d\n%s\n"+checkpoint.ReachLine+"\n", tree.signer.Name(), tree.size, root, tree.size, 0, completeAt.Unix())
+	signed, err := note.Sign(&note.Note{Text: text}, tree.signer)
+	apitest.NoError(tree.t, err)
+	return string(signed)
+}
