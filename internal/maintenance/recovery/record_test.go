@@ -157,3 +157,15 @@ func TestATopicThatWouldForgetAChangeTooSoonIsReported(t *testing.T) {
 		d.broker.Configure(t, recovery.Topic, c.setting, c.good)
 	}
 }
+
+func TestALostSignInToAnAppGetsALogoutAndLeavesTheServiceOpen(t *testing.T) {
+	t.Parallel()
+	d := backedUp(t)
+	toApp := d.SignIn()
+	toApp.App, toApp.Via, toApp.Returning = "shop", id.NewFamily(), true // the browser was signed in before the backup
+	d.lose(toApp)
+
+	Equal(t, "closed", d.isClosed(), false)
+	Equal(t, "logouts", d.Count(`select count(*) from deliveries where receiver = 'app/shop' and message_id = $1`,
+		id.FamilyOf(toApp.SessionID)), 1)
+}
