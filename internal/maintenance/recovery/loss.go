@@ -55,14 +55,16 @@ func (l *Loss) sum(lost []change) {
 	slices.SortStableFunc(lost, func(a, b change) int { return cmp.Or(cmp.Compare(a.epoch, b.epoch), cmp.Compare(a.Commit, b.Commit)) })
 	l.Accounts, l.Clients = map[id.User]*user.Lost{}, map[string]*LostClient{}
 	for _, c := range lost {
-		if a := l.account(c); c.Number != "" {
-			a.Number, a.NumberAt = c.Number, c.At
+		if c.Number != "" {
+			l.account(c).Number, l.account(c).NumberAt = c.Number, c.At
 		}
 		if c.Order != nil {
 			l.Orders = append(l.Orders, c.Order.order())
 		}
 		if add, known := meanings[c.Kind]; known {
 			add(l, c)
+		} else {
+			l.account(c) // a later release's kind may protect the account, so it counts as a loss
 		}
 	}
 	maps.DeleteFunc(l.Accounts, func(_ id.User, a *user.Lost) bool { return a.IsHarmless() })
