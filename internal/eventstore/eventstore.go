@@ -98,7 +98,7 @@ type Store interface {
 
 	// Subscribe yields all that follows a position, skipping nothing, and then
 	// waits for more. It ends only with an error: the context's, an outage, or
-	// that the log has gone back. The caller then subscribes again from its checkpoint.
+	// that the log has gone back. The caller then subscribes again from its bookmark.
 	Subscribe(ctx context.Context, after Position) iter.Seq2[Batch, error]
 }
 

@@ -29,7 +29,7 @@ const (
 	namedAtOnce = 16
 )
 
-// Detector raises findings, and adds accounts to them. It keeps nothing of its own, so any replica can go on from its checkpoint.
+// Detector raises findings, and adds accounts to them. It keeps nothing of its own, so any replica can go on from its bookmark.
 type Detector struct {
 	Journal    *journal.Journal
 	ReadModels *projections.ReadModels

@@ -21,10 +21,10 @@ func TestALogThatEndsBeforeItsReadModelsIsRefusedUntilTheyAreRebuilt(t *testing.
 	NoError(t, d.Readers.Rebuild(t.Context(), func(float64) {}))
 	d.Exec(`delete from events where revision > 0`)
 
-	err := d.Readers.CheckCheckpoints(t.Context())
+	err := d.Readers.CheckBookmarks(t.Context())
 	Equal(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "identity projections rebuild"), true)
 	NoError(t, d.Readers.Rebuild(t.Context(), func(float64) {}))
-	NoError(t, d.Readers.CheckCheckpoints(t.Context()))
+	NoError(t, d.Readers.CheckBookmarks(t.Context()))
 }
 
 func TestOnlyANumberThatAskedLongAgoAndNeverSignedInIsForgotten(t *testing.T) {

@@ -29,7 +29,7 @@ type Readers struct {
 
 // Lag returns the age of the oldest event that a reader has yet to handle. Messages that Kafka refuses do not count.
 func (r Readers) Lag(ctx context.Context, name subscription.Name) (time.Duration, error) {
-	at, err := r.checkpoint(ctx, name)
+	at, err := r.bookmark(ctx, name)
 	if err != nil {
 		return 0, err
 	}
@@ -41,12 +41,12 @@ func (r Readers) Lag(ctx context.Context, name subscription.Name) (time.Duration
 	return max(lag, waited), err
 }
 
-func (r Readers) checkpoint(ctx context.Context, name subscription.Name) (eventstore.Position, error) {
+func (r Readers) bookmark(ctx context.Context, name subscription.Name) (eventstore.Position, error) {
 	if name == subscription.Projector {
-		return r.ReadModels.Checkpoint(ctx, projections.SessionsModel)
+		return r.ReadModels.Bookmark(ctx, projections.SessionsModel)
 	}
 	if name != subscription.Tree {
-		return subscription.Checkpoint(ctx, r.DB, name)
+		return subscription.Bookmark(ctx, r.DB, name)
 	}
 	head, err := r.Tree.Head(ctx)
 	if errors.Is(err, tree.ErrNotBegun) {
@@ -56,14 +56,14 @@ func (r Readers) checkpoint(ctx context.Context, name subscription.Name) (events
 }
 
 func (r Readers) slowest(ctx context.Context) (at eventstore.Position, name string, err error) {
-	at, err = r.checkpoint(ctx, subscription.Tree)
+	at, err = r.bookmark(ctx, subscription.Tree)
 	name = "the tree"
-	relayed, relayErr := r.checkpoint(ctx, subscription.Relay)
+	relayed, relayErr := r.bookmark(ctx, subscription.Relay)
 	if relayed.Before(at) {
 		at, name = relayed, "the relay"
 	}
 	for _, model := range r.ReadModels.Names() {
-		projected, modelErr := r.ReadModels.Checkpoint(ctx, model)
+		projected, modelErr := r.ReadModels.Bookmark(ctx, model)
 		if err = cmp.Or(err, modelErr); projected.Before(at) {
 			at, name = projected, "the read model "+model
 		}
@@ -71,11 +71,11 @@ func (r Readers) slowest(ctx context.Context) (at eventstore.Position, name stri
 	return at, name, cmp.Or(err, relayErr)
 }
 
-// CheckCheckpoints refuses a log that ends before what was already read of it.
+// CheckBookmarks refuses a log that ends before what was already read of it.
 // The readers would skip the next events, revocations among them.
-func (r Readers) CheckCheckpoints(ctx context.Context) error {
-	projected, projectorErr := r.ReadModels.FurthestCheckpoint(ctx)
-	relayed, relayErr := subscription.Checkpoint(ctx, r.DB, subscription.Relay)
+func (r Readers) CheckBookmarks(ctx context.Context) error {
+	projected, projectorErr := r.ReadModels.FurthestBookmark(ctx)
+	relayed, relayErr := subscription.Bookmark(ctx, r.DB, subscription.Relay)
 	head, headErr := r.Events.Head(ctx)
 	if err := errors.Join(projectorErr, relayErr, headErr); err != nil {
 		return err

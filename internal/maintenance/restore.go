@@ -132,7 +132,7 @@ func (s Restorer) projectDenials(ctx context.Context, orders []recovery.Order) e
 
 // rewindReaders is for a log in EventStoreDB, which may be older than Postgres.
 func (s Restorer) rewindReaders(ctx context.Context) error {
-	if s.Readers.CheckCheckpoints(ctx) == nil {
+	if s.Readers.CheckBookmarks(ctx) == nil {
 		return nil
 	}
 	return s.Readers.Rebuild(ctx, func(float64) {})

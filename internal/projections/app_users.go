@@ -15,7 +15,7 @@ import (
 // WhoMayBeSignedInTo returns everyone who has a session in an app, and perhaps others.
 // It does not wait for the projector: what the read model has yet to take in, it reads from the log.
 func (m *ReadModels) WhoMayBeSignedInTo(ctx context.Context, app events.App) ([]id.User, error) {
-	checkpoint, err := m.Checkpoint(ctx, SessionsModel)
+	bookmark, err := m.Bookmark(ctx, SessionsModel)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (m *ReadModels) WhoMayBeSignedInTo(ctx context.Context, app events.App) ([]
 	if err != nil {
 		return nil, err
 	}
-	for batch, err := range eventstore.Between(ctx, m.store, checkpoint, head) {
+	for batch, err := range eventstore.Between(ctx, m.store, bookmark, head) {
 		if err != nil {
 			return nil, err
 		}

@@ -32,12 +32,12 @@ type Comparison struct {
 	// Behind names the models that are compared only as far as they have come.
 	Behind []string
 	owner  id.User
-	// replayed is how far Add goes for each model: its checkpoint when the comparison began.
-	replayed checkpoints
+	// replayed is how far Add goes for each model: its bookmark when the comparison began.
+	replayed bookmarks
 	missing  []Disagreement
 }
 
-type checkpoints map[*model]checkpoint
+type bookmarks map[*model]bookmark
 
 // Compare begins a comparison of one user's rows, or of all for the zero id. Close it.
 func (m *ReadModels) Compare(ctx context.Context, owner id.User) (*Comparison, error) {
@@ -47,7 +47,7 @@ func (m *ReadModels) Compare(ctx context.Context, owner id.User) (*Comparison, e
 	}
 	var waits sync.WaitGroup
 	for _, model := range m.models {
-		waits.Go(func() { _ = m.await(ctx, model) }) // its checkpoint says how far it came
+		waits.Go(func() { _ = m.await(ctx, model) }) // its bookmark says how far it came
 	}
 	waits.Wait()
 
@@ -56,7 +56,7 @@ func (m *ReadModels) Compare(ctx context.Context, owner id.User) (*Comparison, e
 		return nil, err
 	}
 	c := &Comparison{replay: copies, owner: owner}
-	if c.replayed, err = c.checkpoints(ctx, m.models); err == nil {
+	if c.replayed, err = c.bookmarks(ctx, m.models); err == nil {
 		err = c.createCopies(ctx)
 	}
 	if err != nil {
@@ -74,12 +74,12 @@ func (m *ReadModels) Compare(ctx context.Context, owner id.User) (*Comparison, e
 // Close drops the temporary tables.
 func (c *Comparison) Close() { _ = c.conn.Close(context.Background()) }
 
-// checkpoints leaves out a model that has none yet.
-func (c *Comparison) checkpoints(ctx context.Context, of []*model) (checkpoints, error) {
-	all := checkpoints{}
+// bookmarks leaves out a model that has none yet.
+func (c *Comparison) bookmarks(ctx context.Context, of []*model) (bookmarks, error) {
+	all := bookmarks{}
 	for _, model := range of {
-		var stored checkpoint
-		switch err := c.conn.QueryRow(ctx, selectCheckpoint, model.name).Scan(&stored.at, &stored.key); {
+		var stored bookmark
+		switch err := c.conn.QueryRow(ctx, selectBookmark, model.name).Scan(&stored.at, &stored.key); {
 		case err == nil:
 			all[model] = stored
 		case !errors.Is(err, pgx.ErrNoRows):
@@ -123,19 +123,19 @@ func (c *Comparison) Add(ctx context.Context, batches <-chan []events.Stored) er
 	})
 }
 
-func between(after, until checkpoints) span {
-	return func(m *model) (checkpoint, eventstore.Position) {
-		return checkpoint{after[m].at, until[m].key}, until[m].at
+func between(after, until bookmarks) span {
+	return func(m *model) (bookmark, eventstore.Position) {
+		return bookmark{after[m].at, until[m].key}, until[m].at
 	}
 }
 
 // Finish returns the first disagreements of each table.
 func (c *Comparison) Finish(ctx context.Context) ([]Disagreement, error) {
-	// The snapshot holds the live tables and their checkpoints still, while the copies are brought up to those.
+	// The snapshot holds the live tables and their bookmarks still, while the copies are brought up to those.
 	if _, err := c.conn.Exec(ctx, `begin isolation level repeatable read`); err != nil {
 		return nil, err
 	}
-	now, err := c.checkpoints(ctx, slices.Collect(maps.Keys(c.replayed)))
+	now, err := c.bookmarks(ctx, slices.Collect(maps.Keys(c.replayed)))
 	if err != nil {
 		return nil, err
 	}
@@ -161,8 +161,8 @@ func (c *Comparison) Finish(ctx context.Context) ([]Disagreement, error) {
 	return found, nil
 }
 
-func (c *Comparison) catchUp(ctx context.Context, m *model, until checkpoint) error {
-	return c.insert(ctx, between(c.replayed, checkpoints{m: until}), func(add func([]events.Stored) error) error {
+func (c *Comparison) catchUp(ctx context.Context, m *model, until bookmark) error {
+	return c.insert(ctx, between(c.replayed, bookmarks{m: until}), func(add func([]events.Stored) error) error {
 		return c.eachBatch(ctx, c.owner, c.replayed[m].at, until.at, func(stored []events.Stored, _ eventstore.Position) error {
 			return add(stored)
 		})

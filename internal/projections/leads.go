@@ -35,7 +35,7 @@ const pastFindings = `lateral (
 // Leads returns those of the next clues, without their regulars, and the position to go on from.
 // A /48 gives none while all its clues are from one /64, which has its own.
 func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []Lead, until eventstore.Position, err error) {
-	if until, err = m.Checkpoint(ctx, findingsModel.name); err != nil || !after.Before(until) {
+	if until, err = m.Bookmark(ctx, findingsModel.name); err != nil || !after.Before(until) {
 		return nil, after, err
 	}
 	var isNews bool

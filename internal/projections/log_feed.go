@@ -34,7 +34,7 @@ func Follow[Item any](ctx context.Context, m *ReadModels, poll Poll, itemOf func
 		if page.HasMore = page.Next.Position.Before(head); page.HasMore || len(page.Items) > 0 {
 			return page, nil
 		}
-		if _, news := p.await(poll.Wait, &p.checkpoint, page.Next.Position.Before); !news || poll.Wait.Err() != nil {
+		if _, news := p.await(poll.Wait, &p.bookmark, page.Next.Position.Before); !news || poll.Wait.Err() != nil {
 			return page, nil
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// model is one read model: its tables and how events fill them. It has its own checkpoint, in the table read_models.
+// model is one read model: its tables and how events fill them. It has its own bookmark, in the table read_models.
 type model struct {
 	name   string
 	tables []*table
@@ -23,7 +23,7 @@ type model struct {
 	opens func(events.Event) bool
 	// hashed says that its rows hold keyed hashes, so that new keys need new rows.
 	hashed bool
-	// effect, if set, is done for each event before the checkpoint passes it. It must bear repeating.
+	// effect, if set, is done for each event before the bookmark passes it. It must bear repeating.
 	effect func(ctx context.Context, keys *vault.Vault, s events.Stored) error
 	// newestRow, if set, is a query for the position that the model's long polls wait on.
 	newestRow string
@@ -38,13 +38,13 @@ var models = []*model{
 // Count is how many read models there are.
 func Count() int { return len(models) }
 
-// checkpoint is how far a model has come, and under which generation of keys its hashes are. Only a rebuild changes that.
-type checkpoint struct {
+// bookmark is how far a model has come, and under which generation of keys its hashes are. Only a rebuild changes that.
+type bookmark struct {
 	at  eventstore.Position
 	key int
 }
 
-const selectCheckpoint = `select position, key from read_models where name = $1`
+const selectBookmark = `select position, key from read_models where name = $1`
 
 // table is one table of a read model. Rows are only inserted, unless it says otherwise.
 type table struct {
@@ -106,7 +106,7 @@ func (r *rows) add(added row) { r.byTable[added.table()] = append(r.byTable[adde
 
 // rowsBetween returns a model's rows for the events after one position, up to and including another.
 func (m *ReadModels) rowsBetween(
-	ctx context.Context, model *model, stored []events.Stored, after checkpoint, until eventstore.Position,
+	ctx context.Context, model *model, stored []events.Stored, after bookmark, until eventstore.Position,
 ) (*rows, error) {
 	index, err := m.indexUnder(after.key)
 	if err != nil {

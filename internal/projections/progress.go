@@ -28,7 +28,7 @@ func (m *ReadModels) await(ctx context.Context, model *model) error {
 	ctx, cancel := context.WithTimeout(ctx, longestAwait)
 	defer cancel()
 	p := m.progress[model]
-	at, reached := p.await(ctx, &p.checkpoint, func(at eventstore.Position) bool { return !at.Before(head) })
+	at, reached := p.await(ctx, &p.bookmark, func(at eventstore.Position) bool { return !at.Before(head) })
 	if !reached {
 		p.stalled.Store(new(time.Now()))
 		return fmt.Errorf("%w: the read model %s is at %s and the log at %s", fault.Unavailable, model.name, at, head)
@@ -45,9 +45,9 @@ type progress struct {
 	// stalled is when a query last gave up waiting.
 	stalled atomic.Pointer[time.Time]
 
-	mu         sync.Mutex
-	checkpoint watermark
-	// newestRow moves less often than checkpoint. Gateways wait on it, so that refreshes do not wake them.
+	mu       sync.Mutex
+	bookmark watermark
+	// newestRow moves less often than bookmark. Gateways wait on it, so that refreshes do not wake them.
 	newestRow watermark
 	waiters   int
 	polling   bool
@@ -108,7 +108,7 @@ func (p *progress) awaitNews(ctx context.Context, seen eventstore.Position) {
 	p.await(ctx, &p.newestRow, func(at eventstore.Position) bool { return at != seen })
 }
 
-// hint tells the poller that this replica's own projector has just moved the checkpoint.
+// hint tells the poller that this replica's own projector has just moved the bookmark.
 func (p *progress) hint() {
 	select {
 	case p.hints <- struct{}{}:
@@ -126,7 +126,7 @@ func (p *progress) poll(ctx context.Context) {
 		p.mu.Lock()
 		wanted = p.waiters > 0
 		if !wanted {
-			p.polling, p.checkpoint.current, p.newestRow.current = false, false, false
+			p.polling, p.bookmark.current, p.newestRow.current = false, false, false
 		}
 		p.mu.Unlock()
 	}
@@ -136,15 +136,15 @@ func (p *progress) poll(ctx context.Context) {
 func (p *progress) refresh(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, longestAwait)
 	defer cancel()
-	var checkpoint, newestRow eventstore.Position
+	var bookmark, newestRow eventstore.Position
 	query := `select position, coalesce((` + cmp.Or(p.model.newestRow, "null::bytea") + `), $2) from read_models where name = $1`
-	err := p.db.QueryRow(ctx, query, p.model.name, eventstore.Position{}).Scan(&checkpoint, &newestRow)
+	err := p.db.QueryRow(ctx, query, p.model.name, eventstore.Position{}).Scan(&bookmark, &newestRow)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err != nil {
-		p.checkpoint.current, p.newestRow.current = false, false
+		p.bookmark.current, p.newestRow.current = false, false
 		return
 	}
 	p.newestRow.set(newestRow)
-	p.checkpoint.set(checkpoint)
+	p.bookmark.set(bookmark)
 }

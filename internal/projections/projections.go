@@ -1,6 +1,6 @@
 // Package projections builds the read models from the log, and answers queries from them.
 //
-// Each read model has its own tables and its own checkpoint, so one that is new or
+// Each read model has its own tables and its own bookmark, so one that is new or
 // broken delays only its own queries. model.go says what a read model is made of.
 package projections
 
@@ -72,14 +72,14 @@ func namesOf(models []*model) (names []string) {
 	return names
 }
 
-// Checkpoint returns how far a read model has come. One that has not begun is at the start.
-func (m *ReadModels) Checkpoint(ctx context.Context, name string) (at eventstore.Position, err error) {
+// Bookmark returns how far a read model has come. One that has not begun is at the start.
+func (m *ReadModels) Bookmark(ctx context.Context, name string) (at eventstore.Position, err error) {
 	err = m.db.QueryRow(ctx, `select coalesce((select position from read_models where name = $1), $2)`, name, at).Scan(&at)
 	return at, err
 }
 
-// FurthestCheckpoint returns how far the foremost read model has come.
-func (m *ReadModels) FurthestCheckpoint(ctx context.Context) (at eventstore.Position, err error) {
+// FurthestBookmark returns how far the foremost read model has come.
+func (m *ReadModels) FurthestBookmark(ctx context.Context) (at eventstore.Position, err error) {
 	err = m.db.QueryRow(ctx, `select coalesce((select position from read_models where name = any($1) order by position desc limit 1), $2)`,
 		m.Names(), at).Scan(&at)
 	return at, err
@@ -87,7 +87,7 @@ func (m *ReadModels) FurthestCheckpoint(ctx context.Context) (at eventstore.Posi
 
 // Lag returns the age of the oldest event that a read model has yet to take in.
 func (m *ReadModels) Lag(ctx context.Context, name string) (time.Duration, error) {
-	at, err := m.Checkpoint(ctx, name)
+	at, err := m.Bookmark(ctx, name)
 	if err != nil {
 		return 0, err
 	}

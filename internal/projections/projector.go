@@ -39,10 +39,10 @@ type projector struct {
 	next eventstore.Position
 }
 
-// follower is a read model, and the checkpoint that its next write expects to find.
+// follower is a read model, and the bookmark that its next write expects to find.
 type follower struct {
 	*model
-	checkpoint
+	bookmark
 }
 
 // Project keeps the read models up to date whenever this replica holds the projector's lease, until ctx ends.
@@ -53,7 +53,7 @@ func (m *ReadModels) Project(ctx context.Context, log *slog.Logger) {
 }
 
 func (m *ReadModels) project(ctx context.Context, lease *subscription.Lease, log *slog.Logger) error {
-	start, err := m.FurthestCheckpoint(ctx)
+	start, err := m.FurthestBookmark(ctx)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (m *ReadModels) project(ctx context.Context, lease *subscription.Lease, log
 	defer stop()
 	for _, model := range m.models {
 		f := &follower{model: model}
-		if m.db.QueryRow(ctx, selectCheckpoint, model.name).Scan(&f.at, &f.key) != nil || !p.join(f) {
+		if m.db.QueryRow(ctx, selectBookmark, model.name).Scan(&f.at, &f.key) != nil || !p.join(f) {
 			p.catchUps.Go(func() { p.catchUp(ctx, model) })
 		}
 	}
@@ -111,7 +111,7 @@ func (p *projector) writeShared(ctx context.Context, stored []events.Stored, end
 func (p *projector) catchUp(ctx context.Context, model *model) {
 	for ctx.Err() == nil {
 		f, err := p.writeUpToHead(ctx, model)
-		if errors.Is(err, errCheckpointMoved) { // after a rebuild, queries should not have to wait for the pause
+		if errors.Is(err, errBookmarkMoved) { // after a rebuild, queries should not have to wait for the pause
 			f, err = p.writeUpToHead(ctx, model)
 		}
 		if err == nil && p.join(f) {
@@ -120,7 +120,7 @@ func (p *projector) catchUp(ctx context.Context, model *model) {
 		if err == nil {
 			continue
 		}
-		if ctx.Err() == nil && !errors.Is(err, errCheckpointMoved) {
+		if ctx.Err() == nil && !errors.Is(err, errBookmarkMoved) {
 			p.log.ErrorContext(ctx, "a read model has stopped and will try again",
 				"reader", subscription.Projector, "readModel", model.name, "error", err)
 		}

@@ -35,7 +35,7 @@ func (p projected) models() *projections.ReadModels {
 	NoError(p.t, err)
 	for _, name := range p.ReadModels.Names() {
 		Eventually(p.t, name+" has caught up", func() bool {
-			at, err := p.ReadModels.Checkpoint(p.t.Context(), name)
+			at, err := p.ReadModels.Bookmark(p.t.Context(), name)
 			return err == nil && !at.Before(head)
 		})
 	}

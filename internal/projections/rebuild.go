@@ -47,7 +47,7 @@ func (m *ReadModels) rebuild(ctx context.Context, models []*model, report func(s
 	if err != nil {
 		return err
 	}
-	r := rebuild{replay: copies, report: report, checkpoint: checkpoint{key: m.keys.Current().Number}}
+	r := rebuild{replay: copies, report: report, bookmark: bookmark{key: m.keys.Current().Number}}
 	defer r.conn.Close(context.WithoutCancel(ctx))
 
 	var alone bool
@@ -87,7 +87,7 @@ func (m *ReadModels) rebuild(ctx context.Context, models []*model, report func(s
 type rebuild struct {
 	replay
 	report func(share float64)
-	checkpoint
+	bookmark
 }
 
 // onCopies runs statements with the tables' names meaning the copies.
@@ -109,7 +109,7 @@ func (r *rebuild) copyToHead(ctx context.Context) error {
 }
 
 func (r *rebuild) copy(ctx context.Context, until eventstore.Position) error {
-	whole := func(*model) (checkpoint, eventstore.Position) { return r.checkpoint, until }
+	whole := func(*model) (bookmark, eventstore.Position) { return r.bookmark, until }
 	if err := r.insert(ctx, whole, func(add func([]events.Stored) error) error { return r.read(ctx, until, add) }); err != nil {
 		return err
 	}
@@ -167,7 +167,7 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 	if err := lockSoon(ctx, tx, `read_models in exclusive mode`); err != nil {
 		return err
 	}
-	// The projector now waits, so no checkpoint is beyond this head, unless the log was restored to an earlier time.
+	// The projector now waits, so no bookmark is beyond this head, unless the log was restored to an earlier time.
 	head, err := r.store.Head(ctx)
 	if err != nil {
 		return err

@@ -34,8 +34,8 @@ func (r replay) tables() (all []*table) {
 	return all
 }
 
-// span gives, for a model, the checkpoint that its events follow and the position of the last.
-type span func(*model) (after checkpoint, until eventstore.Position)
+// span gives, for a model, the bookmark that its events follow and the position of the last.
+type span func(*model) (after bookmark, until eventstore.Position)
 
 // insert adds each model's rows for the events that feed gives it, within the model's span.
 // It makes the rows of one batch while Postgres stores those of the last.

@@ -110,8 +110,8 @@ func (m *ReadModels) indexUnder(generation int) (searchIndex, error) {
 // underOneKey runs queries on the hashes of sightingsModel, and again if a rebuild has put those under other keys meanwhile.
 func underOneKey[Answer any](ctx context.Context, m *ReadModels, ask func(searchIndex) (Answer, error)) (answer Answer, _ error) {
 	for used := 0; ; {
-		var now checkpoint
-		if err := m.queries[sightingsModel].QueryRow(ctx, selectCheckpoint, sightingsModel.name).Scan(&now.at, &now.key); err != nil ||
+		var now bookmark
+		if err := m.queries[sightingsModel].QueryRow(ctx, selectBookmark, sightingsModel.name).Scan(&now.at, &now.key); err != nil ||
 			now.key == used {
 			return answer, err
 		}

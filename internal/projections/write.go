@@ -14,9 +14,9 @@ import (
 	"pin.internal/identity/internal/eventstore"
 )
 
-var errCheckpointMoved = errors.New("another replica or a rebuild has taken over the checkpoint")
+var errBookmarkMoved = errors.New("another replica or a rebuild has taken over the bookmark")
 
-// write stores each follower's rows together with its checkpoint. A checkpoint moves
+// write stores each follower's rows together with its bookmark. A bookmark moves
 // only from where it was expected, so a replica that wakes from a freeze writes nothing.
 func (p *projector) write(
 	ctx context.Context, timeout time.Duration, followers []*follower, stored []events.Stored, end eventstore.Position,
@@ -45,7 +45,7 @@ func (p *projector) write(
 		if err := f.takeEffect(ctx, p.vault, stored); err != nil {
 			return err
 		}
-		added, err := p.rowsBetween(ctx, f.model, stored, f.checkpoint, end)
+		added, err := p.rowsBetween(ctx, f.model, stored, f.bookmark, end)
 		if err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (p *projector) write(
 		}
 	}
 	if len(moved) < len(followers) {
-		return errCheckpointMoved
+		return errBookmarkMoved
 	}
 	for _, prune := range prunes {
 		if _, err := p.db.Exec(ctx, prune); err != nil {
@@ -79,9 +79,9 @@ func (p *projector) write(
 	return nil
 }
 
-// install returns a model's checkpoint. If it has none, the model is new, and gets one with its tables.
-func (m *ReadModels) install(ctx context.Context, model *model) (c checkpoint, err error) {
-	err = m.db.QueryRow(ctx, selectCheckpoint, model.name).Scan(&c.at, &c.key)
+// install returns a model's bookmark. If it has none, the model is new, and gets one with its tables.
+func (m *ReadModels) install(ctx context.Context, model *model) (c bookmark, err error) {
+	err = m.db.QueryRow(ctx, selectBookmark, model.name).Scan(&c.at, &c.key)
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return c, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 var broker = clients.Powers{
@@ -177,6 +178,7 @@ func TestOneBrowsersSignInsToAppsAreBounded(t *testing.T) {
 }
 
 func TestResourceNarrowsAMachinesToken(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	w := newWorld(t)
 	password, err := w.stores.Clients.Add(t.Context(), "billing",

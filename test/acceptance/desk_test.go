@@ -17,6 +17,7 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 func wishFor(action string, devices ...Device) Wish {
@@ -69,6 +70,7 @@ func TestABlockWaitsBehindNoRequest(t *testing.T) {
 }
 
 func TestABlockWinsOverAnUnblockThatWasAskedForBeforeIt(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	w := newWorld(t, intercepted)
 	d, agent, boss := w.NewUser(), w.Enter("role", "support"), w.Enter("role", "supervisor")
@@ -117,6 +119,7 @@ func TestNothingThatAnIntruderDoesHoldsUpAnUndo(t *testing.T) {
 }
 
 func TestAnAccountThatHasChangedStopsOnlyItself(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	w := newWorld(t)
 	first, second := w.NewUser(), w.NewUser()

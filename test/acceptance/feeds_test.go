@@ -56,6 +56,7 @@ func (w *world) revokedSIDs(cursor string, limit int, of ...Device) (sids []stri
 }
 
 func TestTheFeedHoldsEverySidThatCouldHaveALiveToken(t *testing.T) {
+	machine.OnlyIfLong(t)
 	onEachStore(t, func(t *testing.T, w *world) {
 		ancient, other := w.NewUser(), w.NewUser()
 		chain := []Device{w.Refresh(ancient)}

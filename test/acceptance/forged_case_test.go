@@ -34,6 +34,7 @@ func unsignedLines(file []byte) []string {
 }
 
 func TestTheKeyThatSignsACaseFileCannotMakeItsProofsSayAnythingElse(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	w := newWorld(t)
 	d, other := w.NewUser(), w.NewUser()

@@ -7,6 +7,7 @@ import (
 
 	"pin.internal/identity/internal/auth/clients"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 func TestTheTokenEndpointSpeaksOAuth(t *testing.T) {
@@ -31,6 +32,7 @@ func TestTheTokenEndpointSpeaksOAuth(t *testing.T) {
 }
 
 func TestOnlyTheAdminSystemMayHoldTheAdminScope(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	if _, err := newWorld(t).stores.Clients.Add(t.Context(), "upstart", clients.Holding(clients.Admin)); err == nil {
 		t.Error("the client was added")
@@ -56,6 +58,7 @@ func TestRotatingOrRemovingAClientEndsItsTokensOnEveryReplica(t *testing.T) {
 }
 
 func TestAnOldSecretAndItsTokensWorkUntilTheOverlapEnds(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	w := newWorld(t)
 	rotate := func(overlap time.Duration) string {

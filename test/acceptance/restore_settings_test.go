@@ -20,6 +20,7 @@ import (
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 	"pin.internal/identity/test/pgtest"
 )
 
@@ -249,6 +250,7 @@ func TestADatabaseOfFormat3TellsItsTopicFromALaterOneToo(t *testing.T) {
 }
 
 func TestARecoveryTopicThatForgetsTooSoonIsReported(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.NewUser()

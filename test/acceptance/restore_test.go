@@ -19,6 +19,7 @@ import (
 	"pin.internal/identity/internal/user"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/kafkatest"
+	"pin.internal/identity/test/machine"
 	"pin.internal/identity/test/pgtest"
 )
 
@@ -138,6 +139,7 @@ func TestARestoreRepeatsEveryKindOfLostChange(t *testing.T) {
 }
 
 func TestOnlyALossOfThisDeploymentsOwnStopsAReplica(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	w := newWorld(t)
 	d := w.NewUser()

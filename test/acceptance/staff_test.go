@@ -13,6 +13,7 @@ import (
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
+	"pin.internal/identity/test/machine"
 )
 
 func (w *world) ticket(headers ...Header) string {
@@ -161,6 +162,7 @@ func TestAMoveTakesTwoPeopleAndTheLedgerNamesBoth(t *testing.T) {
 }
 
 func TestNobodyApprovesTheirOwnRequestOrOneThatTheyHaveNotSeen(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	w := newWorld(t)
 	d := w.NewUser()
@@ -186,6 +188,7 @@ func TestNobodyApprovesTheirOwnRequestOrOneThatTheyHaveNotSeen(t *testing.T) {
 }
 
 func TestAnAgentCannotFeedAGuesserWithUnlocks(t *testing.T) {
+	machine.OnlyIfLong(t)
 	t.Parallel()
 	w := newWorld(t)
 	d, agent := w.userWithSecrets(), w.Enter("role", "support")

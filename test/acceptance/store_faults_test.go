@@ -151,7 +151,7 @@ func TestAnAuthenticEventOfANewerReleaseStopsBothReaders(t *testing.T) {
 				return strings.Contains(line, string(name)) && strings.Contains(line, `cannot read \"FutureEvent\"`)
 			})
 		})
-		at, err := subscription.Checkpoint(t.Context(), w.stores.DB, name)
+		at, err := subscription.Bookmark(t.Context(), w.stores.DB, name)
 		NoError(t, err)
 		Equal(t, "checkpoint", at, eventstore.Position{})
 	}

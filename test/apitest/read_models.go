@@ -46,7 +46,7 @@ func HasCaughtUp(ctx context.Context, db *database.DB, name subscription.Name, h
 	if name == subscription.Tree {
 		return db.QueryRow(ctx, `select position >= $1 from trees order by number desc limit 1`, head).Scan(&done) == nil && done
 	}
-	at, checkpointErr := subscription.Checkpoint(ctx, db, name)
+	at, checkpointErr := subscription.Bookmark(ctx, db, name)
 	waiting, _, err := relay.Queue{DB: db}.ForKafka(ctx)
 	return checkpointErr == nil && err == nil && !at.Before(head) && waiting == 0
 }

@@ -211,7 +211,7 @@ func (r *rig) awaitReader(ctx context.Context, name subscription.Name) error {
 			return r.db.QueryRow(ctx, `select bool_and(position >= $1) from read_models`, head).Scan(&done) == nil && done
 		}
 		if name == subscription.Relay && r.other != "" { // its queue has another form
-			at, err := subscription.Checkpoint(ctx, r.db, name)
+			at, err := subscription.Bookmark(ctx, r.db, name)
 			return err == nil && !at.Before(head)
 		}
 		return name == subscription.Detector && r.other != "" || apitest.HasCaughtUp(ctx, r.db, name, head)

@@ -49,7 +49,7 @@ func (l *Log) RecordIn(record recovery.Record) {
 	defer stop()
 	recording.Go(func() { subscription.Run(ctx, l.DB, subscription.Recorder, l.Logger, record.Keep) })
 	apitest.Eventually(l.t, "the record holds the whole log", func() bool {
-		at, err := subscription.Checkpoint(ctx, l.DB, subscription.Recorder)
+		at, err := subscription.Bookmark(ctx, l.DB, subscription.Recorder)
 		return err == nil && !at.Before(head)
 	})
 }

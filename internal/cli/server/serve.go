@@ -61,7 +61,7 @@ func (s *Serve) Run(ctx context.Context) error {
 }
 
 func (s *Serve) serve(ctx context.Context, stores *app.Stores, config app.Config, secure *tls.Config) error {
-	if err := stores.Readers.CheckCheckpoints(ctx); err != nil {
+	if err := stores.Readers.CheckBookmarks(ctx); err != nil {
 		return err
 	}
 	if err := stores.BindToLog(ctx); err != nil {

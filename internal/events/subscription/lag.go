@@ -8,7 +8,7 @@ import (
 	"pin.internal/identity/internal/eventstore"
 )
 
-// Lag returns the age of the oldest event after a checkpoint.
+// Lag returns the age of the oldest event after a bookmark.
 // It needs nothing of the subscriber, so it is right even when none is running.
 func Lag(ctx context.Context, store eventstore.Store, at eventstore.Position, now time.Time) (time.Duration, error) {
 	head, err := store.Head(ctx)

@@ -25,11 +25,11 @@ type Lease struct {
 	renewed atomic.Pointer[time.Time]
 }
 
-// At returns the checkpoint.
+// At returns the bookmark.
 func (l *Lease) At() eventstore.Position { return *l.at.Load() }
 
 // Check fails once the lease may have run out, as after a freeze. Call it
-// before an effect that the checkpoint's compare-and-swap cannot undo.
+// before an effect that the bookmark's compare-and-swap cannot undo.
 func (l *Lease) Check() error {
 	if time.Since(*l.renewed.Load()) >= leaseLength {
 		return ErrLeaseLost
@@ -40,7 +40,7 @@ func (l *Lease) Check() error {
 // Holder is what the readers table holds while the lease is this replica's.
 func (l *Lease) Holder() string { return l.holder }
 
-// Advance moves the checkpoint, if the lease is still held and nobody else has moved it.
+// Advance moves the bookmark, if the lease is still held and nobody else has moved it.
 func (l *Lease) Advance(ctx context.Context, to eventstore.Position) error {
 	moved, err := l.db.Exec(ctx, `update readers set position = $4 where name = $1 and holder = $2 and position = $3`,
 		l.name, l.holder, l.At(), to)

@@ -33,7 +33,7 @@ func TestAReplicaThatWakesAfterLosingItsLeaseCanDoNothing(t *testing.T) {
 		}
 	}
 	err = heir.Advance(ctx, eventstore.Position{Commit: 3})
-	at, readErr := Checkpoint(ctx, db, Projector)
+	at, readErr := Bookmark(ctx, db, Projector)
 	if err := errors.Join(err, readErr); err != nil || at.Commit != 3 {
 		t.Errorf("at %s, %v", at, err)
 	}

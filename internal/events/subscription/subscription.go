@@ -2,7 +2,7 @@
 //
 // The right to run is a lease in Postgres, timed by the database's clock. A session
 // lock would not do: a frozen process keeps its session. Safety does not rest
-// on the lease, though. A checkpoint moves only by compare-and-swap.
+// on the lease, though. A bookmark moves only by compare-and-swap.
 package subscription
 
 import (
@@ -44,8 +44,8 @@ const (
 	maxBackoff  = 4 * time.Second
 )
 
-// Checkpoint returns how far a subscriber has come.
-func Checkpoint(ctx context.Context, db *database.DB, name Name) (at eventstore.Position, err error) {
+// Bookmark returns how far a subscriber has come.
+func Bookmark(ctx context.Context, db *database.DB, name Name) (at eventstore.Position, err error) {
 	err = db.QueryRow(ctx, `select position from readers where name = $1`, name).Scan(&at)
 	return at, err
 }
@@ -98,9 +98,9 @@ func claim(ctx context.Context, db *database.DB, name Name) (*Lease, error) {
 	return lease, err
 }
 
-// Rewind brings back a checkpoint that lies beyond the head, as after a restore of the log.
+// Rewind brings back a bookmark that lies beyond the head, as after a restore of the log.
 func Rewind(ctx context.Context, db *database.DB, store eventstore.Store, name Name) error {
-	at, err := Checkpoint(ctx, db, name)
+	at, err := Bookmark(ctx, db, name)
 	if err != nil {
 		return err
 	}

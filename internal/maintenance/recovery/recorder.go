@@ -54,7 +54,7 @@ func (r Record) Keep(ctx context.Context, lease *subscription.Lease) error {
 	}
 }
 
-// passOver keeps the checkpoint at the log's head, so that the record begins there once there is a Kafka.
+// passOver keeps the bookmark at the log's head, so that the record begins there once there is a Kafka.
 func (r Record) passOver(ctx context.Context, lease *subscription.Lease) error {
 	_, err := r.DB.Exec(ctx, `update recovery set checked_until = null, checked_mark = null`) // an earlier record does not cover this time
 	for err == nil {
