@@ -18,7 +18,6 @@ import (
 
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/test/apitest"
-	"pin.internal/identity/test/treetest"
 )
 
 const treeName = "identity.test/ledger/20260301T090000Z-abcdef"
@@ -26,19 +25,19 @@ const treeName = "identity.test/ledger/20260301T090000Z-abcdef"
 // watch is a witness, and a service that shows it whatever the test likes.
 type watch struct {
 	t          *testing.T
-	tree       treetest.Tree
+	tree       apitest.Tree
 	url, state string
 	shown      atomic.Pointer[shownTree]
 }
 
 type shownTree struct {
-	treetest.Tree
+	apitest.Tree
 	note string
 }
 
 // newWatch has not yet looked at the service, which has the leaves a, b and c.
 func newWatch(t *testing.T) *watch {
-	w := &watch{t: t, tree: treetest.New(t, treeName), state: filepath.Join(t.TempDir(), "checkpoint")}
+	w := &watch{t: t, tree: apitest.NewTree(t, treeName), state: filepath.Join(t.TempDir(), "checkpoint")}
 	w.show(w.tree.Of("a", "b", "c"))
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /.well-known/ledger/checkpoint", func(out http.ResponseWriter, _ *http.Request) {
@@ -66,7 +65,7 @@ func begunWatch(t *testing.T) *watch {
 	return w
 }
 
-func (w *watch) show(tree treetest.Tree) (note string) {
+func (w *watch) show(tree apitest.Tree) (note string) {
 	note = tree.Sign(time.Now())
 	w.shown.Store(&shownTree{tree, note})
 	return note
@@ -118,12 +117,12 @@ func TestAWitnessFollowsALogThatOnlyGrows(t *testing.T) {
 }
 
 func TestAWitnessRefusesARewrittenShrunkOrRestartedLogAndKeepsBothCheckpoints(t *testing.T) {
-	ours := func(tree treetest.Tree) treetest.Tree { return tree }
-	named := func(origin string) func(treetest.Tree) treetest.Tree {
-		return func(treetest.Tree) treetest.Tree { return treetest.New(t, origin) }
+	ours := func(tree apitest.Tree) apitest.Tree { return tree }
+	named := func(origin string) func(apitest.Tree) apitest.Tree {
+		return func(apitest.Tree) apitest.Tree { return apitest.NewTree(t, origin) }
 	}
 	for name, c := range map[string]struct {
-		signer              func(treetest.Tree) treetest.Tree
+		signer              func(apitest.Tree) apitest.Tree
 		leaves, kind, words string
 	}{
 		"rewritten":           {ours, "a x c", "fork", "a fork"},
@@ -152,7 +151,7 @@ func TestAWitnessGoesOnRefusingAForkAndKeepsItsFirstEvidence(t *testing.T) {
 
 func TestAWitnessDoesNotBeginWithACheckpointOfAnotherKey(t *testing.T) {
 	w := newWatch(t)
-	w.show(treetest.New(t, treeName).Of("a"))
+	w.show(apitest.NewTree(t, treeName).Of("a"))
 	w.wantAlarm(w.run(true), "another key signed")
 	apitest.Equal(t, "the state", w.kept(), "")
 }

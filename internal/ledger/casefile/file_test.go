@@ -24,7 +24,6 @@ import (
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 	. "pin.internal/identity/test/apitest"
-	"pin.internal/identity/test/treetest"
 )
 
 const origin = "identity.test/ledger/20260301T090000Z-abcdef"
@@ -61,7 +60,7 @@ func newExport(t *testing.T) *export {
 	for _, record := range records {
 		leaves = append(leaves, string(checkpoint.LeafOf(record)))
 	}
-	tree := treetest.New(t, origin).Of(leaves...)
+	tree := NewTree(t, origin).Of(leaves...)
 	proven := func(i int64) casefile.Line {
 		s, err := events.Decode(records[i])
 		NoError(t, err)

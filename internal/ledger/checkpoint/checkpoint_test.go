@@ -13,7 +13,6 @@ import (
 	"pin.internal/identity/internal/ledger/checkpoint"
 	"pin.internal/identity/internal/platform/id"
 	. "pin.internal/identity/test/apitest"
-	"pin.internal/identity/test/treetest"
 )
 
 const origin = "identity.test/ledger/20260301T090000Z-abcdef"
@@ -28,7 +27,7 @@ func parse(t *testing.T, signed string) checkpoint.Checkpoint {
 }
 
 func TestACheckpointSaysWhichTreeItIsOfAndHowFarItReaches(t *testing.T) {
-	c := parse(t, treetest.New(t, origin).Of("a").Sign(noon))
+	c := parse(t, NewTree(t, origin).Of("a").Sign(noon))
 	Equal(t, "the name", c.Origin, origin)
 	Equal(t, "the size and the root", c.Tree, tlog.Tree{N: 1, Hash: tlog.RecordHash([]byte("a"))})
 	Equal(t, "the position", c.Position, eventstore.Position{Commit: 1})
@@ -37,7 +36,7 @@ func TestACheckpointSaysWhichTreeItIsOfAndHowFarItReaches(t *testing.T) {
 }
 
 func TestATextWithoutASizeARootOrASignatureIsNotACheckpoint(t *testing.T) {
-	signed := treetest.New(t, origin).Of("a").Sign(noon)
+	signed := NewTree(t, origin).Of("a").Sign(noon)
 	unsigned, _, _ := strings.Cut(signed, "\n\n")
 	for _, text := range []string{
 		"", unsigned + "\n", strings.Replace(signed, "\n1\n", "\n-1\n", 1), strings.Replace(signed, "\n1\n", "\n1\nroot\n", 1),
@@ -48,7 +47,7 @@ func TestATextWithoutASizeARootOrASignatureIsNotACheckpoint(t *testing.T) {
 }
 
 func TestAnEditedCheckpointIsToldFromOneThatAnotherKeySigned(t *testing.T) {
-	tree := treetest.New(t, origin).Of("a")
+	tree := NewTree(t, origin).Of("a")
 	for name, c := range map[string]struct {
 		text            string
 		signed, spoiled bool
@@ -56,7 +55,7 @@ func TestAnEditedCheckpointIsToldFromOneThatAnotherKeySigned(t *testing.T) {
 		"as it was signed":  {tree.Sign(noon), true, false},
 		"with another size": {strings.Replace(tree.Sign(noon), "\n1\n", "\n2\n", 1), false, true},
 		"with another time": {strings.Replace(tree.Sign(noon), "complete 1", "complete 2", 1), false, true},
-		"under another key": {treetest.New(t, origin).Of("a").Sign(noon), false, false},
+		"under another key": {NewTree(t, origin).Of("a").Sign(noon), false, false},
 	} {
 		read := parse(t, c.text)
 		Equal(t, name, []bool{read.IsSignedBy(tree.Key), read.IsSpoiledUnder(tree.Key)}, []bool{c.signed, c.spoiled})
@@ -64,10 +63,10 @@ func TestAnEditedCheckpointIsToldFromOneThatAnotherKeySigned(t *testing.T) {
 }
 
 func TestOnlyATreeThatHasGrownCanFollowACheckpoint(t *testing.T) {
-	tree := treetest.New(t, origin)
+	tree := NewTree(t, origin)
 	earlier := parse(t, tree.Of("a", "b", "c").Sign(noon))
 	for name, c := range map[string]struct {
-		later    treetest.Tree
+		later    Tree
 		conflict string
 	}{
 		"unchanged":        {tree.Of("a", "b", "c"), ""},
@@ -78,7 +77,7 @@ func TestOnlyATreeThatHasGrownCanFollowACheckpoint(t *testing.T) {
 		"with one dropped": {tree.Of("a", "c", "d", "e"), "fork"},
 		"reordered":        {tree.Of("a", "c", "b"), "fork"},
 		"shrunk":           {tree.Of("a", "b"), "rollback"},
-		"begun again":      {treetest.New(t, origin+"2").Of("a", "b", "c"), "restart"},
+		"begun again":      {NewTree(t, origin+"2").Of("a", "b", "c"), "restart"},
 	} {
 		later := parse(t, c.later.Sign(noon))
 		proof, _ := tlog.ProveTree(later.N, earlier.N, c.later) // a smaller tree has none
@@ -87,7 +86,7 @@ func TestOnlyATreeThatHasGrownCanFollowACheckpoint(t *testing.T) {
 }
 
 func TestGrowthWithoutAProofCountsAsAFork(t *testing.T) {
-	tree := treetest.New(t, origin)
+	tree := NewTree(t, origin)
 	earlier, later := parse(t, tree.Of("a").Sign(noon)), parse(t, tree.Of("a", "b").Sign(noon))
 	Equal(t, "the conflict", cmp.Or(earlier.ConflictWith(later, nil), &checkpoint.Conflict{}).Kind, "fork")
 }

@@ -1,5 +1,4 @@
-// Package treetest signs checkpoints and proofs of any leaves in memory, as the holder of a service's keys could.
-package treetest
+package apitest
 
 import (
 	"crypto/rand"
@@ -11,10 +10,9 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"pin.internal/identity/internal/ledger/checkpoint"
-	"pin.internal/identity/test/apitest"
 )
 
-// Tree is a Merkle tree with a name and a key.
+// Tree is a Merkle tree in memory. It signs checkpoints and proofs of any leaves, as the holder of a service's keys could.
 type Tree struct {
 	// Key verifies its checkpoints.
 	Key string
@@ -25,12 +23,12 @@ type Tree struct {
 	hashes []tlog.Hash
 }
 
-// New returns an empty tree under a new key.
-func New(t testing.TB, origin string) Tree {
+// NewTree returns an empty tree under a new key.
+func NewTree(t testing.TB, origin string) Tree {
 	private, public, err := note.GenerateKey(rand.Reader, origin)
-	apitest.NoError(t, err)
+	NoError(t, err)
 	signer, err := note.NewSigner(private)
-	apitest.NoError(t, err)
+	NoError(t, err)
 	return Tree{Key: public, t: t, signer: signer}
 }
 
@@ -39,7 +37,7 @@ func (tree Tree) Of(leaves ...string) Tree {
 	tree.size, tree.hashes = int64(len(leaves)), nil
 	for i, leaf := range leaves {
 		added, err := tlog.StoredHashes(int64(i), []byte(leaf), tree)
-		apitest.NoError(tree.t, err)
+		NoError(tree.t, err)
 		tree.hashes = append(tree.hashes, added...)
 	}
 	return tree
@@ -59,9 +57,9 @@ func (tree Tree) ReadHashes(indexes []int64) (found []tlog.Hash, _ error) {
 // Sign returns a checkpoint which says that the tree holds every event that was stored by a time.
 func (tree Tree) Sign(completeAt time.Time) string {
 	root, err := tlog.TreeHash(tree.size, tree)
-	apitest.NoError(tree.t, err)
+	NoError(tree.t, err)
 	text := fmt.Sprintf("%s\n%d\n%s\n"+checkpoint.ReachLine+"\n", tree.signer.Name(), tree.size, root, tree.size, 0, completeAt.Unix())
 	signed, err := note.Sign(&note.Note{Text: text}, tree.signer)
-	apitest.NoError(tree.t, err)
+	NoError(tree.t, err)
 	return string(signed)
 }
