@@ -63,6 +63,8 @@ func (s *statusCommand) Run(ctx context.Context) error {
 	switch {
 	case errors.Is(err, migrations.ErrNotMigrated):
 		s.line("Schema", "", err, "Do not migrate a database that you are about to restore into.")
+	case errors.Is(err, migrations.ErrTooNew):
+		s.line("Schema", "", err, "See docs/runbooks.md#upgrading.")
 	case errors.Is(err, keyring.ErrWrongMasterKey):
 		s.line("Keyring", "", err, "Set the key that `identity keys rotate-master` was last given.")
 	default:

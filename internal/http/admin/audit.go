@@ -30,14 +30,14 @@ func read[In, Out any](
 // accessOf takes the user, the session, the finding and the filters from the URL.
 func accessOf(c *web.Call, operation events.Operation) events.AdminAccessed {
 	const longest = 64 // which only padding can exceed
-	access, path, query := events.AdminAccessed{Operation: operation, Parameters: events.Parameters{}}, mux.Vars(c.R), c.R.URL.Query()
+	access, path := events.AdminAccessed{Operation: operation, Parameters: events.Parameters{}}, mux.Vars(c.R)
 	_ = access.UserID.UnmarshalText([]byte(cmp.Or(path["userId"], c.Query["userId"]))) // an id that is missing stays zero
 	_ = access.SessionID.UnmarshalText([]byte(c.Query["sessionId"]))
 	if finding := new(id.Finding); finding.UnmarshalText([]byte(path["findingId"])) == nil {
 		access.Parameters[events.FindingID] = finding.String()
 	}
-	for name := range query {
-		if value := strings.TrimSpace(query.Get(name)); value != "" && !strings.EqualFold(name, "cursor") {
+	for name, value := range c.Query { // only those that the route declares, since any other could hold personal data
+		if value = strings.TrimSpace(value); value != "" && name != "cursor" {
 			access.Parameters[name] = fmt.Sprintf("%.*s", longest, value)
 		}
 	}
