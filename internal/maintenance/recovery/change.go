@@ -84,6 +84,7 @@ func changesIn(s events.Stored) (changes []change) {
 		note(true, moved)
 	case *events.UserSignedIn:
 		note(!e.Returning, signedIn)
+		note(e.Returning, cameBack)
 		note(e.Strong.RecoveryCode > 0, factorChanged)
 		c.Client, c.Family = string(e.App), id.FamilyOf(e.SessionID)
 		note(e.App != "" && e.App != events.HostedPages, enteredApp)

@@ -16,7 +16,6 @@ var (
 	registered = ofAccount("registered", func(a *user.Lost) { a.New = true })
 	imported   = ofAccount("imported", func(a *user.Lost) { a.New, a.Imported = true, true })
 	invited    = ofAccount("invited", func(a *user.Lost) { a.Invited = true })
-	signedIn   = ofAccount("signed-in", func(a *user.Lost) { a.SignedIn = true })
 	signedOut  = ofAccount("signed-out", func(a *user.Lost) { a.SignedOut = true })
 	// thrownOut is a sign-out that also made devices unknown.
 	thrownOut = ofAccount("thrown-out", func(a *user.Lost) { a.ThrownOut = true })
@@ -48,6 +47,12 @@ var (
 	staffActed       = declare("staff-acted", func(l *Loss, _ change) { l.StaffActed = true })
 	denyListChanged  = declare("deny-list-changed", needsItsOrder)
 	receiversChanged = declare("receivers-changed", needsItsOrder)
+	// signedIn began a session on a new device, and cameBack on a known one.
+	signedIn = declare("signed-in", func(l *Loss, c change) {
+		l.account(c).SignedIn = true
+		noteSignIn(l, c)
+	})
+	cameBack = declare("came-back", noteSignIn)
 	// enteredApp began a session that an app keeps too, so the app needs a logout.
 	enteredApp = declare("entered-app", func(l *Loss, c change) {
 		l.AppSessions = append(l.AppSessions, relay.LostSession{App: events.App(c.Client), User: c.owner(), Family: c.Family})
@@ -71,6 +76,12 @@ func ofClient(name kind, add func(*LostClient)) kind {
 		l.Clients[c.Client] = cmp.Or(l.Clients[c.Client], &LostClient{})
 		add(l.Clients[c.Client])
 	})
+}
+
+func noteSignIn(l *Loss, c change) {
+	if c.At.After(l.lastSignIn) {
+		l.lastSignIn = c.At
+	}
 }
 
 // needsItsOrder notes a change from a record of format 3, which did not say what was changed.

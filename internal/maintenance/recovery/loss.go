@@ -29,6 +29,9 @@ type Loss struct {
 	// Unrecorded says that there is no record, as the service runs without Kafka. Anything may have been lost.
 	Unrecorded bool
 
+	// lastSignIn is when the latest of the lost sessions began.
+	lastSignIn time.Time
+
 	epoch int
 	end   int64
 	mark  []byte

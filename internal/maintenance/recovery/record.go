@@ -9,11 +9,13 @@ package recovery
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/IBM/sarama"
 
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/keyring"
@@ -34,7 +36,9 @@ type Record struct {
 	LogIsApart bool
 	// Unlogged returns the times of the operators' commands that the database has, but not yet its log.
 	Unlogged func(context.Context) ([]time.Time, error)
-	Now      func() time.Time
+	// Audit puts on record what the service does of its own accord.
+	Audit func(context.Context, events.AdminAccessed) error
+	Now   func() time.Time
 }
 
 // message is sealed whole.
@@ -103,6 +107,9 @@ func (r Record) look(ctx context.Context, t topic) (State, error) {
 	if err == nil {
 		err = relay.Queue{DB: r.DB}.LogOut(ctx, loss.AppSessions)
 	}
+	if err == nil && loss.IsEmpty() { // otherwise the restore ends every token
+		err = r.withdrawTokens(ctx, loss)
+	}
 	if err != nil {
 		return state, err
 	}
@@ -115,6 +122,25 @@ func (r Record) look(ctx context.Context, t topic) (State, error) {
 		where not behind and epoch = $3 and pg_postmaster_start_time() = $4`,
 		state.Behind, loss.end, state.epoch, state.StartedAt, loss.mark, loss.Gap && state.checkedUntil != nil)
 	return state, err
+}
+
+// withdrawTokens ends every access token if a sign-in was lost, since no revocation could name that session to the gateways.
+// Apps recover by refreshing. Keys that are younger than the sign-in stay, so a message that is repeated does nothing.
+func (r Record) withdrawTokens(ctx context.Context, loss Loss) error {
+	if loss.lastSignIn.IsZero() {
+		return nil
+	}
+	if err := r.Keys.Reload(ctx); err != nil { // another replica may have done it
+		return err
+	}
+	if !slices.ContainsFunc(r.Keys.Published(), func(k keyring.SigningKey) bool { return !k.CreatedAt.After(loss.lastSignIn) }) {
+		return nil
+	}
+	why := events.Parameters{"emergency": "true", "cause": "lost-sign-ins"}
+	if err := r.Audit(ctx, events.AdminAccessed{Operation: events.RotateKeys, Parameters: why}); err != nil {
+		return err
+	}
+	return r.Keys.RotateNow(ctx)
 }
 
 // BeginRestore stops every replica from serving, until EndRestore.

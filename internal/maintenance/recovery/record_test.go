@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/maintenance/recovery"
@@ -168,4 +169,30 @@ func TestALostSignInToAnAppGetsALogoutAndLeavesTheServiceOpen(t *testing.T) {
 	Equal(t, "closed", d.isClosed(), false)
 	Equal(t, "logouts", d.Count(`select count(*) from deliveries where receiver = 'app/shop' and message_id = $1`,
 		id.FamilyOf(toApp.SessionID)), 1)
+}
+
+// No revocation could name the session, so a later block would not stop its access token at the gateways.
+func TestALostSignInWithdrawsTheKeysThatSignedItsAccessTokenOnce(t *testing.T) {
+	t.Parallel()
+	for name, returning := range map[string]bool{"on a new device": false, "on a known device": true} {
+		t.Run(name, func(t *testing.T) {
+			d := backedUp(t)
+			signer, signIn := d.Keys.Signer().ID, d.SignIn()
+			d.lose(logtest.Rename("Anna"))
+			Equal(t, "closed, and the signer, while no sign-in is lost", []any{d.isClosed(), d.Keys.Signer().ID}, []any{false, signer})
+
+			signIn.Returning = returning
+			d.lose(signIn)
+			d.Advance(time.Second)
+			Equal(t, "closed", d.isClosed(), false)
+			published := d.Keys.Published()
+			Equal(t, "only a new key is published", len(published) == 1 && published[0].ID != signer, true)
+			Equal(t, "entries for the audit", d.Count(`select count(*) from audit_queue`), 1)
+
+			for _, message := range d.broker.Read(t, recovery.Topic) {
+				d.broker.Write(t, recovery.Topic, message.Value)
+			}
+			Equal(t, "closed, and the signer, after a replay", []any{d.isClosed(), d.Keys.Signer().ID}, []any{false, published[0].ID})
+		})
+	}
 }
