@@ -17,9 +17,6 @@ const (
 	JSONL    Source = "jsonl"
 )
 
-// Sources lists every Source.
-var Sources = []Source{Keycloak, Supabase, JSONL}
-
 // UserImported opens a user's stream with the whole account, as it stood at its source.
 type UserImported struct {
 	Source Source `json:"source"`

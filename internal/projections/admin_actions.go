@@ -18,9 +18,6 @@ const (
 	Refusals ActionKind = "refusal"
 )
 
-// ActionKinds lists every ActionKind.
-var ActionKinds = []ActionKind{Changes, Reads, Refusals}
-
 // AdminActions returns a page of the audit.
 func (m *ReadModels) AdminActions(ctx context.Context, f Filter) (page wire.Page[*wire.AdminAction], _ error) {
 	if err := m.await(ctx, adminActionsModel); err != nil {

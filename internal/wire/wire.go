@@ -44,5 +44,8 @@ func OrNull[T comparable](value T) *T {
 	return &value
 }
 
-// AdminPath returns the path of an admin route without the start that they all share.
-func (r Route) AdminPath() string { return strings.TrimPrefix(r.Path, "/api/admin/v1") }
+// AdminPrefix is the start that the paths of all admin routes share.
+const AdminPrefix = "/api/admin/v1"
+
+// AdminPath returns the path of an admin route without AdminPrefix.
+func (r Route) AdminPath() string { return strings.TrimPrefix(r.Path, AdminPrefix) }

@@ -51,7 +51,7 @@ func (a *API) Routes() []web.Route {
 		serve(a, readOwnStaffSessionRoute, anyStaff, a.showOwnSession),
 		read(a, searchStaffRoute, staff.Audit, events.FindStaff, a.searchStaff),
 		read(a, listStaffSessionsRoute, staff.Supervise, events.ListStaff, a.listStaffSessions),
-		serve(a, endStaffSessionRoute, anyStaff, a.endStaffSession),
+		serve(a, web.Refined(endStaffSessionRoute, checkEnding), anyStaff, a.endStaffSession),
 		serve(a, web.Refined(previewRequestRoute, wishOf), anyStaff, a.previewRequest),
 		serve(a, web.Refined(askForChangeRoute, askingOf), anyStaff, a.ask),
 		read(a, listRequestsRoute, anyStaff, events.ReadRequests, a.listRequests),

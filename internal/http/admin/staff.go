@@ -1,8 +1,6 @@
 package admin
 
 import (
-	"strings"
-
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/events"
@@ -41,10 +39,15 @@ func (a *API) listStaffSessions(c *web.Call, _ web.NoInput) (wire.Page[staff.Ses
 	return onePage(a.Staff.List(c.Ctx))
 }
 
-func (a *API) endStaffSession(c *web.Call, in endStaffSessionInput) (web.Done, error) {
-	if desk := c.Admin.Desk; desk != nil && desk.ID != in.SessionID && strings.TrimSpace(in.Reason) == "" {
-		return web.Done{}, web.FieldErrors{"reason": web.Required}
+// checkEnding asks for a reason only if the session is someone else's.
+func checkEnding(c *web.Call, in endStaffSessionInput) endStaffSessionInput {
+	if c.Admin.Desk == nil || c.Admin.Desk.ID != in.SessionID {
+		checkReason(c, "reason", in.Reason)
 	}
+	return in
+}
+
+func (a *API) endStaffSession(c *web.Call, in endStaffSessionInput) (web.Done, error) {
 	c.Allow(replayTime)
 	return web.Done{}, a.Requests.EndStaffSession(c.Ctx, c.Admin, in.SessionID, in.Reason)
 }

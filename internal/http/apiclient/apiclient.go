@@ -91,7 +91,7 @@ func (c *Client) openOnce(ctx context.Context, r Request) (io.ReadCloser, error)
 		return nil, err
 	}
 	if !strings.HasPrefix(r.Path, AuditFeed) {
-		r.Path = "/api/admin/v1" + r.Path
+		r.Path = wire.AdminPrefix + r.Path
 	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, c.config.URL+r.Path, bytes.NewReader(r.Body))
 	if err != nil {

@@ -112,7 +112,7 @@ func TestWhatWouldWeakenAnAccountIsMarked(t *testing.T) {
 }
 
 func TestADumpIsNamedAndANumberMayBeQuoted(t *testing.T) {
-	for _, from := range events.Sources {
+	for _, from := range []events.Source{events.Keycloak, events.Supabase, events.JSONL} {
 		if _, err := rowsOf(t, "--\n-- PostgreSQL database dump\n--\n", Options{From: from}); !errors.Is(err, usersfile.ErrSQLDump) {
 			t.Errorf("%s: %v", from, err)
 		}
