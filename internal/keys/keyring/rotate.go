@@ -25,6 +25,21 @@ func (k *Keyring) RotateNow(ctx context.Context) error {
 	return k.replaceSigningKeys(ctx, k.now(), `delete from keyring where purpose = $1`, signing)
 }
 
+// WithdrawSigners is RotateNow, unless every signing key was made after a time. Of several replicas that ask at once, only one rotates.
+func (k *Keyring) WithdrawSigners(ctx context.Context, madeBy time.Time) (withdrawn bool, _ error) {
+	if err := k.change(ctx, func(tx pgx.Tx, _ []storedKey) error {
+		dropped, err := tx.Exec(ctx, `delete from keyring
+			where purpose = $1 and exists (select from keyring where purpose = $1 and created_at <= $2)`, signing, madeBy)
+		if withdrawn = dropped.RowsAffected() > 0; err != nil || !withdrawn {
+			return err
+		}
+		return k.insertSigningKey(ctx, tx, k.now())
+	}); err != nil {
+		return false, err
+	}
+	return withdrawn, k.Reload(ctx)
+}
+
 func (k *Keyring) replaceSigningKeys(ctx context.Context, signsFrom time.Time, retire string, args ...any) error {
 	if err := k.change(ctx, func(tx pgx.Tx, _ []storedKey) error {
 		if _, err := tx.Exec(ctx, retire, args...); err != nil {

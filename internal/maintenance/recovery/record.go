@@ -9,7 +9,7 @@ package recovery
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"strings"
 	"time"
 
@@ -130,17 +130,12 @@ func (r Record) withdrawTokens(ctx context.Context, loss Loss) error {
 	if loss.lastSignIn.IsZero() {
 		return nil
 	}
-	if err := r.Keys.Reload(ctx); err != nil { // another replica may have done it
-		return err
+	withdrawn, err := r.Keys.WithdrawSigners(ctx, loss.lastSignIn)
+	if withdrawn {
+		why := events.Parameters{"emergency": "true", "cause": "lost-sign-ins"}
+		err = errors.Join(err, r.Audit(context.WithoutCancel(ctx), events.AdminAccessed{Operation: events.RotateKeys, Parameters: why}))
 	}
-	if !slices.ContainsFunc(r.Keys.Published(), func(k keyring.SigningKey) bool { return !k.CreatedAt.After(loss.lastSignIn) }) {
-		return nil
-	}
-	why := events.Parameters{"emergency": "true", "cause": "lost-sign-ins"}
-	if err := r.Audit(ctx, events.AdminAccessed{Operation: events.RotateKeys, Parameters: why}); err != nil {
-		return err
-	}
-	return r.Keys.RotateNow(ctx)
+	return err
 }
 
 // BeginRestore stops every replica from serving, until EndRestore.

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/id"
@@ -184,6 +186,11 @@ func TestALostSignInWithdrawsTheKeysThatSignedItsAccessTokenOnce(t *testing.T) {
 			signIn.Returning = returning
 			d.lose(signIn)
 			d.Advance(time.Second)
+			var replicas errgroup.Group
+			for range 4 {
+				replicas.Go(func() error { return d.record().Look(t.Context()) })
+			}
+			NoError(t, replicas.Wait())
 			Equal(t, "closed", d.isClosed(), false)
 			published := d.Keys.Published()
 			Equal(t, "only a new key is published", len(published) == 1 && published[0].ID != signer, true)
