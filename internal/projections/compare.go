@@ -90,7 +90,7 @@ func (c *Comparison) bookmarks(ctx context.Context, of []*model) (bookmarks, err
 }
 
 func (c *Comparison) createCopies(ctx context.Context) error {
-	if _, err := c.conn.Exec(ctx, `set jit = off; set work_mem = '32MB'; set temp_buffers = '32MB'`); err != nil {
+	if _, err := c.conn.Exec(ctx, `set work_mem = '32MB'; set temp_buffers = '32MB'`); err != nil {
 		return err
 	}
 	for model := range c.replayed {

@@ -70,6 +70,9 @@ func (s search) page(ctx context.Context) ([]wire.Match, error) {
 				}
 			}
 		}
+		if len(users) < s.Limit { // there are no more, and asking again about a /48 takes 131,072 looks at an index
+			return page, nil
+		}
 	}
 }
 

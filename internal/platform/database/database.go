@@ -39,7 +39,8 @@ func ParseURL(url string) (*pgxpool.Config, error) {
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
 		// An append must see the commit that it waited for, whatever the server's default is.
-		_, err := conn.Exec(ctx, `set default_transaction_isolation = 'read committed'`)
+		// JIT compiles a query anew for every run, which takes longer than a wide search itself.
+		_, err := conn.Exec(ctx, `set default_transaction_isolation = 'read committed'; set jit = off`)
 		return err
 	}
 	return config, nil
