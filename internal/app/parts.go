@@ -1,8 +1,6 @@
 package app
 
 import (
-	"context"
-
 	"pin.internal/identity/internal/archive"
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/events"
@@ -44,10 +42,7 @@ func (s *Stores) NewLedger(issuer string, j *journal.Journal) *ledger.Ledger {
 func (s *Stores) NewRecord(kafka relay.Kafka, issuer string) recovery.Record {
 	return recovery.Record{
 		DB: s.DB, Store: s.Events, Decoder: s.newDecoder(), Keys: s.Keys, Kafka: kafka, Issuer: issuer, Now: s.Now,
-		LogIsApart: s.kind != PostgresEventStore, Unlogged: s.AuditQueue().Settled,
-		Audit: func(ctx context.Context, act events.AdminAccessed) error {
-			return s.AuditQueue().Add(ctx, events.Actor{Kind: events.Machine}, events.Device{}, act)
-		},
+		LogIsApart: s.kind != PostgresEventStore, Unlogged: s.AuditQueue().Settled, Audit: s.AuditQueue().AddOwnAct,
 	}
 }
 

@@ -40,6 +40,13 @@ func (q AuditQueue) Add(ctx context.Context, actor events.Actor, from events.Dev
 	return err
 }
 
+// AddOwnAct is Add for what the service does of its own accord, in the transaction that does it.
+func (q AuditQueue) AddOwnAct(ctx context.Context, tx pgx.Tx, act events.AdminAccessed) error {
+	queued := queuedAudit{At: q.Now().UTC().Truncate(time.Microsecond), Actor: events.Actor{Kind: events.Machine}, Access: act}
+	_, err := tx.Exec(ctx, `insert into audit_queue (sealed, taken_until) values ($1, now())`, q.seal(queued))
+	return err
+}
+
 // Hold is Add for a change that may yet be refused. The entry waits so long for settle, and then goes in as it is.
 func (q AuditQueue) Hold(
 	ctx context.Context, actor events.Actor, from events.Device, access events.AdminAccessed, wait time.Duration,

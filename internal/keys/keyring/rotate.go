@@ -1,6 +1,7 @@
 package keyring
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -26,18 +27,19 @@ func (k *Keyring) RotateNow(ctx context.Context) error {
 }
 
 // WithdrawSigners is RotateNow, unless every signing key was made after a time. Of several replicas that ask at once, only one rotates.
-func (k *Keyring) WithdrawSigners(ctx context.Context, madeBy time.Time) (withdrawn bool, _ error) {
+// audit runs in that replica's transaction, since no later call could tell that the keys had been withdrawn.
+func (k *Keyring) WithdrawSigners(ctx context.Context, madeBy time.Time, audit func(pgx.Tx) error) error {
 	if err := k.change(ctx, func(tx pgx.Tx, _ []storedKey) error {
 		dropped, err := tx.Exec(ctx, `delete from keyring
 			where purpose = $1 and exists (select from keyring where purpose = $1 and created_at <= $2)`, signing, madeBy)
-		if withdrawn = dropped.RowsAffected() > 0; err != nil || !withdrawn {
+		if err != nil || dropped.RowsAffected() == 0 {
 			return err
 		}
-		return k.insertSigningKey(ctx, tx, k.now())
+		return cmp.Or(k.insertSigningKey(ctx, tx, k.now()), audit(tx))
 	}); err != nil {
-		return false, err
+		return err
 	}
-	return withdrawn, k.Reload(ctx)
+	return k.Reload(ctx)
 }
 
 func (k *Keyring) replaceSigningKeys(ctx context.Context, signsFrom time.Time, retire string, args ...any) error {

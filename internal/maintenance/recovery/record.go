@@ -9,11 +9,11 @@ package recovery
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 
 	"github.com/IBM/sarama"
+	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
@@ -37,7 +37,7 @@ type Record struct {
 	// Unlogged returns the times of the operators' commands that the database has, but not yet its log.
 	Unlogged func(context.Context) ([]time.Time, error)
 	// Audit puts on record what the service does of its own accord.
-	Audit func(context.Context, events.AdminAccessed) error
+	Audit func(context.Context, pgx.Tx, events.AdminAccessed) error
 	Now   func() time.Time
 }
 
@@ -130,12 +130,8 @@ func (r Record) withdrawTokens(ctx context.Context, loss Loss) error {
 	if loss.lastSignIn.IsZero() {
 		return nil
 	}
-	withdrawn, err := r.Keys.WithdrawSigners(ctx, loss.lastSignIn)
-	if withdrawn {
-		why := events.Parameters{"emergency": "true", "cause": "lost-sign-ins"}
-		err = errors.Join(err, r.Audit(context.WithoutCancel(ctx), events.AdminAccessed{Operation: events.RotateKeys, Parameters: why}))
-	}
-	return err
+	act := events.AdminAccessed{Operation: events.RotateKeys, Parameters: events.Parameters{"emergency": "true", "cause": "lost-sign-ins"}}
+	return r.Keys.WithdrawSigners(ctx, loss.lastSignIn, func(tx pgx.Tx) error { return r.Audit(ctx, tx, act) })
 }
 
 // BeginRestore stops every replica from serving, until EndRestore.

@@ -203,3 +203,16 @@ func TestALostSignInWithdrawsTheKeysThatSignedItsAccessTokenOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestSigningKeysAreWithdrawnTogetherWithTheirAuditOrNotAtAll(t *testing.T) {
+	t.Parallel()
+	d := backedUp(t)
+	signer := d.Keys.Signer().ID
+	d.lose(d.SignIn())
+	d.Advance(time.Second)
+	d.Exec(`alter table audit_queue add constraint refuses check (false)`)
+	Equal(t, "the look fails while the audit does", d.record().Look(t.Context()) != nil, true)
+	d.Exec(`alter table audit_queue drop constraint refuses`)
+	Equal(t, "closed, the signer is new, and entries for the audit",
+		[]any{d.isClosed(), d.Keys.Signer().ID != signer, d.Count(`select count(*) from audit_queue`)}, []any{false, true, 1})
+}
