@@ -84,7 +84,7 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.newDebts(), Now: s.Now},
 		}
 		sessions = signin.Sessions{
-			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients,
+			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, AppCodes: signin.AppCodes{DB: s.DB, Keys: s.Keys},
 			PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now),
 			Denied:    &a.denied, Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
 		}

@@ -92,6 +92,19 @@ func (d *Database) AuditQueue() journal.AuditQueue {
 	return journal.AuditQueue{DB: d.DB, Key: d.Keys.Queue, Now: d.Now}
 }
 
+// Configure runs change in one transaction, with the audit. Meanwhile nobody else changes a client or a receiver.
+func (d *Database) Configure(ctx context.Context, change func(clients.Register, relay.Receivers, journal.AuditQueue) error) error {
+	return d.DB.Atomically(ctx, func(tx *database.DB) error {
+		if _, err := tx.Exec(ctx, `set local idle_in_transaction_session_timeout = '15s';
+			lock table clients, receivers in share row exclusive mode`); err != nil {
+			return err
+		}
+		register, receivers, audit := d.Clients, d.Receivers, d.AuditQueue()
+		register.DB, receivers.DB, receivers.Clients.DB, audit.DB = tx, tx, tx, tx
+		return change(register, receivers, audit)
+	})
+}
+
 // CheckEventStoreURL validates an EventStoreDB connection string without connecting.
 func CheckEventStoreURL(url string) error { return esdb.CheckURL(url) }
 

@@ -50,10 +50,13 @@ type ClientChanged struct {
 	LogoutURIs   []string  `json:"logoutUris,omitempty"`
 	PushHosts    []string  `json:"pushHosts,omitempty"`
 	// Backchannel is only the origin of the app's logout address, since the rest may hold a secret.
-	Backchannel string `json:"backchannel,omitempty"`
-	IDTokenAlg  string `json:"idTokenAlg,omitempty"`
-	DisplayName string `json:"displayName,omitempty"`
-	Public      bool   `json:"public,omitzero"`
+	Backchannel    string   `json:"backchannel,omitempty"`
+	IDTokenAlg     string   `json:"idTokenAlg,omitempty"`
+	DisplayName    string   `json:"displayName,omitempty"`
+	Public         bool     `json:"public,omitzero"`
+	IDTokenClaims  []string `json:"idTokenClaims,omitempty"`
+	ACR            string   `json:"acr,omitempty"`
+	SessionIdleTTL string   `json:"sessionIdleTtl,omitempty"`
 	// OverlapNanos is how long the old secret goes on working after a rotation.
 	OverlapNanos int64 `json:"overlapNanos,omitzero"`
 }
@@ -80,7 +83,10 @@ func (e *FindingClosed) Access() AdminAccessed {
 
 // Access implements Audited.
 func (e *ClientChanged) Access() AdminAccessed {
-	p := Parameters{"client": e.Client, "backchannel": e.Backchannel, "idTokenAlg": e.IDTokenAlg, "displayName": e.DisplayName}
+	p := Parameters{"client": e.Client}
+	for name, text := range e.texts() {
+		p[name] = *text
+	}
 	for name, list := range e.lists() {
 		p[name] = strings.Join(*list, " ")
 	}
@@ -94,11 +100,19 @@ func (e *ClientChanged) Access() AdminAccessed {
 	return AdminAccessed{Operation: e.Operation, Parameters: p}
 }
 
+// texts returns the settings that have one value, by their names in the audit.
+func (e *ClientChanged) texts() map[string]*string {
+	return map[string]*string{
+		"backchannel": &e.Backchannel, "idTokenAlg": &e.IDTokenAlg, "displayName": &e.DisplayName,
+		"acr": &e.ACR, "sessionIdleTtl": &e.SessionIdleTTL,
+	}
+}
+
 // lists returns the settings that have several values, by their names in the audit.
 func (e *ClientChanged) lists() map[string]*[]string {
 	return map[string]*[]string{
 		"scopes": &e.Scopes, "audiences": &e.Audiences, "pushHosts": &e.PushHosts,
-		"redirectUris": &e.RedirectURIs, "logoutUris": &e.LogoutURIs,
+		"redirectUris": &e.RedirectURIs, "logoutUris": &e.LogoutURIs, "idTokenClaims": &e.IDTokenClaims,
 	}
 }
 
@@ -127,9 +141,9 @@ func (e *AdminAccessed) Typed() Audited {
 		}
 	case AddClient, UpdateClient, RotateClient, RemoveClient:
 		overlap, _ := time.ParseDuration(p["overlap"]) // it is zero if none was given
-		changed := &ClientChanged{
-			Operation: e.Operation, Client: p["client"], Backchannel: p["backchannel"], IDTokenAlg: p["idTokenAlg"],
-			DisplayName: p["displayName"], Public: p["public"] != "", OverlapNanos: int64(overlap),
+		changed := &ClientChanged{Operation: e.Operation, Client: p["client"], Public: p["public"] != "", OverlapNanos: int64(overlap)}
+		for name, text := range changed.texts() {
+			*text = p[name]
 		}
 		for name, list := range changed.lists() {
 			if p[name] != "" {

@@ -69,6 +69,8 @@ type SessionRevoked struct {
 	Holder   Personal[Device] `json:"holder,omitzero"`
 	// App is to be told, if it asks for that.
 	App App `json:"app,omitzero"`
+	// EndsAll marks the last revocation of an act that is meant to leave the account no session.
+	EndsAll bool `json:"endsAll,omitzero"`
 }
 
 // IdleDevicesForgotten forgets the known devices that are not signed in, which no revocation would reach.

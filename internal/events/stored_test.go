@@ -55,7 +55,9 @@ func samples() []Event {
 			id.CodeRequest{}, StrongProof{}, id.KnownDevice{}, false, false, Probation{},
 			"", id.Family{}, Ticket{}, "", "", "", nil, time.Time{}},
 		&SessionRotated{session, at, device, "", time.Time{}, 0, false},
-		&SessionRevoked{session, owner, AdminBlock, id.User{2}, Private("private comment"), device, 0, false, 0, Personal[Device]{}, ""},
+		&SessionRevoked{
+			SessionID: session, UserID: owner, Reason: AdminBlock, By: id.User{2}, Comment: Private("private comment"), Presenter: device,
+		},
 		&AdminActed{RevokeSessions, session, id.IdempotencyKey{5}, []byte{6}, AdminResult{Active, []id.Session{session}, session, nil, nil},
 			Private("private comment"), nil},
 		&AdminAccessed{Operation: ListSessions, UserID: owner, SessionID: session, Refusal: "FORBIDDEN"},
@@ -114,7 +116,9 @@ func samples() []Event {
 		&DenialRemoved{id.Denial{17}, Private("private address"), Private("private comment")},
 		&FindingClosed{id.Finding{14}, owner, Private("private note")},
 		&ClientChanged{UpdateClient, "shop", []string{"email"}, []string{"orders"}, []string{"https://shop.test/in"},
-			[]string{"https://shop.test/out"}, []string{"shop.test"}, "https://shop.test:443", "ES256", "The shop", true, int64(time.Hour)},
+			[]string{"https://shop.test/out"}, []string{"shop.test"}, "https://shop.test:443", "ES256", "The shop", true, nil, "", "", int64(time.Hour)},
+		&ClientChanged{Operation: UpdateClient, Client: "shop", IDTokenClaims: []string{"email"}, ACR: "aal2", SessionIdleTTL: "30m"},
+		&SessionRevoked{SessionID: session, UserID: owner, Reason: AdminBlock, EndsAll: true},
 	}
 }
 

@@ -7,7 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
@@ -42,7 +44,7 @@ func (s Restorer) repeatOrders(ctx context.Context, by admin.Restoring, orders [
 	return leftovers, nil
 }
 
-// subjectOf names what an order is about. An app's back channel counts apart from its other settings, as it leaves another need.
+// subjectOf names what an order is about. An app's back channel and a webhook's settings count apart, as they leave other needs.
 func subjectOf(o recovery.Order) string {
 	switch e := o.Event.(type) {
 	case *events.DenialAdded:
@@ -56,6 +58,9 @@ func subjectOf(o recovery.Order) string {
 		return e.Client
 	default:
 		p := e.Access().Parameters
+		if e.Access().Operation == events.UpdateWebhook {
+			return "webhook/" + p["webhook"] + "/settings"
+		}
 		return cmp.Or(p["stream"], "webhook/"+p["webhook"])
 	}
 }
@@ -106,6 +111,9 @@ func (s Restorer) planForReceiver(
 	switch o.Operation {
 	case events.AddWebhook:
 		return Leftover{Need: "the webhook " + webhook + " is lost: add it again, and replay it"}, nil
+	case events.UpdateWebhook:
+		need := "a change of the webhook " + webhook + " is lost, and it may be paused: run `identity apply` again, and replay it"
+		return Leftover{Need: need}, func() error { return s.narrowWebhook(ctx, o.Parameters) }
 	case events.RotateWebhook:
 		need := "the secret of the webhook " + webhook + " is lost: run `identity webhooks rotate`, or `add` if it is gone"
 		return Leftover{Need: need}, func() error {
@@ -146,6 +154,13 @@ func (s Restorer) narrowClient(ctx context.Context, update *events.ClientChanged
 		keepOnly(&p.RedirectURIs, update.RedirectURIs)
 		keepOnly(&p.LogoutURIs, update.LogoutURIs)
 		keepOnly(&p.PushHosts, update.PushHosts)
+		keepOnly(&p.IDTokenClaims, update.IDTokenClaims)
+		if update.ACR == accesstoken.AAL2 {
+			p.ACR = update.ACR
+		}
+		if idle, err := time.ParseDuration(update.SessionIdleTTL); err == nil {
+			p.SessionIdleTTL = min(clients.Duration(idle), cmp.Or(p.SessionIdleTTL, clients.Duration(idle)))
+		}
 		if update.Backchannel != "" && update.Backchannel != clients.OriginOf(p.BackchannelURI) {
 			p.BackchannelURI = ""
 		}
@@ -161,9 +176,20 @@ func (s Restorer) narrowClient(ctx context.Context, update *events.ClientChanged
 	return err
 }
 
+// narrowWebhook stops what an update stopped. The record has only the origin of a new URL, so a webhook that has moved is paused.
+func (s Restorer) narrowWebhook(ctx context.Context, update events.Parameters) error {
+	_, err := s.Receivers.ChangeWebhook(ctx, update["webhook"], func(w *relay.Webhook) error {
+		if w.Paused = w.Paused || update["pushTo"] != ""; update["topics"] != "" {
+			keepOnly(&w.Topics, strings.Fields(update["topics"]))
+		}
+		return nil
+	})
+	return err
+}
+
 // keepOnly drops the values that an update did not give, if it gave any.
-func keepOnly(values *[]string, given []string) {
+func keepOnly[Value ~string](values *[]Value, given []string) {
 	if given != nil {
-		*values = slices.DeleteFunc(*values, func(value string) bool { return !slices.Contains(given, value) })
+		*values = slices.DeleteFunc(slices.Clone(*values), func(value Value) bool { return !slices.Contains(given, string(value)) })
 	}
 }

@@ -115,3 +115,10 @@ func (r Receivers) remove(ctx context.Context, name string) error {
 	}
 	return err
 }
+
+// retryNow is for a receiver that has changed. A Retry-After was the old endpoint's.
+func (r Receivers) retryNow(ctx context.Context, name string) error {
+	_, err := r.DB.Exec(ctx, `update deliveries set retry_at = now()
+		where receiver = $1 and not held and failures > 0 and retry_at > now()`, name)
+	return err
+}

@@ -50,7 +50,15 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 		if e.Reason == events.TokenReuse || e.Reason == events.SessionLimit {
 			facts.Initiator = "policy"
 		}
-		return []token.Signal{{Type: SessionRevokedSignal, User: s.Owner, Session: id.FamilyOf(e.SessionID), Facts: facts}}
+		all = []token.Signal{{Type: SessionRevokedSignal, User: s.Owner, Session: id.FamilyOf(e.SessionID), Facts: facts}}
+		if e.EndsAll { // the CAEP profile lets a receiver take only simple subjects
+			all = append(all, token.Signal{Type: SessionRevokedSignal, User: s.Owner, Facts: facts})
+		}
+	case *events.AdminActed:
+		// A receiver's own sessions may outlive all that were left here.
+		if e.Operation == events.RevokeSessions && e.SessionID.IsZero() && len(e.Result.RevokedSessionIDs) == 0 {
+			return []token.Signal{{Type: SessionRevokedSignal, User: s.Owner, Facts: caep(string(events.AdminBlock))}}
+		}
 	case *events.AdminAccessed:
 		if e.Operation == events.Restore && e.Refusal == "" { // the sessions of the lost time are in no event, so this names everyone's
 			return []token.Signal{{Type: SessionRevokedSignal, Facts: caep("Restore")}}
@@ -101,7 +109,7 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
 		*events.UserSignedIn, *events.SteppedUp, *events.SessionRotated, *events.IdleDevicesForgotten, *events.TOTPOffered,
 		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded, *events.PasskeyCloned, *events.PasskeyRenamed,
-		*events.CredentialRehashed, *events.ChangeRefused, *events.NamedInFinding, *events.AdminActed,
+		*events.CredentialRehashed, *events.ChangeRefused, *events.NamedInFinding,
 		*events.ProbationProlonged, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, events.Audited:
 	}
 	return all
@@ -110,5 +118,6 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 // mayBeHeardOf is asked of a blank event, so it allows for every value of its fields.
 func mayBeHeardOf(blank events.Event) bool {
 	_, audit := blank.(*events.AdminAccessed)
-	return audit || isPublished(blank) || isMessage(blank) || signalsOf(events.Stored{Event: blank}) != nil
+	_, act := blank.(*events.AdminActed)
+	return audit || act || isPublished(blank) || isMessage(blank) || signalsOf(events.Stored{Event: blank}) != nil
 }

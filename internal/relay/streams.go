@@ -68,7 +68,11 @@ func (s *Stream) width() int {
 func (s *Stream) lettersOf(e events.Stored) (all []letter) {
 	for _, signal := range signalsOf(e) {
 		if s.Status != StreamDisabled && s.takes(signal.Type) {
-			signal.ID, signal.Cause = derivedID(e.ID, s.name()+signal.Type+signal.Facts.Credential), e.ID
+			which := signal.Type + signal.Facts.Credential
+			if signal.Type == SessionRevokedSignal && signal.Session.IsZero() && !signal.User.IsZero() {
+				which += "all"
+			}
+			signal.ID, signal.Cause = derivedID(e.ID, s.name()+which), e.ID
 			l := s.letterOf(signal)
 			if signal.Type == AccountEnabledSignal {
 				signal.ID, signal.Type = derivedID(signal.ID, "amends"), AccountDisabledSignal
@@ -161,9 +165,8 @@ func (r Receivers) ChangeStream(ctx context.Context, client string, stream id.Si
 		return nil, fault.ConcurrencyConflict
 	} else if err == nil && row.Value.Stream.Status == StreamDisabled {
 		_, err = r.DB.Exec(ctx, `delete from deliveries where receiver = $1`, row.ID)
-	} else if err == nil { // a Retry-After was the old endpoint's
-		_, err = r.DB.Exec(ctx, `update deliveries set retry_at = now()
-			where receiver = $1 and not held and failures > 0 and retry_at > now()`, row.ID)
+	} else if err == nil {
+		err = r.retryNow(ctx, row.ID)
 	}
 	return row.Value.Stream, err
 }
@@ -177,7 +180,7 @@ func (r Receivers) RemoveStream(ctx context.Context, client string, stream id.Si
 func (r Receivers) RemoveStreamsBeyond(ctx context.Context, client clients.Client) (removed []id.SignalStream, _ error) {
 	streams, err := r.Streams(ctx, client.ID)
 	for _, s := range streams {
-		if err == nil && (!clients.Grants(client.Scopes, clients.Signals) || s.PushURL != "" && !client.MayPushTo(s.PushURL)) {
+		if err == nil && (!clients.Grants(client.Scopes, clients.SignalsRead) || s.PushURL != "" && !client.MayPushTo(s.PushURL)) {
 			removed, err = append(removed, s.ID), r.RemoveStream(ctx, client.ID, s.ID)
 		}
 	}

@@ -1,25 +1,29 @@
 package relay
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
 )
 
-var errPaused = errors.New("it has answered 410, so it is paused until you run `identity webhooks resume`")
+var errPaused = errors.New("it has answered 410, or a restore has lost its new URL, so it is paused until you run `identity webhooks resume`")
 
 // Webhook is an endpoint that gets the messages of some topics, signed as Standard Webhooks.
 type Webhook struct {
@@ -109,5 +113,34 @@ func (w *Webhook) sign(message id.Event, content webhookBody, now time.Time) ([]
 }
 
 func (w *Webhook) secret() secret.Text {
-	return secret.Text("whsec_" + base64.StdEncoding.EncodeToString(w.Key))
+	return secret.Text(secretPrefix + base64.StdEncoding.EncodeToString(w.Key))
+}
+
+const secretPrefix = "whsec_"
+
+// WebhookKey reads a secret that an operator has chosen, in the form and the sizes of Standard Webhooks.
+func WebhookKey(chosen secret.Text) ([]byte, error) {
+	text := strings.TrimPrefix(chosen.Reveal(), secretPrefix)
+	key, err := base64.StdEncoding.DecodeString(text)
+	switch {
+	case err != nil || len(key) < 24 || len(key) > 64:
+		return nil, errors.New("a webhook's secret is whsec_ and 24 to 64 random bytes in base64, as from `openssl rand -base64 32`")
+	case secret.IsPatterned(text) || utf8.Valid(key) && secret.IsPatterned(string(key)):
+		return nil, secret.ErrWeak
+	}
+	return key, nil
+}
+
+// SetKey replaces the key, unless it is the same. The old one signs too until the overlap ends.
+func (w *Webhook) SetKey(key []byte, overlap time.Duration, now time.Time) error {
+	switch {
+	case bytes.Equal(key, w.Key):
+		return nil
+	case bytes.Equal(key, w.PreviousKey):
+		return fmt.Errorf("%s: %w", w.Name, clients.ErrOldSecret)
+	}
+	if w.PreviousKey, w.Key, w.OverlapUntil = w.Key, key, (time.Time{}); overlap > 0 {
+		w.OverlapUntil = now.UTC().Add(overlap)
+	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -25,9 +26,9 @@ const testLookEvery = 100 * time.Millisecond
 // ErrNoWebhook is what the commands on one say of an unknown name.
 var ErrNoWebhook = errors.New("no webhook has that name")
 
-// AddWebhook registers an endpoint for some topics, or for all, and returns its secret. A topic may be named by its middle word.
-func (r Receivers) AddWebhook(ctx context.Context, name, url string, wanted []string) (secret.Text, error) {
-	w, err := &Webhook{Name: name, URL: url, CreatedAt: r.Now().UTC(), Key: seal.NewKey(), Topics: allTopics}, clients.CheckName(name)
+// NewWebhook checks an endpoint for some topics, or for all, and gives it a random key. A topic may be named by its middle word.
+func NewWebhook(name, url string, wanted []string) (*Webhook, error) {
+	w, err := &Webhook{Name: name, URL: url, Key: seal.NewKey(), Topics: allTopics}, clients.CheckName(name)
 	if clients.OriginOf(url) == "" {
 		err = errors.Join(err, errors.New("the URL must be "+clients.WantedURL+", such as https://crm.example.com/hooks"))
 	}
@@ -42,14 +43,34 @@ func (r Receivers) AddWebhook(ctx context.Context, name, url string, wanted []st
 			w.Topics = append(w.Topics, allTopics[i])
 		}
 	}
-	if err != nil {
-		return "", err
-	}
+	return w, err
+}
+
+// AddWebhook registers what NewWebhook has made, and returns its secret.
+func (r Receivers) AddWebhook(ctx context.Context, w *Webhook) (secret.Text, error) {
+	w.CreatedAt = r.Now().UTC()
 	added, err := r.table().Insert(ctx, r.underNewest(receiverRow{ID: w.name(), Value: registered{Webhook: w}}))
 	if err == nil && !added {
-		return "", fmt.Errorf("%s: a webhook of that name exists", name)
+		return "", fmt.Errorf("%s: a webhook of that name exists", w.Name)
 	}
 	return w.secret(), err
+}
+
+// ChangeWebhook stores what change makes of a webhook, unless that fails or is no change. It returns the webhook as it was.
+func (r Receivers) ChangeWebhook(ctx context.Context, name string, change func(*Webhook) error) (was Webhook, _ error) {
+	row, err := r.load(ctx, webhookNames+name)
+	if err != nil {
+		return was, aboutWebhook(name, err)
+	}
+	is := row.Value.Webhook
+	was = *is
+	if err := change(is); err != nil || reflect.DeepEqual(was, *is) {
+		return was, err
+	}
+	if err := r.table().Replace(ctx, r.underNewest(row)); err != nil || is.URL == was.URL {
+		return was, err
+	}
+	return was, r.retryNow(ctx, row.ID)
 }
 
 // Webhooks returns them all, without their keys and the secrets in their URLs.
@@ -64,37 +85,32 @@ func (r Receivers) Webhooks(ctx context.Context) ([]Webhook, error) {
 }
 
 // RotateWebhook gives a webhook a new secret. Each message is signed with the old one too until the overlap ends.
-func (r Receivers) RotateWebhook(ctx context.Context, name string, overlap time.Duration) (secret.Text, error) {
-	row, err := r.load(ctx, webhookNames+name)
-	if err != nil {
-		return "", aboutWebhook(name, err)
-	}
-	w := row.Value.Webhook
-	w.PreviousKey, w.Key, w.OverlapUntil = w.Key, seal.NewKey(), time.Time{}
-	if overlap > 0 {
-		w.OverlapUntil = r.Now().UTC().Add(overlap)
-	}
-	return w.secret(), r.table().Replace(ctx, r.underNewest(row))
+func (r Receivers) RotateWebhook(ctx context.Context, name string, overlap time.Duration) (signing secret.Text, err error) {
+	_, err = r.ChangeWebhook(ctx, name, func(w *Webhook) error {
+		err := w.SetKey(seal.NewKey(), overlap, r.Now())
+		signing = w.secret()
+		return err
+	})
+	return signing, err
 }
 
-// pauseWebhook leaves alone one that has been added again under the same name.
-func (r Receivers) pauseWebhook(ctx context.Context, w *Webhook) (paused bool) {
-	row, err := r.load(ctx, w.name())
-	if err != nil || row.Value.Webhook.Paused || !row.Value.Webhook.CreatedAt.Equal(w.CreatedAt) {
-		return false
-	}
-	row.Value.Webhook.Paused = true
-	return r.table().Replace(ctx, r.underNewest(row)) == nil
+// pauseWebhook leaves alone one that has moved, or has been added again under the same name.
+func (r Receivers) pauseWebhook(ctx context.Context, gone *Webhook) (paused bool) {
+	_, err := r.ChangeWebhook(ctx, gone.Name, func(w *Webhook) error {
+		paused = !w.Paused && w.CreatedAt.Equal(gone.CreatedAt) && w.URL == gone.URL
+		w.Paused = w.Paused || paused
+		return nil
+	})
+	return paused && err == nil
 }
 
-// ResumeWebhook ends the pause that a 410 has begun.
+// ResumeWebhook ends a pause.
 func (r Receivers) ResumeWebhook(ctx context.Context, name string) (wasPaused bool, _ error) {
-	row, err := r.load(ctx, webhookNames+name)
-	if err != nil || !row.Value.Webhook.Paused {
-		return false, aboutWebhook(name, err)
-	}
-	row.Value.Webhook.Paused = false
-	return true, r.table().Replace(ctx, r.underNewest(row))
+	was, err := r.ChangeWebhook(ctx, name, func(w *Webhook) error {
+		w.Paused = false
+		return nil
+	})
+	return was.Paused, err
 }
 
 // RemoveWebhook also drops what waits for it, and says how much that was.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/relay"
@@ -21,9 +22,17 @@ type webhook struct {
 	secret string
 }
 
+func (r *rig) tryWebhook(name, url string, topics ...string) (secret.Text, error) {
+	w, err := relay.NewWebhook(name, url, topics)
+	if err != nil {
+		return "", err
+	}
+	return r.relay.Receivers.AddWebhook(r.t.Context(), w)
+}
+
 func (r *rig) addWebhook(name string, topics ...string) webhook {
 	endpoint := NewEndpoint(r.t)
-	secret, err := r.relay.Receivers.AddWebhook(r.t.Context(), name, endpoint.URL+"/a-secret-path", topics)
+	secret, err := r.tryWebhook(name, endpoint.URL+"/a-secret-path", topics...)
 	NoError(r.t, err)
 	return webhook{endpoint, secret.Reveal()}
 }
@@ -183,14 +192,14 @@ func TestAWebhookNeedsAGoodNameURLAndTopic(t *testing.T) {
 		"a port from": {"a", "https://a.test:99999"}, "at most 4096": {"a", "https://a.test/" + strings.Repeat("a", 100_000)},
 		"unknown topic": {"a", "https://a.test", "revocations"},
 	} {
-		_, err := r.relay.Receivers.AddWebhook(t.Context(), given[0], given[1], given[2:])
+		_, err := r.tryWebhook(given[0], given[1], given[2:]...)
 		Equal(t, fmt.Sprint(err, " says ", want), strings.Contains(fmt.Sprint(err), want), true)
 	}
 }
 
 func TestAWebhookIsListedWithoutTheSecretsInItsURL(t *testing.T) {
 	r := newRig(t)
-	_, err := r.relay.Receivers.AddWebhook(t.Context(), "crm", "https://me:secret@crm.test/hooks?key=secret", nil)
+	_, err := r.tryWebhook("crm", "https://me:secret@crm.test/hooks?key=secret")
 	NoError(t, err)
 	listed, err := r.relay.Receivers.Webhooks(t.Context())
 	NoError(t, err)

@@ -52,7 +52,7 @@ func (u *User) Erase(request AdminRequest, now time.Time) ([]events.Event, error
 	case u.profile.Held:
 		return nil, fault.LegalHold
 	}
-	return append(u.revoke(u.ActiveSessions(now), request.cause(events.UserDeleted), now), &events.UserErased{}), nil
+	return append(u.revokeAll(request.cause(events.UserDeleted), now), &events.UserErased{}), nil
 }
 
 // SetHold places or releases a legal hold. It is too late to hold someone who is erased.

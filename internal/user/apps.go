@@ -64,7 +64,7 @@ func (u *User) SignInToApp(code AppCode, from events.Device, p Policy, now time.
 	browser, active := u.ActiveSession(code.Via, now)
 	expiresAt := p.sessionEnd(browser.SignedInAt, now)
 	evidence, found := browser.evidenceAt(code.App, code.SteppedUpAt)
-	if !active || !found || !u.tickets.accepts(code.Ticket, now) || !now.Before(expiresAt) {
+	if !active || !found || p.NeedsStrong && evidence.Assurance.Strong == "" || !u.tickets.accepts(code.Ticket, now) || !now.Before(expiresAt) {
 		return nil, fault.RefreshInvalid
 	}
 	if err := browser.maySignInToApp(now); err != nil {
@@ -101,6 +101,7 @@ func (u *User) applyAppSignIn(e *events.UserSignedIn, at time.Time) {
 	if given, _ := browser.evidenceAt(e.App, e.SteppedUpAt); !e.SteppedUpAt.IsZero() {
 		session.StepUps = []stepUp{{Evidence: given, Inherited: true}}
 	}
+	session.BeganStrong = session.Latest().Assurance.Strong != ""
 	spent := min(max(browser.AppsSpentUntil.Sub(at), 0)+appSignInPace, appSignInBurst*appSignInPace)
 	browser.AppsSpentUntil = at.Add(spent)
 }

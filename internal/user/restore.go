@@ -107,5 +107,5 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 func (u *User) EndUntrusted(request AdminRequest, now time.Time) []events.Event {
 	why := request.cause(events.AdminBlock)
 	why.untrusted = true
-	return append(u.cancelCodes(now), u.revoke(u.ActiveSessions(now), why, now)...)
+	return append(u.cancelCodes(now), u.revokeAll(why, now)...)
 }

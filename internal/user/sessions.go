@@ -44,6 +44,8 @@ type Session struct {
 	Scope        string              `json:",omitzero"`
 	Resources    []string            `json:",omitempty"`
 	Successors   successors          `json:",omitzero"`
+	// BeganStrong says that an app got its session for a strong proof, whatever proofs have followed.
+	BeganStrong bool `json:",omitzero"`
 	// AppsSpentUntil is when a browser's allowance of sign-ins to apps is whole again.
 	AppsSpentUntil time.Time `json:",omitzero"`
 }

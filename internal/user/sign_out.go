@@ -39,7 +39,7 @@ func (u *User) SignOut(held []id.Session, allDevices bool, now time.Time) []even
 	if !allDevices {
 		return u.revoke(own, why, now)
 	}
-	if why.reason = events.UserRevokedAll; trusted {
+	if why.reason, why.everywhere = events.UserRevokedAll, true; trusted {
 		return u.endAll(u.ActiveSessions(now), why, now)
 	}
 	reach := math.MaxInt
@@ -94,16 +94,20 @@ type cause struct {
 	// from holds the caller's own sessions. Their devices stay known, and so do all if the caller is untrusted.
 	from      []id.Family
 	untrusted bool
+	// everywhere says that the act is aimed at all the account's sessions.
+	everywhere bool
 }
 
 // revoke is the only way that a session ends early, so none ends without its event.
 func (u *User) revoke(sessions []Session, why cause, now time.Time) []events.Event {
 	var revocations []events.Event
-	for _, session := range u.withTheirApps(sessions, now) {
+	sessions = u.withTheirApps(sessions, now)
+	for i, session := range sessions {
 		revoked := &events.SessionRevoked{
 			SessionID: session.ID, UserID: u.profile.ID, Reason: why.reason, By: why.by,
 			Comment: events.Private(why.comment), Presenter: events.Private(why.presenter), LostEvents: session.LostEvents,
 			Forgets: u.forgets(session, why, now), App: session.App, LiveFrom: session.liveFrom(now),
+			EndsAll: why.everywhere && i == len(sessions)-1 && len(sessions) == len(u.ActiveSessions(now)),
 		}
 		if why.reason == events.TokenReuse {
 			revoked.Holder = events.Private(session.Device)
@@ -111,6 +115,11 @@ func (u *User) revoke(sessions []Session, why cause, now time.Time) []events.Eve
 		revocations = append(revocations, revoked)
 	}
 	return revocations
+}
+
+func (u *User) revokeAll(why cause, now time.Time) []events.Event {
+	why.everywhere = true
+	return u.revoke(u.ActiveSessions(now), why, now)
 }
 
 // forgets reports whether a revocation makes the session's device unknown. For an app's, the browser's own decides while it lives.
@@ -150,6 +159,7 @@ func (u *User) endAll(sessions []Session, why cause, now time.Time) []events.Eve
 
 // endAllAfter adds to a change the end of every session.
 func (u *User) endAllAfter(change []events.Event, why cause, now time.Time) []events.Event {
+	why.everywhere = true
 	return append(change, u.After(change, now).endAll(u.ActiveSessions(now), why, now)...)
 }
 

@@ -25,7 +25,7 @@ func (u *User) reset(reset *events.SecurityReset, request AdminRequest, now time
 		return nil
 	}
 	return slices.Concat(u.dismiss(u.hasFills, now),
-		[]events.Event{reset}, u.revoke(u.ActiveSessions(now), request.cause(events.SecurityWasReset), now))
+		[]events.Event{reset}, u.revokeAll(request.cause(events.SecurityWasReset), now))
 }
 
 // Undo is a reset that goes back to a baseline. No PIN, password or recovery code comes back, since it may be how the intruder got in.

@@ -30,6 +30,8 @@ type Policy struct {
 	InviteOnly bool
 	// PinOnKnownDevices keeps a PIN from working anywhere else.
 	PinOnKnownDevices bool
+	// NeedsStrong is set for an app that takes only a strong sign-in.
+	NeedsStrong bool
 }
 
 // User is the fold of one stream. Its size does not grow with history.

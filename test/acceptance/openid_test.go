@@ -43,6 +43,8 @@ type idClaims struct {
 	SID, Nonce, ACR string
 	AuthTime        int64 `json:"auth_time"`
 	Probation       bool
+	Name, Email     string
+	Phone           string `json:"phone_number"`
 }
 
 // verified reads an ID token or a logout token as a stock client does.

@@ -18,6 +18,7 @@ import (
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
@@ -68,6 +69,37 @@ func TestARestoreEndsEveryStaffSessionLinkAndRequest(t *testing.T) {
 	w.Enter("role", "supervisor").Call("GET", move, "").Want(404)
 }
 
+func (w *world) addWebhook(name, url string) {
+	webhook, err := relay.NewWebhook(name, url, nil)
+	NoError(w.t, err)
+	_, err = w.stores.Receivers.AddWebhook(w.t.Context(), webhook)
+	NoError(w.t, err)
+}
+
+func TestARestoreKeepsWhatAFileHasTightened(t *testing.T) {
+	t.Parallel()
+	w, former := newWorld(t), NewEndpoint(t)
+	w.addWebhook("crm", former.URL)
+	w.addApp("shop", clients.Powers{IDTokenClaims: []clients.Scope{"phone", "email"}})
+	w.addApp("bank", clients.Powers{ACR: "aal2", SessionIdleTTL: clients.Duration(time.Minute)})
+	backup := w.backUp()
+	w.ordered(events.UpdateWebhook, events.Parameters{"webhook": "crm", "pushTo": "https://crm.test:443", "topics": relay.UsersTopic})
+	w.ordered(events.UpdateClient, events.Parameters{"client": "shop", "acr": "aal2", "sessionIdleTtl": "1h", "idTokenClaims": "email"})
+	w.ordered(events.UpdateClient, events.Parameters{"client": "bank", "acr": "none", "sessionIdleTtl": "1h"})
+	w.goBackTo(backup)
+	Equal(t, "the webhook is reported", strings.Contains(fmt.Sprint(w.restore()), "identity apply"), true)
+	var left []string
+	for _, name := range []string{"shop", "bank"} {
+		app, err := w.stores.Clients.Find(t.Context(), name)
+		NoError(t, err)
+		left = append(left, fmt.Sprint(app.ACR, " ", time.Duration(app.SessionIdleTTL), app.IDTokenClaims))
+	}
+	Equal(t, "the apps", left, []string{"aal2 1h0m0s [email]", "aal2 1m0s []"})
+	webhooks, err := w.stores.Receivers.Webhooks(t.Context())
+	NoError(t, err)
+	Equal(t, "the webhook", fmt.Sprint(webhooks[0].Paused, webhooks[0].Topics), "true ["+relay.UsersTopic+"]")
+}
+
 func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {
 	t.Parallel()
 	w, removed := newWorld(t, behindAProxy), NewEndpoint(t)
@@ -75,8 +107,7 @@ func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {
 		body := `{"ipAddress": "` + address + `", "seconds": 86400, "reason": "A wave"}`
 		return "/denials/" + As[wire.Denial](w.Admin("POST", "/denials", body).Want(200)).ID.String()
 	}
-	_, err := w.stores.Receivers.AddWebhook(t.Context(), "crm", removed.URL, nil)
-	NoError(t, err)
+	w.addWebhook("crm", removed.URL)
 	gone, moved, replaced := w.addReceiver("gone"), w.addReceiver("moved"), w.addReceiver("replaced")
 	w.addApp("shop", clients.Powers{Scopes: []clients.Scope{"phone"}, BackchannelURI: removed.URL})
 	w.addClient("narrowed", clients.LedgerRead, clients.SessionsRead)

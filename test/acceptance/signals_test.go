@@ -77,6 +77,9 @@ type signal struct {
 func (s signal) String() string {
 	kind := slices.Collect(maps.Keys(s.Events))[0]
 	e := s.Events[kind]
+	if kind == relay.SessionRevokedSignal && s.Subject.Sub != "" {
+		kind = "all-revoked"
+	}
 	return strings.Join(strings.Fields(fmt.Sprintln(path.Base(kind), e.Credential, e.Change, e.Reason.En, e.Initiator, e.State)), " ")
 }
 
@@ -141,6 +144,8 @@ func TestSignalsHaveTheFormsOfTheSpecifications(t *testing.T) {
 			`"sub_id": {"format": "complex", "user": USER, "session": {"format": "opaque", "id": "FID"}},
 				"events": {"TYPES/caep/event-type/session-revoked":
 					{"initiating_entity": "admin", "reason_admin": {"en": "AdminBlock"}, "event_timestamp": NOW}}`,
+			`"sub_id": USER, "events": {"TYPES/caep/event-type/session-revoked":
+				{"initiating_entity": "admin", "reason_admin": {"en": "AdminBlock"}, "event_timestamp": NOW}}`,
 			`"sub_id": {"format": "opaque", "id": "STREAM"}, "events": {"TYPES/ssf/event-type/verification": {"state": " a state"}}`,
 		} {
 			var cause struct{ TXN string }
@@ -184,11 +189,15 @@ func TestEveryEndOfASessionAndEveryChangeOfACredentialIsSignalled(t *testing.T) 
 	w.SignOut(w.SignIn(d.Phone), `{"allDevices": true}`).Want(204)
 	want("credential-change pin revoke SecurityReset admin", "credential-change password revoke SecurityReset admin",
 		"credential-change app revoke SecurityReset admin", "credential-change fido2-platform revoke SecurityReset admin",
-		"session-revoked SecurityReset admin", "session-revoked UserRevokedAll user")
+		"session-revoked SecurityReset admin", "session-revoked UserRevokedAll user",
+		"all-revoked SecurityReset admin", "all-revoked UserRevokedAll user")
+
+	w.Revoke(d.UserID, "").Want(200)
+	want("all-revoked AdminBlock admin") // though no session was left here
 
 	w.SignIn(d.Phone)
 	NoError(t, w.rotateKeys(t.Context(), true, func() {}))
-	want("session-revoked AdminBlock admin")
+	want("session-revoked AdminBlock admin", "all-revoked AdminBlock admin")
 
 	number := NewPhone()
 	w.Admin("POST", "/users/"+d.UserID+"/phone", Object("phoneNumber", number)).Want(200)
@@ -197,7 +206,25 @@ func TestEveryEndOfASessionAndEveryChangeOfACredentialIsSignalled(t *testing.T) 
 	w.SignIn(number)
 	w.erase(d.UserID)
 	want("credential-change phone-sms update PhoneChanged admin", "account-disabled", "account-enabled",
-		"session-revoked UserDeleted admin", "account-purged")
+		"session-revoked UserDeleted admin", "all-revoked UserDeleted admin", "account-purged")
+}
+
+func TestAReceiverMayUseTheScopesOfTheProfile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r := w.addReceiver("siem")
+	tokenWith := func(scope string) Header {
+		answer := w.AsApp(RelyingParty{ID: r.name, Secret: r.secret}, "/oauth/token", "grant_type", "client_credentials", "scope", scope)
+		return Bearer(As[OAuthAnswer](answer.Want(200)).Access)
+	}
+	polled := As[streamConfiguration](w.Do("POST", "/ssf/stream", "{}", tokenWith("ssf.manage")).Want(201)).ID
+	w.Do("GET", "/ssf/stream", "", tokenWith("ssf.manage")).Want(200)
+	w.Do("GET", "/ssf/status?stream_id="+polled, "", tokenWith("ssf.read")).Want(200)
+	w.Do("POST", "/ssf/poll/"+polled, `{"returnImmediately": true}`, tokenWith("ssf.read")).Want(200)
+	for _, lacking := range []Header{tokenWith("ssf.read"), Bearer(w.tokenWith(clients.LedgerRead)), Bearer(w.NewUser().Access)} {
+		Equal(t, "the challenge", w.Do("DELETE", "/ssf/stream?stream_id="+polled, "", lacking).Want(403).Header.Get("WWW-Authenticate"),
+			`Bearer error="insufficient_scope", scope="ssf.manage"`)
+	}
 }
 
 func TestARestoreTellsReceiversThatEverySessionHasEnded(t *testing.T) {

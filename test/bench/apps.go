@@ -35,14 +35,18 @@ func (r *rig) apps(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
+	refresh := func(i int) error { return ask(i, "grant_type=refresh_token&refresh_token="+tokens[i]) }
+	first, err := each(ctx, *active, refresh)
+	if err != nil {
+		return err
+	}
+	say("refresh that signs an ID token", "%.0f/s, %s", first.rate(), first.latency())
 	defer func(usual int) { r.moving = usual }(r.moving)
 	r.moving = 0
 	var rates [2]float64
 	for turn := range 2 * turns {
 		which := (turn + 1) / 2 % 2 // API, app, app, API, so that a drift counts against both
-		load, err := r.cycle(ctx, "apps", *active, []func(int) error{
-			r.refreshOne, func(i int) error { return ask(i, "grant_type=refresh_token&refresh_token="+tokens[i]) },
-		}[which])
+		load, err := r.cycle(ctx, "apps", *active, []func(int) error{r.refreshOne, refresh}[which])
 		if err != nil {
 			return err
 		}

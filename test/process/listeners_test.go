@@ -77,6 +77,14 @@ func TestTheListenersFollowTheirCertificateAndKafkaIsShownOne(t *testing.T) {
 	}
 	all := []bool{true, true, true}
 	Equal(t, "the first certificate", answerTo(first), all)
+	for _, suite := range tls.CipherSuites() {
+		if strings.Contains(suite.Name, "ECDSA_WITH_AES") {
+			conn, err := tls.Dial("tcp", admin, &tls.Config{RootCAs: first, MaxVersion: tls.VersionTLS12, CipherSuites: []uint16{suite.ID}})
+			if Equal(t, suite.Name+" is refused", err != nil, strings.Contains(suite.Name, "CBC")); err == nil {
+				conn.Close()
+			}
+		}
+	}
 	NoError(t, os.WriteFile(own+"/key.pem", nil, 0o600))
 	Equal(t, "the first, in the middle of a renewal", answerTo(first), all)
 	Equal(t, "the second", answerTo(selfSigned(t, own)), all)

@@ -9,8 +9,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
-	"slices"
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -34,7 +34,9 @@ const Memory = time.Second
 var (
 	ErrExists   = errors.New("a client of that name exists")
 	ErrNotFound = errors.New("no client has that name")
-	ErrDamaged  = errors.New("the client's row was not written by this service: remove the client, and add it again")
+	// ErrOldSecret keeps a file from undoing a rotation.
+	ErrOldSecret = errors.New("that secret has been replaced, perhaps because it leaked, so it cannot come back: give a new one")
+	ErrDamaged   = errors.New("the client's row was not written by this service: remove the client, and add it again")
 )
 
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
@@ -68,10 +70,15 @@ type Register struct {
 
 // Add registers a client and returns its secret, which cannot be read again.
 func (r Register) Add(ctx context.Context, name string, powers Powers) (secret.Text, error) {
-	if err := cmp.Or(CheckName(name), powers.check(name)); err != nil {
+	return r.AddWith(ctx, name, powers, "")
+}
+
+// AddWith is Add with a secret that has passed secret.CheckChosen, if the operator has chosen one.
+func (r Register) AddWith(ctx context.Context, name string, powers Powers, chosen secret.Text) (secret.Text, error) {
+	if err := powers.Check(name); err != nil {
 		return "", err
 	}
-	password, under := newSecret(), r.table().Newest()
+	password, under := cmp.Or(chosen, newSecret()), r.table().Newest()
 	added, err := r.table().Insert(ctx, row{ID: name, Under: under, Value: stored{
 		Powers: powers, Registration: newRegistration(), CreatedAt: r.Now().UTC(),
 		Secret: hashed{rand.Text(), r.mac(name, password, under)},
@@ -93,15 +100,16 @@ func (r Register) Update(ctx context.Context, name string, change func(*Powers))
 	}
 	was, is := c.Value.Powers, &c.Value.Powers
 	switch change(is); {
+	case reflect.DeepEqual(was, *is):
+		return r.clientOf(c), nil
+	case was.Public && !is.Public:
+		return Client{}, fmt.Errorf("%s is public: to give it a secret, remove it and add it again", name)
 	case is.Public != was.Public: // its refresh tokens would work without the secret that they were given under
 		return Client{}, fmt.Errorf("%s has a secret, and its sessions rest on that: to make it public, remove it and add it again", name)
 	case was.IsApp() != is.IsApp(): // its scopes would pass between people's tokens and its own
 		return Client{}, fmt.Errorf("%w: %s cannot change between an app and a machine: remove it and add it again", ErrUnworkable, name)
 	}
-	if !slices.ContainsFunc(is.Scopes, Scope.isClaims) { // without any, it could ask for all three
-		is.Scopes = slices.Concat(is.Scopes, claimsIn(was.Scopes))
-	}
-	if err := is.check(name); err != nil {
+	if err := is.Check(name); err != nil {
 		return Client{}, fmt.Errorf("%w: %w", ErrUnworkable, err)
 	}
 	return r.clientOf(c), r.table().Replace(ctx, r.underNewest(c))
@@ -109,20 +117,31 @@ func (r Register) Update(ctx context.Context, name string, change func(*Powers))
 
 // Rotate gives a client a new secret. The old one and its tokens stop working once the overlap ends, and any before it at once.
 func (r Register) Rotate(ctx context.Context, name string, overlap time.Duration) (secret.Text, error) {
+	password := newSecret()
+	_, err := r.SetSecret(ctx, name, password, overlap)
+	return password, err
+}
+
+// SetSecret is Rotate to a given secret, unless the client has that one already.
+func (r Register) SetSecret(ctx context.Context, name string, password secret.Text, overlap time.Duration) (changed bool, _ error) {
 	c, err := r.load(ctx, name)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
+	switch {
+	case err != nil:
+		return false, fmt.Errorf("%s: %w", name, err)
+	case c.Value.Public:
+		return false, fmt.Errorf("%s is public, so it has no secret", name)
+	case hmac.Equal(c.Value.Secret.MAC, r.mac(name, password, c.Under)):
+		return false, nil
+	case hmac.Equal(c.Value.Previous.MAC, r.mac(name, password, c.Under)):
+		return false, fmt.Errorf("%s: %w", name, ErrOldSecret)
 	}
-	if c.Value.Public {
-		return "", fmt.Errorf("%s is public, so it has no secret", name)
-	}
-	c, password := r.underNewest(c), newSecret()
+	c = r.underNewest(c)
 	v := &c.Value
 	v.Previous, v.PreviousUntil, v.Secret = v.Secret, time.Time{}, hashed{rand.Text(), r.mac(name, password, c.Under)}
 	if overlap > 0 {
 		v.PreviousUntil = r.Now().UTC().Add(overlap)
 	}
-	return password, r.table().Replace(ctx, c)
+	return true, r.table().Replace(ctx, c)
 }
 
 // Rewrap puts every client under the newest generation of keys. The secrets stay.

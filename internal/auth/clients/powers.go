@@ -1,16 +1,14 @@
 package clients
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 )
 
@@ -31,10 +29,36 @@ type Powers struct {
 	LogoutURIs     []string `json:"logoutUris,omitempty"`
 	BackchannelURI string   `json:"backchannelLogoutUri,omitempty"`
 	IDTokenAlg     string   `json:"idTokenAlg,omitempty"`
+	// IDTokenClaims are the scopes whose parts of userinfo go into the ID token too.
+	IDTokenClaims []Scope `json:"idTokenClaims,omitempty"`
+	// ACR is aal2 if the app needs strong sign-in, whatever it asks for.
+	ACR            string   `json:"acr,omitempty"`
+	SessionIdleTTL Duration `json:"sessionIdleTtl,omitzero"`
 }
 
 // IsApp reports whether the client signs people in.
 func (p Powers) IsApp() bool { return len(p.RedirectURIs) > 0 }
+
+// IsReceiver reports whether the client holds scopes of Shared Signals, and no other.
+func (p Powers) IsReceiver() bool {
+	return len(p.Scopes) > 0 && !slices.ContainsFunc(p.Scopes, func(s Scope) bool { return !slices.Contains(SignalScopes, s) })
+}
+
+// NeedsStrong reports whether only a strong sign-in lets a person into the app.
+func (p Powers) NeedsStrong() bool { return p.ACR == accesstoken.AAL2 }
+
+// Duration is written as text, such as 30m0s.
+type Duration time.Duration
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	*d = Duration(parsed)
+	return err
+}
 
 // OwnScopes returns those that the client may hold in a token of its own, for no person.
 func (p Powers) OwnScopes() []Scope {
@@ -54,23 +78,27 @@ var (
 	hostAlone = regexp.MustCompile(`(?i)^(https?://)?[a-z0-9._:\[\]-]+/?$`)
 )
 
-func (p Powers) check(name string) error {
+// Check refuses a name and settings with which a client could not work.
+func (p Powers) Check(name string) error {
 	isApp := p.IsApp()
-	switch {
+	switch err := CheckName(name); {
+	case err != nil:
+		return err
 	case slices.Contains([]string{string(events.HostedPages), string(events.OwnApp), Console}, strings.ToLower(name)):
 		return fmt.Errorf("the name %s is the service's own", name)
 	case !isApp && len(p.Scopes) == 0:
 		return fmt.Errorf("a client needs a scope or a redirect URI: the scopes are %v", Scopes)
-	case !isApp && (p.Public || len(p.LogoutURIs) > 0 || p.BackchannelURI != "" || p.IDTokenAlg != "" || p.DisplayName != ""):
-		return errors.New("only an app is public, or has logout URIs, ID tokens or a display name: give it a redirect URI")
+	case !isApp && (p.Public || len(p.LogoutURIs) > 0 || p.BackchannelURI != "" || p.IDTokenAlg != "" || p.DisplayName != "" ||
+		len(p.IDTokenClaims) > 0 || p.ACR != "" || p.SessionIdleTTL != 0):
+		return errors.New("only an app is public, or has logout URIs, ID tokens, sessions or a display name: give it a redirect URI")
 	case p.Public && slices.ContainsFunc(p.Scopes, Scope.IsForMachines):
 		return fmt.Errorf("a public app has no secret, so it can hold none of the scopes %v", Scopes)
 	case !isApp && len(p.Audiences) > 0 && !slices.ContainsFunc(p.Scopes, Scope.IsForeign) && !Grants(p.Scopes, SessionsRead):
 		return errors.New("an audience needs a scope of its own, such as orders:read")
 	case p.DisplayName != "" && !oneLine.MatchString(p.DisplayName):
 		return errors.New("a display name is one line of up to 64 characters, none of them invisible")
-	case len(p.PushHosts) > 0 && !slices.Contains(p.Scopes, Signals):
-		return errors.New("a push host needs the scope signals")
+	case len(p.PushHosts) > 0 && !Grants(p.Scopes, SignalsManage):
+		return errors.New("a push host needs the scope signals or ssf.manage")
 	}
 	var faults []error
 	note := func(is bool, format string, what any) {
@@ -84,6 +112,9 @@ func (p Powers) check(name string) error {
 		note(unknown, fmt.Sprintf("unknown scope %%q: a machine's are %v, an app's also %v, and another service's needs an audience",
 			Scopes, AppScopes), scope)
 		note(scope == Admin && name != AdminSystem, "only the client %s may hold the scope admin", AdminSystem)
+	}
+	for _, scope := range p.IDTokenClaims {
+		note(!scope.isClaims(), "%q: the ID token can have the claims of profile, phone and email", scope)
 	}
 	for _, audience := range p.Audiences {
 		note(!oneWord.MatchString(audience) || audience == "pin" && !isApp || strings.HasSuffix(audience, ":machines"),
@@ -100,89 +131,3 @@ func (p Powers) check(name string) error {
 	note(p.BackchannelURI != "" && OriginOf(p.BackchannelURI) == "", "the back-channel URI must be %s", WantedURL)
 	return errors.Join(faults...)
 }
-
-// MayPushTo reports whether a URL is on one of the client's push hosts, with the same scheme and port.
-func (p Powers) MayPushTo(address string) bool {
-	return slices.ContainsFunc(p.PushHosts, func(host string) bool { return OriginOf(withScheme(host)) == OriginOf(address) })
-}
-
-func withScheme(host string) string {
-	if strings.Contains(host, "://") {
-		return host
-	}
-	return "https://" + host
-}
-
-const (
-	maxURL = 4096
-	// WantedURL says in words what OriginOf takes.
-	WantedURL = "an http or https one of at most 4096 characters, with a port from 1 to 65535 and no fragment"
-)
-
-func parseURL(text string) (*url.URL, error) {
-	u, err := url.Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	if port, err := strconv.ParseUint(cmp.Or(u.Port(), "1"), 10, 16); err != nil || port == 0 || len(text) > maxURL {
-		return nil, errors.New("the URL is too long, or its port is out of range")
-	}
-	return u, nil
-}
-
-// WithoutSecrets masks the user, the password and the query of a URL, since each may be a token.
-func WithoutSecrets(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	if u.User != nil {
-		u.User = url.User("xxxxx")
-	}
-	if u.RawQuery != "" {
-		u.RawQuery = "xxxxx"
-	}
-	return u.String()
-}
-
-// OriginOf returns the scheme, host and port of an http or https URL, or nothing for any other text.
-func OriginOf(address string) string {
-	u, err := parseURL(address)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || u.Fragment != "" {
-		return ""
-	}
-	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), port)
-}
-
-func (p Powers) mayReturnTo(uri string) bool {
-	u, err := parseURL(uri)
-	switch {
-	case err != nil || strings.ContainsAny(uri, "#* ") || u.User != nil:
-		return false
-	case u.Scheme == "https":
-		return u.Hostname() != ""
-	case u.Scheme == "http":
-		return isLoopback(u)
-	}
-	return p.Public && strings.Contains(u.Scheme, ".")
-}
-
-// Redirects reports whether a URI is exactly one of the app's. A native app on loopback may pick its port, as RFC 8252 says.
-func (p Powers) Redirects(uri string) bool {
-	return slices.ContainsFunc(p.RedirectURIs, func(own string) bool {
-		return own == uri || p.Public && loopbackPort.ReplaceAllString(own, "$1/") == loopbackPort.ReplaceAllString(uri, "$1/")
-	})
-}
-
-// NeedsTap reports whether any program on a person's device could pass for the app at a redirect URI, as RFC 8252 warns in 8.6.
-func (p Powers) NeedsTap(uri string) bool {
-	u, err := url.Parse(uri)
-	return p.Public && (err != nil || u.Scheme != "https" || isLoopback(u))
-}
-
-func isLoopback(u *url.URL) bool {
-	return net.ParseIP(u.Hostname()).IsLoopback() || strings.HasSuffix("."+u.Hostname(), ".localhost")
-}
-
-var loopbackPort = regexp.MustCompile(`^(http://(?:127\.0\.0\.1|\[::1\])):\d+/`)

@@ -3,6 +3,7 @@ package clients
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 )
@@ -20,6 +21,8 @@ var AppScopes = slices.Concat([]Scope{oidc.ScopeOpenID}, claimScopes, []Scope{oi
 type Reach struct {
 	Scope     string
 	Audiences []string
+	// Life, if set, is the longest that the token may live.
+	Life time.Duration
 }
 
 // HasScope reports whether OAuth's space-separated list holds a scope.
@@ -40,7 +43,8 @@ func (p Powers) Limit(asked Reach) Reach {
 		}
 	}
 	unasked := func(audience string) bool { return !slices.Contains(asked.Audiences, audience) }
-	return Reach{FormatScopes(scopes), slices.DeleteFunc(slices.Clone(p.Audiences), unasked)}
+	// An app that refreshes only once its token has expired must still find its session alive.
+	return Reach{FormatScopes(scopes), slices.DeleteFunc(slices.Clone(p.Audiences), unasked), time.Duration(p.SessionIdleTTL) / 2}
 }
 
 // WithClaimsOf adds to a scope the parts of userinfo that another opens.
@@ -55,10 +59,18 @@ func (p Powers) covers(scope Scope) bool {
 
 // NarrowScopes keeps those of some scopes that it covers. If no claim is among them, it takes theirs, since none would mean the old ones.
 func (p *Powers) NarrowScopes(to []Scope) {
-	p.Scopes = slices.DeleteFunc(slices.Clone(to), func(scope Scope) bool { return !p.covers(scope) })
-	if len(claimsIn(p.Scopes)) == 0 {
-		p.Scopes = append(p.Scopes, claimsIn(to)...)
+	kept := slices.DeleteFunc(slices.Clone(to), func(scope Scope) bool { return !p.covers(scope) })
+	p.SetScopes(withClaims(kept, to))
+}
+
+// SetScopes keeps the old claims if no claim is among the new scopes. Without any, an app could ask for all three.
+func (p *Powers) SetScopes(to []Scope) { p.Scopes = withClaims(to, p.Scopes) }
+
+func withClaims(scopes, orThoseOf []Scope) []Scope {
+	if len(claimsIn(scopes)) > 0 {
+		return scopes
 	}
+	return slices.Concat(scopes, claimsIn(orThoseOf))
 }
 
 func claimsIn(scopes []Scope) []Scope {

@@ -19,6 +19,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/platform/cache"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
@@ -41,6 +42,7 @@ type Authority struct {
 	now      func() time.Time
 	users    accesstoken.Verifier
 	machines accesstoken.Verifier
+	renewed  cache.Cache[id.Family, renewedID]
 }
 
 // NewAuthority returns an Authority.
@@ -49,6 +51,7 @@ func NewAuthority(config Config, keys *keyring.Keyring, now func() time.Time) *A
 		Config: config, keys: keys, now: now,
 		users:    accesstoken.NewVerifier(config.Issuer, config.Audience, now),
 		machines: accesstoken.NewVerifier(config.Issuer, config.machineAudience(), now),
+		renewed:  cache.New[id.Family, renewedID](renewedKept, config.AccessTTL/renewedShare),
 	}
 }
 
@@ -101,7 +104,8 @@ func (a *Authority) IssueUser(u *user.User, session user.Session, reach clients.
 	if claims.Scope = reach.Scope; session.App == "" {
 		reach.Audiences = []string{a.Audience}
 	}
-	return a.sign(claims, u.Profile().ID.String(), a.AudiencesOf(reach), now, min(a.AccessTTL, session.ExpiresAt.Sub(now)))
+	life := min(a.AccessTTL, cmp.Or(reach.Life, a.AccessTTL), session.ExpiresAt.Sub(now))
+	return a.sign(claims, u.Profile().ID.String(), a.AudiencesOf(reach), now, life)
 }
 
 // AudiencesOf returns the aud of a token. One whose reach names none is for the issuer alone.

@@ -6,6 +6,8 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -24,9 +26,11 @@ const (
 	logoutTokenLife              = 2 * time.Minute
 )
 
-// appClaims are those of an ID token or a logout token. An ID token travels in URLs, so the profile is left to userinfo.
+// appClaims are those of an ID token or a logout token.
 type appClaims struct {
 	jwt.RegisteredClaims
+	// Profile is empty unless the app is registered for it, since an ID token travels in URLs.
+	Profile
 	// Family is the sid, which must stay the same over refreshes.
 	Family    id.Family           `json:"sid"`
 	Nonce     string              `json:"nonce,omitempty"`
@@ -38,31 +42,66 @@ type appClaims struct {
 	Events    map[string]struct{} `json:"events,omitempty"`
 }
 
-// IssueID signs the ID token of an app's session.
+// IssueID signs the ID token that goes with an app's first access token.
 func (a *Authority) IssueID(
-	ctx context.Context, app clients.Client, u *user.User, session user.Session, nonce string,
+	ctx context.Context, app clients.Client, u *user.User, session user.Session, with Access, nonce string,
 ) (secret.Text, error) {
-	c := claimsOf(u, session, a.now())
-	return a.signFor(ctx, app, idTokenType, u.Profile().ID, a.AccessTTL, appClaims{
-		Family: id.FamilyOf(session.ID), Nonce: nonce, AuthTime: c.AuthTime, Methods: c.Methods, Level: c.Level, Probation: c.Probation,
-		Ext: c.Ext,
-	})
+	claims := idClaimsOf(app, u, session, with)
+	claims.Nonce, claims.ID = nonce, a.newHintID(claims, session.DeviceFamily())
+	return a.signFor(ctx, app, idTokenType, with.ExpiresAt, claims)
+}
+
+// An RSA signature costs several times the rest of a refresh. So a renewed ID token outlives its access token by this share of
+// a token's life, and serves again for the refreshes within that time.
+const renewedShare, renewedKept = 15, 10_000
+
+type renewedID struct {
+	claims    appClaims
+	alg, kid  string
+	expiresAt time.Time
+	token     secret.Text
+}
+
+// RenewID returns the ID token that goes with a refresh. It says what is true now, and does not expire before the access token.
+func (a *Authority) RenewID(
+	ctx context.Context, app clients.Client, u *user.User, session user.Session, with Access,
+) (_ secret.Text, err error) {
+	claims, kid := idClaimsOf(app, u, session, with), a.keys.Signer().ID
+	last, _ := a.renewed.Get(claims.Family)
+	if !last.expiresAt.Before(with.ExpiresAt) && last.kid == kid && last.alg == app.IDTokenAlg && reflect.DeepEqual(last.claims, claims) {
+		return last.token, nil
+	}
+	spare := min(with.ExpiresAt.Sub(with.NotBefore)/renewedShare, session.ExpiresAt.Sub(with.ExpiresAt))
+	next := renewedID{claims: claims, alg: app.IDTokenAlg, kid: kid, expiresAt: with.ExpiresAt.Add(spare)}
+	claims.ID = a.newHintID(claims, session.DeviceFamily())
+	if next.token, err = a.signFor(ctx, app, idTokenType, next.expiresAt, claims); err == nil {
+		a.renewed.Set(claims.Family, next)
+	}
+	return next.token, err
+}
+
+func idClaimsOf(app clients.Client, u *user.User, session user.Session, with Access) appClaims {
+	c := claimsOf(u, session, with.NotBefore)
+	claims := appClaims{
+		Family: id.FamilyOf(session.ID), AuthTime: c.AuthTime, Methods: c.Methods, Level: c.Level, Probation: c.Probation, Ext: c.Ext,
+	}
+	claims.Subject, claims.Audience = u.Profile().ID.String(), jwt.ClaimStrings{app.ID}
+	ungranted := func(s clients.Scope) bool { return !clients.HasScope(with.Scope, s) }
+	if shown := slices.DeleteFunc(slices.Clone(app.IDTokenClaims), ungranted); len(shown) > 0 {
+		claims.Profile = ProfileOf(u.ProfileFor(session.ID, with.NotBefore), clients.FormatScopes(shown))
+	}
+	return claims
 }
 
 // IssueLogout signs what tells an app that one of its sessions has ended.
 func (a *Authority) IssueLogout(ctx context.Context, app clients.Client, userID id.User, family id.Family) (secret.Text, error) {
-	return a.signFor(ctx, app, logoutTokenType, userID, logoutTokenLife,
-		appClaims{Family: family, Events: map[string]struct{}{logoutEvent: {}}})
+	claims := appClaims{Family: family, Events: map[string]struct{}{logoutEvent: {}}}
+	claims.Subject, claims.Audience, claims.ID = userID.String(), jwt.ClaimStrings{app.ID}, rand.Text()
+	return a.signFor(ctx, app, logoutTokenType, a.now().Add(logoutTokenLife), claims)
 }
 
-func (a *Authority) signFor(
-	ctx context.Context, app clients.Client, kind string, userID id.User, life time.Duration, claims appClaims,
-) (secret.Text, error) {
-	now := a.now()
-	claims.RegisteredClaims = jwt.RegisteredClaims{
-		Issuer: a.Issuer, Subject: userID.String(), Audience: jwt.ClaimStrings{app.ID}, ID: rand.Text(),
-		IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(now.Add(life)),
-	}
+func (a *Authority) signFor(ctx context.Context, app clients.Client, kind string, until time.Time, claims appClaims) (secret.Text, error) {
+	claims.Issuer, claims.IssuedAt, claims.ExpiresAt = a.Issuer, jwt.NewNumericDate(a.now()), jwt.NewNumericDate(until)
 	signed, err := a.signAs(ctx, app.IDTokenAlg, kind, claims)
 	return secret.Text(signed), err
 }
@@ -84,35 +123,4 @@ func (a *Authority) signAs(ctx context.Context, algorithm, kind string, claims j
 	unsigned := jwt.NewWithClaims(method, claims)
 	unsigned.Header["typ"], unsigned.Header["kid"] = kind, kid
 	return unsigned.SignedString(private)
-}
-
-// Hint is what an ID token says, when an app sends it back.
-type Hint struct {
-	App    string
-	User   id.User
-	Family id.Family
-}
-
-// ReadHint takes an ID token of any age, for as long as its key is published.
-func (a *Authority) ReadHint(ctx context.Context, text string) (hint Hint, genuine bool) {
-	var claims appClaims
-	parser := jwt.NewParser(jwt.WithValidMethods([]string{"RS256", "ES256"}), jwt.WithoutClaimsValidation())
-	parsed, err := parser.ParseWithClaims(text, &claims, func(t *jwt.Token) (any, error) {
-		keys, err := a.keys.PublicKeys(ctx)
-		for _, key := range keys {
-			if key.KeyID == t.Header["kid"] {
-				return key.Key, nil
-			}
-		}
-		return nil, err
-	})
-	if len(claims.Audience) == 1 { // it only picks the list of addresses to return to, so it need not be genuine
-		hint.App = claims.Audience[0]
-	}
-	if err != nil || parsed.Header["typ"] != idTokenType || claims.Issuer != a.Issuer ||
-		hint.User.UnmarshalText([]byte(claims.Subject)) != nil {
-		return Hint{App: hint.App}, false
-	}
-	hint.Family = claims.Family
-	return hint, true
 }

@@ -38,14 +38,31 @@ func (c *clientsCommand) withRegister(ctx context.Context, event events.Audited,
 	}))
 }
 
-type addClient struct{ clientFlags }
+type addClient struct {
+	clientFlags
+	secretFlags
+}
+
+// wanted returns the client's powers, and its secret if the operator has chosen one.
+func (a *addClient) wanted(folder string) (powers clients.Powers, chosen secret.Text, err error) {
+	a.applyTo(&powers)
+	if a.Public && a.secretFlags != (secretFlags{}) {
+		return powers, "", errors.New("a public app has no secret")
+	}
+	if chosen, err = a.read(folder); chosen != "" {
+		err = secret.CheckChosen(chosen)
+	}
+	return powers, chosen, err
+}
 
 func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
-	var powers clients.Powers
-	a.applyTo(&powers)
+	powers, chosen, err := a.wanted("")
+	if err != nil {
+		return err
+	}
 	return parent.withRegister(ctx, a.change(events.AddClient), func(register clients.Register) error {
-		password, err := register.Add(ctx, a.Name, powers)
-		if err == nil && a.Public {
+		password, err := register.AddWith(ctx, a.Name, powers, chosen)
+		if err == nil && (a.Public || chosen != "") {
 			return terminal.PrintJSON(map[string]string{"clientId": a.Name})
 		}
 		return printCredentials(a.Name, password, err)
@@ -169,17 +186,22 @@ func (r *removeClient) Run(ctx context.Context, parent *clientsCommand) error {
 	return err
 }
 
-func (r *removeClient) endSessions(ctx context.Context, db *app.Database, by operator) (ended int64, _ error) {
-	c := &settings.Check{}
-	r.EventStore.EventstoreURL = cmp.Or(r.EventStore.EventstoreURL, app.PostgresEventStore)
-	if r.EventStore.Check(c); c.Err() != nil {
-		return 0, c.Err()
-	}
-	err := r.EventStore.With(ctx, db, server.TextLog, func(stores *app.Stores) (err error) {
+func (r *removeClient) endSessions(ctx context.Context, db *app.Database, by operator) (ended int64, err error) {
+	err = withLog(ctx, r.EventStore, db, func(stores *app.Stores) (err error) {
 		ended, err = stores.NewRemovedApps().EndSessions(ctx, by.id(), events.App(r.Name))
 		return err
 	})
 	return ended, err
+}
+
+// withLog takes the log to be in Postgres unless it is told otherwise.
+func withLog(ctx context.Context, at server.EventStore, db *app.Database, use func(*app.Stores) error) error {
+	c := &settings.Check{}
+	at.EventstoreURL = cmp.Or(at.EventstoreURL, app.PostgresEventStore)
+	if at.Check(c); c.Err() != nil {
+		return c.Err()
+	}
+	return at.With(ctx, db, server.TextLog, use)
 }
 
 func printCredentials(name string, password secret.Text, err error) error {

@@ -24,6 +24,7 @@ type Commands struct {
 	Status      statusCommand      `cmd:"" help:"Check each dependency, the lags and the keys." example:"identity status"`
 	Clients     clientsCommand     `cmd:"" help:"Manage the machines and apps that may call the service."`
 	Webhooks    webhooksCommand    `cmd:"" help:"Manage the endpoints that get the topics' messages over HTTP."`
+	Apply       applyCommand       `cmd:"" help:"Make the clients and webhooks match a YAML file." example:"identity apply production.yaml --dry-run"`
 	Keys        keysCommand        `cmd:"" help:"Manage the service's keys."`
 	Archive     archiveCommand     `cmd:"" help:"Move the old part of the log out of Postgres."`
 	Projections projectionsCommand `cmd:"" help:"Maintain the read models."`
@@ -43,9 +44,11 @@ func (o operator) id() (admin id.User) {
 	return admin
 }
 
+func (o operator) actor() events.Actor { return events.Actor{Kind: events.Operator, ID: o.id()} }
+
 // allOrNothing lists the commands that have changed nothing if they fail.
 var allOrNothing = []events.Operation{
-	events.AddClient, events.UpdateClient, events.RotateClient, events.RemoveClient,
+	events.AddClient, events.UpdateClient, events.RotateClient, events.RemoveClient, events.ApplyFile,
 	events.RotateMasterKey, events.RestartTree, events.AcknowledgeDamage,
 	events.AddWebhook, events.RotateWebhook, events.ResumeWebhook, events.RemoveWebhook, events.TestWebhook,
 }
@@ -55,7 +58,7 @@ func audited[Stores interface{ AuditQueue() journal.AuditQueue }](
 	ctx context.Context, o operator, operation events.Operation, parameters events.Parameters, run func(Stores) error,
 ) func(Stores) error {
 	return func(stores Stores) error {
-		actor, access := events.Actor{Kind: events.Operator, ID: o.id()}, events.AdminAccessed{Operation: operation, Parameters: parameters}
+		actor, access := o.actor(), events.AdminAccessed{Operation: operation, Parameters: parameters}
 		queue, atomic, wait := stores.AuditQueue(), slices.Contains(allOrNothing, operation), time.Duration(0)
 		if atomic {
 			wait = time.Minute

@@ -2,7 +2,9 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -55,15 +57,37 @@ type addWebhook struct {
 	webhookName
 	URL   string   `arg:"" name:"url" help:"Where its messages are posted."`
 	Topic []string `sep:"none" placeholder:"TOPIC" help:"sign-ins, users or security. May be repeated. By default it gets all three."`
+	secretFlags
+}
+
+// wanted returns the webhook, and whether the operator has chosen its key.
+func (a *addWebhook) wanted(folder string) (_ *relay.Webhook, isChosen bool, _ error) {
+	w, invalid := relay.NewWebhook(a.Name, a.URL, a.Topic)
+	chosen, err := a.read(folder)
+	if chosen != "" {
+		w.Key, err = relay.WebhookKey(chosen)
+	}
+	return w, chosen != "", errors.Join(invalid, err)
+}
+
+// given returns what the audit says of a URL and of topics. It keeps only the origin, since the rest of a URL may be a secret.
+func (w webhookName) given(url string, topics []string) events.Parameters {
+	parameters := events.Parameters{"webhook": w.Name, "pushTo": clients.OriginOf(url), "topics": strings.Join(topics, " ")}
+	maps.DeleteFunc(parameters, func(_, value string) bool { return value == "" })
+	return parameters
 }
 
 func (a *addWebhook) Run(ctx context.Context, parent *webhooksCommand) error {
-	parameters := a.parameters()
-	if parameters["pushTo"] = clients.OriginOf(a.URL); a.Topic != nil { // the rest of a URL may be a secret
-		parameters["topics"] = strings.Join(a.Topic, " ")
-	}
-	return parent.with(ctx, events.AddWebhook, parameters, func(receivers relay.Receivers) error {
-		return a.printSecret(receivers.AddWebhook(ctx, a.Name, a.URL, a.Topic))
+	return parent.with(ctx, events.AddWebhook, a.given(a.URL, a.Topic), func(receivers relay.Receivers) error {
+		w, isChosen, err := a.wanted("")
+		if err != nil {
+			return err
+		}
+		signing, err := receivers.AddWebhook(ctx, w)
+		if err == nil && isChosen {
+			return terminal.PrintJSON(map[string]string{"name": a.Name})
+		}
+		return a.printSecret(signing, err)
 	})
 }
 
@@ -84,14 +108,19 @@ type rotateWebhook struct {
 	overlapFlag
 }
 
+func (w webhookName) rotated(overlap time.Duration) events.Parameters {
+	parameters := w.parameters()
+	if overlap > 0 {
+		parameters["overlap"] = overlap.String()
+	}
+	return parameters
+}
+
 func (r *rotateWebhook) Run(ctx context.Context, parent *webhooksCommand) error {
-	parameters := r.parameters()
 	if err := r.check(); err != nil {
 		return err
-	} else if r.Overlap > 0 {
-		parameters["overlap"] = r.Overlap.String()
 	}
-	return parent.with(ctx, events.RotateWebhook, parameters, func(receivers relay.Receivers) error {
+	return parent.with(ctx, events.RotateWebhook, r.rotated(r.Overlap), func(receivers relay.Receivers) error {
 		return r.printSecret(receivers.RotateWebhook(ctx, r.Name, r.Overlap))
 	})
 }

@@ -43,7 +43,15 @@ func (s listenerSettings) check(c *settings.Check) *tls.Config {
 	if pair == nil {
 		return nil
 	}
-	return &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return pair.current(), nil }}
+	return &tls.Config{
+		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return pair.current(), nil }, CipherSuites: tls12Ciphers,
+	}
+}
+
+// tls12Ciphers are those that RFC 9325 recommends. Go's own list still has CBC.
+var tls12Ciphers = []uint16{
+	tls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256, tls.TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,
+	tls.TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,
 }
 
 // readCertificate reads the settings <prefix>_CERT_FILE and <prefix>_KEY_FILE. It returns nil if there are none.

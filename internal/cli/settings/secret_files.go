@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const maxSecretFile = 64 << 10
@@ -30,28 +32,29 @@ func FromFile(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 	case os.Getenv(flag.Envs[0]) != "":
 		return nil, fmt.Errorf("both %s and %s are set: remove one", flag.Envs[0], name)
 	}
-	value, err := readSecret(os.Getenv(name))
+	value, err := ReadSecret(os.Getenv(name))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return value, nil
 }
 
-// readSecret keeps the path out of its errors, in case someone has put the secret itself there.
-func readSecret(path string) (string, error) {
+// ReadSecret keeps the path out of its errors, in case someone has put the secret itself there.
+func ReadSecret(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", errors.Unwrap(err)
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, maxSecretFile+1))
-	value := strings.TrimRight(strings.TrimPrefix(string(content), "\ufeff"), "\r\n")
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(content)) // PowerShell saves UTF-16
+	value := strings.TrimRight(text, "\r\n")
 	switch {
 	case err != nil:
 		return "", errors.Unwrap(err)
 	case value == "":
 		return "", errors.New("the file is empty")
-	case len(content) > maxSecretFile || !utf8.ValidString(value):
+	case len(content) > maxSecretFile || strings.ContainsRune(value, utf8.RuneError):
 		return "", errors.New("want text in UTF-8, of at most 64 KiB")
 	}
 	return value, nil

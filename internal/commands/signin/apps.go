@@ -13,16 +13,12 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
-	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 
-const (
-	codePurpose = "app-code"
-	codeLife    = time.Minute
-)
+const codeLife = time.Minute
 
 // ErrOtherApp means that an app has shown a token that is not its own.
 var ErrOtherApp = fmt.Errorf("%w: the token is another app's", fault.RefreshInvalid)
@@ -35,16 +31,8 @@ type Authorization struct {
 	Resources                            []string `json:",omitempty"`
 }
 
-// authorizationCode is sealed, so nothing is stored until it is used, and any replica can take it.
-type authorizationCode struct {
-	user.AppCode
-	RedirectURI, Nonce, Challenge string
-	User                          id.User
-	From                          events.Device
-}
-
 // Authorize returns a code with which an app gets a session through a browser's.
-func (s Sessions) Authorize(browser Grant, asked Authorization, from events.Device) (secret.Text, error) {
+func (s Sessions) Authorize(ctx context.Context, browser Grant, asked Authorization, from events.Device) (secret.Text, error) {
 	now := s.Now().UTC()
 	code, err := browser.Session.CodeFor(asked.App, asked.Registration, now)
 	if err != nil {
@@ -52,9 +40,7 @@ func (s Sessions) Authorize(browser Grant, asked Authorization, from events.Devi
 	}
 	code.Scope, code.Resources = asked.Scope, asked.Resources
 	code.Family, code.Ticket = id.NewFamily(), events.Ticket{ID: id.NewTicket(), ExpiresAt: now.Add(codeLife)}
-	sealed, err := seal.WrapText(s.Keys.Tickets(), codePurpose,
-		authorizationCode{code, asked.RedirectURI, asked.Nonce, asked.Challenge, browser.User.Profile().ID, from})
-	return secret.Text(sealed), err
+	return s.AppCodes.issue(ctx, asked, authorized{code, browser.User.Profile().ID, asked.Nonce, from}, now)
 }
 
 // Exchange is what an app shows with a code.
@@ -65,42 +51,37 @@ type Exchange struct {
 	Resources      []string
 }
 
-// Redeem starts an app's session, and returns the nonce of its ID token. Any fault of the code is fault.RefreshInvalid.
-func (s Sessions) Redeem(ctx context.Context, shown Exchange) (_ Grant, nonce string, _ error) {
-	code, genuine := seal.UnwrapText[authorizationCode](s.Keys.Tickets(), codePurpose, shown.Code.Reveal())
-	// A verifier for a code that has no challenge means that someone has taken the challenge out of the request.
-	verified := code.Challenge == "" && shown.Verifier == "" ||
-		oidc.VerifyCodeChallenge(&oidc.CodeChallenge{Challenge: code.Challenge, Method: oidc.CodeChallengeMethodS256},
-			shown.Verifier.Reveal())
-	if !genuine || !verified || !code.isFor(shown.App) || code.RedirectURI != shown.RedirectURI {
-		return Grant{}, "", fault.RefreshInvalid
+// Redeem starts an app's session. Any fault of the code is fault.RefreshInvalid.
+func (s Sessions) Redeem(ctx context.Context, shown Exchange) (Grant, error) {
+	code, err := s.AppCodes.open(ctx, shown)
+	if err != nil {
+		return Grant{}, err
 	}
 	reach, tooWide := s.reachOf(shown.App, code.Scope, code.Resources, Narrowing{Resources: shown.Resources})
 	if err := cmp.Or(s.Denied.Check(code.From, s.Now()), tooWide); err != nil {
-		return Grant{}, "", err
+		return Grant{}, err
 	}
 	outcome, err := s.Journal.Update(ctx, commands.Anonymously(code.User), func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SignInToApp(code.AppCode, code.From, s.Policy, now)
+		return u.SignInToApp(code.AppCode, code.From, s.policyFor(shown.App), now)
 	})
 	if err == nil {
 		err = s.endIfRemoved(ctx, code)
 	}
 	if err != nil {
-		return Grant{}, "", err
+		return Grant{}, err
 	}
 	session, _ := outcome.User.ActiveSession(id.SessionOf(code.Family, 0), outcome.At)
 	grant, err := s.grant(outcome, session, reach)
-	return grant, code.Nonce, err
-}
-
-func (c authorizationCode) isFor(app clients.Client) bool {
-	return c.App == events.App(app.ID) && c.Registration == app.Registration
+	if err == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
+		grant.IDToken, err = s.Tokens.IssueID(ctx, shown.App, grant.User, session, grant.Access, code.Nonce)
+	}
+	return grant, err
 }
 
 // endIfRemoved looks for the app after its session is stored. So either this sees its removal, or the removal sees the session.
-func (s Sessions) endIfRemoved(ctx context.Context, code authorizationCode) error {
+func (s Sessions) endIfRemoved(ctx context.Context, code authorized) error {
 	app, err := s.Clients.Find(ctx, string(code.App))
-	if code.isFor(app) || err != nil && !errors.Is(err, fault.Unauthorized) {
+	if app.ID != "" && code.Registration == app.Registration || err != nil && !errors.Is(err, fault.Unauthorized) {
 		return err
 	}
 	_, err = s.Journal.Update(ctx, commands.Anonymously(code.User), func(u *user.User, now time.Time) ([]events.Event, error) {

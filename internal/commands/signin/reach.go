@@ -47,7 +47,7 @@ func (s Sessions) reachOf(app clients.Client, scope string, resources []string, 
 	}
 	switch strings.TrimSpace(asked.Scope) {
 	case "":
-	case oidc.ScopeOpenID: // this is how a refresh asks for an ID token, which must not cost the app its userinfo
+	case oidc.ScopeOpenID: // a library sends this to ask for an ID token, which must not cost the app its userinfo
 		reach.Scope = clients.WithClaimsOf(oidc.ScopeOpenID, scope)
 	default:
 		reach.Scope = asked.Scope

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zitadel/oidc/v3/pkg/oidc"
+
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
@@ -42,7 +44,7 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 	presented, throttled := s.presented(bearer, r), s.PerFamily.Take(id.FamilyOf(bearer.Session))
 	var grant func() (Grant, error)
 	if _, err := s.rotate(ctx, bearer, func(u *user.User, now time.Time) ([]events.Event, error) {
-		decided, refusal := u.Refresh(presented, s.Policy, now)
+		decided, refusal := u.Refresh(presented, s.policyFor(r.App), now)
 		if refusal != nil { // only good tokens are turned away, or a thief could hide a reuse by using up the allowance
 			return decided, refusal
 		}
@@ -54,7 +56,11 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 		expected := journal.Outcome{User: u.After(decided, now), At: now}
 		grant = sync.OnceValues(func() (Grant, error) {
 			session, _ := expected.User.ActiveSession(bearer.Session, now)
-			return s.grant(expected, session.AsRefreshed(r.From.Network()), reach)
+			grant, err := s.grant(expected, session.AsRefreshed(r.From.Network()), reach)
+			if err == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
+				grant.IDToken, err = s.Tokens.RenewID(ctx, r.App, grant.User, grant.Session, grant.Access)
+			}
+			return grant, err
 		})
 		go grant() //nolint:errcheck // signing takes the time that the commit would leave idle, and the result is taken below
 		return decided, nil

@@ -22,6 +22,7 @@ type Sessions struct {
 	Keys      *keyring.Keyring
 	Tokens    *token.Authority
 	Clients   clients.Register
+	AppCodes  AppCodes
 	PerFamily *throttle.Limiter[id.Family]
 	Denied    *defence.DenyList
 	Policy    user.Policy
@@ -36,6 +37,8 @@ type Grant struct {
 	Refresh     secret.Text
 	RefreshLife time.Duration
 	NextAction  user.NextAction
+	// IDToken comes to an app with the scope openid.
+	IDToken secret.Text
 	// DeviceToken comes with a sign-in.
 	DeviceToken secret.Text
 	// User is the account as of the grant.
@@ -48,6 +51,15 @@ func (s Sessions) grant(outcome journal.Outcome, session user.Session, reach cli
 	grant = s.refreshable(outcome, session)
 	grant.Access, err = s.Tokens.IssueUser(outcome.User, session, reach, outcome.At)
 	return grant, err
+}
+
+// policyFor returns the service's policy, with whatever an app has made stricter.
+func (s Sessions) policyFor(app clients.Client) user.Policy {
+	p := s.Policy
+	if p.NeedsStrong = app.NeedsStrong(); app.SessionIdleTTL > 0 {
+		p.SessionIdleTTL = min(p.SessionIdleTTL, time.Duration(app.SessionIdleTTL))
+	}
+	return p
 }
 
 // refreshable is a grant without an access token, which is all that a browser needs.

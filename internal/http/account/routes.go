@@ -63,7 +63,7 @@ func (a *API) Routes() []web.Route {
 // guard lets in a valid access token that also passes authorize.
 func (a *API) guard(authorize func(context.Context, token.Bearer) error) web.Guard {
 	return func(c *web.Call, serve func() error) (err error) {
-		if c.Bearer, _, err = a.AuthorizeAccount(c.W, c.R); err != nil {
+		if c.Bearer, _, err = a.AuthorizeAccount(c.R); err != nil {
 			return err
 		}
 		if err = authorize(c.Ctx, c.Bearer); err == nil {

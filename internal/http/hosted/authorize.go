@@ -37,7 +37,9 @@ var challengeShape = regexp.MustCompile(`^[\w-]{43}$`)
 type appRequest struct {
 	signin.Authorization
 	State string `json:",omitzero"`
-	At    time.Time
+	// ByForm says that the answer is to be posted, rather than put into the query.
+	ByForm bool `json:",omitzero"`
+	At     time.Time
 	// MaxAge and Strong are what the proof must be.
 	MaxAge *time.Duration `json:",omitzero"`
 	Strong bool           `json:",omitzero"`
@@ -62,6 +64,7 @@ func authorize(v *visit) error {
 		return err
 	}
 	asked.Registration = app.Registration
+	asked.ByForm = q.Get("response_mode") == string(oidc.ResponseModeFormPost) && clients.OriginOf(asked.RedirectURI) != ""
 	prompts := strings.Fields(q.Get("prompt"))
 	if code, why := v.faultOf(q, app, prompts); code != "" {
 		return v.refuseApp(code, why)
@@ -112,8 +115,8 @@ func (v *visit) faultOf(q url.Values, app clients.Client, prompts []string) (cod
 		return invalid, "response_type is required"
 	case q.Get("response_type") != string(oidc.ResponseTypeCode):
 		return "unsupported_response_type", "The only response_type is code"
-	case cmp.Or(q.Get("response_mode"), "query") != "query":
-		return invalid, "The only response_mode is query"
+	case cmp.Or(q.Get("response_mode"), "query") != "query" && !v.Flow.App.ByForm:
+		return invalid, "The response_mode is query, or form_post for an http or https redirect URI"
 	case challenge == "" && app.Public:
 		return invalid, "A public app must send a code_challenge"
 	case challenge != "" && (q.Get("code_challenge_method") != "S256" || !challengeShape.MatchString(challenge)):
@@ -131,9 +134,10 @@ func (v *visit) faultOf(q url.Values, app clients.Client, prompts []string) (cod
 }
 
 func (asked *appRequest) read(q url.Values, app clients.Client, prompts []string, home phone.Country) {
-	asked.Scope, asked.Resources = app.Limit(clients.Reach{Scope: q.Get("scope")}).Scope, web.Resources(q)
+	scope := cmp.Or(q.Get("scope"), oidc.ScopeOpenID) // Spring names none by default, and then reads userinfo
+	asked.Scope, asked.Resources = app.Limit(clients.Reach{Scope: scope}).Scope, web.Resources(q)
 	levels := strings.Fields(q.Get("acr_values"))
-	asked.Strong = slices.Contains(levels, accesstoken.AAL2) && !slices.Contains(levels, accesstoken.AAL1)
+	asked.Strong = app.NeedsStrong() || slices.Contains(levels, accesstoken.AAL2) && !slices.Contains(levels, accesstoken.AAL1)
 	if number, err := phone.Parse(q.Get("login_hint"), home); err == nil {
 		asked.Phone = number
 	}
@@ -169,6 +173,7 @@ func (v *visit) returnToApp(silent bool) error {
 		v.Flow = flow{}
 		return errUnknownApp
 	}
+	asked.Strong = asked.Strong || app.NeedsStrong() // it may have been updated, too
 	untapped := app.NeedsTap(asked.RedirectURI) && asked.TappedIn != v.held.Session.DeviceFamily()
 	switch met := v.meetsApp(); {
 	case !met && silent:
@@ -184,7 +189,7 @@ func (v *visit) returnToApp(silent bool) error {
 	case untapped:
 		return v.goTo(signInPath)
 	}
-	code, err := v.Sessions.Authorize(v.held, asked.Authorization, v.Device(v.r))
+	code, err := v.Sessions.Authorize(v.r.Context(), v.held, asked.Authorization, v.Device(v.r))
 	if silent && errors.Is(err, fault.RateLimited) {
 		return v.refuseApp("temporarily_unavailable", "This browser has signed in to apps too often")
 	} else if err != nil {
@@ -220,27 +225,4 @@ func cancel(v *visit) error {
 		return v.refuseApp("unmet_authentication_requirements", "The person gave no passkey or second factor")
 	}
 	return v.refuseApp("access_denied", "The person went back")
-}
-
-func (v *visit) refuseApp(code, why string) error {
-	return v.answerApp(url.Values{"error": {code}, "error_description": {why}})
-}
-
-// answerApp is for an app that this request has looked up.
-func (v *visit) answerApp(answer url.Values) error {
-	answer.Set("iss", v.Tokens.Issuer)
-	return v.redirect(withAnswer(v.Flow.App.RedirectURI, answer, v.Flow.App.State))
-}
-
-func withAnswer(uri string, answer url.Values, state string) string {
-	if state != "" {
-		answer.Set("state", state)
-	}
-	switch {
-	case len(answer) == 0:
-		return uri
-	case strings.Contains(uri, "?"):
-		return uri + "&" + answer.Encode()
-	}
-	return uri + "?" + answer.Encode()
 }

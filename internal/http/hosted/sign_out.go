@@ -3,18 +3,25 @@ package hosted
 import (
 	"cmp"
 	"errors"
+	"net/http"
 	"net/url"
-	"slices"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands/signin"
+	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/words"
 )
 
 const signOutPath = "/oauth/logout/confirm"
+
+var (
+	signedOut    = words.Key("sign_out.done")
+	errBadHint   = web.Explained{Code: fault.Validation, Detail: words.Key("sign_out.bad_hint")}
+	errNoWayBack = web.Explained{Code: fault.Validation, Detail: words.Key("sign_out.no_way_back")}
+)
 
 // logout is an app's request to sign someone out. Any site can send one, so it asks first unless it has that person's ID token.
 // Like every way of signing out, it is held to no limit.
@@ -26,23 +33,35 @@ func logout(v *visit) error {
 	if err != nil && !errors.Is(err, fault.Unauthorized) {
 		return err
 	}
-	hintFits := q.Get("id_token_hint") == "" || hint.App == name
-	if v.Flow = (flow{}); hintFits && slices.Contains(app.LogoutURIs, to) && len(q.Get("state")) <= maxEcho {
+	genuine = genuine && hint.App == name
+	badHint := !genuine && q.Get("id_token_hint") != ""
+	if v.Flow = (flow{}); !badHint && app.TakesBackAt(to) && len(q.Get("state")) <= maxEcho {
 		v.Flow.Farewell = withAnswer(to, url.Values{}, q.Get("state"))
 	}
-	genuine = genuine && hintFits
 	if genuine {
-		if err := v.Sessions.SignOutOfBrowser(ctx, token.Bearer{User: hint.User, Session: id.SessionOf(hint.Family, 0)}); err != nil {
+		if err := v.Sessions.SignOutOfBrowser(ctx, token.Bearer{User: hint.User, Session: id.SessionOf(hint.Device, 0)}); err != nil {
 			return err
 		}
 	}
-	switch holder := v.cookieHolder(); {
-	case holder.User.IsZero() && !genuine && q.Get("id_token_hint") != "":
-		v.Flow.Farewell = ""
+	holder := v.cookieHolder()
+	switch {
 	case !holder.User.IsZero() && (!genuine || holder.User != hint.User):
 		return byCookie(showTemplate("sign_out"))(v)
+	case badHint:
+		return errBadHint
+	case !genuine && to != "" && v.Flow.Farewell == "":
+		return errNoWayBack
+	case !genuine:
+		return signOut(v)
 	}
-	return signOut(v)
+	if err := v.Sessions.SignOutOfBrowser(ctx, holder); err != nil {
+		return err
+	}
+	if to != "" && v.Flow.Farewell == "" {
+		v.forgetPerson()
+		return render(v, http.StatusBadRequest, "stranded", none{})
+	}
+	return v.leave(signedOut)
 }
 
 func (v *visit) cookieHolder() token.Bearer {
@@ -59,20 +78,27 @@ func byCookie(p page) page {
 
 // signOut keeps the cookie if it fails, so that the person can try again.
 func signOut(v *visit) error {
-	if err := v.Sessions.SignOutOfBrowser(v.r.Context(), v.cookieHolder()); err != nil {
+	holder := v.cookieHolder()
+	if holder.User.IsZero() { // an app's session may live on, and nothing here names it
+		return v.leave(words.Key("sign_out.nobody"))
+	}
+	if err := v.Sessions.SignOutOfBrowser(v.r.Context(), holder); err != nil {
 		return err
 	}
-	return v.leave(words.Key("sign_out.done"))
+	return v.leave(signedOut)
 }
 
-// leave forgets the person, once their session has ended.
-func (v *visit) leave(notice words.Text) error {
+func (v *visit) forgetPerson() {
 	v.held, v.person = signin.Grant{}, id.User{}
 	for _, cookie := range []string{sessionCookie, setUpCookie, secureCookie, seedCookie} {
 		v.clearCookie(cookie)
 	}
 	v.forgetSteps(0)
-	if v.Flow.Farewell != "" {
+}
+
+// leave forgets the person, once their session has ended.
+func (v *visit) leave(notice words.Text) error {
+	if v.forgetPerson(); v.Flow.Farewell != "" {
 		return v.redirect(v.Flow.Farewell)
 	}
 	v.tell(notice)

@@ -24,9 +24,13 @@ import (
 	"pin.internal/identity/internal/words"
 )
 
-// policy has no form-action, since Chromium would hold the redirect to an app to it too.
-const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; connect-src 'self'; " +
-	"base-uri 'none'; frame-ancestors 'none'"
+// policyWith has no form-action, since Chromium would hold the redirect to an app to it too.
+func policyWith(scripts, framers string) string {
+	return "default-src 'none'; style-src 'self'; script-src " + scripts + "; img-src 'self' data:; connect-src 'self'; " +
+		"base-uri 'none'; frame-ancestors " + framers
+}
+
+var policy = policyWith("'self'", "'none'")
 
 // visit is one request for a page. Templates use what it exports.
 type visit struct {

@@ -23,9 +23,10 @@ func credentialsOf(r *http.Request) credentials {
 	if !basic {
 		return credentials{r.PostForm.Get("client_id"), secret.Text(r.PostForm.Get("client_secret"))}
 	}
-	// RFC 6749 has both form-encoded first. A malformed one becomes empty, and so wrong.
-	name, _ = url.QueryUnescape(name)
-	password, _ = url.QueryUnescape(password)
+	// RFC 6749 has both form-encoded first, which many clients skip. Neither has a space, so a plus stands for itself.
+	// A malformed one becomes empty, and so wrong.
+	name, _ = url.PathUnescape(name)
+	password, _ = url.PathUnescape(password)
 	return credentials{name, secret.Text(password)}
 }
 

@@ -48,8 +48,9 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		TokenEndpoint: base + tokenPath, UserinfoEndpoint: base + userinfoPath, RevocationEndpoint: base + revocationPath,
 		JwksURI: base + web.AllKeysPath,
 
-		ScopesSupported:        strings.Fields(clients.FormatScopes(clients.AppScopes)),
-		ResponseTypesSupported: []string{string(oidc.ResponseTypeCode)}, ResponseModesSupported: []string{string(oidc.ResponseModeQuery)},
+		ScopesSupported:               strings.Fields(clients.FormatScopes(clients.AppScopes)),
+		ResponseTypesSupported:        []string{string(oidc.ResponseTypeCode)},
+		ResponseModesSupported:        []string{string(oidc.ResponseModeQuery), string(oidc.ResponseModeFormPost)},
 		GrantTypesSupported:           []oidc.GrantType{oidc.GrantTypeCode, oidc.GrantTypeRefreshToken, oidc.GrantTypeClientCredentials},
 		CodeChallengeMethodsSupported: []oidc.CodeChallengeMethod{oidc.CodeChallengeMethodS256},
 		ACRValuesSupported:            []string{accesstoken.AAL1, accesstoken.AAL2},
@@ -60,12 +61,12 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		TokenEndpointAuthMethodsSupported:      append(withSecret, oidc.AuthMethodNone),
 		RevocationEndpointAuthMethodsSupported: append(withSecret, oidc.AuthMethodNone),
 		BackChannelLogoutSupported:             true, BackChannelLogoutSessionSupported: true,
-	}, true, []string{oidc.PromptNone, oidc.PromptLogin, oidc.PromptConsent, oidc.PromptSelectAccount}}
+	}, true, []string{oidc.PromptNone, oidc.PromptLogin, oidc.PromptSelectAccount}}
 	if forMachines {
 		m.IntrospectionEndpoint, m.IntrospectionEndpointAuthMethodsSupported = base+introspectionPath, withSecret
 		m.ScopesSupported = append(m.ScopesSupported, strings.Fields(clients.FormatScopes(clients.Scopes))...)
 	} else {
-		m.ScopesSupported = append(m.ScopesSupported, string(clients.Signals))
+		m.ScopesSupported = append(m.ScopesSupported, strings.Fields(clients.FormatScopes(clients.SignalScopes))...)
 	}
 	return func(w http.ResponseWriter, _ *http.Request) error { return web.OK(w, m) }
 }

@@ -3,6 +3,8 @@ package oauth
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"mime"
 	"net/http"
 
 	"pin.internal/identity/internal/commands/signin"
@@ -49,13 +51,19 @@ func (a *API) oauth(h web.Handler) web.Handler {
 	}
 }
 
+const formType = "application/x-www-form-urlencoded"
+
 func parseForm(r *http.Request) error {
 	err := r.ParseForm()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return fault.BodyTooLarge
 	}
+	// Userinfo takes its token from the header, whatever the body is.
+	if sent, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); sent != formType && r.ContentLength != 0 && r.URL.Path != userinfoPath {
+		return invalidRequest("The Content-Type must be " + formType + ", but is " + cmp.Or(fmt.Sprintf("%.64s", sent), "missing"))
+	}
 	if err != nil {
-		return invalidRequest("The body must be an application/x-www-form-urlencoded form")
+		return invalidRequest("The body must be an " + formType + " form")
 	}
 	if web.RepeatsParameter(r.PostForm) {
 		return invalidRequest("A parameter is given twice")

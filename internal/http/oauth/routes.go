@@ -4,6 +4,7 @@ package oauth
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
@@ -50,14 +51,18 @@ func (a *API) Routes(forMachines bool) []web.Route {
 
 // Published returns what anyone may read. forMachines says that machines are served at the issuer's URL too.
 func (a *API) Published(forMachines bool) []web.Route {
-	return []web.Route{
+	routes := []web.Route{
 		a.Always(accessKeysPath, a.publishAccessKeys), a.Always(web.AllKeysPath, a.publishAllKeys),
 		a.Always(metadataPath, a.describeServer(forMachines)), a.Always(openIDPath, a.describeServer(forMachines)),
 	}
+	if a.PathPrefix != "" { // RFC 8414 puts the issuer's path last
+		routes = append(routes, a.Always(metadataPath+a.PathPrefix, a.describeServer(forMachines)))
+	}
+	return routes
 }
 
 // IsForAnyOrigin reports whether an app that runs in a page needs to call a path.
 func IsForAnyOrigin(path string) bool {
-	return slices.Contains(
-		[]string{tokenPath, revocationPath, userinfoPath, openIDPath, metadataPath, accessKeysPath, web.AllKeysPath}, path)
+	return strings.HasPrefix(path, metadataPath) ||
+		slices.Contains([]string{tokenPath, revocationPath, userinfoPath, openIDPath, accessKeysPath, web.AllKeysPath}, path)
 }

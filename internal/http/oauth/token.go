@@ -39,7 +39,7 @@ func (a *API) issueTokens(forMachines bool) web.Handler {
 	}
 }
 
-type appGrant func(r *http.Request, app clients.Client, shown secret.Text) (_ signin.Grant, idToken secret.Text, _ error)
+type appGrant func(r *http.Request, app clients.Client, shown secret.Text) (signin.Grant, error)
 
 func (a *API) asApp(w http.ResponseWriter, r *http.Request, parameter string, memory time.Duration, give appGrant) error {
 	a.Entrance.Pass() // only machines' tokens are urgent
@@ -50,28 +50,23 @@ func (a *API) asApp(w http.ResponseWriter, r *http.Request, parameter string, me
 	if r.PostForm.Get(parameter) == "" {
 		return invalidRequest(parameter + " is required")
 	}
-	grant, idToken, err := give(r, app, secret.Text(r.PostForm.Get(parameter)))
+	grant, err := give(r, app, secret.Text(r.PostForm.Get(parameter)))
 	if err != nil {
 		return err
 	}
 	answer := answerWith(grant.Access)
-	answer.RefreshToken, answer.IDToken = grant.Refresh.Reveal(), idToken.Reveal()
+	answer.RefreshToken, answer.IDToken = grant.Refresh.Reveal(), grant.IDToken.Reveal()
 	return web.OK(w, answer)
 }
 
-func (a *API) redeem(r *http.Request, app clients.Client, code secret.Text) (_ signin.Grant, idToken secret.Text, _ error) {
-	grant, nonce, err := a.Sessions.Redeem(r.Context(), signin.Exchange{
+func (a *API) redeem(r *http.Request, app clients.Client, code secret.Text) (signin.Grant, error) {
+	return a.Sessions.Redeem(r.Context(), signin.Exchange{
 		Code: code, Verifier: secret.Text(r.PostForm.Get("code_verifier")), App: app,
 		RedirectURI: r.PostForm.Get("redirect_uri"), Resources: web.Resources(r.PostForm),
 	})
-	if err == nil && clients.HasScope(grant.Access.Scope, oidc.ScopeOpenID) {
-		idToken, err = a.Tokens.IssueID(r.Context(), app, grant.User, grant.Session, nonce)
-	}
-	return grant, idToken, err
 }
 
-// refresh signs a new ID token only if the request asks for one, because RSA costs more than all the rest of it.
-func (a *API) refresh(r *http.Request, app clients.Client, shown secret.Text) (_ signin.Grant, idToken secret.Text, _ error) {
+func (a *API) refresh(r *http.Request, app clients.Client, shown secret.Text) (signin.Grant, error) {
 	request := signin.RefreshRequest{
 		Tokens: []secret.Text{shown}, Key: secret.Text(r.Header.Get("Idempotency-Key")), App: app,
 		Narrowing: signin.Narrowing{Scope: r.PostForm.Get("scope"), Resources: web.Resources(r.PostForm)},
@@ -79,20 +74,15 @@ func (a *API) refresh(r *http.Request, app clients.Client, shown secret.Text) (_
 	if app.Public {
 		request.From = a.Device(r)
 	}
-	grant, err := a.Sessions.Refresh(r.Context(), request)
-	if err == nil && clients.HasScope(request.Scope, oidc.ScopeOpenID) {
-		idToken, err = a.Tokens.IssueID(r.Context(), app, grant.User, grant.Session, "")
-	}
-	return grant, idToken, err
+	return a.Sessions.Refresh(r.Context(), request)
 }
 
 // issueMachineToken gives a token for this service or for the operator's others, never both. Else those could use it here.
 func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachines bool) error {
 	client, err := a.authenticate(r.Context(), credentialsOf(r))
 	// A receiver of signals may be outside. Any other secret gets the same answer there as a wrong one.
-	isReceiver := slices.Equal(client.Scopes, []clients.Scope{clients.Signals})
-	if !forMachines && !isReceiver && (err == nil || errors.Is(err, fault.Unauthorized)) {
-		return refuse("unsupported_grant_type", "Machines get their tokens on the admin listener, unless their only scope is signals")
+	if !forMachines && !client.IsReceiver() && (err == nil || errors.Is(err, fault.Unauthorized)) {
+		return refuse("unsupported_grant_type", "Machines get their tokens on the admin listener, unless they only receive signals")
 	} else if err != nil {
 		return err
 	}

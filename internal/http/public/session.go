@@ -73,7 +73,7 @@ func (a *API) signOut(c *web.Call, _ web.NoInput) (done web.Done, _ error) {
 		return done, malformed
 	}
 	if in.AllDevices && bearer.App != "" {
-		if _, _, err := a.AuthorizeAccount(c.W, c.R); err != nil {
+		if _, _, err := a.AuthorizeAccount(c.R); err != nil {
 			return done, signOutFailed(err)
 		}
 	}

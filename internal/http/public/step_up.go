@@ -9,7 +9,7 @@ import (
 
 // stepUp refuses unknown fields, since a caller who sends an amount must not believe that the proof is bound to it.
 func (a *API) stepUp(c *web.Call, _ web.NoInput) (wire.Tokens, error) {
-	bearer, reach, err := a.AuthorizeAccount(c.W, c.R)
+	bearer, reach, err := a.AuthorizeAccount(c.R)
 	if err == nil {
 		err = a.AuthorizeWrite(c.Ctx, bearer)
 	}

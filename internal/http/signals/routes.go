@@ -60,8 +60,12 @@ func (a *API) Routes() []web.Route {
 }
 
 func (a *API) route(method, path string, h handler) web.Route {
+	scope := clients.SignalsManage
+	if method == http.MethodGet || strings.HasPrefix(path, pollPath) {
+		scope = clients.SignalsRead
+	}
 	return web.Route{Method: method, Path: path, Handler: func(w http.ResponseWriter, r *http.Request) error {
-		client, err := a.AuthorizeMachine(r, clients.Signals)
+		client, err := a.AuthorizeMachine(r, scope)
 		if err != nil {
 			return err
 		}

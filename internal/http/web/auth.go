@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,14 +25,19 @@ func BearerToken(r *http.Request) secret.Text {
 
 // UserToken reads a user's token, less the scopes and audiences that its app has lost since. It does not check revocation.
 func (s *Server) UserToken(ctx context.Context, text secret.Text) (token.Bearer, *accesstoken.Claims, error) {
+	bearer, claims, _, err := s.userToken(ctx, text)
+	return bearer, claims, err
+}
+
+func (s *Server) userToken(ctx context.Context, text secret.Text) (_ token.Bearer, _ *accesstoken.Claims, reach clients.Reach, _ error) {
 	bearer, claims, err := s.Tokens.VerifyUser(ctx, text)
 	if err != nil || bearer.App == "" {
-		return bearer, claims, err
+		return bearer, claims, reach, err
 	}
 	app, err := s.Clients.Find(ctx, string(bearer.App))
-	reach := app.Limit(clients.Reach{Scope: claims.Scope, Audiences: claims.Audience})
+	reach = app.Limit(clients.Reach{Scope: claims.Scope, Audiences: claims.Audience})
 	claims.Scope, claims.Audience = reach.Scope, s.Tokens.AudiencesOf(reach)
-	return bearer, claims, err
+	return bearer, claims, reach, err
 }
 
 // LiveToken accepts a user's token only while its device is signed in, going by the stream. It must be for the gateways,
@@ -53,23 +57,29 @@ func (s *Server) LiveToken(ctx context.Context, text secret.Text, asker clients.
 }
 
 // AuthorizeAccount accepts the API's own tokens, and those of an app with the scope account. It does not check revocation.
-func (s *Server) AuthorizeAccount(w http.ResponseWriter, r *http.Request) (bearer token.Bearer, reach clients.Reach, _ error) {
-	bearer, claims, err := s.UserToken(r.Context(), BearerToken(r))
+func (s *Server) AuthorizeAccount(r *http.Request) (token.Bearer, clients.Reach, error) {
+	bearer, _, reach, err := s.userToken(r.Context(), BearerToken(r))
 	if bearer.Network = s.Device(r).Network(); err != nil || bearer.App == "" {
-		return bearer, reach, err
+		return bearer, clients.Reach{}, err
 	}
-	return bearer, clients.Reach{Scope: claims.Scope, Audiences: claims.Audience}, RequireScope(w, claims.Scope, clients.Account)
+	return bearer, reach, RequireScope(reach.Scope, clients.Account)
 }
 
-var lacksScope = words.Key("error.lacks_scope")
+// lackOfScope is the refusal of a token that is good, but not for this. Its answer names the scope, as RFC 6750 says.
+type lackOfScope struct{ wanted clients.Scope }
 
-// RequireScope refuses a token as RFC 6750 says, unless it holds a scope.
-func RequireScope(w http.ResponseWriter, held string, wanted clients.Scope) error {
+func (l lackOfScope) Error() string { return l.Unwrap().Error() }
+
+func (l lackOfScope) Unwrap() error {
+	return Explained{fault.Forbidden, words.Key("error.lacks_scope").With("scope", string(l.wanted))}
+}
+
+// RequireScope refuses a token unless it holds a scope.
+func RequireScope(held string, wanted clients.Scope) error {
 	if clients.HasScope(held, wanted) {
 		return nil
 	}
-	w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="insufficient_scope", scope=%q`, wanted))
-	return Explained{fault.Forbidden, lacksScope.With("scope", string(wanted))}
+	return lackOfScope{wanted}
 }
 
 // AuthorizeMachine checks that a request has the token of a client with the scope, and returns the client.
@@ -77,7 +87,7 @@ func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clients
 	machine, err := s.Tokens.VerifyMachine(r.Context(), BearerToken(r))
 	if err != nil {
 		if _, _, notAUser := s.Tokens.VerifyUser(r.Context(), BearerToken(r)); notAUser == nil {
-			return clients.Client{}, fault.Forbidden
+			return clients.Client{}, lackOfScope{scope}
 		}
 		return clients.Client{}, err
 	}
@@ -86,7 +96,7 @@ func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clients
 		return clients.Client{}, err
 	}
 	if !clients.Grants(clients.ParseScopes(machine.Scope), scope) || !clients.Grants(client.Scopes, scope) {
-		return clients.Client{}, fault.Forbidden
+		return clients.Client{}, lackOfScope{scope}
 	}
 	return client, nil
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -137,13 +138,16 @@ func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error)
 	_ = WriteJSON(w, refusal.status, "application/problem+json", body) // strings and numbers always encode
 }
 
-// NoteRefusal says when to come back, and logs what was the service's own fault.
+// NoteRefusal says when to come back or what scope to bring, and logs what was the service's own fault.
 func (s *Server) NoteRefusal(w http.ResponseWriter, r *http.Request, err error) {
 	code := mappedCode(err)
 	if temporary, known := errors.AsType[fault.Temporary](err); known {
 		w.Header().Set("Retry-After", strconv.Itoa(WholeSeconds(temporary.Wait)))
 	} else if code == fault.Unavailable {
 		w.Header().Set("Retry-After", "1")
+	}
+	if lack, is := errors.AsType[lackOfScope](err); is {
+		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="insufficient_scope", scope=%q`, lack.wanted))
 	}
 	if refusals[code].status >= http.StatusInternalServerError {
 		s.Log.ErrorContext(r.Context(), "request failed", "code", code, "error", err)

@@ -158,7 +158,8 @@ func kindOf(access events.AdminAccessed) (_ kind, isOrder bool) {
 		return clientUpdated, true
 	case events.AddDenial, events.RemoveDenial:
 		return denyListChanged, true
-	case events.AddWebhook, events.RotateWebhook, events.RemoveWebhook, events.AddStream, events.ChangeStream, events.RemoveStream:
+	case events.AddWebhook, events.UpdateWebhook, events.RotateWebhook, events.RemoveWebhook,
+		events.AddStream, events.ChangeStream, events.RemoveStream:
 		return receiversChanged, true
 	case events.EnterConsole, events.EndStaffSession, events.ApproveRequest, events.DeclineRequest:
 		return staffActed, false // each ends or uses up something that would work again in an earlier database

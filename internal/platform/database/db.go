@@ -23,13 +23,15 @@ type DB struct {
 	Pool     *pgxpool.Pool
 	capacity *capacity
 	share    *share
+	// held is the connection of an open transaction.
+	held *pgxpool.Conn
 }
 
 // Share returns a DB that uses at most so many eighths of the connections. Give one to work
 // that can get stuck behind a lock, so that connections are left for the log and for revocations.
 func (db *DB) Share(eighths int64) *DB {
 	size := whole / 8 * eighths
-	return &DB{db.Pool, db.capacity, &share{size, semaphore.NewWeighted(size)}}
+	return &DB{db.Pool, db.capacity, &share{size, semaphore.NewWeighted(size)}, db.held}
 }
 
 // Close ends every connection, for all shares.
@@ -64,6 +66,13 @@ func (db *DB) Query(ctx context.Context, sql string, args ...any) pgx.Rows {
 // InTransaction commits if do succeeds.
 func (db *DB) InTransaction(ctx context.Context, do func(pgx.Tx) error) error {
 	return db.with(ctx, func(conn *pgxpool.Conn) error { return pgx.BeginFunc(ctx, conn, do) })
+}
+
+// Atomically is InTransaction for code that is written for a DB. That code must begin no transaction of its own.
+func (db *DB) Atomically(ctx context.Context, do func(*DB) error) error {
+	return db.with(ctx, func(conn *pgxpool.Conn) error {
+		return pgx.BeginFunc(ctx, conn, func(pgx.Tx) error { return do(&DB{held: conn}) })
+	})
 }
 
 // InBatch runs statements in one transaction and one round trip, so a frozen caller holds no lock.
@@ -111,6 +120,9 @@ func (db *DB) with(ctx context.Context, do func(*pgxpool.Conn) error) error {
 
 // acquire's release takes the outcome of the connection's use, and returns the true one.
 func (db *DB) acquire(ctx context.Context) (_ *pgxpool.Conn, release func(error) error, _ error) {
+	if db.held != nil {
+		return db.held, func(outcome error) error { return outcome }, nil
+	}
 	conn, giveBack, err := db.awaitConnection(ctx)
 	return conn, func(outcome error) error {
 		if takeUnreplicatedCommit(conn.Conn().PgConn()) {

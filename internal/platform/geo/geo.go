@@ -37,30 +37,70 @@ func Open(path string) (*maxminddb.Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if !saysWhere(file) {
+		return nil, fmt.Errorf("%s has no country, city or operator in the fields that MaxMind, DB-IP or IPinfo use", path)
+	}
 	return file, nil
 }
 
-// record has the fields of the Country, City, ASN and ISP databases.
-type record struct {
-	Country struct {
-		Code string `maxminddb:"iso_code"`
-	} `maxminddb:"country"`
-	City struct {
-		Names struct {
-			English string `maxminddb:"en"`
-		} `maxminddb:"names"`
-	} `maxminddb:"city"`
-	Operator string `maxminddb:"autonomous_system_organization"`
+// saysWhere looks at a file's first records, some of which may be blank.
+func saysWhere(file *maxminddb.Reader) bool {
+	left := 10_000
+	for network := range file.Networks() {
+		if left--; left == 0 || read(network) != (Location{}) {
+			return left > 0
+		}
+	}
+	return false
+}
+
+// The places of each part in a record. MaxMind and DB-IP nest them, and IPinfo has them flat.
+var (
+	countryPaths  = paths("country.iso_code country_code country")
+	cityPaths     = paths("city.names.en city")
+	operatorPaths = paths("autonomous_system_organization traits.autonomous_system_organization traits.isp isp as_name as.name")
+)
+
+// paths are of any, as the library takes them.
+func paths(list string) (all [][]any) {
+	for dotted := range strings.FieldsSeq(list) {
+		var path []any
+		for key := range strings.SplitSeq(dotted, ".") {
+			path = append(path, key)
+		}
+		all = append(all, path)
+	}
+	return all
+}
+
+func read(record maxminddb.Result) Location {
+	first := func(paths ...[]any) (text string) {
+		for _, path := range paths {
+			if record.DecodePath(&text, path...) == nil && text != "" { // it fails where a field has another type
+				break
+			}
+		}
+		return text
+	}
+	l := Location{first(countryPaths...), first(cityPaths...), first(operatorPaths...)}
+	if len(l.Country) != 2 { // that is its name
+		l.Country = ""
+	}
+	if l.Operator == "" && first([]any{"asn"}) != "" { // only in IPinfo's file of networks is a name an operator's
+		l.Operator = first([]any{"name"})
+	}
+	return l
 }
 
 // Locate returns nothing for a text that is no address.
 func (a Atlas) Locate(text string) (l Location) {
 	address, err := netip.ParseAddr(text)
+	if err != nil {
+		return l
+	}
 	for _, file := range a {
-		var r record
-		if err == nil && file.Lookup(address).Decode(&r) == nil {
-			l = Location{cmp.Or(l.Country, r.Country.Code), cmp.Or(l.City, r.City.Names.English), cmp.Or(l.Operator, r.Operator)}
-		}
+		found := read(file.Lookup(address))
+		l = Location{cmp.Or(l.Country, found.Country), cmp.Or(l.City, found.City), cmp.Or(l.Operator, found.Operator)}
 	}
 	return l
 }

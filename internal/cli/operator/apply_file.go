@@ -1,0 +1,114 @@
+package operator
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/cli/settings"
+	"pin.internal/identity/internal/relay"
+)
+
+const clientsKey, webhooksKey = "clients", "webhooks"
+
+// configuration is a file for apply, checked as far as that needs no database. A section that the file lacks is nil.
+type configuration struct {
+	path     string
+	clients  []wantedClient
+	webhooks []wantedWebhook
+}
+
+type wantedClient struct {
+	entry
+	powers clients.Powers
+	chosen secret.Text
+}
+
+type wantedWebhook struct {
+	entry
+	webhook  *relay.Webhook
+	isChosen bool
+}
+
+func readConfiguration(path string) (configuration, error) {
+	c := configuration{path: path}
+	sections, err := readSections(path)
+	faults, holders := []error{err}, map[secret.Text]string{}
+	for _, section := range sections {
+		named, err := section.entries(strings.Clone)
+		faults = append(faults, err)
+		switch section.key {
+		case clientsKey:
+			c.clients = make([]wantedClient, len(named))
+			for i, e := range named {
+				c.clients[i], err = readClient(e)
+				if chosen := c.clients[i].chosen; chosen != "" && holders[chosen] != "" {
+					err = errors.Join(err, e.fault(fmt.Errorf("its secret is also that of %s, so each could pass for the other", holders[chosen])))
+				}
+				faults, holders[c.clients[i].chosen] = append(faults, err), e.key
+			}
+		case webhooksKey:
+			c.webhooks = make([]wantedWebhook, len(named))
+			for i, e := range named {
+				c.webhooks[i], err = readWebhook(e)
+				faults = append(faults, err)
+			}
+		default:
+			faults = append(faults, section.fault(errors.New("unknown section: the file has clients and webhooks")))
+		}
+	}
+	return c, errors.Join(faults...)
+}
+
+func readSections(path string) ([]entry, error) {
+	text, err := settings.ReadSmallFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var documents []yaml.Node
+	err = yaml.Load(text, &documents, yaml.WithAllDocuments())
+	if wrong, located := errors.AsType[*yaml.LoadError](err); located {
+		return nil, fmt.Errorf("%s:%d: this is not YAML: %s", path, max(wrong.Mark.Line, 1), wrong.Message+begun(wrong))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	switch documents = slices.DeleteFunc(documents, func(d yaml.Node) bool { return isNull(d.Content[0]) }); len(documents) {
+	case 0:
+		return nil, fmt.Errorf("%s is empty: want the section clients, webhooks, or both", path)
+	case 1:
+		return entry{path, "the file", documents[0].Content[0].Line, documents[0].Content[0]}.entries(plainKey)
+	}
+	return nil, fmt.Errorf("%s:%d: a second document begins here: put everything into one", path, documents[1].Line)
+}
+
+// begun names the place where the broken part starts. A missing quote or bracket is noticed only lines later.
+func begun(wrong *yaml.LoadError) string {
+	if line := wrong.ContextMark.Line; line > 0 && line != wrong.Mark.Line {
+		return fmt.Sprintf(", %s from line %d", wrong.ContextMsg, line)
+	}
+	return ""
+}
+
+func readClient(e entry) (wantedClient, error) {
+	add, err := parseEntry[addClient](e)
+	if err != nil {
+		return wantedClient{entry: e}, err
+	}
+	powers, chosen, err := add.wanted(filepath.Dir(e.path))
+	return wantedClient{e, powers, chosen}, e.fault(errors.Join(powers.Check(e.key), err))
+}
+
+func readWebhook(e entry) (wantedWebhook, error) {
+	add, err := parseEntry[addWebhook](e)
+	if err != nil {
+		return wantedWebhook{entry: e}, err
+	}
+	webhook, isChosen, err := add.wanted(filepath.Dir(e.path))
+	return wantedWebhook{e, webhook, isChosen}, e.fault(err)
+}
