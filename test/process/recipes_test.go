@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -21,6 +22,16 @@ import (
 	"pin.internal/identity/test/pgtest"
 )
 
+// oneMaven keeps two builds from downloading the same files into Maven's cache at once.
+var oneMaven sync.Mutex
+
+func buildWithMaven(t *testing.T, dir string) {
+	machine.Program(t, "mvn")
+	oneMaven.Lock()
+	defer oneMaven.Unlock()
+	NoError(t, runIn(dir, nil, "mvn", "--batch-mode", "--quiet", "package"))
+}
+
 // recipes prepare the programs of examples/verifiers, in a copy of that folder.
 var recipes = map[string]func(t *testing.T, dir string) *exec.Cmd{
 	"jose": func(t *testing.T, dir string) *exec.Cmd {
@@ -32,8 +43,7 @@ var recipes = map[string]func(t *testing.T, dir string) *exec.Cmd{
 		return exec.Command(machine.Python(t, "jwt.jwks_client, cryptography"), "verify.py")
 	},
 	"Spring": func(t *testing.T, dir string) *exec.Cmd {
-		machine.Program(t, "mvn")
-		NoError(t, runIn(filepath.Join(dir, "spring"), nil, "mvn", "--batch-mode", "--quiet", "package"))
+		buildWithMaven(t, filepath.Join(dir, "spring"))
 		return exec.Command("java", "-XX:TieredStopAtLevel=1", "-jar", "spring/target/greeter-1.jar")
 	},
 }
