@@ -2444,8 +2444,9 @@ paths:
         - {name: client_id, in: query, required: true, schema: {type: string}}
         - {name: redirect_uri, in: query, required: true, schema: {type: string}}
         - {name: response_type, in: query, required: true, schema: {type: string, enum: [code]}}
-        - {name: scope, in: query, description: "openid, profile, phone, email, account or one of the operator's own. Those that the app may not have are ignored.", schema: {type: string}}
+        - {name: scope, in: query, description: "openid, profile, phone, email, account or one of the operator's own. Those that the app may not have are ignored. The default is openid.", schema: {type: string}}
         - {name: resource, in: query, schema: *resources}
+        - {name: response_mode, in: query, schema: {type: string, enum: [query, form_post]}}
         - {name: state, in: query, description: "With nonce, at most 2,000 bytes.", schema: {type: string}}
         - {name: nonce, in: query, schema: {type: string}}
         - {name: code_challenge, in: query, description: A public app must send one., schema: {type: string}}
@@ -2469,7 +2470,7 @@ paths:
       parameters:
         - {name: id_token_hint, in: query, schema: {type: string}}
         - {name: client_id, in: query, schema: {type: string}}
-        - {name: post_logout_redirect_uri, in: query, description: One that is not registered is ignored., schema: {type: string}}
+        - {name: post_logout_redirect_uri, in: query, description: With one that is not registered the browser stays on a page., schema: {type: string}}
         - {name: state, in: query, schema: {type: string}}
         - {name: ui_locales, in: query, schema: {type: string}}
       responses: *pageResponses
@@ -2581,7 +2582,7 @@ paths:
       operationId: getServerMetadata
       tags: [Machines]
       summary: RFC 8414 metadata
-      description: With an admin listener it leaves out introspection and the scopes that need that listener, since that is not at the issuer's URL.
+      description: If the issuer has a path, this also answers with that path added at the end. With an admin listener it leaves out introspection and the scopes that need that listener, since that is not at the issuer's URL.
       responses: &metadataResponses
         "429": {$ref: "#/components/responses/TryLater"}
         "200":
@@ -2626,7 +2627,7 @@ paths:
       tags: [Shared Signals]
       summary: Create a stream
       description: Without a delivery it is polled. A client may have 10, and make 60 changes and verifications a minute.
-      security: &receiver [{machine: [signals]}]
+      security: &receiver [{machine: [ssf.manage]}]
       requestBody:
         content:
           application/json:
@@ -2648,7 +2649,7 @@ paths:
       operationId: readStreams
       tags: [Shared Signals]
       summary: Read a stream, or without stream_id all of the client's
-      security: *receiver
+      security: &reader [{machine: [ssf.read]}]
       parameters: [{name: stream_id, in: query, schema: {type: string}}]
       responses:
         "200":
@@ -2701,7 +2702,7 @@ paths:
       operationId: readStreamStatus
       tags: [Shared Signals]
       summary: Read a stream's status
-      security: *receiver
+      security: *reader
       parameters: *streamId
       responses: &statusResponses
         "200":
@@ -2750,7 +2751,7 @@ paths:
       tags: [Shared Signals]
       summary: Acknowledge signals and get the next, as RFC 8936 says
       description: It waits up to 10 seconds for one. An answer holds at most 100, and one for each user.
-      security: *receiver
+      security: *reader
       parameters: [{name: streamId, in: path, required: true, schema: {type: string}}]
       requestBody:
         content:
@@ -2787,14 +2788,16 @@ components:
         clientCredentials:
           tokenUrl: /oauth/token
           scopes:
-            admin: Everything but ledger:hold, users:secrets and signals. Only pin-admin-system may hold it.
+            admin: Everything but ledger:hold, users:secrets and Shared Signals. Only pin-admin-system may hold it.
             ledger:read: Read users and the ledger, and follow the audit feed.
             ledger:hold: Place and release legal holds.
             users:secrets: Export users with their hashes and secrets.
             users:export: Export users, and list them with whole numbers and emails.
             sessions:read: Follow the feed of revoked sids, and introspect tokens.
             sessions:follow: Follow the feed of session events, which holds addresses.
-            signals: Manage and poll streams of Shared Signals.
+            signals: Both ssf.manage and ssf.read.
+            ssf.manage: Create, change and remove streams of Shared Signals. It includes ssf.read.
+            ssf.read: Read and poll streams of Shared Signals.
 
   parameters:
     Platform:

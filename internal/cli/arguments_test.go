@@ -9,7 +9,10 @@ import (
 // An unset shell variable must not turn into "everyone", "no comparison" or "a new run".
 func TestNoFlagOrUserIsTakenEmpty(t *testing.T) {
 	// The last then means its default. The others are refused by the command itself, or grant nothing.
-	harmless := []string{"users-file", "scope", "audience", "redirect-uri", "logout-uri", "push-host", "topic", "results-dir"}
+	harmless := []string{
+		"users-file", "scope", "audience", "redirect-uri", "logout-uri", "push-host", "topic", "results-dir",
+		"id-token-claims",
+	}
 	for _, command := range commands() {
 		arguments := map[string][]string{}
 		for _, f := range command.Flags {

@@ -26,7 +26,8 @@ func TestASecretComesFromItsFileUnlessThatIsInDoubt(t *testing.T) {
 	const failed = "--master-key: IDENTITY_MASTER_KEY_FILE: "
 	for content, want := range map[string]string{
 		"key": "key", "key\n": "key", "\ufeffkey\r\n\r\n": "key", "key \t\n": "key \t", "\n": failed + "the file is empty",
-		"missing": failed + "no such file or directory", "\xff\xfek\x00": failed + "want text in UTF-8, of at most 64 KiB",
+		"missing": failed + "no such file or directory", "\xff\xfek\x00": "k",
+		"k\xe9y": failed + "want text in UTF-8, of at most 64 KiB",
 	} {
 		if got := read(content); got != want {
 			t.Errorf("%q gave %q, want %q", content, got, want)

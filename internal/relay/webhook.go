@@ -36,6 +36,7 @@ type Webhook struct {
 	OverlapUntil time.Time `json:"overlapUntil,omitzero"`
 	Key          []byte    `json:"key,omitempty"`
 	PreviousKey  []byte    `json:"previousKey,omitempty"`
+	OlderKeys    [][]byte  `json:"olderKeys,omitempty"`
 }
 
 // webhookBody puts under the signature what Kafka has in headers. A tombstone says nothing without them.
@@ -133,13 +134,14 @@ func WebhookKey(chosen secret.Text) ([]byte, error) {
 
 // SetKey replaces the key, unless it is the same. The old one signs too until the overlap ends.
 func (w *Webhook) SetKey(key []byte, overlap time.Duration, now time.Time) error {
+	older, isOld := clients.WithReplaced(w.OlderKeys, w.PreviousKey, key)
 	switch {
 	case bytes.Equal(key, w.Key):
 		return nil
-	case bytes.Equal(key, w.PreviousKey):
+	case isOld:
 		return fmt.Errorf("%s: %w", w.Name, clients.ErrOldSecret)
 	}
-	if w.PreviousKey, w.Key, w.OverlapUntil = w.Key, key, (time.Time{}); overlap > 0 {
+	if w.OlderKeys, w.PreviousKey, w.Key, w.OverlapUntil = older, w.Key, key, (time.Time{}); overlap > 0 {
 		w.OverlapUntil = now.UTC().Add(overlap)
 	}
 	return nil

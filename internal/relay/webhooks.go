@@ -79,7 +79,8 @@ func (r Receivers) Webhooks(ctx context.Context) ([]Webhook, error) {
 	listed := make([]Webhook, len(all))
 	for i, one := range all {
 		listed[i] = *one.Webhook
-		listed[i].Key, listed[i].PreviousKey, listed[i].URL = nil, nil, clients.WithoutSecrets(listed[i].URL)
+		listed[i].Key, listed[i].PreviousKey, listed[i].OlderKeys = nil, nil, nil
+		listed[i].URL = clients.WithoutSecrets(listed[i].URL)
 	}
 	return listed, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
@@ -98,9 +99,11 @@ func reads(*User, time.Time) ([]events.Event, error) { return nil, nil }
 
 func (s *scenario) then(want ...events.Event) { s.t.Helper(); s.thenRefused(nil, want...) }
 
+var testedApart = cmpopts.IgnoreFields(events.SessionRevoked{}, "EndsAll")
+
 func (s *scenario) thenRefused(refusal error, want ...events.Event) {
 	s.t.Helper()
-	if diff := cmp.Diff(want, s.decided); diff != "" || !errors.Is(s.refusal, refusal) {
+	if diff := cmp.Diff(want, s.decided, testedApart); diff != "" || !errors.Is(s.refusal, refusal) {
 		s.t.Errorf("got %#v, want %#v; events (-want +got):\n%s", s.refusal, refusal, diff)
 	}
 }

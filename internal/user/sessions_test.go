@@ -50,3 +50,26 @@ func TestARevokedTokenEndsOnlyTheSessionsFromBeforeItsEnd(t *testing.T) {
 	s.when(signOut(mobile, true)).then(revoked(laptop, events.UserRevokedAll, anna))
 	s.when(signOut(id.Session{5}, true)).then()
 }
+
+func TestOnlyAnActAgainstAllSessionsMarksItsLastRevocation(t *testing.T) {
+	marks := func(decided []events.Event) (marked []bool) {
+		for _, event := range decided {
+			if revoked, is := event.(*events.SessionRevoked); is {
+				marked = append(marked, revoked.EndsAll)
+			}
+		}
+		return marked
+	}
+	u, both := given(t, registered, signedIn(mobile), signedIn(laptop)).user, []id.Session{mobile, laptop}
+	erasure, _ := u.Erase(AdminRequest{}, now)
+	for _, decided := range [][]events.Event{
+		u.RevokeAll(AdminRequest{}, now), u.ResetSecurity(AdminRequest{}, now), u.SignOut(both[:1], true, now), erasure,
+	} {
+		equal(t, marks(decided), []bool{false, true})
+	}
+	equal(t, marks(u.SignOut(both, false, now)), []bool{false, false})
+	equal(t, marks(u.endOthersAfter(nil, mobile, now)), []bool{false})
+
+	u = given(t, registered, signedIn(mobile), signedIn(laptop), signedOut(mobile), signedIn(id.SessionOf(id.Family{77}, 0))).user
+	equal(t, marks(u.SignOut(both[:1], true, now)), []bool{false}) // an ended token does not reach the later sign-in
+}

@@ -97,7 +97,7 @@ func TestAnUpdateKeepsAnAppsSessionsAndTakesEffectOnThem(t *testing.T) {
 	s = w.TryAppRefresh(app, s.Device).AppSession()
 	Equal(t, "the next token", reachOf(s), "openid phone for pin")
 	w.updateClient(app.ID, func(p *clients.Powers) { p.Scopes, p.Audiences = []clients.Scope{"profile", clients.SessionsRead}, nil })
-	w.updateClient(app.ID, func(p *clients.Powers) { p.Scopes = []clients.Scope{clients.SessionsRead} }) // it stays held to profile
+	w.updateClient(app.ID, func(p *clients.Powers) { p.SetScopes([]clients.Scope{clients.SessionsRead}) }) // it stays held to profile
 	w.forwardAuth(s.Access).Want(401)
 	Equal(t, "userinfo", As[map[string]string](w.Do("GET", "/oauth/userinfo", "", Bearer(s.Access)).Want(200)),
 		map[string]string{"sub": s.UserID})

@@ -29,6 +29,7 @@ func peek(p Pushed) (s signal) {
 	return s
 }
 
+// awaitTaken leaves out the signal about all sessions, which may come before or after that about the last of them.
 func (r *receiver) awaitTaken(want ...string) {
 	r.t().Helper()
 	Eventually(r.t(), fmt.Sprint("it has taken ", want), func() bool {
@@ -36,7 +37,7 @@ func (r *receiver) awaitTaken(want ...string) {
 		for _, p := range r.Taken() {
 			got = append(got, strings.Fields(peek(p).String())[0])
 		}
-		return slices.Equal(got, want)
+		return slices.Equal(slices.DeleteFunc(got, func(kind string) bool { return kind == "all-revoked" }), want)
 	})
 }
 
@@ -90,7 +91,7 @@ func TestASignalIsGivenUpOnlyForAnErrorThatCannotPass(t *testing.T) {
 	passing.Say(400, `{"err": "invalid_key"}`)
 	proxied := w.addReceiver("proxied")
 	proxied.Say(400, "<h1>Bad Request</h1>")
-	w.Revoke(w.NewUser().UserID, "").Want(200)
+	w.SignOut(w.NewUser(), "").Want(204)
 	Eventually(t, "two are tried again", func() bool { return passing.Tries() > 1 && proxied.Tries() > 1 })
 	passing.Answer(202)
 	proxied.Answer(202)
@@ -141,7 +142,7 @@ func TestAWaitThatAReceiverAskedForEndsWhenItIsChanged(t *testing.T) {
 	w := newWorld(t)
 	r := w.addReceiver("siem")
 	r.Say(503, "", "Retry-After", "3600")
-	w.Revoke(w.NewUser().UserID, "").Want(200)
+	w.SignOut(w.NewUser(), "").Want(204)
 	Eventually(t, "it says why", func() bool { return w.count(`select count(*) from deliveries where problem like '%wait 1h0m0s'`) == 1 })
 	r.Answer(202)
 	r.do("PATCH", "stream", Object("stream_id", "STREAM", "description", "Mended")).Want(200)
@@ -204,7 +205,7 @@ func TestSignalsKeepTheirOrderThroughAnOutage(t *testing.T) {
 	w.Set(d, "pin-code", Object("pinCode", pin)).Want(204)
 	Eventually(t, "its pause has grown", func() bool { return w.count(`select count(*) from deliveries where failures > 2`) == 1 })
 	w.block(d.UserID)
-	Eventually(t, "all have failed", func() bool { return w.count(`select count(*) from deliveries where failures > 0`) == 3 })
+	Eventually(t, "all have failed", func() bool { return w.count(`select count(*) from deliveries where failures > 0`) == 4 })
 	r.Answer(202)
 	r.awaitTaken("credential-change", "account-disabled", "session-revoked")
 }
@@ -218,7 +219,7 @@ func TestARevocationGoesPastAPolledSignalThatIsNeverAcknowledged(t *testing.T) {
 	w.block(d.UserID)
 	w.awaitReader(subscription.Relay)
 	var got, ack []string
-	for range 6 {
+	for range 7 {
 		body, err := json.Marshal(map[string][]string{"ack": ack})
 		NoError(t, err)
 		sets := As[struct{ Sets map[string]string }](r.do("POST", "poll/STREAM", string(body)).Want(200)).Sets
@@ -228,7 +229,8 @@ func TestARevocationGoesPastAPolledSignalThatIsNeverAcknowledged(t *testing.T) {
 		}
 	}
 	const ignored = "credential-change"
-	Equal(t, "the polls", got, []string{ignored, ignored, ignored, "account-disabled", "session-revoked", ignored})
+	slices.Sort(got[4:6])
+	Equal(t, "the polls", got, []string{ignored, ignored, ignored, "account-disabled", "all-revoked", "session-revoked", ignored})
 }
 
 func TestOnlyOldMessagesWaitForTheArchive(t *testing.T) {

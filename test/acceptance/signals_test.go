@@ -137,6 +137,9 @@ func TestSignalsHaveTheFormsOfTheSpecifications(t *testing.T) {
 		fill := strings.NewReplacer("USER", Object("format", "iss_sub", "iss", issuer, "sub", d.UserID), "NOW", fmt.Sprint(w.now().Unix()),
 			"FID", d.FamilyID, "STREAM", r.stream, "TYPES", "https://schemas.openid.net/secevent").Replace
 		heard := r.heard(0)
+		if heard[2].Subject.Sub != "" { // two signals of one event come in either order
+			heard[2], heard[3] = heard[3], heard[2]
+		}
 		for i, want := range []string{
 			`"sub_id": USER, "events": {"TYPES/caep/event-type/credential-change": {"credential_type": "pin", "change_type": "update",
 				"initiating_entity": "user", "reason_admin": {"en": "PinCodeSet"}, "event_timestamp": NOW}}`,
@@ -319,7 +322,11 @@ func TestAPolledSignalComesInOrderUntilItIsAcknowledged(t *testing.T) {
 		}
 		return append(slices.Sorted(slices.Values(words)), fmt.Sprint("more: ", answer.MoreAvailable))
 	}
-	const revoked, disabled, more, noMore = "session-revoked AdminBlock admin", "account-disabled", "more: true", "more: false"
+	w.SignOut(first, "").Want(204)
+	w.awaitReader(subscription.Relay)
+	const revoked, disabled, more, noMore = "session-revoked UserLogout user", "account-disabled", "more: true", "more: false"
+	poll("")
+	poll(`{"ack": [HELD], "maxEvents": 0}`)
 	Equal(t, "a long poll", AtOnce(2, func(i int) []string {
 		if i == 0 {
 			return poll("")
@@ -327,7 +334,8 @@ func TestAPolledSignalComesInOrderUntilItIsAcknowledged(t *testing.T) {
 		w.block(first.UserID)
 		return nil
 	})[0][0], disabled)
-	w.Revoke(second.UserID, "").Want(200)
+	w.SignOut(second, "").Want(204)
+	w.act(first.UserID, "unblock")
 	w.awaitReader(subscription.Relay)
 	Equal(t, "one of each user, again", poll(`{}`), []string{disabled, revoked, more})
 	_, metrics := w.ops("/metrics")
@@ -337,7 +345,7 @@ func TestAPolledSignalComesInOrderUntilItIsAcknowledged(t *testing.T) {
 	r.setStatus("paused")
 	Equal(t, "while paused", poll(`{"returnImmediately": true}`), []string{noMore})
 	r.setStatus("enabled")
-	Equal(t, "the next", poll(`{"maxEvents": 1}`), []string{revoked, noMore})
+	Equal(t, "the next", poll(`{"maxEvents": 1}`), []string{"account-enabled", noMore})
 	Equal(t, "after an error", poll(`{"setErrs": {HELD: {"err": "invalid_key\u0000\n"}}, "returnImmediately": true}`), []string{noMore})
 	givenUp, err := w.stores.Receivers.GivenUp(t.Context())
 	NoError(t, err)

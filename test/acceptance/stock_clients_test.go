@@ -71,6 +71,9 @@ func TestAnAnswerCanBePostedToTheApp(t *testing.T) {
 	b := w.NewBrowser().Open(shop.Authorize("response_mode", "form_post", "prompt", "none"))
 	Equal(t, "a refusal", b.Forms()[0].Fields.Get("error"), "login_required")
 
+	object := "eyJhbGciOiJub25lIn0." + base64.RawURLEncoding.EncodeToString([]byte(`{"response_mode": "form_post"}`)) + "."
+	Equal(t, "that of a request object", b.Open(shop.Authorize("request", object)).Forms()[0].Fields.Get("error"), "request_not_supported")
+
 	form := b.Open(shop.Authorize("response_mode", "form_post", "state", state)).SignIn(NewPhone()).Forms()[0]
 	Equal(t, "the form", []string{form.Action.String(), form.Fields.Get("state"), form.Fields.Get("iss")},
 		[]string{shop.RedirectURI(), state, issuer})
@@ -136,12 +139,6 @@ func TestEachRefreshGivesAnIDTokenThatIsTrueAndOutlastsTheAccessToken(t *testing
 	Equal(t, "without openid", w.TryAppRefresh(shop, without.Device).AppSession().IDToken, "")
 }
 
-func (w *world) updateApp(app RelyingParty, change func(*clients.Powers)) {
-	_, err := w.stores.Clients.Update(w.t.Context(), app.ID, change)
-	NoError(w.t, err)
-	w.advance(clients.Memory)
-}
-
 func TestAnAppsSessionsEndAsSoonAsItIsRegisteredFor(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -157,7 +154,7 @@ func TestAnAppsSessionsEndAsSoonAsItIsRegisteredFor(t *testing.T) {
 	inShop = w.TryAppRefresh(shop, inShop.Device).AppSession()
 
 	w.advance(2 * time.Minute)
-	w.updateApp(shop, func(p *clients.Powers) { p.SessionIdleTTL = clients.Duration(time.Minute) })
+	w.updateClient(shop.ID, func(p *clients.Powers) { p.SessionIdleTTL = clients.Duration(time.Minute) })
 	w.TryAppRefresh(shop, inShop.Device).Want(400)
 }
 
@@ -167,7 +164,7 @@ func TestAnAppThatNeedsStrongSignInGetsNoOtherSession(t *testing.T) {
 	bank, d := w.addApp("bank", clients.Powers{}), w.userWithSecrets()
 	b := w.NewBrowser().Open(bank.Authorize()).SignIn(d.Phone)
 	weak, weakCode := b.Redeem(bank), b.Open(bank.Authorize()).Answer("code")
-	w.updateApp(bank, func(p *clients.Powers) { p.ACR = "aal2" })
+	w.updateClient(bank.ID, func(p *clients.Powers) { p.ACR = "aal2" })
 	w.TryRedeem(bank, weakCode).Want(400)
 	w.TryAppRefresh(bank, weak.Device).Want(400)
 	Equal(t, "silently", b.Open(bank.Authorize("acr_values", "aal1", "prompt", "none")).Answer("error"), "login_required")

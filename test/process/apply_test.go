@@ -67,7 +67,12 @@ webhooks:
 	shop.Secret = second
 	inShop = r.TryAppRefresh(shop, inShop.Device).AppSession()
 	isSignedWith(movedCRM, second)
-	changesNothing(func() *process { return apply(first) }, 1, "cannot come back")
+	r.run("webhooks", "rotate", "crm").wantExit(0)
+	r.run("webhooks", "rotate", "crm").wantExit(0)
+	changesNothing(func() *process { return apply(second) }, 1, "crm: that secret has been replaced")
+	Equal(t, "a key is listed", strings.Contains(r.run("webhooks", "list").wantExit(0).output(), "Key"), false)
+	r.run("clients", "rotate", "shop", "--overlap", "1h").wantExit(0)
+	changesNothing(func() *process { return apply(first) }, 1, "shop: that secret has been replaced")
 
 	file = "clients: {pin-admin-system: {scope: admin}}"
 	changesNothing(func() *process { return apply(second, "--prune") }, 1, "has no section webhooks")
@@ -76,6 +81,6 @@ webhooks:
 	apply(second, "--prune").wantExit(0).wantOutput("- client gateway", "- webhook crm", "Revoked 1 session of shop")
 	r.Do("GET", "/api/internal/v1/forward-auth", "", Bearer(inShop.Access)).Want(401)
 	Eventually(t, "the audit is in the log", func() bool { return c.count(`select count(*) from audit_queue`) == 0 })
-	Equal(t, "the changes of clients, with the admin's", c.count(`select count(*) from events where type = 'ClientChangedEvent'`), 7)
+	Equal(t, "the changes of clients, with the admin's", c.count(`select count(*) from events where type = 'ClientChangedEvent'`), 8)
 	r.run("ledger", "admin-actions").wantExit(0).wantOutput("apply-file", "update-webhook", "rotate-webhook", "remove-webhook")
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -125,23 +126,34 @@ func (r Register) Rotate(ctx context.Context, name string, overlap time.Duration
 // SetSecret is Rotate to a given secret, unless the client has that one already.
 func (r Register) SetSecret(ctx context.Context, name string, password secret.Text, overlap time.Duration) (changed bool, _ error) {
 	c, err := r.load(ctx, name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return false, fmt.Errorf("%s: %w", name, err)
-	case c.Value.Public:
-		return false, fmt.Errorf("%s is public, so it has no secret", name)
-	case hmac.Equal(c.Value.Secret.MAC, r.mac(name, password, c.Under)):
-		return false, nil
-	case hmac.Equal(c.Value.Previous.MAC, r.mac(name, password, c.Under)):
-		return false, fmt.Errorf("%s: %w", name, ErrOldSecret)
 	}
 	c = r.underNewest(c)
-	v := &c.Value
-	v.Previous, v.PreviousUntil, v.Secret = v.Secret, time.Time{}, hashed{rand.Text(), r.mac(name, password, c.Under)}
+	v, mac := &c.Value, r.mac(name, password, c.Under)
+	var isOld bool
+	switch v.Older, isOld = WithReplaced(v.Older, v.Previous.MAC, mac); {
+	case v.Public:
+		return false, fmt.Errorf("%s is public, so it has no secret", name)
+	case hmac.Equal(v.Secret.MAC, mac):
+		return false, nil
+	case isOld:
+		return false, fmt.Errorf("%s: %w", name, ErrOldSecret)
+	}
+	v.Previous, v.PreviousUntil, v.Secret = v.Secret, time.Time{}, hashed{rand.Text(), mac}
 	if overlap > 0 {
 		v.PreviousUntil = r.Now().UTC().Add(overlap)
 	}
 	return true, r.table().Replace(ctx, c)
+}
+
+// WithReplaced adds a replaced secret to those before it, and reports whether a new one is among them all.
+func WithReplaced(older [][]byte, replaced, next []byte) (_ [][]byte, isOld bool) {
+	const remembered = 50
+	if replaced != nil {
+		older = slices.Concat([][]byte{replaced}, older[:min(len(older), remembered-1)])
+	}
+	return older, slices.ContainsFunc(older, func(one []byte) bool { return hmac.Equal(one, next) })
 }
 
 // Rewrap puts every client under the newest generation of keys. The secrets stay.

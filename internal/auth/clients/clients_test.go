@@ -197,7 +197,7 @@ func TestAnUpdateThatNamesNoClaimsKeepsTheAppsClaimsAndItsSecret(t *testing.T) {
 	r := newRegister(t)
 	password := r.add("trader", app("profile"))
 
-	_, err := r.Update(t.Context(), "trader", func(p *clients.Powers) { p.Scopes = []clients.Scope{clients.Account} })
+	_, err := r.Update(t.Context(), "trader", func(p *clients.Powers) { p.SetScopes([]clients.Scope{clients.Account}) })
 	NoError(t, err)
 
 	updated, err := r.Authenticate(t.Context(), "trader", password)
@@ -212,7 +212,7 @@ func TestAdminIncludesEveryScopeButHoldsSecretsAndSignals(t *testing.T) {
 			apart = append(apart, scope)
 		}
 	}
-	Equal(t, "not included", apart, []clients.Scope{"orders:read", clients.LedgerHold, clients.UserSecrets, clients.Signals})
+	Equal(t, "not included", apart, append([]clients.Scope{"orders:read", clients.LedgerHold, clients.UserSecrets}, clients.SignalScopes...))
 	Equal(t, "another scope includes admin", clients.Grants([]clients.Scope{clients.LedgerRead}, clients.Admin), false)
 }
 

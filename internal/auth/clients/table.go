@@ -20,6 +20,8 @@ type stored struct {
 	Secret        hashed              `json:"secret"`
 	Previous      hashed              `json:"previous,omitzero"`
 	PreviousUntil time.Time           `json:"previousUntil,omitzero"`
+	// Older are the hashes of the secrets before the previous one, the latest first.
+	Older [][]byte `json:"older,omitempty"`
 }
 
 type row = sealedrows.Row[stored]
@@ -47,6 +49,9 @@ func (r Register) underNewest(c row) row {
 	newest := r.table().Newest()
 	for _, h := range []*hashed{&c.Value.Secret, &c.Value.Previous} {
 		h.MAC = r.Keys.Rehash(h.MAC, c.Under, newest, secretsKey)
+	}
+	for i, mac := range c.Value.Older {
+		c.Value.Older[i] = r.Keys.Rehash(mac, c.Under, newest, secretsKey)
 	}
 	c.Under = newest
 	return c

@@ -1,15 +1,33 @@
 package hosted
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"html/template"
 	"net/http"
 	"net/url"
+
 	"strings"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/zitadel/oidc/v3/pkg/oidc"
 
 	"pin.internal/identity/internal/auth/clients"
 )
+
+// chooseAnswer also looks into a request object. That will be refused, but the refusal must come the way that the app expects.
+func (asked *appRequest) chooseAnswer(q url.Values) {
+	var object struct {
+		jwt.RegisteredClaims
+		Mode  string `json:"response_mode"`
+		State string `json:"state"`
+	}
+	_, _, _ = jwt.NewParser().ParseUnverified(q.Get("request"), &object) // most requests have none
+	asked.State = cmp.Or(asked.State, object.State)
+	asked.ByForm = cmp.Or(q.Get("response_mode"), object.Mode) == string(oidc.ResponseModeFormPost) &&
+		clients.OriginOf(asked.RedirectURI) != ""
+}
 
 func (v *visit) refuseApp(code, why string) error {
 	return v.answerApp(url.Values{"error": {code}, "error_description": {why}})

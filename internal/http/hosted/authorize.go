@@ -64,7 +64,7 @@ func authorize(v *visit) error {
 		return err
 	}
 	asked.Registration = app.Registration
-	asked.ByForm = q.Get("response_mode") == string(oidc.ResponseModeFormPost) && clients.OriginOf(asked.RedirectURI) != ""
+	asked.chooseAnswer(q)
 	prompts := strings.Fields(q.Get("prompt"))
 	if code, why := v.faultOf(q, app, prompts); code != "" {
 		return v.refuseApp(code, why)

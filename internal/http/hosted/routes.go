@@ -1,7 +1,7 @@
 // Package hosted serves the pages on which people sign in to apps and manage their account.
 //
 // The pages call the same commands as the API, so every rule holds alike. Each form posts, and is answered with a redirect.
-// What a visit is for travels sealed in the URL, and the step that it has reached in a sealed cookie. So nothing is stored.
+// What a visit is for travels sealed in the URL, and the step that it has reached in a sealed cookie. So no page stores anything.
 // Each form is tied to the person that it was shown to, and may be sent twice: see Tie.
 package hosted
 

@@ -66,20 +66,19 @@ func (s *Server) AuthorizeAccount(r *http.Request) (token.Bearer, clients.Reach,
 }
 
 // lackOfScope is the refusal of a token that is good, but not for this. Its answer names the scope, as RFC 6750 says.
-type lackOfScope struct{ wanted clients.Scope }
-
-func (l lackOfScope) Error() string { return l.Unwrap().Error() }
-
-func (l lackOfScope) Unwrap() error {
-	return Explained{fault.Forbidden, words.Key("error.lacks_scope").With("scope", string(l.wanted))}
+type lackOfScope struct {
+	error
+	wanted clients.Scope
 }
+
+func (l lackOfScope) Unwrap() error { return l.error }
 
 // RequireScope refuses a token unless it holds a scope.
 func RequireScope(held string, wanted clients.Scope) error {
 	if clients.HasScope(held, wanted) {
 		return nil
 	}
-	return lackOfScope{wanted}
+	return lackOfScope{Explained{fault.Forbidden, words.Key("error.lacks_scope").With("scope", string(wanted))}, wanted}
 }
 
 // AuthorizeMachine checks that a request has the token of a client with the scope, and returns the client.
@@ -87,7 +86,7 @@ func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clients
 	machine, err := s.Tokens.VerifyMachine(r.Context(), BearerToken(r))
 	if err != nil {
 		if _, _, notAUser := s.Tokens.VerifyUser(r.Context(), BearerToken(r)); notAUser == nil {
-			return clients.Client{}, lackOfScope{scope}
+			return clients.Client{}, lackOfScope{fault.Forbidden, scope}
 		}
 		return clients.Client{}, err
 	}
@@ -96,7 +95,7 @@ func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clients
 		return clients.Client{}, err
 	}
 	if !clients.Grants(clients.ParseScopes(machine.Scope), scope) || !clients.Grants(client.Scopes, scope) {
-		return clients.Client{}, lackOfScope{scope}
+		return clients.Client{}, lackOfScope{fault.Forbidden, scope}
 	}
 	return client, nil
 }
