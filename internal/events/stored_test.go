@@ -116,7 +116,8 @@ func samples() []Event {
 		&DenialRemoved{id.Denial{17}, Private("private address"), Private("private comment")},
 		&FindingClosed{id.Finding{14}, owner, Private("private note")},
 		&ClientChanged{UpdateClient, "shop", []string{"email"}, []string{"orders"}, []string{"https://shop.test/in"},
-			[]string{"https://shop.test/out"}, []string{"shop.test"}, "https://shop.test:443", "ES256", "The shop", true, nil, "", "", int64(time.Hour)},
+			[]string{"https://shop.test/out"}, []string{"shop.test"}, "https://shop.test:443", "ES256", "The shop", true,
+			nil, "", "", int64(time.Hour)},
 		&ClientChanged{Operation: UpdateClient, Client: "shop", IDTokenClaims: []string{"email"}, ACR: "aal2", SessionIdleTTL: "30m"},
 		&SessionRevoked{SessionID: session, UserID: owner, Reason: AdminBlock, EndsAll: true},
 	}

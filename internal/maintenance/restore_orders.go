@@ -112,10 +112,11 @@ func (s Restorer) planForReceiver(
 	case events.AddWebhook:
 		return Leftover{Need: "the webhook " + webhook + " is lost: add it again, and replay it"}, nil
 	case events.UpdateWebhook:
-		need := "a change of the webhook " + webhook + " is lost, and it may be paused: run `identity apply` again, and replay it"
+		need := "a change of the webhook " + webhook + " is lost, and it may be paused: run `identity apply`, `webhooks resume` and `replay`"
 		return Leftover{Need: need}, func() error { return s.narrowWebhook(ctx, o.Parameters) }
 	case events.RotateWebhook:
-		need := "the secret of the webhook " + webhook + " is lost: run `identity webhooks rotate`, or `add` if it is gone"
+		need := "the secret of the webhook " + webhook + " is lost: apply its file again, " +
+			"or else run `identity webhooks rotate`, or `add` if it is gone"
 		return Leftover{Need: need}, func() error {
 			_, err := s.Receivers.RotateWebhook(ctx, webhook, 0)
 			return err

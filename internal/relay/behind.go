@@ -20,7 +20,7 @@ const (
 	Unreachable Trouble = "unreachable"
 	Refusing    Trouble = "refusing"
 	Paused      Trouble = "paused"
-	// Gone is said of a webhook that is paused because it has answered 410.
+	// Gone is said of a webhook that is paused, as after an answer of 410.
 	Gone      Trouble = "gone"
 	NotPolled Trouble = "not_polled"
 	Damaged   Trouble = "damaged"

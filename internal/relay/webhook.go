@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
@@ -23,7 +22,7 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-var errPaused = errors.New("it has answered 410, or a restore has lost its new URL, so it is paused until you run `identity webhooks resume`")
+var errPaused = errors.New("it is paused, after an answer of 410 or a restore, until you run `identity webhooks resume`")
 
 // Webhook is an endpoint that gets the messages of some topics, signed as Standard Webhooks.
 type Webhook struct {
@@ -123,13 +122,10 @@ const secretPrefix = "whsec_"
 func WebhookKey(chosen secret.Text) ([]byte, error) {
 	text := strings.TrimPrefix(chosen.Reveal(), secretPrefix)
 	key, err := base64.StdEncoding.DecodeString(text)
-	switch {
-	case err != nil || len(key) < 24 || len(key) > 64:
+	if err != nil || len(key) < 24 || len(key) > 64 {
 		return nil, errors.New("a webhook's secret is whsec_ and 24 to 64 random bytes in base64, as from `openssl rand -base64 32`")
-	case secret.IsPatterned(text) || utf8.Valid(key) && secret.IsPatterned(string(key)):
-		return nil, secret.ErrWeak
 	}
-	return key, nil
+	return key, secret.CheckChosen(secret.Text(text))
 }
 
 // SetKey replaces the key, unless it is the same. The old one signs too until the overlap ends.
@@ -138,7 +134,7 @@ func (w *Webhook) SetKey(key []byte, overlap time.Duration, now time.Time) error
 	switch {
 	case bytes.Equal(key, w.Key):
 		return nil
-	case isOld:
+	case isOld && (!bytes.Equal(key, w.PreviousKey) || !now.Before(w.OverlapUntil)): // one that still signs may come back
 		return fmt.Errorf("%s: %w", w.Name, clients.ErrOldSecret)
 	}
 	if w.OlderKeys, w.PreviousKey, w.Key, w.OverlapUntil = older, w.Key, key, (time.Time{}); overlap > 0 {

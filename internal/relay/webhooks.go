@@ -30,7 +30,7 @@ var ErrNoWebhook = errors.New("no webhook has that name")
 func NewWebhook(name, url string, wanted []string) (*Webhook, error) {
 	w, err := &Webhook{Name: name, URL: url, Key: seal.NewKey(), Topics: allTopics}, clients.CheckName(name)
 	if clients.OriginOf(url) == "" {
-		err = errors.Join(err, errors.New("the URL must be "+clients.WantedURL+", such as https://crm.example.com/hooks"))
+		err = errors.Join(err, errors.New("url: the URL must be "+clients.WantedURL+", such as https://crm.example.com/hooks"))
 	}
 	if len(wanted) > 0 {
 		w.Topics = nil
@@ -38,7 +38,7 @@ func NewWebhook(name, url string, wanted []string) (*Webhook, error) {
 	for _, topic := range wanted {
 		i := slices.IndexFunc(allTopics, func(t string) bool { return t == topic || t == "pin.identity."+strings.ToLower(topic)+".v1" })
 		if i < 0 {
-			err = errors.Join(err, fmt.Errorf("unknown topic %q: the topics are sign-ins, users and security", topic))
+			err = errors.Join(err, fmt.Errorf("topic: unknown topic %q: the topics are sign-ins, users and security", topic))
 		} else if !slices.Contains(w.Topics, allTopics[i]) {
 			w.Topics = append(w.Topics, allTopics[i])
 		}

@@ -64,7 +64,8 @@ func (u *User) SignInToApp(code AppCode, from events.Device, p Policy, now time.
 	browser, active := u.ActiveSession(code.Via, now)
 	expiresAt := p.sessionEnd(browser.SignedInAt, now)
 	evidence, found := browser.evidenceAt(code.App, code.SteppedUpAt)
-	if !active || !found || p.NeedsStrong && evidence.Assurance.Strong == "" || !u.tickets.accepts(code.Ticket, now) || !now.Before(expiresAt) {
+	tooWeak := p.NeedsStrong && evidence.Assurance.Strong == ""
+	if !active || !found || tooWeak || !u.tickets.accepts(code.Ticket, now) || !now.Before(expiresAt) {
 		return nil, fault.RefreshInvalid
 	}
 	if err := browser.maySignInToApp(now); err != nil {

@@ -132,7 +132,7 @@ func TestAnAccountIsNeverEnabledByASignalThatWasOvertaken(t *testing.T) {
 		return 202
 	})
 	w.act(d.UserID, "unblock")
-	last := r.heard(4)
+	last := r.heard(5)
 	Equal(t, "one that arrives late is made up for", fmt.Sprint(last), "[account-enabled account-disabled]")
 	Equal(t, "the two have one id", last[0].JTI == last[1].JTI, false)
 }

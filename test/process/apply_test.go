@@ -62,7 +62,10 @@ webhooks:
 	file = strings.Replace(file, `scope: "sessions:read"`, `redirect-uri: "https://gateway.test/"`, 1)
 	changesNothing(func() *process { return apply(second) }, 1, "production.yaml:4: gateway:", "Nothing was changed")
 	file = good
-	apply(second).wantExit(0).wantOutput("~ client shop", "scope: none (was phone)", "audience: pin", "secret: replaced", "~ webhook crm")
+	apply(strings.ToLower(second), "--overlap", "1h").wantExit(0).wantOutput("~ client shop", "scope: none (was phone)", "may now ask for profile",
+		"secret: replaced", "~ webhook crm")
+	apply(first).wantExit(0).wantOutput("secret: replaced") // a deployment is rolled back
+	apply(second).wantExit(0)
 	r.TryAppRefresh(shop, inShop.Device).Want(401)
 	shop.Secret = second
 	inShop = r.TryAppRefresh(shop, inShop.Device).AppSession()
@@ -75,12 +78,14 @@ webhooks:
 	changesNothing(func() *process { return apply(first) }, 1, "shop: that secret has been replaced")
 
 	file = "clients: {pin-admin-system: {scope: admin}}"
-	changesNothing(func() *process { return apply(second, "--prune") }, 1, "has no section webhooks")
-	file += "\nwebhooks: {}"
+	changesNothing(func() *process { return apply(second, "--prune") }, 1, "has no webhooks")
+	file += "\nwebhooks:"
+	changesNothing(func() *process { return apply(second, "--prune") }, 1, "has no webhooks")
+	file += " {}"
 	r.Do("GET", "/api/internal/v1/forward-auth", "", Bearer(inShop.Access)).Want(200)
 	apply(second, "--prune").wantExit(0).wantOutput("- client gateway", "- webhook crm", "Revoked 1 session of shop")
 	r.Do("GET", "/api/internal/v1/forward-auth", "", Bearer(inShop.Access)).Want(401)
 	Eventually(t, "the audit is in the log", func() bool { return c.count(`select count(*) from audit_queue`) == 0 })
-	Equal(t, "the changes of clients, with the admin's", c.count(`select count(*) from events where type = 'ClientChangedEvent'`), 8)
+	Equal(t, "the changes of clients, with the admin's", c.count(`select count(*) from events where type = 'ClientChangedEvent'`), 10)
 	r.run("ledger", "admin-actions").wantExit(0).wantOutput("apply-file", "update-webhook", "rotate-webhook", "remove-webhook")
 }

@@ -104,9 +104,9 @@ func (r Register) Update(ctx context.Context, name string, change func(*Powers))
 	case reflect.DeepEqual(was, *is):
 		return r.clientOf(c), nil
 	case was.Public && !is.Public:
-		return Client{}, fmt.Errorf("%s is public: to give it a secret, remove it and add it again", name)
+		return Client{}, fmt.Errorf("%s: it is public: to give it a secret, remove it and add it again", name)
 	case is.Public != was.Public: // its refresh tokens would work without the secret that they were given under
-		return Client{}, fmt.Errorf("%s has a secret, and its sessions rest on that: to make it public, remove it and add it again", name)
+		return Client{}, fmt.Errorf("%s: it has a secret, and its sessions rest on that: to make it public, remove it and add it again", name)
 	case was.IsApp() != is.IsApp(): // its scopes would pass between people's tokens and its own
 		return Client{}, fmt.Errorf("%w: %s cannot change between an app and a machine: remove it and add it again", ErrUnworkable, name)
 	}
@@ -137,7 +137,7 @@ func (r Register) SetSecret(ctx context.Context, name string, password secret.Te
 		return false, fmt.Errorf("%s is public, so it has no secret", name)
 	case hmac.Equal(v.Secret.MAC, mac):
 		return false, nil
-	case isOld:
+	case isOld && (!hmac.Equal(v.Previous.MAC, mac) || !r.Now().Before(v.PreviousUntil)): // one that still works may come back
 		return false, fmt.Errorf("%s: %w", name, ErrOldSecret)
 	}
 	v.Previous, v.PreviousUntil, v.Secret = v.Secret, time.Time{}, hashed{rand.Text(), mac}

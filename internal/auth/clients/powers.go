@@ -78,7 +78,7 @@ var (
 	hostAlone = regexp.MustCompile(`(?i)^(https?://)?[a-z0-9._:\[\]-]+/?$`)
 )
 
-// Check refuses a name and settings with which a client could not work.
+// Check refuses a name and settings with which a client could not work. A fault of one setting starts with that flag's name.
 func (p Powers) Check(name string) error {
 	isApp := p.IsApp()
 	switch err := CheckName(name); {
@@ -94,11 +94,11 @@ func (p Powers) Check(name string) error {
 	case p.Public && slices.ContainsFunc(p.Scopes, Scope.IsForMachines):
 		return fmt.Errorf("a public app has no secret, so it can hold none of the scopes %v", Scopes)
 	case !isApp && len(p.Audiences) > 0 && !slices.ContainsFunc(p.Scopes, Scope.IsForeign) && !Grants(p.Scopes, SessionsRead):
-		return errors.New("an audience needs a scope of its own, such as orders:read")
+		return errors.New("audience: it needs a scope of its own, such as orders:read")
 	case p.DisplayName != "" && !oneLine.MatchString(p.DisplayName):
-		return errors.New("a display name is one line of up to 64 characters, none of them invisible")
+		return errors.New("display-name: want one line of up to 64 characters, none of them invisible")
 	case len(p.PushHosts) > 0 && !Grants(p.Scopes, SignalsManage):
-		return errors.New("a push host needs the scope signals or ssf.manage")
+		return errors.New("push-host: it needs the scope signals or ssf.manage")
 	}
 	var faults []error
 	note := func(is bool, format string, what any) {
@@ -109,25 +109,28 @@ func (p Powers) Check(name string) error {
 	for _, scope := range p.Scopes {
 		unknown := scope.IsForeign() && (!isApp || !slices.Contains(AppScopes, scope)) &&
 			(len(p.Audiences) == 0 || likeOurs.MatchString(string(scope)) || !oneWord.MatchString(string(scope)))
-		note(unknown, fmt.Sprintf("unknown scope %%q: a machine's are %v, an app's also %v, and another service's needs an audience",
+		note(unknown, fmt.Sprintf("scope: unknown scope %%q: a machine's are %v, an app's also %v, and another service's needs an audience",
 			Scopes, AppScopes), scope)
-		note(scope == Admin && name != AdminSystem, "only the client %s may hold the scope admin", AdminSystem)
+		note(scope == Admin && name != AdminSystem, "scope: only the client %s may hold the scope admin", AdminSystem)
 	}
 	for _, scope := range p.IDTokenClaims {
-		note(!scope.isClaims(), "%q: the ID token can have the claims of profile, phone and email", scope)
+		note(!scope.isClaims(), "id-token-claims: %q: the ID token can have the claims of profile, phone and email", scope)
 	}
 	for _, audience := range p.Audiences {
 		note(!oneWord.MatchString(audience) || audience == "pin" && !isApp || strings.HasSuffix(audience, ":machines"),
-			"audience %q: want one word that names another service", audience)
+			"audience: %q: want one word that names another service", audience)
 	}
-	for _, uri := range slices.Concat(p.RedirectURIs, p.LogoutURIs) {
-		note(!p.mayReturnTo(uri),
-			"%.200q: want an exact https URL, http on loopback, or a public app's own scheme such as com.example.app:/done", uri)
+	const wantedURI = ": %.200q: want an exact https URL, http on loopback, or a public app's own scheme such as com.example.app:/done"
+	for _, uri := range p.RedirectURIs {
+		note(!p.mayReturnTo(uri), "redirect-uri"+wantedURI, uri)
+	}
+	for _, uri := range p.LogoutURIs {
+		note(!p.mayReturnTo(uri), "logout-uri"+wantedURI, uri)
 	}
 	for _, host := range p.PushHosts {
 		note(!hostAlone.MatchString(host) || OriginOf(withScheme(host)) == "",
-			"push host %q: want a host such as siem.example.com, or one such as http://10.0.0.5:8080", host)
+			"push-host: %q: want a host such as siem.example.com, or one such as http://10.0.0.5:8080", host)
 	}
-	note(p.BackchannelURI != "" && OriginOf(p.BackchannelURI) == "", "the back-channel URI must be %s", WantedURL)
+	note(p.BackchannelURI != "" && OriginOf(p.BackchannelURI) == "", "backchannel-logout-uri: want a URL, %s", WantedURL)
 	return errors.Join(faults...)
 }

@@ -18,7 +18,9 @@ func TestADisplayNameIsOneVisibleLine(t *testing.T) {
 }
 
 func TestARedirectURIMatchesAsURLLibrariesRewriteItAndNoFurther(t *testing.T) {
-	app := Powers{Public: true, RedirectURIs: []string{"http://127.0.0.1", "http://[::1]/done", "https://Shop.test:443", "https://a.test/In"}}
+	app := Powers{
+		Public: true, RedirectURIs: []string{"http://127.0.0.1", "http://[::1]/done", "https://Shop.test:443", "https://a.test/In"},
+	}
 	for uri, matches := range map[string]bool{
 		"http://127.0.0.1:53211": true, "http://127.0.0.1:53211/": true, "http://[::1]:9/done": true,
 		"https://shop.test": true, "https://shop.test/": true, "https://a.test:443/In": true,

@@ -54,7 +54,7 @@ func WithClaimsOf(scope, other string) string {
 
 // covers reports whether a client would gain nothing by being given a scope.
 func (p Powers) covers(scope Scope) bool {
-	return slices.Contains(p.Scopes, scope) || Grants(p.Scopes, scope) || p.IsApp() && scope.isClaims() && len(claimsIn(p.Scopes)) == 0
+	return slices.Contains(p.Scopes, scope) || Grants(p.Scopes, scope) || p.IsApp() && scope.isClaims() && !p.LimitsClaims()
 }
 
 // NarrowScopes keeps those of some scopes that it covers. If no claim is among them, it takes theirs, since none would mean the old ones.
@@ -62,6 +62,9 @@ func (p *Powers) NarrowScopes(to []Scope) {
 	kept := slices.DeleteFunc(slices.Clone(to), func(scope Scope) bool { return !p.covers(scope) })
 	p.SetScopes(withClaims(kept, to))
 }
+
+// LimitsClaims reports whether an app may ask only for the parts of userinfo that its scopes name.
+func (p Powers) LimitsClaims() bool { return len(claimsIn(p.Scopes)) > 0 }
 
 // SetScopes keeps the old claims if no claim is among the new scopes. Without any, an app could ask for all three.
 func (p *Powers) SetScopes(to []Scope) { p.Scopes = withClaims(to, p.Scopes) }

@@ -1,34 +1,38 @@
 package secret
 
 import (
+	"encoding/base64"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ccojocar/zxcvbn-go"
 	"github.com/ccojocar/zxcvbn-go/matching"
 )
 
-// ErrWeak is the refusal of a secret that an operator has chosen for a machine.
-var ErrWeak = errors.New("the secret is weak: it must be random, and at least 32 characters long")
+const makeOne = "make one with `openssl rand -base64 32`"
 
-// chosenShape has no space and no percent sign, so HTTP's Basic scheme carries it alike with and without form encoding.
-var chosenShape = regexp.MustCompile(`^[!-$&-~]{0,256}$`)
+// chosenShape keeps out what a deployment leaves when it fails to fill a secret in, such as ${NAME}, a vault's URL or NAME=value.
+// HTTP's Basic scheme carries these characters alike with and without form encoding.
+var chosenShape = regexp.MustCompile(`^[\w+/.~-]{0,256}={0,2}$`)
 
-// CheckChosen refuses a secret that is not fit to stand behind a fast hash.
+// CheckChosen refuses a secret that an operator has chosen for a machine, unless it is fit to stand behind a fast hash.
 func CheckChosen(chosen Text) error {
-	switch text := chosen.Reveal(); {
+	text := chosen.Reveal()
+	decoded, notBase64 := base64.StdEncoding.DecodeString(text)
+	switch {
 	case !chosenShape.MatchString(text):
-		return errors.New("a secret is one line of at most 256 ASCII characters, without spaces or percent signs")
-	case len(text) < ratedLength || IsPatterned(text):
-		return ErrWeak
+		return errors.New("a secret has at most 256 letters, digits and signs from +/._~-, and no quotes or placeholders: " + makeOne)
+	case len(text) < ratedLength || isPatterned(text) || notBase64 == nil && utf8.Valid(decoded) && isPatterned(string(decoded)):
+		return errors.New("the secret is weak, as it must be random and at least 32 characters long: " + makeOne)
 	}
 	return nil
 }
 
-// IsPatterned reports whether a long text is made of words, sequences or repeats, rather than of random characters.
-func IsPatterned(text string) bool {
+// isPatterned reports whether a long text is made of words, sequences or repeats, rather than of random characters.
+func isPatterned(text string) bool {
 	const fewestBits, fewestSymbols, longestRepeat = 96, 8, 12
 	for i := range len(text) - longestRepeat {
 		if strings.Contains(text[i+1:], text[i:i+longestRepeat]) {

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
+	"slices"
 
 	"github.com/golang-jwt/jwt/v5"
 
@@ -22,15 +23,13 @@ type Hint struct {
 	Device id.Family
 }
 
-// An app may keep an ID token long after its signing key is gone. So the token's jti vouches for it too: it holds some random bytes,
+// An app may keep an ID token long after its signing key is gone. So the token's jti vouches for it too: it holds some random text,
 // the browser's family, and a keyed hash of those and of whose token it is.
-const saltSize, vouchedSize, sumSize = 8, saltSize + len(id.Family{}), 16
+const saltSize, vouchedSize, sumSize = 14, saltSize + len(id.Family{}), 16
 
 func (a *Authority) newHintID(claims appClaims, device id.Family) string {
-	vouched := make([]byte, saltSize)
-	rand.Read(vouched)
-	vouched = append(vouched, device[:]...)
-	return base64.RawURLEncoding.EncodeToString(append(vouched, hintSum(a.keys.Current(), vouched, claims)...))
+	vouched := append([]byte(rand.Text()[:saltSize]), device[:]...)
+	return base64.RawURLEncoding.EncodeToString(slices.Concat(vouched, hintSum(a.keys.Current(), vouched, claims)))
 }
 
 func hintSum(keys *keyring.Generation, vouched []byte, c appClaims) []byte {

@@ -50,13 +50,16 @@ func (a *applyCommand) Run(ctx context.Context) error {
 		if err := audited(ctx, a.Operator, operation, nil, func(db *app.Database) error { return a.match(ctx, db, m) })(db); err != nil {
 			return err
 		}
-		if _, err := fmt.Print(m.report()); err != nil || a.DryRun {
-			return err
+		_, unprinted := fmt.Print(m.report())
+		if a.DryRun {
+			return unprinted
+		} else if unprinted != nil {
+			unprinted = fmt.Errorf("the changes are made, but could not be printed, so rotate any secret that was made here: %w", unprinted)
 		}
 		if m.touchedApp {
 			time.Sleep(clients.Memory)
 		}
-		return a.endSessions(ctx, db, m.removedApps)
+		return errors.Join(unprinted, a.endSessions(ctx, db, m.removedApps))
 	})
 }
 

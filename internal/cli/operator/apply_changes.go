@@ -32,6 +32,7 @@ type matching struct {
 
 	changes     []string
 	unnamed     []string
+	paused      []string
 	touchedApp  bool
 	removedApps []string
 }
@@ -80,6 +81,9 @@ func (m *matching) report() string {
 	}
 	if m.unnamed != nil {
 		summary += " Not in the file, and kept without --prune: " + strings.Join(m.unnamed, ", ") + "."
+	}
+	if m.paused != nil {
+		summary += " Paused until `identity webhooks resume`: " + strings.Join(m.paused, ", ") + "."
 	}
 	return strings.Join(m.changes, "") + summary + "\n"
 }
@@ -133,6 +137,9 @@ func (m *matching) client(ctx context.Context, wanted wantedClient) error {
 	)
 	client, err := m.register.Update(ctx, name, func(p *clients.Powers) {
 		if changed, lines = differences(flagsOf(*p), flagsOf(wanted.powers)); lines != nil {
+			if p.LimitsClaims() && !wanted.powers.LimitsClaims() {
+				lines = append(lines, "it may now ask for profile, phone and email, since its scope names none of them")
+			}
 			*p = wanted.powers
 		}
 	})
@@ -193,6 +200,9 @@ func (m *matching) webhook(ctx context.Context, wanted wantedWebhook) error {
 			acts = append(acts, events.AdminAccessed{Operation: events.UpdateWebhook, Parameters: given})
 			w.Paused, w.URL, w.Topics = w.Paused && w.URL == is.URL, is.URL, is.Topics // it was the old endpoint that was gone
 		}
+		if w.Paused {
+			m.paused = append(m.paused, w.Name)
+		}
 		if !wanted.isChosen {
 			return nil
 		}
@@ -223,7 +233,7 @@ func (m *matching) isToGo(name, section string, hasSection bool) (bool, error) {
 	case !m.prune:
 		m.unnamed = append(m.unnamed, strings.TrimSuffix(section, "s")+" "+name)
 	case !hasSection:
-		return false, fmt.Errorf("%s has no section %s: if --prune is to remove them all, write `%[2]s: {}`", m.wanted.path, section)
+		return false, fmt.Errorf("%s has no %s, or only that heading: if --prune is to remove them all, write `%[2]s: {}`", m.wanted.path, section)
 	}
 	return m.prune, nil
 }

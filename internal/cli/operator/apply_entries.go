@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,21 +37,22 @@ func items(n *yaml.Node) []*yaml.Node {
 	return []*yaml.Node{n}
 }
 
+const deepestMerge = 4
+
 // entries returns those of the value, with their keys as spell writes them.
 func (e entry) entries(spell func(string) string) ([]entry, error) {
-	const deepestMerge = 4
 	return e.merged(spell, deepestMerge)
 }
 
 func (e entry) merged(spell func(string) string, depth int) (all []entry, _ error) {
 	if e.value.Kind != yaml.MappingNode && !isNull(e.value) || depth < 0 {
-		return nil, e.fault(errors.New("want lines of the form key: value below it"))
+		return nil, e.at(e.line, "want lines of the form key: value below it")
 	}
 	var inherited []entry
 	for pair := range slices.Chunk(e.value.Content, 2) {
 		one := entry{e.path, spell(resolved(pair[0]).Value), pair[0].Line, resolved(pair[1])}
 		if earlier, found := find(all, one.key); found {
-			return nil, one.fault(fmt.Errorf("it is given on line %d already", earlier.line))
+			return nil, one.at(one.line, fmt.Sprintf("it is given on line %d already", earlier.line))
 		} else if pair[0].ShortTag() != "!!merge" {
 			all = append(all, one)
 			continue
@@ -78,34 +80,36 @@ func find(all []entry, key string) (_ entry, found bool) {
 	return entry{}, false
 }
 
-// fault puts each line of an error at the line of the file that it is about: that of a value which it quotes, or else the entry's.
+func (e entry) at(line int, cause string) error {
+	return fmt.Errorf("%s:%d: %.80s: %s", e.path, line, table.Printable(e.key), cause)
+}
+
+// fault gives each line of an error its place in the file.
 func (e entry) fault(err error) error {
 	if err == nil {
 		return nil
 	}
 	var located []error
 	for cause := range strings.SplitSeq(err.Error(), "\n") {
-		located = append(located, fmt.Errorf("%s:%d: %.80s: %s", e.path, e.lineOf(cause), table.Printable(e.key), cause))
+		located = append(located, e.at(e.lineOf(cause), cause))
 	}
 	return errors.Join(located...)
 }
 
+// lineOf returns the line of the setting that a cause starts with, or of the item in it that the cause quotes.
 func (e entry) lineOf(cause string) int {
-	for pair := range slices.Chunk(e.value.Content, 2) {
-		if e.value.Kind != yaml.MappingNode {
-			break
-		}
-		for _, item := range items(pair[1]) {
-			if strings.Contains(cause, strconv.Quote(item.Value)) {
-				return item.Line
-			}
-		}
-		if subject, _, _ := strings.Cut(plainKey(pair[0].Value), "-"); strings.Contains(cause, "the "+subject+" ") ||
-			strings.HasPrefix(cause, subject) {
-			return pair[0].Line
+	flag, _, _ := strings.Cut(cause, ": ")
+	settings, _ := e.merged(plainKey, deepestMerge)
+	setting, found := find(settings, flag)
+	if !found {
+		return e.line
+	}
+	for _, item := range items(setting.value) {
+		if strings.Contains(cause, strconv.Quote(item.Value)) {
+			return item.Line
 		}
 	}
-	return e.line
+	return setting.line
 }
 
 // flagValues are a command's, by the names of its flags and arguments.
@@ -127,7 +131,7 @@ func parseEntry[Command any](e entry) (command Command, _ error) {
 }
 
 // valuesOf tries one setting alone, so that a fault has a line.
-func valuesOf[Command any](setting entry) (values []string, _ error) {
+func valuesOf[Command any](setting entry) ([]string, error) {
 	known := map[string]*kong.Value{}
 	model := parserOf(new(Command)).Model
 	for _, flag := range model.Flags {
@@ -140,18 +144,37 @@ func valuesOf[Command any](setting entry) (values []string, _ error) {
 	if known[setting.key] == nil {
 		return nil, fmt.Errorf("unknown key: the keys are %s", strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 	}
-	for _, item := range items(setting.value) {
-		if item = resolved(item); item.Kind != yaml.ScalarNode || isNull(item) || strings.TrimSpace(item.Value) == "" {
-			return nil, errors.New("want a value, or a list of values: leave the key out if it has none")
-		}
-		values = append(values, strings.TrimSpace(item.Value))
-	}
-	if len(values) != 1 && !known[setting.key].IsSlice() {
+	values, err := textsIn(setting.value)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(values) != 1 && !known[setting.key].IsSlice():
 		return nil, errors.New("want one value")
+	case len(values) == 0 && (setting.key == "topic" || setting.key == "scope"):
+		return nil, errors.New("an empty list would not mean none: name some, or leave the key out for the default")
 	}
 	alone[setting.key] = values
-	_, err := parseFlags[Command]("name", alone)
+	_, err = parseFlags[Command]("name", alone)
 	return values, err
+}
+
+var severalURIs = regexp.MustCompile(`^[^?]*://[^?]*[,;]\s*[\w.]+:/`)
+
+func textsIn(value *yaml.Node) (texts []string, _ error) {
+	for _, item := range items(value) {
+		item = resolved(item)
+		switch text := strings.TrimSpace(item.Value); {
+		case item.Kind != yaml.ScalarNode || isNull(item) || text == "":
+			return nil, errors.New("want a value, or a list of values: leave the key out if it has none")
+		case !strings.HasPrefix(item.ShortTag(), "!!"):
+			return nil, fmt.Errorf("the tag %.40q means nothing here", item.Tag)
+		case severalURIs.MatchString(text):
+			return nil, errors.New("write several URIs as a list")
+		default:
+			texts = append(texts, text)
+		}
+	}
+	return texts, nil
 }
 
 func parserOf[Command any](command *Command) *kong.Kong {
@@ -162,6 +185,9 @@ func parseFlags[Command any](name string, given flagValues) (command Command, _ 
 	parser, given := parserOf(&command), maps.Clone(given)
 	args := []string{"--", name}
 	for _, argument := range parser.Model.Positional[1:] {
+		if given[argument.Name] == nil {
+			return command, fmt.Errorf("the key %s is missing", argument.Name)
+		}
 		args = append(args, given[argument.Name]...)
 		delete(given, argument.Name)
 	}

@@ -1,11 +1,13 @@
 package operator
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -17,7 +19,7 @@ import (
 
 const clientsKey, webhooksKey = "clients", "webhooks"
 
-// configuration is a file for apply, checked as far as that needs no database. A section that the file lacks is nil.
+// configuration is a file for apply, checked as far as that needs no database. A section that is missing or blank is nil.
 type configuration struct {
 	path     string
 	clients  []wantedClient
@@ -41,6 +43,9 @@ func readConfiguration(path string) (configuration, error) {
 	sections, err := readSections(path)
 	faults, holders := []error{err}, map[secret.Text]string{}
 	for _, section := range sections {
+		if strings.HasPrefix(section.key, "x-") || isNull(section.value) && (section.key == clientsKey || section.key == webhooksKey) {
+			continue // as in Compose, x- starts a place for anchors
+		}
 		named, err := section.entries(strings.Clone)
 		faults = append(faults, err)
 		switch section.key {
@@ -49,7 +54,7 @@ func readConfiguration(path string) (configuration, error) {
 			for i, e := range named {
 				c.clients[i], err = readClient(e)
 				if chosen := c.clients[i].chosen; chosen != "" && holders[chosen] != "" {
-					err = errors.Join(err, e.fault(fmt.Errorf("its secret is also that of %s, so each could pass for the other", holders[chosen])))
+					err = errors.Join(err, e.fault(fmt.Errorf("the secret is also that of %s: give each its own", holders[chosen])))
 				}
 				faults, holders[c.clients[i].chosen] = append(faults, err), e.key
 			}
@@ -74,7 +79,7 @@ func readSections(path string) ([]entry, error) {
 	var documents []yaml.Node
 	err = yaml.Load(text, &documents, yaml.WithAllDocuments())
 	if wrong, located := errors.AsType[*yaml.LoadError](err); located {
-		return nil, fmt.Errorf("%s:%d: this is not YAML: %s", path, max(wrong.Mark.Line, 1), wrong.Message+begun(wrong))
+		return nil, notYAML(path, text, wrong)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -87,12 +92,18 @@ func readSections(path string) ([]entry, error) {
 	return nil, fmt.Errorf("%s:%d: a second document begins here: put everything into one", path, documents[1].Line)
 }
 
-// begun names the place where the broken part starts. A missing quote or bracket is noticed only lines later.
-func begun(wrong *yaml.LoadError) string {
-	if line := wrong.ContextMark.Line; line > 0 && line != wrong.Mark.Line {
-		return fmt.Sprintf(", %s from line %d", wrong.ContextMsg, line)
+// notYAML names the causes that the parser's own words leave unclear.
+func notYAML(path string, text []byte, wrong *yaml.LoadError) error {
+	lines, line, cause := bytes.Split(text, []byte("\n")), max(wrong.Mark.Line, 1), wrong.Message
+	switch begun := wrong.ContextMark.Line; {
+	case wrong.Stage == yaml.ReaderStage && !utf8.Valid(text):
+		line, cause = 1+slices.IndexFunc(lines, func(l []byte) bool { return !utf8.Valid(l) }), "save the file as UTF-8"
+	case line <= len(lines) && bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")):
+		cause = "indent with spaces, not with a tab"
+	case begun > 0 && begun != line: // a missing quote or bracket is noticed only lines later
+		cause += fmt.Sprintf(", %s from line %d", wrong.ContextMsg, begun)
 	}
-	return ""
+	return fmt.Errorf("%s:%d: this is not YAML: %s", path, line, cause)
 }
 
 func readClient(e entry) (wantedClient, error) {

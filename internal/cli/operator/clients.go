@@ -22,7 +22,7 @@ type clientsCommand struct {
 	Operator operator        `embed:""`
 
 	Add    addClient    `cmd:"" help:"Register a client and print its secret, once." example:"identity clients add gateway --scope sessions:read"`
-	Update updateClient `cmd:"" help:"Change a client, with the flags of add. Print it as JSON." example:"identity clients update shop --audience pin --scope account"`
+	Update updateClient `cmd:"" help:"Change the settings that add has given a client. Print it as JSON." example:"identity clients update shop --audience pin --scope account"`
 	List   listClients  `cmd:"" help:"Print the clients as JSON." example:"identity clients list"`
 	Rotate rotateClient `cmd:"" help:"Replace a client's secret. The old one and its tokens stop working." example:"identity clients rotate gateway --overlap 1h"`
 	Remove removeClient `cmd:"" help:"Remove a client, and revoke an app's sessions." example:"identity clients remove gateway"`
@@ -52,7 +52,7 @@ func (a *addClient) wanted(folder string) (powers clients.Powers, chosen secret.
 	if chosen, err = a.read(folder); chosen != "" {
 		err = secret.CheckChosen(chosen)
 	}
-	return powers, chosen, err
+	return powers, chosen, a.about(err)
 }
 
 func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {

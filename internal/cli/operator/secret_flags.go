@@ -23,15 +23,26 @@ type secretFlags struct {
 // plainName is too short or too orderly to be a secret that someone has put in a name's place.
 var plainName = regexp.MustCompile(`^(.{1,24}|[A-Z0-9]+(_[A-Z0-9]+)+)$`)
 
+// about names the flag that an error about the secret comes from.
+func (f secretFlags) about(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case f.SecretEnv != "":
+		return fmt.Errorf("secret-env: %w", err)
+	}
+	return fmt.Errorf("secret-file: %w", err)
+}
+
 // read returns nothing if neither flag is given. A relative path starts from a folder.
 func (f secretFlags) read(folder string) (secret.Text, error) {
 	variable, path := string(f.SecretEnv), string(f.SecretFile)
 	value := strings.TrimSpace(os.Getenv(variable))
 	switch {
 	case variable != "" && value == "" && plainName.MatchString(variable):
-		return "", fmt.Errorf("secret-env: the variable %q is not set, or is empty", variable)
+		return "", fmt.Errorf("the variable %q is not set, or is empty", variable)
 	case variable != "" && value == "":
-		return "", errors.New("secret-env: no variable has that name: give its name, not its value")
+		return "", errors.New("no variable has that name: give its name, not its value")
 	case path == "":
 		return secret.Text(value), nil
 	case !filepath.IsAbs(path):
@@ -39,7 +50,7 @@ func (f secretFlags) read(folder string) (secret.Text, error) {
 	}
 	value, err := settings.ReadSecret(path)
 	if value = strings.TrimSpace(value); value == "" {
-		return "", fmt.Errorf("secret-file: %w", cmp.Or(err, errors.New("the file is empty")))
+		return "", cmp.Or(err, errors.New("the file is empty"))
 	}
 	return secret.Text(value), nil
 }

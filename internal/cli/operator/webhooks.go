@@ -26,7 +26,7 @@ type webhooksCommand struct {
 	Add    addWebhook    `cmd:"" help:"Register an endpoint and print its secret, once." example:"identity webhooks add crm https://crm.example.com/hooks --topic users"`
 	List   listWebhooks  `cmd:"" help:"Print the webhooks as JSON." example:"identity webhooks list"`
 	Rotate rotateWebhook `cmd:"" help:"Replace a webhook's secret." example:"identity webhooks rotate crm --overlap 1h"`
-	Resume resumeWebhook `cmd:"" help:"Send to a webhook again after it has answered 410." example:"identity webhooks resume crm"`
+	Resume resumeWebhook `cmd:"" help:"Send to a paused webhook again." example:"identity webhooks resume crm"`
 	Remove removeWebhook `cmd:"" help:"Remove a webhook, and the messages that wait for it." example:"identity webhooks remove crm"`
 	Test   testWebhook   `cmd:"" help:"Have a replica send a webhook one message, and say what came of it." example:"identity webhooks test crm"`
 	Replay replayWebhook `cmd:"" help:"Send a webhook its messages since a time again." example:"identity webhooks replay crm --from 24h"`
@@ -67,7 +67,7 @@ func (a *addWebhook) wanted(folder string) (_ *relay.Webhook, isChosen bool, _ e
 	if chosen != "" {
 		w.Key, err = relay.WebhookKey(chosen)
 	}
-	return w, chosen != "", errors.Join(invalid, err)
+	return w, chosen != "", errors.Join(invalid, a.about(err))
 }
 
 // given returns what the audit says of a URL and of topics. It keeps only the origin, since the rest of a URL may be a secret.

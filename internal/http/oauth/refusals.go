@@ -59,7 +59,8 @@ func parseForm(r *http.Request) error {
 		return fault.BodyTooLarge
 	}
 	// Userinfo takes its token from the header, whatever the body is.
-	if sent, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); sent != formType && r.ContentLength != 0 && r.URL.Path != userinfoPath {
+	sent, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if sent != formType && r.ContentLength != 0 && r.URL.Path != userinfoPath {
 		return invalidRequest("The Content-Type must be " + formType + ", but is " + cmp.Or(fmt.Sprintf("%.64s", sent), "missing"))
 	}
 	if err != nil {
