@@ -2795,7 +2795,7 @@ components:
             users:export: Export users, and list them with whole numbers and emails.
             sessions:read: Follow the feed of revoked sids, and introspect tokens.
             sessions:follow: Follow the feed of session events, which holds addresses.
-            signals: Both ssf.manage and ssf.read.
+            signals: Both ssf.manage and ssf.read, for which a client with this scope may also ask.
             ssf.manage: Create, change and remove streams of Shared Signals. It includes ssf.read.
             ssf.read: Read and poll streams of Shared Signals.
 

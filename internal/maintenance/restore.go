@@ -165,7 +165,7 @@ func (s Restorer) repeat(ctx context.Context, accounts admin.Restoring, loss rec
 			}
 		}
 		if lost.SecretLost {
-			leftovers = append(leftovers, Leftover{Client: name, Need: "its secret is lost: give it a new one with " +
+			leftovers = append(leftovers, Leftover{Client: name, Need: "its secret is lost: apply its file again, or else run " +
 				"`identity clients rotate`, and check its settings. If it is gone, add it again, and have it end all its sessions"})
 		}
 	}

@@ -27,6 +27,12 @@ const (
 	created, updated, revoked, deleted                  = "create", "update", "revoke", "delete"
 )
 
+// reasonsToEndAll has the acts of an admin that leave an account no session.
+var reasonsToEndAll = map[events.Operation]events.Reason{
+	events.RevokeSessions: events.AdminBlock, events.BlockUser: events.AdminBlock, events.ResetSecurity: events.SecurityWasReset,
+	events.CloseUser: events.UserDeleted, events.EraseUser: events.UserDeleted,
+}
+
 // signalsOf says which signals an event gives. It reads no personal field, so none can get into one.
 func signalsOf(s events.Stored) (all []token.Signal) {
 	caep := func(reason string) token.SignalFacts {
@@ -56,8 +62,8 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 		}
 	case *events.AdminActed:
 		// A receiver's own sessions may outlive all that were left here.
-		if e.Operation == events.RevokeSessions && e.SessionID.IsZero() && len(e.Result.RevokedSessionIDs) == 0 {
-			return []token.Signal{{Type: SessionRevokedSignal, User: s.Owner, Facts: caep(string(events.AdminBlock))}}
+		if reason, endsAll := reasonsToEndAll[e.Operation]; endsAll && e.SessionID.IsZero() && len(e.Result.RevokedSessionIDs) == 0 {
+			return []token.Signal{{Type: SessionRevokedSignal, User: s.Owner, Facts: caep(string(reason))}}
 		}
 	case *events.AdminAccessed:
 		if e.Operation == events.Restore && e.Refusal == "" { // the sessions of the lost time are in no event, so this names everyone's

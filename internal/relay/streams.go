@@ -180,7 +180,7 @@ func (r Receivers) RemoveStream(ctx context.Context, client string, stream id.Si
 func (r Receivers) RemoveStreamsBeyond(ctx context.Context, client clients.Client) (removed []id.SignalStream, _ error) {
 	streams, err := r.Streams(ctx, client.ID)
 	for _, s := range streams {
-		if err == nil && (!clients.Grants(client.Scopes, clients.SignalsRead) || s.PushURL != "" && !client.MayPushTo(s.PushURL)) {
+		if err == nil && (!clients.Grants(client.Scopes, clients.Signals) || s.PushURL != "" && !client.MayPushTo(s.PushURL)) {
 			removed, err = append(removed, s.ID), r.RemoveStream(ctx, client.ID, s.ID)
 		}
 	}

@@ -102,9 +102,19 @@ func (u *User) applyAppSignIn(e *events.UserSignedIn, at time.Time) {
 	if given, _ := browser.evidenceAt(e.App, e.SteppedUpAt); !e.SteppedUpAt.IsZero() {
 		session.StepUps = []stepUp{{Evidence: given, Inherited: true}}
 	}
-	session.BeganStrong = session.Latest().Assurance.Strong != ""
+	if start := session.Latest(); start.Assurance.Strong != "" {
+		session.StrongStart = &start
+	}
 	spent := min(max(browser.AppsSpentUntil.Sub(at), 0)+appSignInPace, appSignInBurst*appSignInPace)
 	browser.AppsSpentUntil = at.Add(spent)
+}
+
+// endRuledOut makes a refusal last, and has the app told. Otherwise the session would be back if the app's rules were eased again.
+func (u *User) endRuledOut(session Session, now time.Time) []events.Event {
+	if session.Via.IsZero() {
+		return nil
+	}
+	return u.revoke([]Session{session}, cause{reason: events.AdminBlock, comment: "The app's rules were tightened", untrusted: true}, now)
 }
 
 // EndApp ends the sessions of an app that is removed. Their devices stay known.

@@ -86,3 +86,10 @@ func TestRemovingAnAppEndsOnlyItsSessions(t *testing.T) {
 		return u.EndApp("shop", AdminRequest{}, now), nil
 	}).ended(), []id.Session{inShop})
 }
+
+func TestAnAppThatNeedsStrongSignInKeepsTheStepUpThatItBeganWith(t *testing.T) {
+	start := Evidence{Assurance: Assurance{At: now, Strong: events.Passkey, Network: "here"}}
+	session := Session{StepUps: []stepUp{{Evidence: start, Inherited: true}}, StrongStart: &start}.AsRefreshed("elsewhere")
+	equal(t, session.Under(Policy{}).Latest(), Evidence{})
+	equal(t, session.Under(Policy{NeedsStrong: true}).Latest(), start)
+}

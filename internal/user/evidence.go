@@ -85,6 +85,14 @@ func (s Session) AsRefreshed(from events.Network) Session {
 	return s.keepingStepUps(func(up stepUp) bool { return up.Inherited && (from == "" || up.Assurance.Network == from) })
 }
 
+// Under returns what the tokens of a session may say. For an app that needs strong sign-in, they never say less than its start did.
+func (s Session) Under(p Policy) Session {
+	if p.NeedsStrong && s.Latest().Assurance.Strong == "" && s.StrongStart != nil {
+		s.Evidence, s.StepUps = *s.StrongStart, nil
+	}
+	return s
+}
+
 func (s Session) keepingStepUps(keep func(stepUp) bool) Session {
 	s.StepUps = slices.DeleteFunc(slices.Clone(s.StepUps), func(up stepUp) bool { return !keep(up) })
 	return s

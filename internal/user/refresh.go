@@ -42,8 +42,8 @@ func (u *User) admit(presented Presented, p Policy, now time.Time) (_ Session, a
 		return session, nil, fault.RefreshInvalid
 	case session.isReusedBy(presented, p, now):
 		return session, u.throwOut(session.ID, cause{reason: events.TokenReuse, presenter: presented.From}, now), fault.RefreshInvalid
-	case !now.Before(p.sessionEnd(session.SignedInAt, session.CreatedAt)), p.NeedsStrong && !session.BeganStrong: // the policy has changed
-		return session, nil, fault.RefreshInvalid
+	case p.rulesOut(session, now):
+		return session, u.endRuledOut(session, now), fault.RefreshInvalid
 	}
 	return session, nil, nil
 }

@@ -44,8 +44,8 @@ type Session struct {
 	Scope        string              `json:",omitzero"`
 	Resources    []string            `json:",omitempty"`
 	Successors   successors          `json:",omitzero"`
-	// BeganStrong says that an app got its session for a strong proof, whatever proofs have followed.
-	BeganStrong bool `json:",omitzero"`
+	// StrongStart is the evidence for which an app got its session, if that was strong.
+	StrongStart *Evidence `json:",omitzero"`
 	// AppsSpentUntil is when a browser's allowance of sign-ins to apps is whole again.
 	AppsSpentUntil time.Time `json:",omitzero"`
 }
@@ -117,6 +117,11 @@ func (u *User) family(family id.Family) *Session {
 		}
 	}
 	return nil
+}
+
+// rulesOut reports whether the policy has been tightened past a session that is still active.
+func (p Policy) rulesOut(s Session, now time.Time) bool {
+	return !now.Before(p.sessionEnd(s.SignedInAt, s.CreatedAt)) || p.NeedsStrong && s.StrongStart == nil
 }
 
 func (p Policy) sessionEnd(signedInAt, now time.Time) time.Time {

@@ -93,11 +93,13 @@ func (u *User) StepUp(current id.Session, claim Claim, attempt Attempt, p Policy
 	session, active := u.ActiveSession(current, now)
 	if !active {
 		return nil, fault.Unauthorized
+	} else if p.rulesOut(session, now) {
+		return u.endRuledOut(session, now), fault.Unauthorized
 	}
 	attempt.Shown, attempt.Platform, attempt.SignedIn = []id.KnownDevice{session.KnownDevice}, session.Platform, true
 	switch claim.(type) {
 	case Guess, Comparison:
-		if u.profile.Strong {
+		if u.profile.Strong || p.NeedsStrong {
 			return nil, fault.SecondFactorRequired
 		}
 	}

@@ -132,7 +132,7 @@ func TestAnAccountIsNeverEnabledByASignalThatWasOvertaken(t *testing.T) {
 		return 202
 	})
 	w.act(d.UserID, "unblock")
-	last := r.heard(5)
+	last := r.heard(6)
 	Equal(t, "one that arrives late is made up for", fmt.Sprint(last), "[account-enabled account-disabled]")
 	Equal(t, "the two have one id", last[0].JTI == last[1].JTI, false)
 }
@@ -149,13 +149,16 @@ func TestAWaitThatAReceiverAskedForEndsWhenItIsChanged(t *testing.T) {
 	r.awaitTaken("session-revoked")
 }
 
+const onlyStatuses = `{"stream_id": "STREAM",
+	"events_requested": ["` + relay.AccountDisabledSignal + `", "` + relay.AccountEnabledSignal + `"]}`
+
 func TestALateAcknowledgementOfAnOvertakenSignalLeavesNoAccountEnabled(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	r, userID := w.addReceiver("siem"), w.block(w.invite(NewPhone()).Result().UserID).UserID
 	r.awaitTaken("account-disabled")
 	w.awaitDeliveries()
-	r.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
+	r.do("PUT", "stream", onlyStatuses).Want(200)
 	w.act(userID, "unblock")
 	w.block(userID)
 	w.awaitReader(subscription.Relay)
@@ -177,7 +180,7 @@ func TestPollsSideBySideLeaveNoSignalHeldForEver(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	r := w.addReceiver("siem")
-	r.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
+	r.do("PUT", "stream", onlyStatuses).Want(200)
 	w.act(w.block(w.invite(NewPhone()).Result().UserID).UserID, "unblock")
 	w.awaitReader(subscription.Relay)
 	first := slices.Collect(maps.Keys(As[struct{ Sets map[string]string }](r.do("POST", "poll/STREAM", "")).Sets))[0]

@@ -238,7 +238,7 @@ func TestAnAppEndsItsOwnSessionOrWithItsIDTokenTheWholeBrowsers(t *testing.T) {
 	w.advance(time.Hour)
 	Equal(t, "where it leads", logout("id_token_hint", first.IDToken).At.String(), goodbye+"?state=s")
 	w.wantAppSignedOut(other, second)
-	logout("id_token_hint", first.IDToken, "post_logout_redirect_uri", "https://evil.test").Says("You are signed out")
+	logout("id_token_hint", first.IDToken, "post_logout_redirect_uri", "https://evil.test").Says("Nothing was signed out")
 	w.Refresh(d)
 }
 

@@ -208,7 +208,7 @@ func TestEveryEndOfASessionAndEveryChangeOfACredentialIsSignalled(t *testing.T) 
 	w.act(d.UserID, "reopen")
 	w.SignIn(number)
 	w.erase(d.UserID)
-	want("credential-change phone-sms update PhoneChanged admin", "account-disabled", "account-enabled",
+	want("credential-change phone-sms update PhoneChanged admin", "account-disabled", "all-revoked UserDeleted admin", "account-enabled",
 		"session-revoked UserDeleted admin", "all-revoked UserDeleted admin", "account-purged")
 }
 
@@ -220,6 +220,9 @@ func TestAReceiverMayUseTheScopesOfTheProfile(t *testing.T) {
 		answer := w.AsApp(RelyingParty{ID: r.name, Secret: r.secret}, "/oauth/token", "grant_type", "client_credentials", "scope", scope)
 		return Bearer(As[OAuthAnswer](answer.Want(200)).Access)
 	}
+	own, err := w.stores.Clients.Add(t.Context(), "own", clients.Powers{Scopes: []clients.Scope{"ssf.manage"}, Audiences: []string{"own"}})
+	NoError(t, err)
+	w.Do("POST", "/ssf/stream", "{}", Bearer(w.MachineToken("own", own.Reveal()))).Want(401) // the operator's own scope of that name
 	polled := As[streamConfiguration](w.Do("POST", "/ssf/stream", "{}", tokenWith("ssf.manage")).Want(201)).ID
 	w.Do("GET", "/ssf/stream", "", tokenWith("ssf.manage")).Want(200)
 	w.Do("GET", "/ssf/status?stream_id="+polled, "", tokenWith("ssf.read")).Want(200)
@@ -322,11 +325,8 @@ func TestAPolledSignalComesInOrderUntilItIsAcknowledged(t *testing.T) {
 		}
 		return append(slices.Sorted(slices.Values(words)), fmt.Sprint("more: ", answer.MoreAvailable))
 	}
-	w.SignOut(first, "").Want(204)
-	w.awaitReader(subscription.Relay)
 	const revoked, disabled, more, noMore = "session-revoked UserLogout user", "account-disabled", "more: true", "more: false"
-	poll("")
-	poll(`{"ack": [HELD], "maxEvents": 0}`)
+	r.do("PATCH", "stream", `{"stream_id": "STREAM", "events_requested": ["`+relay.AccountDisabledSignal+`"]}`).Want(200)
 	Equal(t, "a long poll", AtOnce(2, func(i int) []string {
 		if i == 0 {
 			return poll("")
@@ -334,6 +334,8 @@ func TestAPolledSignalComesInOrderUntilItIsAcknowledged(t *testing.T) {
 		w.block(first.UserID)
 		return nil
 	})[0][0], disabled)
+	w.awaitReader(subscription.Relay)
+	r.do("PUT", "stream", `{"stream_id": "STREAM"}`).Want(200)
 	w.SignOut(second, "").Want(204)
 	w.act(first.UserID, "unblock")
 	w.awaitReader(subscription.Relay)
@@ -364,7 +366,7 @@ func TestAReceiverThatIsAwayDoesNotHoldTheArchiveAndIsServedFromIt(t *testing.T)
 	w := newWorld(t)
 	r, d := w.addReceiver("siem"), w.NewUser()
 	r.setStatus("paused")
-	w.Revoke(d.UserID, "").Want(200)
+	w.SignOut(d, "").Want(204)
 	w.SignIn(d.Phone)
 	Equal(t, "what holds the archive", w.archiveAll().HeldBy, "")
 	Equal(t, "revocations in Postgres", w.count(`select count(*) from events where type = 'SessionRevokedEvent'`), 0)

@@ -38,7 +38,7 @@ func TestAHintEndsItsDeviceWithoutACookieLongAfterItsKeyAndItsOwnSessionHaveGone
 
 	for _, hint := range []string{
 		forged(inShop.IDToken, 0, "RS256", "none"), forged(forged(inShop.IDToken, 1, inShop.UserID, victim.UserID), 1, inShop.FamilyID,
-			victim.FamilyID), "x",
+			victim.FamilyID), "x", inShop.IDToken[:strings.LastIndex(inShop.IDToken, ".")+1], forged(inShop.IDToken, 0, "-rsa", `\u0000`),
 	} {
 		w.NewBrowser().Open(logoutWith(hint, farewell)).Says("Nothing was signed out").DoesNotSay("You are signed out").Last.Want(400)
 	}
@@ -48,6 +48,9 @@ func TestAHintEndsItsDeviceWithoutACookieLongAfterItsKeyAndItsOwnSessionHaveGone
 
 	Equal(t, "where it leads", w.NewBrowser().Open(logoutWith(inShop.IDToken, farewell)).At.String(), farewell)
 	w.wantAppSignedOut(other, inOther)
+	w.NewBrowser().Open(logoutWith(inShop.IDToken, "")).Says("This browser is not signed in").DoesNotSay("You are signed out")
+	NoError(t, w.rotateKeys(t.Context(), true, func() {}))
+	Equal(t, "after an emergency", w.NewBrowser().Open(logoutWith(victim.IDToken, farewell)).At.String(), farewell)
 }
 
 func TestAFaultyLogoutNeverReturnsToTheApp(t *testing.T) {
@@ -156,23 +159,36 @@ func TestAnAppsSessionsEndAsSoonAsItIsRegisteredFor(t *testing.T) {
 	w.advance(2 * time.Minute)
 	w.updateClient(shop.ID, func(p *clients.Powers) { p.SessionIdleTTL = clients.Duration(time.Minute) })
 	w.TryAppRefresh(shop, inShop.Device).Want(400)
+	w.updateClient(shop.ID, func(p *clients.Powers) { p.SessionIdleTTL = 0 })
+	w.wantAppSignedOut(shop, inShop)
+	Equal(t, "findings", len(w.verify("").Flaws), 0)
 }
 
 func TestAnAppThatNeedsStrongSignInGetsNoOtherSession(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, trusting)
-	bank, d := w.addApp("bank", clients.Powers{}), w.userWithSecrets()
+	w := newWorld(t, trusting, behindAProxy)
+	bank, d := w.addApp("bank", clients.Powers{Public: true, Scopes: []clients.Scope{clients.Account}}), w.userWithSecrets()
+	asks := bank.Authorize("scope", "openid account")
+	stepUp := func(s AppSession) *Response {
+		return w.Do("POST", "/api/v1/auth/step-up", Object("pinCode", pin), Bearer(s.Access))
+	}
 	b := w.NewBrowser().Open(bank.Authorize()).SignIn(d.Phone)
-	weak, weakCode := b.Redeem(bank), b.Open(bank.Authorize()).Answer("code")
+	weak, steppingUp, weakCode := b.Redeem(bank), b.Open(asks).Redeem(bank), b.Open(bank.Authorize()).Answer("code")
 	w.updateClient(bank.ID, func(p *clients.Powers) { p.ACR = "aal2" })
 	w.TryRedeem(bank, weakCode).Want(400)
-	w.TryAppRefresh(bank, weak.Device).Want(400)
+	w.wantAppSignedOut(bank, weak)
+	stepUp(steppingUp).Want(401)
 	Equal(t, "silently", b.Open(bank.Authorize("acr_values", "aal1", "prompt", "none")).Answer("error"), "login_required")
 	Equal(t, "without a factor", b.Open(bank.Authorize()).Follow("Cancel").Answer("error"), "unmet_authentication_requirements")
 
 	authenticator := w.AddApp(d, w.now())
-	b.Open(bank.Authorize()).SignIn(d.Phone).Type(authenticator.Code(w.now())).SkipQuestions()
-	Equal(t, "acr", w.verified(bank, w.TryAppRefresh(bank, b.Redeem(bank).Device).AppSession().IDToken).ACR, "aal2")
+	w.advance(time.Minute)
+	strong := b.Open(asks).SignIn(d.Phone).Type(authenticator.Code(w.now())).SkipQuestions().Redeem(bank)
+	Equal(t, "a weak step-up", stepUp(strong).Status >= 400, true)
+	form := Form("client_id", bank.ID, "grant_type", "refresh_token", "refresh_token", strong.Refresh).Encode()
+	elsewhere := w.Do("POST", "/oauth/token", form, FormType, forwardedFor("203.0.113.9")).AppSession()
+	Equal(t, "acr in another network", []string{w.verified(bank, elsewhere.IDToken).ACR, Claims(elsewhere.Access).Level},
+		[]string{"aal2", "aal2"})
 }
 
 func TestAnIssuerWithAPathHasItsMetadataWhereRFC8414SaysAndATokenRequestInJSONIsToldSo(t *testing.T) {

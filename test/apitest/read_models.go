@@ -20,7 +20,7 @@ func DumpReadModels(ctx context.Context, db *database.DB) (string, error) {
 		 'snapshots', 'goose_db_version', 'log_state', 'priority_claims', 'app_codes',
 		 'damaged_streams', 'given_up', 'audit_queue',
 		 'key_generations', 'trees', 'tiles', 'archive_files', 'archived_streams', 'bases',
-		'sms_outages', 'guesses', 'rsa_twins', 'receivers', 'deliveries', 'staff_sessions', 'staff_requests') order by 1`)
+		'sms_outages', 'guesses', 'rsa_twins', 'former_keys', 'receivers', 'deliveries', 'staff_sessions', 'staff_requests') order by 1`)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return "", err

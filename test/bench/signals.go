@@ -31,7 +31,7 @@ func (r *rig) signals(ctx context.Context) (err error) {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 		if about := subjectOf(request); request.URL.Path == "/0" {
 			hang(ctx, request)
-		} else {
+		} else if about.Session.ID != "" { // the other signal is about all sessions
 			heard <- about.Session.ID
 		}
 	}))

@@ -212,8 +212,7 @@ func TestAdminIncludesEveryScopeButHoldsSecretsAndSignals(t *testing.T) {
 			apart = append(apart, scope)
 		}
 	}
-	Equal(t, "not included", apart,
-		append([]clients.Scope{"orders:read", clients.LedgerHold, clients.UserSecrets}, clients.SignalScopes...))
+	Equal(t, "not included", apart, []clients.Scope{"orders:read", clients.LedgerHold, clients.UserSecrets, clients.Signals})
 	Equal(t, "another scope includes admin", clients.Grants([]clients.Scope{clients.LedgerRead}, clients.Admin), false)
 }
 

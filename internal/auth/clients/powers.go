@@ -39,11 +39,6 @@ type Powers struct {
 // IsApp reports whether the client signs people in.
 func (p Powers) IsApp() bool { return len(p.RedirectURIs) > 0 }
 
-// IsReceiver reports whether the client holds scopes of Shared Signals, and no other.
-func (p Powers) IsReceiver() bool {
-	return len(p.Scopes) > 0 && !slices.ContainsFunc(p.Scopes, func(s Scope) bool { return !slices.Contains(SignalScopes, s) })
-}
-
 // NeedsStrong reports whether only a strong sign-in lets a person into the app.
 func (p Powers) NeedsStrong() bool { return p.ACR == accesstoken.AAL2 }
 
@@ -97,8 +92,8 @@ func (p Powers) Check(name string) error {
 		return errors.New("audience: it needs a scope of its own, such as orders:read")
 	case p.DisplayName != "" && !oneLine.MatchString(p.DisplayName):
 		return errors.New("display-name: want one line of up to 64 characters, none of them invisible")
-	case len(p.PushHosts) > 0 && !Grants(p.Scopes, SignalsManage):
-		return errors.New("push-host: it needs the scope signals or ssf.manage")
+	case len(p.PushHosts) > 0 && !slices.Contains(p.Scopes, Signals):
+		return errors.New("push-host: it needs the scope signals")
 	}
 	var faults []error
 	note := func(is bool, format string, what any) {

@@ -19,12 +19,13 @@ func TestADisplayNameIsOneVisibleLine(t *testing.T) {
 
 func TestARedirectURIMatchesAsURLLibrariesRewriteItAndNoFurther(t *testing.T) {
 	app := Powers{
-		Public: true, RedirectURIs: []string{"http://127.0.0.1", "http://[::1]/done", "https://Shop.test:443", "https://a.test/In"},
+		Public: true, RedirectURIs: []string{"http://127.0.0.1", "http://[::1]/done", "HTTPS://Shop.test:443", "https://a.test/In"},
 	}
 	for uri, matches := range map[string]bool{
 		"http://127.0.0.1:53211": true, "http://127.0.0.1:53211/": true, "http://[::1]:9/done": true,
 		"https://shop.test": true, "https://shop.test/": true, "https://a.test:443/In": true,
 		"http://127.0.0.1:1@evil.test": false, "http://127.0.0.1:1.evil.test": false, "http://127.0.0.1:1/other": false,
+		"http://127.0.0.1:1:80/": false, "http://127.0.0.1:99999/": false,
 		"http://127.0.0.1:1?more": false, "https://shop.test//": false, "https://shop.test:8443": false, "https://shop.test#": false,
 		"http://shop.test:443": false, "https://a.test/in": false, "https://a.test/In/": false, "https://shop.test/\n": false,
 	} {

@@ -8,7 +8,7 @@ import (
 // Scope is a permission of a client.
 type Scope string
 
-// The scopes. Admin includes the others, with some exceptions. Whoever can erase must not be able to lift a hold,
+// The scopes. Admin includes the others, except three. Whoever can erase must not be able to lift a hold,
 // and hashes, secrets and signals leave only for a client that was made for that.
 const (
 	Admin        Scope = "admin"
@@ -16,27 +16,24 @@ const (
 	LedgerHold   Scope = "ledger:hold"
 	UserSecrets  Scope = "users:secrets"
 	SessionsRead Scope = "sessions:read"
-	// Signals is both scopes of the CAEP Interoperability Profile, of which the first includes the second.
-	Signals       Scope = "signals"
-	SignalsManage Scope = "ssf.manage"
-	SignalsRead   Scope = "ssf.read"
+	Signals      Scope = "signals"
 	// These two hand out everyone's addresses, or numbers.
 	SessionsFollow Scope = "sessions:follow"
 	UsersExport    Scope = "users:export"
 )
 
 // Scopes lists every Scope.
-var Scopes = append([]Scope{Admin, LedgerRead, LedgerHold, SessionsRead, SessionsFollow, UsersExport, UserSecrets}, SignalScopes...)
+var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead, SessionsFollow, UsersExport, UserSecrets, Signals}
 
-// SignalScopes are those of a receiver of signals.
-var SignalScopes = []Scope{Signals, SignalsManage, SignalsRead}
+// The CAEP Interoperability Profile names these parts of Signals. Only a token holds them, and the first includes the second.
+const SignalsManage, SignalsRead Scope = "ssf.manage", "ssf.read"
 
-// includedIn has the wider scopes that grant a scope.
-//
-//nolint:exhaustive // no other scope grants those that are left out
-var includedIn = map[Scope][]Scope{
-	LedgerRead: {Admin}, SessionsRead: {Admin}, SessionsFollow: {Admin}, UsersExport: {Admin},
-	SignalsManage: {Signals}, SignalsRead: {Signals, SignalsManage},
+// Whole returns the scope that a client must be registered with to use this one.
+func (s Scope) Whole() Scope {
+	if s == SignalsManage || s == SignalsRead {
+		return Signals
+	}
+	return s
 }
 
 // IsForMachines reports whether a scope opens something of this service to a machine. No person's token holds such a one.
@@ -47,8 +44,11 @@ func (s Scope) IsForeign() bool { return !s.IsForMachines() }
 
 // Grants reports whether the held scopes include the wanted one.
 func Grants(held []Scope, wanted Scope) bool {
-	return wanted.IsForMachines() &&
-		slices.ContainsFunc(held, func(s Scope) bool { return s == wanted || slices.Contains(includedIn[wanted], s) })
+	if wanted.Whole() != wanted {
+		return slices.ContainsFunc(held, func(s Scope) bool { return s == wanted || s == SignalsManage || s == Signals })
+	}
+	withAdmin := wanted != LedgerHold && wanted != UserSecrets && wanted != Signals
+	return slices.Contains(Scopes, wanted) && (slices.Contains(held, wanted) || withAdmin && slices.Contains(held, Admin))
 }
 
 // ParseScopes reads OAuth's space-separated list.

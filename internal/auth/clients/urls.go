@@ -82,7 +82,7 @@ func (p Powers) mayReturnTo(uri string) bool {
 func (p Powers) Redirects(uri string) bool {
 	anyPort := func(uri string) string { return loopbackPort.ReplaceAllString(Canonical(uri), "$1/") }
 	return slices.ContainsFunc(p.RedirectURIs, func(own string) bool {
-		return Canonical(own) == Canonical(uri) || p.Public && anyPort(own) == anyPort(uri)
+		return Canonical(own) == Canonical(uri) || p.Public && anyPort(own) == anyPort(uri) && OriginOf(uri) != ""
 	})
 }
 
@@ -97,8 +97,8 @@ func Canonical(uri string) string {
 	if parts == nil {
 		return uri
 	}
-	origin := strings.TrimSuffix(strings.ToLower(parts[1]), ":"+defaultPorts[parts[2]])
-	return origin + "/" + strings.TrimPrefix(parts[3], "/")
+	scheme, host, port, rest := strings.ToLower(parts[1]), strings.ToLower(parts[2]), parts[3], parts[4]
+	return scheme + "://" + host + strings.TrimSuffix(port, ":"+defaultPorts[scheme]) + "/" + strings.TrimPrefix(rest, "/")
 }
 
 // NeedsTap reports whether any program on a person's device could pass for the app at a redirect URI, as RFC 8252 warns in 8.6.
@@ -113,6 +113,6 @@ func isLoopback(u *url.URL) bool {
 
 var (
 	loopbackPort = regexp.MustCompile(`^(http://(?:127\.0\.0\.1|\[::1\])):\d+/`)
-	webURL       = regexp.MustCompile(`^((https?)://[\w.:\[\]-]+)([/?].*)?$`)
+	webURL       = regexp.MustCompile(`^((?i:https?))://([\w.-]+|\[[\w:.]+\])(:\d+)?([/?].*)?$`)
 	defaultPorts = map[string]string{"http": "80", "https": "443"}
 )

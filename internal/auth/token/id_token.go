@@ -32,7 +32,9 @@ type appClaims struct {
 	// Profile is empty unless the app is registered for it, since an ID token travels in URLs.
 	Profile
 	// Family is the sid, which must stay the same over refreshes.
-	Family    id.Family           `json:"sid"`
+	Family id.Family `json:"sid"`
+	// Device is the browser's family, so that a hint finds it even after the app's own has ended.
+	Device    id.Family           `json:"device_sid,omitzero"`
 	Nonce     string              `json:"nonce,omitempty"`
 	AuthTime  int64               `json:"auth_time,omitempty"`
 	Methods   []string            `json:"amr,omitempty"`
@@ -47,7 +49,7 @@ func (a *Authority) IssueID(
 	ctx context.Context, app clients.Client, u *user.User, session user.Session, with Access, nonce string,
 ) (secret.Text, error) {
 	claims := idClaimsOf(app, u, session, with)
-	claims.Nonce, claims.ID = nonce, a.newHintID(claims, session.DeviceFamily())
+	claims.Nonce = nonce
 	return a.signFor(ctx, app, idTokenType, with.ExpiresAt, claims)
 }
 
@@ -73,7 +75,6 @@ func (a *Authority) RenewID(
 	}
 	spare := min(with.ExpiresAt.Sub(with.NotBefore)/renewedShare, session.ExpiresAt.Sub(with.ExpiresAt))
 	next := renewedID{claims: claims, alg: app.IDTokenAlg, kid: kid, expiresAt: with.ExpiresAt.Add(spare)}
-	claims.ID = a.newHintID(claims, session.DeviceFamily())
 	if next.token, err = a.signFor(ctx, app, idTokenType, next.expiresAt, claims); err == nil {
 		a.renewed.Set(claims.Family, next)
 	}
@@ -83,7 +84,8 @@ func (a *Authority) RenewID(
 func idClaimsOf(app clients.Client, u *user.User, session user.Session, with Access) appClaims {
 	c := claimsOf(u, session, with.NotBefore)
 	claims := appClaims{
-		Family: id.FamilyOf(session.ID), AuthTime: c.AuthTime, Methods: c.Methods, Level: c.Level, Probation: c.Probation, Ext: c.Ext,
+		Family: id.FamilyOf(session.ID), Device: session.DeviceFamily(),
+		AuthTime: c.AuthTime, Methods: c.Methods, Level: c.Level, Probation: c.Probation, Ext: c.Ext,
 	}
 	claims.Subject, claims.Audience = u.Profile().ID.String(), jwt.ClaimStrings{app.ID}
 	ungranted := func(s clients.Scope) bool { return !clients.HasScope(with.Scope, s) }
@@ -96,12 +98,13 @@ func idClaimsOf(app clients.Client, u *user.User, session user.Session, with Acc
 // IssueLogout signs what tells an app that one of its sessions has ended.
 func (a *Authority) IssueLogout(ctx context.Context, app clients.Client, userID id.User, family id.Family) (secret.Text, error) {
 	claims := appClaims{Family: family, Events: map[string]struct{}{logoutEvent: {}}}
-	claims.Subject, claims.Audience, claims.ID = userID.String(), jwt.ClaimStrings{app.ID}, rand.Text()
+	claims.Subject, claims.Audience = userID.String(), jwt.ClaimStrings{app.ID}
 	return a.signFor(ctx, app, logoutTokenType, a.now().Add(logoutTokenLife), claims)
 }
 
 func (a *Authority) signFor(ctx context.Context, app clients.Client, kind string, until time.Time, claims appClaims) (secret.Text, error) {
-	claims.Issuer, claims.IssuedAt, claims.ExpiresAt = a.Issuer, jwt.NewNumericDate(a.now()), jwt.NewNumericDate(until)
+	claims.Issuer, claims.ID = a.Issuer, rand.Text()
+	claims.IssuedAt, claims.ExpiresAt = jwt.NewNumericDate(a.now()), jwt.NewNumericDate(until)
 	signed, err := a.signAs(ctx, app.IDTokenAlg, kind, claims)
 	return secret.Text(signed), err
 }

@@ -103,11 +103,14 @@ func (s Sessions) HolderOf(cookie secret.Text) token.Bearer {
 }
 
 // SignOutOfBrowser ends a session's device, in every app.
-func (s Sessions) SignOutOfBrowser(ctx context.Context, bearer token.Bearer) error {
+func (s Sessions) SignOutOfBrowser(ctx context.Context, bearer token.Bearer) (endedAny bool, err error) {
 	if bearer.User.IsZero() {
-		return nil
+		return false, nil
 	}
-	return s.signOut(ctx, bearer, false, func(u *user.User, now time.Time) ([]events.Event, error) {
-		return u.SignOutOfBrowser(bearer.Session, now), nil
+	err = s.signOut(ctx, bearer, false, func(u *user.User, now time.Time) ([]events.Event, error) {
+		revoked := u.SignOutOfBrowser(bearer.Session, now)
+		endedAny = len(revoked) > 0
+		return revoked, nil
 	})
+	return endedAny, err
 }

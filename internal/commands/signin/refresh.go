@@ -42,9 +42,10 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 		return Grant{}, err
 	}
 	presented, throttled := s.presented(bearer, r), s.PerFamily.Take(id.FamilyOf(bearer.Session))
+	policy := s.policyFor(r.App)
 	var grant func() (Grant, error)
 	if _, err := s.rotate(ctx, bearer, func(u *user.User, now time.Time) ([]events.Event, error) {
-		decided, refusal := u.Refresh(presented, s.policyFor(r.App), now)
+		decided, refusal := u.Refresh(presented, policy, now)
 		if refusal != nil { // only good tokens are turned away, or a thief could hide a reuse by using up the allowance
 			return decided, refusal
 		}
@@ -56,7 +57,7 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 		expected := journal.Outcome{User: u.After(decided, now), At: now}
 		grant = sync.OnceValues(func() (Grant, error) {
 			session, _ := expected.User.ActiveSession(bearer.Session, now)
-			grant, err := s.grant(expected, session.AsRefreshed(r.From.Network()), reach)
+			grant, err := s.grant(expected, session.AsRefreshed(r.From.Network()).Under(policy), reach)
 			if err == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
 				grant.IDToken, err = s.Tokens.RenewID(ctx, r.App, grant.User, grant.Session, grant.Access)
 			}
@@ -75,10 +76,15 @@ func (s Sessions) rotate(ctx context.Context, holder token.Bearer, decide journa
 	request := commands.Anonymously(holder.User)
 	request.Session = holder.Session
 	outcome, err := s.Journal.Update(ctx, request, decide)
-	if err != nil && len(outcome.Events) > 0 {
+	if err != nil && slices.ContainsFunc(outcome.Events, isReuse) {
 		s.Log.WarnContext(ctx, "refresh-token-reused", "userId", holder.User, "sessionId", holder.Session)
 	}
 	return outcome, err
+}
+
+func isReuse(event events.Event) bool {
+	revoked, is := event.(*events.SessionRevoked)
+	return is && revoked.Reason == events.TokenReuse
 }
 
 func (s Sessions) presented(bearer token.Bearer, r RefreshRequest) user.Presented {

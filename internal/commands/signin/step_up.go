@@ -24,9 +24,16 @@ func resultOf(err error) string {
 func (s Attempts) StepUp(
 	ctx context.Context, bearer token.Bearer, reach clients.Reach, proof commands.Proof, from events.Device,
 ) (Grant, error) {
+	var app clients.Client
+	if bearer.App != "" {
+		var err error
+		if app, err = s.Sessions.Clients.Find(ctx, string(bearer.App)); err != nil {
+			return Grant{}, err
+		}
+	}
 	outcome, err := s.stepUp(ctx, bearer, proof, user.Attempt{Device: from},
 		func(u *user.User, claim user.Claim, attempt user.Attempt, now time.Time) ([]events.Event, error) {
-			return u.StepUp(bearer.Session, claim, attempt, s.Policy, now)
+			return u.StepUp(bearer.Session, claim, attempt, s.Sessions.policyFor(app), now)
 		})
 	if err != nil {
 		return Grant{}, err

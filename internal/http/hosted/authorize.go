@@ -70,7 +70,10 @@ func authorize(v *visit) error {
 		return v.refuseApp(code, why)
 	}
 	asked.read(q, app, prompts, v.Country)
-	hint, genuine := v.Tokens.ReadHint(v.r.Context(), q.Get("id_token_hint"))
+	hint, genuine, err := v.Tokens.ReadHint(v.r.Context(), q.Get("id_token_hint"))
+	if err != nil {
+		return err
+	}
 	asked.User = hint.User
 
 	silent := slices.Contains(prompts, oidc.PromptNone)

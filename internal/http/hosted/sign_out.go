@@ -27,7 +27,10 @@ var (
 // Like every way of signing out, it is held to no limit.
 func logout(v *visit) error {
 	ctx, q := v.r.Context(), v.r.URL.Query()
-	hint, genuine := v.Tokens.ReadHint(ctx, q.Get("id_token_hint"))
+	hint, genuine, err := v.Tokens.ReadHint(ctx, q.Get("id_token_hint"))
+	if err != nil {
+		return err
+	}
 	name, to := cmp.Or(q.Get("client_id"), hint.App), q.Get("post_logout_redirect_uri")
 	app, err := v.Clients.Find(ctx, name)
 	if err != nil && !errors.Is(err, fault.Unauthorized) {
@@ -38,30 +41,30 @@ func logout(v *visit) error {
 	if v.Flow = (flow{}); !badHint && app.TakesBackAt(to) && len(q.Get("state")) <= maxEcho {
 		v.Flow.Farewell = withAnswer(to, url.Values{}, q.Get("state"))
 	}
+	var ended bool
 	if genuine {
-		if err := v.Sessions.SignOutOfBrowser(ctx, token.Bearer{User: hint.User, Session: id.SessionOf(hint.Device, 0)}); err != nil {
+		if ended, err = v.Sessions.SignOutOfBrowser(ctx, token.Bearer{User: hint.User, Session: id.SessionOf(hint.Device, 0)}); err != nil {
 			return err
 		}
 	}
-	holder := v.cookieHolder()
-	switch {
-	case !holder.User.IsZero() && (!genuine || holder.User != hint.User):
+	holder, isStranded := v.cookieHolder(), to != "" && v.Flow.Farewell == ""
+	switch hasCookie := !holder.User.IsZero(); {
+	case hasCookie && (!genuine || holder.User != hint.User):
 		return byCookie(showTemplate("sign_out"))(v)
 	case badHint:
 		return errBadHint
-	case !genuine && to != "" && v.Flow.Farewell == "":
+	case isStranded && !hasCookie && !ended:
 		return errNoWayBack
-	case !genuine:
-		return signOut(v)
-	}
-	if err := v.Sessions.SignOutOfBrowser(ctx, holder); err != nil {
-		return err
-	}
-	if to != "" && v.Flow.Farewell == "" {
+	case isStranded:
+		if _, err := v.Sessions.SignOutOfBrowser(ctx, holder); err != nil {
+			return err
+		}
 		v.forgetPerson()
 		return render(v, http.StatusBadRequest, "stranded", none{})
+	case ended && !hasCookie:
+		return v.leave(signedOut)
 	}
-	return v.leave(signedOut)
+	return signOut(v)
 }
 
 func (v *visit) cookieHolder() token.Bearer {
@@ -82,7 +85,7 @@ func signOut(v *visit) error {
 	if holder.User.IsZero() { // an app's session may live on, and nothing here names it
 		return v.leave(words.Key("sign_out.nobody"))
 	}
-	if err := v.Sessions.SignOutOfBrowser(v.r.Context(), holder); err != nil {
+	if _, err := v.Sessions.SignOutOfBrowser(v.r.Context(), holder); err != nil {
 		return err
 	}
 	return v.leave(signedOut)

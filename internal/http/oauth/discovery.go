@@ -66,7 +66,8 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		m.IntrospectionEndpoint, m.IntrospectionEndpointAuthMethodsSupported = base+introspectionPath, withSecret
 		m.ScopesSupported = append(m.ScopesSupported, strings.Fields(clients.FormatScopes(clients.Scopes))...)
 	} else {
-		m.ScopesSupported = append(m.ScopesSupported, strings.Fields(clients.FormatScopes(clients.SignalScopes))...)
+		m.ScopesSupported = append(m.ScopesSupported, string(clients.Signals))
 	}
+	m.ScopesSupported = append(m.ScopesSupported, string(clients.SignalsManage), string(clients.SignalsRead))
 	return func(w http.ResponseWriter, _ *http.Request) error { return web.OK(w, m) }
 }

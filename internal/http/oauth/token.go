@@ -81,8 +81,9 @@ func (a *API) refresh(r *http.Request, app clients.Client, shown secret.Text) (s
 func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachines bool) error {
 	client, err := a.authenticate(r.Context(), credentialsOf(r))
 	// A receiver of signals may be outside. Any other secret gets the same answer there as a wrong one.
-	if !forMachines && !client.IsReceiver() && (err == nil || errors.Is(err, fault.Unauthorized)) {
-		return refuse("unsupported_grant_type", "Machines get their tokens on the admin listener, unless they only receive signals")
+	isReceiver := slices.Equal(client.Scopes, []clients.Scope{clients.Signals})
+	if !forMachines && !isReceiver && (err == nil || errors.Is(err, fault.Unauthorized)) {
+		return refuse("unsupported_grant_type", "Machines get their tokens on the admin listener, unless their only scope is signals")
 	} else if err != nil {
 		return err
 	}
@@ -95,6 +96,11 @@ func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachi
 	}
 	machine := token.Machine{
 		ClientID: client.ID, SecretID: client.SecretID, Scope: clients.FormatScopes(slices.Compact(slices.Sorted(slices.Values(scopes)))),
+	}
+	for i, scope := range scopes {
+		if !slices.Contains(client.Scopes, scope) { // or else it is the operator's own scope, whatever its name
+			scopes[i] = scope.Whole()
+		}
 	}
 	isHeld := func(s clients.Scope) bool {
 		return slices.Contains(held, s) || clients.Grants(held, s)

@@ -94,7 +94,7 @@ func (s *Server) AuthorizeMachine(r *http.Request, scope clients.Scope) (clients
 	if err != nil {
 		return clients.Client{}, err
 	}
-	if !clients.Grants(clients.ParseScopes(machine.Scope), scope) || !clients.Grants(client.Scopes, scope) {
+	if !clients.Grants(clients.ParseScopes(machine.Scope), scope) || !clients.Grants(client.Scopes, scope.Whole()) {
 		return clients.Client{}, lackOfScope{fault.Forbidden, scope}
 	}
 	return client, nil

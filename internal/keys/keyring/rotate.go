@@ -29,7 +29,10 @@ func (k *Keyring) RotateNow(ctx context.Context) error {
 // WithdrawSigners is RotateNow, unless every signing key was made after a time. Of several replicas that ask at once, only one rotates.
 // audit runs in that replica's transaction, since no later call could tell that the keys had been withdrawn.
 func (k *Keyring) WithdrawSigners(ctx context.Context, madeBy time.Time, audit func(pgx.Tx) error) error {
-	if err := k.change(ctx, func(tx pgx.Tx, _ []storedKey) error {
+	if err := k.change(ctx, func(tx pgx.Tx, stored []storedKey) error {
+		if err := k.keepPublicHalves(ctx, tx, stored); err != nil {
+			return err
+		}
 		dropped, err := tx.Exec(ctx, `delete from keyring
 			where purpose = $1 and exists (select from keyring where purpose = $1 and created_at <= $2)`, signing, madeBy)
 		if err != nil || dropped.RowsAffected() == 0 {
@@ -43,7 +46,10 @@ func (k *Keyring) WithdrawSigners(ctx context.Context, madeBy time.Time, audit f
 }
 
 func (k *Keyring) replaceSigningKeys(ctx context.Context, signsFrom time.Time, retire string, args ...any) error {
-	if err := k.change(ctx, func(tx pgx.Tx, _ []storedKey) error {
+	if err := k.change(ctx, func(tx pgx.Tx, stored []storedKey) error {
+		if err := k.keepPublicHalves(ctx, tx, stored); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(ctx, retire, args...); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 	"pin.internal/identity/internal/keys/seal"
 )
 
-const rsaBits = 2048
+const rsaBits, twinSuffix = 2048, "-rsa"
 
 // RSAKey signs ID tokens, since stock clients expect RS256.
 type RSAKey struct {
@@ -34,7 +34,7 @@ func (k *Keyring) RSATwin(ctx context.Context, of SigningKey) (RSAKey, error) {
 	if err != nil {
 		return RSAKey{}, err
 	}
-	box, err := seal.NewBox(seal.MAC(material).Derive("rsa-twin"))
+	box, err := twinBox(material)
 	if err != nil {
 		return RSAKey{}, err
 	}
@@ -46,11 +46,15 @@ func (k *Keyring) RSATwin(ctx context.Context, of SigningKey) (RSAKey, error) {
 	if err != nil {
 		return RSAKey{}, fmt.Errorf("the RSA key of %s was changed: run `identity keys rotate`: %w", of.ID, err)
 	}
-	twin := RSAKey{ID: of.ID + "-rsa"}
+	twin := RSAKey{ID: of.ID + twinSuffix}
 	if twin.Private, err = x509.ParsePKCS1PrivateKey(plain); err == nil {
 		k.twins.Store(of.ID, twin)
 	}
 	return twin, err
+}
+
+func twinBox(material []byte) (*seal.Box, error) {
+	return seal.NewBox(seal.MAC(material).Derive("rsa-twin"))
 }
 
 func (k *Keyring) findOrMakeTwin(ctx context.Context, keyID string, box *seal.Box) (sealed []byte, err error) {

@@ -58,7 +58,8 @@ func saysWhere(file *maxminddb.Reader) bool {
 var (
 	countryPaths  = paths("country.iso_code country_code country")
 	cityPaths     = paths("city.names.en city")
-	operatorPaths = paths("autonomous_system_organization traits.autonomous_system_organization traits.isp isp as_name as.name")
+	operatorPaths = paths("autonomous_system_organization traits.autonomous_system_organization traits.isp isp as_name as.name " +
+		"traits.organization organization org")
 )
 
 // paths are of any, as the library takes them.
