@@ -8,6 +8,7 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"strings"
+	"time"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/test/apitest"
@@ -36,11 +37,15 @@ func (r *rig) apps(ctx context.Context) error {
 		return err
 	}
 	refresh := func(i int) error { return ask(i, "grant_type=refresh_token&refresh_token="+tokens[i]) }
-	first, err := each(ctx, *active, refresh)
-	if err != nil {
-		return err
+	for _, algorithm := range []string{"ES256", "RS256"} { // each account's first refresh under an algorithm has no ID token to reuse
+		_, err := r.stores.Clients.Update(ctx, app.ID, func(p *clients.Powers) { p.IDTokenAlg = algorithm })
+		time.Sleep(clients.Memory)
+		load, loadErr := each(ctx, *active, refresh)
+		if err := errors.Join(err, loadErr); err != nil {
+			return err
+		}
+		say("refresh, signing with "+algorithm, "%.0f/s, %s", load.rate(), load.latency())
 	}
-	say("refresh that signs an ID token", "%.0f/s, %s", first.rate(), first.latency())
 	defer func(usual int) { r.moving = usual }(r.moving)
 	r.moving = 0
 	var rates [2]float64

@@ -25,6 +25,9 @@ func (r *rig) refusals(ctx context.Context) (err error) {
 	)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		about := subjectOf(request)
+		if about.Session.ID == "" { // it is about all sessions
+			return
+		}
 		switch hanging.CompareAndSwap(nil, about.User.Sub); about.User.Sub {
 		case healthy.Load():
 			heard <- about.Session.ID
