@@ -3177,7 +3177,7 @@ components:
       x-go: events.Reason
       type: string
       nullable: true
-      enum: [UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityReset, UserDeleted, SessionLimit, Disowned, null]
+      enum: [UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityReset, UserDeleted, SessionLimit, Disowned, RulesTightened, null]
     Caller:
       type: object
       x-go: events.Device

@@ -19,12 +19,14 @@ const (
 	SecurityWasReset   Reason = "SecurityReset"
 	UserDeleted        Reason = "UserDeleted"
 	SessionLimit       Reason = "SessionLimit"
+	RulesTightened     Reason = "RulesTightened"
 	Disowned           Reason = "Disowned"
 )
 
 // Reasons lists every Reason.
 var Reasons = []Reason{
 	UserLogout, UserRevokedAll, AdminBlock, TokenReuse, CredentialsChanged, SecurityWasReset, UserDeleted, SessionLimit, Disowned,
+	RulesTightened,
 }
 
 // SessionRotated replaces a family's session by SessionID, its successor.

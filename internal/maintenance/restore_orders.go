@@ -112,7 +112,7 @@ func (s Restorer) planForReceiver(
 	case events.AddWebhook:
 		return Leftover{Need: "the webhook " + webhook + " is lost: add it again, and replay it"}, nil
 	case events.UpdateWebhook:
-		need := "a change of the webhook " + webhook + " is lost, and it may be paused: run `identity apply`, `webhooks resume` and `replay`"
+		need := "a change of the webhook " + webhook + " is lost, so it may be paused: run `identity apply`, `webhooks resume` and `replay`"
 		return Leftover{Need: need}, func() error { return s.narrowWebhook(ctx, o.Parameters) }
 	case events.RotateWebhook:
 		need := "the secret of the webhook " + webhook + " is lost: apply its file again, " +

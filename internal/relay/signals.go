@@ -53,7 +53,7 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 	switch e := s.Event.(type) {
 	case *events.SessionRevoked:
 		facts := caep(string(e.Reason))
-		if e.Reason == events.TokenReuse || e.Reason == events.SessionLimit {
+		if e.Reason == events.TokenReuse || e.Reason == events.SessionLimit || e.Reason == events.RulesTightened {
 			facts.Initiator = "policy"
 		}
 		all = []token.Signal{{Type: SessionRevokedSignal, User: s.Owner, Session: id.FamilyOf(e.SessionID), Facts: facts}}

@@ -36,6 +36,8 @@ type Webhook struct {
 	Key          []byte    `json:"key,omitempty"`
 	PreviousKey  []byte    `json:"previousKey,omitempty"`
 	OlderKeys    [][]byte  `json:"olderKeys,omitempty"`
+	// MayGoBack says that an operator has chosen the key in place of the previous one, and so may change their mind.
+	MayGoBack bool `json:"mayGoBack,omitzero"`
 }
 
 // webhookBody puts under the signature what Kafka has in headers. A tombstone says nothing without them.
@@ -134,9 +136,10 @@ func (w *Webhook) SetKey(key []byte, overlap time.Duration, now time.Time) error
 	switch {
 	case bytes.Equal(key, w.Key):
 		return nil
-	case isOld && (!bytes.Equal(key, w.PreviousKey) || !now.Before(w.OverlapUntil)): // one that still signs may come back
+	case isOld && (!w.MayGoBack || !bytes.Equal(key, w.PreviousKey) || !now.Before(w.OverlapUntil)):
 		return fmt.Errorf("%s: %w", w.Name, clients.ErrOldSecret)
 	}
+	w.MayGoBack = true
 	if w.OlderKeys, w.PreviousKey, w.Key, w.OverlapUntil = older, w.Key, key, (time.Time{}); overlap > 0 {
 		w.OverlapUntil = now.UTC().Add(overlap)
 	}

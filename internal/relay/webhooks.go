@@ -80,7 +80,7 @@ func (r Receivers) Webhooks(ctx context.Context) ([]Webhook, error) {
 	for i, one := range all {
 		listed[i] = *one.Webhook
 		listed[i].Key, listed[i].PreviousKey, listed[i].OlderKeys = nil, nil, nil
-		listed[i].URL = clients.WithoutSecrets(listed[i].URL)
+		listed[i].URL, listed[i].MayGoBack = clients.WithoutSecrets(listed[i].URL), false
 	}
 	return listed, err
 }
@@ -89,7 +89,7 @@ func (r Receivers) Webhooks(ctx context.Context) ([]Webhook, error) {
 func (r Receivers) RotateWebhook(ctx context.Context, name string, overlap time.Duration) (signing secret.Text, err error) {
 	_, err = r.ChangeWebhook(ctx, name, func(w *Webhook) error {
 		err := w.SetKey(seal.NewKey(), overlap, r.Now())
-		signing = w.secret()
+		signing, w.MayGoBack = w.secret(), false
 		return err
 	})
 	return signing, err

@@ -109,12 +109,12 @@ func (u *User) applyAppSignIn(e *events.UserSignedIn, at time.Time) {
 	browser.AppsSpentUntil = at.Add(spent)
 }
 
-// endRuledOut makes a refusal last, and has the app told. Otherwise the session would be back if the app's rules were eased again.
+// endRuledOut makes a refusal last, and has the app told. Otherwise the session would be back if the rules were eased again.
 func (u *User) endRuledOut(session Session, now time.Time) []events.Event {
 	if session.Via.IsZero() {
 		return nil
 	}
-	return u.revoke([]Session{session}, cause{reason: events.AdminBlock, comment: "The app's rules were tightened", untrusted: true}, now)
+	return u.revoke([]Session{session}, cause{reason: events.RulesTightened, untrusted: true}, now)
 }
 
 // EndApp ends the sessions of an app that is removed. Their devices stay known.
@@ -126,7 +126,11 @@ func (u *User) EndApp(app events.App, request AdminRequest, now time.Time) []eve
 
 // SignOutOfBrowser ends the device that a session belongs to, with all its apps. The device stays known.
 func (u *User) SignOutOfBrowser(session id.Session, now time.Time) []events.Event {
-	return u.revoke(u.sessionsOf(u.deviceOf(session), now), cause{reason: events.UserLogout, by: u.profile.ID, untrusted: true}, now)
+	own := u.sessionsOf(u.deviceOf(session), now)
+	if len(own) == 0 { // a sign-in that has wholly ended has no say over a later one
+		return nil
+	}
+	return u.revoke(u.sessionsOn(own[0], now), cause{reason: events.UserLogout, by: u.profile.ID, untrusted: true}, now)
 }
 
 // deviceOf returns the family that stands for a session's device: its own, or that of its browser.

@@ -103,7 +103,7 @@ func signInForms() map[route]formCase {
 			c.signedIn().Open(c.w.addApp("shop"+c.Phone[1:], clients.Powers{}).Authorize("prompt", "select_account"))
 			return nil
 		}, "", ""},
-		"POST /oauth/logout/confirm": {at("/oauth/logout"), "You are signed out", "SessionRevoked"},
+		"POST /oauth/logout/confirm": {at("/oauth/logout"), "Enter your mobile number", "SessionRevoked"},
 	}
 }
 

@@ -53,6 +53,20 @@ func TestAHintEndsItsDeviceWithoutACookieLongAfterItsKeyAndItsOwnSessionHaveGone
 	Equal(t, "after an emergency", w.NewBrowser().Open(logoutWith(victim.IDToken, farewell)).At.String(), farewell)
 }
 
+func TestALogoutReachesAnAppThatHasOutlivedTheBrowsersEarlierSignIn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, func(w *world) { w.config.Policy.SessionIdleTTL = time.Hour })
+	shop, other, number := w.addApp("shop", clients.Powers{}), w.addApp("other", clients.Powers{}), NewPhone()
+	b := w.NewBrowser().Open(shop.Authorize()).SignIn(number)
+	inShop := b.Redeem(shop)
+	for range 2 {
+		w.advance(40 * time.Minute)
+		inShop = w.TryAppRefresh(shop, inShop.Device).AppSession()
+	}
+	b.Open(logoutWith(b.Open(other.Authorize()).SignIn(number).Redeem(other).IDToken, "")).Says("You are signed out of every app")
+	w.wantAppSignedOut(shop, inShop)
+}
+
 func TestAFaultyLogoutNeverReturnsToTheApp(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

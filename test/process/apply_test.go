@@ -62,20 +62,23 @@ webhooks:
 	file = strings.Replace(file, `scope: "sessions:read"`, `redirect-uri: "https://gateway.test/"`, 1)
 	changesNothing(func() *process { return apply(second) }, 1, "production.yaml:4: gateway:", "Nothing was changed")
 	file = good
-	apply(strings.ToLower(second), "--overlap", "1h").wantExit(0).wantOutput("~ client shop", "scope: none (was phone)", "may now ask for profile",
-		"secret: replaced", "~ webhook crm")
+	apply(strings.ToLower(second), "--overlap", "1h").wantExit(0).wantOutput("~ client shop", "scope: none (was phone)",
+		"may now ask for profile", "secret: replaced", "~ webhook crm")
 	apply(first).wantExit(0).wantOutput("secret: replaced") // a deployment is rolled back
 	apply(second).wantExit(0)
 	r.TryAppRefresh(shop, inShop.Device).Want(401)
 	shop.Secret = second
 	inShop = r.TryAppRefresh(shop, inShop.Device).AppSession()
 	isSignedWith(movedCRM, second)
-	r.run("webhooks", "rotate", "crm").wantExit(0)
+	r.run("webhooks", "rotate", "crm", "--overlap", "1h").wantExit(0)
+	changesNothing(func() *process { return apply(second) }, 1, "crm: that secret has been replaced")
 	r.run("webhooks", "rotate", "crm").wantExit(0)
 	changesNothing(func() *process { return apply(second) }, 1, "crm: that secret has been replaced")
 	Equal(t, "a key is listed", strings.Contains(r.run("webhooks", "list").wantExit(0).output(), "Key"), false)
 	r.run("clients", "rotate", "shop", "--overlap", "1h").wantExit(0)
-	changesNothing(func() *process { return apply(first) }, 1, "shop: that secret has been replaced")
+	for _, stale := range []string{first, second} {
+		changesNothing(func() *process { return apply(stale) }, 1, "shop: that secret has been replaced")
+	}
 
 	file = "clients: {pin-admin-system: {scope: admin}}"
 	changesNothing(func() *process { return apply(second, "--prune") }, 1, "has no webhooks")

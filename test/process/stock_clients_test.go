@@ -150,3 +150,16 @@ func TestThreeStockClientsShareOneSignInAndEachWayOfEndingIt(t *testing.T) {
 	Equal(t, "a bearer token at oauth2-proxy", string(through.Do("GET", "/", "", Bearer(bearer.Access)).Body),
 		"Upstream greets "+bearer.UserID)
 }
+
+func TestABrowserPostsTheAnswerToTheAppByItself(t *testing.T) {
+	t.Parallel()
+	b, address := openBrowser(t), freeAddress(t)
+	r := newCluster(t).serve("IDENTITY_LISTEN="+address, "IDENTITY_ISSUER=http://"+address)
+	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, "The app was posted ", r.PostFormValue("error"), " and ", r.PostFormValue("state"))
+	}))
+	defer app.Close()
+	shop := RelyingParty{ID: "shop", Secret: secretOf(r.run("clients", "add", "shop", "--redirect-uri", app.URL))}
+	b.do(chromedp.Navigate("http://" + address + shop.Authorize("redirect_uri", app.URL, "response_mode", "form_post", "prompt", "none")))
+	b.reads("The app was posted login_required and a state")
+}

@@ -106,7 +106,7 @@ func (r Register) Update(ctx context.Context, name string, change func(*Powers))
 	case was.Public && !is.Public:
 		return Client{}, fmt.Errorf("%s: it is public: to give it a secret, remove it and add it again", name)
 	case is.Public != was.Public: // its refresh tokens would work without the secret that they were given under
-		return Client{}, fmt.Errorf("%s: it has a secret, and its sessions rest on that: to make it public, remove it and add it again", name)
+		return Client{}, fmt.Errorf("%s: it has a secret that its sessions rest on: to make it public, remove it and add it again", name)
 	case was.IsApp() != is.IsApp(): // its scopes would pass between people's tokens and its own
 		return Client{}, fmt.Errorf("%w: %s cannot change between an app and a machine: remove it and add it again", ErrUnworkable, name)
 	}
@@ -119,12 +119,18 @@ func (r Register) Update(ctx context.Context, name string, change func(*Powers))
 // Rotate gives a client a new secret. The old one and its tokens stop working once the overlap ends, and any before it at once.
 func (r Register) Rotate(ctx context.Context, name string, overlap time.Duration) (secret.Text, error) {
 	password := newSecret()
-	_, err := r.SetSecret(ctx, name, password, overlap)
+	_, err := r.replaceSecret(ctx, name, password, false, overlap)
 	return password, err
 }
 
 // SetSecret is Rotate to a given secret, unless the client has that one already.
 func (r Register) SetSecret(ctx context.Context, name string, password secret.Text, overlap time.Duration) (changed bool, _ error) {
+	return r.replaceSecret(ctx, name, password, true, overlap)
+}
+
+func (r Register) replaceSecret(
+	ctx context.Context, name string, password secret.Text, isChosen bool, overlap time.Duration,
+) (changed bool, _ error) {
 	c, err := r.load(ctx, name)
 	if err != nil {
 		return false, fmt.Errorf("%s: %w", name, err)
@@ -137,11 +143,11 @@ func (r Register) SetSecret(ctx context.Context, name string, password secret.Te
 		return false, fmt.Errorf("%s is public, so it has no secret", name)
 	case hmac.Equal(v.Secret.MAC, mac):
 		return false, nil
-	case isOld && (!hmac.Equal(v.Previous.MAC, mac) || !r.Now().Before(v.PreviousUntil)): // one that still works may come back
+	case isOld && (!v.MayGoBack || !hmac.Equal(v.Previous.MAC, mac) || !r.Now().Before(v.PreviousUntil)):
 		return false, fmt.Errorf("%s: %w", name, ErrOldSecret)
 	}
 	v.Previous, v.PreviousUntil, v.Secret = v.Secret, time.Time{}, hashed{rand.Text(), mac}
-	if overlap > 0 {
+	if v.MayGoBack = isChosen; overlap > 0 {
 		v.PreviousUntil = r.Now().UTC().Add(overlap)
 	}
 	return true, r.table().Replace(ctx, c)

@@ -26,7 +26,10 @@ const (
 var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead, SessionsFollow, UsersExport, UserSecrets, Signals}
 
 // The CAEP Interoperability Profile names these parts of Signals. Only a token holds them, and the first includes the second.
-const SignalsManage, SignalsRead Scope = "ssf.manage", "ssf.read"
+const (
+	SignalsManage Scope = "ssf.manage"
+	SignalsRead   Scope = "ssf.read"
+)
 
 // Whole returns the scope that a client must be registered with to use this one.
 func (s Scope) Whole() Scope {

@@ -31,6 +31,8 @@ func CheckChosen(chosen Text) error {
 	return nil
 }
 
+var namesASecret = regexp.MustCompile(`(?i)secret|passw|change.?me`)
+
 // isPatterned reports whether a long text is made of words, sequences or repeats, rather than of random characters.
 func isPatterned(text string) bool {
 	const fewestBits, fewestSymbols, longestRepeat = 96, 8, 12
@@ -39,6 +41,6 @@ func isPatterned(text string) bool {
 			return true
 		}
 	}
-	return len(slices.Compact(slices.Sorted(slices.Values([]byte(text))))) < fewestSymbols ||
+	return namesASecret.MatchString(text) || len(slices.Compact(slices.Sorted(slices.Values([]byte(text))))) < fewestSymbols ||
 		zxcvbn.PasswordStrength(text[:min(len(text), ratedLength)], nil, matching.FilterL33tMatcher).Entropy < fewestBits
 }

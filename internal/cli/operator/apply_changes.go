@@ -233,7 +233,7 @@ func (m *matching) isToGo(name, section string, hasSection bool) (bool, error) {
 	case !m.prune:
 		m.unnamed = append(m.unnamed, strings.TrimSuffix(section, "s")+" "+name)
 	case !hasSection:
-		return false, fmt.Errorf("%s has no %s, or only that heading: if --prune is to remove them all, write `%[2]s: {}`", m.wanted.path, section)
+		return false, fmt.Errorf("%s has no %s, or only that heading: to prune them all, write `%[2]s: {}`", m.wanted.path, section)
 	}
 	return m.prune, nil
 }

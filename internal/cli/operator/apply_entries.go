@@ -58,7 +58,9 @@ func (e entry) merged(spell func(string) string, depth int) (all []entry, _ erro
 			continue
 		}
 		for _, source := range items(one.value) {
-			one.value = resolved(source)
+			if one.value = resolved(source); isNull(one.value) {
+				return nil, one.at(one.line, "what it merges is blank")
+			}
 			more, err := one.merged(spell, depth-1)
 			if inherited = append(inherited, more...); err != nil {
 				return nil, err

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -41,6 +41,9 @@ type wantedWebhook struct {
 func readConfiguration(path string) (configuration, error) {
 	c := configuration{path: path}
 	sections, err := readSections(path)
+	if err == nil && !slices.ContainsFunc(sections, func(e entry) bool { return !strings.HasPrefix(e.key, "x-") }) {
+		err = fmt.Errorf("%s is empty: want the section clients, webhooks, or both", path)
+	}
 	faults, holders := []error{err}, map[secret.Text]string{}
 	for _, section := range sections {
 		if strings.HasPrefix(section.key, "x-") || isNull(section.value) && (section.key == clientsKey || section.key == webhooksKey) {
@@ -85,19 +88,21 @@ func readSections(path string) ([]entry, error) {
 	}
 	switch documents = slices.DeleteFunc(documents, func(d yaml.Node) bool { return isNull(d.Content[0]) }); len(documents) {
 	case 0:
-		return nil, fmt.Errorf("%s is empty: want the section clients, webhooks, or both", path)
+		return nil, nil
 	case 1:
 		return entry{path, "the file", documents[0].Content[0].Line, documents[0].Content[0]}.entries(plainKey)
 	}
 	return nil, fmt.Errorf("%s:%d: a second document begins here: put everything into one", path, documents[1].Line)
 }
 
+var unreadable = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x{fffd}]`)
+
 // notYAML names the causes that the parser's own words leave unclear.
 func notYAML(path string, text []byte, wrong *yaml.LoadError) error {
 	lines, line, cause := bytes.Split(text, []byte("\n")), max(wrong.Mark.Line, 1), wrong.Message
 	switch begun := wrong.ContextMark.Line; {
-	case wrong.Stage == yaml.ReaderStage && !utf8.Valid(text):
-		line, cause = 1+slices.IndexFunc(lines, func(l []byte) bool { return !utf8.Valid(l) }), "save the file as UTF-8"
+	case wrong.Stage == yaml.ReaderStage: // it gives no line
+		line, cause = max(1+slices.IndexFunc(lines, unreadable.Match), 1), "save the file as UTF-8, without control characters"
 	case line <= len(lines) && bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")):
 		cause = "indent with spaces, not with a tab"
 	case begun > 0 && begun != line: // a missing quote or bracket is noticed only lines later

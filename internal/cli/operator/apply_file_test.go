@@ -109,6 +109,9 @@ func TestAWrongFileGetsTheLineAndTheCause(t *testing.T) {
 		{"topic: users", "topic: people", `:15: crm: topic: unknown topic "people"`},
 		{"topic: users", "secret-file: weak", ":15: crm: secret-file: a webhook's secret is whsec_"},
 		{cleanFile, "# nothing\n", "is empty"},
+		{cleanFile, "x-a: 1", "is empty"},
+		{cleanFile, "x-a: &a\nclients:\n  <<: *a", ":3: <<: what it merges is blank"},
+		{"Магазин", "\x01", ":5: this is not YAML"},
 		{cleanFile, "clients: &a {<<: *a}", ":1:"},
 		{cleanFile, "clients:\n  - shop", ":1: clients: want lines of the form key: value"},
 	} {

@@ -18,7 +18,6 @@ import (
 const signOutPath = "/oauth/logout/confirm"
 
 var (
-	signedOut    = words.Key("sign_out.done")
 	errBadHint   = web.Explained{Code: fault.Validation, Detail: words.Key("sign_out.bad_hint")}
 	errNoWayBack = web.Explained{Code: fault.Validation, Detail: words.Key("sign_out.no_way_back")}
 )
@@ -47,24 +46,23 @@ func logout(v *visit) error {
 			return err
 		}
 	}
-	holder, isStranded := v.cookieHolder(), to != "" && v.Flow.Farewell == ""
-	switch hasCookie := !holder.User.IsZero(); {
-	case hasCookie && (!genuine || holder.User != hint.User):
+	holder := v.cookieHolder()
+	switch {
+	case !holder.User.IsZero() && (!genuine || holder.User != hint.User):
 		return byCookie(showTemplate("sign_out"))(v)
 	case badHint:
 		return errBadHint
-	case isStranded && !hasCookie && !ended:
-		return errNoWayBack
-	case isStranded:
-		if _, err := v.Sessions.SignOutOfBrowser(ctx, holder); err != nil {
-			return err
-		}
-		v.forgetPerson()
-		return render(v, http.StatusBadRequest, "stranded", none{})
-	case ended && !hasCookie:
-		return v.leave(signedOut)
 	}
-	return signOut(v)
+	switch endedToo, err := v.Sessions.SignOutOfBrowser(ctx, holder); {
+	case err != nil:
+		return err
+	case to == "" || v.Flow.Farewell != "":
+		return v.leaveHaving(ended || endedToo)
+	case !ended && !endedToo:
+		return errNoWayBack
+	}
+	v.forgetPerson()
+	return render(v, http.StatusBadRequest, "stranded", none{})
 }
 
 func (v *visit) cookieHolder() token.Bearer {
@@ -81,14 +79,19 @@ func byCookie(p page) page {
 
 // signOut keeps the cookie if it fails, so that the person can try again.
 func signOut(v *visit) error {
-	holder := v.cookieHolder()
-	if holder.User.IsZero() { // an app's session may live on, and nothing here names it
-		return v.leave(words.Key("sign_out.nobody"))
-	}
-	if _, err := v.Sessions.SignOutOfBrowser(v.r.Context(), holder); err != nil {
+	ended, err := v.Sessions.SignOutOfBrowser(v.r.Context(), v.cookieHolder())
+	if err != nil {
 		return err
 	}
-	return v.leave(signedOut)
+	return v.leaveHaving(ended)
+}
+
+// leaveHaving claims no sign-out if no session has ended. An app's may then live on, with nothing here that names it.
+func (v *visit) leaveHaving(ended bool) error {
+	if ended {
+		return v.leave(words.Key("sign_out.done"))
+	}
+	return v.leave(words.Key("sign_out.nobody"))
 }
 
 func (v *visit) forgetPerson() {

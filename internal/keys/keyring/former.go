@@ -26,7 +26,8 @@ func (k *Keyring) keepPublicHalves(ctx context.Context, tx pgx.Tx, stored []stor
 		private, err := ecdsa.ParseRawPrivateKey(elliptic.P256(), key.material)
 		box, boxErr := twinBox(key.material)
 		var sealed []byte
-		if err := cmp.Or(err, boxErr, tx.QueryRow(ctx, `select (select sealed from rsa_twins where id = $1)`, key.id).Scan(&sealed)); err != nil {
+		readErr := tx.QueryRow(ctx, `select (select sealed from rsa_twins where id = $1)`, key.id).Scan(&sealed)
+		if err := cmp.Or(err, boxErr, readErr); err != nil {
 			return err
 		}
 		halves[key.id] = private.Public()

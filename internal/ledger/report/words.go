@@ -25,6 +25,7 @@ var reasons = map[events.Reason]string{
 	events.CredentialsChanged: "The account's number or a factor was changed elsewhere",
 	events.SecurityWasReset:   "An admin reset the account's security",
 	events.UserDeleted:        "The account was closed or erased",
+	events.RulesTightened:     "The rules for its app's sessions were tightened",
 	events.SessionLimit:       "A newer sign-in took its place",
 	events.Disowned:           "Someone has said that the device is not the owner's",
 }

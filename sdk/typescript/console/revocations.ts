@@ -13,7 +13,8 @@ type Revocation = Schemas["Revocation"];
 
 const PATH = "/ledger/revocations", SPAN = 7 * DAY;
 const REASONS: NonNullable<Schemas["RevokedReason"]>[] = [
-  "TokenReuse", "Disowned", "AdminBlock", "SecurityReset", "UserDeleted", "CredentialsChanged", "SessionLimit", "UserRevokedAll",
+  "TokenReuse", "Disowned", "AdminBlock", "SecurityReset", "UserDeleted", "CredentialsChanged", "SessionLimit", "RulesTightened",
+  "UserRevokedAll",
   "UserLogout",
 ];
 
