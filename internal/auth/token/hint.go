@@ -1,8 +1,8 @@
 package token
 
 import (
-	"cmp"
 	"context"
+	"strings"
 
 	"github.com/golang-jwt/jwt/v5"
 
@@ -30,5 +30,9 @@ func (a *Authority) ReadHint(ctx context.Context, text string) (hint Hint, genui
 		hint.User.UnmarshalText([]byte(claims.Subject)) != nil {
 		return Hint{}, false, unchecked
 	}
-	return Hint{claims.Audience[0], hint.User, cmp.Or(claims.Device, claims.Family)}, true, nil
+	if device, _, _ := strings.Cut(claims.ID, "."); hint.Device.UnmarshalText([]byte(device)) != nil {
+		hint.Device = claims.Family
+	}
+	hint.App = claims.Audience[0]
+	return hint, true, nil
 }

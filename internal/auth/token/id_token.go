@@ -32,9 +32,7 @@ type appClaims struct {
 	// Profile is empty unless the app is registered for it, since an ID token travels in URLs.
 	Profile
 	// Family is the sid, which must stay the same over refreshes.
-	Family id.Family `json:"sid"`
-	// Device is the browser's family, so that a hint finds it even after the app's own has ended.
-	Device    id.Family           `json:"device_sid,omitzero"`
+	Family    id.Family           `json:"sid"`
 	Nonce     string              `json:"nonce,omitempty"`
 	AuthTime  int64               `json:"auth_time,omitempty"`
 	Methods   []string            `json:"amr,omitempty"`
@@ -84,10 +82,11 @@ func (a *Authority) RenewID(
 func idClaimsOf(app clients.Client, u *user.User, session user.Session, with Access) appClaims {
 	c := claimsOf(u, session, with.NotBefore)
 	claims := appClaims{
-		Family: id.FamilyOf(session.ID), Device: session.DeviceFamily(),
+		Family:   id.FamilyOf(session.ID),
 		AuthTime: c.AuthTime, Methods: c.Methods, Level: c.Level, Probation: c.Probation, Ext: c.Ext,
 	}
 	claims.Subject, claims.Audience = u.Profile().ID.String(), jwt.ClaimStrings{app.ID}
+	claims.ID = session.DeviceFamily().String() + "." // so that a hint finds the browser even after the app's own family has ended
 	ungranted := func(s clients.Scope) bool { return !clients.HasScope(with.Scope, s) }
 	if shown := slices.DeleteFunc(slices.Clone(app.IDTokenClaims), ungranted); len(shown) > 0 {
 		claims.Profile = ProfileOf(u.ProfileFor(session.ID, with.NotBefore), clients.FormatScopes(shown))
@@ -103,7 +102,7 @@ func (a *Authority) IssueLogout(ctx context.Context, app clients.Client, userID 
 }
 
 func (a *Authority) signFor(ctx context.Context, app clients.Client, kind string, until time.Time, claims appClaims) (secret.Text, error) {
-	claims.Issuer, claims.ID = a.Issuer, rand.Text()
+	claims.Issuer, claims.ID = a.Issuer, claims.ID+rand.Text()
 	claims.IssuedAt, claims.ExpiresAt = jwt.NewNumericDate(a.now()), jwt.NewNumericDate(until)
 	signed, err := a.signAs(ctx, app.IDTokenAlg, kind, claims)
 	return secret.Text(signed), err

@@ -56,7 +56,7 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		ACRValuesSupported:            []string{accesstoken.AAL1, accesstoken.AAL2},
 		SubjectTypesSupported:         []string{"public"}, IDTokenSigningAlgValuesSupported: []string{"RS256", "ES256"},
 		UILocalesSupported: a.Words.Tags(),
-		ClaimsSupported: strings.Fields("sub iss aud exp iat sid device_sid nonce auth_time acr amr probation ext " +
+		ClaimsSupported: strings.Fields("sub iss aud exp iat sid nonce auth_time acr amr probation ext " +
 			"name given_name phone_number phone_number_verified email email_verified"),
 		TokenEndpointAuthMethodsSupported:      append(withSecret, oidc.AuthMethodNone),
 		RevocationEndpointAuthMethodsSupported: append(withSecret, oidc.AuthMethodNone),
