@@ -35,9 +35,7 @@ type Webhook struct {
 	OverlapUntil time.Time `json:"overlapUntil,omitzero"`
 	Key          []byte    `json:"key,omitempty"`
 	PreviousKey  []byte    `json:"previousKey,omitempty"`
-	OlderKeys    [][]byte  `json:"olderKeys,omitempty"`
-	// MayGoBack says that an operator has chosen the key in place of the previous one, and so may change their mind.
-	MayGoBack bool `json:"mayGoBack,omitzero"`
+	clients.PastSecrets
 }
 
 // webhookBody puts under the signature what Kafka has in headers. A tombstone says nothing without them.
@@ -131,16 +129,14 @@ func WebhookKey(chosen secret.Text) ([]byte, error) {
 }
 
 // SetKey replaces the key, unless it is the same. The old one signs too until the overlap ends.
-func (w *Webhook) SetKey(key []byte, overlap time.Duration, now time.Time) error {
-	older, isOld := clients.WithReplaced(w.OlderKeys, w.PreviousKey, key)
-	switch {
-	case bytes.Equal(key, w.Key):
+func (w *Webhook) SetKey(key []byte, isChosen bool, overlap time.Duration, now time.Time) error {
+	if bytes.Equal(key, w.Key) {
 		return nil
-	case isOld && (!w.MayGoBack || !bytes.Equal(key, w.PreviousKey) || !now.Before(w.OverlapUntil)):
-		return fmt.Errorf("%s: %w", w.Name, clients.ErrOldSecret)
 	}
-	w.MayGoBack = true
-	if w.OlderKeys, w.PreviousKey, w.Key, w.OverlapUntil = older, w.Key, key, (time.Time{}); overlap > 0 {
+	if err := w.Admit(key, isChosen, w.PreviousKey, now.Before(w.OverlapUntil)); err != nil {
+		return fmt.Errorf("%s: %w", w.Name, err)
+	}
+	if w.PreviousKey, w.Key, w.OverlapUntil = w.Key, key, (time.Time{}); overlap > 0 {
 		w.OverlapUntil = now.UTC().Add(overlap)
 	}
 	return nil

@@ -79,8 +79,8 @@ func (r Receivers) Webhooks(ctx context.Context) ([]Webhook, error) {
 	listed := make([]Webhook, len(all))
 	for i, one := range all {
 		listed[i] = *one.Webhook
-		listed[i].Key, listed[i].PreviousKey, listed[i].OlderKeys = nil, nil, nil
-		listed[i].URL, listed[i].MayGoBack = clients.WithoutSecrets(listed[i].URL), false
+		listed[i].Key, listed[i].PreviousKey, listed[i].PastSecrets = nil, nil, clients.PastSecrets{}
+		listed[i].URL = clients.WithoutSecrets(listed[i].URL)
 	}
 	return listed, err
 }
@@ -88,8 +88,8 @@ func (r Receivers) Webhooks(ctx context.Context) ([]Webhook, error) {
 // RotateWebhook gives a webhook a new secret. Each message is signed with the old one too until the overlap ends.
 func (r Receivers) RotateWebhook(ctx context.Context, name string, overlap time.Duration) (signing secret.Text, err error) {
 	_, err = r.ChangeWebhook(ctx, name, func(w *Webhook) error {
-		err := w.SetKey(seal.NewKey(), overlap, r.Now())
-		signing, w.MayGoBack = w.secret(), false
+		err := w.SetKey(seal.NewKey(), false, overlap, r.Now())
+		signing = w.secret()
 		return err
 	})
 	return signing, err

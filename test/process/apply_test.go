@@ -3,6 +3,7 @@ package process
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -74,7 +75,8 @@ webhooks:
 	changesNothing(func() *process { return apply(second) }, 1, "crm: that secret has been replaced")
 	r.run("webhooks", "rotate", "crm").wantExit(0)
 	changesNothing(func() *process { return apply(second) }, 1, "crm: that secret has been replaced")
-	Equal(t, "a key is listed", strings.Contains(r.run("webhooks", "list").wantExit(0).output(), "Key"), false)
+	Equal(t, "a key is listed",
+		regexp.MustCompile(`(?i)key|older`).MatchString(r.run("webhooks", "list").wantExit(0).output()), false)
 	r.run("clients", "rotate", "shop", "--overlap", "1h").wantExit(0)
 	for _, stale := range []string{first, second} {
 		changesNothing(func() *process { return apply(stale) }, 1, "shop: that secret has been replaced")

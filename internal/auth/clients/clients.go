@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
-	"slices"
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -35,9 +34,7 @@ const Memory = time.Second
 var (
 	ErrExists   = errors.New("a client of that name exists")
 	ErrNotFound = errors.New("no client has that name")
-	// ErrOldSecret keeps a file from undoing a rotation.
-	ErrOldSecret = errors.New("that secret has been replaced, perhaps because it leaked, so it cannot come back: give a new one")
-	ErrDamaged   = errors.New("the client's row was not written by this service: remove the client, and add it again")
+	ErrDamaged  = errors.New("the client's row was not written by this service: remove the client, and add it again")
 )
 
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
@@ -137,29 +134,20 @@ func (r Register) replaceSecret(
 	}
 	c = r.underNewest(c)
 	v, mac := &c.Value, r.mac(name, password, c.Under)
-	var isOld bool
-	switch v.Older, isOld = WithReplaced(v.Older, v.Previous.MAC, mac); {
+	switch {
 	case v.Public:
 		return false, fmt.Errorf("%s is public, so it has no secret", name)
 	case hmac.Equal(v.Secret.MAC, mac):
 		return false, nil
-	case isOld && (!v.MayGoBack || !hmac.Equal(v.Previous.MAC, mac) || !r.Now().Before(v.PreviousUntil)):
-		return false, fmt.Errorf("%s: %w", name, ErrOldSecret)
+	}
+	if err := v.Admit(mac, isChosen, v.Previous.MAC, r.Now().Before(v.PreviousUntil)); err != nil {
+		return false, fmt.Errorf("%s: %w", name, err)
 	}
 	v.Previous, v.PreviousUntil, v.Secret = v.Secret, time.Time{}, hashed{rand.Text(), mac}
-	if v.MayGoBack = isChosen; overlap > 0 {
+	if overlap > 0 {
 		v.PreviousUntil = r.Now().UTC().Add(overlap)
 	}
 	return true, r.table().Replace(ctx, c)
-}
-
-// WithReplaced adds a replaced secret to those before it, and reports whether a new one is among them all.
-func WithReplaced(older [][]byte, replaced, next []byte) (_ [][]byte, isOld bool) {
-	const remembered = 50
-	if replaced != nil {
-		older = slices.Concat([][]byte{replaced}, older[:min(len(older), remembered-1)])
-	}
-	return older, slices.ContainsFunc(older, func(one []byte) bool { return hmac.Equal(one, next) })
 }
 
 // Rewrap puts every client under the newest generation of keys. The secrets stay.

@@ -25,6 +25,12 @@ type Reach struct {
 	Life time.Duration
 }
 
+// Holder is the app behind a token, and what is left of that token's reach. It is zero for a token of the API's own.
+type Holder struct {
+	App   Client
+	Reach Reach
+}
+
 // HasScope reports whether OAuth's space-separated list holds a scope.
 func HasScope(list string, scope Scope) bool {
 	return slices.Contains(strings.Fields(list), string(scope))
@@ -33,9 +39,7 @@ func HasScope(list string, scope Scope) bool {
 // Limit leaves of a reach what an app is registered with.
 func (p Powers) Limit(asked Reach) Reach {
 	held := slices.DeleteFunc(slices.Concat([]Scope{oidc.ScopeOpenID, oidc.ScopeOfflineAccess}, p.Scopes), Scope.IsForMachines)
-	if !slices.ContainsFunc(held, Scope.isClaims) {
-		held = append(held, claimScopes...)
-	}
+	held = withClaims(held, claimScopes)
 	var scopes []Scope
 	for _, scope := range ParseScopes(asked.Scope) {
 		if slices.Contains(held, scope) && !slices.Contains(scopes, scope) {

@@ -20,10 +20,7 @@ type stored struct {
 	Secret        hashed              `json:"secret"`
 	Previous      hashed              `json:"previous,omitzero"`
 	PreviousUntil time.Time           `json:"previousUntil,omitzero"`
-	// MayGoBack says that an operator has chosen the secret in place of the previous one, and so may change their mind.
-	MayGoBack bool `json:"mayGoBack,omitzero"`
-	// Older are the hashes of the secrets before the previous one, the latest first.
-	Older [][]byte `json:"older,omitempty"`
+	PastSecrets
 }
 
 type row = sealedrows.Row[stored]

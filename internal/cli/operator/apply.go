@@ -86,13 +86,22 @@ func (a *applyCommand) match(ctx context.Context, db *app.Database, m *matching)
 }
 
 func (a *applyCommand) endSessions(ctx context.Context, db *app.Database, apps []string) error {
-	for i, name := range apps {
-		ended, err := (&removeClient{name, a.EventStore}).endSessions(ctx, db, a.Operator)
-		if err != nil {
-			return fmt.Errorf("the changes are made, but not all sessions are revoked: %w; run `identity clients remove` for %s",
-				err, strings.Join(apps[i:], ", "))
+	if apps == nil {
+		return nil
+	}
+	err := withLog(ctx, a.EventStore, db, func(stores *app.Stores) error {
+		for ; len(apps) > 0; apps = apps[1:] {
+			ended, err := stores.NewRemovedApps().EndSessions(ctx, a.Operator.id(), events.App(apps[0]))
+			if err != nil {
+				return err
+			}
+			fmt.Printf("Revoked %s of %s.\n", typed.Counted(int(ended), "session"), apps[0])
 		}
-		fmt.Printf("Revoked %s of %s.\n", typed.Counted(int(ended), "session"), name)
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("the changes are made, but not all sessions are revoked: %w; run `identity clients remove` for %s",
+			err, strings.Join(apps, ", "))
 	}
 	return nil
 }

@@ -206,7 +206,7 @@ func (m *matching) webhook(ctx context.Context, wanted wantedWebhook) error {
 		if !wanted.isChosen {
 			return nil
 		}
-		return w.SetKey(is.Key, m.overlap, m.receivers.Now())
+		return w.SetKey(is.Key, true, m.overlap, m.receivers.Now())
 	})
 	switch {
 	case errors.Is(err, relay.ErrNoWebhook):

@@ -20,26 +20,19 @@ func resultOf(err error) string {
 	return string(commands.CodeOf(err))
 }
 
-// StepUp returns a token of the bearer's session that tells of a fresh proof. reach is that of the bearer's own token.
+// StepUp returns a token of the bearer's session that tells of a fresh proof. It keeps the reach of the bearer's own token.
 func (s Attempts) StepUp(
-	ctx context.Context, bearer token.Bearer, reach clients.Reach, proof commands.Proof, from events.Device,
+	ctx context.Context, bearer token.Bearer, by clients.Holder, proof commands.Proof, from events.Device,
 ) (Grant, error) {
-	var app clients.Client
-	if bearer.App != "" {
-		var err error
-		if app, err = s.Sessions.Clients.Find(ctx, string(bearer.App)); err != nil {
-			return Grant{}, err
-		}
-	}
 	outcome, err := s.stepUp(ctx, bearer, proof, user.Attempt{Device: from},
 		func(u *user.User, claim user.Claim, attempt user.Attempt, now time.Time) ([]events.Event, error) {
-			return u.StepUp(bearer.Session, claim, attempt, s.Sessions.policyFor(app), now)
+			return u.StepUp(bearer.Session, claim, attempt, s.Sessions.policyFor(by.App), now)
 		})
 	if err != nil {
 		return Grant{}, err
 	}
 	session, _ := outcome.User.ActiveSession(bearer.Session, outcome.At)
-	return s.Sessions.grant(outcome, session, reach)
+	return s.Sessions.grant(outcome, session, by.Reach)
 }
 
 type stepUpRule func(*user.User, user.Claim, user.Attempt, time.Time) ([]events.Event, error)

@@ -9,7 +9,7 @@ import (
 
 // stepUp refuses unknown fields, since a caller who sends an amount must not believe that the proof is bound to it.
 func (a *API) stepUp(c *web.Call, _ web.NoInput) (wire.Tokens, error) {
-	bearer, reach, err := a.AuthorizeAccount(c.R)
+	bearer, by, err := a.AuthorizeAccount(c.R)
 	if err == nil {
 		err = a.AuthorizeWrite(c.Ctx, bearer)
 	}
@@ -20,7 +20,7 @@ func (a *API) stepUp(c *web.Call, _ web.NoInput) (wire.Tokens, error) {
 	if err != nil {
 		return wire.Tokens{}, err
 	}
-	grant, err := a.Attempts.StepUp(c.Ctx, bearer, reach, proof, a.Device(c.R))
+	grant, err := a.Attempts.StepUp(c.Ctx, bearer, by, proof, a.Device(c.R))
 	return tokensOf(grant), err
 }
 

@@ -29,15 +29,15 @@ func (s *Server) UserToken(ctx context.Context, text secret.Text) (token.Bearer,
 	return bearer, claims, err
 }
 
-func (s *Server) userToken(ctx context.Context, text secret.Text) (_ token.Bearer, _ *accesstoken.Claims, reach clients.Reach, _ error) {
+func (s *Server) userToken(ctx context.Context, text secret.Text) (_ token.Bearer, _ *accesstoken.Claims, by clients.Holder, _ error) {
 	bearer, claims, err := s.Tokens.VerifyUser(ctx, text)
 	if err != nil || bearer.App == "" {
-		return bearer, claims, reach, err
+		return bearer, claims, by, err
 	}
-	app, err := s.Clients.Find(ctx, string(bearer.App))
-	reach = app.Limit(clients.Reach{Scope: claims.Scope, Audiences: claims.Audience})
-	claims.Scope, claims.Audience = reach.Scope, s.Tokens.AudiencesOf(reach)
-	return bearer, claims, reach, err
+	by.App, err = s.Clients.Find(ctx, string(bearer.App))
+	by.Reach = by.App.Limit(clients.Reach{Scope: claims.Scope, Audiences: claims.Audience})
+	claims.Scope, claims.Audience = by.Reach.Scope, s.Tokens.AudiencesOf(by.Reach)
+	return bearer, claims, by, err
 }
 
 // LiveToken accepts a user's token only while its device is signed in, going by the stream. It must be for the gateways,
@@ -57,12 +57,12 @@ func (s *Server) LiveToken(ctx context.Context, text secret.Text, asker clients.
 }
 
 // AuthorizeAccount accepts the API's own tokens, and those of an app with the scope account. It does not check revocation.
-func (s *Server) AuthorizeAccount(r *http.Request) (token.Bearer, clients.Reach, error) {
-	bearer, _, reach, err := s.userToken(r.Context(), BearerToken(r))
+func (s *Server) AuthorizeAccount(r *http.Request) (token.Bearer, clients.Holder, error) {
+	bearer, _, by, err := s.userToken(r.Context(), BearerToken(r))
 	if bearer.Network = s.Device(r).Network(); err != nil || bearer.App == "" {
-		return bearer, clients.Reach{}, err
+		return bearer, by, err
 	}
-	return bearer, reach, RequireScope(reach.Scope, clients.Account)
+	return bearer, by, RequireScope(by.Reach.Scope, clients.Account)
 }
 
 // lackOfScope is the refusal of a token that is good, but not for this. Its answer names the scope, as RFC 6750 says.
