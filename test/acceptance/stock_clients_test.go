@@ -29,7 +29,8 @@ func TestAHintEndsItsDeviceWithoutACookieLongAfterItsKeyAndItsOwnSessionHaveGone
 	t.Parallel()
 	w := newWorld(t)
 	shop, other := w.addApp("shop", clients.Powers{LogoutURIs: []string{farewell}}), w.addApp("other", clients.Powers{})
-	b := w.NewBrowser().Open(shop.Authorize()).SignIn(NewPhone())
+	number := NewPhone()
+	b := w.NewBrowser().Open(shop.Authorize()).SignIn(number)
 	inShop, inOther := b.Redeem(shop), b.Open(other.Authorize()).Redeem(other)
 	victim := w.NewBrowser().Open(shop.Authorize()).SignIn(NewPhone()).Redeem(shop)
 	w.AsApp(shop, "/oauth/revoke", "token", inShop.Refresh).Want(200)
@@ -49,6 +50,13 @@ func TestAHintEndsItsDeviceWithoutACookieLongAfterItsKeyAndItsOwnSessionHaveGone
 	Equal(t, "where it leads", w.NewBrowser().Open(logoutWith(inShop.IDToken, farewell)).At.String(), farewell)
 	w.wantAppSignedOut(other, inOther)
 	w.NewBrowser().Open(logoutWith(inShop.IDToken, "")).Says("This browser is not signed in").DoesNotSay("You are signed out")
+	// A thief of the old key could make such a hint from the account's id alone.
+	later := b.Open(shop.Authorize()).SignIn(number).Redeem(shop)
+	b.Open(logoutWith(inShop.IDToken, farewell)).Says("Sign out?")
+	w.TryAppRefresh(shop, later.Device).Want(200)
+	NoError(t, w.stores.Keys.RotateNow(t.Context()))
+	Equal(t, "with the browser's own hint", b.Open(logoutWith(later.IDToken, farewell)).At.String(), farewell)
+
 	NoError(t, w.rotateKeys(t.Context(), true, func() {}))
 	Equal(t, "after an emergency", w.NewBrowser().Open(logoutWith(victim.IDToken, farewell)).At.String(), farewell)
 }

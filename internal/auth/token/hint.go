@@ -15,6 +15,8 @@ type Hint struct {
 	User id.User
 	// Device is the family of the browser that signed in to the app. An ID token of format 3 names only the app's own.
 	Device id.Family
+	// MayBeForged says that its key has been deleted, perhaps after a leak. It then proves no more than that its sender knows Device.
+	MayBeForged bool
 }
 
 // ReadHint takes an ID token of any age, even if its key has retired.
@@ -23,7 +25,7 @@ func (a *Authority) ReadHint(ctx context.Context, text string) (hint Hint, genui
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"RS256", "ES256"}), jwt.WithoutClaimsValidation())
 	parsed, err := parser.ParseWithClaims(text, &claims, func(t *jwt.Token) (key any, _ error) {
 		kid, _ := t.Header["kid"].(string)
-		key, unchecked = a.keys.PublicKeyOfAnyAge(ctx, kid)
+		key, hint.MayBeForged, unchecked = a.keys.PublicKeyOfAnyAge(ctx, kid)
 		return key, unchecked
 	})
 	if err != nil || parsed.Header["typ"] != idTokenType || claims.Issuer != a.Issuer || len(claims.Audience) != 1 ||

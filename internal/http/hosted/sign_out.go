@@ -48,7 +48,7 @@ func logout(v *visit) error {
 	}
 	holder := v.cookieHolder()
 	switch {
-	case !holder.User.IsZero() && (!genuine || holder.User != hint.User):
+	case !holder.User.IsZero() && (!genuine || holder.User != hint.User || hint.MayBeForged && !ended):
 		return byCookie(showTemplate("sign_out"))(v)
 	case badHint:
 		return errBadHint

@@ -46,23 +46,23 @@ func (k *Keyring) keepPublicHalves(ctx context.Context, tx pgx.Tx, stored []stor
 	return nil
 }
 
-// PublicKeyOfAnyAge returns nil for a key that was never this service's.
-func (k *Keyring) PublicKeyOfAnyAge(ctx context.Context, kid string) (crypto.PublicKey, error) {
+// PublicKeyOfAnyAge returns nil for a key that was never this service's. One that is deleted may have leaked.
+func (k *Keyring) PublicKeyOfAnyAge(ctx context.Context, kid string) (_ crypto.PublicKey, deleted bool, _ error) {
 	for _, key := range *k.signing.Load() {
 		switch kid {
 		case key.ID:
-			return key.Private.Public(), nil
+			return key.Private.Public(), false, nil
 		case key.ID + twinSuffix:
 			twin, err := k.RSATwin(ctx, key)
 			if err != nil {
-				return nil, err
+				return nil, false, err
 			}
-			return twin.Private.Public(), nil
+			return twin.Private.Public(), false, nil
 		}
 	}
 	var sealed []byte
 	err := k.db.QueryRow(ctx, `select (select sealed from former_keys where id = $1)`, []byte(kid)).Scan(&sealed)
 	encoded, _ := k.Service().Open(sealed, formerLabel(kid)) // what this service did not write does not parse
 	half, _ := x509.ParsePKIXPublicKey(encoded)
-	return half, err
+	return half, true, err
 }
