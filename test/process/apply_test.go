@@ -52,9 +52,12 @@ webhooks:
 	changesNothing(func() *process { return apply(first, "--dry-run") }, 0, "+ client shop", "+ webhook crm", "Would make 3 changes")
 	made := apply(first).wantExit(0).output()
 	Equal(t, "a given secret is printed", strings.Contains(made, first), false)
-	_, gatewaySecret, _ := strings.Cut(strings.Replace(made, "secret: as given", "", 1), "secret: ")
-	r.MachineToken("gateway", strings.Fields(gatewaySecret)[0])
+	Equal(t, "what is said of secrets", regexp.MustCompile(`secret: .*`).FindAllString(made, -1), []string{
+		"secret: as given", "secret: random and not shown, so run `identity clients rotate gateway` to get one", "secret: as given",
+	})
+	gatewaySecret := secretOf(r.run("clients", "rotate", "gateway"))
 	changesNothing(func() *process { return apply(first) }, 0, "Nothing to change", "kept without --prune: client pin-admin-system")
+	r.MachineToken("gateway", gatewaySecret)
 	inShop := r.NewBrowser().Open(shop.Authorize()).SignIn(NewPhone()).Redeem(shop)
 	isSignedWith(crm, first)
 
@@ -91,6 +94,6 @@ webhooks:
 	apply(second, "--prune").wantExit(0).wantOutput("- client gateway", "- webhook crm", "Revoked 1 session of shop")
 	r.Do("GET", "/api/internal/v1/forward-auth", "", Bearer(inShop.Access)).Want(401)
 	Eventually(t, "the audit is in the log", func() bool { return c.count(`select count(*) from audit_queue`) == 0 })
-	Equal(t, "the changes of clients, with the admin's", c.count(`select count(*) from events where type = 'ClientChangedEvent'`), 10)
+	Equal(t, "the changes of clients, with the admin's", c.count(`select count(*) from events where type = 'ClientChangedEvent'`), 11)
 	r.run("ledger", "admin-actions").wantExit(0).wantOutput("apply-file", "update-webhook", "rotate-webhook", "remove-webhook")
 }

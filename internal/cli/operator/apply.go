@@ -54,7 +54,7 @@ func (a *applyCommand) Run(ctx context.Context) error {
 		if a.DryRun {
 			return unprinted
 		} else if unprinted != nil {
-			unprinted = fmt.Errorf("the changes are made, but could not be printed, so rotate any secret that was made here: %w", unprinted)
+			unprinted = fmt.Errorf("the changes are made, but could not be printed: %w", unprinted)
 		}
 		if m.touchedApp {
 			time.Sleep(clients.Memory)

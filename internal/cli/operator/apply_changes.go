@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/platform/database"
@@ -115,15 +114,12 @@ func shown(flag string, values []string) string {
 	return strings.Join(values, " ")
 }
 
-// secretLine shows a secret only if it was made here, since it cannot be read again.
-func (m *matching) secretLine(made secret.Text, isChosen bool) string {
-	switch {
-	case isChosen:
+// secretLine never shows a secret, since a deployment keeps what this command prints.
+func secretLine(section, name string, isChosen bool) string {
+	if isChosen {
 		return "secret: as given"
-	case m.dryRun:
-		return "secret: would be made and printed"
 	}
-	return "secret: " + made.Reveal()
+	return fmt.Sprintf("secret: random and not shown, so run `identity %s rotate %s` to get one", section, name)
 }
 
 const secretReplaced = "secret: replaced"
@@ -174,13 +170,12 @@ func (m *matching) client(ctx context.Context, wanted wantedClient) error {
 }
 
 func (m *matching) addClient(ctx context.Context, wanted wantedClient) error {
-	password, err := m.register.AddWith(ctx, wanted.key, wanted.powers, wanted.chosen)
-	if err != nil {
+	if _, err := m.register.AddWith(ctx, wanted.key, wanted.powers, wanted.chosen); err != nil {
 		return err
 	}
 	given, lines := differences(flagsOf(clients.Powers{}), flagsOf(wanted.powers))
 	if !wanted.powers.Public {
-		lines = append(lines, m.secretLine(password, wanted.chosen != ""))
+		lines = append(lines, secretLine(clientsKey, wanted.key, wanted.chosen != ""))
 	}
 	flags, _ := parseFlags[clientFlags](wanted.key, given) // they have been parsed before
 	return m.note(ctx, "+ client "+wanted.key, lines, flags.change(events.AddClient).Access())
@@ -210,11 +205,11 @@ func (m *matching) webhook(ctx context.Context, wanted wantedWebhook) error {
 	})
 	switch {
 	case errors.Is(err, relay.ErrNoWebhook):
-		signing, err := m.receivers.AddWebhook(ctx, is)
-		if _, lines = differences(nil, flagsOf(*is)); err != nil {
+		if _, err := m.receivers.AddWebhook(ctx, is); err != nil {
 			return err
 		}
-		return m.note(ctx, "+ webhook "+is.Name, append(lines, m.secretLine(signing, wanted.isChosen)),
+		_, lines = differences(nil, flagsOf(*is))
+		return m.note(ctx, "+ webhook "+is.Name, append(lines, secretLine(webhooksKey, is.Name, wanted.isChosen)),
 			events.AdminAccessed{Operation: events.AddWebhook, Parameters: name.given(is.URL, is.Topics)})
 	case err != nil:
 		return err
