@@ -53,8 +53,11 @@ func TestAHintEndsItsDeviceWithoutACookieLongAfterItsKeyAndItsOwnSessionHaveGone
 	// A thief of the old key could make such a hint from the account's id alone.
 	later := b.Open(shop.Authorize()).SignIn(number).Redeem(shop)
 	b.Open(logoutWith(inShop.IDToken, farewell)).Says("Sign out?")
-	w.TryAppRefresh(shop, later.Device).Want(200)
+	elsewhere := w.NewBrowser().Open(shop.Authorize()).SignIn(number).Redeem(shop)
 	NoError(t, w.stores.Keys.RotateNow(t.Context()))
+	b.Open(logoutWith(elsewhere.IDToken, farewell)).Says("Sign out?")
+	w.wantAppSignedOut(shop, elsewhere)
+	w.TryAppRefresh(shop, later.Device).Want(200)
 	Equal(t, "with the browser's own hint", b.Open(logoutWith(later.IDToken, farewell)).At.String(), farewell)
 
 	NoError(t, w.rotateKeys(t.Context(), true, func() {}))

@@ -31,7 +31,11 @@ func CheckChosen(chosen Text) error {
 	return nil
 }
 
-var namesASecret = regexp.MustCompile(`(?i)secret|passw|change.?me`)
+var (
+	namesASecret = regexp.MustCompile(`(?i)secret|passw|change.?me`)
+	// plainWord finds the parts of a variable's name or of a path, once underscores are dashes.
+	plainWord = regexp.MustCompile(`\b([a-z]{3,}|[A-Z]{3,})\b`)
+)
 
 // isPatterned reports whether a long text is made of words, sequences or repeats, rather than of random characters.
 func isPatterned(text string) bool {
@@ -40,6 +44,10 @@ func isPatterned(text string) bool {
 		if strings.Contains(text[i+1:], text[i:i+longestRepeat]) {
 			return true
 		}
+	}
+	if words := plainWord.FindAllString(strings.ReplaceAll(text, "_", "-"), -1); len(words) > 2 &&
+		2*len(strings.Join(words, "")) > len(text) {
+		return true
 	}
 	return namesASecret.MatchString(text) || len(slices.Compact(slices.Sorted(slices.Values([]byte(text))))) < fewestSymbols ||
 		zxcvbn.PasswordStrength(text[:min(len(text), ratedLength)], nil, matching.FilterL33tMatcher).Entropy < fewestBits

@@ -24,6 +24,7 @@ func TestAChosenSecretIsTakenIfItIsRandom(t *testing.T) {
 		"correct-horse-battery-staple-2026", "qwertyuiopasdfghjklzxcvbnm123456", "Zk3vQ9pX7mW2rT8y B5nCq4Lh6Jd1Fs0G",
 		"my_super_secret_client_secret_value", "REPLACE_WITH_YOUR_OWN_CLIENT_SECRET", "${SHOP_OIDC_CLIENT_SECRET_PRODUCTION}",
 		"__SHOP_OIDC_CLIENT_SECRET_PRODUCTION__", "projects/acme-prod-4821/secrets/shop-oidc/versions/latest",
+		"__SHOP_OIDC_CLIENT_KEY_PRODUCTION_EU__", "kv/data/acme-prod-4821/shop-oidc/client-key",
 		"op://prod/identity/shop/client-secret", `"Zk3vQ9pX7mW2rT8yB5nCq4Lh6Jd1Fs0G"`, "SECRET=Zk3vQ9pX7mW2rT8yB5nCq4Lh6Jd1Fs0G",
 		base64.StdEncoding.EncodeToString([]byte("passwordpasswordpassword1")), base64.StdEncoding.EncodeToString(make([]byte, 32)),
 	} {

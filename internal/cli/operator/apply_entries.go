@@ -57,10 +57,12 @@ func (e entry) merged(spell func(string) string, depth int) (all []entry, _ erro
 			all = append(all, one)
 			continue
 		}
-		for _, source := range items(one.value) {
-			if one.value = resolved(source); isNull(one.value) {
-				return nil, one.at(one.line, "what it merges is blank")
-			}
+		sources := items(one.value)
+		if len(sources) == 0 || slices.ContainsFunc(sources, isNull) {
+			return nil, one.at(one.line, "what it merges is blank")
+		}
+		for _, source := range sources {
+			one.value = resolved(source)
 			more, err := one.merged(spell, depth-1)
 			if inherited = append(inherited, more...); err != nil {
 				return nil, err

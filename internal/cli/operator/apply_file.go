@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
@@ -99,6 +101,7 @@ var unreadable = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x{fffd}]`)
 
 // notYAML names the causes that the parser's own words leave unclear.
 func notYAML(path string, text []byte, wrong *yaml.LoadError) error {
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // the parser has read UTF-16 too
 	lines, line, cause := bytes.Split(text, []byte("\n")), max(wrong.Mark.Line, 1), wrong.Message
 	switch begun := wrong.ContextMark.Line; {
 	case wrong.Stage == yaml.ReaderStage: // it gives no line

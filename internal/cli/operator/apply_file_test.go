@@ -111,6 +111,8 @@ func TestAWrongFileGetsTheLineAndTheCause(t *testing.T) {
 		{cleanFile, "# nothing\n", "is empty"},
 		{cleanFile, "x-a: 1", "is empty"},
 		{cleanFile, "x-a: &a\nclients:\n  <<: *a", ":3: <<: what it merges is blank"},
+		{cleanFile, "clients:\n  <<: []", ":2: <<: what it merges is blank"},
+		{cleanFile, "\xff\xfe#\x00\n\x00\x01\x00", ":2: this is not YAML"},
 		{"Магазин", "\x01", ":5: this is not YAML"},
 		{cleanFile, "clients: &a {<<: *a}", ":1:"},
 		{cleanFile, "clients:\n  - shop", ":1: clients: want lines of the form key: value"},

@@ -47,8 +47,9 @@ func logout(v *visit) error {
 		}
 	}
 	holder := v.cookieHolder()
+	isHers := genuine && holder.User == hint.User && (!hint.MayBeForged || hint.Device == id.FamilyOf(holder.Session))
 	switch {
-	case !holder.User.IsZero() && (!genuine || holder.User != hint.User || hint.MayBeForged && !ended):
+	case !holder.User.IsZero() && !isHers:
 		return byCookie(showTemplate("sign_out"))(v)
 	case badHint:
 		return errBadHint
