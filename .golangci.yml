@@ -123,13 +123,15 @@ linters:
           deny:
             - pkg: github.com/maypok86/otter
         gateway-stays-light:
-          files: ["${base-path}/gateway/*.go", "**/internal/auth/accesstoken/*.go", "!$test"]
+          files: ["${base-path}/gateway/*.go", "**/internal/auth/accesstoken/*.go", "**/internal/auth/dpop/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - github.com/golang-jwt/jwt/v5
+            - github.com/go-jose/go-jose/v4
             - golang.org/x/oauth2
             - pin.internal/identity/internal/auth/accesstoken
+            - pin.internal/identity/internal/auth/dpop
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -13,6 +13,8 @@ info:
     A route that needs one answers a device on probation with 403 IDENTITY_ON_PROBATION, unless it fills a gap that nextAction names.
     An app's token needs the scope account for /api/investors/me, a step-up and allDevices. Without it they answer 403 FORBIDDEN,
     with insufficient_scope in WWW-Authenticate.
+    A sign-in with a DPoP header (RFC 9449) binds its tokens to that key. A bound access token goes in `Authorization: DPoP`,
+    with a new proof for each request. 401 IDENTITY_DPOP_NONCE_REQUIRED asks for the request again, with DPoP-Nonce in its proof.
     Later releases may add fields to any answer.
 servers:
   - url: /
@@ -37,6 +39,8 @@ paths:
       description: |
         Registers an unknown number, unless it is a line that takes no SMS. A number gets one code a minute, 5 an hour and 10 a day.
         The SMS is in the language of Accept-Language, or else the default one. A 400 may be IDENTITY_PHONE_UNREACHABLE or IDENTITY_USER_LOCKED_OUT.
+      parameters:
+        - $ref: "#/components/parameters/DPoP"
       requestBody:
         required: true
         content:
@@ -54,6 +58,7 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/CodeTicket"}
         "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/OtherOrigin"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
@@ -69,6 +74,7 @@ paths:
         - $ref: "#/components/parameters/Platform"
         - $ref: "#/components/parameters/DeviceId"
         - $ref: "#/components/parameters/AnonymousId"
+        - $ref: "#/components/parameters/DPoP"
         - $ref: "#/components/parameters/RefreshCookie"
       requestBody:
         required: true
@@ -90,6 +96,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/OtherOrigin"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
@@ -123,6 +130,7 @@ paths:
                   - $ref: "#/components/schemas/Tokens"
                   - $ref: "#/components/schemas/SecondFactor"
         "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/OtherOrigin"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
@@ -152,6 +160,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
@@ -173,6 +182,7 @@ paths:
                 required: [publicKey]
                 properties:
                   publicKey: {$ref: "#/components/schemas/WebAuthnJSON"}
+        "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/Problem"}
         "404": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/TryLater"}
@@ -198,6 +208,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/Problem"}
         "404": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
@@ -249,7 +260,9 @@ paths:
         Takes the refresh token from the body, or else from the pin:refresh cookie, and answers the same way.
         A retry gets the same successor within the grace period, or under the same Idempotency-Key for as long as
         that successor is current. Any other reuse ends the device's session.
+        A bound token works only with its key, and then however old it is. Without the key it is refused, and the session stays.
       parameters:
+        - $ref: "#/components/parameters/DPoP"
         - $ref: "#/components/parameters/RetryKey"
       requestBody:
         content:
@@ -275,6 +288,7 @@ paths:
         It also ends the session of the cookie and of refreshToken, if they are the same user's.
         Without a valid access token it answers 401, but still ends those two sessions and clears the cookie.
         If the token's own session has ended, allDevices reaches only the sessions that began before that. An app's then gets 401.
+        A bound token needs its key only for allDevices.
       parameters:
         - $ref: "#/components/parameters/RefreshCookie"
         - $ref: "#/components/parameters/RetryKey"
@@ -2335,7 +2349,10 @@ paths:
       operationId: forwardAuth
       tags: [Machines]
       summary: Check a user's token for a reverse proxy
-      description: Every method works alike, and so does any path below this one.
+      description: |
+        Every method works alike, and so does any path below this one. The DPoP proof of a bound token must name the request that
+        X-Forwarded-Method, X-Forwarded-Host and X-Forwarded-Uri describe. Without them, it must name this request's method and Host,
+        and the path below this one.
       security: [{user: []}]
       responses:
         "200":
@@ -2354,8 +2371,8 @@ paths:
       operationId: introspect
       tags: [Machines]
       summary: Ask whether a user's access token is live (RFC 7662)
-      description: A token is active only if it is for the gateways, or for an audience that the asking client is registered with.
-      security: [{machine: ["sessions:read"]}, {clientSecret: []}]
+      description: A token is active only if it is for the gateways, or for an audience that the asking client is registered with. The client may authenticate as at /oauth/token.
+      security: [{machine: ["sessions:read"]}, {clientSecret: []}, {}]
       requestBody:
         required: true
         content:
@@ -2383,6 +2400,8 @@ paths:
                   acr: {type: string, enum: [aal1, aal2]}
                   amr: {type: array, items: {type: string}}
                   probation: {type: boolean}
+                  token_type: {type: string, enum: [Bearer, DPoP]}
+                  cnf: {type: object, description: "The key that the token is bound to. You must check the request's DPoP proof against it.", properties: {jkt: {type: string}}}
                   ext: {$ref: "#/components/schemas/Claims"}
         4XX: {$ref: "#/components/responses/OAuthError"}
         5XX: {$ref: "#/components/responses/OAuthError"}
@@ -2394,6 +2413,8 @@ paths:
       summary: Get an app's tokens for a code or a refresh token, or a machine's for its credentials
       description: With an admin listener, client_credentials works only there.
       security: [{clientSecret: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/DPoP"
       requestBody:
         required: true
         content:
@@ -2414,8 +2435,11 @@ paths:
                     On a refresh it narrows the access token. A refresh gives an ID token only if this has openid.
                 resource: &resources {type: array, items: {type: string}, description: "Narrows an app's access token to some of its audiences (RFC 8707)."}
                 audience: {type: string, description: One of the operator's own services. By default all of the machine's.}
-                client_id: {type: string}
-                client_secret: {type: string}
+                <<: &clientCredentials
+                  client_id: {type: string}
+                  client_secret: {type: string}
+                  client_assertion: {type: string, description: "A JWT that the client has signed with a registered key (private_key_jwt), in place of a secret."}
+                  client_assertion_type: {type: string, enum: ["urn:ietf:params:oauth:client-assertion-type:jwt-bearer"]}
       responses:
         "200":
           description: The token.
@@ -2426,11 +2450,45 @@ paths:
                 required: [access_token, token_type, expires_in]
                 properties:
                   access_token: {type: string}
-                  token_type: {type: string, enum: [Bearer]}
+                  token_type: {type: string, enum: [Bearer, DPoP]}
                   expires_in: {type: integer}
                   scope: {type: string}
                   refresh_token: {type: string}
                   id_token: {type: string}
+        4XX: {$ref: "#/components/responses/OAuthError"}
+        5XX: {$ref: "#/components/responses/OAuthError"}
+
+  /oauth/par:
+    post:
+      operationId: pushAuthorizationRequest
+      tags: [OpenID Connect]
+      summary: Push the parameters of /oauth/authorize, so that the browser cannot change them (RFC 9126)
+      description: The form holds those parameters, of at most 16 kB. With a DPoP header, only that key can redeem the code.
+      security: [{clientSecret: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/DPoP"
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [response_type, redirect_uri]
+              properties:
+                response_type: {type: string, enum: [code]}
+                redirect_uri: {type: string}
+                <<: *clientCredentials
+      responses:
+        "201":
+          description: What to send to /oauth/authorize, with client_id. It gives one code.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [request_uri, expires_in]
+                properties:
+                  request_uri: {type: string}
+                  expires_in: {type: integer}
         4XX: {$ref: "#/components/responses/OAuthError"}
         5XX: {$ref: "#/components/responses/OAuthError"}
 
@@ -2442,8 +2500,10 @@ paths:
       description: The same parameters may be posted as a form.
       parameters:
         - {name: client_id, in: query, required: true, schema: {type: string}}
-        - {name: redirect_uri, in: query, required: true, schema: {type: string}}
-        - {name: response_type, in: query, required: true, schema: {type: string, enum: [code]}}
+        - {name: request_uri, in: query, description: From /oauth/par. The parameters below are then ignored., schema: {type: string}}
+        - {name: redirect_uri, in: query, description: Required without a request_uri., schema: {type: string}}
+        - {name: response_type, in: query, description: Required without a request_uri., schema: {type: string, enum: [code]}}
+        - {name: dpop_jkt, in: query, description: The thumbprint of the only key that may redeem the code., schema: {type: string}}
         - {name: scope, in: query, description: "openid, profile, phone, email, account or one of the operator's own. Those that the app may not have are ignored. The default is openid.", schema: {type: string}}
         - {name: resource, in: query, schema: *resources}
         - {name: response_mode, in: query, schema: {type: string, enum: [query, form_post]}}
@@ -2523,8 +2583,7 @@ paths:
               required: [token]
               properties:
                 token: {type: string}
-                client_id: {type: string}
-                client_secret: {type: string}
+                <<: *clientCredentials
       responses:
         "200": {description: "The session has ended, or the token was not valid."}
         4XX: {$ref: "#/components/responses/OAuthError"}
@@ -2779,7 +2838,7 @@ paths:
 
 components:
   securitySchemes:
-    user: {type: http, scheme: bearer, bearerFormat: JWT, description: A user's access token.}
+    user: {type: http, scheme: bearer, bearerFormat: JWT, description: "A user's access token. One that is bound to a key takes the scheme DPoP instead, and a DPoP header."}
     staff: {type: http, scheme: bearer, description: "The token of a session in the console. It also opens those admin routes that its roles allow, and then needs no X-Admin-User-Id."}
     clientSecret: {type: http, scheme: basic, description: A client's id and secret.}
     machine:
@@ -2800,6 +2859,11 @@ components:
             ssf.read: Read and poll streams of Shared Signals.
 
   parameters:
+    DPoP:
+      name: DPoP
+      in: header
+      description: A DPoP proof (RFC 9449), signed with ES256, PS256 or EdDSA. The tokens in the answer are bound to its key.
+      schema: {type: string}
     Platform:
       name: X-Client-Platform
       in: header
@@ -2873,6 +2937,7 @@ components:
       description: A refusal. IDENTITY_USER_LOCKED_OUT and UNAVAILABLE come with Retry-After.
       headers:
         Retry-After: {schema: {type: integer, minimum: 1}}
+        DPoP-Nonce: {description: What the next DPoP proof must have as its nonce., schema: {type: string}}
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
@@ -2935,6 +3000,8 @@ components:
             - IDENTITY_LEGAL_HOLD
             - IDENTITY_ON_PROBATION
             - IDENTITY_SOURCE_DENIED
+            - IDENTITY_DPOP_INVALID
+            - IDENTITY_DPOP_NONCE_REQUIRED
             - IDENTITY_UNDO_INCOMPLETE
             - CONCURRENCY_CONFLICT
             - IDEMPOTENCY_KEY_REUSED
@@ -3033,7 +3100,7 @@ components:
           required: [token, type, notBefore, expirationDate]
           properties:
             token: {type: string}
-            type: {type: string, description: JwtToken. Treat an unknown value as that.}
+            type: {type: string, description: "JwtToken, or DPoP if it is bound to a key. Treat an unknown value as JwtToken."}
             notBefore: {type: string, format: date-time}
             expirationDate: {type: string, format: date-time}
         nextAction: {$ref: "#/components/schemas/NextAction"}
@@ -3191,6 +3258,7 @@ components:
       properties:
         platform: {type: string, enum: [web, ios, android, unknown], x-go: events.Platform}
         clientId: {type: string, description: "The app, or pin-account for a browser on the hosted pages. Absent for the API's own sign-in.", x-go: events.App}
+        bound: {type: boolean, description: There only if the session's tokens are bound to a key.}
         <<: *callerProperties
         location: {$ref: "#/components/schemas/Location"}
     Location:
@@ -3231,7 +3299,7 @@ components:
         accounts: {type: integer, description: Those that it has ever touched.}
         activeSessions: {type: integer, description: Those that were last used from it.}
         needsApproval: {type: boolean, description: The member of staff who asks for this preview cannot deny it alone.}
-    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking], x-go: events.Rule}
+    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, CopiedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking], x-go: events.Rule}
     FindingStatus: {type: string, enum: [Open, Closed], x-go: FindingStatus}
     Finding:
       x-go: Finding

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"time"
@@ -35,17 +36,17 @@ func (g *Gateway) repeat(ctx context.Context, what string, pause time.Duration, 
 	}
 }
 
-func get[Body any](ctx context.Context, client *http.Client, url, bearer string, timeout time.Duration) (body Body, err error) {
+func get[Body any](
+	ctx context.Context, client *http.Client, url string, header http.Header, timeout time.Duration,
+) (body Body, err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return body, err
 	}
+	maps.Copy(request.Header, header)
 	request.Header.Set("Cache-Control", "no-cache")
-	if bearer != "" {
-		request.Header.Set("Authorization", "Bearer "+bearer)
-	}
 	response, err := client.Do(request)
 	if err != nil {
 		return body, err

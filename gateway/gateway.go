@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/dpop"
 )
 
 // The reasons for a refusal. Verify's errors wrap one of them.
@@ -42,6 +43,9 @@ type Config struct {
 	Issuer string
 	// Audience is the aud to demand. The default is "pin".
 	Audience string
+	// PublicURL is where callers reach this server, such as https://example.com/api, if a proxy changes the host or takes a prefix
+	// off the path. The proof of a bound token must name it. By default the proof must name the request's Host.
+	PublicURL string
 	// MaxStaleness is how long the gateway goes on without hearing from the service.
 	// The default is a minute, and the least is 4 seconds.
 	MaxStaleness time.Duration
@@ -67,6 +71,8 @@ type Identity struct {
 	Level      Level
 	// Probation says that the device is new, and has shown one proof only. It may be an intruder's.
 	Probation bool
+	// Bound says that the token is bound to a key, which the request has proved.
+	Bound bool
 	// ClientID is the app that the token was given to, or OwnApp. Scope is what it may do, separated by spaces.
 	ClientID, Scope string
 	// Ext holds the operator's own claims about the person.
@@ -89,6 +95,8 @@ func (c Claims) Decode(into any) error { return json.Unmarshal([]byte(cmp.Or(c, 
 type Gateway struct {
 	config   Config
 	verifier accesstoken.Verifier
+	proofs   *dpop.Checker
+	copies   chan http.Header
 	keys     keySet
 	revoked  revokedSet
 	ready    chan struct{}
@@ -104,20 +112,31 @@ func Start(ctx context.Context, config Config) (*Gateway, error) {
 	if config.Now == nil {
 		config.Now = time.Now
 	}
-	switch base, err := url.Parse(config.URL); {
-	case err != nil || base.Host == "":
+	switch {
+	case !isBaseURL(config.URL):
 		return nil, errors.New("gateway: URL must be the service's base URL, such as https://id.example.com")
+	case config.PublicURL != "" && !isBaseURL(config.PublicURL):
+		return nil, errors.New("gateway: PublicURL must be this server's base URL, such as https://api.example.com")
 	case config.ClientID == "" || config.ClientSecret == "":
 		return nil, errors.New("gateway: ClientID and ClientSecret are required")
 	case config.MaxStaleness < pollsPerStaleness*time.Second:
 		return nil, fmt.Errorf("gateway: MaxStaleness must be at least %d seconds", pollsPerStaleness)
 	}
 
-	g := &Gateway{config: config, verifier: accesstoken.NewVerifier(config.Issuer, config.Audience, config.Now), ready: make(chan struct{})}
+	g := &Gateway{
+		config: config, verifier: accesstoken.NewVerifier(config.Issuer, config.Audience, config.Now), ready: make(chan struct{}),
+		proofs: dpop.NewChecker([]byte(config.ClientSecret), config.Now), copies: make(chan http.Header, waitingCopies),
+	}
 	g.setReady = sync.OnceFunc(func() { close(g.ready) })
 	go g.followKeys(ctx)
 	go g.followRevocations(ctx)
+	go g.reportCopies(ctx)
 	return g, nil
+}
+
+func isBaseURL(text string) bool {
+	base, err := url.Parse(text)
+	return err == nil && base.Host != ""
 }
 
 // Ready is closed after the first sync.
@@ -136,7 +155,17 @@ func (g *Gateway) Check() error {
 
 // Verify returns who a user's access token speaks for. It calls the service
 // only for a key that it has not seen, and then at most once a second.
+// It refuses a token that is bound to a key, which only VerifyRequest can check.
 func (g *Gateway) Verify(ctx context.Context, token string) (Identity, error) {
+	return g.verify(ctx, token, func(key accesstoken.Thumbprint) error {
+		if key != "" {
+			return errors.New("it is bound to a key, so check its whole request")
+		}
+		return nil
+	})
+}
+
+func (g *Gateway) verify(ctx context.Context, token string, checkHolder func(accesstoken.Thumbprint) error) (Identity, error) {
 	if err := g.Check(); err != nil {
 		return Identity{}, err
 	}
@@ -153,10 +182,14 @@ func (g *Gateway) Verify(ctx context.Context, token string) (Identity, error) {
 	case g.revoked.has(claims.SessionID):
 		return Identity{}, ErrRevoked
 	}
+	if err := checkHolder(claims.Binding.Key); err != nil {
+		return Identity{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
 	return Identity{
 		UserID: claims.Subject, SessionID: claims.SessionID, FamilyID: claims.FamilyID,
 		SignedInAt: time.Unix(claims.AuthTime, 0), ExpiresAt: claims.ExpiresAt.Time, Level: cmp.Or(Level(claims.Level), AAL1),
 		Probation: claims.Probation, ClientID: claims.ClientID, Scope: claims.Scope, Ext: Claims(claims.Ext),
+		Bound: claims.Binding.Key != "",
 	}, nil
 }
 

@@ -64,7 +64,7 @@ func (g *Gateway) fetchKeys(ctx context.Context) error {
 	g.keys.fetching.Lock()
 	defer g.keys.fetching.Unlock()
 	asked := g.config.Now()
-	set, err := get[accesstoken.KeySet](ctx, g.config.HTTPClient, g.config.URL+"/.well-known/jwks.json", "", callTimeout)
+	set, err := get[accesstoken.KeySet](ctx, g.config.HTTPClient, g.config.URL+"/.well-known/jwks.json", nil, callTimeout)
 	if err != nil {
 		return err
 	}

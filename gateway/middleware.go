@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"pin.internal/identity/internal/auth/dpop"
 )
 
 type identityKey struct{}
@@ -18,22 +20,21 @@ func FromContext(ctx context.Context) (Identity, bool) {
 	return identity, found
 }
 
-// Middleware passes on only requests with a live bearer token. It answers 401
+// Middleware passes on only requests with a live token, and its key if it is bound. It answers 401
 // for a bad one, and 503 while it is not in sync. For a proxied upstream it
 // also sets X-User-Id, X-Session-Id, X-Client-Id, X-Scope and X-Probation, in place of any that the client sent.
 func (g *Gateway) Middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") {
-			token = ""
-		}
-		identity, err := g.Verify(r.Context(), strings.TrimSpace(token))
-		switch {
+		identity, err := g.VerifyRequest(r)
+		switch unproved, isDPoP := errors.AsType[dpop.Refusal](err); {
 		case errors.Is(err, ErrStale):
 			w.Header().Set("Retry-After", "1")
 			refuse(w, http.StatusServiceUnavailable, "UNAVAILABLE")
+		case isDPoP:
+			unproved.Challenge(w.Header())
+			refuse(w, http.StatusUnauthorized, "UNAUTHORIZED")
 		case err != nil:
-			w.Header().Set("WWW-Authenticate", "Bearer")
+			w.Header().Set("WWW-Authenticate", dpop.SchemeOf(r.Header))
 			refuse(w, http.StatusUnauthorized, "UNAUTHORIZED")
 		default:
 			r = r.WithContext(context.WithValue(r.Context(), identityKey{}, identity))

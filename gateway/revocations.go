@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"sync"
 	"sync/atomic"
@@ -84,7 +85,7 @@ func (g *Gateway) pollUntilFailure(ctx context.Context) error {
 		}
 		asked := g.config.Now()
 		page, err := get[feedPage](ctx, g.config.HTTPClient, fmt.Sprintf("%s/api/internal/v1/sessions/revoked?wait=%d&cursor=%s",
-			g.config.URL, wait/time.Second, url.QueryEscape(cursor)), token.AccessToken, wait+callTimeout)
+			g.config.URL, wait/time.Second, url.QueryEscape(cursor)), http.Header{"Authorization": {"Bearer " + token.AccessToken}}, wait+callTimeout)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/dpop"
 )
 
 // Level says how well a person proved who they are. It is a token's acr.
@@ -42,7 +43,7 @@ func (g *Gateway) Require(r Requirement, next http.Handler) http.Handler {
 	if r.Level != "" {
 		r.MaxAge = cmp.Or(r.MaxAge, DefaultMaxAge)
 	}
-	challenge := `Bearer error="insufficient_user_authentication", error_description="A stronger or more recent sign-in is required"`
+	challenge := ` error="insufficient_user_authentication", error_description="A stronger or more recent sign-in is required"`
 	if r.Level != "" {
 		challenge += fmt.Sprintf(`, acr_values=%q`, r.Level)
 	}
@@ -53,13 +54,13 @@ func (g *Gateway) Require(r Requirement, next http.Handler) http.Handler {
 		identity, _ := FromContext(request.Context())
 		lacks := func(scope string) bool { return !identity.HasScope(scope) }
 		if slices.ContainsFunc(strings.Fields(r.Scope), lacks) && (!r.OrOwnApp || identity.ClientID != OwnApp) {
-			w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="insufficient_scope", scope=%q`, r.Scope))
+			w.Header().Set("WWW-Authenticate", fmt.Sprintf(`%s error="insufficient_scope", scope=%q`, dpop.SchemeOf(request.Header), r.Scope))
 			refuse(w, http.StatusForbidden, "FORBIDDEN")
 			return
 		}
 		tooWeak := r.Level != "" && r.Level != AAL1 && r.Level != identity.Level
 		if tooWeak || r.MaxAge != 0 && g.config.Now().Sub(identity.SignedInAt) > r.MaxAge {
-			w.Header().Set("WWW-Authenticate", challenge)
+			w.Header().Set("WWW-Authenticate", dpop.SchemeOf(request.Header)+challenge)
 			refuse(w, http.StatusUnauthorized, "IDENTITY_REAUTHENTICATION_REQUIRED")
 			return
 		}

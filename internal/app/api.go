@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 
+	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/auth/staff"
@@ -27,6 +28,7 @@ import (
 	"pin.internal/identity/internal/http/public"
 	"pin.internal/identity/internal/http/signals"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/keys/shortlived"
 	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"
@@ -76,6 +78,7 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 			Budget:     sms.Budget{DB: s.DB.Share(1), Rate: c.Limits.SMS, Now: s.Now},
 		}
 		owners   = account.Owners{Journal: j}
+		copies   = commands.NewCopies(j, a.metrics, s.Now)
 		codes    = commands.Codes{Journal: j, Keys: s.Keys, Courier: courier, Policy: c.Policy}
 		numbers  = commands.Numbers{Journal: j, Vault: s.Vault, Now: s.Now}
 		refusals = &signin.Refusals{Journal: j, Denied: &a.denied, Metrics: a.metrics, Now: s.Now, Tried: signin.NewTries()}
@@ -84,7 +87,7 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.newDebts(), Now: s.Now},
 		}
 		sessions = signin.Sessions{
-			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, AppCodes: signin.AppCodes{DB: s.DB, Keys: s.Keys},
+			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: shortlived.Table{DB: s.DB, Now: s.Now}, Copies: copies,
 			PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now),
 			Denied:    &a.denied, Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
 		}
@@ -98,6 +101,9 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 		Owners: owners, Tokens: tokens, Clients: s.Clients, Unfit: a.unfit, Entrance: web.NewTurnstile(),
 		Tracer: tracer, Metrics: a.metrics, Log: c.Log, Now: s.Now, Atlas: c.Atlas, Words: c.Words,
 		Country: c.DefaultCountry, PathPrefix: strings.TrimRight(issuer.EscapedPath(), "/"), TrustedProxies: c.TrustedProxies,
+		// A nonce guards nothing that a leak of its key would lose, so that key is the one that every replica always has.
+		DPoP: dpop.NewChecker(s.Keys.All().Numbered(1).Codes.Derive("dpop-nonces"), s.Now), Copies: copies,
+		Addresses:  append(web.MapAll(c.CORSOrigins, func(o apihttp.Origin) string { return string(o) }), c.Tokens.Issuer, pagesURL),
 		PerUser:    throttle.NewLimiter[id.User](c.Limits.UserWrites, s.Now),
 		PerAddress: throttle.NewNetworks[string](c.Limits.Address, s.Now),
 	}
@@ -105,7 +111,9 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 		Server: server, Origins: apihttp.Origins{Own: ownOrigin, Listed: c.CORSOrigins},
 		Public: public.API{
 			Server: server, Sessions: sessions, DevInbox: inbox, DevMail: mailbox,
-			CodeRequests: signin.CodeRequests{Journal: j, Codes: codes, Numbers: numbers, Refusals: refusals, Policy: c.Policy},
+			CodeRequests: signin.CodeRequests{
+				Journal: j, Codes: codes, Numbers: numbers, Refusals: refusals, Copies: copies, Policy: c.Policy,
+			},
 			Attempts: signin.Attempts{
 				Journal: j, Vault: s.Vault, Proofs: proofs, Codes: codes, Sessions: sessions, Refusals: refusals,
 				Policy: c.Policy, Metrics: a.metrics, Log: c.Log,

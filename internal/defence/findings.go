@@ -10,7 +10,7 @@ import (
 // least is how many accounts make a finding under each rule.
 var least = map[events.Rule]int{ //nolint:exhaustive // those for staff have settings
 	events.Guessing: 10, events.NewDevices: 10, events.ChangeOnProbation: 1, events.ReusedTokens: 5, events.DisownedDevice: 1,
-	events.CodeRequests: 30,
+	events.CodeRequests: 30, events.CopiedTokens: 5,
 }
 
 // The two spans in which accounts are counted.
@@ -62,6 +62,8 @@ func Clues(s events.Stored) (all []Clue) {
 			Clue{Rule: events.Guessing, From: from, Follows: true}, each...)
 	case *events.ChangeRefused:
 		addOnce(Clue{Rule: events.ChangeOnProbation, From: from})
+	case *events.ShownWithoutKey:
+		add(true, Clue{Rule: events.CopiedTokens, From: from}, each...)
 	case *events.DeviceDisowned:
 		addOnce(Clue{Rule: events.DisownedDevice, From: e.Device.Value})
 	case *events.SessionRevoked: // either of the two may be the thief
@@ -75,7 +77,8 @@ func Clues(s events.Stored) (all []Clue) {
 // MayGiveClues spares opening the other events.
 func MayGiveClues(event events.Event) bool {
 	switch e := event.(type) {
-	case *events.SignInFailed, *events.SignInRefused, *events.PhoneCodeRequested, *events.ChangeRefused, *events.DeviceDisowned:
+	case *events.SignInFailed, *events.SignInRefused, *events.PhoneCodeRequested, *events.ChangeRefused, *events.DeviceDisowned,
+		*events.ShownWithoutKey:
 		return true
 	case *events.CodeRequested:
 		return e.KnownDevice.IsZero()

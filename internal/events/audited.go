@@ -57,6 +57,9 @@ type ClientChanged struct {
 	IDTokenClaims  []string `json:"idTokenClaims,omitempty"`
 	ACR            string   `json:"acr,omitempty"`
 	SessionIdleTTL string   `json:"sessionIdleTtl,omitempty"`
+	// Keys are thumbprints, and FAPI is true or false.
+	Keys []string `json:"keys,omitempty"`
+	FAPI string   `json:"fapi,omitempty"`
 	// OverlapNanos is how long the old secret goes on working after a rotation.
 	OverlapNanos int64 `json:"overlapNanos,omitzero"`
 }
@@ -104,7 +107,7 @@ func (e *ClientChanged) Access() AdminAccessed {
 func (e *ClientChanged) texts() map[string]*string {
 	return map[string]*string{
 		"backchannel": &e.Backchannel, "idTokenAlg": &e.IDTokenAlg, "displayName": &e.DisplayName,
-		"acr": &e.ACR, "sessionIdleTtl": &e.SessionIdleTTL,
+		"acr": &e.ACR, "sessionIdleTtl": &e.SessionIdleTTL, "fapi": &e.FAPI,
 	}
 }
 
@@ -112,7 +115,7 @@ func (e *ClientChanged) texts() map[string]*string {
 func (e *ClientChanged) lists() map[string]*[]string {
 	return map[string]*[]string{
 		"scopes": &e.Scopes, "audiences": &e.Audiences, "pushHosts": &e.PushHosts,
-		"redirectUris": &e.RedirectURIs, "logoutUris": &e.LogoutURIs, "idTokenClaims": &e.IDTokenClaims,
+		"redirectUris": &e.RedirectURIs, "logoutUris": &e.LogoutURIs, "idTokenClaims": &e.IDTokenClaims, "keys": &e.Keys,
 	}
 }
 

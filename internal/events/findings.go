@@ -15,6 +15,7 @@ const (
 	NewDevices        Rule = "NewDevices"
 	ChangeOnProbation Rule = "ChangeOnProbation"
 	ReusedTokens      Rule = "ReusedTokens"
+	CopiedTokens      Rule = "CopiedTokens"
 	DisownedDevice    Rule = "DisownedDevice"
 	CodeRequests      Rule = "CodeRequests"
 	StaffReading      Rule = "StaffReading"
@@ -22,7 +23,9 @@ const (
 )
 
 // Rules lists every Rule.
-var Rules = []Rule{Guessing, NewDevices, ChangeOnProbation, ReusedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking}
+var Rules = []Rule{
+	Guessing, NewDevices, ChangeOnProbation, ReusedTokens, CopiedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking,
+}
 
 // Words says what was found.
 func (r Rule) Words() string {
@@ -31,6 +34,7 @@ func (r Rule) Words() string {
 		NewDevices:        "One source signed in to many accounts as a new device",
 		ChangeOnProbation: "A device on probation tried to change the number, a factor or the email",
 		ReusedTokens:      "One source held many refresh tokens that were used twice",
+		CopiedTokens:      "One source showed many accounts' bound tokens without their keys",
 		DisownedDevice:    "A device was reported as not the owner's",
 		CodeRequests:      "One source asked for codes to many numbers",
 		StaffReading:      "One member of staff read unusually many accounts",

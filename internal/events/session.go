@@ -75,13 +75,33 @@ type SessionRevoked struct {
 	EndsAll bool `json:"endsAll,omitzero"`
 }
 
+// ShownWithoutKey is a bound token that came with no key, or with another. It changes nothing.
+type ShownWithoutKey struct {
+	Token TokenKind `json:"token"`
+	// SessionID is zero for a device token.
+	SessionID id.Session `json:"sessionId,omitzero"`
+}
+
+// TokenKind is one of the three that a sign-in gives.
+type TokenKind string
+
+// The kinds of token.
+const (
+	AccessToken  TokenKind = "access"
+	RefreshToken TokenKind = "refresh"
+	DeviceToken  TokenKind = "device"
+)
+
 // IdleDevicesForgotten forgets the known devices that are not signed in, which no revocation would reach.
 type IdleDevicesForgotten struct{}
 
-func (*SessionRotated) about() About { return About{"SessionRotatedEvent", SessionChange, noNotice} }
-func (*SessionRevoked) about() About { return About{"SessionRevokedEvent", SessionChange, noNotice} }
+func (*SessionRotated) about() About  { return About{"SessionRotatedEvent", SessionChange, noNotice} }
+func (*SessionRevoked) about() About  { return About{"SessionRevokedEvent", SessionChange, noNotice} }
+func (*ShownWithoutKey) about() About { return About{"ShownWithoutKeyEvent", Attempt, noNotice} }
 func (*IdleDevicesForgotten) about() About {
 	return About{"IdleDevicesForgottenEvent", Consequence, noNotice}
 }
 
-func init() { register(&SessionRotated{}, &SessionRevoked{}, &IdleDevicesForgotten{}) }
+func init() {
+	register(&SessionRotated{}, &SessionRevoked{}, &ShownWithoutKey{}, &IdleDevicesForgotten{})
+}

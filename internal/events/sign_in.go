@@ -3,6 +3,7 @@ package events
 import (
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -143,6 +144,8 @@ type UserSignedIn struct {
 	Resources    []string     `json:"resources,omitempty"`
 	// SteppedUpAt names a step-up that the browser made for the app, which the app gets in place of the browser's sign-in.
 	SteppedUpAt time.Time `json:"steppedUpAt,omitzero"`
+	// Key, if there is one, is needed to use the family's tokens. Unless this is an app's family, the device token needs it too.
+	Key Personal[accesstoken.Thumbprint] `json:"key,omitzero"`
 }
 
 // Registration tells an app from an earlier or later one of the same name. It is empty for those of format 3.

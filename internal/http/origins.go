@@ -58,15 +58,16 @@ func (o Origins) guard(next web.Handler) web.Handler {
 
 // withCORS lets pages of the listed origins read the API's answers, and send the cookie. OAuth takes no cookie, so any page may call it.
 func (o Origins) withCORS(next http.Handler) http.Handler {
+	exposed := []string{"Retry-After", "WWW-Authenticate", "DPoP-Nonce"}
 	forAll := cors.New(cors.Options{
-		AllowedHeaders: []string{"*"}, ExposedHeaders: []string{"Retry-After", "WWW-Authenticate"}, MaxAge: 600,
+		AllowedHeaders: []string{"*"}, ExposedHeaders: exposed, MaxAge: 600,
 	}).Handler(next)
 	forApps := cors.New(cors.Options{
 		AllowOriginFunc:  func(origin string) bool { return slices.Contains(o.Listed, Origin(origin)) },
 		AllowCredentials: true,
 		AllowedMethods:   methods,
 		AllowedHeaders:   []string{"*"},
-		ExposedHeaders:   []string{"Retry-After", "WWW-Authenticate"},
+		ExposedHeaders:   exposed,
 		MaxAge:           600,
 	}).Handler(next)
 	// The library answers every preflight with 204, which a proxy that asked forward-auth would take for "allowed".

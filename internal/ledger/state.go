@@ -29,7 +29,7 @@ func (l *Ledger) StateAt(ctx context.Context, userID id.User, at time.Time) (wir
 	for _, s := range r.user.ActiveSessions(at) {
 		state.Sessions = append(state.Sessions, wire.Session{
 			ID: s.ID, FamilyID: id.FamilyOf(s.ID), Status: wire.Active, SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt,
-			ExpiresAt: s.ExpiresAt, Device: wire.Device{Platform: s.Platform, ClientID: s.App, Device: s.Device},
+			ExpiresAt: s.ExpiresAt, Device: wire.DeviceOf(s),
 			OnProbation: r.user.ProbationOf(s, at) != nil,
 		})
 	}

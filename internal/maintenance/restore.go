@@ -208,9 +208,16 @@ func (s Restorer) shutClient(ctx context.Context, name string, lost recovery.Los
 	if lost.Removed {
 		err = s.Clients.Remove(ctx, name)
 	} else if lost.Rotated {
-		_, err = s.Clients.Rotate(ctx, name, 0)
+		err = s.dropSecret(ctx, name)
 	}
 	return err
+}
+
+func (s Restorer) dropSecret(ctx context.Context, name string) error {
+	if _, err := s.Clients.Rotate(ctx, name, 0); !errors.Is(err, clients.ErrSigns) {
+		return err
+	}
+	return nil
 }
 
 // isGone reports whether an error says that a client cannot be used anyway.

@@ -12,7 +12,7 @@ func SessionEventOf(s events.Stored) (item wire.SessionEvent, inFeed bool) {
 	case *events.UserSignedIn:
 		item = wire.SessionEvent{
 			Type: wire.SessionStarted, SessionID: e.SessionID, ExpiresAt: e.ExpiresAt, SignInMethod: e.Method,
-			Device: wire.Device{Platform: e.Platform, Device: e.Device.Value},
+			Device: wire.Device{Platform: e.Platform, Bound: !e.Key.IsZero(), Device: e.Device.Value},
 		}
 	case *events.SessionRotated:
 		item = wire.SessionEvent{

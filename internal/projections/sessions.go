@@ -27,6 +27,7 @@ type Session struct {
 	RevokedBy     id.User
 	Platform      events.Platform
 	App           events.App
+	Bound         bool
 	Device        events.Device
 }
 
@@ -86,7 +87,7 @@ type family struct {
 func (m *ReadModels) families(ctx context.Context, q SessionQuery, key *seal.Box) ([]family, error) {
 	return pgx.CollectRows(m.queries[sessionsModel].Query(ctx, `
 		select f.id, generation, status, created_at, expires_at, r.occurred_at, r.reason, r.revoked_by, platform, coalesce(app, ''), moved,
-			coalesce(device, (select device from family_devices where family_id = f.id and generation = 0))
+			bound is true, coalesce(device, (select device from family_devices where family_id = f.id and generation = 0))
 		from families f
 		left join lateral (select * from revocations where family_id = f.id order by position limit 1) r on true,
 		lateral (select case when r.position is not null then 'Revoked' when expires_at <= $5 then 'Expired' else 'Active' end as status) s
@@ -99,7 +100,7 @@ func (m *ReadModels) families(ctx context.Context, q SessionQuery, key *seal.Box
 				device     events.Personal[events.Device]
 			)
 			err = row.Scan(&f.ID, &generation, &f.Status, &f.CreatedAt, &f.ExpiresAt,
-				&f.RevokedAt, &f.RevokedReason, &f.RevokedBy, &f.Platform, &f.App, &f.moved, &device.Sealed)
+				&f.RevokedAt, &f.RevokedReason, &f.RevokedBy, &f.Platform, &f.App, &f.moved, &f.Bound, &device.Sealed)
 			_ = device.Open(key) // a damaged row must not hide the others; verify names it
 			f.ID, f.Device = id.SessionOf(id.Family(f.ID), generation), device.Value
 			return f, err
@@ -129,7 +130,7 @@ func (p pastSessions) of(f family, before uint32, limit int) (found []Session, _
 		}
 		s := p.read[family][i]
 		generation := id.Generation(s.ID)
-		if s.Platform, s.App = f.Platform, f.App; generation >= f.moved {
+		if s.Platform, s.App, s.Bound = f.Platform, f.App, f.Bound; generation >= f.moved {
 			s.Device = f.Device
 		}
 		if generation < before && len(found) < limit {

@@ -23,7 +23,7 @@ func projectSessions(s events.Stored, into *rows) {
 		into.add(familyDeviceRow{FamilyID: id.FamilyOf(e.SessionID), CreatedAt: s.At, Device: e.Device.Sealed})
 		if f := into.family(e.SessionID); f.CreatedAt.IsZero() {
 			f.UserID, f.Position, f.Platform, f.CreatedAt, f.ExpiresAt = s.Owner, s.Position.Bytes(), e.Platform, s.At, e.ExpiresAt
-			f.App = e.App
+			f.App, f.Bound = e.App, !e.Key.IsZero()
 		}
 	case *events.SessionRotated:
 		f, generation := into.family(e.SessionID), id.Generation(e.SessionID)
@@ -76,6 +76,7 @@ type familyRow struct {
 	Moved      uint32          `json:"moved" sql:"bigint not null"` // the generation since which it is where it is
 	Device     bytea           `json:"device,omitzero" sql:"bytea"` // sealed; null while it has not moved
 	App        events.App      `json:"app,omitempty" sql:"text"`
+	Bound      bool            `json:"bound,omitzero" sql:"boolean"`
 }
 
 // familyDevicesTable has a row for each sign-in, and for each later change of the device that is not in addressChangesTable.

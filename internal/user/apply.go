@@ -151,7 +151,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case *events.AdminActed:
 		u.applyAnswer(AnswerOf(e, at))
 		u.applyAdminsWord(e)
-	case events.Audited, *events.SignInRefused, *events.ChangeRefused, *events.NamedInFinding, *events.ProbationProlonged:
+	case events.Audited, *events.SignInRefused, *events.ChangeRefused, *events.NamedInFinding, *events.ProbationProlonged,
+		*events.ShownWithoutKey:
 	}
 	if at.After(u.latestAt) {
 		u.latestAt = at

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -32,6 +33,8 @@ type AppCode struct {
 	// Via is the browser's session, and Family the one that the code starts.
 	Via    id.Session
 	Family id.Family
+	// Key is the one that the app has proved as it redeems the code, if any.
+	Key accesstoken.Thumbprint `json:"-"`
 }
 
 // CodeFor returns what a browser, as its cookie holds it, may give an app.
@@ -82,6 +85,7 @@ func (u *User) SignInToApp(code AppCode, from events.Device, p Policy, now time.
 		SessionID: id.SessionOf(code.Family, 0), ExpiresAt: expiresAt, Method: evidence.Assurance.Method, SteppedUpAt: code.SteppedUpAt,
 		Platform: browser.Platform, Device: events.Private(from), KnownDevice: browser.KnownDevice, Returning: true,
 		App: code.App, Via: via, Code: code.Ticket, Registration: code.Registration, Scope: code.Scope, Resources: code.Resources,
+		Key: events.Private(code.Key),
 	}
 	if !u.isTrusted(browser.KnownDevice, now) {
 		signedIn.Probation = u.probationOn(browser.KnownDevice).Terms

@@ -90,7 +90,7 @@ func (g Guess) matches(c codeRequest) bool {
 // RequestCode registers a new number and issues a code, within the caller's
 // allowance. A blocked user's request is counted alike, but no code can confirm it.
 func (u *User) RequestCode(code Code, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
-	device := u.known(attempt.Shown, now)
+	device := u.deviceIn(attempt, now)
 	switch refusal := u.allowanceOf(device).lockout(now); {
 	case u.HasLetGo(attempt.Phone, now):
 		return nil, ErrNumberFree
@@ -138,7 +138,7 @@ const (
 
 // AskerIn says who makes an attempt.
 func (u *User) AskerIn(attempt Attempt, now time.Time) Asker {
-	return u.asker(u.known(attempt.Shown, now))
+	return u.asker(u.deviceIn(attempt, now))
 }
 
 // AskerOf says who has asked for a code. A move counts as a newcomer, since it can name any number.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -33,6 +34,8 @@ type allowance struct {
 type knownDevice struct {
 	ID         id.KnownDevice
 	SignedInAt time.Time
+	// Key, if there is one, must come with the device's token.
+	Key accesstoken.Thumbprint `json:",omitzero"`
 	allowance
 }
 
@@ -57,7 +60,7 @@ func (u *User) isAround(device id.KnownDevice, now time.Time) bool {
 
 // Knows reports whether an attempt comes from one of the account's own devices.
 func (u *User) Knows(attempt Attempt, now time.Time) bool {
-	return attempt.SignedIn || !u.known(attempt.Shown, now).IsZero()
+	return attempt.SignedIn || !u.deviceIn(attempt, now).IsZero()
 }
 
 func (u *User) allowanceOf(device id.KnownDevice) *allowance {
@@ -135,7 +138,7 @@ func (u *User) applyUnlock() {
 }
 
 // remember makes room among the trusted devices or among those on probation, so that these cannot push those out.
-func (u *User) remember(device id.KnownDevice, at time.Time) {
+func (u *User) remember(device id.KnownDevice, key accesstoken.Thumbprint, at time.Time) {
 	if device.IsZero() {
 		return
 	}
@@ -148,7 +151,7 @@ func (u *User) remember(device id.KnownDevice, at time.Time) {
 			}
 		}
 	}
-	u.devices = append(u.devices, knownDevice{device, at, allowance{CooldownWaived: true}})
+	u.devices = append(u.devices, knownDevice{device, at, key, allowance{CooldownWaived: true}})
 }
 
 func (u *User) forget(device id.KnownDevice) {

@@ -39,6 +39,7 @@ type NewDevice struct {
 	Session id.Session
 	Arrival
 	SignedIn  bool
+	Bound     bool
 	Probation *Probation
 	// Filled is what would become the account's if it were trusted.
 	Filled []events.Setting
@@ -58,7 +59,7 @@ func (u *User) NewDevicesFor(current id.Session, now time.Time) (waiting []NewDe
 			Probation: u.ProbationOf(Session{KnownDevice: p.Device}, now), Filled: u.filledBy(p.Device),
 		}
 		if session, active := u.ActiveSession(d.Session, now); active {
-			d.Session = session.ID
+			d.Session, d.Bound = session.ID, session.IsBound()
 		}
 		waiting = append(waiting, d)
 	}

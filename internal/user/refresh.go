@@ -2,9 +2,11 @@ package user
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -21,6 +23,9 @@ type Presented struct {
 	// App is who shows it. No token works for another, even of the same name.
 	App          events.App
 	Registration events.Registration
+	// Key is the one that the caller has proved, if any. An app that has signed the request with a registered key may change it.
+	Key         accesstoken.Thumbprint
+	SignedByApp bool
 }
 
 // Refresh rotates the presented session. A retry gets no events, and so the family's current session, if it comes
@@ -40,6 +45,8 @@ func (u *User) admit(presented Presented, p Policy, now time.Time) (_ Session, a
 	switch {
 	case !active || session.App != presented.App || session.Registration != presented.Registration:
 		return session, nil, fault.RefreshInvalid
+	case session.lacksKey(presented):
+		return session, nil, ErrWithoutKey
 	case session.isReusedBy(presented, p, now):
 		return session, u.throwOut(session.ID, cause{reason: events.TokenReuse, presenter: presented.From}, now), fault.RefreshInvalid
 	case p.rulesOut(session, now):
@@ -64,10 +71,10 @@ func (s *Session) rotation(shown Presented, p Policy, now time.Time) *events.Ses
 	return rotated
 }
 
-// AcceptsRefresh reports whether a refresh token of this session is still good.
+// AcceptsRefresh reports whether a refresh token of this session is still good, for whoever has its key.
 func (u *User) AcceptsRefresh(presented Presented, p Policy, now time.Time) bool {
 	_, _, err := u.admit(presented, p, now)
-	return err == nil
+	return err == nil || errors.Is(err, ErrWithoutKey)
 }
 
 // SignOutByRefreshToken ends the device of a caller who has nothing else to show.
@@ -84,7 +91,7 @@ func (s *Session) isRetriedByKey(presented Presented) bool {
 }
 
 func (s *Session) isRetriedElsewhere(presented Presented) bool {
-	return s.Replaces(presented.Session) && !s.isRetriedByKey(presented) && s.isElsewhere(presented.From)
+	return !s.IsBound() && s.Replaces(presented.Session) && !s.isRetriedByKey(presented) && s.isElsewhere(presented.From)
 }
 
 func (s *Session) isElsewhere(from events.Device) bool {
@@ -94,7 +101,7 @@ func (s *Session) isElsewhere(from events.Device) bool {
 func (s *Session) isReusedBy(presented Presented, p Policy, now time.Time) bool {
 	behind := s.behind(presented.Session)
 	switch {
-	case behind <= int64(s.Successors.Siblings) || s.isRetriedByKey(presented):
+	case s.IsBound() || behind <= int64(s.Successors.Siblings) || s.isRetriedByKey(presented):
 		return false
 	case behind <= int64(s.Successors.Skipped): // a sibling of it was replaced, so there are two holders
 		return true

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -32,6 +33,8 @@ type Session struct {
 	// LostEvents counts the unreadable events since the session was last heard of.
 	LostEvents  uint32         `json:",omitzero"`
 	KnownDevice id.KnownDevice `json:",omitzero"`
+	// Key is the one that its tokens are bound to, if any.
+	Key accesstoken.Thumbprint `json:",omitzero"`
 	// Evidence is that of the sign-in. Ask Latest for what a token says.
 	Evidence
 	StepUps []stepUp `json:",omitempty"`

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -19,6 +20,8 @@ type Attempt struct {
 	Phone phone.Number
 	// Shown are the known devices that the caller has tokens of, in any account.
 	Shown []id.KnownDevice
+	// Key is the one that the caller has proved, if any. A sign-in is bound to it.
+	Key accesstoken.Thumbprint
 	// Family is started if it succeeds, and NewDevice becomes known unless one of Shown is.
 	Family      id.Family
 	NewDevice   id.KnownDevice
@@ -51,7 +54,7 @@ type trial struct {
 }
 
 func (u *User) trial(attempt Attempt, p Policy, now time.Time) trial {
-	return trial{attempt, p, now, u.known(attempt.Shown, now)}
+	return trial{attempt, p, now, u.deviceIn(attempt, now)}
 }
 
 func (t trial) failed(method events.Method) *events.SignInFailed {
@@ -140,7 +143,7 @@ func (u *User) startSession(proof events.Proof, t trial) []events.Event {
 		Method: proof.Method, RequestID: proof.RequestID, LaterRequestID: proof.LaterRequestID, Strong: proof.Strong,
 		Platform: t.Platform, Device: events.Private(t.Device), Attribution: events.Private(t.Attribution),
 		KnownDevice: cmp.Or(t.device, t.NewDevice), Returning: !t.device.IsZero(),
-		AfterPassword: proof.AfterPassword, Probation: u.termsFor(proof, t), App: t.App, RetryKey: t.RetryKey,
+		AfterPassword: proof.AfterPassword, Probation: u.termsFor(proof, t), App: t.App, RetryKey: t.RetryKey, Key: events.Private(t.Key),
 	}
 	if outcome = append(outcome, signedIn); signedIn.Returning && signedIn.Probation.IsZero() && !u.isTrusted(t.device, t.now) {
 		outcome = append(outcome, &events.ProbationEnded{SessionID: signedIn.SessionID, KnownDevice: t.device})
@@ -186,7 +189,7 @@ func (u *User) applySignIn(e *events.UserSignedIn, at time.Time) {
 	}
 	u.applyTerms(e, at)
 	u.applyProof(e.KnownDevice, e.Proof(), at)
-	u.remember(e.KnownDevice, at)
+	u.remember(e.KnownDevice, e.Key.Value, at)
 	u.useUp(e.Proof(), at)
 	u.profile.Status, u.profile.LastSignInAt = events.Active, at
 	if referrer := e.Attribution.Value.ReferrerURL; referrer != "" {
@@ -199,7 +202,7 @@ func (u *User) addSession(e *events.UserSignedIn, at time.Time) *Session {
 	u.signIns++
 	u.sessions = append(slices.DeleteFunc(u.sessions, func(s Session) bool { return !s.activeAt(at) }), Session{
 		ID: e.SessionID, Platform: e.Platform, Device: e.Device.Value, SignedInAt: at, CreatedAt: at, ExpiresAt: e.ExpiresAt,
-		KnownDevice: e.KnownDevice, Number: u.signIns, RetryKey: e.RetryKey,
+		KnownDevice: e.KnownDevice, Number: u.signIns, RetryKey: e.RetryKey, Key: e.Key.Value,
 		App: e.App, Via: e.Via, Registration: e.Registration, Scope: e.Scope, Resources: e.Resources,
 	})
 	return &u.sessions[len(u.sessions)-1]

@@ -15,7 +15,7 @@ import (
 
 // SnapshotVersion must change whenever User's fields or the meaning of Apply do. A snapshot of another costs a replay of the stream.
 // The bases of archived streams are in this form too, and have no version. So FromSnapshot must read every earlier form.
-const SnapshotVersion = "9"
+const SnapshotVersion = "10"
 
 type snapshot struct {
 	Profile      *Profile

@@ -21,6 +21,11 @@ func ProfileOf(p user.Profile) Profile {
 	}
 }
 
+// DeviceOf returns the body for the device of a session.
+func DeviceOf(s user.Session) Device {
+	return Device{Platform: s.Platform, ClientID: s.App, Bound: s.IsBound(), Device: s.Device}
+}
+
 // ProbationOf returns nil for a device that is trusted.
 func ProbationOf(p *user.Probation) *Probation {
 	if p == nil {

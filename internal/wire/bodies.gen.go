@@ -170,7 +170,7 @@ type Tokens struct {
 
 type AccessToken struct {
 	Token string `json:"token"`
-	// JwtToken. Treat an unknown value as that.
+	// JwtToken, or DPoP if it is bound to a key. Treat an unknown value as JwtToken.
 	Type           string    `json:"type"`
 	NotBefore      time.Time `json:"notBefore"`
 	ExpirationDate time.Time `json:"expirationDate"`
@@ -269,6 +269,8 @@ type Device struct {
 	Platform events.Platform `json:"platform,omitzero"`
 	// The app, or pin-account for a browser on the hosted pages. Absent for the API's own sign-in.
 	ClientID events.App `json:"clientId,omitzero"`
+	// There only if the session's tokens are bound to a key.
+	Bound bool `json:"bound,omitzero"`
 	events.Device
 	// Where the address is, as far as the files of IDENTITY_GEOIP_FILES know today.
 	Location geo.Location `json:"location,omitzero"`

@@ -78,7 +78,7 @@ func TestNoChangeToATableThatVerifyReadsPassesWithAnotherAnswer(t *testing.T) {
 	columns, err := pgx.CollectRows(w.stores.DB.Query(t.Context(), `select table_name::text, column_name::text, data_type::text
 		from information_schema.columns where table_schema = 'public' and table_name <> all ('{goose_db_version, keyring, key_generations,
 			clients, readers, recovery, replicas, deployment, sms_budget, given_up, audit_queue, priority_claims, damaged_streams,
-			log_state, app_codes, former_keys,
+			log_state, short_lived, former_keys,
 			numbers, snapshots, bases, guesses, sms_outages, rsa_twins, receivers, deliveries, staff_sessions, staff_requests}')
 		order by 1, ordinal_position`),
 		pgx.RowToStructByPos[column])

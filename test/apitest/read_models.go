@@ -17,7 +17,7 @@ import (
 func DumpReadModels(ctx context.Context, db *database.DB) (string, error) {
 	rows := db.Query(ctx, `select tablename from pg_tables where schemaname = 'public' and tablename not in
 		('events', 'deployment', 'keyring', 'vault', 'numbers', 'clients', 'readers', 'recovery', 'replicas', 'read_models', 'sms_budget',
-		 'snapshots', 'goose_db_version', 'log_state', 'priority_claims', 'app_codes',
+		 'snapshots', 'goose_db_version', 'log_state', 'priority_claims', 'short_lived',
 		 'damaged_streams', 'given_up', 'audit_queue',
 		 'key_generations', 'trees', 'tiles', 'archive_files', 'archived_streams', 'bases',
 		'sms_outages', 'guesses', 'rsa_twins', 'former_keys', 'receivers', 'deliveries', 'staff_sessions', 'staff_requests') order by 1`)

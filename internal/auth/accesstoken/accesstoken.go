@@ -51,7 +51,16 @@ type Claims struct {
 	Scope     string          `json:"scope,omitempty"`
 	SecretID  string          `json:"secret_id,omitempty"`
 	Ext       json.RawMessage `json:"ext,omitempty"`
+	Binding   Binding         `json:"cnf,omitzero"`
 }
+
+// Binding names the key without which a token opens nothing (RFC 9449).
+type Binding struct {
+	Key Thumbprint `json:"jkt"`
+}
+
+// Thumbprint is the hash of a public key (RFC 7638).
+type Thumbprint string
 
 // Verifier checks tokens for one audience.
 type Verifier struct {

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"pin.internal/identity/internal/auth/secret"
@@ -34,6 +36,7 @@ const Memory = time.Second
 var (
 	ErrExists   = errors.New("a client of that name exists")
 	ErrNotFound = errors.New("no client has that name")
+	ErrSigns    = errors.New("it signs with its keys, so it has no secret: replace those with jwks-file")
 	ErrDamaged  = errors.New("the client's row was not written by this service: remove the client, and add it again")
 )
 
@@ -55,7 +58,7 @@ type Client struct {
 	CreatedAt    time.Time           `json:"createdAt"`
 	// OverlapUntil is when the secret before the present one stops working.
 	OverlapUntil *time.Time `json:"overlapUntil,omitempty"`
-	// SecretID names the secret that the client showed.
+	// SecretID names the secret or the key that the client showed.
 	SecretID string `json:"-"`
 }
 
@@ -90,7 +93,7 @@ func (r Register) AddWith(ctx context.Context, name string, powers Powers, chose
 // ErrUnworkable means that an update would leave a client with settings that do not fit together.
 var ErrUnworkable = errors.New("nothing was changed")
 
-// Update stores what change makes of a client's powers. Its secret and its sessions stay.
+// Update stores what change makes of a client's powers. Its sessions stay, and so does its secret, unless it is given keys.
 func (r Register) Update(ctx context.Context, name string, change func(*Powers)) (Client, error) {
 	c, err := r.load(ctx, name)
 	if err != nil {
@@ -110,7 +113,12 @@ func (r Register) Update(ctx context.Context, name string, change func(*Powers))
 	if err := is.Check(name); err != nil {
 		return Client{}, fmt.Errorf("%w: %w", ErrUnworkable, err)
 	}
-	return r.clientOf(c), r.table().Replace(ctx, r.underNewest(c))
+	if c = r.underNewest(c); is.Signs() && !was.Signs() { // or the secret would be back if the keys were taken away
+		if err := c.Value.replace(r.mac(name, newSecret(), c.Under), false, r.Now(), 0); err != nil {
+			return Client{}, err
+		}
+	}
+	return r.clientOf(c), r.table().Replace(ctx, c)
 }
 
 // Rotate gives a client a new secret. The old one and its tokens stop working once the overlap ends, and any before it at once.
@@ -137,17 +145,26 @@ func (r Register) replaceSecret(
 	switch {
 	case v.Public:
 		return false, fmt.Errorf("%s is public, so it has no secret", name)
+	case v.Signs():
+		return false, fmt.Errorf("%s: %w", name, ErrSigns)
 	case hmac.Equal(v.Secret.MAC, mac):
 		return false, nil
 	}
-	if err := v.Admit(mac, isChosen, v.Previous.MAC, r.Now().Before(v.PreviousUntil)); err != nil {
+	if err := v.replace(mac, isChosen, r.Now(), overlap); err != nil {
 		return false, fmt.Errorf("%s: %w", name, err)
+	}
+	return true, r.table().Replace(ctx, c)
+}
+
+func (v *stored) replace(mac []byte, isChosen bool, now time.Time, overlap time.Duration) error {
+	if err := v.Admit(mac, isChosen, v.Previous.MAC, now.Before(v.PreviousUntil)); err != nil {
+		return err
 	}
 	v.Previous, v.PreviousUntil, v.Secret = v.Secret, time.Time{}, hashed{rand.Text(), mac}
 	if overlap > 0 {
-		v.PreviousUntil = r.Now().UTC().Add(overlap)
+		v.PreviousUntil = now.UTC().Add(overlap)
 	}
-	return true, r.table().Replace(ctx, c)
+	return nil
 }
 
 // Rewrap puts every client under the newest generation of keys. The secrets stay.
@@ -183,9 +200,14 @@ func (r Register) Find(ctx context.Context, name string) (Client, error) {
 	return r.find(ctx, name, func(hashed, int) bool { return true })
 }
 
-// StillHolds returns a client as it is now, or fault.Unauthorized if it was removed or given another secret.
+// StillHolds returns a client as it is now, or fault.Unauthorized if it was removed or has lost that secret or key.
 func (r Register) StillHolds(ctx context.Context, name, secretID string) (Client, error) {
-	return r.find(ctx, name, func(h hashed, _ int) bool { return h.ID == secretID })
+	secretID, key, isKey := strings.Cut(secretID, ".")
+	client, err := r.find(ctx, name, func(h hashed, _ int) bool { return h.ID == secretID })
+	if err == nil && isKey && !slices.Contains(client.Keys.Thumbprints(), key) {
+		return Client{}, fault.Unauthorized
+	}
+	return client, err
 }
 
 func (r Register) find(ctx context.Context, name string, shown func(_ hashed, under int) bool) (Client, error) {

@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -20,6 +21,10 @@ type Powers struct {
 	Audiences []string `json:"audiences,omitempty"`
 	// PushHosts are where its streams of signals may be pushed to. One without a scheme is reached by https.
 	PushHosts []string `json:"pushHosts,omitempty"`
+	// Keys stand in place of a secret.
+	Keys Keys `json:"keys,omitempty"`
+	// FAPI holds it to the FAPI 2.0 Security Profile: its keys, DPoP and, for an app, pushed requests with PKCE.
+	FAPI bool `json:"fapi,omitzero"`
 
 	RedirectURIs []string `json:"redirectUris,omitempty"`
 	// DisplayName is what pages and messages call the app.
@@ -38,6 +43,20 @@ type Powers struct {
 
 // IsApp reports whether the client signs people in.
 func (p Powers) IsApp() bool { return len(p.RedirectURIs) > 0 }
+
+// Signs reports whether the client proves its name with a key.
+func (p Powers) Signs() bool { return len(p.Keys) > 0 }
+
+// HasSecret reports whether the client proves its name with a secret.
+func (p Powers) HasSecret() bool { return !p.Public && !p.Signs() }
+
+// Algorithm returns the one that signs the app's ID tokens. FAPI does not allow the usual one.
+func (p Powers) Algorithm() string {
+	if p.FAPI {
+		return cmp.Or(p.IDTokenAlg, "ES256")
+	}
+	return cmp.Or(p.IDTokenAlg, "RS256")
+}
 
 // NeedsStrong reports whether only a strong sign-in lets a person into the app.
 func (p Powers) NeedsStrong() bool { return p.ACR == accesstoken.AAL2 }
@@ -86,6 +105,12 @@ func (p Powers) Check(name string) error {
 	case !isApp && (p.Public || len(p.LogoutURIs) > 0 || p.BackchannelURI != "" || p.IDTokenAlg != "" || p.DisplayName != "" ||
 		len(p.IDTokenClaims) > 0 || p.ACR != "" || p.SessionIdleTTL != 0):
 		return errors.New("only an app is public, or has logout URIs, ID tokens, sessions or a display name: give it a redirect URI")
+	case p.Public && (p.Signs() || p.FAPI):
+		return errors.New("public: an app on people's own devices cannot keep a key of its own, which jwks-file and fapi need")
+	case p.FAPI && !p.Signs():
+		return errors.New("fapi: it needs the client's public keys, from jwks-file")
+	case p.FAPI && p.Algorithm() != "ES256":
+		return errors.New("id-token-alg: fapi needs ES256")
 	case p.Public && slices.ContainsFunc(p.Scopes, Scope.IsForMachines):
 		return fmt.Errorf("a public app has no secret, so it can hold none of the scopes %v", Scopes)
 	case !isApp && len(p.Audiences) > 0 && !slices.ContainsFunc(p.Scopes, Scope.IsForeign) && !Grants(p.Scopes, SessionsRead):

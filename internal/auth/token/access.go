@@ -59,6 +59,7 @@ func NewAuthority(config Config, keys *keyring.Keyring, now func() time.Time) *A
 type Access struct {
 	Token     secret.Text
 	Scope     string
+	Bound     bool
 	NotBefore time.Time
 	ExpiresAt time.Time
 }
@@ -74,6 +75,8 @@ type Bearer struct {
 	Network events.Network
 	// App is empty for a token of the API's own.
 	App events.App
+	// Key is the one that the token is bound to, if any.
+	Key accesstoken.Thumbprint
 }
 
 // Caller returns what the rules need to know.
@@ -94,6 +97,7 @@ type Machine struct {
 	Scope    string
 	// Audiences are the operator's own services, if the token is for those.
 	Audiences []string
+	Key       accesstoken.Thumbprint
 }
 
 // IssueUser signs a token that does not outlive its session. now is the time
@@ -101,7 +105,7 @@ type Machine struct {
 // An app's token has a reach.
 func (a *Authority) IssueUser(u *user.User, session user.Session, reach clients.Reach, now time.Time) (Access, error) {
 	claims := claimsOf(u, session, now)
-	if claims.Scope = reach.Scope; session.App == "" {
+	if claims.Scope, claims.Binding.Key = reach.Scope, session.Key; session.App == "" {
 		reach.Audiences = []string{a.Audience}
 	}
 	life := min(a.AccessTTL, cmp.Or(reach.Life, a.AccessTTL), session.ExpiresAt.Sub(now))
@@ -138,7 +142,7 @@ var ErrOwnAudience = errors.New("the audience is this service's own")
 
 // IssueMachine signs a client's token.
 func (a *Authority) IssueMachine(m Machine) (Access, error) {
-	claims := accesstoken.Claims{ClientID: m.ClientID, SecretID: m.SecretID, Scope: m.Scope}
+	claims := accesstoken.Claims{ClientID: m.ClientID, SecretID: m.SecretID, Scope: m.Scope, Binding: accesstoken.Binding{Key: m.Key}}
 	if slices.Contains(m.Audiences, a.Audience) || slices.Contains(m.Audiences, a.machineAudience()) {
 		return Access{}, ErrOwnAudience
 	}
@@ -160,10 +164,12 @@ func (a *Authority) sign(claims accesstoken.Claims, subject string, audiences []
 	}
 	unsigned.Header["typ"], unsigned.Header["kid"] = accesstoken.Type, key.ID
 	signed, err := unsigned.SignedString(key.Private)
-	return Access{Token: secret.Text(signed), Scope: claims.Scope, NotBefore: from.UTC(), ExpiresAt: until.UTC()}, err
+	return Access{
+		Token: secret.Text(signed), Scope: claims.Scope, Bound: claims.Binding.Key != "", NotBefore: from.UTC(), ExpiresAt: until.UTC(),
+	}, err
 }
 
-// VerifyUser reads a user's token, or fails with fault.Unauthorized. It checks neither revocation nor what the token is for.
+// VerifyUser reads a user's token, or fails with fault.Unauthorized. It checks no revocation, no key, and not what the token is for.
 func (a *Authority) VerifyUser(ctx context.Context, token secret.Text) (Bearer, *accesstoken.Claims, error) {
 	var bearer Bearer
 	claims, err := a.verify(ctx, a.users.VerifyForAnyAudience, token)
@@ -176,7 +182,7 @@ func (a *Authority) VerifyUser(ctx context.Context, token secret.Text) (Bearer, 
 		claims.SessionID != "" && bearer.Session.UnmarshalText([]byte(claims.SessionID)) != nil {
 		return Bearer{}, nil, fault.Unauthorized
 	}
-	bearer.ProvedAt, bearer.Strong = time.Unix(claims.AuthTime, 0), claims.Level == accesstoken.AAL2
+	bearer.ProvedAt, bearer.Strong, bearer.Key = time.Unix(claims.AuthTime, 0), claims.Level == accesstoken.AAL2, claims.Binding.Key
 	if isApps {
 		bearer.App = events.App(claims.ClientID)
 	}
@@ -189,7 +195,7 @@ func (a *Authority) VerifyMachine(ctx context.Context, token secret.Text) (Machi
 	if err != nil {
 		return Machine{}, err
 	}
-	return Machine{ClientID: claims.ClientID, SecretID: claims.SecretID, Scope: claims.Scope}, nil
+	return Machine{ClientID: claims.ClientID, SecretID: claims.SecretID, Scope: claims.Scope, Key: claims.Binding.Key}, nil
 }
 
 func (a *Authority) verify(

@@ -68,11 +68,11 @@ func (a *Authority) RenewID(
 ) (_ secret.Text, err error) {
 	claims, kid := idClaimsOf(app, u, session, with), a.keys.Signer().ID
 	last, _ := a.renewed.Get(claims.Family)
-	if !last.expiresAt.Before(with.ExpiresAt) && last.kid == kid && last.alg == app.IDTokenAlg && reflect.DeepEqual(last.claims, claims) {
+	if !last.expiresAt.Before(with.ExpiresAt) && last.kid == kid && last.alg == app.Algorithm() && reflect.DeepEqual(last.claims, claims) {
 		return last.token, nil
 	}
 	spare := min(with.ExpiresAt.Sub(with.NotBefore)/renewedShare, session.ExpiresAt.Sub(with.ExpiresAt))
-	next := renewedID{claims: claims, alg: app.IDTokenAlg, kid: kid, expiresAt: with.ExpiresAt.Add(spare)}
+	next := renewedID{claims: claims, alg: app.Algorithm(), kid: kid, expiresAt: with.ExpiresAt.Add(spare)}
 	if next.token, err = a.signFor(ctx, app, idTokenType, next.expiresAt, claims); err == nil {
 		a.renewed.Set(claims.Family, next)
 	}
@@ -104,7 +104,7 @@ func (a *Authority) IssueLogout(ctx context.Context, app clients.Client, userID 
 func (a *Authority) signFor(ctx context.Context, app clients.Client, kind string, until time.Time, claims appClaims) (secret.Text, error) {
 	claims.Issuer, claims.ID = a.Issuer, claims.ID+rand.Text()
 	claims.IssuedAt, claims.ExpiresAt = jwt.NewNumericDate(a.now()), jwt.NewNumericDate(until)
-	signed, err := a.signAs(ctx, app.IDTokenAlg, kind, claims)
+	signed, err := a.signAs(ctx, app.Algorithm(), kind, claims)
 	return secret.Text(signed), err
 }
 

@@ -136,6 +136,9 @@ func (m *matching) client(ctx context.Context, wanted wantedClient) error {
 			if p.LimitsClaims() && !wanted.powers.LimitsClaims() {
 				lines = append(lines, "it may now ask for profile, phone and email, since its scope names none of them")
 			}
+			if p.Signs() && wanted.powers.HasSecret() && wanted.chosen == "" {
+				lines = append(lines, secretLine(clientsKey, name, false))
+			}
 			*p = wanted.powers
 		}
 	})
@@ -145,8 +148,7 @@ func (m *matching) client(ctx context.Context, wanted wantedClient) error {
 		return err
 	}
 	if lines != nil {
-		flags, _ := parseFlags[clientFlags](name, changed) // they have been parsed before
-		acts, m.touchedApp = append(acts, flags.change(events.UpdateClient).Access()), m.touchedApp || client.IsApp()
+		acts, m.touchedApp = append(acts, wanted.act(events.UpdateClient, changed)), m.touchedApp || client.IsApp()
 		removed, err := m.receivers.RemoveStreamsBeyond(ctx, client)
 		if err != nil {
 			return err
@@ -173,12 +175,21 @@ func (m *matching) addClient(ctx context.Context, wanted wantedClient) error {
 	if _, err := m.register.AddWith(ctx, wanted.key, wanted.powers, wanted.chosen); err != nil {
 		return err
 	}
-	given, lines := differences(flagsOf(clients.Powers{}), flagsOf(wanted.powers))
-	if !wanted.powers.Public {
+	given, _ := differences(flagsOf(clients.Powers{}), flagsOf(wanted.powers))
+	_, lines := differences(nil, given)
+	if wanted.powers.HasSecret() {
 		lines = append(lines, secretLine(clientsKey, wanted.key, wanted.chosen != ""))
 	}
-	flags, _ := parseFlags[clientFlags](wanted.key, given) // they have been parsed before
-	return m.note(ctx, "+ client "+wanted.key, lines, flags.change(events.AddClient).Access())
+	return m.note(ctx, "+ client "+wanted.key, lines, wanted.act(events.AddClient, given))
+}
+
+// act returns the audit's entry for the command with these flags.
+func (w wantedClient) act(operation events.Operation, given flagValues) events.AdminAccessed {
+	flags, _ := parseFlags[clientFlags](w.key, given) // they have been parsed before
+	if flags.JWKSFile != "" {
+		flags.keys = w.powers.Keys
+	}
+	return flags.change(operation).Access()
 }
 
 func (m *matching) webhook(ctx context.Context, wanted wantedWebhook) error {

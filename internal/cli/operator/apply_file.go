@@ -97,11 +97,24 @@ func readSections(path string) ([]entry, error) {
 	return nil, fmt.Errorf("%s:%d: a second document begins here: put everything into one", path, documents[1].Line)
 }
 
+func within(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(folder, path)
+}
+
+// asUTF8 goes by the byte order mark, if there is one.
+func asUTF8(text []byte) []byte {
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	return text
+}
+
 var unreadable = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x{fffd}]`)
 
 // notYAML names the causes that the parser's own words leave unclear.
 func notYAML(path string, text []byte, wrong *yaml.LoadError) error {
-	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // the parser has read UTF-16 too
+	text = asUTF8(text) // the parser has read UTF-16 too
 	lines, line, cause := bytes.Split(text, []byte("\n")), max(wrong.Mark.Line, 1), wrong.Message
 	switch begun := wrong.ContextMark.Line; {
 	case wrong.Stage == yaml.ReaderStage: // it gives no line
@@ -120,7 +133,10 @@ func readClient(e entry) (wantedClient, error) {
 		return wantedClient{entry: e}, err
 	}
 	powers, chosen, err := add.wanted(filepath.Dir(e.path))
-	return wantedClient{e, powers, chosen}, e.fault(errors.Join(powers.Check(e.key), err))
+	if err == nil || powers.Scopes != nil || powers.IsApp() {
+		err = errors.Join(powers.Check(e.key), err)
+	}
+	return wantedClient{e, powers, chosen}, e.fault(err)
 }
 
 func readWebhook(e entry) (wantedWebhook, error) {

@@ -4,20 +4,24 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/cli/settings"
 	"pin.internal/identity/internal/cli/terminal"
 	"pin.internal/identity/internal/events"
 )
 
 // clientFlags are those of clients add and clients update.
 type clientFlags struct {
-	Name     string          `arg:"" help:"The client's id."`
-	Scope    []clients.Scope `help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read, sessions:follow, users:export, users:secrets, signals, or one of your own. For an app also account, profile, phone or email. May be repeated."`
-	Audience []string        `placeholder:"NAME" help:"A service of your own that the client's tokens are for. For an app, pin lets them pass the gateways. May be repeated."`
-	PushHost []string        `sep:"none" placeholder:"HOST" help:"A host to which the client may have its signals pushed, by https unless it starts with http://. May be repeated."`
+	Name     string            `arg:"" help:"The client's id."`
+	Scope    []clients.Scope   `help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read, sessions:follow, users:export, users:secrets, signals, or one of your own. For an app also account, profile, phone or email. May be repeated."`
+	Audience []string          `placeholder:"NAME" help:"A service of your own that the client's tokens are for. For an app, pin lets them pass the gateways. May be repeated."`
+	PushHost []string          `sep:"none" placeholder:"HOST" help:"A host to which the client may have its signals pushed, by https unless it starts with http://. May be repeated."`
+	JWKSFile terminal.NonEmpty `name:"jwks-file" placeholder:"PATH" help:"A JWK set with the client's public keys. It then signs its requests (private_key_jwt), and has no secret."`
+	FAPI     *bool             `name:"fapi" help:"Hold it to FAPI 2.0: its keys, DPoP, and pushed requests with PKCE. --fapi=false lifts that."`
 
 	RedirectURI          []string          `name:"redirect-uri" sep:"none" placeholder:"URI" help:"Makes it an app that signs people in, and says where they return. May be repeated."`
 	DisplayName          terminal.NonEmpty `placeholder:"NAME" help:"What the pages and messages call the app. Without it, the pages show its id."`
@@ -28,6 +32,23 @@ type clientFlags struct {
 	IDTokenClaims        []clients.Scope   `name:"id-token-claims" placeholder:"SCOPE" help:"profile, phone or email, whose claims then go into its ID tokens as well as into userinfo. May be repeated."`
 	ACR                  *string           `name:"acr" enum:"aal2,none" placeholder:"LEVEL" help:"aal2 to need strong sign-in, whatever the app asks for."`
 	SessionIdleTTL       idleTTL           `name:"session-idle-ttl" placeholder:"DURATION" help:"Ends its sessions this long after their last refresh, such as 30m, if that is sooner than the service would."`
+
+	keys clients.Keys
+}
+
+// readKeys reads the file that the flags name. A relative path starts from a folder.
+func (f *clientFlags) readKeys(folder string) error {
+	if f.JWKSFile == "" || f.JWKSFile == nothing {
+		return nil
+	}
+	text, err := settings.ReadSmallFile(within(folder, string(f.JWKSFile)))
+	if err == nil {
+		f.keys, err = clients.ParseKeys(asUTF8(text))
+	}
+	if err != nil {
+		return fmt.Errorf("jwks-file: %w", err)
+	}
+	return nil
 }
 
 // nothing is the value that empties a setting. An empty value does not, since it may be an unset shell variable.
@@ -70,6 +91,12 @@ func (f clientFlags) applyTo(p *clients.Powers) {
 	replaceText(&p.BackchannelURI, string(f.BackchannelLogoutURI))
 	replaceText(&p.DisplayName, strings.TrimSpace(string(f.DisplayName)))
 	replaceText(&p.ACR, terminal.Optional(f.ACR))
+	if f.JWKSFile != "" {
+		p.Keys = f.keys
+	}
+	if f.FAPI != nil {
+		p.FAPI = *f.FAPI
+	}
 	if f.SessionIdleTTL != "" {
 		idle, _ := time.ParseDuration(string(f.SessionIdleTTL)) // it is zero for nothing
 		p.SessionIdleTTL = clients.Duration(idle)
@@ -101,10 +128,16 @@ func (f clientFlags) change(operation events.Operation) *events.ClientChanged {
 	if f.BackchannelLogoutURI != "" {
 		change.Backchannel = cmp.Or(clients.OriginOf(string(f.BackchannelLogoutURI)), nothing)
 	}
+	if change.Keys = f.keys.Thumbprints(); f.JWKSFile == nothing {
+		change.Keys = []string{nothing}
+	}
+	if f.FAPI != nil {
+		change.FAPI = strconv.FormatBool(*f.FAPI)
+	}
 	return change
 }
 
-// flagsOf returns the flags that would give a client its powers, by name.
+// flagsOf returns the flags that would give a client its powers, by name. Thumbprints stand in for the file of its keys.
 func flagsOf(p clients.Powers) flagValues {
 	one := func(value string) []string {
 		return slices.DeleteFunc([]string{value}, func(v string) bool { return v == "" })
@@ -112,8 +145,9 @@ func flagsOf(p clients.Powers) flagValues {
 	return flagValues{
 		"scope": namesOf(p.Scopes), "audience": p.Audiences, "push-host": p.PushHosts, "redirect-uri": p.RedirectURIs,
 		"display-name": one(p.DisplayName), "public": one(terminal.UnlessZero(p.Public)), "logout-uri": p.LogoutURIs,
-		"backchannel-logout-uri": one(p.BackchannelURI), "id-token-alg": one(cmp.Or(p.IDTokenAlg, "RS256")),
+		"backchannel-logout-uri": one(p.BackchannelURI), "id-token-alg": one(p.Algorithm()),
 		"id-token-claims": namesOf(p.IDTokenClaims), "acr": one(p.ACR),
+		"jwks-file": one(strings.Join(p.Keys.Thumbprints(), " ")), "fapi": one(strconv.FormatBool(p.FAPI)),
 		"session-idle-ttl": one(terminal.UnlessZero(time.Duration(p.SessionIdleTTL))),
 	}
 }

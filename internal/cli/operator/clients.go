@@ -45,9 +45,11 @@ type addClient struct {
 
 // wanted returns the client's powers, and its secret if the operator has chosen one.
 func (a *addClient) wanted(folder string) (powers clients.Powers, chosen secret.Text, err error) {
-	a.applyTo(&powers)
-	if a.Public && a.secretFlags != (secretFlags{}) {
-		return powers, "", errors.New("a public app has no secret")
+	if err := a.readKeys(folder); err != nil {
+		return powers, "", err
+	}
+	if a.applyTo(&powers); !powers.HasSecret() && a.secretFlags != (secretFlags{}) {
+		return powers, "", errors.New("a public app has no secret, and nor has a client with a jwks-file")
 	}
 	if chosen, err = a.read(folder); chosen != "" {
 		err = secret.CheckChosen(chosen)
@@ -62,7 +64,7 @@ func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
 	}
 	return parent.withRegister(ctx, a.change(events.AddClient), func(register clients.Register) error {
 		password, err := register.AddWith(ctx, a.Name, powers, chosen)
-		if err == nil && (a.Public || chosen != "") {
+		if err == nil && (!powers.HasSecret() || chosen != "") {
 			return terminal.PrintJSON(map[string]string{"clientId": a.Name})
 		}
 		return printCredentials(a.Name, password, err)
@@ -73,11 +75,14 @@ type updateClient struct{ clientFlags }
 
 func (*updateClient) Help() string {
 	return "A flag replaces all earlier values of that flag, and the value none removes them. What you leave out stays as it is. " +
-		"The secret, the sessions and the logouts that are waiting stay too. " +
-		"So do the scopes profile, phone and email, unless you give one of them."
+		"The sessions and the logouts that are waiting stay too, and so does the secret, unless --jwks-file takes its place. " +
+		"The scopes profile, phone and email stay, unless you give one of them."
 }
 
 func (u *updateClient) Run(ctx context.Context, parent *clientsCommand) error {
+	if err := u.readKeys(""); err != nil {
+		return err
+	}
 	given := u.change(events.UpdateClient).Access().Parameters
 	if len(given) == 1 { // that is the client's name
 		return errors.New("nothing to change: give one of the flags of `clients add`")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -45,10 +44,8 @@ func (f secretFlags) read(folder string) (secret.Text, error) {
 		return "", errors.New("no variable has that name: give its name, not its value")
 	case path == "":
 		return secret.Text(value), nil
-	case !filepath.IsAbs(path):
-		path = filepath.Join(folder, path)
 	}
-	value, err := settings.ReadSecret(path)
+	value, err := settings.ReadSecret(within(folder, path))
 	if value = strings.TrimSpace(value); value == "" {
 		return "", cmp.Or(err, errors.New("the file is empty"))
 	}

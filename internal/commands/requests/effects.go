@@ -69,7 +69,7 @@ type foresight struct {
 // complete fails only if the effect cannot be known. A refusal is part of it.
 func (f *foresight) complete(ctx context.Context) (err error) {
 	if session, _ := f.before.ActiveSession(f.target.SessionID, f.Now()); !f.target.SessionID.IsZero() {
-		f.effect.Trusts = wire.Device{Platform: session.Platform, ClientID: session.App, Device: session.Device}
+		f.effect.Trusts = wire.DeviceOf(session)
 	}
 	f.effect.Refusal, f.effect.NotDone, err = f.record.walk(func(step wire.Action) error { return f.take(ctx, step) })
 	if f.effect.Unknown = err != nil && f.record.Has(wire.Undo); f.effect.Unknown {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
@@ -20,8 +21,11 @@ import (
 
 const codeLife = time.Minute
 
-// ErrOtherApp means that an app has shown a token that is not its own.
-var ErrOtherApp = fmt.Errorf("%w: the token is another app's", fault.RefreshInvalid)
+// Why an app's code or token is refused, though it is good.
+var (
+	ErrOtherApp        = fmt.Errorf("%w: the token is another app's", fault.RefreshInvalid)
+	ErrWrongKeyForCode = fmt.Errorf("%w: the code is for another key", fault.RefreshInvalid)
+)
 
 // Authorization is what an app has asked for.
 type Authorization struct {
@@ -29,18 +33,25 @@ type Authorization struct {
 	Registration                         events.Registration `json:",omitzero"`
 	RedirectURI, Scope, Nonce, Challenge string
 	Resources                            []string `json:",omitempty"`
+	// Key is the only one that may redeem the code, if the app has named one.
+	Key accesstoken.Thumbprint `json:",omitzero"`
+	// Pushed is nil for a request that came in the browser's query.
+	Pushed *Pushed `json:",omitzero"`
 }
 
 // Authorize returns a code with which an app gets a session through a browser's.
 func (s Sessions) Authorize(ctx context.Context, browser Grant, asked Authorization, from events.Device) (secret.Text, error) {
 	now := s.Now().UTC()
 	code, err := browser.Session.CodeFor(asked.App, asked.Registration, now)
+	if err == nil && asked.Pushed != nil {
+		err = s.spendPushed(ctx, *asked.Pushed)
+	}
 	if err != nil {
 		return "", err
 	}
 	code.Scope, code.Resources = asked.Scope, asked.Resources
 	code.Family, code.Ticket = id.NewFamily(), events.Ticket{ID: id.NewTicket(), ExpiresAt: now.Add(codeLife)}
-	return s.AppCodes.issue(ctx, asked, authorized{code, browser.User.Profile().ID, asked.Nonce, from}, now)
+	return s.issueCode(ctx, asked, authorized{code, browser.User.Profile().ID, asked.Nonce, from, asked.Key})
 }
 
 // Exchange is what an app shows with a code.
@@ -49,14 +60,16 @@ type Exchange struct {
 	App            clients.Client
 	RedirectURI    string
 	Resources      []string
+	Key            accesstoken.Thumbprint
 }
 
 // Redeem starts an app's session. Any fault of the code is fault.RefreshInvalid.
 func (s Sessions) Redeem(ctx context.Context, shown Exchange) (Grant, error) {
-	code, err := s.AppCodes.open(ctx, shown)
+	code, err := s.openCode(ctx, shown)
 	if err != nil {
 		return Grant{}, err
 	}
+	code.Key = shown.Key
 	reach, tooWide := s.reachOf(shown.App, code.Scope, code.Resources, Narrowing{Resources: shown.Resources})
 	if err := cmp.Or(s.Denied.Check(code.From, s.Now()), tooWide); err != nil {
 		return Grant{}, err

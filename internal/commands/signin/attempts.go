@@ -88,6 +88,7 @@ func (s Attempts) attempt(ctx context.Context, userID id.User, in SignIn, decide
 	if err = fault.SignInFailed; !userID.IsZero() {
 		outcome, err = s.Journal.Update(ctx, commands.Anonymously(userID), decide)
 	}
+	s.Sessions.Copies.NoteDevice(ctx, outcome, in.Attempt)
 	if err == nil || errors.Is(err, fault.SecondFactorRequired) && len(outcome.Events) > 0 {
 		s.Proofs.rehash(ctx, outcome.User, in.Proof)
 	}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
@@ -26,8 +28,9 @@ import (
 type RefreshRequest struct {
 	// Tokens can be several, some of them stale, since a browser may hold several cookies.
 	Tokens []secret.Text
-	// Key is the Idempotency-Key, if any.
-	Key secret.Text
+	// IdempotencyKey may be empty. Key is the one that the caller has proved, if any.
+	IdempotencyKey secret.Text
+	Key            accesstoken.Thumbprint
 	// From is zero if an app's server asks. Nothing then says where the person is, so no denial of a network applies.
 	From events.Device
 	// App is zero on the API.
@@ -41,23 +44,23 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 	if err != nil {
 		return Grant{}, err
 	}
-	presented, throttled := s.presented(bearer, r), s.PerFamily.Take(id.FamilyOf(bearer.Session))
-	policy := s.policyFor(r.App)
+	presented, policy := s.presented(bearer, r), s.policyFor(r.App)
+	throttled := sync.OnceValue(func() error { return s.PerFamily.Take(id.FamilyOf(bearer.Session)) })
 	var grant func() (Grant, error)
 	if _, err := s.rotate(ctx, bearer, func(u *user.User, now time.Time) ([]events.Event, error) {
 		decided, refusal := u.Refresh(presented, policy, now)
-		if refusal != nil { // only good tokens are turned away, or a thief could hide a reuse by using up the allowance
+		if refusal != nil { // only good tokens count, or a thief could use up the allowance, and hide a reuse or stall the owner
 			return decided, refusal
 		}
 		before, _ := u.ActiveSession(bearer.Session, now)
 		reach, tooWide := s.reachOf(r.App, before.Scope, before.Resources, r.Narrowing)
-		if err := cmp.Or(s.Denied.CheckSession(r.From, before.Device, now), throttled, tooWide); err != nil {
+		if err := cmp.Or(s.Denied.CheckSession(r.From, before.Device, now), throttled(), tooWide); err != nil {
 			return nil, err
 		}
 		expected := journal.Outcome{User: u.After(decided, now), At: now}
 		grant = sync.OnceValues(func() (Grant, error) {
 			session, _ := expected.User.ActiveSession(bearer.Session, now)
-			grant, err := s.grant(expected, session.AsRefreshed(r.From.Network()).Under(policy), reach)
+			grant, err := s.grant(expected, session.AsRefreshed(r.From.Network()).Under(policy).HeldWith(r.Key), reach)
 			if err == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
 				grant.IDToken, err = s.Tokens.RenewID(ctx, r.App, grant.User, grant.Session, grant.Access)
 			}
@@ -66,6 +69,9 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 		go grant() //nolint:errcheck // signing takes the time that the commit would leave idle, and the result is taken below
 		return decided, nil
 	}); err != nil {
+		if errors.Is(err, user.ErrWithoutKey) {
+			s.Copies.Note(ctx, bearer.User, events.ShownWithoutKey{Token: events.RefreshToken, SessionID: bearer.Session})
+		}
 		return Grant{}, err
 	}
 	return grant()
@@ -88,9 +94,12 @@ func isReuse(event events.Event) bool {
 }
 
 func (s Sessions) presented(bearer token.Bearer, r RefreshRequest) user.Presented {
-	presented := user.Presented{Session: bearer.Session, From: r.From, App: events.App(r.App.ID), Registration: r.App.Registration}
-	if r.Key != "" {
-		keys := s.retryKeys([]byte("refresh"), bearer.Session[:], []byte(r.Key))
+	presented := user.Presented{
+		Session: bearer.Session, From: r.From, App: events.App(r.App.ID), Registration: r.App.Registration,
+		Key: r.Key, SignedByApp: r.App.Signs(),
+	}
+	if r.IdempotencyKey != "" {
+		keys := s.retryKeys([]byte("refresh"), bearer.Session[:], []byte(r.IdempotencyKey))
 		presented.RetryKey, presented.RetryAliases = keys[0], keys[1:]
 	}
 	return presented

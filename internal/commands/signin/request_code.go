@@ -22,6 +22,7 @@ type CodeRequests struct {
 	Codes    commands.Codes
 	Numbers  commands.Numbers
 	Refusals *Refusals
+	Copies   commands.Copies
 	Policy   user.Policy
 }
 
@@ -51,6 +52,7 @@ func (s CodeRequests) RequestSignIn(ctx context.Context, v Visitor, in words.Lan
 			return err
 		})
 	}
+	s.Copies.NoteDevice(ctx, outcome, v.Attempt)
 	switch former := errors.Is(err, user.ErrFormerNumber); {
 	case former || errors.Is(err, fault.UserNotFound):
 		_ = s.Refusals.refuse(ctx, attempt, outcome, fault.UserNotFound) // the caller is not told

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
@@ -33,6 +34,8 @@ type pendingSecondFactor struct {
 	FirstName    string
 	ReferrerURL  string
 	DeviceTokens []string
+	// Key, if the first request proved one, must come with the second too.
+	Key accesstoken.Thumbprint `json:",omitzero"`
 }
 
 func (s Attempts) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
@@ -44,7 +47,7 @@ func (s Attempts) askForSecondFactor(outcome journal.Outcome, in SignIn) error {
 	}
 	h := pendingSecondFactor{
 		User: outcome.User.Profile().ID, First: outcome.User.FirstFactor(passed, id.NewTicket(), outcome.At),
-		FirstName: in.Attempt.FirstName, ReferrerURL: in.Attempt.Attribution.ReferrerURL,
+		FirstName: in.Attempt.FirstName, ReferrerURL: in.Attempt.Attribution.ReferrerURL, Key: in.Attempt.Key,
 	}
 	for _, shown := range in.DeviceTokens[:len(in.Attempt.Shown)] {
 		h.DeviceTokens = append(h.DeviceTokens, shown.Reveal())
@@ -60,7 +63,7 @@ func (s Attempts) ConfirmSecondFactor(ctx context.Context, firstFactor secret.Te
 		return Grant{}, err
 	}
 	h, genuine := seal.UnwrapText[pendingSecondFactor](s.Proofs.Keys.Tickets(), secondFactorPurpose, firstFactor.Reveal())
-	if !genuine {
+	if !genuine || h.Key != "" && h.Key != in.Attempt.Key {
 		return Grant{}, s.Refusals.refuse(ctx, in.refusal(id.User{}), journal.Outcome{}, fault.ConfirmationExpired)
 	}
 	for _, shown := range h.DeviceTokens {

@@ -7,9 +7,11 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
+	"pin.internal/identity/internal/keys/shortlived"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/platform/throttle"
@@ -18,17 +20,18 @@ import (
 
 // Sessions issues tokens, rotates sessions and signs out.
 type Sessions struct {
-	Journal   *journal.Journal
-	Keys      *keyring.Keyring
-	Tokens    *token.Authority
-	Clients   clients.Register
-	AppCodes  AppCodes
-	PerFamily *throttle.Limiter[id.Family]
-	Denied    *defence.DenyList
-	Policy    user.Policy
-	Metrics   *telemetry.Metrics
-	Log       *slog.Logger
-	Now       func() time.Time
+	Journal    *journal.Journal
+	Keys       *keyring.Keyring
+	Tokens     *token.Authority
+	Clients    clients.Register
+	ShortLived shortlived.Table
+	Copies     commands.Copies
+	PerFamily  *throttle.Limiter[id.Family]
+	Denied     *defence.DenyList
+	Policy     user.Policy
+	Metrics    *telemetry.Metrics
+	Log        *slog.Logger
+	Now        func() time.Time
 }
 
 // Grant is the pair of tokens of an active session.

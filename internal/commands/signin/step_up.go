@@ -20,7 +20,7 @@ func resultOf(err error) string {
 	return string(commands.CodeOf(err))
 }
 
-// StepUp returns a token of the bearer's session that tells of a fresh proof. It keeps the reach of the bearer's own token.
+// StepUp returns a token of the bearer's session that tells of a fresh proof. It keeps the reach and the key of the bearer's own token.
 func (s Attempts) StepUp(
 	ctx context.Context, bearer token.Bearer, by clients.Holder, proof commands.Proof, from events.Device,
 ) (Grant, error) {
@@ -32,7 +32,7 @@ func (s Attempts) StepUp(
 		return Grant{}, err
 	}
 	session, _ := outcome.User.ActiveSession(bearer.Session, outcome.At)
-	return s.Sessions.grant(outcome, session, by.Reach)
+	return s.Sessions.grant(outcome, session.HeldWith(bearer.Key), by.Reach)
 }
 
 type stepUpRule func(*user.User, user.Claim, user.Attempt, time.Time) ([]events.Event, error)

@@ -23,7 +23,7 @@ func (a *API) devicesOf(u *user.User, bearer token.Bearer, now time.Time) []wire
 	return web.MapAll(u.ActiveSessions(now), func(s user.Session) wire.ActiveSession {
 		return wire.ActiveSession{
 			ID: s.ID, FamilyID: id.FamilyOf(s.ID), SignedInAt: s.SignedInAt, CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
-			Device:    a.Located(wire.Device{Platform: s.Platform, ClientID: s.App, Device: s.Device}),
+			Device:    a.Located(wire.DeviceOf(s)),
 			Current:   id.FamilyOf(s.ID) == id.FamilyOf(bearer.Session),
 			Probation: wire.ProbationOf(u.ProbationOf(s, now)),
 		}
@@ -33,7 +33,7 @@ func (a *API) devicesOf(u *user.User, bearer token.Bearer, now time.Time) []wire
 func (a *API) newDeviceOf(d user.NewDevice) wire.NewDevice {
 	return wire.NewDevice{
 		ID: d.Session, FamilyID: id.FamilyOf(d.Session), SignedInAt: d.At, SignedIn: d.SignedIn, Filled: d.Filled,
-		Device: a.Located(wire.Device{Platform: d.Platform, Device: d.From}), Probation: wire.ProbationOf(d.Probation),
+		Device: a.Located(wire.Device{Platform: d.Platform, Bound: d.Bound, Device: d.From}), Probation: wire.ProbationOf(d.Probation),
 	}
 }
 

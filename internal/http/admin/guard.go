@@ -36,7 +36,7 @@ func serve[In, Out any](a *API, op web.Operation[In], power staff.Power, handle 
 	return route
 }
 
-func isStaff(c *web.Call) bool { return staff.IsToken(web.BearerToken(c.R)) }
+func isStaff(c *web.Call) bool { return staff.IsToken(web.AccessToken(c.R)) }
 
 // admitClient takes the client's word for who acts.
 func (a *API) admitClient(c *web.Call, scope clients.Scope) error {
@@ -51,7 +51,7 @@ func (a *API) admitClient(c *web.Call, scope clients.Scope) error {
 
 // admitStaff puts on record what someone tried beyond their roles.
 func (a *API) admitStaff(c *web.Call, power staff.Power, route wire.Route) error {
-	session, err := a.Staff.Find(c.Ctx, web.BearerToken(c.R))
+	session, err := a.Staff.Find(c.Ctx, web.AccessToken(c.R))
 	if c.Admin = commands.AtDesk(session); err != nil || power == anyStaff || session.Has(power) {
 		return err
 	}

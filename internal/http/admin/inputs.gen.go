@@ -490,7 +490,7 @@ var removeDenialRoute = web.Operation[denialInput]{Route: wire.RemoveDenialRoute
 var listFindingsRoute = web.Operation[filterInput]{Route: wire.ListFindingsRoute, Read: func(c *web.Call) (in filterInput, err error) {
 	c.ReadQueryStrictly("status", "rule", "userId", "from", "to", "order", "limit", "cursor")
 	in.Status = web.OneOf(c.Invalid, "status", c.Query["status"], []wire.FindingStatus{"Open", "Closed"})
-	in.Rule = web.OneOf(c.Invalid, "rule", c.Query["rule"], []events.Rule{"Guessing", "NewDevices", "ChangeOnProbation", "ReusedTokens", "DisownedDevice", "CodeRequests", "StaffReading", "StaffBlocking"})
+	in.Rule = web.OneOf(c.Invalid, "rule", c.Query["rule"], []events.Rule{"Guessing", "NewDevices", "ChangeOnProbation", "ReusedTokens", "CopiedTokens", "DisownedDevice", "CodeRequests", "StaffReading", "StaffBlocking"})
 	c.Invalid.OptionalGUID("userId", c.Query["userId"], &in.UserID)
 	in.From = c.Invalid.Time("from", c.Query["from"])
 	in.To = c.Invalid.Time("to", c.Query["to"])

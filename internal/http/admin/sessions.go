@@ -31,7 +31,7 @@ func (a *API) sessionOf(s projections.Session, u *user.User, now time.Time) wire
 		ID: s.ID, FamilyID: id.FamilyOf(s.ID), ParentSessionID: wire.OrNull(id.Parent(s.ID)), Status: s.Status,
 		CreatedAt: s.CreatedAt, ExpiresAt: s.ExpiresAt,
 		RevokedAt: s.RevokedAt, RevokedReason: s.RevokedReason, RevokedByUserID: wire.OrNull(s.RevokedBy),
-		Device: a.Located(wire.Device{Platform: s.Platform, ClientID: s.App, Device: s.Device}),
+		Device: a.Located(wire.Device{Platform: s.Platform, ClientID: s.App, Bound: s.Bound, Device: s.Device}),
 	}
 	if active, ok := u.ActiveSession(s.ID, now); ok && s.Status == wire.Active {
 		body.Probation = wire.ProbationOf(u.ProbationOf(active, now))

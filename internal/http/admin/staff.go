@@ -9,7 +9,7 @@ import (
 )
 
 func (a *API) makeLink(c *web.Call, _ web.NoInput) (wire.Link, error) {
-	machine, err := a.Tokens.VerifyMachine(c.Ctx, web.BearerToken(c.R))
+	machine, err := a.Tokens.VerifyMachine(c.Ctx, web.AccessToken(c.R))
 	if a.HasProvider || err != nil {
 		return wire.Link{Path: "/console"}, err
 	}

@@ -25,10 +25,10 @@ func userQueryOf(c *web.Call, in userListInput) projections.UserQuery {
 }
 
 func (a *API) listUsers(c *web.Call, q projections.UserQuery) (wire.Page[wire.User], error) {
-	_, mayNotExport := a.AuthorizeMachine(c.R, clients.UsersExport)
+	mayExport := a.AlsoHolds(c.R, clients.UsersExport)
 	users, next, err := a.Directory.List(c.Ctx, q)
 	items := web.MapAll(users, func(u *user.User) wire.User {
-		if mayNotExport != nil {
+		if !mayExport {
 			return wire.UserOf(u.Profile().Masked(), a.Now())
 		}
 		return wire.UserOf(u.Profile(), a.Now())

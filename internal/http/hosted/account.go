@@ -23,11 +23,12 @@ const (
 
 // device is a phone's or a browser's session, with those of its apps.
 type device struct {
-	Session        id.Session
-	Name, Place    string
-	Apps           []events.App
-	UsedAt         time.Time
-	Current, IsNew bool
+	Session     id.Session
+	Name, Place string
+	// Apps says of each whether all its sessions are bound to a key.
+	Apps                    map[events.App]bool
+	UsedAt                  time.Time
+	Current, IsNew, IsBound bool
 }
 
 func showAccount(v *visit) error {
@@ -42,14 +43,15 @@ func showAccount(v *visit) error {
 			d = &device{
 				Session: s.ID, Name: v.nameOf(s.Platform, s.Device), Place: v.placeOf(s.Device),
 				Current: s.DeviceFamily() == v.held.Session.DeviceFamily(), IsNew: v.held.User.ProbationOf(s, now) != nil,
+				IsBound: s.Via.IsZero() && s.IsBound(), Apps: map[events.App]bool{},
 			}
 			byFamily[s.DeviceFamily()], devices = d, append(devices, d)
 		}
 		if s.CreatedAt.After(d.UsedAt) {
 			d.UsedAt = s.CreatedAt
 		}
-		if !s.Via.IsZero() && !slices.Contains(d.Apps, s.App) {
-			d.Apps = append(d.Apps, s.App)
+		if wasBound, listed := d.Apps[s.App]; !s.Via.IsZero() {
+			d.Apps[s.App] = s.IsBound() && (wasBound || !listed)
 		}
 	}
 	byFamily[v.held.Session.DeviceFamily()].UsedAt = now

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/golang-jwt/jwt/v5"
-	"github.com/zitadel/oidc/v3/pkg/oidc"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/http/web"
 )
 
 // chooseAnswer also looks into a request object. That will be refused, but the refusal must come the way that the app expects.
@@ -25,8 +25,7 @@ func (asked *appRequest) chooseAnswer(q url.Values) {
 	}
 	_, _, _ = jwt.NewParser().ParseUnverified(q.Get("request"), &object) // most requests have none
 	asked.State = cmp.Or(asked.State, object.State)
-	asked.ByForm = cmp.Or(q.Get("response_mode"), object.Mode) == string(oidc.ResponseModeFormPost) &&
-		clients.OriginOf(asked.RedirectURI) != ""
+	asked.ByForm = web.AnswersByForm(cmp.Or(q.Get("response_mode"), object.Mode), asked.RedirectURI)
 }
 
 func (v *visit) refuseApp(code, why string) error {

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
@@ -24,14 +22,8 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-const (
-	// maxEcho bounds the state and the nonce, which travel in each page's URL.
-	maxEcho = 2000
-	// proofSlack is the time that a browser has to get from a proof back to the app.
-	proofSlack = time.Minute
-)
-
-var challengeShape = regexp.MustCompile(`^[\w-]{43}$`)
+// proofSlack is the time that a browser has to get from a proof back to the app.
+const proofSlack = time.Minute
 
 // appRequest is an app's wish to have someone signed in.
 type appRequest struct {
@@ -51,12 +43,16 @@ type appRequest struct {
 }
 
 func authorize(v *visit) error {
-	q := v.r.URL.Query()
+	q, pushed, err := v.authorizationRequest()
+	if err != nil {
+		return err
+	}
 	if len(q["client_id"]) != 1 || len(q["redirect_uri"]) != 1 {
 		return errUnknownApp
 	}
 	asked := &appRequest{State: q.Get("state"), At: v.Now(), Authorization: signin.Authorization{
 		App: events.App(q.Get("client_id")), RedirectURI: q.Get("redirect_uri"), Nonce: q.Get("nonce"), Challenge: q.Get("code_challenge"),
+		Key: accesstoken.Thumbprint(q.Get("dpop_jkt")), Pushed: pushed,
 	}}
 	v.Flow = flow{App: asked}
 	app, err := v.app()
@@ -65,10 +61,12 @@ func authorize(v *visit) error {
 	}
 	asked.Registration = app.Registration
 	asked.chooseAnswer(q)
-	prompts := strings.Fields(q.Get("prompt"))
-	if code, why := v.faultOf(q, app, prompts); code != "" {
+	if code, why := v.AuthorizationFault(q, app); code != "" {
 		return v.refuseApp(code, why)
+	} else if app.FAPI && pushed == nil {
+		return v.refuseUnpushed()
 	}
+	prompts := strings.Fields(q.Get("prompt"))
 	asked.read(q, app, prompts, v.Country)
 	hint, genuine, err := v.Tokens.ReadHint(v.r.Context(), q.Get("id_token_hint"))
 	if err != nil {
@@ -87,6 +85,27 @@ func authorize(v *visit) error {
 	return v.returnToApp(silent)
 }
 
+// authorizationRequest returns the query, or else what the app has pushed. Nothing in the query can add to that.
+func (v *visit) authorizationRequest() (url.Values, *signin.Pushed, error) {
+	q := v.r.URL.Query()
+	if !strings.HasPrefix(q.Get("request_uri"), signin.PushedPrefix) {
+		return q, nil, nil
+	}
+	app, err := v.Clients.Find(v.r.Context(), q.Get("client_id"))
+	if errors.Is(err, fault.Unauthorized) {
+		return nil, nil, errUnknownApp
+	} else if err != nil {
+		return nil, nil, err
+	}
+	pushed, q, err := v.Sessions.OpenPushed(v.r.Context(), app, q.Get("request_uri"))
+	v.chooseLanguage(q.Get("ui_locales"))
+	return q, pushed, err
+}
+
+func (v *visit) refuseUnpushed() error {
+	return v.refuseApp("invalid_request", "This app must push its request to /oauth/par")
+}
+
 // IsUnexpected reports whether the app has named another number than the one that is signed in.
 func (v *visit) IsUnexpected() bool {
 	return v.Flow.App.Phone != "" && !v.held.User.Has(v.Flow.App.Phone)
@@ -100,40 +119,6 @@ func (v *visit) app() (clients.Client, error) {
 		return app, errUnknownApp
 	}
 	return app, err
-}
-
-// faultOf returns OAuth's code for what is wrong with a request, if anything is.
-func (v *visit) faultOf(q url.Values, app clients.Client, prompts []string) (code, why string) {
-	const invalid = "invalid_request"
-	_, notAnAge := strconv.ParseUint(cmp.Or(q.Get("max_age"), "0"), 10, 31)
-	challenge := q.Get("code_challenge")
-	switch {
-	case web.RepeatsParameter(q):
-		return invalid, "A parameter is given twice"
-	case q.Get("request") != "":
-		return "request_not_supported", "Send the parameters in the query"
-	case q.Get("request_uri") != "":
-		return "request_uri_not_supported", "Send the parameters in the query"
-	case q.Get("response_type") == "":
-		return invalid, "response_type is required"
-	case q.Get("response_type") != string(oidc.ResponseTypeCode):
-		return "unsupported_response_type", "The only response_type is code"
-	case cmp.Or(q.Get("response_mode"), "query") != "query" && !v.Flow.App.ByForm:
-		return invalid, "The response_mode is query, or form_post for an http or https redirect URI"
-	case challenge == "" && app.Public:
-		return invalid, "A public app must send a code_challenge"
-	case challenge != "" && (q.Get("code_challenge_method") != "S256" || !challengeShape.MatchString(challenge)):
-		return invalid, "The code_challenge must be 43 characters, and its method S256"
-	case len(q.Get("state"))+len(q.Get("nonce")) > maxEcho || !utf8.ValidString(q.Get("state")) || !utf8.ValidString(q.Get("nonce")):
-		return invalid, "state and nonce must be text, of at most 2,000 bytes together"
-	case slices.ContainsFunc(web.Resources(q), func(r string) bool { return r != v.Tokens.Issuer && !slices.Contains(app.Audiences, r) }):
-		return "invalid_target", "A resource is not one of the audiences that the app is registered with"
-	case notAnAge != nil:
-		return invalid, "max_age must be a whole number of seconds"
-	case len(prompts) > 1 && slices.Contains(prompts, oidc.PromptNone):
-		return invalid, "prompt=none goes with no other value"
-	}
-	return "", ""
 }
 
 func (asked *appRequest) read(q url.Values, app clients.Client, prompts []string, home phone.Country) {
@@ -179,6 +164,8 @@ func (v *visit) returnToApp(silent bool) error {
 	asked.Strong = asked.Strong || app.NeedsStrong() // it may have been updated, too
 	untapped := app.NeedsTap(asked.RedirectURI) && asked.TappedIn != v.held.Session.DeviceFamily()
 	switch met := v.meetsApp(); {
+	case app.FAPI && asked.Pushed == nil:
+		return v.refuseUnpushed()
 	case !met && silent:
 		return v.refuseApp("login_required", "The person must sign in, or give a newer or stronger proof")
 	case !v.SignedIn():
@@ -195,6 +182,8 @@ func (v *visit) returnToApp(silent bool) error {
 	code, err := v.Sessions.Authorize(v.r.Context(), v.held, asked.Authorization, v.Device(v.r))
 	if silent && errors.Is(err, fault.RateLimited) {
 		return v.refuseApp("temporarily_unavailable", "This browser has signed in to apps too often")
+	} else if errors.Is(err, signin.ErrPushedRequest) {
+		return v.refuseApp("invalid_request_uri", "The request has given a code already, or the sign-in took over an hour")
 	} else if err != nil {
 		return err
 	}
@@ -224,7 +213,7 @@ func cancel(v *visit) error {
 		return err
 	case v.Flow.Welcome, v.Flow.Forgot != nil && v.meetsApp(): // she is signed in, and gives up only the questions or a new secret
 		return v.redirect(v.linkIn(flow{App: v.Flow.App}, continuePath))
-	case v.Flow.App.Strong:
+	case v.Flow.App.Strong && v.SignedIn():
 		return v.refuseApp("unmet_authentication_requirements", "The person gave no passkey or second factor")
 	}
 	return v.refuseApp("access_denied", "The person went back")

@@ -37,7 +37,7 @@ func logout(v *visit) error {
 	}
 	genuine = genuine && hint.App == name
 	badHint := !genuine && q.Get("id_token_hint") != ""
-	if v.Flow = (flow{}); !badHint && app.TakesBackAt(to) && len(q.Get("state")) <= maxEcho {
+	if v.Flow = (flow{}); !badHint && app.TakesBackAt(to) && len(q.Get("state")) <= web.MaxEcho {
 		v.Flow.Farewell = withAnswer(to, url.Values{}, q.Get("state"))
 	}
 	var ended bool

@@ -61,7 +61,7 @@ func (a *API) route(method, path, form string, p page) web.Route {
 		}
 		malformed := r.ParseForm()
 		ctx := r.Context()
-		if v.chooseLanguage() {
+		if v.chooseLanguage(r.Form.Get("ui_locales")) {
 			ctx = commands.WithLanguage(ctx, v.Lang)
 		}
 		if err := a.Unfit(); err != nil {
@@ -83,8 +83,8 @@ func (a *API) route(method, path, form string, p page) web.Route {
 }
 
 // chooseLanguage reports whether she or an app has picked one, over what the browser asks for.
-func (v *visit) chooseLanguage() (spoken bool) {
-	if v.Lang, spoken = v.Words.Match(web.MapAll(strings.Fields(v.r.Form.Get("ui_locales")), language.Make)...); spoken {
+func (v *visit) chooseLanguage(asked string) (spoken bool) {
+	if v.Lang, spoken = v.Words.Match(web.MapAll(strings.Fields(asked), language.Make)...); spoken {
 		v.setCookie(languageCookie, v.Lang.Tag.String(), 365*24*time.Hour)
 	} else if v.Lang, spoken = v.Words.Match(language.Make(v.cookie(languageCookie))); !spoken {
 		v.Lang = v.Language(v.r)

@@ -3,10 +3,8 @@ package machines
 
 import (
 	"net/http"
-	"strconv"
 
 	contract "pin.internal/identity/api"
-	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
@@ -32,7 +30,7 @@ type API struct {
 func (a *API) Routes() []web.Route {
 	return []web.Route{
 		// This takes any method and any path below it, because Envoy passes on the original request's.
-		{Path: "/api/internal/v1/forward-auth", Handler: a.forwardAuth},
+		{Path: forwardAuthPath, Handler: a.forwardAuth},
 		longPoll(a, followRevokedSessionsRoute, a.revokedFeed),
 		longPoll(a, followSessionEventsRoute, auditedFeed(a, events.ReadSessionFeed, projections.SessionEventOf)),
 		longPoll(a, followAuditEventsRoute, auditedFeed(a, events.ReadAuditFeed, ocsf.Of)),
@@ -50,19 +48,6 @@ func (a *API) Published() []web.Route {
 		a.Anonymous(http.MethodGet, "/.well-known/ledger/consistency", a.proveConsistency),
 		a.Anonymous(http.MethodGet, "/openapi.yaml", publishContract),
 	}
-}
-
-func (a *API) forwardAuth(w http.ResponseWriter, r *http.Request) error {
-	claims, err := a.LiveToken(r.Context(), web.BearerToken(r), clients.Client{})
-	if err != nil {
-		return err
-	}
-	w.Header().Set("X-User-Id", claims.Subject)
-	w.Header().Set("X-Session-Id", claims.SessionID)
-	w.Header().Set("X-Client-Id", claims.ClientID)
-	w.Header().Set("X-Scope", claims.Scope) // even if it is empty, so that a proxy replaces the caller's own
-	w.Header().Set("X-Probation", strconv.FormatBool(claims.Probation))
-	return nil
 }
 
 func publishContract(w http.ResponseWriter, _ *http.Request) error {

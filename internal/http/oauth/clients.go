@@ -1,12 +1,13 @@
 package oauth
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/platform/cache"
@@ -30,20 +31,39 @@ func credentialsOf(r *http.Request) credentials {
 	return credentials{name, secret.Text(password)}
 }
 
-func (a *API) authenticate(ctx context.Context, shown credentials) (clients.Client, error) {
-	if shown.password != "" {
-		return a.Clients.Authenticate(ctx, shown.name, shown.password)
+const assertionType = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
+
+func isSigned(r *http.Request) bool { return r.PostForm.Get("client_assertion") != "" }
+
+func (a *API) authenticate(r *http.Request) (clients.Client, error) {
+	switch shown, base := credentialsOf(r), strings.TrimSuffix(a.Tokens.Issuer, "/"); {
+	case isSigned(r) && (shown.password != "" || r.PostForm.Get("client_assertion_type") != assertionType):
+		return clients.Client{}, invalidRequest("A client_assertion comes without a secret, and with the client_assertion_type " + assertionType)
+	case isSigned(r):
+		return a.Clients.AuthenticateSigned(r.Context(), clients.Assertion{
+			Text: secret.Text(r.PostForm.Get("client_assertion")), Client: shown.name,
+			Issuer: a.Tokens.Issuer, Endpoints: []string{base + tokenPath, base + r.URL.Path},
+		})
+	case shown.password != "":
+		return a.Clients.Authenticate(r.Context(), shown.name, shown.password)
+	default:
+		client, err := a.Clients.Find(r.Context(), shown.name)
+		if err == nil && !client.Public {
+			return clients.Client{}, fault.Unauthorized
+		}
+		return client, err
 	}
-	client, err := a.Clients.Find(ctx, shown.name)
-	if err == nil && !client.Public {
-		return clients.Client{}, fault.Unauthorized
-	}
-	return client, err
 }
 
-// RecentApps holds the credentials that were right when they were last checked.
+// RecentApps holds the callers that were right when they were last checked.
 type RecentApps struct {
-	checked cache.Cache[credentials, checkedApp]
+	checked cache.Cache[caller, checkedApp]
+}
+
+// caller is known by its credentials. One that signs has new ones each time, so it is known by its address.
+type caller struct {
+	credentials
+	signsFrom string
 }
 
 type checkedApp struct {
@@ -53,23 +73,32 @@ type checkedApp struct {
 
 // NewRecentApps returns an empty one.
 func NewRecentApps() RecentApps {
-	return RecentApps{cache.New[credentials, checkedApp](1000, time.Hour)}
+	return RecentApps{cache.New[caller, checkedApp](1000, time.Hour)}
 }
 
-// authenticateApp spares an app's server the per-address limit, since it speaks for all its users.
-// It takes credentials as checked for so long, which spares each refresh a query.
-func (a *API) authenticateApp(r *http.Request, memory time.Duration) (clients.Client, error) {
-	shown, now := credentialsOf(r), a.Now()
-	app, seen := a.Apps.checked.Get(shown)
-	if app.ID == "" || app.Public {
-		if err := a.Admit(r); err != nil {
-			return clients.Client{}, err
-		}
+func (a *API) callerOf(r *http.Request) caller {
+	if isSigned(r) {
+		return caller{credentialsOf(r), a.Device(r).IPAddress}
 	}
-	if app.ID == "" || now.Sub(app.at).Abs() >= memory {
-		client, err := a.authenticate(r.Context(), shown)
+	return caller{credentials: credentialsOf(r)}
+}
+
+// admitApp spares an app's server the per-address limit, since it speaks for all its users.
+func (a *API) admitApp(r *http.Request) error {
+	if app, _ := a.Apps.checked.Get(a.callerOf(r)); app.ID != "" && !app.Public {
+		return nil
+	}
+	return a.Admit(r)
+}
+
+// authenticateApp takes a secret as checked for so long, which spares each refresh a query.
+func (a *API) authenticateApp(r *http.Request, memory time.Duration) (clients.Client, error) {
+	who, now := a.callerOf(r), a.Now()
+	app, seen := a.Apps.checked.Get(who)
+	if app.ID == "" || isSigned(r) || now.Sub(app.at).Abs() >= memory {
+		client, err := a.authenticate(r)
 		if app = (checkedApp{client, now}); err == nil || seen && errors.Is(err, fault.Unauthorized) {
-			a.Apps.checked.Set(shown, app)
+			a.Apps.checked.Set(who, app)
 		}
 		if err != nil {
 			return clients.Client{}, err
@@ -79,4 +108,15 @@ func (a *API) authenticateApp(r *http.Request, memory time.Duration) (clients.Cl
 		return clients.Client{}, refuse("unauthorized_client", "The client has no redirect URI, so it signs nobody in")
 	}
 	return app.Client, nil
+}
+
+// appAndKey checks the DPoP proof first. A client that is asked for a nonce may send the same assertion again.
+func (a *API) appAndKey(r *http.Request, memory time.Duration) (app clients.Client, key accesstoken.Thumbprint, err error) {
+	if err = a.admitApp(r); err == nil {
+		key, err = a.ProvedKey(r, a.Here(r))
+	}
+	if err == nil {
+		app, err = a.authenticateApp(r, memory)
+	}
+	return app, key, err
 }

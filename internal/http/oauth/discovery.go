@@ -9,6 +9,7 @@ import (
 
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/http/web"
 )
 
@@ -38,11 +39,15 @@ func (a *API) publishAllKeys(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *API) describeServer(forMachines bool) web.Handler {
-	base, withSecret := strings.TrimSuffix(a.Tokens.Issuer, "/"), []oidc.AuthMethod{oidc.AuthMethodBasic, oidc.AuthMethodPost}
+	base := strings.TrimSuffix(a.Tokens.Issuer, "/")
+	confidential := []oidc.AuthMethod{oidc.AuthMethodBasic, oidc.AuthMethodPost, oidc.AuthMethodPrivateKeyJWT}
+	algorithms := web.MapAll(clients.AssertionAlgorithms, func(one jose.SignatureAlgorithm) string { return string(one) })
 	m := struct {
 		oidc.DiscoveryConfiguration
-		SaysIssuer bool     `json:"authorization_response_iss_parameter_supported"`
-		Prompts    []string `json:"prompt_values_supported"`
+		SaysIssuer   bool                      `json:"authorization_response_iss_parameter_supported"`
+		Prompts      []string                  `json:"prompt_values_supported"`
+		PushEndpoint string                    `json:"pushed_authorization_request_endpoint"`
+		DPoP         []jose.SignatureAlgorithm `json:"dpop_signing_alg_values_supported"`
 	}{oidc.DiscoveryConfiguration{
 		Issuer: a.Tokens.Issuer, AuthorizationEndpoint: a.PagesURL + "/oauth/authorize", EndSessionEndpoint: a.PagesURL + "/oauth/logout",
 		TokenEndpoint: base + tokenPath, UserinfoEndpoint: base + userinfoPath, RevocationEndpoint: base + revocationPath,
@@ -58,12 +63,14 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		UILocalesSupported: a.Words.Tags(),
 		ClaimsSupported: strings.Fields("sub iss aud exp iat sid nonce auth_time acr amr probation ext " +
 			"name given_name phone_number phone_number_verified email email_verified"),
-		TokenEndpointAuthMethodsSupported:      append(withSecret, oidc.AuthMethodNone),
-		RevocationEndpointAuthMethodsSupported: append(withSecret, oidc.AuthMethodNone),
-		BackChannelLogoutSupported:             true, BackChannelLogoutSessionSupported: true,
-	}, true, []string{oidc.PromptNone, oidc.PromptLogin, oidc.PromptSelectAccount}}
+		TokenEndpointAuthMethodsSupported:          append(confidential, oidc.AuthMethodNone),
+		RevocationEndpointAuthMethodsSupported:     append(confidential, oidc.AuthMethodNone),
+		TokenEndpointAuthSigningAlgValuesSupported: algorithms, RevocationEndpointAuthSigningAlgValuesSupported: algorithms,
+		BackChannelLogoutSupported: true, BackChannelLogoutSessionSupported: true,
+	}, true, []string{oidc.PromptNone, oidc.PromptLogin, oidc.PromptSelectAccount}, base + pushPath, dpop.Algorithms}
 	if forMachines {
-		m.IntrospectionEndpoint, m.IntrospectionEndpointAuthMethodsSupported = base+introspectionPath, withSecret
+		m.IntrospectionEndpoint, m.IntrospectionEndpointAuthMethodsSupported = base+introspectionPath, confidential
+		m.IntrospectionEndpointAuthSigningAlgValuesSupported = algorithms
 		m.ScopesSupported = append(m.ScopesSupported, strings.Fields(clients.FormatScopes(clients.Scopes))...)
 	} else {
 		m.ScopesSupported = append(m.ScopesSupported, string(clients.Signals))

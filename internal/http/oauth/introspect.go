@@ -28,22 +28,25 @@ func (a *API) introspect(w http.ResponseWriter, r *http.Request) error {
 	if token == "" {
 		return invalidRequest("token is required")
 	}
-	claims, err := a.LiveToken(r.Context(), token, client)
+	t, err := a.ReadToken(r.Context(), token)
+	if err == nil {
+		err = a.CheckLive(r.Context(), t, client)
+	}
 	if errors.Is(err, fault.Unauthorized) {
 		return web.OK(w, introspectionBody{})
 	}
 	if err != nil {
 		return err
 	}
-	return web.OK(w, introspectionBody{true, "Bearer", claims})
+	return web.OK(w, introspectionBody{true, tokenType(t.Key != ""), t.Claims})
 }
 
 // authorizeIntrospector takes a machine token or the client's own credentials.
 func (a *API) authorizeIntrospector(r *http.Request) (clients.Client, error) {
-	if web.BearerToken(r) != "" {
+	if web.AccessToken(r) != "" {
 		return a.AuthorizeMachine(r, clients.SessionsRead)
 	}
-	client, err := a.authenticate(r.Context(), credentialsOf(r))
+	client, err := a.authenticate(r)
 	if err == nil && !clients.Grants(client.Scopes, clients.SessionsRead) {
 		return client, fault.Forbidden
 	}

@@ -7,9 +7,12 @@ import (
 	"mime"
 	"net/http"
 
+	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/user"
 )
 
 // oauthError is a refusal in the format of RFC 6749.
@@ -40,11 +43,18 @@ func (a *API) oauth(h web.Handler) web.Handler {
 			refusal = oauthErrorFor(err)
 			a.NoteRefusal(w, r, err)
 		}
-		if takesBearer := r.URL.Path == userinfoPath || r.URL.Path == introspectionPath && web.BearerToken(r) != ""; takesBearer &&
-			refusal.status == http.StatusUnauthorized {
-			refusal.Code, refusal.Description = "invalid_token", "The bearer token is not valid"
-			w.Header().Set("WWW-Authenticate", `Bearer realm="identity", error="invalid_token"`)
-		} else if refusal.status == http.StatusUnauthorized {
+		takesToken := r.URL.Path == userinfoPath || r.URL.Path == introspectionPath && web.AccessToken(r) != ""
+		switch unproved, isDPoP := errors.AsType[dpop.Refusal](err); {
+		case isDPoP && takesToken:
+			refusal.Code, refusal.Description = unproved.Code(), unproved.Error()
+		case isDPoP:
+			refusal = oauthError{http.StatusBadRequest, unproved.Code(), unproved.Error()}
+			w.Header().Del("WWW-Authenticate")
+		case refusal.status != http.StatusUnauthorized:
+		case takesToken:
+			refusal.Code, refusal.Description = "invalid_token", "The access token is not valid"
+			w.Header().Set("WWW-Authenticate", dpop.SchemeOf(r.Header)+` realm="identity", error="invalid_token"`)
+		case !isSigned(r):
 			w.Header().Set("WWW-Authenticate", `Basic realm="identity"`)
 		}
 		return web.WriteJSON(w, refusal.status, "application/json", refusal)
@@ -74,7 +84,11 @@ func parseForm(r *http.Request) error {
 
 func oauthErrorFor(err error) oauthError {
 	status, detail := web.Explain(err)
-	switch {
+	switch bad, isAssertion := errors.AsType[clients.BadAssertion](err); {
+	case isAssertion:
+		return oauthError{status, "invalid_client", bad.Error()}
+	case errors.Is(err, user.ErrWithoutKey), errors.Is(err, signin.ErrWrongKeyForCode):
+		return oauthError{http.StatusBadRequest, "invalid_grant", "The code or token is bound to a key that this request has not proved"}
 	case errors.Is(err, signin.ErrScope):
 		return oauthError{http.StatusBadRequest, "invalid_scope", "The scope is wider than the one that was granted"}
 	case errors.Is(err, signin.ErrResource):

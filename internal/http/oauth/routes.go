@@ -15,6 +15,7 @@ const (
 	tokenPath         = "/oauth/token"
 	introspectionPath = "/oauth/introspect"
 	revocationPath    = "/oauth/revoke"
+	pushPath          = "/oauth/par"
 	userinfoPath      = "/oauth/userinfo"
 	openIDPath        = "/.well-known/openid-configuration"
 	metadataPath      = "/.well-known/oauth-authorization-server"
@@ -39,6 +40,7 @@ func (a *API) Routes(forMachines bool) []web.Route {
 	}
 	routes := []web.Route{
 		route(http.MethodPost, tokenPath, a.issueTokens(forMachines)),
+		route(http.MethodPost, pushPath, a.push),
 		route(http.MethodPost, revocationPath, a.revoke),
 		route(http.MethodGet, userinfoPath, a.userinfo),
 		route(http.MethodPost, userinfoPath, a.userinfo),
@@ -64,5 +66,5 @@ func (a *API) Published(forMachines bool) []web.Route {
 // IsForAnyOrigin reports whether an app that runs in a page needs to call a path.
 func IsForAnyOrigin(path string) bool {
 	return strings.HasPrefix(path, metadataPath) ||
-		slices.Contains([]string{tokenPath, revocationPath, userinfoPath, openIDPath, accessKeysPath, web.AllKeysPath}, path)
+		slices.Contains([]string{tokenPath, pushPath, revocationPath, userinfoPath, openIDPath, accessKeysPath, web.AllKeysPath}, path)
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands/signin"
@@ -39,18 +41,22 @@ func (a *API) issueTokens(forMachines bool) web.Handler {
 	}
 }
 
-type appGrant func(r *http.Request, app clients.Client, shown secret.Text) (signin.Grant, error)
+type appGrant func(r *http.Request, app clients.Client, key accesstoken.Thumbprint, shown secret.Text) (signin.Grant, error)
+
+var errUnbound = refuse("invalid_dpop_proof", "This client must send a DPoP header")
 
 func (a *API) asApp(w http.ResponseWriter, r *http.Request, parameter string, memory time.Duration, give appGrant) error {
 	a.Entrance.Pass() // only machines' tokens are urgent
-	app, err := a.authenticateApp(r, memory)
-	if err != nil {
+	app, key, err := a.appAndKey(r, memory)
+	switch {
+	case err != nil:
 		return err
-	}
-	if r.PostForm.Get(parameter) == "" {
+	case app.FAPI && key == "":
+		return errUnbound
+	case r.PostForm.Get(parameter) == "":
 		return invalidRequest(parameter + " is required")
 	}
-	grant, err := give(r, app, secret.Text(r.PostForm.Get(parameter)))
+	grant, err := give(r, app, key, secret.Text(r.PostForm.Get(parameter)))
 	if err != nil {
 		return err
 	}
@@ -59,16 +65,16 @@ func (a *API) asApp(w http.ResponseWriter, r *http.Request, parameter string, me
 	return web.OK(w, answer)
 }
 
-func (a *API) redeem(r *http.Request, app clients.Client, code secret.Text) (signin.Grant, error) {
+func (a *API) redeem(r *http.Request, app clients.Client, key accesstoken.Thumbprint, code secret.Text) (signin.Grant, error) {
 	return a.Sessions.Redeem(r.Context(), signin.Exchange{
-		Code: code, Verifier: secret.Text(r.PostForm.Get("code_verifier")), App: app,
+		Code: code, Verifier: secret.Text(r.PostForm.Get("code_verifier")), App: app, Key: key,
 		RedirectURI: r.PostForm.Get("redirect_uri"), Resources: web.Resources(r.PostForm),
 	})
 }
 
-func (a *API) refresh(r *http.Request, app clients.Client, shown secret.Text) (signin.Grant, error) {
+func (a *API) refresh(r *http.Request, app clients.Client, key accesstoken.Thumbprint, shown secret.Text) (signin.Grant, error) {
 	request := signin.RefreshRequest{
-		Tokens: []secret.Text{shown}, Key: secret.Text(r.Header.Get("Idempotency-Key")), App: app,
+		Tokens: []secret.Text{shown}, IdempotencyKey: secret.Text(r.Header.Get("Idempotency-Key")), App: app, Key: key,
 		Narrowing: signin.Narrowing{Scope: r.PostForm.Get("scope"), Resources: web.Resources(r.PostForm)},
 	}
 	if app.Public {
@@ -79,13 +85,19 @@ func (a *API) refresh(r *http.Request, app clients.Client, shown secret.Text) (s
 
 // issueMachineToken gives a token for this service or for the operator's others, never both. Else those could use it here.
 func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachines bool) error {
-	client, err := a.authenticate(r.Context(), credentialsOf(r))
+	key, err := a.ProvedKey(r, a.HereForMachines(r))
+	if err != nil {
+		return err
+	}
+	client, err := a.authenticate(r)
 	// A receiver of signals may be outside. Any other secret gets the same answer there as a wrong one.
 	isReceiver := slices.Equal(client.Scopes, []clients.Scope{clients.Signals})
 	if !forMachines && !isReceiver && (err == nil || errors.Is(err, fault.Unauthorized)) {
 		return refuse("unsupported_grant_type", "Machines get their tokens on the admin listener, unless their only scope is signals")
 	} else if err != nil {
 		return err
+	} else if client.FAPI && key == "" {
+		return errUnbound
 	}
 	held, scopes := client.OwnScopes(), clients.ParseScopes(r.PostForm.Get("scope"))
 	audiences := append(web.Resources(r.PostForm), strings.Fields(r.PostForm.Get("audience"))...)
@@ -96,6 +108,7 @@ func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachi
 	}
 	machine := token.Machine{
 		ClientID: client.ID, SecretID: client.SecretID, Scope: clients.FormatScopes(slices.Compact(slices.Sorted(slices.Values(scopes)))),
+		Key: key,
 	}
 	for i, scope := range scopes {
 		if !slices.Contains(client.Scopes, scope) { // or else it is the operator's own scope, whatever its name
@@ -134,13 +147,23 @@ func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachi
 
 func answerWith(access token.Access) *oidc.AccessTokenResponse {
 	return &oidc.AccessTokenResponse{
-		AccessToken: access.Token.Reveal(), TokenType: oidc.BearerToken, Scope: strings.Fields(access.Scope),
+		AccessToken: access.Token.Reveal(), TokenType: tokenType(access.Bound), Scope: strings.Fields(access.Scope),
 		ExpiresIn: uint64(web.WholeSeconds(access.ExpiresAt.Sub(access.NotBefore))),
 	}
 }
 
-// revoke is RFC 7009. Either token ends the app's whole session.
+func tokenType(isBound bool) string {
+	if isBound {
+		return dpop.Scheme
+	}
+	return oidc.BearerToken
+}
+
+// revoke is RFC 7009. Either token ends the app's whole session, and needs no key for that.
 func (a *API) revoke(_ http.ResponseWriter, r *http.Request) error {
+	if err := a.admitApp(r); err != nil {
+		return err
+	}
 	app, err := a.authenticateApp(r, clients.Memory)
 	if err != nil {
 		return err

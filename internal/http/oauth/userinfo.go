@@ -20,16 +20,16 @@ type userinfoBody struct {
 }
 
 func (a *API) userinfo(w http.ResponseWriter, r *http.Request) error {
-	bearer, claims, err := a.UserToken(r.Context(), cmp.Or(web.BearerToken(r), secret.Text(r.PostForm.Get("access_token"))))
+	t, err := a.HeldToken(r, cmp.Or(web.AccessToken(r), secret.Text(r.PostForm.Get("access_token"))), a.Here(r))
 	if err != nil {
 		return err
 	}
-	p, err := a.Owners.Profile(r.Context(), bearer)
+	p, err := a.Owners.Profile(r.Context(), t.Bearer)
 	if err != nil {
 		return err
 	}
-	if err := web.RequireScope(claims.Scope, oidc.ScopeOpenID); err != nil {
+	if err := web.RequireScope(t.Claims.Scope, oidc.ScopeOpenID); err != nil {
 		return err
 	}
-	return web.OK(w, userinfoBody{p.ID, token.ProfileOf(p, claims.Scope), json.RawMessage(p.Claims)})
+	return web.OK(w, userinfoBody{p.ID, token.ProfileOf(p, t.Claims.Scope), json.RawMessage(p.Claims)})
 }

@@ -12,7 +12,7 @@ const deviceCookie = "pin_device"
 
 func visitorOf(c *web.Call, in signInInput) signin.Visitor {
 	return signin.Visitor{
-		Attempt:      user.Attempt{Phone: in.PhoneNumber, Platform: web.Platform(c.R), Device: c.Device(c.R)},
+		Attempt:      user.Attempt{Phone: in.PhoneNumber, Platform: web.Platform(c.R), Device: c.Device(c.R), Key: c.Key},
 		DeviceTokens: web.DeviceTokensIn(c.R, deviceCookie).With(in.DeviceToken),
 	}
 }

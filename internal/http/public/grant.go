@@ -1,6 +1,7 @@
 package public
 
 import (
+	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
@@ -8,9 +9,11 @@ import (
 )
 
 func tokensOf(g signin.Grant) wire.Tokens {
-	return wire.Tokens{AccessToken: wire.AccessToken{
-		Token: g.Access.Token.Reveal(), Type: "JwtToken", NotBefore: g.Access.NotBefore, ExpirationDate: g.Access.ExpiresAt,
-	}}
+	access := wire.AccessToken{Token: g.Access.Token.Reveal(), Type: "JwtToken", NotBefore: g.Access.NotBefore, ExpirationDate: g.Access.ExpiresAt}
+	if g.Access.Bound {
+		access.Type = dpop.Scheme
+	}
+	return wire.Tokens{AccessToken: access}
 }
 
 // handOver shows the lasting tokens of a sign-in to native apps only, keeping them from a page's scripts.

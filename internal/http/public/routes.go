@@ -53,9 +53,12 @@ func (a *API) Routes() []web.Route {
 // anyone leaves it to the handler to check the caller.
 func anyone(_ *web.Call, serve func() error) error { return serve() }
 
-// limited holds a caller to the per-address limit.
-func limited(c *web.Call, serve func() error) error {
-	if err := c.Admit(c.R); err != nil {
+// limited holds a caller to the per-address limit, and then checks the DPoP proof, if there is one.
+func limited(c *web.Call, serve func() error) (err error) {
+	if err = c.Admit(c.R); err == nil {
+		c.Key, err = c.ProvedKey(c.R, c.Here(c.R))
+	}
+	if err != nil {
 		return err
 	}
 	return serve()

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/wire"
 )
 
@@ -27,9 +28,10 @@ func (a *API) refresh(c *web.Call, _ web.NoInput) (wire.Tokens, error) {
 		presented = refreshCookies(c.R.Header)
 	}
 
-	grant, err := a.Sessions.Refresh(c.Ctx, a.refreshRequest(c.R, presented))
+	grant, err := a.Sessions.Refresh(c.Ctx, refreshRequest(c, presented))
 	if err != nil {
-		if byCookie && len(presented) > 0 && errors.Is(err, fault.RefreshInvalid) {
+		// A browser that has lost its key keeps the cookie, so that it can still sign out.
+		if byCookie && len(presented) > 0 && errors.Is(err, fault.RefreshInvalid) && !errors.Is(err, user.ErrWithoutKey) {
 			a.clearRefreshCookie(c.W, c.R)
 		}
 		return wire.Tokens{}, err
@@ -48,8 +50,10 @@ func (a *API) refresh(c *web.Call, _ web.NoInput) (wire.Tokens, error) {
 	return body, nil
 }
 
-func (a *API) refreshRequest(r *http.Request, tokens []secret.Text) signin.RefreshRequest {
-	return signin.RefreshRequest{Tokens: tokens, Key: secret.Text(r.Header.Get("Idempotency-Key")), From: a.Device(r)}
+func refreshRequest(c *web.Call, tokens []secret.Text) signin.RefreshRequest {
+	return signin.RefreshRequest{
+		Tokens: tokens, IdempotencyKey: secret.Text(c.R.Header.Get("Idempotency-Key")), Key: c.Key, From: c.Device(c.R),
+	}
 }
 
 func (a *API) signOut(c *web.Call, _ web.NoInput) (done web.Done, _ error) {
@@ -58,11 +62,11 @@ func (a *API) signOut(c *web.Call, _ web.NoInput) (done web.Done, _ error) {
 	}
 	in, malformed := signOutRoute.Input(c)
 	cookies := refreshCookies(c.R.Header)
-	bearer, _, unauthorized := a.Tokens.VerifyUser(c.Ctx, web.BearerToken(c.R))
+	bearer, _, unauthorized := a.Tokens.VerifyUser(c.Ctx, web.AccessToken(c.R))
 	if unauthorized != nil {
 		a.clearRefreshCookie(c.W, c.R)
 		for _, tokens := range [][]secret.Text{{in.RefreshToken}, cookies} {
-			if err := a.Sessions.SignOutByRefreshToken(c.Ctx, a.refreshRequest(c.R, tokens)); err != nil {
+			if err := a.Sessions.SignOutByRefreshToken(c.Ctx, refreshRequest(c, tokens)); err != nil {
 				return done, signOutFailed(err)
 			}
 		}
@@ -72,7 +76,7 @@ func (a *API) signOut(c *web.Call, _ web.NoInput) (done web.Done, _ error) {
 	if malformed != nil {
 		return done, malformed
 	}
-	if in.AllDevices && bearer.App != "" {
+	if in.AllDevices && (bearer.App != "" || bearer.Key != "") { // without its key, a token ends only its own device
 		if _, _, err := a.AuthorizeAccount(c.R); err != nil {
 			return done, signOutFailed(err)
 		}
@@ -84,9 +88,9 @@ func (a *API) signOut(c *web.Call, _ web.NoInput) (done web.Done, _ error) {
 	return done, nil
 }
 
-// signOutFailed gives the one code that sign-out's contract has for a failure, an outage included. An app's token may also be refused.
+// signOutFailed gives the one code that sign-out's contract has for a failure, an outage included. The token may also be refused.
 func signOutFailed(cause error) error {
-	if errors.Is(cause, fault.Unauthorized) || errors.Is(cause, fault.Forbidden) {
+	if status := web.Status(cause); status == http.StatusUnauthorized || status == http.StatusForbidden {
 		return cause
 	}
 	return fmt.Errorf("%w: %w", fault.Internal, cause)

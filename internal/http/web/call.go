@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
@@ -26,6 +27,8 @@ type Call struct {
 	// Bearer calls an account's route, and Admin an admin's route or a feed.
 	Bearer token.Bearer
 	Admin  commands.Admin
+	// Key is the one that a sign-in or a refresh has proved, if any.
+	Key accesstoken.Thumbprint
 	// Access is what the audit will say of an admin's read. A handler adds what only it can know.
 	Access events.AdminAccessed
 

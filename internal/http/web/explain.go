@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/account"
+	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/words"
@@ -27,6 +28,7 @@ var explanations = map[error]error{
 	user.ErrPlantedEmail:         FieldErrors{"email": words.Key("field.planted_email")},
 
 	user.ErrUsedCode:        Explained{fault.ConfirmationInvalid, words.Key("error.used_code")},
+	signin.ErrPushedRequest: Explained{fault.Validation, words.Key("refusal.stale_request")},
 	account.ErrOutdatedForm: Explained{fault.ConcurrencyConflict, words.Key("refusal.outdated_form")},
 	user.ErrNoEmail:         FieldErrors{"email": words.Key("field.no_email")},
 	user.ErrOwnDevice:       FieldErrors{"sessionId": words.Key("field.own_device")},

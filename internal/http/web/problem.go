@@ -11,6 +11,7 @@ import (
 
 	"go.opentelemetry.io/otel/trace"
 
+	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/platform/fault"
@@ -36,6 +37,8 @@ var refusals = map[fault.Code]struct {
 	fault.PhoneUnreachable:         {400, words.Key("error.phone_unreachable")},
 	fault.Unauthorized:             {401, words.Key("error.unauthorized")},
 	fault.RefreshInvalid:           {401, words.Key("error.refresh_invalid")},
+	fault.DPoPInvalid:              {401, words.Key("error.dpop")},
+	fault.DPoPNonceRequired:        {401, words.Key("error.dpop")},
 	fault.Forbidden:                {403, words.Key("error.forbidden")},
 	fault.ReauthenticationRequired: {403, words.Key("error.reauthentication_required")},
 	fault.OnProbation:              {403, words.Key("error.on_probation")},
@@ -132,13 +135,13 @@ func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error)
 		}
 	}
 	if refusal.status == http.StatusUnauthorized {
-		w.Header().Set("WWW-Authenticate", "Bearer")
+		w.Header().Set("WWW-Authenticate", dpop.SchemeOf(r.Header))
 	}
 	s.NoteRefusal(w, r, err)
 	_ = WriteJSON(w, refusal.status, "application/problem+json", body) // strings and numbers always encode
 }
 
-// NoteRefusal says when to come back or what scope to bring, and logs what was the service's own fault.
+// NoteRefusal says when to come back or what to bring, and logs what was the service's own fault.
 func (s *Server) NoteRefusal(w http.ResponseWriter, r *http.Request, err error) {
 	code := mappedCode(err)
 	if temporary, known := errors.AsType[fault.Temporary](err); known {
@@ -147,7 +150,10 @@ func (s *Server) NoteRefusal(w http.ResponseWriter, r *http.Request, err error) 
 		w.Header().Set("Retry-After", "1")
 	}
 	if lack, is := errors.AsType[lackOfScope](err); is {
-		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="insufficient_scope", scope=%q`, lack.wanted))
+		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`%s error="insufficient_scope", scope=%q`, dpop.SchemeOf(r.Header), lack.wanted))
+	}
+	if refusal, is := errors.AsType[dpop.Refusal](err); is {
+		refusal.Challenge(w.Header())
 	}
 	if refusals[code].status >= http.StatusInternalServerError {
 		s.Log.ErrorContext(r.Context(), "request failed", "code", code, "error", err)

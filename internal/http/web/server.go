@@ -11,7 +11,9 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/platform/geo"
 	"pin.internal/identity/internal/platform/id"
@@ -30,6 +32,8 @@ type Server struct {
 	Owners  account.Owners
 	Tokens  *token.Authority
 	Clients clients.Register
+	DPoP    *dpop.Checker
+	Copies  commands.Copies
 	Metrics *telemetry.Metrics
 	Tracer  trace.Tracer
 	Log     *slog.Logger
@@ -37,6 +41,8 @@ type Server struct {
 	// Unfit returns why the replica must not serve, or nil.
 	Unfit func() error
 
+	// Addresses are the base URLs at which people's apps may call the service.
+	Addresses []string
 	// PathPrefix is what a proxy takes off the front of each path, as the issuer's URL shows. It may be empty.
 	PathPrefix string
 	// Country is that of a number without a country code.

@@ -43,7 +43,8 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 	entry.Origin = wire.Origin{Recorded: !s.Origin().IsZero(), Device: s.Origin().Value, SessionID: s.BySession}
 	deviceOf := func(sid id.Session, changed events.Device) wire.Device {
 		session, _ := before.ActiveSession(id.SessionOf(id.FamilyOf(sid), 0), s.At)
-		return wire.Device{Platform: session.Platform, ClientID: session.App, Device: cmp.Or(changed, session.Device)}
+		session.Device = cmp.Or(changed, session.Device)
+		return wire.DeviceOf(session)
 	}
 	switch e := s.Event.(type) {
 	case *events.UserRegistered:
@@ -178,6 +179,12 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 		if !e.Probation.IsZero() {
 			entry.Summary += ", on probation"
 		}
+		if entry.Device.Bound = !e.Key.IsZero(); entry.Device.Bound {
+			entry.Summary += ", bound to a key"
+		}
+	case *events.ShownWithoutKey:
+		entry.Summary = fmt.Sprintf("A bound %s token was shown without its key", e.Token)
+		entry.SessionID, entry.Device.Device = e.SessionID, entry.Origin.Device
 	case *events.SessionRotated:
 		was := deviceOf(e.SessionID, events.Device{}).Device
 		entry.Summary, entry.Device = "Refreshed"+change(was, e.Device.Value), deviceOf(e.SessionID, e.Device.Value)

@@ -133,6 +133,10 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 			return o, false
 		}
 		o.kind, o.Session.UID = authentication.other("Refresh From Elsewhere"), e.SessionID
+	case *events.ShownWithoutKey:
+		o.kind, o.Session.UID = authentication.other("Token Without Its Key"), e.SessionID
+		o.refuse(fault.Unauthorized)
+		o.SeverityID = high
 	case *events.SessionRevoked:
 		if o.kind, o.Session.UID, o.StatusCode = logoff, e.SessionID, string(e.Reason); e.Reason == events.TokenReuse ||
 			e.Reason == events.Disowned {

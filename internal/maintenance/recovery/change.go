@@ -139,7 +139,7 @@ func changesIn(s events.Stored) (changes []change) {
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
 		*events.SessionRotated, *events.TOTPOffered, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded,
 		*events.PasskeyCloned, *events.CredentialRehashed, *events.PasskeyRenamed, *events.CodeInDoubt, *events.ChangeRefused,
-		*events.NamedInFinding, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed:
+		*events.NamedInFinding, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, *events.ShownWithoutKey:
 	}
 	return changes
 }

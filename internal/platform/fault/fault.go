@@ -31,6 +31,8 @@ const (
 	LegalHold                Code = "IDENTITY_LEGAL_HOLD"
 	OnProbation              Code = "IDENTITY_ON_PROBATION"
 	SourceDenied             Code = "IDENTITY_SOURCE_DENIED"
+	DPoPInvalid              Code = "IDENTITY_DPOP_INVALID"
+	DPoPNonceRequired        Code = "IDENTITY_DPOP_NONCE_REQUIRED"
 	UndoIncomplete           Code = "IDENTITY_UNDO_INCOMPLETE"
 	ApprovalRequired         Code = "IDENTITY_APPROVAL_REQUIRED"
 	AccountChanged           Code = "IDENTITY_ACCOUNT_CHANGED"

@@ -22,6 +22,8 @@ type Metrics struct {
 	SMS              *prometheus.CounterVec
 	OwnerMessages    *prometheus.CounterVec
 	GuessesRefused   *prometheus.CounterVec
+	DPoPRefusals     *prometheus.CounterVec
+	ShownWithoutKey  *prometheus.CounterVec
 	AppendConflicts  prometheus.Counter
 	NumbersForgotten prometheus.Counter
 	ArchiveFailures  prometheus.Counter
@@ -52,6 +54,8 @@ func NewMetrics() *Metrics {
 			"channel", "result"),
 		GuessesRefused: counter("guesses_refused_total", "PINs and passwords sent to SMS unjudged, by the budget that was used up.",
 			"budget"),
+		DPoPRefusals:     counter("dpop_refusals_total", "Requests whose DPoP proof was missing, wrong, used or out of date.", "reason"),
+		ShownWithoutKey:  counter("tokens_without_key_total", "Users' bound tokens that were shown without their key.", "token"),
 		AppendConflicts:  counter("append_conflicts_total", "Appends that lost to another replica.").WithLabelValues(),
 		NumbersForgotten: counter("numbers_forgotten_total", "Numbers erased because they never signed in.").WithLabelValues(),
 		ArchiveFailures:  counter("archive_failures_total", "Scheduled runs of archiving that failed.").WithLabelValues(),

@@ -1,0 +1,38 @@
+package dpop
+
+import (
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/rsa"
+	"encoding/base64"
+	"errors"
+
+	"github.com/go-jose/go-jose/v4"
+
+	"pin.internal/identity/internal/auth/accesstoken"
+)
+
+// Algorithms are those that FAPI 2.0 allows.
+var Algorithms = []jose.SignatureAlgorithm{jose.ES256, jose.PS256, jose.EdDSA}
+
+var errKeyKind = errors.New("the key must be a public one: P-256, Ed25519, or RSA of 2048 to 4096 bits")
+
+// ThumbprintOf refuses a key that is weak, or so large that checking its signatures would be a way to load the service.
+func ThumbprintOf(key jose.JSONWebKey) (accesstoken.Thumbprint, error) {
+	var fits bool
+	switch public := key.Key.(type) {
+	case *ecdsa.PublicKey:
+		fits = public.Curve == elliptic.P256()
+	case *rsa.PublicKey:
+		fits = 2048 <= public.N.BitLen() && public.N.BitLen() <= 4096
+	case ed25519.PublicKey:
+		fits = true
+	}
+	if !fits {
+		return "", errKeyKind
+	}
+	sum, err := key.Thumbprint(crypto.SHA256)
+	return accesstoken.Thumbprint(base64.RawURLEncoding.EncodeToString(sum)), err
+}

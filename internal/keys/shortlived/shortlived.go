@@ -1,0 +1,81 @@
+// Package shortlived keeps what every replica must know for some minutes: values that wait to be fetched, and names that work once.
+package shortlived
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"pin.internal/identity/internal/keys/seal"
+	"pin.internal/identity/internal/platform/database"
+)
+
+// Table is not logged, so a crash or a failover of Postgres empties it.
+type Table struct {
+	DB  *database.DB
+	Now func() time.Time
+}
+
+// Key finds and opens one value. The table does not hold it, so a row that outlives its time tells nothing.
+type Key []byte
+
+const (
+	purpose = "short-lived"
+	// keptLonger covers a replica whose clock is behind that of the one that sweeps.
+	keptLonger = time.Minute
+)
+
+// Put keeps a value at least until a time.
+func Put[Value any](ctx context.Context, t Table, value Value, until time.Time) (Key, error) {
+	key := seal.NewKey()
+	box, err := seal.NewBox(key)
+	if err != nil {
+		return nil, err
+	}
+	sealed, err := seal.Wrap(box, purpose, value)
+	if err == nil {
+		_, err = t.add(ctx, key, sealed, until)
+	}
+	return key, err
+}
+
+// Get returns what Put has kept, even if its time is up.
+func Get[Value any](ctx context.Context, t Table, key Key) (value Value, found bool, _ error) {
+	box, err := seal.NewBox(key)
+	if err != nil {
+		return value, false, err
+	}
+	var sealed []byte
+	err = t.DB.QueryRow(ctx, `select sealed from short_lived where id = $1`, idOf(key)).Scan(&sealed)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return value, false, err
+	}
+	value, found = seal.Unwrap[Value](box, purpose, sealed)
+	return value, found, nil
+}
+
+// Remove forgets a value.
+func (t Table) Remove(ctx context.Context, key Key) error {
+	_, err := t.DB.Exec(ctx, `delete from short_lived where id = $1`, idOf(key))
+	return err
+}
+
+// Spend reports whether this is the first use of a name. The caller must refuse the name from until on.
+func (t Table) Spend(ctx context.Context, name string, until time.Time) (isFirst bool, _ error) {
+	return t.add(ctx, []byte(name), nil, until)
+}
+
+func (t Table) add(ctx context.Context, name, sealed []byte, until time.Time) (isNew bool, _ error) {
+	added, err := t.DB.Exec(ctx, `with swept as (delete from short_lived
+			where id in (select id from short_lived where expires_at < $4 for update skip locked))
+		insert into short_lived values ($1, $2, $3) on conflict do nothing`, idOf(name), until, sealed, t.Now().Add(-keptLonger))
+	return added.RowsAffected() == 1, err
+}
+
+func idOf(name []byte) []byte {
+	sum := sha256.Sum256(name)
+	return sum[:]
+}
