@@ -31,6 +31,8 @@ type Client struct {
 	OtherRelease bool
 	// Address is where its requests come from, for a service that trusts loopback as a proxy.
 	Address string
+
+	key *Signer
 }
 
 // From returns the same client at another address.
@@ -83,6 +85,9 @@ func (c *Client) do(answer *Response, method, path, body string, headers []Heade
 		if h.Value == "" {
 			request.Header.Del(h.Name)
 		}
+	}
+	if c.key != nil {
+		c.prove(request)
 	}
 	response, err := httpClient.Do(request)
 	if err != nil {

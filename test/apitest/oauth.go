@@ -50,6 +50,7 @@ type OAuthAnswer struct {
 	Refresh      string `json:"refresh_token"`
 	IDToken      string `json:"id_token"`
 	Scope, Error string
+	Type         string `json:"token_type"`
 }
 
 // AppSession is an app's tokens.
