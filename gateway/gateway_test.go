@@ -73,8 +73,9 @@ func TestAKeyThatAppearsDuringAFetchIsFound(t *testing.T) {
 func TestItImportsNoneOfTheServersDependencies(t *testing.T) {
 	listed, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}").Output()
 	modules := slices.Compact(slices.Sorted(strings.FieldsSeq(string(listed))))
-	if want := []string{"github.com/golang-jwt/jwt/v5", "golang.org/x/oauth2", "pin.internal/identity"}; err != nil ||
-		!slices.Equal(modules, want) {
+	if want := []string{
+		"github.com/go-jose/go-jose/v4", "github.com/golang-jwt/jwt/v5", "golang.org/x/oauth2", "pin.internal/identity",
+	}; err != nil || !slices.Equal(modules, want) {
 		t.Errorf("got %v, %v", modules, err)
 	}
 }

@@ -20,11 +20,15 @@ import (
 	. "pin.internal/identity/test/apitest"
 )
 
-func (w *world) startGateway(on *replica) *gateway.Gateway {
+func (w *world) startGateway(on *replica, changes ...func(*gateway.Config)) *gateway.Gateway {
 	name := "gateway-" + uuid.NewString()
-	g, err := gateway.Start(w.t.Context(), gateway.Config{
+	config := gateway.Config{
 		URL: on.URL, Issuer: issuer, ClientID: name, ClientSecret: w.addClient(name, clients.SessionsRead), Now: w.now, Log: w.config.Log,
-	})
+	}
+	for _, change := range changes {
+		change(&config)
+	}
+	g, err := gateway.Start(w.t.Context(), config)
 	NoError(w.t, err)
 	Eventually(w.t, "the gateway is ready", func() bool { return isClosed(g.Ready()) })
 	return g

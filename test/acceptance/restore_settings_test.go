@@ -13,11 +13,13 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/maintenance"
 	"pin.internal/identity/internal/maintenance/recovery"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/relay"
 	"pin.internal/identity/internal/wire"
 	. "pin.internal/identity/test/apitest"
@@ -98,6 +100,24 @@ func TestARestoreKeepsWhatAFileHasTightened(t *testing.T) {
 	webhooks, err := w.stores.Receivers.Webhooks(t.Context())
 	NoError(t, err)
 	Equal(t, "the webhook", fmt.Sprint(webhooks[0].Paused, webhooks[0].Topics), "true ["+relay.UsersTopic+"]")
+}
+
+func TestARestoreBringsBackNoKeyAndNoSecretThatKeysReplaced(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	kept, dropped := w.newKey(), w.newKey()
+	w.addSigningApp("bank", false, kept, dropped)
+	edge := RelyingParty{ID: "edge", Secret: w.addClient("edge", clients.SessionsRead)}
+	backup := w.backUp()
+	w.ordered(events.RotateClient, events.Parameters{"client": "bank"})
+	w.ordered(events.UpdateClient, events.Parameters{"client": "bank", "keys": kept.Thumbprint(), "fapi": "true"})
+	w.ordered(events.UpdateClient, events.Parameters{"client": "edge", "keys": kept.Thumbprint()})
+	w.goBackTo(backup)
+	w.restore()
+	bank, err := w.stores.Clients.Find(t.Context(), "bank")
+	Equal(t, "the app", fmt.Sprint(bank.Keys.Thumbprints(), bank.FAPI, err), fmt.Sprint([]string{kept.Thumbprint()}, true, nil))
+	_, err = w.stores.Clients.Authenticate(t.Context(), edge.ID, secret.Text(edge.Secret))
+	WantError(t, err, fault.Unauthorized)
 }
 
 func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {

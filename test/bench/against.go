@@ -60,7 +60,7 @@ func (r *rig) signEveryoneIn(ctx context.Context) error {
 	r.accounts = make([]account, *users)
 	_, err := each(ctx, *users, func(i int) error {
 		a := account{phone: fmt.Sprintf("+7912%07d", i), from: phoneOf(i)}
-		got, err := r.signInFrom(a.from, a.phone)
+		got, err := r.signInFrom(caller{Device: a.from}, a.phone)
 		a.refresh = got.RefreshToken
 		r.accounts[i] = a
 		return err

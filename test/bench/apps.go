@@ -14,9 +14,8 @@ import (
 	"pin.internal/identity/test/apitest"
 )
 
-// apps compares the token endpoint's refresh with the API's, in turns, on the same accounts. Neither changes its address.
+// apps compares the token endpoint's refresh with the API's, on the same accounts.
 func (r *rig) apps(ctx context.Context) error {
-	const turns = 4
 	app := apitest.RelyingParty{ID: "bench"}
 	password, err := r.stores.Clients.Add(ctx, app.ID, clients.Powers{RedirectURIs: []string{app.RedirectURI()}})
 	if err != nil {
@@ -46,19 +45,7 @@ func (r *rig) apps(ctx context.Context) error {
 		}
 		say("refresh, signing with "+algorithm, "%.0f/s, %s", load.rate(), load.latency())
 	}
-	defer func(usual int) { r.moving = usual }(r.moving)
-	r.moving = 0
-	var rates [2]float64
-	for turn := range 2 * turns {
-		which := (turn + 1) / 2 % 2 // API, app, app, API, so that a drift counts against both
-		load, err := r.cycle(ctx, "apps", *active, []func(int) error{r.refreshOne, refresh}[which])
-		if err != nil {
-			return err
-		}
-		rates[which] += load.rate() / turns
-	}
-	say("refresh at the token endpoint", "%.0f/s = %.2f of the API's %.0f/s", rates[1], rates[1]/rates[0], rates[0])
-	return nil
+	return r.compareWithRefresh(ctx, "refresh at the token endpoint", refresh)
 }
 
 // codeFromPages signs in as a browser does. max_age spares it the questions about the profile.

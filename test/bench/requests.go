@@ -17,23 +17,24 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
+	"pin.internal/identity/test/apitest"
 )
 
 func (r *rig) refreshOne(i int) error {
 	var got answer
 	a := &r.accounts[i]
 	a.roam(r.moving)
-	err := callFrom(a.from, http.MethodPost, r.url+"/api/v1/auth/refresh", "", `{"refreshToken":"`+a.refresh+`"}`, &got)
+	err := callFrom(caller{Device: a.from}, http.MethodPost, r.url+"/api/v1/auth/refresh", "", `{"refreshToken":"`+a.refresh+`"}`, &got)
 	a.refresh = got.RefreshToken
 	return err
 }
 
 func (r *rig) signIn(phone string) (accessToken string, _ error) {
-	got, err := r.signInFrom(phoneOf(0), phone)
+	got, err := r.signInFrom(caller{Device: phoneOf(0)}, phone)
 	return got.AccessToken.Token, err
 }
 
-func (r *rig) signInFrom(from events.Device, phone string) (got answer, err error) {
+func (r *rig) signInFrom(from caller, phone string) (got answer, err error) {
 	body := `{"phoneNumber":"` + phone + `"}`
 	if err := callFrom(from, http.MethodPost, r.url+"/api/investors/auth/request-sign-in", "", body, &got); err != nil {
 		return got, err
@@ -105,7 +106,7 @@ func (r *rig) signInsAndOuts(ctx context.Context) (signIns, signOuts sample, err
 		tokens []string
 	)
 	if signIns, err = r.cycle(ctx, "sign-in", *active, func(i int) error {
-		got, err := r.signInFrom(r.accounts[i].from, r.accounts[i].phone)
+		got, err := r.signInFrom(caller{Device: r.accounts[i].from}, r.accounts[i].phone)
 		mu.Lock()
 		defer mu.Unlock()
 		tokens = append(tokens, got.AccessToken.Token)
@@ -166,10 +167,16 @@ type answer struct {
 
 // call fails on any answer but a success, so no error is ever counted as work.
 func call(method, url, bearer, body string, into *answer) error {
-	return callFrom(phoneOf(0), method, url, bearer, body, into)
+	return callFrom(caller{Device: phoneOf(0)}, method, url, bearer, body, into)
 }
 
-func callFrom(from events.Device, method, url, bearer, body string, into *answer) error {
+// caller is a device, with its key if it has one.
+type caller struct {
+	events.Device
+	key *apitest.Signer
+}
+
+func callFrom(from caller, method, url, bearer, body string, into *answer) error {
 	request, err := http.NewRequest(method, url, strings.NewReader(body))
 	if err != nil {
 		return err
@@ -180,6 +187,9 @@ func callFrom(from events.Device, method, url, bearer, body string, into *answer
 	request.Header.Set("X-Forwarded-For", from.IPAddress)
 	if strings.HasSuffix(url, "/oauth/token") {
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	if from.key != nil {
+		request.Header.Set("DPoP", from.key.Proof(method, url, ""))
 	}
 	if bearer != "" {
 		request.Header.Set("Authorization", "Bearer "+bearer)

@@ -109,6 +109,7 @@ func tour(r *replica) (used []string) {
 	used = append(used, shop.Secret, b.Answer("code"), b.Cookies["__Host-pin_session"], inApp.IDToken, inApp.Refresh, visitor[2:])
 	r.Do("GET", "/oauth/userinfo", "", Bearer(inApp.Access)).Want(200)
 	r.Do("POST", "/oauth/userinfo", "", Bearer(inApp.Access)).Want(200)
+	r.AsApp(shop, "/oauth/par", "response_type", "code", "redirect_uri", shop.RedirectURI(), "login_hint", visitor).Want(201)
 	r.AsApp(shop, "/oauth/revoke", "token", inApp.Refresh).Want(200)
 	b.Open("/oauth/logout?id_token_hint=" + inApp.IDToken)
 

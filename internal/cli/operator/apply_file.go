@@ -129,14 +129,14 @@ func notYAML(path string, text []byte, wrong *yaml.LoadError) error {
 
 func readClient(e entry) (wantedClient, error) {
 	add, err := parseEntry[addClient](e)
+	if err == nil {
+		err = e.fault(add.readKeys(filepath.Dir(e.path)))
+	}
 	if err != nil {
 		return wantedClient{entry: e}, err
 	}
 	powers, chosen, err := add.wanted(filepath.Dir(e.path))
-	if err == nil || powers.Scopes != nil || powers.IsApp() {
-		err = errors.Join(powers.Check(e.key), err)
-	}
-	return wantedClient{e, powers, chosen}, e.fault(err)
+	return wantedClient{e, powers, chosen}, e.fault(errors.Join(powers.Check(e.key), err))
 }
 
 func readWebhook(e entry) (wantedWebhook, error) {

@@ -45,9 +45,6 @@ type addClient struct {
 
 // wanted returns the client's powers, and its secret if the operator has chosen one.
 func (a *addClient) wanted(folder string) (powers clients.Powers, chosen secret.Text, err error) {
-	if err := a.readKeys(folder); err != nil {
-		return powers, "", err
-	}
 	if a.applyTo(&powers); !powers.HasSecret() && a.secretFlags != (secretFlags{}) {
 		return powers, "", errors.New("a public app has no secret, and nor has a client with a jwks-file")
 	}
@@ -58,6 +55,9 @@ func (a *addClient) wanted(folder string) (powers clients.Powers, chosen secret.
 }
 
 func (a *addClient) Run(ctx context.Context, parent *clientsCommand) error {
+	if err := a.readKeys(""); err != nil {
+		return err
+	}
 	powers, chosen, err := a.wanted("")
 	if err != nil {
 		return err
