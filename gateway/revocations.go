@@ -84,8 +84,9 @@ func (g *Gateway) pollUntilFailure(ctx context.Context) error {
 			return err
 		}
 		asked := g.config.Now()
-		page, err := get[feedPage](ctx, g.config.HTTPClient, fmt.Sprintf("%s/api/internal/v1/sessions/revoked?wait=%d&cursor=%s",
-			g.config.URL, wait/time.Second, url.QueryEscape(cursor)), http.Header{"Authorization": {"Bearer " + token.AccessToken}}, wait+callTimeout)
+		feed := fmt.Sprintf("%s/api/internal/v1/sessions/revoked?wait=%d&cursor=%s",
+			g.config.URL, wait/time.Second, url.QueryEscape(cursor))
+		page, err := get[feedPage](ctx, g.config.HTTPClient, feed, http.Header{"Authorization": {"Bearer " + token.AccessToken}}, wait+callTimeout)
 		if err != nil {
 			return err
 		}

@@ -52,15 +52,16 @@ func (g *Gateway) Require(r Requirement, next http.Handler) http.Handler {
 	}
 	return g.Middleware(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		identity, _ := FromContext(request.Context())
+		scheme := dpop.SchemeOf(request.Header)
 		lacks := func(scope string) bool { return !identity.HasScope(scope) }
 		if slices.ContainsFunc(strings.Fields(r.Scope), lacks) && (!r.OrOwnApp || identity.ClientID != OwnApp) {
-			w.Header().Set("WWW-Authenticate", fmt.Sprintf(`%s error="insufficient_scope", scope=%q`, dpop.SchemeOf(request.Header), r.Scope))
+			w.Header().Set("WWW-Authenticate", fmt.Sprintf(`%s error="insufficient_scope", scope=%q`, scheme, r.Scope))
 			refuse(w, http.StatusForbidden, "FORBIDDEN")
 			return
 		}
 		tooWeak := r.Level != "" && r.Level != AAL1 && r.Level != identity.Level
 		if tooWeak || r.MaxAge != 0 && g.config.Now().Sub(identity.SignedInAt) > r.MaxAge {
-			w.Header().Set("WWW-Authenticate", dpop.SchemeOf(request.Header)+challenge)
+			w.Header().Set("WWW-Authenticate", scheme+challenge)
 			refuse(w, http.StatusUnauthorized, "IDENTITY_REAUTHENTICATION_REQUIRED")
 			return
 		}

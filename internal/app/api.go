@@ -87,9 +87,9 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.newDebts(), Now: s.Now},
 		}
 		sessions = signin.Sessions{
-			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: shortlived.Table{DB: s.DB, Now: s.Now}, Copies: copies,
-			PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now),
-			Denied:    &a.denied, Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
+			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: shortlived.Table{DB: s.DB, Now: s.Now},
+			PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now), Copies: copies,
+			Denied: &a.denied, Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
 		}
 		audit = admin.Audit{
 			Journal: j, Metrics: a.metrics, FeedAudits: throttle.NewLimiter[admin.FeedReader](admin.FeedAuditRate, s.Now),

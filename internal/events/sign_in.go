@@ -145,8 +145,11 @@ type UserSignedIn struct {
 	// SteppedUpAt names a step-up that the browser made for the app, which the app gets in place of the browser's sign-in.
 	SteppedUpAt time.Time `json:"steppedUpAt,omitzero"`
 	// Key, if there is one, is needed to use the family's tokens. Unless this is an app's family, the device token needs it too.
-	Key Personal[accesstoken.Thumbprint] `json:"key,omitzero"`
+	Key Personal[Thumbprint] `json:"key,omitzero"`
 }
+
+// Thumbprint names a public key, as an access token does.
+type Thumbprint = accesstoken.Thumbprint
 
 // Registration tells an app from an earlier or later one of the same name. It is empty for those of format 3.
 type Registration string

@@ -14,7 +14,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/seal"
@@ -54,7 +53,7 @@ func samples() []Event {
 		&SignInFailed{SMS, request, Web, device, nil, id.KnownDevice{}}, &UserLockedOut{Until: at},
 		&UserSignedIn{session, Password, request, at, IOS, device, Private(Attribution{"private visitor", "private referrer"}),
 			id.CodeRequest{}, StrongProof{}, id.KnownDevice{}, false, false, Probation{},
-			"", id.Family{}, Ticket{}, "", "", "", nil, time.Time{}, Personal[accesstoken.Thumbprint]{}},
+			"", id.Family{}, Ticket{}, "", "", "", nil, time.Time{}, Personal[Thumbprint]{}},
 		&SessionRotated{session, at, device, "", time.Time{}, 0, false},
 		&SessionRevoked{
 			SessionID: session, UserID: owner, Reason: AdminBlock, By: id.User{2}, Comment: Private("private comment"), Presenter: device,
@@ -121,7 +120,7 @@ func samples() []Event {
 			nil, "", "", nil, "", int64(time.Hour)},
 		&ClientChanged{Operation: UpdateClient, Client: "shop", IDTokenClaims: []string{"email"}, ACR: "aal2", SessionIdleTTL: "30m"},
 		&SessionRevoked{SessionID: session, UserID: owner, Reason: AdminBlock, EndsAll: true},
-		&UserSignedIn{Key: Private[accesstoken.Thumbprint]("private key")}, &ShownWithoutKey{RefreshToken, session},
+		&UserSignedIn{Key: Private[Thumbprint]("private key")}, &ShownWithoutKey{RefreshToken, session},
 		&ClientChanged{Operation: UpdateClient, Client: "shop", Keys: []string{"a thumbprint"}, FAPI: "true"},
 	}
 }

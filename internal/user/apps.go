@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -34,7 +33,7 @@ type AppCode struct {
 	Via    id.Session
 	Family id.Family
 	// Key is the one that the app has proved as it redeems the code, if any.
-	Key accesstoken.Thumbprint `json:"-"`
+	Key events.Thumbprint `json:"-"`
 }
 
 // CodeFor returns what a browser, as its cookie holds it, may give an app.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -22,7 +21,7 @@ func (s Session) IsBound() bool { return s.Key != "" }
 
 // HeldWith returns the session as one access token tells of it, which is bound to the key that its request has proved.
 // Only a sign-in binds the session itself. Otherwise the thief of a refresh token could make it his own.
-func (s Session) HeldWith(key accesstoken.Thumbprint) Session {
+func (s Session) HeldWith(key events.Thumbprint) Session {
 	s.Key = key
 	return s
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -35,7 +34,7 @@ type knownDevice struct {
 	ID         id.KnownDevice
 	SignedInAt time.Time
 	// Key, if there is one, must come with the device's token.
-	Key accesstoken.Thumbprint `json:",omitzero"`
+	Key events.Thumbprint `json:",omitzero"`
 	allowance
 }
 
@@ -138,7 +137,7 @@ func (u *User) applyUnlock() {
 }
 
 // remember makes room among the trusted devices or among those on probation, so that these cannot push those out.
-func (u *User) remember(device id.KnownDevice, key accesstoken.Thumbprint, at time.Time) {
+func (u *User) remember(device id.KnownDevice, key events.Thumbprint, at time.Time) {
 	if device.IsZero() {
 		return
 	}

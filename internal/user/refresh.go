@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -24,7 +23,7 @@ type Presented struct {
 	App          events.App
 	Registration events.Registration
 	// Key is the one that the caller has proved, if any. An app that has signed the request with a registered key may change it.
-	Key         accesstoken.Thumbprint
+	Key         events.Thumbprint
 	SignedByApp bool
 }
 

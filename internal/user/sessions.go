@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -34,7 +33,7 @@ type Session struct {
 	LostEvents  uint32         `json:",omitzero"`
 	KnownDevice id.KnownDevice `json:",omitzero"`
 	// Key is the one that its tokens are bound to, if any.
-	Key accesstoken.Thumbprint `json:",omitzero"`
+	Key events.Thumbprint `json:",omitzero"`
 	// Evidence is that of the sign-in. Ask Latest for what a token says.
 	Evidence
 	StepUps []stepUp `json:",omitempty"`

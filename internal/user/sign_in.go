@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -21,7 +20,7 @@ type Attempt struct {
 	// Shown are the known devices that the caller has tokens of, in any account.
 	Shown []id.KnownDevice
 	// Key is the one that the caller has proved, if any. A sign-in is bound to it.
-	Key accesstoken.Thumbprint
+	Key events.Thumbprint
 	// Family is started if it succeeds, and NewDevice becomes known unless one of Shown is.
 	Family      id.Family
 	NewDevice   id.KnownDevice

@@ -15,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/id"
@@ -48,7 +47,7 @@ func userWithEveryFieldSet(t *testing.T) *User {
 		&events.AdminActed{Key: id.IdempotencyKey{5}, Fingerprint: []byte{1}}).user
 	for _, event := range []events.Event{
 		moved, moveStarted, signedOut(laptop), &events.FirstFactorPassed{RetryKey: "a key"},
-		&events.UserSignedIn{KnownDevice: hisPhone, Probation: events.Probation{Dormant: true}, Key: events.Private[accesstoken.Thumbprint]("his")},
+		&events.UserSignedIn{KnownDevice: hisPhone, Probation: events.Probation{Dormant: true}, Key: events.Private(hisKey)},
 		&events.EmailChanged{FilledBy: hisPhone}, wrongPin, &events.LanguageUsed{Language: "en"},
 		&events.MessageDue{Changes: []events.Notice{"PinCodeSet"}},
 		&events.DeviceDisowned{Forgets: true, Secrets: events.Private(&[]events.KnownSecret{{}}), Added: settings{events.TOTPSetting}},

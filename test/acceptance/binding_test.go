@@ -172,7 +172,9 @@ func TestAProofNamesAPublicAddressOfTheServiceOrTheRequestBehindAProxy(t *testin
 	})
 	key := w.newKey()
 	d := w.Holding(key).NewUser()
-	for base, want := range map[string]int{issuer + "/id": 200, "https://app.test": 200, issuer: 401, w.URL: 401, "https://evil.test": 401} {
+	for base, want := range map[string]int{
+		issuer + "/id": 200, "https://app.test": 200, issuer: 401, w.URL: 401, "https://evil.test": 401,
+	} {
 		w.Do("GET", MePath, "", bound(d.Access), dpop(key.Proof("GET", base+MePath, d.Access))).Want(want)
 	}
 
@@ -209,7 +211,8 @@ func TestTheMiddlewareWantsTheKeyAndReportsACopy(t *testing.T) {
 
 	g := w.startGateway(w.replica)
 	once, late := proof(direct), Claim("iat", 1)
-	Equal(t, "with a proof, and with it again", []int{call(g, bound(d.Access), once).Code, call(g, bound(d.Access), once).Code}, []int{200, 401})
+	Equal(t, "with a proof, and with it again",
+		[]int{call(g, bound(d.Access), once).Code, call(g, bound(d.Access), once).Code}, []int{200, 401})
 	nonce := call(g, bound(d.Access), proof(direct, late)).Header().Get("DPoP-Nonce")
 	Equal(t, "with a wrong clock", call(g, bound(d.Access), proof(direct, late, Claim("nonce", nonce))).Code, 200)
 	Equal(t, "for another host", call(g, bound(d.Access), proof(public), Header{Name: "X-Forwarded-Host", Value: "bank.test"}).Code, 401)
@@ -217,7 +220,8 @@ func TestTheMiddlewareWantsTheKeyAndReportsACopy(t *testing.T) {
 	WantError(t, err, gateway.ErrInvalid)
 
 	g = w.startGateway(w.replica, func(c *gateway.Config) { c.PublicURL = "https://bank.test/api" })
-	Equal(t, "behind a proxy", []int{call(g, bound(d.Access), proof(public)).Code, call(g, bound(d.Access), proof(direct)).Code}, []int{200, 401})
+	Equal(t, "behind a proxy",
+		[]int{call(g, bound(d.Access), proof(public)).Code, call(g, bound(d.Access), proof(direct)).Code}, []int{200, 401})
 	Equal(t, "as a bearer token", call(g, Bearer(d.Access)).Code, 401)
 	Eventually(t, "the copy is on record", func() bool { return w.copiesShown(d.UserID) != nil })
 	Equal(t, "the record", w.copiesShown(d.UserID), []string{"access 192.0.2.1"})
@@ -250,7 +254,8 @@ func TestEveryListOfDevicesSaysWhichAreBound(t *testing.T) {
 	count := func(answer *Response, text string) int { return strings.Count(answer.Want(200).String(), text) }
 	Equal(t, "her own", count(w.Do("GET", MePath+"/sessions", "", Bearer(plain.Access)), flag), 1)
 	Equal(t, "the admin's, with the rotated session", count(w.Admin("GET", user+plain.UserID+"/sessions", ""), flag), 2)
-	Equal(t, "the state", count(w.Admin("GET", "/ledger"+user+plain.UserID+"/state?at="+url.QueryEscape(w.now().Format(time.RFC3339)), ""), flag), 1)
+	now := url.QueryEscape(w.now().Format(time.RFC3339))
+	Equal(t, "the state", count(w.Admin("GET", "/ledger"+user+plain.UserID+"/state?at="+now, ""), flag), 1)
 	Equal(t, "the report", count(w.Admin("GET", "/ledger"+user+plain.UserID+"/report", ""), ">Bound to a key<"), 1)
 
 	shop, b := w.addApp("shop", clients.Powers{}), w.browserOf(plain.Phone)

@@ -39,6 +39,10 @@ func pushedPath(app RelyingParty, pushed *Response) string {
 	return "/oauth/authorize?client_id=" + app.ID + "&request_uri=" + url.QueryEscape(uri)
 }
 
+func askAsMachine(c *Client, as RelyingParty, assertion string) *Response {
+	return c.AsApp(as, "/oauth/token", signedWith(assertion, "grant_type", "client_credentials")...)
+}
+
 func errorOf(answer *Response) string { return As[OAuthAnswer](answer).Error }
 
 func TestAPushedRequestGivesOneCodeOnAnyReplicaAndCannotBeEdited(t *testing.T) {
@@ -47,7 +51,7 @@ func TestAPushedRequestGivesOneCodeOnAnyReplicaAndCannotBeEdited(t *testing.T) {
 	shop, other, phone := w.addApp("shop", clients.Powers{}), w.addApp("other", clients.Powers{}), NewPhone()
 	path := pushedPath(shop, push(w.addReplica().Client, shop, "login_hint", phone, "ui_locales", "en"))
 	Equal(t, "the number is stored in the clear", strings.Contains(w.everythingStored(), phone[1:]), false)
-	const stale = "expired or is already finished"
+	const stale = "expired or is already used"
 	w.NewBrowser().Open(strings.Replace(path, shop.ID, other.ID, 1)).Says(stale)
 
 	slow, first := w.NewBrowser().Open(path), w.NewBrowser().Open(path+"&state=edited&scope=openid+phone")
@@ -100,17 +104,20 @@ func TestAnAssertionWorksOnceAndOnlyAsItsClientMustSignIt(t *testing.T) {
 	in := func(d time.Duration) int64 { return w.now().Add(d).Unix() }
 	for _, app := range []RelyingParty{w.addSigningApp("lenient", false, key, legacy), w.addSigningApp("fapi", true, key, legacy)} {
 		ask := func(on *replica, assertion string) string {
-			return errorOf(on.Holding(w.newKey()).AsApp(app, "/oauth/token", signedWith(assertion, "grant_type", "client_credentials")...))
+			return errorOf(askAsMachine(on.Holding(w.newKey()), app, assertion))
 		}
-		good, unlessFAPI := key.Assertion(app.ID, issuer, Claim("nbf", in(10*time.Second))), map[string]string{"fapi": "invalid_client"}[app.ID]
+		good := key.Assertion(app.ID, issuer, Claim("nbf", in(10*time.Second)))
+		unlessFAPI := map[string]string{"fapi": "invalid_client"}[app.ID]
 		Equal(t, "once, and again on another replica", []string{ask(w.replica, good), ask(other, good)}, []string{"", "invalid_client"})
 		for _, lax := range []string{
-			legacy.Assertion(app.ID, issuer), key.Assertion(app.ID, issuer+"/oauth/token"), key.Assertion(app.ID, "", Claim("aud", []string{issuer})),
+			legacy.Assertion(app.ID, issuer), key.Assertion(app.ID, issuer+"/oauth/token"),
+			key.Assertion(app.ID, "", Claim("aud", []string{issuer})),
 		} {
 			Equal(t, app.ID+" with a lax one", ask(w.replica, lax), unlessFAPI)
 		}
 		for name, edit := range map[string]Edit{
-			"aud": Claim("aud", "https://other.test"), "no aud": Claim("aud", nil), "iss": Claim("iss", "other"), "no sub": Claim("sub", nil),
+			"aud": Claim("aud", "https://other.test"), "no aud": Claim("aud", nil),
+			"iss": Claim("iss", "other"), "no sub": Claim("sub", nil),
 			"no jti": Claim("jti", nil), "no exp": Claim("exp", nil), "expired": Claim("exp", in(-time.Minute)),
 			"endless": Claim("exp", in(2*time.Hour)), "early": Claim("nbf", in(61*time.Second)),
 		} {
@@ -129,7 +136,7 @@ func TestKeysTakeTheSecretsPlaceAndEachTakesItsTokensAlong(t *testing.T) {
 		return w.Do("GET", "/api/internal/v1/sessions/revoked", "", Bearer(token)).Status == 200
 	}
 	tokenBy := func(key *Signer) string {
-		return As[OAuthAnswer](w.AsApp(RelyingParty{}, "/oauth/token", signedWith(key.Assertion("edge", issuer), "grant_type", "client_credentials")...)).Access
+		return As[OAuthAnswer](askAsMachine(w.Client, RelyingParty{}, key.Assertion("edge", issuer))).Access
 	}
 	bySecret := w.MachineToken(edge.ID, edge.Secret)
 	w.updateClient("edge", func(p *clients.Powers) { p.Keys = clients.Keys{old.Public(), next.Public()} })
@@ -162,12 +169,12 @@ func TestAFAPIAppIsRefusedAnythingLess(t *testing.T) {
 	Equal(t, "a sign-in that had begun", begun.SignIn(NewPhone()).Answer("error"), "invalid_request")
 	Equal(t, "one that is not pushed", b.Open(bank.Authorize()).Answer("error"), "invalid_request")
 	Equal(t, "one without PKCE", errorOf(push(w.Client, bank, signed("code_challenge", "")...)), "invalid_request")
-	Equal(t, "a machine's bearer token", errorOf(w.AsApp(bank, "/oauth/token", signed("grant_type", "client_credentials")...)), "invalid_dpop_proof")
+	Equal(t, "a machine's bearer token", errorOf(askAsMachine(w.Client, bank, own.Assertion(bank.ID, issuer))), "invalid_dpop_proof")
 
 	code := b.Open(pushedPath(bank, push(w.Client, bank, signed()...))).Answer("code")
 	Equal(t, "a code without a key", errorOf(w.TryRedeem(bank, code, signed()...)), "invalid_dpop_proof")
 	session := her.TryRedeem(bank, code, signed()...).AppSession()
-	_, err := jose.ParseSigned(session.IDToken, []jose.SignatureAlgorithm{jose.ES256})
+	_, err := jose.ParseSignedCompact(session.IDToken, []jose.SignatureAlgorithm{jose.ES256})
 	NoError(t, err)
 
 	next := w.newKey() // its own key guards its refresh token, so it may change the other

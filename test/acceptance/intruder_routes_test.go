@@ -48,12 +48,12 @@ var harmless = map[string][]route{
 	"It only sends the browser to the page that was meant, or says that there is none": {
 		" /account", " /confirm", " /confirm-email", " /not-me", " /oauth/logout/confirm", " /sign-in",
 	},
-	"It only keeps for a minute what anyone could put into the browser's query": {"POST /oauth/par"},
-	"It only shows what its own sealed address holds":                           {"GET /not-me/done"},
-	"It only writes the browser's own cookies":                                  {"POST /account/secure", "POST /account/recovery-codes"},
-	"It only sends the browser to the same path by GET":                         {"POST /oauth/authorize", "POST /oauth/logout"},
-	"It stands in for a phone, and only under dev":                              {"GET /dev/sms"},
-	"It only confirms the address that a trusted device has set":                {"GET /confirm-email/{code}", "POST /confirm-email/{code}"},
+	"It only keeps what anyone could put into a browser's query": {"POST /oauth/par"},
+	"It only shows what its own sealed address holds":            {"GET /not-me/done"},
+	"It only writes the browser's own cookies":                   {"POST /account/secure", "POST /account/recovery-codes"},
+	"It only sends the browser to the same path by GET":          {"POST /oauth/authorize", "POST /oauth/logout"},
+	"It stands in for a phone, and only under dev":               {"GET /dev/sms"},
+	"It only confirms the address that a trusted device has set": {"GET /confirm-email/{code}", "POST /confirm-email/{code}"},
 }
 
 func TestEveryRouteIsOneOfTheIntrudersMovesOrIsHarmless(t *testing.T) {

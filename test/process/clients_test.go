@@ -59,7 +59,8 @@ func TestAClientsKeysComeFromAFileAndNeedNoSecret(t *testing.T) {
 		return save("keys.json", string(set))
 	}
 	statusWith := func(key *Signer) int {
-		return r.AsApp(RelyingParty{}, "/oauth/token", "grant_type", "client_credentials", "client_assertion", key.Assertion("edge", "https://identity.test"),
+		return r.AsApp(RelyingParty{}, "/oauth/token", "grant_type", "client_credentials",
+			"client_assertion", key.Assertion("edge", "https://identity.test"),
 			"client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer").Status
 	}
 	added := r.run("clients", "add", "edge", "--scope", "sessions:read", "--jwks-file", saveKey(first)).wantExit(0).output()

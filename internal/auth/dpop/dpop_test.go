@@ -58,7 +58,8 @@ func TestAProofMustNameItsRequestAndItsToken(t *testing.T) {
 	s := newServer()
 	for want, edits := range map[dpop.Kind]map[string]Edit{
 		"": {
-			"a query and a fragment": Claim("htu", url+"?other#part"), "another spelling": Claim("htu", "HTTPS://API.test:443/bank/%6Frders"),
+			"a query and a fragment": Claim("htu", url+"?other#part"),
+			"another spelling":       Claim("htu", "HTTPS://API.test:443/bank/%6Frders"),
 			"a fraction of a second": Claim("iat", float64(s.now.Unix())+0.5), "an unknown claim": Claim("more", true),
 		},
 		dpop.Invalid: {
@@ -108,8 +109,10 @@ func TestOnlyStrongKeysAndFAPIsAlgorithmsAreTaken(t *testing.T) {
 	small, _ := rsa.GenerateKey(rand.Reader, 1024)
 	p384, _ := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
 	for want, signers := range map[dpop.Kind][]Signer{
-		"":           {{Private: edwards, Algorithm: jose.EdDSA}, {Private: large, Algorithm: jose.PS256}},
-		dpop.Invalid: {{Private: large, Algorithm: jose.RS256}, {Private: small, Algorithm: jose.PS256}, {Private: p384, Algorithm: jose.ES384}},
+		"": {{Private: edwards, Algorithm: jose.EdDSA}, {Private: large, Algorithm: jose.PS256}},
+		dpop.Invalid: {
+			{Private: large, Algorithm: jose.RS256}, {Private: small, Algorithm: jose.PS256}, {Private: p384, Algorithm: jose.ES384},
+		},
 	} {
 		for _, signer := range signers {
 			s := newServer()
@@ -128,7 +131,8 @@ func TestAProofWorksOnceHoweverItsTimeFalls(t *testing.T) {
 			proof := s.key.Proof("GET", url, token, Claim("iat", s.now.Add(ahead).Unix()))
 			s.want(t, "once", "", proof)
 			for range 300 {
-				if s.now = s.now.Add(time.Second); func() bool { got, _ := s.check("DPoP", proof); return got == "" }() {
+				s.now = s.now.Add(time.Second)
+				if refusal, _ := s.check("DPoP", proof); refusal == "" {
 					t.Fatalf("a proof that was %v ahead works again at %v", ahead, s.now)
 				}
 			}

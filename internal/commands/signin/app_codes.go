@@ -6,7 +6,6 @@ import (
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
@@ -24,7 +23,7 @@ type authorized struct {
 	Nonce string
 	From  events.Device
 	// OnlyFor is the key that must redeem the code, if the app has named one.
-	OnlyFor accesstoken.Thumbprint `json:",omitzero"`
+	OnlyFor events.Thumbprint `json:",omitzero"`
 }
 
 // shortCode is what the app gets, sealed.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/commands"
@@ -34,7 +33,7 @@ type Authorization struct {
 	RedirectURI, Scope, Nonce, Challenge string
 	Resources                            []string `json:",omitempty"`
 	// Key is the only one that may redeem the code, if the app has named one.
-	Key accesstoken.Thumbprint `json:",omitzero"`
+	Key events.Thumbprint `json:",omitzero"`
 	// Pushed is nil for a request that came in the browser's query.
 	Pushed *Pushed `json:",omitzero"`
 }
@@ -60,7 +59,7 @@ type Exchange struct {
 	App            clients.Client
 	RedirectURI    string
 	Resources      []string
-	Key            accesstoken.Thumbprint
+	Key            events.Thumbprint
 }
 
 // Redeem starts an app's session. Any fault of the code is fault.RefreshInvalid.

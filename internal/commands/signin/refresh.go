@@ -11,7 +11,6 @@ import (
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
@@ -30,7 +29,7 @@ type RefreshRequest struct {
 	Tokens []secret.Text
 	// IdempotencyKey may be empty. Key is the one that the caller has proved, if any.
 	IdempotencyKey secret.Text
-	Key            accesstoken.Thumbprint
+	Key            events.Thumbprint
 	// From is zero if an app's server asks. Nothing then says where the person is, so no denial of a network applies.
 	From events.Device
 	// App is zero on the API.

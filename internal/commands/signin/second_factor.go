@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
@@ -35,7 +34,7 @@ type pendingSecondFactor struct {
 	ReferrerURL  string
 	DeviceTokens []string
 	// Key, if the first request proved one, must come with the second too.
-	Key accesstoken.Thumbprint `json:",omitzero"`
+	Key events.Thumbprint `json:",omitzero"`
 }
 
 func (s Attempts) askForSecondFactor(outcome journal.Outcome, in SignIn) error {

@@ -43,7 +43,7 @@ func showAccount(v *visit) error {
 			d = &device{
 				Session: s.ID, Name: v.nameOf(s.Platform, s.Device), Place: v.placeOf(s.Device),
 				Current: s.DeviceFamily() == v.held.Session.DeviceFamily(), IsNew: v.held.User.ProbationOf(s, now) != nil,
-				IsBound: s.Via.IsZero() && s.IsBound(), Apps: map[events.App]bool{},
+				IsBound: s.Via.IsZero() && s.IsBound(), Apps: make(map[events.App]bool),
 			}
 			byFamily[s.DeviceFamily()], devices = d, append(devices, d)
 		}

@@ -180,11 +180,12 @@ func (v *visit) returnToApp(silent bool) error {
 		return v.goTo(signInPath)
 	}
 	code, err := v.Sessions.Authorize(v.r.Context(), v.held, asked.Authorization, v.Device(v.r))
-	if silent && errors.Is(err, fault.RateLimited) {
+	switch {
+	case silent && errors.Is(err, fault.RateLimited):
 		return v.refuseApp("temporarily_unavailable", "This browser has signed in to apps too often")
-	} else if errors.Is(err, signin.ErrPushedRequest) {
+	case errors.Is(err, signin.ErrPushedRequest):
 		return v.refuseApp("invalid_request_uri", "The request has given a code already, or the sign-in took over an hour")
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	return v.answerApp(url.Values{"code": {code.Reveal()}})

@@ -38,7 +38,7 @@ func isSigned(r *http.Request) bool { return r.PostForm.Get("client_assertion") 
 func (a *API) authenticate(r *http.Request) (clients.Client, error) {
 	switch shown, base := credentialsOf(r), strings.TrimSuffix(a.Tokens.Issuer, "/"); {
 	case isSigned(r) && (shown.password != "" || r.PostForm.Get("client_assertion_type") != assertionType):
-		return clients.Client{}, invalidRequest("A client_assertion comes without a secret, and with the client_assertion_type " + assertionType)
+		return clients.Client{}, invalidRequest("A client_assertion needs no secret, and the client_assertion_type " + assertionType)
 	case isSigned(r):
 		return a.Clients.AuthenticateSigned(r.Context(), clients.Assertion{
 			Text: secret.Text(r.PostForm.Get("client_assertion")), Client: shown.name,

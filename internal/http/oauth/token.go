@@ -92,11 +92,12 @@ func (a *API) issueMachineToken(w http.ResponseWriter, r *http.Request, forMachi
 	client, err := a.authenticate(r)
 	// A receiver of signals may be outside. Any other secret gets the same answer there as a wrong one.
 	isReceiver := slices.Equal(client.Scopes, []clients.Scope{clients.Signals})
-	if !forMachines && !isReceiver && (err == nil || errors.Is(err, fault.Unauthorized)) {
+	switch {
+	case !forMachines && !isReceiver && (err == nil || errors.Is(err, fault.Unauthorized)):
 		return refuse("unsupported_grant_type", "Machines get their tokens on the admin listener, unless their only scope is signals")
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else if client.FAPI && key == "" {
+	case client.FAPI && key == "":
 		return errUnbound
 	}
 	held, scopes := client.OwnScopes(), clients.ParseScopes(r.PostForm.Get("scope"))

@@ -9,7 +9,9 @@ import (
 )
 
 func tokensOf(g signin.Grant) wire.Tokens {
-	access := wire.AccessToken{Token: g.Access.Token.Reveal(), Type: "JwtToken", NotBefore: g.Access.NotBefore, ExpirationDate: g.Access.ExpiresAt}
+	access := wire.AccessToken{
+		Token: g.Access.Token.Reveal(), Type: "JwtToken", NotBefore: g.Access.NotBefore, ExpirationDate: g.Access.ExpiresAt,
+	}
 	if g.Access.Bound {
 		access.Type = dpop.Scheme
 	}
