@@ -1,6 +1,7 @@
 package process
 
 import (
+	"encoding/json"
 	"errors"
 	"html"
 	"io"
@@ -8,6 +9,8 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -162,6 +165,40 @@ func TestTheSampleSurvivesLostAnswersARestartAndASecondPerson(t *testing.T) {
 	v.send(home+"/sign-in", nil).signIn(dev, NewPhone()).says("$12,480")
 	hersLeftOpen.press("Withdraw").says("opened for someone else")
 	v.send(home+"/language/ru", nil).says("Свободные деньги")
+}
+
+func TestTheSampleBindsItsTokensTakesOldOnesAndOutlivesItsKey(t *testing.T) {
+	t.Parallel()
+	machine.OnlyIfLong(t)
+	dir := t.TempDir()
+	dev, home, _ := startSampleIn(t, dir)
+	jar, err := cookiejar.New(nil)
+	NoError(t, err)
+	v := &plainVisitor{t: t, jar: jar}
+	v.send(home+"/sign-in", nil).signIn(dev, NewPhone()).says("$12,480")
+	onlyFileOf := func(table string) string {
+		files, err := filepath.Glob(filepath.Join(dir, "sample", table, "*"))
+		NoError(t, err)
+		Equal(t, "files of "+table, len(files), 1)
+		return files[0]
+	}
+	var copied Device
+	stored, err := os.ReadFile(onlyFileOf("sessions"))
+	NoError(t, errors.Join(err, json.Unmarshal(stored, &copied)))
+	Equal(t, "the token is bound", Claims(copied.Access).Binding.Key != "", true)
+	keyFile, err := os.Stat(onlyFileOf("keys"))
+	NoError(t, err)
+	Equal(t, "the key's mode", keyFile.Mode(), 0o600)
+
+	dev.stop(syscall.SIGTERM)
+	NoError(t, os.Remove(onlyFileOf("keys")))
+	dev, home, _ = startSampleIn(t, dir)
+	v.send(home, nil).says("Your session has ended").send(home+"/sign-in", nil).says("$12,480")
+
+	unbound := dev.NewUser()
+	asEarlierReleasesStored := Object("UserID", unbound.UserID, "Access", unbound.Access, "Name", "Boris")
+	NoError(t, os.WriteFile(onlyFileOf("sessions"), []byte(asEarlierReleasesStored), 0o600))
+	v.send(home, nil).says("Boris")
 }
 
 func TestTheSampleSaysWhatBecameOfATabThatWasLeftOpen(t *testing.T) {

@@ -113,7 +113,7 @@ func (s *site) revoke(w http.ResponseWriter, r *http.Request, held *session, who
 		return err
 	}
 	for range 100 { // the browser could be back before the gateway has heard
-		if _, err := s.guard.Verify(r.Context(), held.Access); err != nil {
+		if _, err := s.verify(r.Context(), held); err != nil {
 			break
 		}
 		time.Sleep(10 * time.Millisecond)

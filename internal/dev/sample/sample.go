@@ -1,5 +1,5 @@
 // Package sample is the sample app of `identity dev`, with a pretend portfolio. It is an ordinary app: it signs people in through
-// OpenID Connect with a stock library, and checks each request with the gateway.
+// OpenID Connect with a stock library, binds its tokens to a key, and checks each request with the gateway.
 package sample
 
 import (
@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-jose/go-jose/v4"
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"github.com/zitadel/oidc/v3/pkg/client/rp"
 	"github.com/zitadel/oidc/v3/pkg/oidc"
@@ -69,6 +70,7 @@ type Config struct {
 type site struct {
 	Config
 	url      string
+	key      dpopKey
 	provider rp.RelyingParty
 	guard    *gateway.Gateway
 	texts    *i18n.Bundle
@@ -91,6 +93,9 @@ func (a App) Serve(ctx context.Context, config Config) (err error) {
 	if s.texts, err = loadTexts(); err != nil {
 		return err
 	}
+	if s.key, err = loadKey(table[*jose.JSONWebKey](in("keys"))); err != nil {
+		return err
+	}
 	if s.guard, err = gateway.Start(ctx, service); err != nil {
 		return err
 	}
@@ -100,7 +105,8 @@ func (a App) Serve(ctx context.Context, config Config) (err error) {
 		return nil
 	}
 	s.provider, err = rp.NewRelyingPartyOIDC(context.WithoutCancel(ctx), service.URL, ClientID, service.ClientSecret, s.url+"/callback",
-		[]string{oidc.ScopeOpenID, oidc.ScopeProfile, oidc.ScopePhone}, rp.WithAuthStyle(oauth2.AuthStyleInHeader))
+		[]string{oidc.ScopeOpenID, oidc.ScopeProfile, oidc.ScopePhone}, rp.WithAuthStyle(oauth2.AuthStyleInHeader),
+		rp.WithHTTPClient(&http.Client{Transport: s.key, Timeout: 30 * time.Second}))
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ type session struct {
 	Access, Refresh, IDToken string
 	Name, Phone              string
 	Notice                   notice
+	// KeyID names the key that Access is bound to. It is empty for a bearer token.
+	KeyID string
 	// Leaving is the state of a sign-out from which the browser has not come back yet.
 	Leaving string
 }
@@ -101,7 +103,11 @@ func (s *site) asUser(h func(http.ResponseWriter, *http.Request, *session, gatew
 
 // identify asks the gateway at each request, which is how a revocation takes here at once.
 func (s *site) identify(ctx context.Context, held *session) (gateway.Identity, error) {
-	who, err := s.guard.Verify(ctx, held.Access)
+	if held.KeyID != "" && held.KeyID != s.key.id { // that key is lost, and with another the tokens would be recorded as copies
+		_ = rp.RevokeToken(ctx, s.provider, held.Refresh, "") // it needs no key. If it fails, the token only has to expire
+		return gateway.Identity{}, gateway.ErrRevoked
+	}
+	who, err := s.verify(ctx, held)
 	if !errors.Is(err, gateway.ErrInvalid) {
 		return who, err
 	}
@@ -111,6 +117,22 @@ func (s *site) identify(ctx context.Context, held *session) (gateway.Identity, e
 	} else if err != nil {
 		return who, err
 	}
-	held.Access, held.Refresh = tokens.AccessToken, tokens.RefreshToken
-	return s.guard.Verify(ctx, held.Access)
+	held.Access, held.Refresh, held.KeyID = tokens.AccessToken, tokens.RefreshToken, s.key.id
+	return s.verify(ctx, held)
+}
+
+// verify shows the gateway the request that this app would send to an API of yours.
+func (s *site) verify(ctx context.Context, held *session) (gateway.Identity, error) {
+	call, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url+"/", nil)
+	if err != nil {
+		return gateway.Identity{}, err
+	}
+	call.Header.Set("Authorization", "Bearer "+held.Access)
+	if held.KeyID != "" {
+		call.Header.Set("Authorization", "DPoP "+held.Access)
+		if err := s.key.sign(call, ""); err != nil {
+			return gateway.Identity{}, err
+		}
+	}
+	return s.guard.VerifyRequest(call)
 }

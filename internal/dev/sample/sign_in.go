@@ -101,7 +101,7 @@ func (s *site) redeem(ctx context.Context, r *http.Request, verifier string) (ke
 			_ = rp.RevokeToken(ctx, s.provider, held.Refresh, "") // nobody has it any more, so it only has to expire
 		}
 		held.UserID, held.Name, held.Phone = info.Subject, info.GivenName, info.PhoneNumber
-		held.Access, held.Refresh, held.IDToken = tokens.AccessToken, tokens.RefreshToken, tokens.IDToken
+		held.Access, held.Refresh, held.IDToken, held.KeyID = tokens.AccessToken, tokens.RefreshToken, tokens.IDToken, s.key.id
 		return nil
 	})
 	return key, cmp.Or(err, s.redeemed.put(verifier, key))
