@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -35,18 +36,23 @@ func fetch(t testing.TB, method, url string, headers ...Header) (status int, bod
 	return response.StatusCode, string(text)
 }
 
-func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
-	t.Parallel()
-	nginx, r := machine.Program(t, "nginx"), newCluster(t).serve()
+func withDPoP(token, proof string, more ...Header) []Header {
+	return append(more, Header{Name: "Authorization", Value: "DPoP " + token}, Header{Name: "DPoP", Value: proof})
+}
+
+// startNginx runs the example in front of the service and of an upstream that tells what it was sent.
+func startNginx(t *testing.T) (_ *replica, front Client) {
+	nginx, address := machine.Program(t, "nginx"), freeAddress(t)
+	r := newCluster(t).serve("IDENTITY_ISSUER=http://" + address)
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, r.Header["X-User-Id"], r.Header["X-Session-Id"], r.Header["X_user_id"],
 			r.Header["X-Client-Id"], r.Header["X-Scope"], r.Header["X-Probation"])
 	}))
-	defer upstream.Close()
+	t.Cleanup(upstream.Close)
 
 	example, err := os.ReadFile("../../examples/nginx.conf")
 	NoError(t, err)
-	dir, address := t.TempDir(), freeAddress(t)
+	dir := t.TempDir()
 	var ownFolders strings.Builder // the built-in ones need root
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		fmt.Fprintf(&ownFolders, "%s_temp_path %s;", kind, filepath.Join(dir, kind))
@@ -58,8 +64,14 @@ func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
 	start(t, exec.Command(nginx, "-p", dir, "-c", "nginx.conf", "-e", "stderr"))
 	Eventually(t, "nginx listens", func() bool { return listens(address) })
 
-	front := r.Client
+	front = r.Client
 	front.URL = "http://" + address
+	return r, front
+}
+
+func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
+	t.Parallel()
+	r, front := startNginx(t)
 	d, forged := front.NewUser(), []Header{}
 	for _, name := range []string{"X-User-Id", "X_User_Id", "X-Client-Id", "X-Scope", "X-Probation"} {
 		forged = append(forged, Header{Name: name, Value: "forged"})
@@ -78,6 +90,60 @@ func TestTheNginxExampleGuardsAnUpstream(t *testing.T) {
 	status, _ = fetch(t, "GET", front.URL+"/orders", Bearer(d.Access))
 	Equal(t, "after the revocation", status, 401)
 	front.SignOut(d, "").Want(204)
+}
+
+func TestTheNginxExampleTakesABoundTokenOnlyWithADPoPProofOfThatRequest(t *testing.T) {
+	t.Parallel()
+	_, front := startNginx(t)
+	key, orders := NewKey(), front.URL+"/orders"
+	token := front.Holding(key).NewUser().Access
+	signed := func(method, url string, more ...Header) []Header {
+		return withDPoP(token, key.Proof(method, url, token), more...)
+	}
+	forwarded := func(name, value string) Header { return Header{Name: "X-Forwarded-" + name, Value: value} }
+	send := func(method, url string, headers []Header) (status int, _ http.Header) {
+		request, err := http.NewRequestWithContext(t.Context(), method, url, nil)
+		NoError(t, err)
+		for _, h := range headers {
+			request.Header.Set(h.Name, h.Value)
+		}
+		request.Host = request.Header.Get("Host")
+		response, err := http.DefaultClient.Do(request)
+		NoError(t, err)
+		defer response.Body.Close()
+		return response.StatusCode, response.Header
+	}
+	passes := func(method, url string, headers []Header) {
+		t.Helper()
+		status, _ := send(method, url, headers)
+		Equal(t, method+" "+url, status, 200)
+	}
+	isRefused := func(what string, headers []Header, code string) (nonce string) {
+		t.Helper()
+		status, answer := send("GET", orders, headers)
+		challenge, _, _ := strings.Cut(answer.Get("WWW-Authenticate"), ",")
+		Equal(t, what, fmt.Sprint(status, " ", challenge), fmt.Sprintf("401 DPoP error=%q", code))
+		return answer.Get("DPoP-Nonce")
+	}
+
+	used := signed("GET", orders)
+	passes("GET", orders, used)
+	passes("POST", orders+"/a%20b?side=buy", signed("POST", orders+"/a%20b"))
+	isRefused("as a bearer token", []Header{Bearer(token)}, "invalid_token")
+	isRefused("with another key", withDPoP(token, NewKey().Proof("GET", orders, token)), "invalid_token")
+	for what, headers := range map[string][]Header{
+		"replayed":                  used,
+		"for another method":        signed("POST", orders, forwarded("Method", "POST")),
+		"for another path":          signed("GET", front.URL+"/news", forwarded("Uri", "/news")),
+		"for another site":          signed("GET", "http://other.test/orders", forwarded("Host", "other.test")),
+		"for another site, by Host": signed("GET", "http://other.test/orders", Header{Name: "Host", Value: "other.test"}),
+	} {
+		isRefused(what, headers, "invalid_dpop_proof")
+	}
+
+	slow := Claim("iat", time.Now().Add(-time.Hour).Unix())
+	nonce := isRefused("from a slow clock", withDPoP(token, key.Proof("GET", orders, token, slow)), "use_dpop_nonce")
+	passes("GET", orders, withDPoP(token, key.Proof("GET", orders, token, slow, Claim("nonce", nonce))))
 }
 
 func TestTheGatewayExampleGreetsUntilTheRevocation(t *testing.T) {
