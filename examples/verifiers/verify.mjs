@@ -14,6 +14,7 @@ async function verify(token) {
     requiredClaims: ["exp", "sub"],
     clockTolerance: 5,
   });
+  if ("cnf" in payload) throw new Error("the token is bound to a key, and this program checks no DPoP proof");
   return payload;
 }
 

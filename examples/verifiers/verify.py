@@ -13,7 +13,10 @@ def verify(token: str) -> dict:
     if jwt.get_unverified_header(token).get("typ") != "at+jwt":  # PyJWT does not look at typ
         raise jwt.InvalidTokenError("not an access token")
     key = keys.get_signing_key_from_jwt(token).key
-    return jwt.decode(token, key, algorithms=["ES256"], issuer=ISSUER, audience="pin", leeway=5, options={"require": ["exp", "sub"]})
+    claims = jwt.decode(token, key, algorithms=["ES256"], issuer=ISSUER, audience="pin", leeway=5, options={"require": ["exp", "sub"]})
+    if "cnf" in claims:
+        raise jwt.InvalidTokenError("the token is bound to a key, and this program checks no DPoP proof")
+    return claims
 
 
 class Greeter(BaseHTTPRequestHandler):

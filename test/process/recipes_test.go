@@ -58,12 +58,14 @@ func TestEachVerifierRecipeTakesANewTokenAndNoOtherKind(t *testing.T) {
 	keys, err := keyring.Open(t.Context(), pgtest.Connect(t, dev.setting("DATABASE_URL")), master, time.Now)
 	NoError(t, err)
 	d, other, machineToken := dev.NewUser(), dev.NewUser(), dev.MachineToken(clients.AdminSystem, dev.AdminSecret)
+	key := NewKey()
+	bound := dev.Holding(key).NewUser()
 	resigned := func(typ string, change func(*accesstoken.Claims)) string {
-		claims, key := Claims(d.Access), keys.Signer()
+		claims, signer := Claims(d.Access), keys.Signer()
 		change(&claims)
 		token := jwt.NewWithClaims(jwt.SigningMethodES256, claims)
-		token.Header["typ"], token.Header["kid"] = typ, key.ID
-		signed, _ := token.SignedString(key.Private) // the first of them must be accepted, which shows that this works
+		token.Header["typ"], token.Header["kid"] = typ, signer.ID
+		signed, _ := token.SignedString(signer.Private) // the first of them must be accepted, which shows that this works
 		return signed
 	}
 	in := func(wait time.Duration) *jwt.NumericDate { return jwt.NewNumericDate(time.Now().Add(wait)) }
@@ -91,9 +93,18 @@ func TestEachVerifierRecipeTakesANewTokenAndNoOtherKind(t *testing.T) {
 				"another's signature": d.Access[:strings.LastIndex(d.Access, ".")] + other.Access[strings.LastIndex(other.Access, "."):],
 				"a machine's":         machineToken,
 				"a refresh token":     d.Refresh,
+				"bound to a key":      bound.Access,
 			} {
 				Equal(t, kind, greeting(token), "401")
 			}
+
+			url := "http://" + address + "/"
+			signedBy := func(k *Signer) string {
+				return fmt.Sprint(fetch(t, "GET", url, withDPoP(bound.Access, k.Proof("GET", url, bound.Access))...))
+			}
+			Equal(t, "a bound token with another key", signedBy(NewKey()), "401")
+			checksDPoP := name == "Spring"
+			Equal(t, "with its own key", signedBy(key), map[bool]string{true: "200Hello, " + bound.UserID, false: "401"}[checksDPoP])
 		})
 	}
 }
