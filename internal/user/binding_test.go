@@ -31,7 +31,7 @@ func TestABoundSessionNeedsItsKeyUnlessItsAppSignsAndShowsAnother(t *testing.T) 
 }
 
 func TestAnOldTokenOfABoundSessionEndsNothingWhoeverShowsIt(t *testing.T) {
-	s := withBoundLaptop(t).and(rotated(laptop)).after(day)
+	s := withBoundLaptop(t).and(rotated(laptop)).after(time.Minute)
 	s.when(presenting(Presented{Session: laptop, Key: herKey, From: events.Device{IPAddress: "192.0.2.9"}})).then()
 	s.when(presenting(Presented{Session: laptop, Key: hisKey})).thenRefused(ErrWithoutKey)
 }
