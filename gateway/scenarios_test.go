@@ -3,6 +3,9 @@ package gateway
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -40,6 +43,10 @@ type step struct {
 	NextPoll, Signer, Scheme, Want string
 	Header, Claims                 map[string]any
 	Send, WantHeaders              map[string]string
+	Proof                          *struct {
+		Signer         string
+		Header, Claims map[string]any
+	}
 }
 
 func TestTheSharedScenarios(t *testing.T) {
@@ -85,8 +92,7 @@ func (step step) play(s *scripted, guarded http.Handler, equal func(got, want an
 	}
 	for n := 0; step.Want != "" && n < max(1, step.Times); n++ {
 		request, answer := httptest.NewRequest("GET", "/", nil), httptest.NewRecorder()
-		token := s.sign(cmp.Or(step.Signer, "a"), step.Header, jwt.MapClaims(step.Claims))
-		request.Header.Set("Authorization", cmp.Or(step.Scheme, "Bearer")+" "+token)
+		step.authorize(s, request.Header)
 		for name, value := range step.Send {
 			request.Header.Set(name, value)
 		}
@@ -101,6 +107,29 @@ func (step step) play(s *scripted, guarded http.Handler, equal func(got, want an
 	if step.KeyFetches != 0 {
 		equal(s.keyFetches.Load(), step.KeyFetches)
 	}
+}
+
+func (step step) authorize(s *scripted, h http.Header) {
+	sign := func(claims jwt.MapClaims) string { return s.sign(cmp.Or(step.Signer, "a"), step.Header, claims) }
+	if step.Proof == nil {
+		h.Set("Authorization", cmp.Or(step.Scheme, "Bearer")+" "+sign(step.Claims))
+		return
+	}
+	encode := base64.RawURLEncoding.EncodeToString
+	hash := func(text []byte) string {
+		sum := sha256.Sum256(text)
+		return encode(sum[:])
+	}
+	jwkOf := func(name string) map[string]string {
+		point := must(s.signers[name].PublicKey.Bytes())
+		return map[string]string{"crv": "P-256", "kty": "EC", "x": encode(point[1:33]), "y": encode(point[33:])}
+	}
+	token := sign(changed(step.Claims, map[string]any{"cnf": map[string]any{"jkt": hash(must(json.Marshal(jwkOf("a"))))}}))
+	signer := cmp.Or(step.Proof.Signer, "a")
+	header := map[string]any{"typ": "dpop+jwt", "alg": "ES256", "jwk": jwkOf(signer)}
+	claims := map[string]any{"jti": rand.Text(), "htm": "GET", "htu": "http://example.com/", "iat": epoch.Unix(), "ath": hash([]byte(token))}
+	h.Set("Authorization", cmp.Or(step.Scheme, "DPoP")+" "+token)
+	h.Set("DPoP", s.sign(signer, changed(header, step.Proof.Header), jwt.MapClaims(changed(claims, step.Proof.Claims))))
 }
 
 func upstream(w http.ResponseWriter, r *http.Request) {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
+import { createServer, get, type IncomingMessage, type OutgoingHttpHeaders, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
 import type { TestContext } from "node:test";
 import { identityOf, type Middleware } from "@pin/identity/gateway";
 
@@ -10,6 +11,12 @@ export async function serve(t: TestContext, handler: RequestListener): Promise<s
   t.after(() => server.close().closeAllConnections());
   await once(server, "listening");
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+/** Unlike fetch, it sends the Host, the path and repeated headers as they are given. */
+export async function ask(url: string, headers: OutgoingHttpHeaders, path = "/"): Promise<Response> {
+  const [answer] = (await once(get(url, { path, headers: { Host: "example.com", ...headers } }), "response")) as [IncomingMessage];
+  return new Response(await text(answer), { status: answer.statusCode, headers: answer.headers as Record<string, string> });
 }
 
 /** A service that says who is calling, and which X headers it got in any of Node's views of them. */

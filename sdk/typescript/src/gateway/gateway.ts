@@ -1,5 +1,10 @@
+import type { IncomingMessage } from "node:http";
 import { jwtVerify, type JWTHeaderParameters } from "jose";
+import { Copies } from "./copies.js";
+import { Holders } from "./dpop.js";
+import { DPoPError, GatewayError } from "./errors.js";
 import { Keys } from "./keys.js";
+import { tokenOf } from "./request.js";
 import { Revocations } from "./revocations.js";
 import { Service } from "./service.js";
 
@@ -13,6 +18,11 @@ export interface GatewayConfig {
   issuer?: string;
   /** The aud to demand. The default is "pin". */
   audience?: string;
+  /**
+   * Where callers reach this server, such as https://example.com/api, if a proxy changes the host or takes a prefix off the path.
+   * A DPoP proof must name it. By default a DPoP proof must name the request's Host.
+   */
+  publicUrl?: string;
   /** How many seconds the gateway goes on without hearing from the service. The default is 60, and the least is 4. */
   maxStaleness?: number;
   /** Keeps accepting tokens after `maxStaleness`, revoked ones perhaps among them. */
@@ -35,6 +45,8 @@ export interface Identity {
   level: string;
   /** The device is new, and has shown one proof only. It may be an intruder's. */
   probation: boolean;
+  /** The token is bound to a key, which the request has proved. */
+  bound: boolean;
   /** The app that the token was given to, or `OWN_APP`. */
   clientId: string;
   /** What that app may do. */
@@ -49,21 +61,6 @@ export const OWN_APP = "pin-investor-app";
 /** Reads OAuth's list of scopes, which spaces separate. */
 export const scopesIn = (list = ""): string[] => list.split(" ").filter(Boolean);
 
-const reasons = {
-  invalid: "the token is not valid",
-  revoked: "the token's session is revoked",
-  stale: "not in sync with the identity service",
-};
-
-/** A refusal. The reason "stale" says nothing of the token. */
-export class GatewayError extends Error {
-  override readonly name = "GatewayError";
-
-  constructor(readonly reason: keyof typeof reasons, detail?: string) {
-    super(`gateway: ${reasons[reason]}${detail ? `: ${detail}` : ""}`);
-  }
-}
-
 interface Claims {
   sid?: string;
   fid?: string;
@@ -73,8 +70,10 @@ interface Claims {
   client_id?: string;
   scope?: string;
   ext?: Record<string, unknown>;
+  cnf?: { jkt?: string };
 }
 
+const baseUrl = /^https?:\/\/[^/@]+(\/|$)/;
 const pollsPerStaleness = 4;
 // Envoy gives up after 15 seconds by default.
 const longestPollSeconds = 10;
@@ -92,12 +91,15 @@ export class Gateway {
   private readonly service: Service;
   private readonly keys: Keys;
   private readonly revoked: Revocations;
+  private readonly holders: Holders;
+  private readonly copies: Copies;
 
   constructor(config: GatewayConfig) {
     const url = config.url.replace(/\/$/, "");
     const { clientId, clientSecret, maxStaleness = 60, failOpen = false, warn = console.warn, now = Date.now } = config;
-    const { issuer = url, audience = "pin" } = config;
-    if (!/^https?:\/\/[^/@]+(\/|$)/.test(url)) throw new TypeError("gateway: url must be a base URL such as https://id.example.com");
+    const { issuer = url, audience = "pin", publicUrl } = config;
+    if (!baseUrl.test(url)) throw new TypeError("gateway: url must be a base URL such as https://id.example.com");
+    if (publicUrl && !baseUrl.test(publicUrl)) throw new TypeError("gateway: publicUrl must be a base URL such as https://api.example.com");
     if (!clientId || !clientSecret) throw new TypeError("gateway: clientId and clientSecret are required");
     if (!issuer || !audience) throw new TypeError("gateway: issuer and audience may not be empty");
     if (!(maxStaleness >= pollsPerStaleness)) throw new TypeError(`gateway: maxStaleness must be at least ${pollsPerStaleness} seconds`);
@@ -112,6 +114,8 @@ export class Gateway {
     this.service = new Service(url, warn);
     this.keys = new Keys(this.service, now, onSync);
     this.revoked = new Revocations(this.service, now, onSync);
+    this.holders = new Holders(clientSecret, now, publicUrl);
+    this.copies = new Copies(this.service);
 
     const turn = Math.floor(maxStaleness / pollsPerStaleness);
     const credentials = btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`);
@@ -131,8 +135,24 @@ export class Gateway {
     return [this.keys, this.revoked].every(({ syncedAt: at }) => at !== undefined && (failOpen || this.now() - at < 1000 * maxStaleness));
   }
 
-  /** Returns who a user's access token speaks for, or throws a GatewayError. */
+  /** Returns who a user's access token speaks for, or throws a GatewayError. It refuses a bound token, which needs `verifyRequest`. */
   async verify(token: string): Promise<Identity> {
+    const { identity } = await this.read(token);
+    if (identity.bound) throw new GatewayError("invalid", "it is bound to a key, so check its whole request");
+    return identity;
+  }
+
+  /** Is `verify` for the token in the Authorization header. A bound token needs a DPoP proof by its key, or this throws a DPoPError. */
+  async verifyRequest(request: IncomingMessage): Promise<Identity> {
+    const { identity, boundTo } = await this.read(tokenOf(request));
+    await this.holders.check(request, boundTo).catch((error: unknown) => {
+      if (error instanceof DPoPError && error.kind === "withoutKey") this.copies.note(request);
+      throw error;
+    });
+    return identity;
+  }
+
+  private async read(token: string): Promise<{ identity: Identity; boundTo?: string }> {
     if (!this.inSync()) throw new GatewayError("stale");
     const { issuer, audience } = this.rules;
     const checks = { issuer, audience, algorithms: ["ES256"], clockTolerance: issuerLeadSeconds, currentDate: new Date(this.now()) };
@@ -146,7 +166,9 @@ export class Gateway {
     if (this.revoked.has(sid)) throw new GatewayError("revoked");
     const [signedInAt, expiresAt] = [new Date(1000 * provedAt), new Date(1000 * exp)];
     const app = { clientId: payload.client_id ?? "", scopes: scopesIn(payload.scope) };
-    return { userId: sub, sessionId: sid, familyId: fid, signedInAt, expiresAt, level, probation, ...app, ...(ext && { ext }) };
+    const boundTo = payload.cnf?.jkt;
+    const session = { userId: sub, sessionId: sid, familyId: fid, signedInAt, expiresAt, level, probation, bound: Boolean(boundTo) };
+    return { identity: { ...session, ...app, ...(ext && { ext }) }, boundTo };
   }
 
   private readonly keyFor = async ({ typ, kid = "" }: JWTHeaderParameters) => {

@@ -1,2 +1,3 @@
-export { Gateway, GatewayError, OWN_APP, type GatewayConfig, type Identity } from "./gateway.js";
+export { DPoPError, GatewayError } from "./errors.js";
+export { Gateway, OWN_APP, type GatewayConfig, type Identity } from "./gateway.js";
 export { guard, identityOf, type Middleware, type Requirement } from "./middleware.js";

@@ -1,5 +1,7 @@
 import { STATUS_CODES, type IncomingMessage, type ServerResponse } from "node:http";
-import { GatewayError, OWN_APP, scopesIn, type Gateway, type Identity } from "./gateway.js";
+import { DPoPError, GatewayError } from "./errors.js";
+import { OWN_APP, scopesIn, type Gateway, type Identity } from "./gateway.js";
+import { schemeOf } from "./request.js";
 
 /** What a route asks of a token. */
 export interface Requirement {
@@ -27,33 +29,34 @@ export function identityOf(request: IncomingMessage): Identity {
 }
 
 /**
- * Answers 401 for a bad token, 503 while the gateway is not in sync, and as RFC 9470 says for a token that falls short.
+ * Answers 401 for a bad token or DPoP proof, 503 while the gateway is not in sync, and as RFC 9470 says for a token that falls short.
  * With a requirement, even an empty one, it answers 403 for a device that is on probation. A token that lacks the scope gets 403 too.
  */
 export function guard(gateway: Gateway, requirement?: Requirement): Middleware {
   const { level, maxAge: given = 0, scope = "", orOwnApp = false } = requirement ?? {};
   const maxAge = level && given === 0 ? DEFAULT_MAX_AGE : given;
-  let challenge = 'Bearer error="insufficient_user_authentication", error_description="A stronger or more recent sign-in is required"';
+  let challenge = 'error="insufficient_user_authentication", error_description="A stronger or more recent sign-in is required"';
   if (level) challenge += `, acr_values="${level}"`;
   if (maxAge) challenge += `, max_age="${maxAge}"`;
 
   return async (request, response, next) => {
+    const scheme = schemeOf(request);
     let identity: Identity;
     try {
-      identity = await gateway.verify(/^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? "");
+      identity = await gateway.verifyRequest(request);
     } catch (error) {
       if (error instanceof GatewayError && error.reason === "stale") refuse(response, 503, "UNAVAILABLE", { "Retry-After": "1" });
-      else refuse(response, 401, "UNAUTHORIZED", { "WWW-Authenticate": "Bearer" });
+      else refuse(response, 401, "UNAUTHORIZED", error instanceof DPoPError ? error.headers : { "WWW-Authenticate": scheme });
       return;
     }
     const needed = orOwnApp && identity.clientId === OWN_APP ? [] : scopesIn(scope);
     if (needed.some((one) => !identity.scopes.includes(one))) {
-      refuse(response, 403, "FORBIDDEN", { "WWW-Authenticate": `Bearer error="insufficient_scope", scope="${scope}"` });
+      refuse(response, 403, "FORBIDDEN", { "WWW-Authenticate": `${scheme} error="insufficient_scope", scope="${scope}"` });
       return;
     }
     const tooWeak = level && level !== "aal1" && level !== identity.level;
     if (tooWeak || (maxAge && gateway.now() - identity.signedInAt.getTime() > 1000 * maxAge)) {
-      refuse(response, 401, "IDENTITY_REAUTHENTICATION_REQUIRED", { "WWW-Authenticate": challenge });
+      refuse(response, 401, "IDENTITY_REAUTHENTICATION_REQUIRED", { "WWW-Authenticate": `${scheme} ${challenge}` });
       return;
     }
     if (requirement && identity.probation) {
