@@ -18,6 +18,7 @@ import (
 )
 
 // startSDKPage serves an empty page that has the TypeScript client as `identity`, with the API on the same origin.
+// With the query "?dpop", the client binds its tokens.
 // There is no grace period, so two tabs that refresh carelessly are signed out as thieves.
 func startSDKPage(t *testing.T) (_ *devStack, pageURL string) {
 	bundle := exec.Command(filepath.Join(sdkFolder(t), "node_modules/.bin/esbuild"), "--bundle", "--global-name=sdk", "src/client/index.ts")
@@ -33,7 +34,8 @@ func startSDKPage(t *testing.T) (_ *devStack, pageURL string) {
 	routes := http.NewServeMux()
 	routes.Handle("/api/", httputil.NewSingleHostReverseProxy(api))
 	routes.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `<script>%s; window.identity = new sdk.IdentityClient({url: location.origin, device: sdk.browserDevice()});
+		fmt.Fprintf(w, `<script>%s;
+			window.identity = new sdk.IdentityClient({url: location.origin, device: sdk.browserDevice(), dpop: location.search == "?dpop"});
 			identity.restore()</script>`, script)
 	})
 	site.Config.Handler = routes
@@ -82,7 +84,7 @@ func TestATabWaitsForAnothersRefreshAndFinishesItIfThatTabCloses(t *testing.T) {
 	doomed.becomes("signed-in")
 
 	// The test carries the tab's refresh to the service, so that the browser hears nothing of the answer, not even its cookie.
-	const anHourLater = `Date.now = (now => () => now() + 3600e3)(Date.now); setTimeout(() => identity.accessToken());`
+	const anHourLater = anHourPasses + `setTimeout(() => identity.accessToken());`
 	key := evaluate[string](doomed, anHourLater+`new Promise(caught => window.fetch = (send => request =>
 		request.url.endsWith("/refresh") ? new Promise(() => caught(request.headers.get("Idempotency-Key"))) : send(request))(fetch))`)
 	var carried Device
@@ -152,4 +154,71 @@ func TestAPausedTabLosesTheLock(t *testing.T) {
 	b.before(`window.setInterval = (every => (work, time) => every(work, time == 15000 ? 100 : time))(setInterval)`)
 	b.do(chromedp.Reload())
 	b.becomes("signed-in")
+}
+
+// inStore is a script that gives the result of one call to the client's store in IndexedDB.
+func inStore(call string) string {
+	return `new Promise(done => indexedDB.open("pin-identity").onsuccess = ({target: {result: db}}) => {
+		const transaction = db.transaction("pin-identity", "readwrite"), request = transaction.objectStore("pin-identity").` + call + `;
+		transaction.oncomplete = () => done(request.result);
+		db.close();
+	})`
+}
+
+// devicesAreBound is a script that calls the service with the token.
+const devicesAreBound = `sdk.unwrap(identity.api.GET("/api/investors/me/sessions"))
+	.then(({items}) => items.map(({device}) => device.bound === true).join(), error => error.code)`
+
+const anHourPasses = `Date.now = (now => () => now() + 3600e3)(Date.now);`
+
+func TestTheClientBindsEveryTabToOneKeyAndSurvivesItsLoss(t *testing.T) {
+	t.Parallel()
+	b := openBrowser(t)
+	dev, url := startSDKPage(t)
+	b.do(chromedp.Navigate(url + "?dpop"))
+	other, _ := b.openTab(url + "?dpop")
+	b.becomes("signed-out")
+	other.becomes("signed-out")
+	Equal(t, "keys after a race to make one", evaluate[int](b, inStore(`delete("key")`)+`
+		.then(() => Promise.all([1, 2, 3].map(() => sdk.browserDevice().signer())))
+		.then(signers => new Set(signers.map(({jwk}) => jwk.x)).size)`), 1)
+	Equal(t, "exporting the key", evaluate[string](b, inStore(`get("key")`)+`
+		.then(({privateKey}) => crypto.subtle.exportKey("jwk", privateKey)).then(() => "exported", error => error.name)`), "InvalidAccessError")
+
+	b.signInThroughSDK(dev, NewPhone())
+	userID := evaluate[string](b, "identity.state.userId")
+	other.becomes("signed-in")
+	b.do(chromedp.Reload())
+	b.becomes("signed-in")
+	Equal(t, "after a reload", evaluate[string](b, devicesAreBound), "true")
+
+	evaluate[bool](other, `window.works = indexedDB.open, indexedDB.open = () => { throw new DOMException("", "UnknownError") }, true`)
+	Equal(t, "while the store fails", evaluate[string](other, anHourPasses+devicesAreBound), "NO_ANSWER")
+	Equal(t, "once the store works", evaluate[string](other, "indexedDB.open = works;"+devicesAreBound), "true")
+
+	evaluate[bool](b, inStore(`delete("key")`)+".then(() => true)")
+	Equal(t, "without the key", evaluate[string](b, anHourPasses+devicesAreBound), "SIGNED_OUT")
+	other.becomes("signed-out")
+	Eventually(t, "the orphaned session ends", func() bool { return len(dev.Sessions(userID, "status=Active")) == 0 })
+	other.signInThroughSDK(dev, NewPhone())
+	b.becomes("signed-in")
+	Equal(t, "with a new key", evaluate[string](b, devicesAreBound), "true")
+}
+
+func TestWithoutIndexedDBTabsShareAKeyUntilAReload(t *testing.T) {
+	t.Parallel()
+	b := openBrowser(t)
+	dev, url := startSDKPage(t)
+	b.do(chromedp.Navigate(url))
+	other, _ := b.openTab(url)
+	for _, tab := range []browser{b, other} {
+		tab.before("delete window.indexedDB")
+		tab.do(chromedp.Navigate(url + "?dpop"))
+		tab.becomes("signed-out")
+	}
+	b.signInThroughSDK(dev, NewPhone())
+	other.becomes("signed-in")
+	Equal(t, "in the other tab", evaluate[string](other, devicesAreBound), "true")
+	b.do(chromedp.Reload())
+	b.becomes("signed-out")
 }

@@ -1,7 +1,8 @@
 // What the tests need of `identity dev`, whose env file test/process/sdk_test.go puts into the environment.
 import assert from "node:assert/strict";
-import { randomInt, randomUUID } from "node:crypto";
+import { randomInt, randomUUID, sign } from "node:crypto";
 import { IdentityClient, nativeDevice, type ClientOptions, type Saved } from "@pin/identity";
+import { newKey } from "./proofs.js";
 
 const setting = (name: string) => process.env[`IDENTITY_${name}`] ?? assert.fail("run these with `go test ./test/process -run TypeScript`");
 
@@ -31,6 +32,9 @@ export class Phone {
   clock = 0; // far from the service's, as a real one may be
   keychain: string | null = null;
   locked = false;
+  /** The key in its hardware. */
+  key = newKey();
+  keyLocked = false;
   /** Each of the next requests meets one. */
   faults: Fault[] = [];
   /** The last part of each request's path. */
@@ -39,7 +43,7 @@ export class Phone {
   app: IdentityClient;
 
   constructor(
-    private readonly options: Partial<ClientOptions> = {},
+    readonly options: Partial<ClientOptions> = {},
     readonly phoneNumber = `+7916${randomInt(1_000_000, 10_000_000)}`,
   ) {
     this.app = this.restart();
@@ -66,7 +70,12 @@ export class Phone {
       this.calls.push(request.url.replace(/.*\//, ""));
       return (this.faults.shift() ?? fetch)(request);
     };
-    const device = nativeDevice({ platform: "ios", keychain });
+    const openKey = () => (this.keyLocked ? Promise.reject(new Error("key locked")) : Promise.resolve(this.key));
+    const signer = async () => ({
+      jwk: (await openKey()).publicKey.export({ format: "jwk" }),
+      sign: async (data: Uint8Array) => sign("sha256", data, { key: (await openKey()).privateKey, dsaEncoding: "ieee-p1363" }),
+    });
+    const device = nativeDevice({ platform: "ios", keychain, signer });
     this.app = new IdentityClient({ url: service.url, device, now: () => this.clock, fetch: send, ...this.options });
     return this.app;
   }

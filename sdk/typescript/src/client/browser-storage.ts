@@ -33,7 +33,7 @@ function attempt<T>(use: () => T): T | undefined {
   }
 }
 
-function transact(name: string, use: (store: IDBObjectStore) => IDBRequest): Promise<unknown> {
+export function transact(name: string, use: (store: IDBObjectStore) => IDBRequest): Promise<unknown> {
   return new Promise((resolve, reject) => {
     const opening = indexedDB.open(name);
     const fail = () => reject(new Error("Cannot use IndexedDB"));

@@ -4,6 +4,7 @@ import {
   type PublicKeyCredentialCreationOptionsJSON,
   type PublicKeyCredentialRequestOptionsJSON,
 } from "@simplewebauthn/browser";
+import { BrowserKey } from "./browser-key.js";
 import { newTabLock } from "./browser-lock.js";
 import { newStorage } from "./browser-storage.js";
 import type { Authenticator, Device, News } from "./device.js";
@@ -16,17 +17,27 @@ export function browserDevice(): Device {
   const channel = page && new BroadcastChannel(name);
   const storage = newStorage(name);
   const lock = newTabLock(name);
+  const key = new BrowserKey(name);
   return {
     platform: "web",
     passkeys,
+    signer: key.signer,
     load: storage.load,
     save: async (saved) => {
       lock.check();
       await storage.save(saved);
     },
     exclusively: lock.exclusively,
-    tellOtherTabs: (news) => channel?.postMessage(news),
-    hearOtherTabs: (listener) => channel?.addEventListener("message", (event: MessageEvent<News>) => listener(event.data)),
+    tellOtherTabs: (news) => {
+      // Without IndexedDB, the other tabs would refresh with keys of their own, and end the new session as an orphan.
+      if (news === "signed-in" && key.inMemory) channel?.postMessage(key.inMemory);
+      channel?.postMessage(news);
+    },
+    hearOtherTabs: (listener) =>
+      channel?.addEventListener("message", ({ data }: MessageEvent<News | CryptoKeyPair>) => {
+        if (typeof data === "string") listener(data);
+        else key.inMemory = data;
+      }),
     hearOfNetwork: (listener) => page?.addEventListener("online", listener),
   };
 }

@@ -1,6 +1,7 @@
 import type { components } from "../schema.js";
 import type { Tokens } from "./access.js";
 import { steady } from "./clock.js";
+import { Credentials, type Shown } from "./credentials.js";
 import type { Authenticator, Device, WebAuthnJSON } from "./device.js";
 import { hasCode, isProblem, unwrap } from "./errors.js";
 import { withToken, type OnStepUp } from "./fetch.js";
@@ -15,6 +16,8 @@ export interface ClientOptions {
   device: Device;
   /** The base URLs of your own services. `fetch` gives the token to these and to `url`, and refuses any other. */
   apis?: string[];
+  /** Binds the tokens to the device's key (RFC 9449), so that a copy of them is useless. */
+  dpop?: boolean;
   /** "en" or "ru", for messages and SMS texts. */
   language?: string;
   /** Asks the person for a proof, calls `stepUp`, and says whether to repeat the request that needed it. */
@@ -40,20 +43,24 @@ export class IdentityClient {
   readonly api: Api;
   // These lead to tokens, so they are hidden from whatever prints the client.
   readonly #session: Session;
-  readonly #anonymous: Api;
+  readonly #credentials: Credentials;
+  readonly #showing: (shown: Shown) => Api;
   readonly #device: Device;
   readonly #send: Send;
   readonly #trusted: string[];
 
   constructor(options: ClientOptions) {
-    const { url, device, apis = [], language, onStepUp, now = () => Date.now() } = options;
+    const { url, device, apis = [], dpop = false, language, onStepUp, now = () => Date.now() } = options;
     const send: Send = options.fetch ?? ((request) => fetch(request));
+    const signer = dpop ? device.signer : () => Promise.resolve(undefined);
+    if (!signer) throw new TypeError("`dpop` needs a device that was made with a `signer`");
     this.#device = device;
-    this.#anonymous = connect(url, device, language, wholeAnswers(send));
-    this.#session = new Session(this.#anonymous, device, steady(now));
-    this.#send = withToken(send, this.#session, onStepUp);
+    this.#credentials = new Credentials(signer, now);
+    this.#showing = (shown) => connect(url, device, language, this.#credentials.attach(wholeAnswers(send), shown));
+    this.#session = new Session(this.#showing, this.#credentials, device, steady(now));
+    this.#send = withToken(send, this.#session, this.#credentials, onStepUp);
     this.#trusted = [url, ...apis].map((base) => new Request(base.replace(/\/?$/, "/")).url);
-    this.api = connect(url, device, language, withToken(wholeAnswers(send), this.#session, onStepUp));
+    this.api = connect(url, device, language, withToken(wholeAnswers(send), this.#session, this.#credentials, onStepUp));
   }
 
   get state(): State {
@@ -81,29 +88,33 @@ export class IdentityClient {
     return this.#send(request);
   };
 
-  /** A live access token, for what cannot use `fetch`, such as a WebSocket. */
+  /** A live access token, for what cannot use `fetch`, such as a WebSocket. It throws for a bound one. */
   async accessToken(): Promise<string> {
-    return (await this.#session.current()).token;
+    const { token, signer } = await this.#session.current();
+    // Shown alone, it would be refused, and recorded as a thief's copy.
+    if (signer) throw new TypeError("A bound token is useless without a DPoP proof, so use `fetch`");
+    return token;
   }
 
   /** Sends an SMS code, for signing in or stepping up. */
   async requestCode(phoneNumber: string): Promise<Schemas["CodeTicket"]> {
     const { deviceToken } = await this.#device.load();
-    return unwrap(this.#anonymous.POST("/api/investors/auth/request-sign-in", { body: { phoneNumber, deviceToken } }));
+    const api = await this.#anonymous();
+    return unwrap(api.POST("/api/investors/auth/request-sign-in", { body: { phoneNumber, deviceToken } }));
   }
 
   /** Signs in by SMS code, PIN or password. */
   async signIn(proof: SignInProof): Promise<SignedIn | NeedsSecondFactor> {
     let secondFactorToken = "";
-    const tokens = await this.#session.signIn(async (deviceToken) => {
-      const answer = await this.#anonymous.POST("/api/investors/auth/confirm-sign-in", { body: { ...proof, deviceToken } });
+    const tokens = await this.#session.signIn(async (api, deviceToken) => {
+      const answer = await api.POST("/api/investors/auth/confirm-sign-in", { body: { ...proof, deviceToken } });
       secondFactorToken = (isProblem(answer.error) ? answer.error.secondFactorToken : undefined) ?? "";
       return secondFactorToken ? undefined : unwrap(answer);
     });
     if (tokens) return signedIn(tokens);
     const confirm = (second: SecondFactor) =>
-      this.#session.signIn((deviceToken) =>
-        unwrap(this.#anonymous.POST("/api/investors/auth/confirm-second-factor", { body: { ...second, secondFactorToken, deviceToken } })),
+      this.#session.signIn((api, deviceToken) =>
+        unwrap(api.POST("/api/investors/auth/confirm-second-factor", { body: { ...second, secondFactorToken, deviceToken } })),
       );
     return { status: "needs-second-factor", confirm: (second) => confirm(second).then(signedIn) };
   }
@@ -112,8 +123,8 @@ export class IdentityClient {
   async signInWithPasskey({ autofill = false } = {}): Promise<SignedIn> {
     const credential = await (autofill ? this.#awaitAutofill() : this.#usePasskey());
     return signedIn(
-      await this.#session.signIn((deviceToken) =>
-        unwrap(this.#anonymous.POST("/api/investors/auth/passkey", { body: { credential, deviceToken } })),
+      await this.#session.signIn((api, deviceToken) =>
+        unwrap(api.POST("/api/investors/auth/passkey", { body: { credential, deviceToken } })),
       ),
     );
   }
@@ -142,10 +153,14 @@ export class IdentityClient {
   /** Ends every device's session. If it throws, that may not have happened. */
   async signOutEverywhere(): Promise<void> {
     // It refreshes first. With a token that has expired unnoticed, sign-out would end this device only.
-    const { token } = await this.#session.current(await this.#session.current());
-    const headers = { Authorization: `Bearer ${token}` };
-    await unwrap(this.#anonymous.POST("/api/v1/auth/sign-out", { body: { allDevices: true }, headers }));
+    const access = await this.#session.current(await this.#session.current());
+    await unwrap(this.#showing(access).POST("/api/v1/auth/sign-out", { body: { allDevices: true } }));
     await this.signOut();
+  }
+
+  // A bound device token counts only with its key, so even a request for a code has a DPoP proof.
+  async #anonymous(): Promise<Api> {
+    return this.#showing({ signer: await this.#credentials.signer() });
   }
 
   // A challenge lasts five minutes, and a page may be open for longer. A new request ends the one before.
@@ -159,7 +174,8 @@ export class IdentityClient {
   }
 
   async #usePasskey(autofill = false): Promise<WebAuthnJSON> {
-    const { publicKey } = await unwrap(this.#anonymous.POST("/api/investors/auth/passkey/options"));
+    const api = await this.#anonymous();
+    const { publicKey } = await unwrap(api.POST("/api/investors/auth/passkey/options"));
     return this.#authenticator().get(publicKey, { autofill });
   }
 

@@ -8,6 +8,14 @@ export interface Authenticator {
   get(options: WebAuthnJSON, how?: { autofill?: boolean }): Promise<WebAuthnJSON>;
 }
 
+/** A P-256 key that never leaves the device. */
+export interface Signer {
+  /** The public key. */
+  jwk: { kty?: string; crv?: string; x?: string; y?: string };
+  /** Signs with ECDSA and SHA-256, and returns r and s as 64 bytes. */
+  sign(data: Uint8Array<ArrayBuffer>): Promise<ArrayBuffer | Uint8Array>;
+}
+
 /** What outlives a restart. A browser has the two tokens in cookies instead. */
 export interface Saved {
   refreshToken?: string;
@@ -24,6 +32,8 @@ export type News = "signed-in" | "signed-out";
 export interface Device {
   platform: "web" | "ios" | "android";
   passkeys?: Authenticator;
+  /** Opens the device's key, and makes one only if there is none. It throws if it cannot tell. */
+  signer?: () => Promise<Signer>;
   load(): Promise<Saved>;
   save(saved: Saved): Promise<void>;
   /** Runs work while no other work runs, in any tab. */

@@ -1,4 +1,5 @@
 import type { Access } from "./access.js";
+import { nonceAskedFor, type Credentials } from "./credentials.js";
 import { isProblem, signedOut } from "./errors.js";
 import type { Session } from "./session.js";
 import type { Send } from "./transport.js";
@@ -13,20 +14,19 @@ export interface Demand {
 export type OnStepUp = (demand: Demand) => Promise<boolean>;
 
 /** Attaches the token. It repeats a refused request once after a refresh, and once after a step-up. */
-export function withToken(send: Send, session: Session, onStepUp?: OnStepUp): Send {
+export function withToken(send: Send, session: Session, credentials: Credentials, onStepUp?: OnStepUp): Send {
   return async (request) => {
     let { userId } = session.state;
     const attempt = (access: Access) => {
       // Another tab may have signed someone else in, and this request is not theirs.
       if ((userId ??= access.userId) !== access.userId) throw signedOut();
-      const copy = request.clone();
-      copy.headers.set("Authorization", `Bearer ${access.token}`);
-      return send(copy);
+      return credentials.attach(send, access)(request);
     };
 
     const access = await session.current();
     let response = await attempt(access);
-    if (response.status === 401 && !(await demandOf(response))) response = await attempt(await session.current(access));
+    const tokenRefused = response.status === 401 && !nonceAskedFor(response) && !(await demandOf(response));
+    if (tokenRefused) response = await attempt(await session.current(access));
     const demand = await demandOf(response);
     return demand && (await onStepUp?.(demand)) ? attempt(await session.current()) : response;
   };

@@ -1,6 +1,6 @@
 export { browserDevice } from "./browser.js";
 export { IdentityClient, type ClientOptions, type NeedsSecondFactor, type SignedIn, type SignInProof, type StepUpProof } from "./client.js";
-export type { Authenticator, Device, News, Saved } from "./device.js";
+export type { Authenticator, Device, News, Saved, Signer } from "./device.js";
 export { IdentityError, unwrap, type ErrorCode } from "./errors.js";
 export type { Demand } from "./fetch.js";
 export { nativeDevice, type Keychain, type NativeOptions } from "./native.js";

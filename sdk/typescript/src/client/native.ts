@@ -1,4 +1,4 @@
-import type { Authenticator, Device, Saved } from "./device.js";
+import type { Authenticator, Device, Saved, Signer } from "./device.js";
 import { newQueue } from "./queue.js";
 
 /** Storage for secrets. The module expo-secure-store has this shape. */
@@ -11,15 +11,18 @@ export interface NativeOptions {
   platform: "ios" | "android";
   keychain: Keychain;
   passkeys?: Authenticator;
+  /** For `dpop`. Opens a key in the phone's hardware, and makes one only if there is none. It must throw if it cannot tell. */
+  signer?: () => Promise<Signer>;
 }
 
 const key = "pin-identity";
 
 /** The device of a native app, or of an app in a web view. Make one for the whole app. */
-export function nativeDevice({ platform, keychain, passkeys }: NativeOptions): Device {
+export function nativeDevice({ platform, keychain, passkeys, signer }: NativeOptions): Device {
   return {
     platform,
     passkeys,
+    signer,
     load: async () => parse(await keychain.getItemAsync(key)),
     save: (saved) => keychain.setItemAsync(key, JSON.stringify(saved)),
     exclusively: newQueue(),

@@ -1,6 +1,7 @@
 import { accessOf, type Access, type Tokens } from "./access.js";
 import { later } from "./clock.js";
-import type { Device, Saved } from "./device.js";
+import type { Credentials, Shown } from "./credentials.js";
+import type { Device, Saved, Signer } from "./device.js";
 import { hasCode, IdentityError, signedOut, unwrap } from "./errors.js";
 import type { Api } from "./transport.js";
 
@@ -19,7 +20,8 @@ export class Session {
   private pause?: { until: number; error: IdentityError };
 
   constructor(
-    private readonly api: Api,
+    private readonly showing: (shown: Shown) => Api,
+    private readonly credentials: Credentials,
     private readonly device: Device,
     private readonly now: () => number,
   ) {
@@ -45,23 +47,28 @@ export class Session {
   }
 
   /** Runs a sign-in, which may end without tokens. */
-  signIn(ask: (deviceToken?: string) => Promise<Tokens | undefined>): Promise<Tokens | undefined> {
+  signIn(ask: (api: Api, deviceToken?: string) => Promise<Tokens | undefined>): Promise<Tokens | undefined> {
     return this.device.exclusively(async () => {
       const saved = await this.device.load();
       if (saved.signingOut) await this.finishSignOut(saved);
-      const tokens = await ask(saved.deviceToken);
-      if (tokens) {
-        await this.device.save({ refreshToken: tokens.refreshToken, deviceToken: tokens.deviceToken });
-        this.become(accessOf(tokens, this.now()));
-        this.device.tellOtherTabs?.("signed-in");
+      const signer = await this.credentials.signer();
+      const tokens = await ask(this.showing({ signer }), saved.deviceToken);
+      if (!tokens) return undefined;
+      const access = this.read(tokens, signer);
+      if (signer && !access.signer) {
+        await this.leave({ refreshToken: tokens.refreshToken, deviceToken: saved.deviceToken }, access).catch(() => undefined);
+        throw new IdentityError("IDENTITY_DPOP_INVALID", "The service did not bind the session. A proxy may have dropped the DPoP header.");
       }
+      await this.device.save({ refreshToken: tokens.refreshToken, deviceToken: tokens.deviceToken });
+      this.become(access);
+      this.device.tellOtherTabs?.("signed-in");
       return tokens;
     });
   }
 
   /** Waits for the lock, or a refresh that began before the step-up could put a weaker token back. */
   adoptStepUp(tokens: Tokens): Promise<void> {
-    const access = accessOf(tokens, this.now());
+    const access = this.read(tokens, this.access?.signer);
     return this.device.exclusively(() => {
       if (access.familyId !== this.access?.familyId) return Promise.reject(signedOut());
       this.become(access);
@@ -70,14 +77,19 @@ export class Session {
   }
 
   signOut(): Promise<void> {
-    return this.device.exclusively(async () => {
-      // Storage that fails must not keep anyone signed in.
-      const saved = await this.device.load().catch(() => ({}));
-      await this.device.save({ ...saved, signingOut: true }).catch(() => undefined);
-      const access = this.access;
-      this.end();
-      await onceMore(() => this.finishSignOut(saved, access));
-    });
+    // Storage that fails must not keep anyone signed in.
+    return this.device.exclusively(async () => this.leave(await this.device.load().catch(() => ({})), this.access));
+  }
+
+  private async leave(saved: Saved, access?: Access): Promise<void> {
+    await this.device.save({ ...saved, signingOut: true }).catch(() => undefined);
+    this.end();
+    await onceMore(() => this.finishSignOut(saved, access));
+  }
+
+  private read(tokens: Tokens, proved?: Signer): Access {
+    this.credentials.setClock(tokens.accessToken.notBefore);
+    return accessOf(tokens, this.now(), proved);
   }
 
   private async refresh(): Promise<Access> {
@@ -89,13 +101,14 @@ export class Session {
     }
     if (this.pause && this.now() < this.pause.until) throw this.pause.error;
 
-    // The key is saved first. If the app dies before the answer, the retry is then not taken for a thief's.
+    const signer = await this.credentials.signer();
+    // The retry key is saved first. If the app dies before the answer, the retry is then not taken for a thief's.
     const { refreshToken, deviceToken, retryKey = randomKey() } = saved;
     await this.device.save({ ...saved, retryKey });
     try {
       const request = { body: { refreshToken }, params: { header: { "Idempotency-Key": retryKey } } };
-      const tokens = await onceMore(() => unwrap(this.api.POST("/api/v1/auth/refresh", request)));
-      const access = accessOf(tokens, this.now());
+      const tokens = await onceMore(() => unwrap(this.showing({ signer }).POST("/api/v1/auth/refresh", request)));
+      const access = this.read(tokens, signer);
       await this.device.save({ refreshToken: tokens.refreshToken, deviceToken });
       this.become(access);
       return access;
@@ -103,6 +116,8 @@ export class Session {
       if (hasCode(error, "IDENTITY_REFRESH_INVALID")) {
         this.end();
         await this.device.save({ deviceToken });
+        // The refusal is the same if the key is lost, and that session would stay among the person's devices.
+        if (signer) await this.finishSignOut(saved).catch(() => undefined);
         throw signedOut();
       }
       if (error instanceof IdentityError && error.retryAfter) this.pause = { until: this.now() + 1000 * error.retryAfter, error };
@@ -111,8 +126,9 @@ export class Session {
   }
 
   private async finishSignOut({ refreshToken, deviceToken, retryKey }: Saved, access?: Access): Promise<void> {
-    const headers = { Authorization: access && `Bearer ${access.token}`, "Idempotency-Key": retryKey };
-    await unwrap(this.api.POST("/api/v1/auth/sign-out", { body: { refreshToken }, headers })).catch((error: unknown) => {
+    const api = this.showing({ token: access?.token }); // without the key, which may be lost or locked
+    const headers = { "Idempotency-Key": retryKey };
+    await unwrap(api.POST("/api/v1/auth/sign-out", { body: { refreshToken }, headers })).catch((error: unknown) => {
       if (hasCode(error, "UNAUTHORIZED")) return; // the refresh token's session has ended all the same
       this.retrySignOutLater();
       throw error;
@@ -157,6 +173,7 @@ async function onceMore<T>(call: () => Promise<T>): Promise<T> {
   try {
     return await call();
   } catch (error) {
+    if (hasCode(error, "IDENTITY_DPOP_INVALID")) return call(); // a browser resends by itself on a broken connection, which is a replay
     if (hasCode(error, "INTERNAL") || (hasCode(error, "NO_ANSWER") && !error.retryAfter)) return call();
     throw error;
   }
