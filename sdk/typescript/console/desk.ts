@@ -38,10 +38,12 @@ function inPlainWords(e: Entry): Child {
 function whatHappened({ history, at }: Schemas["Case"]): Child {
   const recent = history.filter((e) => Date.parse(at) - Date.parse(e.occurredAt) < 30 * DAY);
   const told = recent.filter(inPlainWords), failed = recent.reduce((sum, e) => sum + (e.attempts ?? 0), 0);
+  const copies = recent.filter((e) => e.type === "ShownWithoutKeyEvent").length; // as lines, they could crowd out the changes
   const lines = told.slice(-LINES).reverse().map((e) => [h("span", { class: "muted" }, timeTag(e.occurredAt)), " ", inPlainWords(e)]);
   return [
     lines.length ? list(lines) : note("No new device, and no change."),
     note(told.length > LINES && `${told.length - LINES} more are in the history below. `,
+      copies > 0 && `A bound token was shown without its key ${count(copies, "time")}. `,
       failed > 0 && `${count(failed, "sign-in")} failed.`),
   ];
 }
@@ -49,7 +51,7 @@ function whatHappened({ history, at }: Schemas["Case"]): Child {
 function whatProtects(person: Caller["person"], sessions: Caller["sessions"]): Child {
   const { hasPinCode, hasPassword, hasPasskey, hasTotp, strongSignInEnabled, lockoutUntil, status, blocked } = person;
   const factors = [hasPinCode && "a PIN", hasPassword && "a password", hasPasskey && "a passkey", hasTotp && "an authenticator app"];
-  const untrusted = sessions.filter((s) => s.onProbation).length;
+  const untrusted = sessions.filter((s) => s.onProbation).length, bound = sessions.filter((s) => s.device.bound).length;
   return [
     h("p", {}, status === "Blocked" || status === "Archived"
       ? [tag("good", "Nobody can sign in"), ` It is ${status === "Blocked" ? "blocked" : blocked ? "closed and blocked" : "closed"}.`]
@@ -58,7 +60,8 @@ function whatProtects(person: Caller["person"], sessions: Caller["sessions"]): C
     list([
       `It has ${factors.filter(Boolean).join(", ") || "no PIN, password or other factor"}.`,
       lockoutUntil && ["New devices are locked out until ", timeTag(lockoutUntil), "."],
-      `${count(sessions.length, "session")} now${untrusted ? `, ${untrusted} on probation` : ""}.`,
+      [count(sessions.length, "session"), " now", untrusted > 0 && `, ${untrusted} on probation`,
+        bound > 0 && `, ${bound} bound to a key`, "."],
     ]),
   ];
 }

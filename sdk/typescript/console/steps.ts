@@ -65,7 +65,8 @@ export const block = (c: Caller, why: string) => !c.person.blocked &&
     now(c, "Block", "/block", "The account is blocked, and every session has ended."));
 
 export function endSessions(c: Caller, why: string) {
-  const nameOf = (s: Session) => `${s.device.clientId ?? s.device.platform ?? ""} ${s.id.slice(0, 8)} ${s.device.ipAddress ?? ""}`;
+  const nameOf = ({ id, device }: Session) =>
+    `${device.clientId ?? device.platform ?? ""} ${id.slice(0, 8)} ${device.ipAddress ?? ""}${device.bound ? ", bound to a key" : ""}`;
   // If the device that was chosen has gone since, nothing is chosen.
   const which = kept(`${c.job}/device`, h("select", { required: true }, h("option", { value: "all" }, "Every device"),
     c.sessions.map((s) => h("option", { value: s.familyId }, nameOf(s)))));

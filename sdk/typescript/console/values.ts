@@ -44,7 +44,8 @@ export async function learnAgents(devices: (Device | undefined)[]) {
 export const whereIs = (location?: Schemas["Location"]) =>
   location && h("small", {}, foreign([location.city, location.country, location.operator].filter(Boolean).join(", ")));
 
-export const placeOf = ({ ipAddress, id, userAgent, location }: Device = {}): Child => [
+export const placeOf = ({ ipAddress, id, userAgent, location, bound }: Device = {}): Child => [
   termLink("ipAddress", ipAddress), ipAddress && id && " · ", termLink("deviceId", id),
   userAgent && h("small", {}, foreign(agentNames.get(userAgent), userAgent)), whereIs(location),
+  bound && [" ", tag("good", "Bound to a key")],
 ];
