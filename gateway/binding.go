@@ -15,10 +15,17 @@ import (
 // waitingCopies bounds what a flood of copied tokens can queue. The rest go unreported.
 const waitingCopies = 64
 
+// passedKey holds the token whose holder Middleware has checked.
+type passedKey struct{}
+
 // VerifyRequest is Verify for the token in a request's Authorization header. If the token is bound to a key,
-// the request must have a DPoP proof by that key. Each proof works once, so call this once for a request.
+// the request must have a DPoP proof by that key. That works once, so only a request that Middleware has passed can be checked again.
 func (g *Gateway) VerifyRequest(r *http.Request) (Identity, error) {
-	return g.verify(r.Context(), dpop.TokenOf(r.Header), func(key accesstoken.Thumbprint) error {
+	token := dpop.TokenOf(r.Header)
+	return g.verify(r.Context(), token, func(key accesstoken.Thumbprint) error {
+		if r.Context().Value(passedKey{}) == token { // as when Require stands inside Middleware
+			return nil
+		}
 		err := g.proofs.CheckHolder(r.Header, g.targetOf(r), key)
 		if refusal, _ := errors.AsType[dpop.Refusal](err); refusal.Kind == dpop.WithoutKey {
 			g.noteCopy(r)

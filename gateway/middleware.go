@@ -37,7 +37,8 @@ func (g *Gateway) Middleware(next http.Handler) http.Handler {
 			w.Header().Set("WWW-Authenticate", dpop.SchemeOf(r.Header))
 			refuse(w, http.StatusUnauthorized, "UNAUTHORIZED")
 		default:
-			r = r.WithContext(context.WithValue(r.Context(), identityKey{}, identity))
+			passed := context.WithValue(r.Context(), passedKey{}, dpop.TokenOf(r.Header))
+			r = r.WithContext(context.WithValue(passed, identityKey{}, identity))
 			r.Header = withIdentity(r.Header, identity)
 			next.ServeHTTP(w, r)
 		}

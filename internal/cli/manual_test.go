@@ -68,7 +68,7 @@ func anchorsIn(page string) (anchors []string) {
 // notOurs are other programs' names, and the few of ours that no contract lists.
 const notOurs = `--oidc-email-claim --cookie-refresh --skip-jwt-bearer-tokens 
  /dev/sms /dev/email IDENTITY_POSTGRES_BIN IDENTITY_TEST_ESDB_URL IDENTITY_TEST_LONG
- repeatsDropped authResponseHeaders defaultDeadline discoveryInterval
+ publicUrl buildAuthorizationUrlWithPAR loadUserInfo dpopProof repeatsDropped authResponseHeaders defaultDeadline discoveryInterval
 	gossipTimeout keepAliveInterval keepAliveTimeout maxDiscoverAttempts nodePreference tlsCaFile tlsVerifyCert userCertFile userKeyFile`
 
 func read(t *testing.T, pattern string) (all string) {

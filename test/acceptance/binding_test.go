@@ -200,10 +200,11 @@ func TestTheMiddlewareWantsTheKeyAndReportsACopy(t *testing.T) {
 		for _, h := range headers {
 			request.Header.Set(h.Name, h.Value)
 		}
-		http.StripPrefix("/v1", g.Middleware(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		route := g.Require(gateway.Requirement{}, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 			who, _ := gateway.FromContext(r.Context())
 			Equal(t, "it is said to be bound", who.Bound, true)
-		}))).ServeHTTP(answer, request)
+		}))
+		http.StripPrefix("/v1", g.Middleware(route)).ServeHTTP(answer, request)
 		return answer
 	}
 	proof := func(url string, edits ...Edit) Header { return dpop(key.Proof("GET", url, d.Access, edits...)) }

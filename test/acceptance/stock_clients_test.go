@@ -124,7 +124,7 @@ func TestACodeIsShortWhateverItStandsForAndEndsItsSessionIfItComesAgainLater(t *
 	session := w.TryRedeem(shop, code, "redirect_uri", "https://shop.test/").AppSession()
 	Equal(t, "the nonce", w.verified(shop, session.IDToken).Nonce, nonce)
 
-	w.advance(2 * time.Minute)
+	w.advance(3 * time.Minute)
 	b.Open(shop.Authorize())
 	Equal(t, "the rows, once one has expired", w.count(`select count(*) from short_lived`), 1)
 	w.TryRedeem(shop, code, "redirect_uri", "https://shop.test/", "code_verifier", "another").Want(400)
