@@ -2480,7 +2480,7 @@ paths:
                 <<: *clientCredentials
       responses:
         "201":
-          description: What to send to /oauth/authorize, with client_id. It gives one code.
+          description: What to send to /oauth/authorize, with client_id. It signs one browser in.
           content:
             application/json:
               schema:

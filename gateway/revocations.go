@@ -86,7 +86,8 @@ func (g *Gateway) pollUntilFailure(ctx context.Context) error {
 		asked := g.config.Now()
 		feed := fmt.Sprintf("%s/api/internal/v1/sessions/revoked?wait=%d&cursor=%s",
 			g.config.URL, wait/time.Second, url.QueryEscape(cursor))
-		page, err := get[feedPage](ctx, g.config.HTTPClient, feed, http.Header{"Authorization": {"Bearer " + token.AccessToken}}, wait+callTimeout)
+		asMachine := http.Header{"Authorization": {"Bearer " + token.AccessToken}}
+		page, err := get[feedPage](ctx, g.config.HTTPClient, feed, asMachine, wait+callTimeout)
 		if err != nil {
 			return err
 		}

@@ -127,7 +127,9 @@ func (step step) authorize(s *scripted, h http.Header) {
 	token := sign(changed(step.Claims, map[string]any{"cnf": map[string]any{"jkt": hash(must(json.Marshal(jwkOf("a"))))}}))
 	signer := cmp.Or(step.Proof.Signer, "a")
 	header := map[string]any{"typ": "dpop+jwt", "alg": "ES256", "jwk": jwkOf(signer)}
-	claims := map[string]any{"jti": rand.Text(), "htm": "GET", "htu": "http://example.com/", "iat": epoch.Unix(), "ath": hash([]byte(token))}
+	claims := map[string]any{
+		"jti": rand.Text(), "htm": "GET", "htu": "http://example.com/", "iat": epoch.Unix(), "ath": hash([]byte(token)),
+	}
 	h.Set("Authorization", cmp.Or(step.Scheme, "DPoP")+" "+token)
 	h.Set("DPoP", s.sign(signer, changed(header, step.Proof.Header), jwt.MapClaims(changed(claims, step.Proof.Claims))))
 }

@@ -97,13 +97,18 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 	)
 	issuer, _ := url.Parse(c.Tokens.Issuer) // the setting was checked
 	ownOrigin, _ := apihttp.ParseOrigin(issuer.Scheme + "://" + issuer.Host)
+	// A nonce guards nothing that a leak of its key would lose, so that key is of the generation that every replica has.
+	nonceKey := s.Keys.All().Numbered(1).Codes.Derive("dpop-nonces")
+	prefix, addresses := strings.TrimRight(issuer.EscapedPath(), "/"), []string{c.Tokens.Issuer, pagesURL}
+	for _, origin := range c.CORSOrigins {
+		addresses = append(addresses, string(origin)+prefix)
+	}
 	server := &web.Server{
 		Owners: owners, Tokens: tokens, Clients: s.Clients, Unfit: a.unfit, Entrance: web.NewTurnstile(),
 		Tracer: tracer, Metrics: a.metrics, Log: c.Log, Now: s.Now, Atlas: c.Atlas, Words: c.Words,
-		Country: c.DefaultCountry, PathPrefix: strings.TrimRight(issuer.EscapedPath(), "/"), TrustedProxies: c.TrustedProxies,
-		// A nonce guards nothing that a leak of its key would lose, so that key is the one that every replica always has.
-		DPoP: dpop.NewChecker(s.Keys.All().Numbered(1).Codes.Derive("dpop-nonces"), s.Now), Copies: copies,
-		Addresses:  append(web.MapAll(c.CORSOrigins, func(o apihttp.Origin) string { return string(o) }), c.Tokens.Issuer, pagesURL),
+		Country: c.DefaultCountry, PathPrefix: prefix, TrustedProxies: c.TrustedProxies,
+		DPoP: dpop.NewChecker(nonceKey, s.Now), Copies: copies,
+		Addresses:  addresses,
 		PerUser:    throttle.NewLimiter[id.User](c.Limits.UserWrites, s.Now),
 		PerAddress: throttle.NewNetworks[string](c.Limits.Address, s.Now),
 	}
@@ -138,8 +143,11 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 				Metrics: a.metrics, Log: c.Log,
 			},
 		},
-		Machines: machines.API{Server: server, Audit: audit, ReadModels: a.readModels, Ledger: history, Keys: s.Keys, Passkeys: c.Passkeys},
-		OAuth:    oauth.API{Server: server, Sessions: sessions, Keys: s.Keys, Apps: oauth.NewRecentApps(), PagesURL: pagesURL},
+		Machines: machines.API{
+			Server: server, Audit: audit, ReadModels: a.readModels, Ledger: history, Keys: s.Keys, Passkeys: c.Passkeys,
+			Proxied: dpop.NewChecker(nonceKey, s.Now),
+		},
+		OAuth: oauth.API{Server: server, Sessions: sessions, Keys: s.Keys, Apps: oauth.NewRecentApps(), PagesURL: pagesURL},
 	}
 	own := &api.Account
 	api.Hosted = hosted.API{

@@ -79,7 +79,9 @@ type Request struct {
 	User  id.User
 	Actor events.Actor
 	// Session is the one whose token the actor showed, if any.
-	Session  id.Session
+	Session id.Session
+	// HasKey says that the actor has proved the key of that token.
+	HasKey   bool
 	Priority Priority
 }
 

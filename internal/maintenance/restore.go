@@ -208,16 +208,12 @@ func (s Restorer) shutClient(ctx context.Context, name string, lost recovery.Los
 	if lost.Removed {
 		err = s.Clients.Remove(ctx, name)
 	} else if lost.Rotated {
-		err = s.dropSecret(ctx, name)
+		_, err = s.Clients.Rotate(ctx, name, 0)
+	}
+	if errors.Is(err, clients.ErrSigns) { // then it has no secret to withdraw
+		return nil
 	}
 	return err
-}
-
-func (s Restorer) dropSecret(ctx context.Context, name string) error {
-	if _, err := s.Clients.Rotate(ctx, name, 0); !errors.Is(err, clients.ErrSigns) {
-		return err
-	}
-	return nil
 }
 
 // isGone reports whether an error says that a client cannot be used anyway.

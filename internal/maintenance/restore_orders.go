@@ -156,8 +156,13 @@ func (s Restorer) narrowClient(ctx context.Context, update *events.ClientChanged
 		keepOnly(&p.LogoutURIs, update.LogoutURIs)
 		keepOnly(&p.PushHosts, update.PushHosts)
 		keepOnly(&p.IDTokenClaims, update.IDTokenClaims)
-		if p.FAPI = p.FAPI || update.FAPI == "true"; update.Keys != nil {
-			p.Keys = p.Keys.Only(update.Keys)
+		if update.Keys != nil && (p.Signs() || update.Keys[0] != "none") {
+			if p.Keys = p.Keys.Only(update.Keys); !p.Signs() {
+				p.Keys = clients.LostKeys()
+			}
+		}
+		if update.FAPI == "true" {
+			p.FAPI, p.IDTokenAlg = true, ""
 		}
 		if update.ACR == accesstoken.AAL2 {
 			p.ACR = update.ACR
@@ -174,12 +179,7 @@ func (s Restorer) narrowClient(ctx context.Context, update *events.ClientChanged
 		return nil
 	case errors.Is(err, clients.ErrUnworkable):
 		return s.Clients.Remove(ctx, update.Client)
-	case err != nil:
-		return err
-	case len(update.Keys) > 0 && update.Keys[0] != "none" && !client.Public: // the keys have taken the place of its secret
-		err = s.dropSecret(ctx, client.ID)
-	}
-	if err == nil {
+	case err == nil:
 		_, err = s.Receivers.RemoveStreamsBeyond(ctx, client)
 	}
 	return err

@@ -13,7 +13,9 @@ type Occasion struct {
 	Actor events.Actor
 	// Session is the one whose token it showed, if any.
 	Session id.Session
-	From    events.Device
+	// HasKey says that it has proved the key of that token.
+	HasKey bool
+	From   events.Device
 	// Language is empty if the request names none.
 	Language events.Language
 	// App is the one that a browser is signing in to, if any.
@@ -34,7 +36,8 @@ func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now 
 		on.Session = decided[i].(*events.UserSignedIn).SessionID
 	}
 	actor, signedIn := next.ActiveSession(on.Session, now)
-	trusted := signedIn && next.isTrusted(actor.KnownDevice, now)
+	mayBeCopy := actor.IsBound() && !on.HasKey && len(decided) == 0 // without its key, the one thing that it can bring about ends it
+	trusted := signedIn && !mayBeCopy && next.isTrusted(actor.KnownDevice, now)
 	if !signedIn {
 		actor, _ = u.ActiveSession(on.Session, now)
 	}

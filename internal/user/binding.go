@@ -30,6 +30,11 @@ func (s *Session) lacksKey(presented Presented) bool {
 	return s.IsBound() && presented.Key != s.Key && (presented.Key == "" || !presented.SignedByApp)
 }
 
+// isSurelyOwners says that an old token is no sign of a copy, since a copy would be useless. An app's own key makes it so too.
+func (s *Session) isSurelyOwners(presented Presented) bool {
+	return s.IsBound() || presented.SignedByApp && presented.Key != ""
+}
+
 // deviceIn returns the known device that an attempt comes from, or the zero id.
 func (u *User) deviceIn(attempt Attempt, now time.Time) id.KnownDevice {
 	return u.known(slices.DeleteFunc(slices.Clone(attempt.Shown), func(device id.KnownDevice) bool {

@@ -90,7 +90,8 @@ func (s *Session) isRetriedByKey(presented Presented) bool {
 }
 
 func (s *Session) isRetriedElsewhere(presented Presented) bool {
-	return !s.IsBound() && s.Replaces(presented.Session) && !s.isRetriedByKey(presented) && s.isElsewhere(presented.From)
+	return !s.isSurelyOwners(presented) && s.Replaces(presented.Session) && !s.isRetriedByKey(presented) &&
+		s.isElsewhere(presented.From)
 }
 
 func (s *Session) isElsewhere(from events.Device) bool {
@@ -100,7 +101,7 @@ func (s *Session) isElsewhere(from events.Device) bool {
 func (s *Session) isReusedBy(presented Presented, p Policy, now time.Time) bool {
 	behind := s.behind(presented.Session)
 	switch {
-	case s.IsBound() || behind <= int64(s.Successors.Siblings) || s.isRetriedByKey(presented):
+	case s.isSurelyOwners(presented) || behind <= int64(s.Successors.Siblings) || s.isRetriedByKey(presented):
 		return false
 	case behind <= int64(s.Successors.Skipped): // a sibling of it was replaced, so there are two holders
 		return true

@@ -126,6 +126,31 @@ func TestNeitherAnOldTokenNorAThiefsFloodCostsABoundDeviceItsSession(t *testing.
 	Equal(t, "why it ended", w.Sessions(first.UserID, "status=Revoked")[0].RevokedReason, "UserLogout")
 }
 
+func TestACopiedTokenDoesNotPassForAUseOfHerTrustedDevice(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	her, shop := w.Holding(w.newKey()), w.addApp("shop", clients.Powers{Public: true})
+	old := her.NewUser()
+	lost := her.Refresh(old)
+	next := w.SignIn(old.Phone)
+	timeStillEndsIt := func() bool {
+		return As[wire.Profile](w.Do("GET", MePath, "", Bearer(next.Access)).Want(200)).Probation.Until != nil
+	}
+	browser := w.NewBrowser()
+	browser.Cookies["pin_session"] = lost.Refresh
+	for name, show := range map[string]func(){
+		"a refresh": func() { w.TryRefresh(lost) }, "an app's": func() { w.TryAppRefresh(shop, lost) },
+		"two cookies": func() { w.Do("POST", RefreshPath, "", Cookie(old.Refresh, lost.Refresh)) },
+		"the pages":   func() { browser.Open("/account") }, "introspection": func() { w.introspect(lost.Access) },
+		"another app's revocation": func() { w.AsApp(shop, "/oauth/revoke", "token", lost.Access) },
+	} {
+		show()
+		Equal(t, "after "+name, timeStillEndsIt(), true)
+	}
+	her.Me(lost)
+	Equal(t, "after a read with her key", timeStillEndsIt(), false)
+}
+
 func TestASecondFactorMustComeWithTheKeyOfTheFirst(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -173,7 +198,7 @@ func TestAProofNamesAPublicAddressOfTheServiceOrTheRequestBehindAProxy(t *testin
 	key := w.newKey()
 	d := w.Holding(key).NewUser()
 	for base, want := range map[string]int{
-		issuer + "/id": 200, "https://app.test": 200, issuer: 401, w.URL: 401, "https://evil.test": 401,
+		issuer + "/id": 200, "https://app.test/id": 200, issuer: 401, w.URL: 401, "https://evil.test": 401,
 	} {
 		w.Do("GET", MePath, "", bound(d.Access), dpop(key.Proof("GET", base+MePath, d.Access))).Want(want)
 	}
@@ -187,6 +212,10 @@ func TestAProofNamesAPublicAddressOfTheServiceOrTheRequestBehindAProxy(t *testin
 	proxied("GET", "https://bank.test/orders").Want(401)
 	proxied("POST", "https://bank.test/withdrawals").Want(401)
 	proxied("POST", "https://shop.test/orders").Want(401)
+	both := dpop(key.Proof("GET", issuer+"/id"+MePath, d.Access)) // a proxy asks, and then passes the request on to the service
+	for _, path := range []string{forwardAuthPath + "/id" + MePath, MePath} {
+		w.Do("GET", path, "", bound(d.Access), both, Header{Name: "X-Forwarded-Host", Value: "identity.test"}).Want(200)
+	}
 	w.Do("PUT", forwardAuthPath+"/orders", "", bound(d.Access), dpop(key.Proof("PUT", w.URL+"/orders", d.Access))).Want(200)
 }
 

@@ -45,7 +45,7 @@ func askAsMachine(c *Client, as RelyingParty, assertion string) *Response {
 
 func errorOf(answer *Response) string { return As[OAuthAnswer](answer).Error }
 
-func TestAPushedRequestGivesOneCodeOnAnyReplicaAndCannotBeEdited(t *testing.T) {
+func TestAPushedRequestSignsOneBrowserInOnAnyReplicaAndCannotBeEdited(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	shop, other, phone := w.addApp("shop", clients.Powers{}), w.addApp("other", clients.Powers{}), NewPhone()
@@ -58,6 +58,7 @@ func TestAPushedRequestGivesOneCodeOnAnyReplicaAndCannotBeEdited(t *testing.T) {
 	w.advance(10 * time.Minute)
 	Equal(t, "the state", first.SignIn(phone).Answer("state"), "a state")
 	Equal(t, "the scope", Claims(first.Redeem(shop).Access).Scope, "openid")
+	first.Open("/sign-in/continue?" + slow.At.RawQuery).Redeem(shop) // as after a lost answer
 	Equal(t, "a second browser", slow.SignIn(phone).Answer("error"), "invalid_request_uri")
 
 	path = pushedPath(shop, push(w.Client, shop))
@@ -128,6 +129,17 @@ func TestAnAssertionWorksOnceAndOnlyAsItsClientMustSignIt(t *testing.T) {
 	}
 }
 
+func TestANeighboursWrongAssertionsDoNotLockAnAppOut(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, func(w *world) { w.config.Limits.Address.Count, w.config.Limits.Address.Period = 3, day })
+	key := w.newKey()
+	bank := w.addSigningApp("bank", false, key)
+	for range 5 {
+		push(w.Client, bank, signedWith(key.Assertion(bank.ID, issuer))...).Want(201)
+		push(w.Client, bank, signedWith(w.newKey().Assertion(bank.ID, issuer))...).Want(401)
+	}
+}
+
 func TestKeysTakeTheSecretsPlaceAndEachTakesItsTokensAlong(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -160,12 +172,15 @@ func TestAFAPIAppIsRefusedAnythingLess(t *testing.T) {
 	bank := w.addSigningApp("bank", false, own)
 	signed := func(more ...string) []string { return signedWith(own.Assertion(bank.ID, issuer), more...) }
 	earlier := w.TryRedeem(bank, b.Open(bank.Authorize()).Answer("code"), signed()...).AppSession()
-	begun := w.NewBrowser().Open(bank.Authorize())
+	begun, unpushed := w.NewBrowser().Open(bank.Authorize()), b.Open(bank.Authorize()).Answer("code")
 
 	w.updateClient(bank.ID, func(p *clients.Powers) { p.FAPI = true })
 	w.Do("GET", "/oauth/userinfo", "", Bearer(earlier.Access)).Want(401)
 	Equal(t, "an earlier session without a key", errorOf(w.TryAppRefresh(bank, earlier.Device, signed()...)), "invalid_dpop_proof")
 	her.Do("GET", "/oauth/userinfo", "", Bearer(her.TryAppRefresh(bank, earlier.Device, signed()...).AppSession().Access)).Want(200)
+	Equal(t, "an earlier code", errorOf(her.TryRedeem(bank, unpushed, signed()...)), "invalid_grant")
+	w.advance(time.Minute)
+	her.TryAppRefresh(bank, earlier.Device, signed()...).Want(200) // it is an old token by now
 	Equal(t, "a sign-in that had begun", begun.SignIn(NewPhone()).Answer("error"), "invalid_request")
 	Equal(t, "one that is not pushed", b.Open(bank.Authorize()).Answer("error"), "invalid_request")
 	Equal(t, "one without PKCE", errorOf(push(w.Client, bank, signed("code_challenge", "")...)), "invalid_request")

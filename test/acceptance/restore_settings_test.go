@@ -111,13 +111,15 @@ func TestARestoreBringsBackNoKeyAndNoSecretThatKeysReplaced(t *testing.T) {
 	backup := w.backUp()
 	w.ordered(events.RotateClient, events.Parameters{"client": "bank"})
 	w.ordered(events.UpdateClient, events.Parameters{"client": "bank", "keys": kept.Thumbprint(), "fapi": "true"})
-	w.ordered(events.UpdateClient, events.Parameters{"client": "edge", "keys": kept.Thumbprint()})
+	w.ordered(events.UpdateClient, events.Parameters{"client": "edge", "keys": kept.Thumbprint(), "fapi": "true"})
 	w.goBackTo(backup)
 	w.restore()
 	bank, err := w.stores.Clients.Find(t.Context(), "bank")
 	Equal(t, "the app", fmt.Sprint(bank.Keys.Thumbprints(), bank.FAPI, err), fmt.Sprint([]string{kept.Thumbprint()}, true, nil))
 	_, err = w.stores.Clients.Authenticate(t.Context(), edge.ID, secret.Text(edge.Secret))
 	WantError(t, err, fault.Unauthorized)
+	_, err = w.stores.Clients.Find(t.Context(), edge.ID) // it only waits for its keys
+	NoError(t, err)
 }
 
 func TestARestoreRepeatsTheOrdersThatShutSomething(t *testing.T) {

@@ -183,7 +183,8 @@ func TestTheClientBindsEveryTabToOneKeyAndSurvivesItsLoss(t *testing.T) {
 		.then(() => Promise.all([1, 2, 3].map(() => sdk.browserDevice().signer())))
 		.then(signers => new Set(signers.map(({jwk}) => jwk.x)).size)`), 1)
 	Equal(t, "exporting the key", evaluate[string](b, inStore(`get("key")`)+`
-		.then(({privateKey}) => crypto.subtle.exportKey("jwk", privateKey)).then(() => "exported", error => error.name)`), "InvalidAccessError")
+		.then(({privateKey}) => crypto.subtle.exportKey("jwk", privateKey))
+		.then(() => "exported", error => error.name)`), "InvalidAccessError")
 
 	b.signInThroughSDK(dev, NewPhone())
 	userID := evaluate[string](b, "identity.state.userId")
@@ -199,8 +200,9 @@ func TestTheClientBindsEveryTabToOneKeyAndSurvivesItsLoss(t *testing.T) {
 	evaluate[bool](b, inStore(`delete("key")`)+".then(() => true)")
 	Equal(t, "without the key", evaluate[string](b, anHourPasses+devicesAreBound), "SIGNED_OUT")
 	other.becomes("signed-out")
-	Eventually(t, "the orphaned session ends", func() bool { return len(dev.Sessions(userID, "status=Active")) == 0 })
+	Equal(t, "sessions, since another origin might have the key", len(dev.Sessions(userID, "status=Active")), 1)
 	other.signInThroughSDK(dev, NewPhone())
+	Equal(t, "sessions, once the cookie is replaced", len(dev.Sessions(userID, "status=Active")), 0)
 	b.becomes("signed-in")
 	Equal(t, "with a new key", evaluate[string](b, devicesAreBound), "true")
 }

@@ -2,6 +2,7 @@ package clients
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -49,27 +50,31 @@ func (r Register) AuthenticateSigned(ctx context.Context, shown Assertion) (Clie
 			Audience string `json:"aud"`
 		}
 	)
-	signed, err := jwt.ParseSigned(shown.Text.Reveal(), AssertionAlgorithms)
-	if err != nil || signed.UnsafeClaimsWithoutVerification(&claims) != nil || shown.Client != "" && shown.Client != claims.Subject {
+	signed, err := jose.ParseSignedCompact(shown.Text.Reveal(), AssertionAlgorithms)
+	if err != nil || json.Unmarshal(signed.UnsafePayloadWithoutVerification(), &claims) != nil ||
+		shown.Client != "" && shown.Client != claims.Subject {
 		return Client{}, fault.Unauthorized
 	}
 	client, err := r.Find(ctx, claims.Subject)
 	if err != nil {
 		return Client{}, err
 	}
-	signer := slices.IndexFunc(client.Keys, func(key jose.JSONWebKey) bool { return signed.Claims(key.Key) == nil })
+	signer := slices.IndexFunc(client.Keys, func(key jose.JSONWebKey) bool {
+		_, err := dpop.Verify(signed, key)
+		return err == nil
+	})
 	if signer < 0 {
 		return Client{}, fault.Unauthorized
 	}
-	_ = signed.UnsafeClaimsWithoutVerification(&plain) // it stays empty for a list
+	_ = json.Unmarshal(signed.UnsafePayloadWithoutVerification(), &plain) // it stays empty for a list
 	now := r.Now()
 	switch {
 	case claims.Issuer != client.ID || claims.ID == "" || claims.Expiry == nil:
 		return Client{}, BadAssertion("must have a jti, an exp, and the client's id as iss")
 	case plain.Audience != shown.Issuer &&
 		(client.FAPI || !claims.Audience.Contains(shown.Issuer) && !slices.ContainsFunc(shown.Endpoints, claims.Audience.Contains)):
-		return Client{}, BadAssertion("must have the issuer as its only aud")
-	case client.FAPI && signed.Headers[0].Algorithm == string(jose.RS256):
+		return Client{}, BadAssertion("must have the text " + shown.Issuer + " as its aud")
+	case client.FAPI && signed.Signatures[0].Protected.Algorithm == string(jose.RS256):
 		return Client{}, BadAssertion("must be signed with ES256, PS256 or EdDSA")
 	case claims.ValidateWithLeeway(jwt.Expected{Time: now}, assertionLeeway) != nil:
 		return Client{}, BadAssertion("has expired, or is not valid yet: check the client's clock")
@@ -77,7 +82,7 @@ func (r Register) AuthenticateSigned(ctx context.Context, shown Assertion) (Clie
 		return Client{}, BadAssertion("must expire within an hour")
 	}
 	used := fmt.Sprintf("assertion %q %q", client.ID, claims.ID)
-	if isFirst, err := (shortlived.Table{DB: r.DB, Now: r.Now}).Spend(ctx, used, claims.Expiry.Time().Add(assertionLeeway)); err != nil {
+	if isFirst, err := (shortlived.Table{DB: r.DB, Now: r.Now}).Spend(ctx, used, "", claims.Expiry.Time().Add(assertionLeeway)); err != nil {
 		return Client{}, err
 	} else if !isFirst {
 		return Client{}, BadAssertion("has been used before")

@@ -1,6 +1,8 @@
 package clients
 
 import (
+	"bytes"
+	"crypto/ed25519"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,20 +21,26 @@ type Keys []jose.JSONWebKey
 // ParseKeys reads a JWK set, or one JWK. It leaves out the keys for encryption. Its errors quote nothing, as the file may be a private key.
 func ParseKeys(text []byte) (keys Keys, _ error) {
 	var set struct{ Keys []json.RawMessage }
-	if json.Unmarshal(text, &set) != nil {
-		return nil, errors.New(`want JSON of the form {"keys": [...]}, so convert a PEM key to a JWK first`)
-	} else if set.Keys == nil {
+	err := json.Unmarshal(text, &set)
+	switch broken, isBroken := errors.AsType[*json.SyntaxError](err); {
+	case bytes.Contains(text, []byte("-----BEGIN")):
+		return nil, errors.New("this is PEM: convert the public key to a JWK")
+	case isBroken:
+		return nil, fmt.Errorf("want JSON, which this stops being on line %d", 1+bytes.Count(text[:broken.Offset], []byte("\n")))
+	case err != nil:
+		return nil, errors.New(`want JSON of the form {"keys": [...]}`)
+	case set.Keys == nil:
 		set.Keys = []json.RawMessage{text}
 	}
 	for i, one := range set.Keys {
 		var key jose.JSONWebKey
 		switch err := key.UnmarshalJSON(one); {
+		case isForOtherWork(one):
+			continue
 		case err != nil:
 			return nil, fmt.Errorf("key %d is not a whole JWK of the type EC, RSA or OKP", i+1)
 		case !key.IsPublic():
 			return nil, fmt.Errorf("key %d is a private or shared one: give only the public half", i+1)
-		case key.Use == "enc":
-			continue
 		}
 		if _, err := dpop.ThumbprintOf(key); err != nil {
 			return nil, fmt.Errorf("key %d: %w", i+1, err)
@@ -43,6 +51,23 @@ func ParseKeys(text []byte) (keys Keys, _ error) {
 		return nil, fmt.Errorf("want 1 to %d keys for signing, but there are %d", maxKeys, len(keys))
 	}
 	return keys, nil
+}
+
+// isForOtherWork reads a key apart, since the library does not know every kind of key for encryption.
+func isForOtherWork(key json.RawMessage) bool {
+	var says struct {
+		Use        string
+		Operations []string `json:"key_ops"`
+	}
+	_ = json.Unmarshal(key, &says) // then it says nothing
+	return says.Use == "enc" ||
+		len(says.Operations) > 0 && !slices.Contains(says.Operations, "verify") && !slices.Contains(says.Operations, "sign")
+}
+
+// LostKeys shuts a client out until it is given its keys again. Nobody has the private half.
+func LostKeys() Keys {
+	public, _, _ := ed25519.GenerateKey(nil) // the system's randomness does not fail
+	return Keys{{Key: public, KeyID: "lost"}}
 }
 
 // Thumbprints name the keys, as RFC 7638 says.

@@ -91,12 +91,14 @@ func (c *Checker) spend(p proof, to Target) error {
 	if err := to.check(p); err != nil {
 		return err
 	}
-	now, madeAt := c.now(), time.Unix(int64(*p.IssuedAt), 0)
-	if p.Nonce != "" {
-		madeAt = c.nonces.timeOf(p.Nonce)
+	now := c.now()
+	madeAt, others := c.nonces.read(p.Nonce)
+	if p.Nonce == "" {
+		madeAt = time.Unix(int64(*p.IssuedAt), 0)
 	}
 	if now.Sub(madeAt).Abs() >= Life {
-		return Refusal{Kind: NeedsNonce, Why: "sign again, with the nonce in the DPoP-Nonce header", nonce: c.nonces.at(now)}
+		nonce := strings.Join(append([]string{c.nonces.at(now)}, others...), "~")
+		return Refusal{Kind: NeedsNonce, Why: "sign again, with the nonce in the DPoP-Nonce header", nonce: nonce}
 	}
 	if !c.spent.add(string(p.key)+p.ID, now) {
 		return Refusal{Kind: Replayed, Why: "it has been used before"}

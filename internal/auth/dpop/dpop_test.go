@@ -1,11 +1,13 @@
 package dpop_test
 
 import (
+	"bytes"
 	"crypto/ecdsa"
 	"crypto/ed25519"
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/rsa"
+	"encoding/base64"
 	"errors"
 	"net/http"
 	"strings"
@@ -120,6 +122,17 @@ func TestOnlyStrongKeysAndFAPIsAlgorithmsAreTaken(t *testing.T) {
 			s.want(t, string(signer.Algorithm), want, s.key.Proof("GET", url, token))
 		}
 	}
+}
+
+func TestEdDSAIsTakenUnderItsNewName(t *testing.T) {
+	s := newServer()
+	_, private, _ := ed25519.GenerateKey(nil)
+	s.key.Private, s.key.Algorithm = private, jose.EdDSA
+	parts, encode := strings.Split(s.key.Proof("GET", url, token), "."), base64.RawURLEncoding.EncodeToString
+	header, _ := base64.RawURLEncoding.DecodeString(parts[0])
+	renamed := encode(bytes.Replace(header, []byte("EdDSA"), []byte("Ed25519"), 1)) + "." + parts[1]
+	s.want(t, "with the old signature", dpop.Invalid, renamed+"."+parts[2])
+	s.want(t, "signed", "", renamed+"."+encode(ed25519.Sign(private, []byte(renamed))))
 }
 
 func TestAProofWorksOnceHoweverItsTimeFalls(t *testing.T) {

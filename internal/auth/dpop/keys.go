@@ -15,7 +15,27 @@ import (
 )
 
 // Algorithms are those that FAPI 2.0 allows.
-var Algorithms = []jose.SignatureAlgorithm{jose.ES256, jose.PS256, jose.EdDSA}
+var Algorithms = []jose.SignatureAlgorithm{jose.ES256, jose.PS256, jose.EdDSA, newEdDSA}
+
+// newEdDSA is the name that RFC 9864 gives to EdDSA, and that libraries have begun to send. go-jose does not know it.
+const newEdDSA = "Ed25519"
+
+type edwardsKey ed25519.PublicKey
+
+func (k edwardsKey) VerifyPayload(payload, signature []byte, alg jose.SignatureAlgorithm) error {
+	if alg != jose.EdDSA && alg != newEdDSA || !ed25519.Verify(ed25519.PublicKey(k), payload, signature) {
+		return jose.ErrCryptoFailure
+	}
+	return nil
+}
+
+// Verify returns the payload, if a key that has passed ThumbprintOf has signed it.
+func Verify(signed *jose.JSONWebSignature, key jose.JSONWebKey) ([]byte, error) {
+	if public, is := key.Key.(ed25519.PublicKey); is {
+		return signed.Verify(edwardsKey(public))
+	}
+	return signed.Verify(key.Key)
+}
 
 var errKeyKind = errors.New("the key must be a public one: P-256, Ed25519, or RSA of 2048 to 4096 bits")
 

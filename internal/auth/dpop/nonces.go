@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -18,12 +19,21 @@ func (n nonces) at(now time.Time) string {
 	return fmt.Sprintf("%d.%.16x", now.Unix(), mac.Sum(nil))
 }
 
-// timeOf is zero for a nonce that was not made under this secret.
-func (n nonces) timeOf(nonce string) time.Time {
-	digits, _, _ := strings.Cut(nonce, ".")
-	seconds, _ := strconv.ParseInt(digits, 10, 64) // then it does not match
-	if at := time.Unix(seconds, 0); hmac.Equal([]byte(nonce), []byte(n.at(at))) {
-		return at
+// A request may pass several checkers, such as a proxy's and then a service's. So a nonce has a part from each of the last few.
+const mostParts = 3
+
+var partShape = regexp.MustCompile(`\d{1,12}\.[0-9a-f]{32}`)
+
+// read returns the time of this checker's part, which is zero if there is none, and the others' parts.
+func (n nonces) read(nonce string) (given time.Time, others []string) {
+	for _, part := range partShape.FindAllString(nonce, mostParts) {
+		digits, _, _ := strings.Cut(part, ".")
+		seconds, _ := strconv.ParseInt(digits, 10, 64) // it has that shape
+		if at := time.Unix(seconds, 0); hmac.Equal([]byte(part), []byte(n.at(at))) {
+			given = at
+		} else if len(others) < mostParts-1 {
+			others = append(others, part)
+		}
 	}
-	return time.Time{}
+	return given, others
 }

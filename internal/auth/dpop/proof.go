@@ -40,7 +40,7 @@ func readProof(h http.Header) (p proof, _ error) {
 	if p.key, err = ThumbprintOf(*header.JSONWebKey); err != nil {
 		return p, invalid(err.Error())
 	}
-	payload, err := signed.Verify(header.JSONWebKey)
+	payload, err := Verify(signed, *header.JSONWebKey)
 	if err != nil {
 		return p, invalid("its signature is wrong")
 	}

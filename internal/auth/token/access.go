@@ -75,7 +75,7 @@ type Bearer struct {
 	Network events.Network
 	// App is empty for a token of the API's own.
 	App events.App
-	// Key is the one that the token is bound to, if any.
+	// Key is the one that the token is bound to, once the request has proved it.
 	Key accesstoken.Thumbprint
 }
 
@@ -182,7 +182,7 @@ func (a *Authority) VerifyUser(ctx context.Context, token secret.Text) (Bearer, 
 		claims.SessionID != "" && bearer.Session.UnmarshalText([]byte(claims.SessionID)) != nil {
 		return Bearer{}, nil, fault.Unauthorized
 	}
-	bearer.ProvedAt, bearer.Strong, bearer.Key = time.Unix(claims.AuthTime, 0), claims.Level == accesstoken.AAL2, claims.Binding.Key
+	bearer.ProvedAt, bearer.Strong = time.Unix(claims.AuthTime, 0), claims.Level == accesstoken.AAL2
 	if isApps {
 		bearer.App = events.App(claims.ClientID)
 	}

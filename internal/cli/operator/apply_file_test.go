@@ -101,6 +101,7 @@ func TestAWrongFileGetsTheLineAndTheCause(t *testing.T) {
 		{"secret-file: shop.secret", "secret: " + goodSecret, ":7: secret: unknown key"},
 		{"  pocket:", "  other: {scope: signals, secret-env: SAME}\n  pocket:", ":8: other: the secret is also that of shop"},
 		{"secret-file: shop.secret", "jwks-file: shop.secret", ":7: shop: jwks-file: want JSON"},
+		{"secret-file: shop.secret", "jwks-file: " + goodSecret, ":7: shop: jwks-file: no such file"},
 		{"secret-file: shop.secret", "fapi: true", ":7: shop: fapi: it needs the client's public keys"},
 		{"  pocket:", "  shop:", ":8: shop: it is given on line 2 already"},
 		{"public: true", "<<: *app\n    public: true", ":8: pocket: a public app has no secret"},

@@ -2,7 +2,9 @@ package operator
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +30,7 @@ type clientFlags struct {
 	Public               bool              `help:"The app runs in a browser or on a phone, so it has no secret."`
 	LogoutURI            []string          `name:"logout-uri" sep:"none" placeholder:"URI" help:"Where people may return after signing out. May be repeated."`
 	BackchannelLogoutURI terminal.NonEmpty `name:"backchannel-logout-uri" placeholder:"URI" help:"Where the app is told that one of its sessions has ended."`
-	IDTokenAlg           *string           `name:"id-token-alg" enum:"RS256,ES256" placeholder:"NAME" help:"How its ID tokens are signed: RS256, which is the default, or ES256."`
+	IDTokenAlg           *string           `name:"id-token-alg" enum:"RS256,ES256" placeholder:"NAME" help:"How its ID tokens are signed: RS256 or ES256. The default is RS256, or ES256 under --fapi."`
 	IDTokenClaims        []clients.Scope   `name:"id-token-claims" placeholder:"SCOPE" help:"profile, phone or email, whose claims then go into its ID tokens as well as into userinfo. May be repeated."`
 	ACR                  *string           `name:"acr" enum:"aal2,none" placeholder:"LEVEL" help:"aal2 to need strong sign-in, whatever the app asks for."`
 	SessionIdleTTL       idleTTL           `name:"session-idle-ttl" placeholder:"DURATION" help:"Ends its sessions this long after their last refresh, such as 30m, if that is sooner than the service would."`
@@ -42,7 +44,9 @@ func (f *clientFlags) readKeys(folder string) error {
 		return nil
 	}
 	text, err := settings.ReadSmallFile(within(folder, string(f.JWKSFile)))
-	if err == nil {
+	if unread, is := errors.AsType[*fs.PathError](err); is { // a private key may stand where the path should
+		err = unread.Err
+	} else if err == nil {
 		f.keys, err = clients.ParseKeys(asUTF8(text))
 	}
 	if err != nil {

@@ -24,6 +24,8 @@ type authorized struct {
 	From  events.Device
 	// OnlyFor is the key that must redeem the code, if the app has named one.
 	OnlyFor events.Thumbprint `json:",omitzero"`
+	// BelowFAPI matters if the app is held to that profile before it redeems the code.
+	BelowFAPI bool `json:",omitzero"`
 }
 
 // shortCode is what the app gets, sealed.
@@ -54,11 +56,13 @@ func (s Sessions) openCode(ctx context.Context, shown Exchange) (authorized, err
 		asked.Challenge = oidc.NewSHACodeChallenge(shown.Verifier.Reveal())
 	}
 	code, genuine := seal.UnwrapText[shortCode](s.Keys.Tickets(), asked.purpose(), shown.Code.Reveal())
-	if !genuine || shown.App.FAPI && shown.Verifier == "" {
+	if !genuine {
 		return authorized{}, fault.RefreshInvalid
 	}
 	given, _, err := shortlived.Get[authorized](ctx, s.ShortLived, code.Key)
-	if given.OnlyFor != "" && given.OnlyFor != shown.Key {
+	if given.BelowFAPI && shown.App.FAPI {
+		return authorized{}, fault.RefreshInvalid
+	} else if given.OnlyFor != "" && given.OnlyFor != shown.Key {
 		return authorized{}, ErrWrongKeyForCode
 	}
 	given.User, given.Family = code.User, code.Family

@@ -43,14 +43,17 @@ func (s Sessions) Authorize(ctx context.Context, browser Grant, asked Authorizat
 	now := s.Now().UTC()
 	code, err := browser.Session.CodeFor(asked.App, asked.Registration, now)
 	if err == nil && asked.Pushed != nil {
-		err = s.spendPushed(ctx, *asked.Pushed)
+		err = s.spendPushed(ctx, *asked.Pushed, browser.Session.DeviceFamily())
 	}
 	if err != nil {
 		return "", err
 	}
 	code.Scope, code.Resources = asked.Scope, asked.Resources
 	code.Family, code.Ticket = id.NewFamily(), events.Ticket{ID: id.NewTicket(), ExpiresAt: now.Add(codeLife)}
-	return s.issueCode(ctx, asked, authorized{code, browser.User.Profile().ID, asked.Nonce, from, asked.Key})
+	return s.issueCode(ctx, asked, authorized{
+		AppCode: code, User: browser.User.Profile().ID, Nonce: asked.Nonce, From: from,
+		OnlyFor: asked.Key, BelowFAPI: asked.Pushed == nil || asked.Challenge == "",
+	})
 }
 
 // Exchange is what an app shows with a code.

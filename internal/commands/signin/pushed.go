@@ -11,6 +11,7 @@ import (
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/keys/shortlived"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 const (
@@ -58,13 +59,13 @@ func (s Sessions) OpenPushed(ctx context.Context, app clients.Client, uri string
 	return &pushed, parameters, err
 }
 
-// spendPushed lets a request give one code, however many browsers have opened it.
-func (s Sessions) spendPushed(ctx context.Context, pushed Pushed) error {
+// spendPushed lets a request sign in one browser, however many have opened it. That one may have lost its code, and come again.
+func (s Sessions) spendPushed(ctx context.Context, pushed Pushed, browser id.Family) error {
 	until := pushed.At.Add(pushedSignInLife)
-	isFirst, err := s.ShortLived.Spend(ctx, "pushed "+string(pushed.Key), until)
+	isGood, err := s.ShortLived.Spend(ctx, "pushed "+string(pushed.Key), browser.String(), until)
 	if err != nil {
 		return err
-	} else if !isFirst || !s.Now().Before(until) {
+	} else if !isGood || !s.Now().Before(until) {
 		return ErrPushedRequest
 	}
 	return s.ShortLived.Remove(ctx, pushed.Key)

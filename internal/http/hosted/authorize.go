@@ -184,7 +184,7 @@ func (v *visit) returnToApp(silent bool) error {
 	case silent && errors.Is(err, fault.RateLimited):
 		return v.refuseApp("temporarily_unavailable", "This browser has signed in to apps too often")
 	case errors.Is(err, signin.ErrPushedRequest):
-		return v.refuseApp("invalid_request_uri", "The request has given a code already, or the sign-in took over an hour")
+		return v.refuseApp("invalid_request_uri", "Another browser has used the request, or the sign-in took over an hour")
 	case err != nil:
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 const forwardAuthPath = "/api/internal/v1/forward-auth"
 
 func (a *API) forwardAuth(w http.ResponseWriter, r *http.Request) error {
-	t, err := a.HeldToken(r, web.AccessToken(r), proxiedTarget(r))
+	t, err := a.HeldToken(r, web.AccessToken(r), a.Proxied, proxiedTarget(r))
 	if err == nil {
 		err = a.CheckLive(r.Context(), t, clients.Client{})
 	}

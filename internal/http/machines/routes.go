@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	contract "pin.internal/identity/api"
+	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/auth/passkey"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
@@ -22,6 +23,8 @@ type API struct {
 	ReadModels *projections.ReadModels
 	Ledger     *ledger.Ledger
 	Keys       *keyring.Keyring
+	// Proxied checks DPoP proofs for proxies. It has a memory of its own, since a proxy may then pass the request on to this service.
+	Proxied *dpop.Checker
 	// Passkeys is nil while they are off.
 	Passkeys *passkey.Site
 }

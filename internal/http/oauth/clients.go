@@ -97,7 +97,8 @@ func (a *API) authenticateApp(r *http.Request, memory time.Duration) (clients.Cl
 	app, seen := a.Apps.checked.Get(who)
 	if app.ID == "" || isSigned(r) || now.Sub(app.at).Abs() >= memory {
 		client, err := a.authenticate(r)
-		if app = (checkedApp{client, now}); err == nil || seen && errors.Is(err, fault.Unauthorized) {
+		// A wrong assertion may be a neighbour's, and must not cost the app its place.
+		if app = (checkedApp{client, now}); err == nil || seen && !isSigned(r) && errors.Is(err, fault.Unauthorized) {
 			a.Apps.checked.Set(who, app)
 		}
 		if err != nil {

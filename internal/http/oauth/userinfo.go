@@ -20,7 +20,7 @@ type userinfoBody struct {
 }
 
 func (a *API) userinfo(w http.ResponseWriter, r *http.Request) error {
-	t, err := a.HeldToken(r, cmp.Or(web.AccessToken(r), secret.Text(r.PostForm.Get("access_token"))), a.Here(r))
+	t, err := a.HeldToken(r, cmp.Or(web.AccessToken(r), secret.Text(r.PostForm.Get("access_token"))), a.DPoP, a.Here(r))
 	if err != nil {
 		return err
 	}

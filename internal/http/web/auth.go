@@ -32,7 +32,7 @@ func (s *Server) ReadToken(ctx context.Context, text secret.Text) (t UserToken, 
 	if t.Bearer, t.Claims, err = s.Tokens.VerifyUser(ctx, text); err != nil || t.App == "" {
 		return t, err
 	}
-	if t.By.App, err = s.Clients.Find(ctx, string(t.App)); t.By.App.FAPI && t.Key == "" {
+	if t.By.App, err = s.Clients.Find(ctx, string(t.App)); t.By.App.FAPI && t.Claims.Binding.Key == "" {
 		return t, fault.Unauthorized
 	}
 	t.By.Reach = t.By.App.Limit(clients.Reach{Scope: t.Claims.Scope, Audiences: t.Claims.Audience})
@@ -41,12 +41,14 @@ func (s *Server) ReadToken(ctx context.Context, text secret.Text) (t UserToken, 
 }
 
 // HeldToken is for whoever uses a token, and so must hold the key that it is bound to. It does not check revocation.
-func (s *Server) HeldToken(r *http.Request, text secret.Text, to dpop.Target) (UserToken, error) {
+func (s *Server) HeldToken(r *http.Request, text secret.Text, by *dpop.Checker, to dpop.Target) (UserToken, error) {
 	t, err := s.ReadToken(r.Context(), text)
 	if err != nil {
 		return t, err
 	}
-	err = s.DPoP.CheckHolder(r.Header, to, t.Key)
+	if err = by.CheckHolder(r.Header, to, t.Claims.Binding.Key); err == nil {
+		t.Key = t.Claims.Binding.Key
+	}
 	if refusal, _ := errors.AsType[dpop.Refusal](err); refusal.Kind == dpop.WithoutKey {
 		s.Copies.Note(r.Context(), t.User, events.ShownWithoutKey{Token: events.AccessToken, SessionID: t.Session})
 	}
@@ -67,7 +69,7 @@ func (s *Server) CheckLive(ctx context.Context, t UserToken, asker clients.Clien
 
 // AuthorizeAccount accepts the API's own tokens, and those of an app with the scope account. It does not check revocation.
 func (s *Server) AuthorizeAccount(r *http.Request) (token.Bearer, clients.Holder, error) {
-	t, err := s.HeldToken(r, AccessToken(r), s.Here(r))
+	t, err := s.HeldToken(r, AccessToken(r), s.DPoP, s.Here(r))
 	if t.Network = s.Device(r).Network(); err == nil && t.App != "" {
 		err = RequireScope(t.By.Reach.Scope, clients.Account)
 	}

@@ -63,15 +63,19 @@ func (t Table) Remove(ctx context.Context, key Key) error {
 	return err
 }
 
-// Spend reports whether this is the first use of a name. The caller must refuse the name from until on.
-func (t Table) Spend(ctx context.Context, name string, until time.Time) (isFirst bool, _ error) {
-	return t.add(ctx, []byte(name), nil, until)
+// Spend reports whether a name was unused, or was used by the same holder, if one is named. The caller must refuse it from until on.
+func (t Table) Spend(ctx context.Context, name, holder string, until time.Time) (isGood bool, _ error) {
+	if holder == "" {
+		return t.add(ctx, []byte(name), nil, until)
+	}
+	return t.add(ctx, []byte(name), idOf([]byte(holder)), until)
 }
 
-func (t Table) add(ctx context.Context, name, sealed []byte, until time.Time) (isNew bool, _ error) {
+func (t Table) add(ctx context.Context, name, sealed []byte, until time.Time) (isThere bool, _ error) {
 	added, err := t.DB.Exec(ctx, `with swept as (delete from short_lived
 			where id in (select id from short_lived where expires_at < $4 for update skip locked))
-		insert into short_lived values ($1, $2, $3) on conflict do nothing`, idOf(name), until, sealed, t.Now().Add(-keptLonger))
+		insert into short_lived as old values ($1, $2, $3) on conflict (id) do update set sealed = $3 where old.sealed = $3`,
+		idOf(name), until, sealed, t.Now().Add(-keptLonger))
 	return added.RowsAffected() == 1, err
 }
 

@@ -12,8 +12,8 @@ export interface Proof {
   nonce: string;
 }
 
-/** Those that FAPI 2.0 allows. */
-const algorithms = ["ES256", "PS256", "EdDSA"];
+/** Those that FAPI 2.0 allows. Ed25519 is the newer name of EdDSA. */
+const algorithms = ["ES256", "PS256", "EdDSA", "Ed25519"];
 /** This fits a proof by the largest RSA key, for a long URL. */
 const maxSize = 8 << 10;
 

@@ -6,6 +6,8 @@ import { isURLOf, schemeOf, tokenOf } from "./request.js";
 
 /** How far the time of a DPoP proof may be from the clock, either way. */
 const life = 60_000;
+/** A request may pass several checkers, such as a proxy's and then this one. So a nonce has a part from each of the last few. */
+const mostParts = 3;
 
 const sha256 = (text: string) => createHash("sha256").update(text).digest("base64url");
 
@@ -45,9 +47,12 @@ export class Holders {
     const [name, now] = [sha256(key + jti), this.now()];
     if (this.spentBy.get(request) === name) return;
     // A proof has exactly one time. If a nonce and iat could both count, a fast clock's proof would work again an hour later.
-    const madeAt = nonce ? this.secondsOf(nonce) : Math.trunc(iat);
+    const parts: string[] = nonce.match(/\d{1,12}\.[0-9a-f]{32}/g)?.slice(0, mostParts) ?? [];
+    const own = parts.filter((part) => this.hasGiven(part));
+    const madeAt = nonce ? parseInt(own.at(-1) ?? "0", 10) : Math.trunc(iat);
     if (Math.abs(now - 1000 * madeAt) >= life) {
-      throw new DPoPError("needsNonce", "sign again, with the nonce in the DPoP-Nonce header", this.nonceAt(Math.floor(now / 1000)));
+      const next = [this.nonceAt(Math.floor(now / 1000)), ...parts.filter((part) => !own.includes(part))].slice(0, mostParts);
+      throw new DPoPError("needsNonce", "sign again, with the nonce in the DPoP-Nonce header", next.join("~"));
     }
     // Nothing is forgotten while it could work, since a flood would then buy a replay. Each entry has cost the check of a signature.
     if (now - this.spent.since >= 2 * life) this.spent = { since: now, recent: new Set(), older: this.spent.recent };
@@ -61,9 +66,8 @@ export class Holders {
     return `${seconds}.${createHmac("sha256", this.#secret).update(`dpop-nonce ${seconds}`).digest("hex").slice(0, 32)}`;
   }
 
-  private secondsOf(nonce: string): number {
-    const seconds = parseInt(nonce, 10) || 0;
-    const [shown, genuine] = [Buffer.from(nonce), Buffer.from(this.nonceAt(seconds))];
-    return shown.length === genuine.length && timingSafeEqual(shown, genuine) ? seconds : -Infinity;
+  private hasGiven(part: string): boolean {
+    const [shown, genuine] = [Buffer.from(part), Buffer.from(this.nonceAt(parseInt(part, 10)))];
+    return shown.length === genuine.length && timingSafeEqual(shown, genuine);
   }
 }
