@@ -72,7 +72,8 @@ func (c command) try(ctx context.Context, decide Decision) (Outcome, error) {
 	all := decided
 	if damaged == nil || len(decided) > 0 {
 		occasion := user.Occasion{
-			Actor: c.Actor, Session: c.Session, HasKey: c.HasKey, From: OriginOf(ctx), Language: languageOf(ctx), App: appOf(ctx),
+			Actor: c.Actor, Session: c.Session, From: OriginOf(ctx), Language: languageOf(ctx), App: appOf(ctx),
+			HasKey: c.HasKey && !errors.Is(refusal, fault.RefreshInvalid),
 		}
 		all = append(slices.Clip(decided), current.user.Aftermath(decided, occasion, c.Channels, now)...)
 	}

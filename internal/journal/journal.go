@@ -80,7 +80,7 @@ type Request struct {
 	Actor events.Actor
 	// Session is the one whose token the actor showed, if any.
 	Session id.Session
-	// HasKey says that the actor has proved the key of that token.
+	// HasKey says that the actor has proved a key. It is that token's, unless the rule refuses a refresh token.
 	HasKey   bool
 	Priority Priority
 }

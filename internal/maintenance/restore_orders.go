@@ -161,8 +161,8 @@ func (s Restorer) narrowClient(ctx context.Context, update *events.ClientChanged
 				p.Keys = clients.LostKeys()
 			}
 		}
-		if update.FAPI == "true" {
-			p.FAPI, p.IDTokenAlg = true, ""
+		if p.FAPI = p.FAPI || update.FAPI == "true"; p.FAPI && p.IDTokenAlg != "" {
+			p.IDTokenAlg = "ES256" // FAPI allows no other
 		}
 		if update.ACR == accesstoken.AAL2 {
 			p.ACR = update.ACR

@@ -129,7 +129,7 @@ func TestNeitherAnOldTokenNorAThiefsFloodCostsABoundDeviceItsSession(t *testing.
 func TestACopiedTokenDoesNotPassForAUseOfHerTrustedDevice(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	her, shop := w.Holding(w.newKey()), w.addApp("shop", clients.Powers{Public: true})
+	her, him, shop := w.Holding(w.newKey()), w.Holding(w.newKey()), w.addApp("shop", clients.Powers{Public: true})
 	old := her.NewUser()
 	lost := her.Refresh(old)
 	next := w.SignIn(old.Phone)
@@ -139,7 +139,8 @@ func TestACopiedTokenDoesNotPassForAUseOfHerTrustedDevice(t *testing.T) {
 	browser := w.NewBrowser()
 	browser.Cookies["pin_session"] = lost.Refresh
 	for name, show := range map[string]func(){
-		"a refresh": func() { w.TryRefresh(lost) }, "an app's": func() { w.TryAppRefresh(shop, lost) },
+		"a refresh": func() { w.TryRefresh(lost) }, "an app's": func() { him.TryAppRefresh(shop, lost) },
+		"another key": func() { him.TryRefresh(lost) },
 		"two cookies": func() { w.Do("POST", RefreshPath, "", Cookie(old.Refresh, lost.Refresh)) },
 		"the pages":   func() { browser.Open("/account") }, "introspection": func() { w.introspect(lost.Access) },
 		"another app's revocation": func() { w.AsApp(shop, "/oauth/revoke", "token", lost.Access) },
@@ -149,6 +150,10 @@ func TestACopiedTokenDoesNotPassForAUseOfHerTrustedDevice(t *testing.T) {
 	}
 	her.Me(lost)
 	Equal(t, "after a read with her key", timeStillEndsIt(), false)
+	next = w.SignIn(old.Phone)
+	Equal(t, "for another device", timeStillEndsIt(), true)
+	her.Refresh(old)
+	Equal(t, "after a retry with her key", timeStillEndsIt(), false)
 }
 
 func TestASecondFactorMustComeWithTheKeyOfTheFirst(t *testing.T) {

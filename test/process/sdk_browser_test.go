@@ -202,7 +202,6 @@ func TestTheClientBindsEveryTabToOneKeyAndSurvivesItsLoss(t *testing.T) {
 	other.becomes("signed-out")
 	Equal(t, "sessions, since another origin might have the key", len(dev.Sessions(userID, "status=Active")), 1)
 	other.signInThroughSDK(dev, NewPhone())
-	Equal(t, "sessions, once the cookie is replaced", len(dev.Sessions(userID, "status=Active")), 0)
 	b.becomes("signed-in")
 	Equal(t, "with a new key", evaluate[string](b, devicesAreBound), "true")
 }

@@ -33,14 +33,17 @@ func ParseKeys(text []byte) (keys Keys, _ error) {
 		set.Keys = []json.RawMessage{text}
 	}
 	for i, one := range set.Keys {
-		var key jose.JSONWebKey
-		switch err := key.UnmarshalJSON(one); {
-		case isForOtherWork(one):
+		var (
+			label keyLabel
+			key   jose.JSONWebKey
+		)
+		switch err := errors.Join(json.Unmarshal(one, &label), key.UnmarshalJSON(one)); {
+		case label.Private+label.Shared != "":
+			return nil, fmt.Errorf("key %d is a private or shared one: give only the public half", i+1)
+		case !label.isForSigning():
 			continue
 		case err != nil:
 			return nil, fmt.Errorf("key %d is not a whole JWK of the type EC, RSA or OKP", i+1)
-		case !key.IsPublic():
-			return nil, fmt.Errorf("key %d is a private or shared one: give only the public half", i+1)
 		}
 		if _, err := dpop.ThumbprintOf(key); err != nil {
 			return nil, fmt.Errorf("key %d: %w", i+1, err)
@@ -53,15 +56,16 @@ func ParseKeys(text []byte) (keys Keys, _ error) {
 	return keys, nil
 }
 
-// isForOtherWork reads a key apart, since the library does not know every kind of key for encryption.
-func isForOtherWork(key json.RawMessage) bool {
-	var says struct {
-		Use        string
-		Operations []string `json:"key_ops"`
-	}
-	_ = json.Unmarshal(key, &says) // then it says nothing
-	return says.Use == "enc" ||
-		len(says.Operations) > 0 && !slices.Contains(says.Operations, "verify") && !slices.Contains(says.Operations, "sign")
+// keyLabel is read apart from the key, since the library does not know every kind of key for encryption.
+type keyLabel struct {
+	Use        string   `json:"use"`
+	Operations []string `json:"key_ops"`
+	Private    string   `json:"d"`
+	Shared     string   `json:"k"`
+}
+
+func (l keyLabel) isForSigning() bool {
+	return l.Use != "enc" && (len(l.Operations) == 0 || slices.Contains(l.Operations, "verify") || slices.Contains(l.Operations, "sign"))
 }
 
 // LostKeys shuts a client out until it is given its keys again. Nobody has the private half.

@@ -75,7 +75,7 @@ type Bearer struct {
 	Network events.Network
 	// App is empty for a token of the API's own.
 	App events.App
-	// Key is the one that the token is bound to, once the request has proved it.
+	// Key is the one that the request has proved, if any.
 	Key accesstoken.Thumbprint
 }
 

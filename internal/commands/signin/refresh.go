@@ -43,6 +43,7 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 	if err != nil {
 		return Grant{}, err
 	}
+	bearer.Key = r.Key
 	presented, policy := s.presented(bearer, r), s.policyFor(r.App)
 	throttled := sync.OnceValue(func() error { return s.PerFamily.Take(id.FamilyOf(bearer.Session)) })
 	var grant func() (Grant, error)
@@ -79,7 +80,7 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 // rotate runs a rule for whoever shows a refresh token or a cookie.
 func (s Sessions) rotate(ctx context.Context, holder token.Bearer, decide journal.Decision) (journal.Outcome, error) {
 	request := commands.Anonymously(holder.User)
-	request.Session = holder.Session
+	request.Session, request.HasKey = holder.Session, holder.Key != ""
 	outcome, err := s.Journal.Update(ctx, request, decide)
 	if err != nil && slices.ContainsFunc(outcome.Events, isReuse) {
 		s.Log.WarnContext(ctx, "refresh-token-reused", "userId", holder.User, "sessionId", holder.Session)

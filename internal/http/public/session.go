@@ -30,7 +30,7 @@ func (a *API) refresh(c *web.Call, _ web.NoInput) (wire.Tokens, error) {
 
 	grant, err := a.Sessions.Refresh(c.Ctx, refreshRequest(c, presented))
 	if err != nil {
-		// A browser that has lost its key keeps the cookie, so that it can still sign out.
+		// Without its key the cookie stays: a page of another origin may have the key, and a sign-out needs none.
 		if byCookie && len(presented) > 0 && errors.Is(err, fault.RefreshInvalid) && !errors.Is(err, user.ErrWithoutKey) {
 			a.clearRefreshCookie(c.W, c.R)
 		}

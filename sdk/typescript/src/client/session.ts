@@ -52,10 +52,6 @@ export class Session {
       const saved = await this.device.load();
       if (saved.signingOut) await this.finishSignOut(saved);
       const signer = await this.credentials.signer();
-      // The cookie that this replaces may hold a session whose key is lost, which would stay among the person's devices.
-      // It is not ended sooner, since its key may be with a page of another origin.
-      const mayHaveOrphan = signer && this.device.platform === "web" && this.state.status === "signed-out";
-      if (mayHaveOrphan) await this.finishSignOut({}).catch(() => undefined);
       const tokens = await ask(this.showing({ signer }), saved.deviceToken);
       if (!tokens) return undefined;
       const access = this.read(tokens, signer);
@@ -121,6 +117,7 @@ export class Session {
         this.end();
         await this.device.save({ deviceToken });
         // The refusal is the same if the key is lost, and that session would stay among the person's devices.
+        // A cookie's session is left alone, since its key may be with a page of another origin.
         if (signer && refreshToken) await this.finishSignOut(saved).catch(() => undefined);
         throw signedOut();
       }
