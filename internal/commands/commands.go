@@ -45,7 +45,7 @@ func Anonymously(userID id.User) journal.Request {
 
 // ByOwner is a request with an access token.
 func ByOwner(b token.Bearer) journal.Request {
-	return journal.Request{User: b.User, Actor: events.Actor{Kind: events.Owner, ID: b.User}, Session: b.Session, HasKey: b.Key != ""}
+	return journal.Request{User: b.User, Actor: events.Actor{Kind: events.Owner, ID: b.User}, Session: b.Session, Unproved: b.Unproved}
 }
 
 // ToEndSessions is a request by the owner that goes before their others.

@@ -73,7 +73,7 @@ func (c command) try(ctx context.Context, decide Decision) (Outcome, error) {
 	if damaged == nil || len(decided) > 0 {
 		occasion := user.Occasion{
 			Actor: c.Actor, Session: c.Session, From: OriginOf(ctx), Language: languageOf(ctx), App: appOf(ctx),
-			HasKey: c.HasKey && !errors.Is(refusal, fault.RefreshInvalid),
+			Unproved: c.Unproved || errors.Is(refusal, fault.RefreshInvalid),
 		}
 		all = append(slices.Clip(decided), current.user.Aftermath(decided, occasion, c.Channels, now)...)
 	}

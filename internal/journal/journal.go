@@ -80,8 +80,8 @@ type Request struct {
 	Actor events.Actor
 	// Session is the one whose token the actor showed, if any.
 	Session id.Session
-	// HasKey says that the actor has proved a key. It is that token's, unless the rule refuses a refresh token.
-	HasKey   bool
+	// Unproved says that the token may be a copy which lacks its key.
+	Unproved bool
 	Priority Priority
 }
 

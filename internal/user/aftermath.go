@@ -13,9 +13,9 @@ type Occasion struct {
 	Actor events.Actor
 	// Session is the one whose token it showed, if any.
 	Session id.Session
-	// HasKey says that it has proved the key of that token.
-	HasKey bool
-	From   events.Device
+	// Unproved says that the token may be a copy which lacks its key, or that it was refused.
+	Unproved bool
+	From     events.Device
 	// Language is empty if the request names none.
 	Language events.Language
 	// App is the one that a browser is signing in to, if any.
@@ -36,7 +36,7 @@ func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now 
 		on.Session = decided[i].(*events.UserSignedIn).SessionID
 	}
 	actor, signedIn := next.ActiveSession(on.Session, now)
-	mayBeCopy := actor.IsBound() && !on.HasKey && len(decided) == 0 // without its key, the one thing that it can bring about ends it
+	mayBeCopy := on.Unproved && actor.App != events.HostedPages // the pages' cookie has no key
 	trusted := signedIn && !mayBeCopy && next.isTrusted(actor.KnownDevice, now)
 	if !signedIn {
 		actor, _ = u.ActiveSession(on.Session, now)

@@ -131,7 +131,9 @@ func TestACopiedTokenDoesNotPassForAUseOfHerTrustedDevice(t *testing.T) {
 	w := newWorld(t)
 	her, him, shop := w.Holding(w.newKey()), w.Holding(w.newKey()), w.addApp("shop", clients.Powers{Public: true})
 	old := her.NewUser()
-	lost := her.Refresh(old)
+	lost, unbound := her.Refresh(old), w.SignIn(old.Phone)
+	w.endProbation(unbound).Want(200)
+	boundLater := her.Refresh(unbound)
 	next := w.SignIn(old.Phone)
 	timeStillEndsIt := func() bool {
 		return As[wire.Profile](w.Do("GET", MePath, "", Bearer(next.Access)).Want(200)).Probation.Until != nil
@@ -143,7 +145,9 @@ func TestACopiedTokenDoesNotPassForAUseOfHerTrustedDevice(t *testing.T) {
 		"another key": func() { him.TryRefresh(lost) },
 		"two cookies": func() { w.Do("POST", RefreshPath, "", Cookie(old.Refresh, lost.Refresh)) },
 		"the pages":   func() { browser.Open("/account") }, "introspection": func() { w.introspect(lost.Access) },
-		"another app's revocation": func() { w.AsApp(shop, "/oauth/revoke", "token", lost.Access) },
+		"an unbound session's bound token": func() { w.introspect(boundLater.Access) },
+		"its refresh token, as an app's":   func() { w.TryAppRefresh(shop, boundLater) },
+		"another app's revocation":         func() { w.AsApp(shop, "/oauth/revoke", "token", lost.Access) },
 	} {
 		show()
 		Equal(t, "after "+name, timeStillEndsIt(), true)

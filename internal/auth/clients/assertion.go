@@ -82,7 +82,8 @@ func (r Register) AuthenticateSigned(ctx context.Context, shown Assertion) (Clie
 		return Client{}, BadAssertion("must expire within an hour")
 	}
 	used := fmt.Sprintf("assertion %q %q", client.ID, claims.ID)
-	if isFirst, err := (shortlived.Table{DB: r.DB, Now: r.Now}).Spend(ctx, used, "", claims.Expiry.Time().Add(assertionLeeway)); err != nil {
+	until := claims.Expiry.Time().Add(assertionLeeway)
+	if isFirst, err := (shortlived.Table{DB: r.DB, Now: r.Now}).Spend(ctx, used, "", until); err != nil {
 		return Client{}, err
 	} else if !isFirst {
 		return Client{}, BadAssertion("has been used before")

@@ -26,7 +26,7 @@ func ParseKeys(text []byte) (keys Keys, _ error) {
 	case bytes.Contains(text, []byte("-----BEGIN")):
 		return nil, errors.New("this is PEM: convert the public key to a JWK")
 	case isBroken:
-		return nil, fmt.Errorf("want JSON, which this stops being on line %d", 1+bytes.Count(text[:broken.Offset], []byte("\n")))
+		return nil, fmt.Errorf("want JSON, but line %d is not valid", 1+bytes.Count(text[:broken.Offset], []byte("\n")))
 	case err != nil:
 		return nil, errors.New(`want JSON of the form {"keys": [...]}`)
 	case set.Keys == nil:

@@ -75,8 +75,9 @@ type Bearer struct {
 	Network events.Network
 	// App is empty for a token of the API's own.
 	App events.App
-	// Key is the one that the request has proved, if any.
-	Key accesstoken.Thumbprint
+	// Key is the one that an access token is bound to, if any. The token is Unproved until the request has shown that key.
+	Key      accesstoken.Thumbprint
+	Unproved bool
 }
 
 // Caller returns what the rules need to know.
@@ -183,6 +184,7 @@ func (a *Authority) VerifyUser(ctx context.Context, token secret.Text) (Bearer, 
 		return Bearer{}, nil, fault.Unauthorized
 	}
 	bearer.ProvedAt, bearer.Strong = time.Unix(claims.AuthTime, 0), claims.Level == accesstoken.AAL2
+	bearer.Key, bearer.Unproved = claims.Binding.Key, claims.Binding.Key != ""
 	if isApps {
 		bearer.App = events.App(claims.ClientID)
 	}

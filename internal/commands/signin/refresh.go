@@ -43,7 +43,6 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 	if err != nil {
 		return Grant{}, err
 	}
-	bearer.Key = r.Key
 	presented, policy := s.presented(bearer, r), s.policyFor(r.App)
 	throttled := sync.OnceValue(func() error { return s.PerFamily.Take(id.FamilyOf(bearer.Session)) })
 	var grant func() (Grant, error)
@@ -80,7 +79,7 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 // rotate runs a rule for whoever shows a refresh token or a cookie.
 func (s Sessions) rotate(ctx context.Context, holder token.Bearer, decide journal.Decision) (journal.Outcome, error) {
 	request := commands.Anonymously(holder.User)
-	request.Session, request.HasKey = holder.Session, holder.Key != ""
+	request.Session = holder.Session
 	outcome, err := s.Journal.Update(ctx, request, decide)
 	if err != nil && slices.ContainsFunc(outcome.Events, isReuse) {
 		s.Log.WarnContext(ctx, "refresh-token-reused", "userId", holder.User, "sessionId", holder.Session)
@@ -118,6 +117,7 @@ func (s Sessions) genuineRefreshTokens(texts []secret.Text) (genuine []token.Bea
 	for _, text := range texts {
 		for _, keys := range s.Keys.Accepted() {
 			if bearer, ok := token.ParseRefresh(keys.RefreshTokens, text); ok {
+				bearer.Unproved = true // only a rule can tell whether it needs a key
 				genuine = append(genuine, bearer)
 				break
 			}

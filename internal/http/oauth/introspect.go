@@ -38,7 +38,7 @@ func (a *API) introspect(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return web.OK(w, introspectionBody{true, tokenType(t.Claims.Binding.Key != ""), t.Claims})
+	return web.OK(w, introspectionBody{true, tokenType(t.Key != ""), t.Claims})
 }
 
 // authorizeIntrospector takes a machine token or the client's own credentials.

@@ -62,7 +62,7 @@ func (a *API) signOut(c *web.Call, _ web.NoInput) (done web.Done, _ error) {
 	}
 	in, malformed := signOutRoute.Input(c)
 	cookies := refreshCookies(c.R.Header)
-	bearer, claims, unauthorized := a.Tokens.VerifyUser(c.Ctx, web.AccessToken(c.R))
+	bearer, _, unauthorized := a.Tokens.VerifyUser(c.Ctx, web.AccessToken(c.R))
 	if unauthorized != nil {
 		a.clearRefreshCookie(c.W, c.R)
 		for _, tokens := range [][]secret.Text{{in.RefreshToken}, cookies} {
@@ -76,7 +76,7 @@ func (a *API) signOut(c *web.Call, _ web.NoInput) (done web.Done, _ error) {
 	if malformed != nil {
 		return done, malformed
 	}
-	if in.AllDevices && (bearer.App != "" || claims.Binding.Key != "") { // without its key, a token ends only its own device
+	if in.AllDevices && (bearer.App != "" || bearer.Key != "") { // without its key, a token ends only its own device
 		if _, _, err := a.AuthorizeAccount(c.R); err != nil {
 			return done, signOutFailed(err)
 		}

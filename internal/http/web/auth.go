@@ -32,7 +32,7 @@ func (s *Server) ReadToken(ctx context.Context, text secret.Text) (t UserToken, 
 	if t.Bearer, t.Claims, err = s.Tokens.VerifyUser(ctx, text); err != nil || t.App == "" {
 		return t, err
 	}
-	if t.By.App, err = s.Clients.Find(ctx, string(t.App)); t.By.App.FAPI && t.Claims.Binding.Key == "" {
+	if t.By.App, err = s.Clients.Find(ctx, string(t.App)); t.By.App.FAPI && t.Key == "" {
 		return t, fault.Unauthorized
 	}
 	t.By.Reach = t.By.App.Limit(clients.Reach{Scope: t.Claims.Scope, Audiences: t.Claims.Audience})
@@ -46,9 +46,8 @@ func (s *Server) HeldToken(r *http.Request, text secret.Text, by *dpop.Checker, 
 	if err != nil {
 		return t, err
 	}
-	if err = by.CheckHolder(r.Header, to, t.Claims.Binding.Key); err == nil {
-		t.Key = t.Claims.Binding.Key
-	}
+	err = by.CheckHolder(r.Header, to, t.Key)
+	t.Unproved = err != nil
 	if refusal, _ := errors.AsType[dpop.Refusal](err); refusal.Kind == dpop.WithoutKey {
 		s.Copies.Note(r.Context(), t.User, events.ShownWithoutKey{Token: events.AccessToken, SessionID: t.Session})
 	}
