@@ -2,7 +2,15 @@ package main
 
 import (
 	"context"
+	"crypto/ecdsa"
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
 	"net/http"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
 
 	"pin.internal/identity/test/apitest"
 )
@@ -10,9 +18,9 @@ import (
 // bound compares the refresh of a device that has a key with that of one that has none, on the same accounts.
 // Signing each DPoP proof takes from the same cores, as a phone's would not.
 func (r *rig) bound(ctx context.Context) error {
-	keys, tokens := make([]*apitest.Signer, *active), make([]string, *active)
+	keys, tokens := make([]*deviceKey, *active), make([]string, *active)
 	if _, err := each(ctx, *active, func(i int) error {
-		keys[i] = apitest.NewKey()
+		keys[i] = newDeviceKey()
 		got, err := r.signInFrom(caller{r.accounts[i].from, keys[i]}, r.accounts[i].phone)
 		tokens[i] = got.RefreshToken
 		return err
@@ -26,6 +34,26 @@ func (r *rig) bound(ctx context.Context) error {
 		tokens[i] = got.RefreshToken
 		return err
 	})
+}
+
+// deviceKey encodes its header once, to leave the cores to the service.
+type deviceKey struct {
+	private *ecdsa.PrivateKey
+	header  string
+}
+
+var encode = base64.RawURLEncoding.EncodeToString
+
+func newDeviceKey() *deviceKey {
+	key := apitest.NewKey()
+	header, _, _ := strings.Cut(key.Proof("", "", ""), ".")
+	return &deviceKey{key.Private.(*ecdsa.PrivateKey), header}
+}
+
+func (k *deviceKey) proof(method, url string) string {
+	text := k.header + "." + encode(fmt.Appendf(nil, `{"jti":%q,"htm":%q,"htu":%q,"iat":%d}`, rand.Text(), method, url, time.Now().Unix()))
+	signature, _ := jwt.SigningMethodES256.Sign(text, k.private) // the service would refuse an empty one
+	return text + "." + encode(signature)
 }
 
 // compareWithRefresh runs another refresh in turns with the API's plain one. Neither changes its address.

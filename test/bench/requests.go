@@ -17,7 +17,6 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
-	"pin.internal/identity/test/apitest"
 )
 
 func (r *rig) refreshOne(i int) error {
@@ -173,7 +172,7 @@ func call(method, url, bearer, body string, into *answer) error {
 // caller is a device, with its key if it has one.
 type caller struct {
 	events.Device
-	key *apitest.Signer
+	key *deviceKey
 }
 
 func callFrom(from caller, method, url, bearer, body string, into *answer) error {
@@ -189,7 +188,7 @@ func callFrom(from caller, method, url, bearer, body string, into *answer) error
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
 	if from.key != nil {
-		request.Header.Set("DPoP", from.key.Proof(method, url, ""))
+		request.Header.Set("DPoP", from.key.proof(method, url))
 	}
 	if bearer != "" {
 		request.Header.Set("Authorization", "Bearer "+bearer)
