@@ -3,12 +3,12 @@ package gateway
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"slices"
 	"strings"
 
-	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/dpop"
 )
 
@@ -22,16 +22,20 @@ type passedKey struct{}
 // the request must have a DPoP proof by that key. That works once, so only a request that Middleware has passed can be checked again.
 func (g *Gateway) VerifyRequest(r *http.Request) (Identity, error) {
 	token := dpop.TokenOf(r.Header)
-	return g.verify(r.Context(), token, func(key accesstoken.Thumbprint) error {
-		if r.Context().Value(passedKey{}) == token { // as when Require stands inside Middleware
-			return nil
-		}
-		err := g.proofs.CheckHolder(r.Header, g.targetOf(r), key)
-		if refusal, _ := errors.AsType[dpop.Refusal](err); refusal.Kind == dpop.WithoutKey {
-			g.noteCopy(r)
-		}
-		return err
-	})
+	claims, err := g.liveClaims(r.Context(), token)
+	if err != nil {
+		return Identity{}, err
+	}
+	if r.Context().Value(passedKey{}) != token { // Require may stand inside Middleware
+		err = g.proofs.CheckHolder(r.Header, g.targetOf(r), claims.Binding.Key)
+	}
+	if refusal, _ := errors.AsType[dpop.Refusal](err); refusal.Kind == dpop.WithoutKey {
+		g.noteCopy(r)
+	}
+	if err != nil {
+		return Identity{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	return identityOf(claims), nil
 }
 
 // targetOf takes the path as it arrived, since a router may have stripped a prefix from the URL.

@@ -157,17 +157,18 @@ func (g *Gateway) Check() error {
 // only for a key that it has not seen, and then at most once a second.
 // It refuses a token that is bound to a key, which only VerifyRequest can check.
 func (g *Gateway) Verify(ctx context.Context, token string) (Identity, error) {
-	return g.verify(ctx, token, func(key accesstoken.Thumbprint) error {
-		if key != "" {
-			return errors.New("it is bound to a key, so check its whole request")
-		}
-		return nil
-	})
+	claims, err := g.liveClaims(ctx, token)
+	if err != nil {
+		return Identity{}, err
+	} else if claims.Binding.Key != "" {
+		return Identity{}, fmt.Errorf("%w: it is bound to a key, so check its whole request", ErrInvalid)
+	}
+	return identityOf(claims), nil
 }
 
-func (g *Gateway) verify(ctx context.Context, token string, checkHolder func(accesstoken.Thumbprint) error) (Identity, error) {
+func (g *Gateway) liveClaims(ctx context.Context, token string) (*accesstoken.Claims, error) {
 	if err := g.Check(); err != nil {
-		return Identity{}, err
+		return nil, err
 	}
 	claims, err := g.verifier.Verify(token, g.keys.find)
 	if errors.Is(err, accesstoken.ErrUnknownKey) {
@@ -176,21 +177,22 @@ func (g *Gateway) verify(ctx context.Context, token string, checkHolder func(acc
 	}
 	switch {
 	case err != nil:
-		return Identity{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	case claims.SessionID == "":
-		return Identity{}, fmt.Errorf("%w: it has no sid, so it could not be revoked", ErrInvalid)
+		return nil, fmt.Errorf("%w: it has no sid, so it could not be revoked", ErrInvalid)
 	case g.revoked.has(claims.SessionID):
-		return Identity{}, ErrRevoked
+		return nil, ErrRevoked
 	}
-	if err := checkHolder(claims.Binding.Key); err != nil {
-		return Identity{}, fmt.Errorf("%w: %w", ErrInvalid, err)
-	}
+	return claims, nil
+}
+
+func identityOf(claims *accesstoken.Claims) Identity {
 	return Identity{
 		UserID: claims.Subject, SessionID: claims.SessionID, FamilyID: claims.FamilyID,
 		SignedInAt: time.Unix(claims.AuthTime, 0), ExpiresAt: claims.ExpiresAt.Time, Level: cmp.Or(Level(claims.Level), AAL1),
 		Probation: claims.Probation, ClientID: claims.ClientID, Scope: claims.Scope, Ext: Claims(claims.Ext),
 		Bound: claims.Binding.Key != "",
-	}, nil
+	}
 }
 
 func (g *Gateway) markSynced(synced *atomic.Pointer[time.Time], at time.Time) {

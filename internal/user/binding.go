@@ -13,7 +13,7 @@ import (
 // A sign-in that proves a key binds the session and the known device to that key. Their tokens are then worth nothing without it.
 // So a copy raises no alarm that ends the session, and an old refresh token that comes with the key can only be the owner's.
 
-// ErrWithoutKey refuses a refresh token that is good, but came without the key that it is bound to.
+// ErrWithoutKey refuses a refresh token or an app's code that is good, but came without the key that it is bound to.
 var ErrWithoutKey = fmt.Errorf("%w: the token is bound to a key that the caller has not proved", fault.RefreshInvalid)
 
 // IsBound reports whether the session's tokens need a key.

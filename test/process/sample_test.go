@@ -90,6 +90,12 @@ type plainVisitor struct {
 	losesAt string
 }
 
+func newPlainVisitor(t *testing.T) *plainVisitor {
+	jar, err := cookiejar.New(nil)
+	NoError(t, err)
+	return &plainVisitor{t: t, jar: jar}
+}
+
 func (v *plainVisitor) RoundTrip(r *http.Request) (*http.Response, error) {
 	v.at = r.URL
 	answer, err := http.DefaultTransport.RoundTrip(r)
@@ -142,9 +148,7 @@ func TestTheSampleSurvivesLostAnswersARestartAndASecondPerson(t *testing.T) {
 	machine.OnlyIfLong(t)
 	dir := t.TempDir()
 	dev, home, _ := startSampleIn(t, dir)
-	jar, err := cookiejar.New(nil)
-	NoError(t, err)
-	v := &plainVisitor{t: t, jar: jar}
+	v := newPlainVisitor(t)
 	v.losesAt = "/callback"
 	v.send(home+"/sign-in", nil).signIn(dev, NewPhone()).send(v.at.String(), nil).says("$12,480").press("Withdraw")
 	v.send(v.linkTo("Set up an authenticator app"), nil).press("Set one up")
@@ -172,9 +176,7 @@ func TestTheSampleBindsItsTokensTakesOldOnesAndOutlivesItsKey(t *testing.T) {
 	machine.OnlyIfLong(t)
 	dir := t.TempDir()
 	dev, home, _ := startSampleIn(t, dir)
-	jar, err := cookiejar.New(nil)
-	NoError(t, err)
-	v := &plainVisitor{t: t, jar: jar}
+	v := newPlainVisitor(t)
 	v.send(home+"/sign-in", nil).signIn(dev, NewPhone()).says("$12,480")
 	onlyFileOf := func(table string) string {
 		files, err := filepath.Glob(filepath.Join(dir, "sample", table, "*"))

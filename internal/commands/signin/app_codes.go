@@ -63,7 +63,7 @@ func (s Sessions) openCode(ctx context.Context, shown Exchange) (authorized, err
 	if given.BelowFAPI && shown.App.FAPI {
 		return authorized{}, fault.RefreshInvalid
 	} else if given.OnlyFor != "" && given.OnlyFor != shown.Key {
-		return authorized{}, ErrWrongKeyForCode
+		return authorized{}, user.ErrWithoutKey
 	}
 	given.User, given.Family = code.User, code.Family
 	return given, err

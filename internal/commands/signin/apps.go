@@ -20,11 +20,8 @@ import (
 
 const codeLife = time.Minute
 
-// Why an app's code or token is refused, though it is good.
-var (
-	ErrOtherApp        = fmt.Errorf("%w: the token is another app's", fault.RefreshInvalid)
-	ErrWrongKeyForCode = fmt.Errorf("%w: the code is for another key", fault.RefreshInvalid)
-)
+// ErrOtherApp means that an app has shown a token that is not its own.
+var ErrOtherApp = fmt.Errorf("%w: the token is another app's", fault.RefreshInvalid)
 
 // Authorization is what an app has asked for.
 type Authorization struct {

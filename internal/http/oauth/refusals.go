@@ -87,7 +87,7 @@ func oauthErrorFor(err error) oauthError {
 	switch bad, isAssertion := errors.AsType[clients.BadAssertion](err); {
 	case isAssertion:
 		return oauthError{status, "invalid_client", bad.Error()}
-	case errors.Is(err, user.ErrWithoutKey), errors.Is(err, signin.ErrWrongKeyForCode):
+	case errors.Is(err, user.ErrWithoutKey):
 		return oauthError{http.StatusBadRequest, "invalid_grant", "The code or token is bound to a key that this request has not proved"}
 	case errors.Is(err, signin.ErrScope):
 		return oauthError{http.StatusBadRequest, "invalid_scope", "The scope is wider than the one that was granted"}

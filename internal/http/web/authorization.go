@@ -32,7 +32,7 @@ func (s *Server) AuthorizationFault(q url.Values, app clients.Client) (code, why
 	case q.Get("request") != "":
 		return "request_not_supported", "Send the parameters themselves, not a request object"
 	case q.Get("request_uri") != "":
-		return "request_uri_not_supported", "A request_uri must come from /oauth/par, and cannot be pushed itself"
+		return "request_uri_not_supported", "A request_uri must come from /oauth/par"
 	case q.Get("response_type") == "":
 		return invalid, "response_type is required"
 	case q.Get("response_type") != string(oidc.ResponseTypeCode):

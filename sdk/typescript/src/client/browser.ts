@@ -29,7 +29,7 @@ export function browserDevice(): Device {
     },
     exclusively: lock.exclusively,
     tellOtherTabs: (news) => {
-      // Without IndexedDB, the other tabs would refresh with keys of their own, and end the new session as an orphan.
+      // Without IndexedDB, the other tabs would refresh with keys of their own, and be refused.
       if (news === "signed-in" && key.inMemory) channel?.postMessage(key.inMemory);
       channel?.postMessage(news);
     },
