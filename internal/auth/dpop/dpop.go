@@ -23,11 +23,12 @@ type Checker struct {
 	nonces nonces
 	now    func() time.Time
 	spent  spent
+	early  early
 }
 
 // NewChecker returns a Checker. Those with the same secret take each other's nonces.
 func NewChecker(secret []byte, now func() time.Time) *Checker {
-	return &Checker{nonces: secret, now: now}
+	return &Checker{nonces: secret, now: now, early: early{spans: map[accesstoken.Thumbprint]span{}}}
 }
 
 // TokenOf returns the token of the Authorization header, if its scheme is Bearer or DPoP.
@@ -54,7 +55,7 @@ func (c *Checker) KeyOf(h http.Header, to Target) (accesstoken.Thumbprint, error
 	}
 	p, err := readProof(h)
 	if err == nil {
-		err = c.spend(p, to)
+		err = c.spend(p, to, false)
 	}
 	if err != nil {
 		return "", err
@@ -83,11 +84,11 @@ func (c *Checker) CheckHolder(h http.Header, to Target, boundTo accesstoken.Thum
 	case p.TokenHash != base64.RawURLEncoding.EncodeToString(hash[:]):
 		return invalid("ath must be the hash of the access token")
 	}
-	return c.spend(p, to)
+	return c.spend(p, to, true)
 }
 
 // spend gives a proof exactly one time. If a nonce and iat could both count, a fast clock's proof would work again an hour later.
-func (c *Checker) spend(p proof, to Target) error {
+func (c *Checker) spend(p proof, to Target, withToken bool) error {
 	if err := to.check(p); err != nil {
 		return err
 	}
@@ -96,7 +97,9 @@ func (c *Checker) spend(p proof, to Target) error {
 	if p.Nonce == "" {
 		madeAt = time.Unix(int64(*p.IssuedAt), 0)
 	}
-	if now.Sub(madeAt).Abs() >= Life {
+	// Only a proof that comes with an access token opens anything. What any other can get is bound to its key.
+	cameEarly := p.Nonce == "" && withToken && c.early.covers(p.key, madeAt, now)
+	if cameEarly || now.Sub(madeAt).Abs() >= Life {
 		nonce := strings.Join(append([]string{c.nonces.at(now)}, others...), "~")
 		return Refusal{Kind: NeedsNonce, Why: "sign again, with the nonce in the DPoP-Nonce header", nonce: nonce}
 	}

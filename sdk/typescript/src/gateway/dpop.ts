@@ -1,6 +1,7 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { invalid, readProof, type Proof } from "./dpop-proof.js";
+import { Early } from "./early.js";
 import { DPoPError } from "./errors.js";
 import { isURLOf, schemeOf, tokenOf } from "./request.js";
 
@@ -15,6 +16,7 @@ const sha256 = (text: string) => createHash("sha256").update(text).digest("base6
 export class Holders {
   readonly #secret: string;
   private spent = { since: -Infinity, recent: new Set<string>(), older: new Set<string>() };
+  private readonly early = new Early(life);
   /** A request may pass several guards, and is no replay of itself. */
   private readonly spentBy = new WeakMap<IncomingMessage, string>();
 
@@ -50,7 +52,7 @@ export class Holders {
     const parts: string[] = nonce.match(/\d{1,12}\.[0-9a-f]{32}/g)?.slice(0, mostParts) ?? [];
     const own = parts.filter((part) => this.hasGiven(part));
     const madeAt = nonce ? parseInt(own.at(-1) ?? "0", 10) : Math.trunc(iat);
-    if (Math.abs(now - 1000 * madeAt) >= life) {
+    if ((!nonce && this.early.covers(key, 1000 * madeAt, now)) || Math.abs(now - 1000 * madeAt) >= life) {
       const next = [this.nonceAt(Math.floor(now / 1000)), ...parts.filter((part) => !own.includes(part))].slice(0, mostParts);
       throw new DPoPError("needsNonce", "sign again, with the nonce in the DPoP-Nonce header", next.join("~"));
     }
