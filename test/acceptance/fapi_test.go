@@ -3,6 +3,7 @@ package acceptance
 import (
 	"crypto/rand"
 	"crypto/rsa"
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -160,6 +161,8 @@ func TestKeysTakeTheSecretsPlaceAndEachTakesItsTokensAlong(t *testing.T) {
 
 	w.updateClient("edge", func(p *clients.Powers) { p.Keys = p.Keys[1:] })
 	Equal(t, "with one", []bool{works(byOld), works(tokenBy(old)), works(byNext)}, []bool{false, false, true})
+	_, err = w.stores.Clients.Update(t.Context(), "edge", func(p *clients.Powers) { p.Keys = clients.Keys{next.Public(), old.Public()} })
+	Equal(t, "the old key is put back", strings.Contains(fmt.Sprint(err), "cannot come back") && !works(byOld), true)
 	w.updateClient("edge", func(p *clients.Powers) { p.Keys = nil })
 	Equal(t, "with none", works(byNext), false)
 	w.AsApp(edge, "/oauth/token", "grant_type", "client_credentials").Want(401)

@@ -113,6 +113,9 @@ func (r Register) Update(ctx context.Context, name string, change func(*Powers))
 	if err := is.Check(name); err != nil {
 		return Client{}, fmt.Errorf("%w: %w", ErrUnworkable, err)
 	}
+	if err := c.Value.noteKeys(was.Keys); err != nil {
+		return Client{}, err
+	}
 	if c = r.underNewest(c); is.Signs() && !was.Signs() { // or the secret would be back if the keys were taken away
 		if err := c.Value.replace(r.mac(name, newSecret(), c.Under), false, r.Now(), 0); err != nil {
 			return Client{}, err

@@ -21,6 +21,8 @@ type stored struct {
 	Previous      hashed              `json:"previous,omitzero"`
 	PreviousUntil time.Time           `json:"previousUntil,omitzero"`
 	PastSecrets
+	// PastKeys are the thumbprints of the keys that were taken away, the latest first.
+	PastKeys []string `json:"pastKeys,omitempty"`
 }
 
 type row = sealedrows.Row[stored]
