@@ -70,7 +70,7 @@ func TestAClientsKeysComeFromAFileAndNeedNoSecret(t *testing.T) {
 	file := save("a.yaml", "clients:\n  edge: {scope: 'sessions:read', jwks-file: keys.json}")
 	r.run("apply", file).wantExit(0).wantOutput("Nothing to change")
 	saveKey(second)
-	r.run("apply", file).wantExit(0).wantOutput("jwks-file: " + second.Thumbprint())
+	r.run("apply", file).wantExit(0).wantOutput("jwks-file: "+second.Thumbprint(), "cannot be given to it again")
 	Equal(t, "the old key and the new", []int{statusWith(first), statusWith(second)}, []int{401, 200})
 
 	r.run("clients", "update", "edge", "--fapi").wantExit(0)

@@ -136,6 +136,9 @@ func (m *matching) client(ctx context.Context, wanted wantedClient) error {
 			if p.LimitsClaims() && !wanted.powers.LimitsClaims() {
 				lines = append(lines, "it may now ask for profile, phone and email, since its scope names none of them")
 			}
+			if len(p.Keys.Only(wanted.powers.Keys.Thumbprints())) < len(p.Keys) {
+				lines = append(lines, "a key that is removed cannot be given to it again")
+			}
 			if p.Signs() && wanted.powers.HasSecret() && wanted.chosen == "" {
 				lines = append(lines, secretLine(clientsKey, name, false))
 			}
