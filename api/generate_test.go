@@ -20,7 +20,7 @@ var audiences = map[string][]string{
 	"public":   {"/api/investors/auth/", "/api/v1/auth/"},
 	"account":  {"/api/investors/me"},
 	"admin":    {"/api/admin/"},
-	"machines": {"/api/internal/v1/sessions/", "/api/internal/v1/audit/"},
+	"machines": {"/api/internal/v1/sessions/", "/api/internal/v1/audit/", "/api/internal/v1/approvals/"},
 }
 
 func TestTheGeneratedCodeFollowsTheContract(t *testing.T) {

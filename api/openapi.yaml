@@ -841,6 +841,77 @@ paths:
         "429": {$ref: "#/components/responses/TryLater"}
         5XX: {$ref: "#/components/responses/Problem"}
 
+  /api/investors/me/approvals:
+    get:
+      operationId: listApprovals
+      tags: [Account]
+      summary: List the approvals that wait for one's answer
+      description: A device on probation gets 403. An app is not shown its own requests, nor those that a browser has brought.
+      security: [{user: []}]
+      responses:
+        "200":
+          description: The oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Approval"}}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
+  /api/investors/me/approvals/{id}:
+    post:
+      operationId: giveApproval
+      tags: [Account]
+      summary: Give an approval
+      description: Needs a trusted device. A wrong proof counts as in a step-up. A right one is for this approval alone.
+      security: [{user: []}]
+      parameters:
+        - $ref: "#/components/parameters/ApprovalId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Give exactly one proof, of the approval's methods.
+              additionalProperties: false
+              properties:
+                credential: {$ref: "#/components/schemas/WebAuthnJSON"}
+                totpCode: {type: string, nullable: true, x-go: secret.Text}
+                pinCode: {type: string, nullable: true, x-go: secret.Text}
+                password: {type: string, nullable: true, maxLength: 1024, x-go: secret.Text}
+      responses:
+        "204": {description: "Given by this device, now or before."}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        5XX: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: declineApproval
+      tags: [Account]
+      summary: Decline an approval
+      description: Needs a trusted device. It also takes back an approval that is given and not spent.
+      security: [{user: []}]
+      parameters:
+        - $ref: "#/components/parameters/ApprovalId"
+        - {name: unasked, in: query, description: "I did not ask for this. It stops that client's requests to this user for an hour, and raises a finding.", schema: {type: string, enum: ["true", "false"]}}
+      responses:
+        "204": {description: It cannot be spent.}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
   /api/admin/v1/users/{userId}/sessions/revoke:
     post:
       operationId: revokeSessions
@@ -1162,6 +1233,37 @@ paths:
                 sessionId: {type: string, format: uuid, x-go: "*id.Session"}
                 reason: {$ref: "#/components/schemas/Comment"}
       responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/caller/verify:
+    post:
+      operationId: verifyCaller
+      x-go-input: wire.Change
+      tags: [Admin]
+      summary: Ask the owner's trusted devices whether she is the caller
+      description: Then read the caller, for the number to read out and for her answer.
+      security: [{machine: [admin]}]
+      parameters: *changeParameters
+      requestBody: *reasonBody
+      responses: *changeResponses
+
+  /api/admin/v1/users/{userId}/caller:
+    get:
+      operationId: readCaller
+      tags: [Admin]
+      summary: See how one's latest try to verify a caller stands
+      security: [{machine: [admin]}]
+      parameters:
+        - $ref: "#/components/parameters/UserId"
+        - $ref: "#/components/parameters/AdminUserId"
+        - {name: wait, in: query, description: Seconds to wait for her answer., schema: {type: integer, minimum: 0, maximum: 60, default: 0, x-go: time.Duration}}
+      responses:
+        "200":
+          description: Only this admin's own try counts.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Caller"}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
 
   /api/admin/v1/users/{userId}/unlock:
     post:
@@ -2366,6 +2468,54 @@ paths:
         "401": {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
+  /api/internal/v1/approvals/{id}/spend:
+    post:
+      operationId: spendApproval
+      tags: [Machines]
+      summary: Use an approval up, before doing what it is for
+      description: |
+        It works once. The client must be the one that asked, or serve one of that client's audiences. Any other gets 404.
+        409 is IDENTITY_APPROVAL_SPENT, IDENTITY_APPROVAL_MISMATCH, or IDENTITY_APPROVAL_CLOSED for one that is not given or no longer holds.
+      security: [{machine: [approvals]}]
+      parameters:
+        - $ref: "#/components/parameters/ApprovalId"
+        - {name: Idempotency-Key, in: header, description: A retry with the same key gets the same answer for 24 hours., schema: {type: string, maxLength: 255, x-go: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [authorizationDetails]
+              additionalProperties: false
+              properties:
+                authorizationDetails: {allOf: [$ref: "#/components/schemas/AuthorizationDetails"], description: "What you are about to do. It must be what she approved, character for character.", x-go: json.RawMessage, x-go-read: "-"}
+                userId: {type: string, format: uuid, description: Whose account you are about to act on. Another user's approval is then refused., x-go: "*id.User"}
+      responses:
+        "200":
+          description: It is spent. Do the act once.
+          headers:
+            Idempotent-Replayed: {description: It is true in the answer to a retry., schema: {type: boolean}}
+          content:
+            application/json:
+              schema:
+                x-go: SpentApproval
+                type: object
+                required: [id, userId, clientId, authorizationDetails, approvedAt, method, factorAge, deviceTrustAge, spentAt]
+                properties:
+                  id: {type: string, x-go: id.Approval}
+                  userId: {type: string, format: uuid}
+                  clientId: {type: string, description: The client that asked., x-go: events.App}
+                  authorizationDetails: {$ref: "#/components/schemas/AuthorizationDetails"}
+                  <<: &assentProperties
+                    approvedAt: {type: string, format: date-time}
+                    method: {$ref: "#/components/schemas/SignInMethod"}
+                    factorAge: {type: integer, description: "For how many seconds the account had had that passkey, PIN, password or authenticator app.", x-go: int64}
+                    deviceTrustAge: {type: integer, description: For how many seconds the device had been trusted., x-go: int64}
+                  spentAt: {type: string, format: date-time}
+        4XX: {$ref: "#/components/responses/Problem"}
+        5XX: {$ref: "#/components/responses/Problem"}
+
   /oauth/introspect:
     post:
       operationId: introspect
@@ -2415,6 +2565,7 @@ paths:
       security: [{clientSecret: []}, {}]
       parameters:
         - $ref: "#/components/parameters/DPoP"
+        - {name: Prefer, in: header, description: "With wait=N, a poll for an approval waits N seconds instead, up to 30.", schema: {type: string}}
       requestBody:
         required: true
         content:
@@ -2423,7 +2574,8 @@ paths:
               type: object
               required: [grant_type]
               properties:
-                grant_type: {type: string, enum: [authorization_code, refresh_token, client_credentials]}
+                grant_type: {type: string, enum: [authorization_code, refresh_token, client_credentials, "urn:openid:params:grant-type:ciba"]}
+                auth_req_id: {type: string, description: From /oauth/bc-authorize. The poll waits up to 8 seconds for the person's answer.}
                 code: {type: string}
                 code_verifier: {type: string}
                 redirect_uri: {type: string}
@@ -2455,6 +2607,8 @@ paths:
                   scope: {type: string}
                   refresh_token: {type: string}
                   id_token: {type: string}
+                  approval_id: {type: string, description: "For an approval, whose access_token is no session and comes without a refresh token."}
+                  authorization_details: {$ref: "#/components/schemas/AuthorizationDetails"}
         4XX: {$ref: "#/components/responses/OAuthError"}
         5XX: {$ref: "#/components/responses/OAuthError"}
 
@@ -2477,6 +2631,7 @@ paths:
               properties:
                 response_type: {type: string, enum: [code]}
                 redirect_uri: {type: string}
+                authorization_details: &detailsParameter {type: string, description: AuthorizationDetails as JSON. It asks for an approval.}
                 <<: *clientCredentials
       responses:
         "201":
@@ -2489,6 +2644,45 @@ paths:
                 properties:
                   request_uri: {type: string}
                   expires_in: {type: integer}
+        4XX: {$ref: "#/components/responses/OAuthError"}
+        5XX: {$ref: "#/components/responses/OAuthError"}
+
+  /oauth/bc-authorize:
+    post:
+      operationId: askForApproval
+      tags: [OpenID Connect]
+      summary: Ask for an approval on the person's trusted devices (CIBA, in poll mode)
+      description: It needs the scope approvals, and signs nobody in. Poll /oauth/token for the answer.
+      security: [{clientSecret: []}, {}]
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [scope, login_hint, authorization_details]
+              properties:
+                scope: {type: string, description: It must include openid.}
+                login_hint: {type: string, description: The user's id.}
+                authorization_details: *detailsParameter
+                binding_message: {type: string, maxLength: 64, description: It is shown and signed with the details.}
+                requested_expiry: {type: integer, minimum: 1, description: "Seconds for her to answer. The default is 300, and more than 600 counts as 600."}
+                acr_values: {type: string, description: aal2 alone asks for a passkey or an authenticator's code.}
+                resource: *resources
+                <<: *clientCredentials
+      responses:
+        "200":
+          description: It waits.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [auth_req_id, expires_in, interval, approval_id]
+                properties:
+                  auth_req_id: {type: string}
+                  expires_in: {type: integer}
+                  interval: {type: integer}
+                  approval_id: {type: string}
         4XX: {$ref: "#/components/responses/OAuthError"}
         5XX: {$ref: "#/components/responses/OAuthError"}
 
@@ -2847,13 +3041,14 @@ components:
         clientCredentials:
           tokenUrl: /oauth/token
           scopes:
-            admin: Everything but ledger:hold, users:secrets and Shared Signals. Only pin-admin-system may hold it.
+            admin: Everything but ledger:hold, users:secrets, approvals and Shared Signals. Only pin-admin-system may hold it.
             ledger:read: Read users and the ledger, and follow the audit feed.
             ledger:hold: Place and release legal holds.
             users:secrets: Export users with their hashes and secrets.
             users:export: Export users, and list them with whole numbers and emails.
             sessions:read: Follow the feed of revoked sids, and introspect tokens.
             sessions:follow: Follow the feed of session events, which holds addresses.
+            approvals: Ask people for approvals, and spend them.
             signals: Both ssf.manage and ssf.read, for which a client with this scope may also ask.
             ssf.manage: Create, change and remove streams of Shared Signals. It includes ssf.read.
             ssf.read: Read and poll streams of Shared Signals.
@@ -2882,6 +3077,7 @@ components:
     DeviceId: {name: X-Device-Id, in: header, schema: {type: string, maxLength: 128}}
     AnonymousId: {name: X-Anonymous-Id, in: header, schema: {type: string, maxLength: 128}}
     UserId: {name: userId, in: path, required: true, schema: {type: string, format: uuid}}
+    ApprovalId: {name: id, in: path, required: true, schema: {type: string, pattern: "^[0-9a-fA-F]{64}$", x-go: id.Approval, x-go-read: ApprovalID}}
     AdminUserId:
       name: X-Admin-User-Id
       in: header
@@ -2983,6 +3179,10 @@ components:
             - IDENTITY_CONFIRMATION_EXPIRED
             - IDENTITY_CONFIRMATION_EXHAUSTED
             - IDENTITY_APPROVAL_REQUIRED
+            - IDENTITY_APPROVAL_CLOSED
+            - IDENTITY_APPROVAL_SPENT
+            - IDENTITY_APPROVAL_MISMATCH
+            - IDENTITY_APPROVAL_UNWANTED
             - IDENTITY_ACCOUNT_CHANGED
             - IDENTITY_REQUEST_CLOSED
             - IDENTITY_TWO_FACTOR_REQUIRED
@@ -3299,7 +3499,7 @@ components:
         accounts: {type: integer, description: Those that it has ever touched.}
         activeSessions: {type: integer, description: Those that were last used from it.}
         needsApproval: {type: boolean, description: The member of staff who asks for this preview cannot deny it alone.}
-    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, CopiedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking], x-go: events.Rule}
+    FindingRule: {type: string, enum: [Guessing, NewDevices, ChangeOnProbation, ReusedTokens, CopiedTokens, DisownedDevice, CodeRequests, UnaskedApproval, StaffReading, StaffBlocking], x-go: events.Rule}
     FindingStatus: {type: string, enum: [Open, Closed], x-go: FindingStatus}
     Finding:
       x-go: Finding
@@ -3311,8 +3511,9 @@ components:
         rule: {$ref: "#/components/schemas/FindingRule"}
         summary: {type: string, description: For people.}
         status: {$ref: "#/components/schemas/FindingStatus"}
-        by: {type: string, enum: [network, device, staff], description: "A network is a /24, a /64 or a /48. The source is its one address, if no other took part and `unknownNumbers` is not set.", x-go: events.SourceKind}
+        by: {type: string, enum: [network, device, staff, client], description: "A network is a /24, a /64 or a /48. The source is its one address, if no other took part and `unknownNumbers` is not set.", x-go: events.SourceKind}
         source: {$ref: "#/components/schemas/Source"}
+        clientId: {type: string, description: The client that a finding by client concerns. It has no source.}
         staff: {allOf: [$ref: "#/components/schemas/Person"], description: Whom a finding by staff concerns. It has no source and names no accounts., x-go: "*events.Person"}
         location: {$ref: "#/components/schemas/Location"}
         accounts: {type: integer}
@@ -3455,7 +3656,8 @@ components:
         status: {allOf: [$ref: "#/components/schemas/UserStatus"], description: The one that was set.}
         undoSince: {type: string, format: date-time, description: It makes a reset an undo., x-go: string}
         count: {type: integer, description: How many routine refreshes the entry stands for.}
-        until: {type: string, format: date-time, description: "The last of those refreshes, or the end of a lockout."}
+        until: {type: string, format: date-time, description: "The last of those refreshes, or the end of a lockout or of an approval's time."}
+        approvalId: {type: string, description: The comment then says what the approval is for., x-go: id.Approval}
         mark: {type: string, enum: [failure, lockout, changed, admin, moved], description: "Only in a case, as the next two are.", x-go: "-"}
         elsewhere: {type: boolean, description: An access token was used from another address than its session's., x-go: "-"}
         left: {type: number, description: How many percent along the figure it lies., x-go: "-"}
@@ -3695,8 +3897,66 @@ components:
         decidedBy: {$ref: "#/components/schemas/Person"}
         decidedAt: {type: string, format: date-time}
         note: {type: string, description: "Why it was declined, or has expired early."}
+        caller: {allOf: [$ref: "#/components/schemas/Caller"], description: "How far the asker had verified the caller, in a request for one account that needs a supervisor.", x-go: "*Caller"}
         seen: {type: string, description: Stands for the accounts as their effects show them. An approval repeats it.}
         accounts: {type: array, items: {$ref: "#/components/schemas/RequestAccount"}}
+    AuthorizationDetails:
+      x-go: "[]events.Act"
+      description: The one act that an approval is for (RFC 9396). Texts are single lines without invisible or reordering characters.
+      type: array
+      minItems: 1
+      maxItems: 1
+      items:
+        oneOf:
+          - type: object
+            required: [type, amount, currency, payee]
+            additionalProperties: false
+            properties:
+              type: {type: string, enum: [payment]}
+              amount: {type: string, pattern: '^(0|[1-9]\d{0,17})(\.\d{1,18})?$', description: Above zero., example: "1250.50"}
+              currency: {type: string, pattern: "^[A-Z]{3}$"}
+              payee:
+                type: object
+                required: [name, account]
+                additionalProperties: false
+                properties: {name: {type: string, minLength: 1, maxLength: 140}, account: {type: string, minLength: 1, maxLength: 70}}
+          - type: object
+            required: [type, text]
+            additionalProperties: false
+            properties:
+              type: {type: string, enum: [action]}
+              text: {type: string, minLength: 1, maxLength: 500}
+    Approval:
+      x-go: Approval
+      type: object
+      description: Show the client's name, the details and any binding message, since those are what she signs.
+      required: [id, clientId, clientName, authorizationDetails, askedAt, expiresAt, methods, statement]
+      properties:
+        id: {type: string, x-go: id.Approval}
+        clientId: {type: string, description: It is pin-console if support is verifying a caller., x-go: events.App}
+        clientName: {type: string}
+        authorizationDetails: {$ref: "#/components/schemas/AuthorizationDetails"}
+        bindingMessage: {type: string, description: "What the client shows or says too, so that she can compare."}
+        askedAt: {type: string, format: date-time}
+        expiresAt: {type: string, format: date-time}
+        methods: {type: array, items: {$ref: "#/components/schemas/SignInMethod"}, description: "The proofs that she can give it with, the best first."}
+        statement: {type: string, description: All of the above as canonical JSON. Its SHA-256 is the passkey's challenge.}
+        passkeyOptions: {allOf: [$ref: "#/components/schemas/WebAuthnJSON"], description: "For navigator.credentials.get, if she has a passkey.", x-go: json.RawMessage}
+    Caller:
+      x-go: Caller
+      type: object
+      required: [status]
+      properties:
+        status:
+          type: string
+          description: Denied means that the owner says she did not ask for it, and Used that an earlier request has had the verification.
+          enum: [NotAsked, Waiting, Verified, Used, Declined, Denied, Cancelled, Expired]
+          x-go: CallerStatus
+          x-go-names: [CallerNotAsked, CallerWaiting, CallerVerified, CallerUsed, CallerDeclined, CallerDenied, CallerCancelled, CallerExpired]
+        number: {type: string, description: "What the agent reads out, while it waits."}
+        askedAt: {type: string, format: date-time}
+        expiresAt: {type: string, format: date-time, description: "Until when she can answer, or a request can use her answer."}
+        verified: {type: object, required: [approvedAt, method, factorAge, deviceTrustAge], properties: *assentProperties, x-go: "*events.Assent"}
     RequestAccount:
       x-go: RequestAccount
       type: object

@@ -14,6 +14,7 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/account"
 	"pin.internal/identity/internal/commands/admin"
+	"pin.internal/identity/internal/commands/approvals"
 	"pin.internal/identity/internal/commands/requests"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/defence"
@@ -86,8 +87,10 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 			Journal: j, Codes: codes, Hasher: hasher, Site: c.Passkeys, Keys: s.Keys, Policy: c.Policy, Log: c.Log, Now: s.Now,
 			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.newDebts(), Now: s.Now},
 		}
-		sessions = signin.Sessions{
-			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: shortlived.Table{DB: s.DB, Now: s.Now},
+		brief     = shortlived.Table{DB: s.DB, Now: s.Now}
+		approving = approvals.Approvals{Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: brief}
+		sessions  = signin.Sessions{
+			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: brief, Approvals: approving,
 			PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now), Copies: copies,
 			Denied: &a.denied, Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
 		}
@@ -125,7 +128,7 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 			},
 		},
 		Account: accountroutes.API{
-			Server: server, Ledger: history,
+			Server: server, Ledger: history, Approvals: approving,
 			Devices: account.Devices{
 				Owners: owners, ReadModels: a.readModels, Trails: throttle.NewLimiter[id.Family](account.TrailRate, s.Now),
 			},
@@ -140,16 +143,17 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 			Defences:  admin.Defences{Audit: audit, ReadModels: a.readModels, Now: s.Now},
 			Changes: &admin.Changes{
 				Journal: j, ReadModels: a.readModels, Keys: s.Keys, Vault: s.Vault, Damage: s.Damage, Numbers: numbers, Audit: audit,
-				Metrics: a.metrics, Log: c.Log,
+				Words: c.Words, Metrics: a.metrics, Log: c.Log,
 			},
 		},
 		Machines: machines.API{
 			Server: server, Audit: audit, ReadModels: a.readModels, Ledger: history, Keys: s.Keys, Passkeys: c.Passkeys,
-			Proxied: dpop.NewChecker(nonceKey, s.Now),
+			Proxied: dpop.NewChecker(nonceKey, s.Now), Approvals: approving,
 		},
 		OAuth: oauth.API{Server: server, Sessions: sessions, Keys: s.Keys, Apps: oauth.NewRecentApps(), PagesURL: pagesURL},
 	}
 	own := &api.Account
+	own.Attempts = api.Public.Attempts
 	api.Hosted = hosted.API{
 		Server: server, Brand: c.Brand, Home: home, PasskeysWork: withPages != nil, DevInbox: inbox, Keys: s.Keys, Links: links,
 		Attempts: api.Public.Attempts, CodeRequests: api.Public.CodeRequests, Sessions: sessions,

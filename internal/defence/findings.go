@@ -10,7 +10,7 @@ import (
 // least is how many accounts make a finding under each rule.
 var least = map[events.Rule]int{ //nolint:exhaustive // those for staff have settings
 	events.Guessing: 10, events.NewDevices: 10, events.ChangeOnProbation: 1, events.ReusedTokens: 5, events.DisownedDevice: 1,
-	events.CodeRequests: 30, events.CopiedTokens: 5,
+	events.CodeRequests: 30, events.CopiedTokens: 5, events.UnaskedApproval: 1,
 }
 
 // The two spans in which accounts are counted.
@@ -66,6 +66,8 @@ func Clues(s events.Stored) (all []Clue) {
 		add(true, Clue{Rule: events.CopiedTokens, From: from}, each...)
 	case *events.DeviceDisowned:
 		addOnce(Clue{Rule: events.DisownedDevice, From: e.Device.Value})
+	case *events.ApprovalDeclined: // an erased person's has no origin, and gives no clue
+		add(e.Unasked && from != events.Device{}, Clue{Rule: events.UnaskedApproval, From: events.Device{ID: string(e.Client)}}, events.ClientSource)
 	case *events.SessionRevoked: // either of the two may be the thief
 		add(e.Reason == events.TokenReuse, Clue{Rule: events.ReusedTokens, From: e.Presenter.Value}, each...)
 		add(e.Reason == events.TokenReuse, Clue{Rule: events.ReusedTokens, From: e.Holder.Value}, each...)
@@ -78,7 +80,7 @@ func Clues(s events.Stored) (all []Clue) {
 func MayGiveClues(event events.Event) bool {
 	switch e := event.(type) {
 	case *events.SignInFailed, *events.SignInRefused, *events.PhoneCodeRequested, *events.ChangeRefused, *events.DeviceDisowned,
-		*events.ShownWithoutKey:
+		*events.ShownWithoutKey, *events.ApprovalDeclined:
 		return true
 	case *events.CodeRequested:
 		return e.KnownDevice.IsZero()

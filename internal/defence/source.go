@@ -74,7 +74,7 @@ func (s Source) String() string {
 // SourceOf returns a device's source of one kind. It is zero if the device has none.
 func SourceOf(kind events.SourceKind, from events.Device) Source {
 	switch address := addressOf(from); {
-	case kind == events.DeviceSource:
+	case kind == events.DeviceSource || kind == events.ClientSource:
 		return Source{DeviceID: from.ID}
 	case kind == events.NetworkSource && address.IsValid():
 		return Source{Network: events.NetworkOf(address)}

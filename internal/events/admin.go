@@ -29,6 +29,8 @@ var (
 	ReleaseHold    = Operation("release-hold")
 	ReopenUser     = Operation("reopen-user")
 	EndProbation   = Operation("end-probation")
+	VerifyCaller   = Operation("verify-caller")
+	ReadCaller     = read("read-caller")
 	SetClaims      = Operation("set-claims")
 	AddDenial      = Operation("add-denial")
 	RemoveDenial   = Operation("remove-denial")

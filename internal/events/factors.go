@@ -32,6 +32,15 @@ type PasskeyAdded struct {
 	Credential Personal[Credential] `json:"credential,omitzero"`
 	Counter    uint32               `json:"counter,omitzero"`
 	Challenge  Ticket               `json:"challenge"`
+	// Key is the digest of its public key. Earlier releases stored none.
+	Key Digest `json:"key,omitzero"`
+}
+
+// PasskeyPinned puts the digest of a public key into the log, for a passkey that came without one: by an import, an undo or an
+// earlier release.
+type PasskeyPinned struct {
+	ID  id.Passkey `json:"id"`
+	Key Digest     `json:"key"`
 }
 
 // PasskeyRenamed changes what a passkey is listed as.
@@ -102,6 +111,7 @@ type StrongSignInSet struct {
 }
 
 func (*PasskeyAdded) about() About   { return About{"PasskeyAddedEvent", SecurityChange, "PasskeyAdded"} }
+func (*PasskeyPinned) about() About  { return About{"PasskeyPinnedEvent", Consequence, noNotice} }
 func (*PasskeyRenamed) about() About { return About{"PasskeyRenamedEvent", ProfileChange, noNotice} }
 func (*PasskeyRemoved) about() About {
 	return About{"PasskeyRemovedEvent", SecurityChange, "PasskeyRemoved"}
@@ -115,6 +125,6 @@ func (e *StrongSignInSet) about() About {
 }
 
 func init() {
-	register(&PasskeyAdded{}, &PasskeyRenamed{}, &PasskeyRemoved{}, &PasskeyCloned{})
+	register(&PasskeyAdded{}, &PasskeyPinned{}, &PasskeyRenamed{}, &PasskeyRemoved{}, &PasskeyCloned{})
 	register(&TOTPRemoved{}, &TOTPOffered{}, &TOTPSet{}, &StrongSignInSet{})
 }

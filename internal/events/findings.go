@@ -18,13 +18,15 @@ const (
 	CopiedTokens      Rule = "CopiedTokens"
 	DisownedDevice    Rule = "DisownedDevice"
 	CodeRequests      Rule = "CodeRequests"
+	UnaskedApproval   Rule = "UnaskedApproval"
 	StaffReading      Rule = "StaffReading"
 	StaffBlocking     Rule = "StaffBlocking"
 )
 
 // Rules lists every Rule.
 var Rules = []Rule{
-	Guessing, NewDevices, ChangeOnProbation, ReusedTokens, CopiedTokens, DisownedDevice, CodeRequests, StaffReading, StaffBlocking,
+	Guessing, NewDevices, ChangeOnProbation, ReusedTokens, CopiedTokens, DisownedDevice, CodeRequests, UnaskedApproval,
+	StaffReading, StaffBlocking,
 }
 
 // Words says what was found.
@@ -37,6 +39,7 @@ func (r Rule) Words() string {
 		CopiedTokens:      "One source showed many accounts' bound tokens without their keys",
 		DisownedDevice:    "A device was reported as not the owner's",
 		CodeRequests:      "One source asked for codes to many numbers",
+		UnaskedApproval:   "A client asked for an approval that the owner says she did not ask for",
 		StaffReading:      "One member of staff read unusually many accounts",
 		StaffBlocking:     "One member of staff blocked or signed out unusually many accounts",
 	}[r]
@@ -52,6 +55,8 @@ const (
 	// WideSource is an IPv6 /48. One subscriber can have that, and so any number of networks.
 	WideSource  SourceKind = "wide-network"
 	StaffSource SourceKind = "staff"
+	// ClientSource is a client that asks for approvals. Its name stands where a device's id would.
+	ClientSource SourceKind = "client"
 )
 
 // NamedInFinding adds the account to a finding. A finding is nothing but these, so erasing its accounts erases its source.

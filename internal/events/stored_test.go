@@ -37,6 +37,8 @@ var (
 // samples has one event for each golden file. A type that gains a field gets a second sample, after its first.
 // Each personal value contains "private".
 func samples() []Event {
+	approval, assent := id.Approval{19}, Assent{at, Passkey, 60, 120}
+	act := Act{Payment, "private amount", "private currency", Payee{"private name", "private account"}, "private text"}
 	session, request := id.Session{3}, id.CodeRequest{4}
 	device := Private(Device{"private id", "private address", "private agent"})
 	public := Private(PublicProfile{"private name", "private referrer"})
@@ -75,7 +77,7 @@ func samples() []Event {
 		&UserSignedIn{Strong: proof.Strong, KnownDevice: known, Returning: true}, &SessionRevoked{Forgets: true}, &IdleDevicesForgotten{},
 		&SessionRotated{LeftAt: at}, &SessionRevoked{LiveFrom: 7},
 		&FirstFactorPassed{Proof: proof}, &SteppedUp{SessionID: session, Proof: proof},
-		&PasskeyAdded{id.Passkey{10}, Private(Credential{"private id", "private key", true, "private name"}), 1, ticket},
+		&PasskeyAdded{id.Passkey{10}, Private(Credential{"private id", "private key", true, "private name"}), 1, ticket, ""},
 		&PasskeyRenamed{id.Passkey{10}, Private("private name")},
 		&PasskeyRemoved{id.Passkey{10}}, &TOTPOffered{app}, &TOTPSet{app, 12}, &StrongSignInSet{true, Private(RecoveryCodes{{13}})},
 		&PhoneCodeRequested{request, at, Private[CodeHash]("private hash"), number}, &PhoneMoveStarted{number, request},
@@ -122,6 +124,12 @@ func samples() []Event {
 		&SessionRevoked{SessionID: session, UserID: owner, Reason: AdminBlock, EndsAll: true},
 		&UserSignedIn{Key: Private[Thumbprint]("private key")}, &ShownWithoutKey{RefreshToken, session},
 		&ClientChanged{Operation: UpdateClient, Client: "shop", Keys: []string{"a thumbprint"}, FAPI: "true"},
+		&PasskeyAdded{Key: "a digest"}, &PasskeyPinned{id.Passkey{10}, "a digest"},
+		&ApprovalAsked{approval, "shop", "a name", Private(Statement{ClientName: "private name", Details: [1]Act{act}}), "a digest", at,
+			[]string{"orders"}, true, Brought{id.Ticket{18}, at, id.Family{15}}, id.User{16}},
+		&ApprovalGiven{approval, session, proof, assent, Private(Signature{"private key", "private data", "private client", "private"}), at},
+		&ApprovalDeclined{approval, "shop", true}, &ApprovalCancelled{approval},
+		&ApprovalSpent{approval, "shop", Private(act), assent, id.IdempotencyKey{5}},
 	}
 }
 

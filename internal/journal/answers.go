@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"time"
 
@@ -14,24 +15,47 @@ import (
 // clockSkew is more than replicas' clocks may differ by, and so more than a stream's times may be out of order by.
 const clockSkew = time.Minute
 
-// FindAnswer searches the last day of a user's stream, from its end, for an answer that the state has pushed out.
+// FindAnswer looks for an admin's answer that the state has pushed out.
 func (j *Journal) FindAnswer(ctx context.Context, userID id.User, key id.IdempotencyKey) (_ user.StoredAnswer, found bool, _ error) {
-	end, err := j.readEnd(ctx, events.UserStream(userID))
-	if err != nil {
+	acted, at, err := findRecent[*events.AdminActed](ctx, j, userID, `"idempotencyKey":"`+key.String())
+	if acted == nil {
 		return user.StoredAnswer{}, false, err
 	}
-	now, quotedKey := j.now(), []byte(`"idempotencyKey":"`+key.String())
+	return user.AnswerOf(acted, at), true, nil
+}
+
+// FindSpending returns the event that has spent an approval within the last day, or nil. An erased person has none.
+func (j *Journal) FindSpending(ctx context.Context, approval id.Approval) (*events.ApprovalSpent, time.Time, error) {
+	key, err := j.Vault.Key(ctx, approval.User())
+	if key == nil {
+		return nil, time.Time{}, err
+	}
+	spent, at, err := findRecent[*events.ApprovalSpent](ctx, j, approval.User(), approval.String())
+	if spent == nil {
+		return nil, at, err
+	}
+	return spent, at, cmp.Or(events.Open(spent, key), j.Store.Confirm(ctx))
+}
+
+// findRecent searches the last day of a user's stream, from its end, for an authentic event of one type that holds a text.
+func findRecent[Event events.Event](ctx context.Context, j *Journal, userID id.User, text string) (none Event, _ time.Time, _ error) {
+	end, err := j.readEnd(ctx, events.UserStream(userID))
+	if err != nil {
+		return none, time.Time{}, err
+	}
+	now := j.now()
 	for until, recent := end.tip.Length, true; until > 0 && recent; {
 		// Pages overlap by one record, which proves the next.
 		from := until - min(until, eventstore.PageSize)
 		tip := events.Tip{Stream: end.tip.Stream}
 		for record, err := range j.Live.Read(ctx, tip.Stream, from) {
 			if err != nil {
-				return user.StoredAnswer{}, false, err
+				return none, time.Time{}, err
 			}
-			if bytes.Contains(record.Data, quotedKey) {
-				if answer, authentic := j.answerIn(tip, record); authentic && !answer.Expired(now) {
-					return answer, true, nil
+			if bytes.Contains(record.Data, []byte(text)) {
+				s, _ := j.chain.Read(tip, record, events.Keys{})
+				if event, is := s.Event.(Event); is && s.Authentic && now.Sub(s.At) <= user.IdempotencyWindow {
+					return event, s.At, nil
 				}
 			}
 			if tip.Length == 0 {
@@ -46,14 +70,5 @@ func (j *Journal) FindAnswer(ctx context.Context, userID id.User, key id.Idempot
 			until++
 		}
 	}
-	return user.StoredAnswer{}, false, nil
-}
-
-func (j *Journal) answerIn(previous events.Tip, record eventstore.Record) (_ user.StoredAnswer, authentic bool) {
-	s, _ := j.chain.Read(previous, record, events.Keys{})
-	acted, isAnswer := s.Event.(*events.AdminActed)
-	if !s.Authentic || !isAnswer {
-		return user.StoredAnswer{}, false
-	}
-	return user.AnswerOf(acted, s.At), true
+	return none, time.Time{}, nil
 }

@@ -24,6 +24,10 @@ type streamEnd struct {
 	follows []byte
 }
 
+func (e streamEnd) next() eventstore.Place {
+	return eventstore.Place{Stream: e.tip.Stream, Revision: e.tip.Length}
+}
+
 func endAt(last eventstore.Record) streamEnd {
 	end := streamEnd{tip: events.TipAt(last)}
 	if len(end.tip.Hash) == sha256.Size && bytes.Contains(last.Metadata, base64.StdEncoding.AppendEncode(nil, end.tip.Hash)) {

@@ -79,7 +79,7 @@ func (c command) try(ctx context.Context, decide Decision) (Outcome, error) {
 	}
 	if len(all) == 0 {
 		if c.entry.readAt > c.arrived {
-			return Outcome{User: current.user, At: now}, refusal
+			return Outcome{User: current.user, At: now, next: current.next()}, refusal
 		}
 		if err := c.read(ctx); err != nil {
 			return Outcome{}, err
@@ -98,7 +98,7 @@ func (c command) try(ctx context.Context, decide Decision) (Outcome, error) {
 		return Outcome{}, err
 	}
 	c.entry.value = current.with(all, now, end)
-	return Outcome{User: c.entry.value.user, Events: decided, At: now}, refusal
+	return Outcome{User: c.entry.value.user, Events: decided, At: now, next: end.next()}, refusal
 }
 
 func (c command) read(ctx context.Context) (err error) {

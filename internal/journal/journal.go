@@ -48,6 +48,7 @@ type Journal struct {
 	// Each of these runs one query at a time, so a lock ties up no more than that.
 	loads database.Gatherer[id.User, savedRow]
 	saves database.Gatherer[snapshotRow, struct{}]
+	looks database.Gatherer[eventstore.Place, bool]
 
 	users        streamCache[loaded]
 	admins       streamCache[streamEnd]
@@ -70,6 +71,7 @@ func New(config Config) *Journal {
 		snapshotting: make(chan struct{}, snapshotWriters),
 	}
 	j.loads.Query, j.saves.Query, j.saves.Pause = j.readSaved, j.writeSnapshots, savePause
+	j.looks.Query = j.areTaken
 	j.showZeroCounts()
 	return j
 }
@@ -93,6 +95,8 @@ type Outcome struct {
 	User   *user.User     // with Events applied; shared, so never to be changed
 	Events []events.Event // the decision's, without their aftermath
 	At     time.Time
+	// next is where the stream's next event will be.
+	next eventstore.Place
 }
 
 // Update runs a decision on a user's current state and appends its events. If
@@ -108,9 +112,11 @@ func (j *Journal) Update(ctx context.Context, r Request, decide Decision) (Outco
 
 // Read returns a user's state as of the call or later. With ErrDamaged it returns what is known.
 func (j *Journal) Read(ctx context.Context, r Request) (*user.User, time.Time, error) {
-	outcome, err := j.run(ctx, r, func(*user.User, time.Time) ([]events.Event, error) { return nil, nil })
+	outcome, err := j.run(ctx, r, decideNothing)
 	return outcome.User, outcome.At, err
 }
+
+func decideNothing(*user.User, time.Time) ([]events.Event, error) { return nil, nil }
 
 // now is cut to what Postgres can hold, so read models and replays agree to the digit.
 func (j *Journal) now() time.Time { return j.Now().UTC().Truncate(time.Microsecond) }

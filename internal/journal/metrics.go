@@ -7,6 +7,9 @@ func (j *Journal) showZeroCounts() {
 	for _, step := range []string{"began", "prolonged", "ended", "dismissed"} {
 		j.Metrics.Probations.WithLabelValues(step)
 	}
+	for _, step := range []string{"asked", "given", "declined", "unasked", "cancelled", "spent"} {
+		j.Metrics.Approvals.WithLabelValues(step)
+	}
 	for _, reason := range events.Reasons {
 		j.Metrics.SessionsRevoked.WithLabelValues(string(reason))
 	}
@@ -24,6 +27,16 @@ func (j *Journal) count(appended []events.Event) {
 			if !e.Returning && !e.Probation.IsZero() {
 				j.Metrics.Probations.WithLabelValues("began").Inc()
 			}
+		case *events.ApprovalAsked:
+			j.Metrics.Approvals.WithLabelValues("asked").Inc()
+		case *events.ApprovalGiven:
+			j.Metrics.Approvals.WithLabelValues("given").Inc()
+		case *events.ApprovalDeclined:
+			j.Metrics.Approvals.WithLabelValues(map[bool]string{false: "declined", true: "unasked"}[e.Unasked]).Inc()
+		case *events.ApprovalCancelled:
+			j.Metrics.Approvals.WithLabelValues("cancelled").Inc()
+		case *events.ApprovalSpent:
+			j.Metrics.Approvals.WithLabelValues("spent").Inc()
 		case *events.ProbationProlonged:
 			j.Metrics.Probations.WithLabelValues("prolonged").Add(float64(len(e.KnownDevices)))
 		case *events.ProbationEnded:

@@ -27,6 +27,7 @@ const (
 	TrustedByWord
 	TrustedByTime
 	Changed
+	Approved
 )
 
 // SeenDevice is one as it appeared at the time. It has no Session unless it was signed in.
@@ -51,6 +52,7 @@ type Occurrence struct {
 	What   Activity
 	Method events.Method
 	Change events.Notice
+	Act    events.Act
 	// On is the device that it is about. By is another, which has brought it about.
 	On, By  SeenDevice
 	ByStaff bool
@@ -107,6 +109,9 @@ func (a *activity) note(before *user.User, s events.Stored) {
 		}
 	case *events.SteppedUp:
 		a.lastProof = cmp.Or(e.Proof.Strong.Method, e.Proof.Method)
+	case *events.ApprovalGiven:
+		given, _ := before.Approval(e.ID, s.At)
+		o.What, o.Method, o.Act = Approved, e.Assent.Method, given.Act()
 	case *events.SignInFailed:
 		o.What, o.Method, o.On = TriedWrongly, e.Method, SeenDevice{Platform: e.Platform, Device: e.Device.Value}
 	case *events.UserLockedOut:

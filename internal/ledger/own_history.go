@@ -36,6 +36,8 @@ func ownEntryOf(e wire.Entry) wire.OwnEntry {
 	own := wire.OwnEntry{OccurredAt: e.OccurredAt, Type: e.Type, Summary: e.Summary, ByStaff: e.Actor.IsStaff()}
 	if !own.ByStaff {
 		own.Comment, own.Origin = e.Comment, e.Origin.Device
+	} else if !e.ApprovalID.IsZero() { // the words are those that she was shown, and a client is no member of staff
+		own.Comment, own.ByStaff = e.Comment, e.Actor.Kind != events.Machine
 	}
 	return own
 }

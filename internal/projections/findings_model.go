@@ -24,6 +24,7 @@ var findingsModel = &model{
 
 var termKinds = map[events.SourceKind]TermKind{
 	events.NetworkSource: Network, events.WideSource: Network, events.DeviceSource: DeviceID, events.StaffSource: "",
+	events.ClientSource: "client",
 }
 
 func sourceTerm(from events.Device, by events.SourceKind) Term {

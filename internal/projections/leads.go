@@ -61,7 +61,7 @@ func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []
 
 // Regulars counts the accounts that had a session at a lead's source, before its day.
 func (m *ReadModels) Regulars(ctx context.Context, lead Lead) (int, error) {
-	if err := m.await(ctx, sightingsModel); err != nil {
+	if err := m.await(ctx, sightingsModel); err != nil || lead.By == events.ClientSource {
 		return 0, err
 	}
 	stored, err := m.eventsAt(ctx, []eventstore.Position{lead.Position})

@@ -21,6 +21,9 @@ type securityChanged struct {
 	Withdrawn   []events.Setting `json:"withdrawn,omitempty"`
 	Exposed     []events.Setting `json:"exposed,omitempty"`
 	Added       []events.Setting `json:"added,omitempty"`
+	ApprovalID  id.Approval      `json:"approvalId,omitzero"`
+	Client      events.App       `json:"clientId,omitzero"`
+	ExpiresAt   time.Time        `json:"expiresAt,omitzero"`
 	OccurredAt  time.Time        `json:"occurredAt"`
 	place
 }
@@ -42,6 +45,8 @@ func notice(p publication, what events.Notice) publication {
 		value.SessionID = e.SessionID
 	case *events.DeviceDisowned:
 		value.SessionID, value.Exposed, value.Added = e.SessionID, e.Exposed, e.Added
+	case *events.ApprovalAsked:
+		value.ApprovalID, value.Client, value.ExpiresAt = e.ID, e.Client, e.ExpiresAt
 	default:
 	}
 	p.value = func(atlas geo.Atlas) ([]byte, error) {

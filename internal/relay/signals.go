@@ -116,7 +116,8 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 		*events.UserSignedIn, *events.SteppedUp, *events.SessionRotated, *events.IdleDevicesForgotten, *events.TOTPOffered,
 		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded, *events.PasskeyCloned, *events.PasskeyRenamed,
 		*events.CredentialRehashed, *events.ChangeRefused, *events.NamedInFinding, *events.ShownWithoutKey,
-		*events.ProbationProlonged, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, events.Audited:
+		*events.ProbationProlonged, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, *events.PasskeyPinned,
+		*events.ApprovalAsked, *events.ApprovalGiven, *events.ApprovalDeclined, *events.ApprovalCancelled, *events.ApprovalSpent, events.Audited:
 	}
 	return all
 }

@@ -14,6 +14,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	if e, ok := event.(*events.ProbationProlonged); ok { // first, since a restore repeats one after its probation seems to be served
 		u.applyProlonging(e)
 	}
+	factors := u.factors()
 	u.settleProbations(at)
 	u.unplant(settingOf(event))
 	switch e := event.(type) {
@@ -54,7 +55,11 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.profile.TwoFactor = e.Enabled
 	case *events.PasskeyAdded:
 		u.setPasskeys(append(u.passkeys, Passkey{ID: e.ID, Credential: e.Credential.Value, Counter: e.Counter, AddedAt: at}))
-		u.tickets.add(e.Challenge, at)
+		if u.tickets.add(e.Challenge, at); e.Key != "" {
+			u.pinned = append(u.pinned, e.ID)
+		}
+	case *events.PasskeyPinned:
+		u.pinned = append(u.pinned, e.ID)
 	case *events.PasskeyRenamed:
 		if passkey := u.passkey(e.ID); passkey != nil {
 			passkey.Credential.Name = e.Name.Value
@@ -125,10 +130,20 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.firstFactorAt, u.firstFactor = at, *e
 	case *events.SteppedUp:
 		u.applyStepUp(e, at)
+	case *events.ApprovalAsked:
+		u.applyAsking(e, at)
+	case *events.ApprovalGiven:
+		u.applyGiving(e, at)
+	case *events.ApprovalDeclined:
+		u.applyDeclining(e, at)
+	case *events.ApprovalCancelled:
+		u.changeApproval(e.ID, func(a *Approval) { a.Status = Cancelled })
+	case *events.ApprovalSpent:
+		u.changeApproval(e.ID, func(a *Approval) { a.Status, a.Key = Spent, e.Key })
 	case *events.UserSignedIn:
 		u.applySignIn(e, at)
 	case *events.ProbationEnded:
-		u.trust(e.KnownDevice)
+		u.trust(e.KnownDevice, at)
 		u.usedAt = at
 	case *events.DeviceDismissed:
 		u.applyDismissal(e)
@@ -157,6 +172,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	if at.After(u.latestAt) {
 		u.latestAt = at
 	}
+	u.dateFactors(factors, at)
+	u.forgetApprovals(at)
 	u.forgetOldAnswers(at)
 	u.forgetOldEndings(at)
 }

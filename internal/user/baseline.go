@@ -28,7 +28,8 @@ type Happening struct {
 func ShapesBaseline(event events.Event) bool {
 	switch event.(type) { // the default is the safe side
 	case *events.SessionRotated, *events.SessionRevoked, *events.UserSignedIn, *events.SteppedUp, *events.FirstFactorPassed,
-		*events.CodeRequested, *events.SignInFailed, *events.SignInRefused, *events.PasskeyCloned, *events.MessageDue:
+		*events.CodeRequested, *events.SignInFailed, *events.SignInRefused, *events.PasskeyCloned, *events.MessageDue,
+		*events.ApprovalAsked, *events.ApprovalGiven, *events.ApprovalDeclined, *events.ApprovalCancelled, *events.ApprovalSpent:
 		return false
 	default:
 		return true

@@ -213,3 +213,6 @@ func (u *User) forgetLikenesses() {
 		u.messages[i].Likeness = Arrival{}
 	}
 }
+
+// Language returns that of the owner's messages, or nothing for the default one.
+func (u *User) Language() events.Language { return u.language }

@@ -36,6 +36,9 @@ type Assertion struct {
 	Counter   uint32
 	// IsSignedBy checks the signature, and all else that WebAuthn asks for.
 	IsSignedBy func(events.Credential) bool
+	// Signed is the challenge as it stands in the Signature. For an approval, that is the digest of its statement.
+	Signed    events.Digest
+	Signature events.Signature
 	// Synced says that the authenticator now calls the key one that may be copied.
 	Synced bool
 	// Refused, if set, hears a cause that the caller is not told.
@@ -48,7 +51,9 @@ func (a Assertion) judge(u *User, t trial) (events.Proof, []events.Event, error)
 	switch {
 	case passkey == nil:
 		return events.Proof{}, nil, a.refuse("the account has no such passkey")
-	case !u.tickets.accepts(a.Challenge, t.now):
+	case t.statement != "" && a.Signed != t.statement:
+		return events.Proof{}, nil, a.refuse("its challenge is not that of the approval")
+	case t.statement == "" && !u.tickets.accepts(a.Challenge, t.now):
 		return events.Proof{}, nil, a.refuse("its challenge is expired, used or not this service's")
 	case !a.IsSignedBy(passkey.Credential):
 		return events.Proof{}, nil, fault.SignInFailed
@@ -87,6 +92,7 @@ func (u *User) AddPasskey(by Caller, added events.PasskeyAdded, now time.Time) (
 	} else if !u.tickets.accepts(added.Challenge, now) {
 		return nil, fault.ConfirmationExpired
 	}
+	added.Key = events.DigestOf(added.Credential.Value.PublicKey)
 	return []events.Event{&added}, nil
 }
 
@@ -130,6 +136,17 @@ func (u *User) passkey(passkey id.Passkey) *Passkey {
 
 func (u *User) setPasskeys(passkeys []Passkey) {
 	u.passkeys, u.profile.Passkeys = passkeys, len(passkeys)
+	u.pinned = slices.DeleteFunc(slices.Clone(u.pinned), func(p id.Passkey) bool { return u.passkey(p) == nil })
+}
+
+// pinPasskeys lets a witness see each key, so that a case file can prove which key has signed an approval.
+func (u *User) pinPasskeys() (pinned []events.Event) {
+	for _, p := range u.passkeys {
+		if !slices.Contains(u.pinned, p.ID) {
+			pinned = append(pinned, &events.PasskeyPinned{ID: p.ID, Key: events.DigestOf(p.Credential.PublicKey)})
+		}
+	}
+	return pinned
 }
 
 func whole(passkeys []Passkey) events.Personal[*[]events.WholePasskey] {

@@ -206,8 +206,11 @@ func (u *User) applyProlonging(e *events.ProbationProlonged) {
 func (u *User) applyTerms(e *events.UserSignedIn, at time.Time) {
 	device := e.KnownDevice
 	u.trusted = slices.DeleteFunc(slices.Clone(u.trusted), func(d id.KnownDevice) bool { return d == device || !u.isAround(d, at) })
+	u.ages.Devices = slices.DeleteFunc(slices.Clone(u.ages.Devices), func(t trustedSince) bool {
+		return !slices.Contains(u.trusted, t.Device) && (t.Device != device || !e.Returning || !e.Probation.IsZero())
+	})
 	if e.Probation.IsZero() {
-		u.trust(device)
+		u.trust(device, at)
 		return
 	}
 	if !e.Returning { // a browser that sends the same form again gets the id of a device that may have been thrown out
@@ -241,12 +244,13 @@ func (u *User) noteUse(device id.KnownDevice, at time.Time) {
 }
 
 // trust ends a device's probation, if it has one, and makes what it has filled in the owner's.
-func (u *User) trust(device id.KnownDevice) {
+func (u *User) trust(device id.KnownDevice, since time.Time) {
 	if u.probation(device) != nil {
 		u.probations = slices.DeleteFunc(u.probations, func(p probation) bool { return p.Device == device })
 		u.untrustedFailures = 0
 	}
 	u.contest = contest{}
+	u.dateTrust(device, since)
 	if u.adoptFills(device); !slices.Contains(u.trusted, device) {
 		u.trusted = append(u.trusted, device)
 	}
@@ -256,7 +260,7 @@ func (u *User) trust(device id.KnownDevice) {
 func (u *User) settleProbations(now time.Time) {
 	for _, p := range slices.Clone(u.probations) {
 		if u.isServed(p, now) {
-			u.trust(p.Device)
+			u.trust(p.Device, p.Terms.Until)
 		} else if !u.isAround(p.Device, now) {
 			u.fills = slices.DeleteFunc(u.fills, func(f fill) bool { return f.Device == p.Device && f.isSecret() })
 			u.probations = slices.DeleteFunc(u.probations, func(q probation) bool { return q.Device == p.Device && !u.hasFills(q) })

@@ -2,6 +2,7 @@ package user
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -16,6 +17,8 @@ type Lost struct {
 	NumberAt                      time.Time
 
 	SignedIn, SignedOut, ThrownOut, Prolonged bool
+	// ApprovalClosed says that one was declined or cancelled.
+	ApprovalClosed, ApprovalSpent bool
 	// These three are the changes since any Reset.
 	PinSet, PasswordSet, FactorChanged bool
 	Reset, ClaimsSet                   bool
@@ -47,6 +50,7 @@ const (
 	NeedsReopening   Need = "it was reopened, and is closed again: reopen it if that still holds"
 	NeedsRelease     Need = "its hold was released, and is back: release it if that still holds"
 	NeedsClaims      Need = "its claims were changed, so they are cleared: set them again"
+	NeedsEvidence    Need = "an approval was spent, and the log has lost it: keep the spender's own record of it"
 	NeedsErasure     Need = "it was erased, but is under a hold, so it is only blocked: erase it once the hold is released"
 )
 
@@ -76,6 +80,7 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 		return nil, needs
 	}
 	need(p.Damaged, NeedsMending)
+	need(lost.ApprovalSpent, NeedsEvidence)
 	// The database cannot tell whether a probation was served in the lost time.
 	then(lost.Prolonged || lost.SignedOut || lost.ThrownOut, func(u *User) []events.Event { return u.prolong(probation.hasEnd) })
 	then(!u.Exists(), func(u *User) []events.Event { return u.register(lost.Number) })
@@ -103,9 +108,9 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 	return decided, needs
 }
 
-// EndUntrusted ends every session and code, after a restore or a leak of keys. The devices stay known.
+// EndUntrusted ends every session, code and approval, after a restore or a leak of keys. The devices stay known.
 func (u *User) EndUntrusted(request AdminRequest, now time.Time) []events.Event {
 	why := request.cause(events.AdminBlock)
 	why.untrusted = true
-	return append(u.cancelCodes(now), u.revokeAll(why, now)...)
+	return slices.Concat(u.cancelCodes(now), u.cancelApprovals(now, Approval.isOpen), u.revokeAll(why, now))
 }

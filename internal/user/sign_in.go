@@ -37,6 +37,12 @@ type Attempt struct {
 	RetryKey events.RetryKey
 }
 
+// On returns the attempt as one by a device that is signed in.
+func (a Attempt) On(session Session) Attempt {
+	a.Shown, a.Platform, a.SignedIn = []id.KnownDevice{session.KnownDevice}, session.Platform, true
+	return a
+}
+
 // Claim is what a caller offers as proof.
 type Claim interface {
 	// judge returns the proof if the claim holds. Otherwise it returns a refusal, and the events that count it.
@@ -50,10 +56,12 @@ type trial struct {
 	now time.Time
 	// device is zero for a stranger.
 	device id.KnownDevice
+	// statement is what a passkey must have signed, if the claim is for an approval.
+	statement events.Digest
 }
 
 func (u *User) trial(attempt Attempt, p Policy, now time.Time) trial {
-	return trial{attempt, p, now, u.deviceIn(attempt, now)}
+	return trial{Attempt: attempt, Policy: p, now: now, device: u.deviceIn(attempt, now)}
 }
 
 func (t trial) failed(method events.Method) *events.SignInFailed {
@@ -98,14 +106,13 @@ func (u *User) StepUp(current id.Session, claim Claim, attempt Attempt, p Policy
 	} else if p.rulesOut(session, now) {
 		return u.endRuledOut(session, now), fault.Unauthorized
 	}
-	attempt.Shown, attempt.Platform, attempt.SignedIn = []id.KnownDevice{session.KnownDevice}, session.Platform, true
 	switch claim.(type) {
 	case Guess, Comparison:
 		if u.profile.Strong || p.NeedsStrong {
 			return nil, fault.SecondFactorRequired
 		}
 	}
-	proof, failure, err := claim.judge(u, u.trial(attempt, p, now))
+	proof, failure, err := claim.judge(u, u.trial(attempt.On(session), p, now))
 	if err != nil {
 		return failure, err
 	}
@@ -207,18 +214,24 @@ func (u *User) addSession(e *events.UserSignedIn, at time.Time) *Session {
 	return &u.sessions[len(u.sessions)-1]
 }
 
-// applyStepUp clears only the count of what was proved. Else a passkey would buy more guesses at the PIN.
 func (u *User) applyStepUp(e *events.SteppedUp, at time.Time) {
-	u.useUp(e.Proof, at)
-	session := u.family(id.FamilyOf(e.SessionID))
+	if session := u.family(id.FamilyOf(e.SessionID)); session != nil {
+		session.applyStepUp(e, at)
+	}
+	u.acceptProof(e.SessionID, e.Proof, at)
+}
+
+// acceptProof takes a signed-in device's. It clears only the count of what was proved, or a passkey would buy more guesses at the PIN.
+func (u *User) acceptProof(by id.Session, proof events.Proof, at time.Time) {
+	u.useUp(proof, at)
+	session := u.family(id.FamilyOf(by))
 	if session == nil {
 		return
 	}
-	session.applyStepUp(e, at)
-	u.applyProof(session.KnownDevice, e.Proof, at)
+	u.applyProof(session.KnownDevice, proof, at)
 	if device := u.known([]id.KnownDevice{session.KnownDevice}, at); !device.IsZero() {
 		spent := u.allowanceOf(device)
-		*spent.failuresOf(cmp.Or(e.Proof.Strong.Method, e.Proof.Method)), spent.CooldownWaived = 0, true
+		*spent.failuresOf(cmp.Or(proof.Strong.Method, proof.Method)), spent.CooldownWaived = 0, true
 	}
 }
 

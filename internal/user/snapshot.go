@@ -15,7 +15,7 @@ import (
 
 // SnapshotVersion must change whenever User's fields or the meaning of Apply do. A snapshot of another costs a replay of the stream.
 // The bases of archived streams are in this form too, and have no version. So FromSnapshot must read every earlier form.
-const SnapshotVersion = "10"
+const SnapshotVersion = "11"
 
 type snapshot struct {
 	Profile      *Profile
@@ -59,6 +59,10 @@ type snapshot struct {
 	Messages *[]message       `json:",omitempty"`
 	Contest  *contest
 	BarredBy *int
+
+	Pinned    *[]id.Passkey `json:",omitempty"`
+	Ages      *ages         `json:",omitempty"`
+	Approvals *approvals    `json:",omitempty"`
 }
 
 func (u *User) fields() snapshot {
@@ -67,7 +71,7 @@ func (u *User) fields() snapshot {
 		&u.codes, &u.moves, &u.sessions, &u.answers, &u.answerCount, &u.pushedOutAt, &u.ownPinHash, &u.ownPasswordHash,
 		&u.blocked, &u.undoLeft, &u.usedAt, &u.firstFactorAt, &u.probations, &u.fills, &u.untrustedFailures, &u.former, &u.movedBy,
 		&u.signIns, &u.endings, &u.latestAt, &u.firstFactor, &u.unlockedAt, &u.trusted, &u.exposed, &u.planted, &u.language, &u.messages,
-		&u.contest, &u.barredBy,
+		&u.contest, &u.barredBy, &u.pinned, &u.ages, &u.approvals,
 	}
 }
 
@@ -93,7 +97,7 @@ func FromSnapshot(data []byte) (*User, error) {
 // completeFormat3 brings a base of that format up to date. There a device was trusted unless it had a probation, and a PIN or password
 // that was filled in stood in the account's place. A browser's step-up stood in its sign-in's, where every app would now get it.
 func (u *User) completeFormat3() {
-	devices := []id.KnownDevice{}
+	devices, asOf := []id.KnownDevice{}, later(u.latestAt, u.usedAt) // its factors and its trust are at least so old
 	for _, d := range u.devices {
 		devices = append(devices, d.ID)
 	}
@@ -108,7 +112,7 @@ func (u *User) completeFormat3() {
 	}
 	for _, device := range devices {
 		if u.probation(device) == nil {
-			u.trust(device)
+			u.trust(device, asOf)
 		}
 	}
 	for method, setting := range secretSettings {
@@ -117,6 +121,7 @@ func (u *User) completeFormat3() {
 			u.fills[i].Hash, *c.hash, *c.isSet = *c.hash, "", false
 		}
 	}
+	u.dateFactors(factors{}, asOf)
 }
 
 // completeFormat2 works out what a base of that format does not say.

@@ -74,6 +74,8 @@ func (t *Trail) Follow(event events.Event, by id.Session, at time.Time) {
 	case *events.SteppedUp:
 		t.noteSecrets(e.SessionID, e.Proof.Methods(), at)
 		t.noteAdmission(t.giverOf(e.Proof.Strong), e.SessionID)
+	case *events.ApprovalGiven:
+		t.noteSecrets(e.SessionID, e.Proof.Methods(), at)
 	case *events.ProbationEnded:
 		if e.Vouched {
 			t.noteAdmission(t.deedsOf(by), e.SessionID)

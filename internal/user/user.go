@@ -52,8 +52,10 @@ type User struct {
 	ownPinHash, ownPasswordHash secret.Hash
 
 	passkeys []Passkey
-	second   secondFactors
-	tickets  usedTickets
+	// pinned are the passkeys of whose keys the log has a digest.
+	pinned  []id.Passkey
+	second  secondFactors
+	tickets usedTickets
 	// epoch counts the changes of factors. A first factor that passed in an earlier one counts for nothing.
 	epoch         int
 	firstFactorAt time.Time
@@ -73,6 +75,9 @@ type User struct {
 	// exposed and planted are what disowned devices know, and have added.
 	exposed []exposure
 	planted []plant
+
+	ages      ages
+	approvals approvals
 
 	language events.Language
 	messages []message // oldest first
@@ -146,7 +151,7 @@ func (u *User) Clone() *User {
 	clone.tickets.Recent, clone.moves = slices.Clip(u.tickets.Recent), slices.Clip(u.moves)
 	clone.probations, clone.fills, clone.endings = slices.Clone(u.probations), slices.Clone(u.fills), slices.Clip(u.endings)
 	clone.trusted, clone.exposed, clone.planted = slices.Clip(u.trusted), slices.Clip(u.exposed), slices.Clip(u.planted)
-	clone.messages = slices.Clip(u.messages)
+	clone.messages, clone.pinned = slices.Clip(u.messages), slices.Clip(u.pinned)
 	return &clone
 }
 

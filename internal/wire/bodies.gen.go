@@ -94,6 +94,17 @@ const (
 	SessionRevoked SessionChange = "revoked"
 )
 
+type SpentApproval struct {
+	ID     id.Approval `json:"id"`
+	UserID id.User     `json:"userId"`
+	// The client that asked.
+	ClientID events.App `json:"clientId"`
+	// The one act that an approval is for (RFC 9396). Texts are single lines without invisible or reordering characters.
+	AuthorizationDetails []events.Act `json:"authorizationDetails"`
+	events.Assent
+	SpentAt time.Time `json:"spentAt"`
+}
+
 type Order string
 
 const (
@@ -323,6 +334,8 @@ type Finding struct {
 	By events.SourceKind `json:"by,omitzero"`
 	// Exactly one of the two, in a request.
 	Source Source `json:"source"`
+	// The client that a finding by client concerns. It has no source.
+	ClientID string `json:"clientId,omitzero"`
 	// Whom a finding by staff concerns. It has no source and names no accounts.
 	Staff *events.Person `json:"staff,omitzero"`
 	// Where the address is, as far as the files of IDENTITY_GEOIP_FILES know today.
@@ -484,8 +497,10 @@ type Entry struct {
 	UndoSince string `json:"undoSince,omitzero"`
 	// How many routine refreshes the entry stands for.
 	Count int `json:"count,omitzero"`
-	// The last of those refreshes, or the end of a lockout.
+	// The last of those refreshes, or the end of a lockout or of an approval's time.
 	Until time.Time `json:"until,omitzero"`
+	// The comment then says what the approval is for.
+	ApprovalID id.Approval `json:"approvalId,omitzero"`
 }
 
 type State struct {
@@ -599,6 +614,8 @@ type Request struct {
 	DecidedAt   time.Time     `json:"decidedAt,omitzero"`
 	// Why it was declined, or has expired early.
 	Note string `json:"note,omitzero"`
+	// How far the asker had verified the caller, in a request for one account that needs a supervisor.
+	Caller *Caller `json:"caller,omitzero"`
 	// Stands for the accounts as their effects show them. An approval repeats it.
 	Seen     string           `json:"seen,omitzero"`
 	Accounts []RequestAccount `json:"accounts"`
@@ -613,6 +630,51 @@ const (
 	Incomplete RequestStatus = "Incomplete"
 	Declined   RequestStatus = "Declined"
 	Lapsed     RequestStatus = "Expired"
+)
+
+// Show the client's name, the details and any binding message, since those are what she signs.
+type Approval struct {
+	ID id.Approval `json:"id"`
+	// It is pin-console if support is verifying a caller.
+	ClientID   events.App `json:"clientId"`
+	ClientName string     `json:"clientName"`
+	// The one act that an approval is for (RFC 9396). Texts are single lines without invisible or reordering characters.
+	AuthorizationDetails []events.Act `json:"authorizationDetails"`
+	// What the client shows or says too, so that she can compare.
+	BindingMessage string    `json:"bindingMessage,omitzero"`
+	AskedAt        time.Time `json:"askedAt"`
+	ExpiresAt      time.Time `json:"expiresAt"`
+	// The proofs that she can give it with, the best first.
+	Methods []events.Method `json:"methods"`
+	// All of the above as canonical JSON. Its SHA-256 is the passkey's challenge.
+	Statement string `json:"statement"`
+	// For navigator.credentials.get, if she has a passkey.
+	PasskeyOptions json.RawMessage `json:"passkeyOptions,omitempty"`
+}
+
+type Caller struct {
+	// Denied means that the owner says she did not ask for it, and Used that an earlier request has had the verification.
+	Status CallerStatus `json:"status,omitzero"`
+	// What the agent reads out, while it waits.
+	Number  string    `json:"number,omitzero"`
+	AskedAt time.Time `json:"askedAt,omitzero"`
+	// Until when she can answer, or a request can use her answer.
+	ExpiresAt time.Time      `json:"expiresAt,omitzero"`
+	Verified  *events.Assent `json:"verified,omitzero"`
+}
+
+// Denied means that the owner says she did not ask for it, and Used that an earlier request has had the verification.
+type CallerStatus string
+
+const (
+	CallerNotAsked  CallerStatus = "NotAsked"
+	CallerWaiting   CallerStatus = "Waiting"
+	CallerVerified  CallerStatus = "Verified"
+	CallerUsed      CallerStatus = "Used"
+	CallerDeclined  CallerStatus = "Declined"
+	CallerDenied    CallerStatus = "Denied"
+	CallerCancelled CallerStatus = "Cancelled"
+	CallerExpired   CallerStatus = "Expired"
 )
 
 type RequestAccount struct {

@@ -100,6 +100,15 @@ var TrustDeviceRoute = Route{Method: "POST", Path: "/api/investors/me/sessions/{
 // Say that a device is not one's own
 var DisownDeviceRoute = Route{Method: "POST", Path: "/api/investors/me/sessions/{sessionId}/disown", Scope: ""}
 
+// List the approvals that wait for one's answer
+var ListApprovalsRoute = Route{Method: "GET", Path: "/api/investors/me/approvals", Scope: ""}
+
+// Give an approval
+var GiveApprovalRoute = Route{Method: "POST", Path: "/api/investors/me/approvals/{id}", Scope: ""}
+
+// Decline an approval
+var DeclineApprovalRoute = Route{Method: "DELETE", Path: "/api/investors/me/approvals/{id}", Scope: ""}
+
 // Revoke one of a user's sessions, or all of them
 var RevokeSessionsRoute = Route{Method: "POST", Path: "/api/admin/v1/users/{userId}/sessions/revoke", Scope: "admin"}
 
@@ -141,6 +150,12 @@ var ReopenUserRoute = Route{Method: "POST", Path: "/api/admin/v1/users/{userId}/
 
 // Trust a device that is on probation
 var EndProbationRoute = Route{Method: "POST", Path: "/api/admin/v1/users/{userId}/probation/end", Scope: "admin"}
+
+// Ask the owner's trusted devices whether she is the caller
+var VerifyCallerRoute = Route{Method: "POST", Path: "/api/admin/v1/users/{userId}/caller/verify", Scope: "admin"}
+
+// See how one's latest try to verify a caller stands
+var ReadCallerRoute = Route{Method: "GET", Path: "/api/admin/v1/users/{userId}/caller", Scope: "admin"}
 
 // Clear the lockouts, the counts of failures and the allowances of codes
 var UnlockUserRoute = Route{Method: "POST", Path: "/api/admin/v1/users/{userId}/unlock", Scope: "admin"}
@@ -276,3 +291,6 @@ var FollowAuditEventsRoute = Route{Method: "GET", Path: "/api/internal/v1/audit/
 
 // Check a user's token for a reverse proxy
 var ForwardAuthRoute = Route{Method: "GET", Path: "/api/internal/v1/forward-auth", Scope: ""}
+
+// Use an approval up, before doing what it is for
+var SpendApprovalRoute = Route{Method: "POST", Path: "/api/internal/v1/approvals/{id}/spend", Scope: "approvals"}

@@ -102,5 +102,17 @@ func (l Language) Time(at time.Time) string {
 		With("clock", at.Format("15:04")))
 }
 
+// Amount writes a decimal such as 1250.50 with the language's separators. It keeps every digit, which a float would not.
+func (l Language) Amount(decimal string) string {
+	whole, fraction, hasPoint := strings.Cut(decimal, ".")
+	for i := len(whole) - 3; i > 0; i -= 3 {
+		whole = whole[:i] + "\u00a0" + whole[i:] // no reader takes a space for the point
+	}
+	if !hasPoint {
+		return whole
+	}
+	return l.Say(Key("language.decimal").With("whole", whole).With("fraction", fraction))
+}
+
 // placeholder also matches a stray brace, so that a file with one is refused.
 var placeholder = regexp.MustCompile(`\{+[^{}]*\}+|[{}]`)

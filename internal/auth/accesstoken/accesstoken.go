@@ -15,6 +15,10 @@ import (
 const (
 	// Type is the typ header (RFC 9068).
 	Type = "at+jwt"
+	// ApprovalType is that of an approval's token, whose aud is the usual one with ForApprovals after it.
+	ApprovalType = "approval+jwt"
+	// ForApprovals keeps a verifier that ignores the typ from taking an approval for a session.
+	ForApprovals = ":approvals"
 	// AAL1 is the acr of one factor.
 	AAL1 = "aal1"
 	// AAL2 is that of two.

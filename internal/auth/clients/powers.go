@@ -44,6 +44,9 @@ type Powers struct {
 // IsApp reports whether the client signs people in.
 func (p Powers) IsApp() bool { return len(p.RedirectURIs) > 0 }
 
+// MayAskApproval reports whether the client may ask a person for one.
+func (p Powers) MayAskApproval() bool { return !p.Public && slices.Contains(p.Scopes, Approvals) }
+
 // Signs reports whether the client proves its name with a key.
 func (p Powers) Signs() bool { return len(p.Keys) > 0 }
 
@@ -102,8 +105,8 @@ func (p Powers) Check(name string) error {
 		return fmt.Errorf("the name %s is the service's own", name)
 	case !isApp && len(p.Scopes) == 0:
 		return fmt.Errorf("a client needs a scope or a redirect URI: the scopes are %v", Scopes)
-	case !isApp && (p.Public || len(p.LogoutURIs) > 0 || p.BackchannelURI != "" || p.IDTokenAlg != "" || p.DisplayName != "" ||
-		len(p.IDTokenClaims) > 0 || p.ACR != "" || p.SessionIdleTTL != 0):
+	case !isApp && (p.Public || len(p.LogoutURIs) > 0 || p.BackchannelURI != "" || len(p.IDTokenClaims) > 0 || p.SessionIdleTTL != 0 ||
+		!p.MayAskApproval() && (p.IDTokenAlg != "" || p.DisplayName != "" || p.ACR != "")):
 		return errors.New("only an app is public, or has logout URIs, ID tokens, sessions or a display name: give it a redirect URI")
 	case p.Public && (p.Signs() || p.FAPI):
 		return errors.New("public: an app on people's own devices cannot keep a key of its own, which jwks-file and fapi need")
@@ -113,7 +116,8 @@ func (p Powers) Check(name string) error {
 		return errors.New("id-token-alg: fapi needs ES256")
 	case p.Public && slices.ContainsFunc(p.Scopes, Scope.IsForMachines):
 		return fmt.Errorf("a public app has no secret, so it can hold none of the scopes %v", Scopes)
-	case !isApp && len(p.Audiences) > 0 && !slices.ContainsFunc(p.Scopes, Scope.IsForeign) && !Grants(p.Scopes, SessionsRead):
+	case !isApp && len(p.Audiences) > 0 && !slices.ContainsFunc(p.Scopes, Scope.IsForeign) && !Grants(p.Scopes, SessionsRead) &&
+		!p.MayAskApproval():
 		return errors.New("audience: it needs a scope of its own, such as orders:read")
 	case p.DisplayName != "" && !oneLine.MatchString(p.DisplayName):
 		return errors.New("display-name: want one line of up to 64 characters, none of them invisible")
@@ -137,7 +141,8 @@ func (p Powers) Check(name string) error {
 		note(!scope.isClaims(), "id-token-claims: %q: the ID token can have the claims of profile, phone and email", scope)
 	}
 	for _, audience := range p.Audiences {
-		note(!oneWord.MatchString(audience) || audience == "pin" && !isApp || strings.HasSuffix(audience, ":machines"),
+		note(!oneWord.MatchString(audience) || audience == "pin" && !isApp || strings.HasSuffix(audience, ":machines") ||
+			strings.HasSuffix(audience, accesstoken.ForApprovals),
 			"audience: %q: want one word that names another service", audience)
 	}
 	const wantedURI = ": %.200q: want an exact https URL, http on loopback, or a public app's own scheme such as com.example.app:/done"

@@ -8,8 +8,8 @@ import (
 // Scope is a permission of a client.
 type Scope string
 
-// The scopes. Admin includes the others, except three. Whoever can erase must not be able to lift a hold,
-// and hashes, secrets and signals leave only for a client that was made for that.
+// The scopes. Admin includes the others, except four. Whoever can erase must not be able to lift a hold,
+// and hashes, secrets, signals and approvals are only for a client that was made for that.
 const (
 	Admin        Scope = "admin"
 	LedgerRead   Scope = "ledger:read"
@@ -17,13 +17,14 @@ const (
 	UserSecrets  Scope = "users:secrets"
 	SessionsRead Scope = "sessions:read"
 	Signals      Scope = "signals"
+	Approvals    Scope = "approvals"
 	// These two hand out everyone's addresses, or numbers.
 	SessionsFollow Scope = "sessions:follow"
 	UsersExport    Scope = "users:export"
 )
 
 // Scopes lists every Scope.
-var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead, SessionsFollow, UsersExport, UserSecrets, Signals}
+var Scopes = []Scope{Admin, LedgerRead, LedgerHold, SessionsRead, SessionsFollow, UsersExport, UserSecrets, Signals, Approvals}
 
 // The CAEP Interoperability Profile names these parts of Signals. Only a token holds them, and the first includes the second.
 const (
@@ -50,7 +51,7 @@ func Grants(held []Scope, wanted Scope) bool {
 	if wanted.Whole() != wanted {
 		return slices.ContainsFunc(held, func(s Scope) bool { return s == wanted || s == SignalsManage || s == Signals })
 	}
-	withAdmin := wanted != LedgerHold && wanted != UserSecrets && wanted != Signals
+	withAdmin := wanted != LedgerHold && wanted != UserSecrets && wanted != Signals && wanted != Approvals
 	return slices.Contains(Scopes, wanted) && (slices.Contains(held, wanted) || withAdmin && slices.Contains(held, Admin))
 }
 

@@ -23,7 +23,11 @@ import (
 	"pin.internal/identity/internal/user"
 )
 
-const signInPurpose = "passkey-sign-in"
+const (
+	signInPurpose = "passkey-sign-in"
+	// maxSigned bounds an assertion, which an approval's event keeps. Real ones have a few hundred bytes.
+	maxSigned = 8 << 10
+)
 
 // ErrUnreadable means that a credential is not in WebAuthn's JSON, or is not an answer to this service's options.
 var ErrUnreadable = fmt.Errorf("%w: the credential is not valid", fault.Validation)
@@ -108,17 +112,13 @@ func ticketOf(key *seal.Box, purpose, challenge string) events.Ticket {
 
 // CreationOptions are for navigator.credentials.create.
 func (s *Site) CreationOptions(key *seal.Box, u *user.User, now time.Time) (*protocol.CredentialCreation, error) {
-	profile := u.Profile()
-	owner := holder{id: profile.ID, name: profile.Phone.E164(), displayName: profile.Public.FirstName}
-	for _, p := range u.Passkeys() {
-		owner.credentials = append(owner.credentials, credentialOf(p.Credential))
-	}
+	owner := holderOf(u)
 	options, _, err := s.web.BeginRegistration(owner,
 		webauthn.WithExclusions(webauthn.Credentials(owner.credentials).CredentialDescriptors()))
 	if err != nil {
 		return nil, err
 	}
-	options.Response.Challenge, err = newChallenge(key, profile.ID.String(), now)
+	options.Response.Challenge, err = newChallenge(key, owner.id.String(), now)
 	return options, err
 }
 
@@ -157,6 +157,16 @@ func (s *Site) RequestOptions(key *seal.Box, now time.Time) (*protocol.Credentia
 	return options, err
 }
 
+// ApprovalOptions ask one of a user's passkeys to sign an approval's statement. They are nil if none can.
+func (s *Site) ApprovalOptions(u *user.User, approval user.Approval) *protocol.CredentialAssertion {
+	if s == nil {
+		return nil
+	}
+	challenge, _ := encoding.DecodeString(string(approval.Digest()))                  // the service has encoded it
+	options, _, _ := s.web.BeginLogin(holderOf(u), webauthn.WithChallenge(challenge)) // it fails for a user without a passkey
+	return options
+}
+
 // ReadAssertion returns whom the answer of navigator.credentials.get names, if anyone, and the claim for their account to judge.
 func (s *Site) ReadAssertion(key *seal.Box, credential []byte, refused func(cause string)) (userID id.User, _ user.Assertion, _ error) {
 	parsed, err := protocol.ParseCredentialRequestResponseBytes(inBase64URL(credential))
@@ -169,10 +179,17 @@ func (s *Site) ReadAssertion(key *seal.Box, credential []byte, refused func(caus
 	} else {
 		refused("it has no userHandle of this service")
 	}
+	answer := parsed.Raw.AssertionResponse
+	if len(answer.AuthenticatorData)+len(answer.ClientDataJSON)+len(answer.Signature) > maxSigned {
+		return userID, user.Assertion{}, ErrUnreadable
+	}
 	challenge, synced := parsed.Response.CollectedClientData.Challenge, parsed.Response.AuthenticatorData.Flags.HasBackupEligible()
 	return userID, user.Assertion{
 		Passkey: IDOf(encoding.EncodeToString(parsed.RawID)), Counter: parsed.Response.AuthenticatorData.Counter,
 		Challenge: ticketOf(key, signInPurpose, challenge), Synced: synced, Refused: refused,
+		Signed: events.Digest(toBase64URL.Replace(challenge)), Signature: events.Signature{
+			AuthenticatorData: answer.AuthenticatorData.String(), ClientData: answer.ClientDataJSON.String(), Value: answer.Signature.String(),
+		},
 		IsSignedBy: func(kept events.Credential) bool {
 			kept.Synced = synced // iCloud and KeePassXC change this flag after registration
 			_, err := s.web.ValidateLogin(holder{id: userID, credentials: []webauthn.Credential{credentialOf(kept)}},
@@ -211,6 +228,15 @@ type holder struct {
 	id                id.User
 	name, displayName string
 	credentials       []webauthn.Credential
+}
+
+func holderOf(u *user.User) holder {
+	profile := u.Profile()
+	owner := holder{id: profile.ID, name: profile.Phone.E164(), displayName: profile.Public.FirstName}
+	for _, p := range u.Passkeys() {
+		owner.credentials = append(owner.credentials, credentialOf(p.Credential))
+	}
+	return owner
 }
 
 func (h holder) WebAuthnID() []byte                         { return h.id[:] }

@@ -122,12 +122,15 @@ func (a *Authority) AudiencesOf(reach clients.Reach) []string {
 }
 
 func claimsOf(u *user.User, session user.Session, now time.Time) accesstoken.Claims {
-	evidence := session.Latest()
-	claims := accesstoken.Claims{
-		ClientID: string(cmp.Or(session.App, events.OwnApp)), Ext: json.RawMessage(u.Profile().Claims),
-		SessionID: session.ID.String(), FamilyID: id.FamilyOf(session.ID).String(),
-		AuthTime: evidence.Assurance.At.Unix(), Level: accesstoken.AAL1, Probation: u.ProbationOf(session, now) != nil,
-	}
+	claims := claimsOfEvidence(session.Latest())
+	claims.ClientID, claims.Ext = string(cmp.Or(session.App, events.OwnApp)), json.RawMessage(u.Profile().Claims)
+	claims.SessionID, claims.FamilyID = session.ID.String(), id.FamilyOf(session.ID).String()
+	claims.Probation = u.ProbationOf(session, now) != nil
+	return claims
+}
+
+func claimsOfEvidence(evidence user.Evidence) accesstoken.Claims {
+	claims := accesstoken.Claims{AuthTime: evidence.Assurance.At.Unix(), Level: accesstoken.AAL1}
 	for _, method := range evidence.Proved {
 		claims.Methods = append(claims.Methods, references[method]...)
 	}
@@ -154,19 +157,29 @@ func (a *Authority) IssueMachine(m Machine) (Access, error) {
 }
 
 func (a *Authority) sign(claims accesstoken.Claims, subject string, audiences []string, now time.Time, ttl time.Duration) (Access, error) {
-	from, until := jwt.NewNumericDate(now), jwt.NewNumericDate(now.Add(ttl))
-	claims.RegisteredClaims = jwt.RegisteredClaims{
+	claims.RegisteredClaims = a.registered(subject, audiences, now, ttl)
+	return a.signWhole(accesstoken.Type, &claims, &claims)
+}
+
+func (a *Authority) registered(subject string, audiences []string, now time.Time, ttl time.Duration) jwt.RegisteredClaims {
+	from := jwt.NewNumericDate(now)
+	return jwt.RegisteredClaims{
 		Issuer: a.Issuer, Subject: subject, Audience: audiences, ID: rand.Text(),
-		IssuedAt: from, NotBefore: from, ExpiresAt: until,
+		IssuedAt: from, NotBefore: from, ExpiresAt: jwt.NewNumericDate(now.Add(ttl)),
 	}
-	key, unsigned := a.keys.Signer(), jwt.NewWithClaims(deterministicES256{jwt.SigningMethodES256}, &claims)
+}
+
+// signWhole takes all of a token's claims, and those of them that every token has.
+func (a *Authority) signWhole(kind string, whole jwt.Claims, claims *accesstoken.Claims) (Access, error) {
+	key, unsigned := a.keys.Signer(), jwt.NewWithClaims(deterministicES256{jwt.SigningMethodES256}, whole)
 	if key.Private == nil {
 		return Access{}, fmt.Errorf("%w: no signing key: %w", fault.Unavailable, keyring.ErrWrongMasterKey)
 	}
-	unsigned.Header["typ"], unsigned.Header["kid"] = accesstoken.Type, key.ID
+	unsigned.Header["typ"], unsigned.Header["kid"] = kind, key.ID
 	signed, err := unsigned.SignedString(key.Private)
 	return Access{
-		Token: secret.Text(signed), Scope: claims.Scope, Bound: claims.Binding.Key != "", NotBefore: from.UTC(), ExpiresAt: until.UTC(),
+		Token: secret.Text(signed), Scope: claims.Scope, Bound: claims.Binding.Key != "",
+		NotBefore: claims.NotBefore.UTC(), ExpiresAt: claims.ExpiresAt.UTC(),
 	}, err
 }
 

@@ -32,7 +32,7 @@ type appClaims struct {
 	// Profile is empty unless the app is registered for it, since an ID token travels in URLs.
 	Profile
 	// Family is the sid, which must stay the same over refreshes.
-	Family    id.Family           `json:"sid"`
+	Family    id.Family           `json:"sid,omitzero"`
 	Nonce     string              `json:"nonce,omitempty"`
 	AuthTime  int64               `json:"auth_time,omitempty"`
 	Methods   []string            `json:"amr,omitempty"`

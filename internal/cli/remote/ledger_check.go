@@ -16,6 +16,8 @@ type checkCaseFile struct {
 	File          string            `arg:"" help:"A case file."`
 	PublicKey     terminal.NonEmpty `required:"" placeholder:"FILE" help:"The key, from a source that you trust."`
 	CheckpointKey *verifierKey      `placeholder:"KEY" help:"The key that must have signed its checkpoint. By default the one that the file names."`
+	Witnessed     terminal.NonEmpty `placeholder:"FILE" help:"A checkpoint that a witness has kept. Only the passkeys that it covers then count as the customer's."`
+	Consistency   terminal.NonEmpty `placeholder:"FILE" help:"The proof that ties that checkpoint to the file's."`
 }
 
 func (c *checkCaseFile) Run(ctx context.Context) error {
@@ -30,6 +32,10 @@ func (c *checkCaseFile) Run(ctx context.Context) error {
 			err = fmt.Errorf("%w: if the keys were replaced since the export, give the key of that time", checkpoint.ErrUnsigned)
 		}
 	}
+	var witness *checkpoint.Checkpoint
+	if err == nil {
+		witness, err = c.witnessed(summary.Tree)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
@@ -39,6 +45,7 @@ func (c *checkCaseFile) Run(ctx context.Context) error {
 	if c.CheckpointKey == nil && summary.Tree.Note != "" {
 		summary.Unproved = append(summary.Unproved, "whose tree it is, without --checkpoint-key")
 	}
+	defer printApprovals(summary.Approvals, witness)
 	defer fmt.Printf("The signature is good. %s exported this for %s at %s.\nProven: %s. Without a proof: %d.\n",
 		summary.Issuer, summary.ExportedBy, terminal.LocalTime(summary.ExportedAt), typed.Counted(summary.Proven,
 			"event"), summary.Unproven)

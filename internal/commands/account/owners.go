@@ -87,6 +87,13 @@ func (s Owners) UpdateProfile(ctx context.Context, bearer token.Bearer, firstNam
 	})
 }
 
+// Decline is her no to an approval. unasked means "I did not ask for this".
+func (s Owners) Decline(ctx context.Context, bearer token.Bearer, approval id.Approval, unasked bool) error {
+	return s.Change(ctx, bearer, func(u *user.User, by user.Caller, now time.Time) ([]events.Event, error) {
+		return u.DeclineApproval(by, approval, unasked, now)
+	})
+}
+
 // ErrNoMail means that the service is not set up to send mail.
 var ErrNoMail = fmt.Errorf("%w: mail is off", fault.NotFound)
 

@@ -107,6 +107,7 @@ var Actions = []Action{
 		Route: wire.EndProbationRoute, Audit: events.EndProbation, Request: wire.EndProbation,
 		rule: func(u *user.User, a *attempt) ([]events.Event, error) { return u.EndProbation(a.session(), a.now) },
 	},
+	{Route: wire.VerifyCallerRoute, Audit: events.VerifyCaller, Alone: staff.Help, rule: verifyCaller},
 	{
 		Route: wire.DeleteUserRoute, Audit: events.CloseUser,
 		rule: func(u *user.User, a *attempt) ([]events.Event, error) { return u.CloseFor(a.request(), a.now), nil },

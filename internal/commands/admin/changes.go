@@ -18,6 +18,7 @@ import (
 	"pin.internal/identity/internal/projections"
 	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/wire"
+	"pin.internal/identity/internal/words"
 )
 
 // Changes makes an admin's changes to accounts.
@@ -29,6 +30,7 @@ type Changes struct {
 	Damage     *damage.Register
 	Numbers    commands.Numbers
 	Audit      Audit
+	Words      *words.Catalogue
 	Metrics    *telemetry.Metrics
 	Log        *slog.Logger
 

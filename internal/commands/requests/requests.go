@@ -125,6 +125,12 @@ func (s Requests) begin(ctx context.Context, by commands.Admin, r *record) (*rec
 	for _, u := range states {
 		r.AdminChanges = append(r.AdminChanges, u.AdminChanges())
 	}
+	if len(r.Accounts) == 1 && !r.neverWaits() { // first, since ending the sessions would cancel it
+		caller, err := s.Changes.UseCaller(ctx, by, r.Accounts[0].UserID, r.ID)
+		if r.Caller = &caller; err != nil {
+			return nil, err
+		}
+	}
 	if r.Has(wire.Undo) {
 		if states, err = s.endSessions(ctx, by, r); err != nil {
 			return nil, err

@@ -40,6 +40,8 @@ type record struct {
 	Standings []user.Standing
 	// AdminChanges are those of the accounts when it was asked for. A block that comes later wins.
 	AdminChanges []int
+	// Caller is how far the asker had verified the caller, for a request about one account that needs a supervisor.
+	Caller *wire.Caller
 	// Private holds the texts of a request for one account, under that person's key. So an erasure reaches them.
 	Private []byte
 
@@ -79,6 +81,7 @@ func (r *record) shown(now time.Time) wire.Request {
 		ID: r.ID, Action: r.Action, Steps: r.steps(), Denial: r.Denial, Accounts: []wire.RequestAccount{},
 		Status: r.Status, Reason: r.Reason, PhoneNumber: r.To.E164(), Note: r.Note,
 		AskedBy: r.Asker, AskedAt: r.AskedAt, ExpiresAt: r.AskedAt.Add(Life), DecidedBy: r.Decider, DecidedAt: r.DecidedAt,
+		Caller: r.Caller,
 	}
 	if r.Status == wire.Waiting && !r.waitsAt(now) {
 		shown.Status = wire.Lapsed

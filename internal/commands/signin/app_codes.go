@@ -22,6 +22,8 @@ type authorized struct {
 	User  id.User
 	Nonce string
 	From  events.Device
+	// Approval is set if the code gives that, and no session.
+	Approval id.Approval `json:",omitzero"`
 	// OnlyFor is the key that must redeem the code, if the app has named one.
 	OnlyFor events.Thumbprint `json:",omitzero"`
 	// BelowFAPI matters if the app is held to that profile before it redeems the code.

@@ -67,6 +67,8 @@ func (s Sessions) Redeem(ctx context.Context, shown Exchange) (Grant, error) {
 	code, err := s.openCode(ctx, shown)
 	if err != nil {
 		return Grant{}, err
+	} else if !code.Approval.IsZero() {
+		return s.redeemApproval(ctx, code, shown)
 	}
 	code.Key = shown.Key
 	reach, tooWide := s.reachOf(shown.App, code.Scope, code.Resources, Narrowing{Resources: shown.Resources})

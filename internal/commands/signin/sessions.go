@@ -8,6 +8,7 @@ import (
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
+	"pin.internal/identity/internal/commands/approvals"
 	"pin.internal/identity/internal/defence"
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
@@ -25,6 +26,7 @@ type Sessions struct {
 	Tokens     *token.Authority
 	Clients    clients.Register
 	ShortLived shortlived.Table
+	Approvals  approvals.Approvals
 	Copies     commands.Copies
 	PerFamily  *throttle.Limiter[id.Family]
 	Denied     *defence.DenyList
@@ -42,6 +44,8 @@ type Grant struct {
 	NextAction  user.NextAction
 	// IDToken comes to an app with the scope openid.
 	IDToken secret.Text
+	// Approved is set if the tokens are an approval's, and so of no session.
+	Approved *user.Approval
 	// DeviceToken comes with a sign-in.
 	DeviceToken secret.Text
 	// User is the account as of the grant.

@@ -9,7 +9,6 @@ import (
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
-	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 
@@ -35,18 +34,26 @@ func (s Attempts) StepUp(
 	return s.Sessions.grant(outcome, session.HeldWith(bearer.Key), by.Reach)
 }
 
-type stepUpRule func(*user.User, user.Claim, user.Attempt, time.Time) ([]events.Event, error)
+// proofRule judges a claim by a device that is signed in.
+type proofRule func(*user.User, user.Claim, user.Attempt, time.Time) ([]events.Event, error)
 
 func (s Attempts) stepUp(
-	ctx context.Context, bearer token.Bearer, proof commands.Proof, attempt user.Attempt, rule stepUpRule,
-) (outcome journal.Outcome, err error) {
-	defer func() { s.Metrics.StepUps.WithLabelValues(string(proof.Method), resultOf(err)).Inc() }()
+	ctx context.Context, bearer token.Bearer, proof commands.Proof, attempt user.Attempt, rule proofRule,
+) (journal.Outcome, error) {
+	outcome, err := s.prove(ctx, bearer, proof, attempt, rule)
+	s.Metrics.StepUps.WithLabelValues(string(proof.Method), resultOf(err)).Inc()
+	return outcome, err
+}
+
+func (s Attempts) prove(
+	ctx context.Context, bearer token.Bearer, proof commands.Proof, attempt user.Attempt, rule proofRule,
+) (outcome journal.Outcome, _ error) {
 	u, now, err := commands.ReadAs(ctx, s.Journal, bearer, commands.ByOwner)
 	if err != nil {
 		return outcome, err
 	}
 	session, _ := u.ActiveSession(bearer.Session, now)
-	attempt.Shown, attempt.Platform, attempt.SignedIn = []id.KnownDevice{session.KnownDevice}, session.Platform, true
+	attempt = attempt.On(session)
 	var claim user.Claim
 	if err = s.Sessions.Denied.CheckSession(attempt.Device, session.Device, now); err == nil {
 		claim, err = s.Proofs.claimOf(ctx, bearer.User, proof, attempt)

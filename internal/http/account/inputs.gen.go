@@ -226,3 +226,43 @@ var disownDeviceRoute = web.Operation[deviceInput]{Route: wire.DisownDeviceRoute
 	c.Invalid.GUID("sessionId", mux.Vars(c.R)["sessionId"], &in.SessionID)
 	return in, err
 }}
+
+var listApprovalsRoute = web.Operation[web.NoInput]{Route: wire.ListApprovalsRoute, Read: func(c *web.Call) (in web.NoInput, err error) {
+	return in, err
+}}
+
+var giveApprovalRoute = web.Operation[giveApprovalInput]{Route: wire.GiveApprovalRoute, Read: func(c *web.Call) (in giveApprovalInput, err error) {
+	var body struct {
+		Credential json.RawMessage `json:"credential"`
+		TOTPCode   secret.Text     `json:"totpCode"`
+		PinCode    secret.Text     `json:"pinCode"`
+		Password   secret.Text     `json:"password"`
+	}
+	err = web.DecodeStrictly(c.R, &body)
+	in.ID = c.Invalid.ApprovalID(mux.Vars(c.R)["id"])
+	in.Credential = body.Credential
+	in.TOTPCode = body.TOTPCode
+	in.PinCode = body.PinCode
+	in.Password = body.Password
+	return in, err
+}}
+
+type giveApprovalInput struct {
+	ID         id.Approval
+	Credential json.RawMessage
+	TOTPCode   secret.Text
+	PinCode    secret.Text
+	Password   secret.Text
+}
+
+var declineApprovalRoute = web.Operation[declineApprovalInput]{Route: wire.DeclineApprovalRoute, Read: func(c *web.Call) (in declineApprovalInput, err error) {
+	c.ReadQuery("unasked")
+	in.ID = c.Invalid.ApprovalID(mux.Vars(c.R)["id"])
+	in.Unasked = web.OneOf(c.Invalid, "unasked", c.Query["unasked"], []string{"true", "false"})
+	return in, err
+}}
+
+type declineApprovalInput struct {
+	ID      id.Approval
+	Unasked string
+}

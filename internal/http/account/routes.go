@@ -6,6 +6,8 @@ import (
 
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands/account"
+	"pin.internal/identity/internal/commands/approvals"
+	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/user"
@@ -14,11 +16,13 @@ import (
 // API is what the account routes call.
 type API struct {
 	*web.Server
-	Devices  account.Devices
-	Factors  account.Factors
-	Passkeys account.Passkeys
-	Moves    account.Moves
-	Ledger   *ledger.Ledger
+	Devices   account.Devices
+	Factors   account.Factors
+	Passkeys  account.Passkeys
+	Moves     account.Moves
+	Ledger    *ledger.Ledger
+	Approvals approvals.Approvals
+	Attempts  signin.Attempts
 }
 
 // Routes returns the account routes.
@@ -57,6 +61,10 @@ func (a *API) Routes() []web.Route {
 		web.Handle(s, endDeviceRoute, ending, a.endDevice),
 		web.Handle(s, disownDeviceRoute, ending, a.disownDevice),
 		web.Handle(s, trustDeviceRoute, writing, a.trustDevice),
+
+		web.Handle(s, listApprovalsRoute, reading, a.listApprovals),
+		web.Handle(s, web.Refined(giveApprovalRoute, answerOf), writing, a.giveApproval),
+		web.Handle(s, declineApprovalRoute, reading, a.declineApproval), // she can say no, even when the write limit is used up
 	}
 }
 

@@ -74,18 +74,12 @@ func (a *API) inviteUser(c *web.Call, in admin.Change) (wire.Changed, error) {
 }
 
 func answerOf(c *web.Call, changed admin.Changed, err error) (wire.Changed, error) {
-	markReplay(c, changed.Replayed && err == nil)
+	c.MarkReplay(changed.Replayed && err == nil)
 	return wire.Changed{
 		UserID: changed.User, Status: changed.Status, RevokedSessionsCount: len(changed.RevokedSessionIDs),
 		RevokedSessionIDs: web.NeverNull(changed.RevokedSessionIDs), ActiveSuccessorID: changed.ActiveSuccessorID,
 		Undone: changed.Undone,
 	}, err
-}
-
-func markReplay(c *web.Call, replayed bool) {
-	if replayed {
-		c.W.Header().Set("Idempotent-Replayed", "true")
-	}
 }
 
 // changeOf is for a change that is no account's.

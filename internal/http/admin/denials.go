@@ -56,7 +56,7 @@ func (a *API) previewDenial(c *web.Call, in denial) (wire.Reach, error) {
 func (a *API) addDenial(c *web.Call, in denial) (*wire.Denial, error) {
 	c.Allow(replayTime)
 	added, replayed, err := a.Requests.Deny(c.Ctx, changeOf(c, in.IdempotencyKey, in.Reason), in.source, in.Seconds)
-	markReplay(c, replayed && err == nil)
+	c.MarkReplay(replayed && err == nil)
 	return added, err
 }
 

@@ -45,6 +45,7 @@ var routesOfChange = map[wire.Route]web.Operation[wire.Change]{
 	wire.UnblockUserRoute:    unblockUserRoute,
 	wire.ReopenUserRoute:     reopenUserRoute,
 	wire.EndProbationRoute:   endProbationRoute,
+	wire.VerifyCallerRoute:   verifyCallerRoute,
 	wire.UnlockUserRoute:     unlockUserRoute,
 	wire.ChangePhoneRoute:    changePhoneRoute,
 	wire.SetClaimsRoute:      setClaimsRoute,
@@ -248,6 +249,31 @@ var endProbationRoute = web.Operation[wire.Change]{Route: wire.EndProbationRoute
 	in.Reason = body.Reason
 	return in, err
 }}
+
+var verifyCallerRoute = web.Operation[wire.Change]{Route: wire.VerifyCallerRoute, Read: func(c *web.Call) (in wire.Change, err error) {
+	var body struct {
+		Reason string `json:"reason"`
+	}
+	err = web.DecodeStrictly(c.R, &body)
+	c.ReadQueryStrictly()
+	c.Invalid.RequiredGUID("userId", mux.Vars(c.R)["userId"], &in.UserID)
+	c.Invalid.RequiredGUID("Idempotency-Key", c.R.Header.Get("Idempotency-Key"), &in.IdempotencyKey)
+	c.Invalid.MaxLength("reason", body.Reason, 512)
+	in.Reason = body.Reason
+	return in, err
+}}
+
+var readCallerRoute = web.Operation[readCallerInput]{Route: wire.ReadCallerRoute, Read: func(c *web.Call) (in readCallerInput, err error) {
+	c.ReadQueryStrictly("wait")
+	c.Invalid.RequiredGUID("userId", mux.Vars(c.R)["userId"], &in.UserID)
+	in.Wait = time.Second * time.Duration(c.Invalid.Number("wait", c.Query["wait"], 0, 60, 0))
+	return in, err
+}}
+
+type readCallerInput struct {
+	UserID id.User
+	Wait   time.Duration
+}
 
 var unlockUserRoute = web.Operation[wire.Change]{Route: wire.UnlockUserRoute, Read: func(c *web.Call) (in wire.Change, err error) {
 	var body struct {
@@ -490,7 +516,7 @@ var removeDenialRoute = web.Operation[denialInput]{Route: wire.RemoveDenialRoute
 var listFindingsRoute = web.Operation[filterInput]{Route: wire.ListFindingsRoute, Read: func(c *web.Call) (in filterInput, err error) {
 	c.ReadQueryStrictly("status", "rule", "userId", "from", "to", "order", "limit", "cursor")
 	in.Status = web.OneOf(c.Invalid, "status", c.Query["status"], []wire.FindingStatus{"Open", "Closed"})
-	in.Rule = web.OneOf(c.Invalid, "rule", c.Query["rule"], []events.Rule{"Guessing", "NewDevices", "ChangeOnProbation", "ReusedTokens", "CopiedTokens", "DisownedDevice", "CodeRequests", "StaffReading", "StaffBlocking"})
+	in.Rule = web.OneOf(c.Invalid, "rule", c.Query["rule"], []events.Rule{"Guessing", "NewDevices", "ChangeOnProbation", "ReusedTokens", "CopiedTokens", "DisownedDevice", "CodeRequests", "UnaskedApproval", "StaffReading", "StaffBlocking"})
 	c.Invalid.OptionalGUID("userId", c.Query["userId"], &in.UserID)
 	in.From = c.Invalid.Time("from", c.Query["from"])
 	in.To = c.Invalid.Time("to", c.Query["to"])

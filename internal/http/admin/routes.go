@@ -45,6 +45,7 @@ func (a *API) Routes() []web.Route {
 		read(a, searchUsersRoute, staff.Look, events.SearchUsers, a.searchUsers),
 		read(a, readUserRoute, staff.Look, events.ReadUser, a.readUser),
 		read(a, web.Refined(listUserSessionsRoute, sessionQueryOf), staff.Look, events.ListSessions, a.listSessions),
+		read(a, readCallerRoute, staff.Help, events.ReadCaller, a.readCaller),
 		serve(a, download(exportAccountForOwnerRoute, events.ExportAccount), staff.Help, a.exportAccount),
 
 		read(a, linkConsoleRoute, noStaff, events.LinkConsole, a.makeLink),

@@ -51,3 +51,8 @@ func (a *API) searchUsers(c *web.Call, in searchUsersInput) (wire.Page[wire.User
 		return body
 	})}, err
 }
+
+func (a *API) readCaller(c *web.Call, in readCallerInput) (wire.Caller, error) {
+	waiting := c.Allow(in.Wait)
+	return a.Directory.Caller(c.Ctx, waiting, c.Admin, in.UserID)
+}

@@ -83,6 +83,7 @@ var (
 		ledger.TrustedByProof: words.Key("activity.trusted_by_proof"),
 		ledger.TrustedByWord:  words.Key("activity.trusted_by_word"),
 		ledger.TrustedByTime:  words.Key("activity.trusted_by_time"),
+		ledger.Approved:       words.Key("activity.approved"),
 		ledger.Changed:        words.Key("change.unnamed"),
 	}
 	//nolint:exhaustive // a passkey cannot be guessed at

@@ -13,6 +13,7 @@ import (
 
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/commands/approvals"
 	"pin.internal/identity/internal/commands/signin"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
@@ -38,6 +39,8 @@ type appRequest struct {
 	// Phone is who the app expects, and User the only one whom it will take.
 	Phone phone.Number `json:",omitzero"`
 	User  id.User      `json:",omitzero"`
+	// Wish is set if the app asks for an approval, and not for a session.
+	Wish *approvals.Wish `json:",omitzero"`
 	// TappedIn is the browser in which a person has acted in this flow. A link that was made in another browser has no such tap.
 	TappedIn id.Family `json:",omitzero"`
 }
@@ -65,6 +68,8 @@ func authorize(v *visit) error {
 		return v.refuseApp(code, why)
 	} else if app.FAPI && pushed == nil {
 		return v.refuseUnpushed()
+	} else if q.Has(web.DetailsParameter) && pushed == nil { // or anyone could write the amount and the payee
+		return v.refuseApp("invalid_request", "Push a request with authorization_details to /oauth/par")
 	}
 	prompts := strings.Fields(q.Get("prompt"))
 	asked.read(q, app, prompts, v.Country)
@@ -72,10 +77,15 @@ func authorize(v *visit) error {
 	if err != nil {
 		return err
 	}
-	asked.User = hint.User
+	if asked.User = hint.User; q.Has(web.DetailsParameter) {
+		wish, _, _ := v.ApprovalWish(q, app) // its faults are among those above
+		if asked.Wish = &wish; !genuine {
+			_ = asked.User.UnmarshalText([]byte(q.Get("login_hint"))) // it may be a number instead
+		}
+	}
 
 	silent := slices.Contains(prompts, oidc.PromptNone)
-	isOther := v.SignedIn() && (genuine && hint.User != v.person || v.IsUnexpected())
+	isOther := v.SignedIn() && (!asked.User.IsZero() && asked.User != v.person || v.IsUnexpected())
 	switch {
 	case silent && (isOther || q.Get("id_token_hint") != "" && !genuine):
 		return v.refuseApp("login_required", "The person whom the hint names is not signed in")
@@ -124,8 +134,7 @@ func (v *visit) app() (clients.Client, error) {
 func (asked *appRequest) read(q url.Values, app clients.Client, prompts []string, home phone.Country) {
 	scope := cmp.Or(q.Get("scope"), oidc.ScopeOpenID) // Spring names none by default, and then reads userinfo
 	asked.Scope, asked.Resources = app.Limit(clients.Reach{Scope: scope}).Scope, web.Resources(q)
-	levels := strings.Fields(q.Get("acr_values"))
-	asked.Strong = app.NeedsStrong() || slices.Contains(levels, accesstoken.AAL2) && !slices.Contains(levels, accesstoken.AAL1)
+	asked.Strong = app.NeedsStrong() || web.WantsStrong(q)
 	if number, err := phone.Parse(q.Get("login_hint"), home); err == nil {
 		asked.Phone = number
 	}
@@ -160,6 +169,8 @@ func (v *visit) returnToApp(silent bool) error {
 	} else if app.Registration != asked.Registration {
 		v.Flow = flow{}
 		return errUnknownApp
+	} else if asked.Wish != nil {
+		return v.returnApproval(app, silent)
 	}
 	asked.Strong = asked.Strong || app.NeedsStrong() // it may have been updated, too
 	untapped := app.NeedsTap(asked.RedirectURI) && asked.TappedIn != v.held.Session.DeviceFamily()
@@ -214,7 +225,7 @@ func cancel(v *visit) error {
 		return err
 	case v.Flow.Welcome, v.Flow.Forgot != nil && v.meetsApp(): // she is signed in, and gives up only the questions or a new secret
 		return v.redirect(v.linkIn(flow{App: v.Flow.App}, continuePath))
-	case v.Flow.App.Strong && v.SignedIn():
+	case v.Flow.App.Strong && v.SignedIn() && v.Flow.App.Wish == nil:
 		return v.refuseApp("unmet_authentication_requirements", "The person gave no passkey or second factor")
 	}
 	return v.refuseApp("access_denied", "The person went back")

@@ -36,6 +36,8 @@ type flow struct {
 	// For is the account that a link in a message was about, and Disowned what that link has done.
 	For      id.User         `json:",omitzero"`
 	Disowned *user.Disowning `json:",omitzero"`
+	// Approval is the one that she is asked about.
+	Approval id.Approval `json:",omitzero"`
 	// Codes is the form that has asked for recovery codes.
 	Codes commands.Retry `json:",omitzero"`
 }

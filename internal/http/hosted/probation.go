@@ -20,7 +20,7 @@ func trusted(p page) page {
 
 func showProbation(v *visit) error {
 	v.giveSeed()
-	if strings.HasPrefix(v.form, confirmPath) { // the page before would only lead here again
+	if strings.HasPrefix(v.form, confirmPath) || strings.HasPrefix(v.form, approvePath) { // the page before would only lead here again
 		return show(v, "probation", v.Cancel())
 	}
 	return show(v, "probation", v.Onward())

@@ -66,9 +66,9 @@ var typedProofs = []typedProof{{
 // ways are the proofs that a page offers, under signInPath or confirmPath.
 type ways struct {
 	Passkey bool
-	// PasskeyAction takes its answer.
-	PasskeyAction string
-	Typed         []way
+	// PasskeyAction takes its answer. PasskeyOptions, if set, gives another challenge than a sign-in's.
+	PasskeyAction, PasskeyOptions string
+	Typed                         []way
 	// On is the page that shows them.
 	On *visit
 }

@@ -59,9 +59,10 @@ func wordsIn(in words.Language) template.FuncMap {
 		"fill": func(key string, pairs ...template.HTML) template.HTML {
 			return fill(words.Key(key), pairs...)
 		},
-		"sayWith": fill,
-		"plain":   func(text string) template.HTML { return template.HTML(escape(text)) },
-		"bold":    func(text string) template.HTML { return template.HTML("<b>" + escape(text) + "</b>") },
+		"sayWith":  fill,
+		"plain":    func(text string) template.HTML { return template.HTML(escape(text)) },
+		"bold":     func(text string) template.HTML { return template.HTML("<b>" + escape(text) + "</b>") },
+		"isolated": func(text string) template.HTML { return template.HTML("<b><bdi>" + escape(text) + "</bdi></b>") },
 		"countdown": func(seconds int) template.HTML {
 			return template.HTML(fmt.Sprintf("<span data-seconds>%d</span>", seconds))
 		},

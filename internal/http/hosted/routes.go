@@ -22,6 +22,7 @@ import (
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/notices"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/user"
 )
 
 // API is what the pages call.
@@ -63,12 +64,13 @@ func (a *API) Routes() []web.Route {
 	s.post(signOutPath, byCookie(forItsPerson(signOut)))
 	s.addSigningIn()
 	s.addAccount()
+	s.addApproving()
 	s.get(disownedPath, showDisowned)
 	s.get(notMePath, aboutSignIn(askIfNotMe))
 	s.post(notMePath, aboutSignIn(disownByLink))
 	s.get(confirmEmailPath, aboutAddress(askIfMyEmail))
 	s.post(confirmEmailPath, aboutAddress(confirmEmail))
-	for _, path := range []string{signInPath, confirmPath, accountPath, signOutPath, notices.NotMePath, notices.ConfirmEmailPath} {
+	for _, path := range []string{signInPath, confirmPath, approvePath, accountPath, signOutPath, notices.NotMePath, notices.ConfirmEmailPath} {
 		s.routes = append(s.routes, a.route("", path, path, s.stray))
 	}
 	return s.routes
@@ -157,6 +159,19 @@ func (s *site) addAccount() {
 	s.get(recoveryPath+"/file", signedIn(downloadRecoveryCodes))
 	s.setting(dataPath, showTemplate("data"), func(v *visit) error { return v.Export(v.w, v.r, v.bearer()) })
 	s.setting(closePath, showTemplate("close"), closeAccount)
+}
+
+func (s *site) addApproving() {
+	s.get(approvePath, signedIn(trusted(askToApprove(""))))
+	s.post(approvePath+"/decline", signedIn(declineApproval))
+	s.change(approvePath+passkeyPath, approveBy(events.Passkey))
+	s.change(approvePath+passkeyPath+"/options", approvalOptions)
+	for _, p := range typedProofs {
+		if user.Approves(p.Method) {
+			s.get(approvePath+p.Path, signedIn(trusted(askToApprove(p.Method))))
+			s.change(approvePath+p.Path, approveBy(p.Method))
+		}
+	}
 }
 
 // stray answers any other address among the pages. A slash at the end, or the address of a form, leads to the page that was meant.

@@ -1,7 +1,6 @@
 package machines
 
 import (
-	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/projections"
@@ -23,20 +22,13 @@ func auditedFeed[Item any](a *API, operation events.Operation, itemOf func(event
 			return page, err
 		}
 		access := events.AdminAccessed{Operation: operation, Parameters: events.Parameters{"after": poll.After.Position.String()}}
-		return page, a.Audit.Feed(c.Ctx, c.Admin.ClientID, access)
+		return page, a.Audit.Feed(c.Ctx, c.Client.ID, access)
 	}
 }
 
 // longPoll serves a feed to the clients with its scope.
 func longPoll[Item any](a *API, op web.Operation[feedInput], pageOf feed[Item]) web.Route {
-	withScope := func(c *web.Call, serve func() error) error {
-		client, err := a.AuthorizeMachine(c.R, clients.Scope(op.Scope))
-		if c.Admin.ClientID = client.ID; err != nil {
-			return err
-		}
-		return serve()
-	}
-	route := web.Handle(a.Server, web.Refined(op, pollOf), withScope, func(c *web.Call, in poll) (wire.Feed[Item], error) {
+	route := web.Handle(a.Server, web.Refined(op, pollOf), a.withScopeOf(op.Route), func(c *web.Call, in poll) (wire.Feed[Item], error) {
 		page, err := pageOf(c, projections.Poll{After: in.after, Limit: in.Limit, Wait: c.Allow(in.Wait)})
 		return wire.Feed[Item]{Items: web.NeverNull(page.Items), Cursor: page.Next.String(), HasMore: page.HasMore}, err
 	})

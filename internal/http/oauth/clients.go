@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -85,14 +86,14 @@ func (a *API) callerOf(r *http.Request) caller {
 
 // admitApp spares an app's server the per-address limit, since it speaks for all its users.
 func (a *API) admitApp(r *http.Request) error {
-	if app, _ := a.Apps.checked.Get(a.callerOf(r)); app.ID != "" && !app.Public {
+	if app, _ := a.Apps.checked.Get(a.callerOf(r)); (app.IsApp() || app.MayAskApproval()) && !app.Public {
 		return nil
 	}
 	return a.Admit(r)
 }
 
-// authenticateApp takes a secret as checked for so long, which spares each refresh a query.
-func (a *API) authenticateApp(r *http.Request, memory time.Duration) (clients.Client, error) {
+// authenticateKnown takes a secret as checked for so long, which spares each refresh a query.
+func (a *API) authenticateKnown(r *http.Request, memory time.Duration) (clients.Client, error) {
 	who, now := a.callerOf(r), a.Now()
 	app, seen := a.Apps.checked.Get(who)
 	if app.ID == "" || isSigned(r) || now.Sub(app.at).Abs() >= memory {
@@ -105,19 +106,28 @@ func (a *API) authenticateApp(r *http.Request, memory time.Duration) (clients.Cl
 			return clients.Client{}, err
 		}
 	}
-	if !app.IsApp() {
-		return clients.Client{}, refuse("unauthorized_client", "The client has no redirect URI, so it signs nobody in")
-	}
 	return app.Client, nil
 }
 
-// appAndKey checks the DPoP proof first. A client that is asked for a nonce may send the same assertion again.
-func (a *API) appAndKey(r *http.Request, memory time.Duration) (app clients.Client, key accesstoken.Thumbprint, err error) {
+func requireApp(client clients.Client) error {
+	if client.IsApp() {
+		return nil
+	}
+	return refuse("unauthorized_client", "The client has no redirect URI, so it signs nobody in")
+}
+
+func (a *API) appAndKey(r *http.Request, memory time.Duration) (clients.Client, accesstoken.Thumbprint, error) {
+	app, key, err := a.clientAndKey(r, memory)
+	return app, key, cmp.Or(err, requireApp(app))
+}
+
+// clientAndKey checks the DPoP proof first. A client that is asked for a nonce may send the same assertion again.
+func (a *API) clientAndKey(r *http.Request, memory time.Duration) (app clients.Client, key accesstoken.Thumbprint, err error) {
 	if err = a.admitApp(r); err == nil {
 		key, err = a.ProvedKey(r, a.Here(r))
 	}
 	if err == nil {
-		app, err = a.authenticateApp(r, memory)
+		app, err = a.authenticateKnown(r, memory)
 	}
 	return app, key, err
 }

@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/dpop"
+	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 )
 
@@ -48,6 +49,9 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		Prompts      []string                  `json:"prompt_values_supported"`
 		PushEndpoint string                    `json:"pushed_authorization_request_endpoint"`
 		DPoP         []jose.SignatureAlgorithm `json:"dpop_signing_alg_values_supported"`
+		Backchannel  string                    `json:"backchannel_authentication_endpoint"`
+		Deliveries   []string                  `json:"backchannel_token_delivery_modes_supported"`
+		Acts         []events.ActType          `json:"authorization_details_types_supported"`
 	}{oidc.DiscoveryConfiguration{
 		Issuer: a.Tokens.Issuer, AuthorizationEndpoint: a.PagesURL + "/oauth/authorize", EndSessionEndpoint: a.PagesURL + "/oauth/logout",
 		TokenEndpoint: base + tokenPath, UserinfoEndpoint: base + userinfoPath, RevocationEndpoint: base + revocationPath,
@@ -56,7 +60,7 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		ScopesSupported:               strings.Fields(clients.FormatScopes(clients.AppScopes)),
 		ResponseTypesSupported:        []string{string(oidc.ResponseTypeCode)},
 		ResponseModesSupported:        []string{string(oidc.ResponseModeQuery), string(oidc.ResponseModeFormPost)},
-		GrantTypesSupported:           []oidc.GrantType{oidc.GrantTypeCode, oidc.GrantTypeRefreshToken, oidc.GrantTypeClientCredentials},
+		GrantTypesSupported:           []oidc.GrantType{oidc.GrantTypeCode, oidc.GrantTypeRefreshToken, oidc.GrantTypeClientCredentials, backchannelGrant},
 		CodeChallengeMethodsSupported: []oidc.CodeChallengeMethod{oidc.CodeChallengeMethodS256},
 		ACRValuesSupported:            []string{accesstoken.AAL1, accesstoken.AAL2},
 		SubjectTypesSupported:         []string{"public"}, IDTokenSigningAlgValuesSupported: []string{"RS256", "ES256"},
@@ -67,7 +71,8 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		RevocationEndpointAuthMethodsSupported:     append(confidential, oidc.AuthMethodNone),
 		TokenEndpointAuthSigningAlgValuesSupported: algorithms, RevocationEndpointAuthSigningAlgValuesSupported: algorithms,
 		BackChannelLogoutSupported: true, BackChannelLogoutSessionSupported: true,
-	}, true, []string{oidc.PromptNone, oidc.PromptLogin, oidc.PromptSelectAccount}, base + pushPath, dpop.Algorithms}
+	}, true, []string{oidc.PromptNone, oidc.PromptLogin, oidc.PromptSelectAccount}, base + pushPath, dpop.Algorithms,
+		base + backchannelPath, []string{"poll"}, []events.ActType{events.Payment, events.Action}}
 	if forMachines {
 		m.IntrospectionEndpoint, m.IntrospectionEndpointAuthMethodsSupported = base+introspectionPath, confidential
 		m.IntrospectionEndpointAuthSigningAlgValuesSupported = algorithms

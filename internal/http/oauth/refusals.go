@@ -82,8 +82,18 @@ func parseForm(r *http.Request) error {
 	return nil
 }
 
+//nolint:exhaustive // a given one has a token, and a spent one has had it
+var pollRefusals = map[user.ApprovalStatus]oauthError{
+	user.Waiting:   {http.StatusBadRequest, "authorization_pending", "The person has not answered yet"},
+	user.Expired:   {http.StatusBadRequest, "expired_token", "The approval has expired"},
+	user.Declined:  {http.StatusBadRequest, "access_denied", "The person has declined"},
+	user.Unasked:   {http.StatusBadRequest, "access_denied", "The person says that they did not ask for this"},
+	user.Cancelled: {http.StatusBadRequest, "access_denied", "The approval was cancelled"},
+}
+
 func oauthErrorFor(err error) oauthError {
 	status, detail := web.Explain(err)
+	unapproved, isUnapproved := errors.AsType[user.ApprovalClosed](err)
 	switch bad, isAssertion := errors.AsType[clients.BadAssertion](err); {
 	case isAssertion:
 		return oauthError{status, "invalid_client", bad.Error()}
@@ -95,6 +105,12 @@ func oauthErrorFor(err error) oauthError {
 		return oauthError{http.StatusBadRequest, "invalid_target", "A resource is not among the audiences that were granted"}
 	case errors.Is(err, fault.RefreshInvalid):
 		return oauthError{http.StatusBadRequest, "invalid_grant", "The code or token is wrong, used, expired, revoked or another app's"}
+	case isUnapproved:
+		return pollRefusals[unapproved.Status]
+	case errors.Is(err, fault.UserNotFound):
+		return oauthError{http.StatusBadRequest, "unknown_user_id", detail}
+	case errors.Is(err, fault.UserBlocked), errors.Is(err, fault.ApprovalUnwanted):
+		return oauthError{http.StatusForbidden, "access_denied", detail}
 	case errors.Is(err, fault.SourceDenied):
 		return oauthError{http.StatusBadRequest, "invalid_grant", detail}
 	}

@@ -16,6 +16,7 @@ const (
 	introspectionPath = "/oauth/introspect"
 	revocationPath    = "/oauth/revoke"
 	pushPath          = "/oauth/par"
+	backchannelPath   = "/oauth/bc-authorize"
 	userinfoPath      = "/oauth/userinfo"
 	openIDPath        = "/.well-known/openid-configuration"
 	metadataPath      = "/.well-known/oauth-authorization-server"
@@ -41,6 +42,7 @@ func (a *API) Routes(forMachines bool) []web.Route {
 	routes := []web.Route{
 		route(http.MethodPost, tokenPath, a.issueTokens(forMachines)),
 		route(http.MethodPost, pushPath, a.push),
+		route(http.MethodPost, backchannelPath, a.askApproval),
 		route(http.MethodPost, revocationPath, a.revoke),
 		route(http.MethodGet, userinfoPath, a.userinfo),
 		route(http.MethodPost, userinfoPath, a.userinfo),

@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -18,16 +19,22 @@ import (
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/http/web"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 )
 
 func (a *API) issueTokens(forMachines bool) web.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		grant := oidc.GrantType(r.PostForm.Get("grant_type"))
+		if r.PostForm.Has(web.DetailsParameter) { // or the client might take its token for an approval
+			return refuse("invalid_authorization_details", "Ask for an approval at "+pushPath+" or "+backchannelPath)
+		}
 		switch grant {
 		case oidc.GrantTypeCode:
 			return a.asApp(w, r, "code", 0, a.redeem)
 		case oidc.GrantTypeRefreshToken:
 			return a.asApp(w, r, "refresh_token", clients.Memory, a.refresh)
+		case backchannelGrant:
+			return a.pollApproval(w, r)
 		}
 		switch err := a.Admit(r); {
 		case err != nil:
@@ -37,7 +44,7 @@ func (a *API) issueTokens(forMachines bool) web.Handler {
 		case grant == "":
 			return invalidRequest("grant_type is required")
 		}
-		return refuse("unsupported_grant_type", "The grants are authorization_code, refresh_token and client_credentials")
+		return refuse("unsupported_grant_type", "The grants are authorization_code, refresh_token, client_credentials and "+string(backchannelGrant))
 	}
 }
 
@@ -60,9 +67,22 @@ func (a *API) asApp(w http.ResponseWriter, r *http.Request, parameter string, me
 	if err != nil {
 		return err
 	}
-	answer := answerWith(grant.Access)
-	answer.RefreshToken, answer.IDToken = grant.Refresh.Reveal(), grant.IDToken.Reveal()
-	return web.OK(w, answer)
+	return web.OK(w, tokenBodyOf(grant))
+}
+
+type tokenBody struct {
+	*oidc.AccessTokenResponse
+	Approval id.Approval  `json:"approval_id,omitzero"`
+	Details  []events.Act `json:"authorization_details,omitempty"`
+}
+
+func tokenBodyOf(grant signin.Grant) tokenBody {
+	body := tokenBody{AccessTokenResponse: answerWith(grant.Access)}
+	body.RefreshToken, body.IDToken = grant.Refresh.Reveal(), grant.IDToken.Reveal()
+	if grant.Approved != nil {
+		body.Approval, body.Details = grant.Approved.ID, grant.Approved.Details[:]
+	}
+	return body
 }
 
 func (a *API) redeem(r *http.Request, app clients.Client, key accesstoken.Thumbprint, code secret.Text) (signin.Grant, error) {
@@ -165,8 +185,8 @@ func (a *API) revoke(_ http.ResponseWriter, r *http.Request) error {
 	if err := a.admitApp(r); err != nil {
 		return err
 	}
-	app, err := a.authenticateApp(r, clients.Memory)
-	if err != nil {
+	app, err := a.authenticateKnown(r, clients.Memory)
+	if err = cmp.Or(err, requireApp(app)); err != nil {
 		return err
 	}
 	if r.PostForm.Get("token") == "" {

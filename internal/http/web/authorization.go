@@ -11,7 +11,9 @@ import (
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/commands/approvals"
 )
 
 // MaxEcho bounds the state and the nonce, which travel in each page's URL.
@@ -47,14 +49,47 @@ func (s *Server) AuthorizationFault(q url.Values, app clients.Client) (code, why
 		return invalid, "dpop_jkt must be a key's SHA-256 thumbprint, of 43 characters"
 	case len(q.Get("state"))+len(q.Get("nonce")) > MaxEcho || !utf8.ValidString(q.Get("state")) || !utf8.ValidString(q.Get("nonce")):
 		return invalid, "state and nonce must be text, of at most 2,000 bytes together"
-	case slices.ContainsFunc(Resources(q), func(r string) bool { return r != s.Tokens.Issuer && !slices.Contains(app.Audiences, r) }):
-		return "invalid_target", "A resource is not one of the audiences that the app is registered with"
+	case s.namesOtherResource(q, app):
+		return "invalid_target", otherResource
 	case notAnAge != nil:
 		return invalid, "max_age must be a whole number of seconds"
 	case len(prompts) > 1 && slices.Contains(prompts, oidc.PromptNone):
 		return invalid, "prompt=none goes with no other value"
+	case q.Has(DetailsParameter):
+		_, code, why = s.ApprovalWish(q, app)
 	}
-	return "", ""
+	return code, why
+}
+
+const otherResource = "A resource is not one of the audiences that the app is registered with"
+
+func (s *Server) namesOtherResource(q url.Values, app clients.Client) bool {
+	return slices.ContainsFunc(Resources(q), func(r string) bool { return r != s.Tokens.Issuer && !slices.Contains(app.Audiences, r) })
+}
+
+// WantsStrong reports whether a request's acr_values leave only a passkey or a second factor.
+func WantsStrong(q url.Values) bool {
+	levels := strings.Fields(q.Get("acr_values"))
+	return slices.Contains(levels, accesstoken.AAL2) && !slices.Contains(levels, accesstoken.AAL1)
+}
+
+// DetailsParameter makes a request one for an approval (RFC 9396).
+const DetailsParameter = "authorization_details"
+
+// ApprovalWish reads what both doors take, or returns OAuth's code for what is wrong with that.
+func (s *Server) ApprovalWish(q url.Values, client clients.Client) (_ approvals.Wish, code, why string) {
+	act, err := approvals.ReadDetails([]byte(q.Get(DetailsParameter)))
+	switch {
+	case !client.MayAskApproval():
+		code, why = "unauthorized_client", "The client lacks the scope approvals"
+	case !q.Has(DetailsParameter):
+		code, why = "invalid_request", DetailsParameter+" is required"
+	case err != nil:
+		code, why = "invalid_authorization_details", DetailsParameter+": "+err.Error()
+	case s.namesOtherResource(q, client):
+		code, why = "invalid_target", otherResource
+	}
+	return approvals.Wish{Act: act, Strong: WantsStrong(q), Resources: Resources(q)}, code, why
 }
 
 // AnswersByForm reports whether an app asks to have its answer posted, and can.

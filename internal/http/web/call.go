@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
@@ -24,9 +25,11 @@ type Call struct {
 	Query   map[string]string
 	Invalid FieldErrors
 
-	// Bearer calls an account's route, and Admin an admin's route or a feed.
+	// Bearer calls an account's route, and Admin an admin's route.
 	Bearer token.Bearer
 	Admin  commands.Admin
+	// Client calls a route for machines.
+	Client clients.Client
 	// Key is the one that a sign-in or a refresh has proved, if any.
 	Key accesstoken.Thumbprint
 	// Access is what the audit will say of an admin's read. A handler adds what only it can know.
@@ -47,6 +50,13 @@ func (c *Call) End() { c.cancel() }
 func (c *Call) Allow(more time.Duration) (wanted context.Context) {
 	c.Ctx, wanted, c.cancel = WaitUpTo(c.W, c.R, more)
 	return wanted
+}
+
+// MarkReplay says that the answer is the one that an idempotency key has had before.
+func (c *Call) MarkReplay(replayed bool) {
+	if replayed {
+		c.W.Header().Set("Idempotent-Replayed", "true")
+	}
 }
 
 // Operation is a route of the contract, with the generated code that reads and checks its input.

@@ -14,6 +14,7 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/platform/fault"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/phone"
 	"pin.internal/identity/internal/platform/typed"
 	"pin.internal/identity/internal/transfer/portable"
@@ -184,4 +185,10 @@ func spelling(name string, known []string) string {
 		return known[i]
 	}
 	return ""
+}
+
+// ApprovalID reads the id in a route's path.
+func (f FieldErrors) ApprovalID(value string) (approval id.Approval) {
+	f.Check(approval.UnmarshalText([]byte(value)) == nil, "id", words.Key("field.not_an_approval"))
+	return approval
 }

@@ -22,9 +22,10 @@ type caseCheck struct {
 	tip  events.Tip
 	next int64
 	// indexes has a bit for each leaf that was seen.
-	indexes map[int64]uint64
-	streams int
-	firstAt time.Time
+	indexes   map[int64]uint64
+	streams   int
+	firstAt   time.Time
+	approvals approvalCheck
 	// gap is the first thing that an honest file has only if its report says that the log is damaged.
 	gap error
 }
@@ -39,7 +40,7 @@ func (c *caseCheck) see(line Line) (err error) {
 			return checkpoint.ErrUnsigned
 		}
 	case line.Event != nil:
-		return c.seeEvent(*line.Event, line.Proof)
+		return c.seeEvent(*line.Event, line.Proof, *cmp.Or(line.Evidence, &Evidence{}))
 	case line.Tip != nil:
 		return c.seeTip(*line.Tip)
 	case line.Report != nil:
@@ -49,7 +50,7 @@ func (c *caseCheck) see(line Line) (err error) {
 	return err
 }
 
-func (c *caseCheck) seeEvent(entry wire.Entry, proof *Proof) error {
+func (c *caseCheck) seeEvent(entry wire.Entry, proof *Proof, opened Evidence) error {
 	c.lacking(entry.Revision != c.tip.Length, "an event is missing before event %s", entry.EventID)
 	if c.firstAt.IsZero() || entry.OccurredAt.Before(c.firstAt) {
 		c.firstAt = entry.OccurredAt
@@ -72,7 +73,11 @@ func (c *caseCheck) seeEvent(entry wire.Entry, proof *Proof) error {
 	c.lacking(proof.Index < c.next, "event %s is out of order, or follows one that has no proof", entry.EventID)
 	c.indexes[word] |= bit
 	c.file.Proven, c.tip, c.next = c.file.Proven+1, events.TipAt(record), proof.Index+1
-	return nil
+	if stored, unreadable := events.Decode(record); unreadable == nil && !c.file.UserID.IsZero() {
+		err = c.approvals.see(stored, proof.Index, entry, opened)
+		c.file.Approvals = c.approvals.given
+	}
+	return err
 }
 
 func (c *caseCheck) seeTip(tip events.Tip) error {

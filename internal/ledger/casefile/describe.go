@@ -32,6 +32,9 @@ var (
 	placedReleased = map[bool]string{true: "placed", false: "released"}
 )
 
+// MethodName names a kind of proof within a sentence.
+func MethodName(method events.Method) string { return cmp.Or(methodNames[method], "proof") }
+
 // Unreadable is the entry of a record that an edit has garbled.
 func Unreadable(record eventstore.Record) wire.Entry {
 	return wire.Entry{EventID: record.ID, Revision: record.Revision, Type: record.Type, Summary: "Unreadable"}
@@ -78,6 +81,10 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 		entry.Summary = "Two-factor turned " + onOff[e.Enabled]
 	case *events.PasskeyAdded:
 		entry.Summary, entry.Comment = "Passkey added", e.Credential.Value.Name
+	case *events.PasskeyPinned:
+		entry.Summary, entry.Comment = "Digest of a passkey's public key put into the log", passkeyName(before, e.ID)
+	case *events.ApprovalAsked, *events.ApprovalGiven, *events.ApprovalDeclined, *events.ApprovalCancelled, *events.ApprovalSpent:
+		describeApproval(&entry, before, s)
 	case *events.PasskeyRenamed:
 		entry.Summary, entry.Comment = "Passkey renamed", strings.Trim(passkeyName(before, e.ID)+" → "+e.Name.Value, " →")
 	case *events.PasskeyRemoved:

@@ -34,12 +34,14 @@ type File struct {
 	// Tree is the header's checkpoint. Proven counts the events whose proofs lead to it, and Unproven those that have none.
 	Tree             checkpoint.Checkpoint
 	Proven, Unproven int
+	// Approvals are those that the proven events give, in one user's file.
+	Approvals []*Approval
 }
 
 // Read shows visit each line, and then checks the signature and the proofs. Trust nothing that visit saw unless it succeeds.
 func Read(file io.Reader, keys []PublicKey, visit func(Line) error) (File, error) {
 	lines, digest := bufio.NewReaderSize(file, MaxLineSize), sha256.New()
-	check, lie, reported := caseCheck{indexes: map[int64]uint64{}}, error(nil), false
+	check, lie, reported := caseCheck{indexes: map[int64]uint64{}, approvals: newApprovalCheck()}, error(nil), false
 	for number := 1; ; number++ {
 		text, err := lines.ReadSlice('\n')
 		if errors.Is(err, io.EOF) && len(text) == 0 {
@@ -80,12 +82,13 @@ func Read(file io.Reader, keys []PublicKey, visit func(Line) error) (File, error
 // Format is named in the header.
 const Format = "pin-identity-ledger/1"
 
-// Line is one line of a case file, with one field set, or an event and its proof. The file is a header,
+// Line is one line of a case file, with one field set, or an event with its proof and evidence. The file is a header,
 // then each stream's events and its tip, then a report, and last the signature.
 type Line struct {
 	Header   *Header     `json:"header,omitempty"`
 	Event    *wire.Entry `json:"event,omitempty"`
 	Proof    *Proof      `json:"proof,omitempty"`
+	Evidence *Evidence   `json:"evidence,omitempty"`
 	Tip      *events.Tip `json:"tip,omitempty"`
 	Progress *float64    `json:"progress,omitempty"`
 	Report   *Report     `json:"report,omitempty"`
@@ -113,8 +116,8 @@ func (l Line) isWrittenAs(text []byte) bool {
 	plain := func(b []byte) []byte { return bytes.ReplaceAll(b, []byte(`\ufffd`), []byte("\ufffd")) }
 	again, text = plain(append(again, '\n')), plain(text)
 	inFormat1 := bytes.Replace(again, []byte(`,"origin":{"recorded":false}`), nil, 1)
-	return err == nil && len(slices.DeleteFunc(kinds, func(is bool) bool { return !is })) == 1 && (l.Proof == nil || l.Event != nil) &&
-		(bytes.Equal(again, text) || bytes.Equal(inFormat1, text))
+	return err == nil && len(slices.DeleteFunc(kinds, func(is bool) bool { return !is })) == 1 &&
+		(l.Proof == nil && l.Evidence == nil || l.Event != nil) && (bytes.Equal(again, text) || bytes.Equal(inFormat1, text))
 }
 
 func hasMore(r *bufio.Reader) bool {

@@ -128,6 +128,20 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 	case *events.SteppedUp:
 		o.attempt(authentication.other("Step-Up"), e.Proof.Methods()...)
 		o.Session.UID = e.SessionID
+	case *events.ApprovalAsked:
+		o.kind, o.Service = authentication.other("Approval Request"), named{string(e.Client)}
+	case *events.ApprovalGiven:
+		o.attempt(authentication.other("Approval"), e.Assent.Method)
+		o.Session.UID = e.SessionID
+	case *events.ApprovalDeclined:
+		o.kind, o.Service = authentication.other("Approval"), named{string(e.Client)}
+		if o.refuse(fault.ApprovalClosed); e.Unasked {
+			o.StatusCode, o.SeverityID = string(fault.ApprovalUnwanted), high
+		}
+	case *events.ApprovalCancelled:
+		o.kind = authentication.other("Approval Cancellation")
+	case *events.ApprovalSpent:
+		o.kind, o.Service = authentication.other("Approval Use"), named{string(e.Client)}
 	case *events.SessionRotated:
 		if e.Device.IsZero() { // a routine refresh
 			return o, false
@@ -157,7 +171,8 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 		if o.call(s, access.Operation, access.Parameters); access.Refusal != "" {
 			o.refuse(access.Refusal)
 		}
-	case *events.CodeNotSent, *events.CodeInDoubt, *events.CredentialRehashed, *events.MessageDue, *events.LanguageUsed:
+	case *events.CodeNotSent, *events.CodeInDoubt, *events.CredentialRehashed, *events.MessageDue, *events.LanguageUsed,
+		*events.PasskeyPinned:
 		return o, false
 	}
 	o.addCircumstances(s)

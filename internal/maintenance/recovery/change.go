@@ -119,6 +119,10 @@ func changesIn(s events.Stored) (changes []change) {
 		note(e.Reopens, reopened)
 		note(e.Status == events.Blocked, blocked)
 		note(e.Status == events.Active || e.Status == events.Invited, unblocked)
+	case *events.ApprovalDeclined, *events.ApprovalCancelled:
+		note(s.Actor.Kind != events.Operator, approvalClosed)
+	case *events.ApprovalSpent:
+		note(true, approvalSpent)
 	case *events.ClaimsSet:
 		note(s.Actor.Kind != events.Operator, claimsSet)
 	case *events.LegalHoldSet:
@@ -139,7 +143,8 @@ func changesIn(s events.Stored) (changes []change) {
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
 		*events.SessionRotated, *events.TOTPOffered, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded,
 		*events.PasskeyCloned, *events.CredentialRehashed, *events.PasskeyRenamed, *events.CodeInDoubt, *events.ChangeRefused,
-		*events.NamedInFinding, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, *events.ShownWithoutKey:
+		*events.NamedInFinding, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, *events.ShownWithoutKey,
+		*events.PasskeyPinned, *events.ApprovalAsked, *events.ApprovalGiven:
 	}
 	return changes
 }

@@ -37,6 +37,9 @@ var (
 	claimsSet = ofAccount("claims-set", func(a *user.Lost) { a.ClaimsSet = true })
 	erased    = ofAccount("erased", func(a *user.Lost) { a.Erased = true })
 
+	approvalClosed = ofAccount("approval-closed", func(a *user.Lost) { a.ApprovalClosed = true })
+	approvalSpent  = ofAccount("approval-spent", func(a *user.Lost) { a.ApprovalSpent = true })
+
 	clientAdded   = ofClient("client-added", func(c *LostClient) { c.SecretLost, c.Rotated = true, false })
 	clientRotated = ofClient("client-rotated", func(c *LostClient) { c.SecretLost, c.Rotated = true, true })
 	clientRemoved = ofClient("client-removed", func(c *LostClient) { *c = LostClient{Removed: true} })

@@ -1,0 +1,55 @@
+package casefile
+
+import (
+	"cmp"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/user"
+	"pin.internal/identity/internal/wire"
+)
+
+// describeApproval words an approval's event. Its summary holds nothing personal, and its comment says what the approval is for.
+func describeApproval(entry *wire.Entry, before *user.User, s events.Stored) {
+	var act events.Act
+	switch e := s.Event.(type) {
+	case *events.ApprovalAsked:
+		entry.ApprovalID, entry.Until, act = e.ID, e.ExpiresAt, e.Statement.Value.Act()
+		if entry.Summary = "Approval asked for by " + string(e.Client); !e.Agent.IsZero() {
+			entry.Summary = "Approval asked for by support, to verify a caller"
+		} else if e.Brought != (events.Brought{}) {
+			entry.Summary += ", in a browser"
+		}
+	case *events.ApprovalGiven:
+		entry.ApprovalID, entry.Until, entry.SessionID, entry.SignInMethod = e.ID, e.ExpiresAt, e.SessionID, e.Assent.Method
+		entry.Summary = "Approval given by " + methodNames[e.Assent.Method]
+	case *events.ApprovalDeclined:
+		if entry.ApprovalID, entry.Summary = e.ID, "Approval declined"; e.Unasked {
+			entry.Summary += ": the owner did not ask for it"
+		}
+	case *events.ApprovalCancelled:
+		entry.ApprovalID, entry.Summary = e.ID, "Approval cancelled"
+	case *events.ApprovalSpent:
+		entry.ApprovalID, entry.Summary, act = e.ID, "Approval spent by "+cmp.Or(s.Actor.ClientID, "the service"), e.Act.Value
+	default:
+	}
+	asked, _ := before.Approval(entry.ApprovalID, s.At)
+	entry.Comment = cmp.Or(act, asked.Act()).Words()
+}
+
+// Evidence opens what an approval's event has sealed. The digests in the leaves vouch for it, and not the file's signature.
+type Evidence struct {
+	// Statement goes with the event that asks, and Signature with the one that gives it by a passkey.
+	Statement string           `json:"statement,omitzero"`
+	Signature events.Signature `json:"passkey,omitzero"`
+}
+
+// EvidenceOf returns nil for an event that has none, or has not been opened.
+func EvidenceOf(event events.Event) *Evidence {
+	var found Evidence
+	if asked, is := event.(*events.ApprovalAsked); is && asked.Statement.Value.Format != "" {
+		found.Statement = asked.Statement.Value.Text()
+	} else if given, is := event.(*events.ApprovalGiven); is {
+		found.Signature = given.Signature.Value
+	}
+	return wire.OrNull(found)
+}

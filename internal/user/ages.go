@@ -1,0 +1,77 @@
+package user
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/auth/secret"
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/id"
+)
+
+// ages holds since when the account has had each factor and each trusted device, for an approval to tell. A passkey knows its own.
+type ages struct {
+	Pin, Password, Authenticator time.Time
+	Devices                      []trustedSince `json:",omitempty"`
+}
+
+type trustedSince struct {
+	Device id.KnownDevice
+	At     time.Time
+}
+
+// factors are those of which ages holds the time.
+type factors struct {
+	pin, password secret.Hash
+	authenticator string
+}
+
+func (u *User) factors() factors {
+	return factors{u.pinHash, u.passwordHash, u.second.Authenticator.Secret}
+}
+
+// dateFactors goes by what has changed, so that no way of setting a factor can leave it an older one's age.
+func (u *User) dateFactors(were factors, at time.Time) {
+	are := u.factors()
+	if are.pin != were.pin {
+		u.ages.Pin = at
+	}
+	if are.password != were.password {
+		u.ages.Password = at
+	}
+	if are.authenticator != were.authenticator {
+		u.ages.Authenticator = at
+	}
+}
+
+func (u *User) factorAge(proof events.Proof, now time.Time) int64 {
+	if passkey := u.passkey(proof.Strong.Passkey); passkey != nil {
+		return secondsSince(passkey.AddedAt, now)
+	}
+	settled := u.Clone() // time may have made a device's fill the account's own
+	settled.settleProbations(now)
+	settled.dateFactors(u.factors(), now)
+	return secondsSince(map[events.Method]time.Time{ //nolint:exhaustive // no other approves
+		events.PinCode: settled.ages.Pin, events.Password: settled.ages.Password, events.TOTP: settled.ages.Authenticator,
+	}[cmp.Or(proof.Strong.Method, proof.Method)], now)
+}
+
+func (u *User) trustAge(device id.KnownDevice, now time.Time) int64 {
+	if i := slices.IndexFunc(u.ages.Devices, func(t trustedSince) bool { return t.Device == device }); i >= 0 {
+		return secondsSince(u.ages.Devices[i].At, now)
+	}
+	return secondsSince(u.probationOn(device).Terms.Until, now)
+}
+
+// secondsSince takes what has no date for new.
+func secondsSince(at, now time.Time) int64 {
+	return max(0, int64(now.Sub(cmp.Or(at, now))/time.Second))
+}
+
+// dateTrust leaves its date to a device that has one.
+func (u *User) dateTrust(device id.KnownDevice, since time.Time) {
+	if !slices.ContainsFunc(u.ages.Devices, func(t trustedSince) bool { return t.Device == device }) {
+		u.ages.Devices = append(slices.Clip(u.ages.Devices), trustedSince{device, since})
+	}
+}

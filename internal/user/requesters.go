@@ -1,0 +1,64 @@
+package user
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/fault"
+)
+
+// These limits keep a client from wearing the owner down with requests for approval.
+const (
+	waitingPerClient, waitingInAll = 3, 5
+	// maxUnspent bounds the state, if clients never spend what she gives.
+	maxUnspent = 10
+	// A client may ask so many times at once, and then at this pace, until she gives an approval.
+	askingBurst, askingPace = 10, 6 * time.Minute
+	// quietTime is how long "I did not ask for this" stops a client.
+	quietTime = time.Hour
+)
+
+// requester is a client that has asked lately.
+type requester struct {
+	Client events.App
+	// SpentUntil is when its allowance is whole again.
+	SpentUntil, QuietUntil time.Time
+}
+
+func (u *User) requester(client events.App) requester {
+	if i := slices.IndexFunc(u.approvals.Requesters, func(a requester) bool { return a.Client == client }); i >= 0 {
+		return u.approvals.Requesters[i]
+	}
+	return requester{Client: client}
+}
+
+func (u *User) changeRequester(client events.App, at time.Time, change func(*requester)) {
+	changed := u.requester(client)
+	change(&changed)
+	others := slices.DeleteFunc(slices.Clone(u.approvals.Requesters), func(a requester) bool { return a.Client == client })
+	u.approvals.Requesters = slices.DeleteFunc(append(others, changed), func(a requester) bool { return !later(a.SpentUntil, a.QuietUntil).After(at) })
+}
+
+// mayBeAsked refuses a request that is over a limit. Other clients cannot keep the desk from verifying a caller.
+func (u *User) mayBeAsked(ask Ask, now time.Time) error {
+	by := u.requester(ask.Client)
+	if now.Before(by.QuietUntil) {
+		return fault.ApprovalUnwanted.RetryAfter(by.QuietUntil.Sub(now))
+	} else if wait := by.SpentUntil.Sub(now.Add((askingBurst - 1) * askingPace)); wait > 0 {
+		return fault.RateLimited.RetryAfter(wait)
+	}
+	full := func(room int, counts func(Approval) bool) error {
+		all := slices.DeleteFunc(u.Approvals(now), func(a Approval) bool { return !counts(a) })
+		if len(all) < room {
+			return nil
+		}
+		return fault.RateLimited.RetryAfter(all[0].ExpiresAt.Sub(now))
+	}
+	return cmp.Or(
+		full(waitingPerClient, func(a Approval) bool { return a.Status == Waiting && a.Client == ask.Client }),
+		full(waitingInAll, func(a Approval) bool { return a.Status == Waiting && ask.Agent.IsZero() }),
+		full(maxUnspent, func(a Approval) bool { return a.Status == Given && a.Client == ask.Client }),
+	)
+}
