@@ -1261,7 +1261,7 @@ paths:
           description: Only this admin's own try counts.
           content:
             application/json:
-              schema: {$ref: "#/components/schemas/Caller"}
+              schema: {$ref: "#/components/schemas/CallerCheck"}
         4XX: {$ref: "#/components/responses/Problem"}
         5XX: {$ref: "#/components/responses/Problem"}
 
@@ -3897,7 +3897,7 @@ components:
         decidedBy: {$ref: "#/components/schemas/Person"}
         decidedAt: {type: string, format: date-time}
         note: {type: string, description: "Why it was declined, or has expired early."}
-        caller: {allOf: [$ref: "#/components/schemas/Caller"], description: "How far the asker had verified the caller, in a request for one account that needs a supervisor.", x-go: "*Caller"}
+        caller: {allOf: [$ref: "#/components/schemas/CallerCheck"], description: "How far the asker had verified the caller, in a request for one account that needs a supervisor.", x-go: "*Caller"}
         seen: {type: string, description: Stands for the accounts as their effects show them. An approval repeats it.}
         accounts: {type: array, items: {$ref: "#/components/schemas/RequestAccount"}}
     AuthorizationDetails:
@@ -3942,7 +3942,7 @@ components:
         methods: {type: array, items: {$ref: "#/components/schemas/SignInMethod"}, description: "The proofs that she can give it with, the best first."}
         statement: {type: string, description: All of the above as canonical JSON. Its SHA-256 is the passkey's challenge.}
         passkeyOptions: {allOf: [$ref: "#/components/schemas/WebAuthnJSON"], description: "For navigator.credentials.get, if she has a passkey.", x-go: json.RawMessage}
-    Caller:
+    CallerCheck:
       x-go: Caller
       type: object
       required: [status]

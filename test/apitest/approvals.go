@@ -37,12 +37,12 @@ func (c *Client) Poll(by RelyingParty, asked Asked, seconds int) *Response {
 
 // Approvals returns those that wait on a device.
 func (c *Client) Approvals(d Device) []wire.Approval {
-	return As[wire.List[wire.Approval]](c.Do("GET", "/api/investors/me/approvals", "", Bearer(d.Access)).Want(200)).Items
+	return As[wire.List[wire.Approval]](c.Do("GET", MePath+"/approvals", "", Bearer(d.Access)).Want(200)).Items
 }
 
 // TryGive sends one proof.
 func (c *Client) TryGive(d Device, approval, proof string) *Response {
-	return c.Post(d, "/approvals/"+approval, proof)
+	return c.Post(d, "approvals/"+approval, proof)
 }
 
 // Signed returns a passkey's proof for an approval that waits on a device.
@@ -53,7 +53,7 @@ func (c *Client) Signed(d Device, approval string, p *Passkey) string {
 
 // Decline takes what follows the id, such as ?unasked=true.
 func (c *Client) Decline(d Device, approval, query string) *Response {
-	return c.Do("DELETE", "/api/investors/me/approvals/"+approval+query, "", Bearer(d.Access))
+	return c.Do("DELETE", MePath+"/approvals/"+approval+query, "", Bearer(d.Access))
 }
 
 // Spend takes a machine token.
