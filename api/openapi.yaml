@@ -1244,7 +1244,9 @@ paths:
       security: [{machine: [admin]}]
       parameters: *changeParameters
       requestBody: *reasonBody
-      responses: *changeResponses
+      responses:
+        <<: *changeResponses
+        "429": {$ref: "#/components/responses/TryLater"}
 
   /api/admin/v1/users/{userId}/caller:
     get:

@@ -64,7 +64,9 @@ func removePasskey(by Caller) rule {
 
 func TestAPasskeyIsAddedOnceAndTwentyAtMost(t *testing.T) {
 	s, add := given(t, registered, signedIn(mobile)), addPasskey(byMobile, *passkeyAdded)
-	s.when(add).then(passkeyAdded)
+	pinned := *passkeyAdded
+	pinned.Key = events.DigestOf(pinned.Credential.Value.PublicKey)
+	s.when(add).then(&pinned)
 	s.and(passkeyAdded).does(removePasskey(byMobile)).when(add).thenRefused(fault.ConfirmationExpired)
 	s.times(20, &events.PasskeyAdded{}).when(add).thenRefused(fault.PasskeyLimit)
 }

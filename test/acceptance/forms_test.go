@@ -136,6 +136,30 @@ func stepUpForms() map[route]formCase {
 	}
 }
 
+func approvalForms() map[route]formCase {
+	const approved, given = "You have approved this", "ApprovalGiven"
+	asked := func(c customer) *Browser {
+		c.w.addPayer("bank" + c.Phone[1:]).ask(c.Device)
+		return c.Open("/account").Follow("1\u00a0250.50 EUR")
+	}
+	return map[route]formCase{
+		"POST /approve/pin":      {func(c customer) []string { c.withPin().signedIn(); asked(c); return value(pin) }, approved, given},
+		"POST /approve/password": {func(c customer) []string { c.withPassword().signedIn(); asked(c); return value(password) }, approved, given},
+		"POST /approve/passkey": {func(c customer) []string {
+			key := c.passkey()
+			c.signedIn()
+			return value(credentialIn(key.Sign(asked(c).Tab().Submit("/approve/passkey/options").Last.Body)))
+		}, approved, given},
+		"POST /approve/authenticator": {func(c customer) []string {
+			c.signedIn()
+			app, _ := c.setUpApp()
+			asked(c)
+			return value(c.nextCodeOf(app))
+		}, approved, given},
+		"POST /approve/decline": {func(c customer) []string { c.signedIn(); asked(c); return nil }, "You have declined", "ApprovalDeclined"},
+	}
+}
+
 func accountForms() map[route]formCase {
 	hasEmail := func(path string) func(customer) []string {
 		return func(c customer) []string { return at(path)(c.withEmail()) }
@@ -196,16 +220,16 @@ func accountForms() map[route]formCase {
 
 // formsElsewhere are no part of that test, by the reason.
 var formsElsewhere = map[string][]route{
-	"It is an app's form, and no page's":                        {"POST /oauth/authorize", "POST /oauth/logout"},
-	"Its link says whom it is for, whoever is signed in":        {"POST /not-me/{code}", "POST /confirm-email/{code}"},
-	"A script sends it, with the tie of POST /account/passkeys": {"POST /account/passkeys/options"},
+	"It is an app's form, and no page's":                   {"POST /oauth/authorize", "POST /oauth/logout"},
+	"Its link says whom it is for, whoever is signed in":   {"POST /not-me/{code}", "POST /confirm-email/{code}"},
+	"A script sends it, with the tie of the form above it": {"POST /account/passkeys/options", "POST /approve/passkey/options"},
 }
 
 func TestEveryFormSurvivesBackASecondTabASecondPersonADoubleSubmissionAndALostAnswer(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, telling)
 	cases := map[route]formCase{}
-	for _, some := range []map[route]formCase{signInForms(), stepUpForms(), accountForms()} {
+	for _, some := range []map[route]formCase{signInForms(), stepUpForms(), approvalForms(), accountForms()} {
 		maps.Copy(cases, some)
 	}
 	other := w.newCustomer()

@@ -34,6 +34,7 @@ var staffMoves = func() map[route]staffMove {
 		"POST /users/{userId}/sessions/revoke": {fields: "reason"}, "POST /users/{userId}/block": {fields: "reason"},
 		"POST /users/{userId}/unlock": {fields: "reason"}, "PUT /users/{userId}/claims": {fields: "reason"},
 		"POST /users/{userId}/hold": {fields: "reason"}, "POST /users/{userId}/hold/release": {fields: "reason"},
+		"POST /users/{userId}/caller/verify": {fields: "reason"}, "GET /users/{userId}/caller": {},
 		"POST /users": {fields: "phoneNumber"}, "POST /users/import": {}, "POST /users/search": {fields: "phoneNumber"},
 		"GET /users": {}, "GET /users/export": {}, "GET /users/export/secrets": {},
 		"GET /users/{userId}": {}, "GET /users/{userId}/sessions": {}, "GET /users/{userId}/export": {},
@@ -101,12 +102,16 @@ func (h *heist) agentHelpsHim() {
 	if actions := strings.Fields(staffMoves[r].action); len(actions) > 0 {
 		h.must(answer.Outcome() == "IDENTITY_APPROVAL_REQUIRED", "no role makes such a change alone", answer)
 		action := pick(h, actions...)
+		if h.oneIn(2) {
+			h.agentCalls(agent, "POST "+adminPath+"/users/{userId}/caller/verify", values)
+		}
 		if asked := agent.Call("POST", "/requests", h.wish(action, values).String()); asked.Status == 200 {
 			if action == "undo" {
 				h.adminEndedSessions(h.blocked)
 				before = h.account()
 			}
 			path := "/requests/" + As[struct{ ID string }](asked).ID
+			h.must(agent.Request(path).Caller.Verified == nil, "no agent verifies a caller without her")
 			h.must(agent.TryApprove(path).Status == 403 && agent.Request(path).Status == "Waiting", "nobody approves their own request")
 		}
 	}

@@ -71,6 +71,11 @@ func apiMoves() map[route]move {
 		"POST " + me + "/phone/request":               plain((*heist).intruderMoves),
 		"POST " + me + "/phone/confirm":               plain((*heist).intruderMoves),
 
+		"POST /oauth/bc-authorize":         plain((*heist).intruderApproves),
+		"GET " + me + "/approvals":         plain((*heist).intruderApproves),
+		"POST " + me + "/approvals/{id}":   plain((*heist).intruderApproves),
+		"DELETE " + me + "/approvals/{id}": withTokens((*heist).declineForHer),
+
 		" " + forwardAuthPath:  withTokens((*heist).passGateways),
 		"GET /oauth/userinfo":  withTokens((*heist).readUserinfo),
 		"POST /oauth/userinfo": withTokens((*heist).readUserinfo),

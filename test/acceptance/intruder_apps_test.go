@@ -25,6 +25,7 @@ type scopedApp struct {
 type apps struct {
 	// The first two are public, so their names are all that the intruder needs to pass for them. He never holds the bank's secret.
 	pocket, native, bank *scopedApp
+	payer                payer
 	withScope            func(string) *scopedApp
 }
 
@@ -38,6 +39,7 @@ func (h *heist) registerApps() {
 		pocket: add("pocket", "account", clients.Powers{Public: true, Scopes: []clients.Scope{"account"}, Audiences: []string{"pin"}}),
 		native: add("native", "openid", clients.Powers{Public: true, RedirectURIs: []string{nativeRedirect}}),
 		bank:   add("bank", "openid", clients.Powers{}),
+		payer:  h.w.addPayer(fmt.Sprint("payer-", len(h.robbed))),
 		withScope: func(scope string) *scopedApp {
 			return add("shop", scope, map[string]clients.Powers{
 				"account":     {Scopes: []clients.Scope{"account"}},

@@ -20,6 +20,8 @@ type owner struct {
 	passkey   *Passkey
 	app       *App
 	isInvited bool
+	// signature is what her passkey has last given an approval with.
+	signature string
 
 	phone Device
 	// She has a laptop if something is stolen from it. It has the API's tokens or else a browser, which may have let in hisApp.

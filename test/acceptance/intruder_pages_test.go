@@ -76,7 +76,11 @@ func pageMoves() map[route]move {
 		/account/name /account/pin /account/email /account/password /account/phone /account/phone/code /account/passkeys
 		/account/authenticator /account/strong /account/recovery-codes /account/data /account/close
 		/account/email/remove /account/passkeys/remove /account/password/two-factor /account/recovery-codes/file /account/strong/off
-		/sign-in/passkey /sign-in/pin/forgot /sign-in/password/forgot /confirm/pin/forgot /confirm/password/forgot`)
+		/sign-in/passkey /sign-in/pin/forgot /sign-in/password/forgot /confirm/pin/forgot /confirm/password/forgot
+		/approve /approve/pin /approve/password /approve/authenticator`)
+	for _, form := range []string{"pin", "password", "authenticator", "passkey", "passkey/options", "decline"} {
+		moves[route("POST /approve/"+form)] = inABrowser((*heist).approveOnPage)
+	}
 	for kind, page := range proofPages {
 		moves[route("POST /sign-in"+page)] = func(h *heist, _ route) { h.signInOnPage(kind) }
 		moves[route("POST /confirm"+page)] = inABrowser(func(h *heist, d *holding, _ route) { h.stepUpOnPage(d, kind) })

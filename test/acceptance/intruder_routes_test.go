@@ -29,6 +29,7 @@ var machineRoutes = []route{
 	"GET /api/internal/v1/sessions/revoked", "GET /api/internal/v1/sessions/events", "GET /api/internal/v1/audit/events",
 	"GET /ssf/stream", "POST /ssf/stream", "PATCH /ssf/stream", "PUT /ssf/stream", "DELETE /ssf/stream", "GET /ssf/status",
 	"POST /ssf/status", "POST /ssf/verify", "POST /ssf/poll/{streamId}", "POST /oauth/introspect",
+	"POST /api/internal/v1/approvals/{id}/spend",
 }
 
 // harmless lists the routes that are no move, by the reason.
@@ -46,7 +47,7 @@ var harmless = map[string][]route{
 		"POST /api/investors/auth/passkey/options", "POST /console/api/sign-in", "POST /console/api/agents",
 	},
 	"It only sends the browser to the page that was meant, or says that there is none": {
-		" /account", " /confirm", " /confirm-email", " /not-me", " /oauth/logout/confirm", " /sign-in",
+		" /account", " /approve", " /confirm", " /confirm-email", " /not-me", " /oauth/logout/confirm", " /sign-in",
 	},
 	"It only keeps what anyone could put into a browser's query": {"POST /oauth/par"},
 	"It only shows what its own sealed address holds":            {"GET /not-me/done"},

@@ -16,7 +16,7 @@ import (
 	"pin.internal/identity/test/machine"
 )
 
-// This test searches for a way to break invariants 6 to 9. An owner, an intruder, an agent and an admin act in random order on two
+// This test searches for a way to break invariants 6 to 10. An owner, an intruder, an agent and an admin act in random order on two
 // replicas, and at the end the admin gives the account back. Like the other model, it shares no code with the service.
 // A route joins it in one of the tables that intruder_routes_test.go names.
 
@@ -147,11 +147,11 @@ func (h *heist) steps() []func() {
 	return slices.Concat(
 		slices.Repeat([]func(){h.intruderUsesTheAPI}, 8), slices.Repeat([]func(){h.intruderUsesThePages}, 5),
 		slices.Repeat([]func(){h.intruderSignsIn, h.intruderUsesAnApp, h.timePasses, h.ownerStepsUp}, 3),
-		slices.Repeat([]func(){h.intruderSignsInToAnApp, h.intruderStepsUp, h.intruderSignsOut, h.agentHelpsHim}, 2),
+		slices.Repeat([]func(){h.intruderSignsInToAnApp, h.intruderStepsUp, h.intruderSignsOut, h.agentHelpsHim, h.intruderApproves}, 2),
 		[]func(){
 			h.intruderAsksForACode, h.intruderFillsIn, h.intruderMoves, h.intruderReplays, h.intruderTriesOthersRoutes,
 			h.ownerComesBy, h.ownerGoesOnUsingHerLaptop, h.ownerEndsHisDevices, h.ownerTurnsStrongSignInOn, h.ownerTriesHerNumber,
-			h.adminActs,
+			h.ownerPays, h.adminActs,
 		})
 }
 

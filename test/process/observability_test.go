@@ -113,6 +113,16 @@ func tour(r *replica) (used []string) {
 	r.AsApp(shop, "/oauth/revoke", "token", inApp.Refresh).Want(200)
 	b.Open("/oauth/logout?id_token_hint=" + inApp.IDToken)
 
+	bank := RelyingParty{ID: "bank", Secret: r.addClient("bank", "approvals")}
+	paid, bankToken := r.Ask(bank, d.UserID, Payment("1250.50")), r.MachineToken(bank.ID, bank.Secret)
+	r.TryGive(d, r.Approvals(d)[0].ID.String(), Object("pinCode", pin)).Want(204)
+	approval := As[OAuthAnswer](r.Poll(bank, paid, 0).Want(200))
+	r.Spend(bankToken, paid.ID, Payment("1250.50")).Want(200)
+	r.Admin("POST", "/users/"+d.UserID+"/caller/verify", "").Want(200)
+	r.Admin("GET", "/users/"+d.UserID+"/caller", "").Want(200)
+	r.Decline(d, r.Approvals(d)[0].ID.String(), "").Want(204)
+	used = append(used, bank.Secret, paid.RequestID, approval.Access, approval.IDToken, "Schmidt", "3704 0044")
+
 	hooks := NewEndpoint(r.T)
 	hooks.Answer(500)
 	receiver := secretOf(r.run("clients", "add", "siem", "--scope", "signals", "--push-host", hooks.URL))
