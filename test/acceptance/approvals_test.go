@@ -214,6 +214,9 @@ func TestARevocationABlockAndAnUndoCancelWhatIsNotSpent(t *testing.T) {
 		Equal(t, "after "+what, []string{bank.spend(given.ID).Outcome(), bank.poll(given), bank.poll(waiting)},
 			[]string{"IDENTITY_APPROVAL_CLOSED", "access_denied", "access_denied"})
 	}
+	given := bank.given(w.userWithSecrets())
+	w.exec("truncate short_lived")
+	Equal(t, "after a failover", []string{bank.spend(given.ID).Outcome(), bank.poll(given)}, []string{"NOT_FOUND", "access_denied"})
 }
 
 func TestARestoreMakesNoApprovalSpendableAgain(t *testing.T) {

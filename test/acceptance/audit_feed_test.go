@@ -57,7 +57,7 @@ func (w *world) everyKindOfEvent() Device {
 	app := w.AddApp(d, w.now(), key)
 	w.TrySecondFactor(w.Confirm(w.RequestCode(d.Phone).Form()).SecondFactorToken(), "totpCode", app.Code(w.now())).Want(200)
 	d = w.StepUp(d, w.Assertion(key))
-	bank := w.addPayer("bank" + d.Phone[1:])
+	bank := w.addPayer("bank-" + d.UserID)
 	paid := bank.ask(d)
 	w.TryGive(d, paid.ID, w.Signed(d, paid.ID, key)).Want(204)
 	bank.spend(paid.ID).Want(200)

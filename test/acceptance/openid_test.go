@@ -268,7 +268,7 @@ func TestEveryEndpointThatDiscoveryNamesAnswers(t *testing.T) {
 			Equal(t, name+" is missing", w.Do("GET", strings.TrimPrefix(url, issuer), "").Status == 404, false)
 		}
 	}
-	Equal(t, "endpoints", named, 8)
+	Equal(t, "endpoints", named, 9)
 	preflight := w.Do("OPTIONS", "/oauth/token", "", Header{Name: "Origin", Value: "https://shop.test"},
 		Header{Name: "Access-Control-Request-Method", Value: "POST"})
 	Equal(t, "who may call it from a page", preflight.Header.Get("Access-Control-Allow-Origin"), "*")

@@ -205,14 +205,14 @@ func TestAnUpdateThatNamesNoClaimsKeepsTheAppsClaimsAndItsSecret(t *testing.T) {
 	Equal(t, "what it may ask for", updated.Limit(clients.Reach{Scope: "account profile phone email"}).Scope, "account profile")
 }
 
-func TestAdminIncludesEveryScopeButHoldsSecretsAndSignals(t *testing.T) {
+func TestAdminIncludesEveryScopeButHoldsSecretsSignalsAndApprovals(t *testing.T) {
 	var apart []clients.Scope
 	for _, scope := range append([]clients.Scope{"orders:read"}, clients.Scopes...) {
 		if !clients.Grants([]clients.Scope{clients.Admin}, scope) {
 			apart = append(apart, scope)
 		}
 	}
-	Equal(t, "not included", apart, []clients.Scope{"orders:read", clients.LedgerHold, clients.UserSecrets, clients.Signals})
+	Equal(t, "not included", apart, []clients.Scope{"orders:read", clients.LedgerHold, clients.UserSecrets, clients.Signals, clients.Approvals})
 	Equal(t, "another scope includes admin", clients.Grants([]clients.Scope{clients.LedgerRead}, clients.Admin), false)
 }
 

@@ -19,7 +19,7 @@ import (
 // clientFlags are those of clients add and clients update.
 type clientFlags struct {
 	Name     string            `arg:"" help:"The client's id."`
-	Scope    []clients.Scope   `help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read, sessions:follow, users:export, users:secrets, signals, or one of your own. For an app also account, profile, phone or email. May be repeated."`
+	Scope    []clients.Scope   `help:"admin (for pin-admin-system only), ledger:read, ledger:hold, sessions:read, sessions:follow, users:export, users:secrets, signals, approvals, or one of your own. For an app also account, profile, phone or email. May be repeated."`
 	Audience []string          `placeholder:"NAME" help:"A service of your own that the client's tokens are for. For an app, pin lets them pass the gateways. May be repeated."`
 	PushHost []string          `sep:"none" placeholder:"HOST" help:"A host to which the client may have its signals pushed, by https unless it starts with http://. May be repeated."`
 	JWKSFile terminal.NonEmpty `name:"jwks-file" placeholder:"PATH" help:"A JWK set with the client's public keys. It then signs its requests (private_key_jwt), and has no secret."`

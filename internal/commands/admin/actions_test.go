@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
@@ -97,16 +98,18 @@ func TestOneMemberOfStaffAloneCanDoNothingThatGivesAnAccountAway(t *testing.T) {
 		}
 	}
 	Equal(t, "on a route", alone, map[events.Operation]staff.Power{
-		events.RevokeSessions: staff.Help, events.BlockUser: staff.Help, events.UnlockUser: staff.Help,
+		events.RevokeSessions: staff.Help, events.BlockUser: staff.Help, events.UnlockUser: staff.Help, events.VerifyCaller: staff.Help,
+
 		events.HoldUser: staff.Hold, events.ReleaseHold: staff.Hold,
 	})
 	Equal(t, "by a request", unapproved, []wire.Action{wire.Revoke, wire.Block})
 }
 
-// unforeseeable leaves out what only a real change has: its admin, its key and answer, and the sealed form of its personal fields.
+// unforeseeable leaves out what only a real change has: its admin, its key and answer, what is random, and what is sealed.
 var unforeseeable = cmp.Options{
 	cmpopts.EquateEmpty(),
 	cmpopts.IgnoreFields(events.SessionRevoked{}, "By"),
+	cmpopts.IgnoreFields(events.ApprovalAsked{}, "ID", "Statement", "Digest", "Agent"),
 	cmpopts.IgnoreFields(events.AdminActed{}, "Key", "Fingerprint", "Result"),
 	cmp.FilterPath(func(p cmp.Path) bool { return p.Last().String() == ".Sealed" }, cmp.Ignore()),
 }
@@ -137,7 +140,10 @@ func TestEachActionsPreviewStoresNothingAndGivesTheEventsThatDoingItGives(t *tes
 		{events.EraseUser, "erase"}:    {gives: &events.UserErased{}},
 		{events.HoldUser, ""}:          {gives: &events.LegalHoldSet{}},
 		{events.ReleaseHold, ""}:       {given: &events.LegalHoldSet{Held: true}, gives: &events.LegalHoldSet{}},
-		{events.SetClaims, ""}:         {in: wire.Change{Claims: json.RawMessage(`{"tier":"gold"}`)}, gives: &events.ClaimsSet{}},
+		{events.VerifyCaller, ""}: {
+			given: &events.CredentialSet{Method: events.PinCode, Hash: events.Private[secret.Hash]("a hash")}, gives: &events.ApprovalAsked{},
+		},
+		{events.SetClaims, ""}: {in: wire.Change{Claims: json.RawMessage(`{"tier":"gold"}`)}, gives: &events.ClaimsSet{}},
 	}
 	const rows = `select (select count(*) from events) + (select count(*) from numbers)`
 

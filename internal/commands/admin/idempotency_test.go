@@ -4,6 +4,8 @@ import (
 	"context"
 	"testing"
 
+	"golang.org/x/text/language"
+
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
@@ -11,6 +13,7 @@ import (
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/wire"
+	"pin.internal/identity/internal/words"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/logtest"
 	"pin.internal/identity/test/pgtest"
@@ -21,9 +24,10 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 func changes(l *logtest.Log) *admin.Changes {
 	j, metrics, readModels := l.Replica(), telemetry.NewMetrics(), l.ReadModels
 	l.Background(func(ctx context.Context) { readModels.Project(ctx, l.Logger) })
+	catalogue, _ := words.New(words.Operator{}, language.English) // it is the built-in one
 	return &admin.Changes{
 		Journal: j, ReadModels: readModels, Keys: l.Keys, Vault: l.Vault, Damage: l.Damage, Metrics: metrics, Log: l.Logger,
-		Audit: admin.Audit{Journal: j, Metrics: metrics},
+		Audit: admin.Audit{Journal: j, Metrics: metrics}, Words: catalogue,
 	}
 }
 

@@ -79,13 +79,22 @@ func requestPurpose(client clients.Client) string {
 // Ask has an approval wait on the owner's trusted devices.
 func (s Approvals) Ask(ctx context.Context, client clients.Client, owner id.User, w Wish) (Asked, error) {
 	ask := w.AskOf(client, owner)
-	if _, err := s.Journal.Update(ctx, byClient(client, owner), func(u *user.User, now time.Time) ([]events.Event, error) {
+	if _, err := s.Begin(ctx, byClient(client, owner), ask.ID, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.AskApproval(ask, now)
 	}); err != nil {
 		return Asked{}, err
 	}
 	text, err := seal.WrapText(s.Keys.Tickets(), requestPurpose(client), ask.ID)
 	return Asked{ask.ID, secret.Text(text), cmp.Or(w.Life, user.ApprovalLife)}, err
+}
+
+// Begin runs a rule that asks for a client's approval, and marks that in a table which a failover or a crash empties.
+// Postgres may then have lost the approval's spending, so one without its mark is void.
+func (s Approvals) Begin(ctx context.Context, by journal.Request, approval id.Approval, ask journal.Decision) (journal.Outcome, error) {
+	if err := s.ShortLived.Mark(ctx, "open "+approval.String(), s.ShortLived.Now().Add(user.MaxApprovalLife+user.ApprovalLife)); err != nil {
+		return journal.Outcome{}, err
+	}
+	return s.Journal.Update(ctx, by, ask)
 }
 
 // Await returns the approval of a request once she has answered, or when waiting ends.
@@ -118,11 +127,15 @@ func (s Approvals) Collect(ctx context.Context, c Collection) (issued token.Appr
 		return issued, err
 	}
 	a, found := u.Approval(c.Approval, now)
-	switch {
-	case !found:
+	switch _, err := s.askerOf(ctx, a); {
+	case !found || a.Status == user.Expired:
 		return issued, user.ApprovalClosed{Status: user.Expired}
-	case a.Status == user.Spent || !c.Client.MayAskApproval():
+	case a.Status == user.Spent:
 		return issued, ErrNotCollectable
+	case errors.Is(err, user.ErrNoApproval):
+		return issued, user.ApprovalClosed{Status: user.Cancelled}
+	case err != nil:
+		return issued, err
 	case a.Status != user.Given:
 		return issued, user.ApprovalClosed{Status: a.Status}
 	}
@@ -133,14 +146,14 @@ func (s Approvals) Collect(ctx context.Context, c Collection) (issued token.Appr
 	if err != nil {
 		return issued, err
 	}
-	isFirst, err := s.ShortLived.Spend(ctx, "approval "+a.ID.String(), "", a.ExpiresAt)
+	isFirst, err := s.ShortLived.Spend(ctx, "collected "+a.ID.String(), "", a.ExpiresAt)
 	if err == nil && !isFirst {
 		err = ErrNotCollectable
 	}
 	return issued, err
 }
 
-// Waiting returns what a device may answer, less the requests of clients that have lost the right to ask.
+// Waiting returns what a device may answer, less what could not be spent.
 func (s Approvals) Waiting(ctx context.Context, u *user.User, current id.Session, now time.Time) (live []user.Approval, _ error) {
 	waiting, err := u.WaitingApprovals(current, now)
 	for _, a := range waiting {
@@ -153,8 +166,11 @@ func (s Approvals) Waiting(ctx context.Context, u *user.User, current id.Session
 	return live, err
 }
 
-// askerOf fails with user.ErrNoApproval if the client that asked is gone, or has lost its scope.
+// askerOf fails with user.ErrNoApproval if the approval has lost its mark, or the client that asked is gone or has lost its scope.
 func (s Approvals) askerOf(ctx context.Context, a user.Approval) (clients.Client, error) {
+	if isMarked, err := s.ShortLived.IsMarked(ctx, "open "+a.ID.String()); !isMarked {
+		return clients.Client{}, cmp.Or(err, user.ErrNoApproval)
+	}
 	client, err := s.Clients.Find(ctx, string(a.Client))
 	if errors.Is(err, fault.Unauthorized) || err == nil && (client.Registration != a.Registration || !client.MayAskApproval()) {
 		err = user.ErrNoApproval

@@ -43,7 +43,7 @@ func (s Sessions) BringApproval(
 	}
 	ask := wish.AskOf(app, browser.User)
 	ask.Brought = events.Brought{Request: id.Digest(pushed.Key), PushedAt: pushed.At.UTC()}
-	outcome, err := s.Journal.Update(ctx, commands.ByOwner(browser), func(u *user.User, now time.Time) ([]events.Event, error) {
+	outcome, err := s.Approvals.Begin(ctx, commands.ByOwner(browser), ask.ID, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.BringApproval(browser.Caller(), ask, now)
 	})
 	if err != nil {

@@ -71,6 +71,18 @@ func (t Table) Spend(ctx context.Context, name, holder string, until time.Time) 
 	return t.add(ctx, []byte(name), idOf([]byte(holder)), until)
 }
 
+// Mark keeps a name until a time, or until Postgres may have lost other writes too.
+func (t Table) Mark(ctx context.Context, name string, until time.Time) error {
+	_, err := t.add(ctx, []byte(name), nil, until)
+	return err
+}
+
+// IsMarked reports whether Mark's name is still there.
+func (t Table) IsMarked(ctx context.Context, name string) (isThere bool, _ error) {
+	err := t.DB.QueryRow(ctx, `select exists (select from short_lived where id = $1)`, idOf([]byte(name))).Scan(&isThere)
+	return isThere, err
+}
+
 func (t Table) add(ctx context.Context, name, sealed []byte, until time.Time) (isThere bool, _ error) {
 	added, err := t.DB.Exec(ctx, `with swept as (delete from short_lived
 			where id in (select id from short_lived where expires_at < $4 for update skip locked))

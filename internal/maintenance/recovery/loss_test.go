@@ -46,7 +46,8 @@ func same[T any](t *testing.T, want, got T) {
 
 func TestEveryKindThatAReleaseHasRecordedKeepsItsName(t *testing.T) {
 	var want []kind
-	for name := range strings.FieldsSeq(`blocked came-back claims-set client-added client-removed client-rotated client-updated closed
+	for name := range strings.FieldsSeq(`approval-closed approval-spent
+		blocked came-back claims-set client-added client-removed client-rotated client-updated closed
 		deny-list-changed entered-app erased factor-changed held imported invited keys-replaced keys-withdrawn moved password-set pin-set
 		prolonged receivers-changed registered released reopened reset signed-in signed-out staff-acted thrown-out unblocked`) {
 		want = append(want, kind(name))
