@@ -21,6 +21,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/oauth2"
+
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/dpop"
 )
@@ -37,7 +39,7 @@ var (
 type Config struct {
 	// URL is the service's base URL.
 	URL string
-	// ClientID and ClientSecret belong to a client with the scope sessions:read.
+	// ClientID and ClientSecret belong to a client with the scope sessions:read. Spend needs the scope approvals too.
 	ClientID, ClientSecret string
 	// Issuer is the iss to demand. The default is URL, without a trailing slash.
 	Issuer string
@@ -99,6 +101,7 @@ type Gateway struct {
 	copies   chan http.Header
 	keys     keySet
 	revoked  revokedSet
+	spender  atomic.Pointer[oauth2.Token]
 	ready    chan struct{}
 	setReady func()
 }

@@ -69,15 +69,18 @@ func (g *Gateway) followRevocations(ctx context.Context) {
 	g.repeat(ctx, "follow the revocations", 0, g.pollUntilFailure)
 }
 
-func (g *Gateway) pollUntilFailure(ctx context.Context) error {
+func (g *Gateway) machineTokens(ctx context.Context, scope string) oauth2.TokenSource {
 	credentials := clientcredentials.Config{
 		ClientID: g.config.ClientID, ClientSecret: g.config.ClientSecret, TokenURL: g.config.URL + "/oauth/token",
-		Scopes: []string{"sessions:read"}, AuthStyle: oauth2.AuthStyleInHeader,
+		Scopes: []string{scope}, AuthStyle: oauth2.AuthStyleInHeader,
 	}
 	tokenClient := *g.config.HTTPClient
 	tokenClient.Timeout = callTimeout
-	tokens := credentials.TokenSource(context.WithValue(ctx, oauth2.HTTPClient, &tokenClient))
+	return credentials.TokenSource(context.WithValue(ctx, oauth2.HTTPClient, &tokenClient))
+}
 
+func (g *Gateway) pollUntilFailure(ctx context.Context) error {
+	tokens := g.machineTokens(ctx, "sessions:read")
 	for cursor, wait := "", time.Duration(0); ; {
 		token, err := tokens.Token()
 		if err != nil {
