@@ -38,20 +38,21 @@ func TestANewcomerGoesThroughTheSample(t *testing.T) {
 	b.reads("Hello, <b>Anna</b>")
 
 	b.follow("Withdraw")
-	b.look("no-factor", "You need a second factor")
-	b.follow("Cancel")
+	b.look("approve-no-factor", "250 USD")
+	b.follow("Decline")
 	b.reads("that withdrawal was not made")
 	b.follow("Withdraw")
 	b.follow("Add a passkey")
 	b.reads("Sign in with your fingerprint")
 	b.follow("Add a passkey")
-	b.follow("Use a passkey")
+	b.follow("Approve with a passkey")
 	b.look("sample", "$12,230")
 
 	// The answers to the first two are lost, as after a 504, and the person sends the form once more.
 	evaluate[bool](b, `Promise.all([1, 2].map(() => fetch("/withdrawals",
 		{method: "POST", redirect: "manual", body: new URLSearchParams(new FormData(document.forms.withdraw))}))).then(() => true)`)
 	b.follow("Withdraw")
+	b.follow("Approve with a passkey")
 	b.reads("You have withdrawn $250")
 	Equal(t, "the cash", b.texts("#cash"), []string{"$11,980"})
 	b.answer("Amount", "99999", "Withdraw")
@@ -88,6 +89,8 @@ type plainVisitor struct {
 	page string
 	// losesAt is the path of the next request whose answer it loses.
 	losesAt string
+	// stopsAt is a path that it does not ask for.
+	stopsAt string
 }
 
 func newPlainVisitor(t *testing.T) *plainVisitor {
@@ -97,7 +100,9 @@ func newPlainVisitor(t *testing.T) *plainVisitor {
 }
 
 func (v *plainVisitor) RoundTrip(r *http.Request) (*http.Response, error) {
-	v.at = r.URL
+	if v.at = r.URL; v.stopsAt != "" && r.URL.Path == v.stopsAt {
+		return nil, io.ErrUnexpectedEOF
+	}
 	answer, err := http.DefaultTransport.RoundTrip(r)
 	if err == nil && v.losesAt != "" && r.URL.Path == v.losesAt {
 		v.losesAt = ""
@@ -147,18 +152,24 @@ func TestTheSampleSurvivesLostAnswersARestartAndASecondPerson(t *testing.T) {
 	t.Parallel()
 	machine.OnlyIfLong(t)
 	dir := t.TempDir()
-	dev, home, _ := startSampleIn(t, dir)
+	dev, home, account := startSampleIn(t, dir)
 	v := newPlainVisitor(t)
 	v.losesAt = "/callback"
-	v.send(home+"/sign-in", nil).signIn(dev, NewPhone()).send(v.at.String(), nil).says("$12,480").press("Withdraw")
-	v.send(v.linkTo("Set up an authenticator app"), nil).press("Set one up")
-	v.press("Turn it on", "value", App{Secret: regexp.MustCompile(`<code>(\w+)`).FindStringSubmatch(v.page)[1]}.Code(time.Now()))
+	v.send(home+"/sign-in", nil).signIn(dev, NewPhone()).send(v.at.String(), nil).says("$12,480")
+	withdrawal := *v
+	withdrawal.stopsAt = "/oauth/authorize"
+	asked := withdrawal.press("Withdraw").at.String()
+	withdrawal.stopsAt = ""
+	v.send(account+"/authenticator", nil).press("Set one up")
+	app := App{Secret: regexp.MustCompile(`<code>(\w+)`).FindStringSubmatch(v.page)[1]}
+	v.press("Turn it on", "value", app.Code(time.Now()))
 	secondTab := *v
 	Eventually(t, "the sample hears that the set-up has ended its session", func() bool {
 		return !strings.Contains(secondTab.send(home, nil).page, "$12,480")
 	})
-	v.losesAt = "/callback"
-	v.press("I have saved them").send(v.at.String(), nil).says("You have withdrawn $250").says("$12,230")
+	withdrawal.losesAt = "/callback"
+	withdrawal.send(asked, nil).press("Approve", "value", app.Code(time.Now().Add(30*time.Second)))
+	withdrawal.send(withdrawal.at.String(), nil).says("You have withdrawn $250").says("$12,230")
 
 	dev.stop(syscall.SIGTERM)
 	dev, home, _ = startSampleIn(t, dir)
@@ -219,7 +230,65 @@ func TestTheSampleSaysWhatBecameOfATabThatWasLeftOpen(t *testing.T) {
 	oldWithdrawal := *v.send(home+"/sign-in", nil).says("$12,480").press("Withdraw")
 	v.send(home, nil).press("Sign out").says("Your pretend portfolio")
 	oldSignIn.signIn(dev, phone).says("$12,480")
-	oldWithdrawal.send(oldWithdrawal.linkTo("Cancel"), nil).says("You signed out in between")
+	oldWithdrawal.send(oldWithdrawal.at.String(), nil).says("You signed out in between")
+}
+
+const samplePIN = "739154"
+
+// withPIN signs a new person in, who sets a PIN on the way to a withdrawal, and declines that.
+func withPIN(t *testing.T, dev *devStack, home string) *plainVisitor {
+	v := newPlainVisitor(t).send(home+"/sign-in", nil).signIn(dev, NewPhone()).press("Withdraw")
+	v.send(v.linkTo("Set a PIN"), nil).press("Save", "value", samplePIN, "again", samplePIN)
+	return v.press("Decline").says("You did not approve").says("$12,480")
+}
+
+// approve returns the address that the service sends her back to, without going there.
+func (v plainVisitor) approve(amount string) *url.URL {
+	v.t.Helper()
+	v.press("Withdraw", "amount", amount).says(amount + " USD").says("Pretend Savings Bank")
+	v.stopsAt = "/approved"
+	return v.press("Approve", "value", samplePIN).at
+}
+
+func TestTheSamplePaysOnceForAnApprovalAndNeverWithoutOne(t *testing.T) {
+	t.Parallel()
+	machine.OnlyIfLong(t)
+	dir := t.TempDir()
+	dev, _, _ := startSampleIn(t, dir)
+	asEarlierReleasesLeftIt := command(t, dev.env, "identity", "clients", "update", "sample-app", "--scope", "sessions:read")
+	NoError(t, asEarlierReleasesLeftIt.Run())
+	dev.stop(syscall.SIGTERM)
+	dev, home, _ := startSampleIn(t, dir)
+	v, other := withPIN(t, dev, home), withPIN(t, dev, home)
+
+	form := *v
+	back, twin := form.approve("250").String(), form.approve("250").String()
+	AtOnce(4, func(int) *plainVisitor { return new(*v).send(back, nil) })
+	v.send(back, nil).says("$12,230").send(twin, nil).says("$12,230")
+	new(form).press("Withdraw", "amount", "250").says("You have withdrawn $250").says("$12,230")
+	new(form).press("Withdraw", "amount", "300").says("already withdrawn another amount")
+
+	// She brings the code of another approval, with its verifier, to a withdrawal of $900.
+	bring := func(from *plainVisitor, answer *url.URL) *plainVisitor {
+		own, query := v.approve("900"), answer.Query()
+		for _, c := range from.jar.Cookies(answer) {
+			if c.Name == "sample_try_"+query.Get("state") {
+				v.jar.SetCookies(own, []*http.Cookie{{Name: "sample_try_" + own.Query().Get("state"), Value: c.Value, Path: "/"}})
+			}
+		}
+		query.Set("state", own.Query().Get("state"))
+		return v.send(home+"/approved?"+query.Encode(), nil)
+	}
+	bring(v, v.approve("1")).says("is for something else").says("$12,230")
+	bring(other, other.approve("900")).says("is for something else").says("$12,230")
+	v.send(other.approve("5").String(), nil).says("opened for someone else").says("$12,230")
+	other.send(home, nil).says("$12,480")
+
+	cancelled := other.approve("7").String()
+	other.press("Revoke my sessions").send(cancelled, nil).says("Your pretend portfolio")
+	paid, err := filepath.Glob(filepath.Join(dir, "sample", "withdrawals", "*"))
+	NoError(t, err)
+	Equal(t, "accounts that have paid", len(paid), 1)
 }
 
 func (v *plainVisitor) signIn(dev *devStack, phone string) *plainVisitor {

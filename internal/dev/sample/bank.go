@@ -1,10 +1,14 @@
 package sample
 
 import (
+	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
+
+	"pin.internal/identity/gateway"
 )
 
 const openingCash = 12_480
@@ -14,8 +18,9 @@ var (
 	errFormUsed = errors.New("that form has already withdrawn another amount")
 )
 
-// bank keeps pretend dollars.
+// bank keeps pretend dollars, and pays none without an approval.
 type bank struct {
+	guard       *gateway.Gateway
 	mu          sync.Mutex
 	withdrawals table[[]withdrawal]
 }
@@ -25,6 +30,12 @@ type withdrawal struct {
 	Key    string
 	Amount int
 	At     time.Time
+}
+
+// payment is what she must approve. A real bank would look up her own account.
+func (w withdrawal) payment() gateway.Act {
+	payee := gateway.Payee{Name: "Pretend Savings Bank", Account: "0001 2345 6789"}
+	return gateway.Act{Type: gateway.Payment, Amount: strconv.Itoa(w.Amount), Currency: "USD", Payee: payee}
 }
 
 type portfolio struct {
@@ -66,7 +77,7 @@ func (p portfolio) check(asked withdrawal) (made bool, _ error) {
 	}
 }
 
-func (b *bank) withdraw(userID string, asked withdrawal) error {
+func (b *bank) withdraw(ctx context.Context, userID string, asked withdrawal, approvalID string) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	earlier, err := b.withdrawals.get(userID)
@@ -74,6 +85,11 @@ func (b *bank) withdraw(userID string, asked withdrawal) error {
 		return err
 	}
 	if made, err := portfolioAfter(earlier).check(asked); made || err != nil {
+		return err
+	}
+	// The bank names the account and the payment itself, so an approval of anything else is refused.
+	spending := gateway.Spending{ApprovalID: approvalID, UserID: userID, Details: asked.payment(), IdempotencyKey: asked.Key}
+	if _, err := b.guard.Spend(ctx, spending); err != nil {
 		return err
 	}
 	asked.At = time.Now()

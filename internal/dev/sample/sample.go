@@ -1,5 +1,6 @@
 // Package sample is the sample app of `identity dev`, with a pretend portfolio. It is an ordinary app: it signs people in through
-// OpenID Connect with a stock library, binds its tokens to a key, and checks each request with the gateway.
+// OpenID Connect with a stock library, binds its tokens to a key, checks each request with the gateway, and spends an approval
+// for each withdrawal.
 package sample
 
 import (
@@ -27,7 +28,7 @@ import (
 // ClientID is the name that the app is registered under.
 const ClientID = "sample-app"
 
-const signedOutPath = "/signed-out"
+const signedOutPath, approvedPath = "/signed-out", "/approved"
 
 const policy = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 
@@ -51,8 +52,8 @@ func (a App) URL() string { return fmt.Sprint("http://localhost:", a.Addr().(*ne
 // Powers are what it must be registered with. Its tokens need the gateway's audience.
 func (a App) Powers(audience string) clients.Powers {
 	return clients.Powers{
-		RedirectURIs: []string{a.URL() + "/callback"}, LogoutURIs: []string{a.URL() + signedOutPath},
-		Scopes: []clients.Scope{clients.SessionsRead}, Audiences: []string{audience}, DisplayName: "Sample portfolio",
+		RedirectURIs: []string{a.URL() + "/callback", a.URL() + approvedPath}, LogoutURIs: []string{a.URL() + signedOutPath},
+		Scopes: []clients.Scope{clients.SessionsRead, clients.Approvals}, Audiences: []string{audience}, DisplayName: "Sample portfolio",
 	}
 }
 
@@ -78,9 +79,10 @@ type site struct {
 	sessions table[session]
 	// redeemed has the key of the session that each sign-in has led to.
 	redeemed table[string]
-	// waiting is by the state of the sign-in that will bring a proof. Setting up a second factor on the way ends her session.
-	waiting table[waitingWithdrawal]
-	bank    bank
+	// waiting is by the state of the request for an approval, and approved has the id of the one that she has given.
+	waiting  table[waitingWithdrawal]
+	approved table[string]
+	bank     bank
 }
 
 // Serve runs until ctx ends.
@@ -88,7 +90,8 @@ func (a App) Serve(ctx context.Context, config Config) (err error) {
 	service, in := config.Service, func(name string) string { return filepath.Join(config.Dir, name) }
 	s := &site{
 		Config: config, url: a.URL(), sessions: table[session](in("sessions")), redeemed: table[string](in("sign-ins")),
-		waiting: table[waitingWithdrawal](in("waiting")), bank: bank{withdrawals: table[[]withdrawal](in("withdrawals"))},
+		waiting: table[waitingWithdrawal](in("waiting")), approved: table[string](in("approved")),
+		bank: bank{withdrawals: table[[]withdrawal](in("withdrawals"))},
 	}
 	if s.texts, err = loadTexts(); err != nil {
 		return err
@@ -99,6 +102,7 @@ func (a App) Serve(ctx context.Context, config Config) (err error) {
 	if s.guard, err = gateway.Start(ctx, service); err != nil {
 		return err
 	}
+	s.bank.guard = s.guard
 	select {
 	case <-s.guard.Ready(): // until then it would refuse everyone who was signed in before a restart
 	case <-ctx.Done():
@@ -115,7 +119,7 @@ func (a App) Serve(ctx context.Context, config Config) (err error) {
 	for route, h := range map[string]handler{
 		"GET /{$}": s.asUser(s.showPortfolio), "POST /withdrawals": s.asUser(s.withdraw), "POST /revoke": s.asUser(s.revoke),
 		"GET /sign-in": s.beginSignIn, "GET /callback": s.finishSignIn, "GET /language/{tag}": chooseLanguage,
-		"POST /sign-out": s.signOut, "GET " + signedOutPath: s.finishSignOut,
+		"POST /sign-out": s.signOut, "GET " + signedOutPath: s.finishSignOut, "GET " + approvedPath: s.finishWithdrawal,
 	} {
 		routes.Handle(route, s.explaining(h))
 	}
@@ -154,6 +158,9 @@ func (s *site) explaining(h handler) http.HandlerFunc {
 			return
 		case errors.Is(err, errLeaving):
 			shown.Leaving = true
+		case errors.Is(err, gateway.ErrOutcomeUnknown):
+			s.Service.Log.WarnContext(r.Context(), "the sample's bank cannot spend an approval", "error", err)
+			status, shown.Notice.ID = http.StatusBadGateway, "Unfinished"
 		case errors.Is(err, errLate):
 			shown.Notice.ID = "Late"
 		case errors.Is(err, errSignedOut) && r.Method == http.MethodGet:

@@ -15,6 +15,7 @@ import (
 const (
 	sessionCookie = "sample_session"
 	tryCookie     = "sample_try_"
+	tryLife       = 30 * 60
 	month         = 30 * 24 * 60 * 60
 )
 

@@ -11,17 +11,15 @@ import (
 	"github.com/zitadel/oidc/v3/pkg/client/rp"
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 	"golang.org/x/oauth2"
-
-	"pin.internal/identity/gateway"
 )
 
 // signIn sends the browser to the hosted pages. Each try has a cookie of its own, so that tabs do not get in each other's way.
-func (s *site) signIn(w http.ResponseWriter, r *http.Request, state string, demands ...rp.AuthURLOpt) {
+func (s *site) signIn(w http.ResponseWriter, r *http.Request, state string) {
 	verifier := oauth2.GenerateVerifier()
-	setCookie(w, tryCookie+state, verifier, 1800)
-	demands = append(demands, rp.WithCodeChallenge(oidc.NewSHACodeChallenge(verifier)),
+	setCookie(w, tryCookie+state, verifier, tryLife)
+	address := rp.AuthURL(state, s.provider, rp.WithCodeChallenge(oidc.NewSHACodeChallenge(verifier)),
 		rp.AuthURLOpt(rp.WithURLParam("ui_locales", cookie(r, languageCookie))))
-	http.Redirect(w, r, rp.AuthURL(state, s.provider, demands...), http.StatusSeeOther)
+	http.Redirect(w, r, address, http.StatusSeeOther)
 }
 
 // beginSignIn lets nobody past a sign-out that is not finished, since the service might still take them for the last person.
@@ -44,9 +42,9 @@ func (s *site) finishSignIn(w http.ResponseWriter, r *http.Request) error {
 	}
 	setCookie(w, tryCookie+state, "", -1)
 	if r.FormValue("error") != "" {
-		return s.asUser(s.giveUp)(w, r)
+		return s.asUser(s.settleAndGoHome)(w, r)
 	} else if verifier == "" { // the answer is late, or not one for this browser
-		if err := s.asUser(s.giveUp)(w, r); !errors.Is(err, errSignedOut) {
+		if err := s.asUser(s.settleAndGoHome)(w, r); !errors.Is(err, errSignedOut) {
 			return err
 		}
 		return errLate
@@ -65,21 +63,11 @@ func (s *site) finishSignIn(w http.ResponseWriter, r *http.Request) error {
 			return goHome(w, r)
 		}
 		who, err := s.identify(r.Context(), held)
-		if err == nil {
-			err = s.settle(state, held, who, true)
-		}
 		if err != nil {
 			return err
 		}
-		return goHome(w, r)
+		return s.settleAndGoHome(w, r, held, who)
 	})
-}
-
-func (s *site) giveUp(w http.ResponseWriter, r *http.Request, held *session, who gateway.Identity) error {
-	if err := s.settle(r.FormValue("state"), held, who, false); err != nil {
-		return err
-	}
-	return goHome(w, r)
 }
 
 // redeem returns the key of the session that has the code's tokens. It is the browser's present one only for the same person.
