@@ -33,6 +33,8 @@ type SecondFactor = { totpCode: string } | { recoveryCode: string };
 
 export type SignInProof = FirstFactor & { phoneNumber: string; firstName?: string; referrerUrl?: string };
 export type StepUpProof = FirstFactor | SecondFactor | "passkey";
+export type Approval = Schemas["Approval"];
+export type ApprovalProof = { pinCode: string } | { password: string } | { totpCode: string } | "passkey";
 export interface SignedIn { status: "signed-in"; nextAction?: Schemas["NextAction"] }
 /** Under strong sign-in. `confirm` may be called again after a wrong code. */
 export interface NeedsSecondFactor { status: "needs-second-factor"; confirm: (proof: SecondFactor) => Promise<SignedIn> }
@@ -143,6 +145,27 @@ export class IdentityClient {
   async stepUp(proof: StepUpProof): Promise<void> {
     const body = proof === "passkey" ? { credential: await this.#usePasskey() } : proof;
     await this.#session.adoptStepUp(await unwrap(this.api.POST("/api/v1/auth/step-up", { body })));
+  }
+
+  /** Those that wait for the person's answer, the oldest first. */
+  async approvals(): Promise<Approval[]> {
+    return (await unwrap(this.api.GET("/api/investors/me/approvals"))).items;
+  }
+
+  /** Takes a proof of one of the approval's `methods`. Show its `clientName`, `authorizationDetails` and `bindingMessage` first. */
+  async approve({ id, passkeyOptions }: Approval, proof: ApprovalProof): Promise<void> {
+    const sign = () => {
+      if (!passkeyOptions) throw new TypeError("The approval's `methods` have no passkey");
+      return this.#authenticator().get(passkeyOptions.publicKey as WebAuthnJSON);
+    };
+    const body = proof === "passkey" ? { credential: await sign() } : proof;
+    await unwrap(this.api.POST("/api/investors/me/approvals/{id}", { params: { path: { id } }, body }));
+  }
+
+  /** `unasked` is "I did not ask for this". It stops that client's requests to the person for an hour, and tells the staff. */
+  async decline({ id }: Pick<Approval, "id">, { unasked = false } = {}): Promise<void> {
+    const query = { unasked: unasked ? "true" : "false" } as const;
+    await unwrap(this.api.DELETE("/api/investors/me/approvals/{id}", { params: { path: { id }, query } }));
   }
 
   /** Signs every tab out, even if it throws. The service is then told once it can be reached. */

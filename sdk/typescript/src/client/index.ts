@@ -1,4 +1,5 @@
 export { browserDevice } from "./browser.js";
+export type { Approval, ApprovalProof } from "./client.js";
 export { IdentityClient, type ClientOptions, type NeedsSecondFactor, type SignedIn, type SignInProof, type StepUpProof } from "./client.js";
 export type { Authenticator, Device, News, Saved, Signer } from "./device.js";
 export { IdentityError, unwrap, type ErrorCode } from "./errors.js";

@@ -1,3 +1,5 @@
+import type { components } from "../schema.js";
+
 const reasons = {
   invalid: "the token is not valid",
   revoked: "the token's session is revoked",
@@ -33,5 +35,18 @@ export class DPoPError extends GatewayError {
       "WWW-Authenticate": `DPoP error="${codes[kind]}", error_description="${why}", algs="ES256 PS256 EdDSA"`,
       ...(nonce && { "DPoP-Nonce": nonce }),
     };
+  }
+}
+
+/** A failure of `spend`. Do not do the act. */
+export class SpendError extends Error {
+  override readonly name = "SpendError";
+  /** No retry changes "refused". With "unknown" the approval may be spent or not, so retry with the same `Spending`. */
+  readonly reason: "refused" | "unknown";
+
+  /** `code` is the service's, for a refusal. */
+  constructor(detail: string, readonly code?: components["schemas"]["Problem"]["code"]) {
+    super(`gateway: ${code ? `the approval is refused: ${code}` : "it is not known whether the approval is spent"}: ${detail}`);
+    this.reason = code ? "refused" : "unknown";
   }
 }

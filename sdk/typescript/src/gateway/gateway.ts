@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import { jwtVerify, type JWTHeaderParameters } from "jose";
+import { jwtVerify, type JWTHeaderParameters, type JWTPayload } from "jose";
+import { approvalOf, Spender, type Approval, type ApprovalClaims, type Spending, type Spent } from "./approvals.js";
 import { Copies } from "./copies.js";
 import { Holders } from "./dpop.js";
 import { DPoPError, GatewayError } from "./errors.js";
@@ -11,7 +12,7 @@ import { Service } from "./service.js";
 export interface GatewayConfig {
   /** The service's base URL. */
   url: string;
-  /** Of a client with the scope sessions:read. */
+  /** Of a client with the scope sessions:read. `spend` needs the scope approvals too. */
   clientId: string;
   clientSecret: string;
   /** The iss to demand. The default is `url`, without a trailing slash. */
@@ -93,6 +94,7 @@ export class Gateway {
   private readonly revoked: Revocations;
   private readonly holders: Holders;
   private readonly copies: Copies;
+  private readonly spender: Spender;
 
   constructor(config: GatewayConfig) {
     const url = config.url.replace(/\/$/, "");
@@ -119,6 +121,7 @@ export class Gateway {
 
     const turn = Math.floor(maxStaleness / pollsPerStaleness);
     const credentials = btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`);
+    this.spender = new Spender(this.service, now, () => this.service.machineToken(credentials, "approvals", now()));
     void this.service.repeat("fetch the keys", 1000 * Math.min(refetchKeysSeconds, turn), () => this.keys.fetch());
     void this.service.repeat("follow the revocations", 0, () =>
       this.revoked.pollUntilFailure(credentials, Math.min(longestPollSeconds, turn)),
@@ -152,16 +155,22 @@ export class Gateway {
     return identity;
   }
 
+  /**
+   * Reads an approval's token in memory, or throws a GatewayError. The approval may be spent or cancelled already,
+   * so act only after `spend`. Since the token opens nothing, it needs no DPoP proof.
+   */
+  async verifyApproval(token: string): Promise<Approval> {
+    return approvalOf(await this.claimsOf<ApprovalClaims>(token, "approval+jwt", `${this.rules.audience}:approvals`));
+  }
+
+  /** Uses an approval up, if it is that user's and for exactly those details. Otherwise it throws a SpendError. */
+  spend(spending: Spending): Promise<Spent> {
+    return this.spender.spend(spending);
+  }
+
   private async read(token: string): Promise<{ identity: Identity; boundTo?: string }> {
-    if (!this.inSync()) throw new GatewayError("stale");
-    const { issuer, audience } = this.rules;
-    const checks = { issuer, audience, algorithms: ["ES256"], clockTolerance: issuerLeadSeconds, currentDate: new Date(this.now()) };
-    const { payload } = await jwtVerify<Claims>(token, this.keyFor, checks).catch((error: unknown) => {
-      // Only the name is kept, since jose's errors carry parts of the token.
-      throw error instanceof GatewayError ? error : new GatewayError("invalid", (error as Error).name);
-    });
+    const payload = await this.claimsOf<Claims>(token, "at+jwt", this.rules.audience);
     const { sub, sid, fid = "", exp = 0, auth_time: provedAt = 0, acr: level = "aal1", probation = false, ext } = payload;
-    if (this.now() >= 1000 * exp) throw new GatewayError("invalid", "it has expired"); // the leeway is for nbf alone
     if (!sub || !sid) throw new GatewayError("invalid", "it names no user or no session");
     if (this.revoked.has(sid)) throw new GatewayError("revoked");
     const [signedInAt, expiresAt] = [new Date(1000 * provedAt), new Date(1000 * exp)];
@@ -171,10 +180,23 @@ export class Gateway {
     return { identity: { ...session, ...app, ...(ext && { ext }) }, boundTo };
   }
 
-  private readonly keyFor = async ({ typ, kid = "" }: JWTHeaderParameters) => {
-    if (typ !== "at+jwt") throw new GatewayError("invalid", "its typ is not at+jwt");
+  private async claimsOf<Own>(token: string, type: string, audience: string): Promise<Own & JWTPayload> {
+    if (!this.inSync()) throw new GatewayError("stale");
+    const { issuer } = this.rules;
+    const checks = { issuer, audience, algorithms: ["ES256"], clockTolerance: issuerLeadSeconds, currentDate: new Date(this.now()) };
+    const keyFor = (header: JWTHeaderParameters) => this.keyFor(header, type);
+    const { payload } = await jwtVerify<Own>(token, keyFor, checks).catch((error: unknown) => {
+      // Only the name is kept, since jose's errors carry parts of the token.
+      throw error instanceof GatewayError ? error : new GatewayError("invalid", (error as Error).name);
+    });
+    if (this.now() >= 1000 * (payload.exp ?? 0)) throw new GatewayError("invalid", "it has expired"); // the leeway is for nbf alone
+    return payload;
+  }
+
+  private async keyFor({ typ, kid = "" }: JWTHeaderParameters, type: string) {
+    if (typ !== type) throw new GatewayError("invalid", `its typ is not ${type}`);
     const key = await this.keys.find(kid);
     if (!key) throw new GatewayError("invalid", "its key is not published");
     return key;
-  };
+  }
 }

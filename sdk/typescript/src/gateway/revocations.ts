@@ -20,9 +20,10 @@ export class Revocations {
 
   /** Starts with a new machine token and no cursor. That is right after any failure, a dropped key or a restore included. */
   async pollUntilFailure(basicCredentials: string, longestWait: number): Promise<never> {
-    let machine = await this.machineToken(basicCredentials);
+    const newToken = () => this.service.machineToken(basicCredentials, "sessions:read", this.now());
+    let machine = await newToken();
     for (let cursor = "", wait = 0; ; ) {
-      if (this.now() >= machine.renewAt) machine = await this.machineToken(basicCredentials);
+      if (this.now() >= machine.renewAt) machine = await newToken();
       const asked = this.now();
       const path = `/api/internal/v1/sessions/revoked?wait=${wait}&cursor=${encodeURIComponent(cursor)}`;
       const page = await this.service.call<Body<"followRevokedSessions">>(path, { headers: machine.headers }, wait);
@@ -36,16 +37,6 @@ export class Revocations {
         this.onSync();
       }
     }
-  }
-
-  private async machineToken(basicCredentials: string) {
-    const asked = this.now();
-    const granted = await this.service.call<Body<"issueMachineToken">>("/oauth/token", {
-      method: "POST",
-      headers: { Authorization: `Basic ${basicCredentials}` },
-      body: new URLSearchParams({ grant_type: "client_credentials", scope: "sessions:read" }),
-    });
-    return { headers: { Authorization: `Bearer ${granted.access_token}` }, renewAt: asked + 0.9 * 1000 * granted.expires_in };
   }
 
   private sweep(now: number): void {

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { operations } from "../schema.js";
 
-export type Body<Operation extends "getKeys" | "issueMachineToken" | "followRevokedSessions"> =
+export type Body<Operation extends "getKeys" | "issueMachineToken" | "followRevokedSessions" | "spendApproval"> =
   operations[Operation]["responses"][200]["content"]["application/json"];
+
+export interface MachineToken { headers: Record<string, string>; renewAt: number }
 
 export const callTimeout = 6000;
 const firstBackoff = 100;
@@ -23,6 +25,22 @@ export class Service {
 
   /** `wait` is how many seconds the service may hold its answer back. */
   async call<Answer>(path: string, init: RequestInit = {}, wait = 0): Promise<Answer> {
+    const { response, text } = await this.send(path, init, wait);
+    if (response.status !== 200) throw new Error(`${path.replace(/\?.*/, "")} answered ${response.status}`);
+    return JSON.parse(text) as Answer;
+  }
+
+  async machineToken(basicCredentials: string, scope: string, now: number): Promise<MachineToken> {
+    const granted = await this.call<Body<"issueMachineToken">>("/oauth/token", {
+      method: "POST",
+      headers: { Authorization: `Basic ${basicCredentials}` },
+      body: new URLSearchParams({ grant_type: "client_credentials", scope }),
+    });
+    return { headers: { Authorization: `Bearer ${granted.access_token}` }, renewAt: now + 0.9 * 1000 * granted.expires_in };
+  }
+
+  /** Returns an answer of any status. */
+  async send(path: string, init: RequestInit, wait = 0): Promise<{ response: Response; text: string }> {
     // AbortSignal.any would leave something behind in the long-lived signal for every call.
     const call = new AbortController();
     const abort = () => call.abort();
@@ -31,9 +49,7 @@ export class Service {
     this.life.signal.addEventListener("abort", abort);
     try {
       const response = await fetch(this.url + path, { ...init, cache: "no-store", signal: call.signal });
-      const text = await response.text();
-      if (response.status !== 200) throw new Error(`${path.replace(/\?.*/, "")} answered ${response.status}`);
-      return JSON.parse(text) as Answer;
+      return { response, text: await response.text() };
     } finally {
       clearTimeout(timer);
       this.life.signal.removeEventListener("abort", abort);
@@ -56,7 +72,7 @@ export class Service {
   }
 }
 
-function describe(error: unknown): string {
+export function describe(error: unknown): string {
   if (error instanceof SyntaxError) return "the answer is not JSON"; // its message would quote a body that may hold a token
   return error instanceof Error && error.cause instanceof Error ? String(error.cause) : String(error);
 }
