@@ -65,7 +65,8 @@ func TestSpendSendsNothingWithoutAnIDAUserAndAKey(t *testing.T) {
 
 func TestOnlyTheServicesVerdictEndsASpending(t *testing.T) {
 	for status, body := range map[int]string{
-		200: `{}`, 403: `{"code": "FORBIDDEN"}`, 404: `<h1>Not found</h1>`, 409: `{"code": "CONCURRENCY_CONFLICT"}`, 503: `{"code": "UNAVAILABLE"}`,
+		200: `{}`, 403: `{"code": "FORBIDDEN"}`, 404: `<h1>Not found</h1>`,
+		409: `{"code": "CONCURRENCY_CONFLICT"}`, 503: `{"code": "UNAVAILABLE"}`,
 	} {
 		answer := httptest.NewRecorder()
 		answer.WriteHeader(status)

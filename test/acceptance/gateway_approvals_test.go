@@ -35,7 +35,8 @@ func (w *world) openTill() *till {
 	w.TryGive(till.owner, asked.ID, Object("pinCode", pin)).Want(204)
 	till.token = As[map[string]any](w.Poll(app, asked, 0).Want(200))["access_token"].(string)
 	till.spending = gateway.Spending{ApprovalID: asked.ID, UserID: till.owner.UserID, IdempotencyKey: "order-1", Details: gateway.Act{
-		Type: gateway.Payment, Amount: "250", Currency: "EUR", Payee: gateway.Payee{Name: "Anna Schmidt", Account: "DE89 3704 0044 0532 0130 00"},
+		Type: gateway.Payment, Amount: "250", Currency: "EUR",
+		Payee: gateway.Payee{Name: "Anna Schmidt", Account: "DE89 3704 0044 0532 0130 00"},
 	}}
 	return till
 }

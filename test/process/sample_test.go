@@ -167,8 +167,12 @@ func TestTheSampleSurvivesLostAnswersARestartAndASecondPerson(t *testing.T) {
 	Eventually(t, "the sample hears that the set-up has ended its session", func() bool {
 		return !strings.Contains(secondTab.send(home, nil).page, "$12,480")
 	})
-	withdrawal.losesAt = "/callback"
+	withdrawal.stopsAt = "/callback"
 	withdrawal.send(asked, nil).press("Approve", "value", app.Code(time.Now().Add(30*time.Second)))
+	scopeSample(t, dev, "sessions:read") // so that its bank cannot spend
+	withdrawal.stopsAt, withdrawal.losesAt = "", "/callback"
+	withdrawal.send(withdrawal.at.String(), nil).send(withdrawal.at.String(), nil).says("Reload this page")
+	scopeSample(t, dev, "sessions:read", "--scope", "approvals")
 	withdrawal.send(withdrawal.at.String(), nil).says("You have withdrawn $250").says("$12,230")
 
 	dev.stop(syscall.SIGTERM)
@@ -233,6 +237,10 @@ func TestTheSampleSaysWhatBecameOfATabThatWasLeftOpen(t *testing.T) {
 	oldWithdrawal.send(oldWithdrawal.at.String(), nil).says("You signed out in between")
 }
 
+func scopeSample(t *testing.T, dev *devStack, args ...string) {
+	NoError(t, command(t, dev.env, "identity", append([]string{"clients", "update", "sample-app", "--scope"}, args...)...).Run())
+}
+
 const samplePIN = "739154"
 
 // withPIN signs a new person in, who sets a PIN on the way to a withdrawal, and declines that.
@@ -255,8 +263,7 @@ func TestTheSamplePaysOnceForAnApprovalAndNeverWithoutOne(t *testing.T) {
 	machine.OnlyIfLong(t)
 	dir := t.TempDir()
 	dev, _, _ := startSampleIn(t, dir)
-	asEarlierReleasesLeftIt := command(t, dev.env, "identity", "clients", "update", "sample-app", "--scope", "sessions:read")
-	NoError(t, asEarlierReleasesLeftIt.Run())
+	scopeSample(t, dev, "sessions:read") // as earlier releases left it
 	dev.stop(syscall.SIGTERM)
 	dev, home, _ := startSampleIn(t, dir)
 	v, other := withPIN(t, dev, home), withPIN(t, dev, home)
