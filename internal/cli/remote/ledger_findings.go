@@ -78,5 +78,6 @@ func (l *listFindings) list(ctx context.Context, client *apiclient.Client) error
 			}
 			return cmp.Or(f.Staff.Name, f.Staff.ID.String())
 		}},
+		{Name: "clientId", Title: "CLIENT", Cell: func(f row) string { return f.ClientID }},
 	})
 }

@@ -62,6 +62,9 @@ func origin(e wire.Entry) string {
 }
 
 func note(e wire.Entry) string {
+	if !e.ApprovalID.IsZero() && !e.Until.IsZero() {
+		e.Comment = strings.TrimPrefix(e.Comment+", valid until "+terminal.LocalTime(e.Until), ", ")
+	}
 	switch {
 	case e.Problem != "":
 		return e.Problem
