@@ -1,9 +1,11 @@
 // The top of a person's page: what happened in plain words, what protects the account, and what to do for a caller.
 import { get, type Page, type Schemas } from "./api.js";
+import { verifyCard } from "./caller.js";
 import { card, count, fill, foreign, h, list, note, tag, type Child } from "./dom.js";
 import { recall, remember } from "./draft.js";
 import { jobsAllowed } from "./jobs.js";
 import { openRequests } from "./requests.js";
+import { may } from "./session.js";
 import type { Caller } from "./steps.js";
 import { DAY, timeTag, zoned } from "./time.js";
 import { adminOf, learnAgents } from "./values.js";
@@ -17,12 +19,14 @@ const STAFF_DID: Partial<Record<string, string>> = {
   "unlock-user": "It was unlocked", "reset-security": "Its ways of signing in were reset", "change-phone": "It was moved to another number",
   "archive-user": "It was closed", "reopen-user": "It was reopened", "end-probation": "A new device was trusted",
   "hold-user": "A legal hold was placed", "release-hold": "A legal hold was released",
+  "verify-caller": "A caller’s verification was asked for",
 };
 
 function inPlainWords(e: Entry): Child {
   const from = e.origin.ipAddress && [" from ", foreign([e.origin.location?.city, e.origin.ipAddress].filter(Boolean).join(", "))];
   if (e.revokedReason === "TokenReuse") return "A session had been copied, so the service ended it";
   if (e.type === "DeviceDisownedEvent") return [h("b", {}, "“This wasn’t me”"), ": ", e.summary, from];
+  if (e.approvalId && e.summary.endsWith("did not ask for it")) return [h("b", {}, e.summary), " ", foreign(e.comment)];
   if (e.undoSince) return ["What was changed since ", timeTag(e.undoSince), " was undone by ", adminOf(e.actor)];
   if (e.mark === "admin") return [STAFF_DID[e.operation ?? ""] ?? e.summary, " by ", adminOf(e.actor)];
   if (e.status === "Archived" && e.actor.kind === "user") return [h("b", {}, "The account was closed from one of its sessions"), from];
@@ -82,5 +86,6 @@ export async function desk(story: Schemas["Case"], person: Schemas["User"]): Pro
   return h("div", { id: "desk" }, openRequests(requests.items),
     h("div", { class: "pair" }, card(zoned("The last 30 days"), whatHappened(story)),
       card("What protects the account", whatProtects(person, sessions))),
+    may("help") && verifyCard(story),
     buttons.length > 0 && card("What is needed?", h("div", { class: "controls" }, buttons), shown));
 }

@@ -5,13 +5,15 @@ import { card, foreign, h, list, note, number, tag, type Child } from "./dom.js"
 import { newestFirst, pagedTable } from "./paged.js";
 import { isMe, may } from "./session.js";
 import { timeTag, zoned } from "./time.js";
-import { personOf, termLink, whereIs } from "./values.js";
+import { personOf, termLink, userLink, whereIs } from "./values.js";
 import { waveOf } from "./wave.js";
 
 type Finding = Schemas["Finding"];
 
-const sourceOf = ({ source, staff, location }: Finding): Child =>
-  [staff && personOf(staff), termLink("ipAddress", source.ipAddress), termLink("deviceId", source.deviceId), whereIs(location)];
+const sourceOf = ({ source, staff, clientId, location }: Finding): Child => [
+  staff && personOf(staff), clientId && ["Client ", foreign(clientId)],
+  termLink("ipAddress", source.ipAddress), termLink("deviceId", source.deviceId), whereIs(location),
+];
 
 const statusOf = (f: Finding): Child => [tag(f.status === "Open" ? "bad" : "good", f.status), " ", foreign(f.note)];
 
@@ -43,6 +45,13 @@ async function whatTheSourceDid(f: Finding): Promise<Child> {
   ];
 }
 
+/** A client has no address or device to deny or search for, and no sign-ins to undo. */
+const whomItAsked = async ({ id, clientId }: Finding) => card("The accounts whose owners did not ask",
+  note(clientId === "pin-console" ? "Staff tried to verify a caller, who may have posed as the owner. " : "",
+    "Each account’s history shows what was asked for."),
+  await pagedTable((cursor) => get<Page<Schemas["Match"]>>(`/findings/${id}/accounts`, { cursor }), ["User", zoned("Reported")],
+    (m) => [userLink(m.userId, m.firstSeenAt), timeTag(m.firstSeenAt)]));
+
 const whatTheyDid = ({ rule, raisedAt }: Finding, actorId: string) => card("What they did",
   h("p", {}, "It was raised at ", timeTag(raisedAt), ". ",
     h("a", { href: href("/admin-actions", { actorId, kind: rule === "StaffReading" ? "read" : "change" }) }, "The audit"),
@@ -55,7 +64,7 @@ export async function body(_: Query, id: string): Promise<Child> {
   const close = (text: string, key: string) => post(`${path}/close`, { note: text }, key).then(() => done("The finding is closed."));
   return [
     h("h1", {}, f.summary), h("p", { class: "facts" }, h("span", {}, statusOf(f)), h("span", {}, sourceOf(f))),
-    f.staff ? whatTheyDid(f, f.staff.id) : await whatTheSourceDid(f),
+    f.staff ? whatTheyDid(f, f.staff.id) : f.by === "client" ? await whomItAsked(f) : await whatTheSourceDid(f),
     mayClose && f.status === "Open" && card("Close the finding", changeForm("close", "Close", close)),
   ];
 }

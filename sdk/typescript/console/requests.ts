@@ -1,5 +1,6 @@
 import { attempt, changeForm, handle } from "./actions.js";
 import { get, href, post, Refusal, type Page, type Query, type Schemas } from "./api.js";
+import { callerOf } from "./caller.js";
 import { reachWords, sourceOf } from "./denials.js";
 import { card, count, fill, foreign, h, list, note, tableOf, tag, type Child } from "./dom.js";
 import { effectsTable, ownerOf, settingWords, titleOf, type Account } from "./effects.js";
@@ -95,7 +96,7 @@ export async function body(_: Query, id: string) {
   async function show() {
     const r = await get<Request>(`/requests/${id}`), wasRefused = r.status === "Declined" || r.status === "Expired";
     const allowsDownload = r.action === "download" && Date.now() - Date.parse(r.decidedAt ?? "") < DAY;
-    fill(page, h("h1", {}, titleOf(r.steps), " ", statusTag(r)), factsOf(r),
+    fill(page, h("h1", {}, titleOf(r.steps), " ", statusTag(r)), factsOf(r), callerOf(r),
       r.status === "Waiting" ? await decisionOn(r, show) : r.denial ? null
         : wasRefused ? card(count(r.accounts.length, "account"), tableOf(["Account"], r.accounts.map((a) => [ownerOf(a)])))
         : [progressOf(r), allowsDownload && card("Withdraw the approval", changeForm("withdraw", "Withdraw", withdraw))]);

@@ -17,7 +17,7 @@ let session: Session | undefined;
 /** Only decides what the page offers. The API decides what is allowed. */
 export const may = (power: Power) => session?.powers.includes(power) ?? false;
 
-export const isMe = (person: Schemas["Person"]) => person.id === session?.person.id;
+export const isMe = (person: { id?: string }) => person.id === session?.person.id;
 
 const ownSession = () => (localStorage.getItem(TOKEN) ? get<Session>("/staff/me").catch(unlessEnded) : Promise.resolve(undefined));
 

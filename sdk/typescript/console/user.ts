@@ -91,7 +91,8 @@ function historyRow(e: Schemas["TimelineEntry"], showFrom: ShowFrom) {
     e.revision, time, what, [e.familyId && [e.device?.platform, " ", short(e.familyId)], by && h("small", {}, by)],
     e.origin.recorded ? placeOf(e.origin) : h("span", { class: "muted" }, "not recorded"),
     [(e.count ?? 0) > 1 && e.until && ["until ", timeTag(e.until)],
-      e.type === "EmailChangedEvent" ? termLink("email", e.comment) : foreign(e.comment)],
+      e.type === "EmailChangedEvent" ? termLink("email", e.comment) : foreign(e.comment),
+      e.approvalId && e.until && h("small", {}, "Valid until ", timeTag(e.until))],
     trace(e.traceId),
   ], { id: `event-${e.revision}`, class: [e.mark, e.problem && "broken"].filter(Boolean).join(" ") });
 }
