@@ -35,9 +35,15 @@ type located interface{ device() Personal[Device] }
 func (e *CodeRequested) device() Personal[Device]  { return e.Device }
 func (e *SignInFailed) device() Personal[Device]   { return e.Device }
 func (e *SignInRefused) device() Personal[Device]  { return e.Device }
-func (e *NamedInFinding) device() Personal[Device] { return e.Device }
 func (e *UserSignedIn) device() Personal[Device]   { return e.Device }
 func (e *SessionRotated) device() Personal[Device] { return e.Device }
+
+func (e *NamedInFinding) device() (none Personal[Device]) {
+	if e.By == ClientSource {
+		return none
+	}
+	return e.Device
+}
 
 // Origin returns where the request that caused an event came from. It is zero for a
 // refresh from the same place as before, and for the events to which format 1 gave none.

@@ -29,7 +29,10 @@ func describeApproval(entry *wire.Entry, before *user.User, s events.Stored) {
 	case *events.ApprovalCancelled:
 		entry.ApprovalID, entry.Summary = e.ID, "Approval cancelled"
 	case *events.ApprovalSpent:
-		entry.ApprovalID, entry.Summary, act = e.ID, "Approval spent by "+cmp.Or(s.Actor.ClientID, "the service"), e.Act.Value
+		entry.ApprovalID, entry.Summary, act = e.ID, "Approval spent by "+s.Actor.ClientID, e.Act.Value
+		if s.Actor.Kind == events.Admin {
+			entry.Summary = "Verification of the caller used for a request"
+		}
 	default:
 	}
 	asked, _ := before.Approval(entry.ApprovalID, s.At)
