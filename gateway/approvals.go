@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/oauth2"
 
 	"pin.internal/identity/internal/auth/accesstoken"
@@ -65,9 +64,6 @@ type approvalClaims struct {
 	DeviceTrustAge int64  `json:"device_trust_age"`
 }
 
-// issuerClockLead is how far the signing replica's clock may be ahead of ours.
-const issuerClockLead = 5 * time.Second
-
 // VerifyApproval reads an approval's token, in memory as Verify does. Its errors wrap ErrInvalid or ErrStale.
 // The approval may be spent or cancelled already, so act only after Spend. Since the token opens nothing, it needs no DPoP proof.
 func (g *Gateway) VerifyApproval(ctx context.Context, token string) (Approval, error) {
@@ -75,36 +71,16 @@ func (g *Gateway) VerifyApproval(ctx context.Context, token string) (Approval, e
 		return Approval{}, err
 	}
 	var c approvalClaims
-	_, err := jwt.ParseWithClaims(token, &c, func(t *jwt.Token) (any, error) { return g.approvalKey(ctx, t) },
-		jwt.WithValidMethods([]string{jwt.SigningMethodES256.Alg()}), jwt.WithStrictDecoding(),
-		jwt.WithIssuer(g.config.Issuer), jwt.WithAudience(g.config.Audience+accesstoken.ForApprovals),
-		jwt.WithExpirationRequired(), jwt.WithTimeFunc(g.config.Now), jwt.WithLeeway(issuerClockLead))
-	switch {
-	case err != nil:
+	err := g.verifier.VerifyApproval(token, g.keysFor(ctx), &c, &c.Claims)
+	if err != nil {
 		return Approval{}, fmt.Errorf("%w: %w", ErrInvalid, err)
-	case !g.config.Now().Before(c.ExpiresAt.Time): // the leeway is for nbf alone
-		return Approval{}, fmt.Errorf("%w: %w", ErrInvalid, jwt.ErrTokenExpired)
-	case c.Subject == "" || c.Approval == "" || len(c.Details) != 1:
-		return Approval{}, fmt.Errorf("%w: it must name a user, an approval and one act", ErrInvalid)
+	} else if c.Approval == "" || len(c.Details) != 1 {
+		return Approval{}, fmt.Errorf("%w: it must name an approval and one act", ErrInvalid)
 	}
 	return Approval{c.Approval, c.Subject, c.ClientID, c.Details[0], c.Method, seconds(c.FactorAge), seconds(c.DeviceTrustAge)}, nil
 }
 
 func seconds(n int64) time.Duration { return time.Duration(n) * time.Second }
-
-func (g *Gateway) approvalKey(ctx context.Context, t *jwt.Token) (any, error) {
-	if t.Header["typ"] != accesstoken.ApprovalType {
-		return nil, errors.New("the token's typ is not " + accesstoken.ApprovalType)
-	}
-	kid, _ := t.Header["kid"].(string)
-	if g.keys.find(kid) == nil {
-		g.lookForNewKeys(ctx)
-	}
-	if key := g.keys.find(kid); key != nil {
-		return key, nil
-	}
-	return nil, accesstoken.ErrUnknownKey
-}
 
 // Spending says what you are about to do. Each field is required.
 type Spending struct {
@@ -180,7 +156,10 @@ func (g *Gateway) trySpending(ctx context.Context, s Spending) (Spent, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	body, _ := json.Marshal(map[string]any{"userId": s.UserID, "authorizationDetails": []Act{s.Details}}) // strings cannot fail
+	body, _ := json.Marshal(struct { // strings cannot fail
+		UserID  string `json:"userId"`
+		Details []Act  `json:"authorizationDetails"`
+	}{s.UserID, []Act{s.Details}})
 	url := g.config.URL + "/api/internal/v1/approvals/" + s.ApprovalID + "/spend"
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {

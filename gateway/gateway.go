@@ -173,11 +173,7 @@ func (g *Gateway) liveClaims(ctx context.Context, token string) (*accesstoken.Cl
 	if err := g.Check(); err != nil {
 		return nil, err
 	}
-	claims, err := g.verifier.Verify(token, g.keys.find)
-	if errors.Is(err, accesstoken.ErrUnknownKey) {
-		g.lookForNewKeys(ctx)
-		claims, err = g.verifier.Verify(token, g.keys.find)
-	}
+	claims, err := g.verifier.Verify(token, g.keysFor(ctx))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)

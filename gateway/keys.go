@@ -78,3 +78,13 @@ func (g *Gateway) fetchKeys(ctx context.Context) error {
 	g.markSynced(&g.keys.syncedAt, asked)
 	return nil
 }
+
+// keysFor asks the service about a key that it has not seen.
+func (g *Gateway) keysFor(ctx context.Context) accesstoken.Keys {
+	return func(kid string) *ecdsa.PublicKey {
+		if g.keys.find(kid) == nil {
+			g.lookForNewKeys(ctx)
+		}
+		return g.keys.find(kid)
+	}
+}

@@ -67,7 +67,8 @@ func Clues(s events.Stored) (all []Clue) {
 	case *events.DeviceDisowned:
 		addOnce(Clue{Rule: events.DisownedDevice, From: e.Device.Value})
 	case *events.ApprovalDeclined: // an erased person's has no origin, and gives no clue
-		add(e.Unasked && from != events.Device{}, Clue{Rule: events.UnaskedApproval, From: events.Device{ID: string(e.Client)}}, events.ClientSource)
+		client := events.Device{ID: string(e.Client)}
+		add(e.Unasked && from != events.Device{}, Clue{Rule: events.UnaskedApproval, From: client}, events.ClientSource)
 	case *events.SessionRevoked: // either of the two may be the thief
 		add(e.Reason == events.TokenReuse, Clue{Rule: events.ReusedTokens, From: e.Presenter.Value}, each...)
 		add(e.Reason == events.TokenReuse, Clue{Rule: events.ReusedTokens, From: e.Holder.Value}, each...)

@@ -127,7 +127,8 @@ func samples() []Event {
 		&PasskeyAdded{Key: "a digest"}, &PasskeyPinned{id.Passkey{10}, "a digest"},
 		&ApprovalAsked{approval, "shop", "a name", Private(Statement{ClientName: "private name", Details: [1]Act{act}}), "a digest", at,
 			[]string{"orders"}, true, Brought{id.Ticket{18}, at, id.Family{15}}, id.User{16}},
-		&ApprovalGiven{approval, session, proof, assent, Private(Signature{"private key", "private data", "private client", "private"}), at},
+		&ApprovalGiven{approval, session, proof, assent, Private(Signature{"private key", "private data", "private client", "private"}),
+			at},
 		&ApprovalDeclined{approval, "shop", true}, &ApprovalCancelled{approval},
 		&ApprovalSpent{approval, "shop", Private(act), assent, id.IdempotencyKey{5}},
 	}

@@ -19,8 +19,8 @@ func (j *Journal) Await(
 	for {
 		outcome, err := j.run(ctx, r, decideNothing)
 		for isNews := false; !isNews; outcome.At = j.now() {
-			// All who wait wake together, and so share one query.
-			if err != nil || isWanted(outcome.User, outcome.At) || !wait.For(waiting, time.Until(time.Now().Truncate(lookEvery).Add(lookEvery))) {
+			nextLook := time.Now().Truncate(lookEvery).Add(lookEvery) // all who wait wake together, and so share one query
+			if err != nil || isWanted(outcome.User, outcome.At) || !wait.For(waiting, time.Until(nextLook)) {
 				return outcome.User, outcome.At, err
 			}
 			if isNews, err = j.looks.Ask(ctx, outcome.next); err != nil {

@@ -103,7 +103,8 @@ func (e *exporter) stream(ctx context.Context, name string) error {
 		if tip = events.TipAt(s.Record); proof == nil {
 			e.unproven++
 		}
-		writeErr = cmp.Or(err, e.lines.Encode(casefile.Line{Event: new(entryOf(before, s)), Proof: proof, Evidence: casefile.EvidenceOf(s.Event)}))
+		line := casefile.Line{Event: new(entryOf(before, s)), Proof: proof, Evidence: casefile.EvidenceOf(s.Event)}
+		writeErr = cmp.Or(err, e.lines.Encode(line))
 		return writeErr == nil
 	})
 	if err = cmp.Or(err, writeErr); err != nil || tip.Length == 0 {

@@ -93,7 +93,8 @@ func (m *ReadModels) describeFindings(ctx context.Context, findings []*wire.Find
 		f.Source, f.Location = wire.SourceOf(f.By, term.Value), m.Atlas.Locate(devices[i].Value.IPAddress)
 		if f.By == events.WideSource {
 			f.By = events.NetworkSource
-		} else if f.By == events.ClientSource {
+		}
+		if f.By == events.ClientSource {
 			f.ClientID, f.Source = term.Value, wire.Source{}
 		}
 		if f.Summary, f.Status = f.Rule.Words(), wire.Open; f.ClosedAt != nil {

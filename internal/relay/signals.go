@@ -117,7 +117,8 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded, *events.PasskeyCloned, *events.PasskeyRenamed,
 		*events.CredentialRehashed, *events.ChangeRefused, *events.NamedInFinding, *events.ShownWithoutKey,
 		*events.ProbationProlonged, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, *events.PasskeyPinned,
-		*events.ApprovalAsked, *events.ApprovalGiven, *events.ApprovalDeclined, *events.ApprovalCancelled, *events.ApprovalSpent, events.Audited:
+		*events.ApprovalAsked, *events.ApprovalGiven, *events.ApprovalDeclined, *events.ApprovalCancelled, *events.ApprovalSpent,
+		events.Audited:
 	}
 	return all
 }

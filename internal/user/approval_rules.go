@@ -60,7 +60,8 @@ func (u *User) AskApproval(ask Ask, now time.Time) ([]events.Event, error) {
 	}
 	return []events.Event{&events.ApprovalAsked{
 		ID: ask.ID, Client: ask.Client, Registration: ask.Registration, Statement: events.Private(statement), Digest: statement.Digest(),
-		ExpiresAt: now.Add(cmp.Or(ask.Life, ApprovalLife)), Audiences: ask.Audiences, Strong: ask.Strong, Brought: ask.Brought, Agent: ask.Agent,
+		ExpiresAt: now.Add(cmp.Or(ask.Life, ApprovalLife)), Audiences: ask.Audiences, Strong: ask.Strong, Brought: ask.Brought,
+		Agent: ask.Agent,
 	}}, nil
 }
 

@@ -98,7 +98,8 @@ func TestOnlyAFactorOnATrustedDeviceApproves(t *testing.T) {
 }
 
 func TestAnAppDoesNotAnswerItsOwnRequestNorAPhoneABrowsers(t *testing.T) {
-	inBank := &events.UserSignedIn{SessionID: mobile, ExpiresAt: now.Add(day), App: "bank", Via: id.FamilyOf(laptop), KnownDevice: herLaptop}
+	inBank := &events.UserSignedIn{SessionID: mobile, ExpiresAt: now.Add(day), App: "bank", Via: id.FamilyOf(laptop),
+		KnownDevice: herLaptop}
 	s := withApproval(t, inBank)
 	s.when(gives(1, mobile, pinAgain)).thenRefused(ErrOwnRequest)
 	s = inUse(t, pinSet("hash"), signedInOn(mobile, hisPhone)).does(brings(1, now))
@@ -123,14 +124,17 @@ func TestAnApprovalTellsHowOldItsFactorAndItsDevicesTrustAre(t *testing.T) {
 	s := inUse(t, pinSet("old")).after(time.Minute).and(pinSet("hash")).after(time.Minute).and(returnedOn(mobile, herLaptop))
 	equal(t, ages(s, mobile), [2]int64{60, 120})
 
-	s = inUse(t).heComesBySMS().and(&events.CredentialSet{Method: events.PinCode, Hash: events.Private[secret.Hash]("hash"), FilledBy: hisPhone})
+	s = inUse(t).heComesBySMS().and(&events.CredentialSet{Method: events.PinCode, Hash: events.Private[secret.Hash]("hash"),
+		FilledBy: hisPhone})
 	s.after(threeDays + time.Minute).does(asks(askOf(9, "bank")))
 	decided, _ := s.user.GiveApproval(mobile, Answer{id.Approval{9}, events.PinCode, rightPin}, Attempt{}, wary, s.now)
 	s.decided = decided
 	equal(t, s.assent(), events.Assent{At: s.now, Method: events.PinCode, DeviceTrustAge: 60})
 
-	base, err := FromSnapshot(fmt.Appendf(nil, `{"SignIns": 1, "PinHash": "hash", "LatestAt": "2026-03-03T11:00:00Z", "Devices": [{"ID": %q}]}`, herLaptop))
-	equal(t, []any{err, base.factorAge(events.Proof{Method: events.PinCode}, now), base.trustAge(herLaptop, now)}, []any{nil, int64(3600), int64(3600)})
+	base, err := FromSnapshot(fmt.Appendf(nil, `{"SignIns": 1, "PinHash": "hash", "LatestAt": "2026-03-03T11:00:00Z",
+		"Devices": [{"ID": %q}]}`, herLaptop))
+	equal(t, []any{err, base.factorAge(events.Proof{Method: events.PinCode}, now), base.trustAge(herLaptop, now)},
+		[]any{nil, int64(3600), int64(3600)})
 }
 
 func TestASignOfAnIntruderCancelsEveryApprovalAndASignOutOnlyItsOwn(t *testing.T) {
@@ -186,8 +190,9 @@ func TestStateDoesNotGrowWithApprovalsAndAPushedRequestMakesOnlyOne(t *testing.T
 }
 
 func TestAPasskeyWithoutADigestIsPinnedByTheNextChange(t *testing.T) {
-	s := inUse(t, passkeyAdded)
+	added := &events.PasskeyAdded{ID: id.Passkey{8}, Credential: events.Private(events.Credential{PublicKey: "a key"})}
+	s := inUse(t, added, &events.PasskeyAdded{ID: id.Passkey{9}}) // the second could not be opened
 	s.from(laptop, reads).then()
-	s.from(laptop, happens(rotated(laptop))).then(rotated(laptop), &events.PasskeyPinned{ID: passkeyAdded.ID, Key: events.DigestOf("")})
+	s.from(laptop, happens(rotated(laptop))).then(rotated(laptop), &events.PasskeyPinned{ID: added.ID, Key: events.DigestOf("a key")})
 	s.from(laptop, happens(twoFactorOn)).then(twoFactorOn)
 }

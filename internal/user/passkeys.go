@@ -142,7 +142,7 @@ func (u *User) setPasskeys(passkeys []Passkey) {
 // pinPasskeys lets a witness see each key, so that a case file can prove which key has signed an approval.
 func (u *User) pinPasskeys() (pinned []events.Event) {
 	for _, p := range u.passkeys {
-		if !slices.Contains(u.pinned, p.ID) {
+		if !slices.Contains(u.pinned, p.ID) && p.Credential.PublicKey != "" { // it is blank while her key is lost
 			pinned = append(pinned, &events.PasskeyPinned{ID: p.ID, Key: events.DigestOf(p.Credential.PublicKey)})
 		}
 	}

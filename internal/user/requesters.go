@@ -38,7 +38,8 @@ func (u *User) changeRequester(client events.App, at time.Time, change func(*req
 	changed := u.requester(client)
 	change(&changed)
 	others := slices.DeleteFunc(slices.Clone(u.approvals.Requesters), func(a requester) bool { return a.Client == client })
-	u.approvals.Requesters = slices.DeleteFunc(append(others, changed), func(a requester) bool { return !later(a.SpentUntil, a.QuietUntil).After(at) })
+	isRested := func(a requester) bool { return !later(a.SpentUntil, a.QuietUntil).After(at) }
+	u.approvals.Requesters = slices.DeleteFunc(append(others, changed), isRested)
 }
 
 // mayBeAsked refuses a request that is over a limit. Other clients cannot keep the desk from verifying a caller.

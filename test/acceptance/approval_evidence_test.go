@@ -23,16 +23,19 @@ func TestACaseFileProvesWhichApprovalsHerOwnKeySigned(t *testing.T) {
 	w.Decline(d, bank.ask(d).ID, "").Want(204)
 
 	const words = `Pay 1250.50 EUR to \"Anna Schmidt\", account \"DE89 3704 0044 0532 0130 00\"`
-	for _, shown := range []*Response{w.Admin("GET", "/ledger/users/"+d.UserID+"/timeline", ""), w.Do("GET", MePath+"/export", "", Bearer(d.Access))} {
+	for _, shown := range []*Response{w.Admin("GET", "/ledger/users/"+d.UserID+"/timeline", ""),
+		w.Do("GET", MePath+"/export", "", Bearer(d.Access))} {
 		Equal(t, "events that say what they are about", strings.Count(string(shown.Want(200).Body), words), 7)
 	}
-	Equal(t, "the report", strings.Count(w.Admin("GET", "/ledger/users/"+d.UserID+"/report", "").Want(200).String(), "Anna Schmidt") >= 7, true)
+	Equal(t, "the report", strings.Count(w.Admin("GET", "/ledger/users/"+d.UserID+"/report", "").Want(200).String(), "Anna Schmidt") >= 7,
+		true)
 	Equal(t, "the details are stored in the clear", strings.Contains(w.everythingStored(), "Schmidt"), false)
 
 	lines := unsignedLines(w.export(d.UserID))
 	file, err := w.signedAgain(lines)
 	NoError(t, err)
-	Equal(t, "what the file proves", proved(file), []string{"1250.50 Passkey signed:true spent:true", "1250.50 PinCode signed:false spent:false"})
+	Equal(t, "what the file proves", proved(file), []string{"1250.50 Passkey signed:true spent:true",
+		"1250.50 PinCode signed:false spent:false"})
 
 	hisKey := regexp.MustCompile(`"publicKey":"(.*?)"`).FindStringSubmatch(w.signedByAnother(bank))[0]
 	for _, lie := range [][3]string{

@@ -31,7 +31,8 @@ type payer struct {
 }
 
 func (w *world) addPayer(name string, audiences ...string) payer {
-	return payer{w.addApp(name, clients.Powers{Scopes: []clients.Scope{clients.Approvals}, DisplayName: "The Bank", Audiences: audiences}), w}
+	return payer{w.addApp(name, clients.Powers{Scopes: []clients.Scope{clients.Approvals}, DisplayName: "The Bank",
+		Audiences: audiences}), w}
 }
 
 func (p payer) ask(d Device) Asked { return p.w.Ask(p.RelyingParty, d.UserID, rent) }
@@ -79,7 +80,8 @@ func TestAServerAsksSheSignsOnAnotherReplicaAndItIsSpentOnce(t *testing.T) {
 		shown := w.Approvals(d)[0]
 		Equal(t, "what she is shown", fmt.Sprint(shown.ClientName, shown.AuthorizationDetails, shown.Methods),
 			"The Bank[{payment 1250.50 EUR {Anna Schmidt DE89 3704 0044 0532 0130 00} }] [Passkey]")
-		Equal(t, "the challenge is the statement's hash", strings.Contains(string(shown.PasskeyOptions), string(events.DigestOf(shown.Statement))), true)
+		Equal(t, "the challenge is the statement's hash",
+			strings.Contains(string(shown.PasskeyOptions), string(events.DigestOf(shown.Statement))), true)
 		for _, proof := range []string{w.Assertion(key), w.Signed(d, second.ID, key)} {
 			w.TryGive(d, asked.ID, proof).WantProblem(400, "IDENTITY_SIGN_IN_FAILED")
 		}
@@ -93,25 +95,30 @@ func TestAServerAsksSheSignsOnAnotherReplicaAndItIsSpentOnce(t *testing.T) {
 		}
 		tokens := <-heard
 		claims, answer := claimsOfApproval(t, tokens), As[OAuthAnswer](tokens)
-		Equal(t, "the token", fmt.Sprint(claims.ID, claims.Subject, string(claims.Details), claims.Method, claims.Level, claims.FactorAge, claims.DeviceTrustAge),
+		Equal(t, "the token", fmt.Sprint(claims.ID, claims.Subject, string(claims.Details), claims.Method, claims.Level, claims.FactorAge,
+			claims.DeviceTrustAge),
 			fmt.Sprint(asked.ID, d.UserID, rent, "Passkey", "aal2", 60, 120))
-		Equal(t, "it comes once, and with no session", []string{bank.poll(asked), answer.Refresh, w.verified(bank.RelyingParty, answer.IDToken).Subject},
+		Equal(t, "it comes once, and with no session",
+			[]string{bank.poll(asked), answer.Refresh, w.verified(bank.RelyingParty, answer.IDToken).Subject},
 			[]string{"invalid_grant", "", d.UserID})
 		w.Do("GET", MePath, "", Bearer(answer.Access)).Want(401)
 		w.SignOut(Device{Access: answer.Access}, `{"allDevices": true}`).Want(401)
 		w.forwardAuth(answer.Access).Want(401)
-		Equal(t, "it is no session, and raises none", []any{w.introspect(answer.Access), Claims(w.Refresh(d).Access).Level}, []any{false, "aal1"})
+		Equal(t, "it is no session, and raises none", []any{w.introspect(answer.Access), Claims(w.Refresh(d).Access).Level},
+			[]any{false, "aal1"})
 
 		token := bank.token()
 		w.Spend(token, asked.ID, Payment("1250.5")).WantProblem(409, "IDENTITY_APPROVAL_MISMATCH")
-		w.Do("POST", "/api/internal/v1/approvals/"+asked.ID+"/spend", `{"userId": "`+w.AdminID+`", "authorizationDetails": `+rent+`}`, Bearer(token)).
+		w.Do("POST", "/api/internal/v1/approvals/"+asked.ID+"/spend", `{"userId": "`+w.AdminID+`", "authorizationDetails": `+rent+`}`,
+			Bearer(token)).
 			WantProblem(409, "IDENTITY_APPROVAL_MISMATCH")
 		Equal(t, "a race", Tally(AtOnce(8, func(i int) *Response {
 			return []*replica{w.replica, other}[i%2].Spend(token, asked.ID, rent, Key(fmt.Sprint(i)))
 		})), map[string]int{"200": 1, "IDENTITY_APPROVAL_SPENT": 7})
 		w.wantMetrics(`identity_approvals_total{step="asked"} 2`)
 		push := string(w.published(relay.SecurityTopic, d.UserID)[1].Value)
-		Equal(t, "the push names the approval, and not its details: "+push, strings.Contains(push, asked.ID) && !strings.Contains(push, "Anna"), true)
+		Equal(t, "the push names the approval, and not its details: "+push, strings.Contains(push, asked.ID) &&
+			!strings.Contains(push, "Anna"), true)
 	})
 }
 
@@ -126,7 +133,8 @@ func TestARetryOfASpendingGetsTheSameAnswerWhateverFollows(t *testing.T) {
 		return asked.ID, bank.spend(asked.ID, Key("order 7")).Want(200)
 	}
 	approval, first := pay()
-	for _, meanwhile := range []func(){func() {}, func() { pay(); pay(); pay(); pay(); pay() }, func() { w.block(d.UserID); w.advance(23 * time.Hour) }} {
+	for _, meanwhile := range []func(){func() {}, func() { pay(); pay(); pay(); pay(); pay() },
+		func() { w.block(d.UserID); w.advance(23 * time.Hour) }} {
 		meanwhile()
 		again := bank.spend(approval, Key("order 7")).Want(200)
 		Equal(t, "a retry", []string{string(again.Body), again.Header.Get("Idempotent-Replayed")}, []string{string(first.Body), "true"})
@@ -171,17 +179,20 @@ func TestBothDoorsRefuseWhatTheyCannotHaveApproved(t *testing.T) {
 		"invalid_authorization_details": {{"authorization_details", hidden}}, "invalid_binding_message": {{"binding_message", "a\nb"}},
 		"unknown_user_id": {{"login_hint", d.Phone}, {"login_hint", w.AdminID}}, "access_denied": {{"login_hint", blocked.UserID}},
 		"invalid_request": {{"authorization_details", ""}, {"requested_expiry", "0"}, {"id_token_hint", "x"}, {"request", "x"}},
-		"invalid_scope":   {{"scope", "approvals"}}, "invalid_target": {{"resource", "other"}}, "invalid_client": {{"client_secret", "wrong"}},
+		"invalid_scope":   {{"scope", "approvals"}}, "invalid_target": {{"resource", "other"}},
+		"invalid_client": {{"client_secret", "wrong"}},
 	} {
 		for _, fault := range faults {
 			Equal(t, fault[0], errorOf(w.TryAsk(bank.RelyingParty, d.UserID, rent, fault...)), want)
 		}
 	}
-	Equal(t, "without the scope", []string{errorOf(w.TryAsk(plain, d.UserID, rent)), errorOf(push(w.Client, plain, "authorization_details", rent))},
+	Equal(t, "without the scope", []string{errorOf(w.TryAsk(plain, d.UserID, rent)),
+		errorOf(push(w.Client, plain, "authorization_details", rent))},
 		[]string{"unauthorized_client", "unauthorized_client"})
 	Equal(t, "pushed", errorOf(push(w.Client, bank.RelyingParty, "authorization_details", hidden)), "invalid_authorization_details")
 	Equal(t, "not pushed", w.browserOf(NewPhone()).Open(bank.Authorize("authorization_details", rent)).Answer("error"), "invalid_request")
-	Equal(t, "for a token", errorOf(w.AsApp(bank.RelyingParty, "/oauth/token", "grant_type", "client_credentials", "authorization_details", rent)),
+	Equal(t, "for a token", errorOf(w.AsApp(bank.RelyingParty, "/oauth/token", "grant_type", "client_credentials",
+		"authorization_details", rent)),
 		"invalid_authorization_details")
 
 	asked, newcomer := w.Ask(bank.RelyingParty, d.UserID, rent, "requested_expiry", "60"), w.SignIn(d.Phone)
@@ -302,7 +313,8 @@ func TestSomeoneWithOnlyHerNumberSetsAPinOnTheWayToApproving(t *testing.T) {
 func TestARequestShowsItsSupervisorWhetherTheCallerWasVerified(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	d, agent, colleague, boss := w.userWithSecrets(), w.Enter("role", "support"), w.Enter("role", "investigator"), w.Enter("role", "supervisor")
+	d, agent, colleague, boss := w.userWithSecrets(), w.Enter("role", "support"), w.Enter("role", "investigator"),
+		w.Enter("role", "supervisor")
 	verify := func(d Device) *Response {
 		return agent.Call("POST", "/users/"+d.UserID+"/caller/verify", Object("reason", "Ticket 7"))
 	}
@@ -316,7 +328,8 @@ func TestARequestShowsItsSupervisorWhetherTheCallerWasVerified(t *testing.T) {
 	Equal(t, "what she is asked", waiting.AuthorizationDetails[0].Text, "Я сейчас говорю с поддержкой PIN, и мне назвали число "+number+".")
 	Equal(t, "before her answer", seen(agent), wire.Caller{Status: wire.CallerWaiting, AskedAt: w.now()})
 	w.TryGive(d, waiting.ID.String(), byPin).Want(204)
-	w.Spend(w.addPayer("bank").token(), waiting.ID.String(), "["+Object("type", "action", "text", waiting.AuthorizationDetails[0].Text)+"]").Want(404)
+	w.Spend(w.addPayer("bank").token(), waiting.ID.String(),
+		"["+Object("type", "action", "text", waiting.AuthorizationDetails[0].Text)+"]").Want(404)
 	Equal(t, "a colleague's caller", seen(colleague).Status, wire.CallerNotAsked)
 	Equal(t, "after it", *seen(agent).Verified, events.Assent{At: w.now(), Method: events.PinCode, FactorAge: 60, DeviceTrustAge: 60})
 	Equal(t, "a second request", seen(agent).Status, wire.CallerUsed)

@@ -143,8 +143,9 @@ func approvalForms() map[route]formCase {
 		return c.Open("/account").Follow("1\u00a0250.50 EUR")
 	}
 	return map[route]formCase{
-		"POST /approve/pin":      {func(c customer) []string { c.withPin().signedIn(); asked(c); return value(pin) }, approved, given},
-		"POST /approve/password": {func(c customer) []string { c.withPassword().signedIn(); asked(c); return value(password) }, approved, given},
+		"POST /approve/pin": {func(c customer) []string { c.withPin().signedIn(); asked(c); return value(pin) }, approved, given},
+		"POST /approve/password": {func(c customer) []string { c.withPassword().signedIn(); asked(c); return value(password) }, approved,
+			given},
 		"POST /approve/passkey": {func(c customer) []string {
 			key := c.passkey()
 			c.signedIn()
@@ -156,7 +157,8 @@ func approvalForms() map[route]formCase {
 			asked(c)
 			return value(c.nextCodeOf(app))
 		}, approved, given},
-		"POST /approve/decline": {func(c customer) []string { c.signedIn(); asked(c); return nil }, "You have declined", "ApprovalDeclined"},
+		"POST /approve/decline": {func(c customer) []string { c.signedIn(); asked(c); return nil }, "You have declined",
+			"ApprovalDeclined"},
 	}
 }
 

@@ -83,7 +83,8 @@ func (b *boundTheft) thief() *Client { return pick(b.heist, b.him(), b.him().Hol
 
 func (b *boundTheft) heCalls() {
 	takesNoToken := func(r route) bool {
-		return strings.Contains(string(r), "/auth/") && r != "POST "+StepUpPath || strings.HasPrefix(string(r), "POST /oauth/") && r != "POST /oauth/userinfo"
+		return strings.Contains(string(r), "/auth/") && r != "POST "+StepUpPath || strings.HasPrefix(string(r), "POST /oauth/") &&
+			r != "POST /oauth/userinfo"
 	}
 	routes := slices.Concat(slices.DeleteFunc(routesOf(apiMoves()), takesNoToken), slices.Repeat([]route{"GET " + MePath}, 5))
 	if b.oneIn(5) {

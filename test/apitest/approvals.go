@@ -9,7 +9,8 @@ import (
 
 // Payment returns the authorization_details of one to Anna.
 func Payment(amount string) string {
-	return `[{"type":"payment","amount":"` + amount + `","currency":"EUR","payee":{"name":"Anna Schmidt","account":"DE89 3704 0044 0532 0130 00"}}]`
+	return `[{"type":"payment","amount":"` + amount + `","currency":"EUR",` +
+		`"payee":{"name":"Anna Schmidt","account":"DE89 3704 0044 0532 0130 00"}}]`
 }
 
 // Asked is an approval that a client has asked for from its server.
@@ -21,7 +22,8 @@ type Asked struct {
 
 // TryAsk is CIBA's first request.
 func (c *Client) TryAsk(by RelyingParty, userID, details string, more ...string) *Response {
-	return c.AsApp(by, "/oauth/bc-authorize", append([]string{"scope", "openid", "login_hint", userID, "authorization_details", details}, more...)...)
+	return c.AsApp(by, "/oauth/bc-authorize", append([]string{"scope", "openid", "login_hint", userID, "authorization_details", details},
+		more...)...)
 }
 
 // Ask wants it taken.
@@ -58,5 +60,6 @@ func (c *Client) Decline(d Device, approval, query string) *Response {
 
 // Spend takes a machine token.
 func (c *Client) Spend(token, approval, details string, headers ...Header) *Response {
-	return c.Do("POST", "/api/internal/v1/approvals/"+approval+"/spend", `{"authorizationDetails":`+details+`}`, append(headers, Bearer(token))...)
+	return c.Do("POST", "/api/internal/v1/approvals/"+approval+"/spend", `{"authorizationDetails":`+details+`}`,
+		append(headers, Bearer(token))...)
 }

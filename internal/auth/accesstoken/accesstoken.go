@@ -6,6 +6,7 @@ import (
 	"crypto/ecdsa"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -34,7 +35,7 @@ const (
 )
 
 var (
-	errType     = errors.New("the token's typ is not " + Type)
+	errType     = errors.New("the token's typ is not")
 	errIssuer   = errors.New("the token is from another issuer")
 	errAudience = errors.New("the token is for another audience")
 	errSubject  = errors.New("the token has no subject")
@@ -96,9 +97,25 @@ func (v Verifier) Verify(token string, key Keys) (*Claims, error) {
 // VerifyForAnyAudience is for the issuer, who must know its own tokens whoever they are for.
 func (v Verifier) VerifyForAnyAudience(token string, key Keys) (*Claims, error) {
 	var claims Claims
-	_, err := v.parser.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) {
-		if t.Header["typ"] != Type {
-			return nil, errType
+	if err := v.read(token, Type, key, &claims, &claims); err != nil {
+		return nil, err
+	}
+	return &claims, nil
+}
+
+// VerifyApproval fills in the claims of an approval's token, of which common is the part that every token has.
+func (v Verifier) VerifyApproval(token string, key Keys, whole jwt.Claims, common *Claims) error {
+	err := v.read(token, ApprovalType, key, whole, common)
+	if err == nil && !slices.Contains(common.Audience, v.audience+ForApprovals) {
+		return errAudience
+	}
+	return err
+}
+
+func (v Verifier) read(token, kind string, key Keys, whole jwt.Claims, common *Claims) error {
+	_, err := v.parser.ParseWithClaims(token, whole, func(t *jwt.Token) (any, error) {
+		if t.Header["typ"] != kind {
+			return nil, fmt.Errorf("%w %s", errType, kind)
 		}
 		kid, _ := t.Header["kid"].(string)
 		if public := key(kid); public != nil {
@@ -107,12 +124,9 @@ func (v Verifier) VerifyForAnyAudience(token string, key Keys) (*Claims, error) 
 		return nil, ErrUnknownKey
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := v.checkClaims(&claims); err != nil {
-		return nil, err
-	}
-	return &claims, nil
+	return v.checkClaims(common)
 }
 
 // checkClaims gives leeway to nbf alone, which the library's validator cannot.

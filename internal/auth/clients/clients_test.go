@@ -212,7 +212,8 @@ func TestAdminIncludesEveryScopeButHoldsSecretsSignalsAndApprovals(t *testing.T)
 			apart = append(apart, scope)
 		}
 	}
-	Equal(t, "not included", apart, []clients.Scope{"orders:read", clients.LedgerHold, clients.UserSecrets, clients.Signals, clients.Approvals})
+	Equal(t, "not included", apart, []clients.Scope{"orders:read", clients.LedgerHold, clients.UserSecrets, clients.Signals,
+		clients.Approvals})
 	Equal(t, "another scope includes admin", clients.Grants([]clients.Scope{clients.LedgerRead}, clients.Admin), false)
 }
 

@@ -188,7 +188,8 @@ func (s *Site) ReadAssertion(key *seal.Box, credential []byte, refused func(caus
 		Passkey: IDOf(encoding.EncodeToString(parsed.RawID)), Counter: parsed.Response.AuthenticatorData.Counter,
 		Challenge: ticketOf(key, signInPurpose, challenge), Synced: synced, Refused: refused,
 		Signed: events.Digest(toBase64URL.Replace(challenge)), Signature: events.Signature{
-			AuthenticatorData: answer.AuthenticatorData.String(), ClientData: answer.ClientDataJSON.String(), Value: answer.Signature.String(),
+			AuthenticatorData: answer.AuthenticatorData.String(), ClientData: answer.ClientDataJSON.String(),
+			Value: answer.Signature.String(),
 		},
 		IsSignedBy: func(kept events.Credential) bool {
 			kept.Synced = synced // iCloud and KeePassXC change this flag after registration

@@ -37,7 +37,8 @@ func (a *Authority) IssueApproval(given user.Approval, key accesstoken.Thumbprin
 		claimsOfAssent(given.Assent), given.ID, given.Details, given.Assent.Method, given.Assent.FactorAge, given.Assent.DeviceTrustAge,
 	}
 	claims.ClientID, claims.Binding.Key = string(given.Client), key
-	claims.RegisteredClaims = a.registered(given.User.String(), []string{a.Audience + accesstoken.ForApprovals}, now, given.ExpiresAt.Sub(now))
+	audience := a.Audience + accesstoken.ForApprovals
+	claims.RegisteredClaims = a.registered(given.User.String(), []string{audience}, now, given.ExpiresAt.Sub(now))
 	access, err := a.signWhole(accesstoken.ApprovalType, &claims, &claims.Claims)
 	return Approved{Access: access, Approval: given}, err
 }

@@ -52,7 +52,8 @@ func printApprovals(all []*casefile.Approval, witness *checkpoint.Checkpoint) {
 	var signed, asserted []string
 	for _, a := range all {
 		lines := fmt.Sprintf("  %s\n    Asked for by %q, given at %s, and %s. Approval %s.\n",
-			cmp.Or(a.Statement.Act().Words(), "The file does not hold its details."), a.Client, terminal.LocalTime(a.GivenAt), spending(a), a.ID)
+			cmp.Or(a.Statement.Act().Words(), "The file does not hold its details."), a.Client, terminal.LocalTime(a.GivenAt),
+			spending(a), a.ID)
 		switch {
 		case a.Key == nil && a.Method == events.Passkey:
 			asserted = append(asserted, lines+"    The service says that a passkey gave it, but the file holds no signature.\n")
@@ -69,7 +70,8 @@ func printApprovals(all []*casefile.Approval, witness *checkpoint.Checkpoint) {
 	}
 	fmt.Printf("\nApprovals that the customer's own passkey signed: %d.\n%s", len(signed), strings.Join(signed, ""))
 	if len(signed) > 0 && witness != nil {
-		fmt.Printf("The witness had seen those keys by %s, so nobody can have put them into the log since.\n", terminal.LocalTime(witness.CompleteAt))
+		fmt.Printf("The witness had seen those keys by %s, so nobody can have put them into the log since.\n",
+			terminal.LocalTime(witness.CompleteAt))
 	} else if len(signed) > 0 {
 		fmt.Println("Only a witness shows that the operator has not put those keys into the log afterwards: give --witnessed.")
 	}

@@ -141,7 +141,8 @@ func TestEachActionsPreviewStoresNothingAndGivesTheEventsThatDoingItGives(t *tes
 		{events.HoldUser, ""}:          {gives: &events.LegalHoldSet{}},
 		{events.ReleaseHold, ""}:       {given: &events.LegalHoldSet{Held: true}, gives: &events.LegalHoldSet{}},
 		{events.VerifyCaller, ""}: {
-			given: &events.CredentialSet{Method: events.PinCode, Hash: events.Private[secret.Hash]("a hash")}, gives: &events.ApprovalAsked{},
+			given: &events.CredentialSet{Method: events.PinCode, Hash: events.Private[secret.Hash]("a hash")},
+			gives: &events.ApprovalAsked{},
 		},
 		{events.SetClaims, ""}: {in: wire.Change{Claims: json.RawMessage(`{"tier":"gold"}`)}, gives: &events.ClaimsSet{}},
 	}

@@ -91,7 +91,8 @@ func (s Approvals) Ask(ctx context.Context, client clients.Client, owner id.User
 // Begin runs a rule that asks for a client's approval, and marks that in a table which a failover or a crash empties.
 // Postgres may then have lost the approval's spending, so one without its mark is void.
 func (s Approvals) Begin(ctx context.Context, by journal.Request, approval id.Approval, ask journal.Decision) (journal.Outcome, error) {
-	if err := s.ShortLived.Mark(ctx, "open "+approval.String(), s.ShortLived.Now().Add(user.MaxApprovalLife+user.ApprovalLife)); err != nil {
+	until := s.ShortLived.Now().Add(user.MaxApprovalLife + user.ApprovalLife)
+	if err := s.ShortLived.Mark(ctx, "open "+approval.String(), until); err != nil {
 		return journal.Outcome{}, err
 	}
 	return s.Journal.Update(ctx, by, ask)

@@ -40,7 +40,8 @@ func (s Approvals) Spend(ctx context.Context, in Spending) (Receipt, error) {
 		return Receipt{}, fault.ApprovalMismatch
 	}
 	by := byClient(in.By, in.Approval.User())
-	key := id.IdempotencyKey(id.Digest(fmt.Appendf(nil, "%s %q %q %q", in.Approval, in.By.ID, in.By.Registration, cmp.Or(in.Key, rand.Text()))))
+	named := fmt.Appendf(nil, "%s %q %q %q", in.Approval, in.By.ID, in.By.Registration, cmp.Or(in.Key, rand.Text()))
+	key := id.IdempotencyKey(id.Digest(named))
 	u, now, err := s.Journal.Read(ctx, by)
 	if err != nil {
 		return Receipt{}, err

@@ -29,7 +29,8 @@ func (s Attempts) Approve(ctx context.Context, bearer token.Bearer, approval id.
 	}
 	_, err = s.prove(ctx, bearer, proof, user.Attempt{Device: from},
 		func(u *user.User, claim user.Claim, attempt user.Attempt, now time.Time) ([]events.Event, error) {
-			return u.GiveApproval(bearer.Session, user.Answer{Approval: approval, Method: proof.Method, Claim: claim}, attempt, s.Policy, now)
+			answer := user.Answer{Approval: approval, Method: proof.Method, Claim: claim}
+			return u.GiveApproval(bearer.Session, answer, attempt, s.Policy, now)
 		})
 	return err
 }
@@ -66,7 +67,8 @@ func (s Sessions) redeemApproval(ctx context.Context, code authorized, shown Exc
 		return Grant{}, fault.RefreshInvalid
 	}
 	issued, err := s.Approvals.Collect(ctx, approvals.Collection{
-		Client: shown.App, Approval: code.Approval, Key: shown.Key, WithID: clients.HasScope(code.Scope, oidc.ScopeOpenID), Nonce: code.Nonce,
+		Client: shown.App, Approval: code.Approval, Key: shown.Key, WithID: clients.HasScope(code.Scope, oidc.ScopeOpenID),
+		Nonce: code.Nonce,
 	})
 	if errors.Is(err, fault.ApprovalClosed) {
 		err = fault.RefreshInvalid

@@ -64,11 +64,12 @@ func authorize(v *visit) error {
 	}
 	asked.Registration = app.Registration
 	asked.chooseAnswer(q)
-	if code, why := v.AuthorizationFault(q, app); code != "" {
+	switch code, why := v.AuthorizationFault(q, app); {
+	case code != "":
 		return v.refuseApp(code, why)
-	} else if app.FAPI && pushed == nil {
+	case app.FAPI && pushed == nil:
 		return v.refuseUnpushed()
-	} else if q.Has(web.DetailsParameter) && pushed == nil { // or anyone could write the amount and the payee
+	case q.Has(web.DetailsParameter) && pushed == nil: // or anyone could write the amount and the payee
 		return v.refuseApp("invalid_request", "Push a request with authorization_details to /oauth/par")
 	}
 	prompts := strings.Fields(q.Get("prompt"))
@@ -164,12 +165,13 @@ func (v *visit) returnToApp(silent bool) error {
 		return v.goTo(accountPath)
 	}
 	app, err := v.app() // it may have been removed since the flow began
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if app.Registration != asked.Registration {
+	case app.Registration != asked.Registration:
 		v.Flow = flow{}
 		return errUnknownApp
-	} else if asked.Wish != nil {
+	case asked.Wish != nil:
 		return v.returnApproval(app, silent)
 	}
 	asked.Strong = asked.Strong || app.NeedsStrong() // it may have been updated, too

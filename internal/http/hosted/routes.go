@@ -70,7 +70,9 @@ func (a *API) Routes() []web.Route {
 	s.post(notMePath, aboutSignIn(disownByLink))
 	s.get(confirmEmailPath, aboutAddress(askIfMyEmail))
 	s.post(confirmEmailPath, aboutAddress(confirmEmail))
-	for _, path := range []string{signInPath, confirmPath, approvePath, accountPath, signOutPath, notices.NotMePath, notices.ConfirmEmailPath} {
+	for _, path := range []string{
+		signInPath, confirmPath, approvePath, accountPath, signOutPath, notices.NotMePath, notices.ConfirmEmailPath,
+	} {
 		s.routes = append(s.routes, a.route("", path, path, s.stray))
 	}
 	return s.routes

@@ -60,7 +60,7 @@ func (a *API) describeServer(forMachines bool) web.Handler {
 		ScopesSupported:               strings.Fields(clients.FormatScopes(clients.AppScopes)),
 		ResponseTypesSupported:        []string{string(oidc.ResponseTypeCode)},
 		ResponseModesSupported:        []string{string(oidc.ResponseModeQuery), string(oidc.ResponseModeFormPost)},
-		GrantTypesSupported:           []oidc.GrantType{oidc.GrantTypeCode, oidc.GrantTypeRefreshToken, oidc.GrantTypeClientCredentials, backchannelGrant},
+		GrantTypesSupported:           grants,
 		CodeChallengeMethodsSupported: []oidc.CodeChallengeMethod{oidc.CodeChallengeMethodS256},
 		ACRValuesSupported:            []string{accesstoken.AAL1, accesstoken.AAL2},
 		SubjectTypesSupported:         []string{"public"}, IDTokenSigningAlgValuesSupported: []string{"RS256", "ES256"},

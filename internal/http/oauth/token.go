@@ -3,6 +3,7 @@ package oauth
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ import (
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
+
+var grants = []oidc.GrantType{oidc.GrantTypeCode, oidc.GrantTypeRefreshToken, oidc.GrantTypeClientCredentials, backchannelGrant}
 
 func (a *API) issueTokens(forMachines bool) web.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
@@ -44,7 +47,7 @@ func (a *API) issueTokens(forMachines bool) web.Handler {
 		case grant == "":
 			return invalidRequest("grant_type is required")
 		}
-		return refuse("unsupported_grant_type", "The grants are authorization_code, refresh_token, client_credentials and "+string(backchannelGrant))
+		return refuse("unsupported_grant_type", fmt.Sprint("The grants are ", grants))
 	}
 }
 

@@ -34,7 +34,8 @@ type Approval struct {
 type RegisteredKey struct {
 	Digest events.Digest
 	Event  id.Event
-	At     time.Time
+	// At is no earlier than any event before it, so that a forger cannot give his key the date of hers.
+	At time.Time
 	// Index is that event's place in the tree. A witness has seen the key if its checkpoint is larger.
 	Index int64
 }
@@ -46,6 +47,7 @@ type approvalCheck struct {
 	inForce map[id.Passkey]events.Digest
 	asked   map[id.Approval]*Approval
 	given   []*Approval
+	latest  time.Time
 }
 
 func newApprovalCheck() approvalCheck {
@@ -56,8 +58,11 @@ func newApprovalCheck() approvalCheck {
 
 // see fails on what no honest log holds.
 func (c *approvalCheck) see(s events.Stored, index int64, entry wire.Entry, opened Evidence) error {
+	if s.At.After(c.latest) {
+		c.latest = s.At
+	}
 	register := func(passkey id.Passkey, key events.Digest) {
-		c.inForce[passkey], c.keys[key] = key, cmp.Or(c.keys[key], &RegisteredKey{key, s.ID, s.At, index})
+		c.inForce[passkey], c.keys[key] = key, cmp.Or(c.keys[key], &RegisteredKey{key, s.ID, c.latest, index})
 	}
 	if opened != (Evidence{}) && !isEvidenceFor(s.Event, opened) {
 		return fmt.Errorf("event %s has evidence that is not its own", s.ID)
@@ -67,6 +72,9 @@ func (c *approvalCheck) see(s events.Stored, index int64, entry wire.Entry, open
 	case *events.PasskeyAdded:
 		register(e.ID, e.Key)
 	case *events.PasskeyPinned:
+		if cmp.Or(c.inForce[e.ID], e.Key) != e.Key {
+			return fmt.Errorf("event %s gives a passkey another key", s.ID)
+		}
 		register(e.ID, e.Key)
 	case *events.PasskeyRemoved:
 		delete(c.inForce, e.ID)

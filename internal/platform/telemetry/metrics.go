@@ -48,7 +48,7 @@ func NewMetrics() *Metrics {
 		Registry:        registry,
 		SignIns:         counter("sign_in_total", "Sign-in attempts. The result is success or an error code.", "method", "result"),
 		StepUps:         counter("step_up_total", "Step-ups. The result is success or an error code.", "method", "result"),
-		Approvals:       counter("approvals_total", "Approvals that were asked for, given, declined, called unasked, cancelled or spent.", "step"),
+		Approvals:       counter("approvals_total", "Approvals, by each step that they have taken.", "step"),
 		SignOuts:        counter("sign_out_total", "Sign-outs.", "all_devices"),
 		AdminOperations: counter("admin_operations_total", "Admin operations carried out, replays apart.", "operation"),
 		SMS:             counter("sms_total", "SMS codes, by what became of them.", "result"),
