@@ -65,7 +65,7 @@ func run() error {
 		run  func(context.Context) error
 	}{
 		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"passkey", r.passkey}, {"password", r.password},
-		{"apps", r.apps}, {"bound", r.bound},
+		{"apps", r.apps}, {"bound", r.bound}, {"approvals", r.approvals},
 		{"gateway", r.gateway}, {"signals", r.signals}, {"refusals", r.refusals}, {"uncached", r.uncached},
 		{"flood", r.flood}, {"ledger", r.ledger}, {"verify", r.verify}, {"search", r.search},
 		{"rebuild", r.rebuild}, {"stored", r.stored}, {"import", r.importing}, {"cold", r.coldLoad},

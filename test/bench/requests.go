@@ -162,6 +162,12 @@ type answer struct {
 	AppRefreshToken             string `json:"refresh_token"`
 	PublicKey                   json.RawMessage
 	AccessToken                 struct{ Token string }
+	OAuthToken                  string `json:"access_token"`
+	AuthRequestID               string `json:"auth_req_id"`
+	Items                       []struct {
+		ID             string
+		PasskeyOptions json.RawMessage
+	}
 }
 
 // call fails on any answer but a success, so no error is ever counted as work.
@@ -184,7 +190,7 @@ func callFrom(from caller, method, url, bearer, body string, into *answer) error
 	request.Header.Set("User-Agent", from.UserAgent)
 	request.Header.Set("X-Device-Id", from.ID)
 	request.Header.Set("X-Forwarded-For", from.IPAddress)
-	if strings.HasSuffix(url, "/oauth/token") {
+	if strings.Contains(url, "/oauth/") {
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
 	if from.key != nil {
