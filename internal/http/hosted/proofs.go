@@ -69,6 +69,8 @@ type ways struct {
 	// PasskeyAction takes its answer. PasskeyOptions, if set, gives another challenge than a sign-in's.
 	PasskeyAction, PasskeyOptions string
 	Typed                         []way
+	// BesideField says that the page has a field for another proof.
+	BesideField bool
 	// On is the page that shows them.
 	On *visit
 }
@@ -84,7 +86,10 @@ type way struct {
 }
 
 func (v *visit) waysUnder(base string, except events.Method, methods ...events.Method) ways {
-	w := ways{On: v, Passkey: v.PasskeysWork && slices.Contains(methods, events.Passkey), PasskeyAction: v.Link(base + passkeyPath)}
+	w := ways{
+		On: v, Passkey: v.PasskeysWork && slices.Contains(methods, events.Passkey), PasskeyAction: v.Link(base + passkeyPath),
+		BesideField: except != "" && except != events.Passkey,
+	}
 	for _, p := range typedProofs {
 		switch {
 		case p.Method == except || !slices.Contains(methods, p.Method):
