@@ -898,7 +898,7 @@ paths:
       operationId: declineApproval
       tags: [Account]
       summary: Decline an approval
-      description: Needs a trusted device. It also takes back an approval that is given and not spent.
+      description: Needs a trusted device. It also takes back an approval that is given and not spent. For a spent one it answers 409, and still heeds unasked.
       security: [{user: []}]
       parameters:
         - $ref: "#/components/parameters/ApprovalId"
@@ -1257,7 +1257,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/UserId"
         - $ref: "#/components/parameters/AdminUserId"
-        - {name: wait, in: query, description: Seconds to wait for her answer., schema: {type: integer, minimum: 0, maximum: 60, default: 0, x-go: time.Duration}}
+        - {name: while, in: query, description: The status during which to wait. The default is Waiting., schema: {type: string, enum: [Waiting, Verified], x-go: wire.CallerStatus}}
+        - {name: wait, in: query, description: Seconds to wait for another status., schema: {type: integer, minimum: 0, maximum: 60, default: 0, x-go: time.Duration}}
       responses:
         "200":
           description: Only this admin's own try counts.
@@ -2481,7 +2482,7 @@ paths:
       security: [{machine: [approvals]}]
       parameters:
         - $ref: "#/components/parameters/ApprovalId"
-        - {name: Idempotency-Key, in: header, description: A retry with the same key gets the same answer for 24 hours., schema: {type: string, maxLength: 255, x-go: string}}
+        - {name: Idempotency-Key, in: header, description: "For 24 hours, a retry with the same key gets the same answer, and another of her approvals gets 422.", schema: {type: string, maxLength: 255, x-go: string}}
       requestBody:
         required: true
         content:
@@ -3951,7 +3952,7 @@ components:
       properties:
         status:
           type: string
-          description: Denied means that the owner says she did not ask for it, and Used that an earlier request has had the verification.
+          description: Denied means that the owner says she did not ask for it or, within the last hour, for anyone's, and Used that an earlier request has had the verification.
           enum: [NotAsked, Waiting, Verified, Used, Declined, Denied, Cancelled, Expired]
           x-go: CallerStatus
           x-go-names: [CallerNotAsked, CallerWaiting, CallerVerified, CallerUsed, CallerDeclined, CallerDenied, CallerCancelled, CallerExpired]

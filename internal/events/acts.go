@@ -37,17 +37,6 @@ type Payee struct {
 	Account string `json:"account"`
 }
 
-// Words quotes what a client has written, so that a name cannot pass for the rest of the sentence. It is empty for an erased act.
-func (a Act) Words() string {
-	switch a.Type {
-	case Payment:
-		return fmt.Sprintf("Pay %s %s to %q, account %q", a.Amount, a.Currency, a.Payee.Name, a.Payee.Account)
-	case Action:
-		return strconv.Quote(a.Text)
-	}
-	return ""
-}
-
 // StatementFormat is named in each Statement, so that its signature stands for nothing else.
 const StatementFormat = "pin-identity-approval/1"
 
@@ -67,6 +56,21 @@ type Statement struct {
 
 // Act returns what is to be approved.
 func (s Statement) Act() Act { return s.Details[0] }
+
+// Words quotes what a client has written, so that a name cannot pass for the rest of the sentence. It is empty after an erasure.
+func (s Statement) Words() string {
+	act := s.Act()
+	what := strconv.Quote(act.Text)
+	if act.Type == "" {
+		return ""
+	} else if act.Type == Payment {
+		what = fmt.Sprintf("Pay %s %s to %q, account %q", act.Amount, act.Currency, act.Payee.Name, act.Payee.Account)
+	}
+	if s.BindingMessage == "" {
+		return fmt.Sprintf("%s. Asked for by %q", what, s.ClientName)
+	}
+	return fmt.Sprintf("%s. Asked for by %q, with the message %q", what, s.ClientName, s.BindingMessage)
+}
 
 // Text is the statement as canonical JSON (RFC 8785), which no release can spell otherwise.
 func (s Statement) Text() string {

@@ -62,6 +62,8 @@ type ApprovalDeclined struct {
 	ID      id.Approval `json:"id"`
 	Client  App         `json:"client"`
 	Unasked bool        `json:"unasked,omitzero"`
+	// TooLate says that it was spent already, and stays so.
+	TooLate bool `json:"tooLate,omitzero"`
 }
 
 // ApprovalCancelled ends one that was not spent, because of something else in the same request.
@@ -78,6 +80,12 @@ type ApprovalSpent struct {
 	Key    id.IdempotencyKey `json:"key"`
 }
 
+// ChangedByApp says that the same request has changed a way in with an app's token. Newer factors approve nothing for a while.
+type ChangedByApp struct {
+	App App `json:"app"`
+}
+
+func (*ChangedByApp) about() About { return About{"ChangedByAppEvent", Consequence, noNotice} }
 func (e *ApprovalAsked) about() About {
 	if e.Brought != (Brought{}) { // she is looking at it, and needs no push
 		return About{"ApprovalAskedEvent", Consequence, noNotice}
@@ -92,5 +100,5 @@ func (*ApprovalCancelled) about() About {
 func (*ApprovalSpent) about() About { return About{"ApprovalSpentEvent", Consequence, noNotice} }
 
 func init() {
-	register(&ApprovalAsked{}, &ApprovalGiven{}, &ApprovalDeclined{}, &ApprovalCancelled{}, &ApprovalSpent{})
+	register(&ApprovalAsked{}, &ApprovalGiven{}, &ApprovalDeclined{}, &ApprovalCancelled{}, &ApprovalSpent{}, &ChangedByApp{})
 }

@@ -24,13 +24,13 @@ func (j *Journal) FindAnswer(ctx context.Context, userID id.User, key id.Idempot
 	return user.AnswerOf(acted, at), true, nil
 }
 
-// FindSpending returns the event that has spent an approval within the last day, or nil. An erased person has none.
-func (j *Journal) FindSpending(ctx context.Context, approval id.Approval) (*events.ApprovalSpent, time.Time, error) {
-	key, err := j.Vault.Key(ctx, approval.User())
+// FindSpending returns a spending of the last day that has some id as its approval or its key, or nil. An erased person has none.
+func (j *Journal) FindSpending(ctx context.Context, userID id.User, having string) (*events.ApprovalSpent, time.Time, error) {
+	key, err := j.Vault.Key(ctx, userID)
 	if key == nil {
 		return nil, time.Time{}, err
 	}
-	spent, at, err := findRecent[*events.ApprovalSpent](ctx, j, approval.User(), approval.String())
+	spent, at, err := findRecent[*events.ApprovalSpent](ctx, j, userID, having)
 	if spent == nil {
 		return nil, at, err
 	}

@@ -118,7 +118,7 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 		*events.CredentialRehashed, *events.ChangeRefused, *events.NamedInFinding, *events.ShownWithoutKey,
 		*events.ProbationProlonged, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, *events.PasskeyPinned,
 		*events.ApprovalAsked, *events.ApprovalGiven, *events.ApprovalDeclined, *events.ApprovalCancelled, *events.ApprovalSpent,
-		events.Audited:
+		*events.ChangedByApp, events.Audited:
 	}
 	return all
 }

@@ -25,12 +25,14 @@ type Occasion struct {
 // Aftermath returns what follows from any request, even one that only reads. The journal adds it to what the rule has decided,
 // so that no rule can forget to cancel an approval, to note that a trusted device is in use, or to tell the owner.
 func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now time.Time) []events.Event {
-	return append(u.aftermathForApprovals(decided, now), u.aftermathForOwner(decided, on, can, now)...)
+	return slices.Concat(u.aftermathForApprovals(decided, now), u.noteAppChange(decided, on.Session, now),
+		u.aftermathForOwner(decided, on, can, now))
 }
 
 func (u *User) aftermathForApprovals(decided []events.Event, now time.Time) []events.Event {
 	isVoid := func(a Approval) bool { return slices.ContainsFunc(decided, a.isVoidedBy) }
-	if len(decided) == 0 || len(u.pinned) == len(u.passkeys) && !slices.ContainsFunc(u.approvals.Recent, isVoid) {
+	mayPin := len(u.pinned) < len(u.passkeys) || slices.ContainsFunc(decided, setsWholePasskeys)
+	if len(decided) == 0 || !mayPin && !slices.ContainsFunc(u.approvals.Recent, isVoid) {
 		return nil
 	}
 	next := u.After(decided, now)

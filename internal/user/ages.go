@@ -45,16 +45,16 @@ func (u *User) dateFactors(were factors, at time.Time) {
 	}
 }
 
-func (u *User) factorAge(proof events.Proof, now time.Time) int64 {
-	if passkey := u.passkey(proof.Strong.Passkey); passkey != nil {
-		return secondsSince(passkey.AddedAt, now)
+// factorSetAt is now for one that has no date, and for a fill that time has just made the account's own.
+func (u *User) factorSetAt(method events.Method, passkey id.Passkey, now time.Time) time.Time {
+	if p := u.passkey(passkey); p != nil {
+		return p.AddedAt
+	} else if _, isFill := u.fillOn(id.KnownDevice{}, secretSettings[method], now); isFill {
+		return now
 	}
-	settled := u.Clone() // time may have made a device's fill the account's own
-	settled.settleProbations(now)
-	settled.dateFactors(u.factors(), now)
-	return secondsSince(map[events.Method]time.Time{ //nolint:exhaustive // no other approves
-		events.PinCode: settled.ages.Pin, events.Password: settled.ages.Password, events.TOTP: settled.ages.Authenticator,
-	}[cmp.Or(proof.Strong.Method, proof.Method)], now)
+	return cmp.Or(map[events.Method]time.Time{ //nolint:exhaustive // no other approves
+		events.PinCode: u.ages.Pin, events.Password: u.ages.Password, events.TOTP: u.ages.Authenticator,
+	}[method], now)
 }
 
 func (u *User) trustAge(device id.KnownDevice, now time.Time) int64 {

@@ -136,6 +136,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.applyGiving(e, at)
 	case *events.ApprovalDeclined:
 		u.applyDeclining(e, at)
+	case *events.ChangedByApp:
+		u.applyAppChange(at)
 	case *events.ApprovalCancelled:
 		u.changeApproval(e.ID, func(a *Approval) { a.Status = Cancelled })
 	case *events.ApprovalSpent:

@@ -138,7 +138,7 @@ func (u *User) ApprovalOn(current id.Session, approval id.Approval, now time.Tim
 		return Approval{}, err
 	case !found || !a.isShownOn(session):
 		return Approval{}, ErrNoApproval
-	case a.Client == session.App: // it could set a PIN, and then give that itself
+	case a.Client == session.App: // whoever asks must not also be who shows the request, and takes her proof
 		return Approval{}, ErrOwnRequest
 	default:
 		return a, nil
@@ -151,31 +151,40 @@ func Approves(method events.Method) bool {
 }
 
 // ApprovalMethods returns the proofs that she can give an approval with, the best first.
-func (u *User) ApprovalMethods(a Approval, now time.Time) []events.Method {
-	methods := slices.DeleteFunc(u.StrongMethods(), func(m events.Method) bool { return !Approves(m) })
-	for _, secret := range []events.Method{events.PinCode, events.Password} {
-		if !a.Strong && !u.profile.Strong && u.isOwnersSecret(secret, now) {
-			methods = append(methods, secret)
+func (u *User) ApprovalMethods(a Approval, now time.Time) (methods []events.Method) {
+	if len(u.ApprovingPasskeys(now)) > 0 {
+		methods = append(methods, events.Passkey)
+	}
+	for _, method := range []events.Method{events.TOTP, events.PinCode, events.Password} {
+		has := method == events.TOTP && u.profile.HasTOTP || u.isOwnersSecret(method, now)
+		if has && u.mayGiveBy(a, method, now) == nil {
+			methods = append(methods, method)
 		}
 	}
 	return methods
 }
 
+func (u *User) mayGiveBy(a Approval, method events.Method, now time.Time) error {
+	switch {
+	case !Approves(method):
+		return errNeverApproves
+	case method == events.Passkey: // its age is known once it has signed
+		return nil
+	case method != events.TOTP && (a.Strong || u.profile.Strong):
+		return fault.SecondFactorRequired
+	}
+	return u.checkAge(u.factorSetAt(method, id.Passkey{}, now), now)
+}
+
 // MayGive is asked before a PIN or password is hashed, too. isDone says that this device has given the approval already.
-func (u *User) MayGive(current id.Session, approval id.Approval, method events.Method, now time.Time) (isDone bool, _ error) {
-	switch a, err := u.ApprovalOn(current, approval, now); {
-	case err != nil:
-		return false, err
+func (u *User) MayGive(current id.Session, a Approval, method events.Method, now time.Time) (isDone bool, _ error) {
+	switch {
 	case (a.Status == Given || a.Status == Spent) && a.GivenIn == id.FamilyOf(current):
 		return true, nil
 	case a.Status != Waiting:
 		return false, ApprovalClosed{a.Status}
-	case !Approves(method):
-		return false, errNeverApproves
-	case secretSettings[method] != "" && (a.Strong || u.profile.Strong):
-		return false, fault.SecondFactorRequired
 	}
-	return false, nil
+	return false, u.mayGiveBy(a, method, now)
 }
 
 // Answer is a proof that is given for one approval.
@@ -187,22 +196,28 @@ type Answer struct {
 
 // GiveApproval counts a wrong guess as a step-up does. A right one is for this approval alone, and steps nothing up.
 func (u *User) GiveApproval(current id.Session, answer Answer, attempt Attempt, p Policy, now time.Time) ([]events.Event, error) {
-	if isDone, err := u.MayGive(current, answer.Approval, answer.Method, now); isDone || err != nil {
+	a, err := u.ApprovalOn(current, answer.Approval, now)
+	if err != nil {
+		return nil, err
+	} else if isDone, err := u.MayGive(current, a, answer.Method, now); isDone || err != nil {
 		return nil, err
 	}
 	session, _ := u.ActiveSession(current, now)
 	if p.rulesOut(session, now) {
 		return u.endRuledOut(session, now), fault.Unauthorized
 	}
-	a, _ := u.Approval(answer.Approval, now)
 	t := u.trial(attempt.On(session), p, now)
 	t.statement = a.Digest()
 	proof, failure, err := answer.Claim.judge(u, t)
 	if err != nil {
 		return failure, err
 	}
+	setAt := u.factorSetAt(answer.Method, proof.Strong.Passkey, now)
+	if err := u.checkAge(setAt, now); err != nil {
+		return nil, err
+	}
 	given := &events.ApprovalGiven{ID: a.ID, SessionID: session.ID, Proof: proof, ExpiresAt: now.Add(ApprovalLife), Assent: events.Assent{
-		At: now, Method: answer.Method, FactorAge: u.factorAge(proof, now), DeviceTrustAge: u.trustAge(session.KnownDevice, now),
+		At: now, Method: answer.Method, FactorAge: secondsSince(setAt, now), DeviceTrustAge: u.trustAge(session.KnownDevice, now),
 	}}
 	if assertion, isSigned := answer.Claim.(Assertion); isSigned {
 		assertion.Signature.PublicKey = u.passkey(assertion.Passkey).Credential.PublicKey
@@ -214,14 +229,16 @@ func (u *User) GiveApproval(current id.Session, answer Answer, attempt Attempt, 
 	return []events.Event{given}, nil
 }
 
-// DeclineApproval also takes back one that is given and not spent. She can call one unasked for even after its time is up.
+// DeclineApproval also takes back one that is given and not spent. She can call one unasked for even after it is over.
 func (u *User) DeclineApproval(by Caller, approval id.Approval, unasked bool, now time.Time) ([]events.Event, error) {
 	switch a, err := u.ApprovalOn(by.Session, approval, now); {
 	case err != nil:
 		return nil, err
+	case a.Status == Spent && unasked && !u.IsUnwanted(a.Client, now):
+		return []events.Event{&events.ApprovalDeclined{ID: a.ID, Client: a.Client, Unasked: true, TooLate: true}}, ApprovalClosed{Spent}
 	case a.Status == Spent:
 		return nil, ApprovalClosed{Spent}
-	case a.isOpen() || unasked && a.Status != Unasked:
+	case a.IsOpen() || unasked && a.Status != Unasked:
 		return []events.Event{&events.ApprovalDeclined{ID: a.ID, Client: a.Client, Unasked: unasked}}, nil
 	}
 	return nil, nil
@@ -236,6 +253,8 @@ func (u *User) SpendApproval(approval id.Approval, act events.Act, key id.Idempo
 		return nil, ApprovalClosed{a.Status}
 	case a.Act() != act:
 		return nil, fault.ApprovalMismatch
+	case slices.ContainsFunc(u.approvals.Recent, func(other Approval) bool { return other.Status == Spent && other.Key == key }):
+		return nil, fault.IdempotencyKeyReused
 	default:
 		return []events.Event{&events.ApprovalSpent{ID: a.ID, Client: a.Client, Act: events.Private(act), Assent: a.Assent, Key: key}}, nil
 	}
@@ -244,7 +263,7 @@ func (u *User) SpendApproval(approval id.Approval, act events.Act, key id.Idempo
 // cancelApprovals ends some of the open ones.
 func (u *User) cancelApprovals(now time.Time, which func(Approval) bool) (cancelled []events.Event) {
 	for _, a := range u.approvals.Recent {
-		if a.isOpen() && now.Before(a.ExpiresAt) && which(a) {
+		if a.IsOpen() && now.Before(a.ExpiresAt) && which(a) {
 			cancelled = append(cancelled, &events.ApprovalCancelled{ID: a.ID})
 		}
 	}

@@ -52,7 +52,8 @@ type Approval struct {
 	Key     id.IdempotencyKey
 }
 
-func (a Approval) isOpen() bool { return a.Status == Waiting || a.Status == Given }
+// IsOpen reports whether it can still be given or spent.
+func (a Approval) IsOpen() bool { return a.Status == Waiting || a.Status == Given }
 
 // IsBrought reports whether only one browser may answer it.
 func (a Approval) IsBrought() bool { return !a.Brought.Browser.IsZero() }
@@ -63,12 +64,13 @@ type approvals struct {
 	Requesters []requester `json:",omitempty"`
 	// ForgottenTo is when the latest request was pushed whose approval has left Recent. No such request may ask again.
 	ForgottenTo time.Time
+	ByApps      appChanges
 }
 
 // Approvals returns the recent ones as they stand at a time, the oldest first. Expiry has no event.
 func (u *User) Approvals(now time.Time) (all []Approval) {
 	for _, a := range u.approvals.Recent {
-		if _, signedIn := u.ActiveSession(id.SessionOf(a.GivenIn, 0), now); a.isOpen() && !now.Before(a.ExpiresAt) {
+		if _, signedIn := u.ActiveSession(id.SessionOf(a.GivenIn, 0), now); a.IsOpen() && !now.Before(a.ExpiresAt) {
 			a.Status = Expired
 		} else if a.Status == Given && !signedIn {
 			a.Status = Cancelled
@@ -123,7 +125,9 @@ func (u *User) applyGiving(e *events.ApprovalGiven, at time.Time) {
 }
 
 func (u *User) applyDeclining(e *events.ApprovalDeclined, at time.Time) {
-	u.changeApproval(e.ID, func(a *Approval) { a.Status = map[bool]ApprovalStatus{false: Declined, true: Unasked}[e.Unasked] })
+	if !e.TooLate {
+		u.changeApproval(e.ID, func(a *Approval) { a.Status = map[bool]ApprovalStatus{false: Declined, true: Unasked}[e.Unasked] })
+	}
 	if e.Unasked {
 		u.changeRequester(e.Client, at, func(a *requester) { a.QuietUntil = at.Add(quietTime) })
 	}
@@ -140,7 +144,7 @@ func (u *User) changeApproval(approval id.Approval, change func(*Approval)) {
 func (u *User) forgetApprovals(now time.Time) {
 	kept, room := []Approval(nil), closedApprovalsKept
 	for _, a := range slices.Backward(u.approvals.Recent) {
-		if !a.isOpen() || !now.Before(a.ExpiresAt) {
+		if !a.IsOpen() || !now.Before(a.ExpiresAt) {
 			if room--; room < 0 || now.Sub(a.ExpiresAt) >= approvalMemory {
 				u.approvals.ForgottenTo = later(u.approvals.ForgottenTo, a.Brought.PushedAt)
 				continue

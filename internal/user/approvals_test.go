@@ -46,7 +46,7 @@ func declines(n byte, unasked bool) rule {
 
 func spends(n byte, act events.Act) rule {
 	return func(u *User, now time.Time) ([]events.Event, error) {
-		return u.SpendApproval(id.Approval{n}, act, id.IdempotencyKey{}, now)
+		return u.SpendApproval(id.Approval{n}, act, id.IdempotencyKey{n}, now)
 	}
 }
 
@@ -74,6 +74,10 @@ func TestAnApprovalIsSpentOnceForItsOwnActAndInItsTime(t *testing.T) {
 	s.after(ApprovalLife).when(spends(1, rent)).thenRefused(ApprovalClosed{Expired})
 	s.after(-time.Second).does(spends(1, rent)).when(spends(1, rent)).thenRefused(fault.ApprovalSpent)
 	s.when(declines(1, false)).thenRefused(fault.ApprovalSpent)
+	s.does(declines(1, true)).thenRefused(fault.ApprovalSpent,
+		&events.ApprovalDeclined{ID: id.Approval{1}, Client: "bank", Unasked: true, TooLate: true})
+	s.when(declines(1, true)).thenRefused(fault.ApprovalSpent)
+	equal(t, s.approvals(), []ApprovalStatus{Spent})
 
 	withApproval(t).does(gives(1, laptop, pinAgain)).does(declines(1, false)).when(spends(1, rent)).thenRefused(ApprovalClosed{Declined})
 	withApproval(t).after(ApprovalLife).when(gives(1, laptop, pinAgain)).thenRefused(ApprovalClosed{Expired})
@@ -107,6 +111,20 @@ func TestAnAppDoesNotAnswerItsOwnRequestNorAPhoneABrowsers(t *testing.T) {
 	equal(t, s.when(gives(1, laptop, pinAgain)).refusal, nil)
 }
 
+func TestAFactorThatAnAppMayHaveSetWaitsBeforeItApproves(t *testing.T) {
+	inApp := &events.UserSignedIn{SessionID: mobile, ExpiresAt: now.Add(9 * day), App: "budget", Via: id.FamilyOf(laptop),
+		KnownDevice: herLaptop}
+	s := inUse(t, pinSet("hash"), inApp).after(time.Hour).from(mobile, happens(passkeyAdded)).does(asks(askOf(1, "bank")))
+	signed := assertion(events.Ticket{}, 0, "hers")
+	signed.Signed = s.user.Approvals(s.now)[0].Digest()
+	s.when(gives(1, mobile, Answer{Method: events.Passkey, Claim: signed})).thenRefused(YoungFactor{s.now.Add(3 * day)})
+	equal(t, s.when(gives(1, mobile, pinAgain)).refusal, nil)
+
+	s.and(pinSet("his")) // from a device that its passkey has let in
+	equal(t, s.after(3*day-time.Second).user.ApprovalMethods(Approval{}, s.now), nil)
+	equal(t, s.after(time.Second).user.ApprovalMethods(Approval{}, s.now), []events.Method{events.Passkey, events.PinCode})
+}
+
 func TestAPasskeyApprovesOnlyTheStatementThatItHasSigned(t *testing.T) {
 	s, signed := withApproval(t, passkeyAdded).does(asks(askOf(2, "bank"))), assertion(events.Ticket{}, 0, "hers")
 	signed.Signed = s.user.Approvals(now)[0].Digest()
@@ -133,8 +151,8 @@ func TestAnApprovalTellsHowOldItsFactorAndItsDevicesTrustAre(t *testing.T) {
 
 	base, err := FromSnapshot(fmt.Appendf(nil, `{"SignIns": 1, "PinHash": "hash", "LatestAt": "2026-03-03T11:00:00Z",
 		"Devices": [{"ID": %q}]}`, herLaptop))
-	equal(t, []any{err, base.factorAge(events.Proof{Method: events.PinCode}, now), base.trustAge(herLaptop, now)},
-		[]any{nil, int64(3600), int64(3600)})
+	equal(t, []any{err, now.Sub(base.factorSetAt(events.PinCode, id.Passkey{}, now)), base.trustAge(herLaptop, now)},
+		[]any{nil, time.Hour, int64(3600)})
 }
 
 func TestASignOfAnIntruderCancelsEveryApprovalAndASignOutOnlyItsOwn(t *testing.T) {

@@ -149,6 +149,12 @@ func (u *User) pinPasskeys() (pinned []events.Event) {
 	return pinned
 }
 
+func setsWholePasskeys(event events.Event) bool {
+	_, resets := event.(*events.SecurityReset)
+	_, imports := event.(*events.UserImported)
+	return resets || imports
+}
+
 func whole(passkeys []Passkey) events.Personal[*[]events.WholePasskey] {
 	all := []events.WholePasskey{}
 	for _, passkey := range passkeys {

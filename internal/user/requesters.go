@@ -45,7 +45,7 @@ func (u *User) changeRequester(client events.App, at time.Time, change func(*req
 // mayBeAsked refuses a request that is over a limit. Other clients cannot keep the desk from verifying a caller.
 func (u *User) mayBeAsked(ask Ask, now time.Time) error {
 	by := u.requester(ask.Client)
-	if now.Before(by.QuietUntil) {
+	if u.IsUnwanted(ask.Client, now) {
 		return fault.ApprovalUnwanted.RetryAfter(by.QuietUntil.Sub(now))
 	} else if wait := by.SpentUntil.Sub(now.Add((askingBurst - 1) * askingPace)); wait > 0 {
 		return fault.RateLimited.RetryAfter(wait)
@@ -62,4 +62,9 @@ func (u *User) mayBeAsked(ask Ask, now time.Time) error {
 		full(waitingInAll, func(a Approval) bool { return a.Status == Waiting && ask.Agent.IsZero() }),
 		full(maxUnspent, func(a Approval) bool { return a.Status == Given && a.Client == ask.Client }),
 	)
+}
+
+// IsUnwanted reports whether she has lately said that she did not ask for a client's request.
+func (u *User) IsUnwanted(client events.App, now time.Time) bool {
+	return now.Before(u.requester(client).QuietUntil)
 }

@@ -112,5 +112,5 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 func (u *User) EndUntrusted(request AdminRequest, now time.Time) []events.Event {
 	why := request.cause(events.AdminBlock)
 	why.untrusted = true
-	return slices.Concat(u.cancelCodes(now), u.cancelApprovals(now, Approval.isOpen), u.revokeAll(why, now))
+	return slices.Concat(u.cancelCodes(now), u.cancelApprovals(now, Approval.IsOpen), u.revokeAll(why, now))
 }

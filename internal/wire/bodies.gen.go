@@ -653,7 +653,7 @@ type Approval struct {
 }
 
 type Caller struct {
-	// Denied means that the owner says she did not ask for it, and Used that an earlier request has had the verification.
+	// Denied means that the owner says she did not ask for it or, within the last hour, for anyone's, and Used that an earlier request has had the verification.
 	Status CallerStatus `json:"status,omitzero"`
 	// What the agent reads out, while it waits.
 	Number  string    `json:"number,omitzero"`
@@ -663,7 +663,7 @@ type Caller struct {
 	Verified  *events.Assent `json:"verified,omitzero"`
 }
 
-// Denied means that the owner says she did not ask for it, and Used that an earlier request has had the verification.
+// Denied means that the owner says she did not ask for it or, within the last hour, for anyone's, and Used that an earlier request has had the verification.
 type CallerStatus string
 
 const (

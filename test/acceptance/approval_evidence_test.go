@@ -19,10 +19,10 @@ func TestACaseFileProvesWhichApprovalsHerOwnKeySigned(t *testing.T) {
 	key, signed := w.AddPasskey(d, authenticator), bank.ask(d)
 	w.TryGive(d, signed.ID, w.Signed(d, signed.ID, key)).Want(204)
 	bank.spend(signed.ID).Want(200)
-	bank.given(d)
-	w.Decline(d, bank.ask(d).ID, "").Want(204)
+	w.Decline(d, bank.given(d).ID, "").Want(204)
+	bank.ask(d)
 
-	const words = `Pay 1250.50 EUR to \"Anna Schmidt\", account \"DE89 3704 0044 0532 0130 00\"`
+	const words = `Pay 1250.50 EUR to \"Anna Schmidt\", account \"DE89 3704 0044 0532 0130 00\". Asked for by \"The Bank\"`
 	for _, shown := range []*Response{w.Admin("GET", "/ledger/users/"+d.UserID+"/timeline", ""),
 		w.Do("GET", MePath+"/export", "", Bearer(d.Access))} {
 		Equal(t, "events that say what they are about", strings.Count(string(shown.Want(200).Body), words), 7)
@@ -36,6 +36,8 @@ func TestACaseFileProvesWhichApprovalsHerOwnKeySigned(t *testing.T) {
 	NoError(t, err)
 	Equal(t, "what the file proves", proved(file), []string{"1250.50 Passkey signed:true spent:true",
 		"1250.50 PinCode signed:false spent:false"})
+
+	Equal(t, "when she took the second back", file.Approvals[1].DeclinedAt, w.now())
 
 	hisKey := regexp.MustCompile(`"publicKey":"(.*?)"`).FindStringSubmatch(w.signedByAnother(bank))[0]
 	for _, lie := range [][3]string{
@@ -84,5 +86,11 @@ func TestAPasskeyThatAnUndoHasKeptStillSignsAndKeepsItsFirstDate(t *testing.T) {
 	w.TryGive(d, asked.ID, w.Signed(d, asked.ID, key)).Want(204)
 	file, err := w.checkCaseFile(w.export(d.UserID))
 	NoError(t, err)
-	Equal(t, "since when the log has the key", file.Approvals[0].Key.At, addedAt)
+	Equal(t, "since when the log has the key", []time.Time{file.Approvals[0].Key.At, file.Approvals[0].Key.RemovedAt},
+		[]time.Time{addedAt, {}})
+
+	w.act(d.UserID, "security/reset")
+	file, err = w.checkCaseFile(w.export(d.UserID))
+	Equal(t, "after a reset", fmt.Sprint(err, file.Approvals[0].Key.RemovedAt, file.Approvals[0].Key.ByReset),
+		fmt.Sprint(nil, w.now(), true))
 }

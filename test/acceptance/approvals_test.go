@@ -127,13 +127,21 @@ func TestARetryOfASpendingGetsTheSameAnswerWhateverFollows(t *testing.T) {
 	w := newWorld(t)
 	bank, d := w.addPayer("bank"), w.NewUser()
 	key := w.AddPasskey(d, authenticator)
-	pay := func() (string, *Response) {
+	approve := func() string {
 		asked := bank.ask(d)
 		w.TryGive(d, asked.ID, w.Signed(d, asked.ID, key)).Want(204)
-		return asked.ID, bank.spend(asked.ID, Key("order 7")).Want(200)
+		return asked.ID
 	}
-	approval, first := pay()
-	for _, meanwhile := range []func(){func() {}, func() { pay(); pay(); pay(); pay(); pay() },
+	pay := func() { bank.spend(approve()).Want(200) }
+	approval := approve()
+	first := bank.spend(approval, Key("order 7")).Want(200)
+	bank.spend(approval, Key("order 7")).Want(200)
+	for range 5 { // these push it out of the state
+		another := approve()
+		bank.spend(another, Key("order 7")).WantProblem(422, "IDEMPOTENCY_KEY_REUSED")
+		bank.spend(another).Want(200)
+	}
+	for _, meanwhile := range []func(){pay,
 		func() { w.block(d.UserID); w.advance(23 * time.Hour) }} {
 		meanwhile()
 		again := bank.spend(approval, Key("order 7")).Want(200)
@@ -160,13 +168,28 @@ func TestOnlyTheClientThatAskedOrAServiceOfItsAudienceSpends(t *testing.T) {
 	w.TryGive(d, narrow.ID, byPin).Want(204)
 	payments.spend(narrow.ID).Want(404)
 
-	given := shop.given(d)
-	shop.ask(d)
+	given, waiting := shop.given(d), shop.ask(d)
+	w.updateClient(shop.ID, func(p *clients.Powers) { p.ACR = "aal2" })
+	w.TryGive(d, waiting.ID, byPin).WantProblem(400, "IDENTITY_SECOND_FACTOR_REQUIRED")
+	shop.spend(given.ID).WantProblem(409, "IDENTITY_APPROVAL_CLOSED")
 	w.removeClient(shop.ID)
 	w.advance(time.Second)
 	w.addPayer(shop.ID, "payments").spend(given.ID).Want(404)
-	payments.spend(given.ID).Want(404)
+	payments.spend(given.ID).WantProblem(409, "IDENTITY_APPROVAL_CLOSED")
 	Equal(t, "what a removed client has asked for", len(w.Approvals(d)), 0)
+	w.TryGive(d, waiting.ID, byPin).WantProblem(409, "IDENTITY_APPROVAL_CLOSED")
+}
+
+func TestAnAppThatSharesHerSignInCannotApproveWithAFactorOfItsOwn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	bank, budget := w.addPayer("bank"), w.addApp("budget", clients.Powers{Scopes: []clients.Scope{clients.Account}})
+	app := w.browserOf(NewPhone()).Open(budget.Authorize("scope", "openid account")).Redeem(budget).Device
+	itsOwn := w.TryPasskey(w.AddPasskey(app, authenticator)).Device("")
+	w.Set(itsOwn, "pin-code", byPin).Want(204)
+	asked := bank.ask(itsOwn)
+	Equal(t, "its methods", w.Approvals(itsOwn)[0].Methods, []events.Method{})
+	w.TryGive(itsOwn, asked.ID, byPin).WantProblem(403, "FORBIDDEN")
 }
 
 func TestBothDoorsRefuseWhatTheyCannotHaveApproved(t *testing.T) {
@@ -190,6 +213,8 @@ func TestBothDoorsRefuseWhatTheyCannotHaveApproved(t *testing.T) {
 		errorOf(push(w.Client, plain, "authorization_details", rent))},
 		[]string{"unauthorized_client", "unauthorized_client"})
 	Equal(t, "pushed", errorOf(push(w.Client, bank.RelyingParty, "authorization_details", hidden)), "invalid_authorization_details")
+	Equal(t, "a mistyped hint", errorOf(push(w.Client, bank.RelyingParty, "authorization_details", rent, "login_hint", d.UserID[1:])),
+		"invalid_request")
 	Equal(t, "not pushed", w.browserOf(NewPhone()).Open(bank.Authorize("authorization_details", rent)).Answer("error"), "invalid_request")
 	Equal(t, "for a token", errorOf(w.AsApp(bank.RelyingParty, "/oauth/token", "grant_type", "client_credentials",
 		"authorization_details", rent)),
@@ -227,7 +252,8 @@ func TestARevocationABlockAndAnUndoCancelWhatIsNotSpent(t *testing.T) {
 	}
 	given := bank.given(w.userWithSecrets())
 	w.exec("truncate short_lived")
-	Equal(t, "after a failover", []string{bank.spend(given.ID).Outcome(), bank.poll(given)}, []string{"NOT_FOUND", "access_denied"})
+	Equal(t, "after a failover", []string{bank.spend(given.ID).Outcome(), bank.poll(given)},
+		[]string{"IDENTITY_APPROVAL_CLOSED", "access_denied"})
 }
 
 func TestARestoreMakesNoApprovalSpendableAgain(t *testing.T) {
@@ -290,7 +316,7 @@ func TestAPushedPaymentIsApprovedOnAPageThatShowsIt(t *testing.T) {
 	Equal(t, "the code again", errorOf(w.TryRedeem(bank.RelyingParty, code)), "invalid_grant")
 	Equal(t, "the app's sessions", len(w.Sessions(c.UserID, "status=Active")), 2)
 	bank.spend(claims.ID).Want(200)
-	b.Open(page).Says("You have approved this")
+	b.Open(page).Says("the approval has been used")
 	b.Open("/account/activity").Says("Approved with the PIN").Says("Anna Schmidt")
 	w.advance(16 * time.Minute)
 	Equal(t, "the page, much later", b.Open(page).Answer("error"), "invalid_request_uri")
@@ -298,8 +324,16 @@ func TestAPushedPaymentIsApprovedOnAPageThatShowsIt(t *testing.T) {
 	Equal(t, "she declines", bank.toApprove(b).Follow("Decline").Answer("error"), "access_denied")
 	Equal(t, "without a page", bank.toApprove(b, "prompt", "none").Answer("error"), "interaction_required")
 	bank.toApprove(b, "acr_values", "aal2").Says("Set up one of these").DoesNotSay("Enter your PIN")
-	other := bank.toApprove(w.NewBrowser(), "login_hint", c.UserID).SignIn(NewPhone())
-	Equal(t, "someone else signs in", other.Answer("error"), "login_required")
+	for _, hint := range []string{c.UserID, c.Phone} {
+		other := bank.toApprove(w.NewBrowser(), "login_hint", hint).SignIn(NewPhone())
+		Equal(t, "someone else signs in", other.Answer("error"), "login_required")
+		bank.toApprove(other, "login_hint", hint).Says("expects another").DoesNotSay("Continue")
+	}
+
+	page = bank.toApprove(b).At.String()
+	bank.spend(claimsOfApproval(t, w.TryRedeem(bank.RelyingParty, b.Follow("Approve", "value", pin).Answer("code"))).ID).Want(200)
+	b.Open(page).Follow("I did not ask for this", "unasked", "1").Says("cannot be taken back")
+	Equal(t, "after her report", bank.toApprove(b).Answer("error"), "access_denied")
 }
 
 func TestSomeoneWithOnlyHerNumberSetsAPinOnTheWayToApproving(t *testing.T) {
@@ -336,6 +370,7 @@ func TestARequestShowsItsSupervisorWhetherTheCallerWasVerified(t *testing.T) {
 
 	verify(d).Want(200)
 	w.Decline(d, w.Approvals(d)[0].ID.String(), "?unasked=true").Want(204)
-	Equal(t, "she is not the caller", seen(agent).Status, wire.CallerDenied)
+	Equal(t, "she is not the caller", []wire.CallerStatus{seen(agent).Status, seen(colleague).Status},
+		[]wire.CallerStatus{wire.CallerDenied, wire.CallerDenied})
 	verify(d).WantProblem(429, "IDENTITY_APPROVAL_UNWANTED")
 }

@@ -99,7 +99,7 @@ func TestOpenIDClientHasPaymentsApprovedAtBothDoorsAndTheCaseFileSaysWhoSigned(t
 	_, proof := fetch(t, "GET", r.URL+proofPath)
 	witnessed := check("--witnessed", w.state, "--consistency", writeFile(t, "proof.json", proof)).wantExit(0)
 	wantSorted(witnessed, []string{"1250.50 EUR"}, []string{"75.00 EUR", "300.00 EUR"})
-	witnessed.wantOutput("The witness had seen those keys", "The witness has not seen that key")
+	witnessed.wantOutput("The witness saw that key before this approval", "The witness has not seen that key")
 }
 
 // wantSorted takes the amounts that `ledger check` must list as signed by the customer, and as the service's word.

@@ -57,7 +57,7 @@ func TestAnAgentVerifiesACallerAndTheSupervisorSeesHow(t *testing.T) {
 
 	a.answer(her, "Locked out")
 	s.Decline(her, a.verify(her), "?unasked=true").Want(204)
-	a.await("#caller .alarm", "the caller is not the owner")
+	a.await("#caller .alarm", "a caller was not the owner")
 	a.job("Verify the caller")
 	a.look("caller-denied", "stops all others for an hour")
 	a.do(chromedp.Reload())

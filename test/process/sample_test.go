@@ -247,7 +247,7 @@ const samplePIN = "739154"
 func withPIN(t *testing.T, dev *devStack, home string) *plainVisitor {
 	v := newPlainVisitor(t).send(home+"/sign-in", nil).signIn(dev, NewPhone()).press("Withdraw")
 	v.send(v.linkTo("Set a PIN"), nil).press("Save", "value", samplePIN, "again", samplePIN)
-	return v.press("Decline").says("You did not approve").says("$12,480")
+	return v.press("Decline").says("was not approved").says("$12,480")
 }
 
 // approve returns the address that the service sends her back to, without going there.

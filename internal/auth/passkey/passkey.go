@@ -112,7 +112,7 @@ func ticketOf(key *seal.Box, purpose, challenge string) events.Ticket {
 
 // CreationOptions are for navigator.credentials.create.
 func (s *Site) CreationOptions(key *seal.Box, u *user.User, now time.Time) (*protocol.CredentialCreation, error) {
-	owner := holderOf(u)
+	owner := holderOf(u, u.Passkeys())
 	options, _, err := s.web.BeginRegistration(owner,
 		webauthn.WithExclusions(webauthn.Credentials(owner.credentials).CredentialDescriptors()))
 	if err != nil {
@@ -158,12 +158,13 @@ func (s *Site) RequestOptions(key *seal.Box, now time.Time) (*protocol.Credentia
 }
 
 // ApprovalOptions ask one of a user's passkeys to sign an approval's statement. They are nil if none can.
-func (s *Site) ApprovalOptions(u *user.User, approval user.Approval) *protocol.CredentialAssertion {
+func (s *Site) ApprovalOptions(u *user.User, approval user.Approval, now time.Time) *protocol.CredentialAssertion {
 	if s == nil {
 		return nil
 	}
-	challenge, _ := encoding.DecodeString(string(approval.Digest()))                  // the service has encoded it
-	options, _, _ := s.web.BeginLogin(holderOf(u), webauthn.WithChallenge(challenge)) // it fails for a user without a passkey
+	challenge, _ := encoding.DecodeString(string(approval.Digest())) // the service has encoded it
+	owner := holderOf(u, u.ApprovingPasskeys(now))
+	options, _, _ := s.web.BeginLogin(owner, webauthn.WithChallenge(challenge)) // it fails for a user without a passkey
 	return options
 }
 
@@ -231,10 +232,10 @@ type holder struct {
 	credentials       []webauthn.Credential
 }
 
-func holderOf(u *user.User) holder {
+func holderOf(u *user.User, passkeys []user.Passkey) holder {
 	profile := u.Profile()
 	owner := holder{id: profile.ID, name: profile.Phone.E164(), displayName: profile.Public.FirstName}
-	for _, p := range u.Passkeys() {
+	for _, p := range passkeys {
 		owner.credentials = append(owner.credentials, credentialOf(p.Credential))
 	}
 	return owner

@@ -37,7 +37,7 @@ func (c *checkCaseFile) Run(ctx context.Context) error {
 		witness, err = c.witnessed(summary.Tree)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", c.File, err)
+		return fmt.Errorf("%s: %s", c.File, table.Printable(err.Error())) // it may quote the file
 	}
 	if summary.SignedBy.Withdrawn {
 		summary.Unproved = append(summary.Unproved, "who signed it, as that key may have leaked since: use `verify --against`")
@@ -47,7 +47,7 @@ func (c *checkCaseFile) Run(ctx context.Context) error {
 	}
 	defer printApprovals(summary.Approvals, witness)
 	defer fmt.Printf("The signature is good. %s exported this for %s at %s.\nProven: %s. Without a proof: %d.\n",
-		summary.Issuer, summary.ExportedBy, terminal.LocalTime(summary.ExportedAt), typed.Counted(summary.Proven,
+		table.Printable(summary.Issuer), summary.ExportedBy, terminal.LocalTime(summary.ExportedAt), typed.Counted(summary.Proven,
 			"event"), summary.Unproven)
 	return printReport(summary.Report, table.Table)
 }

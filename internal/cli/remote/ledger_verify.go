@@ -133,14 +133,14 @@ func printReport(result casefile.Report, format table.Format) (err error) {
 	case format == table.JSON:
 		err = terminal.PrintJSON(result)
 	case format == table.Table && result.Intact:
-		fmt.Println(result.Verdict())
+		fmt.Println(table.Printable(result.Verdict()))
 		if c := result.Checkpoint; c != nil {
-			fmt.Printf("Compared with the checkpoint of %s at %s. Not covered yet: %d.\n", cmp.Or(c.Origin, "no tree"),
+			fmt.Printf("Compared with the checkpoint of %s at %s. Not covered yet: %d.\n", table.Printable(cmp.Or(c.Origin, "no tree")),
 				typed.Counted(int(c.Size), "event"), c.Uncovered)
 		}
 	default:
 		if format == table.Table {
-			fmt.Println(result.Verdict())
+			fmt.Println(table.Printable(result.Verdict()))
 		}
 		err = (&table.Printer[row]{Out: os.Stdout, Format: format, Columns: []table.Column[row]{
 			{Name: "stream", Title: "STREAM", Cell: func(f row) string { return f.Stream }},

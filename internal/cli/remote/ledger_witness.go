@@ -1,6 +1,11 @@
 package remote
 
 import (
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"context"
 	"encoding/json"
 	"errors"
@@ -88,8 +93,12 @@ func (w *witnessLedger) Run(ctx context.Context, parent *ledgerCommand) error {
 	if conflict != nil {
 		return keepEvidence(path, earlier, latest, conflict)
 	}
-	if err := renameio.WriteFile(path, []byte(latest.Note), 0o644); err != nil {
-		return fmt.Errorf("%w: %w", ErrNotWitnessed, err)
+	// The day's copy shows later which passkeys the log had by then.
+	dated := filepath.Join(filepath.Dir(path), time.Now().UTC().Format(time.DateOnly)+"."+filepath.Base(path))
+	for _, name := range []string{path, dated} {
+		if err := renameio.WriteFile(name, []byte(latest.Note), 0o644); err != nil {
+			return fmt.Errorf("%w: %w", ErrNotWitnessed, err)
+		}
 	}
 	if latest.IsStale(time.Now()) {
 		return fmt.Errorf("%w: the checkpoint is stale: it vouches for nothing after %s", ErrNotWitnessed,
@@ -116,11 +125,11 @@ func readCheckpoint(path string) (checkpoint.Checkpoint, error) {
 		return checkpoint.Checkpoint{}, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, 64<<10))
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, 64<<10), unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return checkpoint.Checkpoint{}, err
 	}
-	c, err := checkpoint.Parse(strings.Trim(strings.ReplaceAll(string(text), "\r\n", "\n"), "\ufeff \n") + "\n")
+	c, err := checkpoint.Parse(strings.Trim(strings.ReplaceAll(string(text), "\r\n", "\n"), " \n") + "\n")
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}

@@ -113,6 +113,9 @@ func TestAWitnessFollowsALogThatOnlyGrows(t *testing.T) {
 		latest := w.show(w.tree.Of(strings.Fields(leaves)...))
 		apitest.NoError(t, w.look())
 		apitest.Equal(t, "the files", w.files(), map[string]string{"checkpoint": latest})
+		days, _ := filepath.Glob(filepath.Join(filepath.Dir(w.state), "????-??-??.checkpoint"))
+		copied, err := readCheckpoint(days[len(days)-1])
+		apitest.Equal(t, "the day's copy", fmt.Sprint(copied.Note, err), fmt.Sprint(latest, nil))
 	}
 }
 

@@ -33,10 +33,10 @@ func verifyCaller(u *user.User, a *attempt) ([]events.Event, error) {
 	return u.VerifyCaller(ask, a.now)
 }
 
-// Caller returns how an admin's latest try to verify a caller stands. While that waits, so does this, until waiting ends.
-func (s Directory) Caller(ctx, waiting context.Context, by commands.Admin, userID id.User) (wire.Caller, error) {
+// Caller returns how an admin's latest try to verify a caller stands. While it stands as known, this waits, until waiting ends.
+func (s Directory) Caller(ctx, waiting context.Context, by commands.Admin, userID id.User, known wire.CallerStatus) (wire.Caller, error) {
 	u, now, err := s.Journal.Await(ctx, waiting, commands.ByAdmin(by, userID), func(u *user.User, now time.Time) bool {
-		return CallerOf(u, by.ID, now).Status != wire.CallerWaiting
+		return CallerOf(u, by.ID, now).Status != known
 	})
 	if err != nil {
 		return wire.Caller{}, err
@@ -56,6 +56,8 @@ func CallerOf(u *user.User, agent id.User, now time.Time) wire.Caller {
 	a, found := u.CallerOf(agent, now)
 	caller := wire.Caller{Status: cmp.Or(callerStatuses[a.Status], wire.CallerNotAsked), AskedAt: a.AskedAt}
 	switch {
+	case u.IsUnwanted(clients.Console, now): // whoever was turned away may ring another agent
+		caller.Status = wire.CallerDenied
 	case found && a.Status == user.Waiting:
 		caller.Number, caller.ExpiresAt = a.BindingMessage, a.ExpiresAt
 	case found && a.Status == user.Given:

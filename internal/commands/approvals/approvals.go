@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"time"
 
@@ -128,15 +127,13 @@ func (s Approvals) Collect(ctx context.Context, c Collection) (issued token.Appr
 		return issued, err
 	}
 	a, found := u.Approval(c.Approval, now)
-	switch _, err := s.askerOf(ctx, a); {
-	case !found || a.Status == user.Expired:
+	switch a, err = s.Standing(ctx, a); {
+	case err != nil:
+		return issued, err
+	case !found:
 		return issued, user.ApprovalClosed{Status: user.Expired}
 	case a.Status == user.Spent:
 		return issued, ErrNotCollectable
-	case errors.Is(err, user.ErrNoApproval):
-		return issued, user.ApprovalClosed{Status: user.Cancelled}
-	case err != nil:
-		return issued, err
 	case a.Status != user.Given:
 		return issued, user.ApprovalClosed{Status: a.Status}
 	}
@@ -152,29 +149,4 @@ func (s Approvals) Collect(ctx context.Context, c Collection) (issued token.Appr
 		err = ErrNotCollectable
 	}
 	return issued, err
-}
-
-// Waiting returns what a device may answer, less what could not be spent.
-func (s Approvals) Waiting(ctx context.Context, u *user.User, current id.Session, now time.Time) (live []user.Approval, _ error) {
-	waiting, err := u.WaitingApprovals(current, now)
-	for _, a := range waiting {
-		if _, err := s.askerOf(ctx, a); err == nil || !a.Agent.IsZero() {
-			live = append(live, a)
-		} else if !errors.Is(err, user.ErrNoApproval) {
-			return nil, err
-		}
-	}
-	return live, err
-}
-
-// askerOf fails with user.ErrNoApproval if the approval has lost its mark, or the client that asked is gone or has lost its scope.
-func (s Approvals) askerOf(ctx context.Context, a user.Approval) (clients.Client, error) {
-	if isMarked, err := s.ShortLived.IsMarked(ctx, "open "+a.ID.String()); !isMarked {
-		return clients.Client{}, cmp.Or(err, user.ErrNoApproval)
-	}
-	client, err := s.Clients.Find(ctx, string(a.Client))
-	if errors.Is(err, fault.Unauthorized) || err == nil && (client.Registration != a.Registration || !client.MayAskApproval()) {
-		err = user.ErrNoApproval
-	}
-	return client, err
 }

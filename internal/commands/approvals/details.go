@@ -102,8 +102,8 @@ func checkText(field, text string, limit int) error {
 
 // isVisible lets in the two no-break spaces, with which programs write amounts.
 func isVisible(r rune) bool {
-	const blankBraille, objectReplacement = '\u2800', '\ufffc'
-	return r == '\u00a0' || r == '\u202f' || unicode.IsPrint(r) && r != utf8.RuneError && r != blankBraille && r != objectReplacement &&
+	const blankOrReplaced = "\u2800\ufffc\ufffd\U00013441\U00013442\U00016fe4\U0001d159"
+	return r == '\u00a0' || r == '\u202f' || unicode.IsPrint(r) && !strings.ContainsRune(blankOrReplaced, r) &&
 		!unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 

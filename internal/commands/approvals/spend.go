@@ -39,52 +39,66 @@ func (s Approvals) Spend(ctx context.Context, in Spending) (Receipt, error) {
 	if in.Owner != in.Approval.User() {
 		return Receipt{}, fault.ApprovalMismatch
 	}
-	by := byClient(in.By, in.Approval.User())
-	named := fmt.Appendf(nil, "%s %q %q %q", in.Approval, in.By.ID, in.By.Registration, cmp.Or(in.Key, rand.Text()))
-	key := id.IdempotencyKey(id.Digest(named))
+	key := id.IdempotencyKey(id.Digest(fmt.Appendf(nil, "%s %q %q %q", in.Owner, in.By.ID, in.By.Registration,
+		cmp.Or(in.Key, rand.Text()))))
+	if receipt, err := s.replay(ctx, in, key); receipt.Replayed || err != nil {
+		return receipt, err
+	}
+	receipt, refusal := s.spend(ctx, in, key)
+	if refusal == nil {
+		return receipt, nil
+	}
+	if receipt, err := s.replay(ctx, in, key); receipt.Replayed || err != nil { // its first try may have got in meanwhile
+		return receipt, err
+	}
+	if errors.Is(refusal, user.ErrNoApproval) { // the state keeps only a few
+		if spent, _, err := s.Journal.FindSpending(ctx, in.Owner, in.Approval.String()); spent != nil || err != nil {
+			return Receipt{}, cmp.Or[error](err, user.ApprovalClosed{Status: user.Spent})
+		}
+	}
+	return Receipt{}, refusal
+}
+
+func (s Approvals) spend(ctx context.Context, in Spending, key id.IdempotencyKey) (Receipt, error) {
+	by := byClient(in.By, in.Owner)
 	u, now, err := s.Journal.Read(ctx, by)
 	if err != nil {
 		return Receipt{}, err
 	}
-	a, found := u.Approval(in.Approval, now)
-	if !found || a.Key == key {
-		return s.replay(ctx, in, key)
-	} else if err := s.checkSpender(ctx, a, in.By); err != nil {
+	a, _ := u.Approval(in.Approval, now)
+	switch a, err = s.Standing(ctx, a); {
+	case err != nil:
 		return Receipt{}, err
+	case !s.maySpend(in.By, a):
+		return Receipt{}, user.ErrNoApproval
+	case a.Status != user.Given:
+		return Receipt{}, user.ApprovalClosed{Status: a.Status}
 	}
 	outcome, err := s.Journal.Update(ctx, by, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SpendApproval(in.Approval, in.Act, key, now)
 	})
-	if errors.Is(err, fault.ApprovalSpent) || errors.Is(err, user.ErrNoApproval) {
-		return s.replay(ctx, in, key)
-	} else if err != nil {
+	if err != nil {
 		return Receipt{}, err
 	}
 	return Receipt{ApprovalSpent: *outcome.Events[0].(*events.ApprovalSpent), At: outcome.At}, nil
 }
 
-// checkSpender lets in the client that asked, and the services that it asked for. The gateways' audience is any service's.
-func (s Approvals) checkSpender(ctx context.Context, a user.Approval, spender clients.Client) error {
-	asker, err := s.askerOf(ctx, a)
+// maySpend lets in the client that asked, and the services that it asked for. The gateways' audience is any service's.
+func (s Approvals) maySpend(spender clients.Client, a user.Approval) bool {
 	serves := func(audience string) bool {
-		return slices.Contains(asker.Audiences, audience) && (audience == s.Tokens.Audience || slices.Contains(spender.Audiences, audience))
+		return audience == s.Tokens.Audience || slices.Contains(spender.Audiences, audience)
 	}
-	if err == nil && asker.ID != spender.ID && !slices.ContainsFunc(a.Audiences, serves) {
-		return user.ErrNoApproval
-	}
-	return err
+	return string(a.Client) == spender.ID && a.Registration == spender.Registration || slices.ContainsFunc(a.Audiences, serves)
 }
 
-// replay looks in the stream, since the state keeps only a few approvals.
+// replay returns the answer that a key has had, if any. So one order cannot spend two approvals.
 func (s Approvals) replay(ctx context.Context, in Spending, key id.IdempotencyKey) (Receipt, error) {
-	spent, at, err := s.Journal.FindSpending(ctx, in.Approval)
-	switch {
+	switch spent, at, err := s.Journal.FindSpending(ctx, in.Owner, key.String()); {
 	case err != nil || spent == nil:
-		return Receipt{}, cmp.Or(err, user.ErrNoApproval)
-	case spent.Key != key:
-		return Receipt{}, user.ApprovalClosed{Status: user.Spent}
-	case spent.Act.Value != in.Act:
+		return Receipt{}, err
+	case spent.ID != in.Approval || spent.Act.Value != in.Act:
 		return Receipt{}, fault.IdempotencyKeyReused
+	default:
+		return Receipt{*spent, at, true}, nil
 	}
-	return Receipt{*spent, at, true}, nil
 }

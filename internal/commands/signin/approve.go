@@ -24,7 +24,10 @@ func (s Attempts) Approve(ctx context.Context, bearer token.Bearer, approval id.
 	if err != nil {
 		return err
 	}
-	if _, err := u.MayGive(bearer.Session, approval, proof.Method, now); err != nil {
+	a, err := s.Sessions.Approvals.On(ctx, u, bearer.Session, approval, now)
+	if err != nil {
+		return err
+	} else if isDone, err := u.MayGive(bearer.Session, a, proof.Method, now); isDone || err != nil {
 		return err
 	}
 	_, err = s.prove(ctx, bearer, proof, user.Attempt{Device: from},
@@ -51,7 +54,7 @@ func (s Sessions) BringApproval(
 		return user.Approval{}, err
 	}
 	begun, _ := outcome.User.ApprovalOfRequest(ask.Brought.Request, outcome.At)
-	return begun, nil
+	return s.Approvals.Standing(ctx, begun)
 }
 
 // AuthorizeApproval returns a code that gives an approval's token, and no session.

@@ -23,7 +23,7 @@ func (a *API) listApprovals(c *web.Call, _ web.NoInput) (list wire.List[wire.App
 			BindingMessage: one.BindingMessage, AskedAt: one.AskedAt, ExpiresAt: one.ExpiresAt, Statement: one.Text(),
 			Methods: web.NeverNull(u.ApprovalMethods(one, now)),
 		}
-		if options := a.Passkeys.Site.ApprovalOptions(u, one); options != nil {
+		if options := a.Passkeys.Site.ApprovalOptions(u, one, now); options != nil {
 			shown.PasskeyOptions, _ = json.Marshal(options) // it holds only text and numbers
 		}
 		return shown

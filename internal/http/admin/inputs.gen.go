@@ -264,14 +264,16 @@ var verifyCallerRoute = web.Operation[wire.Change]{Route: wire.VerifyCallerRoute
 }}
 
 var readCallerRoute = web.Operation[readCallerInput]{Route: wire.ReadCallerRoute, Read: func(c *web.Call) (in readCallerInput, err error) {
-	c.ReadQueryStrictly("wait")
+	c.ReadQueryStrictly("while", "wait")
 	c.Invalid.RequiredGUID("userId", mux.Vars(c.R)["userId"], &in.UserID)
+	in.While = web.OneOf(c.Invalid, "while", c.Query["while"], []wire.CallerStatus{"Waiting", "Verified"})
 	in.Wait = time.Second * time.Duration(c.Invalid.Number("wait", c.Query["wait"], 0, 60, 0))
 	return in, err
 }}
 
 type readCallerInput struct {
 	UserID id.User
+	While  wire.CallerStatus
 	Wait   time.Duration
 }
 

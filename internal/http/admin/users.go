@@ -1,6 +1,8 @@
 package admin
 
 import (
+	"cmp"
+
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/http/web"
@@ -54,5 +56,5 @@ func (a *API) searchUsers(c *web.Call, in searchUsersInput) (wire.Page[wire.User
 
 func (a *API) readCaller(c *web.Call, in readCallerInput) (wire.Caller, error) {
 	waiting := c.Allow(in.Wait)
-	return a.Directory.Caller(c.Ctx, waiting, c.Admin, in.UserID)
+	return a.Directory.Caller(c.Ctx, waiting, c.Admin, in.UserID, cmp.Or(in.While, wire.CallerWaiting))
 }

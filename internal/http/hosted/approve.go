@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands/signin"
@@ -26,11 +27,14 @@ type approvalPage struct {
 	Others ways
 	// Closed says what has become of one that no longer waits.
 	Closed words.Text
+	// IsReported says that she has lately told of this client's request as unasked for. NewFactorsFrom is zero if a new one would do.
+	IsReported     bool
+	NewFactorsFrom time.Time
 }
 
 //nolint:exhaustive // one that waits is not closed
 var closedApprovals = map[user.ApprovalStatus]words.Text{
-	user.Given: words.Key("approval.given"), user.Spent: words.Key("approval.given"),
+	user.Given: words.Key("approval.given"), user.Spent: words.Key("approval.spent"),
 	user.Declined: words.Key("approval.declined"), user.Unasked: words.Key("approval.reported"),
 	user.Cancelled: words.Key("approval.cancelled"), user.Expired: words.Key("approval.expired"),
 }
@@ -55,7 +59,7 @@ func (v *visit) Worded(act events.Act) events.Act {
 }
 
 func (v *visit) approval() (user.Approval, error) {
-	return v.held.User.ApprovalOn(v.held.Session.ID, v.Flow.Approval, v.Now())
+	return v.Sessions.Approvals.On(v.r.Context(), v.held.User, v.held.Session.ID, v.Flow.Approval, v.Now())
 }
 
 // askToApprove shows the field of one method. Without a method, it offers the best that she has.
@@ -68,7 +72,14 @@ func askToApprove(method events.Method) page {
 		case err != nil:
 			return err
 		}
-		page, methods := approvalPage{Approval: a, Closed: closedApprovals[a.Status]}, v.held.User.ApprovalMethods(a, v.Now())
+		u, now := v.held.User, v.Now()
+		methods, page := u.ApprovalMethods(a, now), approvalPage{
+			Approval: a, Closed: closedApprovals[a.Status], IsReported: u.IsUnwanted(a.Client, now),
+			NewFactorsFrom: u.NewFactorsApproveFrom(now),
+		}
+		if a.Status == user.Spent && page.IsReported {
+			page.Closed = words.Key("approval.too_late")
+		}
 		if !v.PasskeysWork {
 			methods = without(methods, events.Passkey)
 		}
@@ -90,7 +101,7 @@ func approvalOptions(v *visit) error {
 	if err != nil {
 		return err
 	}
-	options := v.Passkeys.Site.ApprovalOptions(v.held.User, a)
+	options := v.Passkeys.Site.ApprovalOptions(v.held.User, a, v.Now())
 	if options == nil || a.Status != user.Waiting {
 		return v.goTo(approvePath)
 	}
@@ -127,7 +138,7 @@ func (v *visit) returnApproval(app clients.Client, silent bool) error {
 		return v.refuseApp("interaction_required", "An approval needs the person's answer")
 	case !v.SignedIn():
 		return v.goTo(signInPath)
-	case !asked.User.IsZero() && asked.User != v.person:
+	case v.IsUnexpected():
 		return v.refuseApp("login_required", "Someone else is signed in than the hint names")
 	case !app.MayAskApproval():
 		return v.refuseApp("unauthorized_client", "The client lacks the scope approvals")

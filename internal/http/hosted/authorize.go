@@ -86,10 +86,12 @@ func authorize(v *visit) error {
 	}
 
 	silent := slices.Contains(prompts, oidc.PromptNone)
-	isOther := v.SignedIn() && (!asked.User.IsZero() && asked.User != v.person || v.IsUnexpected())
+	isOther := v.SignedIn() && v.IsUnexpected()
 	switch {
 	case silent && (isOther || q.Get("id_token_hint") != "" && !genuine):
 		return v.refuseApp("login_required", "The person whom the hint names is not signed in")
+	case asked.Wish != nil && q.Get("id_token_hint") != "" && !genuine:
+		return v.refuseApp("invalid_request", "id_token_hint is not an ID token of this service")
 	case isOther || slices.Contains(prompts, oidc.PromptSelectAccount):
 		return v.goTo(signInPath)
 	}
@@ -117,9 +119,10 @@ func (v *visit) refuseUnpushed() error {
 	return v.refuseApp("invalid_request", "This app must push its request to /oauth/par")
 }
 
-// IsUnexpected reports whether the app has named another number than the one that is signed in.
+// IsUnexpected reports whether the app has named another account or number than the one that is signed in.
 func (v *visit) IsUnexpected() bool {
-	return v.Flow.App.Phone != "" && !v.held.User.Has(v.Flow.App.Phone)
+	asked := v.Flow.App
+	return !asked.User.IsZero() && asked.User != v.person || asked.Phone != "" && !v.held.User.Has(asked.Phone)
 }
 
 // app fails unless the flow's app is registered with that redirect URI. Nothing is sent to any other.

@@ -14,6 +14,8 @@ import (
 	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/commands/approvals"
+	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/phone"
 )
 
 // MaxEcho bounds the state and the nonce, which travel in each page's URL.
@@ -55,10 +57,17 @@ func (s *Server) AuthorizationFault(q url.Values, app clients.Client) (code, why
 		return invalid, "max_age must be a whole number of seconds"
 	case len(prompts) > 1 && slices.Contains(prompts, oidc.PromptNone):
 		return invalid, "prompt=none goes with no other value"
+	case q.Has(DetailsParameter) && !s.namesAnyone(q.Get("login_hint")): // or a typing mistake would let anyone approve
+		return invalid, "login_hint must be the user's id or phone number"
 	case q.Has(DetailsParameter):
 		_, code, why = s.ApprovalWish(q, app)
 	}
 	return code, why
+}
+
+func (s *Server) namesAnyone(hint string) bool {
+	_, noNumber := phone.Parse(hint, s.Country)
+	return hint == "" || noNumber == nil || new(id.User).UnmarshalText([]byte(hint)) == nil && strings.Trim(hint, "0-") != ""
 }
 
 const otherResource = "A resource is not one of the audiences that the app is registered with"

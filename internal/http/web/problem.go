@@ -111,6 +111,9 @@ func detailOf(err error, in words.Language) string {
 	if probation, ok := errors.AsType[*user.Probation](err); ok {
 		return explainProbation(probation, in)
 	}
+	if young, ok := errors.AsType[user.YoungFactor](err); ok {
+		return in.Say(words.Key("error.young_factor").With("time", in.Time(young.Until)))
+	}
 	return in.Say(refusals[mappedCode(err)].detail)
 }
 

@@ -21,11 +21,14 @@ type Approval struct {
 	Client    events.App
 	GivenAt   time.Time
 	Method    events.Method
-	// SpentAt is zero if it was not spent.
-	SpentAt time.Time
+	// These are zero unless the file shows that it was spent, taken back, cancelled, or reported as not asked for.
+	SpentAt, DeclinedAt, CancelledAt, ReportedAt time.Time
 	// Key is set if its signature over the statement is good, and Origin is then the site or app that the passkey was used on.
 	Key    *RegisteredKey
 	Origin string
+
+	// Index is the place in the tree of the event that gave it.
+	Index int64
 
 	digest events.Digest
 }
@@ -38,6 +41,9 @@ type RegisteredKey struct {
 	At time.Time
 	// Index is that event's place in the tree. A witness has seen the key if its checkpoint is larger.
 	Index int64
+	// RemovedAt is set if the account no longer has the key. ByReset says that a reset or an undo took it away.
+	RemovedAt time.Time
+	ByReset   bool
 }
 
 // approvalCheck follows the proven events of one stream. It trusts only what a leaf holds unsealed, and what matches that.
@@ -62,7 +68,14 @@ func (c *approvalCheck) see(s events.Stored, index int64, entry wire.Entry, open
 		c.latest = s.At
 	}
 	register := func(passkey id.Passkey, key events.Digest) {
-		c.inForce[passkey], c.keys[key] = key, cmp.Or(c.keys[key], &RegisteredKey{key, s.ID, c.latest, index})
+		c.inForce[passkey], c.keys[key] = key, cmp.Or(c.keys[key], &RegisteredKey{Digest: key, Event: s.ID, At: c.latest, Index: index})
+		c.keys[key].RemovedAt = time.Time{}
+	}
+	remove := func(passkey id.Passkey, byReset bool) {
+		if key := c.keys[c.inForce[passkey]]; key != nil {
+			key.RemovedAt, key.ByReset = s.At, byReset
+		}
+		delete(c.inForce, passkey)
 	}
 	if opened != (Evidence{}) && !isEvidenceFor(s.Event, opened) {
 		return fmt.Errorf("event %s has evidence that is not its own", s.ID)
@@ -77,22 +90,28 @@ func (c *approvalCheck) see(s events.Stored, index int64, entry wire.Entry, open
 		}
 		register(e.ID, e.Key)
 	case *events.PasskeyRemoved:
-		delete(c.inForce, e.ID)
+		remove(e.ID, false)
 	case *events.SecurityReset: // those that it keeps are pinned again
-		clear(c.inForce)
+		for passkey := range c.inForce {
+			remove(passkey, true)
+		}
 	case *events.ApprovalAsked:
 		err = c.seeAsking(e, s.Owner, opened.Statement)
 	case *events.ApprovalGiven:
-		err = c.seeGiving(e, s.At, opened.Signature)
+		err = c.seeGiving(e, s.At, index, opened.Signature)
 	case *events.ApprovalDeclined:
-		c.close(e.ID)
+		if a := c.close(e.ID); e.Unasked {
+			a.ReportedAt = s.At
+		} else {
+			a.DeclinedAt = s.At
+		}
 	case *events.ApprovalCancelled:
-		c.close(e.ID)
+		c.close(e.ID).CancelledAt = s.At
 	case *events.ApprovalSpent:
 		err = c.seeSpending(e, s.At)
 	default:
 	}
-	if a := c.asked[entry.ApprovalID]; err == nil && a != nil && entry.Comment != "" && entry.Comment != a.Statement.Act().Words() {
+	if a := c.asked[entry.ApprovalID]; err == nil && a != nil && entry.Comment != "" && entry.Comment != a.Statement.Words() {
 		err = errors.New("is described otherwise than its statement says")
 	}
 	if err != nil {
@@ -123,12 +142,12 @@ func (c *approvalCheck) seeAsking(e *events.ApprovalAsked, owner id.User, text s
 	return nil
 }
 
-func (c *approvalCheck) seeGiving(e *events.ApprovalGiven, at time.Time, signature events.Signature) (err error) {
+func (c *approvalCheck) seeGiving(e *events.ApprovalGiven, at time.Time, index int64, signature events.Signature) (err error) {
 	a := c.asked[e.ID]
 	if a == nil || a.digest == "" || !a.GivenAt.IsZero() {
 		return errors.New("is given while it does not wait")
 	}
-	a.GivenAt, a.Method, c.given = at, e.Assent.Method, append(c.given, a)
+	a.GivenAt, a.Index, a.Method, c.given = at, index, e.Assent.Method, append(c.given, a)
 	if signature == (events.Signature{}) || a.Statement.Format == "" {
 		return nil
 	}
@@ -143,10 +162,10 @@ func (c *approvalCheck) seeGiving(e *events.ApprovalGiven, at time.Time, signatu
 	return nil
 }
 
-func (c *approvalCheck) close(approval id.Approval) {
-	if a := c.asked[approval]; a != nil {
-		a.digest = ""
-	}
+func (c *approvalCheck) close(approval id.Approval) *Approval {
+	a := cmp.Or(c.asked[approval], &Approval{})
+	a.digest = ""
+	return a
 }
 
 func (c *approvalCheck) seeSpending(e *events.ApprovalSpent, at time.Time) error {
@@ -154,7 +173,6 @@ func (c *approvalCheck) seeSpending(e *events.ApprovalSpent, at time.Time) error
 	if a == nil || a.digest == "" || a.GivenAt.IsZero() {
 		return errors.New("is spent twice, or without having been given")
 	}
-	a.SpentAt = at
-	c.close(e.ID)
+	c.close(e.ID).SpentAt = at
 	return nil
 }

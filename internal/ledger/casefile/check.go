@@ -22,10 +22,11 @@ type caseCheck struct {
 	tip  events.Tip
 	next int64
 	// indexes has a bit for each leaf that was seen.
-	indexes   map[int64]uint64
-	streams   int
-	firstAt   time.Time
-	approvals approvalCheck
+	indexes      map[int64]uint64
+	streams      int
+	firstAt      time.Time
+	approvals    approvalCheck
+	hasApprovals bool
 	// gap is the first thing that an honest file has only if its report says that the log is damaged.
 	gap error
 }
@@ -73,6 +74,7 @@ func (c *caseCheck) seeEvent(entry wire.Entry, proof *Proof, opened Evidence) er
 	c.lacking(proof.Index < c.next, "event %s is out of order, or follows one that has no proof", entry.EventID)
 	c.indexes[word] |= bit
 	c.file.Proven, c.tip, c.next = c.file.Proven+1, events.TipAt(record), proof.Index+1
+	c.hasApprovals = c.hasApprovals || !entry.ApprovalID.IsZero()
 	if stored, unreadable := events.Decode(record); unreadable == nil && !c.file.UserID.IsZero() {
 		err = c.approvals.see(stored, proof.Index, entry, opened)
 		c.file.Approvals = c.approvals.given
@@ -119,6 +121,9 @@ func (c *caseCheck) conclude() error {
 	f.Events, f.Streams = f.Proven+f.Unproven, c.streams
 	f.Checkpoint = &Coverage{Origin: f.Tree.Origin, Size: f.Tree.N, Uncovered: uncovered, Note: f.Tree.Note}
 	f.NoteReach(f.Tree, c.firstAt, f.ExportedAt, oneUser)
+	if !oneUser && c.hasApprovals {
+		f.LeaveOpen("who gave its approvals, which only one user's file shows")
+	}
 	if f.Tree.Undated {
 		f.LeaveOpen("the summaries")
 	}

@@ -54,7 +54,7 @@ function outcomeOf({ status, verified }: Verification): Child {
   if (status === "Verified" && verified) return howVerified(verified);
   return status === "Denied"
     ? h("p", { class: "verdict alarm", role: "alert" },
-      "Not verified. The owner says that she did not ask for this, so the caller is not the owner. Do nothing that the caller asks.")
+      "Not verified. The owner says that she did not ask for this, so a caller was not the owner. Do nothing that the caller asks.")
     : [verdict("bad", "Not verified"), note(WHY_NOT[status])];
 }
 
@@ -85,8 +85,8 @@ export function verifyCard({ userId, history, at }: Schemas["Case"]): Child {
   // Each read is audited, so the service does the waiting. This is no attempt, which would call that slow.
   async function follow() {
     const mine = (latest = Symbol());
-    for (let wait = 0, shown = ""; latest === mine;) {
-      const began = Date.now(), v = await get<Verification>(path, { wait }).catch((error: unknown) => error as Error);
+    for (let wait = 0, shown = "", status = "Waiting"; latest === mine;) {
+      const began = Date.now(), v = await get<Verification>(path, { wait, while: status }).catch((error: unknown) => error as Error);
       if (latest !== mine) return;
       if (v instanceof Error) {
         fill(progress, verdict("bad", "The owner’s answer could not be read."), h("p", {}, h("button", { onclick: look }, "Look again")));
@@ -95,10 +95,9 @@ export function verifyCard({ userId, history, at }: Schemas["Case"]): Child {
       if (shown !== JSON.stringify(v)) fill(progress, progressOf(v)); // or a screen reader would say it all again
       shown = JSON.stringify(v);
       if (!v.expiresAt) return;
-      const soonest = began + wait * 1000; // a replica that is stopping answers early
-      const next = v.status === "Waiting" ? soonest : Math.max(Date.parse(v.expiresAt), Date.now() + WAIT_SECONDS * 1000);
-      await new Promise((resolve) => setTimeout(resolve, next - Date.now()));
-      wait = WAIT_SECONDS;
+      // A replica that is stopping answers early.
+      if (v.status === status) await new Promise((resolve) => setTimeout(resolve, began + wait * 1000 - Date.now()));
+      [wait, status] = [WAIT_SECONDS, v.status];
     }
   }
   const look = () => void follow();
