@@ -60,10 +60,11 @@ func (s Statement) Act() Act { return s.Details[0] }
 // Words quotes what a client has written, so that a name cannot pass for the rest of the sentence. It is empty after an erasure.
 func (s Statement) Words() string {
 	act := s.Act()
-	what := strconv.Quote(act.Text)
 	if act.Type == "" {
 		return ""
-	} else if act.Type == Payment {
+	}
+	what := strconv.Quote(act.Text)
+	if act.Type == Payment {
 		what = fmt.Sprintf("Pay %s %s to %q, account %q", act.Amount, act.Currency, act.Payee.Name, act.Payee.Account)
 	}
 	if s.BindingMessage == "" {

@@ -174,7 +174,7 @@ func TestOnlyTheClientThatAskedOrAServiceOfItsAudienceSpends(t *testing.T) {
 	shop.spend(given.ID).WantProblem(409, "IDENTITY_APPROVAL_CLOSED")
 	w.removeClient(shop.ID)
 	w.advance(time.Second)
-	w.addPayer(shop.ID, "payments").spend(given.ID).Want(404)
+	w.addPayer(shop.ID).spend(given.ID).Want(404)
 	payments.spend(given.ID).WantProblem(409, "IDENTITY_APPROVAL_CLOSED")
 	Equal(t, "what a removed client has asked for", len(w.Approvals(d)), 0)
 	w.TryGive(d, waiting.ID, byPin).WantProblem(409, "IDENTITY_APPROVAL_CLOSED")
