@@ -80,10 +80,9 @@ type ApprovalSpent struct {
 	Key    id.IdempotencyKey `json:"key"`
 }
 
-// ChangedByApp says that the same request has changed a way in with an app's token. Newer factors approve nothing for a while.
-type ChangedByApp struct {
-	App App `json:"app"`
-}
+// ChangedByApp says that the same request may be an app's: it has an app's token, or comes from a device that an app may have let in.
+// A factor that it has set approves nothing for a while.
+type ChangedByApp struct{}
 
 func (*ChangedByApp) about() About { return About{"ChangedByAppEvent", Consequence, noNotice} }
 func (e *ApprovalAsked) about() About {

@@ -13,10 +13,10 @@ import (
 // ages holds since when the account has had each factor and each trusted device, for an approval to tell. A passkey knows its own.
 type ages struct {
 	Pin, Password, Authenticator time.Time
-	Devices                      []trustedSince `json:",omitempty"`
+	Devices                      []datedTrust `json:",omitempty"`
 }
 
-type trustedSince struct {
+type datedTrust struct {
 	Device id.KnownDevice
 	At     time.Time
 }
@@ -57,21 +57,21 @@ func (u *User) factorSetAt(method events.Method, passkey id.Passkey, now time.Ti
 	}[method], now)
 }
 
-func (u *User) trustAge(device id.KnownDevice, now time.Time) int64 {
-	if i := slices.IndexFunc(u.ages.Devices, func(t trustedSince) bool { return t.Device == device }); i >= 0 {
-		return secondsSince(u.ages.Devices[i].At, now)
+// trustedSince is now for a device that has no date, or is on probation.
+func (u *User) trustedSince(device id.KnownDevice, now time.Time) time.Time {
+	if i := slices.IndexFunc(u.ages.Devices, func(t datedTrust) bool { return t.Device == device }); i >= 0 {
+		return u.ages.Devices[i].At
+	} else if p := u.probationOn(device); u.isServed(p, now) {
+		return p.Terms.Until
 	}
-	return secondsSince(u.probationOn(device).Terms.Until, now)
+	return now
 }
 
-// secondsSince takes what has no date for new.
-func secondsSince(at, now time.Time) int64 {
-	return max(0, int64(now.Sub(cmp.Or(at, now))/time.Second))
-}
+func secondsSince(at, now time.Time) int64 { return max(0, int64(now.Sub(at)/time.Second)) }
 
 // dateTrust leaves its date to a device that has one.
 func (u *User) dateTrust(device id.KnownDevice, since time.Time) {
-	if !slices.ContainsFunc(u.ages.Devices, func(t trustedSince) bool { return t.Device == device }) {
-		u.ages.Devices = append(slices.Clip(u.ages.Devices), trustedSince{device, since})
+	if !slices.ContainsFunc(u.ages.Devices, func(t datedTrust) bool { return t.Device == device }) {
+		u.ages.Devices = append(slices.Clip(u.ages.Devices), datedTrust{device, since})
 	}
 }

@@ -77,7 +77,9 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case *events.StrongSignInSet:
 		u.applyStrongSignIn(e)
 	case *events.SecurityReset:
-		u.applySecurityReset(e)
+		if u.applySecurityReset(e); len(u.youngFactors(at)) == 0 { // no app has a way in now
+			u.approvals.ByApps = appChanges{}
+		}
 	case *events.ClaimsSet:
 		u.profile.Claims = e.Claims.Value
 	case *events.LegalHoldSet:

@@ -155,13 +155,19 @@ func (u *User) ApprovalMethods(a Approval, now time.Time) (methods []events.Meth
 	if len(u.ApprovingPasskeys(now)) > 0 {
 		methods = append(methods, events.Passkey)
 	}
-	for _, method := range []events.Method{events.TOTP, events.PinCode, events.Password} {
-		has := method == events.TOTP && u.profile.HasTOTP || u.isOwnersSecret(method, now)
-		if has && u.mayGiveBy(a, method, now) == nil {
+	for _, method := range u.typedFactors(now) {
+		if u.mayGiveBy(a, method, now) == nil {
 			methods = append(methods, method)
 		}
 	}
 	return methods
+}
+
+// typedFactors returns those that she has, of the ones that approve without a passkey.
+func (u *User) typedFactors(now time.Time) []events.Method {
+	return slices.DeleteFunc([]events.Method{events.TOTP, events.PinCode, events.Password}, func(m events.Method) bool {
+		return (m != events.TOTP || !u.profile.HasTOTP) && !u.isOwnersSecret(m, now)
+	})
 }
 
 func (u *User) mayGiveBy(a Approval, method events.Method, now time.Time) error {
@@ -217,7 +223,8 @@ func (u *User) GiveApproval(current id.Session, answer Answer, attempt Attempt, 
 		return nil, err
 	}
 	given := &events.ApprovalGiven{ID: a.ID, SessionID: session.ID, Proof: proof, ExpiresAt: now.Add(ApprovalLife), Assent: events.Assent{
-		At: now, Method: answer.Method, FactorAge: secondsSince(setAt, now), DeviceTrustAge: u.trustAge(session.KnownDevice, now),
+		At: now, Method: answer.Method, FactorAge: secondsSince(setAt, now),
+		DeviceTrustAge: secondsSince(u.trustedSince(session.KnownDevice, now), now),
 	}}
 	if assertion, isSigned := answer.Claim.(Assertion); isSigned {
 		assertion.Signature.PublicKey = u.passkey(assertion.Passkey).Credential.PublicKey
@@ -234,11 +241,11 @@ func (u *User) DeclineApproval(by Caller, approval id.Approval, unasked bool, no
 	switch a, err := u.ApprovalOn(by.Session, approval, now); {
 	case err != nil:
 		return nil, err
-	case a.Status == Spent && unasked && !u.IsUnwanted(a.Client, now):
+	case a.Status == Spent && unasked && !a.Reported:
 		return []events.Event{&events.ApprovalDeclined{ID: a.ID, Client: a.Client, Unasked: true, TooLate: true}}, ApprovalClosed{Spent}
 	case a.Status == Spent:
 		return nil, ApprovalClosed{Spent}
-	case a.IsOpen() || unasked && a.Status != Unasked:
+	case a.IsOpen() || unasked && !a.Reported:
 		return []events.Event{&events.ApprovalDeclined{ID: a.ID, Client: a.Client, Unasked: unasked}}, nil
 	}
 	return nil, nil

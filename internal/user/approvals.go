@@ -50,6 +50,8 @@ type Approval struct {
 	Assent  events.Assent
 	GivenIn id.Family
 	Key     id.IdempotencyKey
+	// Reported says that she did not ask for it, even if it was spent by then.
+	Reported bool
 }
 
 // IsOpen reports whether it can still be given or spent.
@@ -125,11 +127,13 @@ func (u *User) applyGiving(e *events.ApprovalGiven, at time.Time) {
 }
 
 func (u *User) applyDeclining(e *events.ApprovalDeclined, at time.Time) {
-	if !e.TooLate {
-		u.changeApproval(e.ID, func(a *Approval) { a.Status = map[bool]ApprovalStatus{false: Declined, true: Unasked}[e.Unasked] })
-	}
+	u.changeApproval(e.ID, func(a *Approval) {
+		if a.Reported = e.Unasked; !e.TooLate {
+			a.Status = map[bool]ApprovalStatus{false: Declined, true: Unasked}[e.Unasked]
+		}
+	})
 	if e.Unasked {
-		u.changeRequester(e.Client, at, func(a *requester) { a.QuietUntil = at.Add(quietTime) })
+		u.changeRequester(e.Client, at, func(a *requester) { a.ReportedAt = at })
 	}
 }
 

@@ -80,6 +80,8 @@ func TestAnApprovalIsSpentOnceForItsOwnActAndInItsTime(t *testing.T) {
 	equal(t, s.approvals(), []ApprovalStatus{Spent})
 
 	withApproval(t).does(gives(1, laptop, pinAgain)).does(declines(1, false)).when(spends(1, rent)).thenRefused(ApprovalClosed{Declined})
+	s = withApproval(t).does(asks(askOf(2, "bank"))).does(gives(2, laptop, pinAgain)).does(spends(2, rent)).does(declines(1, true))
+	equal(t, len(s.when(declines(2, true)).decided), 1) // each report counts
 	withApproval(t).after(ApprovalLife).when(gives(1, laptop, pinAgain)).thenRefused(ApprovalClosed{Expired})
 }
 
@@ -120,9 +122,15 @@ func TestAFactorThatAnAppMayHaveSetWaitsBeforeItApproves(t *testing.T) {
 	s.when(gives(1, mobile, Answer{Method: events.Passkey, Claim: signed})).thenRefused(YoungFactor{s.now.Add(3 * day)})
 	equal(t, s.when(gives(1, mobile, pinAgain)).refusal, nil)
 
-	s.and(pinSet("his")) // from a device that its passkey has let in
-	equal(t, s.after(3*day-time.Second).user.ApprovalMethods(Approval{}, s.now), nil)
-	equal(t, s.after(time.Second).user.ApprovalMethods(Approval{}, s.now), []events.Method{events.Passkey, events.PinCode})
+	itsPhone := id.Session{4}
+	s.after(time.Minute).and(signedInOn(itsPhone, hisPhone)).from(itsPhone, happens(pinSet("his"))) // its passkey has let that in
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now), nil)
+	s.after(time.Minute).from(laptop, happens(credentialSet(events.Password, "hers")))
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now), []events.Method{events.Password})
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now.Add(3*day-2*time.Minute)), []events.Method{events.Passkey, events.Password})
+
+	s.and(&events.SecurityReset{Undo: true}, signedInOn(id.Session{5}, id.KnownDevice{5})).from(id.Session{5}, happens(pinSet("new")))
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now), []events.Method{events.PinCode})
 }
 
 func TestAPasskeyApprovesOnlyTheStatementThatItHasSigned(t *testing.T) {
@@ -151,8 +159,8 @@ func TestAnApprovalTellsHowOldItsFactorAndItsDevicesTrustAre(t *testing.T) {
 
 	base, err := FromSnapshot(fmt.Appendf(nil, `{"SignIns": 1, "PinHash": "hash", "LatestAt": "2026-03-03T11:00:00Z",
 		"Devices": [{"ID": %q}]}`, herLaptop))
-	equal(t, []any{err, now.Sub(base.factorSetAt(events.PinCode, id.Passkey{}, now)), base.trustAge(herLaptop, now)},
-		[]any{nil, time.Hour, int64(3600)})
+	equal(t, []any{err, now.Sub(base.factorSetAt(events.PinCode, id.Passkey{}, now)), now.Sub(base.trustedSince(herLaptop, now))},
+		[]any{nil, time.Hour, time.Hour})
 }
 
 func TestASignOfAnIntruderCancelsEveryApprovalAndASignOutOnlyItsOwn(t *testing.T) {

@@ -206,7 +206,7 @@ func (u *User) applyProlonging(e *events.ProbationProlonged) {
 func (u *User) applyTerms(e *events.UserSignedIn, at time.Time) {
 	device := e.KnownDevice
 	u.trusted = slices.DeleteFunc(slices.Clone(u.trusted), func(d id.KnownDevice) bool { return d == device || !u.isAround(d, at) })
-	u.ages.Devices = slices.DeleteFunc(slices.Clone(u.ages.Devices), func(t trustedSince) bool {
+	u.ages.Devices = slices.DeleteFunc(slices.Clone(u.ages.Devices), func(t datedTrust) bool {
 		return !slices.Contains(u.trusted, t.Device) && (t.Device != device || !e.Returning || !e.Probation.IsZero())
 	})
 	if e.Probation.IsZero() {

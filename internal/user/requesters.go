@@ -18,13 +18,17 @@ const (
 	askingBurst, askingPace = 10, 6 * time.Minute
 	// quietTime is how long "I did not ask for this" stops a client.
 	quietTime = time.Hour
+	// reportMemory outlasts any request of staff that waited when she said so.
+	reportMemory = 2 * day
 )
 
 // requester is a client that has asked lately.
 type requester struct {
 	Client events.App
 	// SpentUntil is when its allowance is whole again.
-	SpentUntil, QuietUntil time.Time
+	SpentUntil time.Time
+	// ReportedAt is when she last said that she did not ask for its request.
+	ReportedAt time.Time
 }
 
 func (u *User) requester(client events.App) requester {
@@ -38,7 +42,7 @@ func (u *User) changeRequester(client events.App, at time.Time, change func(*req
 	changed := u.requester(client)
 	change(&changed)
 	others := slices.DeleteFunc(slices.Clone(u.approvals.Requesters), func(a requester) bool { return a.Client == client })
-	isRested := func(a requester) bool { return !later(a.SpentUntil, a.QuietUntil).After(at) }
+	isRested := func(a requester) bool { return !later(a.SpentUntil, a.ReportedAt.Add(reportMemory)).After(at) }
 	u.approvals.Requesters = slices.DeleteFunc(append(others, changed), isRested)
 }
 
@@ -46,7 +50,7 @@ func (u *User) changeRequester(client events.App, at time.Time, change func(*req
 func (u *User) mayBeAsked(ask Ask, now time.Time) error {
 	by := u.requester(ask.Client)
 	if u.IsUnwanted(ask.Client, now) {
-		return fault.ApprovalUnwanted.RetryAfter(by.QuietUntil.Sub(now))
+		return fault.ApprovalUnwanted.RetryAfter(by.ReportedAt.Add(quietTime).Sub(now))
 	} else if wait := by.SpentUntil.Sub(now.Add((askingBurst - 1) * askingPace)); wait > 0 {
 		return fault.RateLimited.RetryAfter(wait)
 	}
@@ -64,7 +68,7 @@ func (u *User) mayBeAsked(ask Ask, now time.Time) error {
 	)
 }
 
-// IsUnwanted reports whether she has lately said that she did not ask for a client's request.
-func (u *User) IsUnwanted(client events.App, now time.Time) bool {
-	return now.Before(u.requester(client).QuietUntil)
+// IsUnwanted reports whether she has said that she did not ask for a client's request, shortly before a time or since.
+func (u *User) IsUnwanted(client events.App, at time.Time) bool {
+	return at.Before(u.requester(client).ReportedAt.Add(quietTime))
 }

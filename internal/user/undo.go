@@ -125,9 +125,6 @@ func (u *User) applySecurityReset(e *events.SecurityReset) {
 	for i := range u.planted { // the disowner may have been the intruder
 		u.planted[i].Firm = u.planted[i].Firm && !e.Undo
 	}
-	if !e.Undo { // an undo may keep what an app has set
-		u.approvals.ByApps = appChanges{}
-	}
 	u.forgetLikenesses()
 	u.setCredential(events.PinCode, "", false)
 	u.setCredential(events.Password, "", false)

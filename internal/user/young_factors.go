@@ -9,12 +9,19 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// An app with the scope account shares in her sign-in, so it can set a factor, or let in a device that does, and then approve with that.
-// So what follows an app's change of a way in approves nothing until she has had time to hear of it.
+// An app with the scope account shares in her sign-in, so it could set a factor, or let in a device that does, and approve with that.
+// So such a factor approves nothing until she has had time to hear of it.
 const appsFactorWait = 3 * day
 
-// appChanges is when the first and the last of a run of such changes came.
-type appChanges struct{ First, Last time.Time }
+// appChanges is what apps may have done lately.
+type appChanges struct {
+	// First and Last are those of a run of changes. A device that was not trusted before that may be an app's.
+	First, Last time.Time
+	// FactorsSetAt holds the times at which the factors were set that may be an app's.
+	FactorsSetAt []time.Time `json:",omitempty"`
+}
+
+func (c appChanges) areRecent(now time.Time) bool { return now.Sub(c.Last) < appsFactorWait }
 
 // YoungFactor refuses a factor that an app may have set.
 type YoungFactor struct{ Until time.Time }
@@ -23,41 +30,68 @@ func (YoungFactor) Error() string { return string(fault.Forbidden) }
 
 func (YoungFactor) Unwrap() error { return fault.Forbidden }
 
-// NewFactorsApproveFrom returns the time until which a new factor is of no use for an approval, or zero.
-func (u *User) NewFactorsApproveFrom(now time.Time) time.Time {
-	if until := u.approvals.ByApps.Last.Add(appsFactorWait); now.Before(until) {
-		return until
-	}
-	return time.Time{}
-}
-
 func (u *User) checkAge(setAt, now time.Time) error {
-	if until := u.NewFactorsApproveFrom(now); !until.IsZero() && !setAt.Before(u.approvals.ByApps.First) {
+	if until := setAt.Add(appsFactorWait); now.Before(until) && slices.ContainsFunc(u.approvals.ByApps.FactorsSetAt, setAt.Equal) {
 		return YoungFactor{until}
 	}
 	return nil
 }
 
-// ApprovingPasskeys returns those that are old enough.
+// youngFactors returns when each factor was set that must still wait, the oldest first.
+func (u *User) youngFactors(now time.Time) []time.Time {
+	var all []time.Time
+	for _, passkey := range u.passkeys {
+		all = append(all, passkey.AddedAt)
+	}
+	for _, method := range u.typedFactors(now) {
+		all = append(all, u.factorSetAt(method, id.Passkey{}, now))
+	}
+	slices.SortFunc(all, time.Time.Compare)
+	return slices.DeleteFunc(all, func(setAt time.Time) bool { return u.checkAge(setAt, now) == nil })
+}
+
+// YoungFactorUntil returns when the next of those can approve, or zero if there is none.
+func (u *User) YoungFactorUntil(now time.Time) time.Time {
+	if young := u.youngFactors(now); len(young) > 0 {
+		return young[0].Add(appsFactorWait)
+	}
+	return time.Time{}
+}
+
+// ApprovingPasskeys returns those that need not wait.
 func (u *User) ApprovingPasskeys(now time.Time) []Passkey {
 	return slices.DeleteFunc(u.Passkeys(), func(p Passkey) bool { return u.checkAge(p.AddedAt, now) != nil })
 }
 
-// noteAppChange returns the event for a request by an app that has changed a way in, or has vouched for a device.
-func (u *User) noteAppChange(decided []events.Event, by id.Session, now time.Time) []events.Event {
-	opens := func(event events.Event) bool {
-		ended, is := event.(*events.ProbationEnded)
-		return is && ended.Vouched || changeIn(event) != ""
+// noteAppChange returns the event for a request that may be an app's, if that has given a way in or has made a device trusted.
+func (u *User) noteAppChange(decided []events.Event, on Occasion, now time.Time) []events.Event {
+	if on.Actor.IsStaff() || !slices.ContainsFunc(decided, opensWayIn) {
+		return nil
 	}
-	if session, _ := u.ActiveSession(by, now); !session.Via.IsZero() && slices.ContainsFunc(decided, opens) {
-		return []events.Event{&events.ChangedByApp{App: session.App}}
+	session, active := u.ActiveSession(on.Session, now)
+	run := u.approvals.ByApps
+	isOld := active && u.trustedSince(session.KnownDevice, now).Before(run.First)
+	if !session.Via.IsZero() || run.areRecent(now) && !isOld {
+		return []events.Event{&events.ChangedByApp{}}
 	}
 	return nil
 }
 
-func (u *User) applyAppChange(at time.Time) {
-	if u.NewFactorsApproveFrom(at).IsZero() {
-		u.approvals.ByApps.First = at
+func opensWayIn(event events.Event) bool {
+	switch event.(type) {
+	case *events.CredentialSet, *events.PasskeyAdded, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneChanged,
+		*events.ProbationEnded:
+		return true
+	default:
+		return false
 	}
-	u.approvals.ByApps.Last = at
+}
+
+func (u *User) applyAppChange(at time.Time) {
+	run := &u.approvals.ByApps
+	if !run.areRecent(at) {
+		run.First = at
+	}
+	run.Last, run.FactorsSetAt = at, append(slices.Clip(run.FactorsSetAt), at)
+	run.FactorsSetAt = u.youngFactors(at)
 }

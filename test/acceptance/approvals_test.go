@@ -163,6 +163,7 @@ func TestOnlyTheClientThatAskedOrAServiceOfItsAudienceSpends(t *testing.T) {
 	stranger.spend(asked.ID).Want(404)
 	w.Spend(w.MachineToken(clients.AdminSystem, w.AdminSecret), asked.ID, rent).Want(403)
 	payments.spend(asked.ID).Want(200)
+	stranger.spend(asked.ID).Want(404)
 
 	narrow := w.Ask(shop.RelyingParty, d.UserID, rent, "resource", "orders")
 	w.TryGive(d, narrow.ID, byPin).Want(204)
@@ -365,12 +366,17 @@ func TestARequestShowsItsSupervisorWhetherTheCallerWasVerified(t *testing.T) {
 	w.Spend(w.addPayer("bank").token(), waiting.ID.String(),
 		"["+Object("type", "action", "text", waiting.AuthorizationDetails[0].Text)+"]").Want(404)
 	Equal(t, "a colleague's caller", seen(colleague).Status, wire.CallerNotAsked)
-	Equal(t, "after it", *seen(agent).Verified, events.Assent{At: w.now(), Method: events.PinCode, FactorAge: 60, DeviceTrustAge: 60})
+	verified := agent.Ask(wishFor("reset", d))
+	Equal(t, "after it", *boss.Request(verified).Caller.Verified,
+		events.Assent{At: w.now(), Method: events.PinCode, FactorAge: 60, DeviceTrustAge: 60})
 	Equal(t, "a second request", seen(agent).Status, wire.CallerUsed)
 
 	verify(d).Want(200)
+	stale := Object("seen", boss.Request(verified).Seen)
 	w.Decline(d, w.Approvals(d)[0].ID.String(), "?unasked=true").Want(204)
 	Equal(t, "she is not the caller", []wire.CallerStatus{seen(agent).Status, seen(colleague).Status},
 		[]wire.CallerStatus{wire.CallerDenied, wire.CallerDenied})
 	verify(d).WantProblem(429, "IDENTITY_APPROVAL_UNWANTED")
+	Equal(t, "a request that still waits", boss.Request(verified).Caller.Status, wire.CallerDenied)
+	boss.Call("POST", verified+"/approve", stale).WantProblem(409, "IDENTITY_ACCOUNT_CHANGED")
 }

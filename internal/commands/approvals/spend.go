@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -51,11 +50,6 @@ func (s Approvals) Spend(ctx context.Context, in Spending) (Receipt, error) {
 	if receipt, err := s.replay(ctx, in, key); receipt.Replayed || err != nil { // its first try may have got in meanwhile
 		return receipt, err
 	}
-	if errors.Is(refusal, user.ErrNoApproval) { // the state keeps only a few
-		if spent, _, err := s.Journal.FindSpending(ctx, in.Owner, in.Approval.String()); spent != nil || err != nil {
-			return Receipt{}, cmp.Or[error](err, user.ApprovalClosed{Status: user.Spent})
-		}
-	}
 	return Receipt{}, refusal
 }
 
@@ -65,7 +59,12 @@ func (s Approvals) spend(ctx context.Context, in Spending, key id.IdempotencyKey
 	if err != nil {
 		return Receipt{}, err
 	}
-	a, _ := u.Approval(in.Approval, now)
+	a, found := u.Approval(in.Approval, now)
+	if !found { // the state keeps only a few
+		if spent, _, err := s.Journal.FindSpending(ctx, in.Owner, in.Approval.String()); spent != nil || err != nil {
+			return Receipt{}, cmp.Or[error](err, user.ApprovalClosed{Status: user.Spent})
+		}
+	}
 	switch a, err = s.Standing(ctx, a); {
 	case err != nil:
 		return Receipt{}, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -46,24 +47,31 @@ func (s Requests) seenIn(r *record, states []*user.User) string {
 		standing := u.Standing()
 		all = append(all, standing[:]...)
 	}
-	return base64.RawURLEncoding.EncodeToString(s.Changes.Keys.Tickets().Seal(all, "seen"+r.ID.String()))
+	return base64.RawURLEncoding.EncodeToString(s.Changes.Keys.Tickets().Seal(all, r.seenLabel(states)))
+}
+
+// seenLabel makes a supervisor look again, once the owner has said that a caller was not her.
+func (r *record) seenLabel(states []*user.User) string {
+	return fmt.Sprint("seen", r.ID, r.isDeniedIn(states))
 }
 
 // standingsIn reads what seenIn wrote. An account that has changed since stops only itself, so it fails only if nothing would be done.
-func (s Requests) standingsIn(ctx context.Context, by commands.Admin, r *record, seen string) (standings []user.Standing, _ error) {
+func (s Requests) standingsIn(ctx context.Context, by commands.Admin, r *record, seen string) (standings []user.Standing, err error) {
+	var states []*user.User
+	if r.needsStanding() || r.Caller != nil {
+		if states, err = s.statesOf(ctx, by, r.Wish); err != nil {
+			return nil, err
+		}
+	}
 	sealed, _ := base64.RawURLEncoding.DecodeString(seen)
-	all, err := s.Changes.Keys.Tickets().Open(sealed, "seen"+r.ID.String())
+	all, err := s.Changes.Keys.Tickets().Open(sealed, r.seenLabel(states))
 	if err != nil {
 		return nil, fault.AccountChanged
 	}
 	for standing := range slices.Chunk(all, len(user.Standing{})) {
 		standings = append(standings, user.Standing(standing))
 	}
-	if !r.needsStanding() {
-		return standings, nil
-	}
-	states, err := s.statesOf(ctx, by, r.Wish)
-	if err == nil && slices.EqualFunc(states, standings, func(u *user.User, was user.Standing) bool { return u.Standing() != was }) {
+	if r.needsStanding() && slices.EqualFunc(states, standings, func(u *user.User, was user.Standing) bool { return u.Standing() != was }) {
 		err = fault.AccountChanged
 	}
 	return standings, err

@@ -4,12 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/staff"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/projections"
+	"pin.internal/identity/internal/user"
 	"pin.internal/identity/internal/wire"
 )
 
@@ -36,6 +38,9 @@ func (s Requests) inFull(ctx context.Context, by commands.Admin, r *record) (wir
 		}
 		return shown, nil
 	}
+	if r.isDeniedIn(states) {
+		shown.Caller = &wire.Caller{Status: wire.CallerDenied}
+	}
 	if shown.Seen = s.seenIn(r, states); r.Action == wire.Deny {
 		shown.Reach, err = s.Changes.ReadModels.Reach(ctx, projections.SourceOf(r.Denial.Source))
 		return shown, err
@@ -46,6 +51,11 @@ func (s Requests) inFull(ctx context.Context, by commands.Admin, r *record) (wir
 	open, err := s.open(ctx)
 	r.noteConflicts(shown.Accounts, open)
 	return shown, err
+}
+
+// isDeniedIn reports whether the owner has said that a caller was not her, even after the request was made.
+func (r *record) isDeniedIn(states []*user.User) bool {
+	return r.Caller != nil && states[0].IsUnwanted(clients.Console, r.AskedAt)
 }
 
 // List returns the latest that someone may see, those that wait first. Like OpenFor, it leaves the audit to its caller.

@@ -27,9 +27,8 @@ type approvalPage struct {
 	Others ways
 	// Closed says what has become of one that no longer waits.
 	Closed words.Text
-	// IsReported says that she has lately told of this client's request as unasked for. NewFactorsFrom is zero if a new one would do.
-	IsReported     bool
-	NewFactorsFrom time.Time
+	// YoungUntil is set if she has a factor that cannot approve yet.
+	YoungUntil time.Time
 }
 
 //nolint:exhaustive // one that waits is not closed
@@ -73,11 +72,9 @@ func askToApprove(method events.Method) page {
 			return err
 		}
 		u, now := v.held.User, v.Now()
-		methods, page := u.ApprovalMethods(a, now), approvalPage{
-			Approval: a, Closed: closedApprovals[a.Status], IsReported: u.IsUnwanted(a.Client, now),
-			NewFactorsFrom: u.NewFactorsApproveFrom(now),
-		}
-		if a.Status == user.Spent && page.IsReported {
+		methods := u.ApprovalMethods(a, now)
+		page := approvalPage{Approval: a, Closed: closedApprovals[a.Status], YoungUntil: u.YoungFactorUntil(now)}
+		if a.Status == user.Spent && a.Reported {
 			page.Closed = words.Key("approval.too_late")
 		}
 		if !v.PasskeysWork {

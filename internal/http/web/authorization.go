@@ -67,7 +67,8 @@ func (s *Server) AuthorizationFault(q url.Values, app clients.Client) (code, why
 
 func (s *Server) namesAnyone(hint string) bool {
 	_, noNumber := phone.Parse(hint, s.Country)
-	return hint == "" || noNumber == nil || new(id.User).UnmarshalText([]byte(hint)) == nil && strings.Trim(hint, "0-") != ""
+	var named id.User
+	return hint == "" || noNumber == nil || named.UnmarshalText([]byte(hint)) == nil && !named.IsZero()
 }
 
 const otherResource = "A resource is not one of the audiences that the app is registered with"

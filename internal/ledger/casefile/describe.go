@@ -82,7 +82,7 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 	case *events.PasskeyAdded:
 		entry.Summary, entry.Comment = "Passkey added", e.Credential.Value.Name
 	case *events.ChangedByApp:
-		entry.Summary = fmt.Sprintf("Changed through %s, so newer factors approve nothing for a while", e.App)
+		entry.Summary = "That change may be an app's, so a factor that it has set approves nothing for a while"
 	case *events.PasskeyPinned:
 		entry.Summary, entry.Comment = "Digest of a passkey's public key put into the log", passkeyName(before, e.ID)
 	case *events.ApprovalAsked, *events.ApprovalGiven, *events.ApprovalDeclined, *events.ApprovalCancelled, *events.ApprovalSpent:

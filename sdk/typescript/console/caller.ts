@@ -60,7 +60,7 @@ function outcomeOf({ status, verified }: Verification): Child {
 
 /** For a request's page. */
 export const callerOf = ({ caller }: Schemas["Request"]): Child => caller &&
-  card(zoned("The caller, when this was asked for"), h("div", { id: "caller" }, outcomeOf(caller),
+  card(zoned("The caller"), h("div", { id: "caller" }, outcomeOf(caller),
     caller.verified && note("This does not rule out a caller who had the owner on another line, and passed the number on.")));
 
 function progressOf(v: Verification): Child {
