@@ -3900,7 +3900,7 @@ components:
         decidedBy: {$ref: "#/components/schemas/Person"}
         decidedAt: {type: string, format: date-time}
         note: {type: string, description: "Why it was declined, or has expired early."}
-        caller: {allOf: [$ref: "#/components/schemas/CallerCheck"], description: "How far the asker had verified the caller, in a request for one account that needs a supervisor.", x-go: "*Caller"}
+        caller: {allOf: [$ref: "#/components/schemas/CallerCheck"], description: "How far the asker had verified the caller, in a request for one account that needs a supervisor. It is given when one request is read.", x-go: "*Caller"}
         seen: {type: string, description: Stands for the accounts as their effects show them. An approval repeats it.}
         accounts: {type: array, items: {$ref: "#/components/schemas/RequestAccount"}}
     AuthorizationDetails:

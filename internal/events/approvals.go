@@ -80,9 +80,12 @@ type ApprovalSpent struct {
 	Key    id.IdempotencyKey `json:"key"`
 }
 
-// ChangedByApp says that the same request may be an app's: it has an app's token, or comes from a device that an app may have let in.
-// A factor that it has set approves nothing for a while.
-type ChangedByApp struct{}
+// ChangedByApp says that the same request has opened a way in, and is an app's. The Factors that it has set approve nothing for a while.
+type ChangedByApp struct {
+	// App is empty if the request came from a device that an app may have let in.
+	App     App      `json:"app,omitzero"`
+	Factors []Digest `json:"factors,omitempty"`
+}
 
 func (*ChangedByApp) about() About { return About{"ChangedByAppEvent", Consequence, noNotice} }
 func (e *ApprovalAsked) about() About {

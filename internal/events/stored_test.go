@@ -129,7 +129,7 @@ func samples() []Event {
 			[]string{"orders"}, true, Brought{id.Ticket{18}, at, id.Family{15}}, id.User{16}},
 		&ApprovalGiven{approval, session, proof, assent, Private(Signature{"private key", "private data", "private client", "private"}),
 			at},
-		&ApprovalDeclined{approval, "shop", true, true}, &ChangedByApp{}, &ApprovalCancelled{approval},
+		&ApprovalDeclined{approval, "shop", true, true}, &ChangedByApp{"shop", []Digest{"a digest"}}, &ApprovalCancelled{approval},
 		&ApprovalSpent{approval, "shop", Private(act), assent, id.IdempotencyKey{5}},
 	}
 }

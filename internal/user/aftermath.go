@@ -25,7 +25,7 @@ type Occasion struct {
 // Aftermath returns what follows from any request, even one that only reads. The journal adds it to what the rule has decided,
 // so that no rule can forget to cancel an approval, to note that a trusted device is in use, or to tell the owner.
 func (u *User) Aftermath(decided []events.Event, on Occasion, can Channels, now time.Time) []events.Event {
-	return slices.Concat(u.aftermathForApprovals(decided, now), u.noteAppChange(decided, on, now),
+	return slices.Concat(u.aftermathForApprovals(decided, now), u.noteAppChange(decided, on.Session, now),
 		u.aftermathForOwner(decided, on, can, now))
 }
 

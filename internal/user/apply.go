@@ -77,9 +77,8 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case *events.StrongSignInSet:
 		u.applyStrongSignIn(e)
 	case *events.SecurityReset:
-		if u.applySecurityReset(e); len(u.youngFactors(at)) == 0 { // no app has a way in now
-			u.approvals.ByApps = appChanges{}
-		}
+		u.applySecurityReset(e)
+		u.endAppChanges(at)
 	case *events.ClaimsSet:
 		u.profile.Claims = e.Claims.Value
 	case *events.LegalHoldSet:
@@ -139,7 +138,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case *events.ApprovalDeclined:
 		u.applyDeclining(e, at)
 	case *events.ChangedByApp:
-		u.applyAppChange(at)
+		u.applyAppChange(e, at)
 	case *events.ApprovalCancelled:
 		u.changeApproval(e.ID, func(a *Approval) { a.Status = Cancelled })
 	case *events.ApprovalSpent:

@@ -179,7 +179,7 @@ func (u *User) mayGiveBy(a Approval, method events.Method, now time.Time) error 
 	case method != events.TOTP && (a.Strong || u.profile.Strong):
 		return fault.SecondFactorRequired
 	}
-	return u.checkAge(u.factorSetAt(method, id.Passkey{}, now), now)
+	return u.checkAge(method, id.Passkey{}, now)
 }
 
 // MayGive is asked before a PIN or password is hashed, too. isDone says that this device has given the approval already.
@@ -218,10 +218,10 @@ func (u *User) GiveApproval(current id.Session, answer Answer, attempt Attempt, 
 	if err != nil {
 		return failure, err
 	}
-	setAt := u.factorSetAt(answer.Method, proof.Strong.Passkey, now)
-	if err := u.checkAge(setAt, now); err != nil {
+	if err := u.checkAge(answer.Method, proof.Strong.Passkey, now); err != nil {
 		return nil, err
 	}
+	setAt := u.factorSetAt(answer.Method, proof.Strong.Passkey, now)
 	given := &events.ApprovalGiven{ID: a.ID, SessionID: session.ID, Proof: proof, ExpiresAt: now.Add(ApprovalLife), Assent: events.Assent{
 		At: now, Method: answer.Method, FactorAge: secondsSince(setAt, now),
 		DeviceTrustAge: secondsSince(u.trustedSince(session.KnownDevice, now), now),

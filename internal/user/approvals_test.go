@@ -127,10 +127,31 @@ func TestAFactorThatAnAppMayHaveSetWaitsBeforeItApproves(t *testing.T) {
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now), nil)
 	s.after(time.Minute).from(laptop, happens(credentialSet(events.Password, "hers")))
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now), []events.Method{events.Password})
-	equal(t, s.user.ApprovalMethods(Approval{}, s.now.Add(3*day-2*time.Minute)), []events.Method{events.Passkey, events.Password})
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now.Add(3*day-2*time.Minute)),
+		[]events.Method{events.Passkey, events.PinCode, events.Password})
+
+	kept := s.user.Passkeys()
+	s.from(mobile, happens(&events.PasskeyRemoved{ID: passkeyAdded.ID}, totpSet)).and(&events.SecurityReset{Undo: true,
+		Passkeys: whole(kept)})
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now), nil)
 
 	s.and(&events.SecurityReset{Undo: true}, signedInOn(id.Session{5}, id.KnownDevice{5})).from(id.Session{5}, happens(pinSet("new")))
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now), []events.Method{events.PinCode})
+}
+
+func TestWhatAnAppFillsInOnProbationWaitsEvenIfSheVouches(t *testing.T) {
+	inApp := &events.UserSignedIn{SessionID: id.Session{4}, ExpiresAt: now.Add(day), App: "budget", Via: id.FamilyOf(mobile),
+		KnownDevice: hisPhone}
+	filled := &events.CredentialSet{Method: events.Password, Hash: events.Private[secret.Hash]("its own"), FilledBy: hisPhone}
+	s := inUse(t, pinSet("hash")).heComesBySMS().and(inApp).after(time.Minute).from(inApp.SessionID, happens(filled))
+	s.after(time.Minute).from(laptop, happens(&events.ProbationEnded{SessionID: mobile, KnownDevice: hisPhone, Vouched: true}))
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now), []events.Method{events.PinCode})
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now.Add(3*day)), []events.Method{events.PinCode, events.Password})
+
+	for n := range 200 {
+		s.from(inApp.SessionID, happens(pinSet(secret.Hash(fmt.Sprint(n)))))
+	}
+	equal(t, []int{len(s.user.approvals.ByApps.Young), len(s.user.ApprovalMethods(Approval{}, s.now))}, []int{maxYoungFactors, 0})
 }
 
 func TestAPasskeyApprovesOnlyTheStatementThatItHasSigned(t *testing.T) {

@@ -10,18 +10,25 @@ import (
 )
 
 // An app with the scope account shares in her sign-in, so it could set a factor, or let in a device that does, and approve with that.
-// So such a factor approves nothing until she has had time to hear of it.
-const appsFactorWait = 3 * day
+// So such a factor approves nothing until she has had time to hear of the app's change.
+const (
+	appsFactorWait = 3 * day
+	// maxYoungFactors is more than an account can hold, so that it also covers those which an undo could bring back.
+	maxYoungFactors = 64
+)
 
 // appChanges is what apps may have done lately.
 type appChanges struct {
-	// First and Last are those of a run of changes. A device that was not trusted before that may be an app's.
-	First, Last time.Time
-	// FactorsSetAt holds the times at which the factors were set that may be an app's.
-	FactorsSetAt []time.Time `json:",omitempty"`
+	// First begins a run of changes that lasts Until. A device that was not trusted before that may be an app's.
+	First, Until time.Time
+	Young        []youngFactor `json:",omitempty"`
 }
 
-func (c appChanges) areRecent(now time.Time) bool { return now.Sub(c.Last) < appsFactorWait }
+// youngFactor goes by the factor's digest, so that it follows one through a probation or an undo.
+type youngFactor struct {
+	Factor events.Digest
+	Until  time.Time
+}
 
 // YoungFactor refuses a factor that an app may have set.
 type YoungFactor struct{ Until time.Time }
@@ -30,68 +37,119 @@ func (YoungFactor) Error() string { return string(fault.Forbidden) }
 
 func (YoungFactor) Unwrap() error { return fault.Forbidden }
 
-func (u *User) checkAge(setAt, now time.Time) error {
-	if until := setAt.Add(appsFactorWait); now.Before(until) && slices.ContainsFunc(u.approvals.ByApps.FactorsSetAt, setAt.Equal) {
-		return YoungFactor{until}
+// factorsSetBy returns the digests of those that some events set, and whether the events open any way in at all.
+func factorsSetBy(decided []events.Event) (set []events.Digest, opens bool) {
+	for _, event := range decided {
+		switch e := event.(type) {
+		case *events.CredentialSet:
+			set = append(set, events.DigestOf(string(e.Hash.Value)))
+		case *events.PasskeyAdded:
+			set = append(set, events.DigestOf(e.Credential.Value.PublicKey))
+		case *events.TOTPSet:
+			set = append(set, events.DigestOf(e.Authenticator.Value.Secret))
+		case *events.StrongSignInSet, *events.PhoneChanged:
+			opens = true
+		case *events.ProbationEnded:
+			opens = opens || e.Vouched
+		default:
+		}
+	}
+	return set, opens || set != nil
+}
+
+// digestOf returns that of a factor which she has.
+func (u *User) digestOf(method events.Method, passkey id.Passkey, now time.Time) events.Digest {
+	if p := u.passkey(passkey); p != nil {
+		return events.DigestOf(p.Credential.PublicKey)
+	} else if method == events.TOTP {
+		return events.DigestOf(u.second.Authenticator.Secret)
+	}
+	return events.DigestOf(string(u.credentialOn(id.KnownDevice{}, method, now)))
+}
+
+// heldFactors counts in the fills, which may yet become hers.
+func (u *User) heldFactors(now time.Time) (all []events.Digest) {
+	for _, passkey := range u.passkeys {
+		all = append(all, u.digestOf(events.Passkey, passkey.ID, now))
+	}
+	for _, method := range u.typedFactors(now) {
+		all = append(all, u.digestOf(method, id.Passkey{}, now))
+	}
+	for _, f := range u.fills {
+		all = append(all, events.DigestOf(string(f.Hash)))
+	}
+	return all
+}
+
+func (u *User) checkAge(method events.Method, passkey id.Passkey, now time.Time) error {
+	for _, young := range u.approvals.ByApps.Young {
+		if now.Before(young.Until) && young.Factor == u.digestOf(method, passkey, now) {
+			return YoungFactor{young.Until}
+		}
 	}
 	return nil
 }
 
-// youngFactors returns when each factor was set that must still wait, the oldest first.
-func (u *User) youngFactors(now time.Time) []time.Time {
-	var all []time.Time
-	for _, passkey := range u.passkeys {
-		all = append(all, passkey.AddedAt)
-	}
-	for _, method := range u.typedFactors(now) {
-		all = append(all, u.factorSetAt(method, id.Passkey{}, now))
-	}
-	slices.SortFunc(all, time.Time.Compare)
-	return slices.DeleteFunc(all, func(setAt time.Time) bool { return u.checkAge(setAt, now) == nil })
-}
-
-// YoungFactorUntil returns when the next of those can approve, or zero if there is none.
+// YoungFactorUntil returns when the next of her factors that must wait can approve, or zero if none must.
 func (u *User) YoungFactorUntil(now time.Time) time.Time {
-	if young := u.youngFactors(now); len(young) > 0 {
-		return young[0].Add(appsFactorWait)
+	for _, young := range u.approvals.ByApps.Young {
+		if now.Before(young.Until) && slices.Contains(u.heldFactors(now), young.Factor) {
+			return young.Until
+		}
 	}
 	return time.Time{}
 }
 
 // ApprovingPasskeys returns those that need not wait.
 func (u *User) ApprovingPasskeys(now time.Time) []Passkey {
-	return slices.DeleteFunc(u.Passkeys(), func(p Passkey) bool { return u.checkAge(p.AddedAt, now) != nil })
+	return slices.DeleteFunc(u.Passkeys(), func(p Passkey) bool { return u.checkAge(events.Passkey, p.ID, now) != nil })
 }
 
-// noteAppChange returns the event for a request that may be an app's, if that has given a way in or has made a device trusted.
-func (u *User) noteAppChange(decided []events.Event, on Occasion, now time.Time) []events.Event {
-	if on.Actor.IsStaff() || !slices.ContainsFunc(decided, opensWayIn) {
-		return nil
+// DoubtedUntil returns until when a factor from a session's device would wait, since an app may have let that in. It is zero for none.
+func (u *User) DoubtedUntil(session Session, now time.Time) time.Time {
+	if run := u.approvals.ByApps; now.Before(run.Until) && !u.trustedSince(session.KnownDevice, now).Before(run.First) {
+		return run.Until
 	}
-	session, active := u.ActiveSession(on.Session, now)
-	run := u.approvals.ByApps
-	isOld := active && u.trustedSince(session.KnownDevice, now).Before(run.First)
-	if !session.Via.IsZero() || run.areRecent(now) && !isOld {
-		return []events.Event{&events.ChangedByApp{}}
+	return time.Time{}
+}
+
+// noteAppChange returns the event for a request that has opened a way in, and is or may be an app's.
+func (u *User) noteAppChange(decided []events.Event, by id.Session, now time.Time) []events.Event {
+	set, opens := factorsSetBy(decided)
+	switch session, active := u.ActiveSession(by, now); {
+	case !opens || !active:
+	case !session.Via.IsZero():
+		return []events.Event{&events.ChangedByApp{App: session.App, Factors: set}}
+	case set != nil && !u.DoubtedUntil(session, now).IsZero():
+		return []events.Event{&events.ChangedByApp{Factors: set}}
 	}
 	return nil
 }
 
-func opensWayIn(event events.Event) bool {
-	switch event.(type) {
-	case *events.CredentialSet, *events.PasskeyAdded, *events.TOTPSet, *events.StrongSignInSet, *events.PhoneChanged,
-		*events.ProbationEnded:
-		return true
-	default:
-		return false
+func (u *User) applyAppChange(e *events.ChangedByApp, at time.Time) {
+	run := &u.approvals.ByApps
+	if e.App != "" && !at.Before(run.Until) {
+		run.First = at
+	}
+	if e.App != "" {
+		run.Until = at.Add(appsFactorWait)
+	}
+	held, spare := u.heldFactors(at), maxYoungFactors-len(run.Young)
+	run.Young = slices.DeleteFunc(slices.Clone(run.Young), func(young youngFactor) bool {
+		goes := !at.Before(young.Until) || spare <= 0 && !slices.Contains(held, young.Factor)
+		if goes {
+			spare++
+		}
+		return goes
+	})
+	for _, factor := range e.Factors {
+		run.Young = append(run.Young, youngFactor{factor, run.Until})
 	}
 }
 
-func (u *User) applyAppChange(at time.Time) {
-	run := &u.approvals.ByApps
-	if !run.areRecent(at) {
-		run.First = at
+// endAppChanges follows a reset or an undo. Unless that has kept a young factor, no app can let a device in any more.
+func (u *User) endAppChanges(at time.Time) {
+	if u.YoungFactorUntil(at).IsZero() {
+		u.approvals.ByApps.First, u.approvals.ByApps.Until = time.Time{}, time.Time{}
 	}
-	run.Last, run.FactorsSetAt = at, append(slices.Clip(run.FactorsSetAt), at)
-	run.FactorsSetAt = u.youngFactors(at)
 }

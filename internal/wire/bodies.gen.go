@@ -614,7 +614,7 @@ type Request struct {
 	DecidedAt   time.Time     `json:"decidedAt,omitzero"`
 	// Why it was declined, or has expired early.
 	Note string `json:"note,omitzero"`
-	// How far the asker had verified the caller, in a request for one account that needs a supervisor.
+	// How far the asker had verified the caller, in a request for one account that needs a supervisor. It is given when one request is read.
 	Caller *Caller `json:"caller,omitzero"`
 	// Stands for the accounts as their effects show them. An approval repeats it.
 	Seen     string           `json:"seen,omitzero"`

@@ -149,6 +149,7 @@ func TestARetryOfASpendingGetsTheSameAnswerWhateverFollows(t *testing.T) {
 		bank.spend(approval).WantProblem(409, "IDENTITY_APPROVAL_SPENT")
 		w.Spend(bank.token(), approval, Payment("9"), Key("order 7")).WantProblem(422, "IDEMPOTENCY_KEY_REUSED")
 	}
+	w.addPayer("stranger").spend(approval).Want(404)
 	w.advance(2 * time.Hour)
 	bank.spend(approval, Key("order 7")).Want(404)
 }
@@ -176,7 +177,7 @@ func TestOnlyTheClientThatAskedOrAServiceOfItsAudienceSpends(t *testing.T) {
 	w.removeClient(shop.ID)
 	w.advance(time.Second)
 	w.addPayer(shop.ID).spend(given.ID).Want(404)
-	payments.spend(given.ID).WantProblem(409, "IDENTITY_APPROVAL_CLOSED")
+	payments.spend(given.ID).Want(404)
 	Equal(t, "what a removed client has asked for", len(w.Approvals(d)), 0)
 	w.TryGive(d, waiting.ID, byPin).WantProblem(409, "IDENTITY_APPROVAL_CLOSED")
 }
@@ -379,4 +380,5 @@ func TestARequestShowsItsSupervisorWhetherTheCallerWasVerified(t *testing.T) {
 	verify(d).WantProblem(429, "IDENTITY_APPROVAL_UNWANTED")
 	Equal(t, "a request that still waits", boss.Request(verified).Caller.Status, wire.CallerDenied)
 	boss.Call("POST", verified+"/approve", stale).WantProblem(409, "IDENTITY_ACCOUNT_CHANGED")
+	Equal(t, "once it is approved all the same", boss.Approve(verified).Caller.Status, wire.CallerDenied)
 }

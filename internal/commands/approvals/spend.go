@@ -61,7 +61,8 @@ func (s Approvals) spend(ctx context.Context, in Spending, key id.IdempotencyKey
 	}
 	a, found := u.Approval(in.Approval, now)
 	if !found { // the state keeps only a few
-		if spent, _, err := s.Journal.FindSpending(ctx, in.Owner, in.Approval.String()); spent != nil || err != nil {
+		spent, _, err := s.Journal.FindSpending(ctx, in.Owner, in.Approval.String())
+		if err != nil || spent != nil && string(spent.Client) == in.By.ID {
 			return Receipt{}, cmp.Or[error](err, user.ApprovalClosed{Status: user.Spent})
 		}
 	}

@@ -68,6 +68,7 @@ func (s Requests) standingsIn(ctx context.Context, by commands.Admin, r *record,
 	if err != nil {
 		return nil, fault.AccountChanged
 	}
+	r.Caller = r.callerIn(states) // so that the request keeps what its supervisor saw
 	for standing := range slices.Chunk(all, len(user.Standing{})) {
 		standings = append(standings, user.Standing(standing))
 	}

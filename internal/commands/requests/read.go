@@ -32,15 +32,13 @@ func (s Requests) inFull(ctx context.Context, by commands.Admin, r *record) (wir
 	if err != nil {
 		return shown, err
 	}
-	if shown.Status != wire.Waiting {
+	if shown.Caller = r.Caller; shown.Status != wire.Waiting {
 		for i, u := range states {
 			shown.Accounts[i].Owner = new(r.ownerOf(u))
 		}
 		return shown, nil
 	}
-	if r.isDeniedIn(states) {
-		shown.Caller = &wire.Caller{Status: wire.CallerDenied}
-	}
+	shown.Caller = r.callerIn(states)
 	if shown.Seen = s.seenIn(r, states); r.Action == wire.Deny {
 		shown.Reach, err = s.Changes.ReadModels.Reach(ctx, projections.SourceOf(r.Denial.Source))
 		return shown, err
@@ -51,6 +49,13 @@ func (s Requests) inFull(ctx context.Context, by commands.Admin, r *record) (wir
 	open, err := s.open(ctx)
 	r.noteConflicts(shown.Accounts, open)
 	return shown, err
+}
+
+func (r *record) callerIn(states []*user.User) *wire.Caller {
+	if r.isDeniedIn(states) {
+		return &wire.Caller{Status: wire.CallerDenied}
+	}
+	return r.Caller
 }
 
 // isDeniedIn reports whether the owner has said that a caller was not her, even after the request was made.

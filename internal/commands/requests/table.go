@@ -81,7 +81,6 @@ func (r *record) shown(now time.Time) wire.Request {
 		ID: r.ID, Action: r.Action, Steps: r.steps(), Denial: r.Denial, Accounts: []wire.RequestAccount{},
 		Status: r.Status, Reason: r.Reason, PhoneNumber: r.To.E164(), Note: r.Note,
 		AskedBy: r.Asker, AskedAt: r.AskedAt, ExpiresAt: r.AskedAt.Add(Life), DecidedBy: r.Decider, DecidedAt: r.DecidedAt,
-		Caller: r.Caller,
 	}
 	if r.Status == wire.Waiting && !r.waitsAt(now) {
 		shown.Status = wire.Lapsed

@@ -27,8 +27,8 @@ type approvalPage struct {
 	Others ways
 	// Closed says what has become of one that no longer waits.
 	Closed words.Text
-	// YoungUntil is set if she has a factor that cannot approve yet.
-	YoungUntil time.Time
+	// YoungUntil is set if she has a factor that cannot approve yet, and DoubtedUntil if a new one from this device could not.
+	YoungUntil, DoubtedUntil time.Time
 }
 
 //nolint:exhaustive // one that waits is not closed
@@ -73,7 +73,10 @@ func askToApprove(method events.Method) page {
 		}
 		u, now := v.held.User, v.Now()
 		methods := u.ApprovalMethods(a, now)
-		page := approvalPage{Approval: a, Closed: closedApprovals[a.Status], YoungUntil: u.YoungFactorUntil(now)}
+		page := approvalPage{
+			Approval: a, Closed: closedApprovals[a.Status],
+			YoungUntil: u.YoungFactorUntil(now), DoubtedUntil: u.DoubtedUntil(v.held.Session, now),
+		}
 		if a.Status == user.Spent && a.Reported {
 			page.Closed = words.Key("approval.too_late")
 		}
