@@ -17,31 +17,33 @@ const clockSkew = time.Minute
 
 // FindAnswer looks for an admin's answer that the state has pushed out.
 func (j *Journal) FindAnswer(ctx context.Context, userID id.User, key id.IdempotencyKey) (_ user.StoredAnswer, found bool, _ error) {
-	acted, at, err := findRecent[*events.AdminActed](ctx, j, userID, `"idempotencyKey":"`+key.String())
+	acted, in, err := findRecent[*events.AdminActed](ctx, j, userID, `"idempotencyKey":"`+key.String())
 	if acted == nil {
 		return user.StoredAnswer{}, false, err
 	}
-	return user.AnswerOf(acted, at), true, nil
+	return user.AnswerOf(acted, in.At), true, nil
 }
 
 // FindSpending returns a spending of the last day that has some id as its approval or its key, or nil. An erased person has none.
-func (j *Journal) FindSpending(ctx context.Context, userID id.User, having string) (*events.ApprovalSpent, time.Time, error) {
+func (j *Journal) FindSpending(ctx context.Context, userID id.User, having string) (*events.ApprovalSpent, events.Envelope, error) {
 	key, err := j.Vault.Key(ctx, userID)
 	if key == nil {
-		return nil, time.Time{}, err
+		return nil, events.Envelope{}, err
 	}
-	spent, at, err := findRecent[*events.ApprovalSpent](ctx, j, userID, having)
+	spent, in, err := findRecent[*events.ApprovalSpent](ctx, j, userID, having)
 	if spent == nil {
-		return nil, at, err
+		return nil, in, err
 	}
-	return spent, at, cmp.Or(events.Open(spent, key), j.Store.Confirm(ctx))
+	return spent, in, cmp.Or(events.Open(spent, key), j.Store.Confirm(ctx))
 }
 
 // findRecent searches the last day of a user's stream, from its end, for an authentic event of one type that holds a text.
-func findRecent[Event events.Event](ctx context.Context, j *Journal, userID id.User, text string) (none Event, _ time.Time, _ error) {
+func findRecent[Event events.Event](
+	ctx context.Context, j *Journal, userID id.User, text string,
+) (none Event, nowhere events.Envelope, _ error) {
 	end, err := j.readEnd(ctx, events.UserStream(userID))
 	if err != nil {
-		return none, time.Time{}, err
+		return none, nowhere, err
 	}
 	now := j.now()
 	for until, recent := end.tip.Length, true; until > 0 && recent; {
@@ -50,12 +52,12 @@ func findRecent[Event events.Event](ctx context.Context, j *Journal, userID id.U
 		tip := events.Tip{Stream: end.tip.Stream}
 		for record, err := range j.Live.Read(ctx, tip.Stream, from) {
 			if err != nil {
-				return none, time.Time{}, err
+				return none, nowhere, err
 			}
 			if bytes.Contains(record.Data, []byte(text)) {
 				s, _ := j.chain.Read(tip, record, events.Keys{})
 				if event, is := s.Event.(Event); is && s.Authentic && now.Sub(s.At) <= user.IdempotencyWindow {
-					return event, s.At, nil
+					return event, s.Envelope, nil
 				}
 			}
 			if tip.Length == 0 {
@@ -70,5 +72,5 @@ func findRecent[Event events.Event](ctx context.Context, j *Journal, userID id.U
 			until++
 		}
 	}
-	return none, time.Time{}, nil
+	return none, nowhere, nil
 }

@@ -78,7 +78,6 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		u.applyStrongSignIn(e)
 	case *events.SecurityReset:
 		u.applySecurityReset(e)
-		u.endAppChanges(at)
 	case *events.ClaimsSet:
 		u.profile.Claims = e.Claims.Value
 	case *events.LegalHoldSet:

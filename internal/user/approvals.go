@@ -1,15 +1,17 @@
 package user
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
 
 // An approval is asked for, then given, declined or left to expire, and then spent.
-// This file holds its state, and approval_rules.go the rules.
+// This file holds its state, and the files named approval_… its rules.
 
 const (
 	// ApprovalLife is how long one waits unless its client says otherwise, and how long a given one can be spent.
@@ -35,6 +37,27 @@ const (
 	Cancelled ApprovalStatus = "Cancelled"
 	Expired   ApprovalStatus = "Expired"
 )
+
+// Why an approval is not asked for, given or spent.
+var (
+	ErrNoApproval    = fmt.Errorf("%w: no such approval", fault.NotFound)
+	ErrRequestUsed   = fmt.Errorf("%w: the pushed request may have had its approval", fault.ApprovalClosed)
+	ErrOwnRequest    = fmt.Errorf("%w: an app cannot answer its own request", fault.Forbidden)
+	ErrNobodyToAsk   = fmt.Errorf("%w: the account has no trusted device with a factor", fault.Validation)
+	errNeverApproves = fmt.Errorf("%w: that proof approves nothing", fault.Validation)
+)
+
+// ApprovalClosed is the refusal of what an approval's status does not allow.
+type ApprovalClosed struct{ Status ApprovalStatus }
+
+func (c ApprovalClosed) Error() string { return c.Unwrap().Error() }
+
+func (c ApprovalClosed) Unwrap() error {
+	if c.Status == Spent {
+		return fault.ApprovalSpent
+	}
+	return fault.ApprovalClosed
+}
 
 // Approval is one that is open, or was lately. The fields that it shares with events.ApprovalAsked mean the same.
 type Approval struct {

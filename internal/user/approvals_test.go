@@ -134,9 +134,6 @@ func TestAFactorThatAnAppMayHaveSetWaitsBeforeItApproves(t *testing.T) {
 	s.from(mobile, happens(&events.PasskeyRemoved{ID: passkeyAdded.ID}, totpSet)).and(&events.SecurityReset{Undo: true,
 		Passkeys: whole(kept)})
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now), nil)
-
-	s.and(&events.SecurityReset{Undo: true}, signedInOn(id.Session{5}, id.KnownDevice{5})).from(id.Session{5}, happens(pinSet("new")))
-	equal(t, s.user.ApprovalMethods(Approval{}, s.now), []events.Method{events.PinCode})
 }
 
 func TestWhatAnAppFillsInOnProbationWaitsEvenIfSheVouches(t *testing.T) {
@@ -148,10 +145,18 @@ func TestWhatAnAppFillsInOnProbationWaitsEvenIfSheVouches(t *testing.T) {
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now), []events.Method{events.PinCode})
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now.Add(3*day)), []events.Method{events.PinCode, events.Password})
 
-	for n := range 200 {
+	for n := range maxYoungFactors - 1 {
+		equal(t, s.user.checkRoomForYoung(inApp.SessionID, s.now), nil)
 		s.from(inApp.SessionID, happens(pinSet(secret.Hash(fmt.Sprint(n)))))
 	}
-	equal(t, []int{len(s.user.approvals.ByApps.Young), len(s.user.ApprovalMethods(Approval{}, s.now))}, []int{maxYoungFactors, 0})
+	byApp := Caller{Session: inApp.SessionID, ProvedAt: now}
+	equal(t, errors.Is(s.user.MayAddPasskey(byApp, s.now), fault.RateLimited), true)
+	equal(t, s.user.MayAddPasskey(Caller{Session: laptop, ProvedAt: now}, s.now), nil)
+
+	appOnLaptop := &events.UserSignedIn{SessionID: id.Session{4}, ExpiresAt: now.Add(day), App: "budget", Via: id.FamilyOf(laptop)}
+	s = inUse(t).heComesBySMS().and(filled, appOnLaptop)
+	s.from(appOnLaptop.SessionID, happens(&events.ProbationEnded{SessionID: mobile, KnownDevice: hisPhone, Vouched: true}))
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now), nil)
 }
 
 func TestAPasskeyApprovesOnlyTheStatementThatItHasSigned(t *testing.T) {

@@ -1,6 +1,8 @@
 package user
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -12,8 +14,7 @@ import (
 // An app with the scope account shares in her sign-in, so it could set a factor, or let in a device that does, and approve with that.
 // So such a factor approves nothing until she has had time to hear of the app's change.
 const (
-	appsFactorWait = 3 * day
-	// maxYoungFactors is more than an account can hold, so that it also covers those which an undo could bring back.
+	appsFactorWait  = 3 * day
 	maxYoungFactors = 64
 )
 
@@ -67,20 +68,6 @@ func (u *User) digestOf(method events.Method, passkey id.Passkey, now time.Time)
 	return events.DigestOf(string(u.credentialOn(id.KnownDevice{}, method, now)))
 }
 
-// heldFactors counts in the fills, which may yet become hers.
-func (u *User) heldFactors(now time.Time) (all []events.Digest) {
-	for _, passkey := range u.passkeys {
-		all = append(all, u.digestOf(events.Passkey, passkey.ID, now))
-	}
-	for _, method := range u.typedFactors(now) {
-		all = append(all, u.digestOf(method, id.Passkey{}, now))
-	}
-	for _, f := range u.fills {
-		all = append(all, events.DigestOf(string(f.Hash)))
-	}
-	return all
-}
-
 func (u *User) checkAge(method events.Method, passkey id.Passkey, now time.Time) error {
 	for _, young := range u.approvals.ByApps.Young {
 		if now.Before(young.Until) && young.Factor == u.digestOf(method, passkey, now) {
@@ -90,14 +77,17 @@ func (u *User) checkAge(method events.Method, passkey id.Passkey, now time.Time)
 	return nil
 }
 
-// YoungFactorUntil returns when the next of her factors that must wait can approve, or zero if none must.
+// YoungFactorUntil returns until when one of her factors must wait, or zero if none must.
 func (u *User) YoungFactorUntil(now time.Time) time.Time {
-	for _, young := range u.approvals.ByApps.Young {
-		if now.Before(young.Until) && slices.Contains(u.heldFactors(now), young.Factor) {
-			return young.Until
-		}
+	var refusal error
+	for _, passkey := range u.passkeys {
+		refusal = cmp.Or(refusal, u.checkAge(events.Passkey, passkey.ID, now))
 	}
-	return time.Time{}
+	for _, method := range u.typedFactors(now) {
+		refusal = cmp.Or(refusal, u.checkAge(method, id.Passkey{}, now))
+	}
+	young, _ := errors.AsType[YoungFactor](refusal)
+	return young.Until
 }
 
 // ApprovingPasskeys returns those that need not wait.
@@ -107,23 +97,43 @@ func (u *User) ApprovingPasskeys(now time.Time) []Passkey {
 
 // DoubtedUntil returns until when a factor from a session's device would wait, since an app may have let that in. It is zero for none.
 func (u *User) DoubtedUntil(session Session, now time.Time) time.Time {
-	if run := u.approvals.ByApps; now.Before(run.Until) && !u.trustedSince(session.KnownDevice, now).Before(run.First) {
+	run, since := u.approvals.ByApps, u.trustedSince(session.KnownDevice, now)
+	if now.Before(run.Until) && !since.Before(run.First) && now.Sub(since) < appsFactorWait {
 		return run.Until
 	}
 	return time.Time{}
 }
 
+func (u *User) mayBeApps(session Session, now time.Time) bool {
+	return !session.Via.IsZero() || !u.DoubtedUntil(session, now).IsZero()
+}
+
+// checkRoomForYoung refuses an app more changes than the state can remember. None is forgotten early, since an undo could bring it back.
+func (u *User) checkRoomForYoung(by id.Session, now time.Time) error {
+	young := u.approvals.ByApps.Young
+	if session, _ := u.ActiveSession(by, now); len(young) >= maxYoungFactors && now.Before(young[0].Until) && u.mayBeApps(session, now) {
+		return fault.RateLimited.RetryAfter(young[0].Until.Sub(now))
+	}
+	return nil
+}
+
 // noteAppChange returns the event for a request that has opened a way in, and is or may be an app's.
 func (u *User) noteAppChange(decided []events.Event, by id.Session, now time.Time) []events.Event {
 	set, opens := factorsSetBy(decided)
-	switch session, active := u.ActiveSession(by, now); {
-	case !opens || !active:
-	case !session.Via.IsZero():
-		return []events.Event{&events.ChangedByApp{App: session.App, Factors: set}}
-	case set != nil && !u.DoubtedUntil(session, now).IsZero():
-		return []events.Event{&events.ChangedByApp{Factors: set}}
+	session, active := u.ActiveSession(by, now)
+	if !opens || !active || !u.mayBeApps(session, now) {
+		return nil
 	}
-	return nil
+	changed := &events.ChangedByApp{Factors: set}
+	if !session.Via.IsZero() {
+		changed.App = session.App
+	}
+	for _, f := range u.fills { // the app may go on to have their devices trusted
+		if f.isSecret() {
+			changed.Factors = append(changed.Factors, events.DigestOf(string(f.Hash)))
+		}
+	}
+	return []events.Event{changed}
 }
 
 func (u *User) applyAppChange(e *events.ChangedByApp, at time.Time) {
@@ -134,22 +144,10 @@ func (u *User) applyAppChange(e *events.ChangedByApp, at time.Time) {
 	if e.App != "" {
 		run.Until = at.Add(appsFactorWait)
 	}
-	held, spare := u.heldFactors(at), maxYoungFactors-len(run.Young)
 	run.Young = slices.DeleteFunc(slices.Clone(run.Young), func(young youngFactor) bool {
-		goes := !at.Before(young.Until) || spare <= 0 && !slices.Contains(held, young.Factor)
-		if goes {
-			spare++
-		}
-		return goes
+		return !at.Before(young.Until) || slices.Contains(e.Factors, young.Factor)
 	})
 	for _, factor := range e.Factors {
 		run.Young = append(run.Young, youngFactor{factor, run.Until})
-	}
-}
-
-// endAppChanges follows a reset or an undo. Unless that has kept a young factor, no app can let a device in any more.
-func (u *User) endAppChanges(at time.Time) {
-	if u.YoungFactorUntil(at).IsZero() {
-		u.approvals.ByApps.First, u.approvals.ByApps.Until = time.Time{}, time.Time{}
 	}
 }

@@ -370,7 +370,8 @@ func TestARequestShowsItsSupervisorWhetherTheCallerWasVerified(t *testing.T) {
 	verified := agent.Ask(wishFor("reset", d))
 	Equal(t, "after it", *boss.Request(verified).Caller.Verified,
 		events.Assent{At: w.now(), Method: events.PinCode, FactorAge: 60, DeviceTrustAge: 60})
-	Equal(t, "a second request", seen(agent).Status, wire.CallerUsed)
+	second := agent.Ask(wishFor("reset", d))
+	Equal(t, "a second request", boss.Request(second).Caller.Status, wire.CallerUsed)
 
 	verify(d).Want(200)
 	stale := Object("seen", boss.Request(verified).Seen)
@@ -380,5 +381,7 @@ func TestARequestShowsItsSupervisorWhetherTheCallerWasVerified(t *testing.T) {
 	verify(d).WantProblem(429, "IDENTITY_APPROVAL_UNWANTED")
 	Equal(t, "a request that still waits", boss.Request(verified).Caller.Status, wire.CallerDenied)
 	boss.Call("POST", verified+"/approve", stale).WantProblem(409, "IDENTITY_ACCOUNT_CHANGED")
+	boss.Call("POST", second+"/decline", Object("reason", "Not her")).Want(200)
+	Equal(t, "once it is declined", boss.Request(second).Caller.Status, wire.CallerDenied)
 	Equal(t, "once it is approved all the same", boss.Approve(verified).Caller.Status, wire.CallerDenied)
 }

@@ -61,8 +61,8 @@ func (s Approvals) spend(ctx context.Context, in Spending, key id.IdempotencyKey
 	}
 	a, found := u.Approval(in.Approval, now)
 	if !found { // the state keeps only a few
-		spent, _, err := s.Journal.FindSpending(ctx, in.Owner, in.Approval.String())
-		if err != nil || spent != nil && string(spent.Client) == in.By.ID {
+		spent, how, err := s.Journal.FindSpending(ctx, in.Owner, in.Approval.String())
+		if err != nil || spent != nil && (string(spent.Client) == in.By.ID || how.Actor.ClientID == in.By.ID) {
 			return Receipt{}, cmp.Or[error](err, user.ApprovalClosed{Status: user.Spent})
 		}
 	}
@@ -93,12 +93,12 @@ func (s Approvals) maySpend(spender clients.Client, a user.Approval) bool {
 
 // replay returns the answer that a key has had, if any. So one order cannot spend two approvals.
 func (s Approvals) replay(ctx context.Context, in Spending, key id.IdempotencyKey) (Receipt, error) {
-	switch spent, at, err := s.Journal.FindSpending(ctx, in.Owner, key.String()); {
+	switch spent, how, err := s.Journal.FindSpending(ctx, in.Owner, key.String()); {
 	case err != nil || spent == nil:
 		return Receipt{}, err
 	case spent.ID != in.Approval || spent.Act.Value != in.Act:
 		return Receipt{}, fault.IdempotencyKeyReused
 	default:
-		return Receipt{*spent, at, true}, nil
+		return Receipt{*spent, how.At, true}, nil
 	}
 }

@@ -68,7 +68,6 @@ func (s Requests) standingsIn(ctx context.Context, by commands.Admin, r *record,
 	if err != nil {
 		return nil, fault.AccountChanged
 	}
-	r.Caller = r.callerIn(states) // so that the request keeps what its supervisor saw
 	for standing := range slices.Chunk(all, len(user.Standing{})) {
 		standings = append(standings, user.Standing(standing))
 	}
@@ -107,6 +106,13 @@ func (s Requests) decline(ctx context.Context, by commands.Admin, r *record, not
 func (s Requests) decide(
 	ctx context.Context, by commands.Admin, r *record, status wire.RequestStatus, access events.AdminAccessed,
 ) (wire.Request, error) {
+	if r.Caller != nil { // the request keeps the owner's denial, which her account soon forgets
+		states, err := s.statesOf(ctx, by, r.Wish)
+		if err != nil {
+			return wire.Request{}, err
+		}
+		r.Caller = r.callerIn(states)
+	}
 	r.Status, r.Decider, r.DecidedAt = status, by.Person, s.Now().UTC()
 	return r.shown(s.Now()), s.Changes.Audit.Before(ctx, by, access, func() error { return s.replace(ctx, r) })
 }

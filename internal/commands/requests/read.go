@@ -32,13 +32,15 @@ func (s Requests) inFull(ctx context.Context, by commands.Admin, r *record) (wir
 	if err != nil {
 		return shown, err
 	}
-	if shown.Caller = r.Caller; shown.Status != wire.Waiting {
+	if shown.Caller = r.Caller; r.Status == wire.Waiting { // even if it has lapsed
+		shown.Caller = r.callerIn(states)
+	}
+	if shown.Status != wire.Waiting {
 		for i, u := range states {
 			shown.Accounts[i].Owner = new(r.ownerOf(u))
 		}
 		return shown, nil
 	}
-	shown.Caller = r.callerIn(states)
 	if shown.Seen = s.seenIn(r, states); r.Action == wire.Deny {
 		shown.Reach, err = s.Changes.ReadModels.Reach(ctx, projections.SourceOf(r.Denial.Source))
 		return shown, err
