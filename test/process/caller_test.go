@@ -70,7 +70,7 @@ func TestAnAgentVerifiesACallerAndTheSupervisorSeesHow(t *testing.T) {
 		"the command": run("ledger", "timeline", her.UserID),
 		"the report":  string(s.Admin("GET", "/ledger/users/"+her.UserID+"/report", "").Want(200).Body),
 	} {
-		for _, words := range []string{"Approval given by PIN", "Approval spent", act} {
+		for _, words := range []string{"Approval given by PIN", "Verification of the caller used for a request", act} {
 			Equal(t, where+" says "+words, strings.Contains(shown, words), true)
 		}
 		Equal(t, "times of expiry in "+where, strings.Count(strings.ToLower(shown), "valid until"), 4)

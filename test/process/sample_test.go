@@ -40,7 +40,7 @@ func TestANewcomerGoesThroughTheSample(t *testing.T) {
 	b.follow("Withdraw")
 	b.look("approve-no-factor", "250 USD")
 	b.follow("Decline")
-	b.reads("that withdrawal was not made")
+	b.reads("That withdrawal was not approved, so it was not made")
 	b.follow("Withdraw")
 	b.follow("Add a passkey")
 	b.reads("Sign in with your fingerprint")
