@@ -47,9 +47,6 @@ func (u *User) authorizeWriting(by Caller, of events.Setting, isGap bool, now ti
 	if err == nil && !u.IsRecent(by, now) {
 		err = fault.ReauthenticationRequired
 	}
-	if err == nil && of != "" {
-		err = u.checkRoomForYoung(by.Session, now)
-	}
 	return filledBy, err
 }
 

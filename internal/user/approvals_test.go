@@ -145,18 +145,25 @@ func TestWhatAnAppFillsInOnProbationWaitsEvenIfSheVouches(t *testing.T) {
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now), []events.Method{events.PinCode})
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now.Add(3*day)), []events.Method{events.PinCode, events.Password})
 
-	for n := range maxYoungFactors - 1 {
-		equal(t, s.user.checkRoomForYoung(inApp.SessionID, s.now), nil)
-		s.from(inApp.SessionID, happens(pinSet(secret.Hash(fmt.Sprint(n)))))
-	}
-	byApp := Caller{Session: inApp.SessionID, ProvedAt: now}
-	equal(t, errors.Is(s.user.MayAddPasskey(byApp, s.now), fault.RateLimited), true)
-	equal(t, s.user.MayAddPasskey(Caller{Session: laptop, ProvedAt: now}, s.now), nil)
-
 	appOnLaptop := &events.UserSignedIn{SessionID: id.Session{4}, ExpiresAt: now.Add(day), App: "budget", Via: id.FamilyOf(laptop)}
 	s = inUse(t).heComesBySMS().and(filled, appOnLaptop)
 	s.from(appOnLaptop.SessionID, happens(&events.ProbationEnded{SessionID: mobile, KnownDevice: hisPhone, Vouched: true}))
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now), nil)
+}
+
+func TestAFloodOfAnAppsFactorsStopsApprovalsButNoChangeOfHers(t *testing.T) {
+	inApp := &events.UserSignedIn{SessionID: mobile, ExpiresAt: now.Add(day), App: "budget", Via: id.FamilyOf(laptop),
+		KnownDevice: herLaptop}
+	s := inUse(t, totpSet, inApp).after(time.Minute).from(mobile, happens(passkeyAdded))
+	for n := range maxYoungFactors + 9 {
+		s.from(mobile, happens(pinSet(secret.Hash(fmt.Sprint(n)))))
+	}
+	herPhone := id.Session{4}
+	s.after(time.Minute).and(signedInOn(herPhone, hisPhone))
+	equal(t, s.user.MayAddPasskey(Caller{Session: herPhone, ProvedAt: s.now}, s.now), nil)
+	equal(t, len(s.user.approvals.ByApps.Young) <= maxYoungFactors, true)
+	equal(t, s.user.ApprovalMethods(Approval{}, s.now), nil)
+	equal(t, len(s.user.ApprovalMethods(Approval{}, s.now.Add(3*day))), 3)
 }
 
 func TestAPasskeyApprovesOnlyTheStatementThatItHasSigned(t *testing.T) {

@@ -16,6 +16,8 @@ import (
 const (
 	appsFactorWait  = 3 * day
 	maxYoungFactors = 64
+	// everyFactor stands in for more than that many. None may be forgotten early, since an undo could bring it back.
+	everyFactor events.Digest = "*"
 )
 
 // appChanges is what apps may have done lately.
@@ -70,7 +72,7 @@ func (u *User) digestOf(method events.Method, passkey id.Passkey, now time.Time)
 
 func (u *User) checkAge(method events.Method, passkey id.Passkey, now time.Time) error {
 	for _, young := range u.approvals.ByApps.Young {
-		if now.Before(young.Until) && young.Factor == u.digestOf(method, passkey, now) {
+		if now.Before(young.Until) && (young.Factor == everyFactor || young.Factor == u.digestOf(method, passkey, now)) {
 			return YoungFactor{young.Until}
 		}
 	}
@@ -108,15 +110,6 @@ func (u *User) mayBeApps(session Session, now time.Time) bool {
 	return !session.Via.IsZero() || !u.DoubtedUntil(session, now).IsZero()
 }
 
-// checkRoomForYoung refuses an app more changes than the state can remember. None is forgotten early, since an undo could bring it back.
-func (u *User) checkRoomForYoung(by id.Session, now time.Time) error {
-	young := u.approvals.ByApps.Young
-	if session, _ := u.ActiveSession(by, now); len(young) >= maxYoungFactors && now.Before(young[0].Until) && u.mayBeApps(session, now) {
-		return fault.RateLimited.RetryAfter(young[0].Until.Sub(now))
-	}
-	return nil
-}
-
 // noteAppChange returns the event for a request that has opened a way in, and is or may be an app's.
 func (u *User) noteAppChange(decided []events.Event, by id.Session, now time.Time) []events.Event {
 	set, opens := factorsSetBy(decided)
@@ -149,5 +142,8 @@ func (u *User) applyAppChange(e *events.ChangedByApp, at time.Time) {
 	})
 	for _, factor := range e.Factors {
 		run.Young = append(run.Young, youngFactor{factor, run.Until})
+	}
+	if len(run.Young) > maxYoungFactors {
+		run.Young = []youngFactor{{everyFactor, run.Until}}
 	}
 }
