@@ -82,9 +82,10 @@ func (g *Gateway) fetchKeys(ctx context.Context) error {
 // keysFor asks the service about a key that it has not seen.
 func (g *Gateway) keysFor(ctx context.Context) accesstoken.Keys {
 	return func(kid string) *ecdsa.PublicKey {
-		if g.keys.find(kid) == nil {
-			g.lookForNewKeys(ctx)
+		if key := g.keys.find(kid); key != nil {
+			return key
 		}
+		g.lookForNewKeys(ctx)
 		return g.keys.find(kid)
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/secret"
@@ -104,17 +102,11 @@ func within(folder, path string) string {
 	return filepath.Join(folder, path)
 }
 
-// asUTF8 goes by the byte order mark, if there is one.
-func asUTF8(text []byte) []byte {
-	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	return text
-}
-
 var unreadable = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x{fffd}]`)
 
 // notYAML names the causes that the parser's own words leave unclear.
 func notYAML(path string, text []byte, wrong *yaml.LoadError) error {
-	text = asUTF8(text) // the parser has read UTF-16 too
+	text = settings.AsUTF8(text) // the parser has read UTF-16 too
 	lines, line, cause := bytes.Split(text, []byte("\n")), max(wrong.Mark.Line, 1), wrong.Message
 	switch begun := wrong.ContextMark.Line; {
 	case wrong.Stage == yaml.ReaderStage: // it gives no line

@@ -47,7 +47,7 @@ func (f *clientFlags) readKeys(folder string) error {
 	if unread, is := errors.AsType[*fs.PathError](err); is { // a private key may stand where the path should
 		err = unread.Err
 	} else if err == nil {
-		f.keys, err = clients.ParseKeys(asUTF8(text))
+		f.keys, err = clients.ParseKeys(settings.AsUTF8(text))
 	}
 	if err != nil {
 		return fmt.Errorf("jwks-file: %w", err)

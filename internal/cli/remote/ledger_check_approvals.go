@@ -1,17 +1,13 @@
 package remote
 
 import (
-	"errors"
-	"slices"
-	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -44,8 +40,7 @@ func (c *checkCaseFile) witnessed(own checkpoint.Checkpoint) (*checkpoint.Checkp
 		if err != nil {
 			return nil, err
 		}
-		text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-		_ = json.Unmarshal(text, &answer) // anything else proves nothing
+		_ = json.Unmarshal(settings.AsUTF8(text), &answer) // anything else proves nothing
 	}
 	switch conflict := earlier.ConflictWith(later, answer.Proof); {
 	case conflict == nil:

@@ -1,11 +1,6 @@
 package remote
 
 import (
-	"path/filepath"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -125,11 +121,11 @@ func readCheckpoint(path string) (checkpoint.Checkpoint, error) {
 		return checkpoint.Checkpoint{}, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, 64<<10), unicode.BOMOverride(transform.Nop)))
+	text, err := io.ReadAll(io.LimitReader(file, 64<<10))
 	if err != nil {
 		return checkpoint.Checkpoint{}, err
 	}
-	c, err := checkpoint.Parse(strings.Trim(strings.ReplaceAll(string(text), "\r\n", "\n"), " \n") + "\n")
+	c, err := checkpoint.Parse(strings.Trim(strings.ReplaceAll(string(settings.AsUTF8(text)), "\r\n", "\n"), " \n") + "\n")
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}

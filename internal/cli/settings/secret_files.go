@@ -47,8 +47,7 @@ func ReadSecret(path string) (string, error) {
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, maxSecretFile+1))
-	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(content)) // PowerShell saves UTF-16
-	value := strings.TrimRight(text, "\r\n")
+	value := strings.TrimRight(string(AsUTF8(content)), "\r\n")
 	switch {
 	case err != nil:
 		return "", errors.Unwrap(err)
@@ -73,4 +72,10 @@ func ReadSmallFile(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than 1 MiB, so it is not the file that is meant", path)
 	}
 	return content, err
+}
+
+// AsUTF8 goes by the byte order mark, if there is one. PowerShell saves UTF-16.
+func AsUTF8(text []byte) []byte {
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	return text
 }

@@ -91,11 +91,13 @@ func (s Approvals) Ask(ctx context.Context, client clients.Client, owner id.User
 // Postgres may then have lost the approval's spending, so one without its mark is void.
 func (s Approvals) Begin(ctx context.Context, by journal.Request, approval id.Approval, ask journal.Decision) (journal.Outcome, error) {
 	until := s.ShortLived.Now().Add(user.MaxApprovalLife + user.ApprovalLife)
-	if err := s.ShortLived.Mark(ctx, "open "+approval.String(), until); err != nil {
+	if err := s.ShortLived.Mark(ctx, openMark(approval), until); err != nil {
 		return journal.Outcome{}, err
 	}
 	return s.Journal.Update(ctx, by, ask)
 }
+
+func openMark(approval id.Approval) string { return "open " + approval.String() }
 
 // Await returns the approval of a request once she has answered, or when waiting ends.
 func (s Approvals) Await(ctx, waiting context.Context, client clients.Client, request secret.Text) (id.Approval, error) {

@@ -19,7 +19,7 @@ func (s Approvals) Standing(ctx context.Context, a user.Approval) (user.Approval
 	if !a.IsOpen() || !a.Agent.IsZero() {
 		return a, nil
 	}
-	isMarked, err := s.ShortLived.IsMarked(ctx, "open "+a.ID.String())
+	isMarked, err := s.ShortLived.IsMarked(ctx, openMark(a.ID))
 	asker, unfound := s.Clients.Find(ctx, string(a.Client))
 	if err != nil || unfound != nil && !errors.Is(unfound, fault.Unauthorized) {
 		return a, cmp.Or(err, unfound)
