@@ -119,7 +119,7 @@ func TestAFactorThatAnAppMayHaveSetWaitsBeforeItApproves(t *testing.T) {
 	s := inUse(t, pinSet("hash"), inApp).after(time.Hour).from(mobile, happens(passkeyAdded)).does(asks(askOf(1, "bank")))
 	signed := assertion(events.Ticket{}, 0, "hers")
 	signed.Signed = s.user.Approvals(s.now)[0].Digest()
-	s.when(gives(1, mobile, Answer{Method: events.Passkey, Claim: signed})).thenRefused(YoungFactor{s.now.Add(3 * day)})
+	s.when(gives(1, mobile, Answer{Method: events.Passkey, Claim: signed})).thenRefused(YoungFactor{Until: s.now.Add(3 * day)})
 	equal(t, s.when(gives(1, mobile, pinAgain)).refusal, nil)
 
 	itsPhone := id.Session{4}
@@ -161,6 +161,7 @@ func TestAFloodOfAnAppsFactorsStopsApprovalsButNoChangeOfHers(t *testing.T) {
 	herPhone := id.Session{4}
 	s.after(time.Minute).and(signedInOn(herPhone, hisPhone))
 	equal(t, s.user.MayAddPasskey(Caller{Session: herPhone, ProvedAt: s.now}, s.now), nil)
+	equal(t, s.user.YoungFactor(s.now), YoungFactor{s.now.Add(3*day - time.Minute), true})
 	equal(t, len(s.user.approvals.ByApps.Young) <= maxYoungFactors, true)
 	equal(t, s.user.ApprovalMethods(Approval{}, s.now), nil)
 	equal(t, len(s.user.ApprovalMethods(Approval{}, s.now.Add(3*day))), 3)

@@ -34,7 +34,11 @@ type youngFactor struct {
 }
 
 // YoungFactor refuses a factor that an app may have set.
-type YoungFactor struct{ Until time.Time }
+type YoungFactor struct {
+	Until time.Time
+	// All says that every factor of hers waits, even one that she sets now.
+	All bool
+}
 
 func (YoungFactor) Error() string { return string(fault.Forbidden) }
 
@@ -71,17 +75,21 @@ func (u *User) digestOf(method events.Method, passkey id.Passkey, now time.Time)
 }
 
 func (u *User) checkAge(method events.Method, passkey id.Passkey, now time.Time) error {
+	return u.checkDigest(u.digestOf(method, passkey, now), now)
+}
+
+func (u *User) checkDigest(factor events.Digest, now time.Time) error {
 	for _, young := range u.approvals.ByApps.Young {
-		if now.Before(young.Until) && (young.Factor == everyFactor || young.Factor == u.digestOf(method, passkey, now)) {
-			return YoungFactor{young.Until}
+		if all := young.Factor == everyFactor; now.Before(young.Until) && (all || young.Factor == factor) {
+			return YoungFactor{young.Until, all}
 		}
 	}
 	return nil
 }
 
-// YoungFactorUntil returns until when one of her factors must wait, or zero if none must.
-func (u *User) YoungFactorUntil(now time.Time) time.Time {
-	var refusal error
+// YoungFactor returns the refusal of one of her factors that must wait, or zero if none must.
+func (u *User) YoungFactor(now time.Time) YoungFactor {
+	refusal := u.checkDigest(everyFactor, now)
 	for _, passkey := range u.passkeys {
 		refusal = cmp.Or(refusal, u.checkAge(events.Passkey, passkey.ID, now))
 	}
@@ -89,7 +97,7 @@ func (u *User) YoungFactorUntil(now time.Time) time.Time {
 		refusal = cmp.Or(refusal, u.checkAge(method, id.Passkey{}, now))
 	}
 	young, _ := errors.AsType[YoungFactor](refusal)
-	return young.Until
+	return young
 }
 
 // ApprovingPasskeys returns those that need not wait.

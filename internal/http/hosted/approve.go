@@ -27,8 +27,9 @@ type approvalPage struct {
 	Others ways
 	// Closed says what has become of one that no longer waits.
 	Closed words.Text
-	// YoungUntil is set if she has a factor that cannot approve yet, and DoubtedUntil if a new one from this device could not.
-	YoungUntil, DoubtedUntil time.Time
+	// Young is set if she has a factor that cannot approve yet, and DoubtedUntil if a new one from this device could not.
+	Young        user.YoungFactor
+	DoubtedUntil time.Time
 }
 
 //nolint:exhaustive // one that waits is not closed
@@ -75,7 +76,7 @@ func askToApprove(method events.Method) page {
 		methods := u.ApprovalMethods(a, now)
 		page := approvalPage{
 			Approval: a, Closed: closedApprovals[a.Status],
-			YoungUntil: u.YoungFactorUntil(now), DoubtedUntil: u.DoubtedUntil(v.held.Session, now),
+			Young: u.YoungFactor(now), DoubtedUntil: u.DoubtedUntil(v.held.Session, now),
 		}
 		if a.Status == user.Spent && a.Reported {
 			page.Closed = words.Key("approval.too_late")

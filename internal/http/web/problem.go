@@ -112,7 +112,11 @@ func detailOf(err error, in words.Language) string {
 		return explainProbation(probation, in)
 	}
 	if young, ok := errors.AsType[user.YoungFactor](err); ok {
-		return in.Say(words.Key("error.young_factor").With("time", in.Time(young.Until)))
+		why := words.Key("error.young_factor")
+		if young.All {
+			why = words.Key("error.young_factors")
+		}
+		return in.Say(why.With("time", in.Time(young.Until)))
 	}
 	return in.Say(refusals[mappedCode(err)].detail)
 }
