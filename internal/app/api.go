@@ -85,6 +85,7 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 		refusals = &signin.Refusals{Journal: j, Denied: &a.denied, Metrics: a.metrics, Now: s.Now, Tried: signin.NewTries()}
 		proofs   = signin.Proofs{
 			Journal: j, Codes: codes, Hasher: hasher, Site: c.Passkeys, Keys: s.Keys, Policy: c.Policy, Log: c.Log, Now: s.Now,
+			Metrics: a.metrics,
 			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.newDebts(), Now: s.Now},
 		}
 		brief     = shortlived.Table{DB: s.DB, Now: s.Now}

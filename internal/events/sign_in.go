@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/accesstoken"
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 )
@@ -115,6 +116,12 @@ type UserLockedOut struct {
 // UserUnlocked clears every lockout, count of failures and allowance of codes.
 type UserUnlocked struct{}
 
+// ShortcutKept lets a known device's PIN be checked without the slow hash, for as long as the PIN is the same.
+type ShortcutKept struct {
+	KnownDevice id.KnownDevice            `json:"knownDevice"`
+	Shortcut    Personal[secret.Shortcut] `json:"shortcut,omitzero"`
+}
+
 // UserSignedIn starts a family of sessions.
 type UserSignedIn struct {
 	SessionID   id.Session            `json:"sessionId"`
@@ -178,9 +185,10 @@ func (*SignInFailed) about() About  { return About{"SignInFailedEvent", Failure,
 func (*SignInRefused) about() About { return About{"SignInRefusedEvent", Failure, noNotice} }
 func (*UserLockedOut) about() About { return About{"UserLockedOutEvent", Consequence, "LockedOut"} }
 func (*UserUnlocked) about() About  { return About{"UserUnlockedEvent", Consequence, "Unlocked"} }
+func (*ShortcutKept) about() About  { return About{"ShortcutKeptEvent", Consequence, noNotice} }
 func (*UserSignedIn) about() About  { return About{"UserSignedInEvent", SessionChange, noNotice} }
 
 func init() {
 	register(&CodeRequested{}, &CodesCancelled{}, &CodeNotSent{}, &CodeInDoubt{}, &SignInFailed{})
-	register(&SignInRefused{}, &UserLockedOut{}, &UserUnlocked{}, &UserSignedIn{})
+	register(&SignInRefused{}, &UserLockedOut{}, &UserUnlocked{}, &UserSignedIn{}, &ShortcutKept{})
 }

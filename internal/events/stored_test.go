@@ -87,6 +87,7 @@ func samples() []Event {
 			Private(&[]WholePasskey{{id.Passkey{10}, Credential{"private id", "private key", true, "private name"}, 1, at, time.Time{}}}),
 			Personal[Claims]{}},
 		&CredentialRehashed{Password, hash},
+		&ShortcutKept{id.KnownDevice{7}, Private(secret.Shortcut{For: [8]byte{1}, Pin: [16]byte{2}})},
 		&UserRenamed{FilledBy: known}, &EmailChanged{FilledBy: known}, &CredentialSet{FilledBy: known}, &UserStatusChanged{Reopens: true},
 		&CodeRequested{AfterPassword: true},
 		&UserSignedIn{AfterPassword: true, Probation: Probation{Until: at, Dormant: true, NeedsStrong: true}},

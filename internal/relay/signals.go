@@ -115,7 +115,7 @@ func signalsOf(s events.Stored) (all []token.Signal) {
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
 		*events.UserSignedIn, *events.SteppedUp, *events.SessionRotated, *events.IdleDevicesForgotten, *events.TOTPOffered,
 		*events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded, *events.PasskeyCloned, *events.PasskeyRenamed,
-		*events.CredentialRehashed, *events.ChangeRefused, *events.NamedInFinding, *events.ShownWithoutKey,
+		*events.CredentialRehashed, *events.ShortcutKept, *events.ChangeRefused, *events.NamedInFinding, *events.ShownWithoutKey,
 		*events.ProbationProlonged, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, *events.PasskeyPinned,
 		*events.ApprovalAsked, *events.ApprovalGiven, *events.ApprovalDeclined, *events.ApprovalCancelled, *events.ApprovalSpent,
 		*events.ChangedByApp, events.Audited:

@@ -51,6 +51,10 @@ func (u *User) Apply(event events.Event, at time.Time) {
 		if c := u.credentialFields(e.Method); c.own != nil {
 			*c.own = e.Hash.Value
 		}
+	case *events.ShortcutKept:
+		if device := u.device(e.KnownDevice); device != nil {
+			device.Shortcut = e.Shortcut.Value
+		}
 	case *events.TwoFactorSet:
 		u.profile.TwoFactor = e.Enabled
 	case *events.PasskeyAdded:

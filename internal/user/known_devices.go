@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -34,7 +35,8 @@ type knownDevice struct {
 	ID         id.KnownDevice
 	SignedInAt time.Time
 	// Key, if there is one, must come with the device's token.
-	Key events.Thumbprint `json:",omitzero"`
+	Key      events.Thumbprint `json:",omitzero"`
+	Shortcut secret.Shortcut   `json:",omitzero"`
 	allowance
 }
 
@@ -63,8 +65,8 @@ func (u *User) Knows(attempt Attempt, now time.Time) bool {
 }
 
 func (u *User) allowanceOf(device id.KnownDevice) *allowance {
-	if i := slices.IndexFunc(u.devices, func(d knownDevice) bool { return d.ID == device }); i >= 0 {
-		return &u.devices[i].allowance
+	if known := u.device(device); known != nil {
+		return &known.allowance
 	}
 	return &u.strangers
 }
@@ -141,6 +143,10 @@ func (u *User) remember(device id.KnownDevice, key events.Thumbprint, at time.Ti
 	if device.IsZero() {
 		return
 	}
+	remembered := knownDevice{ID: device, SignedInAt: at, Key: key, allowance: allowance{CooldownWaived: true}}
+	if before := u.device(device); before != nil {
+		remembered.Shortcut = before.Shortcut
+	}
 	u.forget(device)
 	trusted, room := u.isTrusted(device, at), maxKnownDevices
 	for i := range slices.Backward(u.devices) {
@@ -150,7 +156,7 @@ func (u *User) remember(device id.KnownDevice, key events.Thumbprint, at time.Ti
 			}
 		}
 	}
-	u.devices = append(u.devices, knownDevice{device, at, key, allowance{CooldownWaived: true}})
+	u.devices = append(u.devices, remembered)
 }
 
 func (u *User) forget(device id.KnownDevice) {

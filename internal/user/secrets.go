@@ -18,6 +18,8 @@ type Comparison struct {
 	Matched bool
 	// BeforeCode says that, under 2FA, the caller will go on to the SMS code.
 	BeforeCode bool
+	// ToKeep counts only if the guess has matched.
+	ToKeep events.ShortcutKept
 }
 
 // Challenge returns the hash to compare a PIN or password with, or why it will

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
@@ -19,6 +20,8 @@ type Attempt struct {
 	Phone phone.Number
 	// Shown are the known devices that the caller has tokens of, in any account.
 	Shown []id.KnownDevice
+	// ShortcutKeys are those of the devices in Shown, as far as the caller's tokens give them.
+	ShortcutKeys map[id.KnownDevice]secret.ShortcutKey
 	// Key is the one that the caller has proved, if any. A sign-in is bound to it.
 	Key events.Thumbprint
 	// Family is started if it succeeds, and NewDevice becomes known unless one of Shown is.

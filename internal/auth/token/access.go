@@ -43,16 +43,19 @@ type Authority struct {
 	users    accesstoken.Verifier
 	machines accesstoken.Verifier
 	renewed  cache.Cache[id.Family, renewedID]
+	signed   *signedTokens
 }
 
 // NewAuthority returns an Authority.
 func NewAuthority(config Config, keys *keyring.Keyring, now func() time.Time) *Authority {
-	return &Authority{
-		Config: config, keys: keys, now: now,
+	a := &Authority{
+		Config: config, keys: keys, now: now, signed: new(signedTokens),
 		users:    accesstoken.NewVerifier(config.Issuer, config.Audience, now),
 		machines: accesstoken.NewVerifier(config.Issuer, config.machineAudience(), now),
 		renewed:  cache.New[id.Family, renewedID](renewedKept, config.AccessTTL/renewedShare),
 	}
+	a.users.IsOwn, a.machines.IsOwn = a.signed.has, a.signed.has
+	return a
 }
 
 // Access is a signed access token.
@@ -78,6 +81,8 @@ type Bearer struct {
 	// Key is the one that an access token is bound to, if any. The token is Unproved until the request has shown that key.
 	Key      accesstoken.Thumbprint
 	Unproved bool
+	// Shortcut is the key of the session's device. An app's tokens have none, and nor do those of format 3.
+	Shortcut secret.ShortcutKey
 }
 
 // Caller returns what the rules need to know.
@@ -104,8 +109,11 @@ type Machine struct {
 // IssueUser signs a token that does not outlive its session. now is the time
 // of the decision, which is what bounds how long a revocation must be remembered.
 // An app's token has a reach.
-func (a *Authority) IssueUser(u *user.User, session user.Session, reach clients.Reach, now time.Time) (Access, error) {
+func (a *Authority) IssueUser(
+	u *user.User, session user.Session, shortcut secret.ShortcutKey, reach clients.Reach, now time.Time,
+) (Access, error) {
 	claims := claimsOf(u, session, now)
+	claims.Shortcut = []byte(shortcut.Text)
 	if claims.Scope, claims.Binding.Key = reach.Scope, session.Key; session.App == "" {
 		reach.Audiences = []string{a.Audience}
 	}
@@ -177,10 +185,14 @@ func (a *Authority) signWhole(kind string, whole jwt.Claims, claims *accesstoken
 	}
 	unsigned.Header["typ"], unsigned.Header["kid"] = kind, key.ID
 	signed, err := unsigned.SignedString(key.Private)
+	if err != nil {
+		return Access{}, err
+	}
+	a.signed.add(signed)
 	return Access{
 		Token: secret.Text(signed), Scope: claims.Scope, Bound: claims.Binding.Key != "",
 		NotBefore: claims.NotBefore.UTC(), ExpiresAt: claims.ExpiresAt.UTC(),
-	}, err
+	}, nil
 }
 
 // VerifyUser reads a user's token, or fails with fault.Unauthorized. It checks no revocation, no key, and not what the token is for.
@@ -198,6 +210,7 @@ func (a *Authority) VerifyUser(ctx context.Context, token secret.Text) (Bearer, 
 	}
 	bearer.ProvedAt, bearer.Strong = time.Unix(claims.AuthTime, 0), claims.Level == accesstoken.AAL2
 	bearer.Key, bearer.Unproved = claims.Binding.Key, claims.Binding.Key != ""
+	bearer.Shortcut.Text, claims.Shortcut = secret.Text(claims.Shortcut), nil // so that introspection does not repeat it
 	if isApps {
 		bearer.App = events.App(claims.ClientID)
 	}

@@ -85,7 +85,7 @@ func (s Sessions) Redeem(ctx context.Context, shown Exchange) (Grant, error) {
 		return Grant{}, err
 	}
 	session, _ := outcome.User.ActiveSession(id.SessionOf(code.Family, 0), outcome.At)
-	grant, err := s.grant(outcome, session, reach)
+	grant, err := s.grant(outcome, session, secret.ShortcutKey{}, reach)
 	if err == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
 		grant.IDToken, err = s.Tokens.IssueID(ctx, shown.App, grant.User, session, grant.Access, code.Nonce)
 	}

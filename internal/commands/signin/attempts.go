@@ -74,7 +74,7 @@ func (s Attempts) SignInByPasskey(ctx context.Context, in SignIn) (grant Grant, 
 }
 
 func (s Attempts) signIn(ctx context.Context, userID id.User, claim user.Claim, in SignIn) (Grant, error) {
-	outcome, err := s.attempt(ctx, userID, in, func(u *user.User, now time.Time) ([]events.Event, error) {
+	outcome, err := s.attempt(ctx, userID, claim, in, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.SignIn(claim, in.Attempt, s.Policy, now)
 	})
 	if err != nil {
@@ -84,13 +84,15 @@ func (s Attempts) signIn(ctx context.Context, userID id.User, claim user.Claim, 
 }
 
 // attempt runs a rule that may sign in. It puts a refusal on record, and gives a first factor its token.
-func (s Attempts) attempt(ctx context.Context, userID id.User, in SignIn, decide journal.Decision) (outcome journal.Outcome, err error) {
+func (s Attempts) attempt(
+	ctx context.Context, userID id.User, claim user.Claim, in SignIn, decide journal.Decision,
+) (outcome journal.Outcome, err error) {
 	if err = fault.SignInFailed; !userID.IsZero() {
 		outcome, err = s.Journal.Update(ctx, commands.Anonymously(userID), decide)
 	}
 	s.Sessions.Copies.NoteDevice(ctx, outcome, in.Attempt)
 	if err == nil || errors.Is(err, fault.SecondFactorRequired) && len(outcome.Events) > 0 {
-		s.Proofs.rehash(ctx, outcome.User, in.Proof)
+		s.Proofs.spareNextHash(ctx, outcome.User, claim, in.Text)
 	}
 	switch {
 	case errors.Is(err, fault.SecondFactorRequired):
@@ -103,7 +105,8 @@ func (s Attempts) attempt(ctx context.Context, userID id.User, in SignIn, decide
 
 func (s Attempts) welcome(outcome journal.Outcome, v Visitor) (Grant, error) {
 	session, _ := outcome.User.SessionOf(v.Attempt, outcome.At)
-	grant, err := s.Sessions.grant(outcome, session.AsRefreshed(v.Attempt.Device.Network()), clients.Reach{})
+	grant, err := s.Sessions.grant(outcome, session.AsRefreshed(v.Attempt.Device.Network()),
+		v.Attempt.ShortcutKeys[session.KnownDevice], clients.Reach{})
 	grant.DeviceToken = v.tokenOf(session.KnownDevice)
 	return grant, err
 }
@@ -139,6 +142,10 @@ func (v Visitor) arrive() Visitor {
 		fresh, v.Attempt.RetryKey = secret.Text(v.derive("device")), events.RetryKey(v.derive("retry"))
 	}
 	v.Attempt.Family, v.Attempt.NewDevice, v.DeviceTokens = id.NewFamily(), deviceOf(fresh), append(slices.Clip(v.DeviceTokens), fresh)
+	v.Attempt.ShortcutKeys = map[id.KnownDevice]secret.ShortcutKey{}
+	for _, token := range v.DeviceTokens {
+		v.Attempt.ShortcutKeys[deviceOf(token)] = secret.ShortcutKeyOf(token)
+	}
 	return v
 }
 

@@ -20,6 +20,7 @@ func (g Grant) BearerAt(from events.Device) token.Bearer {
 	proof := g.Session.Latest().Assurance
 	return token.Bearer{
 		User: g.User.Profile().ID, Session: g.Session.ID, ProvedAt: proof.At, Strong: proof.Strong != "", Network: from.Network(),
+		Shortcut: g.shortcut,
 	}
 }
 
@@ -46,26 +47,26 @@ func (s Sessions) Resume(ctx context.Context, cookie secret.Text, from events.De
 	session, _ := u.ActiveSession(holder.Session, now)
 	if decided, refusal := visit(u, now); decided == nil ||
 		refusal == nil && session.Replaces(holder.Session) && s.PerFamily.Take(id.FamilyOf(holder.Session)) != nil {
-		return s.grantToBrowser(journal.Outcome{User: u, At: now}, shown), refusal
+		return s.grantToBrowser(journal.Outcome{User: u, At: now}, holder, from), refusal
 	}
 	outcome, err := s.rotate(ctx, holder, visit)
 	if err != nil {
 		return Grant{}, err
 	}
-	return s.grantToBrowser(outcome, shown), nil
+	return s.grantToBrowser(outcome, holder, from), nil
 }
 
 func cookieOf(holder token.Bearer, from events.Device) user.Presented {
 	return user.Presented{Session: holder.Session, From: from, App: events.HostedPages}
 }
 
-func (s Sessions) grantToBrowser(outcome journal.Outcome, shown user.Presented) Grant {
-	session, _ := outcome.User.ActiveSession(shown.Session, outcome.At)
-	grant := Grant{User: outcome.User}
+func (s Sessions) grantToBrowser(outcome journal.Outcome, holder token.Bearer, from events.Device) Grant {
+	session, _ := outcome.User.ActiveSession(holder.Session, outcome.At)
+	grant := Grant{User: outcome.User, shortcut: holder.Shortcut}
 	if len(outcome.Events) > 0 {
-		grant, shown.Session = s.refreshable(outcome, session), session.ID
+		grant, holder.Session = s.refreshable(outcome, session, holder.Shortcut), session.ID
 	}
-	grant.Session = session.AsHeldWith(shown.Session, shown.From.Network())
+	grant.Session = session.AsHeldWith(holder.Session, from.Network())
 	return grant
 }
 
@@ -94,7 +95,7 @@ func (s Attempts) StepUpInBrowser(ctx context.Context, in BrowserStepUp) (Grant,
 	if err != nil {
 		return Grant{}, err
 	}
-	return s.Sessions.grantToBrowser(outcome, shown), nil
+	return s.Sessions.grantToBrowser(outcome, holder, in.From), nil
 }
 
 // HolderOf returns whose a browser's cookie is, signed in or not.

@@ -16,6 +16,7 @@ import (
 	"pin.internal/identity/internal/journal"
 	"pin.internal/identity/internal/keys/keyring"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/telemetry"
 	"pin.internal/identity/internal/user"
 )
 
@@ -26,11 +27,12 @@ type Proofs struct {
 	Hasher  *secret.Hasher
 	Guesses defence.Guesses
 	// Site is nil while passkeys are off.
-	Site   *passkey.Site
-	Keys   *keyring.Keyring
-	Policy user.Policy
-	Log    *slog.Logger
-	Now    func() time.Time
+	Site    *passkey.Site
+	Keys    *keyring.Keyring
+	Policy  user.Policy
+	Metrics *telemetry.Metrics
+	Log     *slog.Logger
+	Now     func() time.Time
 }
 
 // claimOf makes a proof ready for a rule. userID may be zero, for a number that has no account.
@@ -71,6 +73,11 @@ func (s Proofs) compare(
 		if c.Against, err = u.Challenge(c, attempt, s.Policy, now); err != nil {
 			return c, err
 		}
+		var judged bool
+		if c, judged = u.CompareByShortcut(c, guess, attempt, now); judged {
+			s.Metrics.SecretChecks.WithLabelValues("shortcut").Inc()
+			return c, nil
+		}
 		stranger = !u.Knows(attempt, now)
 	}
 	if stranger {
@@ -81,19 +88,27 @@ func (s Proofs) compare(
 	if c.Matched, err = s.Hasher.Matches(ctx, c.Against, guess); c.Matched || err != nil {
 		refund()
 	}
+	if err == nil {
+		s.Metrics.SecretChecks.WithLabelValues("hash").Inc()
+	}
 	return c, err
 }
 
-// rehash replaces an imported hash. Call it only after success, or the delay would reveal a correct password.
-func (s Proofs) rehash(ctx context.Context, u *user.User, proof commands.Proof) {
-	imported := u.Credential(proof.Method)
-	if imported == "" || !imported.NeedsReplacing(proof.Text) {
-		return
-	}
-	if own, err := s.Hasher.Hash(ctx, proof.Text, secret.NewSalt()); err == nil { // the next sign-in tries again
+// spareNextHash keeps a device's shortcut, or replaces an imported hash. If that fails, the next proof tries again.
+// Call it only after success, or the delay would reveal a right guess.
+func (s Proofs) spareNextHash(ctx context.Context, u *user.User, claim user.Claim, guess secret.Text) {
+	update := func(rule func(*user.User) []events.Event) {
 		_, _ = s.Journal.Update(ctx, commands.Anonymously(u.Profile().ID), func(u *user.User, _ time.Time) ([]events.Event, error) {
-			return u.Rehash(proof.Method, imported, own), nil
+			return rule(u), nil
 		})
+	}
+	switch c, _ := claim.(user.Comparison); {
+	case c.BringsShortcut():
+		update(func(u *user.User) []events.Event { return u.KeepShortcut(c) })
+	case c.Matched && c.Against.NeedsReplacing(guess):
+		if own, err := s.Hasher.Hash(ctx, guess, secret.NewSalt()); err == nil {
+			update(func(u *user.User) []events.Event { return u.Rehash(c.Method, c.Against, own) })
+		}
 	}
 }
 

@@ -59,7 +59,7 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 		expected := journal.Outcome{User: u.After(decided, now), At: now}
 		grant = sync.OnceValues(func() (Grant, error) {
 			session, _ := expected.User.ActiveSession(bearer.Session, now)
-			grant, err := s.grant(expected, session.AsRefreshed(r.From.Network()).Under(policy).HeldWith(r.Key), reach)
+			grant, err := s.grant(expected, session.AsRefreshed(r.From.Network()).Under(policy).HeldWith(r.Key), bearer.Shortcut, reach)
 			if err == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
 				grant.IDToken, err = s.Tokens.RenewID(ctx, r.App, grant.User, grant.Session, grant.Access)
 			}

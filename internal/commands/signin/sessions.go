@@ -51,12 +51,16 @@ type Grant struct {
 	// User is the account as of the grant.
 	User    *user.User
 	Session user.Session
+	// shortcut is the key that its tokens carry.
+	shortcut secret.ShortcutKey
 }
 
 // grant issues the tokens of a session after a successful decision. Only an app's have a reach.
-func (s Sessions) grant(outcome journal.Outcome, session user.Session, reach clients.Reach) (grant Grant, err error) {
-	grant = s.refreshable(outcome, session)
-	grant.Access, err = s.Tokens.IssueUser(outcome.User, session, reach, outcome.At)
+func (s Sessions) grant(
+	outcome journal.Outcome, session user.Session, shortcut secret.ShortcutKey, reach clients.Reach,
+) (grant Grant, err error) {
+	grant = s.refreshable(outcome, session, shortcut)
+	grant.Access, err = s.Tokens.IssueUser(outcome.User, session, shortcut, reach, outcome.At)
 	return grant, err
 }
 
@@ -70,12 +74,12 @@ func (s Sessions) policyFor(app clients.Client) user.Policy {
 }
 
 // refreshable is a grant without an access token, which is all that a browser needs.
-func (s Sessions) refreshable(outcome journal.Outcome, session user.Session) Grant {
+func (s Sessions) refreshable(outcome journal.Outcome, session user.Session, shortcut secret.ShortcutKey) Grant {
 	profile := outcome.User.ProfileFor(session.ID, outcome.At)
 	return Grant{
-		Refresh:     token.Refresh(s.Keys.Current().RefreshTokens, token.Bearer{User: profile.ID, Session: session.ID}),
+		Refresh:     token.Refresh(s.Keys.Current().RefreshTokens, token.Bearer{User: profile.ID, Session: session.ID, Shortcut: shortcut}),
 		RefreshLife: session.ExpiresAt.Sub(outcome.At),
 		NextAction:  profile.NextAction(),
-		User:        outcome.User, Session: session,
+		User:        outcome.User, Session: session, shortcut: shortcut,
 	}
 }

@@ -5,10 +5,12 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
 )
 
@@ -31,7 +33,7 @@ func (s Attempts) StepUp(
 		return Grant{}, err
 	}
 	session, _ := outcome.User.ActiveSession(bearer.Session, outcome.At)
-	return s.Sessions.grant(outcome, session.HeldWith(bearer.Key), by.Reach)
+	return s.Sessions.grant(outcome, session.HeldWith(bearer.Key), bearer.Shortcut, by.Reach)
 }
 
 // proofRule judges a claim by a device that is signed in.
@@ -54,6 +56,7 @@ func (s Attempts) prove(
 	}
 	session, _ := u.ActiveSession(bearer.Session, now)
 	attempt = attempt.On(session)
+	attempt.ShortcutKeys = map[id.KnownDevice]secret.ShortcutKey{session.KnownDevice: bearer.Shortcut}
 	var claim user.Claim
 	if err = s.Sessions.Denied.CheckSession(attempt.Device, session.Device, now); err == nil {
 		claim, err = s.Proofs.claimOf(ctx, bearer.User, proof, attempt)
@@ -64,7 +67,8 @@ func (s Attempts) prove(
 		})
 	}
 	if err != nil {
-		err = s.Refusals.refuse(ctx, SignIn{Visitor{Attempt: attempt}, proof}.refusal(bearer.User), outcome, err)
+		return outcome, s.Refusals.refuse(ctx, SignIn{Visitor{Attempt: attempt}, proof}.refusal(bearer.User), outcome, err)
 	}
-	return outcome, err
+	s.Proofs.spareNextHash(ctx, outcome.User, claim, proof.Text)
+	return outcome, nil
 }

@@ -39,7 +39,7 @@ func (s Attempts) VerifyPassword(
 		return Grant{}, nil, s.Refusals.refuse(ctx, in.refusal(userID), journal.Outcome{}, err)
 	}
 	code, digits := s.Codes.New(in.Attempt.Phone, in.Form)
-	outcome, err := s.attempt(ctx, userID, in, func(u *user.User, now time.Time) ([]events.Event, error) {
+	outcome, err := s.attempt(ctx, userID, comparison, in, func(u *user.User, now time.Time) ([]events.Event, error) {
 		return u.VerifyPassword(comparison, in.Attempt, code, s.Policy, now)
 	})
 	if err != nil {

@@ -56,6 +56,8 @@ func Describe(before *user.User, s events.Stored) wire.Entry {
 		entry.Summary = fmt.Sprintf("Imported from %s, as %s", sourceNames[e.Source], e.Status)
 	case *events.CredentialRehashed:
 		entry.Summary, entry.SignInMethod = "Imported hash of the "+methodNames[e.Method]+" replaced", e.Method
+	case *events.ShortcutKept:
+		entry.Summary = "Known device got a shortcut for the PIN"
 	case *events.UserRenamed:
 		entry.Summary, entry.Comment = "Name set", e.Public.Value.FirstName
 		if e.Public.IsZero() || e.Public.Value.FirstName == "" && e.Public.Value.ReferrerURL != "" {

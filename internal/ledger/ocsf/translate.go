@@ -172,7 +172,7 @@ func Of(s events.Stored) (_ Event, inFeed bool) {
 			o.refuse(access.Refusal)
 		}
 	case *events.CodeNotSent, *events.CodeInDoubt, *events.CredentialRehashed, *events.MessageDue, *events.LanguageUsed,
-		*events.PasskeyPinned, *events.ChangedByApp:
+		*events.PasskeyPinned, *events.ChangedByApp, *events.ShortcutKept:
 		return o, false
 	}
 	o.addCircumstances(s)

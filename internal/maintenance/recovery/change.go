@@ -144,7 +144,7 @@ func changesIn(s events.Stored) (changes []change) {
 		*events.SessionRotated, *events.TOTPOffered, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded,
 		*events.PasskeyCloned, *events.CredentialRehashed, *events.PasskeyRenamed, *events.CodeInDoubt, *events.ChangeRefused,
 		*events.NamedInFinding, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, *events.ShownWithoutKey,
-		*events.PasskeyPinned, *events.ApprovalAsked, *events.ApprovalGiven, *events.ChangedByApp:
+		*events.PasskeyPinned, *events.ApprovalAsked, *events.ApprovalGiven, *events.ChangedByApp, *events.ShortcutKept:
 	}
 	return changes
 }

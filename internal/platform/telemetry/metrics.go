@@ -16,6 +16,7 @@ type Metrics struct {
 	Registry *prometheus.Registry
 
 	SignIns          *prometheus.CounterVec
+	SecretChecks     *prometheus.CounterVec
 	StepUps          *prometheus.CounterVec
 	Approvals        *prometheus.CounterVec
 	SignOuts         *prometheus.CounterVec
@@ -47,6 +48,7 @@ func NewMetrics() *Metrics {
 	return &Metrics{
 		Registry:        registry,
 		SignIns:         counter("sign_in_total", "Sign-in attempts. The result is success or an error code.", "method", "result"),
+		SecretChecks:    counter("secret_checks_total", "Checks of a PIN or password, by a shortcut or by the slow hash.", "by"),
 		StepUps:         counter("step_up_total", "Step-ups. The result is success or an error code.", "method", "result"),
 		Approvals:       counter("approvals_total", "Approvals, by each step that they have taken.", "step"),
 		SignOuts:        counter("sign_out_total", "Sign-outs.", "all_devices"),
