@@ -9,6 +9,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/user"
 )
 
 // A base is a tip, the state without what is personal, a line break, and the whole state under the user's key. So a user
@@ -60,8 +61,8 @@ func (j *Journal) fillBase(ctx context.Context, base *baseRow, before time.Time)
 	if err != nil {
 		return err
 	}
-	bare, bareErr := l.user.Impersonal().Snapshot()
-	whole, err := l.user.Snapshot()
+	bare, bareErr := l.user.Impersonal().Base()
+	whole, err := l.user.Base()
 	if base.Length, base.State = l.tip.Length, withTip(l.tip, append(bare, '\n')); l.key != nil {
 		base.State = append(base.State, l.key.Seal(whole, baseLabel)...)
 	}
@@ -77,7 +78,7 @@ func fromBase(empty loaded, base []byte) loaded {
 	if empty.key != nil {
 		state, _ = empty.key.Open(sealed, baseLabel) // nil on error
 	}
-	l := restored(empty, base, state)
+	l := restored(empty, base, state, user.FromBase)
 	if l.user.Profile().Damaged {
 		l.finding = &events.Damage{
 			Place: eventstore.Place{Stream: l.tip.Stream, Revision: l.tip.Length - 1}, Problem: "an archived event is damaged",

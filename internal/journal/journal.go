@@ -31,6 +31,8 @@ type Config struct {
 	DB *database.DB
 	// Store is the whole log, and Live the part that is not archived.
 	Store, Live eventstore.Store
+	// LogIsInDB says that Live is the table of events in DB.
+	LogIsInDB   bool
 	Keys        *keyring.Keyring
 	Vault       *vault.Vault
 	Damage      *damage.Register
@@ -46,9 +48,10 @@ type Journal struct {
 	Config
 	chain events.Chain
 	// Each of these runs one query at a time, so a lock ties up no more than that.
-	loads database.Gatherer[id.User, savedRow]
-	saves database.Gatherer[snapshotRow, struct{}]
-	looks database.Gatherer[eventstore.Place, bool]
+	loads      database.Gatherer[id.User, savedRow]
+	wholeLoads database.Gatherer[id.User, wholeRow]
+	saves      database.Gatherer[snapshotRow, struct{}]
+	looks      database.Gatherer[eventstore.Place, bool]
 
 	users        streamCache[loaded]
 	admins       streamCache[streamEnd]
@@ -71,7 +74,7 @@ func New(config Config) *Journal {
 		snapshotting: make(chan struct{}, snapshotWriters),
 	}
 	j.loads.Query, j.saves.Query, j.saves.Pause = j.readSaved, j.writeSnapshots, savePause
-	j.looks.Query = j.areTaken
+	j.wholeLoads.Query, j.looks.Query = j.readWhole, j.areTaken
 	j.showZeroCounts()
 	return j
 }

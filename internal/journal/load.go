@@ -10,6 +10,7 @@ import (
 
 	"pin.internal/identity/internal/archive/files"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/keys/seal"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
@@ -54,6 +55,10 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 	if cached.tip.Length > 0 && !cached.lacksKey() {
 		// If the archive has passed the cached state and is away, the base does without it.
 		if current, err = j.foldTail(ctx, cached, everyStep); !errors.Is(err, errDiverged) && !errors.Is(err, files.ErrUnreachable) {
+			return current, err
+		}
+	} else if cached.tip.Length == 0 && j.LogIsInDB {
+		if current, err = j.loadAtOnce(ctx, userID); !errors.Is(err, errDiverged) {
 			return current, err
 		}
 	}
@@ -103,8 +108,15 @@ func everyStep(events.Step) bool { return true }
 // foldTail applies what follows l, while it is wanted.
 // It reads l's own last event too, to notice a store that was restored to an earlier time.
 func (j *Journal) foldTail(ctx context.Context, l loaded, wanted func(events.Step) bool) (loaded, error) {
+	return j.fold(l, j.Store.Read(ctx, l.tip.Stream, l.anchor()), wanted)
+}
+
+// anchor is the revision from which to read on.
+func (l loaded) anchor() uint64 { return max(l.tip.Length, 1) - 1 }
+
+func (j *Journal) fold(l loaded, tail iter.Seq2[eventstore.Record, error], wanted func(events.Step) bool) (loaded, error) {
 	shared, anchored := l.user, l.tip.Length == 0
-	for record, err := range j.Store.Read(ctx, l.tip.Stream, max(l.tip.Length, 1)-1) {
+	for record, err := range tail {
 		if err != nil {
 			return l.withoutKeyIfErased(), err
 		}

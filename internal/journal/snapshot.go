@@ -16,13 +16,15 @@ const (
 	snapshotEvery = 16
 	// coldSnapshotEvery is for a user who was not in the cache, and so will likely be loaded the next time too.
 	coldSnapshotEvery = 4
-	snapshotLabel     = "snapshot/"
 	snapshotTimeout   = 5 * time.Second
+	usualSnapshotSize = 1024
 	snapshotWriters   = 256
 
 	lengthSize = 8
 	tipSize    = lengthSize + sha256.Size
 )
+
+var snapshotLabel = "snapshot/" + user.SnapshotForm
 
 // snapshotIfDue saves l in the background, unless it is damaged: the stream may yet be mended.
 // A snapshot that is skipped or fails costs only a longer tail.
@@ -40,9 +42,8 @@ func (j *Journal) snapshotIfDue(ctx context.Context, l *loaded, every uint64) {
 		defer func() { <-j.snapshotting }()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), snapshotTimeout)
 		defer cancel()
-		if state, err := l.user.Snapshot(); err == nil {
-			_ = j.saveSnapshot(ctx, l.user.Profile().ID, l.key.Seal(withTip(l.tip, state), snapshotLabel+user.SnapshotVersion))
-		}
+		state := l.user.AppendSnapshot(slices.Grow(withTip(l.tip, nil), usualSnapshotSize))
+		_ = j.saveSnapshot(ctx, snapshotRow{l.user.Profile().ID, l.tip.Length, l.key.Seal(state, snapshotLabel)})
 	}(*l)
 }
 
@@ -51,11 +52,11 @@ func fromSnapshot(empty loaded, sealed []byte) loaded {
 	if empty.key == nil || sealed == nil {
 		return empty
 	}
-	plain, _ := empty.key.Open(sealed, snapshotLabel+user.SnapshotVersion)
+	plain, _ := empty.key.Open(sealed, snapshotLabel)
 	if len(plain) < tipSize {
 		return empty
 	}
-	return restored(empty, plain, plain[tipSize:])
+	return restored(empty, plain, plain[tipSize:], user.FromSnapshot)
 }
 
 // withTip puts before a saved state where in its stream it stands. A garbled event may claim a hash of any length.
@@ -73,8 +74,8 @@ func lengthOf(saved []byte) uint64 {
 }
 
 // restored returns a state at the tip that saved begins with, or else empty.
-func restored(empty loaded, saved, state []byte) loaded {
-	u, err := user.FromSnapshot(state)
+func restored(empty loaded, saved, state []byte, read func([]byte) (*user.User, error)) loaded {
+	u, err := read(state)
 	if err != nil {
 		return empty
 	}

@@ -24,11 +24,15 @@ type saved struct {
 }
 
 // saved returns a person's key, and the states that were saved of them.
-func (j *Journal) saved(ctx context.Context, user id.User) (s saved, _ error) {
+func (j *Journal) saved(ctx context.Context, user id.User) (saved, error) {
 	row, err := j.loads.Ask(ctx, user)
 	if err != nil {
-		return s, fmt.Errorf("read the vault: %w", err)
+		return saved{}, fmt.Errorf("read the vault: %w", err)
 	}
+	return j.open(user, row)
+}
+
+func (j *Journal) open(user id.User, row savedRow) (s saved, err error) {
 	s.Key, err = j.Vault.Unwrap(user, row.WrappedKey, row.Under)
 	s.Snapshot, _ = j.Keys.Snapshots().Open(row.Snapshot, snapshotRowLabel) // nil on error
 	if row.Base != nil {
@@ -56,26 +60,29 @@ func (j *Journal) readSaved(ctx context.Context, users []id.User) ([]savedRow, e
 }
 
 // saveSnapshot replaces a person's snapshot. It is deleted with their key.
-func (j *Journal) saveSnapshot(ctx context.Context, user id.User, sealed []byte) error {
-	_, err := j.saves.Ask(ctx, snapshotRow{user, j.Keys.Snapshots().Seal(sealed, snapshotRowLabel)})
+// It is sealed again, with a key that a rotation replaces: whoever once stole the vault has her key for good, and could forge her state.
+func (j *Journal) saveSnapshot(ctx context.Context, row snapshotRow) error {
+	row.sealed = j.Keys.Snapshots().Seal(row.sealed, snapshotRowLabel)
+	_, err := j.saves.Ask(ctx, row)
 	return err
 }
 
 type snapshotRow struct {
 	user   id.User
+	length uint64
 	sealed []byte
 }
 
 func (j *Journal) writeSnapshots(ctx context.Context, all []snapshotRow) ([]struct{}, error) {
-	users, sealed := make([]id.User, len(all)), make([][]byte, len(all))
+	users, lengths, sealed := make([]id.User, len(all)), make([]uint64, len(all)), make([][]byte, len(all))
 	for i, s := range all {
-		users[i], sealed[i] = s.user, s.sealed
+		users[i], lengths[i], sealed[i] = s.user, s.length, s.sealed
 	}
 	// Losing them in a crash is harmless, so it does not wait for the disk. The order keeps two replicas from a deadlock.
-	_, err := j.DB.Exec(ctx, `insert into snapshots select distinct on (id) id, sealed
+	_, err := j.DB.Exec(ctx, `insert into snapshots select distinct on (id) id, sealed, length
 		from set_config('synchronous_commit', 'off', true),
-			unnest((select $1::uuid[]), (select $2::bytea[])) with ordinality as saved (id, sealed, n),
+			unnest((select $1::uuid[]), (select $2::bytea[]), (select $3::bigint[])) with ordinality as saved (id, sealed, length, n),
 			lateral (select from vault where user_id = id limit 1) listed
-		order by id, n desc on conflict (user_id) do update set sealed = excluded.sealed`, users, sealed)
+		order by id, n desc on conflict (user_id) do update set sealed = excluded.sealed, length = excluded.length`, users, sealed, lengths)
 	return make([]struct{}, len(all)), err
 }

@@ -2,6 +2,8 @@ package user
 
 import (
 	"cmp"
+	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -10,12 +12,15 @@ import (
 
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/events"
+	"pin.internal/identity/internal/platform/compact"
 	"pin.internal/identity/internal/platform/id"
 )
 
 // SnapshotVersion must change whenever User's fields or the meaning of Apply do. A snapshot of another costs a replay of the stream.
-// The bases of archived streams are in this form too, and have no version. So FromSnapshot must read every earlier form.
 const SnapshotVersion = "11"
+
+// SnapshotForm tells this release's snapshots from any that it would misread.
+var SnapshotForm = fmt.Sprintf("%s/%x", SnapshotVersion, id.Digest([]byte(compact.Shape(reflect.TypeFor[snapshot]()))))
 
 type snapshot struct {
 	Profile      *Profile
@@ -75,13 +80,22 @@ func (u *User) fields() snapshot {
 	}
 }
 
-// Snapshot returns the whole state, personal data and hashes included. Seal it before it leaves memory.
-func (u *User) Snapshot() ([]byte, error) {
+// AppendSnapshot adds the whole state to some bytes, personal data and hashes included. Seal it before it leaves memory.
+func (u *User) AppendSnapshot(to []byte) []byte { return compact.Append(to, new(u.fields())) }
+
+// FromSnapshot reads what AppendSnapshot wrote under the same SnapshotForm.
+func FromSnapshot(data []byte) (*User, error) {
+	u := new(User)
+	return u, compact.Read(data, new(u.fields()))
+}
+
+// Base returns the same as a snapshot holds, in the form that stands in for archived events. It has no version.
+func (u *User) Base() ([]byte, error) {
 	return json.Marshal(u.fields(), json.OmitZeroStructFields(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// FromSnapshot reads what Snapshot wrote.
-func FromSnapshot(data []byte) (*User, error) {
+// FromBase reads what Base wrote, in this release or in any earlier one.
+func FromBase(data []byte) (*User, error) {
 	u := &User{signIns: -1}
 	err := json.Unmarshal(data, new(u.fields()), json.RejectUnknownMembers(true)) // so a renamed field cannot go unnoticed
 	if u.signIns < 0 {

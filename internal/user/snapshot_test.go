@@ -67,8 +67,16 @@ func userWithEveryFieldSet(t *testing.T) *User {
 
 func TestASnapshotHoldsEveryField(t *testing.T) {
 	u := userWithEveryFieldSet(t)
-	data, err := u.Snapshot()
-	restored, readErr := FromSnapshot(data)
+	restored, err := FromSnapshot(u.AppendSnapshot(nil))
+	if diff := cmp.Diff(u, restored, everyField); err != nil || diff != "" {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+}
+
+func TestABaseHoldsEveryField(t *testing.T) {
+	u := userWithEveryFieldSet(t)
+	data, err := u.Base()
+	restored, readErr := FromBase(data)
 	if diff := cmp.Diff(u, restored, everyField); errors.Join(err, readErr) != nil || diff != "" {
 		t.Errorf("%v, %v (-want +got):\n%s", err, readErr, diff)
 	}
@@ -77,7 +85,7 @@ func TestASnapshotHoldsEveryField(t *testing.T) {
 // A snapshot of an older shape would be read without error, and give a state that its events do not.
 func TestTheSnapshotChangesOnlyWithItsVersion(t *testing.T) {
 	path := "testdata/snapshot.v" + SnapshotVersion + ".json"
-	got, err := userWithEveryFieldSet(t).Snapshot()
+	got, err := userWithEveryFieldSet(t).Base()
 	pinned, readErr := os.ReadFile(path)
 	if err := errors.Join(err, readErr); err != nil || !bytes.Equal(got, bytes.TrimSpace(pinned)) {
 		t.Errorf("%s does not hold this snapshot (%v). Raise SnapshotVersion, and save this as its file:\n%s", path, err, got)
@@ -99,20 +107,20 @@ func TestEveryEarlierFormOfTheStateIsReadWhole(t *testing.T) {
 }
 
 func TestABaseOfFormat2GetsWhatItLacks(t *testing.T) {
-	u, err := FromSnapshot([]byte(`{"Profile": {"Status": "Archived", "LastSignInAt": "2026-03-01T00:00:00Z"}, "Unblocked": "Blocked",
+	u, err := FromBase([]byte(`{"Profile": {"Status": "Archived", "LastSignInAt": "2026-03-01T00:00:00Z"}, "Unblocked": "Blocked",
 		"Sessions": [{"CreatedAt": "2026-03-03T12:00:00Z", "Assurance": {"Method": "Sms", "Strong": "Totp"}}]}`))
 	equal(t, []any{err, u.statusIfOpen(), u.unblocked, u.usedAt, u.sessions[0].Proved, u.signIns},
 		[]any{nil, events.Blocked, events.Active, now, []events.Method{events.SMS, events.TOTP}, 0})
 }
 
 func TestABaseOfFormat3GivesNoAppItsBrowsersStepUp(t *testing.T) {
-	u, err := FromSnapshot([]byte(`{"SignIns": 1, "Sessions": [{"App": "pin-account", "SignedInAt": "2026-03-03T12:00:00Z",
+	u, err := FromBase([]byte(`{"SignIns": 1, "Sessions": [{"App": "pin-account", "SignedInAt": "2026-03-03T12:00:00Z",
 		"Assurance": {"At": "2026-03-03T13:00:00Z", "Method": "Sms", "Strong": "Totp"}}]}`))
 	equal(t, []any{err, u.sessions[0].EvidenceFor("shop", "").Assurance}, []any{nil, Assurance{At: now, Method: events.SMS}})
 }
 
 func TestABaseOfFormat3KeepsItsTrustedDevicesAndGivesAFilledPinToItsDevice(t *testing.T) {
-	u, err := FromSnapshot(fmt.Appendf(nil, `{"SignIns": 2, "PinHash": "his", "Profile": {"Status": "Active", "HasPinCode": true},
+	u, err := FromBase(fmt.Appendf(nil, `{"SignIns": 2, "PinHash": "his", "Profile": {"Status": "Active", "HasPinCode": true},
 		"Devices": [{"ID": %[1]q}, {"ID": %[2]q}], "Probations": [{"Device": %[2]q, "Terms": {"dormant": true}}],
 		"Fills": [{"Setting": "pinCode", "Device": %[2]q}]}`, herLaptop, hisPhone))
 	equal(t, []any{err, u.isTrusted(herLaptop, now), u.isTrusted(hisPhone, now)}, []any{nil, true, false})

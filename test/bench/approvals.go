@@ -131,7 +131,7 @@ func (r *rig) weighState(ctx context.Context, b broker, c *customer) error {
 		if err != nil {
 			return err
 		}
-		state, err := u.Snapshot()
+		state, err := u.Base()
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 func (r *rig) pgbench(ctx context.Context) error {
@@ -65,4 +67,21 @@ func (r *rig) idleTransactions(ctx context.Context) (perSecond float64, _ error)
 	time.Sleep(span)
 	err = errors.Join(err, r.db.QueryRow(ctx, count).Scan(&after))
 	return (after - before) / span.Seconds(), err
+}
+
+// cpuTimes returns what the service has used so far, and its connections in Postgres. Both are 0 on a system without /proc.
+func (r *rig) cpuTimes(ctx context.Context) (used [2]time.Duration) {
+	backends, _ := pgx.CollectRows(r.db.Query(ctx, `select pid from pg_stat_activity`), pgx.RowTo[int])
+	for i, processes := range [][]int{{r.serve.Process.Pid}, backends} {
+		for _, process := range processes {
+			threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", process))
+			for _, thread := range threads {
+				var ran time.Duration
+				stat, _ := os.ReadFile(thread)
+				_, _ = fmt.Sscan(string(stat), &ran)
+				used[i] += ran
+			}
+		}
+	}
+	return used
 }

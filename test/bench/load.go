@@ -17,6 +17,8 @@ import (
 type sample struct {
 	times   []time.Duration
 	elapsed time.Duration
+	// cpu is what the service and Postgres have used meanwhile, if that was measured.
+	cpu [2]time.Duration
 }
 
 func (s sample) rate() float64 { return float64(len(s.times)) / s.elapsed.Seconds() }
@@ -36,8 +38,17 @@ func each(ctx context.Context, n int, do func(i int) error) (sample, error) {
 
 // cycle goes round items 0 to n-1 for the length of a measurement.
 func (r *rig) cycle(ctx context.Context, name string, n int, do func(i int) error) (sample, error) {
+	return r.measure(ctx, name, func() (sample, error) { return drive(ctx, connections, n, true, do) })
+}
+
+func (r *rig) measure(ctx context.Context, name string, load func() (sample, error)) (sample, error) {
 	defer r.profile(ctx, name)()
-	return drive(ctx, connections, n, true, do)
+	before := r.cpuTimes(ctx)
+	s, err := load()
+	for i, after := range r.cpuTimes(ctx) {
+		s.cpu[i] = after - before[i]
+	}
+	return s, err
 }
 
 // profile saves the service's CPU profile of the next measurement, if that was asked for.
@@ -76,7 +87,7 @@ func drive(ctx context.Context, workers, n int, repeat bool, do func(i int) erro
 		})
 	}
 	err := group.Wait()
-	return sample{slices.Concat(times...), time.Since(began)}, err
+	return sample{times: slices.Concat(times...), elapsed: time.Since(began)}, err
 }
 
 // probe times do, one call after another, for the length of a measurement.
@@ -98,7 +109,9 @@ func timed(do func() error) (time.Duration, error) {
 }
 
 func (r *rig) sayRate(what string, s sample) {
-	say(what, "%.0f/s = %.2f of pgbench, %s, peak %d MiB", s.rate(), s.rate()/r.baseline, s.latency(), r.memory("VmHWM"))
+	n := int64(len(s.times))
+	say(what, "%.0f/s = %.2f of pgbench, %s, peak %d MiB; %d µs in the service and %d in Postgres", s.rate(), s.rate()/r.baseline,
+		s.latency(), r.memory("VmHWM"), s.cpu[0].Microseconds()/n, s.cpu[1].Microseconds()/n)
 }
 
 // profileSelf is profile for work that runs in the benchmark's own process.

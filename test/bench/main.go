@@ -64,7 +64,7 @@ func run() error {
 		name string
 		run  func(context.Context) error
 	}{
-		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"passkey", r.passkey}, {"password", r.password},
+		{"refresh", r.refresh}, {"sign-in", r.signInAndOut}, {"passkey", r.passkey}, {"password", r.password}, {"pin", r.pin},
 		{"apps", r.apps}, {"bound", r.bound}, {"approvals", r.approvals},
 		{"gateway", r.gateway}, {"signals", r.signals}, {"refusals", r.refusals}, {"uncached", r.uncached},
 		{"flood", r.flood}, {"ledger", r.ledger}, {"verify", r.verify}, {"search", r.search},

@@ -89,12 +89,13 @@ func (r *rig) signInAndOut(ctx context.Context) error {
 	if _, err := each(ctx, *active, r.refreshOne); err != nil { // fills the cache
 		return err
 	}
-	before := r.storedBytes(ctx)
+	before, _ := r.tableSizes(ctx)
 	signIns, signOuts, err := r.signInsAndOuts(ctx)
 	if err == nil {
 		r.sayRate("SMS request and confirm", signIns)
 		r.sayRate("sign-out", signOuts)
-		say("  stored", "%d bytes for both", (r.storedBytes(ctx)-before)/int64(len(signIns.times)))
+		after, _ := r.tableSizes(ctx) // a failure shows as a figure that makes no sense
+		sayGrowth("  stored for both", before, after, len(signIns.times))
 	}
 	return err
 }
@@ -116,9 +117,8 @@ func (r *rig) signInsAndOuts(ctx context.Context) (signIns, signOuts sample, err
 	if err := r.awaitReaders(ctx); err != nil {
 		return signIns, signOuts, err
 	}
-	defer r.profile(ctx, "sign-out")()
-	signOuts, err = each(ctx, len(tokens), func(i int) error {
-		return call(http.MethodPost, r.url+"/api/v1/auth/sign-out", tokens[i], "", nil)
+	signOuts, err = r.measure(ctx, "sign-out", func() (sample, error) {
+		return each(ctx, len(tokens), func(i int) error { return call(http.MethodPost, r.url+"/api/v1/auth/sign-out", tokens[i], "", nil) })
 	})
 	return signIns, signOuts, err
 }
@@ -175,6 +175,11 @@ func call(method, url, bearer, body string, into *answer) error {
 	return callFrom(caller{Device: phoneOf(0)}, method, url, bearer, body, into)
 }
 
+// status is that of an answer which is no success.
+type status int
+
+func (s status) Error() string { return http.StatusText(int(s)) }
+
 // caller is a device, with its key if it has one.
 type caller struct {
 	events.Device
@@ -206,7 +211,7 @@ func callFrom(from caller, method, url, bearer, body string, into *answer) error
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	if err != nil || response.StatusCode/100 != 2 {
-		return fmt.Errorf("%s: %s %s", url, response.Status, text)
+		return fmt.Errorf("%s: %w %s", url, status(response.StatusCode), text)
 	}
 	if into == nil {
 		return nil

@@ -49,6 +49,7 @@ type rig struct {
 	startTook   time.Duration
 	codes       sync.Map
 	accounts    []account
+	pinOwners   []pinOwner
 	// moving is how many refreshes in a hundred come from a new address.
 	moving int
 	// baseline is pgbench's transactions a second.

@@ -27,18 +27,22 @@ func (r *rig) stored(ctx context.Context) error {
 				return err
 			}
 		}
-		var (
-			all, refreshes = int64(0), int64(rounds * *active)
-			parts          []string
-		)
-		for _, table := range slices.Sorted(maps.Keys(sizes[1])) {
-			if grown := sizes[1][table] - sizes[0][table]; grown >= refreshes {
-				all, parts = all+grown, append(parts, fmt.Sprint(table, " ", grown/refreshes))
-			}
-		}
-		say(fmt.Sprintf("stored, %d%% from a new address", r.moving), "%d bytes a refresh: %s", all/refreshes, strings.Join(parts, ", "))
+		sayGrowth(fmt.Sprintf("a refresh, %d%% from a new address", r.moving), sizes[0], sizes[1], rounds**active)
 	}
 	return nil
+}
+
+func sayGrowth(what string, before, after map[string]int64, times int) {
+	var (
+		all   int64
+		parts []string
+	)
+	for _, table := range slices.Sorted(maps.Keys(after)) {
+		if grown := (after[table] - before[table]) / int64(times); grown > 0 {
+			all, parts = all+grown, append(parts, fmt.Sprint(table, " ", grown))
+		}
+	}
+	say(what, "%d bytes: %s", all, strings.Join(parts, ", "))
 }
 
 // tableSizes counts their indexes too.

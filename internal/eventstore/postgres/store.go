@@ -57,7 +57,7 @@ func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[
 			if err != nil {
 				return nil, eventstore.Unavailable(err)
 			}
-			if len(tail) < longTail {
+			if len(tail) < LongTail {
 				return tail, nil
 			}
 		}
@@ -65,19 +65,20 @@ func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[
 	})
 }
 
-// longTail is more than usually follows a snapshot. A read that is longer has queries of its own, and so delays no other.
-const longTail = 32
+// LongTail is more than usually follows a snapshot. A read that is longer has queries of its own, and so delays no other.
+const LongTail = 32
+
+// TailAt joins to a query the next events of its stream s, from its revision r on.
+var TailAt = `lateral (select * from events where stream = s and revision >= r order by revision limit ` + strconv.Itoa(LongTail) + `) events`
 
 func (s *Store) readTails(ctx context.Context, from []eventstore.Place) ([][]eventstore.Record, error) {
 	tails, n := make([][]eventstore.Record, len(from)), 0
 	streams, revisions := columnsOf(from)
-	rows := s.db.Query(ctx, `select `+columns+`, n
-		from unnest((select $1::text[]), (select $2::bigint[])) with ordinality as asked (s, r, n),
-			lateral (select * from events where stream = s and revision >= r order by revision limit `+strconv.Itoa(longTail)+`) events`,
-		streams, revisions)
+	rows := s.db.Query(ctx, `select `+Columns+`, n
+		from unnest((select $1::text[]), (select $2::bigint[])) with ordinality as asked (s, r, n), `+TailAt, streams, revisions)
 	defer rows.Close()
 	for rows.Next() {
-		record, err := scanRecord(rows, &n)
+		record, err := ScanRecord(rows, &n)
 		if err != nil {
 			return nil, err
 		}
@@ -167,18 +168,19 @@ func (s *Store) query(ctx context.Context, clauses string, args ...any) ([]event
 func (s *Store) queryFrom(ctx context.Context, source string, args ...any) ([]eventstore.Record, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	rows := s.db.Query(ctx, `select `+columns+` from `+source, args...)
-	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (eventstore.Record, error) { return scanRecord(row) })
+	rows := s.db.Query(ctx, `select `+Columns+` from `+source, args...)
+	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (eventstore.Record, error) { return ScanRecord(row) })
 	if err != nil {
 		return nil, eventstore.Unavailable(err)
 	}
 	return page, nil
 }
 
-const columns = `position, stream, revision, id, type, metadata, data, packed`
+// Columns are those that ScanRecord reads.
+const Columns = `position, stream, revision, id, type, metadata, data, packed`
 
-// scanRecord reads a negative number, which only damage can be, as 0. Failing on it would stop every reader.
-func scanRecord(row pgx.CollectableRow, more ...any) (r eventstore.Record, err error) {
+// ScanRecord reads a negative number, which only damage can be, as 0. Failing on it would stop every reader.
+func ScanRecord(row pgx.CollectableRow, more ...any) (r eventstore.Record, err error) {
 	var (
 		position, revision int64
 		packed             pgtype.DriverBytes
