@@ -76,6 +76,9 @@ func (h *Hasher) enter(ctx context.Context, memoryKiB uint32) (leave func(), _ e
 	if err != nil {
 		return nil, errBusy
 	}
+	if h.Pending() >= cores {
+		lendThreads()
+	}
 	if err := h.memoryKiB.Acquire(ctx, int64(memoryKiB)); err != nil {
 		leaveGate()
 		return nil, errBusy
