@@ -22,13 +22,13 @@ const inFamilyRange = `between encode(r.family || '\x00000000000000000000', 'hex
 	and encode(r.family || '\xffffffffffffffffffff', 'hex')::uuid`
 
 type addressChangeRow struct {
-	OccurredAt time.Time `json:"occurred_at" sql:"timestamptz not null"`
-	LeftAt     time.Time `json:"left_at" sql:"timestamptz not null"` // the session's last use from the address before
-	UserID     id.User   `json:"user_id" sql:"uuid not null"`
-	Generation int32     `json:"generation" sql:"integer not null"`
-	Family     bytea     `json:"family" sql:"bytea not null"`
-	Network    bytea     `json:"network,omitzero" sql:"bytea"`
-	Address    bytea     `json:"address,omitzero" sql:"bytea"`
+	OccurredAt time.Time `sql:"occurred_at timestamptz not null"`
+	LeftAt     time.Time `sql:"left_at timestamptz not null"` // the session's last use from the address before
+	UserID     id.User   `sql:"user_id uuid not null"`
+	Generation int32     `sql:"generation integer not null"`
+	Family     []byte    `sql:"family bytea not null"`
+	Network    []byte    `sql:"network bytea"`
+	Address    []byte    `sql:"address bytea"`
 }
 
 func (addressChangeRow) table() *table { return addressChangesTable }
@@ -41,7 +41,7 @@ func projectAddressChange(s events.Stored, e *events.SessionRotated, into *rows)
 }
 
 // placeOf returns the shortened hashes of a device's network and address.
-func (i searchIndex) placeOf(device events.Device) (network, address bytea) {
+func (i searchIndex) placeOf(device events.Device) (network, address []byte) {
 	if network = i.hash(termOf(device, Network)); network == nil {
 		return nil, nil
 	}

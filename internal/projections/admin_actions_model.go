@@ -39,18 +39,18 @@ var adminActionsTable = &table{
 }
 
 type adminActionRow struct {
-	Position     bytea            `json:"position" sql:"bytea not null"`
-	EventID      id.Event         `json:"event_id" sql:"uuid not null"`
-	OccurredAt   time.Time        `json:"occurred_at" sql:"timestamptz not null"`
-	AdminID      id.User          `json:"admin_id" sql:"uuid not null"`
-	ClientID     string           `json:"client_id" sql:"text not null"`
-	Operation    events.Operation `json:"operation" sql:"text not null"`
-	UserID       id.User          `json:"user_id,omitzero" sql:"uuid"`
-	SessionID    id.Session       `json:"session_id,omitzero" sql:"uuid"`
-	Refusal      fault.Code       `json:"refusal,omitempty" sql:"text"`
-	RevokedCount int              `json:"revoked_count" sql:"integer not null"`
-	Comment      bytea            `json:"comment,omitzero" sql:"bytea"` // sealed
-	TraceID      string           `json:"trace_id,omitempty" sql:"text"`
+	Position     []byte           `sql:"position bytea not null"`
+	EventID      id.Event         `sql:"event_id uuid not null"`
+	OccurredAt   time.Time        `sql:"occurred_at timestamptz not null"`
+	AdminID      id.User          `sql:"admin_id uuid not null"`
+	ClientID     string           `sql:"client_id text not null"`
+	Operation    events.Operation `sql:"operation text not null"`
+	UserID       id.User          `sql:"user_id uuid"`
+	SessionID    id.Session       `sql:"session_id uuid"`
+	Refusal      fault.Code       `sql:"refusal text"`
+	RevokedCount int              `sql:"revoked_count integer not null"`
+	Comment      []byte           `sql:"comment bytea"` // sealed
+	TraceID      string           `sql:"trace_id text"`
 }
 
 func (adminActionRow) table() *table { return adminActionsTable }

@@ -24,22 +24,22 @@ func projectDenials(s events.Stored, into *rows) {
 var denialsTable = &table{name: "denials", row: denialRow{}, key: "id", merge: "do nothing"}
 
 type denialRow struct {
-	ID         id.Denial         `json:"id" sql:"uuid not null"`
-	Position   bytea             `json:"position" sql:"bytea not null"`
-	EventID    id.Event          `json:"event_id" sql:"uuid not null"`
-	OccurredAt time.Time         `json:"occurred_at" sql:"timestamptz not null"`
-	AdminID    id.User           `json:"admin_id" sql:"uuid not null"`
-	Until      time.Time         `json:"until" sql:"timestamptz not null"`
-	Kind       events.SourceKind `json:"kind" sql:"text not null"`
-	Source     bytea             `json:"source,omitzero" sql:"bytea"` // these two are sealed
-	Comment    bytea             `json:"comment,omitzero" sql:"bytea"`
-	Approved   bool              `json:"approved" sql:"boolean not null"`
+	ID         id.Denial         `sql:"id uuid not null"`
+	Position   []byte            `sql:"position bytea not null"`
+	EventID    id.Event          `sql:"event_id uuid not null"`
+	OccurredAt time.Time         `sql:"occurred_at timestamptz not null"`
+	AdminID    id.User           `sql:"admin_id uuid not null"`
+	Until      time.Time         `sql:"until timestamptz not null"`
+	Kind       events.SourceKind `sql:"kind text not null"`
+	Source     []byte            `sql:"source bytea"` // these two are sealed
+	Comment    []byte            `sql:"comment bytea"`
+	Approved   bool              `sql:"approved boolean not null"`
 }
 
 var liftedTable = &table{name: "lifted_denials", row: liftedRow{}, key: "id", merge: "do nothing"}
 
 type liftedRow struct {
-	ID id.Denial `json:"id" sql:"uuid not null"`
+	ID id.Denial `sql:"id uuid not null"`
 }
 
 func (denialRow) table() *table { return denialsTable }

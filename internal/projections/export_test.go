@@ -15,7 +15,7 @@ var everyEvent = &model{
 var everyEventTable = &table{name: "every_event", row: eventRow{}, key: "id", noPrimaryKey: true}
 
 type eventRow struct {
-	ID id.Event `json:"id" sql:"uuid"`
+	ID id.Event `sql:"id uuid"`
 }
 
 func (eventRow) table() *table { return everyEventTable }

@@ -63,15 +63,15 @@ var cluesTable = &table{
 }
 
 type clueRow struct {
-	Position   bytea             `json:"position" sql:"bytea not null"`
-	N          int               `json:"n" sql:"integer not null"` // among the event's clues
-	OccurredAt time.Time         `json:"occurred_at" sql:"timestamptz not null"`
-	UserID     id.User           `json:"user_id" sql:"uuid not null"` // zero for a number that has no account
-	Rule       events.Rule       `json:"rule" sql:"text not null"`
-	Kind       events.SourceKind `json:"kind" sql:"text not null"`
-	Source     bytea             `json:"source" sql:"bytea not null"` // a keyed hash
-	Follows    bool              `json:"follows" sql:"boolean not null"`
-	Part       bytea             `json:"part,omitzero" sql:"bytea"` // of a /48, the hash of the /64
+	Position   []byte            `sql:"position bytea not null"`
+	N          int               `sql:"n integer not null"` // among the event's clues
+	OccurredAt time.Time         `sql:"occurred_at timestamptz not null"`
+	UserID     id.User           `sql:"user_id uuid not null"` // zero for a number that has no account
+	Rule       events.Rule       `sql:"rule text not null"`
+	Kind       events.SourceKind `sql:"kind text not null"`
+	Source     []byte            `sql:"source bytea not null"` // a keyed hash
+	Follows    bool              `sql:"follows boolean not null"`
+	Part       []byte            `sql:"part bytea"` // of a /48, the hash of the /64
 }
 
 var findingsTable = &table{
@@ -80,13 +80,13 @@ var findingsTable = &table{
 }
 
 type findingRow struct {
-	ID         id.Finding        `json:"id" sql:"uuid not null"`
-	Position   bytea             `json:"position" sql:"bytea not null"`
-	EventID    id.Event          `json:"event_id" sql:"uuid not null"`
-	OccurredAt time.Time         `json:"occurred_at" sql:"timestamptz not null"`
-	Rule       events.Rule       `json:"rule" sql:"text not null"`
-	Kind       events.SourceKind `json:"kind" sql:"text not null"`
-	Staff      events.Person     `json:"staff,omitzero" sql:"jsonb"`
+	ID         id.Finding        `sql:"id uuid not null"`
+	Position   []byte            `sql:"position bytea not null"`
+	EventID    id.Event          `sql:"event_id uuid not null"`
+	OccurredAt time.Time         `sql:"occurred_at timestamptz not null"`
+	Rule       events.Rule       `sql:"rule text not null"`
+	Kind       events.SourceKind `sql:"kind text not null"`
+	Staff      events.Person     `sql:"staff jsonb"`
 }
 
 var findingAccountsTable = &table{
@@ -96,23 +96,23 @@ var findingAccountsTable = &table{
 }
 
 type findingAccountRow struct {
-	FindingID id.Finding `json:"finding_id" sql:"uuid not null"`
-	UserID    id.User    `json:"user_id" sql:"uuid not null"`
-	SeenAt    time.Time  `json:"seen_at" sql:"timestamptz not null"`
-	Source    bytea      `json:"source" sql:"bytea not null"` // these two are keyed hashes
-	Address   bytea      `json:"address,omitzero" sql:"bytea"`
-	Device    bytea      `json:"device" sql:"bytea not null"` // sealed
+	FindingID id.Finding `sql:"finding_id uuid not null"`
+	UserID    id.User    `sql:"user_id uuid not null"`
+	SeenAt    time.Time  `sql:"seen_at timestamptz not null"`
+	Source    []byte     `sql:"source bytea not null"` // these two are keyed hashes
+	Address   []byte     `sql:"address bytea"`
+	Device    []byte     `sql:"device bytea not null"` // sealed
 }
 
 var closingsTable = &table{name: "finding_closings", row: closingRow{}, key: "id", merge: "do nothing"}
 
 type closingRow struct {
-	ID         id.Finding `json:"id" sql:"uuid not null"`
-	Position   bytea      `json:"position" sql:"bytea not null"`
-	OccurredAt time.Time  `json:"occurred_at" sql:"timestamptz not null"`
-	AdminID    id.User    `json:"admin_id" sql:"uuid not null"`
-	UserID     id.User    `json:"user_id,omitzero" sql:"uuid"` // whose key seals the note
-	Note       bytea      `json:"note,omitzero" sql:"bytea"`
+	ID         id.Finding `sql:"id uuid not null"`
+	Position   []byte     `sql:"position bytea not null"`
+	OccurredAt time.Time  `sql:"occurred_at timestamptz not null"`
+	AdminID    id.User    `sql:"admin_id uuid not null"`
+	UserID     id.User    `sql:"user_id uuid"` // whose key seals the note
+	Note       []byte     `sql:"note bytea"`
 }
 
 func (clueRow) table() *table           { return cluesTable }

@@ -33,9 +33,9 @@ var usedKeysTable = &table{
 }
 
 type usedKeyRow struct {
-	Key         id.IdempotencyKey `json:"key" sql:"uuid not null"`
-	Fingerprint bytea             `json:"fingerprint" sql:"bytea not null"`
-	CreatedAt   time.Time         `json:"created_at" sql:"timestamptz not null"`
+	Key         id.IdempotencyKey `sql:"key uuid not null"`
+	Fingerprint []byte            `sql:"fingerprint bytea not null"`
+	CreatedAt   time.Time         `sql:"created_at timestamptz not null"`
 }
 
 func (usedKeyRow) table() *table { return usedKeysTable }

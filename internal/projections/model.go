@@ -3,7 +3,6 @@ package projections
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -73,9 +72,8 @@ type table struct {
 // schema returns the statements that create the table.
 func (t *table) schema() string {
 	var parts []string
-	for field := range reflect.TypeOf(t.row).Fields() {
-		column, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		parts = append(parts, column+" "+field.Tag.Get("sql"))
+	for _, c := range t.columns() {
+		parts = append(parts, c.definition)
 	}
 	if !t.noPrimaryKey {
 		parts = append(parts, "primary key ("+t.key+")")
@@ -89,7 +87,7 @@ func (t *table) schema() string {
 
 func (t *table) prune() string { return fmt.Sprintf(`delete from %s where %s;`, t.name, t.expired) }
 
-// row is a struct with one field for each column of a table. The tag json gives the column's name, and the tag sql its type.
+// row is a struct with one field for each column of a table.
 type row interface{ table() *table }
 
 // rows are waiting to be inserted.
@@ -104,25 +102,26 @@ type rows struct {
 
 func (r *rows) add(added row) { r.byTable[added.table()] = append(r.byTable[added.table()], added) }
 
-// rowsBetween returns a model's rows for the events after one position, up to and including another.
-func (m *ReadModels) rowsBetween(
-	ctx context.Context, model *model, stored []events.Stored, after bookmark, until eventstore.Position,
-) (*rows, error) {
+// openFor fills in the personal fields that any of the models needs, with one read of the vault.
+func (m *ReadModels) openFor(ctx context.Context, models []*model, stored []events.Stored) error {
+	return m.decoder.OpenSome(ctx, stored, func(event events.Event) bool {
+		return slices.ContainsFunc(models, func(model *model) bool { return model.opens != nil && model.opens(event) })
+	})
+}
+
+// rowsBetween returns a model's rows for the events after one position, up to and including another. Call openFor first.
+func (m *ReadModels) rowsBetween(model *model, stored []events.Stored, after bookmark, until eventstore.Position) (*rows, error) {
 	index, err := m.indexUnder(after.key)
 	if err != nil {
 		return nil, err
 	}
-	due := slices.DeleteFunc(slices.Clone(stored), func(s events.Stored) bool {
-		return !after.at.Before(s.Position) || until.Before(s.Position) || model.opens != nil && !model.opens(s.Event)
-	})
-	if model.opens != nil {
-		if err := m.decoder.Open(ctx, due); err != nil {
-			return nil, err
-		}
-	}
 	added := &rows{byTable: map[*table][]row{}, index: index, families: map[id.Family]*familyRow{}}
-	for _, s := range due {
-		model.project(s, added)
+	for i := range stored {
+		s := &stored[i]
+		if !after.at.Before(s.Position) || until.Before(s.Position) || model.opens != nil && !model.opens(s.Event) {
+			continue
+		}
+		model.project(*s, added)
 		if _, erased := s.Event.(*events.UserErased); erased {
 			added.erased = append(added.erased, s.Owner)
 		}

@@ -46,10 +46,10 @@ var numbersTable = &table{
 }
 
 type numberRow struct {
-	UserID   id.User   `json:"user_id" sql:"uuid not null"`
-	Revision uint64    `json:"revision" sql:"bigint not null"`
-	Number   bytea     `json:"number" sql:"bytea not null"` // a keyed hash
-	TakenAt  time.Time `json:"taken_at" sql:"timestamptz not null"`
+	UserID   id.User   `sql:"user_id uuid not null"`
+	Revision uint64    `sql:"revision bigint not null"`
+	Number   []byte    `sql:"number bytea not null"` // a keyed hash
+	TakenAt  time.Time `sql:"taken_at timestamptz not null"`
 }
 
 func (numberRow) table() *table { return numbersTable }

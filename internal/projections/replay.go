@@ -57,18 +57,19 @@ func (r replay) insert(ctx context.Context, within span, feed func(add func([]ev
 }
 
 func (r replay) inserting(ctx context.Context, stored []events.Stored, within span) (s statement, _ error) {
+	if err := r.openFor(ctx, r.models, stored); err != nil {
+		return s, err
+	}
 	for _, model := range r.models {
 		after, until := within(model)
 		if !after.at.Before(until) {
 			continue
 		}
-		added, err := r.rowsBetween(ctx, model, stored, after, until)
+		added, err := r.rowsBetween(model, stored, after, until)
 		if err != nil {
 			return s, err
 		}
-		if err := s.insert(model, added, r.prefix, "true"); err != nil {
-			return s, err
-		}
+		s.insert(model, added, r.prefix, "true")
 	}
 	return s, nil
 }

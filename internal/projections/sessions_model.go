@@ -66,17 +66,17 @@ var familiesTable = &table{
 }
 
 type familyRow struct {
-	ID         id.Family       `json:"id" sql:"uuid not null"`
-	UserID     id.User         `json:"user_id,omitzero" sql:"uuid"` // these three are null if the sign-in is damaged
-	Position   bytea           `json:"position,omitzero" sql:"bytea"`
-	Platform   events.Platform `json:"platform,omitempty" sql:"text"`
-	Generation uint32          `json:"generation" sql:"bigint not null"` // these three are the newest session's
-	CreatedAt  time.Time       `json:"created_at" sql:"timestamptz not null"`
-	ExpiresAt  time.Time       `json:"expires_at" sql:"timestamptz not null"`
-	Moved      uint32          `json:"moved" sql:"bigint not null"` // the generation since which it is where it is
-	Device     bytea           `json:"device,omitzero" sql:"bytea"` // sealed; null while it has not moved
-	App        events.App      `json:"app,omitempty" sql:"text"`
-	Bound      bool            `json:"bound,omitzero" sql:"boolean"`
+	ID         id.Family       `sql:"id uuid not null"`
+	UserID     id.User         `sql:"user_id uuid"` // these three are null if the sign-in is damaged
+	Position   []byte          `sql:"position bytea"`
+	Platform   events.Platform `sql:"platform text"`
+	Generation uint32          `sql:"generation bigint not null"` // these three are the newest session's
+	CreatedAt  time.Time       `sql:"created_at timestamptz not null"`
+	ExpiresAt  time.Time       `sql:"expires_at timestamptz not null"`
+	Moved      uint32          `sql:"moved bigint not null"` // the generation since which it is where it is
+	Device     []byte          `sql:"device bytea"`          // sealed; null while it has not moved
+	App        events.App      `sql:"app text"`
+	Bound      bool            `sql:"bound boolean"`
 }
 
 // familyDevicesTable has a row for each sign-in, and for each later change of the device that is not in addressChangesTable.
@@ -88,11 +88,11 @@ var familyDevicesTable = &table{
 }
 
 type familyDeviceRow struct {
-	FamilyID   id.Family `json:"family_id" sql:"uuid not null"`
-	Generation uint32    `json:"generation" sql:"bigint not null"`
-	CreatedAt  time.Time `json:"created_at" sql:"timestamptz not null"`
-	PreviousAt time.Time `json:"previous_at,omitzero" sql:"timestamptz"` // when the session before it was created
-	Device     bytea     `json:"device,omitzero" sql:"bytea"`            // sealed
+	FamilyID   id.Family `sql:"family_id uuid not null"`
+	Generation uint32    `sql:"generation bigint not null"`
+	CreatedAt  time.Time `sql:"created_at timestamptz not null"`
+	PreviousAt time.Time `sql:"previous_at timestamptz"` // when the session before it was created
+	Device     []byte    `sql:"device bytea"`            // sealed
 }
 
 var revocationsTable = &table{
@@ -107,19 +107,19 @@ var revocationsTable = &table{
 }
 
 type revocationRow struct {
-	Position   bytea         `json:"position" sql:"bytea not null"`
-	EventID    id.Event      `json:"event_id" sql:"uuid not null"`
-	OccurredAt time.Time     `json:"occurred_at" sql:"timestamptz not null"`
-	UserID     id.User       `json:"user_id" sql:"uuid not null"`
-	SessionID  id.Session    `json:"session_id" sql:"uuid not null"`
-	FamilyID   id.Family     `json:"family_id" sql:"uuid not null"`
-	Reason     events.Reason `json:"reason" sql:"text not null"`
-	RevokedBy  id.User       `json:"revoked_by,omitzero" sql:"uuid"`
-	ClientID   string        `json:"client_id,omitempty" sql:"text"`
-	Comment    bytea         `json:"comment,omitzero" sql:"bytea"` // sealed
-	TraceID    string        `json:"trace_id,omitempty" sql:"text"`
-	LostEvents uint32        `json:"lost_events,omitzero" sql:"integer"`
-	LiveFrom   uint32        `json:"live_from,omitzero" sql:"bigint"`
+	Position   []byte        `sql:"position bytea not null"`
+	EventID    id.Event      `sql:"event_id uuid not null"`
+	OccurredAt time.Time     `sql:"occurred_at timestamptz not null"`
+	UserID     id.User       `sql:"user_id uuid not null"`
+	SessionID  id.Session    `sql:"session_id uuid not null"`
+	FamilyID   id.Family     `sql:"family_id uuid not null"`
+	Reason     events.Reason `sql:"reason text not null"`
+	RevokedBy  id.User       `sql:"revoked_by uuid"`
+	ClientID   string        `sql:"client_id text"`
+	Comment    []byte        `sql:"comment bytea"` // sealed
+	TraceID    string        `sql:"trace_id text"`
+	LostEvents uint32        `sql:"lost_events integer"`
+	LiveFrom   uint32        `sql:"live_from bigint"`
 }
 
 func (familyRow) table() *table       { return familiesTable }

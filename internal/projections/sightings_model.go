@@ -36,6 +36,10 @@ func projectSightings(s events.Stored, into *rows) {
 		r.SignIns, session, r.Generation = 1, e.SessionID, new(id.Generation(e.SessionID))
 	case *events.SessionRotated:
 		session, r.Generation = e.SessionID, new(id.Generation(e.SessionID))
+	case *events.SessionRevoked:
+		if e.Reason == events.SessionLimit { // the sign-in that displaced it has a row
+			return
+		}
 	case *events.SignInFailed:
 		r.Failures, r.Refusal = 1, e.Refusal()
 	case *events.SignInRefused:
@@ -53,7 +57,7 @@ func projectSightings(s events.Stored, into *rows) {
 	default:
 	}
 	if !s.Actor.IsStaff() && from != (events.Device{}) {
-		hash := func(kind TermKind) bytea { return into.index.hash(termOf(from, kind)) }
+		hash := func(kind TermKind) []byte { return into.index.hash(termOf(from, kind)) }
 		r.Address, r.Network, r.Device, r.FamilyID = hash(Address), hash(Network), hash(DeviceID), id.FamilyOf(session)
 	}
 	// A flood's count has no address. A failure that has one, but cannot be opened, is an erased person's.
@@ -77,21 +81,21 @@ var sightingsTable = &table{
 }
 
 type sightingRow struct {
-	Position   bytea     `json:"position" sql:"bytea not null"`
-	EventID    id.Event  `json:"event_id" sql:"uuid not null"`
-	OccurredAt time.Time `json:"occurred_at" sql:"timestamptz not null"`
-	UserID     id.User   `json:"user_id,omitzero" sql:"uuid"`   // null for a number that has no account
-	FamilyID   id.Family `json:"family_id,omitzero" sql:"uuid"` // of the session that acted
+	Position   []byte    `sql:"position bytea not null"`
+	EventID    id.Event  `sql:"event_id uuid not null"`
+	OccurredAt time.Time `sql:"occurred_at timestamptz not null"`
+	UserID     id.User   `sql:"user_id uuid"`   // null for a number that has no account
+	FamilyID   id.Family `sql:"family_id uuid"` // of the session that acted
 	// Generation is set if the session came here with this event, and so made its next refreshes from here.
-	Generation *uint32    `json:"generation,omitempty" sql:"bigint"`
-	SignIns    int        `json:"sign_ins" sql:"integer not null"`
-	Failures   int        `json:"failures" sql:"integer not null"`
-	Changes    int        `json:"changes" sql:"integer not null"`
-	Refusal    fault.Code `json:"refusal,omitempty" sql:"text"`
-	Address    bytea      `json:"address,omitzero" sql:"bytea"` // these four are keyed hashes
-	Network    bytea      `json:"network,omitzero" sql:"bytea"`
-	Device     bytea      `json:"device,omitzero" sql:"bytea"`
-	Email      bytea      `json:"email,omitzero" sql:"bytea"`
+	Generation *uint32    `sql:"generation bigint"`
+	SignIns    int        `sql:"sign_ins integer not null"`
+	Failures   int        `sql:"failures integer not null"`
+	Changes    int        `sql:"changes integer not null"`
+	Refusal    fault.Code `sql:"refusal text"`
+	Address    []byte     `sql:"address bytea"` // these four are keyed hashes
+	Network    []byte     `sql:"network bytea"`
+	Device     []byte     `sql:"device bytea"`
+	Email      []byte     `sql:"email bytea"`
 }
 
 func (sightingRow) table() *table { return sightingsTable }

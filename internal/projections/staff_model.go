@@ -25,13 +25,13 @@ var entriesTable = &table{
 }
 
 type entryRow struct {
-	Position   bytea     `json:"position" sql:"bytea not null"`
-	OccurredAt time.Time `json:"occurred_at" sql:"timestamptz not null"`
-	AdminID    id.User   `json:"admin_id" sql:"uuid not null"`
-	Name       string    `json:"name" sql:"text not null"`
-	Verified   bool      `json:"verified" sql:"boolean not null"`
-	FullName   string    `json:"full_name" sql:"text not null"`
-	SessionID  string    `json:"session_id" sql:"text not null"`
+	Position   []byte    `sql:"position bytea not null"`
+	OccurredAt time.Time `sql:"occurred_at timestamptz not null"`
+	AdminID    id.User   `sql:"admin_id uuid not null"`
+	Name       string    `sql:"name text not null"`
+	Verified   bool      `sql:"verified boolean not null"`
+	FullName   string    `sql:"full_name text not null"`
+	SessionID  string    `sql:"session_id text not null"`
 }
 
 func (entryRow) table() *table { return entriesTable }

@@ -133,7 +133,7 @@ func (m *ReadModels) hashesOf(t Term) (hashes [][]byte) {
 	return hashes
 }
 
-func (i searchIndex) hash(t Term) bytea {
+func (i searchIndex) hash(t Term) []byte {
 	const size = 16
 	if t.Value == "" {
 		return nil

@@ -30,8 +30,8 @@ var usersTable = &table{
 }
 
 type userRow struct {
-	UserID    id.User   `json:"user_id" sql:"uuid not null"`
-	CreatedAt time.Time `json:"created_at" sql:"timestamptz not null"`
+	UserID    id.User   `sql:"user_id uuid not null"`
+	CreatedAt time.Time `sql:"created_at timestamptz not null"`
 }
 
 var statusesTable = &table{
@@ -40,9 +40,9 @@ var statusesTable = &table{
 }
 
 type statusRow struct {
-	UserID   id.User       `json:"user_id" sql:"uuid not null"`
-	Revision uint64        `json:"revision" sql:"bigint not null"`
-	Status   events.Status `json:"status" sql:"text not null"`
+	UserID   id.User       `sql:"user_id uuid not null"`
+	Revision uint64        `sql:"revision bigint not null"`
+	Status   events.Status `sql:"status text not null"`
 }
 
 func (userRow) table() *table   { return usersTable }

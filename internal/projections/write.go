@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/events/subscription"
@@ -16,16 +17,46 @@ import (
 
 var errBookmarkMoved = errors.New("another replica or a rebuild has taken over the bookmark")
 
-// write stores each follower's rows together with its bookmark. A bookmark moves
-// only from where it was expected, so a replica that wakes from a freeze writes nothing.
+// largeBatch shows that the projector is behind. Such a batch is worth a second statement, which another core of Postgres runs.
+const largeBatch = 256
+
+// write moves the followers on to the end of a batch.
 func (p *projector) write(
 	ctx context.Context, timeout time.Duration, followers []*follower, stored []events.Stored, end eventstore.Position,
 ) error {
-	if len(followers) == 0 {
-		return nil
-	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	// In one order, so that there are few different statements to prepare.
+	slices.SortFunc(followers, func(a, b *follower) int { return strings.Compare(a.name, b.name) })
+	var (
+		models []*model
+		lanes  [2][]*follower
+	)
+	for _, f := range followers {
+		if err := f.takeEffect(ctx, p.vault, stored); err != nil {
+			return err
+		}
+		lane := &lanes[0]
+		if f.hashed && len(stored) >= largeBatch {
+			lane = &lanes[1]
+		}
+		models, *lane = append(models, f.model), append(*lane, f)
+	}
+	if err := p.openFor(ctx, models, stored); err != nil {
+		return err
+	}
+	var writes errgroup.Group
+	for _, lane := range lanes {
+		if len(lane) > 0 {
+			writes.Go(func() error { return p.writeTogether(ctx, lane, stored, end) })
+		}
+	}
+	return writes.Wait()
+}
+
+// writeTogether stores each follower's rows together with its bookmark. A bookmark moves
+// only from where it was expected, so a replica that wakes from a freeze writes nothing.
+func (p *projector) writeTogether(ctx context.Context, followers []*follower, stored []events.Stored, end eventstore.Position) error {
 	var (
 		names, prunes []string
 		expected      [][]byte
@@ -36,22 +67,15 @@ func (p *projector) write(
 	}
 	s := statement{args: []any{names, expected, end, subscription.Projector, p.lease.Holder(), keys}, steps: []string{`moved as (
 		update read_models set position = $3
-		where (name, position, key) in (select * from unnest($1::text[], $2::bytea[], $6::integer[]))
+		where (name, position, key) in (select * from unnest((select $1::text[]), (select $2::bytea[]), (select $6::integer[])))
 			and exists (select from readers where name = $4 and holder = $5)
 		returning name)`}}
-	// In one order, so that there are few different statements to prepare.
-	slices.SortFunc(followers, func(a, b *follower) int { return strings.Compare(a.name, b.name) })
 	for _, f := range followers {
-		if err := f.takeEffect(ctx, p.vault, stored); err != nil {
-			return err
-		}
-		added, err := p.rowsBetween(ctx, f.model, stored, f.bookmark, end)
+		added, err := p.rowsBetween(f.model, stored, f.bookmark, end)
 		if err != nil {
 			return err
 		}
-		if err := s.insert(f.model, added, "", "'"+f.name+"' in (select name from moved)"); err != nil {
-			return err
-		}
+		s.insert(f.model, added, "", "'"+f.name+"' in (select name from moved)")
 		for t := range added.byTable {
 			if t.expired != "" {
 				prunes = append(prunes, t.prune())

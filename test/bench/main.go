@@ -51,7 +51,7 @@ func run() error {
 	case *horizon > 0:
 		return archiving(ctx)
 	case *against != "":
-		return compare(ctx)
+		return compare(ctx, wanted)
 	case *only == "residue":
 		return residue(ctx)
 	}

@@ -5,11 +5,7 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/platform/cache"
 )
-
-// cachedEnds spares the store a look-up for streams that were read lately.
-const cachedEnds = 20_000
 
 // Checker is for whoever reads many streams at once. An event's hash covers the hash before it, so the
 // record before it is enough to prove that the service wrote it. The events after a bad one therefore still count.
@@ -17,7 +13,7 @@ type Checker struct {
 	*Register
 	store eventstore.Store
 	chain events.Chain
-	ends  cache.Cache[string, End]
+	ends  recentEnds
 }
 
 // End is where a stream stood before a record. Position is zero if the record before was not seen.
@@ -34,7 +30,7 @@ type Link struct {
 
 // NewChecker returns one that reports what it finds to the register.
 func NewChecker(store eventstore.Store, chain events.Chain, register *Register) *Checker {
-	return &Checker{register, store, chain, cache.New[string, End](cachedEnds, cache.Forever)}
+	return &Checker{Register: register, store: store, chain: chain}
 }
 
 // Check returns a link for each record. It asks the store only about those that it cannot prove from memory.
@@ -49,7 +45,7 @@ func (c *Checker) Check(ctx context.Context, records []eventstore.Record) (links
 		if links[i].Damage != nil && record.Revision > 0 {
 			doubted = append(doubted, record.Place().Before())
 		}
-		c.ends.Set(record.Stream, End{events.TipAt(record), record.Position})
+		c.ends.set(record.Stream, End{events.TipAt(record), record.Position})
 	}
 	var earlier map[eventstore.Place]eventstore.Record
 	if doubted != nil {
@@ -75,7 +71,7 @@ func (c *Checker) Check(ctx context.Context, records []eventstore.Record) (links
 
 // remembered returns an end that is one too short if it knows none, so that the event before counts as missing.
 func (c *Checker) remembered(record eventstore.Record) End {
-	switch known, _ := c.ends.Get(record.Stream); {
+	switch known := c.ends.get(record.Stream); {
 	case record.Revision > 0 && known.Length == record.Revision:
 		return known
 	case record.Previous != nil:
@@ -85,7 +81,8 @@ func (c *Checker) remembered(record eventstore.Record) End {
 }
 
 // Authentic decodes the records whose links hold.
-func Authentic(records []eventstore.Record, links []Link) (decoded []events.Stored, _ error) {
+func Authentic(records []eventstore.Record, links []Link) ([]events.Stored, error) {
+	decoded := make([]events.Stored, 0, len(records))
 	for i, record := range records {
 		if links[i].Damage == nil {
 			stored, err := events.Decode(record)

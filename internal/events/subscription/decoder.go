@@ -40,12 +40,17 @@ func (d *Decoder) Decode(ctx context.Context, records []eventstore.Record, wante
 // Open fills in the personal fields of events. Those of erased people stay blank.
 // So do those that the person's key does not open, and their events are reported as damage.
 func (d *Decoder) Open(ctx context.Context, stored []events.Stored) error {
+	return d.OpenSome(ctx, stored, func(events.Event) bool { return true })
+}
+
+// OpenSome is Open for the events that are wanted.
+func (d *Decoder) OpenSome(ctx context.Context, stored []events.Stored, wanted func(events.Event) bool) error {
 	var (
 		sealed []*events.Stored
 		people []id.User
 	)
 	for i, s := range stored {
-		if s.HasSealed() {
+		if wanted(s.Event) && s.HasSealed() {
 			sealed, people = append(sealed, &stored[i]), append(people, s.Person())
 		}
 	}
