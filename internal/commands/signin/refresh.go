@@ -45,35 +45,32 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 	}
 	presented, policy := s.presented(bearer, r), s.policyFor(r.App)
 	throttled := sync.OnceValue(func() error { return s.PerFamily.Take(id.FamilyOf(bearer.Session)) })
-	var grant func() (Grant, error)
-	if _, err := s.rotate(ctx, bearer, func(u *user.User, now time.Time) ([]events.Event, error) {
+	var reach clients.Reach
+	outcome, err := s.rotate(ctx, bearer, func(u *user.User, now time.Time) ([]events.Event, error) {
 		decided, refusal := u.Refresh(presented, policy, now)
 		if refusal != nil { // only good tokens count, or a thief could use up the allowance, and hide a reuse or stall the owner
 			return decided, refusal
 		}
 		before, _ := u.ActiveSession(bearer.Session, now)
-		reach, tooWide := s.reachOf(r.App, before.Scope, before.Resources, r.Narrowing)
+		var tooWide error
+		reach, tooWide = s.reachOf(r.App, before.Scope, before.Resources, r.Narrowing)
 		if err := cmp.Or(s.Denied.CheckSession(r.From, before.Device, now), throttled(), tooWide); err != nil {
 			return nil, err
 		}
-		expected := journal.Outcome{User: u.After(decided, now), At: now}
-		grant = sync.OnceValues(func() (Grant, error) {
-			session, _ := expected.User.ActiveSession(bearer.Session, now)
-			grant, err := s.grant(expected, session.AsRefreshed(r.From.Network()).Under(policy).HeldWith(r.Key), bearer.Shortcut, reach)
-			if err == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
-				grant.IDToken, err = s.Tokens.RenewID(ctx, r.App, grant.User, grant.Session, grant.Access)
-			}
-			return grant, err
-		})
-		go grant() //nolint:errcheck // signing takes the time that the commit would leave idle, and the result is taken below
 		return decided, nil
-	}); err != nil {
-		if errors.Is(err, user.ErrWithoutKey) {
-			s.Copies.Note(ctx, bearer.User, events.ShownWithoutKey{Token: events.RefreshToken, SessionID: bearer.Session})
-		}
+	})
+	if errors.Is(err, user.ErrWithoutKey) {
+		s.Copies.Note(ctx, bearer.User, events.ShownWithoutKey{Token: events.RefreshToken, SessionID: bearer.Session})
+	}
+	if err != nil {
 		return Grant{}, err
 	}
-	return grant()
+	session, _ := outcome.User.ActiveSession(bearer.Session, outcome.At)
+	grant, err := s.grant(outcome, session.AsRefreshed(r.From.Network()).Under(policy).HeldWith(r.Key), bearer.Shortcut, reach)
+	if err == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
+		grant.IDToken, err = s.Tokens.RenewID(ctx, r.App, grant.User, grant.Session, grant.Access)
+	}
+	return grant, err
 }
 
 // rotate runs a rule for whoever shows a refresh token or a cookie.
