@@ -31,9 +31,9 @@ func (j *Journal) run(ctx context.Context, r Request, decide Decision) (Outcome,
 	}
 	defer c.entry.release()
 	if c.entry.value.tip.Length > 0 { // an empty stream may have been given its key since
-		defer j.snapshotIfDue(ctx, &c.entry.value, snapshotEvery)
+		defer j.snapshotIfDue(&c.entry.value, snapshotEvery)
 	} else {
-		defer j.snapshotIfDue(ctx, &c.entry.value, coldSnapshotEvery)
+		defer j.snapshotIfDue(&c.entry.value, coldSnapshotEvery)
 		if err := c.read(ctx); err != nil {
 			return Outcome{}, err
 		}

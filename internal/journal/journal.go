@@ -50,14 +50,13 @@ type Journal struct {
 	// Each of these runs one query at a time, so a lock ties up no more than that.
 	loads      database.Gatherer[id.User, savedRow]
 	wholeLoads database.Gatherer[id.User, wholeRow]
-	saves      database.Gatherer[snapshotRow, struct{}]
+	saves      database.Gatherer[loaded, struct{}]
 	looks      database.Gatherer[eventstore.Place, bool]
 
-	users        streamCache[loaded]
-	admins       streamCache[streamEnd]
-	uninvited    cache.Cache[phone.Number, *user.User]
-	claims       claims
-	snapshotting chan struct{}
+	users     streamCache[loaded]
+	admins    streamCache[streamEnd]
+	uninvited cache.Cache[phone.Number, *user.User]
+	claims    claims
 	// moments orders arrivals and reads, so that all the commands in a queue can share one read.
 	moments atomic.Uint64
 }
@@ -65,13 +64,12 @@ type Journal struct {
 // New returns a Journal with empty caches.
 func New(config Config) *Journal {
 	j := &Journal{
-		chain:        events.Chain{Keys: config.Keys},
-		Config:       config,
-		users:        cache.New[id.User, *cacheEntry[loaded]](config.CachedUsers, cacheLifetime),
-		admins:       cache.New[id.User, *cacheEntry[streamEnd]](cachedAdmins, cacheLifetime),
-		uninvited:    cache.New[phone.Number, *user.User](cachedUninvited, cache.Forever),
-		claims:       claims{config.DB.Share(1)},
-		snapshotting: make(chan struct{}, snapshotWriters),
+		chain:     events.Chain{Keys: config.Keys},
+		Config:    config,
+		users:     cache.New[id.User, *cacheEntry[loaded]](config.CachedUsers, cacheLifetime),
+		admins:    cache.New[id.User, *cacheEntry[streamEnd]](cachedAdmins, cacheLifetime),
+		uninvited: cache.New[phone.Number, *user.User](cachedUninvited, cache.Forever),
+		claims:    claims{config.DB.Share(1)},
 	}
 	j.loads.Query, j.saves.Query, j.saves.Pause = j.readSaved, j.writeSnapshots, savePause
 	j.wholeLoads.Query, j.looks.Query = j.readWhole, j.areTaken

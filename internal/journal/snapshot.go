@@ -1,11 +1,9 @@
 package journal
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
-	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/user"
@@ -15,10 +13,7 @@ const (
 	// snapshotEvery bounds the tail that a cold load folds.
 	snapshotEvery = 16
 	// coldSnapshotEvery is for a user who was not in the cache, and so will likely be loaded the next time too.
-	coldSnapshotEvery = 4
-	snapshotTimeout   = 5 * time.Second
-	usualSnapshotSize = 1024
-	snapshotWriters   = 256
+	coldSnapshotEvery = 2
 
 	lengthSize = 8
 	tipSize    = lengthSize + sha256.Size
@@ -28,23 +23,20 @@ var snapshotLabel = "snapshot/" + user.SnapshotForm
 
 // snapshotIfDue saves l in the background, unless it is damaged: the stream may yet be mended.
 // A snapshot that is skipped or fails costs only a longer tail.
-func (j *Journal) snapshotIfDue(ctx context.Context, l *loaded, every uint64) {
+func (j *Journal) snapshotIfDue(l *loaded, every uint64) {
 	if l.key == nil || l.user.Profile().Damaged || l.tip.Length < l.snapshotAt+every {
 		return
 	}
-	select {
-	case j.snapshotting <- struct{}{}:
-	default:
-		return
+	if j.saves.Tell(*l) {
+		l.snapshotAt = l.tip.Length
 	}
-	l.snapshotAt = l.tip.Length
-	go func(l loaded) {
-		defer func() { <-j.snapshotting }()
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), snapshotTimeout)
-		defer cancel()
-		state := l.user.AppendSnapshot(slices.Grow(withTip(l.tip, nil), usualSnapshotSize))
-		_ = j.saveSnapshot(ctx, snapshotRow{l.user.Profile().ID, l.tip.Length, l.key.Seal(state, snapshotLabel)})
-	}(*l)
+}
+
+// sealSnapshot seals twice. Her own key lets an erasure reach the backups. The other is one that a rotation replaces:
+// whoever once stole the vault has her key for good, and could forge her state.
+func (j *Journal) sealSnapshot(l loaded, scratch *[]byte) []byte {
+	*scratch = l.user.AppendSnapshot(append((*scratch)[:0], withTip(l.tip, nil)...))
+	return j.Keys.Snapshots().Seal(l.key.Seal(*scratch, snapshotLabel), snapshotRowLabel)
 }
 
 // fromSnapshot returns empty unchanged if the snapshot is missing, damaged or of another version.

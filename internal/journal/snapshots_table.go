@@ -59,24 +59,12 @@ func (j *Journal) readSaved(ctx context.Context, users []id.User) ([]savedRow, e
 		order by n`, users), pgx.RowToStructByPos[savedRow])
 }
 
-// saveSnapshot replaces a person's snapshot. It is deleted with their key.
-// It is sealed again, with a key that a rotation replaces: whoever once stole the vault has her key for good, and could forge her state.
-func (j *Journal) saveSnapshot(ctx context.Context, row snapshotRow) error {
-	row.sealed = j.Keys.Snapshots().Seal(row.sealed, snapshotRowLabel)
-	_, err := j.saves.Ask(ctx, row)
-	return err
-}
-
-type snapshotRow struct {
-	user   id.User
-	length uint64
-	sealed []byte
-}
-
-func (j *Journal) writeSnapshots(ctx context.Context, all []snapshotRow) ([]struct{}, error) {
+// writeSnapshots replaces some people's snapshots. Each is deleted with its person's key.
+func (j *Journal) writeSnapshots(ctx context.Context, all []loaded) ([]struct{}, error) {
 	users, lengths, sealed := make([]id.User, len(all)), make([]uint64, len(all)), make([][]byte, len(all))
-	for i, s := range all {
-		users[i], lengths[i], sealed[i] = s.user, s.length, s.sealed
+	var scratch []byte
+	for i, l := range all {
+		users[i], lengths[i], sealed[i] = l.user.Profile().ID, l.tip.Length, j.sealSnapshot(l, &scratch)
 	}
 	// Losing them in a crash is harmless, so it does not wait for the disk. The order keeps two replicas from a deadlock.
 	_, err := j.DB.Exec(ctx, `insert into snapshots select distinct on (id) id, sealed, length

@@ -8,6 +8,7 @@ import (
 
 const (
 	maxGathered   = 128
+	maxBacklog    = 4 // queries
 	gatherTimeout = 5 * time.Second
 )
 
@@ -39,16 +40,7 @@ func (g *Gatherer[Question, Answer]) Ask(ctx context.Context, question Question)
 		return answer, err
 	}
 	g.mu.Lock()
-	if last := len(g.waiting) - 1; last < 0 || len(g.waiting[last].questions) == maxGathered {
-		g.waiting = append(g.waiting, &gathering[Question, Answer]{done: make(chan struct{})})
-	}
-	joined := g.waiting[len(g.waiting)-1]
-	i := len(joined.questions)
-	joined.questions, joined.deadline = append(joined.questions, question), time.Now().Add(gatherTimeout)
-	if !g.running {
-		g.running = true
-		go g.run()
-	}
+	joined, i := g.join(question)
 	g.mu.Unlock()
 
 	select {
@@ -60,6 +52,30 @@ func (g *Gatherer[Question, Answer]) Ask(ctx context.Context, question Question)
 	case <-ctx.Done():
 		return answer, ctx.Err()
 	}
+}
+
+// Tell is Ask for work that may be skipped, and whose outcome does not matter. It is false if too much is waiting already.
+func (g *Gatherer[Question, Answer]) Tell(question Question) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.waiting) > maxBacklog {
+		return false
+	}
+	g.join(question)
+	return true
+}
+
+func (g *Gatherer[Question, Answer]) join(question Question) (_ *gathering[Question, Answer], place int) {
+	if last := len(g.waiting) - 1; last < 0 || len(g.waiting[last].questions) == maxGathered {
+		g.waiting = append(g.waiting, &gathering[Question, Answer]{done: make(chan struct{})})
+	}
+	joined := g.waiting[len(g.waiting)-1]
+	joined.questions, joined.deadline = append(joined.questions, question), time.Now().Add(gatherTimeout)
+	if !g.running {
+		g.running = true
+		go g.run()
+	}
+	return joined, len(joined.questions) - 1
 }
 
 func (g *Gatherer[Question, Answer]) run() {
