@@ -75,7 +75,7 @@ func (r *rig) refresh(ctx context.Context) error {
 }
 
 func (r *rig) uncached(ctx context.Context) error {
-	if err := r.restart(ctx, "--cached-users", "100"); err != nil {
+	if err := r.restartWith(ctx, 100); err != nil {
 		return err
 	}
 	load, err := r.cycle(ctx, "uncached", *users, r.refreshOne)
