@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"pin.internal/identity/internal/events"
@@ -36,9 +37,9 @@ func endAt(last eventstore.Record) streamEnd {
 	return end
 }
 
-// append writes events at the end of a stream.
+// append writes events at the end of a stream, and does some other work while the store commits them.
 func (j *Journal) append(
-	ctx context.Context, end streamEnd, envelope events.Envelope, keys events.Keys, decided []events.Event,
+	ctx context.Context, end streamEnd, envelope events.Envelope, keys events.Keys, decided []events.Event, meanwhile func(),
 ) (streamEnd, error) {
 	ctx, span := telemetry.StartSpan(ctx, "append")
 	defer span.End()
@@ -48,7 +49,11 @@ func (j *Journal) append(
 		return streamEnd{}, err
 	}
 	records[0].Follows = end.follows
-	if err := j.appendUntilKnown(ctx, records); err != nil {
+	verdict := make(chan error, 1)
+	go func() { verdict <- j.appendUntilKnown(ctx, records) }()
+	runtime.Gosched() // or the append would wait for this goroutine's core
+	meanwhile()
+	if err := <-verdict; err != nil {
 		if errors.Is(err, eventstore.ErrConflict) {
 			j.Metrics.AppendConflicts.Inc()
 		}

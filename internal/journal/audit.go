@@ -37,7 +37,7 @@ func (j *Journal) audit(ctx context.Context, envelope events.Envelope, event eve
 				return err
 			}
 		}
-		entry.value, err = j.append(ctx, entry.value, envelope, keys, []events.Event{event})
+		entry.value, err = j.append(ctx, entry.value, envelope, keys, []events.Event{event}, func() {})
 		if !errors.Is(err, eventstore.ErrConflict) {
 			return err
 		}

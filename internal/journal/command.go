@@ -92,13 +92,19 @@ func (c command) try(ctx context.Context, decide Decision) (Outcome, error) {
 	}
 	from := events.Private(current.user.Recognise(OriginOf(ctx), c.Session))
 	envelope := events.Envelope{At: now, Actor: c.Actor, From: from, BySession: c.Session}
-	end, err := c.append(ctx, current.streamEnd, envelope, events.KeysAbout(c.User, current.key, c.Vault.ServiceKey()), all)
+	var next loaded
+	end, err := c.append(ctx, current.streamEnd, envelope, events.KeysAbout(c.User, current.key, c.Vault.ServiceKey()), all, func() {
+		if next = current.with(all, now); c.Meanwhile != nil && refusal == nil {
+			c.Meanwhile(Outcome{User: next.user, Events: decided, At: now})
+		}
+	})
 	c.entry.appends.count()
 	if err != nil {
 		return Outcome{}, err
 	}
-	c.entry.value = current.with(all, now, end)
-	return Outcome{User: c.entry.value.user, Events: decided, At: now, next: end.next()}, refusal
+	next.streamEnd = end
+	c.entry.value = next
+	return Outcome{User: next.user, Events: decided, At: now, next: end.next()}, refusal
 }
 
 func (c command) read(ctx context.Context) (err error) {

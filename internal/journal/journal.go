@@ -86,6 +86,8 @@ type Request struct {
 	// Unproved says that the token may be a copy which lacks its key.
 	Unproved bool
 	Priority Priority
+	// Meanwhile, if set, is work for the time that a commit takes. It gets the outcome that stands only if Update then succeeds.
+	Meanwhile func(Outcome)
 }
 
 // Decision is a rule of the aggregate. It may run several times.

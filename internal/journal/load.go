@@ -33,8 +33,8 @@ func emptyStream(userID id.User, key *seal.Box) loaded {
 	return loaded{user: user.New(userID), streamEnd: streamEnd{tip: events.Tip{Stream: events.UserStream(userID)}}, key: key}
 }
 
-func (l loaded) with(decided []events.Event, at time.Time, end streamEnd) loaded {
-	l.user, l.streamEnd = l.user.Clone(), end
+func (l loaded) with(decided []events.Event, at time.Time) loaded {
+	l.user = l.user.Clone()
 	for _, event := range decided {
 		l.user.Apply(event, at)
 	}

@@ -17,7 +17,7 @@ func (j *Journal) UpdateUninvited(number phone.Number, decide Decision) (outcome
 		}
 		outcome.At = j.now()
 		outcome.Events, refusal = decide(u, outcome.At)
-		outcome.User = loaded{user: u}.with(outcome.Events, outcome.At, streamEnd{}).user
+		outcome.User = loaded{user: u}.with(outcome.Events, outcome.At).user
 		return outcome.User
 	})
 	return outcome, refusal

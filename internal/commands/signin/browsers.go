@@ -49,7 +49,7 @@ func (s Sessions) Resume(ctx context.Context, cookie secret.Text, from events.De
 		refusal == nil && session.Replaces(holder.Session) && s.PerFamily.Take(id.FamilyOf(holder.Session)) != nil {
 		return s.grantToBrowser(journal.Outcome{User: u, At: now}, holder, from), refusal
 	}
-	outcome, err := s.rotate(ctx, holder, visit)
+	outcome, err := s.rotate(ctx, holder, nil, visit)
 	if err != nil {
 		return Grant{}, err
 	}

@@ -45,8 +45,19 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 	}
 	presented, policy := s.presented(bearer, r), s.policyFor(r.App)
 	throttled := sync.OnceValue(func() error { return s.PerFamily.Take(id.FamilyOf(bearer.Session)) })
-	var reach clients.Reach
-	outcome, err := s.rotate(ctx, bearer, func(u *user.User, now time.Time) ([]events.Event, error) {
+	var (
+		reach   clients.Reach
+		grant   Grant
+		signErr error
+	)
+	sign := func(outcome journal.Outcome) {
+		session, _ := outcome.User.ActiveSession(bearer.Session, outcome.At)
+		grant, signErr = s.grant(outcome, session.AsRefreshed(r.From.Network()).Under(policy).HeldWith(r.Key), bearer.Shortcut, reach)
+		if signErr == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
+			grant.IDToken, signErr = s.Tokens.RenewID(ctx, r.App, grant.User, grant.Session, grant.Access)
+		}
+	}
+	outcome, err := s.rotate(ctx, bearer, sign, func(u *user.User, now time.Time) ([]events.Event, error) {
 		decided, refusal := u.Refresh(presented, policy, now)
 		if refusal != nil { // only good tokens count, or a thief could use up the allowance, and hide a reuse or stall the owner
 			return decided, refusal
@@ -65,18 +76,16 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 	if err != nil {
 		return Grant{}, err
 	}
-	session, _ := outcome.User.ActiveSession(bearer.Session, outcome.At)
-	grant, err := s.grant(outcome, session.AsRefreshed(r.From.Network()).Under(policy).HeldWith(r.Key), bearer.Shortcut, reach)
-	if err == nil && clients.HasScope(reach.Scope, oidc.ScopeOpenID) {
-		grant.IDToken, err = s.Tokens.RenewID(ctx, r.App, grant.User, grant.Session, grant.Access)
+	if grant.User != outcome.User { // a retry commits nothing
+		sign(outcome)
 	}
-	return grant, err
+	return grant, signErr
 }
 
 // rotate runs a rule for whoever shows a refresh token or a cookie.
-func (s Sessions) rotate(ctx context.Context, holder token.Bearer, decide journal.Decision) (journal.Outcome, error) {
+func (s Sessions) rotate(ctx context.Context, holder token.Bearer, meanwhile func(journal.Outcome), decide journal.Decision) (journal.Outcome, error) {
 	request := commands.Anonymously(holder.User)
-	request.Session = holder.Session
+	request.Session, request.Meanwhile = holder.Session, meanwhile
 	outcome, err := s.Journal.Update(ctx, request, decide)
 	if err != nil && slices.ContainsFunc(outcome.Events, isReuse) {
 		s.Log.WarnContext(ctx, "refresh-token-reused", "userId", holder.User, "sessionId", holder.Session)

@@ -9,10 +9,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/nyaruka/phonenumbers"
 
+	"pin.internal/identity/internal/platform/cache"
 	"pin.internal/identity/internal/platform/typed"
 )
 
@@ -38,29 +40,38 @@ func Parse(text string, home Country) (Number, error) {
 }
 
 func parse(text string, home Country) (Number, error) {
-	parsed, err := phonenumbers.Parse(text, string(home))
-	if err != nil || parsed.GetExtension() != "" {
+	var (
+		parsed *phonenumbers.PhoneNumber
+		err    error
+	)
+	if inE164.MatchString(text) {
+		parsed = Number(text).parsed()
+	} else if parsed, err = phonenumbers.Parse(text, string(home)); err != nil || parsed.GetExtension() != "" {
 		return "", ErrInvalid
 	}
 	number := Number(formerMexican.ReplaceAllString(phonenumbers.Format(parsed, phonenumbers.E164), "+52$1"))
-	if number.E164() != text { // parsing is slow, and would give the same again
-		parsed = number.parsed()
-	}
-	if !phonenumbers.IsValidNumber(parsed) {
+	if !phonenumbers.IsValidNumber(number.parsed()) {
 		return "", ErrInvalid
 	}
 	return number, nil
 }
 
+var inE164 = regexp.MustCompile(`^\+[1-9]\d{1,14}$`)
+
 // formerMexican is a mobile number with the 1 that Mexico has dropped. Address books still have it.
 var formerMexican = regexp.MustCompile(`^\+521(\d{10})$`)
 
+// parsedLately holds the numbers of the sign-ins that are under way. Each asks several things about its number, and parsing is slow.
+var parsedLately = cache.New[Number, *phonenumbers.PhoneNumber](1000, time.Minute)
+
 func (n Number) parsed() *phonenumbers.PhoneNumber {
-	parsed, err := phonenumbers.Parse(string(n), "")
-	if err != nil {
-		return &phonenumbers.PhoneNumber{}
-	}
-	return parsed
+	return parsedLately.GetOrAdd(n, func() *phonenumbers.PhoneNumber {
+		parsed, err := phonenumbers.Parse(string(n), "")
+		if err != nil {
+			return &phonenumbers.PhoneNumber{}
+		}
+		return parsed
+	})
 }
 
 // Spellings returns n, and then any other valid number that is the same line.
