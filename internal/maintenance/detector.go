@@ -63,7 +63,7 @@ func (d Detector) followClues(ctx context.Context, lease *subscription.Lease) er
 		if err != nil {
 			return err
 		}
-		if len(leads) == 0 && !wait.For(ctx, detectEvery) {
+		if !wait.For(ctx, detectEvery) { // each look counts a source's whole day again, so it should take in many clues
 			return ctx.Err()
 		}
 	}

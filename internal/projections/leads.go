@@ -40,7 +40,7 @@ func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []
 	}
 	var isNews bool
 	db := m.queries[findingsModel]
-	if err := db.QueryRow(ctx, `select least($2, (select position from clues where position > $1 order by position offset 1000 limit 1)),
+	if err := db.QueryRow(ctx, `select least($2, (select position from clues where position > $1 order by position offset 10000 limit 1)),
 		exists (select from clues where position > $1)`, after, until).Scan(&until, &isNews); err != nil || !isNews {
 		return nil, until, err
 	}
@@ -49,12 +49,16 @@ func (m *ReadModels) Leads(ctx context.Context, after eventstore.Position) (_ []
 			select distinct on (source, rule, date_trunc('minute', occurred_at)) * from clues where position > $1 and position <= $2
 			order by source, rule, date_trunc('minute', occurred_at), position desc
 		) s, `+pastFindings+`, lateral (
-			select count(distinct victim) as in_a_day, count(distinct part) as parts,
-				count(distinct victim) filter (where occurred_at > s.occurred_at - $4::interval) as in_a_burst
-			from clues, coalesce(uuid_send(nullif(user_id, $5)), position) as victim
-			where source = s.source and rule = s.rule and occurred_at > s.occurred_at - $3::interval
-				and position > closed and position <= s.position and not follows
-		) counts where parts <> 1 order by s.position`,
+			select count(*) as in_a_day, count(*) filter (where latest > s.occurred_at - $4::interval) as in_a_burst,
+				min(first_part) = max(last_part) as is_one_part
+			from (
+				select max(occurred_at) as latest,
+					min(encode(part, 'hex') collate "C") as first_part, max(encode(part, 'hex') collate "C") as last_part
+				from clues where source = s.source and rule = s.rule and occurred_at > s.occurred_at - $3::interval
+					and position > closed and position <= s.position and not follows
+				group by user_id, case user_id when $5 then position end
+			) victims
+		) counts where is_one_part is not true order by s.position`,
 		after, until, defence.Day, defence.Burst, id.User{}.String()), pgx.RowToStructByPos[Lead])
 	return leads, until, err
 }
