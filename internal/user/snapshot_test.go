@@ -49,6 +49,7 @@ func userWithEveryFieldSet(t *testing.T) *User {
 		moved, moveStarted, signedOut(laptop), &events.FirstFactorPassed{RetryKey: "a key"},
 		&events.UserSignedIn{KnownDevice: hisPhone, Probation: events.Probation{Dormant: true}, Key: events.Private(hisKey)},
 		&events.EmailChanged{FilledBy: hisPhone}, wrongPin, &events.LanguageUsed{Language: "en"},
+		&events.ShortcutKept{KnownDevice: hisPhone, Shortcut: events.Private(secret.Shortcut{For: [8]byte{1}, Pin: [16]byte{2}})},
 		&events.PasskeyPinned{ID: passkeyAdded.ID}, &events.ApprovalAsked{ID: id.Approval{1}, Client: "bank", ExpiresAt: now},
 		&events.MessageDue{Changes: []events.Notice{"PinCodeSet"}},
 		&events.DeviceDisowned{Forgets: true, Secrets: events.Private(&[]events.KnownSecret{{}}), Added: settings{events.TOTPSetting}},
