@@ -2,6 +2,7 @@ package projections
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 )
 
@@ -11,9 +12,12 @@ func TestEachTableHasItsOwnRowWithATypeForEveryColumn(t *testing.T) {
 			t.Errorf("%s has another table's row", table.name)
 		}
 		for field := range reflect.TypeOf(table.row).Fields() {
-			if field.Tag.Get("json") == "" || field.Tag.Get("sql") == "" {
-				t.Errorf("%s: %s lacks the tag json or sql", table.name, field.Name)
+			if len(strings.Fields(field.Tag.Get("sql"))) < 2 {
+				t.Fatalf("%s: the tag sql of %s lacks a name or a type", table.name, field.Name)
 			}
+		}
+		for _, c := range table.columns() {
+			c.valuesIn([]row{table.row}) // it panics on a field that does not suit its type
 		}
 	}
 }

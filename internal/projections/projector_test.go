@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
@@ -98,4 +99,18 @@ func TestARebuildKeepsOwnersAndGrants(t *testing.T) {
 	want := rights()
 	NoError(t, l.ReadModels.Rebuild(t.Context(), func(float64) {}))
 	Equal(t, "rights", rights(), want)
+}
+
+// Format 3 gave Postgres the text of each time, and verify compares its rows with today's.
+func TestAnImportedTimeIsRoundedAsPostgresRoundsItsText(t *testing.T) {
+	t.Parallel()
+	l := logtest.Open(t)
+	var texts []string
+	for i := range 40 {
+		at := time.Date(2020, 1, 1, 0, 0, i, 999_999_500-i*24_999_000, time.UTC)
+		texts = append(texts, "'"+at.Format(time.RFC3339Nano)+"'")
+		l.Append(id.NewUser(), &events.UserImported{CreatedAt: at, Status: events.Active})
+	}
+	NoError(t, l.ReadModels.Rebuild(t.Context(), func(float64) {}))
+	Equal(t, "the same", l.Count(`select count(*) from accounts where created_at in (`+strings.Join(texts, ",")+`)`), len(texts))
 }

@@ -191,7 +191,7 @@ func TestAnApprovalTellsHowOldItsFactorAndItsDevicesTrustAre(t *testing.T) {
 	s.decided = decided
 	equal(t, s.assent(), events.Assent{At: s.now, Method: events.PinCode, DeviceTrustAge: 60})
 
-	base, err := FromSnapshot(fmt.Appendf(nil, `{"SignIns": 1, "PinHash": "hash", "LatestAt": "2026-03-03T11:00:00Z",
+	base, err := FromBase(fmt.Appendf(nil, `{"SignIns": 1, "PinHash": "hash", "LatestAt": "2026-03-03T11:00:00Z",
 		"Devices": [{"ID": %q}]}`, herLaptop))
 	equal(t, []any{err, now.Sub(base.factorSetAt(events.PinCode, id.Passkey{}, now)), now.Sub(base.trustedSince(herLaptop, now))},
 		[]any{nil, time.Hour, time.Hour})

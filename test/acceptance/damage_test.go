@@ -19,7 +19,7 @@ var harms = map[string]string{
 	"a garbled type":      `update events set type = 'Xyzzy' where stream = $1 and revision = 4`,
 	"a lost registration": `delete from events where stream = $1 and revision = 0`,
 	"a lost refresh":      `delete from events where stream = $1 and revision = 3`,
-	"a damaged sealed field": `update events set data = regexp_replace(data, '"device":"....', '"device":"AAAA')
+	"a damaged sealed field": `update events set packed = set_byte(packed, length(packed) - 40, get_byte(packed, length(packed) - 40) # 1)
 		where stream = $1 and revision = 2`,
 	"a forged erasure": `insert into events select (select max(position) + 1 from events), 5, gen_random_uuid(), stream,
 		'UserErasedEvent', metadata, '{}' from events where stream = $1 and revision = 4`,
@@ -34,6 +34,7 @@ func (w *world) damagedUser(harm string) []Device {
 	w.stop()
 	_, err := w.stores.DB.Exec(w.t.Context(), harm, "user-"+chain[0].UserID)
 	NoError(w.t, err)
+	w.exec(`delete from snapshots`) // or a load might not read the harmed event
 	resumeProjector()
 	resumeRelay()
 	w.restart()

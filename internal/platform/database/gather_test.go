@@ -39,3 +39,22 @@ func TestReadsThatArriveDuringAQueryShareTheNextAndOneMayGiveUp(t *testing.T) {
 		}
 	})
 }
+
+func TestWorkThatMayBeSkippedIsSkippedOnceTooMuchWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		done, proceed := 0, make(chan struct{})
+		g := Gatherer[int, int]{Query: func(_ context.Context, questions []int) ([]int, error) {
+			<-proceed
+			done += len(questions)
+			return questions, nil
+		}}
+		taken := 0
+		for ; taken < 10_000 && g.Tell(taken); taken++ {
+			synctest.Wait()
+		}
+		close(proceed)
+		if synctest.Wait(); done != taken || taken > (maxBacklog+1)*maxGathered {
+			t.Errorf("took %d, and did %d", taken, done)
+		}
+	})
+}
