@@ -10,6 +10,4 @@ create unlogged table short_lived (
 
 create index on short_lived (expires_at);
 
-drop table app_codes;
-
 alter table families add column bound boolean;

@@ -58,8 +58,7 @@ func Clues(s events.Stored) (all []Clue) {
 	case *events.UserSignedIn:
 		add(!e.Returning, Clue{Rule: events.NewDevices, From: from}, each...)
 		// The guesses that were right matter most.
-		add(!e.Returning && (e.Method == events.PinCode || e.Method == events.Password),
-			Clue{Rule: events.Guessing, From: from, Follows: true}, each...)
+		add(!e.Returning && e.Method.IsSecret(), Clue{Rule: events.Guessing, From: from, Follows: true}, each...)
 	case *events.ChangeRefused:
 		addOnce(Clue{Rule: events.ChangeOnProbation, From: from})
 	case *events.ShownWithoutKey:

@@ -12,6 +12,9 @@ import (
 // Method is a way to sign in.
 type Method string
 
+// IsSecret reports whether the method is a PIN or a password.
+func (m Method) IsSecret() bool { return m == PinCode || m == Password }
+
 // The ways to sign in. The last two come only after one of the first three.
 const (
 	SMS          Method = "Sms"

@@ -4,8 +4,6 @@ import (
 	"context"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/admin"
 	"pin.internal/identity/internal/events"
@@ -38,11 +36,5 @@ func (s RemovedApps) EndSessions(ctx context.Context, operator id.User, app even
 
 // forEach works on enough accounts at once for them to share a commit.
 func forEach(ctx context.Context, people []id.User, do func(context.Context, id.User) error) error {
-	const atOnce = 64
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for _, userID := range people {
-		group.Go(func() error { return do(ctx, userID) })
-	}
-	return group.Wait()
+	return journal.SideBySide(ctx, len(people), func(ctx context.Context, i int) error { return do(ctx, people[i]) })
 }

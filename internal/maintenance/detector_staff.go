@@ -10,6 +10,7 @@ import (
 	"pin.internal/identity/internal/events/subscription"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/wait"
 	"pin.internal/identity/internal/projections"
 )
 
@@ -29,7 +30,7 @@ func (d Detector) watchStaff(ctx context.Context, lease *subscription.Lease) err
 		{Rule: events.StaffReading, Operations: reads, InADay: d.Staff.Reads},
 		{Rule: events.StaffBlocking, Operations: []events.Operation{events.BlockUser, events.RevokeSessions}, InADay: d.Staff.Blocks},
 	}
-	for tick := time.Tick(watchStaffEvery); ; {
+	for range wait.Every(ctx, watchStaffEvery) {
 		for i := range rules {
 			began := d.Journal.Now()
 			if err := d.raiseForStaff(ctx, lease, rules[i]); err == nil {
@@ -38,12 +39,8 @@ func (d Detector) watchStaff(ctx context.Context, lease *subscription.Lease) err
 				return err
 			}
 		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
 	}
+	return ctx.Err()
 }
 
 func (d Detector) raiseForStaff(ctx context.Context, lease *subscription.Lease, rule projections.Busy) error {

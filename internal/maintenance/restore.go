@@ -22,6 +22,7 @@ import (
 	"pin.internal/identity/internal/maintenance/recovery"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
+	"pin.internal/identity/internal/platform/wait"
 	"pin.internal/identity/internal/user"
 )
 
@@ -121,7 +122,7 @@ func (s Restorer) projectDenials(ctx context.Context, orders []recovery.Order) e
 	ctx, stop := context.WithTimeout(ctx, time.Minute)
 	defer stop()
 	projecting.Go(func() { s.Readers.ReadModels.Project(ctx, slog.Default()) })
-	for ; ; time.Sleep(100 * time.Millisecond) {
+	for ; ; wait.For(ctx, 100*time.Millisecond) {
 		if _, err := s.Readers.ReadModels.Denials(ctx, id.Denial{}); err == nil {
 			return nil
 		} else if !errors.Is(err, fault.Unavailable) || ctx.Err() != nil {

@@ -59,9 +59,7 @@ func (u *User) applyAnswer(answer StoredAnswer) {
 
 func (u *User) forgetOldAnswers(now time.Time) {
 	for len(u.answers) > maxAnswers || len(u.answers) > 0 && u.answers[0].Expired(now) {
-		if oldest := u.answers[0].At; oldest.After(u.pushedOutAt) {
-			u.pushedOutAt = oldest
-		}
+		u.pushedOutAt = later(u.pushedOutAt, u.answers[0].At)
 		u.answers = u.answers[1:]
 	}
 }

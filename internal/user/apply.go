@@ -175,9 +175,7 @@ func (u *User) Apply(event events.Event, at time.Time) {
 	case events.Audited, *events.SignInRefused, *events.ChangeRefused, *events.NamedInFinding, *events.ProbationProlonged,
 		*events.ShownWithoutKey:
 	}
-	if at.After(u.latestAt) {
-		u.latestAt = at
-	}
+	u.latestAt = later(u.latestAt, at)
 	u.dateFactors(factors, at)
 	u.forgetApprovals(at)
 	u.forgetOldAnswers(at)

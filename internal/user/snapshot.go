@@ -150,9 +150,7 @@ func (u *User) completeFormat2() {
 	u.usedAt = cmp.Or(p.LastSignInAt, p.RegisteredAt)
 	for i, s := range u.sessions {
 		u.sessions[i].Proved = events.Proof{Method: s.Assurance.Method, Strong: events.StrongProof{Method: s.Assurance.Strong}}.Methods()
-		if s.CreatedAt.After(u.usedAt) {
-			u.usedAt = s.CreatedAt
-		}
+		u.usedAt = later(u.usedAt, s.CreatedAt)
 	}
 }
 

@@ -30,9 +30,7 @@ func (u *usedTickets) add(t events.Ticket, at time.Time) {
 		return
 	}
 	for len(u.Recent) >= maxUsedTickets || len(u.Recent) > 0 && !at.Before(u.Recent[0].ExpiresAt) {
-		if u.Recent[0].ExpiresAt.After(u.DroppedTo) {
-			u.DroppedTo = u.Recent[0].ExpiresAt
-		}
+		u.DroppedTo = later(u.DroppedTo, u.Recent[0].ExpiresAt)
 		u.Recent = u.Recent[1:]
 	}
 	u.Recent = append(u.Recent, t)

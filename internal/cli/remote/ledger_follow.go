@@ -42,7 +42,7 @@ func (f *followAudit) Run(ctx context.Context, parent *ledgerCommand) error {
 	}
 	out := table.Printer[json.RawMessage]{Out: os.Stdout, Format: table.JSONLines}
 	for ctx.Err() == nil {
-		page, err := apiclient.Get[wire.Feed[json.RawMessage]](ctx, client, apiclient.AuditFeed,
+		page, err := apiclient.Get[wire.Feed[json.RawMessage]](ctx, client, wire.FollowAuditEventsRoute.Path,
 			apiclient.Query{"cursor": cursor, "wait": "30"})
 		switch {
 		case ctx.Err() != nil:

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/platform/fault"
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/user"
@@ -26,7 +25,7 @@ func (s Approvals) Standing(ctx context.Context, a user.Approval) (user.Approval
 	}
 	a.Strong = a.Strong || asker.NeedsStrong()
 	a.Audiences = asker.Limit(clients.Reach{Audiences: a.Audiences}).Audiences
-	isWeak := a.Assent.Method == events.PinCode || a.Assent.Method == events.Password
+	isWeak := a.Assent.Method.IsSecret()
 	if !isMarked || asker.Registration != a.Registration || !asker.MayAskApproval() || a.Strong && isWeak {
 		a.Status = user.Cancelled
 	}

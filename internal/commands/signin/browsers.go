@@ -85,7 +85,7 @@ type BrowserStepUp struct {
 func (s Attempts) StepUpInBrowser(ctx context.Context, in BrowserStepUp) (Grant, error) {
 	holder := s.Sessions.HolderOf(in.Cookie)
 	shown, asked := cookieOf(holder, in.From), user.Attempt{Device: in.From, App: in.For.App, Registration: in.For.Registration}
-	if worksAgain := in.Proof.Method == events.PinCode || in.Proof.Method == events.Password; !worksAgain && in.Seed != "" {
+	if worksAgain := in.Proof.Method.IsSecret(); !worksAgain && in.Seed != "" {
 		asked.RetryKey = s.Sessions.retryKeys([]byte("step-up"), holder.User[:], []byte(in.Seed), []byte(in.Proof.Text))[0]
 	}
 	outcome, err := s.stepUp(ctx, holder, in.Proof, asked,

@@ -73,7 +73,7 @@ func (s *Refusals) isNewNumber(r refusal) bool {
 		s.Tried.GetOrAdd(Try{from, r.number}, func() struct{} { isNew = true; return struct{}{} })
 		return isNew
 	}
-	return (r.method == events.PinCode || r.method == events.Password) && note(defence.NetworkOf(r.device)) &&
+	return r.method.IsSecret() && note(defence.NetworkOf(r.device)) &&
 		(r.device.ID == "" || note(defence.SourceOf(events.DeviceSource, r.device)))
 }
 

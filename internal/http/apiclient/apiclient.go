@@ -58,9 +58,6 @@ func Connect(ctx context.Context, config Config) (*Client, error) {
 	return c, nil
 }
 
-// AuditFeed is the one path that is not under /api/admin/v1.
-const AuditFeed = "/api/internal/v1/audit/events"
-
 // Request is one call.
 type Request struct {
 	Method string
@@ -90,7 +87,7 @@ func (c *Client) openOnce(ctx context.Context, r Request) (io.ReadCloser, error)
 	if err != nil {
 		return nil, err
 	}
-	if !strings.HasPrefix(r.Path, AuditFeed) {
+	if !strings.HasPrefix(r.Path, wire.FollowAuditEventsRoute.Path) { // the one path that is not under /api/admin/v1
 		r.Path = wire.AdminPrefix + r.Path
 	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, c.config.URL+r.Path, bytes.NewReader(r.Body))

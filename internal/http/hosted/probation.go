@@ -37,13 +37,11 @@ func (v *visit) isProvingDevice() bool {
 	return v.Me().Probation != nil && v.proofIsFor().App == "" && (back == nil || !v.mayFillIn(back[len(back)-1]))
 }
 
-func isSecret(m events.Method) bool { return m == events.PinCode || m == events.Password }
-
 // proofsOfDevice leaves out a secret that she has forgotten, and an SMS code that would help only beside that.
 func (v *visit) proofsOfDevice() []events.Method {
 	all := v.Me().Probation.Proofs
 	left := slices.DeleteFunc(slices.Clone(all), func(m events.Method) bool { return slices.Contains(v.Flow.Forgot, m) })
-	if len(left) < len(all) && !slices.ContainsFunc(left, isSecret) {
+	if len(left) < len(all) && !slices.ContainsFunc(left, events.Method.IsSecret) {
 		return slices.DeleteFunc(left, func(m events.Method) bool { return m == events.SMS })
 	}
 	return left
@@ -62,7 +60,7 @@ func (v *visit) WayOut() wayOut {
 		detour.Flow = v.flowBackTo(v.form)
 	}
 	out := wayOut{words.Key("probation.confirm"), detour.waysUnder(confirmPath, "", proofs...)}
-	sms, secret := slices.Contains(proofs, events.SMS), slices.ContainsFunc(proofs, isSecret)
+	sms, secret := slices.Contains(proofs, events.SMS), slices.ContainsFunc(proofs, events.Method.IsSecret)
 	switch {
 	case !out.Ways.Any() && v.Flow.Forgot != nil:
 		out.Why = words.Key("probation.forgotten")

@@ -9,9 +9,10 @@ import (
 	"pin.internal/identity/internal/auth/clients"
 	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/http/web"
+	"pin.internal/identity/internal/wire"
 )
 
-const forwardAuthPath = "/api/internal/v1/forward-auth"
+var forwardAuthPath = wire.ForwardAuthRoute.Path
 
 func (a *API) forwardAuth(w http.ResponseWriter, r *http.Request) error {
 	t, err := a.HeldToken(r, web.AccessToken(r), a.Proxied, proxiedTarget(r))
