@@ -50,6 +50,7 @@ linters:
             - strings
             - time
             - pin.internal/identity/internal/events$
+            - pin.internal/identity/internal/platform/compact
             - pin.internal/identity/internal/platform/fault
             - pin.internal/identity/internal/platform/id
             - pin.internal/identity/internal/platform/phone

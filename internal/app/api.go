@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/dpop"
 	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/sms"
@@ -92,6 +93,7 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 		approving = approvals.Approvals{Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: brief}
 		sessions  = signin.Sessions{
 			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: brief, Approvals: approving,
+			Passing:   shortlived.NewPassing(brief, accesstoken.MaxLifetime),
 			PerFamily: throttle.NewLimiter[id.Family](c.Limits.Refresh, s.Now), Copies: copies,
 			Denied: &a.denied, Policy: c.Policy, Metrics: a.metrics, Log: c.Log, Now: s.Now,
 		}

@@ -24,10 +24,9 @@ const fewUsers = 128
 
 // NewJournal returns a writer with empty caches.
 func (s *Stores) NewJournal(metrics *telemetry.Metrics, cachedUsers int) *journal.Journal {
-	_, inDB := s.live.(*postgres.Store)
 	return journal.New(journal.Config{
 		DB: s.DB, Store: s.Events, Live: s.live, Keys: s.Keys, Vault: s.Vault, Damage: s.Damage, Metrics: metrics, Now: s.Now,
-		CachedUsers: cachedUsers, LogIsInDB: inDB,
+		CachedUsers: cachedUsers,
 	})
 }
 

@@ -31,8 +31,6 @@ type Config struct {
 	DB *database.DB
 	// Store is the whole log, and Live the part that is not archived.
 	Store, Live eventstore.Store
-	// LogIsInDB says that Live is the table of events in DB.
-	LogIsInDB   bool
 	Keys        *keyring.Keyring
 	Vault       *vault.Vault
 	Damage      *damage.Register

@@ -57,7 +57,7 @@ func (j *Journal) catchUp(ctx context.Context, userID id.User, cached loaded) (c
 		if current, err = j.foldTail(ctx, cached, everyStep); !errors.Is(err, errDiverged) && !errors.Is(err, files.ErrUnreachable) {
 			return current, err
 		}
-	} else if cached.tip.Length == 0 && j.LogIsInDB {
+	} else if _, joins := j.Live.(eventstore.Joiner); joins && cached.tip.Length == 0 {
 		if current, err = j.loadAtOnce(ctx, userID); !errors.Is(err, errDiverged) {
 			return current, err
 		}

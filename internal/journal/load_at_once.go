@@ -5,7 +5,6 @@ import (
 
 	"pin.internal/identity/internal/events"
 	"pin.internal/identity/internal/eventstore"
-	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/platform/id"
 )
 
@@ -28,11 +27,16 @@ func (j *Journal) loadAtOnce(ctx context.Context, userID id.User) (loaded, error
 		return loaded{}, err
 	}
 	start, n := fromSnapshot(emptyStream(userID, saved.Key), saved.Snapshot), len(row.tail)
-	if n == 0 || n == postgres.LongTail || row.tail[0].Revision != start.anchor() || row.tail[n-1].Revision != start.anchor()+uint64(n-1) {
+	isWhole := n > 0 && n < eventstore.LongTail && row.tail[0].Revision == start.anchor() &&
+		row.tail[n-1].Revision == start.anchor()+uint64(n-1)
+	if !isWhole {
 		return loaded{}, errDiverged
 	}
 	current, err := j.fold(start, func(yield func(eventstore.Record, error) bool) {
-		for i := 0; i < n && yield(row.tail[i], nil); i++ {
+		for _, record := range row.tail {
+			if !yield(record, nil) {
+				return
+			}
 		}
 	}, everyStep)
 	if err != nil {
@@ -46,26 +50,20 @@ func (j *Journal) readWhole(ctx context.Context, users []id.User) ([]wholeRow, e
 	for i, user := range users {
 		streams[i] = events.UserStream(user)
 	}
-	rows := j.DB.Query(ctx, `
-		select `+postgres.Columns+`, n, wrapped_key, listed.key, case when revision = r then sealed end
-		from unnest((select $1::uuid[]), (select $2::text[])) with ordinality as asked (u, s, n)
-		cross join lateral (select wrapped_key, key from vault where user_id = u limit 1) listed
-		left join lateral (select sealed, length from snapshots where user_id = u limit 1) saved on true,
-		lateral (select greatest(length, 1) - 1) anchor (r), `+postgres.TailAt, users, streams)
-	defer rows.Close()
-	for rows.Next() {
-		var (
-			n   int
-			row savedRow
-		)
-		record, err := postgres.ScanRecord(rows, &n, &row.WrappedKey, &row.Under, &row.Snapshot)
-		if err != nil {
-			return nil, err
-		}
+	var (
+		n   int
+		row savedRow
+	)
+	return answers, j.Live.(eventstore.Joiner).JoinTails(ctx, eventstore.Join{
+		From: `unnest((select $1::uuid[]), (select $2::text[])) with ordinality as asked (u, s, n)
+			cross join lateral (select wrapped_key, key from vault where user_id = u limit 1) listed
+			left join lateral (select sealed, length from snapshots where user_id = u limit 1) saved on true,
+			lateral (select greatest(length, 1) - 1) anchor (r)`, Args: []any{users, streams},
+		Columns: `n, wrapped_key, key, case when revision = r then sealed end`, Into: []any{&n, &row.WrappedKey, &row.Under, &row.Snapshot},
+	}, func(record eventstore.Record) {
 		if answers[n-1].tail == nil {
 			answers[n-1].savedRow = row
 		}
 		answers[n-1].tail = append(answers[n-1].tail, record)
-	}
-	return answers, rows.Err()
+	})
 }

@@ -3,7 +3,6 @@ package user
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -20,7 +19,7 @@ import (
 const SnapshotVersion = "11"
 
 // SnapshotForm tells this release's snapshots from any that it would misread.
-var SnapshotForm = fmt.Sprintf("%s/%x", SnapshotVersion, id.Digest([]byte(compact.Shape(reflect.TypeFor[snapshot]()))))
+var SnapshotForm = fmt.Sprintf("%s/%x", SnapshotVersion, id.Digest([]byte(compact.Shape[snapshot]())))
 
 type snapshot struct {
 	Profile      *Profile

@@ -9,8 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/auth/accesstoken"
 	"pin.internal/identity/internal/auth/clients"
+	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
+	"pin.internal/identity/internal/keys/shortlived"
 	. "pin.internal/identity/test/apitest"
 )
 
@@ -32,10 +35,31 @@ func TestAKnownDevicesPinIsHashedOnceForSignInsStepUpsAndApprovals(t *testing.T)
 	w.TryPin(d.Phone, pin).Want(200)
 	w.wantChecks(2, 3)
 
-	key := Claims(d.Access).Shortcut
-	introspected := w.Do("POST", "/oauth/introspect", "token="+url.QueryEscape(d.Access), FormType, Basic(clients.AdminSystem, w.AdminSecret))
-	wantNoTrace(t, "the stores, the log and introspection", w.everythingStored()+w.logs.String()+string(introspected.Want(200).Body),
-		base64.StdEncoding.EncodeToString(key), hex.EncodeToString(key))
+	key := []byte(secret.ShortcutKeyOf(secret.Text(first.Token)).Text)
+	introspected := w.Do("POST", "/oauth/introspect", "token="+url.QueryEscape(d.Access),
+		FormType, Basic(clients.AdminSystem, w.AdminSecret)).Want(200)
+	wantNoTrace(t, "introspection", string(introspected.Body), "shortcut")
+	wantNoTrace(t, "the stores, the log and the access token", w.everythingStored()+w.logs.String()+
+		hex.EncodeToString(Claims(d.Access).Shortcut), base64.StdEncoding.EncodeToString(key), hex.EncodeToString(key))
+}
+
+func TestAnyReplicaOpensAnAccessTokensShortcutKeyAndNoneOnceTheTokenIsOld(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	d := w.StepUp(w.userWithSecrets(), byPin)
+	w.restart()
+	w.advance(14 * time.Minute)
+	w.StepUp(d, byPin)
+	w.wantMetrics(`identity_secret_checks_total{by="shortcut"} 1`)
+
+	opens := func() bool {
+		table := shortlived.Table{DB: w.stores.DB, Now: w.stores.Now}
+		return shortlived.NewPassing(table, accesstoken.MaxLifetime).Open(Claims(d.Access).Shortcut) != nil
+	}
+	Equal(t, "it opens while the token lives", opens(), true)
+	w.advance(20 * time.Minute)
+	w.Refresh(d)
+	Equal(t, "it opens later", opens(), false)
 }
 
 func TestTheHostedPagesUseTheShortcutToo(t *testing.T) {

@@ -126,7 +126,7 @@ func TestACodeIsShortWhateverItStandsForAndEndsItsSessionIfItComesAgainLater(t *
 
 	w.advance(3 * time.Minute)
 	b.Open(shop.Authorize())
-	Equal(t, "the rows, once one has expired", w.count(`select count(*) from short_lived`), 1)
+	Equal(t, "the codes, once one has expired", w.count(`select count(*) from short_lived where length(sealed) > 32`), 1)
 	w.TryRedeem(shop, code, "redirect_uri", "https://shop.test/", "code_verifier", "another").Want(400)
 	session = w.TryAppRefresh(shop, session.Device).AppSession()
 	w.TryRedeem(shop, code, "redirect_uri", "https://shop.test/").Want(400)

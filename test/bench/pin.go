@@ -30,8 +30,8 @@ func (r *rig) enrolPinOwners(ctx context.Context) error {
 		if o.deviceToken = got.DeviceToken; err != nil {
 			return err
 		}
-		return cmp.Or(callFrom(o.from, http.MethodPut, r.url+"/api/investors/me/pin-code", got.AccessToken.Token, `{"pinCode":"`+pin+`"}`, nil),
-			r.signInByPin(i))
+		err = callFrom(o.from, http.MethodPut, r.url+"/api/investors/me/pin-code", got.AccessToken.Token, `{"pinCode":"`+pin+`"}`, nil)
+		return cmp.Or(err, r.signInByPin(i))
 	})
 	return err
 }

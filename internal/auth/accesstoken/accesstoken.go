@@ -57,7 +57,7 @@ type Claims struct {
 	SecretID  string          `json:"secret_id,omitempty"`
 	Ext       json.RawMessage `json:"ext,omitempty"`
 	Binding   Binding         `json:"cnf,omitzero"`
-	// Shortcut is the key with which the issuer checks a PIN that comes with this token. It is of no use to anyone else.
+	// Shortcut is the key with which the issuer checks a PIN that comes with this token, sealed so that it does not outlast the token.
 	Shortcut []byte `json:"shortcut,omitempty"`
 }
 

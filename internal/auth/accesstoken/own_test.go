@@ -28,7 +28,8 @@ func TestOnlyTheSignatureOfAnOwnTokenGoesUnchecked(t *testing.T) {
 		return err == nil
 	}
 	got := []bool{
-		passes(true, &another.PublicKey, 0), passes(false, &another.PublicKey, 0), passes(true, nil, 0), passes(true, &signer.PublicKey, time.Hour),
+		passes(true, &another.PublicKey, 0), passes(false, &another.PublicKey, 0),
+		passes(true, nil, 0), passes(true, &signer.PublicKey, time.Hour),
 	}
 	if !slices.Equal(got, []bool{true, false, false, false}) {
 		t.Error("own, not own, its key withdrawn, expired:", got)

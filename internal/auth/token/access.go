@@ -81,8 +81,9 @@ type Bearer struct {
 	// Key is the one that an access token is bound to, if any. The token is Unproved until the request has shown that key.
 	Key      accesstoken.Thumbprint
 	Unproved bool
-	// Shortcut is the key of the session's device. An app's tokens have none, and nor do those of format 3.
-	Shortcut secret.ShortcutKey
+	// Shortcut is the key of the session's device. An access token has it sealed. An app's tokens have none, nor do those of format 3.
+	Shortcut       secret.ShortcutKey
+	SealedShortcut string
 }
 
 // Caller returns what the rules need to know.
@@ -108,12 +109,10 @@ type Machine struct {
 
 // IssueUser signs a token that does not outlive its session. now is the time
 // of the decision, which is what bounds how long a revocation must be remembered.
-// An app's token has a reach.
-func (a *Authority) IssueUser(
-	u *user.User, session user.Session, shortcut secret.ShortcutKey, reach clients.Reach, now time.Time,
-) (Access, error) {
+// An app's token has a reach, and no sealed shortcut key.
+func (a *Authority) IssueUser(u *user.User, session user.Session, shortcut []byte, reach clients.Reach, now time.Time) (Access, error) {
 	claims := claimsOf(u, session, now)
-	claims.Shortcut = []byte(shortcut.Text)
+	claims.Shortcut = shortcut
 	if claims.Scope, claims.Binding.Key = reach.Scope, session.Key; session.App == "" {
 		reach.Audiences = []string{a.Audience}
 	}
@@ -210,7 +209,7 @@ func (a *Authority) VerifyUser(ctx context.Context, token secret.Text) (Bearer, 
 	}
 	bearer.ProvedAt, bearer.Strong = time.Unix(claims.AuthTime, 0), claims.Level == accesstoken.AAL2
 	bearer.Key, bearer.Unproved = claims.Binding.Key, claims.Binding.Key != ""
-	bearer.Shortcut.Text, claims.Shortcut = secret.Text(claims.Shortcut), nil // so that introspection does not repeat it
+	bearer.SealedShortcut, claims.Shortcut = string(claims.Shortcut), nil // so that introspection does not repeat it
 	if isApps {
 		bearer.App = events.App(claims.ClientID)
 	}

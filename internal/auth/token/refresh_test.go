@@ -11,7 +11,8 @@ import (
 func FuzzParseRefresh(f *testing.F) {
 	key, issued := seal.MAC("key"), Bearer{User: id.User{1}, Session: id.Session{2}, Shortcut: secret.ShortcutKeyOf("a device")}
 	genuine := Refresh(key, issued).Reveal()
-	for _, seed := range []string{genuine, genuine + "\n", genuine[1:], genuine[:50] + "AA" + genuine[52:], Refresh(seal.MAC("other"), issued).Reveal(), ""} {
+	otherShortcut := genuine[:50] + "AA" + genuine[52:]
+	for _, seed := range []string{genuine, genuine + "\n", genuine[1:], otherShortcut, Refresh(seal.MAC("other"), issued).Reveal(), ""} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

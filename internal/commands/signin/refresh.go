@@ -83,7 +83,9 @@ func (s Sessions) Refresh(ctx context.Context, r RefreshRequest) (Grant, error) 
 }
 
 // rotate runs a rule for whoever shows a refresh token or a cookie.
-func (s Sessions) rotate(ctx context.Context, holder token.Bearer, meanwhile func(journal.Outcome), decide journal.Decision) (journal.Outcome, error) {
+func (s Sessions) rotate(
+	ctx context.Context, holder token.Bearer, meanwhile func(journal.Outcome), decide journal.Decision,
+) (journal.Outcome, error) {
 	request := commands.Anonymously(holder.User)
 	request.Session, request.Meanwhile = holder.Session, meanwhile
 	outcome, err := s.Journal.Update(ctx, request, decide)

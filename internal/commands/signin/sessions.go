@@ -1,6 +1,7 @@
 package signin
 
 import (
+	"cmp"
 	"log/slog"
 	"time"
 
@@ -26,14 +27,16 @@ type Sessions struct {
 	Tokens     *token.Authority
 	Clients    clients.Register
 	ShortLived shortlived.Table
-	Approvals  approvals.Approvals
-	Copies     commands.Copies
-	PerFamily  *throttle.Limiter[id.Family]
-	Denied     *defence.DenyList
-	Policy     user.Policy
-	Metrics    *telemetry.Metrics
-	Log        *slog.Logger
-	Now        func() time.Time
+	// Passing seals the shortcut key in access tokens, which reach other services and their logs.
+	Passing   shortlived.Passing
+	Approvals approvals.Approvals
+	Copies    commands.Copies
+	PerFamily *throttle.Limiter[id.Family]
+	Denied    *defence.DenyList
+	Policy    user.Policy
+	Metrics   *telemetry.Metrics
+	Log       *slog.Logger
+	Now       func() time.Time
 }
 
 // Grant is the pair of tokens of an active session.
@@ -60,8 +63,12 @@ func (s Sessions) grant(
 	outcome journal.Outcome, session user.Session, shortcut secret.ShortcutKey, reach clients.Reach,
 ) (grant Grant, err error) {
 	grant = s.refreshable(outcome, session, shortcut)
-	grant.Access, err = s.Tokens.IssueUser(outcome.User, session, shortcut, reach, outcome.At)
+	grant.Access, err = s.Tokens.IssueUser(outcome.User, session, s.Passing.Seal([]byte(shortcut.Text)), reach, outcome.At)
 	return grant, err
+}
+
+func (s Sessions) shortcutOf(bearer token.Bearer) secret.ShortcutKey {
+	return cmp.Or(bearer.Shortcut, secret.ShortcutKey{Text: secret.Text(s.Passing.Open([]byte(bearer.SealedShortcut)))})
 }
 
 // policyFor returns the service's policy, with whatever an app has made stricter.

@@ -33,7 +33,7 @@ func (s Attempts) StepUp(
 		return Grant{}, err
 	}
 	session, _ := outcome.User.ActiveSession(bearer.Session, outcome.At)
-	return s.Sessions.grant(outcome, session.HeldWith(bearer.Key), bearer.Shortcut, by.Reach)
+	return s.Sessions.grant(outcome, session.HeldWith(bearer.Key), s.Sessions.shortcutOf(bearer), by.Reach)
 }
 
 // proofRule judges a claim by a device that is signed in.
@@ -56,7 +56,7 @@ func (s Attempts) prove(
 	}
 	session, _ := u.ActiveSession(bearer.Session, now)
 	attempt = attempt.On(session)
-	attempt.ShortcutKeys = map[id.KnownDevice]secret.ShortcutKey{session.KnownDevice: bearer.Shortcut}
+	attempt.ShortcutKeys = map[id.KnownDevice]secret.ShortcutKey{session.KnownDevice: s.Sessions.shortcutOf(bearer)}
 	var claim user.Claim
 	if err = s.Sessions.Denied.CheckSession(attempt.Device, session.Device, now); err == nil {
 		claim, err = s.Proofs.claimOf(ctx, bearer.User, proof, attempt)

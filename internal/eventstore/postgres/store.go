@@ -57,7 +57,7 @@ func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[
 			if err != nil {
 				return nil, eventstore.Unavailable(err)
 			}
-			if len(tail) < LongTail {
+			if len(tail) < eventstore.LongTail {
 				return tail, nil
 			}
 		}
@@ -65,26 +65,29 @@ func (s *Store) Read(ctx context.Context, stream string, from uint64) iter.Seq2[
 	})
 }
 
-// LongTail is more than usually follows a snapshot. A read that is longer has queries of its own, and so delays no other.
-const LongTail = 32
-
-// TailAt joins to a query the next events of its stream s, from its revision r on.
-var TailAt = `lateral (select * from events where stream = s and revision >= r order by revision limit ` + strconv.Itoa(LongTail) + `) events`
-
 func (s *Store) readTails(ctx context.Context, from []eventstore.Place) ([][]eventstore.Record, error) {
 	tails, n := make([][]eventstore.Record, len(from)), 0
 	streams, revisions := columnsOf(from)
-	rows := s.db.Query(ctx, `select `+Columns+`, n
-		from unnest((select $1::text[]), (select $2::bigint[])) with ordinality as asked (s, r, n), `+TailAt, streams, revisions)
+	return tails, s.JoinTails(ctx, eventstore.Join{
+		From: `unnest((select $1::text[]), (select $2::bigint[])) with ordinality as asked (s, r, n)`, Args: []any{streams, revisions},
+		Columns: `n`, Into: []any{&n},
+	}, func(record eventstore.Record) { tails[n-1] = append(tails[n-1], record) })
+}
+
+// JoinTails implements eventstore.Joiner.
+func (s *Store) JoinTails(ctx context.Context, join eventstore.Join, visit func(eventstore.Record)) error {
+	rows := s.db.Query(ctx, `select `+columns+`, `+join.Columns+` from `+join.From+`, lateral (
+		select * from events where stream = s and revision >= r order by revision limit `+strconv.Itoa(eventstore.LongTail)+`) events`,
+		join.Args...)
 	defer rows.Close()
 	for rows.Next() {
-		record, err := ScanRecord(rows, &n)
+		record, err := scanRecord(rows, join.Into...)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		tails[n-1] = append(tails[n-1], record)
+		visit(record)
 	}
-	return tails, rows.Err()
+	return rows.Err()
 }
 
 func columnsOf(places []eventstore.Place) (streams []string, revisions []uint64) {
@@ -168,19 +171,18 @@ func (s *Store) query(ctx context.Context, clauses string, args ...any) ([]event
 func (s *Store) queryFrom(ctx context.Context, source string, args ...any) ([]eventstore.Record, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	rows := s.db.Query(ctx, `select `+Columns+` from `+source, args...)
-	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (eventstore.Record, error) { return ScanRecord(row) })
+	rows := s.db.Query(ctx, `select `+columns+` from `+source, args...)
+	page, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (eventstore.Record, error) { return scanRecord(row) })
 	if err != nil {
 		return nil, eventstore.Unavailable(err)
 	}
 	return page, nil
 }
 
-// Columns are those that ScanRecord reads.
-const Columns = `position, stream, revision, id, type, metadata, data, packed`
+const columns = `position, stream, revision, id, type, metadata, data, packed`
 
-// ScanRecord reads a negative number, which only damage can be, as 0. Failing on it would stop every reader.
-func ScanRecord(row pgx.CollectableRow, more ...any) (r eventstore.Record, err error) {
+// scanRecord reads a negative number, which only damage can be, as 0. Failing on it would stop every reader.
+func scanRecord(row pgx.CollectableRow, more ...any) (r eventstore.Record, err error) {
 	var (
 		position, revision int64
 		packed             pgtype.DriverBytes

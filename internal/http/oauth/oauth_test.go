@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"pin.internal/identity/internal/auth/clients"
-	"pin.internal/identity/internal/auth/secret"
 	"pin.internal/identity/internal/auth/token"
 	"pin.internal/identity/internal/commands"
 	"pin.internal/identity/internal/commands/account"
@@ -121,7 +120,7 @@ func (s *listener) signIn(reach clients.Reach, probation events.Probation) strin
 	u, now, err := s.Owners.Journal.Read(s.t.Context(), commands.Anonymously(owner))
 	NoError(s.t, err)
 	active, _ := u.ActiveSession(session.SessionID, now)
-	access, err := s.Tokens.IssueUser(u, active, secret.ShortcutKey{}, reach, now)
+	access, err := s.Tokens.IssueUser(u, active, nil, reach, now)
 	NoError(s.t, err)
 	return access.Token.Reveal()
 }

@@ -48,8 +48,7 @@ func Get[Value any](ctx context.Context, t Table, key Key) (value Value, found b
 	if err != nil {
 		return value, false, err
 	}
-	var sealed []byte
-	err = t.DB.QueryRow(ctx, `select sealed from short_lived where id = $1`, idOf(key)).Scan(&sealed)
+	sealed, err := t.read(ctx, key)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return value, false, err
 	}
@@ -89,6 +88,11 @@ func (t Table) add(ctx context.Context, name, sealed []byte, until time.Time) (i
 		insert into short_lived as old values ($1, $2, $3) on conflict (id) do update set sealed = $3 where old.sealed = $3`,
 		idOf(name), until, sealed, t.Now().Add(-keptLonger))
 	return added.RowsAffected() == 1, err
+}
+
+func (t Table) read(ctx context.Context, name []byte) (sealed []byte, err error) {
+	err = t.DB.QueryRow(ctx, `select sealed from short_lived where id = $1`, idOf(name)).Scan(&sealed)
+	return sealed, err
 }
 
 func idOf(name []byte) []byte {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"time"
 )
 
@@ -16,23 +17,25 @@ var (
 )
 
 // Shape describes all that the encoding of a type depends on. It panics on a type that cannot be encoded.
-func Shape(t reflect.Type) string {
+func Shape[T any]() string { return shape(reflect.TypeFor[T]()) }
+
+func shape(t reflect.Type) string {
 	switch kind := t.Kind(); {
 	case t == timeType:
 		return "time"
 	case kind == reflect.Array:
-		return fmt.Sprint("[", t.Len(), "]", Shape(t.Elem()))
+		return fmt.Sprint("[", t.Len(), "]", shape(t.Elem()))
 	case kind == reflect.Pointer || kind == reflect.Slice:
-		return kind.String() + " " + Shape(t.Elem())
+		return kind.String() + " " + shape(t.Elem())
 	case kind == reflect.Struct && t.NumField() <= 64:
-		shape := "{"
+		var fields []string
 		for field := range t.Fields() {
 			if !field.IsExported() && (!field.Anonymous || field.Type.Kind() != reflect.Struct) {
 				panic(fmt.Sprintf("compact: %s.%s is not exported", t, field.Name))
 			}
-			shape += field.Name + " " + Shape(field.Type) + ";"
+			fields = append(fields, field.Name+" "+shape(field.Type))
 		}
-		return shape + "}"
+		return "{" + strings.Join(fields, "; ") + "}"
 	case kind >= reflect.Bool && kind <= reflect.Uint64 || kind == reflect.String:
 		return kind.String()
 	}

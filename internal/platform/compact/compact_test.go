@@ -1,7 +1,6 @@
 package compact
 
 import (
-	"reflect"
 	"testing"
 	"time"
 
@@ -44,7 +43,7 @@ func TestBytesThatAreCutShortOrGoOnAreRefused(t *testing.T) {
 }
 
 func TestFieldsThatSwapPlacesChangeTheShape(t *testing.T) {
-	if Shape(reflect.TypeFor[[]struct{ A, B int }]()) == Shape(reflect.TypeFor[[]struct{ B, A int }]()) {
+	if Shape[[]struct{ A, B int }]() == Shape[[]struct{ B, A int }]() {
 		t.Error("one would be read as the other")
 	}
 }
