@@ -89,7 +89,7 @@ func (a *App) newAPIAndRelay() (apihttp.API, *relay.Relay) {
 			Metrics: a.metrics,
 			Guesses: defence.Guesses{PerAddress: c.Limits.AddressGuesses, InAll: c.Limits.Guesses, Debts: s.newDebts(), Now: s.Now},
 		}
-		brief     = shortlived.Table{DB: s.DB, Now: s.Now}
+		brief     = s.shortLived()
 		approving = approvals.Approvals{Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: brief}
 		sessions  = signin.Sessions{
 			Journal: j, Keys: s.Keys, Tokens: tokens, Clients: s.Clients, ShortLived: brief, Approvals: approving,

@@ -2,12 +2,15 @@ package app
 
 import (
 	"context"
+	"errors"
 	"time"
+
+	"pin.internal/identity/internal/platform/wait"
 )
 
 const (
 	copyDenialsEvery = time.Second
-	pruneDebtsEvery  = time.Minute
+	forgetEvery      = time.Minute
 )
 
 // copyDenials returns the version that the replica now has. If the list cannot be read, the last copy stays in force.
@@ -21,18 +24,18 @@ func (a *App) copyDenials(ctx context.Context, known int) int {
 	return version
 }
 
-// keepDefences follows the deny list, and forgets the guesses that are forgiven.
-func (a *App) keepDefences(ctx context.Context, version int) {
-	for denials, debts := time.Tick(copyDenialsEvery), time.Tick(pruneDebtsEvery); ; {
-		select {
-		case <-denials:
-			version = a.copyDenials(ctx, version)
-		case <-debts:
-			pruning, cancel := context.WithTimeout(ctx, probeTimeout)
-			_ = a.stores.newDebts().Prune(pruning, a.stores.Now()) // the next try makes up for it
-			cancel()
-		case <-ctx.Done():
-			return
-		}
+func (a *App) followDenials(ctx context.Context, version int) {
+	for wait.For(ctx, copyDenialsEvery) {
+		version = a.copyDenials(ctx, version)
+	}
+}
+
+// forgetExpired drops the guesses that are forgiven, and the short-lived keys that an idle service would keep.
+// It goes by the replica's clock, so only a fit replica may run it.
+func (a *App) forgetExpired(ctx context.Context) {
+	for range wait.Every(ctx, forgetEvery) {
+		pruning, cancel := context.WithTimeout(ctx, probeTimeout)
+		_ = errors.Join(a.stores.newDebts().Prune(pruning, a.stores.Now()), a.stores.shortLived().Sweep(pruning)) // the next try makes up for it
+		cancel()
 	}
 }

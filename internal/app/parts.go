@@ -9,6 +9,7 @@ import (
 	"pin.internal/identity/internal/eventstore"
 	"pin.internal/identity/internal/eventstore/postgres"
 	"pin.internal/identity/internal/journal"
+	"pin.internal/identity/internal/keys/shortlived"
 	"pin.internal/identity/internal/ledger"
 	"pin.internal/identity/internal/ledger/tree"
 	"pin.internal/identity/internal/maintenance"
@@ -89,3 +90,5 @@ func (s *Stores) newTree() *tree.Tree { return tree.New(s.DB, s.Events, s.Keys, 
 func (d *Database) newDebts() defence.DebtsTable {
 	return defence.DebtsTable{DB: d.DB.Share(1), Keys: d.Keys}
 }
+
+func (d *Database) shortLived() shortlived.Table { return shortlived.Table{DB: d.DB, Now: d.Now} }

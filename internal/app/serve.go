@@ -27,7 +27,7 @@ func (a *App) Serve(ctx context.Context, on Listeners) error {
 	defer stop()
 	a.takeReading(ctx)
 	denials := a.copyDenials(ctx, -1)
-	workers.Go(func() { a.keepDefences(background, denials) })
+	workers.Go(func() { a.followDenials(background, denials) })
 	workers.Go(func() { a.whileFit(background, a.runReaders) })
 	workers.Go(func() { a.stores.Keys.Watch(background, a.config.Log) })
 	workers.Go(func() { a.stores.Archive.Attend(background) })
@@ -44,6 +44,7 @@ func (a *App) runReaders(ctx context.Context) {
 	}
 	readers.Go(func() { a.readModels.Project(ctx, a.config.Log) })
 	readers.Go(func() { a.api.Admin.Requests.CarryOut(ctx) })
+	readers.Go(func() { a.forgetExpired(ctx) })
 	run(subscription.Relay, a.relay.Forward)
 	run(subscription.Tree, a.growTree)
 	run(subscription.Recorder, a.record.Keep)

@@ -85,7 +85,7 @@ type SignInFailed struct {
 
 // Refusal returns the code for a wrong secret of this method.
 func (e *SignInFailed) Refusal() fault.Code {
-	if e.Method == PinCode || e.Method == Password {
+	if e.Method.IsSecret() {
 		return fault.SignInFailed
 	}
 	return fault.ConfirmationInvalid

@@ -57,8 +57,9 @@ func TestAnyReplicaOpensAnAccessTokensShortcutKeyAndNoneOnceTheTokenIsOld(t *tes
 		return shortlived.NewPassing(table, accesstoken.MaxLifetime).Open(Claims(d.Access).Shortcut) != nil
 	}
 	Equal(t, "it opens while the token lives", opens(), true)
-	w.advance(20 * time.Minute)
-	w.Refresh(d)
+	w.advance(32 * time.Minute) // after the last token was signed
+	w.restart()
+	Eventually(t, "an idle service has forgotten the key", func() bool { return w.count(`select count(*) from short_lived`) == 0 })
 	Equal(t, "it opens later", opens(), false)
 }
 

@@ -121,7 +121,6 @@ func TestAnotherLogsFileIsNeverReplacedAndAnotherURLDeletesNothing(t *testing.T)
 }
 
 func TestTheArchiveWorksOnS3(t *testing.T) {
-	machine.OnlyIfLong(t)
 	t.Parallel()
 	address, kill := s3test.Start(t)
 	_, r, someone := archiveCluster(t, append(s3test.Env, "IDENTITY_ARCHIVE_URL="+address)...)

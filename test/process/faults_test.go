@@ -1,6 +1,7 @@
 package process
 
 import (
+	"encoding/json"
 	"flag"
 	"maps"
 	"math/rand/v2"
@@ -12,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"pin.internal/identity/internal/eventstore"
+	"pin.internal/identity/internal/eventstore/postgres"
 	. "pin.internal/identity/test/apitest"
 	"pin.internal/identity/test/machine"
 )
@@ -149,6 +152,24 @@ func (s *storm) readModels() string {
 	return regexp.MustCompile(`.*"rebuild-projections".*\n`).ReplaceAllString(dump, "") // a rebuild adds its own audit
 }
 
+func (s *storm) mostWithOneCode(eventType string) (most int) {
+	log, uses := postgres.New(s.db), map[string]int{}
+	head, err := log.Head(s.t.Context())
+	NoError(s.t, err)
+	for batch, err := range eventstore.Between(s.t.Context(), log, eventstore.Position{}, head) {
+		NoError(s.t, err)
+		for _, record := range batch.Records {
+			if record.Type == eventType {
+				var event struct{ RequestID string }
+				NoError(s.t, json.Unmarshal(record.Data, &event))
+				uses[event.RequestID]++
+				most = max(most, uses[event.RequestID])
+			}
+		}
+	}
+	return most
+}
+
 func (s *storm) checkInvariants() {
 	s.awaitReaders()
 	inKafka := s.firstDeliveries()
@@ -172,9 +193,8 @@ func (s *storm) checkInvariants() {
 	}
 
 	// 2. A code signs in once, and attempt limits hold.
-	Equal(s.t, "codes that were overused",
-		s.count(`select count(*) from (select from events where type in ('UserSignedInEvent', 'SignInFailedEvent')
-		group by type, data::json ->> 'requestId' having count(*) > case type when 'UserSignedInEvent' then 1 else 5 end) overused`), 0)
+	Equal(s.t, "the most sign-ins with one code", s.mostWithOneCode("UserSignedInEvent"), 1)
+	Equal(s.t, "a code took at most five wrong guesses", s.mostWithOneCode("SignInFailedEvent") <= 5, true)
 
 	// 4. The read models equal a replay of the log. The end of a minute may add its refusals meanwhile.
 	const refusals = `select count(*) from events where type = 'SignInRefusedEvent'`

@@ -23,6 +23,7 @@ var Env = []string{"AWS_ACCESS_KEY_ID=" + accessKey, "AWS_SECRET_ACCESS_KEY=" + 
 
 // Start returns the IDENTITY_ARCHIVE_URL of an empty bucket, and a function that kills the server.
 func Start(t testing.TB) (archiveURL string, kill func()) {
+	machine.OnlyIfLong(t)
 	args := []string{"server", "-s3", "-dir", t.TempDir(), "-ip", "127.0.0.1", "-ip.bind", "127.0.0.1", "-master.telemetry=false",
 		"-s3.port.iceberg=0", "-master.volumeSizeLimitMB=64", "-volume.max=20", "-master.raftHashicorp", "-master.electionTimeout=200ms",
 		"-master.heartbeatInterval=100ms"}

@@ -49,7 +49,7 @@ type Authority struct {
 // NewAuthority returns an Authority.
 func NewAuthority(config Config, keys *keyring.Keyring, now func() time.Time) *Authority {
 	a := &Authority{
-		Config: config, keys: keys, now: now, signed: new(signedTokens),
+		Config: config, keys: keys, now: now, signed: newSignedTokens(),
 		users:    accesstoken.NewVerifier(config.Issuer, config.Audience, now),
 		machines: accesstoken.NewVerifier(config.Issuer, config.machineAudience(), now),
 		renewed:  cache.New[id.Family, renewedID](renewedKept, config.AccessTTL/renewedShare),

@@ -7,31 +7,33 @@ import (
 	"pin.internal/identity/internal/platform/id"
 )
 
-// signedKept is 15 minutes of a million daily users' refreshes at their peak, in 8 MiB.
-const signedKept = 1 << 19
+// signedKept is over ten minutes of a million daily users' refreshes at their peak, and takes about 11 MiB when full.
+const signedKept = 400_000
 
 // signedTokens holds the digests of tokens that this replica has lately signed. It need not check their signatures,
 // which costs twice as much as making them. A token takes the place of any other whose digest begins alike.
 type signedTokens struct {
 	mu      sync.Mutex
-	digests [signedKept][16]byte
+	digests map[uint32][16]byte
 }
 
+func newSignedTokens() *signedTokens { return &signedTokens{digests: map[uint32][16]byte{}} }
+
 func (s *signedTokens) add(token string) {
-	digest, place := s.placeOf(token)
+	digest, place := placeOf(token)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	*place = digest
+	s.digests[place] = digest
 }
 
 func (s *signedTokens) has(token string) bool {
-	digest, place := s.placeOf(token)
+	digest, place := placeOf(token)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return *place == digest
+	return s.digests[place] == digest
 }
 
-func (s *signedTokens) placeOf(token string) (digest [16]byte, _ *[16]byte) {
+func placeOf(token string) (digest [16]byte, place uint32) {
 	digest = id.Digest([]byte(token))
-	return digest, &s.digests[binary.BigEndian.Uint32(digest[:])%signedKept]
+	return digest, binary.BigEndian.Uint32(digest[:]) % signedKept
 }

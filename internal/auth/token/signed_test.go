@@ -6,7 +6,7 @@ import (
 )
 
 func TestOnlyATokenThatWasSignedCountsAsSigned(t *testing.T) {
-	signed := new(signedTokens)
+	signed := newSignedTokens()
 	for i := range 10_000 {
 		if signed.add("own" + strconv.Itoa(i)); !signed.has("own" + strconv.Itoa(i)) {
 			t.Fatal("forgot", i)

@@ -82,11 +82,18 @@ func (t Table) IsMarked(ctx context.Context, name string) (isThere bool, _ error
 	return isThere, err
 }
 
+const sweep = `delete from short_lived where id in (select id from short_lived where expires_at < $1 for update skip locked)`
+
+// Sweep deletes what has expired, as each write does.
+func (t Table) Sweep(ctx context.Context) error {
+	_, err := t.DB.Exec(ctx, sweep, t.Now().Add(-keptLonger))
+	return err
+}
+
 func (t Table) add(ctx context.Context, name, sealed []byte, until time.Time) (isThere bool, _ error) {
-	added, err := t.DB.Exec(ctx, `with swept as (delete from short_lived
-			where id in (select id from short_lived where expires_at < $4 for update skip locked))
-		insert into short_lived as old values ($1, $2, $3) on conflict (id) do update set sealed = $3 where old.sealed = $3`,
-		idOf(name), until, sealed, t.Now().Add(-keptLonger))
+	added, err := t.DB.Exec(ctx, `with swept as (`+sweep+`)
+		insert into short_lived as old values ($2, $3, $4) on conflict (id) do update set sealed = $4 where old.sealed = $4`,
+		t.Now().Add(-keptLonger), idOf(name), until, sealed)
 	return added.RowsAffected() == 1, err
 }
 
