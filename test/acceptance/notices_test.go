@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/text/language"
 
 	"pin.internal/identity/internal/auth/sms"
 	"pin.internal/identity/internal/events/subscription"
@@ -17,13 +18,15 @@ import (
 	"pin.internal/identity/internal/platform/id"
 	"pin.internal/identity/internal/platform/throttle"
 	"pin.internal/identity/internal/wire"
+	"pin.internal/identity/internal/words"
 	. "pin.internal/identity/test/apitest"
 )
 
 var inEnglish = Header{Name: "Accept-Language", Value: "en"}
 
 func telling(w *world) {
-	w.config.Notices, w.config.Mail, w.config.Words.Brand = true, notices.Printer{Out: &w.mail}, "Acme"
+	w.config.Notices, w.config.Mail = true, notices.Printer{Out: &w.mail}
+	w.config.Words = speaking(w.t, words.Operator{Brand: "Acme"}, language.Russian)
 }
 
 func (w *world) notMeLink(d Device) string {

@@ -89,7 +89,12 @@ func onEachStore(t *testing.T, test func(*testing.T, *world), options ...option)
 	})
 }
 
+// inRussian is shared, since the testing package keeps every world until the last test has ended.
+var inRussian = sync.OnceValues(func() (*words.Catalogue, error) { return words.New(words.Operator{Brand: "PIN"}, language.Russian) })
+
 func newWorld(t *testing.T, options ...option) *world {
+	usualWords, err := inRussian()
+	NoError(t, err)
 	w := &world{
 		t: t, databaseURL: pgtest.MigratedDatabase(t), eventStoreURL: app.PostgresEventStore, masterKey: keyring.NewMasterKey(),
 		archiveDir: filepath.Join(t.TempDir(), "archive"),
@@ -100,7 +105,7 @@ func newWorld(t *testing.T, options ...option) *world {
 			},
 			Tokens: token.Config{Issuer: issuer, Audience: "pin", AccessTTL: 15 * time.Minute},
 			SMS:    []sms.Provider{{Name: "print", Sender: sms.Printer{Out: io.Discard}}},
-			Words:  speaking(t, words.Operator{Brand: "PIN"}, language.Russian), DefaultCountry: "RU",
+			Words:  usualWords, DefaultCountry: "RU",
 			CachedUsers: 1000, Dev: true, AnyClock: true, HangsAfter: 3 * time.Second, AuthenticatorName: "PIN",
 			Traces: sdktrace.NewTracerProvider(), StaffLimits: staff.Limits{Downloads: 10, DeniedAccounts: 25, Reads: 200, Blocks: 50},
 		},

@@ -57,7 +57,7 @@ type Claims struct {
 	SecretID  string          `json:"secret_id,omitempty"`
 	Ext       json.RawMessage `json:"ext,omitempty"`
 	Binding   Binding         `json:"cnf,omitzero"`
-	// Shortcut is the key with which the issuer checks a PIN that comes with this token, sealed so that it does not outlast the token.
+	// Shortcut is the key with which the issuer checks a PIN that comes with this token, sealed under a key that is soon deleted.
 	Shortcut []byte `json:"shortcut,omitempty"`
 }
 

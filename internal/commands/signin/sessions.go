@@ -63,7 +63,8 @@ func (s Sessions) grant(
 	outcome journal.Outcome, session user.Session, shortcut secret.ShortcutKey, reach clients.Reach,
 ) (grant Grant, err error) {
 	grant = s.refreshable(outcome, session, shortcut)
-	grant.Access, err = s.Tokens.IssueUser(outcome.User, session, s.Passing.Seal([]byte(shortcut.Text)), reach, outcome.At)
+	sealed := s.Passing.Seal([]byte(shortcut.Text), s.Keys.Current().Number)
+	grant.Access, err = s.Tokens.IssueUser(outcome.User, session, sealed, reach, outcome.At)
 	return grant, err
 }
 
