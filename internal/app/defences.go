@@ -35,7 +35,8 @@ func (a *App) followDenials(ctx context.Context, version int) {
 func (a *App) forgetExpired(ctx context.Context) {
 	for range wait.Every(ctx, forgetEvery) {
 		pruning, cancel := context.WithTimeout(ctx, probeTimeout)
-		_ = errors.Join(a.stores.newDebts().Prune(pruning, a.stores.Now()), a.stores.shortLived().Sweep(pruning)) // the next try makes up for it
+		// The next round makes up for a failure.
+		_ = errors.Join(a.stores.newDebts().Prune(pruning, a.stores.Now()), a.stores.shortLived().Sweep(pruning))
 		cancel()
 	}
 }
