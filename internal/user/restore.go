@@ -88,9 +88,13 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 	then(accepted, func(u *User) []events.Event { return u.changeStatus(events.Active) })
 	then(lost.Moved && hasNumber, func(u *User) []events.Event { return u.moveTo(lost.Number) })
 
-	// A first PIN or password replaced nothing. But a barred account's may have been cleared by an earlier run of this.
-	cleared := lost.Reset || u.IsBarred()
-	replaced := lost.PinSet && (p.HasPinCode || cleared) || lost.PasswordSet && (p.HasPassword || cleared)
+	// A first PIN or password replaced nothing, and one that was filled in goes with its device.
+	// But a barred account's may have been cleared by an earlier run of this.
+	left, cleared := u.After(decided, now), lost.Reset || u.IsBarred()
+	if lost.ThrownOut {
+		left = left.After(left.RevokeAll(request, now), now)
+	}
+	replaced := lost.PinSet && (left.Profile().HasPinCode || cleared) || lost.PasswordSet && (left.Profile().HasPassword || cleared)
 	unknown := need(replaced || lost.FactorChanged || lost.Imported && !lost.Reset, NeedsIdentifying)
 	homeless, unerased := need(lost.Moved && !hasNumber, NeedsNumber), need(lost.Erased, NeedsErasure)
 	shut := unknown || homeless || unerased

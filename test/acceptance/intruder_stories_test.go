@@ -32,6 +32,10 @@ func TestPatienceGivesOneProofNothingLasting(t *testing.T) {
 			h.pass(probation)
 			h.signInOn(d.device.token)
 		}},
+		"a restore repeats the revocation that took back his PIN": {"sms", "", func(h *heist) {
+			h.fillIn(h.signInOn(""), "pinCode")
+			h.databaseIsRestored()
+		}},
 		"he replays his own token on a dormant account": {"sms", "pinCode dormant", func(h *heist) {
 			inBrowser := h.signInOnPage("sms")
 			inApp := h.signInTo(h.apps.pocket, inBrowser.browser, *inBrowser)
