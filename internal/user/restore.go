@@ -22,6 +22,8 @@ type Lost struct {
 	// These three are the changes since any Reset.
 	PinSet, PasswordSet, FactorChanged bool
 	Reset, ClaimsSet                   bool
+	// These two say that a dismissal since any Reset took back what a device had filled in.
+	PinWithdrawn, PasswordWithdrawn bool
 
 	Blocked, Unblocked, Closed, Reopened, Held, Released, Erased bool
 }
@@ -88,14 +90,14 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 	then(accepted, func(u *User) []events.Event { return u.changeStatus(events.Active) })
 	then(lost.Moved && hasNumber, func(u *User) []events.Event { return u.moveTo(lost.Number) })
 
-	// A first PIN or password replaced nothing, and one that was filled in goes with its device.
-	// But a barred account's may have been cleared by an earlier run of this.
-	left, cleared := u.After(decided, now), lost.Reset || u.IsBarred()
-	if lost.ThrownOut {
-		left = left.After(left.RevokeAll(request, now), now)
-	}
-	replaced := lost.PinSet && (left.Profile().HasPinCode || cleared) || lost.PasswordSet && (left.Profile().HasPassword || cleared)
-	unknown := need(replaced || lost.FactorChanged || lost.Imported && !lost.Reset, NeedsIdentifying)
+	// A first PIN or password replaced nothing. But a barred account's may have been cleared by an earlier run of this.
+	cleared := lost.Reset || u.IsBarred()
+	replaced := lost.PinSet && (p.HasPinCode || cleared) || lost.PasswordSet && (p.HasPassword || cleared)
+	// One that was withdrawn goes with its device again, unless the database has come to count it as the owner's.
+	prolonged := u.After(decided, now)
+	left := prolonged.After(prolonged.RevokeAll(request, now), now).Profile()
+	isBack := lost.PinWithdrawn && (left.HasPinCode || cleared) || lost.PasswordWithdrawn && (left.HasPassword || cleared)
+	unknown := need(replaced || isBack || lost.FactorChanged || lost.Imported && !lost.Reset, NeedsIdentifying)
 	homeless, unerased := need(lost.Moved && !hasNumber, NeedsNumber), need(lost.Erased, NeedsErasure)
 	shut := unknown || homeless || unerased
 	then(unknown || homeless || lost.Reset, func(u *User) []events.Event { return u.ResetSecurity(request, now) })

@@ -7,20 +7,26 @@ import (
 	"pin.internal/identity/internal/events"
 )
 
-func TestALostDismissalBlocksTheOwnerOnlyIfRepeatingItLeavesHisSecret(t *testing.T) {
+func TestARestoreBlocksForALostWithdrawalOnlyIfRepeatingItLeavesTheSecret(t *testing.T) {
 	const served = 100 * time.Hour
-	trusted := &events.ProbationEnded{KnownDevice: onHisPhone.NewDevice}
+	var (
+		trusted   = &events.ProbationEnded{KnownDevice: onHisPhone.NewDevice}
+		withdrawn = Lost{ThrownOut: true, PinWithdrawn: true, PasswordWithdrawn: true}
+	)
 	for name, c := range map[string]struct {
 		backup *scenario
-		status events.Status
-		needs  []Need
+		lost   Lost
+		blocks bool
 	}{
-		"he is on probation":           {fillsEveryGap(t), events.Active, nil},
-		"his probation seems served":   {fillsEveryGap(t).after(served), events.Active, nil},
-		"his secrets count as her own": {fillsEveryGap(t).and(trusted), events.Blocked, []Need{NeedsIdentifying}},
+		"the device is on probation": {fillsEveryGap(t), withdrawn, false},
+		"its probation seems served": {fillsEveryGap(t).after(served), withdrawn, false},
+		"its PIN is now the owner's": {fillsEveryGap(t).and(trusted), Lost{ThrownOut: true, PinWithdrawn: true}, true},
+		"so is its password":         {fillsEveryGap(t).and(trusted), Lost{ThrownOut: true, PasswordWithdrawn: true}, true},
+		"its PIN was replaced":       {fillsEveryGap(t).after(served), Lost{ThrownOut: true, PinSet: true}, true},
 	} {
-		decided, needs := c.backup.user.Restore(Lost{ThrownOut: true, PinSet: true, PasswordSet: true}, true, byAdmin, c.backup.now)
+		decided, needs := c.backup.user.Restore(c.lost, true, byAdmin, c.backup.now)
 		got := c.backup.and(decided...).user.Profile()
-		equal(t, []any{name, got.Status, needs, got.HasPinCode, got.HasPassword}, []any{name, c.status, c.needs, false, false})
+		equal(t, []any{name, got.Status == events.Blocked, needs != nil}, []any{name, c.blocks, c.blocks})
+		equal(t, got.HasPinCode || got.HasPassword, false)
 	}
 }

@@ -97,8 +97,8 @@ func changesIn(s events.Stored) (changes []change) {
 		note(true, thrownOut)
 	case *events.DeviceDismissed:
 		note(true, thrownOut)
-		note(slices.Contains(e.Withdrawn, events.PinCodeSetting), pinSet)
-		note(slices.Contains(e.Withdrawn, events.PasswordSetting), passwordSet)
+		note(slices.Contains(e.Withdrawn, events.PinCodeSetting), pinWithdrawn)
+		note(slices.Contains(e.Withdrawn, events.PasswordSetting), passwordWithdrawn)
 	case *events.DeviceDisowned: // the record cannot say which secret or passkey it was, so a restore clears them all
 		note(e.Forgets, thrownOut)
 		note(e.Exposed != nil || e.Added != nil, factorChanged)

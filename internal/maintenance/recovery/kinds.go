@@ -26,8 +26,14 @@ var (
 	passwordSet = ofAccount("password-set", func(a *user.Lost) { a.PasswordSet = true })
 	// factorChanged means that any other factor was added, removed or used up.
 	factorChanged = ofAccount("factor-changed", func(a *user.Lost) { a.FactorChanged = true })
+	// These two always come with thrownOut.
+	pinWithdrawn      = ofAccount("pin-withdrawn", func(a *user.Lost) { a.PinWithdrawn = true })
+	passwordWithdrawn = ofAccount("password-withdrawn", func(a *user.Lost) { a.PasswordWithdrawn = true })
 
-	reset     = ofAccount("reset", func(a *user.Lost) { a.Reset, a.PinSet, a.PasswordSet, a.FactorChanged = true, false, false, false })
+	reset = ofAccount("reset", func(a *user.Lost) {
+		a.Reset, a.PinSet, a.PasswordSet, a.FactorChanged = true, false, false, false
+		a.PinWithdrawn, a.PasswordWithdrawn = false, false
+	})
 	blocked   = ofAccount("blocked", func(a *user.Lost) { a.Blocked, a.Unblocked = true, false })
 	unblocked = ofAccount("unblocked", func(a *user.Lost) { a.Blocked, a.Unblocked = false, true })
 	closed    = ofAccount("closed", func(a *user.Lost) { a.Closed, a.Reopened = true, false })

@@ -48,7 +48,8 @@ func TestEveryKindThatAReleaseHasRecordedKeepsItsName(t *testing.T) {
 	var want []kind
 	for name := range strings.FieldsSeq(`approval-closed approval-spent
 		blocked came-back claims-set client-added client-removed client-rotated client-updated closed
-		deny-list-changed entered-app erased factor-changed held imported invited keys-replaced keys-withdrawn moved password-set pin-set
+		deny-list-changed entered-app erased factor-changed held imported invited keys-replaced keys-withdrawn moved
+		password-set password-withdrawn pin-set pin-withdrawn
 		prolonged receivers-changed registered released reopened reset signed-in signed-out staff-acted thrown-out unblocked`) {
 		want = append(want, kind(name))
 	}
@@ -57,10 +58,14 @@ func TestEveryKindThatAReleaseHasRecordedKeepsItsName(t *testing.T) {
 
 func TestOfTwoOppositeChangesOnlyTheLaterCounts(t *testing.T) {
 	loss := lose(t, events.UserStream(owner),
+		&events.DeviceDismissed{Withdrawn: []events.Setting{events.PasswordSetting}},
 		&events.CredentialSet{Method: events.PinCode}, &events.SecurityReset{}, &events.CredentialSet{Method: events.Password},
+		&events.DeviceDismissed{Withdrawn: []events.Setting{events.PinCodeSetting}},
 		&events.UserStatusChanged{Status: events.Active}, &events.UserStatusChanged{Status: events.Blocked},
 		&events.LegalHoldSet{Held: true}, &events.LegalHoldSet{})
-	same(t, map[id.User]*user.Lost{owner: {Reset: true, PasswordSet: true, Blocked: true, Released: true}}, loss.Accounts)
+	same(t, map[id.User]*user.Lost{
+		owner: {Reset: true, PasswordSet: true, ThrownOut: true, PinWithdrawn: true, Blocked: true, Released: true},
+	}, loss.Accounts)
 }
 
 func TestAClientThatWasRemovedAndAddedAgainIsRemovedAndNeedsAPerson(t *testing.T) {
