@@ -22,7 +22,7 @@ func OnlyIfLong(t testing.TB) {
 	}
 }
 
-// Rounds chooses how far a random search goes.
+// Rounds chooses a number, such as how far a random search goes, by whether the long runs are asked for.
 func Rounds(usually, ifLong int) int {
 	if isLong() {
 		return ifLong

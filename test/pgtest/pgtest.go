@@ -28,8 +28,9 @@ var server *localpg.Server
 
 // Main runs a package's tests beside a Postgres. Call it from TestMain.
 func Main(m *testing.M) {
-	// These tests wait about as much as they work. A flag on the command line still overrides this.
-	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
+	// These tests wait more than they work, though less so in the long runs. A flag on the command line still overrides this.
+	perCore := machine.Rounds(3, 2)
+	_ = flag.Set("test.parallel", strconv.Itoa(perCore*runtime.GOMAXPROCS(0)))
 	debug.SetGCPercent(400) // saves a fifth of their time
 	if err := run(m); err != nil {
 		fmt.Fprintln(os.Stderr, "THESE TESTS NEED POSTGRES, AND IT DID NOT START:", err)
