@@ -17,8 +17,6 @@ type Lost struct {
 	NumberAt                      time.Time
 
 	SignedIn, SignedOut, ThrownOut, Prolonged bool
-	// DoubtFrom is the time of the first sign-out, throwing out or prolonging. Any of them may have cut a probation short.
-	DoubtFrom time.Time
 	// ApprovalClosed says that one was declined or cancelled.
 	ApprovalClosed, ApprovalSpent bool
 	// These three are the changes since any Reset.
@@ -85,9 +83,8 @@ func (u *User) Restore(lost Lost, hasNumber bool, request AdminRequest, now time
 	}
 	need(p.Damaged, NeedsMending)
 	need(lost.ApprovalSpent, NeedsEvidence)
-	// The database cannot tell which device a lost change was about, so only a probation that was served before it stands.
-	isInDoubt := func(p probation) bool { return !u.isServed(p, lost.DoubtFrom) }
-	then(lost.Prolonged || lost.SignedOut || lost.ThrownOut, func(u *User) []events.Event { return u.prolong(isInDoubt) })
+	// The database cannot tell whether a probation was served in the lost time.
+	then(lost.Prolonged || lost.SignedOut || lost.ThrownOut, func(u *User) []events.Event { return u.prolong(probation.hasEnd) })
 	then(!u.Exists(), func(u *User) []events.Event { return u.register(lost.Number) })
 	accepted := lost.SignedIn && cmp.Or(p.Status, events.Invited) == events.Invited
 	then(accepted, func(u *User) []events.Event { return u.changeStatus(events.Active) })

@@ -30,13 +30,3 @@ func TestARestoreBlocksForALostWithdrawalOnlyIfRepeatingItLeavesTheSecret(t *tes
 		equal(t, got.HasPinCode || got.HasPassword, false)
 	}
 }
-
-func TestARestoreKeepsWhatWasFilledInOnlyIfTheProbationWasServedBeforeTheLostRevocation(t *testing.T) {
-	until := fillsEveryGap(t).user.probation(onHisPhone.NewDevice).Terms.Until
-	for revokedAt, keeps := range map[time.Time]bool{{}: false, until.Add(-time.Second): false, until: true} {
-		backup := fillsEveryGap(t).after(100 * time.Hour)
-		decided, needs := backup.user.Restore(Lost{ThrownOut: true, DoubtFrom: revokedAt}, true, byAdmin, backup.now)
-		got := backup.and(decided...).user.Profile()
-		equal(t, []any{revokedAt, got.HasPinCode, got.HasPassword, got.Email != "", len(needs)}, []any{revokedAt, keeps, keeps, keeps, 0})
-	}
-}

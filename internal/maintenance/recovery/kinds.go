@@ -16,11 +16,11 @@ var (
 	registered = ofAccount("registered", func(a *user.Lost) { a.New = true })
 	imported   = ofAccount("imported", func(a *user.Lost) { a.New, a.Imported = true, true })
 	invited    = ofAccount("invited", func(a *user.Lost) { a.Invited = true })
-	signedOut  = doubting("signed-out", func(a *user.Lost) { a.SignedOut = true })
+	signedOut  = ofAccount("signed-out", func(a *user.Lost) { a.SignedOut = true })
 	// thrownOut is a sign-out that also made devices unknown.
-	thrownOut = doubting("thrown-out", func(a *user.Lost) { a.ThrownOut = true })
+	thrownOut = ofAccount("thrown-out", func(a *user.Lost) { a.ThrownOut = true })
 	// prolonged means that time no longer ends a device's probation.
-	prolonged   = doubting("prolonged", func(a *user.Lost) { a.Prolonged = true })
+	prolonged   = ofAccount("prolonged", func(a *user.Lost) { a.Prolonged = true })
 	moved       = ofAccount("moved", func(a *user.Lost) { a.Moved = true })
 	pinSet      = ofAccount("pin-set", func(a *user.Lost) { a.PinSet = true })
 	passwordSet = ofAccount("password-set", func(a *user.Lost) { a.PasswordSet = true })
@@ -78,16 +78,6 @@ func declare(name kind, add func(*Loss, change)) kind {
 
 func ofAccount(name kind, add func(*user.Lost)) kind {
 	return declare(name, func(l *Loss, c change) { add(l.account(c)) })
-}
-
-// doubting is ofAccount for a change that may have kept a device from serving its probation.
-func doubting(name kind, add func(*user.Lost)) kind {
-	return declare(name, func(l *Loss, c change) {
-		a := l.account(c)
-		if add(a); a.DoubtFrom.IsZero() || c.At.Before(a.DoubtFrom) {
-			a.DoubtFrom = c.At
-		}
-	})
 }
 
 func ofClient(name kind, add func(*LostClient)) kind {

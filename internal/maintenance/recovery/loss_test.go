@@ -68,19 +68,6 @@ func TestOfTwoOppositeChangesOnlyTheLaterCounts(t *testing.T) {
 	}, loss.Accounts)
 }
 
-func TestProbationsAreInDoubtFromTheFirstChangeThatCouldCutOneShort(t *testing.T) {
-	first, stream := time.Unix(1000, 0), events.UserStream(owner)
-	for _, k := range []kind{signedOut, thrownOut, prolonged} {
-		var loss Loss
-		loss.sum([]change{
-			{Kind: held, Stream: stream, At: first.Add(-time.Hour)},
-			{Kind: k, Stream: stream, At: first, Revision: 1},
-			{Kind: thrownOut, Stream: stream, At: first.Add(time.Hour), Revision: 2},
-		})
-		same(t, first, loss.Accounts[owner].DoubtFrom)
-	}
-}
-
 func TestAClientThatWasRemovedAndAddedAgainIsRemovedAndNeedsAPerson(t *testing.T) {
 	did := func(operation events.Operation, client string) events.Event {
 		return &events.ClientChanged{Operation: operation, Client: client}
