@@ -104,6 +104,8 @@ func changesIn(s events.Stored) (changes []change) {
 		note(e.Exposed != nil || e.Added != nil, factorChanged)
 	case *events.ProbationProlonged:
 		note(s.Actor.Kind != events.Operator, prolonged)
+	case *events.ProbationEnded: // its device's PIN may have displaced another's, which time must not bring back
+		note(true, prolonged)
 	case *events.CredentialSet:
 		note(e.Method == events.PinCode, pinSet)
 		note(e.Method == events.Password, passwordSet)
@@ -141,7 +143,7 @@ func changesIn(s events.Stored) (changes []change) {
 		note(kind != "" && access.Refusal == "", kind)
 	case *events.UserRenamed, *events.EmailChanged, *events.CodeRequested, *events.CodeNotSent, *events.CodesCancelled,
 		*events.SignInFailed, *events.SignInRefused, *events.UserLockedOut, *events.UserUnlocked, *events.FirstFactorPassed,
-		*events.SessionRotated, *events.TOTPOffered, *events.PhoneCodeRequested, *events.PhoneMoveStarted, *events.ProbationEnded,
+		*events.SessionRotated, *events.TOTPOffered, *events.PhoneCodeRequested, *events.PhoneMoveStarted,
 		*events.PasskeyCloned, *events.CredentialRehashed, *events.PasskeyRenamed, *events.CodeInDoubt, *events.ChangeRefused,
 		*events.NamedInFinding, *events.MessageDue, *events.LanguageUsed, *events.EmailConfirmed, *events.ShownWithoutKey,
 		*events.PasskeyPinned, *events.ApprovalAsked, *events.ApprovalGiven, *events.ChangedByApp, *events.ShortcutKept:

@@ -68,6 +68,10 @@ func TestOfTwoOppositeChangesOnlyTheLaterCounts(t *testing.T) {
 	}, loss.Accounts)
 }
 
+func TestALostEndOfAProbationKeepsTimeFromTrustingAnotherDevice(t *testing.T) {
+	same(t, map[id.User]*user.Lost{owner: {Prolonged: true}}, lose(t, events.UserStream(owner), &events.ProbationEnded{}).Accounts)
+}
+
 func TestAClientThatWasRemovedAndAddedAgainIsRemovedAndNeedsAPerson(t *testing.T) {
 	did := func(operation events.Operation, client string) events.Event {
 		return &events.ClientChanged{Operation: operation, Client: client}
